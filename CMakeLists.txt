@@ -1,0 +1,53 @@
+cmake_minimum_required(VERSION 3.20)
+project(gemmd VERSION 0.1.0 LANGUAGES C)
+
+if(NOT CMAKE_SYSTEM_NAME STREQUAL "Linux" OR NOT CMAKE_SIZEOF_VOID_P EQUAL 8)
+  message(FATAL_ERROR "gemmd is for 64-bit Linux only")
+endif()
+
+option(GEMMD_TESTS "Build the tests and benchmarks" ON)
+option(GEMMD_WERROR "Treat warnings as errors" OFF)
+set(GEMMD_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
+set(GEMMD_KERNELS_FROM "" CACHE PATH "Another build folder, whose compiled GPU kernels to use")
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE RelWithDebInfo CACHE STRING "" FORCE)
+endif()
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_C_EXTENSIONS OFF)
+set(CMAKE_CXX_STANDARD 17)
+set(CMAKE_C_VISIBILITY_PRESET hidden)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+set(CMAKE_BUILD_RPATH_USE_ORIGIN ON)
+
+add_compile_definitions(_GNU_SOURCE GEMMD_RELEASE="${PROJECT_VERSION}")
+add_compile_options(-Wall -Wextra -Wshadow -Wformat=2 -Wvla -Wno-missing-field-initializers
+                    $<$<COMPILE_LANGUAGE:C>:-Wmissing-prototypes>
+                    $<$<BOOL:${GEMMD_WERROR}>:-Werror>)
+if(GEMMD_SANITIZE)
+  add_compile_options(-fsanitize=${GEMMD_SANITIZE} -fno-sanitize-recover=all
+                      -fno-omit-frame-pointer)
+  add_link_options(-fsanitize=${GEMMD_SANITIZE})
+endif()
+include_directories(${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/proto)
+
+find_package(Threads REQUIRED)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(PROTOBUF_C REQUIRED IMPORTED_TARGET libprotobuf-c)
+pkg_check_modules(UV REQUIRED IMPORTED_TARGET libuv)
+pkg_check_modules(YAML REQUIRED IMPORTED_TARGET yaml-0.1)
+pkg_check_modules(OPENBLAS REQUIRED IMPORTED_TARGET openblas)
+pkg_check_modules(CJSON REQUIRED IMPORTED_TARGET libcjson)
+
+include(cmake/protobuf.cmake)
+add_subdirectory(proto)
+add_subdirectory(kernels)
+add_subdirectory(daemon)
+add_subdirectory(client-lib)
+if(GEMMD_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

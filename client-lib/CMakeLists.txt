@@ -1,0 +1,42 @@
+add_library(client OBJECT
+  src/buffer.c src/caller.c src/conn.c src/error.c src/failures.c src/handles.c src/link.c
+  src/owned_fds.c src/plan.c src/queue.c src/transfer.c src/wait.c)
+target_include_directories(client PUBLIC include)
+target_link_libraries(client PUBLIC proto Threads::Threads)
+
+add_library(libgemmd SHARED)
+target_link_libraries(libgemmd PRIVATE client proto)
+target_include_directories(libgemmd INTERFACE include)
+set_target_properties(libgemmd PROPERTIES OUTPUT_NAME gemmd VERSION ${PROJECT_VERSION} SOVERSION 0)
+
+# The archive holds one pre-linked object whose inner names are local, so that they cannot clash
+# with a program's own.
+set(prelinked ${CMAKE_CURRENT_BINARY_DIR}/gemmd.o)
+add_custom_command(
+  OUTPUT ${prelinked}
+  COMMAND ${CMAKE_LINKER} -r $<TARGET_OBJECTS:client> $<TARGET_OBJECTS:proto> -o ${prelinked}
+  COMMAND ${CMAKE_OBJCOPY} --localize-hidden ${prelinked}
+  DEPENDS client proto $<TARGET_OBJECTS:client> $<TARGET_OBJECTS:proto>
+  COMMAND_EXPAND_LISTS VERBATIM)
+add_library(libgemmd_static STATIC ${prelinked})
+target_link_libraries(libgemmd_static INTERFACE PkgConfig::PROTOBUF_C Threads::Threads)
+target_include_directories(libgemmd_static INTERFACE include)
+set_target_properties(libgemmd_static PROPERTIES OUTPUT_NAME gemmd LINKER_LANGUAGE C
+                      ARCHIVE_OUTPUT_DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY})
+
+# What gemmctl shares with the tests and benchmarks. It reaches into the library for the admin
+# connection, so it links the library's objects.
+add_library(tooling STATIC gemmctl/admin.c gemmctl/placement.c)
+target_link_libraries(tooling PUBLIC client reference)
+
+add_executable(gemmctl
+  gemmctl/bench.c gemmctl/bench_options.c gemmctl/cli.c gemmctl/file_matmul.c gemmctl/file_request.c
+  gemmctl/file_rows.c gemmctl/main.c gemmctl/npy.c gemmctl/npy_header.c gemmctl/report.c
+  gemmctl/table.c)
+target_link_libraries(gemmctl PRIVATE tooling PkgConfig::CJSON)
+
+foreach(example IN ITEMS first_matmul layer)
+  add_executable(${example} examples/${example}.c)
+  target_link_libraries(${example} PRIVATE libgemmd m)
+  set_target_properties(${example} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/examples)
+endforeach()

@@ -1,0 +1,49 @@
+/* NumPy's .npy files. These exit with a message that names the file if anything is wrong. */
+#ifndef GEMMCTL_NPY_H
+#define GEMMCTL_NPY_H
+
+#include "proto/reason.h"
+
+#include <stdbool.h>
+
+#define MAX_AXES 32
+
+struct shape {
+    int rank;
+    uint64_t axes[MAX_AXES];
+};
+
+struct shape_text {
+    char text[MAX_AXES * 24];
+};
+
+struct array {
+    const char *path;
+    char kind; /* NumPy's: f, i, u or b */
+    unsigned item_bytes;
+    bool foreign_byte_order, fortran_order;
+    struct shape shape;
+    unsigned char *data; /* in this machine's byte order */
+};
+
+struct array npy_read(const char *path);
+
+/* The file appears whole or not at all. `data` is in C order, of a type that NumPy has. */
+void npy_write(const char *path, const struct shape *shape, gemmd_type type, const void *data);
+
+/* The same type in gemmd, or 0. */
+gemmd_type array_type(const struct array *array);
+
+/* The array in C order as `type`, broadcast to `shape`, which it must fit. Free the result. */
+void *array_gather(const struct array *array, const struct shape *shape, gemmd_type type);
+
+/* Exits if the count overflows. */
+uint64_t shape_elements(const struct shape *shape);
+
+/* As Python prints a tuple. */
+struct shape_text shape_text(const struct shape *shape);
+
+/* Parses the Python dictionary that heads a file. */
+bool npy_parse_header(const char *text, struct array *array, struct reason *why);
+
+#endif

@@ -1,0 +1,203 @@
+/* libgemmd: matrix products and row operations, run by the gemmd daemon.
+ *
+ * Connect, put data in buffers, describe a gemmd_problem, and either call gemmd_run() or make a
+ * plan and submit it to a queue. docs/library.md is the guide.
+ *
+ * Errors   Every call that can fail returns a gemmd_status and leaves a sentence for
+ *          gemmd_last_error(). The library never exits, prints or raises a signal.
+ * Threads  Any call may be made from any thread, on the same handles too.
+ * Handles  They are small values to copy freely. One that was destroyed, or that belongs to
+ *          another connection, gives GEMMD_BAD_HANDLE.
+ * fork()   A child may connect anew. Inherited handles give it GEMMD_FORKED.
+ * Structs  Zero them, then set struct_size to their sizeof. That lets them grow.
+ */
+#ifndef GEMMD_GEMMD_H
+#define GEMMD_GEMMD_H
+
+#include <stddef.h>
+#include <stdint.h>
+#include <string.h>
+
+#include <gemmd/types.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#define GEMMD_API __attribute__((visibility("default")))
+
+typedef struct gemmd_conn {
+    uint64_t id;
+} gemmd_conn;
+
+typedef struct gemmd_buffer {
+    uint64_t id;
+} gemmd_buffer;
+
+typedef struct gemmd_plan {
+    uint64_t id;
+} gemmd_plan;
+
+typedef struct gemmd_queue {
+    uint64_t id;
+} gemmd_queue;
+
+/* Numbers a queue's requests, from 1. */
+typedef uint64_t gemmd_ticket;
+
+/* ---- Errors and versions ---- */
+
+/* Why this thread's last failing call failed. It holds until that thread's next call. */
+GEMMD_API const char *gemmd_last_error(void);
+
+/* A word or two, such as "out of bounds". */
+GEMMD_API const char *gemmd_status_name(gemmd_status status);
+
+/* The library's release, such as "0.1.0". */
+GEMMD_API const char *gemmd_version(void);
+
+/* ---- Connections ---- */
+
+typedef struct gemmd_connect_options {
+    uint32_t struct_size;
+    uint32_t timeout_ms; /* for the daemon to answer; 0: 30 seconds */
+    /* NULL: $GEMMD_SOCKET, else $XDG_RUNTIME_DIR/gemmd.sock, then /run/gemmd/gemmd.sock */
+    const char *socket;
+    /* "cpu", "gpu" or "gpu:N". NULL: $GEMMD_DEVICE, else a GPU if the machine has one */
+    const char *device;
+} gemmd_connect_options;
+
+/* Connects to one device. `options` may be NULL. */
+GEMMD_API gemmd_status gemmd_connect(const gemmd_connect_options *options, gemmd_conn *conn);
+
+/* Destroys all that the connection made, and abandons its unfinished requests. Calls that other
+ * threads are making on it return GEMMD_INTERRUPTED. */
+GEMMD_API gemmd_status gemmd_disconnect(gemmd_conn conn);
+
+typedef struct gemmd_device_info {
+    uint32_t struct_size;
+    uint32_t compute_units;
+    uint64_t memory_bytes;
+    char name[16];         /* "cpu", "gpu:0" */
+    char runtime[16];      /* "cpu", "cuda", "hip" */
+    char architecture[32]; /* "x86_64", "sm_90", "gfx942" */
+    char model[128];
+    char uuid[40]; /* empty for the CPU */
+} gemmd_device_info;
+
+/* Describes the connection's device. Set info->struct_size first. */
+GEMMD_API gemmd_status gemmd_get_device(gemmd_conn conn, gemmd_device_info *info);
+
+/* ---- Buffers ---- */
+
+/* Makes a buffer of zeros, aligned to at least 256 bytes. Either kind serves as an operand, but a
+ * GPU reaches a host buffer across its bus, so keep data that it reads often in a device buffer. */
+GEMMD_API gemmd_status gemmd_buffer_create(gemmd_conn conn, gemmd_buffer_kind kind, uint64_t bytes,
+                                           gemmd_buffer *buffer);
+
+/* Requests submitted earlier still run. A host buffer's data pointer ends at once. */
+GEMMD_API gemmd_status gemmd_buffer_destroy(gemmd_buffer buffer);
+
+/* Where a host buffer lies in this process. */
+GEMMD_API gemmd_status gemmd_buffer_data(gemmd_buffer buffer, void **data);
+
+/* Copy to or from either kind of buffer, and return when that is done. They wait for no queue:
+ * first wait for the requests that use the same bytes. */
+GEMMD_API gemmd_status gemmd_buffer_write(gemmd_buffer buffer, uint64_t offset, const void *data,
+                                          uint64_t bytes);
+GEMMD_API gemmd_status gemmd_buffer_read(gemmd_buffer buffer, uint64_t offset, void *data,
+                                         uint64_t bytes);
+
+/* ---- Arguments ---- */
+
+/* A request is a problem and a list of these, in any order. Make them with the functions below. */
+typedef struct gemmd_arg {
+    gemmd_arg_kind kind;
+    uint32_t key;
+    gemmd_buffer buffer;
+    uint64_t value;
+} gemmd_arg;
+
+/* An operand that starts `offset` bytes into a buffer. */
+static inline gemmd_arg gemmd_operand_arg(gemmd_role role, gemmd_buffer buffer, uint64_t offset)
+{
+    gemmd_arg arg = {GEMMD_ARG_OPERAND, role, buffer, offset};
+
+    return arg;
+}
+
+static inline gemmd_arg gemmd_scalar_arg(gemmd_scalar key, double value)
+{
+    gemmd_arg arg = {GEMMD_ARG_SCALAR, key, {0}, 0};
+
+    memcpy(&arg.value, &value, sizeof value);
+    return arg;
+}
+
+/* This request's own size, up to the problem's. The plan then serves any smaller problem. */
+static inline gemmd_arg gemmd_size_arg(gemmd_size key, uint64_t value)
+{
+    gemmd_arg arg = {GEMMD_ARG_SIZE, key, {0}, value};
+
+    return arg;
+}
+
+/* ---- One-shot calls ---- */
+
+/* Runs one request and waits for it. Plans of recent problems are kept and used again. */
+GEMMD_API gemmd_status gemmd_run(gemmd_conn conn, const gemmd_problem *problem,
+                                 const gemmd_arg *args, size_t arg_count);
+
+/* ---- Plans ---- */
+
+typedef struct gemmd_plan_options {
+    uint32_t struct_size;
+    uint32_t reserved;    /* zero */
+    const char *solution; /* use this one or fail; NULL: the best for each request */
+} gemmd_plan_options;
+
+/* Checks a problem and readies it for many requests. `options` may be NULL. */
+GEMMD_API gemmd_status gemmd_plan_create(gemmd_conn conn, const gemmd_problem *problem,
+                                         const gemmd_plan_options *options, gemmd_plan *plan);
+
+/* Requests submitted earlier still run. */
+GEMMD_API gemmd_status gemmd_plan_destroy(gemmd_plan plan);
+
+/* Names the solutions that can run the plan on aligned operands in device buffers; rank 0 is
+ * expected to be the fastest. Past the last, *name is NULL. Names live as long as the plan. */
+GEMMD_API gemmd_status gemmd_plan_solution(gemmd_plan plan, size_t rank, const char **name);
+
+/* ---- Queues ---- */
+
+/* A queue runs its requests in order; separate queues run in any order or at once. When a request
+ * fails, those after it are cancelled until gemmd_wait() or gemmd_poll() has reported the failure
+ * or one of the cancellations. Requests submitted after that run again. */
+GEMMD_API gemmd_status gemmd_queue_create(gemmd_conn conn, gemmd_queue *queue);
+
+/* Requests submitted earlier still run. */
+GEMMD_API gemmd_status gemmd_queue_destroy(gemmd_queue queue);
+
+/* Queues a request, and blocks only while the queue is full. The daemon checks the request, so
+ * most mistakes are reported by gemmd_wait(). `ticket` may be NULL. */
+GEMMD_API gemmd_status gemmd_submit(gemmd_queue queue, gemmd_plan plan, const gemmd_arg *args,
+                                    size_t arg_count, gemmd_ticket *ticket);
+
+#define GEMMD_FOREVER (-1)
+
+/* Returns a request's outcome, or GEMMD_PENDING if it has not finished within the timeout. A
+ * negative timeout never ends. */
+GEMMD_API gemmd_status gemmd_wait(gemmd_queue queue, gemmd_ticket ticket, int64_t timeout_ms);
+
+/* Returns a request's outcome, or GEMMD_PENDING, at once. */
+GEMMD_API gemmd_status gemmd_poll(gemmd_queue queue, gemmd_ticket ticket);
+
+/* A descriptor for an event loop. After gemmd_poll() has returned GEMMD_PENDING, it becomes
+ * readable when that request finishes or the connection ends, and sometimes earlier: poll again.
+ * It belongs to the queue, so do not read or close it. */
+GEMMD_API gemmd_status gemmd_queue_fd(gemmd_queue queue, int *fd);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

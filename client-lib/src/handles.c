@@ -1,0 +1,219 @@
+#include "client-lib/src/handles.h"
+
+#include <inttypes.h>
+#include <pthread.h>
+#include <stdbool.h>
+#include <stdlib.h>
+
+#include "client-lib/src/error.h"
+
+/* A handle is a serial number above a slot's index, so none is ever issued twice. */
+#define INDEX_BITS 22
+#define MAX_SLOTS (UINT32_C(1) << INDEX_BITS)
+#define NO_SLOT UINT32_MAX
+
+struct slot {
+    struct object *object;
+    uint32_t next_free;
+    bool published;
+};
+
+static struct {
+    pthread_mutex_t lock;
+    struct slot *slots;
+    uint32_t count, capacity, first_free;
+    uint64_t last_serial;
+    uint64_t last_inherited_serial;
+} table = {.lock = PTHREAD_MUTEX_INITIALIZER, .first_free = NO_SLOT};
+
+static void lock_table(void)
+{
+    pthread_mutex_lock(&table.lock);
+}
+
+static void unlock_table(void)
+{
+    pthread_mutex_unlock(&table.lock);
+}
+
+/* The objects themselves are left alone: threads that no longer exist may hold their locks. */
+static void disown_in_child(void)
+{
+    table.last_inherited_serial = table.last_serial;
+    unlock_table();
+}
+
+__attribute__((constructor)) static void watch_forks(void)
+{
+    pthread_atfork(lock_table, unlock_table, disown_in_child);
+}
+
+static uint32_t index_of(uint64_t handle)
+{
+    return (uint32_t)(handle & (MAX_SLOTS - 1));
+}
+
+static uint32_t claim_slot(void)
+{
+    uint32_t index = table.first_free;
+
+    if (index != NO_SLOT) {
+        table.first_free = table.slots[index].next_free;
+        return index;
+    }
+    if (table.count == table.capacity) {
+        uint32_t capacity = table.capacity ? 2 * table.capacity : 64;
+        struct slot *slots =
+            capacity <= MAX_SLOTS ? realloc(table.slots, capacity * sizeof *slots) : NULL;
+
+        if (!slots)
+            return NO_SLOT;
+        table.slots = slots;
+        table.capacity = capacity;
+    }
+    return table.count++;
+}
+
+gemmd_status object_create(const struct object_class *class, struct object *owner,
+                           struct object **object)
+{
+    struct object *made = calloc(1, class->bytes);
+    uint32_t index = NO_SLOT;
+
+    lock_table();
+    if (made)
+        index = claim_slot();
+    if (index != NO_SLOT) {
+        *made = (struct object){class, owner, ++table.last_serial << INDEX_BITS | index, 1};
+        table.slots[index] = (struct slot){.object = made};
+    }
+    unlock_table();
+    if (index == NO_SLOT) {
+        free(made);
+        return FAIL(GEMMD_NO_MEMORY, "no memory for another %s", class->name);
+    }
+    if (owner)
+        atomic_fetch_add(&owner->references, 1);
+    *object = made;
+    return GEMMD_OK;
+}
+
+gemmd_status object_publish(struct object *object, uint64_t *handle)
+{
+    lock_table();
+
+    bool orphaned = object->owner && !table.slots[index_of(object->owner->handle)].published;
+    if (!orphaned) {
+        table.slots[index_of(object->handle)].published = true;
+        *handle = object->handle;
+    }
+    unlock_table();
+    if (!orphaned)
+        return GEMMD_OK;
+    object_put(object);
+    return FAIL(GEMMD_INTERRUPTED, "the connection was closed by another thread");
+}
+
+void object_put(struct object *object)
+{
+    while (object && atomic_fetch_sub(&object->references, 1) == 1) {
+        struct object *owner = object->owner;
+        uint32_t index = index_of(object->handle);
+
+        lock_table();
+        table.slots[index] = (struct slot){.next_free = table.first_free};
+        table.first_free = index;
+        unlock_table();
+        object->class->finalise(object);
+        free(object);
+        object = owner;
+    }
+}
+
+static gemmd_status resolve(const struct object_class *class, uint64_t handle, struct slot **found)
+{
+    struct slot *slot = index_of(handle) < table.count ? &table.slots[index_of(handle)] : NULL;
+
+    if (!slot || !slot->published || slot->object->handle != handle)
+        return FAIL(GEMMD_BAD_HANDLE, "%s handle %#" PRIx64 " was destroyed or never made",
+                    class->name, handle);
+    if (handle >> INDEX_BITS <= table.last_inherited_serial)
+        return FAIL(GEMMD_FORKED,
+                    "%s handle %#" PRIx64 " belongs to the parent process; after fork(), "
+                    "call gemmd_connect() and make new ones",
+                    class->name, handle);
+    if (slot->object->class != class)
+        return FAIL(GEMMD_BAD_HANDLE, "handle %#" PRIx64 " is a %s, not a %s", handle,
+                    slot->object->class->name, class->name);
+    *found = slot;
+    return GEMMD_OK;
+}
+
+gemmd_status object_get(const struct object_class *class, uint64_t handle, struct object **object)
+{
+    struct slot *slot;
+
+    lock_table();
+
+    gemmd_status status = resolve(class, handle, &slot);
+    if (status == GEMMD_OK) {
+        *object = slot->object;
+        atomic_fetch_add(&slot->object->references, 1);
+    }
+    unlock_table();
+    return status;
+}
+
+gemmd_status object_check(const struct object_class *class, uint64_t handle,
+                          const struct object *owner)
+{
+    struct slot *slot;
+
+    lock_table();
+
+    gemmd_status status = resolve(class, handle, &slot);
+    if (status == GEMMD_OK && slot->object->owner != owner)
+        status = FAIL(GEMMD_BAD_HANDLE, "%s handle %#" PRIx64 " belongs to another connection",
+                      class->name, handle);
+    unlock_table();
+    return status;
+}
+
+/* Withdraws the owner's next object at or after *index, and returns it. */
+static struct object *withdraw_next_owned(const struct object *owner, uint32_t *index)
+{
+    struct object *found = NULL;
+
+    lock_table();
+    for (; !found && *index < table.count; ++*index) {
+        struct slot *slot = &table.slots[*index];
+
+        if (slot->published && slot->object->owner == owner) {
+            slot->published = false;
+            found = slot->object;
+        }
+    }
+    unlock_table();
+    return found;
+}
+
+gemmd_status object_withdraw(const struct object_class *class, uint64_t handle,
+                             struct object **object)
+{
+    struct slot *slot;
+    struct object *owned;
+    uint32_t index = 0;
+
+    lock_table();
+
+    gemmd_status status = resolve(class, handle, &slot);
+    if (status == GEMMD_OK) {
+        slot->published = false;
+        *object = slot->object;
+    }
+    unlock_table();
+    if (status == GEMMD_OK && !(*object)->owner)
+        while ((owned = withdraw_next_owned(*object, &index)))
+            object_put(owned);
+    return status;
+}

@@ -1,0 +1,214 @@
+#include "client-lib/src/link.h"
+
+#include <errno.h>
+#include <poll.h>
+#include <stdlib.h>
+#include <sys/time.h>
+
+#include "client-lib/src/error.h"
+#include "client-lib/src/owned_fds.h"
+#include "proto/socket_address.h"
+#include "proto/util.h"
+
+#define DEFAULT_TIMEOUT_MS 30000
+
+gemmd_status link_interrupted(void)
+{
+    return FAIL(GEMMD_INTERRUPTED,
+                "the connection has ended: the daemon or its worker stopped, or it was closed");
+}
+
+void link_end(struct link *link)
+{
+    atomic_store(&link->ended, true);
+    shutdown(link->socket, SHUT_RDWR);
+}
+
+void link_close(struct link *link)
+{
+    owned_fds_close(link->socket);
+    pthread_mutex_destroy(&link->lock);
+}
+
+void answer_clear(struct answer *answer)
+{
+    for (unsigned i = 0; i < answer->frame.fd_count; i++)
+        owned_fds_close(answer->frame.fds[i]);
+    answer->frame.fd_count = 0;
+    frame_clear(&answer->frame);
+    if (answer->reply)
+        gemmd__reply__free_unpacked(answer->reply, NULL);
+    answer->reply = NULL;
+}
+
+static gemmd_status no_answer(void)
+{
+    return FAIL(GEMMD_NO_DAEMON, "the daemon did not answer within the timeout");
+}
+
+static gemmd_status await_socket(int socket, short events, int64_t deadline)
+{
+    struct pollfd watch = {.fd = socket, .events = events};
+    int64_t left = deadline - monotonic_ns();
+    struct timespec timeout = timespec_of_ns(left);
+
+    if (left <= 0)
+        return no_answer();
+    ppoll(&watch, 1, deadline == NO_DEADLINE ? NULL : &timeout, NULL);
+    return GEMMD_OK;
+}
+
+/* A daemon that has hung up may have left its reason, so that is for the reading to find. */
+static gemmd_status send_frame(int socket, struct frame *frame, int64_t deadline)
+{
+    enum frame_progress progress;
+
+    while ((progress = frame_send(socket, frame, last_error())) == FRAME_PARTIAL)
+        TRY(await_socket(socket, POLLOUT, deadline));
+    return progress == FRAME_BROKEN ? GEMMD_INTERRUPTED : GEMMD_OK;
+}
+
+static gemmd_status receive_frame(int socket, struct frame *frame, int64_t deadline)
+{
+    enum frame_progress progress;
+
+    do {
+        TRY(await_socket(socket, POLLIN, deadline));
+        owned_fds_lock();
+        progress = frame_receive(socket, frame, last_error());
+        for (unsigned i = 0; i < frame->fd_count; i++)
+            owned_fds_add(frame->fds[i]);
+        owned_fds_unlock();
+    } while (progress == FRAME_PARTIAL);
+    if (progress == FRAME_CLOSED)
+        return link_interrupted();
+    return progress == FRAME_COMPLETE ? GEMMD_OK : GEMMD_PROTOCOL;
+}
+
+/* After a failure here the two ends are out of step. */
+static gemmd_status exchange(int socket, struct frame *request, uint64_t id, int64_t deadline,
+                             struct answer *answer)
+{
+    TRY(send_frame(socket, request, deadline));
+    TRY(receive_frame(socket, &answer->frame, deadline));
+    answer->reply = gemmd__reply__unpack(NULL, answer->frame.body_bytes, answer->frame.body);
+    if (answer->reply && answer->reply->id == 0 && answer->reply->status != GEMMD_OK)
+        return FAIL((gemmd_status)answer->reply->status, "%s", answer->reply->reason);
+    if (!answer->reply || answer->reply->id != id)
+        return FAIL(GEMMD_PROTOCOL, "the daemon's reply is not an answer to the request");
+    return GEMMD_OK;
+}
+
+static gemmd_status call_locked(struct link *link, Gemmd__Request *request, int fd,
+                                int64_t deadline, struct answer *answer)
+{
+    struct frame frame;
+
+    if (atomic_load(&link->ended))
+        return link_interrupted();
+    request->id = ++link->last_id;
+    if (!frame_pack(&frame, &request->base))
+        return FAIL(GEMMD_NO_MEMORY, "no memory for a request");
+    frame.fds[0] = fd;
+    frame.fd_count = fd >= 0;
+
+    gemmd_status status = exchange(link->socket, &frame, request->id, deadline, answer);
+    free(frame.body);
+    if (status != GEMMD_OK)
+        link_end(link);
+    return status;
+}
+
+static gemmd_status call_until(struct link *link, Gemmd__Request *request, int fd,
+                               Gemmd__Reply__BodyCase expected, int64_t deadline,
+                               struct answer *answer)
+{
+    *answer = (struct answer){0};
+    pthread_mutex_lock(&link->lock);
+
+    gemmd_status status = call_locked(link, request, fd, deadline, answer);
+    pthread_mutex_unlock(&link->lock);
+    if (status == GEMMD_OK && answer->reply->status != GEMMD_OK)
+        status = FAIL((gemmd_status)answer->reply->status, "%s", answer->reply->reason);
+    if (status == GEMMD_OK && answer->reply->body_case != expected)
+        status = FAIL(GEMMD_PROTOCOL, "the daemon's reply is of the wrong kind");
+    if (status != GEMMD_OK)
+        answer_clear(answer);
+    return status;
+}
+
+gemmd_status link_call(struct link *link, Gemmd__Request *request, int fd,
+                       Gemmd__Reply__BodyCase expected, struct answer *answer)
+{
+    return call_until(link, request, fd, expected, NO_DEADLINE, answer);
+}
+
+/* connect() blocks while the daemon's backlog is full, and obeys the send timeout. */
+static gemmd_status dial(int socket, const char *path, int64_t deadline)
+{
+    struct sockaddr_un address;
+
+    TRY(socket_address(path, &address, last_error()));
+    for (int64_t left; (left = deadline - monotonic_ns()) >= NS_PER_US;) {
+        struct timeval timeout = {left / NS_PER_S, left % NS_PER_S / NS_PER_US};
+
+        setsockopt(socket, SOL_SOCKET, SO_SNDTIMEO, &timeout, sizeof timeout);
+        if (connect(socket, (struct sockaddr *)&address, sizeof address) == 0)
+            return GEMMD_OK;
+        if (errno != EINTR && errno != EAGAIN)
+            return FAIL(GEMMD_NO_DAEMON, "cannot connect to gemmd at %s: %m", path);
+    }
+    return no_answer();
+}
+
+static const char *setting(const char *given, const char *variable)
+{
+    const char *value = given ? given : secure_getenv(variable);
+
+    return value && *value ? value : NULL;
+}
+
+static gemmd_status find_daemon(int socket, const char *path, int64_t deadline)
+{
+    const char *runtime_dir = setting(NULL, "XDG_RUNTIME_DIR");
+    char user_path[256];
+
+    if (path)
+        return dial(socket, path, deadline);
+    if (!runtime_dir)
+        return dial(socket, SYSTEM_SOCKET_PATH, deadline);
+    snprintf(user_path, sizeof user_path, "%s/" USER_SOCKET_NAME, runtime_dir);
+    if (dial(socket, user_path, deadline) == GEMMD_OK)
+        return GEMMD_OK;
+
+    struct reason first = *last_error();
+    if (dial(socket, SYSTEM_SOCKET_PATH, deadline) == GEMMD_OK)
+        return GEMMD_OK;
+    return FAIL(GEMMD_NO_DAEMON, "%s; %s", first.text, gemmd_last_error());
+}
+
+gemmd_status link_open(struct link *link, const gemmd_connect_options *options, bool admin,
+                       struct answer *welcome)
+{
+    int64_t timeout_ms = options->timeout_ms ? options->timeout_ms : DEFAULT_TIMEOUT_MS;
+    int64_t deadline = monotonic_ns() + timeout_ms * NS_PER_MS;
+    const char *device = admin ? NULL : setting(options->device, "GEMMD_DEVICE");
+    Gemmd__Hello hello = GEMMD__HELLO__INIT;
+    Gemmd__Request request = GEMMD__REQUEST__INIT;
+
+    *link = (struct link){.lock = PTHREAD_MUTEX_INITIALIZER};
+    owned_fds_lock();
+    link->socket = owned_fds_add(socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0));
+    owned_fds_unlock();
+    if (link->socket < 0)
+        return FAIL(GEMMD_NO_MEMORY, "cannot make a socket: %m");
+    TRY(find_daemon(link->socket, setting(options->socket, "GEMMD_SOCKET"), deadline));
+
+    hello.newest_version = PROTOCOL_NEWEST_VERSION;
+    hello.oldest_version = PROTOCOL_OLDEST_VERSION;
+    hello.device = (char *)(device ? device : "");
+    hello.admin = admin;
+    request.body_case = GEMMD__REQUEST__BODY_HELLO;
+    request.hello = &hello;
+    return call_until(link, &request, -1, GEMMD__REPLY__BODY_WELCOME, deadline, welcome);
+}

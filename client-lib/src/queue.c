@@ -1,0 +1,198 @@
+/* Making queues and submitting to them. Waiting is in wait.c. */
+#include "client-lib/src/queue.h"
+
+#include <sys/mman.h>
+
+#include "client-lib/src/buffer.h"
+#include "client-lib/src/conn.h"
+#include "client-lib/src/error.h"
+#include "client-lib/src/owned_fds.h"
+#include "client-lib/src/plan.h"
+#include "proto/shared_memory.h"
+#include "proto/words.h"
+
+_Static_assert(sizeof(gemmd_arg) == sizeof(struct ring_arg) &&
+                   offsetof(gemmd_arg, buffer) == offsetof(struct ring_arg, buffer) &&
+                   offsetof(gemmd_arg, value) == offsetof(struct ring_arg, value),
+               "arguments are copied into the ring as they are");
+
+static size_t entry_bytes(size_t arg_count)
+{
+    return sizeof(struct ring_entry) + arg_count * sizeof(struct ring_arg);
+}
+
+static size_t mapped_bytes(const struct queue *queue)
+{
+    return RING_ENTRIES_OFFSET + (size_t)queue->ring_bytes;
+}
+
+static void finalise_queue(struct object *object)
+{
+    struct queue *queue = (struct queue *)object;
+
+    if (queue->ring)
+        munmap(queue->ring, mapped_bytes(queue));
+    owned_fds_close(queue->doorbell);
+    owned_fds_close(queue->watch_fd);
+    owned_fds_close(queue->relay_fd);
+    pthread_cond_destroy(&queue->listener_woke);
+    pthread_mutex_destroy(&queue->lock);
+}
+
+const struct object_class queue_class = {"queue", sizeof(struct queue), finalise_queue};
+
+static void initialise(struct queue *queue)
+{
+    pthread_condattr_t monotonic;
+
+    queue->doorbell = queue->watch_fd = queue->relay_fd = -1;
+    pthread_mutex_init(&queue->lock, NULL);
+    pthread_condattr_init(&monotonic);
+    pthread_condattr_setclock(&monotonic, CLOCK_MONOTONIC);
+    pthread_cond_init(&queue->listener_woke, &monotonic);
+    pthread_condattr_destroy(&monotonic);
+}
+
+static gemmd_status adopt_ring(struct queue *queue, struct answer *answer)
+{
+    void *memory;
+
+    queue->depth = answer->reply->queue_created->depth;
+    queue->ring_bytes = answer->reply->queue_created->ring_bytes;
+    if (answer->frame.fd_count != 2)
+        return FAIL(GEMMD_NO_MEMORY, "no room for the queue's descriptors; raise ulimit -n");
+    if (queue->depth == 0 || queue->ring_bytes < entry_bytes(GEMMD_MAX_ARGS) ||
+        (queue->ring_bytes & (queue->ring_bytes - 1)))
+        return FAIL(GEMMD_PROTOCOL, "the daemon offers an impossible ring");
+    TRY(shared_memory_map(answer->frame.fds[0], mapped_bytes(queue), &memory, last_error()));
+    madvise(memory, mapped_bytes(queue), MADV_DONTFORK);
+    queue->ring = memory;
+    queue->doorbell = answer->frame.fds[1];
+    answer->frame.fds[1] = -1;
+    return GEMMD_OK;
+}
+
+static gemmd_status create_in_daemon(struct queue *queue)
+{
+    Gemmd__CreateQueue create = GEMMD__CREATE_QUEUE__INIT;
+    Gemmd__Request request = GEMMD__REQUEST__INIT;
+    struct answer answer;
+
+    create.handle = queue->object.handle;
+    create.ring = true;
+    request.body_case = GEMMD__REQUEST__BODY_CREATE_QUEUE;
+    request.create_queue = &create;
+    TRY(link_call(&conn_of(&queue->object)->link, &request, -1, GEMMD__REPLY__BODY_QUEUE_CREATED,
+                  &answer));
+
+    gemmd_status status = adopt_ring(queue, &answer);
+    answer_clear(&answer);
+    if (status != GEMMD_OK)
+        conn_retract_object(&queue->object);
+    return status;
+}
+
+gemmd_status gemmd_queue_create(gemmd_conn conn, gemmd_queue *queue)
+{
+    struct object *object;
+
+    REQUIRE(queue);
+    queue->id = 0;
+    TRY(conn_create_object(conn, &queue_class, &object));
+    initialise((struct queue *)object);
+    return conn_finish_object(object, create_in_daemon((struct queue *)object), &queue->id);
+}
+
+gemmd_status gemmd_queue_destroy(gemmd_queue queue)
+{
+    return conn_destroy_object(&queue_class, queue.id);
+}
+
+static gemmd_status check_handles(const struct object *conn, gemmd_plan plan, const gemmd_arg *args,
+                                  size_t arg_count)
+{
+    TRY(object_check(&plan_class, plan.id, conn));
+    for (size_t i = 0; i < arg_count; i++) {
+        if (args[i].kind != GEMMD_ARG_OPERAND)
+            continue;
+
+        gemmd_status status = object_check(&buffer_class, args[i].buffer.id, conn);
+        if (status != GEMMD_OK) {
+            const char *role = word_name(&role_words, args[i].key);
+
+            return FAIL(status, "%s: %s", role ? role : "an operand", gemmd_last_error());
+        }
+    }
+    return GEMMD_OK;
+}
+
+static bool has_room(const struct queue *queue, gemmd_ticket completed, size_t bytes)
+{
+    uint64_t head = atomic_load_explicit(&queue->ring->head, memory_order_acquire);
+
+    return queue->last_ticket - completed < queue->depth &&
+           queue->tail - head + bytes <= queue->ring_bytes;
+}
+
+/* Returns with the lock held only if it succeeds. */
+static gemmd_status lock_with_room(struct queue *queue, size_t bytes)
+{
+    for (;;) {
+        pthread_mutex_lock(&queue->lock);
+
+        gemmd_ticket completed = queue_completed(queue);
+        if (has_room(queue, completed, bytes))
+            return GEMMD_OK;
+        pthread_mutex_unlock(&queue->lock);
+        TRY(queue_await(queue, completed + 1, NO_DEADLINE));
+    }
+}
+
+static void publish_tail(struct queue *queue)
+{
+    struct ring *ring = queue->ring;
+
+    /* Sequential consistency pairs with the worker's queue_park(). Without it each side could
+     * miss the other's store, and the worker would sleep on a waiting request. */
+    atomic_store(&ring->tail, queue->tail);
+    if (atomic_load(&ring->worker_asleep) && atomic_exchange(&ring->worker_asleep, 0))
+        doorbell_ring(queue->doorbell);
+}
+
+static gemmd_status submit(struct queue *queue, gemmd_plan plan, const gemmd_arg *args,
+                           size_t arg_count, gemmd_ticket *ticket)
+{
+    struct ring_entry entry = {(uint32_t)entry_bytes(arg_count), RING_SUBMIT, plan.id, 0};
+
+    TRY(check_handles(queue->object.owner, plan, args, arg_count));
+    if (atomic_load(&conn_of(&queue->object)->link.ended))
+        return link_interrupted();
+    TRY(lock_with_room(queue, entry.bytes));
+    queue->last_ticket++;
+    entry.seen_failure = failures_on_submit(&queue->failures, queue->last_ticket);
+    ring_put(queue->ring, queue->ring_bytes, queue->tail, &entry, sizeof entry);
+    ring_put(queue->ring, queue->ring_bytes, queue->tail + sizeof entry, args,
+             entry.bytes - sizeof entry);
+    queue->tail += entry.bytes;
+    publish_tail(queue);
+    if (ticket)
+        *ticket = queue->last_ticket;
+    pthread_mutex_unlock(&queue->lock);
+    return GEMMD_OK;
+}
+
+gemmd_status gemmd_submit(gemmd_queue queue, gemmd_plan plan, const gemmd_arg *args,
+                          size_t arg_count, gemmd_ticket *ticket)
+{
+    struct object *object;
+
+    REQUIRE(args);
+    if (arg_count > GEMMD_MAX_ARGS)
+        return FAIL(GEMMD_INVALID, "arg_count is %zu but must be at most %d", arg_count,
+                    GEMMD_MAX_ARGS);
+    TRY(object_get(&queue_class, queue.id, &object));
+
+    gemmd_status status = submit((struct queue *)object, plan, args, arg_count, ticket);
+    object_put(object);
+    return status;
+}

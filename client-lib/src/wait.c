@@ -1,0 +1,224 @@
+/* Waiting for a ticket: spin briefly, then sleep until the worker rings back or hangs up. */
+#include <inttypes.h>
+#include <poll.h>
+#include <sched.h>
+#include <sys/epoll.h>
+#include <sys/eventfd.h>
+
+#include "client-lib/src/conn.h"
+#include "client-lib/src/error.h"
+#include "client-lib/src/owned_fds.h"
+#include "client-lib/src/queue.h"
+#include "proto/util.h"
+
+/* About the cost of sleeping and being woken, so spinning never more than doubles the waste. */
+#define SPIN_NS (100 * NS_PER_US)
+
+/* After this long the worker may be waiting for this very core. */
+#define YIELD_AFTER_NS (20 * NS_PER_US)
+
+static bool is_finished(const struct queue *queue, gemmd_ticket ticket)
+{
+    return queue_completed(queue) >= ticket;
+}
+
+static struct link *link_of(const struct queue *queue)
+{
+    return &conn_of(&queue->object)->link;
+}
+
+static bool spin(const struct queue *queue, gemmd_ticket ticket, int64_t deadline)
+{
+    int64_t start = monotonic_ns();
+
+    for (int64_t now = start; now - start < SPIN_NS && now < deadline; now = monotonic_ns()) {
+        if (is_finished(queue, ticket))
+            return true;
+        if (now - start < YIELD_AFTER_NS)
+            cpu_relax();
+        else
+            sched_yield();
+    }
+    return false;
+}
+
+/* Asks for a ring when the ticket finishes, unless one is due sooner. Holds the lock. */
+static void ask_for_wakeup(struct queue *queue, gemmd_ticket ticket)
+{
+    uint64_t asked = atomic_load(&queue->ring->wake_at);
+
+    if (asked == 0 || ticket < asked || is_finished(queue, asked))
+        atomic_store(&queue->ring->wake_at, ticket);
+    /* Pairs with the worker's queue_report(): either it sees our request, or we see its count. */
+    atomic_thread_fence(memory_order_seq_cst);
+}
+
+/* Sleeps on the doorbell. False if the worker is gone. */
+static bool listen_for_ring(struct queue *queue, int64_t deadline)
+{
+    struct pollfd watch[] = {{.fd = queue->doorbell, .events = POLLIN},
+                             {.fd = link_of(queue)->socket, .events = POLLRDHUP}};
+    int64_t left = deadline - monotonic_ns();
+    struct timespec timeout = timespec_of_ns(left > 0 ? left : 0);
+
+    if (ppoll(watch, COUNT_OF(watch), deadline == NO_DEADLINE ? NULL : &timeout, NULL) <= 0)
+        return true;
+    return !watch[1].revents && doorbell_silence(queue->doorbell);
+}
+
+static bool sleep_as_listener(struct queue *queue, int64_t deadline)
+{
+    queue->has_listener = true;
+    pthread_mutex_unlock(&queue->lock);
+
+    bool alive = listen_for_ring(queue, deadline);
+    pthread_mutex_lock(&queue->lock);
+    queue->has_listener = false;
+    pthread_cond_broadcast(&queue->listener_woke);
+    if (queue->relay_fd >= 0)
+        eventfd_write(queue->relay_fd, 1);
+    return alive;
+}
+
+static void sleep_as_follower(struct queue *queue, int64_t deadline)
+{
+    struct timespec until = timespec_of_ns(deadline);
+
+    if (deadline == NO_DEADLINE)
+        pthread_cond_wait(&queue->listener_woke, &queue->lock);
+    else
+        pthread_cond_timedwait(&queue->listener_woke, &queue->lock, &until);
+}
+
+static gemmd_status verdict(struct queue *queue, gemmd_ticket ticket, bool alive)
+{
+    if (is_finished(queue, ticket))
+        return GEMMD_OK;
+    if (alive)
+        return FAIL(GEMMD_PENDING, "ticket %" PRIu64 " has not finished yet", ticket);
+    link_end(link_of(queue));
+    return link_interrupted();
+}
+
+gemmd_status queue_await(struct queue *queue, gemmd_ticket ticket, int64_t deadline)
+{
+    bool alive = true;
+
+    if (spin(queue, ticket, deadline))
+        return GEMMD_OK;
+    pthread_mutex_lock(&queue->lock);
+    do {
+        ask_for_wakeup(queue, ticket);
+        if (is_finished(queue, ticket))
+            break;
+        if (queue->has_listener)
+            sleep_as_follower(queue, deadline);
+        else
+            alive = sleep_as_listener(queue, deadline);
+    } while (alive && !is_finished(queue, ticket) && monotonic_ns() < deadline);
+    pthread_mutex_unlock(&queue->lock);
+    return verdict(queue, ticket, alive);
+}
+
+/* Looks once without sleeping, and readies the descriptor if there is one. */
+static gemmd_status glance(struct queue *queue, gemmd_ticket ticket)
+{
+    eventfd_t relayed;
+    bool alive = true;
+
+    pthread_mutex_lock(&queue->lock);
+    if (queue->relay_fd >= 0)
+        eventfd_read(queue->relay_fd, &relayed);
+    /* A ring belongs to the listener if there is one, which also notices a hang-up. */
+    if (!queue->has_listener && (queue->watch_fd >= 0 || !is_finished(queue, ticket)))
+        alive = listen_for_ring(queue, 0);
+    if (queue->watch_fd >= 0 && !is_finished(queue, ticket))
+        ask_for_wakeup(queue, ticket);
+    pthread_mutex_unlock(&queue->lock);
+    return verdict(queue, ticket, alive);
+}
+
+static int64_t deadline_after(int64_t timeout_ms)
+{
+    if (timeout_ms < 0 || timeout_ms > NO_DEADLINE / 2 / NS_PER_MS)
+        return NO_DEADLINE;
+    return monotonic_ns() + timeout_ms * NS_PER_MS;
+}
+
+static gemmd_status wait_for_outcome(struct queue *queue, gemmd_ticket ticket, int64_t timeout_ms)
+{
+    pthread_mutex_lock(&queue->lock);
+
+    gemmd_ticket last = queue->last_ticket;
+    pthread_mutex_unlock(&queue->lock);
+    if (ticket == 0 || ticket > last)
+        return FAIL(GEMMD_INVALID,
+                    "ticket %" PRIu64 " is not of this queue, which has issued %" PRIu64, ticket,
+                    last);
+    TRY(timeout_ms ? queue_await(queue, ticket, deadline_after(timeout_ms))
+                   : glance(queue, ticket));
+    pthread_mutex_lock(&queue->lock);
+
+    gemmd_status status = failures_outcome(&queue->failures, queue->ring, ticket);
+    pthread_mutex_unlock(&queue->lock);
+    return status;
+}
+
+gemmd_status gemmd_wait(gemmd_queue queue, gemmd_ticket ticket, int64_t timeout_ms)
+{
+    struct object *object;
+
+    TRY(object_get(&queue_class, queue.id, &object));
+
+    gemmd_status status = wait_for_outcome((struct queue *)object, ticket, timeout_ms);
+    object_put(object);
+    return status;
+}
+
+gemmd_status gemmd_poll(gemmd_queue queue, gemmd_ticket ticket)
+{
+    return gemmd_wait(queue, ticket, 0);
+}
+
+static bool watch(int set, int fd, uint32_t events)
+{
+    return epoll_ctl(set, EPOLL_CTL_ADD, fd, &(struct epoll_event){.events = events}) == 0;
+}
+
+static gemmd_status make_watch_fd(struct queue *queue)
+{
+    owned_fds_lock();
+
+    int set = owned_fds_add(epoll_create1(EPOLL_CLOEXEC));
+    int relay = owned_fds_add(eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK));
+    owned_fds_unlock();
+    if (set >= 0 && relay >= 0 && watch(set, relay, EPOLLIN) &&
+        watch(set, queue->doorbell, EPOLLIN) && watch(set, link_of(queue)->socket, EPOLLRDHUP)) {
+        /* Readable at first, since a poll that came before this call asked for no ring. */
+        eventfd_write(relay, 1);
+        queue->watch_fd = set;
+        queue->relay_fd = relay;
+        return GEMMD_OK;
+    }
+    reason_set(last_error(), "cannot make the queue's descriptor: %m");
+    owned_fds_close(set);
+    owned_fds_close(relay);
+    return GEMMD_NO_MEMORY;
+}
+
+gemmd_status gemmd_queue_fd(gemmd_queue queue, int *fd)
+{
+    struct object *object;
+
+    REQUIRE(fd);
+    TRY(object_get(&queue_class, queue.id, &object));
+
+    struct queue *found = (struct queue *)object;
+    pthread_mutex_lock(&found->lock);
+
+    gemmd_status status = found->watch_fd < 0 ? make_watch_fd(found) : GEMMD_OK;
+    *fd = found->watch_fd;
+    pthread_mutex_unlock(&found->lock);
+    object_put(object);
+    return status;
+}

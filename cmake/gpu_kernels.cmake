@@ -1,0 +1,102 @@
+# Compiles the GPU kernels that this machine's compilers can, and writes the C file that builds
+# them into the daemon. It works with no GPU compiler at all.
+
+set(AMD_ARCHITECTURES gfx90a gfx942 gfx950 gfx1100 gfx1201)
+set(PORTABLE_SOURCES matmul rows)
+set(HOPPER_INPUTS f16 bf16)
+
+find_program(GEMMD_NVCC nvcc PATHS /usr/local/cuda/bin)
+find_program(GEMMD_AMD_CLANG NAMES clang-22 clang-21 clang-20 clang-19 clang-18 amdclang clang
+             PATHS /opt/rocm/bin)
+
+if(GEMMD_KERNELS_FROM)
+  set(CODE_DIR ${GEMMD_KERNELS_FROM}/code)
+else()
+  set(CODE_DIR ${PROJECT_BINARY_DIR}/code)
+endif()
+file(MAKE_DIRECTORY ${CODE_DIR})
+
+set(KERNEL_FLAGS -std=c++17 -O3 -I${PROJECT_SOURCE_DIR} -I${PROJECT_SOURCE_DIR}/proto)
+set(AMD_FLAGS -x hip --offload-device-only -nogpulib -nogpuinc --no-gpu-bundle-output
+              -mcode-object-version=5)
+set(NVIDIA_TARGET -include kernels/portable/target_nvidia.h)
+set(AMD_TARGET -include kernels/portable/target_amd.h)
+
+# clang writes no dependency files for device code, so every header that a kernel may use counts.
+file(GLOB KERNEL_HEADERS CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/kernels/common/*.h
+     ${PROJECT_SOURCE_DIR}/kernels/portable/target_*.h ${PROJECT_SOURCE_DIR}/proto/gemmd/types.h)
+foreach(family IN ITEMS portable hopper)
+  file(GLOB ${family}_HEADERS CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/kernels/${family}/*.*h)
+endforeach()
+
+# add_code_object(<family> <architecture> <part> <source> <compiler and flags>...)
+macro(add_code_object family architecture part source)
+  set(symbol code_${family}_${part}_${architecture})
+  set(file ${CODE_DIR}/${family}_${part}.${architecture})
+  if(NOT GEMMD_KERNELS_FROM)
+    add_custom_command(
+      OUTPUT ${file}
+      COMMAND ${ARGN} ${KERNEL_FLAGS} ${PROJECT_SOURCE_DIR}/${source} -o ${file}
+      DEPENDS ${PROJECT_SOURCE_DIR}/${source} ${KERNEL_HEADERS} ${${family}_HEADERS}
+      COMMENT "Compiling the ${family} ${part} kernels for ${architecture}"
+      COMMAND_EXPAND_LISTS VERBATIM)
+  endif()
+  list(APPEND CODE_FILES ${file})
+  list(APPEND CODE_ARCHITECTURES ${architecture})
+  string(APPEND CODE_IMAGES "IMAGE(${symbol}, \"${file}\")\n")
+  string(APPEND CODE_ROWS "    {&${family}_family, \"${architecture}\", ${symbol}},\n")
+endmacro()
+
+# Whether the compiler makes an empty kernel with these flags.
+function(can_compile result source_text)
+  if(DEFINED CACHE{${result}} AND "${${result}_WITH}" STREQUAL "${ARGN}")
+    return()
+  endif()
+  set(trial ${CMAKE_CURRENT_BINARY_DIR}/trial)
+  file(WRITE ${trial}.cu "${source_text} void trial() {}\n")
+  execute_process(COMMAND ${ARGN} ${trial}.cu -o ${trial}.out RESULT_VARIABLE status
+                  OUTPUT_QUIET ERROR_QUIET)
+  string(COMPARE EQUAL "${status}" 0 works)
+  set(${result} ${works} CACHE INTERNAL "")
+  set(${result}_WITH "${ARGN}" CACHE INTERNAL "")
+endfunction()
+
+# sm_90a came with CUDA 12, the oldest that the kernels are written for.
+set(hopper_nvcc ${GEMMD_NVCC} -cubin -gencode=arch=compute_90a,code=sm_90a)
+can_compile(BUILDS_NVIDIA "__global__" ${hopper_nvcc})
+if(BUILDS_NVIDIA)
+  foreach(input IN LISTS HOPPER_INPUTS)
+    add_code_object(hopper sm_90a ${input} kernels/hopper/matmul.cu ${hopper_nvcc}
+                    -DHOPPER_INPUT=${input} ${NVIDIA_TARGET} -Xptxas=-warn-spills
+                    $<$<BOOL:${GEMMD_WERROR}>:-Werror=all-warnings>)
+  endforeach()
+  foreach(part IN LISTS PORTABLE_SOURCES)
+    add_code_object(portable sm_80 ${part} kernels/portable/${part}.hip ${GEMMD_NVCC} -x cu -fatbin
+                    -gencode=arch=compute_80,code=sm_80 -gencode=arch=compute_90,code=sm_90
+                    -gencode=arch=compute_80,code=compute_80 ${NVIDIA_TARGET}
+                    $<$<BOOL:${GEMMD_WERROR}>:-Werror=all-warnings>)
+  endforeach()
+endif()
+
+foreach(chip IN LISTS AMD_ARCHITECTURES)
+  set(amd_clang ${GEMMD_AMD_CLANG} ${AMD_FLAGS} --offload-arch=${chip})
+  can_compile(BUILDS_${chip} "__attribute__((global))" ${amd_clang})
+  if(BUILDS_${chip})
+    foreach(part IN LISTS PORTABLE_SOURCES)
+      add_code_object(portable ${chip} ${part} kernels/portable/${part}.hip ${amd_clang}
+                      ${AMD_TARGET} -Wall -Wextra $<$<BOOL:${GEMMD_WERROR}>:-Werror>)
+    endforeach()
+  endif()
+endforeach()
+
+list(REMOVE_DUPLICATES CODE_ARCHITECTURES)
+list(JOIN CODE_ARCHITECTURES " " KERNEL_SUMMARY)
+if(NOT KERNEL_SUMMARY)
+  set(KERNEL_SUMMARY "none, so this build serves only the CPU")
+endif()
+set(KERNEL_SUMMARY ${KERNEL_SUMMARY} PARENT_SCOPE)
+message(STATUS "GPU kernels: ${KERNEL_SUMMARY}")
+
+set(CODE_OBJECTS_C ${GENERATED_DIR}/code_objects.c)
+configure_file(${PROJECT_SOURCE_DIR}/cmake/code_objects.c.in ${CODE_OBJECTS_C} @ONLY)
+set_source_files_properties(${CODE_OBJECTS_C} PROPERTIES OBJECT_DEPENDS "${CODE_FILES}")

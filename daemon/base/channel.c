@@ -1,0 +1,171 @@
+#include "daemon/base/channel.h"
+
+#include <linux/sockios.h>
+#include <stdlib.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+/* A peer that leaves this much unread is not listened to until it catches up. */
+#define MAX_OUTGOING_BYTES (2u << 20)
+
+/* So that one talkative peer cannot hold the loop. */
+#define FRAMES_PER_TURN 16
+
+struct parcel {
+    struct list node;
+    struct frame frame;
+};
+
+static void on_event(uv_poll_t *poll, int status, int events);
+
+static bool wants_input(const struct channel *channel)
+{
+    return !channel->closing && !channel->paused && channel->outgoing_bytes < MAX_OUTGOING_BYTES;
+}
+
+static void update_interest(struct channel *channel)
+{
+    int events = (wants_input(channel) ? UV_READABLE : 0) |
+                 (list_is_empty(&channel->outgoing) ? 0 : UV_WRITABLE);
+
+    if (channel->closing || events == channel->events)
+        return;
+    channel->events = events;
+    uv_poll_start(&channel->poll, events, on_event);
+}
+
+static size_t parcel_bytes(const struct parcel *parcel)
+{
+    return sizeof *parcel + parcel->frame.body_bytes;
+}
+
+static void drop_first_parcel(struct channel *channel)
+{
+    struct parcel *parcel = CONTAINER_OF(list_take(&channel->outgoing), struct parcel, node);
+
+    channel->outgoing_bytes -= parcel_bytes(parcel);
+    frame_clear(&parcel->frame);
+    free(parcel);
+}
+
+static void flush(struct channel *channel)
+{
+    struct reason why;
+
+    while (!channel->closing && !list_is_empty(&channel->outgoing)) {
+        struct parcel *parcel = CONTAINER_OF(channel->outgoing.next, struct parcel, node);
+        enum frame_progress progress = frame_send(channel->socket, &parcel->frame, &why);
+
+        if (progress == FRAME_PARTIAL)
+            return;
+        if (progress == FRAME_COMPLETE)
+            drop_first_parcel(channel);
+        else
+            channel_close(channel);
+    }
+}
+
+static void receive(struct channel *channel)
+{
+    struct reason why;
+
+    for (int i = 0; i < FRAMES_PER_TURN && wants_input(channel); i++) {
+        enum frame_progress progress = frame_receive(channel->socket, &channel->incoming, &why);
+
+        if (progress == FRAME_PARTIAL)
+            return;
+        if (progress == FRAME_COMPLETE)
+            channel->handlers->on_frame(channel, &channel->incoming);
+        if (progress == FRAME_BROKEN)
+            channel->handlers->on_broken(channel, &why);
+        if (progress != FRAME_COMPLETE)
+            channel_close(channel);
+        frame_clear(&channel->incoming);
+    }
+}
+
+static void on_event(uv_poll_t *poll, int status, int events)
+{
+    struct channel *channel = CONTAINER_OF(poll, struct channel, poll);
+
+    (void)events;
+    flush(channel);
+    receive(channel);
+    if (status < 0)
+        channel_close(channel);
+    update_interest(channel);
+}
+
+bool channel_open(struct channel *channel, uv_loop_t *loop, int socket,
+                  const struct channel_handlers *handlers)
+{
+    *channel = (struct channel){.handlers = handlers, .socket = socket};
+    list_init(&channel->outgoing);
+    if (uv_poll_init(loop, &channel->poll, socket) != 0)
+        return false;
+    update_interest(channel);
+    return true;
+}
+
+void channel_send(struct channel *channel, const ProtobufCMessage *message, const int *fds,
+                  unsigned fd_count)
+{
+    struct parcel *parcel = channel->closing ? NULL : malloc(sizeof *parcel);
+
+    if (!parcel || !frame_pack(&parcel->frame, message)) {
+        for (unsigned i = 0; i < fd_count; i++)
+            close(fds[i]);
+        free(parcel);
+        channel_close(channel);
+        return;
+    }
+    for (unsigned i = 0; i < fd_count; i++)
+        parcel->frame.fds[parcel->frame.fd_count++] = fds[i];
+    channel->outgoing_bytes += parcel_bytes(parcel);
+    list_append(&channel->outgoing, &parcel->node);
+    flush(channel);
+    update_interest(channel);
+}
+
+bool channel_is_drained(const struct channel *channel)
+{
+    int unread;
+
+    return list_is_empty(&channel->outgoing) && ioctl(channel->socket, SIOCOUTQ, &unread) == 0 &&
+           unread == 0;
+}
+
+void channel_set_paused(struct channel *channel, bool paused)
+{
+    channel->paused = paused;
+    update_interest(channel);
+}
+
+static void on_poll_closed(uv_handle_t *handle)
+{
+    struct channel *channel = CONTAINER_OF(handle, struct channel, poll);
+
+    while (!list_is_empty(&channel->outgoing))
+        drop_first_parcel(channel);
+    frame_clear(&channel->incoming);
+    if (channel->socket >= 0)
+        close(channel->socket);
+    channel->handlers->on_closed(channel);
+}
+
+void channel_close(struct channel *channel)
+{
+    if (channel->closing)
+        return;
+    channel->closing = true;
+    uv_close((uv_handle_t *)&channel->poll, on_poll_closed);
+}
+
+int channel_detach(struct channel *channel)
+{
+    int socket = channel->socket;
+
+    channel_close(channel);
+    channel->socket = -1;
+    return socket;
+}

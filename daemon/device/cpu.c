@@ -1,0 +1,150 @@
+/* The CPU as a device. Steps run at once, on the engine's thread and OpenBLAS's. */
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/utsname.h>
+#include <unistd.h>
+
+#include "daemon/device/device.h"
+#include "kernels/cpu/blas.h"
+#include "proto/shared_memory.h"
+#include "proto/util.h"
+
+struct cpu {
+    struct device device;
+    uint64_t last_mark;
+};
+
+static gemmd_status cpu_allocate(struct device *device, uint64_t bytes,
+                                 struct allocation *allocation, struct reason *why)
+{
+    void *data;
+    int fd;
+
+    (void)device;
+    TRY(shared_memory_create("gemmd-device", bytes, &fd, why));
+
+    gemmd_status status = shared_memory_map(fd, bytes, &data, why);
+    if (status == GEMMD_OK)
+        *allocation = (struct allocation){.address = (uintptr_t)data, .bytes = bytes, .fd = fd};
+    else
+        close(fd);
+    return status;
+}
+
+static void cpu_free(struct device *device, const struct allocation *allocation)
+{
+    (void)device;
+    munmap((void *)allocation->address, allocation->bytes);
+}
+
+static gemmd_status cpu_zero(struct device *device, uint64_t address, uint64_t bytes,
+                             struct reason *why)
+{
+    (void)device;
+    (void)why;
+    memset((void *)address, 0, bytes);
+    return GEMMD_OK;
+}
+
+static gemmd_status cpu_pin(struct device *device, void *data, uint64_t bytes, uint64_t *address,
+                            struct reason *why)
+{
+    (void)device;
+    (void)bytes;
+    (void)why;
+    *address = (uintptr_t)data;
+    return GEMMD_OK;
+}
+
+static void cpu_unpin(struct device *device, void *data)
+{
+    (void)device;
+    (void)data;
+}
+
+static gemmd_status cpu_copy(struct device *device, uint64_t to, uint64_t from, uint64_t bytes,
+                             struct reason *why)
+{
+    (void)device;
+    (void)why;
+    memcpy((void *)to, (const void *)from, bytes);
+    return GEMMD_OK;
+}
+
+static gemmd_status cpu_run(struct device *device, unsigned lane, struct steps *steps,
+                            struct reason *why)
+{
+    (void)why;
+    for (struct step *step = steps->steps; step < steps->steps + steps->count; step++)
+        step->function(step->args, (void *)device->targets[lane].workspace);
+    return GEMMD_OK;
+}
+
+static gemmd_status cpu_mark(struct device *device, unsigned lane, uint64_t mark,
+                             struct reason *why)
+{
+    (void)lane;
+    (void)why;
+    CONTAINER_OF(device, struct cpu, device)->last_mark = mark;
+    return GEMMD_OK;
+}
+
+static uint64_t cpu_reached(struct device *device, unsigned lane)
+{
+    (void)lane;
+    return CONTAINER_OF(device, struct cpu, device)->last_mark;
+}
+
+static gemmd_status cpu_check(struct device *device, unsigned lane, struct reason *why)
+{
+    (void)device;
+    (void)lane;
+    (void)why;
+    return GEMMD_OK;
+}
+
+static void read_model(struct device_info *info)
+{
+    FILE *file = fopen("/proc/cpuinfo", "re");
+    char line[256];
+
+    COPY_TEXT(info->model, "CPU");
+    if (!file)
+        return;
+    while (fgets(line, sizeof line, file) &&
+           sscanf(line, "model name : %127[^\n]", info->model) < 1)
+        ;
+    fclose(file);
+}
+
+static void describe(struct device_info *info)
+{
+    struct utsname system;
+
+    if (uname(&system) == 0)
+        COPY_TEXT(info->architecture, system.machine);
+    read_model(info);
+    info->compute_units = blas_thread_count();
+    info->memory_bytes = (uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)sysconf(_SC_PAGESIZE);
+}
+
+gemmd_status cpu_open(unsigned threads, struct device **device, struct reason *why)
+{
+    static const struct device_ops ops = {cpu_allocate, cpu_free, cpu_zero, cpu_pin,     cpu_unpin,
+                                          cpu_copy,     cpu_run,  cpu_mark, cpu_reached, cpu_check};
+    static _Alignas(64) char workspace[WORKSPACE_BYTES];
+    static struct cpu cpu = {{.ops = &ops,
+                              .memory_is_host = true,
+                              .lane_count = 1,
+                              .lane_depth = 1,
+                              .families = {&cpu_family},
+                              .family_count = 1},
+                             0};
+
+    TRY(blas_open(threads, why));
+    describe(&cpu.device.info);
+    cpu.device.targets[0] = (struct target){cpu.device.info.compute_units, (uintptr_t)workspace};
+    *device = &cpu.device;
+    return GEMMD_OK;
+}

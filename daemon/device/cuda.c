@@ -1,0 +1,156 @@
+/* The binding to NVIDIA's driver, from CUDA 12.0. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "daemon/device/runtime.h"
+#include "proto/util.h"
+
+enum {
+    ATTRIBUTE_MULTIPROCESSORS = 16,
+    ATTRIBUTE_MAJOR = 75,
+    ATTRIBUTE_MINOR = 76,
+    FUNCTION_MAX_DYNAMIC_SHARED_BYTES = 8,
+    MAP_UINT16 = 1,
+    MAP_SWIZZLE_128 = 3,
+    MAP_PROMOTE_256 = 3,
+};
+
+static struct {
+    int (*driver_version)(int *version);
+    int (*error_name)(int error, const char **name);
+    int (*device)(int *device, int ordinal);
+    int (*name)(char *name, int size, int device);
+    int (*uuid)(unsigned char *uuid, int device);
+    int (*memory)(size_t *bytes, int device);
+    int (*attribute)(int *value, int attribute, int device);
+    int (*retain_context)(void **context, int device);
+    int (*set_context)(void *context);
+    int (*copy)(uint64_t to, uint64_t from, size_t bytes, void *stream);
+    int (*set_function_attribute)(void *function, int attribute, int value);
+    int (*encode_map)(void *map, int type, uint32_t rank, uint64_t address, const uint64_t *counts,
+                      const uint64_t *strides, const uint32_t *box, const uint32_t *steps,
+                      int interleave, int swizzle, int promotion, int fill);
+} cuda;
+
+static int driver_version;
+
+#define AS_SYMBOL(member, cuda_name, hip_name, parameters) {#cuda_name, &gpu_calls.member},
+static const struct symbol symbols[] = {{"cuDriverGetVersion", &cuda.driver_version},
+                                        {"cuGetErrorName", &cuda.error_name},
+                                        {"cuDeviceGet", &cuda.device},
+                                        {"cuDeviceGetName", &cuda.name},
+                                        {"cuDeviceGetUuid_v2", &cuda.uuid},
+                                        {"cuDeviceTotalMem_v2", &cuda.memory},
+                                        {"cuDeviceGetAttribute", &cuda.attribute},
+                                        {"cuDevicePrimaryCtxRetain", &cuda.retain_context},
+                                        {"cuCtxSetCurrent", &cuda.set_context},
+                                        {"cuMemcpyAsync", &cuda.copy},
+                                        {"cuFuncSetAttribute", &cuda.set_function_attribute},
+                                        {"cuTensorMapEncodeTiled", &cuda.encode_map},
+                                        GPU_CALL_LIST(AS_SYMBOL)};
+
+static gemmd_status cuda_bind(void *library, struct reason *why)
+{
+    TRY(runtime_find_symbols(library, symbols, COUNT_OF(symbols), why));
+    cuda.driver_version(&driver_version);
+    return GEMMD_OK;
+}
+
+static const char *cuda_error_name(int error)
+{
+    const char *name = NULL;
+
+    return cuda.error_name(error, &name) == GPU_SUCCESS && name ? name : "unknown error";
+}
+
+static int cuda_describe(int ordinal, struct device_info *info)
+{
+    unsigned char uuid[16];
+    size_t memory;
+    int device, units, major, minor, error;
+
+    if ((error = cuda.device(&device, ordinal)) ||
+        (error = cuda.name(info->model, sizeof info->model, device)) ||
+        (error = cuda.uuid(uuid, device)) || (error = cuda.memory(&memory, device)) ||
+        (error = cuda.attribute(&units, ATTRIBUTE_MULTIPROCESSORS, device)) ||
+        (error = cuda.attribute(&major, ATTRIBUTE_MAJOR, device)) ||
+        (error = cuda.attribute(&minor, ATTRIBUTE_MINOR, device)))
+        return error;
+    snprintf(info->architecture, sizeof info->architecture, "sm_%d%d", major, minor);
+    format_uuid(uuid, info);
+    info->compute_units = (uint32_t)units;
+    info->memory_bytes = memory;
+    return GPU_SUCCESS;
+}
+
+/* Code for "sm_80" carries PTX for all later chips; code for "sm_90a" runs on sm_90 alone. */
+static bool cuda_runs_code_for(const struct device_info *info, const char *code_architecture)
+{
+    char *suffix;
+
+    if (strncmp(code_architecture, "sm_", 3) != 0)
+        return false;
+
+    long code = strtol(code_architecture + 3, &suffix, 10);
+    long chip = strtol(info->architecture + 3, NULL, 10);
+    return *suffix ? chip == code : chip >= code;
+}
+
+/* The first call comes before the process has other threads. */
+static int cuda_enter(int ordinal)
+{
+    static void *context;
+    int device, error;
+
+    if (!context && ((error = cuda.device(&device, ordinal)) ||
+                     (error = cuda.retain_context(&context, device))))
+        return error;
+    return cuda.set_context(context);
+}
+
+static int cuda_copy(uint64_t to, uint64_t from, size_t bytes, void *stream)
+{
+    return cuda.copy(to, from, bytes, stream);
+}
+
+static int cuda_allow_shared_bytes(void *function, unsigned bytes)
+{
+    return cuda.set_function_attribute(function, FUNCTION_MAX_DYNAMIC_SHARED_BYTES, (int)bytes);
+}
+
+static uint64_t span_bytes(const struct tensor_map_spec *spec)
+{
+    uint64_t bytes = spec->counts[0] * sizeof(uint16_t);
+
+    for (int i = 1; i < TENSOR_MAP_RANK; i++)
+        bytes += (spec->counts[i] - 1) * spec->stride_bytes[i - 1];
+    return bytes;
+}
+
+static int cuda_encode_map(const struct tensor_map_spec *spec, void *map)
+{
+    const uint32_t box[TENSOR_MAP_RANK] = {spec->box[0], spec->box[1], 1, 1};
+    const uint32_t steps[TENSOR_MAP_RANK] = {1, 1, 1, 1};
+    int error =
+        cuda.encode_map(map, MAP_UINT16, TENSOR_MAP_RANK, spec->address, spec->counts,
+                        spec->stride_bytes, box, steps, 0, MAP_SWIZZLE_128, MAP_PROMOTE_256, 0);
+
+    /* Drivers up to 13.1 set a bit for tensors under 128 KiB that NVIDIA's CUTLASS clears. */
+    if (driver_version <= 13010 && span_bytes(spec) < (128u << 10))
+        ((uint64_t *)map)[1] &= ~(UINT64_C(1) << 21);
+    return error;
+}
+
+const struct binding_ops cuda_binding = {
+    .name = "cuda",
+    .libraries = {"libcuda.so.1"},
+    .device_node = "/dev/nvidiactl",
+    .bind = cuda_bind,
+    .error_name = cuda_error_name,
+    .describe = cuda_describe,
+    .runs_code_for = cuda_runs_code_for,
+    .enter = cuda_enter,
+    .copy = cuda_copy,
+    .allow_shared_bytes = cuda_allow_shared_bytes,
+    .encode_map = cuda_encode_map,
+};

@@ -1,0 +1,97 @@
+/* Loading, warming and launching a GPU's kernels. */
+#include <stdlib.h>
+
+#include "daemon/device/gpu.h"
+
+static unsigned family_slot(struct gpu *gpu, const struct family *family)
+{
+    struct device *device = &gpu->device;
+    unsigned slot = 0;
+
+    while (slot < device->family_count && device->families[slot] != family)
+        slot++;
+    if (slot == device->family_count) {
+        device->families[device->family_count++] = family;
+        gpu->functions[slot] = calloc(family->kernel_count, sizeof(void *));
+    }
+    return slot;
+}
+
+static gemmd_status load_code_object(struct gpu *gpu, const struct code_object *code,
+                                     struct reason *why)
+{
+    void **functions = gpu->functions[family_slot(gpu, code->family)];
+    void *module, *function;
+
+    if (!functions)
+        return REFUSE(why, GEMMD_NO_MEMORY, "no memory for the kernels");
+    TRY(runtime_result(gpu_calls.module_load(&module, code->image), "load the kernels", why));
+    for (size_t i = 0; i < code->family->kernel_count; i++)
+        if (!functions[i] &&
+            gpu_calls.module_function(&function, module, code->family->kernels[i].name) == 0)
+            functions[i] = function;
+    return GEMMD_OK;
+}
+
+/* Runtimes put off much of the loading until a kernel's first launch. No client should pay. */
+static gemmd_status warm(struct gpu *gpu, const struct kernel *kernel, void *function,
+                         struct reason *why)
+{
+    struct step step = {.kind = STEP_KERNEL, .kernel = kernel, .blocks = kernel->cluster_blocks};
+
+    if (!function)
+        return REFUSE(why, GEMMD_NO_DEVICE, "the kernel %s is not in this build", kernel->name);
+    if (kernel->dynamic_shared_bytes)
+        TRY(runtime_result(gpu->binding->allow_shared_bytes(function, kernel->dynamic_shared_bytes),
+                           "give a kernel its shared memory", why));
+    for (unsigned lane = 0; lane < gpu->device.lane_count; lane++)
+        TRY(gpu_launch(gpu, gpu->streams[lane], &step, why));
+    return GEMMD_OK;
+}
+
+gemmd_status gpu_load_kernels(struct gpu *gpu, struct reason *why)
+{
+    const struct device *device = &gpu->device;
+    bool has_general_solutions = false;
+
+    for (const struct code_object *code = code_objects; code->family; code++) {
+        if (!gpu->binding->runs_code_for(&device->info, code->architecture))
+            continue;
+        TRY(load_code_object(gpu, code, why));
+        has_general_solutions |= code->family == &portable_family;
+    }
+    if (!has_general_solutions)
+        return REFUSE(why, GEMMD_NO_DEVICE,
+                      "this build has no kernels for %s; gemmd --version lists those that it has",
+                      device->info.architecture);
+    for (unsigned slot = 0; slot < device->family_count; slot++)
+        for (size_t i = 0; i < device->families[slot]->kernel_count; i++)
+            TRY(warm(gpu, &device->families[slot]->kernels[i], gpu->functions[slot][i], why));
+    return GEMMD_OK;
+}
+
+static void *function_of(const struct gpu *gpu, const struct kernel *kernel)
+{
+    for (unsigned slot = 0; slot < gpu->device.family_count; slot++) {
+        const struct family *family = gpu->device.families[slot];
+        size_t index = ((uintptr_t)kernel - (uintptr_t)family->kernels) / sizeof *kernel;
+
+        if (index < family->kernel_count)
+            return gpu->functions[slot][index];
+    }
+    return NULL;
+}
+
+gemmd_status gpu_launch(struct gpu *gpu, void *stream, struct step *step, struct reason *why)
+{
+    const struct kernel *kernel = step->kernel;
+    void *params[] = {step->args};
+
+    for (const struct tensor_map_spec *map = step->maps; map < step->maps + step->map_count; map++)
+        TRY(runtime_result(gpu->binding->encode_map(map, step->args + map->arg_offset),
+                           "encode a tensor map", why));
+    return runtime_result(gpu_calls.launch(function_of(gpu, kernel), step->blocks, 1, 1,
+                                           kernel->threads, 1, 1, kernel->dynamic_shared_bytes,
+                                           stream, params, NULL),
+                          "launch a kernel", why);
+}

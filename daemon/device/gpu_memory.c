@@ -1,0 +1,104 @@
+/* A GPU's memory, through the virtual-memory calls: unlike the plain allocator they do not wait
+ * for running kernels, and what they make can be handed to a client as a descriptor. */
+#include <inttypes.h>
+#include <unistd.h>
+
+#include "daemon/device/gpu.h"
+
+static int map_for_gpu(const struct gpu *gpu, struct allocation *allocation)
+{
+    struct gpu_access access = {{GPU_LOCATION_DEVICE, gpu->ordinal}, GPU_ACCESS_READ_WRITE};
+    uint64_t bytes = allocation->bytes;
+    int error = gpu_calls.address_reserve(&allocation->address, bytes, ALLOCATION_GRAIN, 0, 0);
+
+    if (error)
+        return error;
+    error = gpu_calls.map(allocation->address, bytes, 0, allocation->driver_handle, 0);
+    if (!error && (error = gpu_calls.set_access(allocation->address, bytes, &access, 1)))
+        gpu_calls.unmap(allocation->address, bytes);
+    if (error)
+        gpu_calls.address_free(allocation->address, bytes);
+    return error;
+}
+
+static int create_and_map(const struct gpu *gpu, struct allocation *allocation)
+{
+    struct gpu_memory_spec spec = {.type = GPU_MEMORY_PINNED,
+                                   .handle_type = GPU_HANDLE_DESCRIPTOR,
+                                   .location = {GPU_LOCATION_DEVICE, gpu->ordinal}};
+
+    if (allocation->bytes > gpu->device.info.memory_bytes)
+        return GPU_OUT_OF_MEMORY;
+
+    int error = gpu_calls.memory_create(&allocation->driver_handle, allocation->bytes, &spec, 0);
+    if (!error && (error = map_for_gpu(gpu, allocation)))
+        gpu_calls.memory_release(allocation->driver_handle);
+    return error;
+}
+
+gemmd_status gpu_allocate(struct device *device, uint64_t bytes, struct allocation *allocation,
+                          struct reason *why)
+{
+    char action[64];
+
+    snprintf(action, sizeof action, "allocate %" PRIu64 " bytes of device memory", bytes);
+    *allocation = (struct allocation){.bytes = bytes, .fd = -1};
+    TRY(runtime_result(create_and_map(gpu_enter(device), allocation), action, why));
+
+    gemmd_status status = gpu_zero(device, allocation->address, bytes, why);
+    if (status == GEMMD_OK)
+        status = runtime_result(gpu_calls.memory_export(&allocation->fd, allocation->driver_handle,
+                                                        GPU_HANDLE_DESCRIPTOR, 0),
+                                "make a descriptor for device memory", why);
+    if (status != GEMMD_OK)
+        gpu_free(device, allocation);
+    return status;
+}
+
+void gpu_free(struct device *device, const struct allocation *allocation)
+{
+    gpu_enter(device);
+    gpu_calls.unmap(allocation->address, allocation->bytes);
+    gpu_calls.address_free(allocation->address, allocation->bytes);
+    gpu_calls.memory_release(allocation->driver_handle);
+}
+
+static gemmd_status finish_service(const struct gpu *gpu, int error, const char *action,
+                                   struct reason *why)
+{
+    return runtime_result(error ? error : gpu_calls.stream_wait(gpu->service_stream), action, why);
+}
+
+gemmd_status gpu_zero(struct device *device, uint64_t address, uint64_t bytes, struct reason *why)
+{
+    struct gpu *gpu = gpu_enter(device);
+
+    return finish_service(gpu, gpu_calls.fill(address, 0, bytes, gpu->service_stream),
+                          "zero device memory", why);
+}
+
+gemmd_status gpu_copy(struct device *device, uint64_t to, uint64_t from, uint64_t bytes,
+                      struct reason *why)
+{
+    struct gpu *gpu = gpu_enter(device);
+
+    return finish_service(gpu, gpu->binding->copy(to, from, bytes, gpu->service_stream), "copy",
+                          why);
+}
+
+gemmd_status gpu_pin(struct device *device, void *data, uint64_t bytes, uint64_t *address,
+                     struct reason *why)
+{
+    gpu_enter(device);
+
+    int error = gpu_calls.host_register(data, bytes, GPU_REGISTER_PORTABLE_MAPPED);
+    if (!error && (error = gpu_calls.host_address(address, data, 0)))
+        gpu_calls.host_unregister(data);
+    return runtime_result(error, "pin host memory", why);
+}
+
+void gpu_unpin(struct device *device, void *data)
+{
+    gpu_enter(device);
+    gpu_calls.host_unregister(data);
+}

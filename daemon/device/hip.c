@@ -1,0 +1,105 @@
+/* The binding to AMD's HIP runtime, from ROCm 6.2, the first to share memory by descriptor. */
+#include <string.h>
+
+#include "daemon/device/runtime.h"
+#include "proto/util.h"
+
+#define OLDEST_VERSION 60200000 /* major * 10^7 + minor * 10^5 + patch */
+#define COPY_DEFAULT 4
+
+/* What we use of hipDeviceProp_t as ROCm 6.0 laid it out, which later releases keep as R0600. */
+struct properties {
+    char name[256];
+    unsigned char uuid[16];
+    char unused_1[16];
+    size_t memory_bytes;
+    char unused_2[92];
+    int compute_units;
+    char unused_3[768];
+    char architecture[256]; /* with features, as in "gfx942:sramecc+:xnack-" */
+    char unused_4[56];
+};
+
+_Static_assert(offsetof(struct properties, memory_bytes) == 288 &&
+                   offsetof(struct properties, compute_units) == 388 &&
+                   offsetof(struct properties, architecture) == 1160 &&
+                   sizeof(struct properties) == 1472,
+               "the layout is HIP's");
+
+static struct {
+    int (*version)(int *version);
+    const char *(*error_name)(int error);
+    int (*properties)(struct properties *properties, int ordinal);
+    int (*set_device)(int ordinal);
+    int (*copy)(uint64_t to, uint64_t from, size_t bytes, int kind, void *stream);
+} hip;
+
+#define AS_SYMBOL(member, cuda_name, hip_name, parameters) {#hip_name, &gpu_calls.member},
+static const struct symbol symbols[] = {{"hipGetErrorName", &hip.error_name},
+                                        {"hipGetDevicePropertiesR0600", &hip.properties},
+                                        {"hipSetDevice", &hip.set_device},
+                                        {"hipMemcpyAsync", &hip.copy},
+                                        GPU_CALL_LIST(AS_SYMBOL)};
+
+static gemmd_status hip_bind(void *library, struct reason *why)
+{
+    int version = 0;
+
+    TRY(runtime_find_symbols(library, &(struct symbol){"hipRuntimeGetVersion", &hip.version}, 1,
+                             why));
+    hip.version(&version);
+    if (version < OLDEST_VERSION)
+        return REFUSE(why, GEMMD_NO_DEVICE,
+                      "HIP is version %d.%d, but sharing memory by descriptor needs 6.2 or later",
+                      version / 10000000, version / 100000 % 100);
+    return runtime_find_symbols(library, symbols, COUNT_OF(symbols), why);
+}
+
+static const char *hip_error_name(int error)
+{
+    return hip.error_name(error);
+}
+
+static int hip_describe(int ordinal, struct device_info *info)
+{
+    struct properties properties;
+    int error = hip.properties(&properties, ordinal);
+
+    if (error)
+        return error;
+    COPY_TEXT(info->model, properties.name);
+    COPY_TEXT(info->architecture, properties.architecture);
+    info->architecture[strcspn(info->architecture, ":")] = '\0';
+    format_uuid(properties.uuid, info);
+    info->compute_units = (uint32_t)properties.compute_units;
+    info->memory_bytes = properties.memory_bytes;
+    return GPU_SUCCESS;
+}
+
+static bool hip_runs_code_for(const struct device_info *info, const char *code_architecture)
+{
+    return strcmp(info->architecture, code_architecture) == 0;
+}
+
+static int hip_enter(int ordinal)
+{
+    return hip.set_device(ordinal);
+}
+
+static int hip_copy(uint64_t to, uint64_t from, size_t bytes, void *stream)
+{
+    return hip.copy(to, from, bytes, COPY_DEFAULT, stream);
+}
+
+const struct binding_ops hip_binding = {
+    .name = "hip",
+    .libraries = {"libamdhip64.so.7", "libamdhip64.so.6", "libamdhip64.so",
+                  "/opt/rocm/lib/libamdhip64.so"},
+    .device_node = "/dev/kfd",
+    .bind = hip_bind,
+    .error_name = hip_error_name,
+    .describe = hip_describe,
+    .runs_code_for = hip_runs_code_for,
+    .enter = hip_enter,
+    .copy = hip_copy,
+};

@@ -1,0 +1,103 @@
+#include "daemon/device/runtime.h"
+
+#include <dlfcn.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "proto/util.h"
+
+struct gpu_calls gpu_calls;
+
+static const struct binding_ops *open_binding;
+static int init_error;
+
+gemmd_status runtime_result(int error, const char *action, struct reason *why)
+{
+    if (error == GPU_SUCCESS)
+        return GEMMD_OK;
+    reason_set(why, "cannot %s: %s (%d)", action, open_binding->error_name(error), error);
+    return error == GPU_OUT_OF_MEMORY ? GEMMD_NO_MEMORY : GEMMD_DEVICE_ERROR;
+}
+
+gemmd_status runtime_find_symbols(void *library, const struct symbol *symbols, size_t count,
+                                  struct reason *why)
+{
+    for (size_t i = 0; i < count; i++) {
+        void *found = dlsym(library, symbols[i].name);
+
+        if (!found)
+            return REFUSE(why, GEMMD_NO_DEVICE, "the runtime is too old: it lacks %s",
+                          symbols[i].name);
+        memcpy(symbols[i].pointer_address, &found, sizeof found);
+    }
+    return GEMMD_OK;
+}
+
+static void *load_library(const struct binding_ops *binding, const char *chosen, struct reason *why)
+{
+    const char *const only[] = {chosen, NULL};
+    const char *const *names = *chosen ? only : binding->libraries;
+
+    for (size_t i = 0; names[i]; i++) {
+        void *library = dlopen(names[i], RTLD_NOW | RTLD_LOCAL);
+
+        if (library)
+            return library;
+        if (i == 0)
+            reason_set(why, "%s", dlerror());
+    }
+    return NULL;
+}
+
+gemmd_status runtime_open(const char *name, const char *library, const struct binding_ops **binding,
+                          struct reason *why)
+{
+    *binding = open_binding = strcmp(name, cuda_binding.name) == 0 ? &cuda_binding : &hip_binding;
+
+    void *loaded = load_library(open_binding, library, why);
+    if (!loaded)
+        return GEMMD_NO_DEVICE;
+    TRY(open_binding->bind(loaded, why));
+    init_error = gpu_calls.init(0);
+    return runtime_result(init_error, "initialise the runtime", why);
+}
+
+static gemmd_status describe_all(const struct binding_ops *binding, struct gpu_survey *survey)
+{
+    int count = 0;
+
+    TRY(runtime_result(gpu_calls.device_count(&count), "count the devices", &survey->why_none));
+    for (int i = 0; i < count && i < MAX_GPUS; i++)
+        TRY(runtime_result(binding->describe(i, &survey->gpus[i]), "describe a device",
+                           &survey->why_none));
+    survey->count = (unsigned)min_u64((uint64_t)count, MAX_GPUS);
+    reason_set(&survey->why_none, "the runtime lists no devices");
+    return GEMMD_OK;
+}
+
+void gpu_survey(const char *runtime, const char *library, struct gpu_survey *survey)
+{
+    const struct binding_ops *binding;
+    gemmd_status status = runtime_open(runtime, library, &binding, &survey->why_none);
+
+    if (status == GEMMD_OK)
+        status = describe_all(binding, survey);
+
+    /* A runtime that can reach its driver and says "no device" has had them hidden on purpose. */
+    bool has_node = access(binding->device_node, F_OK) == 0;
+    bool denied = has_node && access(binding->device_node, R_OK | W_OK) != 0;
+    if (status != GEMMD_OK && denied)
+        reason_set(&survey->why_none, "%s; this user may not open %s", survey->why_none.text,
+                   binding->device_node);
+    survey->unusable =
+        status != GEMMD_OK && (denied || ((has_node || *library) && init_error != GPU_NO_DEVICE));
+}
+
+void format_uuid(const unsigned char bytes[16], struct device_info *info)
+{
+    char *next = info->uuid;
+
+    for (int i = 0; i < 16; i++)
+        next +=
+            snprintf(next, 4, i == 4 || i == 6 || i == 8 || i == 10 ? "-%02x" : "%02x", bytes[i]);
+}

@@ -1,0 +1,123 @@
+/* HIP and the CUDA driver, opened at run time so that one binary serves any machine. Most of their
+ * calls differ only in name; a binding (hip.c, cuda.c) supplies the rest. The declarations are our
+ * own, so building needs neither vendor's headers. */
+#ifndef DAEMON_RUNTIME_H
+#define DAEMON_RUNTIME_H
+
+#include "daemon/device/device.h"
+
+/* Both runtimes use these numbers. */
+enum {
+    GPU_SUCCESS = 0,
+    GPU_OUT_OF_MEMORY = 2,
+    GPU_NO_DEVICE = 100,
+    GPU_NOT_READY = 600,
+
+    GPU_STREAM_NON_BLOCKING = 1,
+    GPU_REGISTER_PORTABLE_MAPPED = 3,
+    GPU_MEMORY_PINNED = 1,
+    GPU_HANDLE_DESCRIPTOR = 1,
+    GPU_LOCATION_DEVICE = 1,
+    GPU_ACCESS_READ_WRITE = 3,
+};
+
+struct gpu_location {
+    int type, ordinal;
+};
+
+struct gpu_memory_spec {
+    int type, handle_type;
+    struct gpu_location location;
+    uint64_t unused[2];
+};
+
+struct gpu_access {
+    struct gpu_location location;
+    int flags;
+};
+
+/* X(member, CUDA's name, HIP's name, parameters). Each returns one of the numbers above. */
+/* clang-format off */
+#define GPU_CALL_LIST(X)                                                                           \
+    X(init, cuInit, hipInit, (unsigned flags))                                                     \
+    X(device_count, cuDeviceGetCount, hipGetDeviceCount, (int *count))                             \
+    X(module_load, cuModuleLoadData, hipModuleLoadData, (void **module, const void *image))        \
+    X(module_function, cuModuleGetFunction, hipModuleGetFunction,                                  \
+      (void **function, void *module, const char *name))                                           \
+    X(launch, cuLaunchKernel, hipModuleLaunchKernel,                                               \
+      (void *function, unsigned grid_x, unsigned grid_y, unsigned grid_z, unsigned block_x,        \
+       unsigned block_y, unsigned block_z, unsigned shared_bytes, void *stream, void **params,     \
+       void **extra))                                                                              \
+    X(stream_create, cuStreamCreate, hipStreamCreateWithFlags, (void **stream, unsigned flags))    \
+    X(stream_query, cuStreamQuery, hipStreamQuery, (void *stream))                                 \
+    X(stream_wait, cuStreamSynchronize, hipStreamSynchronize, (void *stream))                      \
+    X(stream_write, cuStreamWriteValue64_v2, hipStreamWriteValue64,                                \
+      (void *stream, uint64_t address, uint64_t value, unsigned flags))                            \
+    X(fill, cuMemsetD8Async, hipMemsetD8Async,                                                     \
+      (uint64_t address, unsigned char value, size_t bytes, void *stream))                         \
+    X(host_register, cuMemHostRegister_v2, hipHostRegister,                                        \
+      (void *data, size_t bytes, unsigned flags))                                                  \
+    X(host_unregister, cuMemHostUnregister, hipHostUnregister, (void *data))                       \
+    X(host_address, cuMemHostGetDevicePointer_v2, hipHostGetDevicePointer,                         \
+      (uint64_t *address, void *data, unsigned flags))                                             \
+    X(memory_create, cuMemCreate, hipMemCreate,                                                    \
+      (uint64_t *handle, size_t bytes, const struct gpu_memory_spec *spec, uint64_t flags))        \
+    X(memory_release, cuMemRelease, hipMemRelease, (uint64_t handle))                              \
+    X(memory_export, cuMemExportToShareableHandle, hipMemExportToShareableHandle,                  \
+      (int *fd, uint64_t handle, int handle_type, uint64_t flags))                                 \
+    X(address_reserve, cuMemAddressReserve, hipMemAddressReserve,                                  \
+      (uint64_t *address, size_t bytes, size_t alignment, uint64_t hint, uint64_t flags))          \
+    X(address_free, cuMemAddressFree, hipMemAddressFree, (uint64_t address, size_t bytes))         \
+    X(map, cuMemMap, hipMemMap,                                                                    \
+      (uint64_t address, size_t bytes, size_t offset, uint64_t handle, uint64_t flags))            \
+    X(unmap, cuMemUnmap, hipMemUnmap, (uint64_t address, size_t bytes))                            \
+    X(set_access, cuMemSetAccess, hipMemSetAccess,                                                 \
+      (uint64_t address, size_t bytes, const struct gpu_access *access, size_t count))
+/* clang-format on */
+
+/* NOLINTNEXTLINE(bugprone-macro-parentheses) */
+#define AS_CALL_MEMBER(member, cuda, hip, parameters) int(*member) parameters;
+struct gpu_calls {
+    GPU_CALL_LIST(AS_CALL_MEMBER)
+};
+
+/* The process's one runtime. */
+extern struct gpu_calls gpu_calls;
+
+struct symbol {
+    const char *name;
+    void *pointer_address;
+};
+
+struct binding_ops {
+    const char *name;
+    const char *libraries[5]; /* ends with NULL */
+    const char *device_node;  /* exists where the vendor's kernel driver has a device */
+
+    gemmd_status (*bind)(void *library, struct reason *why);
+    const char *(*error_name)(int error);
+    int (*describe)(int ordinal, struct device_info *info);
+    bool (*runs_code_for)(const struct device_info *info, const char *code_architecture);
+    int (*enter)(int ordinal); /* makes the device this thread's */
+    int (*copy)(uint64_t to, uint64_t from, size_t bytes, void *stream);
+
+    /* NULL where no kernel needs them. */
+    int (*allow_shared_bytes)(void *function, unsigned bytes);
+    int (*encode_map)(const struct tensor_map_spec *spec, void *map);
+};
+
+extern const struct binding_ops cuda_binding, hip_binding;
+
+/* Loads and initialises the runtime. Even a failure may set *binding. */
+gemmd_status runtime_open(const char *name, const char *library, const struct binding_ops **binding,
+                          struct reason *why);
+
+gemmd_status runtime_find_symbols(void *library, const struct symbol *symbols, size_t count,
+                                  struct reason *why);
+
+/* Turns a runtime's error into a status and "cannot <action>: <error>". */
+gemmd_status runtime_result(int error, const char *action, struct reason *why);
+
+void format_uuid(const unsigned char bytes[16], struct device_info *info);
+
+#endif

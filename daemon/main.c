@@ -1,0 +1,100 @@
+#include <getopt.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "daemon/base/log.h"
+#include "daemon/supervisor/child.h"
+#include "daemon/supervisor/supervisor.h"
+#include "daemon/worker/worker.h"
+#include "proto/socket_address.h"
+
+#define EXIT_USAGE 2
+#define CARRY_ON (-1)
+
+static const char usage[] =
+    "Usage: gemmd [OPTION]...\n"
+    "Serve matrix products and row operations on this machine's GPUs and CPU.\n"
+    "\n"
+    "  --config FILE    read settings from FILE (default: " SYSTEM_CONFIG_PATH ", if it exists)\n"
+    "  --socket PATH    listen on PATH (default: $XDG_RUNTIME_DIR/" USER_SOCKET_NAME ",\n"
+    "                   or for root " SYSTEM_SOCKET_PATH ")\n"
+    "  --state-dir DIR  keep lasting state in DIR\n"
+    "  --check-config   check the settings and exit\n"
+    "  --version        show the release and the GPUs that it has kernels for\n"
+    "  --help           show this text\n";
+
+struct options {
+    const char *config, *socket, *state_dir;
+    bool check_only;
+};
+
+/* Returns an exit status, or CARRY_ON. */
+static int parse_options(int argc, char **argv, struct options *options)
+{
+    static const struct option known[] = {{"config", required_argument, NULL, 'c'},
+                                          {"socket", required_argument, NULL, 's'},
+                                          {"state-dir", required_argument, NULL, 'd'},
+                                          {"check-config", no_argument, NULL, 'k'},
+                                          {"version", no_argument, NULL, 'V'},
+                                          {"help", no_argument, NULL, 'h'},
+                                          {0}};
+    int option;
+
+    while ((option = getopt_long(argc, argv, "h", known, NULL)) != -1 && option != '?') {
+        if (option == 'h' || option == 'V') {
+            fputs(option == 'h' ? usage : "gemmd " GEMMD_RELEASE "\nkernels: " GEMMD_KERNELS "\n",
+                  stdout);
+            return EXIT_SUCCESS;
+        }
+        options->config = option == 'c' ? optarg : options->config;
+        options->socket = option == 's' ? optarg : options->socket;
+        options->state_dir = option == 'd' ? optarg : options->state_dir;
+        options->check_only |= option == 'k';
+    }
+    if (option == -1 && optind == argc)
+        return CARRY_ON;
+    if (option == -1)
+        fprintf(stderr, "gemmd: unexpected argument '%s'\n", argv[optind]);
+    fputs("Try 'gemmd --help'.\n", stderr);
+    return EXIT_USAGE;
+}
+
+static gemmd_status configure(const struct options *options, struct config *config,
+                              struct reason *why)
+{
+    struct sockaddr_un address;
+
+    config_set_defaults(config);
+    if (options->config || access(SYSTEM_CONFIG_PATH, F_OK) == 0)
+        TRY(config_read(config, options->config ? options->config : SYSTEM_CONFIG_PATH, why));
+    if (options->socket)
+        COPY_TEXT(config->socket, options->socket);
+    if (options->state_dir)
+        COPY_TEXT(config->state_dir, options->state_dir);
+    return socket_address(config->socket, &address, why);
+}
+
+int main(int argc, char **argv)
+{
+    struct options options = {0};
+    struct reason why;
+
+    /* The log may be a pipe whose reader has gone. */
+    signal(SIGPIPE, SIG_IGN);
+    if (argc == 2 && strcmp(argv[1], CHILD_FLAG) == 0)
+        return worker_main();
+
+    int status = parse_options(argc, argv, &options);
+    if (status != CARRY_ON)
+        return status;
+    if (configure(&options, &supervisor.config, &why) != GEMMD_OK) {
+        log_line(LEVEL_ERROR, "%s", why.text);
+        return EXIT_FAILURE;
+    }
+    if (!options.check_only)
+        return supervisor_main();
+    puts("The settings are valid.");
+    return EXIT_SUCCESS;
+}

@@ -1,0 +1,33 @@
+/* A process that the supervisor starts from its own binary, to do whatever touches a device. */
+#ifndef DAEMON_CHILD_H
+#define DAEMON_CHILD_H
+
+#include "control.pb-c.h"
+#include "daemon/base/channel.h"
+
+/* Makes the binary a child. */
+#define CHILD_FLAG "--internal-worker"
+
+struct child_handlers {
+    /* The handler frees the news. */
+    void (*on_news)(void *owner, Control__News *news);
+    /* The process is fully gone, and the child is freed after this. `how` is NULL for a clean exit.
+     */
+    void (*on_gone)(void *owner, const char *how);
+};
+
+struct child;
+
+gemmd_status child_start(uv_loop_t *loop, const struct child_handlers *handlers, void *owner,
+                         struct child **child, struct reason *why);
+
+/* Takes the descriptor, unless it is -1. */
+void child_send(struct child *child, const Control__Order *order, int fd);
+
+/* False once it has begun to die. */
+bool child_is_listening(const struct child *child);
+
+void child_kill(struct child *child);
+int child_pid(const struct child *child);
+
+#endif

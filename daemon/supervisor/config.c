@@ -1,0 +1,207 @@
+#include "daemon/supervisor/config.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include <yaml.h>
+
+#include "daemon/base/log.h"
+#include "daemon/supervisor/quantity.h"
+#include "proto/protocol.h"
+#include "proto/util.h"
+
+static const struct word runtimes[] = {{RUNTIME_CUDA, "cuda"}, {RUNTIME_HIP, "hip"}};
+const struct vocabulary runtime_words = {runtimes, COUNT_OF(runtimes)};
+
+enum value_kind {
+    PATH,
+    QUANTITY,
+    WORD,
+    WORD_SET
+};
+
+struct key {
+    const char *name;
+    enum value_kind kind;
+    size_t offset;
+    const struct quantity *quantity;
+    const struct vocabulary *words;
+};
+
+#define AT(member) offsetof(struct config, member)
+static const struct key keys[] = {
+    {"socket", PATH, AT(socket), NULL, NULL},
+    {"socket_mode", QUANTITY, AT(socket_mode), &file_mode, NULL},
+    {"state_dir", PATH, AT(state_dir), NULL, NULL},
+    {"log_level", WORD, AT(log_level), NULL, &log_level_words},
+    {"runtimes", WORD_SET, AT(runtimes), NULL, &runtime_words},
+    {"cuda_library", PATH, AT(libraries[RUNTIME_CUDA]), NULL, NULL},
+    {"hip_library", PATH, AT(libraries[RUNTIME_HIP]), NULL, NULL},
+    {"cpu_threads", QUANTITY, AT(cpu_threads), &thread_count, NULL},
+    {"host_memory", QUANTITY, AT(host_memory_bytes), &byte_size, NULL},
+    {"hello_timeout", QUANTITY, AT(hello_timeout_ms), &duration_ms, NULL},
+    {"stop_timeout", QUANTITY, AT(stop_timeout_ms), &duration_ms, NULL},
+};
+
+struct reading {
+    struct config *config;
+    yaml_document_t document;
+    size_t line; /* of what is being read, from 0 */
+    struct reason *why;
+};
+
+void config_set_defaults(struct config *config)
+{
+    const char *runtime_dir = getenv("XDG_RUNTIME_DIR");
+    uint64_t memory = (uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)sysconf(_SC_PAGESIZE);
+
+    *config = (struct config){.socket = SYSTEM_SOCKET_PATH,
+                              .socket_mode = 0660,
+                              .log_level = LEVEL_INFO,
+                              .runtimes = (1u << RUNTIME_COUNT) - 1,
+                              .host_memory_bytes = memory / 4 * 3,
+                              .hello_timeout_ms = 10000,
+                              .stop_timeout_ms = 10000};
+    if (geteuid() != 0 && runtime_dir && *runtime_dir)
+        snprintf(config->socket, sizeof config->socket, "%s/" USER_SOCKET_NAME, runtime_dir);
+}
+
+static gemmd_status text_of(struct reading *reading, const yaml_node_t *node, const char *what,
+                            const char **text)
+{
+    reading->line = node->start_mark.line;
+    if (node->type != YAML_SCALAR_NODE || node->data.scalar.length == 0)
+        return REFUSE(reading->why, GEMMD_INVALID, "%s must be a single value", what);
+    *text = (const char *)node->data.scalar.value;
+    return GEMMD_OK;
+}
+
+static gemmd_status read_word(struct reading *reading, const struct key *key,
+                              const yaml_node_t *node, uint32_t *number)
+{
+    const char *text;
+
+    TRY(text_of(reading, node, key->name, &text));
+    if (!word_parse(key->words, text, number))
+        return REFUSE(reading->why, GEMMD_INVALID, "%s is \"%.60s\" but must be %s", key->name,
+                      text, word_choices(key->words).text);
+    return GEMMD_OK;
+}
+
+static gemmd_status read_word_set(struct reading *reading, const struct key *key,
+                                  const yaml_node_t *node, uint64_t *set)
+{
+    uint32_t number;
+
+    *set = 0;
+    if (node->type != YAML_SEQUENCE_NODE)
+        return REFUSE(reading->why, GEMMD_INVALID, "%s must be a list, such as [%s] or []",
+                      key->name, key->words->words[0].name);
+    for (yaml_node_item_t *item = node->data.sequence.items.start;
+         item < node->data.sequence.items.top; item++) {
+        TRY(read_word(reading, key, yaml_document_get_node(&reading->document, *item), &number));
+        *set |= UINT64_C(1) << number;
+    }
+    return GEMMD_OK;
+}
+
+static gemmd_status read_value(struct reading *reading, const struct key *key,
+                               const yaml_node_t *node)
+{
+    void *member = (char *)reading->config + key->offset;
+    const char *text;
+    uint32_t number;
+
+    if (key->kind == WORD_SET)
+        return read_word_set(reading, key, node, member);
+    if (key->kind == WORD) {
+        TRY(read_word(reading, key, node, &number));
+        *(uint64_t *)member = number;
+        return GEMMD_OK;
+    }
+    TRY(text_of(reading, node, key->name, &text));
+    if (key->kind == QUANTITY && !quantity_parse(key->quantity, text, member))
+        return REFUSE(reading->why, GEMMD_INVALID, "%s is \"%.60s\" but must be %s", key->name,
+                      text, key->quantity->rule);
+    if (key->kind == PATH && strlen(text) >= PATH_MAX)
+        return REFUSE(reading->why, GEMMD_INVALID, "%s is longer than a path may be", key->name);
+    if (key->kind == PATH)
+        copy_text(member, PATH_MAX, text);
+    return GEMMD_OK;
+}
+
+static gemmd_status read_pair(struct reading *reading, const yaml_node_pair_t *pair, bool *seen)
+{
+    struct word names[COUNT_OF(keys)];
+    struct vocabulary vocabulary = {names, COUNT_OF(names)};
+    const char *name;
+    uint32_t index;
+
+    for (uint32_t i = 0; i < COUNT_OF(keys); i++)
+        names[i] = (struct word){i, keys[i].name};
+    TRY(text_of(reading, yaml_document_get_node(&reading->document, pair->key), "a key", &name));
+    if (!word_parse(&vocabulary, name, &index))
+        return REFUSE(reading->why, GEMMD_INVALID, "unknown key \"%.60s\"; it must be %s", name,
+                      word_choices(&vocabulary).text);
+    if (seen[index])
+        return REFUSE(reading->why, GEMMD_INVALID, "%s is set twice", name);
+    seen[index] = true;
+    return read_value(reading, &keys[index],
+                      yaml_document_get_node(&reading->document, pair->value));
+}
+
+static gemmd_status read_document(struct reading *reading, bool *seen)
+{
+    const yaml_node_t *root = yaml_document_get_root_node(&reading->document);
+
+    if (!root || (root->type == YAML_SCALAR_NODE && root->data.scalar.length == 0))
+        return GEMMD_OK;
+    reading->line = root->start_mark.line;
+    if (root->type != YAML_MAPPING_NODE)
+        return REFUSE(reading->why, GEMMD_INVALID, "the file must consist of \"key: value\" lines");
+    for (yaml_node_pair_t *pair = root->data.mapping.pairs.start;
+         pair < root->data.mapping.pairs.top; pair++)
+        TRY(read_pair(reading, pair, seen));
+    return GEMMD_OK;
+}
+
+static gemmd_status read_documents(struct reading *reading, yaml_parser_t *parser)
+{
+    bool seen[COUNT_OF(keys)] = {0}, more = true;
+    gemmd_status status = GEMMD_OK;
+
+    while (more && status == GEMMD_OK) {
+        if (!yaml_parser_load(parser, &reading->document)) {
+            reading->line = parser->problem_mark.line;
+            return REFUSE(reading->why, GEMMD_INVALID, "this is not YAML: %s",
+                          parser->problem ? parser->problem : "out of memory");
+        }
+        more = yaml_document_get_root_node(&reading->document) != NULL;
+        status = read_document(reading, seen);
+        yaml_document_delete(&reading->document);
+    }
+    return status;
+}
+
+gemmd_status config_read(struct config *config, const char *path, struct reason *why)
+{
+    struct reading reading = {.config = config, .why = why};
+    FILE *file = fopen(path, "re");
+    yaml_parser_t parser;
+
+    if (!file)
+        return REFUSE(why, GEMMD_INVALID, "cannot open %s: %m", path);
+    if (!yaml_parser_initialize(&parser)) {
+        fclose(file);
+        return REFUSE(why, GEMMD_NO_MEMORY, "no memory to read %s", path);
+    }
+    yaml_parser_set_input_file(&parser, file);
+
+    gemmd_status status = read_documents(&reading, &parser);
+    if (status != GEMMD_OK)
+        reason_set(why, "%s:%zu: %s", path, reading.line + 1, why->text);
+    yaml_parser_delete(&parser);
+    fclose(file);
+    return status;
+}

@@ -1,0 +1,30 @@
+/* The machine's devices: finding them, and picking one for a client. */
+#ifndef DAEMON_DEVICES_H
+#define DAEMON_DEVICES_H
+
+#include "daemon/supervisor/post.h"
+
+#define MAX_POSTS 130
+
+struct devices {
+    struct post posts[MAX_POSTS]; /* the CPU, then the GPUs */
+    unsigned count;
+    bool all_found;
+};
+
+extern struct devices devices;
+
+/* Starts the CPU's worker, and one for each GPU that a short-lived child finds. The supervisor
+ * itself never loads a GPU runtime, since a fault in one poisons its whole process. */
+void devices_start(void);
+
+/* Whether every device has been found and is no longer starting. */
+bool devices_are_settled(void);
+
+/* `name` is as in a hello. GEMMD_PENDING means to ask again after the next change. */
+gemmd_status devices_pick(const char *name, struct post **post, struct reason *why);
+
+void devices_stop(void);
+void devices_kill(void);
+
+#endif

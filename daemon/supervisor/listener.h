@@ -1,0 +1,14 @@
+/* The listening socket, of which there is one to a path. */
+#ifndef DAEMON_LISTENER_H
+#define DAEMON_LISTENER_H
+
+#include <uv.h>
+
+#include "daemon/supervisor/config.h"
+
+/* Replaces a stale socket file, but never a live socket or any other kind of file. */
+gemmd_status listener_open(uv_loop_t *loop, const struct config *config,
+                           void (*on_connection)(int socket), struct reason *why);
+void listener_close(void);
+
+#endif

@@ -1,0 +1,154 @@
+#include "daemon/supervisor/post.h"
+
+#include <fcntl.h>
+
+#include "daemon/base/log.h"
+#include "daemon/supervisor/supervisor.h"
+#include "proto/shared_memory.h"
+
+/* The delay doubles each time that a worker fails to last for STEADY_MS. */
+#define FIRST_RESTART_DELAY_MS 50
+#define LONGEST_RESTART_DELAY_MS 30000
+#define STEADY_MS 10000
+
+static void start_worker(uv_timer_t *timer);
+
+static void set_state(struct post *post, enum post_state state)
+{
+    post->state = state;
+    supervisor_on_change();
+}
+
+void post_set_unusable(struct post *post, const char *reason)
+{
+    log_line(LEVEL_ERROR, "%s (%s) is unusable: %s", post->name, post->runtime, reason);
+    reason_set(&post->why_failed, "%s", reason);
+    set_state(post, POST_FAILED);
+}
+
+static void schedule_restart(struct post *post)
+{
+    if (post->state == POST_STARTING && uv_now(&supervisor.loop) - post->started_ms >= STEADY_MS)
+        post->restart_delay_ms = 0;
+    uv_timer_start(&post->restart, start_worker, post->restart_delay_ms, 0);
+    post->restart_delay_ms = min_u64(max_u64(2 * post->restart_delay_ms, FIRST_RESTART_DELAY_MS),
+                                     LONGEST_RESTART_DELAY_MS);
+}
+
+static void on_news(void *owner, Control__News *news)
+{
+    struct post *post = owner;
+
+    if (news->n_devices != 1) {
+        post_set_unusable(post, news->reason);
+        control__news__free_unpacked(news, NULL);
+        return;
+    }
+    if (post->news)
+        control__news__free_unpacked(post->news, NULL);
+    post->news = news;
+    log_line(LEVEL_INFO, "%s is %s (%s), with %zu solutions", post->name, news->devices[0]->model,
+             news->devices[0]->architecture, news->n_solutions);
+    set_state(post, POST_READY);
+}
+
+static void reset_gauges(struct counters *counters)
+{
+#define RESET_GAUGE(name, is_gauge) counters->name = (is_gauge) ? 0 : counters->name;
+    COUNTER_LIST(RESET_GAUGE)
+#undef RESET_GAUGE
+}
+
+static void on_gone(void *owner, const char *how)
+{
+    struct post *post = owner;
+    struct reason why;
+
+    post->worker = NULL;
+    reset_gauges(post->counters);
+    reason_set(&why, "the worker %s", how ? how : "exited");
+    if (post->stopping) {
+        post->stopped_badly = how && post->state == POST_READY;
+        if (post->stopped_badly)
+            log_line(LEVEL_ERROR, "%s: %s", post->name, why.text);
+        return;
+    }
+    if (post->state == POST_READY) {
+        log_line(LEVEL_ERROR, "%s: %s; starting another", post->name, why.text);
+        post->counters->worker_restarts++;
+        set_state(post, POST_STARTING);
+    } else if (post->state == POST_STARTING) {
+        post_set_unusable(post, why.text);
+    }
+    schedule_restart(post);
+}
+
+static void send_start(struct post *post)
+{
+    Control__Start start = CONTROL__START__INIT;
+    Control__Order order = CONTROL__ORDER__INIT;
+
+    start.runtime = (char *)post->runtime;
+    start.library = (char *)post->library;
+    start.ordinal = post->ordinal;
+    start.name = post->name;
+    start.log_level = (uint32_t)supervisor.config.log_level;
+    start.cpu_threads = (uint32_t)supervisor.config.cpu_threads;
+    start.host_memory_bytes = supervisor.config.host_memory_bytes;
+    order.body_case = CONTROL__ORDER__BODY_START;
+    order.start = &start;
+    child_send(post->worker, &order, fcntl(post->counters_fd, F_DUPFD_CLOEXEC, 0));
+}
+
+static void start_worker(uv_timer_t *timer)
+{
+    static const struct child_handlers handlers = {on_news, on_gone};
+    struct post *post = CONTAINER_OF(timer, struct post, restart);
+    struct reason why;
+
+    post->started_ms = uv_now(&supervisor.loop);
+    if (child_start(&supervisor.loop, &handlers, post, &post->worker, &why) == GEMMD_OK) {
+        send_start(post);
+    } else {
+        post_set_unusable(post, why.text);
+        schedule_restart(post);
+    }
+}
+
+void post_start(struct post *post)
+{
+    struct reason why;
+    void *counters;
+
+    if (shared_memory_create("gemmd-counters", sizeof(struct counters), &post->counters_fd, &why) ||
+        shared_memory_map(post->counters_fd, sizeof(struct counters), &counters, &why)) {
+        post_set_unusable(post, why.text);
+        return;
+    }
+    post->counters = counters;
+    uv_timer_init(&supervisor.loop, &post->restart);
+    start_worker(&post->restart);
+}
+
+void post_hand_over(struct post *post, int socket, Control__Adopt *adopt)
+{
+    Control__Order order = CONTROL__ORDER__INIT;
+
+    order.body_case = CONTROL__ORDER__BODY_ADOPT;
+    order.adopt = adopt;
+    child_send(post->worker, &order, socket);
+}
+
+void post_stop(struct post *post)
+{
+    Control__Stop stop = CONTROL__STOP__INIT;
+    Control__Order order = CONTROL__ORDER__INIT;
+
+    post->stopping = true;
+    if (post->counters)
+        uv_close((uv_handle_t *)&post->restart, NULL);
+    order.body_case = CONTROL__ORDER__BODY_STOP;
+    order.stop = &stop;
+    if (post->worker)
+        child_send(post->worker, &order, -1);
+}

@@ -1,0 +1,44 @@
+/* A post is one device and the worker that serves it. A worker that dies is replaced. */
+#ifndef DAEMON_POST_H
+#define DAEMON_POST_H
+
+#include "daemon/base/counters.h"
+#include "daemon/supervisor/child.h"
+#include "daemon/supervisor/config.h"
+
+enum post_state {
+    POST_STARTING, /* clients wait */
+    POST_READY,
+    POST_FAILED, /* clients are refused, with the reason */
+};
+
+struct post {
+    char name[16];
+    const char *runtime, *library;
+    unsigned ordinal;
+    Gemmd__Device *surveyed; /* what the probe saw; NULL for the CPU or an unusable runtime */
+
+    enum post_state state;
+    struct reason why_failed;
+    Control__News *news; /* from the last worker that became ready */
+    struct child *worker;
+    bool stopping, stopped_badly;
+
+    struct counters *counters;
+    int counters_fd;
+    uv_timer_t restart;
+    uint64_t restart_delay_ms, started_ms;
+};
+
+/* The caller has set the first four members. */
+void post_start(struct post *post);
+
+/* For hardware that no worker could serve. */
+void post_set_unusable(struct post *post, const char *reason);
+
+/* Takes the socket. The post must be ready. */
+void post_hand_over(struct post *post, int socket, Control__Adopt *adopt);
+
+void post_stop(struct post *post);
+
+#endif

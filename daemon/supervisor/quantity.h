@@ -1,0 +1,24 @@
+/* Numbers as people write them in the config: 4GiB, 4 GB, 250ms, 0660. */
+#ifndef DAEMON_QUANTITY_H
+#define DAEMON_QUANTITY_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+struct unit {
+    const char *name;
+    uint64_t factor;
+};
+
+struct quantity {
+    const char *rule; /* completes "must be" */
+    int base;
+    uint64_t least, most;
+    const struct unit *units; /* ends with a NULL name */
+};
+
+extern const struct quantity file_mode, thread_count, byte_size, duration_ms;
+
+bool quantity_parse(const struct quantity *quantity, const char *text, uint64_t *value);
+
+#endif

@@ -1,0 +1,90 @@
+#include "daemon/supervisor/report.h"
+
+#include <stdlib.h>
+
+#include "daemon/base/reply.h"
+#include "daemon/supervisor/devices.h"
+#include "daemon/supervisor/supervisor.h"
+
+#define MAX_COUNTERS (sizeof(struct counters) / sizeof(uint64_t))
+
+/* A device's part of the message, and what it points to. */
+struct entry {
+    Gemmd__DeviceReport report;
+    Gemmd__Device device;
+    Gemmd__Counter counters[MAX_COUNTERS], *counter_list[MAX_COUNTERS];
+    size_t counter_count;
+};
+
+static void add_counter(struct entry *entry, const char *name, uint64_t value)
+{
+    Gemmd__Counter *counter = &entry->counters[entry->counter_count];
+
+    gemmd__counter__init(counter);
+    counter->name = (char *)name;
+    counter->value = value;
+    entry->counter_list[entry->counter_count++] = counter;
+}
+
+static void add_counters(struct entry *entry, const struct post *post)
+{
+#define ADD_COUNTER(name, is_gauge) add_counter(entry, #name, post->counters->name);
+    COUNTER_LIST(ADD_COUNTER)
+#undef ADD_COUNTER
+    entry->report.counters = entry->counter_list;
+    entry->report.n_counters = entry->counter_count;
+    entry->report.solutions = entry->counter_list + entry->counter_count;
+    entry->report.n_solutions = post->news ? post->news->n_solutions : 0;
+    for (size_t i = 0; i < entry->report.n_solutions; i++)
+        add_counter(entry, post->news->solutions[i], post->counters->solution_runs[i]);
+}
+
+static void fill_entry(struct entry *entry, struct post *post, bool is_default)
+{
+    static const char *const states[] = {
+        [POST_STARTING] = "starting", [POST_READY] = "ready", [POST_FAILED] = "failed"};
+    const Gemmd__Device *known = post->news ? post->news->devices[0] : post->surveyed;
+
+    gemmd__device__init(&entry->device);
+    if (known)
+        entry->device = *known;
+    entry->device.name = post->name;
+    entry->device.runtime = (char *)post->runtime;
+    gemmd__device_report__init(&entry->report);
+    entry->report.device = &entry->device;
+    entry->report.state = (char *)states[post->state];
+    if (post->state == POST_FAILED)
+        entry->report.reason = post->why_failed.text;
+    entry->report.is_default = is_default;
+    entry->report.worker_pid = post->worker ? (uint32_t)child_pid(post->worker) : 0;
+    if (post->counters)
+        add_counters(entry, post);
+}
+
+void report_send(struct channel *channel, uint64_t id)
+{
+    struct entry *entries = calloc(devices.count, sizeof *entries);
+    Gemmd__DeviceReport *list[MAX_POSTS];
+    Gemmd__Report report = GEMMD__REPORT__INIT;
+    Gemmd__Reply reply = GEMMD__REPLY__INIT;
+    struct post *default_post = NULL;
+    struct reason why;
+
+    if (!entries) {
+        reply_status(channel, id, REFUSE(&why, GEMMD_NO_MEMORY, "no memory for a report"), &why);
+        return;
+    }
+    devices_pick("", &default_post, &why);
+    for (unsigned i = 0; i < devices.count; i++) {
+        fill_entry(&entries[i], &devices.posts[i], &devices.posts[i] == default_post);
+        list[i] = &entries[i].report;
+    }
+    report.uptime_ms = uv_now(&supervisor.loop) - supervisor.started_ms;
+    report.devices = list;
+    report.n_devices = devices.count;
+    reply.id = id;
+    reply.body_case = GEMMD__REPLY__BODY_REPORT;
+    reply.report = &report;
+    channel_send(channel, &reply.base, NULL, 0);
+    free(entries);
+}

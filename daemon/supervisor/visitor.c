@@ -1,0 +1,185 @@
+#include "daemon/supervisor/visitor.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "daemon/base/reply.h"
+#include "daemon/supervisor/devices.h"
+#include "daemon/supervisor/report.h"
+#include "daemon/supervisor/supervisor.h"
+
+enum stage {
+    AWAITING_HELLO,
+    AWAITING_DEVICE,
+    ADMINISTERING
+};
+
+struct visitor {
+    struct channel channel;
+    uv_timer_t hello_timer;
+    struct list node;
+    enum stage stage;
+    Control__Adopt adopt;
+    bool wants_admin;
+    char device[48];
+};
+
+static struct list visitors = {&visitors, &visitors};
+
+static void refuse_hello(struct visitor *visitor, gemmd_status status, const struct reason *why)
+{
+    reply_status(&visitor->channel, visitor->adopt.hello_id, status, why);
+    channel_close(&visitor->channel);
+}
+
+static void admit_admin(struct visitor *visitor)
+{
+    if (!supervisor.ready)
+        return;
+    visitor->stage = ADMINISTERING;
+    reply_welcome(&visitor->channel, visitor->adopt.hello_id, visitor->adopt.version, NULL);
+}
+
+static void try_to_admit(struct visitor *visitor)
+{
+    struct reason why;
+    struct post *post;
+
+    if (visitor->stage != AWAITING_DEVICE || visitor->channel.closing)
+        return;
+    if (visitor->wants_admin) {
+        admit_admin(visitor);
+        return;
+    }
+
+    gemmd_status status = devices_pick(visitor->device, &post, &why);
+    if (status == GEMMD_OK)
+        post_hand_over(post, channel_detach(&visitor->channel), &visitor->adopt);
+    else if (status != GEMMD_PENDING)
+        refuse_hello(visitor, status, &why);
+}
+
+static gemmd_status take_hello(struct visitor *visitor, const Gemmd__Request *request,
+                               struct reason *why)
+{
+    if (request->body_case != GEMMD__REQUEST__BODY_HELLO)
+        return REFUSE(why, GEMMD_PROTOCOL, "the first message must be a hello");
+
+    const Gemmd__Hello *hello = request->hello;
+    if (hello->newest_version < PROTOCOL_OLDEST_VERSION ||
+        hello->oldest_version > PROTOCOL_NEWEST_VERSION)
+        return REFUSE(why, GEMMD_PROTOCOL,
+                      "the client speaks protocol versions %u to %u, but gemmd " GEMMD_RELEASE
+                      " speaks %d to %d",
+                      hello->oldest_version, hello->newest_version, PROTOCOL_OLDEST_VERSION,
+                      PROTOCOL_NEWEST_VERSION);
+    if (hello->admin && *hello->device)
+        return REFUSE(why, GEMMD_INVALID, "an admin connection names no device");
+    visitor->adopt.version = (uint32_t)min_u64(hello->newest_version, PROTOCOL_NEWEST_VERSION);
+    visitor->wants_admin = hello->admin;
+    COPY_TEXT(visitor->device, hello->device);
+    visitor->stage = AWAITING_DEVICE;
+    return GEMMD_OK;
+}
+
+static void greet(struct visitor *visitor, const Gemmd__Request *request)
+{
+    struct reason why;
+    gemmd_status status = take_hello(visitor, request, &why);
+
+    uv_timer_stop(&visitor->hello_timer);
+    visitor->adopt.hello_id = request->id;
+    if (status == GEMMD_OK)
+        try_to_admit(visitor);
+    else
+        refuse_hello(visitor, status, &why);
+}
+
+static void administer(struct visitor *visitor, const Gemmd__Request *request)
+{
+    struct reason why;
+    gemmd_status status = refuse_unknown_fields(&request->base, &why);
+
+    if (status == GEMMD_OK && request->body_case != GEMMD__REQUEST__BODY_GET_REPORT)
+        status =
+            REFUSE(&why, GEMMD_INVALID, "the message is not one that an admin connection takes");
+    if (status == GEMMD_OK)
+        report_send(&visitor->channel, request->id);
+    else
+        reply_status(&visitor->channel, request->id, status, &why);
+}
+
+static void on_frame(struct channel *channel, struct frame *frame)
+{
+    struct visitor *visitor = CONTAINER_OF(channel, struct visitor, channel);
+    Gemmd__Request *request = request_unpack(channel, frame);
+    struct reason why;
+
+    if (!request)
+        return;
+    if (visitor->stage == AWAITING_HELLO)
+        greet(visitor, request);
+    else if (visitor->stage == ADMINISTERING)
+        administer(visitor, request);
+    else
+        reply_and_hang_up(channel,
+                          REFUSE(&why, GEMMD_PROTOCOL, "a client must wait for the welcome"), &why);
+    gemmd__request__free_unpacked(request, NULL);
+}
+
+static void on_timer_closed(uv_handle_t *handle)
+{
+    free(CONTAINER_OF(handle, struct visitor, hello_timer));
+}
+
+static void on_closed(struct channel *channel)
+{
+    struct visitor *visitor = CONTAINER_OF(channel, struct visitor, channel);
+
+    list_remove(&visitor->node);
+    uv_close((uv_handle_t *)&visitor->hello_timer, on_timer_closed);
+}
+
+static void on_silence(uv_timer_t *timer)
+{
+    struct reason why;
+
+    reason_set(&why, "no hello came within the hello_timeout of %" PRIu64 " ms",
+               supervisor.config.hello_timeout_ms);
+    reply_and_hang_up(&CONTAINER_OF(timer, struct visitor, hello_timer)->channel, GEMMD_PROTOCOL,
+                      &why);
+}
+
+void visitor_open(int socket)
+{
+    static const struct channel_handlers handlers = {on_frame, reply_to_broken_frame, on_closed};
+    struct visitor *visitor = calloc(1, sizeof *visitor);
+    struct ucred peer;
+    socklen_t size = sizeof peer;
+
+    if (!visitor || getsockopt(socket, SOL_SOCKET, SO_PEERCRED, &peer, &size) != 0 ||
+        !channel_open(&visitor->channel, &supervisor.loop, socket, &handlers)) {
+        free(visitor);
+        close(socket);
+        return;
+    }
+    control__adopt__init(&visitor->adopt);
+    visitor->adopt.pid = (uint32_t)peer.pid;
+    visitor->adopt.uid = peer.uid;
+    list_append(&visitors, &visitor->node);
+    uv_timer_init(&supervisor.loop, &visitor->hello_timer);
+    uv_timer_start(&visitor->hello_timer, on_silence, supervisor.config.hello_timeout_ms, 0);
+}
+
+void visitors_retry(void)
+{
+    LIST_FOR_EACH(node, &visitors)
+        try_to_admit(CONTAINER_OF(node, struct visitor, node));
+}
+
+void visitors_close(void)
+{
+    LIST_FOR_EACH(node, &visitors)
+        channel_close(&CONTAINER_OF(node, struct visitor, node)->channel);
+}

@@ -1,0 +1,38 @@
+#include "daemon/tuning/choice_cache.h"
+
+#include <string.h>
+
+/* No solution asks more of an address than this, so a choice holds for its whole class. */
+#define CLASS_ALIGNMENT 16
+
+static struct call_class classify(const struct call *call)
+{
+    struct call_class class = {.roles = call->roles};
+
+    FOR_EACH_ROLE(role) {
+        if (call->operands[role].tensor.address % CLASS_ALIGNMENT == 0)
+            class.aligned_roles |= ROLE_BIT(role);
+        if (call->operands[role].in_host_buffer)
+            class.host_roles |= ROLE_BIT(role);
+    }
+    for (gemmd_size i = 0; i < SIZE_COUNT; i++)
+        class.sizes[i] = *problem_size(&call->problem, GEMMD_SIZE_M + i);
+    return class;
+}
+
+struct choice choose(struct choice_cache *cache, const struct catalogue *catalogue,
+                     const struct call *call)
+{
+    struct call_class class = classify(call);
+    struct choice ranking[MAX_SOLUTIONS];
+
+    for (unsigned i = 0; i < CACHED_CHOICES; i++)
+        if (memcmp(&cache->classes[i], &class, sizeof class) == 0)
+            return cache->choices[i];
+
+    unsigned slot = cache->next_to_replace++ % CACHED_CHOICES;
+    catalogue_rank(catalogue, call, ranking);
+    cache->classes[slot] = class;
+    cache->choices[slot] = ranking[0];
+    return ranking[0];
+}

@@ -1,0 +1,141 @@
+#include "daemon/worker/buffer.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "daemon/worker/worker.h"
+#include "proto/shared_memory.h"
+
+/* Keeps the rounding of sizes from overflowing. */
+#define MAX_BUFFER_BYTES (UINT64_C(1) << 56)
+
+static uint64_t in_whole_pages(uint64_t bytes)
+{
+    return round_up(max_u64(bytes, 1), (uint64_t)sysconf(_SC_PAGESIZE));
+}
+
+static gemmd_status map_and_pin(struct buffer *buffer, int *fd, struct reason *why)
+{
+    uint64_t bytes = max_u64(buffer->bytes, 1);
+    void *data;
+
+    if (*fd < 0)
+        TRY(shared_memory_create("gemmd-buffer", bytes, fd, why));
+    TRY(shared_memory_map(*fd, bytes, &data, why));
+
+    gemmd_status status =
+        worker.device->ops->pin(worker.device, data, in_whole_pages(bytes), &buffer->address, why);
+    if (status == GEMMD_OK)
+        buffer->data = data;
+    else
+        munmap(data, bytes);
+    return status;
+}
+
+static gemmd_status attach_memory(struct buffer *buffer, gemmd_buffer_kind kind, int *fd,
+                                  struct reason *why)
+{
+    uint64_t charge = in_whole_pages(buffer->bytes);
+
+    if (kind == GEMMD_DEVICE_BUFFER) {
+        TRY(piece_take(buffer->client, buffer->bytes, &buffer->piece, fd, why));
+        buffer->address = buffer->piece.address;
+        return GEMMD_OK;
+    }
+    TRY(host_memory_charge(charge, why));
+
+    gemmd_status status = map_and_pin(buffer, fd, why);
+    if (status == GEMMD_OK)
+        worker.counters->host_bytes += charge;
+    else
+        host_memory_refund(charge);
+    return status;
+}
+
+static void dispose(struct remains *remains)
+{
+    struct buffer *buffer = CONTAINER_OF(remains, struct buffer, remains);
+    uint64_t charge = in_whole_pages(buffer->bytes);
+
+    if (buffer->data) {
+        worker.device->ops->unpin(worker.device, buffer->data);
+        munmap(buffer->data, charge);
+        host_memory_refund(charge);
+        worker.counters->host_bytes -= charge;
+    } else {
+        piece_give_back(buffer->client, &buffer->piece);
+    }
+    object_drop(&buffer->client->object);
+    worker.counters->buffers--;
+    free(buffer);
+}
+
+static void destroy_buffer(struct object *object)
+{
+    reaper_add(&((struct buffer *)object)->remains);
+}
+
+const struct object_class buffer_class = {"buffer", destroy_buffer};
+
+gemmd_status buffer_create(struct client *client, gemmd_buffer_kind kind, uint64_t bytes, int *fd,
+                           struct buffer **buffer, struct reason *why)
+{
+    struct buffer *made = bytes <= MAX_BUFFER_BYTES ? malloc(sizeof *made) : NULL;
+
+    if (!made)
+        return REFUSE(why, GEMMD_NO_MEMORY, "no memory for a buffer of %" PRIu64 " bytes", bytes);
+    *made = (struct buffer){.client = client, .bytes = bytes, .remains.dispose = dispose};
+
+    gemmd_status status = attach_memory(made, kind, fd, why);
+    if (status == GEMMD_NO_MEMORY) {
+        /* What the client has just released may still be on its way out. */
+        reaper_catch_up();
+        status = attach_memory(made, kind, fd, why);
+    }
+    if (status != GEMMD_OK) {
+        free(made);
+        return status;
+    }
+    object_init(&made->object, &buffer_class);
+    object_hold(&client->object);
+    worker.counters->buffers++;
+    *buffer = made;
+    return GEMMD_OK;
+}
+
+static gemmd_status check_range(const struct buffer *buffer, uint64_t offset, uint64_t bytes,
+                                struct reason *why)
+{
+    if (offset <= buffer->bytes && bytes <= buffer->bytes - offset)
+        return GEMMD_OK;
+    return REFUSE(why, GEMMD_OUT_OF_BOUNDS,
+                  "%" PRIu64 " bytes at offset %" PRIu64 " extend past the buffer's %" PRIu64,
+                  bytes, offset, buffer->bytes);
+}
+
+gemmd_status buffer_write(const struct buffer *buffer, uint64_t offset, const void *data,
+                          uint64_t bytes, struct reason *why)
+{
+    TRY(check_range(buffer, offset, bytes, why));
+    if (bytes && !buffer->data)
+        return worker.device->ops->copy(worker.device, buffer->address + offset, (uintptr_t)data,
+                                        bytes, why);
+    if (bytes)
+        memcpy((char *)buffer->data + offset, data, bytes);
+    return GEMMD_OK;
+}
+
+gemmd_status buffer_read(const struct buffer *buffer, uint64_t offset, void *data, uint64_t bytes,
+                         struct reason *why)
+{
+    TRY(check_range(buffer, offset, bytes, why));
+    if (bytes && !buffer->data)
+        return worker.device->ops->copy(worker.device, (uintptr_t)data, buffer->address + offset,
+                                        bytes, why);
+    if (bytes)
+        memcpy(data, (const char *)buffer->data + offset, bytes);
+    return GEMMD_OK;
+}

@@ -1,0 +1,31 @@
+/* A client's buffer. Each unfinished request holds a reference, so its memory is freed only when
+ * the device is done with it. */
+#ifndef DAEMON_BUFFER_H
+#define DAEMON_BUFFER_H
+
+#include "daemon/worker/memory.h"
+#include "daemon/worker/reaper.h"
+
+struct buffer {
+    struct object object;
+    struct client *client;
+    uint64_t address, bytes; /* as the device sees it */
+    void *data;              /* of a host buffer */
+    struct piece piece;      /* of a device buffer */
+    struct remains remains;
+};
+
+extern const struct object_class buffer_class;
+
+/* Slow. For a host buffer, *fd is the client's memfd or -1 to have one made; for a device buffer
+ * it is -1 and receives the allocation's descriptor. The caller closes it. */
+gemmd_status buffer_create(struct client *client, gemmd_buffer_kind kind, uint64_t bytes, int *fd,
+                           struct buffer **buffer, struct reason *why);
+
+/* Slow. */
+gemmd_status buffer_write(const struct buffer *buffer, uint64_t offset, const void *data,
+                          uint64_t bytes, struct reason *why);
+gemmd_status buffer_read(const struct buffer *buffer, uint64_t offset, void *data, uint64_t bytes,
+                         struct reason *why);
+
+#endif

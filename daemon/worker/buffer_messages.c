@@ -1,0 +1,186 @@
+/* The messages about buffers. Their work can be slow, so it is done on libuv's pool. */
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "daemon/worker/buffer.h"
+#include "daemon/worker/session.h"
+#include "proto/words.h"
+
+struct job {
+    uv_work_t work;
+    struct session *session;
+    struct client *client;
+    uint64_t id;
+    gemmd_status (*perform)(struct job *job); /* on the pool */
+    void (*answer)(struct job *job);          /* on the loop, if it went well */
+    gemmd_status status;
+    struct reason why;
+
+    struct buffer *buffer;
+    uint64_t handle, offset, bytes;
+    gemmd_buffer_kind kind;
+    int fd;
+    bool sends_fd;
+    uint8_t data[];
+};
+
+static void perform_job(uv_work_t *work)
+{
+    struct job *job = CONTAINER_OF(work, struct job, work);
+
+    job->status = job->perform(job);
+}
+
+static void finish_job(uv_work_t *work, int unused)
+{
+    struct job *job = CONTAINER_OF(work, struct job, work);
+
+    (void)unused;
+    if (job->status == GEMMD_OK && job->answer)
+        job->answer(job);
+    else
+        reply_status(&job->session->channel, job->id, job->status, &job->why);
+    if (job->fd >= 0)
+        close(job->fd);
+    object_drop((struct object *)job->buffer);
+    session_end_job(job->session);
+    free(job);
+}
+
+static gemmd_status create_job(const struct message *message, uint64_t data_bytes, struct job **job,
+                               struct reason *why)
+{
+    if (data_bytes > PROTOCOL_MAX_INLINE_BYTES)
+        return REFUSE(why, GEMMD_LIMIT, "bytes is %" PRIu64 " but one message carries at most %u",
+                      data_bytes, PROTOCOL_MAX_INLINE_BYTES);
+    *job = malloc(sizeof **job + data_bytes);
+    if (!*job)
+        return REFUSE(why, GEMMD_NO_MEMORY, "the daemon has no memory for the message");
+    **job = (struct job){.session = message->session,
+                         .client = message->session->client,
+                         .id = message->request->id,
+                         .bytes = data_bytes,
+                         .fd = -1};
+    return GEMMD_OK;
+}
+
+static void start_job(struct job *job)
+{
+    session_begin_job(job->session);
+    uv_queue_work(job->session->channel.poll.loop, &job->work, perform_job, finish_job);
+}
+
+static gemmd_status perform_create(struct job *job)
+{
+    return buffer_create(job->client, job->kind, job->bytes, &job->fd, &job->buffer, &job->why);
+}
+
+static void answer_create(struct job *job)
+{
+    Gemmd__BufferCreated created = GEMMD__BUFFER_CREATED__INIT;
+    Gemmd__Reply reply = GEMMD__REPLY__INIT;
+
+    created.allocation = job->buffer->piece.allocation_id;
+    created.offset = job->buffer->piece.offset;
+    add_handle(job->session, job->handle, &job->buffer->object);
+    job->buffer = NULL;
+    reply.id = job->id;
+    reply.body_case = GEMMD__REPLY__BODY_BUFFER_CREATED;
+    reply.buffer_created = &created;
+    channel_send(&job->session->channel, &reply.base, &job->fd, job->sends_fd);
+    if (job->sends_fd)
+        job->fd = -1;
+}
+
+gemmd_status handle_create_buffer(const struct message *message, struct reason *why)
+{
+    const Gemmd__CreateBuffer *create = message->request->create_buffer;
+    struct job *job;
+
+    if (!word_name(&buffer_kind_words, create->kind))
+        return REFUSE(why, GEMMD_INVALID, "kind is %u but must be the constant for a %s buffer",
+                      create->kind, word_choices(&buffer_kind_words).text);
+    if (create->kind == GEMMD_DEVICE_BUFFER ? *message->fd >= 0 : create->want_descriptor)
+        return REFUSE(
+            why, GEMMD_INVALID,
+            "only a host buffer comes with a descriptor, and only a device buffer gives one");
+    TRY(check_new_handle(message->session, create->handle, why));
+    TRY(session_reserve_fds(message->session, create->want_descriptor, why));
+    TRY(create_job(message, 0, &job, why));
+    job->perform = perform_create;
+    job->answer = answer_create;
+    job->handle = create->handle;
+    job->kind = create->kind;
+    job->bytes = create->bytes;
+    job->sends_fd = create->want_descriptor;
+    job->fd = *message->fd;
+    *message->fd = -1;
+    start_job(job);
+    return GEMMD_OK;
+}
+
+static gemmd_status start_transfer(struct job *job, uint64_t handle, uint64_t offset,
+                                   struct reason *why)
+{
+    struct object *object;
+
+    pthread_mutex_lock(&job->client->lock);
+
+    gemmd_status status = client_get(job->client, &buffer_class, handle, &object, why);
+    pthread_mutex_unlock(&job->client->lock);
+    if (status != GEMMD_OK) {
+        free(job);
+        return status;
+    }
+    job->buffer = (struct buffer *)object;
+    job->offset = offset;
+    start_job(job);
+    return GEMMD_OK;
+}
+
+static gemmd_status perform_write(struct job *job)
+{
+    return buffer_write(job->buffer, job->offset, job->data, job->bytes, &job->why);
+}
+
+gemmd_status handle_write(const struct message *message, struct reason *why)
+{
+    const Gemmd__Write *write = message->request->write;
+    struct job *job;
+
+    TRY(create_job(message, write->data.len, &job, why));
+    if (write->data.len)
+        memcpy(job->data, write->data.data, write->data.len);
+    job->perform = perform_write;
+    return start_transfer(job, write->buffer, write->offset, why);
+}
+
+static gemmd_status perform_read(struct job *job)
+{
+    return buffer_read(job->buffer, job->offset, job->data, job->bytes, &job->why);
+}
+
+static void answer_read(struct job *job)
+{
+    Gemmd__Data data = GEMMD__DATA__INIT;
+    Gemmd__Reply reply = GEMMD__REPLY__INIT;
+
+    data.data = (ProtobufCBinaryData){job->bytes, job->data};
+    reply.id = job->id;
+    reply.body_case = GEMMD__REPLY__BODY_DATA;
+    reply.data = &data;
+    channel_send(&job->session->channel, &reply.base, NULL, 0);
+}
+
+gemmd_status handle_read(const struct message *message, struct reason *why)
+{
+    const Gemmd__Read *read = message->request->read;
+    struct job *job;
+
+    TRY(create_job(message, read->bytes, &job, why));
+    job->perform = perform_read;
+    job->answer = answer_read;
+    return start_transfer(job, read->buffer, read->offset, why);
+}

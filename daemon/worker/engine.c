@@ -1,0 +1,337 @@
+#include "daemon/worker/engine.h"
+
+#include <inttypes.h>
+#include <poll.h>
+#include <sched.h>
+#include <sys/epoll.h>
+#include <sys/eventfd.h>
+#include <sys/prctl.h>
+
+#include "daemon/worker/lanes.h"
+#include "daemon/worker/worker.h"
+
+/* Requests that one queue may start before the others have had a turn. */
+#define BURST 8
+
+/* A queue is polled for this long after its last request, since the next often follows. */
+#define PARK_AFTER_NS (200 * NS_PER_US)
+
+/* While some queues are polled, the others' doorbells are checked this often. */
+#define DOORBELL_INTERVAL_NS (10 * NS_PER_US)
+
+/* With nothing to do, the engine spins, then offers its core to others, and then, if the device
+ * is still at work, takes naps that are short beside the wait so far. */
+#define YIELD_AFTER_NS (20 * NS_PER_US)
+#define NAP_AFTER_NS (2 * NS_PER_MS)
+#define NAP_NS (50 * NS_PER_US)
+
+static struct {
+    pthread_t thread;
+    int doorbells; /* an epoll set */
+    int wakeup;    /* an eventfd in it, for notices */
+    uv_async_t *mailbox;
+
+    struct list active;
+    size_t queue_count;
+    int64_t now_ns, last_progress_ns, last_listen_ns;
+
+    pthread_mutex_t lock; /* guards the notices and the news */
+    struct list notices;
+    struct engine_news news;
+    atomic_bool has_notices, should_stop;
+} engine = {.lock = PTHREAD_MUTEX_INITIALIZER};
+
+static void activate(struct queue *queue)
+{
+    queue->schedule.last_busy_ns = engine.now_ns;
+    if (list_is_empty(&queue->schedule.active_node)) {
+        list_append(&engine.active, &queue->schedule.active_node);
+        queue_unpark(queue);
+    }
+}
+
+static void post_offender(void)
+{
+    pthread_mutex_lock(&engine.lock);
+    engine.news.has_offender = true;
+    pthread_mutex_unlock(&engine.lock);
+    uv_async_send(engine.mailbox);
+}
+
+static void adopt(struct queue *queue)
+{
+    struct epoll_event event = {.events = EPOLLIN, .data.ptr = queue};
+    struct client *client = queue->client;
+
+    object_hold(&queue->object);
+    queue->schedule.known = true;
+    engine.queue_count++;
+    if (!queue->ring || epoll_ctl(engine.doorbells, EPOLL_CTL_ADD, queue->doorbell, &event) == 0)
+        return;
+    pthread_mutex_lock(&client->lock);
+    client->offence =
+        REFUSE(&client->offence_reason, GEMMD_NO_MEMORY, "the daemon cannot watch a queue: %m");
+    pthread_mutex_unlock(&client->lock);
+    post_offender();
+}
+
+static void ignore_doorbell(const struct queue *queue)
+{
+    if (queue->ring)
+        epoll_ctl(engine.doorbells, EPOLL_CTL_DEL, queue->doorbell, NULL);
+}
+
+static void retire(struct queue *queue)
+{
+    ignore_doorbell(queue);
+    list_remove(&queue->schedule.active_node);
+    queue->schedule.known = false;
+    engine.queue_count--;
+    object_drop(&queue->object);
+}
+
+static struct queue *next_notice(void)
+{
+    pthread_mutex_lock(&engine.lock);
+
+    struct list *node = list_take(&engine.notices);
+    engine.has_notices = !list_is_empty(&engine.notices);
+    pthread_mutex_unlock(&engine.lock);
+    return node ? CONTAINER_OF(node, struct queue, schedule.notice_node) : NULL;
+}
+
+static void take_notices(void)
+{
+    for (struct queue *queue; engine.has_notices && (queue = next_notice());) {
+        if (!queue->schedule.known)
+            adopt(queue);
+        activate(queue);
+        object_drop(&queue->object);
+    }
+}
+
+static void listen_to_doorbells(int timeout_ms)
+{
+    struct epoll_event events[64];
+    int count = epoll_wait(engine.doorbells, events, COUNT_OF(events), timeout_ms);
+    eventfd_t unused;
+
+    engine.last_listen_ns = engine.now_ns = monotonic_ns();
+    for (int i = 0; i < count; i++) {
+        struct queue *queue = events[i].data.ptr;
+
+        if (!queue)
+            eventfd_read(engine.wakeup, &unused);
+        else if (doorbell_silence(queue->doorbell))
+            activate(queue);
+        else
+            ignore_doorbell(queue);
+    }
+}
+
+/* After a failure, what follows is cancelled until a request shows that the client knows. */
+static void start_in_order(struct queue *queue, struct request *request)
+{
+    uint64_t *stopped_by = &queue->schedule.stopped_by;
+
+    if (request->seen_failure == *stopped_by)
+        *stopped_by = 0;
+    if (*stopped_by)
+        request->status = REFUSE(&request->why, GEMMD_CANCELLED,
+                                 "not run, because request %" PRIu64 " failed", *stopped_by);
+    else if (queue->client->gone)
+        request->status = REFUSE(&request->why, GEMMD_INTERRUPTED, "the connection has ended");
+    lanes_start(request);
+    if (request->status != GEMMD_OK && !*stopped_by)
+        *stopped_by = request->ticket;
+}
+
+static bool serve(struct queue *queue)
+{
+    int started = 0;
+
+    while (started < BURST && queue_has_work(queue) && lanes_admit(queue)) {
+        bool was_gone = queue->client->gone;
+        struct request *request = queue_next(queue);
+
+        if (!was_gone && queue->client->gone)
+            post_offender();
+        if (!request)
+            break;
+        start_in_order(queue, request);
+        started++;
+    }
+    return started > 0;
+}
+
+static void rest_if_idle(struct queue *queue)
+{
+    /* Read first: once a queue is closed, nothing more is added to it. */
+    bool closed = queue->closed;
+
+    if (queue->schedule.in_flight || queue_has_work(queue))
+        queue->schedule.last_busy_ns = engine.now_ns;
+    else if (closed)
+        retire(queue);
+    else if (engine.now_ns - queue->schedule.last_busy_ns > PARK_AFTER_NS && queue_park(queue))
+        list_remove(&queue->schedule.active_node);
+}
+
+/* Those that were served go to the back, so that all get a turn when the lanes are full. */
+static bool serve_active_queues(void)
+{
+    struct list served;
+
+    list_init(&served);
+    LIST_FOR_EACH(node, &engine.active) {
+        struct queue *queue = CONTAINER_OF(node, struct queue, schedule.active_node);
+
+        if (serve(queue)) {
+            list_remove(node);
+            list_append(&served, node);
+        } else {
+            rest_if_idle(queue);
+        }
+    }
+
+    bool any = !list_is_empty(&served);
+    list_append_all(&engine.active, &served);
+    lanes_mark();
+    return any;
+}
+
+static void finish(struct request *request)
+{
+    struct queue *queue = request->queue;
+
+    worker.counters->requests++;
+    if (request->status != GEMMD_OK)
+        worker.counters->errors++;
+    queue_report(queue, request);
+    queue->schedule.last_busy_ns = engine.now_ns;
+    if (queue->ring) {
+        request_free(request);
+        return;
+    }
+    object_hold(&queue->object);
+    pthread_mutex_lock(&engine.lock);
+    list_append(&engine.news.replies, &request->node);
+    pthread_mutex_unlock(&engine.lock);
+    uv_async_send(engine.mailbox);
+}
+
+static bool finish_completed(void)
+{
+    struct list finished;
+
+    list_init(&finished);
+    lanes_collect(&finished);
+
+    bool any = !list_is_empty(&finished);
+    for (struct list *node; (node = list_take(&finished));)
+        finish(CONTAINER_OF(node, struct request, node));
+    return any;
+}
+
+static void nap(void)
+{
+    struct pollfd doorbells = {.fd = engine.doorbells, .events = POLLIN};
+    struct timespec length = timespec_of_ns(NAP_NS);
+
+    lanes_check();
+    ppoll(&doorbells, 1, &length, NULL);
+}
+
+static void idle(void)
+{
+    int64_t idle_ns = engine.now_ns - engine.last_progress_ns;
+
+    if (list_is_empty(&engine.active))
+        listen_to_doorbells(-1);
+    else if (idle_ns < YIELD_AFTER_NS)
+        cpu_relax();
+    else if (idle_ns < NAP_AFTER_NS || !lanes_are_busy())
+        sched_yield();
+    else
+        nap();
+}
+
+static bool may_stop(void)
+{
+    return engine.should_stop && !engine.has_notices && engine.queue_count == 0;
+}
+
+static void *run_engine(void *unused)
+{
+    (void)unused;
+    pthread_setname_np(pthread_self(), "engine");
+    prctl(PR_SET_TIMERSLACK, NS_PER_US);
+    while (!may_stop()) {
+        take_notices();
+
+        bool progressed = serve_active_queues();
+        engine.now_ns = monotonic_ns();
+        progressed |= finish_completed();
+        if (progressed)
+            engine.last_progress_ns = engine.now_ns;
+        else if (!may_stop() && !engine.has_notices)
+            idle();
+        if (engine.now_ns - engine.last_listen_ns >= DOORBELL_INTERVAL_NS)
+            listen_to_doorbells(0);
+    }
+    pthread_mutex_lock(&engine.lock);
+    engine.news.stopped = true;
+    pthread_mutex_unlock(&engine.lock);
+    uv_async_send(engine.mailbox);
+    return NULL;
+}
+
+gemmd_status engine_start(uv_async_t *mailbox, struct reason *why)
+{
+    struct epoll_event event = {.events = EPOLLIN};
+
+    engine.mailbox = mailbox;
+    list_init(&engine.active);
+    list_init(&engine.notices);
+    list_init(&engine.news.replies);
+    lanes_init();
+    engine.doorbells = epoll_create1(EPOLL_CLOEXEC);
+    engine.wakeup = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
+    if (epoll_ctl(engine.doorbells, EPOLL_CTL_ADD, engine.wakeup, &event) != 0 ||
+        pthread_create(&engine.thread, NULL, run_engine, NULL) != 0)
+        return REFUSE(why, GEMMD_NO_MEMORY, "cannot start the engine: %m");
+    return GEMMD_OK;
+}
+
+void engine_notice(struct queue *queue)
+{
+    pthread_mutex_lock(&engine.lock);
+    if (list_is_empty(&queue->schedule.notice_node)) {
+        object_hold(&queue->object);
+        list_append(&engine.notices, &queue->schedule.notice_node);
+    }
+    engine.has_notices = true;
+    pthread_mutex_unlock(&engine.lock);
+    eventfd_write(engine.wakeup, 1);
+}
+
+void engine_collect(struct engine_news *news)
+{
+    pthread_mutex_lock(&engine.lock);
+    *news = engine.news;
+    list_init(&news->replies);
+    list_append_all(&news->replies, &engine.news.replies);
+    engine.news.has_offender = engine.news.stopped = false;
+    pthread_mutex_unlock(&engine.lock);
+}
+
+void engine_ask_to_stop(void)
+{
+    engine.should_stop = true;
+    eventfd_write(engine.wakeup, 1);
+}
+
+void engine_join(void)
+{
+    pthread_join(engine.thread, NULL);
+}

@@ -1,0 +1,183 @@
+#include "daemon/worker/memory.h"
+
+#include <fcntl.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "daemon/worker/worker.h"
+
+/* Pieces up to a quarter of a slab share one, so that each does not cost a page and a descriptor.
+ */
+#define SLAB_BYTES ALLOCATION_GRAIN
+#define LARGEST_SHARED_PIECE (SLAB_BYTES / 4)
+#define UNIT_BYTES 256
+#define SLAB_UNITS (SLAB_BYTES / UNIT_BYTES)
+
+struct slab {
+    struct list node; /* on its client's list, if it is shared */
+    struct allocation allocation;
+    uint64_t id;
+    unsigned piece_count;
+    uint64_t free_units;
+    bool unit_taken[]; /* if it is shared */
+};
+
+static _Atomic uint64_t host_bytes_charged;
+
+gemmd_status host_memory_charge(uint64_t bytes, struct reason *why)
+{
+    uint64_t charged = atomic_load(&host_bytes_charged);
+
+    do {
+        if (bytes > worker.host_memory_bytes - charged)
+            return REFUSE(why, GEMMD_NO_MEMORY,
+                          "%" PRIu64 " more bytes of host memory would pass the daemon's "
+                          "host_memory limit of %" PRIu64 ", with %" PRIu64 " in use",
+                          bytes, worker.host_memory_bytes, charged);
+    } while (!atomic_compare_exchange_weak(&host_bytes_charged, &charged, charged + bytes));
+    return GEMMD_OK;
+}
+
+void host_memory_refund(uint64_t bytes)
+{
+    host_bytes_charged -= bytes;
+}
+
+static uint64_t host_share(uint64_t bytes)
+{
+    return worker.device->memory_is_host ? bytes : 0;
+}
+
+static gemmd_status create_slab(uint64_t bytes, bool shared, struct slab **slab, struct reason *why)
+{
+    TRY(host_memory_charge(host_share(bytes), why));
+
+    struct slab *made = calloc(1, sizeof *made + (shared ? SLAB_UNITS : 0));
+    gemmd_status status =
+        made ? worker.device->ops->allocate(worker.device, bytes, &made->allocation, why)
+             : REFUSE(why, GEMMD_NO_MEMORY, "the daemon has no memory for another buffer");
+    if (status != GEMMD_OK) {
+        host_memory_refund(host_share(bytes));
+        free(made);
+        return status;
+    }
+    list_init(&made->node);
+    made->free_units = shared ? SLAB_UNITS : 0;
+    worker.counters->device_bytes += bytes;
+    *slab = made;
+    return GEMMD_OK;
+}
+
+static void destroy_slab(struct slab *slab)
+{
+    if (slab->allocation.fd >= 0)
+        close(slab->allocation.fd);
+    worker.device->ops->free(worker.device, &slab->allocation);
+    host_memory_refund(host_share(slab->allocation.bytes));
+    worker.counters->device_bytes -= slab->allocation.bytes;
+    free(slab);
+}
+
+static bool is_shared(const struct piece *piece)
+{
+    return piece->bytes <= LARGEST_SHARED_PIECE;
+}
+
+static void place_piece(struct slab *slab, uint64_t offset, struct piece *piece)
+{
+    *piece =
+        (struct piece){slab, slab->id, offset, slab->allocation.address + offset, piece->bytes};
+    slab->piece_count++;
+    if (is_shared(piece)) {
+        memset(slab->unit_taken + offset / UNIT_BYTES, true, piece->bytes / UNIT_BYTES);
+        slab->free_units -= piece->bytes / UNIT_BYTES;
+    }
+}
+
+static bool cut_from(struct slab *slab, struct piece *piece)
+{
+    uint64_t wanted = piece->bytes / UNIT_BYTES, run = 0;
+
+    for (uint64_t unit = 0; slab->free_units >= wanted && unit < SLAB_UNITS; unit++) {
+        run = slab->unit_taken[unit] ? 0 : run + 1;
+        if (run == wanted) {
+            place_piece(slab, (unit + 1 - wanted) * UNIT_BYTES, piece);
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool cut_from_any(struct client *client, struct piece *piece)
+{
+    bool found = false;
+
+    pthread_mutex_lock(&client->lock);
+    for (struct list *node = client->slabs.previous; !found && node != &client->slabs;
+         node = node->previous)
+        found = cut_from(CONTAINER_OF(node, struct slab, node), piece);
+    pthread_mutex_unlock(&client->lock);
+    return found;
+}
+
+static gemmd_status cut_from_new(struct client *client, struct piece *piece, struct reason *why)
+{
+    struct slab *slab;
+
+    TRY(create_slab(round_up(piece->bytes, ALLOCATION_GRAIN), is_shared(piece), &slab, why));
+    pthread_mutex_lock(&client->lock);
+    slab->id = ++client->allocation_count;
+    place_piece(slab, 0, piece);
+    if (is_shared(piece))
+        list_append(&client->slabs, &slab->node);
+    pthread_mutex_unlock(&client->lock);
+    return GEMMD_OK;
+}
+
+/* Only a shared slab will be asked for its descriptor again. */
+static gemmd_status hand_out_descriptor(const struct piece *piece, int *fd, struct reason *why)
+{
+    int *own = &piece->slab->allocation.fd;
+
+    *fd = is_shared(piece) ? fcntl(*own, F_DUPFD_CLOEXEC, 0) : *own;
+    if (!is_shared(piece))
+        *own = -1;
+    return *fd >= 0 ? GEMMD_OK : REFUSE(why, GEMMD_NO_MEMORY, "cannot copy a descriptor: %m");
+}
+
+gemmd_status piece_take(struct client *client, uint64_t bytes, struct piece *piece, int *fd,
+                        struct reason *why)
+{
+    gemmd_status status = GEMMD_OK;
+
+    *piece = (struct piece){.bytes = round_up(max_u64(bytes, 1), UNIT_BYTES)};
+    if (is_shared(piece) && cut_from_any(client, piece))
+        status = worker.device->ops->zero(worker.device, piece->address, piece->bytes, why);
+    else
+        TRY(cut_from_new(client, piece, why));
+    if (status == GEMMD_OK)
+        status = hand_out_descriptor(piece, fd, why);
+    if (status != GEMMD_OK)
+        piece_give_back(client, piece);
+    return status;
+}
+
+void piece_give_back(struct client *client, const struct piece *piece)
+{
+    struct slab *slab = piece->slab;
+
+    pthread_mutex_lock(&client->lock);
+    if (is_shared(piece)) {
+        memset(slab->unit_taken + piece->offset / UNIT_BYTES, false, piece->bytes / UNIT_BYTES);
+        slab->free_units += piece->bytes / UNIT_BYTES;
+    }
+
+    bool unused = --slab->piece_count == 0;
+    if (unused)
+        list_remove(&slab->node);
+    pthread_mutex_unlock(&client->lock);
+    if (unused)
+        destroy_slab(slab);
+}

@@ -1,0 +1,23 @@
+/* Clients' device memory, and the budget of host memory. All of it can be slow. */
+#ifndef DAEMON_MEMORY_H
+#define DAEMON_MEMORY_H
+
+#include "daemon/worker/client.h"
+
+/* Zeroed device memory: a whole allocation, or part of one that only this client ever uses, since
+ * it may keep the descriptor for good. */
+struct piece {
+    struct slab *slab;
+    uint64_t allocation_id, offset, address, bytes;
+};
+
+/* Also gives a descriptor of the whole allocation. */
+gemmd_status piece_take(struct client *client, uint64_t bytes, struct piece *piece, int *fd,
+                        struct reason *why);
+void piece_give_back(struct client *client, const struct piece *piece);
+
+/* Shared memory is found only as it is touched, too late to refuse. So it is charged in full. */
+gemmd_status host_memory_charge(uint64_t bytes, struct reason *why);
+void host_memory_refund(uint64_t bytes);
+
+#endif

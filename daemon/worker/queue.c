@@ -1,0 +1,228 @@
+#include "daemon/worker/queue.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+#include "daemon/worker/worker.h"
+#include "proto/shared_memory.h"
+
+#define RING_FILE_BYTES (RING_ENTRIES_OFFSET + RING_BYTES)
+
+static void destroy_queue(struct object *object)
+{
+    struct queue *queue = (struct queue *)object;
+
+    if (queue->ring)
+        munmap(queue->ring, RING_FILE_BYTES);
+    if (queue->doorbell >= 0)
+        close(queue->doorbell);
+    object_drop(&queue->client->object);
+    worker.counters->queues--;
+    free(queue);
+}
+
+const struct object_class queue_class = {"queue", destroy_queue};
+
+/* A socket pair, because a client could make a shared eventfd block. */
+static gemmd_status create_ring(struct queue *queue, int fds[2], struct reason *why)
+{
+    void *memory = NULL;
+    int ends[2];
+
+    TRY(shared_memory_create("gemmd-ring", RING_FILE_BYTES, &fds[0], why));
+
+    gemmd_status status = shared_memory_map(fds[0], RING_FILE_BYTES, &memory, why);
+    queue->ring = memory;
+    if (status == GEMMD_OK && socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)
+        status = REFUSE(why, GEMMD_NO_MEMORY, "the daemon cannot make a doorbell: %m");
+    if (status != GEMMD_OK) {
+        close(fds[0]);
+        return status;
+    }
+    queue->doorbell = ends[0];
+    fds[1] = ends[1];
+    return GEMMD_OK;
+}
+
+gemmd_status queue_create(struct client *client, bool with_ring, int fds[2], struct queue **queue,
+                          struct reason *why)
+{
+    struct queue *made = calloc(1, sizeof *made);
+
+    if (!made)
+        return REFUSE(why, GEMMD_NO_MEMORY, "the daemon has no memory for another queue");
+    object_init(&made->object, &queue_class);
+    object_hold(&client->object);
+    worker.counters->queues++;
+    made->client = client;
+    made->doorbell = -1;
+    list_init(&made->client_node);
+    list_init(&made->waiting);
+    list_init(&made->schedule.active_node);
+    list_init(&made->schedule.notice_node);
+
+    gemmd_status status = with_ring ? create_ring(made, fds, why) : GEMMD_OK;
+    if (status == GEMMD_OK)
+        *queue = made;
+    else
+        object_drop(&made->object);
+    return status;
+}
+
+void queue_close(struct queue *queue)
+{
+    list_remove(&queue->client_node);
+    atomic_store(&queue->closed, true);
+}
+
+static void record_offence(struct queue *queue, gemmd_status status, const struct reason *why)
+{
+    queue->client->offence = status;
+    queue->client->offence_reason = *why;
+    atomic_store(&queue->client->gone, true);
+}
+
+void queue_add(struct queue *queue, struct request *request)
+{
+    struct reason why;
+
+    if (!request) {
+        record_offence(
+            queue, REFUSE(&why, GEMMD_NO_MEMORY, "the daemon has no memory for a request"), &why);
+        return;
+    }
+    if (++queue->taken - atomic_load(&queue->finished) > QUEUE_DEPTH)
+        record_offence(queue,
+                       REFUSE(&why, GEMMD_PROTOCOL,
+                              "a queue may have at most %d unfinished requests", QUEUE_DEPTH),
+                       &why);
+    request->queue = queue;
+    list_append(&queue->waiting, &request->node);
+    queue->waiting_count++;
+}
+
+static gemmd_status check_entry(const struct ring_entry *entry, uint64_t available,
+                                struct reason *why)
+{
+    size_t arg_bytes = entry->bytes - sizeof *entry;
+
+    if (available > RING_BYTES)
+        return REFUSE(why, GEMMD_PROTOCOL,
+                      "the ring's tail is %" PRIu64 " bytes past its head, but it holds only %u",
+                      available, RING_BYTES);
+    if (entry->bytes < sizeof *entry || entry->bytes > available ||
+        arg_bytes % sizeof(struct ring_arg) || arg_bytes / sizeof(struct ring_arg) > GEMMD_MAX_ARGS)
+        return REFUSE(why, GEMMD_PROTOCOL,
+                      "a ring entry claims %u bytes, but must be a header and up to %d whole "
+                      "arguments within the %" PRIu64 " before the tail",
+                      entry->bytes, GEMMD_MAX_ARGS, available);
+    if (entry->kind != RING_SUBMIT)
+        return REFUSE(why, GEMMD_PROTOCOL, "a ring entry has the unknown kind %u", entry->kind);
+    return GEMMD_OK;
+}
+
+/* The entry is copied once; only the copy is checked and used. */
+static void take_entry(struct queue *queue, uint64_t tail)
+{
+    struct ring_arg args[GEMMD_MAX_ARGS];
+    struct ring_entry entry;
+    struct reason why;
+    uint64_t head = queue->head;
+
+    ring_get(queue->ring, RING_BYTES, head, &entry, sizeof entry);
+    if (check_entry(&entry, tail - head, &why) != GEMMD_OK) {
+        record_offence(queue, GEMMD_PROTOCOL, &why);
+        return;
+    }
+    ring_get(queue->ring, RING_BYTES, head + sizeof entry, args, entry.bytes - sizeof entry);
+    queue->head = head + entry.bytes;
+
+    struct request *request = request_create(queue->client, entry.plan, args,
+                                             (entry.bytes - sizeof entry) / sizeof *args);
+    if (request) {
+        request->ticket = queue->taken + 1;
+        request->seen_failure = entry.seen_failure;
+    }
+    queue_add(queue, request);
+}
+
+static bool takes_from_ring(const struct queue *queue)
+{
+    return queue->ring && !queue->closed && !queue->client->gone;
+}
+
+void queue_take_from_ring(struct queue *queue)
+{
+    if (!takes_from_ring(queue))
+        return;
+
+    uint64_t tail = atomic_load_explicit(&queue->ring->tail, memory_order_acquire);
+    while (queue->head != tail && takes_from_ring(queue))
+        take_entry(queue, tail);
+    atomic_store_explicit(&queue->ring->head, queue->head, memory_order_release);
+}
+
+/* In this order, an entry that the loop is just now taking is seen in one place or the other,
+ * or else the loop's own notice follows. */
+bool queue_has_work(const struct queue *queue)
+{
+    return (takes_from_ring(queue) && atomic_load(&queue->ring->tail) != queue->head) ||
+           queue->waiting_count > 0;
+}
+
+struct request *queue_next(struct queue *queue)
+{
+    pthread_mutex_lock(&queue->client->lock);
+    if (list_is_empty(&queue->waiting))
+        queue_take_from_ring(queue);
+
+    struct list *node = list_take(&queue->waiting);
+    if (node)
+        queue->waiting_count--;
+    pthread_mutex_unlock(&queue->client->lock);
+    return node ? CONTAINER_OF(node, struct request, node) : NULL;
+}
+
+bool queue_park(struct queue *queue)
+{
+    /* Sequential consistency pairs with the client's publish_tail(): either it sees the flag, or
+     * we see its tail. */
+    if (queue->ring)
+        atomic_store(&queue->ring->worker_asleep, 1);
+    if (!queue_has_work(queue))
+        return true;
+    queue_unpark(queue);
+    return false;
+}
+
+void queue_unpark(struct queue *queue)
+{
+    if (queue->ring)
+        atomic_store_explicit(&queue->ring->worker_asleep, 0, memory_order_relaxed);
+}
+
+void queue_report(struct queue *queue, const struct request *request)
+{
+    struct ring *ring = queue->ring;
+
+    queue->finished++;
+    if (!ring)
+        return;
+    if (request->status != GEMMD_OK && request->status != GEMMD_CANCELLED) {
+        ring->failed_status = request->status;
+        memcpy(ring->failed_reason, request->why.text, sizeof ring->failed_reason);
+        atomic_store_explicit(&ring->failed_ticket, request->ticket, memory_order_release);
+    }
+    /* Sequential consistency pairs with the client's ask_for_wakeup(). */
+    atomic_store(&ring->completed, request->ticket);
+
+    uint64_t asked = atomic_load(&ring->wake_at);
+    if (asked && asked <= request->ticket) {
+        atomic_compare_exchange_strong(&ring->wake_at, &asked, 0);
+        doorbell_ring(queue->doorbell);
+    }
+}

@@ -1,0 +1,60 @@
+/* A client's queue: taking its requests in, in order, and telling it what became of them. */
+#ifndef DAEMON_QUEUE_H
+#define DAEMON_QUEUE_H
+
+#include "daemon/worker/request.h"
+
+#define QUEUE_DEPTH 256
+#define RING_BYTES (64u << 10)
+
+/* What only the engine touches. */
+struct queue_schedule {
+    bool known;
+    struct list active_node; /* on the list of queues that are polled */
+    int64_t last_busy_ns;
+    unsigned lane, in_flight;
+    uint64_t stopped_by;     /* a failed ticket that the client has not seen yet, or 0 */
+    struct list notice_node; /* under the engine's lock */
+};
+
+struct queue {
+    struct object object;
+    struct client *client;
+    struct ring *ring; /* NULL: submits come over the socket */
+    int doorbell;
+
+    /* Changed under the client's lock. The ring's own indices are never read back. */
+    struct list client_node;
+    struct list waiting;
+    atomic_uint waiting_count;
+    _Atomic uint64_t head;
+    uint64_t taken;
+    atomic_bool closed; /* it takes no more */
+
+    _Atomic uint64_t finished;
+    struct queue_schedule schedule;
+};
+
+extern const struct object_class queue_class;
+
+/* For a ring, `fds` receives the memory and the doorbell to give to the client. */
+gemmd_status queue_create(struct client *client, bool with_ring, int fds[2], struct queue **queue,
+                          struct reason *why);
+
+/* These three need the client's lock. A client that breaks the rules gets an offence. */
+void queue_take_from_ring(struct queue *queue);
+void queue_add(struct queue *queue, struct request *request);
+void queue_close(struct queue *queue);
+
+/* The rest are the engine's. */
+bool queue_has_work(const struct queue *queue);
+struct request *queue_next(struct queue *queue);
+
+/* Asks for the doorbell. False if work has come meanwhile. */
+bool queue_park(struct queue *queue);
+void queue_unpark(struct queue *queue);
+
+/* Counts the request as finished, and says so on the ring if there is one. */
+void queue_report(struct queue *queue, const struct request *request);
+
+#endif

@@ -1,0 +1,35 @@
+/* One submit, from the ring or the socket, on its way through the device. */
+#ifndef DAEMON_REQUEST_H
+#define DAEMON_REQUEST_H
+
+#include "daemon/worker/buffer.h"
+#include "daemon/worker/plan.h"
+#include "proto/ring.h"
+
+struct request {
+    struct list node;
+    struct queue *queue;
+    uint64_t ticket; /* for a submit over the socket, the id of its message */
+    uint64_t seen_failure;
+
+    struct plan *plan;
+    struct buffer *buffers[ROLE_LIMIT];
+    struct arguments arguments;
+
+    uint64_t mark; /* it has finished when its lane reaches this */
+    gemmd_status status;
+    struct reason why;
+};
+
+/* Resolves the handles, under the client's lock. A mistake becomes the request's status, to be
+ * reported in its turn. NULL only if memory ran out. */
+struct request *request_create(const struct client *client, uint64_t plan,
+                               const struct ring_arg *args, size_t arg_count);
+
+/* Checks the request and puts it into a lane. Returns whether the device was given anything, and
+ * adds the time that it should take. */
+bool request_start(struct request *request, unsigned lane, double *estimate_ns);
+
+void request_free(struct request *request);
+
+#endif

@@ -1,0 +1,177 @@
+#include "daemon/worker/session.h"
+
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "daemon/base/log.h"
+#include "daemon/worker/worker.h"
+
+#define MAX_UNREAD_FDS 16
+
+static struct list sessions = {&sessions, &sessions};
+static bool draining;
+
+static gemmd_status dispatch(struct session *session, const Gemmd__Request *request,
+                             struct frame *frame, struct reason *why)
+{
+    static gemmd_status (*const handlers[])(const struct message *, struct reason *) = {
+        [GEMMD__REQUEST__BODY_CREATE_BUFFER] = handle_create_buffer,
+        [GEMMD__REQUEST__BODY_CREATE_PLAN] = handle_create_plan,
+        [GEMMD__REQUEST__BODY_CREATE_QUEUE] = handle_create_queue,
+        [GEMMD__REQUEST__BODY_RELEASE] = handle_release,
+        [GEMMD__REQUEST__BODY_SUBMIT] = handle_submit,
+        [GEMMD__REQUEST__BODY_WRITE] = handle_write,
+        [GEMMD__REQUEST__BODY_READ] = handle_read,
+    };
+    unsigned kind = request->body_case, most_fds = kind == GEMMD__REQUEST__BODY_CREATE_BUFFER;
+    int none = -1;
+
+    if (frame->fd_count > most_fds)
+        return REFUSE(why, GEMMD_INVALID, "the message has %u descriptors but may have at most %u",
+                      frame->fd_count, most_fds);
+    if (frame->fds_lost)
+        return REFUSE(why, GEMMD_NO_MEMORY, "the daemon had no room for the message's descriptor");
+    /* A submit's mistakes are reported in the order of its queue. */
+    if (kind != GEMMD__REQUEST__BODY_SUBMIT)
+        TRY(refuse_unknown_fields(&request->base, why));
+    if (kind >= COUNT_OF(handlers) || !handlers[kind])
+        return REFUSE(why, GEMMD_INVALID, "the message is not one that a device takes");
+    return handlers[kind](&(struct message){session, request, frame->fd_count ? frame->fds : &none},
+                          why);
+}
+
+static void expel_if_offender(struct session *session)
+{
+    struct client *client = session->client;
+
+    pthread_mutex_lock(&client->lock);
+
+    gemmd_status offence = client->offence;
+    struct reason why = client->offence_reason;
+    pthread_mutex_unlock(&client->lock);
+    if (offence != GEMMD_OK)
+        reply_and_hang_up(&session->channel, offence, &why);
+}
+
+static void on_frame(struct channel *channel, struct frame *frame)
+{
+    struct session *session = CONTAINER_OF(channel, struct session, channel);
+    Gemmd__Request *request = request_unpack(channel, frame);
+    struct reason why;
+
+    if (!request)
+        return;
+
+    gemmd_status status = dispatch(session, request, frame, &why);
+    if (status != GEMMD_OK)
+        reply_status(channel, request->id, status, &why);
+    gemmd__request__free_unpacked(request, NULL);
+    expel_if_offender(session);
+}
+
+static void free_session(struct session *session)
+{
+    struct client *client = session->client;
+
+    pthread_mutex_lock(&client->lock);
+    take_earlier_submits(client, true);
+
+    struct object *object = client_remove_all(client);
+    pthread_mutex_unlock(&client->lock);
+    for (struct object *next; object; object = next) {
+        next = object->next_in_bucket;
+        object_drop(object);
+    }
+    log_line(LEVEL_DEBUG, "process %u has disconnected", session->pid);
+    object_drop(&client->object);
+    worker.counters->clients--;
+    free(session);
+}
+
+static void on_closed(struct channel *channel)
+{
+    struct session *session = CONTAINER_OF(channel, struct session, channel);
+
+    list_remove(&session->node);
+    session->closed = true;
+    session->client->session = NULL;
+    session->client->gone = true;
+    if (!session->has_job)
+        free_session(session);
+}
+
+void session_open(uv_loop_t *loop, int socket, const Control__Adopt *adopt, Gemmd__Device *device)
+{
+    static const struct channel_handlers handlers = {on_frame, reply_to_broken_frame, on_closed};
+    struct session *session = draining ? NULL : calloc(1, sizeof *session);
+    struct client *client = session ? client_create() : NULL;
+
+    if (!client || !channel_open(&session->channel, loop, socket, &handlers)) {
+        log_line(LEVEL_WARNING, "cannot take on process %u", adopt->pid);
+        object_drop((struct object *)client);
+        free(session);
+        close(socket);
+        return;
+    }
+    session->client = client;
+    session->pid = adopt->pid;
+    client->session = session;
+    list_append(&sessions, &session->node);
+    worker.counters->clients++;
+    worker.counters->connections++;
+    log_line(LEVEL_DEBUG, "process %u of user %u has connected", adopt->pid, adopt->uid);
+    reply_welcome(&session->channel, adopt->hello_id, adopt->version, device);
+}
+
+void sessions_drain(void)
+{
+    draining = true;
+    LIST_FOR_EACH(node, &sessions) {
+        struct session *session = CONTAINER_OF(node, struct session, node);
+
+        channel_set_paused(&session->channel, true);
+        pthread_mutex_lock(&session->client->lock);
+        take_earlier_submits(session->client, true);
+        pthread_mutex_unlock(&session->client->lock);
+    }
+}
+
+void sessions_close(void)
+{
+    LIST_FOR_EACH(node, &sessions)
+        channel_close(&CONTAINER_OF(node, struct session, node)->channel);
+}
+
+void sessions_expel_offenders(void)
+{
+    LIST_FOR_EACH(node, &sessions)
+        expel_if_offender(CONTAINER_OF(node, struct session, node));
+}
+
+void session_begin_job(struct session *session)
+{
+    session->has_job = true;
+    channel_set_paused(&session->channel, true);
+}
+
+void session_end_job(struct session *session)
+{
+    session->has_job = false;
+    if (session->closed)
+        free_session(session);
+    else
+        channel_set_paused(&session->channel, draining);
+}
+
+gemmd_status session_reserve_fds(struct session *session, unsigned count, struct reason *why)
+{
+    if (channel_is_drained(&session->channel))
+        session->fds_maybe_unread = 0;
+    if (session->fds_maybe_unread + count > MAX_UNREAD_FDS)
+        return REFUSE(
+            why, GEMMD_LIMIT,
+            "a connection may leave at most %d descriptors unread; read the replies first",
+            MAX_UNREAD_FDS);
+    session->fds_maybe_unread += count;
+    return GEMMD_OK;
+}

@@ -1,0 +1,58 @@
+/* One client's connection, on the loop. Its messages are handled one at a time, in order. */
+#ifndef DAEMON_SESSION_H
+#define DAEMON_SESSION_H
+
+#include "control.pb-c.h"
+#include "daemon/base/reply.h"
+#include "daemon/worker/client.h"
+
+struct session {
+    struct channel channel;
+    struct list node;
+    struct client *client;
+    uint32_t pid;
+    unsigned queue_count;
+    unsigned fds_maybe_unread;
+    bool has_job, closed; /* it is freed when it is closed and has no job */
+};
+
+/* Takes the socket, and welcomes the client to the device. */
+void session_open(uv_loop_t *loop, int socket, const Control__Adopt *adopt, Gemmd__Device *device);
+
+/* Stops taking requests; those that have been submitted still run. */
+void sessions_drain(void);
+void sessions_close(void);
+
+void sessions_expel_offenders(void);
+
+/* While a job runs on the pool, the session's later messages wait. */
+void session_begin_job(struct session *session);
+void session_end_job(struct session *session);
+
+/* Unread descriptors count against the daemon's own limit, so a client may leave only a few. */
+gemmd_status session_reserve_fds(struct session *session, unsigned count, struct reason *why);
+
+/* A handler answers and returns GEMMD_OK, or returns a failure for its caller to answer. */
+struct message {
+    struct session *session;
+    const Gemmd__Request *request;
+    int *fd; /* the descriptor that came with it, or -1; set it to -1 to keep it */
+};
+
+/* object_messages.c */
+gemmd_status handle_create_plan(const struct message *message, struct reason *why);
+gemmd_status handle_create_queue(const struct message *message, struct reason *why);
+gemmd_status handle_release(const struct message *message, struct reason *why);
+gemmd_status handle_submit(const struct message *message, struct reason *why);
+gemmd_status check_new_handle(struct session *session, uint64_t handle, struct reason *why);
+void add_handle(struct session *session, uint64_t handle, struct object *object);
+
+/* Takes in what is still on the client's rings, and perhaps closes them. Needs its lock. */
+void take_earlier_submits(struct client *client, bool close_queues);
+
+/* buffer_messages.c */
+gemmd_status handle_create_buffer(const struct message *message, struct reason *why);
+gemmd_status handle_write(const struct message *message, struct reason *why);
+gemmd_status handle_read(const struct message *message, struct reason *why);
+
+#endif

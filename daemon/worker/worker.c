@@ -1,0 +1,192 @@
+/* A child of the supervisor: it does as it is told, from its start to its stop. */
+#include "daemon/worker/worker.h"
+
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <unistd.h>
+
+#include "daemon/base/log.h"
+#include "daemon/worker/engine.h"
+#include "daemon/worker/session.h"
+#include "proto/shared_memory.h"
+
+struct worker worker;
+
+static struct {
+    uv_loop_t loop;
+    struct channel supervisor;
+    uv_async_t mailbox;
+    char name[16], runtime[16];
+    Gemmd__Device device;
+    int exit_status;
+} self = {.exit_status = EXIT_FAILURE};
+
+static void describe(struct device_info *info, Gemmd__Device *device)
+{
+    gemmd__device__init(device);
+    device->name = self.name;
+    device->runtime = self.runtime;
+    device->model = info->model;
+    device->architecture = info->architecture;
+    device->uuid = info->uuid;
+    device->compute_units = info->compute_units;
+    device->memory_bytes = info->memory_bytes;
+}
+
+static void probe(const Control__Start *start)
+{
+    static struct gpu_survey survey;
+    Gemmd__Device devices[MAX_GPUS], *list[MAX_GPUS];
+    Control__News news = CONTROL__NEWS__INIT;
+
+    COPY_TEXT(self.runtime, start->runtime);
+    gpu_survey(start->runtime, start->library, &survey);
+    for (unsigned i = 0; i < survey.count; i++)
+        describe(&survey.gpus[i], list[i] = &devices[i]);
+    news.devices = list;
+    news.n_devices = survey.count;
+    news.reason = survey.why_none.text;
+    news.unusable = survey.unusable;
+    channel_send(&self.supervisor, &news.base, NULL, 0);
+    self.exit_status = EXIT_SUCCESS;
+    channel_close(&self.supervisor);
+}
+
+static void send_replies(struct list *replies)
+{
+    for (struct list *node; (node = list_take(replies));) {
+        struct request *request = CONTAINER_OF(node, struct request, node);
+        struct session *session = request->queue->client->session;
+
+        if (session)
+            reply_status(&session->channel, request->ticket, request->status, &request->why);
+        object_drop(&request->queue->object);
+        request_free(request);
+    }
+}
+
+static void on_mail(uv_async_t *mailbox)
+{
+    struct engine_news news;
+
+    engine_collect(&news);
+    send_replies(&news.replies);
+    if (news.has_offender)
+        sessions_expel_offenders();
+    if (!news.stopped)
+        return;
+    engine_join();
+    sessions_close();
+    self.exit_status = EXIT_SUCCESS;
+    uv_close((uv_handle_t *)mailbox, NULL);
+    channel_close(&self.supervisor);
+}
+
+static gemmd_status open_device(const Control__Start *start, int counters_fd, struct reason *why)
+{
+    void *counters;
+
+    TRY(shared_memory_map(counters_fd, sizeof(struct counters), &counters, why));
+    worker.counters = counters;
+    worker.host_memory_bytes = start->host_memory_bytes;
+    TRY(strcmp(start->runtime, "cpu") == 0
+            ? cpu_open(start->cpu_threads, &worker.device, why)
+            : gpu_open(start->runtime, start->library, start->ordinal, &worker.device, why));
+    TRY(catalogue_init(&worker.catalogue, worker.device, why));
+    if (!reaper_start() || uv_async_init(&self.loop, &self.mailbox, on_mail) != 0)
+        return REFUSE(why, GEMMD_NO_MEMORY, "cannot start the worker's threads");
+    return engine_start(&self.mailbox, why);
+}
+
+static void start(const Control__Start *order, int counters_fd)
+{
+    Control__News news = CONTROL__NEWS__INIT;
+    Gemmd__Device *device = &self.device;
+    const char *solutions[MAX_SOLUTIONS];
+    struct reason why;
+    char title[32];
+
+    COPY_TEXT(self.name, order->name);
+    COPY_TEXT(self.runtime, order->runtime);
+    snprintf(title, sizeof title, "gemmd %s", self.name);
+    prctl(PR_SET_NAME, title);
+    log_configure(title, (enum log_level)order->log_level);
+    if (open_device(order, counters_fd, &why) != GEMMD_OK) {
+        news.reason = why.text;
+        channel_send(&self.supervisor, &news.base, NULL, 0);
+        _exit(EXIT_FAILURE);
+    }
+    describe(&worker.device->info, device);
+    for (unsigned i = 0; i < worker.catalogue.count; i++)
+        solutions[i] = worker.catalogue.solutions[i]->name;
+    news.devices = &device;
+    news.n_devices = 1;
+    news.solutions = (char **)solutions;
+    news.n_solutions = worker.catalogue.count;
+    channel_send(&self.supervisor, &news.base, NULL, 0);
+}
+
+static void obey(const Control__Order *order, struct frame *frame)
+{
+    int fd = frame->fd_count ? frame->fds[0] : -1;
+
+    if (order->body_case == CONTROL__ORDER__BODY_PROBE) {
+        probe(order->probe);
+    } else if (order->body_case == CONTROL__ORDER__BODY_START) {
+        start(order->start, fd);
+    } else if (order->body_case == CONTROL__ORDER__BODY_STOP) {
+        sessions_drain();
+        engine_ask_to_stop();
+    } else if (fd >= 0) {
+        frame->fds[0] = -1;
+        session_open(&self.loop, fd, order->adopt, &self.device);
+    } else {
+        log_line(LEVEL_WARNING, "out of descriptors: dropped process %u", order->adopt->pid);
+    }
+}
+
+static void on_order(struct channel *channel, struct frame *frame)
+{
+    Control__Order *order = control__order__unpack(NULL, frame->body_bytes, frame->body);
+
+    (void)channel;
+    if (!order)
+        return;
+    obey(order, frame);
+    control__order__free_unpacked(order, NULL);
+}
+
+static void on_broken(struct channel *channel, const struct reason *why)
+{
+    (void)channel;
+    log_line(LEVEL_ERROR, "lost the supervisor: %s", why->text);
+}
+
+static void on_closed(struct channel *channel)
+{
+    (void)channel;
+    if (self.exit_status != EXIT_SUCCESS)
+        _exit(self.exit_status);
+}
+
+int worker_main(void)
+{
+    static const struct channel_handlers handlers = {on_order, on_broken, on_closed};
+
+    /* If the supervisor died before this, its socket says so. A terminal or a service manager
+     * signals every process at once, but stopping in good order is the supervisor's job. */
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    signal(SIGINT, SIG_IGN);
+    signal(SIGTERM, SIG_IGN);
+    signal(SIGHUP, SIG_IGN);
+    if (uv_loop_init(&self.loop) != 0 ||
+        !channel_open(&self.supervisor, &self.loop, SUPERVISOR_FD, &handlers)) {
+        log_line(LEVEL_ERROR, "only gemmd itself starts workers");
+        return EXIT_FAILURE;
+    }
+    uv_run(&self.loop, UV_RUN_DEFAULT);
+    reaper_catch_up();
+    return self.exit_status;
+}

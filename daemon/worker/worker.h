@@ -1,0 +1,24 @@
+/* A worker process serves one device, on these threads:
+ *   the loop      reads clients' sockets and answers them (session.c)
+ *   the engine    takes requests from queues and feeds the device (engine.c)
+ *   libuv's pool  makes buffers, which can be slow
+ *   the reaper    frees them, which can wait for the whole device (reaper.c) */
+#ifndef DAEMON_WORKER_H
+#define DAEMON_WORKER_H
+
+#include "daemon/tuning/catalogue.h"
+
+/* Set before the other threads start, and constant from then on. */
+struct worker {
+    struct device *device;
+    struct catalogue catalogue;
+    struct counters *counters;
+    uint64_t host_memory_bytes; /* the most that buffers may take of it */
+};
+
+extern struct worker worker;
+
+/* The whole life of a child of the supervisor. Returns its exit status. */
+int worker_main(void);
+
+#endif

@@ -1,0 +1,24 @@
+/* The CPU's kernels. Each takes its struct from kernels/common/args.h, and the workspace. */
+#ifndef KERNELS_CPU_FUNCTIONS_H
+#define KERNELS_CPU_FUNCTIONS_H
+
+#include "kernels/common/args.h"
+
+/* Rows are handled in runs of at most this many elements, which stay in the first-level cache. */
+#define RUN_ELEMENTS 1024
+
+/* The run that starts at `place`, in rows that end at column `end`. */
+KERNEL_INLINE struct fragment run_at(struct place place, uint64_t end)
+{
+    int count = end - place.col < RUN_ELEMENTS ? (int)(end - place.col) : RUN_ELEMENTS;
+
+    return (struct fragment){pattern_of_run(count), place, 1, count};
+}
+
+void cpu_matmul(const void *matmul_args, void *workspace);
+void cpu_softmax(const void *rows_args, void *workspace);
+void cpu_layernorm(const void *rows_args, void *workspace);
+void cpu_amax(const void *rows_args, void *workspace);
+void cpu_copy(const void *copy_args, void *workspace);
+
+#endif

@@ -1,0 +1,20 @@
+/* The portable kernels, for both their source and the host code that launches them. */
+#ifndef KERNELS_PORTABLE_CATALOGUE_H
+#define KERNELS_PORTABLE_CATALOGUE_H
+
+#define PORTABLE_THREADS 256
+
+/* X(tile_m, tile_n) */
+#define PORTABLE_TILE_LIST(X) X(64, 64) X(128, 128)
+
+/* X(name, struct of its arguments) */
+#define PORTABLE_PLAIN_KERNEL_LIST(X) \
+    X(softmax, rows_args)             \
+    X(layernorm, rows_args)           \
+    X(amax, rows_args)                \
+    X(copy, copy_args)
+
+/* Amax cuts rows into pieces of this many elements a thread, so that one long row fills a GPU. */
+#define AMAX_ELEMENTS_PER_THREAD 32
+
+#endif

@@ -1,0 +1,174 @@
+/* The general solutions of every GPU. */
+#include "kernels/ops/kernel_args.h"
+#include "kernels/ops/solution.h"
+#include "kernels/portable/catalogue.h"
+#include "proto/util.h"
+
+/* Enough blocks to fill a compute unit; beyond that they loop. */
+#define BLOCKS_PER_UNIT 8
+#define ELEMENTS_PER_THREAD 8
+
+/* Rough figures for one compute unit of a data-centre GPU. */
+#define LAUNCH_NS 3000.0
+#define FLOPS_PER_NS 300.0
+#define LOADS_PER_NS 4.0
+#define BYTES_PER_NS 8.0
+#define COPY_ENGINE_BYTES_PER_NS 2000.0
+
+#define AS_MATMUL_ID(m, n) KERNEL_matmul_##m##x##n,
+#define AS_PLAIN_ID(name, args) KERNEL_##name,
+enum kernel_id {
+    PORTABLE_TILE_LIST(AS_MATMUL_ID) PORTABLE_PLAIN_KERNEL_LIST(AS_PLAIN_ID)
+};
+
+#define AS_PLAIN_KERNEL(name, args) {"portable_" #name, PORTABLE_THREADS, 0, 1},
+#define AS_MATMUL_KERNEL(m, n) AS_PLAIN_KERNEL(matmul_##m##x##n, matmul_args)
+static const struct kernel kernels[] = {PORTABLE_TILE_LIST(AS_MATMUL_KERNEL)
+                                            PORTABLE_PLAIN_KERNEL_LIST(AS_PLAIN_KERNEL)};
+
+struct tile {
+    uint32_t m, n;
+    enum kernel_id kernel;
+};
+
+static uint64_t blocks_for(uint64_t tiles, const struct target *target)
+{
+    return max_u64(1, min_u64(tiles, (uint64_t)target->compute_units * BLOCKS_PER_UNIT));
+}
+
+static double estimate_matmul(const struct solution *self, const struct call *call,
+                              const struct target *target)
+{
+    const struct tile *tile = self->variant;
+    struct matmul_args args = matmul_args_of(call);
+    uint64_t waves = ceil_div(matmul_tile_count(&args, tile->m, tile->n), target->compute_units);
+    double step_ns = 2.0 * tile->m * tile->n / FLOPS_PER_NS + (tile->m + tile->n) / LOADS_PER_NS;
+
+    return LAUNCH_NS + (double)waves * (double)(args.k + 16) * step_ns;
+}
+
+static void lower_matmul(const struct solution *self, const struct call *call,
+                         const struct target *target, struct steps *steps)
+{
+    const struct tile *tile = self->variant;
+    struct matmul_args args = matmul_args_of(call);
+
+    args.tiles.end = matmul_tile_count(&args, tile->m, tile->n);
+    steps_add_kernel(steps, &kernels[tile->kernel], blocks_for(args.tiles.end, target), &args,
+                     sizeof args);
+}
+
+static double estimate_streaming(const struct solution *self, const struct call *call,
+                                 const struct target *target)
+{
+    (void)self;
+    return LAUNCH_NS + call_bytes(call) / (BYTES_PER_NS * target->compute_units);
+}
+
+static uint32_t team_size(uint64_t row_length)
+{
+    uint32_t threads = 1;
+
+    while (threads < PORTABLE_THREADS && (uint64_t)threads * ELEMENTS_PER_THREAD < row_length)
+        threads *= 2;
+    return threads;
+}
+
+static void lower_rows(const struct solution *self, const struct call *call,
+                       const struct target *target, struct steps *steps)
+{
+    struct rows_args args = rows_args_of(call);
+
+    args.threads_per_row = team_size(args.n);
+    args.tiles.end = ceil_div(row_count(&args), PORTABLE_THREADS / args.threads_per_row);
+    steps_add_kernel(steps, self->variant, blocks_for(args.tiles.end, target), &args, sizeof args);
+}
+
+static void divide_for_amax(struct rows_args *args)
+{
+    args->threads_per_row = team_size(args->n);
+
+    uint64_t piece = (uint64_t)args->threads_per_row * AMAX_ELEMENTS_PER_THREAD;
+    args->tiles.end = ceil_div(row_count(args) * ceil_div(args->n, piece),
+                               PORTABLE_THREADS / args->threads_per_row);
+}
+
+/* Several blocks leave their maxima in the workspace, and a second launch takes theirs. */
+static void lower_amax(const struct solution *self, const struct call *call,
+                       const struct target *target, struct steps *steps)
+{
+    struct rows_args args = flat_rows_args_of(call);
+    struct tensor result = args.y;
+    struct tensor maxima = {.address = target->workspace, .col_stride = 1, .type = GEMMD_F32};
+
+    divide_for_amax(&args);
+
+    uint64_t blocks = blocks_for(args.tiles.end, target);
+    if (blocks > 1) {
+        args.y = maxima;
+        steps_add_kernel(steps, self->variant, blocks, &args, sizeof args);
+        args =
+            (struct rows_args){maxima, result, .m = 1, .n = blocks, .batch = 1, .outer_batch = 1};
+        divide_for_amax(&args);
+    }
+    steps_add_kernel(steps, self->variant, 1, &args, sizeof args);
+}
+
+static void lower_copy(const struct solution *self, const struct call *call,
+                       const struct target *target, struct steps *steps)
+{
+    struct copy_args args = copy_args_of(call);
+    uint64_t tiles = ceil_div(args.bytes, UINT64_C(16) * PORTABLE_THREADS);
+
+    steps_add_kernel(steps, self->variant, blocks_for(tiles, target), &args, sizeof args);
+}
+
+/* A runtime copies between host buffers on the calling thread, which would stall the engine. */
+static bool supports_copy_engine(const struct solution *self, const struct call *call)
+{
+    (void)self;
+    return !call->operands[GEMMD_ROLE_X].in_host_buffer ||
+           !call->operands[GEMMD_ROLE_Y].in_host_buffer;
+}
+
+static double estimate_copy_engine(const struct solution *self, const struct call *call,
+                                   const struct target *target)
+{
+    (void)self;
+    (void)target;
+    return LAUNCH_NS + call_bytes(call) / COPY_ENGINE_BYTES_PER_NS;
+}
+
+static void lower_copy_engine(const struct solution *self, const struct call *call,
+                              const struct target *target, struct steps *steps)
+{
+    struct copy_args args = copy_args_of(call);
+
+    (void)self;
+    (void)target;
+    steps_add(steps, STEP_COPY, &args, sizeof args);
+}
+
+#define AS_MATMUL_SOLUTION(m, n)                          \
+    {"portable_matmul_" #m "x" #n,                        \
+     GEMMD_OP_MATMUL,                                     \
+     &(const struct tile){m, n, KERNEL_matmul_##m##x##n}, \
+     NULL,                                                \
+     estimate_matmul,                                     \
+     lower_matmul},
+#define STREAMING_SOLUTION(name, op, lower)                                             \
+    {                                                                                   \
+        "portable_" #name, op, &kernels[KERNEL_##name], NULL, estimate_streaming, lower \
+    }
+
+static const struct solution solutions[] = {
+    STREAMING_SOLUTION(softmax, GEMMD_OP_SOFTMAX, lower_rows),
+    STREAMING_SOLUTION(layernorm, GEMMD_OP_LAYERNORM, lower_rows),
+    STREAMING_SOLUTION(amax, GEMMD_OP_AMAX, lower_amax),
+    STREAMING_SOLUTION(copy, GEMMD_OP_COPY, lower_copy),
+    {"copy_engine", GEMMD_OP_COPY, NULL, supports_copy_engine, estimate_copy_engine,
+     lower_copy_engine},
+    PORTABLE_TILE_LIST(AS_MATMUL_SOLUTION)};
+
+const struct family portable_family = {"portable", solutions, COUNT_OF(solutions), kernels,
+                                       COUNT_OF(kernels)};

@@ -1,0 +1,49 @@
+#ifndef KERNELS_PORTABLE_TARGET_NVIDIA_H
+#define KERNELS_PORTABLE_TARGET_NVIDIA_H
+
+#include <stdint.h>
+
+#define KERNEL_INLINE static __device__ __forceinline__
+#define KERNEL(name, threads, args_type)                  \
+    extern "C" __global__ void __launch_bounds__(threads) \
+        name(const __grid_constant__ args_type args)
+#define BLOCK_SHARED __shared__
+#define UNROLL _Pragma("unroll")
+#define NO_UNROLL _Pragma("unroll 1")
+
+KERNEL_INLINE uint32_t thread_id()
+{
+    return threadIdx.x;
+}
+
+KERNEL_INLINE uint32_t block_id()
+{
+    return blockIdx.x;
+}
+
+KERNEL_INLINE uint32_t block_count()
+{
+    return gridDim.x;
+}
+
+KERNEL_INLINE void block_barrier()
+{
+    __syncthreads();
+}
+
+KERNEL_INLINE float target_exp(float x)
+{
+    return __expf(x);
+}
+
+KERNEL_INLINE float target_divide(float a, float b)
+{
+    return __fdividef(a, b);
+}
+
+KERNEL_INLINE float target_sqrt(float x)
+{
+    return sqrtf(x);
+}
+
+#endif

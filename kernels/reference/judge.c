@@ -1,0 +1,81 @@
+#include "kernels/reference/judge.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <string.h>
+
+#include "kernels/reference/numbers.h"
+#include "proto/words.h"
+
+struct reason *judge_fault(const struct judge *judge)
+{
+    return judge->verdict->wrong++ == 0 ? &judge->verdict->first_fault : NULL;
+}
+
+static bool is_acceptable(gemmd_type type, double got, double expected, double tolerance)
+{
+    if (isnan(expected))
+        return isnan(got);
+    if (got == number_round(type, expected))
+        return true;
+    return got >= number_round(type, expected - tolerance) &&
+           got <= number_round(type, expected + tolerance);
+}
+
+void judge_element(const struct judge *judge, gemmd_role role, struct cell cell, double expected,
+                   double tolerance)
+{
+    struct image *image = &judge->sample->images[role];
+    struct verdict *verdict = judge->verdict;
+    uint64_t index = image_index(image, cell);
+    uint64_t at = image->offset + index * number_bytes(image->type);
+    double got = number_load(image->type, image->after + image->offset, index);
+    struct reason *fault;
+
+    verdict->checked++;
+    if (isfinite(got) && isfinite(expected)) {
+        verdict->error_squares += (got - expected) * (got - expected);
+        verdict->expected_squares += expected * expected;
+        verdict->largest_error = fmax(verdict->largest_error, fabs(got - expected));
+    }
+    if (!is_acceptable(image->type, got, expected, tolerance) && (fault = judge_fault(judge)))
+        reason_set(fault,
+                   "%s[%" PRIu64 ", %" PRIu64 "] of matrix (%" PRIu64 ", %" PRIu64
+                   ") is %.9g but should be %.9g, within %.3g before rounding",
+                   word_name(&role_words, role), cell.row, cell.col, cell.outer, cell.batch, got,
+                   expected, tolerance);
+    /* With each element put back, any difference that remains is a stray write. */
+    memcpy(image->after + at, image->before + at, number_bytes(image->type));
+}
+
+static void judge_other_bytes(const struct judge *judge, gemmd_role role)
+{
+    const struct image *image = &judge->sample->images[role];
+    struct reason *fault;
+    uint64_t at = 0;
+
+    if (!image->after || memcmp(image->after, image->before, image->bytes) == 0 ||
+        !(fault = judge_fault(judge)))
+        return;
+    while (image->after[at] == image->before[at])
+        at++;
+    reason_set(fault, "byte %" PRId64 " from the start of %s is no element of it, but has changed",
+               (int64_t)(at - image->offset), word_name(&role_words, role));
+}
+
+bool sample_judge(struct sample *sample, struct verdict *verdict)
+{
+    static void (*const judges[])(const struct judge *) = {
+        [GEMMD_OP_MATMUL] = judge_matmul,
+        [GEMMD_OP_SOFTMAX] = judge_softmax,
+        [GEMMD_OP_LAYERNORM] = judge_layernorm,
+        [GEMMD_OP_AMAX] = judge_amax,
+    };
+    struct judge judge = {sample, verdict};
+
+    *verdict = (struct verdict){0};
+    judges[sample->recipe.problem.op](&judge);
+    FOR_EACH_ROLE(role)
+        judge_other_bytes(&judge, role);
+    return verdict->wrong == 0;
+}

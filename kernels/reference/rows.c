@@ -1,0 +1,105 @@
+#include <float.h>
+#include <math.h>
+
+#include "kernels/reference/judge.h"
+
+/* What a compensated or tree-shaped sum in f32 may lose, in steps, however long the row. */
+#define SUM_STEPS 8
+
+#define FOR_EACH_COLUMN(cell, image) \
+    for ((cell).col = 0; (cell).col < (image)->counts.col; (cell).col++)
+
+static void judge_rows(const struct judge *judge,
+                       void (*judge_row)(const struct judge *, struct cell))
+{
+    struct cell counts = judge->sample->images[GEMMD_ROLE_X].counts, row = {0};
+    bool more = cells_exist(counts);
+
+    for (counts.col = 1; more; more = cell_advance(&row, counts))
+        judge_row(judge, row);
+}
+
+static void judge_softmax_row(const struct judge *judge, struct cell cell)
+{
+    const struct image *x = &judge->sample->images[GEMMD_ROLE_X];
+    double largest = -INFINITY, sum = 0;
+
+    FOR_EACH_COLUMN(cell, x)
+        largest = isnan(image_get(x, cell)) || image_get(x, cell) > largest ? image_get(x, cell)
+                                                                            : largest;
+    FOR_EACH_COLUMN(cell, x)
+        sum += exp(image_get(x, cell) - largest);
+    FOR_EACH_COLUMN(cell, x) {
+        double exponent = image_get(x, cell) - largest;
+        double y = largest == -INFINITY ? 0 : exp(exponent) / sum;
+        /* An error in an exponent is a relative one in its power. GPUs flush tiny powers. */
+        double steps = 2 * fabs(exponent) + 2 * log((double)x->counts.col) + 2 * SUM_STEPS;
+
+        judge_element(judge, GEMMD_ROLE_Y, cell, y, y > 0 ? y * steps * F32_STEP + FLT_MIN : 0);
+    }
+}
+
+void judge_softmax(const struct judge *judge)
+{
+    judge_rows(judge, judge_softmax_row);
+}
+
+struct statistics {
+    double mean, mean_error, invvar, invvar_relative_error;
+};
+
+static struct statistics row_statistics(const struct image *x, struct cell cell, double epsilon)
+{
+    double n = (double)x->counts.col, sum = 0, magnitude = 0, squares = 0;
+
+    FOR_EACH_COLUMN(cell, x) {
+        sum += image_get(x, cell);
+        magnitude += fabs(image_get(x, cell));
+    }
+    FOR_EACH_COLUMN(cell, x)
+        squares += pow(image_get(x, cell) - sum / n, 2);
+
+    struct statistics s = {sum / n, SUM_STEPS * F32_STEP * magnitude / n,
+                           1 / sqrt(squares / n + epsilon), 0};
+    /* Centring on a mean that is off by e adds e^2 to the variance. */
+    s.invvar_relative_error = SUM_STEPS * F32_STEP + pow(s.mean_error * s.invvar, 2);
+    return s;
+}
+
+static void judge_layernorm_row(const struct judge *judge, struct cell cell)
+{
+    const struct image *images = judge->sample->images, *x = &images[GEMMD_ROLE_X];
+    const struct image *gamma = &images[GEMMD_ROLE_GAMMA], *bias = &images[GEMMD_ROLE_BIAS];
+    struct statistics s = row_statistics(x, cell, judge->sample->recipe.epsilon);
+
+    if (images[GEMMD_ROLE_MEAN].before)
+        judge_element(judge, GEMMD_ROLE_MEAN, cell, s.mean, s.mean_error);
+    if (images[GEMMD_ROLE_INVVAR].before)
+        judge_element(judge, GEMMD_ROLE_INVVAR, cell, s.invvar, s.invvar * s.invvar_relative_error);
+    FOR_EACH_COLUMN(cell, x) {
+        double scale = s.invvar * (gamma->before ? image_get(gamma, cell) : 1);
+        double scaled = (image_get(x, cell) - s.mean) * scale;
+        double y = scaled + (bias->before ? image_get(bias, cell) : 0);
+
+        judge_element(judge, GEMMD_ROLE_Y, cell, y,
+                      s.mean_error * fabs(scale) + fabs(y) * F32_STEP +
+                          fabs(scaled) * (s.invvar_relative_error + 2 * F32_STEP));
+    }
+}
+
+void judge_layernorm(const struct judge *judge)
+{
+    judge_rows(judge, judge_layernorm_row);
+}
+
+void judge_amax(const struct judge *judge)
+{
+    const struct image *x = &judge->sample->images[GEMMD_ROLE_X];
+    struct cell cell = {0};
+    double largest = 0;
+
+    for (bool more = cells_exist(x->counts); more; more = cell_advance(&cell, x->counts))
+        if (isnan(image_get(x, cell)) || fabs(image_get(x, cell)) > largest)
+            largest = fabs(image_get(x, cell));
+    judge_element(judge, GEMMD_ROLE_Y, (struct cell){0}, largest, 0);
+}

@@ -1,0 +1,77 @@
+/* A problem with made-up data in host memory, and the judging of what a device made of it.
+ *
+ * Every byte that is not an input's element holds a poison that reads as NaN: the outputs, the
+ * gaps that leading dimensions and strides leave, and guards at both ends. So an element that was
+ * not written, a stray read and a stray write all show. */
+#ifndef KERNELS_REFERENCE_SAMPLE_H
+#define KERNELS_REFERENCE_SAMPLE_H
+
+#include "proto/problem.h"
+#include "proto/reason.h"
+
+enum fill {
+    FILL_UNIFORM,  /* between -0.5 and 0.5 */
+    FILL_INTEGERS, /* -3 to 3, for which a product must be exact */
+    FILL_WAVES,    /* the sine of the index */
+    FILL_ZEROS,
+};
+
+struct recipe {
+    gemmd_problem problem;   /* a valid one */
+    uint64_t optional_roles; /* the optional operands to include, as ROLE_BIT()s */
+    double alpha, beta, epsilon;
+    bool in_place;                 /* D replaces C, or Y replaces X */
+    unsigned misplace[ROLE_LIMIT]; /* elements by which to push an operand off its alignment */
+    enum fill fill;
+    uint64_t seed;
+};
+
+struct cell {
+    uint64_t row, col, batch, outer;
+};
+
+/* One operand's memory, and its shape after any transpose. */
+struct image {
+    gemmd_type type;
+    struct cell counts, strides;
+    uint64_t offset, bytes; /* of its first element, and of all the memory */
+    unsigned char *before;
+    unsigned char *after; /* of an output: for the caller to fill before judging */
+};
+
+struct sample {
+    struct recipe recipe;
+    struct image images[ROLE_LIMIT]; /* `before` is NULL where there is no such operand */
+    gemmd_role replaced, replacing;  /* if in place */
+};
+
+struct verdict {
+    uint64_t checked, wrong;
+    double error_squares, expected_squares, largest_error;
+    struct reason first_fault;
+};
+
+gemmd_status sample_create(const struct recipe *recipe, struct sample *sample, struct reason *why);
+void sample_free(struct sample *sample);
+
+/* The stride at which an operand's matrices would lie back to back. */
+uint64_t packed_batch_stride(const gemmd_problem *problem, gemmd_role role);
+
+/* Compares every output with the answer in double, element by element, and checks that no other
+ * byte has changed. It uses up the images' `after`. True if all is well. */
+bool sample_judge(struct sample *sample, struct verdict *verdict);
+
+uint64_t image_index(const struct image *image, struct cell cell);
+
+/* These read and write the memory as it is before the operation. */
+double image_get(const struct image *image, struct cell cell);
+void image_set(struct image *image, struct cell cell, double value);
+
+/* Steps through every cell below `counts`, starting from all zeros. False after the last. */
+bool cell_advance(struct cell *cell, struct cell counts);
+bool cells_exist(struct cell counts);
+
+/* The next of a seeded sequence. */
+uint64_t random_next(uint64_t *state);
+
+#endif

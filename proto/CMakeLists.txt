@@ -1,0 +1,7 @@
+add_library(proto OBJECT frame.c problem.c problem_wire.c reason.c ring.c shared_memory.c words.c)
+target_protobuf(proto gemmd)
+target_link_libraries(proto PUBLIC PkgConfig::PROTOBUF_C)
+
+# The same objects, for programs: they take only those that they need.
+add_library(proto_archive STATIC)
+target_link_libraries(proto_archive PUBLIC proto)

@@ -1,0 +1,189 @@
+/* The vocabulary that gemmd's clients and daemon share. Every number here travels on the wire and
+ * never changes its meaning; later releases only add. docs/operations.md defines the operations. */
+#ifndef GEMMD_TYPES_H
+#define GEMMD_TYPES_H
+
+#include <stdint.h>
+
+/* Each list gives X(constant, number, name). */
+#define GEMMD_AS_ENUMERATOR(constant, number, name) GEMMD_##constant = (number),
+
+#define GEMMD_STATUS_LIST(X)                                                                    \
+    X(OK, 0, "ok")                                                                              \
+    X(PENDING, 1, "pending")             /* not finished yet; ask again */                      \
+    X(INVALID, 2, "invalid")             /* a value breaks a rule */                            \
+    X(OUT_OF_BOUNDS, 3, "out of bounds") /* a range extends past its buffer */                  \
+    X(BAD_HANDLE, 4, "bad handle")       /* destroyed, never made, or another connection's */   \
+    X(UNSUPPORTED, 5, "unsupported")     /* unknown to this release, or to a pinned solution */ \
+    X(NO_MEMORY, 6, "no memory")         /* memory or descriptors ran out */                    \
+    X(LIMIT, 7, "limit")                 /* one of the daemon's limits was reached */           \
+    X(CANCELLED, 8, "cancelled")         /* not run: an earlier request of its queue failed */  \
+    X(NO_DAEMON, 9, "no daemon")         /* nothing answers on the socket */                    \
+    X(NO_DEVICE, 10, "no device")        /* the device is absent or unusable */                 \
+    X(INTERRUPTED, 11, "interrupted")    /* the connection ended; outputs are undefined */      \
+    X(DEVICE_ERROR, 12, "device error")  /* the GPU's driver refused */                         \
+    X(PROTOCOL, 13, "protocol error")    /* the peer broke the protocol or shares no version */ \
+    X(FORKED, 14, "forked")              /* the handle was inherited from the parent process */
+
+typedef enum gemmd_status {
+    GEMMD_STATUS_LIST(GEMMD_AS_ENUMERATOR)
+} gemmd_status;
+
+#define GEMMD_OP_LIST(X)            \
+    X(OP_COPY, 1, "copy")           \
+    X(OP_MATMUL, 2, "matmul")       \
+    X(OP_SOFTMAX, 3, "softmax")     \
+    X(OP_LAYERNORM, 4, "layernorm") \
+    X(OP_AMAX, 5, "amax")
+
+typedef uint32_t gemmd_op;
+enum {
+    GEMMD_OP_LIST(GEMMD_AS_ENUMERATOR)
+};
+
+/* Element types, stored in the machine's byte order. */
+#define GEMMD_TYPE_LIST(X)              \
+    X(BYTE, 1, "byte") /* for copies */ \
+    X(F32, 2, "f32")                    \
+    X(F16, 3, "f16")                    \
+    X(BF16, 4, "bf16")
+
+typedef uint32_t gemmd_type;
+enum {
+    GEMMD_TYPE_LIST(GEMMD_AS_ENUMERATOR)
+};
+
+#define GEMMD_ORDER_LIST(X)                                    \
+    X(COL_MAJOR, 1, "column") /* a column's elements adjoin */ \
+    X(ROW_MAJOR, 2, "row")    /* a row's elements adjoin */
+
+typedef uint32_t gemmd_order;
+enum {
+    GEMMD_ORDER_LIST(GEMMD_AS_ENUMERATOR)
+};
+
+#define GEMMD_TRANSPOSE_LIST(X) \
+    X(NO_TRANS, 0, "N")         \
+    X(TRANS, 1, "T")
+
+typedef uint32_t gemmd_transpose;
+enum {
+    GEMMD_TRANSPOSE_LIST(GEMMD_AS_ENUMERATOR)
+};
+
+#define GEMMD_ACTIVATION_LIST(X) \
+    X(ACT_NONE, 0, "none")       \
+    X(ACT_RELU, 1, "relu")       \
+    X(ACT_GELU, 2, "gelu") /* the tanh form */
+
+typedef uint32_t gemmd_activation;
+enum {
+    GEMMD_ACTIVATION_LIST(GEMMD_AS_ENUMERATOR)
+};
+
+#define GEMMD_AXIS_LIST(X)                    \
+    X(PER_ROW, 0, "row")       /* m values */ \
+    X(PER_COLUMN, 1, "column") /* n values */
+
+typedef uint32_t gemmd_axis;
+enum {
+    GEMMD_AXIS_LIST(GEMMD_AS_ENUMERATOR)
+};
+
+/* What an operand is for. The name is also its member of gemmd_problem. Roles stay below 64. */
+#define GEMMD_ROLE_LIST(X)  \
+    X(ROLE_A, 1, a)         \
+    X(ROLE_B, 2, b)         \
+    X(ROLE_C, 3, c)         \
+    X(ROLE_D, 4, d)         \
+    X(ROLE_BIAS, 5, bias)   \
+    X(ROLE_X, 6, x)         \
+    X(ROLE_Y, 7, y)         \
+    X(ROLE_GAMMA, 8, gamma) \
+    X(ROLE_MEAN, 9, mean)   \
+    X(ROLE_INVVAR, 10, invvar)
+
+typedef uint32_t gemmd_role;
+enum {
+    GEMMD_ROLE_LIST(GEMMD_AS_ENUMERATOR)
+};
+
+/* Numbers given with each request. Roles, scalars and sizes use separate ranges, so that one
+ * passed in place of another is refused. */
+#define GEMMD_SCALAR_LIST(X)                                         \
+    X(SCALAR_ALPHA, 64, "alpha")     /* 1 if not given */            \
+    X(SCALAR_BETA, 65, "beta")       /* 1 if there is a C, else 0 */ \
+    X(SCALAR_EPSILON, 66, "epsilon") /* 1e-5 */
+
+typedef uint32_t gemmd_scalar;
+enum {
+    GEMMD_SCALAR_LIST(GEMMD_AS_ENUMERATOR)
+};
+
+/* Sizes that a request may set below its plan's. The name is also its member of gemmd_problem. */
+#define GEMMD_SIZE_LIST(X)    \
+    X(SIZE_M, 128, m)         \
+    X(SIZE_N, 129, n)         \
+    X(SIZE_K, 130, k)         \
+    X(SIZE_BATCH, 131, batch) \
+    X(SIZE_OUTER_BATCH, 132, outer_batch)
+
+typedef uint32_t gemmd_size;
+enum {
+    GEMMD_SIZE_LIST(GEMMD_AS_ENUMERATOR)
+};
+
+#define GEMMD_BUFFER_KIND_LIST(X)                                        \
+    X(HOST_BUFFER, 1, "host")     /* mapped into the client's process */ \
+    X(DEVICE_BUFFER, 2, "device") /* in the device's own memory */
+
+typedef uint32_t gemmd_buffer_kind;
+enum {
+    GEMMD_BUFFER_KIND_LIST(GEMMD_AS_ENUMERATOR)
+};
+
+#define GEMMD_ARG_KIND_LIST(X)   \
+    X(ARG_OPERAND, 1, "operand") \
+    X(ARG_SCALAR, 2, "scalar")   \
+    X(ARG_SIZE, 3, "size")
+
+typedef uint32_t gemmd_arg_kind;
+enum {
+    GEMMD_ARG_KIND_LIST(GEMMD_AS_ENUMERATOR)
+};
+
+/* The most arguments that one request may have. */
+#define GEMMD_MAX_ARGS 1024
+
+/* How one operand lies in memory. All zeros is a packed matrix of the problem's type and order.
+ * Distances count elements. */
+typedef struct gemmd_layout {
+    gemmd_type type;
+    gemmd_order order;
+    uint64_t ld;           /* from one column (or row, in row order) to the next; 0: packed */
+    uint64_t batch_stride; /* from one matrix of a batch to the next; 0: all use the same */
+    uint64_t outer_stride; /* likewise for the outer batch */
+    uint64_t reserved[2];  /* zero */
+} gemmd_layout;
+
+/* Everything about an operation but its data. Zero selects each member's default, and a member
+ * that the operation has no use for must be zero. Later releases append members. */
+typedef struct gemmd_problem {
+    uint32_t struct_size; /* sizeof(gemmd_problem) */
+    gemmd_op op;
+    gemmd_type type;   /* for every operand that names none */
+    gemmd_order order; /* likewise; by default column order for matmul, else row order */
+
+    uint64_t m, n, k;     /* matmul: D is m x n and k is summed over; else m rows of n */
+    uint64_t batch;       /* 0 counts as 1 */
+    uint64_t outer_batch; /* a batch of batches; 0 counts as 1 */
+
+    gemmd_transpose trans_a, trans_b;
+    gemmd_activation activation;
+    gemmd_axis bias_axis;
+
+    gemmd_layout a, b, c, d, bias;
+    gemmd_layout x, y, gamma, mean, invvar;
+} gemmd_problem;
+
+#endif

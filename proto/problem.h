@@ -1,0 +1,42 @@
+/* Reaching gemmd_problem's members by their role or key. */
+#ifndef PROTO_PROBLEM_H
+#define PROTO_PROBLEM_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+#include <gemmd/types.h>
+
+#define PROBLEM_PLUS_ONE(constant, number, name) +1 /* NOLINT(bugprone-macro-parentheses) */
+
+/* Each of these vocabularies is numbered without gaps. */
+enum {
+    ROLE_LIMIT = 1 GEMMD_ROLE_LIST(PROBLEM_PLUS_ONE),
+    SCALAR_COUNT = 0 GEMMD_SCALAR_LIST(PROBLEM_PLUS_ONE),
+    SIZE_COUNT = 0 GEMMD_SIZE_LIST(PROBLEM_PLUS_ONE),
+};
+
+#define SCALAR_INDEX(key) ((key)-GEMMD_SCALAR_ALPHA)
+#define SIZE_INDEX(key) ((key)-GEMMD_SIZE_M)
+#define ROLE_BIT(role) (UINT64_C(1) << (role))
+#define FOR_EACH_ROLE(role) for (gemmd_role role = 1; (role) < ROLE_LIMIT; (role)++)
+
+/* The members that are neither sizes nor layouts: X(member, vocabulary). */
+#define PROBLEM_SETTING_LIST(X)     \
+    X(op, op_words)                 \
+    X(type, type_words)             \
+    X(order, order_words)           \
+    X(trans_a, transpose_words)     \
+    X(trans_b, transpose_words)     \
+    X(activation, activation_words) \
+    X(bias_axis, axis_words)
+
+#define LAYOUT_MEMBER_LIST(X) X(type) X(order) X(ld) X(batch_stride) X(outer_stride)
+
+/* Like strchr(), these serve both constant and changeable problems. The key must be valid. */
+gemmd_layout *problem_layout(const gemmd_problem *problem, gemmd_role role);
+uint64_t *problem_size(const gemmd_problem *problem, gemmd_size key);
+
+bool layout_is_default(const gemmd_layout *layout);
+
+#endif

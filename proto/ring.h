@@ -1,0 +1,71 @@
+/* The shared memory through which a queue's requests go to the worker and its progress comes
+ * back. docs/protocol.md gives the rules. A queue runs in order and stops at a failure, so a
+ * count and one failure record stand in for a completion ring. */
+#ifndef PROTO_RING_H
+#define PROTO_RING_H
+
+#include <stdatomic.h>
+#include <stdbool.h>
+#include <stddef.h>
+
+#include "proto/reason.h"
+
+#define RING_ENTRIES_OFFSET 4096
+
+/* What each side writes often has its own pair of cache lines. */
+struct ring {
+    _Alignas(128) _Atomic uint64_t tail; /* client: bytes of entries written, ever */
+
+    _Alignas(128) _Atomic uint64_t head;      /* worker: bytes of entries taken, ever */
+    _Alignas(128) _Atomic uint64_t completed; /* worker: the last ticket that has finished */
+    _Atomic uint64_t failed_ticket;           /* worker: the last ticket that failed, or 0 */
+
+    _Alignas(128) _Atomic uint32_t worker_asleep; /* set: ring the doorbell after a submit */
+    _Alignas(128) _Atomic uint64_t wake_at;       /* not 0: ring back when this ticket finishes */
+
+    _Alignas(128) uint32_t failed_status;
+    uint32_t reserved;
+    char failed_reason[REASON_BYTES];
+};
+
+enum ring_entry_kind {
+    RING_SUBMIT = 1,
+};
+
+/* Followed by its arguments. An entry may wrap round the end of the entry area. */
+struct ring_entry {
+    uint32_t bytes; /* of the whole entry */
+    uint32_t kind;
+    uint64_t plan;
+    uint64_t seen_failure; /* the last failed ticket that the client knows of */
+};
+
+struct ring_arg {
+    gemmd_arg_kind kind;
+    uint32_t key;
+    uint64_t buffer;
+    uint64_t value; /* an offset, a size, or the bits of a double */
+};
+
+_Static_assert(offsetof(struct ring, head) == 128 && offsetof(struct ring, completed) == 256 &&
+                   offsetof(struct ring, failed_ticket) == 264 &&
+                   offsetof(struct ring, worker_asleep) == 384 &&
+                   offsetof(struct ring, wake_at) == 512 &&
+                   offsetof(struct ring, failed_status) == 640 &&
+                   offsetof(struct ring, failed_reason) == 648 && REASON_BYTES == 384,
+               "the ring's layout is part of the protocol");
+_Static_assert(sizeof(struct ring_entry) == 24 && sizeof(struct ring_arg) == 24,
+               "an entry's layout is part of the protocol");
+
+/* `capacity` is the size of the entry area, a power of two and no less than `bytes`. */
+void ring_put(struct ring *ring, size_t capacity, uint64_t position, const void *from,
+              size_t bytes);
+void ring_get(const struct ring *ring, size_t capacity, uint64_t position, void *to, size_t bytes);
+
+/* Never blocks: a doorbell that is full has been rung already. */
+void doorbell_ring(int doorbell);
+
+/* Swallows the rings so far. False if the other end is closed. */
+bool doorbell_silence(int doorbell);
+
+#endif

@@ -1,0 +1,82 @@
+# shellcheck shell=bash
+# Installs the Debian or Ubuntu packages that ./dev needs and that are missing.
+
+as_root() {
+    if [[ $EUID -eq 0 ]]; then "$@"; else sudo "$@"; fi
+}
+
+has_apt() {
+    command -v apt-get >/dev/null
+}
+
+update_package_lists() {
+    [[ -n ${lists_are_fresh:-} ]] || as_root apt-get update -qq
+    lists_are_fresh=yes
+}
+
+is_installed() {
+    [[ $(dpkg-query --show --showformat='${db:Status-Status}' "$1" 2>/dev/null) == installed ]]
+}
+
+is_offered() {
+    update_package_lists
+    [[ $(LC_ALL=C apt-cache policy "$1") =~ Candidate:\ [0-9] ]]
+}
+
+install_packages() {
+    local package missing=()
+
+    if ! has_apt; then
+        echo "There is no apt here, so make sure that you have the equivalents of: $*" >&2
+        return
+    fi
+    for package in "$@"; do
+        is_installed "$package" || missing+=("$package")
+    done
+    [[ ${#missing[@]} -gt 0 ]] || return 0
+    echo "Installing ${missing[*]}"
+    update_package_lists
+    as_root env DEBIAN_FRONTEND=noninteractive \
+        apt-get install --yes -qq --no-install-recommends "${missing[@]}" >/dev/null
+}
+
+# The newest clang on offer, since gfx1201 needs 19 and gfx950 a later one still.
+install_amd_compiler() {
+    local version
+
+    has_apt || return 0
+    for version in 22 21 20 19 18; do
+        if is_installed "clang-$version" || is_offered "clang-$version"; then
+            install_packages "clang-$version" "lld-$version" "llvm-$version"
+            return
+        fi
+    done
+    echo "No clang of version 18 or later is on offer, so there will be no AMD kernels." >&2
+}
+
+install_nvidia_compiler() {
+    if command -v nvcc >/dev/null || [[ -x /usr/local/cuda/bin/nvcc ]]; then
+        return
+    elif has_apt && is_offered nvidia-cuda-toolkit; then
+        install_packages nvidia-cuda-toolkit
+    else
+        echo "This machine has an NVIDIA GPU but no nvcc; install CUDA 12 or later to use it." >&2
+    fi
+}
+
+install_product_packages() {
+    install_packages gcc libc6-dev binutils cmake ninja-build pkg-config libuv1-dev libyaml-dev \
+        libprotobuf-c-dev protobuf-c-compiler libopenblas-dev libcjson-dev
+    [[ ! -e /dev/kfd ]] || install_amd_compiler
+    [[ ! -e /dev/nvidiactl ]] || install_nvidia_compiler
+}
+
+# The stand-in for HIP loads real AMD code objects.
+install_test_packages() {
+    install_packages g++ libcmocka-dev python3-numpy xz-utils
+    install_amd_compiler
+}
+
+install_lint_packages() {
+    install_packages clang-format clang-tidy shellcheck flake8
+}

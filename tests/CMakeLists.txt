@@ -1,0 +1,62 @@
+enable_language(CXX)
+pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+
+add_subdirectory(hipsim)
+
+add_library(private_daemon STATIC support/daemon.c)
+target_link_libraries(private_daemon PUBLIC tooling)
+add_dependencies(private_daemon gemmd hipsim)
+
+add_library(service_support STATIC support/service.c support/wire_client.c)
+target_link_libraries(service_support PUBLIC private_daemon PkgConfig::CMOCKA)
+
+add_executable(with_daemon support/with_daemon.c)
+target_link_libraries(with_daemon PRIVATE private_daemon)
+
+add_executable(static_cxx_client service/static_cxx_client.cpp)
+target_link_libraries(static_cxx_client PRIVATE libgemmd_static)
+target_compile_options(static_cxx_client PRIVATE -pedantic -Wconversion -Wold-style-cast)
+set_target_properties(static_cxx_client PROPERTIES CXX_STANDARD 11 CXX_EXTENSIONS OFF)
+
+foreach(name IN ITEMS config formats judge overlap)
+  add_executable(test_${name} unit/test_${name}.c)
+  target_link_libraries(test_${name} PRIVATE daemon reference PkgConfig::CMOCKA)
+  add_test(NAME unit.${name} COMMAND test_${name})
+endforeach()
+
+# add_service_test(<name> <devices> <command>...). A test on a GPU is skipped where there is none.
+function(add_service_test name devices)
+  foreach(device IN LISTS devices)
+    add_test(NAME ${device}.${name} COMMAND ${ARGN})
+    set_tests_properties(${device}.${name} PROPERTIES
+                         ENVIRONMENT GEMMD_TEST_DEVICE=${device} SKIP_RETURN_CODE 77 TIMEOUT 600)
+    if(device STREQUAL "hipsim" AND NOT KERNEL_SUMMARY MATCHES gfx942)
+      set_tests_properties(${device}.${name} PROPERTIES DISABLED ON)
+    endif()
+  endforeach()
+endfunction()
+
+# Sanitizers and GPU drivers fight over the address space.
+set(DEVICES cpu hipsim)
+if(NOT GEMMD_SANITIZE)
+  list(APPEND DEVICES gpu)
+endif()
+
+set(SERVICE_TESTS bad_input buffers lifecycle matmul processes protocol queues rows)
+foreach(name IN LISTS SERVICE_TESTS ITEMS gpu_trouble)
+  add_executable(test_${name} service/test_${name}.c)
+  target_link_libraries(test_${name} PRIVATE service_support)
+endforeach()
+foreach(name IN LISTS SERVICE_TESTS)
+  add_service_test(${name} "${DEVICES}" test_${name})
+endforeach()
+target_compile_definitions(test_gpu_trouble PRIVATE GEMMD_KERNELS="${KERNEL_SUMMARY}")
+add_service_test(gpu_trouble hipsim test_gpu_trouble)
+
+# The system's own Python comes first, since that is the one that its NumPy package serves.
+find_program(GEMMD_PYTHON python3 HINTS /usr/bin)
+add_service_test(gemmctl "${DEVICES}" with_daemon ${GEMMD_PYTHON}
+                 ${CMAKE_CURRENT_SOURCE_DIR}/service/test_gemmctl.py)
+
+add_subdirectory(bench)

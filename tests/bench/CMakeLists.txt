@@ -1,0 +1,34 @@
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bench)
+
+add_library(timing STATIC timing.c)
+target_link_libraries(timing PUBLIC private_daemon)
+
+add_executable(bench_cpu cpu.c)
+target_link_libraries(bench_cpu PRIVATE timing PkgConfig::OPENBLAS)
+
+add_executable(first_result_gemmd first_result.c first_result_gemmd.c)
+target_link_libraries(first_result_gemmd PRIVATE libgemmd)
+
+# The peer is cuBLASLt, which only the benchmarks use.
+find_program(GEMMD_NVCC nvcc PATHS /usr/local/cuda/bin)
+get_filename_component(cuda_bin "${GEMMD_NVCC}" DIRECTORY)
+find_path(CUDA_INCLUDE cublasLt.h HINTS ${cuda_bin}/../include)
+find_library(CUBLASLT NAMES cublasLt libcublasLt.so.13 libcublasLt.so.12 HINTS ${cuda_bin}/../lib64)
+find_library(CUDART NAMES cudart libcudart.so.13 libcudart.so.12 HINTS ${cuda_bin}/../lib64)
+if(NOT CUDA_INCLUDE OR NOT CUBLASLT OR NOT CUDART OR GEMMD_SANITIZE)
+  return()
+endif()
+
+add_library(peer STATIC peer.c)
+target_include_directories(peer SYSTEM PUBLIC ${CUDA_INCLUDE})
+target_link_libraries(peer PUBLIC ${CUBLASLT} ${CUDART})
+
+add_executable(first_result_cublaslt first_result.c first_result_cublaslt.c)
+target_link_libraries(first_result_cublaslt PRIVATE peer)
+
+add_library(contest STATIC contest.c)
+target_link_libraries(contest PUBLIC timing peer)
+foreach(name IN ITEMS latency startup throughput)
+  add_executable(bench_${name} ${name}.c)
+  target_link_libraries(bench_${name} PRIVATE contest)
+endforeach()

@@ -1,0 +1,99 @@
+#include <cstdio>
+#include <cstdlib>
+#include <cstring>
+#include <string>
+#include <unistd.h>
+
+#include "tests/hipsim/hipsim.h"
+
+namespace
+{
+
+constexpr int COMPUTE_UNITS = 2;
+
+// Offsets in hipDeviceProp_t as ROCm 6 has it.
+constexpr size_t UUID_AT = 256, MEMORY_AT = 288, UNITS_AT = 388, ARCHITECTURE_AT = 1160;
+constexpr size_t PROPERTIES_BYTES = 1472;
+
+const char *setting(const char *name, const char *otherwise)
+{
+    return getenv(name) ? getenv(name) : otherwise;
+}
+
+int number_setting(const char *name, const char *otherwise)
+{
+    return static_cast<int>(strtol(setting(name, otherwise), nullptr, 10));
+}
+
+int device_count()
+{
+    return number_setting("HIPSIM_DEVICES", "1");
+}
+
+std::string control_path(const char *name)
+{
+    return getenv("HIPSIM_CONTROL") ? getenv("HIPSIM_CONTROL") + ("/" + std::string(name)) : "";
+}
+
+} // namespace
+
+const char *simulated_architecture()
+{
+    return setting("HIPSIM_ARCH", "gfx942");
+}
+
+bool control_exists(const char *name)
+{
+    return access(control_path(name).c_str(), F_OK) == 0;
+}
+
+bool control_take(const char *name)
+{
+    return unlink(control_path(name).c_str()) == 0;
+}
+
+HIP_API HipError hipRuntimeGetVersion(int *version)
+{
+    *version = number_setting("HIPSIM_VERSION", "60342134");
+    return hipSuccess;
+}
+
+HIP_API HipError hipInit(unsigned)
+{
+    return device_count() ? hipSuccess : hipErrorNoDevice;
+}
+
+HIP_API HipError hipGetDeviceCount(int *count)
+{
+    *count = device_count();
+    return hipInit(0);
+}
+
+HIP_API HipError hipSetDevice(int ordinal)
+{
+    return ordinal >= 0 && ordinal < device_count() ? hipSuccess : hipErrorInvalidDevice;
+}
+
+HIP_API HipError hipGetDevicePropertiesR0600(char *properties, int ordinal)
+{
+    memset(properties, 0, PROPERTIES_BYTES);
+    snprintf(properties, UUID_AT, "HIP stand-in on the CPU");
+    memset(properties + UUID_AT, ordinal + 1, 16);
+    memcpy(properties + MEMORY_AT, &DEVICE_MEMORY_BYTES, sizeof DEVICE_MEMORY_BYTES);
+    memcpy(properties + UNITS_AT, &COMPUTE_UNITS, sizeof COMPUTE_UNITS);
+    snprintf(properties + ARCHITECTURE_AT, 256, "%s:sramecc+:xnack-", simulated_architecture());
+    return hipSetDevice(ordinal);
+}
+
+HIP_API const char *hipGetErrorName(HipError error)
+{
+#define NAME_IF(name)    \
+    if (error == (name)) \
+    return #name
+    NAME_IF(hipErrorInvalidValue);
+    NAME_IF(hipErrorOutOfMemory);
+    NAME_IF(hipErrorNoDevice);
+    NAME_IF(hipErrorInvalidImage);
+    NAME_IF(hipErrorIllegalAddress);
+    return "hipErrorUnknown";
+}

@@ -1,0 +1,150 @@
+// A fibre for each work-item. They take turns from barrier to barrier, alternately first to last
+// and last to first, so that a missing barrier gives a wrong result.
+#include <cstdio>
+#include <cstdlib>
+#include <sys/mman.h>
+#include <ucontext.h>
+
+#include "tests/hipsim/hipsim.h"
+#include "tests/hipsim/target_sim.h"
+
+// Present under AddressSanitizer, which must be told of each change of stack.
+extern "C" __attribute__((weak)) void __sanitizer_start_switch_fiber(void **, const void *, size_t);
+extern "C" __attribute__((weak)) void __sanitizer_finish_switch_fiber(void *, const void **,
+                                                                      size_t *);
+
+namespace
+{
+
+constexpr size_t STACK_BYTES = size_t{256} << 10, GUARD_BYTES = size_t{64} << 10;
+constexpr uint32_t MAX_THREADS = 1024;
+
+struct Fibre {
+    void *resume_at[5];
+    const void *stack;
+    size_t stack_bytes;
+    void *sanitizer_state;
+    bool finished;
+};
+
+struct Grid {
+    Fibre scheduler, fibres[MAX_THREADS];
+    const std::function<void()> *kernel;
+    uint32_t thread, block, blocks;
+};
+
+thread_local Grid *grid;
+
+[[noreturn]] __attribute__((noinline)) void resume(Fibre &fibre)
+{
+    __builtin_longjmp(fibre.resume_at, 1);
+}
+
+void fibre_main();
+
+// swapcontext() makes system calls, so a context is used only to get onto a new stack.
+[[noreturn]] __attribute__((noinline)) void begin(Fibre &fibre)
+{
+    ucontext_t context;
+
+    getcontext(&context);
+    context.uc_stack = {const_cast<void *>(fibre.stack), 0, fibre.stack_bytes};
+    makecontext(&context, fibre_main, 0);
+    setcontext(&context);
+    abort();
+}
+
+void give_stack(Fibre &fibre)
+{
+    char *memory =
+        static_cast<char *>(mmap(nullptr, GUARD_BYTES + STACK_BYTES, PROT_READ | PROT_WRITE,
+                                 MAP_PRIVATE | MAP_ANONYMOUS, -1, 0));
+
+    mprotect(memory, GUARD_BYTES, PROT_NONE);
+    fibre.stack = memory + GUARD_BYTES;
+    fibre.stack_bytes = STACK_BYTES;
+}
+
+__attribute__((noinline)) void switch_to(Fibre &from, Fibre &to, bool is_new)
+{
+    if (__sanitizer_start_switch_fiber)
+        __sanitizer_start_switch_fiber(&from.sanitizer_state, to.stack, to.stack_bytes);
+    if (__builtin_setjmp(from.resume_at) == 0)
+        is_new ? begin(to) : resume(to);
+    if (__sanitizer_finish_switch_fiber)
+        __sanitizer_finish_switch_fiber(from.sanitizer_state, nullptr, nullptr);
+}
+
+void fibre_main()
+{
+    if (__sanitizer_finish_switch_fiber)
+        __sanitizer_finish_switch_fiber(nullptr, &grid->scheduler.stack,
+                                        &grid->scheduler.stack_bytes);
+    for (;;) {
+        (*grid->kernel)();
+        grid->fibres[grid->thread].finished = true;
+        block_barrier();
+    }
+}
+
+// Returns how many have finished the kernel.
+uint32_t run_to_barrier(uint32_t threads, bool backwards)
+{
+    uint32_t finished = 0;
+
+    for (uint32_t i = 0; i < threads; i++) {
+        Fibre &fibre = grid->fibres[grid->thread = backwards ? threads - 1 - i : i];
+        const bool is_new = !fibre.stack;
+
+        if (is_new)
+            give_stack(fibre);
+        fibre.finished = false;
+        switch_to(grid->scheduler, fibre, is_new);
+        finished += fibre.finished;
+    }
+    return finished;
+}
+
+void run_block(uint32_t threads)
+{
+    uint32_t finished = 0;
+
+    for (bool backwards = grid->block % 2; finished == 0; backwards = !backwards)
+        finished = run_to_barrier(threads, backwards);
+    if (finished < threads) {
+        fprintf(stderr, "hipsim: %u work-items ended while the rest wait at a barrier\n", finished);
+        abort();
+    }
+}
+
+} // namespace
+
+uint32_t thread_id()
+{
+    return grid->thread;
+}
+
+uint32_t block_id()
+{
+    return grid->block;
+}
+
+uint32_t block_count()
+{
+    return grid->blocks;
+}
+
+void block_barrier()
+{
+    switch_to(grid->fibres[grid->thread], grid->scheduler, false);
+}
+
+void run_grid(uint32_t blocks, uint32_t threads, const std::function<void()> &kernel)
+{
+    if (!grid)
+        grid = new Grid();
+    grid->kernel = &kernel;
+    grid->blocks = blocks;
+    for (grid->block = 0; grid->block < blocks; grid->block++)
+        run_block(threads);
+}

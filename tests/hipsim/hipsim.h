@@ -1,0 +1,54 @@
+// A stand-in for libamdhip64 that runs the portable kernels' source on the CPU, for tests only.
+// It checks indexing, barriers and the daemon's use of the runtime. It says nothing of AMD's speed,
+// rounding or real runtime.
+//
+// The environment sets it up:
+//   HIPSIM_DEVICES, HIPSIM_ARCH, HIPSIM_VERSION   what it claims to have and to be
+//   HIPSIM_CONTROL   a folder in which a test makes files to inject trouble:
+//                      hold          kernels wait while it exists
+//                      fault         the next kernel faults, and the file is removed
+//                      <function>    its next call fails, and the file is removed
+#ifndef TESTS_HIPSIM_H
+#define TESTS_HIPSIM_H
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+
+#define HIP_API extern "C" __attribute__((visibility("default")))
+
+enum HipError {
+    hipSuccess = 0,
+    hipErrorInvalidValue = 1,
+    hipErrorOutOfMemory = 2,
+    hipErrorNoDevice = 100,
+    hipErrorInvalidDevice = 101,
+    hipErrorInvalidImage = 200,
+    hipErrorNotFound = 500,
+    hipErrorNotReady = 600,
+    hipErrorIllegalAddress = 700,
+};
+
+constexpr size_t DEVICE_MEMORY_BYTES = size_t{1} << 30;
+
+const char *simulated_architecture();
+
+bool control_exists(const char *name);
+
+// Removes the file, and says whether it was there.
+bool control_take(const char *name);
+
+class Stream;
+
+// In order, on the stream's own thread. After a fault nothing more runs, and every call fails.
+HipError stream_enqueue(Stream *stream, std::function<void()> work);
+void await_all_streams();
+void raise_fault();
+
+// Whether the device could reach all of these bytes.
+bool is_device_visible(const void *address, size_t bytes);
+
+// Runs each block's work-items as fibres on the calling thread.
+void run_grid(uint32_t blocks, uint32_t threads, const std::function<void()> &kernel);
+
+#endif

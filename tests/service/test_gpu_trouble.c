@@ -1,0 +1,208 @@
+/* What the GPU layer does when its runtime misbehaves. Only the stand-in can be made to. */
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "tests/support/service.h"
+
+static void inject(const char *trouble)
+{
+    write_file(daemon_file(&service, trouble).text, "");
+}
+
+static void start_with(const char *variable, const char *value, const char *config)
+{
+    if (variable)
+        setenv(variable, value, 1);
+    daemon_prepare(&service, ON_HIPSIM, config);
+    daemon_launch(&service);
+    if (variable)
+        unsetenv(variable);
+}
+
+static gemmd_status connect_to(const char *device, gemmd_conn *to)
+{
+    gemmd_connect_options options = {sizeof options, .socket = service.socket.text,
+                                     .device = device};
+
+    return gemmd_connect(&options, to);
+}
+
+static gemmd_queue start_and_make_queue(const char *config)
+{
+    gemmd_queue queue;
+
+    start_with(NULL, NULL, config);
+    assert_ok(connect_to("gpu", &conn));
+    assert_ok(gemmd_queue_create(conn, &queue));
+    return queue;
+}
+
+static void assert_computes(const char *device)
+{
+    gemmd_disconnect(conn);
+    assert_ok(connect_to(device, &conn));
+    check_recipe(recipe_of(matmul_of(GEMMD_F16, 9, 10, 11), FILL_INTEGERS));
+}
+
+static int stop(void **state)
+{
+    (void)state;
+    gemmd_disconnect(conn);
+    return daemon_finish(&service);
+}
+
+TEST(a_fault_interrupts_that_devices_clients_only_and_it_recovers)
+{
+    gemmd_queue queue = start_and_make_queue("");
+    struct tally tally = make_tally(conn);
+    gemmd_conn on_cpu;
+
+    assert_ok(connect_to("cpu", &on_cpu));
+    inject("fault");
+    assert_status(gemmd_wait(queue, submit_tally(queue, &tally), GEMMD_FOREVER), GEMMD_INTERRUPTED,
+                  "");
+    assert_true(daemon_reaches(&service, "worker_restarts", 1));
+    assert_computes("gpu");
+    make_tally(on_cpu);
+    assert_ok(gemmd_disconnect(on_cpu));
+}
+
+TEST(a_refused_launch_fails_one_request)
+{
+    gemmd_queue queue = start_and_make_queue("");
+    struct tally tally = make_tally(conn);
+
+    inject("hipModuleLaunchKernel");
+    assert_status(gemmd_wait(queue, submit_tally(queue, &tally), GEMMD_FOREVER), GEMMD_DEVICE_ERROR,
+                  "cannot launch a kernel: hipErrorInvalidValue");
+    assert_ok(gemmd_wait(queue, submit_tally(queue, &tally), GEMMD_FOREVER));
+    assert_true(*tally.value == 1);
+}
+
+/* The stand-in has 1 GiB, so a leak of any of these attempts would starve the last. */
+TEST(a_failure_at_any_step_of_making_a_buffer_leaks_nothing)
+{
+    static const char *const calls[] = {"hipMemCreate",     "hipMemAddressReserve",
+                                        "hipMemMap",        "hipMemSetAccess",
+                                        "hipMemsetD8Async", "hipMemExportToShareableHandle"};
+    gemmd_buffer buffer;
+
+    start_and_make_queue("");
+    for (size_t i = 0; i < COUNT_OF(calls); i++) {
+        inject(calls[i]);
+
+        /* Running out of memory is tried once more. */
+        gemmd_status status = gemmd_buffer_create(conn, GEMMD_DEVICE_BUFFER, 16 << 20, &buffer);
+        assert_int_equal(access(daemon_file(&service, calls[i]).text, F_OK), -1);
+        assert_ok(status == GEMMD_DEVICE_ERROR ? GEMMD_OK : gemmd_buffer_destroy(buffer));
+    }
+    inject("hipHostGetDevicePointer");
+    assert_status(gemmd_buffer_create(conn, GEMMD_HOST_BUFFER, 64, &buffer), GEMMD_DEVICE_ERROR,
+                  "cannot pin host memory");
+    assert_true(daemon_reaches(&service, "device_bytes", 0) &&
+                daemon_reaches(&service, "host_bytes", 0));
+    make_buffer(conn, GEMMD_DEVICE_BUFFER, 950 << 20);
+}
+
+TEST(memory_outlives_its_handle_while_the_device_uses_it)
+{
+    gemmd_queue queue = start_and_make_queue("");
+    struct tally tally = make_tally(conn);
+    gemmd_buffer input = make_buffer(conn, GEMMD_DEVICE_BUFFER, 4 << 20);
+
+    assert_ok(gemmd_buffer_write(input, 0, &(float){5}, sizeof(float)));
+    tally.args[0] = gemmd_operand_arg(GEMMD_ROLE_A, input, 0);
+    inject("hold");
+
+    gemmd_ticket ticket = submit_tally(queue, &tally);
+    assert_ok(gemmd_buffer_destroy(input));
+    assert_status(gemmd_wait(queue, ticket, 50), GEMMD_PENDING, "");
+    assert_int_equal(daemon_count(&service, "device_bytes"), 4 << 20);
+
+    /* Unpinning waits for the held kernel, which must not hold up anything else. */
+    for (int i = 0; i < 8; i++)
+        assert_ok(gemmd_buffer_destroy(make_buffer(conn, GEMMD_HOST_BUFFER, 64)));
+    unlink(daemon_file(&service, "hold").text);
+    assert_ok(gemmd_wait(queue, ticket, GEMMD_FOREVER));
+    assert_true(*tally.value == 5);
+}
+
+TEST(a_kernel_that_never_ends_cannot_keep_the_daemon_from_stopping)
+{
+    gemmd_queue queue = start_and_make_queue("stop_timeout: 100ms\n");
+    struct tally tally = make_tally(conn);
+
+    inject("hold");
+
+    gemmd_ticket ticket = submit_tally(queue, &tally);
+    assert_int_equal(daemon_finish(&service), 1);
+    assert_status(gemmd_wait(queue, ticket, GEMMD_FOREVER), GEMMD_INTERRUPTED, "");
+}
+
+TEST(a_gpu_without_kernels_is_an_error_and_never_a_fall_to_the_cpu)
+{
+    start_with("HIPSIM_ARCH", "gfx803", "");
+    assert_status(connect_to("", &conn), GEMMD_NO_DEVICE,
+                  "gpu:0 is unusable: this build has no kernels for gfx803");
+    assert_computes("cpu");
+}
+
+TEST(a_runtime_that_is_too_old_is_refused_with_the_reason)
+{
+    start_with("HIPSIM_VERSION", "50221153", "");
+    assert_status(connect_to("", &conn), GEMMD_NO_DEVICE, "HIP is version 5.2");
+}
+
+TEST(a_runtime_with_no_devices_leaves_the_cpu_as_the_default)
+{
+    start_with("HIPSIM_DEVICES", "0", "");
+    assert_status(connect_to("gpu", &conn), GEMMD_NO_DEVICE,
+                  "must be one that the daemon has: cpu");
+    assert_computes("");
+}
+
+TEST(each_gpu_has_its_own_worker)
+{
+    gemmd_device_info info = {.struct_size = sizeof info};
+
+    start_with("HIPSIM_DEVICES", "2", "");
+    assert_computes("gpu:1");
+    assert_ok(gemmd_get_device(conn, &info));
+    assert_string_equal(info.uuid, "02020202-0202-0202-0202-020202020202");
+    assert_string_equal(info.architecture, "gfx942");
+    assert_int_equal(daemon_count(&service, "requests"), 0);
+}
+
+TEST(each_amd_chip_that_was_built_for_gets_its_own_code)
+{
+    char built[] = GEMMD_KERNELS, *rest = built;
+
+    for (char *chip; (chip = strsep(&rest, " "));) {
+        if (strncmp(chip, "gfx", 3) != 0)
+            continue;
+        start_with("HIPSIM_ARCH", chip, "");
+        assert_computes("gpu");
+        assert_int_equal(stop(NULL), 0);
+    }
+}
+
+#undef SERVICE_TEST
+#define SERVICE_TEST(name) cmocka_unit_test_teardown(name, stop)
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        SERVICE_TEST(a_fault_interrupts_that_devices_clients_only_and_it_recovers),
+        SERVICE_TEST(a_refused_launch_fails_one_request),
+        SERVICE_TEST(a_failure_at_any_step_of_making_a_buffer_leaks_nothing),
+        SERVICE_TEST(memory_outlives_its_handle_while_the_device_uses_it),
+        SERVICE_TEST(a_kernel_that_never_ends_cannot_keep_the_daemon_from_stopping),
+        SERVICE_TEST(a_gpu_without_kernels_is_an_error_and_never_a_fall_to_the_cpu),
+        SERVICE_TEST(a_runtime_that_is_too_old_is_refused_with_the_reason),
+        SERVICE_TEST(a_runtime_with_no_devices_leaves_the_cpu_as_the_default),
+        SERVICE_TEST(each_gpu_has_its_own_worker),
+        SERVICE_TEST(each_amd_chip_that_was_built_for_gets_its_own_code),
+    };
+
+    return cmocka_run_group_tests(tests, NULL, NULL) != 0;
+}

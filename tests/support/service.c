@@ -1,0 +1,209 @@
+#include "tests/support/service.h"
+
+#include <glob.h>
+#include <inttypes.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "proto/words.h"
+
+struct daemon service;
+gemmd_conn conn;
+
+void start_service(const char *config)
+{
+    daemon_start(&service, device_under_test(), config);
+}
+
+int finish_service(int failures)
+{
+    if (daemon_count(&service, "worker_restarts") != 0)
+        give_up("the worker crashed");
+    if (daemon_finish(&service) != 0)
+        give_up("the daemon did not stop cleanly");
+    return failures != 0;
+}
+
+int connect_for_test(void **state)
+{
+    (void)state;
+    assert_ok(daemon_connect(&service, &conn));
+    return 0;
+}
+
+int disconnect_after_test(void **state)
+{
+    static const char *const gauges[] = {"clients", "queues",     "plans",
+                                         "buffers", "host_bytes", "device_bytes"};
+
+    (void)state;
+    kill(daemon_worker(&service), SIGCONT);
+    assert_ok(gemmd_disconnect(conn));
+    for (size_t i = 0; i < COUNT_OF(gauges); i++)
+        if (!daemon_reaches(&service, gauges[i], 0))
+            fail_msg("the daemon's %s did not return to 0", gauges[i]);
+    return 0;
+}
+
+void check_status(gemmd_status got, gemmd_status wanted, const char *part, const char *file,
+                  int line)
+{
+    if (got == wanted && strstr(gemmd_last_error(), part))
+        return;
+    print_error("got \"%s\" (%s) but wanted \"%s\" (%s)\n", gemmd_status_name(got),
+                got ? gemmd_last_error() : "", gemmd_status_name(wanted), part);
+    _fail(file, line);
+}
+
+gemmd_problem matmul_of(gemmd_type type, uint64_t m, uint64_t n, uint64_t k)
+{
+    return (gemmd_problem){sizeof(gemmd_problem), GEMMD_OP_MATMUL, type, .m = m, .n = n, .k = k};
+}
+
+gemmd_problem rows_of(gemmd_op op, gemmd_type type, uint64_t m, uint64_t n)
+{
+    return (gemmd_problem){sizeof(gemmd_problem), op, type, .m = m, .n = n};
+}
+
+struct recipe recipe_of(gemmd_problem problem, enum fill fill)
+{
+    static uint64_t seed;
+
+    return (struct recipe){problem, .alpha = 1, .epsilon = 1e-5, .fill = fill, .seed = ++seed};
+}
+
+static void judge_or_fail(struct sample *sample, const char *solution)
+{
+    const gemmd_problem *p = &sample->recipe.problem;
+    struct verdict verdict;
+
+    if (!sample_judge(sample, &verdict))
+        fail_msg("%s, seed %" PRIu64 ", %s %" PRIu64 " x %" PRIu64 " x %" PRIu64 " %s%s: %" PRIu64
+                 " of %" PRIu64 " wrong; %s",
+                 solution, sample->recipe.seed, p->type ? word_name(&type_words, p->type) : "",
+                 p->m, p->n, p->k, word_name(&transpose_words, p->trans_a),
+                 word_name(&transpose_words, p->trans_b), verdict.wrong, verdict.checked,
+                 verdict.first_fault.text);
+}
+
+/* False if the solution is pinned and declines these operands. */
+static bool check_solution(struct sample *sample, const struct placement *placement,
+                           gemmd_queue queue, const char *solution)
+{
+    gemmd_plan_options options = {.struct_size = sizeof options, .solution = solution};
+    gemmd_ticket ticket;
+    gemmd_plan plan;
+
+    assert_ok(gemmd_plan_create(conn, &sample->recipe.problem, &options, &plan));
+    assert_ok(gemmd_submit(queue, plan, placement->args, placement->arg_count, &ticket));
+
+    gemmd_status status = gemmd_wait(queue, ticket, GEMMD_FOREVER);
+    bool declined = solution && status == GEMMD_UNSUPPORTED;
+    assert_status(status, declined ? GEMMD_UNSUPPORTED : GEMMD_OK, declined ? "pinned" : "");
+    assert_ok(gemmd_plan_destroy(plan));
+    if (declined)
+        return false;
+    assert_ok(placement_fetch(placement, sample));
+    judge_or_fail(sample, solution ? solution : "the daemon's choice");
+    assert_ok(placement_reset(placement, sample));
+    return true;
+}
+
+unsigned check_sample(struct sample *sample, gemmd_buffer_kind kind)
+{
+    struct placement placement;
+    const char *solution;
+    gemmd_queue queue;
+    gemmd_plan ranking;
+    unsigned ran = 0;
+
+    assert_ok(gemmd_plan_create(conn, &sample->recipe.problem, NULL, &ranking));
+    assert_ok(gemmd_queue_create(conn, &queue));
+    assert_ok(placement_create(conn, sample, kind, &placement));
+    for (size_t rank = 0; gemmd_plan_solution(ranking, rank, &solution) == GEMMD_OK && solution;
+         rank++) {
+        if (check_solution(sample, &placement, queue, solution))
+            ran++;
+        else if (rank == 0)
+            check_solution(sample, &placement, queue, NULL);
+    }
+    assert_true(ran > 0);
+    placement_destroy(&placement);
+    assert_ok(gemmd_queue_destroy(queue));
+    assert_ok(gemmd_plan_destroy(ranking));
+    return ran;
+}
+
+unsigned check_recipe(struct recipe recipe)
+{
+    struct sample sample;
+    struct reason why;
+
+    assert_int_equal(sample_create(&recipe, &sample, &why), GEMMD_OK);
+
+    unsigned ran = check_sample(&sample, GEMMD_DEVICE_BUFFER);
+    sample_free(&sample);
+    return ran;
+}
+
+gemmd_buffer make_buffer(gemmd_conn on, gemmd_buffer_kind kind, uint64_t bytes)
+{
+    gemmd_buffer buffer;
+
+    assert_ok(gemmd_buffer_create(on, kind, bytes, &buffer));
+    return buffer;
+}
+
+struct tally make_tally(gemmd_conn on)
+{
+    gemmd_problem problem = matmul_of(GEMMD_F32, 1, 1, 1);
+    gemmd_buffer buffer = make_buffer(on, GEMMD_HOST_BUFFER, 2 * sizeof(float));
+    struct tally tally = {.buffer = buffer,
+                          .args = {gemmd_operand_arg(GEMMD_ROLE_A, buffer, sizeof(float)),
+                                   gemmd_operand_arg(GEMMD_ROLE_B, buffer, sizeof(float)),
+                                   gemmd_operand_arg(GEMMD_ROLE_C, buffer, 0),
+                                   gemmd_operand_arg(GEMMD_ROLE_D, buffer, 0)}};
+    void *data;
+
+    assert_ok(gemmd_plan_create(on, &problem, NULL, &tally.plan));
+    assert_ok(gemmd_buffer_data(buffer, &data));
+    ((float *)data)[1] = 1;
+    tally.value = data;
+    return tally;
+}
+
+gemmd_ticket submit_tally(gemmd_queue queue, const struct tally *tally)
+{
+    gemmd_ticket ticket;
+
+    assert_ok(gemmd_submit(queue, tally->plan, tally->args, COUNT_OF(tally->args), &ticket));
+    return ticket;
+}
+
+static bool is_stopped(const char *stat_path)
+{
+    FILE *file = fopen(stat_path, "re");
+    char line[512] = "";
+
+    if (!file)
+        return true;
+
+    bool stopped = !fgets(line, sizeof line, file) || strstr(line, ") T ");
+    fclose(file);
+    return stopped;
+}
+
+void freeze(pid_t pid)
+{
+    char pattern[64];
+    glob_t threads;
+
+    assert_int_equal(kill(pid, SIGSTOP), 0);
+    snprintf(pattern, sizeof pattern, "/proc/%d/task/*/stat", pid);
+    assert_int_equal(glob(pattern, 0, NULL, &threads), 0);
+    for (size_t i = 0; i < threads.gl_pathc; i++)
+        while (!is_stopped(threads.gl_pathv[i]))
+            usleep(200);
+    globfree(&threads);
+}

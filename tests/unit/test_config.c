@@ -1,0 +1,93 @@
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "daemon/base/log.h"
+#include "daemon/supervisor/config.h"
+#include "tests/support/test.h"
+
+static struct config config;
+static struct reason why;
+
+static gemmd_status read_text(const char *text)
+{
+    int fd = memfd_create("config", 0);
+    char path[64];
+
+    assert_int_equal(write(fd, text, strlen(text)), strlen(text));
+    snprintf(path, sizeof path, "/proc/self/fd/%d", fd);
+    config_set_defaults(&config);
+
+    gemmd_status status = config_read(&config, path, &why);
+    close(fd);
+    return status;
+}
+
+TEST(an_empty_file_leaves_the_defaults)
+{
+    static const char *const texts[] = {"", "\n", "# nothing\n", "---\n", "{}"};
+
+    for (size_t i = 0; i < COUNT_OF(texts); i++) {
+        assert_int_equal(read_text(texts[i]), GEMMD_OK);
+        assert_int_equal(config.socket_mode, 0660);
+        assert_int_equal(config.runtimes, 3);
+    }
+}
+
+TEST(every_key_is_read_even_from_a_windows_editor)
+{
+    assert_int_equal(
+        read_text("\xef\xbb\xbfsocket: /tmp/a b\r\nsocket_mode: 0666\r\nstate_dir: /s\r\n"
+                  "log_level: DEBUG\r\nruntimes:\r\n  - hip\r\ncuda_library: c.so\r\n"
+                  "hip_library: 'h.so'\r\ncpu_threads: 3\r\nhost_memory: 4 GB\r\n"
+                  "hello_timeout: 250ms\r\nstop_timeout: 2 min\r\n"),
+        GEMMD_OK);
+    assert_string_equal(config.socket, "/tmp/a b");
+    assert_string_equal(config.state_dir, "/s");
+    assert_string_equal(config.libraries[RUNTIME_CUDA], "c.so");
+    assert_string_equal(config.libraries[RUNTIME_HIP], "h.so");
+    assert_int_equal(config.socket_mode, 0666);
+    assert_int_equal(config.log_level, LEVEL_DEBUG);
+    assert_int_equal(config.runtimes, 1 << RUNTIME_HIP);
+    assert_int_equal(config.cpu_threads, 3);
+    assert_int_equal(config.host_memory_bytes, UINT64_C(4) << 30);
+    assert_int_equal(config.hello_timeout_ms, 250);
+    assert_int_equal(config.stop_timeout_ms, 120000);
+}
+
+TEST(a_mistake_gets_its_line_and_the_rule)
+{
+    static const char *const cases[][2] = {
+        {"\nsoket: x", ":2: unknown key \"soket\"; it must be socket, socket_mode"},
+        {"socket: a\n\nsocket: b", ":3: socket is set twice"},
+        {"socket: a\n---\nsocket: b", ":3: socket is set twice"},
+        {"log_level: loud", ":1: log_level is \"loud\" but must be error, warning, info or debug"},
+        {"runtimes: cuda", "runtimes must be a list"},
+        {"runtimes: [cuda, opencl]", "\"opencl\" but must be cuda or hip"},
+        {"socket:", "socket must be a single value"},
+        {"socket_mode: 0999", "an octal mode"},
+        {"cpu_threads: -1", "a whole number"},
+        {"host_memory: 1.5G", "a whole size"},
+        {"host_memory: 99999999999T", "a whole size"},
+        {"stop_timeout: 10", "such as 250ms"},
+        {"- socket", "key: value"},
+        {"socket: a\n\tlog_level: info", ":2: this is not YAML"},
+    };
+
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        assert_int_equal(read_text(cases[i][0]), GEMMD_INVALID);
+        assert_contains(why.text, cases[i][1]);
+    }
+    assert_int_equal(config_read(&config, "/nonexistent/gemmd.yaml", &why), GEMMD_INVALID);
+    assert_contains(why.text, "cannot open /nonexistent/gemmd.yaml");
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(an_empty_file_leaves_the_defaults),
+        cmocka_unit_test(every_key_is_read_even_from_a_windows_editor),
+        cmocka_unit_test(a_mistake_gets_its_line_and_the_rule),
+    };
+
+    return cmocka_run_group_tests(tests, NULL, NULL) != 0;
+}

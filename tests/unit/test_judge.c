@@ -1,0 +1,99 @@
+/* The judge must be able to fail. */
+#include <math.h>
+
+#include "kernels/reference/numbers.h"
+#include "kernels/reference/sample.h"
+#include "tests/support/test.h"
+
+/* Judges a right 3 x 3 x 40 product with gaps in D, after one of its floats has been changed. */
+static struct verdict judge_with(enum fill fill, int index, double (*change)(double))
+{
+    struct recipe recipe = {{.op = GEMMD_OP_MATMUL, GEMMD_F32, .m = 3, .n = 3, .k = 40, .d.ld = 4},
+                            .alpha = 1,
+                            .fill = fill};
+    struct sample sample;
+    struct image *images = sample.images, *d = &images[GEMMD_ROLE_D];
+    struct verdict verdict;
+
+    assert_int_equal(sample_create(&recipe, &sample, &verdict.first_fault), GEMMD_OK);
+    memcpy(d->after, d->before, d->bytes);
+
+    float *results = (float *)(d->after + d->offset);
+    for (uint64_t i = 0; i < 9; i++) {
+        float sum = 0;
+
+        for (uint64_t k = 0; k < 40; k++)
+            sum += (float)(image_get(&images[GEMMD_ROLE_A], (struct cell){i % 3, k}) *
+                           image_get(&images[GEMMD_ROLE_B], (struct cell){k, i / 3}));
+        results[i / 3 * 4 + i % 3] = sum;
+    }
+    if (change)
+        results[index] = (float)change(results[index]);
+    sample_judge(&sample, &verdict);
+    sample_free(&sample);
+    return verdict;
+}
+
+static double nudge(double value)
+{
+    return nextafterf((float)value, INFINITY);
+}
+
+static double round_to_f16(double value)
+{
+    return number_round(GEMMD_F16, value);
+}
+
+static double zero(double value)
+{
+    return value < 0 ? -0.0 : 0.0;
+}
+
+TEST(a_right_result_passes)
+{
+    assert_int_equal(judge_with(FILL_UNIFORM, 0, NULL).checked, 9);
+    assert_int_equal(judge_with(FILL_UNIFORM, 0, NULL).wrong, 0);
+    assert_int_equal(judge_with(FILL_UNIFORM, 5, nudge).wrong, 0);
+    assert_int_equal(judge_with(FILL_INTEGERS, 0, NULL).wrong, 0);
+}
+
+TEST(one_wrong_element_fails)
+{
+    assert_contains(judge_with(FILL_INTEGERS, 6, nudge).first_fault.text, "d[2, 1]");
+    assert_int_equal(judge_with(FILL_UNIFORM, 6, round_to_f16).wrong, 1);
+}
+
+TEST(a_write_to_a_gap_or_a_guard_fails)
+{
+    assert_contains(judge_with(FILL_UNIFORM, 3, zero).first_fault.text, "byte 12 from");
+    assert_contains(judge_with(FILL_UNIFORM, -1, zero).first_fault.text, "byte -4 from");
+    assert_contains(judge_with(FILL_UNIFORM, 11, zero).first_fault.text, "byte 44 from");
+}
+
+TEST(an_output_that_was_not_written_fails)
+{
+    for (gemmd_op op = GEMMD_OP_SOFTMAX; op <= GEMMD_OP_AMAX; op++) {
+        struct recipe recipe = {{.op = op, GEMMD_BF16, .m = 2, .n = 5}};
+        struct sample sample;
+        struct image *y = &sample.images[GEMMD_ROLE_Y];
+        struct verdict verdict;
+
+        assert_int_equal(sample_create(&recipe, &sample, &verdict.first_fault), GEMMD_OK);
+        memcpy(y->after, y->before, y->bytes);
+        assert_false(sample_judge(&sample, &verdict));
+        assert_int_equal(verdict.wrong, op == GEMMD_OP_AMAX ? 1 : 10);
+        sample_free(&sample);
+    }
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_right_result_passes),
+        cmocka_unit_test(one_wrong_element_fails),
+        cmocka_unit_test(a_write_to_a_gap_or_a_guard_fails),
+        cmocka_unit_test(an_output_that_was_not_written_fails),
+    };
+
+    return cmocka_run_group_tests(tests, NULL, NULL) != 0;
+}

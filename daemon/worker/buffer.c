@@ -101,6 +101,7 @@ gemmd_status buffer_create(struct client *client, gemmd_buffer_kind kind, uint64
     }
     object_init(&made->object, &buffer_class);
     object_hold(&client->object);
+    made->remains.stalls_device = made->data && !worker.device->memory_is_host;
     worker.counters->buffers++;
     *buffer = made;
     return GEMMD_OK;

@@ -17,6 +17,7 @@ struct lane {
 };
 
 static struct lane lanes[MAX_LANES];
+static unsigned request_count; /* in all of them */
 
 static void exit_if_lost(gemmd_status status, const struct reason *why)
 {
@@ -57,6 +58,8 @@ void lanes_start(struct request *request)
     unsigned index = request->queue->schedule.lane;
     struct lane *lane = &lanes[index];
 
+    if (request_count++ == 0)
+        reaper_device_busy();
     if (request->status == GEMMD_OK && request_start(request, index, &lane->unmarked_ns))
         lane->needs_mark = true;
     if (request->status == GEMMD_DEVICE_ERROR)
@@ -90,16 +93,15 @@ void lanes_collect(struct list *finished)
             list_append(finished, list_take(&lane->requests));
             lane->count--;
             request->queue->schedule.in_flight--;
+            if (--request_count == 0)
+                reaper_device_idle();
         }
     }
 }
 
 bool lanes_are_busy(void)
 {
-    for (unsigned i = 0; i < worker.device->lane_count; i++)
-        if (lanes[i].count)
-            return true;
-    return false;
+    return request_count > 0;
 }
 
 void lanes_check(void)

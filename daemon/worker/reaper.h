@@ -1,5 +1,8 @@
-/* A thread for freeing memory. Unpinning waits for every stream of the device, so it must hold up
- * neither the engine nor the making of other clients' buffers. */
+/* A thread for freeing memory, which can be slow.
+ *
+ * Unpinning host memory is worse than slow: the driver waits for every stream, and meanwhile
+ * blocks launches from all threads. One client's free would stall every other for as long as the
+ * longest kernel runs. So it is put off until the device is idle. */
 #ifndef DAEMON_REAPER_H
 #define DAEMON_REAPER_H
 
@@ -8,12 +11,17 @@
 struct remains {
     struct list node;
     void (*dispose)(struct remains *remains);
+    bool stalls_device;
 };
 
 bool reaper_start(void);
 void reaper_add(struct remains *remains);
 
-/* Waits until all that was added before this call is gone. */
+/* Waits until all that was added before this call is gone, even if that stalls the device. */
 void reaper_catch_up(void);
+
+/* The engine calls these in turn, around each spell in which the device has work. */
+void reaper_device_busy(void);
+void reaper_device_idle(void);
 
 #endif

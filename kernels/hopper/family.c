@@ -95,7 +95,7 @@ static double estimate_ns(const struct solution *self, const struct call *call,
     return LAUNCH_NS + (double)waves * tile_ns;
 }
 
-/* The map has the true extents, so the copy engine itself keeps within the operand. */
+/* The map has the true extents, so the copy engine reads zeros beyond them. */
 static void add_map(struct step *step, size_t arg_offset, const struct matmul_args *args,
                     const struct tensor *tensor, uint64_t rows, uint64_t cols, uint32_t box_lines)
 {

@@ -92,6 +92,9 @@ KERNEL_INLINE void finish_rows(const hopper_args &args, const float (&sums)[COUN
          strip++, origin.col += SLAB_SIDE) {
         const place mine = {origin.row + lane_id() / 4, origin.col + lane_id() % 4 * 2,
                             origin.batch, origin.outer};
+        // The copy engine writes whole 16-byte pieces, even past the end of a row.
+        const bool by_engine =
+            args.d_is_mapped && (matmul.n % 8 == 0 || origin.col + SLAB_SIDE <= matmul.n);
         float values[STRIP_VALUES], scratch[STRIP_VALUES];
 
         pick_strip(sums, strip, values);
@@ -100,10 +103,10 @@ KERNEL_INLINE void finish_rows(const hopper_args &args, const float (&sums)[COUN
                                                matmul.m, matmul.n);
 
             epilogue_apply(&matmul.epilogue, &piece, values, scratch);
-            if (!args.d_is_mapped)
+            if (!by_engine)
                 fragment_store(&piece, &matmul.d, values);
         }
-        if (args.d_is_mapped)
+        if (by_engine)
             send_strip(args, values, origin, strips);
     }
 }

@@ -42,6 +42,7 @@ class Stream;
 
 // In order, on the stream's own thread. After a fault nothing more runs, and every call fails.
 HipError stream_enqueue(Stream *stream, std::function<void()> work);
+// Blocks all other threads' enqueuing meanwhile, as NVIDIA's driver does when it unpins.
 void await_all_streams();
 void raise_fault();
 

@@ -79,6 +79,7 @@ HipError stream_enqueue(Stream *stream, std::function<void()> work)
 {
     if (!stream)
         return hipErrorInvalidValue; // the daemon must never use the null stream
+    const std::lock_guard<std::mutex> guard(streams_lock);
     stream->add(std::move(work));
     return sticky_error;
 }

@@ -66,7 +66,9 @@ class Case(unittest.TestCase):
     def assert_refused(self, message, *arguments, status=1, **options):
         with open(self.output, "wb") as file:
             file.write(b"precious")
-        self.assertIn(message, self.gemmctl(*arguments, "-o", self.output, status=status, **options))
+        self.assertIn(
+            message, self.gemmctl(*arguments, "-o", self.output, status=status, **options)
+        )
         with open(self.output, "rb") as file:
             self.assertEqual(file.read(), b"precious")
         self.assertEqual([n for n in os.listdir(self.folder) if n.startswith("out")], ["out.npy"])
@@ -75,9 +77,18 @@ class Case(unittest.TestCase):
 class Matmul(Case):
     def test_shapes_mean_what_they_do_in_numpy(self):
         for left, right in [
-            ((5, 7), (7, 3)), ((7,), (7, 3)), ((5, 7), (7,)), ((7,), (7,)),
-            ((4, 5, 7), (4, 7, 3)), ((4, 5, 7), (7, 3)), ((5, 7), (4, 7, 3)), ((4, 5, 7), (7,)),
-            ((7,), (4, 7, 3)), ((2, 1, 5, 7), (3, 7, 2)), ((0, 7), (7, 3)), ((5, 0), (0, 3)),
+            ((5, 7), (7, 3)),
+            ((7,), (7, 3)),
+            ((5, 7), (7,)),
+            ((7,), (7,)),
+            ((4, 5, 7), (4, 7, 3)),
+            ((4, 5, 7), (7, 3)),
+            ((5, 7), (4, 7, 3)),
+            ((4, 5, 7), (7,)),
+            ((7,), (4, 7, 3)),
+            ((2, 1, 5, 7), (3, 7, 2)),
+            ((0, 7), (7, 3)),
+            ((5, 0), (0, 3)),
             ((0, 5, 7), (7, 3)),
         ]:
             with self.subTest(left=left, right=right):
@@ -96,9 +107,24 @@ class Matmul(Case):
     def test_the_whole_epilogue(self):
         a, b, bias = (RANDOM.normal(size=s).astype("f4") for s in [(2, 9, 16), (16, 9), 9])
         for c in [integers(2, 9, 9), integers(9, 1), np.asfortranarray(integers(9, 9, dtype="f2"))]:
-            got = self.compute("matmul", a, b, "--c", c, "--alpha", 0.5, "--beta", -2,
-                               "--bias", bias, "--activation", "gelu")
-            np.testing.assert_allclose(got, gelu(0.5 * a.astype("f8") @ b - 2 * c + bias), atol=1e-5)
+            got = self.compute(
+                "matmul",
+                a,
+                b,
+                "--c",
+                c,
+                "--alpha",
+                0.5,
+                "--beta",
+                -2,
+                "--bias",
+                bias,
+                "--activation",
+                "gelu",
+            )
+            np.testing.assert_allclose(
+                got, gelu(0.5 * a.astype("f8") @ b - 2 * c + bias), atol=1e-5
+            )
 
     def test_c_is_added_whole_by_default_and_a_bias_follows_the_last_axis(self):
         a, x, c, bias = integers(2, 5, 7), integers(7), integers(2, 5), integers(5)
@@ -106,7 +132,11 @@ class Matmul(Case):
 
     def test_precision_converts_the_inputs(self):
         a, b = np.array([[1 + 2.0**-9, 3]]), np.array([[1], [1]], dtype=">i8")
-        for precision, value, dtype in [("f32", 4 + 2.0**-9, "f4"), ("bf16", 4, "f4"), ("f16_r", 4, "f2")]:
+        for precision, value, dtype in [
+            ("f32", 4 + 2.0**-9, "f4"),
+            ("bf16", 4, "f4"),
+            ("f16_r", 4, "f2"),
+        ]:
             got = self.compute("matmul", a, b, "--precision", precision)
             self.assert_same(got, np.array([[value]], dtype))
 
@@ -135,12 +165,17 @@ class Rows(Case):
             x = np.asfortranarray(RANDOM.normal(size=shape).astype("f4"))
             gamma, bias, exact = integers(300), integers(300, dtype="f2"), x.astype("f8")
             powers = np.exp(exact)
-            normed = (exact - exact.mean(-1, keepdims=True)) / np.sqrt(exact.var(-1, keepdims=True) + 0.1)
-            np.testing.assert_allclose(self.compute("softmax", x),
-                                       powers / powers.sum(-1, keepdims=True), rtol=1e-5)
+            normed = (exact - exact.mean(-1, keepdims=True)) / np.sqrt(
+                exact.var(-1, keepdims=True) + 0.1
+            )
+            np.testing.assert_allclose(
+                self.compute("softmax", x), powers / powers.sum(-1, keepdims=True), rtol=1e-5
+            )
             np.testing.assert_allclose(
                 self.compute("layernorm", x, "--gamma", gamma, "--bias", bias, "--epsilon", 0.1),
-                normed * gamma + bias, atol=1e-5)
+                normed * gamma + bias,
+                atol=1e-5,
+            )
             self.assert_same(self.compute("amax", x), np.asarray(np.abs(x).max()))
 
     def test_a_negative_epsilon(self):
@@ -153,8 +188,11 @@ class Files(Case):
             good = file.read()
         huge = b"(4294967296, 4294967296), }"
         for message, contents in [
-            ("not a .npy file", b""), ("not a .npy file", b"1,2\n3,4\n"), (".npz", b"PK\3\4" + good),
-            ("truncated: its header", good[:40]), ("needs 64 bytes of data, but it has 63", good[:-1]),
+            ("not a .npy file", b""),
+            ("not a .npy file", b"1,2\n3,4\n"),
+            (".npz", b"PK\3\4" + good),
+            ("truncated: its header", good[:40]),
+            ("needs 64 bytes of data, but it has 63", good[:-1]),
             ("version 9.0", good[:6] + b"\x09" + good[7:]),
             ("damaged at the key 'dexcr'", good.replace(b"descr", b"dexcr")),
             ("shape must be a tuple", good.replace(b"(4, 4)", b"(4,-4)")),
@@ -175,12 +213,15 @@ class Files(Case):
         def limit_file_size():
             resource.setrlimit(resource.RLIMIT_FSIZE, (1 << 21, 1 << 21))
 
-        self.assert_refused("cannot write", "matmul", integers(800, 1), integers(1, 800),
-                            preexec_fn=limit_file_size)
+        self.assert_refused(
+            "cannot write", "matmul", integers(800, 1), integers(1, 800), preexec_fn=limit_file_size
+        )
 
     def test_no_daemon(self):
         absent = os.path.join(self.folder, "socket")
-        self.assert_refused("cannot connect to gemmd at " + absent, "--socket", absent, "amax", integers(2))
+        self.assert_refused(
+            "cannot connect to gemmd at " + absent, "--socket", absent, "amax", integers(2)
+        )
 
 
 class Bench(Case):
@@ -196,18 +237,32 @@ class Bench(Case):
             "--batch_count 3 --scaleA 0 --scaleB 0 --bias_vector --bias_source d --a_type bf16_r "
             "--b_type bf16_r --c_type f32_r --d_type f32_r --scale_type f32_r --bias_type f32_r "
             "--compute_type f32_r --algo_method index --solution_index 0 --activation_type gelu "
-            "--any_stride --rotating 1 --cold_iters 1 --iters 3 -v")
-        for name, value in dict(transA="T", m="24", lda="48", stride_a="0", ldd="32", batch_count="3",
-                                a_type="bf16_r", activation_type="gelu", bias_vector="1").items():
+            "--any_stride --rotating 1 --cold_iters 1 --iters 3 -v"
+        )
+        for name, value in dict(
+            transA="T",
+            m="24",
+            lda="48",
+            stride_a="0",
+            ldd="32",
+            batch_count="3",
+            a_type="bf16_r",
+            activation_type="gelu",
+            bias_vector="1",
+        ).items():
             self.assertEqual(row[name], value)
         self.assertLess(float(row["norm_error"]), 1e-5)
         self.assertAlmostEqual(float(row["hipblaslt-Gflops"]) * float(row["us"]), 92.16, places=2)
 
     def test_defaults_and_the_other_operations(self):
         self.assertEqual(self.bench("-i 1 -j 0")["a_type"], "f16_r")
-        self.assertEqual(self.bench("-v -k 9 --initialization rand_int --c_equal_d --beta 2")["atol"], "0")
+        self.assertEqual(
+            self.bench("-v -k 9 --initialization rand_int --c_equal_d --beta 2")["atol"], "0"
+        )
         for function in ["softmax", "layernorm", "amax"]:
-            self.assertEqual(self.bench(f"-f {function} -m 9 --batch_count 2 -v")["function"], function)
+            self.assertEqual(
+                self.bench(f"-f {function} -m 9 --batch_count 2 -v")["function"], function
+            )
 
     def test_a_wrong_result_exits_with_1(self):
         # alpha is applied in f32, where this one is infinite; the reference has no such limit.
@@ -232,8 +287,10 @@ class Reports(Case):
         after = self.default_stats()
         self.assertEqual(after["flops"] - before["flops"], 5 * 12000)
         self.assertEqual(after["connections"] - before["connections"], 1)
-        self.assertEqual(sum(after["solutions"].values()) - sum(before["solutions"].values()),
-                         after["requests"] - before["requests"])
+        self.assertEqual(
+            sum(after["solutions"].values()) - sum(before["solutions"].values()),
+            after["requests"] - before["requests"],
+        )
         self.assertRegex(self.gemmctl("stats"), after["name"] + r" +\w+matmul")
         self.assertRegex(self.gemmctl("devices"), after["name"] + r" \(default\) +ready")
 

@@ -118,13 +118,29 @@ TEST(memory_outlives_its_handle_while_the_device_uses_it)
     assert_ok(gemmd_buffer_destroy(input));
     assert_status(gemmd_wait(queue, ticket, 50), GEMMD_PENDING, "");
     assert_int_equal(daemon_count(&service, "device_bytes"), 4 << 20);
-
-    /* Unpinning waits for the held kernel, which must not hold up anything else. */
-    for (int i = 0; i < 8; i++)
-        assert_ok(gemmd_buffer_destroy(make_buffer(conn, GEMMD_HOST_BUFFER, 64)));
     unlink(daemon_file(&service, "hold").text);
     assert_ok(gemmd_wait(queue, ticket, GEMMD_FOREVER));
     assert_true(*tally.value == 5);
+}
+
+/* Unpinning now would wait for the held kernel, and block the write for as long. */
+TEST(freeing_host_memory_beside_a_long_kernel_stalls_no_one)
+{
+    gemmd_queue queue = start_and_make_queue("");
+    struct tally tally = make_tally(conn);
+    gemmd_buffer host = make_buffer(conn, GEMMD_HOST_BUFFER, 64);
+    gemmd_buffer device = make_buffer(conn, GEMMD_DEVICE_BUFFER, 64);
+
+    inject("hold");
+
+    gemmd_ticket ticket = submit_tally(queue, &tally);
+    assert_status(gemmd_wait(queue, ticket, 50), GEMMD_PENDING, "");
+    assert_ok(gemmd_buffer_destroy(host));
+    usleep(50000);
+    assert_ok(gemmd_buffer_write(device, 0, &ticket, sizeof ticket));
+    assert_int_equal(daemon_count(&service, "buffers"), 4); /* with the library's staging */
+    unlink(daemon_file(&service, "hold").text);
+    assert_true(daemon_reaches(&service, "buffers", 3));
 }
 
 TEST(a_kernel_that_never_ends_cannot_keep_the_daemon_from_stopping)
@@ -196,6 +212,7 @@ int main(void)
         SERVICE_TEST(a_refused_launch_fails_one_request),
         SERVICE_TEST(a_failure_at_any_step_of_making_a_buffer_leaks_nothing),
         SERVICE_TEST(memory_outlives_its_handle_while_the_device_uses_it),
+        SERVICE_TEST(freeing_host_memory_beside_a_long_kernel_stalls_no_one),
         SERVICE_TEST(a_kernel_that_never_ends_cannot_keep_the_daemon_from_stopping),
         SERVICE_TEST(a_gpu_without_kernels_is_an_error_and_never_a_fall_to_the_cpu),
         SERVICE_TEST(a_runtime_that_is_too_old_is_refused_with_the_reason),

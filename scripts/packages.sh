@@ -18,9 +18,10 @@ is_installed() {
     [[ $(dpkg-query --show --showformat='${db:Status-Status}' "$1" 2>/dev/null) == installed ]]
 }
 
+# is_offered PACKAGE [PATTERN that its version must start with]
 is_offered() {
     update_package_lists
-    [[ $(LC_ALL=C apt-cache policy "$1") =~ Candidate:\ [0-9] ]]
+    [[ $(LC_ALL=C apt-cache policy "$1") =~ Candidate:\ ${2:-[0-9]} ]]
 }
 
 install_packages() {
@@ -37,27 +38,31 @@ install_packages() {
     echo "Installing ${missing[*]}"
     update_package_lists
     as_root env DEBIAN_FRONTEND=noninteractive \
-        apt-get install --yes -qq --no-install-recommends "${missing[@]}" >/dev/null
+        apt-get install --yes -qq --no-remove --no-install-recommends "${missing[@]}" >/dev/null
 }
 
 # The newest clang on offer, since gfx1201 needs 19 and gfx950 a later one still.
 install_amd_compiler() {
-    local version
+    local test version
 
     has_apt || return 0
-    for version in 22 21 20 19 18; do
-        if is_installed "clang-$version" || is_offered "clang-$version"; then
-            install_packages "clang-$version" "lld-$version" "llvm-$version"
-            return
-        fi
+    for test in is_installed is_offered; do
+        for version in 22 21 20 19 18; do
+            # An installed 18 lacks two of the chips, so see first whether there is a better one.
+            if [[ $test$version != is_installed18 ]] && $test "clang-$version"; then
+                install_packages "clang-$version" "lld-$version" "llvm-$version"
+                return
+            fi
+        done
     done
     echo "No clang of version 18 or later is on offer, so there will be no AMD kernels." >&2
 }
 
 install_nvidia_compiler() {
+    install_packages g++
     if command -v nvcc >/dev/null || [[ -x /usr/local/cuda/bin/nvcc ]]; then
         return
-    elif has_apt && is_offered nvidia-cuda-toolkit; then
+    elif has_apt && is_offered nvidia-cuda-toolkit '1[2-9]\.'; then
         install_packages nvidia-cuda-toolkit
     else
         echo "This machine has an NVIDIA GPU but no nvcc; install CUDA 12 or later to use it." >&2

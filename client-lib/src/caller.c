@@ -46,15 +46,19 @@ gemmd_status caller_borrow(gemmd_conn conn, struct caller **caller)
     return status;
 }
 
-void caller_return(struct caller *caller)
+gemmd_status caller_return(struct caller *caller, gemmd_status status)
 {
     struct conn *conn = caller->conn;
+
+    if (status == GEMMD_BAD_HANDLE && atomic_load(&conn->link.ended))
+        status = link_interrupted();
 
     pthread_mutex_lock(&conn->lock);
     caller->next_idle = conn->idle_callers;
     conn->idle_callers = caller;
     pthread_mutex_unlock(&conn->lock);
     object_put(&conn->object);
+    return status;
 }
 
 void callers_free(struct caller *first)
@@ -118,7 +122,5 @@ gemmd_status gemmd_run(gemmd_conn conn, const gemmd_problem *problem, const gemm
     TRY(import_problem(problem, &imported));
     TRY(caller_borrow(conn, &caller));
 
-    gemmd_status status = run_as(caller, &imported, args, arg_count);
-    caller_return(caller);
-    return status;
+    return caller_return(caller, run_as(caller, &imported, args, arg_count));
 }

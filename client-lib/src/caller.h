@@ -24,7 +24,8 @@ struct caller {
 };
 
 gemmd_status caller_borrow(gemmd_conn conn, struct caller **caller);
-void caller_return(struct caller *caller);
+/* Returns the call's status, corrected if a disconnect took the caller's own handles away. */
+gemmd_status caller_return(struct caller *caller, gemmd_status status);
 
 gemmd_conn caller_conn(const struct caller *caller);
 

@@ -58,8 +58,11 @@ gemmd_status gemmd_disconnect(gemmd_conn conn)
 {
     struct object *object;
 
-    TRY(object_withdraw(&conn_class, conn.id, &object));
+    /* It ends first, so that other threads can tell why their handles have gone. */
+    TRY(object_get(&conn_class, conn.id, &object));
     link_end(&((struct conn *)object)->link);
+    object_put(object);
+    TRY(object_withdraw(&conn_class, conn.id, &object));
     object_put(object);
     return GEMMD_OK;
 }

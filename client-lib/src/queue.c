@@ -105,6 +105,15 @@ gemmd_status gemmd_queue_create(gemmd_conn conn, gemmd_queue *queue)
 
 gemmd_status gemmd_queue_destroy(gemmd_queue queue)
 {
+    struct object *object;
+
+    TRY(object_get(&queue_class, queue.id, &object));
+
+    struct queue *found = (struct queue *)object;
+    pthread_mutex_lock(&found->lock);
+    found->is_destroyed = true;
+    pthread_mutex_unlock(&found->lock);
+    object_put(object);
     return conn_destroy_object(&queue_class, queue.id);
 }
 
@@ -141,9 +150,12 @@ static gemmd_status lock_with_room(struct queue *queue, size_t bytes)
         pthread_mutex_lock(&queue->lock);
 
         gemmd_ticket completed = queue_completed(queue);
-        if (has_room(queue, completed, bytes))
+        bool is_destroyed = queue->is_destroyed;
+        if (!is_destroyed && has_room(queue, completed, bytes))
             return GEMMD_OK;
         pthread_mutex_unlock(&queue->lock);
+        if (is_destroyed)
+            return FAIL(GEMMD_BAD_HANDLE, "the queue was destroyed by another thread");
         TRY(queue_await(queue, completed + 1, NO_DEADLINE));
     }
 }

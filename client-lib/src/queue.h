@@ -16,6 +16,7 @@ struct queue {
     uint64_t tail;
     gemmd_ticket last_ticket;
     struct failures failures;
+    bool is_destroyed; /* the daemon takes nothing more from its ring */
 
     /* One waiting thread at a time sleeps on the doorbell, and then wakes the others. */
     bool has_listener;
@@ -24,6 +25,7 @@ struct queue {
     /* From gemmd_queue_fd(), else -1: an epoll set, and an eventfd in it that passes on a ring
      * of the doorbell that a waiting thread swallowed. */
     int watch_fd, relay_fd;
+    gemmd_ticket watched_ticket;
 };
 
 extern const struct object_class queue_class;

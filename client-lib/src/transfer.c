@@ -110,8 +110,7 @@ static gemmd_status move_through_staging(struct transfer *transfer, const struct
     if (status != GEMMD_OK)
         settle(transfer);
     object_put(transfer->staging);
-    caller_return(transfer->caller);
-    return status;
+    return caller_return(transfer->caller, status);
 }
 
 static gemmd_status move(struct transfer *transfer, const struct buffer *buffer)

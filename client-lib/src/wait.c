@@ -47,7 +47,7 @@ static void ask_for_wakeup(struct queue *queue, gemmd_ticket ticket)
 {
     uint64_t asked = atomic_load(&queue->ring->wake_at);
 
-    if (asked == 0 || ticket < asked || is_finished(queue, asked))
+    if (asked == 0 || ticket < asked)
         atomic_store(&queue->ring->wake_at, ticket);
     /* Pairs with the worker's queue_report(): either it sees our request, or we see its count. */
     atomic_thread_fence(memory_order_seq_cst);
@@ -120,6 +120,23 @@ gemmd_status queue_await(struct queue *queue, gemmd_ticket ticket, int64_t deadl
     return verdict(queue, ticket, alive);
 }
 
+/* The descriptor is owed readiness for the oldest ticket that was reported as pending, until that
+ * or a later one is polled again. A poll of an earlier one must not swallow it. */
+static void rearm_descriptor(struct queue *queue, gemmd_ticket polled, bool is_pending)
+{
+    gemmd_ticket *watched = &queue->watched_ticket;
+
+    if (polled >= *watched && is_finished(queue, *watched))
+        *watched = 0;
+    if (is_pending && (!*watched || polled < *watched))
+        *watched = polled;
+    if (!*watched)
+        return;
+    ask_for_wakeup(queue, *watched);
+    if (is_finished(queue, *watched))
+        eventfd_write(queue->relay_fd, 1);
+}
+
 /* Looks once without sleeping, and readies the descriptor if there is one. */
 static gemmd_status glance(struct queue *queue, gemmd_ticket ticket)
 {
@@ -132,10 +149,11 @@ static gemmd_status glance(struct queue *queue, gemmd_ticket ticket)
     /* A ring belongs to the listener if there is one, which also notices a hang-up. */
     if (!queue->has_listener && (queue->watch_fd >= 0 || !is_finished(queue, ticket)))
         alive = listen_for_ring(queue, 0);
-    if (queue->watch_fd >= 0 && !is_finished(queue, ticket))
-        ask_for_wakeup(queue, ticket);
+    gemmd_status status = verdict(queue, ticket, alive);
+    if (queue->watch_fd >= 0)
+        rearm_descriptor(queue, ticket, status == GEMMD_PENDING);
     pthread_mutex_unlock(&queue->lock);
-    return verdict(queue, ticket, alive);
+    return status;
 }
 
 static int64_t deadline_after(int64_t timeout_ms)

@@ -40,6 +40,7 @@ static void on_news(void *owner, Control__News *news)
     struct post *post = owner;
 
     if (news->n_devices != 1) {
+        post->hopeless = news->unusable;
         post_set_unusable(post, news->reason);
         control__news__free_unpacked(news, NULL);
         return;
@@ -80,7 +81,8 @@ static void on_gone(void *owner, const char *how)
     } else if (post->state == POST_STARTING) {
         post_set_unusable(post, why.text);
     }
-    schedule_restart(post);
+    if (!post->hopeless)
+        schedule_restart(post);
 }
 
 static void send_start(struct post *post)

@@ -22,6 +22,7 @@ struct post {
     struct reason why_failed;
     Control__News *news; /* from the last worker that became ready */
     struct child *worker;
+    bool hopeless; /* another worker would fail in the same way */
     bool stopping, stopped_badly;
 
     struct counters *counters;

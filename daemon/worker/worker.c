@@ -113,7 +113,9 @@ static void start(const Control__Start *order, int counters_fd)
     snprintf(title, sizeof title, "gemmd %s", self.name);
     prctl(PR_SET_NAME, title);
     log_configure(title, (enum log_level)order->log_level);
-    if (open_device(order, counters_fd, &why) != GEMMD_OK) {
+    gemmd_status status = open_device(order, counters_fd, &why);
+    if (status != GEMMD_OK) {
+        news.unusable = status == GEMMD_NO_DEVICE;
         news.reason = why.text;
         channel_send(&self.supervisor, &news.base, NULL, 0);
         _exit(EXIT_FAILURE);
@@ -187,6 +189,7 @@ int worker_main(void)
         return EXIT_FAILURE;
     }
     uv_run(&self.loop, UV_RUN_DEFAULT);
-    reaper_catch_up();
+    if (worker.device)
+        reaper_catch_up();
     return self.exit_status;
 }

@@ -10,7 +10,7 @@ add_executable(first_result_gemmd first_result.c first_result_gemmd.c)
 target_link_libraries(first_result_gemmd PRIVATE libgemmd)
 
 # The peer is cuBLASLt, which only the benchmarks use.
-find_program(GEMMD_NVCC nvcc PATHS /usr/local/cuda/bin)
+find_program(GEMMD_NVCC nvcc PATHS /usr/local/cuda/bin NO_CACHE)
 get_filename_component(cuda_bin "${GEMMD_NVCC}" DIRECTORY)
 find_path(CUDA_INCLUDE cublasLt.h HINTS ${cuda_bin}/../include)
 find_library(CUBLASLT NAMES cublasLt libcublasLt.so.13 libcublasLt.so.12 HINTS ${cuda_bin}/../lib64)

@@ -89,6 +89,9 @@ TEST(the_descriptor_is_readable_when_the_request_has_finished)
         assert_false(becomes_readable(fd, 10));
         kill(worker, SIGCONT);
         assert_true(becomes_readable(fd, 30000));
+        if (ticket > 1)
+            assert_ok(gemmd_poll(queue, ticket - 1));
+        assert_true(becomes_readable(fd, 0));
         assert_ok(gemmd_poll(queue, ticket));
     }
 }
@@ -183,6 +186,29 @@ TEST(threads_share_a_queue)
     assert_true(*shared.tally.value == THREADS * CALLS_PER_THREAD);
 }
 
+static void *submit_until_refused(void *argument)
+{
+    struct shared *shared = argument;
+
+    while (!gemmd_submit(shared->queue, shared->tally.plan, shared->tally.args, 4, NULL))
+        shared->next_number++;
+    return NULL;
+}
+
+TEST(every_submit_that_succeeds_runs_even_if_its_queue_is_destroyed_meanwhile)
+{
+    struct shared shared = {make_tally(conn), make_queue()};
+    pthread_t thread;
+
+    assert_int_equal(pthread_create(&thread, NULL, submit_until_refused, &shared), 0);
+    while (shared.next_number < 300)
+        usleep(100);
+    assert_ok(gemmd_queue_destroy(shared.queue));
+    pthread_join(thread, NULL);
+    assert_true(daemon_reaches(&service, "queues", 0));
+    assert_true(*shared.tally.value == (float)shared.next_number);
+}
+
 static bool amax_is_right(uint64_t length, float value, bool with_mistake)
 {
     gemmd_problem problem = rows_of(GEMMD_OP_AMAX, GEMMD_F32, 1, length);
@@ -238,6 +264,7 @@ int main(void)
         SERVICE_TEST(an_old_failure_is_never_reported_as_success),
         SERVICE_TEST(a_release_takes_effect_after_earlier_submits),
         SERVICE_TEST(threads_share_a_queue),
+        SERVICE_TEST(every_submit_that_succeeds_runs_even_if_its_queue_is_destroyed_meanwhile),
         SERVICE_TEST(one_shot_calls_from_threads_do_not_disturb_each_other),
         SERVICE_TEST(one_shot_calls_reuse_their_plans_and_keep_a_bounded_number),
     };

@@ -30,9 +30,9 @@ add_library(tooling STATIC gemmctl/admin.c gemmctl/placement.c)
 target_link_libraries(tooling PUBLIC client reference)
 
 add_executable(gemmctl
-  gemmctl/bench.c gemmctl/bench_options.c gemmctl/cli.c gemmctl/file_matmul.c gemmctl/file_request.c
-  gemmctl/file_rows.c gemmctl/main.c gemmctl/npy.c gemmctl/npy_header.c gemmctl/report.c
-  gemmctl/table.c)
+  gemmctl/bench.c gemmctl/bench_options.c gemmctl/bench_print.c gemmctl/cli.c gemmctl/file_matmul.c
+  gemmctl/file_request.c gemmctl/file_rows.c gemmctl/main.c gemmctl/npy.c gemmctl/npy_header.c
+  gemmctl/report.c gemmctl/table.c)
 target_link_libraries(gemmctl PRIVATE tooling PkgConfig::CJSON)
 
 foreach(example IN ITEMS first_matmul layer)

@@ -2,12 +2,14 @@
 # them into the daemon. It works with no GPU compiler at all.
 
 set(AMD_ARCHITECTURES gfx90a gfx942 gfx950 gfx1100 gfx1201)
-set(PORTABLE_SOURCES matmul rows)
+set(PORTABLE_SOURCES complex general_f32 general_f64 matmul rows transform)
 set(HOPPER_INPUTS f16 bf16)
 
-find_program(GEMMD_NVCC nvcc PATHS /usr/local/cuda/bin)
+# Sought afresh each time, since a better compiler may have been installed since. To choose one,
+# set its variable.
+find_program(GEMMD_NVCC nvcc PATHS /usr/local/cuda/bin NO_CACHE)
 find_program(GEMMD_AMD_CLANG NAMES clang-22 clang-21 clang-20 clang-19 clang-18 amdclang clang
-             PATHS /opt/rocm/bin)
+             PATHS /opt/rocm/bin NO_CACHE)
 
 if(GEMMD_KERNELS_FROM)
   set(CODE_DIR ${GEMMD_KERNELS_FROM}/code)
@@ -47,9 +49,9 @@ macro(add_code_object family architecture part source)
   string(APPEND CODE_ROWS "    {&${family}_family, \"${architecture}\", ${symbol}},\n")
 endmacro()
 
-# Whether the compiler makes an empty kernel with these flags.
+# Whether the compiler makes an empty kernel with these flags. Only a yes is remembered.
 function(can_compile result source_text)
-  if(DEFINED CACHE{${result}} AND "${${result}_WITH}" STREQUAL "${ARGN}")
+  if(${result} AND "${${result}_WITH}" STREQUAL "${ARGN}")
     return()
   endif()
   set(trial ${CMAKE_CURRENT_BINARY_DIR}/trial)

@@ -1,12 +1,14 @@
-add_library(ops STATIC ops/call.c ops/kernel_args.c ops/overlap.c ops/rules.c ops/shape.c)
+add_library(ops STATIC ops/call.c ops/kernel_args.c ops/overlap.c ops/problem_check.c
+                       ops/product_args.c ops/rules.c ops/shape.c ops/together.c ops/type_rules.c)
 target_link_libraries(ops PUBLIC proto_archive m)
 
-add_library(families STATIC cpu/blas.c cpu/family.c cpu/matmul.c cpu/rows.c portable/family.c
-                            hopper/family.c)
+add_library(families STATIC cpu/blas.c cpu/complex.c cpu/family.c cpu/matmul_f32.c cpu/matmul_f64.c
+                            cpu/rows.c cpu/transform.c portable/family.c hopper/family.c)
 target_include_directories(families SYSTEM PRIVATE ${OPENBLAS_INCLUDE_DIRS})
 target_compile_options(families PRIVATE -O3)
 target_link_libraries(families PUBLIC ops ${CMAKE_DL_LIBS})
 
-add_library(reference STATIC reference/judge.c reference/matmul.c reference/numbers.c
-                             reference/rows.c reference/sample.c)
+add_library(reference STATIC reference/complex.c reference/epilogue.c reference/judge.c
+                             reference/layouts.c reference/matmul.c reference/numbers.c
+                             reference/rows.c reference/sample.c reference/transform.c)
 target_link_libraries(reference PUBLIC proto_archive m PRIVATE PkgConfig::OPENBLAS)

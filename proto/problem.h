@@ -22,14 +22,20 @@ enum {
 #define FOR_EACH_ROLE(role) for (gemmd_role role = 1; (role) < ROLE_LIMIT; (role)++)
 
 /* The members that are neither sizes nor layouts: X(member, vocabulary). */
-#define PROBLEM_SETTING_LIST(X)     \
-    X(op, op_words)                 \
-    X(type, type_words)             \
-    X(order, order_words)           \
-    X(trans_a, transpose_words)     \
-    X(trans_b, transpose_words)     \
-    X(activation, activation_words) \
-    X(bias_axis, axis_words)
+#define PROBLEM_SETTING_LIST(X)               \
+    X(op, op_words)                           \
+    X(type, type_words)                       \
+    X(order, order_words)                     \
+    X(trans_a, transpose_words)               \
+    X(trans_b, transpose_words)               \
+    X(activation, activation_words)           \
+    X(bias_axis, axis_words)                  \
+    X(activation_mode, activation_mode_words) \
+    X(scale_a_mode, scale_mode_words)         \
+    X(scale_b_mode, scale_mode_words)         \
+    X(compute_a, type_words)                  \
+    X(compute_b, type_words)                  \
+    X(masking, masking_words)
 
 #define LAYOUT_MEMBER_LIST(X) X(type) X(order) X(ld) X(batch_stride) X(outer_stride)
 

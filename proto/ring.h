@@ -43,8 +43,8 @@ struct ring_entry {
 struct ring_arg {
     gemmd_arg_kind kind;
     uint32_t key;
-    uint64_t buffer;
-    uint64_t value; /* an offset, a size, or the bits of a double */
+    uint64_t buffer; /* or, to start a group's next product, its plan or 0 */
+    uint64_t value;  /* an offset, a size, or the bits of a double */
 };
 
 _Static_assert(offsetof(struct ring, head) == 128 && offsetof(struct ring, completed) == 256 &&

@@ -8,7 +8,7 @@ add_library(private_daemon STATIC support/daemon.c)
 target_link_libraries(private_daemon PUBLIC tooling)
 add_dependencies(private_daemon gemmd hipsim)
 
-add_library(service_support STATIC support/service.c support/wire_client.c)
+add_library(service_support STATIC support/draw.c support/service.c support/wire_client.c)
 target_link_libraries(service_support PUBLIC private_daemon PkgConfig::CMOCKA)
 
 add_executable(with_daemon support/with_daemon.c)
@@ -43,7 +43,8 @@ if(NOT GEMMD_SANITIZE)
   list(APPEND DEVICES gpu)
 endif()
 
-set(SERVICE_TESTS bad_input buffers lifecycle matmul processes protocol queues rows)
+set(SERVICE_TESTS bad_input buffers drawn epilogues groups huge lifecycle matmul processes protocol
+                  queues rows transform types)
 foreach(name IN LISTS SERVICE_TESTS ITEMS gpu_trouble)
   add_executable(test_${name} service/test_${name}.c)
   target_link_libraries(test_${name} PRIVATE service_support)

@@ -96,11 +96,30 @@ static void set_type(const struct flag *flag, const char *text)
     set_word(flag, &numeric, text, bare);
 }
 
+static uint64_t parse_count(const struct flag *flag, const char *text)
+{
+    char *end;
+
+    errno = 0;
+
+    uint64_t count = strtoull(text, &end, 10);
+    if (!isdigit((unsigned char)*text) || *end || errno)
+        usage_error("--%s is \"%s\" but must be a whole number, 0 or more", flag->name, text);
+    return count;
+}
+
+static void append_count(const struct flag *flag, const char *text)
+{
+    struct counts *counts = flag->value;
+
+    if (counts->count == COUNT_OF(counts->values))
+        usage_error("--%s may be given at most %zu times", flag->name, counts->count);
+    counts->values[counts->count++] = parse_count(flag, text);
+}
+
 static void set_flag(const struct flag *flag, const char *text)
 {
     char *end = NULL;
-
-    errno = 0;
     switch (flag->kind) {
     case FLAG_SWITCH:
         *(bool *)flag->value = true;
@@ -109,9 +128,10 @@ static void set_flag(const struct flag *flag, const char *text)
         *(const char **)flag->value = text;
         break;
     case FLAG_COUNT:
-        *(uint64_t *)flag->value = strtoull(text, &end, 10);
-        if (!isdigit((unsigned char)*text) || *end || errno)
-            usage_error("--%s is \"%s\" but must be a whole number, 0 or more", flag->name, text);
+        *(uint64_t *)flag->value = parse_count(flag, text);
+        break;
+    case FLAG_COUNTS:
+        append_count(flag, text);
         break;
     case FLAG_NUMBER:
         *(double *)flag->value = strtod(text, &end);
@@ -132,7 +152,7 @@ static void set_flag(const struct flag *flag, const char *text)
 static void print_help(const struct command *command, const struct flag *flags, size_t count)
 {
     static const char *const placeholders[] = {
-        [FLAG_SWITCH] = "",   [FLAG_TEXT] = " TEXT", [FLAG_COUNT] = " N",
+        [FLAG_SWITCH] = "",   [FLAG_TEXT] = " TEXT", [FLAG_COUNT] = " N",  [FLAG_COUNTS] = " N",
         [FLAG_NUMBER] = " X", [FLAG_WORD] = " WORD", [FLAG_TYPE] = " TYPE"};
     char left[64];
 

@@ -12,10 +12,16 @@ enum flag_kind {
     FLAG_SWITCH,  /* bool */
     FLAG_TEXT,    /* const char * */
     FLAG_COUNT,   /* uint64_t */
+    FLAG_COUNTS,  /* struct counts: it may be repeated */
     FLAG_NUMBER,  /* double */
     FLAG_WORD,    /* uint32_t, from `words` */
     FLAG_TYPE,    /* gemmd_type, with or without hipBLASLt's "_r" */
     FLAG_REFUSED, /* known elsewhere, and meaningless here */
+};
+
+struct counts {
+    uint64_t values[GEMMD_MAX_GROUP];
+    size_t count;
 };
 
 struct flag {

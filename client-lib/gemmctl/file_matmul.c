@@ -94,7 +94,7 @@ static void add_c(struct file_request *request, const char *path, const struct s
         fatal("shapes disagree: %s is %s, which does not broadcast to the result's %s", path,
               shape_text(&c->shape).text, shape_text(result).text);
     c->shape = *result;
-    request->problem.c.type = side_input_type(&c->array);
+    request->problem.c.type = side_input_type(request, &c->array);
     request->problem.c.batch_stride = request->problem.d.batch_stride;
 }
 
@@ -124,6 +124,8 @@ int run_file_matmul(const struct command *self, int argc, char **argv)
     };
     char **paths = parse_flags(self, argc, argv, flags, COUNT_OF(flags), 2);
 
+    if (request.problem.activation == GEMMD_ACT_CLAMP)
+        usage_error("--activation clamp needs limits, which only bench and the library take");
     if (!c_path && !isnan(beta) && beta != 0)
         usage_error("--beta is %g but there is no --c for it to scale", beta);
     file_request_begin(&request, self->op);

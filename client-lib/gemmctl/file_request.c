@@ -24,9 +24,24 @@ struct file_operand *file_request_read(struct file_request *request, gemmd_role 
     return operand;
 }
 
-gemmd_type side_input_type(const struct array *array)
+static bool is_wide(gemmd_type type)
 {
-    return array_type(array) ? array_type(array) : GEMMD_F32;
+    return type == GEMMD_F64 || type == GEMMD_I8;
+}
+
+/* NumPy has none of the other floats, and a sum of int8 needs more room. */
+static gemmd_type result_type(gemmd_type type)
+{
+    if (type == GEMMD_I8)
+        return GEMMD_I32;
+    return type == GEMMD_F16 || type == GEMMD_F64 ? type : GEMMD_F32;
+}
+
+gemmd_type side_input_type(const struct file_request *request, const struct array *array)
+{
+    if (is_wide(request->problem.type))
+        return result_type(request->problem.type);
+    return array_type(array) == GEMMD_F16 ? GEMMD_F16 : GEMMD_F32;
 }
 
 void file_request_read_vector(struct file_request *request, gemmd_role role, const char *path,
@@ -40,25 +55,35 @@ void file_request_read_vector(struct file_request *request, gemmd_role role, con
         shape_elements(&array->shape) != length)
         fatal("%s has shape %s, but %s must be (%" PRIu64 ",) to match the last axis", path,
               shape_text(&array->shape).text, word_name(&role_words, role), length);
-    problem_layout(&request->problem, role)->type = side_input_type(array);
+    problem_layout(&request->problem, role)->type = side_input_type(request, array);
 }
 
-static gemmd_type own_type(const struct array *array)
+static gemmd_type own_type(const struct file_request *request, const struct array *array)
 {
-    if (!array_type(array))
-        fatal("%s has dtype %c%u, but gemmd computes on f32, f16 and bf16; convert it with "
-              "--precision f32",
-              array->path, array->kind, array->item_bytes);
+    if (!array_type(array) ||
+        (is_wide(array_type(array)) && request->problem.op != GEMMD_OP_MATMUL))
+        fatal("%s has dtype %c%u, which %s does not take as it is; convert it with --precision f32",
+              array->path, array->kind, array->item_bytes,
+              word_name(&op_words, request->problem.op));
     return array_type(array);
 }
 
 void file_request_choose_type(struct file_request *request, const struct array *first,
                               const struct array *second)
 {
-    if (request->precision)
-        request->problem.type = request->precision;
-    else
-        request->problem.type = own_type(first) == own_type(second) ? own_type(first) : GEMMD_F32;
+    gemmd_type *type = &request->problem.type;
+
+    *type = request->precision;
+    if (number_part_type(*type) != *type || *type == GEMMD_UE8M0 || *type == GEMMD_I32)
+        usage_error("--precision %s is not for files", word_name(&type_words, *type));
+    if (*type == GEMMD_TF32) {
+        request->problem.compute_a = request->problem.compute_b = GEMMD_TF32;
+        *type = GEMMD_F32;
+    }
+    if (!*type)
+        *type = number_bits(own_type(request, first)) > number_bits(own_type(request, second))
+                    ? array_type(first)
+                    : array_type(second);
 }
 
 void file_request_add_scalar(struct file_request *request, gemmd_scalar key, double value)
@@ -81,7 +106,7 @@ static void upload(struct file_request *request, gemmd_conn conn, gemmd_role rol
     struct file_operand *input = &request->inputs[role];
     gemmd_type own = problem_layout(&request->problem, role)->type;
     gemmd_type type = own ? own : request->problem.type;
-    uint64_t bytes = shape_elements(&input->shape) * number_bytes(type);
+    uint64_t bytes = number_array_bytes(type, shape_elements(&input->shape));
     gemmd_buffer buffer = add_operand(request, conn, role, bytes);
     void *data = array_gather(&input->array, &input->shape, type);
     gemmd_status status = gemmd_buffer_write(buffer, 0, data, bytes);
@@ -93,9 +118,8 @@ static void upload(struct file_request *request, gemmd_conn conn, gemmd_role rol
 
 void file_request_finish(struct file_request *request, gemmd_role output, const struct shape *shape)
 {
-    /* NumPy has no bf16. */
-    gemmd_type type = request->problem.type == GEMMD_BF16 ? GEMMD_F32 : request->problem.type;
-    uint64_t bytes = shape_elements(shape) * number_bytes(type);
+    gemmd_type type = result_type(request->problem.type);
+    uint64_t bytes = number_array_bytes(type, shape_elements(shape));
     gemmd_conn conn = connect_to_device();
 
     FOR_EACH_ROLE(role) {

@@ -39,7 +39,7 @@ void file_request_read_vector(struct file_request *request, gemmd_role role, con
                               uint64_t length);
 
 /* An input that only adds or scales keeps its own type where it can. */
-gemmd_type side_input_type(const struct array *array);
+gemmd_type side_input_type(const struct file_request *request, const struct array *array);
 
 /* Sets the problem's type from --precision, else from the main inputs, which may be one array. */
 void file_request_choose_type(struct file_request *request, const struct array *first,

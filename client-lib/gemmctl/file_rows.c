@@ -1,15 +1,15 @@
-/* gemmctl softmax, layernorm and amax. Rows lie along the last axis. */
+/* gemmctl softmax, layernorm, rmsnorm and amax. Rows lie along the last axis. */
 #include <stdlib.h>
 
 #include "client-lib/gemmctl/file_request.h"
 #include "proto/util.h"
 
-#define LAYERNORM_FLAG_COUNT 3
+#define NORM_FLAG_COUNT 3
 
 int run_file_rows(const struct command *self, int argc, char **argv)
 {
     static struct file_request request;
-    bool is_layernorm = self->op == GEMMD_OP_LAYERNORM;
+    bool is_norm = self->op == GEMMD_OP_LAYERNORM || self->op == GEMMD_OP_RMSNORM;
     const char *gamma_path = NULL, *bias_path = NULL;
     double epsilon = 1e-5;
     const struct flag flags[] = {
@@ -18,8 +18,8 @@ int run_file_rows(const struct command *self, int argc, char **argv)
         {"bias", 0, FLAG_TEXT, &bias_path, "a file with a vector to add to each row"},
         {"epsilon", 0, FLAG_NUMBER, &epsilon, "added to the variance (1e-5)"},
     };
-    char **paths = parse_flags(self, argc, argv, flags,
-                               COUNT_OF(flags) - (is_layernorm ? 0 : LAYERNORM_FLAG_COUNT), 1);
+    char **paths =
+        parse_flags(self, argc, argv, flags, COUNT_OF(flags) - (is_norm ? 0 : NORM_FLAG_COUNT), 1);
 
     file_request_begin(&request, self->op);
 
@@ -30,7 +30,7 @@ int run_file_rows(const struct command *self, int argc, char **argv)
     file_request_choose_type(&request, x, x);
     file_request_read_vector(&request, GEMMD_ROLE_GAMMA, gamma_path, request.problem.n);
     file_request_read_vector(&request, GEMMD_ROLE_BIAS, bias_path, request.problem.n);
-    if (is_layernorm)
+    if (is_norm)
         file_request_add_scalar(&request, GEMMD_SCALAR_EPSILON, epsilon);
     file_request_finish(&request, GEMMD_ROLE_Y,
                         self->op == GEMMD_OP_AMAX ? &(struct shape){0} : &x->shape);

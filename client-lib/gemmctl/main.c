@@ -14,6 +14,8 @@ static const struct command commands[] = {
      GEMMD_OP_SOFTMAX},
     {"layernorm", "X.npy -o Y.npy [OPTION]...", "Normalise along the last axis", run_file_rows,
      GEMMD_OP_LAYERNORM},
+    {"rmsnorm", "X.npy -o Y.npy [OPTION]...", "Divide by the root mean square along the last axis",
+     run_file_rows, GEMMD_OP_RMSNORM},
     {"amax", "X.npy -o Y.npy [OPTION]...", "Find the largest magnitude", run_file_rows,
      GEMMD_OP_AMAX},
 };

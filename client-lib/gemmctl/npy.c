@@ -129,9 +129,9 @@ struct array npy_read(const char *path)
 
 gemmd_type array_type(const struct array *array)
 {
-    if (array->kind != 'f' || array->item_bytes == 8)
-        return 0;
-    return array->item_bytes == 2 ? GEMMD_F16 : GEMMD_F32;
+    static const gemmd_type floats[] = {[2] = GEMMD_F16, [4] = GEMMD_F32, [8] = GEMMD_F64};
+
+    return array->kind == 'f' ? floats[array->item_bytes] : 0;
 }
 
 static double array_value(const struct array *array, uint64_t index)
@@ -140,8 +140,7 @@ static double array_value(const struct array *array, uint64_t index)
     bool is_signed = array->kind == 'i';
 
     if (array->kind == 'f')
-        return array_type(array) ? number_load(array_type(array), data, index)
-                                 : ((const double *)data)[index];
+        return number_load(array_type(array), data, index);
     switch (array->item_bytes) {
     case 1:
         return is_signed ? ((const int8_t *)data)[index] : ((const uint8_t *)data)[index];
@@ -175,7 +174,7 @@ void *array_gather(const struct array *array, const struct shape *shape, gemmd_t
 {
     uint64_t count = shape_elements(shape), from = 0;
     uint64_t strides[MAX_AXES] = {0}, at[MAX_AXES] = {0};
-    void *gathered = allocate(count, number_bytes(type));
+    void *gathered = allocate(number_array_bytes(type, count), 1);
 
     if (type == array_type(array) && !array->fortran_order &&
         count == shape_elements(&array->shape))
@@ -199,16 +198,16 @@ static bool write_contents(FILE *file, const struct shape *shape, gemmd_type typ
     const size_t preamble_bytes = MAGIC_BYTES + 4;
     char header[sizeof(struct shape_text) + 128];
     uint64_t count = shape_elements(shape);
-    int used =
-        snprintf(header, sizeof header, "{'descr': '%cf%u', 'fortran_order': False, 'shape': %s, }",
-                 __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__ ? '<' : '>', number_bytes(type),
-                 shape_text(shape).text);
+    int used = snprintf(
+        header, sizeof header, "{'descr': '%c%c%u', 'fortran_order': False, 'shape': %s, }",
+        __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__ ? '<' : '>', type == GEMMD_I32 ? 'i' : 'f',
+        number_bits(type) / 8, shape_text(shape).text);
     int length =
         (int)(round_up(preamble_bytes + (size_t)used + 1, HEADER_ALIGNMENT) - preamble_bytes);
 
     return fprintf(file, MAGIC "%c%c%c%c%-*s\n", 1, 0, length & 0xff, length >> 8, length - 1,
                    header) > 0 &&
-           fwrite(data, number_bytes(type), count, file) == count && fflush(file) == 0;
+           fwrite(data, number_bits(type) / 8, count, file) == count && fflush(file) == 0;
 }
 
 static mode_t mode_for(const char *path)

@@ -6,9 +6,11 @@
 
 #include "kernels/reference/sample.h"
 
+#define PLACEMENT_ARGS (ROLE_LIMIT + SCALAR_COUNT + SIZE_COUNT)
+
 struct placement {
     gemmd_buffer buffers[ROLE_LIMIT];
-    gemmd_arg args[ROLE_LIMIT + SCALAR_COUNT + SIZE_COUNT];
+    gemmd_arg args[PLACEMENT_ARGS];
     size_t arg_count;
 };
 
@@ -16,6 +18,10 @@ struct placement {
 gemmd_status placement_create(gemmd_conn conn, const struct sample *sample, gemmd_buffer_kind kind,
                               struct placement *placement);
 void placement_destroy(struct placement *placement);
+
+/* Writes the arguments of a group, at most PLACEMENT_ARGS for each member, and counts them. */
+size_t placements_join(const struct placement *members, const gemmd_plan *plans, size_t count,
+                       gemmd_arg *args);
 
 /* Puts the outputs back as they were before any run. */
 gemmd_status placement_reset(const struct placement *placement, const struct sample *sample);

@@ -122,6 +122,8 @@ static gemmd_status check_handles(const struct object *conn, gemmd_plan plan, co
 {
     TRY(object_check(&plan_class, plan.id, conn));
     for (size_t i = 0; i < arg_count; i++) {
+        if (args[i].kind == GEMMD_ARG_NEXT && args[i].buffer.id)
+            TRY(object_check(&plan_class, args[i].buffer.id, conn));
         if (args[i].kind != GEMMD_ARG_OPERAND)
             continue;
 

@@ -11,9 +11,12 @@ struct list {
 };
 
 /* The body may remove the node that it is given. */
+/* NOLINTBEGIN(bugprone-macro-parentheses): it declares `node` */
 #define LIST_FOR_EACH(node, head)                                                       \
     for (struct list *node = (head)->next, *following = (node)->next; (node) != (head); \
          (node) = following, following = (node)->next)
+
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 static inline void list_init(struct list *list)
 {

@@ -7,6 +7,7 @@
 
 #include "daemon/device/device.h"
 #include "kernels/cpu/blas.h"
+#include "kernels/cpu/functions.h"
 #include "proto/shared_memory.h"
 #include "proto/util.h"
 
@@ -63,8 +64,8 @@ static void cpu_unpin(struct device *device, void *data)
     (void)data;
 }
 
-static gemmd_status cpu_copy(struct device *device, uint64_t to, uint64_t from, uint64_t bytes,
-                             struct reason *why)
+static gemmd_status cpu_transfer(struct device *device, uint64_t to, uint64_t from, uint64_t bytes,
+                                 struct reason *why)
 {
     (void)device;
     (void)why;
@@ -77,7 +78,8 @@ static gemmd_status cpu_run(struct device *device, unsigned lane, struct steps *
 {
     (void)why;
     for (struct step *step = steps->steps; step < steps->steps + steps->count; step++)
-        step->function(step->args, (void *)device->targets[lane].workspace);
+        (step->kind == STEP_UPLOAD ? cpu_copy : step->function)(
+            step->args, (void *)device->targets[lane].workspace);
     return GEMMD_OK;
 }
 
@@ -132,7 +134,7 @@ static void describe(struct device_info *info)
 gemmd_status cpu_open(unsigned threads, struct device **device, struct reason *why)
 {
     static const struct device_ops ops = {cpu_allocate, cpu_free, cpu_zero, cpu_pin,     cpu_unpin,
-                                          cpu_copy,     cpu_run,  cpu_mark, cpu_reached, cpu_check};
+                                          cpu_transfer, cpu_run,  cpu_mark, cpu_reached, cpu_check};
     static _Alignas(64) char workspace[WORKSPACE_BYTES];
     static struct cpu cpu = {{.ops = &ops,
                               .memory_is_host = true,

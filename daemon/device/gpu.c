@@ -2,6 +2,7 @@
  * passes each mark, so that watching for completion takes no call to the runtime. */
 #include "daemon/device/gpu.h"
 
+#include <string.h>
 #include <unistd.h>
 
 #include "kernels/common/args.h"
@@ -22,23 +23,46 @@ struct gpu *gpu_enter(struct device *device)
     return gpu;
 }
 
-static gemmd_status run_copy(const struct gpu *gpu, void *stream, const struct step *step,
-                             struct reason *why)
+/* Moves the data to pinned memory, from which a copy does not make the engine wait. Only a lane
+ * full of the largest groups finds the other half still in use. */
+static gemmd_status stage_upload(struct gpu *gpu, unsigned lane, struct copy_args *copy,
+                                 struct reason *why)
 {
-    const struct copy_args *copy = (const struct copy_args *)step->args;
+    struct upload_cursor *cursor = &gpu->upload_cursors[lane];
+    struct gpu_lane *pinned = &gpu->lanes[lane];
 
-    return runtime_result(gpu->binding->copy(copy->to, copy->from, copy->bytes, stream), "copy",
-                          why);
+    if (cursor->used + copy->bytes > sizeof pinned->uploads[0]) {
+        if (pinned->reached < cursor->free_at_mark[!cursor->half])
+            TRY(runtime_result(gpu_calls.stream_wait(gpu->streams[lane]), "wait for a lane", why));
+        cursor->half = !cursor->half;
+        cursor->used = 0;
+    }
+
+    char *staged = pinned->uploads[cursor->half] + cursor->used;
+    memcpy(staged, (const void *)copy->from, copy->bytes);
+    copy->from = gpu->lanes_address + (uint64_t)(staged - (char *)gpu->lanes);
+    cursor->used += copy->bytes;
+    cursor->free_at_mark[cursor->half] = cursor->last_mark + 1;
+    return GEMMD_OK;
+}
+
+static gemmd_status run_step(struct gpu *gpu, unsigned lane, struct step *step, struct reason *why)
+{
+    struct copy_args *copy = (struct copy_args *)step->args;
+
+    if (step->kind == STEP_KERNEL)
+        return gpu_launch(gpu, gpu->streams[lane], step, why);
+    if (step->kind == STEP_UPLOAD)
+        TRY(stage_upload(gpu, lane, copy, why));
+    return runtime_result(gpu->binding->copy(copy->to, copy->from, copy->bytes, gpu->streams[lane]),
+                          "copy", why);
 }
 
 static gemmd_status gpu_run(struct device *device, unsigned lane, struct steps *steps,
                             struct reason *why)
 {
-    struct gpu *gpu = gpu_enter(device);
-
-    for (struct step *step = steps->steps; step < steps->steps + steps->count; step++)
-        TRY(step->kind == STEP_COPY ? run_copy(gpu, gpu->streams[lane], step, why)
-                                    : gpu_launch(gpu, gpu->streams[lane], step, why));
+    for (uint32_t i = 0; i < steps->count; i++)
+        TRY(run_step(gpu_enter(device), lane, &steps->steps[i], why));
     return GEMMD_OK;
 }
 
@@ -48,6 +72,7 @@ static gemmd_status gpu_mark(struct device *device, unsigned lane, uint64_t mark
     struct gpu *gpu = gpu_enter(device);
     uint64_t address = gpu->lanes_address + lane * sizeof(struct gpu_lane);
 
+    gpu->upload_cursors[lane].last_mark = mark;
     return runtime_result(gpu_calls.stream_write(gpu->streams[lane], address, mark, 0),
                           "queue a completion signal", why);
 }
@@ -73,13 +98,13 @@ static gemmd_status create_stream(void **stream, struct reason *why)
 
 static gemmd_status create_lanes(struct gpu *gpu, struct reason *why)
 {
-    static _Alignas(LARGEST_PAGE_BYTES) struct gpu_lane page[LARGEST_PAGE_BYTES / 64];
+    static _Alignas(LARGEST_PAGE_BYTES) struct gpu_lane lanes[MAX_LANES];
     struct device *device = &gpu->device;
     struct allocation workspaces;
 
-    gpu->lanes = page;
+    gpu->lanes = lanes;
     TRY(create_stream(&gpu->service_stream, why));
-    TRY(gpu_pin(device, page, sizeof page, &gpu->lanes_address, why));
+    TRY(gpu_pin(device, lanes, sizeof lanes, &gpu->lanes_address, why));
     TRY(gpu_allocate(device, device->lane_count * WORKSPACE_BYTES, &workspaces, why));
     close(workspaces.fd);
     for (unsigned lane = 0; lane < device->lane_count; lane++) {
@@ -106,6 +131,7 @@ static gemmd_status try_lanes(struct gpu *gpu, struct reason *why)
         TRY(runtime_result(gpu_calls.stream_wait(stream), "run the kernels", why));
         if (atomic_exchange(&gpu->lanes[lane].reached, 0) != 1)
             return REFUSE(why, GEMMD_DEVICE_ERROR, "the GPU's completion signals do not arrive");
+        gpu->upload_cursors[lane].last_mark = 0;
     }
     return GEMMD_OK;
 }

@@ -7,9 +7,9 @@
 
 static struct call_class classify(const struct call *call)
 {
-    struct call_class class = {.roles = call->roles};
+    struct call_class class = {.roles = call->roles, .has_alpha = call_has_alpha(call)};
 
-    FOR_EACH_ROLE(role) {
+    FOR_EACH_ROLE_IN(role, call->roles) {
         if (call->operands[role].tensor.address % CLASS_ALIGNMENT == 0)
             class.aligned_roles |= ROLE_BIT(role);
         if (call->operands[role].in_host_buffer)

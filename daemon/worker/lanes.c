@@ -10,10 +10,10 @@
 
 struct lane {
     struct list requests;
-    unsigned count;
     uint64_t last_mark;
-    bool needs_mark;
     double unmarked_ns;
+    unsigned count;
+    bool needs_mark;
 };
 
 static struct lane lanes[MAX_LANES];

@@ -117,27 +117,49 @@ gemmd_status handle_release(const struct message *message, struct reason *why)
     return GEMMD_OK;
 }
 
+/* The product of the submit itself, and then the rest of its group. */
+static Gemmd__Member member_of(const Gemmd__Submit *submit, size_t index)
+{
+    if (index > 0)
+        return *submit->more[index - 1];
+    return (Gemmd__Member){.n_operands = submit->n_operands,
+                           .operands = submit->operands,
+                           .n_scalars = submit->n_scalars,
+                           .scalars = submit->scalars,
+                           .n_sizes = submit->n_sizes,
+                           .sizes = submit->sizes};
+}
+
+static struct ring_arg *flatten_member(const Gemmd__Member *member, struct ring_arg *args)
+{
+    for (size_t i = 0; i < member->n_operands; i++)
+        *args++ = (struct ring_arg){GEMMD_ARG_OPERAND, member->operands[i]->role,
+                                    member->operands[i]->buffer, member->operands[i]->offset};
+    for (size_t i = 0; i < member->n_sizes; i++)
+        *args++ =
+            (struct ring_arg){GEMMD_ARG_SIZE, member->sizes[i]->key, 0, member->sizes[i]->value};
+    for (size_t i = 0; i < member->n_scalars; i++, args++) {
+        *args = (struct ring_arg){GEMMD_ARG_SCALAR, member->scalars[i]->key, 0, 0};
+        memcpy(&args->value, &member->scalars[i]->value, sizeof(double));
+    }
+    return args;
+}
+
 static gemmd_status flatten_args(const Gemmd__Request *request, struct ring_arg *args,
                                  size_t *count, struct reason *why)
 {
-    const Gemmd__Submit *submit = request->submit;
-    size_t total = submit->n_operands + submit->n_scalars + submit->n_sizes;
-
     TRY(refuse_unknown_fields(&request->base, why));
-    if (total > GEMMD_MAX_ARGS)
-        return REFUSE(why, GEMMD_INVALID, "a submit has %zu arguments but may have at most %d",
-                      total, GEMMD_MAX_ARGS);
-    for (size_t i = 0; i < submit->n_operands; i++)
-        *args++ = (struct ring_arg){GEMMD_ARG_OPERAND, submit->operands[i]->role,
-                                    submit->operands[i]->buffer, submit->operands[i]->offset};
-    for (size_t i = 0; i < submit->n_sizes; i++)
-        *args++ =
-            (struct ring_arg){GEMMD_ARG_SIZE, submit->sizes[i]->key, 0, submit->sizes[i]->value};
-    for (size_t i = 0; i < submit->n_scalars; i++, args++) {
-        *args = (struct ring_arg){GEMMD_ARG_SCALAR, submit->scalars[i]->key, 0, 0};
-        memcpy(&args->value, &submit->scalars[i]->value, sizeof(double));
+    for (size_t i = 0; i <= request->submit->n_more; i++) {
+        Gemmd__Member member = member_of(request->submit, i);
+
+        if (*count + (i > 0) + member.n_operands + member.n_scalars + member.n_sizes >
+            GEMMD_MAX_ARGS)
+            return REFUSE(why, GEMMD_INVALID, "a submit may have at most %d arguments",
+                          GEMMD_MAX_ARGS);
+        if (i > 0)
+            args[(*count)++] = (struct ring_arg){GEMMD_ARG_NEXT, 0, member.plan, 0};
+        *count = (size_t)(flatten_member(&member, args + *count) - args);
     }
-    *count = total;
     return GEMMD_OK;
 }
 

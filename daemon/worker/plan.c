@@ -13,11 +13,12 @@ static void destroy_plan(struct object *object)
 
 const struct object_class plan_class = {"plan", destroy_plan};
 
-gemmd_status plan_choose(struct plan *plan, const struct call *call, struct choice *choice,
-                         struct reason *why)
+gemmd_status plan_choose(struct plan *plan, const struct call *call, bool is_group,
+                         struct choice *choice, struct reason *why)
 {
     if (plan->pinned < 0)
-        *choice = choose(&plan->cache, &worker.catalogue, call);
+        *choice =
+            choose(is_group ? &(struct choice_cache){0} : &plan->cache, &worker.catalogue, call);
     else if (!catalogue_price(&worker.catalogue, (unsigned)plan->pinned, call, choice))
         return REFUSE(why, GEMMD_UNSUPPORTED,
                       "the pinned solution %s does not take these types, sizes, alignments or "
@@ -36,7 +37,7 @@ static gemmd_status pin(struct plan *plan, const char *solution, struct reason *
         return REFUSE(why, GEMMD_UNSUPPORTED, "this device has no solution for %s named \"%.80s\"",
                       word_name(&op_words, plan->problem.op), solution);
     call_imagine(&plan->problem, &call);
-    return plan_choose(plan, &call, &choice, why);
+    return plan_choose(plan, &call, false, &choice, why);
 }
 
 gemmd_status plan_create(const gemmd_problem *problem, const char *solution, struct plan **plan,

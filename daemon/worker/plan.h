@@ -21,7 +21,8 @@ gemmd_status plan_create(const gemmd_problem *problem, const char *solution, str
 /* The names of the solutions that suit the plan, best first. Returns how many. */
 unsigned plan_list_solutions(const struct plan *plan, const char *names[MAX_SOLUTIONS]);
 
-gemmd_status plan_choose(struct plan *plan, const struct call *call, struct choice *choice,
-                         struct reason *why);
+/* A group's calls may be of other plans, so nothing is remembered about them. */
+gemmd_status plan_choose(struct plan *plan, const struct call *call, bool is_group,
+                         struct choice *choice, struct reason *why);
 
 #endif

@@ -6,85 +6,47 @@
 #include "daemon/worker/worker.h"
 #include "proto/words.h"
 
-static gemmd_status check_key(const struct vocabulary *vocabulary, const struct ring_arg *arg,
-                              struct reason *why)
+static const struct vocabulary *const keys_of_kind[] = {[GEMMD_ARG_OPERAND] = &role_words,
+                                                        [GEMMD_ARG_SCALAR] = &scalar_words,
+                                                        [GEMMD_ARG_SIZE] = &size_words};
+
+static gemmd_status check_kind_and_key(const struct ring_arg *arg, struct reason *why)
 {
-    if (word_name(vocabulary, arg->key))
-        return GEMMD_OK;
-    return REFUSE(why, GEMMD_UNSUPPORTED,
-                  "the key of an argument of kind %s is %u but must be the "
-                  "constant for %s",
-                  word_name(&arg_kind_words, arg->kind), arg->key, word_choices(vocabulary).text);
-}
-
-static gemmd_status given_twice(const struct vocabulary *vocabulary, const struct ring_arg *arg,
-                                struct reason *why)
-{
-    return REFUSE(why, GEMMD_INVALID, "%s is given twice", word_name(vocabulary, arg->key));
-}
-
-static gemmd_status take_operand(struct request *request, const struct client *client,
-                                 const struct ring_arg *arg)
-{
-    struct reason *why = &request->why;
-    struct object *object;
-
-    TRY(check_key(&role_words, arg, why));
-    if (request->buffers[arg->key])
-        return given_twice(&role_words, arg, why);
-    if (client_get(client, &buffer_class, arg->buffer, &object, why) != GEMMD_OK)
-        return REFUSE(why, GEMMD_BAD_HANDLE, "%s: %s", word_name(&role_words, arg->key), why->text);
-
-    struct buffer *buffer = request->buffers[arg->key] = (struct buffer *)object;
-    request->arguments.roles_given |= ROLE_BIT(arg->key);
-    request->arguments.bindings[arg->key] =
-        (struct binding){buffer->address, buffer->bytes, arg->value, buffer->data != NULL};
-    return GEMMD_OK;
-}
-
-static gemmd_status take_scalar(struct arguments *arguments, const struct ring_arg *arg,
-                                struct reason *why)
-{
-    TRY(check_key(&scalar_words, arg, why));
-    if (arguments->scalars_given & SCALAR_BIT(arg->key))
-        return given_twice(&scalar_words, arg, why);
-    arguments->scalars_given |= SCALAR_BIT(arg->key);
-    memcpy(&arguments->scalars[SCALAR_INDEX(arg->key)], &arg->value, sizeof(double));
-    return GEMMD_OK;
-}
-
-static gemmd_status take_size(struct arguments *arguments, const struct ring_arg *arg,
-                              struct reason *why)
-{
-    TRY(check_key(&size_words, arg, why));
-    if (arguments->sizes_given & SIZE_BIT(arg->key))
-        return given_twice(&size_words, arg, why);
-    arguments->sizes_given |= SIZE_BIT(arg->key);
-    arguments->sizes[SIZE_INDEX(arg->key)] = arg->value;
-    return GEMMD_OK;
-}
-
-static gemmd_status take_arg(struct request *request, const struct client *client,
-                             const struct ring_arg *arg)
-{
-    switch (arg->kind) {
-    case GEMMD_ARG_OPERAND:
-        return take_operand(request, client, arg);
-    case GEMMD_ARG_SCALAR:
-        return take_scalar(&request->arguments, arg, &request->why);
-    case GEMMD_ARG_SIZE:
-        return take_size(&request->arguments, arg, &request->why);
-    default:
-        return REFUSE(&request->why, GEMMD_UNSUPPORTED,
+    if (!word_name(&arg_kind_words, arg->kind))
+        return REFUSE(why, GEMMD_UNSUPPORTED,
                       "an argument's kind is %u but must be the constant for %s", arg->kind,
                       word_choices(&arg_kind_words).text);
-    }
+    if (arg->kind == GEMMD_ARG_NEXT && (arg->key || arg->value))
+        return REFUSE(why, GEMMD_UNSUPPORTED, "an argument of kind next takes no key or value");
+    if (arg->kind != GEMMD_ARG_NEXT && !word_name(keys_of_kind[arg->kind], arg->key))
+        return REFUSE(why, GEMMD_UNSUPPORTED,
+                      "the key of an argument of kind %s is %u but must be the constant for %s",
+                      word_name(&arg_kind_words, arg->kind), arg->key,
+                      word_choices(keys_of_kind[arg->kind]).text);
+    return GEMMD_OK;
+}
+
+static gemmd_status hold_arg(struct request *request, const struct client *client,
+                             const struct ring_arg *arg)
+{
+    struct reason *why = &request->why;
+    struct object *object = NULL;
+
+    TRY(check_kind_and_key(arg, why));
+    if (arg->kind == GEMMD_ARG_OPERAND &&
+        client_get(client, &buffer_class, arg->buffer, &object, why))
+        return REFUSE(why, GEMMD_BAD_HANDLE, "%s: %s", word_name(&role_words, arg->key), why->text);
+    if (arg->kind == GEMMD_ARG_NEXT && arg->buffer)
+        TRY(client_get(client, &plan_class, arg->buffer, &object, why));
+    request->args[request->arg_count++] =
+        (struct held_arg){arg->kind, arg->key, object, arg->value};
+    return GEMMD_OK;
 }
 
 struct request *request_create(const struct client *client, uint64_t plan,
                                const struct ring_arg *args, size_t arg_count)
 {
-    struct request *request = calloc(1, sizeof *request);
+    struct request *request = calloc(1, sizeof *request + arg_count * sizeof *request->args);
     struct object *object = NULL;
 
     if (!request)
@@ -92,46 +54,127 @@ struct request *request_create(const struct client *client, uint64_t plan,
     request->status = client_get(client, &plan_class, plan, &object, &request->why);
     request->plan = (struct plan *)object;
     for (size_t i = 0; i < arg_count && request->status == GEMMD_OK; i++)
-        request->status = take_arg(request, client, &args[i]);
+        request->status = hold_arg(request, client, &args[i]);
     return request;
+}
+
+void request_free(struct request *request)
+{
+    for (size_t i = 0; i < request->arg_count; i++)
+        object_drop(request->args[i].object);
+    object_drop((struct object *)request->plan);
+    free(request);
+}
+
+static gemmd_status note_arg(const struct held_arg *arg, struct arguments *arguments,
+                             struct reason *why)
+{
+    const struct buffer *buffer = (const struct buffer *)arg->object;
+    bool twice;
+
+    if (arg->kind == GEMMD_ARG_OPERAND) {
+        twice = arguments->roles_given & ROLE_BIT(arg->key);
+        arguments->roles_given |= ROLE_BIT(arg->key);
+        arguments->bindings[arg->key] =
+            (struct binding){buffer->address, buffer->bytes, arg->value, buffer->data != NULL};
+    } else if (arg->kind == GEMMD_ARG_SCALAR) {
+        twice = arguments->scalars_given & SCALAR_BIT(arg->key);
+        arguments->scalars_given |= SCALAR_BIT(arg->key);
+        memcpy(&arguments->scalars[SCALAR_INDEX(arg->key)], &arg->value, sizeof(double));
+    } else {
+        twice = arguments->sizes_given & SIZE_BIT(arg->key);
+        arguments->sizes_given |= SIZE_BIT(arg->key);
+        arguments->sizes[SIZE_INDEX(arg->key)] = arg->value;
+    }
+    if (twice)
+        return REFUSE(why, GEMMD_INVALID, "%s is given twice",
+                      word_name(keys_of_kind[arg->kind], arg->key));
+    return GEMMD_OK;
+}
+
+/* Binds the arguments from *arg up to the next product's, and leaves *arg there. */
+static gemmd_status bind_one(struct request *request, const struct plan *plan, size_t *arg,
+                             struct call *call)
+{
+    struct arguments arguments;
+
+    if (plan->pinned >= 0 && plan->pinned != request->plan->pinned)
+        return REFUSE(&request->why, GEMMD_INVALID,
+                      "its plan pins a solution that the request's plan does not");
+    arguments.roles_given = arguments.scalars_given = arguments.sizes_given = 0;
+    for (; *arg < request->arg_count && request->args[*arg].kind != GEMMD_ARG_NEXT; ++*arg)
+        TRY(note_arg(&request->args[*arg], &arguments, &request->why));
+    return call_bind(&plan->problem, plan->expected_roles, &arguments, call, &request->why);
+}
+
+static gemmd_status bind_all(struct request *request, struct call *calls, size_t *count)
+{
+    const struct plan *plan = request->plan;
+
+    for (size_t arg = 0; *count < GEMMD_MAX_GROUP; arg++) {
+        gemmd_status status = bind_one(request, plan, &arg, &calls[(*count)++]);
+
+        if (status != GEMMD_OK && *count > 1)
+            reason_set(&request->why, "product %zu: %s", *count - 1, request->why.text);
+        if (status != GEMMD_OK || arg == request->arg_count)
+            return status;
+        plan = request->args[arg].object ? (const struct plan *)request->args[arg].object
+                                         : request->plan;
+    }
+    return REFUSE(&request->why, GEMMD_INVALID, "a group may have at most %d products",
+                  GEMMD_MAX_GROUP);
+}
+
+/* The calls that have something to write, linked, or NULL. */
+static const struct call *link_nonempty(struct call *calls, size_t count)
+{
+    const struct call *first = NULL;
+
+    while (count--) {
+        calls[count].next = first;
+        if (!call_is_empty(&calls[count]))
+            first = &calls[count];
+    }
+    return first;
+}
+
+static gemmd_status check_and_choose(struct request *request, const struct call **first,
+                                     struct choice *choice)
+{
+    static struct call calls[GEMMD_MAX_GROUP]; /* only the engine comes here */
+    size_t count = 0;
+
+    TRY(bind_all(request, calls, &count));
+    TRY(calls_check_together(calls, count, &request->why));
+    *first = link_nonempty(calls, count);
+    return *first ? plan_choose(request->plan, *first, count > 1, choice, &request->why) : GEMMD_OK;
 }
 
 static gemmd_status run(const struct call *call, struct choice choice, unsigned lane,
                         struct reason *why)
 {
+    static _Alignas(64) char upload[MAX_UPLOAD_BYTES];
     const struct solution *solution = worker.catalogue.solutions[choice.index];
     struct steps steps;
 
+    steps.upload = upload;
     steps.count = 0;
     solution->lower(solution, call, &worker.device->targets[lane], &steps);
     TRY(worker.device->ops->run(worker.device, lane, &steps, why));
     worker.counters->solution_runs[choice.index]++;
-    worker.counters->flops += (uint64_t)call_flops(call);
+    worker.counters->flops += (uint64_t)fmin(call_flops(call), 0x1p63);
     return GEMMD_OK;
 }
 
 bool request_start(struct request *request, unsigned lane, double *estimate_ns)
 {
-    struct plan *plan = request->plan;
+    const struct call *call = NULL;
     struct choice choice;
-    struct call call;
 
-    request->status =
-        call_bind(&plan->problem, plan->expected_roles, &request->arguments, &call, &request->why);
-    if (request->status != GEMMD_OK || call_is_empty(&call))
+    request->status = check_and_choose(request, &call, &choice);
+    if (request->status != GEMMD_OK || !call)
         return false;
-    request->status = plan_choose(plan, &call, &choice, &request->why);
-    if (request->status != GEMMD_OK)
-        return false;
-    request->status = run(&call, choice, lane, &request->why);
+    request->status = run(call, choice, lane, &request->why);
     *estimate_ns += choice.estimate_ns;
     return true;
-}
-
-void request_free(struct request *request)
-{
-    FOR_EACH_ROLE(role)
-        object_drop((struct object *)request->buffers[role]);
-    object_drop((struct object *)request->plan);
-    free(request);
 }

@@ -6,19 +6,27 @@
 #include "daemon/worker/plan.h"
 #include "proto/ring.h"
 
+/* An argument with its handle resolved. */
+struct held_arg {
+    gemmd_arg_kind kind;
+    uint32_t key;
+    struct object *object; /* an operand's buffer, or the plan of a group's next product */
+    uint64_t value;
+};
+
 struct request {
     struct list node;
     struct queue *queue;
     uint64_t ticket; /* for a submit over the socket, the id of its message */
     uint64_t seen_failure;
 
-    struct plan *plan;
-    struct buffer *buffers[ROLE_LIMIT];
-    struct arguments arguments;
-
     uint64_t mark; /* it has finished when its lane reaches this */
     gemmd_status status;
     struct reason why;
+
+    struct plan *plan;
+    size_t arg_count;
+    struct held_arg args[];
 };
 
 /* Resolves the handles, under the client's lock. A mistake becomes the request's status, to be

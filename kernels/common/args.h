@@ -3,28 +3,65 @@
 #ifndef KERNELS_COMMON_ARGS_H
 #define KERNELS_COMMON_ARGS_H
 
+#include "kernels/common/complex.h"
 #include "kernels/common/epilogue.h"
+#include "kernels/common/input.h"
 
 /* The tiles that one launch computes. Its blocks share them out, however many there are. */
 struct tile_range {
     uint64_t first, end;
 };
 
-/* D (m x n) = epilogue(A (m x k) * B (n x k) transposed). D's rows are contiguous. */
+/* D (m x n) = epilogue(A (m x k) * B (n x k) transposed). */
 struct matmul_args {
     struct tensor a, b, d;
-    struct epilogue epilogue;
     uint64_t m, n, k, batch, outer_batch;
+    struct tile_range tiles;
+    struct epilogue epilogue;
+};
+
+/* A product with all that only the general kernels do. */
+struct product {
+    struct matmul_args matmul; /* its tiles are numbered through the whole list */
+    struct reading a_reading, b_reading;
+
+    /* If gated, where the second half lies in A or B and in the epilogue's tensors. */
+    uint64_t up_row, up_col;
+
+    struct tensor row_sums;     /* of the results before rounding */
+    struct tensor sum_a, sum_b; /* of each row of A and of B, as stored */
+    uint64_t stored_k;          /* for those, since k is 0 when alpha is */
+
+    struct tensor amax;
+    uint32_t amax_bits; /* gathered here, where atomics work, and then copied */
+    uint32_t padding;
+
+    struct complex_factors complex_factors;
+};
+
+/* Products in the device's memory. One launch computes them all. */
+struct product_list {
+    uint64_t address, count;
+};
+
+/* D (m x n) = alpha * A + beta * B, with rows that are contiguous in D. */
+struct transform_args {
+    struct tensor a, b, d;
+    struct reading a_reading;
+    struct factor alpha, beta;
+    uint64_t m, n, batch, outer_batch;
+    uint64_t padded_m, padded_n; /* of a swizzled D, which gets zeros there */
     struct tile_range tiles;
 };
 
 /* Operations on each of the m rows of n elements of a batch of matrices. */
 struct rows_args {
-    struct tensor x, y, gamma, bias, mean, invvar;
+    struct tensor x, y, gamma, bias, mean, invvar, mask;
     uint64_t m, n, batch, outer_batch;
     struct tile_range tiles;
     uint32_t threads_per_row; /* a power of two */
-    float epsilon;
+    float epsilon, scale;
+    uint16_t is_causal, subtracts_mean;
 };
 
 struct copy_args {
@@ -49,18 +86,27 @@ KERNEL_INLINE struct place tile_origin(const struct matmul_args *args, uint32_t 
     return origin;
 }
 
+KERNEL_INLINE bool is_gated(const struct product *product)
+{
+    return product->up_row || product->up_col;
+}
+
+/* The start of a row, numbered through a whole batch of matrices of `rows` rows. */
+KERNEL_INLINE struct place place_of_row(uint64_t row, uint64_t rows, uint64_t batch)
+{
+    struct place origin = {row % rows, 0, row / rows % batch, row / rows / batch};
+
+    return origin;
+}
+
 KERNEL_INLINE uint64_t row_count(const struct rows_args *args)
 {
     return args->m * args->batch * args->outer_batch;
 }
 
-/* The start of a row, numbered through the whole batch. */
 KERNEL_INLINE struct place row_origin(const struct rows_args *args, uint64_t row)
 {
-    uint64_t matrix = row / args->m;
-    struct place origin = {row % args->m, 0, matrix % args->batch, matrix / args->batch};
-
-    return origin;
+    return place_of_row(row, args->m, args->batch);
 }
 
 #endif

@@ -1,63 +1,115 @@
-/* What follows a product: act(alpha * sum + beta * C + bias), in f32, for every kernel. Each
- * run-time choice is made once for a whole fragment, so the code stays small and the loops tight.
- */
+/* What follows a product, for every kernel. The host lists the stages that a call needs, and a
+ * kernel runs them on a fragment of sums. Each choice is made once for a whole fragment, and each
+ * kind of stage exists once, so the code stays small and its loops tight. */
 #ifndef KERNELS_COMMON_EPILOGUE_H
 #define KERNELS_COMMON_EPILOGUE_H
 
-#include "kernels/common/tensor.h"
+#include "kernels/common/activations.h"
+#include "kernels/common/factor.h"
+#include "kernels/common/fragment.h"
 
-struct addend {
+enum stage_kind {
+    /* These load the stage's tensor. */
+    STAGE_MULTIPLY,       /* by it */
+    STAGE_MULTIPLY_ALPHA, /* likewise, but a zero wipes out even a NaN */
+    STAGE_ADD,            /* it times the factor, unless that is zero */
+    STAGE_GRADIENT,       /* multiply by the activation's slope at it times the factor */
+
+    STAGE_SCALE, /* by the factor, where a zero wipes out even a NaN */
+    STAGE_ACTIVATE,
+    STAGE_STORE, /* the values times the factor */
+    STAGE_AMAX,  /* gather the largest magnitude in the word at the tensor's address */
+};
+
+#define MAX_STAGES 10
+
+struct stage {
     struct tensor tensor;
-    float scale;
-    uint32_t padding;
+    struct factor factor;
 };
 
 struct epilogue {
-    struct addend addends[2]; /* C and the bias, where there are any */
-    uint32_t addend_count;
-    float alpha;
+    uint8_t kinds[MAX_STAGES];
+    uint8_t count;
+    uint8_t activation_stage; /* a gate's first half runs through this one, its second up to it */
     gemmd_activation activation;
-    uint32_t padding;
+    double clamp_min, clamp_max;
+    struct stage stages[MAX_STAGES];
 };
 
-/* 0.5 x (1 + tanh u) is x / (1 + exp(-2u)), and AMD's GPUs have no tanh. */
-KERNEL_INLINE float gelu(float x)
-{
-    float u = 0.7978845608028654f * x * (1.0f + 0.044715f * x * x);
+#define FOR_EACH_INDEX(i, count) \
+    UNROLL                       \
+    for (int i = 0; (i) < (count); (i)++)
 
-    return target_divide(x, 1.0f + target_exp(-2.0f * u));
+KERNEL_INLINE void gather_amax(uint32_t *word, const struct fragment *fragment, const real *values)
+{
+    float largest = 0;
+
+    FOR_EACH_VALUE(fragment, r, c)
+        if (fragment_has(fragment, r, c))
+            largest = max_magnitude(largest, (float)values[r * fragment->pattern.cols + c]);
+    if (bits_of_f32(largest) > *(volatile uint32_t *)word)
+        target_atomic_max(word, bits_of_f32(largest));
 }
 
-KERNEL_INLINE void activate(gemmd_activation activation, float *values, int count)
+KERNEL_INLINE void combine_loaded(const struct epilogue *epilogue, enum stage_kind kind,
+                                  real factor, real *values, const real *loaded, int count)
 {
-    if (activation == GEMMD_ACT_RELU) {
-        UNROLL
-        for (int i = 0; i < count; i++)
-            values[i] = values[i] > 0.0f ? values[i] : 0.0f;
-    } else if (activation == GEMMD_ACT_GELU) {
-        UNROLL
-        for (int i = 0; i < count; i++)
-            values[i] = gelu(values[i]);
+    struct limits limits = {(real)epilogue->clamp_min, (real)epilogue->clamp_max};
+
+    if (kind == STAGE_ADD) {
+        FOR_EACH_INDEX(i, count)
+            values[i] += factor * loaded[i];
+    } else if (kind == STAGE_GRADIENT && !IS_PLAIN) {
+        FOR_EACH_INDEX(i, count)
+            values[i] *= activation_slope(epilogue->activation, limits, factor * loaded[i]);
+    } else {
+        FOR_EACH_INDEX(i, count)
+            values[i] = kind == STAGE_MULTIPLY_ALPHA && loaded[i] == 0 ? 0 : values[i] * loaded[i];
     }
 }
 
-/* Turns a fragment of sums into results. `scratch` is as large as `values`. */
-KERNEL_INLINE void epilogue_apply(const struct epilogue *epilogue, const struct fragment *fragment,
-                                  float *values, float *scratch)
+KERNEL_INLINE void run_stage(const struct epilogue *epilogue, uint32_t index,
+                             const struct fragment *fragment, real *values, real *scratch)
 {
+    const struct stage *stage = &epilogue->stages[index];
+    enum stage_kind kind = (enum stage_kind)epilogue->kinds[index];
+    struct limits limits = {(real)epilogue->clamp_min, (real)epilogue->clamp_max};
+    real factor = factor_value(&stage->factor);
     int count = fragment_count(fragment);
 
-    UNROLL
-    for (int i = 0; i < count; i++)
-        values[i] *= epilogue->alpha;
-    NO_UNROLL
-    for (uint32_t a = 0; a < epilogue->addend_count; a++) {
-        fragment_load(fragment, &epilogue->addends[a].tensor, scratch);
-        UNROLL
-        for (int i = 0; i < count; i++)
-            values[i] += epilogue->addends[a].scale * scratch[i];
+    if (kind <= STAGE_GRADIENT) {
+        if (kind == STAGE_ADD && factor == 0)
+            return;
+        fragment_load(fragment, &stage->tensor, scratch);
+        combine_loaded(epilogue, kind, factor, values, scratch, count);
+    } else if (kind == STAGE_SCALE) {
+        FOR_EACH_INDEX(i, count)
+            values[i] = factor == 0 ? 0 : values[i] * factor;
+    } else if (kind == STAGE_ACTIVATE) {
+        activate(epilogue->activation, limits, values, count);
+    } else if (kind == STAGE_STORE && !IS_PLAIN) {
+        FOR_EACH_INDEX(i, count)
+            scratch[i] = values[i] * factor;
+        fragment_store(fragment, &stage->tensor, scratch);
+    } else if (!IS_PLAIN) {
+        gather_amax((uint32_t *)stage->tensor.address, fragment, values);
     }
-    activate(epilogue->activation, values, count);
+}
+
+/* Runs the stages from `first` up to `end`. `scratch` is as large as `values`. */
+KERNEL_INLINE void epilogue_run(const struct epilogue *epilogue, uint32_t first, uint32_t end,
+                                const struct fragment *fragment, real *values, real *scratch)
+{
+    NO_UNROLL
+    for (uint32_t index = first; index < end; index++)
+        run_stage(epilogue, index, fragment, values, scratch);
+}
+
+KERNEL_INLINE void epilogue_apply(const struct epilogue *epilogue, const struct fragment *fragment,
+                                  real *values, real *scratch)
+{
+    epilogue_run(epilogue, 0, epilogue->count, fragment, values, scratch);
 }
 
 #endif

@@ -6,6 +6,20 @@
 
 #define NEGATIVE_INFINITY f32_of_bits(F32_SIGN | F32_INFINITY)
 
+/* A causal mask hides the columns from this one on. */
+KERNEL_INLINE uint64_t visible_columns(const struct rows_args *args, uint64_t row)
+{
+    if (!args->is_causal)
+        return args->n;
+    return row + args->n >= args->m ? row + args->n - args->m + 1 : 0;
+}
+
+/* A mask of -inf hides its element, whatever that holds. */
+KERNEL_INLINE float logit(const struct rows_args *args, float x, float mask)
+{
+    return mask == NEGATIVE_INFINITY ? mask : args->scale * x + mask;
+}
+
 /* Together these make a row of nothing but -inf come out as zeros. */
 KERNEL_INLINE float softmax_shift(float largest)
 {

@@ -10,4 +10,23 @@
 #include "kernels/common/target_host.h"
 #endif
 
+/* A source file chooses what it computes in before it includes anything:
+ *   KERNEL_WIDE   double, where the default is float
+ *   KERNEL_PLAIN  only the common formats and the plain stages of the epilogue, to stay small */
+#ifdef KERNEL_WIDE
+typedef double real;
+#define IS_WIDE true
+#define FOR_REAL(name) name##_f64
+#else
+typedef float real;
+#define IS_WIDE false
+#define FOR_REAL(name) name##_f32
+#endif
+
+#ifdef KERNEL_PLAIN
+#define IS_PLAIN true
+#else
+#define IS_PLAIN false
+#endif
+
 #endif

@@ -1,4 +1,4 @@
-/* A batch of matrices as a kernel sees it, and reading and writing pieces of one. */
+/* A batch of matrices as a kernel sees it, and reading and writing its elements. */
 #ifndef KERNELS_COMMON_TENSOR_H
 #define KERNELS_COMMON_TENSOR_H
 
@@ -9,63 +9,19 @@ struct tensor {
     uint64_t address; /* on the device; 0: the operand is absent */
     uint64_t row_stride, col_stride, batch_stride, outer_stride;
     gemmd_type type;
-    uint32_t padding;
+    /* Not 0: swizzled, in runs of this many along the dimension whose stride is 1. The other
+     * stride is that dimension's padded length. Only A, B and a transform's D can be. */
+    uint32_t swizzle_run;
 };
 
 struct place {
     uint64_t row, col, batch, outer;
 };
 
-/* The elements that one thread handles at once: `rows` rows that lie `row_step` apart, each with
- * `cols` elements in runs of `run`, the runs `run_step` apart. Values are kept row after row. On a
- * GPU the pattern is constant, so that all the loops here unroll and values stay in registers. */
-struct pattern {
-    int rows, row_step, cols, run, run_step;
-};
-
-struct fragment {
-    struct pattern pattern;
-    struct place origin;      /* inside the matrix */
-    int rows_left, cols_left; /* from the origin to the matrix's edges, or at least far enough */
-};
-
-#define FRAGMENT_REACH (1 << 30)
-
-KERNEL_INLINE struct pattern pattern_of(int rows, int row_step, int cols, int run, int run_step)
+/* Whether the contiguous lines are the columns. A stride of 0 belongs to a dimension of one. */
+KERNEL_INLINE bool lies_by_columns(const struct tensor *tensor)
 {
-    struct pattern pattern = {rows, row_step, cols, run, run_step};
-
-    return pattern;
-}
-
-/* `count` neighbours in one row. */
-KERNEL_INLINE struct pattern pattern_of_run(int count)
-{
-    return pattern_of(1, 0, count, 1, 1);
-}
-
-KERNEL_INLINE int distance_to_edge(uint64_t from, uint64_t edge)
-{
-    return edge - from < FRAGMENT_REACH ? (int)(edge - from) : FRAGMENT_REACH;
-}
-
-KERNEL_INLINE struct fragment fragment_at(struct pattern pattern, struct place origin,
-                                          uint64_t rows, uint64_t cols)
-{
-    struct fragment fragment = {pattern, origin, distance_to_edge(origin.row, rows),
-                                distance_to_edge(origin.col, cols)};
-
-    return fragment;
-}
-
-KERNEL_INLINE int fragment_count(const struct fragment *fragment)
-{
-    return fragment->pattern.rows * fragment->pattern.cols;
-}
-
-KERNEL_INLINE int pattern_col(struct pattern pattern, int c)
-{
-    return c / pattern.run * pattern.run_step + c % pattern.run;
+    return tensor->row_stride == 1 || tensor->col_stride > 1;
 }
 
 KERNEL_INLINE uint64_t tensor_index(const struct tensor *tensor, struct place place)
@@ -74,88 +30,91 @@ KERNEL_INLINE uint64_t tensor_index(const struct tensor *tensor, struct place pl
            place.batch * tensor->batch_stride + place.outer * tensor->outer_stride;
 }
 
-KERNEL_INLINE uint32_t clamp_offset(int offset, int left)
+#define SWIZZLE_LINES 16
+
+KERNEL_INLINE uint64_t swizzled_index(const struct tensor *tensor, struct place place)
 {
-    return (uint32_t)(offset < left ? offset : left - 1);
+    if (!tensor->swizzle_run)
+        return tensor_index(tensor, place);
+
+    bool by_columns = tensor->row_stride == 1;
+    uint64_t inner = by_columns ? place.row : place.col, line = by_columns ? place.col : place.row;
+    uint64_t in_run = inner & (tensor->swizzle_run - 1), in_band = line % SWIZZLE_LINES;
+
+    return (line - in_band) * (by_columns ? tensor->col_stride : tensor->row_stride) +
+           (inner - in_run) * SWIZZLE_LINES + in_band * tensor->swizzle_run + in_run +
+           place.batch * tensor->batch_stride + place.outer * tensor->outer_stride;
 }
 
-/* Loads repeat the edge element instead of skipping, which frees them of branches. */
-#define DEFINE_FRAGMENT_ACCESS(constant, name, storage)                                           \
-    KERNEL_INLINE void fragment_load_##name(const struct fragment *f, const struct tensor *t,     \
-                                            float *values)                                        \
-    {                                                                                             \
-        const storage *origin = (const storage *)t->address + tensor_index(t, f->origin);         \
-                                                                                                  \
-        UNROLL                                                                                    \
-        for (int r = 0; r < f->pattern.rows; r++) {                                               \
-            const storage *row =                                                                  \
-                origin + clamp_offset(r * f->pattern.row_step, f->rows_left) * t->row_stride;     \
-                                                                                                  \
-            UNROLL                                                                                \
-            for (int c = 0; c < f->pattern.cols; c++)                                             \
-                values[r * f->pattern.cols + c] = decode_##name(                                  \
-                    row[clamp_offset(pattern_col(f->pattern, c), f->cols_left) * t->col_stride]); \
-        }                                                                                         \
-    }                                                                                             \
-                                                                                                  \
-    KERNEL_INLINE void fragment_store_##name(const struct fragment *f, const struct tensor *t,    \
-                                             const float *values)                                 \
-    {                                                                                             \
-        uint64_t origin = tensor_index(t, f->origin);                                             \
-                                                                                                  \
-        UNROLL                                                                                    \
-        for (int r = 0; r < f->pattern.rows; r++) {                                               \
-            uint64_t row = origin + (uint32_t)(r * f->pattern.row_step) * t->row_stride;          \
-                                                                                                  \
-            UNROLL                                                                                \
-            for (int c = 0; c < f->pattern.cols; c++) {                                           \
-                int col = pattern_col(f->pattern, c);                                             \
-                                                                                                  \
-                if (r * f->pattern.row_step < f->rows_left && col < f->cols_left)                 \
-                    ((storage *)t->address)[row + (uint32_t)col * t->col_stride] =                \
-                        (storage)encode_##name(values[r * f->pattern.cols + c]);                  \
-            }                                                                                     \
-        }                                                                                         \
+/* A packed element may straddle two bytes. The second is touched only if it does. */
+KERNEL_INLINE uint32_t load_code(uint64_t address, uint32_t bits, uint64_t index)
+{
+    if (bits == 32)
+        return ((const uint32_t *)address)[index];
+    if (bits == 16)
+        return ((const uint16_t *)address)[index];
+
+    const uint8_t *bytes = (const uint8_t *)address + index * bits / 8;
+    uint32_t shift = index * bits % 8;
+    uint32_t pair = shift + bits > 8 ? bytes[0] | (uint32_t)bytes[1] << 8 : bytes[0];
+    return pair >> shift & ((1u << bits) - 1);
+}
+
+/* Packed elements that share a byte must be stored by one thread. */
+KERNEL_INLINE void store_code(uint64_t address, uint32_t bits, uint64_t index, uint32_t code)
+{
+    uint8_t *bytes = (uint8_t *)address + index * bits / 8;
+    uint32_t shift = index * bits % 8;
+
+    if (bits == 32) {
+        ((uint32_t *)address)[index] = code;
+    } else if (bits == 16) {
+        ((uint16_t *)address)[index] = (uint16_t)code;
+    } else {
+        bytes[0] = (uint8_t)((shift ? bytes[0] & ((1u << shift) - 1) : 0) | code << shift);
+        if (shift + bits > 8)
+            bytes[1] = (uint8_t)(code >> (8 - shift));
     }
-NUMBER_FORMAT_LIST(DEFINE_FRAGMENT_ACCESS)
+}
 
-KERNEL_INLINE void fragment_load(const struct fragment *f, const struct tensor *t, float *values)
+/* Any real type; f64 and the integers only where `real` is double. */
+KERNEL_INLINE real element_get(const struct tensor *t, uint64_t index)
 {
-#define AS_BRANCH(constant, name, storage)  \
-    if (t->type == (constant))              \
-        fragment_load_##name(f, t, values); \
+    if (IS_WIDE && t->type == GEMMD_F64)
+        return (real)((const double *)t->address)[index];
+    if (IS_WIDE && t->type == GEMMD_I32)
+        return (real)((const int32_t *)t->address)[index];
+    if (IS_WIDE && t->type == GEMMD_I8)
+        return (real)((const int8_t *)t->address)[index];
+    return decode_float(t->type, load_code(t->address, type_bits(t->type), index));
+}
+
+/* Packed elements must be set in rising order. */
+KERNEL_INLINE void element_set(const struct tensor *t, uint64_t index, real value)
+{
+    /* A finite value must still be finite when it comes to saturate. */
+    bool overflows = IS_WIDE && type_bits(t->type) <= 8 && value - value == 0 &&
+                     (value > 0x1p100 || value < -0x1p100);
+    float narrow = overflows ? (value < 0 ? -0x1p100f : 0x1p100f) : (float)value;
+
+    if (IS_WIDE && t->type == GEMMD_F64)
+        ((double *)t->address)[index] = value;
+    else if (IS_WIDE && t->type == GEMMD_I32)
+        ((int32_t *)t->address)[index] = encode_integer(value, INT32_MAX);
+    else if (IS_WIDE && t->type == GEMMD_I8)
+        ((int8_t *)t->address)[index] = (int8_t)encode_integer(value, INT8_MAX);
     else
-    NUMBER_FORMAT_LIST(AS_BRANCH)
-    __builtin_unreachable();
-#undef AS_BRANCH
+        store_code(t->address, type_bits(t->type), index, encode_float(t->type, narrow));
 }
 
-KERNEL_INLINE void fragment_store(const struct fragment *f, const struct tensor *t,
-                                  const float *values)
+KERNEL_INLINE real tensor_get(const struct tensor *tensor, struct place place)
 {
-#define AS_BRANCH(constant, name, storage)   \
-    if (t->type == (constant))               \
-        fragment_store_##name(f, t, values); \
-    else
-    NUMBER_FORMAT_LIST(AS_BRANCH)
-    __builtin_unreachable();
-#undef AS_BRANCH
+    return element_get(tensor, tensor_index(tensor, place));
 }
 
-KERNEL_INLINE float tensor_get(const struct tensor *tensor, struct place place)
+KERNEL_INLINE void tensor_set(const struct tensor *tensor, struct place place, real value)
 {
-    struct fragment one = {pattern_of_run(1), place, 1, 1};
-    float value;
-
-    fragment_load(&one, tensor, &value);
-    return value;
-}
-
-KERNEL_INLINE void tensor_set(const struct tensor *tensor, struct place place, float value)
-{
-    struct fragment one = {pattern_of_run(1), place, 1, 1};
-
-    fragment_store(&one, tensor, &value);
+    element_set(tensor, tensor_index(tensor, place), value);
 }
 
 #endif

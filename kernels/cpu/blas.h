@@ -9,7 +9,7 @@
 
 /* With row order: (i, j) is at data[i * ld + j], or at data[j * ld + i] if transposed. */
 struct blas_matrix {
-    const float *data;
+    const void *data;
     int ld;
     bool transposed;
 };
@@ -18,8 +18,8 @@ struct blas_matrix {
 gemmd_status blas_open(unsigned threads, struct reason *why);
 unsigned blas_thread_count(void);
 
-/* c (m x n, row order) = alpha * a (m x k) * transpose(b (n x k)) + beta * c */
-void blas_multiply(int m, int n, int k, float alpha, struct blas_matrix a, struct blas_matrix b,
-                   float beta, float *c, int ldc);
+/* c (m x n, row order) = a (m x k) * transpose(b (n x k)), plus c if `add`, in f32, f64 or c64 */
+void blas_multiply(gemmd_type type, int m, int n, int k, struct blas_matrix a, struct blas_matrix b,
+                   bool add, void *c, int ldc);
 
 #endif

@@ -1,8 +1,7 @@
 #include <string.h>
 
 #include "kernels/cpu/functions.h"
-#include "kernels/ops/kernel_args.h"
-#include "kernels/ops/solution.h"
+#include "kernels/ops/product_args.h"
 #include "proto/util.h"
 
 /* Rough rates of one core. */
@@ -25,28 +24,37 @@ static double estimate_ns(const struct solution *self, const struct call *call,
            call_bytes(call) / BYTES_PER_NS;
 }
 
+#define ADD_STEP(kernel, type, value) \
+    (steps_add(steps, STEP_FUNCTION, (type[]){value}, sizeof(type))->function = (kernel))
+
+static void lower_matmul(const struct call *call, const struct target *target, struct steps *steps)
+{
+    static void (*const functions[])(const void *,
+                                     void *) = {[ARITHMETIC_F32] = cpu_matmul_f32,
+                                                [ARITHMETIC_F64] = cpu_matmul_f64,
+                                                [ARITHMETIC_INTEGER] = cpu_matmul_f64,
+                                                [ARITHMETIC_C32] = cpu_matmul_complex,
+                                                [ARITHMETIC_C64] = cpu_matmul_complex};
+    uint64_t tiles;
+    struct product_list list = upload_products(call, COMPLEX_BLOCK, target, steps, &tiles);
+
+    ADD_STEP(functions[arithmetic_of(&call->problem)], struct product_list, list);
+}
+
 static void lower(const struct solution *self, const struct call *call, const struct target *target,
                   struct steps *steps)
 {
-    union {
-        struct matmul_args matmul;
-        struct rows_args rows;
-        struct copy_args copy;
-    } args;
-    static void (*const functions[])(const void *, void *) = {
-        [GEMMD_OP_COPY] = cpu_copy,       [GEMMD_OP_MATMUL] = cpu_matmul,
-        [GEMMD_OP_SOFTMAX] = cpu_softmax, [GEMMD_OP_LAYERNORM] = cpu_layernorm,
-        [GEMMD_OP_AMAX] = cpu_amax,
-    };
-
-    (void)target;
     if (self->op == GEMMD_OP_MATMUL)
-        args.matmul = matmul_args_of(call);
+        lower_matmul(call, target, steps);
     else if (self->op == GEMMD_OP_COPY)
-        args.copy = copy_args_of(call);
+        ADD_STEP(cpu_copy, struct copy_args, copy_args_of(call));
+    else if (self->op == GEMMD_OP_TRANSFORM)
+        ADD_STEP(cpu_transform, struct transform_args, transform_args_of(call));
+    else if (self->op == GEMMD_OP_AMAX)
+        ADD_STEP(cpu_amax, struct rows_args, flat_rows_args_of(call));
     else
-        args.rows = self->op == GEMMD_OP_AMAX ? flat_rows_args_of(call) : rows_args_of(call);
-    steps_add(steps, STEP_FUNCTION, &args, sizeof args)->function = functions[self->op];
+        ADD_STEP(self->op == GEMMD_OP_SOFTMAX ? cpu_softmax : cpu_normalise, struct rows_args,
+                 rows_args_of(call));
 }
 
 #define AS_SOLUTION(constant, number, name) \

@@ -7,6 +7,9 @@
 /* Rows are handled in runs of at most this many elements, which stay in the first-level cache. */
 #define RUN_ELEMENTS 1024
 
+/* The side of the tiles in which a complex product is listed. */
+#define COMPLEX_BLOCK 512
+
 /* The run that starts at `place`, in rows that end at column `end`. */
 KERNEL_INLINE struct fragment run_at(struct place place, uint64_t end)
 {
@@ -15,9 +18,14 @@ KERNEL_INLINE struct fragment run_at(struct place place, uint64_t end)
     return (struct fragment){pattern_of_run(count), place, 1, count};
 }
 
-void cpu_matmul(const void *matmul_args, void *workspace);
+/* These take a struct product_list. */
+void cpu_matmul_f32(const void *product_list, void *workspace);
+void cpu_matmul_f64(const void *product_list, void *workspace);
+void cpu_matmul_complex(const void *product_list, void *workspace);
+
+void cpu_transform(const void *transform_args, void *workspace);
 void cpu_softmax(const void *rows_args, void *workspace);
-void cpu_layernorm(const void *rows_args, void *workspace);
+void cpu_normalise(const void *rows_args, void *workspace);
 void cpu_amax(const void *rows_args, void *workspace);
 void cpu_copy(const void *copy_args, void *workspace);
 

@@ -44,23 +44,42 @@ static void store_run(const struct walk *walk)
     fragment_store(&run, &walk->args->y, walk->values);
 }
 
+/* Like walk_on(), but the values are scaled and masked. */
+static bool walk_on_logits(struct walk *walk)
+{
+    const struct rows_args *args = walk->args;
+    float mask[RUN_ELEMENTS];
+
+    if (!walk_on(walk))
+        return false;
+
+    uint64_t visible = visible_columns(args, walk->run.origin.row);
+    if (args->mask.address)
+        load_beside(walk, &args->mask, mask);
+    for (int i = 0; i < walk->count; i++)
+        walk->values[i] = walk->run.origin.col + (uint64_t)i < visible
+                              ? logit(args, walk->values[i], args->mask.address ? mask[i] : 0)
+                              : NEGATIVE_INFINITY;
+    return true;
+}
+
 static void softmax_row(const struct rows_args *args, uint64_t row)
 {
     struct walk walk;
     float largest = -INFINITY;
     double sum = 0;
 
-    for (walk_start(&walk, args, row); walk_on(&walk);)
+    for (walk_start(&walk, args, row); walk_on_logits(&walk);)
         for (int i = 0; i < walk.count; i++)
             largest = walk.values[i] > largest ? walk.values[i] : largest;
 
     float shift = softmax_shift(largest);
-    for (walk_start(&walk, args, row); walk_on(&walk);)
+    for (walk_start(&walk, args, row); walk_on_logits(&walk);)
         for (int i = 0; i < walk.count; i++)
             sum += target_exp(walk.values[i] - shift);
 
     float scale = softmax_scale((float)sum);
-    for (walk_start(&walk, args, row); walk_on(&walk); store_run(&walk))
+    for (walk_start(&walk, args, row); walk_on_logits(&walk); store_run(&walk))
         for (int i = 0; i < walk.count; i++)
             walk.values[i] = target_exp(walk.values[i] - shift) * scale;
 }
@@ -83,12 +102,12 @@ static void normalise_run(struct walk *walk, float mean, float invvar)
     }
 }
 
-static void layernorm_row(const struct rows_args *args, uint64_t row)
+static void normalise_row(const struct rows_args *args, uint64_t row)
 {
     struct walk walk;
     double sum = 0, squares = 0;
 
-    for (walk_start(&walk, args, row); walk_on(&walk);)
+    for (walk_start(&walk, args, row); args->subtracts_mean && walk_on(&walk);)
         for (int i = 0; i < walk.count; i++)
             sum += walk.values[i];
 
@@ -110,11 +129,11 @@ void cpu_softmax(const void *rows_args, void *workspace)
         softmax_row(rows_args, row);
 }
 
-void cpu_layernorm(const void *rows_args, void *workspace)
+void cpu_normalise(const void *rows_args, void *workspace)
 {
     (void)workspace;
     for (uint64_t row = 0; row < row_count(rows_args); row++)
-        layernorm_row(rows_args, row);
+        normalise_row(rows_args, row);
 }
 
 void cpu_amax(const void *rows_args, void *workspace)

@@ -1,7 +1,6 @@
 /* Solutions for f16 and bf16 products on Hopper, one for each tile. */
 #include "kernels/hopper/catalogue.h"
-#include "kernels/ops/kernel_args.h"
-#include "kernels/ops/solution.h"
+#include "kernels/ops/product_args.h"
 #include "proto/util.h"
 
 /* The copy engine's rules. Its coordinates are signed 32-bit numbers and may pass the edge. */
@@ -40,12 +39,6 @@ struct tile {
 _Static_assert(sizeof(struct hopper_args) <= MAX_STEP_ARG_BYTES, "the arguments must fit a step");
 _Static_assert(sizeof(struct tensor_map) == TENSOR_MAP_BYTES, "the driver's size");
 
-/* Whether the contiguous lines are the columns. A stride of 0 belongs to a dimension of one. */
-static bool lies_by_columns(const struct tensor *tensor)
-{
-    return tensor->col_stride > 1 || (tensor->row_stride == 1 && tensor->col_stride == 0);
-}
-
 static uint64_t line_stride(const struct tensor *tensor)
 {
     return lies_by_columns(tensor) ? tensor->col_stride : tensor->row_stride;
@@ -56,19 +49,22 @@ static bool can_be_mapped(const struct tensor *tensor)
     uint64_t stride_bits =
         (line_stride(tensor) | tensor->batch_stride | tensor->outer_stride) * ELEMENT_BYTES;
 
-    return type_bytes(tensor->type) == ELEMENT_BYTES &&
+    return type_bits(tensor->type) == 8 * ELEMENT_BYTES &&
            (tensor->address | stride_bits) % MAP_ALIGNMENT == 0 &&
            stride_bits < MAX_MAP_STRIDE_BYTES;
 }
 
 static bool supports(const struct solution *self, const struct call *call)
 {
-    struct matmul_args args = matmul_args_of(call);
+    struct matmul_args args;
+
+    matmul_outline(call, &args);
+
     uint64_t largest = max_u64(max_u64(args.m, args.n), max_u64(args.batch, args.outer_batch));
 
     (void)self;
-    return args.k > 0 && max_u64(largest, args.k) <= MAX_DIMENSION && args.a.type == args.b.type &&
-           can_be_mapped(&args.a) && can_be_mapped(&args.b);
+    return matmul_is_plain(call) && args.k > 0 && max_u64(largest, args.k) <= MAX_DIMENSION &&
+           args.a.type == args.b.type && can_be_mapped(&args.a) && can_be_mapped(&args.b);
 }
 
 static uint64_t tile_count(const struct tile *tile, const struct matmul_args *args)
@@ -85,7 +81,10 @@ static double estimate_ns(const struct solution *self, const struct call *call,
                           const struct target *target)
 {
     const struct tile *tile = self->variant;
-    struct matmul_args args = matmul_args_of(call);
+    struct matmul_args args;
+
+    matmul_outline(call, &args);
+
     uint64_t waves = ceil_div(tile_count(tile, &args), cluster_count(tile, target));
     double results = (double)tile->m * tile->n;
     double loaded_bytes = (tile->m + (double)tile->n / tile->cluster) * ELEMENT_BYTES;

@@ -1,6 +1,8 @@
 // f16 and bf16 products on Hopper. Blocks stay resident and walk through the tiles. In each, one
 // thread feeds a ring of stages through the copy engine while the other warpgroups multiply, so a
 // tile's epilogue overlaps the loading of the next. The build defines HOPPER_INPUT as the type.
+#define KERNEL_PLAIN
+
 #include "kernels/hopper/store.cuh"
 #include "kernels/hopper/wgmma.cuh"
 

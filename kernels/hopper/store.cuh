@@ -4,9 +4,11 @@
 
 #include "kernels/hopper/ptx.cuh"
 
-// Of a 16 x 64 strip, a thread has two rows, and in each, two neighbours out of every eight.
-constexpr int STRIP_COLS_PER_THREAD = 16;
-constexpr int STRIP_VALUES = 2 * STRIP_COLS_PER_THREAD;
+// The epilogue takes half a strip at a time, since there are registers for no more. Of those
+// 16 x 32, a thread has two rows, and in each, two neighbours out of every eight.
+constexpr int PIECE_COLS = SLAB_SIDE / 2;
+constexpr int COLS_PER_THREAD = PIECE_COLS / 4;
+constexpr int PIECE_VALUES = 2 * COLS_PER_THREAD;
 
 // A warp's two strips of shared memory, used in turn.
 struct Strips {
@@ -29,28 +31,26 @@ KERNEL_INLINE Coordinates coordinates_in(const tensor &operand, uint64_t inner, 
 // Registers cannot be indexed, so this branches to the right moves. That keeps the epilogue
 // itself to one copy, in a rolled loop.
 template <int COUNT>
-KERNEL_INLINE void pick_strip(const float (&sums)[COUNT], int strip, float (&values)[STRIP_VALUES])
+KERNEL_INLINE void pick_piece(const float (&sums)[COUNT], int piece, float (&values)[PIECE_VALUES])
 {
-    UNROLL
-    for (int candidate = 0; candidate < COUNT / STRIP_VALUES; candidate++) {
-        if (candidate > 0 && candidate != strip)
+    FOR_EACH_INDEX(candidate, COUNT / PIECE_VALUES) {
+        if (candidate > 0 && candidate != piece)
             continue;
-        UNROLL
-        for (int i = 0; i < STRIP_VALUES; i++)
-            values[i / 2 % 2 * STRIP_COLS_PER_THREAD + i / 4 * 2 + i % 2] =
-                sums[candidate * STRIP_VALUES + i];
+        FOR_EACH_INDEX(i, PIECE_VALUES)
+            values[i / 2 % 2 * COLS_PER_THREAD + i / 4 * 2 + i % 2] =
+                sums[candidate * PIECE_VALUES + i];
     }
 }
 
 template <bool AS_BF16>
-KERNEL_INLINE void stage_strip(const float (&values)[STRIP_VALUES], uint32_t strip)
+KERNEL_INLINE void stage_piece(const float (&values)[PIECE_VALUES], uint32_t strip, int half)
 {
     const uint32_t row = lane_id() % 16;
 
     UNROLL
-    for (int c = 0; c < STRIP_COLS_PER_THREAD; c += 4) {
-        const float *upper = values + c, *lower = upper + STRIP_COLS_PER_THREAD;
-        const uint32_t chunk = c / 2 + lane_id() / 16;
+    for (int c = 0; c < COLS_PER_THREAD; c += 4) {
+        const float *upper = values + c, *lower = upper + COLS_PER_THREAD;
+        const uint32_t chunk = half * 4 + c / 2 + lane_id() / 16;
 
         store_matrices(
             strip + row * 128 + (chunk ^ row % 8) * 16, pack_pair(AS_BF16, upper[0], upper[1]),
@@ -59,23 +59,52 @@ KERNEL_INLINE void stage_strip(const float (&values)[STRIP_VALUES], uint32_t str
     }
 }
 
-KERNEL_INLINE void send_strip(const hopper_args &args, const float (&values)[STRIP_VALUES],
-                              const place &origin, Strips &strips)
+// The strip goes out with its second half. `origin` is the strip's.
+KERNEL_INLINE void send_piece(const hopper_args &args, const float (&values)[PIECE_VALUES],
+                              const place &origin, int half, Strips &strips)
 {
     const uint32_t strip = strips.first + strips.turn * STRIP_BYTES;
 
-    strips.turn ^= 1;
-    if (lane_id() == 0)
+    if (half == 0 && lane_id() == 0)
         await_stores_read<1>();
     __syncwarp();
     if (args.matmul.d.type == GEMMD_BF16)
-        stage_strip<true>(values, strip);
+        stage_piece<true>(values, strip, half);
     else
-        stage_strip<false>(values, strip);
+        stage_piece<false>(values, strip, half);
+    if (half == 0)
+        return;
     fence_for_copy_engine();
     __syncwarp();
     if (lane_id() == 0)
         store_box(args.d, coordinates_in(args.matmul.d, origin.col, origin.row, origin), strip);
+    strips.turn ^= 1;
+}
+
+KERNEL_INLINE void finish_piece(const hopper_args &args, float (&values)[PIECE_VALUES],
+                                const place &origin, int half, Strips &strips)
+{
+    const matmul_args &matmul = args.matmul;
+    const place mine = {origin.row + lane_id() / 4,
+                        origin.col + half * PIECE_COLS + lane_id() % 4 * 2, origin.batch,
+                        origin.outer};
+    // The copy engine writes whole 16-byte pieces, even past the end of a row.
+    const bool by_engine =
+        args.d_is_mapped && (matmul.n % 8 == 0 || origin.col + SLAB_SIDE <= matmul.n);
+    float scratch[PIECE_VALUES];
+
+    if ((matmul.epilogue.count || !by_engine) && mine.row < matmul.m && mine.col < matmul.n) {
+        const fragment piece =
+            fragment_at(pattern_of(2, 8, COLS_PER_THREAD, 2, 8), mine, matmul.m, matmul.n);
+        tensor d = matmul.d;
+
+        d.col_stride = 1; // as a constant, it saves a register for each address
+        epilogue_apply(&matmul.epilogue, &piece, values, scratch);
+        if (!by_engine)
+            fragment_store(&piece, &d, values);
+    }
+    if (by_engine)
+        send_piece(args, values, origin, half, strips);
 }
 
 // `origin` is that of the warp's 16 rows.
@@ -83,31 +112,15 @@ template <int COUNT>
 KERNEL_INLINE void finish_rows(const hopper_args &args, const float (&sums)[COUNT], place origin,
                                Strips &strips)
 {
-    const matmul_args &matmul = args.matmul;
-
-    if (origin.row >= matmul.m)
+    if (origin.row >= args.matmul.m)
         return;
     NO_UNROLL
-    for (int strip = 0; strip < COUNT / STRIP_VALUES && origin.col < matmul.n;
-         strip++, origin.col += SLAB_SIDE) {
-        const place mine = {origin.row + lane_id() / 4, origin.col + lane_id() % 4 * 2,
-                            origin.batch, origin.outer};
-        // The copy engine writes whole 16-byte pieces, even past the end of a row.
-        const bool by_engine =
-            args.d_is_mapped && (matmul.n % 8 == 0 || origin.col + SLAB_SIDE <= matmul.n);
-        float values[STRIP_VALUES], scratch[STRIP_VALUES];
+    for (int piece = 0; piece < COUNT / PIECE_VALUES && origin.col < args.matmul.n; piece++) {
+        float values[PIECE_VALUES];
 
-        pick_strip(sums, strip, values);
-        if (mine.row < matmul.m && mine.col < matmul.n) {
-            const fragment piece = fragment_at(pattern_of(2, 8, STRIP_COLS_PER_THREAD, 2, 8), mine,
-                                               matmul.m, matmul.n);
-
-            epilogue_apply(&matmul.epilogue, &piece, values, scratch);
-            if (!by_engine)
-                fragment_store(&piece, &matmul.d, values);
-        }
-        if (by_engine)
-            send_strip(args, values, origin, strips);
+        pick_piece(sums, piece, values);
+        finish_piece(args, values, origin, piece % 2, strips);
+        origin.col += piece % 2 * SLAB_SIDE;
     }
 }
 

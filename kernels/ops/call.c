@@ -2,8 +2,8 @@
 
 #include <inttypes.h>
 #include <math.h>
-#include <string.h>
 
+#include "proto/util.h"
 #include "proto/words.h"
 
 #define DEFAULT_EPSILON 1e-5
@@ -14,15 +14,10 @@ static const char *role_name(gemmd_role role)
     return word_name(&role_words, role);
 }
 
-static const struct operand_rule *rule_of(const struct call *call, gemmd_role role)
-{
-    return &op_rule(call->problem.op)->operands[role];
-}
-
 static gemmd_status not_taken(const struct call *call, const char *name, struct reason *why)
 {
-    return REFUSE(why, GEMMD_INVALID, "%s is given, but %s has no use for it", name,
-                  word_name(&op_words, call->problem.op));
+    return REFUSE(why, GEMMD_INVALID, "%s is given, but %s has no use for it here", name,
+                  problem_title(&call->problem));
 }
 
 static gemmd_status bind_sizes(const struct arguments *arguments, struct call *call,
@@ -30,17 +25,16 @@ static gemmd_status bind_sizes(const struct arguments *arguments, struct call *c
 {
     for (gemmd_size key = GEMMD_SIZE_M; key < GEMMD_SIZE_M + SIZE_COUNT; key++) {
         uint64_t *size = problem_size(&call->problem, key);
-        uint64_t given = arguments->sizes[SIZE_INDEX(key)];
 
         if (!(arguments->sizes_given & SIZE_BIT(key)))
             continue;
         if (!(op_rule(call->problem.op)->sizes & SIZE_BIT(key)))
             return not_taken(call, word_name(&size_words, key), why);
-        if (given > *size)
+        if (arguments->sizes[SIZE_INDEX(key)] > *size)
             return REFUSE(why, GEMMD_INVALID,
                           "%s is %" PRIu64 " but must be at most the plan's %" PRIu64,
-                          word_name(&size_words, key), given, *size);
-        *size = given;
+                          word_name(&size_words, key), arguments->sizes[SIZE_INDEX(key)], *size);
+        *size = arguments->sizes[SIZE_INDEX(key)];
     }
     return GEMMD_OK;
 }
@@ -48,8 +42,47 @@ static gemmd_status bind_sizes(const struct arguments *arguments, struct call *c
 static void set_default_scalars(struct call *call)
 {
     call->scalars[SCALAR_INDEX(GEMMD_SCALAR_ALPHA)] = 1;
-    call->scalars[SCALAR_INDEX(GEMMD_SCALAR_BETA)] = call->roles & ROLE_BIT(GEMMD_ROLE_C) ? 1 : 0;
+    call->scalars[SCALAR_INDEX(GEMMD_SCALAR_BETA)] =
+        call_has(call, op_rule(call->problem.op)->beta_scales);
     call->scalars[SCALAR_INDEX(GEMMD_SCALAR_EPSILON)] = DEFAULT_EPSILON;
+    call->scalars[SCALAR_INDEX(GEMMD_SCALAR_CLAMP_MIN)] = -INFINITY;
+    call->scalars[SCALAR_INDEX(GEMMD_SCALAR_CLAMP_MAX)] = INFINITY;
+}
+
+static unsigned scalars_taken(const gemmd_problem *problem)
+{
+    unsigned taken = op_rule(problem->op)->scalars;
+
+    if (!is_complex(problem))
+        taken &= ~(SCALAR_BIT(GEMMD_SCALAR_ALPHA_IMAG) | SCALAR_BIT(GEMMD_SCALAR_BETA_IMAG));
+    if (problem->activation != GEMMD_ACT_CLAMP)
+        taken &= ~(SCALAR_BIT(GEMMD_SCALAR_CLAMP_MIN) | SCALAR_BIT(GEMMD_SCALAR_CLAMP_MAX));
+    return taken;
+}
+
+static bool has_beta(const struct call *call)
+{
+    return call_scalar(call, GEMMD_SCALAR_BETA) != 0 ||
+           call_scalar(call, GEMMD_SCALAR_BETA_IMAG) != 0;
+}
+
+static gemmd_status check_scalars(const struct call *call, struct reason *why)
+{
+    gemmd_role scaled = op_rule(call->problem.op)->beta_scales;
+    double epsilon = call_scalar(call, GEMMD_SCALAR_EPSILON);
+    double least = call_scalar(call, GEMMD_SCALAR_CLAMP_MIN),
+           most = call_scalar(call, GEMMD_SCALAR_CLAMP_MAX);
+
+    if (!(epsilon >= 0) || isinf(epsilon))
+        return REFUSE(why, GEMMD_INVALID, "epsilon is %g but must be finite and not negative",
+                      epsilon);
+    if (!(least <= most))
+        return REFUSE(why, GEMMD_INVALID, "clamp_min is %g but must be at most clamp_max, %g",
+                      least, most);
+    if (has_beta(call) && !call_has(call, scaled))
+        return REFUSE(why, GEMMD_INVALID, "beta is %g but must be 0 when no %s is given",
+                      call_scalar(call, GEMMD_SCALAR_BETA), role_name(scaled));
+    return GEMMD_OK;
 }
 
 static gemmd_status bind_scalars(const struct arguments *arguments, struct call *call,
@@ -59,31 +92,55 @@ static gemmd_status bind_scalars(const struct arguments *arguments, struct call 
     for (gemmd_scalar key = GEMMD_SCALAR_ALPHA; key < GEMMD_SCALAR_ALPHA + SCALAR_COUNT; key++) {
         if (!(arguments->scalars_given & SCALAR_BIT(key)))
             continue;
-        if (!(op_rule(call->problem.op)->scalars & SCALAR_BIT(key)))
+        if (!(scalars_taken(&call->problem) & SCALAR_BIT(key)))
             return not_taken(call, word_name(&scalar_words, key), why);
         call->scalars[SCALAR_INDEX(key)] = arguments->scalars[SCALAR_INDEX(key)];
     }
+    return check_scalars(call, why);
+}
 
-    double epsilon = call_scalar(call, GEMMD_SCALAR_EPSILON);
-    if (!(epsilon >= 0) || isinf(epsilon))
-        return REFUSE(why, GEMMD_INVALID, "epsilon is %g but must be finite and not negative",
-                      epsilon);
-    if (call_scalar(call, GEMMD_SCALAR_BETA) != 0 && !(call->roles & ROLE_BIT(GEMMD_ROLE_C)))
-        return REFUSE(why, GEMMD_INVALID, "beta is %g but must be 0 when no c is given",
-                      call_scalar(call, GEMMD_SCALAR_BETA));
+static gemmd_status check_roles_taken(const struct call *call, struct reason *why)
+{
+    const struct op_rule *op = op_rule(call->problem.op);
+    unsigned all_flags = 0;
+
+    FOR_EACH_ROLE_IN(role, call->roles) {
+        gemmd_role needed = op->operands[role].needs;
+
+        if (!operand_flags(&call->problem, role))
+            return not_taken(call, role_name(role), why);
+        if (needed && !call_has(call, needed))
+            return REFUSE(why, GEMMD_INVALID, "%s is given, but not the %s that it scales",
+                          role_name(role), role_name(needed));
+        all_flags |= op->operands[role].flags;
+    }
+    if (call->problem.bias_axis && !(all_flags & ALONG_BIAS_AXIS) &&
+        call->problem.activation_mode != GEMMD_GATED)
+        return REFUSE(why, GEMMD_INVALID,
+                      "bias_axis is set, but no bias or other vector along it is given");
     return GEMMD_OK;
 }
 
 /* The operands that a zero scalar switches off. They may be absent, and are never read. */
 static uint64_t unread_roles(const struct call *call)
 {
-    uint64_t roles = 0;
+    uint64_t roles = has_beta(call) ? 0 : ROLE_BIT(op_rule(call->problem.op)->beta_scales);
 
-    if (call_scalar(call, GEMMD_SCALAR_ALPHA) == 0)
-        roles |= ROLE_BIT(GEMMD_ROLE_A) | ROLE_BIT(GEMMD_ROLE_B);
-    if (call_scalar(call, GEMMD_SCALAR_BETA) == 0)
-        roles |= ROLE_BIT(GEMMD_ROLE_C);
-    return roles;
+    if (call_has_alpha(call))
+        return roles;
+    if (!call_has(call, GEMMD_ROLE_SUM_A))
+        roles |= ROLE_BIT(GEMMD_ROLE_A);
+    if (!call_has(call, GEMMD_ROLE_SUM_B) && call->problem.op == GEMMD_OP_MATMUL)
+        roles |= ROLE_BIT(GEMMD_ROLE_B);
+    return roles | ROLE_BIT(GEMMD_ROLE_SCALE_A) | ROLE_BIT(GEMMD_ROLE_SCALE_B);
+}
+
+/* A complex number is aligned as its parts are, and a packed one to a byte. */
+static uint32_t alignment_of(gemmd_type type)
+{
+    uint32_t bytes = (uint32_t)ceil_div(type_bits(type), 8);
+
+    return type == GEMMD_C32 || type == GEMMD_C64 ? bytes / 2 : bytes;
 }
 
 static gemmd_status bind_operand(const struct binding *binding, gemmd_role role, struct call *call,
@@ -92,11 +149,10 @@ static gemmd_status bind_operand(const struct binding *binding, gemmd_role role,
     struct operand *operand = &call->operands[role];
 
     TRY(operand_shape(&call->problem, role, operand, why));
-    if (binding->offset % type_bytes(operand->tensor.type) != 0)
+    if (binding->offset % alignment_of(operand->tensor.type) != 0)
         return REFUSE(why, GEMMD_INVALID,
-                      "the offset of %s is %" PRIu64
-                      " but must be a multiple of %u, the size of %s",
-                      role_name(role), binding->offset, type_bytes(operand->tensor.type),
+                      "the offset of %s is %" PRIu64 " but must be a multiple of %u for %s",
+                      role_name(role), binding->offset, alignment_of(operand->tensor.type),
                       word_name(&type_words, operand->tensor.type));
     if (binding->offset > binding->buffer_bytes ||
         operand->extent_bytes > binding->buffer_bytes - binding->offset)
@@ -107,42 +163,8 @@ static gemmd_status bind_operand(const struct binding *binding, gemmd_role role,
                       binding->buffer_bytes);
     operand->tensor.address = binding->buffer_address + binding->offset;
     operand->in_host_buffer = binding->in_host_buffer;
-    return GEMMD_OK;
-}
-
-static gemmd_status check_apart(const struct call *call, const struct arguments *arguments,
-                                gemmd_role output, gemmd_role other, struct reason *why)
-{
-    const struct operand *x = &call->operands[output], *y = &call->operands[other];
-    bool may_replace = rule_of(call, output)->in_place_of == other;
-
-    if (x->tensor.address + x->extent_bytes <= y->tensor.address ||
-        y->tensor.address + y->extent_bytes <= x->tensor.address || !x->extent_bytes ||
-        !y->extent_bytes || (may_replace && memcmp(&x->tensor, &y->tensor, sizeof x->tensor) == 0))
-        return GEMMD_OK;
-
-    struct footprint written = operand_footprint(x, arguments->bindings[output].offset);
-    struct footprint used = operand_footprint(y, arguments->bindings[other].offset);
-    enum overlap overlap = overlap_between(&written, &used);
-    if (overlap == APART)
-        return GEMMD_OK;
-    return REFUSE(why, GEMMD_INVALID, "the output %s %s %s, but must lie apart from it%s",
-                  role_name(output),
-                  overlap == OVERLAPPING ? "overlaps" : "interleaves too finely to verify with",
-                  role_name(other), may_replace ? " or have the same offset and layout" : "");
-}
-
-static gemmd_status check_outputs_apart(const struct call *call, const struct arguments *arguments,
-                                        struct reason *why)
-{
-    FOR_EACH_ROLE(output) {
-        if (!(call->roles & ROLE_BIT(output)) || !(rule_of(call, output)->flags & OUTPUT))
-            continue;
-        FOR_EACH_ROLE(other) {
-            if (other != output && (call->roles & ROLE_BIT(other)))
-                TRY(check_apart(call, arguments, output, other, why));
-        }
-    }
+    if (operand_flags(&call->problem, role) & OUTPUT)
+        call->output_roles |= ROLE_BIT(role);
     return GEMMD_OK;
 }
 
@@ -152,21 +174,19 @@ gemmd_status call_bind(const gemmd_problem *planned, uint64_t expected_roles,
     *call = (struct call){.problem = *planned, .roles = arguments->roles_given};
     TRY(bind_sizes(arguments, call, why));
     TRY(bind_scalars(arguments, call, why));
-    call->roles &= ~unread_roles(call);
-    expected_roles &= ~unread_roles(call);
-    FOR_EACH_ROLE(role) {
-        unsigned flags = rule_of(call, role)->flags;
+    TRY(check_roles_taken(call, why));
 
-        if (!flags && (arguments->roles_given & ROLE_BIT(role)))
-            return not_taken(call, role_name(role), why);
-        if (call->roles & ROLE_BIT(role))
-            TRY(bind_operand(&arguments->bindings[role], role, call, why));
-        else if (expected_roles & ROLE_BIT(role))
+    uint64_t unread = unread_roles(call);
+    call->roles &= ~unread;
+    FOR_EACH_ROLE_IN(role, (call->roles | expected_roles) & ~unread) {
+        if (!call_has(call, role))
             return REFUSE(why, GEMMD_INVALID, "the operand %s is missing, though the %s",
                           role_name(role),
-                          flags & OPTIONAL ? "problem describes it" : "operation needs it");
+                          operand_flags(planned, role) & OPTIONAL ? "problem describes it"
+                                                                  : "operation needs it");
+        TRY(bind_operand(&arguments->bindings[role], role, call, why));
     }
-    return check_outputs_apart(call, arguments, why);
+    return GEMMD_OK;
 }
 
 void call_imagine(const gemmd_problem *planned, struct call *call)
@@ -175,18 +195,21 @@ void call_imagine(const gemmd_problem *planned, struct call *call)
 
     *call = (struct call){.problem = *planned, .roles = problem_expected_roles(planned)};
     set_default_scalars(call);
-    FOR_EACH_ROLE(role) {
-        if (!(call->roles & ROLE_BIT(role)))
-            continue;
+    FOR_EACH_ROLE_IN(role, call->roles) {
         operand_shape(planned, role, &call->operands[role], &unused);
         call->operands[role].tensor.address = IMAGINARY_ADDRESS;
     }
 }
 
-/* Every operation has either a D or a Y. Rows with no elements have no statistics either. */
+/* Rows with no elements have no statistics either. */
 bool call_is_empty(const struct call *call)
 {
-    return !call->operands[GEMMD_ROLE_D].extent_bytes && !call->operands[GEMMD_ROLE_Y].extent_bytes;
+    FOR_EACH_ROLE_IN(role, call->output_roles &
+                               ~(ROLE_BIT(GEMMD_ROLE_MEAN) | ROLE_BIT(GEMMD_ROLE_INVVAR))) {
+        if (call->operands[role].extent_bytes)
+            return false;
+    }
+    return true;
 }
 
 static double element_count(const struct operand *operand)
@@ -197,18 +220,26 @@ static double element_count(const struct operand *operand)
 
 double call_flops(const struct call *call)
 {
-    return 2 * element_count(&call->operands[GEMMD_ROLE_A]) * (double)call->problem.n;
+    double flops = 0;
+
+    for (; call && call->problem.op == GEMMD_OP_MATMUL; call = call->next)
+        flops += (is_complex(&call->problem) ? 8 : 2) *
+                 element_count(&call->operands[GEMMD_ROLE_A]) *
+                 (double)call->operands[GEMMD_ROLE_B].cols;
+    return flops;
 }
 
 double call_bytes(const struct call *call)
 {
     double bytes = 0;
 
-    FOR_EACH_ROLE(role) {
-        const struct operand *operand = &call->operands[role];
+    for (; call; call = call->next) {
+        FOR_EACH_ROLE_IN(role, call->roles) {
+            const struct operand *operand = &call->operands[role];
 
-        bytes += fmin((double)operand->extent_bytes,
-                      element_count(operand) * type_bytes(operand->tensor.type));
+            bytes += fmin((double)operand->extent_bytes,
+                          element_count(operand) * type_bits(operand->tensor.type) / 8);
+        }
     }
     return bytes;
 }

@@ -4,16 +4,16 @@
 #ifndef KERNELS_OPS_CALL_H
 #define KERNELS_OPS_CALL_H
 
-#include "kernels/ops/shape.h"
+#include "kernels/ops/problem_check.h"
 
 struct binding {
-    uint64_t buffer_address; /* on the device; tells buffers apart */
+    uint64_t buffer_address; /* on the device */
     uint64_t buffer_bytes;
     uint64_t offset;
     bool in_host_buffer;
 };
 
-/* Unchecked, except that the keys exist. */
+/* Unchecked, except that the keys exist. Only what is marked as given need be set. */
 struct arguments {
     uint64_t roles_given;
     unsigned scalars_given, sizes_given;
@@ -25,13 +25,25 @@ struct arguments {
 struct call {
     gemmd_problem problem; /* with this request's sizes */
     uint64_t roles;        /* the operands to read or write; the others are all zeros */
+    uint64_t output_roles;
     struct operand operands[ROLE_LIMIT];
     double scalars[SCALAR_COUNT];
+    const struct call *next; /* in a group */
 };
+
+/* Goes through the set bits of a mask of roles. */
+#define FOR_EACH_ROLE_IN(role, mask)                                             \
+    for (uint64_t left_##role = (mask), role;                                    \
+         left_##role && ((role) = (uint64_t)__builtin_ctzll(left_##role), true); \
+         left_##role &= left_##role - 1)
 
 /* `planned` must have passed problem_check(), and `expected_roles` be its own. */
 gemmd_status call_bind(const gemmd_problem *planned, uint64_t expected_roles,
                        const struct arguments *arguments, struct call *call, struct reason *why);
+
+/* Checks the calls of one request against each other, and each against itself: every output lies
+ * apart from all else, and a group can be one launch. */
+gemmd_status calls_check_together(const struct call *calls, size_t count, struct reason *why);
 
 /* A call of the whole problem on aligned operands in device buffers, to rank solutions by. */
 void call_imagine(const gemmd_problem *planned, struct call *call);
@@ -39,14 +51,25 @@ void call_imagine(const gemmd_problem *planned, struct call *call);
 /* Whether there is nothing to write. No solution is asked to run such a call. */
 bool call_is_empty(const struct call *call);
 
+/* These count the rest of the group too. The bytes are those that must move at the least. */
 double call_flops(const struct call *call);
-
-/* Those that must move to or from memory at the least. */
 double call_bytes(const struct call *call);
 
 static inline double call_scalar(const struct call *call, gemmd_scalar key)
 {
     return call->scalars[SCALAR_INDEX(key)];
+}
+
+static inline bool call_has(const struct call *call, gemmd_role role)
+{
+    return call->roles & ROLE_BIT(role);
+}
+
+/* Whether A and B are multiplied at all. */
+static inline bool call_has_alpha(const struct call *call)
+{
+    return call_scalar(call, GEMMD_SCALAR_ALPHA) != 0 ||
+           call_scalar(call, GEMMD_SCALAR_ALPHA_IMAG) != 0;
 }
 
 #endif

@@ -2,7 +2,7 @@
 
 #include "proto/util.h"
 
-static struct tensor tensor_of(const struct call *call, gemmd_role role, bool transposed)
+struct tensor tensor_of(const struct call *call, gemmd_role role, bool transposed)
 {
     struct tensor tensor = call->operands[role].tensor;
 
@@ -13,42 +13,47 @@ static struct tensor tensor_of(const struct call *call, gemmd_role role, bool tr
     return tensor;
 }
 
-static void add_addend(struct epilogue *epilogue, struct tensor tensor, double scale)
+struct factor factor_of(const struct call *call, double given, gemmd_role held, gemmd_role scale)
 {
-    if (tensor.address)
-        epilogue->addends[epilogue->addend_count++] = (struct addend){tensor, (float)scale, 0};
+    const struct tensor *value = &call->operands[held].tensor;
+
+    return (struct factor){given, value->address, call->operands[scale].tensor.address, value->type,
+                           0};
 }
 
-/* Where D's columns are the contiguous lines, the kernels compute its transpose from B and A. */
-struct matmul_args matmul_args_of(const struct call *call)
+struct reading scaled_reading(const struct call *call, gemmd_role scale, bool transposed)
 {
     const gemmd_problem *problem = &call->problem;
-    const struct tensor *d = &call->operands[GEMMD_ROLE_D].tensor;
-    bool flip = d->row_stride == 1 || d->col_stride > 1;
-    struct tensor a = tensor_of(call, GEMMD_ROLE_A, false), b = tensor_of(call, GEMMD_ROLE_B, true);
-    struct matmul_args args = {
-        .a = flip ? b : a,
-        .b = flip ? a : b,
-        .d = tensor_of(call, GEMMD_ROLE_D, flip),
-        .epilogue.activation = problem->activation,
-        .m = flip ? problem->n : problem->m,
-        .n = flip ? problem->m : problem->n,
-        .k = a.address ? problem->k : 0,
-        .batch = problem->batch,
-        .outer_batch = problem->outer_batch,
-    };
+    struct scale_block block =
+        scale_block_of(scale == GEMMD_ROLE_SCALE_A ? problem->scale_a_mode : problem->scale_b_mode);
 
-    /* An empty sum stays zero even if alpha is not finite. */
-    args.epilogue.alpha = args.k ? (float)call_scalar(call, GEMMD_SCALAR_ALPHA) : 0;
-    add_addend(&args.epilogue, tensor_of(call, GEMMD_ROLE_C, flip),
-               call_scalar(call, GEMMD_SCALAR_BETA));
-    add_addend(&args.epilogue, tensor_of(call, GEMMD_ROLE_BIAS, flip), 1);
-    return args;
+    return (struct reading){tensor_of(call, scale, transposed),
+                            transposed ? block.depth_shift : block.row_shift,
+                            transposed ? block.row_shift : block.depth_shift, 0};
 }
 
-uint64_t matmul_tile_count(const struct matmul_args *args, uint32_t tile_m, uint32_t tile_n)
+struct transform_args transform_args_of(const struct call *call)
 {
-    return ceil_div(args->m, tile_m) * ceil_div(args->n, tile_n) * args->batch * args->outer_batch;
+    const struct operand *d = &call->operands[GEMMD_ROLE_D];
+    bool flip = lies_by_columns(&d->tensor);
+
+    return (struct transform_args){
+        .a = tensor_of(call, GEMMD_ROLE_A, flip),
+        .b = tensor_of(call, GEMMD_ROLE_B, flip),
+        .d = tensor_of(call, GEMMD_ROLE_D, flip),
+        .a_reading = scaled_reading(call, GEMMD_ROLE_SCALE_A, flip),
+        /* Where a zero has left its operand out, what is held must not make a NaN of it. */
+        .alpha = factor_of(call, call_scalar(call, GEMMD_SCALAR_ALPHA),
+                           call_has(call, GEMMD_ROLE_A) ? GEMMD_ROLE_ALPHA : 0, 0),
+        .beta = factor_of(call, call_scalar(call, GEMMD_SCALAR_BETA),
+                          call_has(call, GEMMD_ROLE_B) ? GEMMD_ROLE_BETA : 0, 0),
+        .m = flip ? d->cols : d->rows,
+        .n = flip ? d->rows : d->cols,
+        .batch = d->batch,
+        .outer_batch = d->outer_batch,
+        .padded_m = flip ? d->padded_cols : d->padded_rows,
+        .padded_n = flip ? d->padded_rows : d->padded_cols,
+    };
 }
 
 struct rows_args rows_args_of(const struct call *call)
@@ -60,11 +65,15 @@ struct rows_args rows_args_of(const struct call *call)
         .bias = call->operands[GEMMD_ROLE_BIAS].tensor,
         .mean = call->operands[GEMMD_ROLE_MEAN].tensor,
         .invvar = call->operands[GEMMD_ROLE_INVVAR].tensor,
+        .mask = call->operands[GEMMD_ROLE_MASK].tensor,
         .m = call->problem.m,
         .n = call->problem.n,
         .batch = call->problem.batch,
         .outer_batch = call->problem.outer_batch,
         .epsilon = (float)call_scalar(call, GEMMD_SCALAR_EPSILON),
+        .scale = (float)call_scalar(call, GEMMD_SCALAR_ALPHA),
+        .is_causal = call->problem.masking == GEMMD_CAUSAL,
+        .subtracts_mean = call->problem.op == GEMMD_OP_LAYERNORM,
     };
 }
 

@@ -6,13 +6,20 @@
 #include "kernels/ops/call.h"
 
 /* These leave the tiles and the threads for a row to the solution. */
-struct matmul_args matmul_args_of(const struct call *call);
+struct transform_args transform_args_of(const struct call *call);
 struct rows_args rows_args_of(const struct call *call);
 struct copy_args copy_args_of(const struct call *call);
 
 /* X's elements in as few and as long rows as its layout allows, for when their order is free. */
 struct rows_args flat_rows_args_of(const struct call *call);
 
-uint64_t matmul_tile_count(const struct matmul_args *args, uint32_t tile_m, uint32_t tile_n);
+/* All zeros where the call lacks the operand. */
+struct tensor tensor_of(const struct call *call, gemmd_role role, bool transposed);
+
+/* Either role may be 0 or absent. */
+struct factor factor_of(const struct call *call, double given, gemmd_role held, gemmd_role scale);
+
+/* Applies scale_a or scale_b to each element. */
+struct reading scaled_reading(const struct call *call, gemmd_role scale, bool transposed);
 
 #endif

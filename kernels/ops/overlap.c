@@ -6,7 +6,6 @@
 #include <stdbool.h>
 
 #define MAX_TERMS (2 * FOOTPRINT_AXES + 1)
-#define MAX_TRIES 200000
 
 /* stride * x for 0 <= x <= most */
 struct term {
@@ -59,15 +58,13 @@ static enum overlap search(const struct term *terms, int count, int64_t target, 
     return APART;
 }
 
-static enum overlap solve(const struct equation *equation)
+static enum overlap solve(const struct equation *equation, int *tries_left)
 {
-    int tries_left = MAX_TRIES;
-
-    return search(equation->terms, equation->count, equation->target, &tries_left);
+    return search(equation->terms, equation->count, equation->target, tries_left);
 }
 
 /* Two different elements meet if their indices first differ on some axis, upwards. */
-enum overlap overlap_within(const struct footprint *footprint)
+enum overlap overlap_within(const struct footprint *footprint, int *tries_left)
 {
     for (int first = 0; first < FOOTPRINT_AXES; first++) {
         struct equation equation = {0};
@@ -80,21 +77,21 @@ enum overlap overlap_within(const struct footprint *footprint)
             add_term(&equation, (int64_t)footprint->strides[axis], axis == first ? 1 : -last, last);
         }
 
-        enum overlap found = solve(&equation);
+        enum overlap found = solve(&equation, tries_left);
         if (found != APART)
             return found;
     }
     return APART;
 }
 
-enum overlap overlap_between(const struct footprint *a, const struct footprint *b)
+enum overlap overlap_between(const struct footprint *a, const struct footprint *b, int *tries_left)
 {
     struct equation equation = {.target = (int64_t)b->start - (int64_t)a->start};
 
-    add_term(&equation, 1, 1 - (int64_t)b->element_bytes, (int64_t)a->element_bytes - 1);
+    add_term(&equation, 1, 1 - (int64_t)b->element_size, (int64_t)a->element_size - 1);
     for (int axis = 0; axis < FOOTPRINT_AXES; axis++) {
         add_term(&equation, (int64_t)a->strides[axis], 0, (int64_t)a->counts[axis] - 1);
         add_term(&equation, (int64_t)b->strides[axis], 1 - (int64_t)b->counts[axis], 0);
     }
-    return solve(&equation);
+    return solve(&equation, tries_left);
 }

@@ -10,6 +10,28 @@ enum dimension {
     DIM_M,
     DIM_N,
     DIM_K,
+    DIM_FULL_M, /* before a gate has halved it */
+    DIM_FULL_N,
+    DIM_A_SCALES, /* how many scales there are across k, and along it */
+    DIM_A_BLOCKS,
+    DIM_B_SCALES,
+    DIM_B_BLOCKS,
+};
+
+/* What an operand is to the choice of its type; type_rules.c gives each its types and default. */
+enum type_class {
+    TYPES_BYTE,
+    TYPES_FACTOR,
+    TYPES_RESULT,
+    TYPES_LIKE_RESULT,
+    TYPES_BIAS,
+    TYPES_SCALAR,
+    TYPES_F32,
+    TYPES_SCALE_A,
+    TYPES_SCALE_B,
+    TYPES_ROW,
+    TYPES_STATISTIC,
+    TYPES_ANY_REAL,
 };
 
 enum operand_flag {
@@ -17,16 +39,22 @@ enum operand_flag {
     OUTPUT = 1 << 1,
     OPTIONAL = 1 << 2,
     UNBATCHED = 1 << 3, /* one for the whole batch */
-    FOLLOWS_TRANS_A = 1 << 4,
-    FOLLOWS_TRANS_B = 1 << 5,
-    FOLLOWS_BIAS_AXIS = 1 << 6, /* m x 1 for each row, else 1 x n */
+    MATRIX = 1 << 4,    /* it has an order and a leading dimension */
+    FOLLOWS_TRANS_A = 1 << 5,
+    FOLLOWS_TRANS_B = 1 << 6,
+    ALONG_BIAS_AXIS = 1 << 7, /* a vector: only the rows count, or only the columns */
+    MAY_SWIZZLE = 1 << 8,
+    MAY_BROADCAST = 1 << 9,
+    ROWS_BY_DEFAULT = 1 << 10, /* whatever the problem's order */
+    FOR_COMPLEX_TOO = 1 << 11,
 };
 
 struct operand_rule {
     unsigned flags; /* 0: the operation has no such operand */
+    enum type_class types;
     enum dimension rows, cols;
-    gemmd_role in_place_of;  /* the input that this output may replace exactly */
-    gemmd_type default_type; /* 0: the problem's */
+    uint64_t in_place_of; /* the inputs that this output may replace exactly */
+    gemmd_role needs;     /* the operand without which it has no meaning */
 };
 
 #define AS_SETTING_INDEX(member, vocabulary) SETTING_##member,
@@ -40,10 +68,24 @@ enum setting_index {
 struct op_rule {
     unsigned settings, sizes, scalars; /* those that it takes */
     gemmd_order default_order;
+    gemmd_role beta_scales;
     struct operand_rule operands[ROLE_LIMIT];
 };
 
 /* NULL for an unknown operation. */
 const struct op_rule *op_rule(gemmd_op op);
+
+/* The operand's flags under this problem's modes. */
+unsigned operand_flags(const gemmd_problem *problem, gemmd_role role);
+
+uint64_t dimension_size(const gemmd_problem *problem, enum dimension dimension);
+
+/* One scale covers 2^row_shift rows and 2^depth_shift of k. Scalars and vectors have shifts of 0
+ * and only one scale along the dimensions that they do not follow. */
+struct scale_block {
+    uint16_t row_shift, depth_shift;
+};
+
+struct scale_block scale_block_of(gemmd_scale_mode mode);
 
 #endif

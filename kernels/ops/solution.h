@@ -5,10 +5,13 @@
 #include "kernels/ops/call.h"
 
 /* Scratch memory that a call's steps have to themselves. It holds other clients' leftovers. */
-#define WORKSPACE_BYTES (UINT64_C(16) << 20)
+#define WORKSPACE_BYTES (UINT64_C(18) << 20)
+
+/* The most data that steps may bring along. */
+#define MAX_UPLOAD_BYTES (UINT64_C(1) << 20)
 
 #define MAX_STEPS 4
-#define MAX_STEP_ARG_BYTES 1024
+#define MAX_STEP_ARG_BYTES 1536
 #define MAX_TENSOR_MAPS 3
 #define TENSOR_MAP_BYTES 128
 #define TENSOR_MAP_RANK 4
@@ -34,7 +37,8 @@ struct tensor_map_spec {
 enum step_kind {
     STEP_FUNCTION, /* on the CPU */
     STEP_KERNEL,
-    STEP_COPY, /* by the GPU's copy engine; the arguments are a struct copy_args */
+    STEP_COPY,   /* by the GPU's copy engine; the arguments are a struct copy_args */
+    STEP_UPLOAD, /* likewise, but from the steps' own data, which is free again at once */
 };
 
 struct step {
@@ -48,6 +52,7 @@ struct step {
 };
 
 struct steps {
+    void *upload; /* room for MAX_UPLOAD_BYTES */
     uint32_t count;
     struct step steps[MAX_STEPS];
 };

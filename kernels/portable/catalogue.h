@@ -8,11 +8,20 @@
 #define PORTABLE_TILE_LIST(X) X(64, 64) X(128, 128)
 
 /* X(name, struct of its arguments) */
-#define PORTABLE_PLAIN_KERNEL_LIST(X) \
-    X(softmax, rows_args)             \
-    X(layernorm, rows_args)           \
-    X(amax, rows_args)                \
-    X(copy, copy_args)
+#define PORTABLE_SINGLE_KERNEL_LIST(X) \
+    X(softmax, rows_args)              \
+    X(normalise, rows_args)            \
+    X(amax, rows_args)                 \
+    X(copy, copy_args)                 \
+    X(transform, transform_args)       \
+    X(general_f32, product_list)       \
+    X(general_f64, product_list)       \
+    X(general_complex, product_list)   \
+    X(finish_f32, product_list)        \
+    X(finish_f64, product_list)
+
+#define GENERAL_TILE 64
+#define COMPLEX_TILE 16
 
 /* Amax cuts rows into pieces of this many elements a thread, so that one long row fills a GPU. */
 #define AMAX_ELEMENTS_PER_THREAD 32

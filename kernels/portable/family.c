@@ -1,6 +1,6 @@
 /* The general solutions of every GPU. */
-#include "kernels/ops/kernel_args.h"
-#include "kernels/ops/solution.h"
+#include "kernels/common/transform.h"
+#include "kernels/ops/product_args.h"
 #include "kernels/portable/catalogue.h"
 #include "proto/util.h"
 
@@ -11,20 +11,21 @@
 /* Rough figures for one compute unit of a data-centre GPU. */
 #define LAUNCH_NS 3000.0
 #define FLOPS_PER_NS 300.0
+#define GENERAL_FLOPS_PER_NS 20.0
 #define LOADS_PER_NS 4.0
 #define BYTES_PER_NS 8.0
 #define COPY_ENGINE_BYTES_PER_NS 2000.0
 
 #define AS_MATMUL_ID(m, n) KERNEL_matmul_##m##x##n,
-#define AS_PLAIN_ID(name, args) KERNEL_##name,
+#define AS_SINGLE_ID(name, args) KERNEL_##name,
 enum kernel_id {
-    PORTABLE_TILE_LIST(AS_MATMUL_ID) PORTABLE_PLAIN_KERNEL_LIST(AS_PLAIN_ID)
+    PORTABLE_TILE_LIST(AS_MATMUL_ID) PORTABLE_SINGLE_KERNEL_LIST(AS_SINGLE_ID)
 };
 
-#define AS_PLAIN_KERNEL(name, args) {"portable_" #name, PORTABLE_THREADS, 0, 1},
-#define AS_MATMUL_KERNEL(m, n) AS_PLAIN_KERNEL(matmul_##m##x##n, matmul_args)
+#define AS_SINGLE_KERNEL(name, args) {"portable_" #name, PORTABLE_THREADS, 0, 1},
+#define AS_MATMUL_KERNEL(m, n) AS_SINGLE_KERNEL(matmul_##m##x##n, matmul_args)
 static const struct kernel kernels[] = {PORTABLE_TILE_LIST(AS_MATMUL_KERNEL)
-                                            PORTABLE_PLAIN_KERNEL_LIST(AS_PLAIN_KERNEL)};
+                                            PORTABLE_SINGLE_KERNEL_LIST(AS_SINGLE_KERNEL)};
 
 struct tile {
     uint32_t m, n;
@@ -36,11 +37,20 @@ static uint64_t blocks_for(uint64_t tiles, const struct target *target)
     return max_u64(1, min_u64(tiles, (uint64_t)target->compute_units * BLOCKS_PER_UNIT));
 }
 
+static bool supports_plain(const struct solution *self, const struct call *call)
+{
+    (void)self;
+    return matmul_is_plain(call);
+}
+
 static double estimate_matmul(const struct solution *self, const struct call *call,
                               const struct target *target)
 {
     const struct tile *tile = self->variant;
-    struct matmul_args args = matmul_args_of(call);
+    struct matmul_args args;
+
+    matmul_outline(call, &args);
+
     uint64_t waves = ceil_div(matmul_tile_count(&args, tile->m, tile->n), target->compute_units);
     double step_ns = 2.0 * tile->m * tile->n / FLOPS_PER_NS + (tile->m + tile->n) / LOADS_PER_NS;
 
@@ -56,6 +66,45 @@ static void lower_matmul(const struct solution *self, const struct call *call,
     args.tiles.end = matmul_tile_count(&args, tile->m, tile->n);
     steps_add_kernel(steps, &kernels[tile->kernel], blocks_for(args.tiles.end, target), &args,
                      sizeof args);
+}
+
+static double estimate_general(const struct solution *self, const struct call *call,
+                               const struct target *target)
+{
+    double tile_ns =
+        2.0 * GENERAL_TILE * GENERAL_TILE * (double)(call->problem.k + 16) / GENERAL_FLOPS_PER_NS;
+
+    (void)self;
+    return 2 * LAUNCH_NS + tile_ns +
+           call_flops(call) / (GENERAL_FLOPS_PER_NS * target->compute_units) +
+           call_bytes(call) / target->compute_units;
+}
+
+static void lower_general(const struct solution *self, const struct call *call,
+                          const struct target *target, struct steps *steps)
+{
+    bool in_f32 = arithmetic_of(&call->problem) == ARITHMETIC_F32,
+         in_complex = is_complex(&call->problem);
+    enum kernel_id real_kernel = in_f32 ? KERNEL_general_f32 : KERNEL_general_f64;
+    uint64_t tiles;
+    struct product_list list =
+        upload_products(call, in_complex ? COMPLEX_TILE : GENERAL_TILE, target, steps, &tiles);
+
+    (void)self;
+    steps_add_kernel(steps, &kernels[in_complex ? KERNEL_general_complex : real_kernel],
+                     blocks_for(tiles, target), &list, sizeof list);
+    if (group_needs_finish(call))
+        steps_add_kernel(steps, &kernels[in_f32 ? KERNEL_finish_f32 : KERNEL_finish_f64],
+                         target->compute_units, &list, sizeof list);
+}
+
+static void lower_transform(const struct solution *self, const struct call *call,
+                            const struct target *target, struct steps *steps)
+{
+    struct transform_args args = transform_args_of(call);
+
+    args.tiles.end = ceil_div(transform_unit_count(&args), PORTABLE_THREADS);
+    steps_add_kernel(steps, self->variant, blocks_for(args.tiles.end, target), &args, sizeof args);
 }
 
 static double estimate_streaming(const struct solution *self, const struct call *call,
@@ -153,7 +202,7 @@ static void lower_copy_engine(const struct solution *self, const struct call *ca
     {"portable_matmul_" #m "x" #n,                        \
      GEMMD_OP_MATMUL,                                     \
      &(const struct tile){m, n, KERNEL_matmul_##m##x##n}, \
-     NULL,                                                \
+     supports_plain,                                      \
      estimate_matmul,                                     \
      lower_matmul},
 #define STREAMING_SOLUTION(name, op, lower)                                             \
@@ -163,7 +212,12 @@ static void lower_copy_engine(const struct solution *self, const struct call *ca
 
 static const struct solution solutions[] = {
     STREAMING_SOLUTION(softmax, GEMMD_OP_SOFTMAX, lower_rows),
-    STREAMING_SOLUTION(layernorm, GEMMD_OP_LAYERNORM, lower_rows),
+    {"portable_layernorm", GEMMD_OP_LAYERNORM, &kernels[KERNEL_normalise], NULL, estimate_streaming,
+     lower_rows},
+    {"portable_rmsnorm", GEMMD_OP_RMSNORM, &kernels[KERNEL_normalise], NULL, estimate_streaming,
+     lower_rows},
+    {"portable_matmul_general", GEMMD_OP_MATMUL, NULL, NULL, estimate_general, lower_general},
+    STREAMING_SOLUTION(transform, GEMMD_OP_TRANSFORM, lower_transform),
     STREAMING_SOLUTION(amax, GEMMD_OP_AMAX, lower_amax),
     STREAMING_SOLUTION(copy, GEMMD_OP_COPY, lower_copy),
     {"copy_engine", GEMMD_OP_COPY, NULL, supports_copy_engine, estimate_copy_engine,

@@ -74,29 +74,39 @@ KERNEL_INLINE Part part_of(const rows_args &args, uint64_t row)
     return part;
 }
 
+KERNEL_INLINE float logit_at(const rows_args &args, const place &at)
+{
+    if (at.col >= visible_columns(&args, at.row))
+        return NEGATIVE_INFINITY;
+    return logit(&args, tensor_get(&args.x, at),
+                 args.mask.address ? tensor_get(&args.mask, at) : 0.0f);
+}
+
 KERNEL_INLINE void softmax(const rows_args &args, const Part &part)
 {
     float largest = NEGATIVE_INFINITY;
     Sum sum = {};
 
     FOR_EACH_PLACE(at, part)
-        largest = combine(Combine::LARGEST, tensor_get(&args.x, at), largest);
+        largest = combine(Combine::LARGEST, logit_at(args, at), largest);
 
     const float shift = softmax_shift(reduce_team(Combine::LARGEST, largest, args.threads_per_row));
     FOR_EACH_PLACE(at, part)
-        add(sum, target_exp(tensor_get(&args.x, at) - shift));
+        add(sum, target_exp(logit_at(args, at) - shift));
 
     const float scale = softmax_scale(reduce_team(Combine::SUM, sum.total, args.threads_per_row));
     FOR_EACH_PLACE(at, part)
-        tensor_set(&args.y, at, target_exp(tensor_get(&args.x, at) - shift) * scale);
+        tensor_set(&args.y, at, target_exp(logit_at(args, at) - shift) * scale);
 }
 
-KERNEL_INLINE void layernorm(const rows_args &args, const Part &part)
+KERNEL_INLINE void normalise(const rows_args &args, const Part &part)
 {
     Sum sum = {}, squares = {};
 
-    FOR_EACH_PLACE(at, part)
-        add(sum, tensor_get(&args.x, at));
+    if (args.subtracts_mean) {
+        FOR_EACH_PLACE(at, part)
+            add(sum, tensor_get(&args.x, at));
+    }
 
     const float mean = reduce_team(Combine::SUM, sum.total, args.threads_per_row) / (float)args.n;
     FOR_EACH_PLACE(at, part) {
@@ -162,10 +172,10 @@ KERNEL(portable_softmax, PORTABLE_THREADS, rows_args)
         softmax(args, part_of(args, team_number(args, tile)));
 }
 
-KERNEL(portable_layernorm, PORTABLE_THREADS, rows_args)
+KERNEL(portable_normalise, PORTABLE_THREADS, rows_args)
 {
     FOR_EACH_TILE(tile)
-        layernorm(args, part_of(args, team_number(args, tile)));
+        normalise(args, part_of(args, team_number(args, tile)));
 }
 
 // Each block writes its own maximum to its own column of Y.

@@ -12,6 +12,8 @@
 #define UNROLL _Pragma("unroll")
 #define NO_UNROLL _Pragma("nounroll")
 
+#include "kernels/portable/series_exp.h"
+
 KERNEL_INLINE uint32_t thread_id()
 {
     return __builtin_amdgcn_workitem_id_x();
@@ -37,6 +39,21 @@ KERNEL_INLINE void block_barrier()
 KERNEL_INLINE float target_exp(float x)
 {
     return __builtin_expf(x);
+}
+
+KERNEL_INLINE double target_wide_exp(double x)
+{
+    return series_exp(x);
+}
+
+KERNEL_INLINE double target_round(double x)
+{
+    return __builtin_rint(x);
+}
+
+KERNEL_INLINE void target_atomic_max(uint32_t *word, uint32_t value)
+{
+    __atomic_fetch_max(word, value, __ATOMIC_RELAXED);
 }
 
 KERNEL_INLINE float target_divide(float a, float b)

@@ -36,6 +36,21 @@ KERNEL_INLINE float target_exp(float x)
     return __expf(x);
 }
 
+KERNEL_INLINE double target_wide_exp(double x)
+{
+    return exp(x);
+}
+
+KERNEL_INLINE double target_round(double x)
+{
+    return rint(x);
+}
+
+KERNEL_INLINE void target_atomic_max(uint32_t *word, uint32_t value)
+{
+    atomicMax(word, value);
+}
+
 KERNEL_INLINE float target_divide(float a, float b)
 {
     return __fdividef(a, b);

@@ -14,21 +14,41 @@ struct reason *judge_fault(const struct judge *judge)
 
 static bool is_acceptable(gemmd_type type, double got, double expected, double tolerance)
 {
-    if (isnan(expected))
-        return isnan(got);
-    if (got == number_round(type, expected))
-        return true;
+    double rounded = number_round(type, expected);
+
+    if (got == rounded || isnan(rounded))
+        return got == rounded || isnan(got);
     return got >= number_round(type, expected - tolerance) &&
            got <= number_round(type, expected + tolerance);
+}
+
+double value_or(const struct sample *sample, gemmd_role role, struct cell cell, double otherwise)
+{
+    return sample->images[role].before ? image_get(&sample->images[role], cell) : otherwise;
+}
+
+double scale_of(const struct sample *sample, gemmd_role scale, struct cell line_and_depth)
+{
+    const gemmd_problem *problem = &sample->recipe.problem;
+    gemmd_scale_mode mode =
+        scale == GEMMD_ROLE_SCALE_A ? problem->scale_a_mode : problem->scale_b_mode;
+
+    line_and_depth.row /= mode == GEMMD_SCALE_BLOCK_128X128 ? 128 : 1;
+    line_and_depth.col /= mode == GEMMD_SCALE_BLOCK_32 ? 32 : 128;
+    return value_or(sample, scale, line_and_depth, 1);
 }
 
 void judge_element(const struct judge *judge, gemmd_role role, struct cell cell, double expected,
                    double tolerance)
 {
-    struct image *image = &judge->sample->images[role];
+    judge_part(judge, role, &judge->sample->images[role], cell, expected, tolerance);
+}
+
+void judge_part(const struct judge *judge, gemmd_role role, const struct image *image,
+                struct cell cell, double expected, double tolerance)
+{
     struct verdict *verdict = judge->verdict;
     uint64_t index = image_index(image, cell);
-    uint64_t at = image->offset + index * number_bytes(image->type);
     double got = number_load(image->type, image->after + image->offset, index);
     struct reason *fault;
 
@@ -45,7 +65,8 @@ void judge_element(const struct judge *judge, gemmd_role role, struct cell cell,
                    word_name(&role_words, role), cell.row, cell.col, cell.outer, cell.batch, got,
                    expected, tolerance);
     /* With each element put back, any difference that remains is a stray write. */
-    memcpy(image->after + at, image->before + at, number_bytes(image->type));
+    code_store(image->type, image->after + image->offset, index,
+               code_load(image->type, image->before + image->offset, index));
 }
 
 static void judge_other_bytes(const struct judge *judge, gemmd_role role)
@@ -66,10 +87,9 @@ static void judge_other_bytes(const struct judge *judge, gemmd_role role)
 bool sample_judge(struct sample *sample, struct verdict *verdict)
 {
     static void (*const judges[])(const struct judge *) = {
-        [GEMMD_OP_MATMUL] = judge_matmul,
-        [GEMMD_OP_SOFTMAX] = judge_softmax,
-        [GEMMD_OP_LAYERNORM] = judge_layernorm,
-        [GEMMD_OP_AMAX] = judge_amax,
+        [GEMMD_OP_MATMUL] = judge_matmul,       [GEMMD_OP_SOFTMAX] = judge_softmax,
+        [GEMMD_OP_LAYERNORM] = judge_norm,      [GEMMD_OP_RMSNORM] = judge_norm,
+        [GEMMD_OP_TRANSFORM] = judge_transform, [GEMMD_OP_AMAX] = judge_amax,
     };
     struct judge judge = {sample, verdict};
 

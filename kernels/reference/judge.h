@@ -6,6 +6,7 @@
 
 /* The spacing of f32 at 1: twice a rounding's relative error, since tensor cores truncate. */
 #define F32_STEP 0x1p-23
+#define F64_STEP 0x1p-51 /* doubled again, for the judge's own errors */
 
 struct judge {
     struct sample *sample;
@@ -17,12 +18,25 @@ struct judge {
 void judge_element(const struct judge *judge, gemmd_role role, struct cell cell, double expected,
                    double tolerance);
 
+/* Likewise for one part of a complex element. */
+void judge_part(const struct judge *judge, gemmd_role role, const struct image *image,
+                struct cell cell, double expected, double tolerance);
+
+/* The operand's value at the cell, or `otherwise` if there is no such operand. */
+double value_or(const struct sample *sample, gemmd_role role, struct cell cell, double otherwise);
+
+/* The scale of the element at (line, depth) of A or B, where a line is a row of op(A) or a column
+ * of op(B). */
+double scale_of(const struct sample *sample, gemmd_role scale, struct cell line_and_depth);
+
 /* Counts a fault, and returns where to describe it if it is the first, else NULL. */
 struct reason *judge_fault(const struct judge *judge);
 
 void judge_matmul(const struct judge *judge);
+void judge_complex_matmul(const struct judge *judge);
+void judge_transform(const struct judge *judge);
 void judge_softmax(const struct judge *judge);
-void judge_layernorm(const struct judge *judge);
+void judge_norm(const struct judge *judge);
 void judge_amax(const struct judge *judge);
 
 #endif

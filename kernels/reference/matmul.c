@@ -2,33 +2,52 @@
 #include <limits.h>
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
-#include "kernels/reference/judge.h"
+#include "kernels/reference/epilogue.h"
+#include "kernels/reference/numbers.h"
 
 /* Above this many multiplications, plain loops take too long. */
 #define PLAIN_LOOP_LIMIT 4e6
 
-/* The steepest that GELU gets. */
-#define GELU_SLOPE 1.13
-
-/* One matrix of the batch, in double: A is m x k and B is n x k, both by rows. */
+/* One matrix of the batch, in double, before any gate: A is m x k and B is n x k, both by rows. */
 struct product {
+    const struct judge *judge;
+    struct precision precision;
     uint64_t m, n, k;
     double *a, *b, *sums, *magnitudes;
+
+    /* For each element of the bias gradient: its sum, its terms' magnitudes and their errors. */
+    double (*gradient)[3];
+    struct estimate amax;
 };
 
-static void gather(const struct image *image, struct cell matrix, bool transposed, uint64_t lines,
-                   uint64_t k, double *to)
+static struct cell cell_of(gemmd_role input, struct cell matrix, uint64_t line, uint64_t depth)
 {
-    bool along_k = (transposed ? image->strides.row : image->strides.col) == 1;
+    matrix.row = input == GEMMD_ROLE_A ? line : depth;
+    matrix.col = input == GEMMD_ROLE_A ? depth : line;
+    return matrix;
+}
+
+static void gather(const struct sample *sample, gemmd_role input, struct cell matrix,
+                   uint64_t lines, uint64_t k, double *to)
+{
+    const struct image *image = &sample->images[input];
+    bool is_a = input == GEMMD_ROLE_A, scaled = is_scaled_first(sample, input);
+    bool along_k = (is_a ? image->strides.col : image->strides.row) == 1;
+    gemmd_type round_to =
+        is_a ? sample->recipe.problem.compute_a : sample->recipe.problem.compute_b;
 
     for (uint64_t outer = 0; outer < (along_k ? lines : k); outer++) {
         for (uint64_t inner = 0; inner < (along_k ? k : lines); inner++) {
             uint64_t line = along_k ? outer : inner, depth = along_k ? inner : outer;
+            double value = image_get(image, cell_of(input, matrix, line, depth));
 
-            matrix.row = transposed ? depth : line;
-            matrix.col = transposed ? line : depth;
-            to[line * k + depth] = image_get(image, matrix);
+            if (scaled)
+                value *= scale_of(sample, is_a ? GEMMD_ROLE_SCALE_A : GEMMD_ROLE_SCALE_B,
+                                  cell_of(GEMMD_ROLE_A, matrix, line, depth));
+            to[line * k + depth] =
+                round_to ? number_round(round_to, number_round(GEMMD_F32, value)) : value;
         }
     }
 }
@@ -41,17 +60,19 @@ static void multiply(const struct product *p, double *to)
                     p->a, (int)p->k, p->b, (int)p->k, 0, to, (int)p->n);
         return;
     }
-    for (uint64_t i = 0; i < p->m * p->n; i++) {
-        to[i] = 0;
-        for (uint64_t d = 0; d < p->k; d++)
-            to[i] += p->a[i / p->n * p->k + d] * p->b[i % p->n * p->k + d];
+    for (uint64_t i = 0; i < p->m; i++) {
+        for (uint64_t j = 0; j < p->n; j++, to++) {
+            *to = 0;
+            for (uint64_t d = 0; d < p->k; d++)
+                *to += p->a[i * p->k + d] * p->b[j * p->k + d];
+        }
     }
 }
 
-static void compute(const struct sample *sample, struct cell matrix, const struct product *p)
+static void compute_sums(const struct product *p, struct cell matrix)
 {
-    gather(&sample->images[GEMMD_ROLE_A], matrix, false, p->m, p->k, p->a);
-    gather(&sample->images[GEMMD_ROLE_B], matrix, true, p->n, p->k, p->b);
+    gather(p->judge->sample, GEMMD_ROLE_A, matrix, p->m, p->k, p->a);
+    gather(p->judge->sample, GEMMD_ROLE_B, matrix, p->n, p->k, p->b);
     multiply(p, p->sums);
     for (uint64_t i = 0; i < p->m * p->k; i++)
         p->a[i] = fabs(p->a[i]);
@@ -60,61 +81,119 @@ static void compute(const struct sample *sample, struct cell matrix, const struc
     multiply(p, p->magnitudes);
 }
 
-static bool is_whole(double value)
+static bool has(const struct product *p, gemmd_role role)
 {
-    return value == rint(value);
+    return p->judge->sample->images[role].before != NULL;
 }
 
-/* Each of the k additions errs by at most a step of the sum of the magnitudes. Over data of mixed
- * signs the errors mostly cancel, so for large k a multiple of its root is allowed, not k. */
-static double sum_tolerance(const struct recipe *recipe, uint64_t k, double magnitude,
-                            double addend_magnitude)
+static struct estimate scaled_by(const struct product *p, gemmd_role scale, struct estimate x)
 {
-    if (recipe->fill == FILL_INTEGERS && is_whole(4 * recipe->alpha) &&
-        is_whole(4 * recipe->beta) && magnitude + addend_magnitude < 0x1p22)
-        return 0;
-    return F32_STEP *
-           (fmin((double)k, 4 * sqrt((double)k)) * magnitude + 3 * (magnitude + addend_magnitude));
+    if (!has(p, scale))
+        return x;
+    return estimate_product(
+        p->precision, x,
+        (struct estimate){value_or(p->judge->sample, scale, (struct cell){0}, 1), 0});
 }
 
-static void judge_result(const struct judge *judge, struct cell cell, const struct product *p)
+static void judge_estimate(const struct product *p, gemmd_role role, struct cell cell,
+                           struct estimate x)
 {
-    const struct recipe *recipe = &judge->sample->recipe;
-    const struct image *c = &judge->sample->images[GEMMD_ROLE_C];
-    const struct image *bias = &judge->sample->images[GEMMD_ROLE_BIAS];
+    judge_element(p->judge, role, cell, x.value, x.error);
+}
+
+/* Also judges the aux output, where there is one. */
+static struct estimate judge_pre_activation(const struct product *p, struct cell cell)
+{
     uint64_t at = cell.row * p->n + cell.col;
-    double from_c = recipe->beta != 0 ? recipe->beta * image_get(c, cell) : 0;
-    double from_bias = bias->before ? image_get(bias, cell) : 0;
-    double x = (p->k ? recipe->alpha * p->sums[at] : 0) + from_c + from_bias;
-    double tolerance = sum_tolerance(recipe, p->k, fabs(recipe->alpha) * p->magnitudes[at],
-                                     fabs(from_c) + fabs(from_bias));
+    struct estimate sum = estimate_sum(p->precision, p->sums[at], p->magnitudes[at], p->k);
+    struct estimate t = before_activation(p->judge->sample, p->precision, cell, sum);
 
-    if (recipe->problem.activation == GEMMD_ACT_RELU)
-        x = x > 0 ? x : 0;
-    if (recipe->problem.activation == GEMMD_ACT_GELU) {
-        tolerance = GELU_SLOPE * tolerance + 8 * F32_STEP * fabs(x);
-        x = 0.5 * x * (1 + tanh(sqrt(2 / M_PI) * (x + 0.044715 * x * x * x)));
-    }
-    judge_element(judge, GEMMD_ROLE_D, cell, x, tolerance);
+    if (p->judge->sample->images[GEMMD_ROLE_AUX].after)
+        judge_estimate(p, GEMMD_ROLE_AUX, cell, scaled_by(p, GEMMD_ROLE_SCALE_AUX, t));
+    return t;
 }
 
-static void judge_batch(const struct judge *judge, const struct product *p)
+static void judge_result(struct product *p, struct cell cell)
 {
-    struct cell counts = judge->sample->images[GEMMD_ROLE_D].counts, cell = {0};
+    const gemmd_problem *problem = &p->judge->sample->recipe.problem;
+    struct cell up = {cell.row + p->m - problem->m, cell.col + p->n - problem->n, cell.batch,
+                      cell.outer};
+    struct estimate y =
+        activated(p->judge->sample, p->precision, cell, judge_pre_activation(p, cell));
+    double *gradient = p->gradient[problem->bias_axis == GEMMD_PER_ROW ? cell.row : cell.col];
 
-    for (bool more = cells_exist(counts); more; more = cell_advance(&cell, counts)) {
-        if (cell.row == 0 && cell.col == 0)
-            compute(judge->sample, cell, p);
-        judge_result(judge, cell, p);
+    if (problem->activation_mode == GEMMD_GATED)
+        y = estimate_product(p->precision, y, judge_pre_activation(p, up));
+    if (isnan(y.value) || fabs(y.value) > p->amax.value)
+        p->amax.value = fabs(y.value);
+    p->amax.error = y.error > p->amax.error ? y.error : p->amax.error;
+
+    struct estimate z = scaled_by(p, GEMMD_ROLE_SCALE_D, y);
+    judge_estimate(p, GEMMD_ROLE_D, cell, z);
+    gradient[0] += z.value;
+    gradient[1] += fabs(z.value);
+    gradient[2] += z.error;
+}
+
+static void judge_gradient(const struct product *p, struct cell matrix)
+{
+    const gemmd_problem *problem = &p->judge->sample->recipe.problem;
+    bool per_row = problem->bias_axis == GEMMD_PER_ROW;
+
+    for (uint64_t i = 0;
+         has(p, GEMMD_ROLE_BIAS_GRADIENT) && i < (per_row ? problem->m : problem->n); i++) {
+        const double *gradient = p->gradient[i];
+        struct precision precision = {p->precision.step,
+                                      gradient[2] ? 0 : p->precision.exact_below};
+        struct estimate sum =
+            estimate_sum(precision, gradient[0], gradient[1], per_row ? problem->n : problem->m);
+
+        sum.error += gradient[2];
+        judge_estimate(p, GEMMD_ROLE_BIAS_GRADIENT,
+                       cell_of(per_row ? GEMMD_ROLE_A : GEMMD_ROLE_B, matrix, i, 0), sum);
     }
 }
 
-void judge_matmul(const struct judge *judge)
+static void judge_stored_sums(const struct product *p, gemmd_role input, gemmd_role output,
+                              struct cell matrix, uint64_t lines)
 {
-    const struct recipe *recipe = &judge->sample->recipe;
-    struct product p = {recipe->problem.m, recipe->problem.n,
-                        recipe->alpha == 0 ? 0 : recipe->problem.k};
-    double *memory = calloc((p.m + p.n) * p.k + 2 * p.m * p.n + 1, sizeof *memory);
+    const struct sample *sample = p->judge->sample;
+
+    for (uint64_t line = 0; has(p, output) && line < lines; line++) {
+        double sum = 0, magnitude = 0;
+
+        for (uint64_t depth = 0; depth < sample->recipe.problem.k; depth++) {
+            sum += image_get(&sample->images[input], cell_of(input, matrix, line, depth));
+            magnitude +=
+                fabs(image_get(&sample->images[input], cell_of(input, matrix, line, depth)));
+        }
+        judge_estimate(p, output, cell_of(input, matrix, line, 0),
+                       estimate_sum(p->precision, sum, magnitude, sample->recipe.problem.k));
+    }
+}
+
+static void judge_matrix(struct product *p, struct cell cell)
+{
+    const gemmd_problem *problem = &p->judge->sample->recipe.problem;
+
+    compute_sums(p, cell);
+    memset(p->gradient, 0, (p->m + p->n) * sizeof *p->gradient);
+    for (cell.row = 0; cell.row < problem->m; cell.row++)
+        for (cell.col = 0; cell.col < problem->n; cell.col++)
+            judge_result(p, cell);
+    judge_gradient(p, cell);
+    judge_stored_sums(p, GEMMD_ROLE_A, GEMMD_ROLE_SUM_A, cell, p->m);
+    judge_stored_sums(p, GEMMD_ROLE_B, GEMMD_ROLE_SUM_B, cell, p->n);
+}
+
+static void judge_real_matmul(const struct judge *judge)
+{
+    const struct image *a = &judge->sample->images[GEMMD_ROLE_A],
+                       *b = &judge->sample->images[GEMMD_ROLE_B];
+    struct product p = {judge, precision_of(judge->sample), a->counts.row, b->counts.col,
+                        judge->sample->recipe.alpha == 0 ? 0 : a->counts.col};
+    struct cell matrices = {1, 1, a->counts.batch, a->counts.outer}, matrix = {0};
+    double *memory = calloc((p.m + p.n) * (p.k + 3) + 2 * p.m * p.n + 1, sizeof *memory);
 
     if (!memory) {
         reason_set(judge_fault(judge), "no memory to work out the answer");
@@ -124,6 +203,18 @@ void judge_matmul(const struct judge *judge)
     p.b = p.a + p.m * p.k;
     p.sums = p.b + p.n * p.k;
     p.magnitudes = p.sums + p.m * p.n;
-    judge_batch(judge, &p);
+    p.gradient = (double(*)[3])(p.magnitudes + p.m * p.n);
+    do
+        judge_matrix(&p, matrix);
+    while (cell_advance(&matrix, matrices));
+    if (has(&p, GEMMD_ROLE_AMAX_D))
+        judge_estimate(&p, GEMMD_ROLE_AMAX_D, (struct cell){0}, p.amax);
     free(memory);
+}
+
+void judge_matmul(const struct judge *judge)
+{
+    gemmd_type type = judge->sample->images[GEMMD_ROLE_A].type;
+
+    (number_part_type(type) == type ? judge_real_matmul : judge_complex_matmul)(judge);
 }

@@ -1,16 +1,48 @@
 #include "kernels/reference/numbers.h"
 
 #include <math.h>
-#include <string.h>
+#include <stdbool.h>
+
+enum kind {
+    IEEE,
+    SATURATING_IEEE,
+    ONE_NAN,       /* all ones; no infinity */
+    UNSIGNED_ZERO, /* negative zero's code is the NaN; no infinity */
+    ALL_FINITE,
+    INTEGER,
+    OTHER,
+};
 
 struct format {
-    int exponent_bits, fraction_bits;
+    enum kind kind;
+    int bits, fraction_bits, bias;
+    double largest;
 };
 
 static const struct format formats[] = {
-    [GEMMD_F32] = {8, 23},
-    [GEMMD_F16] = {5, 10},
-    [GEMMD_BF16] = {8, 7},
+    [GEMMD_BYTE] = {OTHER, 8},
+    [GEMMD_F32] = {IEEE, 32, 23, 127, 0x1.fffffep127},
+    [GEMMD_F16] = {IEEE, 16, 10, 15, 65504},
+    [GEMMD_BF16] = {IEEE, 16, 7, 127, 0x1.fep127},
+    [GEMMD_F64] = {OTHER, 64},
+    [GEMMD_C32] = {OTHER, 64},
+    [GEMMD_C64] = {OTHER, 128},
+    [GEMMD_I8] = {INTEGER, 8, .largest = INT8_MAX},
+    [GEMMD_I32] = {INTEGER, 32, .largest = INT32_MAX},
+    [GEMMD_E4M3] = {ONE_NAN, 8, 3, 7, 448},
+    [GEMMD_E5M2] = {SATURATING_IEEE, 8, 2, 15, 57344},
+    [GEMMD_E4M3_FNUZ] = {UNSIGNED_ZERO, 8, 3, 8, 240},
+    [GEMMD_E5M2_FNUZ] = {UNSIGNED_ZERO, 8, 2, 16, 57344},
+    [GEMMD_E2M3] = {ALL_FINITE, 6, 3, 1, 7.5},
+    [GEMMD_E3M2] = {ALL_FINITE, 6, 2, 3, 28},
+    [GEMMD_E2M1] = {ALL_FINITE, 4, 1, 1, 6},
+    [GEMMD_UE8M0] = {OTHER, 8},
+    [GEMMD_TF32] = {IEEE, 32, 23, 127, 0x1.fffffep127},
+};
+
+union f64_view {
+    double value;
+    uint64_t bits;
 };
 
 static uint64_t bit(int position)
@@ -21,56 +53,87 @@ static uint64_t bit(int position)
 /* ldexp(1, exponent), which is several times slower. */
 static double power_of_two(int exponent)
 {
-    uint64_t bits = (uint64_t)(exponent + 1023) << 52;
-    double power;
-
-    memcpy(&power, &bits, sizeof power);
-    return power;
+    return (union f64_view){.bits = (uint64_t)(exponent + 1023) << 52}.value;
 }
 
-static int bias_of(struct format format)
+unsigned number_bits(gemmd_type type)
 {
-    return (int)bit(format.exponent_bits - 1) - 1;
+    return (unsigned)formats[type].bits;
 }
 
-unsigned number_bytes(gemmd_type type)
+gemmd_type number_part_type(gemmd_type type)
 {
-    return (unsigned)(1 + formats[type].exponent_bits + formats[type].fraction_bits) / 8;
+    if (type == GEMMD_C32 || type == GEMMD_C64)
+        return type == GEMMD_C32 ? GEMMD_F32 : GEMMD_F64;
+    return type;
+}
+
+static double float_of_code(const struct format *format, uint64_t code)
+{
+    uint64_t sign_bit = bit(format->bits - 1), fraction = code & (bit(format->fraction_bits) - 1);
+    int exponent = (int)((code & ~sign_bit) >> format->fraction_bits);
+    double size = (double)(exponent ? fraction + bit(format->fraction_bits) : fraction) *
+                  power_of_two((exponent ? exponent : 1) - format->bias - format->fraction_bits);
+
+    if (format->kind == UNSIGNED_ZERO && code == sign_bit)
+        return NAN;
+    if (size > format->largest)
+        size = fraction ? NAN : INFINITY;
+    return code & sign_bit ? -size : size;
 }
 
 double number_of_code(gemmd_type type, uint64_t code)
 {
-    struct format format = formats[type];
-    uint64_t fraction = code & (bit(format.fraction_bits) - 1);
-    uint64_t exponent = code >> format.fraction_bits & (bit(format.exponent_bits) - 1);
-    double sign = code & bit(format.exponent_bits + format.fraction_bits) ? -1 : 1;
+    if (type == GEMMD_F64)
+        return (union f64_view){.bits = code}.value;
+    if (type == GEMMD_UE8M0)
+        return code == 0xff ? NAN : power_of_two((int)code - 127);
+    if (formats[type].kind == INTEGER)
+        return (double)code -
+               (code & bit(formats[type].bits - 1) ? power_of_two(formats[type].bits) : 0);
+    return float_of_code(&formats[type], code);
+}
 
-    if (exponent == bit(format.exponent_bits) - 1)
-        return fraction ? NAN : sign * INFINITY;
-    if (exponent == 0)
-        exponent = 1;
-    else
-        fraction += bit(format.fraction_bits);
-    return sign * (double)fraction *
-           power_of_two((int)exponent - bias_of(format) - format.fraction_bits);
+/* A fraction that rounds up to 2 carries into the exponent, and from there to infinity. */
+static uint64_t code_of_size(const struct format *format, double size)
+{
+    int least = 1 - format->bias, exponent = size < power_of_two(least) ? least : ilogb(size);
+    double steps = rint(size * power_of_two(format->fraction_bits - exponent));
+
+    return ((uint64_t)(exponent - least) << format->fraction_bits) + (uint64_t)steps;
+}
+
+static uint64_t code_of_float(const struct format *format, double value)
+{
+    uint64_t sign_bit = bit(format->bits - 1), sign = signbit(value) ? sign_bit : 0;
+    bool overflows = format->kind == IEEE || (format->kind == SATURATING_IEEE && isinf(value));
+
+    if (!isfinite(value) && format->kind == UNSIGNED_ZERO)
+        return sign_bit;
+    if (isnan(value))
+        return format->kind == ALL_FINITE ? 0 : sign_bit - 1;
+    if (isinf(value) && format->kind == ONE_NAN)
+        return sign | (sign_bit - 1);
+
+    double limit = overflows ? power_of_two(format->bias + 1) : format->largest;
+    uint64_t code = code_of_size(format, fabs(value) < limit ? fabs(value) : limit);
+    return code == 0 && format->kind == UNSIGNED_ZERO ? 0 : sign | code;
 }
 
 uint64_t code_of_number(gemmd_type type, double value)
 {
-    struct format format = formats[type];
-    uint64_t sign = signbit(value) ? bit(format.exponent_bits + format.fraction_bits) : 0;
-    uint64_t infinity = (bit(format.exponent_bits) - 1) << format.fraction_bits;
-    int least = 1 - bias_of(format);
+    const struct format *format = &formats[type];
 
-    if (isnan(value))
-        return infinity | bit(format.fraction_bits - 1);
-    if (fabs(value) >= power_of_two(bias_of(format) + 1))
-        return sign | infinity;
-
-    /* A fraction that rounds up to 2 carries into the exponent, and from there to infinity. */
-    int exponent = fabs(value) < power_of_two(least) ? least : ilogb(value);
-    double steps = rint(fabs(value) * power_of_two(format.fraction_bits - exponent));
-    return sign | (((uint64_t)(exponent - least) << format.fraction_bits) + (uint64_t)steps);
+    if (type == GEMMD_F64)
+        return (union f64_view){value}.bits;
+    if (type == GEMMD_UE8M0)
+        return isnan(value) ? 0xff : (uint64_t)ilogb(value) + 127;
+    if (format->kind == INTEGER)
+        return (uint64_t)(isnan(value)
+                              ? 0
+                              : llrint(fmax(-format->largest - 1, fmin(value, format->largest)))) &
+               (bit(format->bits) - 1);
+    return code_of_float(format, value) & (type == GEMMD_TF32 ? 0xffffe000 : UINT64_MAX);
 }
 
 double number_round(gemmd_type type, double value)
@@ -78,16 +141,43 @@ double number_round(gemmd_type type, double value)
     return number_of_code(type, code_of_number(type, value));
 }
 
+uint64_t code_load(gemmd_type type, const void *array, uint64_t index)
+{
+    unsigned bits = number_bits(type);
+    uint64_t code = 0;
+
+    if (bits >= 16)
+        return bits == 16 ? ((const uint16_t *)array)[index]
+                          : (bits == 32 ? ((const uint32_t *)array)[index]
+                                        : ((const uint64_t *)array)[index]);
+    for (uint64_t i = 0, at = index * bits; i < bits; i++, at++)
+        code |= (uint64_t)(((const uint8_t *)array)[at / 8] >> at % 8 & 1) << i;
+    return code;
+}
+
+void code_store(gemmd_type type, void *array, uint64_t index, uint64_t code)
+{
+    unsigned bits = number_bits(type);
+
+    if (bits == 16)
+        ((uint16_t *)array)[index] = (uint16_t)code;
+    else if (bits == 32)
+        ((uint32_t *)array)[index] = (uint32_t)code;
+    else if (bits == 64)
+        ((uint64_t *)array)[index] = code;
+    for (uint64_t i = 0, at = index * bits; bits <= 8 && i < bits; i++, at++) {
+        uint8_t *byte = (uint8_t *)array + at / 8;
+
+        *byte = (uint8_t)((*byte & ~bit(at % 8)) | (code >> i & 1) << at % 8);
+    }
+}
+
 double number_load(gemmd_type type, const void *array, uint64_t index)
 {
-    return number_of_code(type, number_bytes(type) == 2 ? ((const uint16_t *)array)[index]
-                                                        : ((const uint32_t *)array)[index]);
+    return number_of_code(type, code_load(type, array, index));
 }
 
 void number_store(gemmd_type type, void *array, uint64_t index, double value)
 {
-    if (number_bytes(type) == 2)
-        ((uint16_t *)array)[index] = (uint16_t)code_of_number(type, value);
-    else
-        ((uint32_t *)array)[index] = (uint32_t)code_of_number(type, value);
+    code_store(type, array, index, code_of_number(type, value));
 }

@@ -5,11 +5,21 @@
 
 #include <gemmd/types.h>
 
-unsigned number_bytes(gemmd_type type);
+/* These serve complex types too. */
+unsigned number_bits(gemmd_type type);
+gemmd_type number_part_type(gemmd_type type);
+
+static inline uint64_t number_array_bytes(gemmd_type type, uint64_t count)
+{
+    return count / 8 * number_bits(type) + (count % 8 * number_bits(type) + 7) / 8;
+}
+
+uint64_t code_load(gemmd_type type, const void *array, uint64_t index);
+void code_store(gemmd_type type, void *array, uint64_t index, uint64_t code);
 
 double number_of_code(gemmd_type type, uint64_t code);
 
-/* To nearest, ties to even. */
+/* As docs/operations.md says a store rounds. */
 uint64_t code_of_number(gemmd_type type, double value);
 double number_round(gemmd_type type, double value);
 

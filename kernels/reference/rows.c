@@ -19,21 +19,39 @@ static void judge_rows(const struct judge *judge,
         judge_row(judge, row);
 }
 
+/* Also raises *size to the largest term that goes into any visible logit. */
+static double logit(const struct sample *sample, struct cell cell, double *size)
+{
+    const gemmd_problem *problem = &sample->recipe.problem;
+    double mask = value_or(sample, GEMMD_ROLE_MASK, cell, 0);
+    double scaled = sample->recipe.alpha * image_get(&sample->images[GEMMD_ROLE_X], cell);
+
+    if (mask == -INFINITY ||
+        (problem->masking == GEMMD_CAUSAL && cell.col + problem->m > cell.row + problem->n))
+        return -INFINITY;
+    if (isfinite(scaled) && (mask != 0 || sample->recipe.alpha != 1))
+        *size = fmax(*size, fabs(scaled) + fabs(mask));
+    return scaled + mask;
+}
+
 static void judge_softmax_row(const struct judge *judge, struct cell cell)
 {
     const struct image *x = &judge->sample->images[GEMMD_ROLE_X];
-    double largest = -INFINITY, sum = 0;
+    double largest = -INFINITY, sum = 0, size = 0;
 
-    FOR_EACH_COLUMN(cell, x)
-        largest = isnan(image_get(x, cell)) || image_get(x, cell) > largest ? image_get(x, cell)
-                                                                            : largest;
-    FOR_EACH_COLUMN(cell, x)
-        sum += exp(image_get(x, cell) - largest);
     FOR_EACH_COLUMN(cell, x) {
-        double exponent = image_get(x, cell) - largest;
+        double value = logit(judge->sample, cell, &size);
+
+        largest = isnan(value) || value > largest ? value : largest;
+    }
+    FOR_EACH_COLUMN(cell, x)
+        sum += exp(logit(judge->sample, cell, &size) - largest);
+    FOR_EACH_COLUMN(cell, x) {
+        double exponent = logit(judge->sample, cell, &size) - largest;
         double y = largest == -INFINITY ? 0 : exp(exponent) / sum;
         /* An error in an exponent is a relative one in its power. GPUs flush tiny powers. */
-        double steps = 2 * fabs(exponent) + 2 * log((double)x->counts.col) + 2 * SUM_STEPS;
+        double steps =
+            2 * fabs(exponent) + 3 * size + 2 * log((double)x->counts.col) + 2 * SUM_STEPS;
 
         judge_element(judge, GEMMD_ROLE_Y, cell, y, y > 0 ? y * steps * F32_STEP + FLT_MIN : 0);
     }
@@ -48,7 +66,8 @@ struct statistics {
     double mean, mean_error, invvar, invvar_relative_error;
 };
 
-static struct statistics row_statistics(const struct image *x, struct cell cell, double epsilon)
+static struct statistics row_statistics(const struct image *x, struct cell cell,
+                                        const struct recipe *recipe)
 {
     double n = (double)x->counts.col, sum = 0, magnitude = 0, squares = 0;
 
@@ -56,30 +75,32 @@ static struct statistics row_statistics(const struct image *x, struct cell cell,
         sum += image_get(x, cell);
         magnitude += fabs(image_get(x, cell));
     }
+    if (recipe->problem.op == GEMMD_OP_RMSNORM)
+        sum = magnitude = 0;
     FOR_EACH_COLUMN(cell, x)
         squares += pow(image_get(x, cell) - sum / n, 2);
 
     struct statistics s = {sum / n, SUM_STEPS * F32_STEP * magnitude / n,
-                           1 / sqrt(squares / n + epsilon), 0};
+                           1 / sqrt(squares / n + recipe->epsilon), 0};
     /* Centring on a mean that is off by e adds e^2 to the variance. */
     s.invvar_relative_error = SUM_STEPS * F32_STEP + pow(s.mean_error * s.invvar, 2);
     return s;
 }
 
-static void judge_layernorm_row(const struct judge *judge, struct cell cell)
+static void judge_norm_row(const struct judge *judge, struct cell cell)
 {
     const struct image *images = judge->sample->images, *x = &images[GEMMD_ROLE_X];
-    const struct image *gamma = &images[GEMMD_ROLE_GAMMA], *bias = &images[GEMMD_ROLE_BIAS];
-    struct statistics s = row_statistics(x, cell, judge->sample->recipe.epsilon);
+
+    struct statistics s = row_statistics(x, cell, &judge->sample->recipe);
 
     if (images[GEMMD_ROLE_MEAN].before)
         judge_element(judge, GEMMD_ROLE_MEAN, cell, s.mean, s.mean_error);
     if (images[GEMMD_ROLE_INVVAR].before)
         judge_element(judge, GEMMD_ROLE_INVVAR, cell, s.invvar, s.invvar * s.invvar_relative_error);
     FOR_EACH_COLUMN(cell, x) {
-        double scale = s.invvar * (gamma->before ? image_get(gamma, cell) : 1);
+        double scale = s.invvar * value_or(judge->sample, GEMMD_ROLE_GAMMA, cell, 1);
         double scaled = (image_get(x, cell) - s.mean) * scale;
-        double y = scaled + (bias->before ? image_get(bias, cell) : 0);
+        double y = scaled + value_or(judge->sample, GEMMD_ROLE_BIAS, cell, 0);
 
         judge_element(judge, GEMMD_ROLE_Y, cell, y,
                       s.mean_error * fabs(scale) + fabs(y) * F32_STEP +
@@ -87,9 +108,9 @@ static void judge_layernorm_row(const struct judge *judge, struct cell cell)
     }
 }
 
-void judge_layernorm(const struct judge *judge)
+void judge_norm(const struct judge *judge)
 {
-    judge_rows(judge, judge_layernorm_row);
+    judge_rows(judge, judge_norm_row);
 }
 
 void judge_amax(const struct judge *judge)

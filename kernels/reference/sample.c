@@ -1,4 +1,3 @@
-/* Layouts are worked out here afresh, from docs/operations.md, and not by the daemon's code. */
 #include "kernels/reference/sample.h"
 
 #include <inttypes.h>
@@ -13,9 +12,11 @@
 #define GUARD_BYTES 256
 #define POISON 0xff
 
-#define OUTPUT_ROLES                                                               \
-    (ROLE_BIT(GEMMD_ROLE_D) | ROLE_BIT(GEMMD_ROLE_Y) | ROLE_BIT(GEMMD_ROLE_MEAN) | \
-     ROLE_BIT(GEMMD_ROLE_INVVAR))
+#define OUTPUT_ROLES                                                            \
+    (ROLE(D) | ROLE(Y) | ROLE(MEAN) | ROLE(INVVAR) | ROLE(AUX) | ROLE(AMAX_D) | \
+     ROLE(BIAS_GRADIENT) | ROLE(SUM_A) | ROLE(SUM_B))
+#define SCALE_ROLES \
+    (ROLE(SCALE_A) | ROLE(SCALE_B) | ROLE(SCALE_C) | ROLE(SCALE_D) | ROLE(SCALE_AUX))
 
 uint64_t random_next(uint64_t *state)
 {
@@ -47,8 +48,28 @@ bool cell_advance(struct cell *cell, struct cell counts)
 
 uint64_t image_index(const struct image *image, struct cell cell)
 {
-    return cell.row * image->strides.row + cell.col * image->strides.col +
-           cell.batch * image->strides.batch + cell.outer * image->strides.outer;
+    uint64_t matrix = cell.batch * image->strides.batch + cell.outer * image->strides.outer;
+    uint64_t run = image->swizzle_run;
+
+    if (!run)
+        return matrix + cell.row * image->strides.row + cell.col * image->strides.col;
+
+    bool down = image->strides.row == 1;
+    uint64_t k = down ? cell.row : cell.col, r = down ? cell.col : cell.row;
+    return matrix + r / 16 * 16 * (down ? image->padded.row : image->padded.col) +
+           k / run * 16 * run + r % 16 * run + k % run;
+}
+
+struct image image_part(const struct image *image, unsigned part)
+{
+    struct image parts = *image;
+    struct cell strides = image->strides;
+
+    parts.type = number_part_type(image->type);
+    parts.strides =
+        (struct cell){2 * strides.row, 2 * strides.col, 2 * strides.batch, 2 * strides.outer};
+    parts.offset += number_array_bytes(parts.type, part);
+    return parts;
 }
 
 double image_get(const struct image *image, struct cell cell)
@@ -61,73 +82,29 @@ void image_set(struct image *image, struct cell cell, double value)
     number_store(image->type, image->before + image->offset, image_index(image, cell), value);
 }
 
-/* Returns the span of the matrix with all its padding. */
-static uint64_t lay_matrix(const gemmd_problem *problem, gemmd_role role, uint64_t rows,
-                           uint64_t cols, bool transposed, struct image *image)
+static double draw_scale(enum fill fill, gemmd_type type, uint64_t *state)
 {
-    const gemmd_layout *layout = problem_layout(problem, role);
-    gemmd_order order = layout->order ? layout->order : problem->order;
-    bool by_rows = order ? order == GEMMD_ROW_MAJOR : problem->op != GEMMD_OP_MATMUL;
-    uint64_t stored_rows = transposed ? cols : rows, stored_cols = transposed ? rows : cols;
-    uint64_t ld = layout->ld ? layout->ld : (by_rows ? stored_cols : stored_rows);
-    uint64_t down = by_rows ? ld : 1, across = by_rows ? 1 : ld;
-
-    image->counts.row = rows;
-    image->counts.col = cols;
-    image->strides.row = transposed ? across : down;
-    image->strides.col = transposed ? down : across;
-    return ld * (by_rows ? stored_rows : stored_cols);
+    if (fill == FILL_INTEGERS)
+        return (double)(1 + random_next(state) % 2);
+    if (type == GEMMD_UE8M0)
+        return ldexp(1, (int)(random_next(state) % 5) - 2);
+    return 0.5 + (double)(random_next(state) >> 11) * 0x1p-53;
 }
 
-/* The other dimension's stride is 0, so a vector can be indexed like the matrix it goes with. */
-static uint64_t lay_vector(const gemmd_problem *problem, bool per_row, struct image *image)
+/* Types too coarse for fractions get their whole range. */
+static double draw(enum fill fill, gemmd_type type, uint64_t index, uint64_t *state)
 {
-    image->counts.row = per_row ? problem->m : 1;
-    image->counts.col = per_row ? 1 : problem->n;
-    image->strides.row = per_row;
-    image->strides.col = !per_row;
-    return per_row ? problem->m : problem->n;
-}
+    double span = number_bits(type) < 8 ? 14 : 1;
 
-static uint64_t lay_out(const gemmd_problem *problem, gemmd_role role, struct image *image)
-{
-    const gemmd_layout *layout = problem_layout(problem, role);
-    bool is_statistic = role == GEMMD_ROLE_MEAN || role == GEMMD_ROLE_INVVAR;
-
-    *image = (struct image){
-        .type = layout->type ? layout->type : (is_statistic ? GEMMD_F32 : problem->type),
-        .counts = {1, 1, max_u64(problem->batch, 1), max_u64(problem->outer_batch, 1)},
-        .strides = {0, 0, layout->batch_stride, layout->outer_stride}};
-    if (role == GEMMD_ROLE_A)
-        return lay_matrix(problem, role, problem->m, problem->k, problem->trans_a, image);
-    if (role == GEMMD_ROLE_B)
-        return lay_matrix(problem, role, problem->k, problem->n, problem->trans_b, image);
-    if (role == GEMMD_ROLE_BIAS && problem->op == GEMMD_OP_MATMUL)
-        return lay_vector(problem, problem->bias_axis == GEMMD_PER_ROW, image);
-    if (role == GEMMD_ROLE_BIAS || role == GEMMD_ROLE_GAMMA || is_statistic)
-        return lay_vector(problem, is_statistic, image);
-    if (role != GEMMD_ROLE_Y || problem->op != GEMMD_OP_AMAX)
-        return lay_matrix(problem, role, problem->m, problem->n, false, image);
-    image->counts = (struct cell){1, 1, 1, 1};
-    return 0;
-}
-
-uint64_t packed_batch_stride(const gemmd_problem *problem, gemmd_role role)
-{
-    struct image image;
-
-    return lay_out(problem, role, &image);
-}
-
-static double draw(enum fill fill, uint64_t index, uint64_t *state)
-{
+    if (type == GEMMD_I8 || type == GEMMD_I32)
+        span = 255;
     switch (fill) {
     case FILL_UNIFORM:
-        return (double)(random_next(state) >> 11) * 0x1p-53 - 0.5;
+        return span * ((double)(random_next(state) >> 11) * 0x1p-53 - 0.5);
     case FILL_INTEGERS:
         return (double)(random_next(state) % 7) - 3;
     case FILL_WAVES:
-        return sin((double)index);
+        return span * sin((double)index);
     default:
         return 0;
     }
@@ -138,61 +115,89 @@ static struct cell transposed_cell(struct cell cell)
     return (struct cell){cell.col, cell.row, cell.batch, cell.outer};
 }
 
-static void fill_image(const struct recipe *recipe, gemmd_role role, struct image image)
+static void fill_real(enum fill fill, gemmd_role role, struct image image, uint64_t *state)
 {
-    uint64_t state = recipe->seed * ROLE_LIMIT + role;
     struct cell cell = {0};
 
     /* Along the memory, which is much faster for large matrices. */
-    if (image.strides.row == 1) {
+    if (image.strides.row < image.strides.col) {
         image.counts = transposed_cell(image.counts);
+        image.padded = transposed_cell(image.padded);
         image.strides = transposed_cell(image.strides);
     }
     for (bool more = cells_exist(image.counts); more; more = cell_advance(&cell, image.counts))
-        image_set(&image, cell, draw(recipe->fill, image_index(&image, cell), &state));
+        image_set(&image, cell,
+                  SCALE_ROLES & ROLE_BIT(role)
+                      ? draw_scale(fill, image.type, state)
+                      : draw(fill, image.type, image_index(&image, cell), state));
+}
+
+static void fill_image(const struct recipe *recipe, gemmd_role role, const struct image *image)
+{
+    uint64_t state = recipe->seed * ROLE_LIMIT + role;
+
+    if (number_part_type(image->type) == image->type) {
+        fill_real(recipe->fill, role, *image, &state);
+        return;
+    }
+    fill_real(recipe->fill, role, image_part(image, 0), &state);
+    fill_real(recipe->fill, role, image_part(image, 1), &state);
+}
+
+static bool is_output(const gemmd_problem *problem, gemmd_role role)
+{
+    return (OUTPUT_ROLES & ROLE_BIT(role)) &&
+           !(role == GEMMD_ROLE_AUX && problem->activation_mode == GEMMD_GRADIENT);
 }
 
 static gemmd_status create_image(struct sample *sample, gemmd_role role, struct reason *why)
 {
+    const struct recipe *recipe = &sample->recipe;
     struct image *image = &sample->images[role];
     gemmd_role source = role == sample->replacing ? sample->replaced : role;
-    bool is_output = OUTPUT_ROLES & ROLE_BIT(role);
 
-    lay_out(&sample->recipe.problem, role, image);
+    *image = image_of(&recipe->problem, role);
 
-    struct cell counts = image->counts;
-    struct cell last = {counts.row - 1, counts.col - 1, counts.batch - 1, counts.outer - 1};
-    uint64_t elements = cells_exist(counts) ? image_index(image, last) + 1 : 0;
-    uint64_t element_bytes = number_bytes(image->type);
-
-    image->offset = GUARD_BYTES + sample->recipe.misplace[source] * element_bytes;
-    image->bytes = image->offset + elements * element_bytes + GUARD_BYTES;
+    struct cell all = image->padded,
+                last = {all.row - 1, all.col - 1, all.batch - 1, all.outer - 1};
+    image->offset = GUARD_BYTES + recipe->misplace[source] * number_array_bytes(image->type, 1);
+    image->bytes =
+        image->offset + GUARD_BYTES +
+        number_array_bytes(image->type, cells_exist(all) ? image_index(image, last) + 1 : 0);
     image->before = malloc(image->bytes);
-    image->after = is_output ? malloc(image->bytes) : NULL;
-    if (!image->before || (is_output && !image->after))
+    image->after = is_output(&recipe->problem, role) ? malloc(image->bytes) : NULL;
+    if (!image->before || (is_output(&recipe->problem, role) && !image->after))
         return REFUSE(why, GEMMD_NO_MEMORY, "no memory for the %" PRIu64 " bytes of %s",
                       image->bytes, word_name(&role_words, role));
     memset(image->before, POISON, image->bytes);
-    if (!(OUTPUT_ROLES & ROLE_BIT(source)))
-        fill_image(&sample->recipe, source, *image);
+    if (!is_output(&recipe->problem, source))
+        fill_image(recipe, source, image);
     return GEMMD_OK;
+}
+
+uint64_t required_roles(const gemmd_problem *problem)
+{
+    if (problem->op != GEMMD_OP_MATMUL && problem->op != GEMMD_OP_TRANSFORM)
+        return ROLE(X) | ROLE(Y);
+    return ROLE(A) | ROLE(D) | (problem->op == GEMMD_OP_MATMUL ? ROLE(B) : 0) |
+           (problem->scale_a_mode ? ROLE(SCALE_A) : 0) |
+           (problem->scale_b_mode ? ROLE(SCALE_B) : 0) |
+           (problem->activation_mode == GEMMD_GRADIENT ? ROLE(AUX) : 0);
 }
 
 gemmd_status sample_create(const struct recipe *recipe, struct sample *sample, struct reason *why)
 {
-    bool is_matmul = recipe->problem.op == GEMMD_OP_MATMUL;
-    uint64_t roles = is_matmul
-                         ? ROLE_BIT(GEMMD_ROLE_A) | ROLE_BIT(GEMMD_ROLE_B) | ROLE_BIT(GEMMD_ROLE_D)
-                         : ROLE_BIT(GEMMD_ROLE_X) | ROLE_BIT(GEMMD_ROLE_Y);
+    uint64_t roles = required_roles(&recipe->problem) | recipe->optional_roles;
+    gemmd_role before_d = recipe->problem.op == GEMMD_OP_MATMUL ? GEMMD_ROLE_C : GEMMD_ROLE_A;
     gemmd_status status = GEMMD_OK;
 
     *sample = (struct sample){.recipe = *recipe};
     if (recipe->in_place) {
-        sample->replaced = is_matmul ? GEMMD_ROLE_C : GEMMD_ROLE_X;
-        sample->replacing = is_matmul ? GEMMD_ROLE_D : GEMMD_ROLE_Y;
+        sample->replaced = roles & ROLE(D) ? before_d : GEMMD_ROLE_X;
+        sample->replacing = roles & ROLE(D) ? GEMMD_ROLE_D : GEMMD_ROLE_Y;
     }
     FOR_EACH_ROLE(role) {
-        if (status == GEMMD_OK && ((roles | recipe->optional_roles) & ROLE_BIT(role)))
+        if (status == GEMMD_OK && (roles & ROLE_BIT(role)))
             status = create_image(sample, role, why);
     }
     if (status != GEMMD_OK)

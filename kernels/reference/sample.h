@@ -1,13 +1,15 @@
 /* A problem with made-up data in host memory, and the judging of what a device made of it.
  *
- * Every byte that is not an input's element holds a poison that reads as NaN: the outputs, the
- * gaps that leading dimensions and strides leave, and guards at both ends. So an element that was
- * not written, a stray read and a stray write all show. */
+ * Every byte that is not an input's element holds a poison that reads as NaN in most types: the
+ * outputs, the gaps that leading dimensions and strides leave, and guards at both ends. So an
+ * element that was not written, a stray read and a stray write all show. */
 #ifndef KERNELS_REFERENCE_SAMPLE_H
 #define KERNELS_REFERENCE_SAMPLE_H
 
 #include "proto/problem.h"
 #include "proto/reason.h"
+
+#define ROLE(name) ROLE_BIT(GEMMD_ROLE_##name)
 
 enum fill {
     FILL_UNIFORM,  /* between -0.5 and 0.5 */
@@ -20,8 +22,9 @@ struct recipe {
     gemmd_problem problem;   /* a valid one */
     uint64_t optional_roles; /* the optional operands to include, as ROLE_BIT()s */
     double alpha, beta, epsilon;
-    bool in_place;                 /* D replaces C, or Y replaces X */
-    unsigned misplace[ROLE_LIMIT]; /* elements by which to push an operand off its alignment */
+    double alpha_imag, beta_imag, clamp_min, clamp_max;
+    bool in_place;                 /* D replaces C (or a transform's A), or Y replaces X */
+    unsigned misplace[ROLE_LIMIT]; /* elements (bytes, if packed) off its alignment */
     enum fill fill;
     uint64_t seed;
 };
@@ -34,6 +37,8 @@ struct cell {
 struct image {
     gemmd_type type;
     struct cell counts, strides;
+    struct cell padded;     /* the counts, with a swizzled order's padding */
+    unsigned swizzle_run;   /* along the stride of 1; 0: not swizzled */
     uint64_t offset, bytes; /* of its first element, and of all the memory */
     unsigned char *before;
     unsigned char *after; /* of an output: for the caller to fill before judging */
@@ -54,6 +59,12 @@ struct verdict {
 gemmd_status sample_create(const struct recipe *recipe, struct sample *sample, struct reason *why);
 void sample_free(struct sample *sample);
 
+/* The operands that every request of this problem has. */
+uint64_t required_roles(const gemmd_problem *problem);
+
+/* An operand's type and shape, with no memory. */
+struct image image_of(const gemmd_problem *problem, gemmd_role role);
+
 /* The stride at which an operand's matrices would lie back to back. */
 uint64_t packed_batch_stride(const gemmd_problem *problem, gemmd_role role);
 
@@ -62,6 +73,9 @@ uint64_t packed_batch_stride(const gemmd_problem *problem, gemmd_role role);
 bool sample_judge(struct sample *sample, struct verdict *verdict);
 
 uint64_t image_index(const struct image *image, struct cell cell);
+
+/* The real (0) or imaginary (1) parts of a complex image. */
+struct image image_part(const struct image *image, unsigned part);
 
 /* These read and write the memory as it is before the operation. */
 double image_get(const struct image *image, struct cell cell);

@@ -34,7 +34,9 @@ typedef enum gemmd_status {
     X(OP_MATMUL, 2, "matmul")       \
     X(OP_SOFTMAX, 3, "softmax")     \
     X(OP_LAYERNORM, 4, "layernorm") \
-    X(OP_AMAX, 5, "amax")
+    X(OP_AMAX, 5, "amax")           \
+    X(OP_RMSNORM, 6, "rmsnorm")     \
+    X(OP_TRANSFORM, 7, "transform")
 
 typedef uint32_t gemmd_op;
 enum {
@@ -42,20 +44,36 @@ enum {
 };
 
 /* Element types, stored in the machine's byte order. */
-#define GEMMD_TYPE_LIST(X)              \
-    X(BYTE, 1, "byte") /* for copies */ \
-    X(F32, 2, "f32")                    \
-    X(F16, 3, "f16")                    \
-    X(BF16, 4, "bf16")
+#define GEMMD_TYPE_LIST(X)                                              \
+    X(BYTE, 1, "byte") /* for copies */                                 \
+    X(F32, 2, "f32")                                                    \
+    X(F16, 3, "f16")                                                    \
+    X(BF16, 4, "bf16")                                                  \
+    X(F64, 5, "f64")                                                    \
+    X(C32, 6, "f32_c") /* complex: the real part, then the imaginary */ \
+    X(C64, 7, "f64_c")                                                  \
+    X(I8, 8, "i8")                                                      \
+    X(I32, 9, "i32")                                                    \
+    X(E4M3, 10, "f8")                                                   \
+    X(E5M2, 11, "bf8")                                                  \
+    X(E4M3_FNUZ, 12, "f8_fnuz")                                         \
+    X(E5M2_FNUZ, 13, "bf8_fnuz")                                        \
+    X(E2M3, 14, "f6") /* these three are packed, lowest bits first */   \
+    X(E3M2, 15, "bf6")                                                  \
+    X(E2M1, 16, "f4")                                                   \
+    X(UE8M0, 17, "e8")  /* for block scales */                          \
+    X(TF32, 18, "xf32") /* for compute_a and compute_b */
 
 typedef uint32_t gemmd_type;
 enum {
     GEMMD_TYPE_LIST(GEMMD_AS_ENUMERATOR)
 };
 
-#define GEMMD_ORDER_LIST(X)                                    \
-    X(COL_MAJOR, 1, "column") /* a column's elements adjoin */ \
-    X(ROW_MAJOR, 2, "row")    /* a row's elements adjoin */
+#define GEMMD_ORDER_LIST(X)                                         \
+    X(COL_MAJOR, 1, "column")      /* a column's elements adjoin */ \
+    X(ROW_MAJOR, 2, "row")         /* a row's elements adjoin */    \
+    X(COL16_4R8, 3, "col16_4r8")   /* swizzled, for 16-bit types */ \
+    X(COL16_4R16, 4, "col16_4r16") /* swizzled, for 8-bit types */
 
 typedef uint32_t gemmd_order;
 enum {
@@ -64,23 +82,61 @@ enum {
 
 #define GEMMD_TRANSPOSE_LIST(X) \
     X(NO_TRANS, 0, "N")         \
-    X(TRANS, 1, "T")
+    X(TRANS, 1, "T")            \
+    X(CONJ_TRANS, 2, "C") /* the same as T for real types */
 
 typedef uint32_t gemmd_transpose;
 enum {
     GEMMD_TRANSPOSE_LIST(GEMMD_AS_ENUMERATOR)
 };
 
-#define GEMMD_ACTIVATION_LIST(X) \
-    X(ACT_NONE, 0, "none")       \
-    X(ACT_RELU, 1, "relu")       \
-    X(ACT_GELU, 2, "gelu") /* the tanh form */
+#define GEMMD_ACTIVATION_LIST(X)               \
+    X(ACT_NONE, 0, "none")                     \
+    X(ACT_RELU, 1, "relu")                     \
+    X(ACT_GELU, 2, "gelu") /* the tanh form */ \
+    X(ACT_GELU_ERF, 3, "gelu_erf")             \
+    X(ACT_SWISH, 4, "swish")                   \
+    X(ACT_SIGMOID, 5, "sigmoid")               \
+    X(ACT_CLAMP, 6, "clamp")
 
 typedef uint32_t gemmd_activation;
 enum {
     GEMMD_ACTIVATION_LIST(GEMMD_AS_ENUMERATOR)
 };
 
+#define GEMMD_ACTIVATION_MODE_LIST(X)              \
+    X(FORWARD, 0, "forward")   /* act(t) */        \
+    X(GRADIENT, 1, "gradient") /* t * act'(aux) */ \
+    X(GATED, 2, "gated")       /* act(first half of t) * second half of t */
+
+typedef uint32_t gemmd_activation_mode;
+enum {
+    GEMMD_ACTIVATION_MODE_LIST(GEMMD_AS_ENUMERATOR)
+};
+
+/* How many elements of A or B share one scale. */
+#define GEMMD_SCALE_MODE_LIST(X)                                                \
+    X(SCALE_SCALAR, 0, "scalar")      /* all */                                 \
+    X(SCALE_VECTOR, 1, "vector")      /* a row of op(A) or a column of op(B) */ \
+    X(SCALE_BLOCK_32, 2, "block32")   /* 32 along k; MX */                      \
+    X(SCALE_BLOCK_128, 3, "block128") /* 128 along k */                         \
+    X(SCALE_BLOCK_128X128, 4, "block128x128")
+
+typedef uint32_t gemmd_scale_mode;
+enum {
+    GEMMD_SCALE_MODE_LIST(GEMMD_AS_ENUMERATOR)
+};
+
+#define GEMMD_MASKING_LIST(X) \
+    X(NOT_CAUSAL, 0, "none")  \
+    X(CAUSAL, 1, "causal") /* row i sees columns up to i + n - m */
+
+typedef uint32_t gemmd_masking;
+enum {
+    GEMMD_MASKING_LIST(GEMMD_AS_ENUMERATOR)
+};
+
+/* The axis of D along which the bias, its gradient, the alpha vector and a gate's halves lie. */
 #define GEMMD_AXIS_LIST(X)                    \
     X(PER_ROW, 0, "row")       /* m values */ \
     X(PER_COLUMN, 1, "column") /* n values */
@@ -91,17 +147,31 @@ enum {
 };
 
 /* What an operand is for. The name is also its member of gemmd_problem. Roles stay below 64. */
-#define GEMMD_ROLE_LIST(X)  \
-    X(ROLE_A, 1, a)         \
-    X(ROLE_B, 2, b)         \
-    X(ROLE_C, 3, c)         \
-    X(ROLE_D, 4, d)         \
-    X(ROLE_BIAS, 5, bias)   \
-    X(ROLE_X, 6, x)         \
-    X(ROLE_Y, 7, y)         \
-    X(ROLE_GAMMA, 8, gamma) \
-    X(ROLE_MEAN, 9, mean)   \
-    X(ROLE_INVVAR, 10, invvar)
+#define GEMMD_ROLE_LIST(X)                   \
+    X(ROLE_A, 1, a)                          \
+    X(ROLE_B, 2, b)                          \
+    X(ROLE_C, 3, c)                          \
+    X(ROLE_D, 4, d)                          \
+    X(ROLE_BIAS, 5, bias)                    \
+    X(ROLE_X, 6, x)                          \
+    X(ROLE_Y, 7, y)                          \
+    X(ROLE_GAMMA, 8, gamma)                  \
+    X(ROLE_MEAN, 9, mean)                    \
+    X(ROLE_INVVAR, 10, invvar)               \
+    X(ROLE_MASK, 11, mask)                   \
+    X(ROLE_AUX, 12, aux)                     \
+    X(ROLE_SCALE_A, 13, scale_a)             \
+    X(ROLE_SCALE_B, 14, scale_b)             \
+    X(ROLE_SCALE_C, 15, scale_c)             \
+    X(ROLE_SCALE_D, 16, scale_d)             \
+    X(ROLE_SCALE_AUX, 17, scale_aux)         \
+    X(ROLE_ALPHA, 18, alpha)                 \
+    X(ROLE_ALPHA_VECTOR, 19, alpha_vector)   \
+    X(ROLE_BETA, 20, beta)                   \
+    X(ROLE_AMAX_D, 21, amax_d)               \
+    X(ROLE_BIAS_GRADIENT, 22, bias_gradient) \
+    X(ROLE_SUM_A, 23, sum_a)                 \
+    X(ROLE_SUM_B, 24, sum_b)
 
 typedef uint32_t gemmd_role;
 enum {
@@ -110,10 +180,14 @@ enum {
 
 /* Numbers given with each request. Roles, scalars and sizes use separate ranges, so that one
  * passed in place of another is refused. */
-#define GEMMD_SCALAR_LIST(X)                                         \
-    X(SCALAR_ALPHA, 64, "alpha")     /* 1 if not given */            \
-    X(SCALAR_BETA, 65, "beta")       /* 1 if there is a C, else 0 */ \
-    X(SCALAR_EPSILON, 66, "epsilon") /* 1e-5 */
+#define GEMMD_SCALAR_LIST(X)                                                                      \
+    X(SCALAR_ALPHA, 64, "alpha")           /* 1 if not given */                                   \
+    X(SCALAR_BETA, 65, "beta")             /* 1 if there is an operand for it to scale, else 0 */ \
+    X(SCALAR_EPSILON, 66, "epsilon")       /* 1e-5 */                                             \
+    X(SCALAR_ALPHA_IMAG, 67, "alpha_imag") /* 0 */                                                \
+    X(SCALAR_BETA_IMAG, 68, "beta_imag")   /* 0 */                                                \
+    X(SCALAR_CLAMP_MIN, 69, "clamp_min")   /* -infinity */                                        \
+    X(SCALAR_CLAMP_MAX, 70, "clamp_max")   /* infinity */
 
 typedef uint32_t gemmd_scalar;
 enum {
@@ -145,15 +219,20 @@ enum {
 #define GEMMD_ARG_KIND_LIST(X)   \
     X(ARG_OPERAND, 1, "operand") \
     X(ARG_SCALAR, 2, "scalar")   \
-    X(ARG_SIZE, 3, "size")
+    X(ARG_SIZE, 3, "size")       \
+    X(ARG_NEXT, 4, "next") /* starts the next product of a group */
 
 typedef uint32_t gemmd_arg_kind;
 enum {
     GEMMD_ARG_KIND_LIST(GEMMD_AS_ENUMERATOR)
 };
 
-/* The most arguments that one request may have. */
-#define GEMMD_MAX_ARGS 1024
+/* The most arguments that one request may have, and the most products in a group. */
+#define GEMMD_MAX_ARGS 2048
+#define GEMMD_MAX_GROUP 512
+
+/* As the ld of C or of a mask: every column (or row, in row order) is the same one. */
+#define GEMMD_BROADCAST UINT64_MAX
 
 /* How one operand lies in memory. All zeros is a packed matrix of the problem's type and order.
  * Distances count elements. */
@@ -181,9 +260,16 @@ typedef struct gemmd_problem {
     gemmd_transpose trans_a, trans_b;
     gemmd_activation activation;
     gemmd_axis bias_axis;
+    gemmd_activation_mode activation_mode;
+    gemmd_scale_mode scale_a_mode, scale_b_mode;
+    gemmd_type compute_a, compute_b; /* what to round A and B to before multiplying; 0: nothing */
+    gemmd_masking masking;
 
     gemmd_layout a, b, c, d, bias;
-    gemmd_layout x, y, gamma, mean, invvar;
+    gemmd_layout x, y, gamma, mean, invvar, mask;
+    gemmd_layout aux, scale_a, scale_b, scale_c, scale_d, scale_aux;
+    gemmd_layout alpha, alpha_vector, beta;
+    gemmd_layout amax_d, bias_gradient, sum_a, sum_b;
 } gemmd_problem;
 
 #endif

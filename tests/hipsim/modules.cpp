@@ -9,9 +9,9 @@
 #include "kernels/portable/catalogue.h"
 #include "tests/hipsim/hipsim.h"
 
-#define DECLARE_PLAIN(name, args_type) KERNEL(portable_##name, PORTABLE_THREADS, args_type);
-#define DECLARE_MATMUL(m, n) DECLARE_PLAIN(matmul_##m##x##n, matmul_args)
-PORTABLE_PLAIN_KERNEL_LIST(DECLARE_PLAIN)
+#define DECLARE_SINGLE(name, args_type) KERNEL(portable_##name, PORTABLE_THREADS, args_type);
+#define DECLARE_MATMUL(m, n) DECLARE_SINGLE(matmul_##m##x##n, matmul_args)
+PORTABLE_SINGLE_KERNEL_LIST(DECLARE_SINGLE)
 PORTABLE_TILE_LIST(DECLARE_MATMUL)
 
 namespace
@@ -27,9 +27,9 @@ template <typename Args, void (*kernel)(const Args &)> std::function<void()> bin
     return [copy = *static_cast<const Args *>(args)] { kernel(copy); };
 }
 
-#define AS_PLAIN(name, args_type) {"portable_" #name, bind<args_type, portable_##name>},
-#define AS_MATMUL(m, n) AS_PLAIN(matmul_##m##x##n, matmul_args)
-const Function functions[] = {PORTABLE_PLAIN_KERNEL_LIST(AS_PLAIN) PORTABLE_TILE_LIST(AS_MATMUL)};
+#define AS_SINGLE(name, args_type) {"portable_" #name, bind<args_type, portable_##name>},
+#define AS_MATMUL(m, n) AS_SINGLE(matmul_##m##x##n, matmul_args)
+const Function functions[] = {PORTABLE_SINGLE_KERNEL_LIST(AS_SINGLE) PORTABLE_TILE_LIST(AS_MATMUL)};
 
 bool mentions(const Elf64_Ehdr *image, const std::string &text)
 {

@@ -10,6 +10,10 @@
 #undef KERNEL_INLINE
 #define KERNEL_INLINE static inline
 
+// What AMD's chips use in place of a library, so that it is tested.
+#include "kernels/portable/series_exp.h"
+#define target_wide_exp series_exp
+
 #define KERNEL(name, threads, args_type) void name(const args_type &args)
 
 // A stream's thread runs one block at a time.

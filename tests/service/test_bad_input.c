@@ -64,6 +64,40 @@ TEST(shapes_that_disagree)
         "outer_stride 48");
 }
 
+TEST(types_and_modes_that_do_not_go_together)
+{
+    assert_matmul_refused(p.b.type = GEMMD_F64, GEMMD_INVALID,
+                          "b has type f64, but in this matmul it must be f32, f16");
+    assert_matmul_refused(p.a.type = p.b.type = GEMMD_I8, GEMMD_INVALID,
+                          "d has type f32, but in this matmul it must be i8 or i32");
+    assert_matmul_refused(p.type = GEMMD_E2M1, GEMMD_INVALID, "d has type f4");
+    assert_matmul_refused((p.type = GEMMD_F64, p.compute_a = GEMMD_TF32), GEMMD_INVALID,
+                          "compute_a is xf32");
+    assert_matmul_refused((p.type = GEMMD_C32, p.activation = GEMMD_ACT_RELU), GEMMD_INVALID,
+                          "complex");
+    assert_matmul_refused((p.type = GEMMD_C32, p.bias.type = GEMMD_C32), GEMMD_INVALID,
+                          "a complex product takes no bias");
+    assert_matmul_refused(p.scale_a.type = GEMMD_UE8M0, GEMMD_INVALID, "scale_a has type e8");
+    assert_matmul_refused(p.activation_mode = GEMMD_GATED, GEMMD_INVALID, "needs an activation");
+    assert_matmul_refused(
+        (p.activation = p.activation_mode = GEMMD_GRADIENT, p.bias.type = GEMMD_F32), GEMMD_INVALID,
+        "the gradient of a matmul has no such");
+    assert_matmul_refused(p.masking = GEMMD_CAUSAL, GEMMD_INVALID, "masking is 1");
+    assert_amax_refused(p.type = GEMMD_F64, GEMMD_INVALID, "x has type f64");
+}
+
+TEST(layouts_that_an_operand_cannot_have)
+{
+    assert_matmul_refused(p.a.order = GEMMD_COL16_4R8, GEMMD_INVALID, "needs a type of 16 bits");
+    assert_matmul_refused((p.type = GEMMD_F16, p.d.order = GEMMD_COL16_4R8), GEMMD_INVALID,
+                          "may be swizzled");
+    assert_matmul_refused(p.d.ld = GEMMD_BROADCAST, GEMMD_INVALID, "only for C and a mask");
+    assert_matmul_refused((p.batch = 2, p.d.batch_stride = 24, p.sum_a.batch_stride = 3),
+                          GEMMD_INVALID, "sum_a has batch_stride 3");
+    assert_plan_refused(rows_of(GEMMD_OP_TRANSFORM, GEMMD_F32, 6, 6), p.d.type = GEMMD_E2M3,
+                        GEMMD_INVALID, "multiples of 4");
+}
+
 TEST(sizes_that_overflow)
 {
     assert_matmul_refused(p.m = UINT64_MAX, GEMMD_INVALID,
@@ -140,7 +174,7 @@ TEST(operands_past_their_buffers)
     assert_run_refused(ADD(gemmd_operand_arg(GEMMD_ROLE_BIAS, a.buffer, BYTES - 12)),
                        GEMMD_OUT_OF_BOUNDS, "bias spans 16");
     assert_run_refused(a.args[1].value = 130, GEMMD_INVALID,
-                       "offset of b is 130 but must be a multiple of 4");
+                       "offset of b is 130 but must be a multiple of 4 for f32");
 }
 
 TEST(arguments_that_are_missing_surplus_or_unknown)
@@ -165,8 +199,23 @@ TEST(arguments_that_are_missing_surplus_or_unknown)
     assert_run_refused(a.count = 5000, GEMMD_INVALID, "arg_count is 5000");
 }
 
+TEST(arguments_that_would_be_ignored)
+{
+    assert_run_refused(ADD(gemmd_scalar_arg(GEMMD_SCALAR_CLAMP_MAX, 1)), GEMMD_INVALID,
+                       "clamp_max is given");
+    assert_run_refused(ADD(gemmd_scalar_arg(GEMMD_SCALAR_ALPHA_IMAG, 1)), GEMMD_INVALID,
+                       "alpha_imag is given");
+    assert_run_refused(ADD(gemmd_operand_arg(GEMMD_ROLE_SCALE_AUX, a.buffer, 0)), GEMMD_INVALID,
+                       "not the aux that it scales");
+    assert_run_refused(a.problem.scale_b_mode = GEMMD_SCALE_VECTOR, GEMMD_INVALID,
+                       "scale_b is missing");
+    assert_run_refused(a.problem.bias_axis = GEMMD_PER_COLUMN, GEMMD_INVALID, "bias_axis is set");
+}
+
 TEST(an_output_that_overlaps_an_input)
 {
+    assert_run_refused(ADD(gemmd_operand_arg(GEMMD_ROLE_AMAX_D, a.buffer, 516)), GEMMD_INVALID,
+                       "the output d overlaps amax_d");
     assert_run_refused(a.args[2].value = 316, GEMMD_INVALID, "the output d overlaps b");
     assert_run_refused(ADD(gemmd_operand_arg(GEMMD_ROLE_C, a.buffer, 516)), GEMMD_INVALID,
                        "overlaps c, but must lie apart from it or have the same offset and layout");
@@ -247,10 +296,13 @@ int main(void)
         SERVICE_TEST(unknown_or_missing_settings),
         SERVICE_TEST(settings_that_would_be_ignored),
         SERVICE_TEST(shapes_that_disagree),
+        SERVICE_TEST(types_and_modes_that_do_not_go_together),
+        SERVICE_TEST(layouts_that_an_operand_cannot_have),
         SERVICE_TEST(sizes_that_overflow),
         SERVICE_TEST(a_solution_that_the_device_lacks),
         SERVICE_TEST(operands_past_their_buffers),
         SERVICE_TEST(arguments_that_are_missing_surplus_or_unknown),
+        SERVICE_TEST(arguments_that_would_be_ignored),
         SERVICE_TEST(an_output_that_overlaps_an_input),
         SERVICE_TEST(an_output_may_lie_in_the_gaps_of_an_input),
         SERVICE_TEST(handles_that_are_stale_foreign_or_of_another_kind),

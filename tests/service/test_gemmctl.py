@@ -140,6 +140,13 @@ class Matmul(Case):
             got = self.compute("matmul", a, b, "--precision", precision)
             self.assert_same(got, np.array([[value]], dtype))
 
+    def test_float64_stays_float64_and_int8_sums_into_int32(self):
+        a, b = RANDOM.normal(size=(5, 300)), RANDOM.normal(size=(300, 4)).astype("f4")
+        got = self.compute("matmul", a, b, "--bias", b[0])
+        np.testing.assert_allclose(got, a @ b + b[0], rtol=0, atol=1e-12)
+        a = RANDOM.integers(-128, 128, (5, 300), "i1")
+        self.assert_same(self.compute("matmul", a, a.T, "--precision", "i8"), a.astype("i4") @ a.T)
+
     def test_shapes_that_disagree(self):
         a, b = integers(5, 7), integers(7, 3)
         self.assert_refused("as many columns as B has rows", "matmul", a, a)
@@ -176,6 +183,8 @@ class Rows(Case):
                 normed * gamma + bias,
                 atol=1e-5,
             )
+            rms = np.sqrt((exact**2).mean(-1, keepdims=True) + 1e-5)
+            np.testing.assert_allclose(self.compute("rmsnorm", x), exact / rms, rtol=1e-5)
             self.assert_same(self.compute("amax", x), np.asarray(np.abs(x).max()))
 
     def test_a_negative_epsilon(self):
@@ -263,6 +272,32 @@ class Bench(Case):
             self.assertEqual(
                 self.bench(f"-f {function} -m 9 --batch_count 2 -v")["function"], function
             )
+
+    def test_every_feature_has_its_flags(self):
+        for flags, columns in [
+            ("-r f64_r --compute_type f64_r", dict(compute_type="f64_r")),
+            ("-r f32_c --transA C --alphai 2 --beta 1 --betai -1", dict(a_type="f32_c")),
+            ("-r i8_r --d_type i32_r --compute_type i32_r --bias_vector", dict(bias_type="i32_r")),
+            ("-r f32_r --compute_type xf32_r", dict(compute_type="xf32_r")),
+            ("--compute_input_typeA f8_fnuz_r --compute_input_typeB bf8_fnuz_r --scaleA 1", {}),
+            ("-r f8_r --scaleA 2 --scaleB 2 --scaleC --scaleD --amaxD --beta 1", dict(amaxD="1")),
+            ("--a_type f4_r --b_type bf6_r --scaleA 3 --scaleB 3 --transA T", dict(scaleA="3")),
+            ("-r f8_r --d_type bf16_r --scaleA 5 --scaleB 4", dict(scaleB="4", c_type="bf16_r")),
+            ("--transA T --swizzleA --swizzleB --batch_count 2", dict(swizzle_a="1")),
+            ("--use_e --scaleE --aux_type f32_r --lde 40 --activation_type clamp", {}),
+            ("--gradient --activation_type gelu --bias_vector --batch_count 2", {}),
+            ("--gradient --bias_vector --bias_source b", dict(bias_vector="1")),
+            ("--gated --activation_type swish --scaleAlpha_vector --bias_axis column", {}),
+            ("--device_scalars --beta 1 --broadcast_c", dict(ldc="1")),
+            ("--grouped_gemm -m 5 -m 70 -k 0", dict(grouped_gemm="3")),
+            ("-f transform -r f32_r --d_type f8_r --swizzleD --beta 1 --transB T", {}),
+            ("-f softmax --causal --mask --alpha 0.5 --batch_count 2", {}),
+            ("-f rmsnorm --bias_vector", {}),
+        ]:
+            with self.subTest(flags):
+                sum_length = "" if flags.startswith("-f") else "-k 45"
+                row = self.bench(f"-m 33 -n 20 {sum_length} -i 1 -j 0 -v {flags}")
+                self.assertLessEqual(columns.items(), row.items())
 
     def test_a_wrong_result_exits_with_1(self):
         # alpha is applied in f32, where this one is infinite; the reference has no such limit.

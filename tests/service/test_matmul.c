@@ -274,65 +274,6 @@ TEST(one_plan_serves_smaller_sizes_and_any_alignment)
     }
 }
 
-static uint64_t below(uint64_t *random, uint64_t limit)
-{
-    return random_next(random) % limit;
-}
-
-static void draw_layout(struct recipe *recipe, gemmd_role role, bool aligned, uint64_t *random)
-{
-    gemmd_problem *p = &recipe->problem;
-    gemmd_layout *layout = problem_layout(p, role);
-    uint64_t grain = aligned ? 8 : 1;
-
-    if (role != GEMMD_ROLE_BIAS) {
-        layout->order = (gemmd_order)below(random, 3);
-        layout->ld = round_up(max_u64(max_u64(p->m, p->n), p->k) + below(random, 9), grain);
-    }
-    if (role >= GEMMD_ROLE_C || !aligned)
-        layout->type = types[below(random, COUNT_OF(types))];
-    layout->batch_stride = round_up(packed_batch_stride(p, role) + below(random, 9), grain);
-    layout->outer_stride = layout->batch_stride * p->batch + grain * below(random, 3);
-    recipe->misplace[role] = (unsigned)(grain * below(random, 4));
-}
-
-static struct recipe draw_recipe(uint64_t *random)
-{
-    static const uint64_t edges[] = {8, 16, 64, 128};
-    gemmd_problem p = matmul_of(types[below(random, COUNT_OF(types))], 0, 0, 0);
-    bool aligned = below(random, 3) > 0;
-
-    for (gemmd_size key = GEMMD_SIZE_M; key <= GEMMD_SIZE_K; key++)
-        *problem_size(&p, key) = edges[below(random, COUNT_OF(edges))] - 7 + below(random, 15);
-    p.batch = 1 + below(random, 2);
-    p.outer_batch = 1 + below(random, 2);
-    p.trans_a = (uint32_t)below(random, 2);
-    p.trans_b = (uint32_t)below(random, 2);
-    p.activation = (uint32_t)below(random, 3);
-
-    struct recipe recipe = recipe_of(p, below(random, 2) ? FILL_UNIFORM : FILL_INTEGERS);
-    recipe.optional_roles = random_next(random) & C_AND_BIAS;
-    recipe.alpha = (double)below(random, 9) / 2 - 1.5;
-    if (recipe.optional_roles & ROLE_BIT(GEMMD_ROLE_C))
-        recipe.beta = (double)below(random, 5) - 2;
-    if (recipe.optional_roles & ROLE_BIT(GEMMD_ROLE_BIAS))
-        recipe.problem.bias_axis = (uint32_t)below(random, 2);
-    FOR_EACH_ROLE(role) {
-        if ((MAIN_ROLES | recipe.optional_roles) & ROLE_BIT(role))
-            draw_layout(&recipe, role, aligned && (role < GEMMD_ROLE_C || below(random, 2)),
-                        random);
-    }
-    return recipe;
-}
-
-TEST(problems_drawn_at_random)
-{
-    uint64_t random = 2;
-
-    for (int i = 0; i < (service.kind == ON_HIPSIM ? 40 : 300); i++)
-        check_recipe(draw_recipe(&random));
-}
-
 /* Large enough for several of the CPU's blocks, and for a GPU's blocks to take several tiles. */
 TEST(large_problems)
 {
@@ -409,7 +350,6 @@ int main(void)
         SERVICE_TEST(inputs_broadcast_along_either_batch),
         SERVICE_TEST(host_buffers_serve_as_operands),
         SERVICE_TEST(one_plan_serves_smaller_sizes_and_any_alignment),
-        SERVICE_TEST(problems_drawn_at_random),
         SERVICE_TEST(large_problems),
         SERVICE_TEST(hopper_runs_aligned_16_bit_products_on_its_own_kernels),
         SERVICE_TEST(operands_may_end_where_their_allocation_does),

@@ -118,13 +118,38 @@ TEST(matmul_runs_over_the_socket_alone)
                     with_message(submit, 5, NUMBERS(129, 5)));
 }
 
-TEST(row_operations_run_over_the_socket_alone)
+TEST(the_other_operations_run_over_the_socket_alone)
 {
-    static const gemmd_op ops[] = {[3] = GEMMD_OP_SOFTMAX, GEMMD_OP_LAYERNORM, GEMMD_OP_AMAX};
+    static const gemmd_op ops[] = {[3] = GEMMD_OP_SOFTMAX,
+                                   GEMMD_OP_LAYERNORM,
+                                   GEMMD_OP_AMAX,
+                                   GEMMD_OP_RMSNORM,
+                                   GEMMD_OP_TRANSFORM};
 
     for (uint64_t number = 3; number < COUNT_OF(ops); number++)
         run_over_socket(recipe_of(rows_of(ops[number], GEMMD_F16, 6, 50), FILL_UNIFORM),
                         NUMBERS(number, 3, 0, 6, 50), NUMBERS(QUEUE, PLAN));
+}
+
+TEST(a_group_runs_over_the_socket_alone)
+{
+    float values[] = {3, 5, 0, 0};
+    struct wire products[] = {NUMBERS(QUEUE, PLAN), EMPTY};
+    int socket = greet();
+
+    succeeded(wire_call(socket, CREATE_QUEUE, NUMBERS(QUEUE)));
+    create_plan(socket, NUMBERS(2, 2, 0, 1, 1, 1));
+    succeeded(wire_call(socket, CREATE_BUFFER, NUMBERS(BUFFER, 2, sizeof values)));
+    succeeded(wire_call(socket, WRITE, write_of(BUFFER, 0, values, sizeof values)));
+    for (unsigned i = 0; i < 2; i++) {
+        products[i] = with_message(products[i], 3 - i, NUMBERS(1, BUFFER, 4 * i));
+        products[i] = with_message(products[i], 3 - i, NUMBERS(2, BUFFER, 4));
+        products[i] = with_message(products[i], 3 - i, NUMBERS(4, BUFFER, 8 + 4 * i));
+    }
+    succeeded(wire_call(socket, SUBMIT, with_message(products[0], 7, products[1])));
+    read_into(socket, BUFFER, values, sizeof values);
+    assert_true(values[2] == 15 && values[3] == 25);
+    close(socket);
 }
 
 /* Sets up to copy 4 bytes within a buffer that starts with "abcd". */
@@ -349,7 +374,7 @@ TEST(a_client_that_scribbles_on_its_ring_harms_only_itself)
         {SUBMIT_OF(0), 1, 72, "claims 0 bytes"},
         {SUBMIT_OF(70), 1, 72, "claims 70 bytes"},
         {SUBMIT_OF(96), 1, 72, "claims 96 bytes"},
-        {SUBMIT_OF(48000), 1, 48000, "claims 48000 bytes"},
+        {SUBMIT_OF(60000), 1, 60000, "claims 60000 bytes"},
         {72 | UINT64_C(9) << 32, 1, 72, "unknown kind 9"},
         {SUBMIT_OF(72), 300, 21600, "at most 256 unfinished"},
     };
@@ -367,7 +392,8 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         SERVICE_TEST(matmul_runs_over_the_socket_alone),
-        SERVICE_TEST(row_operations_run_over_the_socket_alone),
+        SERVICE_TEST(the_other_operations_run_over_the_socket_alone),
+        SERVICE_TEST(a_group_runs_over_the_socket_alone),
         SERVICE_TEST(a_failed_submit_cancels_later_ones_until_it_is_acknowledged),
         SERVICE_TEST(handles_belong_to_their_connection),
         SERVICE_TEST(fields_and_messages_from_a_later_release_are_refused),

@@ -3,7 +3,8 @@
 #include "tests/support/service.h"
 
 static const gemmd_type types[] = {GEMMD_F32, GEMMD_F16, GEMMD_BF16};
-static const gemmd_op ops[] = {GEMMD_OP_SOFTMAX, GEMMD_OP_LAYERNORM, GEMMD_OP_AMAX};
+static const gemmd_op ops[] = {GEMMD_OP_SOFTMAX, GEMMD_OP_LAYERNORM, GEMMD_OP_AMAX,
+                               GEMMD_OP_RMSNORM};
 
 #define LAYERNORM_EXTRAS                                                                  \
     (ROLE_BIT(GEMMD_ROLE_GAMMA) | ROLE_BIT(GEMMD_ROLE_BIAS) | ROLE_BIT(GEMMD_ROLE_MEAN) | \
@@ -54,6 +55,8 @@ TEST(answers_worked_by_hand)
     assert_true(fabsf(y[0] - 0.25f) < 1e-6 && fabsf(y[1] - 0.75f) < 1e-6 && y[2] == 0.5f);
     run_on_floats(GEMMD_OP_LAYERNORM, x, y);
     assert_true(fabsf(y[0] + 0.9999834f) < 1e-6 && fabsf(y[1] - 0.9999834f) < 1e-6 && y[3] == 0);
+    run_on_floats(GEMMD_OP_RMSNORM, x, y);
+    assert_true(y[0] == 0 && fabsf(y[1] - 1.4142018f) < 1e-6 && fabsf(y[3] + 1) < 1e-6);
     run_on_floats(GEMMD_OP_AMAX, x, y);
     assert_true(y[0] == 7 && y[1] == 0);
 }
@@ -65,7 +68,7 @@ TEST(any_row_length_in_each_type)
                                          {2, 70001}, {0, 5},   {5, 0}};
 
     for (size_t s = 0; s < COUNT_OF(shapes); s++)
-        for (size_t i = 0; i < 9; i++)
+        for (size_t i = 0; i < 3 * COUNT_OF(ops); i++)
             check_recipe(rows_recipe(ops[i / 3], types[i % 3], shapes[s][0], shapes[s][1]));
 }
 
@@ -158,11 +161,31 @@ static double plant_infinity(struct cell cell, double value)
 
 TEST(infinities_and_nans)
 {
-    for (size_t i = 0; i < 9; i++) {
+    for (size_t i = 0; i < 3 * COUNT_OF(ops); i++) {
         check_altered(rows_recipe(ops[i / 3], types[i % 3], 4, 300), plant_nan);
         check_altered(rows_recipe(ops[i / 3], types[i % 3], 4, 300), plant_infinity);
     }
     check_altered(rows_recipe(GEMMD_OP_SOFTMAX, GEMMD_F32, 4, 300), mask);
+}
+
+/* With more rows than columns, the first rows of a causal mask see nothing. */
+TEST(masks_hide_nans_and_a_row_that_is_all_hidden_gives_zeros)
+{
+    for (uint64_t n = 3; n <= 9; n += 3) {
+        struct recipe recipe = rows_recipe(GEMMD_OP_SOFTMAX, GEMMD_F32, 6, n);
+
+        recipe.problem.masking = GEMMD_CAUSAL;
+        recipe.problem.mask.ld = GEMMD_BROADCAST;
+        recipe.optional_roles = ROLE(MASK);
+        recipe.alpha = 0.125;
+
+        struct sample sample = make_sample(recipe);
+        image_set(&sample.images[GEMMD_ROLE_MASK], (struct cell){0}, -INFINITY);
+        image_set(&sample.images[GEMMD_ROLE_X], (struct cell){5, 0}, NAN);
+        image_set(&sample.images[GEMMD_ROLE_X], (struct cell){4, n - 1}, NAN);
+        check_sample(&sample, GEMMD_DEVICE_BUFFER);
+        sample_free(&sample);
+    }
 }
 
 static double plant_last(struct cell cell, double value)
@@ -191,6 +214,7 @@ int main(void)
         SERVICE_TEST(each_of_layernorms_extras_is_optional),
         SERVICE_TEST(large_values_neither_overflow_nor_cancel),
         SERVICE_TEST(infinities_and_nans),
+        SERVICE_TEST(masks_hide_nans_and_a_row_that_is_all_hidden_gives_zeros),
         SERVICE_TEST(amax_reaches_the_last_element),
     };
 

@@ -61,6 +61,11 @@ gemmd_problem matmul_of(gemmd_type type, uint64_t m, uint64_t n, uint64_t k)
     return (gemmd_problem){sizeof(gemmd_problem), GEMMD_OP_MATMUL, type, .m = m, .n = n, .k = k};
 }
 
+uint64_t below(uint64_t *random, uint64_t limit)
+{
+    return random_next(random) % limit;
+}
+
 gemmd_problem rows_of(gemmd_op op, gemmd_type type, uint64_t m, uint64_t n)
 {
     return (gemmd_problem){sizeof(gemmd_problem), op, type, .m = m, .n = n};
@@ -70,10 +75,11 @@ struct recipe recipe_of(gemmd_problem problem, enum fill fill)
 {
     static uint64_t seed;
 
-    return (struct recipe){problem, .alpha = 1, .epsilon = 1e-5, .fill = fill, .seed = ++seed};
+    return (struct recipe){problem,          .alpha = 1,   .epsilon = 1e-5, .clamp_min = -0.25,
+                           .clamp_max = 1.5, .fill = fill, .seed = ++seed};
 }
 
-static void judge_or_fail(struct sample *sample, const char *solution)
+void judge_or_fail(struct sample *sample, const char *solution)
 {
     const gemmd_problem *p = &sample->recipe.problem;
     struct verdict verdict;
@@ -135,13 +141,18 @@ unsigned check_sample(struct sample *sample, gemmd_buffer_kind kind)
     return ran;
 }
 
-unsigned check_recipe(struct recipe recipe)
+struct sample make_sample(struct recipe recipe)
 {
     struct sample sample;
     struct reason why;
 
     assert_int_equal(sample_create(&recipe, &sample, &why), GEMMD_OK);
+    return sample;
+}
 
+unsigned check_recipe(struct recipe recipe)
+{
+    struct sample sample = make_sample(recipe);
     unsigned ran = check_sample(&sample, GEMMD_DEVICE_BUFFER);
     sample_free(&sample);
     return ran;

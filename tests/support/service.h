@@ -33,6 +33,8 @@ void check_status(gemmd_status got, gemmd_status wanted, const char *part, const
 gemmd_problem matmul_of(gemmd_type type, uint64_t m, uint64_t n, uint64_t k);
 gemmd_problem rows_of(gemmd_op op, gemmd_type type, uint64_t m, uint64_t n);
 
+uint64_t below(uint64_t *random, uint64_t limit);
+
 /* With alpha 1, and a new seed each time. */
 struct recipe recipe_of(gemmd_problem problem, enum fill fill);
 
@@ -40,6 +42,11 @@ struct recipe recipe_of(gemmd_problem problem, enum fill fill);
  * many ran. */
 unsigned check_sample(struct sample *sample, gemmd_buffer_kind kind);
 unsigned check_recipe(struct recipe recipe);
+
+/* For a sample whose outputs have been fetched. */
+void judge_or_fail(struct sample *sample, const char *solution);
+
+struct sample make_sample(struct recipe recipe);
 
 gemmd_buffer make_buffer(gemmd_conn on, gemmd_buffer_kind kind, uint64_t bytes);
 

@@ -118,8 +118,9 @@ int wire_dial(const char *path)
 
 uint64_t wire_send(int socket, unsigned field, struct wire body, const int *fds, unsigned fd_count)
 {
-    static uint64_t id;
-    struct wire request = with_message(NUMBERS(++id), field, body);
+    static uint64_t last_id;
+    uint64_t id = ++last_id;
+    struct wire request = with_message(NUMBERS(id), field, body);
     uint32_t header[] = {(uint32_t)request.size, fd_count};
     struct iovec parts[] = {{header, sizeof header}, {request.bytes, request.size}};
     struct msghdr message = {.msg_iov = parts, .msg_iovlen = 2};

@@ -73,7 +73,7 @@ TEST(a_write_to_a_gap_or_a_guard_fails)
 TEST(an_output_that_was_not_written_fails)
 {
     for (gemmd_op op = GEMMD_OP_SOFTMAX; op <= GEMMD_OP_AMAX; op++) {
-        struct recipe recipe = {{.op = op, GEMMD_BF16, .m = 2, .n = 5}};
+        struct recipe recipe = {{.op = op, GEMMD_BF16, .m = 2, .n = 5}, .alpha = 1};
         struct sample sample;
         struct image *y = &sample.images[GEMMD_ROLE_Y];
         struct verdict verdict;

@@ -29,7 +29,7 @@ static bool mark(const struct footprint *f, bool *bytes)
                       cell.batch * f->strides[2] + cell.outer * f->strides[3];
 
         twice |= bytes[at];
-        memset(bytes + at, true, f->element_bytes);
+        memset(bytes + at, true, f->element_size);
     } while (cell_advance(&cell, counts));
     return twice;
 }
@@ -46,8 +46,9 @@ TEST(both_answers_are_exact)
         mark(&b, in_b);
         for (int i = 0; i < SPACE; i++)
             meet |= in_a[i] && in_b[i];
-        assert_int_equal(overlap_within(&a), twice ? OVERLAPPING : APART);
-        assert_int_equal(overlap_between(&a, &b), meet ? OVERLAPPING : APART);
+        assert_int_equal(overlap_within(&a, &(int){OVERLAP_TRIES}), twice ? OVERLAPPING : APART);
+        assert_int_equal(overlap_between(&a, &b, &(int){OVERLAP_TRIES}),
+                         meet ? OVERLAPPING : APART);
         self_overlaps += twice;
         meetings += meet;
     }
@@ -61,10 +62,10 @@ TEST(large_regular_layouts_are_decided)
     struct footprint q = {0, 2, {512, 32, tokens, 128}, {tokens * row, 256, row, 2}}, k = q;
 
     k.start = 8192;
-    assert_int_equal(overlap_within(&q), APART);
-    assert_int_equal(overlap_between(&q, &k), APART);
+    assert_int_equal(overlap_within(&q, &(int){OVERLAP_TRIES}), APART);
+    assert_int_equal(overlap_between(&q, &k, &(int){OVERLAP_TRIES}), APART);
     k.start = 8190;
-    assert_int_equal(overlap_between(&q, &k), OVERLAPPING);
+    assert_int_equal(overlap_between(&q, &k, &(int){OVERLAP_TRIES}), OVERLAPPING);
 }
 
 int main(void)

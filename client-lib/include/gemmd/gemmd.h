@@ -142,6 +142,15 @@ static inline gemmd_arg gemmd_size_arg(gemmd_size key, uint64_t value)
     return arg;
 }
 
+/* Makes a matmul a group, which runs as one launch: the arguments after this are those of its next
+ * product. That has the given plan, or the request's own if the plan is all zeros. */
+static inline gemmd_arg gemmd_next_arg(gemmd_plan plan)
+{
+    gemmd_arg arg = {GEMMD_ARG_NEXT, 0, {plan.id}, 0};
+
+    return arg;
+}
+
 /* ---- One-shot calls ---- */
 
 /* Runs one request and waits for it. Plans of recent problems are kept and used again. */

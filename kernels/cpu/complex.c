@@ -1,0 +1,68 @@
+/* Complex products: blocks go through the workspace in double, and OpenBLAS multiplies them. */
+#include <string.h>
+
+#include "kernels/cpu/blas.h"
+#include "kernels/cpu/functions.h"
+#include "kernels/ops/solution.h"
+#include "proto/util.h"
+
+#define BLOCK COMPLEX_BLOCK
+
+struct staging {
+    struct complex_number a[BLOCK * BLOCK], b[BLOCK * BLOCK], sums[BLOCK * BLOCK];
+};
+
+_Static_assert(MAX_UPLOAD_BYTES + sizeof(struct staging) <= WORKSPACE_BYTES,
+               "it must fit the workspace");
+
+static struct place moved(struct place place, int rows, int cols)
+{
+    place.row += (uint64_t)rows;
+    place.col += (uint64_t)cols;
+    return place;
+}
+
+static struct blas_matrix stage(const struct tensor *input, bool conjugated, struct place origin,
+                                int rows, int cols, struct complex_number *to)
+{
+    for (int i = 0; i < rows * cols; i++)
+        to[i] = complex_get(input, moved(origin, i / cols, i % cols), conjugated);
+    return (struct blas_matrix){to, cols, false};
+}
+
+static void compute_block(const struct product *product, struct place origin,
+                          struct staging *staging)
+{
+    const struct matmul_args *args = &product->matmul;
+    const struct complex_factors *factors = &product->complex_factors;
+    int rows = (int)min_u64(BLOCK, args->m - origin.row),
+        cols = (int)min_u64(BLOCK, args->n - origin.col);
+
+    memset(staging->sums, 0, (size_t)rows * (size_t)cols * sizeof *staging->sums);
+    for (uint64_t k = 0; k < args->k; k += BLOCK) {
+        int depth = (int)min_u64(BLOCK, args->k - k);
+        struct place in_a = {origin.row, k, origin.batch, origin.outer};
+        struct place in_b = {origin.col, k, origin.batch, origin.outer};
+
+        blas_multiply(GEMMD_C64, rows, cols, depth,
+                      stage(&args->a, factors->conjugates_a, in_a, rows, depth, staging->a),
+                      stage(&args->b, factors->conjugates_b, in_b, cols, depth, staging->b), true,
+                      staging->sums, cols);
+    }
+    for (int i = 0; i < rows * cols; i++)
+        complex_finish(factors, &args->d, moved(origin, i / cols, i % cols), staging->sums[i]);
+}
+
+void cpu_matmul_complex(const void *product_list, void *workspace)
+{
+    const struct product_list *list = product_list;
+
+    for (uint64_t i = 0; i < list->count; i++) {
+        const struct product *product = (const struct product *)list->address + i;
+        const struct matmul_args *args = &product->matmul;
+
+        for (uint64_t tile = 0; tile < args->tiles.end - args->tiles.first; tile++)
+            compute_block(product, tile_origin(args, BLOCK, BLOCK, tile),
+                          (struct staging *)((char *)workspace + MAX_UPLOAD_BYTES));
+    }
+}

@@ -1,0 +1,226 @@
+#include "kernels/ops/product_args.h"
+
+#include "proto/util.h"
+
+#define FINISHED_ROLES \
+    (ROLE_BIT(GEMMD_ROLE_AMAX_D) | ROLE_BIT(GEMMD_ROLE_SUM_A) | ROLE_BIT(GEMMD_ROLE_SUM_B))
+
+_Static_assert(GEMMD_MAX_GROUP * sizeof(struct product) <= MAX_UPLOAD_BYTES,
+               "a group must fit one upload");
+
+static bool is_common_format(gemmd_type type)
+{
+#define OR_EQUALS(constant, name, storage) || type == (constant)
+    return false COMMON_FORMAT_LIST(OR_EQUALS);
+#undef OR_EQUALS
+}
+
+bool matmul_is_plain(const struct call *call)
+{
+    const gemmd_problem *problem = &call->problem;
+
+    FOR_EACH_ROLE_IN(role, call->roles) {
+        if (!is_common_format(call->operands[role].tensor.type) ||
+            call->operands[role].tensor.swizzle_run)
+            return false;
+    }
+    return !call->next && !problem->activation_mode && !problem->compute_a && !problem->compute_b &&
+           !scale_block_of(problem->scale_a_mode).depth_shift &&
+           !scale_block_of(problem->scale_b_mode).depth_shift &&
+           !(call->roles &
+             (FINISHED_ROLES | ROLE_BIT(GEMMD_ROLE_AUX) | ROLE_BIT(GEMMD_ROLE_BIAS_GRADIENT)));
+}
+
+/* Kernels work along rows. So where D's columns are its contiguous lines, they compute its
+ * transpose from B and A; but a bias gradient must be the sums of their rows. */
+static bool is_flipped(const struct call *call)
+{
+    if (call_has(call, GEMMD_ROLE_BIAS_GRADIENT))
+        return call->problem.bias_axis == GEMMD_PER_COLUMN;
+    return lies_by_columns(&call->operands[GEMMD_ROLE_D].tensor);
+}
+
+void matmul_outline(const struct call *call, struct matmul_args *args)
+{
+    const gemmd_problem *problem = &call->problem;
+    bool flip = is_flipped(call);
+
+    *(flip ? &args->b : &args->a) = tensor_of(call, GEMMD_ROLE_A, false);
+    *(flip ? &args->a : &args->b) = tensor_of(call, GEMMD_ROLE_B, true);
+    args->d = tensor_of(call, GEMMD_ROLE_D, flip);
+    args->m = flip ? problem->n : problem->m;
+    args->n = flip ? problem->m : problem->n;
+    args->k = call_has_alpha(call) ? problem->k : 0;
+    args->batch = problem->batch;
+    args->outer_batch = problem->outer_batch;
+}
+
+/* Block scales must be applied inside the sum, and so must any that is to precede a narrowing. */
+static bool scales_each_element(const struct call *call, gemmd_role input)
+{
+    const gemmd_problem *problem = &call->problem;
+    gemmd_type round_to = input == GEMMD_ROLE_A ? problem->compute_a : problem->compute_b;
+
+    return scale_block_of(input == GEMMD_ROLE_A ? problem->scale_a_mode : problem->scale_b_mode)
+               .depth_shift ||
+           (round_to && type_bits(round_to) < type_bits(call->operands[input].tensor.type));
+}
+
+static struct reading input_reading(const struct call *call, gemmd_role input)
+{
+    bool is_a = input == GEMMD_ROLE_A;
+    struct reading reading = {0};
+
+    if (scales_each_element(call, input))
+        reading = scaled_reading(call, is_a ? GEMMD_ROLE_SCALE_A : GEMMD_ROLE_SCALE_B, false);
+    reading.round_to = is_a ? call->problem.compute_a : call->problem.compute_b;
+    return reading;
+}
+
+static void add_stage(struct epilogue *epilogue, enum stage_kind kind, struct tensor tensor,
+                      struct factor factor)
+{
+    epilogue->kinds[epilogue->count] = (uint8_t)kind;
+    epilogue->stages[epilogue->count++] = (struct stage){tensor, factor};
+}
+
+static void add_stage_on(struct epilogue *epilogue, enum stage_kind kind, struct tensor tensor,
+                         struct factor factor)
+{
+    if (tensor.address)
+        add_stage(epilogue, kind, tensor, factor);
+}
+
+static const struct factor one = {.given = 1};
+
+static void add_product_stages(const struct call *call, bool flip, struct epilogue *epilogue)
+{
+    struct factor alpha =
+        factor_of(call, call_scalar(call, GEMMD_SCALAR_ALPHA), GEMMD_ROLE_ALPHA, 0);
+
+    if (alpha.given != 1 || alpha.held_address)
+        add_stage(epilogue, STAGE_SCALE, (struct tensor){0}, alpha);
+    if (!scales_each_element(call, GEMMD_ROLE_A))
+        add_stage_on(epilogue, STAGE_MULTIPLY, tensor_of(call, GEMMD_ROLE_SCALE_A, flip), one);
+    if (!scales_each_element(call, GEMMD_ROLE_B))
+        add_stage_on(epilogue, STAGE_MULTIPLY, tensor_of(call, GEMMD_ROLE_SCALE_B, !flip), one);
+    add_stage_on(epilogue, STAGE_MULTIPLY_ALPHA, tensor_of(call, GEMMD_ROLE_ALPHA_VECTOR, flip),
+                 one);
+}
+
+static void build_epilogue(const struct call *call, uint64_t amax_word, struct matmul_args *args)
+{
+    struct epilogue *epilogue = &args->epilogue;
+    bool flip = is_flipped(call), is_gradient = call->problem.activation_mode == GEMMD_GRADIENT;
+
+    epilogue->activation = call->problem.activation;
+    epilogue->clamp_min = call_scalar(call, GEMMD_SCALAR_CLAMP_MIN);
+    epilogue->clamp_max = call_scalar(call, GEMMD_SCALAR_CLAMP_MAX);
+    /* An empty sum stays zero, whatever would scale it. */
+    if (args->k)
+        add_product_stages(call, flip, epilogue);
+    add_stage_on(
+        epilogue, STAGE_ADD, tensor_of(call, GEMMD_ROLE_C, flip),
+        factor_of(call, call_scalar(call, GEMMD_SCALAR_BETA), GEMMD_ROLE_BETA, GEMMD_ROLE_SCALE_C));
+    add_stage_on(epilogue, STAGE_ADD, tensor_of(call, GEMMD_ROLE_BIAS, flip), one);
+    add_stage_on(epilogue, is_gradient ? STAGE_GRADIENT : STAGE_STORE,
+                 tensor_of(call, GEMMD_ROLE_AUX, flip),
+                 factor_of(call, 1, 0, GEMMD_ROLE_SCALE_AUX));
+    epilogue->activation_stage = epilogue->count;
+    if (epilogue->activation && !is_gradient)
+        add_stage(epilogue, STAGE_ACTIVATE, (struct tensor){0}, one);
+    if (call_has(call, GEMMD_ROLE_AMAX_D))
+        add_stage(epilogue, STAGE_AMAX, (struct tensor){.address = amax_word}, one);
+    add_stage_on(epilogue, STAGE_MULTIPLY, tensor_of(call, GEMMD_ROLE_SCALE_D, false), one);
+}
+
+struct matmul_args matmul_args_of(const struct call *call)
+{
+    struct matmul_args args = {0};
+
+    matmul_outline(call, &args);
+    build_epilogue(call, 0, &args);
+    return args;
+}
+
+uint64_t matmul_tile_count(const struct matmul_args *args, uint32_t tile_m, uint32_t tile_n)
+{
+    return ceil_div(args->m, tile_m) * ceil_div(args->n, tile_n) * args->batch * args->outer_batch;
+}
+
+static struct complex_factors complex_factors_of(const struct call *call, bool flip)
+{
+    const gemmd_problem *problem = &call->problem;
+    struct complex_number alpha = {call_scalar(call, GEMMD_SCALAR_ALPHA),
+                                   call_scalar(call, GEMMD_SCALAR_ALPHA_IMAG)};
+
+    return (struct complex_factors){
+        .alpha = problem->k ? alpha : (struct complex_number){0, 0},
+        .beta = {call_scalar(call, GEMMD_SCALAR_BETA), call_scalar(call, GEMMD_SCALAR_BETA_IMAG)},
+        .held_alpha = tensor_of(call, GEMMD_ROLE_ALPHA, false),
+        .held_beta = tensor_of(call, GEMMD_ROLE_BETA, false),
+        .c = tensor_of(call, GEMMD_ROLE_C, flip),
+        .conjugates_a = (flip ? problem->trans_b : problem->trans_a) == GEMMD_CONJ_TRANS,
+        .conjugates_b = (flip ? problem->trans_a : problem->trans_b) == GEMMD_CONJ_TRANS,
+    };
+}
+
+/* `address` is where the product will lie on the device. */
+static void describe_product(const struct call *call, uint64_t address, struct product *product)
+{
+    const gemmd_problem *problem = &call->problem;
+    bool flip = is_flipped(call);
+
+    *product = (struct product){
+        .a_reading = input_reading(call, flip ? GEMMD_ROLE_B : GEMMD_ROLE_A),
+        .b_reading = input_reading(call, flip ? GEMMD_ROLE_A : GEMMD_ROLE_B),
+        .row_sums = tensor_of(call, GEMMD_ROLE_BIAS_GRADIENT, flip),
+        .sum_a = tensor_of(call, flip ? GEMMD_ROLE_SUM_B : GEMMD_ROLE_SUM_A, false),
+        .sum_b = tensor_of(call, flip ? GEMMD_ROLE_SUM_A : GEMMD_ROLE_SUM_B, false),
+        .stored_k = problem->k,
+        .amax = tensor_of(call, GEMMD_ROLE_AMAX_D, false),
+        .complex_factors = complex_factors_of(call, flip),
+    };
+    *(flip ? &product->up_col : &product->up_row) =
+        dimension_size(problem, DIM_FULL_M) - problem->m;
+    *(flip ? &product->up_row : &product->up_col) =
+        dimension_size(problem, DIM_FULL_N) - problem->n;
+    matmul_outline(call, &product->matmul);
+    build_epilogue(call, address + offsetof(struct product, amax_bits), &product->matmul);
+}
+
+static uint64_t product_tile_count(const struct product *product, uint32_t side)
+{
+    const struct matmul_args *args = &product->matmul;
+
+    if (product->row_sums.address)
+        return ceil_div(args->m, side) * args->batch * args->outer_batch;
+    return matmul_tile_count(args, side, side);
+}
+
+struct product_list upload_products(const struct call *call, uint32_t tile_side,
+                                    const struct target *target, struct steps *steps,
+                                    uint64_t *tile_count)
+{
+    struct product_list list = {target->workspace, 0};
+
+    for (*tile_count = 0; call; call = call->next, list.count++) {
+        struct product *product = (struct product *)steps->upload + list.count;
+
+        describe_product(call, list.address + list.count * sizeof *product, product);
+        product->matmul.tiles.first = *tile_count;
+        product->matmul.tiles.end = *tile_count += product_tile_count(product, tile_side);
+    }
+
+    struct copy_args upload = {(uintptr_t)steps->upload, list.address,
+                               list.count * sizeof(struct product)};
+    steps_add(steps, STEP_UPLOAD, &upload, sizeof upload);
+    return list;
+}
+
+bool group_needs_finish(const struct call *call)
+{
+    while (call && !(call->roles & FINISHED_ROLES))
+        call = call->next;
+    return call != NULL;
+}

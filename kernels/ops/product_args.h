@@ -1,0 +1,28 @@
+/* From a checked matmul to the arguments that kernels of every device take. */
+#ifndef KERNELS_OPS_PRODUCT_ARGS_H
+#define KERNELS_OPS_PRODUCT_ARGS_H
+
+#include "kernels/ops/kernel_args.h"
+#include "kernels/ops/solution.h"
+
+/* Whether kernels built with KERNEL_PLAIN can run the call from a struct matmul_args alone. */
+bool matmul_is_plain(const struct call *call);
+
+/* These leave the tiles to the solution. For a plain call, D's rows are contiguous. */
+struct matmul_args matmul_args_of(const struct call *call);
+
+/* Only the operands and the sizes, which is enough to judge a solution by. */
+void matmul_outline(const struct call *call, struct matmul_args *args);
+
+uint64_t matmul_tile_count(const struct matmul_args *args, uint32_t tile_m, uint32_t tile_n);
+
+/* Adds the step that puts the call's whole group at the start of the workspace, in square tiles of
+ * this side, and gives their count. A product with row sums counts a band of tiles as one. */
+struct product_list upload_products(const struct call *call, uint32_t tile_side,
+                                    const struct target *target, struct steps *steps,
+                                    uint64_t *tile_count);
+
+/* Whether any product of the group has outputs for finish_product(). */
+bool group_needs_finish(const struct call *call);
+
+#endif

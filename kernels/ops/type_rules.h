@@ -1,0 +1,31 @@
+/* Which types go together, and what an operand's type is when the problem leaves it out. */
+#ifndef KERNELS_OPS_TYPE_RULES_H
+#define KERNELS_OPS_TYPE_RULES_H
+
+#include "kernels/ops/rules.h"
+#include "proto/reason.h"
+
+/* What a product is computed in. A's type decides. */
+enum arithmetic {
+    ARITHMETIC_F32,
+    ARITHMETIC_F64,
+    ARITHMETIC_INTEGER,
+    ARITHMETIC_C32,
+    ARITHMETIC_C64,
+};
+
+enum arithmetic arithmetic_of(const gemmd_problem *problem);
+
+static inline bool is_complex(const gemmd_problem *problem)
+{
+    return arithmetic_of(problem) >= ARITHMETIC_C32;
+}
+
+/* The problem's words must be known ones. */
+gemmd_status operand_type(const gemmd_problem *problem, gemmd_role role, gemmd_type *type,
+                          struct reason *why);
+
+gemmd_status check_compute_type(const gemmd_problem *problem, const char *member, gemmd_type type,
+                                struct reason *why);
+
+#endif

@@ -1,0 +1,120 @@
+// The general real product: every format, scale and epilogue, for a list of products. It is
+// compiled once for each kind of `real`.
+#ifndef KERNELS_PORTABLE_GENERAL_H
+#define KERNELS_PORTABLE_GENERAL_H
+
+#include "kernels/common/product.h"
+#include "kernels/portable/list.h"
+#include "kernels/portable/tile.h"
+
+namespace
+{
+
+static_assert(GENERAL_TILE == SPAN, "each thread has one patch");
+
+using Patch = Sums<SPAN, SPAN>;
+
+// Of the panel's rows, the first `rows` exist.
+KERNEL_INLINE void fill_panel(const tensor &input, const reading &how, place origin, uint64_t rows,
+                              uint64_t depth, Panel<SPAN> &panel)
+{
+    const Seat seat = seat_for(input);
+
+    NO_UNROLL
+    for (uint32_t row = seat.row; row < SPAN; row += SIDE) {
+        const place at = {origin.row + row, origin.col + seat.k, origin.batch, origin.outer};
+
+        panel.at[seat.k][row] = row < rows && at.col < depth ? input_get(&input, &how, at) : 0;
+    }
+}
+
+KERNEL_INLINE void sum_phase(const product &p, int phase, place tile, Patch &sums)
+{
+    BLOCK_SHARED Panel<SPAN> a, b;
+    const matmul_args &args = p.matmul;
+    const place from = place_in_phase(&p, phase, tile);
+
+    sums = {};
+    for (uint64_t k = 0; k < args.k; k += DEPTH) {
+        fill_panel(args.a, p.a_reading, {from.row, k, from.batch, from.outer}, args.m - tile.row,
+                   args.k, a);
+        fill_panel(args.b, p.b_reading, {from.col, k, from.batch, from.outer}, args.n - tile.col,
+                   args.k, b);
+        block_barrier();
+        accumulate(a, b, sums);
+        block_barrier();
+    }
+}
+
+KERNEL_INLINE void compute_tile(const product &p, place tile, real (&row_sums)[PATCH])
+{
+    const place origin = patch_origin(tile);
+    const bool is_inside = origin.row < p.matmul.m && origin.col < p.matmul.n;
+    const fragment patch =
+        fragment_at(pattern_of(PATCH, 1, PATCH, PATCH, 0), origin, p.matmul.m, p.matmul.n);
+    real gate[PATCH * PATCH] = {}, scratch[PATCH * PATCH];
+    Patch sums = {};
+
+    NO_UNROLL
+    for (int phase = first_phase(&p); phase <= PHASE_RESULT; phase++) {
+        if (phase_has_sums(&p, phase))
+            sum_phase(p, phase, tile, sums);
+        if (is_inside)
+            run_phase(&p, phase, patch, sums.at[0], gate, scratch);
+    }
+    if (!is_inside)
+        return;
+    fragment_store(&patch, &p.matmul.d, sums.at[0]);
+    FOR_EACH_VALUE(&patch, r, c)
+        row_sums[r] += fragment_has(&patch, r, c) ? sums.at[0][r * PATCH + c] : 0;
+}
+
+KERNEL_INLINE void store_row_sums(const product &p, place band, const real (&row_sums)[PATCH])
+{
+    BLOCK_SHARED real shares[SPAN][SIDE];
+    real sum = 0;
+
+    FOR_EACH_INDEX(r, PATCH)
+        shares[thread_id() / SIDE * PATCH + r][thread_id() % SIDE] = row_sums[r];
+    block_barrier();
+    band.row += thread_id();
+    if (thread_id() < SPAN && band.row < p.matmul.m) {
+        FOR_EACH_INDEX(i, SIDE)
+            sum += shares[thread_id()][i];
+        tensor_set(&p.row_sums, band, sum);
+    }
+    block_barrier();
+}
+
+// For row sums one block takes a whole band of tiles, so they are added in a fixed order.
+KERNEL_INLINE void compute(const product &p, uint64_t tile)
+{
+    const matmul_args &args = p.matmul;
+    const bool takes_band = p.row_sums.address != 0;
+    place start = takes_band ? place_of_row(tile, (args.m + SPAN - 1) / SPAN, args.batch)
+                             : tile_origin(&args, SPAN, SPAN, tile);
+    real row_sums[PATCH] = {};
+
+    start.row *= takes_band ? SPAN : 1;
+    for (place at = start; at.col < (takes_band ? args.n : start.col + 1); at.col += SPAN)
+        compute_tile(p, at, row_sums);
+    if (takes_band)
+        store_row_sums(p, start, row_sums);
+}
+
+} // namespace
+
+KERNEL(FOR_REAL(portable_general), PORTABLE_THREADS, product_list)
+{
+    for_each_tile_of<compute>(args);
+}
+
+KERNEL(FOR_REAL(portable_finish), PORTABLE_THREADS, product_list)
+{
+    for (uint64_t i = 0; i < args.count; i++)
+        finish_product((const product *)args.address + i,
+                       uint64_t{block_id()} * PORTABLE_THREADS + thread_id(),
+                       uint64_t{block_count()} * PORTABLE_THREADS);
+}
+
+#endif

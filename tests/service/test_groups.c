@@ -1,0 +1,139 @@
+
+#include "tests/support/draw.h"
+#include "tests/support/service.h"
+
+#define MEMBERS 12
+
+static void check_group(const struct recipe *recipes, size_t count)
+{
+    static struct sample samples[MEMBERS];
+    static gemmd_arg args[MEMBERS * PLACEMENT_ARGS];
+    struct placement placements[MEMBERS];
+    gemmd_plan plans[MEMBERS];
+
+    for (size_t i = 0; i < count; i++) {
+        samples[i] = make_sample(recipes[i]);
+        assert_ok(gemmd_plan_create(conn, &recipes[i].problem, NULL, &plans[i]));
+        assert_ok(placement_create(conn, &samples[i], GEMMD_DEVICE_BUFFER, &placements[i]));
+    }
+
+    uint64_t requests = daemon_count(&service, "requests");
+    assert_ok(
+        gemmd_run(conn, &recipes->problem, args, placements_join(placements, plans, count, args)));
+    assert_int_equal(daemon_count(&service, "requests"), requests + 1);
+    for (size_t i = 0; i < count; i++) {
+        assert_ok(placement_fetch(&placements[i], &samples[i]));
+        judge_or_fail(&samples[i], "a group");
+        placement_destroy(&placements[i]);
+        sample_free(&samples[i]);
+    }
+}
+
+TEST(each_product_has_its_own_sizes_types_layouts_and_epilogue)
+{
+    static const gemmd_type families[] = {GEMMD_F32, GEMMD_F32, GEMMD_F64, GEMMD_I8, GEMMD_C32};
+    struct recipe recipes[MEMBERS];
+    uint64_t random = 7;
+
+    for (size_t f = 0; f < COUNT_OF(families); f++) {
+        for (size_t i = 0; i < MEMBERS; i++)
+            recipes[i] = f == 0 ? draw_plain_matmul(&random) : draw_matmul(&random, families[f]);
+        check_group(recipes, MEMBERS);
+    }
+}
+
+TEST(empty_products_are_passed_over)
+{
+    struct recipe recipes[] = {recipe_of(matmul_of(GEMMD_F32, 8, 0, 8), FILL_INTEGERS),
+                               recipe_of(matmul_of(GEMMD_BF16, 16, 24, 8), FILL_INTEGERS),
+                               recipe_of(matmul_of(GEMMD_F32, 0, 8, 8), FILL_INTEGERS)};
+
+    check_group(recipes, 1);
+    check_group(recipes, 3);
+}
+
+/* Product i squares float i into float count + i, as a batch of pointers would. */
+static size_t list_squares(gemmd_buffer buffer, size_t count, gemmd_arg *args)
+{
+    for (size_t i = 0; i < count; i++) {
+        args[4 * i] = gemmd_operand_arg(GEMMD_ROLE_A, buffer, 4 * i);
+        args[4 * i + 1] = gemmd_operand_arg(GEMMD_ROLE_B, buffer, 4 * i);
+        args[4 * i + 2] = gemmd_operand_arg(GEMMD_ROLE_D, buffer, 4 * (count + i));
+        args[4 * i + 3] = gemmd_next_arg((gemmd_plan){0});
+    }
+    return 4 * count - 1;
+}
+
+/* Enough of them in a row that the memory which carries the lists is used again and again. */
+TEST(the_largest_groups_back_to_back)
+{
+    enum {
+        ROUNDS = 12
+    };
+    static gemmd_arg args[GEMMD_MAX_ARGS];
+    size_t count = service.kind == ON_HIPSIM ? 400 : GEMMD_MAX_GROUP;
+    gemmd_problem problem = matmul_of(GEMMD_F32, 1, 1, 1);
+    gemmd_buffer buffers[ROUNDS];
+    float *values[ROUNDS];
+    gemmd_ticket ticket;
+    gemmd_queue queue;
+    gemmd_plan plan;
+
+    assert_ok(gemmd_plan_create(conn, &problem, NULL, &plan));
+    assert_ok(gemmd_queue_create(conn, &queue));
+    for (size_t round = 0; round < ROUNDS; round++) {
+        buffers[round] = make_buffer(conn, GEMMD_HOST_BUFFER, 8 * count);
+        assert_ok(gemmd_buffer_data(buffers[round], (void **)&values[round]));
+        for (size_t i = 0; i < count; i++)
+            values[round][i] = (float)(round + i);
+    }
+    for (size_t round = 0; round < ROUNDS; round++)
+        assert_ok(
+            gemmd_submit(queue, plan, args, list_squares(buffers[round], count, args), &ticket));
+    assert_ok(gemmd_wait(queue, ticket, GEMMD_FOREVER));
+    for (size_t i = 0; i < ROUNDS * count; i++)
+        assert_int_equal(values[i / count][count + i % count],
+                         (i / count + i % count) * (i / count + i % count));
+}
+
+TEST(a_mistake_in_any_product_refuses_them_all)
+{
+    const float before[] = {2, 3, 4, -1, -1, -1};
+    gemmd_problem problem = matmul_of(GEMMD_F32, 1, 1, 1), wide = matmul_of(GEMMD_F64, 0, 0, 0);
+    gemmd_buffer buffer = make_buffer(conn, GEMMD_HOST_BUFFER, sizeof before);
+    gemmd_arg args[12];
+    size_t count = list_squares(buffer, 3, args);
+    gemmd_plan plan;
+    void *data;
+
+    assert_ok(gemmd_buffer_write(buffer, 0, before, sizeof before));
+    args[10].value = 24;
+    assert_status(gemmd_run(conn, &problem, args, count), GEMMD_OUT_OF_BOUNDS,
+                  "product 2: d spans");
+    args[10].value = 12;
+    assert_status(gemmd_run(conn, &problem, args, count), GEMMD_INVALID,
+                  "products 0 and 2: the output d overlaps d");
+    args[10].value = 0;
+    assert_status(gemmd_run(conn, &problem, args, count), GEMMD_INVALID,
+                  "products 2 and 0: the output d overlaps a");
+    assert_ok(gemmd_plan_create(conn, &wide, NULL, &plan));
+    args[7] = gemmd_next_arg(plan);
+    assert_status(gemmd_run(conn, &problem, args, count), GEMMD_INVALID,
+                  "all sum in the same type");
+    assert_ok(gemmd_plan_destroy(plan));
+    assert_status(gemmd_run(conn, &problem, args, count), GEMMD_BAD_HANDLE, "plan handle");
+    assert_ok(gemmd_buffer_data(buffer, &data));
+    assert_memory_equal(data, before, sizeof before);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        SERVICE_TEST(each_product_has_its_own_sizes_types_layouts_and_epilogue),
+        SERVICE_TEST(empty_products_are_passed_over),
+        SERVICE_TEST(the_largest_groups_back_to_back),
+        SERVICE_TEST(a_mistake_in_any_product_refuses_them_all),
+    };
+
+    return RUN_SERVICE_TESTS(tests, "");
+}

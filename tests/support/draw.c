@@ -1,0 +1,258 @@
+#include "tests/support/draw.h"
+
+#include "kernels/reference/numbers.h"
+#include "tests/support/service.h"
+
+#define COMMON GEMMD_F32, GEMMD_F16, GEMMD_BF16
+#define FP8 GEMMD_E4M3, GEMMD_E5M2, GEMMD_E4M3_FNUZ, GEMMD_E5M2_FNUZ
+#define PACKED GEMMD_E2M3, GEMMD_E3M2, GEMMD_E2M1
+
+#define ONE_OF(...)      \
+    ((const uint32_t[]){ \
+        __VA_ARGS__}[below(random, sizeof((uint32_t[]){__VA_ARGS__}) / sizeof(uint32_t))])
+#define ONE_IN(count) (below(random, count) == 0)
+
+#define PRODUCT_MATRICES (ROLE(A) | ROLE(B) | ROLE(C) | ROLE(D) | ROLE(AUX))
+#define SINGLES \
+    (ROLE(SCALE_C) | ROLE(SCALE_D) | ROLE(SCALE_AUX) | ROLE(ALPHA) | ROLE(BETA) | ROLE(AMAX_D))
+#define ALONG_AXIS (ROLE(BIAS) | ROLE(ALPHA_VECTOR) | ROLE(BIAS_GRADIENT))
+#define BATCH_INPUTS                                                                         \
+    (ROLE(A) | ROLE(B) | ROLE(C) | ROLE(BIAS) | ROLE(SCALE_A) | ROLE(SCALE_B) | ROLE(MASK) | \
+     ROLE(GAMMA))
+
+static uint64_t draw_size(uint64_t *random)
+{
+    return ONE_IN(40) ? 0 : ONE_OF(8, 16, 32, 64, 128) - 7 + below(random, 15);
+}
+
+static struct recipe draw_outline(uint64_t *random, gemmd_op op, gemmd_type type)
+{
+    struct recipe recipe =
+        recipe_of(rows_of(op, type, 0, 0), ONE_IN(2) ? FILL_UNIFORM : FILL_INTEGERS);
+
+    recipe.problem.m = draw_size(random);
+    recipe.problem.n = draw_size(random);
+    recipe.problem.batch = 1 + ONE_IN(3);
+    recipe.problem.outer_batch = 1 + ONE_IN(3);
+    return recipe;
+}
+
+static void draw_matrix(struct recipe *recipe, gemmd_role role, uint64_t grain, uint64_t *random)
+{
+    gemmd_layout *layout = problem_layout(&recipe->problem, role);
+    struct cell counts = image_of(&recipe->problem, role).counts;
+
+    if (layout->order)
+        return;
+    layout->order = (gemmd_order)below(random, 3);
+    if (grain > 1 || ONE_IN(2))
+        layout->ld = round_up(max_u64(counts.row, counts.col) + below(random, 9), grain);
+    if ((role == GEMMD_ROLE_C || role == GEMMD_ROLE_MASK) && ONE_IN(5))
+        layout->ld = GEMMD_BROADCAST;
+}
+
+/* Distances of the `aligned` operands are multiples of 16 bytes. */
+static void draw_layouts(struct recipe *recipe, uint64_t matrices, uint64_t singles,
+                         uint64_t aligned, uint64_t *random)
+{
+    gemmd_problem *p = &recipe->problem;
+
+    FOR_EACH_ROLE(role) {
+        gemmd_layout *layout = problem_layout(p, role);
+        uint64_t grain = aligned & ROLE_BIT(role) ? 8 : 1;
+        bool may_share = BATCH_INPUTS & ROLE_BIT(role);
+
+        if (!((required_roles(p) | recipe->optional_roles) & ROLE_BIT(role))) {
+            *layout = (gemmd_layout){0};
+            continue;
+        }
+        recipe->misplace[role] = (unsigned)(grain * below(random, 4));
+        if (singles & ROLE_BIT(role))
+            continue;
+        if (matrices & ROLE_BIT(role))
+            draw_matrix(recipe, role, grain, random);
+        layout->batch_stride = round_up(packed_batch_stride(p, role) + below(random, 9), grain);
+        layout->outer_stride = layout->batch_stride * p->batch + grain * below(random, 3);
+        *(ONE_IN(2) ? &layout->batch_stride : &layout->outer_stride) *= !(may_share && ONE_IN(3));
+    }
+}
+
+static uint64_t some_of(uint64_t roles, uint64_t *random)
+{
+    uint64_t half = random_next(random);
+
+    return roles & half & (ONE_IN(2) ? random_next(random) : UINT64_MAX);
+}
+
+static void draw_scalars(struct recipe *recipe, bool has_beta, uint64_t *random)
+{
+    recipe->alpha = ONE_IN(3) ? 1 : (double)below(random, 9) / 2 - 1.5;
+    recipe->beta = has_beta ? (double)below(random, 5) - 2 : 0;
+}
+
+static struct recipe draw_product(uint64_t *random, gemmd_type type, uint64_t roles)
+{
+    struct recipe recipe = draw_outline(random, GEMMD_OP_MATMUL, type);
+    gemmd_problem *p = &recipe.problem;
+
+    p->k = draw_size(random);
+    p->trans_a = (uint32_t)below(random, 3);
+    p->trans_b = (uint32_t)below(random, 3);
+    roles = some_of(roles, random);
+    if (!(roles & ROLE(C)))
+        roles &= ~(ROLE(BETA) | ROLE(SCALE_C));
+    if (!(roles & ROLE(AUX)))
+        roles &= ~ROLE(SCALE_AUX);
+    recipe.optional_roles = roles;
+    p->bias_axis = (roles & ALONG_AXIS) && ONE_IN(2);
+    draw_scalars(&recipe, roles & ROLE(C), random);
+    return recipe;
+}
+
+#define COMPLEX_ROLES (ROLE(C) | ROLE(ALPHA) | ROLE(BETA))
+#define PLAIN_ROLES                                                                    \
+    (COMPLEX_ROLES | ROLE(BIAS) | ROLE(ALPHA_VECTOR) | ROLE(SCALE_A) | ROLE(SCALE_B) | \
+     ROLE(SCALE_C) | ROLE(SCALE_D))
+#define ALL_ROLES                                                                     \
+    (PLAIN_ROLES | ROLE(AUX) | ROLE(SCALE_AUX) | ROLE(AMAX_D) | ROLE(BIAS_GRADIENT) | \
+     ROLE(SUM_A) | ROLE(SUM_B))
+
+struct recipe draw_plain_matmul(uint64_t *random)
+{
+    struct recipe recipe = draw_product(random, ONE_OF(COMMON), PLAIN_ROLES);
+    gemmd_problem *p = &recipe.problem;
+    uint64_t aligned = (ONE_IN(3) ? 0 : ROLE(A) | ROLE(B)) | some_of(UINT64_MAX, random);
+
+    p->activation = (uint32_t)below(random, GEMMD_ACT_CLAMP + 1);
+    p->b.type = ONE_IN(5) ? ONE_OF(COMMON) : 0;
+    p->c.type = ONE_OF(0, COMMON);
+    p->d.type = ONE_OF(0, COMMON);
+    p->bias.type = ONE_OF(0, COMMON);
+    p->scale_a_mode = (recipe.optional_roles & ROLE(SCALE_A)) && ONE_IN(2);
+    p->scale_b_mode = (recipe.optional_roles & ROLE(SCALE_B)) && ONE_IN(2);
+    draw_layouts(&recipe, PRODUCT_MATRICES, SINGLES, aligned, random);
+    return recipe;
+}
+
+static void maybe_swizzle(gemmd_problem *p, gemmd_role role, uint64_t *random)
+{
+    unsigned bits = number_bits(image_of(p, role).type);
+
+    if ((bits == 8 || bits == 16) && ONE_IN(4))
+        problem_layout(p, role)->order = bits == 8 ? GEMMD_COL16_4R16 : GEMMD_COL16_4R8;
+}
+
+/* Returns the scale's role if it is now a matrix. */
+static uint64_t draw_scale_mode(struct recipe *recipe, gemmd_role scale, gemmd_scale_mode *mode,
+                                uint64_t *random)
+{
+    if (recipe->optional_roles & ROLE_BIT(scale))
+        *mode = (uint32_t)below(random, GEMMD_SCALE_BLOCK_128X128 + 1);
+    if (*mode <= GEMMD_SCALE_VECTOR)
+        return 0;
+    problem_layout(&recipe->problem, scale)->type = ONE_OF(0, 0, GEMMD_F32, GEMMD_UE8M0);
+    return ROLE_BIT(scale);
+}
+
+static void draw_float_types(gemmd_problem *p, uint64_t *random)
+{
+    p->a.type = ONE_OF(COMMON, FP8, PACKED);
+    p->b.type = ONE_OF(COMMON, FP8, PACKED);
+    p->d.type = ONE_OF(COMMON, COMMON, FP8);
+    p->c.type = ONE_OF(0, 0, COMMON, FP8);
+    p->aux.type = ONE_OF(0, 0, COMMON, FP8);
+    p->bias.type = p->sum_a.type = ONE_OF(0, 0, COMMON);
+    p->bias_gradient.type = p->sum_b.type = ONE_OF(0, COMMON);
+    p->compute_a = ONE_IN(4) ? ONE_OF(GEMMD_TF32, GEMMD_F16, GEMMD_BF16, FP8) : 0;
+    p->compute_b = ONE_IN(4) ? ONE_OF(GEMMD_TF32, GEMMD_F16, GEMMD_BF16, FP8) : 0;
+}
+
+static void draw_activation(struct recipe *recipe, uint64_t *random)
+{
+    gemmd_problem *p = &recipe->problem;
+
+    p->activation = (uint32_t)below(random, GEMMD_ACT_CLAMP + 1);
+    p->activation_mode = p->activation ? ONE_OF(GEMMD_FORWARD, GEMMD_GRADIENT, GEMMD_GATED) : 0;
+    if (p->activation_mode == GEMMD_GRADIENT)
+        recipe->optional_roles &= ~ROLE(BIAS);
+    p->bias_axis =
+        ((recipe->optional_roles & ALONG_AXIS) || p->activation_mode == GEMMD_GATED) && ONE_IN(2);
+}
+
+struct recipe draw_matmul(uint64_t *random, gemmd_type family)
+{
+    bool is_complex = number_part_type(family) != family;
+    struct recipe recipe = draw_product(random, family, is_complex ? COMPLEX_ROLES : ALL_ROLES);
+    gemmd_problem *p = &recipe.problem;
+    uint64_t matrices = PRODUCT_MATRICES;
+
+    if (is_complex) {
+        p->k /= 2; /* the judge's loops for these are slow */
+        recipe.alpha_imag = (double)below(random, 3) - 1;
+        recipe.beta_imag = recipe.optional_roles & ROLE(C) ? (double)below(random, 3) - 1 : 0;
+    } else {
+        draw_activation(&recipe, random);
+    }
+    if (family == GEMMD_F32)
+        draw_float_types(p, random);
+    if (family == GEMMD_I8)
+        p->d.type = ONE_OF(GEMMD_I8, GEMMD_I32, GEMMD_I32);
+    matrices |= draw_scale_mode(&recipe, GEMMD_ROLE_SCALE_A, &p->scale_a_mode, random);
+    matrices |= draw_scale_mode(&recipe, GEMMD_ROLE_SCALE_B, &p->scale_b_mode, random);
+    maybe_swizzle(p, GEMMD_ROLE_A, random);
+    maybe_swizzle(p, GEMMD_ROLE_B, random);
+    draw_layouts(&recipe, matrices, SINGLES, 0, random);
+    return recipe;
+}
+
+struct recipe draw_transform(uint64_t *random)
+{
+    struct recipe recipe = draw_outline(random, GEMMD_OP_TRANSFORM, 0);
+    gemmd_problem *p = &recipe.problem;
+
+    recipe.optional_roles = some_of(ROLE(B) | ROLE(ALPHA) | ROLE(BETA) | ROLE(SCALE_A), random);
+    if (!(recipe.optional_roles & ROLE(B)))
+        recipe.optional_roles &= ~ROLE(BETA);
+    draw_scalars(&recipe, recipe.optional_roles & ROLE(B), random);
+    p->trans_a = ONE_IN(2);
+    p->trans_b = ONE_IN(2);
+    for (gemmd_role role = GEMMD_ROLE_A; role <= GEMMD_ROLE_D; role++) {
+        problem_layout(p, role)->type = ONE_OF(COMMON, FP8, PACKED, GEMMD_F64, GEMMD_I8, GEMMD_I32);
+        maybe_swizzle(p, role, random);
+    }
+
+    bool is_packed = number_bits(p->d.type) < 8;
+    if (is_packed) {
+        p->m = round_up(p->m, 4);
+        p->n = round_up(p->n, 4);
+    }
+    draw_layouts(&recipe,
+                 PRODUCT_MATRICES |
+                     draw_scale_mode(&recipe, GEMMD_ROLE_SCALE_A, &p->scale_a_mode, random),
+                 SINGLES, is_packed ? ROLE(D) : 0, random);
+    return recipe;
+}
+
+struct recipe draw_rows(uint64_t *random)
+{
+    static const uint64_t optional[] = {
+        [GEMMD_OP_SOFTMAX] = ROLE(MASK),
+        [GEMMD_OP_LAYERNORM] = ROLE(GAMMA) | ROLE(BIAS) | ROLE(MEAN) | ROLE(INVVAR),
+        [GEMMD_OP_RMSNORM] = ROLE(GAMMA) | ROLE(BIAS) | ROLE(INVVAR)};
+    gemmd_op op = ONE_OF(GEMMD_OP_SOFTMAX, GEMMD_OP_SOFTMAX, GEMMD_OP_LAYERNORM, GEMMD_OP_RMSNORM,
+                         GEMMD_OP_AMAX);
+    struct recipe recipe = draw_outline(random, op, ONE_OF(COMMON, COMMON, FP8));
+    gemmd_problem *p = &recipe.problem;
+
+    p->n *= ONE_OF(1, 1, 9);
+    p->y.type = ONE_OF(0, COMMON, FP8);
+    p->mask.type = p->gamma.type = p->invvar.type = ONE_OF(0, COMMON);
+    recipe.optional_roles = some_of(optional[op], random);
+    if (op == GEMMD_OP_SOFTMAX) {
+        draw_scalars(&recipe, false, random);
+        p->masking = ONE_IN(2);
+    }
+    draw_layouts(&recipe, ROLE(X) | ROLE(Y) | ROLE(MASK), op == GEMMD_OP_AMAX ? ROLE(Y) : 0, 0,
+                 random);
+    return recipe;
+}

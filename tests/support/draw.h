@@ -1,0 +1,17 @@
+/* Whole problems drawn at random: types, layouts, offsets, scales, epilogues, and sizes around the
+ * edges of tiles. All are valid. */
+#ifndef TESTS_DRAW_H
+#define TESTS_DRAW_H
+
+#include "kernels/reference/sample.h"
+
+/* Only what the fast kernels take: the common types, C, a bias, simple scales and an activation. */
+struct recipe draw_plain_matmul(uint64_t *random);
+
+/* Anything that sums as a product of this type does. */
+struct recipe draw_matmul(uint64_t *random, gemmd_type family);
+
+struct recipe draw_transform(uint64_t *random);
+struct recipe draw_rows(uint64_t *random);
+
+#endif

@@ -87,7 +87,7 @@ static struct cached_plan *find_entry(struct caller *caller, const gemmd_problem
 
 gemmd_status caller_plan(struct caller *caller, const gemmd_problem *problem, gemmd_plan *plan)
 {
-    bool found;
+    bool found = false;
     struct cached_plan *entry = find_entry(caller, problem, &found);
 
     if (!found) {

@@ -11,8 +11,9 @@
 #include "client-lib/src/queue.h"
 #include "proto/util.h"
 
-/* About the cost of sleeping and being woken, so spinning never more than doubles the waste. */
-#define SPIN_NS (100 * NS_PER_US)
+/* Long enough for a sleeping worker to wake and run a small request, so that such a call pays for
+ * one wake-up and not two. */
+#define SPIN_NS (300 * NS_PER_US)
 
 /* After this long the worker may be waiting for this very core. */
 #define YIELD_AFTER_NS (20 * NS_PER_US)

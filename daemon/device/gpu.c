@@ -100,17 +100,16 @@ static gemmd_status create_lanes(struct gpu *gpu, struct reason *why)
 {
     static _Alignas(LARGEST_PAGE_BYTES) struct gpu_lane lanes[MAX_LANES];
     struct device *device = &gpu->device;
-    struct allocation workspaces;
 
     gpu->lanes = lanes;
     TRY(create_stream(&gpu->service_stream, why));
     TRY(gpu_pin(device, lanes, sizeof lanes, &gpu->lanes_address, why));
-    TRY(gpu_allocate(device, device->lane_count * WORKSPACE_BYTES, &workspaces, why));
-    close(workspaces.fd);
+    TRY(gpu_allocate(device, device->lane_count * WORKSPACE_BYTES, &gpu->workspaces, why));
+    close(gpu->workspaces.fd);
     for (unsigned lane = 0; lane < device->lane_count; lane++) {
         TRY(create_stream(&gpu->streams[lane], why));
         device->targets[lane] = (struct target){device->info.compute_units,
-                                                workspaces.address + lane * WORKSPACE_BYTES};
+                                                gpu->workspaces.address + lane * WORKSPACE_BYTES};
     }
     return GEMMD_OK;
 }

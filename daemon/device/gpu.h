@@ -36,6 +36,7 @@ struct gpu {
     int ordinal;
 
     void *streams[MAX_LANES];
+    struct allocation workspaces;
     void *service_stream; /* for zeroing and copying outside the engine */
 
     struct upload_cursor upload_cursors[MAX_LANES];

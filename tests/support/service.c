@@ -93,9 +93,32 @@ void judge_or_fail(struct sample *sample, const char *solution)
                  verdict.first_fault.text);
 }
 
+/* The outputs that were last judged. Solutions often agree to the bit, and judging is slow. */
+struct judged {
+    unsigned char *outputs[ROLE_LIMIT];
+};
+
+static bool note_outputs(const struct sample *sample, struct judged *judged)
+{
+    bool are_new = false;
+
+    FOR_EACH_ROLE(role) {
+        const struct image *image = &sample->images[role];
+        unsigned char **kept = &judged->outputs[role];
+
+        if (!image->after || (*kept && memcmp(*kept, image->after, image->bytes) == 0))
+            continue;
+        if (!*kept && !(*kept = malloc(image->bytes)))
+            give_up("out of memory");
+        memcpy(*kept, image->after, image->bytes);
+        are_new = true;
+    }
+    return are_new;
+}
+
 /* False if the solution is pinned and declines these operands. */
 static bool check_solution(struct sample *sample, const struct placement *placement,
-                           gemmd_queue queue, const char *solution)
+                           gemmd_queue queue, const char *solution, struct judged *judged)
 {
     gemmd_plan_options options = {.struct_size = sizeof options, .solution = solution};
     gemmd_ticket ticket;
@@ -111,13 +134,15 @@ static bool check_solution(struct sample *sample, const struct placement *placem
     if (declined)
         return false;
     assert_ok(placement_fetch(placement, sample));
-    judge_or_fail(sample, solution ? solution : "the daemon's choice");
+    if (note_outputs(sample, judged))
+        judge_or_fail(sample, solution ? solution : "the daemon's choice");
     assert_ok(placement_reset(placement, sample));
     return true;
 }
 
 unsigned check_sample(struct sample *sample, gemmd_buffer_kind kind)
 {
+    struct judged judged = {0};
     struct placement placement;
     const char *solution;
     gemmd_queue queue;
@@ -129,11 +154,13 @@ unsigned check_sample(struct sample *sample, gemmd_buffer_kind kind)
     assert_ok(placement_create(conn, sample, kind, &placement));
     for (size_t rank = 0; gemmd_plan_solution(ranking, rank, &solution) == GEMMD_OK && solution;
          rank++) {
-        if (check_solution(sample, &placement, queue, solution))
+        if (check_solution(sample, &placement, queue, solution, &judged))
             ran++;
         else if (rank == 0)
-            check_solution(sample, &placement, queue, NULL);
+            check_solution(sample, &placement, queue, NULL, &judged);
     }
+    FOR_EACH_ROLE(role)
+        free(judged.outputs[role]);
     assert_true(ran > 0);
     placement_destroy(&placement);
     assert_ok(gemmd_queue_destroy(queue));

@@ -10,9 +10,22 @@ enum {
     ATTRIBUTE_MAJOR = 75,
     ATTRIBUTE_MINOR = 76,
     FUNCTION_MAX_DYNAMIC_SHARED_BYTES = 8,
+    LAUNCH_PROGRAMMATIC_SERIALISATION = 6,
     MAP_UINT16 = 1,
     MAP_SWIZZLE_128 = 3,
     MAP_PROMOTE_256 = 3,
+};
+
+struct launch_attribute {
+    int id;
+    _Alignas(8) int value[16];
+};
+
+struct launch_config {
+    unsigned grid[3], block[3], shared_bytes;
+    void *stream;
+    const struct launch_attribute *attributes;
+    unsigned attribute_count;
 };
 
 static struct {
@@ -27,6 +40,7 @@ static struct {
     int (*set_context)(void *context);
     int (*copy)(uint64_t to, uint64_t from, size_t bytes, void *stream);
     int (*set_function_attribute)(void *function, int attribute, int value);
+    int (*launch)(const struct launch_config *config, void *function, void **params, void **extra);
     int (*encode_map)(void *map, int type, uint32_t rank, uint64_t address, const uint64_t *counts,
                       const uint64_t *strides, const uint32_t *box, const uint32_t *steps,
                       int interleave, int swizzle, int promotion, int fill);
@@ -46,6 +60,7 @@ static const struct symbol symbols[] = {{"cuDriverGetVersion", &cuda.driver_vers
                                         {"cuCtxSetCurrent", &cuda.set_context},
                                         {"cuMemcpyAsync", &cuda.copy},
                                         {"cuFuncSetAttribute", &cuda.set_function_attribute},
+                                        {"cuLaunchKernelEx", &cuda.launch},
                                         {"cuTensorMapEncodeTiled", &cuda.encode_map},
                                         GPU_CALL_LIST(AS_SYMBOL)};
 
@@ -118,6 +133,19 @@ static int cuda_allow_shared_bytes(void *function, unsigned bytes)
     return cuda.set_function_attribute(function, FUNCTION_MAX_DYNAMIC_SHARED_BYTES, (int)bytes);
 }
 
+static int cuda_launch_early(void *function, const struct step *step, void *stream, void **params)
+{
+    static const struct launch_attribute early = {LAUNCH_PROGRAMMATIC_SERIALISATION, {1}};
+    struct launch_config config = {{step->blocks, 1, 1},
+                                   {step->kernel->threads, 1, 1},
+                                   step->kernel->dynamic_shared_bytes,
+                                   stream,
+                                   &early,
+                                   1};
+
+    return cuda.launch(&config, function, params, NULL);
+}
+
 static uint64_t span_bytes(const struct tensor_map_spec *spec)
 {
     uint64_t bytes = spec->counts[0] * sizeof(uint16_t);
@@ -152,5 +180,6 @@ const struct binding_ops cuda_binding = {
     .enter = cuda_enter,
     .copy = cuda_copy,
     .allow_shared_bytes = cuda_allow_shared_bytes,
+    .launch_early = cuda_launch_early,
     .encode_map = cuda_encode_map,
 };

@@ -90,8 +90,11 @@ gemmd_status gpu_launch(struct gpu *gpu, void *stream, struct step *step, struct
     for (const struct tensor_map_spec *map = step->maps; map < step->maps + step->map_count; map++)
         TRY(runtime_result(gpu->binding->encode_map(map, step->args + map->arg_offset),
                            "encode a tensor map", why));
-    return runtime_result(gpu_calls.launch(function_of(gpu, kernel), step->blocks, 1, 1,
-                                           kernel->threads, 1, 1, kernel->dynamic_shared_bytes,
-                                           stream, params, NULL),
-                          "launch a kernel", why);
+
+    void *function = function_of(gpu, kernel);
+    int error = kernel->may_start_early
+                    ? gpu->binding->launch_early(function, step, stream, params)
+                    : gpu_calls.launch(function, step->blocks, 1, 1, kernel->threads, 1, 1,
+                                       kernel->dynamic_shared_bytes, stream, params, NULL);
+    return runtime_result(error, "launch a kernel", why);
 }

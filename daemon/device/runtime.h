@@ -103,6 +103,7 @@ struct binding_ops {
 
     /* NULL where no kernel needs them. */
     int (*allow_shared_bytes)(void *function, unsigned bytes);
+    int (*launch_early)(void *function, const struct step *step, void *stream, void **params);
     int (*encode_map)(const struct tensor_map_spec *spec, void *map);
 };
 

@@ -37,9 +37,11 @@ struct epilogue {
     struct stage stages[MAX_STAGES];
 };
 
+/* NOLINTBEGIN(bugprone-macro-parentheses) */
 #define FOR_EACH_INDEX(i, count) \
     UNROLL                       \
     for (int i = 0; (i) < (count); (i)++)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 KERNEL_INLINE void gather_amax(uint32_t *word, const struct fragment *fragment, const real *values)
 {

@@ -78,11 +78,13 @@ KERNEL_INLINE uint64_t fragment_col_offset(const struct fragment *f, const struc
     return clamp_offset(pattern_col(f->pattern, c), f->cols_left) * t->col_stride;
 }
 
+/* NOLINTBEGIN(bugprone-macro-parentheses) */
 #define FOR_EACH_VALUE(f, r, c)                     \
     UNROLL                                          \
     for (int r = 0; (r) < (f)->pattern.rows; (r)++) \
         UNROLL                                      \
     for (int c = 0; (c) < (f)->pattern.cols; (c)++)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 #define DEFINE_FRAGMENT_ACCESS(constant, name, storage)                                         \
     KERNEL_INLINE void fragment_load_##name(const struct fragment *f, const struct tensor *t,   \

@@ -49,7 +49,7 @@ KERNEL_INLINE uint64_t swizzled_index(const struct tensor *tensor, struct place 
 /* A packed element may straddle two bytes. The second is touched only if it does. */
 KERNEL_INLINE uint32_t load_code(uint64_t address, uint32_t bits, uint64_t index)
 {
-    if (bits == 32)
+    if (bits >= 32)
         return ((const uint32_t *)address)[index];
     if (bits == 16)
         return ((const uint16_t *)address)[index];
@@ -66,7 +66,7 @@ KERNEL_INLINE void store_code(uint64_t address, uint32_t bits, uint64_t index, u
     uint8_t *bytes = (uint8_t *)address + index * bits / 8;
     uint32_t shift = index * bits % 8;
 
-    if (bits == 32) {
+    if (bits >= 32) {
         ((uint32_t *)address)[index] = code;
     } else if (bits == 16) {
         ((uint16_t *)address)[index] = (uint16_t)code;

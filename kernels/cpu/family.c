@@ -24,8 +24,10 @@ static double estimate_ns(const struct solution *self, const struct call *call,
            call_bytes(call) / BYTES_PER_NS;
 }
 
+/* NOLINTBEGIN(bugprone-macro-parentheses) */
 #define ADD_STEP(kernel, type, value) \
     (steps_add(steps, STEP_FUNCTION, (type[]){value}, sizeof(type))->function = (kernel))
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 static void lower_matmul(const struct call *call, const struct target *target, struct steps *steps)
 {

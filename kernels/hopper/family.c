@@ -19,7 +19,7 @@
 #define EXPANDED_STRING(text) STRING(text)
 #define AS_KERNEL(type, a, b, m, n, stages, cluster)                                            \
     {EXPANDED_STRING(HOPPER_KERNEL_NAME(type, a, b, m, n, stages, cluster)), HOPPER_THREADS(m), \
-     HOPPER_SHARED_BYTES(m, n, stages), cluster},
+     HOPPER_SHARED_BYTES(m, n, stages), cluster, true},
 #define AS_KERNELS(...) \
     HOPPER_LAYOUT_LIST(AS_KERNEL, f16, __VA_ARGS__) HOPPER_LAYOUT_LIST(AS_KERNEL, bf16, __VA_ARGS__)
 #define KERNELS_PER_TILE 8

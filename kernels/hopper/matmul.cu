@@ -202,9 +202,11 @@ template <typename C> KERNEL_INLINE void matmul(const hopper_args &args)
     // The shuffle tells the compiler that this is the same in the whole warp.
     const uint32_t warp = __shfl_sync(~0u, thread_id() / 32, 0);
 
+    if (args.matmul.tiles.end > 0)
+        set_up(args, start);
+    await_previous_kernel();
     if (args.matmul.tiles.end == 0)
         return;
-    set_up(args, start);
     if (warp < 4) {
         if constexpr (C::M > SLAB_SIDE)
             give_up_registers<40>();

@@ -57,6 +57,12 @@ KERNEL_INLINE void cluster_barrier()
     asm volatile("barrier.cluster.arrive;\nbarrier.cluster.wait;" ::: "memory");
 }
 
+// Nothing may touch global memory before this. The stream's next kernel may then start its set-up.
+KERNEL_INLINE void await_previous_kernel()
+{
+    asm volatile("griddepcontrol.wait;\ngriddepcontrol.launch_dependents;" ::: "memory");
+}
+
 KERNEL_INLINE void prefetch_map(const tensor_map &map)
 {
     asm volatile("prefetch.tensormap [%0];" ::"l"(&map) : "memory");

@@ -22,6 +22,8 @@ struct kernel {
     uint32_t threads;
     uint32_t dynamic_shared_bytes;
     uint32_t cluster_blocks; /* the grid is a multiple of this */
+    /* It waits for the kernel before it by itself, so its set-up may overlap that one's end. */
+    bool may_start_early;
 };
 
 /* What a device encodes into the arguments for Hopper's copy engine: 16-bit elements, with the

@@ -47,7 +47,7 @@ union f64_view {
 
 static uint64_t bit(int position)
 {
-    return UINT64_C(1) << position;
+    return position < 0 ? 0 : UINT64_C(1) << position;
 }
 
 /* ldexp(1, exponent), which is several times slower. */
@@ -168,7 +168,7 @@ void code_store(gemmd_type type, void *array, uint64_t index, uint64_t code)
     for (uint64_t i = 0, at = index * bits; bits <= 8 && i < bits; i++, at++) {
         uint8_t *byte = (uint8_t *)array + at / 8;
 
-        *byte = (uint8_t)((*byte & ~bit(at % 8)) | (code >> i & 1) << at % 8);
+        *byte = (uint8_t)((*byte & ~(1u << at % 8)) | (code >> i & 1) << at % 8);
     }
 }
 

@@ -312,6 +312,43 @@ TEST(hopper_runs_aligned_16_bit_products_on_its_own_kernels)
     assert_int_equal(daemon_count(&service, best), before + 1);
 }
 
+/* Each product moves the last one's rows down by one, and overwrites what that one read. So none
+ * may start its work before the one before it has ended. */
+TEST(queued_products_each_see_the_last_ones_result)
+{
+    enum {
+        SIDE = 128,
+        COUNT = SIDE * SIDE
+    };
+    static uint16_t shift[COUNT], start[COUNT], end[COUNT];
+    const uint64_t steps = service.kind == ON_HIPSIM ? 10 : 1000;
+    gemmd_problem problem = matmul_of(GEMMD_BF16, SIDE, SIDE, SIDE);
+    gemmd_buffer buffer = make_buffer(conn, GEMMD_DEVICE_BUFFER, 3 * sizeof shift);
+    gemmd_ticket ticket;
+    gemmd_queue queue;
+    gemmd_plan plan;
+
+    for (size_t i = 0; i < COUNT; i++) {
+        shift[i] = i % SIDE == (i / SIDE + 1) % SIDE ? 0x3f80 : 0;
+        start[i] = (uint16_t)(0x2000 + i);
+    }
+    assert_ok(gemmd_buffer_write(buffer, 0, start, sizeof start));
+    assert_ok(gemmd_buffer_write(buffer, 2 * sizeof shift, shift, sizeof shift));
+    assert_ok(gemmd_plan_create(conn, &problem, NULL, &plan));
+    assert_ok(gemmd_queue_create(conn, &queue));
+    for (uint64_t i = 0; i < steps; i++) {
+        gemmd_arg args[] = {gemmd_operand_arg(GEMMD_ROLE_A, buffer, 2 * sizeof shift),
+                            gemmd_operand_arg(GEMMD_ROLE_B, buffer, i % 2 * sizeof shift),
+                            gemmd_operand_arg(GEMMD_ROLE_D, buffer, (i + 1) % 2 * sizeof shift)};
+
+        assert_ok(gemmd_submit(queue, plan, args, COUNT_OF(args), &ticket));
+    }
+    assert_ok(gemmd_wait(queue, ticket, GEMMD_FOREVER));
+    assert_ok(gemmd_buffer_read(buffer, 0, end, sizeof end));
+    for (size_t i = 0; i < COUNT; i++)
+        assert_int_equal(end[i / SIDE * SIDE + (i + steps) % SIDE], start[i]);
+}
+
 /* A kernel that reads past an operand here runs off the end of the mapping. */
 TEST(operands_may_end_where_their_allocation_does)
 {
@@ -352,6 +389,7 @@ int main(void)
         SERVICE_TEST(one_plan_serves_smaller_sizes_and_any_alignment),
         SERVICE_TEST(large_problems),
         SERVICE_TEST(hopper_runs_aligned_16_bit_products_on_its_own_kernels),
+        SERVICE_TEST(queued_products_each_see_the_last_ones_result),
         SERVICE_TEST(operands_may_end_where_their_allocation_does),
     };
 

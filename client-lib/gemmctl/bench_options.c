@@ -35,8 +35,9 @@ struct extras {
     struct recipe recipe;
     struct counts m, n, k;
     uint32_t fill, compute_type, bias_source, scale_a, scale_b;
-    uint32_t idle; /* for the flags that change nothing here */
-    bool any_stride, grouped, bias_vector, gradient, gated, causal, held_scalars, broadcast_c;
+    uint32_t api_method, scale_type;
+    bool any_stride, grouped, bias_vector, gradient, gated, causal, held_scalars, broadcast,
+        no_gamma;
     bool swizzled[ROLE_LIMIT], wanted[ROLE_LIMIT];
 };
 
@@ -58,6 +59,10 @@ static void parse(const struct command *command, int argc, char **argv, struct b
         {"transA", 0, FLAG_WORD, &p->trans_a, "op(A) (N)", &transpose_words},
         {"transB", 0, FLAG_WORD, &p->trans_b, "op(B) (N)", &transpose_words},
         {"order", 0, FLAG_WORD, &p->order, "of every matrix", &order_words},
+        {"orderA", 0, FLAG_WORD, &p->a.order, "A's own", &order_words},
+        {"orderB", 0, FLAG_WORD, &p->b.order, "B's own", &order_words},
+        {"orderC", 0, FLAG_WORD, &p->c.order, "C's own", &order_words},
+        {"orderD", 0, FLAG_WORD, &p->d.order, "D's own", &order_words},
         {"swizzleA", 0, FLAG_SWITCH, &x->swizzled[GEMMD_ROLE_A], "A has its type's swizzled order"},
         {"swizzleB", 0, FLAG_SWITCH, &x->swizzled[GEMMD_ROLE_B], "B has"},
         {"swizzleD", 0, FLAG_SWITCH, &x->swizzled[GEMMD_ROLE_D], "a transform's D has"},
@@ -66,7 +71,7 @@ static void parse(const struct command *command, int argc, char **argv, struct b
         {"ldc", 0, FLAG_COUNT, &p->c.ld, "C's"},
         {"ldd", 0, FLAG_COUNT, &p->d.ld, "D's"},
         {"lde", 0, FLAG_COUNT, &p->aux.ld, "aux's"},
-        {"broadcast_c", 0, FLAG_SWITCH, &x->broadcast_c, "C is one column for all"},
+        {"broadcast", 0, FLAG_SWITCH, &x->broadcast, "C is one column for all, or a mask one row"},
         {"stride_a", 0, FLAG_COUNT, &p->a.batch_stride, "A's batch stride (packed)"},
         {"stride_b", 0, FLAG_COUNT, &p->b.batch_stride, "B's"},
         {"stride_c", 0, FLAG_COUNT, &p->c.batch_stride, "C's"},
@@ -89,7 +94,7 @@ static void parse(const struct command *command, int argc, char **argv, struct b
         {"compute_type", 0, FLAG_WORD, &x->compute_type, "(A's own)", &compute_types},
         {"compute_input_typeA", 0, FLAG_TYPE, &p->compute_a, "what to round A to"},
         {"compute_input_typeB", 0, FLAG_TYPE, &p->compute_b, "what to round B to"},
-        {"scale_type", 0, FLAG_TYPE, &x->idle, "alpha and beta always travel as doubles"},
+        {"scale_type", 0, FLAG_TYPE, &x->scale_type, "alpha and beta always travel as doubles"},
         {"activation_type", 0, FLAG_WORD, &p->activation, "(none)", &activation_words},
         {"activation_arg1", 0, FLAG_NUMBER, &r->clamp_min, "the clamp's least (0)"},
         {"activation_arg2", 0, FLAG_NUMBER, &r->clamp_max, "the clamp's most (inf)"},
@@ -108,13 +113,17 @@ static void parse(const struct command *command, int argc, char **argv, struct b
         {"amaxD", 0, FLAG_SWITCH, &x->wanted[GEMMD_ROLE_AMAX_D], "write D's largest magnitude"},
         {"mask", 0, FLAG_SWITCH, &x->wanted[GEMMD_ROLE_MASK], "add a mask to a softmax"},
         {"causal", 0, FLAG_SWITCH, &x->causal, "mask a softmax causally"},
-        {"c_equal_d", 0, FLAG_SWITCH, &r->in_place, "write the result over C, or over X"},
+        {"epsilon", 0, FLAG_NUMBER, &r->epsilon, "a norm's (1e-5)"},
+        {"no_gamma", 0, FLAG_SWITCH, &x->no_gamma, "leave out a norm's gamma"},
+        {"mean", 0, FLAG_SWITCH, &x->wanted[GEMMD_ROLE_MEAN], "write a layernorm's means"},
+        {"invvar", 0, FLAG_SWITCH, &x->wanted[GEMMD_ROLE_INVVAR], "write a norm's invvar"},
+        {"c_equal_d", 0, FLAG_SWITCH, &r->in_place, "write the result over C, X or a transform's A"},
         {"initialization", 0, FLAG_WORD, &x->fill, "the data (hpl)", &fills},
         {"iters", 'i', FLAG_COUNT, &bench->iterations, "timed calls (10)"},
         {"cold_iters", 'j', FLAG_COUNT, &bench->cold_iterations, "calls before those (2)"},
         {"rotating", 0, FLAG_COUNT, &bench->rotating_mib, "MiB of operands to rotate through (0)"},
         {"verify", 'v', FLAG_SWITCH, &bench->verify, "check the result; exit 1 if it is wrong"},
-        {"api_method", 0, FLAG_WORD, &x->idle, "all the same here", &api_methods},
+        {"api_method", 0, FLAG_WORD, &x->api_method, "all the same here", &api_methods},
         {"algo_method", 0, FLAG_WORD, &bench->algo_method, "which solutions", &algo_methods},
         {"solution_index", 0, FLAG_COUNT, &bench->solution_index, "a rank, for --algo_method index"},
         {"requested_solution", 0, FLAG_NUMBER, &bench->requested_solutions, "how many (1); -1: all"},
@@ -153,11 +162,15 @@ static void apply_bias(struct extras *x)
     gemmd_layout layout = problem->bias;
 
     problem->bias = (gemmd_layout){.batch_stride = UNSET};
-    if (x->bias_vector && !x->gradient && x->bias_source != GEMMD_ROLE_BIAS_GRADIENT)
-        usage_error("--bias_source a and b need --gradient");
+
     if (x->bias_vector)
         *problem_layout(problem, role) = layout;
     x->wanted[role] |= x->bias_vector;
+}
+
+static bool is_norm(const gemmd_problem *p)
+{
+    return p->op == GEMMD_OP_LAYERNORM || p->op == GEMMD_OP_RMSNORM;
 }
 
 static void apply_modes(struct extras *x)
@@ -172,19 +185,69 @@ static void apply_modes(struct extras *x)
     p->masking = x->causal ? GEMMD_CAUSAL : GEMMD_NOT_CAUSAL;
     p->scale_a_mode = x->scale_a ? x->scale_a - 1 : 0;
     p->scale_b_mode = x->scale_b ? x->scale_b - 1 : 0;
-    p->c.ld = x->broadcast_c ? GEMMD_BROADCAST : p->c.ld;
+    if (x->broadcast)
+        (p->op == GEMMD_OP_SOFTMAX ? &p->mask : &p->c)->ld = GEMMD_BROADCAST;
     x->wanted[GEMMD_ROLE_SCALE_A] = x->scale_a;
     x->wanted[GEMMD_ROLE_SCALE_B] = x->scale_b;
     x->wanted[scaled_by_beta] = p->op == GEMMD_OP_MATMUL || x->recipe.beta != 0;
     x->wanted[GEMMD_ROLE_ALPHA] = x->held_scalars;
     x->wanted[GEMMD_ROLE_BETA] = x->held_scalars && x->wanted[scaled_by_beta];
-    x->wanted[GEMMD_ROLE_GAMMA] = p->op == GEMMD_OP_LAYERNORM || p->op == GEMMD_OP_RMSNORM;
+    x->wanted[GEMMD_ROLE_GAMMA] = is_norm(p) && !x->no_gamma;
     if (!x->wanted[GEMMD_ROLE_AUX] && p->activation_mode != GEMMD_GRADIENT)
         p->aux = (gemmd_layout){.batch_stride = UNSET};
-    if (x->recipe.in_place && (p->op == GEMMD_OP_AMAX || p->op == GEMMD_OP_TRANSFORM || x->gated))
-        usage_error("--c_equal_d is not for amax, a transform or a gate");
-    if (x->recipe.in_place && p->op == GEMMD_OP_MATMUL)
-        p->c = p->d;
+}
+
+/* A row operation takes A's flags for X and D's for Y. */
+static void rename_for_rows(gemmd_problem *p)
+{
+    if (required_roles(p) & ROLE(D))
+        return;
+    p->x = p->a;
+    p->y = p->d;
+    p->a = p->d = (gemmd_layout){.batch_stride = UNSET};
+}
+
+static void check_in_place(const struct recipe *recipe)
+{
+    const gemmd_problem *p = &recipe->problem;
+    gemmd_role output = required_roles(p) & ROLE(D) ? GEMMD_ROLE_D : GEMMD_ROLE_Y;
+    struct image result = image_of(p, output), replaced = image_of(p, replaced_role(p));
+
+    if (recipe->in_place &&
+        (result.type != replaced.type ||
+         memcmp(&result.padded, &replaced.padded, sizeof result.padded) != 0 ||
+         memcmp(&result.strides, &replaced.strides, sizeof result.strides) != 0))
+        usage_error("--c_equal_d needs %s and %s to have the same shape, type and layout",
+                    word_name(&role_words, replaced_role(p)), word_name(&role_words, output));
+}
+
+/* What the daemon cannot refuse, because it would never be told of it. */
+static void refuse_idle_flags(const struct extras *x)
+{
+    const struct recipe *r = &x->recipe;
+    const gemmd_problem *p = &r->problem;
+    bool has_aux = x->wanted[GEMMD_ROLE_AUX] || (x->gradient && p->activation);
+    gemmd_type scale_type = number_part_type(x->scale_type);
+
+    if (p->activation != GEMMD_ACT_CLAMP && (r->clamp_min != 0 || r->clamp_max != INFINITY))
+        usage_error("--activation_arg1 and --activation_arg2 are for clamp");
+    if (!has_aux && (p->aux.ld || p->aux.batch_stride != UNSET))
+        usage_error("--lde and --stride_e need --use_e");
+    if (!x->bias_vector && p->bias.batch_stride != UNSET && p->bias.batch_stride != 0)
+        usage_error("--bias_stride needs --bias_vector");
+    if (x->bias_source != GEMMD_ROLE_BIAS_GRADIENT && !(x->bias_vector && x->gradient))
+        usage_error("--bias_source a and b need --bias_vector and --gradient");
+    if (!is_norm(p) && (x->no_gamma || r->epsilon != 1e-5))
+        usage_error("--no_gamma and --epsilon are for layernorm and rmsnorm");
+    if (scale_type && scale_type != GEMMD_F32 && scale_type != GEMMD_F64 && scale_type != GEMMD_I32)
+        usage_error("--scale_type must be f32, f64, i32 or complex");
+}
+
+static uint64_t stored_rows(const gemmd_problem *problem, gemmd_role role)
+{
+    struct image image = image_of(problem, role);
+
+    return image.strides.row == 1 ? image.counts.row : image.counts.col;
 }
 
 /* Naming an operand's type tells the plan that the operand will be there. */
@@ -202,10 +265,14 @@ static void spell_out_layouts(struct recipe *recipe, const struct extras *x)
 
         if (is_there)
             layout->type = image_of(problem, role).type;
+        if (x->swizzled[role] && layout->order)
+            usage_error("%s cannot both be swizzled and have an order",
+                        word_name(&role_words, role));
         if (x->swizzled[role])
-            *layout = (gemmd_layout){
-                layout->type, number_bits(layout->type) == 8 ? GEMMD_COL16_4R16 : GEMMD_COL16_4R8,
-                0, layout->batch_stride};
+            layout->order = number_bits(layout->type) == 8 ? GEMMD_COL16_4R16 : GEMMD_COL16_4R8;
+        /* hipBLASLt's log gives a swizzled matrix the leading dimension of a plain one. */
+        if (x->swizzled[role] && layout->ld == stored_rows(problem, role))
+            layout->ld = 0;
         if (layout->batch_stride == UNSET)
             layout->batch_stride =
                 is_there && !(shared & ROLE_BIT(role)) ? packed_batch_stride(problem, role) : 0;
@@ -247,6 +314,8 @@ void bench_parse(const struct command *command, int argc, char **argv, struct be
     parse(command, argc, argv, bench, &x);
     bench->recipe_count = max_u64(max_u64(x.m.count, x.n.count), max_u64(x.k.count, 1));
     check_selection(bench, &x);
+    refuse_idle_flags(&x);
+    rename_for_rows(&x.recipe.problem);
     bench->compute_type = apply_compute_type(&x.recipe.problem, x.compute_type);
     x.recipe.fill = (enum fill)x.fill;
     apply_bias(&x);
@@ -262,5 +331,6 @@ void bench_parse(const struct command *command, int argc, char **argv, struct be
         recipe->problem.k =
             size_for(&x.k, i, recipe->problem.op == GEMMD_OP_MATMUL ? DEFAULT_SIZE : 0);
         spell_out_layouts(recipe, &x);
+        check_in_place(recipe);
     }
 }

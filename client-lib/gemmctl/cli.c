@@ -3,6 +3,7 @@
 #include <ctype.h>
 #include <errno.h>
 #include <getopt.h>
+#include <math.h>
 #include <stdarg.h>
 #include <stdlib.h>
 
@@ -135,7 +136,7 @@ static void set_flag(const struct flag *flag, const char *text)
         break;
     case FLAG_NUMBER:
         *(double *)flag->value = strtod(text, &end);
-        if (end == text || *end)
+        if (end == text || *end || isnan(*(double *)flag->value))
             usage_error("--%s is \"%s\" but must be a number", flag->name, text);
         break;
     case FLAG_WORD:

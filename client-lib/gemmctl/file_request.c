@@ -39,9 +39,11 @@ static gemmd_type result_type(gemmd_type type)
 
 gemmd_type side_input_type(const struct file_request *request, const struct array *array)
 {
-    if (is_wide(request->problem.type))
+    if (is_wide(request->problem.type) &&
+        !(request->problem.type == GEMMD_I8 && array->kind == 'f'))
         return result_type(request->problem.type);
-    return array_type(array) == GEMMD_F16 ? GEMMD_F16 : GEMMD_F32;
+    return array_type(array) == GEMMD_F16 && request->problem.type != GEMMD_I8 ? GEMMD_F16
+                                                                               : GEMMD_F32;
 }
 
 void file_request_read_vector(struct file_request *request, gemmd_role role, const char *path,

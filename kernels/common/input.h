@@ -7,7 +7,8 @@
 /* What happens to each element before it is multiplied. All zeros is nothing. */
 struct reading {
     struct tensor scales; /* one for each block of 2^row_shift x 2^col_shift elements */
-    uint16_t row_shift, col_shift;
+    uint8_t row_shift, col_shift;
+    uint16_t scales_before_rounding;
     gemmd_type round_to;
 };
 
@@ -23,11 +24,13 @@ KERNEL_INLINE real input_get(const struct tensor *input, const struct reading *r
 
     place.row >>= reading->row_shift;
     place.col >>= reading->col_shift;
-    if (reading->scales.address)
-        value *= tensor_get(&reading->scales, place);
-    if (reading->round_to)
-        value = decode_float(reading->round_to, encode_float(reading->round_to, (float)value));
-    return value;
+
+    real scale = reading->scales.address ? tensor_get(&reading->scales, place) : 1;
+    if (!reading->round_to)
+        return value * scale;
+    value *= reading->scales_before_rounding ? scale : 1;
+    value = decode_float(reading->round_to, encode_float(reading->round_to, (float)value));
+    return reading->scales_before_rounding ? value : value * scale;
 }
 
 #endif

@@ -20,15 +20,16 @@ KERNEL_INLINE float logit(const struct rows_args *args, float x, float mask)
     return mask == NEGATIVE_INFINITY ? mask : args->scale * x + mask;
 }
 
-/* Together these make a row of nothing but -inf come out as zeros. */
-KERNEL_INLINE float softmax_shift(float largest)
+KERNEL_INLINE float softmax_value(float logit_value, float largest, float inverse_sum)
 {
-    return largest == NEGATIVE_INFINITY ? 0.0f : largest;
+    return logit_value == NEGATIVE_INFINITY ? 0.0f
+                                            : target_exp(logit_value - largest) * inverse_sum;
 }
 
-KERNEL_INLINE float softmax_scale(float sum)
+/* Sums of a row are kept in double, so that neither its length nor its scale costs accuracy. */
+KERNEL_INLINE float inverse_deviation(const struct rows_args *args, double squares)
 {
-    return sum == 0.0f ? 0.0f : 1.0f / sum;
+    return (float)(1 / target_sqrt(squares / (double)args->n + args->epsilon));
 }
 
 KERNEL_INLINE void store_statistics(const struct rows_args *args, struct place row, float mean,

@@ -33,9 +33,9 @@ KERNEL_INLINE float target_divide(float a, float b)
     return a / b;
 }
 
-KERNEL_INLINE float target_sqrt(float x)
+KERNEL_INLINE double target_sqrt(double x)
 {
-    return sqrtf(x);
+    return sqrt(x);
 }
 
 #endif

@@ -17,21 +17,33 @@ KERNEL_INLINE uint64_t transform_unit_count(const struct transform_args *args)
     return transform_units_per_row(args) * args->padded_m * args->batch * args->outer_batch;
 }
 
+KERNEL_INLINE real transformed(const struct transform_args *args, struct place at)
+{
+    real alpha = factor_value(&args->alpha), beta = factor_value(&args->beta), value = 0;
+
+    if (at.row >= args->m || at.col >= args->n)
+        return 0;
+    if (alpha != 0)
+        value = alpha * input_get(&args->a, &args->a_reading, at);
+    return beta != 0 ? value + beta * element_get(&args->b, swizzled_index(&args->b, at)) : value;
+}
+
+/* All are read before any is written, since in place a store would spoil its byte's others. */
 KERNEL_INLINE void transform_unit(const struct transform_args *args, uint64_t unit)
 {
     struct place at =
         place_of_row(unit / transform_units_per_row(args), args->padded_m, args->batch);
-    real alpha = factor_value(&args->alpha), beta = factor_value(&args->beta);
+    uint64_t first = unit % transform_units_per_row(args) * TRANSFORM_UNIT;
+    real values[TRANSFORM_UNIT];
 
-    at.col = unit % transform_units_per_row(args) * TRANSFORM_UNIT;
-    NO_UNROLL
-    for (int i = 0; i < TRANSFORM_UNIT && at.col < args->padded_n; i++, at.col++) {
-        bool inside = at.row < args->m && at.col < args->n;
-        real value = inside && alpha != 0 ? alpha * input_get(&args->a, &args->a_reading, at) : 0;
-
-        if (inside && beta != 0)
-            value += beta * element_get(&args->b, swizzled_index(&args->b, at));
-        element_set(&args->d, swizzled_index(&args->d, at), value);
+    FOR_EACH_INDEX(i, TRANSFORM_UNIT) {
+        at.col = first + (uint64_t)i;
+        values[i] = transformed(args, at);
+    }
+    FOR_EACH_INDEX(i, TRANSFORM_UNIT) {
+        at.col = first + (uint64_t)i;
+        if (at.col < args->padded_n)
+            element_set(&args->d, swizzled_index(&args->d, at), values[i]);
     }
 }
 

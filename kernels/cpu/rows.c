@@ -1,4 +1,3 @@
-/* Row operations. Sums are kept in double, so that a row's length costs no accuracy. */
 #include "kernels/common/rows.h"
 #include "kernels/cpu/functions.h"
 
@@ -73,15 +72,14 @@ static void softmax_row(const struct rows_args *args, uint64_t row)
         for (int i = 0; i < walk.count; i++)
             largest = walk.values[i] > largest ? walk.values[i] : largest;
 
-    float shift = softmax_shift(largest);
     for (walk_start(&walk, args, row); walk_on_logits(&walk);)
         for (int i = 0; i < walk.count; i++)
-            sum += target_exp(walk.values[i] - shift);
+            sum += softmax_value(walk.values[i], largest, 1);
 
-    float scale = softmax_scale((float)sum);
+    float inverse_sum = (float)(1 / sum);
     for (walk_start(&walk, args, row); walk_on_logits(&walk); store_run(&walk))
         for (int i = 0; i < walk.count; i++)
-            walk.values[i] = target_exp(walk.values[i] - shift) * scale;
+            walk.values[i] = softmax_value(walk.values[i], largest, inverse_sum);
 }
 
 static void normalise_run(struct walk *walk, float mean, float invvar)
@@ -116,7 +114,7 @@ static void normalise_row(const struct rows_args *args, uint64_t row)
         for (int i = 0; i < walk.count; i++)
             squares += (walk.values[i] - mean) * (walk.values[i] - mean);
 
-    float invvar = (float)(1 / sqrt(squares / (double)args->n + args->epsilon));
+    float invvar = inverse_deviation(args, squares);
     for (walk_start(&walk, args, row); walk_on(&walk); store_run(&walk))
         normalise_run(&walk, (float)mean, invvar);
     store_statistics(args, row_origin(args, row), (float)mean, invvar);

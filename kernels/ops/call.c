@@ -114,6 +114,9 @@ static gemmd_status check_roles_taken(const struct call *call, struct reason *wh
                           role_name(role), role_name(needed));
         all_flags |= op->operands[role].flags;
     }
+    if (call->problem.op == GEMMD_OP_TRANSFORM && call->problem.trans_b &&
+        !call_has(call, GEMMD_ROLE_B))
+        return REFUSE(why, GEMMD_INVALID, "trans_b is set, but no b is given");
     if (call->problem.bias_axis && !(all_flags & ALONG_BIAS_AXIS) &&
         call->problem.activation_mode != GEMMD_GATED)
         return REFUSE(why, GEMMD_INVALID,

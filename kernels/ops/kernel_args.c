@@ -29,7 +29,7 @@ struct reading scaled_reading(const struct call *call, gemmd_role scale, bool tr
 
     return (struct reading){tensor_of(call, scale, transposed),
                             transposed ? block.depth_shift : block.row_shift,
-                            transposed ? block.row_shift : block.depth_shift, 0};
+                            transposed ? block.row_shift : block.depth_shift, false, 0};
 }
 
 struct transform_args transform_args_of(const struct call *call)

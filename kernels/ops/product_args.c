@@ -55,15 +55,20 @@ void matmul_outline(const struct call *call, struct matmul_args *args)
     args->outer_batch = problem->outer_batch;
 }
 
+static bool is_narrowed(const struct call *call, gemmd_role input)
+{
+    gemmd_type round_to = input == GEMMD_ROLE_A ? call->problem.compute_a : call->problem.compute_b;
+
+    return round_to && type_bits(round_to) < type_bits(call->operands[input].tensor.type);
+}
+
 /* Block scales must be applied inside the sum, and so must any that is to precede a narrowing. */
 static bool scales_each_element(const struct call *call, gemmd_role input)
 {
-    const gemmd_problem *problem = &call->problem;
-    gemmd_type round_to = input == GEMMD_ROLE_A ? problem->compute_a : problem->compute_b;
+    gemmd_scale_mode mode =
+        input == GEMMD_ROLE_A ? call->problem.scale_a_mode : call->problem.scale_b_mode;
 
-    return scale_block_of(input == GEMMD_ROLE_A ? problem->scale_a_mode : problem->scale_b_mode)
-               .depth_shift ||
-           (round_to && type_bits(round_to) < type_bits(call->operands[input].tensor.type));
+    return scale_block_of(mode).depth_shift || is_narrowed(call, input);
 }
 
 static struct reading input_reading(const struct call *call, gemmd_role input)
@@ -73,6 +78,7 @@ static struct reading input_reading(const struct call *call, gemmd_role input)
 
     if (scales_each_element(call, input))
         reading = scaled_reading(call, is_a ? GEMMD_ROLE_SCALE_A : GEMMD_ROLE_SCALE_B, false);
+    reading.scales_before_rounding = is_narrowed(call, input);
     reading.round_to = is_a ? call->problem.compute_a : call->problem.compute_b;
     return reading;
 }
@@ -98,14 +104,15 @@ static void add_product_stages(const struct call *call, bool flip, struct epilog
     struct factor alpha =
         factor_of(call, call_scalar(call, GEMMD_SCALAR_ALPHA), GEMMD_ROLE_ALPHA, 0);
 
-    if (alpha.given != 1 || alpha.held_address)
-        add_stage(epilogue, STAGE_SCALE, (struct tensor){0}, alpha);
     if (!scales_each_element(call, GEMMD_ROLE_A))
         add_stage_on(epilogue, STAGE_MULTIPLY, tensor_of(call, GEMMD_ROLE_SCALE_A, flip), one);
     if (!scales_each_element(call, GEMMD_ROLE_B))
         add_stage_on(epilogue, STAGE_MULTIPLY, tensor_of(call, GEMMD_ROLE_SCALE_B, !flip), one);
     add_stage_on(epilogue, STAGE_MULTIPLY_ALPHA, tensor_of(call, GEMMD_ROLE_ALPHA_VECTOR, flip),
                  one);
+    /* Last, so that a zero wipes out whatever the others made. */
+    if (alpha.given != 1 || alpha.held_address)
+        add_stage(epilogue, STAGE_SCALE, (struct tensor){0}, alpha);
 }
 
 static void build_epilogue(const struct call *call, uint64_t amax_word, struct matmul_args *args)
@@ -157,7 +164,8 @@ static struct complex_factors complex_factors_of(const struct call *call, bool f
     return (struct complex_factors){
         .alpha = problem->k ? alpha : (struct complex_number){0, 0},
         .beta = {call_scalar(call, GEMMD_SCALAR_BETA), call_scalar(call, GEMMD_SCALAR_BETA_IMAG)},
-        .held_alpha = tensor_of(call, GEMMD_ROLE_ALPHA, false),
+        .held_alpha =
+            tensor_of(call, problem->k && call_has_alpha(call) ? GEMMD_ROLE_ALPHA : 0, false),
         .held_beta = tensor_of(call, GEMMD_ROLE_BETA, false),
         .c = tensor_of(call, GEMMD_ROLE_C, flip),
         .conjugates_a = (flip ? problem->trans_b : problem->trans_a) == GEMMD_CONJ_TRANS,

@@ -83,7 +83,7 @@ uint64_t dimension_size(const gemmd_problem *problem, enum dimension dimension);
 /* One scale covers 2^row_shift rows and 2^depth_shift of k. Scalars and vectors have shifts of 0
  * and only one scale along the dimensions that they do not follow. */
 struct scale_block {
-    uint16_t row_shift, depth_shift;
+    uint8_t row_shift, depth_shift;
 };
 
 struct scale_block scale_block_of(gemmd_scale_mode mode);

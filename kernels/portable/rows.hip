@@ -6,50 +6,33 @@
 namespace
 {
 
-enum class Combine {
-    SUM,
-    LARGEST,
-    LARGEST_MAGNITUDE,
-};
-
-KERNEL_INLINE float combine(Combine how, float a, float b)
+KERNEL_INLINE double sum_of(double a, double b)
 {
-    if (how == Combine::SUM)
-        return a + b;
-    if (how == Combine::LARGEST)
-        return a > b ? a : b;
-    return max_magnitude(a, b);
+    return a + b;
+}
+
+KERNEL_INLINE float larger_of(float a, float b)
+{
+    return a > b ? a : b;
 }
 
 // Every thread of the block must call this. All of a team get its result.
-KERNEL_INLINE float reduce_team(Combine how, float value, uint32_t team_size)
+template <auto combine, typename Number>
+KERNEL_INLINE Number reduce_team(Number value, uint32_t team_size)
 {
-    BLOCK_SHARED float partial[PORTABLE_THREADS];
+    BLOCK_SHARED Number partial[PORTABLE_THREADS];
     const uint32_t member = thread_id() % team_size;
 
     partial[thread_id()] = value;
     block_barrier();
     for (uint32_t half = team_size / 2; half > 0; half /= 2) {
         if (member < half)
-            partial[thread_id()] = combine(how, partial[thread_id()], partial[thread_id() + half]);
+            partial[thread_id()] = combine(partial[thread_id()], partial[thread_id() + half]);
         block_barrier();
     }
     value = partial[thread_id() - member];
     block_barrier();
     return value;
-}
-
-// Compensated, so that a row's length costs no accuracy.
-struct Sum {
-    float total, lost;
-};
-
-KERNEL_INLINE void add(Sum &sum, float value)
-{
-    const float corrected = value - sum.lost, total = sum.total + corrected;
-
-    sum.lost = total - total == 0.0f ? total - sum.total - corrected : 0.0f;
-    sum.total = total;
 }
 
 // One thread's part of a row. A team past the last row gets an empty one, to reach the barriers.
@@ -85,41 +68,38 @@ KERNEL_INLINE float logit_at(const rows_args &args, const place &at)
 KERNEL_INLINE void softmax(const rows_args &args, const Part &part)
 {
     float largest = NEGATIVE_INFINITY;
-    Sum sum = {};
+    double sum = 0;
 
     FOR_EACH_PLACE(at, part)
-        largest = combine(Combine::LARGEST, logit_at(args, at), largest);
-
-    const float shift = softmax_shift(reduce_team(Combine::LARGEST, largest, args.threads_per_row));
+        largest = larger_of(logit_at(args, at), largest);
+    largest = reduce_team<larger_of>(largest, args.threads_per_row);
     FOR_EACH_PLACE(at, part)
-        add(sum, target_exp(logit_at(args, at) - shift));
+        sum += softmax_value(logit_at(args, at), largest, 1.0f);
 
-    const float scale = softmax_scale(reduce_team(Combine::SUM, sum.total, args.threads_per_row));
+    const float inverse_sum = 1.0f / (float)reduce_team<sum_of>(sum, args.threads_per_row);
     FOR_EACH_PLACE(at, part)
-        tensor_set(&args.y, at, target_exp(logit_at(args, at) - shift) * scale);
+        tensor_set(&args.y, at, softmax_value(logit_at(args, at), largest, inverse_sum));
 }
 
 KERNEL_INLINE void normalise(const rows_args &args, const Part &part)
 {
-    Sum sum = {}, squares = {};
+    double mean = 0, squares = 0;
 
     if (args.subtracts_mean) {
         FOR_EACH_PLACE(at, part)
-            add(sum, tensor_get(&args.x, at));
+            mean += tensor_get(&args.x, at);
+        mean = reduce_team<sum_of>(mean, args.threads_per_row) / (double)args.n;
+    }
+    FOR_EACH_PLACE(at, part) {
+        const double centred = tensor_get(&args.x, at) - mean;
+
+        squares += centred * centred;
     }
 
-    const float mean = reduce_team(Combine::SUM, sum.total, args.threads_per_row) / (float)args.n;
+    const float invvar =
+        inverse_deviation(&args, reduce_team<sum_of>(squares, args.threads_per_row));
     FOR_EACH_PLACE(at, part) {
-        const float centred = tensor_get(&args.x, at) - mean;
-
-        add(squares, centred * centred);
-    }
-
-    const float variance =
-        reduce_team(Combine::SUM, squares.total, args.threads_per_row) / (float)args.n;
-    const float invvar = 1.0f / target_sqrt(variance + args.epsilon);
-    FOR_EACH_PLACE(at, part) {
-        float value = (tensor_get(&args.x, at) - mean) * invvar;
+        float value = (tensor_get(&args.x, at) - (float)mean) * invvar;
 
         if (args.gamma.address)
             value *= tensor_get(&args.gamma, at);
@@ -128,7 +108,7 @@ KERNEL_INLINE void normalise(const rows_args &args, const Part &part)
         tensor_set(&args.y, at, value);
     }
     if (part.first.col == 0 && part.end > 0)
-        store_statistics(&args, part.first, mean, invvar);
+        store_statistics(&args, part.first, (float)mean, invvar);
 }
 
 KERNEL_INLINE float amax_of_piece(const rows_args &args, uint64_t piece)
@@ -185,7 +165,7 @@ KERNEL(portable_amax, PORTABLE_THREADS, rows_args)
 
     FOR_EACH_TILE(tile)
         largest = max_magnitude(largest, amax_of_piece(args, team_number(args, tile)));
-    largest = reduce_team(Combine::LARGEST_MAGNITUDE, largest, PORTABLE_THREADS);
+    largest = reduce_team<max_magnitude>(largest, PORTABLE_THREADS);
     if (thread_id() == 0 && args.y.address)
         tensor_set(&args.y, {0, block_id(), 0, 0}, largest);
 }

@@ -61,9 +61,9 @@ KERNEL_INLINE float target_divide(float a, float b)
     return a * __builtin_amdgcn_rcpf(b);
 }
 
-KERNEL_INLINE float target_sqrt(float x)
+KERNEL_INLINE double target_sqrt(double x)
 {
-    return __builtin_sqrtf(x);
+    return __builtin_sqrt(x);
 }
 
 #endif

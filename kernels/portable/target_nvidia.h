@@ -56,9 +56,9 @@ KERNEL_INLINE float target_divide(float a, float b)
     return __fdividef(a, b);
 }
 
-KERNEL_INLINE float target_sqrt(float x)
+KERNEL_INLINE double target_sqrt(double x)
 {
-    return sqrtf(x);
+    return sqrt(x);
 }
 
 #endif

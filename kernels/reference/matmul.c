@@ -29,25 +29,35 @@ static struct cell cell_of(gemmd_role input, struct cell matrix, uint64_t line, 
     return matrix;
 }
 
+/* An element of A or B as it enters the sum. */
+static double factor_at(const struct sample *sample, gemmd_role input, struct cell matrix,
+                        uint64_t line, uint64_t depth)
+{
+    const struct image *image = &sample->images[input];
+    bool is_a = input == GEMMD_ROLE_A;
+    gemmd_type round_to =
+        is_a ? sample->recipe.problem.compute_a : sample->recipe.problem.compute_b;
+    double value = image_get(image, cell_of(input, matrix, line, depth)), scale = 1;
+
+    if (is_scaled_first(sample, input))
+        scale = scale_of(sample, is_a ? GEMMD_ROLE_SCALE_A : GEMMD_ROLE_SCALE_B,
+                         cell_of(GEMMD_ROLE_A, matrix, line, depth));
+    if (round_to && number_bits(round_to) < number_bits(image->type))
+        return number_round(round_to, number_round(GEMMD_F32, value * scale));
+    return (round_to ? number_round(round_to, value) : value) * scale;
+}
+
 static void gather(const struct sample *sample, gemmd_role input, struct cell matrix,
                    uint64_t lines, uint64_t k, double *to)
 {
     const struct image *image = &sample->images[input];
-    bool is_a = input == GEMMD_ROLE_A, scaled = is_scaled_first(sample, input);
-    bool along_k = (is_a ? image->strides.col : image->strides.row) == 1;
-    gemmd_type round_to =
-        is_a ? sample->recipe.problem.compute_a : sample->recipe.problem.compute_b;
+    bool along_k = (input == GEMMD_ROLE_A ? image->strides.col : image->strides.row) == 1;
 
     for (uint64_t outer = 0; outer < (along_k ? lines : k); outer++) {
         for (uint64_t inner = 0; inner < (along_k ? k : lines); inner++) {
             uint64_t line = along_k ? outer : inner, depth = along_k ? inner : outer;
-            double value = image_get(image, cell_of(input, matrix, line, depth));
 
-            if (scaled)
-                value *= scale_of(sample, is_a ? GEMMD_ROLE_SCALE_A : GEMMD_ROLE_SCALE_B,
-                                  cell_of(GEMMD_ROLE_A, matrix, line, depth));
-            to[line * k + depth] =
-                round_to ? number_round(round_to, number_round(GEMMD_F32, value)) : value;
+            to[line * k + depth] = factor_at(sample, input, matrix, line, depth);
         }
     }
 }
@@ -212,9 +222,20 @@ static void judge_real_matmul(const struct judge *judge)
     free(memory);
 }
 
+static bool has_anything_to_judge(const struct sample *sample)
+{
+    FOR_EACH_ROLE(role) {
+        if (sample->images[role].after && cells_exist(sample->images[role].counts))
+            return true;
+    }
+    return false;
+}
+
 void judge_matmul(const struct judge *judge)
 {
     gemmd_type type = judge->sample->images[GEMMD_ROLE_A].type;
 
-    (number_part_type(type) == type ? judge_real_matmul : judge_complex_matmul)(judge);
+    if (has_anything_to_judge(judge->sample))
+
+        (number_part_type(type) == type ? judge_real_matmul : judge_complex_matmul)(judge);
 }

@@ -3,7 +3,7 @@
 
 #include "kernels/reference/judge.h"
 
-/* What a compensated or tree-shaped sum in f32 may lose, in steps, however long the row. */
+/* What a row's sum may lose, in steps, however long the row. */
 #define SUM_STEPS 8
 
 #define FOR_EACH_COLUMN(cell, image) \
@@ -47,8 +47,8 @@ static void judge_softmax_row(const struct judge *judge, struct cell cell)
     FOR_EACH_COLUMN(cell, x)
         sum += exp(logit(judge->sample, cell, &size) - largest);
     FOR_EACH_COLUMN(cell, x) {
-        double exponent = logit(judge->sample, cell, &size) - largest;
-        double y = largest == -INFINITY ? 0 : exp(exponent) / sum;
+        double own = logit(judge->sample, cell, &size), exponent = own - largest;
+        double y = own == -INFINITY ? 0 : exp(exponent) / sum;
         /* An error in an exponent is a relative one in its power. GPUs flush tiny powers. */
         double steps =
             2 * fabs(exponent) + 3 * size + 2 * log((double)x->counts.col) + 2 * SUM_STEPS;

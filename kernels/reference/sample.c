@@ -185,15 +185,22 @@ uint64_t required_roles(const gemmd_problem *problem)
            (problem->activation_mode == GEMMD_GRADIENT ? ROLE(AUX) : 0);
 }
 
+gemmd_role replaced_role(const gemmd_problem *problem)
+{
+    if (problem->op == GEMMD_OP_TRANSFORM)
+        return GEMMD_ROLE_A;
+    return problem->op == GEMMD_OP_MATMUL ? GEMMD_ROLE_C : GEMMD_ROLE_X;
+}
+
 gemmd_status sample_create(const struct recipe *recipe, struct sample *sample, struct reason *why)
 {
     uint64_t roles = required_roles(&recipe->problem) | recipe->optional_roles;
-    gemmd_role before_d = recipe->problem.op == GEMMD_OP_MATMUL ? GEMMD_ROLE_C : GEMMD_ROLE_A;
+
     gemmd_status status = GEMMD_OK;
 
     *sample = (struct sample){.recipe = *recipe};
     if (recipe->in_place) {
-        sample->replaced = roles & ROLE(D) ? before_d : GEMMD_ROLE_X;
+        sample->replaced = replaced_role(&recipe->problem);
         sample->replacing = roles & ROLE(D) ? GEMMD_ROLE_D : GEMMD_ROLE_Y;
     }
     FOR_EACH_ROLE(role) {

@@ -62,6 +62,9 @@ void sample_free(struct sample *sample);
 /* The operands that every request of this problem has. */
 uint64_t required_roles(const gemmd_problem *problem);
 
+/* The input that the result replaces when it is in place. */
+gemmd_role replaced_role(const gemmd_problem *problem);
+
 /* An operand's type and shape, with no memory. */
 struct image image_of(const gemmd_problem *problem, gemmd_role role);
 

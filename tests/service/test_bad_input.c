@@ -83,6 +83,8 @@ TEST(types_and_modes_that_do_not_go_together)
         (p.activation = p.activation_mode = GEMMD_GRADIENT, p.bias.type = GEMMD_F32), GEMMD_INVALID,
         "the gradient of a matmul has no such");
     assert_matmul_refused(p.masking = GEMMD_CAUSAL, GEMMD_INVALID, "masking is 1");
+    assert_amax_refused((p.batch = 1 << 20, p.x.batch_stride = 1), GEMMD_INVALID,
+                        "must not overlap");
     assert_amax_refused(p.type = GEMMD_F64, GEMMD_INVALID, "x has type f64");
 }
 
@@ -210,6 +212,9 @@ TEST(arguments_that_would_be_ignored)
     assert_run_refused(a.problem.scale_b_mode = GEMMD_SCALE_VECTOR, GEMMD_INVALID,
                        "scale_b is missing");
     assert_run_refused(a.problem.bias_axis = GEMMD_PER_COLUMN, GEMMD_INVALID, "bias_axis is set");
+    assert_run_refused((a.problem = rows_of(GEMMD_OP_TRANSFORM, GEMMD_F32, 2, 2),
+                        a.problem.trans_b = 1, a.args[1] = a.args[--a.count]),
+                       GEMMD_INVALID, "trans_b is set");
 }
 
 TEST(an_output_that_overlaps_an_input)

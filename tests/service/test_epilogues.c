@@ -80,7 +80,8 @@ static void check_with(struct recipe recipe, uint64_t zeroed, uint64_t spoilt)
 
 TEST(a_zero_that_is_held_on_the_device_hides_nans_too)
 {
-    check_with(product_with(GEMMD_F16, ROLE(ALPHA)), ROLE(ALPHA), ROLE(A) | ROLE(B));
+    check_with(product_with(GEMMD_F16, ROLE(ALPHA) | ROLE(SCALE_A)), ROLE(ALPHA),
+               ROLE(A) | ROLE(B) | ROLE(SCALE_A));
     check_with(product_with(GEMMD_F16, ROLE(ALPHA_VECTOR)), ROLE(ALPHA_VECTOR), ROLE(A));
     check_with(product_with(GEMMD_F16, ROLE(BETA) | ROLE(C)), ROLE(BETA), ROLE(C));
 }

@@ -146,6 +146,8 @@ class Matmul(Case):
         np.testing.assert_allclose(got, a @ b + b[0], rtol=0, atol=1e-12)
         a = RANDOM.integers(-128, 128, (5, 300), "i1")
         self.assert_same(self.compute("matmul", a, a.T, "--precision", "i8"), a.astype("i4") @ a.T)
+        one, bias = np.ones((1, 1)), np.array([0.5])
+        self.assertEqual(self.compute("matmul", one, one, "--precision", "i8", "--bias", bias), 2)
 
     def test_shapes_that_disagree(self):
         a, b = integers(5, 7), integers(7, 3)
@@ -288,11 +290,15 @@ class Bench(Case):
             ("--gradient --activation_type gelu --bias_vector --batch_count 2", {}),
             ("--gradient --bias_vector --bias_source b", dict(bias_vector="1")),
             ("--gated --activation_type swish --scaleAlpha_vector --bias_axis column", {}),
-            ("--device_scalars --beta 1 --broadcast_c", dict(ldc="1")),
+            ("--device_scalars --beta 1 --broadcast", dict(ldc="1")),
             ("--grouped_gemm -m 5 -m 70 -k 0", dict(grouped_gemm="3")),
             ("-f transform -r f32_r --d_type f8_r --swizzleD --beta 1 --transB T", {}),
             ("-f softmax --causal --mask --alpha 0.5 --batch_count 2", {}),
-            ("-f rmsnorm --bias_vector", {}),
+            ("-f rmsnorm --bias_vector --no_gamma --invvar --epsilon 0.5", {}),
+            ("-f layernorm --lda 24 --ldd 30 --d_type f8_r --mean", {}),
+            ("-f softmax --mask --broadcast --c_equal_d", {}),
+            ("-f transform --c_equal_d --alpha 2", {}),
+            ("--orderA row --orderD row --transB T --swizzleB --ldb 20", dict(lda="45")),
         ]:
             with self.subTest(flags):
                 sum_length = "" if flags.startswith("-f") else "-k 45"
@@ -307,6 +313,8 @@ class Bench(Case):
     def test_mistakes(self):
         self.assertIn("a.ld is 5", self.gemmctl("bench", "--lda", 5, status=1))
         self.assertIn("whole number", self.gemmctl("bench", "-m", -1, status=2))
+        for flags in ["--c_equal_d --ldc 200", "--lde 200", "--activation_arg1 3", "--alpha nan"]:
+            self.assertIn(flags.split()[0], self.gemmctl("bench", *flags.split(), status=2))
         self.assertIn("does not take", self.gemmctl("bench", "--HMM", status=2))
 
 

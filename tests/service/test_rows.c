@@ -138,8 +138,17 @@ static double move_far_from_zero(struct cell cell, double value)
     return value + 1000 * (double)cell.row;
 }
 
+static double square_out_of_range(struct cell cell, double value)
+{
+    return value * (cell.row % 2 ? 1e25 : 1e-25);
+}
+
 TEST(large_values_neither_overflow_nor_cancel)
 {
+    struct recipe extreme = rows_recipe(GEMMD_OP_LAYERNORM, GEMMD_F32, 2, 40);
+
+    extreme.epsilon = 0;
+    check_altered(extreme, square_out_of_range);
     check_altered(rows_recipe(GEMMD_OP_SOFTMAX, GEMMD_F32, 4, 500), spread_widely);
     check_altered(rows_recipe(GEMMD_OP_LAYERNORM, GEMMD_F32, 4, 500), move_far_from_zero);
 }
@@ -183,6 +192,8 @@ TEST(masks_hide_nans_and_a_row_that_is_all_hidden_gives_zeros)
         image_set(&sample.images[GEMMD_ROLE_MASK], (struct cell){0}, -INFINITY);
         image_set(&sample.images[GEMMD_ROLE_X], (struct cell){5, 0}, NAN);
         image_set(&sample.images[GEMMD_ROLE_X], (struct cell){4, n - 1}, NAN);
+        image_set(&sample.images[GEMMD_ROLE_X], (struct cell){3, 1},
+                  NAN); /* visible unless n is 3 */
         check_sample(&sample, GEMMD_DEVICE_BUFFER);
         sample_free(&sample);
     }

@@ -31,6 +31,17 @@ TEST(hipblaslts_five_types_in_every_transpose_and_order)
     }
 }
 
+TEST(packed_types_can_be_transformed_in_place)
+{
+    for (gemmd_type type = GEMMD_E2M3; type <= GEMMD_E2M1; type++) {
+        struct recipe recipe = conversion(type, 0, 24, 5);
+
+        recipe.in_place = true;
+        recipe.alpha = -1;
+        check_recipe(recipe);
+    }
+}
+
 /* Runs the device's own decoder and encoder, which a GPU's compiler has made. */
 static void convert_every_code(gemmd_type from, gemmd_type to)
 {
@@ -117,6 +128,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         SERVICE_TEST(hipblaslts_five_types_in_every_transpose_and_order),
+        SERVICE_TEST(packed_types_can_be_transformed_in_place),
         SERVICE_TEST(every_code_of_16_bits_or_fewer_converts_by_its_definition),
         SERVICE_TEST(i32_keeps_all_its_bits_and_wide_values_saturate),
         SERVICE_TEST(swizzling_puts_elements_where_hipblaslt_expects_them),

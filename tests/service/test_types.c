@@ -154,6 +154,12 @@ TEST(packed_types_and_conjugates_worked_by_hand)
     run_on_bytes(problem, &packed, roles, 4);
     assert_true(packed.d[0] == 4 * (1 - 45 - 1));
 
+    /* A type that is no narrower changes nothing, however far the scale is beyond its range. */
+    problem.compute_a = GEMMD_E4M3;
+    packed.scale[0] = 127 + 12;
+    run_on_bytes(problem, &packed, roles, 4);
+    assert_true(packed.d[0] == 4096 * (1 - 45 - 1));
+
     problem = matmul_of(GEMMD_C64, 1, 1, 1);
     problem.trans_a = GEMMD_CONJ_TRANS;
     run_on_bytes(problem, complex_values, roles, 3);

@@ -215,7 +215,7 @@ struct recipe draw_transform(uint64_t *random)
         recipe.optional_roles &= ~ROLE(BETA);
     draw_scalars(&recipe, recipe.optional_roles & ROLE(B), random);
     p->trans_a = ONE_IN(2);
-    p->trans_b = ONE_IN(2);
+    p->trans_b = (recipe.optional_roles & ROLE(B)) && ONE_IN(2);
     for (gemmd_role role = GEMMD_ROLE_A; role <= GEMMD_ROLE_D; role++) {
         problem_layout(p, role)->type = ONE_OF(COMMON, FP8, PACKED, GEMMD_F64, GEMMD_I8, GEMMD_I32);
         maybe_swizzle(p, role, random);

@@ -81,6 +81,12 @@ KERNEL_INLINE void send_piece(const hopper_args &args, const float (&values)[PIE
     strips.turn ^= 1;
 }
 
+// The copy engine writes 16 bytes at a time, even past the end of a row.
+KERNEL_INLINE bool engine_may_store(const hopper_args &args, uint64_t end_col)
+{
+    return args.d_is_mapped && (args.matmul.n % 8 == 0 || end_col <= args.matmul.n);
+}
+
 KERNEL_INLINE void finish_piece(const hopper_args &args, float (&values)[PIECE_VALUES],
                                 const place &origin, int half, Strips &strips)
 {
@@ -88,9 +94,7 @@ KERNEL_INLINE void finish_piece(const hopper_args &args, float (&values)[PIECE_V
     const place mine = {origin.row + lane_id() / 4,
                         origin.col + half * PIECE_COLS + lane_id() % 4 * 2, origin.batch,
                         origin.outer};
-    // The copy engine writes whole 16-byte pieces, even past the end of a row.
-    const bool by_engine =
-        args.d_is_mapped && (matmul.n % 8 == 0 || origin.col + SLAB_SIDE <= matmul.n);
+    const bool by_engine = engine_may_store(args, origin.col + SLAB_SIDE);
     float scratch[PIECE_VALUES];
 
     if ((matmul.epilogue.count || !by_engine) && mine.row < matmul.m && mine.col < matmul.n) {
@@ -107,6 +111,20 @@ KERNEL_INLINE void finish_piece(const hopper_args &args, float (&values)[PIECE_V
         send_piece(args, values, origin, half, strips);
 }
 
+// The tensor cores idle meanwhile, so the commonest case is worth unrolling.
+template <int COUNT>
+KERNEL_INLINE void send_bare_rows(const hopper_args &args, const float (&sums)[COUNT], place origin,
+                                  Strips &strips)
+{
+    FOR_EACH_INDEX(piece, COUNT / PIECE_VALUES) {
+        float values[PIECE_VALUES];
+
+        pick_piece(sums, piece, values);
+        send_piece(args, values, origin, piece % 2, strips);
+        origin.col += piece % 2 * SLAB_SIDE;
+    }
+}
+
 // `origin` is that of the warp's 16 rows.
 template <int COUNT>
 KERNEL_INLINE void finish_rows(const hopper_args &args, const float (&sums)[COUNT], place origin,
@@ -114,6 +132,8 @@ KERNEL_INLINE void finish_rows(const hopper_args &args, const float (&sums)[COUN
 {
     if (origin.row >= args.matmul.m)
         return;
+    if (args.matmul.epilogue.count == 0 && engine_may_store(args, origin.col + 2 * COUNT))
+        return send_bare_rows(args, sums, origin, strips);
     NO_UNROLL
     for (int piece = 0; piece < COUNT / PIECE_VALUES && origin.col < args.matmul.n; piece++) {
         float values[PIECE_VALUES];

@@ -5,7 +5,7 @@
 #include "tests/bench/timing.h"
 
 #define SIZE 2048
-#define ROUNDS 15
+#define ROUNDS 41
 #define CALLS_PER_ROUND 3
 #define IDLE_SECONDS 10
 

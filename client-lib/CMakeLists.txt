@@ -38,5 +38,6 @@ target_link_libraries(gemmctl PRIVATE tooling PkgConfig::CJSON)
 foreach(example IN ITEMS first_matmul layer)
   add_executable(${example} examples/${example}.c)
   target_link_libraries(${example} PRIVATE libgemmd m)
+  target_compile_options(${example} PRIVATE -pedantic) # holds the header to strict C11
   set_target_properties(${example} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/examples)
 endforeach()

@@ -44,6 +44,29 @@ TEST(clients_that_run_together_each_get_their_own_results)
         assert_int_equal(await_process(children[i]), 0);
 }
 
+static const char *first_choice(void)
+{
+    gemmd_problem problem = matmul_of(GEMMD_BF16, 1000, 264, 4096);
+    const char *name;
+    gemmd_plan plan;
+
+    assert_ok(gemmd_plan_create(conn, &problem, NULL, &plan));
+    assert_ok(gemmd_plan_solution(plan, 0, &name));
+    return name;
+}
+
+TEST(every_process_gets_the_same_solution)
+{
+    const char *ours = first_choice();
+    pid_t child = fork_child();
+
+    if (child == 0) {
+        assert_ok(daemon_connect(&service, &conn));
+        _exit(strcmp(first_choice(), ours) == 0 ? EXIT_SUCCESS : EXIT_FAILURE);
+    }
+    assert_int_equal(await_process(child), 0);
+}
+
 TEST(a_forked_child_cannot_use_or_harm_its_parents_handles)
 {
     struct tally tally = make_tally(conn);
@@ -163,6 +186,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         SERVICE_TEST(clients_that_run_together_each_get_their_own_results),
+        SERVICE_TEST(every_process_gets_the_same_solution),
         SERVICE_TEST(a_forked_child_cannot_use_or_harm_its_parents_handles),
         SERVICE_TEST(a_forked_child_does_not_keep_its_parents_connection_alive),
         SERVICE_TEST(a_fork_while_another_thread_is_in_the_library_leaves_no_lock_held),

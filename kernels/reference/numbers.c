@@ -47,7 +47,7 @@ union f64_view {
 
 static uint64_t bit(int position)
 {
-    return position < 0 ? 0 : UINT64_C(1) << position;
+    return UINT64_C(1) << (position & 63);
 }
 
 /* ldexp(1, exponent), which is several times slower. */

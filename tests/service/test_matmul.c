@@ -116,11 +116,9 @@ TEST(the_result_may_replace_c)
 
 static void check_with_nans_in(struct recipe recipe, uint64_t roles)
 {
-    struct sample sample;
-    struct reason why;
-
     recipe.optional_roles = C_AND_BIAS;
-    assert_int_equal(sample_create(&recipe, &sample, &why), GEMMD_OK);
+
+    struct sample sample = make_sample(recipe);
     FOR_EACH_ROLE(role) {
         if (roles & ROLE_BIT(role))
             image_set(&sample.images[role], (struct cell){.row = 3, .col = 5}, NAN);
@@ -220,12 +218,10 @@ TEST(host_buffers_serve_as_operands)
 {
     for (size_t t = 0; t < COUNT_OF(types); t++) {
         struct recipe recipe = recipe_of(matmul_of(types[t], 136, 72, 80), FILL_UNIFORM);
-        struct sample sample;
-        struct reason why;
-
         recipe.optional_roles = C_AND_BIAS;
         recipe.beta = 0.5;
-        assert_int_equal(sample_create(&recipe, &sample, &why), GEMMD_OK);
+
+        struct sample sample = make_sample(recipe);
         check_sample(&sample, GEMMD_HOST_BUFFER);
         sample_free(&sample);
     }
@@ -235,11 +231,9 @@ static void run_smaller(gemmd_queue queue, gemmd_plan plan, struct recipe recipe
 {
     const gemmd_problem *p = &recipe.problem;
     struct placement placement;
-    struct verdict verdict;
-    struct sample sample;
+    struct sample sample = make_sample(recipe);
     gemmd_ticket ticket;
 
-    assert_int_equal(sample_create(&recipe, &sample, &verdict.first_fault), GEMMD_OK);
     assert_ok(placement_create(conn, &sample, GEMMD_DEVICE_BUFFER, &placement));
     placement.args[placement.arg_count++] = gemmd_size_arg(GEMMD_SIZE_M, p->m);
     placement.args[placement.arg_count++] = gemmd_size_arg(GEMMD_SIZE_N, p->n);
@@ -247,8 +241,7 @@ static void run_smaller(gemmd_queue queue, gemmd_plan plan, struct recipe recipe
     assert_ok(gemmd_submit(queue, plan, placement.args, placement.arg_count, &ticket));
     assert_ok(gemmd_wait(queue, ticket, GEMMD_FOREVER));
     assert_ok(placement_fetch(&placement, &sample));
-    if (!sample_judge(&sample, &verdict))
-        fail_msg("%s", verdict.first_fault.text);
+    judge_or_fail(&sample, "a larger plan");
     placement_destroy(&placement);
     sample_free(&sample);
 }

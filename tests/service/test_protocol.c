@@ -72,10 +72,8 @@ static void create_plan(int socket, struct wire problem)
 static void run_over_socket(struct recipe recipe, struct wire problem, struct wire submit)
 {
     int socket = greet();
-    struct verdict verdict;
-    struct sample sample;
+    struct sample sample = make_sample(recipe);
 
-    assert_int_equal(sample_create(&recipe, &sample, &verdict.first_fault), GEMMD_OK);
     succeeded(wire_call(socket, CREATE_QUEUE, NUMBERS(QUEUE)));
     create_plan(socket, problem);
     FOR_EACH_ROLE(role) {
@@ -95,8 +93,7 @@ static void run_over_socket(struct recipe recipe, struct wire problem, struct wi
             read_into(socket, ROLE_BUFFERS + role, sample.images[role].after,
                       sample.images[role].bytes);
     }
-    if (!sample_judge(&sample, &verdict))
-        fail_msg("%s", verdict.first_fault.text);
+    judge_or_fail(&sample, "the socket");
     sample_free(&sample);
     close(socket);
 }

@@ -21,12 +21,10 @@ static struct recipe rows_recipe(gemmd_op op, gemmd_type type, uint64_t m, uint6
 
 static void check_altered(struct recipe recipe, double (*alter)(struct cell cell, double value))
 {
-    struct sample sample;
+    struct sample sample = make_sample(recipe);
     struct image *x = &sample.images[GEMMD_ROLE_X];
     struct cell cell = {0};
-    struct reason why;
 
-    assert_int_equal(sample_create(&recipe, &sample, &why), GEMMD_OK);
     do
         image_set(x, cell, alter(cell, image_get(x, cell)));
     while (cell_advance(&cell, x->counts));

@@ -14,9 +14,19 @@
 
 #define MAX_CLUSTER_BLOCKS 16
 
-/* What solutions may know of the device. */
+/* The ways to share one tile's k among several blocks. */
+enum k_cut {
+    CUT_SPLIT_K = 1,
+    CUT_STREAM_K = 2,
+};
+
+/* What solutions may know of the device, and what a plan asks of them. */
 struct target {
     uint32_t compute_units;
+    /* If not 0, the two counts of units are a plan's share, and no kernel that multiplies may have
+     * more blocks than this at once. A solution that cannot keep to it estimates INFINITY. */
+    uint32_t most_blocks;
+    unsigned forced_cuts, forbidden_cuts; /* for solutions that choose how to cut k */
     double memory_bytes_per_ns; /* by the data sheet; 0: unknown */
     double bus_bytes_per_ns;    /* to or from the host */
     /* For each size, how many clusters run at once if each block needs a compute unit. */
@@ -36,6 +46,9 @@ struct solution {
                           const struct target *target);
     void (*lower)(const struct solution *self, const struct call *call, const struct target *target,
                   struct steps *steps);
+    /* The mask of enum k_cut that lower() would use. NULL: it never cuts k. */
+    unsigned (*cuts_of_k)(const struct solution *self, const struct call *call,
+                          const struct target *target);
 };
 
 /* Solutions that are built and loaded together. */

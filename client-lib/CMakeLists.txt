@@ -27,7 +27,7 @@ set_target_properties(libgemmd_static PROPERTIES OUTPUT_NAME gemmd LINKER_LANGUA
 # What gemmctl shares with the tests and benchmarks. It reaches into the library for the admin
 # connection, so it links the library's objects.
 add_library(tooling STATIC gemmctl/admin.c gemmctl/placement.c)
-target_link_libraries(tooling PUBLIC client reference)
+target_link_libraries(tooling PUBLIC client ops reference)
 
 add_executable(gemmctl
   gemmctl/bench.c gemmctl/bench_options.c gemmctl/bench_print.c gemmctl/cli.c gemmctl/file_matmul.c

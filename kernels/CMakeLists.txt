@@ -1,5 +1,5 @@
-add_library(ops STATIC ops/call.c ops/kernel_args.c ops/overlap.c ops/problem_check.c
-                       ops/product_args.c ops/rules.c ops/shape.c ops/together.c ops/type_rules.c)
+file(GLOB OPS_SOURCES CONFIGURE_DEPENDS ops/*.c)
+add_library(ops STATIC ${OPS_SOURCES})
 target_link_libraries(ops PUBLIC proto_archive m)
 
 file(GLOB FAMILY_SOURCES CONFIGURE_DEPENDS cpu/*.c portable/*.c hopper/*.c hopper/*/*.c)

@@ -46,6 +46,13 @@ static inline uint64_t round_up(uint64_t a, uint64_t multiple)
     return ceil_div(a, multiple) * multiple;
 }
 
+/* Folds a word into a hash. It is quick, and no defence against chosen collisions. */
+static inline uint64_t hash_mix(uint64_t hash, uint64_t word)
+{
+    hash = (hash ^ word) * UINT64_C(0x9e3779b97f4a7c15);
+    return hash ^ hash >> 29;
+}
+
 static inline int64_t monotonic_ns(void)
 {
     struct timespec now;

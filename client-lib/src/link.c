@@ -7,6 +7,7 @@
 
 #include "client-lib/src/error.h"
 #include "client-lib/src/owned_fds.h"
+#include "proto/printable.h"
 #include "proto/socket_address.h"
 #include "proto/util.h"
 
@@ -187,12 +188,32 @@ static gemmd_status find_daemon(int socket, const char *path, int64_t deadline)
     return FAIL(GEMMD_NO_DAEMON, "%s; %s", first.text, gemmd_last_error());
 }
 
+static gemmd_status read_check_interval(const gemmd_connect_options *options, uint32_t *every)
+{
+    const char *text = setting(NULL, "GEMMD_CHECK_NUMERICS");
+    uint64_t number = options->check_numerics;
+    char *end;
+
+    if (!number && text) {
+        number = strtoull(text, &end, 10);
+        if (*text < '0' || *text > '9' || *end)
+            return FAIL(
+                GEMMD_INVALID,
+                "GEMMD_CHECK_NUMERICS is \"%.40s\" but must be N, to check every Nth request",
+                text);
+    }
+    *every = (uint32_t)min_u64(number, UINT32_MAX);
+    return GEMMD_OK;
+}
+
 gemmd_status link_open(struct link *link, const gemmd_connect_options *options, bool admin,
                        struct answer *welcome)
 {
     int64_t timeout_ms = options->timeout_ms ? options->timeout_ms : DEFAULT_TIMEOUT_MS;
     int64_t deadline = monotonic_ns() + timeout_ms * NS_PER_MS;
     const char *device = admin ? NULL : setting(options->device, "GEMMD_DEVICE");
+    const char *name = setting(options->name, "GEMMD_CLIENT_NAME");
+    struct printable_name shown = printable_name(name ? name : program_invocation_short_name);
     Gemmd__Hello hello = GEMMD__HELLO__INIT;
     Gemmd__Request request = GEMMD__REQUEST__INIT;
 
@@ -202,12 +223,14 @@ gemmd_status link_open(struct link *link, const gemmd_connect_options *options, 
     owned_fds_unlock();
     if (link->socket < 0)
         return FAIL(GEMMD_NO_MEMORY, "cannot make a socket: %m");
+    TRY(admin ? GEMMD_OK : read_check_interval(options, &hello.check_numerics));
     TRY(find_daemon(link->socket, setting(options->socket, "GEMMD_SOCKET"), deadline));
 
     hello.newest_version = PROTOCOL_NEWEST_VERSION;
     hello.oldest_version = PROTOCOL_OLDEST_VERSION;
     hello.device = (char *)(device ? device : "");
     hello.admin = admin;
+    hello.name = shown.text;
     request.body_case = GEMMD__REQUEST__BODY_HELLO;
     request.hello = &hello;
     return call_until(link, &request, -1, GEMMD__REPLY__BODY_WELCOME, deadline, welcome);

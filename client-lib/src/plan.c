@@ -3,16 +3,17 @@
 #include "client-lib/src/conn.h"
 #include "client-lib/src/error.h"
 #include "proto/problem_wire.h"
+#include "proto/util.h"
 #include "proto/words.h"
 
 struct plan {
     struct object object;
-    struct answer created; /* holds the names of the solutions */
+    _Atomic(Gemmd__Reply *) explained; /* holds the names of the solutions, once asked for */
 };
 
 static void finalise_plan(struct object *object)
 {
-    answer_clear(&((struct plan *)object)->created);
+    answer_clear(&(struct answer){((struct plan *)object)->explained});
 }
 
 const struct object_class plan_class = {"plan", sizeof(struct plan), finalise_plan};
@@ -38,16 +39,23 @@ static gemmd_status create_in_daemon(struct plan *plan, const gemmd_problem *pro
     Gemmd__CreatePlan create = GEMMD__CREATE_PLAN__INIT;
     Gemmd__Request request = GEMMD__REQUEST__INIT;
     struct wire_problem wire;
+    struct answer answer;
 
     problem_to_wire(problem, &wire);
     create.handle = plan->object.handle;
     create.problem = &wire.message;
+    create.flags = options->flags;
+    create.split_k = options->split_k;
+    create.stream_k = options->stream_k;
+    create.compute_units = (uint32_t)min_u64(options->compute_units, UINT32_MAX);
     if (options->solution)
         create.solution = (char *)options->solution;
     request.body_case = GEMMD__REQUEST__BODY_CREATE_PLAN;
     request.create_plan = &create;
-    return link_call(&conn_of(&plan->object)->link, &request, -1, GEMMD__REPLY__BODY_PLAN_CREATED,
-                     &plan->created);
+    TRY(link_call(&conn_of(&plan->object)->link, &request, -1, GEMMD__REPLY__BODY_PLAN_CREATED,
+                  &answer));
+    answer_clear(&answer);
+    return GEMMD_OK;
 }
 
 gemmd_status gemmd_plan_create(gemmd_conn conn, const gemmd_problem *problem,
@@ -62,8 +70,6 @@ gemmd_status gemmd_plan_create(gemmd_conn conn, const gemmd_problem *problem,
     TRY(import_problem(problem, &imported));
     if (options)
         TRY(import_struct("gemmd_plan_options", options, &chosen, sizeof chosen));
-    if (chosen.reserved)
-        return FAIL(GEMMD_UNSUPPORTED, "gemmd_plan_options.reserved must be zero");
     TRY(conn_create_object(conn, &plan_class, &object));
 
     gemmd_status status = create_in_daemon((struct plan *)object, &imported, &chosen);
@@ -75,6 +81,46 @@ gemmd_status gemmd_plan_destroy(gemmd_plan plan)
     return conn_destroy_object(&plan_class, plan.id);
 }
 
+gemmd_status plan_explain(gemmd_plan plan, struct answer *answer)
+{
+    Gemmd__Explain explain = GEMMD__EXPLAIN__INIT;
+    Gemmd__Request request = GEMMD__REQUEST__INIT;
+    struct object *object;
+
+    TRY(object_get(&plan_class, plan.id, &object));
+    explain.plan = plan.id;
+    request.body_case = GEMMD__REQUEST__BODY_EXPLAIN;
+    request.explain = &explain;
+
+    gemmd_status status =
+        link_call(&conn_of(object)->link, &request, -1, GEMMD__REPLY__BODY_EXPLANATION, answer);
+    object_put(object);
+    return status;
+}
+
+/* Of threads that ask together, the first to be answered decides. */
+static gemmd_status fetch_ranking(struct plan *plan)
+{
+    Gemmd__Reply *none = NULL;
+    struct answer answer;
+
+    if (plan->explained)
+        return GEMMD_OK;
+    TRY(plan_explain((gemmd_plan){plan->object.handle}, &answer));
+    if (atomic_compare_exchange_strong(&plan->explained, &none, answer.reply))
+        answer.reply = NULL;
+    answer_clear(&answer);
+    return GEMMD_OK;
+}
+
+/* Those with a flaw come last. */
+static const char *solution_at(const Gemmd__Explanation *ranking, size_t rank)
+{
+    bool exists = rank < ranking->n_candidates && !*ranking->candidates[rank]->flaw;
+
+    return exists ? ranking->candidates[rank]->solution : NULL;
+}
+
 gemmd_status gemmd_plan_solution(gemmd_plan plan, size_t rank, const char **name)
 {
     struct object *object;
@@ -82,8 +128,10 @@ gemmd_status gemmd_plan_solution(gemmd_plan plan, size_t rank, const char **name
     REQUIRE(name);
     TRY(object_get(&plan_class, plan.id, &object));
 
-    const Gemmd__PlanCreated *created = ((struct plan *)object)->created.reply->plan_created;
-    *name = rank < created->n_solutions ? created->solutions[rank] : NULL;
+    struct plan *found = (struct plan *)object;
+    gemmd_status status = fetch_ranking(found);
+    *name =
+        status == GEMMD_OK ? solution_at(atomic_load(&found->explained)->explanation, rank) : NULL;
     object_put(object);
-    return GEMMD_OK;
+    return status;
 }

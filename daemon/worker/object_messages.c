@@ -33,7 +33,7 @@ gemmd_status handle_create_plan(const struct message *message, struct reason *wh
     const Gemmd__CreatePlan *create = message->request->create_plan;
     Gemmd__PlanCreated created = GEMMD__PLAN_CREATED__INIT;
     Gemmd__Reply reply = GEMMD__REPLY__INIT;
-    const char *names[MAX_SOLUTIONS];
+
     gemmd_problem problem;
     struct plan *plan;
 
@@ -44,12 +44,39 @@ gemmd_status handle_create_plan(const struct message *message, struct reason *wh
     TRY(plan_create(&problem, create->solution, &plan, why));
     add_handle(message->session, create->handle, &plan->object);
 
-    created.n_solutions = plan_list_solutions(plan, names);
-    created.solutions = (char **)names;
     reply.id = message->request->id;
     reply.body_case = GEMMD__REPLY__BODY_PLAN_CREATED;
     reply.plan_created = &created;
     channel_send(&message->session->channel, &reply.base, NULL, 0);
+    return GEMMD_OK;
+}
+
+gemmd_status handle_explain(const struct message *message, struct reason *why)
+{
+    struct client *client = message->session->client;
+    Gemmd__Explanation explanation = GEMMD__EXPLANATION__INIT;
+    Gemmd__Candidate candidates[MAX_SOLUTIONS], *list[MAX_SOLUTIONS];
+    Gemmd__Reply reply = GEMMD__REPLY__INIT;
+    const char *names[MAX_SOLUTIONS];
+    struct object *plan = NULL;
+
+    pthread_mutex_lock(&client->lock);
+
+    gemmd_status status =
+        client_get(client, &plan_class, message->request->explain->plan, &plan, why);
+    pthread_mutex_unlock(&client->lock);
+    TRY(status);
+    explanation.n_candidates = plan_list_solutions((struct plan *)plan, names);
+    explanation.candidates = list;
+    for (size_t i = 0; i < explanation.n_candidates; i++) {
+        gemmd__candidate__init(list[i] = &candidates[i]);
+        candidates[i].solution = (char *)names[i];
+    }
+    reply.id = message->request->id;
+    reply.body_case = GEMMD__REPLY__BODY_EXPLANATION;
+    reply.explanation = &explanation;
+    channel_send(&message->session->channel, &reply.base, NULL, 0);
+    object_drop(plan);
     return GEMMD_OK;
 }
 

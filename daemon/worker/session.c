@@ -22,6 +22,7 @@ static gemmd_status dispatch(struct session *session, const Gemmd__Request *requ
         [GEMMD__REQUEST__BODY_SUBMIT] = handle_submit,
         [GEMMD__REQUEST__BODY_WRITE] = handle_write,
         [GEMMD__REQUEST__BODY_READ] = handle_read,
+        [GEMMD__REQUEST__BODY_EXPLAIN] = handle_explain,
     };
     unsigned kind = request->body_case, most_fds = kind == GEMMD__REQUEST__BODY_CREATE_BUFFER;
     int none = -1;

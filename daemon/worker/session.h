@@ -41,6 +41,7 @@ struct message {
 
 /* object_messages.c */
 gemmd_status handle_create_plan(const struct message *message, struct reason *why);
+gemmd_status handle_explain(const struct message *message, struct reason *why);
 gemmd_status handle_create_queue(const struct message *message, struct reason *why);
 gemmd_status handle_release(const struct message *message, struct reason *why);
 gemmd_status handle_submit(const struct message *message, struct reason *why);

@@ -7,7 +7,6 @@
 #include "proto/words.h"
 
 #define DEFAULT_EPSILON 1e-5
-#define IMAGINARY_ADDRESS 4096
 
 static const char *role_name(gemmd_role role)
 {
@@ -138,8 +137,7 @@ static uint64_t unread_roles(const struct call *call)
     return roles | ROLE_BIT(GEMMD_ROLE_SCALE_A) | ROLE_BIT(GEMMD_ROLE_SCALE_B);
 }
 
-/* A complex number is aligned as its parts are, and a packed one to a byte. */
-static uint32_t alignment_of(gemmd_type type)
+uint32_t type_alignment(gemmd_type type)
 {
     uint32_t bytes = (uint32_t)ceil_div(type_bits(type), 8);
 
@@ -152,10 +150,10 @@ static gemmd_status bind_operand(const struct binding *binding, gemmd_role role,
     struct operand *operand = &call->operands[role];
 
     TRY(operand_shape(&call->problem, role, operand, why));
-    if (binding->offset % alignment_of(operand->tensor.type) != 0)
+    if (binding->offset % type_alignment(operand->tensor.type) != 0)
         return REFUSE(why, GEMMD_INVALID,
                       "the offset of %s is %" PRIu64 " but must be a multiple of %u for %s",
-                      role_name(role), binding->offset, alignment_of(operand->tensor.type),
+                      role_name(role), binding->offset, type_alignment(operand->tensor.type),
                       word_name(&type_words, operand->tensor.type));
     if (binding->offset > binding->buffer_bytes ||
         operand->extent_bytes > binding->buffer_bytes - binding->offset)

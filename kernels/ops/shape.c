@@ -48,14 +48,19 @@ static gemmd_status pad_for_swizzle(gemmd_role role, unsigned flags, const gemmd
     return GEMMD_OK;
 }
 
-static gemmd_order order_of(const gemmd_problem *problem, const gemmd_layout *layout,
-                            unsigned flags)
+gemmd_order operand_order(const gemmd_problem *problem, gemmd_role role)
 {
-    if (layout->order)
-        return layout->order;
-    if (flags & ROWS_BY_DEFAULT)
+    if (problem_layout(problem, role)->order)
+        return problem_layout(problem, role)->order;
+    if (operand_flags(problem, role) & ROWS_BY_DEFAULT)
         return GEMMD_ROW_MAJOR;
     return problem->order ? problem->order : op_rule(problem->op)->default_order;
+}
+
+static bool is_transposed(const gemmd_problem *problem, unsigned flags)
+{
+    return ((flags & FOLLOWS_TRANS_A) && problem->trans_a) ||
+           ((flags & FOLLOWS_TRANS_B) && problem->trans_b);
 }
 
 /* Threads cannot share a byte of an output. */
@@ -78,9 +83,8 @@ static gemmd_status set_matrix_strides(const gemmd_problem *problem, gemmd_role 
                                        unsigned flags, struct operand *operand, struct reason *why)
 {
     const gemmd_layout *layout = problem_layout(problem, role);
-    bool transposed = ((flags & FOLLOWS_TRANS_A) && problem->trans_a) ||
-                      ((flags & FOLLOWS_TRANS_B) && problem->trans_b);
-    gemmd_order order = order_of(problem, layout, flags);
+    bool transposed = is_transposed(problem, flags);
+    gemmd_order order = operand_order(problem, role);
     bool rows_contiguous = (order == GEMMD_ROW_MAJOR) != transposed;
 
     if (order > GEMMD_ROW_MAJOR)
@@ -198,4 +202,23 @@ gemmd_status operand_shape(const gemmd_problem *problem, gemmd_role role, struct
     if (problem->op == GEMMD_OP_AMAX)
         TRY(check_amax_is_bounded(operand, why));
     return flags & OUTPUT ? check_elements_distinct(layout, role, operand, why) : GEMMD_OK;
+}
+
+gemmd_layout operand_layout(const gemmd_problem *problem, gemmd_role role,
+                            const struct operand *operand)
+{
+    const struct tensor *tensor = &operand->tensor;
+    unsigned flags = operand_flags(problem, role);
+    gemmd_layout layout = {tensor->type, 0, 0, tensor->batch_stride, tensor->outer_stride};
+
+    if (!(flags & MATRIX))
+        return layout;
+    layout.order = operand_order(problem, role);
+
+    bool rows_contiguous = (layout.order == GEMMD_ROW_MAJOR) != is_transposed(problem, flags);
+    uint64_t line = rows_contiguous ? operand->cols : operand->rows;
+    uint64_t lines = rows_contiguous ? operand->rows : operand->cols;
+    if (lines > 1 && problem_layout(problem, role)->ld != line)
+        layout.ld = problem_layout(problem, role)->ld;
+    return layout;
 }

@@ -21,6 +21,12 @@ struct operand {
 gemmd_status operand_shape(const gemmd_problem *problem, gemmd_role role, struct operand *operand,
                            struct reason *why);
 
+gemmd_order operand_order(const gemmd_problem *problem, gemmd_role role);
+
+/* With its type and a matrix's order named, a packed ld as 0, and strides that go unused as 0. */
+gemmd_layout operand_layout(const gemmd_problem *problem, gemmd_role role,
+                            const struct operand *operand);
+
 struct footprint operand_footprint(const struct operand *operand, uint64_t start_byte);
 
 #endif

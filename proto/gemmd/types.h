@@ -227,6 +227,21 @@ enum {
     GEMMD_ARG_KIND_LIST(GEMMD_AS_ENUMERATOR)
 };
 
+/* Whether a plan's products may share their sums over k among blocks in some way. */
+#define GEMMD_WISH_LIST(X)   \
+    X(ALLOWED, 0, "allowed") \
+    X(FORCED, 1, "forced")   \
+    X(FORBIDDEN, 2, "forbidden")
+
+typedef uint32_t gemmd_wish;
+enum {
+    GEMMD_WISH_LIST(GEMMD_AS_ENUMERATOR)
+};
+
+/* The plan ignores tuning, so a request gives the same bits on every run of one release on one
+ * model of device. */
+#define GEMMD_PLAN_REPRODUCIBLE 1u
+
 /* The most arguments that one request may have, and the most products in a group. */
 #define GEMMD_MAX_ARGS 2048
 #define GEMMD_MAX_GROUP 512

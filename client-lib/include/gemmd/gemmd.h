@@ -65,6 +65,10 @@ typedef struct gemmd_connect_options {
     const char *socket;
     /* "cpu", "gpu" or "gpu:N". NULL: $GEMMD_DEVICE, else a GPU if the machine has one */
     const char *device;
+    /* For the operator's reports. NULL: $GEMMD_CLIENT_NAME, else the program's */
+    const char *name;
+    /* The daemon logs NaN and Inf in every Nth request's outputs. 0: $GEMMD_CHECK_NUMERICS */
+    uint64_t check_numerics;
 } gemmd_connect_options;
 
 /* Connects to one device. `options` may be NULL. */
@@ -161,8 +165,11 @@ GEMMD_API gemmd_status gemmd_run(gemmd_conn conn, const gemmd_problem *problem,
 
 typedef struct gemmd_plan_options {
     uint32_t struct_size;
-    uint32_t reserved;    /* zero */
+    uint32_t flags;       /* GEMMD_PLAN_REPRODUCIBLE, or 0 */
     const char *solution; /* use this one or fail; NULL: the best for each request */
+    /* A plan that sets any of these is for a matmul, and goes by the cost model alone. */
+    gemmd_wish split_k, stream_k;
+    uint64_t compute_units; /* the most that its products may occupy; 0: all */
 } gemmd_plan_options;
 
 /* Checks a problem and readies it for many requests. `options` may be NULL. */
@@ -173,7 +180,8 @@ GEMMD_API gemmd_status gemmd_plan_create(gemmd_conn conn, const gemmd_problem *p
 GEMMD_API gemmd_status gemmd_plan_destroy(gemmd_plan plan);
 
 /* Names the solutions that can run the plan on aligned operands in device buffers; rank 0 is
- * expected to be the fastest. Past the last, *name is NULL. Names live as long as the plan. */
+ * expected to be the fastest. Past the last, *name is NULL. The ranking is that of the first time
+ * it was asked for, and its names live as long as the plan. */
 GEMMD_API gemmd_status gemmd_plan_solution(gemmd_plan plan, size_t rank, const char **name);
 
 /* ---- Queues ---- */

@@ -1,0 +1,11 @@
+/* A problem as the gemmctl command that runs it again. */
+#ifndef KERNELS_OPS_BENCH_LINE_H
+#define KERNELS_OPS_BENCH_LINE_H
+
+#include "kernels/ops/problem_text.h"
+
+/* `scalars` are a call's, or NULL for the defaults. */
+void bench_line(const struct problem_key *key, const double scalars[SCALAR_COUNT],
+                struct problem_text *out);
+
+#endif

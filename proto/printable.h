@@ -1,0 +1,13 @@
+/* Names that clients choose, made safe for terminals, logs and JSON. */
+#ifndef PROTO_PRINTABLE_H
+#define PROTO_PRINTABLE_H
+
+struct printable_name {
+    char text[64];
+};
+
+/* Valid UTF-8, cut short between characters. Control characters, and those that break a line or
+ * turn its direction, become '?'. */
+struct printable_name printable_name(const char *name);
+
+#endif

@@ -5,3 +5,7 @@ target_link_libraries(proto PUBLIC PkgConfig::PROTOBUF_C)
 # The same objects, for programs: they take only those that they need.
 add_library(proto_archive STATIC)
 target_link_libraries(proto_archive PUBLIC proto)
+
+# Apart from the rest, so that the client library does not need libyaml.
+add_library(tuning_table STATIC tuning_table.c yaml_reader.c)
+target_link_libraries(tuning_table PUBLIC proto_archive PkgConfig::YAML m)

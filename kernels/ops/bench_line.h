@@ -8,4 +8,7 @@
 void bench_line(const struct problem_key *key, const double scalars[SCALAR_COUNT],
                 struct problem_text *out);
 
+/* Whether gemmctl bench gives a whole batch the same operand, unless it is told a stride. */
+bool bench_shares_operand(const gemmd_problem *problem, gemmd_role role);
+
 #endif

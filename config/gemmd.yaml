@@ -7,12 +7,22 @@
 # Whoever may write to the socket may use the daemon: by default its own user and group.
 #socket_mode: 0660
 
-# A folder for lasting state, created if it is missing. By default there is none.
-# This release stores nothing in it.
+# The folder for the tuning store, created if it is missing. Under systemd it defaults to
+# $STATE_DIRECTORY, and for an ordinary user to $XDG_STATE_HOME/gemmd or ~/.local/state/gemmd.
 #state_dir: /var/lib/gemmd
 
-# error, warning, info or debug. The log goes to standard error.
+# error, warning, info or debug. The log goes to standard error, or under systemd to the journal.
+# `gemmctl log` and `gemmctl check-numerics` change this and the next three while the daemon runs.
 #log_level: info
+
+# Log each distinct problem once, as a command that runs it again.
+#bench_log: no
+
+# Count each problem's calls, and log the counts on stopping.
+#profile_log: no
+
+# Look for NaN and Inf in the outputs of every Nth request of each client. 0 looks at none.
+#check_numerics: 0
 
 # The GPU runtimes to look for. With [] the daemon serves the CPU alone.
 #runtimes: [cuda, hip]
@@ -38,3 +48,29 @@
 
 # How long submitted requests have to finish after SIGTERM.
 #stop_timeout: 10s
+
+# background  tune what clients run, while the device is idle
+# manual      use stored results, but tune only for `gemmctl retune` and tune_at_start
+# off         go by the cost model alone
+#tuning: background
+
+# Use the results that come with gemmd, for problems that have none of this machine's.
+#shipped_tuning: yes
+
+# Background tuning goes on only while no client has had work for this long,
+#tuning_idle: 10ms
+
+# and takes at most this share of the time.
+#tuning_share: 25%
+
+# The most time, and the most device memory (up to an eighth of it), for tuning one problem.
+#tuning_time: 2s
+#tuning_memory: 4GiB
+
+# The most results in the store. Beyond that, each new one replaces the oldest background result.
+#tuning_results: 10000
+
+# Problems to plan and tune at the start, in the words that `gemmctl explain` prints. By default
+# there are none.
+#tune_at_start:
+#  - matmul m=4096 n=16 k=4096 type=bf16 trans_a=T

@@ -20,7 +20,8 @@ static const char usage[] =
     "  --config FILE    read settings from FILE (default: " SYSTEM_CONFIG_PATH ", if it exists)\n"
     "  --socket PATH    listen on PATH (default: $XDG_RUNTIME_DIR/" USER_SOCKET_NAME ",\n"
     "                   or for root " SYSTEM_SOCKET_PATH ")\n"
-    "  --state-dir DIR  keep lasting state in DIR\n"
+    "  --state-dir DIR  keep tuning results in DIR (default: ~/.local/state/gemmd,\n"
+    "                   or for root " SYSTEM_STATE_DIR ")\n"
     "  --check-config   check the settings and exit\n"
     "  --version        show the release and the GPUs that it has kernels for\n"
     "  --help           show this text\n";
@@ -81,8 +82,9 @@ int main(int argc, char **argv)
     struct options options = {0};
     struct reason why;
 
-    /* The log may be a pipe whose reader has gone. */
+    /* The log may be a pipe whose reader has gone, and the store may reach a limit on files. */
     signal(SIGPIPE, SIG_IGN);
+    signal(SIGXFSZ, SIG_IGN);
     if (argc == 2 && strcmp(argv[1], CHILD_FLAG) == 0)
         return worker_main();
 

@@ -1,6 +1,5 @@
 #include "proto/printable.h"
 
-#include <stdbool.h>
 #include <stdint.h>
 #include <string.h>
 
@@ -55,4 +54,24 @@ struct printable_name printable_name(const char *name)
         name += length ? length : 1;
     }
     return out;
+}
+
+bool is_printable_text(const char *text)
+{
+    uint32_t character;
+
+    for (size_t length; *text; text += length) {
+        length = decode_utf8((const unsigned char *)text, &character);
+        if (length == 0 || !is_printable(character))
+            return false;
+    }
+    return true;
+}
+
+struct printable_name quotable(struct printable_name name)
+{
+    for (char *c = name.text; *c; c++)
+        if (*c == '"')
+            *c = '\'';
+    return name;
 }

@@ -1,6 +1,8 @@
 #include "proto/words.h"
 
+#include <ctype.h>
 #include <stdio.h>
+#include <string.h>
 #include <strings.h>
 
 #include <gemmd/types.h>
@@ -47,6 +49,36 @@ bool word_parse(const struct vocabulary *vocabulary, const char *name, uint32_t 
         }
     }
     return false;
+}
+
+/* Levenshtein's, over the start of each. */
+static size_t edit_distance(const char *a, const char *b)
+{
+    size_t row[64], length = strnlen(b, COUNT_OF(row) - 1);
+
+    for (size_t j = 0; j <= length; j++)
+        row[j] = j;
+    for (size_t i = 0; a[i] && i < COUNT_OF(row); i++) {
+        size_t diagonal = row[0]++;
+
+        for (size_t j = 1; j <= length; j++) {
+            size_t changed = diagonal + (tolower((unsigned char)a[i]) != b[j - 1]);
+
+            diagonal = row[j];
+            row[j] = min_u64(changed, min_u64(row[j], row[j - 1]) + 1);
+        }
+    }
+    return row[length];
+}
+
+const char *word_nearest(const struct vocabulary *vocabulary, const char *name)
+{
+    const char *nearest = vocabulary->words[0].name;
+
+    for (size_t i = 1; i < vocabulary->count; i++)
+        if (edit_distance(name, vocabulary->words[i].name) < edit_distance(name, nearest))
+            nearest = vocabulary->words[i].name;
+    return nearest;
 }
 
 struct word_list word_choices(const struct vocabulary *vocabulary)

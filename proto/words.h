@@ -30,6 +30,9 @@ const char *word_name(const struct vocabulary *vocabulary, uint32_t number);
 /* Ignores case. */
 bool word_parse(const struct vocabulary *vocabulary, const char *name, uint32_t *number);
 
+/* The name that takes the fewest edits to reach. */
+const char *word_nearest(const struct vocabulary *vocabulary, const char *name);
+
 /* "a, b or c" */
 struct word_list word_choices(const struct vocabulary *vocabulary);
 

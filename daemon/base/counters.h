@@ -3,30 +3,48 @@
 #ifndef DAEMON_COUNTERS_H
 #define DAEMON_COUNTERS_H
 
-#include <stdatomic.h>
-#include <stdint.h>
+#include "daemon/base/histogram.h"
+#include "kernels/ops/problem_text.h"
 
 #define MAX_SOLUTIONS 256
 
 /* X(name, whether it describes the present, and so starts from 0 with each worker) */
-#define COUNTER_LIST(X)   \
-    X(clients, true)      \
-    X(queues, true)       \
-    X(plans, true)        \
-    X(buffers, true)      \
-    X(host_bytes, true)   \
-    X(device_bytes, true) \
-    X(connections, false) \
-    X(requests, false)    \
-    X(staged, false)      \
-    X(errors, false)      \
-    X(flops, false)       \
+#define COUNTER_LIST(X)           \
+    X(clients, true)              \
+    X(queues, true)               \
+    X(plans, true)                \
+    X(buffers, true)              \
+    X(host_bytes, true)           \
+    X(device_bytes, true)         \
+    X(queue_depth, true)          \
+    X(cached_problems, true)      \
+    X(tuned_problems, true)       \
+    X(tuning_bytes, true)         \
+    X(connections, false)         \
+    X(requests, false)            \
+    X(staged, false)              \
+    X(errors, false)              \
+    X(flops, false)               \
+    X(device_ns, false)           \
+    X(latency_ns, false)          \
+    X(cache_hits, false)          \
+    X(cache_misses, false)        \
+    X(tunings, false)             \
+    X(tuning_improvements, false) \
+    X(tuning_ns, false)           \
+    X(checked, false)             \
+    X(non_finite, false)          \
     X(worker_restarts, false)
 
 #define AS_COUNTER(name, is_gauge) _Atomic uint64_t name;
 struct counters {
     COUNTER_LIST(AS_COUNTER)
     _Atomic uint64_t solution_runs[MAX_SOLUTIONS];
+    struct histogram latencies;
+
+    /* What the tuner has on the device, for the supervisor to blame if the worker dies of it. */
+    _Atomic uint32_t solution_on_trial; /* its index plus 1, or 0 */
+    struct problem_text problem_on_trial;
 };
 
 #endif

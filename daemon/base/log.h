@@ -3,9 +3,14 @@
 
 #include "proto/words.h"
 
-#define LOG_LEVEL_LIST(X) X(ERROR, "error") X(WARNING, "warning") X(INFO, "info") X(DEBUG, "debug")
+/* X(constant, name, the journal's priority) */
+#define LOG_LEVEL_LIST(X)              \
+    X(ERROR, "error", LOG_ERR)         \
+    X(WARNING, "warning", LOG_WARNING) \
+    X(INFO, "info", LOG_INFO)          \
+    X(DEBUG, "debug", LOG_DEBUG)
 
-#define AS_LOG_LEVEL(constant, name) LEVEL_##constant,
+#define AS_LOG_LEVEL(constant, name, priority) LEVEL_##constant,
 enum log_level {
     LOG_LEVEL_LIST(AS_LOG_LEVEL)
 };
@@ -14,8 +19,12 @@ extern const struct vocabulary log_level_words;
 
 /* `source` starts each line. Call this before there are threads. */
 void log_configure(const char *source, enum log_level level);
+void log_set_level(enum log_level level);
 
 /* One line to standard error. Control characters, which clients can supply, become '?'. */
 __attribute__((format(printf, 2, 3))) void log_line(enum log_level level, const char *format, ...);
+
+/* A line of a log that has a switch of its own, and so no level. */
+__attribute__((format(printf, 2, 3))) void log_record(const char *kind, const char *format, ...);
 
 #endif

@@ -1,4 +1,5 @@
 /* The CPU as a device. Steps run at once, on the engine's thread and those of kernels/cpu. */
+#include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -12,9 +13,13 @@
 #include "proto/shared_memory.h"
 #include "proto/util.h"
 
+/* A virtual machine may report its whole host's. */
+#define MOST_CACHE_BYTES (UINT64_C(32) << 20)
+
 struct cpu {
     struct device device;
     uint64_t last_mark;
+    int64_t clock_start_ns;
 };
 
 static gemmd_status cpu_allocate(struct device *device, uint64_t bytes,
@@ -77,10 +82,16 @@ static gemmd_status cpu_transfer(struct device *device, uint64_t to, uint64_t fr
 static gemmd_status cpu_run(struct device *device, unsigned lane, struct steps *steps,
                             struct reason *why)
 {
+    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER; /* against the tuner's thread */
+
     (void)why;
-    for (struct step *step = steps->steps; step < steps->steps + steps->count; step++)
-        (step->kind == STEP_UPLOAD ? cpu_copy : step->function)(
+    pthread_mutex_lock(&lock);
+    for (struct step *step = steps->steps; step < steps->steps + steps->count; step++) {
+        cpu_pool_limit(step->blocks);
+        (step->kind == STEP_FUNCTION ? step->function : cpu_copy)(
             step->args, (void *)device->targets[lane].workspace);
+    }
+    pthread_mutex_unlock(&lock);
     return GEMMD_OK;
 }
 
@@ -112,6 +123,20 @@ static gemmd_status cpu_check(struct device *device, unsigned lane, struct reaso
     return GEMMD_OK;
 }
 
+static gemmd_status cpu_start_clock(struct device *device, struct reason *why)
+{
+    (void)why;
+    CONTAINER_OF(device, struct cpu, device)->clock_start_ns = monotonic_ns();
+    return GEMMD_OK;
+}
+
+static gemmd_status cpu_stop_clock(struct device *device, double *ns, struct reason *why)
+{
+    (void)why;
+    *ns = (double)(monotonic_ns() - CONTAINER_OF(device, struct cpu, device)->clock_start_ns);
+    return GEMMD_OK;
+}
+
 static void read_model(struct device_info *info)
 {
     FILE *file = fopen("/proc/cpuinfo", "re");
@@ -133,20 +158,23 @@ static void describe(struct device_info *info)
     if (uname(&system) == 0)
         COPY_TEXT(info->architecture, system.machine);
     read_model(info);
+    COPY_TEXT(info->chip, info->model);
+    info->cache_bytes = min_u64((uint64_t)sysconf(_SC_LEVEL3_CACHE_SIZE), MOST_CACHE_BYTES);
     info->compute_units = blas_thread_count();
     info->memory_bytes = (uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)sysconf(_SC_PAGESIZE);
 }
 
 gemmd_status cpu_open(unsigned threads, struct device **device, struct reason *why)
 {
-    static const struct device_ops ops = {cpu_allocate, cpu_free,     cpu_zero, cpu_pin,
-                                          cpu_unpin,    cpu_transfer, cpu_run,  cpu_mark_now,
-                                          cpu_mark,     cpu_reached,  cpu_check};
+    static const struct device_ops ops = {
+        cpu_allocate, cpu_free, cpu_zero,    cpu_pin,   cpu_unpin,       cpu_transfer,  cpu_run,
+        cpu_mark_now, cpu_mark, cpu_reached, cpu_check, cpu_start_clock, cpu_stop_clock};
     static _Alignas(64) char workspace[WORKSPACE_BYTES];
     static struct cpu cpu = {{.ops = &ops,
                               .memory_is_host = true,
                               .lane_count = 1,
                               .lane_depth = 1,
+                              .workspace_bytes = WORKSPACE_BYTES,
                               .families = {&cpu_family},
                               .family_count = 1},
                              0};

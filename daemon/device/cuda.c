@@ -9,8 +9,10 @@ enum {
     ATTRIBUTE_MULTIPROCESSORS = 16,
     ATTRIBUTE_MEMORY_KHZ = 36,
     ATTRIBUTE_MEMORY_BUS_BITS = 37,
+    ATTRIBUTE_L2_BYTES = 38,
     ATTRIBUTE_MAJOR = 75,
     ATTRIBUTE_MINOR = 76,
+    ATTRIBUTE_PCI_ID = 139, /* from CUDA 12.8: the device, above the vendor */
     FUNCTION_MAX_DYNAMIC_SHARED_BYTES = 8,
     FUNCTION_ALLOWS_LARGE_CLUSTERS = 14,
     LAUNCH_CLUSTER_SIZE = 4,
@@ -102,12 +104,13 @@ static int cuda_describe(int ordinal, struct device_info *info)
 {
     unsigned char uuid[16];
     size_t memory;
-    int device, units, major, minor, error;
+    int device, units, cache, major, minor, pci_id, error;
 
     if ((error = cuda.device(&device, ordinal)) ||
         (error = cuda.name(info->model, sizeof info->model, device)) ||
         (error = cuda.uuid(uuid, device)) || (error = cuda.memory(&memory, device)) ||
         (error = cuda.attribute(&units, ATTRIBUTE_MULTIPROCESSORS, device)) ||
+        (error = cuda.attribute(&cache, ATTRIBUTE_L2_BYTES, device)) ||
         (error = cuda.attribute(&major, ATTRIBUTE_MAJOR, device)) ||
         (error = cuda.attribute(&minor, ATTRIBUTE_MINOR, device)))
         return error;
@@ -115,6 +118,10 @@ static int cuda_describe(int ordinal, struct device_info *info)
     format_uuid(uuid, info);
     info->compute_units = (uint32_t)units;
     info->memory_bytes = memory;
+    info->cache_bytes = (uint64_t)cache;
+    if (cuda.attribute(&pci_id, ATTRIBUTE_PCI_ID, device) == GPU_SUCCESS && pci_id)
+        snprintf(info->chip, sizeof info->chip, "%04x:%04x", (unsigned)pci_id & 0xffff,
+                 (unsigned)pci_id >> 16);
     return GPU_SUCCESS;
 }
 

@@ -5,17 +5,25 @@
 #include "kernels/ops/solution.h"
 
 #define MAX_LANES 4
+/* One more is the tuner's, which brings its own workspace and counters. */
+#define TRIAL_LANE MAX_LANES
+#define ALL_LANES (MAX_LANES + 1)
 #define MAX_FAMILIES 12
 
 /* Allocations are multiples of this, the size of a GPU's page. */
 #define ALLOCATION_GRAIN (UINT64_C(2) << 20)
 
+/* Memory is pinned in whole pages of the host. */
+#define LARGEST_PAGE_BYTES 65536
+
 struct device_info {
     char architecture[32];
     char model[128];
     char uuid[40];
+    char chip[128]; /* its PCI vendor and device, or else its model */
     uint32_t compute_units;
     uint64_t memory_bytes;
+    uint64_t cache_bytes; /* of the last level, or a generous guess */
 };
 
 struct allocation {
@@ -49,6 +57,11 @@ struct device_ops {
     gemmd_status (*mark)(struct device *device, unsigned lane, uint64_t mark, struct reason *why);
     uint64_t (*reached)(struct device *device, unsigned lane);
     gemmd_status (*check)(struct device *device, unsigned lane, struct reason *why);
+
+    /* These are the tuner's, as are run() and check() on the trial lane. The clock is the device's
+     * own, and stopping it waits for the lane. */
+    gemmd_status (*start_clock)(struct device *device, struct reason *why);
+    gemmd_status (*stop_clock)(struct device *device, double *ns, struct reason *why);
 };
 
 /* It lasts as long as its process. */
@@ -59,11 +72,21 @@ struct device {
 
     unsigned lane_count;
     unsigned lane_depth; /* the most requests or steps worth having in a lane at once */
-    struct target targets[MAX_LANES];
+    struct target targets[ALL_LANES];
+    uint64_t workspace_bytes;
 
     const struct family *families[MAX_FAMILIES];
     unsigned family_count;
 };
+
+/* Adds the steps that answer a question of kernels/ops/inspection.h. */
+static inline void device_inspect(const struct device *device, unsigned lane,
+                                  const struct inspect_args *args, struct steps *steps)
+{
+    for (unsigned i = 0; i < device->family_count; i++)
+        if (device->families[i]->inspect)
+            device->families[i]->inspect(args, &device->targets[lane], steps);
+}
 
 gemmd_status cpu_open(unsigned threads, struct device **device, struct reason *why);
 

@@ -11,15 +11,12 @@
  * launch would block. */
 #define LANE_DEPTH 256
 
-#define COUNTER_BYTES (COUNTER_COUNT * sizeof(uint32_t))
 _Static_assert(MAX_LANES *COUNTER_BYTES <= ALLOCATION_GRAIN, "the counters share one page");
 
 /* However much is asked for, staging takes no more than one part in this many of the memory. */
 #define STAGING_SHARE 32
 
 #define BUS_BYTES_PER_NS 50.0 /* sixteen lanes of PCIe 5 */
-
-#define LARGEST_PAGE_BYTES 65536
 
 struct gpu *gpu_enter(struct device *device)
 {
@@ -120,7 +117,8 @@ static gemmd_status gpu_run(struct device *device, unsigned lane, struct steps *
         status = run_step(gpu, lane, &steps->steps[i], why);
     if (status == GEMMD_OK)
         return GEMMD_OK;
-    gpu_abandon_tracks(gpu, lane);
+    if (lane != TRIAL_LANE)
+        gpu_abandon_tracks(gpu, lane);
     /* The step that would have cleared them may be among those that did not run. */
     gpu_calls.fill(device->targets[lane].counters, 0, COUNTER_BYTES, gpu->streams[lane]);
     return status;
@@ -147,15 +145,15 @@ gemmd_status gpu_create_stream(void **stream, struct reason *why)
 
 static gemmd_status create_lanes(struct gpu *gpu, struct reason *why)
 {
-    static _Alignas(LARGEST_PAGE_BYTES) struct gpu_lane lanes[MAX_LANES];
+    static _Alignas(LARGEST_PAGE_BYTES) struct gpu_lane lanes[ALL_LANES];
     struct device *device = &gpu->device;
 
     gpu->lanes = lanes;
     TRY(gpu_create_stream(&gpu->service_stream, why));
     TRY(gpu_pin(device, lanes, sizeof lanes, &gpu->lanes_address, why));
-    for (unsigned lane = 0; lane < device->lane_count; lane++)
+    for (unsigned lane = 0; lane < ALL_LANES; lane++)
         TRY(gpu_create_stream(&gpu->streams[lane], why));
-    return GEMMD_OK;
+    return gpu_create_clock(gpu, why);
 }
 
 static gemmd_status create_targets(struct gpu *gpu, struct reason *why)
@@ -171,6 +169,7 @@ static gemmd_status create_targets(struct gpu *gpu, struct reason *why)
         bytes = max_u64(bytes, round_up(device->families[i]->workspace_bytes, ALLOCATION_GRAIN));
     TRY(gpu_allocate(device, device->lane_count * bytes + ALLOCATION_GRAIN, &gpu->workspaces, why));
     close(gpu->workspaces.fd);
+    device->workspace_bytes = bytes;
     gpu_measure(gpu, &target);
     for (unsigned lane = 0; lane < device->lane_count; lane++) {
         target.workspace = gpu->workspaces.address + lane * bytes;
@@ -205,15 +204,15 @@ static gemmd_status try_lanes(struct gpu *gpu, struct reason *why)
 gemmd_status gpu_open(const char *runtime, const char *library, unsigned ordinal,
                       uint64_t staging_bytes, struct device **device, struct reason *why)
 {
-    static const struct device_ops ops = {gpu_allocate, gpu_free,    gpu_zero, gpu_pin,
-                                          gpu_unpin,    gpu_copy,    gpu_run,  gpu_mark_with_next,
-                                          gpu_mark,     gpu_reached, gpu_check};
+    static const struct device_ops ops = {gpu_allocate,  gpu_free,    gpu_zero,  gpu_pin,
+                                          gpu_unpin,     gpu_copy,    gpu_run,   gpu_mark_with_next,
+                                          gpu_mark,      gpu_reached, gpu_check, gpu_start_clock,
+                                          gpu_stop_clock};
     static struct gpu gpu = {.device = {&ops, .lane_count = MAX_LANES, .lane_depth = LANE_DEPTH}};
 
     gpu.ordinal = (int)ordinal;
     TRY(runtime_open(runtime, library, &gpu.binding, why));
-    TRY(runtime_result(gpu.binding->describe(gpu.ordinal, &gpu.device.info), "describe the device",
-                       why));
+    TRY(runtime_describe(gpu.ordinal, &gpu.device.info, why));
     TRY(runtime_result(gpu.binding->enter(gpu.ordinal), "open the device", why));
     TRY(create_lanes(&gpu, why));
     TRY(gpu_load_kernels(&gpu, why));

@@ -42,13 +42,14 @@ struct gpu {
     const struct binding_ops *binding;
     int ordinal;
 
-    void *streams[MAX_LANES];
+    void *streams[ALL_LANES];
+    void *clock_events[2];
     struct allocation workspaces;
     void *service_stream; /* for zeroing and copying outside the engine */
     struct tracks tracks;
 
-    struct upload_cursor upload_cursors[MAX_LANES];
-    uint64_t waiting_marks[MAX_LANES]; /* for the next step to bring along; 0: none */
+    struct upload_cursor upload_cursors[ALL_LANES];
+    uint64_t waiting_marks[ALL_LANES]; /* for the next step to bring along; 0: none */
     struct gpu_lane *lanes;
     uint64_t lanes_address;
 
@@ -66,6 +67,11 @@ gemmd_status gpu_run_track_step(struct gpu *gpu, unsigned lane, const struct ste
                                 struct reason *why);
 /* After a failed step: no copy may outlast its request, whose buffers may then be freed. */
 void gpu_abandon_tracks(struct gpu *gpu, unsigned lane);
+
+/* gpu_clock.c */
+gemmd_status gpu_create_clock(struct gpu *gpu, struct reason *why);
+gemmd_status gpu_start_clock(struct device *device, struct reason *why);
+gemmd_status gpu_stop_clock(struct device *device, double *ns, struct reason *why);
 
 /* gpu_kernels.c */
 gemmd_status gpu_load_kernels(struct gpu *gpu, struct reason *why);

@@ -26,6 +26,10 @@ _Static_assert(offsetof(struct properties, memory_bytes) == 288 &&
                    sizeof(struct properties) == 1472,
                "the layout is HIP's");
 
+/* HIP tells only of the L2, not of the much larger cache behind it, so that is guessed. */
+#define MEMORY_PER_CACHE_BYTE 256
+#define MOST_CACHE_BYTES (UINT64_C(256) << 20)
+
 static struct {
     int (*version)(int *version);
     const char *(*error_name)(int error);
@@ -74,6 +78,7 @@ static int hip_describe(int ordinal, struct device_info *info)
     format_uuid(properties.uuid, info);
     info->compute_units = (uint32_t)properties.compute_units;
     info->memory_bytes = properties.memory_bytes;
+    info->cache_bytes = min_u64(info->memory_bytes / MEMORY_PER_CACHE_BYTE, MOST_CACHE_BYTES);
     return GPU_SUCCESS;
 }
 

@@ -1,5 +1,6 @@
 #include "daemon/device/runtime.h"
 
+#include <ctype.h>
 #include <dlfcn.h>
 #include <string.h>
 #include <unistd.h>
@@ -62,14 +63,48 @@ gemmd_status runtime_open(const char *name, const char *library, const struct bi
     return runtime_result(init_error, "initialise the runtime", why);
 }
 
-static gemmd_status describe_all(const struct binding_ops *binding, struct gpu_survey *survey)
+static bool read_pci_number(const char *bus_id, const char *name, char digits[5])
+{
+    char path[96];
+
+    snprintf(path, sizeof path, "/sys/bus/pci/devices/%s/%s", bus_id, name);
+
+    FILE *file = fopen(path, "re");
+    bool is_read = file && fscanf(file, "0x%4s", digits) == 1;
+    if (file)
+        fclose(file);
+    return is_read;
+}
+
+/* A container may hide the bus. */
+static void identify_chip(int ordinal, struct device_info *info)
+{
+    char bus_id[32] = "", vendor[5], device[5];
+
+    gpu_calls.bus_id(bus_id, sizeof bus_id - 1, ordinal);
+    for (char *c = bus_id; *c; c++)
+        *c = (char)tolower((unsigned char)*c);
+    if (read_pci_number(bus_id, "vendor", vendor) && read_pci_number(bus_id, "device", device))
+        snprintf(info->chip, sizeof info->chip, "%s:%s", vendor, device);
+    else
+        COPY_TEXT(info->chip, info->model);
+}
+
+gemmd_status runtime_describe(int ordinal, struct device_info *info, struct reason *why)
+{
+    TRY(runtime_result(open_binding->describe(ordinal, info), "describe the device", why));
+    if (!*info->chip)
+        identify_chip(ordinal, info);
+    return GEMMD_OK;
+}
+
+static gemmd_status describe_all(struct gpu_survey *survey)
 {
     int count = 0;
 
     TRY(runtime_result(gpu_calls.device_count(&count), "count the devices", &survey->why_none));
     for (int i = 0; i < count && i < MAX_GPUS; i++)
-        TRY(runtime_result(binding->describe(i, &survey->gpus[i]), "describe a device",
-                           &survey->why_none));
+        TRY(runtime_describe(i, &survey->gpus[i], &survey->why_none));
     survey->count = (unsigned)min_u64((uint64_t)count, MAX_GPUS);
     reason_set(&survey->why_none, "the runtime lists no devices");
     return GEMMD_OK;
@@ -81,7 +116,7 @@ void gpu_survey(const char *runtime, const char *library, struct gpu_survey *sur
     gemmd_status status = runtime_open(runtime, library, &binding, &survey->why_none);
 
     if (status == GEMMD_OK)
-        status = describe_all(binding, survey);
+        status = describe_all(survey);
 
     /* A runtime that can reach its driver and says "no device" has had them hidden on purpose. */
     bool has_node = access(binding->device_node, F_OK) == 0;

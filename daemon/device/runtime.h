@@ -42,6 +42,7 @@ struct gpu_access {
 #define GPU_CALL_LIST(X)                                                                           \
     X(init, cuInit, hipInit, (unsigned flags))                                                     \
     X(device_count, cuDeviceGetCount, hipGetDeviceCount, (int *count))                             \
+    X(bus_id, cuDeviceGetPCIBusId, hipDeviceGetPCIBusId, (char *text, int size, int ordinal))      \
     X(module_load, cuModuleLoadData, hipModuleLoadData, (void **module, const void *image))        \
     X(module_function, cuModuleGetFunction, hipModuleGetFunction,                                  \
       (void **function, void *module, const char *name))                                           \
@@ -56,6 +57,7 @@ struct gpu_access {
       (void *stream, uint64_t address, uint64_t value, unsigned flags))                            \
     X(event_create, cuEventCreate, hipEventCreateWithFlags, (void **event, unsigned flags))        \
     X(event_record, cuEventRecord, hipEventRecord, (void *event, void *stream))                    \
+    X(event_span, cuEventElapsedTime, hipEventElapsedTime, (float *ms, void *start, void *end))    \
     X(event_await, cuStreamWaitEvent, hipStreamWaitEvent,                                          \
       (void *stream, void *event, unsigned flags))                                                 \
     X(fill, cuMemsetD8Async, hipMemsetD8Async,                                                     \
@@ -119,6 +121,8 @@ extern const struct binding_ops cuda_binding, hip_binding;
 /* Loads and initialises the runtime. Even a failure may set *binding. */
 gemmd_status runtime_open(const char *name, const char *library, const struct binding_ops **binding,
                           struct reason *why);
+
+gemmd_status runtime_describe(int ordinal, struct device_info *info, struct reason *why);
 
 gemmd_status runtime_find_symbols(void *library, const struct symbol *symbols, size_t count,
                                   struct reason *why);

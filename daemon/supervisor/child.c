@@ -13,7 +13,7 @@ struct child {
     const struct child_handlers *handlers; /* NULL if it never started */
     void *owner;
     int open_handles;
-    bool exited;
+    bool exited, was_killed;
     struct reason how;
 };
 
@@ -24,7 +24,8 @@ static void on_handle_closed(struct child *child)
     if (--child->open_handles > 0)
         return;
     if (child->handlers)
-        child->handlers->on_gone(child->owner, *child->how.text ? child->how.text : NULL);
+        child->handlers->on_gone(child->owner, *child->how.text ? child->how.text : NULL,
+                                 child->was_killed);
     free(child);
 }
 
@@ -43,6 +44,7 @@ static void on_process_exit(uv_process_t *process, int64_t status, int signal_nu
     struct child *child = CONTAINER_OF(process, struct child, process);
 
     child->exited = true;
+    child->was_killed = signal_number == SIGKILL;
     if (signal_number)
         reason_set(&child->how, "was ended by signal %d (%s)", signal_number,
                    strsignal(signal_number));

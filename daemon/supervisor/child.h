@@ -12,8 +12,8 @@ struct child_handlers {
     /* The handler frees the news. */
     void (*on_news)(void *owner, Control__News *news);
     /* The process is fully gone, and the child is freed after this. `how` is NULL for a clean exit.
-     */
-    void (*on_gone)(void *owner, const char *how);
+     * `was_killed` means by SIGKILL, which is never its own doing. */
+    void (*on_gone)(void *owner, const char *how, bool was_killed);
 };
 
 struct child;

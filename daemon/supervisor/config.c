@@ -8,17 +8,27 @@
 
 #include "daemon/base/log.h"
 #include "daemon/supervisor/quantity.h"
+#include "kernels/ops/problem_text.h"
 #include "proto/protocol.h"
 #include "proto/util.h"
 
 static const struct word runtimes[] = {{RUNTIME_CUDA, "cuda"}, {RUNTIME_HIP, "hip"}};
 const struct vocabulary runtime_words = {runtimes, COUNT_OF(runtimes)};
 
+static const struct word switches[] = {{1, "yes"},   {0, "no"}, {1, "true"},
+                                       {0, "false"}, {1, "on"}, {0, "off"}};
+static const struct vocabulary switch_words = {switches, COUNT_OF(switches)};
+
+static const struct word modes[] = {
+    {TUNING_BACKGROUND, "background"}, {TUNING_MANUAL, "manual"}, {TUNING_OFF, "off"}};
+static const struct vocabulary tuning_words = {modes, COUNT_OF(modes)};
+
 enum value_kind {
     PATH,
     QUANTITY,
     WORD,
-    WORD_SET
+    WORD_SET,
+    PROBLEM_LIST
 };
 
 struct key {
@@ -35,6 +45,9 @@ static const struct key keys[] = {
     {"socket_mode", QUANTITY, AT(socket_mode), &file_mode, NULL},
     {"state_dir", PATH, AT(state_dir), NULL, NULL},
     {"log_level", WORD, AT(log_level), NULL, &log_level_words},
+    {"bench_log", WORD, AT(bench_log), NULL, &switch_words},
+    {"profile_log", WORD, AT(profile_log), NULL, &switch_words},
+    {"check_numerics", QUANTITY, AT(check_numerics), &interval_or_zero, NULL},
     {"runtimes", WORD_SET, AT(runtimes), NULL, &runtime_words},
     {"cuda_library", PATH, AT(libraries[RUNTIME_CUDA]), NULL, NULL},
     {"hip_library", PATH, AT(libraries[RUNTIME_HIP]), NULL, NULL},
@@ -43,6 +56,14 @@ static const struct key keys[] = {
     {"staging_memory", QUANTITY, AT(staging_bytes), &byte_size_or_zero, NULL},
     {"hello_timeout", QUANTITY, AT(hello_timeout_ms), &duration_ms, NULL},
     {"stop_timeout", QUANTITY, AT(stop_timeout_ms), &duration_ms, NULL},
+    {"tuning", WORD, AT(tuning), NULL, &tuning_words},
+    {"shipped_tuning", WORD, AT(shipped_tuning), NULL, &switch_words},
+    {"tuning_idle", QUANTITY, AT(tuning_idle_ms), &short_duration_ms, NULL},
+    {"tuning_share", QUANTITY, AT(tuning_share_percent), &percentage, NULL},
+    {"tuning_time", QUANTITY, AT(tuning_time_ms), &duration_ms, NULL},
+    {"tuning_memory", QUANTITY, AT(tuning_bytes), &byte_size, NULL},
+    {"tuning_results", QUANTITY, AT(tuning_results), &result_count, NULL},
+    {"tune_at_start", PROBLEM_LIST, AT(tune_at_start), NULL, NULL},
 };
 
 struct reading {
@@ -64,9 +85,26 @@ void config_set_defaults(struct config *config)
                               .host_memory_bytes = memory / 4 * 3,
                               .staging_bytes = UINT64_C(1) << 30,
                               .hello_timeout_ms = 10000,
-                              .stop_timeout_ms = 10000};
+                              .stop_timeout_ms = 10000,
+                              .tuning = TUNING_BACKGROUND,
+                              .shipped_tuning = true,
+                              .tuning_idle_ms = 10,
+                              .tuning_share_percent = 25,
+                              .tuning_time_ms = 2000,
+                              .tuning_bytes = UINT64_C(4) << 30,
+                              .tuning_results = 10000};
     if (geteuid() != 0 && runtime_dir && *runtime_dir)
         snprintf(config->socket, sizeof config->socket, "%s/" USER_SOCKET_NAME, runtime_dir);
+}
+
+void config_clear(struct config *config)
+{
+    struct text_list *list = &config->tune_at_start;
+
+    for (size_t i = 0; i < list->count; i++)
+        free(list->texts[i]);
+    free((void *)list->texts);
+    *list = (struct text_list){0};
 }
 
 static gemmd_status text_of(struct reading *reading, const yaml_node_t *node, const char *what,
@@ -108,6 +146,37 @@ static gemmd_status read_word_set(struct reading *reading, const struct key *key
     return GEMMD_OK;
 }
 
+static gemmd_status read_problem(struct reading *reading, const yaml_node_t *node, char **copy)
+{
+    struct problem_key problem;
+    const char *text;
+
+    TRY(text_of(reading, node, "a problem", &text));
+    TRY(key_from_text(text, &problem, reading->why));
+    *copy = strdup(text);
+    return *copy ? GEMMD_OK : REFUSE(reading->why, GEMMD_NO_MEMORY, "no memory for a problem");
+}
+
+static gemmd_status read_problems(struct reading *reading, const struct key *key,
+                                  const yaml_node_t *node, struct text_list *list)
+{
+    if (node->type == YAML_SCALAR_NODE && node->data.scalar.length == 0)
+        return GEMMD_OK;
+    if (node->type != YAML_SEQUENCE_NODE)
+        return REFUSE(reading->why, GEMMD_INVALID,
+                      "%s must be a list, such as [matmul m=512 n=512 k=512 type=bf16]", key->name);
+
+    const yaml_node_item_t *items = node->data.sequence.items.start;
+    size_t count = (size_t)(node->data.sequence.items.top - items);
+    *list = (struct text_list){calloc(count + 1, sizeof(char *))};
+    if (!list->texts)
+        return REFUSE(reading->why, GEMMD_NO_MEMORY, "no memory for %s", key->name);
+    for (; list->count < count; list->count++)
+        TRY(read_problem(reading, yaml_document_get_node(&reading->document, items[list->count]),
+                         &list->texts[list->count]));
+    return GEMMD_OK;
+}
+
 static gemmd_status read_value(struct reading *reading, const struct key *key,
                                const yaml_node_t *node)
 {
@@ -115,6 +184,8 @@ static gemmd_status read_value(struct reading *reading, const struct key *key,
     const char *text;
     uint32_t number;
 
+    if (key->kind == PROBLEM_LIST)
+        return read_problems(reading, key, node, member);
     if (key->kind == WORD_SET)
         return read_word_set(reading, key, node, member);
     if (key->kind == WORD) {
@@ -144,8 +215,8 @@ static gemmd_status read_pair(struct reading *reading, const yaml_node_pair_t *p
         names[i] = (struct word){i, keys[i].name};
     TRY(text_of(reading, yaml_document_get_node(&reading->document, pair->key), "a key", &name));
     if (!word_parse(&vocabulary, name, &index))
-        return REFUSE(reading->why, GEMMD_INVALID, "unknown key \"%.60s\"; it must be %s", name,
-                      word_choices(&vocabulary).text);
+        return REFUSE(reading->why, GEMMD_INVALID, "unknown key \"%.60s\"; did you mean %s?", name,
+                      word_nearest(&vocabulary, name));
     if (seen[index])
         return REFUSE(reading->why, GEMMD_INVALID, "%s is set twice", name);
     seen[index] = true;

@@ -52,11 +52,12 @@ static void on_probe_news(void *owner, Control__News *news)
     probe.news[probe.runtime] = news;
 }
 
-static void on_probe_gone(void *owner, const char *how)
+static void on_probe_gone(void *owner, const char *how, bool was_killed)
 {
     struct reason why;
 
     (void)owner;
+    (void)was_killed;
     probe.child = NULL;
     if (probe.stopping)
         return;
@@ -150,6 +151,16 @@ gemmd_status devices_pick(const char *name, struct post **post, struct reason *w
                       *name || *post == devices.posts ? "" : "; GEMMD_DEVICE=cpu uses the CPU");
     return (*post)->state == POST_READY && child_is_listening((*post)->worker) ? GEMMD_OK
                                                                                : GEMMD_PENDING;
+}
+
+gemmd_status devices_model(const char *name, const Gemmd__Device **model, struct reason *why)
+{
+    const struct post *post = find_post(name);
+
+    if (!post)
+        return no_such_device(name, why);
+    *model = post_model(post);
+    return *model ? GEMMD_OK : REFUSE(why, GEMMD_NO_DEVICE, "%s has never been usable", post->name);
 }
 
 void devices_stop(void)

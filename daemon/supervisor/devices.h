@@ -24,6 +24,9 @@ bool devices_are_settled(void);
 /* `name` is as in a hello. GEMMD_PENDING means to ask again after the next change. */
 gemmd_status devices_pick(const char *name, struct post **post, struct reason *why);
 
+/* What the device is, whether or not its worker is running. */
+gemmd_status devices_model(const char *name, const Gemmd__Device **model, struct reason *why);
+
 void devices_stop(void);
 void devices_kill(void);
 

@@ -3,6 +3,9 @@
 #include <fcntl.h>
 
 #include "daemon/base/log.h"
+#include "daemon/supervisor/lessons.h"
+#include "daemon/supervisor/registrar.h"
+#include "daemon/supervisor/relay.h"
 #include "daemon/supervisor/supervisor.h"
 #include "proto/shared_memory.h"
 
@@ -39,6 +42,10 @@ static void on_news(void *owner, Control__News *news)
 {
     struct post *post = owner;
 
+    if (news->answer) {
+        relay_on_answer(post, news);
+        return;
+    }
     if (news->n_devices != 1) {
         post->hopeless = news->unusable;
         post_set_unusable(post, news->reason);
@@ -50,6 +57,7 @@ static void on_news(void *owner, Control__News *news)
     post->news = news;
     log_line(LEVEL_INFO, "%s is %s (%s), with %zu solutions", post->name, news->devices[0]->model,
              news->devices[0]->architecture, news->n_solutions);
+    lessons_teach_all(post);
     set_state(post, POST_READY);
 }
 
@@ -60,7 +68,26 @@ static void reset_gauges(struct counters *counters)
 #undef RESET_GAUGE
 }
 
-static void on_gone(void *owner, const char *how)
+/* A worker that something else killed during a trial says nothing about the solution. */
+static void settle_trial(struct post *post, bool was_killed, const struct reason *death)
+{
+    uint32_t on_trial = atomic_exchange(&post->counters->solution_on_trial, 0);
+    struct problem_text problem = post->counters->problem_on_trial;
+    struct reason why;
+
+    if (!on_trial || was_killed || !post->news || on_trial > post->news->n_solutions) {
+        relay_on_gone(post, GEMMD_INTERRUPTED, death);
+        return;
+    }
+    problem.text[sizeof problem.text - 1] = '\0';
+    reason_set(&why, "%s faulted the device in a trial, and will not be tried again",
+               post->news->solutions[on_trial - 1]);
+    log_line(LEVEL_ERROR, "%s: %s (%s)", post->name, why.text, problem.text);
+    registrar_take_fault(post, problem.text, post->news->solutions[on_trial - 1]);
+    relay_on_gone(post, GEMMD_DEVICE_ERROR, &why);
+}
+
+static void on_gone(void *owner, const char *how, bool was_killed)
 {
     struct post *post = owner;
     struct reason why;
@@ -68,6 +95,7 @@ static void on_gone(void *owner, const char *how)
     post->worker = NULL;
     reset_gauges(post->counters);
     reason_set(&why, "the worker %s", how ? how : "exited");
+    settle_trial(post, was_killed, &why);
     if (post->stopping) {
         post->stopped_badly = how && post->state == POST_READY;
         if (post->stopped_badly)
@@ -87,6 +115,8 @@ static void on_gone(void *owner, const char *how)
 
 static void send_start(struct post *post)
 {
+    const struct config *config = &supervisor.config;
+    Gemmd__Diagnostics diagnostics = diagnostics_of(config);
     Control__Start start = CONTROL__START__INIT;
     Control__Order order = CONTROL__ORDER__INIT;
 
@@ -94,10 +124,15 @@ static void send_start(struct post *post)
     start.library = (char *)post->library;
     start.ordinal = post->ordinal;
     start.name = post->name;
-    start.log_level = (uint32_t)supervisor.config.log_level;
-    start.cpu_threads = (uint32_t)supervisor.config.cpu_threads;
-    start.host_memory_bytes = supervisor.config.host_memory_bytes;
-    start.staging_bytes = supervisor.config.staging_bytes;
+    start.diagnostics = &diagnostics;
+    start.cpu_threads = (uint32_t)config->cpu_threads;
+    start.host_memory_bytes = config->host_memory_bytes;
+    start.staging_bytes = config->staging_bytes;
+    start.tunes_in_background = config->tuning == TUNING_BACKGROUND;
+    start.tuning_idle_ms = config->tuning_idle_ms;
+    start.tuning_share_percent = (uint32_t)config->tuning_share_percent;
+    start.tuning_time_ms = config->tuning_time_ms;
+    start.tuning_bytes = config->tuning_bytes;
     order.body_case = CONTROL__ORDER__BODY_START;
     order.start = &start;
     child_send(post->worker, &order, fcntl(post->counters_fd, F_DUPFD_CLOEXEC, 0));
@@ -140,6 +175,20 @@ void post_hand_over(struct post *post, int socket, Control__Adopt *adopt)
     order.body_case = CONTROL__ORDER__BODY_ADOPT;
     order.adopt = adopt;
     child_send(post->worker, &order, socket);
+}
+
+void post_ask(struct post *post, Gemmd__Request *request)
+{
+    Control__Order order = CONTROL__ORDER__INIT;
+
+    order.body_case = CONTROL__ORDER__BODY_ASK;
+    order.ask = request;
+    child_send(post->worker, &order, -1);
+}
+
+const Gemmd__Device *post_model(const struct post *post)
+{
+    return post->news ? post->news->devices[0] : post->surveyed;
 }
 
 void post_stop(struct post *post)

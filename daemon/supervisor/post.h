@@ -40,6 +40,12 @@ void post_set_unusable(struct post *post, const char *reason);
 /* Takes the socket. The post must be ready. */
 void post_hand_over(struct post *post, int socket, Control__Adopt *adopt);
 
+/* The post must have a worker. */
+void post_ask(struct post *post, Gemmd__Request *request);
+
+/* NULL if it was never described. */
+const Gemmd__Device *post_model(const struct post *post);
+
 void post_stop(struct post *post);
 
 #endif

@@ -14,6 +14,7 @@
     }
 
 static const struct unit no_units[] = {{"", 1}, {0}};
+static const struct unit percent_units[] = {{"%", 1}, {"", 1}, {0}};
 static const struct unit time_units[] = {{"ms", 1}, {"s", 1000}, {"min", 60000}, {0}};
 static const struct unit byte_units[] = {{"", 1},
                                          {"B", 1},
@@ -31,6 +32,13 @@ const struct quantity byte_size_or_zero = {"a whole size, such as 0 or 512MiB", 
                                            UINT64_C(1) << 56, byte_units};
 const struct quantity duration_ms = {"a whole time up to a day, such as 250ms, 10s or 2min", 10, 1,
                                      86400000, time_units};
+const struct quantity short_duration_ms = {"a whole time up to a second, such as 10ms", 10, 1, 1000,
+                                           time_units};
+const struct quantity percentage = {"a whole percentage from 1% to 100%", 10, 1, 100,
+                                    percent_units};
+const struct quantity interval_or_zero = {"N, for every Nth request, or 0 for none", 10, 0,
+                                          UINT32_MAX, no_units};
+const struct quantity result_count = {"a whole number from 1 to 1000000", 10, 1, 1000000, no_units};
 
 bool quantity_parse(const struct quantity *quantity, const char *text, uint64_t *value)
 {

@@ -17,7 +17,8 @@ struct quantity {
     const struct unit *units; /* ends with a NULL name */
 };
 
-extern const struct quantity file_mode, thread_count, byte_size, byte_size_or_zero, duration_ms;
+extern const struct quantity file_mode, thread_count, byte_size, byte_size_or_zero, duration_ms,
+    short_duration_ms, percentage, interval_or_zero, result_count;
 
 bool quantity_parse(const struct quantity *quantity, const char *text, uint64_t *value);
 

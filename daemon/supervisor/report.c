@@ -2,11 +2,13 @@
 
 #include <stdlib.h>
 
-#include "daemon/base/reply.h"
+#include "daemon/base/counter_list.h"
 #include "daemon/supervisor/devices.h"
+#include "daemon/supervisor/registrar.h"
+#include "daemon/supervisor/store.h"
 #include "daemon/supervisor/supervisor.h"
 
-#define MAX_COUNTERS (sizeof(struct counters) / sizeof(uint64_t))
+#define MAX_COUNTERS (offsetof(struct counters, latencies) / sizeof(uint64_t))
 
 /* A device's part of the message, and what it points to. */
 struct entry {
@@ -14,16 +16,26 @@ struct entry {
     Gemmd__Device device;
     Gemmd__Counter counters[MAX_COUNTERS], *counter_list[MAX_COUNTERS];
     size_t counter_count;
+    Gemmd__Bucket buckets[HISTOGRAM_BUCKETS], *bucket_list[HISTOGRAM_BUCKETS];
 };
 
 static void add_counter(struct entry *entry, const char *name, uint64_t value)
 {
-    Gemmd__Counter *counter = &entry->counters[entry->counter_count];
+    counter_list_add(entry->counters, entry->counter_list, &entry->counter_count, name, value);
+}
 
-    gemmd__counter__init(counter);
-    counter->name = (char *)name;
-    counter->value = value;
-    entry->counter_list[entry->counter_count++] = counter;
+static void add_latencies(struct entry *entry, const struct histogram *latencies)
+{
+    entry->report.latencies = entry->bucket_list;
+    for (unsigned i = 0; i < HISTOGRAM_BUCKETS; i++) {
+        Gemmd__Bucket *bucket = &entry->buckets[i];
+
+        gemmd__bucket__init(bucket);
+        bucket->below_ns = histogram_bound_ns(i);
+        bucket->count = latencies->counts[i];
+        if (bucket->count)
+            entry->bucket_list[entry->report.n_latencies++] = bucket;
+    }
 }
 
 static void add_counters(struct entry *entry, const struct post *post)
@@ -37,13 +49,14 @@ static void add_counters(struct entry *entry, const struct post *post)
     entry->report.n_solutions = post->news ? post->news->n_solutions : 0;
     for (size_t i = 0; i < entry->report.n_solutions; i++)
         add_counter(entry, post->news->solutions[i], post->counters->solution_runs[i]);
+    add_latencies(entry, &post->counters->latencies);
 }
 
 static void fill_entry(struct entry *entry, struct post *post, bool is_default)
 {
     static const char *const states[] = {
         [POST_STARTING] = "starting", [POST_READY] = "ready", [POST_FAILED] = "failed"};
-    const Gemmd__Device *known = post->news ? post->news->devices[0] : post->surveyed;
+    const Gemmd__Device *known = post_model(post);
 
     gemmd__device__init(&entry->device);
     if (known)
@@ -61,7 +74,7 @@ static void fill_entry(struct entry *entry, struct post *post, bool is_default)
         add_counters(entry, post);
 }
 
-void report_send(struct channel *channel, uint64_t id)
+void report_send(struct errand *errand)
 {
     struct entry *entries = calloc(devices.count, sizeof *entries);
     Gemmd__DeviceReport *list[MAX_POSTS];
@@ -71,7 +84,7 @@ void report_send(struct channel *channel, uint64_t id)
     struct reason why;
 
     if (!entries) {
-        reply_status(channel, id, REFUSE(&why, GEMMD_NO_MEMORY, "no memory for a report"), &why);
+        errand_fail(errand, REFUSE(&why, GEMMD_NO_MEMORY, "no memory for a report"), &why);
         return;
     }
     devices_pick("", &default_post, &why);
@@ -82,9 +95,10 @@ void report_send(struct channel *channel, uint64_t id)
     report.uptime_ms = uv_now(&supervisor.loop) - supervisor.started_ms;
     report.devices = list;
     report.n_devices = devices.count;
-    reply.id = id;
+    report.store = (char *)store_path();
+    report.store_trouble = (char *)registrar_trouble();
     reply.body_case = GEMMD__REPLY__BODY_REPORT;
     reply.report = &report;
-    channel_send(channel, &reply.base, NULL, 0);
+    errand_reply(errand, &reply);
     free(entries);
 }

@@ -1,9 +1,9 @@
 #ifndef DAEMON_REPORT_H
 #define DAEMON_REPORT_H
 
-#include "daemon/base/channel.h"
+#include "daemon/supervisor/errand.h"
 
 /* Answers a GetReport with every device's state and counters. */
-void report_send(struct channel *channel, uint64_t id);
+void report_send(struct errand *errand);
 
 #endif

@@ -1,15 +1,15 @@
 #include "daemon/supervisor/supervisor.h"
 
-#include <errno.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <sys/resource.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 #include "daemon/base/log.h"
 #include "daemon/supervisor/devices.h"
 #include "daemon/supervisor/listener.h"
+#include "daemon/supervisor/registrar.h"
+#include "daemon/supervisor/relay.h"
+#include "daemon/supervisor/state_dir.h"
 #include "daemon/supervisor/visitor.h"
 
 struct supervisor supervisor;
@@ -26,6 +26,7 @@ void supervisor_on_change(void)
         log_line(LEVEL_INFO, "ready on %s", supervisor.config.socket);
     }
     visitors_retry();
+    relay_retry();
 }
 
 static void on_stop_timeout(uv_timer_t *timer)
@@ -72,29 +73,16 @@ static void raise_descriptor_limit(void)
     }
 }
 
-static gemmd_status prepare_state_dir(const char *path, struct reason *why)
-{
-    struct stat file;
-
-    if (!*path)
-        return GEMMD_OK;
-    if ((mkdir(path, 0700) != 0 && errno != EEXIST) || stat(path, &file) != 0 ||
-        (S_ISDIR(file.st_mode) && access(path, W_OK | X_OK) != 0))
-        return REFUSE(why, GEMMD_INVALID, "cannot use the state folder %s: %m", path);
-    if (!S_ISDIR(file.st_mode))
-        return REFUSE(why, GEMMD_INVALID, "the state folder %s is not a folder", path);
-    return GEMMD_OK;
-}
-
 static gemmd_status start(struct reason *why)
 {
     raise_descriptor_limit();
-    TRY(prepare_state_dir(supervisor.config.state_dir, why));
+    TRY(state_dir_prepare(&supervisor.config, why));
     if (uv_loop_init(&supervisor.loop) != 0)
         return REFUSE(why, GEMMD_NO_MEMORY, "cannot make an event loop");
     supervisor.started_ms = uv_now(&supervisor.loop);
     watch_signals();
     TRY(listener_open(&supervisor.loop, &supervisor.config, visitor_open, why));
+    registrar_open();
     devices_start();
     return GEMMD_OK;
 }
@@ -109,6 +97,7 @@ int supervisor_main(void)
         return EXIT_FAILURE;
     }
     uv_run(&supervisor.loop, UV_RUN_DEFAULT);
+    registrar_close();
     for (unsigned i = 0; i < devices.count; i++)
         if (devices.posts[i].stopped_badly)
             return EXIT_FAILURE;

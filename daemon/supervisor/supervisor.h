@@ -1,5 +1,5 @@
 /* The daemon's first process. It listens, keeps a worker running for each device, and passes each
- * client to one of them. It has one thread. */
+ * client to one of them. It has one thread, apart from writing the tuning store. */
 #ifndef DAEMON_SUPERVISOR_H
 #define DAEMON_SUPERVISOR_H
 

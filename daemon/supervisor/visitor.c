@@ -5,9 +5,11 @@
 #include <unistd.h>
 
 #include "daemon/base/reply.h"
+#include "daemon/supervisor/admin.h"
 #include "daemon/supervisor/devices.h"
-#include "daemon/supervisor/report.h"
+#include "daemon/supervisor/errand.h"
 #include "daemon/supervisor/supervisor.h"
+#include "proto/printable.h"
 
 enum stage {
     AWAITING_HELLO,
@@ -23,9 +25,11 @@ struct visitor {
     Control__Adopt adopt;
     bool wants_admin;
     char device[48];
+    struct printable_name name;
 };
 
 static struct list visitors = {&visitors, &visitors};
+static uint64_t last_client_id;
 
 static void refuse_hello(struct visitor *visitor, gemmd_status status, const struct reason *why)
 {
@@ -77,6 +81,10 @@ static gemmd_status take_hello(struct visitor *visitor, const Gemmd__Request *re
     if (hello->admin && *hello->device)
         return REFUSE(why, GEMMD_INVALID, "an admin connection names no device");
     visitor->adopt.version = (uint32_t)min_u64(hello->newest_version, PROTOCOL_NEWEST_VERSION);
+    visitor->name = printable_name(hello->name);
+    visitor->adopt.name = visitor->name.text;
+    visitor->adopt.check_numerics = hello->check_numerics;
+    visitor->adopt.client = hello->admin ? 0 : ++last_client_id;
     visitor->wants_admin = hello->admin;
     COPY_TEXT(visitor->device, hello->device);
     visitor->stage = AWAITING_DEVICE;
@@ -96,20 +104,6 @@ static void greet(struct visitor *visitor, const Gemmd__Request *request)
         refuse_hello(visitor, status, &why);
 }
 
-static void administer(struct visitor *visitor, const Gemmd__Request *request)
-{
-    struct reason why;
-    gemmd_status status = refuse_unknown_fields(&request->base, &why);
-
-    if (status == GEMMD_OK && request->body_case != GEMMD__REQUEST__BODY_GET_REPORT)
-        status =
-            REFUSE(&why, GEMMD_INVALID, "the message is not one that an admin connection takes");
-    if (status == GEMMD_OK)
-        report_send(&visitor->channel, request->id);
-    else
-        reply_status(&visitor->channel, request->id, status, &why);
-}
-
 static void on_frame(struct channel *channel, struct frame *frame)
 {
     struct visitor *visitor = CONTAINER_OF(channel, struct visitor, channel);
@@ -118,10 +112,12 @@ static void on_frame(struct channel *channel, struct frame *frame)
 
     if (!request)
         return;
+    if (visitor->stage == ADMINISTERING) {
+        admin_take(channel, request);
+        return;
+    }
     if (visitor->stage == AWAITING_HELLO)
         greet(visitor, request);
-    else if (visitor->stage == ADMINISTERING)
-        administer(visitor, request);
     else
         reply_and_hang_up(channel,
                           REFUSE(&why, GEMMD_PROTOCOL, "a client must wait for the welcome"), &why);
@@ -138,6 +134,7 @@ static void on_closed(struct channel *channel)
     struct visitor *visitor = CONTAINER_OF(channel, struct visitor, channel);
 
     list_remove(&visitor->node);
+    errands_abandon(channel);
     uv_close((uv_handle_t *)&visitor->hello_timer, on_timer_closed);
 }
 

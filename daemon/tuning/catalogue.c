@@ -1,20 +1,49 @@
 #include "daemon/tuning/catalogue.h"
 
+#include <math.h>
 #include <string.h>
 
 gemmd_status catalogue_init(struct catalogue *catalogue, const struct device *device,
                             struct reason *why)
 {
-    *catalogue = (struct catalogue){.target = device->targets[0]};
+    static const struct solution *solutions[MAX_SOLUTIONS];
+
+    *catalogue = (struct catalogue){.solutions = solutions, .target = device->targets[0]};
     for (unsigned f = 0; f < device->family_count; f++) {
         const struct family *family = device->families[f];
 
         if (catalogue->count + family->solution_count > MAX_SOLUTIONS)
             return REFUSE(why, GEMMD_LIMIT, "there are more than %d solutions", MAX_SOLUTIONS);
         for (size_t i = 0; i < family->solution_count; i++)
-            catalogue->solutions[catalogue->count++] = &family->solutions[i];
+            solutions[catalogue->count++] = &family->solutions[i];
     }
     return GEMMD_OK;
+}
+
+struct catalogue catalogue_constrain(const struct catalogue *whole, struct constraints constraints)
+{
+    struct catalogue part = *whole;
+    struct target *target = &part.target;
+    uint32_t units = constraints.compute_units;
+
+    target->forced_cuts = constraints.forced_cuts;
+    target->forbidden_cuts = constraints.forbidden_cuts;
+    if (units == 0 || units >= target->compute_units)
+        return part;
+    target->compute_units = target->most_blocks = units;
+    for (uint32_t blocks = 1; blocks <= MAX_CLUSTER_BLOCKS; blocks++)
+        target->clusters_at_once[blocks] =
+            (uint16_t)min_u64(target->clusters_at_once[blocks], units / blocks);
+    return part;
+}
+
+struct target catalogue_target(const struct catalogue *catalogue, const struct target *lane)
+{
+    struct target target = catalogue->target;
+
+    target.workspace = lane->workspace;
+    target.counters = lane->counters;
+    return target;
 }
 
 int catalogue_find(const struct catalogue *catalogue, gemmd_op op, const char *name)
@@ -23,6 +52,23 @@ int catalogue_find(const struct catalogue *catalogue, gemmd_op op, const char *n
         if (catalogue->solutions[i]->op == op && strcmp(catalogue->solutions[i]->name, name) == 0)
             return (int)i;
     return -1;
+}
+
+unsigned catalogue_cuts(const struct catalogue *catalogue, unsigned index, const struct call *call)
+{
+    const struct solution *solution = catalogue->solutions[index];
+
+    return solution->cuts_of_k ? solution->cuts_of_k(solution, call, &catalogue->target) : 0;
+}
+
+static bool keeps_to_cuts(const struct catalogue *catalogue, unsigned index,
+                          const struct call *call)
+{
+    unsigned forced = catalogue->target.forced_cuts;
+    unsigned minded = forced | catalogue->target.forbidden_cuts;
+
+    return !minded || call->problem.op != GEMMD_OP_MATMUL ||
+           (catalogue_cuts(catalogue, index, call) & minded) == forced;
 }
 
 bool catalogue_price(const struct catalogue *catalogue, unsigned index, const struct call *call,
@@ -34,7 +80,7 @@ bool catalogue_price(const struct catalogue *catalogue, unsigned index, const st
         (solution->supports && !solution->supports(solution, call)))
         return false;
     *choice = (struct choice){index, solution->estimate_ns(solution, call, &catalogue->target)};
-    return true;
+    return isfinite(choice->estimate_ns) && keeps_to_cuts(catalogue, index, call);
 }
 
 unsigned catalogue_rank(const struct catalogue *catalogue, const struct call *call,

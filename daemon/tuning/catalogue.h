@@ -6,7 +6,7 @@
 #include "daemon/device/device.h"
 
 struct catalogue {
-    const struct solution *solutions[MAX_SOLUTIONS];
+    const struct solution *const *solutions;
     unsigned count;
     struct target target;
 };
@@ -16,17 +16,34 @@ struct choice {
     double estimate_ns;
 };
 
+/* What a plan may ask of its products. All zeros asks nothing. */
+struct constraints {
+    unsigned forced_cuts, forbidden_cuts;
+    uint32_t compute_units;
+};
+
+/* Once in a process. */
 gemmd_status catalogue_init(struct catalogue *catalogue, const struct device *device,
                             struct reason *why);
 
+/* One that offers only what keeps to the constraints. */
+struct catalogue catalogue_constrain(const struct catalogue *whole, struct constraints constraints);
+
+/* What to lower this catalogue's choices for, in a lane that has the given target. */
+struct target catalogue_target(const struct catalogue *catalogue, const struct target *lane);
+
 /* The index of the solution of that name for that operation, or -1. */
 int catalogue_find(const struct catalogue *catalogue, gemmd_op op, const char *name);
+
+/* A mask of enum k_cut. The solution must be able to run the call. */
+unsigned catalogue_cuts(const struct catalogue *catalogue, unsigned index, const struct call *call);
 
 /* False if that solution cannot run the call. */
 bool catalogue_price(const struct catalogue *catalogue, unsigned index, const struct call *call,
                      struct choice *choice);
 
-/* Lists those that can run the call, fastest first, and returns how many: at least one. */
+/* Lists those that can run the call, fastest first, and returns how many: at least one, unless a
+ * cut of k is forced. */
 unsigned catalogue_rank(const struct catalogue *catalogue, const struct call *call,
                         struct choice ranking[MAX_SOLUTIONS]);
 

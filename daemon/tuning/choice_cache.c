@@ -2,15 +2,12 @@
 
 #include <string.h>
 
-/* No solution asks more of an address than this, so a choice holds for its whole class. */
-#define CLASS_ALIGNMENT 16
-
-static struct call_class classify(const struct call *call)
+struct call_class call_class_of(const struct call *call)
 {
     struct call_class class = {.roles = call->roles, .has_alpha = call_has_alpha(call)};
 
     FOR_EACH_ROLE_IN(role, call->roles) {
-        if (call->operands[role].tensor.address % CLASS_ALIGNMENT == 0)
+        if (call->operands[role].tensor.address % KEY_ALIGNMENT == 0)
             class.aligned_roles |= ROLE_BIT(role);
         if (call->operands[role].in_host_buffer)
             class.host_roles |= ROLE_BIT(role);
@@ -23,7 +20,7 @@ static struct call_class classify(const struct call *call)
 struct choice choose(struct choice_cache *cache, const struct catalogue *catalogue,
                      const struct call *call)
 {
-    struct call_class class = classify(call);
+    struct call_class class = call_class_of(call);
     struct choice ranking[MAX_SOLUTIONS];
 
     for (unsigned i = 0; i < CACHED_CHOICES; i++)
@@ -31,7 +28,8 @@ struct choice choose(struct choice_cache *cache, const struct catalogue *catalog
             return cache->choices[i];
 
     unsigned slot = cache->next_to_replace++ % CACHED_CHOICES;
-    catalogue_rank(catalogue, call, ranking);
+    if (catalogue_rank(catalogue, call, ranking) == 0)
+        ranking[0] = (struct choice){NO_SOLUTION};
     cache->classes[slot] = class;
     cache->choices[slot] = ranking[0];
     return ranking[0];

@@ -1,5 +1,5 @@
-/* A plan's recent choices. Sizes, alignment and kinds of buffer are known only at submit, so a
- * plan needs a solution for each such class of call. */
+/* The cost model's recent choices for one problem. Sizes, alignment and kinds of buffer are known
+ * only at submit, so a problem needs a solution for each such class of call. */
 #ifndef DAEMON_CHOICE_CACHE_H
 #define DAEMON_CHOICE_CACHE_H
 
@@ -18,6 +18,11 @@ struct choice_cache {
     struct choice choices[CACHED_CHOICES];
     unsigned next_to_replace;
 };
+
+struct call_class call_class_of(const struct call *call);
+
+/* The index of a choice that there is not, which happens only where a cut of k is forced. */
+#define NO_SOLUTION MAX_SOLUTIONS
 
 struct choice choose(struct choice_cache *cache, const struct catalogue *catalogue,
                      const struct call *call);

@@ -6,6 +6,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "daemon/tuning/tuner.h"
 #include "daemon/worker/worker.h"
 #include "proto/shared_memory.h"
 
@@ -93,6 +94,7 @@ gemmd_status buffer_create(struct client *client, gemmd_buffer_kind kind, uint64
     if (status == GEMMD_NO_MEMORY) {
         /* What the client has just released may still be on its way out. */
         reaper_catch_up();
+        tuner_make_room();
         status = attach_memory(made, kind, fd, why);
     }
     if (status != GEMMD_OK) {

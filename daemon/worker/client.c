@@ -56,6 +56,14 @@ struct client *client_create(void)
     return client;
 }
 
+void client_for_each(const struct client *client, void (*visit)(struct object *, void *context),
+                     void *context)
+{
+    for (size_t i = 0; i < client->bucket_count; i++)
+        for (struct object *object = client->buckets[i]; object; object = object->next_in_bucket)
+            visit(object, context);
+}
+
 /* The link that points to the handle's object, or the NULL one at the end of its bucket. */
 static struct object **find_link(const struct client *client, uint64_t handle)
 {

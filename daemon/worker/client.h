@@ -6,7 +6,7 @@
 #include <stdatomic.h>
 
 #include "daemon/base/list.h"
-#include "proto/reason.h"
+#include "daemon/worker/usage.h"
 
 struct object;
 
@@ -28,6 +28,12 @@ struct client {
     struct session *session; /* the loop's; NULL once the connection has ended */
     atomic_bool gone;        /* its requests are no longer worth running */
 
+    struct identity identity;
+    struct usage usage;
+    _Atomic uint32_t check_interval; /* of its own, for NaN and Inf */
+    uint32_t unchecked;              /* the engine's, as is the next */
+    int64_t finding_logged_ns;
+
     pthread_mutex_t lock; /* guards what follows, and the intake of each of its queues */
     struct object **buckets;
     size_t bucket_count, object_count;
@@ -37,6 +43,7 @@ struct client {
     uint64_t allocation_count;
     gemmd_status offence; /* not GEMMD_OK: the connection is to be ended */
     struct reason offence_reason;
+    struct reason last_finding; /* of NaN or Inf */
 };
 
 /* With one reference. */
@@ -45,6 +52,10 @@ void object_hold(struct object *object);
 void object_drop(struct object *object);
 
 struct client *client_create(void);
+
+/* Only the loop changes a client's handles, so it may call this without the lock. */
+void client_for_each(const struct client *client, void (*visit)(struct object *, void *context),
+                     void *context);
 
 /* The rest need the lock. */
 

@@ -8,7 +8,7 @@
 #include <sys/prctl.h>
 
 #include "daemon/worker/lanes.h"
-#include "daemon/worker/worker.h"
+#include "daemon/worker/numerics.h"
 
 /* Requests that one queue may start before the others have had a turn. */
 #define BURST 8
@@ -141,7 +141,7 @@ static void start_in_order(struct queue *queue, struct request *request)
                                  "not run, because request %" PRIu64 " failed", *stopped_by);
     else if (queue->client->gone)
         request->status = REFUSE(&request->why, GEMMD_INTERRUPTED, "the connection has ended");
-    lanes_start(request);
+    lanes_start(request, engine.now_ns);
     if (request->status != GEMMD_OK && !*stopped_by)
         *stopped_by = request->ticket;
 }
@@ -204,9 +204,9 @@ static void finish(struct request *request)
 {
     struct queue *queue = request->queue;
 
-    worker.counters->requests++;
-    if (request->status != GEMMD_OK)
-        worker.counters->errors++;
+    usage_book(request, &queue->client->usage, engine.now_ns);
+    if (request->probes && request->status == GEMMD_OK)
+        numerics_report(request->probes, queue->client, request->ticket);
     queue_report(queue, request);
     queue->schedule.last_busy_ns = engine.now_ns;
     if (queue->ring) {
@@ -225,7 +225,7 @@ static bool finish_completed(void)
     struct list finished;
 
     list_init(&finished);
-    lanes_collect(&finished);
+    lanes_collect(&finished, engine.now_ns);
 
     bool any = !list_is_empty(&finished);
     for (struct list *node; (node = list_take(&finished));)

@@ -1,8 +1,9 @@
 #include "daemon/worker/lanes.h"
 
-#include <unistd.h>
+#include <math.h>
 
-#include "daemon/base/log.h"
+#include "daemon/device/feed.h"
+#include "daemon/tuning/lull.h"
 #include "daemon/worker/worker.h"
 
 /* A run of requests shares a mark until it is this long. */
@@ -15,19 +16,38 @@ struct lane {
     struct list requests;
     unsigned count, step_count;
     double queued_ns, unmarked_ns;
+    double busy_ns; /* that its requests have not yet been charged for */
     uint64_t last_mark;
     bool needs_mark;
 };
 
 static struct lane lanes[MAX_LANES];
 static unsigned request_count; /* in all of them */
+static int64_t shared_until_ns;
 
-static void exit_if_lost(gemmd_status status, const struct reason *why)
+static struct request *oldest_of(const struct lane *lane)
 {
-    if (status == GEMMD_OK)
-        return;
-    log_line(LEVEL_ERROR, "the device has faulted: %s", why->text);
-    _exit(1);
+    return CONTAINER_OF(lane->requests.next, struct request, node);
+}
+
+/* Never 0, so that even a request that failed can have the whole of a lane's time. */
+static double weight_of(const struct request *request)
+{
+    return request->estimate_ns + 1;
+}
+
+/* Lanes that are busy together share the time by the estimates of what they are running, so that a
+ * short request is not charged for waiting behind a long one. */
+static void share_out_time(int64_t now_ns)
+{
+    double weights = 0, ns = (double)(now_ns - shared_until_ns);
+
+    for (unsigned i = 0; i < MAX_LANES; i++)
+        weights += lanes[i].count ? weight_of(oldest_of(&lanes[i])) : 0;
+    for (unsigned i = 0; i < MAX_LANES; i++)
+        if (lanes[i].count)
+            lanes[i].busy_ns += ns * weight_of(oldest_of(&lanes[i])) / weights;
+    shared_until_ns = now_ns;
 }
 
 void lanes_init(void)
@@ -80,13 +100,17 @@ static void start(struct request *request, unsigned index)
     lane->unmarked_ns += request->estimate_ns;
 }
 
-void lanes_start(struct request *request)
+void lanes_start(struct request *request, int64_t now_ns)
 {
     unsigned index = request->queue->schedule.lane;
     struct lane *lane = &lanes[index];
 
-    if (request_count++ == 0)
+    if (lane->count == 0)
+        share_out_time(now_ns);
+    if (request_count++ == 0) {
+        lull_end();
         reaper_device_busy();
+    }
     if (request->status == GEMMD_OK)
         start(request, index);
     request->mark = lane->last_mark + lane->needs_mark;
@@ -100,9 +124,7 @@ void lanes_start(struct request *request)
 /* While the device has a mark to reach and work beyond it, more requests may yet come. */
 static bool mark_can_wait(const struct lane *lane)
 {
-    const struct request *oldest = CONTAINER_OF(lane->requests.next, struct request, node);
-
-    return oldest->mark <= lane->last_mark && lane->queued_ns >= MARK_INTERVAL_NS;
+    return oldest_of(lane)->mark <= lane->last_mark && lane->queued_ns >= MARK_INTERVAL_NS;
 }
 
 void lanes_mark(void)
@@ -112,24 +134,44 @@ void lanes_mark(void)
             mark(i);
 }
 
-void lanes_collect(struct list *finished)
+static void take_reached(struct lane *lane, uint64_t reached, struct list *finished)
+{
+    double weights = 0;
+    struct list taken;
+
+    list_init(&taken);
+    while (lane->count && oldest_of(lane)->mark <= reached) {
+        struct request *request = oldest_of(lane);
+
+        list_append(&taken, list_take(&lane->requests));
+        weights += weight_of(request);
+        lane->count--;
+        lane->step_count -= request->step_count;
+        lane->queued_ns = lane->count ? lane->queued_ns - request->estimate_ns : 0;
+        request->queue->schedule.in_flight--;
+        request_count--;
+    }
+    LIST_FOR_EACH(node, &taken) {
+        struct request *request = CONTAINER_OF(node, struct request, node);
+
+        request->device_ns = (uint64_t)ceil(lane->busy_ns * weight_of(request) / weights);
+    }
+    lane->busy_ns = 0;
+    list_append_all(finished, &taken);
+}
+
+void lanes_collect(struct list *finished, int64_t now_ns)
 {
     for (unsigned i = 0; i < worker.device->lane_count; i++) {
-        struct lane *lane = &lanes[i];
-        uint64_t reached = lane->count ? worker.device->ops->reached(worker.device, i) : 0;
+        uint64_t reached = lanes[i].count ? worker.device->ops->reached(worker.device, i) : 0;
 
-        while (lane->count) {
-            struct request *request = CONTAINER_OF(lane->requests.next, struct request, node);
-
-            if (request->mark > reached)
-                break;
-            list_append(finished, list_take(&lane->requests));
-            lane->count--;
-            lane->step_count -= request->step_count;
-            lane->queued_ns = lane->count ? lane->queued_ns - request->estimate_ns : 0;
-            request->queue->schedule.in_flight--;
-            if (--request_count == 0)
-                reaper_device_idle();
+        if (!lanes[i].count || oldest_of(&lanes[i])->mark > reached)
+            continue;
+        share_out_time(now_ns);
+        take_reached(&lanes[i], reached, finished);
+        if (request_count == 0) {
+            reaper_device_idle();
+            lull_begin();
         }
     }
 }
@@ -141,8 +183,6 @@ bool lanes_are_busy(void)
 
 void lanes_check(void)
 {
-    struct reason why;
-
     for (unsigned i = 0; i < worker.device->lane_count; i++)
-        exit_if_lost(worker.device->ops->check(worker.device, i, &why), &why);
+        device_exit_if_faulted(worker.device, i);
 }

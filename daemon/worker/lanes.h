@@ -10,13 +10,13 @@ void lanes_init(void);
 bool lanes_admit(struct queue *queue);
 
 /* A request that has already failed only takes its place in the order. */
-void lanes_start(struct request *request);
+void lanes_start(struct request *request, int64_t now_ns);
 
 /* Follows what was started with a mark. Marks cost time, so a run of short requests shares one. */
 void lanes_mark(void);
 
-/* Moves finished requests to the list. */
-void lanes_collect(struct list *finished);
+/* Moves finished requests to the list, each with its device time. */
+void lanes_collect(struct list *finished, int64_t now_ns);
 
 bool lanes_are_busy(void);
 

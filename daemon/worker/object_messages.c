@@ -4,7 +4,6 @@
 
 #include "daemon/worker/engine.h"
 #include "daemon/worker/session.h"
-#include "proto/problem_wire.h"
 
 #define MAX_QUEUES 1024
 
@@ -34,49 +33,16 @@ gemmd_status handle_create_plan(const struct message *message, struct reason *wh
     Gemmd__PlanCreated created = GEMMD__PLAN_CREATED__INIT;
     Gemmd__Reply reply = GEMMD__REPLY__INIT;
 
-    gemmd_problem problem;
     struct plan *plan;
 
-    if (!create->problem)
-        return REFUSE(why, GEMMD_INVALID, "a plan needs a problem");
     TRY(check_new_handle(message->session, create->handle, why));
-    TRY(problem_from_wire(create->problem, &problem, why));
-    TRY(plan_create(&problem, create->solution, &plan, why));
+    TRY(plan_create(create, &plan, why));
     add_handle(message->session, create->handle, &plan->object);
 
     reply.id = message->request->id;
     reply.body_case = GEMMD__REPLY__BODY_PLAN_CREATED;
     reply.plan_created = &created;
     channel_send(&message->session->channel, &reply.base, NULL, 0);
-    return GEMMD_OK;
-}
-
-gemmd_status handle_explain(const struct message *message, struct reason *why)
-{
-    struct client *client = message->session->client;
-    Gemmd__Explanation explanation = GEMMD__EXPLANATION__INIT;
-    Gemmd__Candidate candidates[MAX_SOLUTIONS], *list[MAX_SOLUTIONS];
-    Gemmd__Reply reply = GEMMD__REPLY__INIT;
-    const char *names[MAX_SOLUTIONS];
-    struct object *plan = NULL;
-
-    pthread_mutex_lock(&client->lock);
-
-    gemmd_status status =
-        client_get(client, &plan_class, message->request->explain->plan, &plan, why);
-    pthread_mutex_unlock(&client->lock);
-    TRY(status);
-    explanation.n_candidates = plan_list_solutions((struct plan *)plan, names);
-    explanation.candidates = list;
-    for (size_t i = 0; i < explanation.n_candidates; i++) {
-        gemmd__candidate__init(list[i] = &candidates[i]);
-        candidates[i].solution = (char *)names[i];
-    }
-    reply.id = message->request->id;
-    reply.body_case = GEMMD__REPLY__BODY_EXPLANATION;
-    reply.explanation = &explanation;
-    channel_send(&message->session->channel, &reply.base, NULL, 0);
-    object_drop(plan);
     return GEMMD_OK;
 }
 

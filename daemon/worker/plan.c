@@ -3,7 +3,11 @@
 #include <stdlib.h>
 
 #include "daemon/worker/worker.h"
+#include "proto/problem_wire.h"
 #include "proto/words.h"
+
+/* A group is ranked anew when its work has grown or shrunk by this factor. */
+#define GROUP_DRIFT 1.25
 
 static void destroy_plan(struct object *object)
 {
@@ -13,42 +17,149 @@ static void destroy_plan(struct object *object)
 
 const struct object_class plan_class = {"plan", destroy_plan};
 
-gemmd_status plan_choose(struct plan *plan, const struct call *call, bool is_group,
-                         struct choice *choice, struct reason *why)
+static bool is_constrained(const struct plan *plan)
 {
-    if (plan->pinned < 0)
-        *choice =
-            choose(is_group ? &(struct choice_cache){0} : &plan->cache, &worker.catalogue, call);
-    else if (!catalogue_price(&worker.catalogue, (unsigned)plan->pinned, call, choice))
+    const struct target *target = &plan->catalogue.target;
+
+    return target->forced_cuts || target->forbidden_cuts || target->most_blocks;
+}
+
+/* Ranking a large group takes longer than running it. What is remembered depends on earlier
+ * requests, so a reproducible plan goes without. */
+static struct choice choose_for_group(struct plan *plan, const struct call *call)
+{
+    struct group_choice now = {.flops = call_flops(call)}, *last = &plan->group;
+    struct choice choice;
+
+    for (const struct call *member = call; member; member = member->next)
+        now.members++;
+    if (!plan->is_reproducible && last->members && now.flops <= GROUP_DRIFT * last->flops &&
+        last->flops <= GROUP_DRIFT * now.flops && now.members <= 2 * last->members &&
+        last->members <= 2 * now.members &&
+        catalogue_price(&plan->catalogue, last->index, call, &choice) &&
+        choice.estimate_ns <= 2 * last->estimate_ns)
+        return choice;
+    choice = choose(&(struct choice_cache){0}, &plan->catalogue, call);
+    now.index = choice.index;
+    now.estimate_ns = choice.estimate_ns;
+    if (choice.index != NO_SOLUTION)
+        *last = now;
+    return choice;
+}
+
+static gemmd_status price_pinned(const struct plan *plan, const struct call *call,
+                                 struct choice *choice, struct reason *why)
+{
+    if (catalogue_price(&plan->catalogue, (unsigned)plan->pinned, call, choice))
+        return GEMMD_OK;
+    return REFUSE(why, GEMMD_UNSUPPORTED,
+                  "the pinned solution %s does not take these types, sizes, alignments or "
+                  "kinds of buffer%s",
+                  plan->catalogue.solutions[plan->pinned]->name,
+                  is_constrained(plan) ? ", with this split_k, stream_k and compute_units" : "");
+}
+
+gemmd_status plan_choose(struct plan *plan, const struct call *call, bool is_group,
+                         struct problem_ref problem, struct choice *choice, struct reason *why)
+{
+    if (plan->pinned >= 0)
+        return price_pinned(plan, call, choice, why);
+    if (problem.serial && plan->follows_tuning)
+        *choice = problems_choose(problem, call);
+    else if (is_group)
+        *choice = choose_for_group(plan, call);
+    else
+        *choice = choose(&plan->cache, &plan->catalogue, call);
+    if (choice->index == NO_SOLUTION)
         return REFUSE(why, GEMMD_UNSUPPORTED,
-                      "the pinned solution %s does not take these types, sizes, alignments or "
-                      "kinds of buffer",
-                      worker.catalogue.solutions[plan->pinned]->name);
+                      "%s is forced, but no solution of this device cuts this problem's k so",
+                      plan->catalogue.target.forced_cuts & CUT_STREAM_K ? "stream_k" : "split_k");
+    return GEMMD_OK;
+}
+
+gemmd_status plan_check_member(const struct plan *first, const struct plan *member,
+                               struct reason *why)
+{
+    const struct target *a = &first->catalogue.target, *b = &member->catalogue.target;
+
+    if (member->pinned >= 0 && member->pinned != first->pinned)
+        return REFUSE(why, GEMMD_INVALID,
+                      "its plan pins a solution that the request's plan does not");
+    if ((member->is_reproducible && !first->is_reproducible) ||
+        (is_constrained(member) &&
+         (a->forced_cuts != b->forced_cuts || a->forbidden_cuts != b->forbidden_cuts ||
+          a->most_blocks != b->most_blocks)))
+        return REFUSE(why, GEMMD_INVALID, "its plan has options that the request's plan lacks");
+    return GEMMD_OK;
+}
+
+static gemmd_status take_wish(const char *name, gemmd_wish wish, enum k_cut cut,
+                              struct constraints *constraints, struct reason *why)
+{
+    if (!word_name(&wish_words, wish))
+        return REFUSE(why, GEMMD_UNSUPPORTED, "%s is %u but must be the constant for %s", name,
+                      wish, word_choices(&wish_words).text);
+    constraints->forced_cuts |= wish == GEMMD_FORCED ? cut : 0;
+    constraints->forbidden_cuts |= wish == GEMMD_FORBIDDEN ? cut : 0;
+    return GEMMD_OK;
+}
+
+static gemmd_status take_options(const Gemmd__CreatePlan *create, struct plan *plan,
+                                 struct reason *why)
+{
+    struct constraints constraints = {.compute_units = create->compute_units};
+
+    if (create->flags & ~GEMMD_PLAN_REPRODUCIBLE)
+        return REFUSE(why, GEMMD_UNSUPPORTED,
+                      "flags is %#x, which has bits that gemmd " GEMMD_RELEASE " lacks",
+                      create->flags);
+    TRY(take_wish("split_k", create->split_k, CUT_SPLIT_K, &constraints, why));
+    TRY(take_wish("stream_k", create->stream_k, CUT_STREAM_K, &constraints, why));
+    if (plan->problem.op != GEMMD_OP_MATMUL &&
+        (create->split_k || create->stream_k || create->compute_units))
+        return REFUSE(why, GEMMD_INVALID, "split_k, stream_k and compute_units are for a matmul");
+    if (constraints.forced_cuts == (CUT_SPLIT_K | CUT_STREAM_K))
+        return REFUSE(why, GEMMD_INVALID, "split_k and stream_k cannot both be forced");
+    plan->catalogue = catalogue_constrain(&worker.catalogue, constraints);
+    plan->is_reproducible = create->flags & GEMMD_PLAN_REPRODUCIBLE;
+    plan->follows_tuning = !plan->is_reproducible && !is_constrained(plan);
     return GEMMD_OK;
 }
 
 static gemmd_status pin(struct plan *plan, const char *solution, struct reason *why)
 {
-    struct choice choice;
-    struct call call;
-
     plan->pinned = catalogue_find(&worker.catalogue, plan->problem.op, solution);
     if (plan->pinned < 0)
         return REFUSE(why, GEMMD_UNSUPPORTED, "this device has no solution for %s named \"%.80s\"",
                       word_name(&op_words, plan->problem.op), solution);
-    call_imagine(&plan->problem, &call);
-    return plan_choose(plan, &call, false, &choice, why);
+    return GEMMD_OK;
 }
 
-gemmd_status plan_create(const gemmd_problem *problem, const char *solution, struct plan **plan,
-                         struct reason *why)
+/* What can be refused now is, rather than at the first request. */
+static gemmd_status check_demands(struct plan *plan, struct reason *why)
 {
-    struct plan draft = {.problem = *problem, .pinned = -1};
+    struct choice choice;
+    struct call call;
 
+    if (plan->pinned < 0 && !plan->catalogue.target.forced_cuts)
+        return GEMMD_OK;
+    call_imagine(&plan->problem, &call);
+    return plan_choose(plan, &call, false, (struct problem_ref){0}, &choice, why);
+}
+
+gemmd_status plan_create(const Gemmd__CreatePlan *create, struct plan **plan, struct reason *why)
+{
+    struct plan draft = {.pinned = -1};
+
+    if (!create->problem)
+        return REFUSE(why, GEMMD_INVALID, "a plan needs a problem");
+    TRY(problem_from_wire(create->problem, &draft.problem, why));
     TRY(problem_check(&draft.problem, why));
     draft.expected_roles = problem_expected_roles(&draft.problem);
-    if (*solution)
-        TRY(pin(&draft, solution, why));
+    TRY(take_options(create, &draft, why));
+    if (*create->solution)
+        TRY(pin(&draft, create->solution, why));
+    TRY(check_demands(&draft, why));
     *plan = malloc(sizeof draft);
     if (!*plan)
         return REFUSE(why, GEMMD_NO_MEMORY, "the daemon has no memory for another plan");
@@ -56,17 +167,4 @@ gemmd_status plan_create(const gemmd_problem *problem, const char *solution, str
     object_init(&(*plan)->object, &plan_class);
     worker.counters->plans++;
     return GEMMD_OK;
-}
-
-unsigned plan_list_solutions(const struct plan *plan, const char *names[MAX_SOLUTIONS])
-{
-    struct choice ranking[MAX_SOLUTIONS];
-    struct call call;
-
-    call_imagine(&plan->problem, &call);
-
-    unsigned count = catalogue_rank(&worker.catalogue, &call, ranking);
-    for (unsigned i = 0; i < count; i++)
-        names[i] = worker.catalogue.solutions[ranking[i].index]->name;
-    return count;
 }

@@ -2,27 +2,39 @@
 #define DAEMON_PLAN_H
 
 #include "daemon/tuning/choice_cache.h"
+#include "daemon/tuning/problems.h"
 #include "daemon/worker/client.h"
+
+/* The solution of a plan's last group, which serves again for groups of about that size. */
+struct group_choice {
+    size_t members;
+    double flops, estimate_ns;
+    unsigned index;
+};
 
 struct plan {
     struct object object;
     gemmd_problem problem; /* checked */
     uint64_t expected_roles;
-    int pinned;                /* an index in the catalogue, or -1 */
-    struct choice_cache cache; /* the engine's */
+    int pinned;                 /* an index in the catalogue, or -1 */
+    struct catalogue catalogue; /* under its constraints */
+    bool is_reproducible, follows_tuning;
+
+    /* The engine's. */
+    struct choice_cache cache; /* if it does not follow tuning */
+    struct group_choice group;
 };
 
 extern const struct object_class plan_class;
 
-/* An empty `solution` pins none. */
-gemmd_status plan_create(const gemmd_problem *problem, const char *solution, struct plan **plan,
-                         struct reason *why);
+gemmd_status plan_create(const Gemmd__CreatePlan *create, struct plan **plan, struct reason *why);
 
-/* The names of the solutions that suit the plan, best first. Returns how many. */
-unsigned plan_list_solutions(const struct plan *plan, const char *names[MAX_SOLUTIONS]);
-
-/* A group's calls may be of other plans, so nothing is remembered about them. */
+/* `problem` is the call's place in the cache, or none for a group. */
 gemmd_status plan_choose(struct plan *plan, const struct call *call, bool is_group,
-                         struct choice *choice, struct reason *why);
+                         struct problem_ref problem, struct choice *choice, struct reason *why);
+
+/* A group runs as its first plan says, so a later member's must ask nothing else. */
+gemmd_status plan_check_member(const struct plan *first, const struct plan *member,
+                               struct reason *why);
 
 #endif

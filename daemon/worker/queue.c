@@ -86,6 +86,13 @@ static void record_offence(struct queue *queue, gemmd_status status, const struc
     atomic_store(&queue->client->gone, true);
 }
 
+uint64_t queue_unfinished(const struct queue *queue)
+{
+    uint64_t finished = queue->finished; /* first, so that it cannot pass the other */
+
+    return queue->taken - finished;
+}
+
 void queue_add(struct queue *queue, struct request *request)
 {
     struct reason why;
@@ -95,12 +102,15 @@ void queue_add(struct queue *queue, struct request *request)
             queue, REFUSE(&why, GEMMD_NO_MEMORY, "the daemon has no memory for a request"), &why);
         return;
     }
-    if (++queue->taken - atomic_load(&queue->finished) > QUEUE_DEPTH)
+    count_up(&queue->taken, 1);
+    worker.counters->queue_depth++;
+    if (queue_unfinished(queue) > QUEUE_DEPTH)
         record_offence(queue,
                        REFUSE(&why, GEMMD_PROTOCOL,
                               "a queue may have at most %d unfinished requests", QUEUE_DEPTH),
                        &why);
     request->queue = queue;
+    request->arrived_ns = monotonic_ns();
     list_append(&queue->waiting, &request->node);
     queue->waiting_count++;
 }
@@ -210,6 +220,7 @@ void queue_report(struct queue *queue, const struct request *request)
     struct ring *ring = queue->ring;
 
     queue->finished++;
+    worker.counters->queue_depth--;
     if (!ring)
         return;
     if (request->status != GEMMD_OK && request->status != GEMMD_CANCELLED) {

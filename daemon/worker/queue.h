@@ -28,7 +28,7 @@ struct queue {
     struct list waiting;
     atomic_uint waiting_count;
     _Atomic uint64_t head;
-    uint64_t taken;
+    _Atomic uint64_t taken;
     atomic_bool closed; /* it takes no more */
 
     _Atomic uint64_t finished;
@@ -45,6 +45,9 @@ gemmd_status queue_create(struct client *client, bool with_ring, int fds[2], str
 void queue_take_from_ring(struct queue *queue);
 void queue_add(struct queue *queue, struct request *request);
 void queue_close(struct queue *queue);
+
+/* Any thread may ask. */
+uint64_t queue_unfinished(const struct queue *queue);
 
 /* The rest are the engine's. */
 bool queue_has_work(const struct queue *queue);

@@ -4,6 +4,8 @@
 #include <string.h>
 
 #include "daemon/staging/pipeline.h"
+#include "daemon/worker/numerics.h"
+#include "daemon/worker/queue.h"
 #include "daemon/worker/worker.h"
 #include "proto/words.h"
 
@@ -64,6 +66,7 @@ void request_free(struct request *request)
     for (size_t i = 0; i < request->arg_count; i++)
         object_drop(request->args[i].object);
     object_drop((struct object *)request->plan);
+    free(request->probes);
     free(request);
 }
 
@@ -99,9 +102,7 @@ static gemmd_status bind_one(struct request *request, const struct plan *plan, s
 {
     struct arguments arguments;
 
-    if (plan->pinned >= 0 && plan->pinned != request->plan->pinned)
-        return REFUSE(&request->why, GEMMD_INVALID,
-                      "its plan pins a solution that the request's plan does not");
+    TRY(plan_check_member(request->plan, plan, &request->why));
     arguments.roles_given = arguments.scalars_given = arguments.sizes_given = 0;
     for (; *arg < request->arg_count && request->args[*arg].kind != GEMMD_ARG_NEXT; ++*arg)
         TRY(note_arg(&request->args[*arg], &arguments, &request->why));
@@ -133,87 +134,87 @@ static const struct call *link_nonempty(struct call *calls, size_t count)
 
     while (count--) {
         calls[count].next = first;
+        calls[count].member = (unsigned)count;
         if (!call_is_empty(&calls[count]))
             first = &calls[count];
     }
     return first;
 }
 
-static gemmd_status check_and_choose(struct request *request, const struct call **first,
-                                     struct choice *choice)
+/* The device does not tell a group's members' times apart, so they share its estimate. */
+static void count_members(const struct request *request, const struct call *first)
+{
+    for (const struct call *call = first; call; call = call->next) {
+        double flops = call_own_flops(call);
+
+        problems_charge(problems_count(call, flops),
+                        (uint64_t)(request->estimate_ns * flops / fmax(request->flops, 1)));
+    }
+}
+
+/* Returns the index of the solution that it used. */
+static unsigned lower(struct request *request, const struct call *call, struct choice choice,
+                      struct feed *feed)
+{
+    const struct catalogue *catalogue = &request->plan->catalogue;
+    const struct solution *solution = catalogue->solutions[choice.index];
+    struct target target = catalogue_target(catalogue, &worker.device->targets[feed->lane]);
+    bool keeps_solution = request->plan->pinned >= 0 || target.forced_cuts;
+    struct cut cut;
+
+    if (cut_choose(call, catalogue, choice, &cut) &&
+        (!keeps_solution || pipeline_suits(&cut, catalogue, choice.index))) {
+        request->estimate_ns = cut.estimate_ns;
+        worker.counters->staged++;
+        return pipeline_lower(&cut, catalogue, keeps_solution ? (int)choice.index : ANY_SOLUTION,
+                              &target, &feed->steps);
+    }
+    request->estimate_ns = choice.estimate_ns;
+    solution->lower(solution, call, &target, &feed->steps);
+    return choice.index;
+}
+
+static gemmd_status run(struct request *request, const struct call *call, struct choice choice,
+                        unsigned lane)
+{
+    static struct feed feed;
+
+    feed_begin(&feed, worker.device, lane);
+    request->probes = numerics_before(request->queue->client, call, &feed);
+
+    unsigned index = lower(request, call, choice, &feed);
+    numerics_after(request->probes, &feed);
+    steps_drain(&feed.steps);
+    request->step_count = feed.step_count;
+    if (feed.status != GEMMD_OK)
+        return REFUSE(&request->why, feed.status, "%s", feed.why.text);
+    count_up(&worker.counters->solution_runs[index], 1);
+    return GEMMD_OK;
+}
+
+static gemmd_status check_and_run(struct request *request, unsigned lane)
 {
     static struct call calls[GEMMD_MAX_GROUP]; /* only the engine comes here */
+    struct choice choice;
     size_t count = 0;
 
     TRY(bind_all(request, calls, &count));
     TRY(calls_check_together(calls, count, &request->why));
-    *first = link_nonempty(calls, count);
-    return *first ? plan_choose(request->plan, *first, count > 1, choice, &request->why) : GEMMD_OK;
-}
 
-/* A request's steps on their way to the device. */
-struct feed {
-    struct steps steps;
-    struct request *request;
-    unsigned lane;
-};
-
-static void run_steps(struct steps *steps)
-{
-    struct feed *feed = CONTAINER_OF(steps, struct feed, steps);
-    struct request *request = feed->request;
-
-    request->step_count += steps->count;
-    if (request->status == GEMMD_OK)
-        request->status = worker.device->ops->run(worker.device, feed->lane, steps, &request->why);
-}
-
-/* Returns the index of the solution that it used. */
-static unsigned lower(struct feed *feed, const struct call *call, struct choice choice)
-{
-    const struct catalogue *catalogue = &worker.catalogue;
-    const struct solution *solution = catalogue->solutions[choice.index];
-    const struct target *target = &worker.device->targets[feed->lane];
-    bool is_pinned = feed->request->plan->pinned >= 0;
-    struct cut cut;
-
-    if (cut_choose(call, catalogue, choice, &cut) &&
-        (!is_pinned || pipeline_suits(&cut, catalogue, choice.index))) {
-        feed->request->estimate_ns = cut.estimate_ns;
-        worker.counters->staged++;
-        return pipeline_lower(&cut, catalogue, is_pinned ? (int)choice.index : ANY_SOLUTION, target,
-                              &feed->steps);
-    }
-    feed->request->estimate_ns = choice.estimate_ns;
-    solution->lower(solution, call, target, &feed->steps);
-    return choice.index;
-}
-
-static void run(struct request *request, const struct call *call, struct choice choice,
-                unsigned lane)
-{
-    static _Alignas(64) char upload[MAX_UPLOAD_BYTES];
-    static struct tensor_map_spec upload_maps[MAX_UPLOAD_MAPS];
-    static struct feed feed = {{upload, upload_maps, run_steps}};
-
-    feed.request = request;
-    feed.lane = lane;
-
-    unsigned index = lower(&feed, call, choice);
-    steps_drain(&feed.steps);
-    if (request->status != GEMMD_OK)
-        return;
-    worker.counters->solution_runs[index]++;
-    worker.counters->flops += (uint64_t)fmin(call_flops(call), 0x1p63);
+    const struct call *first = link_nonempty(calls, count);
+    if (!first)
+        return GEMMD_OK;
+    request->flops = call_flops(first);
+    if (count == 1)
+        request->problem = problems_count(first, request->flops);
+    TRY(plan_choose(request->plan, first, count > 1, request->problem, &choice, &request->why));
+    TRY(run(request, first, choice, lane));
+    if (count > 1)
+        count_members(request, first);
+    return GEMMD_OK;
 }
 
 void request_start(struct request *request, unsigned lane)
 {
-    const struct call *call = NULL;
-    struct choice choice;
-
-    request->status = check_and_choose(request, &call, &choice);
-    if (request->status != GEMMD_OK || !call)
-        return;
-    run(request, call, choice, lane);
+    request->status = check_and_run(request, lane);
 }

@@ -22,7 +22,11 @@ struct request {
 
     uint64_t mark;       /* it has finished when its lane reaches this */
     unsigned step_count; /* that the device was given */
-    double estimate_ns;
+    double estimate_ns, flops;
+    int64_t arrived_ns;
+    uint64_t device_ns; /* its share of the time that its lane was busy */
+    struct problem_ref problem;
+    struct probes *probes; /* if it is being checked for NaN and Inf */
     gemmd_status status;
     struct reason why;
 

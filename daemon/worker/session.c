@@ -1,5 +1,6 @@
 #include "daemon/worker/session.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -83,7 +84,7 @@ static void free_session(struct session *session)
         next = object->next_in_bucket;
         object_drop(object);
     }
-    log_line(LEVEL_DEBUG, "process %u has disconnected", session->pid);
+    log_line(LEVEL_DEBUG, "client %" PRIu64 " has disconnected", client->identity.id);
     object_drop(&client->object);
     worker.counters->clients--;
     free(session);
@@ -115,12 +116,15 @@ void session_open(uv_loop_t *loop, int socket, const Control__Adopt *adopt, Gemm
         return;
     }
     session->client = client;
-    session->pid = adopt->pid;
+    client->identity = (struct identity){adopt->client, adopt->pid, adopt->uid,
+                                         printable_name(adopt->name), monotonic_ns()};
+    client->check_interval = adopt->check_numerics;
     client->session = session;
     list_append(&sessions, &session->node);
     worker.counters->clients++;
     worker.counters->connections++;
-    log_line(LEVEL_DEBUG, "process %u of user %u has connected", adopt->pid, adopt->uid);
+    log_line(LEVEL_DEBUG, "client %" PRIu64 " (process %u, \"%s\") of user %u has connected",
+             adopt->client, adopt->pid, quotable(client->identity.name).text, adopt->uid);
     reply_welcome(&session->channel, adopt->hello_id, adopt->version, device);
 }
 
@@ -147,6 +151,12 @@ void sessions_expel_offenders(void)
 {
     LIST_FOR_EACH(node, &sessions)
         expel_if_offender(CONTAINER_OF(node, struct session, node));
+}
+
+void sessions_for_each_client(void (*visit)(struct client *, void *context), void *context)
+{
+    LIST_FOR_EACH(node, &sessions)
+        visit(CONTAINER_OF(node, struct session, node)->client, context);
 }
 
 void session_begin_job(struct session *session)

@@ -10,7 +10,7 @@ struct session {
     struct channel channel;
     struct list node;
     struct client *client;
-    uint32_t pid;
+
     unsigned queue_count;
     unsigned fds_maybe_unread;
     bool has_job, closed; /* it is freed when it is closed and has no job */
@@ -24,6 +24,7 @@ void sessions_drain(void);
 void sessions_close(void);
 
 void sessions_expel_offenders(void);
+void sessions_for_each_client(void (*visit)(struct client *, void *context), void *context);
 
 /* While a job runs on the pool, the session's later messages wait. */
 void session_begin_job(struct session *session);
@@ -41,7 +42,6 @@ struct message {
 
 /* object_messages.c */
 gemmd_status handle_create_plan(const struct message *message, struct reason *why);
-gemmd_status handle_explain(const struct message *message, struct reason *why);
 gemmd_status handle_create_queue(const struct message *message, struct reason *why);
 gemmd_status handle_release(const struct message *message, struct reason *why);
 gemmd_status handle_submit(const struct message *message, struct reason *why);
@@ -50,6 +50,9 @@ void add_handle(struct session *session, uint64_t handle, struct object *object)
 
 /* Takes in what is still on the client's rings, and perhaps closes them. Needs its lock. */
 void take_earlier_submits(struct client *client, bool close_queues);
+
+/* explain.c */
+gemmd_status handle_explain(const struct message *message, struct reason *why);
 
 /* buffer_messages.c */
 gemmd_status handle_create_buffer(const struct message *message, struct reason *why);

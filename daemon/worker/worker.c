@@ -8,9 +8,15 @@
 #include <unistd.h>
 
 #include "daemon/base/log.h"
+#include "daemon/tuning/tuner.h"
+#include "daemon/worker/asks.h"
 #include "daemon/worker/engine.h"
+#include "daemon/worker/numerics.h"
 #include "daemon/worker/session.h"
 #include "proto/shared_memory.h"
+
+/* However much it is allowed, the tuner takes no more than one part in this many of the memory. */
+#define TUNING_MEMORY_SHARE 8
 
 struct worker worker;
 
@@ -31,6 +37,7 @@ static void describe(struct device_info *info, Gemmd__Device *device)
     device->model = info->model;
     device->architecture = info->architecture;
     device->uuid = info->uuid;
+    device->chip = info->chip;
     device->compute_units = info->compute_units;
     device->memory_bytes = info->memory_bytes;
 }
@@ -67,21 +74,50 @@ static void send_replies(struct list *replies)
     }
 }
 
+void worker_answer(Gemmd__Reply *reply)
+{
+    Control__News news = CONTROL__NEWS__INIT;
+
+    news.answer = reply;
+    channel_send(&self.supervisor, &news.base, NULL, 0);
+}
+
+static void ring_mailbox(void)
+{
+    uv_async_send(&self.mailbox);
+}
+
 static void on_mail(uv_async_t *mailbox)
 {
     struct engine_news news;
 
     engine_collect(&news);
     send_replies(&news.replies);
+    asks_send_results();
     if (news.has_offender)
         sessions_expel_offenders();
     if (!news.stopped)
         return;
     engine_join();
+    problems_set_logs(false, false);
     sessions_close();
     self.exit_status = EXIT_SUCCESS;
     uv_close((uv_handle_t *)mailbox, NULL);
     channel_close(&self.supervisor);
+}
+
+static gemmd_status start_tuning(const Control__Start *start, struct reason *why)
+{
+    uint64_t most_bytes = worker.device->info.memory_bytes / TUNING_MEMORY_SHARE;
+    struct tuner_settings settings = {
+        start->tunes_in_background,
+        (int64_t)start->tuning_idle_ms * NS_PER_MS,
+        start->tuning_share_percent,
+        {(int64_t)start->tuning_time_ms * NS_PER_MS, min_u64(start->tuning_bytes, most_bytes)}};
+
+    problems_init(&worker.catalogue, worker.counters, tuner_notice);
+    return tuner_start(worker.device, &worker.catalogue, worker.counters, settings, ring_mailbox,
+                       why);
 }
 
 static gemmd_status open_device(const Control__Start *start, int counters_fd, struct reason *why)
@@ -98,6 +134,8 @@ static gemmd_status open_device(const Control__Start *start, int counters_fd, st
     TRY(catalogue_init(&worker.catalogue, worker.device, why));
     if (!reaper_start() || uv_async_init(&self.loop, &self.mailbox, on_mail) != 0)
         return REFUSE(why, GEMMD_NO_MEMORY, "cannot start the worker's threads");
+    TRY(numerics_open(why));
+    TRY(start_tuning(start, why));
     return engine_start(&self.mailbox, why);
 }
 
@@ -113,7 +151,8 @@ static void start(const Control__Start *order, int counters_fd)
     COPY_TEXT(self.runtime, order->runtime);
     snprintf(title, sizeof title, "gemmd %s", self.name);
     prctl(PR_SET_NAME, title);
-    log_configure(title, (enum log_level)order->log_level);
+    log_configure(title, LEVEL_INFO);
+    asks_apply_diagnostics(order->diagnostics);
     gemmd_status status = open_device(order, counters_fd, &why);
     if (status != GEMMD_OK) {
         news.unusable = status == GEMMD_NO_DEVICE;
@@ -141,7 +180,13 @@ static void obey(const Control__Order *order, struct frame *frame)
         start(order->start, fd);
     } else if (order->body_case == CONTROL__ORDER__BODY_STOP) {
         sessions_drain();
+        tuner_stop();
         engine_ask_to_stop();
+    } else if (order->body_case == CONTROL__ORDER__BODY_ASK) {
+        asks_take(order->ask);
+    } else if (order->body_case == CONTROL__ORDER__BODY_LESSON) {
+        results_learn(&worker.catalogue, order->lesson->tuning, order->lesson->is_own);
+        worker.counters->tuned_problems = results_count();
     } else if (fd >= 0) {
         frame->fds[0] = -1;
         session_open(&self.loop, fd, order->adopt, &self.device);

@@ -2,11 +2,13 @@
  *   the loop      reads clients' sockets and answers them (session.c)
  *   the engine    takes requests from queues and feeds the device (engine.c)
  *   libuv's pool  makes buffers, which can be slow
- *   the reaper    frees them, which can wait for the whole device (reaper.c) */
+ *   the reaper    frees them, which can wait for the whole device (reaper.c)
+ *   the tuner     times solutions while the device is idle (tuning/tuner.c) */
 #ifndef DAEMON_WORKER_H
 #define DAEMON_WORKER_H
 
 #include "daemon/tuning/catalogue.h"
+#include "gemmd.pb-c.h"
 
 /* Set before the other threads start, and constant from then on. */
 struct worker {
@@ -17,6 +19,9 @@ struct worker {
 };
 
 extern struct worker worker;
+
+/* To the supervisor, from the loop. */
+void worker_answer(Gemmd__Reply *reply);
 
 /* The whole life of a child of the supervisor. Returns its exit status. */
 int worker_main(void);

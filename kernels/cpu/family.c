@@ -1,3 +1,4 @@
+#include "kernels/common/inspect.h"
 #include "kernels/cpu/functions.h"
 #include "kernels/ops/product_args.h"
 #include "proto/util.h"
@@ -31,6 +32,7 @@ static void lower_matmul(const struct call *call, const struct target *target, s
     struct product_list list = upload_products(call, COMPLEX_BLOCK, target, steps, &tiles);
 
     ADD_STEP(functions[arithmetic_of(&call->problem)], struct product_list, list);
+    steps->steps[steps->count - 1].blocks = target->most_blocks;
 }
 
 static void lower(const struct solution *self, const struct call *call, const struct target *target,
@@ -49,9 +51,16 @@ static void lower(const struct solution *self, const struct call *call, const st
                  rows_args_of(call));
 }
 
+static void inspect(const struct inspect_args *args, const struct target *target,
+                    struct steps *steps)
+{
+    (void)target;
+    ADD_STEP(cpu_inspect, struct inspect_args, *args);
+}
+
 #define AS_SOLUTION(constant, number, name) \
     {"cpu_" name, GEMMD_##constant, .estimate_ns = estimate_ns, .lower = lower},
 
 static const struct solution solutions[] = {GEMMD_OP_LIST(AS_SOLUTION)};
 
-const struct family cpu_family = {"cpu", solutions, COUNT_OF(solutions), NULL, 0};
+const struct family cpu_family = {"cpu", solutions, COUNT_OF(solutions), .inspect = inspect};

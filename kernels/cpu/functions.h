@@ -20,5 +20,6 @@ void cpu_softmax(const void *rows_args, void *workspace);
 void cpu_normalise(const void *rows_args, void *workspace);
 void cpu_amax(const void *rows_args, void *workspace);
 void cpu_copy(const void *copy_args, void *workspace);
+void cpu_inspect(const void *inspect_args, void *workspace);
 
 #endif

@@ -18,6 +18,9 @@ typedef void cpu_task(const void *job, uint64_t number, void *scratch);
 /* `threads` counts the one that calls cpu_pool_run(). */
 gemmd_status cpu_pool_open(unsigned threads, struct reason *why);
 
+/* Holds the jobs that follow to so many threads, or with 0 lets them have all. */
+void cpu_pool_limit(unsigned threads);
+
 /* Runs the tasks from 0 up to `count`, and returns when all have ended. One caller at a time. */
 void cpu_pool_run(cpu_task *task, const void *job, uint64_t count);
 

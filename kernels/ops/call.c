@@ -219,14 +219,20 @@ static double element_count(const struct operand *operand)
            (double)operand->outer_batch;
 }
 
+double call_own_flops(const struct call *call)
+{
+    if (call->problem.op != GEMMD_OP_MATMUL)
+        return 0;
+    return (is_complex(&call->problem) ? 8 : 2) * element_count(&call->operands[GEMMD_ROLE_A]) *
+           (double)call->operands[GEMMD_ROLE_B].cols;
+}
+
 double call_flops(const struct call *call)
 {
     double flops = 0;
 
-    for (; call && call->problem.op == GEMMD_OP_MATMUL; call = call->next)
-        flops += (is_complex(&call->problem) ? 8 : 2) *
-                 element_count(&call->operands[GEMMD_ROLE_A]) *
-                 (double)call->operands[GEMMD_ROLE_B].cols;
+    for (; call; call = call->next)
+        flops += call_own_flops(call);
     return flops;
 }
 

@@ -29,6 +29,7 @@ struct call {
     struct operand operands[ROLE_LIMIT];
     double scalars[SCALAR_COUNT];
     const struct call *next; /* in a group */
+    unsigned member;         /* its number there */
 };
 
 /* Goes through the set bits of a mask of roles. */
@@ -55,6 +56,8 @@ void call_imagine(const gemmd_problem *planned, struct call *call);
 
 /* Whether there is nothing to write. No solution is asked to run such a call. */
 bool call_is_empty(const struct call *call);
+
+double call_own_flops(const struct call *call);
 
 /* These count the rest of the group too. The bytes are those that must move at the least. */
 double call_flops(const struct call *call);

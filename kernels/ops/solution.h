@@ -11,6 +11,7 @@
 
 /* A GPU also has 32-bit counters, which are zero when a call starts and must be when it ends. */
 #define COUNTER_COUNT 16384
+#define COUNTER_BYTES (COUNTER_COUNT * sizeof(uint32_t))
 
 #define MAX_CLUSTER_BLOCKS 16
 
@@ -27,8 +28,8 @@ struct target {
      * more blocks than this at once. A solution that cannot keep to it estimates INFINITY. */
     uint32_t most_blocks;
     unsigned forced_cuts, forbidden_cuts; /* for solutions that choose how to cut k */
-    double memory_bytes_per_ns; /* by the data sheet; 0: unknown */
-    double bus_bytes_per_ns;    /* to or from the host */
+    double memory_bytes_per_ns;           /* by the data sheet; 0: unknown */
+    double bus_bytes_per_ns;              /* to or from the host */
     /* For each size, how many clusters run at once if each block needs a compute unit. */
     uint16_t clusters_at_once[MAX_CLUSTER_BLOCKS + 1];
     uint64_t workspace, counters;    /* their addresses */
@@ -51,6 +52,8 @@ struct solution {
                           const struct target *target);
 };
 
+struct inspect_args;
+
 /* Solutions that are built and loaded together. */
 struct family {
     const char *name;
@@ -59,6 +62,9 @@ struct family {
     const struct kernel *kernels;
     size_t kernel_count;
     uint64_t workspace_bytes; /* 0: WORKSPACE_BYTES is enough */
+    /* Of the family that has a device's general solutions; else NULL. */
+    void (*inspect)(const struct inspect_args *args, const struct target *target,
+                    struct steps *steps);
 };
 
 extern const struct family cpu_family, portable_family;

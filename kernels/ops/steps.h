@@ -81,7 +81,8 @@ struct step {
     enum step_kind kind;
     void (*function)(const void *args, void *workspace);
     const struct kernel *kernel;
-    uint32_t blocks, threads, dynamic_shared_bytes;
+    uint32_t blocks; /* for a function, the most threads that it may use; 0: all */
+    uint32_t threads, dynamic_shared_bytes;
     uint32_t cluster_blocks; /* divides `blocks`; above 1 only for a kernel that starts early */
     uint32_t map_count;
     struct tensor_map_spec *maps; /* room for MAX_TENSOR_MAPS, or in an upload MAX_UPLOAD_MAPS */
@@ -114,7 +115,7 @@ static inline struct step *steps_add(struct steps *steps, enum step_kind kind, c
 
     struct step *step = &steps->steps[steps->count++];
     step->kind = kind;
-    step->map_count = 0;
+    step->blocks = step->map_count = 0;
     step->maps = kind == STEP_UPLOAD ? steps->upload_maps : step->own_maps;
     __builtin_memcpy(step->args, args, arg_bytes);
     return step;

@@ -14,6 +14,7 @@
     X(amax, rows_args)                 \
     X(copy, copy_args)                 \
     X(transform, transform_args)       \
+    X(inspect, inspect_args)           \
     X(general_f32, product_list)       \
     X(general_f64, product_list)       \
     X(general_complex, product_list)   \

@@ -1,4 +1,5 @@
 /* The general solutions of every GPU. */
+#include "kernels/common/inspect.h"
 #include "kernels/common/transform.h"
 #include "kernels/ops/product_args.h"
 #include "kernels/portable/catalogue.h"
@@ -34,7 +35,10 @@ struct tile {
 
 static uint64_t blocks_for(uint64_t tiles, const struct target *target)
 {
-    return max_u64(1, min_u64(tiles, (uint64_t)target->compute_units * BLOCKS_PER_UNIT));
+    uint64_t most = target->most_blocks ? target->most_blocks
+                                        : (uint64_t)target->compute_units * BLOCKS_PER_UNIT;
+
+    return max_u64(1, min_u64(tiles, most));
 }
 
 static bool supports_plain(const struct solution *self, const struct call *call)
@@ -198,6 +202,27 @@ static void lower_copy_engine(const struct solution *self, const struct call *ca
     steps_add(steps, STEP_COPY, &args, sizeof args);
 }
 
+/* Several blocks leave their scores in the workspace, and a second launch takes the highest. */
+static void inspect(const struct inspect_args *args, const struct target *target,
+                    struct steps *steps)
+{
+    uint64_t blocks = blocks_for(ceil_div(inspect_unit_count(args), PORTABLE_THREADS), target);
+    struct inspect_args first = *args;
+    struct inspect_args last = {.tensor = {.address = target->workspace, .col_stride = 1},
+                                .line_length = blocks,
+                                .lines = 1,
+                                .batch = 1,
+                                .outer_batch = 1,
+                                .scores = args->scores,
+                                .question = FIND_HIGHEST_SCORE,
+                                .parts = 1};
+
+    first.scores = target->workspace;
+    if (blocks > 1)
+        steps_add_kernel(steps, &kernels[KERNEL_inspect], blocks, &first, sizeof first);
+    steps_add_kernel(steps, &kernels[KERNEL_inspect], 1, blocks > 1 ? &last : args, sizeof last);
+}
+
 #define AS_MATMUL_SOLUTION(m, n)                          \
     {"portable_matmul_" #m "x" #n,                        \
      GEMMD_OP_MATMUL,                                     \
@@ -224,5 +249,5 @@ static const struct solution solutions[] = {
      lower_copy_engine},
     PORTABLE_TILE_LIST(AS_MATMUL_SOLUTION)};
 
-const struct family portable_family = {"portable", solutions, COUNT_OF(solutions), kernels,
-                                       COUNT_OF(kernels)};
+const struct family portable_family = {"portable", solutions,         COUNT_OF(solutions),
+                                       kernels,    COUNT_OF(kernels), .inspect = inspect};

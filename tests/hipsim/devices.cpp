@@ -77,11 +77,18 @@ HIP_API HipError hipSetDevice(int ordinal)
 HIP_API HipError hipGetDevicePropertiesR0600(char *properties, int ordinal)
 {
     memset(properties, 0, PROPERTIES_BYTES);
-    snprintf(properties, UUID_AT, "HIP stand-in on the CPU");
+    snprintf(properties, UUID_AT, "%s", setting("HIPSIM_MODEL", "HIP stand-in on the CPU"));
     memset(properties + UUID_AT, ordinal + 1, 16);
     memcpy(properties + MEMORY_AT, &DEVICE_MEMORY_BYTES, sizeof DEVICE_MEMORY_BYTES);
     memcpy(properties + UNITS_AT, &COMPUTE_UNITS, sizeof COMPUTE_UNITS);
     snprintf(properties + ARCHITECTURE_AT, 256, "%s:sramecc+:xnack-", simulated_architecture());
+    return hipSetDevice(ordinal);
+}
+
+// On a bus that no machine has.
+HIP_API HipError hipDeviceGetPCIBusId(char *text, int size, int ordinal)
+{
+    snprintf(text, static_cast<size_t>(size), "5157:%02X:00.0", ordinal + 1);
     return hipSetDevice(ordinal);
 }
 

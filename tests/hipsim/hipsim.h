@@ -3,12 +3,14 @@
 // rounding or real runtime.
 //
 // The environment sets it up:
-//   HIPSIM_DEVICES, HIPSIM_ARCH, HIPSIM_VERSION   what it claims to have and to be
+//   HIPSIM_DEVICES, HIPSIM_ARCH, HIPSIM_MODEL, HIPSIM_VERSION   what it claims to have and to be
 //   HIPSIM_CONTROL   a folder in which a test makes files to inject trouble:
 //                      hold          kernels wait while it exists
 //                      slow_up       copies to the device start late while it exists
 //                      slow_down     likewise those to the host
 //                      fault         the next kernel faults, and the file is removed
+//                      hold_<kernel>, slow_<kernel>, fault_<kernel>, skip_<kernel>
+//                                    that kernel waits, takes 30 ms more, faults or does nothing
 //                      <function>    its next call fails, and the file is removed
 #ifndef TESTS_HIPSIM_H
 #define TESTS_HIPSIM_H

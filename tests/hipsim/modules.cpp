@@ -5,7 +5,7 @@
 #include <string>
 #include <unistd.h>
 
-#include "kernels/common/args.h"
+#include "kernels/common/inspect.h"
 #include "kernels/portable/catalogue.h"
 #include "tests/hipsim/hipsim.h"
 
@@ -16,6 +16,8 @@ PORTABLE_TILE_LIST(DECLARE_MATMUL)
 
 namespace
 {
+
+constexpr useconds_t SLOWED_US = 30000;
 
 struct Function {
     const char *name;
@@ -36,13 +38,21 @@ bool mentions(const Elf64_Ehdr *image, const std::string &text)
     return memmem(image, image->e_shoff, text.data(), text.size()) != nullptr;
 }
 
-void run_kernel(uint32_t blocks, uint32_t threads, const std::function<void()> &kernel)
+bool is_told(const char *trouble, const Function *function)
 {
-    while (control_exists("hold"))
+    return control_exists((std::string(trouble) + function->name).c_str());
+}
+
+void run_kernel(const Function *function, uint32_t blocks, uint32_t threads,
+                const std::function<void()> &kernel)
+{
+    while (control_exists("hold") || is_told("hold_", function))
         usleep(1000);
-    if (control_take("fault"))
+    if (is_told("slow_", function))
+        usleep(SLOWED_US);
+    if (control_take("fault") || is_told("fault_", function))
         raise_fault();
-    else
+    else if (!is_told("skip_", function))
         run_grid(blocks, threads, kernel);
 }
 
@@ -79,6 +89,7 @@ HIP_API HipError hipModuleLaunchKernel(const Function *function, unsigned grid_x
         block_x != PORTABLE_THREADS || grid_y * grid_z * block_y * block_z != 1 || shared_bytes ||
         !params || extra)
         return hipErrorInvalidValue;
-    return stream_enqueue(
-        stream, [=, kernel = function->bind(params[0])] { run_kernel(grid_x, block_x, kernel); });
+    return stream_enqueue(stream, [=, kernel = function->bind(params[0])] {
+        run_kernel(function, grid_x, block_x, kernel);
+    });
 }

@@ -1,4 +1,5 @@
 #include <atomic>
+#include <chrono>
 #include <condition_variable>
 #include <deque>
 #include <mutex>
@@ -134,14 +135,17 @@ HIP_API HipError hipStreamSynchronize(Stream *stream)
 struct Event {
     Stream *stream;
     uint64_t position;
+    bool is_timed;
+    std::chrono::steady_clock::time_point reached;
 };
 
-HIP_API HipError hipEventCreateWithFlags(Event **event, unsigned)
+HIP_API HipError hipEventCreateWithFlags(Event **event, unsigned flags)
 {
     const std::lock_guard<std::mutex> guard(streams_lock);
     static auto *const events = new std::deque<Event>();
 
     *event = &events->emplace_back();
+    (*event)->is_timed = flags == 0;
     return hipSuccess;
 }
 
@@ -149,8 +153,18 @@ HIP_API HipError hipEventRecord(Event *event, Stream *stream)
 {
     if (control_take(__func__))
         return hipErrorInvalidValue;
-    *event = {stream, stream->position()};
+    if (event->is_timed)
+        return stream_enqueue(stream,
+                              [event] { event->reached = std::chrono::steady_clock::now(); });
+    event->stream = stream;
+    event->position = stream->position();
     return sticky_error;
+}
+
+HIP_API HipError hipEventElapsedTime(float *ms, const Event *start, const Event *end)
+{
+    *ms = std::chrono::duration<float, std::milli>(end->reached - start->reached).count();
+    return start->is_timed && end->is_timed ? sticky_error.load() : hipErrorInvalidValue;
 }
 
 HIP_API HipError hipStreamWaitEvent(Stream *stream, Event *event, unsigned)

@@ -64,21 +64,39 @@ void write_file(const char *path, const char *text)
         give_up("cannot write %s: %m", path);
 }
 
+/* The default for a key that the test leaves alone. */
+static const char *unless_set(const char *more_config, const char *key, const char *line)
+{
+    const char *found = strstr(more_config, key);
+
+    while (found && found != more_config && found[-1] != '\n')
+        found = strstr(found + 1, key);
+    return found ? "" : line;
+}
+
+/* Tuning would run kernels that a test has not asked for, and change which solution it gets. */
+void daemon_configure(const struct daemon *daemon, const char *more_config)
+{
+    char config[4 * PATH_MAX], runtimes[PATH_MAX + 64] = "";
+
+    if (daemon->kind == ON_HIPSIM)
+        snprintf(runtimes, sizeof runtimes, "runtimes: [hip]\nhip_library: %s\n",
+                 built_file("lib/libhipsim.so").text);
+    snprintf(config, sizeof config, "%s%s%s%s%s",
+             unless_set(more_config, "log_level:", "log_level: warning\n"),
+             unless_set(more_config, "tuning:", "tuning: off\n"),
+             unless_set(more_config, "shipped_tuning:", "shipped_tuning: no\n"),
+             daemon->kind == ON_CPU ? "runtimes: []\n" : runtimes, more_config);
+    write_file(daemon_file(daemon, "config.yaml").text, config);
+}
+
 void daemon_prepare(struct daemon *daemon, enum device_kind kind, const char *more_config)
 {
-    char config[2 * PATH_MAX];
-
     *daemon = (struct daemon){.kind = kind, .folder = "/tmp/gemmd-test-XXXXXX"};
     if (!mkdtemp(daemon->folder))
         give_up("cannot make a folder: %m");
     daemon->socket = daemon_file(daemon, "socket");
-    if (kind == ON_HIPSIM)
-        snprintf(config, sizeof config, "log_level: warning\nruntimes: [hip]\nhip_library: %s\n%s",
-                 built_file("lib/libhipsim.so").text, more_config);
-    else
-        snprintf(config, sizeof config, "log_level: warning\n%s%s",
-                 kind == ON_CPU ? "runtimes: []\n" : "", more_config);
-    write_file(daemon_file(daemon, "config.yaml").text, config);
+    daemon_configure(daemon, more_config);
 }
 
 pid_t start_process(char *const *argv, const char *log)
@@ -102,7 +120,13 @@ pid_t start_process(char *const *argv, const char *log)
 pid_t daemon_spawn(const struct daemon *daemon, const char *log)
 {
     struct path program = built_file("bin/gemmd"), config = daemon_file(daemon, "config.yaml");
-    char *argv[] = {program.text, "--config", config.text, "--socket", (char *)daemon->socket.text,
+    char *argv[] = {program.text,
+                    "--config",
+                    config.text,
+                    "--socket",
+                    (char *)daemon->socket.text,
+                    "--state-dir",
+                    (char *)daemon->folder,
                     NULL};
 
     setenv("HIPSIM_CONTROL", daemon->folder, 1);

@@ -38,6 +38,9 @@ void write_file(const char *path, const char *text);
 /* Makes the folder and the config, which ends with `more_config`. */
 void daemon_prepare(struct daemon *daemon, enum device_kind kind, const char *more_config);
 
+/* Writes the config again, for the next launch. */
+void daemon_configure(const struct daemon *daemon, const char *more_config);
+
 /* Starts a process that dies with this one. Its output goes to `log` if that is not NULL. */
 pid_t start_process(char *const *argv, const char *log);
 pid_t daemon_spawn(const struct daemon *daemon, const char *log);

@@ -15,6 +15,7 @@ static gemmd_status read_text(const char *text)
 
     assert_int_equal(write(fd, text, strlen(text)), strlen(text));
     snprintf(path, sizeof path, "/proc/self/fd/%d", fd);
+    config_clear(&config);
     config_set_defaults(&config);
 
     gemmd_status status = config_read(&config, path, &why);
@@ -36,10 +37,15 @@ TEST(an_empty_file_leaves_the_defaults)
 TEST(every_key_is_read_even_from_a_windows_editor)
 {
     assert_int_equal(
-        read_text("\xef\xbb\xbfsocket: /tmp/a b\r\nsocket_mode: 0666\r\nstate_dir: /s\r\n"
-                  "log_level: DEBUG\r\nruntimes:\r\n  - hip\r\ncuda_library: c.so\r\n"
-                  "hip_library: 'h.so'\r\ncpu_threads: 3\r\nhost_memory: 4 GB\r\n"
-                  "staging_memory: 0\r\nhello_timeout: 250ms\r\nstop_timeout: 2 min\r\n"),
+        read_text(
+            "\xef\xbb\xbfsocket: /tmp/a b\r\nsocket_mode: 0666\r\nstate_dir: /s\r\n"
+            "log_level: DEBUG\r\nruntimes:\r\n  - hip\r\ncuda_library: c.so\r\n"
+            "hip_library: 'h.so'\r\ncpu_threads: 3\r\nhost_memory: 4 GB\r\n"
+            "staging_memory: 0\r\nhello_timeout: 250ms\r\nstop_timeout: 2 min\r\n"
+            "bench_log: yes\r\nprofile_log: True\r\ncheck_numerics: 7\r\ntuning: manual\r\n"
+            "shipped_tuning: off\r\ntuning_idle: 1s\r\ntuning_share: 5 %\r\ntuning_time: 3s\r\n"
+            "tuning_memory: 1G\r\ntuning_results: 9\r\ntune_at_start:\r\n- amax m=2 n=3 "
+            "type=f16\r\n"),
         GEMMD_OK);
     assert_string_equal(config.socket, "/tmp/a b");
     assert_string_equal(config.state_dir, "/s");
@@ -53,12 +59,27 @@ TEST(every_key_is_read_even_from_a_windows_editor)
     assert_int_equal(config.staging_bytes, 0);
     assert_int_equal(config.hello_timeout_ms, 250);
     assert_int_equal(config.stop_timeout_ms, 120000);
+    assert_true(config.bench_log && config.profile_log && !config.shipped_tuning);
+    assert_int_equal(config.check_numerics, 7);
+    assert_int_equal(config.tuning, TUNING_MANUAL);
+    assert_int_equal(config.tuning_idle_ms, 1000);
+    assert_int_equal(config.tuning_share_percent, 5);
+    assert_int_equal(config.tuning_time_ms, 3000);
+    assert_int_equal(config.tuning_bytes, 1 << 30);
+    assert_int_equal(config.tuning_results, 9);
+    assert_int_equal(config.tune_at_start.count, 1);
+    assert_string_equal(config.tune_at_start.texts[0], "amax m=2 n=3 type=f16");
 }
 
 TEST(a_mistake_gets_its_line_and_the_rule)
 {
     static const char *const cases[][2] = {
-        {"\nsoket: x", ":2: unknown key \"soket\"; it must be socket, socket_mode"},
+        {"\nsoket: x", ":2: unknown key \"soket\"; did you mean socket?"},
+        {"tuning_mem: 1G", "did you mean tuning_memory?"},
+        {"tuning: yes", "must be background, manual or off"},
+        {"tuning_share: 0%", "from 1% to 100%"},
+        {"tune_at_start: matmul", "tune_at_start must be a list"},
+        {"tune_at_start:\n- softmax m=1 n=1 type=f32\n- matmul m=x", ":3: m is \"x\" but must be"},
         {"socket: a\n\nsocket: b", ":3: socket is set twice"},
         {"socket: a\n---\nsocket: b", ":3: socket is set twice"},
         {"log_level: loud", ":1: log_level is \"loud\" but must be error, warning, info or debug"},

@@ -1,0 +1,40 @@
+/* Timing the trial lane by the GPU's own clock, which leaves out the host's delays. */
+#include "daemon/device/gpu.h"
+
+gemmd_status gpu_create_clock(struct gpu *gpu, struct reason *why)
+{
+    for (size_t i = 0; i < COUNT_OF(gpu->clock_events); i++)
+        TRY(runtime_result(gpu_calls.event_create(&gpu->clock_events[i], 0), "create an event",
+                           why));
+    return GEMMD_OK;
+}
+
+static gemmd_status read_clock(const struct gpu *gpu, unsigned event, struct reason *why)
+{
+    return runtime_result(
+        gpu_calls.event_record(gpu->clock_events[event], gpu->streams[TRIAL_LANE]),
+        "read the clock", why);
+}
+
+gemmd_status gpu_start_clock(struct device *device, struct reason *why)
+{
+    return read_clock(gpu_enter(device), 0, why);
+}
+
+gemmd_status gpu_stop_clock(struct device *device, double *ns, struct reason *why)
+{
+    const struct gpu *gpu = gpu_enter(device);
+    struct reason unused;
+    float ms = 0;
+
+    /* The lane is waited for in any case, since its memory may be freed next. */
+    gemmd_status status = read_clock(gpu, 1, why);
+    gemmd_status waited = runtime_result(gpu_calls.stream_wait(gpu->streams[TRIAL_LANE]),
+                                         "run a trial", status == GEMMD_OK ? why : &unused);
+    TRY(status);
+    TRY(waited);
+    TRY(runtime_result(gpu_calls.event_span(&ms, gpu->clock_events[0], gpu->clock_events[1]),
+                       "read the clock", why));
+    *ns = (double)ms * NS_PER_MS;
+    return GEMMD_OK;
+}

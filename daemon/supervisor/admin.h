@@ -1,0 +1,10 @@
+#ifndef DAEMON_ADMIN_H
+#define DAEMON_ADMIN_H
+
+#include "daemon/base/channel.h"
+#include "gemmd.pb-c.h"
+
+/* Takes a request that came on an admin connection, and sees that it is answered. */
+void admin_take(struct channel *channel, Gemmd__Request *request);
+
+#endif

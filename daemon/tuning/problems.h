@@ -1,0 +1,54 @@
+/* The problems that a device's clients have run lately: one cache for all of them, of each one's
+ * choice and of the time that it takes. It has a fixed size. Any thread may call these. */
+#ifndef DAEMON_PROBLEMS_H
+#define DAEMON_PROBLEMS_H
+
+#include "daemon/tuning/results.h"
+
+#define PROBLEM_SETS 512
+#define PROBLEM_WAYS 8
+#define MOST_PROBLEMS (PROBLEM_SETS * PROBLEM_WAYS)
+
+/* It goes stale, harmlessly, when its problem is evicted. All zeros is none. */
+struct problem_ref {
+    uint32_t slot;
+    uint64_t serial;
+};
+
+struct problem_use {
+    struct problem_key key;
+    uint64_t calls, device_ns;
+    double flops;
+    int solution; /* the last that was chosen for it, or -1 */
+    enum basis basis;
+};
+
+/* `on_wish` tells the tuner that problems_next_wish() may have something. It must not call back. */
+void problems_init(const struct catalogue *catalogue, struct counters *counters,
+                   void (*on_wish)(void));
+
+/* Counts a call. None if it has no key. */
+struct problem_ref problems_count(const struct call *call, double flops);
+
+/* For a call whose plan leaves the choice free. Only such problems are worth tuning. */
+struct choice problems_choose(struct problem_ref ref, const struct call *call);
+
+void problems_charge(struct problem_ref ref, uint64_t device_ns);
+
+/* Makes the choice ahead of the first call. */
+void problems_prepare(const struct problem_key *key);
+
+/* Of those that want tuning, the one that has taken the most time, or none. */
+struct problem_ref problems_next_wish(struct problem_use *use);
+
+/* It wants no tuning until it has taken this much more time, or its choice is made anew. */
+#define FOR_GOOD UINT64_MAX
+void problems_put_off(struct problem_ref ref, uint64_t device_ns);
+
+/* Those that have taken the most time come first. Returns how many it gave. */
+size_t problems_list(struct problem_use *uses, size_t most);
+
+/* Switching the profile log off writes it. */
+void problems_set_logs(bool bench, bool profile);
+
+#endif

@@ -1,0 +1,42 @@
+/* Running one solution on scratch data, to check it or to time it. Each piece of work starts only
+ * in a lull, and is one call or a short burst of them. */
+#ifndef DAEMON_TRIAL_H
+#define DAEMON_TRIAL_H
+
+#include "daemon/tuning/catalogue.h"
+#include "daemon/tuning/lull.h"
+#include "daemon/tuning/scratch.h"
+
+struct trials {
+    const struct catalogue *catalogue;
+    struct counters *counters;
+    struct patience patience;
+    struct scratch scratch;
+
+    struct pinned *pinned;
+    uint64_t pinned_address;
+    double lead_bytes_per_ns;
+
+    double tolerances[ROLE_LIMIT];
+    uint64_t next_set;
+    int64_t waited_ns; /* for lulls, ever */
+};
+
+/* The caller has set the catalogue, the counters and the scratch's device. */
+gemmd_status trials_open(struct trials *trials, struct reason *why);
+
+gemmd_status trials_begin(struct trials *trials, const struct problem_key *key, uint64_t most_bytes,
+                          struct reason *why);
+
+/* Takes this solution's results as the right ones, unless they are not even finite. */
+gemmd_status trial_set_standard(struct trials *trials, unsigned solution, bool *is_finite,
+                                struct reason *why);
+
+gemmd_status trial_check(struct trials *trials, unsigned solution, bool *agrees,
+                         struct reason *why);
+
+/* The time of a call, among `calls` back to back that no client has disturbed. */
+gemmd_status trial_time(struct trials *trials, unsigned solution, unsigned calls, double *ns,
+                        struct reason *why);
+
+#endif

@@ -1,0 +1,46 @@
+/* The thread that tunes: first what it is asked to, and then the problems that clients spend the
+ * most time on. With nothing to do it sleeps and holds no memory. */
+#ifndef DAEMON_TUNER_H
+#define DAEMON_TUNER_H
+
+#include "daemon/base/list.h"
+#include "daemon/tuning/race.h"
+
+struct tuner_settings {
+    bool in_background;
+    int64_t quiet_ns;
+    unsigned share_percent; /* of the time, for what nobody is waiting for */
+    struct race_budget budget;
+};
+
+/* From malloc(). */
+struct tuning_job {
+    struct list node;
+    uint64_t asker; /* 0: nobody waits for it, and it is dropped if the problem is already tuned */
+    struct problem_key key;
+
+    gemmd_status status;
+    struct reason why;
+    struct race_result result;
+};
+
+/* `on_done` comes on the tuner's thread, when tuner_collect() has something. */
+gemmd_status tuner_start(struct device *device, const struct catalogue *catalogue,
+                         struct counters *counters, struct tuner_settings settings,
+                         void (*on_done)(void), struct reason *why);
+
+void tuner_add(struct tuning_job *job);
+
+/* Gives the jobs that have a result or an asker. */
+void tuner_collect(struct list *done);
+
+/* Some problem wants tuning. */
+void tuner_notice(void);
+
+/* Returns when the tuner has dropped its work and freed its memory, which a client needs. */
+void tuner_make_room(void);
+
+/* Unfinished jobs are dropped. */
+void tuner_stop(void);
+
+#endif

@@ -1,0 +1,30 @@
+/* Who a client is, and what it has used. */
+#ifndef DAEMON_USAGE_H
+#define DAEMON_USAGE_H
+
+#include "daemon/base/histogram.h"
+#include "proto/printable.h"
+#include "proto/reason.h"
+
+struct identity {
+    uint64_t id;
+    uint32_t pid, uid;
+    struct printable_name name;
+    int64_t connected_ns;
+};
+
+/* The engine writes these. */
+#define USAGE_COUNTER_LIST(X) X(requests) X(errors) X(flops) X(device_ns) X(checked) X(non_finite)
+
+#define AS_USAGE_COUNTER(name) _Atomic uint64_t name;
+struct usage {
+    USAGE_COUNTER_LIST(AS_USAGE_COUNTER)
+    struct histogram latencies;
+};
+
+struct request;
+
+/* Books a finished request to its device, its client and its problem. */
+void usage_book(const struct request *request, struct usage *usage, int64_t now_ns);
+
+#endif

@@ -1,13 +1,14 @@
 #include "kernels/hopper/partial_sums.h"
 
-#include "proto/util.h"
+#include <math.h>
+
+#include "kernels/hopper/chip.h"
 
 /* These leave every count of blocks, lines and elements along k room in an int. */
 #define MAX_DIMENSION (UINT64_C(1) << 30)
 #define MAX_TILES (UINT64_C(1) << 27)
 #define SMALLEST_TILE_SIDE 8
 
-#define DEFAULT_MEMORY_BYTES_PER_NS 3350.0
 #define REACHED_SHARE_OF_MEMORY 0.9
 
 bool suits_partial_sums(const struct call *call, const struct matmul_args *outline)
@@ -23,16 +24,47 @@ bool suits_partial_sums(const struct call *call, const struct matmul_args *outli
            matmul_tile_count(outline, SMALLEST_TILE_SIDE, SMALLEST_TILE_SIDE) <= MAX_TILES;
 }
 
-uint64_t clusters_in_a_wave(const struct target *target, uint32_t blocks)
+static struct split split_among(uint32_t blocks, const struct tiling *tiling,
+                                const struct target *target)
 {
-    if (target->clusters_at_once[blocks])
-        return target->clusters_at_once[blocks];
-    return max_u64(1, target->compute_units / blocks);
+    uint64_t allowed = max_u64(1, clusters_allowed(target, blocks));
+    uint64_t wave = min_u64(clusters_in_a_wave(target, blocks), allowed);
+    uint64_t per_launch = tiling->tiles > allowed ? wave : allowed;
+    struct split split = {blocks, per_launch, ceil_div(tiling->tiles, per_launch), INFINITY};
+
+    if (split.launches <= MOST_LAUNCHES)
+        split.ns = (double)ceil_div(tiling->tiles, wave) *
+                   (tiling->tile_ns + (blocks > 1 ? tiling->split_ns : 0) +
+                    (double)ceil_div(tiling->slices, blocks) * tiling->slice_ns);
+    return split;
 }
 
-double memory_bytes_per_ns(const struct target *target)
+struct split best_split(const struct tiling *tiling, const struct target *target)
 {
-    return REACHED_SHARE_OF_MEMORY * (target->memory_bytes_per_ns > 0
-                                          ? target->memory_bytes_per_ns
-                                          : DEFAULT_MEMORY_BYTES_PER_NS);
+    uint64_t most = target->forbidden_cuts & CUT_SPLIT_K ? 1 : min_u64(tiling->slices, MAX_SPLITS);
+
+    if (target->most_blocks)
+        most = min_u64(most, target->most_blocks);
+
+    struct split best =
+        split_among(target->forced_cuts & CUT_SPLIT_K && most > 1 ? 2 : 1, tiling, target);
+    for (uint32_t blocks = best.blocks + 1; blocks <= most; blocks++) {
+        struct split split = split_among(blocks, tiling, target);
+
+        if (split.ns < best.ns)
+            best = split;
+    }
+    return best;
+}
+
+uint64_t next_launch(struct split split, uint64_t tiles, struct tile_range *range)
+{
+    range->first = range->end;
+    range->end = min_u64(tiles, range->first + split.tiles_per_launch);
+    return (range->end - range->first) * split.blocks;
+}
+
+double least_memory_ns(const struct call *call, const struct target *target)
+{
+    return call_bytes(call) / (REACHED_SHARE_OF_MEMORY * memory_bytes_per_ns(target));
 }

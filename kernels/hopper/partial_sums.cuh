@@ -54,7 +54,8 @@ KERNEL_INLINE Share share_of(const matmul_args &args, uint32_t block)
     const uint32_t splits = __clusterSizeInBlocks(), rank = __clusterRelativeBlockRank();
     const uint32_t rows = (args.m + TILE_M - 1) / TILE_M, cols = (args.n + TILE_N - 1) / TILE_N;
     const uint32_t slices = (args.k + DEPTH - 1) / DEPTH, batch = args.batch;
-    const uint32_t tile = block / splits, matrix = tile / (rows * cols);
+    const uint32_t tile = uint32_t(args.tiles.first) + block / splits;
+    const uint32_t matrix = tile / (rows * cols);
     const uint32_t in_matrix = tile - matrix * rows * cols;
     const uint32_t band_row = in_matrix / (TILE_BAND_ROWS * cols) * TILE_BAND_ROWS;
     const uint32_t band_rows = min(rows - band_row, TILE_BAND_ROWS);

@@ -9,9 +9,32 @@
  * of unswizzled and unrounded inputs that a grid of these tiles can cover. */
 bool suits_partial_sums(const struct call *call, const struct matmul_args *outline);
 
-/* For clusters of this size whose blocks each need a compute unit. */
-uint64_t clusters_in_a_wave(const struct target *target, uint32_t blocks);
+/* A product's tiles. A block takes `tile_ns`, and `slice_ns` for each slice of k that it sums, and
+ * `split_ns` more if it shares its tile. */
+struct tiling {
+    uint64_t tiles, slices;
+    double tile_ns, slice_ns, split_ns;
+};
 
-double memory_bytes_per_ns(const struct target *target);
+/* A cluster sums one tile, so a plan's cap on blocks takes a launch for each wave. */
+struct split {
+    uint32_t blocks; /* of a cluster */
+    uint64_t tiles_per_launch, launches;
+    double ns; /* INFINITY: it takes too many launches */
+};
+
+/* The fastest that the plan allows. One that must cut k is still whole if nothing else can be. */
+struct split best_split(const struct tiling *tiling, const struct target *target);
+
+static inline unsigned cuts_of_split(struct split split)
+{
+    return split.blocks > 1 ? CUT_SPLIT_K : 0;
+}
+
+/* The blocks of the launch after the one that `range` has, which starts as zeros; or 0. */
+uint64_t next_launch(struct split split, uint64_t tiles, struct tile_range *range);
+
+/* To move the least that the call must. */
+double least_memory_ns(const struct call *call, const struct target *target);
 
 #endif

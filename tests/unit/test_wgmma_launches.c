@@ -1,16 +1,28 @@
-/* The steps that the wgmma solutions make, for problems far too large to run in a test. */
+/* The steps that Hopper's matmul solutions make, for problems far too large to run in a test. */
+#include <math.h>
+#include <stdlib.h>
+
 #include "kernels/hopper/matmul/arrangement.h"
 #include "kernels/hopper/matmul/panels.h"
+#include "kernels/hopper/narrow/catalogue.h"
 #include "tests/support/draw.h"
 #include "tests/support/service.h"
 
 #define SPACING (UINT64_C(1) << 52)
 #define WORKSPACE (ROLE_LIMIT * SPACING)
 
-extern const struct family hopper_matmul_family;
+extern const struct family hopper_matmul_family, hopper_narrow_family, hopper_wide_family;
+static const struct family *const families[] = {&hopper_matmul_family, &hopper_narrow_family,
+                                                &hopper_wide_family};
 
 static const struct call *current;
-static uint64_t results_stored;
+
+/* Of one solution's steps. */
+static struct {
+    uint64_t results_stored, next_tile;
+    uint32_t most_blocks;
+    unsigned cuts;
+} seen;
 
 static void check_range(uint64_t address, uint64_t bytes)
 {
@@ -47,7 +59,7 @@ static void count_results(const struct matmul_args *args)
 {
     check_tensor(&args->d, whole_size(args));
     if (args->d.address / SPACING == GEMMD_ROLE_D)
-        results_stored += args->m * args->n * args->batch * args->outer_batch;
+        seen.results_stored += args->m * args->n * args->batch * args->outer_batch;
 }
 
 static void check_crew(const struct step *step, const struct crew *crew)
@@ -65,24 +77,80 @@ static void check_packings(const struct pack_args *args)
         check_tensor(&p->to, (struct place){p->lines, p->depth, p->batch, 1});
 }
 
-static void check_kernel(const struct step *step)
+static bool streams_part_of_a_tile(const struct schedule *schedule)
 {
-    size_t kernel = ((uintptr_t)step->kernel - (uintptr_t)matmul_kernels) / sizeof *step->kernel;
+    for (uint32_t step = 0; step < schedule->streamed_steps; step += schedule->share.value)
+        if (step % schedule->steps.value)
+            return true;
+    return false;
+}
 
-    assert_in_range(step->blocks, 1, INT32_MAX);
-    assert_int_equal(step->blocks % step->cluster_blocks, 0);
-    assert_in_range(step->threads, 1, step->kernel->threads);
-    assert_in_range(step->dynamic_shared_bytes, 0, step->kernel->dynamic_shared_bytes);
-    if (kernel < KERNEL_pack)
+static void check_job(const struct job *job)
+{
+    count_results(&job->matmul);
+    if (job->schedule.piece_steps < job->schedule.steps.value)
+        seen.cuts |= CUT_SPLIT_K;
+    if (streams_part_of_a_tile(&job->schedule))
+        seen.cuts |= CUT_STREAM_K;
+}
+
+static void check_matmul_kernel(const struct step *step, size_t kernel)
+{
+    if (kernel < KERNEL_pack) {
         check_crew(step, &((const struct job_args *)step->args)->crew);
+        seen.most_blocks = max_u64(seen.most_blocks, step->blocks);
+    }
     if (kernel < KERNEL_pack && step->map_count)
-        count_results(&((const struct job_args *)step->args)->job.matmul);
-    if (kernel > KERNEL_move_amax) /* one of the wide family's */
-        count_results((const struct matmul_args *)step->args);
+        check_job(&((const struct job_args *)step->args)->job);
     if (kernel == KERNEL_pack || kernel == KERNEL_realign)
         check_packings((const struct pack_args *)step->args);
     if (kernel == KERNEL_finish_f32 || kernel == KERNEL_finish_f64)
         count_results(&((const struct finish_args *)step->args)->matmul);
+}
+
+/* A wide or narrow kernel, whose name gives its tile. Its launches must take the tiles in turn. */
+static void check_tile_range(const struct step *step, const struct matmul_args *args)
+{
+    const char *tile = strrchr(step->kernel->name, 'x');
+    uint32_t tile_n = (uint32_t)strtoul(tile + 1, NULL, 10);
+
+    while (tile[-1] != '_')
+        tile--;
+    assert_int_equal(args->tiles.first, seen.next_tile);
+    if (!strstr(tile, "resident"))
+        assert_int_equal(step->blocks,
+                         (args->tiles.end - args->tiles.first) * step->cluster_blocks);
+    seen.next_tile = args->tiles.end;
+    if (seen.next_tile == matmul_tile_count(args, (uint32_t)strtoul(tile, NULL, 10), tile_n)) {
+        count_results(args);
+        seen.next_tile = 0;
+    }
+    seen.most_blocks = max_u64(seen.most_blocks, step->blocks);
+    seen.cuts |= step->cluster_blocks > 1 ? CUT_SPLIT_K : 0;
+}
+
+static size_t index_in(const struct family *family, const struct kernel *kernel)
+{
+    return ((uintptr_t)kernel - (uintptr_t)family->kernels) / sizeof *kernel;
+}
+
+static bool is_of(const struct family *family, const struct kernel *kernel)
+{
+    return index_in(family, kernel) < family->kernel_count;
+}
+
+static void check_kernel(const struct step *step)
+{
+    assert_in_range(step->blocks, 1, INT32_MAX);
+    assert_int_equal(step->blocks % step->cluster_blocks, 0);
+    assert_in_range(step->threads, 1, step->kernel->threads);
+    assert_in_range(step->dynamic_shared_bytes, 0, step->kernel->dynamic_shared_bytes);
+    if (is_of(&hopper_matmul_family, step->kernel))
+        check_matmul_kernel(step, index_in(&hopper_matmul_family, step->kernel));
+    else if (is_of(&hopper_wide_family, step->kernel))
+        check_tile_range(step, (const struct matmul_args *)step->args);
+    else if (step->map_count)
+        check_tile_range(step, &((const struct narrow_args *)step->args)->matmul);
 }
 
 static void check_steps(struct steps *steps)
@@ -92,65 +160,181 @@ static void check_steps(struct steps *steps)
             check_map(&step->maps[i]);
         if (step->kind == STEP_KERNEL)
             check_kernel(step);
-        else
-            count_results(&((const struct job *)steps->upload)->matmul);
+        else if (step->map_count)
+            check_job(steps->upload);
     }
 }
 
-/* Returns how many solutions take it. */
-static unsigned check_problem(struct recipe recipe, uint32_t units)
+static struct target target_of(uint32_t units)
+{
+    return (struct target){units, .workspace = WORKSPACE, .counters = WORKSPACE + SPACING};
+}
+
+/* As a plan sees a GPU of 132 units. */
+static struct target capped_target(uint32_t most_blocks)
+{
+    struct target target = target_of(most_blocks);
+
+    target.most_blocks = most_blocks;
+    for (uint32_t size = 1; size <= MAX_CLUSTER_BLOCKS; size++)
+        target.clusters_at_once[size] = (size > 2 ? 120 : 132) / size * most_blocks / 132;
+    return target;
+}
+
+static const struct call *imagine(struct recipe *recipe)
+{
+    static struct call call;
+    struct reason why;
+
+    assert_int_equal(problem_check(&recipe->problem, &why), GEMMD_OK);
+    call_imagine(&recipe->problem, &call);
+    FOR_EACH_ROLE_IN(role, call.roles)
+        call.operands[role].tensor.address =
+            role * SPACING + (uint64_t)recipe->misplace[role] *
+                                 ceil_div(type_bits(call.operands[role].tensor.type), 8);
+    return current = &call;
+}
+
+/* Returns whether it takes the call. */
+static bool check_solution(const struct solution *solution, const struct call *call,
+                           const struct target *target)
 {
     static _Alignas(64) char upload[MAX_UPLOAD_BYTES];
     static struct tensor_map_spec maps[MAX_UPLOAD_MAPS];
     static struct steps steps = {upload, maps, check_steps};
-    static struct call call;
-    const struct target target = {units, .workspace = WORKSPACE, .counters = WORKSPACE + SPACING};
-    const gemmd_problem *p = &recipe.problem;
-    struct reason why;
+    const gemmd_problem *p = &call->problem;
+
+    if (!solution->supports(solution, call))
+        return false;
+
+    double ns = solution->estimate_ns(solution, call, target);
+    assert_true(ns > 0 && (isfinite(ns) || target->most_blocks));
+    if (isinf(ns))
+        return false;
+    memset(&seen, 0, sizeof seen);
+    solution->lower(solution, call, target, &steps);
+    steps_drain(&steps);
+    assert_int_equal(seen.results_stored, p->m * p->n * p->batch * p->outer_batch);
+    assert_in_range(seen.most_blocks, 1, target->most_blocks ? target->most_blocks : INT32_MAX);
+    assert_int_equal(solution->cuts_of_k(solution, call, target), seen.cuts);
+    return true;
+}
+
+/* Returns how many solutions take it. */
+static unsigned check_problem(struct recipe recipe, struct target target)
+{
+    const struct call *call = imagine(&recipe);
     unsigned taken = 0;
 
-    assert_int_equal(problem_check(&recipe.problem, &why), GEMMD_OK);
-    call_imagine(p, &call);
-    FOR_EACH_ROLE_IN(role, call.roles)
-        call.operands[role].tensor.address =
-            role * SPACING + (uint64_t)recipe.misplace[role] *
-                                 ceil_div(type_bits(call.operands[role].tensor.type), 8);
-    current = &call;
-    for (size_t i = 0; i < hopper_matmul_family.solution_count; i++) {
-        const struct solution *solution = &hopper_matmul_family.solutions[i];
-
-        if (!solution->supports(solution, &call))
-            continue;
-        results_stored = 0;
-        solution->lower(solution, &call, &target, &steps);
-        steps_drain(&steps);
-        assert_int_equal(results_stored, p->m * p->n * p->batch * p->outer_batch);
-        assert_true(solution->estimate_ns(solution, &call, &target) > 0);
-        taken++;
-    }
+    for (size_t f = 0; f < COUNT_OF(families); f++)
+        for (size_t i = 0; i < families[f]->solution_count; i++)
+            taken += check_solution(&families[f]->solutions[i], call, &target);
     return taken;
 }
 
-TEST(launches_stay_within_their_memory_and_store_each_result_once)
+static struct recipe draw_problem(uint64_t *random, unsigned number)
 {
     static const gemmd_type types[] = {GEMMD_BF16, GEMMD_F16, GEMMD_E4M3, GEMMD_E2M1,
                                        GEMMD_I8,   GEMMD_F32, GEMMD_F64};
     static const uint64_t sizes[] = {1, 40, 300, 5000, 40000};
+    gemmd_problem model = matmul_of(types[number % COUNT_OF(types)], 0, 0, 0);
+
+    model.m = sizes[below(random, COUNT_OF(sizes))];
+    model.n = sizes[below(random, COUNT_OF(sizes))];
+    model.k = sizes[below(random, COUNT_OF(sizes))];
+    model.batch = 1 + 2 * below(random, 2);
+    model.outer_batch = 1 + below(random, 2);
+    return draw_matmul_like(random, &model);
+}
+
+TEST(launches_stay_within_their_memory_and_store_each_result_once)
+{
     static const uint32_t units[] = {132, 114, 16};
     uint64_t random = 1;
     unsigned taken = 0, draws = 400;
 
-    for (unsigned i = 0; i < draws; i++) {
-        gemmd_problem model = matmul_of(types[i % COUNT_OF(types)], 0, 0, 0);
-
-        model.m = sizes[below(&random, COUNT_OF(sizes))];
-        model.n = sizes[below(&random, COUNT_OF(sizes))];
-        model.k = sizes[below(&random, COUNT_OF(sizes))];
-        model.batch = 1 + 2 * below(&random, 2);
-        model.outer_batch = 1 + below(&random, 2);
-        taken += check_problem(draw_matmul_like(&random, &model), units[i % COUNT_OF(units)]) > 0;
-    }
+    for (unsigned i = 0; i < draws; i++)
+        taken += check_problem(draw_problem(&random, i), target_of(units[i % COUNT_OF(units)])) > 0;
     assert_in_range(taken, draws * 3 / 4, draws);
+}
+
+TEST(a_cap_on_blocks_is_kept_and_leaves_the_tensor_cores_a_solution)
+{
+    static const uint32_t caps[] = {1, 2, 3, 7, 8, 17, 66, 131};
+    uint64_t random = 3;
+
+    for (unsigned i = 0; i < 600; i++) {
+        struct recipe recipe = draw_problem(&random, i);
+        struct target target = capped_target(caps[i % COUNT_OF(caps)]);
+        struct route route;
+
+        target.forced_cuts = i % 3 == 1 ? CUT_SPLIT_K : 0;
+        target.forbidden_cuts = i % 3 == 2 ? CUT_SPLIT_K : 0;
+        if (!check_problem(recipe, target) && route_of(imagine(&recipe), &route))
+            assert_int_equal(check_problem(recipe, target_of(132)), 0);
+    }
+}
+
+/* Each has solutions that choose their own split. */
+static struct recipe choosing_problem(unsigned number, uint64_t side, uint64_t k)
+{
+    static const gemmd_type types[] = {GEMMD_F32, GEMMD_F64, GEMMD_C32, GEMMD_BF16};
+    gemmd_problem problem = matmul_of(types[number], side, side, k);
+
+    if (types[number] == GEMMD_BF16) {
+        problem.a.type = GEMMD_E2M1;
+        problem.trans_a = GEMMD_TRANS;
+        problem.n = 8;
+    }
+    return recipe_of(problem, FILL_ZEROS);
+}
+
+#define CHOOSING_PROBLEMS 4
+
+static bool chooses_its_split(const struct solution *solution)
+{
+    return strstr(solution->name, "narrow") ||
+           (strstr(solution->name, "wide") && !strstr(solution->name, "resident"));
+}
+
+/* Those solutions must all cut k so, and there must be some. */
+static void expect_cuts(struct recipe recipe, const struct target *target, unsigned cuts)
+{
+    const struct call *call = imagine(&recipe);
+    unsigned taken = 0;
+
+    for (size_t f = 0; f < COUNT_OF(families); f++) {
+        for (size_t i = 0; i < families[f]->solution_count; i++) {
+            const struct solution *solution = &families[f]->solutions[i];
+
+            if (chooses_its_split(solution) && check_solution(solution, call, target)) {
+                assert_int_equal(seen.cuts, cuts);
+                taken++;
+            }
+        }
+    }
+    assert_true(taken > 0);
+}
+
+TEST(solutions_that_choose_a_split_obey_the_plan)
+{
+    struct target free = target_of(132), forced = free, forbidden = free;
+
+    forced.forced_cuts = forbidden.forbidden_cuts = CUT_SPLIT_K;
+    for (unsigned i = 0; i < CHOOSING_PROBLEMS; i++) {
+        expect_cuts(choosing_problem(i, 64, 16384), &free, CUT_SPLIT_K);
+        expect_cuts(choosing_problem(i, 64, 16384), &forbidden, 0);
+        expect_cuts(choosing_problem(i, 16896, 512), &free, 0);
+        expect_cuts(choosing_problem(i, 16896, 512), &forced, CUT_SPLIT_K);
+    }
+}
+
+TEST(wide_and_narrow_products_run_one_block_at_a_time)
+{
+    const struct target target = capped_target(1);
+
+    for (unsigned i = 0; i < CHOOSING_PROBLEMS; i++)
+        expect_cuts(choosing_problem(i, 1024, 1024), &target, 0);
 }
 
 TEST(an_operand_that_a_batch_shares_is_not_packed_for_each_matrix)
@@ -160,7 +344,7 @@ TEST(an_operand_that_a_batch_shares_is_not_packed_for_each_matrix)
     problem.batch = 4096;
     problem.b.batch_stride = problem.n * problem.k;
     problem.d.batch_stride = problem.m * problem.n;
-    assert_true(check_problem(recipe_of(problem, FILL_ZEROS), 132) > 0);
+    assert_true(check_problem(recipe_of(problem, FILL_ZEROS), target_of(132)) > 0);
 }
 
 TEST(divisors_are_exact_below_two_to_the_31)
@@ -180,6 +364,9 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(launches_stay_within_their_memory_and_store_each_result_once),
+        cmocka_unit_test(a_cap_on_blocks_is_kept_and_leaves_the_tensor_cores_a_solution),
+        cmocka_unit_test(solutions_that_choose_a_split_obey_the_plan),
+        cmocka_unit_test(wide_and_narrow_products_run_one_block_at_a_time),
         cmocka_unit_test(an_operand_that_a_batch_shares_is_not_packed_for_each_matrix),
         cmocka_unit_test(divisors_are_exact_below_two_to_the_31),
     };

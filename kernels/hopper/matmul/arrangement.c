@@ -2,8 +2,7 @@
 
 #include <math.h>
 
-#include "kernels/hopper/partial_sums.h"
-#include "proto/util.h"
+#include "kernels/hopper/chip.h"
 
 /* The most that a Hopper chip has. The workspace's partial sums and counters are sized by it. */
 #define MOST_UNITS 144
@@ -31,9 +30,9 @@ struct divisor divisor_of(uint64_t value)
 
 uint32_t clusters_at_once(const struct design *design, uint32_t blocks, const struct target *target)
 {
-    uint64_t clusters = clusters_in_a_wave(target, blocks);
+    uint64_t clusters = min_u64(clusters_in_a_wave(target, blocks), MOST_UNITS / blocks);
 
-    return (uint32_t)max_u64(1, min_u64(clusters, MOST_UNITS / blocks)) << design->fill_shift;
+    return (uint32_t)min_u64(clusters << design->fill_shift, clusters_allowed(target, blocks));
 }
 
 static void choose_pieces(const struct design *design, const struct target *target,
@@ -91,7 +90,7 @@ static void schedule_tiles(const struct design *design, struct place counts,
     out->tiles = (uint32_t)(counts.row * counts.col * counts.batch * counts.outer);
     choose_pieces(design, target, out);
 
-    uint32_t at_once = clusters_at_once(design, cluster_blocks_of(&out->crew), target);
+    uint32_t at_once = max_u64(1, clusters_at_once(design, cluster_blocks_of(&out->crew), target));
     order_tiles(design, counts, at_once, &out->schedule);
     out->clusters = out->schedule.end_tile = out->tiles * out->slices;
     if (shape_of(design)->family != FAMILY_split)
@@ -191,4 +190,18 @@ void arrange(const struct design *design, const struct route *route, struct plac
     schedule_tiles(design, counts, target, out);
     arrange_feeds(design, route, size, counts, out);
     divide_shared_memory(design, route, size.row, out);
+}
+
+bool keeps_to_cap(const struct arrangement *arrangement, const struct target *target)
+{
+    return arrangement->clusters <= clusters_allowed(target, cluster_blocks_of(&arrangement->crew));
+}
+
+unsigned cuts_of_arrangement(const struct arrangement *arrangement)
+{
+    const struct schedule *schedule = &arrangement->schedule;
+    bool streams = schedule->streamed_steps && schedule->share.value % schedule->steps.value;
+
+    return (arrangement->crew.splits.value * arrangement->slices > 1 ? CUT_SPLIT_K : 0) |
+           (streams ? CUT_STREAM_K : 0);
 }

@@ -22,6 +22,12 @@ static inline uint32_t cluster_blocks_of(const struct crew *crew)
 void arrange(const struct design *design, const struct route *route, struct place size,
              const struct target *target, struct arrangement *out);
 
+bool keeps_to_cap(const struct arrangement *arrangement, const struct target *target);
+
+/* A mask of enum k_cut. Shares that end with their tiles cut nothing. */
+unsigned cuts_of_arrangement(const struct arrangement *arrangement);
+
+/* 0 if a plan's cap is less than one cluster. */
 uint32_t clusters_at_once(const struct design *design, uint32_t blocks,
                           const struct target *target);
 

@@ -4,14 +4,13 @@
 
 #include <math.h>
 
+#include "kernels/hopper/chip.h"
 #include "kernels/hopper/matmul/launch.h"
 #include "kernels/hopper/matmul/panels.h"
 #include "kernels/hopper/matmul/rates.h"
 #include "kernels/hopper/wide/bare.h"
-#include "proto/util.h"
 
 /* These are not fitted. */
-#define USUAL_MEMORY_BYTES_PER_NS 3350.0
 #define NS_PER_STAGE_VALUE 0.015
 #define NS_PER_CURVE_VALUE 0.065
 #define NS_PER_FINISHED_VALUE 0.004
@@ -101,7 +100,7 @@ static double joining_ns(const struct launch *l)
 
     if (l->plan.crew.splits.value > 1)
         return bytes * NS_PER_SPLIT_BYTE;
-    if (!schedule->streamed_steps || schedule->share.value % schedule->steps.value == 0)
+    if (!(cuts_of_arrangement(&l->plan) & CUT_STREAM_K))
         return 0;
     return STREAM_NS + bytes * NS_PER_STREAMED_BYTE *
                            (1 + (double)schedule->steps.value / schedule->share.value);
@@ -159,7 +158,7 @@ static double memory_ns(const struct launch *l, const struct target *target)
                     fmin(1, streamed * memory_bytes(l) / REREAD_FROM_BYTES);
 
     return fmax(memory_bytes(l), (1 - streamed) * memory_bytes(l) + reread) /
-           (target->memory_bytes_per_ns ? target->memory_bytes_per_ns : USUAL_MEMORY_BYTES_PER_NS);
+           memory_bytes_per_ns(target);
 }
 
 static double chip_ns(const struct launch *l, const struct target *target)
@@ -220,10 +219,25 @@ double product_ns(const struct design *design, const struct route *route,
     lay_out_panels(route, design_fuses(design, route), &layout);
     l.size = layout.size;
     arrange(design, route, l.size, target, &l.plan);
+    if (!keeps_to_cap(&l.plan, target))
+        return INFINITY;
 
     int launches = is_gated(&route->matmul) && !design_fuses(design, route) ? 2 : 1;
     return panel_count(whole, l.size) *
            (launches * launch_ns(&l, target) + helpers_ns(&l, &layout));
+}
+
+static struct split wide_split_of(const struct route *route, struct place size,
+                                  const struct target *target)
+{
+    const struct matmul_args panel = {.a.type = route->sum_type,
+                                      .m = size.row,
+                                      .n = size.col,
+                                      .k = route->matmul.k,
+                                      .batch = size.batch,
+                                      .outer_batch = size.outer};
+
+    return wide_bare_split(&panel, target);
 }
 
 double wide_product_ns(const struct route *route, const struct target *target)
@@ -232,16 +246,38 @@ double wide_product_ns(const struct route *route, const struct target *target)
 
     lay_out_panels(route, false, &layout);
 
-    struct launch l = {NULL, route, layout.size};
-    struct matmul_args panel = {.a.type = route->sum_type,
-                                .m = l.size.row,
-                                .n = l.size.col,
-                                .k = route->matmul.k,
-                                .batch = l.size.batch,
-                                .outer_batch = l.size.outer};
-    return panel_count(whole_size(&route->matmul), l.size) *
-           ((1 + is_gated(&route->matmul)) * wide_bare_ns(&panel, target) +
-            helpers_ns(&l, &layout));
+    const struct launch l = {NULL, route, layout.size};
+    struct split split = wide_split_of(route, l.size, target);
+    double panels = panel_count(whole_size(&route->matmul), l.size);
+
+    if (panels * (double)split.launches > MOST_LAUNCHES)
+        return INFINITY;
+    return panels * ((1 + is_gated(&route->matmul)) * split.ns + helpers_ns(&l, &layout));
+}
+
+static unsigned cuts_of_panel(const struct design *design, const struct route *route,
+                              struct place size, const struct target *target)
+{
+    struct arrangement arrangement;
+
+    if (!design)
+        return cuts_of_split(wide_split_of(route, size, target));
+    arrange(design, route, size, target, &arrangement);
+    return cuts_of_arrangement(&arrangement);
+}
+
+/* The last panel along an axis may be shorter, and so be cut otherwise. */
+unsigned cuts_of_product(const struct design *design, const struct route *route,
+                         const struct target *target)
+{
+    struct place sizes[MOST_PANEL_SIZES];
+    struct panel_layout layout;
+    unsigned cuts = 0;
+
+    lay_out_panels(route, design && design_fuses(design, route), &layout);
+    for (size_t i = list_panel_sizes(whole_size(&route->matmul), layout.size, sizes); i-- > 0;)
+        cuts |= cuts_of_panel(design, route, sizes[i], target);
+    return cuts;
 }
 
 double group_launch_ns(const struct design *design, const struct call *first,
@@ -257,6 +293,8 @@ double group_launch_ns(const struct design *design, const struct call *first,
 
         struct launch l = {design, &route, whole_size(&route.matmul)};
         arrange(design, &route, l.size, target, &l.plan);
+        if (!keeps_to_cap(&l.plan, target))
+            return INFINITY;
 
         double tile_ns = l.plan.schedule.steps.value * step_ns(&l, 1) +
                          tile_finish_ns(&l) * (design->takes_turns ? HIDDEN_TILE_SHARE : 1);

@@ -1,4 +1,4 @@
-/* What a design should take, in nanoseconds. */
+/* What a design should take, in nanoseconds, or INFINITY if it cannot keep to a plan's cap. */
 #ifndef KERNELS_HOPPER_MATMUL_COST_H
 #define KERNELS_HOPPER_MATMUL_COST_H
 
@@ -8,6 +8,10 @@ double product_ns(const struct design *design, const struct route *route,
                   const struct target *target);
 
 double wide_product_ns(const struct route *route, const struct target *target);
+
+/* A mask of enum k_cut. A wide route has no design. */
+unsigned cuts_of_product(const struct design *design, const struct route *route,
+                         const struct target *target);
 
 /* Of the members that share the group's launch. */
 double group_launch_ns(const struct design *design, const struct call *first,

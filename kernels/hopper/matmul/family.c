@@ -75,6 +75,18 @@ static void lower(const struct solution *self, const struct call *call, const st
             lower_product(design, &route, target, steps);
 }
 
+static unsigned cuts_of_k(const struct solution *self, const struct call *call,
+                          const struct target *target)
+{
+    const struct design *design = self->variant;
+    unsigned cuts = 0;
+
+    for (struct route route; call && (design->splits || design->streams); call = call->next)
+        if (runs_alone(design, call, &route))
+            cuts |= cuts_of_product(design, &route, target);
+    return cuts;
+}
+
 /* What wgmma would round: the wide kernels sum it, and this family packs and finishes it. */
 static bool supports_wide(const struct solution *self, const struct call *call)
 {
@@ -107,12 +119,25 @@ static void lower_wide(const struct solution *self, const struct call *call,
         lower_product(NULL, &route, target, steps);
 }
 
+static unsigned cuts_of_wide(const struct solution *self, const struct call *call,
+                             const struct target *target)
+{
+    unsigned cuts = 0;
+
+    (void)self;
+    for (struct route route; call && wide_route_of(call, &route); call = call->next)
+        cuts |= cuts_of_product(NULL, &route, target);
+    return cuts;
+}
+
 #define AS_SOLUTION(name, kernel, ...)                                                      \
     {"hopper_" name, GEMMD_OP_MATMUL, &(const struct design){KERNEL_##kernel, __VA_ARGS__}, \
-     supports,       estimate_ns,     lower},
-static const struct solution solutions[] = {
-    {"hopper_wide_unfused", GEMMD_OP_MATMUL, NULL, supports_wide, estimate_wide, lower_wide},
-    DESIGN_LIST(AS_SOLUTION)};
+     supports,       estimate_ns,     lower,                                                \
+     cuts_of_k},
+static const struct solution solutions[] = {{"hopper_wide_unfused", GEMMD_OP_MATMUL, NULL,
+                                             supports_wide, estimate_wide, lower_wide,
+                                             cuts_of_wide},
+                                            DESIGN_LIST(AS_SOLUTION)};
 
 const struct family hopper_matmul_family = {"hopper_matmul",          solutions,
                                             COUNT_OF(solutions),      matmul_kernels,

@@ -177,6 +177,6 @@ void launch_group(const struct design *design, const struct call *first,
     steps_add(steps, STEP_UPLOAD, &upload, sizeof upload)->map_count = maps.count;
     list.crew = arrangement.crew;
     arrangement.clusters =
-        min_u64(tiles, clusters_at_once(design, cluster_blocks_of(&list.crew), target));
+        min_u64(tiles, max_u64(1, clusters_at_once(design, cluster_blocks_of(&list.crew), target)));
     add_launch(design->kernel, &arrangement, &list, sizeof list, steps);
 }

@@ -1,13 +1,10 @@
 #include "kernels/hopper/matmul/panels.h"
 
-#include "proto/util.h"
+#include "kernels/hopper/chip.h"
 
 /* Panels start at multiples of this, which keeps their operands aligned and their tiles whole. */
 #define PANEL_GRAIN 256
 #define AREA_ALIGNMENT 1024
-
-/* Many more launches than this would fill the stream, and keep the engine from other clients. */
-#define MOST_PANELS 256
 
 /* The scales of a ragged tile are loaded whole, from whatever follows them. */
 #define SLACK_BYTES 8192
@@ -157,6 +154,22 @@ double panel_count(struct place whole, struct place panel)
            (double)(ceil_div(whole.batch, panel.batch) * ceil_div(whole.outer, panel.outer));
 }
 
+size_t list_panel_sizes(struct place whole, struct place panel, struct place *sizes)
+{
+    const struct place rest = {whole.row % panel.row, whole.col % panel.col,
+                               whole.batch % panel.batch, whole.outer % panel.outer};
+    size_t count = 0;
+
+    for (unsigned last = 0; last < MOST_PANEL_SIZES; last++) {
+        struct place size = {(last & 1 ? rest : panel).row, (last & 2 ? rest : panel).col,
+                             (last & 4 ? rest : panel).batch, (last & 8 ? rest : panel).outer};
+
+        if (size.row && size.col && size.batch && size.outer)
+            sizes[count++] = size;
+    }
+    return count;
+}
+
 bool lay_out_panels(const struct route *route, bool is_fused, struct panel_layout *layout)
 {
     layout->size = whole_size(&route->matmul);
@@ -164,5 +177,5 @@ bool lay_out_panels(const struct route *route, bool is_fused, struct panel_layou
         lay_out(route, is_fused, layout);
     while (layout->end > MATMUL_WORKSPACE_BYTES && shrink(route, layout));
     return layout->end <= MATMUL_WORKSPACE_BYTES &&
-           panel_count(whole_size(&route->matmul), layout->size) <= MOST_PANELS;
+           panel_count(whole_size(&route->matmul), layout->size) <= MOST_LAUNCHES;
 }

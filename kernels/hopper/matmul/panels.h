@@ -27,6 +27,10 @@ bool lay_out_panels(const struct route *route, bool is_fused, struct panel_layou
 
 double panel_count(struct place whole, struct place panel);
 
+/* The different sizes among those panels. Returns their count. */
+#define MOST_PANEL_SIZES 16
+size_t list_panel_sizes(struct place whole, struct place panel, struct place *sizes);
+
 static inline bool is_shared_by_batch(const struct copy *copy)
 {
     return !copy->tensor.batch_stride && !copy->tensor.outer_stride;

@@ -40,11 +40,6 @@ struct tile {
     enum kernel_index kernel;
 };
 
-struct schedule {
-    uint32_t splits;
-    double ns;
-};
-
 static bool supports(const struct solution *self, const struct call *call)
 {
     const struct tile *tile = self->variant;
@@ -65,23 +60,31 @@ static double slice_ns(const struct tile *tile, const struct narrow_args *args)
            passes * STAGE_NS_PER_TOKEN * tile->tokens;
 }
 
-static struct schedule best_schedule(const struct tile *tile, const struct narrow_args *args,
-                                     const struct target *target)
+static uint64_t tile_count(const struct tile *tile, const struct narrow_args *args)
 {
-    uint64_t tiles = matmul_tile_count(&args->matmul, tile->tokens, tile->lines);
-    uint64_t slices = ceil_div(args->matmul.k, NARROW_STAGE_DEPTH(tile->lines));
-    double split_ns = SPLIT_NS + tile->tokens * tile->lines / SPLIT_SUMS_PER_NS;
-    struct schedule best = {1, INFINITY};
+    return matmul_tile_count(&args->matmul, tile->tokens, tile->lines);
+}
 
-    for (uint32_t splits = 1; splits <= min_u64(slices, MAX_SPLITS); splits++) {
-        double tile_ns = TILE_NS + (splits > 1 ? split_ns : 0) +
-                         (double)ceil_div(slices, splits) * slice_ns(tile, args);
-        double ns = (double)ceil_div(tiles, clusters_in_a_wave(target, splits)) * tile_ns;
+static struct split split_of(const struct tile *tile, const struct narrow_args *args,
+                             const struct target *target)
+{
+    const struct tiling tiling = {
+        .tiles = tile_count(tile, args),
+        .slices = ceil_div(args->matmul.k, NARROW_STAGE_DEPTH(tile->lines)),
+        .tile_ns = TILE_NS,
+        .slice_ns = slice_ns(tile, args),
+        .split_ns = SPLIT_NS + tile->tokens * tile->lines / SPLIT_SUMS_PER_NS};
 
-        if (ns < best.ns)
-            best = (struct schedule){splits, ns};
-    }
-    return best;
+    return best_split(&tiling, target);
+}
+
+static unsigned cuts_of_k(const struct solution *self, const struct call *call,
+                          const struct target *target)
+{
+    struct narrow_args args;
+
+    narrow_outline(call, &args);
+    return cuts_of_split(split_of(self->variant, &args, target));
 }
 
 static double estimate_ns(const struct solution *self, const struct call *call,
@@ -93,8 +96,7 @@ static double estimate_ns(const struct solution *self, const struct call *call,
     narrow_outline(call, &args);
     if (narrow_must_widen(&args))
         ns += WIDEN_NS + (double)narrow_widened_elements(&args) / WIDENED_PER_NS;
-    return ns + fmax(best_schedule(self->variant, &args, target).ns,
-                     call_bytes(call) / memory_bytes_per_ns(target));
+    return ns + fmax(split_of(self->variant, &args, target).ns, least_memory_ns(call, target));
 }
 
 /* The map has the true extents, so the copy engine reads zeros beyond them. It sees weights as
@@ -131,32 +133,39 @@ static void widen_tokens(struct narrow_args *args, const struct target *target, 
     args->matmul.a = widening.to;
 }
 
+static struct step *add_launch(const struct tile *tile, struct narrow_args *args, uint64_t blocks,
+                               struct steps *steps)
+{
+    const struct matmul_args *matmul = &args->matmul;
+    uint32_t shared_bytes = tile->blocks_per_unit > 1 ? HALF_SHARED_BYTES : WHOLE_SHARED_BYTES;
+
+    args->stages = (shared_bytes - NARROW_HEADER_BYTES) /
+                   NARROW_STAGE_BYTES(args->weight_bits, tile->tokens, tile->lines);
+
+    struct step *step = steps_add_kernel(steps, &kernels[tile->kernel], blocks, args, sizeof *args);
+    step->dynamic_shared_bytes = shared_bytes;
+    add_map(step, offsetof(struct narrow_args, tokens), matmul, &matmul->a, matmul->m,
+            NARROW_TOKEN_BOX_DEPTH, tile->tokens);
+    add_map(step, offsetof(struct narrow_args, weights), matmul, &matmul->b, matmul->n,
+            NARROW_CHUNK_DEPTH, NARROW_CHUNK_LINES);
+    return step;
+}
+
 static void lower(const struct solution *self, const struct call *call, const struct target *target,
                   struct steps *steps)
 {
     const struct tile *tile = self->variant;
     struct narrow_args args = {0};
-    const struct matmul_args *matmul = &args.matmul;
+    uint64_t blocks;
 
     narrow_outline(call, &args);
     narrow_complete(call, &args);
     if (narrow_must_widen(&args))
         widen_tokens(&args, target, steps);
 
-    uint32_t splits = best_schedule(tile, &args, target).splits;
-    uint64_t blocks = matmul_tile_count(matmul, tile->tokens, tile->lines) * splits;
-    uint32_t shared_bytes = tile->blocks_per_unit > 1 ? HALF_SHARED_BYTES : WHOLE_SHARED_BYTES;
-
-    args.stages = (shared_bytes - NARROW_HEADER_BYTES) /
-                  NARROW_STAGE_BYTES(args.weight_bits, tile->tokens, tile->lines);
-
-    struct step *step = steps_add_kernel(steps, &kernels[tile->kernel], blocks, &args, sizeof args);
-    step->cluster_blocks = splits;
-    step->dynamic_shared_bytes = shared_bytes;
-    add_map(step, offsetof(struct narrow_args, tokens), matmul, &matmul->a, matmul->m,
-            NARROW_TOKEN_BOX_DEPTH, tile->tokens);
-    add_map(step, offsetof(struct narrow_args, weights), matmul, &matmul->b, matmul->n,
-            NARROW_CHUNK_DEPTH, NARROW_CHUNK_LINES);
+    struct split split = split_of(tile, &args, target);
+    while ((blocks = next_launch(split, tile_count(tile, &args), &args.matmul.tiles)))
+        add_launch(tile, &args, blocks, steps)->cluster_blocks = split.blocks;
 }
 
 #define AS_SOLUTION(tokens, lines, blocks)                                   \
@@ -165,7 +174,8 @@ static void lower(const struct solution *self, const struct call *call, const st
      &(const struct tile){tokens, lines, blocks, KERNEL_##tokens##x##lines}, \
      supports,                                                               \
      estimate_ns,                                                            \
-     lower},
+     lower,                                                                  \
+     cuts_of_k},
 static const struct solution solutions[] = {NARROW_TILE_LIST(AS_SOLUTION)};
 
 const struct family hopper_narrow_family = {"hopper_narrow", solutions, COUNT_OF(solutions),

@@ -1,11 +1,10 @@
 /* Hopper's solutions for the operations that only stream through memory. */
+#include "kernels/hopper/chip.h"
 #include "kernels/hopper/rows/solutions.h"
-#include "proto/util.h"
 
-/* The share is of the data sheet's bandwidth. The rates are for one compute unit of an H100. */
+/* The share is of the data sheet's bandwidth. The rate is for one compute unit of an H100. */
 #define LAUNCH_NS 2500.0
 #define BANDWIDTH_SHARE 0.87
-#define BYTES_PER_NS 25.0
 #define SLOTS_PER_NS 12.0
 
 /* The largest block has X, gamma and the bias in f32, and a whole cluster's partials. */
@@ -43,10 +42,7 @@ static const struct kernel kernels[] = {
 
 double streaming_ns(const struct call *call, const struct target *target, double slots)
 {
-    double bytes_per_ns = target->memory_bytes_per_ns ? target->memory_bytes_per_ns
-                                                      : BYTES_PER_NS * target->compute_units;
-
-    return LAUNCH_NS + fmax(call_bytes(call) / (BANDWIDTH_SHARE * bytes_per_ns),
+    return LAUNCH_NS + fmax(call_bytes(call) / (BANDWIDTH_SHARE * memory_bytes_per_ns(target)),
                             slots / (SLOTS_PER_NS * target->compute_units));
 }
 

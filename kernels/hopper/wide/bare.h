@@ -2,11 +2,10 @@
 #ifndef KERNELS_HOPPER_WIDE_BARE_H
 #define KERNELS_HOPPER_WIDE_BARE_H
 
-#include "kernels/common/args.h"
-#include "kernels/ops/solution.h"
+#include "kernels/hopper/partial_sums.h"
 
 /* These go by A's type, and take the tile that should be the fastest. */
-double wide_bare_ns(const struct matmul_args *args, const struct target *target);
+struct split wide_bare_split(const struct matmul_args *args, const struct target *target);
 void wide_launch_bare(const struct matmul_args *args, const struct target *target,
                       struct steps *steps);
 

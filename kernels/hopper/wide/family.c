@@ -1,7 +1,7 @@
 /* Solutions for f32, f64 and complex products on Hopper, one for each type and tile. */
 #include <math.h>
 
-#include "kernels/hopper/partial_sums.h"
+#include "kernels/hopper/chip.h"
 #include "kernels/hopper/wide/bare.h"
 #include "kernels/hopper/wide/catalogue.h"
 #include "proto/util.h"
@@ -31,11 +31,6 @@ struct tile {
     const struct kernel *kernel;
 };
 
-struct schedule {
-    uint32_t splits;
-    double ns;
-};
-
 static bool is_plain_in_f64(const struct call *call)
 {
     return !call_has(call, GEMMD_ROLE_AUX) &&
@@ -62,48 +57,60 @@ static bool supports(const struct solution *self, const struct call *call)
            (!tile->is_resident || ends_in_vectors(call, tile->type));
 }
 
-/* For a block that has this share of a tile's k. */
-static double tile_ns(const struct tile *tile, uint64_t slices)
+static struct tiling tiling_of(const struct tile *tile, const struct matmul_args *args)
 {
     const struct rates *rate = &rates[tile->type];
     double sums = (double)tile->m * tile->n;
     double step_ns = sums / rate->products_per_ns + (tile->m + tile->n) / rate->loaded_per_ns;
 
-    return (double)slices * tile->depth * step_ns + sums * rate->sum_bytes / SUM_BYTES_PER_NS;
+    return (struct tiling){.tiles = matmul_tile_count(args, tile->m, tile->n),
+                           .slices = ceil_div(args->k, tile->depth),
+                           .tile_ns = (tile->is_resident ? 0 : FILL_NS) +
+                                      sums * rate->sum_bytes / SUM_BYTES_PER_NS,
+                           .slice_ns = tile->depth * step_ns,
+                           .split_ns = SPLIT_NS};
 }
 
-static struct schedule best_schedule(const struct tile *tile, const struct matmul_args *args,
-                                     const struct target *target)
+static uint64_t resident_blocks(const struct target *target)
 {
-    uint64_t tiles = matmul_tile_count(args, tile->m, tile->n);
-    uint64_t slices = ceil_div(args->k, tile->depth);
-    struct schedule best = {1, INFINITY};
+    return min_u64(target->compute_units, clusters_allowed(target, 1));
+}
 
-    if (tile->is_resident)
-        return (struct schedule){1, FILL_NS / 2 + (double)ceil_div(tiles, target->compute_units) *
-                                                      tile_ns(tile, slices)};
-    for (uint32_t splits = 1; splits <= min_u64(slices, MAX_SPLITS); splits++) {
-        double wave_ns =
-            FILL_NS + (splits > 1 ? SPLIT_NS : 0) + tile_ns(tile, ceil_div(slices, splits));
-        double ns = (double)ceil_div(tiles, clusters_in_a_wave(target, splits)) * wave_ns;
+static struct split split_of(const struct tile *tile, const struct matmul_args *args,
+                             const struct target *target)
+{
+    struct tiling tiling = tiling_of(tile, args);
 
-        if (ns < best.ns)
-            best = (struct schedule){splits, ns};
-    }
-    return best;
+    if (!tile->is_resident)
+        return best_split(&tiling, target);
+
+    double tile_ns = tiling.tile_ns + (double)tiling.slices * tiling.slice_ns;
+    return (struct split){1, tiling.tiles, 1,
+                          FILL_NS / 2 +
+                              (double)ceil_div(tiling.tiles, resident_blocks(target)) * tile_ns};
+}
+
+static struct split split_of_call(const struct solution *self, const struct call *call,
+                                  const struct target *target)
+{
+    struct matmul_args args;
+
+    matmul_outline(call, &args);
+    return split_of(self->variant, &args, target);
+}
+
+static unsigned cuts_of_k(const struct solution *self, const struct call *call,
+                          const struct target *target)
+{
+    return cuts_of_split(split_of_call(self, call, target));
 }
 
 static double estimate_ns(const struct solution *self, const struct call *call,
                           const struct target *target)
 {
-    struct matmul_args args;
-
-    matmul_outline(call, &args);
-
     /* Where memory is the limit, the tile with the least work still hides it best. */
-    double working_ns = best_schedule(self->variant, &args, target).ns;
     return LAUNCH_NS + (is_complex(&call->problem) ? UPLOAD_NS : 0) +
-           hypot(working_ns, call_bytes(call) / memory_bytes_per_ns(target));
+           hypot(split_of_call(self, call, target).ns, least_memory_ns(call, target));
 }
 
 static uint64_t upload_factors(const struct call *call, const struct target *target,
@@ -118,13 +125,16 @@ static uint64_t upload_factors(const struct call *call, const struct target *tar
 static void launch(const struct tile *tile, struct wide_args *args, const struct target *target,
                    struct steps *steps)
 {
-    uint32_t splits = best_schedule(tile, &args->matmul, target).splits;
-    uint64_t blocks = matmul_tile_count(&args->matmul, tile->m, tile->n) * splits;
+    struct split split = split_of(tile, &args->matmul, target);
+    uint64_t tiles = matmul_tile_count(&args->matmul, tile->m, tile->n), blocks;
 
-    args->matmul.tiles.end = blocks;
-    if (tile->is_resident)
-        blocks = min_u64(blocks, target->compute_units);
-    steps_add_kernel(steps, tile->kernel, blocks, args, sizeof *args)->cluster_blocks = splits;
+    args->matmul.tiles.end = 0;
+    while ((blocks = next_launch(split, tiles, &args->matmul.tiles))) {
+        if (tile->is_resident)
+            blocks = min_u64(blocks, resident_blocks(target));
+        steps_add_kernel(steps, tile->kernel, blocks, args, sizeof *args)->cluster_blocks =
+            split.blocks;
+    }
 }
 
 static void lower(const struct solution *self, const struct call *call, const struct target *target,
@@ -161,9 +171,9 @@ enum kernel_index {
 static const struct kernel kernels[] = {TILE_LIST(AS_KERNEL)
                                             WIDE_RESIDENT_TILE_LIST(AS_RESIDENT_KERNEL)};
 
-#define SOLUTION_OF(name, ...)                                          \
-    {NAME_OF(name), GEMMD_OP_MATMUL, &(const struct tile){__VA_ARGS__}, \
-     supports,      estimate_ns,     lower},
+#define SOLUTION_OF(name, ...)                                                                 \
+    {NAME_OF(name), GEMMD_OP_MATMUL, &(const struct tile){__VA_ARGS__}, supports, estimate_ns, \
+     lower,         cuts_of_k},
 #define AS_SOLUTION(type, m, n, depth, stages)                                 \
     SOLUTION_OF(WIDE_KERNEL_NAME(type, m, n), TYPE_##type, m, n, depth, false, \
                 &kernels[INDEX_##type##_##m##x##n])
@@ -176,27 +186,40 @@ static const struct solution solutions[] = {TILE_LIST(AS_SOLUTION)
 const struct family hopper_wide_family = {"hopper_wide", solutions, COUNT_OF(solutions), kernels,
                                           COUNT_OF(kernels)};
 
+/* A short k can be cut only by the tiles with shallow stages. */
+static bool is_better(struct split split, struct split other, const struct target *target)
+{
+    if (target->forced_cuts & CUT_SPLIT_K && cuts_of_split(split) != cuts_of_split(other))
+        return cuts_of_split(split);
+    return split.ns < other.ns;
+}
+
 static const struct tile *fastest_tile(const struct matmul_args *args, const struct target *target)
 {
-    const struct tile *fastest = solutions[0].variant;
-    double least_ns = INFINITY;
+    const struct tile *fastest = NULL;
+    struct split best = {0};
 
     for (size_t i = 0; i < COUNT_OF(solutions); i++) {
         const struct tile *tile = solutions[i].variant;
-        bool takes_it = tile->type == args->a.type && !tile->is_resident;
-        double ns = takes_it ? best_schedule(tile, args, target).ns : INFINITY;
 
-        if (ns < least_ns) {
+        if (tile->type != args->a.type || tile->is_resident)
+            continue;
+
+        struct split split = split_of(tile, args, target);
+        if (!fastest || is_better(split, best, target)) {
             fastest = tile;
-            least_ns = ns;
+            best = split;
         }
     }
     return fastest;
 }
 
-double wide_bare_ns(const struct matmul_args *args, const struct target *target)
+struct split wide_bare_split(const struct matmul_args *args, const struct target *target)
 {
-    return LAUNCH_NS + best_schedule(fastest_tile(args, target), args, target).ns;
+    struct split split = split_of(fastest_tile(args, target), args, target);
+
+    split.ns += LAUNCH_NS;
+    return split;
 }
 
 void wide_launch_bare(const struct matmul_args *args, const struct target *target,

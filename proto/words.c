@@ -51,7 +51,7 @@ bool word_parse(const struct vocabulary *vocabulary, const char *name, uint32_t 
     return false;
 }
 
-/* Levenshtein's, over the start of each. */
+/* Levenshtein's, over the start of each, but an ending that `a` leaves out counts as one edit. */
 static size_t edit_distance(const char *a, const char *b)
 {
     size_t row[64], length = strnlen(b, COUNT_OF(row) - 1);
@@ -68,7 +68,10 @@ static size_t edit_distance(const char *a, const char *b)
             row[j] = min_u64(changed, min_u64(row[j], row[j - 1]) + 1);
         }
     }
-    return row[length];
+    size_t least = row[length];
+    for (size_t j = 0; j < length; j++)
+        least = min_u64(least, row[j] + 1);
+    return least;
 }
 
 const char *word_nearest(const struct vocabulary *vocabulary, const char *name)

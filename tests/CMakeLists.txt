@@ -4,11 +4,12 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
 
 add_subdirectory(hipsim)
 
-add_library(private_daemon STATIC support/daemon.c)
+add_library(private_daemon STATIC support/daemon.c support/steward.c)
 target_link_libraries(private_daemon PUBLIC tooling)
 add_dependencies(private_daemon gemmd hipsim)
 
-add_library(service_support STATIC support/draw.c support/service.c support/wire_client.c)
+add_library(service_support STATIC support/draw.c support/service.c support/tuned_service.c
+                                   support/wire_client.c)
 target_link_libraries(service_support PUBLIC private_daemon PkgConfig::CMOCKA)
 
 add_executable(with_daemon support/with_daemon.c)
@@ -19,9 +20,9 @@ target_link_libraries(static_cxx_client PRIVATE libgemmd_static)
 target_compile_options(static_cxx_client PRIVATE -pedantic -Wconversion -Wold-style-cast)
 set_target_properties(static_cxx_client PROPERTIES CXX_STANDARD 11 CXX_EXTENSIONS OFF)
 
-foreach(name IN ITEMS config formats judge overlap)
+foreach(name IN ITEMS config formats judge overlap problem_key samples)
   add_executable(test_${name} unit/test_${name}.c)
-  target_link_libraries(test_${name} PRIVATE daemon reference PkgConfig::CMOCKA)
+  target_link_libraries(test_${name} PRIVATE service_support daemon)
   add_test(NAME unit.${name} COMMAND test_${name})
 endforeach()
 
@@ -63,7 +64,8 @@ if(NOT GEMMD_SANITIZE)
 endif()
 
 set(SERVICE_TESTS bad_input buffers drawn epilogues groups huge lifecycle matmul processes protocol
-                  queues rows staging tensor_cores transform types narrow_weights wide_floats)
+                  queues rows staging tensor_cores transform types narrow_weights wide_floats
+                  monitoring plan_options store tuning)
 foreach(name IN LISTS SERVICE_TESTS ITEMS cpu_threads gpu_trouble)
   add_executable(test_${name} service/test_${name}.c)
   target_link_libraries(test_${name} PRIVATE service_support)
@@ -71,6 +73,7 @@ endforeach()
 foreach(name IN LISTS SERVICE_TESTS)
   add_service_test(${name} "${DEVICES}" test_${name})
 endforeach()
+target_link_libraries(test_store PRIVATE PkgConfig::SQLITE)
 target_compile_definitions(test_gpu_trouble PRIVATE GEMMD_KERNELS="${KERNEL_SUMMARY}")
 add_service_test(cpu_threads cpu test_cpu_threads)
 add_service_test(gpu_trouble hipsim test_gpu_trouble)

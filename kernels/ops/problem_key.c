@@ -112,7 +112,9 @@ void key_problem(const struct problem_key *key, gemmd_problem *problem)
                                                         next->batch_stride, next->outer_stride};
         next++;
     }
-    if (problem->op != GEMMD_OP_COPY) {
+    if (problem->op == GEMMD_OP_COPY) {
+        problem->batch = problem->outer_batch = 0;
+    } else {
         const gemmd_layout *first = key->roles & ROLE_BIT(GEMMD_ROLE_A) ? &problem->a : &problem->x;
 
         problem->type = first->type;

@@ -10,6 +10,12 @@ add_executable(bench_rows rows.c rows_case.c rows_torch.c)
 target_link_libraries(bench_rows PRIVATE timing)
 configure_file(rows_torch.py ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/rows_torch.py COPYONLY)
 
+add_executable(bench_overheads counting.c overheads.c)
+target_link_libraries(bench_overheads PRIVATE timing daemon)
+
+add_executable(bench_disturbance disturbance.c)
+target_link_libraries(bench_disturbance PRIVATE timing)
+
 add_executable(first_result_gemmd first_result.c first_result_gemmd.c)
 target_link_libraries(first_result_gemmd PRIVATE libgemmd)
 
@@ -44,6 +50,9 @@ target_link_libraries(race PUBLIC timing peer ${CMAKE_DL_LIBS})
 add_executable(bench_shapes floor.c shape_list.c shapes.c)
 target_link_libraries(bench_shapes PRIVATE race)
 configure_file(shapes.csv ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/shapes.csv COPYONLY)
+
+add_executable(bench_tuning shape_list.c tuning.c)
+target_link_libraries(bench_tuning PRIVATE race)
 
 add_executable(bench_features feature_list.c features.c)
 target_link_libraries(bench_features PRIVATE race)

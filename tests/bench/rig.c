@@ -42,7 +42,7 @@ void rig_open(void)
     gemmd_plan_options by_engine = {sizeof by_engine, .solution = "copy_engine"};
     int cache_bytes;
 
-    rig.conn = start_bench(&rig.daemon, ON_GPU);
+    rig.conn = start_bench_with(&rig.daemon, ON_GPU, "tuning: manual\n");
     must(gemmd_queue_create(rig.conn, &rig.queue));
     must(gemmd_plan_create(rig.conn, &copy, &by_engine, &rig.copy_plan));
     rig.peer = peer_open();

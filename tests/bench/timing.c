@@ -10,11 +10,16 @@ void must(gemmd_status status)
 
 gemmd_conn start_bench(struct daemon *daemon, enum device_kind kind)
 {
+    return start_bench_with(daemon, kind, "");
+}
+
+gemmd_conn start_bench_with(struct daemon *daemon, enum device_kind kind, const char *config)
+{
     gemmd_device_info device = {.struct_size = sizeof device};
     gemmd_conn conn;
 
     setvbuf(stdout, NULL, _IOLBF, 0);
-    daemon_start(daemon, kind, "");
+    daemon_start(daemon, kind, config);
     must(daemon_connect(daemon, &conn));
     must(gemmd_get_device(conn, &device));
     printf("%s, %u compute units\n", device.model, device.compute_units);

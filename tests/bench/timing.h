@@ -11,6 +11,7 @@ void must(gemmd_status status);
 
 /* Starts a private daemon, connects to it and names the device. */
 gemmd_conn start_bench(struct daemon *daemon, enum device_kind kind);
+gemmd_conn start_bench_with(struct daemon *daemon, enum device_kind kind, const char *config);
 
 /* Sorts the values. */
 double percentile(double *values, size_t count, double fraction);

@@ -1,5 +1,6 @@
 // A module is a real AMD code object, which must be for the right chip and hold the kernel that is
 // asked for. What runs is the same source, compiled for the CPU.
+#include <algorithm>
 #include <cstring>
 #include <elf.h>
 #include <string>
@@ -22,6 +23,7 @@ constexpr useconds_t SLOWED_US = 30000;
 struct Function {
     const char *name;
     std::function<void()> (*bind)(const void *args); // copies the arguments, as a launch does
+    size_t arg_bytes;
 };
 
 template <typename Args, void (*kernel)(const Args &)> std::function<void()> bind(const void *args)
@@ -29,7 +31,8 @@ template <typename Args, void (*kernel)(const Args &)> std::function<void()> bin
     return [copy = *static_cast<const Args *>(args)] { kernel(copy); };
 }
 
-#define AS_SINGLE(name, args_type) {"portable_" #name, bind<args_type, portable_##name>},
+#define AS_SINGLE(name, args_type) \
+    {"portable_" #name, bind<args_type, portable_##name>, sizeof(args_type)},
 #define AS_MATMUL(m, n) AS_SINGLE(matmul_##m##x##n, matmul_args)
 const Function functions[] = {PORTABLE_SINGLE_KERNEL_LIST(AS_SINGLE) PORTABLE_TILE_LIST(AS_MATMUL)};
 
@@ -38,21 +41,31 @@ bool mentions(const Elf64_Ehdr *image, const std::string &text)
     return memmem(image, image->e_shoff, text.data(), text.size()) != nullptr;
 }
 
-bool is_told(const char *trouble, const Function *function)
+// A launch with all zeros only warms the kernel, and is spared.
+const char *name_for_trouble(const Function *function, const void *args)
 {
-    return control_exists((std::string(trouble) + function->name).c_str());
+    const char *bytes = static_cast<const char *>(args);
+
+    return std::any_of(bytes, bytes + function->arg_bytes, [](char byte) { return byte != 0; })
+               ? function->name
+               : "nothing";
 }
 
-void run_kernel(const Function *function, uint32_t blocks, uint32_t threads,
+bool is_told(const char *trouble, const char *name)
+{
+    return control_exists((std::string(trouble) + name).c_str());
+}
+
+void run_kernel(const char *name, uint32_t blocks, uint32_t threads,
                 const std::function<void()> &kernel)
 {
-    while (control_exists("hold") || is_told("hold_", function))
+    while (control_exists("hold") || is_told("hold_", name))
         usleep(1000);
-    if (is_told("slow_", function))
+    if (is_told("slow_", name))
         usleep(SLOWED_US);
-    if (control_take("fault") || is_told("fault_", function))
+    if (control_take("fault") || is_told("fault_", name))
         raise_fault();
-    else if (!is_told("skip_", function))
+    else if (!is_told("skip_", name))
         run_grid(blocks, threads, kernel);
 }
 
@@ -89,7 +102,8 @@ HIP_API HipError hipModuleLaunchKernel(const Function *function, unsigned grid_x
         block_x != PORTABLE_THREADS || grid_y * grid_z * block_y * block_z != 1 || shared_bytes ||
         !params || extra)
         return hipErrorInvalidValue;
-    return stream_enqueue(stream, [=, kernel = function->bind(params[0])] {
-        run_kernel(function, grid_x, block_x, kernel);
+    return stream_enqueue(stream, [=, name = name_for_trouble(function, params[0]),
+                                   kernel = function->bind(params[0])] {
+        run_kernel(name, grid_x, block_x, kernel);
     });
 }

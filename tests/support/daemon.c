@@ -138,7 +138,7 @@ void daemon_launch(struct daemon *daemon)
     int64_t deadline = monotonic_ns() + PATIENCE_NS;
     struct answer answer;
 
-    daemon->pid = daemon_spawn(daemon, NULL);
+    daemon->pid = daemon_spawn(daemon, daemon->keeps_log ? daemon_file(daemon, "log").text : NULL);
     while (admin_get_report(daemon->socket.text, &answer) != GEMMD_OK) {
         if (monotonic_ns() > deadline || waitpid(daemon->pid, NULL, WNOHANG) != 0)
             give_up("the daemon did not start: %s", gemmd_last_error());

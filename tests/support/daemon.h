@@ -24,6 +24,7 @@ struct daemon {
     pid_t pid;
     char folder[64];
     struct path socket;
+    bool keeps_log; /* in its folder, from its last launch */
 };
 
 /* From $GEMMD_TEST_DEVICE: cpu, hipsim or gpu. */

@@ -1,0 +1,41 @@
+#include "tests/bench/counting.h"
+
+#include <stdlib.h>
+
+#include "daemon/worker/request.h"
+#include "daemon/worker/worker.h"
+
+#define REPEATS 1000000
+
+/* In place of the real one, whose file would bring in the whole worker. */
+struct worker worker;
+
+static void ignore_wish(void)
+{
+}
+
+double counting_us(gemmd_problem problem)
+{
+    static struct counters counters;
+    static struct usage usage;
+    static struct request request;
+    struct reason why;
+    struct call call;
+
+    worker.counters = &counters;
+    problems_init(NULL, &counters, ignore_wish);
+    if (problem_check(&problem, &why) != GEMMD_OK)
+        abort();
+    call_imagine(&problem, &call);
+
+    int64_t start_ns = monotonic_ns();
+    for (int i = 0; i < REPEATS; i++) {
+        counters.queue_depth++;
+        request.arrived_ns = monotonic_ns();
+        request.flops = call_flops(&call);
+        request.problem = problems_count(&call, request.flops);
+        usage_book(&request, &usage, request.arrived_ns + i);
+        counters.queue_depth--;
+    }
+    return (double)(monotonic_ns() - start_ns) / NS_PER_US / REPEATS;
+}

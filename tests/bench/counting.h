@@ -1,0 +1,11 @@
+#ifndef TESTS_BENCH_COUNTING_H
+#define TESTS_BENCH_COUNTING_H
+
+#include <gemmd/types.h>
+
+/* What the statistics cost the engine for one request. That is far too little to show in a rate, so
+ * its own functions are timed here. It includes finding the problem in the cache, which the choice
+ * of a solution needs anyway. */
+double counting_us(gemmd_problem problem);
+
+#endif

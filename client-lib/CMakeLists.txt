@@ -29,11 +29,18 @@ set_target_properties(libgemmd_static PROPERTIES OUTPUT_NAME gemmd LINKER_LANGUA
 add_library(tooling STATIC gemmctl/admin.c gemmctl/placement.c)
 target_link_libraries(tooling PUBLIC client ops reference)
 
-add_executable(gemmctl
-  gemmctl/bench.c gemmctl/bench_options.c gemmctl/bench_print.c gemmctl/cli.c gemmctl/file_matmul.c
-  gemmctl/file_request.c gemmctl/file_rows.c gemmctl/main.c gemmctl/npy.c gemmctl/npy_header.c
-  gemmctl/report.c gemmctl/table.c)
-target_link_libraries(gemmctl PRIVATE tooling PkgConfig::CJSON)
+add_library(commands STATIC
+  gemmctl/adjust.c gemmctl/ask.c gemmctl/bench.c gemmctl/bench_flags.c gemmctl/bench_print.c
+  gemmctl/bench_recipes.c gemmctl/cli.c gemmctl/command_words.c gemmctl/counters.c gemmctl/explain.c
+  gemmctl/file_matmul.c gemmctl/file_request.c gemmctl/file_rows.c gemmctl/flags.c gemmctl/json.c
+  gemmctl/listings.c gemmctl/npy.c gemmctl/npy_header.c gemmctl/problem_file.c
+  gemmctl/problem_includes.c gemmctl/problem_keys.c gemmctl/problem_yaml.c gemmctl/progress.c
+  gemmctl/prometheus.c gemmctl/retune.c gemmctl/snapshot.c gemmctl/stats.c gemmctl/table.c
+  gemmctl/text.c gemmctl/tuning.c gemmctl/view.c gemmctl/whole_file.c)
+target_link_libraries(commands PUBLIC tooling tuning_table PkgConfig::CJSON)
+
+add_executable(gemmctl gemmctl/main.c)
+target_link_libraries(gemmctl PRIVATE commands)
 
 foreach(example IN ITEMS first_matmul layer)
   add_executable(${example} examples/${example}.c)

@@ -320,13 +320,16 @@ gemmd_status tuning_table_read(const char *name, const char *text, size_t bytes,
                                Gemmd__TuningList **list, struct reason *why)
 {
     struct reading reading = {.list = malloc(sizeof *reading.list)};
+    size_t line;
 
     *list = NULL;
     if (!reading.list)
         return REFUSE(why, GEMMD_NO_MEMORY, "no memory to read %s", name);
     gemmd__tuning_list__init(reading.list);
 
-    gemmd_status status = yaml_read(name, text, bytes, read_table, &reading, why);
+    gemmd_status status = yaml_read(text, bytes, read_table, &reading, &line, why);
+    if (status != GEMMD_OK)
+        reason_set(why, "%s:%zu: %s", name, line, why->text);
     if (status == GEMMD_OK && !reading.has_format)
         status = REFUSE(why, GEMMD_INVALID, "%s is empty, and not a table of tuning results", name);
     if (status == GEMMD_OK)

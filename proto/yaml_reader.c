@@ -80,15 +80,16 @@ static size_t line_of_mistake(const yaml_parser_t *parser, const char *text, siz
     return line;
 }
 
-gemmd_status yaml_read(const char *name, const char *text, size_t bytes, yaml_visitor *visit,
-                       void *context, struct reason *why)
+gemmd_status yaml_read(const char *text, size_t bytes, yaml_visitor *visit, void *context,
+                       size_t *line, struct reason *why)
 {
     struct yaml_reader reader = {.why = why};
     gemmd_status status = GEMMD_OK;
     yaml_parser_t parser;
 
+    *line = 1;
     if (!yaml_parser_initialize(&parser))
-        return REFUSE(why, GEMMD_NO_MEMORY, "no memory to read %s", name);
+        return REFUSE(why, GEMMD_NO_MEMORY, "out of memory");
     yaml_parser_set_input_string(&parser, (const unsigned char *)text, bytes);
     for (bool more = true; more && status == GEMMD_OK;) {
         if (!yaml_parser_load(&parser, &reader.document)) {
@@ -104,8 +105,7 @@ gemmd_status yaml_read(const char *name, const char *text, size_t bytes, yaml_vi
             status = visit(&reader, root, context);
         yaml_document_delete(&reader.document);
     }
-    if (status != GEMMD_OK)
-        reason_set(why, "%s:%zu: %s", name, reader.line, why->text);
+    *line = reader.line;
     yaml_parser_delete(&parser);
     return status;
 }

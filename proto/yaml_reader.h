@@ -17,9 +17,9 @@ struct yaml_reader {
 typedef gemmd_status yaml_visitor(struct yaml_reader *reader, const yaml_node_t *root,
                                   void *context);
 
-/* Visits each document that is not empty. A failure's reason gains `name` and the line. */
-gemmd_status yaml_read(const char *name, const char *text, size_t bytes, yaml_visitor *visit,
-                       void *context, struct reason *why);
+/* Visits each document that is not empty. After a failure, `line` is where it lies. */
+gemmd_status yaml_read(const char *text, size_t bytes, yaml_visitor *visit, void *context,
+                       size_t *line, struct reason *why);
 
 /* Refuses a node of another type, calling it `what`. */
 gemmd_status yaml_expect(struct yaml_reader *reader, const yaml_node_t *node, yaml_node_type_t type,

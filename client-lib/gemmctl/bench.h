@@ -1,25 +1,32 @@
 #ifndef GEMMCTL_BENCH_H
 #define GEMMCTL_BENCH_H
 
-#include "client-lib/gemmctl/cli.h"
-#include "kernels/reference/sample.h"
-
-enum algo_method {
-    ALGO_HEURISTIC,
-    ALGO_ALL,
-    ALGO_INDEX
-};
+#include "client-lib/gemmctl/bench_flags.h"
+#include "kernels/ops/problem_text.h"
 
 struct bench {
     struct recipe *recipes; /* more than one for a group */
     size_t recipe_count;
+    uint64_t unaligned_roles;
     const char *compute_type;
-    uint64_t iterations, cold_iterations, rotating_mib;
-    uint32_t algo_method;
-    uint64_t solution_index;
-    double requested_solutions; /* -1: all */
-    bool verify, print_kernel_info;
+    gemmd_plan_options plan;
+    struct run_flags run;
+    bool is_upstream;
 };
+
+/* Works the flags into recipes. Whether this succeeds or not, bench_free() must follow. Most of
+ * the rules for a problem are left to bench_key() or the daemon. */
+gemmd_status bench_from_flags(const struct bench_flags *flags, struct bench *bench,
+                              struct reason *why);
+void bench_free(struct bench *bench);
+
+/* What the daemon will know one of its products by. */
+gemmd_status bench_key(const struct bench *bench, size_t member, struct problem_key *key,
+                       struct reason *why);
+
+/* For the commands that take one problem in bench's flags. Exits unless they give one. */
+void bench_name_problem(const struct bench_flags *flags, struct problem_key *key,
+                        gemmd_plan_options *options);
 
 /* What one solution did. */
 struct result {
@@ -35,8 +42,5 @@ double bench_bytes(const struct bench *bench, const struct sample *samples);
 /* Prints hipblaslt-bench's columns. A group is described by its first product. */
 void bench_print(const struct bench *bench, const struct sample *samples,
                  const struct result *result, const char *label);
-
-/* Reads hipblaslt-bench's flags. */
-void bench_parse(const struct command *command, int argc, char **argv, struct bench *bench);
 
 #endif

@@ -71,6 +71,8 @@ static void add_matmul_columns(struct lines *lines, const struct bench *bench,
     const gemmd_problem *problem = &sample->recipe.problem;
     gemmd_role bias = bias_role_of(sample->recipe.optional_roles);
 
+    if (bench->run.print_function)
+        add(lines, "function", "%s", word_name(&op_words, problem->op));
     add(lines, "transA", "%s", word_name(&transpose_words, problem->trans_a));
     add(lines, "transB", "%s", word_name(&transpose_words, problem->trans_b));
     add(lines, "grouped_gemm", "%zu", bench->recipe_count > 1 ? bench->recipe_count : 0);
@@ -116,7 +118,8 @@ double bench_bytes(const struct bench *bench, const struct sample *samples)
             if (image->before && (role != GEMMD_ROLE_C || sample->recipe.beta != 0))
                 bytes +=
                     (double)number_array_bytes(image->type, image->counts.row * image->counts.col) *
-                    (double)(image->strides.batch ? image->counts.batch : 1);
+                    (double)(image->strides.batch ? image->counts.batch : 1) *
+                    (double)(image->strides.outer ? image->counts.outer : 1);
         }
     }
     return bytes;
@@ -132,7 +135,8 @@ static double bench_flops(const struct bench *bench, const struct sample *sample
                            *b = &samples[i].images[GEMMD_ROLE_B];
 
         flops += (number_part_type(a->type) == a->type ? 2 : 8) * (double)a->counts.row *
-                 (double)a->counts.col * (double)b->counts.col * (double)a->counts.batch;
+                 (double)a->counts.col * (double)b->counts.col * (double)a->counts.batch *
+                 (double)a->counts.outer;
     }
     return flops;
 }
@@ -148,13 +152,13 @@ void bench_print(const struct bench *bench, const struct sample *samples,
         add_matmul_columns(&lines, bench, samples);
     else
         add_row_columns(&lines, &samples->recipe.problem);
-    add(&lines, "rotating_buffer", "%" PRIu64, bench->rotating_mib);
+    add(&lines, "rotating_buffer", "%" PRIu64, bench->run.rotating_mib);
     add(&lines, "flush", "0");
     add(&lines, "use_gpu_timer", "0");
     add(&lines, "hipblaslt-Gflops", "%g", flops / result->us / 1e3);
     add(&lines, "hipblaslt-GB/s", "%g", bench_bytes(bench, samples) / 0x1p30 / result->us * 1e6);
     add(&lines, "us", "%g", result->us);
-    if (bench->verify) {
+    if (bench->run.verify) {
         double norm_error =
             verdict->error_squares ? sqrt(verdict->error_squares / verdict->expected_squares) : 0;
 
@@ -165,7 +169,7 @@ void bench_print(const struct bench *bench, const struct sample *samples,
         add(&lines, "rtol", "0");
     }
     printf("%s[%zu]:%s\n    %s\n", label, result->rank, lines.names, lines.values);
-    if (bench->print_kernel_info)
+    if (bench->run.print_kernel_info)
         printf("    --Solution index: %zu\n    --Solution name:  %s\n", result->rank,
                result->solution);
 }

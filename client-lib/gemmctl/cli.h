@@ -1,37 +1,12 @@
-/* What gemmctl's commands share: options from a table, and ways to end. */
+/* What gemmctl's commands share: messages, memory, and ways to end. */
 #ifndef GEMMCTL_CLI_H
 #define GEMMCTL_CLI_H
 
 #include <gemmd/gemmd.h>
 
-#include "proto/words.h"
+#include "client-lib/gemmctl/flags.h"
 
 #define EXIT_USAGE 2
-
-enum flag_kind {
-    FLAG_SWITCH,  /* bool */
-    FLAG_TEXT,    /* const char * */
-    FLAG_COUNT,   /* uint64_t */
-    FLAG_COUNTS,  /* struct counts: it may be repeated */
-    FLAG_NUMBER,  /* double */
-    FLAG_WORD,    /* uint32_t, from `words` */
-    FLAG_TYPE,    /* gemmd_type, with or without hipBLASLt's "_r" */
-    FLAG_REFUSED, /* known elsewhere, and meaningless here */
-};
-
-struct counts {
-    uint64_t values[GEMMD_MAX_GROUP];
-    size_t count;
-};
-
-struct flag {
-    const char *name;
-    char letter;
-    enum flag_kind kind;
-    void *value;
-    const char *help;
-    const struct vocabulary *words;
-};
 
 struct command {
     const char *name, *arguments, *summary;
@@ -42,25 +17,40 @@ struct command {
 /* From --socket and --device. */
 extern gemmd_connect_options connect_options;
 
-/* Exits after --help or a wrong call. Returns the `wanted` arguments that are not options. */
-char **parse_flags(const struct command *command, int argc, char **argv, const struct flag *flags,
-                   size_t flag_count, int wanted);
-
+/* Each writes a line to standard error. */
+__attribute__((format(printf, 1, 2))) void note(const char *format, ...);
 __attribute__((format(printf, 1, 2), noreturn)) void usage_error(const char *format, ...);
 __attribute__((format(printf, 1, 2), noreturn)) void fatal(const char *format, ...);
 
 /* Exits with the library's message unless all is well. */
 void must(gemmd_status status);
 
-/* Zeroed; exits if there is no memory. */
+/* These exit if there is no memory. allocate() zeroes it. */
 void *allocate(uint64_t count, size_t size);
+__attribute__((format(printf, 1, 2))) char *format_text(const char *format, ...);
+
+/* Makes room for one more in an array that has only ever been grown by this. */
+void *grow(void *array, size_t count, size_t size);
+
+/* What --device says, with a bare N as "gpu:N". NULL if it was not given. */
+const char *device_option(void);
 
 /* Connects to the device that the options name. */
 gemmd_conn connect_to_device(void);
 
 int run_devices(const struct command *self, int argc, char **argv);
 int run_stats(const struct command *self, int argc, char **argv);
+int run_clients(const struct command *self, int argc, char **argv);
+int run_buffers(const struct command *self, int argc, char **argv);
+int run_log(const struct command *self, int argc, char **argv);
+int run_check_numerics(const struct command *self, int argc, char **argv);
 int run_bench(const struct command *self, int argc, char **argv);
+int run_explain(const struct command *self, int argc, char **argv);
+int run_retune(const struct command *self, int argc, char **argv);
+int run_tuning_list(const struct command *self, int argc, char **argv);
+int run_tuning_export(const struct command *self, int argc, char **argv);
+int run_tuning_import(const struct command *self, int argc, char **argv);
+int run_tuning_forget(const struct command *self, int argc, char **argv);
 int run_file_matmul(const struct command *self, int argc, char **argv);
 int run_file_rows(const struct command *self, int argc, char **argv);
 

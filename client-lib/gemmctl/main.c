@@ -1,3 +1,4 @@
+#include <locale.h>
 #include <signal.h>
 #include <stdlib.h>
 
@@ -5,9 +6,21 @@
 #include "proto/util.h"
 
 static const struct command commands[] = {
-    {"devices", "[--json]", "List the daemon's devices", run_devices},
-    {"stats", "[--json]", "Show what each device holds and has done", run_stats},
-    {"bench", "[OPTION]...", "Time one problem, with hipblaslt-bench's flags", run_bench},
+    {"devices", "[OPTION]...", "List the daemon's devices", run_devices},
+    {"stats", "[OPTION]...", "Show what each device holds and has done", run_stats},
+    {"clients", "[OPTION]...", "List the clients, by their use of the device", run_clients},
+    {"buffers", "[OPTION]...", "List the clients' buffers, by size", run_buffers},
+    {"log", "[OPTION]...", "Show or change what the daemon logs", run_log},
+    {"check-numerics", "[OPTION]...", "Show or change the search for NaN and Inf in outputs",
+     run_check_numerics},
+    {"bench", "[OPTION]...", "Time problems, with hipblaslt-bench's flags", run_bench},
+    {"explain", "[OPTION]...", "Show which solution a problem gets, and why", run_explain},
+    {"retune", "[FILE]... [OPTION]...", "Tune one problem, those in files, or all that are known",
+     run_retune},
+    {"tuning list", "[OPTION]...", "List the stored tuning results", run_tuning_list},
+    {"tuning export", "FILE [OPTION]...", "Write them as YAML", run_tuning_export},
+    {"tuning import", "FILE [OPTION]...", "Merge such a file into them", run_tuning_import},
+    {"tuning forget", "[OPTION]...", "Remove one problem's results, or all", run_tuning_forget},
     {"matmul", "A.npy B.npy -o D.npy [OPTION]...", "Compute act(alpha * A @ B + beta * C + bias)",
      run_file_matmul, GEMMD_OP_MATMUL},
     {"softmax", "X.npy -o Y.npy [OPTION]...", "Take the softmax along the last axis", run_file_rows,
@@ -24,11 +37,53 @@ static void print_overview(FILE *out)
 {
     fputs("Usage: gemmctl [--socket PATH] COMMAND [OPTION]...\n\n", out);
     for (size_t i = 0; i < COUNT_OF(commands); i++)
-        fprintf(out, "  %-10s %s\n", commands[i].name, commands[i].summary);
+        fprintf(out, "  %-15s %s\n", commands[i].name, commands[i].summary);
     fputs(
         "\n'gemmctl COMMAND --help' lists a command's options, and 'gemmctl --version' shows the\n"
         "release. The exit status is 0 for success, 1 for a failure and 2 for a wrong call.\n",
         out);
+}
+
+/* What follows the first word of the command's name; NULL if that is not `word`. */
+static const char *name_after(const struct command *command, const char *word)
+{
+    size_t length = strcspn(command->name, " ");
+
+    if (strlen(word) != length || strncmp(command->name, word, length) != 0)
+        return NULL;
+    return command->name + length + (command->name[length] == ' ');
+}
+
+static bool asks_for_help(const char *word)
+{
+    return strcmp(word, "--help") == 0 || strcmp(word, "-h") == 0 || strcmp(word, "help") == 0;
+}
+
+/* A name of two words comes before one that is only the first of them. */
+static int run_command(int argc, char **argv)
+{
+    struct word seconds[COUNT_OF(commands)];
+    struct vocabulary choices = {seconds, 0};
+    const struct command *plain = NULL;
+
+    for (const struct command *c = commands; c < commands + COUNT_OF(commands); c++) {
+        const char *second = name_after(c, *argv);
+
+        if (second && !*second)
+            plain = c;
+        else if (second && argc > 1 && strcmp(second, argv[1]) == 0)
+            return c->run(c, argc - 1, argv + 1);
+        else if (second)
+            seconds[choices.count++] = (struct word){0, second};
+    }
+    if (plain)
+        return plain->run(plain, argc, argv);
+    if (choices.count == 0)
+        usage_error("\"%s\" is not a command; try 'gemmctl --help'", *argv);
+    if (argc == 1 || !asks_for_help(argv[1]))
+        usage_error("%s must be followed by %s", *argv, word_choices(&choices).text);
+    print_overview(stdout);
+    return EXIT_SUCCESS;
 }
 
 static int dispatch(int argc, char **argv)
@@ -37,7 +92,7 @@ static int dispatch(int argc, char **argv)
         print_overview(stderr);
         return EXIT_USAGE;
     }
-    if (strcmp(*argv, "--help") == 0 || strcmp(*argv, "-h") == 0 || strcmp(*argv, "help") == 0) {
+    if (asks_for_help(*argv)) {
         print_overview(stdout);
         return EXIT_SUCCESS;
     }
@@ -45,16 +100,15 @@ static int dispatch(int argc, char **argv)
         printf("gemmctl %s\n", gemmd_version());
         return EXIT_SUCCESS;
     }
-    for (size_t i = 0; i < COUNT_OF(commands); i++)
-        if (strcmp(*argv, commands[i].name) == 0)
-            return commands[i].run(&commands[i], argc, argv);
-    usage_error("\"%s\" is not a command; try 'gemmctl --help'", *argv);
+    return run_command(argc, argv);
 }
 
 int main(int argc, char **argv)
 {
     int first = 1;
 
+    /* The daemon's text is UTF-8, whatever the user's locale. */
+    setlocale(LC_CTYPE, "C.UTF-8");
     /* A write past ulimit -f then fails, and its half-made file is removed. */
     signal(SIGXFSZ, SIG_IGN);
     if (argc > 2 && strcmp(argv[1], "--socket") == 0) {

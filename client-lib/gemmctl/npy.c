@@ -1,12 +1,11 @@
 #include "client-lib/gemmctl/npy.h"
 
 #include <inttypes.h>
-#include <limits.h>
 #include <stdlib.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
 #include "client-lib/gemmctl/cli.h"
+#include "client-lib/gemmctl/whole_file.h"
 #include "kernels/reference/numbers.h"
 #include "proto/util.h"
 
@@ -210,41 +209,15 @@ static bool write_contents(FILE *file, const struct shape *shape, gemmd_type typ
            fwrite(data, number_bits(type) / 8, count, file) == count && fflush(file) == 0;
 }
 
-static mode_t mode_for(const char *path)
-{
-    mode_t mask = umask(0);
-    struct stat existing;
-
-    umask(mask);
-    return stat(path, &existing) == 0 ? existing.st_mode & 0777 : 0666 & ~mask;
-}
-
 void npy_write(const char *path, const struct shape *shape, gemmd_type type, const void *data)
 {
-    char resolved[PATH_MAX], draft[PATH_MAX + 16];
-    struct stat existing;
-
-    /* A pipe or a device cannot be replaced, only written to. */
-    if (stat(path, &existing) == 0 && !S_ISREG(existing.st_mode)) {
-        FILE *stream = fopen(path, "wbe");
-
-        if (!stream || !write_contents(stream, shape, type, data) || fclose(stream) != 0)
-            fatal("cannot write %s: %m", path);
-        return;
-    }
-
-    const char *target = realpath(path, resolved) ? resolved : path;
-    snprintf(draft, sizeof draft, "%s.XXXXXX", target);
-
-    int fd = mkstemp(draft);
-    FILE *file = fd >= 0 ? fdopen(fd, "wb") : NULL;
-    if (file && write_contents(file, shape, type, data) && fchmod(fd, mode_for(target)) == 0 &&
-        fsync(fd) == 0 && fclose(file) == 0 && rename(draft, target) == 0)
-        return;
-
+    struct draft draft;
     struct reason why;
-    reason_set(&why, "cannot write %s: %m", path);
-    if (fd >= 0)
-        unlink(draft);
-    fatal("%s", why.text);
+
+    draft_open(&draft, path);
+    if (!write_contents(draft.file, shape, type, data)) {
+        reason_set(&why, "%m");
+        draft_abandon(&draft, why.text);
+    }
+    draft_publish(&draft);
 }

@@ -1,0 +1,269 @@
+#include "client-lib/gemmctl/flags.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <getopt.h>
+#include <math.h>
+#include <stdlib.h>
+
+#include "client-lib/gemmctl/cli.h"
+
+#define MAX_FLAGS 160
+#define MAX_GROUPS 8
+#define FIRST_LONG_CODE 256
+
+static bool wants_help;
+
+static const struct flag common_table[] = {
+    {"socket", 0, FLAG_TEXT, &connect_options.socket, "the daemon's socket; else $GEMMD_SOCKET"},
+    {"help", 'h', FLAG_SWITCH, &wants_help, "show this text"},
+};
+const struct flag_group common_flags = {common_table, COUNT_OF(common_table)};
+
+static gemmd_status must_be(const struct flag *flag, const char *text, const char *rule,
+                            struct reason *why)
+{
+    return REFUSE(why, GEMMD_INVALID, "--%s is \"%.60s\" but must be %s", flag->name, text, rule);
+}
+
+static gemmd_status set_type(const struct flag *flag, const char *text, struct reason *why)
+{
+    /* The first type, byte, is not a number. */
+    const struct vocabulary numeric = {type_words.words + 1, type_words.count - 1};
+    /* How hipBLASLt says that a type is left to the default. */
+    WORDS(unset, {0, "default"}, {0, "invalid"}, {0, "hipblaslt_datatype_invalid"});
+    size_t length = strlen(text);
+    char bare[32];
+
+    COPY_TEXT(bare, text);
+    if (length > 2 && length < sizeof bare && strcmp(text + length - 2, "_r") == 0)
+        bare[length - 2] = '\0';
+    if (word_parse(&numeric, bare, flag->value) || word_parse(&unset, text, flag->value))
+        return GEMMD_OK;
+    return must_be(flag, text, word_choices(&numeric).text, why);
+}
+
+static gemmd_status parse_count(const struct flag *flag, const char *text, uint64_t *count,
+                                struct reason *why)
+{
+    char *end;
+
+    errno = 0;
+    *count = strtoull(text, &end, 10);
+    if (!isdigit((unsigned char)*text) || *end || errno)
+        return must_be(flag, text, "a whole number, 0 or more", why);
+    return GEMMD_OK;
+}
+
+static gemmd_status set_number(const struct flag *flag, const char *text, struct reason *why)
+{
+    double *number = flag->value;
+    char *end;
+
+    *number = strtod(text, &end);
+    return end == text || *end || isnan(*number) ? must_be(flag, text, "a number", why) : GEMMD_OK;
+}
+
+static gemmd_status too_often(const struct flag *flag, size_t most, struct reason *why)
+{
+    return REFUSE(why, GEMMD_INVALID, "--%s may be given at most %zu times", flag->name, most);
+}
+
+static gemmd_status append_count(const struct flag *flag, const char *text, struct reason *why)
+{
+    struct counts *counts = flag->value;
+
+    if (counts->count == COUNT_OF(counts->values))
+        return too_often(flag, counts->count, why);
+    return parse_count(flag, text, &counts->values[counts->count++], why);
+}
+
+static gemmd_status append_text(const struct flag *flag, const char *text, struct reason *why)
+{
+    struct texts *texts = flag->value;
+
+    if (texts->count == COUNT_OF(texts->values))
+        return too_often(flag, texts->count, why);
+    texts->values[texts->count++] = text;
+    return GEMMD_OK;
+}
+
+static gemmd_status set_flag(const struct flag *flag, const char *text, struct reason *why)
+{
+    if (flag->kind == FLAG_IDLE && !*(bool *)flag->value)
+        note("--%s changes nothing here: %s", flag->name, flag->help);
+    switch (flag->kind) {
+    case FLAG_IDLE:
+    case FLAG_SWITCH:
+        *(bool *)flag->value = true;
+        return GEMMD_OK;
+    case FLAG_TEXT:
+        *(const char **)flag->value = text;
+        return GEMMD_OK;
+    case FLAG_TEXTS:
+        return append_text(flag, text, why);
+    case FLAG_COUNT:
+        return parse_count(flag, text, flag->value, why);
+    case FLAG_COUNTS:
+        return append_count(flag, text, why);
+    case FLAG_NUMBER:
+        return set_number(flag, text, why);
+    case FLAG_WORD:
+        return word_parse(flag->words, text, flag->value)
+                   ? GEMMD_OK
+                   : must_be(flag, text, word_choices(flag->words).text, why);
+    case FLAG_TYPE:
+        return set_type(flag, text, why);
+    case FLAG_ZERO:
+        return strcmp(text, "0") == 0
+                   ? GEMMD_OK
+                   : REFUSE(why, GEMMD_INVALID, "--%s is \"%.60s\" but must be 0: %s", flag->name,
+                            text, flag->help);
+    default:
+        return REFUSE(why, GEMMD_INVALID, "gemmd does not take hipblaslt-bench's --%s: %s",
+                      flag->name, flag->help);
+    }
+}
+
+/* All the groups' flags, as getopt wants them. */
+struct menu {
+    struct option options[MAX_FLAGS + 1];
+    const struct flag *flags[MAX_FLAGS];
+    struct flag_group *groups[MAX_FLAGS];
+    char letters[2 * MAX_FLAGS + 2];
+    size_t count;
+};
+
+static int argument_of(const struct flag *flag)
+{
+    if (flag->kind == FLAG_SWITCH)
+        return no_argument;
+    return flag->implied || flag->kind == FLAG_REFUSED ? optional_argument : required_argument;
+}
+
+static void add_to_menu(struct menu *menu, struct flag_group *group, const struct flag *flag)
+{
+    char *letters = menu->letters + strlen(menu->letters);
+    size_t index = menu->count++;
+
+    menu->flags[index] = flag;
+    menu->groups[index] = group;
+    menu->options[index] =
+        (struct option){flag->name, argument_of(flag), NULL,
+                        flag->letter ? flag->letter : FIRST_LONG_CODE + (int)index};
+    letters[0] = flag->letter;
+    letters[1] = flag->letter && argument_of(flag) == required_argument ? ':' : '\0';
+}
+
+/* getopt finds a value that may be left out only after an "=". */
+static const char *take_value(const struct flag *flag, int argc, char **argv)
+{
+    if (optarg)
+        return optarg;
+    if (flag->implied && optind < argc &&
+        (isdigit((unsigned char)*argv[optind]) || *argv[optind] == '.'))
+        return argv[optind++];
+    return flag->implied ? flag->implied : "";
+}
+
+static gemmd_status not_understood(int code, char **argv, struct reason *why)
+{
+    const char *word = argv[optind - 1];
+
+    if (code == ':')
+        return REFUSE(why, GEMMD_INVALID, "%.60s needs a value", word);
+    if (optopt >= FIRST_LONG_CODE)
+        return REFUSE(why, GEMMD_INVALID, "%.*s takes no value", (int)strcspn(word, "="), word);
+    if (optopt)
+        return REFUSE(why, GEMMD_INVALID, "-%c is not an option", optopt);
+    return REFUSE(why, GEMMD_INVALID, "%.60s is not an option", word);
+}
+
+gemmd_status flags_read(int argc, char **argv, struct flag_group *groups, size_t group_count,
+                        int *rest, struct reason *why)
+{
+    struct menu menu = {.letters = ":"};
+
+    for (struct flag_group *group = groups; group < groups + group_count; group++)
+        for (size_t i = 0; i < group->count; i++)
+            add_to_menu(&menu, group, &group->flags[i]);
+    optind = 0; /* starts getopt afresh */
+    for (int code; (code = getopt_long(argc, argv, menu.letters, menu.options, NULL)) != -1;) {
+        size_t i = 0;
+
+        while (i < menu.count && menu.options[i].val != code)
+            i++;
+        if (i == menu.count)
+            return not_understood(code, argv, why);
+
+        const char *value = take_value(menu.flags[i], argc, argv);
+        menu.groups[i]->given = menu.flags[i]->name;
+        if (!menu.groups[i]->is_ignored)
+            TRY(set_flag(menu.flags[i], value, why));
+    }
+    *rest = optind;
+    return GEMMD_OK;
+}
+
+const struct flag *flag_named(const struct flag_group *group, const char *name)
+{
+    for (size_t i = 0; i < group->count; i++)
+        if (strcmp(group->flags[i].name, name) == 0)
+            return &group->flags[i];
+    return NULL;
+}
+
+static void print_flag(const struct flag *flag)
+{
+    static const char *const placeholders[] = {
+        [FLAG_SWITCH] = "",   [FLAG_TEXT] = " TEXT", [FLAG_TEXTS] = " TEXT", [FLAG_COUNT] = " N",
+        [FLAG_COUNTS] = " N", [FLAG_NUMBER] = " X",  [FLAG_WORD] = " WORD",  [FLAG_TYPE] = " TYPE"};
+    char left[64];
+
+    if (flag->kind >= COUNT_OF(placeholders))
+        return;
+    snprintf(left, sizeof left, "%c%c%c --%s%s", flag->letter ? '-' : ' ',
+             flag->letter ? flag->letter : ' ', flag->letter ? ',' : ' ', flag->name,
+             flag->implied ? " [N]" : placeholders[flag->kind]);
+    printf("  %-32s %s%s%s\n", left, flag->help, flag->words ? ": " : "",
+           flag->words ? word_choices(flag->words).text : "");
+}
+
+static void print_help(const struct command *command, const struct flag_group *groups, size_t count)
+{
+    printf("Usage: gemmctl %s %s\n%s.\n\n", command->name, command->arguments, command->summary);
+    for (const struct flag_group *group = groups; group < groups + count; group++)
+        for (size_t i = 0; i < group->count && !group->is_ignored; i++)
+            print_flag(&group->flags[i]);
+}
+
+char **parse_flag_groups(const struct command *command, int argc, char **argv,
+                         struct flag_group *groups, size_t group_count, int wanted)
+{
+    struct flag_group all[MAX_GROUPS];
+    struct reason why;
+    int rest;
+
+    memcpy(all, groups, group_count * sizeof *groups);
+    all[group_count] = common_flags;
+    if (flags_read(argc, argv, all, group_count + 1, &rest, &why) != GEMMD_OK)
+        usage_error("%s; try 'gemmctl %s --help'", why.text, command->name);
+    memcpy(groups, all, group_count * sizeof *groups);
+    if (wants_help) {
+        print_help(command, all, group_count + 1);
+        exit(EXIT_SUCCESS);
+    }
+    if (wanted == 0 && rest < argc)
+        usage_error("%s takes only options, but was given \"%s\"", command->name, argv[rest]);
+    if (wanted != ANY_FILES && argc - rest != wanted)
+        usage_error("%s takes %d file%s but was given %d: gemmctl %s %s", command->name, wanted,
+                    wanted == 1 ? "" : "s", argc - rest, command->name, command->arguments);
+    return argv + rest;
+}
+
+char **parse_flags(const struct command *command, int argc, char **argv, const struct flag *flags,
+                   size_t flag_count, int wanted)
+{
+    return parse_flag_groups(command, argc, argv, &(struct flag_group){flags, flag_count}, 1,
+                             wanted);
+}

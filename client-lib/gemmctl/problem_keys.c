@@ -1,0 +1,156 @@
+/* The keys and values of hipBLASLt's YAML, as bench's flags. Most keys are the flags' own names. */
+#include <stdlib.h>
+
+#include "client-lib/gemmctl/problem_reading.h"
+
+struct rename {
+    const char *from, *to;
+};
+
+/* clang-format off */
+static const struct rename keys[] = {
+    {"M", "sizem"}, {"N", "sizen"}, {"K", "sizek"},
+    {"swizzle_a", "swizzleA"}, {"swizzle_b", "swizzleB"},
+    {"requested_solution_num", "requested_solution"}, {"gsu_vector", "splitk"},
+    {"wgm_vector", "wgm"},
+    /* The tuning utility's. */
+    {"DataTypeA", "a_type"}, {"DataTypeB", "b_type"}, {"DataTypeC", "c_type"},
+    {"DataTypeD", "d_type"}, {"ComputeDataType", "compute_type"},
+    {"TransposeA", "transA"}, {"TransposeB", "transB"}, {"UseBias", "bias_vector"},
+    {"ColdIter", "cold_iters"}, {"Iter", "iters"}, {"AlgoMethod", "algo_method"},
+    {"RotatingBuffer", "rotating"}, {"SplitK", "splitk"},
+};
+
+/* These are for hipBLASLt's own tests and logs, and say nothing about the work. */
+static const char *const remarks[] = {
+    "name", "category", "gpu_arch", "gpu_arch_exclude", "known_bug_platforms", "unit_check",
+    "norm_check", "norm_check_assert", "allclose_check", "timing", "pad", "threads", "streams",
+    "devices", "algo", "api_method", "use_ext", "use_ext_setproblem", "user_allocated_workspace",
+    "workspace_size", "print_solution_found", "call_count", "solution_name", "kernel_name",
+};
+
+static const struct rename types[] = {
+    {"s", "f32_r"}, {"d", "f64_r"}, {"h", "f16_r"}, {"b", "bf16_r"}, {"i", "i32_r"},
+    {"x", "xf32_r"}, {"b8", "bf8_r"}, {"f8n", "f8_fnuz_r"}, {"b8n", "bf8_fnuz_r"},
+    {"c_f16_r", "f16_r"}, {"c_f32_r", "f32_r"}, {"c_f64_r", "f64_r"}, {"c_i32_r", "i32_r"},
+    {"c_xf32_r", "xf32_r"}, {"c_f32_fast_f16_r", "f32_f16_r"}, {"c_f32_fast_bf16_r", "f32_bf16_r"},
+};
+
+static const struct rename methods[] = {{"0", "heuristic"}, {"1", "all"}, {"2", "index"}};
+static const struct rename infinities[] = {{".inf", "inf"}, {"-.inf", "-inf"}};
+
+WORDS(truths, {true, "true"}, {true, "1"}, {true, "yes"}, {true, "on"},
+      {false, "false"}, {false, "0"}, {false, "no"}, {false, "off"});
+/* clang-format on */
+
+#define RENAMED(table, text) renamed(table, COUNT_OF(table), text)
+
+static const char *renamed(const struct rename *table, size_t count, const char *text)
+{
+    for (size_t i = 0; i < count; i++)
+        if (strcasecmp(table[i].from, text) == 0)
+            return table[i].to;
+    return text;
+}
+
+static bool is_remark(const char *key)
+{
+    for (size_t i = 0; i < COUNT_OF(remarks); i++)
+        if (strcasecmp(remarks[i], key) == 0)
+            return true;
+    return false;
+}
+
+static const char *value_for(const struct flag *flag, const char *value)
+{
+    uint32_t is_on;
+    bool is_truth = word_parse(&truths, value, &is_on);
+
+    if (flag->kind == FLAG_TYPE || flag->words == &compute_type_words)
+        return RENAMED(types, value);
+    if (strcmp(flag->name, "algo_method") == 0)
+        return RENAMED(methods, value);
+    if (is_truth && flag->words == &transpose_words)
+        return is_on ? "T" : "N";
+    if (is_truth && flag->implied)
+        return is_on ? "1" : "0";
+    return RENAMED(infinities, value);
+}
+
+/* The last value that any of the settings gives this flag. */
+static const struct setting *last_for(const struct setting *settings, size_t count,
+                                      const char *name)
+{
+    while (count-- > 0)
+        if (strcmp(RENAMED(keys, settings[count].key), name) == 0)
+            return &settings[count];
+    return NULL;
+}
+
+/* A count of like products, which bench takes as a size that comes that many times. */
+static gemmd_status add_group(const char *value, const struct setting *m, struct words *words,
+                              struct reason *why)
+{
+    char *end;
+    uint64_t count = strtoull(value, &end, 10);
+
+    if (*end || count > GEMMD_MAX_GROUP)
+        return REFUSE(why, GEMMD_INVALID, "grouped_gemm is \"%.40s\" but must be a count up to %d",
+                      value, GEMMD_MAX_GROUP);
+    words_add(words, format_text("--grouped_gemm"));
+    for (uint64_t i = m ? 1 : 0; i < count; i++)
+        words_add(words, format_text("--sizem=%s", m ? m->value : "128"));
+    return GEMMD_OK;
+}
+
+/* The tuning utility names it even where it changes nothing. */
+static void add_input_type(const char *value, const struct setting *a, struct words *words)
+{
+    if (strcasecmp(value, "s") == 0 || (a && strcasecmp(value, a->value) == 0))
+        return;
+    words_add(words, format_text("--compute_input_typeA=%s", RENAMED(types, value)));
+    words_add(words, format_text("--compute_input_typeB=%s", RENAMED(types, value)));
+}
+
+static gemmd_status add_flag(const char *name, const struct setting *setting, struct words *words,
+                             struct reason *why)
+{
+    const struct flag *flag = bench_flag_named(name);
+    bool is_switch = flag && (flag->kind == FLAG_SWITCH || flag->kind == FLAG_REFUSED);
+    uint32_t is_on = true;
+    bool is_truth = word_parse(&truths, setting->value, &is_on);
+
+    /* What later releases of hipBLASLt add cannot matter while it is switched off. */
+    if (!is_on && (!flag || is_switch || flag->kind == FLAG_IDLE))
+        return GEMMD_OK;
+    if (!flag)
+        return REFUSE(why, GEMMD_INVALID, "\"%.60s\" is not a key of a problem", setting->key);
+    if (is_switch && !is_truth)
+        return REFUSE(why, GEMMD_INVALID, "%s is \"%.40s\" but must be true or false", setting->key,
+                      setting->value);
+    words_add(words, is_switch ? format_text("--%s", name)
+                               : format_text("--%s=%s", name, value_for(flag, setting->value)));
+    return GEMMD_OK;
+}
+
+gemmd_status settings_to_words(const struct setting *settings, size_t count, struct words *words,
+                               struct reason *why)
+{
+    TRY(words_split(words, "bench --api_method c", why));
+    for (const struct setting *setting = settings; setting < settings + count; setting++) {
+        const char *name = RENAMED(keys, setting->key);
+        uint32_t is_on = true;
+
+        /* A "*" is how hipBLASLt's defaults say that there is none. */
+        if (is_remark(name) || strcmp(setting->value, "*") == 0 ||
+            last_for(settings, count, name) != setting)
+            continue;
+        if (strcmp(name, "ComputeInputDataType") == 0)
+            add_input_type(setting->value, last_for(settings, count, "a_type"), words);
+        else if (strcmp(name, "grouped_gemm") == 0 && !word_parse(&truths, setting->value, &is_on))
+            TRY(add_group(setting->value, last_for(settings, count, "sizem"), words, why));
+        else
+            TRY(add_flag(name, setting, words, why));
+    }
+    return GEMMD_OK;
+}

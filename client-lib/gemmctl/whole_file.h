@@ -1,0 +1,30 @@
+/* Files that are read at one go, and files that appear whole or not at all. */
+#ifndef GEMMCTL_WHOLE_FILE_H
+#define GEMMCTL_WHOLE_FILE_H
+
+#include <limits.h>
+#include <stdbool.h>
+#include <stdio.h>
+
+struct contents {
+    const char *name; /* for messages */
+    char *text;       /* ends with a null byte; the caller frees it */
+    size_t bytes;
+};
+
+/* "-" is standard input. False, with errno, if it cannot be read. */
+bool read_whole(const char *path, struct contents *contents);
+
+struct draft {
+    FILE *file;
+    const char *path;
+    char target[PATH_MAX];
+    char temporary[PATH_MAX + 8]; /* empty if it is written in place */
+};
+
+/* Each exits on a failure, and leaves what was at `path` as it was. */
+void draft_open(struct draft *draft, const char *path);
+void draft_publish(struct draft *draft);
+__attribute__((noreturn)) void draft_abandon(struct draft *draft, const char *cause);
+
+#endif

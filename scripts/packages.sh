@@ -76,9 +76,28 @@ install_product_packages() {
     [[ ! -e /dev/nvidiactl ]] || install_nvidia_compiler
 }
 
+# Older releases have promtool only in the server's package, and installing that starts a server.
+# So the one program is taken out of it.
+install_promtool() {
+    if ! has_apt || command -v promtool >/dev/null || [[ -x build/tools/usr/bin/promtool ]]; then
+        return
+    elif is_offered promtool; then
+        install_packages promtool
+    elif is_offered prometheus; then
+        echo "Unpacking promtool into build/tools"
+        mkdir -p build/tools
+        (cd build/tools && apt-get download -qq prometheus &&
+            dpkg-deb --fsys-tarfile prometheus_*.deb | tar -x ./usr/bin/promtool &&
+            rm prometheus_*.deb)
+    else
+        echo "No promtool is on offer, so the form of the metrics will not be checked." >&2
+    fi
+}
+
 # The stand-in for HIP loads real AMD code objects.
 install_test_packages() {
     install_packages g++ libcmocka-dev python3-numpy xz-utils
+    install_promtool
     install_amd_compiler
 }
 

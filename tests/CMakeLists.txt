@@ -33,6 +33,12 @@ add_executable(test_wgmma_launches unit/test_wgmma_launches.c)
 target_link_libraries(test_wgmma_launches PRIVATE service_support families)
 add_test(NAME unit.wgmma_launches COMMAND test_wgmma_launches)
 
+foreach(name IN ITEMS bench_line tuning_table)
+  add_executable(test_${name} unit/test_${name}.c)
+  target_link_libraries(test_${name} PRIVATE service_support commands)
+  add_test(NAME unit.${name} COMMAND test_${name})
+endforeach()
+
 if(BUILDS_NVIDIA)
   find_program(GEMMD_NVCC nvcc PATHS /usr/local/cuda/bin NO_CACHE)
   foreach(registers IN ITEMS 32 128)
@@ -77,7 +83,9 @@ add_service_test(gpu_trouble hipsim test_gpu_trouble)
 
 # The system's own Python comes first, since that is the one that its NumPy package serves.
 find_program(GEMMD_PYTHON python3 HINTS /usr/bin)
-add_service_test(gemmctl "${DEVICES}" with_daemon ${GEMMD_PYTHON}
-                 ${CMAKE_CURRENT_SOURCE_DIR}/service/test_gemmctl.py)
+foreach(name IN ITEMS npy bench problem_files reports tuning)
+  add_service_test(gemmctl_${name} "${DEVICES}" with_daemon --config "tuning: manual"
+                   ${GEMMD_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/service/test_gemmctl_${name}.py)
+endforeach()
 
 add_subdirectory(bench)

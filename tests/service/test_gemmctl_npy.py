@@ -1,15 +1,13 @@
-"""gemmctl and the examples, with files that NumPy writes and NumPy as the judge.
+"""gemmctl and the examples, with files that NumPy writes and NumPy as the judge."""
 
-with_daemon runs this, and says where the daemon and the programs are.
-"""
-
-import json
 import os
 import resource
-import subprocess
 import sys
 import tempfile
 import unittest
+
+import harness
+from harness import run
 
 try:
     import numpy as np
@@ -17,13 +15,7 @@ except ImportError:
     print("skipped: this Python has no NumPy")
     sys.exit(77)
 
-BUILD = os.environ["GEMMD_BUILD"]
 RANDOM = np.random.default_rng(1)
-
-
-def run(program, *arguments, **options):
-    command = [os.path.join(BUILD, program), *map(str, arguments)]
-    return subprocess.run(command, capture_output=True, text=True, check=False, **options)
 
 
 def integers(*shape, dtype="f4"):
@@ -34,11 +26,9 @@ def gelu(x):
     return 0.5 * x * (1 + np.tanh(np.sqrt(2 / np.pi) * (x + 0.044715 * x**3)))
 
 
-class Case(unittest.TestCase):
+class Case(harness.Case):
     def setUp(self):
-        folder = tempfile.TemporaryDirectory()
-        self.addCleanup(folder.cleanup)
-        self.folder = folder.name
+        super().setUp()
         self.output = os.path.join(self.folder, "out.npy")
 
     def save(self, array, version=None):
@@ -49,11 +39,9 @@ class Case(unittest.TestCase):
                 np.lib.format.write_array(file, array, version)
         return file.name
 
-    def gemmctl(self, *arguments, status=0, **options):
+    def gemmctl(self, *arguments, **options):
         saved = [self.save(a) if isinstance(a, (np.ndarray, bytes)) else a for a in arguments]
-        result = run("bin/gemmctl", *saved, **options)
-        self.assertEqual(result.returncode, status, result.stderr)
-        return result.stderr if status else result.stdout
+        return super().gemmctl(*saved, **options)
 
     def compute(self, *arguments):
         self.gemmctl(*arguments, "-o", self.output)
@@ -233,109 +221,6 @@ class Files(Case):
         self.assert_refused(
             "cannot connect to gemmd at " + absent, "--socket", absent, "amax", integers(2)
         )
-
-
-class Bench(Case):
-    def bench(self, flags):
-        lines = self.gemmctl("bench", *flags.split()).splitlines()
-        self.assertTrue(lines[0].startswith("[0]:"))
-        return dict(zip(lines[0][4:].split(","), lines[1].strip().split(",")))
-
-    def test_a_line_from_hipblaslts_log(self):
-        row = self.bench(
-            "--api_method c -m 24 -n 16 -k 40 --lda 48 --ldb 40 --ldc 24 --ldd 32 --stride_a 0 "
-            "--stride_b 640 --stride_c 384 --stride_d 512 --alpha 2 --beta 1 --transA T --transB N "
-            "--batch_count 3 --scaleA 0 --scaleB 0 --bias_vector --bias_source d --a_type bf16_r "
-            "--b_type bf16_r --c_type f32_r --d_type f32_r --scale_type f32_r --bias_type f32_r "
-            "--compute_type f32_r --algo_method index --solution_index 0 --activation_type gelu "
-            "--any_stride --rotating 1 --cold_iters 1 --iters 3 -v"
-        )
-        for name, value in dict(
-            transA="T",
-            m="24",
-            lda="48",
-            stride_a="0",
-            ldd="32",
-            batch_count="3",
-            a_type="bf16_r",
-            activation_type="gelu",
-            bias_vector="1",
-        ).items():
-            self.assertEqual(row[name], value)
-        self.assertLess(float(row["norm_error"]), 1e-5)
-        self.assertAlmostEqual(float(row["hipblaslt-Gflops"]) * float(row["us"]), 92.16, places=2)
-
-    def test_defaults_and_the_other_operations(self):
-        self.assertEqual(self.bench("-i 1 -j 0")["a_type"], "f16_r")
-        self.assertEqual(
-            self.bench("-v -k 9 --initialization rand_int --c_equal_d --beta 2")["atol"], "0"
-        )
-        for function in ["softmax", "layernorm", "amax"]:
-            self.assertEqual(
-                self.bench(f"-f {function} -m 9 --batch_count 2 -v")["function"], function
-            )
-
-    def test_every_feature_has_its_flags(self):
-        for flags, columns in [
-            ("-r f64_r --compute_type f64_r", dict(compute_type="f64_r")),
-            ("-r f32_c --transA C --alphai 2 --beta 1 --betai -1", dict(a_type="f32_c")),
-            ("-r i8_r --d_type i32_r --compute_type i32_r --bias_vector", dict(bias_type="i32_r")),
-            ("-r f32_r --compute_type xf32_r", dict(compute_type="xf32_r")),
-            ("--compute_input_typeA f8_fnuz_r --compute_input_typeB bf8_fnuz_r --scaleA 1", {}),
-            ("-r f8_r --scaleA 2 --scaleB 2 --scaleC --scaleD --amaxD --beta 1", dict(amaxD="1")),
-            ("--a_type f4_r --b_type bf6_r --scaleA 3 --scaleB 3 --transA T", dict(scaleA="3")),
-            ("-r f8_r --d_type bf16_r --scaleA 5 --scaleB 4", dict(scaleB="4", c_type="bf16_r")),
-            ("--transA T --swizzleA --swizzleB --batch_count 2", dict(swizzle_a="1")),
-            ("--use_e --scaleE --aux_type f32_r --lde 40 --activation_type clamp", {}),
-            ("--gradient --activation_type gelu --bias_vector --batch_count 2", {}),
-            ("--gradient --bias_vector --bias_source b", dict(bias_vector="1")),
-            ("--gated --activation_type swish --scaleAlpha_vector --bias_axis column", {}),
-            ("--device_scalars --beta 1 --broadcast", dict(ldc="1")),
-            ("--grouped_gemm -m 5 -m 70 -k 0", dict(grouped_gemm="3")),
-            ("-f transform -r f32_r --d_type f8_r --swizzleD --beta 1 --transB T", {}),
-            ("-f softmax --causal --mask --alpha 0.5 --batch_count 2", {}),
-            ("-f rmsnorm --bias_vector --no_gamma --invvar --epsilon 0.5", {}),
-            ("-f layernorm --lda 24 --ldd 30 --d_type f8_r --mean", {}),
-            ("-f softmax --mask --broadcast --c_equal_d", {}),
-            ("-f transform --c_equal_d --alpha 2", {}),
-            ("--orderA row --orderD row --transB T --swizzleB --ldb 20", dict(lda="45")),
-        ]:
-            with self.subTest(flags):
-                sum_length = "" if flags.startswith("-f") else "-k 45"
-                row = self.bench(f"-m 33 -n 20 {sum_length} -i 1 -j 0 -v {flags}")
-                self.assertLessEqual(columns.items(), row.items())
-
-    def test_a_wrong_result_exits_with_1(self):
-        # alpha is applied in f32, where this one is infinite; the reference has no such limit.
-        flags = "-m 8 -n 8 -k 8 -r f32_r --alpha 1e39 --initialization zero -v"
-        self.assertIn("wrong of 64 results", self.gemmctl("bench", *flags.split(), status=1))
-
-    def test_mistakes(self):
-        self.assertIn("a.ld is 5", self.gemmctl("bench", "--lda", 5, status=1))
-        self.assertIn("whole number", self.gemmctl("bench", "-m", -1, status=2))
-        for flags in ["--c_equal_d --ldc 200", "--lde 200", "--activation_arg1 3", "--alpha nan"]:
-            self.assertIn(flags.split()[0], self.gemmctl("bench", *flags.split(), status=2))
-        self.assertIn("does not take", self.gemmctl("bench", "--HMM", status=2))
-
-
-class Reports(Case):
-    def default_stats(self):
-        devices = json.loads(self.gemmctl("devices", "--json"))["devices"]
-        stats = json.loads(self.gemmctl("stats", "--json"))["devices"]
-        return next(s for s, d in zip(stats, devices) if d["default"] and d["state"] == "ready")
-
-    def test_stats_count_the_work(self):
-        before = self.default_stats()
-        self.gemmctl("bench", "-m", 10, "-n", 20, "-k", 30, "-i", 4, "-j", 1)
-        after = self.default_stats()
-        self.assertEqual(after["flops"] - before["flops"], 5 * 12000)
-        self.assertEqual(after["connections"] - before["connections"], 1)
-        self.assertEqual(
-            sum(after["solutions"].values()) - sum(before["solutions"].values()),
-            after["requests"] - before["requests"],
-        )
-        self.assertRegex(self.gemmctl("stats"), after["name"] + r" +\w+matmul")
-        self.assertRegex(self.gemmctl("devices"), after["name"] + r" \(default\) +ready")
 
 
 class Programs(unittest.TestCase):

@@ -1,0 +1,225 @@
+"""The files that gemmctl bench --yaml and gemmctl retune take their problems from."""
+
+import json
+import os
+import unittest
+
+from harness import Case, bench_rows, run
+
+LOGGED = (
+    "hipblaslt-bench --api_method c -m 8 -n 4 -k 16 --lda 16 --ldb 16 --ldc 8 --ldd 8  "
+    "--stride_a 0 --stride_b 0 --stride_c 0 --stride_d 0  --alpha 1.000000 --beta 0.000000 "
+    "--transA T --transB N --batch_count 1 --scaleA 0 --scaleB 0  --a_type bf16_r --b_type bf16_r "
+    "--c_type bf16_r --d_type bf16_r --scale_type f32_r --bias_type f32_r   --compute_type f32_r "
+    "--algo_method index --solution_index 218160 --activation_type none --any_stride --rotating 0 "
+    "--cold_iters 0 --iters 0"
+)
+PROFILED = (
+    "- { function: matmul, M: 8, N: 4, K: 16, lda: 16, ldb: 16, ldc: 8, ldd: 8, stride_a: 0, "
+    "alpha: 1.0, beta: 0.0, transA: T, transB: N, batch_count: 1, scaleA: 0, scaleB: false, "
+    "swizzleA: false, gradient: false, use_e: false, bias_vector: false, bias_source: d, "
+    "a_type: bf16_r, b_type: bf16_r, c_type: bf16_r, d_type: bf16_r, scale_type: f32_r, "
+    "bias_type: f32_r, aux_type: bf16_r, compute_type: c_f32_r, activation_type: none, "
+    "flush: false, any_stride: true, rotating: 0, cold_iters: 0, iters: 0, solution_index: 303, "
+    "solution_Name: Cijk_Alik, kernel_name: Cijk_Alik, a_later_switch: false, call_count: 64 }"
+)
+LOGGED_TEXT = "matmul m=8 n=4 k=16 type=bf16 trans_a=T"
+
+COMMON = """\
+---
+Precisions: &precisions
+  - &half { a_type: f16_r, b_type: f16_r, c_type: f16_r, d_type: f16_r, compute_type: c_f32_r }
+  - { a_type: f32_r, b_type: f32_r, c_type: f32_r, d_type: f32_r, compute_type: c_xf32_r }
+Defaults:
+  K: 3
+  transA: '*'
+  solution_index: -1
+  activation_arg2: 0
+  compute_input_typeA: hipblaslt_datatype_invalid
+...
+"""
+TESTS = """\
+---
+include: common.yaml
+include: known_bugs.yaml
+
+Definitions:
+  - &sizes
+    - { M: 4, N: 2 }
+    - { M: 6, N: 2, K: 5 }
+
+Tests:
+- name: every_precision
+  category: smoke
+  function:
+    matmul: *precisions
+  matrix_size: *sizes
+  alpha_beta: [{ alpha: 2, alphai: 2, beta: 0 }, { alpha: 5, beta: 0 }]
+  unit_check: 1
+- <<: *half
+  d_type: f32_r
+  c_type: f32_r
+  M: 1..3..2
+  N: 2
+  bias_vector: [0, 1]
+...
+"""
+
+
+def square(size):
+    return f"matmul m={size} n={size} k={size} type=f16"
+
+
+class Files(Case):
+    def retune(self, contents, status=0):
+        """The problems that were tuned, and the messages."""
+        result = run("bin/gemmctl", "retune", self.write("list", contents), "--json")
+        self.assertEqual(result.returncode, status, result.stderr)
+        self.assertNotRegex(result.stderr, "Sanitizer|runtime error")
+        problems = [r["problem"] for r in json.loads(result.stdout)["results"]]
+        return problems, result.stderr.replace(self.folder + "/", "")
+
+    def test_every_form_of_one_problem_is_the_same_problem(self):
+        ours = "gemmctl bench -m 8 -n 4 -k 16 -r bf16_r --transA T"
+        forms = [
+            LOGGED + " --splitk 4 --wgm 8",
+            "[rank0]: ./clients/" + LOGGED + " 2>&1 | tee out",
+            LOGGED.replace(" --transA", " \\\n    --transA") + "  # the forward pass",
+            PROFILED,
+            LOGGED_TEXT + " a.ld=16  # packed",
+            "$ build/bin/" + ours,
+            "<6>gemmd gpu:0: bench: " + ours + " --alpha 2",
+            "Jan 31 12:00:00 node gemmd[7]: gemmd gpu:0: profile: calls=3 device_us=9: " + ours,
+        ]
+        for form in forms:
+            with self.subTest(form):
+                self.assertEqual(self.retune(form), ([LOGGED_TEXT], ""))
+        log = "[2026-01-31 12:00:00][HIPBLASLT][1][Api] x=1\n" + "\nepoch 1\n".join(forms)
+        self.assertEqual(self.retune(log), ([LOGGED_TEXT], ""))
+        self.assertEqual(self.retune("\ufeff" + log.replace("\n", "\r\n")), ([LOGGED_TEXT], ""))
+
+    def test_a_clients_name_is_never_a_command(self):
+        log = [
+            'gemmd gpu:0: client 3 "x: bench: gemmctl bench -m 1 -n 1 -k 1" has NaN in d',
+            'gemmd gpu:0: client 4 "\\" hipblaslt-bench -m 2 -n 2 -k 2" connected',
+            "gemmd: to see for yourself, try gemmctl bench -m 3",
+            "# hipblaslt-bench -m 4",
+            "running hipblaslt-bench now",
+            "gemmd gpu:0: bench: gemmctl bench -f copy -n 64",
+            square(5),
+        ]
+        self.assertEqual(self.retune("\n".join(log)), ([square(5)], ""))
+
+    def test_lists_multiply_out(self):
+        self.write("common.yaml", COMMON)
+        problems, messages = self.retune(TESTS)
+        fast = "type=f32 compute_a=xf32 compute_b=xf32"
+        self.assertEqual(
+            problems,
+            [
+                f"matmul {sizes} {types}"
+                for types in ["type=f16", fast]
+                for sizes in ["m=4 n=2 k=3", "m=6 n=2 k=5"]
+            ]
+            + [
+                f"matmul m={m} n=2 k=3 type=f16 d.type=f32{bias}"
+                for m in [1, 3]
+                for bias in ["", " bias.type=f32"]
+            ],
+        )
+        self.assertIn("list:3: there is no known_bugs.yaml", messages)
+
+    def test_the_other_kinds_of_yaml(self):
+        for text in [
+            "# sizes\n- M: 2\n  N: 2\n  K: 2\n- {M: 3,\n   N: 3, K: 3}\n",
+            '[\n  {"M": 2, "N": 2, "K": 2},\n  {"M": 3, "N": 3, "K": 3}\n]\n',
+            f"- {square(2)}\n- hipblaslt-bench -m 3 -n 3 -k 3\n",
+            "Bench:\n  ProblemType: {DataTypeA: h, DataTypeB: h, DataTypeC: h, DataTypeD: h,\n"
+            "    ComputeDataType: s, ComputeInputDataType: h, TransposeA: false, UseBias: 0}\n"
+            "  TestConfig: {ColdIter: 20, Iter: 100, AlgoMethod: all, RotatingBuffer: 512}\n"
+            "  TuningParameters:\n  ProblemSizes:\n  - [2, 2, 2]\n  - [3, 3, 1, 3]\n"
+            "CreateLogic: {}\n",
+            "format: 1\ndevices:\n- architecture: another\n  problems:\n"
+            f"  - {{problem: {square(2)}, timings_us: {{x: 1}}}}\n  - problem: {square(3)}\n",
+        ]:
+            with self.subTest(text):
+                self.assertEqual(self.retune(text), ([square(2), square(3)], ""))
+
+    def test_a_mistake_is_named_with_its_line_and_the_rest_are_tuned(self):
+        lines = [
+            ("hipblaslt-bench -m eight", '--sizem is "eight"'),
+            ("hipblaslt-bench -m 8 --lda 2", "a.ld is 2"),
+            ("hipblaslt-bench -m 8 --frob", "--frob is not an option"),
+            ("hipblaslt-bench -m 8 16", '"16" is neither'),
+            ("hipblaslt-bench -m 8 --batch_mode 1", "--batch_mode"),
+            ("hipblaslt-bench --api_method c -m", "-m needs a value"),
+            ("hipblaslt-bench --yaml other.yaml", "this describes no problem"),
+            ("gemmctl bench -m 8 --socket elsewhere", "--socket is not an option"),
+            ("gemmctl bench --set 'm=8", "a quote is never closed"),
+            ("matmul m=8 n=8 k=8 type=f17", 'type is "f17"'),
+            ("- {M: 8, lad: 8}", '"lad" is not a key'),
+            ("- {M: 8, bias_vector: perhaps}", 'bias_vector is "perhaps"'),
+            ("- {M: 8, N: 8", "this is not YAML"),
+        ]
+        problems, messages = self.retune("\n".join([x for x, _ in lines] + [square(2)]), status=1)
+        self.assertEqual(problems, [square(2)])
+        for number, (_, message) in enumerate(lines, 1):
+            self.assertIn(f"list:{number}: {message}", messages)
+
+    def test_files_that_cannot_be_used(self):
+        self.write("inner.yaml", "include: list\n\nTests:\n- {M: x}\n")
+        for contents, message in [
+            ("", "holds no problem"),
+            ("m,n,k\n1,2,3\n", "holds no problem"),
+            (bytes(range(256)), "holds no problem"),
+            (square(2).encode("utf-16"), "UTF-16"),
+            ("include: absent.yaml\n", "list:1: cannot read absent.yaml"),
+            ("include: inner.yaml\n", 'inner.yaml:4: --sizem is "x"'),
+            ("Tests:\n- {M: 1}\n- precision: *none\n", "list:3: this is not YAML"),
+            ("Tests:\n- &loop {M: 1, again: *loop}\n", "list:2: this entry refers to itself"),
+            ("Tests:\n- [1, 2]\n", "list:2: an entry must be"),
+            ("Tests: {M: 1}\n", "list:1: Tests must be a list"),
+            ("Bench:\n  ProblemSizes: [[1, 2]]\n", "[M, N, K]"),
+        ]:
+            with self.subTest(message):
+                problems, messages = self.retune(contents, status=1)
+                self.assertEqual(problems, [])
+                self.assertIn(message, messages)
+        self.assertIn("Is a directory", self.gemmctl("retune", self.folder, status=1))
+
+    def test_bench_runs_each_problem_once_and_its_own_flags_override_the_files(self):
+        listed = "\n".join(
+            [LOGGED, PROFILED, "softmax m=3 n=9 type=f32", "- {M: 5, N: 2, K: 2, grouped_gemm: 3}"]
+        )
+        rows = bench_rows(self.gemmctl("bench", "--yaml", "-", "-v", "-i", 1, input=listed))
+        self.assertEqual([r["m"] for r in rows], ["8", "3", "5"])
+        self.assertEqual(rows[2]["grouped_gemm"], "3")
+        self.assertTrue(all("norm_error" in r for r in rows))
+        filtered = ["bench", "--yaml", "-", "--function_filter"]
+        rows = bench_rows(self.gemmctl(*filtered, "soft", input=listed))
+        self.assertEqual([r["function"] for r in rows], ["softmax"])
+        self.assertIn("no problem in", self.gemmctl(*filtered, "norm", input=listed, status=1))
+
+    def test_bench_goes_on_after_a_failure(self):
+        listed = f"gemmctl bench -m 2 --solution nonesuch\n{LOGGED} --wgm 8\n{square(2)}"
+        result = run("bin/gemmctl", "bench", "--yaml", self.write("list", listed))
+        self.assertEqual((result.returncode, len(bench_rows(result.stdout))), (1, 1))
+        self.assertRegex(result.stderr, "list:1: .*nonesuch.*\n.*list:2: --wgm")
+
+    def test_the_daemons_log_names_the_problems_that_ran(self):
+        daemon, socket = self.start_own_daemon()
+        self.gemmctl("log", "--socket", socket, "--bench", "on", "--profile", "on")
+        flags = "-m 5 -n 4 -k 3 --beta 2 --bias_vector --set unaligned=b".split()
+        self.gemmctl("bench", "--socket", socket, *flags)
+        self.stop(daemon)
+        with open(os.path.join(self.folder, "log"), encoding="utf-8") as log:
+            lines = log.readlines()
+        for kind in [": bench: ", ": profile: "]:
+            problems, _ = self.retune("".join(line for line in lines if kind in line))
+            self.assertEqual(
+                problems, ["matmul m=5 n=4 k=3 type=f16 c.type=f16 bias.type=f16 unaligned=b"]
+            )
+
+
+if __name__ == "__main__":
+    unittest.main()

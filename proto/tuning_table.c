@@ -9,6 +9,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "proto/printable.h"
 #include "proto/util.h"
 #include "proto/words.h"
 #include "proto/yaml_reader.h"
@@ -48,6 +49,36 @@ static const char *key_name(enum key key)
     if (key < KEY_ARCHITECTURE)
         return word_name(&table_keys, key);
     return word_name(key < KEY_PROBLEM ? &device_keys : &entry_keys, key);
+}
+
+static gemmd_status check_text(const char *name, const char *text, size_t least, size_t most,
+                               struct reason *why)
+{
+    size_t length = strlen(text);
+
+    if (length < least || length > most || !is_printable_text(text))
+        return REFUSE(why, GEMMD_INVALID, "its %s must be %zu to %zu printable characters", name,
+                      least, most);
+    return GEMMD_OK;
+}
+
+gemmd_status tuning_check(const Gemmd__Tuning *tuning, struct reason *why)
+{
+    TRY(check_text("architecture", tuning->architecture, 1, LONGEST_NAME, why));
+    TRY(check_text("chip", tuning->chip, 0, LONGEST_NAME, why));
+    TRY(check_text("release", tuning->release, 0, LONGEST_NAME, why));
+    TRY(check_text("problem", tuning->problem, 1, LONGEST_PROBLEM, why));
+    if (tuning->n_timings == 0 || tuning->n_timings > MOST_TIMINGS)
+        return REFUSE(why, GEMMD_INVALID, "it must have 1 to %d timings", MOST_TIMINGS);
+    for (size_t i = 0; i < tuning->n_timings; i++) {
+        const Gemmd__Timing *timing = tuning->timings[i];
+
+        TRY(check_text("solution", timing->solution, 1, LONGEST_NAME, why));
+        TRY(check_text("flaw", timing->flaw, 0, LONGEST_NAME, why));
+        if (!isfinite(timing->ns) || timing->ns < 0 || (timing->ns == 0 && !*timing->flaw))
+            return REFUSE(why, GEMMD_INVALID, "the time of %s must be above 0", timing->solution);
+    }
+    return GEMMD_OK;
 }
 
 struct reading {
@@ -258,7 +289,11 @@ static gemmd_status read_entry(struct reading *reading, const yaml_node_t *node)
     TRY(read_text(reading, KEY_RELEASE, &tuning->release));
     TRY(read_date(reading, &tuning->tuned_at));
     TRY(read_timings(reading, tuning));
-    return put_chosen_first(reading, tuning);
+    TRY(put_chosen_first(reading, tuning));
+    reading->yaml->line = node->start_mark.line + 1;
+    if (tuning_check(tuning, reading->yaml->why) != GEMMD_OK)
+        return MISTAKE(reading, "this entry cannot be stored: %s", reading->yaml->why->text);
+    return GEMMD_OK;
 }
 
 static gemmd_status read_list(struct reading *reading, enum key key,
@@ -393,7 +428,7 @@ static void emit_timings(struct writing *writing, const Gemmd__Tuning *tuning)
     for (size_t i = 0; i < tuning->n_timings; i++) {
         const Gemmd__Timing *timing = tuning->timings[i];
 
-        snprintf(us, sizeof us, "%.3f", fmin(fmax(timing->ns / NS_PER_US, 0), LONGEST_US));
+        snprintf(us, sizeof us, "%.3f", fmin(fmax(timing->ns, 1) / NS_PER_US, LONGEST_US));
         emit_styled(writing, timing->solution, YAML_ANY_SCALAR_STYLE);
         emit_styled(writing, *timing->flaw ? timing->flaw : us, YAML_ANY_SCALAR_STYLE);
     }

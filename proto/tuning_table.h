@@ -7,6 +7,13 @@
 #include "gemmd.pb-c.h"
 #include "proto/reason.h"
 
+#define MOST_TIMINGS 256
+#define LONGEST_NAME 127
+#define LONGEST_PROBLEM 5119
+
+/* Whether it has the form that the store takes. All that tuning_table_read() gives has. */
+gemmd_status tuning_check(const Gemmd__Tuning *tuning, struct reason *why);
+
 /* A mistake is reported with `name` and the line. Problems and solutions are not judged here. Free
  * the list with gemmd__tuning_list__free_unpacked(). */
 gemmd_status tuning_table_read(const char *name, const char *text, size_t bytes,

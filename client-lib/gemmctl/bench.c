@@ -256,10 +256,11 @@ static gemmd_status find_identity(const struct bench *bench, char **identity, st
     struct problem_text text;
     struct problem_key key;
 
-    *identity = format_text("%s %u %g %g %d %u %u %u %" PRIu64, run->solution ? run->solution : "",
-                            run->algo_method, bench->is_upstream ? 0 : run->solution_index,
-                            run->requested_solutions, run->in_host_buffers, bench->plan.flags,
-                            bench->plan.split_k, bench->plan.stream_k, bench->plan.compute_units);
+    *identity =
+        format_text("%s %d %g %g %d %u %u %u %" PRIu64, run->solution ? run->solution : "",
+                    run->algo_method == ALGO_ALL, bench->is_upstream ? -1 : run->solution_index,
+                    run->requested_solutions, run->in_host_buffers, bench->plan.flags,
+                    bench->plan.split_k, bench->plan.stream_k, bench->plan.compute_units);
     for (size_t i = 0; i < bench->recipe_count; i++) {
         char *so_far = *identity;
 

@@ -7,7 +7,6 @@
 #include "client-lib/gemmctl/json.h"
 #include "client-lib/gemmctl/table.h"
 #include "client-lib/gemmctl/whole_file.h"
-#include "client-lib/src/error.h"
 #include "proto/tuning_table.h"
 
 #define BATCH_BYTES (FRAME_MAX_BODY_BYTES / 8)
@@ -42,15 +41,18 @@ static struct selection select_tunings(const struct command *self, int argc, cha
 
 static void add_row(struct table *table, const Gemmd__Tuning *tuning)
 {
-    const Gemmd__Timing *chosen =
-        tuning->n_timings && !*tuning->timings[0]->flaw ? tuning->timings[0] : NULL;
+    const Gemmd__Timing *chosen = NULL;
     time_t seconds = tuning->tuned_at;
     size_t flaws = 0;
     char date[32] = "";
     struct tm parts;
 
-    for (size_t i = 0; i < tuning->n_timings; i++)
-        flaws += *tuning->timings[i]->flaw != '\0';
+    for (size_t i = 0; i < tuning->n_timings; i++) {
+        if (*tuning->timings[i]->flaw)
+            flaws++;
+        else if (!chosen)
+            chosen = tuning->timings[i];
+    }
     if (seconds > 0 && localtime_r(&seconds, &parts))
         strftime(date, sizeof date, "%F %R", &parts);
     table_add(table, "%s", tuning->architecture);
@@ -155,21 +157,11 @@ static size_t warn_of_unreadable(const Gemmd__TuningList *list)
     return count;
 }
 
-static gemmd_status check_sizes(const Gemmd__TuningList *list)
-{
-    for (size_t i = 0; i < list->n_tunings; i++)
-        if (gemmd__tuning__get_packed_size(list->tunings[i]) > BATCH_BYTES)
-            return FAIL(GEMMD_LIMIT, "the entry for \"%.60s\" is larger than %u bytes",
-                        list->tunings[i]->problem, BATCH_BYTES);
-    return GEMMD_OK;
-}
-
 static gemmd_status put_tunings(const Gemmd__TuningList *list, Gemmd__TuningChanged *changed)
 {
     Gemmd__TuningList batch = GEMMD__TUNING_LIST__INIT;
     Gemmd__Reply *reply;
 
-    TRY(check_sizes(list));
     for (size_t sent = 0; sent < list->n_tunings; sent += batch.n_tunings) {
         batch.tunings = list->tunings + sent;
         batch.n_tunings = 0;

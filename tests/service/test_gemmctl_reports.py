@@ -13,6 +13,7 @@ from harness import BUILD, Case, command, wait_for
 
 AWKWARD_NAME = '矩阵 "%s%n" {a="b"} \\ e\u0301'
 BUSY = "matmul m=4 n=3 k=2 type=f32"
+BUSY_FLAGS = "-m 4 -n 3 -k 2 -r f32_r".split()
 
 # scripts/packages.sh may have unpacked it into the plain build, which holds the sanitized one.
 PROMTOOL = shutil.which("promtool") or shutil.which(
@@ -32,7 +33,7 @@ class Reports(Case):
     def start_client(self, name, *flags):
         """One that has run some requests, and then stays connected but idle."""
         process = subprocess.Popen(
-            command("bin/gemmctl", "bench", "--problem", BUSY, "-i", 10**12, *flags),
+            command("bin/gemmctl", "bench", *BUSY_FLAGS, "-i", 10**12, *flags),
             env=dict(os.environ, GEMMD_CLIENT_NAME=name),
         )
         self.addCleanup(wait_for, lambda: not self.client_of(process))
@@ -204,7 +205,7 @@ class Settings(Reports):
         self.assertEqual(self.gemmctl("check-numerics"), "all clients: off\n")
         self.assertEqual(self.json("check-numerics", "--every", 1)["check_numerics"], 1)
         before = self.default_stats()["non_finite"]
-        self.gemmctl("bench", "--problem", BUSY, "--alpha", "inf", "-i", 2, "-j", 0)
+        self.gemmctl("bench", *BUSY_FLAGS, "--alpha", "inf", "-i", 2, "-j", 0)
         wait_for(lambda: self.default_stats()["non_finite"] == before + 2)
         self.assertEqual(self.gemmctl("check-numerics", "--off"), "all clients: off\n")
 

@@ -127,18 +127,19 @@ class Store(Tuning):
         self.assertEqual(self.json("tuning", "import", "-", input=text)["added"], len(problems))
         self.assertEqual(set(self.stored()), set(problems))
 
-    def test_what_this_release_cannot_read_is_kept_and_stays_text(self):
-        text = table('problem: "convolve \\e[2J", timings_us: {"a\\nb": 1}')
+    def test_what_this_release_cannot_read_is_kept(self):
+        text = table("problem: convolve m=1, timings_us: {later: 1}")
         result = run("bin/gemmctl", "tuning", "import", "-", input=text)
-        self.assertIn('cannot use the result for "convolve ?[2J"', result.stderr)
+        self.assertIn('cannot use the result for "convolve m=1"', result.stderr)
         self.assertEqual(result.returncode, 0, result.stderr)
-        self.assertRegex(self.gemmctl("tuning", "list"), r"a\?b .* convolve \?\[2J\n")
+        self.assertRegex(self.gemmctl("tuning", "list"), r"later .* convolve m=1\n")
 
     def test_a_bad_file_changes_nothing(self):
         good = f"problem: {TEXT}, timings_us: {{x: 1}}"
         for contents, message in [
             (table(good, f"problem: {ROWS}, timings_us: {{x: fast}}"), 'table:6: x has "fast"'),
-            (table(good, f"problem: {'x' * 200000}, timings_us: {{x: 1}}"), "is larger than"),
+            (table(good, f"problem: {'x' * 200000}, timings_us: {{x: 1}}"), "table:6: this"),
+            (table(good, 'problem: p, timings_us: {"\\e[2J": x}'), 'table:6: ?[2J has "x"'),
             (table(good).replace("format: 1", "format: 2"), "from a newer gemmd"),
             (table(good)[:-3], "this is not YAML"),
             ("", "is empty"),

@@ -82,10 +82,11 @@ TEST(joined_tables_are_grouped_by_device)
 
 TEST(any_text_survives)
 {
-    static char *const texts[] = {"null", "~", "a: b, {c}", "# \"x\"\n\t", " 1.5", "\xe7\x9f\xa9"};
+    static char *const texts[] = {"null", "~", "a: b, {c}", "# \"x\"\\", " 1.5", "\xe7\x9f\xa9"};
     Gemmd__Timing timing = GEMMD__TIMING__INIT, *timings[] = {&timing};
     Gemmd__Tuning tuning = GEMMD__TUNING__INIT, *tunings[] = {&tuning};
 
+    timing.ns = 0.1;
     tuning.timings = timings;
     tuning.n_timings = 1;
     for (size_t i = 0; i < COUNT_OF(texts); i++) {
@@ -132,6 +133,8 @@ TEST(mistakes_are_named_with_their_line)
         {ENTRY("problem: q\n"), "table:6: problem is given twice"},
         {ENTRY("timings_us: {a: 1}\n  compute_units: -1\n"), "table:7: compute_units is \"-1\""},
         {ENTRY("timings_us: {a: 1,5}\n"), "table:6: 5 has \"\""},
+        {ENTRY("timings_us: {}\n"), "table:5: this entry cannot be stored: it must have 1 to"},
+        {ENTRY("timings_us: {a: 0}\n"), "table:5: this entry cannot be stored: the time of a"},
         {ENTRY("timings_us: {a: nan}\n"), "table:6: a has \"nan\""},
         {ENTRY("timings_us: {a: -1}\n"), "table:6: a has \"-1\""},
         {ENTRY("timings_us: {\"a\\0\": 1}\n"), "table:6: a key holds a null"},

@@ -70,6 +70,12 @@ enum bench_use {
     TO_RUN
 };
 
+/* For the own flags of a command that takes one problem, which would otherwise ignore a file. */
+#define NO_YAML_FLAG                                                     \
+    {                                                                    \
+        "yaml", 0, FLAG_REFUSED, NULL, "this command is for one problem" \
+    }
+
 extern const struct vocabulary compute_type_words;
 
 /* These two fill one and the same struct, whose texts point into the words that were read. */

@@ -50,7 +50,7 @@ static void print_json(const char *device, const Gemmd__Explanation *explanation
 int run_explain(const struct command *self, int argc, char **argv)
 {
     bool json = false;
-    const struct flag own[] = {JSON_FLAG(&json)};
+    const struct flag own[] = {JSON_FLAG(&json), NO_YAML_FLAG};
     gemmd_device_info device = {.struct_size = sizeof device};
     gemmd_plan_options options;
     struct problem_key key;

@@ -120,8 +120,8 @@ static gemmd_status set_flag(const struct flag *flag, const char *text, struct r
                    : REFUSE(why, GEMMD_INVALID, "--%s is \"%.60s\" but must be 0: %s", flag->name,
                             text, flag->help);
     default:
-        return REFUSE(why, GEMMD_INVALID, "gemmd does not take hipblaslt-bench's --%s: %s",
-                      flag->name, flag->help);
+        return REFUSE(why, GEMMD_INVALID, "hipblaslt-bench's --%s is not taken: %s", flag->name,
+                      flag->help);
     }
 }
 

@@ -4,6 +4,7 @@
 #include "client-lib/gemmctl/problem_reading.h"
 
 #define BLANKS " \t"
+#define NO_BREAK_SPACE "\xc2\xa0"
 #define UTF8_MARK "\xef\xbb\xbf"
 
 static bool starts_with(const char *text, const char *start)
@@ -46,6 +47,12 @@ void reading_take(struct problem_reading *reading, struct file_line place,
     bench_free(&bench);
 }
 
+static const char *next_word(const char *word)
+{
+    word += strcspn(word, BLANKS);
+    return word + strspn(word, BLANKS);
+}
+
 /* Ours counts where it starts the line, and where the bench log and the profile log put it. */
 static bool introduces_our_command(const char *line, const char *command)
 {
@@ -63,22 +70,19 @@ static bool introduces_our_command(const char *line, const char *command)
 static const char *find_command(const char *line)
 {
     const char *end = strchrnul(line, '"');
-    const char *ours = strstr(line, "gemmctl bench "), *theirs = strstr(line, "hipblaslt-bench");
+    const char *ours = strstr(line, "gemmctl"), *theirs = strstr(line, "hipblaslt-bench");
 
-    if (ours && ours < end && introduces_our_command(line, ours))
-        return strchr(ours, ' ');
-    if (!theirs || theirs > end)
-        return NULL;
-
-    const char *after = theirs + strlen("hipblaslt-bench");
-    return strspn(after, BLANKS) && after[strspn(after, BLANKS)] == '-' ? theirs : NULL;
+    if (ours && ours < end && starts_with(next_word(ours), "bench") &&
+        introduces_our_command(line, ours))
+        return next_word(ours);
+    return theirs && theirs < end && *next_word(theirs) == '-' ? theirs : NULL;
 }
 
 /* As in "matmul m=8". */
 static bool is_problem_text(const char *line)
 {
     size_t length = strcspn(line, BLANKS);
-    const char *setting = line + length + strspn(line + length, BLANKS);
+    const char *setting = next_word(line);
     uint32_t op;
     char word[16];
 
@@ -196,6 +200,38 @@ static bool is_yaml(const char *text)
     return is_list;
 }
 
+/* The length of a byte-order mark or a terminal's colour code; else 0. */
+static size_t invisible_bytes(const char *at)
+{
+    if (starts_with(at, UTF8_MARK))
+        return strlen(UTF8_MARK);
+    if (!starts_with(at, "\033["))
+        return 0;
+
+    size_t length = 2 + strspn(at + 2, "0123456789;");
+    return at[length] == 'm' ? length + 1 : 0;
+}
+
+/* A crash leaves null bytes in a log, and a web page no-break spaces in a command. */
+static void clean_text(struct contents *contents)
+{
+    const char *from = contents->text, *end = from + contents->bytes;
+    char *to = contents->text;
+
+    while (from < end) {
+        if (invisible_bytes(from)) {
+            from += invisible_bytes(from);
+        } else if (!*from || starts_with(from, NO_BREAK_SPACE)) {
+            from += *from ? strlen(NO_BREAK_SPACE) : 1;
+            *to++ = ' ';
+        } else {
+            *to++ = *from++;
+        }
+    }
+    *to = '\0';
+    contents->bytes = (size_t)(to - contents->text);
+}
+
 gemmd_status read_text_file(const char *path, struct contents *contents, struct reason *why)
 {
     if (!read_whole(path, contents))
@@ -204,13 +240,7 @@ gemmd_status read_text_file(const char *path, struct contents *contents, struct 
         free(contents->text);
         return REFUSE(why, GEMMD_INVALID, "%s is in UTF-16, but must be in UTF-8", contents->name);
     }
-    if (starts_with(contents->text, UTF8_MARK)) {
-        contents->bytes -= strlen(UTF8_MARK);
-        memmove(contents->text, contents->text + strlen(UTF8_MARK), contents->bytes + 1);
-    }
-    for (size_t i = 0; i < contents->bytes; i++)
-        if (!contents->text[i])
-            contents->text[i] = ' ';
+    clean_text(contents);
     return GEMMD_OK;
 }
 

@@ -236,6 +236,7 @@ int run_retune(const struct command *self, int argc, char **argv)
     bool json = false;
     const struct flag own[] = {
         {"file", 0, FLAG_TEXTS, &named, "a log or a list of problems; - is standard input"},
+        {"yaml", 0, FLAG_TEXTS, &named, "the same"},
         JSON_FLAG(&json)};
     char **files;
     const struct bench_flags *flags =

@@ -211,8 +211,8 @@ int run_tuning_forget(const struct command *self, int argc, char **argv)
 {
     Gemmd__ForgetTuning forget = GEMMD__FORGET_TUNING__INIT;
     bool all = false, json = false;
-    const struct flag own[] = {{"all", 0, FLAG_SWITCH, &all, "every problem's results"},
-                               JSON_FLAG(&json)};
+    const struct flag own[] = {
+        {"all", 0, FLAG_SWITCH, &all, "every problem's results"}, JSON_FLAG(&json), NO_YAML_FLAG};
     struct problem_text text;
     struct problem_key key;
     char **files;

@@ -88,6 +88,7 @@ class Files(Case):
             PROFILED,
             LOGGED_TEXT + " a.ld=16  # packed",
             "$ build/bin/" + ours,
+            "\x1b[1;32m" + ours.replace(" ", "\u00a0\t") + "\x1b[0m\0",
             "<6>gemmd gpu:0: bench: " + ours + " --alpha 2",
             "Jan 31 12:00:00 node gemmd[7]: gemmd gpu:0: profile: calls=3 device_us=9: " + ours,
         ]

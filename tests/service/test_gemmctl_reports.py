@@ -164,13 +164,14 @@ class Clients(Reports):
         stats = self.default_stats()
         on = f'device="{stats["name"]}"'
         self.assertEqual(series[f"gemmd_requests_total{{{on}}}"], stats["requests"])
-        self.assertAlmostEqual(series[f"gemmd_device_seconds_total{{{on}}}"], stats["device_ns"] / 1e9)
+        seconds = series[f"gemmd_device_seconds_total{{{on}}}"]
+        self.assertAlmostEqual(seconds, stats["device_ns"] / 1e9)
         self.assertIn(f'gemmd_problem_requests_total{{{on},problem="{BUSY}"}}', series)
         escaped = re.sub(r'(["\\])', r"\\\1", AWKWARD_NAME)
         for client in map(self.client_of, twins):
             labels = f'{on},client="{client["id"]}",name="{escaped}"'
             self.assertEqual(series[f"gemmd_client_requests_total{{{labels}}}"], client["requests"])
-        buckets = [v for k, v in series.items() if k.startswith(f"gemmd_latency_seconds_bucket{{{on}")]
+        buckets = [v for k, v in series.items() if f"_latency_seconds_bucket{{{on}" in k]
         self.assertEqual(buckets, sorted(buckets))
         self.assertEqual(buckets[-1], series[f"gemmd_latency_seconds_count{{{on}}}"])
         self.assertGreater(buckets[-1], 20)

@@ -80,7 +80,7 @@ class Retune(Tuning):
 
     @unittest.skipUnless(DEVICE == "hipsim", "only the stand-in can be made to fault")
     def test_a_candidate_that_faults_is_remembered_and_the_rest_are_tuned(self):
-        victim = self.json("explain", *FLAGS)["choice"]
+        victim = "portable_matmul_128x128"  # a worker does not need it to start
         trouble = os.path.join(DAEMON_FOLDER, "fault_" + victim)
         with open(trouble, "wb"):
             self.addCleanup(os.remove, trouble)
@@ -96,6 +96,9 @@ class Retune(Tuning):
         self.assertIn("list, export, import or forget", self.gemmctl("tuning", status=2))
         self.assertIn("or --all", self.gemmctl("tuning", "forget", status=2))
         self.assertIn("or --all", self.gemmctl("tuning", "forget", "--all", "-m", 1, status=2))
+        forget_listed = ["tuning", "forget", "--all", "--yaml", "list"]
+        self.assertIn("for one problem", self.gemmctl(*forget_listed, status=2))
+        self.assertIn("cannot read list", self.gemmctl("retune", "--yaml", "list", status=1))
         self.assertIn("needs a file", self.gemmctl("tuning", "export", "-", "--json", status=2))
 
 
@@ -169,7 +172,8 @@ class Store(Tuning):
         self.assertEqual(self.json("tuning", "forget", *FLAGS)["removed"], 2)
         self.assertEqual(list(self.stored("--device", name)), [ROWS])
         self.assertEqual(self.json("explain", *FLAGS)["basis"], "model")
-        self.assertEqual(self.gemmctl("tuning", "forget", "--all", "--device", name), "1 removed.\n")
+        said = self.gemmctl("tuning", "forget", "--all", "--device", name)
+        self.assertEqual(said, "1 removed.\n")
         self.assertEqual(self.stored()[ROWS]["architecture"], "another")
 
 

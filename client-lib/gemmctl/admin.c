@@ -18,7 +18,7 @@ gemmd_status admin_get_report(const char *socket, struct answer *answer)
     return status;
 }
 
-uint64_t counter_value(Gemmd__Counter *const *counters, size_t count, const char *name)
+double counter_value(Gemmd__Counter *const *counters, size_t count, const char *name)
 {
     for (size_t i = 0; i < count; i++)
         if (strcmp(counters[i]->name, name) == 0)

@@ -9,6 +9,6 @@
 gemmd_status admin_get_report(const char *socket, struct answer *answer);
 
 /* 0 if there is no such counter. */
-uint64_t counter_value(Gemmd__Counter *const *counters, size_t count, const char *name);
+double counter_value(Gemmd__Counter *const *counters, size_t count, const char *name);
 
 #endif

@@ -1,7 +1,5 @@
 #include "client-lib/gemmctl/counters.h"
 
-#include <inttypes.h>
-
 #include "proto/util.h"
 
 #define GAUGE false
@@ -59,21 +57,21 @@ void table_head_counters(struct table *table, const char *const *names, double i
     }
 }
 
-void table_add_amount(struct table *table, const char *name, double interval_s, uint64_t value)
+void table_add_amount(struct table *table, const char *name, double interval_s, double value)
 {
     const struct counter_kind *kind = counter_kind_of(name);
     bool is_rate = interval_s > 0 && kind->is_total;
 
     if (kind->unit == UNIT_BYTES)
-        table_add_bytes(table, value);
+        table_add_bytes(table, (uint64_t)value);
     else if (kind->unit == UNIT_NS && is_rate)
-        table_add(table, "%.1f%%", 100 * (double)value / NS_PER_S / interval_s);
+        table_add(table, "%.1f%%", 100 * value / NS_PER_S / interval_s);
     else if (kind->unit == UNIT_NS)
-        table_add_ns(table, (double)value);
+        table_add_ns(table, value);
     else if (is_rate)
-        table_add(table, "%.1f", (double)value / interval_s);
+        table_add(table, "%.1f", value / interval_s);
     else
-        table_add(table, "%" PRIu64, value);
+        table_add(table, "%.0f", value);
 }
 
 void table_add_counters(struct table *table, const char *const *names, double interval_s,

@@ -31,7 +31,7 @@ const struct counter_kind *counter_kind_of(const char *name);
 void table_head_counters(struct table *table, const char *const *names, double interval_s);
 void table_add_counters(struct table *table, const char *const *names, double interval_s,
                         Gemmd__Counter *const *counters, size_t count);
-void table_add_amount(struct table *table, const char *name, double interval_s, uint64_t value);
+void table_add_amount(struct table *table, const char *name, double interval_s, double value);
 
 /* A bound that this share of the device's requests stayed below; 0 if there were none. */
 uint64_t latency_percentile_ns(const Gemmd__DeviceReport *device, double share);

@@ -19,10 +19,19 @@ void json_add_count(cJSON *object, const char *name, uint64_t value)
     cJSON_AddItemToObject(object, name, count_of(value));
 }
 
+/* In full, with no exponent, for readers that want a whole number. */
+static void json_add_amount(cJSON *object, const char *name, double value)
+{
+    char digits[48];
+
+    snprintf(digits, sizeof digits, "%.0f", value);
+    cJSON_AddRawToObject(object, name, digits);
+}
+
 void json_add_counters(cJSON *object, Gemmd__Counter *const *counters, size_t count)
 {
     for (size_t i = 0; i < count; i++)
-        json_add_count(object, counters[i]->name, counters[i]->value);
+        json_add_amount(object, counters[i]->name, counters[i]->value);
 }
 
 /* NOLINTBEGIN(misc-no-recursion): no message holds one of its own kind */

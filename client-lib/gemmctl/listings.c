@@ -20,7 +20,7 @@ static void print_devices(const struct snapshot *snapshot, size_t top)
         table_add(&table, "%u", about->compute_units);
         table_add_bytes(&table, about->memory_bytes);
         table_add_bytes(&table, COUNTER(device->report, "device_bytes"));
-        table_add(&table, "%" PRIu64, COUNTER(device->report, "clients"));
+        table_add(&table, "%.0f", COUNTER(device->report, "clients"));
         table_add(&table, "%s", about->model);
     }
     table_print(&table);

@@ -112,7 +112,7 @@ static void print_solutions(const struct snapshot *snapshot)
             if (solution->value)
                 print_counter("solution_", kind,
                               LABELS({"device", device->name}, {"solution", solution->name}),
-                              (double)solution->value);
+                              solution->value);
         }
     }
 }

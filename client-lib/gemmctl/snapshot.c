@@ -72,6 +72,13 @@ static void subtract(uint64_t *total, uint64_t before)
     *total -= *total >= before ? before : 0;
 }
 
+static void subtract_counter(Gemmd__Counter *counter, Gemmd__Counter *const *earlier, size_t count)
+{
+    double before = counter_value(earlier, count, counter->name);
+
+    counter->value -= counter->value >= before ? before : 0;
+}
+
 static void subtract_totals(Gemmd__Counter **counters, size_t count, Gemmd__Counter *const *before,
                             size_t before_count)
 {
@@ -79,7 +86,7 @@ static void subtract_totals(Gemmd__Counter **counters, size_t count, Gemmd__Coun
         const struct counter_kind *kind = counter_kind_of(counters[i]->name);
 
         if (kind && kind->is_total)
-            subtract(&counters[i]->value, counter_value(before, before_count, kind->name));
+            subtract_counter(counters[i], before, before_count);
     }
 }
 
@@ -87,15 +94,14 @@ static void subtract_report(Gemmd__DeviceReport *now, const Gemmd__DeviceReport 
 {
     subtract_totals(now->counters, now->n_counters, before->counters, before->n_counters);
     for (size_t i = 0; i < now->n_solutions; i++)
-        subtract(&now->solutions[i]->value,
-                 counter_value(before->solutions, before->n_solutions, now->solutions[i]->name));
+        subtract_counter(now->solutions[i], before->solutions, before->n_solutions);
     for (size_t i = 0; i < now->n_latencies; i++)
         for (size_t j = 0; j < before->n_latencies; j++)
             if (now->latencies[i]->below_ns == before->latencies[j]->below_ns)
                 subtract(&now->latencies[i]->count, before->latencies[j]->count);
 }
 
-static int falling(uint64_t a, uint64_t b)
+static int falling(double a, double b)
 {
     return (a < b) - (a > b);
 }

@@ -6,7 +6,7 @@
 
 /* Fills storage[*count], and adds it to a message's list. */
 static inline void counter_list_add(Gemmd__Counter *storage, Gemmd__Counter **list, size_t *count,
-                                    const char *name, uint64_t value)
+                                    const char *name, double value)
 {
     Gemmd__Counter *counter = &storage[*count];
 

@@ -24,9 +24,7 @@
     X(requests, false)            \
     X(staged, false)              \
     X(errors, false)              \
-    X(flops, false)               \
     X(device_ns, false)           \
-    X(latency_ns, false)          \
     X(cache_hits, false)          \
     X(cache_misses, false)        \
     X(tunings, false)             \
@@ -36,9 +34,14 @@
     X(non_finite, false)          \
     X(worker_restarts, false)
 
+/* Totals that would overflow an integer within a year. */
+#define SUM_LIST(X) X(flops) X(latency_ns)
+
 #define AS_COUNTER(name, is_gauge) _Atomic uint64_t name;
+#define AS_SUM(name) _Atomic double name;
 struct counters {
     COUNTER_LIST(AS_COUNTER)
+    SUM_LIST(AS_SUM)
     _Atomic uint64_t solution_runs[MAX_SOLUTIONS];
     struct histogram latencies;
 

@@ -21,6 +21,12 @@ static inline void count_up(_Atomic uint64_t *counter, uint64_t amount)
                           memory_order_relaxed);
 }
 
+static inline void sum_up(_Atomic double *sum, double amount)
+{
+    atomic_store_explicit(sum, atomic_load_explicit(sum, memory_order_relaxed) + amount,
+                          memory_order_relaxed);
+}
+
 static inline void histogram_add(struct histogram *histogram, uint64_t ns)
 {
     uint64_t held = max_u64(ns, HISTOGRAM_STEPS);

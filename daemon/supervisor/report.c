@@ -19,7 +19,7 @@ struct entry {
     Gemmd__Bucket buckets[HISTOGRAM_BUCKETS], *bucket_list[HISTOGRAM_BUCKETS];
 };
 
-static void add_counter(struct entry *entry, const char *name, uint64_t value)
+static void add_counter(struct entry *entry, const char *name, double value)
 {
     counter_list_add(entry->counters, entry->counter_list, &entry->counter_count, name, value);
 }
@@ -40,15 +40,18 @@ static void add_latencies(struct entry *entry, const struct histogram *latencies
 
 static void add_counters(struct entry *entry, const struct post *post)
 {
-#define ADD_COUNTER(name, is_gauge) add_counter(entry, #name, post->counters->name);
+#define ADD_SUM(name) add_counter(entry, #name, (double)post->counters->name);
+#define ADD_COUNTER(name, is_gauge) ADD_SUM(name)
     COUNTER_LIST(ADD_COUNTER)
+    SUM_LIST(ADD_SUM)
+#undef ADD_SUM
 #undef ADD_COUNTER
     entry->report.counters = entry->counter_list;
     entry->report.n_counters = entry->counter_count;
     entry->report.solutions = entry->counter_list + entry->counter_count;
     entry->report.n_solutions = post->news ? post->news->n_solutions : 0;
     for (size_t i = 0; i < entry->report.n_solutions; i++)
-        add_counter(entry, post->news->solutions[i], post->counters->solution_runs[i]);
+        add_counter(entry, post->news->solutions[i], (double)post->counters->solution_runs[i]);
     add_latencies(entry, &post->counters->latencies);
 }
 

@@ -5,7 +5,6 @@
 #include <stdlib.h>
 
 #include "daemon/base/log.h"
-#include "daemon/tuning/choice_cache.h"
 #include "daemon/tuning/ranking.h"
 #include "kernels/ops/bench_line.h"
 
@@ -18,15 +17,22 @@ struct kept_choice {
 };
 
 struct entry {
-    uint64_t serial, last_use, kin_hash;
+    /* Set when the slot is filled. */
+    uint64_t serial, kin_hash;
+    struct problem_key key;
+
+    /* The engine's, though others read the atomic ones. */
+    _Atomic uint64_t calls, device_ns;
+    _Atomic double flops;
+    uint64_t last_use;
     uint32_t generation; /* of the results that the choices rest on */
     unsigned next_to_replace;
     struct kept_choice choices[CHOICES_PER_PROBLEM];
+    atomic_int solution, basis;
 
-    uint64_t wish_at_ns; /* it wants tuning once it has taken so long */
-    bool is_in_bench_log;
-    uint64_t profiled_calls, profiled_ns; /* before the profile log was switched on */
-    struct problem_use use;
+    _Atomic uint64_t wish_at_ns; /* it wants tuning once it has taken so long */
+    atomic_bool has_told_wish, is_in_bench_log;
+    uint64_t profiled_calls, profiled_ns; /* under the lock; before the profile log began */
 };
 
 static struct {
@@ -34,9 +40,11 @@ static struct {
     const struct catalogue *catalogue;
     struct counters *counters;
     void (*on_wish)(void);
-    bool logs_bench, logs_profile;
+    atomic_bool logs_bench;
+    bool logs_profile;
 
-    uint64_t clock;
+    uint64_t last_serial;
+    uint64_t clock;                 /* the engine's */
     uint64_t hashes[MOST_PROBLEMS]; /* 0: the slot is empty */
     struct entry entries[MOST_PROBLEMS];
 } problems = {.lock = PTHREAD_MUTEX_INITIALIZER};
@@ -58,17 +66,32 @@ void problems_init(const struct catalogue *catalogue, struct counters *counters,
 
 static void close_profile(struct entry *entry)
 {
-    const struct problem_use *use = &entry->use;
+    uint64_t calls = entry->calls, device_ns = entry->device_ns;
     struct problem_text line;
 
-    if (problems.logs_profile && use->calls > entry->profiled_calls) {
-        bench_line(&use->key, NULL, &line);
-        log_record("profile", "calls=%" PRIu64 " device_us=%.0f: %s",
-                   use->calls - entry->profiled_calls,
-                   (double)(use->device_ns - entry->profiled_ns) / NS_PER_US, line.text);
+    if (problems.logs_profile && calls > entry->profiled_calls) {
+        bench_line(&entry->key, NULL, &line);
+        log_record("profile", "calls=%" PRIu64 " device_us=%.0f: %s", calls - entry->profiled_calls,
+                   (double)(device_ns - entry->profiled_ns) / NS_PER_US, line.text);
     }
-    entry->profiled_calls = use->calls;
-    entry->profiled_ns = use->device_ns;
+    entry->profiled_calls = calls;
+    entry->profiled_ns = device_ns;
+}
+
+static struct problem_use use_of(const struct entry *entry)
+{
+    return (struct problem_use){entry->key,   entry->calls,    entry->device_ns,
+                                entry->flops, entry->solution, (enum basis)entry->basis};
+}
+
+static unsigned first_slot_of(uint64_t hash)
+{
+    return hash % PROBLEM_SETS * PROBLEM_WAYS;
+}
+
+static uint64_t hash_of(const struct problem_key *key)
+{
+    return key_hash(key) | UINT64_C(1) << 63;
 }
 
 /* The one that has gone unused longest, but a stream of new sizes never displaces the heaviest. */
@@ -80,7 +103,7 @@ static unsigned slot_to_fill(unsigned first)
     for (unsigned slot = first; slot < first + PROBLEM_WAYS; slot++) {
         if (!problems.hashes[slot])
             return slot;
-        if (entries[slot].use.device_ns > entries[heaviest].use.device_ns)
+        if (entries[slot].device_ns > entries[heaviest].device_ns)
             heaviest = slot;
     }
 
@@ -100,23 +123,18 @@ static struct entry *fill_slot(unsigned slot, uint64_t hash, const struct proble
     else
         problems.counters->cached_problems++;
     problems.hashes[slot] = hash;
-    *entry = (struct entry){.serial = ++problems.clock,
-                            .kin_hash = key_kin_hash(key),
-                            .wish_at_ns = FOR_GOOD,
-                            .use.solution = -1};
-    memcpy(&entry->use.key, key, key_bytes(key));
+    *entry = (struct entry){++problems.last_serial, key_kin_hash(key), .solution = -1,
+                            .wish_at_ns = FOR_GOOD};
+    memcpy(&entry->key, key, key_bytes(key));
     return entry;
 }
 
-static struct entry *find_or_add(const struct problem_key *key)
+static struct entry *find(const struct problem_key *key, uint64_t hash)
 {
-    uint64_t hash = key_hash(key) | UINT64_C(1) << 63;
-    unsigned first = hash % PROBLEM_SETS * PROBLEM_WAYS;
-
-    for (unsigned slot = first; slot < first + PROBLEM_WAYS; slot++)
-        if (problems.hashes[slot] == hash && keys_equal(&problems.entries[slot].use.key, key))
+    for (unsigned slot = first_slot_of(hash); slot < first_slot_of(hash) + PROBLEM_WAYS; slot++)
+        if (problems.hashes[slot] == hash && keys_equal(&problems.entries[slot].key, key))
             return &problems.entries[slot];
-    return fill_slot(slot_to_fill(first), hash, key);
+    return NULL;
 }
 
 static struct problem_ref ref_to(const struct entry *entry)
@@ -136,113 +154,139 @@ static void log_bench_line(struct entry *entry, const struct call *call)
     struct problem_text line;
 
     entry->is_in_bench_log = true;
-    bench_line(&entry->use.key, call->scalars, &line);
+    bench_line(&entry->key, call->scalars, &line);
     log_record("bench", "%s", line.text);
 }
 
 /* A copy is only how data gets about, and has no bench command. */
-struct problem_ref problems_count(const struct call *call, double flops)
+static struct entry *find_or_add(const struct call *call)
 {
     struct problem_key key;
 
     if (call->problem.op == GEMMD_OP_COPY || !key_of_call(call, &key))
-        return (struct problem_ref){0};
+        return NULL;
+
+    uint64_t hash = hash_of(&key);
     pthread_mutex_lock(&problems.lock);
 
-    struct entry *entry = find_or_add(&key);
-    struct problem_ref ref = ref_to(entry);
+    struct entry *entry = find(&key, hash);
+    if (!entry)
+        entry = fill_slot(slot_to_fill(first_slot_of(hash)), hash, &key);
+    pthread_mutex_unlock(&problems.lock);
+    return entry;
+}
+
+void problems_find(const struct call *call, struct problem_memo *memo)
+{
+    struct call_class class = call_class_of(call);
+    struct entry *entry =
+        memcmp(&memo->class, &class, sizeof class) == 0 ? follow(memo->ref) : NULL;
+
+    if (!entry) {
+        entry = find_or_add(call);
+        *memo = (struct problem_memo){class, entry ? ref_to(entry) : (struct problem_ref){0}};
+    }
+    if (!entry)
+        return;
     entry->last_use = ++problems.clock;
-    entry->use.calls++;
-    entry->use.flops += flops;
     if (problems.logs_bench && !entry->is_in_bench_log)
         log_bench_line(entry, call);
-    pthread_mutex_unlock(&problems.lock);
-    return ref;
+}
+
+static bool has_wish(const struct entry *entry)
+{
+    return entry->device_ns >= entry->wish_at_ns;
+}
+
+static void tell_wish(struct entry *entry)
+{
+    if (!has_wish(entry) || entry->has_told_wish)
+        return;
+    entry->has_told_wish = true;
+    problems.on_wish();
 }
 
 static void wish_at(struct entry *entry, uint64_t device_ns)
 {
     entry->wish_at_ns = device_ns;
-    if (entry->use.device_ns >= device_ns)
-        problems.on_wish();
+    entry->has_told_wish = false;
+    tell_wish(entry);
 }
 
 static struct choice choose_afresh(struct entry *entry, const struct call *call)
 {
     struct ranking ranking;
 
-    ranking_make(problems.catalogue, call, &entry->use.key, &ranking);
-    entry->use.solution = (int)ranking.ranks[0].index;
-    entry->use.basis = ranking.advice.basis;
+    ranking_make(problems.catalogue, call, &entry->key, &ranking);
+    entry->solution = (int)ranking.ranks[0].index;
+    entry->basis = (int)ranking.advice.basis;
     if (ranking.advice.basis == BASIS_TUNED)
         wish_at(entry, FOR_GOOD);
     else if (entry->wish_at_ns == FOR_GOOD && ranking.count > 1)
-        wish_at(entry, entry->use.device_ns + 1);
+        wish_at(entry, entry->device_ns + 1);
     return (struct choice){ranking.ranks[0].index, ranking.ranks[0].expected_ns};
 }
 
-static struct choice choice_for(struct entry *entry, const struct call *call, bool *was_kept)
+static const struct choice *kept_choice(struct entry *entry, const struct call_class *class)
 {
     uint32_t generation = results_generation(entry->kin_hash);
-    struct call_class class = call_class_of(call);
 
     if (entry->generation != generation)
         memset(entry->choices, 0, sizeof entry->choices);
     entry->generation = generation;
-    for (unsigned i = 0; i < CHOICES_PER_PROBLEM; i++) {
-        *was_kept = memcmp(&entry->choices[i].class, &class, sizeof class) == 0;
-        if (*was_kept)
-            return entry->choices[i].choice;
-    }
+    for (unsigned i = 0; i < CHOICES_PER_PROBLEM; i++)
+        if (memcmp(&entry->choices[i].class, class, sizeof *class) == 0)
+            return &entry->choices[i].choice;
+    return NULL;
+}
 
+static struct choice keep_new_choice(struct entry *entry, const struct call *call)
+{
     struct kept_choice *kept = &entry->choices[entry->next_to_replace++ % CHOICES_PER_PROBLEM];
-    *kept = (struct kept_choice){class, choose_afresh(entry, call)};
+
+    *kept = (struct kept_choice){call_class_of(call), choose_afresh(entry, call)};
     return kept->choice;
 }
 
-struct choice problems_choose(struct problem_ref ref, const struct call *call)
+struct choice problems_choose(const struct problem_memo *memo, const struct call *call)
 {
-    bool was_kept = false;
+    struct entry *entry = &problems.entries[memo->ref.slot];
+    const struct choice *kept = kept_choice(entry, &memo->class);
 
-    pthread_mutex_lock(&problems.lock);
-
-    struct entry *entry = follow(ref);
-    struct choice choice = entry ? choice_for(entry, call, &was_kept)
-                                 : choose(&(struct choice_cache){0}, problems.catalogue, call);
-    count_up(was_kept ? &problems.counters->cache_hits : &problems.counters->cache_misses, 1);
-    pthread_mutex_unlock(&problems.lock);
-    return choice;
+    count_up(kept ? &problems.counters->cache_hits : &problems.counters->cache_misses, 1);
+    return kept ? *kept : keep_new_choice(entry, call);
 }
 
+void problems_charge(struct problem_ref ref, double flops, uint64_t device_ns)
+{
+    struct entry *entry = follow(ref);
+
+    if (!entry)
+        return;
+    count_up(&entry->calls, 1);
+    count_up(&entry->device_ns, device_ns);
+    sum_up(&entry->flops, flops);
+    tell_wish(entry);
+}
+
+/* It touches only a slot that was empty, which the engine cannot reach until the lock is free. */
 void problems_prepare(const struct problem_key *key)
 {
+    uint64_t hash = hash_of(key);
+    unsigned slot = first_slot_of(hash);
     struct reason unused;
     struct call call;
-    bool was_kept;
 
     if (key_call(key, NULL, &call, &unused) != GEMMD_OK || call_is_empty(&call))
         return;
     pthread_mutex_lock(&problems.lock);
-    choice_for(find_or_add(key), &call, &was_kept);
-    pthread_mutex_unlock(&problems.lock);
-}
+    while (problems.hashes[slot] && slot < first_slot_of(hash) + PROBLEM_WAYS - 1)
+        slot++;
+    if (!problems.hashes[slot] && !find(key, hash)) {
+        struct entry *entry = fill_slot(slot, hash, key);
 
-static bool has_wish(const struct entry *entry)
-{
-    return entry->use.device_ns >= entry->wish_at_ns;
-}
-
-void problems_charge(struct problem_ref ref, uint64_t device_ns)
-{
-    pthread_mutex_lock(&problems.lock);
-
-    struct entry *entry = follow(ref);
-    if (entry) {
-        bool had_wish = has_wish(entry);
-
-        entry->use.device_ns += device_ns;
-        if (!had_wish && has_wish(entry))
-            problems.on_wish();
+        entry->generation = results_generation(entry->kin_hash);
+        keep_new_choice(entry, &call);
     }
     pthread_mutex_unlock(&problems.lock);
 }
@@ -254,13 +298,13 @@ struct problem_ref problems_next_wish(struct problem_use *use)
 
     pthread_mutex_lock(&problems.lock);
     FOR_EACH_ENTRY(entry) {
-        if (has_wish(entry) && entry->use.device_ns > most_ns) {
-            most_ns = entry->use.device_ns;
+        if (has_wish(entry) && entry->device_ns > most_ns) {
+            most_ns = entry->device_ns;
             ref = ref_to(entry);
         }
     }
     if (ref.serial)
-        *use = follow(ref)->use;
+        *use = use_of(follow(ref));
     pthread_mutex_unlock(&problems.lock);
     return ref;
 }
@@ -271,7 +315,7 @@ void problems_put_off(struct problem_ref ref, uint64_t device_ns)
 
     struct entry *entry = follow(ref);
     if (entry)
-        wish_at(entry, device_ns == FOR_GOOD ? FOR_GOOD : entry->use.device_ns + device_ns);
+        wish_at(entry, device_ns == FOR_GOOD ? FOR_GOOD : entry->device_ns + device_ns);
     pthread_mutex_unlock(&problems.lock);
 }
 
@@ -295,13 +339,13 @@ size_t problems_list(struct problem_use *uses, size_t most)
 
     pthread_mutex_lock(&problems.lock);
     FOR_EACH_ENTRY(entry)
-        weights[count++] = (struct weight){ref_to(entry), entry->use.device_ns};
+        weights[count++] = (struct weight){ref_to(entry), entry->device_ns};
     pthread_mutex_unlock(&problems.lock);
     qsort(weights, count, sizeof *weights, heaviest_first);
     for (size_t i = 0; i < count && given < most; i++) {
         pthread_mutex_lock(&problems.lock);
         if (follow(weights[i].ref))
-            uses[given++] = follow(weights[i].ref)->use;
+            uses[given++] = use_of(follow(weights[i].ref));
         pthread_mutex_unlock(&problems.lock);
     }
     return given;
@@ -311,7 +355,8 @@ void problems_set_logs(bool bench, bool profile)
 {
     pthread_mutex_lock(&problems.lock);
     FOR_EACH_ENTRY(entry) {
-        entry->is_in_bench_log &= bench;
+        if (!bench)
+            entry->is_in_bench_log = false;
         if (profile != problems.logs_profile)
             close_profile(entry);
     }

@@ -1,8 +1,10 @@
 /* The problems that a device's clients have run lately: one cache for all of them, of each one's
- * choice and of the time that it takes. It has a fixed size. Any thread may call these. */
+ * choice and of the time that it takes. It has a fixed size. Only the engine evicts, so it
+ * follows its references without the lock. */
 #ifndef DAEMON_PROBLEMS_H
 #define DAEMON_PROBLEMS_H
 
+#include "daemon/tuning/choice_cache.h"
 #include "daemon/tuning/results.h"
 
 #define PROBLEM_SETS 512
@@ -27,15 +29,25 @@ struct problem_use {
 void problems_init(const struct catalogue *catalogue, struct counters *counters,
                    void (*on_wish)(void));
 
-/* Counts a call. None if it has no key. */
-struct problem_ref problems_count(const struct call *call, double flops);
+/* A plan's last call, by which its next like it is found without making a key. Zeros at first. */
+struct problem_memo {
+    struct call_class class;
+    struct problem_ref ref;
+};
 
-/* For a call whose plan leaves the choice free. Only such problems are worth tuning. */
-struct choice problems_choose(struct problem_ref ref, const struct call *call);
+/* These three are the engine's. */
 
-void problems_charge(struct problem_ref ref, uint64_t device_ns);
+/* Leaves the call's problem in the memo, or none if the call has no key. */
+void problems_find(const struct call *call, struct problem_memo *memo);
 
-/* Makes the choice ahead of the first call. */
+/* For a call that was just found, and whose plan leaves the choice free. Only such problems are
+ * worth tuning. */
+struct choice problems_choose(const struct problem_memo *memo, const struct call *call);
+
+/* Counts a finished call. */
+void problems_charge(struct problem_ref ref, double flops, uint64_t device_ns);
+
+/* Makes the choice ahead of the first call, if there is room. */
 void problems_prepare(const struct problem_key *key);
 
 /* Of those that want tuning, the one that has taken the most time, or none. */

@@ -95,11 +95,13 @@ static void count_for_client(struct client *client, struct client_row *row)
 
     client_for_each(client, add_to_holdings, &holdings);
     row->report.counters = row->counter_list;
-#define ADD(name, value) \
-    counter_list_add(row->counters, row->counter_list, &row->report.n_counters, name, value);
+#define ADD(name, value)                                                              \
+    counter_list_add(row->counters, row->counter_list, &row->report.n_counters, name, \
+                     (double)(value));
 #define ADD_USAGE(name) ADD(#name, client->usage.name)
 #define ADD_HOLDING(name) ADD(#name, holdings.name)
     USAGE_COUNTER_LIST(ADD_USAGE)
+    ADD_USAGE(flops)
     HOLDING_LIST(ADD_HOLDING)
 }
 

@@ -60,14 +60,14 @@ static gemmd_status price_pinned(const struct plan *plan, const struct call *cal
 }
 
 gemmd_status plan_choose(struct plan *plan, const struct call *call, bool is_group,
-                         struct problem_ref problem, struct choice *choice, struct reason *why)
+                         struct choice *choice, struct reason *why)
 {
     if (plan->pinned >= 0)
         return price_pinned(plan, call, choice, why);
-    if (problem.serial && plan->follows_tuning)
-        *choice = problems_choose(problem, call);
-    else if (is_group)
+    if (is_group)
         *choice = choose_for_group(plan, call);
+    else if (plan->memo.ref.serial && plan->follows_tuning)
+        *choice = problems_choose(&plan->memo, call);
     else
         *choice = choose(&plan->cache, &plan->catalogue, call);
     if (choice->index == NO_SOLUTION)
@@ -144,7 +144,7 @@ static gemmd_status check_demands(struct plan *plan, struct reason *why)
     if (plan->pinned < 0 && !plan->catalogue.target.forced_cuts)
         return GEMMD_OK;
     call_imagine(&plan->problem, &call);
-    return plan_choose(plan, &call, false, (struct problem_ref){0}, &choice, why);
+    return plan_choose(plan, &call, false, &choice, why);
 }
 
 gemmd_status plan_create(const Gemmd__CreatePlan *create, struct plan **plan, struct reason *why)

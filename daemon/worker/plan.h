@@ -21,6 +21,7 @@ struct plan {
     bool is_reproducible, follows_tuning;
 
     /* The engine's. */
+    struct problem_memo memo;
     struct choice_cache cache; /* if it does not follow tuning */
     struct group_choice group;
 };
@@ -29,9 +30,9 @@ extern const struct object_class plan_class;
 
 gemmd_status plan_create(const Gemmd__CreatePlan *create, struct plan **plan, struct reason *why);
 
-/* `problem` is the call's place in the cache, or none for a group. */
+/* Unless the call is a group's, the plan's memo must hold its problem. */
 gemmd_status plan_choose(struct plan *plan, const struct call *call, bool is_group,
-                         struct problem_ref problem, struct choice *choice, struct reason *why);
+                         struct choice *choice, struct reason *why);
 
 /* A group runs as its first plan says, so a later member's must ask nothing else. */
 gemmd_status plan_check_member(const struct plan *first, const struct plan *member,

@@ -146,8 +146,10 @@ static void count_members(const struct request *request, const struct call *firs
 {
     for (const struct call *call = first; call; call = call->next) {
         double flops = call_own_flops(call);
+        struct problem_memo memo = {0};
 
-        problems_charge(problems_count(call, flops),
+        problems_find(call, &memo);
+        problems_charge(memo.ref, flops,
                         (uint64_t)(request->estimate_ns * flops / fmax(request->flops, 1)));
     }
 }
@@ -205,9 +207,11 @@ static gemmd_status check_and_run(struct request *request, unsigned lane)
     if (!first)
         return GEMMD_OK;
     request->flops = call_flops(first);
-    if (count == 1)
-        request->problem = problems_count(first, request->flops);
-    TRY(plan_choose(request->plan, first, count > 1, request->problem, &choice, &request->why));
+    if (count == 1) {
+        problems_find(first, &request->plan->memo);
+        request->problem = request->plan->memo.ref;
+    }
+    TRY(plan_choose(request->plan, first, count > 1, &choice, &request->why));
     TRY(run(request, first, choice, lane));
     if (count > 1)
         count_members(request, first);

@@ -1,7 +1,5 @@
 #include "daemon/worker/usage.h"
 
-#include <math.h>
-
 #include "daemon/worker/request.h"
 #include "daemon/worker/worker.h"
 
@@ -9,23 +7,23 @@ void usage_book(const struct request *request, struct usage *usage, int64_t now_
 {
     struct counters *counters = worker.counters;
     bool has_failed = request->status != GEMMD_OK;
-    uint64_t flops = has_failed ? 0 : (uint64_t)fmin(request->flops, 0x1p63);
+    double flops = has_failed ? 0 : request->flops;
     uint64_t latency_ns =
         now_ns > request->arrived_ns ? (uint64_t)(now_ns - request->arrived_ns) : 0;
 
     count_up(&counters->requests, 1);
     count_up(&counters->errors, has_failed);
-    count_up(&counters->flops, flops);
+    sum_up(&counters->flops, flops);
     count_up(&counters->device_ns, request->device_ns);
-    count_up(&counters->latency_ns, latency_ns);
+    sum_up(&counters->latency_ns, (double)latency_ns);
     histogram_add(&counters->latencies, latency_ns);
 
     count_up(&usage->requests, 1);
     count_up(&usage->errors, has_failed);
-    count_up(&usage->flops, flops);
+    sum_up(&usage->flops, flops);
     count_up(&usage->device_ns, request->device_ns);
     histogram_add(&usage->latencies, latency_ns);
 
-    if (request->problem.serial)
-        problems_charge(request->problem, request->device_ns);
+    if (!has_failed)
+        problems_charge(request->problem, flops, request->device_ns);
 }

@@ -14,11 +14,12 @@ struct identity {
 };
 
 /* The engine writes these. */
-#define USAGE_COUNTER_LIST(X) X(requests) X(errors) X(flops) X(device_ns) X(checked) X(non_finite)
+#define USAGE_COUNTER_LIST(X) X(requests) X(errors) X(device_ns) X(checked) X(non_finite)
 
 #define AS_USAGE_COUNTER(name) _Atomic uint64_t name;
 struct usage {
     USAGE_COUNTER_LIST(AS_USAGE_COUNTER)
+    _Atomic double flops;
     struct histogram latencies;
 };
 

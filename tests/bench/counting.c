@@ -19,6 +19,7 @@ double counting_us(gemmd_problem problem)
     static struct counters counters;
     static struct usage usage;
     static struct request request;
+    struct problem_memo memo = {0};
     struct reason why;
     struct call call;
 
@@ -33,7 +34,8 @@ double counting_us(gemmd_problem problem)
         counters.queue_depth++;
         request.arrived_ns = monotonic_ns();
         request.flops = call_flops(&call);
-        request.problem = problems_count(&call, request.flops);
+        problems_find(&call, &memo);
+        request.problem = memo.ref;
         usage_book(&request, &usage, request.arrived_ns + i);
         counters.queue_depth--;
     }

@@ -38,7 +38,7 @@ static void run_tallies(gemmd_conn on, unsigned count)
 
 static uint64_t count_of(const Gemmd__ClientReport *client, const char *name)
 {
-    return counter_value(client->counters, client->n_counters, name);
+    return (uint64_t)counter_value(client->counters, client->n_counters, name);
 }
 
 TEST(time_and_memory_are_booked_to_clients_and_problems)

@@ -226,10 +226,10 @@ uint64_t daemon_count(const struct daemon *daemon, const char *name)
     if (!known)
         give_up("the daemon has no counter or solution named %s", name);
 
-    uint64_t value = counter_value(device->counters, device->n_counters, name) +
-                     counter_value(device->solutions, device->n_solutions, name);
+    double value = counter_value(device->counters, device->n_counters, name) +
+                   counter_value(device->solutions, device->n_solutions, name);
     answer_clear(&answer);
-    return value;
+    return (uint64_t)value;
 }
 
 pid_t daemon_worker(const struct daemon *daemon)

@@ -26,8 +26,8 @@ struct snapshot {
     double interval_s; /* that its totals cover; 0: all the time since the daemon started */
 };
 
-#define FOR_EACH_DEVICE(device, snapshot)                            \
-    for (const struct device_snapshot *device = (snapshot)->devices; \
+#define FOR_EACH_DEVICE(device, snapshot)                              \
+    for (const struct device_snapshot *(device) = (snapshot)->devices; \
          (device) < (snapshot)->devices + (snapshot)->count; (device)++)
 
 /* With at most `most` of each of the `listed` things on each device. */

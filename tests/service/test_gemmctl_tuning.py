@@ -80,7 +80,7 @@ class Retune(Tuning):
 
     @unittest.skipUnless(DEVICE == "hipsim", "only the stand-in can be made to fault")
     def test_a_candidate_that_faults_is_remembered_and_the_rest_are_tuned(self):
-        victim = "portable_matmul_128x128"  # a worker does not need it to start
+        victim = self.json("explain", *FLAGS)["choice"]
         trouble = os.path.join(DAEMON_FOLDER, "fault_" + victim)
         with open(trouble, "wb"):
             self.addCleanup(os.remove, trouble)

@@ -1,13 +1,13 @@
 #include "daemon/supervisor/amendment.h"
 
 #include <inttypes.h>
-#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "daemon/supervisor/supervisor.h"
 #include "kernels/ops/problem_text.h"
-#include "proto/printable.h"
+
+_Static_assert(LONGEST_PROBLEM < PROBLEM_TEXT_BYTES, "every stored problem fits a text");
 
 static gemmd_status no_memory(struct reason *why)
 {
@@ -115,36 +115,6 @@ gemmd_status amend_with_fault(struct amendment *amendment, struct ledger_entry *
     return status;
 }
 
-static gemmd_status check_text(const char *name, const char *text, size_t least, size_t most,
-                               struct reason *why)
-{
-    size_t length = strlen(text);
-
-    if (length < least || length > most || !is_printable_text(text))
-        return REFUSE(why, GEMMD_INVALID, "its %s must be %zu to %zu printable characters", name,
-                      least, most);
-    return GEMMD_OK;
-}
-
-static gemmd_status check_tuning(const Gemmd__Tuning *tuning, struct reason *why)
-{
-    TRY(check_text("architecture", tuning->architecture, 1, LONGEST_NAME, why));
-    TRY(check_text("chip", tuning->chip, 0, LONGEST_NAME, why));
-    TRY(check_text("release", tuning->release, 0, LONGEST_NAME, why));
-    TRY(check_text("problem", tuning->problem, 1, PROBLEM_TEXT_BYTES - 1, why));
-    if (tuning->n_timings == 0 || tuning->n_timings > MOST_TIMINGS)
-        return REFUSE(why, GEMMD_INVALID, "it must have 1 to %d timings", MOST_TIMINGS);
-    for (size_t i = 0; i < tuning->n_timings; i++) {
-        const Gemmd__Timing *timing = tuning->timings[i];
-
-        TRY(check_text("solution", timing->solution, 1, LONGEST_NAME, why));
-        TRY(check_text("flaw", timing->flaw, 0, LONGEST_NAME, why));
-        if (!isfinite(timing->ns) || timing->ns < 0 || (timing->ns == 0 && !*timing->flaw))
-            return REFUSE(why, GEMMD_INVALID, "the time of %s must be above 0", timing->solution);
-    }
-    return GEMMD_OK;
-}
-
 struct ledger_entry *entry_from_table(const Gemmd__Tuning *tuning, bool is_shipped)
 {
     Gemmd__Tuning ours = *tuning;
@@ -164,7 +134,7 @@ static gemmd_status read_list(const Gemmd__TuningList *list, struct list *entrie
                               struct reason *why)
 {
     for (size_t i = 0; i < list->n_tunings; i++) {
-        if (check_tuning(list->tunings[i], why) != GEMMD_OK)
+        if (tuning_check(list->tunings[i], why) != GEMMD_OK)
             return REFUSE(why, GEMMD_INVALID, "the result for \"%.100s\": %s",
                           list->tunings[i]->problem, why->text);
 

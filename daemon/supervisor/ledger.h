@@ -4,16 +4,12 @@
 #define DAEMON_LEDGER_H
 
 #include "daemon/base/list.h"
-#include "gemmd.pb-c.h"
+#include "proto/tuning_table.h"
 
 #define ORIGIN_BACKGROUND "background"
 #define ORIGIN_REQUESTED "requested"
 #define ORIGIN_IMPORTED "imported"
 #define ORIGIN_SHIPPED "shipped"
-
-/* Of one result, and of its chip, its solutions and the like. */
-#define MOST_TIMINGS 256
-#define LONGEST_NAME 127
 
 struct ledger_entry {
     struct list node; /* the oldest first */

@@ -8,7 +8,7 @@
 #define CACHED_CHOICES 4
 
 struct call_class {
-    uint64_t roles, aligned_roles, host_roles, has_alpha;
+    uint64_t roles, aligned_roles, whole_roles, host_roles, has_alpha;
     uint64_t sizes[SIZE_COUNT];
 };
 

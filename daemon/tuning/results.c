@@ -14,6 +14,9 @@
 /* Up to here, a matrix has one tile's worth of lines for every solution. */
 #define FEWEST_LINES 8
 
+/* Tiles are mostly multiples of this, so a size that passes one is further off than it seems. */
+#define TILE_GRAIN 64
+
 /* A hash stands for the problem. A collision could only make a choice slower, since each choice is
  * priced for its own call. */
 struct result {
@@ -47,10 +50,13 @@ static void identify(const struct problem_key *key, struct result *result)
 {
     *result = (struct result){.hash = key_hash(key), .kin_hash = key_kin_hash(key)};
     for (unsigned i = 0; i < SIZE_COUNT; i++) {
-        uint64_t least = i <= SIZE_INDEX(GEMMD_SIZE_K) ? FEWEST_LINES : 1;
+        uint64_t size = max_u64(key->sizes[i], i <= SIZE_INDEX(GEMMD_SIZE_K) ? FEWEST_LINES : 1);
 
         result->sizes[i] = key->sizes[i];
-        result->doublings[i] = log2f((float)max_u64(key->sizes[i], least));
+        result->doublings[i] = log2f((float)size);
+        if (i < SIZE_INDEX(GEMMD_SIZE_K))
+            result->doublings[i] =
+                (result->doublings[i] + log2f((float)round_up(size, TILE_GRAIN))) / 2;
     }
 }
 

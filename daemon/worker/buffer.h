@@ -11,7 +11,8 @@ struct buffer {
     struct client *client;
     uint64_t address, bytes; /* as the device sees it */
     void *data;              /* of a host buffer */
-    struct piece piece;      /* of a device buffer */
+    bool is_read_only;
+    struct piece piece; /* of a device buffer */
     struct remains remains;
 };
 

@@ -6,6 +6,7 @@
 #include <stdatomic.h>
 
 #include "daemon/base/list.h"
+#include "daemon/worker/share.h"
 #include "daemon/worker/usage.h"
 
 struct object;
@@ -30,6 +31,7 @@ struct client {
 
     struct identity identity;
     struct usage usage;
+    struct share share;
     _Atomic uint32_t check_interval; /* of its own, for NaN and Inf */
     uint32_t unchecked;              /* the engine's, as is the next */
     int64_t finding_logged_ns;

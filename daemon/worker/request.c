@@ -79,8 +79,8 @@ static gemmd_status note_arg(const struct held_arg *arg, struct arguments *argum
     if (arg->kind == GEMMD_ARG_OPERAND) {
         twice = arguments->roles_given & ROLE_BIT(arg->key);
         arguments->roles_given |= ROLE_BIT(arg->key);
-        arguments->bindings[arg->key] =
-            (struct binding){buffer->address, buffer->bytes, arg->value, buffer->data != NULL};
+        arguments->bindings[arg->key] = (struct binding){
+            buffer->address, buffer->bytes, arg->value, buffer->data != NULL, buffer->is_read_only};
     } else if (arg->kind == GEMMD_ARG_SCALAR) {
         twice = arguments->scalars_given & SCALAR_BIT(arg->key);
         arguments->scalars_given |= SCALAR_BIT(arg->key);

@@ -119,6 +119,8 @@ void session_open(uv_loop_t *loop, int socket, const Control__Adopt *adopt, Gemm
     client->identity = (struct identity){adopt->client, adopt->pid, adopt->uid,
                                          printable_name(adopt->name), monotonic_ns()};
     client->check_interval = adopt->check_numerics;
+    client->share =
+        (struct share){adopt->weight ? adopt->weight : DEFAULT_WEIGHT, adopt->is_urgent};
     client->session = session;
     list_append(&sessions, &session->node);
     worker.counters->clients++;

@@ -164,8 +164,13 @@ static gemmd_status bind_operand(const struct binding *binding, gemmd_role role,
                       binding->buffer_bytes);
     operand->tensor.address = binding->buffer_address + binding->offset;
     operand->in_host_buffer = binding->in_host_buffer;
-    if (operand_flags(&call->problem, role) & OUTPUT)
-        call->output_roles |= ROLE_BIT(role);
+    if (!(operand_flags(&call->problem, role) & OUTPUT))
+        return GEMMD_OK;
+    if (binding->is_read_only)
+        return REFUSE(why, GEMMD_INVALID,
+                      "%s is an output, but its buffer is published and so read-only",
+                      role_name(role));
+    call->output_roles |= ROLE_BIT(role);
     return GEMMD_OK;
 }
 

@@ -10,7 +10,7 @@ struct binding {
     uint64_t buffer_address; /* on the device */
     uint64_t buffer_bytes;
     uint64_t offset;
-    bool in_host_buffer;
+    bool in_host_buffer, is_read_only;
 };
 
 /* Unchecked, except that the keys exist. Only what is marked as given need be set. */

@@ -60,7 +60,7 @@ static gemmd_status bind_at(const gemmd_problem *problem, uint64_t unaligned_rol
         TRY(operand_type(problem, role, &type, why));
         *binding = (struct binding){addresses ? addresses[role] : IMAGINARY_ADDRESS, UINT64_MAX};
         if (unaligned_roles & ROLE_BIT(role))
-            binding->offset = type_alignment(type);
+            binding->offset = type == GEMMD_C32 ? 2 * type_alignment(type) : type_alignment(type);
     }
     return call_bind(problem, arguments.roles_given, &arguments, call, why);
 }

@@ -5,7 +5,7 @@
 
 #include "kernels/ops/call.h"
 
-/* No solution asks more of an address than this, so a choice holds for all calls of a key. */
+/* No solution asks more of an address than this. */
 #define KEY_ALIGNMENT 16
 
 struct key_layout {

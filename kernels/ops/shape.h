@@ -21,6 +21,15 @@ struct operand {
 gemmd_status operand_shape(const gemmd_problem *problem, gemmd_role role, struct operand *operand,
                            struct reason *why);
 
+/* Whether its address is a multiple of an element's size, as only a complex one's may not be. */
+static inline bool operand_is_whole(const struct operand *operand)
+{
+    gemmd_type type = operand->tensor.type;
+
+    return (type != GEMMD_C32 && type != GEMMD_C64) ||
+           operand->tensor.address % (type_bits(type) / 8) == 0;
+}
+
 gemmd_order operand_order(const gemmd_problem *problem, gemmd_role role);
 
 /* With its type and a matrix's order named, a packed ld as 0, and strides that go unused as 0. */

@@ -160,7 +160,8 @@ static gemmd_status create_image(struct sample *sample, gemmd_role role, struct 
 
     struct cell all = image->padded,
                 last = {all.row - 1, all.col - 1, all.batch - 1, all.outer - 1};
-    image->offset = GUARD_BYTES + recipe->misplace[source] * number_array_bytes(image->type, 1);
+    image->offset = GUARD_BYTES +
+                    recipe->misplace[source] * number_array_bytes(number_part_type(image->type), 1);
     image->bytes =
         image->offset + GUARD_BYTES +
         number_array_bytes(image->type, cells_exist(all) ? image_index(image, last) + 1 : 0);

@@ -24,7 +24,7 @@ struct recipe {
     double alpha, beta, epsilon;
     double alpha_imag, beta_imag, clamp_min, clamp_max;
     bool in_place;                 /* D replaces C (or a transform's A), or Y replaces X */
-    unsigned misplace[ROLE_LIMIT]; /* elements (bytes, if packed) off its alignment */
+    unsigned misplace[ROLE_LIMIT]; /* elements, complex parts or packed bytes off its alignment */
     enum fill fill;
     uint64_t seed;
 };

@@ -33,12 +33,12 @@ static void tune(const gemmd_problem *problem)
     must(daemon_tune(&rig.daemon, text.text, NULL));
 }
 
-/* With more tokens, in steps that keep the alignment. */
+/* With fewer tokens if it can be, in steps that keep the alignment. */
 static gemmd_problem neighbour_of(gemmd_problem problem)
 {
-    uint64_t more = (uint64_t)ceil((double)problem.n * (NEIGHBOUR_FACTOR - 1));
+    uint64_t step = (uint64_t)ceil((double)problem.n * (1 - 1 / NEIGHBOUR_FACTOR));
 
-    problem.n += more >= 16 ? more / 16 * 16 : more;
+    problem.n = problem.n == 1 ? 2 : problem.n - (step >= 16 ? step / 16 * 16 : step);
     if (problem.batch > 1) {
         problem.b.batch_stride = problem.n * problem.k;
         problem.d.batch_stride = problem.n * problem.m;

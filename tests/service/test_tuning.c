@@ -197,8 +197,7 @@ TEST(a_tuned_size_serves_its_neighbours_which_are_not_tuned_themselves)
     assert_string_equal(ranking_of("matmul m=32 n=32 k=32 type=f16", FREELY).basis, "model");
 
     /* It is the only one to be tuned, though all those above came before it. */
-    assert_string_equal(solution_that_runs("matmul m=32 n=8 k=32 type=f32", FREELY).text,
-                        FAVOURITE);
+    assert_string_equal(solution_that_runs("matmul m=8 n=8 k=32 type=f32", FREELY).text, FAVOURITE);
     assert_true(daemon_has_results(&service, 2));
     assert_true(daemon_reaches(&service, "tuning_bytes", 0));
     assert_int_equal(daemon_count(&service, "tunings"), 2);

@@ -45,13 +45,20 @@ static bool ends_in_vectors(const struct call *call, gemmd_type type)
     return suits_vectors(&args, type);
 }
 
+/* Complex numbers are loaded whole, but a client need align only their parts. */
+static bool inputs_are_whole(const struct call *call)
+{
+    return operand_is_whole(&call->operands[GEMMD_ROLE_A]) &&
+           operand_is_whole(&call->operands[GEMMD_ROLE_B]);
+}
+
 static bool supports(const struct solution *self, const struct call *call)
 {
     const struct tile *tile = self->variant;
     struct matmul_args args;
 
     matmul_outline(call, &args);
-    return args.a.type == tile->type && args.b.type == tile->type &&
+    return args.a.type == tile->type && args.b.type == tile->type && inputs_are_whole(call) &&
            (tile->type == GEMMD_F32 ? matmul_is_plain(call) : is_plain_in_f64(call)) &&
            suits_partial_sums(call, &args) &&
            (!tile->is_resident || ends_in_vectors(call, tile->type));

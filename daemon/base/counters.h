@@ -23,6 +23,9 @@
     X(connections, false)         \
     X(requests, false)            \
     X(staged, false)              \
+    X(merged, false)              \
+    X(stacked, false)             \
+    X(slices, false)              \
     X(errors, false)              \
     X(device_ns, false)           \
     X(cache_hits, false)          \

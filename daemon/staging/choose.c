@@ -12,9 +12,6 @@
 #define MOST_PANELS 16
 #define MAX_TRANSFERS 768
 
-/* Panels of whole tiles, for the largest that a kernel has. */
-#define GOOD_GRAIN 256
-
 /* Small outputs are written once, which is as well done in place. */
 static uint64_t roles_to_stage(const struct call *call)
 {
@@ -54,17 +51,6 @@ static double bytes_of(const struct call *call, uint64_t roles)
         bytes += elements * type_bits(call->operands[role].tensor.type) / 8;
     }
     return bytes;
-}
-
-/* A gate's halves, the terms of a bias gradient and the lines of a swizzled matrix stay together.
- */
-static bool must_stay_whole(const struct call *call, enum axis axis)
-{
-    bool is_bias_axis = (axis == AXIS_M) == (call->problem.bias_axis == GEMMD_PER_ROW);
-
-    return call->operands[axis == AXIS_M ? GEMMD_ROLE_A : GEMMD_ROLE_B].tensor.swizzle_run ||
-           (is_bias_axis ? call->problem.activation_mode == GEMMD_GATED
-                         : call_has(call, GEMMD_ROLE_BIAS_GRADIENT));
 }
 
 /* About `length` over `parts`, as far as the axis can be cut. */

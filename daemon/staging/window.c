@@ -51,6 +51,15 @@ bool operand_follows(const struct call *call, gemmd_role role, enum axis axis)
     return false;
 }
 
+bool must_stay_whole(const struct call *call, enum axis axis)
+{
+    bool is_bias_axis = (axis == AXIS_M) == (call->problem.bias_axis == GEMMD_PER_ROW);
+
+    return call->operands[axis == AXIS_M ? GEMMD_ROLE_A : GEMMD_ROLE_B].tensor.swizzle_run ||
+           (is_bias_axis ? call->problem.activation_mode == GEMMD_GATED
+                         : call_has(call, GEMMD_ROLE_BIAS_GRADIENT));
+}
+
 /* One scale may serve many lines. */
 static unsigned shift_of(const gemmd_problem *problem, gemmd_role role, enum extent extent)
 {

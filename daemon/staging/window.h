@@ -17,6 +17,9 @@ enum axis {
 /* Along m and n a span starts at a multiple of this, which keeps bytes and scales' blocks whole. */
 #define SPAN_GRAIN 128
 
+/* Whole tiles, for the largest that a kernel has. */
+#define GOOD_GRAIN 256
+
 struct span {
     uint64_t start, count;
 };
@@ -29,6 +32,10 @@ struct window whole_window(const struct call *call);
 
 /* Whether the operand has other elements further along the axis. */
 bool operand_follows(const struct call *call, gemmd_role role, enum axis axis);
+
+/* For m or n. A gate's halves, the terms of a bias gradient and the lines of a swizzled matrix stay
+ * together. */
+bool must_stay_whole(const struct call *call, enum axis axis);
 
 /* `operand` is the call's own, or a packed copy of a part of it that the window counts from. */
 struct operand operand_part(const struct call *call, gemmd_role role, const struct operand *operand,

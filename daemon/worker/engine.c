@@ -8,10 +8,12 @@
 #include <sys/prctl.h>
 
 #include "daemon/worker/lanes.h"
+#include "daemon/worker/launch.h"
 #include "daemon/worker/numerics.h"
+#include "daemon/worker/scheduler.h"
 
-/* Requests that one queue may start before the others have had a turn. */
-#define BURST 8
+/* The rounds of launches between two looks at what has finished. */
+#define MOST_ROUNDS 8
 
 /* A queue is polled for this long after its last request, since the next often follows. */
 #define PARK_AFTER_NS (200 * NS_PER_US)
@@ -31,7 +33,7 @@ static struct {
     int wakeup;    /* an eventfd in it, for notices */
     uv_async_t *mailbox;
 
-    struct list active;
+    struct list active, waiting;
     size_t queue_count;
     int64_t now_ns, last_progress_ns, last_listen_ns;
 
@@ -129,39 +131,14 @@ static void listen_to_doorbells(int timeout_ms)
     }
 }
 
-/* After a failure, what follows is cancelled until a request shows that the client knows. */
-static void start_in_order(struct queue *queue, struct request *request)
+static void take_head(struct queue *queue)
 {
-    uint64_t *stopped_by = &queue->schedule.stopped_by;
+    bool was_gone = queue->client->gone;
 
-    if (request->seen_failure == *stopped_by)
-        *stopped_by = 0;
-    if (*stopped_by)
-        request->status = REFUSE(&request->why, GEMMD_CANCELLED,
-                                 "not run, because request %" PRIu64 " failed", *stopped_by);
-    else if (queue->client->gone)
-        request->status = REFUSE(&request->why, GEMMD_INTERRUPTED, "the connection has ended");
-    lanes_start(request, engine.now_ns);
-    if (request->status != GEMMD_OK && !*stopped_by)
-        *stopped_by = request->ticket;
-}
-
-static bool serve(struct queue *queue)
-{
-    int started = 0;
-
-    while (started < BURST && queue_has_work(queue) && lanes_admit(queue)) {
-        bool was_gone = queue->client->gone;
-        struct request *request = queue_next(queue);
-
-        if (!was_gone && queue->client->gone)
-            post_offender();
-        if (!request)
-            break;
-        start_in_order(queue, request);
-        started++;
-    }
-    return started > 0;
+    if (queue_take_head(queue))
+        list_append(&engine.waiting, &queue->schedule.waiting_node);
+    if (!was_gone && queue->client->gone)
+        post_offender();
 }
 
 static void rest_if_idle(struct queue *queue)
@@ -177,25 +154,27 @@ static void rest_if_idle(struct queue *queue)
         list_remove(&queue->schedule.active_node);
 }
 
-/* Those that were served go to the back, so that all get a turn when the lanes are full. */
-static bool serve_active_queues(void)
+static bool serve_one_round(void)
 {
-    struct list served;
-
-    list_init(&served);
     LIST_FOR_EACH(node, &engine.active) {
         struct queue *queue = CONTAINER_OF(node, struct queue, schedule.active_node);
 
-        if (serve(queue)) {
-            list_remove(node);
-            list_append(&served, node);
-        } else {
-            rest_if_idle(queue);
-        }
+        if (!queue->schedule.head && queue_has_more(queue))
+            take_head(queue);
+        rest_if_idle(queue);
     }
+    return scheduler_serve(&engine.waiting, engine.now_ns);
+}
 
-    bool any = !list_is_empty(&served);
-    list_append_all(&engine.active, &served);
+/* Only a queue that has more behind its head is worth another round: for a client that waits for
+ * each call, it is the mark that matters now. */
+static bool serve_active_queues(void)
+{
+    bool any = serve_one_round();
+
+    for (int round = 1; any && round < MOST_ROUNDS && scheduler_expects_more(); round++)
+        if (!serve_one_round())
+            break;
     lanes_mark();
     return any;
 }
@@ -204,6 +183,13 @@ static void finish(struct request *request)
 {
     struct queue *queue = request->queue;
 
+    share_charge(&queue->client->share, (double)request->device_ns - request->estimate_ns);
+    if (request->whole) {
+        request->whole->earlier_slices_ns += request->device_ns;
+        request_free(request);
+        return;
+    }
+    request->device_ns += request->earlier_slices_ns;
     usage_book(request, &queue->client->usage, engine.now_ns);
     if (request->probes && request->status == GEMMD_OK)
         numerics_report(request->probes, queue->client, request->ticket);
@@ -292,9 +278,11 @@ gemmd_status engine_start(uv_async_t *mailbox, struct reason *why)
 
     engine.mailbox = mailbox;
     list_init(&engine.active);
+    list_init(&engine.waiting);
     list_init(&engine.notices);
     list_init(&engine.news.replies);
     lanes_init();
+    TRY(launch_init(why));
     engine.doorbells = epoll_create1(EPOLL_CLOEXEC);
     engine.wakeup = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
     if (epoll_ctl(engine.doorbells, EPOLL_CTL_ADD, engine.wakeup, &event) != 0 ||

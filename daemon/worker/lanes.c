@@ -2,7 +2,6 @@
 
 #include <math.h>
 
-#include "daemon/device/feed.h"
 #include "daemon/tuning/lull.h"
 #include "daemon/worker/worker.h"
 
@@ -12,17 +11,22 @@
 /* A lane that holds this much work takes no more, beyond the request that follows. */
 #define MOST_QUEUED_NS 10e6
 
+#define LINE 0
+
 struct lane {
     struct list requests;
     unsigned count, step_count;
     double queued_ns, unmarked_ns;
-    double busy_ns; /* that its requests have not yet been charged for */
+    double busy_ns;      /* that its requests have not yet been charged for */
+    double computing_ns; /* the part of the queued time that is not the bus's */
+    int64_t moved_ns;    /* when it last began or finished something */
     uint64_t last_mark;
-    bool needs_mark;
+    bool needs_mark, brings_mark;
 };
 
 static struct lane lanes[MAX_LANES];
 static unsigned request_count; /* in all of them */
+static bool is_busy;
 static int64_t shared_until_ns;
 
 static struct request *oldest_of(const struct lane *lane)
@@ -56,17 +60,50 @@ void lanes_init(void)
         list_init(&lanes[i].requests);
 }
 
-bool lanes_admit(struct queue *queue)
+static bool has_room(const struct lane *lane)
 {
-    unsigned *chosen = &queue->schedule.lane;
-
-    for (unsigned i = 0; queue->schedule.in_flight == 0 && i < worker.device->lane_count; i++)
-        if (lanes[i].count < lanes[*chosen].count)
-            *chosen = i;
-
-    const struct lane *lane = &lanes[*chosen];
     return max_u64(lane->count, lane->step_count) < worker.device->lane_depth &&
            (lane->count < 2 || lane->queued_ns < MOST_QUEUED_NS);
+}
+
+bool lane_may_take(unsigned lane, const struct queue *queue)
+{
+    return queue->schedule.in_flight == 0 || queue->schedule.lane == lane;
+}
+
+bool lanes_have_room(const struct queue *queue)
+{
+    for (unsigned i = 0; i < worker.device->lane_count; i++)
+        if (lane_may_take(i, queue) && has_room(&lanes[i]))
+            return true;
+    return false;
+}
+
+unsigned lanes_pick(const struct queue *queue, bool is_shared, bool in_line)
+{
+    unsigned best = queue->schedule.lane;
+    double least_ns = INFINITY;
+
+    for (unsigned i = 0; queue->schedule.in_flight == 0 && i < worker.device->lane_count; i++) {
+        double ns = lanes[i].queued_ns + (double)lanes[i].count;
+
+        if (is_shared && (i == LINE) != in_line)
+            ns += 2 * MOST_QUEUED_NS;
+        if (has_room(&lanes[i]) && ns < least_ns) {
+            least_ns = ns;
+            best = i;
+        }
+    }
+    return best;
+}
+
+double lanes_backlog_ns(int64_t now_ns)
+{
+    double ns = 0;
+
+    for (unsigned i = 0; i < worker.device->lane_count; i++)
+        ns += fmax(lanes[i].computing_ns - (double)(now_ns - lanes[i].moved_ns), 0);
+    return ns;
 }
 
 static uint64_t next_mark(struct lane *lane)
@@ -84,40 +121,64 @@ static void mark(unsigned index)
     exit_if_lost(device->ops->mark(device, index, next_mark(&lanes[index]), &why), &why);
 }
 
-static void start(struct request *request, unsigned index)
+static void note_work(struct lane *lane, int64_t now_ns)
 {
-    struct lane *lane = &lanes[index];
-    bool brings_mark = lane->needs_mark && lane->unmarked_ns >= MARK_INTERVAL_NS;
-
-    if (brings_mark)
-        worker.device->ops->mark_with_next(worker.device, index, next_mark(lane));
-    request_start(request, index);
-    if (request->status == GEMMD_DEVICE_ERROR)
-        lanes_check();
-    if (brings_mark && (request->status != GEMMD_OK || !request->step_count))
-        mark(index);
-    lane->needs_mark |= request->step_count > 0;
-    lane->unmarked_ns += request->estimate_ns;
-}
-
-void lanes_start(struct request *request, int64_t now_ns)
-{
-    unsigned index = request->queue->schedule.lane;
-    struct lane *lane = &lanes[index];
-
-    if (lane->count == 0)
+    if (lane->count == 0) {
         share_out_time(now_ns);
-    if (request_count++ == 0) {
+        lane->moved_ns = now_ns;
+    }
+    if (!is_busy) {
         lull_end();
         reaper_device_busy();
     }
-    if (request->status == GEMMD_OK)
-        start(request, index);
+    is_busy = true;
+}
+
+struct feed *lanes_begin(unsigned index, int64_t now_ns)
+{
+    static struct feed feed;
+    struct lane *lane = &lanes[index];
+
+    note_work(lane, now_ns);
+    lane->brings_mark = lane->needs_mark && lane->unmarked_ns >= MARK_INTERVAL_NS;
+    if (lane->brings_mark)
+        worker.device->ops->mark_with_next(worker.device, index, next_mark(lane));
+    feed_begin(&feed, worker.device, index);
+    return &feed;
+}
+
+gemmd_status lanes_end(struct feed *feed, struct reason *why)
+{
+    struct lane *lane = &lanes[feed->lane];
+
+    steps_drain(&feed->steps);
+    if (feed->status == GEMMD_DEVICE_ERROR)
+        lanes_check();
+    if (lane->brings_mark && (feed->status != GEMMD_OK || !feed->step_count))
+        mark(feed->lane);
+    lane->needs_mark |= feed->step_count > 0;
+    return feed->status == GEMMD_OK ? GEMMD_OK : REFUSE(why, feed->status, "%s", feed->why.text);
+}
+
+static double computing_ns_of(const struct request *request)
+{
+    return request->is_on_the_bus ? 0 : request->estimate_ns;
+}
+
+void lanes_add(struct request *request, unsigned index, int64_t now_ns)
+{
+    struct lane *lane = &lanes[index];
+
+    note_work(lane, now_ns);
     request->mark = lane->last_mark + lane->needs_mark;
     list_append(&lane->requests, &request->node);
+    request_count++;
     lane->count++;
     lane->step_count += request->step_count;
     lane->queued_ns += request->estimate_ns;
+    lane->unmarked_ns += request->estimate_ns;
+    lane->computing_ns += computing_ns_of(request);
+    request->queue->schedule.lane = index;
     request->queue->schedule.in_flight++;
 }
 
@@ -148,6 +209,7 @@ static void take_reached(struct lane *lane, uint64_t reached, struct list *finis
         lane->count--;
         lane->step_count -= request->step_count;
         lane->queued_ns = lane->count ? lane->queued_ns - request->estimate_ns : 0;
+        lane->computing_ns = lane->count ? lane->computing_ns - computing_ns_of(request) : 0;
         request->queue->schedule.in_flight--;
         request_count--;
     }
@@ -169,7 +231,9 @@ void lanes_collect(struct list *finished, int64_t now_ns)
             continue;
         share_out_time(now_ns);
         take_reached(&lanes[i], reached, finished);
+        lanes[i].moved_ns = now_ns;
         if (request_count == 0) {
+            is_busy = false;
             reaper_device_idle();
             lull_begin();
         }

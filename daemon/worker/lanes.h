@@ -2,15 +2,29 @@
 #ifndef DAEMON_LANES_H
 #define DAEMON_LANES_H
 
+#include "daemon/device/feed.h"
 #include "daemon/worker/queue.h"
 
 void lanes_init(void);
 
-/* Finds the queue a lane with room. To keep its order it stays on one while it has work there. */
-bool lanes_admit(struct queue *queue);
+/* To keep its order, a queue stays on one lane while it has work there. */
+bool lanes_have_room(const struct queue *queue);
+bool lane_may_take(unsigned lane, const struct queue *queue);
 
-/* A request that has already failed only takes its place in the order. */
-void lanes_start(struct request *request, int64_t now_ns);
+/* For a queue that there is room for. Those that go `in_line` share one lane, where they run in the
+ * order in which they were started, and the others keep clear of it. */
+unsigned lanes_pick(const struct queue *queue, bool is_shared, bool in_line);
+
+/* About how long the device will compute with what it has been given. */
+double lanes_backlog_ns(int64_t now_ns);
+
+/* Steps are added between these two. The second returns whether the device took them. */
+struct feed *lanes_begin(unsigned lane, int64_t now_ns);
+gemmd_status lanes_end(struct feed *feed, struct reason *why);
+
+/* It finishes with the steps that the lane has been given so far. One that has failed only takes
+ * its place in the order. */
+void lanes_add(struct request *request, unsigned lane, int64_t now_ns);
 
 /* Follows what was started with a mark. Marks cost time, so a run of short requests shares one. */
 void lanes_mark(void);

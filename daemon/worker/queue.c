@@ -63,6 +63,7 @@ gemmd_status queue_create(struct client *client, bool with_ring, int fds[2], str
     list_init(&made->client_node);
     list_init(&made->waiting);
     list_init(&made->schedule.active_node);
+    list_init(&made->schedule.waiting_node);
     list_init(&made->schedule.notice_node);
 
     gemmd_status status = with_ring ? create_ring(made, fds, why) : GEMMD_OK;
@@ -178,13 +179,18 @@ void queue_take_from_ring(struct queue *queue)
 
 /* In this order, an entry that the loop is just now taking is seen in one place or the other,
  * or else the loop's own notice follows. */
-bool queue_has_work(const struct queue *queue)
+bool queue_has_more(const struct queue *queue)
 {
     return (takes_from_ring(queue) && atomic_load(&queue->ring->tail) != queue->head) ||
            queue->waiting_count > 0;
 }
 
-struct request *queue_next(struct queue *queue)
+bool queue_has_work(const struct queue *queue)
+{
+    return queue->schedule.head || queue_has_more(queue);
+}
+
+static struct request *next_request(struct queue *queue)
 {
     pthread_mutex_lock(&queue->client->lock);
     if (list_is_empty(&queue->waiting))
@@ -195,6 +201,33 @@ struct request *queue_next(struct queue *queue)
         queue->waiting_count--;
     pthread_mutex_unlock(&queue->client->lock);
     return node ? CONTAINER_OF(node, struct request, node) : NULL;
+}
+
+/* After a failure, what follows is cancelled until a request shows that the client knows. */
+bool queue_take_head(struct queue *queue)
+{
+    uint64_t *stopped_by = &queue->schedule.stopped_by;
+    struct request *request = next_request(queue);
+
+    if (!request)
+        return false;
+    if (request->seen_failure == *stopped_by)
+        *stopped_by = 0;
+    if (*stopped_by)
+        request->status = REFUSE(&request->why, GEMMD_CANCELLED,
+                                 "not run, because request %" PRIu64 " failed", *stopped_by);
+    queue->schedule.head = request;
+    return true;
+}
+
+void queue_pass_head(struct queue *queue)
+{
+    struct queue_schedule *schedule = &queue->schedule;
+
+    if (schedule->head->status != GEMMD_OK && !schedule->stopped_by)
+        schedule->stopped_by = schedule->head->ticket;
+    schedule->head = NULL;
+    list_remove(&schedule->waiting_node);
 }
 
 bool queue_park(struct queue *queue)

@@ -10,7 +10,9 @@
 /* What only the engine touches. */
 struct queue_schedule {
     bool known;
-    struct list active_node; /* on the list of queues that are polled */
+    struct list active_node;  /* on the list of queues that are polled */
+    struct request *head;     /* the next to launch, once it has been taken in */
+    struct list waiting_node; /* on the list of those that have one */
     int64_t last_busy_ns;
     unsigned lane, in_flight;
     uint64_t stopped_by;     /* a failed ticket that the client has not seen yet, or 0 */
@@ -51,7 +53,13 @@ uint64_t queue_unfinished(const struct queue *queue);
 
 /* The rest are the engine's. */
 bool queue_has_work(const struct queue *queue);
-struct request *queue_next(struct queue *queue);
+bool queue_has_more(const struct queue *queue); /* behind its head */
+
+/* Makes the next request the head. False if there is none after all. */
+bool queue_take_head(struct queue *queue);
+
+/* The head has gone into a lane. */
+void queue_pass_head(struct queue *queue);
 
 /* Asks for the doorbell. False if work has come meanwhile. */
 bool queue_park(struct queue *queue);

@@ -3,10 +3,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "daemon/staging/pipeline.h"
-#include "daemon/worker/numerics.h"
-#include "daemon/worker/queue.h"
-#include "daemon/worker/worker.h"
 #include "proto/words.h"
 
 static const struct vocabulary *const keys_of_kind[] = {[GEMMD_ARG_OPERAND] = &role_words,
@@ -41,6 +37,7 @@ static gemmd_status hold_arg(struct request *request, const struct client *clien
         return REFUSE(why, GEMMD_BAD_HANDLE, "%s: %s", word_name(&role_words, arg->key), why->text);
     if (arg->kind == GEMMD_ARG_NEXT && arg->buffer)
         TRY(client_get(client, &plan_class, arg->buffer, &object, why));
+    request->is_group |= arg->kind == GEMMD_ARG_NEXT;
     request->args[request->arg_count++] =
         (struct held_arg){arg->kind, arg->key, object, arg->value};
     return GEMMD_OK;
@@ -67,6 +64,7 @@ void request_free(struct request *request)
         object_drop(request->args[i].object);
     object_drop((struct object *)request->plan);
     free(request->probes);
+    free(request->slices);
     free(request);
 }
 
@@ -128,9 +126,9 @@ static gemmd_status bind_all(struct request *request, struct call *calls, size_t
 }
 
 /* The calls that have something to write, linked, or NULL. */
-static const struct call *link_nonempty(struct call *calls, size_t count)
+static struct call *link_nonempty(struct call *calls, size_t count)
 {
-    const struct call *first = NULL;
+    struct call *first = NULL;
 
     while (count--) {
         calls[count].next = first;
@@ -141,84 +139,12 @@ static const struct call *link_nonempty(struct call *calls, size_t count)
     return first;
 }
 
-/* The device does not tell a group's members' times apart, so they share its estimate. */
-static void count_members(const struct request *request, const struct call *first)
+gemmd_status request_bind(struct request *request, struct call *calls, struct call **first)
 {
-    for (const struct call *call = first; call; call = call->next) {
-        double flops = call_own_flops(call);
-        struct problem_memo memo = {0};
-
-        problems_find(call, &memo);
-        problems_charge(memo.ref, flops,
-                        (uint64_t)(request->estimate_ns * flops / fmax(request->flops, 1)));
-    }
-}
-
-/* Returns the index of the solution that it used. */
-static unsigned lower(struct request *request, const struct call *call, struct choice choice,
-                      struct feed *feed)
-{
-    const struct catalogue *catalogue = &request->plan->catalogue;
-    const struct solution *solution = catalogue->solutions[choice.index];
-    struct target target = catalogue_target(catalogue, &worker.device->targets[feed->lane]);
-    bool keeps_solution = request->plan->pinned >= 0 || target.forced_cuts;
-    struct cut cut;
-
-    if (cut_choose(call, catalogue, choice, &cut) &&
-        (!keeps_solution || pipeline_suits(&cut, catalogue, choice.index))) {
-        request->estimate_ns = cut.estimate_ns;
-        worker.counters->staged++;
-        return pipeline_lower(&cut, catalogue, keeps_solution ? (int)choice.index : ANY_SOLUTION,
-                              &target, &feed->steps);
-    }
-    request->estimate_ns = choice.estimate_ns;
-    solution->lower(solution, call, &target, &feed->steps);
-    return choice.index;
-}
-
-static gemmd_status run(struct request *request, const struct call *call, struct choice choice,
-                        unsigned lane)
-{
-    static struct feed feed;
-
-    feed_begin(&feed, worker.device, lane);
-    request->probes = numerics_before(request->queue->client, call, &feed);
-
-    unsigned index = lower(request, call, choice, &feed);
-    numerics_after(request->probes, &feed);
-    steps_drain(&feed.steps);
-    request->step_count = feed.step_count;
-    if (feed.status != GEMMD_OK)
-        return REFUSE(&request->why, feed.status, "%s", feed.why.text);
-    count_up(&worker.counters->solution_runs[index], 1);
-    return GEMMD_OK;
-}
-
-static gemmd_status check_and_run(struct request *request, unsigned lane)
-{
-    static struct call calls[GEMMD_MAX_GROUP]; /* only the engine comes here */
-    struct choice choice;
     size_t count = 0;
 
     TRY(bind_all(request, calls, &count));
     TRY(calls_check_together(calls, count, &request->why));
-
-    const struct call *first = link_nonempty(calls, count);
-    if (!first)
-        return GEMMD_OK;
-    request->flops = call_flops(first);
-    if (count == 1) {
-        problems_find(first, &request->plan->memo);
-        request->problem = request->plan->memo.ref;
-    }
-    TRY(plan_choose(request->plan, first, count > 1, &choice, &request->why));
-    TRY(run(request, first, choice, lane));
-    if (count > 1)
-        count_members(request, first);
+    *first = link_nonempty(calls, count);
     return GEMMD_OK;
-}
-
-void request_start(struct request *request, unsigned lane)
-{
-    request->status = check_and_run(request, lane);
 }

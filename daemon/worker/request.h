@@ -20,6 +20,11 @@ struct request {
     uint64_t ticket; /* for a submit over the socket, the id of its message */
     uint64_t seen_failure;
 
+    struct slices *slices; /* if it is run in slices */
+    struct request *whole; /* of one that only stands in for such a slice */
+    uint64_t earlier_slices_ns;
+    bool is_group, is_on_the_bus;
+
     uint64_t mark;       /* it has finished when its lane reaches this */
     unsigned step_count; /* that the device was given */
     double estimate_ns, flops;
@@ -40,8 +45,9 @@ struct request {
 struct request *request_create(const struct client *client, uint64_t plan,
                                const struct ring_arg *args, size_t arg_count);
 
-/* Checks the request and puts it into a lane. */
-void request_start(struct request *request, unsigned lane);
+/* Checks it into `calls`, which has room for one, or for a group GEMMD_MAX_GROUP. *first is the
+ * first that has something to write, or NULL. */
+gemmd_status request_bind(struct request *request, struct call *calls, struct call **first);
 
 void request_free(struct request *request);
 

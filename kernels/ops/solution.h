@@ -53,6 +53,7 @@ struct solution {
 };
 
 struct inspect_args;
+struct line_copies;
 
 /* Solutions that are built and loaded together. */
 struct family {
@@ -68,5 +69,9 @@ struct family {
 };
 
 extern const struct family cpu_family, portable_family;
+
+/* On any GPU, since all have the portable family. There must be at least one copy. */
+void lower_line_copies(const struct line_copies *copies, const struct target *target,
+                       struct steps *steps);
 
 #endif

@@ -13,6 +13,7 @@
     X(normalise, rows_args)            \
     X(amax, rows_args)                 \
     X(copy, copy_args)                 \
+    X(copy_lines, line_copies)         \
     X(transform, transform_args)       \
     X(inspect, inspect_args)           \
     X(general_f32, product_list)       \

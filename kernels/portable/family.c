@@ -3,6 +3,7 @@
 #include "kernels/common/transform.h"
 #include "kernels/ops/product_args.h"
 #include "kernels/portable/catalogue.h"
+#include "kernels/portable/line_copies.h"
 #include "proto/util.h"
 
 /* Enough blocks to fill a compute unit; beyond that they loop. */
@@ -221,6 +222,21 @@ static void inspect(const struct inspect_args *args, const struct target *target
     if (blocks > 1)
         steps_add_kernel(steps, &kernels[KERNEL_inspect], blocks, &first, sizeof first);
     steps_add_kernel(steps, &kernels[KERNEL_inspect], 1, blocks > 1 ? &last : args, sizeof last);
+}
+
+void lower_line_copies(const struct line_copies *copies, const struct target *target,
+                       struct steps *steps)
+{
+    struct line_copies args = *copies;
+    uint64_t most_units = 0;
+
+    for (uint32_t i = 0; i < args.count; i++)
+        most_units =
+            max_u64(most_units, (uint64_t)args.copies[i].lines * args.copies[i].line_units);
+    args.blocks_each = (uint32_t)ceil_div(
+        blocks_for(ceil_div(most_units, PORTABLE_THREADS) * args.count, target), args.count);
+    steps_add_kernel(steps, &kernels[KERNEL_copy_lines], (uint64_t)args.blocks_each * args.count,
+                     &args, sizeof args);
 }
 
 #define AS_MATMUL_SOLUTION(m, n)                          \

@@ -8,6 +8,7 @@
 
 #include "kernels/common/inspect.h"
 #include "kernels/portable/catalogue.h"
+#include "kernels/portable/line_copies.h"
 #include "tests/hipsim/hipsim.h"
 
 #define DECLARE_SINGLE(name, args_type) KERNEL(portable_##name, PORTABLE_THREADS, args_type);

@@ -1,0 +1,338 @@
+#include "daemon/worker/launch.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "daemon/merging/merge.h"
+#include "daemon/staging/pipeline.h"
+#include "daemon/staging/slices.h"
+#include "daemon/worker/lanes.h"
+#include "daemon/worker/numerics.h"
+#include "daemon/worker/worker.h"
+
+/* The longest that a matmul should hold a GPU: beside other clients, and alone, when one may yet
+ * come. A reproducible plan is always sliced alike, lest its bits depend on its company. */
+#define SHARED_SLICE_NS 260e3
+#define LONE_SLICE_NS 4e6
+#define REPRODUCIBLE_SLICE_NS 1e6
+
+/* The CPU's threads need larger pieces to be kept busy. */
+#define CPU_SLICE_FACTOR 64
+
+/* A request that is any longer, or that has more behind it, waits in line. */
+#define BRIEF_NS 30e3
+
+/* With this much in host buffers, a request is a matter for the bus. */
+#define BUS_BYTES (UINT64_C(1) << 20)
+
+/* A request that has been checked, and knows its solution. */
+struct ready {
+    struct request *request;
+    struct call *call; /* NULL: it has failed, or has nothing to do */
+    struct choice choice;
+    bool is_launched;
+};
+
+static struct {
+    uint64_t merge_areas; /* 0: the device does not merge */
+    bool is_shared;
+    int64_t now_ns;
+    struct call calls[MOST_MERGED], group[GEMMD_MAX_GROUP];
+} launch;
+
+gemmd_status launch_init(struct reason *why)
+{
+    struct device *device = worker.device;
+    struct allocation areas;
+
+    if (device->memory_is_host)
+        return GEMMD_OK;
+    TRY(device->ops->allocate(device, device->lane_count * MERGE_AREA_BYTES, &areas, why));
+    close(areas.fd);
+    launch.merge_areas = areas.address;
+    return GEMMD_OK;
+}
+
+static bool needs_the_bus(const struct call *call)
+{
+    uint64_t bytes = 0;
+
+    FOR_EACH_ROLE_IN(role, call->roles)
+        bytes += call->operands[role].in_host_buffer ? call->operands[role].extent_bytes : 0;
+    return !worker.device->memory_is_host && bytes >= BUS_BYTES;
+}
+
+static gemmd_status check_and_choose(struct ready *ready, struct call *calls)
+{
+    struct request *request = ready->request;
+    struct call *first;
+
+    TRY(request_bind(request, calls, &first));
+    if (!first)
+        return GEMMD_OK;
+    request->flops = call_flops(first);
+    request->is_on_the_bus = needs_the_bus(first);
+    if (!request->is_group) {
+        problems_find(first, &request->plan->memo);
+        request->problem = request->plan->memo.ref;
+    }
+    TRY(plan_choose(request->plan, first, request->is_group, &ready->choice, &request->why));
+    ready->call = first;
+    return GEMMD_OK;
+}
+
+static void prepare(struct ready *ready, struct call *calls)
+{
+    struct request *request = ready->request;
+
+    if (request->status == GEMMD_OK && request->queue->client->gone)
+        request->status = REFUSE(&request->why, GEMMD_INTERRUPTED, "the connection has ended");
+    if (request->status == GEMMD_OK && !request->slices)
+        request->status = check_and_choose(ready, calls);
+}
+
+static unsigned lane_for(const struct ready *ready)
+{
+    const struct request *request = ready->request;
+    bool is_brief = !request->slices && ready->choice.estimate_ns <= BRIEF_NS &&
+                    !queue_has_more(request->queue);
+
+    return lanes_pick(request->queue, launch.is_shared, !is_brief && !request->is_on_the_bus);
+}
+
+static void enter(struct request *request, unsigned lane)
+{
+    share_charge(&request->queue->client->share, request->estimate_ns);
+    lanes_add(request, lane, launch.now_ns);
+}
+
+static void leave_the_queue(struct ready *ready, unsigned lane)
+{
+    enter(ready->request, lane);
+    queue_pass_head(ready->request->queue);
+    ready->is_launched = true;
+}
+
+static bool keeps_its_solution(const struct plan *plan)
+{
+    return plan->pinned >= 0 || plan->catalogue.target.forced_cuts;
+}
+
+/* Returns the index of the solution that it used. */
+static unsigned lower(struct request *request, const struct call *call, struct choice choice,
+                      struct feed *feed)
+{
+    const struct catalogue *catalogue = &request->plan->catalogue;
+    const struct solution *solution = catalogue->solutions[choice.index];
+    struct target target = catalogue_target(catalogue, &worker.device->targets[feed->lane]);
+    bool keeps_solution = keeps_its_solution(request->plan);
+    struct cut cut;
+
+    if (cut_choose(call, catalogue, choice, &cut) &&
+        (!keeps_solution || pipeline_suits(&cut, catalogue, choice.index))) {
+        request->estimate_ns = cut.estimate_ns;
+        worker.counters->staged++;
+        return pipeline_lower(&cut, catalogue, keeps_solution ? (int)choice.index : ANY_SOLUTION,
+                              &target, &feed->steps);
+    }
+    request->estimate_ns = choice.estimate_ns;
+    solution->lower(solution, call, &target, &feed->steps);
+    return choice.index;
+}
+
+static void end_launch(struct request *request, struct feed *feed, unsigned solution)
+{
+    request->status = lanes_end(feed, &request->why);
+    request->step_count = feed->step_count;
+    if (request->status == GEMMD_OK)
+        count_up(&worker.counters->solution_runs[solution], 1);
+}
+
+/* The device does not tell a group's members' times apart, so they share its estimate. */
+static void count_members(const struct request *request, const struct call *first)
+{
+    for (const struct call *call = first; call; call = call->next) {
+        double flops = call_own_flops(call);
+        struct problem_memo memo = {0};
+
+        problems_find(call, &memo);
+        problems_charge(memo.ref, flops,
+                        (uint64_t)(request->estimate_ns * flops / fmax(request->flops, 1)));
+    }
+}
+
+static void launch_whole(struct ready *ready, unsigned lane)
+{
+    struct request *request = ready->request;
+    struct feed *feed = lanes_begin(lane, launch.now_ns);
+
+    request->probes = numerics_before(request->queue->client, ready->call, feed);
+
+    unsigned solution = lower(request, ready->call, ready->choice, feed);
+    numerics_after(request->probes, feed);
+    end_launch(request, feed, solution);
+    if (request->is_group && request->status == GEMMD_OK)
+        count_members(request, ready->call);
+}
+
+static double slice_ns_for(const struct plan *plan)
+{
+    double ns = launch.is_shared ? SHARED_SLICE_NS : LONE_SLICE_NS;
+
+    return (plan->is_reproducible ? REPRODUCIBLE_SLICE_NS : ns) *
+           (worker.device->memory_is_host ? CPU_SLICE_FACTOR : 1);
+}
+
+static void slice_if_long(const struct ready *ready)
+{
+    static struct slices planned;
+    struct request *request = ready->request;
+    const struct plan *plan = request->plan;
+
+    if (request->is_on_the_bus || keeps_its_solution(plan) ||
+        !slices_plan(&plan->catalogue, ready->call, ready->choice, slice_ns_for(plan), &planned))
+        return;
+    request->slices = malloc(sizeof planned);
+    if (request->slices)
+        *request->slices = planned;
+    else
+        request->status =
+            REFUSE(&request->why, GEMMD_NO_MEMORY, "the daemon has no memory for the request");
+}
+
+/* Each slice but the last has a stand-in in the lane, while the request stays its queue's head. */
+static void launch_slice(struct ready *ready, unsigned lane)
+{
+    struct request *request = ready->request, *stand_in = calloc(1, sizeof *stand_in);
+    struct choice choice;
+    struct call part;
+
+    if (!stand_in) {
+        request->status =
+            REFUSE(&request->why, GEMMD_NO_MEMORY, "the daemon has no memory for the request");
+        return;
+    }
+
+    struct feed *feed = lanes_begin(lane, launch.now_ns);
+    if (ready->call)
+        request->probes = numerics_before(request->queue->client, ready->call, feed);
+
+    bool has_more = slices_take(request->slices, &request->plan->catalogue, &part, &choice);
+    lower(request, &part, choice, feed);
+    if (!has_more)
+        numerics_after(request->probes, feed);
+    request->status = lanes_end(feed, &request->why);
+    request->step_count = feed->step_count;
+    count_up(&worker.counters->slices, 1);
+    if (!has_more || request->status != GEMMD_OK) {
+        count_up(&worker.counters->solution_runs[request->slices->choice.index],
+                 request->status == GEMMD_OK);
+        free(stand_in);
+        return;
+    }
+    *stand_in = (struct request){.queue = request->queue,
+                                 .whole = request,
+                                 .step_count = request->step_count,
+                                 .estimate_ns = request->estimate_ns};
+    request->step_count = 0;
+    request->estimate_ns = 0;
+    enter(stand_in, lane);
+    ready->is_launched = true;
+}
+
+static void launch_alone(struct ready *ready, unsigned lane)
+{
+    struct request *request = ready->request;
+
+    if (ready->call)
+        slice_if_long(ready);
+    if (request->status == GEMMD_OK && request->slices)
+        launch_slice(ready, lane);
+    else if (request->status == GEMMD_OK && ready->call)
+        launch_whole(ready, lane);
+    if (!ready->is_launched)
+        leave_the_queue(ready, lane);
+}
+
+/* What a plan or a client has asked for is had only alone. */
+static struct offer offer_of(const struct ready *ready, unsigned lane)
+{
+    const struct request *request = ready->request;
+    bool is_free = !ready->is_launched && ready->call && !request->is_group &&
+                   ready->call->problem.op == GEMMD_OP_MATMUL && request->plan->follows_tuning &&
+                   request->plan->pinned < 0 && !request->is_on_the_bus &&
+                   ready->choice.estimate_ns <= SHARED_SLICE_NS &&
+                   !numerics_interval(request->queue->client) &&
+                   lane_may_take(lane, request->queue);
+
+    return (struct offer){is_free ? ready->call : NULL, ready->choice.estimate_ns};
+}
+
+/* The members share its time as they would have taken it alone. */
+static void launch_merge(const struct merge *merge, struct ready *readies, unsigned lane)
+{
+    struct feed *feed = lanes_begin(lane, launch.now_ns);
+    struct request *first = readies->request;
+    double alone_ns = 0;
+
+    merge_lower(merge, worker.device, &worker.catalogue, lane, &feed->steps);
+    end_launch(first, feed, merge->choice.index);
+    for (uint32_t left = merge->members; left; left &= left - 1)
+        alone_ns += readies[__builtin_ctz(left)].choice.estimate_ns;
+    for (uint32_t left = merge->members; left; left &= left - 1) {
+        struct ready *member = &readies[__builtin_ctz(left)];
+
+        member->request->status = first->status;
+        if (first->status != GEMMD_OK)
+            member->request->why = first->why;
+        member->request->estimate_ns =
+            merge->choice.estimate_ns * member->choice.estimate_ns / alone_ns;
+        count_up(&worker.counters->solution_runs[merge->choice.index],
+                 member != readies && first->status == GEMMD_OK);
+        count_up(&worker.counters->merged, 1);
+        count_up(&worker.counters->stacked, merge->is_stacked);
+        leave_the_queue(member, lane);
+    }
+}
+
+static bool launch_with_company(struct ready *readies, unsigned count, unsigned lane)
+{
+    static struct merge merge;
+    struct offer offers[MOST_MERGED];
+
+    if (count < 2 || !launch.merge_areas)
+        return false;
+    for (unsigned i = 0; i < count; i++)
+        offers[i] = offer_of(&readies[i], lane);
+    if (!merge_plan(&worker.catalogue, offers, count, launch.merge_areas + lane * MERGE_AREA_BYTES,
+                    &merge))
+        return false;
+    launch_merge(&merge, readies, lane);
+    return true;
+}
+
+/* There is room for only one group's calls, so a group is checked when its turn has come. */
+void launch_heads(struct queue *const *queues, unsigned count, bool is_shared, int64_t now_ns,
+                  bool (*may_launch)(const struct queue *queue))
+{
+    struct ready readies[MOST_MERGED];
+
+    launch.is_shared = is_shared;
+    launch.now_ns = now_ns;
+    for (unsigned i = 0; i < count; i++) {
+        readies[i] = (struct ready){queues[i]->schedule.head};
+        if (!readies[i].request->is_group)
+            prepare(&readies[i], &launch.calls[i]);
+    }
+    for (unsigned i = 0; i < count; i++) {
+        if (readies[i].is_launched || !may_launch(queues[i]))
+            continue;
+        if (readies[i].request->is_group)
+            prepare(&readies[i], launch.group);
+
+        unsigned lane = lane_for(&readies[i]);
+        if (!launch_with_company(&readies[i], count - i, lane))
+            launch_alone(&readies[i], lane);
+    }
+}

@@ -1,0 +1,110 @@
+#include "daemon/worker/scheduler.h"
+
+#include "daemon/merging/merge.h"
+#include "daemon/worker/lanes.h"
+#include "daemon/worker/launch.h"
+#include "daemon/worker/worker.h"
+
+/* A shared device is given more only when it has less than this left to do. That covers a launch
+ * and an error in the estimates, and is all that a newcomer waits beyond one slice. */
+#define LEAD_NS 60e3
+
+/* Clients whose standings are this close go in one round, where they can share a launch. */
+#define ROUND_NS 300e3
+
+/* The device counts as shared for this long after two clients last took turns. */
+#define SHARED_FOR_NS (5 * NS_PER_S)
+
+static struct {
+    uint64_t last_client;
+    int64_t now_ns, last_served_ns, shared_until_ns;
+    bool is_shared, expects_more;
+} scheduler;
+
+struct round {
+    unsigned count;
+    struct queue *queues[MOST_MERGED];
+    double standings[MOST_MERGED];
+};
+
+/* A copy needs none of the compute units, and the latency class does not wait for the lead. */
+static bool may_launch(const struct queue *queue)
+{
+    const struct request *head = queue->schedule.head;
+
+    if (!lanes_have_room(queue))
+        return false;
+    return !scheduler.is_shared || head->status != GEMMD_OK ||
+           head->plan->problem.op == GEMMD_OP_COPY ||
+           (queue->client->share.is_urgent && !queue->schedule.in_flight) ||
+           lanes_backlog_ns(scheduler.now_ns) < LEAD_NS;
+}
+
+static void note_client(const struct client *client)
+{
+    if (client->identity.id != scheduler.last_client &&
+        scheduler.now_ns - scheduler.last_served_ns < SHARED_FOR_NS)
+        scheduler.shared_until_ns = scheduler.now_ns + SHARED_FOR_NS;
+    scheduler.last_client = client->identity.id;
+    scheduler.last_served_ns = scheduler.now_ns;
+}
+
+/* Equals keep their order. */
+static void enrol(struct round *round, struct queue *queue)
+{
+    double standing = share_standing(&queue->client->share);
+    unsigned at = round->count;
+
+    for (; at > 0 && round->standings[at - 1] > standing; at--) {
+        if (at == MOST_MERGED)
+            continue;
+        round->standings[at] = round->standings[at - 1];
+        round->queues[at] = round->queues[at - 1];
+    }
+    if (at == MOST_MERGED)
+        return;
+    round->standings[at] = standing;
+    round->queues[at] = queue;
+    round->count += round->count < MOST_MERGED;
+}
+
+/* Whoever is furthest behind holds the others back even while it cannot launch, unless only its own
+ * lane stops it. */
+static void gather(struct list *waiting, struct round *round)
+{
+    LIST_FOR_EACH(node, waiting) {
+        struct queue *queue = CONTAINER_OF(node, struct queue, schedule.waiting_node);
+
+        note_client(queue->client);
+        if (lanes_have_room(queue))
+            enrol(round, queue);
+    }
+    while (round->count && round->standings[round->count - 1] > round->standings[0] + ROUND_NS)
+        round->count--;
+}
+
+bool scheduler_serve(struct list *waiting, int64_t now_ns)
+{
+    struct round round;
+    bool any_may = false;
+
+    round.count = 0;
+    scheduler.now_ns = now_ns;
+    gather(waiting, &round);
+    scheduler.is_shared = now_ns < scheduler.shared_until_ns && worker.counters->clients > 1;
+    for (unsigned i = 0; i < round.count && !any_may; i++)
+        any_may = may_launch(round.queues[i]);
+    if (!any_may)
+        return false;
+    share_note_front(round.standings[0]);
+    launch_heads(round.queues, round.count, scheduler.is_shared, now_ns, may_launch);
+    scheduler.expects_more = false;
+    for (unsigned i = 0; i < round.count; i++)
+        scheduler.expects_more |= queue_has_work(round.queues[i]);
+    return true;
+}
+
+bool scheduler_expects_more(void)
+{
+    return scheduler.expects_more;
+}

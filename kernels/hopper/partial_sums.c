@@ -15,8 +15,8 @@ bool suits_partial_sums(const struct call *call, const struct matmul_args *outli
 {
     const gemmd_problem *problem = &call->problem;
 
-    if (call->next || group_needs_finish(call) || call_has(call, GEMMD_ROLE_BIAS_GRADIENT) ||
-        is_gated(outline) || problem->compute_a || problem->compute_b || outline->a.swizzle_run ||
+    if (has_later_outputs(call) || call_has(call, GEMMD_ROLE_BIAS_GRADIENT) || is_gated(outline) ||
+        problem->compute_a || problem->compute_b || outline->a.swizzle_run ||
         outline->b.swizzle_run)
         return false;
     return outline->k > 0 &&

@@ -5,7 +5,15 @@
 #include "kernels/hopper/partial_rules.h"
 #include "kernels/ops/product_args.h"
 
-/* Whether that ending does all that the call asks after its sums, and the sums are of one product
+/* Whether this member of a group has outputs that take a kernel of their own, once D is complete.
+ */
+static inline bool has_later_outputs(const struct call *call)
+{
+    return call_has(call, GEMMD_ROLE_AMAX_D) || call_has(call, GEMMD_ROLE_SUM_A) ||
+           call_has(call, GEMMD_ROLE_SUM_B);
+}
+
+/* Whether that ending does all that this member asks after its sums, and the sums are
  * of unswizzled and unrounded inputs that a grid of these tiles can cover. */
 bool suits_partial_sums(const struct call *call, const struct matmul_args *outline);
 

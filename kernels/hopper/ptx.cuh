@@ -55,6 +55,30 @@ KERNEL_INLINE void await_previous_kernel()
     asm volatile("griddepcontrol.wait;\ngriddepcontrol.launch_dependents;" ::: "memory");
 }
 
+// For one thread of the grid, once the kernels before this one have finished.
+KERNEL_INLINE void send_signal(const signal &done)
+{
+    if (done.address)
+        asm volatile("st.release.sys.u64 [%0], %1;" ::"l"(done.address), "l"(done.value)
+                     : "memory");
+}
+
+// For whole warps, the grid's first among them.
+KERNEL_INLINE void await_and_signal(const signal &done)
+{
+    await_previous_kernel();
+    if (block_id() == 0 && thread_id() == 0)
+        send_signal(done);
+    __syncwarp();
+}
+
+// The same place in the shared memory of another block of the cluster.
+KERNEL_INLINE uint32_t in_block(uint32_t rank, uint32_t address)
+{
+    asm("mapa.shared::cluster.u32 %0, %0, %1;" : "+r"(address) : "r"(rank));
+    return address;
+}
+
 KERNEL_INLINE void prefetch_map(const tensor_map &map)
 {
     asm volatile("prefetch.tensormap [%0];" ::"l"(&map) : "memory");

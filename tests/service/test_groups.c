@@ -14,14 +14,16 @@ static void judge_members(const struct placement *placements, struct sample *sam
     }
 }
 
-/* Runs it with each solution that its first member has, and that takes the whole group. */
-static void check_group(const struct recipe *recipes, size_t count)
+/* Runs it with each solution that its first member has, and that takes the whole group. Returns
+ * how many of Hopper's did. */
+static unsigned check_group(const struct recipe *recipes, size_t count)
 {
     static struct sample samples[MEMBERS];
     static gemmd_arg args[MEMBERS * PLACEMENT_ARGS];
     gemmd_plan_options options = {.struct_size = sizeof options};
     struct placement placements[MEMBERS];
     gemmd_plan plans[MEMBERS], pinned;
+    unsigned tuned = 0;
     gemmd_ticket ticket;
     gemmd_queue queue;
 
@@ -47,11 +49,21 @@ static void check_group(const struct recipe *recipes, size_t count)
         assert_status(status, status ? GEMMD_UNSUPPORTED : GEMMD_OK, status ? "pinned" : "");
         if (status == GEMMD_OK)
             judge_members(placements, samples, count, options.solution);
+        tuned += status == GEMMD_OK && strncmp(options.solution, "hopper_", 7) == 0;
     }
     for (size_t i = 0; i < count; i++) {
         placement_destroy(&placements[i]);
         sample_free(&samples[i]);
     }
+    return tuned;
+}
+
+static void check_tuned_group(const struct recipe *recipes, size_t count)
+{
+    gemmd_device_info device = {.struct_size = sizeof device};
+
+    assert_ok(gemmd_get_device(conn, &device));
+    assert_int_equal(check_group(recipes, count) > 0, strcmp(device.architecture, "sm_90") == 0);
 }
 
 TEST(experts_of_many_tiles)
@@ -68,6 +80,50 @@ TEST(experts_of_many_tiles)
             recipes[i] = draw_matmul_like(&random, &model);
         }
         check_group(recipes, MEMBERS);
+    }
+}
+
+/* These share one launch, in which whole warpgroups and blocks have no tokens. On a GPU, each block
+ * goes through several tiles. */
+TEST(aligned_experts_with_few_and_many_tokens)
+{
+    static const uint64_t tokens[MEMBERS] = {8, 136, 64, 384, 72, 16, 256, 128, 200, 24, 264, 40};
+    bool is_gpu = service.kind == ON_GPU;
+    struct recipe recipes[MEMBERS];
+
+    for (unsigned round = 0; round < 3; round++) {
+        for (size_t i = 0; i < MEMBERS; i++) {
+            uint64_t k = is_gpu ? (uint64_t[]){400, 48, 208}[(i + round) % 3] : 16;
+            gemmd_problem problem = matmul_of(round == 2 && i % 2 ? GEMMD_E4M3 : GEMMD_BF16,
+                                              is_gpu ? 1544 : 8, tokens[i] - (round == 0), k);
+
+            problem.d.type = GEMMD_F32;
+            problem.trans_a = round != 1 || i % 2;
+            problem.trans_b = round == 1 && i % 3;
+            recipes[i] = recipe_of(problem, FILL_INTEGERS);
+        }
+        check_tuned_group(recipes, MEMBERS);
+    }
+}
+
+TEST(no_member_sends_its_group_to_the_general_kernels)
+{
+    static const gemmd_type types[][2] = {{GEMMD_BF16, GEMMD_F32},
+                                          {GEMMD_F64, GEMMD_F64},
+                                          {GEMMD_C32, GEMMD_C32},
+                                          {GEMMD_C64, GEMMD_C64}};
+    struct recipe recipes[5];
+
+    for (size_t t = 0; t < COUNT_OF(types); t++) {
+        for (size_t i = 0; i < COUNT_OF(recipes); i++) {
+            uint64_t k = i == 2 && t < 2 ? 0 : 24 + 8 * i;
+
+            recipes[i] = recipe_of(matmul_of(types[t][i % 2], 72, 9 + 20 * i, k), FILL_INTEGERS);
+            recipes[i].optional_roles = ROLE(C);
+            recipes[i].alpha = 1 + (double)i;
+            recipes[i].beta = -(double)i;
+        }
+        check_tuned_group(recipes, COUNT_OF(recipes));
     }
 }
 
@@ -176,6 +232,8 @@ int main(void)
         SERVICE_TEST(empty_products_are_passed_over),
         SERVICE_TEST(the_largest_groups_back_to_back),
         SERVICE_TEST(a_mistake_in_any_product_refuses_them_all),
+        SERVICE_TEST(aligned_experts_with_few_and_many_tokens),
+        SERVICE_TEST(no_member_sends_its_group_to_the_general_kernels),
     };
 
     return RUN_SERVICE_TESTS(tests, "");

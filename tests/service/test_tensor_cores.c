@@ -103,6 +103,62 @@ TEST(operands_that_are_packed_a_panel_at_a_time)
     check_recipe(recipe);
 }
 
+/* The general kernel is the only portable one for these, so on Hopper there must be another. */
+static void check_tuned(struct sample *sample)
+{
+    gemmd_device_info device = {.struct_size = sizeof device};
+
+    assert_ok(gemmd_get_device(conn, &device));
+    assert_true(check_sample(sample, GEMMD_DEVICE_BUFFER) >
+                (strcmp(device.architecture, "sm_90") == 0));
+    sample_free(sample);
+}
+
+/* The first line of each is all -128, so their sum passes 2^31 before alpha brings it back. */
+TEST(integer_sums_may_outgrow_32_bits)
+{
+    bool is_gpu = service.kind == ON_GPU;
+
+    for (unsigned i = 0; i < (is_gpu ? 3 : 1); i++) {
+        gemmd_problem problem = matmul_of(GEMMD_I8, is_gpu ? 40 + 100 * i : 2, is_gpu ? 33 : 2,
+                                          (uint64_t[]){131072, 270001, 140000}[i]);
+
+        problem.d.type = GEMMD_I32;
+        problem.trans_a = i < 2;
+
+        struct recipe recipe = recipe_of(problem, FILL_INTEGERS);
+        recipe.alpha = 0.25;
+
+        struct sample sample = make_sample(recipe);
+        for (uint64_t k = 0; k < problem.k; k++) {
+            image_set(&sample.images[GEMMD_ROLE_A], (struct cell){0, k}, -128);
+            image_set(&sample.images[GEMMD_ROLE_B], (struct cell){k, 0}, -128);
+        }
+        check_tuned(&sample);
+    }
+}
+
+TEST(i8_and_f64_with_block_scales_or_a_bias_gradient)
+{
+    uint64_t side = service.kind == ON_GPU ? 270 : 35;
+
+    for (unsigned i = 0; i < 8; i++) {
+        gemmd_problem problem = matmul_of(i % 2 ? GEMMD_F64 : GEMMD_I8, side, side - i, side + i);
+
+        problem.d.type = i % 2 ? GEMMD_F64 : GEMMD_I32;
+        problem.bias_gradient.type = i < 4 ? 0 : GEMMD_F32;
+        problem.trans_a = i / 2 % 2;
+        problem.scale_a_mode = i < 6 ? GEMMD_SCALE_BLOCK_32 + i / 2 : 0;
+        problem.scale_b_mode = i < 4 ? GEMMD_SCALE_BLOCK_128 : 0;
+
+        struct recipe recipe = recipe_of(problem, FILL_UNIFORM);
+        recipe.optional_roles = i < 4 ? 0 : ROLE(BIAS_GRADIENT);
+
+        struct sample sample = make_sample(recipe);
+        check_tuned(&sample);
+    }
+}
+
 static void fetch_after_a_run(gemmd_queue queue, gemmd_plan plan, const struct placement *placement,
                               struct sample *sample)
 {
@@ -167,6 +223,8 @@ int main(void)
         SERVICE_TEST(several_waves_with_an_epilogue),
         SERVICE_TEST(operands_that_are_packed_a_panel_at_a_time),
         SERVICE_TEST(a_cut_k_gives_the_same_bits_beside_other_work),
+        SERVICE_TEST(integer_sums_may_outgrow_32_bits),
+        SERVICE_TEST(i8_and_f64_with_block_scales_or_a_bias_gradient),
     };
 
     return RUN_SERVICE_TESTS(tests, "");

@@ -5,6 +5,7 @@
 #include "kernels/hopper/matmul/arrangement.h"
 #include "kernels/hopper/matmul/panels.h"
 #include "kernels/hopper/narrow/catalogue.h"
+#include "kernels/hopper/wide/catalogue.h"
 #include "tests/support/draw.h"
 #include "tests/support/service.h"
 
@@ -102,7 +103,7 @@ static void check_matmul_kernel(const struct step *step, size_t kernel)
     }
     if (kernel < KERNEL_pack && step->map_count)
         check_job(&((const struct job_args *)step->args)->job);
-    if (kernel == KERNEL_pack || kernel == KERNEL_realign)
+    if (kernel == KERNEL_pack || kernel == KERNEL_pack_f64 || kernel == KERNEL_realign)
         check_packings((const struct pack_args *)step->args);
     if (kernel == KERNEL_finish_f32 || kernel == KERNEL_finish_f64)
         count_results(&((const struct finish_args *)step->args)->matmul);
@@ -148,7 +149,7 @@ static void check_kernel(const struct step *step)
     if (is_of(&hopper_matmul_family, step->kernel))
         check_matmul_kernel(step, index_in(&hopper_matmul_family, step->kernel));
     else if (is_of(&hopper_wide_family, step->kernel))
-        check_tile_range(step, (const struct matmul_args *)step->args);
+        check_tile_range(step, &((const struct wide_args *)step->args)->matmul);
     else if (step->map_count)
         check_tile_range(step, &((const struct narrow_args *)step->args)->matmul);
 }
@@ -215,7 +216,8 @@ static bool check_solution(const struct solution *solution, const struct call *c
     solution->lower(solution, call, target, &steps);
     steps_drain(&steps);
     assert_int_equal(seen.results_stored, p->m * p->n * p->batch * p->outer_batch);
-    assert_in_range(seen.most_blocks, 1, target->most_blocks ? target->most_blocks : INT32_MAX);
+    assert_in_range(seen.most_blocks, call_has_alpha(call),
+                    target->most_blocks ? target->most_blocks : INT32_MAX);
     assert_int_equal(solution->cuts_of_k(solution, call, target), seen.cuts);
     return true;
 }

@@ -22,7 +22,7 @@ struct crew {
     uint32_t tile_rows;
     /* A cluster has 2^sharer_shift blocks that multicast one operand to each other, for each of
      * its pieces of k. */
-    uint32_t sharer_shift, shares_a;
+    uint32_t sharer_shift;
     struct divisor splits;
     uint32_t prefetched_steps;
     uint32_t holds_next_back; /* the next kernel may not start until the last load is issued */
@@ -50,6 +50,7 @@ struct schedule {
     uint32_t tile_cols;            /* of D, for one block */
     struct divisor per_slice, per_matrix, per_band, band_rows, last_band_rows, batch;
     uint32_t last_band, cols;
+    uint32_t shares_a; /* a cluster's blocks lie side by side, not one below the other */
 
     struct divisor steps;
     uint32_t step_depth;
@@ -152,8 +153,9 @@ struct pack_args {
 struct finish_args {
     struct tensor sums;
     uint64_t slice_stride, up_offset;
-    uint32_t slices, helper_shift; /* 2^this threads share the slices of a run */
-    uint32_t keeps_results;        /* in place of the first slice's sums, for a bias gradient */
+    uint32_t slices;        /* 0: the sums are empty */
+    uint32_t helper_shift;  /* 2^this threads share the slices of a run */
+    uint32_t keeps_results; /* in place of the first slice's sums, for a bias gradient */
     uint32_t runs;
     struct divisor runs_per_row, rows, batch;
     struct matmul_args matmul;

@@ -35,8 +35,8 @@ uint32_t clusters_at_once(const struct design *design, uint32_t blocks, const st
     return (uint32_t)min_u64(clusters << design->fill_shift, clusters_allowed(target, blocks));
 }
 
-static void choose_pieces(const struct design *design, const struct target *target,
-                          struct arrangement *out)
+static void choose_pieces(const struct design *design, uint32_t least_slices,
+                          const struct target *target, struct arrangement *out)
 {
     uint32_t steps = out->schedule.steps.value, most = max_u64(1, steps / FEWEST_PIECE_STEPS);
     uint32_t splits = min_u64(design->splits ? design->splits : 1, most);
@@ -46,6 +46,8 @@ static void choose_pieces(const struct design *design, const struct target *targ
         room = clusters_at_once(design, --splits << design->sharer_shift, target) / out->tiles;
     out->crew.splits = divisor_of(splits);
     out->slices = design->slices ? max_u64(1, min_u64(room, most / splits)) : 1;
+    if (least_slices > out->slices)
+        out->slices = least_slices;
     out->schedule.piece_steps = steps / (splits * out->slices);
     out->schedule.longer_pieces = steps % (splits * out->slices);
 }
@@ -84,11 +86,12 @@ static void stream_last_wave(const struct target *target, uint32_t at_once, stru
         out->clusters = (uint32_t)ceil_div(schedule->streamed_steps, schedule->share.value);
 }
 
-static void schedule_tiles(const struct design *design, struct place counts,
-                           const struct target *target, struct arrangement *out)
+static void schedule_tiles(const struct design *design, const struct route *route,
+                           struct place counts, const struct target *target,
+                           struct arrangement *out)
 {
     out->tiles = (uint32_t)(counts.row * counts.col * counts.batch * counts.outer);
-    choose_pieces(design, target, out);
+    choose_pieces(design, route->least_slices, target, out);
 
     uint32_t at_once = max_u64(1, clusters_at_once(design, cluster_blocks_of(&out->crew), target));
     order_tiles(design, counts, at_once, &out->schedule);
@@ -180,14 +183,13 @@ void arrange(const struct design *design, const struct route *route, struct plac
                  .takes_turns = design->takes_turns,
                  .tile_rows = tile_rows_of(design),
                  .sharer_shift = design->sharer_shift,
-                 .shares_a = design->shares_a,
                  .holds_next_back = design->room_shift > 0},
         .schedule = {.tile_cols = tile_cols_of(design, route),
+                     .shares_a = design->shares_a,
                      .steps = divisor_of(ceil_div(route->matmul.k, route->step_depth)),
                      .step_depth = route->step_depth},
-
     };
-    schedule_tiles(design, counts, target, out);
+    schedule_tiles(design, route, counts, target, out);
     arrange_feeds(design, route, size, counts, out);
     divide_shared_memory(design, route, size.row, out);
 }

@@ -17,7 +17,8 @@
     X(resident, 2, 128, 232)    \
     X(resident, 2, 160, 232)
 
-#define GROUPED_KERNEL_LIST(X) X(grouped, 1, 128, 232) X(grouped, 1, 192, 232)
+#define GROUPED_KERNEL_LIST(X) \
+    X(grouped, 1, 128, 232) X(grouped, 1, 192, 232) X(grouped, 1, 256, 232)
 
 #define SPLIT_KERNEL_LIST(X) \
     X(split, 1, 64, 168)     \
@@ -30,13 +31,14 @@
 #define FINISH_THREADS 128
 #define LINE_SUM_SIDE 32
 #define LINE_SUM_THREADS (LINE_SUM_SIDE * LINE_SUM_SIDE)
-#define HELPER_KERNEL_LIST(X)              \
-    X(pack, PACK_THREADS, SENDS_SIGNAL)    \
-    X(realign, PACK_THREADS, SENDS_SIGNAL) \
-    X(finish_f32, FINISH_THREADS, 0)       \
-    X(finish_f64, FINISH_THREADS, 0)       \
-    X(sum_lines_f32, LINE_SUM_THREADS, 0)  \
-    X(sum_lines_f64, LINE_SUM_THREADS, 0)  \
+#define HELPER_KERNEL_LIST(X)               \
+    X(pack, PACK_THREADS, SENDS_SIGNAL)     \
+    X(realign, PACK_THREADS, SENDS_SIGNAL)  \
+    X(pack_f64, PACK_THREADS, SENDS_SIGNAL) \
+    X(finish_f32, FINISH_THREADS, 0)        \
+    X(finish_f64, FINISH_THREADS, 0)        \
+    X(sum_lines_f32, LINE_SUM_THREADS, 0)   \
+    X(sum_lines_f64, LINE_SUM_THREADS, 0)   \
     X(move_amax, 1, 0)
 
 /* The forms of wgmma. A and B lie with k contiguous (K), or with m or n contiguous (M).

@@ -204,13 +204,11 @@ static double helpers_ns(const struct launch *l, const struct panel_layout *layo
         ns += PACK_NS + 2 * packed_bytes * NS_PER_PACKED_BYTE;
     if (l->plan.slices > 1)
         return ns + SLICE_NS + values * l->plan.slices * sizeof(float) * NS_PER_SLICED_BYTE;
-    return l->design && design_fuses(l->design, l->route)
-               ? ns
-               : ns + SLICE_NS + values * NS_PER_FINISHED_VALUE;
+    return design_fuses(l->design, l->route) ? ns : ns + SLICE_NS + values * NS_PER_FINISHED_VALUE;
 }
 
-double product_ns(const struct design *design, const struct route *route,
-                  const struct target *target)
+static double wgmma_product_ns(const struct design *design, const struct route *route,
+                               const struct target *target)
 {
     struct place whole = whole_size(&route->matmul);
     struct launch l = {design, route};
@@ -223,8 +221,7 @@ double product_ns(const struct design *design, const struct route *route,
         return INFINITY;
 
     int launches = is_gated(&route->matmul) && !design_fuses(design, route) ? 2 : 1;
-    return panel_count(whole, l.size) *
-           (launches * launch_ns(&l, target) + helpers_ns(&l, &layout));
+    return part_count(whole, l.size) * (launches * launch_ns(&l, target) + helpers_ns(&l, &layout));
 }
 
 static struct split wide_split_of(const struct route *route, struct place size,
@@ -237,10 +234,10 @@ static struct split wide_split_of(const struct route *route, struct place size,
                                       .batch = size.batch,
                                       .outer_batch = size.outer};
 
-    return wide_bare_split(&panel, target);
+    return panel.k ? wide_bare_split(&panel, target) : (struct split){0};
 }
 
-double wide_product_ns(const struct route *route, const struct target *target)
+static double wide_product_ns(const struct route *route, const struct target *target)
 {
     struct panel_layout layout;
 
@@ -248,11 +245,17 @@ double wide_product_ns(const struct route *route, const struct target *target)
 
     const struct launch l = {NULL, route, layout.size};
     struct split split = wide_split_of(route, l.size, target);
-    double panels = panel_count(whole_size(&route->matmul), l.size);
+    double panels = part_count(whole_size(&route->matmul), l.size);
 
     if (panels * (double)split.launches > MOST_LAUNCHES)
         return INFINITY;
     return panels * ((1 + is_gated(&route->matmul)) * split.ns + helpers_ns(&l, &layout));
+}
+
+double product_ns(const struct design *design, const struct route *route,
+                  const struct target *target)
+{
+    return design ? wgmma_product_ns(design, route, target) : wide_product_ns(route, target);
 }
 
 static unsigned cuts_of_panel(const struct design *design, const struct route *route,
@@ -274,16 +277,42 @@ unsigned cuts_of_product(const struct design *design, const struct route *route,
     struct panel_layout layout;
     unsigned cuts = 0;
 
-    lay_out_panels(route, design && design_fuses(design, route), &layout);
+    if (design && !design->splits && !design->streams)
+        return route->least_slices > 1 ? CUT_SPLIT_K : 0;
+    lay_out_panels(route, design_fuses(design, route), &layout);
     for (size_t i = list_panel_sizes(whole_size(&route->matmul), layout.size, sizes); i-- > 0;)
         cuts |= cuts_of_panel(design, route, sizes[i], target);
     return cuts;
 }
 
+/* What a group's members ask of the chip. */
+struct load {
+    double blocks_ns, longest_tile_ns, memory_ns, power_ns;
+};
+
+/* A warpgroup with no rows draws no power. */
+static void add_member(const struct launch *l, const struct target *target, struct load *load)
+{
+    const struct design *design = l->design;
+    uint64_t cluster_rows = (uint64_t)tile_rows_of(design) * sharers_of(design, SIDE_B);
+    double working =
+        (double)round_up(l->size.row, SLAB_ROWS) / (double)round_up(l->size.row, cluster_rows);
+    double tile_ns = l->plan.schedule.steps.value * step_ns(l, 1) +
+                     tile_finish_ns(l) * (design->takes_turns ? HIDDEN_TILE_SHARE : 1);
+
+    load->blocks_ns +=
+        tile_ns * l->plan.tiles * (1 << design->sharer_shift) / target->compute_units;
+    load->longest_tile_ns = fmax(load->longest_tile_ns, tile_ns);
+    load->memory_ns += memory_ns(l, target);
+    load->power_ns +=
+        working * all_steps(l) * tensor_step_ns(l) * GROUP_POWER_SHARE / target->compute_units +
+        cached_bytes(l) * GROUP_POWER_NS_PER_CACHED_BYTE;
+}
+
 double group_launch_ns(const struct design *design, const struct call *first,
                        const struct target *target)
 {
-    double blocks_ns = 0, shared_ns = 0, longest_ns = 0;
+    struct load load = {0};
 
     for (const struct call *call = first; call; call = call->next) {
         struct route route;
@@ -291,16 +320,17 @@ double group_launch_ns(const struct design *design, const struct call *first,
         if (!route_of(call, &route) || !joins_group_launch(&route))
             continue;
 
-        struct launch l = {design, &route, whole_size(&route.matmul)};
-        arrange(design, &route, l.size, target, &l.plan);
+        const struct design settled = design_for(design, &route);
+        struct launch l = {&settled, &route, whole_size(&route.matmul)};
+        arrange(&settled, &route, l.size, target, &l.plan);
         if (!keeps_to_cap(&l.plan, target))
             return INFINITY;
-
-        double tile_ns = l.plan.schedule.steps.value * step_ns(&l, 1) +
-                         tile_finish_ns(&l) * (design->takes_turns ? HIDDEN_TILE_SHARE : 1);
-        blocks_ns += tile_ns * l.plan.tiles * (1 << design->sharer_shift);
-        shared_ns += chip_ns(&l, target);
-        longest_ns = fmax(longest_ns, tile_ns);
+        /* So that a lone product is judged as the other designs judge it. */
+        if (!first->next)
+            return UPLOAD_NS + launch_ns(&l, target);
+        add_member(&l, target, &load);
     }
-    return UPLOAD_NS + longest_ns + overlap(blocks_ns / target->compute_units, shared_ns);
+    return UPLOAD_NS + load.longest_tile_ns +
+           overlap(overlap(load.blocks_ns, load.memory_ns * GROUP_MEMORY_SLOWING),
+                   load.power_ns + load.memory_ns * GROUP_MEMORY_POWER_SHARE);
 }

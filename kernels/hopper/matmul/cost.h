@@ -4,12 +4,11 @@
 
 #include "kernels/hopper/matmul/design.h"
 
+/* A wide route has no design. */
 double product_ns(const struct design *design, const struct route *route,
                   const struct target *target);
 
-double wide_product_ns(const struct route *route, const struct target *target);
-
-/* A mask of enum k_cut. A wide route has no design. */
+/* A mask of enum k_cut. */
 unsigned cuts_of_product(const struct design *design, const struct route *route,
                          const struct target *target);
 

@@ -31,6 +31,17 @@ static bool can_feed(const struct design *design, const struct route *route, enu
     return ceil_div(lines, SLAB_ROWS) % sharers_of(design, side) == 0;
 }
 
+/* An expert with more tokens than a tile has rows shares its weights, and any other its tokens. */
+struct design design_for(const struct design *design, const struct route *route)
+{
+    struct design settled = *design;
+
+    if (design->shares_either)
+        settled.shares_a =
+            route->matmul.m <= tile_rows_of(design) || !can_feed(design, route, SIDE_B);
+    return settled;
+}
+
 static bool can_run(const struct design *design, const struct route *route)
 {
     const struct kernel_shape *shape = shape_of(design);

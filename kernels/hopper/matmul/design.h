@@ -35,6 +35,7 @@ struct design {
     bool takes_turns;
     uint8_t sharer_shift;
     bool shares_a;
+    bool shares_either; /* design_for() settles which */
 
     uint8_t room_shift; /* a block takes a multiprocessor's shared memory over 2^this */
     uint8_t fill_shift; /* and each gets 2^this blocks; the rest is for the next kernel's */
@@ -69,9 +70,12 @@ static inline enum kernel_id single_kernel_of(const struct design *design)
     return design->kernel;
 }
 
-/* Whether the design's kernel runs the epilogue, where it does not slice k. */
+/* Whether the design's kernel runs the epilogue, where it does not slice k. A wide route has no
+ * design. */
 static inline bool design_fuses(const struct design *design, const struct route *route)
 {
+    if (!design)
+        return false;
     return shape_of(design)->family == FAMILY_split ? route->fuses_after_split
                                                     : route->fuses_in_registers;
 }
@@ -85,6 +89,8 @@ static inline uint32_t tile_cols_of(const struct design *design, const struct ro
 {
     return shape_of(design)->cols >> fuses_gate(design, route);
 }
+
+struct design design_for(const struct design *design, const struct route *route);
 
 /* Of whole clusters. The blocks that share B lie one below the other. */
 struct place tile_counts(const struct design *design, const struct route *route, struct place size);

@@ -1,5 +1,6 @@
 /* The designs that are offered as solutions. A name gives the block's tile, and then:
  *   a2, b2       two blocks share A, or B, by multicast
+ *   ab2          whichever of those suits each member of a group
  *   turns        the two warpgroups have tiles of their own
  *   half         a block leaves room on its multiprocessor for one of the next kernel's
  *   twice, x4    two or four blocks share each multiprocessor
@@ -12,6 +13,7 @@
 
 #define SHARE_A(shift) .sharer_shift = (shift), .shares_a = true
 #define SHARE_B(shift) .sharer_shift = (shift)
+#define SHARE_EITHER(shift) .sharer_shift = (shift), .shares_either = true
 #define PER_UNIT(shift) .room_shift = (shift), .fill_shift = (shift)
 
 /* X(name, kernel, warpgroups that multiply, the other members of struct design) */
@@ -63,6 +65,8 @@
     X("64x128_sliced", resident_1x128, 1, .slices = true, .splits = 1)                   \
     X("64x64_sliced", resident_1x64, 1, .slices = true, .splits = 1)                     \
     X("64x64_sliced8_half", split_1x64, 1, .slices = true, .splits = 8, .room_shift = 1) \
+    X("128x256_group", grouped_1x256, 2)                                                 \
+    X("128x256_ab2_group", grouped_1x256, 2, SHARE_EITHER(1))                            \
     X("128x192_group", grouped_1x192, 2)                                                 \
     X("128x192_b2_group", grouped_1x192, 2, SHARE_B(1))                                  \
     X("128x128_group", grouped_1x128, 2)                                                 \

@@ -55,12 +55,4 @@ KERNEL_INLINE float2 decode_pair(gemmd_type type, uint32_t codes)
     return pair;
 }
 
-// For one thread of the grid, once the kernels before this one have finished.
-KERNEL_INLINE void send_signal(const signal &done)
-{
-    if (done.address)
-        asm volatile("st.release.sys.u64 [%0], %1;" ::"l"(done.address), "l"(done.value)
-                     : "memory");
-}
-
 #endif

@@ -17,38 +17,62 @@ const struct kernel matmul_kernels[] = {WGMMA_KERNEL_LIST(AS_WGMMA_KERNEL)
 #define AS_SHAPE(family, slabs, cols, registers) {FAMILY_##family, slabs, cols, registers},
 const struct kernel_shape kernel_shapes[] = {WGMMA_KERNEL_LIST(AS_SHAPE)};
 
-/* Whether an integer product is fused depends on alpha, which a remembered choice ignores. */
-static bool supports_product(const struct design *design, const struct call *call)
-{
-    struct panel_layout layout;
+/* One product of a call, as a solution runs it. */
+struct member {
     struct route route;
+    struct design settled;
+    const struct design *design; /* NULL: the wide kernels sum it, since wgmma would round */
+};
 
-    if (!route_of(call, &route) || !design_suits(design, &route))
+static bool route_member(const struct design *offered, const struct call *call,
+                         struct member *member)
+{
+    member->design = NULL;
+    if (!route_of(call, &member->route))
+        return wide_route_of(call, &member->route);
+    if (!offered)
         return false;
-    if (route.multiplier == MULTIPLY_I8 && call_has(call, GEMMD_ROLE_BIAS_GRADIENT))
-        return false;
-    return lay_out_panels(&route, design_fuses(design, &route) && route.multiplier != MULTIPLY_I8,
-                          &layout);
+    member->settled = design_for(offered, &member->route);
+    member->design = &member->settled;
+    return true;
+}
+
+/* Whether an integer product is fused depends on alpha, which a remembered choice ignores. */
+static bool can_be_laid_out(const struct member *member)
+{
+    const struct route *route = &member->route;
+    struct panel_layout layout;
+
+    return (!member->design || design_suits(member->design, route)) &&
+           lay_out_panels(
+               route, design_fuses(member->design, route) && route->sum_type != GEMMD_I32, &layout);
 }
 
 static bool is_for_groups(const struct design *design)
 {
-    return shape_of(design)->family == FAMILY_grouped;
+    return design && shape_of(design)->family == FAMILY_grouped;
 }
 
 static bool supports(const struct solution *self, const struct call *call)
 {
-    if (call->next && !is_for_groups(self->variant))
+    const struct design *design = self->variant;
+    bool is_needed = !design;
+
+    if (call->next && design && !is_for_groups(design))
         return false;
-    while (call && supports_product(self->variant, call))
-        call = call->next;
-    return !call;
+    for (struct member member; call; call = call->next) {
+        if (!route_member(design, call, &member) || !can_be_laid_out(&member))
+            return false;
+        is_needed |= member.design != NULL;
+    }
+    return is_needed;
 }
 
 /* The members of a group that need more than its kernel run one by one. */
-static bool runs_alone(const struct design *design, const struct call *call, struct route *route)
+static bool runs_alone(const struct design *design, const struct call *call, struct member *member)
 {
-    return route_of(call, route) && !(is_for_groups(design) && joins_group_launch(route));
+    return route_member(design, call, member) &&
+           !(is_for_groups(member->design) && joins_group_launch(&member->route));
 }
 
 static double estimate_ns(const struct solution *self, const struct call *call,
@@ -57,9 +81,9 @@ static double estimate_ns(const struct solution *self, const struct call *call,
     const struct design *design = self->variant;
     double ns = is_for_groups(design) ? group_launch_ns(design, call, target) : 0;
 
-    for (struct route route; call; call = call->next)
-        if (runs_alone(design, call, &route))
-            ns += product_ns(design, &route, target);
+    for (struct member member; call; call = call->next)
+        if (runs_alone(design, call, &member))
+            ns += product_ns(member.design, &member.route, target);
     return ns;
 }
 
@@ -70,74 +94,28 @@ static void lower(const struct solution *self, const struct call *call, const st
 
     if (is_for_groups(design))
         launch_group(design, call, target, steps);
-    for (struct route route; call; call = call->next)
-        if (runs_alone(design, call, &route))
-            lower_product(design, &route, target, steps);
+    for (struct member member; call; call = call->next)
+        if (runs_alone(design, call, &member))
+            lower_product(member.design, &member.route, target, steps);
 }
 
 static unsigned cuts_of_k(const struct solution *self, const struct call *call,
                           const struct target *target)
 {
-    const struct design *design = self->variant;
     unsigned cuts = 0;
 
-    for (struct route route; call && (design->splits || design->streams); call = call->next)
-        if (runs_alone(design, call, &route))
-            cuts |= cuts_of_product(design, &route, target);
+    for (struct member member; call; call = call->next)
+        if (runs_alone(self->variant, call, &member))
+            cuts |= cuts_of_product(member.design, &member.route, target);
     return cuts;
 }
 
-/* What wgmma would round: the wide kernels sum it, and this family packs and finishes it. */
-static bool supports_wide(const struct solution *self, const struct call *call)
-{
-    struct panel_layout layout;
-    struct route route;
-
-    (void)self;
-    while (call && !route_of(call, &route) && wide_route_of(call, &route) &&
-           lay_out_panels(&route, false, &layout))
-        call = call->next;
-    return !call;
-}
-
-static double estimate_wide(const struct solution *self, const struct call *call,
-                            const struct target *target)
-{
-    double ns = 0;
-
-    (void)self;
-    for (struct route route; call && wide_route_of(call, &route); call = call->next)
-        ns += wide_product_ns(&route, target);
-    return ns;
-}
-
-static void lower_wide(const struct solution *self, const struct call *call,
-                       const struct target *target, struct steps *steps)
-{
-    (void)self;
-    for (struct route route; call && wide_route_of(call, &route); call = call->next)
-        lower_product(NULL, &route, target, steps);
-}
-
-static unsigned cuts_of_wide(const struct solution *self, const struct call *call,
-                             const struct target *target)
-{
-    unsigned cuts = 0;
-
-    (void)self;
-    for (struct route route; call && wide_route_of(call, &route); call = call->next)
-        cuts |= cuts_of_product(NULL, &route, target);
-    return cuts;
-}
-
-#define AS_SOLUTION(name, kernel, ...)                                                      \
-    {"hopper_" name, GEMMD_OP_MATMUL, &(const struct design){KERNEL_##kernel, __VA_ARGS__}, \
-     supports,       estimate_ns,     lower,                                                \
-     cuts_of_k},
-static const struct solution solutions[] = {{"hopper_wide_unfused", GEMMD_OP_MATMUL, NULL,
-                                             supports_wide, estimate_wide, lower_wide,
-                                             cuts_of_wide},
-                                            DESIGN_LIST(AS_SOLUTION)};
+#define SOLUTION_OF(name, design) \
+    {"hopper_" name, GEMMD_OP_MATMUL, design, supports, estimate_ns, lower, cuts_of_k},
+#define AS_SOLUTION(name, kernel, ...) \
+    SOLUTION_OF(name, (&(const struct design){KERNEL_##kernel, __VA_ARGS__}))
+static const struct solution solutions[] = {SOLUTION_OF("wide_unfused", NULL)
+                                                DESIGN_LIST(AS_SOLUTION)};
 
 const struct family hopper_matmul_family = {"hopper_matmul",          solutions,
                                             COUNT_OF(solutions),      matmul_kernels,

@@ -106,6 +106,9 @@ extern "C" __global__ void __launch_bounds__(FINISH_THREADS, IS_WIDE ? 4 : 8)
             if (args.slices == 1)
                 load_sums(are_f64, sums + (is_up ? args.up_offset / FINISH_RUN << are_f64 : 0),
                           loaded);
+            if (args.slices == 0)
+                FOR_EACH_INDEX(i, FINISH_RUN)
+                    loaded[i] = 0;
         });
 
     const float4 results = {float(values[0]), float(values[1]), float(values[2]), float(values[3])};

@@ -1,8 +1,9 @@
 #include "kernels/hopper/matmul/launch.h"
 
+#include "kernels/hopper/maps.h"
 #include "kernels/hopper/matmul/fusion.h"
 #include "kernels/hopper/matmul/panels.h"
-#include "proto/util.h"
+#include "kernels/hopper/partial_sums.h"
 
 #define MAPS_PER_JOB 4
 
@@ -18,26 +19,21 @@ struct map_list {
     uint32_t count, job_offset;
 };
 
-/* The map has the true extents, so the copy engine reads zeros beyond them and writes nothing. */
 static void add_map(struct map_list *maps, size_t offset, const struct tensor *tensor,
                     struct place size, bool lies_across, uint32_t box_lines)
 {
     struct tensor_map_spec *map = &maps->specs[maps->count++];
     uint16_t element_bytes = (uint16_t)(type_bits(tensor->type) / 8);
-    const uint64_t counts[] = {lies_across ? size.col : size.row, size.batch, size.outer};
-    const uint64_t strides[] = {lies_across ? tensor->col_stride : tensor->row_stride,
-                                tensor->batch_stride, tensor->outer_stride};
 
     *map = (struct tensor_map_spec){.offset = maps->job_offset + (uint32_t)offset,
                                     .element_bytes = element_bytes,
                                     .swizzle_bytes = LINE_BYTES,
-                                    .box = {LINE_BYTES / element_bytes, box_lines},
-                                    .address = tensor->address,
-                                    .counts = {lies_across ? size.row : size.col}};
-    for (size_t i = 0; i < COUNT_OF(strides); i++) {
-        map->counts[i + 1] = strides[i] ? counts[i] : 1;
-        map->stride_bytes[i] = strides[i] ? strides[i] * element_bytes : LINE_BYTES;
-    }
+                                    .box = {LINE_BYTES / element_bytes, box_lines}};
+    if (lies_across)
+        lay_map_over(map, transposed(*tensor),
+                     (struct place){size.col, size.row, size.batch, size.outer});
+    else
+        lay_map_over(map, *tensor, size);
 }
 
 static void feed_input(const struct ready_product *product, enum side side, struct feed *feed,
@@ -139,11 +135,8 @@ void launch_product(const struct design *design, const struct route *route,
 
 bool joins_group_launch(const struct route *route)
 {
-    const uint64_t later_outputs =
-        ROLE_BIT(GEMMD_ROLE_AMAX_D) | ROLE_BIT(GEMMD_ROLE_SUM_A) | ROLE_BIT(GEMMD_ROLE_SUM_B);
-
     return !route->inputs[SIDE_A].is_packed && !route->inputs[SIDE_B].is_packed &&
-           !route->is_scaled && route->fuses_in_registers && !(route->call->roles & later_outputs);
+           !route->is_scaled && route->fuses_in_registers && !has_later_outputs(route->call);
 }
 
 void launch_group(const struct design *design, const struct call *first,
@@ -161,7 +154,8 @@ void launch_group(const struct design *design, const struct call *first,
         if (!route_of(call, &route) || !joins_group_launch(&route))
             continue;
         matmul_epilogue_along_d(call, 0, &route.matmul);
-        arrange(design, &route, whole_size(&route.matmul), target, &arrangement);
+        const struct design settled = design_for(design, &route);
+        arrange(&settled, &route, whole_size(&route.matmul), target, &arrangement);
         arrangement.schedule.first_tile = tiles;
         arrangement.schedule.end_tile = tiles += arrangement.tiles;
         maps.job_offset = (uint32_t)(list.count * sizeof(struct job));

@@ -43,9 +43,10 @@ struct Boxes {
     uint32_t first, end, line, batch, outer;
     uint16_t sharers;
 
-    __device__ Boxes(const crew &team, const feed &from, bool is_a, const Corner &corner)
+    __device__ Boxes(const crew &team, const job &work, bool is_a, const Corner &corner)
     {
-        const uint32_t shift = is_a == bool(team.shares_a) ? team.sharer_shift : 0;
+        const feed &from = is_a ? work.a : work.b;
+        const uint32_t shift = is_a == bool(work.schedule.shares_a) ? team.sharer_shift : 0;
         const uint32_t count = from.boxes >> shift;
 
         first = shift ? sharer_rank(team) * count : 0;
@@ -154,7 +155,7 @@ KERNEL_INLINE void load_share(const crew &team, const job &work, const Share &sh
                               bool is_first)
 {
     const Corner corner = corner_of(team, work.schedule, share.tile);
-    const Boxes a(team, work.a, true, corner), b(team, work.b, false, corner);
+    const Boxes a(team, work, true, corner), b(team, work, false, corner);
 
     if (a.end - a.first == 1 && b.end - b.first == 1 && !work.a_scales.address) {
         if (a.sharers)
@@ -193,7 +194,7 @@ KERNEL_INLINE void prefetch_first_share(const crew &team, const job &work)
         return;
 
     const Corner corner = corner_of(team, work.schedule, share.tile);
-    const Boxes a(team, work.a, true, corner), b(team, work.b, false, corner);
+    const Boxes a(team, work, true, corner), b(team, work, false, corner);
     NO_UNROLL
     for (uint32_t i = 0; i < min(share.steps, team.prefetched_steps); i++) {
         const uint32_t k = (share.first_step + i) * work.schedule.step_depth;

@@ -44,10 +44,8 @@ static void sum_gradient(const struct lowering *l, const struct panel *panel, st
                                  panel->size.batch,
                                  panel->size.outer};
 
-    if (side == SIDE_B) {
-        args.from.row_stride = results.col_stride;
-        args.from.col_stride = results.row_stride;
-    }
+    if (side == SIDE_B)
+        args.from = transposed(results);
     move_tensor(&args.to, (struct place){lines_of(panel->origin, side), 0, panel->origin.batch,
                                          panel->origin.outer});
     sum_lines(l->steps, for_real(l->route, KERNEL_sum_lines_f32, KERNEL_sum_lines_f64), args);
@@ -76,7 +74,7 @@ static void launch_sums(const struct lowering *l, const struct arrangement *arra
 {
     if (l->design)
         launch_product(l->design, l->route, arrangement, product, l->steps);
-    else
+    else if (product->matmul.k)
         wide_launch_bare(&product->matmul, l->target, l->steps);
 }
 
@@ -90,7 +88,8 @@ static void sum_then_finish(const struct lowering *l, const struct panel *panel,
     enum side gated = product->matmul.up_row ? SIDE_A : SIDE_B;
     struct place up = {product->up_lines[gated]};
 
-    args.sums.address = panel->workspace + (args.slices > 1 ? 0 : panel->layout->sums);
+    args.sums.address =
+        panel->workspace + (args.slices > l->route->least_slices ? 0 : panel->layout->sums);
     args.slice_stride = args.up_offset = args.sums.outer_stride * panel->size.outer;
     product->matmul.d = args.sums;
     product->matmul.epilogue.count = 0;
@@ -109,7 +108,7 @@ static void lower_panel(const struct lowering *l, const struct panel *panel)
 {
     struct ready_product product = {l->route->matmul};
     struct matmul_args *args = &product.matmul;
-    struct arrangement arrangement = {.slices = 1};
+    struct arrangement arrangement = {.slices = args->k > 0};
 
     args->m = panel->size.row;
     args->n = panel->size.col;
@@ -121,17 +120,10 @@ static void lower_panel(const struct lowering *l, const struct panel *panel)
     pack_panel(panel, &product, l->steps);
     if (l->design)
         arrange(l->design, l->route, panel->size, l->target, &arrangement);
-    if (l->design && design_fuses(l->design, l->route) && arrangement.slices == 1)
+    if (design_fuses(l->design, l->route) && arrangement.slices == 1)
         launch_product(l->design, l->route, &arrangement, &product, l->steps);
     else
         sum_then_finish(l, panel, &arrangement, &product);
-}
-
-/* Steps along one axis. Returns false, back at its start, after the last panel. */
-static bool advance(uint64_t *at, uint64_t step, uint64_t end)
-{
-    *at = *at + step < end ? *at + step : 0;
-    return *at > 0;
 }
 
 static bool next_panel(struct place whole, struct panel *panel)
@@ -171,12 +163,9 @@ void lower_product(const struct design *design, struct route *route, const struc
     struct panel panel = {route, &layout, target->workspace};
 
     matmul_epilogue_along_d(route->call, amax.word, &route->matmul);
-    lay_out_panels(route, design && design_fuses(design, route), &layout);
+    lay_out_panels(route, design_fuses(design, route), &layout);
     do {
-        panel.size = (struct place){min_u64(layout.size.row, whole.row - panel.origin.row),
-                                    min_u64(layout.size.col, whole.col - panel.origin.col),
-                                    min_u64(layout.size.batch, whole.batch - panel.origin.batch),
-                                    min_u64(layout.size.outer, whole.outer - panel.origin.outer)};
+        panel.size = part_at(whole, layout.size, panel.origin);
         lower_panel(&l, &panel);
     } while (next_panel(whole, &panel));
     sum_stored_lines(&l, GEMMD_ROLE_A, GEMMD_ROLE_SUM_A, DIM_FULL_M);

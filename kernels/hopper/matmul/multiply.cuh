@@ -243,6 +243,17 @@ KERNEL_INLINE void sum_share(const crew &team, const Pass &pass, Cursor &cursor,
     WITH_MULTIPLIER(~ANY_FP8, pass.multiplier, sum_directly<T, M>(team, pass, cursor, sums));
 }
 
+// For a warpgroup whose rows all lie past D's edge. Summing them would only draw power.
+KERNEL_INLINE void sit_out(const crew &team, const Pass &pass, Cursor &cursor)
+{
+    NO_UNROLL
+    for (uint32_t left = pass.steps; left > 0; left--, cursor.advance(team)) {
+        barrier_wait(cursor.full, cursor.phase);
+        pass.releaser.release(cursor.empty());
+    }
+    pass_turn(pass);
+}
+
 // The shuffles tell the compiler that the warp does not diverge over these.
 KERNEL_INLINE Pass pass_for(const crew &team, const job &work, bool may_be_scaled, uint32_t steps,
                             uint32_t first_row, Turn turn)

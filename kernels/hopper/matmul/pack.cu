@@ -1,7 +1,7 @@
 // Copies operands that wgmma or the copy engine cannot take into the workspace, in a form that they
 // can. These read whole aligned words, of which a few bytes may lie just outside the operand, but
 // never outside its buffer; no such byte reaches a sum.
-#include "kernels/hopper/matmul/device.cuh"
+#include "kernels/hopper/matmul/patch.cuh"
 
 constexpr int RUN = 8;
 constexpr int RUNS_PER_LINE = PACK_SIDE / RUN;
@@ -13,61 +13,6 @@ constexpr int TABLE_CODES = 256;
 static_assert(LINES_AT_ONCE % SWIZZLE_LINES == 0, "a thread's runs lie evenly in any order");
 
 using Codes = uint32_t[RUN];
-
-// A block's tile. `inner` counts along the source's contiguous dimension.
-struct Patch {
-    const packing &job;
-    uint32_t inner_tile, outer_tile, batch, outer_batch;
-    bool across; // the source's lines adjoin, not its k
-
-    __device__ uint32_t inner_count() const
-    {
-        return across ? job.lines : job.depth;
-    }
-
-    __device__ uint32_t outer_count() const
-    {
-        return across ? job.depth : job.lines;
-    }
-
-    __device__ place in_copy(uint32_t inner, uint32_t outer) const
-    {
-        return {across ? inner : outer, across ? outer : inner, batch, outer_batch};
-    }
-
-    __device__ place in_source(uint32_t inner, uint32_t outer) const
-    {
-        const place at = in_copy(inner, outer);
-
-        return {job.origin.row + at.row, at.col, job.origin.batch + batch,
-                job.origin.outer + outer_batch};
-    }
-};
-
-KERNEL_INLINE Patch patch_of(const pack_args &args)
-{
-    uint32_t index = 0;
-
-    while (block_id() >= args.packings[index].end_block)
-        index++;
-
-    const packing &job = args.packings[index];
-    const uint32_t tile = block_id() - (index ? args.packings[index - 1].end_block : 0);
-    const uint32_t band = tile / job.inner_tiles, matrix = band / job.outer_tiles;
-    return {job,
-            tile % job.inner_tiles,
-            band % job.outer_tiles,
-            matrix % job.batch,
-            matrix / job.batch,
-            lies_by_columns(&job.from)};
-}
-
-KERNEL_INLINE void begin(const pack_args &args)
-{
-    await_previous_kernel();
-    if (block_id() == 0 && thread_id() == 0)
-        send_signal(args.signal);
-}
 
 // Reads only the words that hold the first `count` codes.
 template <int BITS>
@@ -351,7 +296,7 @@ extern "C" __global__ void __launch_bounds__(PACK_THREADS, 5)
         return await_previous_kernel();
 
     const Patch patch = patch_of(args);
-    begin(args);
+    await_and_signal(args.signal);
     if (patch.job.step_depth)
         pack_scales(patch);
     else
@@ -382,7 +327,7 @@ KERNEL(hopper_realign, PACK_THREADS, pack_args)
     const int shift = from % 4;
     uint32_t low[WORDS] = {}, high[WORDS] = {};
 
-    begin(args);
+    await_and_signal(args.signal);
     FOR_EACH_INDEX(i, WORDS) {
         if (i * 128 < left)
             low[i] = __ldca(first + i * 32);

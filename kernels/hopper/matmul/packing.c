@@ -5,6 +5,7 @@
 /* Packings that wait to share a launch. */
 struct packer {
     struct steps *steps;
+    enum kernel_id general_kernel;
     struct pack_args general, realigning;
 };
 
@@ -24,7 +25,7 @@ static void add_packing(struct packer *packer, struct packing packing, uint64_t 
     struct pack_args *args = realigns ? &packer->realigning : &packer->general;
 
     if (args->count == MAX_PACKINGS)
-        flush(packer->steps, realigns ? KERNEL_realign : KERNEL_pack, args);
+        flush(packer->steps, realigns ? KERNEL_realign : packer->general_kernel, args);
     packing.inner_tiles =
         (uint32_t)ceil_div(across ? packing.lines : packing.depth,
                            realigns ? REALIGN_BYTES * 8 / packing.from_bits : PACK_SIDE);
@@ -101,6 +102,7 @@ void pack_panel(const struct panel *panel, struct ready_product *product, struct
     struct packer packer;
 
     packer.steps = steps;
+    packer.general_kernel = route->sum_type == GEMMD_F64 ? KERNEL_pack_f64 : KERNEL_pack;
     packer.general.signal = packer.realigning.signal = (struct signal){0};
     packer.general.count = packer.realigning.count = 0;
     for (enum side side = 0; side < SIDE_COUNT; side++) {
@@ -118,5 +120,5 @@ void pack_panel(const struct panel *panel, struct ready_product *product, struct
                                                scale_packing(route, side));
     }
     flush(steps, KERNEL_realign, &packer.realigning);
-    flush(steps, KERNEL_pack, &packer.general);
+    flush(steps, packer.general_kernel, &packer.general);
 }

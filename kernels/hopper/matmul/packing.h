@@ -16,10 +16,4 @@ struct panel {
 /* Also points the product at its operands, wherever they then lie. */
 void pack_panel(const struct panel *panel, struct ready_product *product, struct steps *steps);
 
-static inline void move_tensor(struct tensor *tensor, struct place origin)
-{
-    if (tensor->address)
-        tensor->address += tensor_index(tensor, origin) * (type_bits(tensor->type) / 8);
-}
-
 #endif

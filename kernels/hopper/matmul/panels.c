@@ -99,8 +99,10 @@ static void lay_out(const struct route *route, bool is_fused, struct panel_layou
         packed->tensor.address = take(&layout->end, packed->bytes);
         scales->tensor.address = take(&layout->end, scales->bytes);
     }
-    layout->sums = take(&layout->end,
-                        is_fused ? 0 : sums * sum_bytes_of(route) * (1 + is_gated(&route->matmul)));
+    layout->sums =
+        take(&layout->end, is_fused ? 0
+                                    : capped_product(sums, route->least_slices) *
+                                          sum_bytes_of(route) * (1 + is_gated(&route->matmul)));
     layout->end += SLACK_BYTES;
 }
 
@@ -148,12 +150,6 @@ static bool shrink(const struct route *route, struct panel_layout *layout)
     return true;
 }
 
-double panel_count(struct place whole, struct place panel)
-{
-    return (double)ceil_div(whole.row, panel.row) * (double)ceil_div(whole.col, panel.col) *
-           (double)(ceil_div(whole.batch, panel.batch) * ceil_div(whole.outer, panel.outer));
-}
-
 size_t list_panel_sizes(struct place whole, struct place panel, struct place *sizes)
 {
     const struct place rest = {whole.row % panel.row, whole.col % panel.col,
@@ -177,5 +173,5 @@ bool lay_out_panels(const struct route *route, bool is_fused, struct panel_layou
         lay_out(route, is_fused, layout);
     while (layout->end > MATMUL_WORKSPACE_BYTES && shrink(route, layout));
     return layout->end <= MATMUL_WORKSPACE_BYTES &&
-           panel_count(whole_size(&route->matmul), layout->size) <= MOST_LAUNCHES;
+           part_count(whole_size(&route->matmul), layout->size) <= MOST_LAUNCHES;
 }

@@ -4,6 +4,7 @@
 #define KERNELS_HOPPER_MATMUL_PANELS_H
 
 #include "kernels/hopper/matmul/route.h"
+#include "kernels/hopper/places.h"
 
 /* The workspace begins with the partial sums of stream-K or of slices, or a group's jobs. */
 #define PARTIAL_SUMS_BYTES (UINT64_C(48) << 20)
@@ -25,9 +26,7 @@ struct panel_layout {
 /* Finds the largest panel that fits. False if there is none, or if it takes too many. */
 bool lay_out_panels(const struct route *route, bool is_fused, struct panel_layout *layout);
 
-double panel_count(struct place whole, struct place panel);
-
-/* The different sizes among those panels. Returns their count. */
+/* The different sizes among such panels. Returns their count. */
 #define MOST_PANEL_SIZES 16
 size_t list_panel_sizes(struct place whole, struct place panel, struct place *sizes);
 

@@ -46,4 +46,11 @@
 #define PACK_NS 2960.0
 #define NS_PER_PACKED_BYTE 0.000255
 
+/* A group's launch, in which some members wait for memory while others multiply. The last three add
+ * up to the time that its power limit allows. */
+#define GROUP_MEMORY_SLOWING 1.10
+#define GROUP_POWER_SHARE 0.529
+#define GROUP_POWER_NS_PER_CACHED_BYTE 4.96e-05
+#define GROUP_MEMORY_POWER_SHARE 0.377
+
 #endif

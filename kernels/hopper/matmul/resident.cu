@@ -96,7 +96,7 @@ struct Bands {
         const Corner corner = corner_of(team, work.schedule, tile);
         const int cols = int(work.matmul.n) - int(corner.col);
 
-        rows_left = cols > 0 ? int(work.matmul.m) - int(corner.row + row) : 0;
+        rows_left = cols > 0 ? int(work.matmul.m) - int(corner.row + row) : -SLAB_ROWS;
         first = {corner.row + row,
                  corner.col,
                  corner.batch,
@@ -206,6 +206,9 @@ template <typename T, typename Jobs> struct Consumer {
         const Bands bands(team, work, share.tile, own_row());
         typename T::Sums sums;
 
+        if (Jobs::IS_LIST && __all_sync(~0u, bands.rows_left + int(warp % 4) * STRIP_ROWS <= 0))
+            return sit_out(team, pass_for(team, work, false, share.steps, 0, turn_for(share.steps)),
+                           cursor);
         sum(work, share, sums);
         finish(work, share.tile, bands, sums);
     }

@@ -12,13 +12,6 @@ KERNEL_INLINE uint32_t shared_base()
     return uint32_t(__cvta_generic_to_shared(shared_memory));
 }
 
-// The same place in the shared memory of another block of the cluster.
-KERNEL_INLINE uint32_t in_block(uint32_t rank, uint32_t address)
-{
-    asm("mapa.shared::cluster.u32 %0, %0, %1;" : "+r"(address) : "r"(rank));
-    return address;
-}
-
 // The barriers: one for each warpgroup's turn or a split's inbox, and then a pair for each stage.
 KERNEL_INLINE uint32_t turn_barrier(const crew &team, uint32_t consumer)
 {

@@ -1,14 +1,15 @@
 #include "kernels/hopper/matmul/route.h"
 
+#include "kernels/hopper/maps.h"
+#include "kernels/ops/type_rules.h"
 #include "proto/util.h"
 
-/* The copy engine's rules. Its coordinates are signed 32-bit numbers and may pass the edge. */
-#define MAP_ALIGNMENT 16
-#define MAX_MAP_STRIDE_BYTES (UINT64_C(1) << 40)
+/* The copy engine's coordinates are signed 32-bit numbers, and may pass the edge. */
 #define MAX_DIMENSION ((UINT64_C(1) << 30) - 4096)
 
 /* Beyond this, a sum of products of i8 could overflow its 32 bits. */
 #define MAX_INTEGER_DEPTH ((1 << 17) - 1)
+#define MAX_INTEGER_SLICE (MAX_INTEGER_DEPTH / LINE_BYTES * LINE_BYTES)
 
 #define MX_DEPTH_SHIFT 5
 #define ONLY(type) (1u << GEMMD_##type)
@@ -136,7 +137,7 @@ static void route_epilogue(const struct call *call, struct route *route)
                                !call_has(call, GEMMD_ROLE_BIAS_GRADIENT);
     route->fuses_in_registers =
         route->multiplier == MULTIPLY_I8
-            ? is_bare_integer_product(call)
+            ? is_bare_integer_product(call) && route->least_slices == 1
             : route->fuses_after_split && aux_suits_registers(call) &&
                   (is_common_format(args->d.type) || args->d.type == GEMMD_E4M3) &&
                   is_common_or_absent(call, GEMMD_ROLE_C) &&
@@ -150,7 +151,7 @@ static bool has_workable_sizes(const struct matmul_args *args)
     uint64_t most = max_u64(max_u64(args->m, args->n), max_u64(args->batch, args->outer_batch));
 
     return least > 0 && most <= MAX_DIMENSION && args->batch * args->outer_batch <= MAX_DIMENSION &&
-           args->k > 0 && args->k <= (args->a.type == GEMMD_I8 ? MAX_INTEGER_DEPTH : MAX_DIMENSION);
+           args->k <= MAX_DIMENSION;
 }
 
 /* The packer's runs of 8 must lie within a swizzled order's. */
@@ -164,17 +165,30 @@ static bool can_be_packed(const struct matmul_args *args, enum side side)
 static bool begin_route(const struct call *call, struct route *route)
 {
     route->call = call;
+    route->least_slices = 1;
     matmul_outline_along_d(call, &route->matmul, &route->inputs[SIDE_A].reading,
                            &route->inputs[SIDE_B].reading);
     return !is_complex(&call->problem) && has_workable_sizes(&route->matmul) &&
            can_be_packed(&route->matmul, SIDE_A) && can_be_packed(&route->matmul, SIDE_B);
 }
 
+/* The finishing kernel adds slices of i32 in f64, but neither for a gate, nor so as to leave its
+ * results in their place for a bias gradient. */
+static bool route_integers(struct route *route)
+{
+    if (route->matmul.k > MAX_INTEGER_DEPTH)
+        route->least_slices = (uint32_t)ceil_div(route->matmul.k, MAX_INTEGER_SLICE);
+    return !call_has(route->call, GEMMD_ROLE_BIAS_GRADIENT) &&
+           !(route->least_slices > 1 && is_gated(&route->matmul));
+}
+
 bool route_of(const struct call *call, struct route *route)
 {
     struct input *a = &route->inputs[SIDE_A], *b = &route->inputs[SIDE_B];
 
-    if (!begin_route(call, route) || route->matmul.a.type == GEMMD_F64 || !choose_carriers(route))
+    if (!begin_route(call, route) || !route->matmul.k || route->matmul.a.type == GEMMD_F64)
+        return false;
+    if (!choose_carriers(route) || (a->carrier == GEMMD_I8 && !route_integers(route)))
         return false;
     a->has_step_scales = has_late_scales(&a->reading) && !folds_scales(&a->reading);
     b->has_step_scales = has_late_scales(&b->reading) && !folds_scales(&b->reading);
@@ -191,9 +205,9 @@ bool route_of(const struct call *call, struct route *route)
 
 bool wide_route_of(const struct call *call, struct route *route)
 {
-    if (!begin_route(call, route) || route->matmul.a.type == GEMMD_I8)
+    if (!begin_route(call, route))
         return false;
-    route->sum_type = route->matmul.a.type == GEMMD_F64 ? GEMMD_F64 : GEMMD_F32;
+    route->sum_type = arithmetic_of(&call->problem) == ARITHMETIC_F32 ? GEMMD_F32 : GEMMD_F64;
     route->is_scaled = route->fuses_in_registers = route->fuses_after_split = false;
     for (enum side side = 0; side < SIDE_COUNT; side++) {
         const struct tensor *tensor = side_of(&route->matmul, side);
@@ -201,11 +215,10 @@ bool wide_route_of(const struct call *call, struct route *route)
 
         input->carrier = route->sum_type;
         input->is_packed = input->converts =
-            tensor->type != input->carrier || !is_read_as_stored(tensor, &input->reading);
+            route->matmul.k &&
+            (tensor->type != input->carrier || !is_read_as_stored(tensor, &input->reading));
         input->lies_across = lies_by_columns(tensor);
         input->has_step_scales = false;
-        if (input->is_packed && input->carrier == GEMMD_F64)
-            return false;
     }
     return true;
 }

@@ -27,7 +27,8 @@ struct route {
     enum multiplier multiplier;
     gemmd_type sum_type;
     uint32_t element_bytes, step_depth;
-    bool is_scaled; /* each step's sums are scaled */
+    uint32_t least_slices; /* of k, so that no slice's sums can overflow */
+    bool is_scaled;        /* each step's sums are scaled */
 
     /* Which kernels can run the epilogue themselves. The others leave sums in the workspace. */
     bool fuses_in_registers, fuses_after_split;
@@ -36,7 +37,8 @@ struct route {
 /* False if the tensor cores cannot give the right answer. */
 bool route_of(const struct call *call, struct route *route);
 
-/* For the wide kernels instead, in f32 or f64, with nothing fused. It has no multiplier. */
+/* For the wide kernels instead, in f32 or f64, with nothing fused. It has no multiplier. It also
+ * takes a product with no sums, which is only its epilogue. */
 bool wide_route_of(const struct call *call, struct route *route);
 
 /* Whether the copy engine can reach the tensor. */

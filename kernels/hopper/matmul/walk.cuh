@@ -46,7 +46,7 @@ KERNEL_INLINE Corner corner_of(const crew &team, const schedule &plan, uint32_t 
     uint32_t col = band % 2 ? plan.cols - 1 - in_band / rows : in_band / rows;
     uint32_t row = band * plan.band_rows.value + in_band % rows;
 
-    if (team.shares_a)
+    if (plan.shares_a)
         col = (col << team.sharer_shift) + sharer_rank(team);
     else
         row = (row << team.sharer_shift) + sharer_rank(team);

@@ -52,10 +52,11 @@ struct narrow_decoding {
 };
 
 struct narrow_args {
-    struct tensor_map tokens, weights;
+    struct signal signal;
     struct narrow_decoding decoding;
     uint32_t weight_bits, scaling;
     uint32_t stages;
+    struct tensor_map tokens, weights;
     struct reading token_reading, weight_reading; /* only their scales, which span under 4 GiB */
     struct matmul_args matmul;
 };
@@ -67,6 +68,7 @@ struct narrow_args {
 #define WIDEN_LINE_MULTIPLE 8
 
 struct widen_args {
+    struct signal signal;
     struct tensor from, to;
     struct reading reading;
     uint32_t runs, runs_in_line, lines, batch, depth;

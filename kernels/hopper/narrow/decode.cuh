@@ -118,17 +118,6 @@ KERNEL_INLINE void decode_chunk(const narrow_decoding &how, const unsigned char 
     }
 }
 
-template <bool IN_F16>
-KERNEL_INLINE void decode(const narrow_args &args, const unsigned char *chunk, Weights &weights)
-{
-    if (args.weight_bits == 4)
-        decode_chunk<4, IN_F16>(args.decoding, chunk, weights);
-    else if (args.weight_bits == 6)
-        decode_chunk<6, IN_F16>(args.decoding, chunk, weights);
-    else
-        decode_chunk<8, IN_F16>(args.decoding, chunk, weights);
-}
-
 } // namespace narrow
 
 #endif

@@ -1,6 +1,7 @@
 /* Solutions for FP4, FP6 and FP8 weights and few tokens on Hopper, one for each tile. */
 #include <math.h>
 
+#include "kernels/hopper/maps.h"
 #include "kernels/hopper/narrow/operands.h"
 #include "kernels/hopper/partial_sums.h"
 #include "proto/util.h"
@@ -8,7 +9,6 @@
 /* The most shared memory that one block may have, and that each of two may. */
 #define WHOLE_SHARED_BYTES (227u << 10)
 #define HALF_SHARED_BYTES (113u << 10)
-#define MAP_ALIGNMENT 16
 
 /* One multiprocessor of an H100. */
 #define LAUNCH_NS 1800.0
@@ -25,10 +25,11 @@
 
 _Static_assert(sizeof(struct narrow_args) <= MAX_STEP_ARG_BYTES, "the arguments must fit a step");
 
-#define AS_KERNEL(tokens, lines, blocks) \
-    {"hopper_narrow_" #tokens "x" #lines, NARROW_THREADS, WHOLE_SHARED_BYTES, STARTS_EARLY},
-static const struct kernel kernels[] = {
-    NARROW_TILE_LIST(AS_KERNEL){"hopper_narrow_widen", WIDEN_THREADS, 0, STARTS_EARLY}};
+#define AS_KERNEL(tokens, lines, blocks)                                      \
+    {"hopper_narrow_" #tokens "x" #lines, NARROW_THREADS, WHOLE_SHARED_BYTES, \
+     STARTS_EARLY | SENDS_SIGNAL},
+static const struct kernel kernels[] = {NARROW_TILE_LIST(AS_KERNEL){
+    "hopper_narrow_widen", WIDEN_THREADS, 0, STARTS_EARLY | SENDS_SIGNAL}};
 
 #define AS_INDEX(tokens, lines, blocks) KERNEL_##tokens##x##lines,
 enum kernel_index {
@@ -99,29 +100,22 @@ static double estimate_ns(const struct solution *self, const struct call *call,
     return ns + fmax(split_of(self->variant, &args, target).ns, least_memory_ns(call, target));
 }
 
-/* The map has the true extents, so the copy engine reads zeros beyond them. It sees weights as
- * bytes: a packed line's last may hold bits of no element, which meet a token's zero. */
+/* The copy engine sees weights as bytes: a packed line's last may hold bits of no element, which
+ * meet a token's zero. */
 static void add_map(struct step *step, size_t offset, const struct matmul_args *matmul,
                     const struct tensor *input, uint64_t lines, uint32_t box_depth,
                     uint32_t box_lines)
 {
     struct tensor_map_spec *map = &step->maps[step->map_count++];
     uint32_t bits = type_bits(input->type), box_bytes = box_depth * bits / 8;
-    const uint64_t counts[] = {lines, matmul->batch, matmul->outer_batch};
-    const uint64_t strides[] = {input->row_stride, input->batch_stride, input->outer_stride};
     uint32_t element_bytes = bits == 16 ? 2 : 1;
 
     /* FP6's lines of 96 bytes cannot be swizzled, and miss each other's banks as they are. */
     *map = (struct tensor_map_spec){.offset = (uint32_t)offset,
                                     .element_bytes = (uint16_t)element_bytes,
                                     .swizzle_bytes = (uint16_t)(bits == 6 ? 0 : box_bytes),
-                                    .box = {box_bytes / element_bytes, box_lines},
-                                    .address = input->address,
-                                    .counts = {ceil_div(matmul->k * bits, 8 * element_bytes)}};
-    for (size_t i = 0; i < COUNT_OF(strides); i++) {
-        map->counts[i + 1] = strides[i] ? counts[i] : 1;
-        map->stride_bytes[i] = strides[i] ? strides[i] * bits / 8 : MAP_ALIGNMENT;
-    }
+                                    .box = {box_bytes / element_bytes, box_lines}};
+    lay_map_over(map, *input, (struct place){lines, matmul->k, matmul->batch, matmul->outer_batch});
 }
 
 static void widen_tokens(struct narrow_args *args, const struct target *target, struct steps *steps)

@@ -1,11 +1,8 @@
 #include "kernels/hopper/narrow/operands.h"
 
+#include "kernels/hopper/maps.h"
 #include "kernels/hopper/partial_sums.h"
-#include "proto/util.h"
-
-/* The copy engine's rules. */
-#define MAP_ALIGNMENT 16
-#define MAX_MAP_STRIDE_BYTES (UINT64_C(1) << 40)
+#include "kernels/hopper/places.h"
 
 #define MAX_SCALE_BYTES (UINT64_C(1) << 32)
 #define INPUT_ROLES                                                                   \
@@ -142,7 +139,7 @@ bool narrow_outline(const struct call *call, struct narrow_args *args)
     bool in_a = weights_are_a(call);
 
     matmul_outline(call, matmul);
-    if (!suits_partial_sums(call, matmul) || !has_plain_epilogue(call))
+    if (call->next || !suits_partial_sums(call, matmul) || !has_plain_epilogue(call))
         return false;
     *(in_a ? &matmul->b : &matmul->a) = tensor_of(call, GEMMD_ROLE_A, false);
     *(in_a ? &matmul->a : &matmul->b) = tensor_of(call, GEMMD_ROLE_B, true);
@@ -179,14 +176,6 @@ static struct narrow_decoding decoding_of(gemmd_type weights, bool to_f16)
     };
 }
 
-static void transpose(struct tensor *tensor)
-{
-    uint64_t row_stride = tensor->row_stride;
-
-    tensor->row_stride = tensor->col_stride;
-    tensor->col_stride = row_stride;
-}
-
 void narrow_complete(const struct call *call, struct narrow_args *args)
 {
     struct matmul_args *matmul = &args->matmul, along_d = matmul_args_of(call);
@@ -197,7 +186,7 @@ void narrow_complete(const struct call *call, struct narrow_args *args)
     /* Those were made for a product whose rows are D's contiguous lines. Ours are the tokens. */
     if (d_lies_by_columns(call) == weights_are_a(call))
         return;
-    transpose(&matmul->d);
+    matmul->d = transposed(matmul->d);
     for (unsigned i = 0; i < matmul->epilogue.count; i++)
-        transpose(&matmul->epilogue.stages[i].tensor);
+        matmul->epilogue.stages[i].tensor = transposed(matmul->epilogue.stages[i].tensor);
 }

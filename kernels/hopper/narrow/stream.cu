@@ -62,10 +62,9 @@ template <int TOKENS, int LINES> struct Stream {
     const narrow_args &args;
     const partial::Share share;
 
-    __device__ __forceinline__ unsigned char *stage(const Turn &turn) const
+    __device__ __forceinline__ unsigned char *stage(const Turn &turn, uint32_t bits) const
     {
-        return shared + NARROW_HEADER_BYTES +
-               turn.slot * NARROW_STAGE_BYTES(args.weight_bits, TOKENS, LINES);
+        return shared + NARROW_HEADER_BYTES + turn.slot * NARROW_STAGE_BYTES(bits, TOKENS, LINES);
     }
 
     // Where chunk 0 or 1 starts in its stage.
@@ -102,7 +101,7 @@ template <int TOKENS, int LINES> struct Stream {
 
     __device__ __forceinline__ void load(int slice, const Turn &turn) const
     {
-        const uint32_t to = __cvta_generic_to_shared(stage(turn));
+        const uint32_t to = __cvta_generic_to_shared(stage(turn, args.weight_bits));
         const uint32_t k = (share.first_slice + slice) * DEPTH;
 
         barrier_arrive_expecting(turn.full(), NARROW_STAGE_BYTES(args.weight_bits, TOKENS, LINES));
@@ -130,8 +129,9 @@ template <int TOKENS, int LINES> struct Stream {
         }
     }
 
-    template <typename Way>
-    __device__ __forceinline__ void multiply_slices(uint32_t chunk, float (&sums)[TOKENS / 2]) const
+    template <typename Way, int BITS>
+    __device__ __forceinline__ void multiply_slices_of(uint32_t chunk,
+                                                       float (&sums)[TOKENS / 2]) const
     {
         Chunk first = {share.origin, share.first_slice * DEPTH + depth_of(chunk)};
         Turn turn;
@@ -139,22 +139,34 @@ template <int TOKENS, int LINES> struct Stream {
         first.origin.col += line_of(chunk);
 
         Way way(args, first);
-        await_previous_kernel();
+        await_and_signal(args.signal);
         way.fetch(args);
         NO_UNROLL
         for (int left = share.slices; left > 0; left--, turn.advance(args.stages)) {
-            const unsigned char *from = stage(turn);
+            const unsigned char *from = stage(turn, BITS);
             Weights weights;
 
             way.take(args, DEPTH);
             barrier_wait(turn.full(), turn.phase);
-            decode<Way::IN_F16>(
-                args, from + TOKEN_BYTES + chunk * NARROW_CHUNK_BYTES(args.weight_bits), weights);
+            decode_chunk<BITS, Way::IN_F16>(
+                args.decoding, from + TOKEN_BYTES + chunk * NARROW_CHUNK_BYTES(BITS), weights);
             way.add(args, weights, __cvta_generic_to_shared(from) + 2 * TOKENS * depth_of(chunk),
                     sums);
             if (is_elected())
                 barrier_arrive(turn.empty());
         }
+    }
+
+    // A loop for each width has no branch, so the compiler can weave the scaling into the decoding.
+    template <typename Way>
+    __device__ __forceinline__ void multiply_slices(uint32_t chunk, float (&sums)[TOKENS / 2]) const
+    {
+        if (args.weight_bits == 4)
+            multiply_slices_of<Way, 4>(chunk, sums);
+        else if (args.weight_bits == 6)
+            multiply_slices_of<Way, 6>(chunk, sums);
+        else
+            multiply_slices_of<Way, 8>(chunk, sums);
     }
 
     __device__ __forceinline__ void multiply(uint32_t chunk, float (&sums)[TOKENS / 2]) const
@@ -173,7 +185,7 @@ template <int TOKENS, int LINES> struct Stream {
 
     __device__ __forceinline__ void compute(uint32_t chunk) const
     {
-        Sums &all = *reinterpret_cast<Sums *>(stage({}));
+        Sums &all = *reinterpret_cast<Sums *>(shared + NARROW_HEADER_BYTES);
         float sums[TOKENS / 2] = {};
 
         multiply(chunk, sums);

@@ -54,7 +54,7 @@ KERNEL(hopper_narrow_widen, WIDEN_THREADS, widen_args)
 
     // Before the wait, so that the product's blocks can fetch their weights meanwhile.
     asm volatile("griddepcontrol.launch_dependents;");
-    await_previous_kernel();
+    await_and_signal(args.signal);
 
     const uint32_t low = code_at(from, bits, first), high = code_at(from, bits, second);
     const float scale =

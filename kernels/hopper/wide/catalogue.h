@@ -49,6 +49,7 @@
          (WIDE_PANEL_ELEMENTS(m, depth) + WIDE_PANEL_ELEMENTS(n, depth)))
 
 struct wide_args {
+    struct signal signal;
     struct matmul_args matmul;
     uint64_t complex_factors; /* the address of a complex product's */
 };

@@ -45,9 +45,8 @@ static bool ends_in_vectors(const struct call *call, gemmd_type type)
     return suits_vectors(&args, type);
 }
 
-static bool supports(const struct solution *self, const struct call *call)
+static bool supports_member(const struct tile *tile, const struct call *call)
 {
-    const struct tile *tile = self->variant;
     struct matmul_args args;
 
     matmul_outline(call, &args);
@@ -55,6 +54,14 @@ static bool supports(const struct solution *self, const struct call *call)
            (tile->type == GEMMD_F32 ? matmul_is_plain(call) : is_plain_in_f64(call)) &&
            suits_partial_sums(call, &args) &&
            (!tile->is_resident || ends_in_vectors(call, tile->type));
+}
+
+/* The members of a group run one by one. */
+static bool supports(const struct solution *self, const struct call *call)
+{
+    while (call && supports_member(self->variant, call))
+        call = call->next;
+    return !call;
 }
 
 static struct tiling tiling_of(const struct tile *tile, const struct matmul_args *args)
@@ -102,17 +109,27 @@ static struct split split_of_call(const struct solution *self, const struct call
 static unsigned cuts_of_k(const struct solution *self, const struct call *call,
                           const struct target *target)
 {
-    return cuts_of_split(split_of_call(self, call, target));
+    unsigned cuts = 0;
+
+    for (; call; call = call->next)
+        cuts |= cuts_of_split(split_of_call(self, call, target));
+    return cuts;
 }
 
 static double estimate_ns(const struct solution *self, const struct call *call,
                           const struct target *target)
 {
+    double working_ns = 0, starting_ns = is_complex(&call->problem) ? UPLOAD_NS : 0;
+
+    for (const struct call *member = call; member; member = member->next) {
+        working_ns += split_of_call(self, member, target).ns;
+        starting_ns += LAUNCH_NS;
+    }
     /* Where memory is the limit, the tile with the least work still hides it best. */
-    return LAUNCH_NS + (is_complex(&call->problem) ? UPLOAD_NS : 0) +
-           hypot(split_of_call(self, call, target).ns, least_memory_ns(call, target));
+    return starting_ns + hypot(working_ns, least_memory_ns(call, target));
 }
 
+/* Returns the address of the first member's. */
 static uint64_t upload_factors(const struct call *call, const struct target *target,
                                struct steps *steps)
 {
@@ -140,11 +157,11 @@ static void launch(const struct tile *tile, struct wide_args *args, const struct
 static void lower(const struct solution *self, const struct call *call, const struct target *target,
                   struct steps *steps)
 {
-    struct wide_args args = {matmul_args_of(call)};
+    uint64_t factors = is_complex(&call->problem) ? upload_factors(call, target, steps) : 0;
 
-    if (is_complex(&call->problem))
-        args.complex_factors = upload_factors(call, target, steps);
-    launch(self->variant, &args, target, steps);
+    for (; call; call = call->next, factors += factors ? sizeof(struct product) : 0)
+        launch(self->variant, &(struct wide_args){.matmul = matmul_args_of(call), factors}, target,
+               steps);
 }
 
 #define TILE_LIST(X) \
@@ -163,7 +180,7 @@ enum kernel_index {
 };
 
 #define KERNEL_OF(name, ...) \
-    {NAME_OF(name), WIDE_THREADS, WIDE_SHARED_BYTES(__VA_ARGS__), STARTS_EARLY},
+    {NAME_OF(name), WIDE_THREADS, WIDE_SHARED_BYTES(__VA_ARGS__), STARTS_EARLY | SENDS_SIGNAL},
 #define AS_KERNEL(type, m, n, ...) KERNEL_OF(WIDE_KERNEL_NAME(type, m, n), type, m, n, __VA_ARGS__)
 #define AS_RESIDENT_KERNEL(type, m, n, ...) \
     KERNEL_OF(WIDE_RESIDENT_NAME(type, m, n), type, m, n, __VA_ARGS__)
@@ -225,5 +242,5 @@ struct split wide_bare_split(const struct matmul_args *args, const struct target
 void wide_launch_bare(const struct matmul_args *args, const struct target *target,
                       struct steps *steps)
 {
-    launch(fastest_tile(args, target), &(struct wide_args){*args}, target, steps);
+    launch(fastest_tile(args, target), &(struct wide_args){.matmul = *args}, target, steps);
 }

@@ -144,9 +144,10 @@ template <typename T> KERNEL_INLINE bool set_up(const matmul_args &args)
     return true;
 }
 
-template <typename Load, typename Compute> KERNEL_INLINE void take_roles(Load load, Compute compute)
+template <typename Load, typename Compute>
+KERNEL_INLINE void take_roles(const signal &done, Load load, Compute compute)
 {
-    await_previous_kernel();
+    await_and_signal(done);
     if (thread_id() >= partial::THREADS) {
         asm volatile("setmaxnreg.dec.sync.aligned.u32 %0;" ::"n"(LOADER_REGISTERS));
         load();
@@ -168,15 +169,16 @@ template <typename T, typename Warp> KERNEL_INLINE void matmul(const wide_args &
     Ring<T> ring;
 
     static_assert(sizeof sums <= T::STAGES * sizeof(typename T::Stage), "they replace stages");
-    take_roles([&] { load_slices(args.matmul, share, ring); },
-               [&] {
-                   Warp warp = {};
+    take_roles(
+        args.signal, [&] { load_slices(args.matmul, share, ring); },
+        [&] {
+            Warp warp = {};
 
-                   warp.multiply(args, ring, share.slices);
-                   partial::sync_computing_warps();
-                   warp.write(sums);
-                   Warp::finish(args, sums, share.origin);
-               });
+            warp.multiply(args, ring, share.slices);
+            partial::sync_computing_warps();
+            warp.write(sums);
+            Warp::finish(args, sums, share.origin);
+        });
 }
 
 template <typename T, typename Visit>
@@ -204,8 +206,9 @@ template <typename T, typename Warp> KERNEL_INLINE void resident_matmul(const wi
         warp.store(args.matmul, share.origin);
     };
 
-    take_roles([&] { for_each_tile<T>(args.matmul, load); },
-               [&] { for_each_tile<T>(args.matmul, compute); });
+    take_roles(
+        args.signal, [&] { for_each_tile<T>(args.matmul, load); },
+        [&] { for_each_tile<T>(args.matmul, compute); });
 }
 
 } // namespace wide

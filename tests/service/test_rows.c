@@ -322,7 +322,7 @@ TEST(packed_batches_of_few_rows)
 }
 
 /* Enough that Hopper's teams take several rows, and so use their barriers again. They are dealt
- * those of a batch, and draw the others from counters: ahead of time, except for the full teams of
+ * those of a batch, and draw the others from a counter: ahead of time, except for the full teams of
  * the last case. */
 TEST(each_team_goes_through_several_rows)
 {
@@ -330,6 +330,7 @@ TEST(each_team_goes_through_several_rows)
                                rows_recipe(GEMMD_OP_SOFTMAX, GEMMD_F32, 50001, 3),
                                rows_recipe(GEMMD_OP_LAYERNORM, GEMMD_F16, 50001, 3),
                                rows_recipe(GEMMD_OP_RMSNORM, GEMMD_F32, 451, 8193),
+                               rows_recipe(GEMMD_OP_LAYERNORM, GEMMD_BF16, 901, 8193),
                                rows_recipe(GEMMD_OP_RMSNORM, GEMMD_F32, 17001, 256)};
 
     recipes[0].problem.batch = 2;
@@ -356,6 +357,82 @@ TEST(amax_sees_both_ends_of_unaligned_rows_and_nothing_between_them)
     }
 }
 
+static const gemmd_type with_fp8[] = {GEMMD_E4M3, GEMMD_BF16, GEMMD_E5M2, GEMMD_F32, GEMMD_F16};
+
+TEST(fp8_rows_results_and_weights)
+{
+    for (unsigned i = 0; i < 40; i++) {
+        struct recipe recipe = rows_recipe(ops[i % 4], with_fp8[i % 5], 5, i < 20 ? 1024 : 601);
+        gemmd_problem *p = &recipe.problem;
+
+        p->y.type = p->op == GEMMD_OP_AMAX ? GEMMD_F32 : with_fp8[i / 4 % 3];
+        if (p->op == GEMMD_OP_SOFTMAX) {
+            recipe.optional_roles = ROLE(MASK);
+            p->mask.type = with_fp8[i / 8];
+            p->masking = i / 4 % 2 ? GEMMD_CAUSAL : 0;
+        } else if (p->op == GEMMD_OP_LAYERNORM) {
+            p->gamma.type = with_fp8[i / 8];
+        }
+        recipe.misplace[GEMMD_ROLE_X] = i % 7 / 4;
+        check_streamed(recipe);
+    }
+    for (unsigned i = 0; i < 2 * COUNT_OF(ops); i++) {
+        check_altered(rows_recipe(ops[i / 2], with_fp8[i % 2 * 2], 4, 300), plant_nan);
+        check_altered(rows_recipe(ops[i / 2], with_fp8[i % 2 * 2], 4, 300), plant_infinity);
+    }
+}
+
+static struct recipe by_columns(gemmd_op op, gemmd_type type, uint64_t m, uint64_t n,
+                                unsigned which)
+{
+    struct recipe recipe = rows_recipe(op, type, m, n);
+    gemmd_problem *p = &recipe.problem;
+
+    p->x.order = which & 1 ? GEMMD_COL_MAJOR : GEMMD_ROW_MAJOR;
+    p->y.order = which & 2 ? GEMMD_COL_MAJOR : GEMMD_ROW_MAJOR;
+    if (op == GEMMD_OP_SOFTMAX) {
+        recipe.optional_roles = ROLE(MASK);
+        p->mask.order = which & 4 ? GEMMD_COL_MAJOR : GEMMD_ROW_MAJOR;
+    }
+    return recipe;
+}
+
+TEST(matrices_that_lie_by_columns)
+{
+    for (unsigned i = 0; i < 28; i++) {
+        gemmd_op op = i % 2 && i % 7 != 3 ? GEMMD_OP_LAYERNORM : GEMMD_OP_SOFTMAX;
+        struct recipe recipe = by_columns(op, with_fp8[i % 5], i < 14 ? 40 : 37, 139, 1 + i % 7);
+        gemmd_problem *p = &recipe.problem;
+
+        if (op == GEMMD_OP_SOFTMAX) {
+            p->masking = i % 3 ? 0 : GEMMD_CAUSAL;
+            p->batch = 2;
+            p->x.batch_stride = p->y.batch_stride = p->m * p->n;
+        }
+        recipe.in_place = p->x.order == p->y.order;
+        check_streamed(recipe);
+    }
+    /* More than a workspace holds. */
+    if (service.kind == ON_GPU)
+        check_streamed(by_columns(GEMMD_OP_LAYERNORM, GEMMD_F32, 6200, 4100, 3));
+}
+
+/* Neighbouring codes, whose variance is a hundred-thousandth of their mean's square. */
+static double crowd_together(struct cell cell, double value)
+{
+    return ldexp(254 + (value > 0), 20 * (int)cell.row - 60);
+}
+
+TEST(bf16_rows_far_from_zero_keep_their_variance)
+{
+    for (uint64_t n = 300; n < 20000; n *= 7) {
+        struct recipe recipe = rows_recipe(GEMMD_OP_LAYERNORM, GEMMD_BF16, 8, n + 1);
+
+        recipe.epsilon = 0;
+        check_altered(recipe, crowd_together);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -377,6 +454,9 @@ int main(void)
         SERVICE_TEST(packed_batches_of_few_rows),
         SERVICE_TEST(each_team_goes_through_several_rows),
         SERVICE_TEST(amax_sees_both_ends_of_unaligned_rows_and_nothing_between_them),
+        SERVICE_TEST(fp8_rows_results_and_weights),
+        SERVICE_TEST(matrices_that_lie_by_columns),
+        SERVICE_TEST(bf16_rows_far_from_zero_keep_their_variance),
     };
 
     return RUN_SERVICE_TESTS(tests, "");

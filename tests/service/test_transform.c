@@ -157,6 +157,22 @@ TEST(a_transpose_may_be_aligned_on_one_side_only)
     }
 }
 
+/* Hopper gathers these from lines that may start anywhere in a sector. */
+TEST(sixteen_bit_transposes_from_any_alignment)
+{
+    for (unsigned i = 0; i < 20; i++) {
+        struct recipe recipe = conversion(streamed[1 + i % 2], streamed[i % 5], 136, 120 + i);
+        gemmd_problem *p = &recipe.problem;
+
+        p->trans_a = GEMMD_TRANS;
+        p->batch = 1 + i % 3;
+        p->a.batch_stride = p->d.batch_stride = p->m * p->n;
+        recipe.alpha = i < 10 ? 1 : -0.3;
+        recipe.misplace[GEMMD_ROLE_A] = i % 16;
+        check_recipe(recipe);
+    }
+}
+
 TEST(packed_batches_with_a_scale_and_held_factors)
 {
     for (unsigned i = 0; i < 16; i++) {
@@ -189,6 +205,7 @@ int main(void)
         SERVICE_TEST(floats_in_several_tiles_with_ragged_edges),
         SERVICE_TEST(a_transpose_may_be_aligned_on_one_side_only),
         SERVICE_TEST(packed_batches_with_a_scale_and_held_factors),
+        SERVICE_TEST(sixteen_bit_transposes_from_any_alignment),
     };
 
     return RUN_SERVICE_TESTS(tests, "");

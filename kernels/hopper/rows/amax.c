@@ -15,7 +15,8 @@ static struct amax_args amax_args_of(const struct call *call)
     uint64_t vectors =
         ceil_div(rows.n * bytes + (is_aligned ? 0 : VECTOR_BYTES - bytes), VECTOR_BYTES);
 
-    return (struct amax_args){rows, cut_into_pieces(row_count(&rows), vectors, AMAX_VECTORS)};
+    return (struct amax_args){.rows = rows,
+                              cut_into_pieces(row_count(&rows), vectors, AMAX_VECTORS)};
 }
 
 bool streamed_amax_supports(const struct solution *self, const struct call *call)
@@ -23,7 +24,7 @@ bool streamed_amax_supports(const struct solution *self, const struct call *call
     struct amax_args args = amax_args_of(call);
 
     (void)self;
-    return is_common_float(args.rows.x.type) && args.rows.x.col_stride <= 1 &&
+    return is_streamed_type(args.rows.x.type) && args.rows.x.col_stride <= 1 &&
            args.pieces.count > 0;
 }
 
@@ -36,6 +37,13 @@ double streamed_amax_estimate_ns(const struct solution *self, const struct call 
     return streaming_ns(call, target, ldexp(pieces.count, (int)pieces.team_shift) * AMAX_VECTORS);
 }
 
+static const struct kernel *kernel_for(gemmd_type type)
+{
+    if (is_common_float(type))
+        return kernel_for_type(KERNEL_AMAX, type);
+    return &hopper_rows_family.kernels[type == GEMMD_E4M3 ? KERNEL_AMAX_E4M3 : KERNEL_AMAX_E5M2];
+}
+
 void streamed_amax_lower(const struct solution *self, const struct call *call,
                          const struct target *target, struct steps *steps)
 {
@@ -45,6 +53,5 @@ void streamed_amax_lower(const struct solution *self, const struct call *call,
 
     (void)self;
     args.counters = target->counters;
-    steps_add_kernel(steps, kernel_for_type(KERNEL_AMAX, args.rows.x.type), blocks, &args,
-                     sizeof args);
+    steps_add_kernel(steps, kernel_for(args.rows.x.type), blocks, &args, sizeof args);
 }

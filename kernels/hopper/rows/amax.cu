@@ -5,8 +5,11 @@
 namespace streaming
 {
 
+// Codes of 16 bits or fewer are kept one to each half of `largest`.
 template <gemmd_type TYPE> KERNEL_INLINE uint32_t larger_codes(uint32_t largest, uint32_t word)
 {
+    if (BYTES_OF<TYPE> == 1)
+        return __vmaxu2(__vmaxu2(largest, word & 0x007f007fu), word >> 8 & 0x007f007fu);
     return TYPE == GEMMD_F32 ? max(largest, word & ~F32_SIGN)
                              : __vmaxu2(largest, word & 0x7fff7fffu);
 }
@@ -69,7 +72,7 @@ template <gemmd_type TYPE> KERNEL_INLINE void amax(const amax_args &args)
     const uint32_t teams = block_count() * (PIECE_THREADS >> args.pieces.team_shift);
     uint32_t largest = 0;
 
-    await_previous_kernel();
+    await_and_signal(args.signal);
     NO_UNROLL
     for (uint32_t piece = first_piece(args.pieces); piece < args.pieces.count; piece += teams)
         largest = scan_piece<TYPE>(args, piece, largest);
@@ -86,3 +89,5 @@ template <gemmd_type TYPE> KERNEL_INLINE void amax(const amax_args &args)
         streaming::amax<constant>(args);                 \
     }
 COMMON_FORMAT_LIST(AS_KERNEL)
+AS_KERNEL(GEMMD_E4M3, e4m3, uint8_t)
+AS_KERNEL(GEMMD_E5M2, e5m2, uint8_t)

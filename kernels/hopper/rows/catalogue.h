@@ -6,6 +6,7 @@
 
 #define WARP_LANES 32
 #define VECTOR_BYTES 16
+#define SECTOR_BYTES 32 /* the least that the caches move */
 
 /* Softmax and the norms. A team of threads holds a row: a part of a block, or a whole cluster. */
 #define MIN_TEAM 4
@@ -19,24 +20,25 @@
 /* What a unit of a team tells the rest. There is room for two rows' worth. */
 #define PARTIAL_BYTES 16
 
-/* Counters that are drawn from at the same time lie in different cache lines. */
-#define COUNTER_SPACING 32
+/* A row's first vector starts at a multiple of this many of Y's vectors. A sector that two warps
+ * shared would be fetched twice, and written in two parts. */
+#define ALIGNED_VECTORS (SECTOR_BYTES / VECTOR_BYTES)
 
 struct held_args {
+    struct signal signal;
     struct rows_args rows; /* its threads_per_row is a block's share: a multiple of MIN_TEAM */
     uint32_t cluster_blocks;
     uint32_t unit_lanes;   /* a team is made of units: lanes of one warp, a power of two of them */
     uint32_t gather_lanes; /* of a unit, among which the partials are shared out; likewise */
+    uint32_t shifts;       /* a matrix's rows are not all aligned alike */
     uint32_t y_shift;      /* the base-2 logarithm of the bytes of Y's elements */
     uint32_t mask_or_gamma_offset, bias_offset, partials_offset; /* in shared memory, after X */
     double inverse_n;
 
-    /* In a turn, each team of a cluster does one row. Those of a cluster's turns must all be
-     * aligned alike, so their numbers differ by multiples of `period`. */
+    /* In a turn, each team of a cluster does one row. */
     uint32_t turns, clusters; /* for each matrix */
-    uint32_t period;
     uint32_t looks_ahead; /* it knows its next turn, and fetches it, before the team's exchange */
-    uint64_t counters; /* to draw turns from, one for each remainder; 0: they are dealt in order */
+    uint64_t counter;     /* to draw turns from; 0: they are dealt in order */
 };
 
 /* Amax and the straight transform. Rows are cut into pieces, and a team takes each. */
@@ -50,6 +52,7 @@ struct pieces {
 };
 
 struct amax_args {
+    struct signal signal;
     struct rows_args rows;
     struct pieces pieces;
     uint64_t counters;
@@ -65,7 +68,16 @@ struct amax_args {
 #define TILE_THREADS (TILE_ROWS * TILE_COLS / THREAD_ELEMENTS)
 #define TILE_BYTES (TILE_ROWS * TILE_COLS * 4)
 
+/* A lone operand of 16-bit elements arrives in shared memory as it lies, and runs of D are gathered
+ * from there. A line takes one more vector, since it may be unaligned, and each run of lines starts
+ * another one later, which spreads a warp's gathers over the banks. */
+#define GATHERED_ROWS 128
+#define GATHERED_RUN 8
+#define GATHERED_PITCH (2 * GATHERED_ROWS + VECTOR_BYTES)
+#define GATHER_TILE_BYTES (TILE_COLS * GATHERED_PITCH + TILE_COLS / GATHERED_RUN * VECTOR_BYTES)
+
 struct stream_args {
+    struct signal signal;
     struct transform_args transform;
     struct pieces pieces;
     uint32_t tiles_down, tiles_across, band;

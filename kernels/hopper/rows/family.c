@@ -8,12 +8,12 @@
 #define SLOTS_PER_NS 12.0
 
 /* The largest block has X, gamma and the bias in f32, and a whole cluster's partials. */
-#define HELD_SHARED_BYTES                                 \
-    (3 * MAX_HELD_THREADS * MANY_VECTORS * VECTOR_BYTES + \
+#define HELD_SHARED_BYTES                                                     \
+    (3 * (MAX_HELD_THREADS + ALIGNED_VECTORS) * MANY_VECTORS * VECTOR_BYTES + \
      2 * MAX_CLUSTER_BLOCKS * MAX_HELD_THREADS / WARP_LANES * PARTIAL_BYTES)
 
 #define KERNEL_NAMED(name, threads, shared_bytes) \
-    {"hopper_" name, threads, shared_bytes, STARTS_EARLY},
+    {"hopper_" name, threads, shared_bytes, STARTS_EARLY | SENDS_SIGNAL},
 #define FOR_EACH_TYPE(name, ...)           \
     KERNEL_NAMED(name "_f32", __VA_ARGS__) \
     KERNEL_NAMED(name "_f16", __VA_ARGS__) KERNEL_NAMED(name "_bf16", __VA_ARGS__)
@@ -37,6 +37,10 @@ static const struct kernel kernels[] = {
     [KERNEL_TURNING] = FOR_EACH_TRANSFORM("turning", TILE_THREADS, TILE_BYTES)
     [KERNEL_NARROW_LOADS] = KERNEL_NAMED("turning_narrow_loads", TILE_THREADS, TILE_BYTES)
     [KERNEL_NARROW_STORES] = KERNEL_NAMED("turning_narrow_stores", TILE_THREADS, TILE_BYTES)
+    [KERNEL_GATHERING_F16] = KERNEL_NAMED("gathering_f16", TILE_THREADS, GATHER_TILE_BYTES)
+    [KERNEL_GATHERING_BF16] = KERNEL_NAMED("gathering_bf16", TILE_THREADS, GATHER_TILE_BYTES)
+    [KERNEL_AMAX_E4M3] = KERNEL_NAMED("amax_e4m3", PIECE_THREADS, 0)
+    [KERNEL_AMAX_E5M2] = KERNEL_NAMED("amax_e5m2", PIECE_THREADS, 0)
 };
 /* clang-format on */
 
@@ -55,9 +59,13 @@ static const struct solution solutions[] = {
     AS_SOLUTION("softmax", GEMMD_OP_SOFTMAX, held_rows),
     AS_SOLUTION("layernorm", GEMMD_OP_LAYERNORM, held_rows),
     AS_SOLUTION("rmsnorm", GEMMD_OP_RMSNORM, held_rows),
+    AS_SOLUTION("softmax_turned", GEMMD_OP_SOFTMAX, turned_rows),
+    AS_SOLUTION("layernorm_turned", GEMMD_OP_LAYERNORM, turned_rows),
+    AS_SOLUTION("rmsnorm_turned", GEMMD_OP_RMSNORM, turned_rows),
     AS_SOLUTION("amax", GEMMD_OP_AMAX, streamed_amax),
     AS_SOLUTION("transform", GEMMD_OP_TRANSFORM, streamed_transform),
 };
 
-const struct family hopper_rows_family = {"hopper_rows", solutions, COUNT_OF(solutions), kernels,
-                                          COUNT_OF(kernels)};
+const struct family hopper_rows_family = {"hopper_rows",       solutions,
+                                          COUNT_OF(solutions), kernels,
+                                          COUNT_OF(kernels),   TURNING_WORKSPACE_BYTES};

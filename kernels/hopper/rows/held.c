@@ -13,8 +13,12 @@
 #define RESIDENT_BYTES (228 << 10)
 #define BLOCK_OVERHEAD_BYTES 1040
 
+/* Each block of a cluster makes its exchange a little slower. */
+#define SLOWING_PER_BLOCK 0.005
+
 /* For FEW_VECTORS. */
 #define MAX_SHORT_ROW 512
+#define MAX_SHORT_RAGGED_ROW 128
 
 /* A block writes closest to the order of the addresses if it draws no sooner than it must. But then
  * it loads nothing during its exchange, which only a multiprocessor that holds this much of X can
@@ -33,18 +37,24 @@ struct teams {
     uint32_t cluster_blocks;
 };
 
+bool can_hold_rows(const struct rows_args *rows)
+{
+    const struct tensor *operands[] = {&rows->x, &rows->y, &rows->mask, &rows->gamma, &rows->bias};
+
+    for (size_t i = 0; i < COUNT_OF(operands); i++)
+        if (operands[i]->address &&
+            (!is_streamed_type(operands[i]->type) || (operands[i]->col_stride != 1 && rows->n > 1)))
+            return false;
+    return rows->n > 0 && rows->n <= MAX_ROW_LENGTH && row_count(rows) > 0 &&
+           row_count(rows) <= MAX_COUNT;
+}
+
 bool held_rows_supports(const struct solution *self, const struct call *call)
 {
     struct rows_args rows = rows_args_of(call);
-    const struct tensor *operands[] = {&rows.x, &rows.y, &rows.mask, &rows.gamma, &rows.bias};
 
     (void)self;
-    for (size_t i = 0; i < COUNT_OF(operands); i++)
-        if (operands[i]->address &&
-            (!is_common_float(operands[i]->type) || (operands[i]->col_stride != 1 && rows.n > 1)))
-            return false;
-    return rows.n > 0 && rows.n <= MAX_ROW_LENGTH && row_count(&rows) > 0 &&
-           row_count(&rows) <= MAX_COUNT;
+    return can_hold_rows(&rows);
 }
 
 /* A block stays within one matrix, so matrices that continue each other had better be one. */
@@ -68,10 +78,8 @@ static void join_matrices(struct rows_args *rows, uint64_t *count, size_t stride
     *count = 1;
 }
 
-static struct rows_args joined_rows_of(const struct call *call)
+static struct rows_args joined(struct rows_args rows)
 {
-    struct rows_args rows = rows_args_of(call);
-
     rows.is_causal = rows.is_causal && rows.m > 1;
     join_matrices(&rows, &rows.batch, offsetof(struct tensor, batch_stride));
     join_matrices(&rows, &rows.outer_batch, offsetof(struct tensor, outer_stride));
@@ -80,12 +88,18 @@ static struct rows_args joined_rows_of(const struct call *call)
 
 static uint32_t element_bytes(const struct tensor *tensor)
 {
-    return tensor->type == GEMMD_F32 ? 4 : 2;
+    return tensor->type == GEMMD_F32 ? 4 : is_common_float(tensor->type) ? 2 : 1;
+}
+
+/* FP8 is widened as it is fetched. */
+static gemmd_type held_type(const struct rows_args *rows)
+{
+    return is_common_float(rows->x.type) ? rows->x.type : GEMMD_F32;
 }
 
 static uint32_t vector_elements(const struct rows_args *rows)
 {
-    return VECTOR_BYTES / element_bytes(&rows->x);
+    return 8 * VECTOR_BYTES / type_bits(held_type(rows));
 }
 
 static uint64_t lowest_bit(uint64_t bits)
@@ -93,14 +107,26 @@ static uint64_t lowest_bit(uint64_t bits)
     return UINT64_C(1) << __builtin_ctzll(bits);
 }
 
+static uint32_t alignment_of(const struct rows_args *rows)
+{
+    return vector_elements(rows) * ALIGNED_VECTORS;
+}
+
 /* Vectors lie where Y's are aligned, so a row's first may start before it. */
 static uint64_t vectors_per_row(const struct rows_args *rows)
 {
     const struct tensor *y = &rows->y;
-    uint64_t width = vector_elements(rows);
+    uint64_t width = alignment_of(rows);
     uint64_t grain = lowest_bit(y->row_stride | y->batch_stride | y->outer_stride | width);
 
-    return ceil_div(rows->n + width - grain + y->address / element_bytes(y) % grain, width);
+    return ceil_div(rows->n + width - grain + y->address / element_bytes(y) % grain,
+                    vector_elements(rows));
+}
+
+/* A ragged end costs its warp as much as a few vectors, so such rows go to fewer threads. */
+static bool is_short(const struct rows_args *rows)
+{
+    return rows->n <= (rows->n % alignment_of(rows) ? MAX_SHORT_RAGGED_ROW : MAX_SHORT_ROW);
 }
 
 /* An operand beside X is kept in f32 if X's type would not hold it. */
@@ -108,12 +134,12 @@ static enum held_variant variant_of(const struct rows_args *rows)
 {
     const struct tensor *others[] = {&rows->mask, &rows->gamma, &rows->bias};
 
-    if (rows->x.type == GEMMD_F32)
+    if (held_type(rows) == GEMMD_F32)
         return VARIANT_PLAIN;
     for (size_t i = 0; i < COUNT_OF(others); i++)
         if (others[i]->address && others[i]->type != rows->x.type)
             return VARIANT_WIDENING;
-    return rows->n <= MAX_SHORT_ROW ? VARIANT_SHORT : VARIANT_PLAIN;
+    return is_short(rows) ? VARIANT_SHORT : VARIANT_PLAIN;
 }
 
 static uint32_t thread_vectors(const struct rows_args *rows)
@@ -121,22 +147,51 @@ static uint32_t thread_vectors(const struct rows_args *rows)
     return variant_of(rows) == VARIANT_SHORT ? FEW_VECTORS : MANY_VECTORS;
 }
 
+/* The more of a row that a multiprocessor holds, the more of the next is on its way. */
+static double merit_of(struct teams teams)
+{
+    uint32_t resident_blocks = RESIDENT_THREADS / teams.threads;
+
+    return resident_blocks * (1 - SLOWING_PER_BLOCK * teams.cluster_blocks) / teams.cluster_blocks;
+}
+
+static struct teams spread_over(uint64_t blocks, uint64_t threads)
+{
+    return (struct teams){(uint32_t)round_up(ceil_div(threads, blocks), WARP_LANES),
+                          (uint32_t)blocks};
+}
+
+static struct teams best_cluster(uint64_t threads)
+{
+    uint64_t blocks = min_u64(ceil_div(threads, USUAL_BLOCK_THREADS), MAX_CLUSTER_BLOCKS);
+    struct teams best = spread_over(blocks, threads);
+
+    while (++blocks <= MAX_CLUSTER_BLOCKS) {
+        struct teams teams = spread_over(blocks, threads);
+
+        if (teams.threads > WARP_LANES && merit_of(teams) > merit_of(best))
+            best = teams;
+    }
+    return best;
+}
+
 static struct teams teams_of(const struct rows_args *rows)
 {
     uint64_t threads = ceil_div(vectors_per_row(rows), thread_vectors(rows)), unit = MIN_TEAM;
-    uint64_t blocks = min_u64(ceil_div(threads, USUAL_BLOCK_THREADS), MAX_CLUSTER_BLOCKS);
 
+    if (threads > USUAL_BLOCK_THREADS)
+        return best_cluster(threads);
     /* Small teams share warps, but it must not take many of them to make up whole ones. */
     while (unit < WARP_LANES && threads > 6 * unit)
         unit *= 2;
-    return (struct teams){(uint32_t)round_up(ceil_div(threads, blocks), unit), (uint32_t)blocks};
+    return (struct teams){(uint32_t)round_up(threads, unit), 1};
 }
 
 static const struct kernel *kernel_for(gemmd_op op, const struct rows_args *rows)
 {
     enum rows_kernel softmax = rows->mask.address ? KERNEL_MASKED_SOFTMAX : KERNEL_SOFTMAX;
 
-    return kernel_for_type(op == GEMMD_OP_SOFTMAX ? softmax : KERNEL_NORMALISE, rows->x.type) +
+    return kernel_for_type(op == GEMMD_OP_SOFTMAX ? softmax : KERNEL_NORMALISE, held_type(rows)) +
            variant_of(rows);
 }
 
@@ -162,8 +217,9 @@ static uint32_t form_teams(struct held_args *args, struct teams teams)
 static uint32_t lay_out_shared_memory(struct held_args *args, uint32_t threads)
 {
     const struct rows_args *rows = &args->rows;
-    uint32_t x_bytes = threads * thread_vectors(rows) * VECTOR_BYTES;
-    uint32_t other_bytes = variant_of(rows) == VARIANT_WIDENING ? 2 * x_bytes : x_bytes;
+    uint32_t thread_bytes = thread_vectors(rows) * VECTOR_BYTES, x_bytes = threads * thread_bytes;
+    uint32_t other_bytes = (threads + (args->shifts ? ALIGNED_VECTORS : 0)) * thread_bytes *
+                           (variant_of(rows) == VARIANT_WIDENING ? 2 : 1);
 
     args->mask_or_gamma_offset = x_bytes;
     args->bias_offset = x_bytes + (rows->mask.address || rows->gamma.address ? other_bytes : 0);
@@ -178,29 +234,24 @@ static void plan_turns(struct held_args *args, uint32_t teams_per_block, uint64_
                        const struct target *target)
 {
     const struct rows_args *rows = &args->rows;
-    uint64_t width = vector_elements(rows), matrices = rows->batch * rows->outer_batch;
-    uint64_t turns = ceil_div(rows->m, teams_per_block);
-    uint64_t period = width / lowest_bit(teams_per_block * rows->y.row_stride | width);
+    uint64_t matrices = rows->batch * rows->outer_batch, turns = ceil_div(rows->m, teams_per_block);
     uint64_t clusters = max_u64(resident_clusters / matrices, ceil_div(turns, DEALT_TURNS));
     uint64_t held_bytes = resident_clusters * teams_per_block * rows->n * element_bytes(&rows->x);
 
     if (matrices == 1 && turns > FEW_TURNS * resident_clusters) {
-        /* Those that find no room wait, and then help with whatever remainder has fallen behind. */
-        clusters = resident_clusters + period - 1;
-        args->counters = target->counters;
+        clusters = resident_clusters;
+        args->counter = target->counters;
     }
-    clusters = round_up(clusters, period);
-    args->clusters = (uint32_t)(args->counters ? clusters : min_u64(clusters, turns));
+    args->clusters = (uint32_t)min_u64(clusters, turns);
     args->turns = (uint32_t)turns;
-    args->period = (uint32_t)period;
-    args->looks_ahead = !args->counters || args->cluster_blocks > 1 ||
+    args->looks_ahead = !args->counter || args->cluster_blocks > 1 ||
                         held_bytes < (uint64_t)AMPLE_HELD_BYTES * target->compute_units;
 }
 
 double held_rows_estimate_ns(const struct solution *self, const struct call *call,
                              const struct target *target)
 {
-    struct rows_args rows = joined_rows_of(call);
+    struct rows_args rows = joined(rows_args_of(call));
     struct teams teams = teams_of(&rows);
     double threads = (double)row_count(&rows) * teams.threads * teams.cluster_blocks;
 
@@ -208,12 +259,15 @@ double held_rows_estimate_ns(const struct solution *self, const struct call *cal
     return streaming_ns(call, target, threads * thread_vectors(&rows) * vector_elements(&rows));
 }
 
-void held_rows_lower(const struct solution *self, const struct call *call,
-                     const struct target *target, struct steps *steps)
+void launch_held_rows(gemmd_op op, struct rows_args given, const struct target *target,
+                      struct steps *steps)
 {
-    struct held_args args = {joined_rows_of(call)};
+    struct held_args args = {.rows = joined(given)};
     const struct rows_args *rows = &args.rows;
     struct teams teams = teams_of(rows);
+
+    args.shifts = rows->m > 1 && rows->y.row_stride % alignment_of(rows);
+
     uint32_t threads = form_teams(&args, teams);
     uint32_t shared_bytes = lay_out_shared_memory(&args, threads);
     uint64_t resident =
@@ -225,9 +279,15 @@ void held_rows_lower(const struct solution *self, const struct call *call,
     args.inverse_n = 1 / (double)rows->n;
 
     uint64_t clusters = args.clusters * rows->batch * rows->outer_batch;
-    struct step *step = steps_add_kernel(steps, kernel_for(self->op, rows),
+    struct step *step = steps_add_kernel(steps, kernel_for(op, rows),
                                          clusters * teams.cluster_blocks, &args, sizeof args);
     step->threads = threads;
     step->dynamic_shared_bytes = shared_bytes;
     step->cluster_blocks = teams.cluster_blocks;
+}
+
+void held_rows_lower(const struct solution *self, const struct call *call,
+                     const struct target *target, struct steps *steps)
+{
+    launch_held_rows(self->op, rows_args_of(call), target, steps);
 }

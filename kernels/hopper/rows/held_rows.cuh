@@ -1,5 +1,5 @@
-// A thread's walk through its share of a matrix's rows. They are all aligned alike, so it has the
-// same columns of each. While it works on one in its registers, the next is on its way.
+// A thread's walk through its share of a matrix's rows. While it works on one in its registers, the
+// next is on its way.
 #ifndef KERNELS_HOPPER_ROWS_HELD_ROWS_CUH
 #define KERNELS_HOPPER_ROWS_HELD_ROWS_CUH
 
@@ -12,9 +12,11 @@ namespace streaming
 
 // X is of TYPE, and the operands beside it are kept as OTHER.
 template <gemmd_type TYPE, gemmd_type OTHER, int COUNT> struct HeldRows {
+    static constexpr gemmd_type X_TYPE = TYPE, OTHER_TYPE = OTHER;
     static constexpr int VECTORS = COUNT, WIDTH = VECTOR_BYTES / BYTES_OF<TYPE>,
                          ELEMENTS = VECTORS * WIDTH;
     using Held = float[ELEMENTS];
+    using Cols = Columns<WIDTH, VECTORS>;
     using OtherStash = Stash<OTHER, WIDTH, VECTORS, true>;
 
     Team &team;
@@ -22,7 +24,7 @@ template <gemmd_type TYPE, gemmd_type OTHER, int COUNT> struct HeldRows {
     const Stash<TYPE, WIDTH, VECTORS, false> x{0};
     uint32_t batch, outer, teams;
     uint32_t turn, row;
-    Columns<WIDTH, VECTORS> cols;
+    Cols unshifted, cols;
 
     __device__ explicit HeldRows(Team &own) : team(own), args(own.args)
     {
@@ -34,11 +36,18 @@ template <gemmd_type TYPE, gemmd_type OTHER, int COUNT> struct HeldRows {
         teams = blockDim.x / size;
         turn = cluster % args.clusters;
         row = row_in(turn);
+        unshifted = Cols::until(team.rank * size * ELEMENTS + team.member * WIDTH, size * WIDTH,
+                                (int)args.rows.n);
+        cols = columns_of(row);
+    }
 
-        const int shift =
-            ((args.rows.y.address >> args.y_shift) + index_in(args.rows.y, row)) % WIDTH;
-        cols = cols.until(team.rank * size * ELEMENTS + team.member * WIDTH - shift, size * WIDTH,
-                          (int)args.rows.n);
+    // Runs lie where Y's are aligned.
+    __device__ Cols columns_of(uint32_t some_row) const
+    {
+        const uint32_t start =
+            (args.rows.y.address >> args.y_shift) + index_in(args.rows.y, some_row);
+
+        return unshifted.moved_back(start % (ALIGNED_VECTORS * WIDTH));
     }
 
     __device__ place place_of(uint32_t in_row, int col = 0) const
@@ -58,34 +67,39 @@ template <gemmd_type TYPE, gemmd_type OTHER, int COUNT> struct HeldRows {
 
     // Goes through the rows, equally often in every thread of the cluster, so the last may not
     // exist.
-    //   fetch(row)              starts the loads of one that does
+    //   fetch(row, cols)        starts the loads of one that does
+    //   prepare()               comes once, unless other clusters have taken all the rows
     //   take(values)            uses up what was fetched beside X
     //   summarise(values)       exchanges once with the team
     //   finish(values, summary) writes one that exists
-    template <typename Fetch, typename Take, typename Summarise, typename Finish>
-    __device__ void for_each(Fetch fetch, Take take, Summarise summarise, Finish finish)
+    template <typename Prepare, typename Fetch, typename Take, typename Summarise, typename Finish>
+    __device__ void for_each(Prepare prepare, Fetch fetch, Take take, Summarise summarise,
+                             Finish finish)
     {
         const auto move_on = [&] {
             turn = next_turn();
             if (exists(row_in(turn)))
-                fetch(row_in(turn));
+                fetch(row_in(turn), columns_of(row_in(turn)));
         };
 
-        if (args.counters) {
+        if (args.counter) {
             draw_at_once();
             turn = next_turn();
         }
         row = row_in(turn);
         if (exists(row))
-            fetch(row);
-        if (args.counters && args.looks_ahead)
+            fetch(row, columns_of(row));
+        if (args.counter && args.looks_ahead)
             draw_at_once();
+        if (turn < args.turns)
+            prepare();
         NO_UNROLL
         for (; turn < args.turns; row = row_in(turn)) {
             Held values;
 
+            cols = columns_of(row);
             await_stashes();
-            if (args.counters)
+            if (args.counter)
                 draw();
             FOR_EACH_INDEX(run, VECTORS)
                 x.get(run, values + run * WIDTH);
@@ -102,28 +116,16 @@ template <gemmd_type TYPE, gemmd_type OTHER, int COUNT> struct HeldRows {
         await_stashes();
     }
 
-    template <typename Combine>
-    static __device__ void combine(Held &values, const OtherStash &stash, Combine combined)
-    {
-        FOR_EACH_INDEX(run, VECTORS) {
-            float others[WIDTH];
-
-            stash.get(run, others);
-            FOR_EACH_INDEX(i, WIDTH)
-                values[run * WIDTH + i] = combined(values[run * WIDTH + i], others[i]);
-        }
-    }
-
     __device__ void fill_before_row(Held &values, float fill) const
     {
-        FOR_EACH_INDEX(i, WIDTH - 1)
+        FOR_EACH_INDEX(i, WIDTH)
             values[i] = cols.first < -i ? fill : values[i];
     }
 
     __device__ void store(const Held &values) const
     {
-        with_common_format(args.rows.y.type,
-                           [&](auto format) { store_as<decltype(format)::type>(values); });
+        with_format(args.rows.y.type,
+                    [&](auto format) { store_as<decltype(format)::type>(values); });
     }
 
   private:
@@ -139,16 +141,12 @@ template <gemmd_type TYPE, gemmd_type OTHER, int COUNT> struct HeldRows {
         if (!team.is_leader())
             return;
 
-        const uint32_t remainder = turn & (args.period - 1),
-                       spare = args.clusters << args.looks_ahead;
-        const uint32_t draws =
-            (args.turns + args.period - 1 - remainder + spare) >> (__ffs(args.period) - 1);
-        const uint64_t counter = args.counters + remainder * COUNTER_SPACING * sizeof(uint32_t);
+        const uint32_t draws = args.turns + (args.clusters << args.looks_ahead);
 
         // With atomicInc() here, nvcc 13.0 never finishes.
         asm volatile("atom.relaxed.gpu.global.inc.u32 %0, [%1], %2;"
                      : "=r"(team.news)
-                     : "l"(counter), "r"(draws - 1));
+                     : "l"(args.counter), "r"(draws - 1));
     }
 
     __device__ void draw_at_once()
@@ -159,8 +157,7 @@ template <gemmd_type TYPE, gemmd_type OTHER, int COUNT> struct HeldRows {
 
     __device__ uint32_t next_turn() const
     {
-        return args.counters ? team.heard * args.period + (turn & (args.period - 1))
-                             : turn + args.clusters;
+        return args.counter ? team.heard : turn + args.clusters;
     }
 
     template <gemmd_type RESULT> __device__ void store_as(const Held &values) const
@@ -202,7 +199,7 @@ template <gemmd_type TYPE, gemmd_type OTHER, int COUNT> struct HeldRows {
                                                               \
         streaming::Team team(args);                           \
         streaming::HeldRows<type, other, vectors> rows(team); \
-        await_previous_kernel();                              \
+        await_and_signal(args.signal);                        \
         work(rows);                                           \
     }
 

@@ -1,4 +1,5 @@
 // Layernorm and RMSNorm of rows that are read once.
+#include "kernels/hopper/rows/column_table.cuh"
 #include "kernels/hopper/rows/held_rows.cuh"
 
 namespace streaming
@@ -13,7 +14,7 @@ KERNEL_INLINE Moments add(Moments a, Moments b)
     return {a.x + b.x, a.y + b.y};
 }
 
-template <int COUNT> KERNEL_INLINE Moments own_moments(const float (&values)[COUNT])
+template <int COUNT> KERNEL_INLINE Moments moments_in_f64(const float (&values)[COUNT])
 {
     Moments chains[2] = {};
 
@@ -23,6 +24,29 @@ template <int COUNT> KERNEL_INLINE Moments own_moments(const float (&values)[COU
         chains[i % 2] = add(chains[i % 2], {value, value * value});
     }
     return add(chains[0], chains[1]);
+}
+
+// Converting to double is slow. The squares of bf16 have 16 bits, so where values are close enough
+// to cancel against their mean, a short chain of them sums exactly in f32 too, if it stays in
+// range.
+template <gemmd_type TYPE, int COUNT>
+KERNEL_INLINE Moments own_moments(const float (&values)[COUNT])
+{
+    if constexpr (TYPE == GEMMD_BF16) {
+        constexpr int CHAINS = 4;
+        float sums[CHAINS] = {}, squares[CHAINS] = {};
+        Moments all = {};
+
+        FOR_EACH_INDEX(i, COUNT) {
+            sums[i % CHAINS] += values[i];
+            squares[i % CHAINS] = fmaf(values[i], values[i], squares[i % CHAINS]);
+        }
+        FOR_EACH_INDEX(i, CHAINS)
+            all = add(all, {sums[i], squares[i]});
+        if (all.y > 0x1p-80 && all.y < 0x1p120)
+            return all;
+    }
+    return moments_in_f64(values);
 }
 
 KERNEL_INLINE Moments gather(Team &team, Moments own)
@@ -39,42 +63,71 @@ KERNEL_INLINE Moments gather(Team &team, Moments own)
     return team.reduce(share, team.args.gather_lanes, sum);
 }
 
+// Gamma and the bias: in each thread's own stash, or if the rows shift in a table for the block.
 template <typename Rows> struct Weights {
-    const rows_args &args;
-    const typename Rows::OtherStash gamma, bias;
+    using Own = typename Rows::OtherStash;
+    using Table = ColumnTable<Rows::OTHER_TYPE, Rows::WIDTH, Rows::VECTORS>;
 
-    __device__ explicit Weights(const Rows &rows)
-        : args(rows.args.rows), gamma(rows.args.mask_or_gamma_offset), bias(rows.args.bias_offset)
+    const Rows &rows;
+    const held_args &args = rows.args;
+
+    __device__ Table table_at(uint32_t offset) const
+    {
+        return {rows.cols, offset, rows.unshifted.first - int(rows.team.member) * Rows::WIDTH};
+    }
+
+    __device__ void fetch() const
     {
         NO_UNROLL
         for (int i = 0; i < 2; i++) {
-            const tensor &operand = i ? args.bias : args.gamma;
-            const auto stash = i ? bias : gamma;
+            const tensor &operand = i ? args.rows.bias : args.rows.gamma;
+            const uint32_t offset = i ? args.bias_offset : args.mask_or_gamma_offset;
 
-            if (operand.address)
-                stash.fetch(operand, rows.index_in(operand, 0), rows.cols);
+            if (operand.address && args.shifts)
+                table_at(offset).fill(operand, rows.index_in(operand, 0));
+            else if (operand.address)
+                Own(offset).fetch(operand, rows.index_in(operand, 0), rows.cols);
         }
+        if (args.shifts)
+            block_barrier();
     }
 
-    __device__ void apply(typename Rows::Held &values) const
+    template <typename Combine, typename... Offset>
+    __device__ void combine_at(float *values, Combine combined, Offset... offsets) const
     {
-        if (args.gamma.address)
-            Rows::combine(values, gamma, [](float value, float factor) { return value * factor; });
-        if (args.bias.address)
-            Rows::combine(values, bias, [](float value, float term) { return value + term; });
+        if (args.shifts)
+            combine(values, table_at(offsets)..., combined);
+        else
+            combine(values, Own(offsets)..., combined);
+    }
+
+    __device__ void apply(float *values) const
+    {
+        const uint32_t gamma = args.mask_or_gamma_offset, bias = args.bias_offset;
+        const auto both = [](float x, float factor, float term) { return fmaf(x, factor, term); };
+
+        // Two that are wider than X would not fit the registers together.
+        if (Rows::OTHER_TYPE == Rows::X_TYPE && args.rows.gamma.address && args.rows.bias.address)
+            return combine_at(values, both, gamma, bias);
+        if (args.rows.gamma.address)
+            combine_at(
+                values, [](float x, float factor) { return x * factor; }, gamma);
+        if (args.rows.bias.address)
+            combine_at(
+                values, [](float x, float term) { return x + term; }, bias);
     }
 };
 
 template <typename Rows> KERNEL_INLINE void normalise(Rows &rows)
 {
     const rows_args &args = rows.args.rows;
-    const Weights<Rows> weights(rows);
-    const auto fetch = [&](uint32_t row) {
-        rows.x.fetch(args.x, rows.index_in(args.x, row), rows.cols);
+    const Weights<Rows> weights{rows};
+    const auto fetch = [&](uint32_t row, const typename Rows::Cols &cols) {
+        rows.x.fetch(args.x, rows.index_in(args.x, row), cols);
     };
     const auto take = [&](typename Rows::Held &values) { rows.fill_before_row(values, 0.0f); };
     const auto summarise = [&](typename Rows::Held &values) {
-        return gather(rows.team, own_moments(values));
+        return gather(rows.team, own_moments<Rows::X_TYPE>(values));
     };
     const auto finish = [&](typename Rows::Held &values, Moments all) {
         const double mean = args.subtracts_mean ? all.x * rows.args.inverse_n : 0;
@@ -89,9 +142,9 @@ template <typename Rows> KERNEL_INLINE void normalise(Rows &rows)
             store_statistics(&args, rows.place_of(rows.row), (float)mean, invvar);
     };
 
-    if (rows.cols.whole < Rows::VECTORS)
+    if (rows.unshifted.whole < Rows::VECTORS)
         rows.x.clear();
-    rows.for_each(fetch, take, summarise, finish);
+    rows.for_each([&] { weights.fetch(); }, fetch, take, summarise, finish);
 }
 
 } // namespace streaming

@@ -31,6 +31,17 @@ template <typename Act> KERNEL_INLINE void with_common_format(gemmd_type type, A
         act(Format<GEMMD_F16>{});
 }
 
+// Likewise, or of E4M3 or E5M2.
+template <typename Act> KERNEL_INLINE void with_format(gemmd_type type, Act act)
+{
+    if (type == GEMMD_E4M3)
+        act(Format<GEMMD_E4M3>{});
+    else if (type == GEMMD_E5M2)
+        act(Format<GEMMD_E5M2>{});
+    else
+        with_common_format(type, act);
+}
+
 template <typename Unit> KERNEL_INLINE Unit &global_at(uint64_t address)
 {
     return *(Unit *)__cvta_global_to_generic(address);

@@ -20,18 +20,19 @@ KERNEL_INLINE float pivot_of(float largest)
     return largest == NEGATIVE_INFINITY ? 0.0f : largest;
 }
 
-template <typename Rows> KERNEL_INLINE auto visible_in(const Rows &rows, uint32_t row)
+template <typename Rows>
+KERNEL_INLINE auto visible_in(const Rows &rows, uint32_t row, const typename Rows::Cols &cols)
 {
     const rows_args &args = rows.args.rows;
     const int end = max(0, (int)row - (int)args.m + (int)args.n + 1);
 
-    return args.is_causal ? rows.cols.until(rows.cols.first, rows.cols.step, end) : rows.cols;
+    return args.is_causal ? cols.until(cols.first, cols.step, end) : cols;
 }
 
 template <typename Rows>
 KERNEL_INLINE void hide_invisible(const Rows &rows, typename Rows::Held &values)
 {
-    const auto visible = visible_in(rows, rows.row);
+    const auto visible = visible_in(rows, rows.row, rows.cols);
 
     rows.fill_before_row(values, NEGATIVE_INFINITY);
     UNROLL
@@ -133,8 +134,8 @@ template <bool MASKED, typename Rows> KERNEL_INLINE void softmax(Rows &rows)
 {
     const rows_args &args = rows.args.rows;
     const typename Rows::OtherStash mask(rows.args.mask_or_gamma_offset);
-    const auto fetch = [&](uint32_t row) {
-        const auto visible = visible_in(rows, row);
+    const auto fetch = [&](uint32_t row, const typename Rows::Cols &cols) {
+        const auto visible = visible_in(rows, row, cols);
 
         rows.x.fetch(args.x, rows.index_in(args.x, row), visible);
         if constexpr (MASKED)
@@ -142,7 +143,7 @@ template <bool MASKED, typename Rows> KERNEL_INLINE void softmax(Rows &rows)
     };
     const auto make_logits = [&](typename Rows::Held &values) {
         if constexpr (MASKED) {
-            rows.combine(values, mask, [&](float x, float term) { return logit(&args, x, term); });
+            combine(values, mask, [&](float x, float term) { return logit(&args, x, term); });
         } else if (args.scale != 1) {
             FOR_EACH_INDEX(i, Rows::ELEMENTS)
                 values[i] *= args.scale;
@@ -158,7 +159,7 @@ template <bool MASKED, typename Rows> KERNEL_INLINE void softmax(Rows &rows)
             rows.store(values);
     };
 
-    rows.for_each(fetch, make_logits, summarise, finish);
+    rows.for_each([] {}, fetch, make_logits, summarise, finish);
 }
 
 } // namespace streaming

@@ -6,6 +6,9 @@
 #include "kernels/ops/kernel_args.h"
 #include "kernels/ops/solution.h"
 
+/* For rows that are turned in the workspace. The products ask for more anyway. */
+#define TURNING_WORKSPACE_BYTES (UINT64_C(192) << 20)
+
 /* The kernels count rows, pieces and tiles in 32 bits, and add a few. */
 #define MAX_COUNT (UINT64_C(1) << 28)
 
@@ -21,6 +24,10 @@ enum rows_kernel {
     KERNEL_TURNING = 26,
     KERNEL_NARROW_LOADS = 30,
     KERNEL_NARROW_STORES,
+    KERNEL_GATHERING_F16,
+    KERNEL_GATHERING_BF16,
+    KERNEL_AMAX_E4M3,
+    KERNEL_AMAX_E5M2,
 };
 
 enum held_variant {
@@ -34,6 +41,11 @@ extern const struct family hopper_rows_family;
 static inline bool is_common_float(gemmd_type type)
 {
     return type == GEMMD_F32 || type == GEMMD_F16 || type == GEMMD_BF16;
+}
+
+static inline bool is_streamed_type(gemmd_type type)
+{
+    return is_common_float(type) || type == GEMMD_E4M3 || type == GEMMD_E5M2;
 }
 
 static inline const struct kernel *kernel_for_type(enum rows_kernel first, gemmd_type type)
@@ -56,6 +68,12 @@ double streaming_ns(const struct call *call, const struct target *target, double
 struct pieces cut_into_pieces(uint64_t rows, uint64_t runs, uint32_t runs_each);
 uint64_t blocks_for_pieces(struct pieces pieces);
 
+/* For turned.c. A transform's D must have contiguous rows, and its tiles be few enough. */
+bool can_hold_rows(const struct rows_args *rows);
+void launch_held_rows(gemmd_op op, struct rows_args given, const struct target *target,
+                      struct steps *steps);
+void launch_transform(const struct transform_args *args, struct steps *steps);
+
 #define DECLARE_SOLUTION(name)                                                      \
     bool name##_supports(const struct solution *self, const struct call *call);     \
     double name##_estimate_ns(const struct solution *self, const struct call *call, \
@@ -64,6 +82,7 @@ uint64_t blocks_for_pieces(struct pieces pieces);
                       const struct target *target, struct steps *steps);
 
 DECLARE_SOLUTION(held_rows)
+DECLARE_SOLUTION(turned_rows)
 DECLARE_SOLUTION(streamed_amax)
 DECLARE_SOLUTION(streamed_transform)
 

@@ -20,6 +20,14 @@ template <int WIDTH, int COUNT> struct Columns {
         return {first, step, end, room < 0 ? 0 : min(COUNT, (int)((uint32_t)room / step) + 1)};
     }
 
+    // By less than a step.
+    __device__ Columns moved_back(int shift) const
+    {
+        const bool gains = whole < COUNT && start_of(whole) - shift + WIDTH <= end;
+
+        return {first - shift, step, end, whole + gains};
+    }
+
     __device__ int start_of(int run) const
     {
         return first + run * step;
@@ -43,6 +51,13 @@ template <gemmd_type TYPE, int WIDTH, int COUNT, bool IS_REREAD> struct Stash {
     using Cols = Columns<WIDTH, COUNT>;
     using Kept = Run<TYPE, WIDTH>;
     static constexpr int PARTS = Kept::BYTES / VECTOR_BYTES, BYTES = BYTES_OF<TYPE>;
+
+    static constexpr int PIECES = COUNT, PIECE_LENGTH = WIDTH;
+
+    KERNEL_INLINE int place_of(int run, int i)
+    {
+        return run * WIDTH + i;
+    }
 
     uint32_t offset; // of this thread's first vector; a warp's lie side by side
 
@@ -68,14 +83,15 @@ template <gemmd_type TYPE, int WIDTH, int COUNT, bool IS_REREAD> struct Stash {
             put(run, {});
     }
 
-    // Fetches the row that starts at element `index`. What passes the end in the tail becomes
-    // zeros; runs after that are zeros or as they were, and columns before 0 are arbitrary.
+    // Fetches the row that starts at element `index`. What passes the end in the run after the
+    // whole ones becomes zeros; runs after that are zeros or as they were, and columns before 0 are
+    // arbitrary.
     __device__ void fetch(const tensor &operand, uint64_t index, const Cols &cols) const
     {
         const uint64_t first = operand.address + (index + cols.first) * BYTES;
 
         if (TYPE == GEMMD_F32 && operand.type != TYPE)
-            with_common_format(operand.type, [&](auto format) {
+            with_format(operand.type, [&](auto format) {
                 if constexpr (decltype(format)::type != TYPE && TYPE == GEMMD_F32)
                     convert<decltype(format)::type>(operand, index, cols);
             });
@@ -124,7 +140,7 @@ template <gemmd_type TYPE, int WIDTH, int COUNT, bool IS_REREAD> struct Stash {
                 if (run < cols.whole)
                     start_copy(run, part, first + run * step, VECTOR_BYTES);
         }
-        if (!cols.has_tail())
+        if (cols.whole == COUNT)
             return;
         FOR_EACH_INDEX(part, PARTS) {
             const int bytes = (cols.end - cols.start_of(cols.whole)) * BYTES - part * VECTOR_BYTES;
@@ -166,20 +182,67 @@ template <gemmd_type TYPE, int WIDTH, int COUNT, bool IS_REREAD> struct Stash {
     }
 
     template <gemmd_type FROM>
+    __device__ void put_converted(int run, const Run<FROM, WIDTH> &given) const
+    {
+        float values[WIDTH];
+
+        given.decode(values);
+        put(run, Kept::encode(values));
+    }
+
+    // Runs of FP8 that are whole and aligned are loaded all at once, and the rest by elements.
+    template <gemmd_type FROM>
     __device__ void convert(const tensor &operand, uint64_t index, const Cols &cols) const
     {
-        _Pragma("unroll 2") for (int run = 0; run < COUNT; run++)
-        {
-            Run<FROM, WIDTH> given;
-            float values[WIDTH];
+        using Given = Run<FROM, WIDTH>;
+        const uint64_t first = operand.address + (index + cols.first) * BYTES_OF<FROM>;
+        const uint32_t step = cols.step * BYTES_OF<FROM>;
+        int run = 0;
 
-            given.load_part(operand.address + (index + cols.start_of(run)) * BYTES_OF<FROM>,
-                            cols.start_of(run), cols.end);
-            given.decode(values);
-            put(run, Kept::encode(values));
+        if (Given::BYTES == 4 && first % Given::BYTES == 0 && first >= operand.address) {
+            Given given[COUNT] = {};
+
+            FOR_EACH_INDEX(i, COUNT)
+                if (i < cols.whole)
+                    given[i].load(first + i * step);
+            FOR_EACH_INDEX(i, COUNT)
+                put_converted(i, given[i]);
+            run = cols.has_tail() ? cols.whole : COUNT;
+        }
+        _Pragma("unroll 2") for (; run < COUNT; run++)
+        {
+            Given given;
+
+            given.load_part(first + run * step, cols.start_of(run), cols.end);
+            put_converted(run, given);
         }
     }
 };
+
+// Makes each of a thread's values combined(value, first's, second's). Those are stashes, or tables.
+template <typename Source, typename Combine>
+KERNEL_INLINE void combine(float *values, const Source &first, const Source &second,
+                           Combine combined)
+{
+    FOR_EACH_INDEX(piece, Source::PIECES) {
+        float firsts[Source::PIECE_LENGTH], seconds[Source::PIECE_LENGTH];
+
+        first.get(piece, firsts);
+        second.get(piece, seconds);
+        FOR_EACH_INDEX(i, Source::PIECE_LENGTH) {
+            float &value = values[Source::place_of(piece, i)];
+
+            value = combined(value, firsts[i], seconds[i]);
+        }
+    }
+}
+
+template <typename Source, typename Combine>
+KERNEL_INLINE void combine(float *values, const Source &source, Combine combined)
+{
+    combine(values, source, source,
+            [&](float value, float other, float) { return combined(value, other); });
+}
 
 } // namespace streaming
 

@@ -66,7 +66,7 @@ struct Team {
             block_barrier();
         } else {
             if (thread_id() == 0)
-                expect_bytes(barrier(set), units * sizeof(Partial) + sizeof news);
+                barrier_arrive_expecting(barrier(set), units * sizeof(Partial) + sizeof news);
             send_to_all(partials + unit, partial, set);
             if (unit == 0)
                 send_to_all(told + set, __shfl_sync(~0u, news, 0), set);
@@ -111,18 +111,6 @@ struct Team {
                          "fence.mbarrier_init.release.cluster;" ::"r"(barrier(thread_id()))
                          : "memory");
         cluster_barrier();
-    }
-
-    static __device__ void expect_bytes(uint32_t at, uint32_t bytes)
-    {
-        asm volatile("mbarrier.arrive.expect_tx.shared::cta.b64 _, [%0], %1;" ::"r"(at), "r"(bytes)
-                     : "memory");
-    }
-
-    static __device__ uint32_t in_block(uint32_t of_rank, uint32_t address)
-    {
-        asm("mapa.shared::cluster.u32 %0, %0, %1;" : "+r"(address) : "r"(of_rank));
-        return address;
     }
 
     // Unlike a cluster's barrier, these do not wait for the last row's stores to drain.

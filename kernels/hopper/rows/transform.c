@@ -1,9 +1,12 @@
 #include "kernels/hopper/rows/solutions.h"
 #include "proto/util.h"
 
-/* Tiles go down this many rows of them at a time. Few, since memory minds scattered writes more
- * than scattered reads. */
-#define TURN_BAND 16
+/* Memory minds scattered writes more than scattered reads, so tiles go along D's rows. But if they
+ * share lines of the cache with the tiles below, and a row of them is too long for the cache to
+ * keep those, they go down this many rows of them at a time. */
+#define TURN_BAND 32
+#define CACHED_TILES 384
+#define CACHE_LINE_BYTES 128
 
 #define OPERAND_COUNT 3
 #define OPERANDS_OF(args)                  \
@@ -13,9 +16,7 @@
 
 static bool is_streamable(const struct tensor *tensor)
 {
-    return !tensor->address ||
-           (!tensor->swizzle_run && (is_common_float(tensor->type) || tensor->type == GEMMD_E4M3 ||
-                                     tensor->type == GEMMD_E5M2));
+    return !tensor->address || (!tensor->swizzle_run && is_streamed_type(tensor->type));
 }
 
 static bool is_turned(const struct tensor *tensor)
@@ -66,12 +67,24 @@ static struct transform_args joined_args_of(const struct call *call)
 }
 
 /* Whether every line starts and ends with a whole, aligned run. */
-static bool suits_wide_runs(const struct transform_args *args, const struct tensor *t)
+static bool suits_runs(const struct transform_args *args, const struct tensor *t, uint32_t run)
 {
     uint64_t offsets = t->address / (type_bits(t->type) / 8) | t->batch_stride | t->outer_stride;
 
     offsets |= is_turned(t) ? t->col_stride | args->m : t->row_stride | args->n;
-    return offsets % WIDE_RUN == 0;
+    return offsets % run == 0;
+}
+
+static bool suits_wide_runs(const struct transform_args *args, const struct tensor *t)
+{
+    return suits_runs(args, t, WIDE_RUN);
+}
+
+/* For f32 it measures no faster than turning in registers. */
+static bool is_gathered(const struct transform_args *args)
+{
+    return is_turned(&args->a) && !args->b.address && type_bits(args->a.type) == 16 &&
+           suits_runs(args, &args->d, GATHERED_RUN);
 }
 
 static bool is_all_wide(const struct transform_args *args)
@@ -86,9 +99,24 @@ static const struct kernel *kernel_for(const struct transform_args *args)
     bool turns = turns_any(args), has_b = args->b.address != 0;
     bool is_d_wide = suits_wide_runs(args, &args->d);
 
+    if (is_gathered(args))
+        return &kernels[args->a.type == GEMMD_F16 ? KERNEL_GATHERING_F16 : KERNEL_GATHERING_BF16];
     if (turns && !has_b && is_d_wide != suits_wide_runs(args, &args->a))
         return &kernels[is_d_wide ? KERNEL_NARROW_LOADS : KERNEL_NARROW_STORES];
     return &kernels[(turns ? KERNEL_TURNING : KERNEL_STRAIGHT) + is_all_wide(args) + 2 * has_b];
+}
+
+static bool splits_cache_lines(const struct tensor *t)
+{
+    return is_turned(t) && (t->address | t->col_stride * type_bits(t->type) / 8) % CACHE_LINE_BYTES;
+}
+
+static uint64_t band_for(const struct transform_args *args, uint64_t tiles_across)
+{
+    bool shares = splits_cache_lines(&args->a) || splits_cache_lines(&args->b) ||
+                  type_bits(args->a.type) * TILE_ROWS < 8 * CACHE_LINE_BYTES;
+
+    return shares && tiles_across > CACHED_TILES ? TURN_BAND : 1;
 }
 
 struct launch {
@@ -101,8 +129,9 @@ static struct launch launch_of(const struct transform_args *args)
 {
     uint32_t width = is_all_wide(args) ? WIDE_RUN : 1;
     uint64_t matrices = args->batch * args->outer_batch;
-    uint64_t down = ceil_div(args->m, TILE_ROWS), across = ceil_div(args->n, TILE_COLS);
-    struct launch launch = {kernel_for(args), .args = {*args}};
+    uint64_t down = ceil_div(args->m, is_gathered(args) ? GATHERED_ROWS : TILE_ROWS),
+             across = ceil_div(args->n, TILE_COLS);
+    struct launch launch = {kernel_for(args), .args.transform = *args};
 
     if (!turns_any(args)) {
         launch.args.pieces =
@@ -111,13 +140,13 @@ static struct launch launch_of(const struct transform_args *args)
     } else if (down * across * matrices <= MAX_COUNT) {
         launch.args.tiles_down = (uint32_t)down;
         launch.args.tiles_across = (uint32_t)across;
-        launch.args.band = (uint32_t)min_u64(down, TURN_BAND);
+        launch.args.band = (uint32_t)min_u64(down, band_for(args, across));
         launch.blocks = down * across * matrices;
     }
     return launch;
 }
 
-static void add_launch(const struct transform_args *args, struct steps *steps)
+void launch_transform(const struct transform_args *args, struct steps *steps)
 {
     struct launch launch = launch_of(args);
 
@@ -169,9 +198,9 @@ void streamed_transform_lower(const struct solution *self, const struct call *ca
     (void)target;
     if (!turns_any(&args) && is_all_wide(&body) &&
         body.n >= (uint64_t)PIECE_THREADS * THREAD_ELEMENTS) {
-        add_launch(&body, steps);
+        launch_transform(&body, steps);
         args = columns_of(args, body.n, args.n);
     }
     if (args.n > 0)
-        add_launch(&args, steps);
+        launch_transform(&args, steps);
 }

@@ -3,114 +3,17 @@
 #define KERNEL_WIDE
 
 #include "kernels/hopper/rows/pieces.cuh"
+#include "kernels/hopper/rows/transform.cuh"
 
 namespace streaming
 {
-
-using Held = float[THREAD_ELEMENTS];
-
-// A thread's runs in one operand: `count` of them (or all that it holds), `step` elements apart.
-struct Runs {
-    place first;
-    uint64_t step;
-    int count;
-};
-
-template <typename Act> KERNEL_INLINE void with_format(gemmd_type type, Act act)
-{
-    if (type == GEMMD_E4M3)
-        act(Format<GEMMD_E4M3>{});
-    else if (type == GEMMD_E5M2)
-        act(Format<GEMMD_E5M2>{});
-    else
-        with_common_format(type, act);
-}
-
-template <int WIDTH> KERNEL_INLINE void load_runs(const tensor &operand, Runs own, Held &values)
-{
-    const uint64_t index = tensor_index(&operand, own.first);
-
-    with_format(operand.type, [&](auto format) {
-        constexpr gemmd_type TYPE = decltype(format)::type;
-        uint64_t address = operand.address + index * BYTES_OF<TYPE>;
-        Run<TYPE, WIDTH> runs[THREAD_ELEMENTS / WIDTH] = {};
-
-        FOR_EACH_INDEX(i, THREAD_ELEMENTS / WIDTH) {
-            if (i < own.count)
-                runs[i].load(address);
-            address += own.step * BYTES_OF<TYPE>;
-        }
-        FOR_EACH_INDEX(i, THREAD_ELEMENTS / WIDTH)
-            runs[i].decode(values + i * WIDTH);
-    });
-}
-
-template <int WIDTH>
-KERNEL_INLINE void store_runs(const tensor &operand, Runs own, const Held &values)
-{
-    const uint64_t index = tensor_index(&operand, own.first);
-
-    with_format(operand.type, [&](auto format) {
-        constexpr gemmd_type TYPE = decltype(format)::type;
-        uint64_t address = operand.address + index * BYTES_OF<TYPE>;
-
-        FOR_EACH_INDEX(i, THREAD_ELEMENTS / WIDTH) {
-            if (i < own.count)
-                Run<TYPE, WIDTH>::encode(values + i * WIDTH).store(address);
-            address += own.step * BYTES_OF<TYPE>;
-        }
-    });
-}
-
-// A product of two floats rounds alike in either precision, and in f32 needs no conversions.
-KERNEL_INLINE void scale(Held &values, double factor)
-{
-    if ((float)factor == factor) {
-        FOR_EACH_INDEX(i, THREAD_ELEMENTS)
-            values[i] *= (float)factor;
-    } else {
-        FOR_EACH_INDEX(i, THREAD_ELEMENTS)
-            values[i] = (float)(values[i] * factor);
-    }
-}
-
-// load(operand, values) gives this thread's elements of D's shape.
-template <int WIDTH, bool HAS_B, typename Load>
-KERNEL_INLINE void transform(const transform_args &args, Runs in_d, Load load)
-{
-    const tensor &scales = args.a_reading.scales;
-    double alpha = factor_value(&args.alpha);
-    Held values = {};
-
-    if (alpha != 0) {
-        if (scales.address)
-            alpha *= global_at<float>(address_of(scales, in_d.first, sizeof(float)));
-        load(args.a, values);
-    }
-    if constexpr (HAS_B) {
-        const double beta = factor_value(&args.beta);
-        Held others = {};
-
-        if (beta != 0)
-            load(args.b, others);
-        FOR_EACH_INDEX(i, THREAD_ELEMENTS)
-            values[i] = (float)(alpha * values[i] + beta * others[i]);
-    } else if (alpha != 1) {
-        scale(values, alpha);
-    }
-    store_runs<WIDTH>(args.d, in_d, values);
-}
-
-KERNEL_INLINE int left_before(uint64_t from, uint64_t edge)
-{
-    return from < edge ? distance_to_edge(from, edge) : 0;
-}
 
 template <int WIDTH, bool HAS_B> KERNEL_INLINE void transform_straight(const stream_args &all)
 {
     const transform_args &args = all.transform;
     const uint32_t piece = first_piece(all.pieces), shift = all.pieces.team_shift;
 
+    await_and_signal(all.signal);
     if (piece >= all.pieces.count)
         return;
 
@@ -119,7 +22,6 @@ template <int WIDTH, bool HAS_B> KERNEL_INLINE void transform_straight(const str
     const int runs_left = left_before(first.col, args.n) / WIDTH;
     const Runs own = {first, (uint32_t)WIDTH << shift, (runs_left + (1 << shift) - 1) >> shift};
 
-    await_previous_kernel();
     transform<WIDTH, HAS_B>(
         args, own, [&](const tensor &operand, Held &to) { load_runs<WIDTH>(operand, own, to); });
 }
@@ -204,20 +106,6 @@ template <int WIDTH, int TURNED_WIDTH> struct Tile {
     }
 };
 
-// Tiles are numbered down bands, so that those in flight together cover long stretches of both
-// rows and columns.
-KERNEL_INLINE place turn_origin(const stream_args &all)
-{
-    const uint32_t tiles = all.tiles_down * all.tiles_across, batch = (uint32_t)all.transform.batch;
-    const uint32_t matrix = block_id() / tiles, in_matrix = block_id() % tiles;
-    const uint32_t band_start = in_matrix / (all.band * all.tiles_across) * all.band;
-    const uint32_t height = min(all.band, all.tiles_down - band_start);
-    const uint32_t in_band = in_matrix - band_start * all.tiles_across;
-
-    return {(uint64_t)(band_start + in_band % height) * TILE_ROWS,
-            (uint64_t)(in_band / height) * TILE_COLS, matrix % batch, matrix / batch};
-}
-
 template <int WIDTH, int TURNED_WIDTH, bool HAS_B>
 KERNEL_INLINE void transform_turning(const stream_args &all)
 {
@@ -226,8 +114,8 @@ KERNEL_INLINE void transform_turning(const stream_args &all)
     if (args.m == 0)
         return;
 
-    const Tile<WIDTH, TURNED_WIDTH> tile = {args, turn_origin(all)};
-    await_previous_kernel();
+    const Tile<WIDTH, TURNED_WIDTH> tile = {args, turn_origin(all, TILE_ROWS)};
+    await_and_signal(all.signal);
     transform<WIDTH, HAS_B>(args, tile.along_rows(args.d), [&](const tensor &operand, Held &to) {
         tile.template load<HAS_B>(operand, to);
     });

@@ -51,6 +51,7 @@ struct narrow_decoding {
     uint32_t special_mask, special_code, special_bits;
 };
 
+/* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): the signal must come first */
 struct narrow_args {
     struct signal signal;
     struct narrow_decoding decoding;

@@ -51,11 +51,13 @@ struct narrow_decoding {
     uint32_t special_mask, special_code, special_bits;
 };
 
+/* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): the signal must come first */
 struct narrow_args {
-    struct tensor_map tokens, weights;
+    struct signal signal;
     struct narrow_decoding decoding;
     uint32_t weight_bits, scaling;
     uint32_t stages;
+    struct tensor_map tokens, weights;
     struct reading token_reading, weight_reading; /* only their scales, which span under 4 GiB */
     struct matmul_args matmul;
 };
@@ -67,6 +69,7 @@ struct narrow_args {
 #define WIDEN_LINE_MULTIPLE 8
 
 struct widen_args {
+    struct signal signal;
     struct tensor from, to;
     struct reading reading;
     uint32_t runs, runs_in_line, lines, batch, depth;

@@ -20,7 +20,7 @@ target_link_libraries(static_cxx_client PRIVATE libgemmd_static)
 target_compile_options(static_cxx_client PRIVATE -pedantic -Wconversion -Wold-style-cast)
 set_target_properties(static_cxx_client PROPERTIES CXX_STANDARD 11 CXX_EXTENSIONS OFF)
 
-foreach(name IN ITEMS config formats judge overlap problem_key samples)
+foreach(name IN ITEMS config formats judge overlap problem_key samples share)
   add_executable(test_${name} unit/test_${name}.c)
   target_link_libraries(test_${name} PRIVATE service_support daemon)
   add_test(NAME unit.${name} COMMAND test_${name})
@@ -71,7 +71,7 @@ endif()
 
 set(SERVICE_TESTS bad_input buffers drawn epilogues groups huge lifecycle matmul processes protocol
                   queues rows staging tensor_cores transform types narrow_weights wide_floats
-                  monitoring plan_options store tuning)
+                  merging monitoring plan_options store tuning)
 foreach(name IN LISTS SERVICE_TESTS ITEMS cpu_threads gpu_trouble)
   add_executable(test_${name} service/test_${name}.c)
   target_link_libraries(test_${name} PRIVATE service_support)

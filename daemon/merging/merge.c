@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "daemon/tuning/choice_cache.h"
 #include "daemon/tuning/ranking.h"
 
 /* What the host takes to launch a kernel with its mark, to upload a list of products, and to
@@ -30,7 +31,7 @@ static double alone_ns(const struct offer *offers, uint32_t members)
 }
 
 /* Ranking takes longer than these products do, so a choice is kept for all that hash alike. It is
- * priced for each, which also shows that it can run it. */
+ * priced for each, which also shows that it can run it. Only a bunch may have none. */
 static struct choice choose_by_hash(const struct catalogue *catalogue, const struct call *call,
                                     const struct problem_key *key, uint64_t hash)
 {
@@ -39,12 +40,20 @@ static struct choice choose_by_hash(const struct catalogue *catalogue, const str
         unsigned index;
     } all_kept[KEPT_CHOICES];
     struct kept *kept = &all_kept[hash % KEPT_CHOICES];
+    const struct choice none = {NO_SOLUTION, INFINITY};
     struct ranking ranking;
     struct choice choice;
 
-    if (kept->hash == hash && catalogue_price(catalogue, kept->index, call, &choice))
+    if (kept->hash == hash && kept->index == NO_SOLUTION && call->scatter)
+        return none;
+    if (kept->hash == hash && kept->index != NO_SOLUTION &&
+        catalogue_price(catalogue, kept->index, call, &choice))
         return choice;
     ranking_make(catalogue, call, key, &ranking);
+    if (ranking.count == 0) {
+        *kept = (struct kept){hash, NO_SOLUTION};
+        return none;
+    }
     *kept = (struct kept){hash, ranking.ranks[0].index};
     return (struct choice){kept->index, ranking.ranks[0].predicted_ns};
 }
@@ -75,6 +84,25 @@ static bool plan_stack(const struct catalogue *catalogue, const struct offer *of
     merge->call = &merge->whole;
     merge->choice = choose_for_one(catalogue, &merge->whole);
     merge->choice.estimate_ns += 2 * COPY_NS;
+    return merge->choice.estimate_ns < alone_ns(offers, merge->members);
+}
+
+static bool plan_bunch(const struct catalogue *catalogue, const struct offer *offers,
+                       unsigned count, struct merge *merge)
+{
+    struct bunch bunch;
+
+    if (offers->estimate_ns > LONGEST_GROUPED_NS || !bunch_begin(&bunch, offers->call))
+        return false;
+    merge->members = 1;
+    for (unsigned i = 1; i < count; i++)
+        merge->members |= (uint32_t)(offers[i].call && bunch_add(&bunch, offers[i].call)) << i;
+    if (bunch.count < 2)
+        return false;
+    bunch_finish(&bunch, &merge->whole, &merge->scatter);
+    merge->is_stacked = false;
+    merge->call = &merge->whole;
+    merge->choice = choose_for_one(catalogue, &merge->whole);
     return merge->choice.estimate_ns < alone_ns(offers, merge->members);
 }
 
@@ -135,6 +163,7 @@ bool merge_plan(const struct catalogue *catalogue, const struct offer *offers, u
     return count > 1 && offers->call &&
            (plan_stack(catalogue, offers, count, GEMMD_ROLE_A, area, merge) ||
             plan_stack(catalogue, offers, count, GEMMD_ROLE_B, area, merge) ||
+            plan_bunch(catalogue, offers, count, merge) ||
             plan_group(catalogue, offers, count, merge));
 }
 

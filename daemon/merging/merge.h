@@ -2,10 +2,11 @@
 #ifndef DAEMON_MERGE_H
 #define DAEMON_MERGE_H
 
+#include "daemon/merging/bunch.h"
 #include "daemon/merging/stack.h"
 #include "daemon/tuning/catalogue.h"
 
-#define MOST_MERGED 24
+#define MOST_MERGED MOST_SCATTERED
 
 /* The memory that each lane needs for a stack. */
 #define MERGE_AREA_BYTES (UINT64_C(8) << 20)
@@ -23,6 +24,7 @@ struct merge {
 
     bool is_stacked;
     struct call whole;
+    struct scatter scatter;
     struct line_copies before, after;
 };
 

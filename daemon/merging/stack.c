@@ -2,12 +2,11 @@
 
 #include <string.h>
 
+#include "daemon/merging/likeness.h"
 #include "proto/util.h"
 
 /* Beyond this the arithmetic, and not the weights, takes the time. */
 #define MOST_TOKENS 256
-
-#define ROLE(name) ROLE_BIT(GEMMD_ROLE_##name)
 
 static bool tokens_are_columns(const struct stack *stack)
 {
@@ -63,20 +62,6 @@ static struct line_copy lines_of(const struct stack *stack, const struct operand
                               .to_pitch = line_bits / 8,
                               .line_units = (uint32_t)(line_bits / 8 / LINE_COPY_UNIT),
                               .lines = (uint32_t)lines};
-}
-
-static bool computes_alike(const struct call *a, const struct call *b)
-{
-#define SETTING_DIFFERS(member, vocabulary)                                      \
-    || (SETTING_##member != SETTING_type && SETTING_##member != SETTING_order && \
-        a->problem.member != b->problem.member)
-    if (a->roles != b->roles PROBLEM_SETTING_LIST(SETTING_DIFFERS))
-        return false;
-#undef SETTING_DIFFERS
-    for (unsigned i = 0; i < SCALAR_COUNT; i++)
-        if (a->scalars[i] != b->scalars[i])
-            return false;
-    return a->problem.k == b->problem.k && b->problem.batch == 1 && b->problem.outer_batch == 1;
 }
 
 static bool operand_fits(const struct stack *stack, const struct call *call, gemmd_role role)

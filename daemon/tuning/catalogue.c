@@ -76,7 +76,7 @@ bool catalogue_price(const struct catalogue *catalogue, unsigned index, const st
 {
     const struct solution *solution = catalogue->solutions[index];
 
-    if (solution->op != call->problem.op ||
+    if (solution->op != call->problem.op || (call->scatter && !solution->takes_scatter) ||
         (solution->supports && !solution->supports(solution, call)))
         return false;
     *choice = (struct choice){index, solution->estimate_ns(solution, call, &catalogue->target)};

@@ -5,6 +5,7 @@
 #define KERNELS_OPS_CALL_H
 
 #include "kernels/ops/problem_check.h"
+#include "kernels/ops/scatter.h"
 
 struct binding {
     uint64_t buffer_address; /* on the device */
@@ -28,8 +29,9 @@ struct call {
     uint64_t output_roles;
     struct operand operands[ROLE_LIMIT];
     double scalars[SCALAR_COUNT];
-    const struct call *next; /* in a group */
-    unsigned member;         /* its number there */
+    const struct call *next;       /* in a group */
+    unsigned member;               /* its number there */
+    const struct scatter *scatter; /* usually NULL; only for solutions that say that they take it */
 };
 
 /* Goes through the set bits of a mask of roles. */

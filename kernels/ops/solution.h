@@ -11,6 +11,7 @@
 
 /* A GPU also has 32-bit counters, which are zero when a call starts and must be when it ends. */
 #define COUNTER_COUNT 16384
+#define ENDING_COUNTER (COUNTER_COUNT - 2) /* the device's own */
 #define COUNTER_BYTES (COUNTER_COUNT * sizeof(uint32_t))
 
 #define MAX_CLUSTER_BLOCKS 16
@@ -50,6 +51,7 @@ struct solution {
     /* The mask of enum k_cut that lower() would use. NULL: it never cuts k. */
     unsigned (*cuts_of_k)(const struct solution *self, const struct call *call,
                           const struct target *target);
+    bool takes_scatter; /* supports() can be asked about a scattered batch */
 };
 
 struct inspect_args;

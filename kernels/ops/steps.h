@@ -11,7 +11,7 @@
 #define MAX_UPLOAD_MAPS 2048
 
 #define MAX_WAITING_STEPS 4
-#define MAX_STEP_ARG_BYTES 2304
+#define MAX_STEP_ARG_BYTES 2624
 #define MAX_TENSOR_MAPS 4
 #define TENSOR_MAP_BYTES 128
 #define TENSOR_MAP_RANK 4
@@ -21,6 +21,8 @@ enum kernel_trait {
     STARTS_EARLY = 1,
     /* Its arguments begin with a struct signal, which the device may fill in. */
     SENDS_SIGNAL = 2,
+    /* A struct ending follows that, by which it can signal its own end. */
+    SIGNALS_ITS_END = 4,
 };
 
 /* A GPU function that takes one struct by value. */
@@ -36,6 +38,7 @@ struct tensor_map_spec {
     uint16_t element_bytes; /* 1, 2, 4 or 8 */
     uint16_t swizzle_bytes; /* 0, 32, 64 or 128 */
     uint32_t box[2];
+    bool has_gaps; /* not all that it spans is there to be read */
     uint64_t address;
     uint64_t counts[TENSOR_MAP_RANK];           /* the contiguous dimension first */
     uint64_t stride_bytes[TENSOR_MAP_RANK - 1]; /* of the other dimensions */
@@ -95,6 +98,9 @@ struct steps {
     void *upload; /* room for MAX_UPLOAD_BYTES; steps_drain() frees it for another upload */
     struct tensor_map_spec *upload_maps;
     void (*run)(struct steps *steps);
+    /* Not 0: no steps will follow, and the device may set this mark as the last one ends. It then
+     * leaves 0 here. */
+    uint64_t final_mark;
     uint32_t count;
     struct step steps[MAX_WAITING_STEPS];
 };

@@ -5,6 +5,8 @@
 #include "kernels/common/args.h"
 #include "kernels/hopper/matmul/catalogue.h"
 #include "kernels/hopper/tensor_map.h"
+#include "kernels/ops/ending.h"
+#include "kernels/ops/scatter.h"
 
 /* For numbers below 2^31, the quotient is number * multiplier >> shift. */
 struct divisor {
@@ -26,6 +28,8 @@ struct crew {
     struct divisor splits;
     uint32_t prefetched_steps;
     uint32_t holds_next_back; /* the next kernel may not start until the last load is issued */
+    uint32_t is_scattered;
+    struct scatter scatter; /* for this kernel's A and B, which may be the call's B and A */
 };
 
 /* How an operand's part of a stage is loaded. */
@@ -114,12 +118,14 @@ struct job {
 
 struct job_args {
     struct signal signal;
+    struct ending ending;
     struct crew crew;
     struct job job;
 };
 
 struct job_list_args {
     struct signal signal;
+    struct ending ending;
     struct crew crew;
     uint64_t address, count;
 };

@@ -8,7 +8,7 @@
 
 #define AS_WGMMA_KERNEL(family, slabs, cols, registers)                                  \
     {"hopper_" #family "_" #slabs "x" #cols, MOST_THREADS(registers), MOST_SHARED_BYTES, \
-     STARTS_EARLY | SENDS_SIGNAL},
+     STARTS_EARLY | SENDS_SIGNAL | (FAMILY_##family == FAMILY_split ? 0 : SIGNALS_ITS_END)},
 #define AS_HELPER_KERNEL(name, threads, traits) \
     {"hopper_" #name, threads, 0, STARTS_EARLY | (traits)},
 const struct kernel matmul_kernels[] = {WGMMA_KERNEL_LIST(AS_WGMMA_KERNEL)
@@ -53,6 +53,15 @@ static bool is_for_groups(const struct design *design)
     return design && shape_of(design)->family == FAMILY_grouped;
 }
 
+/* Only a resident kernel finds scattered matrices, so it must do the whole job. */
+static bool takes_scattered(const struct member *member)
+{
+    const struct design *design = member->design;
+
+    return design && shape_of(design)->family == FAMILY_resident && !design->slices &&
+           !design->streams && joins_group_launch(&member->route);
+}
+
 static bool supports(const struct solution *self, const struct call *call)
 {
     const struct design *design = self->variant;
@@ -61,7 +70,8 @@ static bool supports(const struct solution *self, const struct call *call)
     if (call->next && design && !is_for_groups(design))
         return false;
     for (struct member member; call; call = call->next) {
-        if (!route_member(design, call, &member) || !can_be_laid_out(&member))
+        if (!route_member(design, call, &member) || !can_be_laid_out(&member) ||
+            (call->scatter && !takes_scattered(&member)))
             return false;
         is_needed |= member.design != NULL;
     }
@@ -111,7 +121,7 @@ static unsigned cuts_of_k(const struct solution *self, const struct call *call,
 }
 
 #define SOLUTION_OF(name, design) \
-    {"hopper_" name, GEMMD_OP_MATMUL, design, supports, estimate_ns, lower, cuts_of_k},
+    {"hopper_" name, GEMMD_OP_MATMUL, design, supports, estimate_ns, lower, cuts_of_k, true},
 #define AS_SOLUTION(name, kernel, ...) \
     SOLUTION_OF(name, (&(const struct design){KERNEL_##kernel, __VA_ARGS__}))
 static const struct solution solutions[] = {SOLUTION_OF("wide_unfused", NULL)

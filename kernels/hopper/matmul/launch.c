@@ -1,5 +1,7 @@
 #include "kernels/hopper/matmul/launch.h"
 
+#include <string.h>
+
 #include "kernels/hopper/maps.h"
 #include "kernels/hopper/matmul/fusion.h"
 #include "kernels/hopper/matmul/panels.h"
@@ -8,6 +10,8 @@
 #define MAPS_PER_JOB 4
 
 _Static_assert(sizeof(struct job_args) <= MAX_STEP_ARG_BYTES, "the arguments must fit a step");
+_Static_assert(offsetof(struct job_args, ending) == sizeof(struct signal),
+               "the device fills it in");
 _Static_assert(sizeof(struct tensor_map) == TENSOR_MAP_BYTES, "the driver's size");
 _Static_assert(GEMMD_MAX_GROUP * sizeof(struct job) <= MAX_UPLOAD_BYTES &&
                    GEMMD_MAX_GROUP * MAPS_PER_JOB <= MAX_UPLOAD_MAPS,
@@ -17,6 +21,7 @@ _Static_assert(GEMMD_MAX_GROUP * sizeof(struct job) <= MAX_UPLOAD_BYTES &&
 struct map_list {
     struct tensor_map_spec *specs;
     uint32_t count, job_offset;
+    bool is_scattered;
 };
 
 static void add_map(struct map_list *maps, size_t offset, const struct tensor *tensor,
@@ -28,7 +33,10 @@ static void add_map(struct map_list *maps, size_t offset, const struct tensor *t
     *map = (struct tensor_map_spec){.offset = maps->job_offset + (uint32_t)offset,
                                     .element_bytes = element_bytes,
                                     .swizzle_bytes = LINE_BYTES,
-                                    .box = {LINE_BYTES / element_bytes, box_lines}};
+                                    .box = {LINE_BYTES / element_bytes, box_lines},
+                                    .has_gaps = maps->is_scattered};
+    if (maps->is_scattered)
+        size.batch = MOST_SCATTER_STRIDES;
     if (lies_across)
         lay_map_over(map, transposed(*tensor),
                      (struct place){size.col, size.row, size.batch, size.outer});
@@ -120,6 +128,16 @@ static struct step *add_launch(enum kernel_id kernel, const struct arrangement *
     return step;
 }
 
+static void scatter_batch(const struct call *call, struct crew *crew)
+{
+    crew->is_scattered = true;
+    crew->scatter = *call->scatter;
+    if (d_lies_by_columns(call)) {
+        memcpy(crew->scatter.a, call->scatter->b, sizeof crew->scatter.a);
+        memcpy(crew->scatter.b, call->scatter->a, sizeof crew->scatter.b);
+    }
+}
+
 void launch_product(const struct design *design, const struct route *route,
                     const struct arrangement *arrangement, const struct ready_product *product,
                     struct steps *steps)
@@ -127,8 +145,11 @@ void launch_product(const struct design *design, const struct route *route,
     const struct job_list_args head = {.crew = arrangement->crew};
     struct step *step =
         add_launch(single_kernel_of(design), arrangement, &head, sizeof head, steps);
-    struct map_list maps = {step->maps, 0, offsetof(struct job_args, job)};
+    struct map_list maps = {step->maps, 0, offsetof(struct job_args, job),
+                            route->call->scatter != NULL};
 
+    if (maps.is_scattered)
+        scatter_batch(route->call, &((struct job_args *)step->args)->crew);
     describe_job(route, arrangement, product, &((struct job_args *)step->args)->job, &maps);
     step->map_count = maps.count;
 }

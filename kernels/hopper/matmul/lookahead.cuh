@@ -55,11 +55,12 @@ KERNEL_INLINE void fetch_tensor(const crew &team, const tensor &from, const Corn
 KERNEL_INLINE void fetch_for_tile(const crew &team, const job &work, uint32_t tile)
 {
     const matmul_args &args = work.matmul;
-    const Corner corner = corner_of(team, work.schedule, tile);
+    Corner corner = corner_of(team, work.schedule, tile);
     const int rows = min(int(args.m) - int(corner.row), int(team.tile_rows));
     const int cols = min(int(args.n) - int(corner.col), int(work.schedule.tile_cols));
 
-    NO_UNROLL
+ corner.batch = batch_in(team, team.scatter.d, corner.batch);
+ NO_UNROLL
     for (uint32_t index = 0; index < args.epilogue.count && rows > 0 && cols > 0; index++) {
         const stage &step = args.epilogue.stages[index];
 

@@ -43,6 +43,24 @@ struct Strips {
     }
 };
 
+// Each warp that stores comes here when it has, and the last of them signals. One that had nothing
+// to do may come before the previous kernel has finished with the counter.
+KERNEL_INLINE void signal_end(const ending &end, uint32_t warps)
+{
+    if (!end.signal.address)
+        return;
+    await_earlier_kernels();
+    asm volatile("cp.async.bulk.wait_group 0;" ::: "memory");
+    __syncwarp();
+    if (lane_id() != 0)
+        return;
+    __threadfence();
+    if (atomicInc((uint32_t *)end.counter, warps - 1) == warps - 1) {
+        __threadfence_system();
+        send_signal(end.signal);
+    }
+}
+
 KERNEL_INLINE uint32_t swizzled(uint32_t row, uint32_t byte)
 {
     return row * LINE_BYTES + (byte ^ row % 8 * 16);

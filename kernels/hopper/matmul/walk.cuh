@@ -54,6 +54,12 @@ KERNEL_INLINE Corner corner_of(const crew &team, const schedule &plan, uint32_t 
             tile / plan.per_slice};
 }
 
+// How many batch strides along a matrix lies.
+KERNEL_INLINE uint32_t batch_in(const crew &team, const uint32_t *places, uint32_t batch)
+{
+    return team.is_scattered ? places[batch] : batch;
+}
+
 KERNEL_INLINE Share piece_of(const crew &team, const schedule &plan, uint32_t tile)
 {
     const uint32_t piece = tile / plan.per_slice * team.splits.value + split_rank(team);

@@ -1,0 +1,12 @@
+/* How a kernel tells the host that it has itself finished, which saves the host a command. */
+#ifndef KERNELS_OPS_ENDING_H
+#define KERNELS_OPS_ENDING_H
+
+#include "kernels/common/args.h"
+
+struct ending {
+    struct signal signal;
+    uint64_t counter; /* the address of 32 bits that are 0 before and after */
+};
+
+#endif

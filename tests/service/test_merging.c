@@ -1,0 +1,248 @@
+/* Requests that share a launch, and one that takes several. */
+#include <signal.h>
+#include <unistd.h>
+
+#include "tests/support/tuned_service.h"
+
+#define MEMBERS 8
+
+/* A request on a queue of its own, and what is needed to judge it. */
+struct member {
+    struct sample sample;
+    struct placement placement;
+    gemmd_queue queue;
+    gemmd_plan plan;
+};
+
+static struct recipe recipe_from(const char *text, enum fill fill)
+{
+    struct recipe recipe = recipe_of(problem_of_text(text), fill);
+
+    FOR_EACH_ROLE(role)
+        recipe.optional_roles |= problem_layout(&recipe.problem, role)->type ? ROLE_BIT(role) : 0;
+    recipe.beta = recipe.problem.c.type != 0;
+    return recipe;
+}
+
+static gemmd_arg *arg_for(struct member *member, gemmd_role role)
+{
+    gemmd_arg *arg = member->placement.args;
+
+    while (arg->kind != GEMMD_ARG_OPERAND || arg->key != role)
+        arg++;
+    return arg;
+}
+
+/* It takes the `shared` operands from the first member. */
+static void enlist(struct member *members, size_t index, struct recipe recipe, uint64_t shared,
+                   uint32_t flags)
+{
+    struct member *member = &members[index];
+
+    member->sample = make_sample(recipe);
+    assert_ok(placement_create(conn, &member->sample, GEMMD_DEVICE_BUFFER, &member->placement));
+    FOR_EACH_ROLE_IN(role, index ? shared : 0) {
+        const struct image *from = &members->sample.images[role];
+
+        memcpy(member->sample.images[role].before, from->before, from->bytes);
+        *arg_for(member, (gemmd_role)role) = *arg_for(members, (gemmd_role)role);
+    }
+    assert_ok(gemmd_queue_create(conn, &member->queue));
+    assert_ok(gemmd_plan_create(conn, &member->sample.recipe.problem,
+                                &(gemmd_plan_options){sizeof(gemmd_plan_options), flags},
+                                &member->plan));
+}
+
+static void submit(const struct member *member)
+{
+    assert_ok(gemmd_submit(member->queue, member->plan, member->placement.args,
+                           member->placement.arg_count, NULL));
+}
+
+static void judge(struct member *member)
+{
+    assert_ok(gemmd_wait(member->queue, 1, GEMMD_FOREVER));
+    assert_ok(placement_fetch(&member->placement, &member->sample));
+    judge_or_fail(&member->sample, "a shared launch");
+    sample_free(&member->sample);
+}
+
+/* The worker is stopped meanwhile, so that it finds them all waiting. Returns the counter's rise.
+ */
+static uint64_t run_together(struct member *members, const char *counter)
+{
+    uint64_t before = daemon_count(&service, counter);
+    pid_t worker = daemon_worker(&service);
+
+    usleep(20000);
+    freeze(worker);
+    for (size_t i = 0; i < MEMBERS; i++)
+        submit(&members[i]);
+    kill(worker, SIGCONT);
+    for (size_t i = 0; i < MEMBERS; i++)
+        judge(&members[i]);
+    return daemon_count(&service, counter) - before;
+}
+
+static void require_a_gpu(void)
+{
+    if (service.kind == ON_CPU)
+        skip();
+}
+
+static unsigned for_device(unsigned on_stand_in, unsigned on_gpu)
+{
+    return service.kind == ON_GPU ? on_gpu : on_stand_in;
+}
+
+TEST(requests_on_the_same_weights_are_stacked)
+{
+    static const struct {
+        const char *tokens, *lines, *rest;
+        uint64_t shared;
+    } cases[] = {
+        {"n", "m", "type=bf16 trans_a=T", ROLE(A)},
+        {"n", "m", "type=f16 activation=gelu c.type=f32 bias.type=f16 b.ld=1032 d.ld=2048",
+         ROLE(A) | ROLE(BIAS)},
+        {"m", "n", "type=f16 order=row trans_b=T bias_axis=column bias.type=f32",
+         ROLE(B) | ROLE(BIAS)},
+        {"n", "m", "type=f32 trans_b=T b.order=row c.type=f32 c.ld=broadcast", ROLE(A)},
+    };
+    struct member members[MEMBERS];
+    char text[256];
+
+    require_a_gpu();
+    for (size_t c = 0; c < COUNT_OF(cases); c++) {
+        for (size_t i = 0; i < MEMBERS; i++) {
+            snprintf(text, sizeof text, "matmul %s=%zu %s=%u k=%u %s", cases[c].tokens,
+                     1 + i * 3 % 7, cases[c].lines, for_device(136, 2040), for_device(72, 1024),
+                     cases[c].rest);
+            enlist(members, i, recipe_from(text, FILL_INTEGERS), cases[c].shared, 0);
+        }
+        assert_int_equal(run_together(members, "stacked"), MEMBERS);
+    }
+}
+
+TEST(what_each_token_has_to_itself_keeps_requests_from_being_stacked)
+{
+    static const char *const cases[] = {"bias_axis=column bias.type=f32", "amax_d.type=f32",
+                                        "scale_b_mode=vector scale_b.type=f32", "bias.type=f32"};
+    struct member members[MEMBERS];
+    char text[256];
+
+    require_a_gpu();
+    for (size_t c = 0; c < COUNT_OF(cases); c++) {
+        snprintf(text, sizeof text, "matmul m=64 n=4 k=64 type=f16 %s", cases[c]);
+        for (size_t i = 0; i < MEMBERS; i++)
+            enlist(members, i, recipe_from(text, FILL_INTEGERS), ROLE(A), 0);
+        assert_int_equal(run_together(members, "stacked"), 0);
+    }
+}
+
+TEST(like_requests_share_a_launch)
+{
+    static const char *const cases[] = {
+        "matmul m=64 n=64 k=32 type=bf16 trans_a=T",
+        "matmul m=40 n=56 k=24 type=f16 order=row c.type=f16",
+        "matmul m=33 n=20 k=16 type=f16 trans_a=T activation=relu bias.type=f16",
+        "matmul m=512 n=512 k=512 type=bf16 trans_a=T",
+        "matmul m=200 n=130 k=256 type=f8 trans_a=T d.type=f32"};
+    struct member members[MEMBERS];
+    uint64_t merged = 0;
+
+    require_a_gpu();
+    for (size_t c = 0; c < for_device(3, COUNT_OF(cases)); c++) {
+        for (size_t i = 0; i < MEMBERS; i++) {
+            struct recipe recipe = recipe_from(cases[c], FILL_INTEGERS);
+
+            recipe.in_place = recipe.beta != 0;
+            enlist(members, i, recipe, recipe.optional_roles & ROLE(BIAS), 0);
+        }
+        merged = run_together(members, "merged");
+        assert_true(merged == MEMBERS || service.kind == ON_HIPSIM);
+    }
+}
+
+TEST(unlike_requests_share_a_launch_as_a_group)
+{
+    struct member members[MEMBERS];
+    char text[256];
+
+    require_a_gpu();
+    for (size_t i = 0; i < MEMBERS; i++) {
+        snprintf(text, sizeof text, "matmul m=%zu n=%zu k=8 type=f16 trans_a=T%s", 8 + 8 * i,
+                 16 - i, i % 2 ? " bias.type=f32" : "");
+        enlist(members, i, recipe_from(text, FILL_INTEGERS), 0, 0);
+    }
+    assert_int_equal(run_together(members, "merged"), MEMBERS);
+}
+
+TEST(a_reproducible_plan_is_not_merged)
+{
+    struct member members[MEMBERS];
+
+    require_a_gpu();
+    for (size_t i = 0; i < MEMBERS; i++)
+        enlist(members, i, recipe_from("matmul m=136 n=4 k=72 type=f16", FILL_UNIFORM), ROLE(A),
+               i % 2 ? GEMMD_PLAN_REPRODUCIBLE : 0);
+    assert_int_equal(run_together(members, "merged"), MEMBERS / 2);
+}
+
+/* The device counts as shared once a second client has had a turn. */
+static gemmd_conn bring_company(void)
+{
+    gemmd_conn other;
+    gemmd_queue queue;
+
+    assert_ok(daemon_connect(&service, &other));
+    assert_ok(gemmd_queue_create(other, &queue));
+
+    struct tally tally = make_tally(other);
+    assert_ok(gemmd_wait(queue, submit_tally(queue, &tally), GEMMD_FOREVER));
+    return other;
+}
+
+TEST(a_long_product_is_sliced_beside_other_clients)
+{
+    static const char *const on_stand_in[] = {
+        "matmul m=600 n=530 k=200 type=f16 c.type=f16 bias.type=f32 activation=relu",
+        "matmul m=64 n=64 k=200 batch=70 type=f32 a.batch_stride=12800 d.batch_stride=4096"};
+    static const char *const on_gpu[] = {
+        "matmul m=3000 n=3300 k=1500 type=f32 c.type=f32 bias.type=f32 activation=relu",
+        "matmul m=2048 n=2048 k=1024 batch=5 type=f64 a.batch_stride=2097152 "
+        "d.batch_stride=4194304"};
+    struct member member;
+
+    require_a_gpu();
+
+    gemmd_conn other = bring_company();
+    for (size_t c = 0; c < COUNT_OF(on_gpu); c++) {
+        uint64_t before = daemon_count(&service, "slices"), requests;
+        struct recipe recipe =
+            recipe_from((service.kind == ON_GPU ? on_gpu : on_stand_in)[c], FILL_INTEGERS);
+
+        recipe.in_place = recipe.beta != 0;
+        enlist(&member, 0, recipe, 0, 0);
+        requests = daemon_count(&service, "requests");
+        submit(&member);
+        assert_ok(gemmd_wait(member.queue, 1, GEMMD_FOREVER));
+        assert_int_equal(daemon_count(&service, "requests"), requests + 1);
+        assert_true(daemon_count(&service, "slices") > before + 1);
+        judge(&member);
+    }
+    assert_ok(gemmd_disconnect(other));
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        SERVICE_TEST(requests_on_the_same_weights_are_stacked),
+        SERVICE_TEST(what_each_token_has_to_itself_keeps_requests_from_being_stacked),
+        SERVICE_TEST(like_requests_share_a_launch),
+        SERVICE_TEST(unlike_requests_share_a_launch_as_a_group),
+        SERVICE_TEST(a_reproducible_plan_is_not_merged),
+        SERVICE_TEST(a_long_product_is_sliced_beside_other_clients),
+    };
+
+    return RUN_SERVICE_TESTS(tests, "");
+}

@@ -18,6 +18,7 @@
 #include <stdint.h>
 #include <string.h>
 
+#include <gemmd/sharing.h>
 #include <gemmd/types.h>
 
 #ifdef __cplusplus
@@ -63,7 +64,8 @@ typedef struct gemmd_connect_options {
     uint32_t timeout_ms; /* for the daemon to answer; 0: 30 seconds */
     /* NULL: $GEMMD_SOCKET, else $XDG_RUNTIME_DIR/gemmd.sock, then /run/gemmd/gemmd.sock */
     const char *socket;
-    /* "cpu", "gpu" or "gpu:N". NULL: $GEMMD_DEVICE, else a GPU if the machine has one */
+    /* "cpu", "gpu" for the least loaded, "gpu:N", or a GPU's UUID or PCI address. NULL:
+     * $GEMMD_DEVICE, else "gpu" if the machine has one. The *_VISIBLE_DEVICES variables apply. */
     const char *device;
     /* For the operator's reports. NULL: $GEMMD_CLIENT_NAME, else the program's */
     const char *name;
@@ -111,6 +113,68 @@ GEMMD_API gemmd_status gemmd_buffer_write(gemmd_buffer buffer, uint64_t offset, 
                                           uint64_t bytes);
 GEMMD_API gemmd_status gemmd_buffer_read(gemmd_buffer buffer, uint64_t offset, void *data,
                                          uint64_t bytes);
+
+typedef struct gemmd_buffer_info {
+    uint32_t struct_size;
+    gemmd_buffer_kind kind;
+    uint64_t bytes;
+    uint64_t published_id; /* equal in all who have the same one open; 0: it is not published */
+    char description[GEMMD_MAX_NAME_BYTES + 1];
+} gemmd_buffer_info;
+
+/* Set info->struct_size first. */
+GEMMD_API gemmd_status gemmd_buffer_get_info(gemmd_buffer buffer, gemmd_buffer_info *info);
+
+/* ---- Published buffers ---- */
+
+/* A published buffer is a read-only device buffer that many processes open by name. Each user has
+ * names of their own. gemmd_buffer_destroy() closes a handle to one, and unless it was published
+ * with GEMMD_PUBLISH_KEEP it ends with the last handle. docs/sharing.md is the guide. */
+
+typedef struct gemmd_publish_options {
+    uint32_t struct_size;
+    uint32_t flags;          /* GEMMD_PUBLISH_KEEP, GEMMD_PUBLISH_REPLACE */
+    const char *description; /* for readers and reports, such as its type and shape; may be NULL */
+    gemmd_audience audience;
+    uint32_t timeout_ms; /* for gemmd_buffer_open_or_load(), as in gemmd_open_options */
+} gemmd_publish_options;
+
+typedef struct gemmd_open_options {
+    uint32_t struct_size;
+    /* For another's loading, or a copy from another device. 0: 10 minutes */
+    uint32_t timeout_ms;
+    uint32_t has_owner; /* 0: the name is this user's */
+    uint32_t owner;     /* a user ID */
+} gemmd_open_options;
+
+/* Fills `buffer`, a device buffer of zeros that the library destroys afterwards. It may call the
+ * library. Any status but GEMMD_OK gives up, and the next client in line loads instead. */
+typedef gemmd_status (*gemmd_loader)(gemmd_buffer buffer, void *context);
+
+/* Opens this user's buffer of that name, which must have `bytes` bytes. If there is none, calls
+ * `load` and publishes the result. Of clients that ask together one loads and the rest wait, and
+ * one of them takes over if it fails or dies. GEMMD_PENDING means that the timeout passed.
+ * `options` may be NULL. */
+GEMMD_API gemmd_status gemmd_buffer_open_or_load(gemmd_conn conn, const char *name, uint64_t bytes,
+                                                 gemmd_loader load, void *context,
+                                                 const gemmd_publish_options *options,
+                                                 gemmd_buffer *buffer);
+
+/* Publishes a copy of a buffer of either kind, and opens it. `source` stays the caller's own, to
+ * change or destroy. This waits for no queue: first wait for the requests that write the source.
+ * `options` may be NULL. */
+GEMMD_API gemmd_status gemmd_buffer_publish(gemmd_buffer source, const char *name,
+                                            const gemmd_publish_options *options,
+                                            gemmd_buffer *published);
+
+/* Waits while it is being loaded, or copied to this device, and returns GEMMD_PENDING after the
+ * timeout. GEMMD_BAD_HANDLE means that there is none for this user to open. `options` may be NULL.
+ */
+GEMMD_API gemmd_status gemmd_buffer_open(gemmd_conn conn, const char *name,
+                                         const gemmd_open_options *options, gemmd_buffer *buffer);
+
+/* Frees one of this user's names. Those who have its buffer open go on using it. */
+GEMMD_API gemmd_status gemmd_buffer_unpublish(gemmd_conn conn, const char *name);
 
 /* ---- Arguments ---- */
 

@@ -1,6 +1,6 @@
 add_library(client OBJECT
   src/buffer.c src/caller.c src/conn.c src/error.c src/failures.c src/handles.c src/link.c
-  src/owned_fds.c src/plan.c src/queue.c src/transfer.c src/wait.c)
+  src/owned_fds.c src/plan.c src/published.c src/queue.c src/transfer.c src/wait.c)
 target_include_directories(client PUBLIC include)
 target_link_libraries(client PUBLIC proto Threads::Threads)
 
@@ -35,7 +35,8 @@ add_library(commands STATIC
   gemmctl/file_matmul.c gemmctl/file_request.c gemmctl/file_rows.c gemmctl/flags.c gemmctl/json.c
   gemmctl/listings.c gemmctl/npy.c gemmctl/npy_header.c gemmctl/problem_file.c
   gemmctl/problem_includes.c gemmctl/problem_keys.c gemmctl/problem_yaml.c gemmctl/progress.c
-  gemmctl/prometheus.c gemmctl/retune.c gemmctl/snapshot.c gemmctl/stats.c gemmctl/table.c
+  gemmctl/prometheus.c gemmctl/publishing.c gemmctl/retune.c gemmctl/safetensors.c
+  gemmctl/snapshot.c gemmctl/stats.c gemmctl/table.c
   gemmctl/text.c gemmctl/tuning.c gemmctl/view.c gemmctl/whole_file.c)
 target_link_libraries(commands PUBLIC tooling tuning_table PkgConfig::CJSON)
 

@@ -1,4 +1,5 @@
-add_library(proto OBJECT frame.c printable.c problem.c problem_wire.c reason.c ring.c shared_memory.c words.c)
+add_library(proto OBJECT frame.c printable.c problem.c problem_wire.c publishing.c reason.c
+                         ring.c shared_memory.c words.c)
 target_protobuf(proto gemmd)
 target_link_libraries(proto PUBLIC PkgConfig::PROTOBUF_C)
 

@@ -8,6 +8,10 @@
 /* The most that one Write or Read message carries. */
 #define PROTOCOL_MAX_INLINE_BYTES (1u << 20)
 
+/* The variables by which GPU runtimes hide devices, which a Hello passes on. X(constant) */
+#define VISIBILITY_VARIABLE_LIST(X) \
+    X(CUDA_VISIBLE_DEVICES) X(HIP_VISIBLE_DEVICES) X(ROCR_VISIBLE_DEVICES)
+
 #define SYSTEM_SOCKET_PATH "/run/gemmd/gemmd.sock"
 #define USER_SOCKET_NAME "gemmd.sock" /* in $XDG_RUNTIME_DIR */
 

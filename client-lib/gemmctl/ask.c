@@ -107,3 +107,33 @@ void stored_tunings_free(struct stored_tunings *stored)
     free(stored->pages);
     free(stored->items);
 }
+
+struct published_buffers ask_for_published(void)
+{
+    Gemmd__ListPublished list = GEMMD__LIST_PUBLISHED__INIT;
+    struct published_buffers published = {0};
+
+    do {
+        Gemmd__Reply *reply =
+            ask(REQUEST(LIST_PUBLISHED, list_published, &list), GEMMD__REPLY__BODY_PUBLISHED_LIST);
+        const Gemmd__PublishedList *page = reply->published_list;
+
+        published.pages = grow(published.pages, published.page_count, sizeof(Gemmd__Reply *));
+        published.pages[published.page_count++] = reply;
+        for (size_t i = 0; i < page->n_published; i++) {
+            published.items =
+                grow(published.items, published.count, sizeof(Gemmd__PublishedReport *));
+            published.items[published.count++] = page->published[i];
+        }
+        list.page = page->next_page;
+    } while (list.page);
+    return published;
+}
+
+void published_buffers_free(struct published_buffers *published)
+{
+    for (size_t i = 0; i < published->page_count; i++)
+        reply_free(published->pages[i]);
+    free(published->pages);
+    free(published->items);
+}

@@ -38,4 +38,14 @@ struct stored_tunings {
 struct stored_tunings ask_for_tunings(const Gemmd__Device *device, bool with_shipped);
 void stored_tunings_free(struct stored_tunings *stored);
 
+struct published_buffers {
+    Gemmd__PublishedReport **items; /* the oldest first */
+    size_t count;
+    Gemmd__Reply **pages; /* which hold the items */
+    size_t page_count;
+};
+
+struct published_buffers ask_for_published(void);
+void published_buffers_free(struct published_buffers *published);
+
 #endif

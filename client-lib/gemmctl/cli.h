@@ -42,6 +42,8 @@ int run_devices(const struct command *self, int argc, char **argv);
 int run_stats(const struct command *self, int argc, char **argv);
 int run_clients(const struct command *self, int argc, char **argv);
 int run_buffers(const struct command *self, int argc, char **argv);
+int run_buffers_load(const struct command *self, int argc, char **argv);
+int run_buffers_remove(const struct command *self, int argc, char **argv);
 int run_log(const struct command *self, int argc, char **argv);
 int run_check_numerics(const struct command *self, int argc, char **argv);
 int run_bench(const struct command *self, int argc, char **argv);

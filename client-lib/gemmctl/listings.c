@@ -9,7 +9,7 @@ static void print_devices(const struct snapshot *snapshot, size_t top)
     struct table table = {0};
 
     (void)top;
-    table_head(&table, "DEVICE|STATE|RUNTIME|ARCH|>UNITS|>MEMORY|>IN BUFFERS|>CLIENTS|MODEL");
+    table_head(&table, "DEVICE|STATE|RUNTIME|ARCH|>UNITS|>MEMORY|>IN BUFFERS|>CLIENTS|PCI|MODEL");
     FOR_EACH_DEVICE(device, snapshot) {
         const Gemmd__Device *about = device->report->device;
 
@@ -21,6 +21,7 @@ static void print_devices(const struct snapshot *snapshot, size_t top)
         table_add_bytes(&table, about->memory_bytes);
         table_add_bytes(&table, COUNTER(device->report, "device_bytes"));
         table_add(&table, "%.0f", COUNTER(device->report, "clients"));
+        table_add(&table, "%s", about->pci_address);
         table_add(&table, "%s", about->model);
     }
     table_print(&table);
@@ -76,6 +77,8 @@ static void add_client_row(struct table *table, const Gemmd__ClientReport *clien
     table_add(table, "%u", client->pid);
     table_add(table, "%u", client->uid);
     table_add(table, "%s", client->name);
+    table_add(table, "%u", client->weight);
+    table_add(table, "%s", client->latency_class ? "latency" : "normal");
     table_add_counters(table, client_work, interval_s, client->counters, client->n_counters);
     table_add_tflops(table, (double)COUNTER(client, "flops"), (double)COUNTER(client, "device_ns"));
     table_add_ns(table, (double)client->p50_ns);
@@ -96,7 +99,7 @@ void print_clients(const struct snapshot *snapshot, size_t top)
 {
     struct table table = {0};
 
-    table_head(&table, "DEVICE|>CLIENT|>PID|>UID|NAME");
+    table_head(&table, "DEVICE|>CLIENT|>PID|>UID|NAME|>WEIGHT|CLASS");
     table_head_counters(&table, client_work, snapshot->interval_s);
     table_head(&table, ">TFLOP/S|>P50|>P99");
     table_head_counters(&table, client_memory, snapshot->interval_s);
@@ -139,7 +142,68 @@ static const char *kind_of(const Gemmd__BufferReport *buffer)
 {
     const char *name = word_name(&buffer_kind_words, buffer->kind);
 
+    if (buffer->published_id)
+        return "published";
     return name ? name : "unknown";
+}
+
+/* Those that the shown devices have, or that no device has yet. */
+static bool is_shown(const Gemmd__PublishedReport *buffer, const struct snapshot *snapshot)
+{
+    FOR_EACH_DEVICE(device, snapshot) {
+        for (size_t i = 0; i < buffer->n_copies; i++)
+            if (strcmp(buffer->copies[i]->device, device->name) == 0)
+                return true;
+    }
+    return buffer->n_copies == 0;
+}
+
+static void add_published_row(struct table *table, const Gemmd__PublishedReport *buffer)
+{
+    struct reason devices = {""};
+    uint64_t handles = 0;
+
+    for (size_t i = 0; i < buffer->n_copies; i++) {
+        reason_set(&devices, "%s%s%s", devices.text, i ? "," : "", buffer->copies[i]->device);
+        handles += buffer->copies[i]->handles;
+    }
+    table_add(table, "%s", buffer->name);
+    table_add(table, "%u", buffer->uid);
+    table_add(table, "%s", buffer->audience);
+    table_add(table, "%s", buffer->state);
+    table_add_bytes(table, buffer->bytes);
+    table_add(table, "%" PRIu64, handles);
+    table_add(table, "%s", devices.text);
+    table_add(table, "%s", buffer->description);
+}
+
+static void print_published(const struct snapshot *snapshot)
+{
+    struct published_buffers published = ask_for_published();
+    struct table table = {0};
+
+    table_head(&table, "PUBLISHED|>UID|FOR|STATE|>SIZE|>OPEN|ON|DESCRIPTION");
+    for (size_t i = 0; i < published.count; i++)
+        if (is_shown(published.items[i], snapshot))
+            add_published_row(&table, published.items[i]);
+    if (published.count) {
+        putchar('\n');
+        table_print(&table);
+    } else {
+        table_free(&table);
+    }
+    published_buffers_free(&published);
+}
+
+static void add_published(cJSON *root, const struct snapshot *snapshot)
+{
+    struct published_buffers published = ask_for_published();
+    cJSON *list = cJSON_AddArrayToObject(root, "published");
+
+    for (size_t i = 0; i < published.count; i++)
+        if (is_shown(published.items[i], snapshot))
+            json_add_fields(json_append(list), &published.items[i]->base);
+    published_buffers_free(&published);
 }
 
 static void print_buffers(const struct snapshot *snapshot, size_t top)
@@ -164,6 +228,7 @@ static void print_buffers(const struct snapshot *snapshot, size_t top)
     FOR_EACH_DEVICE(device, snapshot)
         print_left_out(device->name, min_u64(device->activity->n_buffers, top),
                        device->activity->buffer_count, "buffers");
+    print_published(snapshot);
 }
 
 static void add_buffers(cJSON *root, const struct snapshot *snapshot, size_t top)
@@ -181,6 +246,7 @@ static void add_buffers(cJSON *root, const struct snapshot *snapshot, size_t top
         count += device->activity->buffer_count;
     }
     json_add_count(root, "buffer_count", count);
+    add_published(root, snapshot);
 }
 
 int run_buffers(const struct command *self, int argc, char **argv)

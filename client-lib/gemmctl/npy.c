@@ -87,7 +87,7 @@ static void read_header(FILE *file, struct array *array)
         fatal("%s: %s", array->path, why.text);
 }
 
-static void reverse_items(unsigned char *data, uint64_t count, unsigned item_bytes)
+void reverse_items(unsigned char *data, uint64_t count, unsigned item_bytes)
 {
     for (unsigned char *item = data; item < data + count * item_bytes; item += item_bytes) {
         for (unsigned low = 0, high = item_bytes - 1; low < high; low++, high--) {
@@ -99,30 +99,40 @@ static void reverse_items(unsigned char *data, uint64_t count, unsigned item_byt
     }
 }
 
+uint64_t npy_read_header(FILE *file, struct array *array)
+{
+    struct stat status;
+    uint64_t count;
+
+    read_header(file, array);
+    if (!count_elements(&array->shape, &count))
+        fatal("%s: the size of its shape %s overflows", array->path,
+              shape_text(&array->shape).text);
+
+    /* A damaged shape must not be taken for a lack of memory, so ask for no more than is there. */
+    uint64_t bytes = count * array->item_bytes;
+    bool is_regular = fstat(fileno(file), &status) == 0 && S_ISREG(status.st_mode);
+    if (is_regular && bytes > (uint64_t)(status.st_size - ftell(file)))
+        fatal("%s is truncated: shape %s needs %" PRIu64 " bytes of data, but it has %" PRIu64,
+              array->path, shape_text(&array->shape).text, bytes,
+              (uint64_t)(status.st_size - ftell(file)));
+    return bytes;
+}
+
 struct array npy_read(const char *path)
 {
     struct array array = {.path = path};
     FILE *file = fopen(path, "rbe");
-    struct stat status;
-    uint64_t count;
 
     if (!file)
         fatal("cannot open %s: %m", path);
-    read_header(file, &array);
-    if (!count_elements(&array.shape, &count))
-        fatal("%s: the size of its shape %s overflows", path, shape_text(&array.shape).text);
 
-    /* A damaged shape must not be taken for a lack of memory, so ask for no more than is there. */
-    uint64_t bytes = count * array.item_bytes;
-    bool is_regular = fstat(fileno(file), &status) == 0 && S_ISREG(status.st_mode);
-    if (is_regular && bytes > (uint64_t)(status.st_size - ftell(file)))
-        fatal("%s is truncated: shape %s needs %" PRIu64 " bytes of data, but it has %" PRIu64,
-              path, shape_text(&array.shape).text, bytes, (uint64_t)(status.st_size - ftell(file)));
+    uint64_t bytes = npy_read_header(file, &array);
     array.data = allocate(bytes, 1);
     read_exactly(file, path, "data", array.data, bytes);
     fclose(file);
     if (array.foreign_byte_order)
-        reverse_items(array.data, count, array.item_bytes);
+        reverse_items(array.data, bytes / array.item_bytes, array.item_bytes);
     return array;
 }
 

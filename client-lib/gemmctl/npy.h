@@ -5,6 +5,7 @@
 #include "proto/reason.h"
 
 #include <stdbool.h>
+#include <stdio.h>
 
 #define MAX_AXES 32
 
@@ -27,6 +28,12 @@ struct array {
 };
 
 struct array npy_read(const char *path);
+
+/* Fills in all but the data, at which it leaves the file, and returns the data's size. */
+uint64_t npy_read_header(FILE *file, struct array *array);
+
+/* Turns numbers from one byte order to the other. */
+void reverse_items(unsigned char *data, uint64_t count, unsigned item_bytes);
 
 /* The file appears whole or not at all. `data` is in C order, of a type that NumPy has. */
 void npy_write(const char *path, const struct shape *shape, gemmd_type type, const void *data);

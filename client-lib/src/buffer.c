@@ -149,3 +149,19 @@ gemmd_status gemmd_buffer_data(gemmd_buffer buffer, void **data)
                                    "gemmd_buffer_read() and gemmd_buffer_write()");
     return GEMMD_OK;
 }
+
+gemmd_status gemmd_buffer_get_info(gemmd_buffer buffer, gemmd_buffer_info *info)
+{
+    struct object *object;
+
+    REQUIRE(info);
+    TRY(object_get(&buffer_class, buffer.id, &object));
+
+    const struct buffer *found = (struct buffer *)object;
+    gemmd_buffer_info ours = {.kind = found->data ? GEMMD_HOST_BUFFER : GEMMD_DEVICE_BUFFER,
+                              .bytes = found->bytes,
+                              .published_id = found->published_id};
+    COPY_TEXT(ours.description, found->description);
+    object_put(object);
+    return export_struct("gemmd_buffer_info", &ours, sizeof ours, info);
+}

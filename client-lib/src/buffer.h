@@ -1,6 +1,8 @@
 #ifndef CLIENT_BUFFER_H
 #define CLIENT_BUFFER_H
 
+#include <gemmd/sharing.h>
+
 #include "client-lib/src/handles.h"
 
 struct buffer {
@@ -8,6 +10,8 @@ struct buffer {
     uint64_t bytes;
     void *data;                         /* of a host buffer */
     struct held_allocation *allocation; /* of a device buffer */
+    uint64_t published_id;              /* of a published one, which has neither */
+    char description[GEMMD_MAX_NAME_BYTES + 1];
 };
 
 extern const struct object_class buffer_class;

@@ -206,6 +206,30 @@ static gemmd_status read_check_interval(const gemmd_connect_options *options, ui
     return GEMMD_OK;
 }
 
+#define AS_VARIABLE_NAME(name) #name,
+static const char *const visibility_variables[] = {VISIBILITY_VARIABLE_LIST(AS_VARIABLE_NAME)};
+
+/* A hello's part, and what it points to. */
+struct environment {
+    Gemmd__Variable variables[COUNT_OF(visibility_variables)],
+        *list[COUNT_OF(visibility_variables)];
+};
+
+/* One that is empty counts as set: it hides every GPU. */
+static void pass_on_environment(struct environment *environment, Gemmd__Hello *hello)
+{
+    hello->environment = environment->list;
+    for (size_t i = 0; i < COUNT_OF(visibility_variables); i++) {
+        Gemmd__Variable *variable = &environment->variables[i];
+
+        gemmd__variable__init(variable);
+        variable->name = (char *)visibility_variables[i];
+        variable->value = secure_getenv(variable->name);
+        if (variable->value)
+            hello->environment[hello->n_environment++] = variable;
+    }
+}
+
 gemmd_status link_open(struct link *link, const gemmd_connect_options *options, bool admin,
                        struct answer *welcome)
 {
@@ -216,6 +240,7 @@ gemmd_status link_open(struct link *link, const gemmd_connect_options *options, 
     struct printable_name shown = printable_name(name ? name : program_invocation_short_name);
     Gemmd__Hello hello = GEMMD__HELLO__INIT;
     Gemmd__Request request = GEMMD__REQUEST__INIT;
+    struct environment environment;
 
     *link = (struct link){.lock = PTHREAD_MUTEX_INITIALIZER};
     owned_fds_lock();
@@ -231,6 +256,7 @@ gemmd_status link_open(struct link *link, const gemmd_connect_options *options, 
     hello.device = (char *)(device ? device : "");
     hello.admin = admin;
     hello.name = shown.text;
+    pass_on_environment(&environment, &hello);
     request.body_case = GEMMD__REQUEST__BODY_HELLO;
     request.hello = &hello;
     return call_until(link, &request, -1, GEMMD__REPLY__BODY_WELCOME, deadline, welcome);

@@ -115,6 +115,8 @@ static gemmd_status move_through_staging(struct transfer *transfer, const struct
 
 static gemmd_status move(struct transfer *transfer, const struct buffer *buffer)
 {
+    if (transfer->direction == TO_BUFFER && buffer->published_id)
+        return FAIL(GEMMD_INVALID, "the buffer is published and so read-only");
     if (transfer->offset > buffer->bytes || transfer->bytes > buffer->bytes - transfer->offset)
         return FAIL(GEMMD_OUT_OF_BOUNDS,
                     "%" PRIu64 " bytes at offset %" PRIu64 " extend past the buffer's %" PRIu64,

@@ -48,6 +48,9 @@ struct counters {
     /* What the tuner has on the device, for the supervisor to blame if the worker dies of it. */
     _Atomic uint32_t solution_on_trial; /* its index plus 1, or 0 */
     struct problem_text problem_on_trial;
+
+    /* The part of device_bytes that the supervisor holds and counts, and that outlives a worker. */
+    _Atomic uint64_t published_bytes;
 };
 
 #endif

@@ -39,6 +39,17 @@ static gemmd_status cpu_allocate(struct device *device, uint64_t bytes,
     return status;
 }
 
+static gemmd_status cpu_import(struct device *device, int fd, uint64_t bytes,
+                               struct allocation *allocation, struct reason *why)
+{
+    void *data;
+
+    (void)device;
+    TRY(shared_memory_map(fd, bytes, &data, why));
+    *allocation = (struct allocation){.address = (uintptr_t)data, .bytes = bytes, .fd = -1};
+    return GEMMD_OK;
+}
+
 static void cpu_free(struct device *device, const struct allocation *allocation)
 {
     (void)device;
@@ -166,9 +177,10 @@ static void describe(struct device_info *info)
 
 gemmd_status cpu_open(unsigned threads, struct device **device, struct reason *why)
 {
-    static const struct device_ops ops = {
-        cpu_allocate, cpu_free, cpu_zero,    cpu_pin,   cpu_unpin,       cpu_transfer,  cpu_run,
-        cpu_mark_now, cpu_mark, cpu_reached, cpu_check, cpu_start_clock, cpu_stop_clock};
+    static const struct device_ops ops = {cpu_allocate,    cpu_import,    cpu_free,     cpu_zero,
+                                          cpu_pin,         cpu_unpin,     cpu_transfer, cpu_run,
+                                          cpu_mark_now,    cpu_mark,      cpu_reached,  cpu_check,
+                                          cpu_start_clock, cpu_stop_clock};
     static _Alignas(64) char workspace[WORKSPACE_BYTES];
     static struct cpu cpu = {{.ops = &ops,
                               .memory_is_host = true,

@@ -150,6 +150,11 @@ static int cuda_enter(int ordinal)
     return cuda.set_context(context);
 }
 
+static int cuda_import(uint64_t *handle, int fd)
+{
+    return gpu_calls.memory_import(handle, (void *)(intptr_t)fd, GPU_HANDLE_DESCRIPTOR);
+}
+
 static int cuda_copy(uint64_t to, uint64_t from, size_t bytes, void *stream)
 {
     return cuda.copy(to, from, bytes, stream);
@@ -241,6 +246,7 @@ const struct binding_ops cuda_binding = {
     .describe = cuda_describe,
     .runs_code_for = cuda_runs_code_for,
     .enter = cuda_enter,
+    .import = cuda_import,
     .copy = cuda_copy,
     .copy_lines = cuda_copy_lines,
     .prepare = cuda_prepare,

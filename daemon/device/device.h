@@ -3,6 +3,7 @@
 #define DAEMON_DEVICE_H
 
 #include "kernels/ops/solution.h"
+#include "proto/util.h"
 
 #define MAX_LANES 4
 /* One more is the tuner's, which brings its own workspace and counters. */
@@ -13,6 +14,12 @@
 /* Allocations are multiples of this, the size of a GPU's page. */
 #define ALLOCATION_GRAIN (UINT64_C(2) << 20)
 
+/* The allocation that a buffer of its own needs. */
+static inline uint64_t allocation_bytes(uint64_t buffer_bytes)
+{
+    return round_up(max_u64(buffer_bytes, 1), ALLOCATION_GRAIN);
+}
+
 /* Memory is pinned in whole pages of the host. */
 #define LARGEST_PAGE_BYTES 65536
 
@@ -20,6 +27,7 @@ struct device_info {
     char architecture[32];
     char model[128];
     char uuid[40];
+    char pci_address[32];
     char chip[128]; /* its PCI vendor and device, or else its model */
     uint32_t compute_units;
     uint64_t memory_bytes;
@@ -38,6 +46,9 @@ struct device_ops {
     /* These may be slow, and may be called from any thread but the engine's. */
     gemmd_status (*allocate)(struct device *device, uint64_t bytes, struct allocation *allocation,
                              struct reason *why); /* zeroed */
+    /* Maps what allocate() made, in any process. The descriptor stays the caller's. */
+    gemmd_status (*import)(struct device *device, int fd, uint64_t bytes,
+                           struct allocation *allocation, struct reason *why);
     void (*free)(struct device *device, const struct allocation *allocation);
     gemmd_status (*zero)(struct device *device, uint64_t address, uint64_t bytes,
                          struct reason *why);

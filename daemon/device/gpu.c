@@ -204,10 +204,10 @@ static gemmd_status try_lanes(struct gpu *gpu, struct reason *why)
 gemmd_status gpu_open(const char *runtime, const char *library, unsigned ordinal,
                       uint64_t staging_bytes, struct device **device, struct reason *why)
 {
-    static const struct device_ops ops = {gpu_allocate,  gpu_free,    gpu_zero,  gpu_pin,
-                                          gpu_unpin,     gpu_copy,    gpu_run,   gpu_mark_with_next,
-                                          gpu_mark,      gpu_reached, gpu_check, gpu_start_clock,
-                                          gpu_stop_clock};
+    static const struct device_ops ops = {
+        gpu_allocate, gpu_import, gpu_free,        gpu_zero,           gpu_pin,
+        gpu_unpin,    gpu_copy,   gpu_run,         gpu_mark_with_next, gpu_mark,
+        gpu_reached,  gpu_check,  gpu_start_clock, gpu_stop_clock};
     static struct gpu gpu = {.device = {&ops, .lane_count = MAX_LANES, .lane_depth = LANE_DEPTH}};
 
     gpu.ordinal = (int)ordinal;

@@ -55,6 +55,19 @@ gemmd_status gpu_allocate(struct device *device, uint64_t bytes, struct allocati
     return status;
 }
 
+gemmd_status gpu_import(struct device *device, int fd, uint64_t bytes,
+                        struct allocation *allocation, struct reason *why)
+{
+    struct gpu *gpu = gpu_enter(device);
+
+    *allocation = (struct allocation){.bytes = bytes, .fd = -1};
+
+    int error = gpu->binding->import(&allocation->driver_handle, fd);
+    if (!error && (error = map_for_gpu(gpu, allocation)))
+        gpu_calls.memory_release(allocation->driver_handle);
+    return runtime_result(error, "import device memory", why);
+}
+
 void gpu_free(struct device *device, const struct allocation *allocation)
 {
     gpu_enter(device);

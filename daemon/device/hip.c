@@ -5,6 +5,7 @@
 #include "proto/util.h"
 
 #define OLDEST_VERSION 60200000 /* major * 10^7 + minor * 10^5 + patch */
+#define IMPORTS_BY_VALUE_VERSION 70100000
 #define COPY_DEFAULT 4
 
 /* What we use of hipDeviceProp_t as ROCm 6.0 laid it out, which later releases keep as R0600. */
@@ -40,6 +41,8 @@ static struct {
                       size_t line_bytes, size_t lines, int kind, void *stream);
 } hip;
 
+static int version;
+
 #define AS_SYMBOL(member, cuda_name, hip_name, parameters) {#hip_name, &gpu_calls.member},
 static const struct symbol symbols[] = {
     {"hipGetErrorName", &hip.error_name},  {"hipGetDevicePropertiesR0600", &hip.properties},
@@ -48,8 +51,6 @@ static const struct symbol symbols[] = {
 
 static gemmd_status hip_bind(void *library, struct reason *why)
 {
-    int version = 0;
-
     TRY(runtime_find_symbols(library, &(struct symbol){"hipRuntimeGetVersion", &hip.version}, 1,
                              why));
     hip.version(&version);
@@ -92,6 +93,14 @@ static int hip_enter(int ordinal)
     return hip.set_device(ordinal);
 }
 
+/* Older releases take the descriptor's address, and crash on its value. */
+static int hip_import(uint64_t *handle, int fd)
+{
+    void *descriptor = version >= IMPORTS_BY_VALUE_VERSION ? (void *)(intptr_t)fd : &fd;
+
+    return gpu_calls.memory_import(handle, descriptor, GPU_HANDLE_DESCRIPTOR);
+}
+
 static int hip_copy(uint64_t to, uint64_t from, size_t bytes, void *stream)
 {
     return hip.copy(to, from, bytes, COPY_DEFAULT, stream);
@@ -113,6 +122,7 @@ const struct binding_ops hip_binding = {
     .describe = hip_describe,
     .runs_code_for = hip_runs_code_for,
     .enter = hip_enter,
+    .import = hip_import,
     .copy = hip_copy,
     .copy_lines = hip_copy_lines,
 };

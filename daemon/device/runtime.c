@@ -76,14 +76,19 @@ static bool read_pci_number(const char *bus_id, const char *name, char digits[5]
     return is_read;
 }
 
-/* A container may hide the bus. */
-static void identify_chip(int ordinal, struct device_info *info)
+static void locate(int ordinal, struct device_info *info)
 {
-    char bus_id[32] = "", vendor[5], device[5];
-
-    gpu_calls.bus_id(bus_id, sizeof bus_id - 1, ordinal);
-    for (char *c = bus_id; *c; c++)
+    gpu_calls.bus_id(info->pci_address, sizeof info->pci_address - 1, ordinal);
+    for (char *c = info->pci_address; *c; c++)
         *c = (char)tolower((unsigned char)*c);
+}
+
+/* A container may hide the bus. */
+static void identify_chip(struct device_info *info)
+{
+    const char *bus_id = info->pci_address;
+    char vendor[5], device[5];
+
     if (read_pci_number(bus_id, "vendor", vendor) && read_pci_number(bus_id, "device", device))
         snprintf(info->chip, sizeof info->chip, "%s:%s", vendor, device);
     else
@@ -93,8 +98,9 @@ static void identify_chip(int ordinal, struct device_info *info)
 gemmd_status runtime_describe(int ordinal, struct device_info *info, struct reason *why)
 {
     TRY(runtime_result(open_binding->describe(ordinal, info), "describe the device", why));
+    locate(ordinal, info);
     if (!*info->chip)
-        identify_chip(ordinal, info);
+        identify_chip(info);
     return GEMMD_OK;
 }
 

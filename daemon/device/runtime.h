@@ -72,6 +72,8 @@ struct gpu_access {
     X(memory_release, cuMemRelease, hipMemRelease, (uint64_t handle))                              \
     X(memory_export, cuMemExportToShareableHandle, hipMemExportToShareableHandle,                  \
       (int *fd, uint64_t handle, int handle_type, uint64_t flags))                                 \
+    X(memory_import, cuMemImportFromShareableHandle, hipMemImportFromShareableHandle,              \
+      (uint64_t *handle, void *descriptor, int handle_type))                                       \
     X(address_reserve, cuMemAddressReserve, hipMemAddressReserve,                                  \
       (uint64_t *address, size_t bytes, size_t alignment, uint64_t hint, uint64_t flags))          \
     X(address_free, cuMemAddressFree, hipMemAddressFree, (uint64_t address, size_t bytes))         \
@@ -106,6 +108,7 @@ struct binding_ops {
     int (*describe)(int ordinal, struct device_info *info);
     bool (*runs_code_for)(const struct device_info *info, const char *code_architecture);
     int (*enter)(int ordinal); /* makes the device this thread's */
+    int (*import)(uint64_t *handle, int fd);
     int (*copy)(uint64_t to, uint64_t from, size_t bytes, void *stream);
     int (*copy_lines)(const struct transfer_args *args, void *stream);
 

@@ -1,6 +1,7 @@
 #include "daemon/supervisor/admin.h"
 
 #include "daemon/base/reply.h"
+#include "daemon/supervisor/publications.h"
 #include "daemon/supervisor/registrar.h"
 #include "daemon/supervisor/relay.h"
 #include "daemon/supervisor/report.h"
@@ -14,6 +15,7 @@ static void (*const handlers[])(struct errand *errand) = {
     [GEMMD__REQUEST__BODY_LIST_TUNING] = registrar_take_errand,
     [GEMMD__REQUEST__BODY_PUT_TUNING] = registrar_take_errand,
     [GEMMD__REQUEST__BODY_FORGET_TUNING] = registrar_take_errand,
+    [GEMMD__REQUEST__BODY_LIST_PUBLISHED] = publications_send_list,
 };
 
 static gemmd_status start_errand(struct channel *channel, Gemmd__Request *request,

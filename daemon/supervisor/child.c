@@ -57,9 +57,10 @@ static void on_frame(struct channel *channel, struct frame *frame)
 {
     struct child *child = CONTAINER_OF(channel, struct child, channel);
     Control__News *news = control__news__unpack(NULL, frame->body_bytes, frame->body);
+    int none = -1;
 
     if (news)
-        child->handlers->on_news(child->owner, news);
+        child->handlers->on_news(child->owner, news, frame->fd_count ? frame->fds : &none);
     else
         channel_close(channel);
 }
@@ -124,6 +125,11 @@ gemmd_status child_start(uv_loop_t *loop, const struct child_handlers *handlers,
 void child_send(struct child *child, const Control__Order *order, int fd)
 {
     channel_send(&child->channel, &order->base, &fd, fd >= 0);
+}
+
+void child_send_pair(struct child *child, const Control__Order *order, int first, int second)
+{
+    channel_send(&child->channel, &order->base, (const int[]){first, second}, 2);
 }
 
 bool child_is_listening(const struct child *child)

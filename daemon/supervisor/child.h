@@ -9,8 +9,8 @@
 #define CHILD_FLAG "--internal-worker"
 
 struct child_handlers {
-    /* The handler frees the news. */
-    void (*on_news)(void *owner, Control__News *news);
+    /* The handler frees the news. *fd came with it, or is -1; set it to -1 to keep it. */
+    void (*on_news)(void *owner, Control__News *news, int *fd);
     /* The process is fully gone, and the child is freed after this. `how` is NULL for a clean exit.
      * `was_killed` means by SIGKILL, which is never its own doing. */
     void (*on_gone)(void *owner, const char *how, bool was_killed);
@@ -23,6 +23,7 @@ gemmd_status child_start(uv_loop_t *loop, const struct child_handlers *handlers,
 
 /* Takes the descriptor, unless it is -1. */
 void child_send(struct child *child, const Control__Order *order, int fd);
+void child_send_pair(struct child *child, const Control__Order *order, int first, int second);
 
 /* False once it has begun to die. */
 bool child_is_listening(const struct child *child);

@@ -1,5 +1,7 @@
 #include "daemon/supervisor/config.h"
 
+#include <grp.h>
+#include <pwd.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -8,6 +10,7 @@
 
 #include "daemon/base/log.h"
 #include "daemon/supervisor/quantity.h"
+#include "daemon/supervisor/selector.h"
 #include "kernels/ops/problem_text.h"
 #include "proto/protocol.h"
 #include "proto/util.h"
@@ -23,12 +26,18 @@ static const struct word modes[] = {
     {TUNING_BACKGROUND, "background"}, {TUNING_MANUAL, "manual"}, {TUNING_OFF, "off"}};
 static const struct vocabulary tuning_words = {modes, COUNT_OF(modes)};
 
+static const struct word classes[] = {{0, "normal"}, {1, "latency"}};
+static const struct vocabulary class_words = {classes, COUNT_OF(classes)};
+
 enum value_kind {
     PATH,
     QUANTITY,
     WORD,
     WORD_SET,
-    PROBLEM_LIST
+    TEXT_LIST,
+    SHARE_LIST,
+    USER,
+    GROUP
 };
 
 struct key {
@@ -37,7 +46,14 @@ struct key {
     size_t offset;
     const struct quantity *quantity;
     const struct vocabulary *words;
+    const char *example;                                         /* of a list's contents */
+    gemmd_status (*check)(const char *text, struct reason *why); /* of each text in one */
 };
+
+static gemmd_status check_problem(const char *text, struct reason *why);
+static gemmd_status check_gpu(const char *text, struct reason *why);
+
+#define SHARE_EXAMPLE "{user: alice, weight: 200}"
 
 #define AT(member) offsetof(struct config, member)
 static const struct key keys[] = {
@@ -51,6 +67,8 @@ static const struct key keys[] = {
     {"runtimes", WORD_SET, AT(runtimes), NULL, &runtime_words},
     {"cuda_library", PATH, AT(libraries[RUNTIME_CUDA]), NULL, NULL},
     {"hip_library", PATH, AT(libraries[RUNTIME_HIP]), NULL, NULL},
+    {"gpus", TEXT_LIST, AT(gpus), NULL, NULL, "0, 2", check_gpu},
+    {"shares", SHARE_LIST, AT(shares), NULL, NULL, SHARE_EXAMPLE},
     {"cpu_threads", QUANTITY, AT(cpu_threads), &thread_count, NULL},
     {"host_memory", QUANTITY, AT(host_memory_bytes), &byte_size, NULL},
     {"staging_memory", QUANTITY, AT(staging_bytes), &byte_size_or_zero, NULL},
@@ -63,7 +81,31 @@ static const struct key keys[] = {
     {"tuning_time", QUANTITY, AT(tuning_time_ms), &duration_ms, NULL},
     {"tuning_memory", QUANTITY, AT(tuning_bytes), &byte_size, NULL},
     {"tuning_results", QUANTITY, AT(tuning_results), &result_count, NULL},
-    {"tune_at_start", PROBLEM_LIST, AT(tune_at_start), NULL, NULL},
+    {"tune_at_start", TEXT_LIST, AT(tune_at_start), NULL, NULL,
+     "matmul m=512 n=512 k=512 type=bf16", check_problem},
+};
+
+_Static_assert(COUNT_OF(keys) <= 64, "each has a bit in a section");
+
+#define NOBODY UINT64_MAX
+
+struct share_entry {
+    uint64_t user, group, weight, class;
+};
+
+static const struct key share_keys[] = {
+    {"user", USER, offsetof(struct share_entry, user)},
+    {"group", GROUP, offsetof(struct share_entry, group)},
+    {"weight", QUANTITY, offsetof(struct share_entry, weight), &share_weight},
+    {"class", WORD, offsetof(struct share_entry, class), NULL, &class_words},
+};
+
+/* A set of keys, and the struct that their offsets are in. */
+struct section {
+    const struct key *keys;
+    size_t key_count;
+    void *values;
+    uint64_t seen; /* a bit for each key */
 };
 
 struct reading {
@@ -97,14 +139,20 @@ void config_set_defaults(struct config *config)
         snprintf(config->socket, sizeof config->socket, "%s/" USER_SOCKET_NAME, runtime_dir);
 }
 
-void config_clear(struct config *config)
+static void clear_texts(struct text_list *list)
 {
-    struct text_list *list = &config->tune_at_start;
-
     for (size_t i = 0; i < list->count; i++)
         free(list->texts[i]);
     free((void *)list->texts);
     *list = (struct text_list){0};
+}
+
+void config_clear(struct config *config)
+{
+    clear_texts(&config->tune_at_start);
+    clear_texts(&config->gpus);
+    free(config->shares.rules);
+    config->shares = (struct share_list){0};
 }
 
 static gemmd_status text_of(struct reading *reading, const yaml_node_t *node, const char *what,
@@ -146,46 +194,124 @@ static gemmd_status read_word_set(struct reading *reading, const struct key *key
     return GEMMD_OK;
 }
 
-static gemmd_status read_problem(struct reading *reading, const yaml_node_t *node, char **copy)
+static gemmd_status check_problem(const char *text, struct reason *why)
 {
     struct problem_key problem;
-    const char *text;
 
-    TRY(text_of(reading, node, "a problem", &text));
-    TRY(key_from_text(text, &problem, reading->why));
-    *copy = strdup(text);
-    return *copy ? GEMMD_OK : REFUSE(reading->why, GEMMD_NO_MEMORY, "no memory for a problem");
+    return key_from_text(text, &problem, why);
 }
 
-static gemmd_status read_problems(struct reading *reading, const struct key *key,
-                                  const yaml_node_t *node, struct text_list *list)
+static gemmd_status check_gpu(const char *text, struct reason *why)
 {
-    if (node->type == YAML_SCALAR_NODE && node->data.scalar.length == 0)
-        return GEMMD_OK;
-    if (node->type != YAML_SEQUENCE_NODE)
-        return REFUSE(reading->why, GEMMD_INVALID,
-                      "%s must be a list, such as [matmul m=512 n=512 k=512 type=bf16]", key->name);
+    struct selector selector;
 
-    const yaml_node_item_t *items = node->data.sequence.items.start;
-    size_t count = (size_t)(node->data.sequence.items.top - items);
-    *list = (struct text_list){calloc(count + 1, sizeof(char *))};
-    if (!list->texts)
-        return REFUSE(reading->why, GEMMD_NO_MEMORY, "no memory for %s", key->name);
-    for (; list->count < count; list->count++)
-        TRY(read_problem(reading, yaml_document_get_node(&reading->document, items[list->count]),
-                         &list->texts[list->count]));
+    if (selector_parse(text, &selector))
+        return GEMMD_OK;
+    return REFUSE(why, GEMMD_INVALID,
+                  "gpus has \"%.60s\" but a GPU must be a number, a UUID or a PCI address, such as "
+                  "1, GPU-8932f937 or 0000:3b:00.0",
+                  text);
+}
+
+static bool is_blank(const yaml_node_t *node)
+{
+    return node->type == YAML_SCALAR_NODE && node->data.scalar.length == 0;
+}
+
+/* Makes zeroed room for the list's items, even if it has none. */
+static gemmd_status begin_list(struct reading *reading, const struct key *key,
+                               const yaml_node_t *node, size_t item_bytes, void **items,
+                               size_t *count)
+{
+    if (node->type != YAML_SEQUENCE_NODE)
+        return REFUSE(reading->why, GEMMD_INVALID, "%s must be a list, such as [%s]", key->name,
+                      key->example);
+    *count = (size_t)(node->data.sequence.items.top - node->data.sequence.items.start);
+    *items = calloc(*count + 1, item_bytes);
+    return *items ? GEMMD_OK : REFUSE(reading->why, GEMMD_NO_MEMORY, "no memory for %s", key->name);
+}
+
+static const yaml_node_t *item_of(struct reading *reading, const yaml_node_t *list, size_t index)
+{
+    return yaml_document_get_node(&reading->document, list->data.sequence.items.start[index]);
+}
+
+static gemmd_status read_texts(struct reading *reading, const struct key *key,
+                               const yaml_node_t *node, struct text_list *list)
+{
+    const char *text;
+    size_t count;
+    void *room;
+
+    TRY(begin_list(reading, key, node, sizeof(char *), &room, &count));
+    for (*list = (struct text_list){room}; list->count < count; list->count++) {
+        TRY(text_of(reading, item_of(reading, node, list->count), "an entry", &text));
+        TRY(key->check(text, reading->why));
+        list->texts[list->count] = strdup(text);
+        if (!list->texts[list->count])
+            return REFUSE(reading->why, GEMMD_NO_MEMORY, "no memory for %s", key->name);
+    }
+    return GEMMD_OK;
+}
+
+static gemmd_status read_account(struct reading *reading, const struct key *key, const char *text,
+                                 uint64_t *id)
+{
+    if (quantity_parse(&account_id, text, id))
+        return GEMMD_OK;
+
+    const struct passwd *user = key->kind == USER ? getpwnam(text) : NULL;
+    const struct group *group = key->kind == GROUP ? getgrnam(text) : NULL;
+    if (!user && !group)
+        return REFUSE(reading->why, GEMMD_INVALID, "this machine has no %s named \"%.60s\"",
+                      key->name, text);
+    *id = user ? user->pw_uid : group->gr_gid;
+    return GEMMD_OK;
+}
+
+static gemmd_status read_pairs(struct reading *reading, const yaml_node_t *map,
+                               struct section *section);
+
+/* NOLINTBEGIN(misc-no-recursion): a share has no key that holds shares */
+static gemmd_status read_share(struct reading *reading, const yaml_node_t *node,
+                               struct share_rule *rule)
+{
+    struct share_entry entry = {NOBODY, NOBODY};
+    struct section section = {share_keys, COUNT_OF(share_keys), &entry};
+
+    if (node->type == YAML_MAPPING_NODE)
+        TRY(read_pairs(reading, node, &section));
+    reading->line = node->start_mark.line;
+    if ((entry.user == NOBODY) == (entry.group == NOBODY))
+        return REFUSE(reading->why, GEMMD_INVALID,
+                      "a share must name either a user or a group, as in " SHARE_EXAMPLE);
+    *rule = (struct share_rule){entry.user == NOBODY, (uint32_t)min_u64(entry.user, entry.group),
+                                entry.weight, entry.class};
+    return GEMMD_OK;
+}
+
+static gemmd_status read_shares(struct reading *reading, const struct key *key,
+                                const yaml_node_t *node, struct share_list *list)
+{
+    size_t count;
+    void *room;
+
+    TRY(begin_list(reading, key, node, sizeof *list->rules, &room, &count));
+    for (*list = (struct share_list){room}; list->count < count; list->count++)
+        TRY(read_share(reading, item_of(reading, node, list->count), &list->rules[list->count]));
     return GEMMD_OK;
 }
 
 static gemmd_status read_value(struct reading *reading, const struct key *key,
-                               const yaml_node_t *node)
+                               const yaml_node_t *node, void *member)
 {
-    void *member = (char *)reading->config + key->offset;
     const char *text;
     uint32_t number;
 
-    if (key->kind == PROBLEM_LIST)
-        return read_problems(reading, key, node, member);
+    if (key->kind == TEXT_LIST)
+        return is_blank(node) ? GEMMD_OK : read_texts(reading, key, node, member);
+    if (key->kind == SHARE_LIST)
+        return is_blank(node) ? GEMMD_OK : read_shares(reading, key, node, member);
     if (key->kind == WORD_SET)
         return read_word_set(reading, key, node, member);
     if (key->kind == WORD) {
@@ -194,6 +320,8 @@ static gemmd_status read_value(struct reading *reading, const struct key *key,
         return GEMMD_OK;
     }
     TRY(text_of(reading, node, key->name, &text));
+    if (key->kind == USER || key->kind == GROUP)
+        return read_account(reading, key, text, member);
     if (key->kind == QUANTITY && !quantity_parse(key->quantity, text, member))
         return REFUSE(reading->why, GEMMD_INVALID, "%s is \"%.60s\" but must be %s", key->name,
                       text, key->quantity->rule);
@@ -204,44 +332,55 @@ static gemmd_status read_value(struct reading *reading, const struct key *key,
     return GEMMD_OK;
 }
 
-static gemmd_status read_pair(struct reading *reading, const yaml_node_pair_t *pair, bool *seen)
+static gemmd_status read_pair(struct reading *reading, const yaml_node_pair_t *pair,
+                              struct section *section)
 {
     struct word names[COUNT_OF(keys)];
-    struct vocabulary vocabulary = {names, COUNT_OF(names)};
+    struct vocabulary vocabulary = {names, section->key_count};
     const char *name;
     uint32_t index;
 
-    for (uint32_t i = 0; i < COUNT_OF(keys); i++)
-        names[i] = (struct word){i, keys[i].name};
+    for (uint32_t i = 0; i < section->key_count; i++)
+        names[i] = (struct word){i, section->keys[i].name};
     TRY(text_of(reading, yaml_document_get_node(&reading->document, pair->key), "a key", &name));
     if (!word_parse(&vocabulary, name, &index))
         return REFUSE(reading->why, GEMMD_INVALID, "unknown key \"%.60s\"; did you mean %s?", name,
                       word_nearest(&vocabulary, name));
-    if (seen[index])
+    if (section->seen >> index & 1)
         return REFUSE(reading->why, GEMMD_INVALID, "%s is set twice", name);
-    seen[index] = true;
-    return read_value(reading, &keys[index],
-                      yaml_document_get_node(&reading->document, pair->value));
+    section->seen |= UINT64_C(1) << index;
+
+    const struct key *key = &section->keys[index];
+    return read_value(reading, key, yaml_document_get_node(&reading->document, pair->value),
+                      (char *)section->values + key->offset);
 }
 
-static gemmd_status read_document(struct reading *reading, bool *seen)
+static gemmd_status read_pairs(struct reading *reading, const yaml_node_t *map,
+                               struct section *section)
+{
+    for (yaml_node_pair_t *pair = map->data.mapping.pairs.start; pair < map->data.mapping.pairs.top;
+         pair++)
+        TRY(read_pair(reading, pair, section));
+    return GEMMD_OK;
+}
+/* NOLINTEND(misc-no-recursion) */
+
+static gemmd_status read_document(struct reading *reading, struct section *section)
 {
     const yaml_node_t *root = yaml_document_get_root_node(&reading->document);
 
-    if (!root || (root->type == YAML_SCALAR_NODE && root->data.scalar.length == 0))
+    if (!root || is_blank(root))
         return GEMMD_OK;
     reading->line = root->start_mark.line;
     if (root->type != YAML_MAPPING_NODE)
         return REFUSE(reading->why, GEMMD_INVALID, "the file must consist of \"key: value\" lines");
-    for (yaml_node_pair_t *pair = root->data.mapping.pairs.start;
-         pair < root->data.mapping.pairs.top; pair++)
-        TRY(read_pair(reading, pair, seen));
-    return GEMMD_OK;
+    return read_pairs(reading, root, section);
 }
 
 static gemmd_status read_documents(struct reading *reading, yaml_parser_t *parser)
 {
-    bool seen[COUNT_OF(keys)] = {0}, more = true;
+    struct section section = {keys, COUNT_OF(keys), reading->config};
+    bool more = true;
     gemmd_status status = GEMMD_OK;
 
     while (more && status == GEMMD_OK) {
@@ -251,7 +390,7 @@ static gemmd_status read_documents(struct reading *reading, yaml_parser_t *parse
                           parser->problem ? parser->problem : "out of memory");
         }
         more = yaml_document_get_root_node(&reading->document) != NULL;
-        status = read_document(reading, seen);
+        status = read_document(reading, &section);
         yaml_document_delete(&reading->document);
     }
     return status;

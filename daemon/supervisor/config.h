@@ -31,6 +31,18 @@ struct text_list {
     size_t count;
 };
 
+struct share_rule {
+    bool is_for_group;
+    uint32_t id;
+    uint64_t weight; /* 0: the default */
+    uint64_t is_urgent;
+};
+
+struct share_list {
+    struct share_rule *rules;
+    size_t count;
+};
+
 struct config {
     char socket[PATH_MAX];
     uint64_t socket_mode;
@@ -38,6 +50,8 @@ struct config {
     uint64_t log_level, bench_log, profile_log, check_numerics;
     uint64_t runtimes;                       /* a bit for each */
     char libraries[RUNTIME_COUNT][PATH_MAX]; /* empty: the usual names */
+    struct text_list gpus;                   /* all, if its texts are NULL */
+    struct share_list shares;
     uint64_t cpu_threads;
     uint64_t host_memory_bytes;
     uint64_t staging_bytes;

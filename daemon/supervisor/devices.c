@@ -1,9 +1,14 @@
 #include "daemon/supervisor/devices.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 #include "daemon/base/log.h"
+#include "daemon/device/device.h"
 #include "daemon/supervisor/supervisor.h"
+#include "daemon/supervisor/visibility.h"
+
+_Static_assert(MAX_POSTS >= RUNTIME_COUNT * MAX_GPUS + 2, "the CPU and a missing GPU fit too");
 
 struct devices devices;
 
@@ -11,6 +16,7 @@ static struct {
     enum runtime runtime;
     struct child *child;
     Control__News *news[RUNTIME_COUNT]; /* kept, since the posts point into them */
+    unsigned gpu_count;                 /* with those that the config leaves out */
     bool stopping;
 } probe;
 
@@ -19,14 +25,44 @@ static const char *runtime_name(void)
     return word_name(&runtime_words, probe.runtime);
 }
 
+/* A GPU keeps its number whichever others the config leaves out. */
 static struct post *add_gpu(void)
 {
-    struct post *post = &devices.posts[devices.count];
+    struct post *post = &devices.posts[devices.count++];
 
-    snprintf(post->name, sizeof post->name, "gpu:%u", devices.count++ - 1);
+    snprintf(post->name, sizeof post->name, "gpu:%u", probe.gpu_count++);
     post->runtime = runtime_name();
     post->library = supervisor.config.libraries[probe.runtime];
     return post;
+}
+
+static bool entry_names(const char *entry, int index, const Gemmd__Device *device)
+{
+    struct selector selector;
+
+    return selector_parse(entry, &selector) && selector_matches(&selector, index, device);
+}
+
+static bool is_wanted(int index, const Gemmd__Device *device)
+{
+    const struct text_list *wanted = &supervisor.config.gpus;
+
+    for (size_t i = 0; i < wanted->count; i++)
+        if (entry_names(wanted->texts[i], index, device))
+            return true;
+    return !wanted->texts;
+}
+
+/* The runtime has applied the daemon's own variables, and so numbers the GPUs afresh. */
+static int machine_index_of(unsigned ordinal)
+{
+    struct visibility visibility = visibility_of_daemon();
+    struct selector selector;
+
+    return visibility_select(&visibility, probe.runtime, (int)ordinal, &selector) &&
+                   selector.kind == BY_INDEX
+               ? selector.index
+               : -1;
 }
 
 static void add_gpus(const Control__News *news)
@@ -35,20 +71,52 @@ static void add_gpus(const Control__News *news)
         post_set_unusable(add_gpu(), news->reason);
     else if (news->n_devices == 0)
         log_line(LEVEL_INFO, "no %s GPU: %s", runtime_name(), news->reason);
-    for (unsigned i = 0; i < news->n_devices && devices.count < MAX_POSTS; i++) {
-        struct post *post = add_gpu();
+    for (unsigned i = 0; i < news->n_devices; i++) {
+        if (!is_wanted((int)probe.gpu_count, news->devices[i])) {
+            probe.gpu_count++;
+            continue;
+        }
 
+        struct post *post = add_gpu();
         post->ordinal = i;
+        post->machine_index = machine_index_of(i);
         post->surveyed = news->devices[i];
         post_start(post);
     }
 }
 
+static bool is_served(const char *entry)
+{
+    for (struct post *post = devices.posts + 1; post < devices.posts + devices.count; post++)
+        if (entry_names(entry, (int)strtol(post->name + strlen("gpu:"), NULL, 10), post->surveyed))
+            return true;
+    return false;
+}
+
+/* It is shown as a failed device, so that it is noticed and clients do not fall to the CPU. */
+static void report_missing_gpus(void)
+{
+    const struct text_list *wanted = &supervisor.config.gpus;
+    struct reason missing = {""};
+
+    for (size_t i = 0; i < wanted->count; i++)
+        if (!is_served(wanted->texts[i]))
+            reason_set(&missing, "%s%s%s", missing.text, *missing.text ? ", " : "",
+                       wanted->texts[i]);
+    if (!*missing.text)
+        return;
+    reason_set(&missing, "none of the %u GPUs found is what the config's gpus calls %s",
+               probe.gpu_count, missing.text);
+    devices.posts[devices.count] = (struct post){.name = "gpu:missing", .runtime = "none"};
+    post_set_unusable(&devices.posts[devices.count++], missing.text);
+}
+
 static void probe_from(enum runtime runtime);
 
-static void on_probe_news(void *owner, Control__News *news)
+static void on_probe_news(void *owner, Control__News *news, int *fd)
 {
     (void)owner;
+    (void)fd;
     probe.news[probe.runtime] = news;
 }
 
@@ -94,15 +162,18 @@ static void probe_from(enum runtime runtime)
     for (probe.runtime = runtime; probe.runtime < RUNTIME_COUNT; probe.runtime++)
         if ((supervisor.config.runtimes >> probe.runtime & 1) && start_probe())
             return;
+    report_missing_gpus();
     devices.all_found = true;
     supervisor_on_change();
 }
 
 void devices_start(void)
 {
+    const struct text_list *gpus = &supervisor.config.gpus;
+
     devices.posts[devices.count++] = (struct post){.name = "cpu", .runtime = "cpu", .library = ""};
     post_start(&devices.posts[0]);
-    probe_from(RUNTIME_CUDA);
+    probe_from(gpus->texts && gpus->count == 0 ? RUNTIME_COUNT : RUNTIME_CUDA);
 }
 
 bool devices_are_settled(void)
@@ -114,13 +185,13 @@ bool devices_are_settled(void)
 }
 
 /* Where every GPU has failed, clients get a GPU's error: they must not fall to the CPU unawares. */
-static struct post *find_post(const char *name)
+struct post *devices_find(const char *name)
 {
     bool any_gpu = strcmp(name, "gpu") == 0 || !*name;
 
     for (struct post *post = devices.posts; post < devices.posts + devices.count; post++)
         if (any_gpu ? post > devices.posts && post->state != POST_FAILED
-                    : strcmp(post->name, name) == 0)
+                    : strcmp(post->name, name) == 0 || entry_names(name, -1, post->surveyed))
             return post;
     if (any_gpu && devices.count > 1)
         return &devices.posts[1];
@@ -138,24 +209,26 @@ static gemmd_status no_such_device(const char *name, struct reason *why)
                   word_choices(&(struct vocabulary){names, devices.count}).text);
 }
 
+gemmd_status devices_admit(const struct post *post, const char *name, struct reason *why)
+{
+    if (post->state == POST_FAILED)
+        return REFUSE(why, GEMMD_NO_DEVICE, "%s is unusable: %.280s%s", post->name,
+                      post->why_failed.text,
+                      *name || post == devices.posts ? "" : "; GEMMD_DEVICE=cpu uses the CPU");
+    return post_is_serving(post) ? GEMMD_OK : GEMMD_PENDING;
+}
+
 gemmd_status devices_pick(const char *name, struct post **post, struct reason *why)
 {
     if (!devices.all_found && strcmp(name, "cpu") != 0)
         return GEMMD_PENDING;
-    *post = find_post(name);
-    if (!*post)
-        return no_such_device(name, why);
-    if ((*post)->state == POST_FAILED)
-        return REFUSE(why, GEMMD_NO_DEVICE, "%s is unusable: %.280s%s", (*post)->name,
-                      (*post)->why_failed.text,
-                      *name || *post == devices.posts ? "" : "; GEMMD_DEVICE=cpu uses the CPU");
-    return (*post)->state == POST_READY && child_is_listening((*post)->worker) ? GEMMD_OK
-                                                                               : GEMMD_PENDING;
+    *post = devices_find(name);
+    return *post ? devices_admit(*post, name, why) : no_such_device(name, why);
 }
 
 gemmd_status devices_model(const char *name, const Gemmd__Device **model, struct reason *why)
 {
-    const struct post *post = find_post(name);
+    const struct post *post = devices_find(name);
 
     if (!post)
         return no_such_device(name, why);

@@ -1,4 +1,4 @@
-/* The machine's devices: finding them, and picking one for a client. */
+/* The machine's devices: finding those that the daemon is to serve. */
 #ifndef DAEMON_DEVICES_H
 #define DAEMON_DEVICES_H
 
@@ -21,7 +21,14 @@ void devices_start(void);
 /* Whether every device has been found and is no longer starting. */
 bool devices_are_settled(void);
 
-/* `name` is as in a hello. GEMMD_PENDING means to ask again after the next change. */
+/* `name` is as in a hello, but any GPU means the first that works. NULL if there is none. */
+struct post *devices_find(const char *name);
+
+/* Whether the post that `name` led to can be used. GEMMD_PENDING means to ask again after the next
+ * change. */
+gemmd_status devices_admit(const struct post *post, const char *name, struct reason *why);
+
+/* Finds and admits. */
 gemmd_status devices_pick(const char *name, struct post **post, struct reason *why);
 
 /* What the device is, whether or not its worker is running. */

@@ -4,6 +4,8 @@
 
 #include "daemon/base/log.h"
 #include "daemon/supervisor/lessons.h"
+#include "daemon/supervisor/petitions.h"
+#include "daemon/supervisor/publications.h"
 #include "daemon/supervisor/registrar.h"
 #include "daemon/supervisor/relay.h"
 #include "daemon/supervisor/supervisor.h"
@@ -13,6 +15,9 @@
 #define FIRST_RESTART_DELAY_MS 50
 #define LONGEST_RESTART_DELAY_MS 30000
 #define STEADY_MS 10000
+
+/* One client's deep queue is no reason to crowd everyone else on to the other GPUs. */
+#define MOST_LOAD_OF_REQUESTS 4
 
 static void start_worker(uv_timer_t *timer);
 
@@ -38,10 +43,15 @@ static void schedule_restart(struct post *post)
                                      LONGEST_RESTART_DELAY_MS);
 }
 
-static void on_news(void *owner, Control__News *news)
+static void on_news(void *owner, Control__News *news, int *fd)
 {
     struct post *post = owner;
 
+    if (news->sharing_case) {
+        petitions_take_news(post, news, fd);
+        control__news__free_unpacked(news, NULL);
+        return;
+    }
     if (news->answer) {
         relay_on_answer(post, news);
         return;
@@ -66,6 +76,7 @@ static void reset_gauges(struct counters *counters)
 #define RESET_GAUGE(name, is_gauge) counters->name = (is_gauge) ? 0 : counters->name;
     COUNTER_LIST(RESET_GAUGE)
 #undef RESET_GAUGE
+    counters->device_bytes = counters->published_bytes;
 }
 
 /* A worker that something else killed during a trial says nothing about the solution. */
@@ -93,7 +104,9 @@ static void on_gone(void *owner, const char *how, bool was_killed)
     struct reason why;
 
     post->worker = NULL;
+    post->handed_over = post->counters->connections;
     reset_gauges(post->counters);
+    publications_forget_worker(post);
     reason_set(&why, "the worker %s", how ? how : "exited");
     settle_trial(post, was_killed, &why);
     if (post->stopping) {
@@ -168,12 +181,27 @@ void post_start(struct post *post)
     start_worker(&post->restart);
 }
 
+bool post_is_serving(const struct post *post)
+{
+    return post->state == POST_READY && post->worker && child_is_listening(post->worker);
+}
+
+uint64_t post_load(const struct post *post)
+{
+    /* Read before the clients, so that one who arrives meanwhile is not missed. */
+    uint64_t on_their_way = post->handed_over - post->counters->connections;
+
+    return on_their_way + post->counters->clients +
+           min_u64(post->counters->queue_depth, MOST_LOAD_OF_REQUESTS);
+}
+
 void post_hand_over(struct post *post, int socket, Control__Adopt *adopt)
 {
     Control__Order order = CONTROL__ORDER__INIT;
 
     order.body_case = CONTROL__ORDER__BODY_ADOPT;
     order.adopt = adopt;
+    post->handed_over++;
     child_send(post->worker, &order, socket);
 }
 

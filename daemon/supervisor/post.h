@@ -16,6 +16,7 @@ struct post {
     char name[16];
     const char *runtime, *library;
     unsigned ordinal;
+    int machine_index;       /* among its runtime's GPUs if none were hidden; -1: not known */
     Gemmd__Device *surveyed; /* what the probe saw; NULL for the CPU or an unusable runtime */
 
     enum post_state state;
@@ -26,16 +27,23 @@ struct post {
     bool stopping, stopped_badly;
 
     struct counters *counters;
+    uint64_t handed_over; /* clients; those beyond counters->connections are on their way */
     int counters_fd;
     uv_timer_t restart;
     uint64_t restart_delay_ms, started_ms;
 };
 
-/* The caller has set the first four members. */
+/* The caller has set the first group of members. */
 void post_start(struct post *post);
 
 /* For hardware that no worker could serve. */
 void post_set_unusable(struct post *post, const char *reason);
+
+/* Whether it can be given orders now. */
+bool post_is_serving(const struct post *post);
+
+/* Its clients, those on their way too, and something for their unfinished requests. */
+uint64_t post_load(const struct post *post);
 
 /* Takes the socket. The post must be ready. */
 void post_hand_over(struct post *post, int socket, Control__Adopt *adopt);

@@ -39,6 +39,9 @@ const struct quantity percentage = {"a whole percentage from 1% to 100%", 10, 1,
 const struct quantity interval_or_zero = {"N, for every Nth request, or 0 for none", 10, 0,
                                           UINT32_MAX, no_units};
 const struct quantity result_count = {"a whole number from 1 to 1000000", 10, 1, 1000000, no_units};
+const struct quantity share_weight = {"a whole number from 1 to 10000", 10, 1, 10000, no_units};
+const struct quantity account_id = {"a user's or a group's number", 10, 0, UINT32_MAX - 1,
+                                    no_units};
 
 bool quantity_parse(const struct quantity *quantity, const char *text, uint64_t *value)
 {

@@ -18,7 +18,7 @@ struct quantity {
 };
 
 extern const struct quantity file_mode, thread_count, byte_size, byte_size_or_zero, duration_ms,
-    short_duration_ms, percentage, interval_or_zero, result_count;
+    short_duration_ms, percentage, interval_or_zero, result_count, share_weight, account_id;
 
 bool quantity_parse(const struct quantity *quantity, const char *text, uint64_t *value);
 

@@ -6,8 +6,9 @@
 
 #include "daemon/base/reply.h"
 #include "daemon/supervisor/admin.h"
-#include "daemon/supervisor/devices.h"
+#include "daemon/supervisor/assignment.h"
 #include "daemon/supervisor/errand.h"
+#include "daemon/supervisor/shares.h"
 #include "daemon/supervisor/supervisor.h"
 #include "proto/printable.h"
 
@@ -25,6 +26,7 @@ struct visitor {
     Control__Adopt adopt;
     bool wants_admin;
     char device[48];
+    struct visibility visibility;
     struct printable_name name;
 };
 
@@ -57,7 +59,7 @@ static void try_to_admit(struct visitor *visitor)
         return;
     }
 
-    gemmd_status status = devices_pick(visitor->device, &post, &why);
+    gemmd_status status = assign_device(visitor->device, &visitor->visibility, &post, &why);
     if (status == GEMMD_OK)
         post_hand_over(post, channel_detach(&visitor->channel), &visitor->adopt);
     else if (status != GEMMD_PENDING)
@@ -87,6 +89,8 @@ static gemmd_status take_hello(struct visitor *visitor, const Gemmd__Request *re
     visitor->adopt.client = hello->admin ? 0 : ++last_client_id;
     visitor->wants_admin = hello->admin;
     COPY_TEXT(visitor->device, hello->device);
+    TRY(visibility_of_client(hello, &visitor->visibility, why));
+    grant_share(&supervisor.config.shares, &visitor->adopt);
     visitor->stage = AWAITING_DEVICE;
     return GEMMD_OK;
 }
@@ -124,9 +128,16 @@ static void on_frame(struct channel *channel, struct frame *frame)
     gemmd__request__free_unpacked(request, NULL);
 }
 
+static void free_visitor(struct visitor *visitor)
+{
+    visibility_clear(&visitor->visibility);
+    free(visitor->adopt.groups);
+    free(visitor);
+}
+
 static void on_timer_closed(uv_handle_t *handle)
 {
-    free(CONTAINER_OF(handle, struct visitor, hello_timer));
+    free_visitor(CONTAINER_OF(handle, struct visitor, hello_timer));
 }
 
 static void on_closed(struct channel *channel)
@@ -152,18 +163,18 @@ void visitor_open(int socket)
 {
     static const struct channel_handlers handlers = {on_frame, reply_to_broken_frame, on_closed};
     struct visitor *visitor = calloc(1, sizeof *visitor);
-    struct ucred peer;
-    socklen_t size = sizeof peer;
 
-    if (!visitor || getsockopt(socket, SOL_SOCKET, SO_PEERCRED, &peer, &size) != 0 ||
-        !channel_open(&visitor->channel, &supervisor.loop, socket, &handlers)) {
-        free(visitor);
+    if (!visitor) {
         close(socket);
         return;
     }
     control__adopt__init(&visitor->adopt);
-    visitor->adopt.pid = (uint32_t)peer.pid;
-    visitor->adopt.uid = peer.uid;
+    if (!read_credentials(socket, &visitor->adopt) ||
+        !channel_open(&visitor->channel, &supervisor.loop, socket, &handlers)) {
+        free_visitor(visitor);
+        close(socket);
+        return;
+    }
     list_append(&visitors, &visitor->node);
     uv_timer_init(&supervisor.loop, &visitor->hello_timer);
     uv_timer_start(&visitor->hello_timer, on_silence, supervisor.config.hello_timeout_ms, 0);

@@ -85,7 +85,8 @@ static void add_to_holdings(struct object *object, void *context)
         holdings->queue_depth += queue_unfinished(queue);
     } else if (object->class == &buffer_class) {
         holdings->buffers++;
-        *(buffer->data ? &holdings->host_bytes : &holdings->device_bytes) += buffer->bytes;
+        if (!buffer->mapping)
+            *(buffer->data ? &holdings->host_bytes : &holdings->device_bytes) += buffer->bytes;
     }
 }
 
@@ -118,6 +119,8 @@ static void describe_client(struct client *client, struct client_row *row)
     report->p50_ns = histogram_quantile_ns(&client->usage.latencies, 0.5);
     report->p99_ns = histogram_quantile_ns(&client->usage.latencies, 0.99);
     report->check_numerics = numerics_interval(client);
+    report->weight = client->share.weight;
+    report->latency_class = client->share.is_urgent;
     pthread_mutex_lock(&client->lock);
     row->finding = client->last_finding;
     pthread_mutex_unlock(&client->lock);
@@ -172,6 +175,7 @@ static void list_buffers(struct sheet *sheet)
         report->handle = buffer->object.handle;
         report->kind = buffer->data ? GEMMD_HOST_BUFFER : GEMMD_DEVICE_BUFFER;
         report->bytes = buffer->bytes;
+        report->published_id = buffer->mapping ? buffer->mapping->id : 0;
         activity->buffers[activity->n_buffers++] = report;
     }
 }

@@ -66,6 +66,8 @@ static void dispose(struct remains *remains)
         munmap(buffer->data, charge);
         host_memory_refund(charge);
         worker.counters->host_bytes -= charge;
+    } else if (buffer->mapping) {
+        mapping_drop(buffer->mapping);
     } else {
         piece_give_back(buffer->client, &buffer->piece);
     }
@@ -81,6 +83,16 @@ static void destroy_buffer(struct object *object)
 
 const struct object_class buffer_class = {"buffer", destroy_buffer};
 
+static struct buffer *bring_to_life(struct buffer *buffer)
+{
+    object_init(&buffer->object, &buffer_class);
+    object_hold(&buffer->client->object);
+    buffer->remains.dispose = dispose;
+    buffer->remains.stalls_device = buffer->data && !worker.device->memory_is_host;
+    worker.counters->buffers++;
+    return buffer;
+}
+
 gemmd_status buffer_create(struct client *client, gemmd_buffer_kind kind, uint64_t bytes, int *fd,
                            struct buffer **buffer, struct reason *why)
 {
@@ -88,7 +100,7 @@ gemmd_status buffer_create(struct client *client, gemmd_buffer_kind kind, uint64
 
     if (!made)
         return REFUSE(why, GEMMD_NO_MEMORY, "no memory for a buffer of %" PRIu64 " bytes", bytes);
-    *made = (struct buffer){.client = client, .bytes = bytes, .remains.dispose = dispose};
+    *made = (struct buffer){.client = client, .bytes = bytes};
 
     gemmd_status status = attach_memory(made, kind, fd, why);
     if (status == GEMMD_NO_MEMORY) {
@@ -101,11 +113,25 @@ gemmd_status buffer_create(struct client *client, gemmd_buffer_kind kind, uint64
         free(made);
         return status;
     }
-    object_init(&made->object, &buffer_class);
-    object_hold(&client->object);
-    made->remains.stalls_device = made->data && !worker.device->memory_is_host;
-    worker.counters->buffers++;
-    *buffer = made;
+    *buffer = bring_to_life(made);
+    return GEMMD_OK;
+}
+
+gemmd_status buffer_of_mapping(struct client *client, struct mapping *mapping, uint64_t bytes,
+                               struct buffer **buffer, struct reason *why)
+{
+    struct buffer *made = malloc(sizeof *made);
+
+    if (!made) {
+        mapping_drop(mapping);
+        return REFUSE(why, GEMMD_NO_MEMORY, "the daemon has no memory for another buffer");
+    }
+    *made = (struct buffer){.client = client,
+                            .address = mapping->allocation.address,
+                            .bytes = bytes,
+                            .is_read_only = true,
+                            .mapping = mapping};
+    *buffer = bring_to_life(made);
     return GEMMD_OK;
 }
 
@@ -122,6 +148,8 @@ static gemmd_status check_range(const struct buffer *buffer, uint64_t offset, ui
 gemmd_status buffer_write(const struct buffer *buffer, uint64_t offset, const void *data,
                           uint64_t bytes, struct reason *why)
 {
+    if (buffer->is_read_only)
+        return REFUSE(why, GEMMD_INVALID, "the buffer is published and so read-only");
     TRY(check_range(buffer, offset, bytes, why));
     if (bytes && !buffer->data)
         return worker.device->ops->copy(worker.device, buffer->address + offset, (uintptr_t)data,

@@ -3,6 +3,7 @@
 #ifndef DAEMON_BUFFER_H
 #define DAEMON_BUFFER_H
 
+#include "daemon/worker/mapping.h"
 #include "daemon/worker/memory.h"
 #include "daemon/worker/reaper.h"
 
@@ -12,7 +13,8 @@ struct buffer {
     uint64_t address, bytes; /* as the device sees it */
     void *data;              /* of a host buffer */
     bool is_read_only;
-    struct piece piece; /* of a device buffer */
+    struct piece piece;      /* of a device buffer */
+    struct mapping *mapping; /* of a published one, in place of a piece */
     struct remains remains;
 };
 
@@ -22,6 +24,11 @@ extern const struct object_class buffer_class;
  * it is -1 and receives the allocation's descriptor. The caller closes it. */
 gemmd_status buffer_create(struct client *client, gemmd_buffer_kind kind, uint64_t bytes, int *fd,
                            struct buffer **buffer, struct reason *why);
+
+/* A read-only handle to a published buffer. Takes the reference to the mapping, even if it fails.
+ * Slow. */
+gemmd_status buffer_of_mapping(struct client *client, struct mapping *mapping, uint64_t bytes,
+                               struct buffer **buffer, struct reason *why);
 
 /* Slow. */
 gemmd_status buffer_write(const struct buffer *buffer, uint64_t offset, const void *data,

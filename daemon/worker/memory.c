@@ -29,13 +29,14 @@ static _Atomic uint64_t host_bytes_charged;
 gemmd_status host_memory_charge(uint64_t bytes, struct reason *why)
 {
     uint64_t charged = atomic_load(&host_bytes_charged);
+    uint64_t published = host_share(worker.counters->published_bytes);
 
     do {
-        if (bytes > worker.host_memory_bytes - charged)
+        if (bytes && charged + published + bytes > worker.host_memory_bytes)
             return REFUSE(why, GEMMD_NO_MEMORY,
                           "%" PRIu64 " more bytes of host memory would pass the daemon's "
                           "host_memory limit of %" PRIu64 ", with %" PRIu64 " in use",
-                          bytes, worker.host_memory_bytes, charged);
+                          bytes, worker.host_memory_bytes, charged + published);
     } while (!atomic_compare_exchange_weak(&host_bytes_charged, &charged, charged + bytes));
     return GEMMD_OK;
 }
@@ -45,7 +46,7 @@ void host_memory_refund(uint64_t bytes)
     host_bytes_charged -= bytes;
 }
 
-static uint64_t host_share(uint64_t bytes)
+uint64_t host_share(uint64_t bytes)
 {
     return worker.device->memory_is_host ? bytes : 0;
 }

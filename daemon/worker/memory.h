@@ -16,6 +16,9 @@ gemmd_status piece_take(struct client *client, uint64_t bytes, struct piece *pie
                         struct reason *why);
 void piece_give_back(struct client *client, const struct piece *piece);
 
+/* How much of the host's memory so much of the device's takes. */
+uint64_t host_share(uint64_t bytes);
+
 /* Shared memory is found only as it is touched, too late to refuse. So it is charged in full. */
 gemmd_status host_memory_charge(uint64_t bytes, struct reason *why);
 void host_memory_refund(uint64_t bytes);

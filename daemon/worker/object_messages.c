@@ -105,6 +105,7 @@ gemmd_status handle_release(const struct message *message, struct reason *why)
     pthread_mutex_unlock(&client->lock);
     if (!object)
         return REFUSE(why, GEMMD_BAD_HANDLE, "this connection has no handle %#" PRIx64, handle);
+    report_release(object);
     object_drop(object);
     reply_status(&message->session->channel, message->request->id, GEMMD_OK, why);
     return GEMMD_OK;

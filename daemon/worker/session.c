@@ -24,6 +24,10 @@ static gemmd_status dispatch(struct session *session, const Gemmd__Request *requ
         [GEMMD__REQUEST__BODY_WRITE] = handle_write,
         [GEMMD__REQUEST__BODY_READ] = handle_read,
         [GEMMD__REQUEST__BODY_EXPLAIN] = handle_explain,
+        [GEMMD__REQUEST__BODY_PUBLISH] = handle_publish,
+        [GEMMD__REQUEST__BODY_OPEN] = handle_open,
+        [GEMMD__REQUEST__BODY_DROP_CLAIM] = handle_freeing_of_name,
+        [GEMMD__REQUEST__BODY_UNPUBLISH] = handle_freeing_of_name,
     };
     unsigned kind = request->body_case, most_fds = kind == GEMMD__REQUEST__BODY_CREATE_BUFFER;
     int none = -1;
@@ -82,11 +86,14 @@ static void free_session(struct session *session)
     pthread_mutex_unlock(&client->lock);
     for (struct object *next; object; object = next) {
         next = object->next_in_bucket;
+        report_release(object);
         object_drop(object);
     }
+    report_departure(session);
     log_line(LEVEL_DEBUG, "client %" PRIu64 " has disconnected", client->identity.id);
     object_drop(&client->object);
     worker.counters->clients--;
+    free(session->groups);
     free(session);
 }
 
@@ -102,17 +109,36 @@ static void on_closed(struct channel *channel)
         free_session(session);
 }
 
+static struct session *create_session(const Control__Adopt *adopt)
+{
+    struct session *session = calloc(1, sizeof *session);
+    uint32_t *groups = calloc(adopt->n_groups + 1, sizeof *groups);
+
+    if (!session || !groups) {
+        free(session);
+        free(groups);
+        return NULL;
+    }
+    for (size_t i = 0; i < adopt->n_groups; i++)
+        groups[i] = adopt->groups[i];
+    *session =
+        (struct session){.gid = adopt->gid, .groups = groups, .group_count = adopt->n_groups};
+    return session;
+}
+
 void session_open(uv_loop_t *loop, int socket, const Control__Adopt *adopt, Gemmd__Device *device)
 {
     static const struct channel_handlers handlers = {on_frame, reply_to_broken_frame, on_closed};
-    struct session *session = draining ? NULL : calloc(1, sizeof *session);
+    struct session *session = draining ? NULL : create_session(adopt);
     struct client *client = session ? client_create() : NULL;
 
     if (!client || !channel_open(&session->channel, loop, socket, &handlers)) {
         log_line(LEVEL_WARNING, "cannot take on process %u", adopt->pid);
         object_drop((struct object *)client);
+        free(session ? session->groups : NULL);
         free(session);
         close(socket);
+        worker.counters->connections++;
         return;
     }
     session->client = client;
@@ -123,6 +149,7 @@ void session_open(uv_loop_t *loop, int socket, const Control__Adopt *adopt, Gemm
         (struct share){adopt->weight ? adopt->weight : DEFAULT_WEIGHT, adopt->is_urgent};
     client->session = session;
     list_append(&sessions, &session->node);
+    /* In this order: until the second, the supervisor counts it as on its way. */
     worker.counters->clients++;
     worker.counters->connections++;
     log_line(LEVEL_DEBUG, "client %" PRIu64 " (process %u, \"%s\") of user %u has connected",

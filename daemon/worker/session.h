@@ -11,6 +11,10 @@ struct session {
     struct list node;
     struct client *client;
 
+    uint32_t gid, *groups;
+    size_t group_count;
+    bool has_claimed; /* a name, at any time */
+
     unsigned queue_count;
     unsigned fds_maybe_unread;
     bool has_job, closed; /* it is freed when it is closed and has no job */
@@ -53,6 +57,18 @@ void take_earlier_submits(struct client *client, bool close_queues);
 
 /* explain.c */
 gemmd_status handle_explain(const struct message *message, struct reason *why);
+
+/* publish_messages.c */
+gemmd_status handle_publish(const struct message *message, struct reason *why);
+gemmd_status handle_open(const struct message *message, struct reason *why);
+gemmd_status handle_freeing_of_name(const struct message *message, struct reason *why);
+
+/* The supervisor's answer to one of those. Takes the descriptor, unless it is -1. */
+void take_verdict(const Gemmd__Reply *verdict, int fd);
+
+/* These tell the supervisor what it needs to know of a handle's end, and of a session's. */
+void report_release(const struct object *object);
+void report_departure(const struct session *session);
 
 /* buffer_messages.c */
 gemmd_status handle_create_buffer(const struct message *message, struct reason *why);

@@ -11,6 +11,7 @@
 #include "daemon/tuning/tuner.h"
 #include "daemon/worker/asks.h"
 #include "daemon/worker/engine.h"
+#include "daemon/worker/ferry.h"
 #include "daemon/worker/numerics.h"
 #include "daemon/worker/session.h"
 #include "proto/shared_memory.h"
@@ -37,6 +38,7 @@ static void describe(struct device_info *info, Gemmd__Device *device)
     device->model = info->model;
     device->architecture = info->architecture;
     device->uuid = info->uuid;
+    device->pci_address = info->pci_address;
     device->chip = info->chip;
     device->compute_units = info->compute_units;
     device->memory_bytes = info->memory_bytes;
@@ -74,12 +76,17 @@ static void send_replies(struct list *replies)
     }
 }
 
+void worker_tell(const Control__News *news, int fd)
+{
+    channel_send(&self.supervisor, &news->base, &fd, fd >= 0);
+}
+
 void worker_answer(Gemmd__Reply *reply)
 {
     Control__News news = CONTROL__NEWS__INIT;
 
     news.answer = reply;
-    channel_send(&self.supervisor, &news.base, NULL, 0);
+    worker_tell(&news, -1);
 }
 
 static void ring_mailbox(void)
@@ -170,14 +177,31 @@ static void start(const Control__Start *order, int counters_fd)
     channel_send(&self.supervisor, &news.base, NULL, 0);
 }
 
+/* -1 if there was no room for it. */
+static int take_fd(struct frame *frame, unsigned index)
+{
+    int fd = index < frame->fd_count ? frame->fds[index] : -1;
+
+    frame->fds[index] = -1;
+    return fd;
+}
+
+static void adopt(const Control__Adopt *order, int socket)
+{
+    if (socket >= 0) {
+        session_open(&self.loop, socket, order, &self.device);
+        return;
+    }
+    log_line(LEVEL_WARNING, "out of descriptors: dropped process %u", order->pid);
+    worker.counters->connections++;
+}
+
 static void obey(const Control__Order *order, struct frame *frame)
 {
-    int fd = frame->fd_count ? frame->fds[0] : -1;
-
     if (order->body_case == CONTROL__ORDER__BODY_PROBE) {
         probe(order->probe);
     } else if (order->body_case == CONTROL__ORDER__BODY_START) {
-        start(order->start, fd);
+        start(order->start, frame->fd_count ? frame->fds[0] : -1);
     } else if (order->body_case == CONTROL__ORDER__BODY_STOP) {
         sessions_drain();
         tuner_stop();
@@ -187,11 +211,14 @@ static void obey(const Control__Order *order, struct frame *frame)
     } else if (order->body_case == CONTROL__ORDER__BODY_LESSON) {
         results_learn(&worker.catalogue, order->lesson->tuning, order->lesson->is_own);
         worker.counters->tuned_problems = results_count();
-    } else if (fd >= 0) {
-        frame->fds[0] = -1;
-        session_open(&self.loop, fd, order->adopt, &self.device);
+    } else if (order->body_case == CONTROL__ORDER__BODY_VERDICT) {
+        take_verdict(order->verdict, take_fd(frame, 0));
+    } else if (order->body_case == CONTROL__ORDER__BODY_SEND) {
+        ferry_send(&self.loop, order->send, take_fd(frame, 0), take_fd(frame, 1));
+    } else if (order->body_case == CONTROL__ORDER__BODY_RECEIVE) {
+        ferry_receive(&self.loop, order->receive, take_fd(frame, 0));
     } else {
-        log_line(LEVEL_WARNING, "out of descriptors: dropped process %u", order->adopt->pid);
+        adopt(order->adopt, take_fd(frame, 0));
     }
 }
 
@@ -199,9 +226,11 @@ static void on_order(struct channel *channel, struct frame *frame)
 {
     Control__Order *order = control__order__unpack(NULL, frame->body_bytes, frame->body);
 
-    (void)channel;
-    if (!order)
+    /* Verdicts are matched by their order, so none may be passed over. */
+    if (!order) {
+        channel_close(channel);
         return;
+    }
     obey(order, frame);
     control__order__free_unpacked(order, NULL);
 }

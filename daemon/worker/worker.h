@@ -3,12 +3,13 @@
  *   the engine    takes requests from queues and feeds the device (engine.c)
  *   libuv's pool  makes buffers, which can be slow
  *   the reaper    frees them, which can wait for the whole device (reaper.c)
+ *   ferries       carry a published buffer to or from another device (ferry.c)
  *   the tuner     times solutions while the device is idle (tuning/tuner.c) */
 #ifndef DAEMON_WORKER_H
 #define DAEMON_WORKER_H
 
+#include "control.pb-c.h"
 #include "daemon/tuning/catalogue.h"
-#include "gemmd.pb-c.h"
 
 /* Set before the other threads start, and constant from then on. */
 struct worker {
@@ -20,7 +21,8 @@ struct worker {
 
 extern struct worker worker;
 
-/* To the supervisor, from the loop. */
+/* To the supervisor, from the loop. The first takes the descriptor, unless it is -1. */
+void worker_tell(const Control__News *news, int fd);
 void worker_answer(Gemmd__Reply *reply);
 
 /* The whole life of a child of the supervisor. Returns its exit status. */

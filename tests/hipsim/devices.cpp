@@ -1,8 +1,10 @@
+#include <atomic>
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
 #include <string>
 #include <unistd.h>
+#include <vector>
 
 #include "tests/hipsim/hipsim.h"
 
@@ -25,9 +27,41 @@ int number_setting(const char *name, const char *otherwise)
     return static_cast<int>(strtol(setting(name, otherwise), nullptr, 10));
 }
 
+std::atomic<int> current;
+
+// Their numbers in the machine, by ordinal.
+std::vector<int> visible_devices()
+{
+    const int count = number_setting("HIPSIM_DEVICES", "1");
+    char *list = getenv("HIP_VISIBLE_DEVICES");
+    std::vector<int> devices;
+
+    for (int i = 0; !list && i < count; i++)
+        devices.push_back(i);
+    for (char *end = nullptr; list && *list; list = end + (*end == ',')) {
+        const long number = strtol(list, &end, 10);
+
+        if (end == list || number < 0 || number >= count)
+            break;
+        devices.push_back(static_cast<int>(number));
+    }
+    return devices;
+}
+
 int device_count()
 {
-    return number_setting("HIPSIM_DEVICES", "1");
+    return static_cast<int>(visible_devices().size());
+}
+
+// -1 if there is none.
+int device_of(int ordinal)
+{
+    return ordinal >= 0 && ordinal < device_count() ? visible_devices()[ordinal] : -1;
+}
+
+HipError check_ordinal(int ordinal)
+{
+    return device_of(ordinal) < 0 ? hipErrorInvalidDevice : hipSuccess;
 }
 
 std::string control_path(const char *name)
@@ -40,6 +74,11 @@ std::string control_path(const char *name)
 const char *simulated_architecture()
 {
     return setting("HIPSIM_ARCH", "gfx942");
+}
+
+int current_device()
+{
+    return current;
 }
 
 bool control_exists(const char *name)
@@ -71,25 +110,26 @@ HIP_API HipError hipGetDeviceCount(int *count)
 
 HIP_API HipError hipSetDevice(int ordinal)
 {
-    return ordinal >= 0 && ordinal < device_count() ? hipSuccess : hipErrorInvalidDevice;
+    current = device_of(ordinal);
+    return check_ordinal(ordinal);
 }
 
 HIP_API HipError hipGetDevicePropertiesR0600(char *properties, int ordinal)
 {
     memset(properties, 0, PROPERTIES_BYTES);
     snprintf(properties, UUID_AT, "%s", setting("HIPSIM_MODEL", "HIP stand-in on the CPU"));
-    memset(properties + UUID_AT, ordinal + 1, 16);
+    memset(properties + UUID_AT, device_of(ordinal) + 1, 16);
     memcpy(properties + MEMORY_AT, &DEVICE_MEMORY_BYTES, sizeof DEVICE_MEMORY_BYTES);
     memcpy(properties + UNITS_AT, &COMPUTE_UNITS, sizeof COMPUTE_UNITS);
     snprintf(properties + ARCHITECTURE_AT, 256, "%s:sramecc+:xnack-", simulated_architecture());
-    return hipSetDevice(ordinal);
+    return check_ordinal(ordinal);
 }
 
 // On a bus that no machine has.
 HIP_API HipError hipDeviceGetPCIBusId(char *text, int size, int ordinal)
 {
-    snprintf(text, static_cast<size_t>(size), "5157:%02X:00.0", ordinal + 1);
-    return hipSetDevice(ordinal);
+    snprintf(text, static_cast<size_t>(size), "5157:%02X:00.0", device_of(ordinal) + 1);
+    return check_ordinal(ordinal);
 }
 
 HIP_API const char *hipGetErrorName(HipError error)

@@ -4,6 +4,7 @@
 //
 // The environment sets it up:
 //   HIPSIM_DEVICES, HIPSIM_ARCH, HIPSIM_MODEL, HIPSIM_VERSION   what it claims to have and to be
+//   HIP_VISIBLE_DEVICES   the numbers of those that it shows
 //   HIPSIM_CONTROL   a folder in which a test makes files to inject trouble:
 //                      hold          kernels wait while it exists
 //                      slow_up       copies to the device start late while it exists
@@ -36,6 +37,9 @@ enum HipError {
 constexpr size_t DEVICE_MEMORY_BYTES = size_t{1} << 30;
 
 const char *simulated_architecture();
+
+// Its number in the machine. A process uses only one.
+int current_device();
 
 bool control_exists(const char *name);
 

@@ -4,7 +4,9 @@
 #include <fcntl.h>
 #include <map>
 #include <mutex>
+#include <string>
 #include <sys/mman.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "tests/hipsim/hipsim.h"
@@ -13,6 +15,7 @@ namespace
 {
 
 constexpr size_t GUARD_BYTES = size_t{1} << 20, GRANULARITY = 4096;
+constexpr int IMPORTS_BY_VALUE_VERSION = 70100000;
 constexpr unsigned DAWDLE_US = 20000;
 constexpr int RUBBISH = 0xa5, PINNED = 1, POSIX_DESCRIPTOR = 1, ON_DEVICE = 1, READ_WRITE = 3;
 
@@ -28,7 +31,7 @@ struct Access {
 struct Allocation {
     int fd;
     size_t bytes;
-    bool is_new;
+    bool is_new, is_imported;
 };
 
 struct Range {
@@ -70,6 +73,21 @@ void dawdle_over_copy(const void *to)
         usleep(DAWDLE_US);
 }
 
+std::string memory_name()
+{
+    return "hipsim-" + std::to_string(current_device()) + "-memory";
+}
+
+// The devices are not peers, so none can reach another's memory.
+bool is_of_this_device(int fd)
+{
+    char target[128] = "";
+
+    return readlink(("/proc/self/fd/" + std::to_string(fd)).c_str(), target, sizeof target - 1) >
+               0 &&
+           strstr(target, memory_name().c_str());
+}
+
 HipError result_of(bool succeeded)
 {
     return succeeded ? hipSuccess : hipErrorInvalidValue;
@@ -97,11 +115,11 @@ HIP_API HipError hipMemCreate(Allocation **handle, size_t bytes, const Allocatio
     if (control_take(__func__) || bytes > DEVICE_MEMORY_BYTES - allocated_bytes)
         return hipErrorOutOfMemory;
 
-    const int fd = memfd_create("hipsim", MFD_CLOEXEC);
+    const int fd = memfd_create(memory_name().c_str(), MFD_CLOEXEC);
     if (fd < 0 || ftruncate(fd, static_cast<off_t>(bytes)) != 0)
         return hipErrorOutOfMemory;
     allocated_bytes += bytes;
-    *handle = new Allocation{fd, bytes, true};
+    *handle = new Allocation{fd, bytes, true, false};
     return hipSuccess;
 }
 
@@ -109,7 +127,7 @@ HIP_API HipError hipMemRelease(Allocation *handle)
 {
     const std::lock_guard<std::mutex> guard(lock);
 
-    allocated_bytes -= handle->bytes;
+    allocated_bytes -= handle->is_imported ? 0 : handle->bytes;
     close(handle->fd);
     delete handle;
     return hipSuccess;
@@ -121,6 +139,27 @@ HIP_API HipError hipMemExportToShareableHandle(int *fd, Allocation *handle, int 
         return hipErrorOutOfMemory;
     return result_of(type == POSIX_DESCRIPTOR &&
                      (*fd = fcntl(handle->fd, F_DUPFD_CLOEXEC, 0)) >= 0);
+}
+
+HIP_API HipError hipRuntimeGetVersion(int *version);
+
+HIP_API HipError hipMemImportFromShareableHandle(Allocation **handle, void *descriptor, int type)
+{
+    struct stat file = {};
+    int version = 0;
+
+    if (control_take(__func__))
+        return hipErrorOutOfMemory;
+    hipRuntimeGetVersion(&version);
+
+    const int fd = version >= IMPORTS_BY_VALUE_VERSION
+                       ? static_cast<int>(reinterpret_cast<intptr_t>(descriptor))
+                       : *static_cast<int *>(descriptor);
+    if (type != POSIX_DESCRIPTOR || fstat(fd, &file) != 0 || !is_of_this_device(fd))
+        return hipErrorInvalidValue;
+    *handle = new Allocation{fcntl(fd, F_DUPFD_CLOEXEC, 0), static_cast<size_t>(file.st_size),
+                             false, true};
+    return hipSuccess;
 }
 
 HIP_API HipError hipMemAddressReserve(char **address, size_t bytes, size_t, void *, uint64_t)

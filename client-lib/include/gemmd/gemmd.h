@@ -162,7 +162,7 @@ GEMMD_API gemmd_status gemmd_buffer_open_or_load(gemmd_conn conn, const char *na
 
 /* Publishes a copy of a buffer of either kind, and opens it. `source` stays the caller's own, to
  * change or destroy. This waits for no queue: first wait for the requests that write the source.
- * `options` may be NULL. */
+ * GEMMD_PENDING means that another client is loading that name. `options` may be NULL. */
 GEMMD_API gemmd_status gemmd_buffer_publish(gemmd_buffer source, const char *name,
                                             const gemmd_publish_options *options,
                                             gemmd_buffer *published);

@@ -19,6 +19,15 @@ target_link_libraries(bench_disturbance PRIVATE timing)
 add_executable(first_result_gemmd first_result.c first_result_gemmd.c)
 target_link_libraries(first_result_gemmd PRIVATE libgemmd)
 
+add_library(crowd_member OBJECT crowd_check.c crowd_data.c crowd_member.c)
+target_link_libraries(crowd_member PUBLIC timing)
+add_executable(crowd_member_gemmd crowd_caller_gemmd.c)
+target_link_libraries(crowd_member_gemmd PRIVATE crowd_member)
+
+add_executable(bench_crowd crowd.c crowd_cases.c crowd_mps.c crowd_results.c crowd_team.c)
+target_link_libraries(bench_crowd PRIVATE timing)
+add_dependencies(bench_crowd crowd_member_gemmd)
+
 # The peer is cuBLASLt, which only the benchmarks use.
 find_program(GEMMD_NVCC nvcc PATHS /usr/local/cuda/bin NO_CACHE)
 get_filename_component(cuda_bin "${GEMMD_NVCC}" DIRECTORY)
@@ -35,6 +44,10 @@ target_link_libraries(peer PUBLIC ${CUBLASLT} ${CUDART})
 
 add_executable(first_result_cublaslt first_result.c first_result_cublaslt.c)
 target_link_libraries(first_result_cublaslt PRIVATE peer)
+
+add_executable(crowd_member_cublaslt crowd_caller_cublaslt.c)
+target_link_libraries(crowd_member_cublaslt PRIVATE crowd_member peer)
+add_dependencies(bench_crowd crowd_member_cublaslt)
 
 add_library(contest STATIC contest.c)
 target_link_libraries(contest PUBLIC timing peer)

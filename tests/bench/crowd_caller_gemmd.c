@@ -44,15 +44,38 @@ uint64_t caller_device_bytes(const struct caller *caller)
     return daemon_count(&daemon, "device_bytes");
 }
 
-static gemmd_buffer place(gemmd_conn conn, const struct data *data, gemmd_role role)
+static gemmd_status fill(gemmd_buffer buffer, const struct data *data, gemmd_role role)
 {
     void *input = data_make(data, role);
+    gemmd_status status = gemmd_buffer_write(buffer, 0, input, data_bytes(data, role));
+
+    free(input);
+    return status;
+}
+
+static gemmd_buffer place(gemmd_conn conn, const struct data *data, gemmd_role role)
+{
     gemmd_buffer buffer;
 
     must(gemmd_buffer_create(conn, GEMMD_DEVICE_BUFFER, data_bytes(data, role), &buffer));
-    must(gemmd_buffer_write(buffer, 0, input, data_bytes(data, role)));
-    free(input);
+    must(fill(buffer, data, role));
     return buffer;
+}
+
+static gemmd_status load_weights(gemmd_buffer buffer, void *data)
+{
+    return fill(buffer, data, GEMMD_ROLE_A);
+}
+
+/* False where the library or the daemon cannot publish. */
+#pragma weak gemmd_buffer_open_or_load
+static bool open_common_weights(gemmd_conn conn, struct data data, gemmd_buffer *buffer)
+{
+    gemmd_publish_options options = {sizeof options, .timeout_ms = PATIENCE_MS};
+
+    return gemmd_buffer_open_or_load &&
+           gemmd_buffer_open_or_load(conn, "weights", data_bytes(&data, GEMMD_ROLE_A), load_weights,
+                                     &data, &options, buffer) == GEMMD_OK;
 }
 
 struct job *job_open(struct caller *caller, const struct data *data)
@@ -60,7 +83,10 @@ struct job *job_open(struct caller *caller, const struct data *data)
     struct job *job = must_allocate(sizeof *job);
 
     job->caller = caller;
-    job->a = place(caller->conn, data, GEMMD_ROLE_A);
+    job->shares_weights =
+        data->product.has_common_weights && open_common_weights(caller->conn, *data, &job->a);
+    if (!job->shares_weights)
+        job->a = place(caller->conn, data, GEMMD_ROLE_A);
     return job;
 }
 

@@ -9,12 +9,13 @@
 #include "tests/support/steward.h"
 
 #define CLIENTS 1000
+#define TINY_CLIENTS 150
 #define PAUSE_US 1000
 
 /* Enough that the device never idles, and soon drained. */
 #define BUSY_QUEUE 16
 
-/* Emulated devices are a million times slower than a GPU. */
+/* Emulated devices are slow, and have little memory. */
 #define TINY_DIVISOR 32
 
 static struct product product_of(const struct side *side, uint32_t m, uint32_t n, uint32_t k)
@@ -251,7 +252,7 @@ void case_thousand(struct side *side)
 {
     struct team *team = &side->team;
     struct load load = cubes(side, 512, 1);
-    unsigned idlers = CLIENTS - team->size;
+    unsigned idlers = (side->is_tiny ? TINY_CLIENTS : CLIENTS) - team->size;
 
     if (side->best_of_sweep == 0)
         case_sweep(side);

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Prints the CSV of bench_shapes or bench_features as Markdown, and draws the former's chart."""
+"""Prints the CSV of bench_shapes, bench_features or bench_crowd as Markdown, and draws charts."""
 import argparse
 import csv
 import math
@@ -8,6 +8,9 @@ from xml.sax.saxutils import escape
 
 WIDTH, LABELS, MARGIN, ROW, GAP = 860, 300, 50, 15, 22
 FASTER, SLOWER, INK, GRID = "#2a78b5", "#d1702a", "#222222", "#dddddd"
+PANEL_HEIGHT, PANEL_TOP, PANEL_LEFT = 260, 70, 70
+SIDES = {"gemmd": ("gemmd", FASTER), "mps": ("cuBLASLt under MPS", SLOWER),
+         "plain": ("cuBLASLt in each process", "#777777")}
 
 
 def ratio(row, column="cublaslt_first_us"):
@@ -72,6 +75,12 @@ def text(x, y, words, anchor="start", weight="normal"):
             f"{escape(words)}</text>")
 
 
+def picture(height, marks):
+    return "\n".join([f'<svg xmlns="http://www.w3.org/2000/svg" width="{WIDTH}" height="{height}" '
+                      f'font-family="sans-serif" font-size="12" fill="{INK}">',
+                      '<rect width="100%" height="100%" fill="white"/>', *marks, "</svg>\n"])
+
+
 def bar(row, y, x_of):
     value = ratio(row)
     left, right = sorted((x_of(1), x_of(value)))
@@ -103,18 +112,91 @@ def chart(rows):
         axis += [f'<path d="M{x_of(tick):.1f} {2 * GAP + 6}V{y + 6}" '
                  f'stroke="{INK if tick == 1 else GRID}"/>',
                  text(x_of(tick), 2 * GAP, f"{tick:g}", "middle")]
-    return "\n".join([f'<svg xmlns="http://www.w3.org/2000/svg" width="{WIDTH}" height="{y + GAP}" '
-                      f'font-family="sans-serif" font-size="12" fill="{INK}">',
-                      '<rect width="100%" height="100%" fill="white"/>', *axis, *marks, "</svg>\n"])
+    return picture(y + GAP, axis + marks)
+
+
+def print_crowd(rows):
+    loads = {}
+    for row in rows:
+        value = float(row["value"])
+        load = row["case"], row["shape"].replace("x", "×"), row["processes"], row["figure"]
+        loads.setdefault(load, {})[row["side"]] = format(value, ",.0f" if value >= 100 else ".3g")
+    print_table(["Case", "Shape", "Processes", "Figure"], [name for name, _ in SIDES.values()],
+                ([*load, *(values.get(side, "") for side in SIDES)]
+                 for load, values in loads.items()))
+
+
+def curve(points, colour):
+    path = "L".join(f"{x:.1f} {y:.1f}" for x, y in points)
+    return [f'<path d="M{path}" fill="none" stroke="{colour}" stroke-width="2"/>',
+            *(f'<circle cx="{x:.1f}" cy="{y:.1f}" r="3" fill="{colour}"/>' for x, y in points)]
+
+
+def panel(rows, start, heading):
+    """One figure against the number of processes. The sides are decades apart, so both axes are
+    logarithmic, and a figure of zero has no point."""
+    points = [(row["side"], int(row["processes"]), float(row["value"])) for row in rows
+              if float(row["value"]) > 0]
+    counts = sorted({count for _, count, _ in points})
+    low = math.floor(math.log10(min(value for *_, value in points)))
+    high = math.floor(math.log10(max(value for *_, value in points))) + 1
+    left, right, bottom = start + PANEL_LEFT, start + WIDTH / 2 - GAP, PANEL_TOP + PANEL_HEIGHT
+
+    def x_of(count):
+        return left + (right - left) * math.log2(count) / math.log2(max(counts[-1], 2))
+
+    def y_of(value):
+        return round(bottom - PANEL_HEIGHT * (math.log10(value) - low) / (high - low), 1)
+
+    marks = [text(left, PANEL_TOP - ROW, heading, weight="bold"),
+             text((left + right) / 2, bottom + GAP + ROW, "processes", "middle"),
+             *(text(x_of(count), bottom + GAP - 4, str(count), "middle") for count in counts)]
+    for tick in (step * 10 ** power for power in range(low, high + 1) for step in (1, 2, 5)):
+        if tick <= 10 ** high:
+            marks += [f'<path d="M{left} {y_of(tick)}H{right}" stroke="{GRID}"/>',
+                      text(left - 6, y_of(tick) + 4, f"{tick:,}", "end")]
+    for side in SIDES:
+        own = sorted((x_of(count), y_of(value)) for whose, count, value in points if whose == side)
+        marks += curve(own, SIDES[side][1]) if own else []
+    return marks
+
+
+def crowd_chart(sweep):
+    shape = sweep[0]["shape"].replace("x", "×")
+    marks = [text(10, GAP, f"bf16 TN {shape}, call and wait", weight="bold")]
+    for place, (name, colour) in enumerate(SIDES.values()):
+        x = LABELS + place * (WIDTH - LABELS - GAP) / len(SIDES)
+        marks += [*curve([(x, GAP - 4), (x + ROW, GAP - 4)], colour), text(x + GAP + 2, GAP, name)]
+    for start, figure, heading in ((0, "calls_per_s", "Calls a second, all together"),
+                                   (WIDTH / 2, "p99_us", "p99 of a call, µs")):
+        marks += panel([row for row in sweep if row["figure"] == figure], start, heading)
+    return picture(PANEL_TOP + PANEL_HEIGHT + MARGIN, marks)
+
+
+def save(path, svg):
+    with open(path, "w", encoding="utf-8") as file:
+        file.write(svg)
+
+
+def report_crowd(rows, chart_path, parser):
+    sweep = [row for row in rows if row["case"] == "sweep"]
+    if chart_path and not sweep:
+        parser.error("the chart needs the case named sweep")
+    print_crowd(rows)
+    if chart_path:
+        save(chart_path, crowd_chart(sweep))
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("results", help="as written by --csv")
-    parser.add_argument("--chart", metavar="SVG", help="where to draw the shapes' ratios")
+    parser.add_argument("--chart", metavar="SVG", help="where to draw the shapes or the sweep")
     arguments = parser.parse_args()
     with open(arguments.results, encoding="utf-8", newline="") as file:
         rows = list(csv.DictReader(file))
+    if rows and "side" in rows[0]:
+        report_crowd(rows, arguments.chart, parser)
+        return
     if not rows or any(row["wrong"] != "0" for row in rows):
         parser.error("the file has no results, or wrong ones")
     if "feature" in rows[0]:
@@ -123,8 +205,7 @@ def main():
     print_classes(rows)
     print_shapes(rows)
     if arguments.chart:
-        with open(arguments.chart, "w", encoding="utf-8") as file:
-            file.write(chart(rows))
+        save(arguments.chart, chart(rows))
 
 
 if __name__ == "__main__":

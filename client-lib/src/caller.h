@@ -19,6 +19,7 @@ struct caller {
     struct conn *conn;
     gemmd_queue queue;
     gemmd_buffer staging; /* made on first use */
+    uint64_t staging_bytes;
     uint64_t uses;
     struct cached_plan plans[CACHED_PLANS];
 };

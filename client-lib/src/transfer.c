@@ -9,6 +9,7 @@
 #include "proto/util.h"
 
 #define CHUNK_BYTES (UINT64_C(512) << 10)
+#define LEAST_STAGING_BYTES (UINT64_C(64) << 10)
 
 enum direction {
     TO_BUFFER,
@@ -70,6 +71,24 @@ static gemmd_status finish_chunk(struct transfer *transfer, uint64_t chunk)
     return GEMMD_OK;
 }
 
+/* It is pinned for as long as the connection lasts, so it is only as large as has been needed. */
+static gemmd_status grow_staging(struct caller *caller, uint64_t transfer_bytes)
+{
+    uint64_t bytes = LEAST_STAGING_BYTES;
+    gemmd_buffer larger;
+
+    while (bytes < min_u64(transfer_bytes, 2 * CHUNK_BYTES))
+        bytes *= 4;
+    if (bytes <= caller->staging_bytes)
+        return GEMMD_OK;
+    TRY(gemmd_buffer_create(caller_conn(caller), GEMMD_HOST_BUFFER, bytes, &larger));
+    if (caller->staging_bytes)
+        gemmd_buffer_destroy(caller->staging);
+    caller->staging = larger;
+    caller->staging_bytes = bytes;
+    return GEMMD_OK;
+}
+
 static gemmd_status move_chunks(struct transfer *transfer)
 {
     static const gemmd_problem copy = {
@@ -77,9 +96,7 @@ static gemmd_status move_chunks(struct transfer *transfer)
     struct caller *caller = transfer->caller;
     uint64_t chunks = ceil_div(transfer->bytes, CHUNK_BYTES);
 
-    if (!caller->staging.id)
-        TRY(gemmd_buffer_create(caller_conn(caller), GEMMD_HOST_BUFFER, 2 * CHUNK_BYTES,
-                                &caller->staging));
+    TRY(grow_staging(caller, transfer->bytes));
     TRY(object_get(&buffer_class, caller->staging.id, &transfer->staging));
     TRY(caller_plan(caller, &copy, &transfer->copy));
     for (uint64_t chunk = 0; chunk <= chunks; chunk++) {

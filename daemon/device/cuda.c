@@ -232,7 +232,7 @@ static int cuda_encode_map(const struct tensor_map_spec *spec, void *map)
                                 swizzles[spec->swizzle_bytes / 32], MAP_NO_PROMOTION, 0);
 
     /* Drivers up to 13.1 set a bit for tensors under 128 KiB that NVIDIA's CUTLASS clears. */
-    if (driver_version <= 13010 && span_bytes(spec) < (128u << 10))
+    if (driver_version <= 13010 && (spec->has_gaps || span_bytes(spec) < (128u << 10)))
         ((uint64_t *)map)[1] &= ~(UINT64_C(1) << 21);
     return error;
 }

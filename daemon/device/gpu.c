@@ -5,7 +5,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "kernels/common/args.h"
+#include "kernels/ops/ending.h"
 
 /* Enough to hide the engine's pauses behind the shortest kernels, and below the depth at which a
  * launch would block. */
@@ -105,16 +105,33 @@ static gemmd_status set_waiting_mark(struct gpu *gpu, unsigned lane, struct step
     return GEMMD_OK;
 }
 
+static void offer_final_mark(struct gpu *gpu, unsigned lane, struct steps *steps)
+{
+    struct step *last = &steps->steps[steps->count - 1];
+    struct ending ending = {{signal_address(gpu, lane), steps->final_mark},
+                            gpu->device.targets[lane].counters + ENDING_COUNTER * sizeof(uint32_t)};
+
+    if (last->kind != STEP_KERNEL || !(last->kernel->traits & SIGNALS_ITS_END))
+        return;
+    memcpy(last->args + sizeof(struct signal), &ending, sizeof ending);
+    steps->final_mark = 0;
+}
+
 static gemmd_status gpu_run(struct device *device, unsigned lane, struct steps *steps,
                             struct reason *why)
 {
     struct gpu *gpu = gpu_enter(device);
+    uint64_t final_mark = steps->final_mark;
     gemmd_status status = GEMMD_OK;
 
+    if (final_mark)
+        offer_final_mark(gpu, lane, steps);
     if (gpu->waiting_marks[lane])
         TRY(set_waiting_mark(gpu, lane, &steps->steps[0], why));
     for (uint32_t i = 0; i < steps->count && status == GEMMD_OK; i++)
         status = run_step(gpu, lane, &steps->steps[i], why);
+    if (status == GEMMD_OK && final_mark != steps->final_mark)
+        gpu->upload_cursors[lane].last_mark = final_mark;
     if (status == GEMMD_OK)
         return GEMMD_OK;
     if (lane != TRIAL_LANE)

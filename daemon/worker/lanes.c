@@ -147,16 +147,24 @@ struct feed *lanes_begin(unsigned index, int64_t now_ns)
     return &feed;
 }
 
-gemmd_status lanes_end(struct feed *feed, struct reason *why)
+gemmd_status lanes_end(struct feed *feed, bool is_waiting, struct reason *why)
 {
     struct lane *lane = &lanes[feed->lane];
+    /* Two signals from one kernel could arrive in either order. */
+    uint64_t offered = is_waiting && !lane->brings_mark ? lane->last_mark + 1 : 0;
 
+    feed->steps.final_mark = offered;
     steps_drain(&feed->steps);
+
+    bool is_marked = feed->status == GEMMD_OK && feed->steps.final_mark != offered;
+    feed->steps.final_mark = 0;
     if (feed->status == GEMMD_DEVICE_ERROR)
         lanes_check();
     if (lane->brings_mark && (feed->status != GEMMD_OK || !feed->step_count))
         mark(feed->lane);
     lane->needs_mark |= feed->step_count > 0;
+    if (is_marked)
+        next_mark(lane);
     return feed->status == GEMMD_OK ? GEMMD_OK : REFUSE(why, feed->status, "%s", feed->why.text);
 }
 
@@ -176,7 +184,7 @@ void lanes_add(struct request *request, unsigned index, int64_t now_ns)
     lane->count++;
     lane->step_count += request->step_count;
     lane->queued_ns += request->estimate_ns;
-    lane->unmarked_ns += request->estimate_ns;
+    lane->unmarked_ns += lane->needs_mark ? request->estimate_ns : 0;
     lane->computing_ns += computing_ns_of(request);
     request->queue->schedule.lane = index;
     request->queue->schedule.in_flight++;

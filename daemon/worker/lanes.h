@@ -18,9 +18,10 @@ unsigned lanes_pick(const struct queue *queue, bool is_shared, bool in_line);
 /* About how long the device will compute with what it has been given. */
 double lanes_backlog_ns(int64_t now_ns);
 
-/* Steps are added between these two. The second returns whether the device took them. */
+/* Steps are added between these two. The second returns whether the device took them. A mark
+ * is set sooner for steps that somebody `is_waiting` for, at some cost to whatever follows. */
 struct feed *lanes_begin(unsigned lane, int64_t now_ns);
-gemmd_status lanes_end(struct feed *feed, struct reason *why);
+gemmd_status lanes_end(struct feed *feed, bool is_waiting, struct reason *why);
 
 /* It finishes with the steps that the lane has been given so far. One that has failed only takes
  * its place in the order. */

@@ -143,7 +143,10 @@ static unsigned lower(struct request *request, const struct call *call, struct c
 
 static void end_launch(struct request *request, struct feed *feed, unsigned solution)
 {
-    request->status = lanes_end(feed, &request->why);
+    const struct queue *queue = request->queue;
+
+    request->status =
+        lanes_end(feed, !queue->schedule.in_flight && !queue_has_more(queue), &request->why);
     request->step_count = feed->step_count;
     if (request->status == GEMMD_OK)
         count_up(&worker.counters->solution_runs[solution], 1);
@@ -222,7 +225,7 @@ static void launch_slice(struct ready *ready, unsigned lane)
     lower(request, &part, choice, feed);
     if (!has_more)
         numerics_after(request->probes, feed);
-    request->status = lanes_end(feed, &request->why);
+    request->status = lanes_end(feed, false, &request->why);
     request->step_count = feed->step_count;
     count_up(&worker.counters->slices, 1);
     if (!has_more || request->status != GEMMD_OK) {

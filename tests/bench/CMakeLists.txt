@@ -22,8 +22,7 @@ target_link_libraries(first_result_gemmd PRIVATE libgemmd)
 add_library(crowd_member OBJECT crowd_check.c crowd_data.c crowd_member.c)
 target_link_libraries(crowd_member PUBLIC timing)
 add_executable(crowd_member_gemmd crowd_caller_gemmd.c)
-# A weak reference draws nothing out of an archive, so the client's objects are named directly.
-target_link_libraries(crowd_member_gemmd PRIVATE crowd_member client)
+target_link_libraries(crowd_member_gemmd PRIVATE crowd_member)
 
 add_executable(bench_crowd crowd.c crowd_cases.c crowd_mps.c crowd_results.c crowd_team.c)
 target_link_libraries(bench_crowd PRIVATE timing)

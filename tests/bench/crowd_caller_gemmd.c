@@ -67,15 +67,14 @@ static gemmd_status load_weights(gemmd_buffer buffer, void *data)
     return fill(buffer, data, GEMMD_ROLE_A);
 }
 
-/* False where the library or the daemon cannot publish. */
-#pragma weak gemmd_buffer_open_or_load
-static bool open_common_weights(gemmd_conn conn, struct data data, gemmd_buffer *buffer)
+static gemmd_buffer open_common_weights(gemmd_conn conn, struct data data)
 {
     gemmd_publish_options options = {sizeof options, .timeout_ms = PATIENCE_MS};
+    gemmd_buffer buffer;
 
-    return gemmd_buffer_open_or_load &&
-           gemmd_buffer_open_or_load(conn, "weights", data_bytes(&data, GEMMD_ROLE_A), load_weights,
-                                     &data, &options, buffer) == GEMMD_OK;
+    must(gemmd_buffer_open_or_load(conn, "weights", data_bytes(&data, GEMMD_ROLE_A), load_weights,
+                                   &data, &options, &buffer));
+    return buffer;
 }
 
 struct job *job_open(struct caller *caller, const struct data *data)
@@ -83,10 +82,9 @@ struct job *job_open(struct caller *caller, const struct data *data)
     struct job *job = must_allocate(sizeof *job);
 
     job->caller = caller;
-    job->shares_weights =
-        data->product.has_common_weights && open_common_weights(caller->conn, *data, &job->a);
-    if (!job->shares_weights)
-        job->a = place(caller->conn, data, GEMMD_ROLE_A);
+    job->shares_weights = data->product.has_common_weights;
+    job->a = job->shares_weights ? open_common_weights(caller->conn, *data)
+                                 : place(caller->conn, data, GEMMD_ROLE_A);
     return job;
 }
 

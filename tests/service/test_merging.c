@@ -2,6 +2,7 @@
 #include <signal.h>
 #include <unistd.h>
 
+#include "kernels/ops/call.h"
 #include "tests/support/tuned_service.h"
 
 #define MEMBERS 8

@@ -32,6 +32,16 @@
 #cuda_library: libcuda.so.1
 #hip_library: libamdhip64.so.7
 
+# The GPUs to serve, by number, UUID or PCI address. By default, all that the daemon's own
+# CUDA_VISIBLE_DEVICES, HIP_VISIBLE_DEVICES and ROCR_VISIBLE_DEVICES leave.
+#gpus: [0, GPU-8932f937, "0000:3b:00.0"]
+
+# Each client's share of a busy device, from the first rule that names its user or one of its groups.
+# A weight is from 1 to 10000, and a class is normal or latency. By default all have 100 and normal.
+#shares:
+#  - {user: root, weight: 200}
+#  - {group: 1500, class: latency}
+
 # Threads for products on the CPU device. With 0, OpenBLAS takes one for each core.
 #cpu_threads: 0
 

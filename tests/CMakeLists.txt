@@ -8,12 +8,14 @@ add_library(private_daemon STATIC support/daemon.c support/steward.c)
 target_link_libraries(private_daemon PUBLIC tooling)
 add_dependencies(private_daemon gemmd hipsim)
 
-add_library(service_support STATIC support/draw.c support/service.c support/tuned_service.c
-                                   support/wire_client.c)
+add_library(service_support STATIC support/draw.c support/service.c support/sharing.c
+                                   support/tuned_service.c support/wire_client.c)
 target_link_libraries(service_support PUBLIC private_daemon PkgConfig::CMOCKA)
 
-add_executable(with_daemon support/with_daemon.c)
-target_link_libraries(with_daemon PRIVATE private_daemon)
+foreach(name IN ITEMS read_published with_daemon)
+  add_executable(${name} support/${name}.c)
+  target_link_libraries(${name} PRIVATE private_daemon)
+endforeach()
 
 add_executable(static_cxx_client service/static_cxx_client.cpp)
 target_link_libraries(static_cxx_client PRIVATE libgemmd_static)
@@ -71,8 +73,8 @@ endif()
 
 set(SERVICE_TESTS bad_input buffers drawn epilogues groups huge lifecycle matmul processes protocol
                   queues rows staging tensor_cores transform types narrow_weights wide_floats
-                  monitoring plan_options store tuning)
-foreach(name IN LISTS SERVICE_TESTS ITEMS cpu_threads gpu_trouble)
+                  monitoring plan_options published store tuning)
+foreach(name IN LISTS SERVICE_TESTS ITEMS cpu_threads gpu_trouble several_gpus users)
   add_executable(test_${name} service/test_${name}.c)
   target_link_libraries(test_${name} PRIVATE service_support)
 endforeach()
@@ -83,10 +85,12 @@ target_link_libraries(test_store PRIVATE PkgConfig::SQLITE)
 target_compile_definitions(test_gpu_trouble PRIVATE GEMMD_KERNELS="${KERNEL_SUMMARY}")
 add_service_test(cpu_threads cpu test_cpu_threads)
 add_service_test(gpu_trouble hipsim test_gpu_trouble)
+add_service_test(several_gpus hipsim test_several_gpus)
+add_service_test(users cpu test_users)
 
 # The system's own Python comes first, since that is the one that its NumPy package serves.
 find_program(GEMMD_PYTHON python3 HINTS /usr/bin)
-foreach(name IN ITEMS npy bench problem_files reports tuning)
+foreach(name IN ITEMS npy bench buffers problem_files reports tuning)
   add_service_test(gemmctl_${name} "${DEVICES}" with_daemon --config "tuning: manual"
                    ${GEMMD_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/service/test_gemmctl_${name}.py)
 endforeach()

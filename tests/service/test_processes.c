@@ -2,24 +2,9 @@
 #include <pthread.h>
 #include <signal.h>
 #include <stdlib.h>
-#include <sys/prctl.h>
 #include <unistd.h>
 
 #include "tests/support/service.h"
-
-/* A failed assertion in the child ends it, instead of running on through the parent's tests. */
-static pid_t fork_child(void)
-{
-    pid_t pid = fork();
-
-    assert_true(pid >= 0);
-    if (pid == 0) {
-        setenv("CMOCKA_TEST_ABORT", "1", 1);
-        signal(SIGABRT, SIG_DFL);
-        prctl(PR_SET_PDEATHSIG, SIGKILL);
-    }
-    return pid;
-}
 
 TEST(clients_that_run_together_each_get_their_own_results)
 {

@@ -4,6 +4,7 @@
 #include <inttypes.h>
 #include <signal.h>
 #include <stdlib.h>
+#include <sys/prctl.h>
 #include <unistd.h>
 
 #include "proto/words.h"
@@ -244,4 +245,17 @@ void freeze(pid_t pid)
         while (!is_stopped(threads.gl_pathv[i]))
             usleep(200);
     globfree(&threads);
+}
+
+pid_t fork_child(void)
+{
+    pid_t pid = fork();
+
+    assert_true(pid >= 0);
+    if (pid == 0) {
+        setenv("CMOCKA_TEST_ABORT", "1", 1);
+        signal(SIGABRT, SIG_DFL);
+        prctl(PR_SET_PDEATHSIG, SIGKILL);
+    }
+    return pid;
 }

@@ -61,6 +61,9 @@ struct tally {
 struct tally make_tally(gemmd_conn on);
 gemmd_ticket submit_tally(gemmd_queue queue, const struct tally *tally);
 
+/* A failed assertion in the child ends it, instead of running on through the parent's tests. */
+pid_t fork_child(void);
+
 /* Stops every thread of a process, so that requests stay pending until SIGCONT. */
 void freeze(pid_t pid);
 

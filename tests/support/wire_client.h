@@ -37,7 +37,11 @@ enum request_field {
     SUBMIT,
     WRITE,
     READ,
-    GET_REPORT
+    GET_REPORT,
+    PUBLISH = 18,
+    OPEN,
+    DROP_CLAIM,
+    UNPUBLISH
 };
 
 struct wire_reply {

@@ -3,6 +3,7 @@
 
 #include "daemon/base/log.h"
 #include "daemon/supervisor/config.h"
+#include "daemon/supervisor/selector.h"
 #include "tests/support/test.h"
 
 static struct config config;
@@ -71,6 +72,44 @@ TEST(every_key_is_read_even_from_a_windows_editor)
     assert_string_equal(config.tune_at_start.texts[0], "amax m=2 n=3 type=f16");
 }
 
+TEST(gpus_and_shares_are_read)
+{
+    assert_int_equal(read_text("gpus: [1, GPU-8932f937, 0000:3B:00.0, '3b:00.0']\nshares:\n"
+                               "- {user: root, weight: 300}\n- group: 77\n  class: Latency\n"),
+                     GEMMD_OK);
+    assert_int_equal(config.gpus.count, 4);
+    assert_int_equal(config.shares.count, 2);
+
+    const struct share_rule *rules = config.shares.rules;
+    assert_true(!rules[0].is_for_group && rules[0].id == 0 && rules[0].weight == 300 &&
+                !rules[0].is_urgent);
+    assert_true(rules[1].is_for_group && rules[1].id == 77 && rules[1].weight == 0 &&
+                rules[1].is_urgent);
+}
+
+TEST(a_gpu_is_known_by_what_its_vendors_tools_print)
+{
+    static const struct {
+        const char *text;
+        bool matches;
+    } cases[] = {{"GPU-a1b2c3d4e5f60718", true},
+                 {"GPU-a1b2c3d4e5f60719", false},
+                 {"gpu-61316", true},
+                 {"00000000:3B:00.0", true},
+                 {"3b:00.0", true},
+                 {"0001:3b:00.0", false},
+                 {"2", true},
+                 {"3", false}};
+    Gemmd__Device device = {.uuid = (char *)"61316232-6333-6434-6535-663630373138",
+                            .pci_address = (char *)"0000:3b:00.0"};
+    struct selector selector;
+
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        assert_true(selector_parse(cases[i].text, &selector));
+        assert_int_equal(selector_matches(&selector, 2, &device), cases[i].matches);
+    }
+}
+
 TEST(a_mistake_gets_its_line_and_the_rule)
 {
     static const char *const cases[][2] = {
@@ -91,6 +130,17 @@ TEST(a_mistake_gets_its_line_and_the_rule)
         {"host_memory: 1.5G", "a whole size"},
         {"host_memory: 99999999999T", "a whole size"},
         {"stop_timeout: 10", "such as 250ms"},
+        {"gpus: 0", "gpus must be a list, such as [0, 2]"},
+        {"gpus:\n- 0\n- 3b:00", ":3: gpus has \"3b:00\" but"},
+        {"gpus: [-1]", "a number, a UUID or a PCI address"},
+        {"shares: {root: 2}", "shares must be a list"},
+        {"shares:\n- weight: 2", ":2: a share must name either a user or a group"},
+        {"shares: [{user: 1, group: 1}]", "either a user or a group"},
+        {"shares: [root]", "as in {user: alice, weight: 200}"},
+        {"shares:\n- user: no-such-user", ":2: this machine has no user named \"no-such-user\""},
+        {"shares:\n- user: 1\n  wieght: 2", ":3: unknown key \"wieght\"; did you mean weight?"},
+        {"shares: [{user: 1, weight: 0}]", "from 1 to 10000"},
+        {"shares: [{user: 1, class: fast}]", "must be normal or latency"},
         {"- socket", "key: value"},
         {"socket: a\n\tlog_level: info", ":2: this is not YAML"},
     };
@@ -108,6 +158,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(an_empty_file_leaves_the_defaults),
         cmocka_unit_test(every_key_is_read_even_from_a_windows_editor),
+        cmocka_unit_test(gpus_and_shares_are_read),
+        cmocka_unit_test(a_gpu_is_known_by_what_its_vendors_tools_print),
         cmocka_unit_test(a_mistake_gets_its_line_and_the_rule),
     };
 

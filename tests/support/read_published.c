@@ -1,0 +1,29 @@
+/* Copies a published buffer into a file, for the tests that are not in C. */
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "tests/support/daemon.h"
+
+int main(int argc, char **argv)
+{
+    gemmd_buffer_info info = {.struct_size = sizeof info};
+    gemmd_buffer buffer;
+    gemmd_conn conn;
+
+    if (argc != 3)
+        give_up("Usage: read_published NAME FILE");
+    if (gemmd_connect(NULL, &conn) || gemmd_buffer_open(conn, argv[1], NULL, &buffer) ||
+        gemmd_buffer_get_info(buffer, &info))
+        give_up("%s", gemmd_last_error());
+
+    void *data = malloc(info.bytes + 1);
+    if (gemmd_buffer_read(buffer, 0, data, info.bytes) || gemmd_buffer_destroy(buffer) ||
+        gemmd_disconnect(conn))
+        give_up("%s", gemmd_last_error());
+
+    FILE *file = fopen(argv[2], "wbe");
+    if (!file || fwrite(data, 1, info.bytes, file) != info.bytes || fclose(file) != 0)
+        give_up("cannot write %s: %m", argv[2]);
+    free(data);
+    return EXIT_SUCCESS;
+}

@@ -11,6 +11,7 @@
 
 /* A GPU also has 32-bit counters, which are zero when a call starts and must be when it ends. */
 #define COUNTER_COUNT 16384
+#define ENDING_COUNTER (COUNTER_COUNT - 2) /* the device's own */
 #define COUNTER_BYTES (COUNTER_COUNT * sizeof(uint32_t))
 
 #define MAX_CLUSTER_BLOCKS 16
@@ -50,9 +51,11 @@ struct solution {
     /* The mask of enum k_cut that lower() would use. NULL: it never cuts k. */
     unsigned (*cuts_of_k)(const struct solution *self, const struct call *call,
                           const struct target *target);
+    bool takes_scatter; /* supports() can be asked about a scattered batch */
 };
 
 struct inspect_args;
+struct line_copies;
 
 /* Solutions that are built and loaded together. */
 struct family {
@@ -68,5 +71,9 @@ struct family {
 };
 
 extern const struct family cpu_family, portable_family;
+
+/* On any GPU, since all have the portable family. There must be at least one copy. */
+void lower_line_copies(const struct line_copies *copies, const struct target *target,
+                       struct steps *steps);
 
 #endif

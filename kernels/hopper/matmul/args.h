@@ -5,6 +5,8 @@
 #include "kernels/common/args.h"
 #include "kernels/hopper/matmul/catalogue.h"
 #include "kernels/hopper/tensor_map.h"
+#include "kernels/ops/ending.h"
+#include "kernels/ops/scatter.h"
 
 /* For numbers below 2^31, the quotient is number * multiplier >> shift. */
 struct divisor {
@@ -22,10 +24,12 @@ struct crew {
     uint32_t tile_rows;
     /* A cluster has 2^sharer_shift blocks that multicast one operand to each other, for each of
      * its pieces of k. */
-    uint32_t sharer_shift, shares_a;
+    uint32_t sharer_shift;
     struct divisor splits;
     uint32_t prefetched_steps;
     uint32_t holds_next_back; /* the next kernel may not start until the last load is issued */
+    uint32_t is_scattered;
+    struct scatter scatter; /* for this kernel's A and B, which may be the call's B and A */
 };
 
 /* How an operand's part of a stage is loaded. */
@@ -50,6 +54,7 @@ struct schedule {
     uint32_t tile_cols;            /* of D, for one block */
     struct divisor per_slice, per_matrix, per_band, band_rows, last_band_rows, batch;
     uint32_t last_band, cols;
+    uint32_t shares_a; /* a cluster's blocks lie side by side, not one below the other */
 
     struct divisor steps;
     uint32_t step_depth;
@@ -113,12 +118,14 @@ struct job {
 
 struct job_args {
     struct signal signal;
+    struct ending ending;
     struct crew crew;
     struct job job;
 };
 
 struct job_list_args {
     struct signal signal;
+    struct ending ending;
     struct crew crew;
     uint64_t address, count;
 };
@@ -152,8 +159,9 @@ struct pack_args {
 struct finish_args {
     struct tensor sums;
     uint64_t slice_stride, up_offset;
-    uint32_t slices, helper_shift; /* 2^this threads share the slices of a run */
-    uint32_t keeps_results;        /* in place of the first slice's sums, for a bias gradient */
+    uint32_t slices;        /* 0: the sums are empty */
+    uint32_t helper_shift;  /* 2^this threads share the slices of a run */
+    uint32_t keeps_results; /* in place of the first slice's sums, for a bias gradient */
     uint32_t runs;
     struct divisor runs_per_row, rows, batch;
     struct matmul_args matmul;

@@ -1,12 +1,17 @@
 #include "kernels/hopper/matmul/launch.h"
 
+#include <string.h>
+
+#include "kernels/hopper/maps.h"
 #include "kernels/hopper/matmul/fusion.h"
 #include "kernels/hopper/matmul/panels.h"
-#include "proto/util.h"
+#include "kernels/hopper/partial_sums.h"
 
 #define MAPS_PER_JOB 4
 
 _Static_assert(sizeof(struct job_args) <= MAX_STEP_ARG_BYTES, "the arguments must fit a step");
+_Static_assert(offsetof(struct job_args, ending) == sizeof(struct signal),
+               "the device fills it in");
 _Static_assert(sizeof(struct tensor_map) == TENSOR_MAP_BYTES, "the driver's size");
 _Static_assert(GEMMD_MAX_GROUP * sizeof(struct job) <= MAX_UPLOAD_BYTES &&
                    GEMMD_MAX_GROUP * MAPS_PER_JOB <= MAX_UPLOAD_MAPS,
@@ -16,28 +21,27 @@ _Static_assert(GEMMD_MAX_GROUP * sizeof(struct job) <= MAX_UPLOAD_BYTES &&
 struct map_list {
     struct tensor_map_spec *specs;
     uint32_t count, job_offset;
+    bool is_scattered;
 };
 
-/* The map has the true extents, so the copy engine reads zeros beyond them and writes nothing. */
 static void add_map(struct map_list *maps, size_t offset, const struct tensor *tensor,
                     struct place size, bool lies_across, uint32_t box_lines)
 {
     struct tensor_map_spec *map = &maps->specs[maps->count++];
     uint16_t element_bytes = (uint16_t)(type_bits(tensor->type) / 8);
-    const uint64_t counts[] = {lies_across ? size.col : size.row, size.batch, size.outer};
-    const uint64_t strides[] = {lies_across ? tensor->col_stride : tensor->row_stride,
-                                tensor->batch_stride, tensor->outer_stride};
 
     *map = (struct tensor_map_spec){.offset = maps->job_offset + (uint32_t)offset,
                                     .element_bytes = element_bytes,
                                     .swizzle_bytes = LINE_BYTES,
                                     .box = {LINE_BYTES / element_bytes, box_lines},
-                                    .address = tensor->address,
-                                    .counts = {lies_across ? size.row : size.col}};
-    for (size_t i = 0; i < COUNT_OF(strides); i++) {
-        map->counts[i + 1] = strides[i] ? counts[i] : 1;
-        map->stride_bytes[i] = strides[i] ? strides[i] * element_bytes : LINE_BYTES;
-    }
+                                    .has_gaps = maps->is_scattered};
+    if (maps->is_scattered)
+        size.batch = MOST_SCATTER_STRIDES;
+    if (lies_across)
+        lay_map_over(map, transposed(*tensor),
+                     (struct place){size.col, size.row, size.batch, size.outer});
+    else
+        lay_map_over(map, *tensor, size);
 }
 
 static void feed_input(const struct ready_product *product, enum side side, struct feed *feed,
@@ -124,6 +128,16 @@ static struct step *add_launch(enum kernel_id kernel, const struct arrangement *
     return step;
 }
 
+static void scatter_batch(const struct call *call, struct crew *crew)
+{
+    crew->is_scattered = true;
+    crew->scatter = *call->scatter;
+    if (d_lies_by_columns(call)) {
+        memcpy(crew->scatter.a, call->scatter->b, sizeof crew->scatter.a);
+        memcpy(crew->scatter.b, call->scatter->a, sizeof crew->scatter.b);
+    }
+}
+
 void launch_product(const struct design *design, const struct route *route,
                     const struct arrangement *arrangement, const struct ready_product *product,
                     struct steps *steps)
@@ -131,19 +145,19 @@ void launch_product(const struct design *design, const struct route *route,
     const struct job_list_args head = {.crew = arrangement->crew};
     struct step *step =
         add_launch(single_kernel_of(design), arrangement, &head, sizeof head, steps);
-    struct map_list maps = {step->maps, 0, offsetof(struct job_args, job)};
+    struct map_list maps = {step->maps, 0, offsetof(struct job_args, job),
+                            route->call->scatter != NULL};
 
+    if (maps.is_scattered)
+        scatter_batch(route->call, &((struct job_args *)step->args)->crew);
     describe_job(route, arrangement, product, &((struct job_args *)step->args)->job, &maps);
     step->map_count = maps.count;
 }
 
 bool joins_group_launch(const struct route *route)
 {
-    const uint64_t later_outputs =
-        ROLE_BIT(GEMMD_ROLE_AMAX_D) | ROLE_BIT(GEMMD_ROLE_SUM_A) | ROLE_BIT(GEMMD_ROLE_SUM_B);
-
     return !route->inputs[SIDE_A].is_packed && !route->inputs[SIDE_B].is_packed &&
-           !route->is_scaled && route->fuses_in_registers && !(route->call->roles & later_outputs);
+           !route->is_scaled && route->fuses_in_registers && !has_later_outputs(route->call);
 }
 
 void launch_group(const struct design *design, const struct call *first,
@@ -161,7 +175,8 @@ void launch_group(const struct design *design, const struct call *first,
         if (!route_of(call, &route) || !joins_group_launch(&route))
             continue;
         matmul_epilogue_along_d(call, 0, &route.matmul);
-        arrange(design, &route, whole_size(&route.matmul), target, &arrangement);
+        const struct design settled = design_for(design, &route);
+        arrange(&settled, &route, whole_size(&route.matmul), target, &arrangement);
         arrangement.schedule.first_tile = tiles;
         arrangement.schedule.end_tile = tiles += arrangement.tiles;
         maps.job_offset = (uint32_t)(list.count * sizeof(struct job));

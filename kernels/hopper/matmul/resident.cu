@@ -96,10 +96,10 @@ struct Bands {
         const Corner corner = corner_of(team, work.schedule, tile);
         const int cols = int(work.matmul.n) - int(corner.col);
 
-        rows_left = cols > 0 ? int(work.matmul.m) - int(corner.row + row) : 0;
+        rows_left = cols > 0 ? int(work.matmul.m) - int(corner.row + row) : -SLAB_ROWS;
         first = {corner.row + row,
                  corner.col,
-                 corner.batch,
+ batch_in(team, team.scatter.d, corner.batch),
                  corner.outer + corner.slice * uint32_t(work.matmul.outer_batch),
                  0,
                  min(uint32_t(cols), work.schedule.tile_cols)};
@@ -206,6 +206,9 @@ template <typename T, typename Jobs> struct Consumer {
         const Bands bands(team, work, share.tile, own_row());
         typename T::Sums sums;
 
+        if (Jobs::IS_LIST && __all_sync(~0u, bands.rows_left + int(warp % 4) * STRIP_ROWS <= 0))
+            return sit_out(team, pass_for(team, work, false, share.steps, 0, turn_for(share.steps)),
+                           cursor);
         sum(work, share, sums);
         finish(work, share.tile, bands, sums);
     }
@@ -229,6 +232,7 @@ KERNEL_INLINE void multiply_all(const Jobs &jobs, uint32_t warp)
         }
     }
     self.strips.drain();
+    signal_end(jobs.args.ending, block_count() * team.consumers * 4);
 }
 
 template <typename T, typename Jobs>

@@ -46,12 +46,18 @@ KERNEL_INLINE Corner corner_of(const crew &team, const schedule &plan, uint32_t 
     uint32_t col = band % 2 ? plan.cols - 1 - in_band / rows : in_band / rows;
     uint32_t row = band * plan.band_rows.value + in_band % rows;
 
-    if (team.shares_a)
+    if (plan.shares_a)
         col = (col << team.sharer_shift) + sharer_rank(team);
     else
         row = (row << team.sharer_shift) + sharer_rank(team);
     return {row * team.tile_rows, col * plan.tile_cols, matrix % plan.batch, matrix / plan.batch,
             tile / plan.per_slice};
+}
+
+// How many batch strides along a matrix lies.
+KERNEL_INLINE uint32_t batch_in(const crew &team, const uint32_t *places, uint32_t batch)
+{
+    return team.is_scattered ? places[batch] : batch;
 }
 
 KERNEL_INLINE Share piece_of(const crew &team, const schedule &plan, uint32_t tile)

@@ -32,6 +32,7 @@ target_link_libraries(tooling PUBLIC client ops reference)
 add_library(commands STATIC
   gemmctl/adjust.c gemmctl/ask.c gemmctl/bench.c gemmctl/bench_flags.c gemmctl/bench_print.c
   gemmctl/bench_recipes.c gemmctl/cli.c gemmctl/command_words.c gemmctl/counters.c gemmctl/explain.c
+  gemmctl/doctor.c gemmctl/doctor_devices.c gemmctl/doctor_socket.c gemmctl/reload.c
   gemmctl/file_matmul.c gemmctl/file_request.c gemmctl/file_rows.c gemmctl/flags.c gemmctl/json.c
   gemmctl/listings.c gemmctl/npy.c gemmctl/npy_header.c gemmctl/problem_file.c
   gemmctl/problem_includes.c gemmctl/problem_keys.c gemmctl/problem_yaml.c gemmctl/progress.c

@@ -1,11 +1,28 @@
 # gemmd's settings, each shown with its default. The daemon needs no such file; it reads
 # /etc/gemmd/gemmd.yaml if that exists, or the file given with --config.
+#
+# `gemmctl reload` or SIGHUP applies the settings that are marked "Reloads"; the rest need a restart.
+# Sizes are written as 512MiB, 4G or 1.5 GB, all in powers of 1024, and times as 250ms, 10s or 2min.
 
-# Where to listen. An ordinary user's daemon defaults to $XDG_RUNTIME_DIR/gemmd.sock.
+# Where to listen. An ordinary user's daemon defaults to $XDG_RUNTIME_DIR/gemmd.sock. Under systemd,
+# gemmd.socket decides this and the next.
 #socket: /run/gemmd/gemmd.sock
 
-# Whoever may write to the socket may use the daemon: by default its own user and group.
+# Only those who may write to the socket can reach the daemon.
 #socket_mode: 0660
+
+# If either is set, only these users, these groups' members and administrators may connect. By
+# default, all may who can reach the socket. Give names or numbers. Reloads, for new connections.
+#allow_users: [root, 1500]
+#allow_groups: [video]
+
+# Administrators see everyone's clients, buffers and problems, and may tune, reload, change the logs
+# and remove others' published buffers. By default only root and the daemon's user are. Reloads.
+#admin_users: [1500]
+#admin_groups: [adm]
+
+# The most connections that one user may have, to all devices together. Reloads.
+#connections_per_user: 4096
 
 # The folder for the tuning store, created if it is missing. Under systemd it defaults to
 # $STATE_DIRECTORY, and for an ordinary user to $XDG_STATE_HOME/gemmd or ~/.local/state/gemmd.
@@ -13,6 +30,7 @@
 
 # error, warning, info or debug. The log goes to standard error, or under systemd to the journal.
 # `gemmctl log` and `gemmctl check-numerics` change this and the next three while the daemon runs.
+# Reloads, as do those three.
 #log_level: info
 
 # Log each distinct problem once, as a command that runs it again.
@@ -38,6 +56,7 @@
 
 # Each client's share of a busy device, from the first rule that names its user or one of its groups.
 # A weight is from 1 to 10000, and a class is normal or latency. By default all have 100 and normal.
+# Reloads, for new connections.
 #shares:
 #  - {user: root, weight: 200}
 #  - {group: 1500, class: latency}
@@ -46,18 +65,26 @@
 #cpu_threads: 0
 
 # The most host memory that one device's clients may have in buffers. By default it is three
-# quarters of the machine's. K, M, G and T are powers of 1024, with or without B or iB.
+# quarters of the machine's.
 #host_memory: 64GiB
 
 # The memory on each GPU through which large products' operands in host buffers are copied, up to a
 # 32nd of the GPU's. With 0, kernels reach them across the bus, which is many times slower.
 #staging_memory: 1GiB
 
-# How long a new connection has to say hello.
+# How long a new connection has to say hello. Reloads.
 #hello_timeout: 10s
 
-# How long submitted requests have to finish after SIGTERM.
+# How long submitted requests have to finish after SIGTERM. Reloads.
 #stop_timeout: 10s
+
+# A worker is replaced if it, or any of its work on the device, makes no progress for this long
+# beyond 50 times the work's expected time. Reloads.
+#hang_timeout: 1min
+
+# The longest wait before replacing a worker that keeps dying. The first is replaced at once, and
+# the wait then doubles from 50 ms. Reloads.
+#restart_delay: 30s
 
 # background  tune what clients run, while the device is idle
 # manual      use stored results, but tune only for `gemmctl retune` and tune_at_start
@@ -78,6 +105,7 @@
 #tuning_memory: 4GiB
 
 # The most results in the store. Beyond that, each new one replaces the oldest background result.
+# Reloads.
 #tuning_results: 10000
 
 # Problems to plan and tune at the start, in the words that `gemmctl explain` prints. By default

@@ -5,7 +5,7 @@ file(GLOB DAEMON_SOURCES CONFIGURE_DEPENDS */*.c)
 add_library(daemon STATIC ${DAEMON_SOURCES} ${SHIPPED_TABLES_C})
 target_protobuf(daemon control)
 target_link_libraries(daemon PUBLIC families tuning_table PkgConfig::SQLITE PkgConfig::UV
-                                    PkgConfig::YAML Threads::Threads)
+                                    PkgConfig::SYSTEMD PkgConfig::YAML Threads::Threads)
 
 add_executable(gemmd main.c ${CODE_OBJECTS_C})
 target_compile_definitions(gemmd PRIVATE GEMMD_KERNELS="${KERNEL_SUMMARY}")

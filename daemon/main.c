@@ -2,13 +2,12 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "daemon/base/log.h"
 #include "daemon/supervisor/child.h"
 #include "daemon/supervisor/supervisor.h"
 #include "daemon/worker/worker.h"
-#include "proto/socket_address.h"
+#include "proto/protocol.h"
 
 #define EXIT_USAGE 2
 #define CARRY_ON (-1)
@@ -27,7 +26,7 @@ static const char usage[] =
     "  --help           show this text\n";
 
 struct options {
-    const char *config, *socket, *state_dir;
+    struct config_source source;
     bool check_only;
 };
 
@@ -41,6 +40,7 @@ static int parse_options(int argc, char **argv, struct options *options)
                                           {"version", no_argument, NULL, 'V'},
                                           {"help", no_argument, NULL, 'h'},
                                           {0}};
+    struct config_source *source = &options->source;
     int option;
 
     while ((option = getopt_long(argc, argv, "h", known, NULL)) != -1 && option != '?') {
@@ -49,9 +49,9 @@ static int parse_options(int argc, char **argv, struct options *options)
                   stdout);
             return EXIT_SUCCESS;
         }
-        options->config = option == 'c' ? optarg : options->config;
-        options->socket = option == 's' ? optarg : options->socket;
-        options->state_dir = option == 'd' ? optarg : options->state_dir;
+        source->path = option == 'c' ? optarg : source->path;
+        source->socket = option == 's' ? optarg : source->socket;
+        source->state_dir = option == 'd' ? optarg : source->state_dir;
         options->check_only |= option == 'k';
     }
     if (option == -1 && optind == argc)
@@ -60,21 +60,6 @@ static int parse_options(int argc, char **argv, struct options *options)
         fprintf(stderr, "gemmd: unexpected argument '%s'\n", argv[optind]);
     fputs("Try 'gemmd --help'.\n", stderr);
     return EXIT_USAGE;
-}
-
-static gemmd_status configure(const struct options *options, struct config *config,
-                              struct reason *why)
-{
-    struct sockaddr_un address;
-
-    config_set_defaults(config);
-    if (options->config || access(SYSTEM_CONFIG_PATH, F_OK) == 0)
-        TRY(config_read(config, options->config ? options->config : SYSTEM_CONFIG_PATH, why));
-    if (options->socket)
-        COPY_TEXT(config->socket, options->socket);
-    if (options->state_dir)
-        COPY_TEXT(config->state_dir, options->state_dir);
-    return socket_address(config->socket, &address, why);
 }
 
 int main(int argc, char **argv)
@@ -91,7 +76,8 @@ int main(int argc, char **argv)
     int status = parse_options(argc, argv, &options);
     if (status != CARRY_ON)
         return status;
-    if (configure(&options, &supervisor.config, &why) != GEMMD_OK) {
+    supervisor.source = options.source;
+    if (config_load(&supervisor.config, &supervisor.source, &why) != GEMMD_OK) {
         log_line(LEVEL_ERROR, "%s", why.text);
         return EXIT_FAILURE;
     }

@@ -71,7 +71,8 @@ install_nvidia_compiler() {
 
 install_product_packages() {
     install_packages gcc libc6-dev binutils cmake ninja-build pkg-config libuv1-dev libyaml-dev \
-        libprotobuf-c-dev protobuf-c-compiler libopenblas-dev libcjson-dev libsqlite3-dev
+        libprotobuf-c-dev protobuf-c-compiler libopenblas-dev libcjson-dev libsqlite3-dev \
+        libsystemd-dev
     [[ ! -e /dev/kfd ]] || install_amd_compiler
     [[ ! -e /dev/nvidiactl ]] || install_nvidia_compiler
 }

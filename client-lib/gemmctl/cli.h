@@ -46,6 +46,8 @@ int run_buffers_load(const struct command *self, int argc, char **argv);
 int run_buffers_remove(const struct command *self, int argc, char **argv);
 int run_log(const struct command *self, int argc, char **argv);
 int run_check_numerics(const struct command *self, int argc, char **argv);
+int run_reload(const struct command *self, int argc, char **argv);
+int run_doctor(const struct command *self, int argc, char **argv);
 int run_bench(const struct command *self, int argc, char **argv);
 int run_explain(const struct command *self, int argc, char **argv);
 int run_retune(const struct command *self, int argc, char **argv);

@@ -4,6 +4,12 @@
 #include "client-lib/gemmctl/counters.h"
 #include "client-lib/gemmctl/view.h"
 
+static const char *condition_of(const Gemmd__DeviceReport *report)
+{
+    return report->is_unhealthy && strcmp(report->state, "failed") != 0 ? "unhealthy"
+                                                                        : report->state;
+}
+
 static void print_devices(const struct snapshot *snapshot, size_t top)
 {
     struct table table = {0};
@@ -14,7 +20,7 @@ static void print_devices(const struct snapshot *snapshot, size_t top)
         const Gemmd__Device *about = device->report->device;
 
         table_add(&table, "%s%s", device->name, device->report->is_default ? " (default)" : "");
-        table_add(&table, "%s", device->report->state);
+        table_add(&table, "%s", condition_of(device->report));
         table_add(&table, "%s", about->runtime);
         table_add(&table, "%s", about->architecture);
         table_add(&table, "%u", about->compute_units);
@@ -27,7 +33,9 @@ static void print_devices(const struct snapshot *snapshot, size_t top)
     table_print(&table);
     FOR_EACH_DEVICE(device, snapshot) {
         if (*device->report->reason)
-            printf("\n%s is unusable: %s\n", device->name, device->report->reason);
+            printf("\n%s is %s: %s\n", device->name,
+                   strcmp(device->report->state, "failed") == 0 ? "unusable" : "unhealthy",
+                   device->report->reason);
     }
 }
 
@@ -42,6 +50,7 @@ static void add_devices(cJSON *root, const struct snapshot *snapshot, size_t top
         json_add_fields(object, &device->report->device->base);
         cJSON_AddStringToObject(object, "state", device->report->state);
         cJSON_AddStringToObject(object, "reason", device->report->reason);
+        cJSON_AddBoolToObject(object, "unhealthy", device->report->is_unhealthy);
         cJSON_AddBoolToObject(object, "default", device->report->is_default);
         json_add_count(object, "worker_pid", device->report->worker_pid);
     }

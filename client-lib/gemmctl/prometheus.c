@@ -66,6 +66,10 @@ static void print_states(const struct snapshot *snapshot)
     FOR_EACH_DEVICE(device, snapshot)
         print_sample("", "device_ready", LABELS({"device", device->name}),
                      device_is_ready(device->report));
+    declare("", "device_unhealthy", "gauge", "1 if the device's workers keep dying");
+    FOR_EACH_DEVICE(device, snapshot)
+        print_sample("", "device_unhealthy", LABELS({"device", device->name}),
+                     device->report->is_unhealthy);
     declare("", "device_info", "gauge", "What the device is");
     FOR_EACH_DEVICE(device, snapshot) {
         const Gemmd__Device *about = device->report->device;

@@ -4,6 +4,7 @@
 #define DAEMON_COUNTERS_H
 
 #include "daemon/base/histogram.h"
+#include "daemon/base/pulse.h"
 #include "kernels/ops/problem_text.h"
 
 #define MAX_SOLUTIONS 256
@@ -47,6 +48,7 @@ struct counters {
     SUM_LIST(AS_SUM)
     _Atomic uint64_t solution_runs[MAX_SOLUTIONS];
     struct histogram latencies;
+    struct pulse pulse;
 
     /* What the tuner has on the device, for the supervisor to blame if the worker dies of it. */
     _Atomic uint32_t solution_on_trial; /* its index plus 1, or 0 */

@@ -56,7 +56,7 @@ static int readiness(const struct post *post)
 {
     if (post->state == POST_FAILED)
         return 0;
-    return post_is_serving(post) || !supervisor.ready ? 2 : 1;
+    return (post_is_serving(post) || !supervisor.ready ? 3 : 1) + !post_is_unhealthy(post);
 }
 
 static bool is_better(const struct post *post, const struct post *best)

@@ -10,6 +10,7 @@
 
 #define SYSTEM_CONFIG_PATH "/etc/gemmd/gemmd.yaml"
 #define SYSTEM_STATE_DIR "/var/lib/gemmd"
+#define MOST_KEYS 64
 
 /* In the order in which their GPUs are numbered. */
 enum runtime {
@@ -31,9 +32,17 @@ struct text_list {
     size_t count;
 };
 
+struct id_list {
+    uint64_t *ids; /* NULL if its key is not set */
+    size_t count;
+};
+
+struct accounts {
+    struct id_list users, groups;
+};
+
 struct share_rule {
-    bool is_for_group;
-    uint32_t id;
+    uint64_t is_for_group, id;
     uint64_t weight; /* 0: the default */
     uint64_t is_urgent;
 };
@@ -46,6 +55,8 @@ struct share_list {
 struct config {
     char socket[PATH_MAX];
     uint64_t socket_mode;
+    struct accounts allowed, admins;
+    uint64_t connections_per_user;
     char state_dir[PATH_MAX]; /* empty: the usual one */
     uint64_t log_level, bench_log, profile_log, check_numerics;
     uint64_t runtimes;                       /* a bit for each */
@@ -55,18 +66,42 @@ struct config {
     uint64_t cpu_threads;
     uint64_t host_memory_bytes;
     uint64_t staging_bytes;
-    uint64_t hello_timeout_ms, stop_timeout_ms;
+    uint64_t hello_timeout_ms, stop_timeout_ms, hang_timeout_ms, restart_delay_ms;
 
     uint64_t tuning, shipped_tuning;
     uint64_t tuning_idle_ms, tuning_share_percent, tuning_time_ms, tuning_bytes, tuning_results;
     struct text_list tune_at_start;
 };
 
+/* What the command line says. Each may be NULL. */
+struct config_source {
+    const char *path, *socket, *state_dir;
+};
+
+/* The names of the keys whose values differ. */
+struct config_changes {
+    const char *applied[MOST_KEYS], *deferred[MOST_KEYS];
+    size_t applied_count, deferred_count;
+};
+
 void config_set_defaults(struct config *config);
 
-/* Overrides what the file names. A mistake is reported with the file and the line. */
+/* These override what the file names. A mistake is reported with the file and the line. */
 gemmd_status config_read(struct config *config, const char *path, struct reason *why);
+gemmd_status config_parse(struct config *config, const char *name, const char *text, size_t bytes,
+                          struct reason *why);
 
+/* NULL if there is no file to read. */
+const char *config_path(const struct config_source *source);
+
+/* The defaults, then the file, then the command line. */
+gemmd_status config_load(struct config *config, const struct config_source *source,
+                         struct reason *why);
+
+/* Swaps in the values that a running daemon can take. The rest wait for a restart. */
+void config_update(struct config *running, struct config *fresh, struct config_changes *changes);
+
+/* Needed after a failure to read too. */
 void config_clear(struct config *config);
 
 #endif

@@ -65,14 +65,22 @@ static int machine_index_of(unsigned ordinal)
                : -1;
 }
 
+static void note_absence(const char *cause)
+{
+    reason_set(&devices.absences[probe.runtime], "%s: %s", runtime_name(), cause);
+}
+
 static void add_gpus(const Control__News *news)
 {
     if (news->unusable)
         post_set_unusable(add_gpu(), news->reason);
-    else if (news->n_devices == 0)
+    if (!news->unusable && news->n_devices == 0) {
         log_line(LEVEL_INFO, "no %s GPU: %s", runtime_name(), news->reason);
+        note_absence(news->reason);
+    }
     for (unsigned i = 0; i < news->n_devices; i++) {
         if (!is_wanted((int)probe.gpu_count, news->devices[i])) {
+            note_absence("the config's gpus leaves out some of its GPUs");
             probe.gpu_count++;
             continue;
         }
@@ -159,9 +167,16 @@ static bool start_probe(void)
 /* One runtime at a time, so that the GPUs get the same numbers on every start. */
 static void probe_from(enum runtime runtime)
 {
-    for (probe.runtime = runtime; probe.runtime < RUNTIME_COUNT; probe.runtime++)
-        if ((supervisor.config.runtimes >> probe.runtime & 1) && start_probe())
+    const struct text_list *gpus = &supervisor.config.gpus;
+
+    for (probe.runtime = runtime; probe.runtime < RUNTIME_COUNT; probe.runtime++) {
+        if (!(supervisor.config.runtimes >> probe.runtime & 1))
+            note_absence("the config's runtimes leaves it out");
+        else if (gpus->texts && gpus->count == 0)
+            note_absence("the config's gpus is empty");
+        else if (start_probe())
             return;
+    }
     report_missing_gpus();
     devices.all_found = true;
     supervisor_on_change();
@@ -169,11 +184,9 @@ static void probe_from(enum runtime runtime)
 
 void devices_start(void)
 {
-    const struct text_list *gpus = &supervisor.config.gpus;
-
     devices.posts[devices.count++] = (struct post){.name = "cpu", .runtime = "cpu", .library = ""};
     post_start(&devices.posts[0]);
-    probe_from(gpus->texts && gpus->count == 0 ? RUNTIME_COUNT : RUNTIME_CUDA);
+    probe_from(RUNTIME_CUDA);
 }
 
 bool devices_are_settled(void)

@@ -10,6 +10,7 @@ struct devices {
     struct post posts[MAX_POSTS]; /* the CPU, then the GPUs */
     unsigned count;
     bool all_found;
+    struct reason absences[RUNTIME_COUNT]; /* why some of its GPUs, or all, are not among them */
 };
 
 extern struct devices devices;

@@ -6,7 +6,8 @@
 
 struct list errands = {&errands, &errands};
 
-struct errand *errand_create(struct channel *channel, Gemmd__Request *request)
+struct errand *errand_create(struct channel *channel, Gemmd__Request *request,
+                             const struct credentials *asker)
 {
     static uint64_t last_number;
     struct errand *errand = calloc(1, sizeof *errand);
@@ -16,6 +17,7 @@ struct errand *errand_create(struct channel *channel, Gemmd__Request *request)
     errand->number = ++last_number;
     errand->request = request;
     errand->channel = channel;
+    errand->asker = *asker;
     list_append(&errands, &errand->node);
     channel_set_paused(channel, true);
     return errand;

@@ -4,13 +4,14 @@
 #define DAEMON_ERRAND_H
 
 #include "daemon/base/channel.h"
-#include "gemmd.pb-c.h"
+#include "daemon/supervisor/access.h"
 
 struct errand {
     struct list node;
     uint64_t number; /* the id of what workers are asked for it */
     Gemmd__Request *request;
-    struct channel *channel; /* NULL if the administrator has gone */
+    struct channel *channel;  /* NULL if the administrator has gone */
+    struct credentials asker; /* valid while there is a channel */
 
     bool awaits_device;   /* whose worker is not ready */
     uint64_t awaited[3];  /* a bit for each post that has yet to answer */
@@ -21,7 +22,8 @@ struct errand {
 extern struct list errands;
 
 /* Takes the request if it succeeds. The channel's further requests wait until this is answered. */
-struct errand *errand_create(struct channel *channel, Gemmd__Request *request);
+struct errand *errand_create(struct channel *channel, Gemmd__Request *request,
+                             const struct credentials *asker);
 
 struct errand *errand_numbered(uint64_t number);
 

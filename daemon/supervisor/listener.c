@@ -16,6 +16,7 @@
 static struct {
     struct sockaddr_un address;
     int socket;
+    bool is_inherited; /* and so goes on listening for the next daemon */
     uv_poll_t poll;
     uv_timer_t retry;
     void (*on_connection)(int socket);
@@ -92,8 +93,7 @@ static gemmd_status remove_if_stale(const char *path, struct reason *why)
     return unlink(path) == 0 ? GEMMD_OK : REFUSE(why, GEMMD_INVALID, "cannot remove %s: %m", path);
 }
 
-gemmd_status listener_open(uv_loop_t *loop, const struct config *config,
-                           void (*on_connection)(int socket), struct reason *why)
+static gemmd_status make_socket(const struct config *config, struct reason *why)
 {
     const char *path = config->socket;
 
@@ -103,18 +103,42 @@ gemmd_status listener_open(uv_loop_t *loop, const struct config *config,
     /* Nobody can connect before listen(), so the mode is in place in time. */
     listener.socket = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
     if (bind(listener.socket, (struct sockaddr *)&listener.address, sizeof listener.address) != 0 ||
-        chmod(path, (mode_t)config->socket_mode) != 0 || listen(listener.socket, SOMAXCONN) != 0 ||
-        uv_poll_init(loop, &listener.poll, listener.socket) != 0)
+        chmod(path, (mode_t)config->socket_mode) != 0 || listen(listener.socket, SOMAXCONN) != 0)
         return REFUSE(why, GEMMD_INVALID, "cannot listen on %s: %m", path);
+    return GEMMD_OK;
+}
+
+gemmd_status listener_open(uv_loop_t *loop, const struct config *config, int inherited,
+                           void (*on_connection)(int socket), struct reason *why)
+{
+    socklen_t size = sizeof listener.address - 1;
+
+    listener.socket = inherited;
+    listener.is_inherited = inherited >= 0;
+    if (listener.is_inherited)
+        getsockname(inherited, (struct sockaddr *)&listener.address, &size);
+    else
+        TRY(make_socket(config, why));
+
+    /* This also makes the socket non-blocking. */
+    int error = uv_poll_init(loop, &listener.poll, listener.socket);
+    if (error)
+        return REFUSE(why, GEMMD_INVALID, "cannot watch the socket: %s", uv_strerror(error));
     listener.on_connection = on_connection;
     uv_timer_init(loop, &listener.retry);
     resume(NULL);
     return GEMMD_OK;
 }
 
+const char *listener_path(void)
+{
+    return listener.address.sun_path;
+}
+
 void listener_close(void)
 {
-    unlink(listener.address.sun_path);
+    if (!listener.is_inherited)
+        unlink(listener.address.sun_path);
     uv_close((uv_handle_t *)&listener.poll, NULL);
     uv_close((uv_handle_t *)&listener.retry, NULL);
     close(listener.socket);

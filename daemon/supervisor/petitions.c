@@ -7,6 +7,8 @@
 
 #include "daemon/base/log.h"
 #include "daemon/supervisor/publications.h"
+#include "daemon/supervisor/seats.h"
+#include "daemon/supervisor/supervisor.h"
 #include "proto/printable.h"
 
 #define PIPE_BYTES (1 << 20)
@@ -24,20 +26,6 @@ static void log_event(const struct publication *publication, const char *event)
 {
     log_line(LEVEL_DEBUG, "user %u's \"%s\" %s", publication->uid,
              quotable(printable_name(publication->name)).text, event);
-}
-
-static bool is_in_group(const Control__Petition *petition, uint32_t gid)
-{
-    for (size_t i = 0; i < petition->n_groups; i++)
-        if (petition->groups[i] == gid)
-            return true;
-    return petition->gid == gid;
-}
-
-static bool may_open(const Control__Petition *petition, const struct publication *publication)
-{
-    return publication->uid == petition->uid || publication->audience == GEMMD_FOR_EVERYONE ||
-           (publication->audience == GEMMD_FOR_GROUP && is_in_group(petition, publication->gid));
 }
 
 static gemmd_status claim(struct hearing *hearing, const char *name, gemmd_audience audience,
@@ -89,11 +77,12 @@ static gemmd_status hear_publish(struct hearing *hearing, int *fd)
     made->id = hearing->petition->id;
     made->bytes = hearing->petition->bytes;
     COPY_TEXT(made->description, publish->description);
+    /* First, so that the descriptor store never has two of one name. */
+    if (old)
+        publication_withdraw(old);
     copy_arrive(made, copy, *fd);
     *fd = -1;
     copy->handles = 1;
-    if (old)
-        publication_withdraw(old);
     log_event(made, "is published");
     return GEMMD_OK;
 }
@@ -196,7 +185,7 @@ static gemmd_status hear_open(struct hearing *hearing)
         return REFUSE(&hearing->why, GEMMD_INVALID, "only its own user may claim a name");
     if (open->or_claim && !publication)
         return claim(hearing, open->name, open->audience, &publication);
-    if (!publication || !may_open(petition, publication))
+    if (!publication || !publication_is_for(publication, CREDENTIALS_OF(petition)))
         return no_such_name(owner, open->name, &hearing->why);
     if (publication->state == LOADING)
         return await_loader(publication, &hearing->why);
@@ -229,9 +218,9 @@ static gemmd_status hear_unpublish(struct hearing *hearing)
     uint32_t owner = unpublish->set_owner_case ? unpublish->owner : uid;
     struct publication *publication = publication_named(owner, unpublish->name);
 
-    if (owner != uid && uid != 0 && uid != geteuid())
-        return REFUSE(&hearing->why, GEMMD_INVALID,
-                      "only root and the daemon's user may remove another user's buffer");
+    if (owner != uid)
+        TRY(check_is_admin(&supervisor.config, CREDENTIALS_OF(hearing->petition),
+                           "remove another user's buffer", &hearing->why));
     if (!publication)
         return REFUSE(&hearing->why, GEMMD_BAD_HANDLE,
                       "user %u has published no buffer named \"%s\"", owner, unpublish->name);
@@ -293,6 +282,12 @@ static void take_landing(const struct post *post, const Control__Landing *landin
     copy->why_failed = strdup(landing->status ? landing->reason : "no room for its descriptor");
 }
 
+static void take_departure(uint64_t client)
+{
+    publications_drop_claims(client);
+    seats_forget_client(client);
+}
+
 void petitions_take_news(struct post *post, const Control__News *news, int *fd)
 {
     if (news->sharing_case == CONTROL__NEWS__SHARING_PETITION)
@@ -302,5 +297,5 @@ void petitions_take_news(struct post *post, const Control__News *news, int *fd)
     else if (news->sharing_case == CONTROL__NEWS__SHARING_CLOSED)
         publication_close_handle(publication_numbered(news->closed), post);
     else
-        publications_drop_claims(news->departed);
+        take_departure(news->departed);
 }

@@ -1,6 +1,7 @@
 #include "daemon/supervisor/post.h"
 
 #include <fcntl.h>
+#include <string.h>
 
 #include "daemon/base/log.h"
 #include "daemon/supervisor/lessons.h"
@@ -8,13 +9,14 @@
 #include "daemon/supervisor/publications.h"
 #include "daemon/supervisor/registrar.h"
 #include "daemon/supervisor/relay.h"
+#include "daemon/supervisor/seats.h"
 #include "daemon/supervisor/supervisor.h"
 #include "proto/shared_memory.h"
 
 /* The delay doubles each time that a worker fails to last for STEADY_MS. */
 #define FIRST_RESTART_DELAY_MS 50
-#define LONGEST_RESTART_DELAY_MS 30000
 #define STEADY_MS 10000
+#define UNHEALTHY_DEATHS 3
 
 /* One client's deep queue is no reason to crowd everyone else on to the other GPUs. */
 #define MOST_LOAD_OF_REQUESTS 4
@@ -36,11 +38,50 @@ void post_set_unusable(struct post *post, const char *reason)
 
 static void schedule_restart(struct post *post)
 {
-    if (post->state == POST_STARTING && uv_now(&supervisor.loop) - post->started_ms >= STEADY_MS)
-        post->restart_delay_ms = 0;
-    uv_timer_start(&post->restart, start_worker, post->restart_delay_ms, 0);
-    post->restart_delay_ms = min_u64(max_u64(2 * post->restart_delay_ms, FIRST_RESTART_DELAY_MS),
-                                     LONGEST_RESTART_DELAY_MS);
+    uint64_t delay_ms = min_u64(post->restart_delay_ms, supervisor.config.restart_delay_ms);
+
+    uv_timer_start(&post->restart, start_worker, delay_ms, 0);
+    post->restart_delay_ms = max_u64(2 * delay_ms, FIRST_RESTART_DELAY_MS);
+}
+
+bool post_is_unhealthy(const struct post *post)
+{
+    return post->deaths >= UNHEALTHY_DEATHS;
+}
+
+struct reason post_trouble(const struct post *post)
+{
+    struct reason why = {""};
+
+    if (post->state == POST_FAILED)
+        return post->why_failed;
+    if (post_is_unhealthy(post))
+        reason_set(&why, "%u workers in a row have died; the last time, %s", post->deaths,
+                   post->last_death.text);
+    return why;
+}
+
+static void on_steady(uv_timer_t *timer)
+{
+    struct post *post = CONTAINER_OF(timer, struct post, steady);
+
+    if (!post_is_serving(post))
+        return;
+    if (post_is_unhealthy(post))
+        log_line(LEVEL_INFO, "%s is healthy again", post->name);
+    post->deaths = 0;
+    post->restart_delay_ms = 0;
+    supervisor_on_change();
+}
+
+static void note_death(struct post *post, const struct reason *why)
+{
+    log_line(LEVEL_ERROR, "%s: %s; starting another", post->name, why->text);
+    post->counters->worker_restarts++;
+    post->last_death = *why;
+    if (++post->deaths == UNHEALTHY_DEATHS)
+        log_line(LEVEL_ERROR, "%s is unhealthy: its workers keep dying", post->name);
+    set_state(post, POST_STARTING);
 }
 
 static void on_news(void *owner, Control__News *news, int *fd)
@@ -68,6 +109,7 @@ static void on_news(void *owner, Control__News *news, int *fd)
     log_line(LEVEL_INFO, "%s is %s (%s), with %zu solutions", post->name, news->devices[0]->model,
              news->devices[0]->architecture, news->n_solutions);
     lessons_teach_all(post);
+    uv_timer_start(&post->steady, on_steady, STEADY_MS, 0);
     set_state(post, POST_READY);
 }
 
@@ -77,6 +119,7 @@ static void reset_gauges(struct counters *counters)
     COUNTER_LIST(RESET_GAUGE)
 #undef RESET_GAUGE
     counters->device_bytes = counters->published_bytes;
+    memset(&counters->pulse, 0, sizeof counters->pulse);
 }
 
 /* A worker that something else killed during a trial says nothing about the solution. */
@@ -107,21 +150,21 @@ static void on_gone(void *owner, const char *how, bool was_killed)
     post->handed_over = post->counters->connections;
     reset_gauges(post->counters);
     publications_forget_worker(post);
+    seats_forget_worker(post);
+    how = post->watch.verdict ? post->watch.verdict : how;
     reason_set(&why, "the worker %s", how ? how : "exited");
-    settle_trial(post, was_killed, &why);
+    settle_trial(post, was_killed && !post->watch.blames_device, &why);
+    post->watch = (struct watch){0};
     if (post->stopping) {
         post->stopped_badly = how && post->state == POST_READY;
         if (post->stopped_badly)
             log_line(LEVEL_ERROR, "%s: %s", post->name, why.text);
         return;
     }
-    if (post->state == POST_READY) {
-        log_line(LEVEL_ERROR, "%s: %s; starting another", post->name, why.text);
-        post->counters->worker_restarts++;
-        set_state(post, POST_STARTING);
-    } else if (post->state == POST_STARTING) {
+    if (post->state == POST_READY)
+        note_death(post, &why);
+    else if (post->state == POST_STARTING)
         post_set_unusable(post, why.text);
-    }
     if (!post->hopeless)
         schedule_restart(post);
 }
@@ -157,7 +200,6 @@ static void start_worker(uv_timer_t *timer)
     struct post *post = CONTAINER_OF(timer, struct post, restart);
     struct reason why;
 
-    post->started_ms = uv_now(&supervisor.loop);
     if (child_start(&supervisor.loop, &handlers, post, &post->worker, &why) == GEMMD_OK) {
         send_start(post);
     } else {
@@ -177,13 +219,16 @@ void post_start(struct post *post)
         return;
     }
     post->counters = counters;
+    uv_timer_init(&supervisor.loop, &post->steady);
+    uv_unref((uv_handle_t *)&post->steady);
     uv_timer_init(&supervisor.loop, &post->restart);
     start_worker(&post->restart);
 }
 
 bool post_is_serving(const struct post *post)
 {
-    return post->state == POST_READY && post->worker && child_is_listening(post->worker);
+    return post->state == POST_READY && post->worker && child_is_listening(post->worker) &&
+           !post->watch.verdict;
 }
 
 uint64_t post_load(const struct post *post)

@@ -5,6 +5,7 @@
 #include "daemon/base/counters.h"
 #include "daemon/supervisor/child.h"
 #include "daemon/supervisor/config.h"
+#include "daemon/supervisor/watchdog.h"
 
 enum post_state {
     POST_STARTING, /* clients wait */
@@ -30,7 +31,11 @@ struct post {
     uint64_t handed_over; /* clients; those beyond counters->connections are on their way */
     int counters_fd;
     uv_timer_t restart;
-    uint64_t restart_delay_ms, started_ms;
+    uint64_t restart_delay_ms;
+    unsigned deaths; /* in a row, with no worker lasting long between them */
+    struct reason last_death;
+    uv_timer_t steady;
+    struct watch watch;
 };
 
 /* The caller has set the first group of members. */
@@ -41,6 +46,12 @@ void post_set_unusable(struct post *post, const char *reason);
 
 /* Whether it can be given orders now. */
 bool post_is_serving(const struct post *post);
+
+/* Whether its workers keep dying. It ends when one has lasted. */
+bool post_is_unhealthy(const struct post *post);
+
+/* Why it has failed or is unhealthy; else empty. */
+struct reason post_trouble(const struct post *post);
 
 /* Its clients, those on their way too, and something for their unfinished requests. */
 uint64_t post_load(const struct post *post);

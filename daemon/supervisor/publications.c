@@ -5,13 +5,18 @@
 #include <unistd.h>
 
 #include "daemon/device/device.h"
+#include "daemon/supervisor/deposit.h"
 #include "daemon/supervisor/devices.h"
+#include "daemon/supervisor/supervisor.h"
 
 /* Each takes a descriptor for every device that it is on. */
 #define MOST_FOR_A_USER 16384
 
 /* So many fit a frame, however long their texts and on however many devices. */
 #define PAGE_ROWS 256
+
+/* How long a buffer that is not kept waits for its readers after a restart. */
+#define AWAIT_MS 60000
 
 #define PUBLICATION_AT(at) CONTAINER_OF(at, struct publication, node)
 #define COPY_AT(at) CONTAINER_OF(at, struct copy, node)
@@ -39,6 +44,12 @@ gemmd_status publication_create(uint32_t uid, const char *name, struct publicati
     list_append(&publications, &made->node);
     *publication = made;
     return GEMMD_OK;
+}
+
+bool publication_is_for(const struct publication *publication, const struct credentials *who)
+{
+    return publication->uid == who->uid || publication->audience == GEMMD_FOR_EVERYONE ||
+           (publication->audience == GEMMD_FOR_GROUP && is_in_group(who, publication->gid));
 }
 
 struct publication *publication_named(uint32_t uid, const char *name)
@@ -86,11 +97,13 @@ void copy_arrive(const struct publication *publication, struct copy *copy, int f
     copy->fd = fd;
     copy->post->counters->published_bytes += allocation_bytes(publication->bytes);
     copy->post->counters->device_bytes += allocation_bytes(publication->bytes);
+    deposit_put(publication, copy);
 }
 
 void copy_destroy(const struct publication *publication, struct copy *copy)
 {
     if (copy->fd >= 0) {
+        deposit_remove(copy);
         close(copy->fd);
         copy->post->counters->published_bytes -= allocation_bytes(publication->bytes);
         copy->post->counters->device_bytes -= allocation_bytes(publication->bytes);
@@ -105,7 +118,7 @@ static void prune(struct publication *publication)
 {
     uint64_t handles = 0;
 
-    if (publication->state == KEPT || publication->state == LOADING)
+    if (publication->state == KEPT || publication->state == LOADING || publication->is_awaited)
         return;
     LIST_FOR_EACH(node, &publication->copies)
         handles += COPY_AT(node)->handles;
@@ -124,14 +137,64 @@ static void prune(struct publication *publication)
 void publication_withdraw(struct publication *publication)
 {
     publication->state = WITHDRAWN;
+    LIST_FOR_EACH(node, &publication->copies) {
+        if (COPY_AT(node)->slot)
+            deposit_put(publication, COPY_AT(node));
+    }
     prune(publication);
+}
+
+static void stop_awaiting(uv_timer_t *timer)
+{
+    (void)timer;
+    LIST_FOR_EACH(node, &publications) {
+        if (PUBLICATION_AT(node)->is_awaited) {
+            PUBLICATION_AT(node)->is_awaited = false;
+            prune(PUBLICATION_AT(node));
+        }
+    }
+}
+
+static void await_readers(struct publication *publication)
+{
+    static uv_timer_t timer;
+
+    if (!timer.loop) {
+        uv_timer_init(&supervisor.loop, &timer);
+        uv_unref((uv_handle_t *)&timer);
+    }
+    publication->is_awaited = true;
+    uv_timer_start(&timer, stop_awaiting, AWAIT_MS, 0);
+}
+
+gemmd_status publication_restore(const Control__Deposit *record, struct post *post,
+                                 struct copy **copy, struct reason *why)
+{
+    struct publication *publication = publication_numbered(record->id);
+
+    if (!publication) {
+        TRY(publication_create(record->uid, record->name, &publication, why));
+        publication->state = record->is_kept ? KEPT : PUBLISHED;
+        publication->gid = record->gid;
+        publication->audience = record->audience;
+        publication->id = record->id;
+        publication->bytes = record->bytes;
+        COPY_TEXT(publication->description, record->description);
+    }
+    if (record->is_withdrawn)
+        publication->state = WITHDRAWN;
+    if (publication->state != KEPT)
+        await_readers(publication);
+    if (copy_on(publication, post))
+        return REFUSE(why, GEMMD_INVALID, "the device has one already");
+    return copy_create(publication, post, copy, why);
 }
 
 void publication_close_handle(struct publication *publication, const struct post *post)
 {
     struct copy *copy = copy_on(publication, post);
 
-    if (--copy->handles == 0 && publication->state != KEPT)
+    if (--copy->handles == 0 && publication->state != KEPT && !publication->is_awaited)
         copy_destroy(publication, copy);
     prune(publication);
 }
@@ -206,6 +269,7 @@ void publications_send_list(struct errand *errand)
     Gemmd__PublishedReport *reports[PAGE_ROWS];
     Gemmd__PublishedList list = GEMMD__PUBLISHED_LIST__INIT;
     Gemmd__Reply reply = GEMMD__REPLY__INIT;
+    bool sees_all = is_admin(&supervisor.config, &errand->asker);
     struct reason why;
 
     if (!rows) {
@@ -213,7 +277,8 @@ void publications_send_list(struct errand *errand)
         return;
     }
     LIST_FOR_EACH(node, &publications) {
-        if (PUBLICATION_AT(node)->serial < errand->request->list_published->page)
+        if (PUBLICATION_AT(node)->serial < errand->request->list_published->page ||
+            !(sees_all || publication_is_for(PUBLICATION_AT(node), &errand->asker)))
             continue;
         if (list.n_published == PAGE_ROWS) {
             list.next_page = PUBLICATION_AT(node)->serial;

@@ -19,6 +19,7 @@ struct copy {
     struct post *post;
     int fd; /* -1 until it has arrived */
     uint64_t handles;
+    unsigned slot;        /* in the descriptor store, from 1; 0: none */
     gemmd_status failure; /* to arrive; the next to ask is told */
     char *why_failed;
 };
@@ -34,11 +35,19 @@ struct publication {
     struct post *origin; /* that client's device */
     uint64_t id, bytes;
     struct list copies;
+    bool is_awaited; /* its readers have lost their handles, and may yet come back for it */
 };
 
 /* In the state LOADING. */
 gemmd_status publication_create(uint32_t uid, const char *name, struct publication **publication,
                                 struct reason *why);
+
+/* Finds or makes the one that an earlier daemon recorded, with a copy that has yet to arrive. */
+gemmd_status publication_restore(const Control__Deposit *record, struct post *post,
+                                 struct copy **copy, struct reason *why);
+
+/* Whether it is the user's own, or they are in its audience. */
+bool publication_is_for(const struct publication *publication, const struct credentials *who);
 
 /* NULL if there is none. */
 struct publication *publication_named(uint32_t uid, const char *name);

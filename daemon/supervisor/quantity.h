@@ -1,4 +1,4 @@
-/* Numbers as people write them in the config: 4GiB, 4 GB, 250ms, 0660. */
+/* Numbers as people write them in the config: 4GiB, 1.5 GB, 250ms, 0660. */
 #ifndef DAEMON_QUANTITY_H
 #define DAEMON_QUANTITY_H
 

@@ -272,8 +272,8 @@ void registrar_open(void)
     uv_unref((uv_handle_t *)&registrar.retry);
     if (supervisor.config.shipped_tuning)
         lessons_read_shipped();
-    if (*supervisor.config.state_dir)
-        note_outcome(store_open(supervisor.config.state_dir, &why), &why);
+    if (*supervisor.state_dir)
+        note_outcome(store_open(supervisor.state_dir, &why), &why);
 }
 
 void registrar_close(void)

@@ -161,6 +161,19 @@ static Gemmd__Adjust every_setting(void)
     return adjust;
 }
 
+void relay_diagnostics(void)
+{
+    Gemmd__Adjust adjust = every_setting();
+    Gemmd__Request request = GEMMD__REQUEST__INIT;
+
+    log_set_level((enum log_level)supervisor.config.log_level);
+    request.body_case = GEMMD__REQUEST__BODY_ADJUST;
+    request.adjust = &adjust;
+    for (struct post *post = devices.posts; post < devices.posts + devices.count; post++)
+        if (post->worker)
+            post_ask(post, &request);
+}
+
 void relay_adjustment(struct errand *errand)
 {
     Gemmd__Request request = *errand->request;

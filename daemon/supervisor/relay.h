@@ -11,6 +11,9 @@ void relay_to_device(struct errand *errand);
 /* An Adjust, to every worker. */
 void relay_adjustment(struct errand *errand);
 
+/* Puts the config's diagnostics in force, here and in every worker. */
+void relay_diagnostics(void);
+
 /* Tries again for those whose device was not ready. */
 void relay_retry(void);
 

@@ -5,6 +5,7 @@
 #include "daemon/base/counter_list.h"
 #include "daemon/supervisor/devices.h"
 #include "daemon/supervisor/registrar.h"
+#include "daemon/supervisor/reload.h"
 #include "daemon/supervisor/store.h"
 #include "daemon/supervisor/supervisor.h"
 
@@ -14,6 +15,7 @@
 struct entry {
     Gemmd__DeviceReport report;
     Gemmd__Device device;
+    struct reason trouble;
     Gemmd__Counter counters[MAX_COUNTERS], *counter_list[MAX_COUNTERS];
     size_t counter_count;
     Gemmd__Bucket buckets[HISTOGRAM_BUCKETS], *bucket_list[HISTOGRAM_BUCKETS];
@@ -69,8 +71,9 @@ static void fill_entry(struct entry *entry, struct post *post, bool is_default)
     gemmd__device_report__init(&entry->report);
     entry->report.device = &entry->device;
     entry->report.state = (char *)states[post->state];
-    if (post->state == POST_FAILED)
-        entry->report.reason = post->why_failed.text;
+    entry->trouble = post_trouble(post);
+    entry->report.reason = entry->trouble.text;
+    entry->report.is_unhealthy = post_is_unhealthy(post);
     entry->report.is_default = is_default;
     entry->report.worker_pid = post->worker ? (uint32_t)child_pid(post->worker) : 0;
     if (post->counters)
@@ -81,6 +84,7 @@ void report_send(struct errand *errand)
 {
     struct entry *entries = calloc(devices.count, sizeof *entries);
     Gemmd__DeviceReport *list[MAX_POSTS];
+    char *absences[RUNTIME_COUNT];
     Gemmd__Report report = GEMMD__REPORT__INIT;
     Gemmd__Reply reply = GEMMD__REPLY__INIT;
     struct post *default_post = NULL;
@@ -98,6 +102,12 @@ void report_send(struct errand *errand)
     report.uptime_ms = uv_now(&supervisor.loop) - supervisor.started_ms;
     report.devices = list;
     report.n_devices = devices.count;
+    report.absences = absences;
+    for (unsigned i = 0; i < RUNTIME_COUNT; i++)
+        if (*devices.absences[i].text)
+            absences[report.n_absences++] = devices.absences[i].text;
+    if (is_admin(&supervisor.config, &errand->asker))
+        report.reload_trouble = (char *)reload_trouble();
     report.store = (char *)store_path();
     report.store_trouble = (char *)registrar_trouble();
     reply.body_case = GEMMD__REPLY__BODY_REPORT;

@@ -52,16 +52,17 @@ static gemmd_status make(const char *path, struct reason *why)
     return GEMMD_OK;
 }
 
-gemmd_status state_dir_prepare(struct config *config, struct reason *why)
+gemmd_status state_dir_prepare(const char *chosen, char path[PATH_MAX], struct reason *why)
 {
-    if (*config->state_dir)
-        return make(config->state_dir, why);
-    find_usual(config->state_dir);
-    make_parents(config->state_dir);
-    if (make(config->state_dir, why) != GEMMD_OK) {
+    copy_text(path, PATH_MAX, chosen);
+    if (*path)
+        return make(path, why);
+    find_usual(path);
+    make_parents(path);
+    if (make(path, why) != GEMMD_OK) {
         log_line(LEVEL_WARNING, "%s; tuning results will last only until the daemon stops",
                  why->text);
-        *config->state_dir = '\0';
+        *path = '\0';
     }
     return GEMMD_OK;
 }

@@ -4,8 +4,8 @@
 
 #include "daemon/supervisor/config.h"
 
-/* Makes the folder, or the usual one if the config names none. Only a named one's failure is an
- * error: for want of the usual one, the config is left without. */
-gemmd_status state_dir_prepare(struct config *config, struct reason *why);
+/* Makes the folder, or the usual one if `chosen` is empty. Only a chosen one's failure is an
+ * error: for want of the usual one, the path is left empty. */
+gemmd_status state_dir_prepare(const char *chosen, char path[PATH_MAX], struct reason *why);
 
 #endif

@@ -5,25 +5,51 @@
 #include <sys/resource.h>
 
 #include "daemon/base/log.h"
+#include "daemon/supervisor/deposit.h"
 #include "daemon/supervisor/devices.h"
 #include "daemon/supervisor/listener.h"
+#include "daemon/supervisor/manager.h"
 #include "daemon/supervisor/registrar.h"
 #include "daemon/supervisor/relay.h"
+#include "daemon/supervisor/reload.h"
 #include "daemon/supervisor/state_dir.h"
 #include "daemon/supervisor/visitor.h"
+#include "daemon/supervisor/watchdog.h"
 
 struct supervisor supervisor;
 
-static const int stop_signals[] = {SIGTERM, SIGINT};
-static uv_signal_t signal_watchers[COUNT_OF(stop_signals)];
 static uv_timer_t stop_timer;
-static bool stopping;
+
+static const char *condition_of(const struct post *post)
+{
+    if (post->state == POST_FAILED)
+        return "failed";
+    if (post_is_unhealthy(post))
+        return "unhealthy";
+    return post->state == POST_READY ? "ready" : "starting";
+}
+
+void supervisor_show_status(void)
+{
+    struct reason status = {""};
+
+    for (const struct post *post = devices.posts; post < devices.posts + devices.count; post++)
+        reason_set(&status, "%s%s%s %s", status.text, *status.text ? ", " : "", post->name,
+                   condition_of(post));
+    if (*reload_trouble())
+        reason_set(&status, "%s; %s", status.text, reload_trouble());
+    manager_tell_status(status.text);
+}
 
 void supervisor_on_change(void)
 {
-    if (!supervisor.ready && !stopping && devices_are_settled()) {
+    if (devices.all_found)
+        deposit_restore();
+    supervisor_show_status();
+    if (!supervisor.ready && !supervisor.stopping && devices_are_settled()) {
         supervisor.ready = true;
-        log_line(LEVEL_INFO, "ready on %s", supervisor.config.socket);
+        log_line(LEVEL_INFO, "ready on %s", listener_path());
+        manager_tell_ready();
     }
     visitors_retry();
     relay_retry();
@@ -41,9 +67,10 @@ static void on_stop_signal(uv_signal_t *watcher, int number)
 {
     (void)watcher;
     (void)number;
-    if (stopping)
+    if (supervisor.stopping)
         return;
-    stopping = true;
+    supervisor.stopping = true;
+    manager_tell_stopping();
     log_line(LEVEL_INFO, "stopping");
     listener_close();
     visitors_close();
@@ -51,14 +78,30 @@ static void on_stop_signal(uv_signal_t *watcher, int number)
     uv_timer_start(&stop_timer, on_stop_timeout, supervisor.config.stop_timeout_ms, 0);
 }
 
+static void on_reload_signal(uv_signal_t *watcher, int number)
+{
+    struct config_changes changes;
+    struct reason why;
+
+    (void)watcher;
+    (void)number;
+    reload_config(&changes, &why);
+}
+
 static void watch_signals(void)
 {
+    static struct {
+        int number;
+        uv_signal_cb handler;
+        uv_signal_t watcher;
+    } signals[] = {{SIGTERM, on_stop_signal}, {SIGINT, on_stop_signal}, {SIGHUP, on_reload_signal}};
+
     uv_timer_init(&supervisor.loop, &stop_timer);
     uv_unref((uv_handle_t *)&stop_timer);
-    for (size_t i = 0; i < COUNT_OF(stop_signals); i++) {
-        uv_signal_init(&supervisor.loop, &signal_watchers[i]);
-        uv_signal_start(&signal_watchers[i], on_stop_signal, stop_signals[i]);
-        uv_unref((uv_handle_t *)&signal_watchers[i]);
+    for (size_t i = 0; i < COUNT_OF(signals); i++) {
+        uv_signal_init(&supervisor.loop, &signals[i].watcher);
+        uv_signal_start(&signals[i].watcher, signals[i].handler, signals[i].number);
+        uv_unref((uv_handle_t *)&signals[i].watcher);
     }
 }
 
@@ -75,14 +118,18 @@ static void raise_descriptor_limit(void)
 
 static gemmd_status start(struct reason *why)
 {
+    int inherited;
+
     raise_descriptor_limit();
-    TRY(state_dir_prepare(&supervisor.config, why));
+    TRY(manager_take_descriptors(&inherited, deposit_inherit, why));
+    TRY(state_dir_prepare(supervisor.config.state_dir, supervisor.state_dir, why));
     if (uv_loop_init(&supervisor.loop) != 0)
         return REFUSE(why, GEMMD_NO_MEMORY, "cannot make an event loop");
     supervisor.started_ms = uv_now(&supervisor.loop);
     watch_signals();
-    TRY(listener_open(&supervisor.loop, &supervisor.config, visitor_open, why));
+    TRY(listener_open(&supervisor.loop, &supervisor.config, inherited, visitor_open, why));
     registrar_open();
+    watchdog_start();
     devices_start();
     return GEMMD_OK;
 }

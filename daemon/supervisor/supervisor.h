@@ -8,10 +8,13 @@
 #include "daemon/supervisor/config.h"
 
 struct supervisor {
+    struct config_source source;
     struct config config;
+    char state_dir[PATH_MAX]; /* empty: there is none */
     uv_loop_t loop;
     uint64_t started_ms;
     bool ready; /* every device has been tried once */
+    bool stopping;
 };
 
 extern struct supervisor supervisor;
@@ -21,5 +24,8 @@ int supervisor_main(void);
 
 /* A device has been found, has become ready or has failed. */
 void supervisor_on_change(void);
+
+/* Tells the service manager how the devices and the config stand. */
+void supervisor_show_status(void);
 
 #endif

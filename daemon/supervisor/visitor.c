@@ -5,10 +5,12 @@
 #include <unistd.h>
 
 #include "daemon/base/reply.h"
+#include "daemon/supervisor/access.h"
 #include "daemon/supervisor/admin.h"
 #include "daemon/supervisor/assignment.h"
+#include "daemon/supervisor/deposit.h"
 #include "daemon/supervisor/errand.h"
-#include "daemon/supervisor/shares.h"
+#include "daemon/supervisor/seats.h"
 #include "daemon/supervisor/supervisor.h"
 #include "proto/printable.h"
 
@@ -24,6 +26,7 @@ struct visitor {
     struct list node;
     enum stage stage;
     Control__Adopt adopt;
+    struct seat *seat; /* NULL once a worker has the connection */
     bool wants_admin;
     char device[48];
     struct visibility visibility;
@@ -47,12 +50,19 @@ static void admit_admin(struct visitor *visitor)
     reply_welcome(&visitor->channel, visitor->adopt.hello_id, visitor->adopt.version, NULL);
 }
 
+static void hand_over(struct visitor *visitor, struct post *post)
+{
+    seat_move(visitor->seat, post, visitor->adopt.client);
+    visitor->seat = NULL;
+    post_hand_over(post, channel_detach(&visitor->channel), &visitor->adopt);
+}
+
 static void try_to_admit(struct visitor *visitor)
 {
     struct reason why;
     struct post *post;
 
-    if (visitor->stage != AWAITING_DEVICE || visitor->channel.closing)
+    if (visitor->stage != AWAITING_DEVICE || visitor->channel.closing || deposit_is_pending())
         return;
     if (visitor->wants_admin) {
         admit_admin(visitor);
@@ -61,7 +71,7 @@ static void try_to_admit(struct visitor *visitor)
 
     gemmd_status status = assign_device(visitor->device, &visitor->visibility, &post, &why);
     if (status == GEMMD_OK)
-        post_hand_over(post, channel_detach(&visitor->channel), &visitor->adopt);
+        hand_over(visitor, post);
     else if (status != GEMMD_PENDING)
         refuse_hello(visitor, status, &why);
 }
@@ -82,6 +92,8 @@ static gemmd_status take_hello(struct visitor *visitor, const Gemmd__Request *re
                       PROTOCOL_NEWEST_VERSION);
     if (hello->admin && *hello->device)
         return REFUSE(why, GEMMD_INVALID, "an admin connection names no device");
+    if (!hello->admin && is_admin(&supervisor.config, CREDENTIALS_OF(&visitor->adopt)))
+        TRY(seats_check_room(visitor->adopt.uid, visitor->seat, why));
     visitor->adopt.version = (uint32_t)min_u64(hello->newest_version, PROTOCOL_NEWEST_VERSION);
     visitor->name = printable_name(hello->name);
     visitor->adopt.name = visitor->name.text;
@@ -117,7 +129,7 @@ static void on_frame(struct channel *channel, struct frame *frame)
     if (!request)
         return;
     if (visitor->stage == ADMINISTERING) {
-        admin_take(channel, request);
+        admin_take(channel, request, CREDENTIALS_OF(&visitor->adopt));
         return;
     }
     if (visitor->stage == AWAITING_HELLO)
@@ -145,6 +157,7 @@ static void on_closed(struct channel *channel)
     struct visitor *visitor = CONTAINER_OF(channel, struct visitor, channel);
 
     list_remove(&visitor->node);
+    seat_free(visitor->seat);
     errands_abandon(channel);
     uv_close((uv_handle_t *)&visitor->hello_timer, on_timer_closed);
 }
@@ -159,10 +172,26 @@ static void on_silence(uv_timer_t *timer)
                       &why);
 }
 
+/* Before anything is read. An administrator must be able to see who has taken all their
+ * connections, so theirs are counted only when the hello shows that they are for a device. */
+static gemmd_status let_in(struct visitor *visitor, struct reason *why)
+{
+    const struct credentials *who = CREDENTIALS_OF(&visitor->adopt);
+
+    TRY(check_may_connect(&supervisor.config, who, why));
+    if (!is_admin(&supervisor.config, who))
+        TRY(seats_check_room(who->uid, NULL, why));
+    visitor->seat = seat_take(who->uid);
+    if (!visitor->seat)
+        return REFUSE(why, GEMMD_NO_MEMORY, "the daemon has no memory for another connection");
+    return GEMMD_OK;
+}
+
 void visitor_open(int socket)
 {
     static const struct channel_handlers handlers = {on_frame, reply_to_broken_frame, on_closed};
     struct visitor *visitor = calloc(1, sizeof *visitor);
+    struct reason why;
 
     if (!visitor) {
         close(socket);
@@ -177,7 +206,12 @@ void visitor_open(int socket)
     }
     list_append(&visitors, &visitor->node);
     uv_timer_init(&supervisor.loop, &visitor->hello_timer);
-    uv_timer_start(&visitor->hello_timer, on_silence, supervisor.config.hello_timeout_ms, 0);
+
+    gemmd_status status = let_in(visitor, &why);
+    if (status == GEMMD_OK)
+        uv_timer_start(&visitor->hello_timer, on_silence, supervisor.config.hello_timeout_ms, 0);
+    else
+        reply_and_hang_up(&visitor->channel, status, &why);
 }
 
 void visitors_retry(void)

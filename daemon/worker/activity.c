@@ -43,6 +43,7 @@ struct leaders {
 
 /* The message, and what it points to. Pages that go unused cost nothing. */
 struct sheet {
+    const Gemmd__GetActivity *wanted;
     Gemmd__Activity activity;
     struct leaders clients, buffers;
     struct problem_use uses[MOST_ROWS];
@@ -138,6 +139,8 @@ static void show_client(struct client *client, void *context)
 {
     struct sheet *sheet = context;
 
+    if (sheet->wanted->set_user_case && sheet->wanted->user != client->identity.uid)
+        return;
     show(&sheet->clients, client->usage.device_ns, client);
     if (sheet->buffers.most)
         client_for_each(client, show_buffer, &sheet->buffers);
@@ -218,6 +221,7 @@ gemmd_status activity_answer(const Gemmd__Request *request, struct reason *why)
 
     if (sheet == MAP_FAILED)
         return REFUSE(why, GEMMD_NO_MEMORY, "no memory for a report");
+    sheet->wanted = wanted;
     gemmd__activity__init(&sheet->activity);
     sheet->clients.most = min_u64(wanted->most_clients, MOST_ROWS);
     sheet->buffers.most = min_u64(wanted->most_buffers, MOST_ROWS);

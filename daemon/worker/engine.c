@@ -10,6 +10,7 @@
 #include "daemon/worker/lanes.h"
 #include "daemon/worker/launch.h"
 #include "daemon/worker/numerics.h"
+#include "daemon/worker/pulse.h"
 #include "daemon/worker/scheduler.h"
 
 /* The rounds of launches between two looks at what has finished. */
@@ -253,6 +254,7 @@ static void *run_engine(void *unused)
     pthread_setname_np(pthread_self(), "engine");
     prctl(PR_SET_TIMERSLACK, NS_PER_US);
     while (!may_stop()) {
+        pulse_of_engine();
         take_notices();
 
         bool progressed = serve_active_queues();
@@ -311,6 +313,11 @@ void engine_collect(struct engine_news *news)
     list_append_all(&news->replies, &engine.news.replies);
     engine.news.has_offender = engine.news.stopped = false;
     pthread_mutex_unlock(&engine.lock);
+}
+
+void engine_wake(void)
+{
+    eventfd_write(engine.wakeup, 1);
 }
 
 void engine_ask_to_stop(void)

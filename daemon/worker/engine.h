@@ -22,6 +22,9 @@ struct engine_news {
 
 void engine_collect(struct engine_news *news);
 
+/* It takes a turn, even if it has nothing to do. */
+void engine_wake(void);
+
 /* The engine stops once it holds no queues. */
 void engine_ask_to_stop(void);
 void engine_join(void);

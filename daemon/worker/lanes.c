@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "daemon/tuning/lull.h"
+#include "daemon/worker/pulse.h"
 #include "daemon/worker/worker.h"
 
 /* A run of requests shares a mark until it is this long. */
@@ -126,6 +127,7 @@ static void note_work(struct lane *lane, int64_t now_ns)
     if (lane->count == 0) {
         share_out_time(now_ns);
         lane->moved_ns = now_ns;
+        pulse_of_lane((unsigned)(lane - lanes), true);
     }
     if (!is_busy) {
         lull_end();
@@ -178,6 +180,7 @@ void lanes_add(struct request *request, unsigned index, int64_t now_ns)
     struct lane *lane = &lanes[index];
 
     note_work(lane, now_ns);
+    pulse_expect(request->estimate_ns);
     request->mark = lane->last_mark + lane->needs_mark;
     list_append(&lane->requests, &request->node);
     request_count++;
@@ -240,6 +243,7 @@ void lanes_collect(struct list *finished, int64_t now_ns)
         share_out_time(now_ns);
         take_reached(&lanes[i], reached, finished);
         lanes[i].moved_ns = now_ns;
+        pulse_of_lane(i, lanes[i].count > 0);
         if (request_count == 0) {
             is_busy = false;
             reaper_device_idle();

@@ -9,6 +9,7 @@
 #include "daemon/staging/slices.h"
 #include "daemon/worker/lanes.h"
 #include "daemon/worker/numerics.h"
+#include "daemon/worker/pulse.h"
 #include "daemon/worker/worker.h"
 
 /* The longest that a matmul should hold a GPU: beside other clients, and alone, when one may yet
@@ -129,6 +130,7 @@ static unsigned lower(struct request *request, const struct call *call, struct c
     bool keeps_solution = keeps_its_solution(request->plan);
     struct cut cut;
 
+    pulse_expect(choice.estimate_ns); /* now, since the CPU runs steps as they are made */
     if (cut_choose(call, catalogue, choice, &cut) &&
         (!keeps_solution || pipeline_suits(&cut, catalogue, choice.index))) {
         request->estimate_ns = cut.estimate_ns;

@@ -48,8 +48,6 @@ static void answer_opened(struct job *job)
 
     if (job->buffer)
         add_handle(job->session, job->handle, &job->buffer->object);
-    else
-        job->session->has_claimed = true;
     job->buffer = NULL;
     opened.id = job->id;
     opened.bytes = job->bytes;
@@ -111,14 +109,13 @@ void report_release(const struct object *object)
         report_closed(buffer->mapping->id);
 }
 
-void report_departure(const struct session *session)
+void report_departure(uint64_t client)
 {
     Control__News news = CONTROL__NEWS__INIT;
 
     news.sharing_case = CONTROL__NEWS__SHARING_DEPARTED;
-    news.departed = session->client->identity.id;
-    if (session->has_claimed)
-        worker_tell(&news, -1);
+    news.departed = client;
+    worker_tell(&news, -1);
 }
 
 static void perform_copy(uv_work_t *work)

@@ -89,7 +89,7 @@ static void free_session(struct session *session)
         report_release(object);
         object_drop(object);
     }
-    report_departure(session);
+    report_departure(client->identity.id);
     log_line(LEVEL_DEBUG, "client %" PRIu64 " has disconnected", client->identity.id);
     object_drop(&client->object);
     worker.counters->clients--;
@@ -139,6 +139,7 @@ void session_open(uv_loop_t *loop, int socket, const Control__Adopt *adopt, Gemm
         free(session);
         close(socket);
         worker.counters->connections++;
+        report_departure(adopt->client);
         return;
     }
     session->client = client;

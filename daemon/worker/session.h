@@ -13,7 +13,6 @@ struct session {
 
     uint32_t gid, *groups;
     size_t group_count;
-    bool has_claimed; /* a name, at any time */
 
     unsigned queue_count;
     unsigned fds_maybe_unread;
@@ -68,7 +67,7 @@ void take_verdict(const Gemmd__Reply *verdict, int fd);
 
 /* These tell the supervisor what it needs to know of a handle's end, and of a session's. */
 void report_release(const struct object *object);
-void report_departure(const struct session *session);
+void report_departure(uint64_t client);
 
 /* buffer_messages.c */
 gemmd_status handle_create_buffer(const struct message *message, struct reason *why);

@@ -13,6 +13,7 @@
 #include "daemon/worker/engine.h"
 #include "daemon/worker/ferry.h"
 #include "daemon/worker/numerics.h"
+#include "daemon/worker/pulse.h"
 #include "daemon/worker/session.h"
 #include "proto/shared_memory.h"
 
@@ -194,6 +195,7 @@ static void adopt(const Control__Adopt *order, int socket)
     }
     log_line(LEVEL_WARNING, "out of descriptors: dropped process %u", order->pid);
     worker.counters->connections++;
+    report_departure(order->client);
 }
 
 static void obey(const Control__Order *order, struct frame *frame)
@@ -206,6 +208,8 @@ static void obey(const Control__Order *order, struct frame *frame)
         sessions_drain();
         tuner_stop();
         engine_ask_to_stop();
+    } else if (order->body_case == CONTROL__ORDER__BODY_POKE) {
+        pulse_of_loop();
     } else if (order->body_case == CONTROL__ORDER__BODY_ASK) {
         asks_take(order->ask);
     } else if (order->body_case == CONTROL__ORDER__BODY_LESSON) {

@@ -23,7 +23,8 @@
     X(INTERRUPTED, 11, "interrupted")    /* the connection ended; outputs are undefined */      \
     X(DEVICE_ERROR, 12, "device error")  /* the GPU's driver refused */                         \
     X(PROTOCOL, 13, "protocol error")    /* the peer broke the protocol or shares no version */ \
-    X(FORKED, 14, "forked")              /* the handle was inherited from the parent process */
+    X(FORKED, 14, "forked")              /* the handle was inherited from the parent process */ \
+    X(DENIED, 15, "denied")              /* the daemon does not let this user do that */
 
 typedef enum gemmd_status {
     GEMMD_STATUS_LIST(GEMMD_AS_ENUMERATOR)

@@ -101,7 +101,7 @@ TEST(nobody_takes_or_removes_anothers_name_but_root_may_remove_it)
     publish_pattern(bob, "w", 64, 2, GEMMD_PUBLISH_REPLACE);
     assert_pattern(open_published(bob, "w"), 64, 2);
     assert_ok(gemmd_buffer_unpublish(bob, "w"));
-    assert_int_equal(status_of_removing(as_bob, ALICE), GEMMD_INVALID);
+    assert_int_equal(status_of_removing(as_bob, ALICE), GEMMD_DENIED);
     assert_pattern(open_published(alice, "w"), 64, 1);
     assert_int_equal(status_of_removing(as_root, ALICE), GEMMD_OK);
     assert_status(gemmd_buffer_open(alice, "w", NULL, &buffer), GEMMD_BAD_HANDLE, "user 61001");

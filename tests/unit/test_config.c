@@ -72,6 +72,39 @@ TEST(every_key_is_read_even_from_a_windows_editor)
     assert_string_equal(config.tune_at_start.texts[0], "amax m=2 n=3 type=f16");
 }
 
+TEST(amounts_may_be_spelt_in_many_ways)
+{
+    static const struct {
+        const char *text;
+        const uint64_t *member;
+        uint64_t value;
+    } cases[] = {{"host_memory: 4GiB", &config.host_memory_bytes, UINT64_C(4) << 30},
+                 {"host_memory: 4g", &config.host_memory_bytes, UINT64_C(4) << 30},
+                 {"host_memory: 4Gi", &config.host_memory_bytes, UINT64_C(4) << 30},
+                 {"host_memory: '1.5 GB'", &config.host_memory_bytes, 3 << 29},
+                 {"host_memory: 0.25T", &config.host_memory_bytes, UINT64_C(1) << 38},
+                 {"hang_timeout: 0.05s", &config.hang_timeout_ms, 50},
+                 {"hang_timeout: 2m", &config.hang_timeout_ms, 120000},
+                 {"restart_delay: 1.5h", &config.restart_delay_ms, 5400000},
+                 {"connections_per_user: 7.0", &config.connections_per_user, 7},
+                 {"socket_mode: 0o640", &config.socket_mode, 0640},
+                 {"socket_mode: 666", &config.socket_mode, 0666}};
+
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        assert_int_equal(read_text(cases[i].text), GEMMD_OK);
+        assert_int_equal(*cases[i].member, cases[i].value);
+    }
+}
+
+TEST(a_list_of_users_whose_entries_are_commented_out_is_empty_and_not_absent)
+{
+    assert_int_equal(read_text("allow_users:\n#- alice\nadmin_groups: [root, 9]\n"), GEMMD_OK);
+    assert_true(config.allowed.users.ids && config.allowed.users.count == 0);
+    assert_null(config.allowed.groups.ids);
+    assert_int_equal(config.admins.groups.count, 2);
+    assert_memory_equal(config.admins.groups.ids, ((uint64_t[]){0, 9}), 2 * sizeof(uint64_t));
+}
+
 TEST(gpus_and_shares_are_read)
 {
     assert_int_equal(read_text("gpus: [1, GPU-8932f937, 0000:3B:00.0, '3b:00.0']\nshares:\n"
@@ -119,16 +152,25 @@ TEST(a_mistake_gets_its_line_and_the_rule)
         {"tuning_share: 0%", "from 1% to 100%"},
         {"tune_at_start: matmul", "tune_at_start must be a list"},
         {"tune_at_start:\n- softmax m=1 n=1 type=f32\n- matmul m=x", ":3: m is \"x\" but must be"},
-        {"socket: a\n\nsocket: b", ":3: socket is set twice"},
+        {"socket: a\n\nsocket: b", ":3: socket is set twice; remove this or line 1"},
         {"socket: a\n---\nsocket: b", ":3: socket is set twice"},
         {"log_level: loud", ":1: log_level is \"loud\" but must be error, warning, info or debug"},
         {"runtimes: cuda", "runtimes must be a list"},
         {"runtimes: [cuda, opencl]", "\"opencl\" but must be cuda or hip"},
-        {"socket:", "socket must be a single value"},
+        {"socket:", ":1: socket has no value"},
         {"socket_mode: 0999", "an octal mode"},
         {"cpu_threads: -1", "a whole number"},
-        {"host_memory: 1.5G", "a whole size"},
-        {"host_memory: 99999999999T", "a whole size"},
+        {"host_memory: 1.500M", "a size with at most two decimals"},
+        {"host_memory: 1,5G", "a size"},
+        {"cpu_threads: 1.5", "a whole number"},
+        {"state_dir: ~/state", "no shell reads this file"},
+        {"state_dir: ~", "state_dir has no value"},
+        {"socket:/tmp/s", "a space after the colon"},
+        {"\n# caf\xe9\n", ":2: this is not YAML"},
+        {"socket: \"a\\0b\"", "holds a null character"},
+        {"allow_users: alice", "must be a list, such as [alice, 1500]"},
+        {"admin_groups:\n- 0\n- no-such-group", ":3: this machine has no group named"},
+        {"host_memory: 99999999999T", "a size"},
         {"stop_timeout: 10", "such as 250ms"},
         {"gpus: 0", "gpus must be a list, such as [0, 2]"},
         {"gpus:\n- 0\n- 3b:00", ":3: gpus has \"3b:00\" but"},
@@ -151,6 +193,8 @@ TEST(a_mistake_gets_its_line_and_the_rule)
     }
     assert_int_equal(config_read(&config, "/nonexistent/gemmd.yaml", &why), GEMMD_INVALID);
     assert_contains(why.text, "cannot open /nonexistent/gemmd.yaml");
+    assert_int_equal(config_read(&config, "/tmp", &why), GEMMD_INVALID);
+    assert_contains(why.text, "cannot read /tmp: Is a directory");
 }
 
 int main(void)
@@ -158,6 +202,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(an_empty_file_leaves_the_defaults),
         cmocka_unit_test(every_key_is_read_even_from_a_windows_editor),
+        cmocka_unit_test(amounts_may_be_spelt_in_many_ways),
+        cmocka_unit_test(a_list_of_users_whose_entries_are_commented_out_is_empty_and_not_absent),
         cmocka_unit_test(gpus_and_shares_are_read),
         cmocka_unit_test(a_gpu_is_known_by_what_its_vendors_tools_print),
         cmocka_unit_test(a_mistake_gets_its_line_and_the_rule),

@@ -1,0 +1,78 @@
+#include "daemon/supervisor/reload.h"
+
+#include "daemon/base/log.h"
+#include "daemon/supervisor/manager.h"
+#include "daemon/supervisor/relay.h"
+#include "daemon/supervisor/supervisor.h"
+#include "daemon/supervisor/watchdog.h"
+
+static struct reason trouble;
+
+const char *reload_trouble(void)
+{
+    return trouble.text;
+}
+
+static void log_changes(const struct config_changes *changes)
+{
+    log_line(LEVEL_INFO, "the config is reloaded");
+    for (size_t i = 0; i < changes->applied_count; i++)
+        log_line(LEVEL_INFO, "%s has its new value", changes->applied[i]);
+    for (size_t i = 0; i < changes->deferred_count; i++)
+        log_line(LEVEL_WARNING, "%s keeps its old value until the daemon restarts",
+                 changes->deferred[i]);
+}
+
+static gemmd_status read_and_apply(struct config_changes *changes, struct reason *why)
+{
+    static struct config fresh;
+    gemmd_status status = config_load(&fresh, &supervisor.source, why);
+
+    if (status == GEMMD_OK) {
+        config_update(&supervisor.config, &fresh, changes);
+        relay_diagnostics();
+        watchdog_start();
+        log_changes(changes);
+    } else {
+        reason_set(why, "the old config stays in force: %s", why->text);
+        log_line(LEVEL_ERROR, "%s", why->text);
+    }
+    config_clear(&fresh);
+    return status;
+}
+
+gemmd_status reload_config(struct config_changes *changes, struct reason *why)
+{
+    bool is_running = supervisor.ready && !supervisor.stopping;
+
+    if (is_running)
+        manager_tell_reloading();
+
+    gemmd_status status = read_and_apply(changes, why);
+    trouble = status == GEMMD_OK ? (struct reason){""} : *why;
+    supervisor_show_status();
+    if (is_running)
+        manager_tell_ready();
+    return status;
+}
+
+void reload_for_errand(struct errand *errand)
+{
+    Gemmd__Reloaded reloaded = GEMMD__RELOADED__INIT;
+    Gemmd__Reply reply = GEMMD__REPLY__INIT;
+    struct config_changes changes;
+    struct reason why;
+    gemmd_status status = reload_config(&changes, &why);
+
+    if (status != GEMMD_OK) {
+        errand_fail(errand, status, &why);
+        return;
+    }
+    reloaded.applied = (char **)changes.applied;
+    reloaded.n_applied = changes.applied_count;
+    reloaded.needs_restart = (char **)changes.deferred;
+    reloaded.n_needs_restart = changes.deferred_count;
+    reply.body_case = GEMMD__REPLY__BODY_RELOADED;
+    reply.reloaded = &reloaded;
+    errand_reply(errand, &reply);
+}

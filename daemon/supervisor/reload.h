@@ -1,0 +1,16 @@
+/* Reading the config again while the daemon runs. */
+#ifndef DAEMON_RELOAD_H
+#define DAEMON_RELOAD_H
+
+#include "daemon/supervisor/config.h"
+#include "daemon/supervisor/errand.h"
+
+/* Logs the outcome. After a failure, every setting is as it was. */
+gemmd_status reload_config(struct config_changes *changes, struct reason *why);
+
+void reload_for_errand(struct errand *errand);
+
+/* Why the last reload failed, or empty. */
+const char *reload_trouble(void);
+
+#endif

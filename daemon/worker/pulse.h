@@ -1,0 +1,19 @@
+/* Shows the supervisor's watchdog that the worker is getting on. */
+#ifndef DAEMON_WORKER_PULSE_H
+#define DAEMON_WORKER_PULSE_H
+
+#include <stdbool.h>
+
+/* The loop's answer to a poke. It wakes the engine, so that even an idle one shows its sign. */
+void pulse_of_loop(void);
+
+/* The rest are the engine's. */
+void pulse_of_engine(void);
+
+/* The lane has begun or finished something. */
+void pulse_of_lane(unsigned lane, bool has_work);
+
+/* Work of this length is about to start, and must not be taken for a hang. */
+void pulse_expect(double estimate_ns);
+
+#endif

@@ -26,24 +26,33 @@ struct ring {
     _Alignas(128) uint32_t failed_status;
     uint32_t reserved;
     char failed_reason[REASON_BYTES];
+
+    /* For the client's own GPU streams. The second follows `completed`, and the client may raise it
+     * once the worker is gone. */
+    _Alignas(128) _Atomic uint64_t gate;
+    _Alignas(128) _Atomic uint64_t passed;
 };
 
 enum ring_entry_kind {
-    RING_SUBMIT = 1,
+    RING_SUBMIT = 1, /* of a plan */
+    RING_REPLAY = 2, /* of a sequence; the arguments bind its variables */
+    RING_AWAIT =
+        3,         /* of another queue, until it has finished as many as the one argument's value */
+    RING_GATE = 4, /* of nothing; it waits until `gate` has reached the one argument's value */
 };
 
 /* Followed by its arguments. An entry may wrap round the end of the entry area. */
 struct ring_entry {
     uint32_t bytes; /* of the whole entry */
     uint32_t kind;
-    uint64_t plan;
+    uint64_t subject;      /* the handle of what its kind is of */
     uint64_t seen_failure; /* the last failed ticket that the client knows of */
 };
 
 struct ring_arg {
     gemmd_arg_kind kind;
     uint32_t key;
-    uint64_t buffer; /* or, to start a group's next product, its plan or 0 */
+    uint64_t buffer; /* or a variable's number, or the plan of a group's next product */
     uint64_t value;  /* an offset, a size, or the bits of a double */
 };
 
@@ -52,7 +61,8 @@ _Static_assert(offsetof(struct ring, head) == 128 && offsetof(struct ring, compl
                    offsetof(struct ring, worker_asleep) == 384 &&
                    offsetof(struct ring, wake_at) == 512 &&
                    offsetof(struct ring, failed_status) == 640 &&
-                   offsetof(struct ring, failed_reason) == 648 && REASON_BYTES == 384,
+                   offsetof(struct ring, failed_reason) == 648 && REASON_BYTES == 384 &&
+                   offsetof(struct ring, gate) == 1152 && offsetof(struct ring, passed) == 1280,
                "the ring's layout is part of the protocol");
 _Static_assert(sizeof(struct ring_entry) == 24 && sizeof(struct ring_arg) == 24,
                "an entry's layout is part of the protocol");

@@ -73,7 +73,7 @@ endif()
 
 set(SERVICE_TESTS bad_input buffers drawn epilogues groups huge lifecycle matmul processes protocol
                   queues rows staging tensor_cores transform types narrow_weights wide_floats
-                  merging monitoring plan_options published store tuning)
+                  merging monitoring plan_options published sequences store tuning waits)
 foreach(name IN LISTS SERVICE_TESTS ITEMS cpu_threads gpu_trouble several_gpus users)
   add_executable(test_${name} service/test_${name}.c)
   target_link_libraries(test_${name} PRIVATE service_support)

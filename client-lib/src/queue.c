@@ -1,6 +1,7 @@
 /* Making queues and submitting to them. Waiting is in wait.c. */
 #include "client-lib/src/queue.h"
 
+#include <inttypes.h>
 #include <sys/mman.h>
 
 #include "client-lib/src/buffer.h"
@@ -117,10 +118,9 @@ gemmd_status gemmd_queue_destroy(gemmd_queue queue)
     return conn_destroy_object(&queue_class, queue.id);
 }
 
-static gemmd_status check_handles(const struct object *conn, gemmd_plan plan, const gemmd_arg *args,
-                                  size_t arg_count)
+gemmd_status args_check_handles(const struct object *conn, const gemmd_arg *args, size_t arg_count,
+                                bool are_bindings)
 {
-    TRY(object_check(&plan_class, plan.id, conn));
     for (size_t i = 0; i < arg_count; i++) {
         if (args[i].kind == GEMMD_ARG_NEXT && args[i].buffer.id)
             TRY(object_check(&plan_class, args[i].buffer.id, conn));
@@ -128,6 +128,8 @@ static gemmd_status check_handles(const struct object *conn, gemmd_plan plan, co
             continue;
 
         gemmd_status status = object_check(&buffer_class, args[i].buffer.id, conn);
+        if (status != GEMMD_OK && are_bindings)
+            return FAIL(status, "variable %u: %s", args[i].key, gemmd_last_error());
         if (status != GEMMD_OK) {
             const char *role = word_name(&role_words, args[i].key);
 
@@ -173,19 +175,22 @@ static void publish_tail(struct queue *queue)
         doorbell_ring(queue->doorbell);
 }
 
-static gemmd_status submit(struct queue *queue, gemmd_plan plan, const gemmd_arg *args,
-                           size_t arg_count, gemmd_ticket *ticket)
+static gemmd_status submit(struct queue *queue, const struct submission *what, gemmd_ticket *ticket)
 {
-    struct ring_entry entry = {(uint32_t)entry_bytes(arg_count), RING_SUBMIT, plan.id, 0};
+    struct ring_entry entry = {(uint32_t)entry_bytes(what->arg_count), what->kind, what->subject,
+                               0};
 
-    TRY(check_handles(queue->object.owner, plan, args, arg_count));
+    if (what->subject_class)
+        TRY(object_check(what->subject_class, what->subject, queue->object.owner));
+    TRY(args_check_handles(queue->object.owner, what->args, what->arg_count,
+                           what->kind == RING_REPLAY));
     if (atomic_load(&conn_of(&queue->object)->link.ended))
         return link_interrupted();
     TRY(lock_with_room(queue, entry.bytes));
     queue->last_ticket++;
     entry.seen_failure = failures_on_submit(&queue->failures, queue->last_ticket);
     ring_put(queue->ring, queue->ring_bytes, queue->tail, &entry, sizeof entry);
-    ring_put(queue->ring, queue->ring_bytes, queue->tail + sizeof entry, args,
+    ring_put(queue->ring, queue->ring_bytes, queue->tail + sizeof entry, what->args,
              entry.bytes - sizeof entry);
     queue->tail += entry.bytes;
     publish_tail(queue);
@@ -195,18 +200,52 @@ static gemmd_status submit(struct queue *queue, gemmd_plan plan, const gemmd_arg
     return GEMMD_OK;
 }
 
-gemmd_status gemmd_submit(gemmd_queue queue, gemmd_plan plan, const gemmd_arg *args,
-                          size_t arg_count, gemmd_ticket *ticket)
+gemmd_status queue_submit(gemmd_queue queue, const struct submission *what, gemmd_ticket *ticket)
 {
     struct object *object;
 
-    REQUIRE(args);
-    if (arg_count > GEMMD_MAX_ARGS)
-        return FAIL(GEMMD_INVALID, "arg_count is %zu but must be at most %d", arg_count,
+    if (what->arg_count > GEMMD_MAX_ARGS)
+        return FAIL(GEMMD_INVALID, "arg_count is %zu but must be at most %d", what->arg_count,
                     GEMMD_MAX_ARGS);
     TRY(object_get(&queue_class, queue.id, &object));
 
-    gemmd_status status = submit((struct queue *)object, plan, args, arg_count, ticket);
+    gemmd_status status = submit((struct queue *)object, what, ticket);
     object_put(object);
     return status;
+}
+
+gemmd_status gemmd_submit(gemmd_queue queue, gemmd_plan plan, const gemmd_arg *args,
+                          size_t arg_count, gemmd_ticket *ticket)
+{
+    REQUIRE(args);
+    return queue_submit(
+        queue, &(struct submission){RING_SUBMIT, &plan_class, plan.id, args, arg_count}, ticket);
+}
+
+gemmd_status queue_check_ticket(struct queue *queue, gemmd_ticket ticket)
+{
+    pthread_mutex_lock(&queue->lock);
+
+    gemmd_ticket last = queue->last_ticket;
+    pthread_mutex_unlock(&queue->lock);
+    if (ticket == 0 || ticket > last)
+        return FAIL(GEMMD_INVALID,
+                    "ticket %" PRIu64 " is not of this queue, which has issued %" PRIu64, ticket,
+                    last);
+    return GEMMD_OK;
+}
+
+/* A ticket that has been issued cannot depend on this one, so queues never wait in a circle. */
+gemmd_status gemmd_submit_await(gemmd_queue queue, gemmd_event event, gemmd_ticket *ticket)
+{
+    gemmd_arg goal = {.value = event.ticket};
+    struct object *awaited;
+
+    TRY(object_get(&queue_class, event.queue.id, &awaited));
+
+    gemmd_status status = queue_check_ticket((struct queue *)awaited, event.ticket);
+    object_put(awaited);
+    TRY(status);
+    return queue_submit(
+        queue, &(struct submission){RING_AWAIT, &queue_class, event.queue.id, &goal, 1}, ticket);
 }

@@ -35,6 +35,24 @@ static inline gemmd_ticket queue_completed(const struct queue *queue)
     return atomic_load_explicit(&queue->ring->completed, memory_order_acquire);
 }
 
+/* What becomes an entry on the ring. */
+struct submission {
+    enum ring_entry_kind kind;
+    const struct object_class *subject_class; /* NULL: there is no subject */
+    uint64_t subject;
+    const gemmd_arg *args; /* not NULL */
+    size_t arg_count;
+};
+
+gemmd_status queue_submit(gemmd_queue queue, const struct submission *what, gemmd_ticket *ticket);
+
+/* Whether each buffer and plan among them is this connection's. */
+gemmd_status args_check_handles(const struct object *conn, const gemmd_arg *args, size_t arg_count,
+                                bool are_bindings);
+
+/* Whether the queue has issued it. */
+gemmd_status queue_check_ticket(struct queue *queue, gemmd_ticket ticket);
+
 /* Waits until the ticket has finished, well or badly. Call it without the lock. */
 gemmd_status queue_await(struct queue *queue, gemmd_ticket ticket, int64_t deadline);
 

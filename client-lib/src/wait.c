@@ -166,14 +166,7 @@ static int64_t deadline_after(int64_t timeout_ms)
 
 static gemmd_status wait_for_outcome(struct queue *queue, gemmd_ticket ticket, int64_t timeout_ms)
 {
-    pthread_mutex_lock(&queue->lock);
-
-    gemmd_ticket last = queue->last_ticket;
-    pthread_mutex_unlock(&queue->lock);
-    if (ticket == 0 || ticket > last)
-        return FAIL(GEMMD_INVALID,
-                    "ticket %" PRIu64 " is not of this queue, which has issued %" PRIu64, ticket,
-                    last);
+    TRY(queue_check_ticket(queue, ticket));
     TRY(timeout_ms ? queue_await(queue, ticket, deadline_after(timeout_ms))
                    : glance(queue, ticket));
     pthread_mutex_lock(&queue->lock);

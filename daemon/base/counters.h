@@ -16,6 +16,8 @@
     X(buffers, true)              \
     X(host_bytes, true)           \
     X(device_bytes, true)         \
+    X(sequences, true)            \
+    X(graphs, true)               \
     X(queue_depth, true)          \
     X(cached_problems, true)      \
     X(tuned_problems, true)       \
@@ -26,6 +28,8 @@
     X(merged, false)              \
     X(stacked, false)             \
     X(slices, false)              \
+    X(replays, false)             \
+    X(graphed, false)             \
     X(errors, false)              \
     X(device_ns, false)           \
     X(cache_hits, false)          \

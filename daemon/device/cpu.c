@@ -177,10 +177,20 @@ static void describe(struct device_info *info)
 
 gemmd_status cpu_open(unsigned threads, struct device **device, struct reason *why)
 {
-    static const struct device_ops ops = {cpu_allocate,    cpu_import,    cpu_free,     cpu_zero,
-                                          cpu_pin,         cpu_unpin,     cpu_transfer, cpu_run,
-                                          cpu_mark_now,    cpu_mark,      cpu_reached,  cpu_check,
-                                          cpu_start_clock, cpu_stop_clock};
+    static const struct device_ops ops = {.allocate = cpu_allocate,
+                                          .import = cpu_import,
+                                          .free = cpu_free,
+                                          .zero = cpu_zero,
+                                          .pin = cpu_pin,
+                                          .unpin = cpu_unpin,
+                                          .copy = cpu_transfer,
+                                          .run = cpu_run,
+                                          .mark_with_next = cpu_mark_now,
+                                          .mark = cpu_mark,
+                                          .reached = cpu_reached,
+                                          .check = cpu_check,
+                                          .start_clock = cpu_start_clock,
+                                          .stop_clock = cpu_stop_clock};
     static _Alignas(64) char workspace[WORKSPACE_BYTES];
     static struct cpu cpu = {{.ops = &ops,
                               .memory_is_host = true,

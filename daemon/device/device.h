@@ -59,6 +59,12 @@ struct device_ops {
     gemmd_status (*copy)(struct device *device, uint64_t to, uint64_t from, uint64_t bytes,
                          struct reason *why);
 
+    /* Makes kernels into a graph for a STEP_GRAPH. NULL where that gains nothing. One thread calls
+     * these two, and not the engine. */
+    gemmd_status (*record)(struct device *device, struct step *steps, unsigned count, void **graph,
+                           struct reason *why);
+    void (*discard)(struct device *device, void *graph);
+
     /* These are the engine's. A lane runs its steps in order, and reaches a mark when all before
      * the mark have finished. A failure of mark() or check() means that the device is lost. */
     gemmd_status (*run)(struct device *device, unsigned lane, struct steps *steps,

@@ -58,6 +58,8 @@ static gemmd_status run_step(struct gpu *gpu, unsigned lane, struct step *step, 
 
     if (step->kind == STEP_KERNEL)
         return gpu_launch(gpu, gpu->streams[lane], step, why);
+    if (step->kind == STEP_GRAPH)
+        return gpu_run_graph(gpu, lane, step, why);
     if (step->kind != STEP_COPY && step->kind != STEP_UPLOAD)
         return gpu_run_track_step(gpu, lane, step, why);
     if (step->kind == STEP_UPLOAD) {
@@ -167,6 +169,7 @@ static gemmd_status create_lanes(struct gpu *gpu, struct reason *why)
 
     gpu->lanes = lanes;
     TRY(gpu_create_stream(&gpu->service_stream, why));
+    TRY(gpu_create_stream(&gpu->capture_stream, why));
     TRY(gpu_pin(device, lanes, sizeof lanes, &gpu->lanes_address, why));
     for (unsigned lane = 0; lane < ALL_LANES; lane++)
         TRY(gpu_create_stream(&gpu->streams[lane], why));
@@ -221,10 +224,22 @@ static gemmd_status try_lanes(struct gpu *gpu, struct reason *why)
 gemmd_status gpu_open(const char *runtime, const char *library, unsigned ordinal,
                       uint64_t staging_bytes, struct device **device, struct reason *why)
 {
-    static const struct device_ops ops = {
-        gpu_allocate, gpu_import, gpu_free,        gpu_zero,           gpu_pin,
-        gpu_unpin,    gpu_copy,   gpu_run,         gpu_mark_with_next, gpu_mark,
-        gpu_reached,  gpu_check,  gpu_start_clock, gpu_stop_clock};
+    static const struct device_ops ops = {.allocate = gpu_allocate,
+                                          .import = gpu_import,
+                                          .free = gpu_free,
+                                          .zero = gpu_zero,
+                                          .pin = gpu_pin,
+                                          .unpin = gpu_unpin,
+                                          .copy = gpu_copy,
+                                          .record = gpu_record,
+                                          .discard = gpu_discard,
+                                          .run = gpu_run,
+                                          .mark_with_next = gpu_mark_with_next,
+                                          .mark = gpu_mark,
+                                          .reached = gpu_reached,
+                                          .check = gpu_check,
+                                          .start_clock = gpu_start_clock,
+                                          .stop_clock = gpu_stop_clock};
     static struct gpu gpu = {.device = {&ops, .lane_count = MAX_LANES, .lane_depth = LANE_DEPTH}};
 
     gpu.ordinal = (int)ordinal;

@@ -46,6 +46,7 @@ struct gpu {
     void *clock_events[2];
     struct allocation workspaces;
     void *service_stream; /* for zeroing and copying outside the engine */
+    void *capture_stream;
     struct tracks tracks;
 
     struct upload_cursor upload_cursors[ALL_LANES];
@@ -72,6 +73,13 @@ void gpu_abandon_tracks(struct gpu *gpu, unsigned lane);
 gemmd_status gpu_create_clock(struct gpu *gpu, struct reason *why);
 gemmd_status gpu_start_clock(struct device *device, struct reason *why);
 gemmd_status gpu_stop_clock(struct device *device, double *ns, struct reason *why);
+
+/* gpu_graphs.c */
+gemmd_status gpu_record(struct device *device, struct step *steps, unsigned count, void **graph,
+                        struct reason *why);
+void gpu_discard(struct device *device, void *graph);
+gemmd_status gpu_run_graph(struct gpu *gpu, unsigned lane, const struct step *step,
+                           struct reason *why);
 
 /* gpu_kernels.c */
 gemmd_status gpu_load_kernels(struct gpu *gpu, struct reason *why);

@@ -15,6 +15,7 @@ enum {
 
     GPU_STREAM_NON_BLOCKING = 1,
     GPU_EVENT_WITHOUT_TIMING = 2,
+    GPU_CAPTURE_RELAXED = 2,
     GPU_REGISTER_PORTABLE_MAPPED = 3,
     GPU_MEMORY_PINNED = 1,
     GPU_HANDLE_DESCRIPTOR = 1,
@@ -60,6 +61,14 @@ struct gpu_access {
     X(event_span, cuEventElapsedTime, hipEventElapsedTime, (float *ms, void *start, void *end))    \
     X(event_await, cuStreamWaitEvent, hipStreamWaitEvent,                                          \
       (void *stream, void *event, unsigned flags))                                                 \
+    X(capture_begin, cuStreamBeginCapture_v2, hipStreamBeginCapture, (void *stream, int mode))     \
+    X(capture_end, cuStreamEndCapture, hipStreamEndCapture, (void *stream, void **draft))          \
+    X(draft_destroy, cuGraphDestroy, hipGraphDestroy, (void *draft))                               \
+    X(graph_create, cuGraphInstantiateWithFlags, hipGraphInstantiateWithFlags,                     \
+      (void **graph, void *draft, unsigned long long flags))                                       \
+    X(graph_upload, cuGraphUpload, hipGraphUpload, (void *graph, void *stream))                    \
+    X(graph_launch, cuGraphLaunch, hipGraphLaunch, (void *graph, void *stream))                    \
+    X(graph_destroy, cuGraphExecDestroy, hipGraphExecDestroy, (void *graph))                       \
     X(fill, cuMemsetD8Async, hipMemsetD8Async,                                                     \
       (uint64_t address, unsigned char value, size_t bytes, void *stream))                         \
     X(host_register, cuMemHostRegister_v2, hipHostRegister,                                        \

@@ -257,6 +257,25 @@ struct choice problems_choose(const struct problem_memo *memo, const struct call
     return kept ? *kept : keep_new_choice(entry, call);
 }
 
+uint32_t problems_generation(struct problem_ref ref)
+{
+    const struct entry *entry = follow(ref);
+
+    return entry ? results_generation(entry->kin_hash) : 0;
+}
+
+/* A problem that is due in the bench log gets there by being found again. */
+bool problems_still_hold(struct problem_ref ref, uint32_t generation)
+{
+    struct entry *entry = follow(ref);
+
+    if (!entry)
+        return !ref.serial;
+    entry->last_use = ++problems.clock;
+    return generation == results_generation(entry->kin_hash) &&
+           (!problems.logs_bench || entry->is_in_bench_log);
+}
+
 void problems_charge(struct problem_ref ref, double flops, uint64_t device_ns)
 {
     struct entry *entry = follow(ref);

@@ -35,7 +35,7 @@ struct problem_memo {
     struct problem_ref ref;
 };
 
-/* These three are the engine's. */
+/* These five are the engine's. */
 
 /* Leaves the call's problem in the memo, or none if the call has no key. */
 void problems_find(const struct call *call, struct problem_memo *memo);
@@ -43,6 +43,11 @@ void problems_find(const struct call *call, struct problem_memo *memo);
 /* For a call that was just found, and whose plan leaves the choice free. Only such problems are
  * worth tuning. */
 struct choice problems_choose(const struct problem_memo *memo, const struct call *call);
+
+/* For a choice that is kept elsewhere: it holds until tuning learns more of that problem. Asking
+ * counts as a use. */
+uint32_t problems_generation(struct problem_ref ref);
+bool problems_still_hold(struct problem_ref ref, uint32_t generation);
 
 /* Counts a finished call. */
 void problems_charge(struct problem_ref ref, double flops, uint64_t device_ns);

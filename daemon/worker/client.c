@@ -107,8 +107,7 @@ gemmd_status client_check_new_handle(const struct client *client, uint64_t handl
         return REFUSE(why, GEMMD_BAD_HANDLE,
                       "handle is %#" PRIx64 " but must be neither 0 nor in use", handle);
     if (client->object_count >= MAX_OBJECTS)
-        return REFUSE(why, GEMMD_LIMIT,
-                      "a connection may have at most %u buffers, plans and queues", MAX_OBJECTS);
+        return REFUSE(why, GEMMD_LIMIT, "a connection may have at most %u handles", MAX_OBJECTS);
     return GEMMD_OK;
 }
 

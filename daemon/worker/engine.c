@@ -11,6 +11,7 @@
 #include "daemon/worker/launch.h"
 #include "daemon/worker/numerics.h"
 #include "daemon/worker/scheduler.h"
+#include "daemon/worker/stretch.h"
 
 /* The rounds of launches between two looks at what has finished. */
 #define MOST_ROUNDS 8
@@ -21,11 +22,16 @@
 /* While some queues are polled, the others' doorbells are checked this often. */
 #define DOORBELL_INTERVAL_NS (10 * NS_PER_US)
 
-/* With nothing to do, the engine spins, then offers its core to others, and then, if the device
- * is still at work, takes naps that are short beside the wait so far. */
+/* With nothing to do, the engine spins, then offers its core to others, and then takes naps that
+ * are short beside the wait so far. Only a gate, which rings no doorbell, gets the longer ones. */
 #define YIELD_AFTER_NS (20 * NS_PER_US)
 #define NAP_AFTER_NS (2 * NS_PER_MS)
 #define NAP_NS (50 * NS_PER_US)
+#define LONGEST_NAP_NS NS_PER_MS
+#define WAIT_PER_NAP 32
+
+/* A stop waits this long for gates and events, once nothing else is left. */
+#define STOP_PATIENCE_NS (2 * NS_PER_S)
 
 static struct {
     pthread_t thread;
@@ -36,6 +42,7 @@ static struct {
     struct list active, waiting;
     size_t queue_count;
     int64_t now_ns, last_progress_ns, last_listen_ns;
+    bool is_out_of_patience;
 
     pthread_mutex_t lock; /* guards the notices and the news */
     struct list notices;
@@ -45,7 +52,7 @@ static struct {
 
 static void activate(struct queue *queue)
 {
-    queue->schedule.last_busy_ns = engine.now_ns;
+    queue->schedule.last_busy_ns = engine.last_progress_ns = engine.now_ns;
     if (list_is_empty(&queue->schedule.active_node)) {
         list_append(&engine.active, &queue->schedule.active_node);
         queue_unpark(queue);
@@ -135,10 +142,19 @@ static void take_head(struct queue *queue)
 {
     bool was_gone = queue->client->gone;
 
-    if (queue_take_head(queue))
-        list_append(&engine.waiting, &queue->schedule.waiting_node);
+    queue_take_head(queue);
+    engine.last_progress_ns = engine.now_ns;
     if (!was_gone && queue->client->gone)
         post_offender();
+}
+
+static void offer_head(struct queue *queue)
+{
+    struct queue_schedule *schedule = &queue->schedule;
+
+    if (schedule->head && list_is_empty(&schedule->waiting_node) &&
+        wait_is_over(schedule->head, engine.is_out_of_patience))
+        list_append(&engine.waiting, &schedule->waiting_node);
 }
 
 static void rest_if_idle(struct queue *queue)
@@ -161,6 +177,7 @@ static bool serve_one_round(void)
 
         if (!queue->schedule.head && queue_has_more(queue))
             take_head(queue);
+        offer_head(queue);
         rest_if_idle(queue);
     }
     return scheduler_serve(&engine.waiting, engine.now_ns);
@@ -179,20 +196,33 @@ static bool serve_active_queues(void)
     return any;
 }
 
+/* A slice or a part of a replay counts to its problems, and leaves the rest to its whole. */
+static void book_part(const struct request *part)
+{
+    part->whole->parts_ns += part->device_ns;
+    if (part->status != GEMMD_OK)
+        return;
+    part->whole->flops += part->flops;
+    if (part->stretch)
+        stretch_book(part->stretch, part->device_ns);
+    else
+        problems_charge(part->problem, part->flops, part->device_ns);
+}
+
 static void finish(struct request *request)
 {
     struct queue *queue = request->queue;
 
     share_charge(&queue->client->share, (double)request->device_ns - request->estimate_ns);
+    request->device_ns += request->parts_ns;
+    if (request->probes && request->status == GEMMD_OK)
+        numerics_report(request->probes, queue->client, request->ticket);
     if (request->whole) {
-        request->whole->earlier_slices_ns += request->device_ns;
+        book_part(request);
         request_free(request);
         return;
     }
-    request->device_ns += request->earlier_slices_ns;
     usage_book(request, &queue->client->usage, engine.now_ns);
-    if (request->probes && request->status == GEMMD_OK)
-        numerics_report(request->probes, queue->client, request->ticket);
     queue_report(queue, request);
     queue->schedule.last_busy_ns = engine.now_ns;
     if (queue->ring) {
@@ -219,12 +249,17 @@ static bool finish_completed(void)
     return any;
 }
 
-static void nap(void)
+static void nap(int64_t idle_ns)
 {
     struct pollfd doorbells = {.fd = engine.doorbells, .events = POLLIN};
-    struct timespec length = timespec_of_ns(NAP_NS);
+    struct timespec length = timespec_of_ns(
+        lanes_are_busy() ? NAP_NS
+                         : (int64_t)min_u64((uint64_t)idle_ns / WAIT_PER_NAP, LONGEST_NAP_NS));
 
-    lanes_check();
+    if (lanes_are_busy())
+        lanes_check();
+    else if (engine.should_stop && idle_ns > STOP_PATIENCE_NS)
+        engine.is_out_of_patience = true;
     ppoll(&doorbells, 1, &length, NULL);
 }
 
@@ -236,10 +271,10 @@ static void idle(void)
         listen_to_doorbells(-1);
     else if (idle_ns < YIELD_AFTER_NS)
         cpu_relax();
-    else if (idle_ns < NAP_AFTER_NS || !lanes_are_busy())
+    else if (idle_ns < NAP_AFTER_NS)
         sched_yield();
     else
-        nap();
+        nap(idle_ns);
 }
 
 static bool may_stop(void)

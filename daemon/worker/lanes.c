@@ -66,9 +66,14 @@ static bool has_room(const struct lane *lane)
            (lane->count < 2 || lane->queued_ns < MOST_QUEUED_NS);
 }
 
+static bool keeps_its_lane(const struct queue *queue)
+{
+    return queue->schedule.in_flight || queue->schedule.head->stretch;
+}
+
 bool lane_may_take(unsigned lane, const struct queue *queue)
 {
-    return queue->schedule.in_flight == 0 || queue->schedule.lane == lane;
+    return !keeps_its_lane(queue) || queue->schedule.lane == lane;
 }
 
 bool lanes_have_room(const struct queue *queue)
@@ -84,7 +89,7 @@ unsigned lanes_pick(const struct queue *queue, bool is_shared, bool in_line)
     unsigned best = queue->schedule.lane;
     double least_ns = INFINITY;
 
-    for (unsigned i = 0; queue->schedule.in_flight == 0 && i < worker.device->lane_count; i++) {
+    for (unsigned i = 0; !keeps_its_lane(queue) && i < worker.device->lane_count; i++) {
         double ns = lanes[i].queued_ns + (double)lanes[i].count;
 
         if (is_shared && (i == LINE) != in_line)

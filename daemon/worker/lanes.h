@@ -7,7 +7,8 @@
 
 void lanes_init(void);
 
-/* To keep its order, a queue stays on one lane while it has work there. */
+/* For a queue with a head. To keep its order it stays on one lane while it has work there, and also
+ * for a stretch, which was recorded for that lane. */
 bool lanes_have_room(const struct queue *queue);
 bool lane_may_take(unsigned lane, const struct queue *queue);
 

@@ -9,11 +9,11 @@
 #include "daemon/staging/slices.h"
 #include "daemon/worker/lanes.h"
 #include "daemon/worker/numerics.h"
+#include "daemon/worker/stretch.h"
 #include "daemon/worker/worker.h"
 
-/* The longest that a matmul should hold a GPU: beside other clients, and alone, when one may yet
+/* The longest that a matmul should hold a GPU that it has to itself, since another client may yet
  * come. A reproducible plan is always sliced alike, lest its bits depend on its company. */
-#define SHARED_SLICE_NS 260e3
 #define LONE_SLICE_NS 4e6
 #define REPRODUCIBLE_SLICE_NS 1e6
 
@@ -22,9 +22,6 @@
 
 /* A request that is any longer, or that has more behind it, waits in line. */
 #define BRIEF_NS 30e3
-
-/* With this much in host buffers, a request is a matter for the bus. */
-#define BUS_BYTES (UINT64_C(1) << 20)
 
 /* A request that has been checked, and knows its solution. */
 struct ready {
@@ -54,42 +51,16 @@ gemmd_status launch_init(struct reason *why)
     return GEMMD_OK;
 }
 
-static bool needs_the_bus(const struct call *call)
-{
-    uint64_t bytes = 0;
-
-    FOR_EACH_ROLE_IN(role, call->roles)
-        bytes += call->operands[role].in_host_buffer ? call->operands[role].extent_bytes : 0;
-    return !worker.device->memory_is_host && bytes >= BUS_BYTES;
-}
-
-static gemmd_status check_and_choose(struct ready *ready, struct call *calls)
-{
-    struct request *request = ready->request;
-    struct call *first;
-
-    TRY(request_bind(request, calls, &first));
-    if (!first)
-        return GEMMD_OK;
-    request->flops = call_flops(first);
-    request->is_on_the_bus = needs_the_bus(first);
-    if (!request->is_group) {
-        problems_find(first, &request->plan->memo);
-        request->problem = request->plan->memo.ref;
-    }
-    TRY(plan_choose(request->plan, first, request->is_group, &ready->choice, &request->why));
-    ready->call = first;
-    return GEMMD_OK;
-}
-
 static void prepare(struct ready *ready, struct call *calls)
 {
     struct request *request = ready->request;
 
     if (request->status == GEMMD_OK && request->queue->client->gone)
         request->status = REFUSE(&request->why, GEMMD_INTERRUPTED, "the connection has ended");
-    if (request->status == GEMMD_OK && !request->slices)
-        request->status = check_and_choose(ready, calls);
+    if (request->status == GEMMD_OK && request->plan && !request->slices)
+        request->status = request_prepare(request, calls, &ready->call, &ready->choice);
+    if (request->status != GEMMD_OK)
+        ready->call = NULL;
 }
 
 static unsigned lane_for(const struct ready *ready)
@@ -114,11 +85,6 @@ static void leave_the_queue(struct ready *ready, unsigned lane)
     ready->is_launched = true;
 }
 
-static bool keeps_its_solution(const struct plan *plan)
-{
-    return plan->pinned >= 0 || plan->catalogue.target.forced_cuts;
-}
-
 /* Returns the index of the solution that it used. */
 static unsigned lower(struct request *request, const struct call *call, struct choice choice,
                       struct feed *feed)
@@ -126,7 +92,7 @@ static unsigned lower(struct request *request, const struct call *call, struct c
     const struct catalogue *catalogue = &request->plan->catalogue;
     const struct solution *solution = catalogue->solutions[choice.index];
     struct target target = catalogue_target(catalogue, &worker.device->targets[feed->lane]);
-    bool keeps_solution = keeps_its_solution(request->plan);
+    bool keeps_solution = plan_keeps_its_solution(request->plan);
     struct cut cut;
 
     if (cut_choose(call, catalogue, choice, &cut) &&
@@ -193,7 +159,7 @@ static void slice_if_long(const struct ready *ready)
     struct request *request = ready->request;
     const struct plan *plan = request->plan;
 
-    if (request->is_on_the_bus || keeps_its_solution(plan) ||
+    if (request->is_on_the_bus || plan_keeps_its_solution(plan) ||
         !slices_plan(&plan->catalogue, ready->call, ready->choice, slice_ns_for(plan), &planned))
         return;
     request->slices = malloc(sizeof planned);
@@ -244,6 +210,16 @@ static void launch_slice(struct ready *ready, unsigned lane)
     ready->is_launched = true;
 }
 
+static void launch_stretch(struct request *request, unsigned lane)
+{
+    struct feed *feed = lanes_begin(lane, launch.now_ns);
+    void *graph = request->stretch->graph;
+
+    steps_add(&feed->steps, STEP_GRAPH, &graph, sizeof graph);
+    request->status = lanes_end(feed, false, &request->why);
+    request->step_count = request->stretch->step_count;
+}
+
 static void launch_alone(struct ready *ready, unsigned lane)
 {
     struct request *request = ready->request;
@@ -254,6 +230,8 @@ static void launch_alone(struct ready *ready, unsigned lane)
         launch_slice(ready, lane);
     else if (request->status == GEMMD_OK && ready->call)
         launch_whole(ready, lane);
+    else if (request->status == GEMMD_OK && request->stretch)
+        launch_stretch(request, lane);
     if (!ready->is_launched)
         leave_the_queue(ready, lane);
 }

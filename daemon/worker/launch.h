@@ -5,6 +5,9 @@
 
 #include "daemon/worker/queue.h"
 
+/* The longest that a matmul should hold a GPU beside other clients. */
+#define SHARED_SLICE_NS 260e3
+
 gemmd_status launch_init(struct reason *why);
 
 /* Launches the heads of these queues, up to MOST_MERGED of them, in their order and as far as

@@ -1,8 +1,9 @@
-/* The messages that are answered without leaving the loop: plans, queues, releases and submits. */
+/* The messages that are answered without leaving the loop: plans, sequences, queues and releases.
+ */
 #include <inttypes.h>
-#include <string.h>
 
 #include "daemon/worker/engine.h"
+#include "daemon/worker/sequence.h"
 #include "daemon/worker/session.h"
 
 #define MAX_QUEUES 1024
@@ -43,6 +44,18 @@ gemmd_status handle_create_plan(const struct message *message, struct reason *wh
     reply.body_case = GEMMD__REPLY__BODY_PLAN_CREATED;
     reply.plan_created = &created;
     channel_send(&message->session->channel, &reply.base, NULL, 0);
+    return GEMMD_OK;
+}
+
+gemmd_status handle_create_sequence(const struct message *message, struct reason *why)
+{
+    const Gemmd__CreateSequence *create = message->request->create_sequence;
+    struct sequence *sequence;
+
+    TRY(check_new_handle(message->session, create->handle, why));
+    TRY(sequence_create(message->session->client, create, &sequence, why));
+    add_handle(message->session, create->handle, &sequence->object);
+    reply_status(&message->session->channel, message->request->id, GEMMD_OK, why);
     return GEMMD_OK;
 }
 
@@ -109,90 +122,4 @@ gemmd_status handle_release(const struct message *message, struct reason *why)
     object_drop(object);
     reply_status(&message->session->channel, message->request->id, GEMMD_OK, why);
     return GEMMD_OK;
-}
-
-/* The product of the submit itself, and then the rest of its group. */
-static Gemmd__Member member_of(const Gemmd__Submit *submit, size_t index)
-{
-    if (index > 0)
-        return *submit->more[index - 1];
-    return (Gemmd__Member){.n_operands = submit->n_operands,
-                           .operands = submit->operands,
-                           .n_scalars = submit->n_scalars,
-                           .scalars = submit->scalars,
-                           .n_sizes = submit->n_sizes,
-                           .sizes = submit->sizes};
-}
-
-static struct ring_arg *flatten_member(const Gemmd__Member *member, struct ring_arg *args)
-{
-    for (size_t i = 0; i < member->n_operands; i++)
-        *args++ = (struct ring_arg){GEMMD_ARG_OPERAND, member->operands[i]->role,
-                                    member->operands[i]->buffer, member->operands[i]->offset};
-    for (size_t i = 0; i < member->n_sizes; i++)
-        *args++ =
-            (struct ring_arg){GEMMD_ARG_SIZE, member->sizes[i]->key, 0, member->sizes[i]->value};
-    for (size_t i = 0; i < member->n_scalars; i++, args++) {
-        *args = (struct ring_arg){GEMMD_ARG_SCALAR, member->scalars[i]->key, 0, 0};
-        memcpy(&args->value, &member->scalars[i]->value, sizeof(double));
-    }
-    return args;
-}
-
-static gemmd_status flatten_args(const Gemmd__Request *request, struct ring_arg *args,
-                                 size_t *count, struct reason *why)
-{
-    TRY(refuse_unknown_fields(&request->base, why));
-    for (size_t i = 0; i <= request->submit->n_more; i++) {
-        Gemmd__Member member = member_of(request->submit, i);
-
-        if (*count + (i > 0) + member.n_operands + member.n_scalars + member.n_sizes >
-            GEMMD_MAX_ARGS)
-            return REFUSE(why, GEMMD_INVALID, "a submit may have at most %d arguments",
-                          GEMMD_MAX_ARGS);
-        if (i > 0)
-            args[(*count)++] = (struct ring_arg){GEMMD_ARG_NEXT, 0, member.plan, 0};
-        *count = (size_t)(flatten_member(&member, args + *count) - args);
-    }
-    return GEMMD_OK;
-}
-
-static void add_submit(struct queue *queue, const Gemmd__Request *message)
-{
-    struct ring_arg args[GEMMD_MAX_ARGS];
-    struct reason why;
-    size_t count = 0;
-    gemmd_status status = flatten_args(message, args, &count, &why);
-    struct request *request = request_create(queue->client, message->submit->plan, args, count);
-
-    if (request) {
-        request->ticket = message->id;
-        request->seen_failure = message->submit->seen_failure;
-    }
-    if (request && status != GEMMD_OK) {
-        request->status = status;
-        request->why = why;
-    }
-    queue_add(queue, request);
-    engine_notice(queue);
-}
-
-/* The answer comes from the engine, when the request has finished. */
-gemmd_status handle_submit(const struct message *message, struct reason *why)
-{
-    struct client *client = message->session->client;
-    struct object *queue = NULL;
-
-    pthread_mutex_lock(&client->lock);
-
-    gemmd_status status =
-        client_get(client, &queue_class, message->request->submit->queue, &queue, why);
-    if (status == GEMMD_OK && ((struct queue *)queue)->ring)
-        status = REFUSE(why, GEMMD_INVALID,
-                        "this queue has a ring, so it takes no submits over the socket");
-    if (status == GEMMD_OK)
-        add_submit((struct queue *)queue, message->request);
-    pthread_mutex_unlock(&client->lock);
-    object_drop(queue);
-    return status;
 }

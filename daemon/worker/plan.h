@@ -34,6 +34,11 @@ gemmd_status plan_create(const Gemmd__CreatePlan *create, struct plan **plan, st
 gemmd_status plan_choose(struct plan *plan, const struct call *call, bool is_group,
                          struct choice *choice, struct reason *why);
 
+static inline bool plan_keeps_its_solution(const struct plan *plan)
+{
+    return plan->pinned >= 0 || plan->catalogue.target.forced_cuts;
+}
+
 /* A group runs as its first plan says, so a later member's must ask nothing else. */
 gemmd_status plan_check_member(const struct plan *first, const struct plan *member,
                                struct reason *why);

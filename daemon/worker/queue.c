@@ -7,6 +7,7 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
+#include "daemon/worker/replay.h"
 #include "daemon/worker/worker.h"
 #include "proto/shared_memory.h"
 
@@ -131,7 +132,7 @@ static gemmd_status check_entry(const struct ring_entry *entry, uint64_t availab
                       "a ring entry claims %u bytes, but must be a header and up to %d whole "
                       "arguments within the %" PRIu64 " before the tail",
                       entry->bytes, GEMMD_MAX_ARGS, available);
-    if (entry->kind != RING_SUBMIT)
+    if (entry->kind < RING_SUBMIT || entry->kind > RING_GATE)
         return REFUSE(why, GEMMD_PROTOCOL, "a ring entry has the unknown kind %u", entry->kind);
     return GEMMD_OK;
 }
@@ -152,8 +153,9 @@ static void take_entry(struct queue *queue, uint64_t tail)
     ring_get(queue->ring, RING_BYTES, head + sizeof entry, args, entry.bytes - sizeof entry);
     queue->head = head + entry.bytes;
 
-    struct request *request = request_create(queue->client, entry.plan, args,
-                                             (entry.bytes - sizeof entry) / sizeof *args);
+    struct request *request =
+        request_create(queue->client, (enum ring_entry_kind)entry.kind, entry.subject, args,
+                       (entry.bytes - sizeof entry) / sizeof *args);
     if (request) {
         request->ticket = queue->taken + 1;
         request->seen_failure = entry.seen_failure;
@@ -182,7 +184,7 @@ void queue_take_from_ring(struct queue *queue)
 bool queue_has_more(const struct queue *queue)
 {
     return (takes_from_ring(queue) && atomic_load(&queue->ring->tail) != queue->head) ||
-           queue->waiting_count > 0;
+           queue->waiting_count > 0 || queue->schedule.replay;
 }
 
 bool queue_has_work(const struct queue *queue)
@@ -204,27 +206,52 @@ static struct request *next_request(struct queue *queue)
 }
 
 /* After a failure, what follows is cancelled until a request shows that the client knows. */
-bool queue_take_head(struct queue *queue)
+static void cancel_if_stopped(struct request *request, uint64_t *stopped_by)
 {
-    uint64_t *stopped_by = &queue->schedule.stopped_by;
-    struct request *request = next_request(queue);
-
-    if (!request)
-        return false;
     if (request->seen_failure == *stopped_by)
         *stopped_by = 0;
     if (*stopped_by)
         request->status = REFUSE(&request->why, GEMMD_CANCELLED,
                                  "not run, because request %" PRIu64 " failed", *stopped_by);
-    queue->schedule.head = request;
-    return true;
+}
+
+static struct request *next_of_replay(struct queue_schedule *schedule)
+{
+    struct request *replay = schedule->replay, *part = replay_next_part(replay);
+
+    if (!part)
+        schedule->replay = NULL;
+    return part ? part : replay;
+}
+
+static struct request *next_head(struct queue *queue)
+{
+    if (queue->schedule.replay)
+        return next_of_replay(&queue->schedule);
+
+    struct request *request = next_request(queue);
+    if (!request)
+        return NULL;
+    cancel_if_stopped(request, &queue->schedule.stopped_by);
+    if (request->kind != RING_REPLAY || request->status != GEMMD_OK)
+        return request;
+    request->status = replay_begin(request);
+    queue->schedule.replay = request;
+    return next_of_replay(&queue->schedule);
+}
+
+void queue_take_head(struct queue *queue)
+{
+    queue->schedule.head = next_head(queue);
 }
 
 void queue_pass_head(struct queue *queue)
 {
     struct queue_schedule *schedule = &queue->schedule;
 
-    if (schedule->head->status != GEMMD_OK && !schedule->stopped_by)
+    if (schedule->replay)
+        replay_pass_part(schedule->replay, schedule->head);
+    else if (schedule->head->status != GEMMD_OK && !schedule->stopped_by)
         schedule->stopped_by = schedule->head->ticket;
     schedule->head = NULL;
     list_remove(&schedule->waiting_node);
@@ -254,6 +281,8 @@ void queue_report(struct queue *queue, const struct request *request)
 
     queue->finished++;
     worker.counters->queue_depth--;
+    if (request->status != GEMMD_OK)
+        failed_spans_add(&queue->schedule.failures, queue->finished, request->status);
     if (!ring)
         return;
     if (request->status != GEMMD_OK && request->status != GEMMD_CANCELLED) {
@@ -263,6 +292,7 @@ void queue_report(struct queue *queue, const struct request *request)
     }
     /* Sequential consistency pairs with the client's ask_for_wakeup(). */
     atomic_store(&ring->completed, request->ticket);
+    atomic_store_explicit(&ring->passed, request->ticket, memory_order_release);
 
     uint64_t asked = atomic_load(&ring->wake_at);
     if (asked && asked <= request->ticket) {

@@ -2,7 +2,7 @@
 #ifndef DAEMON_QUEUE_H
 #define DAEMON_QUEUE_H
 
-#include "daemon/worker/request.h"
+#include "daemon/worker/waits.h"
 
 #define QUEUE_DEPTH 256
 #define RING_BYTES (64u << 10)
@@ -12,7 +12,9 @@ struct queue_schedule {
     bool known;
     struct list active_node;  /* on the list of queues that are polled */
     struct request *head;     /* the next to launch, once it has been taken in */
-    struct list waiting_node; /* on the list of those that have one */
+    struct list waiting_node; /* on the list of those that have one which may start */
+    struct request *replay;   /* whose parts are the heads for now */
+    struct failed_spans failures;
     int64_t last_busy_ns;
     unsigned lane, in_flight;
     uint64_t stopped_by;     /* a failed ticket that the client has not seen yet, or 0 */
@@ -55,8 +57,8 @@ uint64_t queue_unfinished(const struct queue *queue);
 bool queue_has_work(const struct queue *queue);
 bool queue_has_more(const struct queue *queue); /* behind its head */
 
-/* Makes the next request the head. False if there is none after all. */
-bool queue_take_head(struct queue *queue);
+/* Makes the next request the head, if there is one after all. */
+void queue_take_head(struct queue *queue);
 
 /* The head has gone into a lane. */
 void queue_pass_head(struct queue *queue);

@@ -1,4 +1,4 @@
-/* A thread for freeing memory, which can be slow.
+/* A thread for freeing memory, which can be slow, and for building graphs.
  *
  * Unpinning host memory is worse than slow: the driver waits for every stream, and meanwhile
  * blocks launches from all threads. One client's free would stall every other for as long as the

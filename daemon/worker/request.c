@@ -1,20 +1,31 @@
 #include "daemon/worker/request.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
-#include <string.h>
 
-#include "proto/words.h"
+#include "daemon/worker/queue.h"
+#include "daemon/worker/sequence.h"
 
-static const struct vocabulary *const keys_of_kind[] = {[GEMMD_ARG_OPERAND] = &role_words,
-                                                        [GEMMD_ARG_SCALAR] = &scalar_words,
-                                                        [GEMMD_ARG_SIZE] = &size_words};
+const struct vocabulary *const keys_of_kind[] = {[GEMMD_ARG_OPERAND] = &role_words,
+                                                 [GEMMD_ARG_SCALAR] = &scalar_words,
+                                                 [GEMMD_ARG_SIZE] = &size_words};
 
-static gemmd_status check_kind_and_key(const struct ring_arg *arg, struct reason *why)
+gemmd_arg_kind kind_of_key(uint32_t key)
+{
+    for (gemmd_arg_kind kind = GEMMD_ARG_OPERAND; kind < COUNT_OF(keys_of_kind); kind++)
+        if (word_name(keys_of_kind[kind], key))
+            return kind;
+    return 0;
+}
+
+static gemmd_status check_submitted(const struct ring_arg *arg, struct reason *why)
 {
     if (!word_name(&arg_kind_words, arg->kind))
         return REFUSE(why, GEMMD_UNSUPPORTED,
                       "an argument's kind is %u but must be the constant for %s", arg->kind,
                       word_choices(&arg_kind_words).text);
+    if (arg->kind == GEMMD_ARG_VARIABLE)
+        return REFUSE(why, GEMMD_INVALID, "only a request in a sequence may have variables");
     if (arg->kind == GEMMD_ARG_NEXT && (arg->key || arg->value))
         return REFUSE(why, GEMMD_UNSUPPORTED, "an argument of kind next takes no key or value");
     if (arg->kind != GEMMD_ARG_NEXT && !word_name(keys_of_kind[arg->kind], arg->key))
@@ -25,37 +36,140 @@ static gemmd_status check_kind_and_key(const struct ring_arg *arg, struct reason
     return GEMMD_OK;
 }
 
-static gemmd_status hold_arg(struct request *request, const struct client *client,
-                             const struct ring_arg *arg)
+static gemmd_status check_variable_number(uint64_t number, struct reason *why)
 {
-    struct reason *why = &request->why;
-    struct object *object = NULL;
-
-    TRY(check_kind_and_key(arg, why));
-    if (arg->kind == GEMMD_ARG_OPERAND &&
-        client_get(client, &buffer_class, arg->buffer, &object, why))
-        return REFUSE(why, GEMMD_BAD_HANDLE, "%s: %s", word_name(&role_words, arg->key), why->text);
-    if (arg->kind == GEMMD_ARG_NEXT && arg->buffer)
-        TRY(client_get(client, &plan_class, arg->buffer, &object, why));
-    request->is_group |= arg->kind == GEMMD_ARG_NEXT;
-    request->args[request->arg_count++] =
-        (struct held_arg){arg->kind, arg->key, object, arg->value};
+    if (number >= GEMMD_MAX_VARIABLES)
+        return REFUSE(why, GEMMD_INVALID, "a variable's number is %" PRIu64 " but must be below %d",
+                      number, GEMMD_MAX_VARIABLES);
     return GEMMD_OK;
 }
 
-struct request *request_create(const struct client *client, uint64_t plan,
-                               const struct ring_arg *args, size_t arg_count)
+static gemmd_status check_recorded(const struct ring_arg *arg, struct reason *why)
+{
+    if (arg->kind != GEMMD_ARG_VARIABLE)
+        return check_submitted(arg, why);
+    if (!kind_of_key(arg->key))
+        return REFUSE(
+            why, GEMMD_UNSUPPORTED,
+            "a variable's key is %u but must be the constant for a role, a scalar or a size",
+            arg->key);
+    if (kind_of_key(arg->key) == GEMMD_ARG_SCALAR && arg->value)
+        return REFUSE(why, GEMMD_UNSUPPORTED, "a scalar's variable takes no value");
+    return check_variable_number(arg->buffer, why);
+}
+
+static gemmd_status check_binding(const struct ring_arg *arg, struct reason *why)
+{
+    if (arg->kind < GEMMD_ARG_OPERAND || arg->kind >= COUNT_OF(keys_of_kind))
+        return REFUSE(why, GEMMD_INVALID,
+                      "a binding's kind is %u but must be the constant for operand, scalar or size",
+                      arg->kind);
+    return check_variable_number(arg->key, why);
+}
+
+static gemmd_status check_goal(const struct ring_arg *arg, struct reason *why)
+{
+    if (arg->kind || arg->key || arg->buffer)
+        return REFUSE(why, GEMMD_UNSUPPORTED, "a wait's argument has only a value");
+    return GEMMD_OK;
+}
+
+static gemmd_status hold_buffer(struct request *request, const struct client *client,
+                                const struct ring_arg *arg, struct object **buffer)
+{
+    struct reason *why = &request->why;
+
+    if (client_get(client, &buffer_class, arg->buffer, buffer, why) == GEMMD_OK)
+        return GEMMD_OK;
+    if (request->kind == RING_REPLAY)
+        return REFUSE(why, GEMMD_BAD_HANDLE, "variable %u: %s", arg->key, why->text);
+    return REFUSE(why, GEMMD_BAD_HANDLE, "%s: %s", word_name(&role_words, arg->key), why->text);
+}
+
+static gemmd_status hold_arg(struct request *request, const struct client *client,
+                             const struct ring_arg *arg)
+{
+    struct object *object = NULL;
+
+    if (arg->kind == GEMMD_ARG_OPERAND)
+        TRY(hold_buffer(request, client, arg, &object));
+    if (arg->kind == GEMMD_ARG_NEXT && arg->buffer)
+        TRY(client_get(client, &plan_class, arg->buffer, &object, &request->why));
+    request->is_group |= arg->kind == GEMMD_ARG_NEXT;
+    request->args[request->arg_count++] =
+        (struct held_arg){arg->kind, arg->key, object, arg->value, (uint32_t)arg->buffer};
+    return GEMMD_OK;
+}
+
+/* What a kind of request is made of. */
+struct form {
+    enum ring_entry_kind kind;
+    const struct object_class *subject;
+    gemmd_status (*check_arg)(const struct ring_arg *arg, struct reason *why);
+};
+
+static gemmd_status hold_subject(struct request *request, const struct client *client,
+                                 const struct object_class *class, uint64_t handle)
+{
+    struct object *object = NULL;
+
+    if (!class)
+        return handle ? REFUSE(&request->why, GEMMD_UNSUPPORTED, "a gate takes no handle")
+                      : GEMMD_OK;
+    TRY(client_get(client, class, handle, &object, &request->why));
+    if (class == &plan_class)
+        request->plan = (struct plan *)object;
+    else if (class == &sequence_class)
+        request->sequence = (struct sequence *)object;
+    else
+        request->awaited = (struct queue *)object;
+    return GEMMD_OK;
+}
+
+static gemmd_status fill(struct request *request, const struct client *client,
+                         const struct form *form, const struct ring_arg *args, size_t arg_count)
+{
+    if (form->check_arg == check_goal && arg_count != 1)
+        return REFUSE(&request->why, GEMMD_INVALID, "a wait has %zu arguments but must have one",
+                      arg_count);
+    for (size_t i = 0; i < arg_count; i++) {
+        TRY(form->check_arg(&args[i], &request->why));
+        TRY(hold_arg(request, client, &args[i]));
+    }
+    return GEMMD_OK;
+}
+
+static struct request *create(const struct client *client, const struct form *form,
+                              uint64_t subject, const struct ring_arg *args, size_t arg_count)
 {
     struct request *request = calloc(1, sizeof *request + arg_count * sizeof *request->args);
-    struct object *object = NULL;
 
     if (!request)
         return NULL;
-    request->status = client_get(client, &plan_class, plan, &object, &request->why);
-    request->plan = (struct plan *)object;
-    for (size_t i = 0; i < arg_count && request->status == GEMMD_OK; i++)
-        request->status = hold_arg(request, client, &args[i]);
+    request->kind = form->kind;
+    request->status = hold_subject(request, client, form->subject, subject);
+    if (request->status == GEMMD_OK)
+        request->status = fill(request, client, form, args, arg_count);
     return request;
+}
+
+struct request *request_create(const struct client *client, enum ring_entry_kind kind,
+                               uint64_t subject, const struct ring_arg *args, size_t arg_count)
+{
+    static const struct form forms[] = {
+        [RING_SUBMIT] = {RING_SUBMIT, &plan_class, check_submitted},
+        [RING_REPLAY] = {RING_REPLAY, &sequence_class, check_binding},
+        [RING_AWAIT] = {RING_AWAIT, &queue_class, check_goal},
+        [RING_GATE] = {RING_GATE, NULL, check_goal}};
+
+    return create(client, &forms[kind], subject, args, arg_count);
+}
+
+struct request *request_create_recorded(const struct client *client, uint64_t plan,
+                                        const struct ring_arg *args, size_t arg_count)
+{
+    return create(client, &(struct form){RING_SUBMIT, &plan_class, check_recorded}, plan, args,
+                  arg_count);
 }
 
 void request_free(struct request *request)
@@ -63,88 +177,11 @@ void request_free(struct request *request)
     for (size_t i = 0; i < request->arg_count; i++)
         object_drop(request->args[i].object);
     object_drop((struct object *)request->plan);
+    object_drop((struct object *)request->sequence);
+    object_drop((struct object *)request->awaited);
+    object_drop((struct object *)request->stretch);
+    object_drop((struct object *)request->rendition);
     free(request->probes);
     free(request->slices);
     free(request);
-}
-
-static gemmd_status note_arg(const struct held_arg *arg, struct arguments *arguments,
-                             struct reason *why)
-{
-    const struct buffer *buffer = (const struct buffer *)arg->object;
-    bool twice;
-
-    if (arg->kind == GEMMD_ARG_OPERAND) {
-        twice = arguments->roles_given & ROLE_BIT(arg->key);
-        arguments->roles_given |= ROLE_BIT(arg->key);
-        arguments->bindings[arg->key] = (struct binding){
-            buffer->address, buffer->bytes, arg->value, buffer->data != NULL, buffer->is_read_only};
-    } else if (arg->kind == GEMMD_ARG_SCALAR) {
-        twice = arguments->scalars_given & SCALAR_BIT(arg->key);
-        arguments->scalars_given |= SCALAR_BIT(arg->key);
-        memcpy(&arguments->scalars[SCALAR_INDEX(arg->key)], &arg->value, sizeof(double));
-    } else {
-        twice = arguments->sizes_given & SIZE_BIT(arg->key);
-        arguments->sizes_given |= SIZE_BIT(arg->key);
-        arguments->sizes[SIZE_INDEX(arg->key)] = arg->value;
-    }
-    if (twice)
-        return REFUSE(why, GEMMD_INVALID, "%s is given twice",
-                      word_name(keys_of_kind[arg->kind], arg->key));
-    return GEMMD_OK;
-}
-
-/* Binds the arguments from *arg up to the next product's, and leaves *arg there. */
-static gemmd_status bind_one(struct request *request, const struct plan *plan, size_t *arg,
-                             struct call *call)
-{
-    struct arguments arguments;
-
-    TRY(plan_check_member(request->plan, plan, &request->why));
-    arguments.roles_given = arguments.scalars_given = arguments.sizes_given = 0;
-    for (; *arg < request->arg_count && request->args[*arg].kind != GEMMD_ARG_NEXT; ++*arg)
-        TRY(note_arg(&request->args[*arg], &arguments, &request->why));
-    return call_bind(&plan->problem, plan->expected_roles, &arguments, call, &request->why);
-}
-
-static gemmd_status bind_all(struct request *request, struct call *calls, size_t *count)
-{
-    const struct plan *plan = request->plan;
-
-    for (size_t arg = 0; *count < GEMMD_MAX_GROUP; arg++) {
-        gemmd_status status = bind_one(request, plan, &arg, &calls[(*count)++]);
-
-        if (status != GEMMD_OK && *count > 1)
-            reason_set(&request->why, "product %zu: %s", *count - 1, request->why.text);
-        if (status != GEMMD_OK || arg == request->arg_count)
-            return status;
-        plan = request->args[arg].object ? (const struct plan *)request->args[arg].object
-                                         : request->plan;
-    }
-    return REFUSE(&request->why, GEMMD_INVALID, "a group may have at most %d products",
-                  GEMMD_MAX_GROUP);
-}
-
-/* The calls that have something to write, linked, or NULL. */
-static struct call *link_nonempty(struct call *calls, size_t count)
-{
-    struct call *first = NULL;
-
-    while (count--) {
-        calls[count].next = first;
-        calls[count].member = (unsigned)count;
-        if (!call_is_empty(&calls[count]))
-            first = &calls[count];
-    }
-    return first;
-}
-
-gemmd_status request_bind(struct request *request, struct call *calls, struct call **first)
-{
-    size_t count = 0;
-
-    TRY(bind_all(request, calls, &count));
-    TRY(calls_check_together(calls, count, &request->why));
-    *first = link_nonempty(calls, count);
-    return GEMMD_OK;
 }

@@ -5,6 +5,7 @@
 #include "daemon/worker/buffer.h"
 #include "daemon/worker/plan.h"
 #include "proto/ring.h"
+#include "proto/words.h"
 
 /* An argument with its handle resolved. */
 struct held_arg {
@@ -12,17 +13,21 @@ struct held_arg {
     uint32_t key;
     struct object *object; /* an operand's buffer, or the plan of a group's next product */
     uint64_t value;
+    uint32_t variable; /* of that kind of argument */
 };
 
 struct request {
+    enum ring_entry_kind kind;
     struct list node;
     struct queue *queue;
     uint64_t ticket; /* for a submit over the socket, the id of its message */
     uint64_t seen_failure;
 
-    struct slices *slices; /* if it is run in slices */
-    struct request *whole; /* of one that only stands in for such a slice */
-    uint64_t earlier_slices_ns;
+    struct slices *slices;                /* if it is run in slices */
+    struct request *whole;                /* of a slice's stand-in, or of a part of a replay */
+    uint64_t parts_ns;                    /* the device time of those */
+    struct rendition *rendition;          /* of a replay, if it has had these bindings before */
+    unsigned next_part, one_by_one_until; /* a replay's place in its sequence */
     bool is_group, is_on_the_bus;
 
     uint64_t mark;       /* it has finished when its lane reaches this */
@@ -35,19 +40,38 @@ struct request {
     gemmd_status status;
     struct reason why;
 
+    /* By its kind, it has one of these or none. A part of a replay has a plan or a stretch. */
     struct plan *plan;
+    struct sequence *sequence;
+    struct queue *awaited;
+    struct stretch *stretch;
+
     size_t arg_count;
     struct held_arg args[];
 };
 
 /* Resolves the handles, under the client's lock. A mistake becomes the request's status, to be
  * reported in its turn. NULL only if memory ran out. */
-struct request *request_create(const struct client *client, uint64_t plan,
-                               const struct ring_arg *args, size_t arg_count);
+struct request *request_create(const struct client *client, enum ring_entry_kind kind,
+                               uint64_t subject, const struct ring_arg *args, size_t arg_count);
+
+/* Likewise for a submit that goes into a sequence, and so may have variables. */
+struct request *request_create_recorded(const struct client *client, uint64_t plan,
+                                        const struct ring_arg *args, size_t arg_count);
+
+extern const struct vocabulary *const keys_of_kind[GEMMD_ARG_SIZE + 1];
+
+/* What a variable with this key stands for: an operand, a scalar or a size. 0 if none. */
+gemmd_arg_kind kind_of_key(uint32_t key);
 
 /* Checks it into `calls`, which has room for one, or for a group GEMMD_MAX_GROUP. *first is the
  * first that has something to write, or NULL. */
 gemmd_status request_bind(struct request *request, struct call *calls, struct call **first);
+
+/* Binds it, notes its problem and its work, and chooses a solution if there is a first call. Only
+ * the engine may. */
+gemmd_status request_prepare(struct request *request, struct call *calls, struct call **first,
+                             struct choice *choice);
 
 void request_free(struct request *request);
 

@@ -27,15 +27,20 @@ struct round {
     double standings[MOST_MERGED];
 };
 
-/* A copy needs none of the compute units, and the latency class does not wait for the lead. */
+static bool computes(const struct request *request)
+{
+    return request->status == GEMMD_OK &&
+           (request->plan ? request->plan->problem.op != GEMMD_OP_COPY : request->stretch != NULL);
+}
+
+/* The latency class does not wait for the lead. */
 static bool may_launch(const struct queue *queue)
 {
     const struct request *head = queue->schedule.head;
 
     if (!lanes_have_room(queue))
         return false;
-    return !scheduler.is_shared || head->status != GEMMD_OK ||
-           head->plan->problem.op == GEMMD_OP_COPY ||
+    return !scheduler.is_shared || !computes(head) ||
            (queue->client->share.is_urgent && !queue->schedule.in_flight) ||
            lanes_backlog_ns(scheduler.now_ns) < LEAD_NS;
 }

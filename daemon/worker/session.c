@@ -19,6 +19,7 @@ static gemmd_status dispatch(struct session *session, const Gemmd__Request *requ
         [GEMMD__REQUEST__BODY_CREATE_BUFFER] = handle_create_buffer,
         [GEMMD__REQUEST__BODY_CREATE_PLAN] = handle_create_plan,
         [GEMMD__REQUEST__BODY_CREATE_QUEUE] = handle_create_queue,
+        [GEMMD__REQUEST__BODY_CREATE_SEQUENCE] = handle_create_sequence,
         [GEMMD__REQUEST__BODY_RELEASE] = handle_release,
         [GEMMD__REQUEST__BODY_SUBMIT] = handle_submit,
         [GEMMD__REQUEST__BODY_WRITE] = handle_write,

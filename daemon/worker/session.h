@@ -48,12 +48,15 @@ struct message {
 gemmd_status handle_create_plan(const struct message *message, struct reason *why);
 gemmd_status handle_create_queue(const struct message *message, struct reason *why);
 gemmd_status handle_release(const struct message *message, struct reason *why);
-gemmd_status handle_submit(const struct message *message, struct reason *why);
+gemmd_status handle_create_sequence(const struct message *message, struct reason *why);
 gemmd_status check_new_handle(struct session *session, uint64_t handle, struct reason *why);
 void add_handle(struct session *session, uint64_t handle, struct object *object);
 
 /* Takes in what is still on the client's rings, and perhaps closes them. Needs its lock. */
 void take_earlier_submits(struct client *client, bool close_queues);
+
+/* submit_message.c */
+gemmd_status handle_submit(const struct message *message, struct reason *why);
 
 /* explain.c */
 gemmd_status handle_explain(const struct message *message, struct reason *why);

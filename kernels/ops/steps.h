@@ -49,6 +49,7 @@ enum step_kind {
     STEP_KERNEL,
     STEP_COPY,   /* by the GPU's copy engine; the arguments are a struct copy_args */
     STEP_UPLOAD, /* likewise, but from the steps' own data */
+    STEP_GRAPH,  /* kernels that the device has recorded; the arguments are its pointer to them */
 
     /* On a GPU with staging memory, which a lane has to itself from a fork to the join. */
     STEP_TRANSFER, /* the arguments are a struct transfer_args, and the rest's a struct event_args

@@ -207,20 +207,23 @@ enum {
     GEMMD_SIZE_LIST(GEMMD_AS_ENUMERATOR)
 };
 
-#define GEMMD_BUFFER_KIND_LIST(X)                                        \
-    X(HOST_BUFFER, 1, "host")     /* mapped into the client's process */ \
-    X(DEVICE_BUFFER, 2, "device") /* in the device's own memory */
+#define GEMMD_BUFFER_KIND_LIST(X)                                            \
+    X(HOST_BUFFER, 1, "host")         /* mapped into the client's process */ \
+    X(DEVICE_BUFFER, 2, "device")     /* in the device's own memory */       \
+    X(IMPORTED_BUFFER, 3, "imported") /* device memory that the client allocated itself */
 
 typedef uint32_t gemmd_buffer_kind;
 enum {
     GEMMD_BUFFER_KIND_LIST(GEMMD_AS_ENUMERATOR)
 };
 
-#define GEMMD_ARG_KIND_LIST(X)   \
-    X(ARG_OPERAND, 1, "operand") \
-    X(ARG_SCALAR, 2, "scalar")   \
-    X(ARG_SIZE, 3, "size")       \
-    X(ARG_NEXT, 4, "next") /* starts the next product of a group */
+/* Kinds from 256 are for libraries above libgemmd, and never reach the daemon. */
+#define GEMMD_ARG_KIND_LIST(X)                                              \
+    X(ARG_OPERAND, 1, "operand")                                            \
+    X(ARG_SCALAR, 2, "scalar")                                              \
+    X(ARG_SIZE, 3, "size")                                                  \
+    X(ARG_NEXT, 4, "next")         /* starts the next product of a group */ \
+    X(ARG_VARIABLE, 5, "variable") /* in a sequence: whatever each replay binds */
 
 typedef uint32_t gemmd_arg_kind;
 enum {
@@ -245,6 +248,11 @@ enum {
 /* The most arguments that one request may have, and the most products in a group. */
 #define GEMMD_MAX_ARGS 2048
 #define GEMMD_MAX_GROUP 512
+
+/* The most requests in a sequence, their arguments together, and its variables. */
+#define GEMMD_MAX_SEQUENCE 2048
+#define GEMMD_MAX_SEQUENCE_ARGS 16384
+#define GEMMD_MAX_VARIABLES 64
 
 /* As the ld of C or of a mask: every column (or row, in row order) is the same one. */
 #define GEMMD_BROADCAST UINT64_MAX

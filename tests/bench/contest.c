@@ -47,14 +47,19 @@ static char *their_operand(const struct contest *contest, unsigned call, gemmd_r
     return contest->theirs[call % contest->copies][role] + contest->sample.images[role].offset;
 }
 
-double contest_time_theirs(const struct contest *contest, unsigned calls)
+void contest_launch_theirs(const struct contest *contest, unsigned calls)
 {
-    int64_t start = monotonic_ns();
-
     for (unsigned i = 0; i < calls; i++)
         peer_launch(contest->peer, &contest->peer_plan, 0, their_operand(contest, i, GEMMD_ROLE_A),
                     their_operand(contest, i, GEMMD_ROLE_B),
                     their_operand(contest, i, GEMMD_ROLE_D));
+}
+
+double contest_time_theirs(const struct contest *contest, unsigned calls)
+{
+    int64_t start = monotonic_ns();
+
+    contest_launch_theirs(contest, calls);
     CUDA_MUST(cudaStreamSynchronize(contest->peer->stream));
     return us_since(start) / calls;
 }
@@ -72,7 +77,7 @@ static void judge_unless_same(struct sample *sample, unsigned char **judged, con
     judge_or_exit(sample, whose);
 }
 
-void contest_close(struct contest *contest)
+void contest_judge(struct contest *contest)
 {
     const struct image *d = &contest->sample.images[GEMMD_ROLE_D];
     unsigned char *judged = NULL;
@@ -80,16 +85,23 @@ void contest_close(struct contest *contest)
     for (unsigned i = 0; i < contest->copies; i++) {
         must(placement_fetch(&contest->ours[i], &contest->sample));
         judge_unless_same(&contest->sample, &judged, "gemmd's");
-        placement_destroy(&contest->ours[i]);
     }
     for (unsigned i = 0; i < contest->copies; i++) {
         CUDA_MUST(cudaMemcpy(d->after, contest->theirs[i][GEMMD_ROLE_D], d->bytes,
                              cudaMemcpyDeviceToHost));
         judge_unless_same(&contest->sample, &judged, "cuBLASLt's");
+    }
+    free(judged);
+}
+
+void contest_close(struct contest *contest)
+{
+    contest_judge(contest);
+    for (unsigned i = 0; i < contest->copies; i++) {
+        placement_destroy(&contest->ours[i]);
         FOR_EACH_ROLE(role)
             CUDA_MUST(cudaFree(contest->theirs[i][role]));
     }
-    free(judged);
     must(gemmd_plan_destroy(contest->plan));
     must(gemmd_queue_destroy(contest->queue));
     sample_free(&contest->sample);

@@ -27,7 +27,10 @@ void contest_open(struct contest *contest, gemmd_conn conn, const struct peer *p
 double contest_time_ours(const struct contest *contest, unsigned calls);
 double contest_time_theirs(const struct contest *contest, unsigned calls);
 
-/* Exits unless both sides' results are right. */
+void contest_launch_theirs(const struct contest *contest, unsigned calls);
+
+/* Each exits unless both sides' results are right. */
+void contest_judge(struct contest *contest);
 void contest_close(struct contest *contest);
 
 #endif

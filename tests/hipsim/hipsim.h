@@ -50,6 +50,8 @@ class Stream;
 
 // In order, on the stream's own thread. After a fault nothing more runs, and every call fails.
 HipError stream_enqueue(Stream *stream, std::function<void()> work);
+// Whether the stream is being captured, in which case the work has gone into its graph.
+bool capture_work(const Stream *stream, const std::function<void()> &work);
 // Blocks all other threads' enqueuing meanwhile, as NVIDIA's driver does when it unpins.
 void await_all_streams();
 void raise_fault();

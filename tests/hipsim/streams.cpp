@@ -92,6 +92,9 @@ HipError stream_enqueue(Stream *stream, std::function<void()> work)
 {
     if (!stream)
         return hipErrorInvalidValue; // the daemon must never use the null stream
+    if (capture_work(stream, work))
+        return sticky_error;
+
     const std::lock_guard<std::mutex> guard(streams_lock);
     stream->add(std::move(work));
     return sticky_error;

@@ -15,16 +15,6 @@ struct member {
     gemmd_plan plan;
 };
 
-static struct recipe recipe_from(const char *text, enum fill fill)
-{
-    struct recipe recipe = recipe_of(problem_of_text(text), fill);
-
-    FOR_EACH_ROLE(role)
-        recipe.optional_roles |= problem_layout(&recipe.problem, role)->type ? ROLE_BIT(role) : 0;
-    recipe.beta = recipe.problem.c.type != 0;
-    return recipe;
-}
-
 static gemmd_arg *arg_for(struct member *member, gemmd_role role)
 {
     gemmd_arg *arg = member->placement.args;
@@ -118,7 +108,7 @@ TEST(requests_on_the_same_weights_are_stacked)
             snprintf(text, sizeof text, "matmul %s=%zu %s=%u k=%u %s", cases[c].tokens,
                      1 + i * 3 % 7, cases[c].lines, for_device(136, 2040), for_device(72, 1024),
                      cases[c].rest);
-            enlist(members, i, recipe_from(text, FILL_INTEGERS), cases[c].shared, 0);
+            enlist(members, i, recipe_of_text(text, FILL_INTEGERS), cases[c].shared, 0);
         }
         assert_int_equal(run_together(members, "stacked"), MEMBERS);
     }
@@ -135,7 +125,7 @@ TEST(what_each_token_has_to_itself_keeps_requests_from_being_stacked)
     for (size_t c = 0; c < COUNT_OF(cases); c++) {
         snprintf(text, sizeof text, "matmul m=64 n=4 k=64 type=f16 %s", cases[c]);
         for (size_t i = 0; i < MEMBERS; i++)
-            enlist(members, i, recipe_from(text, FILL_INTEGERS), ROLE(A), 0);
+            enlist(members, i, recipe_of_text(text, FILL_INTEGERS), ROLE(A), 0);
         assert_int_equal(run_together(members, "stacked"), 0);
     }
 }
@@ -154,7 +144,7 @@ TEST(like_requests_share_a_launch)
     require_a_gpu();
     for (size_t c = 0; c < for_device(3, COUNT_OF(cases)); c++) {
         for (size_t i = 0; i < MEMBERS; i++) {
-            struct recipe recipe = recipe_from(cases[c], FILL_INTEGERS);
+            struct recipe recipe = recipe_of_text(cases[c], FILL_INTEGERS);
 
             recipe.in_place = recipe.beta != 0;
             enlist(members, i, recipe, recipe.optional_roles & ROLE(BIAS), 0);
@@ -173,7 +163,7 @@ TEST(unlike_requests_share_a_launch_as_a_group)
     for (size_t i = 0; i < MEMBERS; i++) {
         snprintf(text, sizeof text, "matmul m=%zu n=%zu k=8 type=f16 trans_a=T%s", 8 + 8 * i,
                  16 - i, i % 2 ? " bias.type=f32" : "");
-        enlist(members, i, recipe_from(text, FILL_INTEGERS), 0, 0);
+        enlist(members, i, recipe_of_text(text, FILL_INTEGERS), 0, 0);
     }
     assert_int_equal(run_together(members, "merged"), MEMBERS);
 }
@@ -184,7 +174,7 @@ TEST(a_reproducible_plan_is_not_merged)
 
     require_a_gpu();
     for (size_t i = 0; i < MEMBERS; i++)
-        enlist(members, i, recipe_from("matmul m=136 n=4 k=72 type=f16", FILL_UNIFORM), ROLE(A),
+        enlist(members, i, recipe_of_text("matmul m=136 n=4 k=72 type=f16", FILL_UNIFORM), ROLE(A),
                i % 2 ? GEMMD_PLAN_REPRODUCIBLE : 0);
     assert_int_equal(run_together(members, "merged"), MEMBERS / 2);
 }
@@ -220,7 +210,7 @@ TEST(a_long_product_is_sliced_beside_other_clients)
     for (size_t c = 0; c < COUNT_OF(on_gpu); c++) {
         uint64_t before = daemon_count(&service, "slices"), requests;
         struct recipe recipe =
-            recipe_from((service.kind == ON_GPU ? on_gpu : on_stand_in)[c], FILL_INTEGERS);
+            recipe_of_text((service.kind == ON_GPU ? on_gpu : on_stand_in)[c], FILL_INTEGERS);
 
         recipe.in_place = recipe.beta != 0;
         enlist(&member, 0, recipe, 0, 0);

@@ -213,24 +213,16 @@ static struct reason finding_for(struct recipe recipe, gemmd_role role, struct c
     return finding;
 }
 
-static struct recipe recipe_of_text(const char *text)
-{
-    struct recipe recipe = recipe_of(problem_of_text(text), FILL_INTEGERS);
-
-    FOR_EACH_ROLE(role)
-        recipe.optional_roles |= problem_layout(&recipe.problem, role)->type ? ROLE_BIT(role) : 0;
-    recipe.beta = recipe.problem.c.type != 0;
-    return recipe;
-}
-
 /* The gaps that the leading dimensions leave hold NaN, and must not count. */
 TEST(the_first_bad_element_is_named_with_its_cause)
 {
     struct recipe batch =
         recipe_of_text("matmul m=70 n=50 k=9 batch=3 type=f16 a.ld=75 a.batch_stride=700 "
-                       "c.type=f32 c.batch_stride=3500 d.ld=71 d.batch_stride=3600");
-    struct recipe in_place = recipe_of_text("matmul m=9 n=9 k=9 type=f32_c c.type=f32_c");
-    struct recipe masked = recipe_of_text("softmax m=4 n=9 type=bf16 mask.type=f32");
+                       "c.type=f32 c.batch_stride=3500 d.ld=71 d.batch_stride=3600",
+                       FILL_INTEGERS);
+    struct recipe in_place =
+        recipe_of_text("matmul m=9 n=9 k=9 type=f32_c c.type=f32_c", FILL_INTEGERS);
+    struct recipe masked = recipe_of_text("softmax m=4 n=9 type=bf16 mask.type=f32", FILL_INTEGERS);
 
     start_own_service("");
     assert_string_equal(finding_for(batch, GEMMD_ROLE_A, (struct cell){0}, 1).text, "");

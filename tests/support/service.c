@@ -35,8 +35,8 @@ int connect_for_test(void **state)
 
 int disconnect_after_test(void **state)
 {
-    static const char *const gauges[] = {"clients", "queues",     "plans",
-                                         "buffers", "host_bytes", "device_bytes"};
+    static const char *const gauges[] = {"clients",    "queues",       "plans",     "buffers",
+                                         "host_bytes", "device_bytes", "sequences", "graphs"};
 
     (void)state;
     kill(daemon_worker(&service), SIGCONT);

@@ -165,3 +165,13 @@ gemmd_status put_results(struct made_up *results, size_t count, Gemmd__TuningCha
     answer_clear(&answer);
     return GEMMD_OK;
 }
+
+struct recipe recipe_of_text(const char *text, enum fill fill)
+{
+    struct recipe recipe = recipe_of(problem_of_text(text), fill);
+
+    FOR_EACH_ROLE(role)
+        recipe.optional_roles |= problem_layout(&recipe.problem, role)->type ? ROLE_BIT(role) : 0;
+    recipe.beta = recipe.problem.c.type != 0;
+    return recipe;
+}

@@ -21,6 +21,9 @@ void set_trouble(const char *trouble, const char *kernel, bool is_on);
 
 gemmd_problem problem_of_text(const char *text);
 
+/* With each optional operand whose type the text names. */
+struct recipe recipe_of_text(const char *text, enum fill fill);
+
 struct ranked {
     char basis[16];
     size_t count;

@@ -43,6 +43,10 @@ typedef struct gemmd_queue {
     uint64_t id;
 } gemmd_queue;
 
+typedef struct gemmd_sequence {
+    uint64_t id;
+} gemmd_sequence;
+
 /* Numbers a queue's requests, from 1. */
 typedef uint64_t gemmd_ticket;
 
@@ -276,6 +280,83 @@ GEMMD_API gemmd_status gemmd_poll(gemmd_queue queue, gemmd_ticket ticket);
  * readable when that request finishes or the connection ends, and sometimes earlier: poll again.
  * It belongs to the queue, so do not read or close it. */
 GEMMD_API gemmd_status gemmd_queue_fd(gemmd_queue queue, int *fd);
+
+/* The end of a request that has been submitted. */
+typedef struct gemmd_event {
+    gemmd_queue queue;
+    gemmd_ticket ticket;
+} gemmd_event;
+
+/* Queues a request that does nothing but wait for an event of the same connection's. It fails, and
+ * so cancels what follows, if that request did not succeed. `ticket` may be NULL. */
+GEMMD_API gemmd_status gemmd_submit_await(gemmd_queue queue, gemmd_event event,
+                                          gemmd_ticket *ticket);
+
+/* ---- Sequences ---- */
+
+/* A sequence is a list of requests that one submit replays, in order. Their arguments may be
+ * variables, numbered below GEMMD_MAX_VARIABLES, which each replay binds. */
+
+typedef struct gemmd_request {
+    gemmd_plan plan;
+    const gemmd_arg *args;
+    size_t arg_count;
+} gemmd_request;
+
+/* An operand that starts `offset` bytes after the place that the variable is bound to. */
+static inline gemmd_arg gemmd_variable_operand_arg(gemmd_role role, uint32_t variable,
+                                                   uint64_t offset)
+{
+    gemmd_arg arg = {GEMMD_ARG_VARIABLE, role, {variable}, offset};
+
+    return arg;
+}
+
+static inline gemmd_arg gemmd_variable_scalar_arg(gemmd_scalar key, uint32_t variable)
+{
+    gemmd_arg arg = {GEMMD_ARG_VARIABLE, key, {variable}, 0};
+
+    return arg;
+}
+
+/* A size of `factor` times the variable. */
+static inline gemmd_arg gemmd_variable_size_arg(gemmd_size key, uint32_t variable, uint64_t factor)
+{
+    gemmd_arg arg = {GEMMD_ARG_VARIABLE, key, {variable}, factor};
+
+    return arg;
+}
+
+/* A binding is an argument whose key is a variable's number. */
+static inline gemmd_arg gemmd_operand_binding(uint32_t variable, gemmd_buffer buffer,
+                                              uint64_t offset)
+{
+    return gemmd_operand_arg(variable, buffer, offset);
+}
+
+static inline gemmd_arg gemmd_scalar_binding(uint32_t variable, double value)
+{
+    return gemmd_scalar_arg(variable, value);
+}
+
+static inline gemmd_arg gemmd_size_binding(uint32_t variable, uint64_t value)
+{
+    return gemmd_size_arg(variable, value);
+}
+
+/* Copies the requests. Their plans and buffers last as long as the sequence, even if their handles
+ * are destroyed. */
+GEMMD_API gemmd_status gemmd_sequence_create(gemmd_conn conn, const gemmd_request *requests,
+                                             size_t count, gemmd_sequence *sequence);
+
+/* Replays submitted earlier still run. */
+GEMMD_API gemmd_status gemmd_sequence_destroy(gemmd_sequence sequence);
+
+/* Like gemmd_submit(), with one ticket for all. Every variable needs a binding. If any of the
+ * requests is refused, none runs. */
+GEMMD_API gemmd_status gemmd_replay(gemmd_queue queue, gemmd_sequence sequence,
+                                    const gemmd_arg *bindings, size_t binding_count,
+                                    gemmd_ticket *ticket);
 
 #ifdef __cplusplus
 }

@@ -1,0 +1,60 @@
+/* Graphs are captured from ordinary launches, so a kernel in one starts just as it would alone. */
+#include <string.h>
+
+#include "daemon/device/gpu.h"
+
+static gemmd_status capture(struct gpu *gpu, struct step *steps, unsigned count, void **draft,
+                            struct reason *why)
+{
+    gemmd_status status = GEMMD_OK;
+
+    /* In the other modes, a capture forbids other threads to allocate or to wait. */
+    TRY(runtime_result(gpu_calls.capture_begin(gpu->capture_stream, GPU_CAPTURE_RELAXED),
+                       "begin a capture", why));
+    for (unsigned i = 0; i < count && status == GEMMD_OK; i++)
+        status = gpu_launch(gpu, gpu->capture_stream, &steps[i], why);
+
+    int error = gpu_calls.capture_end(gpu->capture_stream, draft);
+    return status == GEMMD_OK ? runtime_result(error, "end a capture", why) : status;
+}
+
+/* Otherwise the engine would pay for this at the first launch. */
+static gemmd_status upload(const struct gpu *gpu, void *graph, struct reason *why)
+{
+    int error = gpu_calls.graph_upload(graph, gpu->capture_stream);
+
+    if (!error)
+        error = gpu_calls.stream_wait(gpu->capture_stream);
+    if (error)
+        gpu_calls.graph_destroy(graph);
+    return runtime_result(error, "upload a graph", why);
+}
+
+gemmd_status gpu_record(struct device *device, struct step *steps, unsigned count, void **graph,
+                        struct reason *why)
+{
+    struct gpu *gpu = gpu_enter(device);
+    void *draft = NULL;
+    gemmd_status status = capture(gpu, steps, count, &draft, why);
+
+    if (status == GEMMD_OK)
+        status = runtime_result(gpu_calls.graph_create(graph, draft, 0), "make a graph", why);
+    if (draft)
+        gpu_calls.draft_destroy(draft);
+    return status == GEMMD_OK ? upload(gpu, *graph, why) : status;
+}
+
+void gpu_discard(struct device *device, void *graph)
+{
+    gpu_enter(device);
+    gpu_calls.graph_destroy(graph);
+}
+
+gemmd_status gpu_run_graph(struct gpu *gpu, unsigned lane, const struct step *step,
+                           struct reason *why)
+{
+    void *graph;
+
+    memcpy(&graph, step->args, sizeof graph);
+    return runtime_result(gpu_calls.graph_launch(graph, gpu->streams[lane]), "launch a graph", why);
+}

@@ -1,0 +1,200 @@
+#include "daemon/worker/stretch.h"
+
+#include <stdlib.h>
+
+#include "daemon/base/log.h"
+#include "daemon/worker/launch.h"
+#include "daemon/worker/sequence.h"
+#include "daemon/worker/worker.h"
+
+#define MOST_MEMBERS 128
+#define MOST_STEPS 256
+
+/* A longer request hides the launch of the next, and gains nothing from a graph. */
+#define LONGEST_MEMBER_NS 40e3
+
+/* A graph cannot be sliced, so it holds the device about as long as a slice may. The estimates
+ * include launches that it does without. */
+#define LONGEST_STRETCH_NS (2 * SHARED_SLICE_NS)
+
+/* Bounds on the driver's memory for all graphs, and on the work that waits for the reaper. */
+#define MOST_GRAPHED_STEPS 65536
+#define MOST_UNBUILT 4
+
+static atomic_uint graphed_steps, unbuilt;
+
+static struct {
+    struct steps steps;
+    struct stretch *stretch;
+    bool is_spoilt; /* by a step that a graph cannot hold */
+
+    _Alignas(64) char upload[MAX_UPLOAD_BYTES];
+    struct tensor_map_spec upload_maps[MAX_UPLOAD_MAPS];
+} recorder;
+
+static void dispose(struct remains *remains)
+{
+    struct stretch *stretch = CONTAINER_OF(remains, struct stretch, remains);
+
+    if (stretch->graph) {
+        worker.device->ops->discard(worker.device, stretch->graph);
+        worker.counters->graphs--;
+    }
+    graphed_steps -= stretch->step_count;
+    free(stretch);
+}
+
+static void destroy_stretch(struct object *object)
+{
+    reaper_add(&((struct stretch *)object)->remains);
+}
+
+static const struct object_class stretch_class = {"stretch", destroy_stretch};
+
+/* On the reaper's thread, whose unpinning would spoil a capture on any other. */
+static void build(struct remains *building)
+{
+    struct stretch *stretch = CONTAINER_OF(building, struct stretch, building);
+    struct device *device = worker.device;
+    struct reason why;
+    void *graph;
+
+    if (device->ops->record(device, stretch->steps, stretch->step_count, &graph, &why) ==
+        GEMMD_OK) {
+        stretch->graph = graph;
+        worker.counters->graphs++;
+    } else {
+        log_line(LEVEL_WARNING, "a sequence's requests will be launched one by one: %s", why.text);
+    }
+    free(stretch->steps);
+    unbuilt--;
+    object_drop(&stretch->object);
+}
+
+/* Only kernels: a recorded copy could outlive the memory that the driver looked up for it. */
+static void keep_steps(struct steps *steps)
+{
+    struct stretch *stretch = recorder.stretch;
+
+    for (uint32_t i = 0; i < steps->count; i++) {
+        recorder.is_spoilt |=
+            steps->steps[i].kind != STEP_KERNEL || stretch->step_count == MOST_STEPS;
+        if (recorder.is_spoilt)
+            return;
+
+        struct step *kept = &stretch->steps[stretch->step_count++];
+        *kept = steps->steps[i];
+        kept->maps = kept->own_maps;
+    }
+}
+
+static bool lower(struct stretch *stretch, const struct plan *plan, const struct call *call,
+                  struct choice choice)
+{
+    const struct solution *solution = plan->catalogue.solutions[choice.index];
+    struct target target =
+        catalogue_target(&plan->catalogue, &worker.device->targets[stretch->lane]);
+    unsigned steps_before = stretch->step_count;
+
+    recorder.stretch = stretch;
+    recorder.is_spoilt = false;
+    recorder.steps.upload = recorder.upload;
+    recorder.steps.upload_maps = recorder.upload_maps;
+    recorder.steps.run = keep_steps;
+    solution->lower(solution, call, &target, &recorder.steps);
+    steps_drain(&recorder.steps);
+    if (recorder.is_spoilt)
+        stretch->step_count = steps_before;
+    return !recorder.is_spoilt;
+}
+
+static bool take_member(struct stretch *stretch, struct request *part)
+{
+    struct call room, *call;
+    struct choice choice;
+
+    if (part->is_group || request_prepare(part, &room, &call, &choice) != GEMMD_OK || !call ||
+        part->is_on_the_bus || choice.estimate_ns > LONGEST_MEMBER_NS ||
+        stretch->estimate_ns + choice.estimate_ns > LONGEST_STRETCH_NS ||
+        !lower(stretch, part->plan, call, choice))
+        return false;
+    stretch->members[stretch->count++] =
+        (struct stretch_member){part->problem, problems_generation(part->problem), choice.index,
+                                part->flops, choice.estimate_ns};
+    stretch->estimate_ns += choice.estimate_ns;
+    stretch->flops += part->flops;
+    return true;
+}
+
+static void take_members(struct stretch *stretch, const struct request *replay, unsigned most)
+{
+    for (bool is_taken = true; is_taken && stretch->count < most;) {
+        struct request *part = sequence_part(replay, replay->next_part + stretch->count);
+
+        is_taken = part && take_member(stretch, part);
+        if (part)
+            request_free(part);
+    }
+}
+
+/* One launch is as quick without a graph. */
+static void send_for_building(struct stretch *stretch)
+{
+    if (stretch->step_count < 2) {
+        stretch->step_count = 0;
+        free(stretch->steps);
+        return;
+    }
+    graphed_steps += stretch->step_count;
+    unbuilt++;
+    object_hold(&stretch->object);
+    reaper_add(&stretch->building);
+}
+
+struct stretch *stretch_record(const struct request *replay, unsigned lane)
+{
+    unsigned most = (unsigned)min_u64(replay->sequence->count - replay->next_part, MOST_MEMBERS);
+
+    if (unbuilt >= MOST_UNBUILT || graphed_steps + MOST_STEPS > MOST_GRAPHED_STEPS)
+        return NULL;
+
+    struct stretch *draft = calloc(1, sizeof *draft + most * sizeof *draft->members);
+    struct step *steps = aligned_alloc(_Alignof(struct step), MOST_STEPS * sizeof *steps);
+    if (!draft || !steps) {
+        free(draft);
+        free(steps);
+        return NULL;
+    }
+    draft->lane = lane;
+    draft->steps = steps;
+    take_members(draft, replay, most);
+
+    struct stretch *fitted = realloc(draft, sizeof *draft + draft->count * sizeof *draft->members);
+    struct stretch *made = fitted ? fitted : draft;
+    object_init(&made->object, &stretch_class);
+    made->building.dispose = build;
+    made->remains.dispose = dispose;
+    send_for_building(made);
+    return made;
+}
+
+bool stretch_still_holds(const struct stretch *stretch)
+{
+    for (unsigned i = 0; i < stretch->count; i++)
+        if (!problems_still_hold(stretch->members[i].problem, stretch->members[i].generation))
+            return false;
+    return true;
+}
+
+void stretch_book(const struct stretch *stretch, uint64_t device_ns)
+{
+    double scale = (double)device_ns / stretch->estimate_ns;
+
+    for (unsigned i = 0; i < stretch->count; i++) {
+        const struct stretch_member *member = &stretch->members[i];
+
+        problems_charge(member->problem, member->flops, (uint64_t)(member->estimate_ns * scale));
+        count_up(&worker.counters->solution_runs[member->solution], 1);
+    }
+    count_up(&worker.counters->graphed, stretch->count);
+}

@@ -10,6 +10,8 @@ target_link_libraries(libgemmd PRIVATE client proto)
 target_include_directories(libgemmd INTERFACE include)
 set_target_properties(libgemmd PROPERTIES OUTPUT_NAME gemmd VERSION ${PROJECT_VERSION} SOVERSION 0)
 
+add_subdirectory(interop)
+
 # The archive holds one pre-linked object whose inner names are local, so that they cannot clash
 # with a program's own.
 set(prelinked ${CMAKE_CURRENT_BINARY_DIR}/gemmd.o)

@@ -53,6 +53,12 @@
 # 32nd of the GPU's. With 0, kernels reach them across the bus, which is many times slower.
 #staging_memory: 1GiB
 
+# Whether clients may bring GPU memory of their own, and how long the driver has to open it. The
+# driver alone checks such memory's handles, so switch this off for clients that you do not trust.
+# Their memory is then copied.
+#imports: yes
+#import_timeout: 5s
+
 # How long a new connection has to say hello.
 #hello_timeout: 10s
 

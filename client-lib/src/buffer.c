@@ -3,6 +3,8 @@
 #include <stdlib.h>
 #include <sys/mman.h>
 
+#include <gemmd/foreign.h>
+
 #include "client-lib/src/conn.h"
 #include "client-lib/src/error.h"
 #include "client-lib/src/owned_fds.h"
@@ -13,7 +15,7 @@
  * worker. Small buffers share one. */
 struct held_allocation {
     struct held_allocation *next;
-    uint64_t id;
+    uint64_t id, bytes;
     int fd;
     unsigned buffer_count;
 };
@@ -21,7 +23,8 @@ struct held_allocation {
 static gemmd_status hold_allocation(struct buffer *buffer, struct answer *answer)
 {
     struct conn *conn = conn_of(&buffer->object);
-    uint64_t id = answer->reply->buffer_created->allocation;
+    const Gemmd__BufferCreated *created = answer->reply->buffer_created;
+    uint64_t id = created->allocation;
     struct held_allocation *held;
 
     if (answer->frame.fd_count != 1)
@@ -30,7 +33,8 @@ static gemmd_status hold_allocation(struct buffer *buffer, struct answer *answer
     for (held = conn->allocations; held && held->id != id; held = held->next)
         ;
     if (!held && (held = malloc(sizeof *held))) {
-        *held = (struct held_allocation){conn->allocations, id, answer->frame.fds[0], 0};
+        *held = (struct held_allocation){conn->allocations, id, created->allocation_bytes,
+                                         answer->frame.fds[0], 0};
         answer->frame.fds[0] = -1;
         conn->allocations = held;
     }
@@ -38,6 +42,7 @@ static gemmd_status hold_allocation(struct buffer *buffer, struct answer *answer
         held->buffer_count++;
     pthread_mutex_unlock(&conn->lock);
     buffer->allocation = held;
+    buffer->offset = created->offset;
     return held ? GEMMD_OK : FAIL(GEMMD_NO_MEMORY, "no memory for another buffer");
 }
 
@@ -131,6 +136,34 @@ gemmd_status gemmd_buffer_create(gemmd_conn conn, gemmd_buffer_kind kind, uint64
     return conn_finish_object(object, status, &buffer->id);
 }
 
+gemmd_status gemmd_buffer_import(gemmd_conn conn, const void *ipc_handle, size_t ipc_handle_bytes,
+                                 uint64_t offset, uint64_t bytes, gemmd_buffer *buffer)
+{
+    Gemmd__ImportBuffer import = GEMMD__IMPORT_BUFFER__INIT;
+    Gemmd__Request request = GEMMD__REQUEST__INIT;
+    struct object *object;
+    struct answer answer;
+
+    REQUIRE(buffer);
+    buffer->id = 0;
+    REQUIRE(ipc_handle);
+    TRY(conn_create_object(conn, &buffer_class, &object));
+    ((struct buffer *)object)->bytes = bytes;
+    ((struct buffer *)object)->is_imported = true;
+    import.handle = object->handle;
+    import.ipc_handle = (ProtobufCBinaryData){ipc_handle_bytes, (uint8_t *)ipc_handle};
+    import.offset = offset;
+    import.bytes = bytes;
+    request.body_case = GEMMD__REQUEST__BODY_IMPORT_BUFFER;
+    request.import_buffer = &import;
+
+    gemmd_status status =
+        link_call(&conn_of(object)->link, &request, -1, GEMMD__REPLY__BODY_BUFFER_CREATED, &answer);
+    if (status == GEMMD_OK)
+        answer_clear(&answer);
+    return conn_finish_object(object, status, &buffer->id);
+}
+
 gemmd_status gemmd_buffer_destroy(gemmd_buffer buffer)
 {
     return conn_destroy_object(&buffer_class, buffer.id);
@@ -150,6 +183,13 @@ gemmd_status gemmd_buffer_data(gemmd_buffer buffer, void **data)
     return GEMMD_OK;
 }
 
+static gemmd_buffer_kind kind_of(const struct buffer *buffer)
+{
+    if (buffer->is_imported)
+        return GEMMD_IMPORTED_BUFFER;
+    return buffer->data ? GEMMD_HOST_BUFFER : GEMMD_DEVICE_BUFFER;
+}
+
 gemmd_status gemmd_buffer_get_info(gemmd_buffer buffer, gemmd_buffer_info *info)
 {
     struct object *object;
@@ -158,10 +198,30 @@ gemmd_status gemmd_buffer_get_info(gemmd_buffer buffer, gemmd_buffer_info *info)
     TRY(object_get(&buffer_class, buffer.id, &object));
 
     const struct buffer *found = (struct buffer *)object;
-    gemmd_buffer_info ours = {.kind = found->data ? GEMMD_HOST_BUFFER : GEMMD_DEVICE_BUFFER,
-                              .bytes = found->bytes,
-                              .published_id = found->published_id};
+    gemmd_buffer_info ours = {
+        .kind = kind_of(found), .bytes = found->bytes, .published_id = found->published_id};
     COPY_TEXT(ours.description, found->description);
     object_put(object);
     return export_struct("gemmd_buffer_info", &ours, sizeof ours, info);
+}
+
+gemmd_status gemmd_buffer_get_memory(gemmd_buffer buffer, gemmd_buffer_memory *memory)
+{
+    gemmd_buffer_memory ours = {.fd = -1};
+    struct object *object;
+
+    REQUIRE(memory);
+    TRY(object_get(&buffer_class, buffer.id, &object));
+
+    const struct buffer *found = (struct buffer *)object;
+    if (found->allocation)
+        ours = (gemmd_buffer_memory){0,
+                                     found->allocation->fd,
+                                     found->allocation->bytes,
+                                     found->offset,
+                                     {object->owner->handle}};
+    object_put(object);
+    if (ours.fd < 0)
+        return FAIL(GEMMD_INVALID, "only a device buffer that is not published can be mapped");
+    return export_struct("gemmd_buffer_memory", &ours, sizeof ours, memory);
 }

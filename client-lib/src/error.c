@@ -1,6 +1,6 @@
 #include "client-lib/src/error.h"
 
-#include <gemmd/gemmd.h>
+#include <gemmd/foreign.h>
 
 #include "proto/util.h"
 #include "proto/words.h"
@@ -18,6 +18,11 @@ struct reason *last_error(void)
 const char *gemmd_last_error(void)
 {
     return last_error()->text;
+}
+
+void gemmd_set_last_error(const char *text)
+{
+    reason_set(last_error(), "%s", text ? text : "");
 }
 
 const char *gemmd_status_name(gemmd_status status)

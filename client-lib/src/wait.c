@@ -18,6 +18,9 @@
 /* After this long the worker may be waiting for this very core. */
 #define YIELD_AFTER_NS (20 * NS_PER_US)
 
+/* A yield that takes this long has let another thread run. */
+#define TAKEN_YIELD_NS (6 * NS_PER_US)
+
 static bool is_finished(const struct queue *queue, gemmd_ticket ticket)
 {
     return queue_completed(queue) >= ticket;
@@ -28,17 +31,26 @@ static struct link *link_of(const struct queue *queue)
     return &conn_of(&queue->object)->link;
 }
 
+/* If others wanted the core during this thread's last wait, it offers it from the start. */
 static bool spin(const struct queue *queue, gemmd_ticket ticket, int64_t deadline)
 {
-    int64_t start = monotonic_ns();
+    static _Thread_local bool core_is_wanted;
+    int64_t start = monotonic_ns(), yield_from = start + (core_is_wanted ? 0 : YIELD_AFTER_NS);
 
-    for (int64_t now = start; now - start < SPIN_NS && now < deadline; now = monotonic_ns()) {
-        if (is_finished(queue, ticket))
-            return true;
-        if (now - start < YIELD_AFTER_NS)
+    if (is_finished(queue, ticket))
+        return true;
+    core_is_wanted = false;
+    for (int64_t now = start; now - start < SPIN_NS && now < deadline;) {
+        int64_t before = now;
+
+        if (now < yield_from)
             cpu_relax();
         else
             sched_yield();
+        now = monotonic_ns();
+        core_is_wanted |= now - before > TAKEN_YIELD_NS;
+        if (is_finished(queue, ticket))
+            return true;
     }
     return false;
 }

@@ -40,6 +40,11 @@ struct allocation {
     int fd; /* keeps the memory alive in whichever process holds it; the caller closes it */
 };
 
+/* As hipIpcGetMemHandle() and cuIpcGetMemHandle() give it. */
+struct ipc_handle {
+    unsigned char bytes[64];
+};
+
 struct device;
 
 struct device_ops {
@@ -58,6 +63,12 @@ struct device_ops {
     /* Between the device's memory and this process's own, in either direction. */
     gemmd_status (*copy)(struct device *device, uint64_t to, uint64_t from, uint64_t bytes,
                          struct reason *why);
+
+    /* Maps an allocation that a client made, and gives the size that the driver knows. This may
+     * block for as long as that client likes. NULL on the CPU. */
+    gemmd_status (*open_foreign)(struct device *device, const struct ipc_handle *handle,
+                                 struct allocation *allocation, struct reason *why);
+    void (*close_foreign)(struct device *device, const struct allocation *allocation);
 
     /* Makes kernels into a graph for a STEP_GRAPH. NULL where that gains nothing. One thread calls
      * these two, and not the engine. */

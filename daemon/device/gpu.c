@@ -231,6 +231,8 @@ gemmd_status gpu_open(const char *runtime, const char *library, unsigned ordinal
                                           .pin = gpu_pin,
                                           .unpin = gpu_unpin,
                                           .copy = gpu_copy,
+                                          .open_foreign = gpu_open_foreign,
+                                          .close_foreign = gpu_close_foreign,
                                           .record = gpu_record,
                                           .discard = gpu_discard,
                                           .run = gpu_run,

@@ -94,6 +94,9 @@ gemmd_status gpu_allocate(struct device *device, uint64_t bytes, struct allocati
 gemmd_status gpu_import(struct device *device, int fd, uint64_t bytes,
                         struct allocation *allocation, struct reason *why);
 void gpu_free(struct device *device, const struct allocation *allocation);
+gemmd_status gpu_open_foreign(struct device *device, const struct ipc_handle *handle,
+                              struct allocation *allocation, struct reason *why);
+void gpu_close_foreign(struct device *device, const struct allocation *allocation);
 gemmd_status gpu_zero(struct device *device, uint64_t address, uint64_t bytes, struct reason *why);
 gemmd_status gpu_pin(struct device *device, void *data, uint64_t bytes, uint64_t *address,
                      struct reason *why);

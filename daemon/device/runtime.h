@@ -17,6 +17,7 @@ enum {
     GPU_EVENT_WITHOUT_TIMING = 2,
     GPU_CAPTURE_RELAXED = 2,
     GPU_REGISTER_PORTABLE_MAPPED = 3,
+    GPU_IPC_LAZY_PEER_ACCESS = 1,
     GPU_MEMORY_PINNED = 1,
     GPU_HANDLE_DESCRIPTOR = 1,
     GPU_LOCATION_DEVICE = 1,
@@ -83,6 +84,11 @@ struct gpu_access {
       (int *fd, uint64_t handle, int handle_type, uint64_t flags))                                 \
     X(memory_import, cuMemImportFromShareableHandle, hipMemImportFromShareableHandle,              \
       (uint64_t *handle, void *descriptor, int handle_type))                                       \
+    X(foreign_open, cuIpcOpenMemHandle_v2, hipIpcOpenMemHandle,                                    \
+      (uint64_t *address, struct ipc_handle handle, unsigned flags))                               \
+    X(foreign_close, cuIpcCloseMemHandle, hipIpcCloseMemHandle, (uint64_t address))                \
+    X(address_range, cuMemGetAddressRange_v2, hipMemGetAddressRange,                               \
+      (uint64_t *base, size_t *bytes, uint64_t address))                                           \
     X(address_reserve, cuMemAddressReserve, hipMemAddressReserve,                                  \
       (uint64_t *address, size_t bytes, size_t alignment, uint64_t hint, uint64_t flags))          \
     X(address_free, cuMemAddressFree, hipMemAddressFree, (uint64_t address, size_t bytes))         \

@@ -55,6 +55,7 @@ struct config {
     uint64_t cpu_threads;
     uint64_t host_memory_bytes;
     uint64_t staging_bytes;
+    uint64_t imports, import_timeout_ms;
     uint64_t hello_timeout_ms, stop_timeout_ms;
 
     uint64_t tuning, shipped_tuning;

@@ -141,6 +141,7 @@ static void send_start(struct post *post)
     start.cpu_threads = (uint32_t)config->cpu_threads;
     start.host_memory_bytes = config->host_memory_bytes;
     start.staging_bytes = config->staging_bytes;
+    start.import_timeout_ms = config->imports ? config->import_timeout_ms : 0;
     start.tunes_in_background = config->tuning == TUNING_BACKGROUND;
     start.tuning_idle_ms = config->tuning_idle_ms;
     start.tuning_share_percent = (uint32_t)config->tuning_share_percent;

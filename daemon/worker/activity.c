@@ -173,7 +173,7 @@ static void list_buffers(struct sheet *sheet)
         report->pid = buffer->client->identity.pid;
         report->client_name = buffer->client->identity.name.text;
         report->handle = buffer->object.handle;
-        report->kind = buffer->data ? GEMMD_HOST_BUFFER : GEMMD_DEVICE_BUFFER;
+        report->kind = buffer_kind(buffer);
         report->bytes = buffer->bytes;
         report->published_id = buffer->mapping ? buffer->mapping->id : 0;
         activity->buffers[activity->n_buffers++] = report;

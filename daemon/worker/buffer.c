@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "daemon/tuning/tuner.h"
+#include "daemon/worker/foreign.h"
 #include "daemon/worker/worker.h"
 #include "proto/shared_memory.h"
 
@@ -68,6 +69,8 @@ static void dispose(struct remains *remains)
         worker.counters->host_bytes -= charge;
     } else if (buffer->mapping) {
         mapping_drop(buffer->mapping);
+    } else if (buffer->foreign.address) {
+        worker.device->ops->close_foreign(worker.device, &buffer->foreign);
     } else {
         piece_give_back(buffer->client, &buffer->piece);
     }
@@ -88,7 +91,8 @@ static struct buffer *bring_to_life(struct buffer *buffer)
     object_init(&buffer->object, &buffer_class);
     object_hold(&buffer->client->object);
     buffer->remains.dispose = dispose;
-    buffer->remains.stalls_device = buffer->data && !worker.device->memory_is_host;
+    buffer->remains.stalls_device =
+        buffer_kind(buffer) != GEMMD_DEVICE_BUFFER && !worker.device->memory_is_host;
     worker.counters->buffers++;
     return buffer;
 }
@@ -143,6 +147,32 @@ static gemmd_status check_range(const struct buffer *buffer, uint64_t offset, ui
     return REFUSE(why, GEMMD_OUT_OF_BOUNDS,
                   "%" PRIu64 " bytes at offset %" PRIu64 " extend past the buffer's %" PRIu64,
                   bytes, offset, buffer->bytes);
+}
+
+gemmd_status buffer_import(struct client *client, const struct ipc_handle *handle, uint64_t offset,
+                           uint64_t bytes, struct buffer **buffer, struct reason *why)
+{
+    struct buffer *made = calloc(1, sizeof *made);
+    gemmd_status status =
+        made ? foreign_open(handle, &made->foreign, why)
+             : REFUSE(why, GEMMD_NO_MEMORY, "the daemon has no memory for another buffer");
+
+    if (status != GEMMD_OK) {
+        free(made);
+        return status;
+    }
+    made->client = client;
+    made->address = made->foreign.address + offset;
+    made->bytes = bytes;
+    bring_to_life(made);
+    if (offset <= made->foreign.bytes && bytes <= made->foreign.bytes - offset) {
+        *buffer = made;
+        return GEMMD_OK;
+    }
+    reason_set(why, "%" PRIu64 " bytes at offset %" PRIu64 " extend past the allocation's %" PRIu64,
+               bytes, offset, made->foreign.bytes);
+    object_drop(&made->object);
+    return GEMMD_OUT_OF_BOUNDS;
 }
 
 gemmd_status buffer_write(const struct buffer *buffer, uint64_t offset, const void *data,

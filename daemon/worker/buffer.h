@@ -13,10 +13,18 @@ struct buffer {
     uint64_t address, bytes; /* as the device sees it */
     void *data;              /* of a host buffer */
     bool is_read_only;
-    struct piece piece;      /* of a device buffer */
-    struct mapping *mapping; /* of a published one, in place of a piece */
+    struct piece piece;        /* of a device buffer */
+    struct mapping *mapping;   /* of a published one, in place of a piece */
+    struct allocation foreign; /* all that an imported one is part of */
     struct remains remains;
 };
+
+static inline gemmd_buffer_kind buffer_kind(const struct buffer *buffer)
+{
+    if (buffer->foreign.address)
+        return GEMMD_IMPORTED_BUFFER;
+    return buffer->data ? GEMMD_HOST_BUFFER : GEMMD_DEVICE_BUFFER;
+}
 
 extern const struct object_class buffer_class;
 
@@ -31,6 +39,8 @@ gemmd_status buffer_of_mapping(struct client *client, struct mapping *mapping, u
                                struct buffer **buffer, struct reason *why);
 
 /* Slow. */
+gemmd_status buffer_import(struct client *client, const struct ipc_handle *handle, uint64_t offset,
+                           uint64_t bytes, struct buffer **buffer, struct reason *why);
 gemmd_status buffer_write(const struct buffer *buffer, uint64_t offset, const void *data,
                           uint64_t bytes, struct reason *why);
 gemmd_status buffer_read(const struct buffer *buffer, uint64_t offset, void *data, uint64_t bytes,

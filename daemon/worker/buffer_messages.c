@@ -6,7 +6,6 @@
 
 #include "daemon/worker/buffer.h"
 #include "daemon/worker/session.h"
-#include "proto/words.h"
 
 struct job {
     uv_work_t work;
@@ -84,6 +83,7 @@ static void answer_create(struct job *job)
 
     created.allocation = job->buffer->piece.allocation_id;
     created.offset = job->buffer->piece.offset;
+    created.allocation_bytes = round_up(job->buffer->piece.bytes, ALLOCATION_GRAIN);
     add_handle(job->session, job->handle, &job->buffer->object);
     job->buffer = NULL;
     reply.id = job->id;
@@ -99,9 +99,10 @@ gemmd_status handle_create_buffer(const struct message *message, struct reason *
     const Gemmd__CreateBuffer *create = message->request->create_buffer;
     struct job *job;
 
-    if (!word_name(&buffer_kind_words, create->kind))
-        return REFUSE(why, GEMMD_INVALID, "kind is %u but must be the constant for a %s buffer",
-                      create->kind, word_choices(&buffer_kind_words).text);
+    if (create->kind != GEMMD_HOST_BUFFER && create->kind != GEMMD_DEVICE_BUFFER)
+        return REFUSE(why, GEMMD_INVALID,
+                      "kind is %u but must be the constant for a host or device buffer",
+                      create->kind);
     if (create->kind == GEMMD_DEVICE_BUFFER ? *message->fd >= 0 : create->want_descriptor)
         return REFUSE(
             why, GEMMD_INVALID,
@@ -117,6 +118,32 @@ gemmd_status handle_create_buffer(const struct message *message, struct reason *
     job->sends_fd = create->want_descriptor;
     job->fd = *message->fd;
     *message->fd = -1;
+    start_job(job);
+    return GEMMD_OK;
+}
+
+static gemmd_status perform_import(struct job *job)
+{
+    return buffer_import(job->client, (const struct ipc_handle *)job->data, job->offset, job->bytes,
+                         &job->buffer, &job->why);
+}
+
+gemmd_status handle_import_buffer(const struct message *message, struct reason *why)
+{
+    const Gemmd__ImportBuffer *import = message->request->import_buffer;
+    struct job *job;
+
+    if (import->ipc_handle.len != sizeof(struct ipc_handle))
+        return REFUSE(why, GEMMD_INVALID, "the IPC handle has %zu bytes but must have %zu",
+                      import->ipc_handle.len, sizeof(struct ipc_handle));
+    TRY(check_new_handle(message->session, import->handle, why));
+    TRY(create_job(message, import->ipc_handle.len, &job, why));
+    memcpy(job->data, import->ipc_handle.data, import->ipc_handle.len);
+    job->perform = perform_import;
+    job->answer = answer_create;
+    job->handle = import->handle;
+    job->offset = import->offset;
+    job->bytes = import->bytes;
     start_job(job);
     return GEMMD_OK;
 }

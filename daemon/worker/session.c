@@ -17,6 +17,7 @@ static gemmd_status dispatch(struct session *session, const Gemmd__Request *requ
 {
     static gemmd_status (*const handlers[])(const struct message *, struct reason *) = {
         [GEMMD__REQUEST__BODY_CREATE_BUFFER] = handle_create_buffer,
+        [GEMMD__REQUEST__BODY_IMPORT_BUFFER] = handle_import_buffer,
         [GEMMD__REQUEST__BODY_CREATE_PLAN] = handle_create_plan,
         [GEMMD__REQUEST__BODY_CREATE_QUEUE] = handle_create_queue,
         [GEMMD__REQUEST__BODY_CREATE_SEQUENCE] = handle_create_sequence,

@@ -75,6 +75,7 @@ void report_departure(const struct session *session);
 
 /* buffer_messages.c */
 gemmd_status handle_create_buffer(const struct message *message, struct reason *why);
+gemmd_status handle_import_buffer(const struct message *message, struct reason *why);
 gemmd_status handle_write(const struct message *message, struct reason *why);
 gemmd_status handle_read(const struct message *message, struct reason *why);
 

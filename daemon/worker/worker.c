@@ -134,6 +134,7 @@ static gemmd_status open_device(const Control__Start *start, int counters_fd, st
     TRY(shared_memory_map(counters_fd, sizeof(struct counters), &counters, why));
     worker.counters = counters;
     worker.host_memory_bytes = start->host_memory_bytes;
+    worker.import_timeout_ms = start->import_timeout_ms;
     TRY(strcmp(start->runtime, "cpu") == 0
             ? cpu_open(start->cpu_threads, &worker.device, why)
             : gpu_open(start->runtime, start->library, start->ordinal, start->staging_bytes,

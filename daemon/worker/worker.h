@@ -17,6 +17,7 @@ struct worker {
     struct catalogue catalogue;
     struct counters *counters;
     uint64_t host_memory_bytes; /* the most that buffers may take of it */
+    uint64_t import_timeout_ms; /* 0: imports are switched off */
 };
 
 extern struct worker worker;

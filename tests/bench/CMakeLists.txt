@@ -56,6 +56,9 @@ foreach(name IN ITEMS latency replay startup)
   target_link_libraries(bench_${name} PRIVATE contest)
 endforeach()
 
+add_executable(bench_interop crowd_mps.c interop.c $<TARGET_OBJECTS:interop>)
+target_link_libraries(bench_interop PRIVATE contest)
+
 add_library(race STATIC answer.c compare.c entrant.c entrant_ours.c entrant_theirs.c expected.c
                         health.c options.c pool.c race.c rig.c workload.c)
 target_link_libraries(race PUBLIC timing peer ${CMAKE_DL_LIBS})

@@ -5,7 +5,6 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "tests/bench/crowd_team.h"
 #include "tests/bench/timing.h"
 
 #define CONTROL "nvidia-cuda-mps-control"

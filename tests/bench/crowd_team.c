@@ -14,18 +14,6 @@
 #define RETRY_US 2000
 #define WARM_UP_SHARE 0.2
 
-bool reap_by(pid_t pid, int64_t deadline_ns)
-{
-    int status = -1;
-
-    while (waitpid(pid, &status, WNOHANG) == 0) {
-        if (monotonic_ns() > deadline_ns)
-            kill(pid, SIGKILL);
-        usleep(RETRY_US);
-    }
-    return status == 0;
-}
-
 static void await_answers(const struct team *team, unsigned count)
 {
     int64_t deadline_ns = monotonic_ns() + PATIENCE_NS + (int64_t)(2 * team->seconds * NS_PER_S);

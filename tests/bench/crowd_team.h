@@ -35,7 +35,4 @@ struct outcome team_outcome(const struct team *team, unsigned first, unsigned co
 /* All the steps, for members with the same load. */
 struct outcome team_measure(struct team *team, unsigned count, struct load load);
 
-/* Waits for a child, and kills it at the deadline. True if it exited with 0. */
-bool reap_by(pid_t pid, int64_t deadline_ns);
-
 #endif

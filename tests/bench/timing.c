@@ -1,6 +1,9 @@
 #include "tests/bench/timing.h"
 
+#include <signal.h>
 #include <stdlib.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 void must(gemmd_status status)
 {
@@ -60,4 +63,16 @@ void judge_or_exit(struct sample *sample, const char *whose)
 
     if (!sample_judge(sample, &verdict))
         give_up("%s result is wrong: %s", whose, verdict.first_fault.text);
+}
+
+bool reap_by(pid_t pid, int64_t deadline_ns)
+{
+    int status = -1;
+
+    while (waitpid(pid, &status, WNOHANG) == 0) {
+        if (monotonic_ns() > deadline_ns)
+            kill(pid, SIGKILL);
+        usleep(1000);
+    }
+    return status == 0;
 }

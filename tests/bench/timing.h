@@ -18,6 +18,9 @@ double percentile(double *values, size_t count, double fraction);
 
 double us_since(int64_t start_ns);
 
+/* Waits for a child, and kills it at the deadline. True if it exited with 0. */
+bool reap_by(pid_t pid, int64_t deadline_ns);
+
 struct sample make_sample(gemmd_problem problem);
 
 /* Exits unless the sample's outputs, as fetched, are right. */

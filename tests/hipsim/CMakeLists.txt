@@ -1,6 +1,6 @@
 file(GLOB kernel_sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/kernels/portable/*.hip)
-add_library(hipsim MODULE devices.cpp fibres.cpp graphs.cpp memory.cpp modules.cpp streams.cpp
-                          ${kernel_sources})
+add_library(hipsim MODULE devices.cpp fibres.cpp graphs.cpp memory.cpp modules.cpp programs.cpp
+                          streams.cpp ${kernel_sources})
 target_link_libraries(hipsim PRIVATE Threads::Threads)
 set_target_properties(hipsim PROPERTIES CXX_VISIBILITY_PRESET hidden)
 

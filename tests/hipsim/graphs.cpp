@@ -32,6 +32,12 @@ HIP_API HipError hipStreamBeginCapture(const Stream *stream, int)
     return hipSuccess;
 }
 
+HIP_API HipError hipStreamIsCapturing(const Stream *stream, int *state)
+{
+    *state = stream == captured_stream;
+    return hipSuccess;
+}
+
 HIP_API HipError hipStreamEndCapture(const Stream *stream, Graph **graph)
 {
     if (stream != captured_stream)

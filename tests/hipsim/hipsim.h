@@ -12,6 +12,7 @@
 //                      fault         the next kernel faults, and the file is removed
 //                      hold_<kernel>, slow_<kernel>, fault_<kernel>, skip_<kernel>
 //                                    that kernel waits, takes 30 ms more, faults or does nothing
+//                      hold_import   opening an IPC handle waits while it exists
 //                      <function>    its next call fails, and the file is removed
 #ifndef TESTS_HIPSIM_H
 #define TESTS_HIPSIM_H
@@ -58,6 +59,8 @@ void raise_fault();
 
 // Whether the device could reach all of these bytes.
 bool is_device_visible(const void *address, size_t bytes);
+void make_visible(const void *start, size_t bytes);
+bool hide(const void *start);
 
 // Runs each block's work-items as fibres on the calling thread.
 void run_grid(uint32_t blocks, uint32_t threads, const std::function<void()> &kernel);

@@ -44,20 +44,6 @@ size_t allocated_bytes;
 std::map<const char *, size_t> visible;
 std::map<void *, Range> registered; // by the host's address
 
-void make_visible(const void *start, size_t bytes)
-{
-    const std::lock_guard<std::mutex> guard(lock);
-
-    visible[static_cast<const char *>(start)] = bytes;
-}
-
-bool hide(const void *start)
-{
-    const std::lock_guard<std::mutex> guard(lock);
-
-    return visible.erase(static_cast<const char *>(start)) == 1;
-}
-
 bool is_registered(const void *address)
 {
     const std::lock_guard<std::mutex> guard(lock);
@@ -94,6 +80,20 @@ HipError result_of(bool succeeded)
 }
 
 } // namespace
+
+void make_visible(const void *start, size_t bytes)
+{
+    const std::lock_guard<std::mutex> guard(lock);
+
+    visible[static_cast<const char *>(start)] = bytes;
+}
+
+bool hide(const void *start)
+{
+    const std::lock_guard<std::mutex> guard(lock);
+
+    return visible.erase(static_cast<const char *>(start)) == 1;
+}
 
 bool is_device_visible(const void *address, size_t bytes)
 {

@@ -9,6 +9,9 @@
 extern "C" {
 #endif
 
+/* Sets the sentence that gemmd_last_error() gives this thread. */
+GEMMD_API void gemmd_set_last_error(const char *text);
+
 /* A buffer of `bytes` bytes that start `offset` into the allocation which the IPC handle names. */
 GEMMD_API gemmd_status gemmd_buffer_import(gemmd_conn conn, const void *ipc_handle,
                                            size_t ipc_handle_bytes, uint64_t offset, uint64_t bytes,

@@ -1,0 +1,8 @@
+add_library(interop OBJECT imports.c map.c runtime.c stream.c twins.c)
+target_include_directories(interop PUBLIC ../include)
+
+add_library(libgemmd_interop SHARED $<TARGET_OBJECTS:interop>)
+target_link_libraries(libgemmd_interop PUBLIC libgemmd PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
+target_link_options(libgemmd_interop PRIVATE $<$<NOT:$<BOOL:${GEMMD_SANITIZE}>>:LINKER:--no-undefined>)
+set_target_properties(libgemmd_interop PROPERTIES OUTPUT_NAME gemmd-interop
+                                                  VERSION ${PROJECT_VERSION} SOVERSION 0)

@@ -1,0 +1,227 @@
+/* The program's stream opens a gate in a queue's shared memory, and then waits there for the ticket
+ * of the request behind the gate. */
+#include <pthread.h>
+#include <stdlib.h>
+
+#include <gemmd/interop.h>
+
+#include "client-lib/interop/imports.h"
+#include "client-lib/interop/twins.h"
+#include "proto/util.h"
+
+#define PIN_PORTABLE_MAPPED 3
+
+struct gemmd_stream {
+    const struct runtime *runtime;
+    void *native;
+    gemmd_queue queue;
+    gemmd_gate *gate;
+    bool is_pinned;
+    uint64_t page_address; /* the gate's, as the device sees it */
+
+    pthread_mutex_t lock; /* guards the rest */
+    uint64_t gate_count;
+    gemmd_ticket last_ticket, checked_ticket;
+    struct imports imports;
+    struct twins twins;
+    gemmd_arg args[GEMMD_MAX_ARGS];
+};
+
+static void free_stream(gemmd_stream *stream)
+{
+    char cause[REASON_BYTES];
+
+    COPY_TEXT(cause, gemmd_last_error());
+    twins_clear(&stream->twins);
+    imports_clear(&stream->imports);
+    if (stream->is_pinned)
+        stream->runtime->unpin(stream->gate->page);
+    gemmd_gate_close(stream->gate);
+    if (stream->queue.id)
+        gemmd_queue_destroy(stream->queue);
+    pthread_mutex_destroy(&stream->lock);
+    free(stream);
+    gemmd_set_last_error(cause);
+}
+
+static gemmd_status open_gate(gemmd_stream *stream, gemmd_conn conn)
+{
+    const struct runtime *runtime = stream->runtime;
+
+    TRY(gemmd_queue_create(conn, &stream->queue));
+    TRY(gemmd_gate_open(stream->queue, &stream->gate));
+    TRY(runtime_result(
+        runtime, runtime->pin(stream->gate->page, stream->gate->page_bytes, PIN_PORTABLE_MAPPED),
+        "pin a page for this thread's current device"));
+    stream->is_pinned = true;
+    return runtime_result(runtime,
+                          runtime->pinned_address(&stream->page_address, stream->gate->page, 0),
+                          "find the address of a pinned page");
+}
+
+gemmd_status gemmd_stream_create(gemmd_conn conn, void *native, gemmd_stream **stream)
+{
+    const struct runtime *runtime;
+
+    REQUIRE(stream);
+    *stream = NULL;
+    TRY(runtime_for(conn, &runtime));
+
+    gemmd_stream *made = calloc(1, sizeof *made);
+    if (!made)
+        return FAIL(GEMMD_NO_MEMORY, "no memory for another stream");
+    made->runtime = made->imports.runtime = made->twins.runtime = runtime;
+    made->imports.conn = made->twins.conn = conn;
+    made->native = made->twins.stream = native;
+    pthread_mutex_init(&made->lock, NULL);
+
+    gemmd_status status = open_gate(made, conn);
+    if (status == GEMMD_OK)
+        *stream = made;
+    else
+        free_stream(made);
+    return status;
+}
+
+/* All that was queued behind a failure is cancelled, so the latest ticket speaks for all. */
+static gemmd_status check(gemmd_stream *stream)
+{
+    uint64_t passed = __atomic_load_n(stream->gate->passed, __ATOMIC_ACQUIRE);
+    gemmd_ticket latest = min_u64(passed, stream->last_ticket);
+
+    if (latest <= stream->checked_ticket)
+        return GEMMD_OK;
+
+    gemmd_status status = gemmd_poll(stream->queue, latest);
+    if (status != GEMMD_INTERRUPTED)
+        stream->checked_ticket = status == GEMMD_OK ? latest : stream->last_ticket;
+    return status;
+}
+
+gemmd_status gemmd_stream_check(gemmd_stream *stream)
+{
+    REQUIRE(stream);
+    pthread_mutex_lock(&stream->lock);
+
+    gemmd_status status = check(stream);
+    pthread_mutex_unlock(&stream->lock);
+    return status;
+}
+
+gemmd_status gemmd_stream_destroy(gemmd_stream *stream)
+{
+    if (!stream)
+        return GEMMD_OK;
+
+    gemmd_status status = runtime_result(
+        stream->runtime, stream->runtime->synchronise(stream->native), "wait for the stream");
+    /* A stream that has failed may never open its gates. */
+    __atomic_store_n(stream->gate->opened, stream->gate_count, __ATOMIC_RELEASE);
+    if (status == GEMMD_OK)
+        status = check(stream);
+    free_stream(stream);
+    return status;
+}
+
+gemmd_status gemmd_stream_forget(gemmd_stream *stream, const void *pointer)
+{
+    REQUIRE(stream);
+    pthread_mutex_lock(&stream->lock);
+    imports_forget(&stream->imports, (uintptr_t)pointer);
+    pthread_mutex_unlock(&stream->lock);
+    return GEMMD_OK;
+}
+
+/* One of the plan and the sequence is all zeros. */
+struct work {
+    bool is_replay;
+    gemmd_plan plan;
+    gemmd_sequence sequence;
+    const gemmd_arg *args;
+    size_t arg_count;
+};
+
+/* A graph would open the same gate on every launch, and the request would run only once. */
+static gemmd_status refuse_capture(const gemmd_stream *stream)
+{
+    int state = 0;
+
+    TRY(runtime_result(stream->runtime, stream->runtime->is_capturing(stream->native, &state),
+                       "use the stream"));
+    return state
+               ? FAIL(GEMMD_UNSUPPORTED, "a request cannot go into a stream that is being captured")
+               : GEMMD_OK;
+}
+
+static gemmd_status resolve_pointers(gemmd_stream *stream, const struct work *work)
+{
+    if (work->arg_count > GEMMD_MAX_ARGS)
+        return FAIL(GEMMD_INVALID, "there are %zu arguments but may be at most %d", work->arg_count,
+                    GEMMD_MAX_ARGS);
+    for (size_t i = 0; i < work->arg_count; i++) {
+        stream->args[i] = work->args[i];
+
+        gemmd_status status = work->args[i].kind == GEMMD_ARG_POINTER
+                                  ? imports_resolve(&stream->imports, &stream->args[i])
+                                  : GEMMD_OK;
+        if (status != GEMMD_OK)
+            return FAIL(status, "argument %zu: %s", i, gemmd_last_error());
+    }
+    return twins_arrange(&stream->twins, stream->args, work->arg_count, work->is_replay);
+}
+
+static uint64_t on_device(const gemmd_stream *stream, const uint64_t *word)
+{
+    return stream->page_address + (uint64_t)((const char *)word - (const char *)stream->gate->page);
+}
+
+/* The stream is told to open a gate before that is queued, so a failure leaves none shut. */
+static gemmd_status enqueue(gemmd_stream *stream, const struct work *work)
+{
+    const struct runtime *runtime = stream->runtime;
+    gemmd_ticket *ticket = &stream->last_ticket;
+
+    TRY(check(stream));
+    TRY(refuse_capture(stream));
+    TRY(resolve_pointers(stream, work));
+    TRY(twins_copy_in(&stream->twins));
+    TRY(runtime_result(runtime,
+                       runtime->write_word(stream->native, on_device(stream, stream->gate->opened),
+                                           ++stream->gate_count, 0),
+                       "have the stream signal"));
+    TRY(gemmd_submit_gate(stream->queue, stream->gate_count, ticket));
+    TRY(work->is_replay
+            ? gemmd_replay(stream->queue, work->sequence, stream->args, work->arg_count, ticket)
+            : gemmd_submit(stream->queue, work->plan, stream->args, work->arg_count, ticket));
+    TRY(runtime_result(
+        runtime,
+        runtime->await_word(stream->native, on_device(stream, stream->gate->passed), *ticket),
+        "have the stream wait"));
+    return twins_copy_out(&stream->twins);
+}
+
+static gemmd_status take_turn(gemmd_stream *stream, const struct work *work)
+{
+    const gemmd_arg *args = work->args;
+
+    REQUIRE(stream);
+    if (work->arg_count)
+        REQUIRE(args);
+    pthread_mutex_lock(&stream->lock);
+
+    gemmd_status status = enqueue(stream, work);
+    pthread_mutex_unlock(&stream->lock);
+    return status;
+}
+
+gemmd_status gemmd_stream_submit(gemmd_stream *stream, gemmd_plan plan, const gemmd_arg *args,
+                                 size_t arg_count)
+{
+    return take_turn(stream, &(struct work){false, plan, {0}, args, arg_count});
+}
+
+gemmd_status gemmd_stream_replay(gemmd_stream *stream, gemmd_sequence sequence,
+                                 const gemmd_arg *bindings, size_t binding_count)
+{
+    return take_turn(stream, &(struct work){true, {0}, sequence, bindings, binding_count});
+}

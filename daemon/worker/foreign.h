@@ -1,0 +1,12 @@
+/* Opening memory that a client allocated with its own GPU runtime. The driver may wait for that
+ * client, so each attempt has a thread of its own, which is left behind at the deadline. */
+#ifndef DAEMON_FOREIGN_H
+#define DAEMON_FOREIGN_H
+
+#include "daemon/device/device.h"
+
+/* Slow. The device's close_foreign() must follow. */
+gemmd_status foreign_open(const struct ipc_handle *handle, struct allocation *allocation,
+                          struct reason *why);
+
+#endif

@@ -1,0 +1,169 @@
+// What a program with kernels of its own uses: plain allocations, their IPC handles, and waiting
+// for a word. Another process opens an allocation's memfd through /proc.
+#include <fcntl.h>
+#include <map>
+#include <mutex>
+#include <string>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "tests/hipsim/hipsim.h"
+
+struct IpcHandle {
+    int process, fd;
+    char unused[56];
+};
+
+namespace
+{
+
+constexpr int ATTRIBUTE_BUFFER_ID = 7;
+
+struct Block {
+    size_t bytes;
+    int fd; // -1: it cannot be exported
+    uint64_t id;
+};
+
+std::mutex lock;
+std::map<char *, Block> blocks;
+uint64_t last_id;
+
+HipError add_block(char **start, size_t bytes, int fd, bool keeps_fd)
+{
+    void *mapped = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
+
+    if (mapped == MAP_FAILED || !keeps_fd)
+        close(fd);
+    if (mapped == MAP_FAILED)
+        return hipErrorOutOfMemory;
+    *start = static_cast<char *>(mapped);
+    make_visible(mapped, bytes);
+
+    const std::lock_guard<std::mutex> guard(lock);
+    blocks[*start] = {bytes, keeps_fd ? fd : -1, ++last_id};
+    return hipSuccess;
+}
+
+HipError allocate(char **start, size_t bytes, bool is_exportable)
+{
+    const int fd = memfd_create("hipsim-block", MFD_CLOEXEC);
+
+    if (fd < 0 || ftruncate(fd, static_cast<off_t>(bytes)) != 0)
+        return hipErrorOutOfMemory;
+    return add_block(start, bytes, fd, is_exportable);
+}
+
+bool find_block(char *address, char **start, Block *block)
+{
+    const std::lock_guard<std::mutex> guard(lock);
+    auto after = blocks.upper_bound(address);
+
+    if (after == blocks.begin() || (--after, address >= after->first + after->second.bytes))
+        return false;
+    *start = after->first;
+    *block = after->second;
+    return true;
+}
+
+} // namespace
+
+HIP_API HipError hipGetDevice(int *ordinal)
+{
+    *ordinal = 0;
+    return hipSuccess;
+}
+
+HIP_API HipError hipMalloc(char **start, size_t bytes)
+{
+    return allocate(start, bytes, true);
+}
+
+HIP_API HipError hipMallocManaged(char **start, size_t bytes, unsigned)
+{
+    return allocate(start, bytes, false);
+}
+
+HIP_API HipError hipMallocAsync(char **start, size_t bytes, Stream *)
+{
+    return allocate(start, bytes, false);
+}
+
+HIP_API HipError hipFree(char *start)
+{
+    await_all_streams();
+
+    const std::lock_guard<std::mutex> guard(lock);
+    const auto entry = blocks.extract(start);
+    if (!entry)
+        return hipErrorInvalidValue;
+    hide(start);
+    munmap(start, entry.mapped().bytes);
+    if (entry.mapped().fd >= 0)
+        close(entry.mapped().fd);
+    return hipSuccess;
+}
+
+HIP_API HipError hipMemGetAddressRange(char **start, size_t *bytes, char *address)
+{
+    Block block = {};
+
+    if (!find_block(address, start, &block))
+        return hipErrorNotFound;
+    *bytes = block.bytes;
+    return hipSuccess;
+}
+
+HIP_API HipError hipPointerGetAttribute(uint64_t *value, int attribute, char *address)
+{
+    char *start = nullptr;
+    Block block = {};
+
+    if (attribute != ATTRIBUTE_BUFFER_ID || !find_block(address, &start, &block))
+        return hipErrorInvalidValue;
+    *value = block.id;
+    return hipSuccess;
+}
+
+HIP_API HipError hipIpcGetMemHandle(IpcHandle *handle, char *address)
+{
+    char *start = nullptr;
+    Block block = {};
+
+    if (!find_block(address, &start, &block) || start != address || block.fd < 0)
+        return hipErrorInvalidValue;
+    *handle = {getpid(), block.fd, {}};
+    return hipSuccess;
+}
+
+HIP_API HipError hipIpcOpenMemHandle(char **start, IpcHandle handle, unsigned)
+{
+    const std::string path =
+        "/proc/" + std::to_string(handle.process) + "/fd/" + std::to_string(handle.fd);
+    struct stat file = {};
+
+    while (control_exists("hold_import"))
+        usleep(1000);
+
+    const int fd = open(path.c_str(), O_RDWR | O_CLOEXEC);
+    if (fd < 0 || fstat(fd, &file) != 0)
+        return hipErrorInvalidValue;
+    return add_block(start, static_cast<size_t>(file.st_size), fd, false);
+}
+
+HIP_API HipError hipIpcCloseMemHandle(char *start)
+{
+    return hipFree(start);
+}
+
+HIP_API HipError hipStreamWaitValue64(Stream *stream, const uint64_t *word, uint64_t value,
+                                      unsigned flags, uint64_t mask)
+{
+    if (flags != 0 || !is_device_visible(word, sizeof *word))
+        return hipErrorInvalidValue;
+    return stream_enqueue(stream, [=] {
+        while ((__atomic_load_n(word, __ATOMIC_ACQUIRE) & mask) < value)
+            usleep(50);
+    });
+}

@@ -1,6 +1,7 @@
 add_library(client OBJECT
-  src/buffer.c src/caller.c src/conn.c src/error.c src/failures.c src/handles.c src/link.c
-  src/owned_fds.c src/plan.c src/published.c src/queue.c src/transfer.c src/wait.c)
+  src/buffer.c src/caller.c src/conn.c src/error.c src/failures.c src/gate.c src/handles.c
+  src/link.c src/owned_fds.c src/plan.c src/published.c src/queue.c src/sequence.c
+  src/transfer.c src/wait.c)
 target_include_directories(client PUBLIC include)
 target_link_libraries(client PUBLIC proto Threads::Threads)
 
@@ -8,6 +9,8 @@ add_library(libgemmd SHARED)
 target_link_libraries(libgemmd PRIVATE client proto)
 target_include_directories(libgemmd INTERFACE include)
 set_target_properties(libgemmd PROPERTIES OUTPUT_NAME gemmd VERSION ${PROJECT_VERSION} SOVERSION 0)
+
+add_subdirectory(interop)
 
 # The archive holds one pre-linked object whose inner names are local, so that they cannot clash
 # with a program's own.

@@ -7,7 +7,7 @@ target_link_libraries(client PUBLIC proto Threads::Threads)
 
 add_library(libgemmd SHARED)
 target_link_libraries(libgemmd PRIVATE client proto)
-target_include_directories(libgemmd INTERFACE include)
+target_include_directories(libgemmd INTERFACE $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
 set_target_properties(libgemmd PROPERTIES OUTPUT_NAME gemmd VERSION ${PROJECT_VERSION} SOVERSION 0)
 
 add_subdirectory(interop)

@@ -65,7 +65,7 @@ install_nvidia_compiler() {
     elif has_apt && is_offered nvidia-cuda-toolkit '1[2-9]\.'; then
         install_packages nvidia-cuda-toolkit
     else
-        echo "This machine has an NVIDIA GPU but no nvcc; install CUDA 12 or later to use it." >&2
+        echo "There is no nvcc, so there will be no NVIDIA kernels; install CUDA 12 or later." >&2
     fi
 }
 
@@ -95,9 +95,15 @@ install_promtool() {
     fi
 }
 
+install_packaging_tools() {
+    install_packages dpkg-dev file
+}
+
 # The stand-in for HIP loads real AMD code objects.
 install_test_packages() {
     install_packages g++ libcmocka-dev python3-numpy xz-utils
+    install_packages systemd man-db util-linux mount libclang-rt-dev clang
+    install_packaging_tools
     install_promtool
     install_amd_compiler
 }

@@ -9,6 +9,7 @@
 #include "proto/yaml_reader.h"
 
 #define MOST_FILE_BYTES (4 << 20)
+#define BYTE_ORDER_MARK "\xef\xbb\xbf"
 #define NOBODY UINT64_MAX
 
 static const struct word classes[] = {{0, "normal"}, {1, "latency"}};
@@ -268,6 +269,24 @@ static gemmd_status read_document(struct yaml_reader *reader, const yaml_node_t 
     return read_pairs(reader, root, section);
 }
 
+/* Tabs, no-break spaces and other encodings' letters are what an editor does not show. */
+static void point_to_hidden_byte(const char *text, size_t bytes, size_t line, struct reason *why)
+{
+    size_t column = 0;
+
+    for (size_t i = 0; i < bytes && line > 0; i++) {
+        unsigned char byte = (unsigned char)text[i];
+
+        column = byte == '\n' ? 0 : column + 1;
+        line -= byte == '\n';
+        if (line == 1 && byte != '\n' && byte != '\r' && (byte < ' ' || byte > '~')) {
+            reason_set(why, "%s; column %zu has %s", why->text, column,
+                       byte == '\t' ? "a tab, so use spaces" : "a character that is not ASCII");
+            return;
+        }
+    }
+}
+
 gemmd_status config_parse(struct config *config, const char *name, const char *text, size_t bytes,
                           struct reason *why)
 {
@@ -275,8 +294,12 @@ gemmd_status config_parse(struct config *config, const char *name, const char *t
     size_t line;
     gemmd_status status = yaml_read(text, bytes, read_document, &section, &line, why);
 
-    if (status != GEMMD_OK)
-        reason_set(why, "%s:%zu: %s", name, line, why->text);
+    if (status == GEMMD_OK)
+        return GEMMD_OK;
+
+    size_t mark = bytes >= 3 && memcmp(text, BYTE_ORDER_MARK, 3) == 0 ? 3 : 0;
+    point_to_hidden_byte(text + mark, bytes - mark, line, why);
+    reason_set(why, "%s:%zu: %s", name, line, why->text);
     return status;
 }
 

@@ -183,6 +183,8 @@ TEST(a_mistake_gets_its_line_and_the_rule)
         {"shares:\n- user: 1\n  wieght: 2", ":3: unknown key \"wieght\"; did you mean weight?"},
         {"shares: [{user: 1, weight: 0}]", "from 1 to 10000"},
         {"shares: [{user: 1, class: fast}]", "must be normal or latency"},
+        {"tuning: off\n\tsocket: a", "column 1 has a tab"},
+        {"\xef\xbb\xbftuning:\xc2\xa0off", "column 8 has a character that is not ASCII"},
         {"- socket", "key: value"},
         {"socket: a\n\tlog_level: info", ":2: this is not YAML"},
     };

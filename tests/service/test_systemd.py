@@ -1,0 +1,179 @@
+"""The protocols of systemd, against systemd-socket-activate and a stand-in for the manager."""
+
+import os
+import select
+import shutil
+import signal
+import socket
+import subprocess
+import time
+import unittest
+
+import numpy as np
+
+from harness import DEVICE, command, run, wait_for
+from manager import Manager
+from own_daemon import OwnDaemon
+
+
+@unittest.skipUnless(shutil.which("systemd-socket-activate"), "systemd is not installed")
+class Activation(OwnDaemon):
+    def activate(self, *options: str) -> subprocess.Popen:
+        passed = [f"--setenv={name}" for name in ["LD_LIBRARY_PATH"] if name in os.environ]
+        with open(self.log, "ab") as log:
+            process = subprocess.Popen(
+                ["systemd-socket-activate", *passed, *options, *self.daemon_command()], stderr=log
+            )
+        wait_for(lambda: self.logged().count("Listening on") == options.count("--listen"))
+        return self.adopt(process)
+
+    def test_the_first_client_starts_it_and_the_socket_stays_the_managers(self) -> None:
+        passed = os.path.join(self.folder, "passed")
+        daemon = self.activate("--listen", passed)
+        self.environment["GEMMD_SOCKET"] = passed
+        self.assert_computes()
+        self.assertFalse(os.path.exists(self.socket))
+        self.stop(daemon)
+        self.assertTrue(os.path.exists(passed))
+
+    def test_sockets_that_it_cannot_use_are_refused_with_the_cure(self) -> None:
+        for cure, kind, options in [
+            ("use ListenStream=PATH", socket.SOCK_DGRAM, ["--datagram"]),
+            ("listens on one", socket.SOCK_STREAM, ["--listen", self.socket + "2"]),
+        ]:
+            self.write("log", "")
+            daemon = self.activate("--listen", self.socket, *options)
+            with socket.socket(socket.AF_UNIX, kind) as client:
+                client.connect(self.socket)
+                if kind == socket.SOCK_DGRAM:
+                    client.send(b"x")
+                self.assertEqual(daemon.wait(), 1)
+            self.assertIn(cure, self.logged())
+            os.unlink(self.socket)
+
+
+class Managed(OwnDaemon):
+    def setUp(self) -> None:
+        super().setUp()
+        self.manager = Manager(self.folder)
+        self.addCleanup(self.manager.close)
+
+    def start(self, **more: str) -> None:
+        self.daemon = self.adopt(self.manager.start(self.daemon_command(), self.log, more))
+        wait_for(lambda: self.manager.heard("READY"))
+
+    def crash(self) -> None:
+        workers = [os.pidfd_open(d["worker_pid"]) for d in self.json("devices")["devices"]]
+        self.daemon.kill()
+        self.daemon.wait()
+        for worker in workers:
+            select.select([worker], [], [])
+            os.close(worker)
+
+
+class Notification(Managed):
+    def test_ready_is_true_and_a_client_that_came_before_a_start_is_served(self) -> None:
+        for _ in range(2):
+            early = subprocess.Popen(
+                command("examples/first_matmul"), env=self.environment, stdout=subprocess.PIPE
+            )
+            select.select([self.manager.listener], [], [])
+            self.start()
+            before = self.manager.messages[: self.manager.messages.index({"READY": "1"})]
+            self.assertRegex(before[-1]["STATUS"], r"^cpu ready(, gpu:\d+ ready)*$")
+            self.assertEqual(early.communicate()[0], b"19 22\n43 50\n")
+            self.stop(self.daemon)
+            self.assertEqual(self.manager.heard("STOPPING"), ["1"])
+
+    def test_the_watchdog_is_fed_only_while_the_supervisor_runs(self) -> None:
+        self.start(WATCHDOG_USEC="80000")
+        wait_for(lambda: len(self.manager.heard("WATCHDOG")) >= 5)
+        self.daemon.send_signal(signal.SIGSTOP)
+        os.waitid(os.P_PID, self.daemon.pid, os.WSTOPPED)
+        before = len(self.manager.heard("WATCHDOG"))
+        time.sleep(0.2)
+        after = len(self.manager.heard("WATCHDOG"))
+        self.daemon.send_signal(signal.SIGCONT)
+        self.assertEqual(before, after)
+        wait_for(lambda: len(self.manager.heard("WATCHDOG")) > after)
+
+    def test_a_reload_is_announced_and_a_bad_one_shows_in_the_status(self) -> None:
+        self.start()
+        self.configure('"x\\nSTOPPING=1": 1\n')
+        self.daemon.send_signal(signal.SIGHUP)
+        wait_for(lambda: len(self.manager.heard("READY")) == 2)
+        self.assertEqual(self.manager.heard("RELOADING"), ["1"])
+        self.assertEqual(len(self.manager.heard("MONOTONIC_USEC")), 1)
+        self.assertEqual(self.manager.heard("STOPPING"), [])
+        self.assertIn("the old config stays in force", self.manager.heard("STATUS")[-1])
+        self.configure("")
+        self.gemmctl("reload")
+        self.assertNotIn("config", self.manager.heard("STATUS")[-1])
+
+
+class DescriptorStore(Managed):
+    def publish(self, name: str, seed: int, *options: str) -> bytes:
+        array = np.random.default_rng(seed).integers(0, 255, 3_000_000, dtype=np.uint8)
+        path = os.path.join(self.folder, "array.npy")
+        np.save(path, array)
+        self.gemmctl("buffers", "load", path, "--name", name, *options)
+        return array.tobytes()
+
+    def contents(self, name: str, device: str = "") -> bytes:
+        path = os.path.join(self.folder, "contents")
+        environment = {**self.environment, "GEMMD_DEVICE": device}
+        result = run("tests/read_published", name, path, env=environment)
+        self.assertEqual(result.returncode, 0, result.stderr)
+        with open(path, "rb") as file:
+            return file.read()
+
+    def published(self) -> dict[str, list]:
+        fields = ["id", "uid", "gid", "audience", "state", "bytes", "description"]
+        return {b["name"]: [b[f] for f in fields] for b in self.json("buffers")["published"]}
+
+    def test_published_buffers_outlive_a_restart_and_a_crash(self) -> None:
+        self.start()
+        longest = "é" * 127
+        wanted = {"a": self.publish("a", 1, "--for", "group"), longest: self.publish(longest, 2)}
+        self.publish("gone", 3)
+        self.gemmctl("buffers", "remove", "gone")
+        for seed, end in enumerate([lambda: self.stop(self.daemon), self.crash], 4):
+            wanted["new"] = self.publish("new", seed, "--replace")
+            wait_for(lambda: len(self.manager.stored_names()) == 1 + len(wanted))
+            before = self.published()
+            end()
+            self.start()
+            self.assertEqual(self.published(), before)
+            self.assertEqual(self.default_stats()["device_bytes"], len(wanted) * (4 << 20))
+            for name, data in wanted.items():
+                self.assertEqual(self.contents(name), data)
+        self.gemmctl("buffers", "remove", "*")
+        wait_for(lambda: self.manager.stored_names() == ["index1"])
+
+    def test_what_cannot_be_restored_is_dropped_from_the_store(self) -> None:
+        self.start()
+        kept = self.publish("kept", 1)
+        self.publish("without its descriptor", 2)
+        self.stop(self.daemon)
+        names = self.manager.stored_names()
+        self.manager.discard(names.pop())
+        self.manager.store += [(name, os.memfd_create(name)) for name in ["index9", "pff"]]
+        self.start()
+        self.assertEqual(self.manager.stored_names(), names)
+        self.assertEqual(list(self.published()), ["kept"])
+        self.assertEqual(self.contents("kept"), kept)
+
+    @unittest.skipUnless(DEVICE == "hipsim", "only the stand-in can change its GPUs")
+    def test_a_copy_follows_its_gpu_to_another_number_and_ends_with_it(self) -> None:
+        self.start(HIPSIM_DEVICES="2")
+        self.publish("on the first", 1, "--device", "gpu:0")
+        second = self.publish("on the second", 2, "--device", "gpu:1")
+        self.stop(self.daemon)
+        self.start(HIPSIM_DEVICES="2", HIP_VISIBLE_DEVICES="1")
+        self.assertEqual(list(self.published()), ["on the second"])
+        self.assertEqual(self.contents("on the second", "cpu"), second)
+        self.assertRegex(self.logged(), '"on the first" .* its device is no longer served')
+
+
+if __name__ == "__main__":
+    unittest.main()

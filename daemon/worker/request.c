@@ -142,11 +142,12 @@ static gemmd_status fill(struct request *request, const struct client *client,
 static struct request *create(const struct client *client, const struct form *form,
                               uint64_t subject, const struct ring_arg *args, size_t arg_count)
 {
-    struct request *request = calloc(1, sizeof *request + arg_count * sizeof *request->args);
+    /* Not calloc(), which goes round the C library's cache for each thread. */
+    struct request *request = malloc(sizeof *request + arg_count * sizeof *request->args);
 
     if (!request)
         return NULL;
-    request->kind = form->kind;
+    *request = (struct request){form->kind};
     request->status = hold_subject(request, client, form->subject, subject);
     if (request->status == GEMMD_OK)
         request->status = fill(request, client, form, args, arg_count);

@@ -336,6 +336,7 @@ TEST(the_stream_is_released_when_the_worker_dies)
     put_ramp(x, 7);
     check_device_ramp(x, 7);
     assert_ok(gemmd_disconnect(doomed));
+    assert_true(daemon_reaches(&own, "worker_restarts", 1));
     assert_int_equal(daemon_finish(&own), 0);
     own_free(x);
 }

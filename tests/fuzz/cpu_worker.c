@@ -1,0 +1,49 @@
+#include "daemon/device/feed.h"
+#include "daemon/worker/worker.h"
+#include "tests/fuzz/fuzz.h"
+
+#define MOST_ELEMENTS 20000
+
+void become_cpu_worker(void)
+{
+    static struct counters counters;
+    struct reason why;
+
+    if (worker.device)
+        return;
+    worker.counters = &counters;
+    REQUIRE(cpu_open(1, &worker.device, &why) == GEMMD_OK);
+    REQUIRE(catalogue_init(&worker.catalogue, worker.device, &why) == GEMMD_OK);
+}
+
+bool is_brief(const struct call *call)
+{
+    double elements = 0;
+
+    for (; call; call = call->next) {
+        FOR_EACH_ROLE_IN(role, call->roles) {
+            const struct operand *o = &call->operands[role];
+
+            elements +=
+                (double)o->rows * (double)o->cols * (double)o->batch * (double)o->outer_batch;
+        }
+    }
+    return elements <= MOST_ELEMENTS;
+}
+
+void run_on_cpu(const struct call *call)
+{
+    static struct feed feed;
+    struct choice ranking[MAX_SOLUTIONS];
+    unsigned count = catalogue_rank(&worker.catalogue, call, ranking);
+
+    REQUIRE(count > 0);
+    for (unsigned i = 0; i < count; i++) {
+        const struct solution *solution = worker.catalogue.solutions[ranking[i].index];
+
+        feed_begin(&feed, worker.device, 0);
+        solution->lower(solution, call, &worker.catalogue.target, &feed.steps);
+        steps_drain(&feed.steps);
+        REQUIRE(feed.status == GEMMD_OK);
+    }
+}

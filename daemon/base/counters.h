@@ -46,7 +46,7 @@
 #define SUM_LIST(X) X(flops) X(latency_ns)
 
 #define AS_COUNTER(name, is_gauge) _Atomic uint64_t name;
-#define AS_SUM(name) _Atomic double name;
+#define AS_SUM(name) _Atomic double name; /* NOLINT(bugprone-macro-parentheses): a declaration */
 struct counters {
     COUNTER_LIST(AS_COUNTER)
     SUM_LIST(AS_SUM)

@@ -40,10 +40,10 @@ bool is_in_group(const struct credentials *who, uint64_t gid)
 
 static bool is_among(const struct accounts *accounts, const struct credentials *who)
 {
-    for (size_t i = 0; i < accounts->users.count; i++)
+    for (size_t i = 0; accounts->users.ids && i < accounts->users.count; i++)
         if (accounts->users.ids[i] == who->uid)
             return true;
-    for (size_t i = 0; i < accounts->groups.count; i++)
+    for (size_t i = 0; accounts->groups.ids && i < accounts->groups.count; i++)
         if (is_in_group(who, accounts->groups.ids[i]))
             return true;
     return false;

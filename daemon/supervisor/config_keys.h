@@ -20,6 +20,7 @@ enum value_kind {
     GROUP_LIST
 };
 
+/* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): the order suits the table's rows */
 struct key {
     const char *name;
     enum value_kind kind;

@@ -93,7 +93,8 @@ def npy() -> list[bytes]:
         b"{'descr': '>i2', 'fortran_order': True, 'shape': (2, 1, 3L), }",
         b"{'descr': '|b1', 'fortran_order': False, 'shape': (), }",
     ]
-    return [b"\x93NUMPY\x01\x00" + struct.pack("<H", len(h)) + h + bytes(range(48)) for h in headers]
+    data = bytes(range(48))
+    return [b"\x93NUMPY\x01\x00" + struct.pack("<H", len(text)) + text + data for text in headers]
 
 
 def safetensors() -> list[bytes]:

@@ -82,7 +82,8 @@ class Installed(InFolder):
     def test_the_libraries_export_their_headers_functions_with_a_version(self) -> None:
         headers = "".join(map(read, glob.glob(f"{self.prefix}/include/gemmd/*.h")))
         declared = re.findall(r"^GEMMD_API [^(]*?(\w+)\(", headers, re.MULTILINE)
-        symbols = call("nm", "-D", "--defined-only", self.library, f"{self.lib}/libgemmd-interop.so")
+        interop = f"{self.lib}/libgemmd-interop.so"
+        symbols = call("nm", "-D", "--defined-only", self.library, interop)
         self.assertCountEqual(
             re.findall(r" [B-Z] (\S+)", symbols), [f"{name}@@GEMMD_0.1" for name in declared]
         )

@@ -23,9 +23,8 @@ class OwnDaemon(Case):
         self.config = self.write("config.yaml", lines + "".join(usual))
 
     def daemon_command(self) -> list[str]:
-        return command(
-            "bin/gemmd", "--config", self.config, "--socket", self.socket, "--state-dir", self.folder
-        )
+        places = ["--socket", self.socket, "--state-dir", self.folder]
+        return command("bin/gemmd", "--config", self.config, *places)
 
     def adopt(self, process: subprocess.Popen) -> subprocess.Popen:
         self.addCleanup(lambda: process.poll() is None and self.stop(process))

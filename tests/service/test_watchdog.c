@@ -78,6 +78,40 @@ TEST(a_kernel_that_never_ends_interrupts_its_request_and_the_device_serves_again
     assert_computes();
 }
 
+/* The worker as a whole goes on finishing requests, in its other lanes. */
+TEST(a_hung_kernel_is_noticed_beside_others_that_run)
+{
+    gemmd_queue hung, lively;
+    gemmd_problem rows = rows_of(GEMMD_OP_AMAX, GEMMD_F32, 2, 2);
+    gemmd_plan plan;
+
+    start("");
+
+    struct tally tally = make_tally(conn);
+    gemmd_buffer buffer = make_buffer(conn, GEMMD_DEVICE_BUFFER, 64);
+    gemmd_arg args[] = {gemmd_operand_arg(GEMMD_ROLE_X, buffer, 0),
+                        gemmd_operand_arg(GEMMD_ROLE_Y, buffer, 32)};
+    assert_ok(gemmd_plan_create(conn, &rows, NULL, &plan));
+    assert_ok(gemmd_queue_create(conn, &hung));
+    assert_ok(gemmd_queue_create(conn, &lively));
+    write_file(daemon_file(&service, "hold_portable_amax").text, "");
+    assert_ok(gemmd_submit(hung, plan, args, COUNT_OF(args), NULL));
+    assert_status(gemmd_wait(hung, 1, 100), GEMMD_PENDING, "");
+    assert_ok(gemmd_wait(lively, submit_tally(lively, &tally), 30000));
+    reload_with("hang_timeout: 2s\n");
+    for (int64_t deadline = monotonic_ns() + 60 * NS_PER_S; !daemon_logged(&service, "was stuck");
+         usleep(5000)) {
+        gemmd_ticket ticket;
+
+        assert_true(monotonic_ns() < deadline);
+        if (gemmd_submit(lively, tally.plan, tally.args, COUNT_OF(tally.args), &ticket) == GEMMD_OK)
+            gemmd_wait(lively, ticket, 1000);
+    }
+    unlink(daemon_file(&service, "hold_portable_amax").text);
+    reload_with("");
+    assert_computes();
+}
+
 TEST(a_worker_that_stops_answering_is_replaced)
 {
     start("");
@@ -193,6 +227,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test_teardown(
             a_kernel_that_never_ends_interrupts_its_request_and_the_device_serves_again, stop),
+        cmocka_unit_test_teardown(a_hung_kernel_is_noticed_beside_others_that_run, stop),
         cmocka_unit_test_teardown(a_worker_that_stops_answering_is_replaced, stop),
         cmocka_unit_test_teardown(neither_idleness_nor_a_pause_of_the_whole_daemon_is_a_hang, stop),
         cmocka_unit_test_teardown(a_worker_that_outlasts_sigkill_fails_its_device_until_it_is_gone,

@@ -42,7 +42,7 @@ static struct {
 gemmd_status launch_init(struct reason *why)
 {
     struct device *device = worker.device;
-    struct allocation areas;
+    static struct allocation areas; /* it lasts as long as the process */
 
     if (device->memory_is_host)
         return GEMMD_OK;

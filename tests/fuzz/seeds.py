@@ -1,4 +1,4 @@
-"""seeds.py FOLDER: writes each fuzzer's first inputs, and those that once broke it, there."""
+"""seeds.py FOLDER: writes each fuzzer's first inputs there."""
 
 import json
 import os
@@ -77,6 +77,9 @@ def ring() -> list[bytes]:
         entry(5, *product),
         *(entry(subject, *rows) for subject in [6, 7, 8]),
         entry(0, (SIZE, 0, 0, 1), kind=4),
+        # At a buffer's very end, just past it, and in the one that is read-only.
+        *(entry(4, *inputs, (OPERAND, D, *place)) for place in [(2, 1664), (2, 1668), (3, 512)]),
+        *(entry(6, (OPERAND, X, 1, offset), (OPERAND, Y, 2, 0)) for offset in [1976, 1978]),
     ]
     return [struct.pack("<Q", len(text)) + text for text in [*entries, b"".join(entries)]]
 
@@ -103,7 +106,7 @@ def safetensors() -> list[bytes]:
         "w": {"dtype": "BF16", "shape": [2, 3], "data_offsets": [0, 12]},
         "q": {"dtype": "F4", "shape": [8], "data_offsets": [12, 16]},
     }).encode()
-    return [struct.pack("<Q", len(text)) + text + bytes(16)]
+    return [struct.pack("<Q", len(text)) + text + bytes(size) for size in [16, 15]]
 
 
 def tuning_table() -> list[bytes]:

@@ -1,6 +1,6 @@
 add_library(client OBJECT
   src/buffer.c src/caller.c src/conn.c src/error.c src/failures.c src/gate.c src/handles.c
-  src/link.c src/owned_fds.c src/plan.c src/published.c src/queue.c src/sequence.c
+  src/link.c src/owned_fds.c src/plan.c src/published.c src/queue.c src/recovery.c src/resumption.c src/sequence.c
   src/transfer.c src/wait.c)
 target_include_directories(client PUBLIC include)
 target_link_libraries(client PUBLIC proto Threads::Threads)

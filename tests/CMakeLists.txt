@@ -4,7 +4,7 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
 
 add_subdirectory(hipsim)
 
-add_library(private_daemon STATIC support/daemon.c support/steward.c)
+add_library(private_daemon STATIC support/daemon.c support/restarts.c support/steward.c)
 target_link_libraries(private_daemon PUBLIC tooling)
 add_dependencies(private_daemon gemmd hipsim)
 
@@ -73,7 +73,7 @@ endif()
 
 set(SERVICE_TESTS bad_input buffers drawn epilogues groups huge lifecycle matmul processes protocol
                   queues rows staging tensor_cores transform types narrow_weights wide_floats
-                  merging monitoring plan_options interop published sequences store tuning waits)
+                  merging monitoring plan_options interop published recovery soak sequences store tuning waits)
 foreach(name IN LISTS SERVICE_TESTS ITEMS cpu_threads gpu_trouble several_gpus users)
   add_executable(test_${name} service/test_${name}.c)
   target_link_libraries(test_${name} PRIVATE service_support)
@@ -83,6 +83,7 @@ foreach(name IN LISTS SERVICE_TESTS)
 endforeach()
 # The test holds libgemmd's objects, and a second copy would know none of their handles.
 target_sources(test_interop PRIVATE support/own_runtime.c $<TARGET_OBJECTS:interop>)
+target_sources(test_soak PRIVATE support/soaker.c)
 target_link_libraries(test_store PRIVATE PkgConfig::SQLITE)
 target_compile_definitions(test_gpu_trouble PRIVATE GEMMD_KERNELS="${KERNEL_SUMMARY}")
 add_service_test(cpu_threads cpu test_cpu_threads)

@@ -93,8 +93,7 @@ static gemmd_status check(gemmd_stream *stream)
         return GEMMD_OK;
 
     gemmd_status status = gemmd_poll(stream->queue, latest);
-    if (status != GEMMD_INTERRUPTED)
-        stream->checked_ticket = status == GEMMD_OK ? latest : stream->last_ticket;
+    stream->checked_ticket = status == GEMMD_OK ? latest : stream->last_ticket;
     return status;
 }
 

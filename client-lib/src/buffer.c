@@ -11,11 +11,13 @@
 #include "proto/shared_memory.h"
 #include "proto/util.h"
 
-/* The descriptor of a device allocation, which keeps its contents alive whatever becomes of the
- * worker. Small buffers share one. */
+#define MOST_IPC_HANDLE_BYTES 4096
+
+/* The descriptor of a device allocation. Small buffers share one. */
 struct held_allocation {
     struct held_allocation *next;
     uint64_t id, bytes;
+    uint64_t generation; /* the last whose worker knew it by that ID */
     int fd;
     unsigned buffer_count;
 };
@@ -30,11 +32,13 @@ static gemmd_status hold_allocation(struct buffer *buffer, struct answer *answer
     if (answer->frame.fd_count != 1)
         return FAIL(GEMMD_NO_MEMORY, "no room for the buffer's descriptor; raise ulimit -n");
     pthread_mutex_lock(&conn->lock);
-    for (held = conn->allocations; held && held->id != id; held = held->next)
+    for (held = conn->allocations; held && (held->id != id || held->generation != conn->generation);
+         held = held->next)
         ;
     if (!held && (held = malloc(sizeof *held))) {
-        *held = (struct held_allocation){conn->allocations, id, created->allocation_bytes,
-                                         answer->frame.fds[0], 0};
+        *held = (struct held_allocation){conn->allocations,         id,
+                                         created->allocation_bytes, conn->generation,
+                                         answer->frame.fds[0],      0};
         answer->frame.fds[0] = -1;
         conn->allocations = held;
     }
@@ -73,26 +77,35 @@ static void finalise_buffer(struct object *object)
 
     if (buffer->data)
         munmap(buffer->data, mapped_bytes(buffer));
+    if (buffer->kind == GEMMD_HOST_BUFFER)
+        owned_fds_close(buffer->fd);
     if (buffer->allocation)
         drop_allocation(conn_of(object), buffer->allocation);
+    free(buffer->ipc_handle.data);
 }
 
-const struct object_class buffer_class = {"buffer", sizeof(struct buffer), finalise_buffer};
-
-static gemmd_status create_in_daemon(struct buffer *buffer, gemmd_buffer_kind kind, int fd)
+static gemmd_status establish_own(struct buffer *buffer)
 {
+    struct held_allocation *old = buffer->allocation;
+    Gemmd__BufferCreated place = GEMMD__BUFFER_CREATED__INIT;
     Gemmd__CreateBuffer create = GEMMD__CREATE_BUFFER__INIT;
     Gemmd__Request request = GEMMD__REQUEST__INIT;
     struct answer answer;
 
+    place.allocation = old ? old->id : 0;
+    place.offset = buffer->offset;
     create.handle = buffer->object.handle;
-    create.kind = kind;
+    create.kind = buffer->kind;
     create.bytes = buffer->bytes;
-    create.want_descriptor = kind == GEMMD_DEVICE_BUFFER;
+    create.want_descriptor = buffer->kind == GEMMD_DEVICE_BUFFER && !old;
+    create.restore = old ? &place : NULL;
     request.body_case = GEMMD__REQUEST__BODY_CREATE_BUFFER;
     request.create_buffer = &create;
-    TRY(link_call(&conn_of(&buffer->object)->link, &request, fd, GEMMD__REPLY__BODY_BUFFER_CREATED,
-                  &answer));
+    TRY(link_call(conn_of(&buffer->object)->link, &request, old ? old->fd : buffer->fd,
+                  GEMMD__REPLY__BODY_BUFFER_CREATED, &answer));
+
+    if (old)
+        old->generation = conn_of(&buffer->object)->generation;
 
     gemmd_status status = create.want_descriptor ? hold_allocation(buffer, &answer) : GEMMD_OK;
     answer_clear(&answer);
@@ -101,67 +114,90 @@ static gemmd_status create_in_daemon(struct buffer *buffer, gemmd_buffer_kind ki
     return status;
 }
 
-static gemmd_status create_host_buffer(struct buffer *buffer)
+static gemmd_status establish_imported(const struct buffer *buffer)
 {
-    int fd = -1;
+    Gemmd__ImportBuffer import = GEMMD__IMPORT_BUFFER__INIT;
+    Gemmd__Request request = GEMMD__REQUEST__INIT;
 
+    import.handle = buffer->object.handle;
+    import.ipc_handle = buffer->ipc_handle;
+    import.offset = buffer->offset;
+    import.bytes = buffer->bytes;
+    request.body_case = GEMMD__REQUEST__BODY_IMPORT_BUFFER;
+    request.import_buffer = &import;
+    return conn_tell(conn_of(&buffer->object), &request, -1, GEMMD__REPLY__BODY_BUFFER_CREATED);
+}
+
+static gemmd_status establish_buffer(struct object *object)
+{
+    struct buffer *buffer = (struct buffer *)object;
+
+    if (buffer->opening || buffer->published_id)
+        return establish_published(buffer);
+    return buffer->ipc_handle.data ? establish_imported(buffer) : establish_own(buffer);
+}
+
+const struct object_class buffer_class = {"buffer", sizeof(struct buffer), finalise_buffer,
+                                          establish_buffer};
+
+static gemmd_status make_host_memory(struct buffer *buffer)
+{
     owned_fds_lock();
 
     gemmd_status status =
-        shared_memory_create("gemmd-buffer", mapped_bytes(buffer), &fd, last_error());
-    owned_fds_add(fd);
+        shared_memory_create("gemmd-buffer", mapped_bytes(buffer), &buffer->fd, last_error());
+    owned_fds_add(buffer->fd);
     owned_fds_unlock();
-    if (status == GEMMD_OK)
-        status = shared_memory_map(fd, mapped_bytes(buffer), &buffer->data, last_error());
-    if (status == GEMMD_OK)
-        status = create_in_daemon(buffer, GEMMD_HOST_BUFFER, fd);
-    owned_fds_close(fd);
-    return status;
+    TRY(status);
+    return shared_memory_map(buffer->fd, mapped_bytes(buffer), &buffer->data, last_error());
+}
+
+static gemmd_status begin_buffer(gemmd_conn conn, gemmd_buffer_kind kind, uint64_t bytes,
+                                 gemmd_buffer *buffer, struct buffer **made)
+{
+    struct object *object;
+
+    REQUIRE(buffer);
+    buffer->id = 0;
+    TRY(conn_create_object(conn, &buffer_class, &object));
+    *made = (struct buffer *)object;
+    (*made)->kind = kind;
+    (*made)->bytes = bytes;
+    (*made)->fd = -1;
+    return GEMMD_OK;
 }
 
 gemmd_status gemmd_buffer_create(gemmd_conn conn, gemmd_buffer_kind kind, uint64_t bytes,
                                  gemmd_buffer *buffer)
 {
-    struct object *object;
+    struct buffer *made;
 
-    REQUIRE(buffer);
-    buffer->id = 0;
-    TRY(conn_create_object(conn, &buffer_class, &object));
+    TRY(begin_buffer(conn, kind, bytes, buffer, &made));
 
-    struct buffer *made = (struct buffer *)object;
-    made->bytes = bytes;
-
-    gemmd_status status =
-        kind == GEMMD_HOST_BUFFER ? create_host_buffer(made) : create_in_daemon(made, kind, -1);
-    return conn_finish_object(object, status, &buffer->id);
+    gemmd_status status = kind == GEMMD_HOST_BUFFER ? make_host_memory(made) : GEMMD_OK;
+    if (status == GEMMD_OK)
+        status = conn_establish(&made->object);
+    return conn_finish_object(&made->object, status, &buffer->id);
 }
 
 gemmd_status gemmd_buffer_import(gemmd_conn conn, const void *ipc_handle, size_t ipc_handle_bytes,
                                  uint64_t offset, uint64_t bytes, gemmd_buffer *buffer)
 {
-    Gemmd__ImportBuffer import = GEMMD__IMPORT_BUFFER__INIT;
-    Gemmd__Request request = GEMMD__REQUEST__INIT;
-    struct object *object;
-    struct answer answer;
+    struct buffer *made;
 
-    REQUIRE(buffer);
-    buffer->id = 0;
     REQUIRE(ipc_handle);
-    TRY(conn_create_object(conn, &buffer_class, &object));
-    ((struct buffer *)object)->bytes = bytes;
-    ((struct buffer *)object)->is_imported = true;
-    import.handle = object->handle;
-    import.ipc_handle = (ProtobufCBinaryData){ipc_handle_bytes, (uint8_t *)ipc_handle};
-    import.offset = offset;
-    import.bytes = bytes;
-    request.body_case = GEMMD__REQUEST__BODY_IMPORT_BUFFER;
-    request.import_buffer = &import;
-
-    gemmd_status status =
-        link_call(&conn_of(object)->link, &request, -1, GEMMD__REPLY__BODY_BUFFER_CREATED, &answer);
-    if (status == GEMMD_OK)
-        answer_clear(&answer);
-    return conn_finish_object(object, status, &buffer->id);
+    if (ipc_handle_bytes > MOST_IPC_HANDLE_BYTES)
+        return FAIL(GEMMD_INVALID, "no IPC handle has %zu bytes", ipc_handle_bytes);
+    TRY(begin_buffer(conn, GEMMD_IMPORTED_BUFFER, bytes, buffer, &made));
+    made->offset = offset;
+    made->ipc_handle = (ProtobufCBinaryData){ipc_handle_bytes, malloc(ipc_handle_bytes + 1)};
+    if (made->ipc_handle.data)
+        memcpy(made->ipc_handle.data, ipc_handle, ipc_handle_bytes);
+    return conn_finish_object(&made->object,
+                              made->ipc_handle.data
+                                  ? conn_establish(&made->object)
+                                  : FAIL(GEMMD_NO_MEMORY, "no memory for a buffer"),
+                              &buffer->id);
 }
 
 gemmd_status gemmd_buffer_destroy(gemmd_buffer buffer)
@@ -183,13 +219,6 @@ gemmd_status gemmd_buffer_data(gemmd_buffer buffer, void **data)
     return GEMMD_OK;
 }
 
-static gemmd_buffer_kind kind_of(const struct buffer *buffer)
-{
-    if (buffer->is_imported)
-        return GEMMD_IMPORTED_BUFFER;
-    return buffer->data ? GEMMD_HOST_BUFFER : GEMMD_DEVICE_BUFFER;
-}
-
 gemmd_status gemmd_buffer_get_info(gemmd_buffer buffer, gemmd_buffer_info *info)
 {
     struct object *object;
@@ -198,8 +227,9 @@ gemmd_status gemmd_buffer_get_info(gemmd_buffer buffer, gemmd_buffer_info *info)
     TRY(object_get(&buffer_class, buffer.id, &object));
 
     const struct buffer *found = (struct buffer *)object;
-    gemmd_buffer_info ours = {
-        .kind = kind_of(found), .bytes = found->bytes, .published_id = found->published_id};
+    gemmd_buffer_info ours = {.kind = found->published_id ? GEMMD_DEVICE_BUFFER : found->kind,
+                              .bytes = found->bytes,
+                              .published_id = found->published_id};
     COPY_TEXT(ours.description, found->description);
     object_put(object);
     return export_struct("gemmd_buffer_info", &ours, sizeof ours, info);

@@ -1,23 +1,32 @@
 #ifndef CLIENT_BUFFER_H
 #define CLIENT_BUFFER_H
 
-#include <stdbool.h>
-
 #include <gemmd/sharing.h>
 
 #include "client-lib/src/handles.h"
+#include "gemmd.pb-c.h"
 
+/* The descriptors keep the contents alive, whatever becomes of the worker. */
 struct buffer {
     struct object object;
+    gemmd_buffer_kind kind;
     uint64_t bytes;
-    void *data;                         /* of a host buffer */
+
+    void *data; /* of a host buffer, as is the next */
+    int fd;
+
     struct held_allocation *allocation; /* of a device buffer */
-    uint64_t offset;                    /* in that */
-    bool is_imported;
-    uint64_t published_id; /* of a published one, which has neither */
+    uint64_t offset;                    /* in that, or in an imported allocation */
+    ProtobufCBinaryData ipc_handle;     /* of an imported one */
+
+    Gemmd__Request *opening; /* what makes a published one, while it is being made */
+    uint64_t published_id;
     char description[GEMMD_MAX_NAME_BYTES + 1];
 };
 
 extern const struct object_class buffer_class;
+
+/* In published.c. */
+gemmd_status establish_published(struct buffer *buffer);
 
 #endif

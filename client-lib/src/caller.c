@@ -50,8 +50,8 @@ gemmd_status caller_return(struct caller *caller, gemmd_status status)
 {
     struct conn *conn = caller->conn;
 
-    if (status == GEMMD_BAD_HANDLE && atomic_load(&conn->link.ended))
-        status = link_interrupted();
+    if (status == GEMMD_BAD_HANDLE && conn->is_closed)
+        status = conn_closed_error(conn);
 
     pthread_mutex_lock(&conn->lock);
     caller->next_idle = conn->idle_callers;

@@ -1,16 +1,30 @@
 #include "client-lib/src/conn.h"
 
+#include <stdlib.h>
+
 #include "client-lib/src/caller.h"
 #include "client-lib/src/error.h"
+#include "client-lib/src/queue.h"
+#include "client-lib/src/recovery.h"
 #include "proto/util.h"
+
+#define DEFAULT_RECOVERY_MS 10000
+#define LONGEST_RECOVERY_MS (UINT64_C(1) << 40)
+
+/* A message that ends every worker which reads it must not be sent for ever. */
+#define MOST_TRIES 4
 
 static void finalise_conn(struct object *object)
 {
     struct conn *conn = (struct conn *)object;
 
     callers_free(conn->idle_callers);
-    link_close(&conn->link);
+    if (conn->link)
+        link_close(conn->link);
+    free(conn->link);
+    pthread_cond_destroy(&conn->changed);
     pthread_mutex_destroy(&conn->lock);
+    pthread_mutex_destroy(&conn->turn);
 }
 
 const struct object_class conn_class = {"connection", sizeof(struct conn), finalise_conn};
@@ -29,12 +43,30 @@ static gemmd_status note_device(const Gemmd__Device *device, gemmd_device_info *
     return GEMMD_OK;
 }
 
+static gemmd_status read_recovery_time(const gemmd_connect_options *options, int64_t *ns)
+{
+    uint64_t ms = options->recovery_ms ? (uint64_t)options->recovery_ms : DEFAULT_RECOVERY_MS;
+
+    if (options->recovery_ms < GEMMD_NO_RECOVERY)
+        return FAIL(GEMMD_INVALID, "recovery_ms is negative, but not GEMMD_NO_RECOVERY");
+    if (!options->recovery_ms)
+        TRY(number_from_environment("GEMMD_RECOVERY_MS", "a number of milliseconds", &ms));
+    *ns = options->recovery_ms < 0 ? 0 : (int64_t)min_u64(ms, LONGEST_RECOVERY_MS) * NS_PER_MS;
+    return GEMMD_OK;
+}
+
 static gemmd_status open_conn(struct conn *conn, const gemmd_connect_options *options)
 {
     struct answer welcome;
 
+    pthread_mutex_init(&conn->turn, NULL);
     pthread_mutex_init(&conn->lock, NULL);
-    TRY(link_open(&conn->link, options, false, &welcome));
+    pthread_cond_init(&conn->changed, NULL);
+    TRY(read_recovery_time(options, &conn->recovery_ns));
+    conn->link = malloc(sizeof *conn->link);
+    if (!conn->link)
+        return FAIL(GEMMD_NO_MEMORY, "no memory for another connection");
+    TRY(link_open(conn->link, options, false, &welcome));
 
     gemmd_status status = note_device(welcome.reply->welcome->device, &conn->device);
     answer_clear(&welcome);
@@ -54,13 +86,34 @@ gemmd_status gemmd_connect(const gemmd_connect_options *options, gemmd_conn *con
     return conn_finish_object(object, open_conn((struct conn *)object, &chosen), &conn->id);
 }
 
+gemmd_status conn_closed_error(const struct conn *conn)
+{
+    return FAIL(GEMMD_INTERRUPTED, "the connection has ended: %s", conn->why_closed.text);
+}
+
+void conn_close(struct conn *conn, const char *cause)
+{
+    struct object *object;
+
+    pthread_mutex_lock(&conn->lock);
+    if (!conn->is_closed)
+        reason_set(&conn->why_closed, "%s", cause);
+    conn->is_closed = true;
+    link_end(conn->link);
+    pthread_cond_broadcast(&conn->changed);
+    pthread_mutex_unlock(&conn->lock);
+    for (uint32_t i = 0; (object = object_next_of(&conn->object, &i)); object_put(object))
+        if (object->class == &queue_class)
+            queue_wake_for_good((struct queue *)object);
+}
+
 gemmd_status gemmd_disconnect(gemmd_conn conn)
 {
     struct object *object;
 
     /* It ends first, so that other threads can tell why their handles have gone. */
     TRY(object_get(&conn_class, conn.id, &object));
-    link_end(&((struct conn *)object)->link);
+    conn_close((struct conn *)object, "it was closed");
     object_put(object);
     TRY(object_withdraw(&conn_class, conn.id, &object));
     object_put(object);
@@ -100,36 +153,129 @@ gemmd_status conn_finish_object(struct object *object, gemmd_status status, uint
     return status;
 }
 
-static gemmd_status release_in_daemon(const struct object *object)
+/* A daemon that hangs up with a reason, or makes no sense, would do so again. */
+static gemmd_status exchange_once(struct conn *conn, gemmd_status (*exchange)(void *),
+                                  void *context)
 {
-    Gemmd__Release release = GEMMD__RELEASE__INIT;
-    Gemmd__Request request = GEMMD__REQUEST__INIT;
+    pthread_mutex_lock(&conn->turn);
+
+    gemmd_status status = exchange(context);
+    uint64_t generation = conn->generation;
+    bool has_ended = conn->link->ended;
+    pthread_mutex_unlock(&conn->turn);
+    if (has_ended && status == GEMMD_INTERRUPTED)
+        recovery_begin(conn, generation);
+    else if (has_ended && status != GEMMD_OK)
+        conn_close(conn, gemmd_last_error());
+    return status;
+}
+
+gemmd_status conn_exchange(struct conn *conn, gemmd_status (*exchange)(void *context),
+                           void *context)
+{
+    gemmd_status status = GEMMD_INTERRUPTED;
+
+    for (int tries = 0; tries < MOST_TRIES && status == GEMMD_INTERRUPTED; tries++) {
+        TRY(recovery_await(conn));
+        status = exchange_once(conn, exchange, context);
+    }
+    return status;
+}
+
+struct plain_call {
+    struct conn *conn;
+    Gemmd__Request *request;
+    Gemmd__Reply__BodyCase expected;
+    struct answer *answer;
+};
+
+static gemmd_status make_plain_call(void *context)
+{
+    const struct plain_call *call = context;
+
+    return link_call(call->conn->link, call->request, -1, call->expected, call->answer);
+}
+
+gemmd_status conn_call(struct conn *conn, Gemmd__Request *request, Gemmd__Reply__BodyCase expected,
+                       struct answer *answer)
+{
+    *answer = (struct answer){0};
+    return conn_exchange(conn, make_plain_call,
+                         &(struct plain_call){conn, request, expected, answer});
+}
+
+gemmd_status conn_tell(struct conn *conn, Gemmd__Request *request, int fd,
+                       Gemmd__Reply__BodyCase expected)
+{
     struct answer answer;
 
-    release.handle = object->handle;
-    request.body_case = GEMMD__REQUEST__BODY_RELEASE;
-    request.release = &release;
-    TRY(link_call(&conn_of(object)->link, &request, -1, GEMMD__REPLY__BODY__NOT_SET, &answer));
+    TRY(link_call(conn->link, request, fd, expected, &answer));
     answer_clear(&answer);
     return GEMMD_OK;
 }
 
-void conn_retract_object(const struct object *object)
+static gemmd_status establish_first(void *context)
 {
-    struct reason cause = *last_error();
+    struct object *object = context;
 
-    release_in_daemon(object);
-    *last_error() = cause;
+    TRY(object->class->establish(object));
+    object->is_established = true;
+    return GEMMD_OK;
 }
 
+gemmd_status conn_establish(struct object *object)
+{
+    return conn_exchange(conn_of(object), establish_first, object);
+}
+
+gemmd_status conn_retract_object(const struct object *object)
+{
+    Gemmd__Release release = GEMMD__RELEASE__INIT;
+    Gemmd__Request request = GEMMD__REQUEST__INIT;
+    struct reason cause = *last_error();
+
+    release.handle = object->handle;
+    request.body_case = GEMMD__REQUEST__BODY_RELEASE;
+    request.release = &release;
+
+    gemmd_status status = conn_tell(conn_of(object), &request, -1, GEMMD__REPLY__BODY__NOT_SET);
+    *last_error() = cause;
+    return status;
+}
+
+static gemmd_status release(void *context)
+{
+    struct object *object = context;
+
+    object->is_released = true;
+    return object->is_lost && !conn_of(object)->link->ended ? GEMMD_OK
+                                                            : conn_retract_object(object);
+}
+
+static bool has_unsent_requests(struct conn *conn)
+{
+    struct object *object;
+    bool has_some = false;
+
+    for (uint32_t i = 0; !has_some && (object = object_next_of(&conn->object, &i));
+         object_put(object))
+        has_some = object->class == &queue_class && queue_has_unsent((struct queue *)object);
+    return has_some;
+}
+
+/* A daemon that is gone holds nothing, which is all that was asked. But requests that it never saw
+ * will go to the next, and need the object there. */
 gemmd_status conn_destroy_object(const struct object_class *class, uint64_t handle)
 {
     struct object *object;
 
     TRY(object_withdraw(class, handle, &object));
 
-    gemmd_status status = release_in_daemon(object);
+    struct conn *conn = conn_of(object);
+    struct reason before = *last_error();
+    if (exchange_once(conn, release, object) == GEMMD_INTERRUPTED && has_unsent_requests(conn))
+        recovery_await(conn);
+    *last_error() = before;
     object_put(object);
-    /* A daemon that is gone holds nothing, which is all that was asked. */
-    return status == GEMMD_INTERRUPTED ? GEMMD_OK : status;
+    return GEMMD_OK;
 }

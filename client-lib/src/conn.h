@@ -6,10 +6,19 @@
 
 struct conn {
     struct object object;
-    struct link link;
     gemmd_device_info device;
+    int64_t recovery_ns; /* 0: it does not recover */
 
-    pthread_mutex_t lock; /* guards the two lists */
+    /* Held for a call and for noting what that made, and for all of a restoration. */
+    pthread_mutex_t turn;
+    struct link *link; /* changed under both locks, as is the next */
+    _Atomic uint64_t generation;
+
+    pthread_mutex_t lock; /* guards the rest */
+    pthread_cond_t changed;
+    bool is_broken, is_recovering; /* this generation's worker is gone; a thread is seeing to it */
+    atomic_bool is_closed;
+    struct reason why_closed;
     struct held_allocation *allocations;
     struct caller *idle_callers;
 };
@@ -25,13 +34,35 @@ static inline struct conn *conn_of(const struct object *owned)
 gemmd_status conn_create_object(gemmd_conn conn, const struct object_class *class,
                                 struct object **object);
 
+/* Runs `exchange` in the connection's turn, and again after a recovery if the worker's end cut it
+ * short. */
+gemmd_status conn_exchange(struct conn *conn, gemmd_status (*exchange)(void *context),
+                           void *context);
+
+/* One request so, which makes no object. On success answer_clear() must follow. */
+gemmd_status conn_call(struct conn *conn, Gemmd__Request *request, Gemmd__Reply__BodyCase expected,
+                       struct answer *answer);
+
+/* Within an exchange: a request of whose reply only the kind matters. */
+gemmd_status conn_tell(struct conn *conn, Gemmd__Request *request, int fd,
+                       Gemmd__Reply__BodyCase expected);
+
+/* Within an exchange: has the daemon forget an object. Keeps the last error. */
+gemmd_status conn_retract_object(const struct object *object);
+
+/* Has its class establish a new object, in an exchange. */
+gemmd_status conn_establish(struct object *object);
+
 /* Ends the making of an object: publishes it, or drops it if `status` is a failure. */
 gemmd_status conn_finish_object(struct object *object, gemmd_status status, uint64_t *handle);
 
-/* Has the daemon forget an object that could not be finished here. Keeps the last error. */
-void conn_retract_object(const struct object *object);
-
 /* Destroys an object both here and in the daemon. */
 gemmd_status conn_destroy_object(const struct object_class *class, uint64_t handle);
+
+/* For good. It wakes every thread that waits on the connection. */
+void conn_close(struct conn *conn, const char *cause);
+
+/* Sets the error of a connection that is closed, and returns its status. */
+gemmd_status conn_closed_error(const struct conn *conn);
 
 #endif

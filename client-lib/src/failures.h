@@ -4,13 +4,14 @@
 
 #include <gemmd/gemmd.h>
 
+#include "gemmd.pb-c.h"
 #include "proto/ring.h"
 
 #define REMEMBERED_FAILURES 16
 
 struct failure {
-    gemmd_ticket ticket;
-    gemmd_ticket resumed_at; /* the first ticket to run again; 0 while there is none */
+    gemmd_ticket ticket, last_ticket; /* an interruption befalls several */
+    gemmd_ticket resumed_at;          /* the first ticket to run again; 0 while there is none */
     gemmd_status status;
     struct reason why;
 };
@@ -28,5 +29,20 @@ gemmd_status failures_outcome(struct failures *failures, const struct ring *ring
 
 /* Notes a new ticket, and returns the seen_failure for its entry. */
 gemmd_ticket failures_on_submit(struct failures *failures, gemmd_ticket ticket);
+
+/* These are for a ring whose worker is gone. The first empties its record. */
+void failures_take_over(struct failures *failures, struct ring *ring);
+
+/* Of these tickets, all that were not to be cancelled anyway. */
+void failures_interrupt(struct failures *failures, gemmd_ticket first, gemmd_ticket last);
+
+struct wire_failures {
+    Gemmd__RingState message;
+    Gemmd__FailedSpan spans[REMEMBERED_FAILURES], *list[REMEMBERED_FAILURES];
+};
+
+/* All of the message but the head. */
+void failures_to_wire(const struct failures *failures, gemmd_ticket completed,
+                      struct wire_failures *wire);
 
 #endif

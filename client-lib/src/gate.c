@@ -1,20 +1,19 @@
-#include <errno.h>
 #include <poll.h>
-#include <signal.h>
 #include <stdlib.h>
 #include <sys/eventfd.h>
 #include <unistd.h>
 
 #include <gemmd/foreign.h>
 
-#include "client-lib/src/conn.h"
 #include "client-lib/src/error.h"
 #include "client-lib/src/owned_fds.h"
 #include "client-lib/src/queue.h"
+#include "client-lib/src/recovery.h"
 #include "proto/util.h"
 
-/* A daemon that is being disconnected from still finishes its requests, and lowers the word. */
-#define RAISE_AGAIN_MS 10
+/* While there is no worker. One that is being disconnected from still finishes its requests, and
+ * lowers the word. */
+#define LOOK_AGAIN_MS 10
 
 struct gate {
     gemmd_gate words;
@@ -24,43 +23,55 @@ struct gate {
     int closing; /* an eventfd */
 };
 
-static void *watch_connection(void *context)
+/* False once the gate is being closed. */
+static bool await_hangup(const struct gate *gate)
 {
-    const struct gate *gate = context;
-    struct pollfd watch[] = {
-        {.fd = gate->closing, .events = POLLIN},
-        {.fd = conn_of(&gate->queue->object)->link.socket, .events = POLLRDHUP}};
+    struct pollfd watch[] = {{.fd = gate->closing, .events = POLLIN},
+                             {.fd = gate->queue->doorbell, .events = POLLRDHUP}};
 
     while (poll(watch, COUNT_OF(watch), -1) <= 0)
         ;
-    while (!watch[0].revents) {
-        link_end(&conn_of(&gate->queue->object)->link);
-        atomic_store(&gate->queue->ring->passed, GEMMD_ALL_PASSED);
-        poll(watch, 1, RAISE_AGAIN_MS);
+    return !watch[0].revents;
+}
+
+static uint64_t generation_of(struct queue *queue)
+{
+    pthread_mutex_lock(&queue->lock);
+
+    uint64_t generation = queue->generation;
+    pthread_mutex_unlock(&queue->lock);
+    return generation;
+}
+
+/* No thread of the program's need be waiting, so this one must notice the worker's end. */
+static void *watch_worker(void *context)
+{
+    const struct gate *gate = context;
+    struct queue *queue = gate->queue;
+    struct pollfd closing = {.fd = gate->closing, .events = POLLIN};
+
+    for (uint64_t generation; generation = generation_of(queue), await_hangup(gate);) {
+        pthread_mutex_lock(&queue->lock);
+        queue_lose_worker(queue, generation);
+        pthread_mutex_unlock(&queue->lock);
+        if (conn_of(&queue->object)->is_closed)
+            atomic_store(&queue->ring->passed, GEMMD_ALL_PASSED);
+        poll(&closing, 1, LOOK_AGAIN_MS);
     }
     return NULL;
 }
 
-/* The program's signals are not for this thread. */
 static gemmd_status start_watcher(struct gate *gate)
 {
-    sigset_t all, before;
-
     owned_fds_lock();
     gate->closing = owned_fds_add(eventfd(0, EFD_CLOEXEC));
     owned_fds_unlock();
     if (gate->closing < 0)
         return FAIL(GEMMD_NO_MEMORY, "cannot make the gate's descriptor: %m");
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &before);
-
-    int error = pthread_create(&gate->watcher, NULL, watch_connection, gate);
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
-    if (!error)
+    if (start_thread(&gate->watcher, watch_worker, gate))
         return GEMMD_OK;
     owned_fds_close(gate->closing);
-    errno = error;
-    return FAIL(GEMMD_NO_MEMORY, "cannot start the gate's thread: %m");
+    return FAIL(GEMMD_NO_MEMORY, "cannot start the gate's thread");
 }
 
 gemmd_status gemmd_gate_open(gemmd_queue queue, gemmd_gate **gate)

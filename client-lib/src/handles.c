@@ -2,7 +2,6 @@
 
 #include <inttypes.h>
 #include <pthread.h>
-#include <stdbool.h>
 #include <stdlib.h>
 
 #include "client-lib/src/error.h"
@@ -175,8 +174,36 @@ gemmd_status object_check(const struct object_class *class, uint64_t handle,
     if (status == GEMMD_OK && slot->object->owner != owner)
         status = FAIL(GEMMD_BAD_HANDLE, "%s handle %#" PRIx64 " belongs to another connection",
                       class->name, handle);
+    if (status == GEMMD_OK && slot->object->is_lost)
+        status = FAIL(GEMMD_LOST, "%s handle %#" PRIx64 " could not be restored after a restart",
+                      class->name, handle);
     unlock_table();
     return status;
+}
+
+/* One with no references is about to leave the table. */
+static bool hold_if_alive(struct object *object)
+{
+    unsigned count = object->references;
+
+    while (count && !atomic_compare_exchange_weak(&object->references, &count, count + 1))
+        ;
+    return count > 0;
+}
+
+struct object *object_next_of(const struct object *owner, uint32_t *index)
+{
+    struct object *found = NULL;
+
+    lock_table();
+    for (; !found && *index < table.count; ++*index) {
+        struct object *object = table.slots[*index].object;
+
+        if (object && object->owner == owner && object->is_established && hold_if_alive(object))
+            found = object;
+    }
+    unlock_table();
+    return found;
 }
 
 /* Withdraws the owner's next object at or after *index, and returns it. */

@@ -5,6 +5,7 @@
 #define CLIENT_HANDLES_H
 
 #include <stdatomic.h>
+#include <stdbool.h>
 #include <stddef.h>
 
 #include <gemmd/types.h>
@@ -15,6 +16,15 @@ struct object_class {
     const char *name;
     size_t bytes;                      /* of a struct that begins with a struct object */
     void (*finalise)(struct object *); /* releases its parts, however few were made */
+
+    /* Makes it in the daemon: for the first time, or again if it is established. The caller holds
+     * the connection's turn. NULL for a connection. */
+    gemmd_status (*establish)(struct object *);
+    enum {
+        RESTORED_FIRST,
+        RESTORED_NEXT,
+        RESTORED_LAST
+    } rank;
 };
 
 struct object {
@@ -22,6 +32,8 @@ struct object {
     struct object *owner; /* its connection, kept alive by it; NULL for a connection */
     uint64_t handle;
     atomic_uint references;
+    atomic_bool is_established, is_lost;
+    bool is_released; /* the daemon is to have it only for as long as a restoration needs it */
 };
 
 /* Makes a zeroed object with a handle that does not resolve yet, and one reference. */
@@ -36,11 +48,15 @@ gemmd_status object_publish(struct object *object, uint64_t *handle);
 gemmd_status object_get(const struct object_class *class, uint64_t handle, struct object **object);
 void object_put(struct object *object);
 
+/* Takes a reference to the owner's next established object at or after *index, which starts at 0.
+ * NULL after the last. */
+struct object *object_next_of(const struct object *owner, uint32_t *index);
+
 /* Like object_get(), but the handle stops resolving, and so do those of all that it owns. */
 gemmd_status object_withdraw(const struct object_class *class, uint64_t handle,
                              struct object **object);
 
-/* Whether the handle resolves to something of this owner's. */
+/* Whether the handle resolves to something of this owner's that is not lost. */
 gemmd_status object_check(const struct object_class *class, uint64_t handle,
                           const struct object *owner);
 

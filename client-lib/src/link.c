@@ -7,7 +7,6 @@
 
 #include "client-lib/src/error.h"
 #include "client-lib/src/owned_fds.h"
-#include "proto/printable.h"
 #include "proto/socket_address.h"
 #include "proto/util.h"
 
@@ -145,16 +144,17 @@ gemmd_status link_call(struct link *link, Gemmd__Request *request, int fd,
 }
 
 /* connect() blocks while the daemon's backlog is full, and obeys the send timeout. */
-static gemmd_status dial(int socket, const char *path, int64_t deadline)
+static gemmd_status dial(struct link *link, const char *path, int64_t deadline)
 {
     struct sockaddr_un address;
 
     TRY(socket_address(path, &address, last_error()));
+    COPY_TEXT(link->origin.path, path);
     for (int64_t left; (left = deadline - monotonic_ns()) >= NS_PER_US;) {
         struct timeval timeout = {left / NS_PER_S, left % NS_PER_S / NS_PER_US};
 
-        setsockopt(socket, SOL_SOCKET, SO_SNDTIMEO, &timeout, sizeof timeout);
-        if (connect(socket, (struct sockaddr *)&address, sizeof address) == 0)
+        setsockopt(link->socket, SOL_SOCKET, SO_SNDTIMEO, &timeout, sizeof timeout);
+        if (connect(link->socket, (struct sockaddr *)&address, sizeof address) == 0)
             return GEMMD_OK;
         if (errno != EINTR && errno != EAGAIN)
             return FAIL(GEMMD_NO_DAEMON, "cannot connect to gemmd at %s: %m", path);
@@ -169,39 +169,45 @@ static const char *setting(const char *given, const char *variable)
     return value && *value ? value : NULL;
 }
 
-static gemmd_status find_daemon(int socket, const char *path, int64_t deadline)
+static gemmd_status find_daemon(struct link *link, const char *path, int64_t deadline)
 {
     const char *runtime_dir = setting(NULL, "XDG_RUNTIME_DIR");
     char user_path[256];
 
     if (path)
-        return dial(socket, path, deadline);
+        return dial(link, path, deadline);
     if (!runtime_dir)
-        return dial(socket, SYSTEM_SOCKET_PATH, deadline);
+        return dial(link, SYSTEM_SOCKET_PATH, deadline);
     snprintf(user_path, sizeof user_path, "%s/" USER_SOCKET_NAME, runtime_dir);
-    if (dial(socket, user_path, deadline) == GEMMD_OK)
+    if (dial(link, user_path, deadline) == GEMMD_OK)
         return GEMMD_OK;
 
     struct reason first = *last_error();
-    if (dial(socket, SYSTEM_SOCKET_PATH, deadline) == GEMMD_OK)
+    if (dial(link, SYSTEM_SOCKET_PATH, deadline) == GEMMD_OK)
         return GEMMD_OK;
     return FAIL(GEMMD_NO_DAEMON, "%s; %s", first.text, gemmd_last_error());
 }
 
-static gemmd_status read_check_interval(const gemmd_connect_options *options, uint32_t *every)
+gemmd_status number_from_environment(const char *variable, const char *meaning, uint64_t *number)
 {
-    const char *text = setting(NULL, "GEMMD_CHECK_NUMERICS");
-    uint64_t number = options->check_numerics;
+    const char *text = setting(NULL, variable);
     char *end;
 
-    if (!number && text) {
-        number = strtoull(text, &end, 10);
-        if (*text < '0' || *text > '9' || *end)
-            return FAIL(
-                GEMMD_INVALID,
-                "GEMMD_CHECK_NUMERICS is \"%.40s\" but must be N, to check every Nth request",
-                text);
-    }
+    if (!text)
+        return GEMMD_OK;
+    *number = strtoull(text, &end, 10);
+    if (*text < '0' || *text > '9' || *end)
+        return FAIL(GEMMD_INVALID, "%s is \"%.40s\" but must be %s", variable, text, meaning);
+    return GEMMD_OK;
+}
+
+static gemmd_status read_check_interval(const gemmd_connect_options *options, uint32_t *every)
+{
+    uint64_t number = options->check_numerics;
+
+    if (!number)
+        TRY(number_from_environment("GEMMD_CHECK_NUMERICS", "N, to check every Nth request",
+                                    &number));
     *every = (uint32_t)min_u64(number, UINT32_MAX);
     return GEMMD_OK;
 }
@@ -230,6 +236,37 @@ static void pass_on_environment(struct environment *environment, Gemmd__Hello *h
     }
 }
 
+static gemmd_status make_socket(struct link *link)
+{
+    *link = (struct link){.lock = PTHREAD_MUTEX_INITIALIZER};
+    owned_fds_lock();
+    link->socket = owned_fds_add(socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0));
+    owned_fds_unlock();
+    return link->socket < 0 ? FAIL(GEMMD_NO_MEMORY, "cannot make a socket: %m") : GEMMD_OK;
+}
+
+static uid_t peer_user(int socket)
+{
+    struct ucred peer = {.uid = (uid_t)-1};
+
+    getsockopt(socket, SOL_SOCKET, SO_PEERCRED, &peer, &(socklen_t){sizeof peer});
+    return peer.uid;
+}
+
+static gemmd_status say_hello(struct link *link, Gemmd__Hello *hello, int64_t deadline,
+                              struct answer *welcome)
+{
+    Gemmd__Request request = GEMMD__REQUEST__INIT;
+
+    hello->newest_version = PROTOCOL_NEWEST_VERSION;
+    hello->oldest_version = PROTOCOL_OLDEST_VERSION;
+    hello->name = link->origin.name.text;
+    hello->check_numerics = link->origin.check_numerics;
+    request.body_case = GEMMD__REQUEST__BODY_HELLO;
+    request.hello = hello;
+    return call_until(link, &request, -1, GEMMD__REPLY__BODY_WELCOME, deadline, welcome);
+}
+
 gemmd_status link_open(struct link *link, const gemmd_connect_options *options, bool admin,
                        struct answer *welcome)
 {
@@ -237,27 +274,31 @@ gemmd_status link_open(struct link *link, const gemmd_connect_options *options, 
     int64_t deadline = monotonic_ns() + timeout_ms * NS_PER_MS;
     const char *device = admin ? NULL : setting(options->device, "GEMMD_DEVICE");
     const char *name = setting(options->name, "GEMMD_CLIENT_NAME");
-    struct printable_name shown = printable_name(name ? name : program_invocation_short_name);
     Gemmd__Hello hello = GEMMD__HELLO__INIT;
-    Gemmd__Request request = GEMMD__REQUEST__INIT;
     struct environment environment;
 
-    *link = (struct link){.lock = PTHREAD_MUTEX_INITIALIZER};
-    owned_fds_lock();
-    link->socket = owned_fds_add(socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0));
-    owned_fds_unlock();
-    if (link->socket < 0)
-        return FAIL(GEMMD_NO_MEMORY, "cannot make a socket: %m");
-    TRY(admin ? GEMMD_OK : read_check_interval(options, &hello.check_numerics));
-    TRY(find_daemon(link->socket, setting(options->socket, "GEMMD_SOCKET"), deadline));
-
-    hello.newest_version = PROTOCOL_NEWEST_VERSION;
-    hello.oldest_version = PROTOCOL_OLDEST_VERSION;
+    TRY(make_socket(link));
+    TRY(admin ? GEMMD_OK : read_check_interval(options, &link->origin.check_numerics));
+    TRY(find_daemon(link, setting(options->socket, "GEMMD_SOCKET"), deadline));
+    link->origin.user = peer_user(link->socket);
+    link->origin.name = printable_name(name ? name : program_invocation_short_name);
     hello.device = (char *)(device ? device : "");
     hello.admin = admin;
-    hello.name = shown.text;
     pass_on_environment(&environment, &hello);
-    request.body_case = GEMMD__REQUEST__BODY_HELLO;
-    request.hello = &hello;
-    return call_until(link, &request, -1, GEMMD__REPLY__BODY_WELCOME, deadline, welcome);
+    return say_hello(link, &hello, deadline, welcome);
+}
+
+/* Whoever answers is about to be given all of the client's memory. */
+gemmd_status link_reopen(struct link *link, const struct origin *origin, const char *device,
+                         int64_t deadline, struct answer *welcome)
+{
+    Gemmd__Hello hello = GEMMD__HELLO__INIT;
+
+    TRY(make_socket(link));
+    TRY(dial(link, origin->path, deadline));
+    link->origin = *origin;
+    if (peer_user(link->socket) != origin->user)
+        return FAIL(GEMMD_DENIED, "the daemon at %s is now another user's", origin->path);
+    hello.device = (char *)device;
+    return say_hello(link, &hello, deadline, welcome);
 }

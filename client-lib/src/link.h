@@ -4,15 +4,27 @@
 
 #include <pthread.h>
 #include <stdatomic.h>
+#include <sys/types.h>
+#include <sys/un.h>
 
 #include <gemmd/gemmd.h>
 
 #include "gemmd.pb-c.h"
 #include "proto/frame.h"
+#include "proto/printable.h"
 
 #define NO_DEADLINE INT64_MAX
 
+/* What it takes to reach the same daemon again, as the same client. */
+struct origin {
+    char path[sizeof((struct sockaddr_un *)0)->sun_path];
+    uid_t user; /* the daemon's */
+    struct printable_name name;
+    uint32_t check_numerics;
+};
+
 struct link {
+    struct origin origin;
     int socket;
     pthread_mutex_t lock; /* held from a request until its reply */
     uint64_t last_id;
@@ -24,9 +36,11 @@ struct answer {
     struct frame frame; /* holds the descriptors; take one by setting it to -1 */
 };
 
-/* Whether this succeeds or not, link_close() must follow. */
+/* Whether these two succeed or not, link_close() must follow. */
 gemmd_status link_open(struct link *link, const gemmd_connect_options *options, bool admin,
                        struct answer *welcome);
+gemmd_status link_reopen(struct link *link, const struct origin *origin, const char *device,
+                         int64_t deadline, struct answer *welcome);
 void link_close(struct link *link);
 
 /* Sends a request, with a descriptor unless `fd` is -1, and returns the daemon's status. On
@@ -40,5 +54,8 @@ void link_end(struct link *link);
 
 /* Sets the error of a connection that has ended, and returns its status. */
 gemmd_status link_interrupted(void);
+
+/* Leaves the number alone if the variable is not set. */
+gemmd_status number_from_environment(const char *variable, const char *meaning, uint64_t *number);
 
 #endif

@@ -1,5 +1,7 @@
 #include "client-lib/src/plan.h"
 
+#include <stdlib.h>
+
 #include "client-lib/src/conn.h"
 #include "client-lib/src/error.h"
 #include "proto/problem_wire.h"
@@ -8,15 +10,18 @@
 
 struct plan {
     struct object object;
+    gemmd_problem problem;
+    gemmd_plan_options options;        /* with its own copy of the solution's name */
     _Atomic(Gemmd__Reply *) explained; /* holds the names of the solutions, once asked for */
 };
 
 static void finalise_plan(struct object *object)
 {
-    answer_clear(&(struct answer){((struct plan *)object)->explained});
-}
+    struct plan *plan = (struct plan *)object;
 
-const struct object_class plan_class = {"plan", sizeof(struct plan), finalise_plan};
+    answer_clear(&(struct answer){plan->explained});
+    free((char *)plan->options.solution);
+}
 
 gemmd_status import_problem(const gemmd_problem *problem, gemmd_problem *ours)
 {
@@ -33,15 +38,15 @@ gemmd_status import_problem(const gemmd_problem *problem, gemmd_problem *ours)
     return GEMMD_OK;
 }
 
-static gemmd_status create_in_daemon(struct plan *plan, const gemmd_problem *problem,
-                                     const gemmd_plan_options *options)
+static gemmd_status establish_plan(struct object *object)
 {
+    const struct plan *plan = (struct plan *)object;
+    const gemmd_plan_options *options = &plan->options;
     Gemmd__CreatePlan create = GEMMD__CREATE_PLAN__INIT;
     Gemmd__Request request = GEMMD__REQUEST__INIT;
     struct wire_problem wire;
-    struct answer answer;
 
-    problem_to_wire(problem, &wire);
+    problem_to_wire(&plan->problem, &wire);
     create.handle = plan->object.handle;
     create.problem = &wire.message;
     create.flags = options->flags;
@@ -52,10 +57,19 @@ static gemmd_status create_in_daemon(struct plan *plan, const gemmd_problem *pro
         create.solution = (char *)options->solution;
     request.body_case = GEMMD__REQUEST__BODY_CREATE_PLAN;
     request.create_plan = &create;
-    TRY(link_call(&conn_of(&plan->object)->link, &request, -1, GEMMD__REPLY__BODY_PLAN_CREATED,
-                  &answer));
-    answer_clear(&answer);
-    return GEMMD_OK;
+    return conn_tell(conn_of(object), &request, -1, GEMMD__REPLY__BODY_PLAN_CREATED);
+}
+
+const struct object_class plan_class = {"plan", sizeof(struct plan), finalise_plan, establish_plan};
+
+static gemmd_status make_plan(struct plan *plan, const gemmd_problem *problem,
+                              const gemmd_plan_options *options)
+{
+    plan->problem = *problem;
+    plan->options = *options;
+    if (options->solution && !(plan->options.solution = strdup(options->solution)))
+        return FAIL(GEMMD_NO_MEMORY, "no memory for another plan");
+    return conn_establish(&plan->object);
 }
 
 gemmd_status gemmd_plan_create(gemmd_conn conn, const gemmd_problem *problem,
@@ -72,7 +86,7 @@ gemmd_status gemmd_plan_create(gemmd_conn conn, const gemmd_problem *problem,
         TRY(import_struct("gemmd_plan_options", options, &chosen, sizeof chosen));
     TRY(conn_create_object(conn, &plan_class, &object));
 
-    gemmd_status status = create_in_daemon((struct plan *)object, &imported, &chosen);
+    gemmd_status status = make_plan((struct plan *)object, &imported, &chosen);
     return conn_finish_object(object, status, &plan->id);
 }
 
@@ -93,7 +107,7 @@ gemmd_status plan_explain(gemmd_plan plan, struct answer *answer)
     request.explain = &explain;
 
     gemmd_status status =
-        link_call(&conn_of(object)->link, &request, -1, GEMMD__REPLY__BODY_EXPLANATION, answer);
+        conn_call(conn_of(object), &request, GEMMD__REPLY__BODY_EXPLANATION, answer);
     object_put(object);
     return status;
 }

@@ -12,19 +12,45 @@
 #define FIRST_PAUSE_NS (200 * NS_PER_US)
 #define LONGEST_PAUSE_NS (20 * NS_PER_MS)
 
-static gemmd_status call_for_buffer(struct buffer *buffer, Gemmd__Request *request)
+static gemmd_status ask_for_handle(struct buffer *buffer, Gemmd__Request *request)
 {
     struct answer answer;
 
-    TRY(link_call(&conn_of(&buffer->object)->link, request, -1, GEMMD__REPLY__BODY_OPENED,
-                  &answer));
+    TRY(link_call(conn_of(&buffer->object)->link, request, -1, GEMMD__REPLY__BODY_OPENED, &answer));
 
     const Gemmd__Opened *opened = answer.reply->opened;
-    buffer->published_id = opened->id;
-    buffer->bytes = opened->bytes;
-    COPY_TEXT(buffer->description, opened->description);
+    if (!buffer->published_id) {
+        buffer->published_id = opened->id;
+        buffer->bytes = opened->bytes;
+        COPY_TEXT(buffer->description, opened->description);
+    }
+    buffer->opening = NULL;
+    buffer->object.is_lost = !opened->id; /* a claim leaves nothing to restore */
     answer_clear(&answer);
     return GEMMD_OK;
+}
+
+/* After a restart its name may mean another buffer, so it is asked for by its ID. */
+gemmd_status establish_published(struct buffer *buffer)
+{
+    Gemmd__Open open = GEMMD__OPEN__INIT;
+    Gemmd__Request request = GEMMD__REQUEST__INIT;
+
+    open.handle = buffer->object.handle;
+    open.id = buffer->published_id;
+    request.body_case = GEMMD__REQUEST__BODY_OPEN;
+    request.open = &open;
+    return ask_for_handle(buffer, buffer->opening ? buffer->opening : &request);
+}
+
+static gemmd_status call_for_buffer(struct buffer *buffer, Gemmd__Request *request)
+{
+    buffer->opening = request;
+
+    gemmd_status status = conn_establish(&buffer->object);
+    if (status != GEMMD_OK)
+        buffer->opening = NULL;
+    return status;
 }
 
 static gemmd_status call_patiently(struct buffer *buffer, Gemmd__Request *request,
@@ -136,8 +162,8 @@ static gemmd_status call_for_status(gemmd_conn conn, Gemmd__Request *request)
 
     TRY(object_get(&conn_class, conn.id, &object));
 
-    gemmd_status status = link_call(&((struct conn *)object)->link, request, -1,
-                                    GEMMD__REPLY__BODY__NOT_SET, &answer);
+    gemmd_status status =
+        conn_call((struct conn *)object, request, GEMMD__REPLY__BODY__NOT_SET, &answer);
     answer_clear(&answer);
     object_put(object);
     return status;
@@ -218,6 +244,18 @@ static gemmd_status check_size(const struct loading *loading, gemmd_buffer *buff
                 loading->bytes, loading->name, info.bytes);
 }
 
+static uint64_t generation_of(gemmd_conn conn)
+{
+    struct object *object;
+
+    if (object_get(&conn_class, conn.id, &object) != GEMMD_OK)
+        return 0;
+
+    uint64_t generation = ((struct conn *)object)->generation;
+    object_put(object);
+    return generation;
+}
+
 gemmd_status gemmd_buffer_open_or_load(gemmd_conn conn, const char *name, uint64_t bytes,
                                        gemmd_loader load, void *context,
                                        const gemmd_publish_options *options, gemmd_buffer *buffer)
@@ -234,6 +272,16 @@ gemmd_status gemmd_buffer_open_or_load(gemmd_conn conn, const char *name, uint64
     open.name = (char *)name;
     open.or_claim = true;
     open.audience = loading.options.audience;
-    TRY(open_by_name(conn, open, loading.options.timeout_ms, buffer));
-    return buffer->id ? check_size(&loading, buffer) : load_and_publish(conn, &loading, buffer);
+    for (;;) {
+        TRY(open_by_name(conn, open, loading.options.timeout_ms, buffer));
+        if (buffer->id)
+            return check_size(&loading, buffer);
+
+        uint64_t claimed_in = generation_of(conn);
+        gemmd_status status = load_and_publish(conn, &loading, buffer);
+        /* A claim ends with its worker, so another client may have taken the name since. */
+        if ((status != GEMMD_PENDING && status != GEMMD_INVALID) ||
+            generation_of(conn) == claimed_in)
+            return status;
+    }
 }

@@ -1,4 +1,4 @@
-/* Making queues and submitting to them. Waiting is in wait.c. */
+/* Making queues and submitting to them. Waiting is in wait.c, and their workers in resumption.c. */
 #include "client-lib/src/queue.h"
 
 #include <inttypes.h>
@@ -9,7 +9,6 @@
 #include "client-lib/src/error.h"
 #include "client-lib/src/owned_fds.h"
 #include "client-lib/src/plan.h"
-#include "proto/shared_memory.h"
 #include "proto/words.h"
 
 _Static_assert(sizeof(gemmd_arg) == sizeof(struct ring_arg) &&
@@ -17,80 +16,33 @@ _Static_assert(sizeof(gemmd_arg) == sizeof(struct ring_arg) &&
                    offsetof(gemmd_arg, value) == offsetof(struct ring_arg, value),
                "arguments are copied into the ring as they are");
 
-static size_t entry_bytes(size_t arg_count)
-{
-    return sizeof(struct ring_entry) + arg_count * sizeof(struct ring_arg);
-}
-
-static size_t mapped_bytes(const struct queue *queue)
-{
-    return RING_ENTRIES_OFFSET + (size_t)queue->ring_bytes;
-}
-
 static void finalise_queue(struct object *object)
 {
     struct queue *queue = (struct queue *)object;
 
     if (queue->ring)
-        munmap(queue->ring, mapped_bytes(queue));
+        munmap(queue->ring, queue_mapped_bytes(queue));
+    owned_fds_close(queue->ring_fd);
     owned_fds_close(queue->doorbell);
     owned_fds_close(queue->watch_fd);
     owned_fds_close(queue->relay_fd);
-    pthread_cond_destroy(&queue->listener_woke);
+    pthread_cond_destroy(&queue->changed);
     pthread_mutex_destroy(&queue->lock);
 }
 
-const struct object_class queue_class = {"queue", sizeof(struct queue), finalise_queue};
+const struct object_class queue_class = {"queue", sizeof(struct queue), finalise_queue,
+                                         queue_establish, RESTORED_LAST};
 
 static void initialise(struct queue *queue)
 {
     pthread_condattr_t monotonic;
 
-    queue->doorbell = queue->watch_fd = queue->relay_fd = -1;
+    queue->ring_fd = queue->doorbell = queue->watch_fd = queue->relay_fd = -1;
     pthread_mutex_init(&queue->lock, NULL);
     pthread_condattr_init(&monotonic);
     pthread_condattr_setclock(&monotonic, CLOCK_MONOTONIC);
-    pthread_cond_init(&queue->listener_woke, &monotonic);
+    pthread_cond_init(&queue->changed, &monotonic);
     pthread_condattr_destroy(&monotonic);
-}
-
-static gemmd_status adopt_ring(struct queue *queue, struct answer *answer)
-{
-    void *memory;
-
-    queue->depth = answer->reply->queue_created->depth;
-    queue->ring_bytes = answer->reply->queue_created->ring_bytes;
-    if (answer->frame.fd_count != 2)
-        return FAIL(GEMMD_NO_MEMORY, "no room for the queue's descriptors; raise ulimit -n");
-    if (queue->depth == 0 || queue->ring_bytes < entry_bytes(GEMMD_MAX_ARGS) ||
-        (queue->ring_bytes & (queue->ring_bytes - 1)))
-        return FAIL(GEMMD_PROTOCOL, "the daemon offers an impossible ring");
-    TRY(shared_memory_map(answer->frame.fds[0], mapped_bytes(queue), &memory, last_error()));
-    madvise(memory, mapped_bytes(queue), MADV_DONTFORK);
-    queue->ring = memory;
-    queue->doorbell = answer->frame.fds[1];
-    answer->frame.fds[1] = -1;
-    return GEMMD_OK;
-}
-
-static gemmd_status create_in_daemon(struct queue *queue)
-{
-    Gemmd__CreateQueue create = GEMMD__CREATE_QUEUE__INIT;
-    Gemmd__Request request = GEMMD__REQUEST__INIT;
-    struct answer answer;
-
-    create.handle = queue->object.handle;
-    create.ring = true;
-    request.body_case = GEMMD__REQUEST__BODY_CREATE_QUEUE;
-    request.create_queue = &create;
-    TRY(link_call(&conn_of(&queue->object)->link, &request, -1, GEMMD__REPLY__BODY_QUEUE_CREATED,
-                  &answer));
-
-    gemmd_status status = adopt_ring(queue, &answer);
-    answer_clear(&answer);
-    if (status != GEMMD_OK)
-        conn_retract_object(&queue->object);
-    return status;
 }
 
 gemmd_status gemmd_queue_create(gemmd_conn conn, gemmd_queue *queue)
@@ -101,7 +53,7 @@ gemmd_status gemmd_queue_create(gemmd_conn conn, gemmd_queue *queue)
     queue->id = 0;
     TRY(conn_create_object(conn, &queue_class, &object));
     initialise((struct queue *)object);
-    return conn_finish_object(object, create_in_daemon((struct queue *)object), &queue->id);
+    return conn_finish_object(object, conn_establish(object), &queue->id);
 }
 
 gemmd_status gemmd_queue_destroy(gemmd_queue queue)
@@ -184,8 +136,8 @@ static gemmd_status submit(struct queue *queue, const struct submission *what, g
         TRY(object_check(what->subject_class, what->subject, queue->object.owner));
     TRY(args_check_handles(queue->object.owner, what->args, what->arg_count,
                            what->kind == RING_REPLAY));
-    if (atomic_load(&conn_of(&queue->object)->link.ended))
-        return link_interrupted();
+    if (conn_of(&queue->object)->is_closed)
+        return conn_closed_error(conn_of(&queue->object));
     TRY(lock_with_room(queue, entry.bytes));
     queue->last_ticket++;
     entry.seen_failure = failures_on_submit(&queue->failures, queue->last_ticket);

@@ -10,9 +10,12 @@ struct queue {
     struct object object;
     struct ring *ring;
     uint32_t ring_bytes, depth;
-    int doorbell;
+    int ring_fd;
+    int doorbell; /* each worker's takes the number of the last one's */
 
     pthread_mutex_t lock; /* guards the rest */
+    bool is_attached;     /* to a worker that is not known to be gone, */
+    uint64_t generation;  /* of this generation */
     uint64_t tail;
     gemmd_ticket last_ticket;
     struct failures failures;
@@ -20,7 +23,7 @@ struct queue {
 
     /* One waiting thread at a time sleeps on the doorbell, and then wakes the others. */
     bool has_listener;
-    pthread_cond_t listener_woke;
+    pthread_cond_t changed; /* also when it is attached, or its connection closed */
 
     /* From gemmd_queue_fd(), else -1: an epoll set, and an eventfd in it that passes on a ring
      * of the doorbell that a waiting thread swallowed. */
@@ -29,6 +32,16 @@ struct queue {
 };
 
 extern const struct object_class queue_class;
+
+static inline size_t entry_bytes(size_t arg_count)
+{
+    return sizeof(struct ring_entry) + arg_count * sizeof(struct ring_arg);
+}
+
+static inline size_t queue_mapped_bytes(const struct queue *queue)
+{
+    return RING_ENTRIES_OFFSET + (size_t)queue->ring_bytes;
+}
 
 static inline gemmd_ticket queue_completed(const struct queue *queue)
 {
@@ -52,6 +65,19 @@ gemmd_status args_check_handles(const struct object *conn, const gemmd_arg *args
 
 /* Whether the queue has issued it. */
 gemmd_status queue_check_ticket(struct queue *queue, gemmd_ticket ticket);
+
+/* resumption.c */
+gemmd_status queue_establish(struct object *object);
+
+/* That generation's doorbell has closed. Requests that its worker had taken are interrupted, and
+ * the connection begins to recover. Needs the lock. */
+void queue_lose_worker(struct queue *queue, uint64_t generation);
+
+/* Waits until the last worker can no longer touch the ring. */
+gemmd_status queue_outlast_worker(struct queue *queue, int64_t deadline);
+
+bool queue_has_unsent(struct queue *queue);
+void queue_wake_for_good(struct queue *queue);
 
 /* Waits until the ticket has finished, well or badly. Call it without the lock. */
 gemmd_status queue_await(struct queue *queue, gemmd_ticket ticket, int64_t deadline);

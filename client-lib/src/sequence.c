@@ -1,80 +1,128 @@
 #include <stdlib.h>
 
+#include "client-lib/src/buffer.h"
 #include "client-lib/src/conn.h"
 #include "client-lib/src/error.h"
 #include "client-lib/src/plan.h"
 #include "client-lib/src/queue.h"
 
-static void finalise_sequence(struct object *object)
-{
-    (void)object;
-}
-
-static const struct object_class sequence_class = {"sequence", sizeof(struct object),
-                                                   finalise_sequence};
-
-/* Room for the longest. Only the pages that are used cost anything. */
-struct wire_sequence {
-    Gemmd__Recorded requests[GEMMD_MAX_SEQUENCE], *request_list[GEMMD_MAX_SEQUENCE];
-    Gemmd__Arg args[GEMMD_MAX_SEQUENCE_ARGS], *arg_list[GEMMD_MAX_SEQUENCE_ARGS];
-    size_t arg_count;
+/* It keeps its message, and what that names, to be made again after a restart. */
+struct sequence {
+    struct object object;
+    Gemmd__Recorded *requests, **request_list;
+    Gemmd__Arg *args, **arg_list;
+    struct object **held;
+    size_t request_count, arg_count, held_count;
 };
 
-static gemmd_status check_request(const struct object *conn, const gemmd_request *request,
-                                  size_t args_before)
+static void finalise_sequence(struct object *object)
 {
+    struct sequence *sequence = (struct sequence *)object;
+
+    for (size_t i = 0; i < sequence->held_count; i++)
+        object_put(sequence->held[i]);
+    free(sequence->requests);
+    free(sequence->request_list);
+    free(sequence->args);
+    free(sequence->arg_list);
+    free(sequence->held);
+}
+
+static gemmd_status establish_sequence(struct object *object)
+{
+    const struct sequence *sequence = (struct sequence *)object;
+    Gemmd__CreateSequence create = GEMMD__CREATE_SEQUENCE__INIT;
+    Gemmd__Request message = GEMMD__REQUEST__INIT;
+
+    create.handle = object->handle;
+    create.requests = sequence->request_list;
+    create.n_requests = sequence->request_count;
+    message.body_case = GEMMD__REQUEST__BODY_CREATE_SEQUENCE;
+    message.create_sequence = &create;
+    return conn_tell(conn_of(object), &message, -1, GEMMD__REPLY__BODY__NOT_SET);
+}
+
+static const struct object_class sequence_class = {
+    "sequence", sizeof(struct sequence), finalise_sequence, establish_sequence, RESTORED_NEXT};
+
+static gemmd_status make_room(struct sequence *sequence, const gemmd_request *requests,
+                              size_t count)
+{
+    size_t arg_count = 0;
+
+    for (size_t i = 0; i < count; i++) {
+        if (requests[i].arg_count > GEMMD_MAX_SEQUENCE_ARGS - arg_count)
+            return FAIL(GEMMD_LIMIT, "a sequence may have at most %d arguments in all",
+                        GEMMD_MAX_SEQUENCE_ARGS);
+        arg_count += requests[i].arg_count;
+    }
+    sequence->requests = calloc(count + 1, sizeof *sequence->requests);
+    sequence->request_list = calloc(count + 1, sizeof(Gemmd__Recorded *));
+    sequence->args = calloc(arg_count + 1, sizeof *sequence->args);
+    sequence->arg_list = calloc(arg_count + 1, sizeof(Gemmd__Arg *));
+    sequence->held = calloc(count + arg_count + 1, sizeof(struct object *));
+    if (!sequence->requests || !sequence->request_list || !sequence->args || !sequence->arg_list ||
+        !sequence->held)
+        return FAIL(GEMMD_NO_MEMORY, "no memory for another sequence");
+    return GEMMD_OK;
+}
+
+static gemmd_status hold(struct sequence *sequence, const struct object_class *class,
+                         uint64_t handle)
+{
+    TRY(object_get(class, handle, &sequence->held[sequence->held_count]));
+    sequence->held_count++;
+    return GEMMD_OK;
+}
+
+static gemmd_status add_arg(struct sequence *sequence, const gemmd_arg *given)
+{
+    Gemmd__Arg *arg = sequence->arg_list[sequence->arg_count] =
+        &sequence->args[sequence->arg_count];
+
+    sequence->arg_count++;
+    gemmd__arg__init(arg);
+    arg->kind = given->kind;
+    arg->key = given->key;
+    arg->buffer = given->buffer.id;
+    arg->value = given->value;
+    if (arg->kind == GEMMD_ARG_OPERAND)
+        return hold(sequence, &buffer_class, arg->buffer);
+    return arg->kind == GEMMD_ARG_NEXT && arg->buffer ? hold(sequence, &plan_class, arg->buffer)
+                                                      : GEMMD_OK;
+}
+
+static gemmd_status add_request(struct sequence *sequence, const gemmd_request *request)
+{
+    Gemmd__Recorded *recorded = &sequence->requests[sequence->request_count];
+    const struct object *conn = sequence->object.owner;
     const gemmd_arg *args = request->args;
 
     REQUIRE(args);
-    if (request->arg_count > GEMMD_MAX_SEQUENCE_ARGS - args_before)
-        return FAIL(GEMMD_LIMIT, "a sequence may have at most %d arguments in all",
-                    GEMMD_MAX_SEQUENCE_ARGS);
     TRY(object_check(&plan_class, request->plan.id, conn));
-    return args_check_handles(conn, args, request->arg_count, false);
-}
-
-static void add_to_wire(struct wire_sequence *wire, size_t index, const gemmd_request *request)
-{
-    Gemmd__Recorded *recorded = wire->request_list[index] = &wire->requests[index];
-
+    TRY(args_check_handles(conn, args, request->arg_count, false));
+    TRY(hold(sequence, &plan_class, request->plan.id));
+    sequence->request_list[sequence->request_count++] = recorded;
     gemmd__recorded__init(recorded);
     recorded->plan = request->plan.id;
-    recorded->args = &wire->arg_list[wire->arg_count];
+    recorded->args = &sequence->arg_list[sequence->arg_count];
     recorded->n_args = request->arg_count;
-    for (size_t i = 0; i < request->arg_count; i++) {
-        Gemmd__Arg *arg = recorded->args[i] = &wire->args[wire->arg_count++];
-
-        gemmd__arg__init(arg);
-        arg->kind = request->args[i].kind;
-        arg->key = request->args[i].key;
-        arg->buffer = request->args[i].buffer.id;
-        arg->value = request->args[i].value;
-    }
+    for (size_t i = 0; i < request->arg_count; i++)
+        TRY(add_arg(sequence, &args[i]));
+    return GEMMD_OK;
 }
 
-static gemmd_status create_in_daemon(const struct object *sequence, const gemmd_request *requests,
-                                     size_t count, struct wire_sequence *wire)
+static gemmd_status make_sequence(struct sequence *sequence, const gemmd_request *requests,
+                                  size_t count)
 {
-    Gemmd__CreateSequence create = GEMMD__CREATE_SEQUENCE__INIT;
-    Gemmd__Request message = GEMMD__REQUEST__INIT;
-    struct answer answer;
-
-    wire->arg_count = 0;
+    TRY(make_room(sequence, requests, count));
     for (size_t i = 0; i < count; i++) {
-        gemmd_status status = check_request(sequence->owner, &requests[i], wire->arg_count);
+        gemmd_status status = add_request(sequence, &requests[i]);
 
         if (status != GEMMD_OK)
             return FAIL(status, "request %zu: %s", i, gemmd_last_error());
-        add_to_wire(wire, i, &requests[i]);
     }
-    create.handle = sequence->handle;
-    create.requests = wire->request_list;
-    create.n_requests = count;
-    message.body_case = GEMMD__REQUEST__BODY_CREATE_SEQUENCE;
-    message.create_sequence = &create;
-    TRY(link_call(&conn_of(sequence)->link, &message, -1, GEMMD__REPLY__BODY__NOT_SET, &answer));
-    answer_clear(&answer);
-    return GEMMD_OK;
+    return conn_establish(&sequence->object);
 }
 
 gemmd_status gemmd_sequence_create(gemmd_conn conn, const gemmd_request *requests, size_t count,
@@ -89,12 +137,8 @@ gemmd_status gemmd_sequence_create(gemmd_conn conn, const gemmd_request *request
         return FAIL(GEMMD_LIMIT, "count is %zu, but a sequence may have at most %d requests", count,
                     GEMMD_MAX_SEQUENCE);
     TRY(conn_create_object(conn, &sequence_class, &object));
-
-    struct wire_sequence *wire = malloc(sizeof *wire);
-    gemmd_status status = wire ? create_in_daemon(object, requests, count, wire)
-                               : FAIL(GEMMD_NO_MEMORY, "no memory for another sequence");
-    free(wire);
-    return conn_finish_object(object, status, &sequence->id);
+    return conn_finish_object(object, make_sequence((struct sequence *)object, requests, count),
+                              &sequence->id);
 }
 
 gemmd_status gemmd_sequence_destroy(gemmd_sequence sequence)

@@ -26,9 +26,9 @@ static bool is_finished(const struct queue *queue, gemmd_ticket ticket)
     return queue_completed(queue) >= ticket;
 }
 
-static struct link *link_of(const struct queue *queue)
+static bool is_closed(const struct queue *queue)
 {
-    return &conn_of(&queue->object)->link;
+    return conn_of(&queue->object)->is_closed;
 }
 
 /* If others wanted the core during this thread's last wait, it offers it from the start. */
@@ -67,30 +67,32 @@ static void ask_for_wakeup(struct queue *queue, gemmd_ticket ticket)
 }
 
 /* Sleeps on the doorbell. False if the worker is gone. */
-static bool listen_for_ring(struct queue *queue, int64_t deadline)
+static bool listen_for_ring(const struct queue *queue, int64_t deadline)
 {
-    struct pollfd watch[] = {{.fd = queue->doorbell, .events = POLLIN},
-                             {.fd = link_of(queue)->socket, .events = POLLRDHUP}};
+    struct pollfd watch = {.fd = queue->doorbell, .events = POLLIN | POLLRDHUP};
     int64_t left = deadline - monotonic_ns();
     struct timespec timeout = timespec_of_ns(left > 0 ? left : 0);
 
-    if (ppoll(watch, COUNT_OF(watch), deadline == NO_DEADLINE ? NULL : &timeout, NULL) <= 0)
+    if (ppoll(&watch, 1, deadline == NO_DEADLINE ? NULL : &timeout, NULL) <= 0)
         return true;
-    return !watch[1].revents && doorbell_silence(queue->doorbell);
+    return !(watch.revents & POLLRDHUP) && doorbell_silence(queue->doorbell);
 }
 
-static bool sleep_as_listener(struct queue *queue, int64_t deadline)
+static void sleep_as_listener(struct queue *queue, int64_t deadline)
 {
+    uint64_t generation = queue->generation;
+
     queue->has_listener = true;
     pthread_mutex_unlock(&queue->lock);
 
     bool alive = listen_for_ring(queue, deadline);
     pthread_mutex_lock(&queue->lock);
+    if (!alive)
+        queue_lose_worker(queue, generation);
     queue->has_listener = false;
-    pthread_cond_broadcast(&queue->listener_woke);
+    pthread_cond_broadcast(&queue->changed);
     if (queue->relay_fd >= 0)
         eventfd_write(queue->relay_fd, 1);
-    return alive;
 }
 
 static void sleep_as_follower(struct queue *queue, int64_t deadline)
@@ -98,39 +100,36 @@ static void sleep_as_follower(struct queue *queue, int64_t deadline)
     struct timespec until = timespec_of_ns(deadline);
 
     if (deadline == NO_DEADLINE)
-        pthread_cond_wait(&queue->listener_woke, &queue->lock);
+        pthread_cond_wait(&queue->changed, &queue->lock);
     else
-        pthread_cond_timedwait(&queue->listener_woke, &queue->lock, &until);
+        pthread_cond_timedwait(&queue->changed, &queue->lock, &until);
 }
 
-static gemmd_status verdict(struct queue *queue, gemmd_ticket ticket, bool alive)
+static gemmd_status verdict(const struct queue *queue, gemmd_ticket ticket)
 {
     if (is_finished(queue, ticket))
         return GEMMD_OK;
-    if (alive)
-        return FAIL(GEMMD_PENDING, "ticket %" PRIu64 " has not finished yet", ticket);
-    link_end(link_of(queue));
-    return link_interrupted();
+    if (is_closed(queue))
+        return conn_closed_error(conn_of(&queue->object));
+    return FAIL(GEMMD_PENDING, "ticket %" PRIu64 " has not finished yet", ticket);
 }
 
 gemmd_status queue_await(struct queue *queue, gemmd_ticket ticket, int64_t deadline)
 {
-    bool alive = true;
-
     if (spin(queue, ticket, deadline))
         return GEMMD_OK;
     pthread_mutex_lock(&queue->lock);
     do {
         ask_for_wakeup(queue, ticket);
-        if (is_finished(queue, ticket))
+        if (is_finished(queue, ticket) || is_closed(queue))
             break;
-        if (queue->has_listener)
+        if (queue->has_listener || !queue->is_attached)
             sleep_as_follower(queue, deadline);
         else
-            alive = sleep_as_listener(queue, deadline);
-    } while (alive && !is_finished(queue, ticket) && monotonic_ns() < deadline);
+            sleep_as_listener(queue, deadline);
+    } while (!is_finished(queue, ticket) && monotonic_ns() < deadline);
     pthread_mutex_unlock(&queue->lock);
-    return verdict(queue, ticket, alive);
+    return verdict(queue, ticket);
 }
 
 /* The descriptor is owed readiness for the oldest ticket that was reported as pending, until that
@@ -154,15 +153,16 @@ static void rearm_descriptor(struct queue *queue, gemmd_ticket polled, bool is_p
 static gemmd_status glance(struct queue *queue, gemmd_ticket ticket)
 {
     eventfd_t relayed;
-    bool alive = true;
 
     pthread_mutex_lock(&queue->lock);
-    if (queue->relay_fd >= 0)
+    if (queue->relay_fd >= 0 && !is_closed(queue))
         eventfd_read(queue->relay_fd, &relayed);
     /* A ring belongs to the listener if there is one, which also notices a hang-up. */
-    if (!queue->has_listener && (queue->watch_fd >= 0 || !is_finished(queue, ticket)))
-        alive = listen_for_ring(queue, 0);
-    gemmd_status status = verdict(queue, ticket, alive);
+    if (!queue->has_listener && queue->is_attached &&
+        (queue->watch_fd >= 0 || !is_finished(queue, ticket)) && !listen_for_ring(queue, 0))
+        queue_lose_worker(queue, queue->generation);
+
+    gemmd_status status = verdict(queue, ticket);
     if (queue->watch_fd >= 0)
         rearm_descriptor(queue, ticket, status == GEMMD_PENDING);
     pthread_mutex_unlock(&queue->lock);
@@ -217,7 +217,7 @@ static gemmd_status make_watch_fd(struct queue *queue)
     int relay = owned_fds_add(eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK));
     owned_fds_unlock();
     if (set >= 0 && relay >= 0 && watch(set, relay, EPOLLIN) &&
-        watch(set, queue->doorbell, EPOLLIN) && watch(set, link_of(queue)->socket, EPOLLRDHUP)) {
+        (!queue->is_attached || watch(set, queue->doorbell, EPOLLIN))) {
         /* Readable at first, since a poll that came before this call asked for no ring. */
         eventfd_write(relay, 1);
         queue->watch_fd = set;

@@ -173,14 +173,26 @@ static gemmd_status no_such_name(uint32_t owner, const char *name, struct reason
                   name);
 }
 
+/* An ID is no secret, so it opens a buffer that has lost its name only while its readers are
+ * awaited. */
+static bool may_come_back_to(const struct publication *publication,
+                             const Control__Petition *petition)
+{
+    return publication && publication_is_for(publication, CREDENTIALS_OF(petition)) &&
+           (publication->state != WITHDRAWN || publication->awaited_handles);
+}
+
 static gemmd_status hear_open(struct hearing *hearing)
 {
     const Control__Petition *petition = hearing->petition;
     const Gemmd__Open *open = petition->request->open;
     uint32_t owner = open->set_owner_case ? open->owner : petition->uid;
-    struct publication *publication = publication_named(owner, open->name);
+    struct publication *publication =
+        open->id ? publication_numbered(open->id) : publication_named(owner, open->name);
     struct copy *copy;
 
+    if (open->id && !may_come_back_to(publication, petition))
+        return REFUSE(&hearing->why, GEMMD_LOST, "the published buffer did not outlive its worker");
     if (open->or_claim && owner != petition->uid)
         return REFUSE(&hearing->why, GEMMD_INVALID, "only its own user may claim a name");
     if (open->or_claim && !publication)
@@ -194,6 +206,7 @@ static gemmd_status hear_open(struct hearing *hearing)
     if (hearing->fd < 0)
         return REFUSE(&hearing->why, GEMMD_NO_MEMORY, "cannot copy a descriptor: %m");
     copy->handles++;
+    publication->awaited_handles -= open->id && publication->awaited_handles;
     hearing->opened = publication;
     return GEMMD_OK;
 }

@@ -18,6 +18,9 @@
 /* How long a buffer that is not kept waits for its readers after a restart. */
 #define AWAIT_MS 60000
 
+/* An earlier daemon's readers were not counted, so they get all of that time. */
+#define UNKNOWN_HANDLES UINT32_MAX
+
 #define PUBLICATION_AT(at) CONTAINER_OF(at, struct publication, node)
 #define COPY_AT(at) CONTAINER_OF(at, struct copy, node)
 
@@ -118,7 +121,7 @@ static void prune(struct publication *publication)
 {
     uint64_t handles = 0;
 
-    if (publication->state == KEPT || publication->state == LOADING || publication->is_awaited)
+    if (publication->state == KEPT || publication->state == LOADING || publication->awaited_handles)
         return;
     LIST_FOR_EACH(node, &publication->copies)
         handles += COPY_AT(node)->handles;
@@ -148,14 +151,14 @@ static void stop_awaiting(uv_timer_t *timer)
 {
     (void)timer;
     LIST_FOR_EACH(node, &publications) {
-        if (PUBLICATION_AT(node)->is_awaited) {
-            PUBLICATION_AT(node)->is_awaited = false;
+        if (PUBLICATION_AT(node)->awaited_handles) {
+            PUBLICATION_AT(node)->awaited_handles = 0;
             prune(PUBLICATION_AT(node));
         }
     }
 }
 
-static void await_readers(struct publication *publication)
+static void await_readers(struct publication *publication, uint64_t handles)
 {
     static uv_timer_t timer;
 
@@ -163,7 +166,7 @@ static void await_readers(struct publication *publication)
         uv_timer_init(&supervisor.loop, &timer);
         uv_unref((uv_handle_t *)&timer);
     }
-    publication->is_awaited = true;
+    publication->awaited_handles += handles;
     uv_timer_start(&timer, stop_awaiting, AWAIT_MS, 0);
 }
 
@@ -184,7 +187,7 @@ gemmd_status publication_restore(const Control__Deposit *record, struct post *po
     if (record->is_withdrawn)
         publication->state = WITHDRAWN;
     if (publication->state != KEPT)
-        await_readers(publication);
+        await_readers(publication, UNKNOWN_HANDLES);
     if (copy_on(publication, post))
         return REFUSE(why, GEMMD_INVALID, "the device has one already");
     return copy_create(publication, post, copy, why);
@@ -194,7 +197,7 @@ void publication_close_handle(struct publication *publication, const struct post
 {
     struct copy *copy = copy_on(publication, post);
 
-    if (--copy->handles == 0 && publication->state != KEPT && !publication->is_awaited)
+    if (--copy->handles == 0 && publication->state != KEPT && !publication->awaited_handles)
         copy_destroy(publication, copy);
     prune(publication);
 }
@@ -217,6 +220,8 @@ void publications_forget_worker(const struct post *post)
 
         if (publication->state == LOADING && publication->origin == post)
             publication->state = WITHDRAWN;
+        if (copy && copy->handles)
+            await_readers(publication, copy->handles);
         if (copy)
             copy->handles = 0;
         if (copy && copy->fd < 0)

@@ -35,7 +35,7 @@ struct publication {
     struct post *origin; /* that client's device */
     uint64_t id, bytes;
     struct list copies;
-    bool is_awaited; /* its readers have lost their handles, and may yet come back for it */
+    uint64_t awaited_handles; /* that went with a worker, and whose readers may yet come back */
 };
 
 /* In the state LOADING. */

@@ -43,7 +43,8 @@ static gemmd_status attach_memory(struct buffer *buffer, gemmd_buffer_kind kind,
     uint64_t charge = in_whole_pages(buffer->bytes);
 
     if (kind == GEMMD_DEVICE_BUFFER) {
-        TRY(piece_take(buffer->client, buffer->bytes, &buffer->piece, fd, why));
+        TRY((*fd < 0 ? piece_take : piece_restore)(buffer->client, buffer->bytes, &buffer->piece,
+                                                   fd, why));
         buffer->address = buffer->piece.address;
         return GEMMD_OK;
     }
@@ -97,21 +98,22 @@ static struct buffer *bring_to_life(struct buffer *buffer)
     return buffer;
 }
 
-gemmd_status buffer_create(struct client *client, gemmd_buffer_kind kind, uint64_t bytes, int *fd,
+gemmd_status buffer_create(struct client *client, const struct buffer_order *order, int *fd,
                            struct buffer **buffer, struct reason *why)
 {
+    uint64_t bytes = order->bytes;
     struct buffer *made = bytes <= MAX_BUFFER_BYTES ? malloc(sizeof *made) : NULL;
 
     if (!made)
         return REFUSE(why, GEMMD_NO_MEMORY, "no memory for a buffer of %" PRIu64 " bytes", bytes);
-    *made = (struct buffer){.client = client, .bytes = bytes};
+    *made = (struct buffer){.client = client, .bytes = bytes, .piece = order->old};
 
-    gemmd_status status = attach_memory(made, kind, fd, why);
+    gemmd_status status = attach_memory(made, order->kind, fd, why);
     if (status == GEMMD_NO_MEMORY) {
         /* What the client has just released may still be on its way out. */
         reaper_catch_up();
         tuner_make_room();
-        status = attach_memory(made, kind, fd, why);
+        status = attach_memory(made, order->kind, fd, why);
     }
     if (status != GEMMD_OK) {
         free(made);

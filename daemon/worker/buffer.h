@@ -28,9 +28,15 @@ static inline gemmd_buffer_kind buffer_kind(const struct buffer *buffer)
 
 extern const struct object_class buffer_class;
 
-/* Slow. For a host buffer, *fd is the client's memfd or -1 to have one made; for a device buffer
- * it is -1 and receives the allocation's descriptor. The caller closes it. */
-gemmd_status buffer_create(struct client *client, gemmd_buffer_kind kind, uint64_t bytes, int *fd,
+struct buffer_order {
+    gemmd_buffer_kind kind;
+    uint64_t bytes;
+    struct piece old; /* where a device buffer that is to be restored lies in its allocation */
+};
+
+/* Slow. *fd is the client's descriptor, of a host buffer or of a device buffer to restore. Or it is
+ * -1, and receives that of the new memory. The caller closes it. */
+gemmd_status buffer_create(struct client *client, const struct buffer_order *order, int *fd,
                            struct buffer **buffer, struct reason *why);
 
 /* A read-only handle to a published buffer. Takes the reference to the mapping, even if it fails.

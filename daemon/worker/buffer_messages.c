@@ -19,7 +19,7 @@ struct job {
 
     struct buffer *buffer;
     uint64_t handle, offset, bytes;
-    gemmd_buffer_kind kind;
+    struct buffer_order order;
     int fd;
     bool sends_fd;
     uint8_t data[];
@@ -73,7 +73,7 @@ static void start_job(struct job *job)
 
 static gemmd_status perform_create(struct job *job)
 {
-    return buffer_create(job->client, job->kind, job->bytes, &job->fd, &job->buffer, &job->why);
+    return buffer_create(job->client, &job->order, &job->fd, &job->buffer, &job->why);
 }
 
 static void answer_create(struct job *job)
@@ -94,6 +94,22 @@ static void answer_create(struct job *job)
         job->fd = -1;
 }
 
+static gemmd_status check_descriptors(const Gemmd__CreateBuffer *create, bool has_fd,
+                                      struct reason *why)
+{
+    bool is_device = create->kind == GEMMD_DEVICE_BUFFER;
+
+    if (create->restore && (!is_device || !has_fd || create->want_descriptor))
+        return REFUSE(
+            why, GEMMD_INVALID,
+            "only a device buffer is restored; it comes with its descriptor, and gives none");
+    if (!create->restore && (is_device ? has_fd : create->want_descriptor))
+        return REFUSE(
+            why, GEMMD_INVALID,
+            "only a host buffer comes with a descriptor, and only a device buffer gives one");
+    return GEMMD_OK;
+}
+
 gemmd_status handle_create_buffer(const struct message *message, struct reason *why)
 {
     const Gemmd__CreateBuffer *create = message->request->create_buffer;
@@ -103,18 +119,16 @@ gemmd_status handle_create_buffer(const struct message *message, struct reason *
         return REFUSE(why, GEMMD_INVALID,
                       "kind is %u but must be the constant for a host or device buffer",
                       create->kind);
-    if (create->kind == GEMMD_DEVICE_BUFFER ? *message->fd >= 0 : create->want_descriptor)
-        return REFUSE(
-            why, GEMMD_INVALID,
-            "only a host buffer comes with a descriptor, and only a device buffer gives one");
+    TRY(check_descriptors(create, *message->fd >= 0, why));
     TRY(check_new_handle(message->session, create->handle, why));
     TRY(session_reserve_fds(message->session, create->want_descriptor, why));
     TRY(create_job(message, 0, &job, why));
     job->perform = perform_create;
     job->answer = answer_create;
     job->handle = create->handle;
-    job->kind = create->kind;
-    job->bytes = create->bytes;
+    job->order = (struct buffer_order){create->kind, create->bytes};
+    if (create->restore)
+        job->order.old = (struct piece){NULL, create->restore->allocation, create->restore->offset};
     job->sends_fd = create->want_descriptor;
     job->fd = *message->fd;
     *message->fd = -1;

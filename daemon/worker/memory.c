@@ -51,13 +51,24 @@ uint64_t host_share(uint64_t bytes)
     return worker.device->memory_is_host ? bytes : 0;
 }
 
-static gemmd_status create_slab(uint64_t bytes, bool shared, struct slab **slab, struct reason *why)
+static gemmd_status get_allocation(uint64_t bytes, int old_fd, struct allocation *allocation,
+                                   struct reason *why)
+{
+    struct device *device = worker.device;
+
+    return old_fd < 0 ? device->ops->allocate(device, bytes, allocation, why)
+                      : device->ops->import(device, old_fd, bytes, allocation, why);
+}
+
+/* A new one, unless `old_fd` is the descriptor of an earlier worker's. */
+static gemmd_status create_slab(uint64_t bytes, bool shared, int old_fd, struct slab **slab,
+                                struct reason *why)
 {
     TRY(host_memory_charge(host_share(bytes), why));
 
     struct slab *made = calloc(1, sizeof *made + (shared ? SLAB_UNITS : 0));
     gemmd_status status =
-        made ? worker.device->ops->allocate(worker.device, bytes, &made->allocation, why)
+        made ? get_allocation(bytes, old_fd, &made->allocation, why)
              : REFUSE(why, GEMMD_NO_MEMORY, "the daemon has no memory for another buffer");
     if (status != GEMMD_OK) {
         host_memory_refund(host_share(bytes));
@@ -127,7 +138,7 @@ static gemmd_status cut_from_new(struct client *client, struct piece *piece, str
 {
     struct slab *slab;
 
-    TRY(create_slab(round_up(piece->bytes, ALLOCATION_GRAIN), is_shared(piece), &slab, why));
+    TRY(create_slab(round_up(piece->bytes, ALLOCATION_GRAIN), is_shared(piece), -1, &slab, why));
     pthread_mutex_lock(&client->lock);
     slab->id = ++client->allocation_count;
     place_piece(slab, 0, piece);
@@ -163,6 +174,59 @@ gemmd_status piece_take(struct client *client, uint64_t bytes, struct piece *pie
     if (status != GEMMD_OK)
         piece_give_back(client, piece);
     return status;
+}
+
+/* GEMMD_PENDING if the client has no such slab yet. */
+static gemmd_status place_in_known(struct client *client, struct piece *piece, struct reason *why)
+{
+    LIST_FOR_EACH(node, &client->slabs) {
+        struct slab *slab = CONTAINER_OF(node, struct slab, node);
+
+        if (slab->id != piece->allocation_id)
+            continue;
+        if (memchr(slab->unit_taken + piece->offset / UNIT_BYTES, true, piece->bytes / UNIT_BYTES))
+            return REFUSE(why, GEMMD_INVALID, "another buffer has that place in the allocation");
+        place_piece(slab, piece->offset, piece);
+        return GEMMD_OK;
+    }
+    return GEMMD_PENDING;
+}
+
+static gemmd_status place_in_imported(struct client *client, struct piece *piece, int *fd,
+                                      struct reason *why)
+{
+    struct slab *slab;
+
+    TRY(create_slab(round_up(piece->bytes, ALLOCATION_GRAIN), is_shared(piece), *fd, &slab, why));
+    pthread_mutex_lock(&client->lock);
+    slab->id = piece->allocation_id;
+    client->allocation_count = max_u64(client->allocation_count, slab->id);
+    place_piece(slab, piece->offset, piece);
+    if (is_shared(piece)) {
+        slab->allocation.fd = *fd;
+        *fd = -1;
+        list_append(&client->slabs, &slab->node);
+    }
+    pthread_mutex_unlock(&client->lock);
+    return GEMMD_OK;
+}
+
+gemmd_status piece_restore(struct client *client, uint64_t bytes, struct piece *piece, int *fd,
+                           struct reason *why)
+{
+    gemmd_status status = GEMMD_PENDING;
+
+    piece->bytes = round_up(max_u64(bytes, 1), UNIT_BYTES);
+    if (piece->offset % UNIT_BYTES ||
+        piece->offset > (is_shared(piece) ? SLAB_BYTES - piece->bytes : 0))
+        return REFUSE(why, GEMMD_INVALID,
+                      "no buffer of %" PRIu64 " bytes is ever at offset %" PRIu64, bytes,
+                      piece->offset);
+    pthread_mutex_lock(&client->lock);
+    if (is_shared(piece))
+        status = place_in_known(client, piece, why);
+    pthread_mutex_unlock(&client->lock);
+    return status == GEMMD_PENDING ? place_in_imported(client, piece, fd, why) : status;
 }
 
 void piece_give_back(struct client *client, const struct piece *piece)

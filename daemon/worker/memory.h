@@ -14,6 +14,12 @@ struct piece {
 /* Also gives a descriptor of the whole allocation. */
 gemmd_status piece_take(struct client *client, uint64_t bytes, struct piece *piece, int *fd,
                         struct reason *why);
+
+/* One that an earlier worker gave, whose allocation_id and offset the caller has set. It may take
+ * the descriptor, and then leaves -1. */
+gemmd_status piece_restore(struct client *client, uint64_t bytes, struct piece *piece, int *fd,
+                           struct reason *why);
+
 void piece_give_back(struct client *client, const struct piece *piece);
 
 /* How much of the host's memory so much of the device's takes. */

@@ -67,13 +67,18 @@ gemmd_status handle_create_queue(const struct message *message, struct reason *w
     struct session *session = message->session;
     unsigned fd_count = create->ring ? 2 : 0;
     struct queue *queue;
-    int fds[2];
+    int *own_fd = message->fd, fds[2] = {*own_fd, -1};
 
+    if (create->restore && (!create->ring || *own_fd < 0))
+        return REFUSE(why, GEMMD_INVALID, "only a ring is restored, and it comes with its memory");
     if (session->queue_count >= MAX_QUEUES)
         return REFUSE(why, GEMMD_LIMIT, "a connection may have at most %d queues", MAX_QUEUES);
     TRY(check_new_handle(session, create->handle, why));
     TRY(session_reserve_fds(session, fd_count, why));
-    TRY(queue_create(session->client, create->ring, fds, &queue, why));
+
+    gemmd_status status = queue_create(session->client, create, fds, &queue, why);
+    *own_fd = status == GEMMD_OK ? -1 : fds[0];
+    TRY(status);
     add_handle(session, create->handle, &queue->object);
     session->queue_count++;
     engine_notice(queue);
@@ -98,6 +103,19 @@ void take_earlier_submits(struct client *client, bool close_queues)
         if (close_queues || queue->waiting_count > 0)
             engine_notice(queue);
     }
+}
+
+gemmd_status handle_resume(const struct message *message, struct reason *why)
+{
+    struct client *client = message->session->client;
+
+    pthread_mutex_lock(&client->lock);
+    LIST_FOR_EACH(node, &client->queues)
+        CONTAINER_OF(node, struct queue, client_node)->paused = false;
+    take_earlier_submits(client, false);
+    pthread_mutex_unlock(&client->lock);
+    reply_status(&message->session->channel, message->request->id, GEMMD_OK, why);
+    return GEMMD_OK;
 }
 
 /* Submits that are still on a ring take their references first, so they run as they were meant. */

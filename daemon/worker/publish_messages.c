@@ -192,7 +192,10 @@ gemmd_status handle_open(const struct message *message, struct reason *why)
     const Gemmd__Open *open = message->request->open;
     struct job *job;
 
-    TRY(check_publishing(open->name, "", 0, open->audience, why));
+    if (open->id && (*open->name || open->or_claim))
+        return REFUSE(why, GEMMD_INVALID, "an open by ID has no name and claims none");
+    if (!open->id)
+        TRY(check_publishing(open->name, "", 0, open->audience, why));
     TRY(check_new_handle(message->session, open->handle, why));
     TRY(begin_job(message, open->handle, &job, why));
     send_petition(job, message->request);

@@ -34,23 +34,39 @@ static gemmd_status create_ring(struct queue *queue, int fds[2], struct reason *
     void *memory = NULL;
     int ends[2];
 
-    TRY(shared_memory_create("gemmd-ring", RING_FILE_BYTES, &fds[0], why));
+    if (fds[0] < 0)
+        TRY(shared_memory_create("gemmd-ring", RING_FILE_BYTES, &fds[0], why));
 
     gemmd_status status = shared_memory_map(fds[0], RING_FILE_BYTES, &memory, why);
     queue->ring = memory;
     if (status == GEMMD_OK && socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)
         status = REFUSE(why, GEMMD_NO_MEMORY, "the daemon cannot make a doorbell: %m");
-    if (status != GEMMD_OK) {
-        close(fds[0]);
-        return status;
-    }
+    TRY(status);
     queue->doorbell = ends[0];
     fds[1] = ends[1];
     return GEMMD_OK;
 }
 
-gemmd_status queue_create(struct client *client, bool with_ring, int fds[2], struct queue **queue,
-                          struct reason *why)
+/* These numbers order only the client's own requests, so it may claim what it likes. */
+static void restore(struct queue *queue, const Gemmd__RingState *state)
+{
+    struct failed_spans *failures = &queue->schedule.failures;
+
+    queue->paused = true;
+    queue->head = state->head;
+    queue->taken = queue->finished = state->completed;
+    queue->schedule.stopped_by = state->stopped_by;
+    for (size_t i = 0; i < state->n_failures; i++) {
+        const Gemmd__FailedSpan *span = state->failures[i];
+
+        failed_spans_add(failures, span->first, (gemmd_status)span->status);
+        failed_spans_add(failures, span->last, GEMMD_CANCELLED);
+    }
+    failures->forgotten_up_to = max_u64(failures->forgotten_up_to, state->forgotten_up_to);
+}
+
+gemmd_status queue_create(struct client *client, const Gemmd__CreateQueue *create, int fds[2],
+                          struct queue **queue, struct reason *why)
 {
     struct queue *made = calloc(1, sizeof *made);
 
@@ -67,7 +83,10 @@ gemmd_status queue_create(struct client *client, bool with_ring, int fds[2], str
     list_init(&made->schedule.waiting_node);
     list_init(&made->schedule.notice_node);
 
-    gemmd_status status = with_ring ? create_ring(made, fds, why) : GEMMD_OK;
+    if (create->restore)
+        restore(made, create->restore);
+
+    gemmd_status status = create->ring ? create_ring(made, fds, why) : GEMMD_OK;
     if (status == GEMMD_OK)
         *queue = made;
     else
@@ -165,7 +184,7 @@ static void take_entry(struct queue *queue, uint64_t tail)
 
 static bool takes_from_ring(const struct queue *queue)
 {
-    return queue->ring && !queue->closed && !queue->client->gone;
+    return queue->ring && !queue->closed && !queue->paused && !queue->client->gone;
 }
 
 void queue_take_from_ring(struct queue *queue)

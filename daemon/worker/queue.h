@@ -34,6 +34,7 @@ struct queue {
     _Atomic uint64_t head;
     _Atomic uint64_t taken;
     atomic_bool closed; /* it takes no more */
+    atomic_bool paused; /* it takes none yet */
 
     _Atomic uint64_t finished;
     struct queue_schedule schedule;
@@ -41,9 +42,10 @@ struct queue {
 
 extern const struct object_class queue_class;
 
-/* For a ring, `fds` receives the memory and the doorbell to give to the client. */
-gemmd_status queue_create(struct client *client, bool with_ring, int fds[2], struct queue **queue,
-                          struct reason *why);
+/* For a ring, `fds` receives the memory and the doorbell to give to the client. The first is -1 at
+ * first, or the memory of a ring to restore. After a failure the caller closes it. */
+gemmd_status queue_create(struct client *client, const Gemmd__CreateQueue *create, int fds[2],
+                          struct queue **queue, struct reason *why);
 
 /* These three need the client's lock. A client that breaks the rules gets an offence. */
 void queue_take_from_ring(struct queue *queue);

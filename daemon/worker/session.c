@@ -21,6 +21,7 @@ static gemmd_status dispatch(struct session *session, const Gemmd__Request *requ
         [GEMMD__REQUEST__BODY_CREATE_PLAN] = handle_create_plan,
         [GEMMD__REQUEST__BODY_CREATE_QUEUE] = handle_create_queue,
         [GEMMD__REQUEST__BODY_CREATE_SEQUENCE] = handle_create_sequence,
+        [GEMMD__REQUEST__BODY_RESUME] = handle_resume,
         [GEMMD__REQUEST__BODY_RELEASE] = handle_release,
         [GEMMD__REQUEST__BODY_SUBMIT] = handle_submit,
         [GEMMD__REQUEST__BODY_WRITE] = handle_write,
@@ -31,8 +32,10 @@ static gemmd_status dispatch(struct session *session, const Gemmd__Request *requ
         [GEMMD__REQUEST__BODY_DROP_CLAIM] = handle_freeing_of_name,
         [GEMMD__REQUEST__BODY_UNPUBLISH] = handle_freeing_of_name,
     };
-    unsigned kind = request->body_case, most_fds = kind == GEMMD__REQUEST__BODY_CREATE_BUFFER;
-    int none = -1;
+    unsigned kind = request->body_case, most_fds = kind == GEMMD__REQUEST__BODY_CREATE_BUFFER ||
+                                                   (kind == GEMMD__REQUEST__BODY_CREATE_QUEUE &&
+                                                    request->create_queue->restore);
+    int spare = -1;
 
     if (frame->fd_count > most_fds)
         return REFUSE(why, GEMMD_INVALID, "the message has %u descriptors but may have at most %u",
@@ -44,8 +47,12 @@ static gemmd_status dispatch(struct session *session, const Gemmd__Request *requ
         TRY(refuse_unknown_fields(&request->base, why));
     if (kind >= COUNT_OF(handlers) || !handlers[kind])
         return REFUSE(why, GEMMD_INVALID, "the message is not one that a device takes");
-    return handlers[kind](&(struct message){session, request, frame->fd_count ? frame->fds : &none},
-                          why);
+
+    gemmd_status status = handlers[kind](
+        &(struct message){session, request, frame->fd_count ? frame->fds : &spare}, why);
+    if (spare >= 0)
+        close(spare);
+    return status;
 }
 
 static void expel_if_offender(struct session *session)

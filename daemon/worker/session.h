@@ -40,12 +40,13 @@ gemmd_status session_reserve_fds(struct session *session, unsigned count, struct
 struct message {
     struct session *session;
     const Gemmd__Request *request;
-    int *fd; /* the descriptor that came with it, or -1; set it to -1 to keep it */
+    int *fd; /* the descriptor that came with it, or -1; what is left here is closed */
 };
 
 /* object_messages.c */
 gemmd_status handle_create_plan(const struct message *message, struct reason *why);
 gemmd_status handle_create_queue(const struct message *message, struct reason *why);
+gemmd_status handle_resume(const struct message *message, struct reason *why);
 gemmd_status handle_release(const struct message *message, struct reason *why);
 gemmd_status handle_create_sequence(const struct message *message, struct reason *why);
 gemmd_status check_new_handle(struct session *session, uint64_t handle, struct reason *why);

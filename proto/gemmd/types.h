@@ -20,11 +20,12 @@
     X(CANCELLED, 8, "cancelled")         /* not run: an earlier request of its queue failed */  \
     X(NO_DAEMON, 9, "no daemon")         /* nothing answers on the socket */                    \
     X(NO_DEVICE, 10, "no device")        /* the device is absent or unusable */                 \
-    X(INTERRUPTED, 11, "interrupted")    /* the connection ended; outputs are undefined */      \
+    X(INTERRUPTED, 11, "interrupted")    /* the worker or the connection ended midway */        \
     X(DEVICE_ERROR, 12, "device error")  /* the GPU's driver refused */                         \
     X(PROTOCOL, 13, "protocol error")    /* the peer broke the protocol or shares no version */ \
     X(FORKED, 14, "forked")              /* the handle was inherited from the parent process */ \
-    X(DENIED, 15, "denied")              /* the daemon does not let this user do that */
+    X(DENIED, 15, "denied")              /* the daemon does not let this user do that */        \
+    X(LOST, 16, "lost")                  /* it could not be restored after the daemon restarted */
 
 typedef enum gemmd_status {
     GEMMD_STATUS_LIST(GEMMD_AS_ENUMERATOR)

@@ -16,6 +16,9 @@ target_link_libraries(bench_overheads PRIVATE timing daemon)
 add_executable(bench_disturbance disturbance.c)
 target_link_libraries(bench_disturbance PRIVATE timing)
 
+add_executable(bench_recovery recovery.c)
+target_link_libraries(bench_recovery PRIVATE timing)
+
 add_executable(first_result_gemmd first_result.c first_result_gemmd.c)
 target_link_libraries(first_result_gemmd PRIVATE libgemmd)
 

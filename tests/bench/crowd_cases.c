@@ -207,22 +207,6 @@ void case_fair(struct side *side)
     share_device(side, large, alone, product_of(side, 4096, 16, 4096));
 }
 
-static double resident_kib(pid_t pid)
-{
-    char path[64], line[256];
-
-    snprintf(path, sizeof path, "/proc/%d/status", pid);
-
-    FILE *file = fopen(path, "re");
-    while (file && fgets(line, sizeof line, file)) {
-        if (strncmp(line, "VmRSS:", 6) == 0) {
-            fclose(file);
-            return strtod(line + 6, NULL);
-        }
-    }
-    give_up("cannot read the resident memory from %s", path);
-}
-
 /* RSS, which unlike PSS charges the daemon in full for what it shares with a client. */
 static double daemon_kib(const struct daemon *daemon)
 {

@@ -314,30 +314,46 @@ TEST(a_failure_is_reported_once_by_the_next_call)
     own_free(x);
 }
 
+/* The worker has taken the second request, and waits at its gate. */
+static void kill_worker_in_mid_request(const struct daemon *daemon, const struct doubler *doubler,
+                                       char *x)
+{
+    put_ramp(x, 1);
+    assert_ok(double_into(doubler, x + BYTES, x));
+    own_synchronise();
+    own_hold();
+    assert_ok(double_into(doubler, x, x + BYTES));
+    assert_true(daemon_reaches(daemon, "queue_depth", 2));
+    kill(daemon_worker(daemon), SIGKILL);
+    assert_true(daemon_reaches(daemon, "worker_restarts", 1));
+    own_release();
+    check_device_ramp(x, 1);
+    assert_status(double_into(doubler, x, x + BYTES), GEMMD_INTERRUPTED, "");
+}
+
 TEST(the_stream_is_released_when_the_worker_dies)
 {
     char *x = own_allocate(PLAIN_MEMORY, 2 * BYTES);
-    struct daemon own;
-    gemmd_conn doomed;
 
-    daemon_start(&own, service.kind, "");
-    assert_ok(daemon_connect(&own, &doomed));
+    for (int recovers = 0; recovers < 2; recovers++) {
+        struct daemon own;
+        gemmd_conn doomed;
 
-    struct doubler doubler = make_doubler(doomed);
-    pid_t worker = daemon_worker(&own);
-    assert_ok(double_into(&doubler, x + BYTES, x));
-    own_synchronise();
-    freeze(worker);
-    assert_ok(double_into(&doubler, x + BYTES, x));
-    kill(worker, SIGKILL);
-    own_synchronise();
-    assert_status(double_into(&doubler, x + BYTES, x), GEMMD_INTERRUPTED, "");
-    assert_status(gemmd_stream_destroy(doubler.stream), GEMMD_INTERRUPTED, "");
-    put_ramp(x, 7);
-    check_device_ramp(x, 7);
-    assert_ok(gemmd_disconnect(doomed));
-    assert_true(daemon_reaches(&own, "worker_restarts", 1));
-    assert_int_equal(daemon_finish(&own), 0);
+        daemon_start(&own, service.kind, "");
+        assert_ok(gemmd_connect(
+            &(gemmd_connect_options){sizeof(gemmd_connect_options), 0, own.socket.text, "gpu",
+                                     .recovery_ms = recovers ? 60000 : GEMMD_NO_RECOVERY},
+            &doomed));
+
+        struct doubler doubler = make_doubler(doomed);
+        kill_worker_in_mid_request(&own, &doubler, x);
+        if (recovers)
+            assert_ok(double_into(&doubler, x, x + BYTES));
+        check_device_ramp(x, recovers ? 4 : 1);
+        gemmd_stream_destroy(doubler.stream);
+        assert_ok(gemmd_disconnect(doomed));
+        assert_int_equal(daemon_finish(&own), 0);
+    }
     own_free(x);
 }
 

@@ -5,6 +5,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "tests/support/restarts.h"
 #include "tests/support/service.h"
 
 static int start_and_connect(void **state)
@@ -18,15 +19,6 @@ static int stop(void **state)
     (void)state;
     gemmd_disconnect(conn);
     return daemon_finish(&service);
-}
-
-static int end_daemon(int signal_number)
-{
-    pid_t pid = service.pid;
-
-    service.pid = 0;
-    kill(pid, signal_number);
-    return await_process(pid);
 }
 
 static void assert_start_refused(const struct daemon *daemon, const char *part)
@@ -63,7 +55,7 @@ TEST(sigterm_finishes_what_was_submitted_and_removes_the_socket)
     while (access(service.socket.text, F_OK) == 0)
         usleep(1000);
     kill(worker, SIGCONT);
-    assert_int_equal(end_daemon(SIGTERM), 0);
+    assert_int_equal(signal_daemon(&service, SIGTERM), 0);
     assert_ok(gemmd_wait(queue, last, GEMMD_FOREVER));
     assert_true(*tally.value == 200);
     assert_int_equal(kill(worker, 0), -1);
@@ -146,7 +138,7 @@ static void assert_all_calls_return(void (*upset)(pid_t worker))
 static void kill_supervisor(pid_t worker)
 {
     (void)worker;
-    assert_int_equal(end_daemon(SIGKILL), 128 + SIGKILL);
+    assert_int_equal(signal_daemon(&service, SIGKILL), 128 + SIGKILL);
 }
 
 static void kill_worker(pid_t worker)
@@ -196,8 +188,10 @@ TEST(poll_and_the_descriptor_notice_a_death)
     assert_ok(gemmd_queue_fd(queue, &watch.fd));
     freeze(daemon_worker(&service));
     assert_status(gemmd_poll(queue, submit_tally(queue, &tally)), GEMMD_PENDING, "");
-    end_daemon(SIGKILL);
+    signal_daemon(&service, SIGKILL);
     assert_int_equal(poll(&watch, 1, 30000), 1);
+    while (gemmd_poll(queue, 1) == GEMMD_PENDING)
+        assert_int_equal(poll(&watch, 1, 30000), 1);
     assert_status(gemmd_poll(queue, 1), GEMMD_INTERRUPTED, "has ended");
     assert_ok(gemmd_buffer_destroy(tally.buffer));
 }

@@ -208,7 +208,8 @@ int daemon_finish(struct daemon *daemon)
 
 gemmd_status daemon_connect(const struct daemon *daemon, gemmd_conn *conn)
 {
-    gemmd_connect_options options = {sizeof options, .socket = daemon->socket.text, .device = ""};
+    gemmd_connect_options options = {sizeof options, .socket = daemon->socket.text, .device = "",
+                                     .recovery_ms = GEMMD_NO_RECOVERY};
 
     return gemmd_connect(&options, conn);
 }
@@ -253,4 +254,20 @@ bool daemon_reaches(const struct daemon *daemon, const char *name, uint64_t valu
         usleep(RETRY_US);
     }
     return true;
+}
+
+double resident_kib(pid_t pid)
+{
+    char path[64], line[256];
+
+    snprintf(path, sizeof path, "/proc/%d/status", pid);
+
+    FILE *file = fopen(path, "re");
+    while (file && fgets(line, sizeof line, file)) {
+        if (strncmp(line, "VmRSS:", 6) == 0) {
+            fclose(file);
+            return strtod(line + 6, NULL);
+        }
+    }
+    give_up("cannot read the resident memory from %s", path);
 }

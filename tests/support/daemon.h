@@ -55,9 +55,12 @@ void daemon_start(struct daemon *daemon, enum device_kind kind, const char *more
 /* The exit status, or 128 plus the signal. */
 int await_process(pid_t pid);
 
+double resident_kib(pid_t pid);
+
 /* Stops it if it runs, and removes the folder. Returns its exit status. */
 int daemon_finish(struct daemon *daemon);
 
+/* It does not recover, so that no crash goes unnoticed. */
 gemmd_status daemon_connect(const struct daemon *daemon, gemmd_conn *conn);
 
 /* Of the default device: a counter, or the runs of a solution. */

@@ -39,8 +39,9 @@ typedef struct gemmd_gate {
 /* Above any ticket, also to a comparison that takes the difference. */
 #define GEMMD_ALL_PASSED (UINT64_C(1) << 62)
 
-/* A thread watches the connection, and sets *passed to GEMMD_ALL_PASSED if that ends. The memory
- * stays until gemmd_gate_close(), even after a disconnect. */
+/* A thread watches the worker, so that interrupted requests pass too, and sets *passed to
+ * GEMMD_ALL_PASSED if the connection ends. The memory stays until gemmd_gate_close(), even after a
+ * disconnect. */
 GEMMD_API gemmd_status gemmd_gate_open(gemmd_queue queue, gemmd_gate **gate);
 GEMMD_API void gemmd_gate_close(gemmd_gate *gate);
 

@@ -8,6 +8,8 @@
  * Threads  Any call may be made from any thread, on the same handles too.
  * Handles  They are small values to copy freely. One that was destroyed, or that belongs to
  *          another connection, gives GEMMD_BAD_HANDLE.
+ * Restarts Handles and the contents of buffers outlive the daemon's crash or restart. A request
+ *          that was running reports GEMMD_INTERRUPTED, and what cannot be restored GEMMD_LOST.
  * fork()   A child may connect anew. Inherited handles give it GEMMD_FORKED.
  * Structs  Zero them, then set struct_size to their sizeof. That lets them grow.
  */
@@ -75,7 +77,12 @@ typedef struct gemmd_connect_options {
     const char *name;
     /* The daemon logs NaN and Inf in every Nth request's outputs. 0: $GEMMD_CHECK_NUMERICS */
     uint64_t check_numerics;
+    /* How long to try to reach the device again after its worker or the daemon has ended, or
+     * GEMMD_NO_RECOVERY. 0: $GEMMD_RECOVERY_MS, else 10 seconds */
+    int64_t recovery_ms;
 } gemmd_connect_options;
+
+#define GEMMD_NO_RECOVERY (-1)
 
 /* Connects to one device. `options` may be NULL. */
 GEMMD_API gemmd_status gemmd_connect(const gemmd_connect_options *options, gemmd_conn *conn);

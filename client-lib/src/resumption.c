@@ -1,0 +1,166 @@
+/* A queue's ring outlives its workers. Each new one is handed the same memory, and goes on from the
+ * first entry that no other has taken. */
+#include <fcntl.h>
+#include <poll.h>
+#include <sys/epoll.h>
+#include <sys/eventfd.h>
+#include <sys/mman.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+#include "client-lib/src/error.h"
+#include "client-lib/src/queue.h"
+#include "client-lib/src/recovery.h"
+#include "proto/shared_memory.h"
+#include "proto/util.h"
+
+#define CLOSED_CHECK_MS 20
+
+/* These need the lock, down to queue_lose_worker(). */
+static void wake_all(struct queue *queue)
+{
+    pthread_cond_broadcast(&queue->changed);
+    if (queue->relay_fd >= 0)
+        eventfd_write(queue->relay_fd, 1);
+}
+
+/* A worker publishes its head before it starts a request, so these have certainly not run. */
+static uint64_t count_unsent(const struct queue *queue)
+{
+    struct ring_entry entry = {sizeof entry};
+    uint64_t count = 0;
+
+    for (uint64_t at = queue->ring->head; at < queue->tail && entry.bytes;
+         at += entry.bytes, count++)
+        ring_get(queue->ring, queue->ring_bytes, at, &entry, sizeof entry);
+    return count;
+}
+
+/* If any was under way, those behind it may depend on what it left undone, and end with it. */
+static void settle(struct queue *queue)
+{
+    struct ring *ring = queue->ring;
+    gemmd_ticket completed = queue_completed(queue);
+
+    failures_take_over(&queue->failures, ring);
+    if (completed + count_unsent(queue) != queue->last_ticket) {
+        failures_interrupt(&queue->failures, completed + 1, queue->last_ticket);
+        ring->head = queue->tail;
+        ring->completed = queue->last_ticket;
+    }
+    ring->passed = ring->completed;
+}
+
+void queue_lose_worker(struct queue *queue, uint64_t generation)
+{
+    struct conn *conn = conn_of(&queue->object);
+    bool was_released = queue->is_destroyed && queue_completed(queue) == queue->last_ticket;
+
+    if (!queue->is_attached || generation != queue->generation || conn->is_closed)
+        return;
+    queue->is_attached = false;
+    if (queue->watch_fd >= 0)
+        epoll_ctl(queue->watch_fd, EPOLL_CTL_DEL, queue->doorbell, NULL);
+    settle(queue);
+    wake_all(queue);
+    if (!was_released)
+        recovery_begin(conn, generation);
+}
+
+gemmd_status queue_outlast_worker(struct queue *queue, int64_t deadline)
+{
+    struct pollfd hangup = {.fd = queue->doorbell, .events = POLLRDHUP};
+
+    while (poll(&hangup, 1, CLOSED_CHECK_MS) <= 0)
+        if (monotonic_ns() > deadline)
+            return FAIL(GEMMD_INTERRUPTED, "the old worker has not let go of a queue");
+    pthread_mutex_lock(&queue->lock);
+    queue_lose_worker(queue, queue->generation);
+    pthread_mutex_unlock(&queue->lock);
+    return GEMMD_OK;
+}
+
+bool queue_has_unsent(struct queue *queue)
+{
+    pthread_mutex_lock(&queue->lock);
+
+    bool has_some = queue->ring->head != queue->tail;
+    pthread_mutex_unlock(&queue->lock);
+    return has_some;
+}
+
+void queue_wake_for_good(struct queue *queue)
+{
+    pthread_mutex_lock(&queue->lock);
+    shutdown(queue->doorbell, SHUT_RDWR);
+    wake_all(queue);
+    pthread_mutex_unlock(&queue->lock);
+}
+
+static gemmd_status adopt_ring(struct queue *queue, struct answer *answer)
+{
+    void *memory;
+
+    queue->depth = answer->reply->queue_created->depth;
+    queue->ring_bytes = answer->reply->queue_created->ring_bytes;
+    if (queue->depth == 0 || queue->ring_bytes < entry_bytes(GEMMD_MAX_ARGS) ||
+        (queue->ring_bytes & (queue->ring_bytes - 1)))
+        return FAIL(GEMMD_PROTOCOL, "the daemon offers an impossible ring");
+    TRY(shared_memory_map(answer->frame.fds[0], queue_mapped_bytes(queue), &memory, last_error()));
+    madvise(memory, queue_mapped_bytes(queue), MADV_DONTFORK);
+    queue->ring = memory;
+    queue->ring_fd = answer->frame.fds[0];
+    queue->doorbell = answer->frame.fds[1];
+    answer->frame.fds[0] = answer->frame.fds[1] = -1;
+    return GEMMD_OK;
+}
+
+static gemmd_status attach(struct queue *queue, struct answer *answer)
+{
+    struct epoll_event rings = {.events = EPOLLIN};
+
+    if (answer->frame.fd_count != 2)
+        return FAIL(GEMMD_NO_MEMORY, "no room for the queue's descriptors; raise ulimit -n");
+    if (!queue->ring)
+        TRY(adopt_ring(queue, answer));
+    else if (dup3(answer->frame.fds[1], queue->doorbell, O_CLOEXEC) < 0)
+        return FAIL(GEMMD_NO_MEMORY, "cannot replace the queue's doorbell: %m");
+    if (queue->watch_fd >= 0 &&
+        epoll_ctl(queue->watch_fd, EPOLL_CTL_ADD, queue->doorbell, &rings) != 0)
+        return FAIL(GEMMD_NO_MEMORY, "cannot watch the queue's doorbell: %m");
+    queue->generation = conn_of(&queue->object)->generation;
+    queue->is_attached = true;
+    wake_all(queue);
+    return GEMMD_OK;
+}
+
+gemmd_status queue_establish(struct object *object)
+{
+    struct queue *queue = (struct queue *)object;
+    Gemmd__CreateQueue create = GEMMD__CREATE_QUEUE__INIT;
+    Gemmd__Request request = GEMMD__REQUEST__INIT;
+    struct wire_failures state;
+    struct answer answer;
+
+    create.handle = object->handle;
+    create.ring = true;
+    if (queue->ring) {
+        pthread_mutex_lock(&queue->lock);
+        failures_to_wire(&queue->failures, queue_completed(queue), &state);
+        state.message.head = queue->ring->head;
+        pthread_mutex_unlock(&queue->lock);
+        create.restore = &state.message;
+    }
+    request.body_case = GEMMD__REQUEST__BODY_CREATE_QUEUE;
+    request.create_queue = &create;
+    TRY(link_call(conn_of(object)->link, &request, queue->ring_fd, GEMMD__REPLY__BODY_QUEUE_CREATED,
+                  &answer));
+    pthread_mutex_lock(&queue->lock);
+
+    gemmd_status status = attach(queue, &answer);
+    pthread_mutex_unlock(&queue->lock);
+    answer_clear(&answer);
+    if (status != GEMMD_OK)
+        conn_retract_object(object);
+    return status;
+}

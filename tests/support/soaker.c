@@ -1,0 +1,174 @@
+#include "tests/support/soaker.h"
+
+#include "kernels/reference/sample.h"
+#include "tests/support/restarts.h"
+
+#define SIDE 4
+#define BATCH 32
+#define AMPLE_MS 120000
+
+typedef float matrix[SIDE][SIDE];
+
+struct soaker {
+    uint64_t random;
+    gemmd_conn conn;
+    gemmd_queue queue;
+    gemmd_plan plan;
+    gemmd_sequence sequence;
+    gemmd_buffer own_weights, shared_weights, data;
+    matrix *inputs, *outputs; /* BATCH of each, in `data` */
+};
+
+static const matrix weights = {{1, 2, 3, 4}, {0, -1, 5, 2}, {7, 0, 1, -3}, {2, 2, -6, 1}};
+
+static void must_succeed(gemmd_status status)
+{
+    if (status != GEMMD_OK)
+        give_up("a soaking client: %s", gemmd_last_error());
+}
+
+static gemmd_status load(gemmd_buffer buffer, void *unused)
+{
+    (void)unused;
+    return gemmd_buffer_write(buffer, 0, weights, sizeof weights);
+}
+
+static void describe(const struct soaker *soaker, gemmd_arg a, unsigned index, gemmd_arg args[3])
+{
+    args[0] = a;
+    args[1] = gemmd_operand_arg(GEMMD_ROLE_B, soaker->data, index * sizeof(matrix));
+    args[2] = gemmd_operand_arg(GEMMD_ROLE_D, soaker->data, (BATCH + index) * sizeof(matrix));
+}
+
+static void record(struct soaker *soaker)
+{
+    gemmd_request requests[BATCH];
+    gemmd_arg args[BATCH][3];
+
+    for (unsigned i = 0; i < BATCH; i++) {
+        describe(soaker, gemmd_variable_operand_arg(GEMMD_ROLE_A, 0, 0), i, args[i]);
+        requests[i] = (gemmd_request){soaker->plan, args[i], 3};
+    }
+    must_succeed(gemmd_sequence_create(soaker->conn, requests, BATCH, &soaker->sequence));
+}
+
+/* Its own weights are written once, and must outlive every restart. */
+static void set_up(struct soaker *soaker, const struct daemon *daemon)
+{
+    gemmd_problem problem = {
+        sizeof problem, GEMMD_OP_MATMUL, GEMMD_F32, GEMMD_ROW_MAJOR, SIDE, SIDE, SIDE};
+    gemmd_status status;
+    void *data;
+
+    soaker->conn = connect_recovering(daemon, AMPLE_MS);
+    must_succeed(gemmd_queue_create(soaker->conn, &soaker->queue));
+    must_succeed(gemmd_plan_create(soaker->conn, &problem, NULL, &soaker->plan));
+    must_succeed(gemmd_buffer_create(soaker->conn, GEMMD_DEVICE_BUFFER, sizeof weights,
+                                     &soaker->own_weights));
+    must_succeed(gemmd_buffer_create(soaker->conn, GEMMD_HOST_BUFFER, sizeof(matrix) * 2 * BATCH,
+                                     &soaker->data));
+    must_succeed(gemmd_buffer_data(soaker->data, &data));
+    soaker->inputs = data;
+    soaker->outputs = soaker->inputs + BATCH;
+    while ((status = load(soaker->own_weights, NULL)) == GEMMD_INTERRUPTED)
+        ;
+    must_succeed(status);
+    record(soaker);
+}
+
+/* Makes a buffer of weights, for one round, or opens the published one. */
+static gemmd_status choose_weights(struct soaker *soaker, gemmd_buffer *chosen,
+                                   gemmd_buffer *passing)
+{
+    uint64_t choice = random_next(&soaker->random) % 8;
+
+    *chosen = soaker->own_weights;
+    if (choice == 0) {
+        TRY(gemmd_buffer_create(soaker->conn, GEMMD_DEVICE_BUFFER,
+                                sizeof weights + random_next(&soaker->random) % (1 << 20),
+                                passing));
+        *chosen = *passing;
+        return load(*passing, NULL);
+    }
+    if (choice < 4 && !soaker->shared_weights.id)
+        TRY(gemmd_buffer_open_or_load(soaker->conn, "weights", sizeof weights, load, NULL, NULL,
+                                      &soaker->shared_weights));
+    if (choice < 4)
+        *chosen = soaker->shared_weights;
+    return GEMMD_OK;
+}
+
+/* Waits for whatever it has submitted, however that went. */
+static gemmd_status multiply(struct soaker *soaker, gemmd_buffer a)
+{
+    gemmd_arg binding = gemmd_operand_binding(0, a, 0), args[3];
+    bool replays = random_next(&soaker->random) % 2;
+    gemmd_status status = GEMMD_OK;
+    gemmd_ticket last = 0;
+
+    if (replays)
+        status = gemmd_replay(soaker->queue, soaker->sequence, &binding, 1, &last);
+    for (unsigned i = 0; !replays && i < BATCH && status == GEMMD_OK; i++) {
+        describe(soaker, gemmd_operand_arg(GEMMD_ROLE_A, a, 0), i, args);
+        status = gemmd_submit(soaker->queue, soaker->plan, args, 3, &last);
+    }
+
+    gemmd_status outcome = last ? gemmd_wait(soaker->queue, last, GEMMD_FOREVER) : GEMMD_OK;
+    return status != GEMMD_OK ? status : outcome;
+}
+
+static void check(const struct soaker *soaker)
+{
+    for (unsigned i = 0; i < BATCH * SIDE * SIDE; i++) {
+        unsigned index = i / SIDE / SIDE, row = i / SIDE % SIDE, col = i % SIDE;
+        float sum = 0;
+
+        for (unsigned k = 0; k < SIDE; k++)
+            sum += weights[row][k] * soaker->inputs[index][k][col];
+        if (soaker->outputs[index][row][col] != sum)
+            give_up("a soaking client got %g for %g", soaker->outputs[index][row][col], sum);
+    }
+}
+
+/* Published buffers end with the daemon, so requests that were waiting for the next may not find
+ * one. */
+static void excuse(struct soaker *soaker, gemmd_status status, bool used_published)
+{
+    if (status == GEMMD_LOST && used_published) {
+        must_succeed(gemmd_buffer_destroy(soaker->shared_weights));
+        soaker->shared_weights.id = 0;
+    } else if (!strstr(gemmd_last_error(), "the worker ended") &&
+               !(used_published && strstr(gemmd_last_error(), "has no buffer"))) {
+        must_succeed(status);
+    }
+}
+
+static void play_round(struct soaker *soaker, struct soaker_score *score)
+{
+    gemmd_buffer a = {0}, passing = {0};
+
+    for (unsigned i = 0; i < BATCH * SIDE * SIDE; i++)
+        soaker->inputs[i / SIDE / SIDE][i / SIDE % SIDE][i % SIDE] =
+            (float)(random_next(&soaker->random) % 100);
+
+    gemmd_status status = choose_weights(soaker, &a, &passing);
+    if (status == GEMMD_OK)
+        status = multiply(soaker, a);
+    if (status == GEMMD_OK)
+        check(soaker);
+    else
+        excuse(soaker, status, a.id == soaker->shared_weights.id);
+    if (passing.id)
+        must_succeed(gemmd_buffer_destroy(passing));
+    score->requests += status == GEMMD_OK ? BATCH : 0;
+    score->interruptions += status != GEMMD_OK;
+}
+
+void soak(const struct daemon *daemon, uint64_t seed, struct soaker_score *score)
+{
+    struct soaker soaker = {seed};
+
+    set_up(&soaker, daemon);
+    for (;;)
+        play_round(&soaker, score);
+}

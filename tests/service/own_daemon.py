@@ -53,7 +53,8 @@ class OwnDaemon(Case):
     def need_namespaces(self) -> list[str]:
         """The start of a command line that runs the rest with mounts of its own."""
         prefix = ["unshare", *(["--map-root-user"] if os.geteuid() else []), "--mount"]
-        trial = [*prefix, "--pid", "--ipc", "--net", "--fork", "mount", "-t", "tmpfs", "t", "/mnt"]
+        trial = [*prefix, "--pid", "--ipc", "--net", "--fork", "--mount-proc",
+                 "mount", "-t", "tmpfs", "none", self.folder]
         if subprocess.run(trial, capture_output=True, check=False).returncode != 0:
             self.skipTest("this user may not make namespaces")
         return prefix

@@ -52,6 +52,7 @@ class Doctor(OwnDaemon):
         self.assertIn("too long", self.problems())
 
     @unittest.skipUnless(os.geteuid() == 0, "only root can be another user")
+    @unittest.skipIf(DEVICE == "gpu", "a bundle's libraries may be out of another user's reach")
     def test_each_thing_that_keeps_a_user_out(self) -> None:
         self.configure("allow_users: []\n")
         self.launch()

@@ -2,6 +2,7 @@
 
 import os
 import subprocess
+import tempfile
 import unittest
 
 from harness import command
@@ -9,17 +10,23 @@ from own_daemon import OwnDaemon
 
 # The folder is read-only and under another name. There is no device, and no /dev/shm.
 POD = """
-mount --bind -o ro "$1" /mnt && mount -t tmpfs none "$1" && mount -t tmpfs none /dev || exit
-shift
-GEMMD_SOCKET=/mnt/socket exec "$@"
+mount --bind -o ro "$1" "$2" && mount -t tmpfs none "$1" && mount -t tmpfs none /dev || exit
+export GEMMD_SOCKET="$2/socket"
+shift 2
+exec "$@"
 """
 
 
 class Namespaces(OwnDaemon):
+    def setUp(self) -> None:
+        super().setUp()
+        self.inside = tempfile.mkdtemp()
+        self.addCleanup(os.rmdir, self.inside)
+
     def in_pod(self, *argv: str) -> str:
         result = subprocess.run(
             [*self.need_namespaces(), "--pid", "--ipc", "--net", "--fork", "--mount-proc",
-             "sh", "-c", POD, "sh", self.folder, *argv],
+             "sh", "-c", POD, "sh", self.folder, self.inside, *argv],
             capture_output=True, encoding="utf-8", check=False,
         )
         self.assertEqual(result.returncode, 0, result.stdout + result.stderr)

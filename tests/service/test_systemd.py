@@ -63,12 +63,10 @@ class Managed(OwnDaemon):
         wait_for(lambda: self.manager.heard("READY"))
 
     def crash(self) -> None:
-        workers = [os.pidfd_open(d["worker_pid"]) for d in self.json("devices")["devices"]]
+        workers = [d["worker_pid"] for d in self.json("devices")["devices"]]
         self.daemon.kill()
         self.daemon.wait()
-        for worker in workers:
-            select.select([worker], [], [])
-            os.close(worker)
+        wait_for(lambda: not any(os.path.exists(f"/proc/{pid}/exe") for pid in workers))
 
 
 class Notification(Managed):
@@ -149,6 +147,23 @@ class DescriptorStore(Managed):
                 self.assertEqual(self.contents(name), data)
         self.gemmctl("buffers", "remove", "*")
         wait_for(lambda: self.manager.stored_names() == ["index1"])
+
+    def test_a_reader_gets_its_own_buffer_back_though_the_name_has_a_new_one(self) -> None:
+        self.start()
+        path = os.path.join(self.folder, "read later")
+        old = self.publish("w", 1)
+        with subprocess.Popen(
+            command("tests/read_published", "w", path, "--wait"),
+            env=self.environment, stdin=subprocess.PIPE, stdout=subprocess.PIPE,
+        ) as reader:
+            self.assertEqual(reader.stdout.readline(), b"open\n")
+            new = self.publish("w", 2, "--replace")
+            self.stop(self.daemon)
+            self.start()
+        self.assertEqual(reader.returncode, 0)
+        with open(path, "rb") as file:
+            self.assertEqual(file.read(), old)
+        self.assertEqual(self.contents("w"), new)
 
     def test_what_cannot_be_restored_is_dropped_from_the_store(self) -> None:
         self.start()

@@ -1,4 +1,5 @@
-/* Copies a published buffer into a file, for the tests that are not in C. */
+/* Copies a published buffer into a file, for the tests that are not in C. With --wait, it says when
+ * it has the buffer open, and reads it only after its standard input has ended. */
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -10,11 +11,14 @@ int main(int argc, char **argv)
     gemmd_buffer buffer;
     gemmd_conn conn;
 
-    if (argc != 3)
-        give_up("Usage: read_published NAME FILE");
+    if (argc != 3 && (argc != 4 || strcmp(argv[3], "--wait") != 0))
+        give_up("Usage: read_published NAME FILE [--wait]");
     if (gemmd_connect(NULL, &conn) || gemmd_buffer_open(conn, argv[1], NULL, &buffer) ||
         gemmd_buffer_get_info(buffer, &info))
         give_up("%s", gemmd_last_error());
+    if (argc == 4 && puts("open") >= 0 && fflush(stdout) == 0)
+        while (getchar() != EOF)
+            ;
 
     void *data = malloc(info.bytes + 1);
     if (gemmd_buffer_read(buffer, 0, data, info.bytes) || gemmd_buffer_destroy(buffer) ||

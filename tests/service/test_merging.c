@@ -179,7 +179,7 @@ TEST(a_reproducible_plan_is_not_merged)
     assert_int_equal(run_together(members, "merged"), MEMBERS / 2);
 }
 
-/* The device counts as shared once a second client has had a turn. */
+/* The device counts as shared for some seconds after a second client has had a turn. */
 static gemmd_conn bring_company(void)
 {
     gemmd_conn other;
@@ -199,14 +199,11 @@ TEST(a_long_product_is_sliced_beside_other_clients)
         "matmul m=600 n=530 k=200 type=f16 c.type=f16 bias.type=f32 activation=relu",
         "matmul m=64 n=64 k=200 batch=70 type=f32 a.batch_stride=12800 d.batch_stride=4096"};
     static const char *const on_gpu[] = {
-        "matmul m=3000 n=3300 k=1500 type=f32 c.type=f32 bias.type=f32 activation=relu",
-        "matmul m=2048 n=2048 k=1024 batch=5 type=f64 a.batch_stride=2097152 "
-        "d.batch_stride=4194304"};
+        "matmul m=3000 n=2800 k=1500 type=f32 c.type=f32 bias.type=f32 activation=relu",
+        "matmul m=1536 n=1408 k=2048 batch=3 type=f64 d.batch_stride=2162688"};
     struct member member;
 
     require_a_gpu();
-
-    gemmd_conn other = bring_company();
     for (size_t c = 0; c < COUNT_OF(on_gpu); c++) {
         uint64_t before = daemon_count(&service, "slices"), requests;
         struct recipe recipe =
@@ -214,14 +211,16 @@ TEST(a_long_product_is_sliced_beside_other_clients)
 
         recipe.in_place = recipe.beta != 0;
         enlist(&member, 0, recipe, 0, 0);
+
+        gemmd_conn other = bring_company();
         requests = daemon_count(&service, "requests");
         submit(&member);
         assert_ok(gemmd_wait(member.queue, 1, GEMMD_FOREVER));
         assert_int_equal(daemon_count(&service, "requests"), requests + 1);
         assert_true(daemon_count(&service, "slices") > before + 1);
+        assert_ok(gemmd_disconnect(other));
         judge(&member);
     }
-    assert_ok(gemmd_disconnect(other));
 }
 
 int main(void)

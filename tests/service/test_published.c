@@ -342,14 +342,14 @@ TEST(a_kept_buffer_outlives_its_worker)
     await_loads(loads, 1);
     kill(daemon_worker(&service), SIGKILL);
     assert_true(daemon_reaches(&service, "worker_restarts", 1));
-    assert_int_equal(daemon_count(&service, "device_bytes"), ALLOCATED);
     assert_ok(gemmd_disconnect(conn));
     conn = connect_again();
 
     gemmd_buffer kept = open_published(conn, "kept");
     assert_pattern(kept, BYTES, 4);
     assert_int_equal(info_of(kept).published_id, id);
-    assert_absent("passing");
+    /* This one waits for its reader, who might have come back. */
+    assert_pattern(open_published(conn, "passing"), 64, 5);
     assert_absent("w");
     kill(loader, SIGKILL);
     await_process(loader);

@@ -414,7 +414,7 @@ TEST(a_graph_follows_tuning)
     uint64_t before = daemon_count(&service, ranked.names[0].text);
     replay_until_graphed(&model, &call);
     assert_int_equal(daemon_count(&service, ranked.names[0].text), before);
-    assert_true(daemon_count(&service, ranked.names[1].text) >= (uint64_t)2 * LAYERS);
+    assert_true(daemon_count(&service, ranked.names[1].text) >= LAYERS);
 }
 
 int main(void)

@@ -292,6 +292,18 @@ TEST(the_tuner_gives_its_memory_up_to_a_client)
     assert_ok(gemmd_disconnect(conn));
 }
 
+TEST(the_shipped_tables_serve_hopper_and_no_other_architecture)
+{
+    gemmd_device_info device = {sizeof device};
+
+    start_own_service("tuning: manual\nshipped_tuning: yes\n");
+    assert_ok(daemon_connect(&service, &conn));
+    assert_ok(gemmd_get_device(conn, &device));
+    assert_ok(gemmd_disconnect(conn));
+    assert_string_equal(ranking_of("matmul m=6144 n=16 k=4096 type=bf16 trans_a=T", FREELY).basis,
+                        strcmp(device.architecture, "sm_90") == 0 ? "borrowed" : "model");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -302,6 +314,7 @@ int main(void)
         OWN_SERVICE_TEST(a_client_does_not_wait_for_a_trial),
         OWN_SERVICE_TEST(a_worker_that_is_killed_in_a_trial_blames_no_solution),
         OWN_SERVICE_TEST(a_tuned_size_serves_its_neighbours_which_are_not_tuned_themselves),
+        OWN_SERVICE_TEST(the_shipped_tables_serve_hopper_and_no_other_architecture),
         OWN_SERVICE_TEST(the_hottest_problem_goes_first),
         OWN_SERVICE_TEST(the_config_names_problems_to_tune_once),
         OWN_SERVICE_TEST(what_cannot_be_tuned_is_refused_with_the_reason),

@@ -1,0 +1,61 @@
+/* A shipped result is passed over in silence once its solution is renamed or no longer takes its
+ * problem, so that is caught here. */
+#include "daemon/supervisor/lessons.h"
+#include "kernels/ops/problem_text.h"
+#include "kernels/ops/solution.h"
+#include "proto/tuning_table.h"
+#include "tests/support/test.h"
+
+extern const struct family hopper_matmul_family, hopper_narrow_family, hopper_wide_family;
+
+static const struct solution *solution_named(const char *name)
+{
+    static const struct family *const families[] = {&hopper_matmul_family, &hopper_narrow_family,
+                                                    &hopper_wide_family, &portable_family};
+
+    for (size_t f = 0; f < COUNT_OF(families); f++)
+        for (size_t i = 0; i < families[f]->solution_count; i++)
+            if (strcmp(families[f]->solutions[i].name, name) == 0)
+                return &families[f]->solutions[i];
+    return NULL;
+}
+
+static void check_result(const Gemmd__Tuning *tuning)
+{
+    const struct solution *winner = solution_named(tuning->timings[0]->solution);
+    struct problem_key key;
+    struct reason why;
+    struct call call;
+
+    assert_int_equal(key_from_text(tuning->problem, &key, &why), GEMMD_OK);
+    assert_int_equal(key_call(&key, NULL, &call, &why), GEMMD_OK);
+    if (!winner || (winner->supports && !winner->supports(winner, &call)))
+        fail_msg("%s cannot run %s", tuning->timings[0]->solution, tuning->problem);
+    for (size_t i = 0; i < tuning->n_timings; i++)
+        assert_string_equal(tuning->timings[i]->flaw, "");
+}
+
+TEST(every_winner_exists_and_takes_its_problem)
+{
+    size_t count = 0;
+
+    for (const struct shipped_table *table = shipped_tables; table->name; table++) {
+        Gemmd__TuningList *list;
+        struct reason why;
+
+        if (tuning_table_read(table->name, table->text, strlen(table->text), &list, &why) !=
+            GEMMD_OK)
+            fail_msg("%s", why.text);
+        for (size_t i = 0; i < list->n_tunings; i++, count++)
+            check_result(list->tunings[i]);
+        gemmd__tuning_list__free_unpacked(list, NULL);
+    }
+    assert_true(count > 0);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {cmocka_unit_test(every_winner_exists_and_takes_its_problem)};
+
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

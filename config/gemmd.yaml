@@ -24,6 +24,15 @@
 # The most connections that one user may have, to all devices together. Reloads.
 #connections_per_user: 4096
 
+# What one user may have of each device. Memory has no such limit by default, or with 0. They may
+# also publish as much as their device memory. Descriptors are the daemon's: one for each queue, and
+# for each 2 MiB of small device buffers. A sequence's requests count as plans. A reload applies to a
+# user from their next connection.
+#device_memory_per_user: 0
+#pinned_memory_per_user: 0
+#descriptors_per_user: 65536
+#plans_per_user: 262144
+
 # The folder for the tuning store, created if it is missing. Under systemd it defaults to
 # $STATE_DIRECTORY, and for an ordinary user to $XDG_STATE_HOME/gemmd or ~/.local/state/gemmd.
 #state_dir: /var/lib/gemmd

@@ -7,6 +7,10 @@ target_protobuf(daemon control)
 target_link_libraries(daemon PUBLIC families tuning_table PkgConfig::SQLITE PkgConfig::UV
                                     PkgConfig::SYSTEMD PkgConfig::YAML Threads::Threads)
 
-add_executable(gemmd main.c ${CODE_OBJECTS_C})
-target_compile_definitions(gemmd PRIVATE GEMMD_KERNELS="${KERNEL_SUMMARY}")
-target_link_libraries(gemmd PRIVATE daemon)
+# The tests link a second daemon from these.
+add_library(daemon_main OBJECT main.c ${CODE_OBJECTS_C})
+target_compile_definitions(daemon_main PRIVATE GEMMD_KERNELS="${KERNEL_SUMMARY}")
+target_link_libraries(daemon_main PUBLIC daemon)
+
+add_executable(gemmd)
+target_link_libraries(gemmd PRIVATE daemon_main)

@@ -73,7 +73,7 @@ endif()
 
 set(SERVICE_TESTS bad_input buffers drawn epilogues groups huge lifecycle matmul processes protocol
                   queues rows staging tensor_cores transform types narrow_weights wide_floats
-                  merging monitoring plan_options interop published recovery soak sequences store tuning waits)
+                  merging monitoring plan_options interop limits published recovery soak sequences store tuning waits)
 foreach(name IN LISTS SERVICE_TESTS ITEMS cpu_threads gpu_trouble several_gpus users)
   add_executable(test_${name} service/test_${name}.c)
   target_link_libraries(test_${name} PRIVATE service_support)
@@ -90,6 +90,21 @@ add_service_test(cpu_threads cpu test_cpu_threads)
 add_service_test(gpu_trouble hipsim test_gpu_trouble)
 add_service_test(several_gpus hipsim test_several_gpus)
 add_service_test(users cpu test_users)
+
+set(wrapped malloc calloc realloc aligned_alloc strdup mmap memfd_create ftruncate socket socketpair
+            eventfd epoll_create1 sendmsg recvmsg pthread_create)
+list(TRANSFORM wrapped PREPEND LINKER:--wrap=)
+add_library(failing OBJECT support/failing.c)
+target_link_options(failing INTERFACE ${wrapped} LINKER:--export-dynamic-symbol=test_call_fails)
+add_executable(gemmd_failing)
+target_link_libraries(gemmd_failing PRIVATE failing daemon_main)
+add_executable(test_failing_calls service/test_failing_calls.c)
+target_link_libraries(test_failing_calls PRIVATE failing service_support)
+add_dependencies(test_failing_calls gemmd_failing)
+# In a folder that the bundle leaves out.
+set_target_properties(gemmd_failing test_failing_calls PROPERTIES
+                      RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/failing)
+add_service_test(failing_calls "cpu;hipsim" test_failing_calls)
 
 # The system's own Python comes first, since that is the one that its NumPy package serves.
 find_program(GEMMD_PYTHON python3 HINTS /usr/bin)

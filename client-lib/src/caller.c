@@ -90,7 +90,7 @@ gemmd_status caller_plan(struct caller *caller, const gemmd_problem *problem, ge
     bool found = false;
     struct cached_plan *entry = find_entry(caller, problem, &found);
 
-    if (!found) {
+    if (!found || object_check(&plan_class, entry->plan.id, &caller->conn->object) == GEMMD_LOST) {
         TRY(gemmd_plan_create(caller_conn(caller), problem, NULL, plan));
         if (entry->last_use)
             gemmd_plan_destroy(entry->plan);

@@ -265,17 +265,23 @@ static bool has_unsent_requests(struct conn *conn)
 
 /* A daemon that is gone holds nothing, which is all that was asked. But requests that it never saw
  * will go to the next, and need the object there. */
+void conn_let_go(struct object *object)
+{
+    struct conn *conn = conn_of(object);
+    struct reason before = *last_error();
+
+    if (--object->keepers == 0 && exchange_once(conn, release, object) == GEMMD_INTERRUPTED &&
+        has_unsent_requests(conn))
+        recovery_await(conn);
+    *last_error() = before;
+}
+
 gemmd_status conn_destroy_object(const struct object_class *class, uint64_t handle)
 {
     struct object *object;
 
     TRY(object_withdraw(class, handle, &object));
-
-    struct conn *conn = conn_of(object);
-    struct reason before = *last_error();
-    if (exchange_once(conn, release, object) == GEMMD_INTERRUPTED && has_unsent_requests(conn))
-        recovery_await(conn);
-    *last_error() = before;
+    conn_let_go(object);
     object_put(object);
     return GEMMD_OK;
 }

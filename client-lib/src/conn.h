@@ -56,6 +56,9 @@ gemmd_status conn_establish(struct object *object);
 /* Ends the making of an object: publishes it, or drops it if `status` is a failure. */
 gemmd_status conn_finish_object(struct object *object, gemmd_status status, uint64_t *handle);
 
+/* As one of its keepers. */
+void conn_let_go(struct object *object);
+
 /* Destroys an object both here and in the daemon. */
 gemmd_status conn_destroy_object(const struct object_class *class, uint64_t handle);
 

@@ -83,7 +83,7 @@ gemmd_status object_create(const struct object_class *class, struct object *owne
     if (made)
         index = claim_slot();
     if (index != NO_SLOT) {
-        *made = (struct object){class, owner, ++table.last_serial << INDEX_BITS | index, 1};
+        *made = (struct object){class, owner, ++table.last_serial << INDEX_BITS | index, 1, 1};
         table.slots[index] = (struct slot){.object = made};
     }
     unlock_table();

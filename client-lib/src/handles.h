@@ -32,6 +32,8 @@ struct object {
     struct object *owner; /* its connection, kept alive by it; NULL for a connection */
     uint64_t handle;
     atomic_uint references;
+    atomic_uint
+        keepers; /* its handle and each use by a sequence; the daemon has it until the last */
     atomic_bool is_established, is_lost;
     bool is_released; /* the daemon is to have it only for as long as a restoration needs it */
 };

@@ -69,8 +69,7 @@ gemmd_status queue_check_ticket(struct queue *queue, gemmd_ticket ticket);
 /* resumption.c */
 gemmd_status queue_establish(struct object *object);
 
-/* That generation's doorbell has closed. Requests that its worker had taken are interrupted, and
- * the connection begins to recover. Needs the lock. */
+/* That generation's doorbell has closed, so the connection begins to recover. Needs the lock. */
 void queue_lose_worker(struct queue *queue, uint64_t generation);
 
 /* Waits until the last worker can no longer touch the ring. */

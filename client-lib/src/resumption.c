@@ -36,7 +36,8 @@ static uint64_t count_unsent(const struct queue *queue)
     return count;
 }
 
-/* If any was under way, those behind it may depend on what it left undone, and end with it. */
+/* If any was under way, those behind it may depend on what it left undone, and end with it. That is
+ * told only once a new worker has answered: the old one's kernels can outlast its doorbell. */
 static void settle(struct queue *queue)
 {
     struct ring *ring = queue->ring;
@@ -61,8 +62,6 @@ void queue_lose_worker(struct queue *queue, uint64_t generation)
     queue->is_attached = false;
     if (queue->watch_fd >= 0)
         epoll_ctl(queue->watch_fd, EPOLL_CTL_DEL, queue->doorbell, NULL);
-    settle(queue);
-    wake_all(queue);
     if (!was_released)
         recovery_begin(conn, generation);
 }
@@ -146,6 +145,7 @@ gemmd_status queue_establish(struct object *object)
     create.ring = true;
     if (queue->ring) {
         pthread_mutex_lock(&queue->lock);
+        settle(queue);
         failures_to_wire(&queue->failures, queue_completed(queue), &state);
         state.message.head = queue->ring->head;
         pthread_mutex_unlock(&queue->lock);

@@ -71,7 +71,7 @@ static gemmd_status hold(struct sequence *sequence, const struct object_class *c
                          uint64_t handle)
 {
     TRY(object_get(class, handle, &sequence->held[sequence->held_count]));
-    sequence->held_count++;
+    sequence->held[sequence->held_count++]->keepers++;
     return GEMMD_OK;
 }
 
@@ -125,6 +125,12 @@ static gemmd_status make_sequence(struct sequence *sequence, const gemmd_request
     return conn_establish(&sequence->object);
 }
 
+static void let_go_of_held(const struct sequence *sequence)
+{
+    for (size_t i = 0; i < sequence->held_count; i++)
+        conn_let_go(sequence->held[i]);
+}
+
 gemmd_status gemmd_sequence_create(gemmd_conn conn, const gemmd_request *requests, size_t count,
                                    gemmd_sequence *sequence)
 {
@@ -137,13 +143,22 @@ gemmd_status gemmd_sequence_create(gemmd_conn conn, const gemmd_request *request
         return FAIL(GEMMD_LIMIT, "count is %zu, but a sequence may have at most %d requests", count,
                     GEMMD_MAX_SEQUENCE);
     TRY(conn_create_object(conn, &sequence_class, &object));
-    return conn_finish_object(object, make_sequence((struct sequence *)object, requests, count),
-                              &sequence->id);
+
+    gemmd_status status = make_sequence((struct sequence *)object, requests, count);
+    if (status != GEMMD_OK)
+        let_go_of_held((struct sequence *)object);
+    return conn_finish_object(object, status, &sequence->id);
 }
 
 gemmd_status gemmd_sequence_destroy(gemmd_sequence sequence)
 {
-    return conn_destroy_object(&sequence_class, sequence.id);
+    struct object *object;
+
+    TRY(object_withdraw(&sequence_class, sequence.id, &object));
+    conn_let_go(object);
+    let_go_of_held((struct sequence *)object);
+    object_put(object);
+    return GEMMD_OK;
 }
 
 gemmd_status gemmd_replay(gemmd_queue queue, gemmd_sequence sequence, const gemmd_arg *bindings,

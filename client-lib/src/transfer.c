@@ -79,7 +79,8 @@ static gemmd_status grow_staging(struct caller *caller, uint64_t transfer_bytes)
 
     while (bytes < min_u64(transfer_bytes, 2 * CHUNK_BYTES))
         bytes *= 4;
-    if (bytes <= caller->staging_bytes)
+    if (bytes <= caller->staging_bytes &&
+        object_check(&buffer_class, caller->staging.id, &caller->conn->object) != GEMMD_LOST)
         return GEMMD_OK;
     TRY(gemmd_buffer_create(caller_conn(caller), GEMMD_HOST_BUFFER, bytes, &larger));
     if (caller->staging_bytes)

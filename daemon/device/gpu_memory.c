@@ -59,7 +59,12 @@ gemmd_status gpu_import(struct device *device, int fd, uint64_t bytes,
                         struct allocation *allocation, struct reason *why)
 {
     struct gpu *gpu = gpu_enter(device);
+    off_t true_bytes = lseek(fd, 0, SEEK_END);
 
+    /* The size may be a client's word. NVIDIA's descriptors have none, and its driver checks. */
+    if (true_bytes > 0 && (uint64_t)true_bytes < bytes)
+        return REFUSE(why, GEMMD_OUT_OF_BOUNDS, "the descriptor holds only %jd bytes",
+                      (intmax_t)true_bytes);
     *allocation = (struct allocation){.bytes = bytes, .fd = -1};
 
     int error = gpu->binding->import(&allocation->driver_handle, fd);

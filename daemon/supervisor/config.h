@@ -57,6 +57,7 @@ struct config {
     uint64_t socket_mode;
     struct accounts allowed, admins;
     uint64_t connections_per_user;
+    uint64_t device_memory_per_user, pinned_memory_per_user, descriptors_per_user, plans_per_user;
     char state_dir[PATH_MAX]; /* empty: the usual one */
     uint64_t log_level, bench_log, profile_log, check_numerics;
     uint64_t runtimes;                       /* a bit for each */

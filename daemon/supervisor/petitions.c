@@ -65,6 +65,7 @@ static gemmd_status hear_publish(struct hearing *hearing, int *fd)
     struct copy *copy;
 
     TRY(check_name_is_free(hearing, old));
+    TRY(publications_check_room(hearing->petition->uid, hearing->petition->bytes, &hearing->why));
     if (*fd < 0)
         return REFUSE(&hearing->why, GEMMD_NO_MEMORY,
                       "the daemon has no room for another descriptor");
@@ -179,7 +180,7 @@ static bool may_come_back_to(const struct publication *publication,
                              const Control__Petition *petition)
 {
     return publication && publication_is_for(publication, CREDENTIALS_OF(petition)) &&
-           (publication->state != WITHDRAWN || publication->awaited_handles);
+           (publication->state != WITHDRAWN || publication->is_awaited);
 }
 
 static gemmd_status hear_open(struct hearing *hearing)
@@ -206,7 +207,6 @@ static gemmd_status hear_open(struct hearing *hearing)
     if (hearing->fd < 0)
         return REFUSE(&hearing->why, GEMMD_NO_MEMORY, "cannot copy a descriptor: %m");
     copy->handles++;
-    publication->awaited_handles -= open->id && publication->awaited_handles;
     hearing->opened = publication;
     return GEMMD_OK;
 }

@@ -1,5 +1,6 @@
 #include "daemon/supervisor/publications.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -17,9 +18,6 @@
 
 /* How long a buffer that is not kept waits for its readers after a restart. */
 #define AWAIT_MS 60000
-
-/* An earlier daemon's readers were not counted, so they get all of that time. */
-#define UNKNOWN_HANDLES UINT32_MAX
 
 #define PUBLICATION_AT(at) CONTAINER_OF(at, struct publication, node)
 #define COPY_AT(at) CONTAINER_OF(at, struct copy, node)
@@ -46,6 +44,23 @@ gemmd_status publication_create(uint32_t uid, const char *name, struct publicati
     list_init(&made->copies);
     list_append(&publications, &made->node);
     *publication = made;
+    return GEMMD_OK;
+}
+
+gemmd_status publications_check_room(uint32_t uid, uint64_t bytes, struct reason *why)
+{
+    uint64_t limit = supervisor.config.device_memory_per_user, total = allocation_bytes(bytes);
+
+    LIST_FOR_EACH(node, &publications) {
+        const struct publication *other = PUBLICATION_AT(node);
+
+        total += other->uid == uid && other->id ? allocation_bytes(other->bytes) : 0;
+    }
+    if (limit && total > limit)
+        return REFUSE(why, GEMMD_LIMIT,
+                      "user %u would have published %" PRIu64
+                      " bytes, past the device_memory_per_user of %" PRIu64,
+                      uid, total, limit);
     return GEMMD_OK;
 }
 
@@ -121,7 +136,7 @@ static void prune(struct publication *publication)
 {
     uint64_t handles = 0;
 
-    if (publication->state == KEPT || publication->state == LOADING || publication->awaited_handles)
+    if (publication->state == KEPT || publication->state == LOADING || publication->is_awaited)
         return;
     LIST_FOR_EACH(node, &publication->copies)
         handles += COPY_AT(node)->handles;
@@ -151,14 +166,14 @@ static void stop_awaiting(uv_timer_t *timer)
 {
     (void)timer;
     LIST_FOR_EACH(node, &publications) {
-        if (PUBLICATION_AT(node)->awaited_handles) {
-            PUBLICATION_AT(node)->awaited_handles = 0;
+        if (PUBLICATION_AT(node)->is_awaited) {
+            PUBLICATION_AT(node)->is_awaited = false;
             prune(PUBLICATION_AT(node));
         }
     }
 }
 
-static void await_readers(struct publication *publication, uint64_t handles)
+static void await_readers(struct publication *publication)
 {
     static uv_timer_t timer;
 
@@ -166,7 +181,7 @@ static void await_readers(struct publication *publication, uint64_t handles)
         uv_timer_init(&supervisor.loop, &timer);
         uv_unref((uv_handle_t *)&timer);
     }
-    publication->awaited_handles += handles;
+    publication->is_awaited = true;
     uv_timer_start(&timer, stop_awaiting, AWAIT_MS, 0);
 }
 
@@ -187,7 +202,7 @@ gemmd_status publication_restore(const Control__Deposit *record, struct post *po
     if (record->is_withdrawn)
         publication->state = WITHDRAWN;
     if (publication->state != KEPT)
-        await_readers(publication, UNKNOWN_HANDLES);
+        await_readers(publication);
     if (copy_on(publication, post))
         return REFUSE(why, GEMMD_INVALID, "the device has one already");
     return copy_create(publication, post, copy, why);
@@ -197,7 +212,7 @@ void publication_close_handle(struct publication *publication, const struct post
 {
     struct copy *copy = copy_on(publication, post);
 
-    if (--copy->handles == 0 && publication->state != KEPT && !publication->awaited_handles)
+    if (--copy->handles == 0 && publication->state != KEPT && !publication->is_awaited)
         copy_destroy(publication, copy);
     prune(publication);
 }
@@ -221,7 +236,7 @@ void publications_forget_worker(const struct post *post)
         if (publication->state == LOADING && publication->origin == post)
             publication->state = WITHDRAWN;
         if (copy && copy->handles)
-            await_readers(publication, copy->handles);
+            await_readers(publication);
         if (copy)
             copy->handles = 0;
         if (copy && copy->fd < 0)

@@ -35,7 +35,7 @@ struct publication {
     struct post *origin; /* that client's device */
     uint64_t id, bytes;
     struct list copies;
-    uint64_t awaited_handles; /* that went with a worker, and whose readers may yet come back */
+    bool is_awaited; /* its readers have lost their handles, and may yet come back for it */
 };
 
 /* In the state LOADING. */
@@ -45,6 +45,9 @@ gemmd_status publication_create(uint32_t uid, const char *name, struct publicati
 /* Finds or makes the one that an earlier daemon recorded, with a copy that has yet to arrive. */
 gemmd_status publication_restore(const Control__Deposit *record, struct post *post,
                                  struct copy **copy, struct reason *why);
+
+/* Whether the user may publish this much more. */
+gemmd_status publications_check_room(uint32_t uid, uint64_t bytes, struct reason *why);
 
 /* Whether it is the user's own, or they are in its audience. */
 bool publication_is_for(const struct publication *publication, const struct credentials *who);

@@ -76,6 +76,14 @@ static void try_to_admit(struct visitor *visitor)
         refuse_hello(visitor, status, &why);
 }
 
+static void grant_limits(const struct config *config, Control__Adopt *adopt)
+{
+    adopt->device_memory_per_user = config->device_memory_per_user;
+    adopt->pinned_memory_per_user = config->pinned_memory_per_user;
+    adopt->descriptors_per_user = config->descriptors_per_user;
+    adopt->plans_per_user = config->plans_per_user;
+}
+
 static gemmd_status take_hello(struct visitor *visitor, const Gemmd__Request *request,
                                struct reason *why)
 {
@@ -103,6 +111,7 @@ static gemmd_status take_hello(struct visitor *visitor, const Gemmd__Request *re
     COPY_TEXT(visitor->device, hello->device);
     TRY(visibility_of_client(hello, &visitor->visibility, why));
     grant_share(&supervisor.config.shares, &visitor->adopt);
+    grant_limits(&supervisor.config, &visitor->adopt);
     visitor->stage = AWAITING_DEVICE;
     return GEMMD_OK;
 }

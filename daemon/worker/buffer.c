@@ -48,13 +48,15 @@ static gemmd_status attach_memory(struct buffer *buffer, gemmd_buffer_kind kind,
         buffer->address = buffer->piece.address;
         return GEMMD_OK;
     }
-    TRY(host_memory_charge(charge, why));
+    TRY(account_charge(buffer->client->account, RESOURCE_pinned_memory, charge, why));
 
-    gemmd_status status = map_and_pin(buffer, fd, why);
+    gemmd_status status = host_memory_charge(charge, why);
+    if (status == GEMMD_OK && (status = map_and_pin(buffer, fd, why)) != GEMMD_OK)
+        host_memory_refund(charge);
     if (status == GEMMD_OK)
         worker.counters->host_bytes += charge;
     else
-        host_memory_refund(charge);
+        account_refund(buffer->client->account, RESOURCE_pinned_memory, charge);
     return status;
 }
 
@@ -67,6 +69,7 @@ static void dispose(struct remains *remains)
         worker.device->ops->unpin(worker.device, buffer->data);
         munmap(buffer->data, charge);
         host_memory_refund(charge);
+        account_refund(buffer->client->account, RESOURCE_pinned_memory, charge);
         worker.counters->host_bytes -= charge;
     } else if (buffer->mapping) {
         mapping_drop(buffer->mapping);
@@ -109,10 +112,11 @@ gemmd_status buffer_create(struct client *client, const struct buffer_order *ord
     *made = (struct buffer){.client = client, .bytes = bytes, .piece = order->old};
 
     gemmd_status status = attach_memory(made, order->kind, fd, why);
-    if (status == GEMMD_NO_MEMORY) {
+    if (status == GEMMD_NO_MEMORY || status == GEMMD_LIMIT) {
         /* What the client has just released may still be on its way out. */
         reaper_catch_up();
-        tuner_make_room();
+        if (status == GEMMD_NO_MEMORY)
+            tuner_make_room();
         status = attach_memory(made, order->kind, fd, why);
     }
     if (status != GEMMD_OK) {

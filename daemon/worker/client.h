@@ -6,6 +6,7 @@
 #include <stdatomic.h>
 
 #include "daemon/base/list.h"
+#include "daemon/worker/account.h"
 #include "daemon/worker/share.h"
 #include "daemon/worker/usage.h"
 
@@ -30,11 +31,13 @@ struct client {
     atomic_bool gone;        /* its requests are no longer worth running */
 
     struct identity identity;
+    struct account *account;
     struct usage usage;
     struct share share;
     _Atomic uint32_t check_interval; /* of its own, for NaN and Inf */
-    uint32_t unchecked;              /* the engine's, as is the next */
-    int64_t finding_logged_ns;
+    uint32_t unchecked;              /* the engine's, as are the next */
+    int64_t finding_logged_ns, replay_checked_ns;
+    atomic_uint queue_count; /* released ones too, until their requests have finished */
 
     pthread_mutex_t lock; /* guards what follows, and the intake of each of its queues */
     struct object **buckets;

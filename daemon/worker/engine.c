@@ -143,7 +143,7 @@ static void take_head(struct queue *queue)
 {
     bool was_gone = queue->client->gone;
 
-    queue_take_head(queue);
+    queue_take_head(queue, engine.now_ns);
     engine.last_progress_ns = engine.now_ns;
     if (!was_gone && queue->client->gone)
         post_offender();

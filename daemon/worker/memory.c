@@ -60,18 +60,38 @@ static gemmd_status get_allocation(uint64_t bytes, int old_fd, struct allocation
                       : device->ops->import(device, old_fd, bytes, allocation, why);
 }
 
-/* A new one, unless `old_fd` is the descriptor of an earlier worker's. */
-static gemmd_status create_slab(uint64_t bytes, bool shared, int old_fd, struct slab **slab,
-                                struct reason *why)
+static gemmd_status charge_for_slab(struct account *account, uint64_t bytes, bool shared,
+                                    struct reason *why)
 {
-    TRY(host_memory_charge(host_share(bytes), why));
+    TRY(account_charge(account, RESOURCE_device_memory, bytes, why));
+
+    gemmd_status status = account_charge(account, RESOURCE_descriptors, shared, why);
+    if (status == GEMMD_OK && (status = host_memory_charge(host_share(bytes), why)) != GEMMD_OK)
+        account_refund(account, RESOURCE_descriptors, shared);
+    if (status != GEMMD_OK)
+        account_refund(account, RESOURCE_device_memory, bytes);
+    return status;
+}
+
+static void refund_slab(struct account *account, uint64_t bytes, bool shared)
+{
+    host_memory_refund(host_share(bytes));
+    account_refund(account, RESOURCE_descriptors, shared);
+    account_refund(account, RESOURCE_device_memory, bytes);
+}
+
+/* A new one, unless `old_fd` is the descriptor of an earlier worker's. */
+static gemmd_status create_slab(struct account *account, uint64_t bytes, bool shared, int old_fd,
+                                struct slab **slab, struct reason *why)
+{
+    TRY(charge_for_slab(account, bytes, shared, why));
 
     struct slab *made = calloc(1, sizeof *made + (shared ? SLAB_UNITS : 0));
     gemmd_status status =
         made ? get_allocation(bytes, old_fd, &made->allocation, why)
              : REFUSE(why, GEMMD_NO_MEMORY, "the daemon has no memory for another buffer");
     if (status != GEMMD_OK) {
-        host_memory_refund(host_share(bytes));
+        refund_slab(account, bytes, shared);
         free(made);
         return status;
     }
@@ -82,12 +102,12 @@ static gemmd_status create_slab(uint64_t bytes, bool shared, int old_fd, struct 
     return GEMMD_OK;
 }
 
-static void destroy_slab(struct slab *slab)
+static void destroy_slab(struct account *account, struct slab *slab, bool shared)
 {
     if (slab->allocation.fd >= 0)
         close(slab->allocation.fd);
     worker.device->ops->free(worker.device, &slab->allocation);
-    host_memory_refund(host_share(slab->allocation.bytes));
+    refund_slab(account, slab->allocation.bytes, shared);
     worker.counters->device_bytes -= slab->allocation.bytes;
     free(slab);
 }
@@ -138,7 +158,8 @@ static gemmd_status cut_from_new(struct client *client, struct piece *piece, str
 {
     struct slab *slab;
 
-    TRY(create_slab(round_up(piece->bytes, ALLOCATION_GRAIN), is_shared(piece), -1, &slab, why));
+    TRY(create_slab(client->account, round_up(piece->bytes, ALLOCATION_GRAIN), is_shared(piece), -1,
+                    &slab, why));
     pthread_mutex_lock(&client->lock);
     slab->id = ++client->allocation_count;
     place_piece(slab, 0, piece);
@@ -197,7 +218,8 @@ static gemmd_status place_in_imported(struct client *client, struct piece *piece
 {
     struct slab *slab;
 
-    TRY(create_slab(round_up(piece->bytes, ALLOCATION_GRAIN), is_shared(piece), *fd, &slab, why));
+    TRY(create_slab(client->account, round_up(piece->bytes, ALLOCATION_GRAIN), is_shared(piece),
+                    *fd, &slab, why));
     pthread_mutex_lock(&client->lock);
     slab->id = piece->allocation_id;
     client->allocation_count = max_u64(client->allocation_count, slab->id);
@@ -244,5 +266,5 @@ void piece_give_back(struct client *client, const struct piece *piece)
         list_remove(&slab->node);
     pthread_mutex_unlock(&client->lock);
     if (unused)
-        destroy_slab(slab);
+        destroy_slab(client->account, slab, is_shared(piece));
 }

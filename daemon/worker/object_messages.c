@@ -37,7 +37,7 @@ gemmd_status handle_create_plan(const struct message *message, struct reason *wh
     struct plan *plan;
 
     TRY(check_new_handle(message->session, create->handle, why));
-    TRY(plan_create(create, &plan, why));
+    TRY(plan_create(message->session->client->account, create, &plan, why));
     add_handle(message->session, create->handle, &plan->object);
 
     reply.id = message->request->id;
@@ -73,6 +73,9 @@ gemmd_status handle_create_queue(const struct message *message, struct reason *w
         return REFUSE(why, GEMMD_INVALID, "only a ring is restored, and it comes with its memory");
     if (session->queue_count >= MAX_QUEUES)
         return REFUSE(why, GEMMD_LIMIT, "a connection may have at most %d queues", MAX_QUEUES);
+    if (session->client->queue_count >= 2 * MAX_QUEUES)
+        return REFUSE(why, GEMMD_LIMIT,
+                      "too many of this connection's released queues are still waiting");
     TRY(check_new_handle(session, create->handle, why));
     TRY(session_reserve_fds(session, fd_count, why));
 
@@ -92,12 +95,29 @@ gemmd_status handle_create_queue(const struct message *message, struct reason *w
     return GEMMD_OK;
 }
 
+static bool take_from_all_rings(struct client *client)
+{
+    bool has_taken = false;
+
+    LIST_FOR_EACH(node, &client->queues) {
+        struct queue *queue = CONTAINER_OF(node, struct queue, client_node);
+        uint64_t head = queue->head;
+
+        queue_take_from_ring(queue);
+        has_taken |= queue->head != head;
+    }
+    return has_taken;
+}
+
+/* An await must not be taken without what it waits for, which may have come on a ring that was
+ * passed already. The passes end, since the engine starts nothing of this client's meanwhile. */
 void take_earlier_submits(struct client *client, bool close_queues)
 {
+    while (take_from_all_rings(client) && close_queues)
+        ;
     LIST_FOR_EACH(node, &client->queues) {
         struct queue *queue = CONTAINER_OF(node, struct queue, client_node);
 
-        queue_take_from_ring(queue);
         if (close_queues)
             queue_close(queue);
         if (close_queues || queue->waiting_count > 0)

@@ -11,6 +11,7 @@
 
 static void destroy_plan(struct object *object)
 {
+    account_refund(((struct plan *)object)->account, RESOURCE_plans, 1);
     worker.counters->plans--;
     free(object);
 }
@@ -147,9 +148,10 @@ static gemmd_status check_demands(struct plan *plan, struct reason *why)
     return plan_choose(plan, &call, false, &choice, why);
 }
 
-gemmd_status plan_create(const Gemmd__CreatePlan *create, struct plan **plan, struct reason *why)
+gemmd_status plan_create(struct account *account, const Gemmd__CreatePlan *create,
+                         struct plan **plan, struct reason *why)
 {
-    struct plan draft = {.pinned = -1};
+    struct plan draft = {.account = account, .pinned = -1};
 
     if (!create->problem)
         return REFUSE(why, GEMMD_INVALID, "a plan needs a problem");
@@ -160,9 +162,12 @@ gemmd_status plan_create(const Gemmd__CreatePlan *create, struct plan **plan, st
     if (*create->solution)
         TRY(pin(&draft, create->solution, why));
     TRY(check_demands(&draft, why));
+    TRY(account_charge(account, RESOURCE_plans, 1, why));
     *plan = malloc(sizeof draft);
-    if (!*plan)
+    if (!*plan) {
+        account_refund(account, RESOURCE_plans, 1);
         return REFUSE(why, GEMMD_NO_MEMORY, "the daemon has no memory for another plan");
+    }
     **plan = draft;
     object_init(&(*plan)->object, &plan_class);
     worker.counters->plans++;

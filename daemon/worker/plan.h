@@ -14,6 +14,7 @@ struct group_choice {
 
 struct plan {
     struct object object;
+    struct account *account;
     gemmd_problem problem; /* checked */
     uint64_t expected_roles;
     int pinned;                 /* an index in the catalogue, or -1 */
@@ -28,7 +29,8 @@ struct plan {
 
 extern const struct object_class plan_class;
 
-gemmd_status plan_create(const Gemmd__CreatePlan *create, struct plan **plan, struct reason *why);
+gemmd_status plan_create(struct account *account, const Gemmd__CreatePlan *create,
+                         struct plan **plan, struct reason *why);
 
 /* Unless the call is a group's, the plan's memo must hold its problem. */
 gemmd_status plan_choose(struct plan *plan, const struct call *call, bool is_group,

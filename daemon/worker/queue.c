@@ -21,6 +21,8 @@ static void destroy_queue(struct object *object)
         munmap(queue->ring, RING_FILE_BYTES);
     if (queue->doorbell >= 0)
         close(queue->doorbell);
+    account_refund(queue->client->account, RESOURCE_descriptors, 1);
+    queue->client->queue_count--;
     object_drop(&queue->client->object);
     worker.counters->queues--;
     free(queue);
@@ -68,13 +70,17 @@ static void restore(struct queue *queue, const Gemmd__RingState *state)
 gemmd_status queue_create(struct client *client, const Gemmd__CreateQueue *create, int fds[2],
                           struct queue **queue, struct reason *why)
 {
-    struct queue *made = calloc(1, sizeof *made);
+    TRY(account_charge(client->account, RESOURCE_descriptors, 1, why));
 
-    if (!made)
+    struct queue *made = calloc(1, sizeof *made);
+    if (!made) {
+        account_refund(client->account, RESOURCE_descriptors, 1);
         return REFUSE(why, GEMMD_NO_MEMORY, "the daemon has no memory for another queue");
+    }
     object_init(&made->object, &queue_class);
     object_hold(&client->object);
     worker.counters->queues++;
+    client->queue_count++;
     made->client = client;
     made->doorbell = -1;
     list_init(&made->client_node);
@@ -234,19 +240,23 @@ static void cancel_if_stopped(struct request *request, uint64_t *stopped_by)
                                  "not run, because request %" PRIu64 " failed", *stopped_by);
 }
 
-static struct request *next_of_replay(struct queue_schedule *schedule)
+static struct request *next_of_replay(struct queue_schedule *schedule, int64_t now_ns)
 {
-    struct request *replay = schedule->replay, *part = replay_next_part(replay);
+    struct request *replay = schedule->replay;
 
+    if (!replay_check_some(replay, now_ns))
+        return NULL;
+
+    struct request *part = replay_next_part(replay);
     if (!part)
         schedule->replay = NULL;
     return part ? part : replay;
 }
 
-static struct request *next_head(struct queue *queue)
+static struct request *next_head(struct queue *queue, int64_t now_ns)
 {
     if (queue->schedule.replay)
-        return next_of_replay(&queue->schedule);
+        return next_of_replay(&queue->schedule, now_ns);
 
     struct request *request = next_request(queue);
     if (!request)
@@ -256,12 +266,12 @@ static struct request *next_head(struct queue *queue)
         return request;
     request->status = replay_begin(request);
     queue->schedule.replay = request;
-    return next_of_replay(&queue->schedule);
+    return next_of_replay(&queue->schedule, now_ns);
 }
 
-void queue_take_head(struct queue *queue)
+void queue_take_head(struct queue *queue, int64_t now_ns)
 {
-    queue->schedule.head = next_head(queue);
+    queue->schedule.head = next_head(queue, now_ns);
 }
 
 void queue_pass_head(struct queue *queue)

@@ -59,8 +59,8 @@ uint64_t queue_unfinished(const struct queue *queue);
 bool queue_has_work(const struct queue *queue);
 bool queue_has_more(const struct queue *queue); /* behind its head */
 
-/* Makes the next request the head, if there is one after all. */
-void queue_take_head(struct queue *queue);
+/* Makes the next request the head, if there is one and it is ready. */
+void queue_take_head(struct queue *queue, int64_t now_ns);
 
 /* The head has gone into a lane. */
 void queue_pass_head(struct queue *queue);

@@ -7,6 +7,9 @@
 #include "daemon/worker/rendition.h"
 #include "daemon/worker/worker.h"
 
+/* For each client, between two of the engine's looks at the device. */
+#define CHECKING_TURN_NS (100 * NS_PER_US)
+
 static gemmd_status refuse_for_memory(struct request *replay)
 {
     return REFUSE(&replay->why, GEMMD_NO_MEMORY, "the daemon has no memory for the replay");
@@ -29,34 +32,52 @@ static gemmd_status check_part(struct request *part)
                                                : request_bind(part, calls, &first);
 }
 
-static gemmd_status check_parts(struct request *replay)
+static gemmd_status check_next_part(struct request *replay)
 {
-    gemmd_status status = GEMMD_OK;
+    struct request *part = sequence_part(replay, replay->checked_parts);
 
-    for (unsigned i = 0; i < replay->sequence->count && status == GEMMD_OK; i++) {
-        struct request *part = sequence_part(replay, i);
+    if (!part)
+        return refuse_for_memory(replay);
+    part->status = check_part(part);
 
-        if (!part)
-            return refuse_for_memory(replay);
-        part->status = check_part(part);
-        if (part->status != GEMMD_OK)
-            status = blame(replay, i, part);
-        request_free(part);
-    }
+    gemmd_status status = part->status ? blame(replay, replay->checked_parts, part) : GEMMD_OK;
+    request_free(part);
+    replay->checked_parts++;
     return status;
 }
 
-/* Bindings get graphs only when they come a second time, since many never do. */
 gemmd_status replay_begin(struct request *replay)
 {
     TRY(sequence_order_bindings(replay));
     count_up(&worker.counters->replays, 1);
     replay->rendition = rendition_find(replay);
-    if (replay->rendition)
-        return GEMMD_OK;
-    TRY(check_parts(replay));
-    rendition_add(replay);
+    replay->checked_parts = replay->rendition ? replay->sequence->count : 0;
     return GEMMD_OK;
+}
+
+static bool has_unchecked_parts(const struct request *replay)
+{
+    return replay->status == GEMMD_OK && replay->checked_parts < replay->sequence->count;
+}
+
+/* Bindings get graphs only when they come a second time, since many never do. */
+bool replay_check_some(struct request *replay, int64_t now_ns)
+{
+    struct client *client = replay->queue->client;
+
+    if (replay->status == GEMMD_OK && client->gone)
+        replay->status = REFUSE(&replay->why, GEMMD_INTERRUPTED, "the connection has ended");
+    if (!has_unchecked_parts(replay) || client->replay_checked_ns == now_ns)
+        return !has_unchecked_parts(replay);
+    client->replay_checked_ns = now_ns;
+
+    int64_t until_ns = monotonic_ns() + CHECKING_TURN_NS;
+    do
+        replay->status = check_next_part(replay);
+    while (has_unchecked_parts(replay) && monotonic_ns() < until_ns);
+    if (replay->status == GEMMD_OK && !has_unchecked_parts(replay))
+        rendition_add(replay);
+    return !has_unchecked_parts(replay);
 }
 
 static struct stretch *built_stretch(struct request *replay)

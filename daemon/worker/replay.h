@@ -6,8 +6,11 @@
 
 #include "daemon/worker/request.h"
 
-/* Checks all its requests, so that one which is refused leaves everything unchanged. */
 gemmd_status replay_begin(struct request *replay);
+
+/* All its requests are checked before any runs, so that one which is refused leaves everything
+ * unchanged. That can take long, so it is done in turns. True once it is over, well or badly. */
+bool replay_check_some(struct request *replay, int64_t now_ns);
 
 /* NULL after the last, or after a failure. */
 struct request *replay_next_part(struct request *replay);

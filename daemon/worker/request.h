@@ -23,11 +23,11 @@ struct request {
     uint64_t ticket; /* for a submit over the socket, the id of its message */
     uint64_t seen_failure;
 
-    struct slices *slices;                /* if it is run in slices */
-    struct request *whole;                /* of a slice's stand-in, or of a part of a replay */
-    uint64_t parts_ns;                    /* the device time of those */
-    struct rendition *rendition;          /* of a replay, if it has had these bindings before */
-    unsigned next_part, one_by_one_until; /* a replay's place in its sequence */
+    struct slices *slices;       /* if it is run in slices */
+    struct request *whole;       /* of a slice's stand-in, or of a part of a replay */
+    uint64_t parts_ns;           /* the device time of those */
+    struct rendition *rendition; /* of a replay, if it has had these bindings before */
+    unsigned checked_parts, next_part, one_by_one_until; /* a replay's place in its sequence */
     bool is_group, is_on_the_bus;
 
     uint64_t mark;       /* it has finished when its lane reaches this */

@@ -13,6 +13,7 @@ static void destroy_sequence(struct object *object)
     renditions_drop_all(sequence);
     for (unsigned i = 0; i < sequence->count; i++)
         request_free(sequence->requests[i]);
+    account_refund(sequence->account, RESOURCE_plans, sequence->charge);
     worker.counters->sequences--;
     free(sequence);
 }
@@ -82,11 +83,18 @@ static gemmd_status check_length(const Gemmd__CreateSequence *create, struct rea
 gemmd_status sequence_create(struct client *client, const Gemmd__CreateSequence *create,
                              struct sequence **sequence, struct reason *why)
 {
+    uint64_t charge = 1 + create->n_requests;
+
     TRY(check_length(create, why));
+    TRY(account_charge(client->account, RESOURCE_plans, charge, why));
 
     struct sequence *made = calloc(1, sizeof *made + create->n_requests * sizeof(struct request *));
-    if (!made)
+    if (!made) {
+        account_refund(client->account, RESOURCE_plans, charge);
         return REFUSE(why, GEMMD_NO_MEMORY, "the daemon has no memory for another sequence");
+    }
+    made->account = client->account;
+    made->charge = charge;
     object_init(&made->object, &sequence_class);
     list_init(&made->renditions);
     worker.counters->sequences++;

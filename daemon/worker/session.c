@@ -139,7 +139,8 @@ void session_open(uv_loop_t *loop, int socket, const Control__Adopt *adopt, Gemm
 {
     static const struct channel_handlers handlers = {on_frame, reply_to_broken_frame, on_closed};
     struct session *session = draining ? NULL : create_session(adopt);
-    struct client *client = session ? client_create() : NULL;
+    struct account *account = session ? account_of(adopt) : NULL;
+    struct client *client = account ? client_create() : NULL;
 
     if (!client || !channel_open(&session->channel, loop, socket, &handlers)) {
         log_line(LEVEL_WARNING, "cannot take on process %u", adopt->pid);
@@ -152,6 +153,7 @@ void session_open(uv_loop_t *loop, int socket, const Control__Adopt *adopt, Gemm
         return;
     }
     session->client = client;
+    client->account = account;
     client->identity = (struct identity){adopt->client, adopt->pid, adopt->uid,
                                          printable_name(adopt->name), monotonic_ns()};
     client->check_interval = adopt->check_numerics;

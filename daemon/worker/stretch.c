@@ -40,7 +40,7 @@ static void dispose(struct remains *remains)
         worker.device->ops->discard(worker.device, stretch->graph);
         worker.counters->graphs--;
     }
-    graphed_steps -= stretch->step_count;
+    graphed_steps -= stretch->step_count + 1;
     free(stretch);
 }
 
@@ -143,9 +143,10 @@ static void send_for_building(struct stretch *stretch)
     if (stretch->step_count < 2) {
         stretch->step_count = 0;
         free(stretch->steps);
-        return;
     }
-    graphed_steps += stretch->step_count;
+    graphed_steps += stretch->step_count + 1; /* an empty one takes memory too */
+    if (!stretch->step_count)
+        return;
     unbuilt++;
     object_hold(&stretch->object);
     reaper_add(&stretch->building);

@@ -42,7 +42,7 @@ static struct object *make_plan(const char *text)
     key_problem(&key, &problem);
     problem_to_wire(&problem, &wire);
     create.problem = &wire.message;
-    REQUIRE(plan_create(&create, &plan, &why) == GEMMD_OK);
+    REQUIRE(plan_create(account_of(&(Control__Adopt){0}), &create, &plan, &why) == GEMMD_OK);
     return &plan->object;
 }
 
@@ -54,6 +54,7 @@ static struct client *make_client(void)
     uint64_t handle = 0;
 
     become_cpu_worker();
+    client->account = account_of(&(Control__Adopt){0});
     for (size_t i = 0; i < BUFFER_COUNT; i++) {
         buffers[i] = (struct buffer){.client = client,
                                      .address = bindings[i].buffer_address,

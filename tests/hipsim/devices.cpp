@@ -86,8 +86,13 @@ bool control_exists(const char *name)
     return access(control_path(name).c_str(), F_OK) == 0;
 }
 
+// A program that counts its calls, to fail each in turn, defines this.
+extern "C" __attribute__((weak, visibility("default"))) bool test_call_fails(const char *name);
+
 bool control_take(const char *name)
 {
+    if (test_call_fails && strncmp(name, "hip", 3) == 0 && test_call_fails(name))
+        return true;
     return unlink(control_path(name).c_str()) == 0;
 }
 

@@ -218,14 +218,39 @@ TEST(published_buffers_come_back_by_id_or_are_lost)
     assert_int_equal(word_at(again, 0), 3);
 }
 
-TEST(a_published_buffer_ends_as_usual_once_its_readers_are_back)
+TEST(a_sequence_alone_keeps_a_published_buffer_through_a_restart)
 {
-    gemmd_buffer published = publish_mark(1);
+    const float one = 1;
+    uint64_t mark = 0;
+    struct tally tally = make_tally(conn);
+    gemmd_queue queue = make_queue();
+    gemmd_sequence sequence;
+    gemmd_ticket ticket;
 
+    memcpy(&mark, &one, sizeof one);
+    tally.args[0] = gemmd_operand_arg(GEMMD_ROLE_A, publish_mark(mark), 0);
+    assert_ok(
+        gemmd_sequence_create(conn, &(gemmd_request){tally.plan, tally.args, 4}, 1, &sequence));
+    assert_ok(gemmd_buffer_destroy(tally.args[0].buffer));
     upset_daemon(&service, KILL_WORKER);
-    assert_int_equal(word_at(published, 0), 1);
-    assert_ok(gemmd_buffer_destroy(published));
-    assert_true(daemon_reaches(&service, "device_bytes", 0));
+    assert_ok(gemmd_replay(queue, sequence, NULL, 0, &ticket));
+    assert_ok(gemmd_wait(queue, ticket, GEMMD_FOREVER));
+    assert_true(*tally.value == 1);
+}
+
+TEST(the_librarys_own_staging_buffer_is_made_again_if_lost)
+{
+    gemmd_buffer buffer = make_marked(GEMMD_DEVICE_BUFFER, 8, 7);
+    uint64_t word;
+
+    daemon_configure(&service, "pinned_memory_per_user: 1");
+    upset_daemon(&service, RESTART_DAEMON);
+    make_queue();
+    assert_int_equal(daemon_count(&service, "buffers"), 1);
+    daemon_configure(&service, "");
+    upset_daemon(&service, RESTART_DAEMON);
+    assert_ok(gemmd_buffer_read(buffer, 0, &word, 8));
+    assert_int_equal(word, 7);
 }
 
 struct counter {
@@ -344,7 +369,8 @@ int main(void)
         RECOVERY_TEST(what_no_worker_had_seen_runs_once_even_if_its_handles_are_gone),
         RECOVERY_TEST(a_failure_that_was_not_seen_still_cancels),
         RECOVERY_TEST(published_buffers_come_back_by_id_or_are_lost),
-        RECOVERY_TEST(a_published_buffer_ends_as_usual_once_its_readers_are_back),
+        RECOVERY_TEST(a_sequence_alone_keeps_a_published_buffer_through_a_restart),
+        RECOVERY_TEST(the_librarys_own_staging_buffer_is_made_again_if_lost),
         RECOVERY_TEST(a_planned_restart_interrupts_nothing),
         RECOVERY_TEST(an_event_loop_is_woken_and_timeouts_hold_meanwhile),
         RECOVERY_TEST(the_connection_ends_if_the_daemon_stays_away),

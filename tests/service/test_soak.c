@@ -1,6 +1,5 @@
 /* Checked clients, with random kills of them, the worker and the daemon. $GEMMD_SOAK_KILLS and
  * $GEMMD_SOAK_REQUESTS make it longer. */
-#include <dirent.h>
 #include <inttypes.h>
 #include <signal.h>
 #include <stdlib.h>
@@ -94,22 +93,6 @@ static void upset_something(void)
         assert_true(daemon_reaches(&service, "clients", CLIENTS));
         upset_daemon(&service, KILL_WORKER);
     }
-}
-
-static unsigned count_fds(pid_t pid)
-{
-    char path[64];
-    unsigned count = 0;
-
-    snprintf(path, sizeof path, "/proc/%d/fd", pid);
-
-    DIR *folder = opendir(path);
-    assert_non_null(folder);
-    while (folder && readdir(folder))
-        count++;
-    if (folder)
-        closedir(folder);
-    return count;
 }
 
 struct footprint {

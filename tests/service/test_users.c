@@ -17,7 +17,7 @@ enum {
 };
 
 #define CONFIG                                       \
-    "socket_mode: 0666\n"                            \
+    "socket_mode: 0666\nplans_per_user: 100\n"       \
     "shares:\n"                                      \
     "- {user: 61001, weight: 300}\n"                 \
     "- {group: 62003, weight: 50, class: latency}\n" \
@@ -133,10 +133,26 @@ TEST(the_first_rule_that_applies_gives_the_share)
     assert_share(connect_as(CAROL, STRANGERS, STRANGERS), 100, false);
 }
 
+TEST(one_users_limit_leaves_the_others_alone)
+{
+    gemmd_conn greedy = connect_as(ALICE, TEAM, TEAM), modest = connect_as(BOB, TEAM, TEAM);
+    gemmd_problem problem = matmul_of(GEMMD_F32, 1, 1, 1);
+    gemmd_plan plan;
+
+    for (int i = 0; i < 100; i++)
+        assert_ok(gemmd_plan_create(greedy, &problem, NULL, &plan));
+    assert_status(gemmd_plan_create(greedy, &problem, NULL, &plan), GEMMD_LIMIT,
+                  "user 61001 has 100");
+    assert_ok(gemmd_plan_create(modest, &problem, NULL, &plan));
+    assert_ok(gemmd_disconnect(greedy));
+    assert_ok(gemmd_disconnect(modest));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         SERVICE_TEST(each_audience_admits_its_own),
+        SERVICE_TEST(one_users_limit_leaves_the_others_alone),
         SERVICE_TEST(nobody_takes_or_removes_anothers_name_but_root_may_remove_it),
         SERVICE_TEST(the_first_rule_that_applies_gives_the_share),
     };

@@ -1,5 +1,6 @@
 #include "tests/support/daemon.h"
 
+#include <dirent.h>
 #include <fcntl.h>
 #include <ftw.h>
 #include <libgen.h>
@@ -119,7 +120,8 @@ pid_t start_process(char *const *argv, const char *log)
 
 pid_t daemon_spawn(const struct daemon *daemon, const char *log)
 {
-    struct path program = built_file("bin/gemmd"), config = daemon_file(daemon, "config.yaml");
+    struct path program = built_file(daemon->program ? daemon->program : "bin/gemmd"),
+                config = daemon_file(daemon, "config.yaml");
     char *argv[] = {program.text,
                     "--config",
                     config.text,
@@ -270,4 +272,20 @@ double resident_kib(pid_t pid)
         }
     }
     give_up("cannot read the resident memory from %s", path);
+}
+
+unsigned count_fds(pid_t pid)
+{
+    char path[64];
+    unsigned count = 0;
+
+    snprintf(path, sizeof path, "/proc/%d/fd", pid);
+
+    DIR *folder = opendir(path);
+    if (!folder)
+        give_up("cannot list %s: %m", path);
+    while (readdir(folder))
+        count++;
+    closedir(folder);
+    return count;
 }

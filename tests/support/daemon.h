@@ -24,7 +24,8 @@ struct daemon {
     pid_t pid;
     char folder[64];
     struct path socket;
-    bool keeps_log; /* in its folder, from its last launch */
+    const char *program; /* as built_file() names it; NULL: the product */
+    bool keeps_log;      /* in its folder, from its last launch */
 };
 
 /* From $GEMMD_TEST_DEVICE: cpu, hipsim or gpu. */
@@ -56,6 +57,7 @@ void daemon_start(struct daemon *daemon, enum device_kind kind, const char *more
 int await_process(pid_t pid);
 
 double resident_kib(pid_t pid);
+unsigned count_fds(pid_t pid);
 
 /* Stops it if it runs, and removes the folder. Returns its exit status. */
 int daemon_finish(struct daemon *daemon);

@@ -385,6 +385,72 @@ TEST(a_client_that_scribbles_on_its_ring_harms_only_itself)
     }
 }
 
+/* The sequence squares the float that its variable 9 is bound to, into the next one. */
+TEST(a_sequence_and_an_await_run_over_the_socket_alone)
+{
+    enum {
+        SEQUENCE = 50,
+        LATER
+    };
+    struct wire square = with_message(NUMBERS(PLAN), 2, NUMBERS(5, 1, 9, 0));
+    struct wire replay =
+        with_number(with_message(NUMBERS(QUEUE), 3, NUMBERS(9, BUFFER, 4)), 8, SEQUENCE);
+    float values[] = {0, 3, 0};
+    int socket = greet();
+
+    square = with_message(with_message(square, 2, NUMBERS(5, 2, 9, 0)), 2, NUMBERS(5, 4, 9, 4));
+    succeeded(wire_call(socket, CREATE_QUEUE, NUMBERS(QUEUE)));
+    succeeded(wire_call(socket, CREATE_QUEUE, NUMBERS(LATER)));
+    create_plan(socket, NUMBERS(2, 2, 0, 1, 1, 1));
+    succeeded(wire_call(socket, CREATE_BUFFER, NUMBERS(BUFFER, 2, sizeof values)));
+    succeeded(wire_call(socket, WRITE, write_of(BUFFER, 0, values, sizeof values)));
+    succeeded(wire_call(socket, CREATE_SEQUENCE, with_message(NUMBERS(SEQUENCE), 2, square)));
+
+    uint64_t waiting =
+        wire_send(socket, SUBMIT, with_message(NUMBERS(LATER), 9, NUMBERS(QUEUE, 1)), NULL, 0);
+    assert_int_not_equal(succeeded(wire_call(socket, SUBMIT, replay)).id, waiting);
+    assert_int_equal(succeeded(wire_receive(socket)).id, waiting);
+    read_into(socket, BUFFER, values, sizeof values);
+    assert_true(values[2] == 9);
+    assert_refusal(wire_call(socket, SUBMIT, with_number(replay, 2, PLAN)), 2, "has no plan");
+    assert_refusal(wire_call(socket, SUBMIT, with_message(NUMBERS(LATER), 9, NUMBERS(LATER, 9))), 2,
+                   "a later request of its own");
+    close(socket);
+}
+
+static struct wire_reply restore_buffer(int socket, struct wire buffer, uint64_t offset, int fd)
+{
+    wire_send(socket, CREATE_BUFFER, with_message(buffer, 5, NUMBERS(1, offset)), &fd, fd >= 0);
+    return wire_receive(socket);
+}
+
+TEST(a_restored_buffer_must_lie_within_its_descriptor_and_apart_from_others)
+{
+    int socket = greet(), word = 7, unsealed = memfd_create("unsealed", MFD_CLOEXEC);
+    int fd = succeeded(wire_call(socket, CREATE_BUFFER, NUMBERS(BUFFER, 2, 1000, 1))).fds[0];
+
+    succeeded(wire_call(socket, WRITE, write_of(BUFFER, 0, &word, sizeof word)));
+    close(socket);
+    socket = greet();
+    assert_refusal(restore_buffer(socket, NUMBERS(BUFFER, 2, 1000), 0, -1), 2,
+                   "with its descriptor");
+    assert_refusal(restore_buffer(socket, NUMBERS(BUFFER, 2, 1000), 8, fd), 2, "ever at offset 8");
+    assert_refusal(restore_buffer(socket, NUMBERS(BUFFER, 2, 1000), (2 << 20) - 256, fd), 2,
+                   "ever at");
+    assert_int_not_equal(restore_buffer(socket, NUMBERS(BUFFER, 2, 4 << 20), 0, fd).status, 0);
+    succeeded(restore_buffer(socket, NUMBERS(BUFFER, 2, 1000), 0, fd));
+    assert_refusal(restore_buffer(socket, NUMBERS(PLAN, 2, 8), 768, fd), 2, "has that place");
+    word = 0;
+    read_into(socket, BUFFER, &word, sizeof word);
+    assert_int_equal(word, 7);
+
+    wire_send(socket, CREATE_QUEUE, with_message(NUMBERS(QUEUE, 1), 3, EMPTY), &unsealed, 1);
+    assert_refusal(wire_receive(socket), 2, "F_SEAL_SHRINK");
+    close(unsealed);
+    close(fd);
+    close(socket);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -398,6 +464,8 @@ int main(void)
         SERVICE_TEST(broken_frames_end_only_their_own_connection),
         SERVICE_TEST(a_host_buffer_must_be_a_sealed_memfd_of_its_size),
         SERVICE_TEST(a_client_cannot_pile_up_unread_descriptors),
+        SERVICE_TEST(a_sequence_and_an_await_run_over_the_socket_alone),
+        SERVICE_TEST(a_restored_buffer_must_lie_within_its_descriptor_and_apart_from_others),
         SERVICE_TEST(the_ring_works_as_documented),
         SERVICE_TEST(a_client_that_scribbles_on_its_ring_harms_only_itself),
     };

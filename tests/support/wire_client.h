@@ -41,7 +41,10 @@ enum request_field {
     PUBLISH = 18,
     OPEN,
     DROP_CLAIM,
-    UNPUBLISH
+    UNPUBLISH,
+    CREATE_SEQUENCE = 40,
+    IMPORT_BUFFER,
+    RESUME
 };
 
 struct wire_reply {

@@ -100,6 +100,7 @@ static void run_request(struct request *request)
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     static struct client *client;
+    Gemmd__CreateQueue create = GEMMD__CREATE_QUEUE__INIT;
     struct queue *queue;
     struct reason why;
     uint64_t ahead;
@@ -109,7 +110,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         return 0;
     client = client ? client : make_client();
     client->gone = false;
-    REQUIRE(queue_create(client, true, fds, &queue, &why) == GEMMD_OK);
+    create.ring = true;
+    REQUIRE(queue_create(client, &create, fds, &queue, &why) == GEMMD_OK);
     memcpy(&ahead, data, sizeof ahead);
     ring_put(queue->ring, RING_BYTES, HEAD, data + sizeof ahead, size - sizeof ahead);
     queue->head = HEAD;

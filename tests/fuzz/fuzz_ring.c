@@ -3,6 +3,7 @@
  * the last is read-only, and the plans follow. */
 #include <unistd.h>
 
+#include "daemon/worker/account.h"
 #include "daemon/worker/queue.h"
 #include "proto/problem_wire.h"
 #include "tests/fuzz/fuzz.h"
@@ -54,6 +55,7 @@ static struct client *make_client(void)
     uint64_t handle = 0;
 
     become_cpu_worker();
+    client->account = account_of(&(Control__Adopt)CONTROL__ADOPT__INIT);
     client->account = account_of(&(Control__Adopt){0});
     for (size_t i = 0; i < BUFFER_COUNT; i++) {
         buffers[i] = (struct buffer){.client = client,
@@ -104,7 +106,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     struct queue *queue;
     struct reason why;
     uint64_t ahead;
-    int fds[2];
+    int fds[2] = {-1, -1};
 
     if (size < sizeof ahead || size > RING_BYTES)
         return 0;

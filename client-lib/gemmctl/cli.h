@@ -53,6 +53,7 @@ int run_tuning_list(const struct command *self, int argc, char **argv);
 int run_tuning_export(const struct command *self, int argc, char **argv);
 int run_tuning_import(const struct command *self, int argc, char **argv);
 int run_tuning_forget(const struct command *self, int argc, char **argv);
+int run_exec(const struct command *self, int argc, char **argv);
 int run_file_matmul(const struct command *self, int argc, char **argv);
 int run_file_rows(const struct command *self, int argc, char **argv);
 

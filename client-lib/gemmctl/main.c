@@ -26,6 +26,8 @@ static const struct command commands[] = {
     {"tuning export", "FILE [OPTION]...", "Write them as YAML", run_tuning_export},
     {"tuning import", "FILE [OPTION]...", "Merge such a file into them", run_tuning_import},
     {"tuning forget", "[OPTION]...", "Remove one problem's results, or all", run_tuning_forget},
+    {"exec", "[OPTION]... -- PROGRAM [ARGUMENT]...",
+     "Run a program, and send its large BLAS products to the daemon", run_exec},
     {"matmul", "A.npy B.npy -o D.npy [OPTION]...", "Compute act(alpha * A @ B + beta * C + bias)",
      run_file_matmul, GEMMD_OP_MATMUL},
     {"softmax", "X.npy -o Y.npy [OPTION]...", "Take the softmax along the last axis", run_file_rows,

@@ -1,0 +1,32 @@
+/* Moves matrices between the program's memory and the device, through the window. One core copies
+ * far more slowly than the bus, so several porters each take some columns at a time. */
+#ifndef BLAS_CARRY_H
+#define BLAS_CARRY_H
+
+#include "client-lib/blas/call.h"
+#include "client-lib/blas/session.h"
+
+struct cargo {
+    char *data;
+    int64_t rows, columns, ld; /* as the program stores it; a column must fit a slot */
+    gemmd_type type;
+    enum part part;
+    bool has_real_diagonal; /* as in herk, which neither reads nor leaves an imaginary part */
+    uint64_t offset;        /* in the scratch buffer */
+};
+
+/* The columns that a failure left untouched. The others have been delivered whole. */
+struct shortfall {
+    struct range columns[MAX_PORTERS + 1];
+    int count;
+};
+
+/* The leading dimension on the device, where the fastest kernels want aligned columns. */
+int64_t device_ld(gemmd_type type, int64_t rows);
+
+/* After a failure, these tell the tally why. */
+bool carry_to_device(const struct session *session, const struct cargo *cargo);
+bool carry_from_device(const struct session *session, const struct cargo *cargo,
+                       struct shortfall *shortfall);
+
+#endif

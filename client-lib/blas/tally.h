@@ -1,0 +1,37 @@
+/* Counts of calls, in memory that `gemmctl exec` shares with every process of its program. */
+#ifndef BLAS_TALLY_H
+#define BLAS_TALLY_H
+
+#include <stdatomic.h>
+#include <stdint.h>
+
+#define TALLY_VARIABLE "GEMMD_BLAS_TALLY" /* names the file */
+#define TALLY_MAGIC UINT64_C(0x31796c6c61746267)
+#define MIN_FLOPS_VARIABLE "GEMMD_BLAS_MIN_FLOPS"
+
+/* What became of a call: X(constant, name for scripts, words for people). All but SENT are kept. */
+#define FATE_LIST(X)                                   \
+    X(SENT, "sent", "sent")                            \
+    X(TOO_SMALL, "too_small", "too small")             \
+    X(INVALID, "invalid", "invalid")                   \
+    X(NO_DAEMON, "no_daemon", "with no daemon to use") \
+    X(FAILED, "failed", "after the daemon failed")
+
+#define AS_FATE(constant, name, words) FATE_##constant,
+enum fate {
+    FATE_LIST(AS_FATE) FATE_COUNT
+};
+
+struct tally {
+    uint64_t magic;
+    _Atomic uint64_t calls[FATE_COUNT];
+    atomic_flag has_trouble; /* whoever sets it writes the text */
+    char trouble[400];
+};
+
+void tally_count(enum fate fate);
+
+/* Notes why a call that was worth sending was kept. Only the first reason is remembered. */
+void tally_explain(const char *trouble);
+
+#endif

@@ -1,0 +1,164 @@
+/* gemmctl exec: runs a program with libgemmd-blas preloaded, and reports on its calls. */
+#include <inttypes.h>
+#include <libgen.h>
+#include <limits.h>
+#include <math.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "client-lib/blas/tally.h"
+#include "client-lib/gemmctl/cli.h"
+#include "client-lib/gemmctl/json.h"
+#include "client-lib/gemmctl/program.h"
+
+#define LIBRARY "libgemmd-blas.so"
+
+#define AS_FATE_WORDS(constant, name, words) {name, words},
+static const struct {
+    const char *name, *words;
+} fates[] = {FATE_LIST(AS_FATE_WORDS)};
+
+/* Takes the value, which must be from malloc(). */
+static void export_variable(const char *name, char *value)
+{
+    if (setenv(name, value, 1) != 0)
+        fatal("cannot set %s: %m", name);
+    free(value);
+}
+
+static void find_library(char path[PATH_MAX])
+{
+    static const char *const folders[] = {INSTALLED_BIN_TO_LIB, "../lib" /* in a build */};
+    char self[PATH_MAX];
+
+    if (!realpath("/proc/self/exe", self))
+        fatal("cannot find gemmctl's own folder: %m");
+
+    const char *home = dirname(self);
+    for (size_t i = 0; i < COUNT_OF(folders); i++) {
+        char *candidate = format_text("%s/%s/" LIBRARY, home, folders[i]);
+        bool exists = realpath(candidate, path);
+
+        free(candidate);
+        if (exists)
+            return;
+    }
+    fatal("cannot find " LIBRARY " in %s/%s", home, folders[0]);
+}
+
+/* It goes last, since a sanitizer's runtime must stay first. */
+static void preload_library(void)
+{
+    const char *others = getenv("LD_PRELOAD");
+    char path[PATH_MAX];
+
+    find_library(path);
+    if (strpbrk(path, " :"))
+        fatal("cannot preload %s: LD_PRELOAD takes no path with a space or a colon", path);
+    export_variable("LD_PRELOAD", others && *others ? format_text("%s:%s", others, path)
+                                                    : format_text("%s", path));
+}
+
+/* The program may change its working folder. */
+static char *absolute_path(const char *path)
+{
+    char folder[PATH_MAX];
+
+    if (*path == '/' || !*path || !getcwd(folder, sizeof folder))
+        return format_text("%s", path);
+    return format_text("%s/%s", folder, path);
+}
+
+/* Named by a path, because launchers close the descriptors that they do not know. */
+static struct tally *share_tally(void)
+{
+    struct tally *tally = MAP_FAILED;
+    int fd = memfd_create("gemmd-blas-tally", MFD_CLOEXEC);
+
+    if (fd >= 0 && ftruncate(fd, sizeof *tally) == 0)
+        tally = mmap(NULL, sizeof *tally, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
+    if (tally == MAP_FAILED)
+        fatal("cannot make memory to count the calls in: %m");
+    tally->magic = TALLY_MAGIC;
+    export_variable(TALLY_VARIABLE, format_text("/proc/%d/fd/%d", (int)getpid(), fd));
+    return tally;
+}
+
+static uint64_t kept_calls(const struct tally *tally)
+{
+    uint64_t kept = 0;
+
+    for (enum fate fate = FATE_SENT + 1; fate < FATE_COUNT; fate++)
+        kept += tally->calls[fate];
+    return kept;
+}
+
+static void report(const struct tally *tally)
+{
+    char reasons[FATE_COUNT * 64] = "";
+    int length = 0;
+
+    for (enum fate fate = FATE_SENT + 1; fate < FATE_COUNT; fate++)
+        if (tally->calls[fate])
+            length +=
+                snprintf(reasons + length, sizeof reasons - (size_t)length, "%s%" PRIu64 " %s",
+                         length ? ", " : " (", tally->calls[fate], fates[fate].words);
+    note("BLAS calls: %" PRIu64 " sent, %" PRIu64 " kept%s%s", tally->calls[FATE_SENT],
+         kept_calls(tally), reasons, length ? ")" : "");
+    if (*tally->trouble)
+        note("%s", tally->trouble);
+}
+
+static void report_json(const struct tally *tally)
+{
+    cJSON *root = cJSON_CreateObject();
+
+    for (enum fate fate = FATE_SENT; fate < FATE_COUNT; fate++)
+        json_add_count(root, fates[fate].name, tally->calls[fate]);
+    json_add_count(root, "kept", kept_calls(tally));
+    cJSON_AddStringToObject(root, "trouble", tally->trouble);
+
+    char *text = cJSON_PrintUnformatted(root);
+    if (!text)
+        fatal("out of memory");
+    fprintf(stderr, "%s\n", text);
+    cJSON_free(text);
+    cJSON_Delete(root);
+}
+
+int run_exec(const struct command *self, int argc, char **argv)
+{
+    bool json = false, quiet = false;
+    double min_flops = NAN;
+    const struct flag flags[] = {
+        {"min-flops", 0, FLAG_NUMBER, &min_flops,
+         "send calls of this many operations or more; 0 sends all, to a CPU too"},
+        {"device", 0, FLAG_TEXT, &connect_options.device, "cpu, gpu, gpu:N or N"},
+        {"quiet", 'q', FLAG_SWITCH, &quiet, "print no report"},
+        JSON_FLAG(&json),
+    };
+    int dashes = 1;
+
+    while (dashes < argc && strcmp(argv[dashes], "--") != 0)
+        dashes++;
+    if (*parse_flags(self, dashes, argv, flags, COUNT_OF(flags), ANY_FILES) != argv[dashes] ||
+        dashes + 1 >= argc)
+        usage_error("exec needs -- and then a program: gemmctl exec %s", self->arguments);
+    if (min_flops < 0)
+        usage_error("--min-flops is %g but must be 0 or more", min_flops);
+    if (!isnan(min_flops))
+        export_variable(MIN_FLOPS_VARIABLE, format_text("%.0f", ceil(min_flops)));
+    if (connect_options.socket)
+        export_variable("GEMMD_SOCKET", absolute_path(connect_options.socket));
+    if (connect_options.device)
+        export_variable("GEMMD_DEVICE", format_text("%s", device_option()));
+    preload_library();
+
+    struct tally *tally = share_tally();
+    int status = program_run(argv + dashes + 1);
+    tally->trouble[sizeof tally->trouble - 1] = '\0';
+    if (!quiet)
+        (json ? report_json : report)(tally);
+    program_end_alike(status);
+}

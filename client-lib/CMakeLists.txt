@@ -43,9 +43,19 @@ target_link_libraries(commands PUBLIC tooling tuning_table PkgConfig::CJSON)
 add_executable(gemmctl gemmctl/main.c)
 target_link_libraries(gemmctl PRIVATE commands)
 
+add_subdirectory(blas)
+add_subdirectory(python)
+
 foreach(example IN ITEMS first_matmul layer)
   add_executable(${example} examples/${example}.c)
   target_link_libraries(${example} PRIVATE libgemmd m)
   target_compile_options(${example} PRIVATE -pedantic) # holds the header to strict C11
   set_target_properties(${example} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/examples)
 endforeach()
+
+find_package(MPI QUIET COMPONENTS C)
+if(MPI_C_FOUND)
+  add_executable(mpi_blocks examples/mpi_blocks.c)
+  target_link_libraries(mpi_blocks PRIVATE libgemmd MPI::MPI_C)
+  set_target_properties(mpi_blocks PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/examples)
+endif()

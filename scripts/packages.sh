@@ -94,9 +94,25 @@ install_promtool() {
     fi
 }
 
+# Debian has no ml_dtypes or ruff, and NumPy's wheel brings a BLAS with names of its own.
+install_python_tools() {
+    local python=/usr/bin/python3 list=tests/python/requirements.txt
+
+    install_packages python3-venv
+    ! cmp --silent "$list" build/venv/requirements.txt || return 0
+    echo "Installing $list into build/venv"
+    [[ -x $python ]] || python=python3
+    "$python" -m venv build/venv
+    build/venv/bin/python -m pip install --quiet --disable-pip-version-check --requirement "$list"
+    cp "$list" build/venv
+}
+
 # The stand-in for HIP loads real AMD code objects.
 install_test_packages() {
     install_packages g++ libcmocka-dev python3-numpy xz-utils
+    install_packages libblas-test
+    command -v mpicc >/dev/null || install_packages mpich libmpich-dev
+    install_python_tools
     install_promtool
     install_amd_compiler
 }

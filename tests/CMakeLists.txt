@@ -95,4 +95,5 @@ foreach(name IN ITEMS npy bench buffers problem_files reports tuning)
                    ${GEMMD_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/service/test_gemmctl_${name}.py)
 endforeach()
 
+include(layers.cmake)
 add_subdirectory(bench)

@@ -2,7 +2,6 @@
 
 #include <errno.h>
 #include <signal.h>
-#include <spawn.h>
 #include <stdlib.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
@@ -16,23 +15,19 @@
 
 static pid_t spawn(char **argv, const sigset_t *mask)
 {
-    posix_spawnattr_t attributes;
-    sigset_t ignored_here;
-    pid_t pid;
+    pid_t pid = fork();
 
-    sigemptyset(&ignored_here);
-    sigaddset(&ignored_here, SIGXFSZ);
-    posix_spawnattr_init(&attributes);
-    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF);
-    posix_spawnattr_setsigmask(&attributes, mask);
-    posix_spawnattr_setsigdefault(&attributes, &ignored_here);
-
-    int error = posix_spawnp(&pid, *argv, NULL, &attributes, argv, environ);
-    posix_spawnattr_destroy(&attributes);
-    if (!error)
+    if (pid < 0)
+        fatal("cannot start a process: %m");
+    if (pid > 0)
         return pid;
+    signal(SIGXFSZ, SIG_DFL); /* main() ignores it */
+    sigprocmask(SIG_SETMASK, mask, NULL);
+    execvp(*argv, argv);
+
+    int error = errno;
     note("cannot run %s: %s", *argv, strerror(error));
-    exit(error == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN);
+    _exit(error == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN);
 }
 
 int program_run(char **argv)

@@ -2,8 +2,8 @@
 #ifndef GEMMCTL_PROGRAM_H
 #define GEMMCTL_PROGRAM_H
 
-/* Passes on the signals that gemmctl is sent, and returns the status that waitpid() gives. If the
- * program cannot start, exits with 127 or 126 as a shell does. */
+/* Passes on the signals that gemmctl is sent, and returns the status that waitpid() gives. A
+ * program that cannot start exits with 127 or 126, as in a shell. */
 int program_run(char **argv);
 
 /* Ends gemmctl in the way that the program ended. */

@@ -1,0 +1,80 @@
+"""The path that every operation takes. It is what a call costs beyond the library's own time."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from typing import Any
+
+from numpy import ndarray
+
+from ._array import DeviceArray
+from ._connection import Connection, default_connection
+from ._dtypes import as_numpy
+from ._recipe import Describe, Recipe, Stage, Values
+
+
+class Target(ABC):
+    """Takes calls on device arrays, to run them later."""
+
+    connection: Connection
+
+    @abstractmethod
+    def _accept(self, recipe: Recipe, values: Values) -> None:
+        """The recipe is only lent."""
+
+
+def perform(
+    describe: Describe,
+    names: tuple[str, ...],
+    values: Values,
+    settings: tuple[Any, ...],
+    on: Connection | Target | None,
+) -> Any:
+    """`values` are the inputs that `names` lists, and then `out`."""
+    connection = on if on is None or isinstance(on, Connection) else _connection_of(on)
+    if values[-1] is not None and not isinstance(values[-1], ndarray | DeviceArray):
+        raise TypeError(f"out is a {type(values[-1]).__name__} but must be a NumPy or device array")
+    traits: list[Any] = [describe, settings]
+    for i, value in enumerate(values):
+        if value is None:
+            traits.append(None)
+        elif type(value) is DeviceArray:
+            if connection is not None and value.connection is not connection:
+                raise ValueError(f"{(*names, 'out')[i]} belongs to another connection")
+            connection = value.connection
+            traits.append(value._form)
+        else:
+            if type(value) is not ndarray:
+                value = values[i] = as_numpy(value)
+            traits.append((value.shape, value.strides, value.dtype, None))
+    if connection is None:
+        connection = default_connection()
+
+    key = tuple(traits)
+    try:
+        stage = connection._idle_stages.pop()
+    except IndexError:
+        stage = Stage(connection._link)
+    try:
+        recipe = stage.recipes.get(key) or stage.remember(
+            key, Recipe(stage, describe, names, values, settings)
+        )
+        if on is None or isinstance(on, Connection):
+            return recipe.run(connection, values)
+        return _hand_over(on, recipe, values)
+    finally:
+        connection._idle_stages.append(stage)
+
+
+def _connection_of(target: object) -> Connection:
+    if not isinstance(target, Target):
+        raise TypeError(f"on is {target!r} but must be a Connection, a Queue or a Sequence")
+    return target.connection
+
+
+def _hand_over(target: Target, recipe: Recipe, values: Values) -> Any:
+    if recipe.has_host_arrays:
+        raise TypeError(f"a {type(target).__name__} takes only device arrays; see to_device()")
+    recipe.make_result(target.connection, values)
+    target._accept(recipe, values)
+    return values[-1]

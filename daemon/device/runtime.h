@@ -15,7 +15,9 @@ enum {
 
     GPU_STREAM_NON_BLOCKING = 1,
     GPU_EVENT_WITHOUT_TIMING = 2,
+    GPU_CAPTURE_RELAXED = 2,
     GPU_REGISTER_PORTABLE_MAPPED = 3,
+    GPU_IPC_LAZY_PEER_ACCESS = 1,
     GPU_MEMORY_PINNED = 1,
     GPU_HANDLE_DESCRIPTOR = 1,
     GPU_LOCATION_DEVICE = 1,
@@ -60,6 +62,14 @@ struct gpu_access {
     X(event_span, cuEventElapsedTime, hipEventElapsedTime, (float *ms, void *start, void *end))    \
     X(event_await, cuStreamWaitEvent, hipStreamWaitEvent,                                          \
       (void *stream, void *event, unsigned flags))                                                 \
+    X(capture_begin, cuStreamBeginCapture_v2, hipStreamBeginCapture, (void *stream, int mode))     \
+    X(capture_end, cuStreamEndCapture, hipStreamEndCapture, (void *stream, void **draft))          \
+    X(draft_destroy, cuGraphDestroy, hipGraphDestroy, (void *draft))                               \
+    X(graph_create, cuGraphInstantiateWithFlags, hipGraphInstantiateWithFlags,                     \
+      (void **graph, void *draft, unsigned long long flags))                                       \
+    X(graph_upload, cuGraphUpload, hipGraphUpload, (void *graph, void *stream))                    \
+    X(graph_launch, cuGraphLaunch, hipGraphLaunch, (void *graph, void *stream))                    \
+    X(graph_destroy, cuGraphExecDestroy, hipGraphExecDestroy, (void *graph))                       \
     X(fill, cuMemsetD8Async, hipMemsetD8Async,                                                     \
       (uint64_t address, unsigned char value, size_t bytes, void *stream))                         \
     X(host_register, cuMemHostRegister_v2, hipHostRegister,                                        \
@@ -74,6 +84,11 @@ struct gpu_access {
       (int *fd, uint64_t handle, int handle_type, uint64_t flags))                                 \
     X(memory_import, cuMemImportFromShareableHandle, hipMemImportFromShareableHandle,              \
       (uint64_t *handle, void *descriptor, int handle_type))                                       \
+    X(foreign_open, cuIpcOpenMemHandle_v2, hipIpcOpenMemHandle,                                    \
+      (uint64_t *address, struct ipc_handle handle, unsigned flags))                               \
+    X(foreign_close, cuIpcCloseMemHandle, hipIpcCloseMemHandle, (uint64_t address))                \
+    X(address_range, cuMemGetAddressRange_v2, hipMemGetAddressRange,                               \
+      (uint64_t *base, size_t *bytes, uint64_t address))                                           \
     X(address_reserve, cuMemAddressReserve, hipMemAddressReserve,                                  \
       (uint64_t *address, size_t bytes, size_t alignment, uint64_t hint, uint64_t flags))          \
     X(address_free, cuMemAddressFree, hipMemAddressFree, (uint64_t address, size_t bytes))         \

@@ -19,6 +19,9 @@ target_link_libraries(bench_disturbance PRIVATE timing)
 add_executable(first_result_gemmd first_result.c first_result_gemmd.c)
 target_link_libraries(first_result_gemmd PRIVATE libgemmd)
 
+add_library(run_loop MODULE run_loop.c)
+target_link_libraries(run_loop PRIVATE libgemmd)
+
 add_library(crowd_member OBJECT crowd_check.c crowd_data.c crowd_member.c)
 target_link_libraries(crowd_member PUBLIC timing)
 add_executable(crowd_member_gemmd crowd_caller_gemmd.c)

@@ -76,9 +76,9 @@ def test_heads_are_multiplied_in_place(integers):
     def heads(x):
         return x.reshape(7, 2, 4).transpose(1, 0, 2)
 
-    q, k, v = (heads(array[:, i : i + 8]) for i in (0, 8, 16))
+    q, k, v = (heads(array.reshape(7, 3, 8)[:, i]) for i in range(3))
     gemmd.matmul(q @ k.mT, v, out=heads(out))
-    q, k, v = (heads(qkv[:, i : i + 8]) for i in (0, 8, 16))
+    q, k, v = (heads(qkv.reshape(7, 3, 8)[:, i]) for i in range(3))
     assert_array_equal(heads(out.numpy()), q @ k.mT @ v)
 
 

@@ -38,11 +38,11 @@ def test_keeping_replacing_and_removing():
 
 
 def test_arrays_that_gemmctl_loaded(tmp_path, gemmctl):
-    arrays = {"rows": W, "columns": W.T, "complex": W * np.complex64(1j), "words": np.ones(2, "u2")}
+    arrays = {"rows": W, "columns": W.T, "bytes": W.astype(np.int8), "words": np.ones(2, "u2")}
     for name, array in arrays.items():
         np.save(tmp_path / name, array)
         gemmctl("buffers", "load", tmp_path / f"{name}.npy")
-    for name in "rows", "columns", "complex":
+    for name in "rows", "columns", "bytes":
         assert_array_equal(gemmd.open_published(name).numpy(), arrays[name], strict=True)
     with pytest.raises(TypeError, match="described as 'u16"):
         gemmd.open_published("words")

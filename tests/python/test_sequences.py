@@ -90,7 +90,7 @@ def attention(x, w, matmul, softmax, out):
         return array.reshape(tokens, 2, 4).transpose(1, 0, 2)
 
     qkv = matmul(x, w)
-    q, k, v = (heads(qkv[:, i : i + 8]) for i in (0, 8, 16))
+    q, k, v = (heads(qkv.reshape(tokens, 3, 8)[:, i]) for i in range(3))
     matmul(softmax(matmul(q, k.mT)), v, out=heads(out))
 
 

@@ -21,14 +21,15 @@ ROUTINES = [x + "gemm" for x in "sdcz"] + [x + "syrk" for x in "sdcz"] + ["cherk
 CBLAS = {"N": 111, "T": 112, "C": 113, "U": 121, "L": 122}
 POISON = 12345
 
-ctypes.CDLL("libblas.so.3", ctypes.RTLD_GLOBAL)
+ctypes.CDLL("libopenblas.so.0", ctypes.RTLD_GLOBAL)
 program = ctypes.CDLL(None)
 
 
 def integers(random, shape, dtype):
     values = random.integers(-3, 4, shape).astype(dtype)
-    return values + 1j * random.integers(-3, 4, shape).astype(dtype) if values.dtype.kind == "c" \
-        else values
+    if values.dtype.kind == "c":
+        values.imag = random.integers(-3, 4, shape)
+    return values
 
 
 def applied(trans, matrix):
@@ -218,7 +219,7 @@ def killing(pid, moment, routine, spelling, variant, order):
     def arm(arguments):
         matrices = [x for x in arguments if isinstance(x, np.ndarray)]
         matrix = matrices[-1 if moment == "writing" else 0]
-        middle = matrix[matrix.shape[0] // 2 :, matrix.shape[1] // 2 :].ctypes.data
+        middle = matrix.ctypes.data + int(np.dot(np.array(matrix.shape) // 2, matrix.strides))
         assert tripwire.tripwire_arm(ctypes.c_void_p(middle), moment == "writing", int(pid))
 
     call.check(arm)

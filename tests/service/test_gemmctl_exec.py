@@ -20,7 +20,8 @@ class Exec(preloading.Case):
 
     def test_the_report_follows_the_programs_own_output(self):
         result = self.launch("--min-flops", "0", "--", *PRODUCT)
-        self.assertEqual((result.stdout, result.stderr), ("", "gemmctl: BLAS calls: 1 sent, 0 kept\n"))
+        self.assertEqual(result.stdout, "")
+        self.assertEqual(result.stderr, "gemmctl: BLAS calls: 1 sent, 0 kept\n")
         self.assertIn("0 sent, 1 kept (1 too small)", self.launch("--", *PRODUCT).stderr)
         self.assertEqual(self.launch("-q", "--", *PRODUCT).stderr, "")
 
@@ -74,10 +75,11 @@ class Exec(preloading.Case):
         home = os.path.join(self.folder, "a b")
         os.makedirs(os.path.join(home, "bin"))
         gemmctl = shutil.copy(harness.command("bin/gemmctl")[0], os.path.join(home, "bin"))
-        self.assertIn("cannot find libgemmd-blas.so", harness.run(gemmctl, "exec", "--", "true").stderr)
+        call = gemmctl, "exec", "--", "true"
+        self.assertIn("cannot find libgemmd-blas.so", harness.run(*call).stderr)
         os.mkdir(os.path.join(home, "lib"))
         self.write("a b/lib/libgemmd-blas.so", "")
-        self.assertIn("no path with a space", harness.run(gemmctl, "exec", "--", "true").stderr)
+        self.assertIn("no path with a space", harness.run(*call).stderr)
 
     def test_a_tally_that_is_some_other_file_is_left_alone(self):
         size = int(self.launch("--", "sh", "-c", 'stat -L -c %s "$GEMMD_BLAS_TALLY"').stdout)

@@ -33,9 +33,6 @@ _TYPES = {
     "int32": _Type("i32", "i32"),
 }
 
-# What gemmctl calls the complex types of a .npy file.
-_OTHER_WORDS = {"c64": "f32_c", "c128": "f64_c"}
-
 FLOAT32, INT8, INT32 = np.dtype(np.float32), np.dtype(np.int8), np.dtype(np.int32)
 
 
@@ -62,9 +59,7 @@ def word_of(dtype: DType) -> str:
 
 
 def from_word(word: str) -> DType | None:
-    names = {row.word: name for name, row in _TYPES.items()}
-    name = names.get(_OTHER_WORDS.get(word, word))
-    return None if name is None else _named(name)
+    return next((_named(name) for name, row in _TYPES.items() if row.word == word), None)
 
 
 def is_narrow_float(dtype: DType) -> bool:

@@ -84,3 +84,10 @@ def test_a_missing_library_is_explained(tmp_path):
 def test_ml_dtypes_is_needed_only_for_its_types():
     program = "import sys, gemmd; sys.modules['ml_dtypes'] = None; print(gemmd.amax([-2.0]))"
     assert run_python("-c", program).stdout == "2.0\n"
+
+
+def test_the_manuals_examples_run():
+    manual = (ROOT / "docs/python.md").read_text()
+    examples = re.findall("```python\n(.*?)```", manual, re.DOTALL)
+    result = run_python("-c", "".join(examples) + "print(y.shape)")
+    assert result.stdout == "(8, 32)\n", result.stderr

@@ -1,6 +1,7 @@
 """libgemmd-blas, under programs that call BLAS directly and through NumPy."""
 
 import os
+import resource
 import signal
 import sys
 import unittest
@@ -147,6 +148,17 @@ class Failing(preloading.Case):
 
     def test_death_between_blocks_of_a_triangle(self):
         self.check_killing("writing", "csyrk", "{}_", "LN", "F", GEMMD_BLAS_DEVICE_MIB="1")
+
+    @unittest.skipUnless(harness.DEVICE == "cpu", "only the CPU's memory obeys a limit on files")
+    def test_a_device_that_is_short_of_memory_gets_smaller_blocks(self):
+        _, socket = self.start_own_daemon()
+        for mib, fate in (30, "sent"), (1, "failed"):
+            resource.prlimit(self.worker_of(socket), resource.RLIMIT_FSIZE, (mib << 20, mib << 20))
+            _, report = self.execute(
+                *CALLER, "shaped", "dgemm", 32, 32, 70000, GEMMD_SOCKET=socket, **SEND_ALL
+            )
+            self.assert_fates(report, **{fate: 1})
+        self.assertIn("file size limit", report["trouble"])
 
     def test_a_daemon_that_starts_later_is_found(self):
         socket = os.path.join(self.folder, "socket")

@@ -7,14 +7,19 @@ set(venv_python ${GEMMD_VENV}/bin/python)
 add_library(tripwire MODULE support/tripwire.c)
 
 set(launch with_daemon ${CMAKE_COMMAND} -E env GEMMD_TEST_WHEEL_PYTHON=${venv_python})
+set(blas_devices ${DEVICES})
+if(GEMMD_SANITIZE)
+  # The library does the same on every device, and the sanitized stand-in would take minutes.
+  set(blas_devices cpu)
+endif()
 if(GEMMD_SANITIZE MATCHES address)
   execute_process(COMMAND ${CMAKE_C_COMPILER} -print-file-name=libasan.so
                   OUTPUT_VARIABLE asan_runtime OUTPUT_STRIP_TRAILING_WHITESPACE)
   list(APPEND launch GEMMD_TEST_PRELOAD=${asan_runtime})
 endif()
 set(script ${launch} ${GEMMD_PYTHON} -B)
-add_service_test(blas "${DEVICES}" ${script} ${CMAKE_CURRENT_LIST_DIR}/service/test_blas.py)
-add_service_test(blas_netlib "${DEVICES}" ${script}
+add_service_test(blas "${blas_devices}" ${script} ${CMAKE_CURRENT_LIST_DIR}/service/test_blas.py)
+add_service_test(blas_netlib "${blas_devices}" ${script}
                  ${CMAKE_CURRENT_LIST_DIR}/service/test_blas_netlib.py)
 add_service_test(gemmctl_exec cpu ${script} ${CMAKE_CURRENT_LIST_DIR}/service/test_gemmctl_exec.py)
 

@@ -22,7 +22,7 @@ class Netlib(preloading.Case):
         folder = os.path.dirname(PROGRAMS[0])
         with open(os.path.join(folder, data), encoding="ascii") as file:
             settings = file.read()
-        if harness.DEVICE != "cpu":
+        if harness.DEVICE == "hipsim" or preloading.SANITIZED:  # fewer sizes, as these are slow
             settings = re.sub(r"6( +NUMBER OF VALUES OF N\n)0 1 2 3 5 9", r"3\g<1>0 2 9", settings)
         process = self.start(
             os.path.join(folder, program),

@@ -57,10 +57,11 @@ static gemmd_status make_window(struct session *session)
     return GEMMD_OK;
 }
 
-/* What went wrong, or NULL. */
+/* What went wrong, or NULL. No call waits for a restart, since the program's own BLAS is there. */
 static const char *open_session(struct session *session)
 {
-    gemmd_connect_options options = {sizeof options, CONNECT_TIMEOUT_MS};
+    gemmd_connect_options options = {sizeof options, CONNECT_TIMEOUT_MS,
+                                     .recovery_ms = GEMMD_NO_RECOVERY};
     gemmd_device_info device = {sizeof device};
 
     if (gemmd_connect(&options, &session->conn) || gemmd_get_device(session->conn, &device))

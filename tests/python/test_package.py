@@ -39,7 +39,7 @@ def facts():
 
 
 def test_numbers_and_structs_are_the_headers():
-    checks = [f'_Static_assert({text} == {value}u, "{text}");' for text, value in facts()]
+    checks = [f'_Static_assert({text} == {value % 2**64}ull, "{text}");' for text, value in facts()]
     assert len(checks) > 200
     includes = "-I", ROOT / "client-lib/include", "-I", ROOT / "proto"
     source = "\n".join(["#include <gemmd/gemmd.h>", *checks])

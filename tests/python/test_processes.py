@@ -103,7 +103,7 @@ print(gemmd.matmul([2.0], [4.0]))
 def test_the_default_connection_is_made_again_once_lost(own_daemon):
     with subprocess.Popen(
         [sys.executable, "-B", "-c", LOSING_PROGRAM],
-        env={**os.environ, "GEMMD_SOCKET": str(own_daemon.socket)},
+        env={**os.environ, "GEMMD_SOCKET": str(own_daemon.socket), "GEMMD_RECOVERY_MS": "0"},
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
         text=True,
@@ -115,3 +115,23 @@ def test_the_default_connection_is_made_again_once_lost(own_daemon):
             print(file=program.stdin, flush=True)
         lines.append(program.stdout.read().strip())
     assert lines == ["6.0", "ConnectionLostError", "NoDaemonError", "8.0"]
+
+
+def test_arrays_outlive_a_restart_unless_they_are_published(own_daemon):
+    patient = gemmd.Connection(own_daemon.socket, recovery=60)
+    hasty = gemmd.Connection(own_daemon.socket, recovery=0)
+    array, published = gemmd.to_device(ONES, on=patient), gemmd.publish("w", ONES, on=patient)
+    own_daemon.stop()
+    own_daemon.start()
+    assert_array_equal(gemmd.matmul(ONES, array), ONES @ ONES)
+    with pytest.raises(gemmd.LostError):
+        gemmd.matmul(ONES, published)
+    with pytest.raises(gemmd.ConnectionLostError):
+        gemmd.matmul(ONES, ONES, on=hasty)
+
+
+def test_the_default_connection_stays_if_it_has_recovered():
+    connection = gemmd.default_connection()
+    with pytest.raises(gemmd.ConnectionLostError):
+        connection._link.check(gemmd._abi.Status.INTERRUPTED)
+    assert gemmd.default_connection() is connection

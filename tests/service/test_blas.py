@@ -129,7 +129,7 @@ class Failing(preloading.Case):
         )
         self.assertEqual(report["failed"], 1, report)
         self.assertEqual(report["sent"] + report["no_daemon"], 1, report)
-        self.assertIn("connection has ended", report["trouble"])
+        self.assertIn("worker", report["trouble"])
 
     def test_death_while_the_inputs_go_up(self):
         self.check_killing("reading", "dgemm", "{}_", "NN", "F")

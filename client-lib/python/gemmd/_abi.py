@@ -31,6 +31,7 @@ ARG_OPERAND, ARG_SCALAR, ARG_SIZE, ARG_VARIABLE = 1, 2, 3, 5
 PUBLISH_KEEP, PUBLISH_REPLACE = 1, 2
 BROADCAST = 2**64 - 1
 MAX_VARIABLES = 64
+NO_RECOVERY = -1
 
 
 class Status(IntEnum):
@@ -47,6 +48,8 @@ class Status(IntEnum):
     NO_DEVICE = 10
     INTERRUPTED = 11
     FORKED = 14
+    DENIED = 15
+    LOST = 16
 
 
 def _fields(kind: Any, names: str) -> list[tuple[str, Any]]:
@@ -89,6 +92,7 @@ class ConnectOptions(Sized):
         *_fields(u32, "struct_size timeout_ms"),
         *_fields(c_char_p, "socket device name"),
         ("check_numerics", u64),
+        ("recovery_ms", i64),
     )
 
 

@@ -24,8 +24,9 @@ class Device(NamedTuple):
 class Connection:
     """A connection to one device, for any number of threads.
 
-    What is left out comes from GEMMD_SOCKET, GEMMD_DEVICE and GEMMD_CLIENT_NAME. It ends when
-    nothing refers to it any more, its arrays included.
+    `timeout` is the seconds to wait for the daemon's first answer, and `recovery` for one that has
+    gone to come back. What is left out comes from the environment, as for the C library. It ends
+    when nothing refers to it any more, its arrays included.
     """
 
     def __init__(
@@ -35,12 +36,14 @@ class Connection:
         device: str | None = None,
         name: str | None = None,
         timeout: float | None = None,
+        recovery: float | None = None,
     ) -> None:
         options = _abi.ConnectOptions(
             socket=_abi.text(None if socket is None else os.fspath(socket)),
             device=_abi.text(device),
             name=_abi.text(name),
             timeout_ms=_abi.milliseconds(timeout),
+            recovery_ms=_abi.NO_RECOVERY if recovery == 0 else _abi.milliseconds(recovery),
         )
         handle = c_uint64()
         if status := _abi.connect(options, handle):
@@ -67,10 +70,10 @@ _default_lock = threading.Lock()
 def default_connection() -> Connection:
     """Made at its first use, and again after a fork or once it has been lost."""
     global _default
-    if _default is not None and not _default._link.has_ended:
+    if _default is not None and not _default._link.was_interrupted:
         return _default
     with _default_lock:
-        if _default is None or _default._link.has_ended:
+        if _default is None or _default._link.has_ended():
             _default = Connection()
         return _default
 

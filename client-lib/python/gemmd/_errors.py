@@ -32,6 +32,14 @@ class ConnectionLostError(Error, ConnectionError):
     """The daemon or its worker stopped. The outputs of unfinished requests are undefined."""
 
 
+class LostError(Error):
+    """The array or sequence could not be restored after the daemon restarted."""
+
+
+class DeniedError(Error, PermissionError):
+    """The daemon does not let this user do that."""
+
+
 class CancelledError(Error):
     """The request was not run, because an earlier one of its queue failed."""
 
@@ -56,6 +64,8 @@ _CLASSES: dict[int, type[Error]] = {
     Status.NO_DAEMON: NoDaemonError,
     Status.NO_DEVICE: NoDeviceError,
     Status.INTERRUPTED: ConnectionLostError,
+    Status.DENIED: DeniedError,
+    Status.LOST: LostError,
 }
 
 

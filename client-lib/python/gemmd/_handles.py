@@ -25,12 +25,20 @@ class Link(Handle):
 
     def __init__(self, number: int) -> None:
         super().__init__(number, _abi.disconnect)
-        self.has_ended = False
+        self.was_interrupted = False
 
     def check(self, status: int) -> None:
         if status:
-            self.has_ended |= status == _abi.Status.INTERRUPTED
+            self.was_interrupted |= status == _abi.Status.INTERRUPTED
             raise error_for(status)
+
+    def has_ended(self) -> bool:
+        """The library may have recovered from an interruption, which only another call shows."""
+        if self.was_interrupted:
+            queue = c_uint64()
+            self.was_interrupted = _abi.queue_create(self.id, queue) == _abi.Status.INTERRUPTED
+            _abi.queue_destroy(queue)
+        return self.was_interrupted
 
     def make(self, function: Callable[..., int], *arguments: object) -> int:
         """Calls a function whose last parameter receives a handle or a ticket."""

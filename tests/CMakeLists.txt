@@ -113,5 +113,6 @@ foreach(name IN ITEMS npy bench buffers problem_files reports tuning)
                    ${GEMMD_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/service/test_gemmctl_${name}.py)
 endforeach()
 
+include(layers.cmake)
 include(operation.cmake)
 add_subdirectory(bench)

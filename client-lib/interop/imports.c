@@ -21,7 +21,7 @@ static gemmd_status export_allocation(const struct runtime *runtime, uint64_t ad
 
     if (!error)
         error = runtime->export_handle(handle, import->base);
-    if (!error)
+    if (!runtime_ask(runtime, error))
         return GEMMD_OK;
     return FAIL(GEMMD_UNSUPPORTED,
                 "the memory at %#" PRIx64 " cannot be exported (%s); it must be from hipMalloc or "
@@ -48,8 +48,9 @@ gemmd_status gemmd_import(gemmd_conn conn, const void *pointer, uint64_t bytes,
 static uint64_t id_at(const struct runtime *runtime, uint64_t address)
 {
     uint64_t id = 0;
+    int error = runtime->pointer_attribute(&id, ATTRIBUTE_BUFFER_ID, address);
 
-    return runtime->pointer_attribute(&id, ATTRIBUTE_BUFFER_ID, address) == 0 ? id + 1 : 0;
+    return runtime_ask(runtime, error) ? 0 : id + 1;
 }
 
 static void remove_import(struct import **link)
@@ -107,7 +108,7 @@ gemmd_status imports_resolve(struct imports *imports, gemmd_arg *arg)
                     "%" PRIu64 " bytes at %#" PRIx64 " are no memory of this program's", arg->value,
                     address);
 
-    const struct import *import = find_or_add(imports, address);
+    const struct import *import = imports->runtime ? find_or_add(imports, address) : NULL;
     if (import && end > import->base + import->bytes)
         return FAIL(GEMMD_OUT_OF_BOUNDS,
                     "%" PRIu64 " bytes at offset %" PRIu64 " extend past the allocation's %zu",

@@ -6,7 +6,7 @@
 #include "client-lib/interop/runtime.h"
 
 struct imports {
-    const struct runtime *runtime;
+    const struct runtime *runtime; /* NULL: nothing is imported */
     gemmd_conn conn;
     struct import *first;
 };

@@ -1,10 +1,14 @@
 #include "client-lib/interop/runtime.h"
 
 #include <dlfcn.h>
+#include <link.h>
 #include <pthread.h>
 #include <stdarg.h>
 #include <stdio.h>
 
+#include <gemmd/interop.h>
+
+#include "client-lib/interop/hip_names.h"
 #include "proto/util.h"
 
 #define OUT_OF_MEMORY 2
@@ -31,6 +35,8 @@ static struct {
     int (*version)(int *version);
 } hip;
 
+static pthread_mutex_t binding = PTHREAD_MUTEX_INITIALIZER;
+
 void set_error(const char *format, ...)
 {
     char text[REASON_BYTES];
@@ -51,15 +57,19 @@ gemmd_status runtime_result(const struct runtime *runtime, int error, const char
 }
 
 /* A second copy of a runtime would know nothing of the program's memory, so none is loaded. */
-static gemmd_status find_symbols(const char *const *libraries, const struct symbol *symbols,
-                                 size_t count)
+static void *find_library(const char *const *names)
 {
     void *library = NULL;
 
-    for (size_t i = 0; libraries[i] && !library; i++)
-        library = dlopen(libraries[i], RTLD_NOW | RTLD_NOLOAD);
+    for (size_t i = 0; names[i] && !library; i++)
+        library = dlopen(names[i], RTLD_NOW | RTLD_NOLOAD);
+    return library ? library : RTLD_DEFAULT;
+}
+
+static gemmd_status find_symbols(void *library, const struct symbol *symbols, size_t count)
+{
     for (size_t i = 0; i < count; i++) {
-        void *found = dlsym(library ? library : RTLD_DEFAULT, symbols[i].name);
+        void *found = dlsym(library, symbols[i].name);
 
         if (!found)
             return FAIL(
@@ -91,7 +101,8 @@ static gemmd_status bind_cuda(void)
                                             {"cuGetErrorName", &cuda.error_name},
                                             RUNTIME_CALL_LIST(AS_CUDA_SYMBOL)};
 
-    TRY(find_symbols((const char *const[]){"libcuda.so.1", NULL}, symbols, COUNT_OF(symbols)));
+    TRY(find_symbols(find_library((const char *const[]){"libcuda.so.1", NULL}), symbols,
+                     COUNT_OF(symbols)));
     cuda.runtime.imports_descriptor_by_value = true;
     cuda.runtime.error_name = cuda_error_name;
     cuda.runtime.await_word = cuda_await_word;
@@ -116,10 +127,13 @@ static gemmd_status bind_hip(void)
                                             {"hipGetErrorName", &hip.runtime.error_name},
                                             {"hipRuntimeGetVersion", &hip.version},
                                             RUNTIME_CALL_LIST(AS_HIP_SYMBOL)};
+    void *library = find_library((const char *const[]){HIP_LIBRARY_NAMES, NULL});
     int version = 0;
 
-    TRY(find_symbols((const char *const[]){"libamdhip64.so.7", "libamdhip64.so.6", NULL}, symbols,
-                     COUNT_OF(symbols)));
+    TRY(find_symbols(library, symbols, COUNT_OF(symbols)));
+
+    void *take_last_error = dlsym(library, "hipGetLastError");
+    memcpy(&hip.runtime.take_last_error, &take_last_error, sizeof take_last_error);
     hip.version(&version);
     hip.runtime.imports_descriptor_by_value = version >= HIP_IMPORTS_BY_VALUE_VERSION;
     hip.runtime.copy = hip_copy;
@@ -129,7 +143,6 @@ static gemmd_status bind_hip(void)
 
 gemmd_status runtime_for(gemmd_conn conn, const struct runtime **runtime)
 {
-    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
     gemmd_device_info device = {sizeof device};
     gemmd_status status = GEMMD_OK;
 
@@ -139,9 +152,58 @@ gemmd_status runtime_for(gemmd_conn conn, const struct runtime **runtime)
     if (!is_cuda && strcmp(device.runtime, "hip") != 0)
         return FAIL(GEMMD_UNSUPPORTED, "the connection is to %s, which is no GPU", device.name);
     *runtime = is_cuda ? &cuda.runtime : &hip.runtime;
-    pthread_mutex_lock(&lock);
+    pthread_mutex_lock(&binding);
     if (!(*runtime)->await_word)
         status = is_cuda ? bind_cuda() : bind_hip();
-    pthread_mutex_unlock(&lock);
+    pthread_mutex_unlock(&binding);
     return status;
+}
+
+static int note_loads(struct dl_phdr_info *object, size_t size, void *loads)
+{
+    (void)size;
+    *(uint64_t *)loads = object->dlpi_adds;
+    return 1;
+}
+
+/* Looking for a library that is not there is slow, so it waits until another has been loaded. */
+static size_t list_loaded(const struct runtime *loaded[2])
+{
+    static uint64_t loads_seen;
+    uint64_t loads = 0;
+    size_t count = 0;
+
+    dl_iterate_phdr(note_loads, &loads);
+    pthread_mutex_lock(&binding);
+    if (hip.runtime.await_word || (loads != loads_seen && bind_hip() == GEMMD_OK))
+        loaded[count++] = &hip.runtime;
+    if (cuda.runtime.await_word || (loads != loads_seen && bind_cuda() == GEMMD_OK))
+        loaded[count++] = &cuda.runtime;
+    loads_seen = loads;
+    pthread_mutex_unlock(&binding);
+    return count;
+}
+
+const struct runtime *runtime_in_use(int *ordinal)
+{
+    const struct runtime *loaded[2];
+    size_t count = list_loaded(loaded);
+
+    for (size_t i = 0; i < count; i++)
+        if (!runtime_ask(loaded[i], loaded[i]->current_device(ordinal)))
+            return loaded[i];
+    return NULL;
+}
+
+gemmd_status gemmd_current_gpu(char address[GEMMD_PCI_ADDRESS_BYTES])
+{
+    int ordinal;
+    const struct runtime *runtime = runtime_in_use(&ordinal);
+
+    REQUIRE(address);
+    address[0] = '\0';
+    if (!runtime)
+        return GEMMD_OK;
+    return runtime_result(runtime, runtime->pci_address(address, GEMMD_PCI_ADDRESS_BYTES, ordinal),
+                          "find the address of this thread's current device");
 }

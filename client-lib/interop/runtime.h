@@ -30,6 +30,8 @@ struct device_access {
 /* clang-format off */
 #define RUNTIME_CALL_LIST(X)                                                                       \
     X(current_device, cuCtxGetDevice, hipGetDevice, (int *ordinal))                                \
+    X(pci_address, cuDeviceGetPCIBusId, hipDeviceGetPCIBusId, (char *text, int size, int ordinal)) \
+    X(synchronise_device, cuCtxSynchronize, hipDeviceSynchronize, (void))                          \
     X(pointer_attribute, cuPointerGetAttribute, hipPointerGetAttribute,                            \
       (void *value, int attribute, uint64_t address))                                              \
     X(address_range, cuMemGetAddressRange_v2, hipMemGetAddressRange,                               \
@@ -64,11 +66,23 @@ struct runtime {
     int (*copy)(uint64_t to, uint64_t from, size_t bytes, void *stream);
     int (*await_word)(void *stream, uint64_t address, uint64_t at_least);
     const char *(*error_name)(int error);
+    int (*take_last_error)(void); /* NULL if it keeps none */
     bool imports_descriptor_by_value;
 };
 
 /* The one that the connection's device has. It lasts as long as the process. */
 gemmd_status runtime_for(gemmd_conn conn, const struct runtime **runtime);
+
+/* The one in which this thread has a current device, or NULL. */
+const struct runtime *runtime_in_use(int *ordinal);
+
+/* For a call that was only a question: the program must not take its failure for one of its own. */
+static inline int runtime_ask(const struct runtime *runtime, int error)
+{
+    if (error && runtime->take_last_error)
+        runtime->take_last_error();
+    return error;
+}
 
 /* Turns an error's number into a status and "cannot <action>: <error>". */
 gemmd_status runtime_result(const struct runtime *runtime, int error, const char *action);

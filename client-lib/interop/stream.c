@@ -1,5 +1,6 @@
 /* The program's stream opens a gate in a queue's shared memory, and then waits there for the ticket
- * of the request behind the gate. */
+ * of the request behind the gate. A blocking stream has no gate: there the host does the waiting.
+ */
 #include <pthread.h>
 #include <stdlib.h>
 
@@ -12,10 +13,10 @@
 #define PIN_PORTABLE_MAPPED 3
 
 struct gemmd_stream {
-    const struct runtime *runtime;
+    const struct runtime *runtime; /* NULL only if it is blocking */
     void *native;
     gemmd_queue queue;
-    gemmd_gate *gate;
+    gemmd_gate *gate; /* NULL: it is blocking */
     bool is_pinned;
     uint64_t page_address; /* the gate's, as the device sees it */
 
@@ -44,11 +45,10 @@ static void free_stream(gemmd_stream *stream)
     gemmd_set_last_error(cause);
 }
 
-static gemmd_status open_gate(gemmd_stream *stream, gemmd_conn conn)
+static gemmd_status open_gate(gemmd_stream *stream)
 {
     const struct runtime *runtime = stream->runtime;
 
-    TRY(gemmd_queue_create(conn, &stream->queue));
     TRY(gemmd_gate_open(stream->queue, &stream->gate));
     TRY(runtime_result(
         runtime, runtime->pin(stream->gate->page, stream->gate->page_bytes, PIN_PORTABLE_MAPPED),
@@ -59,23 +59,23 @@ static gemmd_status open_gate(gemmd_stream *stream, gemmd_conn conn)
                           "find the address of a pinned page");
 }
 
-gemmd_status gemmd_stream_create(gemmd_conn conn, void *native, gemmd_stream **stream)
+static gemmd_status create(gemmd_conn conn, const struct runtime *runtime, void *native,
+                           bool is_blocking, gemmd_stream **stream)
 {
-    const struct runtime *runtime;
-
-    REQUIRE(stream);
-    *stream = NULL;
-    TRY(runtime_for(conn, &runtime));
-
     gemmd_stream *made = calloc(1, sizeof *made);
+
     if (!made)
         return FAIL(GEMMD_NO_MEMORY, "no memory for another stream");
-    made->runtime = made->imports.runtime = made->twins.runtime = runtime;
+    made->runtime = made->twins.runtime = runtime;
+    made->imports.runtime = is_blocking ? NULL : runtime;
+    made->twins.are_on_host = is_blocking;
     made->imports.conn = made->twins.conn = conn;
     made->native = made->twins.stream = native;
     pthread_mutex_init(&made->lock, NULL);
 
-    gemmd_status status = open_gate(made, conn);
+    gemmd_status status = gemmd_queue_create(conn, &made->queue);
+    if (status == GEMMD_OK && !is_blocking)
+        status = open_gate(made);
     if (status == GEMMD_OK)
         *stream = made;
     else
@@ -83,9 +83,40 @@ gemmd_status gemmd_stream_create(gemmd_conn conn, void *native, gemmd_stream **s
     return status;
 }
 
+gemmd_status gemmd_stream_create(gemmd_conn conn, void *native, gemmd_stream **stream)
+{
+    const struct runtime *runtime;
+
+    REQUIRE(stream);
+    *stream = NULL;
+    TRY(runtime_for(conn, &runtime));
+    return create(conn, runtime, native, false, stream);
+}
+
+gemmd_status gemmd_stream_create_blocking(gemmd_conn conn, void *native, gemmd_stream **stream)
+{
+    int ordinal;
+
+    REQUIRE(stream);
+    *stream = NULL;
+    return create(conn, runtime_in_use(&ordinal), native, true, stream);
+}
+
+static gemmd_status await_native(const gemmd_stream *stream)
+{
+    const struct runtime *runtime = stream->runtime;
+
+    return runtime ? runtime_result(runtime, runtime->synchronise(stream->native),
+                                    "wait for the stream")
+                   : GEMMD_OK;
+}
+
 /* All that was queued behind a failure is cancelled, so the latest ticket speaks for all. */
 static gemmd_status check(gemmd_stream *stream)
 {
+    if (!stream->gate)
+        return GEMMD_OK;
+
     uint64_t passed = __atomic_load_n(stream->gate->passed, __ATOMIC_ACQUIRE);
     gemmd_ticket latest = min_u64(passed, stream->last_ticket);
 
@@ -108,19 +139,31 @@ gemmd_status gemmd_stream_check(gemmd_stream *stream)
     return status;
 }
 
+/* `waited` is how the wait for its work ended. */
+static gemmd_status finish(gemmd_stream *stream, gemmd_status waited)
+{
+    /* A stream that has failed may never open its gates. */
+    if (stream->gate)
+        __atomic_store_n(stream->gate->opened, stream->gate_count, __ATOMIC_RELEASE);
+
+    gemmd_status status = waited == GEMMD_OK ? check(stream) : waited;
+    free_stream(stream);
+    return status;
+}
+
 gemmd_status gemmd_stream_destroy(gemmd_stream *stream)
+{
+    return stream ? finish(stream, await_native(stream)) : GEMMD_OK;
+}
+
+gemmd_status gemmd_stream_retire(gemmd_stream *stream)
 {
     if (!stream)
         return GEMMD_OK;
-
-    gemmd_status status = runtime_result(
-        stream->runtime, stream->runtime->synchronise(stream->native), "wait for the stream");
-    /* A stream that has failed may never open its gates. */
-    __atomic_store_n(stream->gate->opened, stream->gate_count, __ATOMIC_RELEASE);
-    if (status == GEMMD_OK)
-        status = check(stream);
-    free_stream(stream);
-    return status;
+    return finish(stream, stream->gate ? runtime_result(stream->runtime,
+                                                        stream->runtime->synchronise_device(),
+                                                        "wait for the device")
+                                       : GEMMD_OK);
 }
 
 gemmd_status gemmd_stream_forget(gemmd_stream *stream, const void *pointer)
@@ -146,11 +189,31 @@ static gemmd_status refuse_capture(const gemmd_stream *stream)
 {
     int state = 0;
 
-    TRY(runtime_result(stream->runtime, stream->runtime->is_capturing(stream->native, &state),
-                       "use the stream"));
+    if (stream->runtime)
+        TRY(runtime_result(stream->runtime, stream->runtime->is_capturing(stream->native, &state),
+                           "use the stream"));
     return state
                ? FAIL(GEMMD_UNSUPPORTED, "a request cannot go into a stream that is being captured")
                : GEMMD_OK;
+}
+
+gemmd_status gemmd_stream_wait(gemmd_stream *stream)
+{
+    REQUIRE(stream);
+    TRY(refuse_capture(stream));
+    TRY(await_native(stream));
+    return gemmd_stream_check(stream);
+}
+
+gemmd_status gemmd_stream_read(gemmd_stream *stream, void *data, const void *pointer,
+                               uint64_t bytes)
+{
+    REQUIRE(stream);
+    REQUIRE(data);
+    REQUIRE(pointer);
+    TRY(refuse_capture(stream));
+    TRY(twins_copy(&stream->twins, (uintptr_t)data, (uintptr_t)pointer, bytes));
+    return await_native(stream);
 }
 
 static gemmd_status resolve_pointers(gemmd_stream *stream, const struct work *work)
@@ -175,29 +238,50 @@ static uint64_t on_device(const gemmd_stream *stream, const uint64_t *word)
     return stream->page_address + (uint64_t)((const char *)word - (const char *)stream->gate->page);
 }
 
+static gemmd_status submit(gemmd_stream *stream, const struct work *work)
+{
+    gemmd_ticket *ticket = &stream->last_ticket;
+
+    return work->is_replay
+               ? gemmd_replay(stream->queue, work->sequence, stream->args, work->arg_count, ticket)
+               : gemmd_submit(stream->queue, work->plan, stream->args, work->arg_count, ticket);
+}
+
+static gemmd_status run_blocking(gemmd_stream *stream, const struct work *work)
+{
+    TRY(await_native(stream));
+    TRY(submit(stream, work));
+    TRY(gemmd_wait(stream->queue, stream->last_ticket, GEMMD_FOREVER));
+    TRY(twins_copy_out(&stream->twins));
+    return await_native(stream);
+}
+
 /* The stream is told to open a gate before that is queued, so a failure leaves none shut. */
-static gemmd_status enqueue(gemmd_stream *stream, const struct work *work)
+static gemmd_status queue_behind_gate(gemmd_stream *stream, const struct work *work)
 {
     const struct runtime *runtime = stream->runtime;
     gemmd_ticket *ticket = &stream->last_ticket;
 
-    TRY(check(stream));
-    TRY(refuse_capture(stream));
-    TRY(resolve_pointers(stream, work));
-    TRY(twins_copy_in(&stream->twins));
     TRY(runtime_result(runtime,
                        runtime->write_word(stream->native, on_device(stream, stream->gate->opened),
                                            ++stream->gate_count, 0),
                        "have the stream signal"));
     TRY(gemmd_submit_gate(stream->queue, stream->gate_count, ticket));
-    TRY(work->is_replay
-            ? gemmd_replay(stream->queue, work->sequence, stream->args, work->arg_count, ticket)
-            : gemmd_submit(stream->queue, work->plan, stream->args, work->arg_count, ticket));
+    TRY(submit(stream, work));
     TRY(runtime_result(
         runtime,
         runtime->await_word(stream->native, on_device(stream, stream->gate->passed), *ticket),
         "have the stream wait"));
     return twins_copy_out(&stream->twins);
+}
+
+static gemmd_status enqueue(gemmd_stream *stream, const struct work *work)
+{
+    TRY(check(stream));
+    TRY(refuse_capture(stream));
+    TRY(resolve_pointers(stream, work));
+    TRY(twins_copy_in(&stream->twins));
+    return stream->gate ? queue_behind_gate(stream, work) : run_blocking(stream, work);
 }
 
 static gemmd_status take_turn(gemmd_stream *stream, const struct work *work)

@@ -53,7 +53,7 @@ static uint64_t lay_out(struct twins *twins)
 
 void twins_clear(struct twins *twins)
 {
-    if (twins->mapped)
+    if (twins->mapped && !twins->are_on_host)
         gemmd_unmap(twins->mapped);
     if (twins->buffer.id)
         gemmd_buffer_destroy(twins->buffer);
@@ -68,12 +68,15 @@ static gemmd_status make_room(struct twins *twins, uint64_t bytes)
 
     if (twins->mapped && bytes <= twins->bytes)
         return GEMMD_OK;
-    if (twins->mapped)
+    if (twins->mapped && !twins->are_on_host)
         TRY(runtime_result(twins->runtime, twins->runtime->synchronise(twins->stream),
                            "wait for the stream"));
     twins_clear(twins);
-    TRY(gemmd_buffer_create(twins->conn, GEMMD_DEVICE_BUFFER, generous, &twins->buffer));
-    TRY(gemmd_map(twins->buffer, &twins->mapped));
+    TRY(gemmd_buffer_create(twins->conn,
+                            twins->are_on_host ? GEMMD_HOST_BUFFER : GEMMD_DEVICE_BUFFER, generous,
+                            &twins->buffer));
+    TRY(twins->are_on_host ? gemmd_buffer_data(twins->buffer, &twins->mapped)
+                           : gemmd_map(twins->buffer, &twins->mapped));
     twins->bytes = generous;
     return GEMMD_OK;
 }
@@ -106,17 +109,23 @@ gemmd_status twins_arrange(struct twins *twins, gemmd_arg *args, size_t arg_coun
     return GEMMD_OK;
 }
 
+gemmd_status twins_copy(const struct twins *twins, uint64_t to, uint64_t from, uint64_t bytes)
+{
+    if (twins->runtime)
+        return runtime_result(twins->runtime, twins->runtime->copy(to, from, bytes, twins->stream),
+                              "copy an operand");
+    memcpy((void *)to, (const void *)from, bytes);
+    return GEMMD_OK;
+}
+
 static gemmd_status copy(const struct twins *twins, bool is_back)
 {
     for (const struct twin *twin = twins->list; twin < twins->list + twins->count; twin++) {
         uint64_t ours = (uintptr_t)twins->mapped + twin->offset, bytes = twin->end - twin->start;
 
         if (bytes && (twin->may_change || !is_back))
-            TRY(runtime_result(twins->runtime,
-                               twins->runtime->copy(is_back ? twin->start : ours,
-                                                    is_back ? ours : twin->start, bytes,
-                                                    twins->stream),
-                               "copy an operand"));
+            TRY(twins_copy(twins, is_back ? twin->start : ours, is_back ? ours : twin->start,
+                           bytes));
     }
     return GEMMD_OK;
 }

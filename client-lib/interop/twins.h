@@ -1,5 +1,6 @@
 /* Copies of the memory that cannot be imported, in a device buffer that both sides can reach. The
- * program's stream makes them before each request, and takes the outputs back after it. */
+ * program's stream makes them before each request, and takes the outputs back after it. For a
+ * device that is not the program's, they are in a host buffer. */
 #ifndef INTEROP_TWINS_H
 #define INTEROP_TWINS_H
 
@@ -12,9 +13,10 @@ struct twin {
 };
 
 struct twins {
-    const struct runtime *runtime;
+    const struct runtime *runtime; /* NULL: the program has only host memory */
     gemmd_conn conn;
     void *stream;
+    bool are_on_host;
 
     gemmd_buffer buffer;
     void *mapped;
@@ -27,6 +29,9 @@ struct twins {
 /* Makes every pointer's argument that is left an operand's. A binding's role is not known. */
 gemmd_status twins_arrange(struct twins *twins, gemmd_arg *args, size_t arg_count,
                            bool are_bindings);
+
+/* In the stream's order, or at once if there is no runtime. */
+gemmd_status twins_copy(const struct twins *twins, uint64_t to, uint64_t from, uint64_t bytes);
 
 gemmd_status twins_copy_in(const struct twins *twins);
 gemmd_status twins_copy_out(const struct twins *twins);

@@ -3,6 +3,7 @@ add_library(hipsim MODULE devices.cpp fibres.cpp graphs.cpp memory.cpp modules.c
                           streams.cpp ${kernel_sources})
 target_link_libraries(hipsim PRIVATE Threads::Threads)
 set_target_properties(hipsim PROPERTIES CXX_VISIBILITY_PRESET hidden)
+target_sources(hipsim PRIVATE everyday.cpp)
 
 set(as_kernel -include tests/hipsim/target_sim.h)
 set_source_files_properties(${kernel_sources} PROPERTIES LANGUAGE CXX COMPILE_OPTIONS "${as_kernel}")

@@ -18,9 +18,10 @@ thread_local Graph *captured_graph;
 
 bool capture_work(const Stream *stream, const std::function<void()> &work)
 {
-    if (stream == captured_stream)
-        captured_graph->work.push_back(work);
-    return stream == captured_stream;
+    if (!stream || stream != captured_stream)
+        return false;
+    captured_graph->work.push_back(work);
+    return true;
 }
 
 HIP_API HipError hipStreamBeginCapture(const Stream *stream, int)
@@ -34,7 +35,7 @@ HIP_API HipError hipStreamBeginCapture(const Stream *stream, int)
 
 HIP_API HipError hipStreamIsCapturing(const Stream *stream, int *state)
 {
-    *state = stream == captured_stream;
+    *state = stream && stream == captured_stream;
     return hipSuccess;
 }
 

@@ -53,14 +53,20 @@ class Stream;
 HipError stream_enqueue(Stream *stream, std::function<void()> work);
 // Whether the stream is being captured, in which case the work has gone into its graph.
 bool capture_work(const Stream *stream, const std::function<void()> &work);
+// A program's null stream takes turns with all streams that are not non-blocking. The daemon has
+// none.
+bool is_in_daemon();
 // Blocks all other threads' enqueuing meanwhile, as NVIDIA's driver does when it unpins.
 void await_all_streams();
 void raise_fault();
+HipError last_fault();
 
 // Whether the device could reach all of these bytes.
 bool is_device_visible(const void *address, size_t bytes);
 void make_visible(const void *start, size_t bytes);
 bool hide(const void *start);
+// A program may use its pageable memory as soon as the call that copies it has returned.
+HipError copy_pageable(void *to, const void *from, size_t bytes, Stream *stream);
 
 // Runs each block's work-items as fibres on the calling thread.
 void run_grid(uint32_t blocks, uint32_t threads, const std::function<void()> &kernel);

@@ -269,6 +269,8 @@ HIP_API HipError hipMemcpy2DAsync(char *to, size_t to_pitch, const char *from, s
 
 HIP_API HipError hipMemcpyAsync(void *to, const void *from, size_t bytes, int, Stream *stream)
 {
+    if (!is_in_daemon() && (!is_device_visible(to, bytes) || !is_device_visible(from, bytes)))
+        return copy_pageable(to, from, bytes, stream);
     if (!is_device_visible(to, bytes) && !is_device_visible(from, bytes))
         return hipErrorInvalidValue;
     return stream_enqueue(stream, [=] {

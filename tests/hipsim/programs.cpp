@@ -48,11 +48,32 @@ HipError add_block(char **start, size_t bytes, int fd, bool keeps_fd)
 
 HipError allocate(char **start, size_t bytes, bool is_exportable)
 {
+    *start = nullptr;
+    if (bytes == 0)
+        return hipSuccess;
+
     const int fd = memfd_create("hipsim-block", MFD_CLOEXEC);
 
     if (fd < 0 || ftruncate(fd, static_cast<off_t>(bytes)) != 0)
         return hipErrorOutOfMemory;
     return add_block(start, bytes, fd, is_exportable);
+}
+
+HipError release(char *start)
+{
+    if (!start)
+        return hipSuccess;
+    await_all_streams();
+
+    const std::lock_guard<std::mutex> guard(lock);
+    const auto entry = blocks.extract(start);
+    if (!entry)
+        return hipErrorInvalidValue;
+    hide(start);
+    munmap(start, entry.mapped().bytes);
+    if (entry.mapped().fd >= 0)
+        close(entry.mapped().fd);
+    return hipSuccess;
 }
 
 bool find_block(char *address, char **start, Block *block)
@@ -69,10 +90,12 @@ bool find_block(char *address, char **start, Block *block)
 
 } // namespace
 
+HIP_API HipError hipInit(unsigned);
+
 HIP_API HipError hipGetDevice(int *ordinal)
 {
     *ordinal = 0;
-    return hipSuccess;
+    return hipInit(0);
 }
 
 HIP_API HipError hipMalloc(char **start, size_t bytes)
@@ -90,19 +113,24 @@ HIP_API HipError hipMallocAsync(char **start, size_t bytes, Stream *)
     return allocate(start, bytes, false);
 }
 
+HIP_API HipError hipHostMalloc(char **start, size_t bytes, unsigned)
+{
+    return allocate(start, bytes, false);
+}
+
 HIP_API HipError hipFree(char *start)
 {
-    await_all_streams();
+    return release(start);
+}
 
-    const std::lock_guard<std::mutex> guard(lock);
-    const auto entry = blocks.extract(start);
-    if (!entry)
-        return hipErrorInvalidValue;
-    hide(start);
-    munmap(start, entry.mapped().bytes);
-    if (entry.mapped().fd >= 0)
-        close(entry.mapped().fd);
-    return hipSuccess;
+HIP_API HipError hipHostFree(char *start)
+{
+    return release(start);
+}
+
+HIP_API HipError hipFreeAsync(char *start, Stream *)
+{
+    return release(start);
 }
 
 HIP_API HipError hipMemGetAddressRange(char **start, size_t *bytes, char *address)
@@ -154,7 +182,7 @@ HIP_API HipError hipIpcOpenMemHandle(char **start, IpcHandle handle, unsigned)
 
 HIP_API HipError hipIpcCloseMemHandle(char *start)
 {
-    return hipFree(start);
+    return release(start);
 }
 
 HIP_API HipError hipStreamWaitValue64(Stream *stream, const uint64_t *word, uint64_t value,

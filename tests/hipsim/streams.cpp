@@ -1,6 +1,8 @@
 #include <atomic>
+#include <cerrno>
 #include <chrono>
 #include <condition_variable>
+#include <cstring>
 #include <deque>
 #include <mutex>
 #include <thread>
@@ -17,7 +19,9 @@ std::atomic<HipError> sticky_error{hipSuccess};
 class Stream
 {
   public:
-    Stream()
+    const bool is_blocking;
+
+    explicit Stream(bool blocks) : is_blocking(blocks)
     {
         std::thread(&Stream::run, this).detach();
     }
@@ -36,6 +40,13 @@ class Stream
         const std::lock_guard<std::mutex> guard(lock);
 
         return done == added;
+    }
+
+    bool has_reached(uint64_t goal)
+    {
+        const std::lock_guard<std::mutex> guard(lock);
+
+        return done >= goal;
     }
 
     uint64_t position()
@@ -84,18 +95,48 @@ class Stream
 
 namespace
 {
+constexpr unsigned NON_BLOCKING = 1;
+
 std::mutex streams_lock;
 std::vector<Stream *> streams;
+Stream *null_stream;
+
+Stream *or_null_stream(Stream *stream)
+{
+    if (stream)
+        return stream;
+
+    const std::lock_guard<std::mutex> guard(streams_lock);
+    if (!null_stream)
+        streams.push_back(null_stream = new Stream(true));
+    return null_stream;
+}
+
+// With the lock held.
+void take_turns_with_null_stream(Stream *stream)
+{
+    for (Stream *other : streams)
+        if (other != stream && other->is_blocking && stream->is_blocking &&
+            (stream == null_stream || other == null_stream))
+            stream->add([other, goal = other->position()] { other->await(goal); });
+}
 } // namespace
+
+bool is_in_daemon()
+{
+    return strcmp(program_invocation_short_name, "gemmd") == 0;
+}
 
 HipError stream_enqueue(Stream *stream, std::function<void()> work)
 {
-    if (!stream)
+    if (!stream && is_in_daemon())
         return hipErrorInvalidValue; // the daemon must never use the null stream
     if (capture_work(stream, work))
         return sticky_error;
+    stream = or_null_stream(stream);
 
     const std::lock_guard<std::mutex> guard(streams_lock);
+    take_turns_with_null_stream(stream);
     stream->add(std::move(work));
     return sticky_error;
 }
@@ -113,24 +154,32 @@ void raise_fault()
     sticky_error = hipErrorIllegalAddress;
 }
 
-HIP_API HipError hipStreamCreateWithFlags(Stream **stream, unsigned)
+HipError last_fault()
+{
+    return sticky_error;
+}
+
+HIP_API HipError hipStreamCreateWithFlags(Stream **stream, unsigned flags)
 {
     const std::lock_guard<std::mutex> guard(streams_lock);
 
     if (control_take(__func__))
         return hipErrorOutOfMemory;
-    streams.push_back(*stream = new Stream());
+    streams.push_back(*stream = new Stream(!(flags & NON_BLOCKING)));
     return hipSuccess;
 }
 
 HIP_API HipError hipStreamQuery(Stream *stream)
 {
-    return sticky_error != hipSuccess || stream->is_idle() ? sticky_error.load() : hipErrorNotReady;
+    return sticky_error != hipSuccess || or_null_stream(stream)->is_idle() ? sticky_error.load()
+                                                                           : hipErrorNotReady;
 }
 
 HIP_API HipError hipStreamSynchronize(Stream *stream)
 {
-    stream->await();
+    if (!stream)
+        stream_enqueue(stream, [] {});
+    or_null_stream(stream)->await();
     return sticky_error;
 }
 
@@ -156,12 +205,24 @@ HIP_API HipError hipEventRecord(Event *event, Stream *stream)
 {
     if (control_take(__func__))
         return hipErrorInvalidValue;
-    if (event->is_timed)
-        return stream_enqueue(stream,
-                              [event] { event->reached = std::chrono::steady_clock::now(); });
-    event->stream = stream;
-    event->position = stream->position();
+    if (event->is_timed || !stream)
+        stream_enqueue(stream, [event] { event->reached = std::chrono::steady_clock::now(); });
+    event->stream = or_null_stream(stream);
+    event->position = event->stream->position();
     return sticky_error;
+}
+
+HIP_API HipError hipEventSynchronize(const Event *event)
+{
+    if (event->stream)
+        event->stream->await(event->position);
+    return sticky_error;
+}
+
+HIP_API HipError hipEventQuery(const Event *event)
+{
+    return !event->stream || event->stream->has_reached(event->position) ? sticky_error.load()
+                                                                         : hipErrorNotReady;
 }
 
 HIP_API HipError hipEventElapsedTime(float *ms, const Event *start, const Event *end)

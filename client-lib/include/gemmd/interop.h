@@ -11,6 +11,12 @@
 extern "C" {
 #endif
 
+#define GEMMD_PCI_ADDRESS_BYTES 32
+
+/* The PCI address of this thread's current device, to connect to. It is empty if the program has
+ * loaded no runtime, or has no current device. */
+GEMMD_API gemmd_status gemmd_current_gpu(char address[GEMMD_PCI_ADDRESS_BYTES]);
+
 /* ---- Memory ---- */
 
 /* Makes a buffer of memory from hipMalloc() or cudaMalloc(); `pointer` may be anywhere in it.
@@ -31,11 +37,20 @@ GEMMD_API gemmd_status gemmd_unmap(void *pointer);
  * none may follow or overlap gemmd_stream_destroy(). */
 typedef struct gemmd_stream gemmd_stream;
 
-/* `native` is a hipStream_t or cudaStream_t, which must outlive the result. */
+/* `native` is a hipStream_t or cudaStream_t, which must outlive the requests. */
 GEMMD_API gemmd_status gemmd_stream_create(gemmd_conn conn, void *native, gemmd_stream **stream);
+
+/* For a connection to any device, from a program with any runtime or none. A request waits for the
+ * native stream, has its pointers' memory copied through a host buffer, and has finished when its
+ * call returns. If this thread has no current device, `native` is ignored. */
+GEMMD_API gemmd_status gemmd_stream_create_blocking(gemmd_conn conn, void *native,
+                                                    gemmd_stream **stream);
 
 /* Waits for the native stream, and returns what gemmd_stream_check() would. NULL is ignored. */
 GEMMD_API gemmd_status gemmd_stream_destroy(gemmd_stream *stream);
+
+/* Likewise, but it waits for the whole device, so the native stream may have been destroyed. */
+GEMMD_API gemmd_status gemmd_stream_retire(gemmd_stream *stream);
 
 #define GEMMD_ARG_POINTER 256u
 
@@ -62,6 +77,13 @@ GEMMD_API gemmd_status gemmd_stream_replay(gemmd_stream *stream, gemmd_sequence 
 /* Reports, once, that a finished request failed, in which case those queued behind it were
  * cancelled. After synchronising the native stream, GEMMD_OK means that all have succeeded. */
 GEMMD_API gemmd_status gemmd_stream_check(gemmd_stream *stream);
+
+/* Waits for the native stream, and then checks. */
+GEMMD_API gemmd_status gemmd_stream_wait(gemmd_stream *stream);
+
+/* Copies the program's memory to the host, after what is in the native stream, and waits. */
+GEMMD_API gemmd_status gemmd_stream_read(gemmd_stream *stream, void *data, const void *pointer,
+                                         uint64_t bytes);
 
 /* Closes the stream's import of the allocation that holds `pointer`, if it has one. Call it before
  * freeing that, or the memory stays in use until the stream next imports something. */

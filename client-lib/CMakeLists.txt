@@ -11,6 +11,7 @@ target_include_directories(libgemmd INTERFACE include)
 set_target_properties(libgemmd PROPERTIES OUTPUT_NAME gemmd VERSION ${PROJECT_VERSION} SOVERSION 0)
 
 add_subdirectory(interop)
+add_subdirectory(hipblaslt)
 
 # The archive holds one pre-linked object whose inner names are local, so that they cannot clash
 # with a program's own.

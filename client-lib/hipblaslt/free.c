@@ -1,0 +1,41 @@
+/* hipFree(), for programs that find this library before HIP's: an import would otherwise keep the
+ * memory in use. */
+#include <dlfcn.h>
+#include <stdatomic.h>
+
+#include "client-lib/hipblaslt/session.h"
+#include "client-lib/interop/hip_names.h"
+#include "proto/util.h"
+
+#define HIP_ERROR_NOT_INITIALIZED 3
+
+typedef int free_function(void *pointer);
+HIPBLASLT_EXPORT free_function hipFree;
+
+/* A HIP that was loaded with RTLD_LOCAL is not next to anything. */
+static free_function *find_real_free(void)
+{
+    static const char *const names[] = {HIP_LIBRARY_NAMES};
+    void *found = dlsym(RTLD_NEXT, "hipFree");
+    free_function *function;
+
+    for (size_t i = 0; i < COUNT_OF(names) && !found; i++) {
+        void *library = dlopen(names[i], RTLD_NOW | RTLD_NOLOAD);
+
+        found = library ? dlsym(library, "hipFree") : NULL;
+    }
+    memcpy((void *)&function, (const void *)&found, sizeof found);
+    return function;
+}
+
+int hipFree(void *pointer)
+{
+    static _Atomic(free_function *) real_free;
+    free_function *function = real_free;
+
+    if (!function)
+        real_free = function = find_real_free();
+    if (pointer)
+        sessions_forget(pointer);
+    return function ? function(pointer) : HIP_ERROR_NOT_INITIALIZED;
+}

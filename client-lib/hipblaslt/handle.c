@@ -1,0 +1,120 @@
+#include "client-lib/hipblaslt/handle.h"
+
+#include <stdlib.h>
+
+#define REVISION "gemmd"
+
+static gemmd_status create(hipblasLtHandle_t *result)
+{
+    struct session *session;
+
+    TRY(session_enter(&session));
+
+    struct handle *handle = calloc(1, sizeof *handle);
+    if (!handle)
+        return session_leave(session, FAIL(GEMMD_NO_MEMORY, "no memory for another handle"));
+    handle->session = session;
+    numerics_start(&handle->numerics);
+    session_hold(session);
+    *result = handle;
+    return session_leave(session, GEMMD_OK);
+}
+
+hipblasStatus_t hipblasLtCreate(hipblasLtHandle_t *handle)
+{
+    LOG_CALL("handle=%p", (void *)handle);
+    REQUIRE(handle, INVALID_VALUE);
+    *handle = NULL;
+    return CONCLUDE(create(handle));
+}
+
+hipblasStatus_t hipblasLtDestroy(hipblasLtHandle_t handle)
+{
+    LOG_CALL("handle=%p", handle);
+    REQUIRE(handle, INVALID_VALUE);
+
+    struct session *session = ((struct handle *)handle)->session;
+    free(handle);
+    return CONCLUDE(session_release(session));
+}
+
+hipblasStatus_t hipblasLtGetVersion(hipblasLtHandle_t handle, int *version)
+{
+    REQUIRE(handle, NOT_INITIALIZED);
+    REQUIRE(version, INVALID_VALUE);
+    *version =
+        HIPBLASLT_VERSION_MAJOR * 100000 + HIPBLASLT_VERSION_MINOR * 100 + HIPBLASLT_VERSION_PATCH;
+    return HIPBLAS_STATUS_SUCCESS;
+}
+
+/* The call gives no size, and callers leave room for a short hash. */
+hipblasStatus_t hipblasLtGetGitRevision(hipblasLtHandle_t handle, char *rev)
+{
+    REQUIRE(handle, NOT_INITIALIZED);
+    REQUIRE(rev, INVALID_VALUE);
+    memcpy(rev, REVISION, sizeof REVISION);
+    return HIPBLAS_STATUS_SUCCESS;
+}
+
+static gemmd_status name_architecture(char **name)
+{
+    struct session *session;
+
+    TRY(session_enter(&session));
+    *name = strdup(session_device(session)->architecture);
+    return session_leave(session, *name ? GEMMD_OK : FAIL(GEMMD_NO_MEMORY, "no memory for a name"));
+}
+
+hipblasStatus_t hipblasLtGetArchName(char **archName)
+{
+    REQUIRE(archName, INVALID_VALUE);
+    *archName = NULL;
+    return CONCLUDE(name_architecture(archName));
+}
+
+/* Each scan has been waited for already. */
+hipblasStatus_t hipblasLtCheckNumericsDrain(hipblasLtHandle_t handle, uint32_t *firstNanCallId)
+{
+    REQUIRE(handle, NOT_INITIALIZED);
+
+    uint32_t first = atomic_exchange(&((struct handle *)handle)->numerics.first_nan, 0);
+    if (firstNanCallId)
+        *firstNanCallId = first;
+    return HIPBLAS_STATUS_SUCCESS;
+}
+
+static gemmd_status set_up_to(int32_t *setting, int32_t value, int32_t most)
+{
+    if (value < 0 || value > most)
+        return FAIL(GEMMD_INVALID, "the value is %d but must be from 0 to %d", value, most);
+    *setting = value;
+    return GEMMD_OK;
+}
+
+hipblasStatus_t hipblasLtSetSmCountTarget(hipblasLtHandle_t handle, int32_t smCountTarget)
+{
+    REQUIRE(handle, NOT_INITIALIZED);
+    return CONCLUDE(set_up_to(&((struct handle *)handle)->compute_units, smCountTarget, INT32_MAX));
+}
+
+hipblasStatus_t hipblasLtGetSmCountTarget(hipblasLtHandle_t handle, int32_t *smCountTarget)
+{
+    REQUIRE(handle, NOT_INITIALIZED);
+    REQUIRE(smCountTarget, INVALID_VALUE);
+    *smCountTarget = ((struct handle *)handle)->compute_units;
+    return HIPBLAS_STATUS_SUCCESS;
+}
+
+hipblasStatus_t hipblasLtSetUniformSummationOrder(hipblasLtHandle_t handle, int32_t uniform)
+{
+    REQUIRE(handle, NOT_INITIALIZED);
+    return CONCLUDE(set_up_to(&((struct handle *)handle)->is_uniform, uniform, 1));
+}
+
+hipblasStatus_t hipblasLtGetUniformSummationOrder(hipblasLtHandle_t handle, int32_t *uniform)
+{
+    REQUIRE(handle, NOT_INITIALIZED);
+    REQUIRE(uniform, INVALID_VALUE);
+    *uniform = ((struct handle *)handle)->is_uniform;
+    return HIPBLAS_STATUS_SUCCESS;
+}

@@ -1,0 +1,295 @@
+#include "client-lib/hipblaslt/product.h"
+
+#include <inttypes.h>
+
+#include "proto/words.h"
+
+static gemmd_status require(const struct product *product, const void *pointer, const char *name)
+{
+    return pointer || product->is_imagined ? GEMMD_OK
+                                           : FAIL(GEMMD_INVALID, "%s must not be NULL", name);
+}
+
+static gemmd_type sums_of(gemmd_type input)
+{
+    if (input == GEMMD_F64 || input == GEMMD_C64)
+        return GEMMD_F64;
+    return input == GEMMD_I8 ? GEMMD_I32 : GEMMD_F32;
+}
+
+/* The scale type, which for complex matrices may name just a part. */
+static gemmd_status find_scalar_type(const struct product *product, gemmd_type *type)
+{
+    gemmd_type sums = compute_of(product->desc->compute_type)->sums;
+    gemmd_type a = type_of(product->a.layout->type), scale = type_of(product->desc->scale_type);
+    bool is_complex = a == GEMMD_C32 || a == GEMMD_C64;
+
+    *type = is_complex ? a : scale;
+    if (scale == sums ||
+        (is_complex ? scale == a : scale == GEMMD_F16 || (scale == GEMMD_F32 && sums == GEMMD_I32)))
+        return GEMMD_OK;
+    return FAIL(GEMMD_UNSUPPORTED,
+                "the scale type is %s, which does not suit this product's sums in %s",
+                word_name(&type_words, scale), word_name(&type_words, sums));
+}
+
+static gemmd_status add_scalar(const struct product *product, gemmd_type type, bool is_alpha,
+                               struct request *request, bool *is_used)
+{
+    int32_t mode = product->desc->pointer_mode;
+    const void *pointer = is_alpha ? product->alpha : product->beta;
+
+    *is_used = true;
+    TRY(require(product, pointer, is_alpha ? "alpha" : "beta"));
+    if (mode == HIPBLASLT_POINTER_MODE_DEVICE || (mode && is_alpha)) {
+        gemmd_role one = is_alpha ? GEMMD_ROLE_ALPHA : GEMMD_ROLE_BETA;
+        gemmd_role role = mode == HIPBLASLT_POINTER_MODE_DEVICE ? one : GEMMD_ROLE_ALPHA_VECTOR;
+
+        problem_layout(&request->problem, role)->type = type;
+        request_give(request, role, pointer);
+    } else if (!product->is_imagined) {
+        struct scalar value = scalar_at(pointer, type);
+
+        request_set(request, is_alpha ? GEMMD_SCALAR_ALPHA : GEMMD_SCALAR_BETA, value.real);
+        if (value.imaginary != 0)
+            request_set(request, is_alpha ? GEMMD_SCALAR_ALPHA_IMAG : GEMMD_SCALAR_BETA_IMAG,
+                        value.imaginary);
+        *is_used = !is_zero(value);
+    }
+    return GEMMD_OK;
+}
+
+static gemmd_status add_pointers(const struct product *product, struct request *request)
+{
+    const struct matmul_desc *desc = product->desc;
+    bool has_alpha, has_beta;
+    gemmd_type type;
+
+    if (desc->pointer_mode && desc->pointer_mode != HIPBLASLT_POINTER_MODE_DEVICE &&
+        desc->pointer_mode != HIPBLASLT_POINTER_MODE_ALPHA_DEVICE_VECTOR_BETA_HOST)
+        return FAIL(GEMMD_INVALID, "there is no pointer mode %d", desc->pointer_mode);
+    TRY(require(product, product->c.data, "C"));
+    TRY(require(product, product->d.data, "D"));
+    TRY(find_scalar_type(product, &type));
+    TRY(add_scalar(product, type, true, request, &has_alpha));
+    TRY(add_scalar(product, type, false, request, &has_beta));
+    if (has_alpha || desc->epilogue == HIPBLASLT_EPILOGUE_BGRADA)
+        TRY(require(product, product->a.data, "A"));
+    if (has_alpha || desc->epilogue == HIPBLASLT_EPILOGUE_BGRADB)
+        TRY(require(product, product->b.data, "B"));
+    request_give(request, GEMMD_ROLE_A, product->a.data);
+    request_give(request, GEMMD_ROLE_B, product->b.data);
+    request_give(request, GEMMD_ROLE_D, product->d.data);
+    if (has_beta)
+        request_give(request, GEMMD_ROLE_C, product->c.data);
+    return GEMMD_OK;
+}
+
+static gemmd_status find_input_type(const char *name, int32_t asked, gemmd_type by_compute_type,
+                                    gemmd_type stored, gemmd_type *type)
+{
+    TRY(translate_optional_type(name, asked, type));
+    if (!*type)
+        *type = by_compute_type;
+    if (*type == stored || *type == GEMMD_F32)
+        *type = 0;
+    return GEMMD_OK;
+}
+
+static gemmd_status add_types(const struct product *product, gemmd_problem *problem)
+{
+    const struct matmul_desc *desc = product->desc;
+    const struct compute *compute = compute_of(desc->compute_type);
+
+    if (product->c.layout->type != product->d.layout->type)
+        return FAIL(GEMMD_UNSUPPORTED, "C has type %d and D %d, but they must be the same",
+                    product->c.layout->type, product->d.layout->type);
+    TRY(translate_type("A", product->a.layout->type, &problem->a.type));
+    TRY(translate_type("B", product->b.layout->type, &problem->b.type));
+    TRY(translate_type("D", product->d.layout->type, &problem->d.type));
+    if (compute->sums != sums_of(problem->a.type) ||
+        (compute->input_a == GEMMD_TF32 &&
+         (problem->a.type != GEMMD_F32 || problem->b.type != GEMMD_F32 ||
+          problem->d.type != GEMMD_F32)))
+        return FAIL(GEMMD_UNSUPPORTED, "compute type %d is not for A in %s, B in %s and D in %s",
+                    desc->compute_type, word_name(&type_words, problem->a.type),
+                    word_name(&type_words, problem->b.type),
+                    word_name(&type_words, problem->d.type));
+    TRY(translate_transpose("A", desc->trans_a, &problem->trans_a));
+    TRY(translate_transpose("B", desc->trans_b, &problem->trans_b));
+    TRY(find_input_type("A's input", desc->input_type_a, compute->input_a, problem->a.type,
+                        &problem->compute_a));
+    return find_input_type("B's input", desc->input_type_b, compute->input_b, problem->b.type,
+                           &problem->compute_b);
+}
+
+static gemmd_status add_batch(const struct product *product, gemmd_problem *problem)
+{
+    const struct layout *d = product->d.layout;
+    const struct layout *layouts[] = {product->a.layout, product->b.layout, product->c.layout, d};
+
+    for (int i = 0; i < 4; i++) {
+        if (layouts[i]->batch_stride < 0)
+            return FAIL(GEMMD_INVALID, "%c's batch stride must not be negative", 'A' + i);
+        if (layouts[i]->batch_count < 1 || layouts[i]->batch_count != d->batch_count)
+            return FAIL(GEMMD_INVALID,
+                        "%c has batch count %d and D %d, but all must be the same and positive",
+                        'A' + i, layouts[i]->batch_count, d->batch_count);
+        if (layouts[i]->batch_mode != d->batch_mode)
+            return FAIL(GEMMD_INVALID, "%c must have the same batch mode as D", 'A' + i);
+    }
+    problem->batch = has_pointer_arrays(product) ? 1 : (uint64_t)d->batch_count;
+    return GEMMD_OK;
+}
+
+/* `rows` and `cols` are after the transpose. */
+static gemmd_status add_matrix(const char *name, const struct layout *from, bool is_transposed,
+                               uint64_t rows, uint64_t cols, gemmd_layout *to)
+{
+    uint64_t stored_rows = is_transposed ? cols : rows, stored_cols = is_transposed ? rows : cols;
+
+    if (from->rows != stored_rows || from->cols != stored_cols)
+        return FAIL(GEMMD_INVALID,
+                    "%s is %" PRIu64 " x %" PRIu64 " but must be %" PRIu64 " x %" PRIu64
+                    " to fit the other matrices",
+                    name, from->rows, from->cols, stored_rows, stored_cols);
+    return translate_layout(name, from, to);
+}
+
+static gemmd_status add_matrices(const struct product *product, struct request *request)
+{
+    const struct layout *a = product->a.layout, *b = product->b.layout, *c = product->c.layout;
+    gemmd_problem *p = &request->problem;
+
+    if ((is_swizzled(a) && !p->trans_a) || (is_swizzled(b) && p->trans_b))
+        return FAIL(GEMMD_INVALID, "a swizzled A must be transposed, and a swizzled B must not be");
+    p->n = product->d.layout->cols;
+    p->k = p->trans_a ? a->rows : a->cols;
+    TRY(add_matrix("A", a, p->trans_a, p->m, p->k, &p->a));
+    TRY(add_matrix("B", b, p->trans_b, p->k, p->n, &p->b));
+    TRY(add_matrix("D", product->d.layout, false, p->m, p->n, &p->d));
+    if (!request_has(request, GEMMD_ROLE_C))
+        return GEMMD_OK;
+    p->c.ld = c->ld == 0 ? GEMMD_BROADCAST : 0;
+    return add_matrix("C", c, false, p->m, p->n, &p->c);
+}
+
+/* It has D's order, and by default it is packed. */
+static gemmd_status add_aux(const struct product *product, struct request *request)
+{
+    const struct matmul_desc *desc = product->desc;
+    gemmd_problem *p = &request->problem;
+    uint64_t line = p->d.order == GEMMD_ROW_MAJOR ? p->n : p->m;
+    uint64_t lines = p->d.order == GEMMD_ROW_MAJOR ? p->m : p->n;
+
+    TRY(require(product, desc->aux, "the epilogue's aux pointer"));
+    TRY(translate_optional_type("aux", desc->aux_type, &p->aux.type));
+    p->aux.order = p->d.order;
+    p->aux.ld = desc->aux_ld > 0 ? (uint64_t)desc->aux_ld : line;
+    p->aux.batch_stride = desc->aux_stride > 0 ? (uint64_t)desc->aux_stride : p->aux.ld * lines;
+    if (p->aux.batch_stride < p->m * p->n)
+        return FAIL(GEMMD_INVALID,
+                    "aux has ld %" PRIu64 " and batch stride %" PRIu64
+                    ", which do not cover D's %" PRIu64 " x %" PRIu64,
+                    p->aux.ld, p->aux.batch_stride, p->m, p->n);
+    request_give(request, GEMMD_ROLE_AUX, desc->aux);
+    request_offer(request, GEMMD_ROLE_SCALE_AUX, desc->scale_aux);
+    return GEMMD_OK;
+}
+
+static gemmd_status add_bias(const struct product *product, gemmd_role role,
+                             struct request *request)
+{
+    const struct matmul_desc *desc = product->desc;
+    gemmd_layout *layout = problem_layout(&request->problem, role);
+
+    TRY(require(product, desc->bias, "the epilogue's bias pointer"));
+    if (desc->bias_stride < 0)
+        return FAIL(GEMMD_INVALID, "the bias's batch stride must not be negative");
+    layout->batch_stride = (uint64_t)desc->bias_stride;
+    request_give(request, role, desc->bias);
+    return translate_optional_type("the bias", desc->bias_type, &layout->type);
+}
+
+static gemmd_status add_epilogue(const struct product *product, struct request *request)
+{
+    const struct matmul_desc *desc = product->desc;
+    const struct epilogue *epilogue = epilogue_of(desc->epilogue);
+
+    if (!epilogue || (epilogue->activation && is_complex(&request->problem)))
+        return FAIL(GEMMD_UNSUPPORTED, "epilogue %d is not supported here", desc->epilogue);
+    request->problem.activation = epilogue->activation;
+    request->problem.activation_mode = epilogue->mode;
+    /* hipBLASLt applies the least last, so that wins if they cross. */
+    if (epilogue->activation == GEMMD_ACT_CLAMP) {
+        request_set(request, GEMMD_SCALAR_CLAMP_MIN, desc->clamp_min);
+        request_set(request, GEMMD_SCALAR_CLAMP_MAX,
+                    desc->clamp_max < desc->clamp_min ? desc->clamp_min : desc->clamp_max);
+    }
+    if (epilogue->bias_role)
+        TRY(add_bias(product, epilogue->bias_role, request));
+    return epilogue->has_aux ? add_aux(product, request) : GEMMD_OK;
+}
+
+/* hipBLASLt defines where block scales lie only for one matrix in which k is contiguous. */
+static gemmd_status check_block_scales(const gemmd_problem *p)
+{
+    bool a_fits = (p->a.order != GEMMD_ROW_MAJOR) == (p->trans_a != GEMMD_NO_TRANS);
+    bool b_fits = (p->b.order != GEMMD_ROW_MAJOR) == (p->trans_b == GEMMD_NO_TRANS);
+
+    if ((p->scale_a_mode == GEMMD_SCALE_BLOCK_32 && (!a_fits || p->batch > 1)) ||
+        (p->scale_b_mode == GEMMD_SCALE_BLOCK_32 && (!b_fits || p->batch > 1)))
+        return FAIL(GEMMD_UNSUPPORTED, "block scales need A transposed, B not, and a batch of 1");
+    return GEMMD_OK;
+}
+
+static gemmd_status add_scales(const struct product *product, struct request *request)
+{
+    const struct matmul_desc *desc = product->desc;
+    bool scales_a = desc->scale_a || (product->is_imagined && desc->scale_a_mode);
+    bool scales_b = desc->scale_b || (product->is_imagined && desc->scale_b_mode);
+
+    if (desc->scale_a && desc->scale_b && desc->scale_a_mode != desc->scale_b_mode)
+        return FAIL(GEMMD_INVALID, "A has scale mode %d and B %d, but they must be the same",
+                    desc->scale_a_mode, desc->scale_b_mode);
+    if (scales_a) {
+        TRY(translate_scale_mode("A", desc->scale_a_mode, &request->problem.scale_a_mode));
+        request_give(request, GEMMD_ROLE_SCALE_A, desc->scale_a);
+    }
+    if (scales_b) {
+        TRY(translate_scale_mode("B", desc->scale_b_mode, &request->problem.scale_b_mode));
+        request_give(request, GEMMD_ROLE_SCALE_B, desc->scale_b);
+    }
+    if (request_has(request, GEMMD_ROLE_C))
+        request_offer(request, GEMMD_ROLE_SCALE_C, desc->scale_c);
+    request_offer(request, GEMMD_ROLE_SCALE_D, desc->scale_d);
+    request_offer(request, GEMMD_ROLE_AMAX_D, desc->amax_d);
+    return check_block_scales(&request->problem);
+}
+
+static gemmd_status check_pointer_arrays(const struct product *product, const gemmd_problem *p)
+{
+    if (product->desc->epilogue != HIPBLASLT_EPILOGUE_DEFAULT || p->scale_a_mode || p->scale_b_mode)
+        return FAIL(GEMMD_INVALID,
+                    "a batch of pointer arrays takes no epilogue, and only scalar scales");
+    if (product->desc->amax_d)
+        return FAIL(GEMMD_UNSUPPORTED, "a batch of pointer arrays has no amax");
+    return GEMMD_OK;
+}
+
+gemmd_status product_translate(const struct product *product, struct request *request)
+{
+    request_start(request, GEMMD_OP_MATMUL);
+    request->problem.m = product->d.layout->rows;
+    TRY(add_pointers(product, request));
+    TRY(add_types(product, &request->problem));
+    TRY(add_batch(product, &request->problem));
+    if (request->problem.m == 0)
+        return GEMMD_OK;
+    TRY(add_matrices(product, request));
+    TRY(add_epilogue(product, request));
+    TRY(add_scales(product, request));
+    if (has_pointer_arrays(product))
+        TRY(check_pointer_arrays(product, &request->problem));
+    return request_settle(request);
+}

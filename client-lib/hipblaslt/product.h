@@ -1,0 +1,28 @@
+/* From the arguments of hipblasLtMatmul() to a request. */
+#ifndef HIPBLASLT_PRODUCT_H
+#define HIPBLASLT_PRODUCT_H
+
+#include "client-lib/hipblaslt/request.h"
+
+struct matrix {
+    const struct layout *layout;
+    const void *data;
+};
+
+struct product {
+    const struct matmul_desc *desc;
+    struct matrix a, b, c, d;
+    const void *alpha, *beta;
+    bool is_imagined; /* for the heuristic: no pointer is needed, and alpha and beta are 1 */
+};
+
+/* The request is settled, unless m is 0, when there is nothing to do. With pointer arrays it is of
+ * one product of the batch, and its matrices' pointers are those of the arrays. */
+gemmd_status product_translate(const struct product *product, struct request *request);
+
+static inline bool has_pointer_arrays(const struct product *product)
+{
+    return product->d.layout->batch_mode == HIPBLASLT_BATCH_MODE_POINTER_ARRAY;
+}
+
+#endif

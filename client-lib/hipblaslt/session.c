@@ -1,0 +1,279 @@
+#include "client-lib/hipblaslt/session.h"
+
+#include <pthread.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+
+#include <gemmd/foreign.h>
+
+#include "kernels/ops/problem_key.h"
+#include "proto/util.h"
+
+/* Each has a queue, a thread and a pinned page. */
+#define MOST_LANES 32
+#define STREAM_PER_THREAD ((hipStream_t)2)
+
+/* One of the program's streams. Nothing says when that is destroyed. */
+struct lane {
+    hipStream_t native;
+    pthread_t thread;
+    gemmd_stream *stream;
+};
+
+struct session {
+    struct session *next;
+    char gpu[GEMMD_PCI_ADDRESS_BYTES]; /* the program's */
+
+    pthread_mutex_t lock; /* guards the rest */
+    unsigned handles;
+    struct plans plans; /* its connection is all zeros if there is none */
+    gemmd_device_info device;
+    bool shares_gpu;
+    size_t lane_count;
+    struct lane lanes[MOST_LANES]; /* the last used first */
+};
+
+/* It only grows, so it is read without a lock. */
+static _Atomic(struct session *) sessions;
+
+/* The child's copies of the connections are dead, and their locks may be held. */
+static void start_again_in_child(void)
+{
+    for (struct session *session = sessions; session; session = session->next) {
+        pthread_mutex_init(&session->lock, NULL);
+        session->plans = (struct plans){0};
+        session->lane_count = 0;
+    }
+}
+
+__attribute__((constructor)) static void watch_for_forks(void)
+{
+    pthread_atfork(NULL, NULL, start_again_in_child);
+}
+
+static gemmd_status find_current(struct session **found)
+{
+    char gpu[GEMMD_PCI_ADDRESS_BYTES];
+
+    TRY(gemmd_current_gpu(gpu));
+    for (;;) {
+        struct session *first = sessions;
+
+        for (*found = first; *found; *found = (*found)->next)
+            if (strcmp((*found)->gpu, gpu) == 0)
+                return GEMMD_OK;
+        if (!(*found = calloc(1, sizeof **found)))
+            return FAIL(GEMMD_NO_MEMORY, "no memory for a connection");
+        (*found)->next = first;
+        COPY_TEXT((*found)->gpu, gpu);
+        pthread_mutex_init(&(*found)->lock, NULL);
+        if (atomic_compare_exchange_strong(&sessions, &first, *found))
+            return GEMMD_OK;
+        free(*found);
+    }
+}
+
+static gemmd_status connect_to(const char *device, struct session *session)
+{
+    gemmd_connect_options options = {sizeof options, .device = device};
+    gemmd_status status = gemmd_connect(&options, &session->plans.conn);
+
+    if (status != GEMMD_OK)
+        return status == GEMMD_NO_DEVICE ? status : GEMMD_NO_DAEMON;
+    session->device.struct_size = sizeof session->device;
+    return gemmd_get_device(session->plans.conn, &session->device);
+}
+
+/* To the program's own GPU, unless the daemon lacks that or $GEMMD_DEVICE names another device. */
+static gemmd_status connect_session(struct session *session)
+{
+    const char *wanted = getenv("GEMMD_DEVICE");
+    gemmd_status status = *session->gpu ? connect_to(session->gpu, session) : GEMMD_NO_DEVICE;
+    gemmd_device_info own = session->device;
+
+    session->shares_gpu = status == GEMMD_OK;
+    if (status == GEMMD_NO_DEVICE)
+        return connect_to(NULL, session);
+    if (status != GEMMD_OK || !wanted || !*wanted || strcmp(wanted, "gpu") == 0)
+        return status;
+    gemmd_disconnect(session->plans.conn);
+    TRY(connect_to(wanted, session));
+    session->shares_gpu = strcmp(own.name, session->device.name) == 0;
+    return GEMMD_OK;
+}
+
+gemmd_status session_enter(struct session **session)
+{
+    TRY(find_current(session));
+
+    struct session *found = *session;
+    pthread_mutex_lock(&found->lock);
+    if (found->plans.conn.id)
+        return GEMMD_OK;
+
+    gemmd_status status = connect_session(found);
+    if (status != GEMMD_OK) {
+        pthread_mutex_unlock(&found->lock);
+        return status;
+    }
+    log_entry(LOG_INFO, "gemmd", "device=%s model=\"%s\"", found->device.name, found->device.model);
+    if (*found->gpu && !found->shares_gpu)
+        log_entry(LOG_HINTS, "gemmd", "%s is not the program's GPU, so operands are copied",
+                  found->device.name);
+    return GEMMD_OK;
+}
+
+/* These two keep the first failure, and its sentence. */
+static gemmd_status retire_lanes(struct session *session, gemmd_status status)
+{
+    while (session->lane_count) {
+        struct reason cause;
+
+        COPY_TEXT(cause.text, gemmd_last_error());
+
+        gemmd_status retired = gemmd_stream_retire(session->lanes[--session->lane_count].stream);
+        status = status == GEMMD_OK ? retired : FAIL(status, "%s", cause.text);
+    }
+    return status;
+}
+
+static gemmd_status disconnect(struct session *session, gemmd_status status)
+{
+    struct reason cause;
+
+    status = retire_lanes(session, status);
+    COPY_TEXT(cause.text, gemmd_last_error());
+    if (session->plans.conn.id)
+        gemmd_disconnect(session->plans.conn);
+    plans_forget(&session->plans);
+    gemmd_set_last_error(cause.text);
+    return status;
+}
+
+gemmd_status session_leave(struct session *session, gemmd_status status)
+{
+    if (status == GEMMD_INTERRUPTED)
+        disconnect(session, status);
+    pthread_mutex_unlock(&session->lock);
+    return status;
+}
+
+const gemmd_device_info *session_device(const struct session *session)
+{
+    return &session->device;
+}
+
+/* The daemon may drive the GPU through a runtime that the program has not loaded. */
+static gemmd_status open_stream(struct session *session, hipStream_t native, gemmd_stream **stream)
+{
+    gemmd_status status = session->shares_gpu
+                              ? gemmd_stream_create(session->plans.conn, native, stream)
+                              : GEMMD_UNSUPPORTED;
+
+    if (status != GEMMD_UNSUPPORTED)
+        return status;
+    session->shares_gpu = false;
+    return gemmd_stream_create_blocking(session->plans.conn, native, stream);
+}
+
+static bool serves(const struct lane *lane, hipStream_t native)
+{
+    return lane->native == native &&
+           (native != STREAM_PER_THREAD || pthread_equal(lane->thread, pthread_self()));
+}
+
+gemmd_status session_stream(struct session *session, hipStream_t native, gemmd_stream **stream)
+{
+    struct lane lane = {native, pthread_self()};
+    size_t at = 0;
+
+    while (at < session->lane_count && !serves(&session->lanes[at], native))
+        at++;
+    if (at == MOST_LANES)
+        TRY(gemmd_stream_retire(session->lanes[at = --session->lane_count].stream));
+    if (at < session->lane_count) {
+        lane = session->lanes[at];
+    } else {
+        TRY(open_stream(session, native, &lane.stream));
+        session->lane_count++;
+    }
+    memmove(session->lanes + 1, session->lanes, at * sizeof lane);
+    session->lanes[0] = lane;
+    *stream = lane.stream;
+    return GEMMD_OK;
+}
+
+gemmd_status session_plan(struct session *session, const gemmd_problem *problem,
+                          struct wishes wishes, gemmd_plan *plan)
+{
+    return plans_get(&session->plans, problem, wishes, plan);
+}
+
+/* Solutions are ranked for aligned operands on the device, and one that is pinned refuses others.
+ */
+static bool is_as_ranked(const struct session *session, const struct call *call)
+{
+    FOR_EACH_ROLE_IN(role, call->roles) {
+        if (call->operands[role].tensor.address % KEY_ALIGNMENT)
+            return false;
+    }
+    return call_has_alpha(call) &&
+           (session->shares_gpu || strcmp(session->device.runtime, "cpu") == 0);
+}
+
+gemmd_status session_submit(struct session *session, const char *function,
+                            const struct request *request, struct wishes wishes, hipStream_t native)
+{
+    gemmd_arg args[REQUEST_MAX_ARGS];
+    gemmd_stream *stream;
+    struct call call;
+    gemmd_plan plan;
+
+    TRY(request_bind(request, &call));
+    if (call_is_empty(&call))
+        return GEMMD_OK;
+    request_log(function, &call);
+    TRY(session_stream(session, native, &stream));
+    if (wishes.solution && !is_as_ranked(session, &call))
+        wishes.solution = 0;
+    TRY(session_plan(session, &request->problem, wishes, &plan));
+    return gemmd_stream_submit(stream, plan, args, request_list(request, &call, args));
+}
+
+gemmd_status request_run(const char *function, struct request *request, hipStream_t native)
+{
+    struct session *session;
+
+    TRY(request_settle(request));
+    TRY(session_enter(&session));
+    return session_leave(session,
+                         session_submit(session, function, request, (struct wishes){0}, native));
+}
+
+void session_hold(struct session *session)
+{
+    session->handles++;
+}
+
+gemmd_status session_release(struct session *session)
+{
+    char gpu[GEMMD_PCI_ADDRESS_BYTES];
+    bool is_current = gemmd_current_gpu(gpu) == GEMMD_OK && strcmp(gpu, session->gpu) == 0;
+    gemmd_status status = GEMMD_OK;
+
+    pthread_mutex_lock(&session->lock);
+    session->handles--;
+    if (is_current)
+        status = session->handles ? retire_lanes(session, status) : disconnect(session, status);
+    return session_leave(session, status);
+}
+
+void sessions_forget(const void *pointer)
+{
+    for (struct session *session = sessions; session; session = session->next) {
+        pthread_mutex_lock(&session->lock);
+        for (size_t i = 0; i < session->lane_count; i++)
+            gemmd_stream_forget(session->lanes[i].stream, pointer);
+        pthread_mutex_unlock(&session->lock);
+    }
+}

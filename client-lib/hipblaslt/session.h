@@ -1,0 +1,39 @@
+/* The process's connection for each of its devices, and one for threads that have none. All handles
+ * share them. A session connects when it is first used, and again after it has lost the daemon. */
+#ifndef HIPBLASLT_SESSION_H
+#define HIPBLASLT_SESSION_H
+
+#include <gemmd/interop.h>
+
+#include "client-lib/hipblaslt/plans.h"
+#include "client-lib/hipblaslt/request.h"
+
+struct session;
+
+/* Locks and connects the current device's. If that succeeds, session_leave() must follow, with the
+ * outcome of what was done, which it returns. */
+gemmd_status session_enter(struct session **session);
+gemmd_status session_leave(struct session *session, gemmd_status status);
+
+const gemmd_device_info *session_device(const struct session *session);
+gemmd_status session_stream(struct session *session, hipStream_t native, gemmd_stream **stream);
+gemmd_status session_plan(struct session *session, const gemmd_problem *problem,
+                          struct wishes wishes, gemmd_plan *plan);
+
+/* Binds a settled request and queues it, if it has anything to write. */
+gemmd_status session_submit(struct session *session, const char *function,
+                            const struct request *request, struct wishes wishes,
+                            hipStream_t native);
+
+/* All of settling a request, entering a session and submitting. */
+gemmd_status request_run(const char *function, struct request *request, hipStream_t native);
+
+/* These count handles, and the last to go disconnects. Releasing waits for the session's requests.
+ * It needs no entering, and does only the counting if the session's device is not current. */
+void session_hold(struct session *session);
+gemmd_status session_release(struct session *session);
+
+/* Closes every import of the allocation that holds the pointer. */
+void sessions_forget(const void *pointer);
+
+#endif

@@ -94,10 +94,26 @@ install_promtool() {
     fi
 }
 
+# Only the headers, since the package's runtime is too old for the daemon, which would find it.
+install_hip_headers() {
+    if ! has_apt || [[ -d build/tools/usr/include/hip ]]; then
+        return
+    elif is_offered libamdhip64-dev; then
+        echo "Unpacking HIP's headers into build/tools"
+        mkdir -p build/tools
+        (cd build/tools && apt-get download -qq libamdhip64-dev &&
+            dpkg-deb --fsys-tarfile libamdhip64-dev_*.deb | tar -x ./usr/include/hip &&
+            rm libamdhip64-dev_*.deb)
+    else
+        echo "No HIP headers are on offer, so no program will be built against them." >&2
+    fi
+}
+
 # The stand-in for HIP loads real AMD code objects.
 install_test_packages() {
     install_packages g++ libcmocka-dev python3-numpy xz-utils
     install_promtool
+    install_hip_headers
     install_amd_compiler
 }
 

@@ -98,3 +98,4 @@ foreach(name IN ITEMS npy bench buffers problem_files reports tuning)
 endforeach()
 
 add_subdirectory(bench)
+add_subdirectory(hipblaslt)

@@ -1,0 +1,414 @@
+/* Every feature of the API against the reference, on host memory and then on a runtime's. */
+#include <stdlib.h>
+
+#include "tests/hipblaslt/call.h"
+
+static struct recipe product_of(gemmd_type type)
+{
+    struct recipe recipe = recipe_of(matmul_of(type, 19, 13, 40), FILL_UNIFORM);
+
+    recipe.optional_roles = ROLE(C);
+    recipe.alpha = 2;
+    recipe.beta = -3;
+    return recipe;
+}
+
+static void check(struct recipe recipe)
+{
+    struct lt_call call = call_of(recipe);
+
+    call_check(&call);
+}
+
+static void check_with(struct recipe recipe, hipblasComputeType_t compute, gemmd_type scale)
+{
+    struct lt_call call = call_with_types(recipe, compute, scale);
+
+    call_check(&call);
+}
+
+TEST(transposes_orders_and_leading_dimensions)
+{
+    for (unsigned bits = 0; bits < 32; bits++) {
+        struct recipe recipe = product_of(GEMMD_F16);
+        gemmd_problem *p = &recipe.problem;
+
+        p->trans_a = bits & 1;
+        p->trans_b = bits & 2;
+        p->a = (gemmd_layout){0, bits & 4 ? GEMMD_ROW_MAJOR : 0, 43};
+        p->b = (gemmd_layout){0, bits & 8 ? GEMMD_ROW_MAJOR : 0, 48};
+        p->c = p->d = (gemmd_layout){0, bits & 16 ? GEMMD_ROW_MAJOR : 0, 21};
+        p->c.ld = 24;
+        p->batch = 1 + bits % 3;
+        check(recipe);
+    }
+}
+
+TEST(the_type_table)
+{
+    static const struct {
+        gemmd_type a, b, d;
+        hipblasComputeType_t compute;
+        gemmd_type scale, input_a, input_b;
+    } rows[] = {
+        {GEMMD_F32, GEMMD_F32, GEMMD_F32, 2, GEMMD_F32},
+        {GEMMD_F32, GEMMD_F32, GEMMD_F32, 4, GEMMD_F32, GEMMD_F16, GEMMD_F16},
+        {GEMMD_F32, GEMMD_F32, GEMMD_F32, 5, GEMMD_F32, GEMMD_BF16, GEMMD_BF16},
+        {GEMMD_F32, GEMMD_F32, GEMMD_F32, 6, GEMMD_F32, GEMMD_TF32, GEMMD_TF32},
+        {GEMMD_F16, GEMMD_F16, GEMMD_F32, 0, GEMMD_F16},
+        {GEMMD_F16, GEMMD_F16, GEMMD_F16, 100, GEMMD_F32, GEMMD_E4M3_FNUZ, GEMMD_E4M3_FNUZ},
+        {GEMMD_F16, GEMMD_F16, GEMMD_F16, 101, GEMMD_F32, GEMMD_E5M2_FNUZ, GEMMD_E5M2_FNUZ},
+        {GEMMD_F16, GEMMD_F16, GEMMD_F16, 102, GEMMD_F32, GEMMD_E4M3_FNUZ, GEMMD_E5M2_FNUZ},
+        {GEMMD_F16, GEMMD_F16, GEMMD_F16, 103, GEMMD_F32, GEMMD_E5M2_FNUZ, GEMMD_E4M3_FNUZ},
+        {GEMMD_BF16, GEMMD_BF16, GEMMD_BF16, 2, GEMMD_F32},
+        {GEMMD_F64, GEMMD_F64, GEMMD_F64, 7, GEMMD_F64},
+        {GEMMD_I8, GEMMD_I8, GEMMD_I32, 9, GEMMD_I32},
+        {GEMMD_I8, GEMMD_I8, GEMMD_I8, 9, GEMMD_F32},
+        {GEMMD_E4M3, GEMMD_E5M2, GEMMD_E4M3, 2, GEMMD_F32},
+        {GEMMD_E5M2_FNUZ, GEMMD_E4M3_FNUZ, GEMMD_E5M2_FNUZ, 2, GEMMD_F32},
+        {GEMMD_E4M3_FNUZ, GEMMD_F16, GEMMD_F32, 4, GEMMD_F32},
+        {GEMMD_E2M3, GEMMD_E2M1, GEMMD_F16, 2, GEMMD_F32},
+        {GEMMD_E3M2, GEMMD_E3M2, GEMMD_F32, 2, GEMMD_F32},
+    };
+
+    for (size_t i = 0; i < COUNT_OF(rows); i++) {
+        struct recipe recipe = product_of(rows[i].d);
+
+        recipe.problem.a.type = rows[i].a;
+        recipe.problem.b.type = rows[i].b;
+        recipe.problem.compute_a = rows[i].input_a;
+        recipe.problem.compute_b = rows[i].input_b;
+        check_with(recipe, rows[i].compute, rows[i].scale);
+    }
+}
+
+TEST(complex_products)
+{
+    for (gemmd_type type = GEMMD_C32; type <= GEMMD_C64; type++) {
+        struct recipe recipe = product_of(type);
+
+        recipe.problem.trans_a = GEMMD_CONJ_TRANS;
+        recipe.alpha_imag = 0.5;
+        recipe.beta = 0;
+        recipe.beta_imag = -1;
+        check_with(recipe, type == GEMMD_C32 ? HIPBLAS_COMPUTE_32F : HIPBLAS_COMPUTE_64F, type);
+    }
+}
+
+TEST(input_types_and_the_override_of_tf32)
+{
+    struct recipe recipe = product_of(GEMMD_F32);
+
+    setenv("HIPBLASLT_OVERRIDE_COMPUTE_TYPE_XF32", "0", 1);
+    check_with(recipe, HIPBLAS_COMPUTE_32F_FAST_TF32, GEMMD_F32);
+    recipe.problem.compute_a = recipe.problem.compute_b = GEMMD_BF16;
+    setenv("HIPBLASLT_OVERRIDE_COMPUTE_TYPE_XF32", "2", 1);
+    check_with(recipe, HIPBLAS_COMPUTE_32F_FAST_TF32, GEMMD_F32);
+    unsetenv("HIPBLASLT_OVERRIDE_COMPUTE_TYPE_XF32");
+    recipe.problem.compute_a = GEMMD_E4M3_FNUZ;
+
+    struct lt_call call = call_of(recipe);
+    SET_DESC(call, COMPUTE_INPUT_TYPE_A_EXT, int32_t, HIP_R_8F_E4M3_FNUZ);
+    SET_DESC(call, COMPUTE_INPUT_TYPE_B_EXT, int32_t, HIP_R_16BF);
+    call_check(&call);
+}
+
+static void space_out(gemmd_problem *p, uint64_t roles)
+{
+    p->batch = 2;
+    for (gemmd_role role = GEMMD_ROLE_BIAS; role < ROLE_LIMIT; role++)
+        if (roles & ROLE_BIT(role))
+            *problem_layout(p, role) = role == GEMMD_ROLE_AUX
+                                           ? (gemmd_layout){GEMMD_F32, 0, 22, 300}
+                                           : (gemmd_layout){GEMMD_F32, 0, 0, 24};
+}
+
+TEST(every_epilogue)
+{
+    static const struct {
+        uint32_t number;
+        gemmd_activation activation;
+        uint64_t roles;
+        gemmd_activation_mode mode;
+    } rows[] = {
+        {4, 0, ROLE(BIAS)},
+        {256, 0, ROLE(SUM_A)},
+        {512, 0, ROLE(SUM_B)},
+        {2, GEMMD_ACT_RELU},
+        {6, GEMMD_ACT_RELU, ROLE(BIAS)},
+        {130, GEMMD_ACT_RELU, ROLE(AUX)},
+        {134, GEMMD_ACT_RELU, ROLE(AUX) | ROLE(BIAS)},
+        {136, GEMMD_ACT_RELU, ROLE(AUX), GEMMD_GRADIENT},
+        {152, GEMMD_ACT_RELU, ROLE(AUX) | ROLE(BIAS_GRADIENT), GEMMD_GRADIENT},
+        {32, GEMMD_ACT_GELU},
+        {36, GEMMD_ACT_GELU, ROLE(BIAS)},
+        {160, GEMMD_ACT_GELU, ROLE(AUX)},
+        {164, GEMMD_ACT_GELU, ROLE(AUX) | ROLE(BIAS)},
+        {192, GEMMD_ACT_GELU, ROLE(AUX), GEMMD_GRADIENT},
+        {208, GEMMD_ACT_GELU, ROLE(AUX) | ROLE(BIAS_GRADIENT), GEMMD_GRADIENT},
+        {1024, GEMMD_ACT_SIGMOID},
+        {65536, GEMMD_ACT_SWISH},
+        {65540, GEMMD_ACT_SWISH, ROLE(BIAS)},
+        {131072, GEMMD_ACT_CLAMP},
+        {131076, GEMMD_ACT_CLAMP, ROLE(BIAS)},
+        {131200, GEMMD_ACT_CLAMP, ROLE(AUX)},
+        {131204, GEMMD_ACT_CLAMP, ROLE(AUX) | ROLE(BIAS)},
+    };
+
+    for (size_t i = 0; i < 2 * COUNT_OF(rows); i++) {
+        struct recipe recipe = product_of(GEMMD_F16);
+
+        recipe.problem.activation = rows[i / 2].activation;
+        recipe.problem.activation_mode = rows[i / 2].mode;
+        recipe.optional_roles |= rows[i / 2].roles;
+        if (i % 2)
+            space_out(&recipe.problem, rows[i / 2].roles);
+
+        struct lt_call call = call_of(recipe);
+        SET_DESC(call, EPILOGUE, uint32_t, rows[i / 2].number);
+        call_check(&call);
+    }
+}
+
+TEST(scales_and_amax)
+{
+    for (gemmd_scale_mode mode = GEMMD_SCALE_SCALAR; mode <= GEMMD_SCALE_BLOCK_32; mode++) {
+        struct recipe recipe = product_of(GEMMD_E4M3);
+
+        recipe.problem.k = 128;
+        recipe.problem.trans_a = GEMMD_TRANS;
+        recipe.problem.activation = GEMMD_ACT_RELU;
+        recipe.problem.scale_a_mode = recipe.problem.scale_b_mode = mode;
+        recipe.optional_roles |= ROLE(SCALE_A) | ROLE(SCALE_B) | ROLE(SCALE_C) | ROLE(SCALE_D) |
+                                 ROLE(AMAX_D) | ROLE(AUX) | ROLE(SCALE_AUX) | ROLE(BIAS);
+
+        struct lt_call call = call_of(recipe);
+        SET_DESC(call, EPILOGUE, uint32_t, HIPBLASLT_EPILOGUE_RELU_AUX_BIAS);
+        call_check(&call);
+    }
+}
+
+TEST(scalars_on_the_device)
+{
+    struct recipe recipe = product_of(GEMMD_F32);
+
+    recipe.alpha = 1;
+    recipe.optional_roles = ROLE(C) | ROLE(ALPHA_VECTOR);
+    check(recipe);
+    recipe.beta = 1;
+    recipe.optional_roles = ROLE(C) | ROLE(ALPHA) | ROLE(BETA);
+    check(recipe);
+}
+
+TEST(swizzled_inputs)
+{
+    for (gemmd_order order = GEMMD_COL16_4R8; order <= GEMMD_COL16_4R16; order++) {
+        struct recipe recipe = product_of(GEMMD_F16);
+        gemmd_problem *p = &recipe.problem;
+
+        p->trans_a = GEMMD_TRANS;
+        p->batch = 2;
+        p->a = p->b = (gemmd_layout){order == GEMMD_COL16_4R8 ? GEMMD_F16 : GEMMD_E4M3_FNUZ, order};
+        check(recipe);
+    }
+}
+
+TEST(edge_cases)
+{
+    struct recipe plain = product_of(GEMMD_F32),
+                  recipes[] = {plain, plain, plain, plain, plain, plain, plain};
+
+    recipes[0].in_place = true;
+    recipes[1].problem.c.ld = GEMMD_BROADCAST;
+    recipes[2].problem.k = 0;
+    recipes[3].problem.m = 0;
+    recipes[4].problem.n = 0;
+    recipes[5].misplace[GEMMD_ROLE_A] = recipes[5].misplace[GEMMD_ROLE_D] = 1;
+    recipes[6].optional_roles = 0; /* so C is D, which is full of NaN */
+    recipes[6].beta = 0;
+    for (size_t i = 0; i < COUNT_OF(recipes); i++)
+        check(recipes[i]);
+    plain.alpha = 0;
+
+    struct lt_call call = call_of(plain);
+    POINTER(call, A) = POINTER(call, B) = NULL;
+    call_check(&call);
+}
+
+static void *array_of_pointers(const struct lt_call *call, gemmd_role role)
+{
+    const gemmd_problem *p = &call->sample.recipe.problem;
+    char **pointers = (char **)calloc(p->batch, sizeof *pointers);
+
+    if (!pointers)
+        give_up("out of memory");
+    for (uint64_t i = 0; i < p->batch; i++)
+        pointers[p->batch - 1 - i] = (char *)call->pointers[role] +
+                                     i * problem_layout(p, role)->batch_stride * sizeof(float);
+
+    void *array = program_copy_of((void *)pointers, p->batch * sizeof *pointers);
+    free((void *)pointers);
+    return array;
+}
+
+TEST(pointer_arrays_of_more_than_one_group)
+{
+    struct recipe recipe = product_of(GEMMD_F32);
+
+    recipe.problem = matmul_of(GEMMD_F32, 3, 2, 5);
+    recipe.problem.batch = 330;
+
+    struct lt_call call = call_of(recipe);
+    for (gemmd_role role = GEMMD_ROLE_A; role <= GEMMD_ROLE_D; role++) {
+        SET_LAYOUT(call.layouts[role], BATCH_MODE, int32_t, HIPBLASLT_BATCH_MODE_POINTER_ARRAY);
+        SET_LAYOUT(call.layouts[role], STRIDED_BATCH_OFFSET, int64_t, 0);
+        call.pointers[role] = array_of_pointers(&call, role);
+    }
+    call_check(&call);
+    for (gemmd_role role = GEMMD_ROLE_A; role <= GEMMD_ROLE_D; role++)
+        program_free(call.pointers[role]);
+}
+
+TEST(every_algorithm_serves_its_own_problem_and_others)
+{
+    struct recipe recipe = product_of(GEMMD_F16), unaligned, other = product_of(GEMMD_I8);
+    hipblasLtMatmulHeuristicResult_t results[200];
+    int count;
+
+    recipe.problem = matmul_of(GEMMD_F16, 32, 16, 64);
+    unaligned = recipe;
+    unaligned.misplace[GEMMD_ROLE_B] = 1;
+
+    struct lt_call call = call_of(recipe);
+    assert_success(call_heuristic(&call, COUNT_OF(results), results, &count));
+    call_free(&call);
+    assert_in_range(count, service.kind == ON_CPU ? 1 : 2, COUNT_OF(results) - 1);
+    assert_int_not_equal(results[count].state, HIPBLAS_STATUS_SUCCESS);
+    for (int i = 0; i < count; i++) {
+        struct lt_call calls[] = {call_of(recipe), call_of(unaligned),
+                                  call_with_types(other, HIPBLAS_COMPUTE_32I, GEMMD_I32)};
+
+        assert_int_equal(results[i].state, HIPBLAS_STATUS_SUCCESS);
+        assert_int_equal(results[i].workspaceSize, 0);
+        for (size_t j = 0; j < COUNT_OF(calls); j++) {
+            calls[j].algo = &results[i].algo;
+            call_check(&calls[j]);
+        }
+    }
+}
+
+static void check_transform(struct recipe recipe, gemmd_type scale)
+{
+    struct lt_call call = call_with_types(recipe, HIPBLAS_COMPUTE_32F, scale);
+    int32_t settings[] = {hip_type_of(scale), POINTER(call, ALPHA) != NULL,
+                          111 + (int32_t)recipe.problem.trans_a,
+                          111 + (int32_t)recipe.problem.trans_b};
+    hipblasLtMatrixTransformDesc_t desc;
+
+    assert_success(hipblasLtMatrixTransformDescCreate(&desc, HIP_R_64F));
+    for (unsigned key = 0; key < COUNT_OF(settings); key++)
+        assert_success(hipblasLtMatrixTransformDescSetAttribute(desc, key, &settings[key], 4));
+    assert_success(hipblasLtMatrixTransform(
+        handle, desc, settings[1] ? POINTER(call, ALPHA) : call.scalars[0], POINTER(call, A),
+        LAYOUT(call, A), settings[1] ? POINTER(call, BETA) : call.scalars[1], POINTER(call, B),
+        LAYOUT(call, B), POINTER(call, D), LAYOUT(call, D), native));
+    assert_success(hipblasLtMatrixTransformDescDestroy(desc));
+    call_judge(&call);
+}
+
+TEST(transforms)
+{
+    static const gemmd_type types[] = {GEMMD_F32, GEMMD_F16, GEMMD_BF16, GEMMD_I8, GEMMD_I32};
+
+    for (unsigned bits = 0; bits < 32; bits++) {
+        struct recipe recipe =
+            recipe_of(rows_of(GEMMD_OP_TRANSFORM, types[bits % 5], 11, 7), FILL_UNIFORM);
+        bool has_b = bits & 1, is_held = bits & 2;
+
+        recipe.problem.trans_a = (bits & 4) != 0;
+        recipe.problem.trans_b = has_b && (bits & 8);
+        recipe.problem.d = (gemmd_layout){0, bits & 16 ? GEMMD_ROW_MAJOR : 0, 12};
+        recipe.problem.batch = 1 + bits % 3;
+        recipe.alpha = is_held ? 1 : 2;
+        recipe.beta = has_b * (is_held ? 1 : -3);
+        recipe.optional_roles = has_b * ROLE(B) | is_held * (ROLE(ALPHA) | has_b * ROLE(BETA));
+        check_transform(recipe,
+                        recipe.problem.type == GEMMD_F16 && !is_held ? GEMMD_F16 : GEMMD_F32);
+    }
+}
+
+TEST(a_transform_of_b_alone)
+{
+    float values[] = {1, 2, 3, 4};
+    void *b = program_copy_of(values, sizeof values), *c = program_copy_of(values, sizeof values);
+    hipblasLtMatrixTransformDesc_t desc;
+    hipblasLtMatrixLayout_t layout;
+
+    assert_success(hipblasLtMatrixLayoutCreate(&layout, HIP_R_32F, 2, 2, 2));
+    assert_success(hipblasLtMatrixTransformDescCreate(&desc, HIP_R_32F));
+    assert_success(hipblasLtMatrixTransform(handle, desc, &(float){5}, NULL, NULL, &(float){2}, b,
+                                            layout, c, layout, native));
+    program_read(values, c, sizeof values);
+    assert_memory_equal(values, ((float[]){2, 4, 6, 8}), sizeof values);
+    assert_success(hipblasLtMatrixTransformDescDestroy(desc));
+    assert_success(hipblasLtMatrixLayoutDestroy(layout));
+    program_free(b);
+    program_free(c);
+}
+
+TEST(row_operations)
+{
+    struct lt_call call =
+        call_of(recipe_of(rows_of(GEMMD_OP_SOFTMAX, GEMMD_F32, 5, 256), FILL_UNIFORM));
+
+    assert_success(
+        hipblasltExtSoftmax(HIP_R_32F, 5, 256, 1, POINTER(call, Y), POINTER(call, X), native));
+    call_judge(&call);
+    for (unsigned bits = 0; bits < 4; bits++) {
+        struct recipe norm = recipe_of(rows_of(GEMMD_OP_LAYERNORM, GEMMD_F32, 5, 77), FILL_UNIFORM);
+        struct recipe amax = recipe_of(
+            rows_of(GEMMD_OP_AMAX, bits & 1 ? GEMMD_F16 : GEMMD_F32, 5, 77), FILL_UNIFORM);
+
+        norm.epsilon = 0.25;
+        norm.optional_roles =
+            ROLE(MEAN) | ROLE(INVVAR) | (bits & 1) * ROLE(GAMMA) | (bits >> 1) * ROLE(BIAS);
+        call = call_of(norm);
+        assert_success(hipblasltExtLayerNorm(HIP_R_32F, POINTER(call, Y), POINTER(call, MEAN),
+                                             POINTER(call, INVVAR), POINTER(call, X), 5, 77, 0.25f,
+                                             POINTER(call, GAMMA), POINTER(call, BIAS), native));
+        call_judge(&call);
+        amax.problem.y.type = bits & 2 ? GEMMD_F16 : GEMMD_F32;
+        call = call_of(amax);
+        assert_success(hipblasltExtAMax(hip_type_of(amax.problem.type),
+                                        hip_type_of(amax.problem.y.type), POINTER(call, Y),
+                                        POINTER(call, X), 5, 77, native));
+        call_judge(&call);
+    }
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        LT_TEST(transposes_orders_and_leading_dimensions),
+        LT_TEST(the_type_table),
+        LT_TEST(complex_products),
+        LT_TEST(input_types_and_the_override_of_tf32),
+        LT_TEST(every_epilogue),
+        LT_TEST(scales_and_amax),
+        LT_TEST(scalars_on_the_device),
+        LT_TEST(swizzled_inputs),
+        LT_TEST(edge_cases),
+        LT_TEST(pointer_arrays_of_more_than_one_group),
+        LT_TEST(every_algorithm_serves_its_own_problem_and_others),
+        LT_TEST(transforms),
+        LT_TEST(a_transform_of_b_alone),
+        LT_TEST(row_operations),
+    };
+
+    start_service("");
+
+    int failures = cmocka_run_group_tests_name("on host memory", tests, NULL, NULL);
+    load_runtime();
+    return finish_service(failures +
+                          cmocka_run_group_tests_name("on device memory", tests, NULL, NULL));
+}

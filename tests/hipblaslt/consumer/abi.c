@@ -158,32 +158,28 @@ SAME(offsetof(hipblasLtMatmulHeuristicResult_t, state), 32);
 SAME(offsetof(hipblasLtMatmulHeuristicResult_t, wavesCount), 36);
 SAME(offsetof(hipblasLtMatmulHeuristicResult_t, reserved), 40);
 
-/* Beyond the range of an old HIP's enumeration, these are not constants to every compiler. */
+SAME(HIP_R_32F, 0);
+SAME(HIP_R_64F, 1);
+SAME(HIP_R_16F, 2);
+SAME(HIP_R_8I, 3);
+SAME(HIP_C_32F, 4);
+SAME(HIP_C_64F, 5);
+SAME(HIP_R_32I, 10);
+SAME(HIP_R_16BF, 14);
+SAME(HIP_R_8F_E4M3, 28);
+SAME(HIP_R_8F_E5M2, 29);
+SAME(HIP_R_8F_UE8M0, 30);
+SAME(HIP_R_6F_E2M3, 31);
+SAME(HIP_R_6F_E3M2, 32);
+SAME(HIP_R_4F_E2M1, 33);
+SAME(HIP_R_6F_E2M3_EXT, 31);
+SAME(HIP_R_6F_E3M2_EXT, 32);
+SAME(HIP_R_4F_E2M1_EXT, 33);
+SAME(HIP_R_8F_E4M3_FNUZ, 1000);
+SAME(HIP_R_8F_E5M2_FNUZ, 1001);
+SAME(HIPBLASLT_DATATYPE_INVALID, 255);
+
 int main(void)
 {
-    const int types[][2] = {{HIP_R_32F, 0},
-                            {HIP_R_64F, 1},
-                            {HIP_R_16F, 2},
-                            {HIP_R_8I, 3},
-                            {HIP_C_32F, 4},
-                            {HIP_C_64F, 5},
-                            {HIP_R_32I, 10},
-                            {HIP_R_16BF, 14},
-                            {HIP_R_8F_E4M3, 28},
-                            {HIP_R_8F_E5M2, 29},
-                            {HIP_R_8F_UE8M0, 30},
-                            {HIP_R_6F_E2M3, 31},
-                            {HIP_R_6F_E3M2, 32},
-                            {HIP_R_4F_E2M1, 33},
-                            {HIP_R_6F_E2M3_EXT, 31},
-                            {HIP_R_6F_E3M2_EXT, 32},
-                            {HIP_R_4F_E2M1_EXT, 33},
-                            {HIP_R_8F_E4M3_FNUZ, 1000},
-                            {HIP_R_8F_E5M2_FNUZ, 1001},
-                            {HIPBLASLT_DATATYPE_INVALID, 255}};
-    int wrong = hipblasLtDestroy(NULL) != HIPBLAS_STATUS_INVALID_VALUE;
-
-    for (size_t i = 0; i < sizeof types / sizeof types[0]; i++)
-        wrong += types[i][0] != types[i][1];
-    return wrong;
+    return hipblasLtDestroy(NULL) != HIPBLAS_STATUS_INVALID_VALUE;
 }

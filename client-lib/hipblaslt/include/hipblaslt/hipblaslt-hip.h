@@ -5,13 +5,9 @@
 
 #include <stdint.h>
 
-#ifdef __cplusplus
-#define GEMMD_HIP_TYPE(number) (static_cast<hipDataType>(number))
-#else
-#define GEMMD_HIP_TYPE(number) ((hipDataType)(number))
-#endif
-
 #if defined(GEMMD_HIPBLASLT_WITHOUT_HIP) || !__has_include(<hip/hip_runtime_api.h>)
+
+#define GEMMD_HIP_RELEASE 0
 
 typedef struct ihipStream_t *hipStream_t;
 
@@ -19,46 +15,9 @@ typedef struct {
     uint16_t data;
 } hip_bfloat16;
 
-typedef enum hipDataType {
-    HIP_R_32F = 0,
-    HIP_R_64F = 1,
-    HIP_R_16F = 2,
-    HIP_R_8I = 3,
-    HIP_C_32F = 4,
-    HIP_C_64F = 5,
-    HIP_C_16F = 6,
-    HIP_C_8I = 7,
-    HIP_R_8U = 8,
-    HIP_C_8U = 9,
-    HIP_R_32I = 10,
-    HIP_C_32I = 11,
-    HIP_R_32U = 12,
-    HIP_C_32U = 13,
-    HIP_R_16BF = 14,
-    HIP_C_16BF = 15,
-    HIP_R_4I = 16,
-    HIP_C_4I = 17,
-    HIP_R_4U = 18,
-    HIP_C_4U = 19,
-    HIP_R_16I = 20,
-    HIP_C_16I = 21,
-    HIP_R_16U = 22,
-    HIP_C_16U = 23,
-    HIP_R_64I = 24,
-    HIP_C_64I = 25,
-    HIP_R_64U = 26,
-    HIP_C_64U = 27,
-    HIP_R_8F_E4M3 = 28,
-    HIP_R_8F_E5M2 = 29,
-    HIP_R_8F_UE8M0 = 30,
-    HIP_R_6F_E2M3 = 31,
-    HIP_R_6F_E3M2 = 32,
-    HIP_R_4F_E2M1 = 33,
-    HIP_R_8F_E4M3_FNUZ = 1000,
-    HIP_R_8F_E5M2_FNUZ = 1001
-} hipDataType;
-
 #else
+
+#define GEMMD_HIP_RELEASE HIP_VERSION_MAJOR
 
 #if !defined(__HIP_PLATFORM_AMD__) && !defined(__HIP_PLATFORM_NVIDIA__) && !defined(__NVCC__)
 #define __HIP_PLATFORM_AMD__
@@ -73,9 +32,29 @@ typedef enum hipDataType {
 #include <hip/hip_runtime.h>
 #endif
 
-/* Where a release has one of these after all, the macro hides an enumerator of the same value. */
-#if HIP_VERSION_MAJOR < 6
+#endif
+
+#ifdef __cplusplus
+#define GEMMD_HIP_TYPE(number) (static_cast<hipDataType>(number))
+#else
+#define GEMMD_HIP_TYPE(number) ((hipDataType)(number))
+#endif
+
+/* An old hipDataType is too narrow to hold the newer values in C++, so this takes its name. Where a
+ * release has one of the names below after all, the macro hides an enumerator of the same value. */
+#if GEMMD_HIP_RELEASE < 6
+typedef enum gemmd_hip_data_type {
+    GEMMD_HIP_TYPE_LIMIT = 1023
+} gemmd_hip_data_type;
+#define hipDataType gemmd_hip_data_type
+
+#define HIP_R_32F GEMMD_HIP_TYPE(0)
+#define HIP_R_64F GEMMD_HIP_TYPE(1)
+#define HIP_R_16F GEMMD_HIP_TYPE(2)
 #define HIP_R_8I GEMMD_HIP_TYPE(3)
+#define HIP_C_32F GEMMD_HIP_TYPE(4)
+#define HIP_C_64F GEMMD_HIP_TYPE(5)
+#define HIP_C_16F GEMMD_HIP_TYPE(6)
 #define HIP_C_8I GEMMD_HIP_TYPE(7)
 #define HIP_R_8U GEMMD_HIP_TYPE(8)
 #define HIP_C_8U GEMMD_HIP_TYPE(9)
@@ -100,17 +79,15 @@ typedef enum hipDataType {
 #define HIP_R_8F_E4M3_FNUZ GEMMD_HIP_TYPE(1000)
 #define HIP_R_8F_E5M2_FNUZ GEMMD_HIP_TYPE(1001)
 #endif
-#if HIP_VERSION_MAJOR < 7
+#if GEMMD_HIP_RELEASE < 7
 #define HIP_R_8F_E4M3 GEMMD_HIP_TYPE(28)
 #define HIP_R_8F_E5M2 GEMMD_HIP_TYPE(29)
 #endif
-#if HIP_VERSION_MAJOR < 8
+#if GEMMD_HIP_RELEASE < 8
 #define HIP_R_8F_UE8M0 GEMMD_HIP_TYPE(30)
 #define HIP_R_6F_E2M3 GEMMD_HIP_TYPE(31)
 #define HIP_R_6F_E3M2 GEMMD_HIP_TYPE(32)
 #define HIP_R_4F_E2M1 GEMMD_HIP_TYPE(33)
-#endif
-
 #endif
 
 #define HIP_R_6F_E2M3_EXT GEMMD_HIP_TYPE(31)

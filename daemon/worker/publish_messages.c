@@ -48,8 +48,6 @@ static void answer_opened(struct job *job)
 
     if (job->buffer)
         add_handle(job->session, job->handle, &job->buffer->object);
-    else
-        job->session->has_claimed = true;
     job->buffer = NULL;
     opened.id = job->id;
     opened.bytes = job->bytes;
@@ -111,14 +109,13 @@ void report_release(const struct object *object)
         report_closed(buffer->mapping->id);
 }
 
-void report_departure(const struct session *session)
+void report_departure(uint64_t client)
 {
     Control__News news = CONTROL__NEWS__INIT;
 
     news.sharing_case = CONTROL__NEWS__SHARING_DEPARTED;
-    news.departed = session->client->identity.id;
-    if (session->has_claimed)
-        worker_tell(&news, -1);
+    news.departed = client;
+    worker_tell(&news, -1);
 }
 
 static void perform_copy(uv_work_t *work)
@@ -195,7 +192,10 @@ gemmd_status handle_open(const struct message *message, struct reason *why)
     const Gemmd__Open *open = message->request->open;
     struct job *job;
 
-    TRY(check_publishing(open->name, "", 0, open->audience, why));
+    if (open->id && (*open->name || open->or_claim))
+        return REFUSE(why, GEMMD_INVALID, "an open by ID has no name and claims none");
+    if (!open->id)
+        TRY(check_publishing(open->name, "", 0, open->audience, why));
     TRY(check_new_handle(message->session, open->handle, why));
     TRY(begin_job(message, open->handle, &job, why));
     send_petition(job, message->request);

@@ -13,7 +13,6 @@ struct session {
 
     uint32_t gid, *groups;
     size_t group_count;
-    bool has_claimed; /* a name, at any time */
 
     unsigned queue_count;
     unsigned fds_maybe_unread;
@@ -41,12 +40,13 @@ gemmd_status session_reserve_fds(struct session *session, unsigned count, struct
 struct message {
     struct session *session;
     const Gemmd__Request *request;
-    int *fd; /* the descriptor that came with it, or -1; set it to -1 to keep it */
+    int *fd; /* the descriptor that came with it, or -1; what is left here is closed */
 };
 
 /* object_messages.c */
 gemmd_status handle_create_plan(const struct message *message, struct reason *why);
 gemmd_status handle_create_queue(const struct message *message, struct reason *why);
+gemmd_status handle_resume(const struct message *message, struct reason *why);
 gemmd_status handle_release(const struct message *message, struct reason *why);
 gemmd_status handle_create_sequence(const struct message *message, struct reason *why);
 gemmd_status check_new_handle(struct session *session, uint64_t handle, struct reason *why);
@@ -71,7 +71,7 @@ void take_verdict(const Gemmd__Reply *verdict, int fd);
 
 /* These tell the supervisor what it needs to know of a handle's end, and of a session's. */
 void report_release(const struct object *object);
-void report_departure(const struct session *session);
+void report_departure(uint64_t client);
 
 /* buffer_messages.c */
 gemmd_status handle_create_buffer(const struct message *message, struct reason *why);

@@ -121,9 +121,11 @@ static hipblasStatus_t translate(gemmd_status status)
         return HIPBLAS_STATUS_ALLOC_FAILED;
     case GEMMD_NO_DAEMON:
     case GEMMD_NO_DEVICE:
+    case GEMMD_DENIED:
         return HIPBLAS_STATUS_NOT_INITIALIZED;
     case GEMMD_CANCELLED:
     case GEMMD_INTERRUPTED:
+    case GEMMD_LOST:
     case GEMMD_DEVICE_ERROR:
         return HIPBLAS_STATUS_EXECUTION_FAILED;
     default:

@@ -123,7 +123,7 @@ gemmd_status session_enter(struct session **session)
     return GEMMD_OK;
 }
 
-/* These two keep the first failure, and its sentence. */
+/* This and disconnect() keep the first failure, and its sentence. */
 static gemmd_status retire_lanes(struct session *session, gemmd_status status)
 {
     while (session->lane_count) {
@@ -150,9 +150,10 @@ static gemmd_status disconnect(struct session *session, gemmd_status status)
     return status;
 }
 
+/* A session holds nothing of the program's, so a new one is the simplest repair. */
 gemmd_status session_leave(struct session *session, gemmd_status status)
 {
-    if (status == GEMMD_INTERRUPTED)
+    if (status == GEMMD_INTERRUPTED || status == GEMMD_LOST)
         disconnect(session, status);
     pthread_mutex_unlock(&session->lock);
     return status;

@@ -163,19 +163,19 @@ TEST(a_stream_that_is_being_captured_is_refused)
     call_check(&call);
 }
 
+/* A is copied into place behind a hold, which only a call that has returned can release. */
 TEST(the_call_waits_its_turn_and_the_host_does_not)
 {
+    if (service.kind == ON_CPU)
+        skip();
+
     struct lt_call call = small_call(5),
                    blank = call_of(recipe_of(matmul_of(GEMMD_F32, 5, 4, 8), FILL_ZEROS));
 
-    if (service.kind != ON_CPU) {
-        void *real_a = POINTER(call, A);
-
-        assert_success(call_matmul(&blank));
-        own_hold();
-        own_queue_copy(POINTER(blank, A), real_a, sizeof(float[5 * 8]));
-        POINTER(call, A) = POINTER(blank, A);
-    }
+    assert_success(call_matmul(&blank));
+    own_hold();
+    own_queue_copy(POINTER(blank, A), POINTER(call, A), sizeof(float[5 * 8]));
+    POINTER(call, A) = POINTER(blank, A);
     assert_success(call_matmul(&call));
     usleep(A_WHILE_US);
     own_release();
@@ -207,15 +207,38 @@ TEST(the_environment_may_name_another_device)
     assert_true(daemon_reaches(&service, "clients", service.kind == ON_CPU));
 }
 
-TEST(a_daemon_that_restarts_costs_one_failure)
+static void stop_daemon_after(const struct lt_call *call)
 {
-    struct lt_call call = small_call(5);
-
-    assert_success(call_matmul(&call));
+    assert_success(call_matmul(call));
     own_synchronise();
     kill(service.pid, SIGTERM);
     assert_int_equal(await_process(service.pid), 0);
-    assert_lt(call_matmul(&call), EXECUTION_FAILED, "");
+}
+
+TEST(a_daemon_that_restarts_is_not_noticed)
+{
+    struct lt_call first = small_call(5), second = small_call(5);
+
+    stop_daemon_after(&first);
+    daemon_launch(&service);
+    assert_success(call_matmul(&first));
+    call_check(&second);
+    call_judge(&first);
+}
+
+TEST(a_daemon_that_stays_away_is_reported_until_it_is_back)
+{
+    struct lt_call call = small_call(5);
+
+    assert_success(hipblasLtDestroy(handle));
+    setenv("GEMMD_RECOVERY_MS", "1", 1);
+    assert_success(hipblasLtCreate(&handle));
+    unsetenv("GEMMD_RECOVERY_MS");
+    stop_daemon_after(&call);
+
+    hipblasStatus_t status = call_matmul(&call);
+    own_synchronise();
+    assert_lt(status == HIPBLAS_STATUS_SUCCESS ? call_matmul(&call) : status, EXECUTION_FAILED, "");
     assert_lt(call_matmul(&call), NOT_INITIALIZED, service.socket.text);
     daemon_launch(&service);
     call_check(&call);
@@ -239,7 +262,8 @@ int main(void)
         LT_TEST(the_call_waits_its_turn_and_the_host_does_not),
         LT_TEST(freeing_closes_an_import_and_an_overrun_is_refused),
         LT_TEST(the_environment_may_name_another_device),
-        LT_TEST(a_daemon_that_restarts_costs_one_failure),
+        LT_TEST(a_daemon_that_restarts_is_not_noticed),
+        LT_TEST(a_daemon_that_stays_away_is_reported_until_it_is_back),
     };
 
     start_service("");

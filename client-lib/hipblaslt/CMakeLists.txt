@@ -7,8 +7,10 @@ add_library(roc::hipblaslt ALIAS gemmd-hipblaslt)
 target_include_directories(gemmd-hipblaslt PUBLIC include INTERFACE include/hipblaslt)
 target_compile_definitions(gemmd-hipblaslt PRIVATE GEMMD_HIPBLASLT_WITHOUT_HIP)
 target_link_libraries(gemmd-hipblaslt PRIVATE libgemmd_interop ops Threads::Threads ${CMAKE_DL_LIBS})
-target_link_options(gemmd-hipblaslt PRIVATE LINKER:--as-needed,--exclude-libs,ALL
-                    $<$<NOT:$<BOOL:${GEMMD_SANITIZE}>>:LINKER:--no-undefined>)
+target_link_options(gemmd-hipblaslt PRIVATE LINKER:--as-needed,--exclude-libs,ALL)
+if(NOT GEMMD_SANITIZE)
+  target_link_options(gemmd-hipblaslt PRIVATE LINKER:--no-undefined)
+endif()
 # The second folder is for when it is loaded under hipBLASLt's name.
 set_target_properties(gemmd-hipblaslt PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0
                                                  INSTALL_RPATH "$ORIGIN;$ORIGIN/..")

@@ -9,7 +9,7 @@
 
 struct attribute {
     int key;
-    size_t offset, bytes;
+    uint32_t offset, bytes;
     int32_t most; /* if not 0, it is an int32_t from 0 to this */
 };
 
@@ -92,7 +92,7 @@ static gemmd_status check_buffer(const struct attribute *attribute, const void *
     if (!data)
         return FAIL(GEMMD_INVALID, "buf must not be NULL");
     if (bytes < attribute->bytes)
-        return FAIL(GEMMD_INVALID, "sizeInBytes is %zu but attribute %d has %zu", bytes,
+        return FAIL(GEMMD_INVALID, "sizeInBytes is %zu but attribute %d has %u", bytes,
                     attribute->key, attribute->bytes);
     return GEMMD_OK;
 }

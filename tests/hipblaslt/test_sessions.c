@@ -172,10 +172,12 @@ TEST(the_call_waits_its_turn_and_the_host_does_not)
     struct lt_call call = small_call(5),
                    blank = call_of(recipe_of(matmul_of(GEMMD_F32, 5, 4, 8), FILL_ZEROS));
 
-    assert_success(call_matmul(&blank));
-    own_hold();
-    own_queue_copy(POINTER(blank, A), POINTER(call, A), sizeof(float[5 * 8]));
+    const void *real_a = POINTER(call, A);
+
     POINTER(call, A) = POINTER(blank, A);
+    assert_success(call_matmul(&call)); /* so that no import has to get past the hold */
+    own_hold();
+    own_queue_copy(POINTER(call, A), real_a, sizeof(float[5 * 8]));
     assert_success(call_matmul(&call));
     usleep(A_WHILE_US);
     own_release();

@@ -19,9 +19,7 @@ std::atomic<HipError> sticky_error{hipSuccess};
 class Stream
 {
   public:
-    const bool is_blocking;
-
-    explicit Stream(bool blocks) : is_blocking(blocks)
+    explicit Stream(bool blocks) : blocking(blocks)
     {
         std::thread(&Stream::run, this).detach();
     }
@@ -33,6 +31,11 @@ class Stream
         queue.push_back(std::move(work));
         added++;
         changed.notify_all();
+    }
+
+    bool is_blocking() const
+    {
+        return blocking;
     }
 
     bool is_idle()
@@ -87,6 +90,7 @@ class Stream
         }
     }
 
+    const bool blocking;
     std::mutex lock;
     std::condition_variable changed;
     std::deque<std::function<void()>> queue;
@@ -116,7 +120,7 @@ Stream *or_null_stream(Stream *stream)
 void take_turns_with_null_stream(Stream *stream)
 {
     for (Stream *other : streams)
-        if (other != stream && other->is_blocking && stream->is_blocking &&
+        if (other != stream && other->is_blocking() && stream->is_blocking() &&
             (stream == null_stream || other == null_stream))
             stream->add([other, goal = other->position()] { other->await(goal); });
 }

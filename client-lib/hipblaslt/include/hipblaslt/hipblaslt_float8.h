@@ -80,7 +80,7 @@ struct format {
 };
 
 template <typename Format> struct narrow_float {
-    typename Format::code_type data;
+    typename Format::code_type data; /* NOLINT(misc-non-private-member-variables-in-classes) */
 
     narrow_float() = default;
 

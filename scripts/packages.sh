@@ -108,6 +108,21 @@ install_python_tools() {
     cp "$list" build/venv
 }
 
+# Only the headers, since the package's runtime is too old for the daemon, which would find it.
+install_hip_headers() {
+    if ! has_apt || [[ -d build/tools/usr/include/hip ]]; then
+        return
+    elif is_offered libamdhip64-dev; then
+        echo "Unpacking HIP's headers into build/tools"
+        mkdir -p build/tools
+        (cd build/tools && apt-get download -qq libamdhip64-dev &&
+            dpkg-deb --fsys-tarfile libamdhip64-dev_*.deb | tar -x ./usr/include/hip &&
+            rm libamdhip64-dev_*.deb)
+    else
+        echo "No HIP headers are on offer, so no program will be built against them." >&2
+    fi
+}
+
 install_packaging_tools() {
     install_packages dpkg-dev file
 }
@@ -121,6 +136,7 @@ install_test_packages() {
     install_packages systemd man-db util-linux mount libclang-rt-dev clang
     install_packaging_tools
     install_promtool
+    install_hip_headers
     install_amd_compiler
 }
 

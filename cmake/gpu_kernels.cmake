@@ -28,6 +28,8 @@ set(AMD_TARGET -include kernels/portable/target_amd.h)
 file(GLOB KERNEL_HEADERS CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/kernels/common/*.h
      ${PROJECT_SOURCE_DIR}/kernels/portable/target_*.h ${PROJECT_SOURCE_DIR}/proto/gemmd/types.h)
 file(GLOB PORTABLE_HEADERS CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/kernels/portable/*.h)
+file(GLOB MATRIX_HEADERS CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/kernels/portable/matrix/*.h)
+list(FILTER MATRIX_HEADERS EXCLUDE REGEX "/(chips|schedule|solution)\\.h$")
 
 # add_code_object(<family> <architecture> <part> <source> <compiler and flags>...)
 macro(add_code_object family architecture part source)
@@ -35,6 +37,8 @@ macro(add_code_object family architecture part source)
   set(file ${CODE_DIR}/${family}_${part}.${architecture})
   if("${family}" STREQUAL portable)
     set(dependencies DEPENDS ${KERNEL_HEADERS} ${PORTABLE_HEADERS})
+  elseif("${family}" MATCHES "^matrix_")
+    set(dependencies DEPENDS ${KERNEL_HEADERS} ${MATRIX_HEADERS})
   else()
     set(dependencies DEPFILE ${file}.d)
   endif()
@@ -61,6 +65,14 @@ macro(add_hopper_code folder part source)
                   $<$<BOOL:${GEMMD_WERROR}>:-Werror=all-warnings>)
 endmacro()
 
+# add_matrix_code(<chip> <vendor> <compiler and flags>...). Each chip has a family of its own.
+macro(add_matrix_code chip vendor)
+  foreach(real IN ITEMS f32 f64)
+    add_code_object(matrix_${chip} ${chip} ${real} kernels/portable/matrix/matrix_${real}.hip ${ARGN}
+                    -include kernels/portable/matrix/machine_${vendor}.h -DMATRIX_CHIP=${chip})
+  endforeach()
+endmacro()
+
 # Whether the compiler makes an empty kernel with these flags. Only a yes is remembered.
 function(can_compile result source_text)
   if(${result} AND "${${result}_WITH}" STREQUAL "${ARGN}")
@@ -83,22 +95,26 @@ if(BUILDS_NVIDIA)
   foreach(list IN LISTS hopper_lists)
     include(${list})
   endforeach()
-  foreach(part IN LISTS PORTABLE_SOURCES)
-    add_code_object(portable sm_80 ${part} kernels/portable/${part}.hip ${GEMMD_NVCC} -x cu -fatbin
-                    -gencode=arch=compute_80,code=sm_80 -gencode=arch=compute_90,code=sm_90
-                    -gencode=arch=compute_80,code=compute_80 ${NVIDIA_TARGET}
+  set(portable_nvcc ${GEMMD_NVCC} -x cu -fatbin -gencode=arch=compute_80,code=sm_80
+                    -gencode=arch=compute_80,code=sm_90 -gencode=arch=compute_80,code=compute_80
                     $<$<BOOL:${GEMMD_WERROR}>:-Werror=all-warnings>)
+  foreach(part IN LISTS PORTABLE_SOURCES)
+    add_code_object(portable sm_80 ${part} kernels/portable/${part}.hip ${portable_nvcc}
+                    ${NVIDIA_TARGET})
   endforeach()
+  add_matrix_code(sm_80 nvidia ${portable_nvcc})
 endif()
 
 foreach(chip IN LISTS AMD_ARCHITECTURES)
   set(amd_clang ${GEMMD_AMD_CLANG} ${AMD_FLAGS} --offload-arch=${chip})
   can_compile(BUILDS_${chip} "__attribute__((global))" ${amd_clang})
   if(BUILDS_${chip})
+    list(APPEND amd_clang -Wall -Wextra $<$<BOOL:${GEMMD_WERROR}>:-Werror>)
     foreach(part IN LISTS PORTABLE_SOURCES)
       add_code_object(portable ${chip} ${part} kernels/portable/${part}.hip ${amd_clang}
-                      ${AMD_TARGET} -Wall -Wextra $<$<BOOL:${GEMMD_WERROR}>:-Werror>)
+                      ${AMD_TARGET})
     endforeach()
+    add_matrix_code(${chip} amd ${amd_clang})
   endif()
 endforeach()
 

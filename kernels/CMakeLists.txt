@@ -2,7 +2,8 @@ file(GLOB OPS_SOURCES CONFIGURE_DEPENDS ops/*.c)
 add_library(ops STATIC ${OPS_SOURCES})
 target_link_libraries(ops PUBLIC proto_archive m)
 
-file(GLOB FAMILY_SOURCES CONFIGURE_DEPENDS cpu/*.c portable/*.c hopper/*.c hopper/*/*.c)
+file(GLOB FAMILY_SOURCES CONFIGURE_DEPENDS cpu/*.c portable/*.c portable/*/*.c hopper/*.c
+     hopper/*/*.c)
 add_library(families STATIC ${FAMILY_SOURCES})
 target_include_directories(families SYSTEM PRIVATE ${OPENBLAS_INCLUDE_DIRS})
 # Loops that choose between floats become vectors only if nobody minds the exception flags.

@@ -216,16 +216,16 @@ static void describe_product(const struct call *call, uint64_t address, struct p
     build_epilogue(call, flip, address + offsetof(struct product, amax_bits), &product->matmul);
 }
 
-static uint64_t product_tile_count(const struct product *product, uint32_t side)
+static uint64_t product_tile_count(const struct product *product, uint32_t tile_m, uint32_t tile_n)
 {
     const struct matmul_args *args = &product->matmul;
 
     if (product->row_sums.address)
-        return ceil_div(args->m, side) * args->batch * args->outer_batch;
-    return matmul_tile_count(args, side, side);
+        return ceil_div(args->m, tile_m) * args->batch * args->outer_batch;
+    return matmul_tile_count(args, tile_m, tile_n);
 }
 
-struct product_list upload_products(const struct call *call, uint32_t tile_side,
+struct product_list upload_tiled_products(const struct call *call, uint32_t tile_m, uint32_t tile_n,
                                     const struct target *target, struct steps *steps,
                                     uint64_t *tile_count)
 {
@@ -237,7 +237,7 @@ struct product_list upload_products(const struct call *call, uint32_t tile_side,
 
         describe_product(call, list.address + list.count * sizeof *product, product);
         product->matmul.tiles.first = *tile_count;
-        product->matmul.tiles.end = *tile_count += product_tile_count(product, tile_side);
+        product->matmul.tiles.end = *tile_count += product_tile_count(product, tile_m, tile_n);
     }
 
     struct copy_args upload = {(uintptr_t)steps->upload, list.address,

@@ -28,11 +28,18 @@ bool is_common_format(gemmd_type type);
 
 uint64_t matmul_tile_count(const struct matmul_args *args, uint32_t tile_m, uint32_t tile_n);
 
-/* Adds the step that puts the call's whole group at the start of the workspace, in square tiles of
- * this side, and gives their count. A product with row sums counts a band of tiles as one. */
-struct product_list upload_products(const struct call *call, uint32_t tile_side,
+/* Adds the step that puts the call's whole group at the start of the workspace, in tiles of this
+ * size, and gives their count. A product with row sums counts a band of tiles as one. */
+struct product_list upload_tiled_products(const struct call *call, uint32_t tile_m, uint32_t tile_n,
                                     const struct target *target, struct steps *steps,
                                     uint64_t *tile_count);
+
+static inline struct product_list upload_products(const struct call *call, uint32_t tile_side,
+                                    const struct target *target, struct steps *steps,
+                                    uint64_t *tile_count)
+{
+    return upload_tiled_products(call, tile_side, tile_side, target, steps, tile_count);
+}
 
 /* Whether any product of the group has outputs for finish_product(). */
 bool group_needs_finish(const struct call *call);

@@ -68,6 +68,8 @@ struct family {
     /* Of the family that has a device's general solutions; else NULL. */
     void (*inspect)(const struct inspect_args *args, const struct target *target,
                     struct steps *steps);
+    /* It ranks below any family that was written for this very chip, whatever it estimates. */
+    bool is_understudy;
 };
 
 extern const struct family cpu_family, portable_family;

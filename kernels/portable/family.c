@@ -1,4 +1,6 @@
 /* The general solutions of every GPU. */
+#include "kernels/portable/family.h"
+
 #include "kernels/common/inspect.h"
 #include "kernels/common/transform.h"
 #include "kernels/ops/product_args.h"
@@ -85,6 +87,15 @@ static double estimate_general(const struct solution *self, const struct call *c
            call_bytes(call) / target->compute_units;
 }
 
+void lower_product_finish(const struct call *call, const struct product_list *list,
+                          const struct target *target, struct steps *steps)
+{
+    bool in_f32 = arithmetic_of(&call->problem) == ARITHMETIC_F32;
+
+    steps_add_kernel(steps, &kernels[in_f32 ? KERNEL_finish_f32 : KERNEL_finish_f64],
+                     target->compute_units, list, sizeof *list);
+}
+
 static void lower_general(const struct solution *self, const struct call *call,
                           const struct target *target, struct steps *steps)
 {
@@ -99,8 +110,7 @@ static void lower_general(const struct solution *self, const struct call *call,
     steps_add_kernel(steps, &kernels[in_complex ? KERNEL_general_complex : real_kernel],
                      blocks_for(tiles, target), &list, sizeof list);
     if (group_needs_finish(call))
-        steps_add_kernel(steps, &kernels[in_f32 ? KERNEL_finish_f32 : KERNEL_finish_f64],
-                         target->compute_units, &list, sizeof list);
+        lower_product_finish(call, &list, target, steps);
 }
 
 static void lower_transform(const struct solution *self, const struct call *call,

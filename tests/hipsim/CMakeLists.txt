@@ -1,10 +1,21 @@
 file(GLOB kernel_sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/kernels/portable/*.hip)
-add_library(hipsim MODULE devices.cpp fibres.cpp memory.cpp modules.cpp streams.cpp ${kernel_sources})
+add_library(hipsim MODULE devices.cpp fibres.cpp matrix_cores.cpp memory.cpp modules.cpp streams.cpp
+                          ${kernel_sources})
 target_link_libraries(hipsim PRIVATE Threads::Threads)
 set_target_properties(hipsim PROPERTIES CXX_VISIBILITY_PRESET hidden)
 
 set(as_kernel -include tests/hipsim/target_sim.h)
 set_source_files_properties(${kernel_sources} PROPERTIES LANGUAGE CXX COMPILE_OPTIONS "${as_kernel}")
-set_source_files_properties(modules.cpp PROPERTIES COMPILE_OPTIONS "${as_kernel}")
 # It jumps between stacks, and tells the sanitizer so itself.
 set_source_files_properties(fibres.cpp PROPERTIES COMPILE_OPTIONS -fno-sanitize=all)
+# The models do most of the arithmetic, and touch no memory of a kernel's but its sums.
+set_source_files_properties(matrix_cores.cpp PROPERTIES COMPILE_OPTIONS "-O3;-fno-sanitize=all")
+
+file(GLOB matrix_sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/kernels/portable/matrix/*.hip)
+set_source_files_properties(${matrix_sources} PROPERTIES LANGUAGE CXX)
+foreach(chip IN ITEMS gfx90a gfx942 gfx950 gfx1100 gfx1201 sm_80)
+  add_library(hipsim_${chip} OBJECT ${matrix_sources})
+  target_compile_options(hipsim_${chip} PRIVATE -include tests/hipsim/machine_sim.h -O1 -g1
+                                                -fno-strict-aliasing -DMATRIX_CHIP=${chip})
+  target_link_libraries(hipsim PRIVATE hipsim_${chip})
+endforeach()

@@ -11,8 +11,6 @@
 namespace
 {
 
-constexpr int COMPUTE_UNITS = 2;
-
 // Offsets in hipDeviceProp_t as ROCm 6 has it.
 constexpr size_t UUID_AT = 256, MEMORY_AT = 288, UNITS_AT = 388, ARCHITECTURE_AT = 1160;
 constexpr size_t PROPERTIES_BYTES = 1472;
@@ -116,11 +114,13 @@ HIP_API HipError hipSetDevice(int ordinal)
 
 HIP_API HipError hipGetDevicePropertiesR0600(char *properties, int ordinal)
 {
+    const int units = number_setting("HIPSIM_UNITS", "2");
+
     memset(properties, 0, PROPERTIES_BYTES);
     snprintf(properties, UUID_AT, "%s", setting("HIPSIM_MODEL", "HIP stand-in on the CPU"));
     memset(properties + UUID_AT, device_of(ordinal) + 1, 16);
     memcpy(properties + MEMORY_AT, &DEVICE_MEMORY_BYTES, sizeof DEVICE_MEMORY_BYTES);
-    memcpy(properties + UNITS_AT, &COMPUTE_UNITS, sizeof COMPUTE_UNITS);
+    memcpy(properties + UNITS_AT, &units, sizeof units);
     snprintf(properties + ARCHITECTURE_AT, 256, "%s:sramecc+:xnack-", simulated_architecture());
     return check_ordinal(ordinal);
 }

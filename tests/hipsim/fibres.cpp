@@ -2,10 +2,12 @@
 // and last to first, so that a missing barrier gives a wrong result.
 #include <cstdio>
 #include <cstdlib>
+#include <cstring>
 #include <sys/mman.h>
 #include <ucontext.h>
 
 #include "tests/hipsim/hipsim.h"
+#include "tests/hipsim/matrix_cores.h"
 #include "tests/hipsim/target_sim.h"
 
 // Present under AddressSanitizer, which must be told of each change of stack.
@@ -17,7 +19,6 @@ namespace
 {
 
 constexpr size_t STACK_BYTES = size_t{256} << 10, GUARD_BYTES = size_t{64} << 10;
-constexpr uint32_t MAX_THREADS = 1024;
 
 struct Fibre {
     void *resume_at[5];
@@ -28,9 +29,10 @@ struct Fibre {
 };
 
 struct Grid {
-    Fibre scheduler, fibres[MAX_THREADS];
+    Fibre scheduler, fibres[MAX_BLOCK_THREADS];
     const std::function<void()> *kernel;
     uint32_t thread, block, blocks;
+    void *memory;
 };
 
 thread_local Grid *grid;
@@ -102,6 +104,7 @@ uint32_t run_to_barrier(uint32_t threads, bool backwards)
         switch_to(grid->scheduler, fibre, is_new);
         finished += fibre.finished;
     }
+    run_posted_instructions(threads);
     return finished;
 }
 
@@ -111,6 +114,8 @@ void run_block(uint32_t threads)
 
     for (bool backwards = grid->block % 2; finished == 0; backwards = !backwards)
         finished = run_to_barrier(threads, backwards);
+    free(grid->memory);
+    grid->memory = nullptr;
     if (finished < threads) {
         fprintf(stderr, "hipsim: %u work-items ended while the rest wait at a barrier\n", finished);
         abort();
@@ -137,6 +142,13 @@ uint32_t block_count()
 void block_barrier()
 {
     switch_to(grid->fibres[grid->thread], grid->scheduler, false);
+}
+
+char *block_memory(size_t bytes)
+{
+    if (!grid->memory)
+        grid->memory = memset(aligned_alloc(alignof(max_align_t), bytes), 0xff, bytes);
+    return static_cast<char *>(grid->memory);
 }
 
 void run_grid(uint32_t blocks, uint32_t threads, const std::function<void()> &kernel)

@@ -3,7 +3,8 @@
 // rounding or real runtime.
 //
 // The environment sets it up:
-//   HIPSIM_DEVICES, HIPSIM_ARCH, HIPSIM_MODEL, HIPSIM_VERSION   what it claims to have and to be
+//   HIPSIM_DEVICES, HIPSIM_ARCH, HIPSIM_MODEL, HIPSIM_UNITS, HIPSIM_VERSION
+//                    what it claims to have and to be
 //   HIP_VISIBLE_DEVICES   the numbers of those that it shows
 //   HIPSIM_CONTROL   a folder in which a test makes files to inject trouble:
 //                      hold          kernels wait while it exists
@@ -35,6 +36,7 @@ enum HipError {
 };
 
 constexpr size_t DEVICE_MEMORY_BYTES = size_t{1} << 30;
+constexpr uint32_t MAX_BLOCK_THREADS = 1024;
 
 const char *simulated_architecture();
 

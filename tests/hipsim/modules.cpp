@@ -5,41 +5,36 @@
 #include <elf.h>
 #include <string>
 #include <unistd.h>
+#include <vector>
 
-#include "kernels/common/inspect.h"
-#include "kernels/portable/catalogue.h"
-#include "kernels/portable/line_copies.h"
+#include "tests/hipsim/functions.h"
 #include "tests/hipsim/hipsim.h"
-
-#define DECLARE_SINGLE(name, args_type) KERNEL(portable_##name, PORTABLE_THREADS, args_type);
-#define DECLARE_MATMUL(m, n) DECLARE_SINGLE(matmul_##m##x##n, matmul_args)
-PORTABLE_SINGLE_KERNEL_LIST(DECLARE_SINGLE)
-PORTABLE_TILE_LIST(DECLARE_MATMUL)
 
 namespace
 {
 
 constexpr useconds_t SLOWED_US = 30000;
+constexpr uint32_t FATBIN_MAGIC = 0xba55ed50;
 
-struct Function {
-    const char *name;
-    std::function<void()> (*bind)(const void *args); // copies the arguments, as a launch does
-    size_t arg_bytes;
-};
+const Function *functions;
 
-template <typename Args, void (*kernel)(const Args &)> std::function<void()> bind(const void *args)
+// As "sm_80" it takes NVIDIA's code, which is compressed and so cannot be searched.
+bool plays_nvidia()
 {
-    return [copy = *static_cast<const Args *>(args)] { kernel(copy); };
+    return strncmp(simulated_architecture(), "sm_", 3) == 0;
 }
-
-#define AS_SINGLE(name, args_type) \
-    {"portable_" #name, bind<args_type, portable_##name>, sizeof(args_type)},
-#define AS_MATMUL(m, n) AS_SINGLE(matmul_##m##x##n, matmul_args)
-const Function functions[] = {PORTABLE_SINGLE_KERNEL_LIST(AS_SINGLE) PORTABLE_TILE_LIST(AS_MATMUL)};
 
 bool mentions(const Elf64_Ehdr *image, const std::string &text)
 {
     return memmem(image, image->e_shoff, text.data(), text.size()) != nullptr;
+}
+
+bool is_for_this_chip(const Elf64_Ehdr *image)
+{
+    if (plays_nvidia())
+        return memcmp(image, &FATBIN_MAGIC, sizeof FATBIN_MAGIC) == 0;
+    return memcmp(image->e_ident, ELFMAG, SELFMAG) == 0 && image->e_machine == EM_AMDGPU &&
+           mentions(image, std::string("amdhsa--") + simulated_architecture());
 }
 
 // A launch with all zeros only warms the kernel, and is spared.
@@ -72,11 +67,17 @@ void run_kernel(const char *name, uint32_t blocks, uint32_t threads,
 
 } // namespace
 
+Function::Function(const char *of_chip, const char *its_name, uint32_t its_threads,
+                   size_t its_arg_bytes, void (*its_code)(const void *args)) noexcept
+    : chip(of_chip), name(its_name), threads(its_threads), arg_bytes(its_arg_bytes), code(its_code),
+      next(functions)
+{
+    functions = this;
+}
+
 HIP_API HipError hipModuleLoadData(const Elf64_Ehdr **module, const Elf64_Ehdr *image)
 {
-    if (control_take(__func__) || memcmp(image->e_ident, ELFMAG, SELFMAG) != 0 ||
-        image->e_machine != EM_AMDGPU ||
-        !mentions(image, std::string("amdhsa--") + simulated_architecture()))
+    if (control_take(__func__) || !is_for_this_chip(image))
         return hipErrorInvalidImage;
     *module = image;
     return hipSuccess;
@@ -85,11 +86,13 @@ HIP_API HipError hipModuleLoadData(const Elf64_Ehdr **module, const Elf64_Ehdr *
 HIP_API HipError hipModuleGetFunction(const Function **function, const Elf64_Ehdr *module,
                                       const char *name)
 {
-    for (const Function &candidate : functions) {
-        if (strcmp(candidate.name, name) == 0 && mentions(module, std::string(name) + ".kd")) {
-            *function = &candidate;
+    for (*function = functions; *function; *function = (*function)->next) {
+        const char *chip = (*function)->chip;
+
+        if (strcmp((*function)->name, name) == 0 &&
+            (!*chip || strcmp(chip, simulated_architecture()) == 0) &&
+            (plays_nvidia() || mentions(module, std::string(name) + ".kd")))
             return hipSuccess;
-        }
     }
     return hipErrorNotFound;
 }
@@ -100,11 +103,13 @@ HIP_API HipError hipModuleLaunchKernel(const Function *function, unsigned grid_x
                                        void **params, void **extra)
 {
     if (control_take(__func__) || grid_x == 0 || uint64_t{grid_x} * block_x > UINT32_MAX ||
-        block_x != PORTABLE_THREADS || grid_y * grid_z * block_y * block_z != 1 || shared_bytes ||
+        block_x != function->threads || grid_y * grid_z * block_y * block_z != 1 || (shared_bytes && !plays_nvidia()) ||
         !params || extra)
         return hipErrorInvalidValue;
-    return stream_enqueue(stream, [=, name = name_for_trouble(function, params[0]),
-                                   kernel = function->bind(params[0])] {
-        run_kernel(name, grid_x, block_x, kernel);
+
+    const char *given = static_cast<const char *>(params[0]);
+    return stream_enqueue(stream, [=, name = name_for_trouble(function, given),
+                                   args = std::vector<char>(given, given + function->arg_bytes)] {
+        run_kernel(name, grid_x, block_x, [&] { function->code(args.data()); });
     });
 }

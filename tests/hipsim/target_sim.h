@@ -5,6 +5,7 @@
 #include <cstdint>
 
 #include "kernels/common/target_host.h"
+#include "tests/hipsim/functions.h"
 
 // Left to the compiler, since forcing it makes the sanitized build very slow to compile.
 #undef KERNEL_INLINE
@@ -14,7 +15,14 @@
 #include "kernels/portable/series_exp.h"
 #define target_wide_exp series_exp
 
-#define KERNEL(name, threads, args_type) void name(const args_type &args)
+#define KERNEL_CHIP ""
+#define KERNEL(...) LISTED_KERNEL(__VA_ARGS__)
+#define LISTED_KERNEL(name, threads, args_type)                                               \
+    static void name(const args_type &args);                                                  \
+    static const Function listed_##name(                                                      \
+        KERNEL_CHIP, #name, threads, sizeof(args_type),                                       \
+        [](const void *args) { name(*static_cast<const args_type *>(args)); });               \
+    static void name(const args_type &args)
 
 // A stream's thread runs one block at a time.
 #define BLOCK_SHARED static thread_local
@@ -23,5 +31,8 @@ uint32_t thread_id();
 uint32_t block_id();
 uint32_t block_count();
 void block_barrier();
+
+// The same for all of a block, and full of rubbish at its start.
+char *block_memory(size_t bytes);
 
 #endif

@@ -1,0 +1,12 @@
+/* What the portable family lends to the others that every GPU may have. */
+#ifndef KERNELS_PORTABLE_FAMILY_H
+#define KERNELS_PORTABLE_FAMILY_H
+
+#include "kernels/common/args.h"
+#include "kernels/ops/solution.h"
+
+/* Adds the step that makes the outputs beside D, for a group that group_needs_finish(). */
+void lower_product_finish(const struct call *call, const struct product_list *list,
+                          const struct target *target, struct steps *steps);
+
+#endif

@@ -1,0 +1,64 @@
+/* A family for each chip, with three solutions for each of its tiles. */
+#include "kernels/portable/matrix/solution.h"
+#include "proto/util.h"
+
+#define KIB 1024
+
+/* MI250X, MI300X, MI355X, RX 7900 XTX, RX 9070 XT and A100. On RDNA, HIP counts a pair of compute
+ * units as one. */
+static const struct matrix_chip
+    gfx90a = {{[KIND_half] = 1740, [KIND_f32] = 435, [KIND_i8] = 1740, [KIND_f64] = 435},
+              14.9, 64 * KIB, 8},
+    gfx942 = {{[KIND_half] = 4300, [KIND_fp8] = 8600, [KIND_f32] = 537, [KIND_i8] = 8600,
+               [KIND_f64] = 537},
+              17.4, 64 * KIB, 8, 38, {GEMMD_E4M3_FNUZ, GEMMD_E5M2_FNUZ}},
+    /* Its FP8 is twice as fast with the block-scaled instruction, which is not used. */
+    gfx950 = {{[KIND_half] = 9830, [KIND_fp8] = 9830, [KIND_f32] = 614, [KIND_i8] = 19660,
+               [KIND_f64] = 307},
+              31.2, 160 * KIB, 8, 32, {GEMMD_E4M3, GEMMD_E5M2}},
+    gfx1100 = {{[KIND_half] = 2560, [KIND_i8] = 2560}, 20.0, 128 * KIB, 24},
+    gfx1201 = {{[KIND_half] = 6080, [KIND_fp8] = 12160, [KIND_i8] = 12160},
+               20.0, 128 * KIB, 24, 0, {GEMMD_E4M3, GEMMD_E5M2}},
+    sm_80 = {{[KIND_half] = 2890, [KIND_i8] = 5780}, 14.4, 164 * KIB, 8};
+
+#define TILE_ID(chip, kind, m, n) KERNEL_##chip##_##kind##_##m##x##n
+#define AS_ID(chip, kind, m, n, ...) TILE_ID(chip, kind, m, n),
+
+#define AS_KERNEL(chip, kind, m, n, step, waves_m, waves_n)                    \
+    {MATRIX_KERNEL_NAME(kind, m, n), MATRIX_THREADS(chip, waves_m, waves_n), \
+     ASKS_FOR_SHARED_##chip ? MATRIX_SHARED_BYTES(kind, m, n, step, waves_m) : 0},
+
+#define SOLUTION(suffix, cut, real, chip, kind, m, n, step, waves_m, waves_n)                     \
+    {MATRIX_KERNEL_NAME(kind, m, n) suffix,                                                       \
+     GEMMD_OP_MATMUL,                                                                             \
+     &(const struct matrix_design){&(chip), &chip##_kernels[TILE_ID(chip, kind, m, n)],           \
+                                   &chip##_kernels[GATHER_##chip##_##real], KIND_##kind, m, n,    \
+                                   step, (waves_m) * (waves_n),                                   \
+                                   MATRIX_SHARED_BYTES(kind, m, n, step, waves_m), cut},          \
+     matrix_supports,                                                                             \
+     matrix_estimate_ns,                                                                          \
+     matrix_lower,                                                                                \
+     matrix_cuts_of_k},
+#define SOLUTIONS(...)                            \
+    SOLUTION("", 0, __VA_ARGS__)                  \
+    SOLUTION("_split", CUT_SPLIT_K, __VA_ARGS__) \
+    SOLUTION("_stream", CUT_STREAM_K, __VA_ARGS__)
+#define AS_F32_SOLUTIONS(...) SOLUTIONS(f32, __VA_ARGS__)
+#define AS_F64_SOLUTIONS(...) SOLUTIONS(f64, __VA_ARGS__)
+
+#define AS_FAMILY(chip, ...)                                                                \
+    enum {                                                                                  \
+        GATHER_##chip##_f32,                                                                \
+        GATHER_##chip##_f64,                                                                \
+        MATRIX_TILE_LIST(AS_ID, chip)                                                       \
+    };                                                                                      \
+    static const struct kernel chip##_kernels[] = {                                         \
+        {"portable_matrix_gather_f32", GATHER_THREADS},                                     \
+        {"portable_matrix_gather_f64", GATHER_THREADS},                                     \
+        MATRIX_TILE_LIST(AS_KERNEL, chip)};                                                 \
+    static const struct solution chip##_solutions[] = {TILES_f32_##chip(AS_F32_SOLUTIONS)   \
+                                                           TILES_f64_##chip(AS_F64_SOLUTIONS)}; \
+    const struct family matrix_##chip##_family = {                                          \
+        "matrix",       chip##_solutions,         COUNT_OF(chip##_solutions),               \
+        chip##_kernels, COUNT_OF(chip##_kernels), .is_understudy = true};
+MATRIX_CHIP_LIST(AS_FAMILY)

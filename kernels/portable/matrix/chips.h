@@ -1,0 +1,30 @@
+/* The chips that have matrix-core kernels, as the host sees them. */
+#ifndef KERNELS_PORTABLE_MATRIX_CHIPS_H
+#define KERNELS_PORTABLE_MATRIX_CHIPS_H
+
+#include "kernels/ops/solution.h"
+#include "kernels/portable/matrix/catalogue.h"
+
+/* The figures are for one compute unit, and from data sheets: none is fitted to a measurement. */
+struct matrix_chip {
+    double flops_per_ns[KIND_COUNT];
+    double memory_bytes_per_ns; /* its share, where the runtime does not tell */
+    uint32_t shared_bytes;
+    uint32_t waves_at_once;     /* of these kernels, for their registers */
+    uint32_t units_per_chiplet; /* 0: one cache serves all */
+    gemmd_type fp8[2];
+};
+
+/* A tile's kernel, and how it cuts k. */
+struct matrix_design {
+    const struct matrix_chip *chip;
+    const struct kernel *kernel, *gather;
+    enum matrix_kind kind;
+    uint32_t m, n, step_bytes, waves, shared_bytes;
+    unsigned cut; /* 0, or one enum k_cut */
+};
+
+#define AS_FAMILY_DECLARATION(chip, ...) extern const struct family matrix_##chip##_family;
+MATRIX_CHIP_LIST(AS_FAMILY_DECLARATION)
+
+#endif

@@ -1,0 +1,68 @@
+// CDNA's 16 x 16 MFMA instructions; see cores.h.
+#ifndef KERNELS_PORTABLE_MATRIX_CORES_MFMA_H
+#define KERNELS_PORTABLE_MATRIX_CORES_MFMA_H
+
+namespace
+{
+
+constexpr int SLICE_BYTES = 64, SUMS_PER_LANE = 4, LOAD_ALIGNMENT = 1;
+
+using Operand = Chunk;
+
+KERNEL_INLINE Spot operand_spot(Side, uint32_t lane)
+{
+    return {lane % 16, lane / 16 * CHUNK_BYTES};
+}
+
+KERNEL_INLINE Operand load_operand(const char *shared, uint32_t offset)
+{
+    return *(const Chunk *)(shared + offset);
+}
+
+template <matrix_kind KIND> KERNEL_INLINE Spot sum_spot(uint32_t lane, uint32_t index)
+{
+    return {KIND == KIND_f64 ? 4 * index + lane / 16 : lane / 16 * 4 + index, lane % 16};
+}
+
+template <matrix_kind KIND, int FORMATS, typename Sums>
+KERNEL_INLINE void multiply(const Operand &a, const Operand &b, Sums &sums)
+{
+    if constexpr (KIND == KIND_f32) {
+        ON_PARTS(1, MFMA, f32_16x16x4f32);
+    } else if constexpr (KIND == KIND_f64) {
+        ON_PARTS(2, MFMA, f64_16x16x4f64);
+#if !IS_CHIP(gfx90a)
+    } else if constexpr (KIND == KIND_fp8 && FORMATS == 0) {
+        ON_PARTS(2, MFMA, f32_16x16x32_fp8_fp8);
+    } else if constexpr (KIND == KIND_fp8 && FORMATS == SECOND_FORMAT_A) {
+        ON_PARTS(2, MFMA, f32_16x16x32_bf8_fp8);
+    } else if constexpr (KIND == KIND_fp8 && FORMATS == SECOND_FORMAT_B) {
+        ON_PARTS(2, MFMA, f32_16x16x32_fp8_bf8);
+    } else if constexpr (KIND == KIND_fp8) {
+        ON_PARTS(2, MFMA, f32_16x16x32_bf8_bf8);
+#endif
+    } else if constexpr (KIND == KIND_i8) {
+#if IS_CHIP(gfx950)
+        ON_PARTS(4, MFMA, i32_16x16x64_i8);
+#elif IS_CHIP(gfx942)
+        ON_PARTS(2, MFMA, i32_16x16x32_i8);
+#else
+        ON_PARTS(1, MFMA, i32_16x16x16i8);
+#endif
+#if IS_CHIP(gfx950)
+    } else if constexpr (FORMATS == 0) {
+        ON_PARTS(4, MFMA, f32_16x16x32_f16);
+    } else {
+        ON_PARTS(4, MFMA, f32_16x16x32_bf16);
+#else
+    } else if constexpr (FORMATS == 0) {
+        ON_PARTS(2, MFMA, f32_16x16x16f16);
+    } else {
+        ON_PARTS(2, MFMA, f32_16x16x16bf16_1k);
+#endif
+    }
+}
+
+} // namespace
+
+#endif

@@ -1,0 +1,49 @@
+// NVIDIA's mma.sync, of which two make a square; see cores.h.
+#ifndef KERNELS_PORTABLE_MATRIX_CORES_MMA_H
+#define KERNELS_PORTABLE_MATRIX_CORES_MMA_H
+
+#define COPIES_TO_SHARED
+
+namespace
+{
+
+constexpr int SLICE_BYTES = 32, SUMS_PER_LANE = 8, LOAD_ALIGNMENT = CHUNK_BYTES;
+
+using Operand = Chunk;
+
+// Each eight lanes point ldmatrix at the rows that make one register of the operand.
+KERNEL_INLINE Spot operand_spot(Side side, uint32_t lane)
+{
+    if (side == SIDE_A)
+        return {lane % 16, lane / 16 * CHUNK_BYTES};
+    return {lane / 16 * 8 + lane % 8, lane / 8 % 2 * CHUNK_BYTES};
+}
+
+KERNEL_INLINE Operand load_operand(const char *shared, uint32_t offset)
+{
+    return load_matrices(shared + offset);
+}
+
+template <matrix_kind> KERNEL_INLINE Spot sum_spot(uint32_t lane, uint32_t index)
+{
+    return {index / 2 % 2 * 8 + lane / 4, index / 4 * 8 + lane % 4 * 2 + index % 2};
+}
+
+template <matrix_kind KIND, int FORMATS, typename Sums>
+KERNEL_INLINE void multiply(const Operand &a, const Operand &b, Sums &sums)
+{
+    FOR_EACH_INDEX(half, 2) {
+        const Vector<uint32_t, 2> columns = part_of<2>(b, half);
+
+        if constexpr (KIND == KIND_i8)
+            MMA(m16n8k32_s8, a, columns, sums, half);
+        else if constexpr (FORMATS == 0)
+            MMA(m16n8k16_f16, a, columns, sums, half);
+        else
+            MMA(m16n8k16_bf16, a, columns, sums, half);
+    }
+}
+
+} // namespace
+
+#endif

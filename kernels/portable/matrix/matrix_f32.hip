@@ -1,0 +1,1 @@
+#include "kernels/portable/matrix/kernels.h"

@@ -1,0 +1,3 @@
+#define KERNEL_WIDE
+
+#include "kernels/portable/matrix/kernels.h"

@@ -1,0 +1,141 @@
+#include "kernels/portable/matrix/schedule.h"
+
+#include <math.h>
+
+#include "kernels/ops/product_args.h"
+#include "proto/util.h"
+
+/* The slots follow a list of one product. */
+#define SLOTS_OFFSET 4096
+_Static_assert(sizeof(struct product) <= SLOTS_OFFSET, "the product lies before the slots");
+
+#define LEAST_SHARE_STEPS 4
+#define MOST_TILE_SHARES 64
+
+/* Estimates for any of the chips, in nanoseconds and bytes. */
+#define LAUNCH_NS 3000.0
+#define LOAD_LATENCY_NS 600.0
+#define TILE_NS 1000.0
+#define NS_PER_RESULT 0.15
+#define NS_PER_GATHERED_SHARE 150.0
+#define CACHE_BYTES_PER_NS 50.0 /* to one compute unit */
+#define SHARE_OF_PEAK 0.75
+#define LOADING_IN_THE_OPEN 0.3 /* the share of the shorter of loading and multiplying that shows */
+
+#define AS_ELEMENT_BYTES(kind, bytes, ...) [KIND_##kind] = (bytes),
+#define AS_SUM_BYTES(kind, bytes, sum_bytes, real) [KIND_##kind] = (sum_bytes),
+static const uint32_t element_bytes[] = {MATRIX_KIND_LIST(AS_ELEMENT_BYTES)};
+static const uint32_t sum_bytes[] = {MATRIX_KIND_LIST(AS_SUM_BYTES)};
+
+static uint32_t step_depth(const struct matrix_design *design)
+{
+    return design->step_bytes / element_bytes[design->kind];
+}
+
+static uint64_t slot_bytes(const struct matrix_design *design)
+{
+    return (uint64_t)design->m * design->n * sum_bytes[design->kind];
+}
+
+static uint64_t blocks_per_unit(const struct matrix_design *design, const struct target *target)
+{
+    const struct matrix_chip *chip = design->chip;
+
+    if (target->most_blocks)
+        return 1;
+    return min_u64(chip->shared_bytes / design->shared_bytes, chip->waves_at_once / design->waves);
+}
+
+struct matrix_work matrix_work_of(const struct matrix_design *design, const struct call *call)
+{
+    struct matrix_work work = {0};
+
+    for (struct matmul_args args; call; call = call->next) {
+        matmul_outline(call, &args);
+
+        uint64_t tiles = matmul_tile_count(&args, design->m, design->n);
+        uint64_t steps = tiles ? ceil_div(args.k, step_depth(design)) : 0;
+        work.tiles += tiles;
+        work.longest_steps = max_u64(work.longest_steps, steps);
+        work.steps += (double)tiles * (double)steps;
+    }
+    return work;
+}
+
+/* Split-K cuts every tile at the same places, and stream-K spreads the tiles of a last, part-filled
+ * wave over the whole chip. */
+static bool cut_k(const struct matrix_design *design, const struct matrix_work *work,
+                  uint64_t at_once, struct matrix_schedule *schedule)
+{
+    bool splits = design->cut == CUT_SPLIT_K;
+    uint64_t slots = (WORKSPACE_BYTES - SLOTS_OFFSET) / slot_bytes(design);
+    uint64_t tiles = splits ? work->tiles : work->tiles % at_once, steps = work->longest_steps;
+
+    if (tiles == 0 || tiles > at_once || tiles >= slots || tiles * steps > INT32_MAX)
+        return false;
+
+    uint64_t shares = min_u64(min_u64(splits ? max_u64(at_once, 2 * tiles) : at_once, slots - tiles),
+                              tiles * MOST_TILE_SHARES);
+    if (splits)
+        shares -= shares % tiles;
+    if (shares <= tiles)
+        return false;
+
+    uint64_t share_steps = max_u64(ceil_div(tiles * steps, shares), LEAST_SHARE_STEPS);
+    schedule->whole_tiles = (uint32_t)(work->tiles - tiles);
+    schedule->cut_tiles = (uint32_t)tiles;
+    schedule->share_steps = (uint32_t)share_steps;
+    schedule->tile_steps = (uint32_t)(splits ? round_up(steps, share_steps) : steps);
+    schedule->shares = (uint32_t)ceil_div(tiles * schedule->tile_steps, share_steps);
+    return share_steps < steps;
+}
+
+bool matrix_schedule_of(const struct matrix_design *design, const struct matrix_work *work,
+                        const struct target *target, struct matrix_schedule *schedule)
+{
+    uint32_t units = target->compute_units, per_chiplet = design->chip->units_per_chiplet;
+    bool has_chiplets = per_chiplet && !target->most_blocks;
+
+    *schedule = (struct matrix_schedule){
+        .whole_tiles = (uint32_t)work->tiles,
+        .chiplets = has_chiplets ? (uint32_t)ceil_div(units, per_chiplet) : 1,
+        .tile_m = design->m,
+        .tile_n = design->n,
+        .slots = target->workspace + SLOTS_OFFSET};
+    return !design->cut || cut_k(design, work, units * blocks_per_unit(design, target), schedule);
+}
+
+/* Blocks on one compute unit share its rates, but hide each other's waiting. */
+static double blocks_ns(const struct matrix_design *design, const struct target *target,
+                        uint64_t blocks, double steps)
+{
+    double results = (double)design->m * design->n;
+    double multiplying = 2 * results * step_depth(design) /
+                         (SHARE_OF_PEAK * design->chip->flops_per_ns[design->kind]);
+    double loading = (design->m + design->n) * design->step_bytes / CACHE_BYTES_PER_NS;
+    double step_ns = fmax(multiplying, loading) + LOADING_IN_THE_OPEN * fmin(multiplying, loading);
+    uint64_t each = ceil_div(blocks, target->compute_units);
+    double rounds = (double)ceil_div(each, blocks_per_unit(design, target));
+
+    return fmax((double)each * steps * step_ns, rounds * steps * LOAD_LATENCY_NS) +
+           (double)each * results * NS_PER_RESULT + rounds * TILE_NS;
+}
+
+double matrix_schedule_ns(const struct matrix_design *design, const struct matrix_work *work,
+                          const struct matrix_schedule *schedule, const struct target *target,
+                          double least_bytes)
+{
+    double bytes_per_ns = target->memory_bytes_per_ns
+                              ? target->memory_bytes_per_ns
+                              : design->chip->memory_bytes_per_ns * target->compute_units;
+    double ns = blocks_ns(design, target, schedule->whole_tiles,
+                          work->steps / (double)max_u64(work->tiles, 1)) +
+                blocks_ns(design, target, schedule->shares, schedule->share_steps);
+    double memory_ns = least_bytes / bytes_per_ns;
+
+    ns = LAUNCH_NS + fmax(ns, memory_ns) + LOADING_IN_THE_OPEN * fmin(ns, memory_ns);
+    if (!schedule->shares)
+        return ns;
+    return ns + LAUNCH_NS + NS_PER_GATHERED_SHARE * schedule->shares / schedule->cut_tiles +
+           2.0 * schedule->shares * (double)slot_bytes(design) / bytes_per_ns;
+}

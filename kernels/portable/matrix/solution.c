@@ -1,0 +1,137 @@
+#include "kernels/portable/matrix/solution.h"
+
+#include <math.h>
+
+#include "kernels/ops/product_args.h"
+#include "kernels/portable/family.h"
+#include "kernels/portable/matrix/schedule.h"
+#include "proto/util.h"
+
+/* The kernels count tiles and k in 32 bits. */
+#define MOST_TILES (UINT64_C(1) << 30)
+#define MOST_K (UINT64_C(1) << 30)
+#define MOST_INTEGER_K (INT32_MAX / (128 * 128))
+
+/* Beyond this the blocks loop. */
+#define MOST_BLOCKS (UINT64_C(1) << 20)
+#define GATHER_BLOCKS_PER_UNIT 16
+
+/* A tile of up to this many sums is offered however little of it a product fills. */
+#define SMALL_TILE_SUMS 1024
+
+#define NO_FORMATS (-1)
+
+/* 0 or 1 for the kind's first or second format. */
+static int format_of(const struct matrix_design *design, gemmd_type type)
+{
+    static const gemmd_type types[KIND_COUNT][2] = {[KIND_half] = {GEMMD_F16, GEMMD_BF16},
+                                                    [KIND_f32] = {GEMMD_F32},
+                                                    [KIND_i8] = {GEMMD_I8},
+                                                    [KIND_f64] = {GEMMD_F64}};
+    const gemmd_type *pair = design->kind == KIND_fp8 ? design->chip->fp8 : types[design->kind];
+
+    return !type ? NO_FORMATS : type == pair[0] ? 0 : type == pair[1] ? 1 : NO_FORMATS;
+}
+
+static int formats_of(const struct matrix_design *design, const struct matmul_args *args)
+{
+    int a = format_of(design, args->a.type), b = format_of(design, args->b.type);
+
+    if (a == NO_FORMATS || b == NO_FORMATS || (a != b && design->kind != KIND_fp8))
+        return NO_FORMATS;
+    return a * SECOND_FORMAT_A + b * SECOND_FORMAT_B;
+}
+
+static bool is_multiplied_as_stored(const struct call *call, gemmd_role input, gemmd_type round_to,
+                                    gemmd_scale_mode mode)
+{
+    return (!round_to || round_to == call->operands[input].tensor.type) &&
+           !scale_block_of(mode).depth_shift;
+}
+
+static bool takes_product(const struct matrix_design *design, const struct call *call)
+{
+    const gemmd_problem *problem = &call->problem;
+
+    return format_of(design, call->operands[GEMMD_ROLE_A].tensor.type) != NO_FORMATS &&
+           is_multiplied_as_stored(call, GEMMD_ROLE_A, problem->compute_a, problem->scale_a_mode) &&
+           is_multiplied_as_stored(call, GEMMD_ROLE_B, problem->compute_b, problem->scale_b_mode) &&
+           problem->activation_mode != GEMMD_GATED && !call_has(call, GEMMD_ROLE_BIAS_GRADIENT) &&
+           problem->k <= (design->kind == KIND_i8 ? MOST_INTEGER_K : MOST_K);
+}
+
+/* The members of a group must have the same formats, and one must be worth the tile. */
+bool matrix_supports(const struct solution *self, const struct call *call)
+{
+    const struct matrix_design *design = self->variant;
+    bool is_worth_it = design->m * design->n <= SMALL_TILE_SUMS;
+    int formats = NO_FORMATS;
+    uint64_t tiles = 0;
+
+    if (call->next && design->cut)
+        return false;
+    for (struct matmul_args args; call; call = call->next) {
+        if (!takes_product(design, call))
+            return false;
+        matmul_outline(call, &args);
+
+        int own = formats_of(design, &args);
+        tiles += matmul_tile_count(&args, design->m, design->n);
+        if (own == NO_FORMATS || (formats != NO_FORMATS && own != formats) || tiles > MOST_TILES)
+            return false;
+        formats = own;
+        is_worth_it |= 2 * args.m > design->m || 2 * args.n > design->n;
+    }
+    return is_worth_it;
+}
+
+unsigned matrix_cuts_of_k(const struct solution *self, const struct call *call,
+                          const struct target *target)
+{
+    (void)call;
+    (void)target;
+    return ((const struct matrix_design *)self->variant)->cut;
+}
+
+double matrix_estimate_ns(const struct solution *self, const struct call *call,
+                          const struct target *target)
+{
+    struct matrix_work work = matrix_work_of(self->variant, call);
+    struct matrix_schedule schedule;
+
+    if (!matrix_schedule_of(self->variant, &work, target, &schedule))
+        return INFINITY;
+    return matrix_schedule_ns(self->variant, &work, &schedule, target, call_bytes(call));
+}
+
+static uint64_t blocks_for(uint64_t wanted, uint64_t most, const struct target *target)
+{
+    return max_u64(1, min_u64(wanted, target->most_blocks ? target->most_blocks : most));
+}
+
+void matrix_lower(const struct solution *self, const struct call *call, const struct target *target,
+                  struct steps *steps)
+{
+    const struct matrix_design *design = self->variant;
+    struct matrix_work work = matrix_work_of(design, call);
+    struct matrix_args args = {matmul_args_of(call)};
+    const struct matrix_schedule *schedule = &args.schedule;
+    bool needs_finish = group_needs_finish(call);
+
+    args.formats = (uint32_t)formats_of(design, &args.only);
+    matrix_schedule_of(design, &work, target, &args.schedule);
+    if (call->next || needs_finish)
+        args.list = upload_tiled_products(call, design->m, design->n, target, steps, &work.tiles);
+    steps_add_kernel(steps, design->kernel,
+                     blocks_for(schedule->whole_tiles + schedule->shares, MOST_BLOCKS, target),
+                     &args, sizeof args);
+    if (schedule->shares)
+        steps_add_kernel(
+            steps, design->gather,
+            blocks_for((uint64_t)schedule->cut_tiles * design->m * design->n /
+                           ((uint64_t)RUN_f32 * GATHER_THREADS),
+                       (uint64_t)target->compute_units * GATHER_BLOCKS_PER_UNIT, target),
+            &args, sizeof args);
+    if (needs_finish)
+        lower_product_finish(call, &args.list, target, steps);
+}

@@ -1,0 +1,143 @@
+// Summing a tile on the matrix cores. While the waves multiply one step's panels, the next step's
+// are on their way to the other half of shared memory.
+#ifndef KERNELS_PORTABLE_MATRIX_SUMS_H
+#define KERNELS_PORTABLE_MATRIX_SUMS_H
+
+#include "kernels/portable/matrix/panel.h"
+
+namespace
+{
+
+template <matrix_kind KIND_, int ELEMENT_BYTES, int M_, int N_, int STEP_BYTES_, int WAVES_M_,
+          int WAVES_N_>
+struct Tile {
+    static constexpr matrix_kind KIND = KIND_;
+    static constexpr int M = M_, N = N_, STEP_BYTES = STEP_BYTES_;
+    static constexpr int WAVES_M = WAVES_M_, WAVES_N = WAVES_N_;
+    static constexpr int THREADS = WAVES_M * WAVES_N * LANES;
+    static constexpr int WAVE_M = M / WAVES_M, WAVE_N = N / WAVES_N;
+    static constexpr int DOWN = WAVE_M / MATRIX_SIDE, ACROSS = WAVE_N / MATRIX_SIDE;
+
+    using A = Panel<M, STEP_BYTES, ELEMENT_BYTES, THREADS>;
+    using B = Panel<N, STEP_BYTES, ELEMENT_BYTES, THREADS>;
+    using Sum = typename Numbers<KIND>::Sum;
+    using Sums = Vector<Sum, SUMS_PER_LANE>[DOWN][ACROSS];
+
+    static constexpr uint32_t STAGE_BYTES = A::BYTES + B::BYTES;
+};
+
+// Some steps of one tile.
+struct Stretch {
+    place origin;
+    uint32_t rows, cols; // of the tile that lie inside D
+    uint32_t first_step, end_step;
+};
+
+template <typename T> KERNEL_INLINE Spot wave_spot(uint32_t thread)
+{
+    return {thread / LANES / T::WAVES_N, thread / LANES % T::WAVES_N};
+}
+
+template <typename T, int FORMATS>
+KERNEL_INLINE void multiply_step(const char *shared, uint32_t a_at, uint32_t b_at,
+                                 typename T::Sums &sums)
+{
+    FOR_EACH_INDEX(slice, T::STEP_BYTES / SLICE_BYTES) {
+        const uint32_t byte = slice * SLICE_BYTES;
+        Operand b[T::ACROSS];
+
+        FOR_EACH_INDEX(j, T::ACROSS)
+            b[j] = load_operand(shared, moved<typename T::B>(b_at, j * MATRIX_SIDE, byte));
+        FOR_EACH_INDEX(i, T::DOWN) {
+            const Operand a =
+                load_operand(shared, moved<typename T::A>(a_at, i * MATRIX_SIDE, byte));
+
+            FOR_EACH_INDEX(j, T::ACROSS)
+                multiply<T::KIND, FORMATS>(a, b[j], sums[i][j]);
+        }
+    }
+}
+
+// Where this lane reads its first operand.
+template <typename P> KERNEL_INLINE uint32_t reading_offset(Side side, uint32_t wave_line)
+{
+    const Spot spot = operand_spot(side, thread_id() % LANES);
+
+    return offset_in<P>(wave_line + spot.row, spot.col);
+}
+
+// It ends with a barrier, after which shared memory is free.
+template <typename T, int FORMATS>
+KERNEL_INLINE void sum_in_format(const matmul_args &args, const Stretch &stretch, const Feed &a,
+                                 const Feed &b, char *shared, typename T::Sums &sums)
+{
+    using A = typename T::A;
+    using B = typename T::B;
+    const Spot wave = wave_spot<T>(afresh(thread_id()));
+    const uint32_t a_at = reading_offset<A>(SIDE_A, wave.row * T::WAVE_M);
+    const uint32_t b_at = reading_offset<B>(SIDE_B, wave.col * T::WAVE_N) + A::BYTES;
+    uint32_t filling = 0;
+
+    NO_UNROLL
+    for (uint32_t step = stretch.first_step; step <= stretch.end_step; step++) {
+        const uint32_t full = T::STAGE_BYTES - filling;
+        const uint32_t next = step < stretch.end_step ? step : UINT32_MAX;
+        char *a_panel = shared + filling, *b_panel = a_panel + A::BYTES;
+        Held<A> a_held;
+        Held<B> b_held;
+
+        fetch(a, next, a_panel, a_held);
+        fetch(b, next, b_panel, b_held);
+        if (step > stretch.first_step)
+            multiply_step<T, FORMATS>(shared, a_at + full, b_at + full, sums);
+        deposit(a, next, a_held, a_panel);
+        deposit(b, next, b_held, b_panel);
+        if (next == step && step >= a.quick_steps)
+            gather_panel<A>(args.a, a, stretch.rows, (uint32_t)args.k, step, a_panel);
+        if (next == step && step >= b.quick_steps)
+            gather_panel<B>(args.b, b, stretch.cols, (uint32_t)args.k, step, b_panel);
+        block_barrier();
+        filling = full;
+    }
+}
+
+template <typename T>
+KERNEL_INLINE void sum_fed(const matmul_args &args, uint32_t formats, const Stretch &stretch,
+                           const Feed &a, const Feed &b, char *shared, typename T::Sums &sums)
+{
+    constexpr int BOTH = SECOND_FORMAT_A | SECOND_FORMAT_B;
+    constexpr bool MIXES = T::KIND == KIND_fp8, HAS_TWO = MIXES || T::KIND == KIND_half;
+
+    if (HAS_TWO && formats == BOTH)
+        sum_in_format<T, BOTH>(args, stretch, a, b, shared, sums);
+    else if (MIXES && formats == SECOND_FORMAT_A)
+        sum_in_format<T, SECOND_FORMAT_A>(args, stretch, a, b, shared, sums);
+    else if (MIXES && formats == SECOND_FORMAT_B)
+        sum_in_format<T, SECOND_FORMAT_B>(args, stretch, a, b, shared, sums);
+    else
+        sum_in_format<T, 0>(args, stretch, a, b, shared, sums);
+}
+
+template <typename T>
+KERNEL_INLINE void sum_stretch(const matmul_args &args, uint32_t formats, const Stretch &stretch,
+                               char *shared, typename T::Sums &sums)
+{
+    const place &at = stretch.origin;
+    Feed a = feed_of<typename T::A>(args.a, {at.row, 0, at.batch, at.outer}, stretch.rows,
+                                    (uint32_t)args.k);
+    Feed b = feed_of<typename T::B>(args.b, {at.col, 0, at.batch, at.outer}, stretch.cols,
+                                    (uint32_t)args.k);
+
+#ifdef COPIES_TO_SHARED
+    // A second copy of the loops, which the compiler knows to need no registers for loads.
+    if (!a.is_across && !b.is_across) {
+        a.is_across = b.is_across = false;
+        return sum_fed<T>(args, formats, stretch, a, b, shared, sums);
+    }
+#endif
+    sum_fed<T>(args, formats, stretch, a, b, shared, sums);
+}
+
+} // namespace
+
+#endif

@@ -1,0 +1,104 @@
+// Adapts the matrix-core kernels' source to the stand-in, as the chip that MATRIX_CHIP names.
+#ifndef TESTS_HIPSIM_MACHINE_SIM_H
+#define TESTS_HIPSIM_MACHINE_SIM_H
+
+#include <cstdlib>
+#include <cstring>
+
+#include "tests/hipsim/matrix_cores.h"
+#include "tests/hipsim/target_sim.h"
+
+#define QUOTED_NOW(word) #word
+#define QUOTED(word) QUOTED_NOW(word)
+
+#undef KERNEL_CHIP
+#define KERNEL_CHIP QUOTED(MATRIX_CHIP)
+
+template <typename T, int COUNT>
+struct alignas(sizeof(T) * COUNT < 16 ? sizeof(T) * COUNT : 16) Vector {
+    T at[COUNT];
+
+    T &operator[](int i)
+    {
+        return at[i];
+    }
+
+    T operator[](int i) const
+    {
+        return at[i];
+    }
+};
+using Chunk = Vector<uint32_t, 4>;
+
+template <typename A, typename B>
+KERNEL_INLINE void post(const Instruction &instruction, const A &a, const B &b, void *sums)
+{
+    post_instruction(instruction, {&a, sizeof a}, {&b, sizeof b}, sums);
+}
+
+#define MODEL(name, a, b, sums)                                                   \
+    do {                                                                          \
+        static const Instruction &model = instruction_named(KERNEL_CHIP, #name); \
+                                                                                  \
+        post(model, a, b, sums);                                                  \
+    } while (false)
+#define MFMA(name, a, b, sums) MODEL(name, a, b, &(sums))
+#define WMMA MFMA
+#define SIGNED_WMMA MFMA
+#define MMA(name, a, b, sums, half) MODEL(name, a, b, &(sums)[4 * (half)])
+
+// On the heap, where AddressSanitizer watches its ends.
+template <int BYTES> KERNEL_INLINE char *shared_memory()
+{
+    return block_memory(BYTES);
+}
+
+template <typename T> KERNEL_INLINE T load_global(uint64_t address)
+{
+    return *reinterpret_cast<const T *>(address);
+}
+
+KERNEL_INLINE Chunk load_chunk(uint64_t base, uint32_t offset)
+{
+    Chunk chunk;
+
+    if (strcmp(KERNEL_CHIP, "sm_80") == 0 && (base + offset) % sizeof chunk)
+        abort();
+    memcpy(&chunk, reinterpret_cast<const char *>(base + offset), sizeof chunk);
+    return chunk;
+}
+
+KERNEL_INLINE Chunk any_chunk()
+{
+    return {{UINT32_MAX, UINT32_MAX, UINT32_MAX, UINT32_MAX}};
+}
+
+KERNEL_INLINE Chunk load_matrices(const char *row)
+{
+    Chunk words;
+
+    load_four_matrices(row, words.at);
+    return words;
+}
+
+KERNEL_INLINE void start_chunk_copy(char *to, uint64_t base, uint32_t offset)
+{
+    post_copy(to, reinterpret_cast<const char *>(base + offset));
+}
+
+KERNEL_INLINE void await_chunk_copies()
+{
+    run_posted_copies();
+}
+
+template <typename T> KERNEL_INLINE const T &listed_or_first(uint64_t address, const T &first)
+{
+    return address ? *reinterpret_cast<const T *>(address) : first;
+}
+
+KERNEL_INLINE uint32_t afresh(uint32_t value)
+{
+    return value;
+}
+
+#endif

@@ -1,0 +1,300 @@
+// The layouts are those of AMD's matrix instruction calculator and of NVIDIA's PTX manual. The
+// calculator has no gfx950, whose wider instructions are taken to follow the same rule.
+#include "tests/hipsim/matrix_cores.h"
+
+#include <cstdio>
+#include <cstdlib>
+#include <cstring>
+#include <vector>
+
+#include "tests/hipsim/target_sim.h"
+
+#include "kernels/common/formats.h"
+#include "tests/hipsim/hipsim.h"
+
+namespace
+{
+
+constexpr int SIDE = 16, MOST_REGISTER_BYTES = 32, COPY_BYTES = 16;
+
+// In A or B, a line and a k. Among the sums, a row and a column.
+struct Cell {
+    int line, along;
+};
+
+// `count` is how many elements a lane has.
+using Layout = Cell (*)(int lane, int element, int count);
+
+struct Form {
+    int lanes, columns, copies; // of each element of A and B in the wave
+    Layout a, b, sums;
+};
+
+Cell in_runs(int lane, int element, int count)
+{
+    return {lane % 16, lane / 16 * count + element};
+}
+
+Cell whole_line(int lane, int element, int)
+{
+    return {lane % 16, element};
+}
+
+Cell in_runs_of_four(int lane, int element, int)
+{
+    return {lane % 16, element / 4 * 8 + lane / 16 * 4 + element % 4};
+}
+
+Cell rows_in_runs(int lane, int element, int count)
+{
+    return {lane / 16 * count + element, lane % 16};
+}
+
+Cell rows_interleaved(int lane, int element, int count)
+{
+    return {element * (SIDE / count) + lane / 16, lane % 16};
+}
+
+Cell mma_a(int lane, int element, int count)
+{
+    const int in_word = count / 4, word = element / in_word;
+
+    return {word % 2 * 8 + lane / 4, (word / 2 * 4 + lane % 4) * in_word + element % in_word};
+}
+
+Cell mma_b(int lane, int element, int count)
+{
+    const int in_word = count / 2;
+
+    return {lane / 4, (element / in_word * 4 + lane % 4) * in_word + element % in_word};
+}
+
+Cell mma_sums(int lane, int element, int)
+{
+    return {element / 2 * 8 + lane / 4, lane % 4 * 2 + element % 2};
+}
+
+constexpr Form CDNA = {64, 16, 1, in_runs, in_runs, rows_in_runs};
+constexpr Form CDNA_F64 = {64, 16, 1, in_runs, in_runs, rows_interleaved};
+constexpr Form RDNA3 = {32, 16, 2, whole_line, whole_line, rows_interleaved};
+constexpr Form RDNA4_16_BITS = {32, 16, 1, in_runs_of_four, in_runs_of_four, rows_in_runs};
+constexpr Form RDNA4_8_BITS = {32, 16, 1, in_runs, in_runs, rows_in_runs};
+constexpr Form MMA = {32, 8, 1, mma_a, mma_b, mma_sums};
+
+struct Posted {
+    const Instruction *instruction;
+    unsigned char a[MOST_REGISTER_BYTES], b[MOST_REGISTER_BYTES];
+    void *sums;
+};
+
+struct Copy {
+    char *to;
+    const char *from;
+};
+
+struct Lane {
+    std::vector<Posted> posted;
+    std::vector<Copy> copies;
+    const char *row;
+};
+
+Lane &lane_of(uint32_t thread)
+{
+    static thread_local std::vector<Lane> lanes(MAX_BLOCK_THREADS);
+
+    return lanes[thread];
+}
+
+[[noreturn]] void refuse(const char *name, const char *fault)
+{
+    fprintf(stderr, "hipsim: %s %s\n", name, fault);
+    abort();
+}
+
+template <typename T> T element_of(const unsigned char *registers, int element)
+{
+    T value;
+
+    memcpy(&value, registers + element * sizeof value, sizeof value);
+    return value;
+}
+
+template <gemmd_type TYPE> double value_of(const unsigned char *registers, int element)
+{
+    if (TYPE == GEMMD_F64)
+        return element_of<double>(registers, element);
+    if (TYPE == GEMMD_I8)
+        return element_of<int8_t>(registers, element);
+    return decode_float(TYPE, TYPE == GEMMD_F32       ? element_of<uint32_t>(registers, element)
+                              : type_bits(TYPE) == 16 ? element_of<uint16_t>(registers, element)
+                                                      : registers[element]);
+}
+
+template <gemmd_type TYPE> void add_to(void *sums, int element, double value)
+{
+    if (TYPE == GEMMD_F64)
+        static_cast<double *>(sums)[element] += value;
+    else if (TYPE == GEMMD_I8)
+        static_cast<int32_t *>(sums)[element] += static_cast<int32_t>(value);
+    else
+        static_cast<float *>(sums)[element] =
+            static_cast<float>(static_cast<float *>(sums)[element] + value);
+}
+
+template <const Form &FORM, int K, gemmd_type A, gemmd_type B> void run(const Posted *const *wave)
+{
+    constexpr int OF_A = SIDE * K * FORM.copies / FORM.lanes, OF_B = OF_A * FORM.columns / SIDE;
+    constexpr int OF_SUMS = SIDE * FORM.columns / FORM.lanes;
+    double a[SIDE][K] = {}, b[K][FORM.columns] = {}, products[SIDE][FORM.columns] = {};
+
+    for (int lane = 0; lane < FORM.lanes; lane++) {
+        const Posted &own = *wave[lane], &twin = *wave[lane % (FORM.lanes / FORM.copies)];
+
+        if (&own != &twin &&
+            (memcmp(own.a, twin.a, sizeof own.a) != 0 || memcmp(own.b, twin.b, sizeof own.b) != 0))
+            refuse("WMMA", "has other operands in each half of the wave");
+        for (int e = 0; e < OF_A; e++)
+            a[FORM.a(lane, e, OF_A).line][FORM.a(lane, e, OF_A).along] = value_of<A>(own.a, e);
+        for (int e = 0; e < OF_B; e++)
+            b[FORM.b(lane, e, OF_B).along][FORM.b(lane, e, OF_B).line] = value_of<B>(own.b, e);
+    }
+    for (int i = 0; i < SIDE; i++)
+        for (int k = 0; k < K; k++)
+            for (int j = 0; j < FORM.columns; j++)
+                products[i][j] += a[i][k] * b[k][j];
+    for (int lane = 0; lane < FORM.lanes; lane++) {
+        for (int e = 0; e < OF_SUMS; e++) {
+            const Cell cell = FORM.sums(lane, e, OF_SUMS);
+
+            add_to<A>(wave[lane]->sums, e, products[cell.line][cell.along]);
+        }
+    }
+}
+
+} // namespace
+
+struct Instruction {
+    const char *chips, *name;
+    const Form *form;
+    int k;
+    gemmd_type type;
+    void (*run)(const Posted *const *wave);
+};
+
+#define MIXED(chips, name, form, k, a, b) \
+    {chips, name, &(form), k, GEMMD_##a, run<form, k, GEMMD_##a, GEMMD_##b>},
+#define ROW(chips, name, form, k, type) MIXED(chips, name, form, k, type, type)
+#define FP8_ROWS(chips, start, end, form, k, fp8, bf8)     \
+    MIXED(chips, start "fp8_fp8" end, form, k, fp8, fp8) \
+    MIXED(chips, start "fp8_bf8" end, form, k, fp8, bf8) \
+    MIXED(chips, start "bf8_fp8" end, form, k, bf8, fp8) \
+    MIXED(chips, start "bf8_bf8" end, form, k, bf8, bf8)
+#define EVERY_CDNA "gfx90a gfx942 gfx950"
+
+/* clang-format off */
+static const Instruction instructions[] = {
+    ROW(EVERY_CDNA, "f32_16x16x16f16", CDNA, 16, F16)
+    ROW(EVERY_CDNA, "f32_16x16x16bf16_1k", CDNA, 16, BF16)
+    ROW(EVERY_CDNA, "f32_16x16x4f32", CDNA, 4, F32)
+    ROW(EVERY_CDNA, "f64_16x16x4f64", CDNA_F64, 4, F64)
+    ROW("gfx90a", "i32_16x16x16i8", CDNA, 16, I8)
+    ROW("gfx942", "i32_16x16x32_i8", CDNA, 32, I8)
+    FP8_ROWS("gfx942", "f32_16x16x32_", "", CDNA, 32, E4M3_FNUZ, E5M2_FNUZ)
+    ROW("gfx950", "f32_16x16x32_f16", CDNA, 32, F16)
+    ROW("gfx950", "f32_16x16x32_bf16", CDNA, 32, BF16)
+    ROW("gfx950", "i32_16x16x64_i8", CDNA, 64, I8)
+    FP8_ROWS("gfx950", "f32_16x16x32_", "", CDNA, 32, E4M3, E5M2)
+    ROW("gfx1100", "f32_16x16x16_f16_w32", RDNA3, 16, F16)
+    ROW("gfx1100", "f32_16x16x16_bf16_w32", RDNA3, 16, BF16)
+    ROW("gfx1100", "i32_16x16x16_iu8_w32", RDNA3, 16, I8)
+    ROW("gfx1201", "f32_16x16x16_f16_w32_gfx12", RDNA4_16_BITS, 16, F16)
+    ROW("gfx1201", "f32_16x16x16_bf16_w32_gfx12", RDNA4_16_BITS, 16, BF16)
+    ROW("gfx1201", "i32_16x16x16_iu8_w32_gfx12", RDNA4_8_BITS, 16, I8)
+    FP8_ROWS("gfx1201", "f32_16x16x16_", "_w32_gfx12", RDNA4_8_BITS, 16, E4M3, E5M2)
+    ROW("sm_80", "m16n8k16_f16", MMA, 16, F16)
+    ROW("sm_80", "m16n8k16_bf16", MMA, 16, BF16)
+    ROW("sm_80", "m16n8k32_s8", MMA, 32, I8)
+};
+/* clang-format on */
+
+const Instruction &instruction_named(const char *chip, const char *name)
+{
+    for (const Instruction &instruction : instructions)
+        if (strstr(instruction.chips, chip) && strcmp(instruction.name, name) == 0)
+            return instruction;
+    refuse(name, "is not an instruction of this chip");
+}
+
+void post_instruction(const Instruction &instruction, Registers a, Registers b, void *sums)
+{
+    const Form &form = *instruction.form;
+    const size_t line_bits = size_t{type_bits(instruction.type)} * instruction.k * form.copies;
+    Posted posted = {&instruction, {}, {}, sums};
+
+    if (8 * a.bytes * form.lanes != SIDE * line_bits ||
+        8 * b.bytes * form.lanes != form.columns * line_bits)
+        refuse(instruction.name, "has operands of the wrong size");
+    memcpy(posted.a, a.words, a.bytes);
+    memcpy(posted.b, b.words, b.bytes);
+    lane_of(thread_id()).posted.push_back(posted);
+}
+
+// Returns the size of the wave.
+static uint32_t run_wave(uint32_t first)
+{
+    const Lane *lanes = &lane_of(first);
+    const std::vector<Posted> &leader = lanes[0].posted;
+    const int size = leader[0].instruction->form->lanes;
+    const Posted *wave[64] = {};
+
+    for (size_t i = 0; i < leader.size(); i++) {
+        for (int lane = 0; lane < size; lane++) {
+            if (first % size || lanes[lane].posted.size() != leader.size() ||
+                lanes[lane].posted[i].instruction != leader[i].instruction)
+                refuse(leader[i].instruction->name, "was not reached by a whole wave");
+            wave[lane] = &lanes[lane].posted[i];
+        }
+        leader[i].instruction->run(wave);
+    }
+    return static_cast<uint32_t>(size);
+}
+
+void run_posted_instructions(uint32_t threads)
+{
+    Lane *lanes = &lane_of(0);
+
+    for (uint32_t first = 0; first < threads;) {
+        const uint32_t end = first + (lanes[first].posted.empty() ? 1 : run_wave(first));
+
+        for (; first < end; first++)
+            lanes[first].posted.clear();
+    }
+}
+
+void load_four_matrices(const char *row, uint32_t words[4])
+{
+    const uint32_t thread = thread_id(), lane = thread % 32;
+
+    lane_of(thread).row = row;
+    block_barrier();
+    for (uint32_t matrix = 0; matrix < 4; matrix++)
+        memcpy(&words[matrix], lane_of(thread - lane + 8 * matrix + lane / 4).row + lane % 4 * 4, 4);
+    block_barrier();
+}
+
+void post_copy(char *to, const char *from)
+{
+    if ((reinterpret_cast<uintptr_t>(to) | reinterpret_cast<uintptr_t>(from)) % COPY_BYTES)
+        refuse("cp.async", "has an unaligned address");
+    memset(to, 0xff, COPY_BYTES);
+    lane_of(thread_id()).copies.push_back({to, from});
+}
+
+void run_posted_copies()
+{
+    std::vector<Copy> &copies = lane_of(thread_id()).copies;
+
+    for (const Copy &copy : copies)
+        memcpy(copy.to, copy.from, COPY_BYTES);
+    copies.clear();
+}

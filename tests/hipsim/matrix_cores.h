@@ -1,0 +1,32 @@
+// Models of the matrix instructions. Each takes the registers of a whole wave, and knows which
+// element of which lane is which element of the matrices. They add in double and round once, and
+// flush nothing, so they say nothing of a chip's rounding.
+#ifndef TESTS_HIPSIM_MATRIX_CORES_H
+#define TESTS_HIPSIM_MATRIX_CORES_H
+
+#include <cstddef>
+#include <cstdint>
+
+struct Instruction;
+
+// Ends the process if the chip has no instruction of that name.
+const Instruction &instruction_named(const char *chip, const char *name);
+
+struct Registers {
+    const void *words;
+    size_t bytes;
+};
+
+// This lane's part. The instruction runs at the block's next barrier, by when every lane of the
+// wave must have reached it; only then do the sums change.
+void post_instruction(const Instruction &instruction, Registers a, Registers b, void *sums);
+void run_posted_instructions(uint32_t threads);
+
+// NVIDIA's ldmatrix of four matrices. The whole block must reach it together.
+void load_four_matrices(const char *row, uint32_t words[4]);
+
+// NVIDIA's cp.async. The copy's target holds rubbish until the thread waits.
+void post_copy(char *to, const char *from);
+void run_posted_copies();
+
+#endif

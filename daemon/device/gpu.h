@@ -46,6 +46,7 @@ struct gpu {
     void *clock_events[2];
     struct allocation workspaces;
     void *service_stream; /* for zeroing and copying outside the engine */
+    void *capture_stream;
     struct tracks tracks;
 
     struct upload_cursor upload_cursors[ALL_LANES];
@@ -73,6 +74,13 @@ gemmd_status gpu_create_clock(struct gpu *gpu, struct reason *why);
 gemmd_status gpu_start_clock(struct device *device, struct reason *why);
 gemmd_status gpu_stop_clock(struct device *device, double *ns, struct reason *why);
 
+/* gpu_graphs.c */
+gemmd_status gpu_record(struct device *device, struct step *steps, unsigned count, void **graph,
+                        struct reason *why);
+void gpu_discard(struct device *device, void *graph);
+gemmd_status gpu_run_graph(struct gpu *gpu, unsigned lane, const struct step *step,
+                           struct reason *why);
+
 /* gpu_kernels.c */
 gemmd_status gpu_load_kernels(struct gpu *gpu, struct reason *why);
 gemmd_status gpu_launch(struct gpu *gpu, void *stream, struct step *step, struct reason *why);
@@ -86,6 +94,9 @@ gemmd_status gpu_allocate(struct device *device, uint64_t bytes, struct allocati
 gemmd_status gpu_import(struct device *device, int fd, uint64_t bytes,
                         struct allocation *allocation, struct reason *why);
 void gpu_free(struct device *device, const struct allocation *allocation);
+gemmd_status gpu_open_foreign(struct device *device, const struct ipc_handle *handle,
+                              struct allocation *allocation, struct reason *why);
+void gpu_close_foreign(struct device *device, const struct allocation *allocation);
 gemmd_status gpu_zero(struct device *device, uint64_t address, uint64_t bytes, struct reason *why);
 gemmd_status gpu_pin(struct device *device, void *data, uint64_t bytes, uint64_t *address,
                      struct reason *why);

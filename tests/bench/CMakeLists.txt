@@ -51,10 +51,13 @@ add_dependencies(bench_crowd crowd_member_cublaslt)
 
 add_library(contest STATIC contest.c)
 target_link_libraries(contest PUBLIC timing peer)
-foreach(name IN ITEMS latency startup)
+foreach(name IN ITEMS latency replay startup)
   add_executable(bench_${name} ${name}.c)
   target_link_libraries(bench_${name} PRIVATE contest)
 endforeach()
+
+add_executable(bench_interop crowd_mps.c interop.c $<TARGET_OBJECTS:interop>)
+target_link_libraries(bench_interop PRIVATE contest)
 
 add_library(race STATIC answer.c compare.c entrant.c entrant_ours.c entrant_theirs.c expected.c
                         health.c options.c pool.c race.c rig.c workload.c)

@@ -39,7 +39,7 @@ add_library(commands STATIC
   gemmctl/listings.c gemmctl/npy.c gemmctl/npy_header.c gemmctl/problem_file.c
   gemmctl/problem_includes.c gemmctl/problem_keys.c gemmctl/problem_yaml.c gemmctl/progress.c
   gemmctl/prometheus.c gemmctl/publishing.c gemmctl/retune.c gemmctl/safetensors.c
-  gemmctl/snapshot.c gemmctl/stats.c gemmctl/table.c
+  gemmctl/selftest.c gemmctl/selftest_print.c gemmctl/snapshot.c gemmctl/stats.c gemmctl/table.c
   gemmctl/text.c gemmctl/tuning.c gemmctl/view.c gemmctl/whole_file.c)
 target_link_libraries(commands PUBLIC tooling tuning_table PkgConfig::CJSON)
 

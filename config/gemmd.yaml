@@ -65,6 +65,9 @@
 # How long submitted requests have to finish after SIGTERM.
 #stop_timeout: 10s
 
+# On any GPU but Hopper, check each solution's results before serving, and switch off those that fail.
+#check_solutions: yes
+
 # background  tune what clients run, while the device is idle
 # manual      use stored results, but tune only for `gemmctl retune` and tune_at_start
 # off         go by the cost model alone

@@ -4,7 +4,7 @@ include(${PROJECT_SOURCE_DIR}/cmake/shipped_tables.cmake)
 file(GLOB DAEMON_SOURCES CONFIGURE_DEPENDS */*.c)
 add_library(daemon STATIC ${DAEMON_SOURCES} ${SHIPPED_TABLES_C})
 target_protobuf(daemon control)
-target_link_libraries(daemon PUBLIC families tuning_table PkgConfig::SQLITE PkgConfig::UV
+target_link_libraries(daemon PUBLIC families judge tuning_table PkgConfig::SQLITE PkgConfig::UV
                                     PkgConfig::YAML Threads::Threads)
 
 add_executable(gemmd main.c ${CODE_OBJECTS_C})

@@ -10,7 +10,13 @@ target_include_directories(families SYSTEM PRIVATE ${OPENBLAS_INCLUDE_DIRS})
 target_compile_options(families PRIVATE -O3 -fno-trapping-math)
 target_link_libraries(families PUBLIC ops Threads::Threads ${CMAKE_DL_LIBS})
 
-add_library(reference STATIC reference/complex.c reference/epilogue.c reference/judge.c
-                             reference/layouts.c reference/matmul.c reference/numbers.c
-                             reference/rows.c reference/sample.c reference/transform.c)
-target_link_libraries(reference PUBLIC proto_archive m PRIVATE PkgConfig::OPENBLAS)
+add_library(judge STATIC reference/complex.c reference/epilogue.c reference/judge.c
+                         reference/layouts.c reference/matmul.c reference/numbers.c
+                         reference/probes.c reference/rows.c reference/sample.c
+                         reference/transform.c)
+target_link_libraries(judge PUBLIC proto_archive m)
+
+# The judge with OpenBLAS for large products. Its weak reference alone would not fetch the function.
+add_library(reference STATIC reference/blas.c)
+target_link_libraries(reference PUBLIC judge PRIVATE PkgConfig::OPENBLAS)
+target_link_options(reference INTERFACE LINKER:--undefined=multiply_by_blas)

@@ -48,6 +48,7 @@ int run_log(const struct command *self, int argc, char **argv);
 int run_check_numerics(const struct command *self, int argc, char **argv);
 int run_bench(const struct command *self, int argc, char **argv);
 int run_explain(const struct command *self, int argc, char **argv);
+int run_selftest(const struct command *self, int argc, char **argv);
 int run_retune(const struct command *self, int argc, char **argv);
 int run_tuning_list(const struct command *self, int argc, char **argv);
 int run_tuning_export(const struct command *self, int argc, char **argv);

@@ -20,6 +20,7 @@ static const struct command commands[] = {
      run_check_numerics},
     {"bench", "[OPTION]...", "Time problems, with hipblaslt-bench's flags", run_bench},
     {"explain", "[OPTION]...", "Show which solution a problem gets, and why", run_explain},
+    {"selftest", "[OPTION]...", "Check every solution, and switch off those that fail", run_selftest},
     {"retune", "[FILE]... [OPTION]...", "Tune one problem, those in files, or all that are known",
      run_retune},
     {"tuning list", "[OPTION]...", "List the stored tuning results", run_tuning_list},

@@ -115,6 +115,8 @@ static int cuda_describe(int ordinal, struct device_info *info)
         (error = cuda.attribute(&minor, ATTRIBUTE_MINOR, device)))
         return error;
     snprintf(info->architecture, sizeof info->architecture, "sm_%d%d", major, minor);
+    snprintf(info->runtime_version, sizeof info->runtime_version, "%d.%d", driver_version / 1000,
+             driver_version / 10 % 100);
     format_uuid(uuid, info);
     info->compute_units = (uint32_t)units;
     info->memory_bytes = memory;

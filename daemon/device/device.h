@@ -28,6 +28,7 @@ struct device_info {
     char model[128];
     char uuid[40];
     char pci_address[32];
+    char runtime_version[32];
     char chip[128]; /* its PCI vendor and device, or else its model */
     uint32_t compute_units;
     uint64_t memory_bytes;

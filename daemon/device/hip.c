@@ -76,6 +76,8 @@ static int hip_describe(int ordinal, struct device_info *info)
     COPY_TEXT(info->model, properties.name);
     COPY_TEXT(info->architecture, properties.architecture);
     info->architecture[strcspn(info->architecture, ":")] = '\0';
+    snprintf(info->runtime_version, sizeof info->runtime_version, "%d.%d.%d", version / 10000000,
+             version / 100000 % 100, version % 100000);
     format_uuid(properties.uuid, info);
     info->compute_units = (uint32_t)properties.compute_units;
     info->memory_bytes = properties.memory_bytes;

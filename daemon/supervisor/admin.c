@@ -11,6 +11,7 @@ static void (*const handlers[])(struct errand *errand) = {
     [GEMMD__REQUEST__BODY_GET_REPORT] = report_send,
     [GEMMD__REQUEST__BODY_GET_ACTIVITY] = relay_to_device,
     [GEMMD__REQUEST__BODY_TUNE] = relay_to_device,
+    [GEMMD__REQUEST__BODY_SWITCH_OFF] = relay_to_device,
     [GEMMD__REQUEST__BODY_ADJUST] = relay_adjustment,
     [GEMMD__REQUEST__BODY_LIST_TUNING] = registrar_take_errand,
     [GEMMD__REQUEST__BODY_PUT_TUNING] = registrar_take_errand,

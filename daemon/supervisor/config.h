@@ -58,7 +58,7 @@ struct config {
     uint64_t imports, import_timeout_ms;
     uint64_t hello_timeout_ms, stop_timeout_ms;
 
-    uint64_t tuning, shipped_tuning;
+    uint64_t tuning, shipped_tuning, check_solutions;
     uint64_t tuning_idle_ms, tuning_share_percent, tuning_time_ms, tuning_bytes, tuning_results;
     struct text_list tune_at_start;
 };

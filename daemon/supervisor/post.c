@@ -147,6 +147,7 @@ static void send_start(struct post *post)
     start.tuning_share_percent = (uint32_t)config->tuning_share_percent;
     start.tuning_time_ms = config->tuning_time_ms;
     start.tuning_bytes = config->tuning_bytes;
+    start.checks_solutions = config->check_solutions != 0;
     order.body_case = CONTROL__ORDER__BODY_START;
     order.start = &start;
     child_send(post->worker, &order, fcntl(post->counters_fd, F_DUPFD_CLOEXEC, 0));

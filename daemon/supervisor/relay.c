@@ -62,14 +62,21 @@ static void ask(struct post *post, struct errand *errand, Gemmd__Request request
     post_ask(post, &request);
 }
 
+static const char *device_named_in(const Gemmd__Request *request)
+{
+    if (request->body_case == GEMMD__REQUEST__BODY_SWITCH_OFF)
+        return request->switch_off->device;
+    return request->body_case == GEMMD__REQUEST__BODY_TUNE ? request->tune->device
+                                                           : request->get_activity->device;
+}
+
 static void try_device(struct errand *errand)
 {
     const Gemmd__Request *request = errand->request;
-    bool is_tune = request->body_case == GEMMD__REQUEST__BODY_TUNE;
     struct reason why;
     struct post *post;
     gemmd_status status =
-        devices_pick(is_tune ? request->tune->device : request->get_activity->device, &post, &why);
+        devices_pick(device_named_in(request), &post, &why);
 
     errand->awaits_device = status == GEMMD_PENDING;
     if (status == GEMMD_OK)

@@ -17,6 +17,7 @@ struct entry {
     Gemmd__Counter counters[MAX_COUNTERS], *counter_list[MAX_COUNTERS];
     size_t counter_count;
     Gemmd__Bucket buckets[HISTOGRAM_BUCKETS], *bucket_list[HISTOGRAM_BUCKETS];
+    char *switched_off[MAX_SOLUTIONS];
 };
 
 static void add_counter(struct entry *entry, const char *name, double value)
@@ -50,8 +51,12 @@ static void add_counters(struct entry *entry, const struct post *post)
     entry->report.n_counters = entry->counter_count;
     entry->report.solutions = entry->counter_list + entry->counter_count;
     entry->report.n_solutions = post->news ? post->news->n_solutions : 0;
-    for (size_t i = 0; i < entry->report.n_solutions; i++)
+    entry->report.switched_off = entry->switched_off;
+    for (size_t i = 0; i < entry->report.n_solutions; i++) {
         add_counter(entry, post->news->solutions[i], (double)post->counters->solution_runs[i]);
+        if (post->counters->switched_off[i])
+            entry->switched_off[entry->report.n_switched_off++] = post->news->solutions[i];
+    }
     add_latencies(entry, &post->counters->latencies);
 }
 

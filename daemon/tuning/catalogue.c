@@ -3,19 +3,32 @@
 #include <math.h>
 #include <string.h>
 
+/* An understudy is held to take at least this much longer than the best native solution. */
+#define UNDERSTUDY_HANDICAP 1.5
+
+static enum standing standing_of(const struct family *family)
+{
+    if (family->is_understudy)
+        return STANDING_UNDERSTUDY;
+    return family->inspect ? STANDING_GENERAL : STANDING_NATIVE;
+}
+
 gemmd_status catalogue_init(struct catalogue *catalogue, const struct device *device,
                             struct reason *why)
 {
     static const struct solution *solutions[MAX_SOLUTIONS];
+    static enum standing standings[MAX_SOLUTIONS];
 
-    *catalogue = (struct catalogue){.solutions = solutions, .target = device->targets[0]};
+    *catalogue = (struct catalogue){.solutions = solutions, .standings = standings, .target = device->targets[0]};
     for (unsigned f = 0; f < device->family_count; f++) {
         const struct family *family = device->families[f];
 
         if (catalogue->count + family->solution_count > MAX_SOLUTIONS)
             return REFUSE(why, GEMMD_LIMIT, "there are more than %d solutions", MAX_SOLUTIONS);
-        for (size_t i = 0; i < family->solution_count; i++)
+        for (size_t i = 0; i < family->solution_count; i++) {
+            standings[catalogue->count] = standing_of(family);
             solutions[catalogue->count++] = &family->solutions[i];
+        }
     }
     return GEMMD_OK;
 }
@@ -76,24 +89,38 @@ bool catalogue_price(const struct catalogue *catalogue, unsigned index, const st
 {
     const struct solution *solution = catalogue->solutions[index];
 
-    if (solution->op != call->problem.op || (call->scatter && !solution->takes_scatter) ||
+    if (solution->op != call->problem.op || catalogue_is_off(catalogue, index) || (call->scatter && !solution->takes_scatter) ||
         (solution->supports && !solution->supports(solution, call)))
         return false;
     *choice = (struct choice){index, solution->estimate_ns(solution, call, &catalogue->target)};
     return isfinite(choice->estimate_ns) && keeps_to_cuts(catalogue, index, call);
 }
 
+static void hold_back_understudies(const struct catalogue *catalogue, struct choice *choices,
+                                   unsigned count)
+{
+    double native_ns = INFINITY;
+
+    for (unsigned i = 0; i < count; i++)
+        if (catalogue->standings[choices[i].index] == STANDING_NATIVE)
+            native_ns = fmin(native_ns, choices[i].estimate_ns);
+    for (unsigned i = 0; i < count && isfinite(native_ns); i++)
+        if (catalogue->standings[choices[i].index] == STANDING_UNDERSTUDY)
+            choices[i].estimate_ns = fmax(choices[i].estimate_ns, UNDERSTUDY_HANDICAP * native_ns);
+}
+
 unsigned catalogue_rank(const struct catalogue *catalogue, const struct call *call,
                         struct choice ranking[MAX_SOLUTIONS])
 {
-    struct choice choice;
     unsigned count = 0;
 
-    for (unsigned index = 0; index < catalogue->count; index++) {
-        if (!catalogue_price(catalogue, index, call, &choice))
-            continue;
+    for (unsigned index = 0; index < catalogue->count; index++)
+        count += catalogue_price(catalogue, index, call, &ranking[count]);
+    hold_back_understudies(catalogue, ranking, count);
+    for (unsigned sorted = 1; sorted < count; sorted++) {
+        struct choice choice = ranking[sorted];
+        unsigned at = sorted;
 
-        unsigned at = count++;
         for (; at > 0 && ranking[at - 1].estimate_ns > choice.estimate_ns; at--)
             ranking[at] = ranking[at - 1];
         ranking[at] = choice;

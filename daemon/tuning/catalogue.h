@@ -5,11 +5,25 @@
 #include "daemon/base/counters.h"
 #include "daemon/device/device.h"
 
+/* Of a solution, by its family. */
+enum standing {
+    STANDING_GENERAL,
+    STANDING_NATIVE, /* written for this very chip */
+    STANDING_UNDERSTUDY,
+};
+
 struct catalogue {
     const struct solution *const *solutions;
     unsigned count;
     struct target target;
+    const enum standing *standings;
+    _Atomic bool *switched_off; /* for each solution; NULL: none can be */
 };
+
+static inline bool catalogue_is_off(const struct catalogue *catalogue, unsigned index)
+{
+    return catalogue->switched_off && index < catalogue->count && catalogue->switched_off[index];
+}
 
 struct choice {
     unsigned index; /* in the catalogue */

@@ -26,7 +26,8 @@ struct choice choose(struct choice_cache *cache, const struct catalogue *catalog
     struct choice ranking[MAX_SOLUTIONS];
 
     for (unsigned i = 0; i < CACHED_CHOICES; i++)
-        if (memcmp(&cache->classes[i], &class, sizeof class) == 0)
+        if (memcmp(&cache->classes[i], &class, sizeof class) == 0 &&
+            !catalogue_is_off(catalogue, cache->choices[i].index))
             return cache->choices[i];
 
     unsigned slot = cache->next_to_replace++ % CACHED_CHOICES;

@@ -190,6 +190,12 @@ uint32_t results_generation(uint64_t kin_hash)
     return results.generations[kin_hash % BUCKET_COUNT];
 }
 
+void results_outdate_all(void)
+{
+    for (unsigned i = 0; i < BUCKET_COUNT; i++)
+        results.generations[i]++;
+}
+
 bool results_blame(unsigned solution)
 {
     return results.faults[solution] > 0;

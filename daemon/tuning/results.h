@@ -47,6 +47,9 @@ void results_advise(const struct problem_key *key, struct advice *advice);
 /* It changes whenever the advice for problems of this kin may have. */
 uint32_t results_generation(uint64_t kin_hash);
 
+/* Changes every generation, so that remembered choices are made again. */
+void results_outdate_all(void);
+
 /* Whether it has faulted the device in any trial. */
 bool results_blame(unsigned solution);
 

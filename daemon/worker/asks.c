@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "daemon/base/log.h"
+#include "daemon/tuning/admission.h"
 #include "daemon/tuning/problems.h"
 #include "daemon/tuning/tuner.h"
 #include "daemon/worker/activity.h"
@@ -83,6 +84,14 @@ static gemmd_status adjust(const Gemmd__Request *request, struct reason *why)
     return GEMMD_OK;
 }
 
+static gemmd_status switch_off(const Gemmd__Request *request, struct reason *why)
+{
+    TRY(admission_switch_off(&worker.catalogue, request->switch_off->solution,
+                             request->switch_off->cause, why));
+    answer_status(request->id, GEMMD_OK, why);
+    return GEMMD_OK;
+}
+
 void asks_take(const Gemmd__Request *request)
 {
     struct reason why;
@@ -92,6 +101,8 @@ void asks_take(const Gemmd__Request *request)
         status = start_tuning(request, &why);
     else if (request->body_case == GEMMD__REQUEST__BODY_ADJUST)
         status = adjust(request, &why);
+    else if (request->body_case == GEMMD__REQUEST__BODY_SWITCH_OFF)
+        status = switch_off(request, &why);
     else
         status = activity_answer(request, &why);
     if (status != GEMMD_OK && request->id)

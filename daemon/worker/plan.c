@@ -52,6 +52,10 @@ static gemmd_status price_pinned(const struct plan *plan, const struct call *cal
 {
     if (catalogue_price(&plan->catalogue, (unsigned)plan->pinned, call, choice))
         return GEMMD_OK;
+    if (catalogue_is_off(&plan->catalogue, (unsigned)plan->pinned))
+        return REFUSE(why, GEMMD_UNSUPPORTED,
+                      "the pinned solution %s is switched off, since it failed a check",
+                      plan->catalogue.solutions[plan->pinned]->name);
     return REFUSE(why, GEMMD_UNSUPPORTED,
                   "the pinned solution %s does not take these types, sizes, alignments or "
                   "kinds of buffer%s",

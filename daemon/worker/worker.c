@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "daemon/base/log.h"
+#include "daemon/tuning/admission.h"
 #include "daemon/tuning/tuner.h"
 #include "daemon/worker/asks.h"
 #include "daemon/worker/engine.h"
@@ -39,6 +40,7 @@ static void describe(struct device_info *info, Gemmd__Device *device)
     device->architecture = info->architecture;
     device->uuid = info->uuid;
     device->pci_address = info->pci_address;
+    device->runtime_version = info->runtime_version;
     device->chip = info->chip;
     device->compute_units = info->compute_units;
     device->memory_bytes = info->memory_bytes;
@@ -140,6 +142,9 @@ static gemmd_status open_device(const Control__Start *start, int counters_fd, st
             : gpu_open(start->runtime, start->library, start->ordinal, start->staging_bytes,
                        &worker.device, why));
     TRY(catalogue_init(&worker.catalogue, worker.device, why));
+    worker.catalogue.switched_off = worker.counters->switched_off;
+    if (start->checks_solutions)
+        TRY(admission_check(worker.device, &worker.catalogue, why));
     if (!reaper_start() || uv_async_init(&self.loop, &self.mailbox, on_mail) != 0)
         return REFUSE(why, GEMMD_NO_MEMORY, "cannot start the worker's threads");
     TRY(numerics_open(why));

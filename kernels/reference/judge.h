@@ -32,6 +32,11 @@ double scale_of(const struct sample *sample, gemmd_role scale, struct cell line_
 /* Counts a fault, and returns where to describe it if it is the first, else NULL. */
 struct reason *judge_fault(const struct judge *judge);
 
+/* A (m x k) times B (n x k) transposed, all by rows. The daemon goes without it, since it must set
+ * OpenBLAS up before loading it. */
+__attribute__((weak)) void multiply_by_blas(int m, int n, int k, const double *a, const double *b,
+                                            double *to);
+
 void judge_matmul(const struct judge *judge);
 void judge_complex_matmul(const struct judge *judge);
 void judge_transform(const struct judge *judge);

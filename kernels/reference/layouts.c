@@ -5,6 +5,8 @@
 
 static gemmd_type own_type(const gemmd_problem *problem, gemmd_role role)
 {
+    if (problem->op == GEMMD_OP_COPY)
+        return GEMMD_BYTE;
     return problem_layout(problem, role)->type ? problem_layout(problem, role)->type
                                                : problem->type;
 }
@@ -158,7 +160,7 @@ static void lay_for_rows(struct draft *draft, const gemmd_problem *p, gemmd_role
 {
     bool is_statistic = role == GEMMD_ROLE_MEAN || role == GEMMD_ROLE_INVVAR;
 
-    if (role == GEMMD_ROLE_BIAS || role == GEMMD_ROLE_GAMMA || is_statistic)
+    if (role == GEMMD_ROLE_BIAS || role == GEMMD_ROLE_GAMMA || is_statistic || p->op == GEMMD_OP_COPY)
         lay_vector(draft, is_statistic, p->m, p->n);
     else if (role == GEMMD_ROLE_Y && p->op == GEMMD_OP_AMAX)
         lay_single(draft);

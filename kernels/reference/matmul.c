@@ -1,4 +1,3 @@
-#include <cblas.h>
 #include <limits.h>
 #include <math.h>
 #include <stdlib.h>
@@ -68,10 +67,9 @@ static void gather(const struct sample *sample, gemmd_role input, struct cell ma
 
 static void multiply(const struct product *p, double *to)
 {
-    if ((double)p->m * (double)p->n * (double)p->k > PLAIN_LOOP_LIMIT &&
+    if (multiply_by_blas && (double)p->m * (double)p->n * (double)p->k > PLAIN_LOOP_LIMIT &&
         (p->m | p->n | p->k) <= INT_MAX) {
-        cblas_dgemm(CblasRowMajor, CblasNoTrans, CblasTrans, (int)p->m, (int)p->n, (int)p->k, 1,
-                    p->a, (int)p->k, p->b, (int)p->k, 0, to, (int)p->n);
+        multiply_by_blas((int)p->m, (int)p->n, (int)p->k, p->a, p->b, to);
         return;
     }
     for (uint64_t i = 0; i < p->m; i++) {

@@ -20,7 +20,7 @@ struct format {
 };
 
 static const struct format formats[] = {
-    [GEMMD_BYTE] = {OTHER, 8},
+    [GEMMD_BYTE] = {INTEGER, 8, .largest = INT8_MAX},
     [GEMMD_F32] = {IEEE, 32, 23, 127, 0x1.fffffep127},
     [GEMMD_F16] = {IEEE, 16, 10, 15, 65504},
     [GEMMD_BF16] = {IEEE, 16, 7, 127, 0x1.fep127},

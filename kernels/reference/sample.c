@@ -96,7 +96,7 @@ static double draw(enum fill fill, gemmd_type type, uint64_t index, uint64_t *st
 {
     double span = number_bits(type) < 8 ? 14 : 1;
 
-    if (type == GEMMD_I8 || type == GEMMD_I32)
+    if (type == GEMMD_I8 || type == GEMMD_I32 || type == GEMMD_BYTE)
         span = 255;
     switch (fill) {
     case FILL_UNIFORM:

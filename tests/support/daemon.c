@@ -82,7 +82,8 @@ void daemon_configure(const struct daemon *daemon, const char *more_config)
     if (daemon->kind == ON_HIPSIM)
         snprintf(runtimes, sizeof runtimes, "runtimes: [hip]\nhip_library: %s\n",
                  built_file("lib/libhipsim.so").text);
-    snprintf(config, sizeof config, "%s%s%s%s%s",
+    snprintf(config, sizeof config, "%s%s%s%s%s%s",
+             unless_set(more_config, "check_solutions:", "check_solutions: no\n"),
              unless_set(more_config, "log_level:", "log_level: warning\n"),
              unless_set(more_config, "tuning:", "tuning: off\n"),
              unless_set(more_config, "shipped_tuning:", "shipped_tuning: no\n"),

@@ -1,0 +1,161 @@
+#include "kernels/reference/probes.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "kernels/reference/numbers.h"
+#include "proto/util.h"
+
+static const struct {
+    gemmd_type a, b, d;
+} types[] = {
+    {GEMMD_BF16, GEMMD_BF16, GEMMD_BF16},
+    {GEMMD_F16, GEMMD_F16, GEMMD_F32},
+    {GEMMD_F32, GEMMD_F32, GEMMD_F32},
+    {GEMMD_F64, GEMMD_F64, GEMMD_F64},
+    {GEMMD_I8, GEMMD_I8, GEMMD_I32},
+    {GEMMD_E4M3, GEMMD_E4M3, GEMMD_F16},
+    {GEMMD_E4M3, GEMMD_E5M2, GEMMD_F32},
+    {GEMMD_E5M2, GEMMD_E4M3, GEMMD_F32},
+    {GEMMD_E5M2, GEMMD_E5M2, GEMMD_F32},
+    {GEMMD_E4M3_FNUZ, GEMMD_E4M3_FNUZ, GEMMD_F16},
+    {GEMMD_E4M3_FNUZ, GEMMD_E5M2_FNUZ, GEMMD_F32},
+    {GEMMD_E5M2_FNUZ, GEMMD_E4M3_FNUZ, GEMMD_F32},
+    {GEMMD_E5M2_FNUZ, GEMMD_E5M2_FNUZ, GEMMD_F32},
+    {GEMMD_E2M1, GEMMD_BF16, GEMMD_F32},
+    {GEMMD_C32, GEMMD_C32, GEMMD_C32},
+    {GEMMD_C64, GEMMD_C64, GEMMD_C64},
+};
+
+/* k is in bytes of B, and long enough to be cut. */
+static const struct shape {
+    uint64_t m, n, k_bytes, batch;
+    gemmd_transpose trans_a, trans_b;
+    bool has_epilogue;
+} shapes[] = {
+    {144, 136, 688, 1, GEMMD_TRANS, GEMMD_NO_TRANS},
+    {48, 16, 1424, 1, GEMMD_NO_TRANS, GEMMD_TRANS, true},
+
+    {528, 400, 2192, 1, GEMMD_NO_TRANS, GEMMD_NO_TRANS, true},
+    {400, 528, 2192, 1, GEMMD_TRANS, GEMMD_TRANS},
+    {272, 304, 1296, 1, GEMMD_NO_TRANS, GEMMD_TRANS},
+    {333, 267, 1168, 1, GEMMD_TRANS, GEMMD_NO_TRANS, true},
+    {1040, 8, 8192, 1, GEMMD_TRANS, GEMMD_NO_TRANS},
+    {80, 72, 272, 37, GEMMD_TRANS, GEMMD_NO_TRANS, true},
+    {1808, 1424, 1040, 1, GEMMD_TRANS, GEMMD_NO_TRANS},
+};
+
+static const gemmd_op other_ops[] = {GEMMD_OP_SOFTMAX, GEMMD_OP_LAYERNORM, GEMMD_OP_RMSNORM,
+                                     GEMMD_OP_AMAX,    GEMMD_OP_TRANSFORM, GEMMD_OP_COPY};
+
+/* One for each shape. */
+static const uint64_t row_lengths[COUNT_OF(shapes)] = {1000, 7,    64,    256,   2049,
+                                                       4096, 8192, 32768, 100000};
+
+#define QUICK_SHAPES 2
+#define PROBES_PER_SHAPE (COUNT_OF(types) + COUNT_OF(other_ops))
+#define ROW_ELEMENTS 20000
+
+unsigned probe_count(bool only_quick)
+{
+    return (only_quick ? QUICK_SHAPES : COUNT_OF(shapes)) * PROBES_PER_SHAPE;
+}
+
+static struct recipe product_recipe(const struct shape *shape, unsigned row)
+{
+    gemmd_type a = types[row].a, b = types[row].b;
+    bool is_complex = number_part_type(a) != a;
+    uint64_t shrinking = is_complex && shape->m > 600 ? 4 : 1; /* their judge is slow */
+    struct recipe recipe = {{sizeof(gemmd_problem), GEMMD_OP_MATMUL, a, .m = shape->m / shrinking,
+                             .n = shape->n / shrinking, .k = shape->k_bytes * 8 / number_bits(b),
+                             .batch = shape->batch, .trans_a = shape->trans_a,
+                             .trans_b = shape->trans_b, .b.type = b, .d.type = types[row].d},
+                            .alpha = 1,
+                            .fill = FILL_INTEGERS};
+    gemmd_problem *problem = &recipe.problem;
+
+    if (shape->batch > 1) {
+        problem->a.batch_stride = packed_batch_stride(problem, GEMMD_ROLE_A);
+        problem->d.batch_stride = packed_batch_stride(problem, GEMMD_ROLE_D);
+    }
+    if (shape->has_epilogue && !is_complex) {
+        problem->activation = GEMMD_ACT_RELU;
+        recipe.optional_roles = ROLE(C) | ROLE(BIAS);
+        recipe.beta = 1;
+    }
+    return recipe;
+}
+
+static struct recipe other_recipe(gemmd_op op, unsigned shape)
+{
+    uint64_t length = row_lengths[shape];
+    struct recipe recipe = {{sizeof(gemmd_problem), op, .n = length}, .alpha = 1, .epsilon = 1e-5};
+    gemmd_problem *problem = &recipe.problem;
+
+    if (op == GEMMD_OP_COPY)
+        return recipe;
+    problem->type = shape % 2 ? GEMMD_F32 : GEMMD_BF16;
+    problem->m = round_up(ROW_ELEMENTS / length + 1, 8);
+    problem->trans_a = op == GEMMD_OP_TRANSFORM && shape % 3 == 0;
+    if (op == GEMMD_OP_LAYERNORM || op == GEMMD_OP_RMSNORM)
+        recipe.optional_roles = ROLE(GAMMA);
+    return recipe;
+}
+
+struct recipe probe_recipe(unsigned index)
+{
+    unsigned shape = index / PROBES_PER_SHAPE, row = index % PROBES_PER_SHAPE;
+    struct recipe recipe = row < COUNT_OF(types)
+                               ? product_recipe(&shapes[shape], row)
+                               : other_recipe(other_ops[row - COUNT_OF(types)], shape);
+
+    recipe.seed = index + 1;
+    return recipe;
+}
+
+gemmd_role examiner_output(const struct examiner *examiner)
+{
+    return examiner->sample.images[GEMMD_ROLE_D].after ? GEMMD_ROLE_D : GEMMD_ROLE_Y;
+}
+
+gemmd_status examiner_open(struct examiner *examiner, unsigned probe, struct reason *why)
+{
+    struct recipe recipe = probe_recipe(probe);
+
+    *examiner = (struct examiner){0};
+    TRY(sample_create(&recipe, &examiner->sample, why));
+
+    uint64_t bytes = examiner->sample.images[examiner_output(examiner)].bytes;
+    examiner->passed = malloc(bytes);
+    examiner->latest = malloc(bytes);
+    if (examiner->passed && examiner->latest)
+        return GEMMD_OK;
+    examiner_close(examiner);
+    return REFUSE(why, GEMMD_NO_MEMORY, "no memory to check results in");
+}
+
+void examiner_close(struct examiner *examiner)
+{
+    sample_free(&examiner->sample);
+    free(examiner->passed);
+    free(examiner->latest);
+}
+
+bool examiner_passes(struct examiner *examiner, struct reason *fault)
+{
+    const struct image *output = &examiner->sample.images[examiner_output(examiner)];
+    struct verdict verdict;
+
+    if (examiner->has_passed && memcmp(examiner->passed, output->after, output->bytes) == 0)
+        return true;
+    memcpy(examiner->latest, output->after, output->bytes);
+    if (!sample_judge(&examiner->sample, &verdict)) {
+        reason_set(fault, "%" PRIu64 " of %" PRIu64 " are wrong; %s", verdict.wrong,
+                   verdict.checked, verdict.first_fault.text);
+        return false;
+    }
+    memcpy(examiner->passed, examiner->latest, output->bytes);
+    examiner->has_passed = true;
+    return true;
+}

@@ -9,7 +9,7 @@ set(PORTABLE_SOURCES complex general_f32 general_f64 inspect line_copies matmul 
 # set its variable.
 find_program(GEMMD_NVCC nvcc PATHS /usr/local/cuda/bin NO_CACHE)
 find_program(GEMMD_AMD_CLANG NAMES clang-22 clang-21 clang-20 clang-19 clang-18 amdclang clang
-             PATHS /opt/rocm/bin NO_CACHE)
+             PATHS /opt/rocm/bin /opt/rocm/llvm/bin NO_CACHE)
 
 if(GEMMD_KERNELS_FROM)
   set(CODE_DIR ${GEMMD_KERNELS_FROM}/code)
@@ -124,6 +124,8 @@ if(NOT KERNEL_SUMMARY)
   set(KERNEL_SUMMARY "none, so this build serves only the CPU")
 endif()
 set(KERNEL_SUMMARY ${KERNEL_SUMMARY} PARENT_SCOPE)
+set(CODE_DIR ${CODE_DIR} PARENT_SCOPE)
+set(AMD_CLANG ${GEMMD_AMD_CLANG} PARENT_SCOPE)
 message(STATUS "GPU kernels: ${KERNEL_SUMMARY}")
 
 set(CODE_OBJECTS_C ${GENERATED_DIR}/code_objects.c)

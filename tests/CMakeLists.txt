@@ -6,7 +6,7 @@ add_subdirectory(hipsim)
 
 add_library(private_daemon STATIC support/daemon.c support/steward.c)
 target_link_libraries(private_daemon PUBLIC tooling)
-add_dependencies(private_daemon gemmd hipsim)
+add_dependencies(private_daemon gemmd hipforward hipsim)
 
 add_library(service_support STATIC support/draw.c support/service.c support/sharing.c
                                    support/tuned_service.c support/wire_client.c)
@@ -96,9 +96,15 @@ add_service_test(users cpu test_users)
 
 # The system's own Python comes first, since that is the one that its NumPy package serves.
 find_program(GEMMD_PYTHON python3 HINTS /usr/bin)
-foreach(name IN ITEMS npy bench buffers problem_files reports tuning)
+foreach(name IN ITEMS npy bench buffers problem_files reports selftest tuning)
   add_service_test(gemmctl_${name} "${DEVICES}" with_daemon --config "tuning: manual"
                    ${GEMMD_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/service/test_gemmctl_${name}.py)
 endforeach()
+
+if(KERNEL_SUMMARY MATCHES gfx942)
+  add_test(NAME unit.code_objects
+           COMMAND ${GEMMD_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/unit/test_code_objects.py
+                   ${CODE_DIR} ${PROJECT_SOURCE_DIR} ${AMD_CLANG} ${CMAKE_C_COMPILER})
+endif()
 
 add_subdirectory(bench)

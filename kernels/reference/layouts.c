@@ -5,8 +5,6 @@
 
 static gemmd_type own_type(const gemmd_problem *problem, gemmd_role role)
 {
-    if (problem->op == GEMMD_OP_COPY)
-        return GEMMD_BYTE;
     return problem_layout(problem, role)->type ? problem_layout(problem, role)->type
                                                : problem->type;
 }
@@ -46,7 +44,7 @@ static gemmd_type default_type(const gemmd_problem *problem, gemmd_role role)
     case GEMMD_ROLE_Y:
     case GEMMD_ROLE_GAMMA:
     case GEMMD_ROLE_MASK:
-        return problem->type;
+        return problem->op == GEMMD_OP_COPY ? GEMMD_BYTE : problem->type;
     case GEMMD_ROLE_C:
     case GEMMD_ROLE_AUX:
         return own_type(problem, GEMMD_ROLE_D);

@@ -19,3 +19,6 @@ foreach(chip IN ITEMS gfx90a gfx942 gfx950 gfx1100 gfx1201 sm_80)
                                                 -fno-strict-aliasing -DMATRIX_CHIP=${chip})
   target_link_libraries(hipsim PRIVATE hipsim_${chip})
 endforeach()
+
+add_library(hipforward MODULE forward.c)
+target_link_libraries(hipforward PRIVATE ${CMAKE_DL_LIBS})

@@ -6,14 +6,11 @@
 #include <unistd.h>
 #include <vector>
 
+#include "tests/hipsim/hip_abi.h"
 #include "tests/hipsim/hipsim.h"
 
 namespace
 {
-
-// Offsets in hipDeviceProp_t as ROCm 6 has it.
-constexpr size_t UUID_AT = 256, MEMORY_AT = 288, UNITS_AT = 388, ARCHITECTURE_AT = 1160;
-constexpr size_t PROPERTIES_BYTES = 1472;
 
 const char *setting(const char *name, const char *otherwise)
 {
@@ -91,7 +88,7 @@ bool control_take(const char *name)
 
 HIP_API HipError hipRuntimeGetVersion(int *version)
 {
-    *version = number_setting("HIPSIM_VERSION", "60342134");
+    *version = played_version();
     return hipSuccess;
 }
 
@@ -121,7 +118,7 @@ HIP_API HipError hipGetDevicePropertiesR0600(char *properties, int ordinal)
     memset(properties + UUID_AT, device_of(ordinal) + 1, 16);
     memcpy(properties + MEMORY_AT, &DEVICE_MEMORY_BYTES, sizeof DEVICE_MEMORY_BYTES);
     memcpy(properties + UNITS_AT, &units, sizeof units);
-    snprintf(properties + ARCHITECTURE_AT, 256, "%s:sramecc+:xnack-", simulated_architecture());
+    snprintf(properties + ARCHITECTURE_AT, ARCHITECTURE_BYTES, "%s:sramecc+:xnack-", simulated_architecture());
     return check_ordinal(ordinal);
 }
 

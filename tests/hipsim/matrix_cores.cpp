@@ -119,15 +119,29 @@ template <typename T> T element_of(const unsigned char *registers, int element)
     return value;
 }
 
+template <gemmd_type TYPE> struct ByteValues {
+    float of[256] = {};
+
+    ByteValues() noexcept
+    {
+        for (uint32_t code = 0; code < 256; code++)
+            of[code] = decode_float(TYPE, code);
+    }
+};
+
+template <gemmd_type TYPE> const ByteValues<TYPE> byte_values;
+
 template <gemmd_type TYPE> double value_of(const unsigned char *registers, int element)
 {
     if (TYPE == GEMMD_F64)
         return element_of<double>(registers, element);
     if (TYPE == GEMMD_I8)
         return element_of<int8_t>(registers, element);
-    return decode_float(TYPE, TYPE == GEMMD_F32       ? element_of<uint32_t>(registers, element)
-                              : type_bits(TYPE) == 16 ? element_of<uint16_t>(registers, element)
-                                                      : registers[element]);
+    if (TYPE == GEMMD_F32)
+        return element_of<float>(registers, element);
+    if (TYPE == GEMMD_F16 || TYPE == GEMMD_BF16)
+        return decode_float(TYPE, element_of<uint16_t>(registers, element));
+    return byte_values<TYPE>.of[registers[element]];
 }
 
 template <gemmd_type TYPE> void add_to(void *sums, int element, double value)
@@ -141,11 +155,28 @@ template <gemmd_type TYPE> void add_to(void *sums, int element, double value)
             static_cast<float>(static_cast<float *>(sums)[element] + value);
 }
 
+#ifdef __x86_64__
+__attribute__((target_clones("avx2", "default")))
+#endif
+void multiply_row(const double *a, const double (*b)[SIDE], int depth, double *products)
+{
+    using Quarter = double __attribute__((vector_size(SIDE / 4 * sizeof(double))));
+    Quarter sums[4] = {}, part;
+
+    for (int k = 0; k < depth; k++) {
+        for (size_t q = 0; q < 4; q++) {
+            memcpy(&part, &b[k][q * SIDE / 4], sizeof part);
+            sums[q] += a[k] * part;
+        }
+    }
+    memcpy(products, sums, sizeof sums);
+}
+
 template <const Form &FORM, int K, gemmd_type A, gemmd_type B> void run(const Posted *const *wave)
 {
     constexpr int OF_A = SIDE * K * FORM.copies / FORM.lanes, OF_B = OF_A * FORM.columns / SIDE;
     constexpr int OF_SUMS = SIDE * FORM.columns / FORM.lanes;
-    double a[SIDE][K] = {}, b[K][FORM.columns] = {}, products[SIDE][FORM.columns] = {};
+    double a[SIDE][K] = {}, b[K][SIDE] = {}, products[SIDE][SIDE];
 
     for (int lane = 0; lane < FORM.lanes; lane++) {
         const Posted &own = *wave[lane], &twin = *wave[lane % (FORM.lanes / FORM.copies)];
@@ -159,9 +190,7 @@ template <const Form &FORM, int K, gemmd_type A, gemmd_type B> void run(const Po
             b[FORM.b(lane, e, OF_B).along][FORM.b(lane, e, OF_B).line] = value_of<B>(own.b, e);
     }
     for (int i = 0; i < SIDE; i++)
-        for (int k = 0; k < K; k++)
-            for (int j = 0; j < FORM.columns; j++)
-                products[i][j] += a[i][k] * b[k][j];
+        multiply_row(a[i], b, K, products[i]);
     for (int lane = 0; lane < FORM.lanes; lane++) {
         for (int e = 0; e < OF_SUMS; e++) {
             const Cell cell = FORM.sums(lane, e, OF_SUMS);

@@ -9,13 +9,13 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "tests/hipsim/hip_abi.h"
 #include "tests/hipsim/hipsim.h"
 
 namespace
 {
 
 constexpr size_t GUARD_BYTES = size_t{1} << 20, GRANULARITY = 4096;
-constexpr int IMPORTS_BY_VALUE_VERSION = 70100000;
 constexpr unsigned DAWDLE_US = 20000;
 constexpr int RUBBISH = 0xa5, PINNED = 1, POSIX_DESCRIPTOR = 1, ON_DEVICE = 1, READ_WRITE = 3;
 
@@ -141,20 +141,14 @@ HIP_API HipError hipMemExportToShareableHandle(int *fd, Allocation *handle, int 
                      (*fd = fcntl(handle->fd, F_DUPFD_CLOEXEC, 0)) >= 0);
 }
 
-HIP_API HipError hipRuntimeGetVersion(int *version);
-
 HIP_API HipError hipMemImportFromShareableHandle(Allocation **handle, void *descriptor, int type)
 {
     struct stat file = {};
-    int version = 0;
 
     if (control_take(__func__))
         return hipErrorOutOfMemory;
-    hipRuntimeGetVersion(&version);
 
-    const int fd = version >= IMPORTS_BY_VALUE_VERSION
-                       ? static_cast<int>(reinterpret_cast<intptr_t>(descriptor))
-                       : *static_cast<int *>(descriptor);
+    const int fd = descriptor_given_as(descriptor);
     if (type != POSIX_DESCRIPTOR || fstat(fd, &file) != 0 || !is_of_this_device(fd))
         return hipErrorInvalidValue;
     *handle = new Allocation{fcntl(fd, F_DUPFD_CLOEXEC, 0), static_cast<size_t>(file.st_size),

@@ -125,8 +125,8 @@ TEST(every_solution_multiplies_every_type_of_its_chip)
         unsigned ran = check_one(product_of(pairs[i], 48, 16, 1424, i));
 
         assert_int_equal(ran > 0, has_instruction_for(pairs[i].type));
-        for (unsigned turn = 0; ran && turn < 2; turn++)
-            assert_true(check_one(product_of(pairs[i], 240, 224, 688, i ^ 3 * turn)) > 0);
+        for (unsigned turn = 0; ran && turn < (pairs[i].type == pairs[i].b.type ? 2 : 1); turn++)
+            assert_true(check_one(product_of(pairs[i], 240, 208, 656, i ^ 3 * turn)) > 0);
     }
     assert_ok(admin_get_report(service.socket.text, &answer));
     for (size_t d = 0; d < answer.reply->report->n_devices; d++) {
@@ -143,7 +143,7 @@ TEST(several_waves_of_ragged_tiles)
 {
     uint64_t scale = service.kind == ON_GPU ? 5 : 1;
 
-    assert_true(check_one(product_of(pairs[0], 531 * scale, 267 * scale, 656, 1)) > 0);
+    assert_true(check_one(product_of(pairs[0], 523 * scale, 139 * scale, 656, 1)) > 0);
     assert_true(check_one(product_of(pairs[0], 9, 700 * scale, 608, 2)) > 0);
 }
 

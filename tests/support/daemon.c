@@ -37,6 +37,13 @@ enum device_kind device_under_test(void)
     give_up("GEMMD_TEST_DEVICE is %s but must be cpu, hipsim or gpu", name);
 }
 
+const char *stand_in_for(enum device_kind kind)
+{
+    if (kind == ON_GPU && getenv("GEMMD_TEST_THROUGH_HIP"))
+        return "lib/libhipforward.so";
+    return kind == ON_HIPSIM ? "lib/libhipsim.so" : NULL;
+}
+
 struct path built_file(const char *name)
 {
     char self[PATH_MAX / 2] = "";
@@ -79,9 +86,9 @@ void daemon_configure(const struct daemon *daemon, const char *more_config)
 {
     char config[4 * PATH_MAX], runtimes[PATH_MAX + 64] = "";
 
-    if (daemon->kind == ON_HIPSIM)
+    if (stand_in_for(daemon->kind))
         snprintf(runtimes, sizeof runtimes, "runtimes: [hip]\nhip_library: %s\n",
-                 built_file("lib/libhipsim.so").text);
+                 built_file(stand_in_for(daemon->kind)).text);
     snprintf(config, sizeof config, "%s%s%s%s%s%s",
              unless_set(more_config, "check_solutions:", "check_solutions: no\n"),
              unless_set(more_config, "log_level:", "log_level: warning\n"),

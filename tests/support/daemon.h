@@ -30,6 +30,10 @@ struct daemon {
 /* From $GEMMD_TEST_DEVICE: cpu, hipsim or gpu. */
 enum device_kind device_under_test(void);
 
+/* The built file that takes the place of HIP, or NULL. With $GEMMD_TEST_THROUGH_HIP set, an NVIDIA
+ * GPU is reached through the one that forwards to its driver. */
+const char *stand_in_for(enum device_kind kind);
+
 /* A file of the build or of the bundle, such as "bin/gemmd". */
 struct path built_file(const char *name);
 

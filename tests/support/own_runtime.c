@@ -41,8 +41,8 @@ void *own_open(enum device_kind kind)
 {
     void *context = NULL;
 
-    own.is_cuda = kind == ON_GPU;
-    own.library = dlopen(own.is_cuda ? "libcuda.so.1" : built_file("lib/libhipsim.so").text,
+    own.is_cuda = !stand_in_for(kind);
+    own.library = dlopen(own.is_cuda ? "libcuda.so.1" : built_file(stand_in_for(kind)).text,
                          RTLD_NOW | (own.is_cuda ? RTLD_LOCAL : RTLD_GLOBAL));
     if (!own.library)
         give_up("%s", dlerror());

@@ -9,11 +9,6 @@ namespace
 
 constexpr uint32_t TILES_PER_CHIPLET = 32;
 
-KERNEL_INLINE uint32_t smaller(uint64_t a, uint32_t b)
-{
-    return a < b ? (uint32_t)a : b;
-}
-
 // Blocks are dealt to the chiplets in turn, and each chiplet has its own L2. So the blocks of one
 // take neighbouring tiles, which share their operands.
 KERNEL_INLINE uint32_t tile_for_turn(const matrix_schedule &schedule, uint32_t turn)

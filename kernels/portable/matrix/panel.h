@@ -10,6 +10,11 @@ namespace
 
 constexpr uint32_t BANKS_BYTES = 128;
 
+KERNEL_INLINE uint32_t smaller(uint64_t a, uint32_t b)
+{
+    return a < b ? (uint32_t)a : b;
+}
+
 template <int BYTES> struct Unsigned;
 template <> struct Unsigned<1> {
     using Type = uint8_t;
@@ -130,12 +135,25 @@ KERNEL_INLINE uint32_t chunk_offset(const Feed &feed, uint32_t first, int chunk)
     return offset < feed.last ? offset : feed.last;
 }
 
+#ifdef COPIES_TO_SHARED
+// Of one part of this thread's chunks, for an operand that lies along k.
+template <typename P>
+KERNEL_INLINE void start_copies(const Feed &feed, uint32_t step, char *panel, int part, int parts)
+{
+    const uint32_t first = afresh(feed.first), to = afresh(feed.to);
+
+    FOR_EACH_INDEX(i, P::THREAD_CHUNKS)
+        if (i % parts == part)
+            start_chunk_copy(panel + moved<P>(to, i * P::PASS_LINES, 0),
+                             feed.start + step * feed.step_bytes, chunk_offset(feed, first, i));
+}
+#endif
+
 // Starts the loads of a step, and does not wait for them.
 template <typename P>
 KERNEL_INLINE void fetch(const Feed &feed, uint32_t step, [[maybe_unused]] char *panel,
                          Held<P> &held)
 {
-    const uint64_t start = feed.start + step * feed.step_bytes;
     const uint32_t first = afresh(feed.first);
 
     FOR_EACH_INDEX(i, P::THREAD_CHUNKS)
@@ -143,17 +161,12 @@ KERNEL_INLINE void fetch(const Feed &feed, uint32_t step, [[maybe_unused]] char 
     if (step >= feed.quick_steps)
         return;
 #ifdef COPIES_TO_SHARED
-    if (!feed.is_across) {
-        const uint32_t to = afresh(feed.to);
-
-        FOR_EACH_INDEX(i, P::THREAD_CHUNKS)
-            start_chunk_copy(panel + moved<P>(to, i * P::PASS_LINES, 0), start,
-                             chunk_offset(feed, first, i));
-        return;
-    }
+    if (!feed.is_across)
+        return start_copies<P>(feed, step, panel, 0, 1);
 #endif
     FOR_EACH_INDEX(i, P::THREAD_CHUNKS)
-        held.chunks[i] = load_chunk(start, chunk_offset(feed, first, i));
+        held.chunks[i] =
+            load_chunk(feed.start + step * feed.step_bytes, chunk_offset(feed, first, i));
 }
 
 // A word of one line, from chunks that each hold one k of many lines.

@@ -38,9 +38,10 @@ template <typename T> KERNEL_INLINE Spot wave_spot(uint32_t thread)
     return {thread / LANES / T::WAVES_N, thread / LANES % T::WAVES_N};
 }
 
-template <typename T, int FORMATS>
+// `meanwhile` is called with the number of each row of squares of the first slice.
+template <typename T, int FORMATS, typename Meanwhile>
 KERNEL_INLINE void multiply_step(const char *shared, uint32_t a_at, uint32_t b_at,
-                                 typename T::Sums &sums)
+                                 typename T::Sums &sums, Meanwhile meanwhile)
 {
     FOR_EACH_INDEX(slice, T::STEP_BYTES / SLICE_BYTES) {
         const uint32_t byte = slice * SLICE_BYTES;
@@ -54,6 +55,8 @@ KERNEL_INLINE void multiply_step(const char *shared, uint32_t a_at, uint32_t b_a
 
             FOR_EACH_INDEX(j, T::ACROSS)
                 multiply<T::KIND, FORMATS>(a, b[j], sums[i][j]);
+            if (slice == 0)
+                meanwhile(i);
         }
     }
 }
@@ -65,6 +68,24 @@ template <typename P> KERNEL_INLINE uint32_t reading_offset(Side side, uint32_t 
 
     return offset_in<P>(wave_line + spot.row, spot.col);
 }
+
+#ifdef COPIES_TO_SHARED
+// A step whose successor is copied without passing through registers. It has no branches, so the
+// copies start in the shadow of its multiplications.
+template <typename T, int FORMATS>
+KERNEL_INLINE void run_direct_step(const Feed &a, const Feed &b, uint32_t step, char *shared,
+                                   uint32_t filling, Spot reading, typename T::Sums &sums)
+{
+    const uint32_t full = T::STAGE_BYTES - filling;
+
+    multiply_step<T, FORMATS>(shared, reading.row + full, reading.col + full, sums, [&](int row) {
+        start_copies<typename T::A>(a, step, shared + filling, row, T::DOWN);
+        start_copies<typename T::B>(b, step, shared + filling + T::A::BYTES, row, T::DOWN);
+    });
+    await_chunk_copies();
+    block_barrier();
+}
+#endif
 
 // It ends with a barrier, after which shared memory is free.
 template <typename T, int FORMATS>
@@ -80,6 +101,15 @@ KERNEL_INLINE void sum_in_format(const matmul_args &args, const Stretch &stretch
 
     NO_UNROLL
     for (uint32_t step = stretch.first_step; step <= stretch.end_step; step++) {
+#ifdef COPIES_TO_SHARED
+        if (step > stretch.first_step && !a.is_across && !b.is_across) {
+            const uint32_t end = smaller(smaller(a.quick_steps, b.quick_steps), stretch.end_step);
+
+            NO_UNROLL
+            for (; step < end; step++, filling = T::STAGE_BYTES - filling)
+                run_direct_step<T, FORMATS>(a, b, step, shared, filling, {a_at, b_at}, sums);
+        }
+#endif
         const uint32_t full = T::STAGE_BYTES - filling;
         const uint32_t next = step < stretch.end_step ? step : UINT32_MAX;
         char *a_panel = shared + filling, *b_panel = a_panel + A::BYTES;
@@ -89,7 +119,7 @@ KERNEL_INLINE void sum_in_format(const matmul_args &args, const Stretch &stretch
         fetch(a, next, a_panel, a_held);
         fetch(b, next, b_panel, b_held);
         if (step > stretch.first_step)
-            multiply_step<T, FORMATS>(shared, a_at + full, b_at + full, sums);
+            multiply_step<T, FORMATS>(shared, a_at + full, b_at + full, sums, [](int) {});
         deposit(a, next, a_held, a_panel);
         deposit(b, next, b_held, b_panel);
         if (next == step && step >= a.quick_steps)
@@ -102,11 +132,16 @@ KERNEL_INLINE void sum_in_format(const matmul_args &args, const Stretch &stretch
 }
 
 template <typename T>
-KERNEL_INLINE void sum_fed(const matmul_args &args, uint32_t formats, const Stretch &stretch,
-                           const Feed &a, const Feed &b, char *shared, typename T::Sums &sums)
+KERNEL_INLINE void sum_stretch(const matmul_args &args, uint32_t formats, const Stretch &stretch,
+                               char *shared, typename T::Sums &sums)
 {
     constexpr int BOTH = SECOND_FORMAT_A | SECOND_FORMAT_B;
     constexpr bool MIXES = T::KIND == KIND_fp8, HAS_TWO = MIXES || T::KIND == KIND_half;
+    const place &at = stretch.origin;
+    const Feed a = feed_of<typename T::A>(args.a, {at.row, 0, at.batch, at.outer}, stretch.rows,
+                                          (uint32_t)args.k);
+    const Feed b = feed_of<typename T::B>(args.b, {at.col, 0, at.batch, at.outer}, stretch.cols,
+                                          (uint32_t)args.k);
 
     if (HAS_TWO && formats == BOTH)
         sum_in_format<T, BOTH>(args, stretch, a, b, shared, sums);
@@ -116,26 +151,6 @@ KERNEL_INLINE void sum_fed(const matmul_args &args, uint32_t formats, const Stre
         sum_in_format<T, SECOND_FORMAT_B>(args, stretch, a, b, shared, sums);
     else
         sum_in_format<T, 0>(args, stretch, a, b, shared, sums);
-}
-
-template <typename T>
-KERNEL_INLINE void sum_stretch(const matmul_args &args, uint32_t formats, const Stretch &stretch,
-                               char *shared, typename T::Sums &sums)
-{
-    const place &at = stretch.origin;
-    Feed a = feed_of<typename T::A>(args.a, {at.row, 0, at.batch, at.outer}, stretch.rows,
-                                    (uint32_t)args.k);
-    Feed b = feed_of<typename T::B>(args.b, {at.col, 0, at.batch, at.outer}, stretch.cols,
-                                    (uint32_t)args.k);
-
-#ifdef COPIES_TO_SHARED
-    // A second copy of the loops, which the compiler knows to need no registers for loads.
-    if (!a.is_across && !b.is_across) {
-        a.is_across = b.is_across = false;
-        return sum_fed<T>(args, formats, stretch, a, b, shared, sums);
-    }
-#endif
-    sum_fed<T>(args, formats, stretch, a, b, shared, sums);
 }
 
 } // namespace

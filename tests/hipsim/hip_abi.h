@@ -1,0 +1,37 @@
+/* What both stand-ins know of HIP's binary interface, apart from the daemon's own declarations. */
+#ifndef TESTS_HIPSIM_HIP_ABI_H
+#define TESTS_HIPSIM_HIP_ABI_H
+
+#include <stdint.h>
+#include <stdlib.h>
+
+/* hipDeviceProp_t, as ROCm 6 has it. */
+enum {
+    UUID_AT = 256,
+    MEMORY_AT = 288,
+    UNITS_AT = 388,
+    ARCHITECTURE_AT = 1160,
+    ARCHITECTURE_BYTES = 256,
+    PROPERTIES_BYTES = 1472,
+};
+
+enum {
+    COPY_DEFAULT = 4,
+    USUAL_VERSION = 60342134, /* major * 10^7 + minor * 10^5 + patch */
+    IMPORTS_BY_VALUE_VERSION = 70100000,
+};
+
+static inline int played_version(void)
+{
+    const char *text = getenv("HIPSIM_VERSION");
+
+    return text ? (int)strtol(text, NULL, 10) : (int)USUAL_VERSION;
+}
+
+static inline int descriptor_given_as(void *argument)
+{
+    return played_version() >= IMPORTS_BY_VALUE_VERSION ? (int)(intptr_t)argument
+                                                        : *(int *)argument;
+}
+
+#endif

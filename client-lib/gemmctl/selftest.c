@@ -23,9 +23,8 @@ struct trial {
 
 static void start_findings(const Gemmd__DeviceReport *device, struct findings *findings)
 {
-    *findings = (struct findings){device->device,
-                                  allocate(device->n_solutions, sizeof(struct finding)),
-                                  device->n_solutions};
+    *findings = (struct findings){
+        device->device, allocate(device->n_solutions, sizeof(struct finding)), device->n_solutions};
     for (size_t i = 0; i < findings->count; i++) {
         struct finding *finding = &findings->items[i];
 

@@ -75,8 +75,7 @@ static void try_device(struct errand *errand)
     const Gemmd__Request *request = errand->request;
     struct reason why;
     struct post *post;
-    gemmd_status status =
-        devices_pick(device_named_in(request), &post, &why);
+    gemmd_status status = devices_pick(device_named_in(request), &post, &why);
 
     errand->awaits_device = status == GEMMD_PENDING;
     if (status == GEMMD_OK)
@@ -166,6 +165,19 @@ static Gemmd__Adjust every_setting(void)
     adjust.set_check_numerics_case = GEMMD__ADJUST__SET_CHECK_NUMERICS_CHECK_NUMERICS;
     adjust.check_numerics = now.check_numerics;
     return adjust;
+}
+
+void relay_diagnostics(void)
+{
+    Gemmd__Adjust adjust = every_setting();
+    Gemmd__Request request = GEMMD__REQUEST__INIT;
+
+    log_set_level((enum log_level)supervisor.config.log_level);
+    request.body_case = GEMMD__REQUEST__BODY_ADJUST;
+    request.adjust = &adjust;
+    for (struct post *post = devices.posts; post < devices.posts + devices.count; post++)
+        if (post->worker)
+            post_ask(post, &request);
 }
 
 void relay_adjustment(struct errand *errand)

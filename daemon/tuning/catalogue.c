@@ -19,7 +19,8 @@ gemmd_status catalogue_init(struct catalogue *catalogue, const struct device *de
     static const struct solution *solutions[MAX_SOLUTIONS];
     static enum standing standings[MAX_SOLUTIONS];
 
-    *catalogue = (struct catalogue){.solutions = solutions, .standings = standings, .target = device->targets[0]};
+    *catalogue = (struct catalogue){
+        .solutions = solutions, .standings = standings, .target = device->targets[0]};
     for (unsigned f = 0; f < device->family_count; f++) {
         const struct family *family = device->families[f];
 
@@ -89,7 +90,8 @@ bool catalogue_price(const struct catalogue *catalogue, unsigned index, const st
 {
     const struct solution *solution = catalogue->solutions[index];
 
-    if (solution->op != call->problem.op || catalogue_is_off(catalogue, index) || (call->scatter && !solution->takes_scatter) ||
+    if (solution->op != call->problem.op || catalogue_is_off(catalogue, index) ||
+        (call->scatter && !solution->takes_scatter) ||
         (solution->supports && !solution->supports(solution, call)))
         return false;
     *choice = (struct choice){index, solution->estimate_ns(solution, call, &catalogue->target)};

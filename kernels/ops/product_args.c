@@ -226,8 +226,8 @@ static uint64_t product_tile_count(const struct product *product, uint32_t tile_
 }
 
 struct product_list upload_tiled_products(const struct call *call, uint32_t tile_m, uint32_t tile_n,
-                                    const struct target *target, struct steps *steps,
-                                    uint64_t *tile_count)
+                                          const struct target *target, struct steps *steps,
+                                          uint64_t *tile_count)
 {
     struct product_list list = {target->workspace, 0};
 

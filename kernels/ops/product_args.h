@@ -31,12 +31,12 @@ uint64_t matmul_tile_count(const struct matmul_args *args, uint32_t tile_m, uint
 /* Adds the step that puts the call's whole group at the start of the workspace, in tiles of this
  * size, and gives their count. A product with row sums counts a band of tiles as one. */
 struct product_list upload_tiled_products(const struct call *call, uint32_t tile_m, uint32_t tile_n,
-                                    const struct target *target, struct steps *steps,
-                                    uint64_t *tile_count);
+                                          const struct target *target, struct steps *steps,
+                                          uint64_t *tile_count);
 
 static inline struct product_list upload_products(const struct call *call, uint32_t tile_side,
-                                    const struct target *target, struct steps *steps,
-                                    uint64_t *tile_count)
+                                                  const struct target *target, struct steps *steps,
+                                                  uint64_t *tile_count)
 {
     return upload_tiled_products(call, tile_side, tile_side, target, steps, tile_count);
 }

@@ -118,7 +118,8 @@ HIP_API HipError hipGetDevicePropertiesR0600(char *properties, int ordinal)
     memset(properties + UUID_AT, device_of(ordinal) + 1, 16);
     memcpy(properties + MEMORY_AT, &DEVICE_MEMORY_BYTES, sizeof DEVICE_MEMORY_BYTES);
     memcpy(properties + UNITS_AT, &units, sizeof units);
-    snprintf(properties + ARCHITECTURE_AT, ARCHITECTURE_BYTES, "%s:sramecc+:xnack-", simulated_architecture());
+    snprintf(properties + ARCHITECTURE_AT, ARCHITECTURE_BYTES, "%s:sramecc+:xnack-",
+             simulated_architecture());
     return check_ordinal(ordinal);
 }
 

@@ -1,6 +1,6 @@
-/* A second stand-in for libamdhip64, for tests only: it forwards to NVIDIA's driver, so that the HIP
- * binding and the portable kernels run on real hardware. It calls its chip sm_80, and so is given
- * the portable kernels' code for NVIDIA. HIPSIM_VERSION says which release it plays. */
+/* A second stand-in for libamdhip64, for tests only: it forwards to NVIDIA's driver, so that the
+ * HIP binding and the portable kernels run on real hardware. It calls its chip sm_80, and so is
+ * given the portable kernels' code for NVIDIA. HIPSIM_VERSION says which release it plays. */
 #include <dlfcn.h>
 #include <stdint.h>
 #include <stdio.h>
@@ -70,9 +70,9 @@ static int call(void *address, const uint64_t w[MOST_WORDS])
                    : ERROR_NO_DEVICE;
 }
 
-#define CALL(name, ...)                                                    \
-    ({                                                                     \
-        static _Atomic(void *) kept;                                       \
+#define CALL(name, ...)                                                      \
+    ({                                                                       \
+        static _Atomic(void *) kept;                                         \
         call(find(&kept, #name), (const uint64_t[MOST_WORDS]){__VA_ARGS__}); \
     })
 
@@ -83,16 +83,16 @@ static void enter(void)
 }
 
 /* NOLINTBEGIN(bugprone-macro-parentheses) */
-#define DEFINE(name, ...)         \
+#define DEFINE(name, ...)           \
     EXPORTED int name(__VA_ARGS__); \
     int name(__VA_ARGS__)
 
 /* For the calls that differ only in name, and have five parameters at the most. */
-#define FORWARD(hip_name, cuda_name)                                              \
+#define FORWARD(hip_name, cuda_name)                                             \
     DEFINE(hip_name, uint64_t a, uint64_t b, uint64_t c, uint64_t d, uint64_t e) \
-    {                                                                             \
-        enter();                                                                  \
-        return CALL(cuda_name, a, b, c, d, e);                                    \
+    {                                                                            \
+        enter();                                                                 \
+        return CALL(cuda_name, a, b, c, d, e);                                   \
     }
 /* NOLINTEND(bugprone-macro-parentheses) */
 
@@ -226,7 +226,8 @@ DEFINE(hipMemcpy2DAsync, uint64_t to, size_t to_pitch, uint64_t from, size_t fro
 DEFINE(hipMemImportFromShareableHandle, uint64_t *handle, void *descriptor, int type)
 {
     enter();
-    return CALL(cuMemImportFromShareableHandle, WORD(handle), descriptor_given_as(descriptor), type);
+    return CALL(cuMemImportFromShareableHandle, WORD(handle), descriptor_given_as(descriptor),
+                type);
 }
 
 DEFINE(hipStreamWaitValue64, void *stream, uint64_t address, uint64_t value, unsigned flags,

@@ -36,11 +36,11 @@ KERNEL_INLINE void post(const Instruction &instruction, const A &a, const B &b, 
     post_instruction(instruction, {&a, sizeof a}, {&b, sizeof b}, sums);
 }
 
-#define MODEL(name, a, b, sums)                                                   \
-    do {                                                                          \
+#define MODEL(name, a, b, sums)                                                  \
+    do {                                                                         \
         static const Instruction &model = instruction_named(KERNEL_CHIP, #name); \
-                                                                                  \
-        post(model, a, b, sums);                                                  \
+                                                                                 \
+        post(model, a, b, sums);                                                 \
     } while (false)
 #define MFMA(name, a, b, sums) MODEL(name, a, b, &(sums))
 #define WMMA MFMA

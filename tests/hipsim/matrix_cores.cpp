@@ -213,7 +213,7 @@ struct Instruction {
 #define MIXED(chips, name, form, k, a, b) \
     {chips, name, &(form), k, GEMMD_##a, run<form, k, GEMMD_##a, GEMMD_##b>},
 #define ROW(chips, name, form, k, type) MIXED(chips, name, form, k, type, type)
-#define FP8_ROWS(chips, start, end, form, k, fp8, bf8)     \
+#define FP8_ROWS(chips, start, end, form, k, fp8, bf8)   \
     MIXED(chips, start "fp8_fp8" end, form, k, fp8, fp8) \
     MIXED(chips, start "fp8_bf8" end, form, k, fp8, bf8) \
     MIXED(chips, start "bf8_fp8" end, form, k, bf8, fp8) \
@@ -307,7 +307,8 @@ void load_four_matrices(const char *row, uint32_t words[4])
     lane_of(thread).row = row;
     block_barrier();
     for (uint32_t matrix = 0; matrix < 4; matrix++)
-        memcpy(&words[matrix], lane_of(thread - lane + 8 * matrix + lane / 4).row + lane % 4 * 4, 4);
+        memcpy(&words[matrix], lane_of(thread - lane + 8 * matrix + lane / 4).row + lane % 4 * 4,
+               4);
     block_barrier();
 }
 

@@ -103,8 +103,8 @@ HIP_API HipError hipModuleLaunchKernel(const Function *function, unsigned grid_x
                                        void **params, void **extra)
 {
     if (control_take(__func__) || grid_x == 0 || uint64_t{grid_x} * block_x > UINT32_MAX ||
-        block_x != function->threads || grid_y * grid_z * block_y * block_z != 1 || (shared_bytes && !plays_nvidia()) ||
-        !params || extra)
+        block_x != function->threads || grid_y * grid_z * block_y * block_z != 1 ||
+        (shared_bytes && !plays_nvidia()) || !params || extra)
         return hipErrorInvalidValue;
 
     const char *given = static_cast<const char *>(params[0]);

@@ -17,11 +17,11 @@
 
 #define KERNEL_CHIP ""
 #define KERNEL(...) LISTED_KERNEL(__VA_ARGS__)
-#define LISTED_KERNEL(name, threads, args_type)                                               \
-    static void name(const args_type &args);                                                  \
-    static const Function listed_##name(                                                      \
-        KERNEL_CHIP, #name, threads, sizeof(args_type),                                       \
-        [](const void *args) { name(*static_cast<const args_type *>(args)); });               \
+#define LISTED_KERNEL(name, threads, args_type)                                 \
+    static void name(const args_type &args);                                    \
+    static const Function listed_##name(                                        \
+        KERNEL_CHIP, #name, threads, sizeof(args_type),                         \
+        [](const void *args) { name(*static_cast<const args_type *>(args)); }); \
     static void name(const args_type &args)
 
 // A stream's thread runs one block at a time.

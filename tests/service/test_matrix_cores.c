@@ -14,12 +14,18 @@
 #define TYPES(a_type, b_type) .type = GEMMD_##a_type, .b.type = GEMMD_##b_type
 
 static const gemmd_problem pairs[] = {
-    {TYPES(BF16, BF16)},           {TYPES(F16, F16)},
-    {TYPES(F32, F32)},             {TYPES(F64, F64)},
-    {TYPES(I8, I8)},               {TYPES(E4M3, E4M3)},
-    {TYPES(E4M3, E5M2)},           {TYPES(E5M2, E4M3)},
-    {TYPES(E5M2, E5M2)},           {TYPES(E4M3_FNUZ, E4M3_FNUZ)},
-    {TYPES(E4M3_FNUZ, E5M2_FNUZ)}, {TYPES(E5M2_FNUZ, E4M3_FNUZ)},
+    {TYPES(BF16, BF16)},
+    {TYPES(F16, F16)},
+    {TYPES(F32, F32)},
+    {TYPES(F64, F64)},
+    {TYPES(I8, I8)},
+    {TYPES(E4M3, E4M3)},
+    {TYPES(E4M3, E5M2)},
+    {TYPES(E5M2, E4M3)},
+    {TYPES(E5M2, E5M2)},
+    {TYPES(E4M3_FNUZ, E4M3_FNUZ)},
+    {TYPES(E4M3_FNUZ, E5M2_FNUZ)},
+    {TYPES(E5M2_FNUZ, E4M3_FNUZ)},
     {TYPES(E5M2_FNUZ, E5M2_FNUZ)},
 };
 
@@ -170,7 +176,8 @@ TEST(swizzled_operands_in_every_transpose)
     for (unsigned i = 0; i < 8; i++) {
         struct recipe recipe = product_of(pairs[i < 4 ? 0 : 4], 139, 70, 600, i);
 
-        recipe.problem.a.order = recipe.problem.b.order = i < 4 ? GEMMD_COL16_4R8 : GEMMD_COL16_4R16;
+        recipe.problem.a.order = recipe.problem.b.order =
+            i < 4 ? GEMMD_COL16_4R8 : GEMMD_COL16_4R16;
         assert_true(check_one(recipe) > 0);
     }
 }

@@ -26,9 +26,9 @@ enum {
 
 /* The tiles of each chip, in two lists by the `real` of their epilogues:
  * X(chip, kind, m, n, bytes of k in a step, waves down the tile, waves across it). */
-#define CDNA_HALF_TILES(X, chip, step) \
-    X(chip, half, 16, 64, 256, 1, 4)   \
-    X(chip, half, 64, 64, 128, 2, 2)   \
+#define CDNA_HALF_TILES(X, chip, step)  \
+    X(chip, half, 16, 64, 256, 1, 4)    \
+    X(chip, half, 64, 64, 128, 2, 2)    \
     X(chip, half, 128, 128, step, 2, 2) \
     X(chip, half, 256, 128, step, 4, 2) \
     X(chip, half, 256, 256, 64, 2, 4)
@@ -79,7 +79,8 @@ enum {
     X(gfx1201, 32, 0)       \
     X(sm_80, 32, 1)
 
-#define AS_CHIP_CONSTANTS(chip, lanes, asks) LANES_##chip = (lanes), ASKS_FOR_SHARED_##chip = (asks),
+#define AS_CHIP_CONSTANTS(chip, lanes, asks) \
+    LANES_##chip = (lanes), ASKS_FOR_SHARED_##chip = (asks),
 enum {
     MATRIX_CHIP_LIST(AS_CHIP_CONSTANTS)
 };
@@ -94,7 +95,7 @@ enum {
 #define STAGES_BYTES(m, n, step) (2 * ((m) + (n)) * (step))
 #define BAND_BYTES(kind, n, waves_m) \
     (MATRIX_SIDE * (waves_m) * ((n) + BAND_PADDING) * SUM_BYTES_##kind)
-#define MATRIX_SHARED_BYTES(kind, m, n, step, waves_m)                                 \
+#define MATRIX_SHARED_BYTES(kind, m, n, step, waves_m)                                  \
     (STAGES_BYTES(m, n, step) > BAND_BYTES(kind, n, waves_m) ? STAGES_BYTES(m, n, step) \
                                                              : BAND_BYTES(kind, n, waves_m))
 

@@ -68,7 +68,7 @@ template <int WORDS> KERNEL_INLINE Vector<uint32_t, WORDS> part_of(const Chunk &
 // Runs an instruction whose operands have this many words on each part of the chunks a and b.
 #define ON_PARTS(words, INSTRUCTION, name) \
     FOR_EACH_INDEX(part, 4 / (words))      \
-        INSTRUCTION(name, part_of<words>(a, part), part_of<words>(b, part), sums)
+    INSTRUCTION(name, part_of<words>(a, part), part_of<words>(b, part), sums)
 
 #if IS_CHIP(sm_80)
 #include "kernels/portable/matrix/cores_mma.h"

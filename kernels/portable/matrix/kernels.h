@@ -1,4 +1,5 @@
-// The matrix-core kernels of the chip that MATRIX_CHIP names, compiled once for each kind of `real`.
+// The matrix-core kernels of the chip that MATRIX_CHIP names, compiled once for each kind of
+// `real`.
 #ifndef KERNELS_PORTABLE_MATRIX_KERNELS_H
 #define KERNELS_PORTABLE_MATRIX_KERNELS_H
 
@@ -131,13 +132,13 @@ KERNEL(FOR_REAL(portable_matrix_gather), GATHER_THREADS, matrix_args)
     }
 }
 
-#define DEFINE_KERNEL(chip, kind, m, n, step, waves_m, waves_n)                                   \
-    KERNEL(portable_matrix_##kind##_##m##x##n, MATRIX_THREADS(chip, waves_m, waves_n),            \
-           matrix_args)                                                                           \
-    {                                                                                             \
-        static_assert((m) * (n) % (RUN * GATHER_THREADS) == 0, "whole blocks gather a tile");     \
-        do_jobs<Tile<KIND_##kind, ELEMENT_BYTES_##kind, m, n, step, waves_m, waves_n>>(           \
-            args, shared_memory<MATRIX_SHARED_BYTES(kind, m, n, step, waves_m)>());               \
+#define DEFINE_KERNEL(chip, kind, m, n, step, waves_m, waves_n)                               \
+    KERNEL(portable_matrix_##kind##_##m##x##n, MATRIX_THREADS(chip, waves_m, waves_n),        \
+           matrix_args)                                                                       \
+    {                                                                                         \
+        static_assert((m) * (n) % (RUN * GATHER_THREADS) == 0, "whole blocks gather a tile"); \
+        do_jobs<Tile<KIND_##kind, ELEMENT_BYTES_##kind, m, n, step, waves_m, waves_n>>(       \
+            args, shared_memory<MATRIX_SHARED_BYTES(kind, m, n, step, waves_m)>());           \
     }
 #define OWN_TILE_LIST JOIN(JOIN(FOR_REAL(TILES), _), MATRIX_CHIP)
 OWN_TILE_LIST(DEFINE_KERNEL)

@@ -60,9 +60,9 @@ KERNEL_INLINE Chunk any_chunk()
 // are read by the scalar unit.
 template <typename T> KERNEL_INLINE const T &listed_or_first(uint64_t address, const T &)
 {
-    return *(const T *)(address ? (const IN_CONSTANT_MEMORY T *)address
-                                : (const IN_CONSTANT_MEMORY T *)
-                                      __builtin_amdgcn_kernarg_segment_ptr());
+    return *(const T *)(address
+                            ? (const IN_CONSTANT_MEMORY T *)address
+                            : (const IN_CONSTANT_MEMORY T *)__builtin_amdgcn_kernarg_segment_ptr());
 }
 
 // Keeps what is worked out from the value out of registers until here.

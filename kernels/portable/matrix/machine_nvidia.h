@@ -20,10 +20,10 @@ struct alignas(sizeof(T) * COUNT < 16 ? sizeof(T) * COUNT : 16) Vector {
 };
 using Chunk = Vector<uint32_t, 4>;
 
-#define MMA_WITH(instruction, kept_in, a, b, sums, half)                                           \
-    asm("mma.sync.aligned." instruction " {%0,%1,%2,%3}, {%4,%5,%6,%7}, {%8,%9}, {%0,%1,%2,%3};"   \
-        : kept_in(sums[4 * half]), kept_in(sums[4 * half + 1]), kept_in(sums[4 * half + 2]),       \
-          kept_in(sums[4 * half + 3])                                                              \
+#define MMA_WITH(instruction, kept_in, a, b, sums, half)                                         \
+    asm("mma.sync.aligned." instruction " {%0,%1,%2,%3}, {%4,%5,%6,%7}, {%8,%9}, {%0,%1,%2,%3};" \
+        : kept_in(sums[4 * half]), kept_in(sums[4 * half + 1]), kept_in(sums[4 * half + 2]),     \
+          kept_in(sums[4 * half + 3])                                                            \
         : "r"(a[0]), "r"(a[1]), "r"(a[2]), "r"(a[3]), "r"(b[0]), "r"(b[1]))
 #define MMA_m16n8k16_f16(...) MMA_WITH("m16n8k16.row.col.f32.f16.f16.f32", "+f", __VA_ARGS__)
 #define MMA_m16n8k16_bf16(...) MMA_WITH("m16n8k16.row.col.f32.bf16.bf16.f32", "+f", __VA_ARGS__)

@@ -37,7 +37,7 @@ KERNEL_INLINE void store_run(const fragment &run, const tensor &d, const real *v
     const uint64_t index = tensor_index(&d, run.origin);
     const bool is_whole = !IS_WIDE && run.cols_left >= RUN && d.col_stride == 1;
 
-#define AS_BRANCH(constant, name, storage)                                                   \
+#define AS_BRANCH(constant, name, storage)                                                    \
     if (is_whole && d.type == (constant) && (d.address / sizeof(storage) + index) % RUN == 0) \
         return store_codes<storage, encode_##name>(d.address + index * sizeof(storage), values);
     COMMON_FORMAT_LIST(AS_BRANCH)
@@ -78,7 +78,8 @@ KERNEL_INLINE void spread_band(const typename T::Sums &sums, int band, typename 
     }
 }
 
-// Gives `use` each of this thread's runs of the band that starts inside D, and its place in the tile.
+// Gives `use` each of this thread's runs of the band that starts inside D, and its place in the
+// tile.
 template <typename T, typename Use>
 KERNEL_INLINE void for_each_run(const Stretch &stretch, int band, const typename T::Sum *shared,
                                 Use use)
@@ -112,15 +113,15 @@ KERNEL_INLINE void drain_band(const matmul_args &args, const Stretch &stretch, u
         return for_each_run<T>(stretch, band, shared, [&](const Sum *sums, Spot spot) {
             *(Run<Sum> *)((Sum *)slot + spot.row * T::N + spot.col) = *(const Run<Sum> *)sums;
         });
-#define AS_BRANCH(constant, name, storage)                                                       \
-    if (const uint64_t start = args.d.address / sizeof(storage) + first;                         \
-        is_bare && args.d.type == (constant) && (start | pitch | stretch.cols) % RUN == 0)       \
-        return for_each_run<T>(stretch, band, shared, [&](const Sum *sums, Spot spot) {          \
-            real values[RUN] = {};                                                               \
-                                                                                                 \
-            add_run(sums, values);                                                               \
-            store_codes<storage, encode_##name>(                                                 \
-                (start + spot.row * pitch + spot.col) * sizeof(storage), values);                \
+#define AS_BRANCH(constant, name, storage)                                                 \
+    if (const uint64_t start = args.d.address / sizeof(storage) + first;                   \
+        is_bare && args.d.type == (constant) && (start | pitch | stretch.cols) % RUN == 0) \
+        return for_each_run<T>(stretch, band, shared, [&](const Sum *sums, Spot spot) {    \
+            real values[RUN] = {};                                                         \
+                                                                                           \
+            add_run(sums, values);                                                         \
+            store_codes<storage, encode_##name>(                                           \
+                (start + spot.row * pitch + spot.col) * sizeof(storage), values);          \
         });
     COMMON_FORMAT_LIST(AS_BRANCH)
 #undef AS_BRANCH

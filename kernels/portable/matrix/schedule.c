@@ -20,7 +20,8 @@ _Static_assert(sizeof(struct product) <= SLOTS_OFFSET, "the product lies before 
 #define NS_PER_GATHERED_SHARE 150.0
 #define CACHE_BYTES_PER_NS 50.0 /* to one compute unit */
 #define SHARE_OF_PEAK 0.75
-#define LOADING_IN_THE_OPEN 0.3 /* the share of the shorter of loading and multiplying that shows */
+#define LOADING_IN_THE_OPEN 0.3 /* the share of the shorter of loading and multiplying that shows \
+                                 */
 
 #define AS_ELEMENT_BYTES(kind, bytes, ...) [KIND_##kind] = (bytes),
 #define AS_SUM_BYTES(kind, bytes, sum_bytes, real) [KIND_##kind] = (sum_bytes),
@@ -74,8 +75,9 @@ static bool cut_k(const struct matrix_design *design, const struct matrix_work *
     if (tiles == 0 || tiles > at_once || tiles >= slots || tiles * steps > INT32_MAX)
         return false;
 
-    uint64_t shares = min_u64(min_u64(splits ? max_u64(at_once, 2 * tiles) : at_once, slots - tiles),
-                              tiles * MOST_TILE_SHARES);
+    uint64_t shares =
+        min_u64(min_u64(splits ? max_u64(at_once, 2 * tiles) : at_once, slots - tiles),
+                tiles * MOST_TILE_SHARES);
     if (splits)
         shares -= shares % tiles;
     if (shares <= tiles)

@@ -126,12 +126,12 @@ void matrix_lower(const struct solution *self, const struct call *call, const st
                      blocks_for(schedule->whole_tiles + schedule->shares, MOST_BLOCKS, target),
                      &args, sizeof args);
     if (schedule->shares)
-        steps_add_kernel(
-            steps, design->gather,
-            blocks_for((uint64_t)schedule->cut_tiles * design->m * design->n /
-                           ((uint64_t)RUN_f32 * GATHER_THREADS),
-                       (uint64_t)target->compute_units * GATHER_BLOCKS_PER_UNIT, target),
-            &args, sizeof args);
+        steps_add_kernel(steps, design->gather,
+                         blocks_for((uint64_t)schedule->cut_tiles * design->m * design->n /
+                                        ((uint64_t)RUN_f32 * GATHER_THREADS),
+                                    (uint64_t)target->compute_units * GATHER_BLOCKS_PER_UNIT,
+                                    target),
+                         &args, sizeof args);
     if (needs_finish)
         lower_product_finish(call, &args.list, target, steps);
 }

@@ -100,6 +100,10 @@ install_test_packages() {
     install_packages g++ libcmocka-dev python3-numpy xz-utils
     install_promtool
     install_amd_compiler
+    # A real runtime, to be tried without a GPU. Where ROCm is in use, it is left alone.
+    if has_apt && [[ ! -e /dev/kfd ]] && ! is_installed libamdhip64-5 && is_offered libamdhip64-5; then
+        install_packages libamdhip64-5
+    fi
 }
 
 install_lint_packages() {

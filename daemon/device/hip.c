@@ -116,8 +116,9 @@ static int hip_copy_lines(const struct transfer_args *args, void *stream)
 
 const struct binding_ops hip_binding = {
     .name = "hip",
+    /* The last is opened only to say that it is too old. */
     .libraries = {"libamdhip64.so.7", "libamdhip64.so.6", "libamdhip64.so",
-                  "/opt/rocm/lib/libamdhip64.so"},
+                  "/opt/rocm/lib/libamdhip64.so", "libamdhip64.so.5"},
     .device_node = "/dev/kfd",
     .bind = hip_bind,
     .error_name = hip_error_name,

@@ -115,7 +115,7 @@ struct symbol {
 
 struct binding_ops {
     const char *name;
-    const char *libraries[5]; /* ends with NULL */
+    const char *libraries[6]; /* ends with NULL */
     const char *device_node;  /* exists where the vendor's kernel driver has a device */
 
     gemmd_status (*bind)(void *library, struct reason *why);

@@ -11,7 +11,7 @@ from harness import DAEMON_FOLDER, DEVICE, Case, command, run, wait_for
 CHIP = "gfx1100"
 KERNEL = "portable_matrix_half_16x64"
 ITS_SOLUTIONS = {KERNEL, KERNEL + "_split", KERNEL + "_stream"}
-PROBLEM = ("-m", 48, "-n", 16, "-k", 64, "-r", "bf16_r")
+PROBLEM = ("-m", 48, "-n", 16, "-k", 128, "-r", "bf16_r")
 
 
 def named(report: dict, result: str) -> set[str]:

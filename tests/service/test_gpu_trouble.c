@@ -1,8 +1,10 @@
 /* What the GPU layer does when its runtime misbehaves. Only the stand-in can be made to. */
+#include <dlfcn.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "tests/support/service.h"
+#include "tests/support/sharing.h"
 
 static void inject(const char *trouble)
 {
@@ -165,8 +167,53 @@ TEST(a_gpu_without_kernels_is_an_error_and_never_a_fall_to_the_cpu)
 
 TEST(a_runtime_that_is_too_old_is_refused_with_the_reason)
 {
-    start_with("HIPSIM_VERSION", "50221153", "");
-    assert_status(connect_to("", &conn), GEMMD_NO_DEVICE, "HIP is version 5.2");
+    start_with("HIPSIM_VERSION", "60140091", "");
+    assert_status(connect_to("", &conn), GEMMD_NO_DEVICE, "HIP is version 6.1");
+}
+
+/* A kept buffer is imported by the next worker. The stand-in crashes or refuses, as the real
+ * releases do, if the descriptor comes in the other's way. */
+TEST(descriptors_are_imported_as_each_release_expects)
+{
+    static const char *const versions[] = {"60200000", "70051831", "70100000"};
+
+    for (size_t i = 0; i < COUNT_OF(versions); i++) {
+        start_with("HIPSIM_VERSION", versions[i], "");
+        assert_ok(connect_to("gpu", &conn));
+        publish_pattern(conn, "kept", 100, i, GEMMD_PUBLISH_KEEP);
+        kill(daemon_worker(&service), SIGKILL);
+        assert_true(daemon_reaches(&service, "worker_restarts", 1));
+        assert_computes("gpu");
+        assert_pattern(open_published(conn, "kept"), 100, i);
+        assert_int_equal(stop(NULL), 0);
+    }
+}
+
+static bool has_real_runtime(void)
+{
+    static const char *const names[] = {"libamdhip64.so.5", "libamdhip64.so.6", "libamdhip64.so.7"};
+
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        if (dlopen(names[i], RTLD_LAZY))
+            return true;
+    return false;
+}
+
+TEST(a_real_runtime_without_a_gpu_says_why_and_leaves_the_cpu)
+{
+    char log[4096] = "";
+
+    if (access("/dev/kfd", F_OK) == 0 || !has_real_runtime())
+        skip();
+    daemon_prepare(&service, ON_GPU, "runtimes: [hip]\nlog_level: info\n");
+    service.keeps_log = true;
+    daemon_launch(&service);
+    assert_computes("");
+
+    FILE *file = fopen(daemon_file(&service, "log").text, "re");
+    assert_true(file && fread(log, 1, sizeof log - 1, file) > 0 && fclose(file) == 0);
+    assert_true(strstr(log, "no hip GPU: HIP is version") ||
+                strstr(log, "no hip GPU: cannot initialise the runtime: hipErrorNoDevice"));
 }
 
 TEST(a_runtime_with_no_devices_leaves_the_cpu_as_the_default)
@@ -216,6 +263,8 @@ int main(void)
         SERVICE_TEST(a_kernel_that_never_ends_cannot_keep_the_daemon_from_stopping),
         SERVICE_TEST(a_gpu_without_kernels_is_an_error_and_never_a_fall_to_the_cpu),
         SERVICE_TEST(a_runtime_that_is_too_old_is_refused_with_the_reason),
+        SERVICE_TEST(descriptors_are_imported_as_each_release_expects),
+        SERVICE_TEST(a_real_runtime_without_a_gpu_says_why_and_leaves_the_cpu),
         SERVICE_TEST(a_runtime_with_no_devices_leaves_the_cpu_as_the_default),
         SERVICE_TEST(each_gpu_has_its_own_worker),
         SERVICE_TEST(each_amd_chip_that_was_built_for_gets_its_own_code),

@@ -195,9 +195,11 @@ static gemmd_conn bring_company(void)
 
 TEST(a_long_product_is_sliced_beside_other_clients)
 {
+    /* Mixed types keep these off the matrix cores, where they would be too brief. */
     static const char *const on_stand_in[] = {
-        "matmul m=600 n=530 k=200 type=f16 c.type=f16 bias.type=f32 activation=relu",
-        "matmul m=64 n=64 k=200 batch=70 type=f32 a.batch_stride=12800 d.batch_stride=4096"};
+        "matmul m=600 n=530 k=200 type=f16 b.type=bf16 c.type=f16 bias.type=f32 activation=relu",
+        "matmul m=64 n=64 k=200 batch=70 type=f32 b.type=f16 a.batch_stride=12800 "
+        "d.batch_stride=4096"};
     static const char *const on_gpu[] = {
         "matmul m=3000 n=3300 k=1500 type=f32 c.type=f32 bias.type=f32 activation=relu",
         "matmul m=2048 n=2048 k=1024 batch=5 type=f64 a.batch_stride=2097152 "

@@ -54,16 +54,17 @@ TEST(cuts_of_k_can_be_forced_where_the_device_has_them)
     gemmd_plan_options split = {.split_k = GEMMD_FORCED}, streamed = {.stream_k = GEMMD_FORCED};
     gemmd_plan plan;
 
-    if (!is_on_hopper()) {
+    if (service.kind == ON_CPU) {
         assert_status(plan_with(problem_of_text(deep[0]), split, &plan), GEMMD_UNSUPPORTED,
                       "split_k is forced, but no solution");
         assert_status(plan_with(problem_of_text(deep[0]), streamed, &plan), GEMMD_UNSUPPORTED,
                       "stream_k is forced, but no solution");
         return;
     }
-    for (size_t i = 0; i < COUNT_OF(deep); i++)
+    for (size_t i = 0; i < (is_on_hopper() ? COUNT_OF(deep) : 1); i++)
         assert_all_candidates(deep[i], split);
-    assert_all_candidates("matmul m=1700 n=1400 k=1024 type=bf16 trans_a=T", streamed);
+    assert_all_candidates(
+        is_on_hopper() ? "matmul m=1700 n=1400 k=1024 type=bf16 trans_a=T" : deep[0], streamed);
 }
 
 TEST(a_share_of_the_compute_units_gives_the_same_results)

@@ -4,42 +4,21 @@
 
 #define KIB 1024
 
-/* MI250X, MI300X, MI355X, RX 7900 XTX, RX 9070 XT and A100. On RDNA, HIP counts a pair of compute
- * units as one. */
+/* clang-format off */
+#define OCP {GEMMD_E4M3, GEMMD_E5M2}
+#define FNUZ {GEMMD_E4M3_FNUZ, GEMMD_E5M2_FNUZ}
+
+/* As in the MI250X, MI300X, MI355X, RX 7900 XTX, RX 9070 XT and A100. On RDNA, HIP counts a pair of
+ * compute units as one. The faster, block-scaled FP8 instruction of gfx950 is not used. */
 static const struct matrix_chip
-    gfx90a = {{[KIND_half] = 1740, [KIND_f32] = 435, [KIND_i8] = 1740, [KIND_f64] = 435},
-              14.9,
-              64 * KIB,
-              8},
-    gfx942 = {{[KIND_half] = 4300,
-               [KIND_fp8] = 8600,
-               [KIND_f32] = 537,
-               [KIND_i8] = 8600,
-               [KIND_f64] = 537},
-              17.4,
-              64 * KIB,
-              8,
-              38,
-              {GEMMD_E4M3_FNUZ, GEMMD_E5M2_FNUZ}},
-    /* Its FP8 is twice as fast with the block-scaled instruction, which is not used. */
-    gfx950 = {{[KIND_half] = 9830,
-               [KIND_fp8] = 9830,
-               [KIND_f32] = 614,
-               [KIND_i8] = 19660,
-               [KIND_f64] = 307},
-              31.2,
-              160 * KIB,
-              8,
-              32,
-              {GEMMD_E4M3, GEMMD_E5M2}},
-    gfx1100 = {{[KIND_half] = 2560, [KIND_i8] = 2560}, 20.0, 128 * KIB, 24},
-    gfx1201 = {{[KIND_half] = 6080, [KIND_fp8] = 12160, [KIND_i8] = 12160},
-               20.0,
-               128 * KIB,
-               24,
-               0,
-               {GEMMD_E4M3, GEMMD_E5M2}},
-    sm_80 = {{[KIND_half] = 2890, [KIND_i8] = 5780}, 14.4, 164 * KIB, 8};
+    /*          half    fp8  f32     i8  f64   memory     shared  waves  chiplet */
+    gfx90a  = {{1740,     0, 435,  1740, 435},   14.9,  64 * KIB,     8},
+    gfx942  = {{4300,  8600, 537,  8600, 537},   17.4,  64 * KIB,     8,      38, FNUZ},
+    gfx950  = {{9830,  9830, 614, 19660, 307},   31.2, 160 * KIB,     8,      32, OCP},
+    gfx1100 = {{2560,     0,   0,  2560,   0},   20.0, 128 * KIB,    24},
+    gfx1201 = {{6080, 12160,   0, 12160,   0},   20.0, 128 * KIB,    24,       0, OCP},
+    sm_80   = {{2890,     0,   0,  5780,   0},   14.4, 164 * KIB,     8};
+/* clang-format on */
 
 #define TILE_ID(chip, kind, m, n) KERNEL_##chip##_##kind##_##m##x##n
 #define AS_ID(chip, kind, m, n, ...) TILE_ID(chip, kind, m, n),

@@ -5,7 +5,7 @@
 #include "kernels/ops/solution.h"
 #include "kernels/portable/matrix/catalogue.h"
 
-/* The figures are for one compute unit, and from data sheets: none is fitted to a measurement. */
+/* The figures are for one compute unit, at its nominal peak: none is fitted to a measurement. */
 struct matrix_chip {
     double flops_per_ns[KIND_COUNT];
     double memory_bytes_per_ns; /* its share, where the runtime does not tell */

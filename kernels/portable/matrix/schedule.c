@@ -20,8 +20,9 @@ _Static_assert(sizeof(struct product) <= SLOTS_OFFSET, "the product lies before 
 #define NS_PER_GATHERED_SHARE 150.0
 #define CACHE_BYTES_PER_NS 50.0 /* to one compute unit */
 #define SHARE_OF_PEAK 0.75
-#define LOADING_IN_THE_OPEN 0.3 /* the share of the shorter of loading and multiplying that shows \
-                                 */
+#define LOADING_IN_THE_OPEN                                               \
+    0.3 /* the share of the shorter of loading and multiplying that shows \
+         */
 
 #define AS_ELEMENT_BYTES(kind, bytes, ...) [KIND_##kind] = (bytes),
 #define AS_SUM_BYTES(kind, bytes, sum_bytes, real) [KIND_##kind] = (sum_bytes),

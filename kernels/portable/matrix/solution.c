@@ -19,6 +19,9 @@
 /* A tile of up to this many sums is offered however little of it a product fills. */
 #define SMALL_TILE_SUMS 1024
 
+/* Less than this takes no longer than its launch on any kernel. */
+#define LEAST_FLOPS 0x1p17
+
 #define NO_FORMATS (-1)
 
 /* 0 or 1 for the kind's first or second format. */
@@ -68,7 +71,7 @@ bool matrix_supports(const struct solution *self, const struct call *call)
     int formats = NO_FORMATS;
     uint64_t tiles = 0;
 
-    if (call->next && design->cut)
+    if ((call->next && design->cut) || call_flops(call) < LEAST_FLOPS)
         return false;
     for (struct matmul_args args; call; call = call->next) {
         if (!takes_product(design, call))

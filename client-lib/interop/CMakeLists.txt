@@ -3,6 +3,8 @@ target_include_directories(interop PUBLIC ../include)
 
 add_library(libgemmd_interop SHARED $<TARGET_OBJECTS:interop>)
 target_link_libraries(libgemmd_interop PUBLIC libgemmd PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
-target_link_options(libgemmd_interop PRIVATE $<$<NOT:$<BOOL:${GEMMD_SANITIZE}>>:LINKER:--no-undefined>)
+if(NOT GEMMD_SANITIZE)
+  target_link_options(libgemmd_interop PRIVATE LINKER:--no-undefined)
+endif()
 set_target_properties(libgemmd_interop PROPERTIES OUTPUT_NAME gemmd-interop
                                                   VERSION ${PROJECT_VERSION} SOVERSION 0)

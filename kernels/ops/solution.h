@@ -37,6 +37,7 @@ struct target {
     uint64_t staging, staging_bytes; /* memory that operands in host buffers pass through */
 };
 
+/* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): in the order that tables give it */
 struct solution {
     const char *name; /* stable: programs pin it */
     gemmd_op op;

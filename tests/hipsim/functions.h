@@ -6,9 +6,6 @@
 #include <cstdint>
 
 struct Function {
-    Function(const char *of_chip, const char *its_name, uint32_t its_threads, size_t its_arg_bytes,
-             void (*its_code)(const void *args)) noexcept;
-
     const char *chip; // empty: any
     const char *name;
     uint32_t threads;
@@ -16,5 +13,8 @@ struct Function {
     void (*code)(const void *args);
     const Function *next;
 };
+
+// Returns the one that was listed before it.
+const Function *list_function(const Function *function) noexcept;
 
 #endif

@@ -2,6 +2,7 @@
 // calculator has no gfx950, whose wider instructions are taken to follow the same rule.
 #include "tests/hipsim/matrix_cores.h"
 
+#include <array>
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
@@ -119,17 +120,16 @@ template <typename T> T element_of(const unsigned char *registers, int element)
     return value;
 }
 
-template <gemmd_type TYPE> struct ByteValues {
-    float of[256] = {};
+std::array<float, 256> values_of_bytes(gemmd_type type) noexcept
+{
+    std::array<float, 256> values = {};
 
-    ByteValues() noexcept
-    {
-        for (uint32_t code = 0; code < 256; code++)
-            of[code] = decode_float(TYPE, code);
-    }
-};
+    for (uint32_t code = 0; code < values.size(); code++)
+        values[code] = decode_float(type, code);
+    return values;
+}
 
-template <gemmd_type TYPE> const ByteValues<TYPE> byte_values;
+template <gemmd_type TYPE> const std::array<float, 256> byte_values = values_of_bytes(TYPE);
 
 template <gemmd_type TYPE> double value_of(const unsigned char *registers, int element)
 {
@@ -141,7 +141,7 @@ template <gemmd_type TYPE> double value_of(const unsigned char *registers, int e
         return element_of<float>(registers, element);
     if (TYPE == GEMMD_F16 || TYPE == GEMMD_BF16)
         return decode_float(TYPE, element_of<uint16_t>(registers, element));
-    return byte_values<TYPE>.of[registers[element]];
+    return byte_values<TYPE>[registers[element]];
 }
 
 template <gemmd_type TYPE> void add_to(void *sums, int element, double value)

@@ -5,6 +5,7 @@
 #include <elf.h>
 #include <string>
 #include <unistd.h>
+#include <utility>
 #include <vector>
 
 #include "tests/hipsim/functions.h"
@@ -67,12 +68,9 @@ void run_kernel(const char *name, uint32_t blocks, uint32_t threads,
 
 } // namespace
 
-Function::Function(const char *of_chip, const char *its_name, uint32_t its_threads,
-                   size_t its_arg_bytes, void (*its_code)(const void *args)) noexcept
-    : chip(of_chip), name(its_name), threads(its_threads), arg_bytes(its_arg_bytes), code(its_code),
-      next(functions)
+const Function *list_function(const Function *function) noexcept
 {
-    functions = this;
+    return std::exchange(functions, function);
 }
 
 HIP_API HipError hipModuleLoadData(const Elf64_Ehdr **module, const Elf64_Ehdr *image)

@@ -27,8 +27,8 @@ static const struct matrix_chip
     {MATRIX_KERNEL_NAME(kind, m, n), MATRIX_THREADS(chip, waves_m, waves_n), \
      ASKS_FOR_SHARED_##chip ? MATRIX_SHARED_BYTES(kind, m, n, step, waves_m) : 0},
 
-#define SOLUTION(suffix, cut, real, chip, kind, m, n, step, waves_m, waves_n)                  \
-    {MATRIX_KERNEL_NAME(kind, m, n) suffix,                                                    \
+#define SOLUTION(name, cut, real, chip, kind, m, n, step, waves_m, waves_n)                    \
+    {name,                                                                                     \
      GEMMD_OP_MATMUL,                                                                          \
      &(const struct matrix_design){&(chip), &chip##_kernels[TILE_ID(chip, kind, m, n)],        \
                                    &chip##_kernels[GATHER_##chip##_##real], KIND_##kind, m, n, \
@@ -38,10 +38,12 @@ static const struct matrix_chip
      matrix_estimate_ns,                                                                       \
      matrix_lower,                                                                             \
      matrix_cuts_of_k},
-#define SOLUTIONS(...)                           \
-    SOLUTION("", 0, __VA_ARGS__)                 \
-    SOLUTION("_split", CUT_SPLIT_K, __VA_ARGS__) \
-    SOLUTION("_stream", CUT_STREAM_K, __VA_ARGS__)
+#define SOLUTIONS(real, chip, kind, m, n, ...)                                               \
+    SOLUTION(MATRIX_KERNEL_NAME(kind, m, n), 0, real, chip, kind, m, n, __VA_ARGS__)         \
+    SOLUTION(MATRIX_KERNEL_NAME(kind, m, n) "_split", CUT_SPLIT_K, real, chip, kind, m, n,   \
+             __VA_ARGS__)                                                                    \
+    SOLUTION(MATRIX_KERNEL_NAME(kind, m, n) "_stream", CUT_STREAM_K, real, chip, kind, m, n, \
+             __VA_ARGS__)
 #define AS_F32_SOLUTIONS(...) SOLUTIONS(f32, __VA_ARGS__)
 #define AS_F64_SOLUTIONS(...) SOLUTIONS(f64, __VA_ARGS__)
 

@@ -93,6 +93,9 @@
 # How long submitted requests have to finish after SIGTERM. Reloads.
 #stop_timeout: 10s
 
+# On any GPU but Hopper, check each solution before serving, and switch off those that fail.
+#check_solutions: yes
+
 # A worker is replaced if it, or any of its work on the device, makes no progress for this long
 # beyond 50 times the work's expected time. Reloads.
 #hang_timeout: 1min

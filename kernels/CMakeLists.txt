@@ -2,14 +2,21 @@ file(GLOB OPS_SOURCES CONFIGURE_DEPENDS ops/*.c)
 add_library(ops STATIC ${OPS_SOURCES})
 target_link_libraries(ops PUBLIC proto_archive m)
 
-file(GLOB FAMILY_SOURCES CONFIGURE_DEPENDS cpu/*.c portable/*.c hopper/*.c hopper/*/*.c)
+file(GLOB FAMILY_SOURCES CONFIGURE_DEPENDS cpu/*.c portable/*.c portable/*/*.c hopper/*.c
+     hopper/*/*.c)
 add_library(families STATIC ${FAMILY_SOURCES})
 target_include_directories(families SYSTEM PRIVATE ${OPENBLAS_INCLUDE_DIRS})
 # Loops that choose between floats become vectors only if nobody minds the exception flags.
 target_compile_options(families PRIVATE -O3 -fno-trapping-math)
 target_link_libraries(families PUBLIC ops Threads::Threads ${CMAKE_DL_LIBS})
 
-add_library(reference STATIC reference/complex.c reference/epilogue.c reference/judge.c
-                             reference/layouts.c reference/matmul.c reference/numbers.c
-                             reference/rows.c reference/sample.c reference/transform.c)
-target_link_libraries(reference PUBLIC proto_archive m PRIVATE PkgConfig::OPENBLAS)
+add_library(judge STATIC reference/complex.c reference/epilogue.c reference/judge.c
+                         reference/layouts.c reference/matmul.c reference/numbers.c
+                         reference/probes.c reference/rows.c reference/sample.c
+                         reference/transform.c)
+target_link_libraries(judge PUBLIC proto_archive m)
+
+# The judge with OpenBLAS for large products. Its weak reference alone would not fetch the function.
+add_library(reference STATIC reference/blas.c)
+target_link_libraries(reference PUBLIC judge PRIVATE PkgConfig::OPENBLAS)
+target_link_options(reference INTERFACE LINKER:--undefined=multiply_by_blas)

@@ -6,7 +6,7 @@ add_subdirectory(hipsim)
 
 add_library(private_daemon STATIC support/daemon.c support/restarts.c support/steward.c)
 target_link_libraries(private_daemon PUBLIC tooling)
-add_dependencies(private_daemon gemmd hipsim)
+add_dependencies(private_daemon gemmd hipforward hipsim)
 
 add_library(service_support STATIC support/draw.c support/service.c support/sharing.c
                                    support/tuned_service.c support/wire_client.c)
@@ -73,8 +73,9 @@ endif()
 
 set(SERVICE_TESTS bad_input buffers drawn epilogues groups huge lifecycle matmul processes protocol
                   queues rows staging tensor_cores transform types narrow_weights wide_floats
-                  merging monitoring plan_options interop limits published recovery soak sequences store tuning waits)
-foreach(name IN LISTS SERVICE_TESTS ITEMS cpu_threads gpu_trouble several_gpus users)
+                  merging monitoring plan_options interop limits published recovery soak sequences
+                  store tuning waits)
+foreach(name IN LISTS SERVICE_TESTS ITEMS cpu_threads gpu_trouble matrix_cores several_gpus users)
   add_executable(test_${name} service/test_${name}.c)
   target_link_libraries(test_${name} PRIVATE service_support)
 endforeach()
@@ -88,6 +89,10 @@ target_link_libraries(test_store PRIVATE PkgConfig::SQLITE)
 target_compile_definitions(test_gpu_trouble PRIVATE GEMMD_KERNELS="${KERNEL_SUMMARY}")
 add_service_test(cpu_threads cpu test_cpu_threads)
 add_service_test(gpu_trouble hipsim test_gpu_trouble)
+target_compile_definitions(test_matrix_cores PRIVATE GEMMD_KERNELS="${KERNEL_SUMMARY}")
+list(FILTER DEVICES EXCLUDE REGEX cpu)
+add_service_test(matrix_cores "${DEVICES}" test_matrix_cores)
+list(PREPEND DEVICES cpu)
 add_service_test(several_gpus hipsim test_several_gpus)
 add_service_test(users cpu test_users)
 
@@ -108,10 +113,16 @@ add_service_test(failing_calls "cpu;hipsim" test_failing_calls)
 
 # The system's own Python comes first, since that is the one that its NumPy package serves.
 find_program(GEMMD_PYTHON python3 HINTS /usr/bin)
-foreach(name IN ITEMS npy bench buffers problem_files reports tuning)
+foreach(name IN ITEMS npy bench buffers problem_files reports selftest tuning)
   add_service_test(gemmctl_${name} "${DEVICES}" with_daemon --config "tuning: manual"
                    ${GEMMD_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/service/test_gemmctl_${name}.py)
 endforeach()
+
+if(KERNEL_SUMMARY MATCHES gfx942)
+  add_test(NAME unit.code_objects
+           COMMAND ${GEMMD_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/unit/test_code_objects.py
+                   ${CODE_DIR} ${PROJECT_SOURCE_DIR} ${AMD_CLANG} ${CMAKE_C_COMPILER})
+endif()
 
 include(layers.cmake)
 include(operation.cmake)

@@ -52,6 +52,7 @@ struct counters {
     SUM_LIST(AS_SUM)
     _Atomic uint64_t solution_runs[MAX_SOLUTIONS];
     struct histogram latencies;
+    _Atomic bool switched_off[MAX_SOLUTIONS];
     struct pulse pulse;
 
     /* What the tuner has on the device, for the supervisor to blame if the worker dies of it. */

@@ -76,6 +76,8 @@ static int hip_describe(int ordinal, struct device_info *info)
     COPY_TEXT(info->model, properties.name);
     COPY_TEXT(info->architecture, properties.architecture);
     info->architecture[strcspn(info->architecture, ":")] = '\0';
+    snprintf(info->runtime_version, sizeof info->runtime_version, "%d.%d.%d", version / 10000000,
+             version / 100000 % 100, version % 100000);
     format_uuid(properties.uuid, info);
     info->compute_units = (uint32_t)properties.compute_units;
     info->memory_bytes = properties.memory_bytes;
@@ -114,8 +116,9 @@ static int hip_copy_lines(const struct transfer_args *args, void *stream)
 
 const struct binding_ops hip_binding = {
     .name = "hip",
+    /* The last is opened only to say that it is too old. */
     .libraries = {"libamdhip64.so.7", "libamdhip64.so.6", "libamdhip64.so",
-                  "/opt/rocm/lib/libamdhip64.so"},
+                  "/opt/rocm/lib/libamdhip64.so", "libamdhip64.so.5"},
     .device_node = "/dev/kfd",
     .bind = hip_bind,
     .error_name = hip_error_name,

@@ -16,6 +16,7 @@ static const struct {
     [GEMMD__REQUEST__BODY_GET_ACTIVITY] = {relay_to_device},
     [GEMMD__REQUEST__BODY_LIST_PUBLISHED] = {publications_send_list},
     [GEMMD__REQUEST__BODY_TUNE] = {relay_to_device, "ask for tuning"},
+    [GEMMD__REQUEST__BODY_SWITCH_OFF] = {relay_to_device, "switch off a solution"},
     [GEMMD__REQUEST__BODY_ADJUST] = {relay_adjustment, "see or change the diagnostics"},
     [GEMMD__REQUEST__BODY_LIST_TUNING] = {registrar_take_errand, "list the tuning results"},
     [GEMMD__REQUEST__BODY_PUT_TUNING] = {registrar_take_errand, "import tuning results"},

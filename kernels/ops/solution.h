@@ -37,6 +37,7 @@ struct target {
     uint64_t staging, staging_bytes; /* memory that operands in host buffers pass through */
 };
 
+/* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): in the order that tables give it */
 struct solution {
     const char *name; /* stable: programs pin it */
     gemmd_op op;
@@ -68,6 +69,8 @@ struct family {
     /* Of the family that has a device's general solutions; else NULL. */
     void (*inspect)(const struct inspect_args *args, const struct target *target,
                     struct steps *steps);
+    /* It ranks below any family that was written for this very chip, whatever it estimates. */
+    bool is_understudy;
 };
 
 extern const struct family cpu_family, portable_family;

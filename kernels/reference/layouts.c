@@ -44,7 +44,7 @@ static gemmd_type default_type(const gemmd_problem *problem, gemmd_role role)
     case GEMMD_ROLE_Y:
     case GEMMD_ROLE_GAMMA:
     case GEMMD_ROLE_MASK:
-        return problem->type;
+        return problem->op == GEMMD_OP_COPY ? GEMMD_BYTE : problem->type;
     case GEMMD_ROLE_C:
     case GEMMD_ROLE_AUX:
         return own_type(problem, GEMMD_ROLE_D);
@@ -158,7 +158,8 @@ static void lay_for_rows(struct draft *draft, const gemmd_problem *p, gemmd_role
 {
     bool is_statistic = role == GEMMD_ROLE_MEAN || role == GEMMD_ROLE_INVVAR;
 
-    if (role == GEMMD_ROLE_BIAS || role == GEMMD_ROLE_GAMMA || is_statistic)
+    if (role == GEMMD_ROLE_BIAS || role == GEMMD_ROLE_GAMMA || is_statistic ||
+        p->op == GEMMD_OP_COPY)
         lay_vector(draft, is_statistic, p->m, p->n);
     else if (role == GEMMD_ROLE_Y && p->op == GEMMD_OP_AMAX)
         lay_single(draft);

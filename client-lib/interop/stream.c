@@ -293,6 +293,12 @@ static gemmd_status take_turn(gemmd_stream *stream, const struct work *work)
     pthread_mutex_lock(&stream->lock);
 
     gemmd_status status = enqueue(stream, work);
+    /* What a restart has lost may be the stream's own, which the program cannot replace. */
+    if (status == GEMMD_LOST && await_native(stream) == GEMMD_OK) {
+        imports_clear(&stream->imports);
+        twins_clear(&stream->twins);
+        status = enqueue(stream, work);
+    }
     pthread_mutex_unlock(&stream->lock);
     return status;
 }

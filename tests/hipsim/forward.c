@@ -97,6 +97,7 @@ static void enter(void)
 /* NOLINTEND(bugprone-macro-parentheses) */
 
 FORWARD(hipGetDevice, cuCtxGetDevice)
+FORWARD(hipDeviceSynchronize, cuCtxSynchronize)
 FORWARD(hipModuleLoadData, cuModuleLoadData)
 FORWARD(hipModuleGetFunction, cuModuleGetFunction)
 FORWARD(hipStreamCreateWithFlags, cuStreamCreate)

@@ -44,7 +44,8 @@ bool bunch_add(struct bunch *bunch, const struct call *call)
         scattered_roles(call) != scattered)
         return false;
     FOR_EACH_ROLE_IN(role, call->roles) {
-        if (!(scattered & ROLE_BIT(role) ? lies_in_reach : same_tensor)(&first->operands[role], &call->operands[role]))
+        if (!(scattered & ROLE_BIT(role) ? lies_in_reach : same_tensor)(&first->operands[role],
+                                                                        &call->operands[role]))
             return false;
     }
     bunch->members[bunch->count++] = call;
@@ -68,9 +69,12 @@ static void scatter_operand(const struct bunch *bunch, gemmd_role role, struct c
     struct tensor *tensor = &whole->operands[role].tensor;
 
     for (unsigned i = 0; i < bunch->count; i++)
-        tensor->address = min_u64(tensor->address, bunch->members[i]->operands[role].tensor.address);
+        tensor->address =
+            min_u64(tensor->address, bunch->members[i]->operands[role].tensor.address);
     for (unsigned i = 0; i < bunch->count; i++)
-        places[i] = (uint32_t)((bunch->members[i]->operands[role].tensor.address - tensor->address) / SCATTER_GRAIN);
+        places[i] =
+            (uint32_t)((bunch->members[i]->operands[role].tensor.address - tensor->address) /
+                       SCATTER_GRAIN);
     tensor->batch_stride = SCATTER_GRAIN * 8 / type_bits(tensor->type);
 }
 

@@ -52,7 +52,8 @@ struct Boxes {
         first = shift ? sharer_rank(team) * count : 0;
         end = first + count;
         line = is_a ? corner.row : corner.col;
-        batch = batch_in(team, is_a ? team.scatter.a : team.scatter.b, corner.batch) & from.batch_mask;
+        batch =
+            batch_in(team, is_a ? team.scatter.a : team.scatter.b, corner.batch) & from.batch_mask;
         outer = corner.outer & from.outer_mask;
         sharers = shift ? ((1u << (1u << shift)) - 1) << (split_rank(team) << shift) : 0;
     }

@@ -59,8 +59,8 @@ KERNEL_INLINE void fetch_for_tile(const crew &team, const job &work, uint32_t ti
     const int rows = min(int(args.m) - int(corner.row), int(team.tile_rows));
     const int cols = min(int(args.n) - int(corner.col), int(work.schedule.tile_cols));
 
- corner.batch = batch_in(team, team.scatter.d, corner.batch);
- NO_UNROLL
+    corner.batch = batch_in(team, team.scatter.d, corner.batch);
+    NO_UNROLL
     for (uint32_t index = 0; index < args.epilogue.count && rows > 0 && cols > 0; index++) {
         const stage &step = args.epilogue.stages[index];
 

@@ -99,7 +99,7 @@ struct Bands {
         rows_left = cols > 0 ? int(work.matmul.m) - int(corner.row + row) : -SLAB_ROWS;
         first = {corner.row + row,
                  corner.col,
- batch_in(team, team.scatter.d, corner.batch),
+                 batch_in(team, team.scatter.d, corner.batch),
                  corner.outer + corner.slice * uint32_t(work.matmul.outer_batch),
                  0,
                  min(uint32_t(cols), work.schedule.tile_cols)};

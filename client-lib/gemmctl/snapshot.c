@@ -111,15 +111,15 @@ static int compare_clients(const void *left, const void *right)
     const Gemmd__ClientReport *a = *(void *const *)left, *b = *(void *const *)right;
     int order = falling(COUNTER(a, "device_ns"), COUNTER(b, "device_ns"));
 
-    return order ? order : falling(b->id, a->id);
+    return order ? order : falling((double)b->id, (double)a->id);
 }
 
 static int compare_problems(const void *left, const void *right)
 {
     const Gemmd__ProblemReport *a = *(void *const *)left, *b = *(void *const *)right;
-    int order = falling(a->device_ns, b->device_ns);
+    int order = falling((double)a->device_ns, (double)b->device_ns);
 
-    return order ? order : falling(a->calls, b->calls);
+    return order ? order : falling((double)a->calls, (double)b->calls);
 }
 
 static void subtract_client(Gemmd__ClientReport *now, const Gemmd__Activity *activity)

@@ -97,8 +97,8 @@ static void print_problems(const struct snapshot *snapshot, size_t top)
             if (problem->calls == 0)
                 continue;
             table_add(&table, "%s", device->name);
-            table_add_amount(&table, "requests", snapshot->interval_s, problem->calls);
-            table_add_amount(&table, "device_ns", snapshot->interval_s, problem->device_ns);
+            table_add_amount(&table, "requests", snapshot->interval_s, (double)problem->calls);
+            table_add_amount(&table, "device_ns", snapshot->interval_s, (double)problem->device_ns);
             table_add_tflops(&table, problem->flops, (double)problem->device_ns);
             table_add(&table, "%s", problem->solution);
             table_add(&table, "%s", problem->basis);

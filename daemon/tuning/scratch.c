@@ -141,7 +141,7 @@ gemmd_status scratch_prepare(struct scratch *scratch, const struct problem_key *
     TRY(key_call(key, NULL, &call, why));
 
     uint64_t bytes = lay_out(scratch, &call);
-    scratch->set_count = ceil_div(rotated_bytes, scratch->set_bytes);
+    scratch->set_count = ceil_div(rotated_bytes, max_u64(scratch->set_bytes, 1));
     bytes += scratch->set_count * scratch->set_bytes;
     if (bytes > most_bytes)
         return REFUSE(why, GEMMD_LIMIT,

@@ -21,12 +21,12 @@ double lanes_backlog_ns(int64_t now_ns);
 
 /* Steps are added between these two. The second returns whether the device took them. A mark
  * is set sooner for steps that somebody `is_waiting` for, at some cost to whatever follows. */
-struct feed *lanes_begin(unsigned lane, int64_t now_ns);
+struct feed *lanes_begin(unsigned index, int64_t now_ns);
 gemmd_status lanes_end(struct feed *feed, bool is_waiting, struct reason *why);
 
 /* It finishes with the steps that the lane has been given so far. One that has failed only takes
  * its place in the order. */
-void lanes_add(struct request *request, unsigned lane, int64_t now_ns);
+void lanes_add(struct request *request, unsigned index, int64_t now_ns);
 
 /* Follows what was started with a mark. Marks cost time, so a run of short requests shares one. */
 void lanes_mark(void);

@@ -30,7 +30,9 @@ static struct {
 
 static uint64_t setting(const char *name, uint64_t otherwise)
 {
-    return getenv(name) ? strtoull(getenv(name), NULL, 10) : otherwise;
+    const char *text = getenv(name);
+
+    return text ? strtoull(text, NULL, 10) : otherwise;
 }
 
 static void start_client(unsigned index)

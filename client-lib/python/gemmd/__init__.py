@@ -17,7 +17,7 @@ from ._errors import (
     TimedOutError,
 )
 from ._form import Length
-from ._operations import amax, layernorm, matmul, rmsnorm, softmax
+from ._operations import amax, layernorm, matmul, rmsnorm, softmax, transform
 from ._published import open_or_load, open_published, publish, unpublish
 from ._queue import Event, Queue
 from ._sequence import Sequence
@@ -54,6 +54,7 @@ __all__ = [
     "rmsnorm",
     "softmax",
     "to_device",
+    "transform",
     "unpublish",
     "zeros",
 ]

@@ -117,6 +117,14 @@ def row_type(name: str, given: DType) -> DType:
     return FLOAT32
 
 
+def real_type(name: str, given: DType) -> DType:
+    """What an operand of a transform is sent as."""
+    given = _widened(given)
+    if given.kind == "c" or given.name not in _TYPES:
+        raise TypeError(f"{name} is {given} but must be of a float type, int8 or int32")
+    return given
+
+
 def as_numpy(value: object) -> NDArray[Any]:
     """Shares a PyTorch tensor's memory, and never imports PyTorch."""
     torch: Any = sys.modules.get("torch")

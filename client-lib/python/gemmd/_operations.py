@@ -17,6 +17,7 @@ from ._connection import Connection
 from ._perform import Target, perform
 from ._product import describe_matmul
 from ._rows import describe_amax, describe_norm, describe_softmax
+from ._transform import describe_transform
 
 Operand: TypeAlias = DeviceArray | ArrayLike
 Out: TypeAlias = DeviceArray | NDArray[Any] | None
@@ -60,6 +61,25 @@ def matmul(
     """
     settings = activation, alpha, beta, dtype
     return perform(describe_matmul, ("a", "b", "c", "bias"), [a, b, c, bias, out], settings, on)
+
+
+@_operation
+def transform(
+    a: Operand,
+    b: Operand | None = None,
+    /,
+    *,
+    alpha: float = 1.0,
+    beta: float | None = None,
+    dtype: DTypeLike | None = None,
+    out: Out = None,
+    on: On = None,
+) -> Any:
+    """alpha * a + beta * b, by default of a's type. With a b, which has a's shape, beta is 1.
+
+    It is how a device array is copied, converted or packed. Integers round and saturate.
+    """
+    return perform(describe_transform, ("a", "b"), [a, b, out], (alpha, beta, dtype), on)
 
 
 @_operation

@@ -1,9 +1,8 @@
 file(GLOB kernel_sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/kernels/portable/*.hip)
-add_library(hipsim MODULE devices.cpp fibres.cpp graphs.cpp matrix_cores.cpp memory.cpp modules.cpp
-                          programs.cpp streams.cpp ${kernel_sources})
+add_library(hipsim MODULE devices.cpp everyday.cpp fibres.cpp graphs.cpp matrix_cores.cpp memory.cpp
+                          modules.cpp programs.cpp streams.cpp ${kernel_sources})
 target_link_libraries(hipsim PRIVATE Threads::Threads)
 set_target_properties(hipsim PROPERTIES CXX_VISIBILITY_PRESET hidden)
-target_sources(hipsim PRIVATE everyday.cpp)
 
 set(as_kernel -include tests/hipsim/target_sim.h)
 set_source_files_properties(${kernel_sources} PROPERTIES LANGUAGE CXX COMPILE_OPTIONS "${as_kernel}")
@@ -21,5 +20,11 @@ foreach(chip IN ITEMS gfx90a gfx942 gfx950 gfx1100 gfx1201 sm_80)
   target_link_libraries(hipsim PRIVATE hipsim_${chip})
 endforeach()
 
-add_library(hipforward MODULE forward.c)
+add_library(hipforward MODULE everyday.cpp forward.c)
 target_link_libraries(hipforward PRIVATE ${CMAKE_DL_LIBS})
+
+# Only a GPU can run the one that forwards, so a call that it lacks would otherwise show late.
+add_test(NAME unit.stand_ins_have_the_same_calls
+         COMMAND bash -c [[calls() { nm -D --defined-only "$1" | grep -o ' T hip.*'; }
+                           calls "$0" | grep hipMalloc && diff <(calls "$0") <(calls "$1")]]
+                 $<TARGET_FILE:hipsim> $<TARGET_FILE:hipforward>)

@@ -1,6 +1,6 @@
 // The calls that ordinary programs make and the daemon does not, in terms of those that it does.
+// Both stand-ins have them.
 #include <cstring>
-#include <vector>
 
 #include "tests/hipsim/hipsim.h"
 
@@ -12,6 +12,7 @@ HIP_API HipError hipEventCreateWithFlags(Event **event, unsigned flags);
 HIP_API HipError hipMemcpyAsync(void *to, const void *from, size_t bytes, int kind, Stream *stream);
 HIP_API HipError hipMemsetD8Async(void *address, unsigned char value, size_t bytes, Stream *stream);
 HIP_API HipError hipGetDevicePropertiesR0600(char *properties, int ordinal);
+HIP_API HipError hipGetLastError();
 HIP_API const char *hipGetErrorName(HipError error);
 
 namespace
@@ -35,21 +36,6 @@ HipError then_wait(HipError queued, Stream *stream)
 }
 
 } // namespace
-
-HipError copy_pageable(void *to, const void *from, size_t bytes, Stream *stream)
-{
-    if (bytes == 0)
-        return hipSuccess;
-    if (!to || !from)
-        return hipErrorInvalidValue;
-    if (!is_device_visible(to, bytes))
-        return then_wait(stream_enqueue(stream, [=] { memcpy(to, from, bytes); }), stream);
-
-    const char *start = static_cast<const char *>(from);
-    return stream_enqueue(stream, [to, staged = std::vector<char>(start, start + bytes)] {
-        memcpy(to, staged.data(), staged.size());
-    });
-}
 
 HIP_API HipError hipMemcpyWithStream(void *to, const void *from, size_t bytes, int kind,
                                      Stream *stream)
@@ -117,21 +103,9 @@ HIP_API HipError hipEventDestroy(const Event *event)
     return event ? hipSuccess : hipErrorInvalidValue;
 }
 
-HIP_API HipError hipDeviceSynchronize()
-{
-    await_all_streams();
-    return hipStreamSynchronize(nullptr);
-}
-
-// Of failures, only a fault is remembered.
-HIP_API HipError hipGetLastError()
-{
-    return last_fault();
-}
-
 HIP_API HipError hipPeekAtLastError()
 {
-    return last_fault();
+    return hipGetLastError();
 }
 
 HIP_API const char *hipGetErrorString(HipError error)

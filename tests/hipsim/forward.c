@@ -15,6 +15,8 @@
 enum {
     ERROR_INVALID_VALUE = 1,
     ERROR_NO_DEVICE = 100,
+    ERROR_NOT_READY = 600,
+    HOST_PORTABLE_MAPPED = 3,
     ATTRIBUTE_MULTIPROCESSORS = 16,
     FUNCTION_MAX_DYNAMIC_SHARED_BYTES = 8,
     MEMORY_UNIFIED = 4,
@@ -110,6 +112,8 @@ FORWARD(hipStreamIsCapturing, cuStreamIsCapturing)
 FORWARD(hipStreamEndCapture, cuStreamEndCapture)
 FORWARD(hipEventCreateWithFlags, cuEventCreate)
 FORWARD(hipEventRecord, cuEventRecord)
+FORWARD(hipEventQuery, cuEventQuery)
+FORWARD(hipEventSynchronize, cuEventSynchronize)
 FORWARD(hipEventElapsedTime, cuEventElapsedTime)
 FORWARD(hipGraphDestroy, cuGraphDestroy)
 FORWARD(hipGraphInstantiateWithFlags, cuGraphInstantiateWithFlags)
@@ -123,7 +127,8 @@ FORWARD(hipHostGetDevicePointer, cuMemHostGetDevicePointer_v2)
 FORWARD(hipMalloc, cuMemAlloc_v2)
 FORWARD(hipMallocManaged, cuMemAllocManaged)
 FORWARD(hipMallocAsync, cuMemAllocAsync)
-FORWARD(hipFree, cuMemFree_v2)
+FORWARD(hipFreeAsync, cuMemFreeAsync)
+FORWARD(hipHostFree, cuMemFreeHost)
 FORWARD(hipMemCreate, cuMemCreate)
 FORWARD(hipMemRelease, cuMemRelease)
 FORWARD(hipMemExportToShareableHandle, cuMemExportToShareableHandle)
@@ -190,6 +195,32 @@ const char *hipGetErrorName(int error)
     return CALL(cuGetErrorName, error, WORD(&name)) == 0 ? name : "hipErrorUnknown";
 }
 
+/* Of failures, only a fault is remembered. */
+DEFINE(hipGetLastError, void)
+{
+    enter();
+
+    int error = CALL(cuStreamQuery, 0);
+    return error == ERROR_NOT_READY ? 0 : error;
+}
+
+DEFINE(hipHostMalloc, void **start, size_t bytes, unsigned flags)
+{
+    (void)flags;
+    enter();
+    *start = NULL;
+    return bytes ? CALL(cuMemHostAlloc, WORD(start), bytes, HOST_PORTABLE_MAPPED) : 0;
+}
+
+/* HIP's also frees pinned host memory. */
+DEFINE(hipFree, uint64_t start)
+{
+    enter();
+
+    int error = CALL(cuMemFree_v2, start);
+    return error == ERROR_INVALID_VALUE ? CALL(cuMemFreeHost, start) : error;
+}
+
 /* HIP lets a launch have all of the shared memory without asking first. */
 DEFINE(hipModuleLaunchKernel, void *function, unsigned grid_x, unsigned grid_y, unsigned grid_z,
        unsigned block_x, unsigned block_y, unsigned block_z, unsigned shared_bytes, void *stream,
@@ -204,11 +235,17 @@ DEFINE(hipModuleLaunchKernel, void *function, unsigned grid_x, unsigned grid_y, 
                 shared_bytes, WORD(stream), WORD(params), 0);
 }
 
+/* The addresses tell the direction. */
+static int is_copy_kind(int kind)
+{
+    return kind >= 0 && kind <= COPY_DEFAULT;
+}
+
 DEFINE(hipMemcpyAsync, uint64_t to, uint64_t from, size_t bytes, int kind, void *stream)
 {
     enter();
-    return kind == COPY_DEFAULT ? CALL(cuMemcpyAsync, to, from, bytes, WORD(stream))
-                                : ERROR_INVALID_VALUE;
+    return is_copy_kind(kind) ? CALL(cuMemcpyAsync, to, from, bytes, WORD(stream))
+                              : ERROR_INVALID_VALUE;
 }
 
 DEFINE(hipMemcpy2DAsync, uint64_t to, size_t to_pitch, uint64_t from, size_t from_pitch,
@@ -220,8 +257,8 @@ DEFINE(hipMemcpy2DAsync, uint64_t to, size_t to_pitch, uint64_t from, size_t fro
                              lines};
 
     enter();
-    return kind == COPY_DEFAULT ? CALL(cuMemcpy2DAsync_v2, WORD(&copy), WORD(stream))
-                                : ERROR_INVALID_VALUE;
+    return is_copy_kind(kind) ? CALL(cuMemcpy2DAsync_v2, WORD(&copy), WORD(stream))
+                              : ERROR_INVALID_VALUE;
 }
 
 DEFINE(hipMemImportFromShareableHandle, uint64_t *handle, void *descriptor, int type)

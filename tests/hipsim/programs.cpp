@@ -1,5 +1,6 @@
-// What a program with kernels of its own uses: plain allocations, their IPC handles, and waiting
-// for a word. Another process opens an allocation's memfd through /proc.
+// What a program with kernels of its own uses: plain allocations, their IPC handles, pageable
+// copies and waits. Another process opens an allocation's memfd through /proc.
+#include <cstring>
 #include <fcntl.h>
 #include <map>
 #include <mutex>
@@ -7,6 +8,7 @@
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
+#include <vector>
 
 #include "tests/hipsim/hipsim.h"
 
@@ -91,6 +93,36 @@ bool find_block(char *address, char **start, Block *block)
 } // namespace
 
 HIP_API HipError hipInit(unsigned);
+HIP_API HipError hipStreamSynchronize(Stream *stream);
+
+HipError copy_pageable(void *to, const void *from, size_t bytes, Stream *stream)
+{
+    if (bytes == 0)
+        return hipSuccess;
+    if (!to || !from)
+        return hipErrorInvalidValue;
+    if (!is_device_visible(to, bytes)) {
+        const HipError error = stream_enqueue(stream, [=] { memcpy(to, from, bytes); });
+        return error == hipSuccess ? hipStreamSynchronize(stream) : error;
+    }
+
+    const char *start = static_cast<const char *>(from);
+    return stream_enqueue(stream, [to, staged = std::vector<char>(start, start + bytes)] {
+        memcpy(to, staged.data(), staged.size());
+    });
+}
+
+HIP_API HipError hipDeviceSynchronize()
+{
+    await_all_streams();
+    return hipStreamSynchronize(nullptr);
+}
+
+// Of failures, only a fault is remembered.
+HIP_API HipError hipGetLastError()
+{
+    return last_fault();
+}
 
 HIP_API HipError hipGetDevice(int *ordinal)
 {

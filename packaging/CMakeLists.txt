@@ -22,7 +22,7 @@ write_basic_package_version_file(gemmd-config-version.cmake COMPATIBILITY SameMa
 install(FILES ${CMAKE_CURRENT_BINARY_DIR}/gemmd-config-version.cmake DESTINATION ${PACKAGE_DIR})
 
 install(FILES ../README.md ../config/gemmd.yaml ../proto/gemmd.proto TYPE DOC)
-install(DIRECTORY ../docs ../client-lib/examples kubernetes TYPE DOC)
+install(DIRECTORY ../docs ../client-lib/examples kubernetes TYPE DOC PATTERN __pycache__ EXCLUDE)
 install(FILES gemmctl.bash RENAME gemmctl
         DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions)
 install(FILES gemmd.bash RENAME gemmd

@@ -97,15 +97,16 @@ install_promtool() {
 
 # Debian has no ml_dtypes or ruff, and NumPy's wheel brings a BLAS with names of its own.
 install_python_tools() {
-    local python=/usr/bin/python3 list=tests/python/requirements.txt
+    local python=/usr/bin/python3
+    local lists=(tests/python/requirements.txt client-lib/examples/minilm/requirements.txt)
 
     install_packages python3-venv
-    ! cmp --silent "$list" build/venv/requirements.txt || return 0
-    echo "Installing $list into build/venv"
+    ! cat "${lists[@]}" | cmp --silent - build/venv/requirements.txt || return 0
+    echo "Installing ${lists[*]} into build/venv"
     [[ -x $python ]] || python=python3
     "$python" -m venv build/venv
-    build/venv/bin/python -m pip install --quiet --disable-pip-version-check --requirement "$list"
-    cp "$list" build/venv
+    build/venv/bin/python -m pip install --quiet --disable-pip-version-check "${lists[@]/#/-r}"
+    cat "${lists[@]}" >build/venv/requirements.txt
 }
 
 # Only the headers, since the package's runtime is too old for the daemon, which would find it.

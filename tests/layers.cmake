@@ -1,4 +1,4 @@
-# The tests of the layers over libgemmd: the BLAS preload, the Python package and the MPI example.
+# The tests of the layers over libgemmd: the BLAS preload, the Python package and the examples.
 
 # ./dev test makes this, with NumPy's wheel, ml_dtypes and pytest.
 set(GEMMD_VENV ${PROJECT_SOURCE_DIR}/build/venv CACHE PATH "The virtual environment for the tests")
@@ -31,14 +31,20 @@ endif()
 add_service_test(python "${DEVICES}" with_daemon ${venv_python} -B -m pytest -q -p no:cacheprovider
                  ${CMAKE_CURRENT_LIST_DIR}/python)
 
+add_service_test(minilm "${DEVICES}" with_daemon ${venv_python} -B -m pytest -q -p no:cacheprovider
+                 ${CMAKE_CURRENT_LIST_DIR}/minilm)
+
+# The variables let Open MPI run as root and on few cores, as MPICH does anyway.
+set(for_mpi ${CMAKE_COMMAND} -E env OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
+            OMPI_MCA_rmaps_base_oversubscribe=1 PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe)
+
+add_service_test(ways_in cpu ${for_mpi} GEMMD_BUILD=${PROJECT_BINARY_DIR} ${GEMMD_PYTHON} -B
+                 ${CMAKE_CURRENT_LIST_DIR}/packaging/test_ways_in.py ${venv_python})
+
 find_program(GEMMD_MPIRUN mpirun)
 if(TARGET mpi_blocks AND GEMMD_MPIRUN)
-  # The variables let Open MPI run as root and on few cores, as MPICH does anyway.
-  add_service_test(mpi_blocks "${DEVICES}" with_daemon ${CMAKE_COMMAND} -E env
-                   OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
-                   OMPI_MCA_rmaps_base_oversubscribe=1
-                   PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe
-                   ${GEMMD_MPIRUN} -n 4 $<TARGET_FILE:mpi_blocks> 203)
+  add_service_test(mpi_blocks "${DEVICES}" with_daemon ${for_mpi} ${GEMMD_MPIRUN} -n 4
+                   $<TARGET_FILE:mpi_blocks> 203)
   list(TRANSFORM DEVICES APPEND .mpi_blocks OUTPUT_VARIABLE mpi_tests)
   set_tests_properties(${mpi_tests} PROPERTIES FAIL_REGULAR_EXPRESSION "loaded by [^1]|^1 ranks")
 endif()

@@ -4,46 +4,12 @@ import glob
 import os
 import re
 import shutil
-import subprocess
-import tempfile
 import textwrap
 import unittest
 
-BUILD = os.environ["GEMMD_BUILD"]
-SOURCE = os.path.dirname(os.path.dirname(os.path.dirname(os.path.abspath(__file__))))
-PRODUCT = "19 22\n43 50\n"
+from installing import BUILD, PRODUCT, SOURCE, InFolder, call, make_package, read, write
+
 UNITS = ["gemmd.socket", "gemmd.service", "gemmd-drivers.service"]
-
-
-def call(*argv: str, **variables: str) -> str:
-    """Its output and its errors. It must succeed."""
-    result = subprocess.run(
-        argv, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, encoding="utf-8", check=False,
-        env={**os.environ, **variables},
-    )
-    assert result.returncode == 0, f"{argv}: {result.stdout}"
-    return result.stdout
-
-
-def read(*parts: str) -> str:
-    with open(os.path.join(*parts), encoding="utf-8") as file:
-        return file.read()
-
-
-def write(path: str, text: str) -> str:
-    with open(path, "w", encoding="utf-8") as file:
-        file.write(text)
-    return path
-
-
-class InFolder(unittest.TestCase):
-    @classmethod
-    def setUpClass(cls) -> None:
-        cls.folder = tempfile.mkdtemp()
-        cls.addClassCleanup(shutil.rmtree, cls.folder)
-        os.chmod(cls.folder, 0o755)
-        example = re.search(r"```c\n(.*?)```", read(SOURCE, "README.md"), re.DOTALL)
-        cls.example = write(f"{cls.folder}/example.c", example[1])
 
 
 class Installed(InFolder):
@@ -150,9 +116,7 @@ class Package(InFolder):
     @classmethod
     def setUpClass(cls) -> None:
         super().setUpClass()
-        call("cpack", "--config", f"{BUILD}/CPackConfig.cmake", "-B", cls.folder,
-             "-D", "CPACK_DEBIAN_COMPRESSION_TYPE=gzip")
-        [cls.package] = glob.glob(f"{cls.folder}/gemmd_*.deb")
+        cls.package = make_package(cls.folder)
 
     def test_it_names_its_needs_and_its_kernels(self) -> None:
         control = call("dpkg-deb", "--field", self.package)

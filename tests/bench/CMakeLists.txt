@@ -34,6 +34,9 @@ add_executable(bench_crowd crowd.c crowd_cases.c crowd_mps.c crowd_results.c cro
 target_link_libraries(bench_crowd PRIVATE timing)
 add_dependencies(bench_crowd crowd_member_gemmd)
 
+add_executable(with_mps crowd_mps.c with_mps.c)
+target_link_libraries(with_mps PRIVATE timing)
+
 # The peer is cuBLASLt, which only the benchmarks use.
 find_program(GEMMD_NVCC nvcc PATHS /usr/local/cuda/bin NO_CACHE)
 get_filename_component(cuda_bin "${GEMMD_NVCC}" DIRECTORY)

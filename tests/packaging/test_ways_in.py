@@ -79,9 +79,10 @@ class WaysIn(InFolder):
 
     def test_the_minilm_example(self) -> None:
         expected, output = f"{SOURCE}/tests/minilm", f"{self.folder}/embeddings.npy"
+        model = os.environ.get("GEMMD_TEST_MODEL")
         try:
             call(PYTHON, f"{self.examples}/minilm/embed.py", f"{expected}/sentences.txt",
-                 "-o", output)
+                 "-o", output, *(["--model", model] if model else []))
         except AssertionError as failure:
             if "cannot be downloaded" in str(failure):
                 self.skipTest("the model cannot be downloaded")

@@ -27,6 +27,16 @@ static const char *const remarks[] = {
     "norm_check", "norm_check_assert", "allclose_check", "timing", "pad", "threads", "streams",
     "devices", "algo", "api_method", "use_ext", "use_ext_setproblem", "user_allocated_workspace",
     "workspace_size", "print_solution_found", "call_count", "solution_name", "kernel_name",
+    "dump_matrix", "tensile_solution_selection_method",
+    /* How long its bench goes on timing. */
+    "adaptive", "warmup_time", "sample_time", "measure_time", "max_measure_time", "min_iters",
+    "max_iters", "noise_threshold", "stability_threshold", "stability_window", "stability_interval",
+};
+
+/* The shape of an MX block, which is the only one that these keys may name. */
+static const struct rename fixed_values[] = {
+    {"scaleABlockRowSize", "32"}, {"scaleABlockColSize", "1"},
+    {"scaleBBlockRowSize", "1"}, {"scaleBBlockColSize", "32"},
 };
 
 static const struct rename types[] = {
@@ -34,9 +44,12 @@ static const struct rename types[] = {
     {"x", "xf32_r"}, {"b8", "bf8_r"}, {"f8n", "f8_fnuz_r"}, {"b8n", "bf8_fnuz_r"},
     {"c_f16_r", "f16_r"}, {"c_f32_r", "f32_r"}, {"c_f64_r", "f64_r"}, {"c_i32_r", "i32_r"},
     {"c_xf32_r", "xf32_r"}, {"c_f32_fast_f16_r", "f32_f16_r"}, {"c_f32_fast_bf16_r", "f32_bf16_r"},
+    {"c_f16_pedantic_r", "f16_r"}, {"c_f32_pedantic_r", "f32_r"}, {"c_f64_pedantic_r", "f64_r"},
+    {"c_i32_pedantic_r", "i32_r"},
 };
 
 static const struct rename methods[] = {{"0", "heuristic"}, {"1", "all"}, {"2", "index"}};
+static const struct rename scales[] = {{"none", "0"}, {"Scalar", "1"}, {"Vector", "2"}};
 static const struct rename infinities[] = {{".inf", "inf"}, {"-.inf", "-inf"}};
 
 WORDS(truths, {true, "true"}, {true, "1"}, {true, "yes"}, {true, "on"},
@@ -74,6 +87,8 @@ static const char *value_for(const struct flag *flag, const char *value)
         return is_on ? "T" : "N";
     if (is_truth && flag->implied)
         return is_on ? "1" : "0";
+    if (flag->implied)
+        return RENAMED(scales, value);
     return RENAMED(infinities, value);
 }
 
@@ -112,6 +127,18 @@ static void add_input_type(const char *value, const struct setting *a, struct wo
     words_add(words, format_text("--compute_input_typeB=%s", RENAMED(types, value)));
 }
 
+static gemmd_status check_flagless(const struct setting *setting, struct reason *why)
+{
+    const char *fixed = RENAMED(fixed_values, setting->key);
+
+    if (fixed == setting->key)
+        return REFUSE(why, GEMMD_INVALID, "\"%.60s\" is not a key of a problem", setting->key);
+    if (strcmp(setting->value, fixed) != 0)
+        return REFUSE(why, GEMMD_INVALID, "%s is \"%.40s\" but must be %s", setting->key,
+                      setting->value, fixed);
+    return GEMMD_OK;
+}
+
 static gemmd_status add_flag(const char *name, const struct setting *setting, struct words *words,
                              struct reason *why)
 {
@@ -124,7 +151,7 @@ static gemmd_status add_flag(const char *name, const struct setting *setting, st
     if (!is_on && (!flag || is_switch || flag->kind == FLAG_IDLE))
         return GEMMD_OK;
     if (!flag)
-        return REFUSE(why, GEMMD_INVALID, "\"%.60s\" is not a key of a problem", setting->key);
+        return check_flagless(setting, why);
     if (is_switch && !is_truth)
         return REFUSE(why, GEMMD_INVALID, "%s is \"%.40s\" but must be true or false", setting->key,
                       setting->value);

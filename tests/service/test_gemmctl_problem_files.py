@@ -35,6 +35,11 @@ Defaults:
   transA: '*'
   solution_index: -1
   activation_arg2: 0
+  scaleA: none
+  scaleABlockRowSize: 32
+  scaleBBlockRowSize: 1
+  tensile_solution_selection_method: -1
+  warmup_time: 50
   compute_input_typeA: hipblaslt_datatype_invalid
 ...
 """
@@ -159,6 +164,7 @@ class Files(Case):
             ("gemmctl bench --set 'm=8", "a quote is never closed"),
             ("matmul m=8 n=8 k=8 type=f17", 'type is "f17"'),
             ("- {M: 8, lad: 8}", '"lad" is not a key'),
+            ("- {M: 8, scaleABlockRowSize: 16}", 'scaleABlockRowSize is "16" but must be 32'),
             ("- {M: 8, bias_vector: perhaps}", 'bias_vector is "perhaps"'),
             ("- {M: 8, N: 8", "this is not YAML"),
         ]
@@ -166,6 +172,12 @@ class Files(Case):
         self.assertEqual(problems, [square(2)])
         for number, (_, message) in enumerate(lines, 1):
             self.assertIn(f"list:{number}: {message}", messages)
+
+    def test_values_by_their_names_in_hipblaslts_enums(self):
+        line = ("- {M: 2, N: 2, K: 2, scaleA: Scalar, scaleB: Vector, "
+                "compute_type: c_f32_pedantic_r}")
+        scales = " scale_b_mode=vector scale_a.type=f32"
+        self.assertEqual(self.retune(line)[0], [square(2) + scales])
 
     def test_files_that_cannot_be_used(self):
         self.write("inner.yaml", "include: list\n\nTests:\n- {M: x}\n")

@@ -12,6 +12,9 @@ namespace
 
 static_assert(GENERAL_TILE == SPAN, "each thread has one patch");
 
+// The compiler loads all of an unrolled stretch's operands before it multiplies any.
+constexpr int UNROLLED_DEPTH = 4;
+
 using Patch = Sums<SPAN, SPAN>;
 
 // Of the panel's rows, the first `rows` exist.
@@ -41,32 +44,60 @@ KERNEL_INLINE void sum_phase(const product &p, int phase, place tile, Patch &sum
         fill_panel(args.b, p.b_reading, {from.col, k, from.batch, from.outer}, args.n - tile.col,
                    args.k, b);
         block_barrier();
-        accumulate(a, b, sums);
+        NO_UNROLL
+        for (int first = 0; first < DEPTH; first += UNROLLED_DEPTH)
+            accumulate<UNROLLED_DEPTH>(a, b, sums, first);
         block_barrier();
     }
 }
 
+// Brings the second of a patch's rows to the front, and the first to the end.
+template <int COUNT> KERNEL_INLINE void rotate_rows(real (&values)[COUNT])
+{
+    real before[COUNT];
+
+    FOR_EACH_INDEX(i, COUNT)
+        before[i] = values[i];
+    FOR_EACH_INDEX(i, COUNT)
+        values[i] = before[(i + COUNT / PATCH) % COUNT];
+}
+
+KERNEL_INLINE void run_row(const matmul_args &args, int phase, place origin, real *values,
+                           real *gate, real &row_sum)
+{
+    const fragment row = fragment_at(pattern_of_run(PATCH), origin, args.m, args.n);
+    real scratch[PATCH];
+
+    run_phase(&args, phase, row, values, gate, scratch);
+    if (phase != PHASE_RESULT)
+        return;
+    fragment_store(&row, &args.d, values);
+    FOR_EACH_INDEX(c, PATCH)
+        row_sum += fragment_has(&row, 0, c) ? values[c] : 0;
+}
+
+// The epilogue of a whole patch would outgrow the registers. So it takes a row at a time, and the
+// rows come to it in turn, since registers cannot be indexed.
 KERNEL_INLINE void compute_tile(const product &p, place tile, real (&row_sums)[PATCH])
 {
-    const place origin = patch_origin(tile);
-    const bool is_inside = origin.row < p.matmul.m && origin.col < p.matmul.n;
-    const fragment patch =
-        fragment_at(pattern_of(PATCH, 1, PATCH, PATCH, 0), origin, p.matmul.m, p.matmul.n);
-    real gate[PATCH * PATCH] = {}, scratch[PATCH * PATCH];
+    real gate[PATCH * PATCH] = {};
     Patch sums = {};
 
     NO_UNROLL
     for (int phase = first_phase(&p.matmul); phase <= PHASE_RESULT; phase++) {
+        place origin = patch_origin(tile);
+
         if (phase_has_sums(&p.matmul, phase))
             sum_phase(p, phase, tile, sums);
-        if (is_inside)
-            run_phase(&p.matmul, phase, patch, sums.at[0], gate, scratch);
+        NO_UNROLL
+        for (int r = 0; r < PATCH; r++, origin.row++) {
+            if (origin.row < p.matmul.m && origin.col < p.matmul.n)
+                run_row(p.matmul, phase, origin, sums.at[0], gate, row_sums[0]);
+            rotate_rows(sums.at[0]);
+            rotate_rows(gate);
+            rotate_rows(row_sums);
+        }
     }
-    if (!is_inside)
-        return;
-    fragment_store(&patch, &p.matmul.d, sums.at[0]);
-    FOR_EACH_VALUE(&patch, r, c)
-        row_sums[r] += fragment_has(&patch, r, c) ? sums.at[0][r * PATCH + c] : 0;
 }
 
 KERNEL_INLINE void store_row_sums(const product &p, place band, const real (&row_sums)[PATCH])

@@ -46,14 +46,15 @@ KERNEL_INLINE place patch_origin(place tile)
     return tile;
 }
 
-template <int TILE_M, int TILE_N>
+// Adds COUNT of the panels' k, from `first` on.
+template <int COUNT = DEPTH, int TILE_M, int TILE_N>
 KERNEL_INLINE void accumulate(const Panel<TILE_M> &a, const Panel<TILE_N> &b,
-                              Sums<TILE_M, TILE_N> &sums)
+                              Sums<TILE_M, TILE_N> &sums, int first = 0)
 {
     const int row = thread_id() / SIDE * PATCH, col = thread_id() % SIDE * PATCH;
 
     UNROLL
-    for (int k = 0; k < DEPTH; k++) {
+    for (int k = first; k < first + COUNT; k++) {
         UNROLL
         for (int r = 0; r < sums.BANDS * PATCH; r++) {
             UNROLL

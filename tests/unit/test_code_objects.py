@@ -23,9 +23,6 @@ HEADERS = (
 LDS_BYTES = {"gfx950": 160 << 10}
 USUAL_LDS_BYTES = 64 << 10
 
-# Its unrolled f64 epilogue outgrows the registers. It is the last resort for f64 and integers.
-MAY_USE_SCRATCH = {"portable_general_f64"}
-
 
 def fp8_pairs(pattern: str) -> set[str]:
     return {pattern.format(a, b) for a in ("fp8", "bf8") for b in ("fp8", "bf8")}
@@ -164,9 +161,8 @@ class CodeObjects(unittest.TestCase):
                         LDS_BYTES.get(chip, USUAL_LDS_BYTES),
                     )
                     self.assertEqual(kernel["uses_dynamic_stack"], "false")
-                    if name not in MAY_USE_SCRATCH:
-                        self.assertEqual(kernel["private_segment_fixed_size"], "0")
-                        self.assertEqual(kernel["vgpr_spill_count"], "0")
+                    self.assertEqual(kernel["private_segment_fixed_size"], "0")
+                    self.assertEqual(kernel["vgpr_spill_count"], "0")
 
     def test_waves_are_as_wide_as_the_host_takes_them_to_be(self) -> None:
         for chip in CHIPS:

@@ -52,7 +52,7 @@ static enum frame_progress progress_of_errno(const char *action, struct reason *
     if (errno == EAGAIN || errno == EINTR)
         return FRAME_PARTIAL;
     if (errno == EPIPE || errno == ECONNRESET)
-        return FRAME_CLOSED;
+        return FRAME_UNHEARD;
     return REFUSE(why, FRAME_BROKEN, "cannot %s the socket: %m", action);
 }
 

@@ -29,6 +29,7 @@ enum frame_progress {
     FRAME_COMPLETE,
     FRAME_PARTIAL, /* call again when the socket is ready */
     FRAME_CLOSED,  /* the peer is gone */
+    FRAME_UNHEARD, /* likewise, and it had not read all that was meant for it */
     FRAME_BROKEN,  /* the stream cannot be followed; the reason says why */
 };
 

@@ -176,7 +176,7 @@ gemmd_status gemmd_buffer_create(gemmd_conn conn, gemmd_buffer_kind kind, uint64
 
     gemmd_status status = kind == GEMMD_HOST_BUFFER ? make_host_memory(made) : GEMMD_OK;
     if (status == GEMMD_OK)
-        status = conn_establish(&made->object);
+        status = conn_establish(&made->object, RESEND_ALWAYS);
     return conn_finish_object(&made->object, status, &buffer->id);
 }
 
@@ -195,7 +195,7 @@ gemmd_status gemmd_buffer_import(gemmd_conn conn, const void *ipc_handle, size_t
         memcpy(made->ipc_handle.data, ipc_handle, ipc_handle_bytes);
     return conn_finish_object(&made->object,
                               made->ipc_handle.data
-                                  ? conn_establish(&made->object)
+                                  ? conn_establish(&made->object, RESEND_ALWAYS)
                                   : FAIL(GEMMD_NO_MEMORY, "no memory for a buffer"),
                               &buffer->id);
 }

@@ -153,15 +153,21 @@ gemmd_status conn_finish_object(struct object *object, gemmd_status status, uint
     return status;
 }
 
+struct exchange {
+    gemmd_status (*run)(void *context);
+    void *context;
+    bool is_in_doubt;
+};
+
 /* A daemon that hangs up with a reason, or makes no sense, would do so again. */
-static gemmd_status exchange_once(struct conn *conn, gemmd_status (*exchange)(void *),
-                                  void *context)
+static gemmd_status exchange_once(struct conn *conn, struct exchange *exchange)
 {
     pthread_mutex_lock(&conn->turn);
 
-    gemmd_status status = exchange(context);
+    gemmd_status status = exchange->run(exchange->context);
     uint64_t generation = conn->generation;
     bool has_ended = conn->link->ended;
+    exchange->is_in_doubt = conn->link->is_in_doubt;
     pthread_mutex_unlock(&conn->turn);
     if (has_ended && status == GEMMD_INTERRUPTED)
         recovery_begin(conn, generation);
@@ -170,14 +176,17 @@ static gemmd_status exchange_once(struct conn *conn, gemmd_status (*exchange)(vo
     return status;
 }
 
-gemmd_status conn_exchange(struct conn *conn, gemmd_status (*exchange)(void *context),
-                           void *context)
+static gemmd_status conn_exchange(struct conn *conn, struct exchange exchange,
+                                  enum resending resending)
 {
     gemmd_status status = GEMMD_INTERRUPTED;
 
     for (int tries = 0; tries < MOST_TRIES && status == GEMMD_INTERRUPTED; tries++) {
         TRY(recovery_await(conn));
-        status = exchange_once(conn, exchange, context);
+        status = exchange_once(conn, &exchange);
+        if (status == GEMMD_INTERRUPTED && exchange.is_in_doubt && resending == RESEND_IF_UNREAD)
+            return FAIL(status, "the worker ended before it answered, so the call may or may not "
+                                "have taken effect");
     }
     return status;
 }
@@ -196,12 +205,13 @@ static gemmd_status make_plain_call(void *context)
     return link_call(call->conn->link, call->request, -1, call->expected, call->answer);
 }
 
-gemmd_status conn_call(struct conn *conn, Gemmd__Request *request, Gemmd__Reply__BodyCase expected,
-                       struct answer *answer)
+gemmd_status conn_call(struct conn *conn, Gemmd__Request *request, enum resending resending,
+                       Gemmd__Reply__BodyCase expected, struct answer *answer)
 {
+    struct plain_call call = {conn, request, expected, answer};
+
     *answer = (struct answer){0};
-    return conn_exchange(conn, make_plain_call,
-                         &(struct plain_call){conn, request, expected, answer});
+    return conn_exchange(conn, (struct exchange){make_plain_call, &call}, resending);
 }
 
 gemmd_status conn_tell(struct conn *conn, Gemmd__Request *request, int fd,
@@ -223,9 +233,9 @@ static gemmd_status establish_first(void *context)
     return GEMMD_OK;
 }
 
-gemmd_status conn_establish(struct object *object)
+gemmd_status conn_establish(struct object *object, enum resending resending)
 {
-    return conn_exchange(conn_of(object), establish_first, object);
+    return conn_exchange(conn_of(object), (struct exchange){establish_first, object}, resending);
 }
 
 gemmd_status conn_retract_object(const struct object *object)
@@ -270,7 +280,8 @@ void conn_let_go(struct object *object)
     struct conn *conn = conn_of(object);
     struct reason before = *last_error();
 
-    if (--object->keepers == 0 && exchange_once(conn, release, object) == GEMMD_INTERRUPTED &&
+    if (--object->keepers == 0 &&
+        exchange_once(conn, &(struct exchange){release, object}) == GEMMD_INTERRUPTED &&
         has_unsent_requests(conn))
         recovery_await(conn);
     *last_error() = before;

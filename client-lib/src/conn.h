@@ -34,14 +34,16 @@ static inline struct conn *conn_of(const struct object *owned)
 gemmd_status conn_create_object(gemmd_conn conn, const struct object_class *class,
                                 struct object **object);
 
-/* Runs `exchange` in the connection's turn, and again after a recovery if the worker's end cut it
- * short. */
-gemmd_status conn_exchange(struct conn *conn, gemmd_status (*exchange)(void *context),
-                           void *context);
+/* An exchange runs in the connection's turn. If the worker's end cuts it short, this says whether
+ * it runs again after the recovery. */
+enum resending {
+    RESEND_ALWAYS,    /* what it did has ended with the worker, or does no harm twice */
+    RESEND_IF_UNREAD, /* what it did may last; if that cannot be known, it is interrupted */
+};
 
-/* One request so, which makes no object. On success answer_clear() must follow. */
-gemmd_status conn_call(struct conn *conn, Gemmd__Request *request, Gemmd__Reply__BodyCase expected,
-                       struct answer *answer);
+/* An exchange of one request, which makes no object. On success answer_clear() must follow. */
+gemmd_status conn_call(struct conn *conn, Gemmd__Request *request, enum resending resending,
+                       Gemmd__Reply__BodyCase expected, struct answer *answer);
 
 /* Within an exchange: a request of whose reply only the kind matters. */
 gemmd_status conn_tell(struct conn *conn, Gemmd__Request *request, int fd,
@@ -51,7 +53,7 @@ gemmd_status conn_tell(struct conn *conn, Gemmd__Request *request, int fd,
 gemmd_status conn_retract_object(const struct object *object);
 
 /* Has its class establish a new object, in an exchange. */
-gemmd_status conn_establish(struct object *object);
+gemmd_status conn_establish(struct object *object, enum resending resending);
 
 /* Ends the making of an object: publishes it, or drops it if `status` is a failure. */
 gemmd_status conn_finish_object(struct object *object, gemmd_status status, uint64_t *handle);

@@ -59,38 +59,41 @@ static gemmd_status await_socket(int socket, short events, int64_t deadline)
 }
 
 /* A daemon that has hung up may have left its reason, so that is for the reading to find. */
-static gemmd_status send_frame(int socket, struct frame *frame, int64_t deadline)
+static gemmd_status send_frame(struct link *link, struct frame *frame, int64_t deadline)
 {
     enum frame_progress progress;
 
-    while ((progress = frame_send(socket, frame, last_error())) == FRAME_PARTIAL)
-        TRY(await_socket(socket, POLLOUT, deadline));
+    while ((progress = frame_send(link->socket, frame, last_error())) == FRAME_PARTIAL)
+        TRY(await_socket(link->socket, POLLOUT, deadline));
+    link->is_in_doubt = progress == FRAME_COMPLETE;
     return progress == FRAME_BROKEN ? GEMMD_INTERRUPTED : GEMMD_OK;
 }
 
-static gemmd_status receive_frame(int socket, struct frame *frame, int64_t deadline)
+static gemmd_status receive_frame(struct link *link, struct frame *frame, int64_t deadline)
 {
     enum frame_progress progress;
 
     do {
-        TRY(await_socket(socket, POLLIN, deadline));
+        TRY(await_socket(link->socket, POLLIN, deadline));
         owned_fds_lock();
-        progress = frame_receive(socket, frame, last_error());
+        progress = frame_receive(link->socket, frame, last_error());
         for (unsigned i = 0; i < frame->fd_count; i++)
             owned_fds_add(frame->fds[i]);
         owned_fds_unlock();
     } while (progress == FRAME_PARTIAL);
-    if (progress == FRAME_CLOSED)
+    if (progress == FRAME_COMPLETE || progress == FRAME_UNHEARD)
+        link->is_in_doubt = false;
+    if (progress == FRAME_CLOSED || progress == FRAME_UNHEARD)
         return link_interrupted();
     return progress == FRAME_COMPLETE ? GEMMD_OK : GEMMD_PROTOCOL;
 }
 
 /* After a failure here the two ends are out of step. */
-static gemmd_status exchange(int socket, struct frame *request, uint64_t id, int64_t deadline,
-                             struct answer *answer)
+static gemmd_status exchange(struct link *link, struct frame *request, uint64_t id,
+                             int64_t deadline, struct answer *answer)
 {
-    TRY(send_frame(socket, request, deadline));
-    TRY(receive_frame(socket, &answer->frame, deadline));
+    TRY(send_frame(link, request, deadline));
+    TRY(receive_frame(link, &answer->frame, deadline));
     answer->reply = gemmd__reply__unpack(NULL, answer->frame.body_bytes, answer->frame.body);
     if (answer->reply && answer->reply->id == 0 && answer->reply->status != GEMMD_OK)
         return FAIL((gemmd_status)answer->reply->status, "%s", answer->reply->reason);
@@ -104,6 +107,7 @@ static gemmd_status call_locked(struct link *link, Gemmd__Request *request, int 
 {
     struct frame frame;
 
+    link->is_in_doubt = false;
     if (atomic_load(&link->ended))
         return link_interrupted();
     request->id = ++link->last_id;
@@ -112,7 +116,7 @@ static gemmd_status call_locked(struct link *link, Gemmd__Request *request, int 
     frame.fds[0] = fd;
     frame.fd_count = fd >= 0;
 
-    gemmd_status status = exchange(link->socket, &frame, request->id, deadline, answer);
+    gemmd_status status = exchange(link, &frame, request->id, deadline, answer);
     free(frame.body);
     if (status != GEMMD_OK)
         link_end(link);

@@ -69,7 +69,7 @@ static gemmd_status make_plan(struct plan *plan, const gemmd_problem *problem,
     plan->options = *options;
     if (options->solution && !(plan->options.solution = strdup(options->solution)))
         return FAIL(GEMMD_NO_MEMORY, "no memory for another plan");
-    return conn_establish(&plan->object);
+    return conn_establish(&plan->object, RESEND_ALWAYS);
 }
 
 gemmd_status gemmd_plan_create(gemmd_conn conn, const gemmd_problem *problem,
@@ -107,7 +107,7 @@ gemmd_status plan_explain(gemmd_plan plan, struct answer *answer)
     request.explain = &explain;
 
     gemmd_status status =
-        conn_call(conn_of(object), &request, GEMMD__REPLY__BODY_EXPLANATION, answer);
+        conn_call(conn_of(object), &request, RESEND_ALWAYS, GEMMD__REPLY__BODY_EXPLANATION, answer);
     object_put(object);
     return status;
 }

@@ -43,11 +43,12 @@ gemmd_status establish_published(struct buffer *buffer)
     return ask_for_handle(buffer, buffer->opening ? buffer->opening : &request);
 }
 
-static gemmd_status call_for_buffer(struct buffer *buffer, Gemmd__Request *request)
+static gemmd_status call_for_buffer(struct buffer *buffer, Gemmd__Request *request,
+                                    enum resending resending)
 {
     buffer->opening = request;
 
-    gemmd_status status = conn_establish(&buffer->object);
+    gemmd_status status = conn_establish(&buffer->object, resending);
     if (status != GEMMD_OK)
         buffer->opening = NULL;
     return status;
@@ -59,7 +60,7 @@ static gemmd_status call_patiently(struct buffer *buffer, Gemmd__Request *reques
     int64_t deadline = monotonic_ns() + (timeout_ms ? timeout_ms : DEFAULT_TIMEOUT_MS) * NS_PER_MS;
 
     for (uint64_t pause_ns = FIRST_PAUSE_NS;; pause_ns = min_u64(2 * pause_ns, LONGEST_PAUSE_NS)) {
-        gemmd_status status = call_for_buffer(buffer, request);
+        gemmd_status status = call_for_buffer(buffer, request, RESEND_ALWAYS);
         int64_t left_ns = deadline - monotonic_ns();
 
         if (status != GEMMD_PENDING || left_ns <= 0)
@@ -121,7 +122,8 @@ static gemmd_status read_options(const char *name, const gemmd_publish_options *
 }
 
 static gemmd_status publish_copy(gemmd_buffer source, const char *name,
-                                 const gemmd_publish_options *options, gemmd_buffer *published)
+                                 const gemmd_publish_options *options, enum resending resending,
+                                 gemmd_buffer *published)
 {
     Gemmd__Publish publish = GEMMD__PUBLISH__INIT;
     Gemmd__Request request = GEMMD__REQUEST__INIT;
@@ -140,8 +142,9 @@ static gemmd_status publish_copy(gemmd_buffer source, const char *name,
     publish.description = (char *)options->description;
     request.body_case = GEMMD__REQUEST__BODY_PUBLISH;
     request.publish = &publish;
-    return conn_finish_object(object, call_for_buffer((struct buffer *)object, &request),
-                              &published->id);
+
+    gemmd_status status = call_for_buffer((struct buffer *)object, &request, resending);
+    return conn_finish_object(object, status, &published->id);
 }
 
 gemmd_status gemmd_buffer_publish(gemmd_buffer source, const char *name,
@@ -152,18 +155,19 @@ gemmd_status gemmd_buffer_publish(gemmd_buffer source, const char *name,
     REQUIRE(published);
     published->id = 0;
     TRY(read_options(name, options, &chosen));
-    return publish_copy(source, name, &chosen, published);
+    return publish_copy(source, name, &chosen, RESEND_IF_UNREAD, published);
 }
 
-static gemmd_status call_for_status(gemmd_conn conn, Gemmd__Request *request)
+/* The name may be another buffer's by the time that a new worker is there. */
+static gemmd_status free_name(gemmd_conn conn, Gemmd__Request *request)
 {
     struct object *object;
     struct answer answer;
 
     TRY(object_get(&conn_class, conn.id, &object));
 
-    gemmd_status status =
-        conn_call((struct conn *)object, request, GEMMD__REPLY__BODY__NOT_SET, &answer);
+    gemmd_status status = conn_call((struct conn *)object, request, RESEND_IF_UNREAD,
+                                    GEMMD__REPLY__BODY__NOT_SET, &answer);
     answer_clear(&answer);
     object_put(object);
     return status;
@@ -178,7 +182,7 @@ gemmd_status gemmd_buffer_unpublish(gemmd_conn conn, const char *name)
     unpublish.name = (char *)name;
     request.body_case = GEMMD__REQUEST__BODY_UNPUBLISH;
     request.unpublish = &unpublish;
-    return call_for_status(conn, &request);
+    return free_name(conn, &request);
 }
 
 static void drop_claim(gemmd_conn conn, const char *name)
@@ -189,7 +193,7 @@ static void drop_claim(gemmd_conn conn, const char *name)
     drop.name = (char *)name;
     request.body_case = GEMMD__REQUEST__BODY_DROP_CLAIM;
     request.drop_claim = &drop;
-    call_for_status(conn, &request);
+    free_name(conn, &request);
 }
 
 struct loading {
@@ -212,6 +216,7 @@ static gemmd_status run_loader(const struct loading *loading, gemmd_buffer draft
                 *gemmd_last_error() ? gemmd_last_error() : gemmd_status_name(status));
 }
 
+/* It replaces nothing, so a second try is at worst refused, and the caller then opens the first. */
 static gemmd_status load_and_publish(gemmd_conn conn, const struct loading *loading,
                                      gemmd_buffer *buffer)
 {
@@ -221,7 +226,7 @@ static gemmd_status load_and_publish(gemmd_conn conn, const struct loading *load
     if (status == GEMMD_OK)
         status = run_loader(loading, draft);
     if (status == GEMMD_OK)
-        status = publish_copy(draft, loading->name, &loading->options, buffer);
+        status = publish_copy(draft, loading->name, &loading->options, RESEND_ALWAYS, buffer);
 
     struct reason cause = *last_error();
     gemmd_buffer_destroy(draft);

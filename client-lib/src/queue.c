@@ -53,7 +53,7 @@ gemmd_status gemmd_queue_create(gemmd_conn conn, gemmd_queue *queue)
     queue->id = 0;
     TRY(conn_create_object(conn, &queue_class, &object));
     initialise((struct queue *)object);
-    return conn_finish_object(object, conn_establish(object), &queue->id);
+    return conn_finish_object(object, conn_establish(object, RESEND_ALWAYS), &queue->id);
 }
 
 gemmd_status gemmd_queue_destroy(gemmd_queue queue)

@@ -122,7 +122,7 @@ static gemmd_status make_sequence(struct sequence *sequence, const gemmd_request
         if (status != GEMMD_OK)
             return FAIL(status, "request %zu: %s", i, gemmd_last_error());
     }
-    return conn_establish(&sequence->object);
+    return conn_establish(&sequence->object, RESEND_ALWAYS);
 }
 
 static void let_go_of_held(const struct sequence *sequence)

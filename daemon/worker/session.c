@@ -10,7 +10,9 @@
 #define MAX_UNREAD_FDS 16
 
 static struct list sessions = {&sessions, &sessions};
+static unsigned job_count;
 static bool draining;
+static void (*after_last_job)(void);
 
 static gemmd_status dispatch(struct session *session, const Gemmd__Request *request,
                              struct frame *frame, struct reason *why)
@@ -169,9 +171,10 @@ void session_open(uv_loop_t *loop, int socket, const Control__Adopt *adopt, Gemm
     reply_welcome(&session->channel, adopt->hello_id, adopt->version, device);
 }
 
-void sessions_drain(void)
+void sessions_drain(void (*on_drained)(void))
 {
     draining = true;
+    after_last_job = on_drained;
     LIST_FOR_EACH(node, &sessions) {
         struct session *session = CONTAINER_OF(node, struct session, node);
 
@@ -180,6 +183,8 @@ void sessions_drain(void)
         take_earlier_submits(session->client, true);
         pthread_mutex_unlock(&session->client->lock);
     }
+    if (job_count == 0)
+        on_drained();
 }
 
 void sessions_close(void)
@@ -202,6 +207,7 @@ void sessions_for_each_client(void (*visit)(struct client *, void *context), voi
 
 void session_begin_job(struct session *session)
 {
+    job_count++;
     session->has_job = true;
     channel_set_paused(&session->channel, true);
 }
@@ -213,6 +219,8 @@ void session_end_job(struct session *session)
         free_session(session);
     else
         channel_set_paused(&session->channel, draining);
+    if (--job_count == 0 && draining)
+        after_last_job();
 }
 
 gemmd_status session_reserve_fds(struct session *session, unsigned count, struct reason *why)

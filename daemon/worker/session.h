@@ -22,14 +22,15 @@ struct session {
 /* Takes the socket, and welcomes the client to the device. */
 void session_open(uv_loop_t *loop, int socket, const Control__Adopt *adopt, Gemmd__Device *device);
 
-/* Stops taking requests; those that have been submitted still run. */
-void sessions_drain(void);
+/* Stops taking requests; those that have been submitted still run. Calls back once no job is left,
+ * so that no client is left to wonder whether its message took effect. */
+void sessions_drain(void (*on_drained)(void));
 void sessions_close(void);
 
 void sessions_expel_offenders(void);
 void sessions_for_each_client(void (*visit)(struct client *, void *context), void *context);
 
-/* While a job runs on the pool, the session's later messages wait. */
+/* While a job runs off the loop, the session's later messages wait. */
 void session_begin_job(struct session *session);
 void session_end_job(struct session *session);
 

@@ -211,9 +211,8 @@ static void obey(const Control__Order *order, struct frame *frame)
     } else if (order->body_case == CONTROL__ORDER__BODY_START) {
         start(order->start, frame->fd_count ? frame->fds[0] : -1);
     } else if (order->body_case == CONTROL__ORDER__BODY_STOP) {
-        sessions_drain();
+        sessions_drain(engine_ask_to_stop);
         tuner_stop();
-        engine_ask_to_stop();
     } else if (order->body_case == CONTROL__ORDER__BODY_POKE) {
         pulse_of_loop();
     } else if (order->body_case == CONTROL__ORDER__BODY_ASK) {

@@ -173,7 +173,8 @@ GEMMD_API gemmd_status gemmd_buffer_open_or_load(gemmd_conn conn, const char *na
 
 /* Publishes a copy of a buffer of either kind, and opens it. `source` stays the caller's own, to
  * change or destroy. This waits for no queue: first wait for the requests that write the source.
- * GEMMD_PENDING means that another client is loading that name. `options` may be NULL. */
+ * GEMMD_PENDING means that another client is loading that name, and GEMMD_INTERRUPTED that the copy
+ * may or may not have been published. `options` may be NULL. */
 GEMMD_API gemmd_status gemmd_buffer_publish(gemmd_buffer source, const char *name,
                                             const gemmd_publish_options *options,
                                             gemmd_buffer *published);
@@ -184,7 +185,8 @@ GEMMD_API gemmd_status gemmd_buffer_publish(gemmd_buffer source, const char *nam
 GEMMD_API gemmd_status gemmd_buffer_open(gemmd_conn conn, const char *name,
                                          const gemmd_open_options *options, gemmd_buffer *buffer);
 
-/* Frees one of this user's names. Those who have its buffer open go on using it. */
+/* Frees one of this user's names. Those who have its buffer open go on using it. After
+ * GEMMD_INTERRUPTED the name may or may not be free. */
 GEMMD_API gemmd_status gemmd_buffer_unpublish(gemmd_conn conn, const char *name);
 
 /* ---- Arguments ---- */

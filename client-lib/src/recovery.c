@@ -10,6 +10,7 @@
 
 #define FIRST_PAUSE_NS (2 * NS_PER_MS)
 #define LONGEST_PAUSE_NS (50 * NS_PER_MS)
+#define LONGEST_LAST_TRY_NS (2 * NS_PER_S)
 
 bool start_thread(pthread_t *thread, void *(*body)(void *), void *context)
 {
@@ -120,15 +121,21 @@ static gemmd_status attempt(struct conn *conn, int64_t deadline)
     return status;
 }
 
+/* The last try begins after the deadline. This process may have been stopped until then, with the
+ * device long since back. */
 static bool keep_trying(struct conn *conn)
 {
     int64_t deadline = monotonic_ns() + conn->recovery_ns;
+    int64_t last_try_ns = (int64_t)min_u64((uint64_t)conn->recovery_ns, LONGEST_LAST_TRY_NS);
+    bool is_over = conn->recovery_ns == 0;
     struct reason why = {"the connection does not recover"};
 
-    for (int64_t pause_ns = FIRST_PAUSE_NS; !conn->is_closed && monotonic_ns() < deadline;) {
+    for (int64_t pause_ns = FIRST_PAUSE_NS; !conn->is_closed && !is_over;) {
         struct timespec pause = timespec_of_ns(pause_ns);
+        int64_t now = monotonic_ns();
 
-        if (attempt(conn, deadline) == GEMMD_OK)
+        is_over = now >= deadline;
+        if (attempt(conn, is_over ? now + last_try_ns : deadline) == GEMMD_OK)
             return true;
         reason_set(&why, "it did not come back within %" PRId64 " ms: %s",
                    conn->recovery_ns / NS_PER_MS, gemmd_last_error());

@@ -1,14 +1,16 @@
-/* The messages about buffers. Their work can be slow, so it is done on libuv's pool. */
+/* The messages about buffers. Their work can be slow, so it is done off the loop. */
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
+#include "daemon/worker/aside.h"
 #include "daemon/worker/buffer.h"
 #include "daemon/worker/session.h"
 
 struct job {
     uv_work_t work;
+    struct aside aside; /* in its place, for an import */
     struct session *session;
     struct client *client;
     uint64_t id;
@@ -21,7 +23,7 @@ struct job {
     uint64_t handle, offset, bytes;
     struct buffer_order order;
     int fd;
-    bool sends_fd;
+    bool sends_fd, writes;
     uint8_t data[];
 };
 
@@ -32,11 +34,8 @@ static void perform_job(uv_work_t *work)
     job->status = job->perform(job);
 }
 
-static void finish_job(uv_work_t *work, int unused)
+static void end_job(struct job *job)
 {
-    struct job *job = CONTAINER_OF(work, struct job, work);
-
-    (void)unused;
     if (job->status == GEMMD_OK && job->answer)
         job->answer(job);
     else
@@ -46,6 +45,12 @@ static void finish_job(uv_work_t *work, int unused)
     object_drop((struct object *)job->buffer);
     session_end_job(job->session);
     free(job);
+}
+
+static void finish_job(uv_work_t *work, int unused)
+{
+    (void)unused;
+    end_job(CONTAINER_OF(work, struct job, work));
 }
 
 static gemmd_status create_job(const struct message *message, uint64_t data_bytes, struct job **job,
@@ -136,10 +141,27 @@ gemmd_status handle_create_buffer(const struct message *message, struct reason *
     return GEMMD_OK;
 }
 
-static gemmd_status perform_import(struct job *job)
+static void perform_import(struct aside *aside)
 {
-    return buffer_import(job->client, (const struct ipc_handle *)job->data, job->offset, job->bytes,
-                         &job->buffer, &job->why);
+    struct job *job = CONTAINER_OF(aside, struct job, aside);
+
+    job->status = buffer_import(job->client, (const struct ipc_handle *)job->data, job->offset,
+                                job->bytes, &job->buffer, &job->why);
+}
+
+static void finish_import(struct aside *aside)
+{
+    end_job(CONTAINER_OF(aside, struct job, aside));
+}
+
+/* A driver can wait for the exporting process, which may be stopped. */
+static void start_import(struct job *job)
+{
+    job->aside = (struct aside){perform_import, finish_import};
+    job->status =
+        REFUSE(&job->why, GEMMD_NO_MEMORY, "the daemon cannot start a thread for the import");
+    session_begin_job(job->session);
+    aside_start(job->session->channel.poll.loop, &job->aside);
 }
 
 gemmd_status handle_import_buffer(const struct message *message, struct reason *why)
@@ -153,13 +175,21 @@ gemmd_status handle_import_buffer(const struct message *message, struct reason *
     TRY(check_new_handle(message->session, import->handle, why));
     TRY(create_job(message, import->ipc_handle.len, &job, why));
     memcpy(job->data, import->ipc_handle.data, import->ipc_handle.len);
-    job->perform = perform_import;
     job->answer = answer_create;
     job->handle = import->handle;
     job->offset = import->offset;
     job->bytes = import->bytes;
-    start_job(job);
+    start_import(job);
     return GEMMD_OK;
+}
+
+static gemmd_status perform_transfer(struct job *job)
+{
+
+    gemmd_status status =
+        job->writes ? buffer_write(job->buffer, job->offset, job->data, job->bytes, &job->why)
+                    : buffer_read(job->buffer, job->offset, job->data, job->bytes, &job->why);
+    return status;
 }
 
 static gemmd_status start_transfer(struct job *job, uint64_t handle, uint64_t offset,
@@ -175,15 +205,11 @@ static gemmd_status start_transfer(struct job *job, uint64_t handle, uint64_t of
         free(job);
         return status;
     }
+    job->perform = perform_transfer;
     job->buffer = (struct buffer *)object;
     job->offset = offset;
     start_job(job);
     return GEMMD_OK;
-}
-
-static gemmd_status perform_write(struct job *job)
-{
-    return buffer_write(job->buffer, job->offset, job->data, job->bytes, &job->why);
 }
 
 gemmd_status handle_write(const struct message *message, struct reason *why)
@@ -194,13 +220,8 @@ gemmd_status handle_write(const struct message *message, struct reason *why)
     TRY(create_job(message, write->data.len, &job, why));
     if (write->data.len)
         memcpy(job->data, write->data.data, write->data.len);
-    job->perform = perform_write;
+    job->writes = true;
     return start_transfer(job, write->buffer, write->offset, why);
-}
-
-static gemmd_status perform_read(struct job *job)
-{
-    return buffer_read(job->buffer, job->offset, job->data, job->bytes, &job->why);
 }
 
 static void answer_read(struct job *job)
@@ -221,7 +242,6 @@ gemmd_status handle_read(const struct message *message, struct reason *why)
     struct job *job;
 
     TRY(create_job(message, read->bytes, &job, why));
-    job->perform = perform_read;
     job->answer = answer_read;
     return start_transfer(job, read->buffer, read->offset, why);
 }

@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "daemon/base/log.h"
+#include "daemon/worker/aside.h"
 #include "daemon/worker/mapping.h"
 #include "daemon/worker/worker.h"
 
@@ -20,8 +21,7 @@ struct ferry {
     gemmd_status status;
     struct reason why;
     char *chunk;
-    pthread_t thread;
-    uv_async_t done;
+    struct aside aside;
 };
 
 static gemmd_status pass_chunk(struct ferry *ferry, uint64_t bytes)
@@ -80,14 +80,12 @@ static gemmd_status receive_all(struct ferry *ferry)
     return status;
 }
 
-static void *cross(void *argument)
+static void cross(struct aside *aside)
 {
-    struct ferry *ferry = argument;
+    struct ferry *ferry = CONTAINER_OF(aside, struct ferry, aside);
 
     pthread_setname_np(pthread_self(), "ferry");
     ferry->status = ferry->is_sender ? send_all(ferry) : receive_all(ferry);
-    uv_async_send(&ferry->done);
-    return NULL;
 }
 
 static void report_landing(struct ferry *ferry)
@@ -120,18 +118,12 @@ static void conclude(struct ferry *ferry)
         close(ferry->memory_fd);
 }
 
-static void on_closed(uv_handle_t *handle)
+static void finish(struct aside *aside)
 {
-    struct ferry *ferry = CONTAINER_OF(handle, struct ferry, done);
+    struct ferry *ferry = CONTAINER_OF(aside, struct ferry, aside);
 
     conclude(ferry);
     free(ferry);
-}
-
-static void on_done(uv_async_t *done)
-{
-    pthread_join(CONTAINER_OF(done, struct ferry, done)->thread, NULL);
-    uv_close((uv_handle_t *)done, on_closed);
 }
 
 static void launch(uv_loop_t *loop, struct ferry planned)
@@ -140,16 +132,14 @@ static void launch(uv_loop_t *loop, struct ferry planned)
 
     planned.status = REFUSE(&planned.why, GEMMD_NO_MEMORY,
                             "the daemon is out of memory, descriptors or threads");
-    if (ferry) {
-        *ferry = planned;
-        ferry->chunk = (char *)(ferry + 1);
-    }
-    if (!ferry || uv_async_init(loop, &ferry->done, on_done) != 0) {
+    if (!ferry) {
         conclude(&planned);
-        free(ferry);
-    } else if (pthread_create(&ferry->thread, NULL, cross, ferry) != 0) {
-        uv_close((uv_handle_t *)&ferry->done, on_closed);
+        return;
     }
+    *ferry = planned;
+    ferry->chunk = (char *)(ferry + 1);
+    ferry->aside = (struct aside){cross, finish};
+    aside_start(loop, &ferry->aside);
 }
 
 void ferry_send(uv_loop_t *loop, const Control__Ferry *order, int pipe, int memory_fd)

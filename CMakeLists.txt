@@ -36,6 +36,11 @@ if(GEMMD_SANITIZE)
                       -fno-omit-frame-pointer)
   add_link_options(-fsanitize=${GEMMD_SANITIZE})
 endif()
+if(GEMMD_SANITIZE MATCHES thread)
+  add_compile_definitions(GEMMD_SANITIZE_THREADS)
+  # The loader picks among a function's clones before the sanitizer is ready for that code.
+  add_compile_options("-Dtarget_clones(...)=")
+endif()
 include_directories(${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/proto)
 
 find_package(Threads REQUIRED)

@@ -32,6 +32,12 @@ add_executable(test_pipeline unit/test_pipeline.c unit/track_player.c)
 target_link_libraries(test_pipeline PRIVATE service_support daemon)
 add_test(NAME unit.pipeline COMMAND test_pipeline)
 
+# The archive hides libgemmd's inner names, many of which the daemon has too.
+add_executable(test_ring unit/test_ring.c unit/inner_worker.c fuzz/no_kernels.c)
+target_link_libraries(test_ring PRIVATE libgemmd_static daemon PkgConfig::CMOCKA)
+target_link_options(test_ring PRIVATE LINKER:--wrap=mmap LINKER:--wrap=munmap)
+add_test(NAME unit.ring COMMAND test_ring)
+
 add_executable(test_wgmma_launches unit/test_wgmma_launches.c)
 target_link_libraries(test_wgmma_launches PRIVATE service_support families)
 add_test(NAME unit.wgmma_launches COMMAND test_wgmma_launches)
@@ -128,5 +134,6 @@ endif()
 
 include(layers.cmake)
 include(operation.cmake)
+include(races.cmake)
 add_subdirectory(bench)
 add_subdirectory(hipblaslt)

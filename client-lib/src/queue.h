@@ -45,7 +45,7 @@ static inline size_t queue_mapped_bytes(const struct queue *queue)
 
 static inline gemmd_ticket queue_completed(const struct queue *queue)
 {
-    return atomic_load_explicit(&queue->ring->completed, memory_order_acquire);
+    return atomic_load(&queue->ring->completed);
 }
 
 /* What becomes an entry on the ring. */

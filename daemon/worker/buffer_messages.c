@@ -6,6 +6,7 @@
 
 #include "daemon/worker/aside.h"
 #include "daemon/worker/buffer.h"
+#include "daemon/worker/detour.h"
 #include "daemon/worker/session.h"
 
 struct job {
@@ -185,10 +186,12 @@ gemmd_status handle_import_buffer(const struct message *message, struct reason *
 
 static gemmd_status perform_transfer(struct job *job)
 {
+    detour_end(job->client, RING_TO_SOCKET);
 
     gemmd_status status =
         job->writes ? buffer_write(job->buffer, job->offset, job->data, job->bytes, &job->why)
                     : buffer_read(job->buffer, job->offset, job->data, job->bytes, &job->why);
+    detour_begin(job->client, SOCKET_TO_RING);
     return status;
 }
 

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "daemon/worker/buffer.h"
+#include "daemon/worker/detour.h"
 #include "daemon/worker/session.h"
 #include "daemon/worker/worker.h"
 #include "proto/publishing.h"
@@ -126,7 +127,9 @@ static void perform_copy(uv_work_t *work)
     struct mapping *mapping;
 
     job->bytes = source->bytes;
+    detour_end(job->client, RING_TO_SOCKET);
     job->status = mapping_of_copy(from, job->bytes, &mapping, &job->fd, &job->why);
+    detour_begin(job->client, SOCKET_TO_RING);
     if (job->status == GEMMD_OK)
         job->status = buffer_of_mapping(job->client, mapping, job->bytes, &job->buffer, &job->why);
 }

@@ -7,6 +7,7 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
+#include "daemon/worker/detour.h"
 #include "daemon/worker/replay.h"
 #include "daemon/worker/worker.h"
 #include "proto/shared_memory.h"
@@ -199,6 +200,7 @@ void queue_take_from_ring(struct queue *queue)
         return;
 
     uint64_t tail = atomic_load_explicit(&queue->ring->tail, memory_order_acquire);
+    detour_end(queue->client, SOCKET_TO_RING);
     while (queue->head != tail && takes_from_ring(queue))
         take_entry(queue, tail);
     atomic_store_explicit(&queue->ring->head, queue->head, memory_order_release);
@@ -319,6 +321,7 @@ void queue_report(struct queue *queue, const struct request *request)
         memcpy(ring->failed_reason, request->why.text, sizeof ring->failed_reason);
         atomic_store_explicit(&ring->failed_ticket, request->ticket, memory_order_release);
     }
+    detour_begin(queue->client, RING_TO_SOCKET);
     /* Sequential consistency pairs with the client's ask_for_wakeup(). */
     atomic_store(&ring->completed, request->ticket);
     atomic_store_explicit(&ring->passed, request->ticket, memory_order_release);

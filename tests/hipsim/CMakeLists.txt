@@ -5,7 +5,10 @@ target_link_libraries(hipsim PRIVATE Threads::Threads)
 set_target_properties(hipsim PROPERTIES CXX_VISIBILITY_PRESET hidden)
 target_sources(hipsim PRIVATE everyday.cpp)
 
-set(as_kernel -include tests/hipsim/target_sim.h)
+# Kernels change stacks at each barrier, which ThreadSanitizer cannot follow. It does see the
+# streams, through which the daemon's threads are ordered.
+set(unfollowed -fno-sanitize=thread)
+set(as_kernel -include tests/hipsim/target_sim.h ${unfollowed})
 set_source_files_properties(${kernel_sources} PROPERTIES LANGUAGE CXX COMPILE_OPTIONS "${as_kernel}")
 # It jumps between stacks, and tells the sanitizer so itself.
 set_source_files_properties(fibres.cpp PROPERTIES COMPILE_OPTIONS -fno-sanitize=all)
@@ -17,7 +20,8 @@ set_source_files_properties(${matrix_sources} PROPERTIES LANGUAGE CXX)
 foreach(chip IN ITEMS gfx90a gfx942 gfx950 gfx1100 gfx1201 sm_80)
   add_library(hipsim_${chip} OBJECT ${matrix_sources})
   target_compile_options(hipsim_${chip} PRIVATE -include tests/hipsim/machine_sim.h -O1 -g1
-                                                -fno-strict-aliasing -DMATRIX_CHIP=${chip})
+                                                -fno-strict-aliasing -DMATRIX_CHIP=${chip}
+                                                ${unfollowed})
   target_link_libraries(hipsim PRIVATE hipsim_${chip})
 endforeach()
 

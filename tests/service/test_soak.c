@@ -165,7 +165,7 @@ TEST(nothing_is_wrong_hangs_or_leaks)
     struct footprint after = after_clients(QUIET_KILLS + (unsigned)kills / 2, share);
     report(kills, before, after);
     assert_in_range(after.fds, 0, before.fds + 2);
-#ifndef __SANITIZE_ADDRESS__
+#if !defined(__SANITIZE_ADDRESS__) && !defined(GEMMD_SANITIZE_THREADS)
     assert_true(after.kib < before.kib + SLACK_KIB);
 #endif
 }

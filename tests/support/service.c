@@ -12,6 +12,16 @@
 struct daemon service;
 gemmd_conn conn;
 
+#ifdef GEMMD_SANITIZE_THREADS
+void openblas_set_num_threads(int count);
+
+/* OpenBLAS is not instrumented, so its own threads would seem to race with the judge. */
+__attribute__((constructor)) static void judge_on_one_thread(void)
+{
+    openblas_set_num_threads(1);
+}
+#endif
+
 void start_service(const char *config)
 {
     daemon_start(&service, device_under_test(), config);

@@ -32,6 +32,12 @@ add_executable(test_pipeline unit/test_pipeline.c unit/track_player.c)
 target_link_libraries(test_pipeline PRIVATE service_support daemon)
 add_test(NAME unit.pipeline COMMAND test_pipeline)
 
+# The archive hides libgemmd's inner names, many of which the daemon has too.
+add_executable(test_ring unit/test_ring.c unit/inner_worker.c fuzz/no_kernels.c)
+target_link_libraries(test_ring PRIVATE libgemmd_static daemon PkgConfig::CMOCKA)
+target_link_options(test_ring PRIVATE LINKER:--wrap=mmap LINKER:--wrap=munmap)
+add_test(NAME unit.ring COMMAND test_ring)
+
 add_executable(test_wgmma_launches unit/test_wgmma_launches.c)
 target_link_libraries(test_wgmma_launches PRIVATE service_support families)
 add_test(NAME unit.wgmma_launches COMMAND test_wgmma_launches)
@@ -74,7 +80,7 @@ endif()
 set(SERVICE_TESTS bad_input buffers drawn epilogues groups huge lifecycle matmul processes protocol
                   queues rows staging tensor_cores transform types narrow_weights wide_floats
                   merging monitoring plan_options interop limits published recovery soak sequences
-                  store tuning waits)
+                  store tuning waits lost_replies stopped_clients)
 foreach(name IN LISTS SERVICE_TESTS ITEMS cpu_threads gpu_trouble matrix_cores several_gpus users)
   add_executable(test_${name} service/test_${name}.c)
   target_link_libraries(test_${name} PRIVATE service_support)
@@ -85,6 +91,8 @@ endforeach()
 # The test holds libgemmd's objects, and a second copy would know none of their handles.
 target_sources(test_interop PRIVATE support/own_runtime.c $<TARGET_OBJECTS:interop>)
 target_sources(test_soak PRIVATE support/soaker.c)
+target_sources(test_stopped_clients PRIVATE support/poses.c)
+target_link_options(test_lost_replies PRIVATE LINKER:--wrap=frame_send)
 target_link_libraries(test_store PRIVATE PkgConfig::SQLITE)
 target_compile_definitions(test_gpu_trouble PRIVATE GEMMD_KERNELS="${KERNEL_SUMMARY}")
 add_service_test(cpu_threads cpu test_cpu_threads)
@@ -126,5 +134,6 @@ endif()
 
 include(layers.cmake)
 include(operation.cmake)
+include(races.cmake)
 add_subdirectory(bench)
 add_subdirectory(hipblaslt)

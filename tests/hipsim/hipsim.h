@@ -13,6 +13,7 @@
 //                      fault         the next kernel faults, and the file is removed
 //                      hold_<kernel>, slow_<kernel>, fault_<kernel>, skip_<kernel>
 //                                    that kernel waits, takes 30 ms more, faults or does nothing
+//                      costly_<kernel>   it takes 10 s more by the events' clock alone
 //                      hold_import   opening an IPC handle waits while it exists
 //                      <function>    its next call fails, and the file is removed
 #ifndef TESTS_HIPSIM_H
@@ -60,6 +61,8 @@ bool capture_work(const Stream *stream, const std::function<void()> &work);
 bool is_in_daemon();
 // Blocks all other threads' enqueuing meanwhile, as NVIDIA's driver does when it unpins.
 void await_all_streams();
+// From a stream's work: its later events read this much later, though no time passes.
+void advance_stream_clock(unsigned seconds);
 void raise_fault();
 HipError last_fault();
 

@@ -15,6 +15,8 @@ namespace
 {
 
 constexpr useconds_t SLOWED_US = 30000;
+// More than any kernel really takes, even under a sanitizer on a busy machine.
+constexpr unsigned COSTLY_SECONDS = 10;
 constexpr uint32_t FATBIN_MAGIC = 0xba55ed50;
 
 const Function *functions;
@@ -60,6 +62,8 @@ void run_kernel(const char *name, uint32_t blocks, uint32_t threads,
         usleep(1000);
     if (is_told("slow_", name))
         usleep(SLOWED_US);
+    if (is_told("costly_", name))
+        advance_stream_clock(COSTLY_SECONDS);
     if (control_take("fault") || is_told("fault_", name))
         raise_fault();
     else if (!is_told("skip_", name))

@@ -13,7 +13,10 @@
 namespace
 {
 std::atomic<HipError> sticky_error{hipSuccess};
-}
+
+// Each stream has a thread of its own.
+thread_local uint64_t clock_lead_seconds;
+} // namespace
 
 // Streams and their threads last as long as the process.
 class Stream
@@ -153,6 +156,11 @@ void await_all_streams()
         stream->await();
 }
 
+void advance_stream_clock(unsigned seconds)
+{
+    clock_lead_seconds += seconds;
+}
+
 void raise_fault()
 {
     sticky_error = hipErrorIllegalAddress;
@@ -210,7 +218,10 @@ HIP_API HipError hipEventRecord(Event *event, Stream *stream)
     if (control_take(__func__))
         return hipErrorInvalidValue;
     if (event->is_timed || !stream)
-        stream_enqueue(stream, [event] { event->reached = std::chrono::steady_clock::now(); });
+        stream_enqueue(stream, [event] {
+            event->reached =
+                std::chrono::steady_clock::now() + std::chrono::seconds(clock_lead_seconds);
+        });
     event->stream = or_null_stream(stream);
     event->position = event->stream->position();
     return sticky_error;

@@ -276,7 +276,7 @@ TEST(a_result_reaches_every_worker_of_its_model)
     setenv("HIPSIM_DEVICES", "2", 1);
     start_own_service(ON_REQUEST);
     unsetenv("HIPSIM_DEVICES");
-    set_trouble("slow_", FAVOURITE, true);
+    set_trouble("costly_", FAVOURITE, true);
     assert_ok(daemon_tune(&service, SMALL, NULL));
     second.socket = service.socket.text;
     assert_ok(gemmd_connect(&second, &conn));

@@ -20,8 +20,8 @@
 
 static void favour_the_outsider(void)
 {
-    set_trouble("slow_", FAVOURITE, true);
-    set_trouble("slow_", GENERAL_KERNEL, true);
+    set_trouble("costly_", FAVOURITE, true);
+    set_trouble("costly_", GENERAL_KERNEL, true);
 }
 
 TEST(what_one_client_ran_is_tuned_for_the_next_and_after_a_kill)
@@ -279,7 +279,8 @@ TEST(the_tuner_gives_its_memory_up_to_a_client)
 
     require_stand_in();
     start_own_service("tuning: background\ntuning_idle: 1ms\ntuning_time: 10min\n");
-    favour_the_outsider();
+    set_trouble("slow_", FAVOURITE, true);
+    set_trouble("slow_", GENERAL_KERNEL, true);
     set_trouble("slow_", OUTSIDER, true);
     solution_that_runs(SMALL, FREELY);
     while (daemon_count(&service, "tuning_bytes") == 0)

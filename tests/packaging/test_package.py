@@ -1,5 +1,6 @@
 """cmake --install and the Debian package, each under a temporary root."""
 
+import compileall
 import glob
 import os
 import re
@@ -144,6 +145,7 @@ class Package(InFolder):
         self.assertEqual(read(config), "tuning: off\n")
         self.assertFalse(os.path.islink(wanted))
 
+        self.assertTrue(compileall.compile_dir(f"{root}/usr/lib/python3", quiet=1))
         self.dpkg(root, "--purge", "gemmd")
         self.assertEqual(glob.glob(f"{root}/etc/**/gemmd*", recursive=True), [])
         self.assertEqual(glob.glob(f"{root}/usr/**/*gemm*", recursive=True), [])

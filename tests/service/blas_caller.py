@@ -11,6 +11,7 @@ import os
 import sys
 import threading
 import time
+import warnings
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -202,6 +203,7 @@ def threads_and_forks():
 
 
 def fork_for(call):
+    warnings.filterwarnings("ignore", ".*multi-threaded")  # which is the point
     if pid := os.fork():
         return pid
     try:

@@ -150,7 +150,7 @@ TEST(like_requests_share_a_launch)
             enlist(members, i, recipe, recipe.optional_roles & ROLE(BIAS), 0);
         }
         merged = run_together(members, "merged");
-        assert_true(merged == MEMBERS || service.kind == ON_HIPSIM);
+        assert_true(merged == MEMBERS || stand_in_for(service.kind));
     }
 }
 

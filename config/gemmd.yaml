@@ -78,7 +78,9 @@
 #host_memory: 64GiB
 
 # The memory on each GPU through which large products' operands in host buffers are copied, up to a
-# 32nd of the GPU's. With 0, kernels reach them across the bus, which is many times slower.
+# 32nd of the GPU's. It is taken when first needed, and kept. With 0, kernels reach them across the
+# bus, which is many times slower. So they do while the GPU is too full to give it, except that a
+# reproducible plan then fails, rather than give other bits.
 #staging_memory: 1GiB
 
 # Whether clients may bring GPU memory of their own, and how long the driver has to open it. The

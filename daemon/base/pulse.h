@@ -5,7 +5,7 @@
 #include <stdatomic.h>
 #include <stdint.h>
 
-#define PULSE_LANES 4
+#define PULSE_LANES 9
 
 enum vital_sign {
     SIGN_OF_LOOP,   /* changes with each poke */

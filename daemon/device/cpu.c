@@ -196,7 +196,6 @@ gemmd_status cpu_open(unsigned threads, struct device **device, struct reason *w
                               .memory_is_host = true,
                               .lane_count = 1,
                               .lane_depth = 1,
-                              .workspace_bytes = WORKSPACE_BYTES,
                               .families = {&cpu_family},
                               .family_count = 1},
                              0};

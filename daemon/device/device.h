@@ -5,7 +5,8 @@
 #include "kernels/ops/solution.h"
 #include "proto/util.h"
 
-#define MAX_LANES 4
+/* One for long requests, and up to eight in which short ones run side by side. */
+#define MAX_LANES 9
 /* One more is the tuner's, which brings its own workspace and counters. */
 #define TRIAL_LANE MAX_LANES
 #define ALL_LANES (MAX_LANES + 1)
@@ -81,6 +82,9 @@ struct device_ops {
      * the mark have finished. A failure of mark() or check() means that the device is lost. */
     gemmd_status (*run)(struct device *device, unsigned lane, struct steps *steps,
                         struct reason *why);
+    /* The staging memory is taken when it is first needed, which stalls the engine once. NULL where
+     * there is no staging. */
+    gemmd_status (*take_staging)(struct device *device, struct reason *why);
     /* Cheaper than mark(), but the mark is set only by the next run(), ahead of its steps. */
     void (*mark_with_next)(struct device *device, unsigned lane, uint64_t mark);
     gemmd_status (*mark)(struct device *device, unsigned lane, uint64_t mark, struct reason *why);
@@ -102,7 +106,7 @@ struct device {
     unsigned lane_count;
     unsigned lane_depth; /* the most requests or steps worth having in a lane at once */
     struct target targets[ALL_LANES];
-    uint64_t workspace_bytes;
+    uint64_t large_workspace_bytes;
 
     const struct family *families[MAX_FAMILIES];
     unsigned family_count;

@@ -19,6 +19,7 @@ void feed_begin(struct feed *feed, struct device *device, unsigned lane)
     feed->steps.upload = feed->upload;
     feed->steps.upload_maps = feed->upload_maps;
     feed->steps.run = run_steps;
+    feed->steps.uses_large_workspace = false;
     feed->device = device;
     feed->lane = lane;
     feed->step_count = 0;

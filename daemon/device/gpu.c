@@ -3,7 +3,6 @@
 #include "daemon/device/gpu.h"
 
 #include <string.h>
-#include <unistd.h>
 
 #include "kernels/ops/ending.h"
 
@@ -11,7 +10,9 @@
  * launch would block. */
 #define LANE_DEPTH 256
 
-_Static_assert(MAX_LANES *COUNTER_BYTES <= ALLOCATION_GRAIN, "the counters share one page");
+/* Each lane costs memory, and a small GPU has no room to run many side by side. */
+#define FEWEST_LANES 4
+#define UNITS_PER_LANE 12
 
 /* However much is asked for, staging takes no more than one part in this many of the memory. */
 #define STAGING_SHARE 32
@@ -130,6 +131,8 @@ static gemmd_status gpu_run(struct device *device, unsigned lane, struct steps *
         offer_final_mark(gpu, lane, steps);
     if (gpu->waiting_marks[lane])
         TRY(set_waiting_mark(gpu, lane, &steps->steps[0], why));
+    if (steps->uses_large_workspace)
+        status = gpu_lend_large_workspace(gpu, lane, why);
     for (uint32_t i = 0; i < steps->count && status == GEMMD_OK; i++)
         status = run_step(gpu, lane, &steps->steps[i], why);
     if (status == GEMMD_OK && final_mark != steps->final_mark)
@@ -162,17 +165,33 @@ gemmd_status gpu_create_stream(void **stream, struct reason *why)
                           "create a stream", why);
 }
 
+gemmd_status gpu_create_event(void **event, struct reason *why)
+{
+    return runtime_result(gpu_calls.event_create(event, GPU_EVENT_WITHOUT_TIMING),
+                          "create an event", why);
+}
+
+int gpu_hand_over(void *event, void *from, void *to)
+{
+    int error = gpu_calls.event_record(event, from);
+
+    return error ? error : gpu_calls.event_await(to, event, 0);
+}
+
 static gemmd_status create_lanes(struct gpu *gpu, struct reason *why)
 {
     static _Alignas(LARGEST_PAGE_BYTES) struct gpu_lane lanes[ALL_LANES];
     struct device *device = &gpu->device;
 
     gpu->lanes = lanes;
+    device->lane_count = (unsigned)min_u64(
+        max_u64(device->info.compute_units / UNITS_PER_LANE, FEWEST_LANES), MAX_LANES);
     TRY(gpu_create_stream(&gpu->service_stream, why));
     TRY(gpu_create_stream(&gpu->capture_stream, why));
     TRY(gpu_pin(device, lanes, sizeof lanes, &gpu->lanes_address, why));
-    for (unsigned lane = 0; lane < ALL_LANES; lane++)
+    for (unsigned lane = 0; lane < device->lane_count; lane++)
         TRY(gpu_create_stream(&gpu->streams[lane], why));
+    TRY(gpu_create_stream(&gpu->streams[TRIAL_LANE], why));
     return gpu_create_clock(gpu, why);
 }
 
@@ -183,21 +202,11 @@ static gemmd_status create_targets(struct gpu *gpu, struct reason *why)
                             .bus_bytes_per_ns = BUS_BYTES_PER_NS,
                             .staging = gpu->tracks.staging.address,
                             .staging_bytes = gpu->tracks.staging.bytes};
-    uint64_t bytes = WORKSPACE_BYTES;
 
-    for (unsigned i = 0; i < device->family_count; i++)
-        bytes = max_u64(bytes, round_up(device->families[i]->workspace_bytes, ALLOCATION_GRAIN));
-    TRY(gpu_allocate(device, device->lane_count * bytes + ALLOCATION_GRAIN, &gpu->workspaces, why));
-    close(gpu->workspaces.fd);
-    device->workspace_bytes = bytes;
     gpu_measure(gpu, &target);
-    for (unsigned lane = 0; lane < device->lane_count; lane++) {
-        target.workspace = gpu->workspaces.address + lane * bytes;
-        target.counters =
-            gpu->workspaces.address + device->lane_count * bytes + lane * COUNTER_BYTES;
+    for (unsigned lane = 0; lane < device->lane_count; lane++)
         device->targets[lane] = target;
-    }
-    return GEMMD_OK;
+    return gpu_create_workspaces(gpu, why);
 }
 
 /* Proves the signals and the warmed kernels, and pays for the first copy in each direction. */
@@ -236,13 +245,14 @@ gemmd_status gpu_open(const char *runtime, const char *library, unsigned ordinal
                                           .record = gpu_record,
                                           .discard = gpu_discard,
                                           .run = gpu_run,
+                                          .take_staging = gpu_take_staging,
                                           .mark_with_next = gpu_mark_with_next,
                                           .mark = gpu_mark,
                                           .reached = gpu_reached,
                                           .check = gpu_check,
                                           .start_clock = gpu_start_clock,
                                           .stop_clock = gpu_stop_clock};
-    static struct gpu gpu = {.device = {&ops, .lane_count = MAX_LANES, .lane_depth = LANE_DEPTH}};
+    static struct gpu gpu = {.device = {&ops, .lane_depth = LANE_DEPTH}};
 
     gpu.ordinal = (int)ordinal;
     TRY(runtime_open(runtime, library, &gpu.binding, why));

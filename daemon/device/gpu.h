@@ -33,8 +33,14 @@ struct upload_cursor {
 struct tracks {
     void *up, *down; /* streams */
     void *events[EVENT_COUNT], *handover, *released;
-    struct allocation staging;
-    bool are_forked;
+    struct allocation staging; /* only addresses, until it is first needed */
+    bool has_staging_memory, are_forked;
+};
+
+struct workspaces {
+    struct allocation memory;
+    unsigned borrower; /* the last lane to have the large one */
+    void *handover;    /* an event */
 };
 
 struct gpu {
@@ -44,7 +50,7 @@ struct gpu {
 
     void *streams[ALL_LANES];
     void *clock_events[2];
-    struct allocation workspaces;
+    struct workspaces workspaces;
     void *service_stream; /* for zeroing and copying outside the engine */
     void *capture_stream;
     struct tracks tracks;
@@ -61,8 +67,17 @@ struct gpu {
 struct gpu *gpu_enter(struct device *device);
 
 gemmd_status gpu_create_stream(void **stream, struct reason *why);
+gemmd_status gpu_create_event(void **event, struct reason *why);
+
+/* What follows in the stream `to` waits for all that is now in `from`. */
+int gpu_hand_over(void *event, void *from, void *to);
+
+/* gpu_workspaces.c */
+gemmd_status gpu_create_workspaces(struct gpu *gpu, struct reason *why);
+gemmd_status gpu_lend_large_workspace(struct gpu *gpu, unsigned lane, struct reason *why);
 
 /* gpu_tracks.c */
+gemmd_status gpu_take_staging(struct device *device, struct reason *why);
 gemmd_status gpu_create_tracks(struct gpu *gpu, uint64_t staging_bytes, struct reason *why);
 gemmd_status gpu_run_track_step(struct gpu *gpu, unsigned lane, const struct step *step,
                                 struct reason *why);
@@ -88,7 +103,11 @@ gemmd_status gpu_encode_maps(const struct gpu *gpu, const struct step *step, uns
                              struct reason *why);
 void gpu_measure(const struct gpu *gpu, struct target *target);
 
-/* gpu_memory.c: members of device_ops */
+/* gpu_memory.c: the two halves of an allocation, which is then neither zeroed nor exported */
+int gpu_reserve(struct allocation *allocation);
+int gpu_back(const struct gpu *gpu, struct allocation *allocation);
+
+/* Members of device_ops */
 gemmd_status gpu_allocate(struct device *device, uint64_t bytes, struct allocation *allocation,
                           struct reason *why);
 gemmd_status gpu_import(struct device *device, int fd, uint64_t bytes,

@@ -5,34 +5,54 @@
 
 #include "daemon/device/gpu.h"
 
-static int map_for_gpu(const struct gpu *gpu, struct allocation *allocation)
+int gpu_reserve(struct allocation *allocation)
+{
+    return gpu_calls.address_reserve(&allocation->address, allocation->bytes, ALLOCATION_GRAIN, 0,
+                                     0);
+}
+
+/* A failure releases the handle. */
+static int map_for_gpu(const struct gpu *gpu, const struct allocation *allocation)
 {
     struct gpu_access access = {{GPU_LOCATION_DEVICE, gpu->ordinal}, GPU_ACCESS_READ_WRITE};
     uint64_t bytes = allocation->bytes;
-    int error = gpu_calls.address_reserve(&allocation->address, bytes, ALLOCATION_GRAIN, 0, 0);
+    int error = gpu_calls.map(allocation->address, bytes, 0, allocation->driver_handle, 0);
 
-    if (error)
-        return error;
-    error = gpu_calls.map(allocation->address, bytes, 0, allocation->driver_handle, 0);
     if (!error && (error = gpu_calls.set_access(allocation->address, bytes, &access, 1)))
         gpu_calls.unmap(allocation->address, bytes);
     if (error)
-        gpu_calls.address_free(allocation->address, bytes);
+        gpu_calls.memory_release(allocation->driver_handle);
     return error;
 }
 
-static int create_and_map(const struct gpu *gpu, struct allocation *allocation)
+int gpu_back(const struct gpu *gpu, struct allocation *allocation)
 {
     struct gpu_memory_spec spec = {.type = GPU_MEMORY_PINNED,
                                    .handle_type = GPU_HANDLE_DESCRIPTOR,
                                    .location = {GPU_LOCATION_DEVICE, gpu->ordinal}};
-
-    if (allocation->bytes > gpu->device.info.memory_bytes)
-        return GPU_OUT_OF_MEMORY;
-
     int error = gpu_calls.memory_create(&allocation->driver_handle, allocation->bytes, &spec, 0);
-    if (!error && (error = map_for_gpu(gpu, allocation)))
-        gpu_calls.memory_release(allocation->driver_handle);
+
+    return error ? error : map_for_gpu(gpu, allocation);
+}
+
+static int back_with_import(const struct gpu *gpu, int fd, struct allocation *allocation)
+{
+    int error = gpu->binding->import(&allocation->driver_handle, fd);
+
+    return error ? error : map_for_gpu(gpu, allocation);
+}
+
+/* With new memory if `fd` is NULL. */
+static int reserve_and_back(const struct gpu *gpu, const int *fd, struct allocation *allocation)
+{
+    int error = allocation->bytes > gpu->device.info.memory_bytes ? GPU_OUT_OF_MEMORY
+                                                                  : gpu_reserve(allocation);
+
+    if (error)
+        return error;
+    error = fd ? back_with_import(gpu, *fd, allocation) : gpu_back(gpu, allocation);
+    if (error)
+        gpu_calls.address_free(allocation->address, allocation->bytes);
     return error;
 }
 
@@ -43,7 +63,7 @@ gemmd_status gpu_allocate(struct device *device, uint64_t bytes, struct allocati
 
     snprintf(action, sizeof action, "allocate %" PRIu64 " bytes of device memory", bytes);
     *allocation = (struct allocation){.bytes = bytes, .fd = -1};
-    TRY(runtime_result(create_and_map(gpu_enter(device), allocation), action, why));
+    TRY(runtime_result(reserve_and_back(gpu_enter(device), NULL, allocation), action, why));
 
     gemmd_status status = gpu_zero(device, allocation->address, bytes, why);
     if (status == GEMMD_OK)
@@ -66,11 +86,7 @@ gemmd_status gpu_import(struct device *device, int fd, uint64_t bytes,
         return REFUSE(why, GEMMD_OUT_OF_BOUNDS, "the descriptor holds only %jd bytes",
                       (intmax_t)true_bytes);
     *allocation = (struct allocation){.bytes = bytes, .fd = -1};
-
-    int error = gpu->binding->import(&allocation->driver_handle, fd);
-    if (!error && (error = map_for_gpu(gpu, allocation)))
-        gpu_calls.memory_release(allocation->driver_handle);
-    return runtime_result(error, "import device memory", why);
+    return runtime_result(reserve_and_back(gpu, &fd, allocation), "import device memory", why);
 }
 
 void gpu_free(struct device *device, const struct allocation *allocation)

@@ -1,29 +1,6 @@
 /* Copies that run beside a lane's kernels. The lanes share one bus, so they also share one stream
  * for each direction and the staging memory, which they take in turn from a fork to its join. */
-#include <unistd.h>
-
-#include "daemon/base/log.h"
 #include "daemon/device/gpu.h"
-
-static gemmd_status create_event(void **event, struct reason *why)
-{
-    return runtime_result(gpu_calls.event_create(event, GPU_EVENT_WITHOUT_TIMING),
-                          "create an event", why);
-}
-
-/* A GPU that others have nearly filled can still serve without it. */
-static void allocate_staging(struct gpu *gpu, uint64_t bytes)
-{
-    struct allocation staging;
-    struct reason why;
-
-    if (gpu_allocate(&gpu->device, bytes, &staging, &why) != GEMMD_OK) {
-        log_line(LEVEL_WARNING, "host buffers will not be staged: %s", why.text);
-        return;
-    }
-    close(staging.fd);
-    gpu->tracks.staging = staging;
-}
 
 gemmd_status gpu_create_tracks(struct gpu *gpu, uint64_t staging_bytes, struct reason *why)
 {
@@ -33,11 +10,22 @@ gemmd_status gpu_create_tracks(struct gpu *gpu, uint64_t staging_bytes, struct r
         return GEMMD_OK;
     TRY(gpu_create_stream(&tracks->up, why));
     TRY(gpu_create_stream(&tracks->down, why));
-    TRY(create_event(&tracks->handover, why));
-    TRY(create_event(&tracks->released, why));
+    TRY(gpu_create_event(&tracks->handover, why));
+    TRY(gpu_create_event(&tracks->released, why));
     for (unsigned i = 0; i < EVENT_COUNT; i++)
-        TRY(create_event(&tracks->events[i], why));
-    allocate_staging(gpu, round_up(staging_bytes, ALLOCATION_GRAIN));
+        TRY(gpu_create_event(&tracks->events[i], why));
+    tracks->staging.bytes = round_up(staging_bytes, ALLOCATION_GRAIN);
+    return runtime_result(gpu_reserve(&tracks->staging), "reserve addresses for staging", why);
+}
+
+gemmd_status gpu_take_staging(struct device *device, struct reason *why)
+{
+    struct gpu *gpu = gpu_enter(device);
+    struct tracks *tracks = &gpu->tracks;
+
+    if (!tracks->has_staging_memory)
+        TRY(runtime_result(gpu_back(gpu, &tracks->staging), "allocate the staging_memory", why));
+    tracks->has_staging_memory = true;
     return GEMMD_OK;
 }
 
@@ -48,28 +36,21 @@ static void *stream_of(const struct gpu *gpu, unsigned lane, enum track track)
     return track == TRACK_UP ? gpu->tracks.up : gpu->tracks.down;
 }
 
-static int hand_over(const struct tracks *tracks, void *from, void *to)
-{
-    int error = gpu_calls.event_record(tracks->handover, from);
-
-    return error ? error : gpu_calls.event_await(to, tracks->handover, 0);
-}
-
 /* Copies down follow kernels, so only those up need to be held back. */
 static int fork_tracks(struct tracks *tracks, void *lane)
 {
     int error = gpu_calls.event_await(lane, tracks->released, 0);
 
     tracks->are_forked = true;
-    return error ? error : hand_over(tracks, lane, tracks->up);
+    return error ? error : gpu_hand_over(tracks->handover, lane, tracks->up);
 }
 
 static int join_tracks(struct tracks *tracks, void *lane)
 {
     int error;
 
-    if ((error = hand_over(tracks, tracks->up, lane)) ||
-        (error = hand_over(tracks, tracks->down, lane)) ||
+    if ((error = gpu_hand_over(tracks->handover, tracks->up, lane)) ||
+        (error = gpu_hand_over(tracks->handover, tracks->down, lane)) ||
         (error = gpu_calls.event_record(tracks->released, lane)))
         return error;
     tracks->are_forked = false;

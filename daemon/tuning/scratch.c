@@ -26,7 +26,7 @@ static uint64_t take(uint64_t *used, uint64_t bytes)
 /* Returns the bytes that come before the sets. The addresses still lack the memory's own. */
 static uint64_t lay_out(struct scratch *scratch, const struct call *call)
 {
-    uint64_t used = scratch->device->workspace_bytes + COUNTER_BYTES;
+    uint64_t used = WORKSPACE_BYTES + scratch->device->large_workspace_bytes + COUNTER_BYTES;
 
     scratch->landing = take(&used, LANDING_BYTES);
     scratch->set_bytes = 0;
@@ -62,7 +62,8 @@ static void settle(struct scratch *scratch, const struct call *call)
 
     *target = scratch->device->targets[0];
     target->workspace = base;
-    target->counters = base + scratch->device->workspace_bytes;
+    target->large_workspace = base + WORKSPACE_BYTES;
+    target->counters = target->large_workspace + scratch->device->large_workspace_bytes;
     scratch->landing += base;
     scratch->first_set += base;
     FOR_EACH_ROLE_IN(role, call->output_roles)

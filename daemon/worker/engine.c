@@ -94,6 +94,7 @@ static void ignore_doorbell(const struct queue *queue)
 static void retire(struct queue *queue)
 {
     ignore_doorbell(queue);
+    lanes_forget(queue);
     list_remove(&queue->schedule.active_node);
     queue->schedule.known = false;
     engine.queue_count--;
@@ -139,11 +140,15 @@ static void listen_to_doorbells(int timeout_ms)
     }
 }
 
-static void take_head(struct queue *queue)
+/* What comes behind a head that waits is taken in too, so that it is counted and timed. */
+static void take_requests(struct queue *queue)
 {
     bool was_gone = queue->client->gone;
 
-    queue_take_head(queue, engine.now_ns);
+    if (queue->schedule.head)
+        queue_take_in(queue);
+    else
+        queue_take_head(queue, engine.now_ns);
     engine.last_progress_ns = engine.now_ns;
     if (!was_gone && queue->client->gone)
         post_offender();
@@ -176,8 +181,8 @@ static bool serve_one_round(void)
     LIST_FOR_EACH(node, &engine.active) {
         struct queue *queue = CONTAINER_OF(node, struct queue, schedule.active_node);
 
-        if (!queue->schedule.head && queue_has_more(queue))
-            take_head(queue);
+        if (queue->schedule.head ? queue_has_entries(queue) : queue_has_more(queue))
+            take_requests(queue);
         offer_head(queue);
         rest_if_idle(queue);
     }

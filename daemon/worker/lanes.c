@@ -17,6 +17,8 @@
 struct lane {
     struct list requests;
     unsigned count, step_count;
+    unsigned resident_count; /* queues whose home it is */
+    unsigned loose_count;    /* requests that compute outside a graph */
     double queued_ns, unmarked_ns;
     double busy_ns;      /* that its requests have not yet been charged for */
     double computing_ns; /* the part of the queued time that is not the bus's */
@@ -26,9 +28,14 @@ struct lane {
 };
 
 static struct lane lanes[MAX_LANES];
-static unsigned request_count; /* in all of them */
+static unsigned busy_lanes; /* a bit for each that has requests */
 static bool is_busy;
 static int64_t shared_until_ns;
+
+#define FOR_EACH_BUSY_LANE(index)                                                 \
+    for (unsigned left_##index = busy_lanes, index;                               \
+         left_##index && ((index) = (unsigned)__builtin_ctz(left_##index), true); \
+         left_##index &= left_##index - 1)
 
 static struct request *oldest_of(const struct lane *lane)
 {
@@ -47,11 +54,10 @@ static void share_out_time(int64_t now_ns)
 {
     double weights = 0, ns = (double)(now_ns - shared_until_ns);
 
-    for (unsigned i = 0; i < MAX_LANES; i++)
-        weights += lanes[i].count ? weight_of(oldest_of(&lanes[i])) : 0;
-    for (unsigned i = 0; i < MAX_LANES; i++)
-        if (lanes[i].count)
-            lanes[i].busy_ns += ns * weight_of(oldest_of(&lanes[i])) / weights;
+    FOR_EACH_BUSY_LANE(i)
+        weights += weight_of(oldest_of(&lanes[i]));
+    FOR_EACH_BUSY_LANE(i)
+        lanes[i].busy_ns += ns * weight_of(oldest_of(&lanes[i])) / weights;
     shared_until_ns = now_ns;
 }
 
@@ -61,8 +67,10 @@ void lanes_init(void)
         list_init(&lanes[i].requests);
 }
 
-static bool has_room(const struct lane *lane)
+bool lane_has_room(unsigned index)
 {
+    const struct lane *lane = &lanes[index];
+
     return max_u64(lane->count, lane->step_count) < worker.device->lane_depth &&
            (lane->count < 2 || lane->queued_ns < MOST_QUEUED_NS);
 }
@@ -80,7 +88,7 @@ bool lane_may_take(unsigned lane, const struct queue *queue)
 bool lanes_have_room(const struct queue *queue)
 {
     for (unsigned i = 0; i < worker.device->lane_count; i++)
-        if (lane_may_take(i, queue) && has_room(&lanes[i]))
+        if (lane_may_take(i, queue) && lane_has_room(i))
             return true;
     return false;
 }
@@ -95,7 +103,7 @@ unsigned lanes_pick(const struct queue *queue, bool is_shared, bool in_line)
 
         if (is_shared && (i == LINE) != in_line)
             ns += 2 * MOST_QUEUED_NS;
-        if (has_room(&lanes[i]) && ns < least_ns) {
+        if (lane_has_room(i) && ns < least_ns) {
             least_ns = ns;
             best = i;
         }
@@ -103,12 +111,61 @@ unsigned lanes_pick(const struct queue *queue, bool is_shared, bool in_line)
     return best;
 }
 
+static unsigned least_settled_lane(void)
+{
+    unsigned best = worker.device->lane_count - 1;
+
+    for (unsigned i = best; i > LINE; i--)
+        if (lanes[i].resident_count < lanes[best].resident_count)
+            best = i;
+    return best;
+}
+
+unsigned lanes_home_of(struct queue *queue)
+{
+    struct queue_schedule *schedule = &queue->schedule;
+
+    if (!schedule->has_home) {
+        schedule->has_home = true;
+        schedule->home_lane = least_settled_lane();
+        lanes[schedule->home_lane].resident_count++;
+    }
+    return schedule->in_flight ? schedule->lane : schedule->home_lane;
+}
+
+void lanes_forget(const struct queue *queue)
+{
+    lanes[queue->schedule.home_lane].resident_count -= queue->schedule.has_home;
+}
+
+static bool has_only_graphs(const struct lane *lane)
+{
+    return lane->computing_ns > 0 && !lane->loose_count;
+}
+
+/* Graphs that run side by side may each take as long as all would in turn. */
 double lanes_backlog_ns(int64_t now_ns)
+{
+    double ns = 0, graph_lanes = 0;
+
+    FOR_EACH_BUSY_LANE(i)
+        graph_lanes += has_only_graphs(&lanes[i]);
+    FOR_EACH_BUSY_LANE(i) {
+        double elapsed_ns = (double)(now_ns - lanes[i].moved_ns);
+
+        ns += fmax(
+            lanes[i].computing_ns - elapsed_ns / (has_only_graphs(&lanes[i]) ? graph_lanes : 1), 0);
+    }
+    return ns;
+}
+
+double lanes_short_backlog_ns(const struct queue *queue, int64_t now_ns)
 {
     double ns = 0;
 
-    for (unsigned i = 0; i < worker.device->lane_count; i++)
-        ns += fmax(lanes[i].computing_ns - (double)(now_ns - lanes[i].moved_ns), 0);
+    FOR_EACH_BUSY_LANE(i)
+        if (!has_only_graphs(&lanes[i]) || (keeps_its_lane(queue) && queue->schedule.lane == i))
+            ns += fmax(lanes[i].computing_ns - (double)(now_ns - lanes[i].moved_ns), 0);
     return ns;
 }
 
@@ -180,6 +237,11 @@ static double computing_ns_of(const struct request *request)
     return request->is_on_the_bus ? 0 : request->estimate_ns;
 }
 
+static bool is_loose(const struct request *request)
+{
+    return !request->stretch && computing_ns_of(request) > 0;
+}
+
 void lanes_add(struct request *request, unsigned index, int64_t now_ns)
 {
     struct lane *lane = &lanes[index];
@@ -188,8 +250,9 @@ void lanes_add(struct request *request, unsigned index, int64_t now_ns)
     pulse_expect(request->estimate_ns);
     request->mark = lane->last_mark + lane->needs_mark;
     list_append(&lane->requests, &request->node);
-    request_count++;
+    busy_lanes |= 1u << index;
     lane->count++;
+    lane->loose_count += is_loose(request);
     lane->step_count += request->step_count;
     lane->queued_ns += request->estimate_ns;
     lane->unmarked_ns += lane->needs_mark ? request->estimate_ns : 0;
@@ -206,7 +269,7 @@ static bool mark_can_wait(const struct lane *lane)
 
 void lanes_mark(void)
 {
-    for (unsigned i = 0; i < worker.device->lane_count; i++)
+    FOR_EACH_BUSY_LANE(i)
         if (lanes[i].needs_mark && !mark_can_wait(&lanes[i]))
             mark(i);
 }
@@ -223,11 +286,11 @@ static void take_reached(struct lane *lane, uint64_t reached, struct list *finis
         list_append(&taken, list_take(&lane->requests));
         weights += weight_of(request);
         lane->count--;
+        lane->loose_count -= is_loose(request);
         lane->step_count -= request->step_count;
         lane->queued_ns = lane->count ? lane->queued_ns - request->estimate_ns : 0;
         lane->computing_ns = lane->count ? lane->computing_ns - computing_ns_of(request) : 0;
         request->queue->schedule.in_flight--;
-        request_count--;
     }
     LIST_FOR_EACH(node, &taken) {
         struct request *request = CONTAINER_OF(node, struct request, node);
@@ -240,16 +303,18 @@ static void take_reached(struct lane *lane, uint64_t reached, struct list *finis
 
 void lanes_collect(struct list *finished, int64_t now_ns)
 {
-    for (unsigned i = 0; i < worker.device->lane_count; i++) {
-        uint64_t reached = lanes[i].count ? worker.device->ops->reached(worker.device, i) : 0;
+    FOR_EACH_BUSY_LANE(i) {
+        uint64_t reached = worker.device->ops->reached(worker.device, i);
 
-        if (!lanes[i].count || oldest_of(&lanes[i])->mark > reached)
+        if (oldest_of(&lanes[i])->mark > reached)
             continue;
         share_out_time(now_ns);
         take_reached(&lanes[i], reached, finished);
         lanes[i].moved_ns = now_ns;
         pulse_of_lane(i, lanes[i].count > 0);
-        if (request_count == 0) {
+        if (!lanes[i].count)
+            busy_lanes &= ~(1u << i);
+        if (!busy_lanes) {
             is_busy = false;
             reaper_device_idle();
             lull_begin();
@@ -259,7 +324,7 @@ void lanes_collect(struct list *finished, int64_t now_ns)
 
 bool lanes_are_busy(void)
 {
-    return request_count > 0;
+    return busy_lanes != 0;
 }
 
 void lanes_check(void)

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "daemon/base/log.h"
 #include "daemon/merging/merge.h"
 #include "daemon/staging/pipeline.h"
 #include "daemon/staging/slices.h"
@@ -62,15 +63,18 @@ static void prepare(struct ready *ready, struct call *calls)
         request->status = request_prepare(request, calls, &ready->call, &ready->choice);
     if (request->status != GEMMD_OK)
         ready->call = NULL;
+    request->is_long |= ready->call && ready->choice.estimate_ns > BRIEF_NS;
 }
 
 static unsigned lane_for(const struct ready *ready)
 {
     const struct request *request = ready->request;
-    bool is_brief = !request->slices && ready->choice.estimate_ns <= BRIEF_NS &&
-                    !queue_has_more(request->queue);
+    bool in_line = (request->is_long || queue_has_more(request->queue)) && !request->is_on_the_bus;
 
-    return lanes_pick(request->queue, launch.is_shared, !is_brief && !request->is_on_the_bus);
+    if (request->whole && !request->is_long && !request->stretch &&
+        lane_has_room(lanes_home_of(request->queue)))
+        return lanes_home_of(request->queue);
+    return lanes_pick(request->queue, launch.is_shared, in_line);
 }
 
 static void enter(struct request *request, unsigned lane)
@@ -86,6 +90,23 @@ static void leave_the_queue(struct ready *ready, unsigned lane)
     ready->is_launched = true;
 }
 
+/* Without it kernels reach across the bus, which is slow and may change the last bits. */
+static bool take_staging(const struct plan *plan, struct feed *feed)
+{
+    static bool has_warned;
+    struct reason why;
+    gemmd_status status = worker.device->ops->take_staging(worker.device, &why);
+
+    if (status == GEMMD_OK)
+        return true;
+    if (!has_warned)
+        log_line(LEVEL_WARNING, "host buffers are not staged for now: %s", why.text);
+    has_warned = true;
+    if (plan->is_reproducible && feed->status == GEMMD_OK)
+        feed->status = REFUSE(&feed->why, status, "%s", why.text);
+    return false;
+}
+
 /* Returns the index of the solution that it used. */
 static unsigned lower(struct request *request, const struct call *call, struct choice choice,
                       struct feed *feed)
@@ -98,7 +119,8 @@ static unsigned lower(struct request *request, const struct call *call, struct c
 
     pulse_expect(choice.estimate_ns); /* now, since the CPU runs steps as they are made */
     if (cut_choose(call, catalogue, choice, &cut) &&
-        (!keeps_solution || pipeline_suits(&cut, catalogue, choice.index))) {
+        (!keeps_solution || pipeline_suits(&cut, catalogue, choice.index)) &&
+        take_staging(request->plan, feed)) {
         request->estimate_ns = cut.estimate_ns;
         worker.counters->staged++;
         return pipeline_lower(&cut, catalogue, keeps_solution ? (int)choice.index : ANY_SOLUTION,

@@ -206,12 +206,23 @@ void queue_take_from_ring(struct queue *queue)
     atomic_store_explicit(&queue->ring->head, queue->head, memory_order_release);
 }
 
+bool queue_has_entries(const struct queue *queue)
+{
+    return takes_from_ring(queue) && atomic_load(&queue->ring->tail) != queue->head;
+}
+
+void queue_take_in(struct queue *queue)
+{
+    pthread_mutex_lock(&queue->client->lock);
+    queue_take_from_ring(queue);
+    pthread_mutex_unlock(&queue->client->lock);
+}
+
 /* In this order, an entry that the loop is just now taking is seen in one place or the other,
  * or else the loop's own notice follows. */
 bool queue_has_more(const struct queue *queue)
 {
-    return (takes_from_ring(queue) && atomic_load(&queue->ring->tail) != queue->head) ||
-           queue->waiting_count > 0 || queue->schedule.replay;
+    return queue_has_entries(queue) || queue->waiting_count > 0 || queue->schedule.replay;
 }
 
 bool queue_has_work(const struct queue *queue)

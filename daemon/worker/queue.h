@@ -17,6 +17,8 @@ struct queue_schedule {
     struct failed_spans failures;
     int64_t last_busy_ns;
     unsigned lane, in_flight;
+    bool has_home;
+    unsigned home_lane;
     uint64_t stopped_by;     /* a failed ticket that the client has not seen yet, or 0 */
     struct list notice_node; /* under the engine's lock */
 };
@@ -57,7 +59,9 @@ uint64_t queue_unfinished(const struct queue *queue);
 
 /* The rest are the engine's. */
 bool queue_has_work(const struct queue *queue);
-bool queue_has_more(const struct queue *queue); /* behind its head */
+bool queue_has_more(const struct queue *queue);    /* behind its head */
+bool queue_has_entries(const struct queue *queue); /* on its ring */
+void queue_take_in(struct queue *queue);
 
 /* Makes the next request the head, if there is one and it is ready. */
 void queue_take_head(struct queue *queue, int64_t now_ns);

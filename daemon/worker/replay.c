@@ -2,8 +2,8 @@
 
 #include <stdlib.h>
 
+#include "daemon/worker/lanes.h"
 #include "daemon/worker/numerics.h"
-#include "daemon/worker/queue.h"
 #include "daemon/worker/rendition.h"
 #include "daemon/worker/worker.h"
 
@@ -82,11 +82,13 @@ bool replay_check_some(struct request *replay, int64_t now_ns)
 
 static struct stretch *built_stretch(struct request *replay)
 {
-    const struct queue *queue = replay->queue;
+    struct queue *queue = replay->queue;
 
     if (!replay->rendition || !worker.device->ops->record ||
         replay->next_part < replay->one_by_one_until || numerics_interval(queue->client))
         return NULL;
+
+    queue->schedule.lane = lanes_home_of(queue);
 
     struct stretch *stretch = rendition_stretch(replay, queue->schedule.lane);
     if (stretch && stretch->graph)

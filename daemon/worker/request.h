@@ -29,6 +29,7 @@ struct request {
     struct rendition *rendition; /* of a replay, if it has had these bindings before */
     unsigned checked_parts, next_part, one_by_one_until; /* a replay's place in its sequence */
     bool is_group, is_on_the_bus;
+    bool is_long; /* false until it has been prepared */
 
     uint64_t mark;       /* it has finished when its lane reaches this */
     unsigned step_count; /* that the device was given */

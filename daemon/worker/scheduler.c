@@ -42,7 +42,8 @@ static bool may_launch(const struct queue *queue)
         return false;
     return !scheduler.is_shared || !computes(head) ||
            (queue->client->share.is_urgent && !queue->schedule.in_flight) ||
-           lanes_backlog_ns(scheduler.now_ns) < LEAD_NS;
+           (head->is_long ? lanes_backlog_ns(scheduler.now_ns)
+                          : lanes_short_backlog_ns(queue, scheduler.now_ns)) < LEAD_NS;
 }
 
 static void note_client(const struct client *client)

@@ -71,14 +71,15 @@ static void build(struct remains *building)
     object_drop(&stretch->object);
 }
 
-/* Only kernels: a recorded copy could outlive the memory that the driver looked up for it. */
+/* Only kernels: a recorded copy could outlive the memory that the driver looked up for it. A graph
+ * that held the large workspace would keep other lanes waiting. */
 static void keep_steps(struct steps *steps)
 {
     struct stretch *stretch = recorder.stretch;
 
     for (uint32_t i = 0; i < steps->count; i++) {
-        recorder.is_spoilt |=
-            steps->steps[i].kind != STEP_KERNEL || stretch->step_count == MOST_STEPS;
+        recorder.is_spoilt |= steps->steps[i].kind != STEP_KERNEL || steps->uses_large_workspace ||
+                              stretch->step_count == MOST_STEPS;
         if (recorder.is_spoilt)
             return;
 
@@ -97,7 +98,7 @@ static bool lower(struct stretch *stretch, const struct plan *plan, const struct
     unsigned steps_before = stretch->step_count;
 
     recorder.stretch = stretch;
-    recorder.is_spoilt = false;
+    recorder.is_spoilt = recorder.steps.uses_large_workspace = false;
     recorder.steps.upload = recorder.upload;
     recorder.steps.upload_maps = recorder.upload_maps;
     recorder.steps.run = keep_steps;

@@ -6,7 +6,7 @@
 #include "kernels/ops/steps.h"
 
 /* The workspace is scratch memory that a call's steps have to themselves. It holds other clients'
- * leftovers. It has this size, or more if a family asks. */
+ * leftovers. */
 #define WORKSPACE_BYTES (UINT64_C(18) << 20)
 
 /* A GPU also has 32-bit counters, which are zero when a call starts and must be when it ends. */
@@ -34,8 +34,17 @@ struct target {
     /* For each size, how many clusters run at once if each block needs a compute unit. */
     uint16_t clusters_at_once[MAX_CLUSTER_BLOCKS + 1];
     uint64_t workspace, counters;    /* their addresses */
+    uint64_t large_workspace;        /* only through borrow_large_workspace() */
     uint64_t staging, staging_bytes; /* memory that operands in host buffers pass through */
 };
+
+/* For a family that needs more than WORKSPACE_BYTES. A device has only one, so the steps from here
+ * on wait for other lanes that have borrowed it. */
+static inline uint64_t borrow_large_workspace(const struct target *target, struct steps *steps)
+{
+    steps->uses_large_workspace = true;
+    return target->large_workspace;
+}
 
 /* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): in the order that tables give it */
 struct solution {
@@ -65,7 +74,7 @@ struct family {
     size_t solution_count;
     const struct kernel *kernels;
     size_t kernel_count;
-    uint64_t workspace_bytes; /* 0: WORKSPACE_BYTES is enough */
+    uint64_t large_workspace_bytes; /* 0: it never borrows that */
     /* Of the family that has a device's general solutions; else NULL. */
     void (*inspect)(const struct inspect_args *args, const struct target *target,
                     struct steps *steps);

@@ -102,6 +102,7 @@ struct steps {
     /* Not 0: no steps will follow, and the device may set this mark as the last one ends. It then
      * leaves 0 here. */
     uint64_t final_mark;
+    bool uses_large_workspace; /* it stays set until the request's end */
     uint32_t count;
     struct step steps[MAX_WAITING_STEPS];
 };

@@ -417,6 +417,49 @@ TEST(a_graph_follows_tuning)
     assert_true(daemon_count(&service, ranked.names[1].text) >= LAYERS);
 }
 
+/* Another client's graph of softmaxes, left at its first kernel until the file is removed. */
+static gemmd_conn start_stuck_graph(struct path hold)
+{
+    gemmd_problem problem = rows_of(GEMMD_OP_SOFTMAX, GEMMD_F32, 1, WIDTH);
+    uint64_t graphed = daemon_count(&service, "graphed");
+    gemmd_request requests[MOST_TOKENS];
+    struct model other;
+    gemmd_conn on;
+
+    assert_ok(daemon_connect(&service, &on));
+    other.between = make_buffer(on, GEMMD_DEVICE_BUFFER, MATRIX_BYTES);
+    assert_ok(gemmd_plan_create(on, &problem, NULL, &other.plan));
+    assert_ok(gemmd_queue_create(on, &other.queue));
+
+    gemmd_arg args[] = {gemmd_operand_arg(GEMMD_ROLE_X, other.between, 0),
+                        gemmd_operand_arg(GEMMD_ROLE_Y, other.between, 0)};
+    for (size_t i = 0; i < COUNT_OF(requests); i++)
+        requests[i] = (gemmd_request){other.plan, args, COUNT_OF(args)};
+    assert_ok(gemmd_sequence_create(on, requests, COUNT_OF(requests), &other.sequence));
+    for (int i = 0; i < MOST_TRIES && daemon_count(&service, "graphed") == graphed; i++)
+        assert_ok(replay_with(&other, NULL, 0));
+    write_file(hold.text, "");
+    assert_ok(gemmd_replay(other.queue, other.sequence, NULL, 0, NULL));
+    assert_true(daemon_reaches(&service, "queue_depth", 1));
+    return on;
+}
+
+TEST(graphs_of_different_clients_run_side_by_side)
+{
+    require_stand_in();
+
+    struct path hold = daemon_file(&service, "hold_portable_softmax");
+    struct call_data call = make_call(GEMMD_DEVICE_BUFFER, 12);
+    gemmd_conn other = start_stuck_graph(hold);
+    struct model model;
+
+    make_model(&model);
+    replay_until_graphed(&model, &call);
+    assert_int_equal(daemon_count(&service, "queue_depth"), 1);
+    unlink(hold.text);
+    assert_ok(gemmd_disconnect(other));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -430,6 +473,7 @@ int main(void)
         SERVICE_TEST(the_longest_and_the_shortest_sequence_run),
         SERVICE_TEST(every_kind_of_request_keeps_its_result_in_a_sequence),
         SERVICE_TEST(a_graph_that_cannot_be_made_costs_only_speed),
+        SERVICE_TEST(graphs_of_different_clients_run_side_by_side),
         SERVICE_TEST(a_graph_follows_tuning),
     };
 

@@ -224,10 +224,36 @@ TEST(a_refusal_fails_one_request_once_its_copies_have_ended)
     beside_trouble("slow_down", check_nothing_lingers);
 }
 
+static gemmd_status run_while_memory_is_short(struct job *job, gemmd_queue queue)
+{
+    write_file(daemon_file(&service, "hipMemCreate").text, "");
+    return gemmd_wait(queue, submit(queue, job), GEMMD_FOREVER);
+}
+
+/* It must come before any other call is staged. */
+TEST(without_memory_for_staging_a_call_runs_in_place_unless_its_bits_matter)
+{
+    const gemmd_plan_options reproducible = {sizeof reproducible, GEMMD_PLAN_REPRODUCIBLE};
+
+    if (service.kind != ON_HIPSIM)
+        skip();
+
+    struct job job = make_job(large_recipe()), strict = job;
+    gemmd_queue queue = make_queue();
+    assert_ok(gemmd_plan_create(conn, &job.sample.recipe.problem, &reproducible, &strict.plan));
+    start_counting();
+    assert_status(run_while_memory_is_short(&strict, queue), GEMMD_NO_MEMORY, "staging_memory");
+    assert_ok(run_while_memory_is_short(&job, queue));
+    finish(&job, queue, 2);
+    assert_staged(0);
+    check_staged(large_recipe());
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         SERVICE_TEST(small_calls_run_in_place),
+        SERVICE_TEST(without_memory_for_staging_a_call_runs_in_place_unless_its_bits_matter),
         SERVICE_TEST(pinned_solutions_are_staged_too),
         SERVICE_TEST(d_may_replace_c),
         SERVICE_TEST(amax_covers_every_piece),

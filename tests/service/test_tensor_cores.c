@@ -103,6 +103,38 @@ TEST(operands_that_are_packed_a_panel_at_a_time)
     check_recipe(recipe);
 }
 
+/* Each is packed into more than a lane's own workspace, and leaves most of the device free. */
+TEST(queues_take_turns_with_the_large_workspace)
+{
+    gemmd_problem problem = matmul_of(GEMMD_F16, 130, 70, service.kind == ON_GPU ? 40001 : 9);
+    struct {
+        struct sample sample;
+        struct placement placement;
+        gemmd_queue queue;
+        gemmd_ticket ticket;
+    } jobs[4], *end = jobs + COUNT_OF(jobs), *job;
+    gemmd_plan plan;
+
+    problem.d.type = GEMMD_F32;
+    problem.trans_a = GEMMD_TRANS;
+    assert_ok(gemmd_plan_create(conn, &problem, NULL, &plan));
+    for (job = jobs; job < end; job++) {
+        job->sample = make_sample(recipe_of(problem, FILL_INTEGERS));
+        assert_ok(placement_create(conn, &job->sample, GEMMD_DEVICE_BUFFER, &job->placement));
+        assert_ok(gemmd_queue_create(conn, &job->queue));
+    }
+    for (int round = 0; round < 20; round++)
+        for (job = jobs; job < end; job++)
+            assert_ok(gemmd_submit(job->queue, plan, job->placement.args, job->placement.arg_count,
+                                   &job->ticket));
+    for (job = jobs; job < end; job++) {
+        assert_ok(gemmd_wait(job->queue, job->ticket, GEMMD_FOREVER));
+        assert_ok(placement_fetch(&job->placement, &job->sample));
+        judge_or_fail(&job->sample, "the first choice");
+        sample_free(&job->sample);
+    }
+}
+
 /* The general kernel is the only portable one for these, so on Hopper there must be another. */
 static void check_tuned(struct sample *sample)
 {
@@ -222,6 +254,7 @@ int main(void)
         SERVICE_TEST(several_waves_of_tiles_with_a_ragged_last_one),
         SERVICE_TEST(several_waves_with_an_epilogue),
         SERVICE_TEST(operands_that_are_packed_a_panel_at_a_time),
+        SERVICE_TEST(queues_take_turns_with_the_large_workspace),
         SERVICE_TEST(a_cut_k_gives_the_same_bits_beside_other_work),
         SERVICE_TEST(integer_sums_may_outgrow_32_bits),
         SERVICE_TEST(i8_and_f64_with_block_scales_or_a_bias_gradient),

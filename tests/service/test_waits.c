@@ -75,6 +75,20 @@ TEST(a_gate_holds_only_its_own_queue)
     gemmd_gate_close(gated.gate);
 }
 
+TEST(what_comes_while_a_gate_is_shut_counts_as_queued)
+{
+    struct gated gated = make_gated(conn);
+    struct tally tally = make_tally(conn);
+
+    assert_true(daemon_reaches(&service, "queue_depth", 1));
+
+    gemmd_ticket held = submit_tally(gated.queue, &tally);
+    assert_true(daemon_reaches(&service, "queue_depth", 2));
+    raise_gate(&gated, 5);
+    await_passed(&gated, held);
+    gemmd_gate_close(gated.gate);
+}
+
 TEST(an_event_orders_one_queue_after_another)
 {
     struct tally first = make_tally(conn), second = make_tally(conn);
@@ -185,6 +199,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         SERVICE_TEST(a_gate_holds_only_its_own_queue),
+        SERVICE_TEST(what_comes_while_a_gate_is_shut_counts_as_queued),
         SERVICE_TEST(an_event_orders_one_queue_after_another),
         SERVICE_TEST(queues_that_take_turns_never_overlap),
         SERVICE_TEST(a_failure_reaches_the_queues_that_wait_for_it),

@@ -11,6 +11,8 @@
 
 #define SPACING (UINT64_C(1) << 52)
 #define WORKSPACE (ROLE_LIMIT * SPACING)
+#define LARGE_WORKSPACE (WORKSPACE + SPACING)
+#define COUNTERS (LARGE_WORKSPACE + SPACING)
 
 extern const struct family hopper_matmul_family, hopper_narrow_family, hopper_wide_family;
 static const struct family *const families[] = {&hopper_matmul_family, &hopper_narrow_family,
@@ -23,17 +25,22 @@ static struct {
     uint64_t results_stored, next_tile;
     uint32_t most_blocks;
     unsigned cuts;
+    bool has_large_workspace;
 } seen;
 
 static void check_range(uint64_t address, uint64_t bytes)
 {
-    uint64_t role = address / SPACING;
-    bool is_scratch = role == ROLE_LIMIT;
-    uint64_t start = is_scratch ? WORKSPACE : current->operands[role].tensor.address;
+    uint64_t role = address / SPACING, start = role * SPACING, room = WORKSPACE_BYTES;
 
+    if (role < ROLE_LIMIT) {
+        start = current->operands[role].tensor.address;
+        room = current->operands[role].extent_bytes;
+    } else if (start != WORKSPACE) {
+        assert_true(start == LARGE_WORKSPACE && seen.has_large_workspace);
+        room = MATMUL_WORKSPACE_BYTES;
+    }
     assert_in_range(address, start, UINT64_MAX);
-    assert_in_range(address - start + bytes, 1,
-                    is_scratch ? MATMUL_WORKSPACE_BYTES : current->operands[role].extent_bytes);
+    assert_in_range(address - start + bytes, 1, room);
 }
 
 static void check_map(const struct tensor_map_spec *map)
@@ -95,18 +102,43 @@ static void check_job(const struct job *job)
         seen.cuts |= CUT_STREAM_K;
 }
 
+/* Each cluster leaves a part for each tile of its share. */
+static void check_streamed_sums(const struct job_args *args)
+{
+    const struct schedule *schedule = &args->job.schedule;
+    uint64_t last = schedule->streamed_steps - 1;
+    uint64_t cols = (uint64_t)schedule->tile_cols << (args->job.matmul.up_col > 0);
+
+    if (streams_part_of_a_tile(schedule))
+        check_range(schedule->partial_sums,
+                    (last / schedule->share.value + last / schedule->steps.value + 1) *
+                        (args->crew.tile_rows << args->crew.sharer_shift) * cols * sizeof(float));
+}
+
+static void check_finish(const struct finish_args *args)
+{
+    struct place size = whole_size(&args->matmul);
+
+    count_results(&args->matmul);
+    size.outer *= args->slices;
+    if (args->slices)
+        check_tensor(&args->sums, size);
+}
+
 static void check_matmul_kernel(const struct step *step, size_t kernel)
 {
     if (kernel < KERNEL_pack) {
         check_crew(step, &((const struct job_args *)step->args)->crew);
         seen.most_blocks = max_u64(seen.most_blocks, step->blocks);
     }
-    if (kernel < KERNEL_pack && step->map_count)
+    if (kernel < KERNEL_pack && step->map_count) {
         check_job(&((const struct job_args *)step->args)->job);
+        check_streamed_sums((const struct job_args *)step->args);
+    }
     if (kernel == KERNEL_pack || kernel == KERNEL_pack_f64 || kernel == KERNEL_realign)
         check_packings((const struct pack_args *)step->args);
     if (kernel == KERNEL_finish_f32 || kernel == KERNEL_finish_f64)
-        count_results(&((const struct finish_args *)step->args)->matmul);
+        check_finish((const struct finish_args *)step->args);
 }
 
 /* A wide or narrow kernel, whose name gives its tile. Its launches must take the tiles in turn. */
@@ -156,6 +188,7 @@ static void check_kernel(const struct step *step)
 
 static void check_steps(struct steps *steps)
 {
+    seen.has_large_workspace = steps->uses_large_workspace;
     for (const struct step *step = steps->steps; step < steps->steps + steps->count; step++) {
         for (uint32_t i = 0; i < step->map_count; i++)
             check_map(&step->maps[i]);
@@ -168,7 +201,8 @@ static void check_steps(struct steps *steps)
 
 static struct target target_of(uint32_t units)
 {
-    return (struct target){units, .workspace = WORKSPACE, .counters = WORKSPACE + SPACING};
+    return (struct target){units, .workspace = WORKSPACE, .counters = COUNTERS,
+                           .large_workspace = LARGE_WORKSPACE};
 }
 
 /* As a plan sees a GPU of 132 units. */
@@ -213,6 +247,7 @@ static bool check_solution(const struct solution *solution, const struct call *c
     if (isinf(ns))
         return false;
     memset(&seen, 0, sizeof seen);
+    steps.uses_large_workspace = false;
     solution->lower(solution, call, target, &steps);
     steps_drain(&steps);
     assert_int_equal(seen.results_stored, p->m * p->n * p->batch * p->outer_batch);
@@ -349,6 +384,22 @@ TEST(an_operand_that_a_batch_shares_is_not_packed_for_each_matrix)
     assert_true(check_problem(recipe_of(problem, FILL_ZEROS), target_of(132)) > 0);
 }
 
+TEST(small_products_leave_the_large_workspace_to_others)
+{
+    const struct target target = target_of(132);
+    struct recipe recipe = recipe_of(matmul_of(GEMMD_BF16, 255, 127, 1001), FILL_ZEROS);
+    const struct family *family = &hopper_matmul_family;
+    unsigned taken = 0;
+
+    for (size_t i = 0; i < family->solution_count; i++) {
+        if (check_solution(&family->solutions[i], imagine(&recipe), &target)) {
+            assert_false(seen.has_large_workspace);
+            taken++;
+        }
+    }
+    assert_true(taken > 0);
+}
+
 TEST(divisors_are_exact_below_two_to_the_31)
 {
     uint64_t random = 2;
@@ -370,6 +421,7 @@ int main(void)
         cmocka_unit_test(solutions_that_choose_a_split_obey_the_plan),
         cmocka_unit_test(wide_and_narrow_products_run_one_block_at_a_time),
         cmocka_unit_test(an_operand_that_a_batch_shares_is_not_packed_for_each_matrix),
+        cmocka_unit_test(small_products_leave_the_large_workspace_to_others),
         cmocka_unit_test(divisors_are_exact_below_two_to_the_31),
     };
 

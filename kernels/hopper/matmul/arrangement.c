@@ -80,7 +80,6 @@ static void stream_last_wave(const struct target *target, uint32_t at_once, stru
     schedule->end_tile -= left_over;
     schedule->streamed_steps = left_over * steps;
     schedule->share = divisor_of(max_u64(fewest, ceil_div(schedule->streamed_steps, at_once)));
-    schedule->partial_sums = target->workspace;
     schedule->counters = target->counters;
     if (schedule->end_tile == 0)
         out->clusters = (uint32_t)ceil_div(schedule->streamed_steps, schedule->share.value);
@@ -192,6 +191,16 @@ void arrange(const struct design *design, const struct route *route, struct plac
     schedule_tiles(design, route, counts, target, out);
     arrange_feeds(design, route, size, counts, out);
     divide_shared_memory(design, route, size.row, out);
+}
+
+/* A part's place is its cluster's number plus its tile's. */
+uint64_t streamed_sums_bytes(const struct design *design, const struct arrangement *arrangement)
+{
+    const struct schedule *schedule = &arrangement->schedule;
+    uint64_t places = arrangement->clusters + schedule->streamed_steps / schedule->steps.value;
+
+    return places * (tile_rows_of(design) << design->sharer_shift) * shape_of(design)->cols *
+           sizeof(float);
 }
 
 bool keeps_to_cap(const struct arrangement *arrangement, const struct target *target)

@@ -22,6 +22,9 @@ static inline uint32_t cluster_blocks_of(const struct crew *crew)
 void arrange(const struct design *design, const struct route *route, struct place size,
              const struct target *target, struct arrangement *out);
 
+/* What the schedule's `partial_sums` must have room for. arrange() leaves that address out. */
+uint64_t streamed_sums_bytes(const struct design *design, const struct arrangement *arrangement);
+
 bool keeps_to_cap(const struct arrangement *arrangement, const struct target *target);
 
 /* A mask of enum k_cut. Shares that end with their tiles cut nothing. */

@@ -88,9 +88,12 @@ static void sum_then_finish(const struct lowering *l, const struct panel *panel,
     enum side gated = product->matmul.up_row ? SIDE_A : SIDE_B;
     struct place up = {product->up_lines[gated]};
 
-    args.sums.address =
-        panel->workspace + (args.slices > l->route->least_slices ? 0 : panel->layout->sums);
     args.slice_stride = args.up_offset = args.sums.outer_stride * panel->size.outer;
+    args.sums.address =
+        args.slices > l->route->least_slices
+            ? place_partial_sums(args.slices * args.slice_stride * sum_bytes_of(l->route),
+                                 l->target, l->steps)
+            : panel->workspace + panel->layout->sums;
     product->matmul.d = args.sums;
     product->matmul.epilogue.count = 0;
     product->matmul.up_row = product->matmul.up_col = product->up_lines[gated] = 0;
@@ -120,6 +123,9 @@ static void lower_panel(const struct lowering *l, const struct panel *panel)
     pack_panel(panel, &product, l->steps);
     if (l->design)
         arrange(l->design, l->route, panel->size, l->target, &arrangement);
+    if (arrangement.schedule.streamed_steps)
+        arrangement.schedule.partial_sums =
+            place_partial_sums(streamed_sums_bytes(l->design, &arrangement), l->target, l->steps);
     if (design_fuses(l->design, l->route) && arrangement.slices == 1)
         launch_product(l->design, l->route, &arrangement, &product, l->steps);
     else
@@ -160,10 +166,11 @@ void lower_product(const struct design *design, struct route *route, const struc
                                    tensor_of(route->call, GEMMD_ROLE_AMAX_D, false)};
     const struct place whole = whole_size(&route->matmul);
     struct panel_layout layout;
-    struct panel panel = {route, &layout, target->workspace};
+    struct panel panel = {route, &layout};
 
     matmul_epilogue_along_d(route->call, amax.word, &route->matmul);
     lay_out_panels(route, design_fuses(design, route), &layout);
+    panel.workspace = place_panels(&layout, target, steps);
     do {
         panel.size = part_at(whole, layout.size, panel.origin);
         lower_panel(&l, &panel);

@@ -9,6 +9,9 @@
 /* The scales of a ragged tile are loaded whole, from whatever follows them. */
 #define SLACK_BYTES 8192
 
+/* The start of a lane's own workspace, which is also where a group's jobs go. */
+#define OWN_PARTIAL_SUMS_BYTES (UINT64_C(10) << 20)
+
 /* Larger than any workspace, but small enough to add up. */
 #define TOO_MANY (UINT64_C(1) << 40)
 
@@ -174,4 +177,19 @@ bool lay_out_panels(const struct route *route, bool is_fused, struct panel_layou
     while (layout->end > MATMUL_WORKSPACE_BYTES && shrink(route, layout));
     return layout->end <= MATMUL_WORKSPACE_BYTES &&
            part_count(whole_size(&route->matmul), layout->size) <= MOST_LAUNCHES;
+}
+
+uint64_t place_partial_sums(uint64_t bytes, const struct target *target, struct steps *steps)
+{
+    return bytes <= OWN_PARTIAL_SUMS_BYTES ? target->workspace
+                                           : borrow_large_workspace(target, steps);
+}
+
+uint64_t place_panels(const struct panel_layout *layout, const struct target *target,
+                      struct steps *steps)
+{
+    const uint64_t spared = PARTIAL_SUMS_BYTES - OWN_PARTIAL_SUMS_BYTES;
+
+    return layout->end - spared <= WORKSPACE_BYTES ? target->workspace - spared
+                                                   : borrow_large_workspace(target, steps);
 }

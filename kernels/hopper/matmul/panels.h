@@ -5,8 +5,9 @@
 
 #include "kernels/hopper/matmul/route.h"
 #include "kernels/hopper/places.h"
+#include "kernels/ops/solution.h"
 
-/* The workspace begins with the partial sums of stream-K or of slices, or a group's jobs. */
+/* The large workspace begins with the partial sums of stream-K or of slices. */
 #define PARTIAL_SUMS_BYTES (UINT64_C(48) << 20)
 #define MATMUL_WORKSPACE_BYTES (UINT64_C(208) << 20)
 
@@ -16,7 +17,7 @@ struct copy {
     uint64_t up_lines, bytes;
 };
 
-/* Where things lie for panels of one size. Addresses count from the workspace's start. */
+/* Where things lie for panels of one size. Addresses count from place_panels(). */
 struct panel_layout {
     struct place size;
     struct copy packed[SIDE_COUNT], scales[SIDE_COUNT];
@@ -25,6 +26,12 @@ struct panel_layout {
 
 /* Finds the largest panel that fits. False if there is none, or if it takes too many. */
 bool lay_out_panels(const struct route *route, bool is_fused, struct panel_layout *layout);
+
+/* Addresses for the partial sums, and for the start from which a layout counts. Each is in the
+ * lane's own workspace if there is room. */
+uint64_t place_partial_sums(uint64_t bytes, const struct target *target, struct steps *steps);
+uint64_t place_panels(const struct panel_layout *layout, const struct target *target,
+                      struct steps *steps);
 
 /* The different sizes among such panels. Returns their count. */
 #define MOST_PANEL_SIZES 16

@@ -120,7 +120,9 @@ static void lower_part(gemmd_op op, const struct rows_args *part, const struct t
 {
     struct rows_args turned = *part;
 
-    place_copies(&turned, target->workspace);
+    place_copies(&turned, copied_bytes(turned) <= WORKSPACE_BYTES
+                              ? target->workspace
+                              : borrow_large_workspace(target, steps));
     if (must_turn(&part->x))
         turn(part->x, turned.x, size_of(part), steps);
     if (must_turn(&part->mask))

@@ -1,0 +1,52 @@
+/* Each lane has a small workspace of its own. What needs more is long enough to fill the device, so
+ * the lanes take turns with one large workspace. */
+#include <unistd.h>
+
+#include "daemon/device/gpu.h"
+
+_Static_assert(MAX_LANES *COUNTER_BYTES <= ALLOCATION_GRAIN, "the counters share one page");
+
+static uint64_t large_bytes_of(const struct device *device)
+{
+    uint64_t bytes = 0;
+
+    for (unsigned i = 0; i < device->family_count; i++)
+        bytes = max_u64(bytes, device->families[i]->large_workspace_bytes);
+    return round_up(bytes, ALLOCATION_GRAIN);
+}
+
+gemmd_status gpu_create_workspaces(struct gpu *gpu, struct reason *why)
+{
+    struct device *device = &gpu->device;
+    struct workspaces *workspaces = &gpu->workspaces;
+    uint64_t own_bytes = device->lane_count * WORKSPACE_BYTES;
+
+    device->large_workspace_bytes = large_bytes_of(device);
+    TRY(gpu_create_event(&workspaces->handover, why));
+    TRY(gpu_allocate(device, ALLOCATION_GRAIN + own_bytes + device->large_workspace_bytes,
+                     &workspaces->memory, why));
+    close(workspaces->memory.fd);
+
+    uint64_t counters = workspaces->memory.address, own = counters + ALLOCATION_GRAIN;
+    for (unsigned lane = 0; lane < device->lane_count; lane++) {
+        device->targets[lane].counters = counters + lane * COUNTER_BYTES;
+        device->targets[lane].workspace = own + lane * WORKSPACE_BYTES;
+        device->targets[lane].large_workspace = own + own_bytes;
+    }
+    return GEMMD_OK;
+}
+
+/* An event after each use would keep the next kernel from starting early. So there is one only when
+ * the borrower changes, though it then covers all that the last one has queued since. */
+gemmd_status gpu_lend_large_workspace(struct gpu *gpu, unsigned lane, struct reason *why)
+{
+    struct workspaces *workspaces = &gpu->workspaces;
+
+    if (lane == workspaces->borrower || lane == TRIAL_LANE)
+        return GEMMD_OK;
+    TRY(runtime_result(
+        gpu_hand_over(workspaces->handover, gpu->streams[workspaces->borrower], gpu->streams[lane]),
+        "pass the large workspace on", why));
+    workspaces->borrower = lane;
+    return GEMMD_OK;
+}

@@ -6,6 +6,9 @@
 
 #include "proto/util.h"
 
+#define CACHE_LINE_BYTES 64
+#define PREFETCHED_LINES 3
+
 void ring_put(struct ring *ring, size_t capacity, uint64_t position, const void *from, size_t bytes)
 {
     char *area = (char *)ring + RING_ENTRIES_OFFSET;
@@ -26,6 +29,14 @@ void ring_get(const struct ring *ring, size_t capacity, uint64_t position, void 
     memcpy((char *)to + before_wrap, area, bytes - before_wrap);
     /* The client can still write there, so the compiler must not read it again for the copy. */
     atomic_signal_fence(memory_order_seq_cst);
+}
+
+void ring_prefetch(const struct ring *ring, size_t capacity, uint64_t position)
+{
+    const char *area = (const char *)ring + RING_ENTRIES_OFFSET;
+
+    for (size_t line = 0; line < PREFETCHED_LINES; line++)
+        __builtin_prefetch(area + ((position + line * CACHE_LINE_BYTES) & (capacity - 1)));
 }
 
 void doorbell_ring(int doorbell)

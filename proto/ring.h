@@ -72,6 +72,9 @@ void ring_put(struct ring *ring, size_t capacity, uint64_t position, const void 
               size_t bytes);
 void ring_get(const struct ring *ring, size_t capacity, uint64_t position, void *to, size_t bytes);
 
+/* Starts a usual entry on its way from the writer's cache. */
+void ring_prefetch(const struct ring *ring, size_t capacity, uint64_t position);
+
 /* Never blocks: a doorbell that is full has been rung already. */
 void doorbell_ring(int doorbell);
 

@@ -91,10 +91,13 @@ gemmd_status args_check_handles(const struct object *conn, const gemmd_arg *args
     return GEMMD_OK;
 }
 
+/* The head is in the worker's cache, and a client that waits for each call never needs it. */
 static bool has_room(const struct queue *queue, gemmd_ticket completed, size_t bytes)
 {
-    uint64_t head = atomic_load_explicit(&queue->ring->head, memory_order_acquire);
+    if (completed == queue->last_ticket)
+        return true;
 
+    uint64_t head = atomic_load_explicit(&queue->ring->head, memory_order_acquire);
     return queue->last_ticket - completed < queue->depth &&
            queue->tail - head + bytes <= queue->ring_bytes;
 }

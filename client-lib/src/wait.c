@@ -61,7 +61,7 @@ static void ask_for_wakeup(struct queue *queue, gemmd_ticket ticket)
     uint64_t asked = atomic_load(&queue->ring->wake_at);
 
     /* Sequential consistency, here and in queue_completed(), pairs with the worker's
-     * queue_report(): either it sees our request, or we see its count. */
+     * queue_wake_client(): either it sees our request, or we see its count. */
     if (asked == 0 || ticket < asked)
         atomic_store(&queue->ring->wake_at, ticket);
 }

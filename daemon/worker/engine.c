@@ -178,6 +178,8 @@ static void rest_if_idle(struct queue *queue)
 
 static bool serve_one_round(void)
 {
+    LIST_FOR_EACH(node, &engine.active)
+        queue_prefetch(CONTAINER_OF(node, struct queue, schedule.active_node));
     LIST_FOR_EACH(node, &engine.active) {
         struct queue *queue = CONTAINER_OF(node, struct queue, schedule.active_node);
 
@@ -215,7 +217,7 @@ static void book_part(const struct request *part)
         problems_charge(part->problem, part->flops, part->device_ns);
 }
 
-static void finish(struct request *request)
+static void book(struct request *request)
 {
     struct queue *queue = request->queue;
 
@@ -225,13 +227,21 @@ static void finish(struct request *request)
         numerics_report(request->probes, queue->client, request->ticket);
     if (request->whole) {
         book_part(request);
+        list_remove(&request->node);
         request_free(request);
         return;
     }
     usage_book(request, &queue->client->usage, engine.now_ns);
-    queue_report(queue, request);
+    queue_count_finished(queue, request);
     queue->schedule.last_busy_ns = engine.now_ns;
+}
+
+static void release(struct request *request)
+{
+    struct queue *queue = request->queue;
+
     if (queue->ring) {
+        queue_wake_client(queue, request->ticket);
         request_free(request);
         return;
     }
@@ -242,17 +252,26 @@ static void finish(struct request *request)
     uv_async_send(engine.mailbox);
 }
 
+/* Each report has to fetch a line from its client's cache. With no fence between them, those
+ * fetches overlap. */
 static bool finish_completed(void)
 {
     struct list finished;
 
     list_init(&finished);
     lanes_collect(&finished, engine.now_ns);
+    if (list_is_empty(&finished))
+        return false;
+    LIST_FOR_EACH(node, &finished)
+        book(CONTAINER_OF(node, struct request, node));
+    LIST_FOR_EACH(node, &finished) {
+        const struct request *request = CONTAINER_OF(node, struct request, node);
 
-    bool any = !list_is_empty(&finished);
+        queue_report(request->queue, request);
+    }
     for (struct list *node; (node = list_take(&finished));)
-        finish(CONTAINER_OF(node, struct request, node));
-    return any;
+        release(CONTAINER_OF(node, struct request, node));
+    return true;
 }
 
 static void nap(int64_t idle_ns)

@@ -211,6 +211,12 @@ bool queue_has_entries(const struct queue *queue)
     return takes_from_ring(queue) && atomic_load(&queue->ring->tail) != queue->head;
 }
 
+void queue_prefetch(const struct queue *queue)
+{
+    if (queue_has_entries(queue))
+        ring_prefetch(queue->ring, RING_BYTES, queue->head);
+}
+
 void queue_take_in(struct queue *queue)
 {
     pthread_mutex_lock(&queue->client->lock);
@@ -317,14 +323,18 @@ void queue_unpark(struct queue *queue)
         atomic_store_explicit(&queue->ring->worker_asleep, 0, memory_order_relaxed);
 }
 
-void queue_report(struct queue *queue, const struct request *request)
+void queue_count_finished(struct queue *queue, const struct request *request)
 {
-    struct ring *ring = queue->ring;
-
     queue->finished++;
     worker.counters->queue_depth--;
     if (request->status != GEMMD_OK)
         failed_spans_add(&queue->schedule.failures, queue->finished, request->status);
+}
+
+void queue_report(struct queue *queue, const struct request *request)
+{
+    struct ring *ring = queue->ring;
+
     if (!ring)
         return;
     if (request->status != GEMMD_OK && request->status != GEMMD_CANCELLED) {
@@ -333,12 +343,19 @@ void queue_report(struct queue *queue, const struct request *request)
         atomic_store_explicit(&ring->failed_ticket, request->ticket, memory_order_release);
     }
     detour_begin(queue->client, RING_TO_SOCKET);
-    /* Sequential consistency pairs with the client's ask_for_wakeup(). */
-    atomic_store(&ring->completed, request->ticket);
+    atomic_store_explicit(&ring->completed, request->ticket, memory_order_release);
     atomic_store_explicit(&ring->passed, request->ticket, memory_order_release);
+}
+
+void queue_wake_client(struct queue *queue, uint64_t ticket)
+{
+    struct ring *ring = queue->ring;
+
+    /* Sequential consistency pairs with the client's ask_for_wakeup(). */
+    atomic_thread_fence(memory_order_seq_cst);
 
     uint64_t asked = atomic_load(&ring->wake_at);
-    if (asked && asked <= request->ticket) {
+    if (asked && asked <= ticket) {
         atomic_compare_exchange_strong(&ring->wake_at, &asked, 0);
         doorbell_ring(queue->doorbell);
     }

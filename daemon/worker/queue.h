@@ -61,6 +61,7 @@ uint64_t queue_unfinished(const struct queue *queue);
 bool queue_has_work(const struct queue *queue);
 bool queue_has_more(const struct queue *queue);    /* behind its head */
 bool queue_has_entries(const struct queue *queue); /* on its ring */
+void queue_prefetch(const struct queue *queue);
 void queue_take_in(struct queue *queue);
 
 /* Makes the next request the head, if there is one and it is ready. */
@@ -73,7 +74,10 @@ void queue_pass_head(struct queue *queue);
 bool queue_park(struct queue *queue);
 void queue_unpark(struct queue *queue);
 
-/* Counts the request as finished, and says so on the ring if there is one. */
+/* A finished request goes through these in turn. The second says so on the ring if there is one,
+ * and the third needs one. */
+void queue_count_finished(struct queue *queue, const struct request *request);
 void queue_report(struct queue *queue, const struct request *request);
+void queue_wake_client(struct queue *queue, uint64_t ticket);
 
 #endif

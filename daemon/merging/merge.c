@@ -30,32 +30,34 @@ static double alone_ns(const struct offer *offers, uint32_t members)
     return ns;
 }
 
-/* Ranking takes longer than these products do, so a choice is kept for all that hash alike. It is
- * priced for each, which also shows that it can run it. Only a bunch may have none. */
+/* Ranking takes longer than these products do, so a choice is kept for all that hash alike. Each is
+ * asked whether it can run it, and priced too unless it has a key, which settles the price. Only a
+ * bunch may have none. */
 static struct choice choose_by_hash(const struct catalogue *catalogue, const struct call *call,
                                     const struct problem_key *key, uint64_t hash)
 {
     static struct kept {
         uint64_t hash;
-        unsigned index;
+        struct choice choice;
     } all_kept[KEPT_CHOICES];
     struct kept *kept = &all_kept[hash % KEPT_CHOICES];
     const struct choice none = {NO_SOLUTION, INFINITY};
     struct ranking ranking;
     struct choice choice;
 
-    if (kept->hash == hash && kept->index == NO_SOLUTION && call->scatter)
+    if (kept->hash == hash && kept->choice.index == NO_SOLUTION && call->scatter)
         return none;
-    if (kept->hash == hash && kept->index != NO_SOLUTION &&
-        catalogue_price(catalogue, kept->index, call, &choice))
-        return choice;
-    ranking_make(catalogue, call, key, &ranking);
-    if (ranking.count == 0) {
-        *kept = (struct kept){hash, NO_SOLUTION};
-        return none;
+    if (kept->hash == hash && kept->choice.index != NO_SOLUTION) {
+        if (key && catalogue_supports(catalogue, kept->choice.index, call))
+            return kept->choice;
+        if (!key && catalogue_price(catalogue, kept->choice.index, call, &choice))
+            return choice;
     }
-    *kept = (struct kept){hash, ranking.ranks[0].index};
-    return (struct choice){kept->index, ranking.ranks[0].predicted_ns};
+    ranking_make(catalogue, call, key, &ranking);
+    choice = ranking.count ? (struct choice){ranking.ranks[0].index, ranking.ranks[0].predicted_ns}
+                           : none;
+    *kept = (struct kept){hash, choice};
+    return choice;
 }
 
 static struct choice choose_for_one(const struct catalogue *catalogue, const struct call *call)
@@ -167,6 +169,14 @@ bool merge_plan(const struct catalogue *catalogue, const struct offer *offers, u
             plan_group(catalogue, offers, count, merge));
 }
 
+static const struct family *copier_of(const struct device *device)
+{
+    for (unsigned i = 0; i < device->family_count; i++)
+        if (device->families[i]->copy_lines && device->families[i] != &portable_family)
+            return device->families[i];
+    return &portable_family;
+}
+
 void merge_lower(const struct merge *merge, const struct device *device,
                  const struct catalogue *catalogue, unsigned lane, struct steps *steps)
 {
@@ -174,8 +184,8 @@ void merge_lower(const struct merge *merge, const struct device *device,
     const struct target *target = &device->targets[lane];
 
     if (merge->is_stacked)
-        lower_line_copies(&merge->before, target, steps);
+        copier_of(device)->copy_lines(&merge->before, target, steps);
     solution->lower(solution, merge->call, target, steps);
     if (merge->is_stacked)
-        lower_line_copies(&merge->after, target, steps);
+        copier_of(device)->copy_lines(&merge->after, target, steps);
 }

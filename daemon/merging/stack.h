@@ -3,8 +3,8 @@
 #ifndef DAEMON_STACK_H
 #define DAEMON_STACK_H
 
+#include "kernels/common/line_copies.h"
 #include "kernels/ops/call.h"
-#include "kernels/portable/line_copies.h"
 
 struct stack {
     const struct call *first;

@@ -85,14 +85,21 @@ static bool keeps_to_cuts(const struct catalogue *catalogue, unsigned index,
            (catalogue_cuts(catalogue, index, call) & minded) == forced;
 }
 
+bool catalogue_supports(const struct catalogue *catalogue, unsigned index, const struct call *call)
+{
+    const struct solution *solution = catalogue->solutions[index];
+
+    return solution->op == call->problem.op && !catalogue_is_off(catalogue, index) &&
+           (!call->scatter || solution->takes_scatter) &&
+           (!solution->supports || solution->supports(solution, call));
+}
+
 bool catalogue_price(const struct catalogue *catalogue, unsigned index, const struct call *call,
                      struct choice *choice)
 {
     const struct solution *solution = catalogue->solutions[index];
 
-    if (solution->op != call->problem.op || catalogue_is_off(catalogue, index) ||
-        (call->scatter && !solution->takes_scatter) ||
-        (solution->supports && !solution->supports(solution, call)))
+    if (!catalogue_supports(catalogue, index, call))
         return false;
     *choice = (struct choice){index, solution->estimate_ns(solution, call, &catalogue->target)};
     return isfinite(choice->estimate_ns) && keeps_to_cuts(catalogue, index, call);

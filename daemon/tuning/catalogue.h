@@ -52,6 +52,9 @@ int catalogue_find(const struct catalogue *catalogue, gemmd_op op, const char *n
 /* A mask of enum k_cut. The solution must be able to run the call. */
 unsigned catalogue_cuts(const struct catalogue *catalogue, unsigned index, const struct call *call);
 
+/* It leaves the constraints out of account. */
+bool catalogue_supports(const struct catalogue *catalogue, unsigned index, const struct call *call);
+
 /* False if that solution cannot run the call. */
 bool catalogue_price(const struct catalogue *catalogue, unsigned index, const struct call *call,
                      struct choice *choice);

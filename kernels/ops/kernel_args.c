@@ -112,3 +112,15 @@ struct copy_args copy_args_of(const struct call *call)
     return (struct copy_args){call->operands[GEMMD_ROLE_X].tensor.address,
                               call->operands[GEMMD_ROLE_Y].tensor.address, call->problem.n};
 }
+
+uint32_t share_out_copies(struct line_copies *all, uint32_t threads, uint64_t most_blocks)
+{
+    uint64_t most_units = 1;
+
+    for (uint32_t i = 0; i < all->count; i++)
+        most_units =
+            max_u64(most_units, (uint64_t)all->copies[i].lines * all->copies[i].line_units);
+    all->blocks_each =
+        (uint32_t)min_u64(ceil_div(most_units, threads), ceil_div(most_blocks, all->count));
+    return all->blocks_each * all->count;
+}

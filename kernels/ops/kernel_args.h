@@ -3,6 +3,7 @@
 #define KERNELS_OPS_KERNEL_ARGS_H
 
 #include "kernels/common/args.h"
+#include "kernels/common/line_copies.h"
 #include "kernels/ops/call.h"
 
 /* These leave the tiles and the threads for a row to the solution. */
@@ -21,5 +22,8 @@ struct factor factor_of(const struct call *call, double given, gemmd_role held, 
 
 /* Applies scale_a or scale_b to each element. */
 struct reading scaled_reading(const struct call *call, gemmd_role scale, bool transposed);
+
+/* Sets `blocks_each`, and returns the blocks in all, which may be a few more than the most. */
+uint32_t share_out_copies(struct line_copies *all, uint32_t threads, uint64_t most_blocks);
 
 #endif

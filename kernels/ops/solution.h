@@ -78,14 +78,13 @@ struct family {
     /* Of the family that has a device's general solutions; else NULL. */
     void (*inspect)(const struct inspect_args *args, const struct target *target,
                     struct steps *steps);
+    /* There must be at least one copy. The portable family has this, and a chip's own may too. */
+    void (*copy_lines)(const struct line_copies *copies, const struct target *target,
+                       struct steps *steps);
     /* It ranks below any family that was written for this very chip, whatever it estimates. */
     bool is_understudy;
 };
 
 extern const struct family cpu_family, portable_family;
-
-/* On any GPU, since all have the portable family. There must be at least one copy. */
-void lower_line_copies(const struct line_copies *copies, const struct target *target,
-                       struct steps *steps);
 
 #endif

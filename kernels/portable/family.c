@@ -2,10 +2,10 @@
 #include "kernels/portable/family.h"
 
 #include "kernels/common/inspect.h"
+#include "kernels/common/line_copies.h"
 #include "kernels/common/transform.h"
 #include "kernels/ops/product_args.h"
 #include "kernels/portable/catalogue.h"
-#include "kernels/portable/line_copies.h"
 #include "proto/util.h"
 
 /* Enough blocks to fill a compute unit; beyond that they loop. */
@@ -234,19 +234,13 @@ static void inspect(const struct inspect_args *args, const struct target *target
     steps_add_kernel(steps, &kernels[KERNEL_inspect], 1, blocks > 1 ? &last : args, sizeof last);
 }
 
-void lower_line_copies(const struct line_copies *copies, const struct target *target,
+static void copy_lines(const struct line_copies *copies, const struct target *target,
                        struct steps *steps)
 {
     struct line_copies args = *copies;
-    uint64_t most_units = 0;
+    uint32_t blocks = share_out_copies(&args, PORTABLE_THREADS, blocks_for(UINT64_MAX, target));
 
-    for (uint32_t i = 0; i < args.count; i++)
-        most_units =
-            max_u64(most_units, (uint64_t)args.copies[i].lines * args.copies[i].line_units);
-    args.blocks_each = (uint32_t)ceil_div(
-        blocks_for(ceil_div(most_units, PORTABLE_THREADS) * args.count, target), args.count);
-    steps_add_kernel(steps, &kernels[KERNEL_copy_lines], (uint64_t)args.blocks_each * args.count,
-                     &args, sizeof args);
+    steps_add_kernel(steps, &kernels[KERNEL_copy_lines], blocks, &args, sizeof args);
 }
 
 #define AS_MATMUL_SOLUTION(m, n)                          \
@@ -275,5 +269,6 @@ static const struct solution solutions[] = {
      lower_copy_engine},
     PORTABLE_TILE_LIST(AS_MATMUL_SOLUTION)};
 
-const struct family portable_family = {"portable", solutions,         COUNT_OF(solutions),
-                                       kernels,    COUNT_OF(kernels), .inspect = inspect};
+const struct family portable_family = {
+    "portable",        solutions,          COUNT_OF(solutions),     kernels,
+    COUNT_OF(kernels), .inspect = inspect, .copy_lines = copy_lines};

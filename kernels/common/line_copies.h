@@ -1,6 +1,6 @@
 /* Many small copies in one launch, which gathers several clients' matrices into one, or back. */
-#ifndef KERNELS_PORTABLE_LINE_COPIES_H
-#define KERNELS_PORTABLE_LINE_COPIES_H
+#ifndef KERNELS_COMMON_LINE_COPIES_H
+#define KERNELS_COMMON_LINE_COPIES_H
 
 #include <stdint.h>
 

@@ -1,0 +1,15 @@
+#ifndef KERNELS_HOPPER_STACK_ARGS_H
+#define KERNELS_HOPPER_STACK_ARGS_H
+
+#include "kernels/common/line_copies.h"
+#include "kernels/ops/ending.h"
+
+#define STACK_THREADS 256
+
+struct stack_args {
+    struct signal signal;
+    struct ending ending;
+    struct line_copies copies;
+};
+
+#endif

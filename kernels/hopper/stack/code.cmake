@@ -1,0 +1,1 @@
+add_hopper_code(stack copy_lines copy_lines.cu)

@@ -1,0 +1,19 @@
+#include "kernels/common/line_copier.h"
+#include "kernels/hopper/ptx.cuh"
+#include "kernels/hopper/stack/args.h"
+
+KERNEL(hopper_copy_lines, STACK_THREADS, stack_args)
+{
+    await_and_signal(args.signal);
+    copy_own_lines(&args.copies, STACK_THREADS);
+    if (!args.ending.signal.address)
+        return;
+    block_barrier();
+    if (thread_id() != 0)
+        return;
+    __threadfence();
+    if (atomicInc((uint32_t *)args.ending.counter, block_count() - 1) == block_count() - 1) {
+        __threadfence_system();
+        send_signal(args.ending.signal);
+    }
+}

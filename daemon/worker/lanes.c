@@ -14,6 +14,10 @@
 
 #define LINE 0
 
+/* The device counts as crowded for this long after so many lanes last had replays at once. */
+#define CROWD_LANES 4
+#define CROWDED_FOR_NS (5 * NS_PER_S)
+
 struct lane {
     struct list requests;
     unsigned count, step_count;
@@ -30,7 +34,7 @@ struct lane {
 static struct lane lanes[MAX_LANES];
 static unsigned busy_lanes; /* a bit for each that has requests */
 static bool is_busy;
-static int64_t shared_until_ns;
+static int64_t shared_until_ns, crowded_until_ns;
 
 #define FOR_EACH_BUSY_LANE(index)                                                 \
     for (unsigned left_##index = busy_lanes, index;                               \
@@ -136,6 +140,21 @@ unsigned lanes_home_of(struct queue *queue)
 void lanes_forget(const struct queue *queue)
 {
     lanes[queue->schedule.home_lane].resident_count -= queue->schedule.has_home;
+}
+
+bool lanes_are_crowded(void)
+{
+    return shared_until_ns < crowded_until_ns;
+}
+
+static void note_crowd(int64_t now_ns)
+{
+    unsigned replaying = 0;
+
+    FOR_EACH_BUSY_LANE(i)
+        replaying += oldest_of(&lanes[i])->whole && oldest_of(&lanes[i])->whole->sequence;
+    if (replaying >= CROWD_LANES)
+        crowded_until_ns = now_ns + CROWDED_FOR_NS;
 }
 
 static bool has_only_graphs(const struct lane *lane)
@@ -259,6 +278,8 @@ void lanes_add(struct request *request, unsigned index, int64_t now_ns)
     lane->computing_ns += computing_ns_of(request);
     request->queue->schedule.lane = index;
     request->queue->schedule.in_flight++;
+    if (request->whole)
+        note_crowd(now_ns);
 }
 
 /* While the device has a mark to reach and work beyond it, more requests may yet come. */

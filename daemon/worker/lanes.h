@@ -23,6 +23,9 @@ unsigned lanes_pick(const struct queue *queue, bool is_shared, bool in_line);
 unsigned lanes_home_of(struct queue *queue);
 void lanes_forget(const struct queue *queue);
 
+/* Whether several replays have lately been running side by side. */
+bool lanes_are_crowded(void);
+
 /* About how long the device will compute with what it has been given. */
 double lanes_backlog_ns(int64_t now_ns);
 

@@ -23,7 +23,7 @@ struct plan {
 
     /* The engine's. */
     struct problem_memo memo;
-    struct choice_cache cache; /* if it does not follow tuning */
+    struct choice_cache cache; /* if it does not follow tuning, or else for frugal graphs */
     struct group_choice group;
 };
 

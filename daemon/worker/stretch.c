@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "daemon/base/log.h"
+#include "daemon/worker/lanes.h"
 #include "daemon/worker/launch.h"
 #include "daemon/worker/sequence.h"
 #include "daemon/worker/worker.h"
@@ -16,6 +17,11 @@
 /* A graph cannot be sliced, so it holds the device about as long as a slice may. The estimates
  * include launches that it does without. */
 #define LONGEST_STRETCH_NS (2 * SHARED_SLICE_NS)
+
+/* Among other graphs, a product takes at most one part in this many of the device, unless it would
+ * then take over so many times as long. */
+#define FRUGAL_SHARE 4
+#define FRUGAL_SLOWING 3
 
 /* Bounds on the driver's memory for all graphs, and on the work that waits for the reaper. */
 #define MOST_GRAPHED_STEPS 65536
@@ -89,12 +95,11 @@ static void keep_steps(struct steps *steps)
     }
 }
 
-static bool lower(struct stretch *stretch, const struct plan *plan, const struct call *call,
-                  struct choice choice)
+static bool lower(struct stretch *stretch, const struct catalogue *catalogue,
+                  const struct call *call, struct choice choice)
 {
-    const struct solution *solution = plan->catalogue.solutions[choice.index];
-    struct target target =
-        catalogue_target(&plan->catalogue, &worker.device->targets[stretch->lane]);
+    const struct solution *solution = catalogue->solutions[choice.index];
+    struct target target = catalogue_target(catalogue, &worker.device->targets[stretch->lane]);
     unsigned steps_before = stretch->step_count;
 
     recorder.stretch = stretch;
@@ -109,15 +114,40 @@ static bool lower(struct stretch *stretch, const struct plan *plan, const struct
     return !recorder.is_spoilt;
 }
 
+/* The quickest solution spreads a small product thinly over the device, which pays only while that
+ * has nothing else to do. Only a call with no alpha could share the plan's cache with these. */
+static void choose_frugally(struct plan *plan, const struct call *call, struct catalogue *catalogue,
+                            struct choice *choice)
+{
+    struct constraints frugal = {.forbidden_cuts = CUT_SPLIT_K | CUT_STREAM_K,
+                                 .compute_units = catalogue->target.compute_units / FRUGAL_SHARE};
+
+    if (call->problem.op != GEMMD_OP_MATMUL || !plan->follows_tuning || plan->pinned >= 0 ||
+        !call_has_alpha(call))
+        return;
+
+    struct catalogue narrowed = catalogue_constrain(catalogue, frugal);
+    struct choice chosen = choose(&plan->cache, &narrowed, call);
+    if (chosen.index != NO_SOLUTION && chosen.estimate_ns <= FRUGAL_SLOWING * choice->estimate_ns &&
+        chosen.estimate_ns <= LONGEST_MEMBER_NS) {
+        *catalogue = narrowed;
+        *choice = chosen;
+    }
+}
+
 static bool take_member(struct stretch *stretch, struct request *part)
 {
+    struct catalogue catalogue = part->plan->catalogue;
     struct call room, *call;
     struct choice choice;
 
     if (part->is_group || request_prepare(part, &room, &call, &choice) != GEMMD_OK || !call ||
-        part->is_on_the_bus || choice.estimate_ns > LONGEST_MEMBER_NS ||
-        stretch->estimate_ns + choice.estimate_ns > LONGEST_STRETCH_NS ||
-        !lower(stretch, part->plan, call, choice))
+        part->is_on_the_bus || choice.estimate_ns > LONGEST_MEMBER_NS)
+        return false;
+    if (stretch->is_frugal)
+        choose_frugally(part->plan, call, &catalogue, &choice);
+    if (stretch->estimate_ns + choice.estimate_ns > LONGEST_STRETCH_NS ||
+        !lower(stretch, &catalogue, call, choice))
         return false;
     stretch->members[stretch->count++] =
         (struct stretch_member){part->problem, problems_generation(part->problem), choice.index,
@@ -168,6 +198,7 @@ struct stretch *stretch_record(const struct request *replay, unsigned lane)
         return NULL;
     }
     draft->lane = lane;
+    draft->is_frugal = lanes_are_crowded();
     draft->steps = steps;
     take_members(draft, replay, most);
 
@@ -182,6 +213,8 @@ struct stretch *stretch_record(const struct request *replay, unsigned lane)
 
 bool stretch_still_holds(const struct stretch *stretch)
 {
+    if (stretch->is_frugal != lanes_are_crowded())
+        return false;
     for (unsigned i = 0; i < stretch->count; i++)
         if (!problems_still_hold(stretch->members[i].problem, stretch->members[i].generation))
             return false;

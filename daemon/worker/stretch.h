@@ -14,7 +14,8 @@ struct stretch_member {
 struct stretch {
     struct object object;
     struct remains building, remains;
-    unsigned lane; /* whose workspace its kernels use */
+    unsigned lane;  /* whose workspace its kernels use */
+    bool is_frugal; /* its solutions leave room for other graphs */
     double estimate_ns, flops;
 
     struct step *steps; /* until the graph has been built */

@@ -8,6 +8,7 @@
 #define WIDTH 8
 #define MOST_TOKENS 24
 #define LAYERS 6
+#define CROWD 7
 #define MATRIX_BYTES (sizeof(float) * WIDTH * MOST_TOKENS)
 
 /* On a GPU, graphs are built in the background. */
@@ -87,14 +88,23 @@ static gemmd_status replay_with(const struct model *model, const gemmd_arg *bind
     return gemmd_wait(model->queue, ticket, GEMMD_FOREVER);
 }
 
-static gemmd_status replay(const struct model *model, const struct call_data *call)
+static gemmd_status start_replay(const struct model *model, const struct call_data *call,
+                                 gemmd_ticket *ticket)
 {
     gemmd_arg bindings[] = {gemmd_scalar_binding(GAIN, call->gain),
                             gemmd_operand_binding(OUTPUT, call->output, 0),
                             gemmd_size_binding(TOKENS, call->pairs),
                             gemmd_operand_binding(INPUT, call->input, call->input_offset)};
 
-    return replay_with(model, bindings, COUNT_OF(bindings));
+    return gemmd_replay(model->queue, model->sequence, bindings, COUNT_OF(bindings), ticket);
+}
+
+static gemmd_status replay(const struct model *model, const struct call_data *call)
+{
+    gemmd_ticket ticket;
+
+    TRY(start_replay(model, call, &ticket));
+    return gemmd_wait(model->queue, ticket, GEMMD_FOREVER);
 }
 
 /* With new data each time, so that no earlier result can pass for this one. */
@@ -460,6 +470,47 @@ TEST(graphs_of_different_clients_run_side_by_side)
     assert_ok(gemmd_disconnect(other));
 }
 
+static void replay_side_by_side(const struct model *models, const struct call_data *calls,
+                                int count)
+{
+    gemmd_ticket tickets[CROWD];
+
+    for (int round = 0; round < 20; round++)
+        for (int i = 0; i < count; i++)
+            assert_ok(start_replay(&models[i], &calls[i], &tickets[i]));
+    for (int i = 0; i < count; i++)
+        assert_ok(gemmd_wait(models[i].queue, tickets[i], GEMMD_FOREVER));
+}
+
+static bool replays_as_a_graph(const struct model *model, const struct call_data *call)
+{
+    uint64_t graphed = daemon_count(&service, "graphed");
+
+    replay_and_check(model, call);
+    return daemon_count(&service, "graphed") > graphed;
+}
+
+/* The device then counts as crowded for some seconds, so this comes last. */
+TEST(graphs_are_recorded_anew_for_a_crowd_and_keep_their_results)
+{
+    struct model models[CROWD];
+    struct call_data calls[CROWD];
+
+    if (service.kind == ON_CPU)
+        skip();
+    for (int i = 0; i < CROWD; i++) {
+        make_model(&models[i]);
+        calls[i] = make_call(GEMMD_DEVICE_BUFFER, 12);
+    }
+    replay_until_graphed(models, calls);
+    for (int tries = 0; replays_as_a_graph(models, calls); tries++) {
+        assert_true(tries < MOST_TRIES);
+        replay_side_by_side(models + 1, calls + 1, CROWD - 1);
+    }
+    for (int i = 0; i < CROWD; i++)
+        replay_until_graphed(&models[i], &calls[i]);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -475,7 +526,9 @@ int main(void)
         SERVICE_TEST(a_graph_that_cannot_be_made_costs_only_speed),
         SERVICE_TEST(graphs_of_different_clients_run_side_by_side),
         SERVICE_TEST(a_graph_follows_tuning),
+        SERVICE_TEST(graphs_are_recorded_anew_for_a_crowd_and_keep_their_results),
     };
 
+    setenv("HIPSIM_UNITS", "132", 1); /* for all the lanes */
     return RUN_SERVICE_TESTS(tests, "tuning: manual\nshipped_tuning: no");
 }

@@ -81,19 +81,38 @@ KERNEL_INLINE Chunk load_matrices(const char *row)
     return words;
 }
 
-KERNEL_INLINE void start_chunk_copy(char *to, uint64_t base, uint32_t offset)
+KERNEL_INLINE Chunk load_turned_matrices(const char *row)
 {
-    post_copy(to, reinterpret_cast<const char *>(base + offset));
+    Chunk words;
+
+    load_four_turned_matrices(row, words.at);
+    return words;
 }
 
-KERNEL_INLINE void await_chunk_copies()
+KERNEL_INLINE void start_chunk_copy_if(bool is_wanted, char *to, uint64_t from)
 {
-    run_posted_copies();
+    if (is_wanted)
+        post_copy(to, reinterpret_cast<const char *>(from));
+}
+
+KERNEL_INLINE void close_copy_group()
+{
+    group_posted_copies();
+}
+
+template <int GROUPS> KERNEL_INLINE void await_copies_but_last()
+{
+    run_copies_but_last(GROUPS);
 }
 
 template <typename T> KERNEL_INLINE const T &listed_or_first(uint64_t address, const T &first)
 {
     return address ? *reinterpret_cast<const T *>(address) : first;
+}
+
+template <int THREADS, typename T> KERNEL_INLINE const T &kept_at_hand(const T &original)
+{
+    return original;
 }
 
 KERNEL_INLINE uint32_t afresh(uint32_t value)

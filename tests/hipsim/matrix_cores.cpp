@@ -6,6 +6,7 @@
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
+#include <deque>
 #include <vector>
 
 #include "tests/hipsim/target_sim.h"
@@ -91,11 +92,13 @@ struct Posted {
 struct Copy {
     char *to;
     const char *from;
+    uint64_t group;
 };
 
 struct Lane {
     std::vector<Posted> posted;
-    std::vector<Copy> copies;
+    std::deque<Copy> copies;
+    uint64_t closed_groups;
     const char *row;
 };
 
@@ -312,19 +315,41 @@ void load_four_matrices(const char *row, uint32_t words[4])
     block_barrier();
 }
 
+void load_four_turned_matrices(const char *row, uint32_t words[4])
+{
+    const uint32_t thread = thread_id(), lane = thread % 32;
+    uint16_t halves[8];
+
+    lane_of(thread).row = row;
+    block_barrier();
+    for (uint32_t i = 0; i < 8; i++)
+        memcpy(&halves[i],
+               lane_of(thread - lane + i / 2 * 8 + lane % 4 * 2 + i % 2).row + lane / 4 * 2, 2);
+    memcpy(words, halves, sizeof halves);
+    block_barrier();
+}
+
 void post_copy(char *to, const char *from)
 {
+    Lane &lane = lane_of(thread_id());
+
     if ((reinterpret_cast<uintptr_t>(to) | reinterpret_cast<uintptr_t>(from)) % COPY_BYTES)
         refuse("cp.async", "has an unaligned address");
     memset(to, 0xff, COPY_BYTES);
-    lane_of(thread_id()).copies.push_back({to, from});
+    lane.copies.push_back({to, from, lane.closed_groups});
 }
 
-void run_posted_copies()
+void group_posted_copies()
 {
-    std::vector<Copy> &copies = lane_of(thread_id()).copies;
+    lane_of(thread_id()).closed_groups++;
+}
 
-    for (const Copy &copy : copies)
-        memcpy(copy.to, copy.from, COPY_BYTES);
-    copies.clear();
+void run_copies_but_last(uint32_t groups)
+{
+    Lane &lane = lane_of(thread_id());
+
+    while (!lane.copies.empty() && lane.copies.front().group + groups < lane.closed_groups) {
+        memcpy(lane.copies.front().to, lane.copies.front().from, COPY_BYTES);
+        lane.copies.pop_front();
+    }
 }

@@ -22,11 +22,14 @@ struct Registers {
 void post_instruction(const Instruction &instruction, Registers a, Registers b, void *sums);
 void run_posted_instructions(uint32_t threads);
 
-// NVIDIA's ldmatrix of four matrices. The whole block must reach it together.
+// NVIDIA's ldmatrix of four matrices, without and with .trans. The whole block must reach it
+// together.
 void load_four_matrices(const char *row, uint32_t words[4]);
+void load_four_turned_matrices(const char *row, uint32_t words[4]);
 
-// NVIDIA's cp.async. The copy's target holds rubbish until the thread waits.
+// NVIDIA's cp.async. The copy's target holds rubbish until the thread waits for its group.
 void post_copy(char *to, const char *from);
-void run_posted_copies();
+void group_posted_copies();
+void run_copies_but_last(uint32_t groups);
 
 #endif

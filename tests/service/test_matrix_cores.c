@@ -145,6 +145,24 @@ TEST(every_solution_multiplies_every_type_of_its_chip)
     answer_clear(&answer);
 }
 
+/* With aligned operands, each type and pair of transposes may have a loop of its own. The steps are
+ * fewer than a ring has stages, as many, and more; the sums are rounded to 16 bits. */
+TEST(aligned_operands_in_every_transpose_and_few_steps)
+{
+    static const unsigned types[] = {0, 1, 4};
+
+    for (unsigned i = 0; i < 4 * COUNT_OF(types); i++) {
+        struct recipe recipe =
+            product_of(pairs[types[i / 4]], 144, 48, UINT64_C(128) * (1 + i % 5), i);
+
+        if (recipe.problem.type != GEMMD_I8) {
+            recipe.problem.d.type = recipe.problem.type;
+            recipe.fill = FILL_UNIFORM;
+        }
+        assert_true(check_one(recipe) > 0);
+    }
+}
+
 TEST(several_waves_of_ragged_tiles)
 {
     uint64_t scale = service.kind == ON_GPU ? 5 : 1;
@@ -222,6 +240,7 @@ static int run_on_device(void)
 {
     const struct CMUnitTest tests[] = {
         SERVICE_TEST(every_solution_multiplies_every_type_of_its_chip),
+        SERVICE_TEST(aligned_operands_in_every_transpose_and_few_steps),
         SERVICE_TEST(several_waves_of_ragged_tiles),
         SERVICE_TEST(drawn_layouts_batches_and_epilogues),
         SERVICE_TEST(swizzled_operands_in_every_transpose),

@@ -65,22 +65,24 @@ enum {
     X(sm_80, half, 16, 64, 128, 1, 4)   \
     X(sm_80, half, 64, 64, 128, 2, 2)   \
     X(sm_80, half, 128, 128, 128, 2, 2) \
-    X(sm_80, half, 128, 256, 128, 2, 4)
+    X(sm_80, half, 256, 128, 128, 4, 2)
 #define TILES_f64_sm_80(X) X(sm_80, i8, 16, 64, 128, 1, 4) X(sm_80, i8, 128, 128, 128, 2, 4)
 
 #define MATRIX_TILE_LIST(X, chip) TILES_f32_##chip(X) TILES_f64_##chip(X)
 
-/* X(chip, lanes in a wave, whether a launch must ask for its shared memory) */
+/* X(chip, lanes in a wave, whether a launch must ask for its shared memory, the shared memory that
+ * a third stage may fill, the sums of padding that spread a band's rows over the banks) */
 #define MATRIX_CHIP_LIST(X) \
-    X(gfx90a, 64, 0)        \
-    X(gfx942, 64, 0)        \
-    X(gfx950, 64, 0)        \
-    X(gfx1100, 32, 0)       \
-    X(gfx1201, 32, 0)       \
-    X(sm_80, 32, 1)
+    X(gfx90a, 64, 0, 0, 4)  \
+    X(gfx942, 64, 0, 0, 4)  \
+    X(gfx950, 64, 0, 0, 4)  \
+    X(gfx1100, 32, 0, 0, 4) \
+    X(gfx1201, 32, 0, 0, 4) \
+    X(sm_80, 32, 1, 96 << 10, 8)
 
-#define AS_CHIP_CONSTANTS(chip, lanes, asks) \
-    LANES_##chip = (lanes), ASKS_FOR_SHARED_##chip = (asks),
+#define AS_CHIP_CONSTANTS(chip, lanes, asks, ring_bytes, padding)                              \
+    LANES_##chip = (lanes), ASKS_FOR_SHARED_##chip = (asks), RING_BYTES_##chip = (ring_bytes), \
+    BAND_PADDING_##chip = (padding),
 enum {
     MATRIX_CHIP_LIST(AS_CHIP_CONSTANTS)
 };
@@ -89,15 +91,16 @@ enum {
 #define MATRIX_THREADS(chip, waves_m, waves_n) (LANES_##chip * (waves_m) * (waves_n))
 
 #define MATRIX_SIDE 16 /* of the square of sums that a wave's instruction makes */
-#define BAND_PADDING 4
 
-/* Shared memory holds two steps of A and B, and afterwards one band of sums at a time. */
-#define STAGES_BYTES(m, n, step) (2 * ((m) + (n)) * (step))
-#define BAND_BYTES(kind, n, waves_m) \
-    (MATRIX_SIDE * (waves_m) * ((n) + BAND_PADDING) * SUM_BYTES_##kind)
-#define MATRIX_SHARED_BYTES(kind, m, n, step, waves_m)                                  \
-    (STAGES_BYTES(m, n, step) > BAND_BYTES(kind, n, waves_m) ? STAGES_BYTES(m, n, step) \
-                                                             : BAND_BYTES(kind, n, waves_m))
+/* Shared memory holds some steps of A and B, and afterwards one band of sums at a time. */
+#define STAGE_COUNT(ring_bytes, stage_bytes) (3 * (stage_bytes) <= (ring_bytes) ? 3 : 2)
+#define STAGES_BYTES(chip, stage_bytes) \
+    (STAGE_COUNT(RING_BYTES_##chip, stage_bytes) * (stage_bytes))
+#define BAND_BYTES(chip, kind, n, waves_m) \
+    (MATRIX_SIDE * (waves_m) * ((n) + BAND_PADDING_##chip) * SUM_BYTES_##kind)
+#define LARGER_BYTES(a, b) ((a) > (b) ? (a) : (b))
+#define MATRIX_SHARED_BYTES(chip, kind, m, n, step, waves_m) \
+    LARGER_BYTES(STAGES_BYTES(chip, ((m) + (n)) * (step)), BAND_BYTES(chip, kind, n, waves_m))
 
 /* The kernel that adds partial sums: each thread takes a run of neighbours in a row. */
 #define GATHER_THREADS 128

@@ -25,7 +25,7 @@ static const struct matrix_chip
 
 #define AS_KERNEL(chip, kind, m, n, step, waves_m, waves_n)                  \
     {MATRIX_KERNEL_NAME(kind, m, n), MATRIX_THREADS(chip, waves_m, waves_n), \
-     ASKS_FOR_SHARED_##chip ? MATRIX_SHARED_BYTES(kind, m, n, step, waves_m) : 0},
+     ASKS_FOR_SHARED_##chip ? MATRIX_SHARED_BYTES(chip, kind, m, n, step, waves_m) : 0},
 
 #define SOLUTION(name, cut, real, chip, kind, m, n, step, waves_m, waves_n)                    \
     {name,                                                                                     \
@@ -33,7 +33,7 @@ static const struct matrix_chip
      &(const struct matrix_design){&(chip), &chip##_kernels[TILE_ID(chip, kind, m, n)],        \
                                    &chip##_kernels[GATHER_##chip##_##real], KIND_##kind, m, n, \
                                    step, (waves_m) * (waves_n),                                \
-                                   MATRIX_SHARED_BYTES(kind, m, n, step, waves_m), cut},       \
+                                   MATRIX_SHARED_BYTES(chip, kind, m, n, step, waves_m), cut}, \
      matrix_supports,                                                                          \
      matrix_estimate_ns,                                                                       \
      matrix_lower,                                                                             \

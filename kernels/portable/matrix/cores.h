@@ -5,7 +5,8 @@
 // Each of the headers below defines:
 //   SLICE_BYTES, SUMS_PER_LANE   of one multiply()
 //   LOAD_ALIGNMENT               that load_chunk() needs
-//   COPIES_TO_SHARED             if there is start_chunk_copy()
+//   COPIES_TO_SHARED             if there are start_chunk_copy_if() and turned operands, for ring.h
+//   UNROLLS_DRAIN                if results.h should read all of a thread's runs of a band at once
 //   operand_spot(), load_operand(), Operand   where a lane reads in a slice, and what it gets
 //   sum_spot()                   where each of a lane's sums lies in the square
 //   multiply()

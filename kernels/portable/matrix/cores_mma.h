@@ -3,6 +3,7 @@
 #define KERNELS_PORTABLE_MATRIX_CORES_MMA_H
 
 #define COPIES_TO_SHARED
+#define UNROLLS_DRAIN
 
 namespace
 {
@@ -22,6 +23,17 @@ KERNEL_INLINE Spot operand_spot(Side side, uint32_t lane)
 KERNEL_INLINE Operand load_operand(const char *shared, uint32_t offset)
 {
     return load_matrices(shared + offset);
+}
+
+// The same for 16-bit elements in rows that each hold one k: the k, and a byte of its row.
+KERNEL_INLINE Spot turned_operand_spot(Side side, uint32_t lane)
+{
+    return operand_spot(side == SIDE_A ? SIDE_B : SIDE_A, lane);
+}
+
+KERNEL_INLINE Operand load_turned_operand(const char *shared, uint32_t offset)
+{
+    return load_turned_matrices(shared + offset);
 }
 
 template <matrix_kind> KERNEL_INLINE Spot sum_spot(uint32_t lane, uint32_t index)

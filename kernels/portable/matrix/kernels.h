@@ -4,6 +4,9 @@
 #define KERNELS_PORTABLE_MATRIX_KERNELS_H
 
 #include "kernels/portable/matrix/results.h"
+#ifdef COPIES_TO_SHARED
+#include "kernels/portable/matrix/ring.h"
+#endif
 
 namespace
 {
@@ -71,13 +74,17 @@ KERNEL_INLINE Job job_of(const matrix_schedule &schedule, uint32_t turn, uint32_
 template <typename T>
 KERNEL_INLINE void do_job(const matrix_args &args, const Job &job, char *shared)
 {
-    const matmul_args &matmul = product_with(args, job.tile);
+    const matmul_args &matmul = kept_at_hand<T::THREADS>(product_with(args, job.tile));
     Stretch stretch = stretch_of(matmul, T::M, T::N, job.tile);
     typename T::Sums sums = {};
 
     stretch.first_step = job.first_step;
     stretch.end_step = smaller((matmul.k + T::A::DEPTH - 1) / T::A::DEPTH, job.end_step);
-    sum_stretch<T>(matmul, args.formats, stretch, shared, sums);
+#ifdef COPIES_TO_SHARED
+    stretch.first_step = sum_copied_steps<T>(matmul, args.formats, stretch, shared, sums);
+    if (stretch.first_step < stretch.end_step)
+#endif
+        sum_stretch<T>(matmul, args.formats, stretch, shared, sums);
     put_results<T>(matmul, stretch, job.slot, sums, shared);
 }
 
@@ -138,7 +145,7 @@ KERNEL(FOR_REAL(portable_matrix_gather), GATHER_THREADS, matrix_args)
     {                                                                                         \
         static_assert((m) * (n) % (RUN * GATHER_THREADS) == 0, "whole blocks gather a tile"); \
         do_jobs<Tile<KIND_##kind, ELEMENT_BYTES_##kind, m, n, step, waves_m, waves_n>>(       \
-            args, shared_memory<MATRIX_SHARED_BYTES(kind, m, n, step, waves_m)>());           \
+            args, shared_memory<MATRIX_SHARED_BYTES(chip, kind, m, n, step, waves_m)>());     \
     }
 #define OWN_TILE_LIST JOIN(JOIN(FOR_REAL(TILES), _), MATRIX_CHIP)
 OWN_TILE_LIST(DEFINE_KERNEL)

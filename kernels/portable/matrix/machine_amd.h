@@ -65,6 +65,12 @@ template <typename T> KERNEL_INLINE const T &listed_or_first(uint64_t address, c
                             : (const IN_CONSTANT_MEMORY T *)__builtin_amdgcn_kernarg_segment_ptr());
 }
 
+// The scalar unit reads it quickly where it is.
+template <int THREADS, typename T> KERNEL_INLINE const T &kept_at_hand(const T &original)
+{
+    return original;
+}
+
 // Keeps what is worked out from the value out of registers until here.
 KERNEL_INLINE uint32_t afresh(uint32_t value)
 {

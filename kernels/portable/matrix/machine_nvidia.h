@@ -36,6 +36,7 @@ template <int BYTES> KERNEL_INLINE char *shared_memory()
 {
     extern __shared__ __align__(128) char asked_for[];
 
+    static_assert(BYTES <= 96 << 10, "with kept_at_hand(), it fits the 99 KiB of sm_86 and sm_89");
     return asked_for;
 }
 
@@ -49,6 +50,17 @@ KERNEL_INLINE Chunk load_matrices(const char *row)
     Chunk words;
 
     asm volatile("ldmatrix.sync.aligned.m8n8.x4.shared.b16 {%0,%1,%2,%3}, [%4];"
+                 : "=r"(words[0]), "=r"(words[1]), "=r"(words[2]), "=r"(words[3])
+                 : "r"(shared_address(row))
+                 : "memory");
+    return words;
+}
+
+KERNEL_INLINE Chunk load_turned_matrices(const char *row)
+{
+    Chunk words;
+
+    asm volatile("ldmatrix.sync.aligned.m8n8.x4.trans.shared.b16 {%0,%1,%2,%3}, [%4];"
                  : "=r"(words[0]), "=r"(words[1]), "=r"(words[2]), "=r"(words[3])
                  : "r"(shared_address(row))
                  : "memory");
@@ -72,21 +84,55 @@ KERNEL_INLINE Chunk any_chunk()
     return {};
 }
 
-KERNEL_INLINE void start_chunk_copy(char *to, uint64_t base, uint32_t offset)
+// The condition is a predicate, since a branch would keep the copy from among the multiplications.
+KERNEL_INLINE void start_chunk_copy_if(bool is_wanted, char *to, uint64_t from)
 {
-    asm volatile("cp.async.cg.shared.global [%0], [%1], 16;" ::"r"(shared_address(to)),
-                 "l"(base + offset)
+    asm volatile("{ .reg .pred wanted; setp.ne.u32 wanted, %2, 0;"
+                 "  @wanted cp.async.cg.shared.global [%0], [%1], 16; }" ::"r"(shared_address(to)),
+                 "l"(from), "r"((uint32_t)is_wanted)
                  : "memory");
 }
 
-KERNEL_INLINE void await_chunk_copies()
+KERNEL_INLINE void close_copy_group()
 {
-    asm volatile("cp.async.wait_all;" ::: "memory");
+    asm volatile("cp.async.commit_group;" ::: "memory");
+}
+
+template <int GROUPS> KERNEL_INLINE void await_copies_but_last()
+{
+    asm volatile("cp.async.wait_group %0;" ::"n"(GROUPS) : "memory");
 }
 
 template <typename T> KERNEL_INLINE const T &listed_or_first(uint64_t address, const T &first)
 {
     return address ? *(const T *)address : first;
+}
+
+// A copy in shared memory, which the whole block makes. Through a pointer that may be to the
+// arguments or to a list, each field is a slow load that the compiler takes to differ by lane.
+template <int THREADS, typename T> KERNEL_INLINE const T &kept_at_hand(const T &original)
+{
+    BLOCK_SHARED T copy;
+
+    static_assert(alignof(T) == sizeof(uint64_t), "it is made of whole words");
+    block_barrier();
+    for (uint32_t i = thread_id(); i < sizeof(T) / sizeof(uint64_t); i += THREADS)
+        ((uint64_t *)&copy)[i] = ((const uint64_t *)&original)[i];
+    block_barrier();
+    return copy;
+}
+
+#define ROUNDS_PAIRS
+
+template <bool IS_BF16> KERNEL_INLINE uint32_t round_pair(float low, float high)
+{
+    uint32_t codes;
+
+    if (IS_BF16)
+        asm("cvt.rn.bf16x2.f32 %0, %1, %2;" : "=r"(codes) : "f"(high), "f"(low));
+    else
+        asm("cvt.rn.f16x2.f32 %0, %1, %2;" : "=r"(codes) : "f"(high), "f"(low));
+    return codes;
 }
 
 // Keeps what is worked out from the value out of registers until here.

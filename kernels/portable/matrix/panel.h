@@ -51,13 +51,17 @@ template <typename P> KERNEL_INLINE constexpr uint32_t offset_in(uint32_t line, 
     return (line * P::STEP_BYTES + byte) ^ (for_reads ^ for_turns) % 8 * CHUNK_BYTES;
 }
 
-// The offset that lies some lines and bytes further, which must have no bit in common with those of
-// the first. For constants this leaves a few registers and the instructions' own offsets.
+// The offset that lies further by that of some lines and bytes, which must have no bit in common
+// with those of the first. For constants this leaves a few registers and the instructions' own
+// offsets.
+KERNEL_INLINE uint32_t moved_by(uint32_t offset, uint32_t move)
+{
+    return (offset ^ move % BANKS_BYTES) + move / BANKS_BYTES * BANKS_BYTES;
+}
+
 template <typename P> KERNEL_INLINE uint32_t moved(uint32_t offset, uint32_t lines, uint32_t bytes)
 {
-    const uint32_t move = offset_in<P>(lines, bytes);
-
-    return (offset ^ move % BANKS_BYTES) + move / BANKS_BYTES * BANKS_BYTES;
+    return moved_by(offset, offset_in<P>(lines, bytes));
 }
 
 // How a thread brings its chunks of each panel of one tile.
@@ -135,24 +139,8 @@ KERNEL_INLINE uint32_t chunk_offset(const Feed &feed, uint32_t first, int chunk)
     return offset < feed.last ? offset : feed.last;
 }
 
-#ifdef COPIES_TO_SHARED
-// Of one part of this thread's chunks, for an operand that lies along k.
-template <typename P>
-KERNEL_INLINE void start_copies(const Feed &feed, uint32_t step, char *panel, int part, int parts)
-{
-    const uint32_t first = afresh(feed.first), to = afresh(feed.to);
-
-    FOR_EACH_INDEX(i, P::THREAD_CHUNKS)
-        if (i % parts == part)
-            start_chunk_copy(panel + moved<P>(to, i * P::PASS_LINES, 0),
-                             feed.start + step * feed.step_bytes, chunk_offset(feed, first, i));
-}
-#endif
-
 // Starts the loads of a step, and does not wait for them.
-template <typename P>
-KERNEL_INLINE void fetch(const Feed &feed, uint32_t step, [[maybe_unused]] char *panel,
-                         Held<P> &held)
+template <typename P> KERNEL_INLINE void fetch(const Feed &feed, uint32_t step, Held<P> &held)
 {
     const uint32_t first = afresh(feed.first);
 
@@ -160,10 +148,6 @@ KERNEL_INLINE void fetch(const Feed &feed, uint32_t step, [[maybe_unused]] char 
         held.chunks[i] = any_chunk();
     if (step >= feed.quick_steps)
         return;
-#ifdef COPIES_TO_SHARED
-    if (!feed.is_across)
-        return start_copies<P>(feed, step, panel, 0, 1);
-#endif
     FOR_EACH_INDEX(i, P::THREAD_CHUNKS)
         held.chunks[i] =
             load_chunk(feed.start + step * feed.step_bytes, chunk_offset(feed, first, i));
@@ -258,12 +242,8 @@ KERNEL_INLINE void deposit(const Feed &feed, uint32_t step, const Held<P> &held,
         return;
     if (feed.is_across)
         return store_turned(held, panel, to);
-#ifdef COPIES_TO_SHARED
-    await_chunk_copies();
-#else
     FOR_EACH_INDEX(i, P::THREAD_CHUNKS)
         *(Chunk *)(panel + moved<P>(to, i * P::PASS_LINES, 0)) = held.chunks[i];
-#endif
 }
 
 } // namespace

@@ -9,6 +9,7 @@ namespace
 {
 
 constexpr int RUN = FOR_REAL(RUN);
+constexpr int BAND_PADDING = JOIN(BAND_PADDING_, MATRIX_CHIP);
 
 template <typename Sum> using Run = Vector<Sum, RUN>;
 
@@ -27,8 +28,15 @@ KERNEL_INLINE void store_codes(uint64_t address, const real *values)
     constexpr int SHARING = 4 / sizeof(Storage);
     Vector<uint32_t, RUN / SHARING> words = {};
 
-    FOR_EACH_INDEX(i, RUN)
-        words[i / SHARING] |= encode((float)values[i]) << i % SHARING * 16;
+#ifdef ROUNDS_PAIRS
+    if constexpr (SHARING == 2)
+        FOR_EACH_INDEX(i, RUN / 2)
+            words[i] =
+                round_pair<encode == encode_bf16>((float)values[2 * i], (float)values[2 * i + 1]);
+    else
+#endif
+        FOR_EACH_INDEX(i, RUN)
+            words[i / SHARING] |= encode((float)values[i]) << i % SHARING * 16;
     *(decltype(words) *)address = words;
 }
 
@@ -78,6 +86,11 @@ KERNEL_INLINE void spread_band(const typename T::Sums &sums, int band, typename 
     }
 }
 
+template <typename T> KERNEL_INLINE uint32_t row_in_tile(int band, uint32_t row)
+{
+    return row / MATRIX_SIDE * T::WAVE_M + band * MATRIX_SIDE + row % MATRIX_SIDE;
+}
+
 // Gives `use` each of this thread's runs of the band that starts inside D, and its place in the
 // tile.
 template <typename T, typename Use>
@@ -91,12 +104,38 @@ KERNEL_INLINE void for_each_run(const Stretch &stretch, int band, const typename
     NO_UNROLL
     for (uint32_t row = thread / ROW_RUNS; row < T::WAVES_M * MATRIX_SIDE;
          row += T::THREADS / ROW_RUNS) {
-        const Spot spot = {row / MATRIX_SIDE * T::WAVE_M + band * MATRIX_SIDE + row % MATRIX_SIDE,
-                           col};
+        const Spot spot = {row_in_tile<T>(band, row), col};
 
         if (spot.row < stretch.rows && col < stretch.cols)
             use(shared + row * (T::N + BAND_PADDING) + col, spot);
     }
+}
+
+// The same for a `use` that is short enough to repeat, so that no run waits for the one before.
+template <typename T, typename Use>
+KERNEL_INLINE void for_all_runs(const Stretch &stretch, int band, const typename T::Sum *shared,
+                                Use use)
+{
+#ifdef UNROLLS_DRAIN
+    using Sum = typename T::Sum;
+    constexpr int ROW_RUNS = T::N / RUN, PASS_ROWS = T::THREADS / ROW_RUNS;
+    constexpr int PASSES = T::WAVES_M * MATRIX_SIDE / PASS_ROWS;
+    const uint32_t thread = afresh(thread_id()), row = thread / ROW_RUNS,
+                   col = thread % ROW_RUNS * RUN;
+    Run<Sum> runs[PASSES];
+
+    static_assert(MATRIX_SIDE % PASS_ROWS == 0, "a pass keeps to one row of squares");
+    FOR_EACH_INDEX(i, PASSES)
+        runs[i] = *(const Run<Sum> *)(shared + (row + i * PASS_ROWS) * (T::N + BAND_PADDING) + col);
+    FOR_EACH_INDEX(i, PASSES) {
+        const Spot spot = {row_in_tile<T>(band, i * PASS_ROWS) + row, col};
+
+        if (spot.row < stretch.rows && col < stretch.cols)
+            use(&runs[i][0], spot);
+    }
+#else
+    for_each_run<T>(stretch, band, shared, use);
+#endif
 }
 
 // With a slot, the sums go there as they are. An aligned D with no epilogue has a loop of its own,
@@ -116,7 +155,7 @@ KERNEL_INLINE void drain_band(const matmul_args &args, const Stretch &stretch, u
 #define AS_BRANCH(constant, name, storage)                                                 \
     if (const uint64_t start = args.d.address / sizeof(storage) + first;                   \
         is_bare && args.d.type == (constant) && (start | pitch | stretch.cols) % RUN == 0) \
-        return for_each_run<T>(stretch, band, shared, [&](const Sum *sums, Spot spot) {    \
+        return for_all_runs<T>(stretch, band, shared, [&](const Sum *sums, Spot spot) {    \
             real values[RUN] = {};                                                         \
                                                                                            \
             add_run(sums, values);                                                         \

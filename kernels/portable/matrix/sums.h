@@ -38,10 +38,9 @@ template <typename T> KERNEL_INLINE Spot wave_spot(uint32_t thread)
     return {thread / LANES / T::WAVES_N, thread / LANES % T::WAVES_N};
 }
 
-// `meanwhile` is called with the number of each row of squares of the first slice.
-template <typename T, int FORMATS, typename Meanwhile>
+template <typename T, int FORMATS>
 KERNEL_INLINE void multiply_step(const char *shared, uint32_t a_at, uint32_t b_at,
-                                 typename T::Sums &sums, Meanwhile meanwhile)
+                                 typename T::Sums &sums)
 {
     FOR_EACH_INDEX(slice, T::STEP_BYTES / SLICE_BYTES) {
         const uint32_t byte = slice * SLICE_BYTES;
@@ -55,8 +54,6 @@ KERNEL_INLINE void multiply_step(const char *shared, uint32_t a_at, uint32_t b_a
 
             FOR_EACH_INDEX(j, T::ACROSS)
                 multiply<T::KIND, FORMATS>(a, b[j], sums[i][j]);
-            if (slice == 0)
-                meanwhile(i);
         }
     }
 }
@@ -68,24 +65,6 @@ template <typename P> KERNEL_INLINE uint32_t reading_offset(Side side, uint32_t 
 
     return offset_in<P>(wave_line + spot.row, spot.col);
 }
-
-#ifdef COPIES_TO_SHARED
-// A step whose successor is copied without passing through registers. It has no branches, so the
-// copies start in the shadow of its multiplications.
-template <typename T, int FORMATS>
-KERNEL_INLINE void run_direct_step(const Feed &a, const Feed &b, uint32_t step, char *shared,
-                                   uint32_t filling, Spot reading, typename T::Sums &sums)
-{
-    const uint32_t full = T::STAGE_BYTES - filling;
-
-    multiply_step<T, FORMATS>(shared, reading.row + full, reading.col + full, sums, [&](int row) {
-        start_copies<typename T::A>(a, step, shared + filling, row, T::DOWN);
-        start_copies<typename T::B>(b, step, shared + filling + T::A::BYTES, row, T::DOWN);
-    });
-    await_chunk_copies();
-    block_barrier();
-}
-#endif
 
 // It ends with a barrier, after which shared memory is free.
 template <typename T, int FORMATS>
@@ -101,25 +80,16 @@ KERNEL_INLINE void sum_in_format(const matmul_args &args, const Stretch &stretch
 
     NO_UNROLL
     for (uint32_t step = stretch.first_step; step <= stretch.end_step; step++) {
-#ifdef COPIES_TO_SHARED
-        if (step > stretch.first_step && !a.is_across && !b.is_across) {
-            const uint32_t end = smaller(smaller(a.quick_steps, b.quick_steps), stretch.end_step);
-
-            NO_UNROLL
-            for (; step < end; step++, filling = T::STAGE_BYTES - filling)
-                run_direct_step<T, FORMATS>(a, b, step, shared, filling, {a_at, b_at}, sums);
-        }
-#endif
         const uint32_t full = T::STAGE_BYTES - filling;
         const uint32_t next = step < stretch.end_step ? step : UINT32_MAX;
         char *a_panel = shared + filling, *b_panel = a_panel + A::BYTES;
         Held<A> a_held;
         Held<B> b_held;
 
-        fetch(a, next, a_panel, a_held);
-        fetch(b, next, b_panel, b_held);
+        fetch(a, next, a_held);
+        fetch(b, next, b_held);
         if (step > stretch.first_step)
-            multiply_step<T, FORMATS>(shared, a_at + full, b_at + full, sums, [](int) {});
+            multiply_step<T, FORMATS>(shared, a_at + full, b_at + full, sums);
         deposit(a, next, a_held, a_panel);
         deposit(b, next, b_held, b_panel);
         if (next == step && step >= a.quick_steps)

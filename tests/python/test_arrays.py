@@ -93,14 +93,14 @@ def test_a_mapped_array_is_the_memory_itself_and_keeps_it_alive(integers):
     assert_array_equal(memory[1], w @ w)
 
 
-def test_memory_goes_with_the_last_reference(stats):
-    gemmd.zeros(1).numpy()
-    gc.collect()
-    before = stats("buffers")
-    view = gemmd.zeros(1 << 20)[5:]
-    assert stats("buffers") == before + 1
+def test_memory_goes_with_the_last_reference(gemmctl):
+    def sizes():
+        return [buffer["bytes"] for buffer in gemmctl("buffers")["buffers"]]
+
+    view = gemmd.zeros(7_654_321, np.float32)[5:]
+    assert 4 * 7_654_321 in sizes()
     del view
-    assert stats("buffers") == before
+    assert 4 * 7_654_321 not in sizes()
 
 
 @pytest.mark.parametrize(

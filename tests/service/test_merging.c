@@ -1,4 +1,5 @@
 /* Requests that share a launch, and one that takes several. */
+#include <inttypes.h>
 #include <signal.h>
 #include <unistd.h>
 
@@ -150,7 +151,8 @@ TEST(like_requests_share_a_launch)
             enlist(members, i, recipe, recipe.optional_roles & ROLE(BIAS), 0);
         }
         merged = run_together(members, "merged");
-        assert_true(merged == MEMBERS || stand_in_for(service.kind));
+        if (merged != MEMBERS && !stand_in_for(service.kind))
+            fail_msg("%" PRIu64 " of %d were merged for %s", merged, MEMBERS, cases[c]);
     }
 }
 

@@ -286,9 +286,9 @@ TEST(the_tuner_gives_its_memory_up_to_a_client)
     while (daemon_count(&service, "tuning_bytes") == 0)
         usleep(1000);
 
-    /* The stand-in has 1 GiB, of which the lanes and staging take 138 MiB. */
+    /* The stand-in has 1 GiB, of which the lanes take 106 MiB. */
     assert_ok(daemon_connect(&service, &conn));
-    assert_ok(gemmd_buffer_create(conn, GEMMD_DEVICE_BUFFER, UINT64_C(870) << 20, &buffer));
+    assert_ok(gemmd_buffer_create(conn, GEMMD_DEVICE_BUFFER, UINT64_C(902) << 20, &buffer));
     assert_int_equal(daemon_count(&service, "tuning_bytes"), 0);
     assert_ok(gemmd_disconnect(conn));
 }

@@ -176,7 +176,7 @@ static void rest_if_idle(struct queue *queue)
         list_remove(&queue->schedule.active_node);
 }
 
-static bool serve_one_round(void)
+static void poll_active_queues(void)
 {
     LIST_FOR_EACH(node, &engine.active)
         queue_prefetch(CONTAINER_OF(node, struct queue, schedule.active_node));
@@ -188,6 +188,15 @@ static bool serve_one_round(void)
         offer_head(queue);
         rest_if_idle(queue);
     }
+}
+
+/* Clients that were answered a moment ago come back in about the time that one look takes. A second
+ * look lets them join this launch, rather than wait for it to be made. */
+static bool serve_one_round(void)
+{
+    poll_active_queues();
+    if (!list_is_empty(&engine.waiting))
+        poll_active_queues();
     return scheduler_serve(&engine.waiting, engine.now_ns);
 }
 

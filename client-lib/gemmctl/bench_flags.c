@@ -5,7 +5,8 @@
 #include "kernels/ops/bench_line.h"
 
 WORDS(fills, {FILL_UNIFORM, "hpl"}, {FILL_INTEGERS, "rand_int"}, {FILL_WAVES, "trig_float"},
-      {FILL_ZEROS, "zero"});
+      {FILL_ZEROS, "zero"}, {FILL_POSITIVE, "uniform_01"}, {FILL_NORMAL, "norm_dist"},
+      {FILL_INTEGERS, "integer_exact"});
 WORDS(algo_methods, {ALGO_HEURISTIC, "heuristic"}, {ALGO_ALL, "all"}, {ALGO_INDEX, "index"});
 WORDS(api_methods, {true, "c"}, {true, "mix"}, {true, "cpp"});
 WORDS(bias_sources, {GEMMD_ROLE_BIAS_GRADIENT, "d"}, {GEMMD_ROLE_SUM_A, "a"},

@@ -82,13 +82,26 @@ void image_set(struct image *image, struct cell cell, double value)
     number_store(image->type, image->before + image->offset, image_index(image, cell), value);
 }
 
+static double draw_fraction(uint64_t *state)
+{
+    return (double)(random_next(state) >> 11) * 0x1p-53;
+}
+
+/* By Box and Muller's method. */
+static double draw_normal(uint64_t *state)
+{
+    double radius = sqrt(-2 * log(1 - draw_fraction(state)));
+
+    return radius * cos(2 * M_PI * draw_fraction(state));
+}
+
 static double draw_scale(enum fill fill, gemmd_type type, uint64_t *state)
 {
     if (fill == FILL_INTEGERS)
         return (double)(1 + random_next(state) % 2);
     if (type == GEMMD_UE8M0)
         return ldexp(1, (int)(random_next(state) % 5) - 2);
-    return 0.5 + (double)(random_next(state) >> 11) * 0x1p-53;
+    return 0.5 + draw_fraction(state);
 }
 
 /* Types too coarse for fractions get their whole range. */
@@ -100,7 +113,11 @@ static double draw(enum fill fill, gemmd_type type, uint64_t index, uint64_t *st
         span = 255;
     switch (fill) {
     case FILL_UNIFORM:
-        return span * ((double)(random_next(state) >> 11) * 0x1p-53 - 0.5);
+        return span * (draw_fraction(state) - 0.5);
+    case FILL_POSITIVE:
+        return fmax(span / 2, 1) * draw_fraction(state);
+    case FILL_NORMAL:
+        return fmax(span / 8, 1) * draw_normal(state);
     case FILL_INTEGERS:
         return (double)(random_next(state) % 7) - 3;
     case FILL_WAVES:

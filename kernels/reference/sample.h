@@ -16,6 +16,8 @@ enum fill {
     FILL_INTEGERS, /* -3 to 3, for which a product must be exact */
     FILL_WAVES,    /* the sine of the index */
     FILL_ZEROS,
+    FILL_POSITIVE, /* between 0 and 1 */
+    FILL_NORMAL,   /* with mean 0 and deviation 1, or for integers 32 */
 };
 
 struct recipe {

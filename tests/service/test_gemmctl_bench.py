@@ -49,6 +49,15 @@ class Bench(Case):
                 self.bench(f"-f {function} -m 9 --batch_count 2 -v")["function"], function
             )
 
+    def test_each_initialization_gives_data_of_its_own(self):
+        errors = {
+            fill: self.bench(f"-v -r f16_r -k 9 --initialization {fill}")["atol"]
+            for fill in ["hpl", "trig_float", "uniform_01", "norm_dist", "integer_exact"]
+        }
+        self.assertEqual(errors["integer_exact"], "0")
+        self.assertEqual(len(set(errors.values())), len(errors), errors)
+        self.bench("-v -r i8_r --d_type i32_r --compute_type i32_r --initialization norm_dist")
+
     def test_every_feature_has_its_flags(self):
         for flags, columns in [
             ("-r f64_r --compute_type f64_r", dict(compute_type="f64_r")),

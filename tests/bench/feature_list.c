@@ -30,7 +30,7 @@ static struct workload *add(const char *name, enum yardstick yardstick, struct w
         give_up("there are more than %d features", MAX_FEATURES);
 
     struct feature *feature = &features[count++];
-    *feature = (struct feature){"", yardstick, plain, plain};
+    *feature = (struct feature){"", yardstick, .subject = plain, .plain = plain};
     COPY_TEXT(feature->name, name);
     feature->subject.roles = roles;
     return &feature->subject;
@@ -46,6 +46,7 @@ static void add_fusions(void)
     struct workload bf16 = square(GEMMD_BF16), fp8 = square(GEMMD_E4M3);
     gemmd_problem *problem;
 
+    vary("fusion nothing", bf16, 0); /* shows what the method can resolve */
     vary("fusion bias gelu", bf16, ROLE(BIAS))->activation = GEMMD_ACT_GELU;
     vary("fusion aux", bf16, ROLE(AUX));
     vary("fusion bias gelu aux", bf16, ROLE(BIAS) | ROLE(AUX))->activation = GEMMD_ACT_GELU;
@@ -130,6 +131,8 @@ size_t feature_list(const struct feature **list)
 
     count = 0;
     add_fusions();
+    for (size_t i = 0; i < count; i++)
+        features[i].is_close = true;
     add_cliffs();
     add_narrow_weights(GEMMD_E2M1, "fp4", GEMMD_SCALE_SCALAR);
     add_narrow_weights(GEMMD_E2M1, "mxfp4", GEMMD_SCALE_BLOCK_32);

@@ -35,7 +35,7 @@ static struct result against_rival(const struct feature *feature, const struct o
     field_screen(&rival, by_peer ? &subject : &plain, by_peer ? THEIRS : OURS, options);
     field_screen(&ours, &subject, OURS, options);
     field_survey(&ours, feature->name, options);
-    race(finalists, COUNT_OF(finalists), options);
+    (feature->is_close ? race_closely : race)(finalists, COUNT_OF(finalists), options);
 
     struct result result = {finalists[0]->us, ours.first, ours.best};
     if (feature->yardstick == PLAIN_AND_PASS)

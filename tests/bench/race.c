@@ -15,7 +15,7 @@
  * those within this ratio of the fastest meet again in longer bursts. */
 #define CLOSE_BEHIND 1.08
 
-#define MOST_ROUNDS 9
+#define MOST_ROUNDS 31
 
 struct pace {
     unsigned rounds;
@@ -97,25 +97,73 @@ static void screen(struct entrant *entrant, double best_us)
     entrant_rest(entrant);
 }
 
+static void ready_all(struct entrant *const *entrants, unsigned count, struct pace pace)
+{
+    for (unsigned i = 0; i < count; i++) {
+        entrant_ready(entrants[i], i);
+        entrant_size_bursts(entrants[i], pace.span_us);
+    }
+}
+
+static double time_turn(const struct entrant *entrant)
+{
+    entrant_warm(entrant);
+    return entrant_time_burst(entrant);
+}
+
 /* The card slows as it heats, so the order is reversed in every other round. */
 static void take_turns(struct entrant *const *entrants, unsigned count, struct pace pace)
 {
     double times[CHECKED_SETS][MOST_ROUNDS];
 
-    for (unsigned i = 0; i < count; i++) {
-        entrant_ready(entrants[i], i);
-        entrant_size_bursts(entrants[i], pace.span_us);
-    }
+    ready_all(entrants, count, pace);
     for (unsigned round = 0; round < pace.rounds; round++) {
         for (unsigned turn = 0; turn < count; turn++) {
             unsigned i = round % 2 ? count - 1 - turn : turn;
 
-            entrant_warm(entrants[i]);
-            times[i][round] = entrant_time_burst(entrants[i]);
+            times[i][round] = time_turn(entrants[i]);
         }
     }
     for (unsigned i = 0; i < count; i++) {
         entrants[i]->us = percentile(times[i], pace.rounds, 0.5);
+        entrant_rest(entrants[i]);
+    }
+}
+
+static void shuffle(unsigned *order, unsigned count)
+{
+    static uint64_t state = 1;
+
+    for (unsigned i = 0; i < count; i++) {
+        unsigned other = (unsigned)(random_next(&state) % (i + 1));
+
+        order[i] = order[other];
+        order[other] = i;
+    }
+}
+
+/* At the power limit the clock swings by a tenth within 100 ms, so medians from different rounds
+ * cannot be compared closely. Here the order is random, and each time counts as a share of its
+ * round's first entrant's. */
+static void take_close_turns(struct entrant *const *entrants, unsigned count, struct pace pace)
+{
+    double times[MOST_ROUNDS], ratios[CHECKED_SETS][MOST_ROUNDS];
+
+    ready_all(entrants, count, pace);
+    for (unsigned round = 0; round < pace.rounds; round++) {
+        unsigned order[CHECKED_SETS] = {0};
+        double us[CHECKED_SETS] = {0};
+
+        shuffle(order, count);
+        for (unsigned turn = 0; turn < count; turn++)
+            us[order[turn]] = time_turn(entrants[order[turn]]);
+        times[round] = us[0];
+        for (unsigned i = 0; i < count; i++)
+            ratios[i][round] = us[i] / us[0];
+    }
+    for (unsigned i = 0; i < count; i++) {
+        entrants[i]->us =
+            percentile(times, pace.rounds, 0.5) * percentile(ratios[i], pace.rounds, 0.5);
         entrant_rest(entrants[i]);
     }
 }
@@ -142,7 +190,7 @@ static struct entrant pick_best(const struct field *field, bool is_quick)
          count++)
         close[count] = &sorted[count];
     if (count > 1 && !is_quick && !isinf(sorted[0].us)) {
-        take_turns(close, count, (struct pace){3, 6000});
+        take_close_turns(close, count, (struct pace){7, 3000});
         qsort(sorted, count, sizeof *sorted, faster_first);
     }
     return field->count && !isinf(sorted[0].us) ? sorted[0] : field->first;
@@ -188,6 +236,14 @@ void field_survey(const struct field *field, const char *label, const struct opt
 void race(struct entrant *const *entrants, unsigned count, const struct options *options)
 {
     take_turns(entrants, count,
-               options->is_quick ? (struct pace){3, 3000} : (struct pace){MOST_ROUNDS, 12000});
+               options->is_quick ? (struct pace){3, 3000} : (struct pace){9, 12000});
+    warn_if_slowed();
+}
+
+void race_closely(struct entrant *const *entrants, unsigned count, const struct options *options)
+{
+    take_close_turns(entrants, count,
+                     options->is_quick ? (struct pace){5, 3000}
+                                       : (struct pace){MOST_ROUNDS, 12000});
     warn_if_slowed();
 }

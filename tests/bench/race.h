@@ -28,4 +28,7 @@ void field_survey(const struct field *field, const char *label, const struct opt
 /* Times up to CHECKED_SETS entrants afresh, in turns, checks them, and leaves their medians. */
 void race(struct entrant *const *entrants, unsigned count, const struct options *options);
 
+/* Likewise, but in enough rounds to tell times 1% apart. They must all be of one side. */
+void race_closely(struct entrant *const *entrants, unsigned count, const struct options *options);
+
 #endif

@@ -66,6 +66,38 @@ TEST(each_optional_operand_has_its_effect_alone)
     }
 }
 
+static void shift_exponents(struct image *image, int by)
+{
+    struct cell cell = {0};
+
+    do
+        image_set(image, cell, ldexp(image_get(image, cell), by));
+    while (cell_advance(&cell, image->counts));
+}
+
+/* The first two's product is in range, or too large or too small for an f32. The results never are.
+ */
+TEST(scales_whose_product_is_out_of_range_still_apply)
+{
+    static const int exponents[][4] = {{0, 3, -5, 1}, {-40, 70, 70, -60}, {40, -80, -80, 80}};
+    static const gemmd_role roles[] = {GEMMD_ROLE_SCALE_A, GEMMD_ROLE_SCALE_B, GEMMD_ROLE_SCALE_D};
+
+    for (size_t i = 0; i < COUNT_OF(exponents); i++) {
+        struct recipe recipe =
+            product_with(GEMMD_BF16, ROLE(SCALE_A) | ROLE(SCALE_B) | ROLE(SCALE_D));
+
+        recipe.alpha = 1;
+
+        struct sample sample = make_sample(recipe);
+        shift_exponents(&sample.images[GEMMD_ROLE_A], exponents[i][0]);
+        shift_exponents(&sample.images[GEMMD_ROLE_B], exponents[i][0]);
+        for (size_t r = 0; r < COUNT_OF(roles); r++)
+            shift_exponents(&sample.images[roles[r]], exponents[i][1 + r]);
+        check_sample(&sample, GEMMD_DEVICE_BUFFER);
+        sample_free(&sample);
+    }
+}
+
 static void check_with(struct recipe recipe, uint64_t zeroed, uint64_t spoilt)
 {
     struct sample sample = make_sample(recipe);
@@ -184,6 +216,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         SERVICE_TEST(each_activation_in_each_mode_along_either_axis),
         SERVICE_TEST(each_optional_operand_has_its_effect_alone),
+        SERVICE_TEST(scales_whose_product_is_out_of_range_still_apply),
         SERVICE_TEST(a_zero_that_is_held_on_the_device_hides_nans_too),
         SERVICE_TEST(a_nan_wins_amax_and_is_clamped_to_the_least),
         SERVICE_TEST(infinities_and_large_values_are_stored_as_each_type_has_it),

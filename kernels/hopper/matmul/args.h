@@ -84,6 +84,7 @@ struct outlet {
 /* The epilogue as a resident kernel runs it, on all of a warp's sums at once. */
 enum fused_kind {
     FUSED_STORE,
+    FUSED_SCALE,     /* multiplies by an f32 that is the same in all of a matrix */
     FUSED_BY_ROW,    /* multiplies by or adds a tensor that is the same all along a row */
     FUSED_BY_COLUMN, /* or all down a column */
     FUSED_ADD_PAIRS, /* adds a matrix whose pairs are aligned */

@@ -5,11 +5,21 @@
 
 #include "kernels/hopper/matmul/store.cuh"
 
-KERNEL_INLINE float load_common(const tensor &from, uint64_t index)
+// The type is tested once, so that all the loads are in flight together.
+template <int COUNT, typename Index>
+KERNEL_INLINE void load_common(const tensor &from, float (&loaded)[COUNT], Index index_of)
 {
-    if (from.type == GEMMD_F32)
-        return __ldca((const float *)from.address + index);
-    return decode_pair(from.type, __ldca((const uint16_t *)from.address + index)).x;
+    uint32_t codes[COUNT];
+
+    if (from.type == GEMMD_F32) {
+        FOR_EACH_INDEX(i, COUNT)
+            loaded[i] = __ldca((const float *)from.address + index_of(i));
+        return;
+    }
+    FOR_EACH_INDEX(i, COUNT)
+        codes[i] = __ldca((const uint16_t *)from.address + index_of(i));
+    FOR_EACH_INDEX(i, COUNT)
+        loaded[i] = decode_pair(from.type, codes[i]).x;
 }
 
 // Rows past D's edge repeat the last.
@@ -24,17 +34,47 @@ template <int COUNT>
 KERNEL_INLINE void apply_by_row(const tensor &from, bool adds, float factor, const Band &band,
                                 float (&values)[COUNT])
 {
-    float times[2], plus[2];
+    float loaded[2] = {1, 1}, times[2], plus[2];
 
+    if (from.address)
+        load_common(from, loaded, [&](int half) { return row_index(from, band, half); });
     FOR_EACH_INDEX(half, 2) {
-        const float mine =
-            from.address ? factor * load_common(from, row_index(from, band, half)) : factor;
+        const float mine = factor * loaded[half];
 
         times[half] = adds ? 1 : mine;
         plus[half] = adds ? mine : -0.0f;
     }
     FOR_EACH_INDEX(i, COUNT)
         values[i] = fmaf(values[i], times[i / 2 % 2], plus[i / 2 % 2]);
+}
+
+KERNEL_INLINE float scale_of(const job &work, uint32_t index, const Band &band)
+{
+    const tensor &from = work.matmul.epilogue.stages[work.ops[index].stage].tensor;
+
+    return __ldca((const float *)from.address +
+                  tensor_index(&from, {0, 0, band.batch, band.outer}));
+}
+
+// Scales that follow each other are applied as one, as long as their product is a normal number.
+// Returns the index of the last. The vote tells the compiler that the warp agrees on that.
+template <int COUNT>
+KERNEL_INLINE uint32_t apply_scales(const job &work, uint32_t index, const Band &band,
+                                    float (&values)[COUNT])
+{
+    float factor = scale_of(work, index, band);
+
+    NO_UNROLL
+    for (; work.ops[index + 1].kind == FUSED_SCALE; index++) {
+        const float product = factor * scale_of(work, index + 1, band);
+
+        if (!__all_sync(~0u, fabsf(product) >= 0x1p-126f && isfinite(product)))
+            break;
+        factor = product;
+    }
+    FOR_EACH_INDEX(i, COUNT)
+        values[i] *= factor;
+    return index;
 }
 
 KERNEL_INLINE float one_of(float2 pair, int index)
@@ -51,14 +91,13 @@ KERNEL_INLINE void apply_by_column(const tensor &from, bool adds, float factor, 
     const uint32_t lane = lane_id();
     float loaded[COUNT / 16];
 
-    FOR_EACH_INDEX(i, COUNT / 16) {
+    load_common(from, loaded, [&](int i) {
         const uint32_t col = i * 32 + lane;
         const bool is_up = up_col && col >= COUNT;
 
-        loaded[i] = load_common(
-            from, first + (min(is_up ? col - COUNT : col, band.cols - 1) + (is_up ? up_col : 0)) *
-                              from.col_stride);
-    }
+        return first + (min(is_up ? col - COUNT : col, band.cols - 1) + (is_up ? up_col : 0)) *
+                           from.col_stride;
+    });
     FOR_EACH_INDEX(i, COUNT / 16)
         laid_out[i * 32 + lane] = factor * loaded[i];
     __syncwarp();
@@ -139,6 +178,11 @@ template <int COUNT> KERNEL_INLINE void multiply_halves(float (&values)[COUNT])
         values[i] *= values[COUNT / 2 + i];
 }
 
+KERNEL_INLINE void keep_larger(float &largest, float value)
+{
+    asm("max.NaN.f32 %0, %0, %1;" : "+f"(largest) : "f"(fabsf(value)));
+}
+
 template <int COUNT>
 KERNEL_INLINE void gather_band_amax(uint32_t *word, const Band &band, const float (&values)[COUNT])
 {
@@ -146,9 +190,14 @@ KERNEL_INLINE void gather_band_amax(uint32_t *word, const Band &band, const floa
     float largest[2] = {};
     uint32_t bits = 0;
 
-    FOR_EACH_INDEX(i, COUNT)
-        if (i / 4 * 8 + i % 2 < cols_left)
-            asm("max.NaN.f32 %0, %0, %1;" : "+f"(largest[i / 2 % 2]) : "f"(fabsf(values[i])));
+    if (band.cols == 2 * COUNT) {
+        FOR_EACH_INDEX(i, COUNT)
+            keep_larger(largest[i / 2 % 2], values[i]);
+    } else {
+        FOR_EACH_INDEX(i, COUNT)
+            if (i / 4 * 8 + i % 2 < cols_left)
+                keep_larger(largest[i / 2 % 2], values[i]);
+    }
     FOR_EACH_INDEX(half, 2)
         if (lane_id() / 4 + 8 * half < band.rows)
             bits = max(bits, bits_of_f32(largest[half]));
@@ -264,6 +313,8 @@ KERNEL_INLINE void finish_band(const crew &team, const job &work, const Band &ba
             multiply_halves(values);
         else if (op.kind == FUSED_AMAX)
             gather_band_amax((uint32_t *)list.stages[op.stage].tensor.address, band, values);
+        else if (op.kind == FUSED_SCALE)
+            index = apply_scales(work, index, band, values);
         else
             run_loading_op(team, work.matmul, op, band, values, strips);
     } while (++index < work.op_count);

@@ -19,6 +19,9 @@ static enum fused_kind kind_for(enum stage_kind kind, const struct tensor *tenso
         return kind == STAGE_STORE ? FUSED_STORE : FUSED_AMAX;
     if (kind != STAGE_MULTIPLY && kind != STAGE_ADD && kind != STAGE_SCALE)
         return FUSED_BY_PIECES;
+    if (kind == STAGE_MULTIPLY && tensor->type == GEMMD_F32 &&
+        !(tensor->col_stride | tensor->row_stride))
+        return FUSED_SCALE;
     if (!tensor->col_stride || !tensor->row_stride)
         return tensor->col_stride ? FUSED_BY_COLUMN : FUSED_BY_ROW;
     return kind == STAGE_ADD && has_aligned_pairs(tensor) ? FUSED_ADD_PAIRS : FUSED_BY_PIECES;

@@ -12,7 +12,8 @@
 
 /* These are not fitted. */
 #define NS_PER_STAGE_VALUE 0.015
-#define NS_PER_CURVE_VALUE 0.065
+#define NS_PER_CURVE_VALUE 0.085
+#define LONE_CURVE_SLOWING 3.0
 #define NS_PER_FINISHED_VALUE 0.004
 #define UPLOAD_NS 8000.0
 
@@ -48,6 +49,22 @@ static double tensor_step_ns(const struct launch *l)
     return tile_sums(l) * NS_PER_SUM * (sums_in_two_levels(l->route) ? TWO_LEVEL_SLOWING : 1);
 }
 
+static bool is_fused(const struct launch *l)
+{
+    return design_fuses(l->design, l->route) && l->plan.slices == 1;
+}
+
+static bool fuses_curve(const struct launch *l)
+{
+    return is_fused(l) && l->route->call->problem.activation > GEMMD_ACT_RELU;
+}
+
+/* Where warpgroups take turns at a curve, sharing an operand is measured to cost nothing. */
+static double sharing_ns(const struct launch *l)
+{
+    return l->design->takes_turns && fuses_curve(l) ? 0 : l->plan.crew.sharer_shift * SHARING_NS;
+}
+
 /* `neighbours` blocks, this one among them, share the multiprocessor. */
 static double step_ns(const struct launch *l, double neighbours)
 {
@@ -62,21 +79,16 @@ static double step_ns(const struct launch *l, double neighbours)
     if (sums_in_two_levels(l->route) && (crew->consumers == 1 || crew->takes_turns))
         waiting =
             fmax(waiting, tensor_step_ns(l) + LONE_TWO_LEVEL_NS * shape_of(l->design)->cols / 128);
-    return overlap(neighbours * overlap(tensor_step_ns(l), moving), waiting) +
-           crew->sharer_shift * SHARING_NS;
+    return overlap(neighbours * overlap(tensor_step_ns(l), moving), waiting) + sharing_ns(l);
 }
 
-static bool is_fused(const struct launch *l)
-{
-    return design_fuses(l->design, l->route) && l->plan.slices == 1;
-}
-
-/* Of one tile, beyond its store. */
+/* Of one tile, beyond its store. A warpgroup that takes turns works out its curve alone, and beside
+ * the other's products. */
 static double epilogue_ns(const struct launch *l)
 {
-    const struct call *call = l->route->call;
-    double ns_per_value = (__builtin_popcountll(call->roles) - 3) * NS_PER_STAGE_VALUE +
-                          (call->problem.activation > GEMMD_ACT_RELU) * NS_PER_CURVE_VALUE;
+    double curve_ns = NS_PER_CURVE_VALUE * (l->design->takes_turns ? LONE_CURVE_SLOWING : 1);
+    double ns_per_value = (__builtin_popcountll(l->route->call->roles) - 3) * NS_PER_STAGE_VALUE +
+                          fuses_curve(l) * curve_ns;
 
     return is_fused(l) ? kept_sums(l) * ns_per_value / l->plan.crew.splits.value : 0;
 }

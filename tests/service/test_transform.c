@@ -173,6 +173,20 @@ TEST(sixteen_bit_transposes_from_any_alignment)
     }
 }
 
+/* Hopper takes these in tall tiles. */
+TEST(large_transposes_of_unaligned_lines)
+{
+    static const uint64_t shapes[][2] = {{1000, 2161}, {49160, 257}};
+
+    for (size_t i = 0; i < COUNT_OF(shapes) && service.kind == ON_GPU; i++) {
+        struct recipe recipe = conversion(streamed[i], 0, shapes[i][0], shapes[i][1]);
+
+        recipe.problem.trans_a = GEMMD_TRANS;
+        recipe.misplace[GEMMD_ROLE_A] = 3;
+        check_recipe(recipe);
+    }
+}
+
 TEST(packed_batches_with_a_scale_and_held_factors)
 {
     for (unsigned i = 0; i < 16; i++) {
@@ -206,6 +220,7 @@ int main(void)
         SERVICE_TEST(a_transpose_may_be_aligned_on_one_side_only),
         SERVICE_TEST(packed_batches_with_a_scale_and_held_factors),
         SERVICE_TEST(sixteen_bit_transposes_from_any_alignment),
+        SERVICE_TEST(large_transposes_of_unaligned_lines),
     };
 
     return RUN_SERVICE_TESTS(tests, "");

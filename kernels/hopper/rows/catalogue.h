@@ -7,6 +7,7 @@
 #define WARP_LANES 32
 #define VECTOR_BYTES 16
 #define SECTOR_BYTES 32 /* the least that the caches move */
+#define CACHE_LINE_BYTES 128
 
 /* Softmax and the norms. A team of threads holds a row: a part of a block, or a whole cluster. */
 #define MIN_TEAM 4
@@ -68,19 +69,27 @@ struct amax_args {
 #define TILE_THREADS (TILE_ROWS * TILE_COLS / THREAD_ELEMENTS)
 #define TILE_BYTES (TILE_ROWS * TILE_COLS * 4)
 
-/* A lone operand of 16-bit elements arrives in shared memory as it lies, and runs of D are gathered
- * from there. A line takes one more vector, since it may be unaligned, and each run of lines starts
- * another one later, which spreads a warp's gathers over the banks. */
+/* Or a lone operand arrives in shared memory as it lies, and runs of D are gathered from there. A
+ * tile has as many lines as make a stretch of D, where D has the operand's type. Memory takes
+ * whole, aligned stretches fastest. */
+#define STRETCH_BYTES 256
 #define GATHERED_ROWS 128
-#define GATHERED_RUN 8
-#define GATHERED_PITCH (2 * GATHERED_ROWS + VECTOR_BYTES)
-#define GATHER_TILE_BYTES (TILE_COLS * GATHERED_PITCH + TILE_COLS / GATHERED_RUN * VECTOR_BYTES)
+#define TALL_ROWS 272
+#define TALL_THREADS (2 * TILE_THREADS)
+
+/* A line takes one more vector, since it may be unaligned, and each run of lines starts another one
+ * later, which spreads a warp's gathers over the banks. Gathers past the last row read a little
+ * more. */
+#define GATHERED_PITCH(rows, element_bytes) ((rows) * (element_bytes) + VECTOR_BYTES)
+#define GATHERED_BYTES(rows, element_bytes)                                                      \
+    (STRETCH_BYTES / (element_bytes) * (GATHERED_PITCH(rows, element_bytes) + (element_bytes)) + \
+     1024)
 
 struct stream_args {
     struct signal signal;
     struct transform_args transform;
     struct pieces pieces;
-    uint32_t tiles_down, tiles_across, band;
+    uint32_t tile_rows, tiles_down, tiles_across, band;
 };
 
 #endif

@@ -1,5 +1,5 @@
-// Transposes of a 16-bit A alone. Its lines are copied to shared memory in aligned vectors,
-// whatever their own alignment, and each run of D is then gathered from as many lines.
+// Transposes of A alone. Its lines are copied to shared memory in aligned vectors, whatever their
+// own alignment, and each run of D is then gathered from as many lines.
 #define KERNEL_WIDE
 
 #include "kernels/hopper/rows/transform.cuh"
@@ -7,21 +7,25 @@
 namespace streaming
 {
 
-template <gemmd_type TYPE> struct Gathering {
-    static constexpr int WIDTH = GATHERED_RUN, BYTES = BYTES_OF<TYPE>, ROWS = GATHERED_ROWS;
-    static constexpr int VECTORS = ROWS * BYTES / VECTOR_BYTES;
-    static constexpr int ROW_STEP = TILE_THREADS / (TILE_COLS / WIDTH);
+template <gemmd_type TYPE, int THREADS> struct Gathering {
+    static constexpr int BYTES = BYTES_OF<TYPE>, WIDTH = VECTOR_BYTES / BYTES;
+    static constexpr int COLS = STRETCH_BYTES / BYTES;
+
+    // So many threads share a line of A or a row of D, and a thread's own lie a STEP apart.
+    static constexpr int LANES = COLS / WIDTH, STEP = THREADS / LANES;
     static constexpr int RUNS = THREAD_ELEMENTS / WIDTH;
 
     const transform_args &args;
     const place origin;
-    const uint64_t first = address_of(args.a, origin, BYTES), pitch = args.a.col_stride * BYTES;
-    const int rows = min(left_before(origin.row, args.m), ROWS);
+    const uint32_t tile_rows;
+    const uint64_t pitch = args.a.col_stride * BYTES;
+    const uint64_t first = address_of(args.a, origin, BYTES);
+    const int rows = min(left_before(origin.row, args.m), (int)tile_rows);
     const uint32_t cols = left_before(origin.col, args.n);
 
-    static __device__ uint32_t offset_of(uint32_t line)
+    __device__ uint32_t offset_of(uint32_t run_of_lines, uint32_t line) const
     {
-        return line * GATHERED_PITCH + line / WIDTH * VECTOR_BYTES;
+        return line * GATHERED_PITCH(tile_rows, BYTES) + run_of_lines * VECTOR_BYTES;
     }
 
     __device__ int skipped_in(uint32_t line, uint32_t alignment) const
@@ -36,7 +40,7 @@ template <gemmd_type TYPE> struct Gathering {
     {
         const int from = vector * VECTOR_BYTES - skipped_in(line, SECTOR_BYTES);
         const int bytes = min(rows * BYTES - from, VECTOR_BYTES);
-        const uint32_t to = offset_of(line) + skipped_in(line, VECTOR_BYTES) + from;
+        const uint32_t to = offset_of(line / WIDTH, line) + skipped_in(line, VECTOR_BYTES) + from;
 
         if (line < cols && from > -VECTOR_BYTES && bytes > 0)
             asm volatile("cp.async.cg.shared.global.L2::128B [%0], [%1], 16, %2;" ::"r"(
@@ -47,10 +51,13 @@ template <gemmd_type TYPE> struct Gathering {
 
     __device__ void fill_tile() const
     {
-        FOR_EACH_INDEX(i, TILE_COLS * VECTORS / TILE_THREADS)
-            start_copy(thread_id() / VECTORS + i * (TILE_THREADS / VECTORS), thread_id() % VECTORS);
-        static_assert(TILE_THREADS == 2 * TILE_COLS, "two threads take a line's last sector");
-        start_copy(thread_id() / 2, VECTORS + thread_id() % 2);
+        const int end = (rows * BYTES + SECTOR_BYTES + VECTOR_BYTES - 1) / VECTOR_BYTES;
+
+        NO_UNROLL
+        for (int vector = thread_id() % LANES; vector < end; vector += LANES) {
+            FOR_EACH_INDEX(i, COLS / STEP)
+                start_copy(thread_id() / LANES + i * STEP, vector);
+        }
         asm volatile("cp.async.wait_all;" ::: "memory");
         block_barrier();
     }
@@ -60,24 +67,24 @@ template <gemmd_type TYPE> struct Gathering {
     {
         FOR_EACH_INDEX(i, WIDTH) {
             const uint32_t start =
-                offset_of(col) + i * GATHERED_PITCH + skipped_in(i, VECTOR_BYTES) + row * BYTES;
+                offset_of(col / WIDTH, col + i) + skipped_in(i, VECTOR_BYTES) + row * BYTES;
 
             FOR_EACH_INDEX(run, RUNS)
                 values[run * WIDTH + i] =
-                    widen<TYPE>(shared_at<uint16_t>(start + run * ROW_STEP * BYTES));
+                    widen<TYPE>(shared_at<Code<TYPE>>(start + run * STEP * BYTES));
         }
     }
 
     __device__ void empty_tile() const
     {
-        const uint32_t col = thread_id() % (TILE_COLS / WIDTH) * WIDTH;
+        const int first_row = thread_id() / LANES;
+        const uint32_t col = thread_id() % LANES * WIDTH;
 
         NO_UNROLL
-        for (int row = thread_id() / (TILE_COLS / WIDTH); row < rows && col < cols;
-             row += RUNS * ROW_STEP) {
+        for (int row = first_row; row < rows && col < cols; row += RUNS * STEP) {
             const Runs own = {{origin.row + row, origin.col + col, origin.batch, origin.outer},
-                              ROW_STEP * args.d.row_stride,
-                              (rows - row + ROW_STEP - 1) / ROW_STEP};
+                              STEP * args.d.row_stride,
+                              (rows - row + STEP - 1) / STEP};
 
             transform<WIDTH, false>(args, own,
                                     [&](const tensor &, Held &to) { gather(row, col, to); });
@@ -85,12 +92,12 @@ template <gemmd_type TYPE> struct Gathering {
     }
 };
 
-template <gemmd_type TYPE> KERNEL_INLINE void transform_gathering(const stream_args &all)
+template <typename Tile> KERNEL_INLINE void transform_gathering(const stream_args &all)
 {
     if (all.transform.m == 0)
         return;
 
-    const Gathering<TYPE> tile = {all.transform, turn_origin(all, GATHERED_ROWS)};
+    const Tile tile = {all.transform, turn_origin(all, Tile::COLS), all.tile_rows};
     await_and_signal(all.signal);
     tile.fill_tile();
     tile.empty_tile();
@@ -98,10 +105,13 @@ template <gemmd_type TYPE> KERNEL_INLINE void transform_gathering(const stream_a
 
 } // namespace streaming
 
-#define GATHERING_KERNEL(constant, name)                                   \
-    RESIDENT_KERNEL(hopper_gathering_##name, TILE_THREADS, 4, stream_args) \
-    {                                                                      \
-        streaming::transform_gathering<constant>(args);                    \
+#define GATHERING_KERNEL(name, type, threads)                                      \
+    RESIDENT_KERNEL(hopper_##name, threads, 1024 / (threads), stream_args)         \
+    {                                                                              \
+        streaming::transform_gathering<streaming::Gathering<type, threads>>(args); \
     }
-GATHERING_KERNEL(GEMMD_F16, f16)
-GATHERING_KERNEL(GEMMD_BF16, bf16)
+GATHERING_KERNEL(gathering_f16, GEMMD_F16, TILE_THREADS)
+GATHERING_KERNEL(gathering_bf16, GEMMD_BF16, TILE_THREADS)
+GATHERING_KERNEL(tall_f32, GEMMD_F32, TALL_THREADS)
+GATHERING_KERNEL(tall_f16, GEMMD_F16, TALL_THREADS)
+GATHERING_KERNEL(tall_bf16, GEMMD_BF16, TALL_THREADS)

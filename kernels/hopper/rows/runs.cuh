@@ -2,6 +2,8 @@
 #ifndef KERNELS_HOPPER_ROWS_RUNS_CUH
 #define KERNELS_HOPPER_ROWS_RUNS_CUH
 
+#include <type_traits>
+
 #include "kernels/hopper/ptx.cuh"
 #include "kernels/hopper/rows/catalogue.h"
 
@@ -15,6 +17,9 @@ namespace streaming
 
 template <gemmd_type TYPE>
 constexpr int BYTES_OF = TYPE == GEMMD_F32 ? 4 : (TYPE == GEMMD_F16 || TYPE == GEMMD_BF16 ? 2 : 1);
+
+// Of a common float.
+template <gemmd_type TYPE> using Code = std::conditional_t<TYPE == GEMMD_F32, uint32_t, uint16_t>;
 
 template <gemmd_type TYPE> struct Format {
     static constexpr gemmd_type type = TYPE;

@@ -6,7 +6,13 @@
  * keep those, they go down this many rows of them at a time. */
 #define TURN_BAND 32
 #define CACHED_TILES 384
-#define CACHE_LINE_BYTES 128
+#define CACHED_TALL_TILES 256
+
+/* Tall tiles share fewer lines of the cache, but lose more than that unless they are nearly full.
+ * With few elements they would leave multiprocessors idle. */
+#define LEAST_TALL_ROWS 256
+#define LEAST_TALL_ELEMENTS (2 << 20)
+#define LEAST_TALL_F32_LINE 2048
 
 #define OPERAND_COUNT 3
 #define OPERANDS_OF(args)                  \
@@ -80,11 +86,45 @@ static bool suits_wide_runs(const struct transform_args *args, const struct tens
     return suits_runs(args, t, WIDE_RUN);
 }
 
-/* For f32 it measures no faster than turning in registers. */
+static bool splits_cache_lines(const struct tensor *t)
+{
+    return is_turned(t) && (t->address | t->col_stride * type_bits(t->type) / 8) % CACHE_LINE_BYTES;
+}
+
+static uint32_t a_bytes(const struct transform_args *args)
+{
+    return type_bits(args->a.type) / 8;
+}
+
+static bool can_be_gathered(const struct transform_args *args)
+{
+    return is_turned(&args->a) && !args->b.address &&
+           (a_bytes(args) == 2 || (args->a.type == GEMMD_F32 && args->d.type == GEMMD_F32)) &&
+           suits_runs(args, &args->d, VECTOR_BYTES / a_bytes(args));
+}
+
+/* They share the rows evenly, in whole sectors. */
+static uint64_t tall_rows(const struct transform_args *args)
+{
+    uint64_t tiles = max_u64(1, ceil_div(args->m, TALL_ROWS));
+
+    return round_up(ceil_div(args->m, tiles), SECTOR_BYTES / a_bytes(args));
+}
+
+/* For 16 bits they measure faster only where tiles go down bands, and for f32 on long lines. */
+static bool is_tall(const struct transform_args *args)
+{
+    if (!can_be_gathered(args) || !splits_cache_lines(&args->a) ||
+        tall_rows(args) < LEAST_TALL_ROWS || args->m * args->n < LEAST_TALL_ELEMENTS)
+        return false;
+    return a_bytes(args) == 2 ? args->n > (uint64_t)CACHED_TILES * TILE_COLS
+                              : args->m >= LEAST_TALL_F32_LINE;
+}
+
+/* Otherwise f32 measures no faster than turning it in registers. */
 static bool is_gathered(const struct transform_args *args)
 {
-    return is_turned(&args->a) && !args->b.address && type_bits(args->a.type) == 16 &&
-           suits_runs(args, &args->d, GATHERED_RUN);
+    return can_be_gathered(args) && (a_bytes(args) == 2 || is_tall(args));
 }
 
 static bool is_all_wide(const struct transform_args *args)
@@ -99,6 +139,8 @@ static const struct kernel *kernel_for(const struct transform_args *args)
     bool turns = turns_any(args), has_b = args->b.address != 0;
     bool is_d_wide = suits_wide_runs(args, &args->d);
 
+    if (is_tall(args))
+        return kernel_for_type(KERNEL_TALL_F32, args->a.type);
     if (is_gathered(args))
         return &kernels[args->a.type == GEMMD_F16 ? KERNEL_GATHERING_F16 : KERNEL_GATHERING_BF16];
     if (turns && !has_b && is_d_wide != suits_wide_runs(args, &args->a))
@@ -106,17 +148,25 @@ static const struct kernel *kernel_for(const struct transform_args *args)
     return &kernels[(turns ? KERNEL_TURNING : KERNEL_STRAIGHT) + is_all_wide(args) + 2 * has_b];
 }
 
-static bool splits_cache_lines(const struct tensor *t)
-{
-    return is_turned(t) && (t->address | t->col_stride * type_bits(t->type) / 8) % CACHE_LINE_BYTES;
-}
-
 static uint64_t band_for(const struct transform_args *args, uint64_t tiles_across)
 {
     bool shares = splits_cache_lines(&args->a) || splits_cache_lines(&args->b) ||
                   type_bits(args->a.type) * TILE_ROWS < 8 * CACHE_LINE_BYTES;
 
-    return shares && tiles_across > CACHED_TILES ? TURN_BAND : 1;
+    return shares && tiles_across > (is_tall(args) ? CACHED_TALL_TILES : CACHED_TILES) ? TURN_BAND
+                                                                                       : 1;
+}
+
+static uint64_t tile_rows_of(const struct transform_args *args)
+{
+    if (is_tall(args))
+        return tall_rows(args);
+    return is_gathered(args) ? GATHERED_ROWS : TILE_ROWS;
+}
+
+static uint64_t tile_cols_of(const struct transform_args *args)
+{
+    return is_gathered(args) ? STRETCH_BYTES / a_bytes(args) : TILE_COLS;
 }
 
 struct launch {
@@ -129,8 +179,8 @@ static struct launch launch_of(const struct transform_args *args)
 {
     uint32_t width = is_all_wide(args) ? WIDE_RUN : 1;
     uint64_t matrices = args->batch * args->outer_batch;
-    uint64_t down = ceil_div(args->m, is_gathered(args) ? GATHERED_ROWS : TILE_ROWS),
-             across = ceil_div(args->n, TILE_COLS);
+    uint64_t tile_rows = tile_rows_of(args), down = ceil_div(args->m, tile_rows);
+    uint64_t across = ceil_div(args->n, tile_cols_of(args));
     struct launch launch = {kernel_for(args), .args.transform = *args};
 
     if (!turns_any(args)) {
@@ -138,6 +188,7 @@ static struct launch launch_of(const struct transform_args *args)
             cut_into_pieces(args->m * matrices, args->n / width, THREAD_ELEMENTS / width);
         launch.blocks = blocks_for_pieces(launch.args.pieces);
     } else if (down * across * matrices <= MAX_COUNT) {
+        launch.args.tile_rows = (uint32_t)tile_rows;
         launch.args.tiles_down = (uint32_t)down;
         launch.args.tiles_across = (uint32_t)across;
         launch.args.band = (uint32_t)min_u64(down, band_for(args, across));

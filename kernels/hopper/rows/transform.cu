@@ -114,7 +114,7 @@ KERNEL_INLINE void transform_turning(const stream_args &all)
     if (args.m == 0)
         return;
 
-    const Tile<WIDTH, TURNED_WIDTH> tile = {args, turn_origin(all, TILE_ROWS)};
+    const Tile<WIDTH, TURNED_WIDTH> tile = {args, turn_origin(all, TILE_COLS)};
     await_and_signal(all.signal);
     transform<WIDTH, HAS_B>(args, tile.along_rows(args.d), [&](const tensor &operand, Held &to) {
         tile.template load<HAS_B>(operand, to);

@@ -98,7 +98,7 @@ KERNEL_INLINE int left_before(uint64_t from, uint64_t edge)
 
 // Tiles are numbered down bands, so that those in flight together cover long stretches of both
 // rows and columns.
-KERNEL_INLINE place turn_origin(const stream_args &all, uint32_t tile_rows)
+KERNEL_INLINE place turn_origin(const stream_args &all, uint32_t tile_cols)
 {
     const uint32_t tiles = all.tiles_down * all.tiles_across, batch = (uint32_t)all.transform.batch;
     const uint32_t matrix = block_id() / tiles, in_matrix = block_id() % tiles;
@@ -106,8 +106,8 @@ KERNEL_INLINE place turn_origin(const stream_args &all, uint32_t tile_rows)
     const uint32_t height = min(all.band, all.tiles_down - band_start);
     const uint32_t in_band = in_matrix - band_start * all.tiles_across;
 
-    return {(uint64_t)(band_start + in_band % height) * tile_rows,
-            (uint64_t)(in_band / height) * TILE_COLS, matrix % batch, matrix / batch};
+    return {(uint64_t)(band_start + in_band % height) * all.tile_rows,
+            (uint64_t)(in_band / height) * tile_cols, matrix % batch, matrix / batch};
 }
 
 } // namespace streaming

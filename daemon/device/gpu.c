@@ -125,13 +125,16 @@ static gemmd_status gpu_run(struct device *device, unsigned lane, struct steps *
 {
     struct gpu *gpu = gpu_enter(device);
     uint64_t final_mark = steps->final_mark;
+    /* The mark of the requests before must then not wait with these steps. */
+    bool must_wait = steps->uses_large_workspace && !gpu_has_large_workspace(gpu, lane);
     gemmd_status status = GEMMD_OK;
 
     if (final_mark)
         offer_final_mark(gpu, lane, steps);
     if (gpu->waiting_marks[lane])
-        TRY(set_waiting_mark(gpu, lane, &steps->steps[0], why));
-    if (steps->uses_large_workspace)
+        TRY(must_wait ? gpu_mark(device, lane, gpu->waiting_marks[lane], why)
+                      : set_waiting_mark(gpu, lane, &steps->steps[0], why));
+    if (must_wait)
         status = gpu_lend_large_workspace(gpu, lane, why);
     for (uint32_t i = 0; i < steps->count && status == GEMMD_OK; i++)
         status = run_step(gpu, lane, &steps->steps[i], why);

@@ -74,6 +74,7 @@ int gpu_hand_over(void *event, void *from, void *to);
 
 /* gpu_workspaces.c */
 gemmd_status gpu_create_workspaces(struct gpu *gpu, struct reason *why);
+bool gpu_has_large_workspace(const struct gpu *gpu, unsigned lane);
 gemmd_status gpu_lend_large_workspace(struct gpu *gpu, unsigned lane, struct reason *why);
 
 /* gpu_tracks.c */

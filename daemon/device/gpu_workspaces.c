@@ -36,14 +36,17 @@ gemmd_status gpu_create_workspaces(struct gpu *gpu, struct reason *why)
     return GEMMD_OK;
 }
 
+bool gpu_has_large_workspace(const struct gpu *gpu, unsigned lane)
+{
+    return lane == TRIAL_LANE || lane == gpu->workspaces.borrower;
+}
+
 /* An event after each use would keep the next kernel from starting early. So there is one only when
  * the borrower changes, though it then covers all that the last one has queued since. */
 gemmd_status gpu_lend_large_workspace(struct gpu *gpu, unsigned lane, struct reason *why)
 {
     struct workspaces *workspaces = &gpu->workspaces;
 
-    if (lane == workspaces->borrower || lane == TRIAL_LANE)
-        return GEMMD_OK;
     TRY(runtime_result(
         gpu_hand_over(workspaces->handover, gpu->streams[workspaces->borrower], gpu->streams[lane]),
         "pass the large workspace on", why));

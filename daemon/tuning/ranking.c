@@ -85,3 +85,13 @@ void ranking_make(const struct catalogue *catalogue, const struct call *call,
         if (move_to_front(ranking, advice->measures[i].index))
             break;
 }
+
+bool ranking_knows_flaw(const struct call *call, unsigned index)
+{
+    struct advice advice = {BASIS_MODEL};
+    struct problem_key key;
+
+    if (key_of_call(call, &key))
+        results_advise(&key, &advice);
+    return advised((struct choice){index}, &advice, 1).flaw != FLAWLESS;
+}

@@ -20,4 +20,7 @@ struct ranking {
 void ranking_make(const struct catalogue *catalogue, const struct call *call,
                   const struct problem_key *key, struct ranking *ranking);
 
+/* Whether tuning has found that solution to be wrong for this call's problem, or to fault on it. */
+bool ranking_knows_flaw(const struct call *call, unsigned index);
+
 #endif

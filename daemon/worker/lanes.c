@@ -13,6 +13,7 @@
 #define MOST_QUEUED_NS 10e6
 
 #define LINE 0
+#define BORROWING_NS 0.5 /* only so that any other empty lane comes first */
 
 /* The device counts as crowded for this long after so many lanes last had replays at once. */
 #define CROWD_LANES 4
@@ -23,6 +24,7 @@ struct lane {
     unsigned count, step_count;
     unsigned resident_count; /* queues whose home it is */
     unsigned loose_count;    /* requests that compute outside a graph */
+    double loose_ns;
     double queued_ns, unmarked_ns;
     double busy_ns;      /* that its requests have not yet been charged for */
     double computing_ns; /* the part of the queued time that is not the bus's */
@@ -97,6 +99,12 @@ bool lanes_have_room(const struct queue *queue)
     return false;
 }
 
+/* A brief request is better off in an empty line than behind another's work. */
+static bool may_borrow_line(const struct queue *queue, unsigned lane)
+{
+    return lane == LINE && !lanes[LINE].count && !queue->schedule.head->is_on_the_bus;
+}
+
 unsigned lanes_pick(const struct queue *queue, bool is_shared, bool in_line)
 {
     unsigned best = queue->schedule.lane;
@@ -106,7 +114,7 @@ unsigned lanes_pick(const struct queue *queue, bool is_shared, bool in_line)
         double ns = lanes[i].queued_ns + (double)lanes[i].count;
 
         if (is_shared && (i == LINE) != in_line)
-            ns += 2 * MOST_QUEUED_NS;
+            ns += may_borrow_line(queue, i) ? BORROWING_NS : 2 * MOST_QUEUED_NS;
         if (lane_has_room(i) && ns < least_ns) {
             least_ns = ns;
             best = i;
@@ -137,14 +145,15 @@ unsigned lanes_home_of(struct queue *queue)
     return schedule->in_flight ? schedule->lane : schedule->home_lane;
 }
 
-void lanes_forget(const struct queue *queue)
+void lanes_forget(struct queue *queue)
 {
     lanes[queue->schedule.home_lane].resident_count -= queue->schedule.has_home;
+    queue->schedule.has_home = false; /* a late notice can bring it back to be retired again */
 }
 
 bool lanes_are_crowded(void)
 {
-    return shared_until_ns < crowded_until_ns;
+    return monotonic_ns() < crowded_until_ns;
 }
 
 static void note_crowd(int64_t now_ns)
@@ -182,9 +191,12 @@ double lanes_short_backlog_ns(const struct queue *queue, int64_t now_ns)
 {
     double ns = 0;
 
-    FOR_EACH_BUSY_LANE(i)
-        if (!has_only_graphs(&lanes[i]) || (keeps_its_lane(queue) && queue->schedule.lane == i))
-            ns += fmax(lanes[i].computing_ns - (double)(now_ns - lanes[i].moved_ns), 0);
+    FOR_EACH_BUSY_LANE(i) {
+        double left_ns = fmax(lanes[i].computing_ns - (double)(now_ns - lanes[i].moved_ns), 0);
+        bool is_own = keeps_its_lane(queue) && queue->schedule.lane == i;
+
+        ns += is_own ? left_ns : fmin(left_ns, lanes[i].loose_ns);
+    }
     return ns;
 }
 
@@ -256,9 +268,9 @@ static double computing_ns_of(const struct request *request)
     return request->is_on_the_bus ? 0 : request->estimate_ns;
 }
 
-static bool is_loose(const struct request *request)
+static double loose_ns_of(const struct request *request)
 {
-    return !request->stretch && computing_ns_of(request) > 0;
+    return request->stretch ? 0 : computing_ns_of(request);
 }
 
 void lanes_add(struct request *request, unsigned index, int64_t now_ns)
@@ -271,7 +283,8 @@ void lanes_add(struct request *request, unsigned index, int64_t now_ns)
     list_append(&lane->requests, &request->node);
     busy_lanes |= 1u << index;
     lane->count++;
-    lane->loose_count += is_loose(request);
+    lane->loose_count += loose_ns_of(request) > 0;
+    lane->loose_ns += loose_ns_of(request);
     lane->step_count += request->step_count;
     lane->queued_ns += request->estimate_ns;
     lane->unmarked_ns += lane->needs_mark ? request->estimate_ns : 0;
@@ -307,7 +320,8 @@ static void take_reached(struct lane *lane, uint64_t reached, struct list *finis
         list_append(&taken, list_take(&lane->requests));
         weights += weight_of(request);
         lane->count--;
-        lane->loose_count -= is_loose(request);
+        lane->loose_count -= loose_ns_of(request) > 0;
+        lane->loose_ns = lane->loose_count ? lane->loose_ns - loose_ns_of(request) : 0;
         lane->step_count -= request->step_count;
         lane->queued_ns = lane->count ? lane->queued_ns - request->estimate_ns : 0;
         lane->computing_ns = lane->count ? lane->computing_ns - computing_ns_of(request) : 0;

@@ -21,7 +21,7 @@ unsigned lanes_pick(const struct queue *queue, bool is_shared, bool in_line);
 /* Where a replay's short requests go. A graph is recorded for one lane, so each queue has a home,
  * which as few others share as can be. It may still have work elsewhere to follow. */
 unsigned lanes_home_of(struct queue *queue);
-void lanes_forget(const struct queue *queue);
+void lanes_forget(struct queue *queue);
 
 /* Whether several replays have lately been running side by side. */
 bool lanes_are_crowded(void);

@@ -317,7 +317,8 @@ static bool launch_with_company(struct ready *readies, unsigned count, unsigned 
     return true;
 }
 
-/* There is room for only one group's calls, so a group is checked when its turn has come. */
+/* There is room for only one group's calls, so a group is checked when its turn has come. It may
+ * then turn out to be long, and have to wait after all. */
 void launch_heads(struct queue *const *queues, unsigned count, bool is_shared, int64_t now_ns,
                   bool (*may_launch)(const struct queue *queue))
 {
@@ -335,6 +336,8 @@ void launch_heads(struct queue *const *queues, unsigned count, bool is_shared, i
             continue;
         if (readies[i].request->is_group)
             prepare(&readies[i], launch.group);
+        if (readies[i].request->is_group && !may_launch(queues[i]))
+            continue;
 
         unsigned lane = lane_for(&readies[i]);
         if (!launch_with_company(&readies[i], count - i, lane))

@@ -19,6 +19,7 @@ static struct {
     uint64_t last_client;
     int64_t now_ns, last_served_ns, shared_until_ns;
     bool is_shared, expects_more;
+    bool long_one_waits; /* in this round */
 } scheduler;
 
 struct round {
@@ -33,17 +34,21 @@ static bool computes(const struct request *request)
            (request->plan ? request->plan->problem.op != GEMMD_OP_COPY : request->stretch != NULL);
 }
 
-/* The latency class does not wait for the lead. */
+/* The latency class does not wait for the lead. Nothing behind a long request that waits may keep
+ * the device busy, or that one's turn might never come. */
 static bool may_launch(const struct queue *queue)
 {
     const struct request *head = queue->schedule.head;
 
     if (!lanes_have_room(queue))
         return false;
-    return !scheduler.is_shared || !computes(head) ||
-           (queue->client->share.is_urgent && !queue->schedule.in_flight) ||
-           (head->is_long ? lanes_backlog_ns(scheduler.now_ns)
-                          : lanes_short_backlog_ns(queue, scheduler.now_ns)) < LEAD_NS;
+    if (!scheduler.is_shared || !computes(head) ||
+        (queue->client->share.is_urgent && !queue->schedule.in_flight))
+        return true;
+    if (!head->is_long && !scheduler.long_one_waits)
+        return lanes_short_backlog_ns(queue, scheduler.now_ns) < LEAD_NS;
+    scheduler.long_one_waits = lanes_backlog_ns(scheduler.now_ns) >= LEAD_NS;
+    return !scheduler.long_one_waits;
 }
 
 static void note_client(const struct client *client)
@@ -96,6 +101,7 @@ bool scheduler_serve(struct list *waiting, int64_t now_ns)
 
     round.count = 0;
     scheduler.now_ns = now_ns;
+    scheduler.long_one_waits = false;
     gather(waiting, &round);
     scheduler.is_shared = now_ns < scheduler.shared_until_ns && worker.counters->clients > 1;
     for (unsigned i = 0; i < round.count && !any_may; i++)

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "daemon/base/log.h"
+#include "daemon/tuning/ranking.h"
 #include "daemon/worker/lanes.h"
 #include "daemon/worker/launch.h"
 #include "daemon/worker/sequence.h"
@@ -129,7 +130,7 @@ static void choose_frugally(struct plan *plan, const struct call *call, struct c
     struct catalogue narrowed = catalogue_constrain(catalogue, frugal);
     struct choice chosen = choose(&plan->cache, &narrowed, call);
     if (chosen.index != NO_SOLUTION && chosen.estimate_ns <= FRUGAL_SLOWING * choice->estimate_ns &&
-        chosen.estimate_ns <= LONGEST_MEMBER_NS) {
+        chosen.estimate_ns <= LONGEST_MEMBER_NS && !ranking_knows_flaw(call, chosen.index)) {
         *catalogue = narrowed;
         *choice = chosen;
     }

@@ -67,6 +67,7 @@ static uint64_t run_together(struct member *members, const char *counter)
     pid_t worker = daemon_worker(&service);
 
     usleep(20000);
+    await_sleep(worker); /* a queue that it was still polling would go first, and alone */
     freeze(worker);
     for (size_t i = 0; i < MEMBERS; i++)
         submit(&members[i]);

@@ -482,12 +482,13 @@ static void replay_side_by_side(const struct model *models, const struct call_da
         assert_ok(gemmd_wait(models[i].queue, tickets[i], GEMMD_FOREVER));
 }
 
-static bool replays_as_a_graph(const struct model *model, const struct call_data *call)
+/* Only recording a graph, or doing without one, looks its problems up. */
+static bool replays_as_recorded(const struct model *model, const struct call_data *call)
 {
-    uint64_t graphed = daemon_count(&service, "graphed");
+    uint64_t lookups = daemon_count(&service, "cache_hits");
 
     replay_and_check(model, call);
-    return daemon_count(&service, "graphed") > graphed;
+    return daemon_count(&service, "cache_hits") == lookups;
 }
 
 /* The device then counts as crowded for some seconds, so this comes last. */
@@ -503,8 +504,9 @@ TEST(graphs_are_recorded_anew_for_a_crowd_and_keep_their_results)
         calls[i] = make_call(GEMMD_DEVICE_BUFFER, 12);
     }
     replay_until_graphed(models, calls);
-    for (int tries = 0; replays_as_a_graph(models, calls); tries++) {
-        assert_true(tries < MOST_TRIES);
+    assert_true(replays_as_recorded(models, calls));
+    for (int tries = 0; replays_as_recorded(models, calls); tries++) {
+        assert_true(tries < 100);
         replay_side_by_side(models + 1, calls + 1, CROWD - 1);
     }
     for (int i = 0; i < CROWD; i++)

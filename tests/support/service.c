@@ -230,7 +230,7 @@ gemmd_ticket submit_tally(gemmd_queue queue, const struct tally *tally)
     return ticket;
 }
 
-static bool is_stopped(const char *stat_path)
+static bool is_in_state(const char *stat_path, const char *state)
 {
     FILE *file = fopen(stat_path, "re");
     char line[512] = "";
@@ -238,23 +238,33 @@ static bool is_stopped(const char *stat_path)
     if (!file)
         return true;
 
-    bool stopped = !fgets(line, sizeof line, file) || strstr(line, ") T ");
+    bool is_so = !fgets(line, sizeof line, file) || strstr(line, state);
     fclose(file);
-    return stopped;
+    return is_so;
 }
 
-void freeze(pid_t pid)
+static void await_threads(pid_t pid, const char *state)
 {
     char pattern[64];
     glob_t threads;
 
-    assert_int_equal(kill(pid, SIGSTOP), 0);
     snprintf(pattern, sizeof pattern, "/proc/%d/task/*/stat", pid);
     assert_int_equal(glob(pattern, 0, NULL, &threads), 0);
     for (size_t i = 0; i < threads.gl_pathc; i++)
-        while (!is_stopped(threads.gl_pathv[i]))
+        while (!is_in_state(threads.gl_pathv[i], state))
             usleep(200);
     globfree(&threads);
+}
+
+void await_sleep(pid_t pid)
+{
+    await_threads(pid, ") S ");
+}
+
+void freeze(pid_t pid)
+{
+    assert_int_equal(kill(pid, SIGSTOP), 0);
+    await_threads(pid, ") T ");
 }
 
 pid_t fork_child(void)

@@ -64,6 +64,9 @@ gemmd_ticket submit_tally(gemmd_queue queue, const struct tally *tally);
 /* A failed assertion in the child ends it, instead of running on through the parent's tests. */
 pid_t fork_child(void);
 
+/* Until each thread of a process has been seen asleep. */
+void await_sleep(pid_t pid);
+
 /* Stops every thread of a process, so that requests stay pending until SIGCONT. */
 void freeze(pid_t pid);
 

@@ -341,6 +341,46 @@ TEST(each_team_goes_through_several_rows)
     }
 }
 
+static struct recipe with_weights(gemmd_op op, gemmd_type type, uint64_t m, uint64_t n)
+{
+    struct recipe recipe = rows_recipe(op, type, m, n);
+
+    if (op == GEMMD_OP_RMSNORM)
+        recipe.optional_roles = ROLE(GAMMA);
+    return recipe;
+}
+
+/* Hopper's tiled kernels have code for four counts of a thread's elements, in half a warp and in
+ * whole ones. A tile ends anywhere in a vector, and the last is short. */
+TEST(packed_rows_for_every_count_of_slots)
+{
+    static const uint64_t lengths[] = {257,  321,  447,  511,  513,  767,   769,   1023,  1025,
+                                       1279, 2561, 2817, 6655, 7167, 15359, 16383, 24577, 131071};
+
+    for (size_t l = 0; l < (service.kind == ON_GPU ? COUNT_OF(lengths) : 2); l++) {
+        for (size_t i = 0; i < 3; i++) {
+            struct recipe recipe = with_weights(ops[i + i / 2], types[(l + i) % 3],
+                                                2 + 20000 / lengths[l], lengths[l]);
+
+            recipe.problem.mean.type = recipe.optional_roles & ROLE(MEAN) ? types[l / 3 % 3] : 0;
+            recipe.alpha = i == 0 && l % 2 ? -3 : 1;
+            check_streamed(recipe);
+        }
+    }
+}
+
+/* Enough that each block of Hopper's tiled kernels goes round its ring. */
+TEST(each_block_goes_through_many_tiles)
+{
+    struct recipe recipes[] = {with_weights(GEMMD_OP_SOFTMAX, GEMMD_F32, 30001, 257),
+                               with_weights(GEMMD_OP_RMSNORM, GEMMD_F32, 71, 131071)};
+
+    for (size_t i = 0; i < COUNT_OF(recipes) && service.kind == ON_GPU; i++) {
+        recipes[i].in_place = true;
+        check_streamed(recipes[i]);
+    }
+}
+
 TEST(amax_sees_both_ends_of_unaligned_rows_and_nothing_between_them)
 {
     for (unsigned i = 0; i < 24; i++) {
@@ -453,6 +493,8 @@ int main(void)
         SERVICE_TEST(what_one_block_of_a_long_row_sees_reaches_the_others),
         SERVICE_TEST(packed_batches_of_few_rows),
         SERVICE_TEST(each_team_goes_through_several_rows),
+        SERVICE_TEST(packed_rows_for_every_count_of_slots),
+        SERVICE_TEST(each_block_goes_through_many_tiles),
         SERVICE_TEST(amax_sees_both_ends_of_unaligned_rows_and_nothing_between_them),
         SERVICE_TEST(fp8_rows_results_and_weights),
         SERVICE_TEST(matrices_that_lie_by_columns),

@@ -42,6 +42,25 @@ struct held_args {
     uint64_t counter;     /* to draw turns from; 0: they are dealt in order */
 };
 
+/* Softmax and the norms of packed rows, which the copy engine moves in tiles. One more warp drives
+ * it. A thread has up to SLOT_BYTES of a row, and its code is compiled for each multiple of
+ * SLOT_GROUP elements. Teams of half a warp take only the shortest rows. */
+#define TILED_TEAM_THREADS 256
+#define TILED_THREADS (TILED_TEAM_THREADS + WARP_LANES)
+#define TILED_BLOCKS_AT_ONCE 2
+#define SLOT_BYTES 128
+#define FEWEST_SLOTS 20
+#define HALF_WARP_SLOTS 32
+#define SLOT_GROUP 4
+#define MOST_TILE_STAGES 6
+#define TILED_SHARED_BYTES (111 << 10)
+
+struct tiled_args {
+    struct held_args held; /* in a turn, a cluster does a tile */
+    uint32_t slots, tile_rows;
+    uint32_t stages, stage_bytes;
+};
+
 /* Amax and the straight transform. Rows are cut into pieces, and a team takes each. */
 #define PIECE_THREADS 256
 #define MIN_PIECE_TEAM 4

@@ -46,6 +46,8 @@ static const struct kernel kernels[] = {
     [KERNEL_TALL_BF16] = KERNEL_NAMED("tall_bf16", TALL_THREADS, GATHERED_BYTES(TALL_ROWS, 2))
     [KERNEL_AMAX_E4M3] = KERNEL_NAMED("amax_e4m3", PIECE_THREADS, 0)
     [KERNEL_AMAX_E5M2] = KERNEL_NAMED("amax_e5m2", PIECE_THREADS, 0)
+    [KERNEL_TILED_SOFTMAX] = FOR_EACH_TYPE("tiled_softmax", TILED_THREADS, TILED_SHARED_BYTES)
+    [KERNEL_TILED_NORMALISE] = FOR_EACH_TYPE("tiled_normalise", TILED_THREADS, TILED_SHARED_BYTES)
 };
 /* clang-format on */
 
@@ -64,6 +66,9 @@ static const struct solution solutions[] = {
     AS_SOLUTION("softmax", GEMMD_OP_SOFTMAX, held_rows),
     AS_SOLUTION("layernorm", GEMMD_OP_LAYERNORM, held_rows),
     AS_SOLUTION("rmsnorm", GEMMD_OP_RMSNORM, held_rows),
+    AS_SOLUTION("softmax_tiled", GEMMD_OP_SOFTMAX, tiled_rows),
+    AS_SOLUTION("layernorm_tiled", GEMMD_OP_LAYERNORM, tiled_rows),
+    AS_SOLUTION("rmsnorm_tiled", GEMMD_OP_RMSNORM, tiled_rows),
     AS_SOLUTION("softmax_turned", GEMMD_OP_SOFTMAX, turned_rows),
     AS_SOLUTION("layernorm_turned", GEMMD_OP_LAYERNORM, turned_rows),
     AS_SOLUTION("rmsnorm_turned", GEMMD_OP_RMSNORM, turned_rows),

@@ -78,7 +78,7 @@ static void join_matrices(struct rows_args *rows, uint64_t *count, size_t stride
     *count = 1;
 }
 
-static struct rows_args joined(struct rows_args rows)
+struct rows_args joined_rows(struct rows_args rows)
 {
     rows.is_causal = rows.is_causal && rows.m > 1;
     join_matrices(&rows, &rows.batch, offsetof(struct tensor, batch_stride));
@@ -195,18 +195,22 @@ static const struct kernel *kernel_for(gemmd_op op, const struct rows_args *rows
            variant_of(rows);
 }
 
-/* Returns a block's threads. */
-static uint32_t form_teams(struct held_args *args, struct teams teams)
+void form_teams(struct held_args *args, uint32_t threads, uint32_t cluster_blocks)
 {
-    args->rows.threads_per_row = teams.threads;
-    args->cluster_blocks = teams.cluster_blocks;
-    args->unit_lanes = (uint32_t)lowest_bit(teams.threads | WARP_LANES);
+    args->rows.threads_per_row = threads;
+    args->cluster_blocks = cluster_blocks;
+    args->unit_lanes = (uint32_t)lowest_bit(threads | WARP_LANES);
     args->gather_lanes = 1;
     while (args->gather_lanes < args->unit_lanes &&
-           args->gather_lanes * args->unit_lanes < teams.threads * teams.cluster_blocks)
+           args->gather_lanes * args->unit_lanes < threads * cluster_blocks)
         args->gather_lanes *= 2;
+    args->inverse_n = 1 / (double)args->rows.n;
+}
 
+static uint32_t block_threads(const struct held_args *args, struct teams teams)
+{
     uint32_t count = WARP_LANES / args->unit_lanes;
+
     while (teams.cluster_blocks == 1 && count * teams.threads < LEAST_BLOCK_THREADS &&
            count < args->rows.m)
         count *= 2;
@@ -251,7 +255,7 @@ static void plan_turns(struct held_args *args, uint32_t teams_per_block, uint64_
 double held_rows_estimate_ns(const struct solution *self, const struct call *call,
                              const struct target *target)
 {
-    struct rows_args rows = joined(rows_args_of(call));
+    struct rows_args rows = joined_rows(rows_args_of(call));
     struct teams teams = teams_of(&rows);
     double threads = (double)row_count(&rows) * teams.threads * teams.cluster_blocks;
 
@@ -262,13 +266,14 @@ double held_rows_estimate_ns(const struct solution *self, const struct call *cal
 void launch_held_rows(gemmd_op op, struct rows_args given, const struct target *target,
                       struct steps *steps)
 {
-    struct held_args args = {.rows = joined(given)};
+    struct held_args args = {.rows = joined_rows(given)};
     const struct rows_args *rows = &args.rows;
     struct teams teams = teams_of(rows);
 
     args.shifts = rows->m > 1 && rows->y.row_stride % alignment_of(rows);
+    form_teams(&args, teams.threads, teams.cluster_blocks);
 
-    uint32_t threads = form_teams(&args, teams);
+    uint32_t threads = block_threads(&args, teams);
     uint32_t shared_bytes = lay_out_shared_memory(&args, threads);
     uint64_t resident =
         target->compute_units * min_u64(max_u64(1, RESIDENT_THREADS / threads),
@@ -276,7 +281,6 @@ void launch_held_rows(gemmd_op op, struct rows_args given, const struct target *
 
     plan_turns(&args, threads / teams.threads, max_u64(1, resident / teams.cluster_blocks), target);
     args.y_shift = (uint32_t)__builtin_ctz(element_bytes(&rows->y));
-    args.inverse_n = 1 / (double)rows->n;
 
     uint64_t clusters = args.clusters * rows->batch * rows->outer_batch;
     struct step *step = steps_add_kernel(steps, kernel_for(op, rows),

@@ -197,7 +197,7 @@ template <gemmd_type TYPE, gemmd_type OTHER, int COUNT> struct HeldRows {
         if (args.rows.m == 0)                                 \
             return;                                           \
                                                               \
-        streaming::Team team(args);                           \
+        streaming::Team team(args, false);                    \
         streaming::HeldRows<type, other, vectors> rows(team); \
         await_and_signal(args.signal);                        \
         work(rows);                                           \

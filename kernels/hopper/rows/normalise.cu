@@ -1,67 +1,10 @@
-// Layernorm and RMSNorm of rows that are read once.
+// Layernorm and RMSNorm of held rows.
 #include "kernels/hopper/rows/column_table.cuh"
 #include "kernels/hopper/rows/held_rows.cuh"
+#include "kernels/hopper/rows/moments.cuh"
 
 namespace streaming
 {
-
-// The sum (x) and the sum of squares (y). In double, those neither overflow nor lose more, when the
-// mean's square is taken off, than rounding the mean to f32 does. So one exchange serves both.
-using Moments = double2;
-
-KERNEL_INLINE Moments add(Moments a, Moments b)
-{
-    return {a.x + b.x, a.y + b.y};
-}
-
-template <int COUNT> KERNEL_INLINE Moments moments_in_f64(const float (&values)[COUNT])
-{
-    Moments chains[2] = {};
-
-    FOR_EACH_INDEX(i, COUNT) {
-        const double value = values[i];
-
-        chains[i % 2] = add(chains[i % 2], {value, value * value});
-    }
-    return add(chains[0], chains[1]);
-}
-
-// Converting to double is slow. The squares of bf16 have 16 bits, so where values are close enough
-// to cancel against their mean, a short chain of them sums exactly in f32 too, if it stays in
-// range.
-template <gemmd_type TYPE, int COUNT>
-KERNEL_INLINE Moments own_moments(const float (&values)[COUNT])
-{
-    if constexpr (TYPE == GEMMD_BF16) {
-        constexpr int CHAINS = 4;
-        float sums[CHAINS] = {}, squares[CHAINS] = {};
-        Moments all = {};
-
-        FOR_EACH_INDEX(i, COUNT) {
-            sums[i % CHAINS] += values[i];
-            squares[i % CHAINS] = fmaf(values[i], values[i], squares[i % CHAINS]);
-        }
-        FOR_EACH_INDEX(i, CHAINS)
-            all = add(all, {sums[i], squares[i]});
-        if (all.y > 0x1p-80 && all.y < 0x1p120)
-            return all;
-    }
-    return moments_in_f64(values);
-}
-
-KERNEL_INLINE Moments gather(Team &team, Moments own)
-{
-    const auto sum = [](Moments a, Moments b) { return add(a, b); };
-    Moments share = {};
-
-    own = team.reduce(own, team.args.unit_lanes, sum);
-
-    const Moments *partials = team.exchange(own);
-    if (team.units == 1)
-        return own;
-    team.for_own_share(partials, [&](Moments other) { share = add(share, other); });
-    return team.reduce(share, team.args.gather_lanes, sum);
-}
 
 // Gamma and the bias: in each thread's own stash, or if the rows shift in a table for the block.
 template <typename Rows> struct Weights {
@@ -127,19 +70,18 @@ template <typename Rows> KERNEL_INLINE void normalise(Rows &rows)
     };
     const auto take = [&](typename Rows::Held &values) { rows.fill_before_row(values, 0.0f); };
     const auto summarise = [&](typename Rows::Held &values) {
-        return gather(rows.team, own_moments<Rows::X_TYPE>(values));
+        return gather(rows.team, own_moments<Rows::X_TYPE, Rows::ELEMENTS>(values));
     };
     const auto finish = [&](typename Rows::Held &values, Moments all) {
-        const double mean = args.subtracts_mean ? all.x * rows.args.inverse_n : 0;
-        const double variance = all.y * rows.args.inverse_n - mean * mean;
-        const float invvar = (float)rsqrt((variance < 0 ? 0 : variance) + args.epsilon);
+        const auto [mean, variance] = statistics_of(rows.args, all);
+        const float invvar = (float)rsqrt(variance);
 
         FOR_EACH_INDEX(i, Rows::ELEMENTS)
-            values[i] = (values[i] - (float)mean) * invvar;
+            values[i] = (values[i] - mean) * invvar;
         weights.apply(values);
         rows.store(values);
         if (rows.cols.first <= 0)
-            store_statistics(&args, rows.place_of(rows.row), (float)mean, invvar);
+            store_statistics(&args, rows.place_of(rows.row), mean, invvar);
     };
 
     if (rows.unshifted.whole < Rows::VECTORS)

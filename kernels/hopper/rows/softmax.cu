@@ -1,24 +1,9 @@
-// Softmax of rows that are read once. Each unit takes powers against its own largest logit, and
-// rescales them when it learns the row's.
+// Softmax of held rows.
 #include "kernels/hopper/rows/held_rows.cuh"
+#include "kernels/hopper/rows/powers.cuh"
 
 namespace streaming
 {
-
-// Unlike target_exp(), it flushes tiny results, which saves three instructions in five.
-KERNEL_INLINE float flushed_exp(float x)
-{
-    float power;
-
-    asm("ex2.approx.ftz.f32 %0, %1;" : "=f"(power) : "f"(x * 1.44269504f));
-    return power;
-}
-
-// What to subtract from logits, so that hidden ones give 0 even if there are no others.
-KERNEL_INLINE float pivot_of(float largest)
-{
-    return largest == NEGATIVE_INFINITY ? 0.0f : largest;
-}
 
 template <typename Rows>
 KERNEL_INLINE auto visible_in(const Rows &rows, uint32_t row, const typename Rows::Cols &cols)
@@ -47,58 +32,6 @@ KERNEL_INLINE void hide_invisible(const Rows &rows, typename Rows::Held &values)
     }
 }
 
-// In four chains, which overlap and lose less than one.
-template <int COUNT, typename Combine>
-KERNEL_INLINE float reduce_unit(const Team &team, const float (&values)[COUNT], Combine combine)
-{
-    float chains[4];
-
-    FOR_EACH_INDEX(i, COUNT)
-        chains[i % 4] = i < 4 ? values[i] : combine(chains[i % 4], values[i]);
-    return team.reduce(combine(combine(chains[0], chains[1]), combine(chains[2], chains[3])),
-                       team.args.unit_lanes, combine);
-}
-
-struct Larger {
-    __device__ float operator()(float a, float b) const
-    {
-        return fmaxf(a, b);
-    }
-};
-
-struct Sum {
-    __device__ float operator()(float a, float b) const
-    {
-        return a + b;
-    }
-};
-
-// The largest of some logits (x), and the sum of their powers against that (y).
-using Powers = float2;
-
-template <int COUNT> KERNEL_INLINE Powers raise(const Team &team, float (&values)[COUNT])
-{
-    const float largest = reduce_unit(team, values, Larger{});
-
-    FOR_EACH_INDEX(i, COUNT)
-        values[i] = flushed_exp(values[i] - pivot_of(largest));
-    return {largest, reduce_unit(team, values, Sum{})};
-}
-
-KERNEL_INLINE Powers gather(Team &team, Powers own)
-{
-    const Powers *partials = team.exchange(own);
-    float largest = NEGATIVE_INFINITY, sum = 0;
-
-    if (team.units == 1)
-        return own;
-    team.for_own_share(partials, [&](Powers other) { largest = fmaxf(largest, other.x); });
-    largest = team.reduce(largest, team.args.gather_lanes, Larger{});
-    team.for_own_share(
-        partials, [&](Powers other) { sum += other.y * flushed_exp(other.x - pivot_of(largest)); });
-    return {largest, team.reduce(sum, team.args.gather_lanes, Sum{})};
-}
-
 // A NaN or +inf makes NaNs of all but the hidden elements. The powers no longer tell which those
 // are, so this rare case reads them again.
 template <typename Rows> KERNEL_INLINE void store_spoilt(const Rows &rows)
@@ -120,16 +53,6 @@ template <typename Rows> KERNEL_INLINE void store_spoilt(const Rows &rows)
     }
 }
 
-// Turns logits into powers. Returns what to multiply those by, which is a NaN for a spoilt row.
-template <typename Rows>
-KERNEL_INLINE float raise_row(const Rows &rows, typename Rows::Held &values)
-{
-    hide_invisible(rows, values);
-
-    const Powers own = raise(rows.team, values), all = gather(rows.team, own);
-    return all.y == 0 ? 0.0f : target_divide(flushed_exp(own.x - all.x), all.y);
-}
-
 template <bool MASKED, typename Rows> KERNEL_INLINE void softmax(Rows &rows)
 {
     const rows_args &args = rows.args.rows;
@@ -149,7 +72,10 @@ template <bool MASKED, typename Rows> KERNEL_INLINE void softmax(Rows &rows)
                 values[i] *= args.scale;
         }
     };
-    const auto summarise = [&](typename Rows::Held &values) { return raise_row(rows, values); };
+    const auto summarise = [&](typename Rows::Held &values) {
+        hide_invisible(rows, values);
+        return raise_row(rows.team, values);
+    };
     const auto finish = [&](typename Rows::Held &values, float factor) {
         FOR_EACH_INDEX(i, Rows::ELEMENTS)
             values[i] *= factor;

@@ -31,6 +31,8 @@ enum rows_kernel {
     KERNEL_TALL_BF16,
     KERNEL_AMAX_E4M3,
     KERNEL_AMAX_E5M2,
+    KERNEL_TILED_SOFTMAX, /* these two likewise have one for each type */
+    KERNEL_TILED_NORMALISE = KERNEL_TILED_SOFTMAX + 3,
 };
 
 enum held_variant {
@@ -71,6 +73,10 @@ double streaming_ns(const struct call *call, const struct target *target, double
 struct pieces cut_into_pieces(uint64_t rows, uint64_t runs, uint32_t runs_each);
 uint64_t blocks_for_pieces(struct pieces pieces);
 
+/* For tiled.c. The second is for teams of `threads` in each of `cluster_blocks` blocks. */
+struct rows_args joined_rows(struct rows_args rows);
+void form_teams(struct held_args *args, uint32_t threads, uint32_t cluster_blocks);
+
 /* For turned.c. A transform's D must have contiguous rows, and its tiles be few enough. */
 bool can_hold_rows(const struct rows_args *rows);
 void launch_held_rows(gemmd_op op, struct rows_args given, const struct target *target,
@@ -85,6 +91,7 @@ void launch_transform(const struct transform_args *args, struct steps *steps);
                       const struct target *target, struct steps *steps);
 
 DECLARE_SOLUTION(held_rows)
+DECLARE_SOLUTION(tiled_rows)
 DECLARE_SOLUTION(turned_rows)
 DECLARE_SOLUTION(streamed_amax)
 DECLARE_SOLUTION(streamed_transform)

@@ -9,8 +9,36 @@
 namespace streaming
 {
 
+// To another block of the cluster. Unlike its barrier, these do not wait for the last row's stores
+// to drain.
+KERNEL_INLINE void send(uint32_t to, float2 pair, uint32_t counted_at)
+{
+    asm volatile("st.async.weak.shared::cluster.mbarrier::complete_tx::bytes.v2.f32"
+                 " [%0], {%1, %2}, [%3];" ::"r"(to),
+                 "f"(pair.x), "f"(pair.y), "r"(counted_at)
+                 : "memory");
+}
+
+KERNEL_INLINE void send(uint32_t to, double2 pair, uint32_t counted_at)
+{
+    asm volatile("st.async.weak.shared::cluster.mbarrier::complete_tx::bytes.v2.f64"
+                 " [%0], {%1, %2}, [%3];" ::"r"(to),
+                 "d"(pair.x), "d"(pair.y), "r"(counted_at)
+                 : "memory");
+}
+
+KERNEL_INLINE void send(uint32_t to, uint32_t word, uint32_t counted_at)
+{
+    asm volatile(
+        "st.async.weak.shared::cluster.mbarrier::complete_tx::bytes.b32 [%0], %1, [%2];" ::"r"(to),
+        "r"(word), "r"(counted_at)
+        : "memory");
+}
+
 struct Team {
     const held_args &args;
+    const bool has_mover;    // a warp in no team draws the turns, so exchanges bear no news
+    uint32_t unit_lanes;     // a copy, which a kernel may replace with a constant
     uint32_t number, member; // in the block
     uint32_t rank;           // of the block in its cluster
     uint32_t lane, unit;     // in the unit, and that unit's number in the whole team
@@ -19,7 +47,8 @@ struct Team {
              heard = 0; // what the leader will tell all in the next exchange, and last told
 
     // Every thread of the cluster must call this.
-    __device__ explicit Team(const held_args &given) : args(given), round(0)
+    __device__ Team(const held_args &given, bool beside_mover)
+        : args(given), has_mover(beside_mover), unit_lanes(args.unit_lanes), round(0)
     {
         const uint32_t size = args.rows.threads_per_row, block_units = size / args.unit_lanes;
 
@@ -48,8 +77,8 @@ struct Team {
         return rank == 0 && thread_id() == 0;
     }
 
-    // Returns every unit's partial. Two sets take turns, which is enough: no unit can be two
-    // exchanges ahead of another.
+    // Returns every unit's partial, if there are several. Two sets take turns, which is enough: no
+    // unit can be two exchanges ahead of another.
     template <typename Partial> __device__ const Partial *exchange(Partial partial)
     {
         __shared__ uint32_t told[2];
@@ -58,21 +87,25 @@ struct Team {
             &shared_at<Partial>(args.partials_offset + (2 * number + set) * units * PARTIAL_BYTES);
 
         static_assert(sizeof(Partial) <= PARTIAL_BYTES);
+        if (units == 1 && has_mover)
+            return nullptr;
         if (args.cluster_blocks == 1) {
             if (lane == 0)
                 partials[unit] = partial;
-            if (is_leader())
+            if (!has_mover && is_leader())
                 told[set] = news;
-            block_barrier();
+            meet();
         } else {
             if (thread_id() == 0)
-                barrier_arrive_expecting(barrier(set), units * sizeof(Partial) + sizeof news);
+                barrier_arrive_expecting(barrier(set),
+                                         units * sizeof(Partial) + (has_mover ? 0 : sizeof news));
             send_to_all(partials + unit, partial, set);
-            if (unit == 0)
+            if (!has_mover && unit == 0)
                 send_to_all(told + set, __shfl_sync(~0u, news, 0), set);
             barrier_wait(barrier(set), phase);
         }
-        heard = told[set];
+        if (!has_mover)
+            heard = told[set];
         round++;
         return partials;
     }
@@ -87,6 +120,14 @@ struct Team {
     }
 
   private:
+    __device__ void meet() const
+    {
+        if (has_mover)
+            asm volatile("bar.sync 0, %0;" ::"n"(TILED_TEAM_THREADS) : "memory");
+        else
+            block_barrier();
+    }
+
     static __device__ float shuffled(float value, uint32_t distance)
     {
         return __shfl_xor_sync(~0u, value, distance);
@@ -111,32 +152,6 @@ struct Team {
                          "fence.mbarrier_init.release.cluster;" ::"r"(barrier(thread_id()))
                          : "memory");
         cluster_barrier();
-    }
-
-    // Unlike a cluster's barrier, these do not wait for the last row's stores to drain.
-    static __device__ void send(uint32_t to, float2 pair, uint32_t counted_at)
-    {
-        asm volatile("st.async.weak.shared::cluster.mbarrier::complete_tx::bytes.v2.f32"
-                     " [%0], {%1, %2}, [%3];" ::"r"(to),
-                     "f"(pair.x), "f"(pair.y), "r"(counted_at)
-                     : "memory");
-    }
-
-    static __device__ void send(uint32_t to, double2 pair, uint32_t counted_at)
-    {
-        asm volatile("st.async.weak.shared::cluster.mbarrier::complete_tx::bytes.v2.f64"
-                     " [%0], {%1, %2}, [%3];" ::"r"(to),
-                     "d"(pair.x), "d"(pair.y), "r"(counted_at)
-                     : "memory");
-    }
-
-    static __device__ void send(uint32_t to, uint32_t word, uint32_t counted_at)
-    {
-        asm volatile(
-            "st.async.weak.shared::cluster.mbarrier::complete_tx::bytes.b32 [%0], %1, [%2];" ::"r"(
-                to),
-            "r"(word), "r"(counted_at)
-            : "memory");
     }
 
     template <typename Value>

@@ -120,7 +120,7 @@ uint32_t share_out_copies(struct line_copies *all, uint32_t threads, uint64_t mo
     for (uint32_t i = 0; i < all->count; i++)
         most_units =
             max_u64(most_units, (uint64_t)all->copies[i].lines * all->copies[i].line_units);
-    all->blocks_each =
-        (uint32_t)min_u64(ceil_div(most_units, threads), ceil_div(most_blocks, all->count));
+    all->blocks_each = (uint32_t)min_u64(ceil_div(most_units, threads),
+                                         ceil_div(most_blocks, max_u64(all->count, 1)));
     return all->blocks_each * all->count;
 }

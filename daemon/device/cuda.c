@@ -90,8 +90,6 @@ static gemmd_status cuda_bind(void *library, struct reason *why)
 {
     TRY(runtime_find_symbols(library, symbols, COUNT_OF(symbols), why));
     cuda.driver_version(&driver_version);
-    /* By default there are 8, and streams that share one wait for each other. */
-    setenv("CUDA_DEVICE_MAX_CONNECTIONS", "16", false);
     return GEMMD_OK;
 }
 

@@ -225,7 +225,9 @@ static gemmd_status try_lanes(struct gpu *gpu, struct reason *why)
         TRY(runtime_result(gpu->binding->copy(workspace, signal, 8, stream), "copy", why));
         TRY(runtime_result(gpu->binding->copy(signal, workspace, 8, stream), "copy", why));
         TRY(gpu_mark(device, lane, 1, why));
-        TRY(runtime_result(gpu_calls.stream_wait(stream), "run the kernels", why));
+    }
+    for (unsigned lane = 0; lane < device->lane_count; lane++) {
+        TRY(runtime_result(gpu_calls.stream_wait(gpu->streams[lane]), "run the kernels", why));
         if (atomic_exchange(&gpu->lanes[lane].reached, 0) != 1)
             return REFUSE(why, GEMMD_DEVICE_ERROR, "the GPU's completion signals do not arrive");
         gpu->upload_cursors[lane].last_mark = 0;

@@ -35,7 +35,7 @@ static gemmd_status load_code_object(struct gpu *gpu, const struct code_object *
 
 /* Runtimes put off much of the loading until a kernel's first launch. No client should pay. */
 static gemmd_status warm(struct gpu *gpu, const struct kernel *kernel, void *function,
-                         struct reason *why)
+                         unsigned lane, struct reason *why)
 {
     struct step step = {.kind = STEP_KERNEL,
                         .kernel = kernel,
@@ -48,9 +48,7 @@ static gemmd_status warm(struct gpu *gpu, const struct kernel *kernel, void *fun
         return REFUSE(why, GEMMD_NO_DEVICE, "the kernel %s is not in this build", kernel->name);
     if (gpu->binding->prepare)
         TRY(runtime_result(gpu->binding->prepare(function, kernel), "prepare a kernel", why));
-    for (unsigned lane = 0; lane < gpu->device.lane_count; lane++)
-        TRY(gpu_launch(gpu, gpu->streams[lane], &step, why));
-    return GEMMD_OK;
+    return gpu_launch(gpu, gpu->streams[lane], &step, why);
 }
 
 gemmd_status gpu_load_kernels(struct gpu *gpu, struct reason *why)
@@ -70,7 +68,8 @@ gemmd_status gpu_load_kernels(struct gpu *gpu, struct reason *why)
                       device->info.architecture);
     for (unsigned slot = 0; slot < device->family_count; slot++)
         for (size_t i = 0; i < device->families[slot]->kernel_count; i++)
-            TRY(warm(gpu, &device->families[slot]->kernels[i], gpu->functions[slot][i], why));
+            TRY(warm(gpu, &device->families[slot]->kernels[i], gpu->functions[slot][i],
+                     (unsigned)(i % device->lane_count), why));
     return GEMMD_OK;
 }
 

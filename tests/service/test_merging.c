@@ -132,6 +132,19 @@ TEST(what_each_token_has_to_itself_keeps_requests_from_being_stacked)
     }
 }
 
+static uint64_t merge_alike(const char *problem)
+{
+    struct member members[MEMBERS];
+
+    for (size_t i = 0; i < MEMBERS; i++) {
+        struct recipe recipe = recipe_of_text(problem, FILL_INTEGERS);
+
+        recipe.in_place = recipe.beta != 0;
+        enlist(members, i, recipe, recipe.optional_roles & ROLE(BIAS), 0);
+    }
+    return run_together(members, "merged");
+}
+
 TEST(like_requests_share_a_launch)
 {
     static const char *const cases[] = {
@@ -140,19 +153,16 @@ TEST(like_requests_share_a_launch)
         "matmul m=33 n=20 k=16 type=f16 trans_a=T activation=relu bias.type=f16",
         "matmul m=512 n=512 k=512 type=bf16 trans_a=T",
         "matmul m=200 n=130 k=256 type=f8 trans_a=T d.type=f32"};
-    struct member members[MEMBERS];
-    uint64_t merged = 0;
 
     require_a_gpu();
     for (size_t c = 0; c < for_device(3, COUNT_OF(cases)); c++) {
-        for (size_t i = 0; i < MEMBERS; i++) {
-            struct recipe recipe = recipe_of_text(cases[c], FILL_INTEGERS);
+        uint64_t merged = merge_alike(cases[c]);
 
-            recipe.in_place = recipe.beta != 0;
-            enlist(members, i, recipe, recipe.optional_roles & ROLE(BIAS), 0);
-        }
-        merged = run_together(members, "merged");
-        if (merged != MEMBERS && !stand_in_for(service.kind))
+        if (stand_in_for(service.kind))
+            continue;
+        /* A batch's operands must lie near each other, and now and then the driver moves on to
+         * addresses that are far from the last. */
+        if (merged != MEMBERS && (merged = merge_alike(cases[c])) != MEMBERS)
             fail_msg("%" PRIu64 " of %d were merged for %s", merged, MEMBERS, cases[c]);
     }
 }

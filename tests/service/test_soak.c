@@ -1,5 +1,5 @@
-/* Checked clients, with random kills of them, the worker and the daemon. $GEMMD_SOAK_KILLS and
- * $GEMMD_SOAK_REQUESTS make it longer. */
+/* Checked clients, with random kills of them, the worker and the daemon. $GEMMD_SOAK_KILLS,
+ * $GEMMD_SOAK_REQUESTS and $GEMMD_SOAK_SECONDS make it longer. */
 #include <inttypes.h>
 #include <signal.h>
 #include <stdlib.h>
@@ -153,17 +153,19 @@ TEST(nothing_is_wrong_hangs_or_leaks)
     await_progress(share);
 
     unsigned client_fds = count_fds(soaking.pids[0]);
-    for (uint64_t i = 0; i < kills; i++) {
+    int64_t until_ns = monotonic_ns() + (int64_t)setting("GEMMD_SOAK_SECONDS", 0) * NS_PER_S;
+    uint64_t done = 0;
+    for (; done < kills || monotonic_ns() < until_ns; done++) {
         upset_something();
         await_progress(share);
-        assert_in_range(count_fds(soaking.pids[i % CLIENTS]), 0, client_fds + PASSING_FDS);
+        assert_in_range(count_fds(soaking.pids[done % CLIENTS]), 0, client_fds + PASSING_FDS);
     }
 
     struct footprint before = after_clients(QUIET_KILLS, share);
     start_clients();
 
     struct footprint after = after_clients(QUIET_KILLS + (unsigned)kills / 2, share);
-    report(kills, before, after);
+    report(done, before, after);
     assert_in_range(after.fds, 0, before.fds + 2);
 #if !defined(__SANITIZE_ADDRESS__) && !defined(GEMMD_SANITIZE_THREADS)
     assert_true(after.kib < before.kib + SLACK_KIB);

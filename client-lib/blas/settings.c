@@ -12,7 +12,7 @@
 /* A 1000 x 1000 x 1000 product takes a CPU milliseconds, which covers the requests' latency. While
  * a byte is copied, a CPU of 1 TFLOP/s and 20 GB/s would have done 50 operations itself. */
 static struct settings chosen = {
-    .min_flops = 2e9, .min_flops_per_byte = 50, .device_bytes = UINT64_C(2) << 30};
+    .min_flops = 1.5e10, .min_flops_per_byte = 50, .device_bytes = UINT64_C(2) << 30};
 
 /* The program is not ours to stop, so a mistake gets a line on standard error. */
 static bool read_number(const char *variable, double least, double *number)

@@ -97,8 +97,8 @@ class Keeping(preloading.Case):
 
     def test_by_default_a_call_must_outweigh_its_copies(self):
         program = "import numpy as np; np.ones(({0}, {1}), 'f4') @ np.ones(({1}, {0}), 'f4')"
-        for shape, fate in [((990, 990), "too_small"), ((1010, 1010), "no_daemon"),
-                            ((4000, 70), "too_small")]:
+        for shape, fate in [((1950, 1950), "too_small"), ((1960, 1960), "no_daemon"),
+                            ((9200, 90), "too_small")]:
             _, report = self.execute(
                 sys.executable, "-c", program.format(*shape), GEMMD_SOCKET=self.absent_socket()
             )

@@ -4,6 +4,7 @@
 
 #include "kernels/common/args.h"
 #include "kernels/hopper/tensor_map.h"
+#include "kernels/ops/ending.h"
 
 struct Coordinates {
     int inner, line, batch, outer;
@@ -63,6 +64,17 @@ KERNEL_INLINE void send_signal(const signal &done)
                      : "memory");
 }
 
+// For one thread of each of so many parties, once all of that party's stores are made. The last to
+// come sends the signal.
+KERNEL_INLINE void arrive_at_end(const ending &end, uint32_t parties)
+{
+    __threadfence();
+    if (atomicInc((uint32_t *)end.counter, parties - 1) == parties - 1) {
+        __threadfence_system();
+        send_signal(end.signal);
+    }
+}
+
 // For whole warps, the grid's first among them.
 KERNEL_INLINE void await_and_signal(const signal &done)
 {
@@ -90,18 +102,6 @@ KERNEL_INLINE void load_box(uint32_t to, const tensor_map &map, Coordinates at, 
                  " [%0], [%1, {%2, %3, %4, %5}], [%6];" ::"r"(to),
                  "l"(&map), "r"(at.inner), "r"(at.line), "r"(at.batch), "r"(at.outer), "r"(barrier)
                  : "memory");
-}
-
-// Two values, rounded as encode_f16() and encode_bf16() round them, in one instruction.
-KERNEL_INLINE uint32_t pack_pair(bool as_bf16, float low, float high)
-{
-    uint32_t pair;
-
-    if (as_bf16)
-        asm volatile("cvt.rn.bf16x2.f32 %0, %1, %2;" : "=r"(pair) : "f"(high), "f"(low));
-    else
-        asm volatile("cvt.rn.f16x2.f32 %0, %1, %2;" : "=r"(pair) : "f"(high), "f"(low));
-    return pair;
 }
 
 #endif

@@ -61,4 +61,16 @@ KERNEL_INLINE double target_sqrt(double x)
     return sqrt(x);
 }
 
+// Two values, rounded as encode_f16() and encode_bf16() round them, in one instruction.
+KERNEL_INLINE uint32_t pack_pair(bool as_bf16, float low, float high)
+{
+    uint32_t pair;
+
+    if (as_bf16)
+        asm("cvt.rn.bf16x2.f32 %0, %1, %2;" : "=r"(pair) : "f"(high), "f"(low));
+    else
+        asm("cvt.rn.f16x2.f32 %0, %1, %2;" : "=r"(pair) : "f"(high), "f"(low));
+    return pair;
+}
+
 #endif

@@ -52,13 +52,8 @@ KERNEL_INLINE void signal_end(const ending &end, uint32_t warps)
     await_earlier_kernels();
     asm volatile("cp.async.bulk.wait_group 0;" ::: "memory");
     __syncwarp();
-    if (lane_id() != 0)
-        return;
-    __threadfence();
-    if (atomicInc((uint32_t *)end.counter, warps - 1) == warps - 1) {
-        __threadfence_system();
-        send_signal(end.signal);
-    }
+    if (lane_id() == 0)
+        arrive_at_end(end, warps);
 }
 
 KERNEL_INLINE uint32_t swizzled(uint32_t row, uint32_t byte)

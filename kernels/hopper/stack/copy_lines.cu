@@ -9,11 +9,6 @@ KERNEL(hopper_copy_lines, STACK_THREADS, stack_args)
     if (!args.ending.signal.address)
         return;
     block_barrier();
-    if (thread_id() != 0)
-        return;
-    __threadfence();
-    if (atomicInc((uint32_t *)args.ending.counter, block_count() - 1) == block_count() - 1) {
-        __threadfence_system();
-        send_signal(args.ending.signal);
-    }
+    if (thread_id() == 0)
+        arrive_at_end(args.ending, block_count());
 }

@@ -122,18 +122,7 @@ template <int THREADS, typename T> KERNEL_INLINE const T &kept_at_hand(const T &
     return copy;
 }
 
-#define ROUNDS_PAIRS
-
-template <bool IS_BF16> KERNEL_INLINE uint32_t round_pair(float low, float high)
-{
-    uint32_t codes;
-
-    if (IS_BF16)
-        asm("cvt.rn.bf16x2.f32 %0, %1, %2;" : "=r"(codes) : "f"(high), "f"(low));
-    else
-        asm("cvt.rn.f16x2.f32 %0, %1, %2;" : "=r"(codes) : "f"(high), "f"(low));
-    return codes;
-}
+#define ROUNDS_PAIRS // with pack_pair()
 
 // Keeps what is worked out from the value out of registers until here.
 KERNEL_INLINE uint32_t afresh(uint32_t value)

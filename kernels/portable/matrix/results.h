@@ -32,7 +32,7 @@ KERNEL_INLINE void store_codes(uint64_t address, const real *values)
     if constexpr (SHARING == 2)
         FOR_EACH_INDEX(i, RUN / 2)
             words[i] =
-                round_pair<encode == encode_bf16>((float)values[2 * i], (float)values[2 * i + 1]);
+                pack_pair(encode == encode_bf16, (float)values[2 * i], (float)values[2 * i + 1]);
     else
 #endif
         FOR_EACH_INDEX(i, RUN)

@@ -1,6 +1,7 @@
 import gc
 import itertools
 import pickle
+import time
 
 import gemmd
 import numpy as np
@@ -93,14 +94,18 @@ def test_a_mapped_array_is_the_memory_itself_and_keeps_it_alive(integers):
     assert_array_equal(memory[1], w @ w)
 
 
-def test_memory_goes_with_the_last_reference(gemmctl):
+def test_memory_goes_with_the_last_reference(gemmctl, stats):
     def sizes():
         return [buffer["bytes"] for buffer in gemmctl("buffers")["buffers"]]
 
     view = gemmd.zeros(7_654_321, np.float32)[5:]
     assert 4 * 7_654_321 in sizes()
+    held = stats("device_bytes")
     del view
     assert 4 * 7_654_321 not in sizes()
+    deadline = time.monotonic() + 60  # the daemon frees in the background
+    while stats("device_bytes") > held - 4 * 7_654_321:
+        assert time.monotonic() < deadline
 
 
 @pytest.mark.parametrize(

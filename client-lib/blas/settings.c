@@ -9,7 +9,7 @@
 #define MIB 0x1p20
 #define MOST_DEVICE_MIB 0x1p30
 
-/* A 1000 x 1000 x 1000 product takes a CPU milliseconds, which covers the requests' latency. While
+/* Beside a server's 16 cores, sending begins to pay a little under 2048 x 2048 x 2048. While
  * a byte is copied, a CPU of 1 TFLOP/s and 20 GB/s would have done 50 operations itself. */
 static struct settings chosen = {
     .min_flops = 1.5e10, .min_flops_per_byte = 50, .device_bytes = UINT64_C(2) << 30};

@@ -15,7 +15,7 @@ bool lanes_have_room(const struct queue *queue);
 bool lane_may_take(unsigned lane, const struct queue *queue);
 
 /* For a queue that there is room for. Those that go `in_line` share one lane, where they run in the
- * order in which they were started, and the others keep clear of it. */
+ * order in which they were started, and the others keep clear of it unless it is empty. */
 unsigned lanes_pick(const struct queue *queue, bool is_shared, bool in_line);
 
 /* Where a replay's short requests go. A graph is recorded for one lane, so each queue has a home,

@@ -38,6 +38,11 @@ target_link_libraries(test_ring PRIVATE libgemmd_static daemon PkgConfig::CMOCKA
 target_link_options(test_ring PRIVATE LINKER:--wrap=mmap LINKER:--wrap=munmap)
 add_test(NAME unit.ring COMMAND test_ring)
 
+add_executable(test_scheduler unit/test_scheduler.c fuzz/no_kernels.c)
+target_link_libraries(test_scheduler PRIVATE daemon PkgConfig::CMOCKA)
+target_link_options(test_scheduler PRIVATE LINKER:--wrap=launch_heads)
+add_test(NAME unit.scheduler COMMAND test_scheduler)
+
 add_executable(test_wgmma_launches unit/test_wgmma_launches.c)
 target_link_libraries(test_wgmma_launches PRIVATE service_support families)
 add_test(NAME unit.wgmma_launches COMMAND test_wgmma_launches)

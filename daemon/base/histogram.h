@@ -21,6 +21,11 @@ static inline void count_up(_Atomic uint64_t *counter, uint64_t amount)
                           memory_order_relaxed);
 }
 
+static inline void count_down(_Atomic uint64_t *counter, uint64_t amount)
+{
+    count_up(counter, -amount);
+}
+
 static inline void sum_up(_Atomic double *sum, double amount)
 {
     atomic_store_explicit(sum, atomic_load_explicit(sum, memory_order_relaxed) + amount,

@@ -182,10 +182,11 @@ void merge_lower(const struct merge *merge, const struct device *device,
 {
     const struct solution *solution = catalogue->solutions[merge->choice.index];
     const struct target *target = &device->targets[lane];
+    const struct family *copier = merge->is_stacked ? copier_of(device) : NULL;
 
-    if (merge->is_stacked)
-        copier_of(device)->copy_lines(&merge->before, target, steps);
+    if (copier)
+        copier->copy_lines(&merge->before, target, steps);
     solution->lower(solution, merge->call, target, steps);
-    if (merge->is_stacked)
-        copier_of(device)->copy_lines(&merge->after, target, steps);
+    if (copier)
+        copier->copy_lines(&merge->after, target, steps);
 }

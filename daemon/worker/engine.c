@@ -7,12 +7,14 @@
 #include <sys/eventfd.h>
 #include <sys/prctl.h>
 
+#include "daemon/worker/lane_choice.h"
 #include "daemon/worker/lanes.h"
 #include "daemon/worker/launch.h"
 #include "daemon/worker/numerics.h"
 #include "daemon/worker/pulse.h"
 #include "daemon/worker/scheduler.h"
 #include "daemon/worker/stretch.h"
+#include "daemon/worker/worker.h"
 
 /* The rounds of launches between two looks at what has finished. */
 #define MOST_ROUNDS 8
@@ -146,7 +148,7 @@ static void take_requests(struct queue *queue)
     bool was_gone = queue->client->gone;
 
     if (queue->schedule.head)
-        queue_take_in(queue);
+        queue_take_in(queue, engine.now_ns);
     else
         queue_take_head(queue, engine.now_ns);
     engine.last_progress_ns = engine.now_ns;
@@ -185,6 +187,7 @@ static void poll_active_queues(void)
 
         if (queue->schedule.head ? queue_has_entries(queue) : queue_has_more(queue))
             take_requests(queue);
+        queue_count_taken(queue);
         offer_head(queue);
         rest_if_idle(queue);
     }
@@ -194,6 +197,8 @@ static void poll_active_queues(void)
  * look lets them join this launch, rather than wait for it to be made. */
 static bool serve_one_round(void)
 {
+    if (worker.device->memory_is_host) /* the round before ran its steps on this thread */
+        engine.now_ns = monotonic_ns();
     poll_active_queues();
     if (!list_is_empty(&engine.waiting))
         poll_active_queues();
@@ -297,6 +302,16 @@ static void nap(int64_t idle_ns)
     ppoll(&doorbells, 1, &length, NULL);
 }
 
+/* The clock is read again after a pause, since requests are stamped with it as they come in. */
+static void give_way(int64_t idle_ns)
+{
+    if (idle_ns < NAP_AFTER_NS)
+        sched_yield();
+    else
+        nap(idle_ns);
+    engine.now_ns = monotonic_ns();
+}
+
 static void idle(void)
 {
     int64_t idle_ns = engine.now_ns - engine.last_progress_ns;
@@ -305,10 +320,8 @@ static void idle(void)
         listen_to_doorbells(-1);
     else if (idle_ns < YIELD_AFTER_NS)
         cpu_relax();
-    else if (idle_ns < NAP_AFTER_NS)
-        sched_yield();
     else
-        nap(idle_ns);
+        give_way(idle_ns);
 }
 
 static bool may_stop(void)

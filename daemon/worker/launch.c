@@ -8,6 +8,7 @@
 #include "daemon/merging/merge.h"
 #include "daemon/staging/pipeline.h"
 #include "daemon/staging/slices.h"
+#include "daemon/worker/lane_choice.h"
 #include "daemon/worker/lanes.h"
 #include "daemon/worker/numerics.h"
 #include "daemon/worker/pulse.h"

@@ -103,7 +103,7 @@ static bool take_from_all_rings(struct client *client)
         struct queue *queue = CONTAINER_OF(node, struct queue, client_node);
         uint64_t head = queue->head;
 
-        queue_take_from_ring(queue);
+        queue_take_from_ring(queue, monotonic_ns());
         has_taken |= queue->head != head;
     }
     return has_taken;

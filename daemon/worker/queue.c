@@ -57,7 +57,7 @@ static void restore(struct queue *queue, const Gemmd__RingState *state)
 
     queue->paused = true;
     queue->head = state->head;
-    queue->taken = queue->finished = state->completed;
+    queue->taken = queue->finished = queue->schedule.counted = state->completed;
     queue->schedule.stopped_by = state->stopped_by;
     for (size_t i = 0; i < state->n_failures; i++) {
         const Gemmd__FailedSpan *span = state->failures[i];
@@ -121,7 +121,7 @@ uint64_t queue_unfinished(const struct queue *queue)
     return queue->taken - finished;
 }
 
-void queue_add(struct queue *queue, struct request *request)
+void queue_add(struct queue *queue, struct request *request, int64_t now_ns)
 {
     struct reason why;
 
@@ -131,14 +131,13 @@ void queue_add(struct queue *queue, struct request *request)
         return;
     }
     count_up(&queue->taken, 1);
-    worker.counters->queue_depth++;
     if (queue_unfinished(queue) > QUEUE_DEPTH)
         record_offence(queue,
                        REFUSE(&why, GEMMD_PROTOCOL,
                               "a queue may have at most %d unfinished requests", QUEUE_DEPTH),
                        &why);
     request->queue = queue;
-    request->arrived_ns = monotonic_ns();
+    request->arrived_ns = now_ns;
     list_append(&queue->waiting, &request->node);
     queue->waiting_count++;
 }
@@ -164,7 +163,7 @@ static gemmd_status check_entry(const struct ring_entry *entry, uint64_t availab
 }
 
 /* The entry is copied once; only the copy is checked and used. */
-static void take_entry(struct queue *queue, uint64_t tail)
+static void take_entry(struct queue *queue, uint64_t tail, int64_t now_ns)
 {
     struct ring_arg args[GEMMD_MAX_ARGS];
     struct ring_entry entry;
@@ -186,7 +185,7 @@ static void take_entry(struct queue *queue, uint64_t tail)
         request->ticket = queue->taken + 1;
         request->seen_failure = entry.seen_failure;
     }
-    queue_add(queue, request);
+    queue_add(queue, request, now_ns);
 }
 
 static bool takes_from_ring(const struct queue *queue)
@@ -194,7 +193,7 @@ static bool takes_from_ring(const struct queue *queue)
     return queue->ring && !queue->closed && !queue->paused && !queue->client->gone;
 }
 
-void queue_take_from_ring(struct queue *queue)
+void queue_take_from_ring(struct queue *queue, int64_t now_ns)
 {
     if (!takes_from_ring(queue))
         return;
@@ -202,7 +201,7 @@ void queue_take_from_ring(struct queue *queue)
     uint64_t tail = atomic_load_explicit(&queue->ring->tail, memory_order_acquire);
     detour_end(queue->client, SOCKET_TO_RING);
     while (queue->head != tail && takes_from_ring(queue))
-        take_entry(queue, tail);
+        take_entry(queue, tail, now_ns);
     atomic_store_explicit(&queue->ring->head, queue->head, memory_order_release);
 }
 
@@ -217,10 +216,10 @@ void queue_prefetch(const struct queue *queue)
         ring_prefetch(queue->ring, RING_BYTES, queue->head);
 }
 
-void queue_take_in(struct queue *queue)
+void queue_take_in(struct queue *queue, int64_t now_ns)
 {
     pthread_mutex_lock(&queue->client->lock);
-    queue_take_from_ring(queue);
+    queue_take_from_ring(queue, now_ns);
     pthread_mutex_unlock(&queue->client->lock);
 }
 
@@ -236,11 +235,11 @@ bool queue_has_work(const struct queue *queue)
     return queue->schedule.head || queue_has_more(queue);
 }
 
-static struct request *next_request(struct queue *queue)
+static struct request *next_request(struct queue *queue, int64_t now_ns)
 {
     pthread_mutex_lock(&queue->client->lock);
     if (list_is_empty(&queue->waiting))
-        queue_take_from_ring(queue);
+        queue_take_from_ring(queue, now_ns);
 
     struct list *node = list_take(&queue->waiting);
     if (node)
@@ -277,7 +276,7 @@ static struct request *next_head(struct queue *queue, int64_t now_ns)
     if (queue->schedule.replay)
         return next_of_replay(&queue->schedule, now_ns);
 
-    struct request *request = next_request(queue);
+    struct request *request = next_request(queue, now_ns);
     if (!request)
         return NULL;
     cancel_if_stopped(request, &queue->schedule.stopped_by);
@@ -323,10 +322,19 @@ void queue_unpark(struct queue *queue)
         atomic_store_explicit(&queue->ring->worker_asleep, 0, memory_order_relaxed);
 }
 
+void queue_count_taken(struct queue *queue)
+{
+    uint64_t taken = queue->taken;
+
+    if (taken != queue->schedule.counted)
+        count_up(&worker.counters->queue_depth, taken - queue->schedule.counted);
+    queue->schedule.counted = taken;
+}
+
 void queue_count_finished(struct queue *queue, const struct request *request)
 {
     queue->finished++;
-    worker.counters->queue_depth--;
+    count_down(&worker.counters->queue_depth, 1);
     if (request->status != GEMMD_OK)
         failed_spans_add(&queue->schedule.failures, queue->finished, request->status);
 }

@@ -15,6 +15,7 @@ struct queue_schedule {
     struct list waiting_node; /* on the list of those that have one which may start */
     struct request *replay;   /* whose parts are the heads for now */
     struct failed_spans failures;
+    uint64_t counted; /* of those taken, into the queue depth */
     int64_t last_busy_ns;
     unsigned lane, in_flight;
     bool has_home;
@@ -50,8 +51,8 @@ gemmd_status queue_create(struct client *client, const Gemmd__CreateQueue *creat
                           struct queue **queue, struct reason *why);
 
 /* These three need the client's lock. A client that breaks the rules gets an offence. */
-void queue_take_from_ring(struct queue *queue);
-void queue_add(struct queue *queue, struct request *request);
+void queue_take_from_ring(struct queue *queue, int64_t now_ns);
+void queue_add(struct queue *queue, struct request *request, int64_t now_ns);
 void queue_close(struct queue *queue);
 
 /* Any thread may ask. */
@@ -62,7 +63,11 @@ bool queue_has_work(const struct queue *queue);
 bool queue_has_more(const struct queue *queue);    /* behind its head */
 bool queue_has_entries(const struct queue *queue); /* on its ring */
 void queue_prefetch(const struct queue *queue);
-void queue_take_in(struct queue *queue);
+void queue_take_in(struct queue *queue, int64_t now_ns);
+
+/* Adds to the device's queue depth, whichever thread took the requests in. So the depth has one
+ * writer, and needs no atomic addition. */
+void queue_count_taken(struct queue *queue);
 
 /* Makes the next request the head, if there is one and it is ready. */
 void queue_take_head(struct queue *queue, int64_t now_ns);

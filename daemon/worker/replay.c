@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "daemon/worker/lanes.h"
+#include "daemon/worker/lane_choice.h"
 #include "daemon/worker/numerics.h"
 #include "daemon/worker/rendition.h"
 #include "daemon/worker/worker.h"

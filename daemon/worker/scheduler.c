@@ -1,7 +1,7 @@
 #include "daemon/worker/scheduler.h"
 
 #include "daemon/merging/merge.h"
-#include "daemon/worker/lanes.h"
+#include "daemon/worker/lane_choice.h"
 #include "daemon/worker/launch.h"
 #include "daemon/worker/worker.h"
 

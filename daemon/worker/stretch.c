@@ -4,7 +4,7 @@
 
 #include "daemon/base/log.h"
 #include "daemon/tuning/ranking.h"
-#include "daemon/worker/lanes.h"
+#include "daemon/worker/lane_choice.h"
 #include "daemon/worker/launch.h"
 #include "daemon/worker/sequence.h"
 #include "daemon/worker/worker.h"

@@ -86,7 +86,7 @@ static void add_submit(struct queue *queue, const Gemmd__Request *message)
         request->status = status;
         request->why = why;
     }
-    queue_add(queue, request);
+    queue_add(queue, request, monotonic_ns());
     engine_notice(queue);
 }
 

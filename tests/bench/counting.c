@@ -31,13 +31,13 @@ double counting_us(gemmd_problem problem)
 
     int64_t start_ns = monotonic_ns();
     for (int i = 0; i < REPEATS; i++) {
-        counters.queue_depth++;
-        request.arrived_ns = monotonic_ns();
+        count_up(&counters.queue_depth, 1);
+        request.arrived_ns = start_ns; /* the engine's clock, which it reads to schedule by */
         request.flops = call_flops(&call);
         problems_find(&call, &memo);
         request.problem = memo.ref;
         usage_book(&request, &usage, request.arrived_ns + i);
-        counters.queue_depth--;
+        count_down(&counters.queue_depth, 1);
     }
     return (double)(monotonic_ns() - start_ns) / NS_PER_US / REPEATS;
 }

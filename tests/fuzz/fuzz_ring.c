@@ -118,7 +118,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     ring_put(queue->ring, RING_BYTES, HEAD, data + sizeof ahead, size - sizeof ahead);
     queue->head = HEAD;
     queue->ring->tail = HEAD + ahead;
-    queue_take_from_ring(queue);
+    queue_take_from_ring(queue, 0);
     REQUIRE(client->gone || queue->head == HEAD + ahead);
     for (struct list *node; (node = list_take(&queue->waiting));) {
         run_request(CONTAINER_OF(node, struct request, node));

@@ -8,6 +8,9 @@
 /* Many more for one product would fill the stream, and keep the engine from other clients. */
 #define MOST_LAUNCHES 256
 
+/* The most that a Hopper chip has. The workspace's partial sums and counters are sized by it. */
+#define MOST_UNITS 144
+
 #define H100_MEMORY_BYTES_PER_NS 3350.0
 
 /* By the data sheet. */

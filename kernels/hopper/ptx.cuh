@@ -10,6 +10,15 @@ struct Coordinates {
     int inner, line, batch, outer;
 };
 
+// Volatile, or the compiler keeps all that follows from it in registers through the loop over k.
+KERNEL_INLINE uint32_t lane_id()
+{
+    uint32_t lane;
+
+    asm volatile("mov.u32 %0, %%laneid;" : "=r"(lane));
+    return lane;
+}
+
 KERNEL_INLINE void barrier_init(uint32_t barrier, uint32_t arrivals)
 {
     asm volatile("mbarrier.init.shared::cta.b64 [%0], %1;" ::"r"(barrier), "r"(arrivals));

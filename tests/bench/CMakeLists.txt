@@ -19,6 +19,13 @@ target_link_libraries(bench_disturbance PRIVATE timing)
 add_executable(bench_recovery recovery.c)
 target_link_libraries(bench_recovery PRIVATE timing)
 
+# These two sources take the place of their copies in the library, with the rates as variables.
+add_executable(fit_rates fit_rates.c shape_list.c survey.c
+               ${PROJECT_SOURCE_DIR}/kernels/hopper/matmul/cost.c
+               ${PROJECT_SOURCE_DIR}/kernels/hopper/wide/schedule.c)
+target_compile_options(fit_rates PRIVATE -include tests/bench/fitted_rate.h)
+target_link_libraries(fit_rates PRIVATE timing families)
+
 add_executable(first_result_gemmd first_result.c first_result_gemmd.c)
 target_link_libraries(first_result_gemmd PRIVATE libgemmd)
 

@@ -34,7 +34,7 @@ static bool parse_size(const char *text, uint64_t *size)
     return !*end && *size > 0 && *size <= INT32_MAX;
 }
 
-static bool parse_shape(char *line, struct shape *shape)
+bool shape_parse(char *line, struct shape *shape)
 {
     gemmd_problem *problem = &shape->problem;
     char *cells[COLUMN_COUNT];
@@ -68,7 +68,7 @@ size_t shape_list_read(const char *path, struct shape shapes[MAX_SHAPES])
             continue;
         if (count == MAX_SHAPES)
             give_up("%s has more than %d shapes", path, MAX_SHAPES);
-        if (!parse_shape(line, &shapes[count++]))
+        if (!shape_parse(line, &shapes[count++]))
             give_up("line %d of %s is not a valid " SHAPE_COLUMNS, number, path);
     }
     fclose(file);

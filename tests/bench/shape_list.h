@@ -2,6 +2,7 @@
 #ifndef TESTS_BENCH_SHAPE_LIST_H
 #define TESTS_BENCH_SHAPE_LIST_H
 
+#include <stdbool.h>
 #include <stddef.h>
 
 #include <gemmd/types.h>
@@ -15,6 +16,9 @@ struct shape {
     gemmd_type named_type; /* TF32 for xf32_r */
     gemmd_problem problem;
 };
+
+/* One line, which it cuts up. */
+bool shape_parse(char *line, struct shape *shape);
 
 /* Returns how many there are. Exits if the file is wrong. */
 size_t shape_list_read(const char *path, struct shape shapes[MAX_SHAPES]);

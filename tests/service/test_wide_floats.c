@@ -61,6 +61,25 @@ TEST(deep_sums)
     }
 }
 
+/* Stream-K, over a part of a wave, over a wave and a part, and after whole waves. */
+TEST(tiles_that_leave_a_ragged_wave)
+{
+    static const uint64_t batches[] = {5, 37, 71};
+
+    for (unsigned i = 0; i < 6; i++) {
+        struct recipe recipe = product(i, 260, 140, i < 2 ? 1100 : 170, FILL_INTEGERS);
+        gemmd_problem *p = &recipe.problem;
+
+        p->batch = sized(batches[i / 2]);
+        p->a.batch_stride = packed_batch_stride(p, GEMMD_ROLE_A);
+        p->c.batch_stride = p->d.batch_stride = packed_batch_stride(p, GEMMD_ROLE_D);
+        recipe.optional_roles = ROLE(C);
+        recipe.in_place = i % 3 == 0;
+        recipe.beta = 2;
+        check_recipe(recipe);
+    }
+}
+
 TEST(more_rows_than_a_band_of_tiles)
 {
     for (unsigned i = 0; i < 2; i++)
@@ -147,6 +166,7 @@ int main(void)
         SERVICE_TEST(whole_and_ragged_tiles_in_every_transpose),
         SERVICE_TEST(operands_off_their_alignment_or_with_gaps),
         SERVICE_TEST(deep_sums),
+        SERVICE_TEST(tiles_that_leave_a_ragged_wave),
         SERVICE_TEST(more_rows_than_a_band_of_tiles),
         SERVICE_TEST(epilogues_through_batches),
         SERVICE_TEST(alpha_and_beta_or_a_bias),

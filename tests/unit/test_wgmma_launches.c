@@ -5,7 +5,7 @@
 #include "kernels/hopper/matmul/arrangement.h"
 #include "kernels/hopper/matmul/panels.h"
 #include "kernels/hopper/narrow/catalogue.h"
-#include "kernels/hopper/wide/catalogue.h"
+#include "kernels/hopper/wide/schedule.h"
 #include "tests/support/draw.h"
 #include "tests/support/service.h"
 
@@ -13,6 +13,8 @@
 #define WORKSPACE (ROLE_LIMIT * SPACING)
 #define LARGE_WORKSPACE (WORKSPACE + SPACING)
 #define COUNTERS (LARGE_WORKSPACE + SPACING)
+
+#define RESIDENT_DEPTH 32
 
 extern const struct family hopper_matmul_family, hopper_narrow_family, hopper_wide_family;
 static const struct family *const families[] = {&hopper_matmul_family, &hopper_narrow_family,
@@ -162,6 +164,30 @@ static void check_tile_range(const struct step *step, const struct matmul_args *
     seen.cuts |= step->cluster_blocks > 1 ? CUT_SPLIT_K : 0;
 }
 
+/* The blocks' shares must cover the streamed tiles, and each part must have its place. */
+static void check_wide_stream(const struct step *step, const struct wide_args *args)
+{
+    const struct wide_stream *stream = &args->stream;
+    uint64_t tiles = args->matmul.tiles.end - stream->first_tile;
+
+    if (!strstr(step->kernel->name, "resident") || tiles == 0)
+        return;
+    assert_int_equal(stream->slices, tiles * ceil_div(args->matmul.k, RESIDENT_DEPTH));
+    assert_in_range(stream->slices, 1, (uint64_t)step->blocks * stream->share);
+    if (stream->share % (stream->slices / tiles) == 0)
+        return;
+    seen.cuts |= CUT_STREAM_K;
+    assert_true(stream->partial_sums == LARGE_WORKSPACE && seen.has_large_workspace);
+    assert_in_range((step->blocks + tiles) * WIDE_LARGEST_PART_BYTES, 1,
+                    hopper_wide_family.large_workspace_bytes);
+}
+
+static void check_wide_kernel(const struct step *step, const struct wide_args *args)
+{
+    check_tile_range(step, &args->matmul);
+    check_wide_stream(step, args);
+}
+
 static size_t index_in(const struct family *family, const struct kernel *kernel)
 {
     return ((uintptr_t)kernel - (uintptr_t)family->kernels) / sizeof *kernel;
@@ -181,7 +207,7 @@ static void check_kernel(const struct step *step)
     if (is_of(&hopper_matmul_family, step->kernel))
         check_matmul_kernel(step, index_in(&hopper_matmul_family, step->kernel));
     else if (is_of(&hopper_wide_family, step->kernel))
-        check_tile_range(step, &((const struct wide_args *)step->args)->matmul);
+        check_wide_kernel(step, (const struct wide_args *)step->args);
     else if (step->map_count)
         check_tile_range(step, &((const struct narrow_args *)step->args)->matmul);
 }
@@ -331,7 +357,8 @@ static struct recipe choosing_problem(unsigned number, uint64_t side, uint64_t k
 static bool chooses_its_split(const struct solution *solution)
 {
     return strstr(solution->name, "narrow") ||
-           (strstr(solution->name, "wide") && !strstr(solution->name, "resident"));
+           (strstr(solution->name, "wide") && !strstr(solution->name, "resident") &&
+            !strstr(solution->name, "stream"));
 }
 
 /* Those solutions must all cut k so, and there must be some. */

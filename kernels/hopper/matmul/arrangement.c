@@ -4,8 +4,6 @@
 
 #include "kernels/hopper/chip.h"
 
-/* The most that a Hopper chip has. The workspace's partial sums and counters are sized by it. */
-#define MOST_UNITS 144
 #define MOST_STREAMED_PIECES 5
 #define RESERVED_SHARED_BYTES 1024 /* by the driver, for each block */
 

@@ -6,7 +6,8 @@
  * Types, layouts, the ring and the schedule are all chosen at run time.
  * X(family, slabs, cols, registers a thread) */
 #define RESIDENT_KERNEL_LIST(X) \
-    X(resident, 1, 32, 80)      \
+    X(light, 1, 32, 80)         \
+    X(light, 1, 64, 80)         \
     X(resident, 1, 64, 168)     \
     X(resident, 1, 96, 168)     \
     X(resident, 1, 128, 168)    \

@@ -17,6 +17,10 @@
 #define NS_PER_FINISHED_VALUE 0.004
 #define UPLOAD_NS 8000.0
 
+/* Sharing an operand gains nothing in the short bursts that a survey times, but saves power, which
+ * is worth a few percent under a lasting load. */
+#define POWER_NS_PER_CACHED_BYTE 3e-6
+
 /* A little more than the longer of two overlapping times, the more the closer they are. */
 static double overlap(double a, double b)
 {
@@ -54,15 +58,24 @@ static bool is_fused(const struct launch *l)
     return design_fuses(l->design, l->route) && l->plan.slices == 1;
 }
 
+static bool stores_unaligned(const struct launch *l)
+{
+    return is_fused(l) && !can_be_mapped(&l->route->matmul.d);
+}
+
 static bool fuses_curve(const struct launch *l)
 {
     return is_fused(l) && l->route->call->problem.activation > GEMMD_ACT_RELU;
 }
 
-/* Where warpgroups take turns at a curve, sharing an operand is measured to cost nothing. */
+/* Only a short step waits for the blocks that share its operand, and not where warpgroups take
+ * turns with large tiles. */
 static double sharing_ns(const struct launch *l)
 {
-    return l->design->takes_turns && fuses_curve(l) ? 0 : l->plan.crew.sharer_shift * SHARING_NS;
+    if (l->design->takes_turns)
+        return 0;
+    return l->plan.crew.sharer_shift * SHARING_NS *
+           fmax(0, 1 - tensor_step_ns(l) / SHARING_HIDDEN_NS);
 }
 
 /* `neighbours` blocks, this one among them, share the multiprocessor. */
@@ -87,8 +100,9 @@ static double step_ns(const struct launch *l, double neighbours)
 static double epilogue_ns(const struct launch *l)
 {
     double curve_ns = NS_PER_CURVE_VALUE * (l->design->takes_turns ? LONE_CURVE_SLOWING : 1);
-    double ns_per_value = (__builtin_popcountll(l->route->call->roles) - 3) * NS_PER_STAGE_VALUE +
-                          fuses_curve(l) * curve_ns;
+    uint64_t joining_scale_a = ROLE_BIT(GEMMD_ROLE_SCALE_B) | ROLE_BIT(GEMMD_ROLE_SCALE_D);
+    int stages = __builtin_popcountll(l->route->call->roles & ~joining_scale_a) - 3;
+    double ns_per_value = stages * NS_PER_STAGE_VALUE + fuses_curve(l) * curve_ns;
 
     return is_fused(l) ? kept_sums(l) * ns_per_value / l->plan.crew.splits.value : 0;
 }
@@ -99,7 +113,7 @@ static double tile_finish_ns(const struct launch *l)
     double bytes = is_fused(l) ? type_bits(d->type) / 8.0 : sizeof(float);
     double ns_per_value = bytes * NS_PER_STORED_BYTE;
 
-    if (is_fused(l) && !can_be_mapped(d))
+    if (stores_unaligned(l))
         ns_per_value *= UNALIGNED_STORE_SLOWING;
 
     return TILE_NS + epilogue_ns(l) + kept_sums(l) * ns_per_value / l->plan.crew.splits.value;
@@ -161,48 +175,67 @@ static double cached_bytes(const struct launch *l)
                            (double)b->boxes * b->box_bytes / sharers_of(l->design, SIDE_B));
 }
 
-/* Blocks that stream are out of step, so the cache cannot share a large operand among them. */
 static double memory_ns(const struct launch *l, const struct target *target)
 {
-    double streamed =
-        (double)l->plan.schedule.streamed_steps / l->plan.tiles / l->plan.schedule.steps.value;
-    double reread = streamed * cached_bytes(l) * REREAD_SHARE *
-                    fmin(1, streamed * memory_bytes(l) / REREAD_FROM_BYTES);
+    return memory_bytes(l) / memory_bytes_per_ns(target);
+}
 
-    return fmax(memory_bytes(l), (1 - streamed) * memory_bytes(l) + reread) /
-           memory_bytes_per_ns(target);
+/* Blocks that stream are out of step, so the cache cannot share a large operand among them. This is
+ * how much longer their shares then take. */
+static double rereading_ns(const struct launch *l, const struct target *target)
+{
+    const struct schedule *schedule = &l->plan.schedule;
+    double streamed = (double)schedule->streamed_steps / l->plan.tiles / schedule->steps.value;
+
+    if (!schedule->streamed_steps)
+        return 0;
+
+    double reread = streamed * (cached_bytes(l) * REREAD_SHARE) *
+                    fmin(1, streamed * memory_bytes(l) / REREAD_FROM_BYTES);
+    double otherwise_ns =
+        fmax(schedule->share.value * step_ns(l, 1), streamed * memory_ns(l, target));
+    return overlap(reread / memory_bytes_per_ns(target), otherwise_ns) - otherwise_ns;
 }
 
 static double chip_ns(const struct launch *l, const struct target *target)
 {
-    double power_ns = all_steps(l) * tensor_step_ns(l) * POWER_SHARE / target->compute_units +
-                      cached_bytes(l) * POWER_NS_PER_CACHED_BYTE;
+    double power_ns = all_steps(l) * tensor_step_ns(l) * POWER_SHARE / target->compute_units;
+    double cache_ns =
+        cached_bytes(l) * NS_PER_CACHED_BYTE * (stores_unaligned(l) ? UNALIGNED_CACHE_SLOWING : 1);
 
-    return overlap(overlap(cached_bytes(l) * NS_PER_CACHED_BYTE, memory_ns(l, target)), power_ns);
+    return overlap(overlap(cache_ns, memory_ns(l, target) + cache_ns * CACHE_IN_MEMORY_SHARE),
+                   power_ns);
 }
 
-/* Multiprocessors come in pairs that share a path to the cache. Blocks spread over the pairs. */
+/* Over 1, some blocks share a multiprocessor, since large clusters leave others unused. */
+static double fill_of(const struct launch *l, const struct target *target)
+{
+    return l->plan.clusters / (double)clusters_in_a_wave(target, cluster_blocks_of(&l->plan.crew));
+}
+
+/* Multiprocessors come in pairs that share a path to the cache. Blocks spread over the pairs,
+ * unless their cluster fills a whole group of them. */
 static double pair_ns(const struct launch *l, const struct target *target)
 {
-    double blocks = (double)l->plan.clusters * cluster_blocks_of(&l->plan.crew);
-    double on_a_pair =
-        blocks > target->compute_units / 2.0 ? 2 * ceil(blocks / target->compute_units) : 1;
+    double cluster = cluster_blocks_of(&l->plan.crew), fill = fill_of(l, target);
+    double doubled = cluster > USUAL_SPLITS ? 1 : fmin(1, fmax(0, 2 * fill - 1) * PAIRING);
+    double on_a_pair = 1 + doubled + OVERFILLED_PAIR * (ceil(fill) - 1);
 
-    return on_a_pair / blocks *
+    return on_a_pair / (l->plan.clusters * cluster) *
            (memory_bytes(l) * NS_PER_DRAWN_BYTE + cached_bytes(l) * NS_PER_PAIR_BYTE);
 }
 
 /* Blocks that could share a multiprocessor sometimes do, even while others stand idle. */
 static double launch_ns(const struct launch *l, const struct target *target)
 {
-    double fill =
-        (double)l->plan.clusters * cluster_blocks_of(&l->plan.crew) / target->compute_units;
+    double fill = fill_of(l, target);
     double neighbours = fill > 1 ? ceil(fill) : 1 + (l->design->room_shift > 0) * CROWDING * fill;
 
-    return LAUNCH_NS + (l->design->room_shift ? 0 : LATE_START_NS * fmin(fill, 1)) +
+    return LAUNCH_NS + (l->design->room_shift ? HOLDING_BACK_NS : LATE_START_NS * fmin(fill, 1)) +
            (cluster_blocks_of(&l->plan.crew) > 1) * CLUSTER_NS +
            overlap(overlap(busiest_block_ns(l, neighbours), pair_ns(l, target)),
                    chip_ns(l, target)) +
+           rereading_ns(l, target) + cached_bytes(l) * POWER_NS_PER_CACHED_BYTE +
            (fill > 1) * DOUBLING_NS + joining_ns(l) + tile_finish_ns(l);
 }
 

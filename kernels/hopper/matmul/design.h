@@ -20,6 +20,7 @@ enum kernel_family {
     FAMILY_resident,
     FAMILY_grouped,
     FAMILY_split,
+    FAMILY_light = FAMILY_resident, /* with so few registers that four blocks fit together */
 };
 
 struct kernel_shape {

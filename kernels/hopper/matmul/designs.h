@@ -23,9 +23,11 @@
     X("128x256_a2", resident_1x256, 2, SHARE_A(1))                                       \
     X("128x256_b2_stream", resident_1x256, 2, SHARE_B(1), .streams = true)               \
     X("128x224_b2", resident_1x224, 2, SHARE_B(1))                                       \
+    X("128x192", resident_1x192, 2)                                                      \
     X("128x192_b2", resident_1x192, 2, SHARE_B(1))                                       \
     X("128x192_a2", resident_1x192, 2, SHARE_A(1))                                       \
     X("128x192_b2_stream", resident_1x192, 2, SHARE_B(1), .streams = true)               \
+    X("128x160", resident_1x160, 2)                                                      \
     X("128x160_a2", resident_1x160, 2, SHARE_A(1))                                       \
     X("256x160_a2", resident_2x160, 2, SHARE_A(1))                                       \
     X("128x160_turns", resident_2x160, 2, .takes_turns = true)                           \
@@ -44,6 +46,7 @@
     X("64x128", resident_1x128, 1)                                                       \
     X("64x128_a2", resident_1x128, 1, SHARE_A(1))                                        \
     X("64x128_twice", resident_1x128, 1, PER_UNIT(1))                                    \
+    X("64x128_turns", resident_1x128, 2, .takes_turns = true)                            \
     X("64x128_stream", resident_1x128, 1, .streams = true)                               \
     X("64x96", resident_1x96, 1)                                                         \
     X("64x64", resident_1x64, 1)                                                         \
@@ -51,7 +54,8 @@
     X("64x64_half", resident_1x64, 1, .room_shift = 1)                                   \
     X("64x64_twice", resident_1x64, 1, PER_UNIT(1))                                      \
     X("64x64_turns", resident_1x64, 2, .takes_turns = true)                              \
-    X("64x32_x4", resident_1x32, 1, PER_UNIT(2))                                         \
+    X("64x64_x4", light_1x64, 1, PER_UNIT(2))                                            \
+    X("64x32_x4", light_1x32, 1, PER_UNIT(2))                                            \
     X("128x128_split", split_1x128, 2, .splits = 8)                                      \
     X("128x64_split", split_1x64, 2, .splits = 8)                                        \
     X("64x128_split_half", split_1x128, 1, .splits = 8, .room_shift = 1)                 \
@@ -62,6 +66,7 @@
     X("128x64_split16", split_1x64, 2, .splits = 16)                                     \
     X("64x64_split16", split_1x64, 1, .splits = 16)                                      \
     X("128x128_sliced", resident_1x128, 2, .slices = true, .splits = 1)                  \
+    X("128x128_b2_sliced", resident_1x128, 2, SHARE_B(1), .slices = true, .splits = 1)   \
     X("64x128_sliced", resident_1x128, 1, .slices = true, .splits = 1)                   \
     X("64x64_sliced", resident_1x64, 1, .slices = true, .splits = 1)                     \
     X("64x64_sliced8_half", split_1x64, 1, .slices = true, .splits = 8, .room_shift = 1) \

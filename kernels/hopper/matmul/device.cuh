@@ -5,15 +5,6 @@
 #include "kernels/hopper/matmul/args.h"
 #include "kernels/hopper/ptx.cuh"
 
-// Volatile, or the compiler keeps all that follows from it in registers through the loop over k.
-KERNEL_INLINE uint32_t lane_id()
-{
-    uint32_t lane;
-
-    asm volatile("mov.u32 %0, %%laneid;" : "=r"(lane));
-    return lane;
-}
-
 // The shuffle tells the compiler that this is the same in the whole warp.
 KERNEL_INLINE uint32_t warp_id()
 {

@@ -4,6 +4,9 @@
 
 #include "kernels/hopper/matmul/ring.cuh"
 
+// Along either side of a tile.
+constexpr int MOST_SLABS = 4;
+
 #define LOAD_BOX "cp.async.bulk.tensor.4d.shared::cluster.global.mbarrier::complete_tx::bytes"
 
 // If it is shared, the box and the barrier's credit arrive at the same addresses in each of the
@@ -107,38 +110,43 @@ KERNEL_INLINE void load_scales(const crew &team, const job &work, const Corner &
                COLS * 4, cursor.full);
 }
 
-// An operand of which this block loads one box a step.
-template <bool IS_SHARED> struct OneBox {
+// An operand of which this block loads one box a step, or a row of slabs that lie across.
+template <bool IS_SHARED, bool HAS_SEVERAL> struct BoxRow {
     Coordinates at;
-    uint32_t offset, inner_step, line_step;
+    uint32_t offset, inner_step, line_step, count;
     uint16_t sharers;
 
-    __device__ OneBox(const Boxes &boxes, const feed &from, uint32_t k, uint32_t depth,
+    __device__ BoxRow(const Boxes &boxes, const feed &from, uint32_t k, uint32_t depth,
                       uint32_t start)
         : at(boxes.at(from, boxes.first, k)), offset(start + boxes.first * from.box_bytes),
           inner_step(from.lies_across ? 0 : depth), line_step(from.lies_across ? depth : 0),
-          sharers(boxes.sharers)
+          count(boxes.end - boxes.first), sharers(boxes.sharers)
     {
     }
 
     __device__ void load_next(const feed &from, const tensor_map &map, const Cursor &cursor)
     {
-        load_box_for(cursor.data + offset, map, at, cursor.full, IS_SHARED, sharers,
-                     from.cache_policy);
+        FOR_EACH_INDEX(box, HAS_SEVERAL ? MOST_SLABS : 1) {
+            if (box > 0 && box == count)
+                break;
+            load_box_for(cursor.data + offset + box * SLAB_BYTES, map,
+                         {at.inner + box * SLAB_ROWS, at.line, at.batch, at.outer}, cursor.full,
+                         IS_SHARED, sharers, from.cache_policy);
+        }
         at.inner += inner_step;
         at.line += line_step;
     }
 };
 
 // A small tile's step takes less time than the general loop's arithmetic.
-template <bool SHARES_A, bool SHARES_B>
-KERNEL_INLINE void load_single_boxes(const crew &team, const job &work, const Share &share,
-                                     const Boxes &a_boxes, const Boxes &b_boxes, Cursor &cursor,
-                                     bool is_first)
+template <bool SHARES_A, bool SHARES_B, bool HAS_SEVERAL>
+KERNEL_INLINE void load_rows_as(const crew &team, const job &work, const Share &share,
+                                const Boxes &a_boxes, const Boxes &b_boxes, Cursor &cursor,
+                                bool is_first)
 {
     const uint32_t depth = work.schedule.step_depth, k = share.first_step * depth;
-    OneBox<SHARES_A> a(a_boxes, work.a, k, depth, 0);
-    OneBox<SHARES_B> b(b_boxes, work.b, k, depth, team.b_offset);
+    BoxRow<SHARES_A, HAS_SEVERAL> a(a_boxes, work.a, k, depth, 0);
+    BoxRow<SHARES_B, HAS_SEVERAL> b(b_boxes, work.b, k, depth, team.b_offset);
 
     if (is_first)
         await_start(team, loader_gate());
@@ -151,20 +159,31 @@ KERNEL_INLINE void load_single_boxes(const crew &team, const job &work, const Sh
     }
 }
 
-template <int COLS>
+template <bool HAS_SEVERAL>
+KERNEL_INLINE void load_rows(const crew &team, const job &work, const Share &share, const Boxes &a,
+                             const Boxes &b, Cursor &cursor, bool is_first)
+{
+    if (a.sharers)
+        load_rows_as<true, false, HAS_SEVERAL>(team, work, share, a, b, cursor, is_first);
+    else if (b.sharers)
+        load_rows_as<false, true, HAS_SEVERAL>(team, work, share, a, b, cursor, is_first);
+    else
+        load_rows_as<false, false, HAS_SEVERAL>(team, work, share, a, b, cursor, is_first);
+}
+
+template <typename T>
 KERNEL_INLINE void load_share(const crew &team, const job &work, const Share &share, Cursor &cursor,
                               bool is_first)
 {
     const Corner corner = corner_of(team, work.schedule, share.tile);
     const Boxes a(team, work, true, corner), b(team, work, false, corner);
 
-    if (a.end - a.first == 1 && b.end - b.first == 1 && !work.a_scales.address) {
-        if (a.sharers)
-            return load_single_boxes<true, false>(team, work, share, a, b, cursor, is_first);
-        if (b.sharers)
-            return load_single_boxes<false, true>(team, work, share, a, b, cursor, is_first);
-        return load_single_boxes<false, false>(team, work, share, a, b, cursor, is_first);
-    }
+    if (a.end - a.first == 1 && b.end - b.first == 1 && !work.a_scales.address)
+        return load_rows<false>(team, work, share, a, b, cursor, is_first);
+    // Only a gate's halves make several boxes in any other way. The largest tiles have time for the
+    // general loop, and no registers for another.
+    if (T::SLABS * T::COLS < 256 && work.b.first_up_box == work.b.boxes && !work.a_scales.address)
+        return load_rows<true>(team, work, share, a, b, cursor, is_first);
     if (is_first)
         await_start(team, loader_gate());
     NO_UNROLL
@@ -176,7 +195,7 @@ KERNEL_INLINE void load_share(const crew &team, const job &work, const Share &sh
         b.load(work.b, work.b_map, k, cursor.data + team.b_offset, full);
         a.load(work.a, work.a_map, k, cursor.data, full);
         if (work.a_scales.address)
-            load_scales<COLS>(team, work, corner, step, cursor);
+            load_scales<T::COLS>(team, work, corner, step, cursor);
         cursor.advance(team);
     }
 }

@@ -79,7 +79,7 @@ template <typename T, typename Jobs> KERNEL_INLINE void load_all(const Jobs &job
         }
         for (Share share; walk.next(team, jobs[i].schedule, share);) {
             shares_begun(team) = ++begun;
-            load_share<T::COLS>(team, jobs[i], share, cursor, !Jobs::IS_LIST && begun == 1);
+            load_share<T>(team, jobs[i], share, cursor, !Jobs::IS_LIST && begun == 1);
         }
     }
     finish_loading(team, cursor);
@@ -280,6 +280,7 @@ template <typename T, typename Jobs> KERNEL_INLINE void run_block(const Jobs &jo
     {                                                                                        \
         run_block<Tile<slabs, cols, registers>>(OneJob{args});                               \
     }
+#define DEFINE_light DEFINE_resident
 #define DEFINE_grouped(name, slabs, cols, registers)                                              \
     extern "C" __global__ void BOUNDS(registers) name(const __grid_constant__ job_list_args args) \
     {                                                                                             \

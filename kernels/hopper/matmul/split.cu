@@ -193,7 +193,7 @@ template <typename T> KERNEL_INLINE void run_block(const job_args &args)
         if (elect_one()) {
             Cursor cursor(team);
 
-            load_share<T::COLS>(team, args.job, share, cursor, true);
+            load_share<T>(team, args.job, share, cursor, true);
             finish_loading(team, cursor);
         }
     } else if (elect_one()) {

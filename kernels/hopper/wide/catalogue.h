@@ -21,9 +21,9 @@
 #define WIDE_C64_TILE_LIST(X) X(c64, 64, 64, 16, 5)
 
 /* These blocks stay for many tiles. They have no groups, and no epilogue but alpha and beta * C. */
-#define WIDE_RESIDENT_TILE_LIST(X) \
-    X(f64, 128, 128, 32, 3)        \
-    X(f64, 128, 64, 32, 4)
+#define WIDE_RESIDENT_F32_TILE_LIST(X) X(f32, 128, 256, 32, 3) X(f32, 128, 128, 32, 5)
+#define WIDE_RESIDENT_F64_TILE_LIST(X) \
+    X(f64, 128, 128, 32, 3) X(f64, 128, 64, 32, 4) X(f64, 64, 96, 32, 5)
 
 #define WIDE_KERNEL_NAME(type, m, n) hopper_wide_##type##_##m##x##n
 #define WIDE_RESIDENT_NAME(type, m, n) hopper_wide_##type##_##m##x##n##_resident
@@ -48,10 +48,18 @@
      (stages)*WIDE_BYTES_OF_##type *                 \
          (WIDE_PANEL_ELEMENTS(m, depth) + WIDE_PANEL_ELEMENTS(n, depth)))
 
+/* A resident block sums whole tiles until `first_tile`. The slices of the rest, end to end, then go
+ * to the blocks in shares: that is stream-K. */
+struct wide_stream {
+    uint32_t first_tile, slices, share;
+    uint64_t partial_sums, counters;
+};
+
 struct wide_args {
     struct signal signal;
     struct matmul_args matmul;
     uint64_t complex_factors; /* the address of a complex product's */
+    struct wide_stream stream;
 };
 
 #endif

@@ -2,7 +2,7 @@
 // the smallest tile half the rows.
 #define KERNEL_PLAIN
 
-#include "kernels/hopper/wide/pipeline.cuh"
+#include "kernels/hopper/wide/resident.cuh"
 
 namespace
 {
@@ -56,6 +56,8 @@ template <typename T> struct Warp {
 
     using Sums = partial::Sums<T::M, T::N, T::GROUPS, true>;
 
+    // A vector takes consecutive registers. With its pairs swapped, each sum lies in the other
+    // register bank from its element of B, so that an FMA reads both in one cycle.
     float sums[ROWS][COLS];
 
     // Back and forth, so that each FMA shares a factor with the last and reads only two registers.
@@ -65,7 +67,7 @@ template <typename T> struct Warp {
             FOR_EACH_INDEX(step, COLS) {
                 const int c = r % 2 ? COLS - 1 - step : step;
 
-                sums[r][c] = fmaf(factors.a[r], factors.b[c], sums[r][c]);
+                sums[r][c ^ 1] = fmaf(factors.a[r], factors.b[c], sums[r][c ^ 1]);
             }
         }
     }
@@ -95,20 +97,47 @@ template <typename T> struct Warp {
         wide::for_each_stage(ring, slices, [&](const auto &stage) { multiply_stage(stage); });
     }
 
-    // A vector takes consecutive registers. Swapping its pairs puts each sum in the other register
-    // bank from its element of B, so that an FMA reads both in one cycle.
+    KERNEL_INLINE int row_of(int r)
+    {
+        return T::warp_row() + lane_row() + r / 4 * ROW_RUN_STEP + r % 4;
+    }
+
+    KERNEL_INLINE int col_of(int run)
+    {
+        return T::warp_col() + lane_col() + run * COL_RUN_STEP;
+    }
+
     __device__ __forceinline__ void write(Sums &to) const
     {
         FOR_EACH_INDEX(r, ROWS) {
-            float *row =
-                to.at[T::group()][T::warp_row() + lane_row() + r / 4 * ROW_RUN_STEP + r % 4];
-
             FOR_EACH_INDEX(run, COLS / 4) {
                 const float *four = sums[r] + 4 * run;
 
-                *reinterpret_cast<float4 *>(row + T::warp_col() + lane_col() +
-                                            run * COL_RUN_STEP) = {four[1], four[0], four[3],
-                                                                   four[2]};
+                *reinterpret_cast<float4 *>(&to.at[T::group()][row_of(r)][col_of(run)]) = {
+                    four[0], four[1], four[2], four[3]};
+            }
+        }
+    }
+
+    __device__ __forceinline__ void store(const matmul_args &args, const place &origin) const
+    {
+        const partial::VectorStore out(args, origin);
+        const int rows = distance_to_edge(origin.row, args.m),
+                  cols = distance_to_edge(origin.col, args.n);
+
+        FOR_EACH_INDEX(r, ROWS) {
+            partial::Vector of_c[COLS / 4];
+
+            if (row_of(r) >= rows)
+                return;
+            FOR_EACH_INDEX(run, COLS / 4)
+                of_c[run] = out.load_c(row_of(r), min(col_of(run), cols - 4));
+            FOR_EACH_INDEX(run, COLS / 4) {
+                const float *four = sums[r] + 4 * run;
+
+                if (col_of(run) < cols)
+                    out.store(row_of(r), col_of(run), {four[1], four[0], four[3], four[2]},
+                              of_c[run]);
             }
         }
     }
@@ -122,3 +151,8 @@ template <typename T> struct Warp {
 } // namespace
 
 WIDE_F32_TILE_LIST(DEFINE_WIDE_KERNEL)
+
+#define DEFINE_RESIDENT_KERNEL(type, m, n, depth, stages)                                       \
+    DEFINE_WIDE_KERNEL_AS(WIDE_RESIDENT_NAME(type, m, n), resident_matmul, m, n, depth, stages, \
+                          m *n / (8 * WARP_N), WARP_N)
+WIDE_RESIDENT_F32_TILE_LIST(DEFINE_RESIDENT_KERNEL)

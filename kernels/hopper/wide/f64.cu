@@ -2,6 +2,7 @@
 #define KERNEL_WIDE
 
 #include "kernels/hopper/wide/dmma.cuh"
+#include "kernels/hopper/wide/resident.cuh"
 
 namespace
 {
@@ -89,4 +90,4 @@ WIDE_F64_TILE_LIST(DEFINE_WIDE_KERNEL)
 #define DEFINE_RESIDENT_KERNEL(type, m, n, depth, stages)                                       \
     DEFINE_WIDE_KERNEL_AS(WIDE_RESIDENT_NAME(type, m, n), resident_matmul, m, n, depth, stages, \
                           m / 4, n / 2)
-WIDE_RESIDENT_TILE_LIST(DEFINE_RESIDENT_KERNEL)
+WIDE_RESIDENT_F64_TILE_LIST(DEFINE_RESIDENT_KERNEL)

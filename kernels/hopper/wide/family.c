@@ -4,32 +4,11 @@
 #include "kernels/hopper/chip.h"
 #include "kernels/hopper/wide/bare.h"
 #include "kernels/hopper/wide/catalogue.h"
+#include "kernels/hopper/wide/schedule.h"
 #include "proto/util.h"
 
-/* One multiprocessor of an H100. */
 #define LAUNCH_NS 1000.0
 #define UPLOAD_NS 8000.0
-#define FILL_NS 3500.0 /* until a block's first stage is there */
-#define SPLIT_NS 1200.0
-#define SUM_BYTES_PER_NS 40.0
-
-struct rates {
-    double products_per_ns, loaded_per_ns, sum_bytes;
-};
-
-static const struct rates rates[] = {
-    [GEMMD_F32] = {221, 35, 4},
-    [GEMMD_F64] = {250, 56, 8},
-    [GEMMD_C32] = {60, 56, 16},
-    [GEMMD_C64] = {60, 28, 16},
-};
-
-struct tile {
-    gemmd_type type;
-    uint32_t m, n, depth;
-    bool is_resident;
-    const struct kernel *kernel;
-};
 
 static bool is_plain_in_f64(const struct call *call)
 {
@@ -52,7 +31,7 @@ static bool inputs_are_whole(const struct call *call)
            operand_is_whole(&call->operands[GEMMD_ROLE_B]);
 }
 
-static bool supports_member(const struct tile *tile, const struct call *call)
+static bool supports_member(const struct wide_tile *tile, const struct call *call)
 {
     struct matmul_args args;
 
@@ -60,7 +39,8 @@ static bool supports_member(const struct tile *tile, const struct call *call)
     return args.a.type == tile->type && args.b.type == tile->type && inputs_are_whole(call) &&
            (tile->type == GEMMD_F32 ? matmul_is_plain(call) : is_plain_in_f64(call)) &&
            suits_partial_sums(call, &args) &&
-           (!tile->is_resident || ends_in_vectors(call, tile->type));
+           (tile->way == ONE_TO_A_CLUSTER || ends_in_vectors(call, tile->type)) &&
+           (tile->way != STREAMED || wide_can_stream(tile, &args));
 }
 
 /* The members of a group run one by one. */
@@ -71,46 +51,13 @@ static bool supports(const struct solution *self, const struct call *call)
     return !call;
 }
 
-static struct tiling tiling_of(const struct tile *tile, const struct matmul_args *args)
-{
-    const struct rates *rate = &rates[tile->type];
-    double sums = (double)tile->m * tile->n;
-    double step_ns = sums / rate->products_per_ns + (tile->m + tile->n) / rate->loaded_per_ns;
-
-    return (struct tiling){.tiles = matmul_tile_count(args, tile->m, tile->n),
-                           .slices = ceil_div(args->k, tile->depth),
-                           .tile_ns = (tile->is_resident ? 0 : FILL_NS) +
-                                      sums * rate->sum_bytes / SUM_BYTES_PER_NS,
-                           .slice_ns = tile->depth * step_ns,
-                           .split_ns = SPLIT_NS};
-}
-
-static uint64_t resident_blocks(const struct target *target)
-{
-    return min_u64(target->compute_units, clusters_allowed(target, 1));
-}
-
-static struct split split_of(const struct tile *tile, const struct matmul_args *args,
-                             const struct target *target)
-{
-    struct tiling tiling = tiling_of(tile, args);
-
-    if (!tile->is_resident)
-        return best_split(&tiling, target);
-
-    double tile_ns = tiling.tile_ns + (double)tiling.slices * tiling.slice_ns;
-    return (struct split){1, tiling.tiles, 1,
-                          FILL_NS / 2 +
-                              (double)ceil_div(tiling.tiles, resident_blocks(target)) * tile_ns};
-}
-
-static struct split split_of_call(const struct solution *self, const struct call *call,
-                                  const struct target *target)
+static struct wide_schedule schedule_of_call(const struct solution *self, const struct call *call,
+                                             const struct target *target)
 {
     struct matmul_args args;
 
     matmul_outline(call, &args);
-    return split_of(self->variant, &args, target);
+    return wide_schedule_of(self->variant, &args, target);
 }
 
 static unsigned cuts_of_k(const struct solution *self, const struct call *call,
@@ -119,7 +66,7 @@ static unsigned cuts_of_k(const struct solution *self, const struct call *call,
     unsigned cuts = 0;
 
     for (; call; call = call->next)
-        cuts |= cuts_of_split(split_of_call(self, call, target));
+        cuts |= schedule_of_call(self, call, target).cuts;
     return cuts;
 }
 
@@ -129,7 +76,7 @@ static double estimate_ns(const struct solution *self, const struct call *call,
     double working_ns = 0, starting_ns = is_complex(&call->problem) ? UPLOAD_NS : 0;
 
     for (const struct call *member = call; member; member = member->next) {
-        working_ns += split_of_call(self, member, target).ns;
+        working_ns += schedule_of_call(self, member, target).split.ns;
         starting_ns += LAUNCH_NS;
     }
     /* Where memory is the limit, the tile with the least work still hides it best. */
@@ -146,18 +93,22 @@ static uint64_t upload_factors(const struct call *call, const struct target *tar
            offsetof(struct product, complex_factors);
 }
 
-static void launch(const struct tile *tile, struct wide_args *args, const struct target *target,
-                   struct steps *steps)
+static void launch(const struct wide_tile *tile, struct wide_args *args,
+                   const struct target *target, struct steps *steps)
 {
-    struct split split = split_of(tile, &args->matmul, target);
+    const struct wide_schedule schedule = wide_schedule_of(tile, &args->matmul, target);
     uint64_t tiles = matmul_tile_count(&args->matmul, tile->m, tile->n), blocks;
 
+    args->stream = schedule.stream;
+    args->stream.counters = target->counters;
+    if (schedule.cuts & CUT_STREAM_K)
+        args->stream.partial_sums = borrow_large_workspace(target, steps);
     args->matmul.tiles.end = 0;
-    while ((blocks = next_launch(split, tiles, &args->matmul.tiles))) {
-        if (tile->is_resident)
-            blocks = min_u64(blocks, resident_blocks(target));
+    while ((blocks = next_launch(schedule.split, tiles, &args->matmul.tiles))) {
+        if (tile->way != ONE_TO_A_CLUSTER)
+            blocks = schedule.resident_blocks;
         steps_add_kernel(steps, tile->kernel, blocks, args, sizeof *args)->cluster_blocks =
-            split.blocks;
+            schedule.split.blocks;
     }
 }
 
@@ -173,6 +124,7 @@ static void lower(const struct solution *self, const struct call *call, const st
 
 #define TILE_LIST(X) \
     WIDE_F32_TILE_LIST(X) WIDE_F64_TILE_LIST(X) WIDE_C32_TILE_LIST(X) WIDE_C64_TILE_LIST(X)
+#define RESIDENT_TILE_LIST(X) WIDE_RESIDENT_F32_TILE_LIST(X) WIDE_RESIDENT_F64_TILE_LIST(X)
 #define STRING(text) #text
 #define NAME_OF(kernel) STRING(kernel)
 #define TYPE_f32 GEMMD_F32
@@ -183,7 +135,7 @@ static void lower(const struct solution *self, const struct call *call, const st
 #define AS_INDEX(type, m, n, depth, stages) INDEX_##type##_##m##x##n,
 #define AS_RESIDENT_INDEX(type, m, n, depth, stages) RESIDENT_##type##_##m##x##n,
 enum kernel_index {
-    TILE_LIST(AS_INDEX) WIDE_RESIDENT_TILE_LIST(AS_RESIDENT_INDEX)
+    TILE_LIST(AS_INDEX) RESIDENT_TILE_LIST(AS_RESIDENT_INDEX)
 };
 
 #define KERNEL_OF(name, ...) \
@@ -193,22 +145,24 @@ enum kernel_index {
     KERNEL_OF(WIDE_RESIDENT_NAME(type, m, n), type, m, n, __VA_ARGS__)
 /* NOLINTNEXTLINE(bugprone-branch-clone): either side of a square panel is its longer one */
 static const struct kernel kernels[] = {TILE_LIST(AS_KERNEL)
-                                            WIDE_RESIDENT_TILE_LIST(AS_RESIDENT_KERNEL)};
+                                            RESIDENT_TILE_LIST(AS_RESIDENT_KERNEL)};
 
-#define SOLUTION_OF(name, ...)                                                                 \
-    {NAME_OF(name), GEMMD_OP_MATMUL, &(const struct tile){__VA_ARGS__}, supports, estimate_ns, \
-     lower,         cuts_of_k},
-#define AS_SOLUTION(type, m, n, depth, stages)                                 \
-    SOLUTION_OF(WIDE_KERNEL_NAME(type, m, n), TYPE_##type, m, n, depth, false, \
+#define SOLUTION_OF(name, ...)                                                              \
+    {name,  GEMMD_OP_MATMUL, &(const struct wide_tile){__VA_ARGS__}, supports, estimate_ns, \
+     lower, cuts_of_k},
+#define AS_SOLUTION(type, m, n, depth, stages)                                                     \
+    SOLUTION_OF(NAME_OF(WIDE_KERNEL_NAME(type, m, n)), TYPE_##type, m, n, depth, ONE_TO_A_CLUSTER, \
                 &kernels[INDEX_##type##_##m##x##n])
-#define AS_RESIDENT_SOLUTION(type, m, n, depth, stages)                         \
-    SOLUTION_OF(WIDE_RESIDENT_NAME(type, m, n), TYPE_##type, m, n, depth, true, \
-                &kernels[RESIDENT_##type##_##m##x##n])
+#define AS_RESIDENT_SOLUTIONS(type, m, n, depth, stages)                                     \
+    SOLUTION_OF(NAME_OF(WIDE_RESIDENT_NAME(type, m, n)), TYPE_##type, m, n, depth, RESIDENT, \
+                &kernels[RESIDENT_##type##_##m##x##n])                                       \
+    SOLUTION_OF(NAME_OF(WIDE_KERNEL_NAME(type, m, n)) "_stream", TYPE_##type, m, n, depth,   \
+                STREAMED, &kernels[RESIDENT_##type##_##m##x##n])
 static const struct solution solutions[] = {TILE_LIST(AS_SOLUTION)
-                                                WIDE_RESIDENT_TILE_LIST(AS_RESIDENT_SOLUTION)};
+                                                RESIDENT_TILE_LIST(AS_RESIDENT_SOLUTIONS)};
 
-const struct family hopper_wide_family = {"hopper_wide", solutions, COUNT_OF(solutions), kernels,
-                                          COUNT_OF(kernels)};
+const struct family hopper_wide_family = {"hopper_wide", solutions,         COUNT_OF(solutions),
+                                          kernels,       COUNT_OF(kernels), WIDE_WORKSPACE_BYTES};
 
 /* A short k can be cut only by the tiles with shallow stages. */
 static bool is_better(struct split split, struct split other, const struct target *target)
@@ -218,18 +172,19 @@ static bool is_better(struct split split, struct split other, const struct targe
     return split.ns < other.ns;
 }
 
-static const struct tile *fastest_tile(const struct matmul_args *args, const struct target *target)
+static const struct wide_tile *fastest_tile(const struct matmul_args *args,
+                                            const struct target *target)
 {
-    const struct tile *fastest = NULL;
+    const struct wide_tile *fastest = NULL;
     struct split best = {0};
 
     for (size_t i = 0; i < COUNT_OF(solutions); i++) {
-        const struct tile *tile = solutions[i].variant;
+        const struct wide_tile *tile = solutions[i].variant;
 
-        if (tile->type != args->a.type || tile->is_resident)
+        if (tile->type != args->a.type || tile->way != ONE_TO_A_CLUSTER)
             continue;
 
-        struct split split = split_of(tile, args, target);
+        struct split split = wide_schedule_of(tile, args, target).split;
         if (!fastest || is_better(split, best, target)) {
             fastest = tile;
             best = split;
@@ -240,7 +195,7 @@ static const struct tile *fastest_tile(const struct matmul_args *args, const str
 
 struct split wide_bare_split(const struct matmul_args *args, const struct target *target)
 {
-    struct split split = split_of(fastest_tile(args, target), args, target);
+    struct split split = wide_schedule_of(fastest_tile(args, target), args, target).split;
 
     split.ns += LAUNCH_NS;
     return split;

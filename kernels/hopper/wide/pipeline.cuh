@@ -181,36 +181,6 @@ template <typename T, typename Warp> KERNEL_INLINE void matmul(const wide_args &
         });
 }
 
-template <typename T, typename Visit>
-KERNEL_INLINE void for_each_tile(const matmul_args &args, Visit visit)
-{
-    NO_UNROLL
-    for (uint32_t tile = block_id(); tile < uint32_t(args.tiles.end); tile += block_count())
-        visit(partial::share_of<T::M, T::N, T::DEPTH>(args, tile));
-}
-
-// A block goes through many tiles and stores their sums straight from its registers, while the next
-// one's stages are loaded. The product must suit vectors.
-template <typename T, typename Warp> KERNEL_INLINE void resident_matmul(const wide_args &args)
-{
-    static_assert(T::GROUPS == 1, "a warp's sums must be whole");
-    if (!set_up<T>(args.matmul))
-        return;
-
-    Ring<T> ring;
-    const auto load = [&](const partial::Share &share) { load_slices(args.matmul, share, ring); };
-    const auto compute = [&](const partial::Share &share) {
-        Warp warp = {};
-
-        warp.multiply(args, ring, share.slices);
-        warp.store(args.matmul, share.origin);
-    };
-
-    take_roles(
-        args.signal, [&] { for_each_tile<T>(args.matmul, load); },
-        [&] { for_each_tile<T>(args.matmul, compute); });
-}
-
 } // namespace wide
 
 #define DEFINE_WIDE_KERNEL_AS(name, function, ...)                                    \

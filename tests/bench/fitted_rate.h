@@ -1,0 +1,16 @@
+/* Comes first in fit_rates' sources, so that each RATE() is a variable that enrols itself. */
+#ifndef TESTS_BENCH_FITTED_RATE_H
+#define TESTS_BENCH_FITTED_RATE_H
+
+void enrol_rate(const char *name, double *value);
+
+/* NOLINTBEGIN(bugprone-macro-parentheses): it declares `name` */
+#define RATE(name, value)                                       \
+    static double name = (value);                               \
+    __attribute__((constructor)) static void enrol_##name(void) \
+    {                                                           \
+        enrol_rate(#name, &name);                               \
+    }
+/* NOLINTEND(bugprone-macro-parentheses) */
+
+#endif

@@ -8,6 +8,7 @@
 struct lane {
     struct list requests;
     unsigned count, step_count;
+    bool needs_mark, brings_mark;
     unsigned loose_count; /* requests that compute outside a graph */
     double loose_ns;
     double queued_ns, unmarked_ns;
@@ -15,7 +16,6 @@ struct lane {
     double computing_ns; /* the part of the queued time that is not the bus's */
     int64_t moved_ns;    /* when it last began or finished something */
     uint64_t last_mark;
-    bool needs_mark, brings_mark;
 };
 
 extern struct lane lanes[MAX_LANES];

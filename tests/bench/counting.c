@@ -14,7 +14,7 @@ static void ignore_wish(void)
 {
 }
 
-double counting_us(gemmd_problem problem)
+double counting_us(gemmd_problem problem, bool reads_clock)
 {
     static struct counters counters;
     static struct usage usage;
@@ -32,7 +32,7 @@ double counting_us(gemmd_problem problem)
     int64_t start_ns = monotonic_ns();
     for (int i = 0; i < REPEATS; i++) {
         count_up(&counters.queue_depth, 1);
-        request.arrived_ns = start_ns; /* the engine's clock, which it reads to schedule by */
+        request.arrived_ns = reads_clock ? monotonic_ns() : start_ns;
         request.flops = call_flops(&call);
         problems_find(&call, &memo);
         request.problem = memo.ref;

@@ -119,7 +119,7 @@ static void list_poor_choices(void)
          shape++) {
         struct score score = score_shape(shape);
 
-        if (exp(score.regret) > POOR_CHOICE)
+        if (score.choice && exp(score.regret) > POOR_CHOICE)
             printf("%.2f %s by %s\n", exp(score.regret), shape->shape.line, score.choice->name);
     }
 }

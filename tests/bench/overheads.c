@@ -99,7 +99,8 @@ int main(void)
     time_new_plans(conn, 0);
     time_new_plans(conn, PAUSE_US);
 
-    double request = request_us(conn), counting = counting_us(problem_with(64));
+    double request = request_us(conn),
+           counting = counting_us(problem_with(64), device_under_test() == ON_CPU);
     printf("a queued 64^3 request: %.2f us, of which counting %.3f us, or %.1f%%\n", request,
            counting, 100 * counting / request);
     must(gemmd_disconnect(conn));

@@ -11,7 +11,7 @@
 struct player {
     struct client client;
     struct queue queue;
-    struct request request;
+    struct request *request;
     bool has_launched;
 };
 
@@ -50,10 +50,14 @@ static int seat_players(void **state)
     now_ns = monotonic_ns();
     lanes_init();
     list_init(&waiting);
-    for (struct player *p = players; p < players + COUNT_OF(players); p++) {
-        *p = (struct player){{.identity.id = (uint64_t)(p - players), .share = {DEFAULT_WEIGHT}},
-                             {.client = &p->client, .schedule.head = &p->request},
-                             {.queue = &p->queue, .plan = &plan}};
+    for (size_t i = 0; i < COUNT_OF(players); i++) {
+        struct player *player = &players[i];
+        struct request *request = test_malloc(sizeof *request);
+
+        *request = (struct request){.queue = &player->queue, .plan = &plan};
+        *player = (struct player){{.identity.id = i, .share = {DEFAULT_WEIGHT}},
+                                  {.client = &player->client, .schedule.head = request},
+                                  request};
     }
     return 0;
 }
@@ -65,15 +69,17 @@ static int clear_lanes(void **state)
     (void)state;
     list_init(&finished);
     lanes_collect(&finished, now_ns);
-    for (size_t i = 0; i < COUNT_OF(players); i++)
+    for (size_t i = 0; i < COUNT_OF(players); i++) {
         lanes_forget(&players[i].queue);
+        test_free(players[i].request);
+    }
     return 0;
 }
 
 static void start(struct player *player, unsigned lane, double ns)
 {
-    player->request.estimate_ns = ns;
-    lanes_add(&player->request, lane, now_ns);
+    player->request->estimate_ns = ns;
+    lanes_add(player->request, lane, now_ns);
 }
 
 /* A graph is a part of a replay. Of its whole and its stretch only the presence counts here. */
@@ -81,14 +87,14 @@ static void start_graph(struct player *player, unsigned lane, double ns)
 {
     static struct request replay = {.sequence = (struct sequence *)&replay};
 
-    player->request.whole = &replay;
-    player->request.stretch = (struct stretch *)&replay;
+    player->request->whole = &replay;
+    player->request->stretch = (struct stretch *)&replay;
     start(player, lane, ns);
 }
 
 static void line_up(struct player *player, bool is_long)
 {
-    player->request.is_long = is_long;
+    player->request->is_long = is_long;
     list_append(&waiting, &player->queue.schedule.waiting_node);
 }
 

@@ -1,5 +1,6 @@
 /* A shipped result is passed over in silence once its solution is renamed or no longer takes its
  * problem, so that is caught here. */
+#include "daemon/supervisor/ledger.h"
 #include "daemon/supervisor/lessons.h"
 #include "kernels/ops/problem_text.h"
 #include "kernels/ops/solution.h"
@@ -35,10 +36,9 @@ static void check_result(const Gemmd__Tuning *tuning)
         assert_string_equal(tuning->timings[i]->flaw, "");
 }
 
-TEST(every_winner_exists_and_takes_its_problem)
+static int enter_tables(void **state)
 {
-    size_t count = 0;
-
+    (void)state;
     for (const struct shipped_table *table = shipped_tables; table->name; table++) {
         Gemmd__TuningList *list;
         struct reason why;
@@ -46,16 +46,44 @@ TEST(every_winner_exists_and_takes_its_problem)
         if (tuning_table_read(table->name, table->text, strlen(table->text), &list, &why) !=
             GEMMD_OK)
             fail_msg("%s", why.text);
-        for (size_t i = 0; i < list->n_tunings; i++, count++)
-            check_result(list->tunings[i]);
+        for (size_t i = 0; i < list->n_tunings; i++)
+            ledger_add(ledger_entry_create(list->tunings[i], true));
         gemmd__tuning_list__free_unpacked(list, NULL);
     }
-    assert_true(count > 0);
+    return 0;
+}
+
+TEST(every_winner_exists_and_takes_its_problem)
+{
+    assert_false(list_is_empty(&ledger.entries));
+    LIST_FOR_EACH(node, &ledger.entries)
+        check_result(CONTAINER_OF(node, struct ledger_entry, node)->tuning);
+}
+
+/* Returns the chip whose result serves this one, or "none". */
+static const char *lender_to(char *architecture, char *chip)
+{
+    Gemmd__Device device = {.architecture = architecture, .chip = chip, .compute_units = 132};
+    const struct ledger_entry *entry =
+        ledger_best_for(&device, "matmul m=4096 n=16 k=4096 type=bf16 trans_a=T");
+
+    return entry ? entry->tuning->chip : "none";
+}
+
+TEST(a_chip_gets_its_own_table_or_else_one_of_its_architecture)
+{
+    assert_string_equal(lender_to("sm_90", "10de:2330"), "10de:2330");
+    assert_string_equal(lender_to("sm_90", "10de:2335"), "10de:2335");
+    assert_string_equal(lender_to("sm_90", "10de:2342"), "10de:2335");
+    assert_string_equal(lender_to("sm_80", "10de:20b0"), "none");
 }
 
 int main(void)
 {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(every_winner_exists_and_takes_its_problem)};
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(every_winner_exists_and_takes_its_problem),
+        cmocka_unit_test(a_chip_gets_its_own_table_or_else_one_of_its_architecture),
+    };
 
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, enter_tables, NULL);
 }

@@ -143,20 +143,27 @@ static void check_matmul_kernel(const struct step *step, size_t kernel)
         check_finish((const struct finish_args *)step->args);
 }
 
-/* A wide or narrow kernel, whose name gives its tile. Its launches must take the tiles in turn. */
+/* A wide or narrow kernel's name gives its tile. */
+static struct place tile_of(const struct kernel *kernel)
+{
+    const char *cross = strrchr(kernel->name, 'x'), *start = cross;
+
+    while (start[-1] != '_')
+        start--;
+    return (struct place){strtoul(start, NULL, 10), strtoul(cross + 1, NULL, 10)};
+}
+
+/* Such a kernel's launches must take the tiles in turn. */
 static void check_tile_range(const struct step *step, const struct matmul_args *args)
 {
-    const char *tile = strrchr(step->kernel->name, 'x');
-    uint32_t tile_n = (uint32_t)strtoul(tile + 1, NULL, 10);
+    struct place tile = tile_of(step->kernel);
 
-    while (tile[-1] != '_')
-        tile--;
     assert_int_equal(args->tiles.first, seen.next_tile);
-    if (!strstr(tile, "resident"))
+    if (!strstr(step->kernel->name, "resident"))
         assert_int_equal(step->blocks,
                          (args->tiles.end - args->tiles.first) * step->cluster_blocks);
     seen.next_tile = args->tiles.end;
-    if (seen.next_tile == matmul_tile_count(args, (uint32_t)strtoul(tile, NULL, 10), tile_n)) {
+    if (seen.next_tile == matmul_tile_count(args, (uint32_t)tile.row, (uint32_t)tile.col)) {
         count_results(args);
         seen.next_tile = 0;
     }
@@ -169,6 +176,9 @@ static void check_wide_stream(const struct step *step, const struct wide_args *a
 {
     const struct wide_stream *stream = &args->stream;
     uint64_t tiles = args->matmul.tiles.end - stream->first_tile;
+    struct place tile = tile_of(step->kernel);
+    uint64_t parts_bytes =
+        (step->blocks + tiles) * tile.row * tile.col * type_bits(args->matmul.a.type) / 8;
 
     if (!strstr(step->kernel->name, "resident") || tiles == 0)
         return;
@@ -177,9 +187,8 @@ static void check_wide_stream(const struct step *step, const struct wide_args *a
     if (stream->share % (stream->slices / tiles) == 0)
         return;
     seen.cuts |= CUT_STREAM_K;
-    assert_true(stream->partial_sums == LARGE_WORKSPACE && seen.has_large_workspace);
-    assert_in_range((step->blocks + tiles) * WIDE_LARGEST_PART_BYTES, 1,
-                    hopper_wide_family.large_workspace_bytes);
+    check_range(stream->partial_sums, parts_bytes);
+    assert_in_range(parts_bytes, 1, hopper_wide_family.large_workspace_bytes);
 }
 
 static void check_wide_kernel(const struct step *step, const struct wide_args *args)
@@ -411,11 +420,10 @@ TEST(an_operand_that_a_batch_shares_is_not_packed_for_each_matrix)
     assert_true(check_problem(recipe_of(problem, FILL_ZEROS), target_of(132)) > 0);
 }
 
-TEST(small_products_leave_the_large_workspace_to_others)
+static void expect_no_borrowing(const struct family *family, gemmd_problem problem)
 {
     const struct target target = target_of(132);
-    struct recipe recipe = recipe_of(matmul_of(GEMMD_BF16, 255, 127, 1001), FILL_ZEROS);
-    const struct family *family = &hopper_matmul_family;
+    struct recipe recipe = recipe_of(problem, FILL_ZEROS);
     unsigned taken = 0;
 
     for (size_t i = 0; i < family->solution_count; i++) {
@@ -425,6 +433,13 @@ TEST(small_products_leave_the_large_workspace_to_others)
         }
     }
     assert_true(taken > 0);
+}
+
+TEST(small_products_leave_the_large_workspace_to_others)
+{
+    expect_no_borrowing(&hopper_matmul_family, matmul_of(GEMMD_BF16, 255, 127, 1001));
+    expect_no_borrowing(&hopper_wide_family, matmul_of(GEMMD_F64, 384, 768, 640));
+    expect_no_borrowing(&hopper_wide_family, matmul_of(GEMMD_F32, 512, 512, 384));
 }
 
 TEST(divisors_are_exact_below_two_to_the_31)

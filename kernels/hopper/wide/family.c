@@ -101,8 +101,8 @@ static void launch(const struct wide_tile *tile, struct wide_args *args,
 
     args->stream = schedule.stream;
     args->stream.counters = target->counters;
-    if (schedule.cuts & CUT_STREAM_K)
-        args->stream.partial_sums = borrow_large_workspace(target, steps);
+    args->stream.partial_sums =
+        schedule.needs_large_workspace ? borrow_large_workspace(target, steps) : target->workspace;
     args->matmul.tiles.end = 0;
     while ((blocks = next_launch(schedule.split, tiles, &args->matmul.tiles))) {
         if (tile->way != ONE_TO_A_CLUSTER)

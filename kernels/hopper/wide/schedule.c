@@ -10,6 +10,9 @@
 /* Blocks that stream are out of step, so only the cache can share their operands. */
 #define CACHED_BYTES 40e6
 
+/* The large workspace makes lanes take turns, and keeps a product out of graphs. */
+#define BORROWING_NS 2000.0
+
 struct rates {
     double products_per_ns, loaded_per_ns, least_ns_per_loaded, sum_bytes;
 };
@@ -80,10 +83,13 @@ static double stream(const struct wide_tile *tile, const struct tiling *tiling, 
     if (stream->first_tile == 0)
         out->resident_blocks = (uint32_t)ceil_div(stream->slices, stream->share);
 
+    double places = (double)(out->resident_blocks + tiling->tiles - stream->first_tile);
     double parts = 1 + slices / stream->share;
     out->cuts = stream->share % tiling->slices ? CUT_STREAM_K : 0;
+    out->needs_large_workspace = out->cuts && places * sums_bytes(tile) > WORKSPACE_BYTES;
     return stream->share * tiling->slice_ns * OUT_OF_STEP_SLOWING +
-           ceil(stream->share / slices) * tiling->tile_ns + (1 + parts) * part_ns;
+           ceil(stream->share / slices) * tiling->tile_ns + (1 + parts) * part_ns +
+           out->needs_large_workspace * BORROWING_NS;
 }
 
 struct wide_schedule wide_schedule_of(const struct wide_tile *tile, const struct matmul_args *args,

@@ -29,6 +29,7 @@ struct wide_schedule {
     unsigned cuts;
     uint32_t resident_blocks;
     struct wide_stream stream;
+    bool needs_large_workspace;
 };
 
 bool wide_can_stream(const struct wide_tile *tile, const struct matmul_args *args);

@@ -1,5 +1,6 @@
 /* The cost model's constants, in nanoseconds and bytes. They are fitted together to the designs'
- * times on an H200, both to be close to those and to pick the fastest, so none is a measurement. */
+ * times on an H200 and an H100, both to be close to those and to pick the fastest, so none is a
+ * measurement. */
 #ifndef KERNELS_HOPPER_MATMUL_RATES_H
 #define KERNELS_HOPPER_MATMUL_RATES_H
 

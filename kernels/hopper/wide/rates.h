@@ -1,5 +1,4 @@
-/* The cost model's constants for one multiprocessor, in nanoseconds and bytes, fitted as matmul's.
- */
+/* The cost model's constants for one multiprocessor, in ns and bytes, fitted as matmul's are. */
 #ifndef KERNELS_HOPPER_WIDE_RATES_H
 #define KERNELS_HOPPER_WIDE_RATES_H
 

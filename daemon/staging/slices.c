@@ -4,13 +4,18 @@
 #include <string.h>
 
 #include "daemon/staging/layout.h"
-#include "daemon/tuning/choice_cache.h"
+#include "daemon/tuning/ranking.h"
 
 /* What slicing may add to the whole's time, and what it may where a slice is still this many times
  * too long. */
 #define USUAL_COST 1.08
 #define DESPERATE_COST 2.0
 #define FAR_TOO_LONG 16
+
+/* The model's likeliest solutions are tried for slices that are this much too long, and one takes
+ * over if its own are this much shorter. */
+#define MOST_RIVALS 4
+#define WORTH_A_CHANGE 1.25
 
 /* Each slice would leave its own amax in place of the last one's. */
 static bool can_be_sliced(const struct call *call)
@@ -81,31 +86,91 @@ static struct trial best_halving(const struct slices *slices, const struct catal
     return best;
 }
 
-bool slices_plan(const struct catalogue *catalogue, const struct call *call, struct choice choice,
-                 double most_ns, struct slices *slices)
+static bool is_cut(const struct slices *slices)
 {
-    double slice_ns = choice.estimate_ns;
-    struct window whole = whole_window(call);
-    struct choice predicted;
-    bool is_cut = false;
+    struct window whole = whole_window(&slices->call);
 
-    if (slice_ns <= most_ns || !can_be_sliced(call) ||
-        !catalogue_price(catalogue, choice.index, call, &predicted))
-        return false;
-    *slices = (struct slices){*call, choice, choice.estimate_ns / predicted.estimate_ns};
+    for (enum axis axis = 0; axis < AXIS_COUNT; axis++)
+        if (slices->lengths[axis] < whole.spans[axis].count)
+            return true;
+    return false;
+}
+
+/* Halves the slices for as long as they are too long, and the waste over `whole_ns` is bearable.
+ * Returns a slice's time. */
+static double cut_down(struct slices *slices, const struct catalogue *catalogue, double whole_ns,
+                       double most_ns)
+{
+    struct window whole = whole_window(&slices->call);
+    double slice_ns = slices->choice.estimate_ns;
+
     for (enum axis axis = 0; axis < AXIS_COUNT; axis++)
         slices->lengths[axis] = whole.spans[axis].count;
     while (slice_ns > most_ns) {
         struct trial trial = best_halving(slices, catalogue);
         double cost = slice_ns > FAR_TOO_LONG * most_ns ? DESPERATE_COST : USUAL_COST;
 
-        if (trial.total_ns > cost * choice.estimate_ns)
+        if (trial.total_ns > cost * whole_ns)
             break;
         memcpy(slices->lengths, trial.lengths, sizeof trial.lengths);
         slice_ns = trial.slice_ns;
-        is_cut = true;
     }
-    return is_cut;
+    return slice_ns;
+}
+
+/* Ranking all solutions takes about as long as a shared device's queue lasts, so a call like the
+ * last has only that one's winner for a rival. */
+static unsigned list_rivals(const struct slices *slices, const struct catalogue *catalogue,
+                            struct rivalry *last, struct choice rivals[MAX_SOLUTIONS])
+{
+    struct call_class class = call_class_of(&slices->call);
+
+    if (last->holder == slices->choice.index && memcmp(&last->class, &class, sizeof class) == 0)
+        return catalogue_price(catalogue, last->winner, &slices->call, rivals);
+    *last = (struct rivalry){class, slices->choice.index};
+    return (unsigned)min_u64(catalogue_rank(catalogue, &slices->call, rivals), MOST_RIVALS);
+}
+
+/* The best for the whole may be poor for its parts: stream-K, for one, pays for joining its tiles
+ * in every slice. */
+static void try_rivals(struct slices *slices, const struct catalogue *catalogue, double slice_ns,
+                       struct slice_aim aim)
+{
+    const struct choice holder = slices->choice;
+    struct choice rivals[MAX_SOLUTIONS];
+    unsigned count = list_rivals(slices, catalogue, aim.rivalry, rivals);
+    struct slices rival = *slices;
+
+    for (unsigned i = 0; i < count && slice_ns > aim.most_ns; i++) {
+        rival.choice = rivals[i];
+        rival.choice.estimate_ns *= rival.correction;
+        if (rival.choice.index == holder.index)
+            continue;
+
+        double rival_ns = cut_down(&rival, catalogue, holder.estimate_ns, aim.most_ns);
+        if (is_cut(&rival) && WORTH_A_CHANGE * rival_ns < slice_ns &&
+            !ranking_knows_flaw(&rival.call, rival.choice.index)) {
+            *slices = rival;
+            slice_ns = rival_ns;
+        }
+    }
+    aim.rivalry->winner = slices->choice.index;
+}
+
+bool slices_plan(const struct catalogue *catalogue, const struct call *call, struct choice choice,
+                 struct slice_aim aim, struct slices *slices)
+{
+    struct choice predicted;
+
+    if (choice.estimate_ns <= aim.most_ns || !can_be_sliced(call) ||
+        !catalogue_price(catalogue, choice.index, call, &predicted))
+        return false;
+    *slices = (struct slices){*call, choice, choice.estimate_ns / predicted.estimate_ns};
+
+    double slice_ns = cut_down(slices, catalogue, choice.estimate_ns, aim.most_ns);
+    if (aim.rivalry && slice_ns > WORTH_A_CHANGE * aim.most_ns)
+        try_rivals(slices, catalogue, slice_ns, aim);
+    return is_cut(slices);
 }
 
 /* A slice at an edge may be too thin for the whole's solution. */

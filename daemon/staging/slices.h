@@ -3,7 +3,7 @@
 #define DAEMON_SLICES_H
 
 #include "daemon/staging/window.h"
-#include "daemon/tuning/catalogue.h"
+#include "daemon/tuning/choice_cache.h"
 
 struct slices {
     struct call call;
@@ -13,10 +13,21 @@ struct slices {
     uint64_t starts[AXIS_COUNT]; /* of the next */
 };
 
-/* Aims for slices of `most_ns`, but leaves them longer rather than waste much of the device. False
- * if that leaves it whole. */
+/* Which solution last got the slices of such a call, when `holder` was the choice for the whole. */
+struct rivalry {
+    struct call_class class;
+    unsigned holder, winner;
+};
+
+struct slice_aim {
+    double most_ns;
+    struct rivalry *rivalry; /* NULL: no other solution may take over to make them shorter */
+};
+
+/* Leaves slices longer than the aim rather than waste much of the device. False if that leaves the
+ * call whole. */
 bool slices_plan(const struct catalogue *catalogue, const struct call *call, struct choice choice,
-                 double most_ns, struct slices *slices);
+                 struct slice_aim aim, struct slices *slices);
 
 /* Gives the next slice, and returns whether more follow. */
 bool slices_take(struct slices *slices, const struct catalogue *catalogue, struct call *part,

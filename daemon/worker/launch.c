@@ -170,22 +170,25 @@ static void launch_whole(struct ready *ready, unsigned lane)
         count_members(request, ready->call);
 }
 
-static double slice_ns_for(const struct plan *plan)
+static struct slice_aim slice_aim_for(struct plan *plan)
 {
-    double ns = launch.is_shared ? SHARED_SLICE_NS : LONE_SLICE_NS;
+    double factor = worker.device->memory_is_host ? CPU_SLICE_FACTOR : 1;
 
-    return (plan->is_reproducible ? REPRODUCIBLE_SLICE_NS : ns) *
-           (worker.device->memory_is_host ? CPU_SLICE_FACTOR : 1);
+    if (plan->is_reproducible)
+        return (struct slice_aim){REPRODUCIBLE_SLICE_NS * factor};
+    if (!launch.is_shared)
+        return (struct slice_aim){LONE_SLICE_NS * factor};
+    return (struct slice_aim){SHARED_SLICE_NS * factor, &plan->rivalry};
 }
 
 static void slice_if_long(const struct ready *ready)
 {
     static struct slices planned;
     struct request *request = ready->request;
-    const struct plan *plan = request->plan;
+    struct plan *plan = request->plan;
 
     if (request->is_on_the_bus || plan_keeps_its_solution(plan) ||
-        !slices_plan(&plan->catalogue, ready->call, ready->choice, slice_ns_for(plan), &planned))
+        !slices_plan(&plan->catalogue, ready->call, ready->choice, slice_aim_for(plan), &planned))
         return;
     request->slices = malloc(sizeof planned);
     if (request->slices)

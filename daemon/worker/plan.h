@@ -1,6 +1,7 @@
 #ifndef DAEMON_PLAN_H
 #define DAEMON_PLAN_H
 
+#include "daemon/staging/slices.h"
 #include "daemon/tuning/choice_cache.h"
 #include "daemon/tuning/problems.h"
 #include "daemon/worker/client.h"
@@ -25,6 +26,7 @@ struct plan {
     struct problem_memo memo;
     struct choice_cache cache; /* if it does not follow tuning, or else for frugal graphs */
     struct group_choice group;
+    struct rivalry rivalry;
 };
 
 extern const struct object_class plan_class;

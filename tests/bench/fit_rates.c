@@ -5,6 +5,7 @@
 #include "tests/bench/fitted_rate.h"
 #include "tests/bench/survey.h"
 #include "tests/bench/timing.h"
+#include "tests/support/hopper_cards.h"
 
 #define MOST_RATES 128
 
@@ -136,13 +137,9 @@ static void report(const char *when)
 /* Both cards have 132 multiprocessors, in groups that typically hold these clusters. */
 static struct target target_of(const char *card)
 {
-    struct target target = {
-        132, .clusters_at_once = {0, 132, 66, 39, 30, 22, 17, 15, 15, 9, 7, 7, 7, 7, 7, 7, 7}};
-
     if (strcmp(card, "h100") != 0 && strcmp(card, "h200") != 0)
         give_up("the card is %s but must be h100 or h200", card);
-    target.memory_bytes_per_ns = strcmp(card, "h100") == 0 ? 3352 : 4814;
-    return target;
+    return hopper_target(strcmp(card, "h100") == 0 ? H100_BYTES_PER_NS : H200_BYTES_PER_NS);
 }
 
 int main(int argc, char **argv)

@@ -71,7 +71,7 @@ static struct outcome slice(struct choice whole, struct slice_aim aim)
 static struct choice stream_k(void)
 {
     int index = catalogue_find(&catalogue, GEMMD_OP_MATMUL, "hopper_128x256_b2_stream");
-    struct choice choice;
+    struct choice choice = {0};
 
     assert_true(index >= 0 && catalogue_price(&catalogue, (unsigned)index, &call, &choice));
     return choice;

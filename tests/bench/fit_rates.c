@@ -134,7 +134,6 @@ static void report(const char *when)
         when, survey.count, exp(score.regret), 100 * expm1(score.error));
 }
 
-/* Both cards have 132 multiprocessors, in groups that typically hold these clusters. */
 static struct target target_of(const char *card)
 {
     if (strcmp(card, "h100") != 0 && strcmp(card, "h200") != 0)

@@ -7,6 +7,7 @@
 #define H100_BYTES_PER_NS 3352
 #define H200_BYTES_PER_NS 4814
 
+/* Both cards have 132 multiprocessors, in groups that typically hold these clusters. */
 static inline struct target hopper_target(double memory_bytes_per_ns)
 {
     return (struct target){

@@ -22,12 +22,22 @@ static double separate_pass_us(const struct workload *plain, uint64_t free_offse
            (double)copies;
 }
 
+/* The designs that are fastest at the power limit can screen poorly. If the yardstick has found
+ * one, the feature must be tried with it too. Returns NULL if that adds nothing. */
+static struct entrant *namesake_of(const struct entrant *yardstick, struct field *field)
+{
+    for (struct entrant *one = field->entrants; one < field->entrants + field->count; one++)
+        if (strcmp(one->name, yardstick->name) == 0 && strcmp(one->name, field->best.name) != 0)
+            return isinf(one->us) || one->is_wrong ? NULL : one;
+    return NULL;
+}
+
 static struct result against_rival(const struct feature *feature, const struct options *options)
 {
     static struct field ours, rival;
     struct workload subject = feature->subject, plain = feature->plain;
     bool by_peer = feature->yardstick == PEER_LOOP;
-    struct entrant *finalists[] = {by_peer ? &rival.first : &rival.best, &ours.first, &ours.best};
+    struct entrant *yardstick = by_peer ? &rival.first : &rival.best;
     uint64_t end = workload_place(&subject, 0);
 
     if (!by_peer)
@@ -35,9 +45,13 @@ static struct result against_rival(const struct feature *feature, const struct o
     field_screen(&rival, by_peer ? &subject : &plain, by_peer ? THEIRS : OURS, options);
     field_screen(&ours, &subject, OURS, options);
     field_survey(&ours, feature->name, options);
-    (feature->is_close ? race_closely : race)(finalists, COUNT_OF(finalists), options);
 
-    struct result result = {finalists[0]->us, ours.first, ours.best};
+    struct entrant *namesake = feature->is_close ? namesake_of(yardstick, &ours) : NULL;
+    struct entrant *finalists[] = {yardstick, &ours.first, &ours.best, namesake};
+    (feature->is_close ? race_closely : race)(finalists, COUNT_OF(finalists) - !namesake, options);
+
+    struct result result = {yardstick->us, ours.first,
+                            namesake && namesake->us < ours.best.us ? *namesake : ours.best};
     if (feature->yardstick == PLAIN_AND_PASS)
         result.yardstick += separate_pass_us(&plain, end);
     field_free(&rival);

@@ -11,6 +11,9 @@
 #define LONG_CALL_US 300
 #define FAR_BEHIND 2
 
+/* Now and then a short burst is timed far too low, so a clear new best is timed again. */
+#define SUSPECT_GAIN 0.95
+
 /* Screening runs at the card's boost clock, which can favour a solution that draws more power. So
  * those within this ratio of the fastest meet again in longer bursts. */
 #define CLOSE_BEHIND 1.08
@@ -93,6 +96,8 @@ static void screen(struct entrant *entrant, double best_us)
         /* The wait for a brief call is mostly latency. */
         entrant->us = fmax(entrant->us / 4, fmin(entrant->us, best_us));
         time_briefly(entrant);
+        if (entrant->us < SUSPECT_GAIN * best_us)
+            time_briefly(entrant);
     }
     entrant_rest(entrant);
 }

@@ -21,7 +21,7 @@ struct crew {
     uint32_t scales_offset, barriers_offset;
     uint32_t consumers;   /* the warpgroups that multiply */
     uint32_t takes_turns; /* each has tiles of its own, and finishes one while the other sums */
-    uint32_t tile_rows;
+    uint32_t tile_rows;   /* that are summed, of which the schedule may use fewer */
     /* A cluster has 2^sharer_shift blocks that multicast one operand to each other, for each of
      * its pieces of k. */
     uint32_t sharer_shift;
@@ -38,6 +38,9 @@ struct feed {
     uint32_t lies_across;         /* m or n is contiguous, not k */
     uint32_t first_up_box, up_by; /* if gated, boxes from this one on lie so many lines further */
     uint32_t batch_mask, outer_mask; /* 0 where all matrices are the same one */
+    /* The copy engine is slower to make up a line past the edge than to fetch one. So no tile is
+     * loaded from further on than `last_start`, and the last lies `edge_bytes` into its part. */
+    uint32_t last_start, edge_bytes;
     uint64_t cache_policy;
 };
 
@@ -51,7 +54,7 @@ struct step_scales {
  * flight together share their operands in the cache; then by matrix; then by slice of k. */
 struct schedule {
     uint32_t first_tile, end_tile; /* of those that one cluster sums alone */
-    uint32_t tile_cols;            /* of D, for one block */
+    uint32_t tile_rows, tile_cols; /* of D, for one block */
     struct divisor per_slice, per_matrix, per_band, band_rows, last_band_rows, batch;
     uint32_t last_band, cols;
     uint32_t shares_a; /* a cluster's blocks lie side by side, not one below the other */

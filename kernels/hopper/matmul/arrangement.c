@@ -3,17 +3,9 @@
 #include <math.h>
 
 #include "kernels/hopper/chip.h"
+#include "kernels/hopper/matmul/stages.h"
 
 #define MOST_STREAMED_PIECES 5
-#define RESERVED_SHARED_BYTES 1024 /* by the driver, for each block */
-
-/* By each block, while the kernel before is finishing. A block that starts beside one of that
- * kernel's takes a quarter of this, lest it slow that one. */
-#define PREFETCHED_BYTES (108 << 10)
-
-/* The L2 cache's policies, as createpolicy makes them. */
-#define EVICT_NORMALLY UINT64_C(0x1000000000000000)
-#define EVICT_FIRST UINT64_C(0x12F0000000000000)
 
 struct divisor divisor_of(uint64_t value)
 {
@@ -99,75 +91,13 @@ static void schedule_tiles(const struct design *design, const struct route *rout
         stream_last_wave(target, at_once, out);
 }
 
-static struct feed feed_of(uint32_t lines, uint32_t parts, bool lies_across, bool is_read_once)
+/* Tiles that share D's rows evenly load the fewest lines, unless those come in whole slabs. */
+static uint32_t rows_per_tile(const struct design *design, const struct route *route, uint64_t rows,
+                              struct place counts)
 {
-    uint32_t box_lines = lies_across ? SLAB_ROWS : (uint32_t)round_up(ceil_div(lines, parts), 8);
-    uint32_t boxes = (uint32_t)round_up(ceil_div(lines, box_lines), parts);
-
-    return (struct feed){.boxes = boxes,
-                         .box_lines = box_lines,
-                         .box_bytes = box_lines * LINE_BYTES,
-                         .lies_across = lies_across,
-                         .first_up_box = boxes,
-                         .cache_policy = is_read_once ? EVICT_FIRST : EVICT_NORMALLY};
-}
-
-/* With few rows, a stage has only so many of A. The rest of what wgmma reads is never stored. */
-static void arrange_feeds(const struct design *design, const struct route *route, struct place size,
-                          struct place counts, struct arrangement *out)
-{
-    struct feed *a = &out->feeds[SIDE_A], *b = &out->feeds[SIDE_B];
-    uint32_t rows = (uint32_t)min_u64(size.row, tile_rows_of(design));
-
-    *a = feed_of(rows, sharers_of(design, SIDE_A), route->inputs[SIDE_A].lies_across,
-                 counts.col == 1);
-    *b = feed_of(shape_of(design)->cols,
-                 max_u64(sharers_of(design, SIDE_B), 1 + fuses_gate(design, route)),
-                 route->inputs[SIDE_B].lies_across, counts.row == 1);
-    b->first_up_box >>= fuses_gate(design, route);
-    out->crew.b_offset = a->boxes * a->box_bytes;
-    out->crew.stage_bytes = out->loaded_bytes = out->crew.b_offset + b->boxes * b->box_bytes;
-    if (shape_of(design)->family == FAMILY_grouped) {
-        out->crew.b_offset = tile_rows_of(design) * LINE_BYTES;
-        out->crew.stage_bytes = out->crew.b_offset + shape_of(design)->cols * LINE_BYTES;
-    }
-}
-
-/* The patches of a tile go to the blocks in turn, and each block hears from all. */
-static uint32_t inbox_bytes(const struct design *design, uint64_t rows,
-                            const struct arrangement *out)
-{
-    uint64_t patches = ceil_div(min_u64(rows, out->crew.tile_rows), STRIP_ROWS) *
-                       (out->schedule.tile_cols / PATCH_COLS);
-
-    return (uint32_t)round_up(patches, out->crew.splits.value) * PATCH_BYTES *
-           (shape_of(design)->cols / out->schedule.tile_cols);
-}
-
-static void divide_shared_memory(const struct design *design, const struct route *route,
-                                 uint64_t rows, struct arrangement *out)
-{
-    struct crew *crew = &out->crew;
-    uint32_t scale_bytes = route->is_scaled ? (crew->tile_rows + shape_of(design)->cols) * 4 : 0;
-    bool is_split = shape_of(design)->family == FAMILY_split;
-
-    crew->strips_per_warp = is_split ? 0 : route->is_scaled || design->room_shift > 1 ? 1 : 2;
-    out->loaded_bytes += scale_bytes;
-    out->shared_bytes =
-        ((MOST_SHARED_BYTES + RESERVED_SHARED_BYTES) >> design->room_shift) - RESERVED_SHARED_BYTES;
-
-    /* What wgmma reads past a short A must still lie within the block's memory. */
-    uint32_t after_ring =
-        max_u64(is_split ? inbox_bytes(design, rows, out)
-                         : 4 * crew->consumers * crew->strips_per_warp * STRIP_BYTES,
-                max_u64(crew->tile_rows * LINE_BYTES, crew->stage_bytes) - crew->stage_bytes);
-    crew->barriers_offset = out->shared_bytes - BARRIER_BYTES - DUMP_BYTES;
-    crew->stages = divisor_of(min_u64(MOST_STAGES, (crew->barriers_offset - after_ring) /
-                                                       (crew->stage_bytes + scale_bytes)));
-    crew->strips_offset = crew->stages.value * crew->stage_bytes;
-    crew->scales_offset = crew->strips_offset + after_ring;
-
-    crew->prefetched_steps = (PREFETCHED_BYTES >> 2 * crew->holds_next_back) / crew->stage_bytes;
+    if (route->inputs[SIDE_A].lies_across)
+        return tile_rows_of(design);
+    return (uint32_t)round_up(ceil_div(rows, counts.row * sharers_of(design, SIDE_B)), STRIP_ROWS);
 }
 
 void arrange(const struct design *design, const struct route *route, struct place size,
@@ -181,14 +111,14 @@ void arrange(const struct design *design, const struct route *route, struct plac
                  .tile_rows = tile_rows_of(design),
                  .sharer_shift = design->sharer_shift,
                  .holds_next_back = design->room_shift > 0},
-        .schedule = {.tile_cols = tile_cols_of(design, route),
+        .schedule = {.tile_rows = rows_per_tile(design, route, size.row, counts),
+                     .tile_cols = tile_cols_of(design, route),
                      .shares_a = design->shares_a,
                      .steps = divisor_of(ceil_div(route->matmul.k, route->step_depth)),
                      .step_depth = route->step_depth},
     };
     schedule_tiles(design, route, counts, target, out);
-    arrange_feeds(design, route, size, counts, out);
-    divide_shared_memory(design, route, size.row, out);
+    arrange_stages(design, route, size, counts, out);
 }
 
 /* A part's place is its cluster's number plus its tile's. */

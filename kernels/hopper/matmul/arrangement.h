@@ -8,6 +8,7 @@ struct arrangement {
     struct crew crew;
     struct schedule schedule;
     struct feed feeds[SIDE_COUNT];
+    uint32_t reach[SIDE_COUNT]; /* how far into a stage wgmma reads, but at an edge */
     uint32_t loaded_bytes;
     uint32_t tiles, slices, clusters; /* a slice's tiles */
     uint32_t shared_bytes;

@@ -11,11 +11,14 @@
     X(resident, 1, 64, 168)     \
     X(resident, 1, 96, 168)     \
     X(resident, 1, 128, 168)    \
+    X(resident, 1, 144, 232)    \
     X(resident, 1, 160, 232)    \
     X(resident, 1, 192, 232)    \
+    X(resident, 1, 208, 232)    \
     X(resident, 1, 224, 232)    \
     X(resident, 1, 256, 232)    \
     X(resident, 2, 128, 232)    \
+    X(resident, 2, 144, 232)    \
     X(resident, 2, 160, 232)
 
 #define GROUPED_KERNEL_LIST(X) \
@@ -83,10 +86,12 @@ enum multiplier {
 #define MOST_THREADS(registers) THREADS_OF(registers, (registers) > 80 ? 2 : 1)
 #define BLOCKS_AT_ONCE(registers) ((registers) > 80 ? 1 : 4)
 
-/* FP8 and block scales need a second set of sums, for up to 128 columns at a time. */
-#define PROMOTED_COLS(cols) ((cols) > 128 ? (cols) / 2 : (cols))
-#define CAN_PROMOTE(slabs, cols, registers) \
-    ((slabs) == 1 && ((cols) + PROMOTED_COLS(cols)) / 2 + ((cols) > 64 ? 40 : 32) <= (registers))
+/* FP8 and block scales need a second set of sums. The widest tiles have room for only half of one,
+ * and so wait for the tensor cores twice in a step. */
+#define PROMOTED_COLS(cols) ((cols) > 192 ? (cols) / 2 : (cols))
+#define CAN_PROMOTE(slabs, cols, registers)           \
+    ((slabs) == 1 && PROMOTED_COLS(cols) % 16 == 0 && \
+     ((cols) + PROMOTED_COLS(cols)) / 2 + ((cols) > 64 ? 40 : 32) <= (registers))
 
 /* The blocks of a split send each other patches of 16 x 8 sums. */
 #define PATCH_COLS 8

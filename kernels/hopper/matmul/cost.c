@@ -4,6 +4,7 @@
 
 #include <math.h>
 
+#include "kernels/hopper/caches.h"
 #include "kernels/hopper/chip.h"
 #include "kernels/hopper/matmul/launch.h"
 #include "kernels/hopper/matmul/panels.h"
@@ -12,6 +13,8 @@
 
 /* These are not fitted. */
 #define NS_PER_STAGE_VALUE 0.015
+#define NS_PER_AUX_VALUE 0.04
+#define NS_PER_C_VALUE 0.1
 #define NS_PER_CURVE_VALUE 0.085
 #define LONE_CURVE_SLOWING 3.0
 #define NS_PER_FINISHED_VALUE 0.004
@@ -44,13 +47,18 @@ static double tile_sums(const struct launch *l)
 /* Of one block's tile, those that lie in D's rows. */
 static double kept_sums(const struct launch *l)
 {
-    return (double)min_u64(l->plan.crew.tile_rows, round_up(l->size.row, STRIP_ROWS)) *
+    return (double)min_u64(l->plan.schedule.tile_rows, round_up(l->size.row, STRIP_ROWS)) *
            shape_of(l->design)->cols;
 }
 
 static double tensor_step_ns(const struct launch *l)
 {
-    return tile_sums(l) * NS_PER_SUM * (sums_in_two_levels(l->route) ? TWO_LEVEL_SLOWING : 1);
+    uint32_t cols = shape_of(l->design)->cols;
+    double ns = tile_sums(l) * NS_PER_SUM;
+
+    if (!sums_in_two_levels(l->route))
+        return ns;
+    return ns * TWO_LEVEL_SLOWING * (PROMOTED_COLS(cols) < cols ? HALVED_STEP_SLOWING : 1);
 }
 
 static bool is_fused(const struct launch *l)
@@ -78,6 +86,32 @@ static double sharing_ns(const struct launch *l)
            fmax(0, 1 - tensor_step_ns(l) / SHARING_HIDDEN_NS);
 }
 
+/* 0 if the operand's lines start with the cache's. */
+static double crooked_line_ns(const struct launch *l, enum side side)
+{
+    uint64_t pitch = line_stride(side_of(&l->route->matmul, side)) * l->route->element_bytes;
+
+    if (l->route->inputs[side].is_packed || pitch < CACHE_LINE_BYTES ||
+        pitch % CACHE_LINE_BYTES == 0)
+        return 0;
+    return pitch % SECTOR_BYTES ? NS_PER_MID_SECTOR_LINE : NS_PER_STRADDLING_LINE;
+}
+
+/* The copy engine is slow to ask for crooked lines, and sharers each ask for only their part. */
+static double asking_ns(const struct launch *l)
+{
+    const double line_ns[] = {crooked_line_ns(l, SIDE_A), crooked_line_ns(l, SIDE_B)};
+    double ns = 0;
+
+    for (enum side side = 0; side < SIDE_COUNT && line_ns[SIDE_A] + line_ns[SIDE_B] > 0; side++) {
+        const struct feed *feed = &l->plan.feeds[side];
+
+        ns += (double)feed->boxes * feed->box_lines / sharers_of(l->design, side) *
+              fmax(line_ns[side], NS_PER_STRAIGHT_LINE);
+    }
+    return ns;
+}
+
 /* `neighbours` blocks, this one among them, share the multiprocessor. */
 static double step_ns(const struct launch *l, double neighbours)
 {
@@ -85,7 +119,8 @@ static double step_ns(const struct launch *l, double neighbours)
     double read_bytes =
         (double)crew->tile_rows / SLAB_ROWS * (SLAB_BYTES + shape_of(l->design)->cols * LINE_BYTES);
     double boxes = l->plan.feeds[SIDE_A].boxes + l->plan.feeds[SIDE_B].boxes;
-    double loading = overlap(l->plan.loaded_bytes * NS_PER_LOADED_BYTE, boxes * NS_PER_BOX);
+    double loading =
+        fmax(overlap(l->plan.loaded_bytes * NS_PER_LOADED_BYTE, boxes * NS_PER_BOX), asking_ns(l));
     double moving = overlap((read_bytes + l->plan.loaded_bytes) * NS_PER_SHARED_BYTE, loading);
     double waiting = overlap(LEAST_STEP_NS, LOAD_LATENCY_NS / (crew->stages.value - 1));
 
@@ -102,7 +137,9 @@ static double epilogue_ns(const struct launch *l)
     double curve_ns = NS_PER_CURVE_VALUE * (l->design->takes_turns ? LONE_CURVE_SLOWING : 1);
     uint64_t joining_scale_a = ROLE_BIT(GEMMD_ROLE_SCALE_B) | ROLE_BIT(GEMMD_ROLE_SCALE_D);
     int stages = __builtin_popcountll(l->route->call->roles & ~joining_scale_a) - 3;
-    double ns_per_value = stages * NS_PER_STAGE_VALUE + fuses_curve(l) * curve_ns;
+    double ns_per_value = stages * NS_PER_STAGE_VALUE + fuses_curve(l) * curve_ns +
+                          call_has(l->route->call, GEMMD_ROLE_AUX) * NS_PER_AUX_VALUE +
+                          call_has(l->route->call, GEMMD_ROLE_C) * NS_PER_C_VALUE;
 
     return is_fused(l) ? kept_sums(l) * ns_per_value / l->plan.crew.splits.value : 0;
 }

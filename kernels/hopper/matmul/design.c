@@ -48,6 +48,9 @@ static bool can_run(const struct design *design, const struct route *route)
 
     if (sums_in_two_levels(route) && !CAN_PROMOTE(shape->slabs, shape->cols, shape->registers))
         return false;
+    /* The epilogue takes 16 columns at a time, all of one half of a gate. */
+    if (fuses_gate(design, route) && shape->cols % 32)
+        return false;
     if (route->multiplier == MULTIPLY_I8 && (shape->family == FAMILY_split || design->streams))
         return false;
     return can_feed(design, route, SIDE_A) && can_feed(design, route, SIDE_B) &&

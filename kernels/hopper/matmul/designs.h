@@ -23,6 +23,8 @@
     X("128x256_a2", resident_1x256, 2, SHARE_A(1))                                       \
     X("128x256_b2_stream", resident_1x256, 2, SHARE_B(1), .streams = true)               \
     X("128x224_b2", resident_1x224, 2, SHARE_B(1))                                       \
+    X("128x208", resident_1x208, 2)                                                      \
+    X("128x208_b2", resident_1x208, 2, SHARE_B(1))                                       \
     X("128x192", resident_1x192, 2)                                                      \
     X("128x192_b2", resident_1x192, 2, SHARE_B(1))                                       \
     X("128x192_a2", resident_1x192, 2, SHARE_A(1))                                       \
@@ -33,14 +35,21 @@
     X("128x160_turns", resident_2x160, 2, .takes_turns = true)                           \
     X("128x160_turns_a2", resident_2x160, 2, .takes_turns = true, SHARE_A(1))            \
     X("128x160_turns_b2", resident_2x160, 2, .takes_turns = true, SHARE_B(1))            \
+    X("128x144", resident_1x144, 2)                                                      \
+    X("256x144_a2", resident_2x144, 2, SHARE_A(1))                                       \
+    X("128x144_turns_a2", resident_2x144, 2, .takes_turns = true, SHARE_A(1))            \
     X("128x128", resident_1x128, 2)                                                      \
     X("128x128_b2", resident_1x128, 2, SHARE_B(1))                                       \
+    X("128x128_a2", resident_1x128, 2, SHARE_A(1))                                       \
     X("128x128_b2_stream", resident_1x128, 2, SHARE_B(1), .streams = true)               \
     X("128x128_turns", resident_2x128, 2, .takes_turns = true)                           \
     X("128x128_turns_a2", resident_2x128, 2, .takes_turns = true, SHARE_A(1))            \
     X("128x128_turns_b2", resident_2x128, 2, .takes_turns = true, SHARE_B(1))            \
     X("128x96", resident_1x96, 2)                                                        \
+    X("128x96_b2", resident_1x96, 2, SHARE_B(1))                                         \
+    X("128x96_a2", resident_1x96, 2, SHARE_A(1))                                         \
     X("128x64", resident_1x64, 2)                                                        \
+    X("128x64_b2", resident_1x64, 2, SHARE_B(1))                                         \
     X("64x224", resident_1x224, 1)                                                       \
     X("64x160", resident_1x160, 1)                                                       \
     X("64x128", resident_1x128, 1)                                                       \
@@ -49,6 +58,7 @@
     X("64x128_turns", resident_1x128, 2, .takes_turns = true)                            \
     X("64x128_stream", resident_1x128, 1, .streams = true)                               \
     X("64x96", resident_1x96, 1)                                                         \
+    X("64x96_a2", resident_1x96, 1, SHARE_A(1))                                          \
     X("64x64", resident_1x64, 1)                                                         \
     X("64x64_b2", resident_1x64, 1, SHARE_B(1))                                          \
     X("64x64_half", resident_1x64, 1, .room_shift = 1)                                   \

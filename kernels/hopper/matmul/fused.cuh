@@ -89,7 +89,8 @@ KERNEL_INLINE void apply_by_column(const tensor &from, bool adds, float factor, 
 {
     const uint64_t first = tensor_index(&from, band.origin());
     const uint32_t lane = lane_id();
-    float loaded[COUNT / 16];
+    constexpr int ROUNDS = (2 * COUNT + 31) / 32;
+    float loaded[ROUNDS];
 
     load_common(from, loaded, [&](int i) {
         const uint32_t col = i * 32 + lane;
@@ -98,7 +99,7 @@ KERNEL_INLINE void apply_by_column(const tensor &from, bool adds, float factor, 
         return first + (min(is_up ? col - COUNT : col, band.cols - 1) + (is_up ? up_col : 0)) *
                            from.col_stride;
     });
-    FOR_EACH_INDEX(i, COUNT / 16)
+    FOR_EACH_INDEX(i, ROUNDS)
         laid_out[i * 32 + lane] = factor * loaded[i];
     __syncwarp();
 

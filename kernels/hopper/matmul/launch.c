@@ -5,6 +5,7 @@
 #include "kernels/hopper/maps.h"
 #include "kernels/hopper/matmul/fusion.h"
 #include "kernels/hopper/matmul/panels.h"
+#include "kernels/hopper/matmul/stages.h"
 #include "kernels/hopper/partial_sums.h"
 
 #define MAPS_PER_JOB 4
@@ -96,10 +97,9 @@ static void describe_job(const struct route *route, const struct arrangement *ar
                          const struct ready_product *product, struct job *job,
                          struct map_list *maps)
 {
-
     *job = (struct job){.schedule = arrangement->schedule,
-                        .a = arrangement->feeds[SIDE_A],
-                        .b = arrangement->feeds[SIDE_B],
+                        .a = feed_with_edge(arrangement, SIDE_A, product->matmul.m),
+                        .b = feed_with_edge(arrangement, SIDE_B, product->matmul.n),
                         .a_scales = step_scales_of(&product->scales[SIDE_A]),
                         .b_scales = step_scales_of(&product->scales[SIDE_B]),
                         .multiplier = route->multiplier,

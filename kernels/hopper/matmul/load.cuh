@@ -54,7 +54,7 @@ struct Boxes {
 
         first = shift ? sharer_rank(team) * count : 0;
         end = first + count;
-        line = is_a ? corner.row : corner.col;
+        line = min(is_a ? corner.row : corner.col, from.last_start);
         batch =
             batch_in(team, is_a ? team.scatter.a : team.scatter.b, corner.batch) & from.batch_mask;
         outer = corner.outer & from.outer_mask;

@@ -56,7 +56,7 @@ KERNEL_INLINE void fetch_for_tile(const crew &team, const job &work, uint32_t ti
 {
     const matmul_args &args = work.matmul;
     Corner corner = corner_of(team, work.schedule, tile);
-    const int rows = min(int(args.m) - int(corner.row), int(team.tile_rows));
+    const int rows = min(int(args.m) - int(corner.row), int(work.schedule.tile_rows));
     const int cols = min(int(args.n) - int(corner.col), int(work.schedule.tile_cols));
 
     corner.batch = batch_in(team, team.scatter.d, corner.batch);

@@ -28,7 +28,8 @@ struct Turn {
 // A warpgroup's pass over one share.
 struct Pass {
     uint32_t multiplier, steps;
-    uint32_t first_row; // in the block's tile
+    uint32_t first_row;          // in the block's tile
+    uint32_t a_offset, b_offset; // of its first lines, in a stage
     Turn turn;
     bool is_scaled;
     Releaser releaser;
@@ -75,12 +76,12 @@ template <typename T, multiplier M>
 KERNEL_INLINE uint32_t issue_stage(const crew &team, const Pass &pass, Cursor &cursor,
                                    typename T::Sums &sums, bool keep)
 {
-    const uint32_t a = cursor.data + pass.first_row * LINE_BYTES, empty = cursor.empty();
+    const uint32_t a = cursor.data + pass.a_offset, empty = cursor.empty();
 
     barrier_wait(cursor.full, cursor.phase);
     wgmma_begin();
     FOR_EACH_INDEX(slab, T::SLABS)
-        issue_step<M>(sums[slab], a + slab * SLAB_BYTES, cursor.data + team.b_offset, keep);
+        issue_step<M>(sums[slab], a + slab * SLAB_BYTES, cursor.data + pass.b_offset, keep);
     wgmma_commit();
     cursor.advance(team);
     return empty;
@@ -162,21 +163,20 @@ KERNEL_INLINE void sum_in_two_levels(const crew &team, const Pass &pass, Cursor 
         const float *scales = (const float *)(shared_memory + cursor.scales<T::COLS>(team));
 
         barrier_wait(cursor.full, cursor.phase);
-        FOR_EACH_INDEX(i, T::SLABS * PARTS) {
-            const uint32_t row = pass.first_row + i / PARTS * SLAB_ROWS;
-            const int col = i % PARTS * T::PART_COLS;
+        FOR_EACH_INDEX(i, PARTS) {
+            const int col = i * T::PART_COLS;
             uint32_t part[T::PART_COLS / 2];
 
             WITH_MULTIPLIER(SET, pass.multiplier,
-                            sum_part<M>(part, cursor.data + row * LINE_BYTES,
-                                        cursor.data + team.b_offset + col * LINE_BYTES));
-            if (!IS_SCALED && i == T::SLABS * PARTS - 1)
+                            sum_part<M>(part, cursor.data + pass.a_offset,
+                                        cursor.data + pass.b_offset + col * LINE_BYTES));
+            if (!IS_SCALED && i == PARTS - 1)
                 pass.releaser.release(cursor.empty());
             if constexpr (IS_SCALED)
-                add_scaled_part(sums[i / PARTS] + col / 2, part, scales + row,
+                add_scaled_part(sums[0] + col / 2, part, scales + pass.first_row,
                                 scales + team.tile_rows + col);
             else
-                add_part(sums[i / PARTS] + col / 2, part);
+                add_part(sums[0] + col / 2, part);
         }
         if constexpr (IS_SCALED) {
             __syncwarp();
@@ -254,13 +254,25 @@ KERNEL_INLINE void sit_out(const crew &team, const Pass &pass, Cursor &cursor)
     pass_turn(pass);
 }
 
+// Of a tile, in D.
+struct Origin {
+    uint32_t row, col;
+};
+
+KERNEL_INLINE uint32_t offset_in_part(const feed &from, uint32_t line)
+{
+    return line > from.last_start ? from.edge_bytes : 0;
+}
+
 // The shuffles tell the compiler that the warp does not diverge over these.
 KERNEL_INLINE Pass pass_for(const crew &team, const job &work, bool may_be_scaled, uint32_t steps,
-                            uint32_t first_row, Turn turn)
+                            uint32_t first_row, const Origin &tile, Turn turn)
 {
     return {__shfl_sync(~0u, work.multiplier, 0),
             __shfl_sync(~0u, steps, 0),
             first_row,
+            __shfl_sync(~0u, first_row * LINE_BYTES + offset_in_part(work.a, tile.row), 0),
+            __shfl_sync(~0u, team.b_offset + offset_in_part(work.b, tile.col), 0),
             turn,
             may_be_scaled && __any_sync(~0u, work.a_scales.address != 0) != 0,
             Releaser(team)};

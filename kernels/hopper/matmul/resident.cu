@@ -88,15 +88,16 @@ template <typename T, typename Jobs> KERNEL_INLINE void load_all(const Jobs &job
 // A warp's bands of one tile, a slab apart.
 struct Bands {
     Band first;
-    int rows_left; // from its first row to D's edge
+    int rows_left; // from its first row to the edge of the tile or of D
 
     // `row` is the first band's in the block's tile.
     __device__ Bands(const crew &team, const job &work, uint32_t tile, uint32_t row)
     {
         const Corner corner = corner_of(team, work.schedule, tile);
         const int cols = int(work.matmul.n) - int(corner.col);
+        const int rows = min(int(work.matmul.m) - int(corner.row), int(work.schedule.tile_rows));
 
-        rows_left = cols > 0 ? int(work.matmul.m) - int(corner.row + row) : -SLAB_ROWS;
+        rows_left = cols > 0 ? rows - int(row) : -SLAB_ROWS;
         first = {corner.row + row,
                  corner.col,
                  batch_in(team, team.scatter.d, corner.batch),
@@ -165,11 +166,8 @@ template <typename T, typename Jobs> struct Consumer {
                 0};
     }
 
-    __device__ __forceinline__ void sum(const job &work, const Share &share, typename T::Sums &sums)
+    __device__ __forceinline__ void sum(const job &work, const Pass &pass, typename T::Sums &sums)
     {
-        const Pass pass =
-            pass_for(team, work, !Jobs::IS_LIST, share.steps, group_row(), turn_for(share.steps));
-
         if (!Jobs::IS_LIST && shares_seen <= team.takes_turns)
             await_start(team, consumer_gate(warp / 4));
         FOR_EACH_INDEX(outlet, OUTLET_COUNT)
@@ -204,12 +202,14 @@ template <typename T, typename Jobs> struct Consumer {
     __device__ __forceinline__ void take(const job &work, const Share &share)
     {
         const Bands bands(team, work, share.tile, own_row());
+        const Pass pass =
+            pass_for(team, work, !Jobs::IS_LIST, share.steps, group_row(),
+                     {bands.first.row - own_row(), bands.first.col}, turn_for(share.steps));
         typename T::Sums sums;
 
         if (Jobs::IS_LIST && __all_sync(~0u, bands.rows_left + int(warp % 4) * STRIP_ROWS <= 0))
-            return sit_out(team, pass_for(team, work, false, share.steps, 0, turn_for(share.steps)),
-                           cursor);
-        sum(work, share, sums);
+            return sit_out(team, pass, cursor);
+        sum(work, pass, sums);
         finish(work, share.tile, bands, sums);
     }
 };

@@ -14,7 +14,7 @@ template <typename T> struct Patches {
         : halves(work.schedule.tile_cols < T::COLS ? 2 : 1),
           per_band_shift(31 - __clz(work.schedule.tile_cols / PATCH_COLS))
     {
-        const int rows = min(int(work.matmul.m) - int(corner.row), int(team.tile_rows));
+        const int rows = min(int(work.matmul.m) - int(corner.row), int(work.schedule.tile_rows));
 
         count = (max(rows, 0) + STRIP_ROWS - 1) / STRIP_ROWS << per_band_shift;
     }
@@ -156,7 +156,8 @@ KERNEL_INLINE void sum_and_finish(const crew &team, const job &work, const Share
 {
     const Corner corner = corner_of(team, work.schedule, share.tile);
     const Patches<T> patches(team, work, corner);
-    const Pass pass = pass_for(team, work, true, share.steps, warp / 4 * SLAB_ROWS, {});
+    const Pass pass =
+        pass_for(team, work, true, share.steps, warp / 4 * SLAB_ROWS, {corner.row, corner.col}, {});
     const Postage postage(team, patches, warp);
     const Seat seat(work, corner);
     const uint32_t slots = patches.own_slots(team);

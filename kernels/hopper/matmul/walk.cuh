@@ -50,7 +50,7 @@ KERNEL_INLINE Corner corner_of(const crew &team, const schedule &plan, uint32_t 
         col = (col << team.sharer_shift) + sharer_rank(team);
     else
         row = (row << team.sharer_shift) + sharer_rank(team);
-    return {row * team.tile_rows, col * plan.tile_cols, matrix % plan.batch, matrix / plan.batch,
+    return {row * plan.tile_rows, col * plan.tile_cols, matrix % plan.batch, matrix / plan.batch,
             tile / plan.per_slice};
 }
 

@@ -3,11 +3,10 @@
 #define KERNELS_HOPPER_ROWS_CATALOGUE_H
 
 #include "kernels/common/args.h"
+#include "kernels/hopper/caches.h"
 
 #define WARP_LANES 32
 #define VECTOR_BYTES 16
-#define SECTOR_BYTES 32 /* the least that the caches move */
-#define CACHE_LINE_BYTES 128
 
 /* Softmax and the norms. A team of threads holds a row: a part of a block, or a whole cluster. */
 #define MIN_TEAM 4

@@ -12,10 +12,11 @@
 #define DESPERATE_COST 2.0
 #define FAR_TOO_LONG 16
 
-/* The model's likeliest solutions are tried for slices that are this much too long, and one takes
- * over if its own are this much shorter. */
+/* The model's likeliest solutions are tried for slices that are this much too long, or that add
+ * this much to the whole's time. One takes over if its own are this much shorter, or cheaper. */
 #define MOST_RIVALS 4
-#define WORTH_A_CHANGE 1.25
+#define MUCH_LONGER 1.25
+#define MUCH_DEARER 1.025
 
 /* Each slice would leave its own amax in place of the last one's. */
 static bool can_be_sliced(const struct call *call)
@@ -97,25 +98,26 @@ static bool is_cut(const struct slices *slices)
 }
 
 /* Halves the slices for as long as they are too long, and the waste over `whole_ns` is bearable.
- * Returns a slice's time. */
-static double cut_down(struct slices *slices, const struct catalogue *catalogue, double whole_ns,
-                       double most_ns)
+ * Returns the last trial that stood. */
+static struct trial cut_down(struct slices *slices, const struct catalogue *catalogue,
+                             double whole_ns, double most_ns)
 {
     struct window whole = whole_window(&slices->call);
-    double slice_ns = slices->choice.estimate_ns;
+    struct trial kept = {.slice_ns = slices->choice.estimate_ns,
+                         .total_ns = slices->choice.estimate_ns};
 
     for (enum axis axis = 0; axis < AXIS_COUNT; axis++)
         slices->lengths[axis] = whole.spans[axis].count;
-    while (slice_ns > most_ns) {
+    while (kept.slice_ns > most_ns) {
         struct trial trial = best_halving(slices, catalogue);
-        double cost = slice_ns > FAR_TOO_LONG * most_ns ? DESPERATE_COST : USUAL_COST;
+        double cost = kept.slice_ns > FAR_TOO_LONG * most_ns ? DESPERATE_COST : USUAL_COST;
 
         if (trial.total_ns > cost * whole_ns)
             break;
         memcpy(slices->lengths, trial.lengths, sizeof trial.lengths);
-        slice_ns = trial.slice_ns;
+        kept = trial;
     }
-    return slice_ns;
+    return kept;
 }
 
 /* Ranking all solutions takes about as long as a shared device's queue lasts, so a call like the
@@ -131,9 +133,17 @@ static unsigned list_rivals(const struct slices *slices, const struct catalogue 
     return (unsigned)min_u64(catalogue_rank(catalogue, &slices->call, rivals), MOST_RIVALS);
 }
 
+static bool is_better(struct trial rival, struct trial held, double most_ns)
+{
+    if (held.slice_ns > most_ns && held.slice_ns > MUCH_LONGER * rival.slice_ns)
+        return true;
+    return rival.slice_ns <= fmax(most_ns, held.slice_ns) &&
+           held.total_ns > MUCH_DEARER * rival.total_ns;
+}
+
 /* The best for the whole may be poor for its parts: stream-K, for one, pays for joining its tiles
  * in every slice. */
-static void try_rivals(struct slices *slices, const struct catalogue *catalogue, double slice_ns,
+static void try_rivals(struct slices *slices, const struct catalogue *catalogue, struct trial held,
                        struct slice_aim aim)
 {
     const struct choice holder = slices->choice;
@@ -141,17 +151,17 @@ static void try_rivals(struct slices *slices, const struct catalogue *catalogue,
     unsigned count = list_rivals(slices, catalogue, aim.rivalry, rivals);
     struct slices rival = *slices;
 
-    for (unsigned i = 0; i < count && slice_ns > aim.most_ns; i++) {
+    for (unsigned i = 0; i < count; i++) {
         rival.choice = rivals[i];
         rival.choice.estimate_ns *= rival.correction;
         if (rival.choice.index == holder.index)
             continue;
 
-        double rival_ns = cut_down(&rival, catalogue, holder.estimate_ns, aim.most_ns);
-        if (is_cut(&rival) && WORTH_A_CHANGE * rival_ns < slice_ns &&
+        struct trial trial = cut_down(&rival, catalogue, holder.estimate_ns, aim.most_ns);
+        if (is_cut(&rival) && is_better(trial, held, aim.most_ns) &&
             !ranking_knows_flaw(&rival.call, rival.choice.index)) {
             *slices = rival;
-            slice_ns = rival_ns;
+            held = trial;
         }
     }
     aim.rivalry->winner = slices->choice.index;
@@ -167,9 +177,10 @@ bool slices_plan(const struct catalogue *catalogue, const struct call *call, str
         return false;
     *slices = (struct slices){*call, choice, choice.estimate_ns / predicted.estimate_ns};
 
-    double slice_ns = cut_down(slices, catalogue, choice.estimate_ns, aim.most_ns);
-    if (aim.rivalry && slice_ns > WORTH_A_CHANGE * aim.most_ns)
-        try_rivals(slices, catalogue, slice_ns, aim);
+    struct trial held = cut_down(slices, catalogue, choice.estimate_ns, aim.most_ns);
+    if (aim.rivalry && (held.slice_ns > MUCH_LONGER * aim.most_ns ||
+                        held.total_ns > MUCH_DEARER * choice.estimate_ns))
+        try_rivals(slices, catalogue, held, aim);
     return is_cut(slices);
 }
 

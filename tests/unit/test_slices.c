@@ -17,6 +17,8 @@ extern const struct family hopper_matmul_family, hopper_wide_family;
 
 static struct rivalry rivalry;
 static const struct slice_aim beside_others = {SHARED_SLICE_NS, &rivalry};
+/* So short that stream-K cannot afford it. */
+static const struct slice_aim very_short = {100e3, &rivalry};
 static struct catalogue catalogue;
 static struct call call;
 static struct choice ranking[MAX_SOLUTIONS];
@@ -111,28 +113,38 @@ TEST(slices_are_short_and_cheap_whichever_solution_wins_the_whole)
     }
 }
 
+TEST(slices_that_are_short_enough_still_go_to_a_cheaper_solution)
+{
+    pose(CUBE);
+
+    struct outcome kept = slice(stream_k(), (struct slice_aim){SHARED_SLICE_NS});
+    assert_in_range(kept.longest_ns, 1, SHARED_SLICE_NS);
+    assert_true(slice(stream_k(), beside_others).total_ns < 0.98 * kept.total_ns);
+}
+
 TEST(the_solution_changes_only_where_that_is_allowed)
 {
     pose(CUBE);
 
     struct choice whole = stream_k();
-    assert_int_not_equal(slice(whole, beside_others).solution, whole.index);
-    assert_int_equal(slice(whole, (struct slice_aim){SHARED_SLICE_NS}).solution, whole.index);
+    assert_int_not_equal(slice(whole, very_short).solution, whole.index);
+    assert_int_equal(slice(whole, (struct slice_aim){very_short.most_ns}).solution, whole.index);
 }
 
 TEST(a_solution_with_a_known_flaw_never_takes_over)
 {
     pose(CUBE);
 
-    unsigned rival = slice(stream_k(), beside_others).solution;
+    unsigned rival = slice(stream_k(), very_short).solution;
     record_flaw(rival, "wrong");
-    assert_int_not_equal(slice(stream_k(), beside_others).solution, rival);
+    assert_int_not_equal(slice(stream_k(), very_short).solution, rival);
 }
 
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(slices_are_short_and_cheap_whichever_solution_wins_the_whole),
+        cmocka_unit_test(slices_that_are_short_enough_still_go_to_a_cheaper_solution),
         cmocka_unit_test(the_solution_changes_only_where_that_is_allowed),
         cmocka_unit_test(a_solution_with_a_known_flaw_never_takes_over),
     };

@@ -51,8 +51,8 @@ static void report_trials(const struct daemon *daemon)
     }
     if (daemon_count(daemon, "tuning_bytes") == 0)
         give_up("the tuner ran out of work");
-    printf("; %zu tuned, with runs of %.0f to %.0f us\n", list->n_tunings, least_ns / 1000,
-           most_ns / 1000);
+    printf("; %zu tuned; the candidates on record take %.0f to %.0f us\n", list->n_tunings,
+           least_ns / 1000, most_ns / 1000);
     answer_clear(&answer);
 }
 

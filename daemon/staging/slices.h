@@ -21,7 +21,7 @@ struct rivalry {
 
 struct slice_aim {
     double most_ns;
-    struct rivalry *rivalry; /* NULL: no other solution may take over to make them shorter */
+    struct rivalry *rivalry; /* NULL: no other solution may take the slices over */
 };
 
 /* Leaves slices longer than the aim rather than waste much of the device. False if that leaves the

@@ -12,6 +12,9 @@
 namespace
 {
 
+// ROCr calls every GPU that has no ID of its own "GPU-XX", and HIP drops the prefix.
+constexpr char PLACEHOLDER_UUID[] = "XX";
+
 const char *setting(const char *name, const char *otherwise)
 {
     return getenv(name) ? getenv(name) : otherwise;
@@ -120,7 +123,10 @@ HIP_API HipError hipGetDevicePropertiesR0600(char *properties, int ordinal)
 
     memset(properties, 0, PROPERTIES_BYTES);
     snprintf(properties, UUID_AT, "%s", setting("HIPSIM_MODEL", "HIP stand-in on the CPU"));
-    memset(properties + UUID_AT, device_of(ordinal) + 1, 16);
+    if (getenv("HIPSIM_NO_UUIDS"))
+        memcpy(properties + UUID_AT, PLACEHOLDER_UUID, sizeof PLACEHOLDER_UUID);
+    else
+        memset(properties + UUID_AT, device_of(ordinal) + 1, 16);
     memcpy(properties + MEMORY_AT, &DEVICE_MEMORY_BYTES, sizeof DEVICE_MEMORY_BYTES);
     memcpy(properties + UNITS_AT, &units, sizeof units);
     snprintf(properties + ARCHITECTURE_AT, ARCHITECTURE_BYTES, "%s:sramecc+:xnack-",

@@ -17,6 +17,7 @@ enum {
 
 enum {
     COPY_DEFAULT = 4,
+    IPC_HANDLE_SIZE_AT = 32, /* where hipIpcMemHandle_t has the allocation's size, in 64 bits */
     USUAL_VERSION = 60342134, /* major * 10^7 + minor * 10^5 + patch */
     IMPORTS_BY_VALUE_VERSION = 70100000,
 };

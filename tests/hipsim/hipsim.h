@@ -5,6 +5,7 @@
 // The environment sets it up:
 //   HIPSIM_DEVICES, HIPSIM_ARCH, HIPSIM_MODEL, HIPSIM_UNITS, HIPSIM_VERSION
 //                    what it claims to have and to be
+//   HIPSIM_NO_UUIDS  if set, all devices have one placeholder for a UUID, as GPUs with no ID do
 //   HIP_VISIBLE_DEVICES   the numbers of those that it shows
 //   HIPSIM_CONTROL   a folder in which a test makes files to inject trouble:
 //                      hold          kernels wait while it exists

@@ -6,16 +6,20 @@
 #include <mutex>
 #include <string>
 #include <sys/mman.h>
-#include <sys/stat.h>
 #include <unistd.h>
 #include <vector>
 
+#include "tests/hipsim/hip_abi.h"
 #include "tests/hipsim/hipsim.h"
 
+// As in HIP, the first 32 bytes name the memory, and a plain size follows.
 struct IpcHandle {
     int process, fd;
-    char unused[56];
+    char unused_1[24];
+    size_t bytes;
+    char unused_2[24];
 };
+static_assert(offsetof(IpcHandle, bytes) == IPC_HANDLE_SIZE_AT && sizeof(IpcHandle) == 64);
 
 namespace
 {
@@ -193,23 +197,21 @@ HIP_API HipError hipIpcGetMemHandle(IpcHandle *handle, char *address)
 
     if (!find_block(address, &start, &block) || start != address || block.fd < 0)
         return hipErrorInvalidValue;
-    *handle = {getpid(), block.fd, {}};
+    *handle = {getpid(), block.fd, {}, block.bytes, {}};
     return hipSuccess;
 }
 
+// HIP believes the handle's size. A kernel that reaches past the true end crashes.
 HIP_API HipError hipIpcOpenMemHandle(char **start, IpcHandle handle, unsigned)
 {
     const std::string path =
         "/proc/" + std::to_string(handle.process) + "/fd/" + std::to_string(handle.fd);
-    struct stat file = {};
 
     while (control_exists("hold_import"))
         usleep(1000);
 
     const int fd = open(path.c_str(), O_RDWR | O_CLOEXEC);
-    if (fd < 0 || fstat(fd, &file) != 0)
-        return hipErrorInvalidValue;
-    return add_block(start, static_cast<size_t>(file.st_size), fd, false);
+    return fd < 0 ? hipErrorInvalidValue : add_block(start, handle.bytes, fd, false);
 }
 
 HIP_API HipError hipIpcCloseMemHandle(char *start)

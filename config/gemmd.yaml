@@ -3,6 +3,7 @@
 #
 # `gemmctl reload` or SIGHUP applies the settings that are marked "Reloads"; the rest need a restart.
 # Sizes are written as 512MiB, 4G or 1.5 GB, all in powers of 1024, and times as 250ms, 10s or 2min.
+# Only 0 may be written without a unit.
 
 # Where to listen. An ordinary user's daemon defaults to $XDG_RUNTIME_DIR/gemmd.sock. Under systemd,
 # gemmd.socket decides this and the next.

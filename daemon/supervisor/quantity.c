@@ -19,17 +19,17 @@ static const struct unit no_units[] = {{"", 1}, {0}};
 static const struct unit percent_units[] = {{"%", 1}, {"", 1}, {0}};
 static const struct unit time_units[] = {
     {"ms", 1}, {"s", 1000}, {"sec", 1000}, {"m", 60000}, {"min", 60000}, {"h", 3600000}, {0}};
-static const struct unit byte_units[] = {{"", 1},
-                                         {"B", 1},
-                                         BYTE_UNITS("K", 10) BYTE_UNITS("M", 20) BYTE_UNITS("G", 30)
-                                             BYTE_UNITS("T", 40){0}};
+static const struct unit byte_units[] = {
+    {"B", 1}, BYTE_UNITS("K", 10) BYTE_UNITS("M", 20) BYTE_UNITS("G", 30) BYTE_UNITS("T", 40){0}};
 
 const struct quantity file_mode = {"an octal mode, such as 0660", 8, 0, 0777, no_units};
 const struct quantity thread_count = {"a whole number up to 4096", 10, 0, 4096, no_units};
-const struct quantity byte_size = {"a size with at most two decimals, such as 512MiB or 1.5GiB", 10,
-                                   1, UINT64_C(1) << 56, byte_units};
-const struct quantity byte_size_or_zero = {"a size with at most two decimals, such as 0 or 512MiB",
-                                           10, 0, UINT64_C(1) << 56, byte_units};
+const struct quantity byte_size = {
+    "a size with a unit and at most two decimals, such as 512MiB or 1.5GiB", 10, 1,
+    UINT64_C(1) << 56, byte_units};
+const struct quantity byte_size_or_zero = {
+    "0, or a size with a unit and at most two decimals, such as 512MiB", 10, 0, UINT64_C(1) << 56,
+    byte_units};
 const struct quantity duration_ms = {
     "a time up to a day, with at most two decimals, such as 250ms, 1.5s or 2min", 10, 1, 86400000,
     time_units};
@@ -84,6 +84,11 @@ bool quantity_parse(const struct quantity *quantity, const char *text, uint64_t 
     if (!isdigit((unsigned char)*text) || errno || !read_fraction(&rest, &fraction))
         return false;
     rest += strspn(rest, " ");
+    /* Zero is the same in every unit, so it needs none. */
+    if (number == 0 && fraction.parts == 0 && !*rest) {
+        *value = 0;
+        return quantity->least == 0;
+    }
     for (const struct unit *unit = quantity->units; unit->name; unit++)
         if (strcasecmp(rest, unit->name) == 0)
             return scale(number, fraction, unit->factor, value) && *value >= quantity->least &&

@@ -12,8 +12,9 @@
 # Only those who may write to the socket can reach the daemon.
 #socket_mode: 0660
 
-# If either is set, only these users, these groups' members and administrators may connect. By
-# default, all may who can reach the socket. Give names or numbers. Reloads, for new connections.
+# If either is set, only these users, these groups' members and administrators may connect, and they
+# may use every GPU. By default, all may connect who can reach the socket. Give names or numbers.
+# Reloads, for new connections.
 #allow_users: [root, 1500]
 #allow_groups: [video]
 
@@ -21,6 +22,12 @@
 # and remove others' published buffers. By default only root and the daemon's user are. Reloads.
 #admin_users: [1500]
 #admin_groups: [adm]
+
+# Who gets a GPU. Reloads, for new connections.
+# proven  a process that may open the GPU's device node, so that its mode and the device limits of a
+#         Slurm job or a pod hold. Administrators, allow_users and allow_groups need no proof
+# all     everyone who may connect, as pods that have no node need
+#gpu_access: proven
 
 # The most connections that one user may have, to all devices together. Reloads.
 #connections_per_user: 4096
@@ -84,10 +91,13 @@
 # reproducible plan then fails, rather than give other bits.
 #staging_memory: 1GiB
 
-# Whether clients may bring GPU memory of their own, and how long the driver has to open it. The
-# driver alone checks such memory's handles, so switch this off for clients that you do not trust.
-# Their memory is then copied.
-#imports: yes
+# Who may bring GPU memory of their own by its IPC handle, and how long the driver has to open it.
+# A handle states its own size, and a wrong one would put other clients' memory within reach. The
+# memory of those who may not is copied.
+# trusted  the daemon's user and administrators
+# yes      everyone
+# no       nobody
+#imports: trusted
 #import_timeout: 5s
 
 # How long a new connection has to say hello. Reloads.

@@ -77,6 +77,20 @@ gemmd_status check_may_connect(const struct config *config, const struct credent
                   "user %u is in neither the daemon's allow_users nor its allow_groups", who->uid);
 }
 
+bool must_prove_gpu_access(const struct config *config, const struct credentials *who)
+{
+    return config->gpu_access == GPU_ACCESS_PROVEN && !is_admin(config, who) &&
+           !is_among(&config->allowed, who);
+}
+
+/* An IPC handle states the size of its own memory. A wrong size would pass every check of extents,
+ * and put other clients' memory within reach. */
+bool may_import(const struct config *config, const struct credentials *who)
+{
+    return config->imports == IMPORTS_ALL ||
+           (config->imports == IMPORTS_TRUSTED && is_admin(config, who));
+}
+
 static bool applies_to(const struct share_rule *rule, const struct credentials *who)
 {
     return rule->is_for_group ? is_in_group(who, rule->id) : rule->id == who->uid;

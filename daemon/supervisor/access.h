@@ -29,6 +29,11 @@ gemmd_status check_is_admin(const struct config *config, const struct credential
 gemmd_status check_may_connect(const struct config *config, const struct credentials *who,
                                struct reason *why);
 
+/* Whether the user gets a GPU only by showing that they may open its device node. */
+bool must_prove_gpu_access(const struct config *config, const struct credentials *who);
+
+bool may_import(const struct config *config, const struct credentials *who);
+
 /* Sets the weight and the class from the first rule that names the user or one of their groups. */
 void grant_share(const struct share_list *shares, Control__Adopt *adopt);
 

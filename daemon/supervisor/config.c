@@ -16,9 +16,16 @@
 static const struct word runtimes[] = {{RUNTIME_CUDA, "cuda"}, {RUNTIME_HIP, "hip"}};
 const struct vocabulary runtime_words = {runtimes, COUNT_OF(runtimes)};
 
-static const struct word switches[] = {{1, "yes"},   {0, "no"}, {1, "true"},
-                                       {0, "false"}, {1, "on"}, {0, "off"}};
+#define SWITCH_WORDS {1, "yes"}, {0, "no"}, {1, "true"}, {0, "false"}, {1, "on"}, {0, "off"},
+static const struct word switches[] = {SWITCH_WORDS};
 static const struct vocabulary switch_words = {switches, COUNT_OF(switches)};
+
+static const struct word import_modes[] = {{IMPORTS_TRUSTED, "trusted"}, SWITCH_WORDS};
+static const struct vocabulary import_words = {import_modes, COUNT_OF(import_modes)};
+_Static_assert(IMPORTS_OFF == 0 && IMPORTS_ALL == 1, "they are the two positions of a switch");
+
+static const struct word accesses[] = {{GPU_ACCESS_PROVEN, "proven"}, {GPU_ACCESS_ALL, "all"}};
+static const struct vocabulary access_words = {accesses, COUNT_OF(accesses)};
 
 static const struct word modes[] = {
     {TUNING_BACKGROUND, "background"}, {TUNING_MANUAL, "manual"}, {TUNING_OFF, "off"}};
@@ -52,6 +59,7 @@ const struct key config_keys[] = {
     {"allow_groups", GROUP_LIST, AT(allowed.groups), .example = "video, 1500", RELOADS},
     {"admin_users", USER_LIST, AT(admins.users), .example = "alice, 1500", RELOADS},
     {"admin_groups", GROUP_LIST, AT(admins.groups), .example = "adm, 1500", RELOADS},
+    {"gpu_access", WORD, AT(gpu_access), NULL, &access_words, RELOADS},
     {"connections_per_user", QUANTITY, AT(connections_per_user), &result_count, RELOADS},
     {"device_memory_per_user", QUANTITY, AT(device_memory_per_user), &byte_size_or_zero, RELOADS},
     {"pinned_memory_per_user", QUANTITY, AT(pinned_memory_per_user), &byte_size_or_zero, RELOADS},
@@ -70,7 +78,7 @@ const struct key config_keys[] = {
     {"cpu_threads", QUANTITY, AT(cpu_threads), &thread_count, NULL},
     {"host_memory", QUANTITY, AT(host_memory_bytes), &byte_size, NULL},
     {"staging_memory", QUANTITY, AT(staging_bytes), &byte_size_or_zero, NULL},
-    {"imports", WORD, AT(imports), NULL, &switch_words},
+    {"imports", WORD, AT(imports), NULL, &import_words},
     {"import_timeout", QUANTITY, AT(import_timeout_ms), &duration_ms, NULL},
     {"hello_timeout", QUANTITY, AT(hello_timeout_ms), &duration_ms, NULL, RELOADS},
     {"stop_timeout", QUANTITY, AT(stop_timeout_ms), &duration_ms, NULL, RELOADS},
@@ -99,6 +107,7 @@ void config_set_defaults(struct config *config)
 
     *config = (struct config){.socket = SYSTEM_SOCKET_PATH,
                               .socket_mode = 0660,
+                              .gpu_access = GPU_ACCESS_PROVEN,
                               .connections_per_user = 4096,
                               .descriptors_per_user = 65536,
                               .plans_per_user = 262144,
@@ -106,7 +115,7 @@ void config_set_defaults(struct config *config)
                               .runtimes = (1u << RUNTIME_COUNT) - 1,
                               .host_memory_bytes = memory / 4 * 3,
                               .staging_bytes = UINT64_C(1) << 30,
-                              .imports = true,
+                              .imports = IMPORTS_TRUSTED,
                               .import_timeout_ms = 5000,
                               .hello_timeout_ms = 10000,
                               .stop_timeout_ms = 10000,

@@ -27,6 +27,19 @@ enum tuning_mode {
     TUNING_BACKGROUND,
 };
 
+/* Who may use a GPU. */
+enum gpu_access {
+    GPU_ACCESS_PROVEN, /* those who may open its device node, and those whom the config names */
+    GPU_ACCESS_ALL,
+};
+
+/* Whose IPC handles are opened. */
+enum import_mode {
+    IMPORTS_OFF,
+    IMPORTS_ALL,
+    IMPORTS_TRUSTED, /* administrators', which includes the daemon's own user */
+};
+
 struct text_list {
     char **texts;
     size_t count;
@@ -56,6 +69,7 @@ struct config {
     char socket[PATH_MAX];
     uint64_t socket_mode;
     struct accounts allowed, admins;
+    uint64_t gpu_access;
     uint64_t connections_per_user;
     uint64_t device_memory_per_user, pinned_memory_per_user, descriptors_per_user, plans_per_user;
     char state_dir[PATH_MAX]; /* empty: the usual one */

@@ -107,6 +107,7 @@ static gemmd_status take_hello(struct visitor *visitor, const Gemmd__Request *re
     visitor->adopt.name = visitor->name.text;
     visitor->adopt.check_numerics = hello->check_numerics;
     visitor->adopt.client = hello->admin ? 0 : ++last_client_id;
+    visitor->adopt.may_import = may_import(&supervisor.config, CREDENTIALS_OF(&visitor->adopt));
     visitor->wants_admin = hello->admin;
     COPY_TEXT(visitor->device, hello->device);
     TRY(visibility_of_client(hello, &visitor->visibility, why));

@@ -7,6 +7,7 @@
 #include "daemon/worker/aside.h"
 #include "daemon/worker/buffer.h"
 #include "daemon/worker/detour.h"
+#include "daemon/worker/foreign.h"
 #include "daemon/worker/session.h"
 
 struct job {
@@ -173,6 +174,7 @@ gemmd_status handle_import_buffer(const struct message *message, struct reason *
     if (import->ipc_handle.len != sizeof(struct ipc_handle))
         return REFUSE(why, GEMMD_INVALID, "the IPC handle has %zu bytes but must have %zu",
                       import->ipc_handle.len, sizeof(struct ipc_handle));
+    TRY(foreign_check_allowed(message->session->may_import, why));
     TRY(check_new_handle(message->session, import->handle, why));
     TRY(create_job(message, import->ipc_handle.len, &job, why));
     memcpy(job->data, import->ipc_handle.data, import->ipc_handle.len);

@@ -73,14 +73,22 @@ static bool ends_in_time(struct attempt *attempt)
     return attempt->has_ended;
 }
 
-gemmd_status foreign_open(const struct ipc_handle *handle, struct allocation *allocation,
-                          struct reason *why)
+gemmd_status foreign_check_allowed(bool may_import, struct reason *why)
 {
     if (!worker.device->ops->open_foreign)
         return REFUSE(why, GEMMD_UNSUPPORTED, "the CPU device cannot import a GPU's memory");
     if (!worker.import_timeout_ms)
         return REFUSE(why, GEMMD_UNSUPPORTED, "imports are switched off in the daemon's config");
+    if (!may_import)
+        return REFUSE(why, GEMMD_DENIED,
+                      "the daemon opens IPC handles only for its own user and administrators; "
+                      "\"imports: yes\" in its config allows them for everyone");
+    return GEMMD_OK;
+}
 
+gemmd_status foreign_open(const struct ipc_handle *handle, struct allocation *allocation,
+                          struct reason *why)
+{
     struct attempt *attempt = calloc(1, sizeof *attempt);
     if (!attempt)
         return REFUSE(why, GEMMD_NO_MEMORY, "the daemon has no memory for the import");

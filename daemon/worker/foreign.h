@@ -5,7 +5,10 @@
 
 #include "daemon/device/device.h"
 
-/* Slow. The device's close_foreign() must follow. */
+/* Whether the device and the config allow an import. `may_import` is as in the client's Adopt. */
+gemmd_status foreign_check_allowed(bool may_import, struct reason *why);
+
+/* Slow. foreign_check_allowed() must have passed, and the device's close_foreign() must follow. */
 gemmd_status foreign_open(const struct ipc_handle *handle, struct allocation *allocation,
                           struct reason *why);
 

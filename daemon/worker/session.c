@@ -132,8 +132,10 @@ static struct session *create_session(const Control__Adopt *adopt)
     }
     for (size_t i = 0; i < adopt->n_groups; i++)
         groups[i] = adopt->groups[i];
-    *session =
-        (struct session){.gid = adopt->gid, .groups = groups, .group_count = adopt->n_groups};
+    *session = (struct session){.gid = adopt->gid,
+                                .groups = groups,
+                                .group_count = adopt->n_groups,
+                                .may_import = adopt->may_import};
     return session;
 }
 

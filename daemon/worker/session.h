@@ -13,6 +13,7 @@ struct session {
 
     uint32_t gid, *groups;
     size_t group_count;
+    bool may_import;
 
     unsigned queue_count;
     unsigned fds_maybe_unread;

@@ -32,12 +32,18 @@
 # The most connections that one user may have, to all devices together. Reloads.
 #connections_per_user: 4096
 
-# What one user may have of each device. Memory has no such limit by default, or with 0. They may
-# also publish as much as their device memory. Descriptors are the daemon's: one for each queue, and
-# for each 2 MiB of small device buffers. A sequence's requests count as plans. A reload applies to a
-# user from their next connection.
-#device_memory_per_user: 0
-#pinned_memory_per_user: 0
+# What one user may have of each device's memory, and in host buffers. A reload applies to a user
+# from their next connection.
+# auto    up to seven eighths of what there is, and always so that others have room. Published
+#         buffers count, and administrators have no limit
+# a size  that much on each device. They may also publish as much as their device memory
+# 0       no limit
+#device_memory_per_user: auto
+#pinned_memory_per_user: auto
+
+# Further limits for one user on each device, which reload in the same way. Descriptors are the
+# daemon's: one for each queue, and for each 2 MiB of small device buffers. A sequence's requests
+# count as plans.
 #descriptors_per_user: 65536
 #plans_per_user: 262144
 
@@ -81,9 +87,14 @@
 # Threads for products on the CPU device. With 0, OpenBLAS takes one for each core.
 #cpu_threads: 0
 
-# The most host memory that one device's clients may have in buffers. By default it is three
-# quarters of the machine's.
+# The most host memory that the clients of all devices together may have in buffers, the CPU's device
+# buffers included. By default it is three quarters of the machine's.
 #host_memory: 64GiB
+
+# The most memory that each device's worker uses for its clients' connections, handles, plans,
+# sequences and queues. Queued requests may take a quarter as much again, and so may messages that are
+# partly sent or unread. Of each, a user must leave room for others.
+#worker_memory: 1GiB
 
 # The memory on each GPU through which large products' operands in host buffers are copied, up to a
 # 32nd of the GPU's. It is taken when first needed, and kept. With 0, kernels reach them across the

@@ -79,7 +79,7 @@ struct config {
     struct text_list gpus;                   /* all, if its texts are NULL */
     struct share_list shares;
     uint64_t cpu_threads;
-    uint64_t host_memory_bytes;
+    uint64_t host_memory_bytes, worker_memory_bytes;
     uint64_t staging_bytes;
     uint64_t imports, import_timeout_ms;
     uint64_t hello_timeout_ms, stop_timeout_ms, hang_timeout_ms, restart_delay_ms;

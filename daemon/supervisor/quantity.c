@@ -30,6 +30,13 @@ const struct quantity byte_size = {
 const struct quantity byte_size_or_zero = {
     "0, or a size with a unit and at most two decimals, such as 512MiB", 10, 0, UINT64_C(1) << 56,
     byte_units};
+const struct quantity memory_limit = {
+    "auto, 0, or a size with a unit and at most two decimals, such as 512MiB",
+    10,
+    0,
+    UINT64_C(1) << 56,
+    byte_units,
+    .may_be_auto = true};
 const struct quantity duration_ms = {
     "a time up to a day, with at most two decimals, such as 250ms, 1.5s or 2min", 10, 1, 86400000,
     time_units};
@@ -76,6 +83,10 @@ bool quantity_parse(const struct quantity *quantity, const char *text, uint64_t 
     struct fraction fraction;
     char *rest;
 
+    if (quantity->may_be_auto && strcasecmp(text, "auto") == 0) {
+        *value = QUANTITY_AUTO;
+        return true;
+    }
     if (quantity->base == 8 && strncmp(text, "0o", 2) == 0)
         text += 2;
     errno = 0;

@@ -15,10 +15,15 @@ struct quantity {
     int base;
     uint64_t least, most;
     const struct unit *units; /* ends with a NULL name */
+    bool may_be_auto;
 };
 
-extern const struct quantity file_mode, thread_count, byte_size, byte_size_or_zero, duration_ms,
-    short_duration_ms, percentage, interval_or_zero, result_count, share_weight, account_id;
+/* The value of the word "auto". */
+#define QUANTITY_AUTO UINT64_MAX
+
+extern const struct quantity file_mode, thread_count, byte_size, byte_size_or_zero, memory_limit,
+    duration_ms, short_duration_ms, percentage, interval_or_zero, result_count, share_weight,
+    account_id;
 
 bool quantity_parse(const struct quantity *quantity, const char *text, uint64_t *value);
 

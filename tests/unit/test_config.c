@@ -3,6 +3,7 @@
 
 #include "daemon/base/log.h"
 #include "daemon/supervisor/config.h"
+#include "daemon/supervisor/quantity.h"
 #include "daemon/supervisor/selector.h"
 #include "tests/support/test.h"
 
@@ -83,6 +84,9 @@ TEST(amounts_may_be_spelt_in_many_ways)
                  {"host_memory: 4Gi", &config.host_memory_bytes, UINT64_C(4) << 30},
                  {"host_memory: '1.5 GB'", &config.host_memory_bytes, 3 << 29},
                  {"host_memory: 0.25T", &config.host_memory_bytes, UINT64_C(1) << 38},
+                 {"device_memory_per_user: auto", &config.device_memory_per_user, QUANTITY_AUTO},
+                 {"pinned_memory_per_user: 0", &config.pinned_memory_per_user, 0},
+                 {"worker_memory: 64M", &config.worker_memory_bytes, 64 << 20},
                  {"host_memory: 4096B", &config.host_memory_bytes, 4096},
                  {"hang_timeout: 0.05s", &config.hang_timeout_ms, 50},
                  {"hang_timeout: 2m", &config.hang_timeout_ms, 120000},

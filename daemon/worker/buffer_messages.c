@@ -106,10 +106,9 @@ static gemmd_status check_descriptors(const Gemmd__CreateBuffer *create, bool ha
 {
     bool is_device = create->kind == GEMMD_DEVICE_BUFFER;
 
-    if (create->restore && (!is_device || !has_fd || create->want_descriptor))
-        return REFUSE(
-            why, GEMMD_INVALID,
-            "only a device buffer is restored; it comes with its descriptor, and gives none");
+    if (create->restore && (!has_fd || create->want_descriptor))
+        return REFUSE(why, GEMMD_INVALID,
+                      "a buffer that is restored comes with its descriptor, and gives none");
     if (!create->restore && (is_device ? has_fd : create->want_descriptor))
         return REFUSE(
             why, GEMMD_INVALID,

@@ -22,7 +22,7 @@ from ._published import open_or_load, open_published, publish, unpublish
 from ._queue import Event, Queue
 from ._sequence import Sequence
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 __all__ = [
     "CancelledError",

@@ -1,7 +1,5 @@
-add_library(client OBJECT
-  src/buffer.c src/caller.c src/conn.c src/error.c src/failures.c src/gate.c src/handles.c
-  src/link.c src/owned_fds.c src/plan.c src/published.c src/queue.c src/recovery.c src/resumption.c src/sequence.c
-  src/transfer.c src/wait.c)
+file(GLOB CLIENT_SOURCES CONFIGURE_DEPENDS src/*.c)
+add_library(client OBJECT ${CLIENT_SOURCES})
 target_include_directories(client PUBLIC include)
 target_link_libraries(client PUBLIC proto Threads::Threads)
 
@@ -33,16 +31,9 @@ set_target_properties(libgemmd_static PROPERTIES OUTPUT_NAME gemmd LINKER_LANGUA
 add_library(tooling STATIC gemmctl/admin.c gemmctl/placement.c)
 target_link_libraries(tooling PUBLIC client ops reference)
 
-add_library(commands STATIC
-  gemmctl/adjust.c gemmctl/ask.c gemmctl/bench.c gemmctl/bench_flags.c gemmctl/bench_print.c
-  gemmctl/bench_recipes.c gemmctl/cli.c gemmctl/command_words.c gemmctl/counters.c gemmctl/explain.c
-  gemmctl/doctor.c gemmctl/doctor_devices.c gemmctl/doctor_socket.c gemmctl/reload.c
-  gemmctl/file_matmul.c gemmctl/file_request.c gemmctl/file_rows.c gemmctl/flags.c gemmctl/json.c
-  gemmctl/listings.c gemmctl/npy.c gemmctl/npy_header.c gemmctl/problem_file.c
-  gemmctl/problem_includes.c gemmctl/problem_keys.c gemmctl/problem_yaml.c gemmctl/progress.c
-  gemmctl/prometheus.c gemmctl/publishing.c gemmctl/retune.c gemmctl/safetensors.c
-  gemmctl/selftest.c gemmctl/selftest_print.c gemmctl/snapshot.c gemmctl/stats.c gemmctl/table.c
-  gemmctl/text.c gemmctl/tuning.c gemmctl/view.c gemmctl/whole_file.c)
+file(GLOB COMMAND_SOURCES CONFIGURE_DEPENDS gemmctl/*.c)
+list(FILTER COMMAND_SOURCES EXCLUDE REGEX "/(admin|placement|main|exec|program)[.]c$")
+add_library(commands STATIC ${COMMAND_SOURCES})
 target_link_libraries(commands PUBLIC tooling tuning_table PkgConfig::CJSON)
 
 add_executable(gemmctl gemmctl/main.c)

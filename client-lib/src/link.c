@@ -249,7 +249,7 @@ static gemmd_status make_socket(struct link *link)
     return link->socket < 0 ? FAIL(GEMMD_NO_MEMORY, "cannot make a socket: %m") : GEMMD_OK;
 }
 
-static uid_t peer_user(int socket)
+uid_t peer_user(int socket)
 {
     struct ucred peer = {.uid = (uid_t)-1};
 

@@ -56,6 +56,9 @@ void link_end(struct link *link);
 /* Sets the error of a connection that has ended, and returns its status. */
 gemmd_status link_interrupted(void);
 
+/* The user at the other end of a socket, or -1 if it never connected. */
+uid_t peer_user(int socket);
+
 /* Leaves the number alone if the variable is not set. */
 gemmd_status number_from_environment(const char *variable, const char *meaning, uint64_t *number);
 

@@ -12,6 +12,12 @@
 #define VISIBILITY_VARIABLE_LIST(X) \
     X(CUDA_VISIBLE_DEVICES) X(HIP_VISIBLE_DEVICES) X(ROCR_VISIBLE_DEVICES)
 
+/* The device nodes that a NodeQuery may name. A number follows each prefix. */
+#define NVIDIA_NODE_PREFIX "/dev/nvidia"
+#define RENDER_NODE_PREFIX "/dev/dri/renderD"
+#define KFD_NODE "/dev/kfd"
+#define WSL_NODE "/dev/dxg"
+
 #define SYSTEM_SOCKET_PATH "/run/gemmd/gemmd.sock"
 #define USER_SOCKET_NAME "gemmd.sock" /* in $XDG_RUNTIME_DIR */
 

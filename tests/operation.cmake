@@ -1,9 +1,12 @@
 # The daemon as an operator meets it: who gets in, its watchdog, systemd and the package.
-foreach(name IN ITEMS access watchdog)
+foreach(name IN ITEMS access gpu_access watchdog)
   add_executable(test_${name} service/test_${name}.c)
   target_link_libraries(test_${name} PRIVATE service_support)
 endforeach()
 add_service_test(access cpu test_access)
+set(gpu_devices ${DEVICES})
+list(REMOVE_ITEM gpu_devices cpu)
+add_service_test(gpu_access "${gpu_devices}" test_gpu_access)
 add_service_test(watchdog hipsim test_watchdog)
 
 function(add_python_test name devices file)

@@ -4,6 +4,7 @@
 #include <stdarg.h>
 #include <stdlib.h>
 
+#include "client-lib/gemmctl/ask.h"
 #include "client-lib/gemmctl/cli.h"
 #include "client-lib/gemmctl/json.h"
 #include "client-lib/gemmctl/text.h"
@@ -100,10 +101,32 @@ static const char *advice_for_refusal(gemmd_status status)
 {
     if (status == GEMMD_LIMIT)
         return "'gemmctl clients' lists them. End some, or have the limit raised.";
+    if (status == GEMMD_DENIED)
+        return "The daemon gives a process only the GPUs that it could open itself. 'ls -l' of the "
+               "node shows its group, and a group that was just joined needs a new login.";
     if (status == GEMMD_NO_DAEMON)
         return "The device's worker is still starting, or is stuck: journalctl -u gemmd";
     return "Check --device, GEMMD_DEVICE and the *_VISIBLE_DEVICES variables against 'gemmctl "
            "devices'.";
+}
+
+/* A job or a pod is often kept from some GPUs on purpose, so these are only notices. */
+static void list_closed_gpus(const char *socket, const Gemmd__Report *report)
+{
+    for (size_t i = 0; i < report->n_devices; i++) {
+        const char *address = report->devices[i]->device->pci_address;
+        gemmd_connect_options options = {sizeof options, PATIENCE_MS, socket, address};
+        gemmd_conn conn;
+
+        if (!*address || !device_is_ready(report->devices[i]))
+            continue;
+
+        gemmd_status status = gemmd_connect(&options, &conn);
+        if (status == GEMMD_OK)
+            gemmd_disconnect(conn);
+        else if (status == GEMMD_DENIED)
+            finding(NOTICE, "", "A GPU is closed to this process: %s", gemmd_last_error());
+    }
 }
 
 static void try_as_client(const char *socket, const Gemmd__Report *report)
@@ -124,6 +147,7 @@ static void try_as_client(const char *socket, const Gemmd__Report *report)
         finding(NOTICE, "Unset GEMMD_DEVICE and the *_VISIBLE_DEVICES variables to get one.",
                 "This environment keeps clients off the daemon's GPUs");
     gemmd_disconnect(conn);
+    list_closed_gpus(socket, report);
 }
 
 int run_doctor(const struct command *self, int argc, char **argv)

@@ -6,11 +6,16 @@
 #include <sys/time.h>
 
 #include "client-lib/src/error.h"
+#include "client-lib/src/node_proof.h"
 #include "client-lib/src/owned_fds.h"
 #include "proto/socket_address.h"
 #include "proto/util.h"
 
 #define DEFAULT_TIMEOUT_MS 30000
+
+/* The pause before saying hello again doubles from the first of these to the second. */
+#define FIRST_HELLO_PAUSE_NS NS_PER_MS
+#define LAST_HELLO_PAUSE_NS (128 * NS_PER_MS)
 
 gemmd_status link_interrupted(void)
 {
@@ -123,15 +128,10 @@ static gemmd_status call_locked(struct link *link, Gemmd__Request *request, int 
     return status;
 }
 
-static gemmd_status call_until(struct link *link, Gemmd__Request *request, int fd,
-                               Gemmd__Reply__BodyCase expected, int64_t deadline,
-                               struct answer *answer)
+/* Gives the daemon's own status for a call that got this far, and clears the answer on failure. */
+static gemmd_status check_answer(gemmd_status status, Gemmd__Reply__BodyCase expected,
+                                 struct answer *answer)
 {
-    *answer = (struct answer){0};
-    pthread_mutex_lock(&link->lock);
-
-    gemmd_status status = call_locked(link, request, fd, deadline, answer);
-    pthread_mutex_unlock(&link->lock);
     if (status == GEMMD_OK && answer->reply->status != GEMMD_OK)
         status = FAIL((gemmd_status)answer->reply->status, "%s", answer->reply->reason);
     if (status == GEMMD_OK && answer->reply->body_case != expected)
@@ -144,7 +144,12 @@ static gemmd_status call_until(struct link *link, Gemmd__Request *request, int f
 gemmd_status link_call(struct link *link, Gemmd__Request *request, int fd,
                        Gemmd__Reply__BodyCase expected, struct answer *answer)
 {
-    return call_until(link, request, fd, expected, NO_DEADLINE, answer);
+    *answer = (struct answer){0};
+    pthread_mutex_lock(&link->lock);
+
+    gemmd_status status = call_locked(link, request, fd, NO_DEADLINE, answer);
+    pthread_mutex_unlock(&link->lock);
+    return check_answer(status, expected, answer);
 }
 
 /* connect() blocks while the daemon's backlog is full, and obeys the send timeout. */
@@ -257,6 +262,25 @@ uid_t peer_user(int socket)
     return peer.uid;
 }
 
+/* Takes the query from `answer`, and leaves the next reply there. */
+static gemmd_status answer_query(struct link *link, int64_t deadline, struct answer *answer)
+{
+    Gemmd__Request request = GEMMD__REQUEST__INIT;
+    Gemmd__NodeProof proof;
+    int fd;
+    gemmd_status status = node_proof_make(answer->reply->node_query, &proof, &fd);
+
+    answer_clear(answer);
+    *answer = (struct answer){0};
+    request.body_case = GEMMD__REQUEST__BODY_NODE_PROOF;
+    request.node_proof = &proof;
+    if (status == GEMMD_OK)
+        status = call_locked(link, &request, fd, deadline, answer);
+    node_proof_clear(&proof, fd);
+    return status;
+}
+
+/* No other thread has the link yet, so its lock is not taken. */
 static gemmd_status say_hello(struct link *link, Gemmd__Hello *hello, int64_t deadline,
                               struct answer *welcome)
 {
@@ -268,14 +292,17 @@ static gemmd_status say_hello(struct link *link, Gemmd__Hello *hello, int64_t de
     hello->check_numerics = link->origin.check_numerics;
     request.body_case = GEMMD__REQUEST__BODY_HELLO;
     request.hello = hello;
-    return call_until(link, &request, -1, GEMMD__REPLY__BODY_WELCOME, deadline, welcome);
+    *welcome = (struct answer){0};
+
+    gemmd_status status = call_locked(link, &request, -1, deadline, welcome);
+    while (status == GEMMD_OK && welcome->reply->body_case == GEMMD__REPLY__BODY_NODE_QUERY)
+        status = answer_query(link, deadline, welcome);
+    return check_answer(status, GEMMD__REPLY__BODY_WELCOME, welcome);
 }
 
-gemmd_status link_open(struct link *link, const gemmd_connect_options *options, bool admin,
-                       struct answer *welcome)
+static gemmd_status open_once(struct link *link, const gemmd_connect_options *options, bool admin,
+                              int64_t deadline, struct answer *welcome)
 {
-    int64_t timeout_ms = options->timeout_ms ? options->timeout_ms : DEFAULT_TIMEOUT_MS;
-    int64_t deadline = monotonic_ns() + timeout_ms * NS_PER_MS;
     const char *device = admin ? NULL : setting(options->device, "GEMMD_DEVICE");
     const char *name = setting(options->name, "GEMMD_CLIENT_NAME");
     Gemmd__Hello hello = GEMMD__HELLO__INIT;
@@ -290,6 +317,25 @@ gemmd_status link_open(struct link *link, const gemmd_connect_options *options, 
     hello.admin = admin;
     pass_on_environment(&environment, &hello);
     return say_hello(link, &hello, deadline, welcome);
+}
+
+/* A worker that is dying may still be handed the connection, which then closes unanswered. The next
+ * hello waits for its successor. */
+gemmd_status link_open(struct link *link, const gemmd_connect_options *options, bool admin,
+                       struct answer *welcome)
+{
+    int64_t timeout_ms = options->timeout_ms ? options->timeout_ms : DEFAULT_TIMEOUT_MS;
+    int64_t deadline = monotonic_ns() + timeout_ms * NS_PER_MS;
+
+    for (int64_t pause_ns = FIRST_HELLO_PAUSE_NS;; pause_ns *= 2) {
+        gemmd_status status = open_once(link, options, admin, deadline, welcome);
+        struct timespec pause = timespec_of_ns(pause_ns);
+
+        if (status != GEMMD_INTERRUPTED || pause_ns > LAST_HELLO_PAUSE_NS)
+            return status;
+        link_close(link);
+        nanosleep(&pause, NULL);
+    }
 }
 
 /* Whoever answers is about to be given all of the client's memory. */

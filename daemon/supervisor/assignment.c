@@ -28,8 +28,8 @@ static struct post *find_selected(enum runtime runtime, const struct selector *s
     return NULL;
 }
 
-static void look_at_runtime(const struct visibility *visibility, enum runtime runtime,
-                            struct sight *sight)
+static void look_at_runtime(const struct visibility *visibility, const struct gpu_proof *proof,
+                            enum runtime runtime, struct sight *sight)
 {
     struct reason limit = visibility_text(visibility, runtime);
     struct selector selector;
@@ -44,8 +44,11 @@ static void look_at_runtime(const struct visibility *visibility, enum runtime ru
     sight->count = first;
     if (visibility_hides_all(visibility, runtime))
         return;
-    for (int i = 0; i < MAX_GPUS && visibility_select(visibility, runtime, i, &selector); i++)
+    for (int i = 0; i < MAX_GPUS && visibility_select(visibility, runtime, i, &selector); i++) {
+        if (selector.kind == BY_INDEX)
+            selector.index = gpu_proof_machine_index(proof, runtime, selector.index);
         sight->posts[sight->count++] = find_selected(runtime, &selector);
+    }
     /* A value that makes no sense must not pass for a wish to use the CPU. */
     if (sight->count == first)
         sight->posts[sight->count++] = NULL;
@@ -69,14 +72,32 @@ static bool is_better(const struct post *post, const struct post *best)
                              : post->counters->device_bytes < best->counters->device_bytes;
 }
 
-static struct post *least_loaded(const struct sight *sight)
+/* Where every one is closed to the client, the first gives the reason. */
+static struct post *least_loaded(const struct sight *sight, const struct gpu_proof *proof)
 {
-    struct post *best = NULL;
+    struct post *best = NULL, *closed = NULL;
+    struct reason why;
 
-    for (size_t i = 0; i < sight->count; i++)
-        if (sight->posts[i] && (!best || is_better(sight->posts[i], best)))
-            best = sight->posts[i];
-    return best;
+    for (size_t i = 0; i < sight->count; i++) {
+        struct post *post = sight->posts[i];
+
+        if (post && gpu_proof_check_open(proof, post, &why) != GEMMD_OK)
+            closed = closed ? closed : post;
+        else if (post && (!best || is_better(post, best)))
+            best = post;
+    }
+    return best ? best : closed;
+}
+
+/* In a job that has no GPU, a variable's numbers all lie past the end of the machine's list. */
+static gemmd_status check_some_gpu_is_open(const struct gpu_proof *proof, struct reason *why)
+{
+    gemmd_status status = GEMMD_OK;
+
+    for (unsigned i = devices.count - 1; i > 0; i--)
+        if ((status = gpu_proof_check_open(proof, &devices.posts[i], why)) == GEMMD_OK)
+            break;
+    return status;
 }
 
 /* Under a variable, "gpu:N" counts along its list, as the program's other libraries do. */
@@ -95,8 +116,9 @@ static struct post *find_in_sight(const struct sight *sight, const char *name)
     return NULL;
 }
 
-gemmd_status assign_device(const char *name, const struct visibility *visibility,
-                           struct post **post, struct reason *why)
+static gemmd_status choose_device(const char *name, const struct visibility *visibility,
+                                  const struct gpu_proof *proof, struct post **post,
+                                  struct reason *why)
 {
     bool wants_any = !*name || strcmp(name, "gpu") == 0;
     struct sight sight = {0};
@@ -104,16 +126,39 @@ gemmd_status assign_device(const char *name, const struct visibility *visibility
     if (!devices.all_found || strcmp(name, "cpu") == 0)
         return devices_pick(name, post, why);
     for (enum runtime runtime = 0; runtime < RUNTIME_COUNT; runtime++)
-        look_at_runtime(visibility, runtime, &sight);
+        look_at_runtime(visibility, proof, runtime, &sight);
     if (!*sight.limit.text && (!wants_any || sight.count == 0))
         return devices_pick(name, post, why);
     if (!*name && sight.count == 0)
         return devices_pick("cpu", post, why);
-    *post = wants_any ? least_loaded(&sight) : find_in_sight(&sight, name);
-    if (!*post)
-        return REFUSE(why, GEMMD_NO_DEVICE,
-                      "with %.130s, device \"%.40s\" is none of the daemon's GPUs; "
-                      "`gemmctl devices` lists them",
-                      sight.limit.text, *name ? name : "gpu");
-    return devices_admit(*post, name, why);
+    *post = wants_any ? least_loaded(&sight, proof) : find_in_sight(&sight, name);
+    if (*post)
+        return devices_admit(*post, name, why);
+    TRY(check_some_gpu_is_open(proof, why));
+    return REFUSE(why, GEMMD_NO_DEVICE,
+                  "with %.130s, device \"%.40s\" is none of the daemon's GPUs; "
+                  "`gemmctl devices` lists them",
+                  sight.limit.text, *name ? name : "gpu");
+}
+
+gemmd_status assign_device(const char *name, const struct visibility *visibility,
+                           const struct gpu_proof *proof, struct post **post, struct reason *why)
+{
+    *post = NULL;
+
+    gemmd_status status = choose_device(name, visibility, proof, post, why);
+    if (*post)
+        TRY(gpu_proof_check_open(proof, *post, why));
+    return status;
+}
+
+bool assignment_needs_closed_nodes(const char *name, const struct visibility *visibility,
+                                   const struct gpu_proof *proof)
+{
+    bool has_variable = false;
+
+    for (int i = 0; i < VARIABLE_COUNT; i++)
+        has_variable |= visibility->values[i] != NULL;
+    return has_variable && proof->is_required && !proof->has_answered && devices.all_found &&
+           gpu_nodes.count > 0 && strcmp(name, "cpu") != 0;
 }

@@ -70,6 +70,18 @@ static void note_absence(const char *cause)
     reason_set(&devices.absences[probe.runtime], "%s: %s", runtime_name(), cause);
 }
 
+static struct found_gpu *note_gpu(const Control__News *news, unsigned ordinal)
+{
+    struct visibility visibility = visibility_of_daemon();
+    struct gpu_list list = {probe.runtime, news->devices, news->n_devices,
+                            !*visibility_text(&visibility, probe.runtime).text};
+    struct found_gpu *gpu = &devices.found[devices.found_count++];
+
+    *gpu = (struct found_gpu){probe.runtime, machine_index_of(ordinal), NULL,
+                              gpu_nodes_find(&list, ordinal)};
+    return gpu;
+}
+
 static void add_gpus(const Control__News *news)
 {
     if (news->unusable)
@@ -79,6 +91,8 @@ static void add_gpus(const Control__News *news)
         note_absence(news->reason);
     }
     for (unsigned i = 0; i < news->n_devices; i++) {
+        struct found_gpu *found = note_gpu(news, i);
+
         if (!is_wanted((int)probe.gpu_count, news->devices[i])) {
             note_absence("the config's gpus leaves out some of its GPUs");
             probe.gpu_count++;
@@ -87,7 +101,8 @@ static void add_gpus(const Control__News *news)
 
         struct post *post = add_gpu();
         post->ordinal = i;
-        post->machine_index = machine_index_of(i);
+        post->machine_index = found->machine_index;
+        found->post = post;
         post->surveyed = news->devices[i];
         post_start(post);
     }

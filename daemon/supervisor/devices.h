@@ -2,13 +2,24 @@
 #ifndef DAEMON_DEVICES_H
 #define DAEMON_DEVICES_H
 
+#include "daemon/supervisor/gpu_nodes.h"
 #include "daemon/supervisor/post.h"
 
 #define MAX_POSTS 130
 
+/* A GPU that a runtime has listed. */
+struct found_gpu {
+    enum runtime runtime;
+    int machine_index;       /* as a post's */
+    const struct post *post; /* NULL if the config leaves it out */
+    struct node_set nodes;
+};
+
 struct devices {
     struct post posts[MAX_POSTS]; /* the CPU, then the GPUs */
     unsigned count;
+    struct found_gpu found[RUNTIME_COUNT * MAX_GPUS];
+    unsigned found_count;
     bool all_found;
     struct reason absences[RUNTIME_COUNT]; /* why some of its GPUs, or all, are not among them */
 };

@@ -17,6 +17,7 @@
 enum stage {
     AWAITING_HELLO,
     AWAITING_DEVICE,
+    AWAITING_PROOF,
     ADMINISTERING
 };
 
@@ -30,6 +31,7 @@ struct visitor {
     bool wants_admin;
     char device[48];
     struct visibility visibility;
+    struct gpu_proof proof;
     struct printable_name name;
 };
 
@@ -57,6 +59,31 @@ static void hand_over(struct visitor *visitor, struct post *post)
     post_hand_over(post, channel_detach(&visitor->channel), &visitor->adopt);
 }
 
+static void on_silence(uv_timer_t *timer)
+{
+    struct visitor *visitor = CONTAINER_OF(timer, struct visitor, hello_timer);
+    struct reason why;
+
+    reason_set(&why, "no %s came within the hello_timeout of %" PRIu64 " ms",
+               visitor->stage == AWAITING_PROOF ? "proof" : "hello",
+               supervisor.config.hello_timeout_ms);
+    reply_and_hang_up(&visitor->channel, GEMMD_PROTOCOL, &why);
+}
+
+static void await_client(struct visitor *visitor, enum stage stage)
+{
+    visitor->stage = stage;
+    uv_timer_start(&visitor->hello_timer, on_silence, supervisor.config.hello_timeout_ms, 0);
+}
+
+static void ask_for_proof(struct visitor *visitor, const struct gpu_node *wanted)
+{
+    await_client(visitor, AWAITING_PROOF);
+    gpu_proof_ask(&visitor->proof, wanted, &visitor->channel, visitor->adopt.hello_id);
+}
+
+/* Only a ready device's node is asked for, since opening an idle NVIDIA GPU starts the whole
+ * adapter. The choice is made afresh after each answer, as the loads may have changed. */
 static void try_to_admit(struct visitor *visitor)
 {
     struct reason why;
@@ -69,9 +96,14 @@ static void try_to_admit(struct visitor *visitor)
         return;
     }
 
-    gemmd_status status = assign_device(visitor->device, &visitor->visibility, &post, &why);
-    if (status == GEMMD_OK)
+    struct gpu_proof *proof = &visitor->proof;
+    gemmd_status status = assign_device(visitor->device, &visitor->visibility, proof, &post, &why);
+    const struct gpu_node *missing = status == GEMMD_OK ? gpu_proof_missing(proof, post) : NULL;
+
+    if (status == GEMMD_OK && !missing)
         hand_over(visitor, post);
+    else if (missing || assignment_needs_closed_nodes(visitor->device, &visitor->visibility, proof))
+        ask_for_proof(visitor, missing);
     else if (status != GEMMD_PENDING)
         refuse_hello(visitor, status, &why);
 }
@@ -108,21 +140,35 @@ static gemmd_status take_hello(struct visitor *visitor, const Gemmd__Request *re
     visitor->adopt.check_numerics = hello->check_numerics;
     visitor->adopt.client = hello->admin ? 0 : ++last_client_id;
     visitor->adopt.may_import = may_import(&supervisor.config, CREDENTIALS_OF(&visitor->adopt));
+    visitor->proof.is_required =
+        must_prove_gpu_access(&supervisor.config, CREDENTIALS_OF(&visitor->adopt));
+    visitor->proof.uid = visitor->adopt.uid;
     visitor->wants_admin = hello->admin;
     COPY_TEXT(visitor->device, hello->device);
     TRY(visibility_of_client(hello, &visitor->visibility, why));
     grant_share(&supervisor.config.shares, &visitor->adopt);
     grant_limits(&supervisor.config, &visitor->adopt);
-    visitor->stage = AWAITING_DEVICE;
     return GEMMD_OK;
 }
 
-static void greet(struct visitor *visitor, const Gemmd__Request *request)
+static gemmd_status take_proof(struct visitor *visitor, const Gemmd__Request *request,
+                               const struct frame *frame, struct reason *why)
+{
+    if (request->body_case != GEMMD__REQUEST__BODY_NODE_PROOF)
+        return REFUSE(why, GEMMD_PROTOCOL, "a NodeQuery must be answered with a NodeProof");
+    TRY(refuse_unknown_fields(&request->base, why));
+    return gpu_proof_take(&visitor->proof, request->node_proof, frame, why);
+}
+
+static void greet(struct visitor *visitor, const Gemmd__Request *request, const struct frame *frame)
 {
     struct reason why;
-    gemmd_status status = take_hello(visitor, request, &why);
+    gemmd_status status = visitor->stage == AWAITING_HELLO
+                              ? take_hello(visitor, request, &why)
+                              : take_proof(visitor, request, frame, &why);
 
     uv_timer_stop(&visitor->hello_timer);
+    visitor->stage = AWAITING_DEVICE;
     visitor->adopt.hello_id = request->id;
     if (status == GEMMD_OK)
         try_to_admit(visitor);
@@ -142,8 +188,8 @@ static void on_frame(struct channel *channel, struct frame *frame)
         admin_take(channel, request, CREDENTIALS_OF(&visitor->adopt));
         return;
     }
-    if (visitor->stage == AWAITING_HELLO)
-        greet(visitor, request);
+    if (visitor->stage != AWAITING_DEVICE)
+        greet(visitor, request, frame);
     else
         reply_and_hang_up(channel,
                           REFUSE(&why, GEMMD_PROTOCOL, "a client must wait for the welcome"), &why);
@@ -170,16 +216,6 @@ static void on_closed(struct channel *channel)
     seat_free(visitor->seat);
     errands_abandon(channel);
     uv_close((uv_handle_t *)&visitor->hello_timer, on_timer_closed);
-}
-
-static void on_silence(uv_timer_t *timer)
-{
-    struct reason why;
-
-    reason_set(&why, "no hello came within the hello_timeout of %" PRIu64 " ms",
-               supervisor.config.hello_timeout_ms);
-    reply_and_hang_up(&CONTAINER_OF(timer, struct visitor, hello_timer)->channel, GEMMD_PROTOCOL,
-                      &why);
 }
 
 /* Before anything is read. An administrator must be able to see who has taken all their
@@ -219,7 +255,7 @@ void visitor_open(int socket)
 
     gemmd_status status = let_in(visitor, &why);
     if (status == GEMMD_OK)
-        uv_timer_start(&visitor->hello_timer, on_silence, supervisor.config.hello_timeout_ms, 0);
+        await_client(visitor, AWAITING_HELLO);
     else
         reply_and_hang_up(&visitor->channel, status, &why);
 }

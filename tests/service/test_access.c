@@ -245,6 +245,23 @@ TEST(connections_are_limited_and_an_administrator_can_still_look)
     assert_ok(gemmd_disconnect(second));
 }
 
+/* The stopped worker is given the connection, and dies without having answered. */
+TEST(a_client_that_arrives_as_its_worker_dies_gets_the_next)
+{
+    start("");
+
+    pid_t worker = daemon_worker(&service);
+    freeze(worker);
+
+    pid_t client = fork_child();
+    if (client == 0)
+        _exit(try_connecting());
+    await_sleep(client);
+    await_sleep(service.pid);
+    kill(worker, SIGKILL);
+    assert_int_equal(await_process(client), GEMMD_OK);
+}
+
 TEST(silent_connections_count_against_their_own_user_alone)
 {
     need_root();
@@ -268,6 +285,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test_teardown(connections_are_limited_and_an_administrator_can_still_look,
                                   stop),
+        cmocka_unit_test_teardown(a_client_that_arrives_as_its_worker_dies_gets_the_next, stop),
         cmocka_unit_test_teardown(only_the_allowed_and_administrators_connect, stop),
         cmocka_unit_test_teardown(a_reload_shuts_the_door_but_not_on_those_inside, stop),
         cmocka_unit_test_teardown(admin_commands_are_for_administrators, stop),

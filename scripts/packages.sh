@@ -130,7 +130,7 @@ install_packaging_tools() {
 
 # The stand-in for HIP loads real AMD code objects.
 install_test_packages() {
-    install_packages g++ libcmocka-dev python3-numpy xz-utils
+    install_packages g++ libcmocka-dev python3-numpy python3-protobuf python3-yaml xz-utils
     install_packages libblas-test
     command -v mpicc >/dev/null || install_packages mpich libmpich-dev
     install_python_tools

@@ -19,6 +19,9 @@ add_python_test(namespaces "${DEVICES}" service/test_namespaces.py)
 add_python_test(gemmctl_doctor hipsim service/test_gemmctl_doctor.py)
 add_python_test(gemmctl_reload cpu service/test_gemmctl_reload.py)
 
+add_test(NAME unit.deployment
+         COMMAND ${GEMMD_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/packaging/test_deployment.py)
+
 # What is built with a sanitizer can be linked only with it.
 if(NOT GEMMD_SANITIZE)
   add_python_test(package cpu packaging/test_package.py)

@@ -21,6 +21,8 @@ data:
     socket: /run/gemmd/gemmd.sock
     # The wall is who may mount the folder. Pods choose their own user numbers.
     socket_mode: 0666
+    # Client pods have no device nodes, and so cannot prove a right to a GPU.
+    gpu_access: all
     state_dir: /var/lib/gemmd
     # IPC handles do not cross between pods, so clients' own GPU memory is copied.
     imports: no
@@ -86,11 +88,15 @@ spec:
           volumeMounts:
             - {name: socket, mountPath: /run/gemmd}
             - {name: state, mountPath: /var/lib/gemmd}
+            # HIP compiles its helper kernels there, and reports "out of memory" if it cannot.
+            - {name: tmp, mountPath: /tmp}
             - {name: config, mountPath: /etc/gemmd, readOnly: true}
       volumes:
         - name: socket
           hostPath: {path: /run/gemmd, type: DirectoryOrCreate}
         - name: state
           hostPath: {path: /var/lib/gemmd, type: DirectoryOrCreate}
+        - name: tmp
+          emptyDir: {}
         - name: config
           configMap: {name: gemmd}

@@ -74,7 +74,9 @@
 #hip_library: libamdhip64.so.7
 
 # The GPUs to serve, by number, UUID or PCI address. By default, all that the daemon's own
-# CUDA_VISIBLE_DEVICES, HIP_VISIBLE_DEVICES and ROCR_VISIBLE_DEVICES leave.
+# CUDA_VISIBLE_DEVICES, HIP_VISIBLE_DEVICES and ROCR_VISIBLE_DEVICES leave. A GPU in
+# exclusive-process mode is served only if it is named here, since the daemon would shut all other
+# programs out.
 #gpus: [0, GPU-8932f937, "0000:3b:00.0"]
 
 # Each client's share of a busy device, from the first rule that names its user or one of its groups.
@@ -84,7 +86,7 @@
 #  - {user: root, weight: 200}
 #  - {group: 1500, class: latency}
 
-# Threads for products on the CPU device. With 0, OpenBLAS takes one for each core.
+# Threads for products on the CPU device. With 0, one for each core that the daemon may run on.
 #cpu_threads: 0
 
 # The most host memory that the clients of all devices together may have in buffers, the CPU's device

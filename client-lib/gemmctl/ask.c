@@ -108,6 +108,34 @@ void stored_tunings_free(struct stored_tunings *stored)
     free(stored->items);
 }
 
+/* The daemon tries to save before it answers, and a save that succeeds takes in all earlier
+ * changes. */
+void saving_add(struct saving *saving, size_t count)
+{
+    Gemmd__Reply *reply = ask_for_report();
+
+    saving->made += count;
+    reason_set(&saving->trouble, "%s",
+               *reply->report->store ? reply->report->store_trouble
+                                     : "the daemon has no state folder");
+    if (!*saving->trouble.text)
+        saving->saved = saving->made;
+    reply_free(reply);
+}
+
+bool saving_succeeded(const struct saving *saving)
+{
+    if (saving->saved == saving->made)
+        return true;
+    if (saving->saved)
+        note("only the first %zu of %zu results were saved: %s", saving->saved, saving->made,
+             saving->trouble.text);
+    else
+        note("nothing was saved: %s", saving->trouble.text);
+    note("the change is in force, but is lost if the daemon stops before it can save");
+    return false;
+}
+
 struct published_buffers ask_for_published(void)
 {
     Gemmd__ListPublished list = GEMMD__LIST_PUBLISHED__INIT;

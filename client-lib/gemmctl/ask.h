@@ -38,6 +38,19 @@ struct stored_tunings {
 struct stored_tunings ask_for_tunings(const Gemmd__Device *device, bool with_shipped);
 void stored_tunings_free(struct stored_tunings *stored);
 
+/* How many of a command's changes to the tuning results have reached the daemon's disk. All zeros
+ * is none so far. */
+struct saving {
+    size_t made, saved;
+    struct reason trouble;
+};
+
+/* Call this after the daemon has taken `count` more. */
+void saving_add(struct saving *saving, size_t count);
+
+/* False, after a message, unless all were saved. */
+bool saving_succeeded(const struct saving *saving);
+
 struct published_buffers {
     Gemmd__PublishedReport **items; /* the oldest first */
     size_t count;

@@ -239,7 +239,7 @@ static gemmd_status run_problem(const struct bench *bench, struct reason *why)
     free(run->samples);
     free(run->copies);
     free(run);
-    fflush(stdout);
+    flush_output();
     return status;
 }
 

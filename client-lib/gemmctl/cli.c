@@ -1,6 +1,7 @@
 #include "client-lib/gemmctl/cli.h"
 
 #include <ctype.h>
+#include <errno.h>
 #include <limits.h>
 #include <stdarg.h>
 #include <stdlib.h>
@@ -10,13 +11,22 @@
 
 gemmd_connect_options connect_options = {.struct_size = sizeof connect_options};
 
+/* A stream remembers that a write failed, but not why. */
+static int output_error;
+
+static void try_flushing(void)
+{
+    if (fflush(stdout) != 0)
+        output_error = errno;
+}
+
 __attribute__((format(printf, 1, 0))) static void complain(const char *format, va_list args)
 {
     char text[2 * PATH_MAX];
 
     vsnprintf(text, sizeof text, format, args);
     make_printable(text);
-    fflush(stdout);
+    try_flushing();
     fprintf(stderr, "gemmctl: %s\n", text);
 }
 
@@ -47,6 +57,13 @@ void fatal(const char *format, ...)
     complain(format, args);
     va_end(args);
     exit(EXIT_FAILURE);
+}
+
+void flush_output(void)
+{
+    try_flushing();
+    if (ferror(stdout))
+        fatal("cannot write to standard output: %s", strerror(output_error ? output_error : EIO));
 }
 
 void must(gemmd_status status)

@@ -22,6 +22,9 @@ __attribute__((format(printf, 1, 2))) void note(const char *format, ...);
 __attribute__((format(printf, 1, 2), noreturn)) void usage_error(const char *format, ...);
 __attribute__((format(printf, 1, 2), noreturn)) void fatal(const char *format, ...);
 
+/* Exits if anything that was printed on standard output could not be written. */
+void flush_output(void);
+
 /* Exits with the library's message unless all is well. */
 void must(gemmd_status status);
 

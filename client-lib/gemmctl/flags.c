@@ -251,6 +251,7 @@ char **parse_flag_groups(const struct command *command, int argc, char **argv,
     memcpy(groups, all, group_count * sizeof *groups);
     if (wants_help) {
         print_help(command, all, group_count + 1);
+        flush_output();
         exit(EXIT_SUCCESS);
     }
     if (wanted == 0 && rest < argc)

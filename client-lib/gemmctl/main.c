@@ -1,6 +1,8 @@
+#include <fcntl.h>
 #include <locale.h>
 #include <signal.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 #include "client-lib/gemmctl/cli.h"
 #include "proto/util.h"
@@ -115,10 +117,20 @@ static int dispatch(int argc, char **argv)
     return run_command(argc, argv);
 }
 
+/* Otherwise the daemon's socket could get the number of a closed stream, and take its output.
+ * These descriptors can be neither read nor written. */
+static void reserve_closed_streams(void)
+{
+    for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
+        if (fcntl(fd, F_GETFD) < 0 && open("/", O_PATH | O_CLOEXEC) != fd)
+            fatal("cannot open a descriptor: %m");
+}
+
 int main(int argc, char **argv)
 {
     int first = 1;
 
+    reserve_closed_streams();
     /* The daemon's text is UTF-8, whatever the user's locale. */
     setlocale(LC_CTYPE, "C.UTF-8");
     /* A write past ulimit -f then fails, and its half-made file is removed. */
@@ -132,7 +144,6 @@ int main(int argc, char **argv)
     }
 
     int status = dispatch(argc - first, argv + first);
-    if (fflush(stdout) != 0 || ferror(stdout))
-        fatal("cannot write to standard output: %m");
+    flush_output();
     return status;
 }

@@ -23,6 +23,7 @@ struct retuning {
     struct job *jobs;
     size_t count;
     struct text_set seen;
+    struct saving saving;
     bool has_failed, has_group;
 };
 
@@ -126,8 +127,10 @@ static void run_jobs(struct retuning *retuning)
     for (size_t i = 0; i < retuning->count; i++) {
         struct job *job = &retuning->jobs[i];
 
-        if (run_job(job, i, retuning->count) == GEMMD_OK)
+        if (run_job(job, i, retuning->count) == GEMMD_OK) {
+            saving_add(&retuning->saving, 1);
             continue;
+        }
         job->error = format_text("%s", gemmd_last_error());
         retuning->has_failed = true;
         if (i == 0 || !job[-1].error || strcmp(job[-1].error, job->error) != 0)
@@ -267,6 +270,7 @@ int run_retune(const struct command *self, int argc, char **argv)
         print_table(&retuning);
     else if (!retuning.has_failed)
         puts("There is nothing to tune.");
+    retuning.has_failed |= !saving_succeeded(&retuning.saving);
     retuning_free(&retuning);
     snapshot_free(&snapshot);
     return retuning.has_failed ? EXIT_FAILURE : EXIT_SUCCESS;

@@ -29,7 +29,7 @@ static struct selection select_tunings(const struct command *self, int argc, cha
     };
 
     out.files = parse_flags(self, argc, argv, flags, COUNT_OF(flags), wanted);
-    if (wanted && out.json && strcmp(*out.files, "-") == 0)
+    if (wanted && out.json && is_standard_output(*out.files))
         usage_error("--json needs a file to export to, since the YAML would share its output");
 
     Gemmd__Reply *reply = device_option() ? ask_for_report() : NULL;
@@ -89,36 +89,25 @@ int run_tuning_list(const struct command *self, int argc, char **argv)
     return EXIT_SUCCESS;
 }
 
-static void export_to_file(const struct stored_tunings *stored, const char *path, bool json)
-{
-    struct draft draft;
-    struct reason why;
-
-    draft_open(&draft, path);
-    if (tuning_table_write(draft.file, stored->items, stored->count, &why) != GEMMD_OK)
-        draft_abandon(&draft, why.text);
-    draft_publish(&draft);
-    if (json) {
-        cJSON *root = cJSON_CreateObject();
-
-        json_add_count(root, "exported", stored->count);
-        json_print(root, false);
-    } else {
-        /* Not on standard output, which the path may lead to. */
-        note("%zu exported to %s", stored->count, path);
-    }
-}
-
 int run_tuning_export(const struct command *self, int argc, char **argv)
 {
     struct selection selection = select_tunings(self, argc, argv, 1);
     struct stored_tunings *stored = &selection.stored;
+    struct draft draft;
     struct reason why;
 
-    if (strcmp(*selection.files, "-") != 0)
-        export_to_file(stored, *selection.files, selection.json);
-    else if (tuning_table_write(stdout, stored->items, stored->count, &why) != GEMMD_OK)
-        fatal("cannot write to standard output: %s", why.text);
+    draft_open(&draft, *selection.files);
+    if (tuning_table_write(draft.file, stored->items, stored->count, &why) != GEMMD_OK)
+        draft_abandon(&draft, why.text);
+    draft_publish(&draft);
+    if (selection.json) {
+        cJSON *root = cJSON_CreateObject();
+
+        json_add_count(root, "exported", stored->count);
+        json_print(root, false);
+    } else if (!is_standard_output(*selection.files)) {
+        note("%zu exported to %s", stored->count, *selection.files);
+    }
     stored_tunings_free(stored);
     return EXIT_SUCCESS;
 }
@@ -157,7 +146,8 @@ static size_t warn_of_unreadable(const Gemmd__TuningList *list)
     return count;
 }
 
-static gemmd_status put_tunings(const Gemmd__TuningList *list, Gemmd__TuningChanged *changed)
+static gemmd_status put_tunings(const Gemmd__TuningList *list, Gemmd__TuningChanged *changed,
+                                struct saving *saving)
 {
     Gemmd__TuningList batch = GEMMD__TUNING_LIST__INIT;
     Gemmd__Reply *reply;
@@ -178,6 +168,7 @@ static gemmd_status put_tunings(const Gemmd__TuningList *list, Gemmd__TuningChan
         changed->kept += reply->tuning_changed->kept;
         changed->removed += reply->tuning_changed->removed;
         reply_free(reply);
+        saving_add(saving, batch.n_tunings);
     }
     return GEMMD_OK;
 }
@@ -189,10 +180,13 @@ int run_tuning_import(const struct command *self, int argc, char **argv)
     const struct flag flags[] = {JSON_FLAG(&json)};
     Gemmd__TuningList *list = read_table(*parse_flags(self, argc, argv, flags, COUNT_OF(flags), 1));
     size_t unreadable = warn_of_unreadable(list);
-    gemmd_status status = put_tunings(list, &changed);
+    struct saving saving = {0};
+    gemmd_status status = put_tunings(list, &changed, &saving);
 
     gemmd__tuning_list__free_unpacked(list, NULL);
     must(status);
+    if (!saving_succeeded(&saving))
+        return EXIT_FAILURE;
     if (json) {
         cJSON *root = cJSON_CreateObject();
 
@@ -233,10 +227,14 @@ int run_tuning_forget(const struct command *self, int argc, char **argv)
 
     Gemmd__Reply *reply =
         ask(REQUEST(FORGET_TUNING, forget_tuning, &forget), GEMMD__REPLY__BODY_TUNING_CHANGED);
-    if (json)
+    struct saving saving = {0};
+    saving_add(&saving, 1);
+
+    bool is_saved = saving_succeeded(&saving);
+    if (is_saved && json)
         json_print_message(&reply->tuning_changed->base);
-    else
+    else if (is_saved)
         printf("%" PRIu64 " removed.\n", reply->tuning_changed->removed);
     reply_free(reply);
-    return EXIT_SUCCESS;
+    return is_saved ? EXIT_SUCCESS : EXIT_FAILURE;
 }

@@ -39,8 +39,7 @@ static void show_frame(const struct viewing *viewing, const struct snapshot *sna
     else if (!viewing->json && snapshot->interval_s > 0)
         putchar('\n');
     show(viewing, snapshot);
-    if (fflush(stdout) != 0)
-        fatal("cannot write to standard output: %m");
+    flush_output();
 }
 
 /* Everything is fetched, since what is busiest now need not have been so overall. */

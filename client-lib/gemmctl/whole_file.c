@@ -46,11 +46,20 @@ bool read_whole(const char *path, struct contents *contents)
     return ok;
 }
 
+bool is_standard_output(const char *path)
+{
+    struct stat named, output;
+
+    return strcmp(path, "-") == 0 ||
+           (stat(path, &named) == 0 && fstat(STDOUT_FILENO, &output) == 0 &&
+            named.st_dev == output.st_dev && named.st_ino == output.st_ino);
+}
+
 void draft_abandon(struct draft *draft, const char *cause)
 {
     if (*draft->temporary)
         unlink(draft->temporary);
-    fatal("cannot write %s: %s", draft->path, cause);
+    fatal("cannot write %s: %s", draft->file == stdout ? "to standard output" : draft->path, cause);
 }
 
 static mode_t mode_for(const char *path)
@@ -79,8 +88,11 @@ void draft_open(struct draft *draft, const char *path)
     struct stat existing;
 
     *draft = (struct draft){.path = path};
-    /* A pipe or a device cannot be replaced, only written to. */
-    if (stat(path, &existing) == 0 && !S_ISREG(existing.st_mode))
+    /* A pipe or a device cannot be replaced, only written to. To replace the file behind
+     * /dev/stdout would lose what a shell's ">>" was to keep. */
+    if (is_standard_output(path))
+        draft->file = stdout;
+    else if (stat(path, &existing) == 0 && !S_ISREG(existing.st_mode))
         draft->file = fopen(path, "wbe");
     else
         draft->file = open_temporary(draft);
@@ -93,6 +105,7 @@ void draft_publish(struct draft *draft)
     bool replaces = *draft->temporary;
 
     if (fflush(draft->file) != 0 || (replaces && fsync(fileno(draft->file)) != 0) ||
-        fclose(draft->file) != 0 || (replaces && rename(draft->temporary, draft->target) != 0))
+        (draft->file != stdout && fclose(draft->file) != 0) ||
+        (replaces && rename(draft->temporary, draft->target) != 0))
         draft_abandon(draft, strerror(errno));
 }

@@ -15,6 +15,9 @@ struct contents {
 /* "-" is standard input. False, with errno, if it cannot be read. */
 bool read_whole(const char *path, struct contents *contents);
 
+/* Whether the path is "-", or leads to the file that standard output is open on. */
+bool is_standard_output(const char *path);
+
 struct draft {
     FILE *file;
     const char *path;
@@ -22,7 +25,7 @@ struct draft {
     char temporary[PATH_MAX + 8]; /* empty if it is written in place */
 };
 
-/* Each exits on a failure, and leaves what was at `path` as it was. */
+/* Each exits on a failure, and leaves what was at `path` as it was. "-" is standard output. */
 void draft_open(struct draft *draft, const char *path);
 void draft_publish(struct draft *draft);
 __attribute__((noreturn)) void draft_abandon(struct draft *draft, const char *cause);

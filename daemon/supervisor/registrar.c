@@ -191,6 +191,14 @@ static gemmd_status amend(struct filing *filing, struct reason *why)
     return GEMMD_OK;
 }
 
+/* A repeat of an unsaved change alters nothing, but whoever asks wants it on the disk. */
+static bool needs_saving(const struct filing *filing)
+{
+    bool repeats = *registrar.trouble.text && !is_about(filing, GEMMD__REQUEST__BODY_LIST_TUNING);
+
+    return *store_path() && (filing->amendment.count || !filing->errand || repeats);
+}
+
 static void file_one(struct filing *filing)
 {
     struct reason why;
@@ -203,7 +211,7 @@ static void file_one(struct filing *filing)
             log_line(LEVEL_WARNING, "dropping a tuning result: %s", why.text);
         amendment_clear(&filing->amendment);
         free(filing);
-    } else if (*store_path() && (filing->amendment.count || !filing->errand)) {
+    } else if (needs_saving(filing)) {
         registrar.is_saving = true;
         uv_queue_work(&supervisor.loop, &filing->work, save, on_saved);
     } else {

@@ -130,6 +130,22 @@ class Stats(Reports):
                 self.assertIn(message, self.gemmctl(*call.split(), status=status))
 
 
+class Output(Case):
+    def test_output_that_cannot_be_written_is_a_failure(self):
+        calls = ["--help", "stats --help", "stats --json", "stats --watch", "tuning export -"]
+        for call in calls + ["bench -m 2 -n 2 -k 2 --flush"]:
+            for redirection, cause in [(">/dev/full", "No space"), (">&-", "Bad file")]:
+                with self.subTest(call + redirection):
+                    result = subprocess.run(
+                        ["sh", "-c", f'"$0" {call} {redirection}', *command("bin/gemmctl")],
+                        capture_output=True,
+                        encoding="utf-8",
+                        check=False,
+                    )
+                    self.assertEqual(result.returncode, 1)
+                    self.assertIn("cannot write to standard output: " + cause, result.stderr)
+
+
 class Clients(Reports):
     def test_names_stay_text_and_columns_stay_aligned(self):
         awkward, plain = self.start_client(AWKWARD_NAME), self.start_client("plain\x1b[2J")

@@ -164,6 +164,36 @@ class Store(Tuning):
         with open(path, encoding="utf-8") as file:
             self.assertEqual((file.read(), os.listdir(self.folder)), ("precious", ["table"]))
 
+    def test_an_export_to_standard_output_keeps_what_the_file_held(self):
+        self.tune(TEXT)
+        path = self.write("tables", "# precious\n")
+        with open(path, "a+", encoding="utf-8") as file:
+            subprocess.check_call(
+                command("bin/gemmctl", "tuning", "export", "/dev/stdout"), stdout=file
+            )
+        with open(path, encoding="utf-8") as file:
+            self.assertEqual(file.read(), "# precious\n" + self.gemmctl("tuning", "export", "-"))
+
+    def test_a_change_that_is_not_saved_fails_until_it_is(self):
+        daemon, socket = self.start_own_daemon()
+        own = ["--socket", socket]
+        good = self.write("table", table(f"problem: {ROWS}, timings_us: {{x: 1}}"))
+        self.gemmctl("retune", *FLAGS, *own)
+        # A limit on the size of files stands in for the full disk.
+        resource.prlimit(daemon.pid, resource.RLIMIT_FSIZE, (2048, resource.RLIM_INFINITY))
+        changes = [["tuning", "import", good], ["retune", "-m", 8], ["tuning", "forget", *FLAGS]]
+        for change in changes * 2:
+            with self.subTest(change):
+                result = run("bin/gemmctl", *change, *own)
+                self.assertEqual(result.returncode, 1)
+                self.assertIn("nothing was saved: cannot write", result.stderr)
+                self.assertNotRegex(result.stdout, "added|removed")
+        resource.prlimit(daemon.pid, resource.RLIMIT_FSIZE, (resource.RLIM_INFINITY,) * 2)
+        self.assertEqual(self.json("tuning", "import", good, *own)["kept"], 1)
+        self.stop(daemon)
+        self.start_own_daemon()
+        self.assertEqual(set(self.stored(*own)), {ROWS, "matmul m=8 n=128 k=128 type=f16"})
+
     def test_forgetting_by_problem_and_by_device(self):
         name = self.default_device()["name"]
         self.tune(TEXT, ROWS)

@@ -173,7 +173,8 @@ static gemmd_status measure_index(struct run *run, size_t count)
         return measure_rank(run, (size_t)index);
     if (!run->bench->is_upstream)
         return FAIL(GEMMD_INVALID,
-                    "--solution_index is %.0f but must be below %zu, the number of solutions",
+                    "--solution_index is %.0f but must be below %zu, the number of solutions; with "
+                    "--api_method, an index of hipBLASLt's gives way to the daemon's choice",
                     index, count);
     note("solution %.0f is one of hipBLASLt's, so the daemon's choice runs in its place", index);
     return measure_choice(run);

@@ -10,6 +10,11 @@
 #define DEFAULT_COLD_ITERATIONS 2
 #define STRIDE_UNSET UINT64_MAX
 
+/* What --scaleA and --scaleB say: 0 for no scale, one of gemmd's modes, or one of hipBLASLt's. */
+#define SCALE_OF_MODE(mode) (1 + (mode))
+#define SCALE_SHUFFLED 100 /* block32, in an order that suits AMD's kernels */
+#define SCALE_ABSENT 200   /* plus hipblaslt-bench's number, for a mode that gemmd lacks */
+
 enum algo_method {
     ALGO_HEURISTIC,
     ALGO_ALL,
@@ -39,7 +44,7 @@ struct problem_flags {
 struct plan_flags {
     gemmd_wish split_k, stream_k;
     uint64_t split_count, compute_units;
-    bool reproducible;
+    bool reproducible, is_uniform;
 };
 
 struct run_flags {
@@ -49,7 +54,7 @@ struct run_flags {
     double requested_solutions; /* -1: all */
     double skip_ratio;
     const char *solution, *file, *function_filter;
-    bool verify, in_host_buffers, print_kernel_info, print_function, print_version;
+    bool verify, verify_in_ulps, in_host_buffers, print_kernel_info, print_function, print_version;
 };
 
 struct bench_flags {
@@ -58,8 +63,9 @@ struct bench_flags {
     struct run_flags run;
     const char *device, *problem_text;
     const char *problem_flag; /* one of those given that describe the problem, or NULL */
-    /* 1 if --api_method was given, as it is in all that hipBLASLt logs. Such a line may have flags
-     * that do nothing, and a solution's index that is not ours. */
+    /* 1 for a command of hipblaslt-bench's in a file, or if --api_method was given, as it is in
+     * what hipBLASLt logs. Such a line may have flags that do nothing, and a solution's index that
+     * is not ours. */
     uint32_t is_upstream;
 };
 

@@ -3,6 +3,7 @@
 #include <stdarg.h>
 
 #include "client-lib/gemmctl/bench.h"
+#include "kernels/ops/bench_line.h"
 #include "kernels/reference/numbers.h"
 #include "proto/util.h"
 
@@ -56,8 +57,10 @@ static void add_scale_columns(struct lines *lines, const struct sample *sample)
     const gemmd_problem *problem = &sample->recipe.problem;
     const struct image *images = sample->images;
 
-    add(lines, "scaleA", "%u", images[GEMMD_ROLE_SCALE_A].before ? problem->scale_a_mode + 1 : 0);
-    add(lines, "scaleB", "%u", images[GEMMD_ROLE_SCALE_B].before ? problem->scale_b_mode + 1 : 0);
+    add(lines, "scaleA", "%s",
+        images[GEMMD_ROLE_SCALE_A].before ? bench_scale_word(problem->scale_a_mode) : "0");
+    add(lines, "scaleB", "%s",
+        images[GEMMD_ROLE_SCALE_B].before ? bench_scale_word(problem->scale_b_mode) : "0");
     add(lines, "scaleC", "%d", images[GEMMD_ROLE_SCALE_C].before != NULL);
     add(lines, "scaleD", "%d", images[GEMMD_ROLE_SCALE_D].before != NULL);
     add(lines, "amaxD", "%d", images[GEMMD_ROLE_AMAX_D].before != NULL);

@@ -4,6 +4,8 @@
 
 #include "client-lib/gemmctl/bench.h"
 #include "kernels/ops/bench_line.h"
+#include "kernels/ops/overlap.h"
+#include "kernels/ops/type_rules.h"
 #include "kernels/reference/numbers.h"
 
 #define DEFAULT_SIZE 128
@@ -49,26 +51,33 @@ static bool has_aux(const struct problem_flags *x)
     return x->wanted[GEMMD_ROLE_AUX] || (x->gradient && x->recipe.problem.activation);
 }
 
-/* What the daemon cannot refuse, because it would never be told of it. */
-static gemmd_status refuse_idle_flags(const struct problem_flags *x, struct reason *why)
+static void note_if(bool is_idle, const char *flags, const char *lacking)
 {
+    if (is_idle)
+        note_once("%s changes nothing without %s", flags, lacking);
+}
+
+/* hipblaslt-bench passes over these in silence. */
+static void note_idle_flags(const struct bench_flags *flags)
+{
+    const struct problem_flags *x = &flags->problem;
     const struct recipe *r = &x->recipe;
     const gemmd_problem *p = &r->problem;
-    gemmd_type scale_type = number_part_type(x->scale_type);
 
-    if (p->activation != GEMMD_ACT_CLAMP && (r->clamp_min != 0 || r->clamp_max != INFINITY))
-        return WRONG("--activation_arg1 and --activation_arg2 are for clamp");
-    if (!has_aux(x) && (x->lds[MATRIX_AUX].count || x->strides[MATRIX_AUX].count))
-        return WRONG("--lde and --stride_e need --use_e");
-    if (!x->bias_vector && p->bias.batch_stride != STRIDE_UNSET && p->bias.batch_stride != 0)
-        return WRONG("--bias_stride needs --bias_vector");
-    if (x->bias_source != GEMMD_ROLE_BIAS_GRADIENT && !(x->bias_vector && x->gradient))
-        return WRONG("--bias_source a and b need --bias_vector and --gradient");
-    if (!is_norm(p) && (x->no_gamma || r->epsilon != 1e-5))
-        return WRONG("--no_gamma and --epsilon are for layernorm and rmsnorm");
-    if (scale_type && scale_type != GEMMD_F32 && scale_type != GEMMD_F64 && scale_type != GEMMD_I32)
-        return WRONG("--scale_type must be f32, f64, i32 or complex");
-    return GEMMD_OK;
+    note_if(p->activation != GEMMD_ACT_CLAMP && (r->clamp_min != 0 || r->clamp_max != INFINITY),
+            "--activation_arg1 or --activation_arg2", "--activation_type clamp");
+    note_if(!has_aux(x) && (x->lds[MATRIX_AUX].count || x->strides[MATRIX_AUX].count),
+            "--lde or --stride_e", "--use_e");
+    note_if(!x->bias_vector && p->bias.batch_stride != STRIDE_UNSET && p->bias.batch_stride != 0,
+            "--bias_stride", "--bias_vector");
+    note_if(x->bias_source != GEMMD_ROLE_BIAS_GRADIENT && !(x->bias_vector && x->gradient),
+            "--bias_source", "--bias_vector and --gradient");
+    note_if(!is_complex(p) && (r->alpha_imag != 0 || r->beta_imag != 0), "--alphai or --betai",
+            "a complex type");
+    note_if(flags->run.solution_index > 0 && flags->run.algo_method != ALGO_INDEX,
+            "--solution_index", "--algo_method index");
+    if (x->scale_type && number_bits(x->scale_type) < 32)
+        note_once("--scale_type changes nothing here: alpha and beta travel as doubles");
 }
 
 /* A row operation takes A's flags for X and D's for Y. */
@@ -81,12 +90,25 @@ static void rename_for_rows(gemmd_problem *p)
     p->a = p->d = unset_layout;
 }
 
+/* hipBLASLt's callers also name a type that holds the operand exactly, to mean no rounding. */
+static void drop_exact_rounding(const gemmd_problem *problem, gemmd_role role, gemmd_type sum_type,
+                                gemmd_type *rounding)
+{
+    struct reason unused;
+
+    if ((*rounding == image_of(problem, role).type || *rounding == sum_type) &&
+        check_compute_type(problem, "", *rounding, &unused) != GEMMD_OK)
+        *rounding = 0;
+}
+
 static gemmd_status apply_compute_type(gemmd_problem *problem, gemmd_type chosen, const char **name,
                                        struct reason *why)
 {
     gemmd_type a = number_part_type(image_of(problem, GEMMD_ROLE_A).type);
     gemmd_type own = a == GEMMD_I8 ? GEMMD_I32 : (a == GEMMD_F64 ? GEMMD_F64 : GEMMD_F32);
 
+    drop_exact_rounding(problem, GEMMD_ROLE_A, own, &problem->compute_a);
+    drop_exact_rounding(problem, GEMMD_ROLE_B, own, &problem->compute_b);
     if (chosen == GEMMD_TF32 || chosen == GEMMD_F16 || chosen == GEMMD_BF16) {
         problem->compute_a = problem->compute_a ? problem->compute_a : chosen;
         problem->compute_b = problem->compute_b ? problem->compute_b : chosen;
@@ -115,6 +137,27 @@ static void apply_bias(const struct problem_flags *x, struct recipe *recipe)
     want(recipe, role, x->bias_vector);
 }
 
+static gemmd_status apply_scale(const char *flag, uint32_t kind, gemmd_scale_mode *mode,
+                                struct reason *why)
+{
+    static const char *const absent[] = {[4] = "a UE8M0 scale for each 16",
+                                         [5] = "a UE4M3 scale for each 32",
+                                         [6] = "a UE4M3 scale for each 16",
+                                         [7] = "a UE5M3 scale for each 32",
+                                         [8] = "a UE5M3 scale for each 16"};
+
+    if (kind >= SCALE_ABSENT)
+        return WRONG("%s %u means %s elements, which gemmd lacks; its blocks are block32, block128 "
+                     "and block128x128",
+                     flag, kind - SCALE_ABSENT, absent[kind - SCALE_ABSENT]);
+    if (kind == SCALE_SHUFFLED) {
+        note_once("%s 1001 runs as block32, since scales are never shuffled here", flag);
+        kind = SCALE_OF_MODE(GEMMD_SCALE_BLOCK_32);
+    }
+    *mode = kind ? kind - SCALE_OF_MODE(0) : 0;
+    return GEMMD_OK;
+}
+
 static gemmd_status apply_modes(const struct problem_flags *x, gemmd_problem *p, struct reason *why)
 {
     if (x->gradient && (x->gated || (!p->activation && !x->bias_vector)))
@@ -122,8 +165,8 @@ static gemmd_status apply_modes(const struct problem_flags *x, gemmd_problem *p,
     p->activation_mode =
         x->gated ? GEMMD_GATED : (x->gradient && p->activation ? GEMMD_GRADIENT : GEMMD_FORWARD);
     p->masking = x->causal ? GEMMD_CAUSAL : GEMMD_NOT_CAUSAL;
-    p->scale_a_mode = x->scale_a ? x->scale_a - 1 : 0;
-    p->scale_b_mode = x->scale_b ? x->scale_b - 1 : 0;
+    TRY(apply_scale("--scaleA", x->scale_a, &p->scale_a_mode, why));
+    TRY(apply_scale("--scaleB", x->scale_b, &p->scale_b_mode, why));
     if (x->broadcast)
         (p->op == GEMMD_OP_SOFTMAX ? &p->mask : &p->c)->ld = GEMMD_BROADCAST;
     if (!has_aux(x))
@@ -168,11 +211,26 @@ static gemmd_status apply_settings(const struct texts *settings, struct recipe *
     return GEMMD_OK;
 }
 
-static uint64_t stored_rows(const gemmd_problem *problem, gemmd_role role)
+static uint64_t packed_ld(const gemmd_problem *problem, gemmd_role role)
 {
-    struct image image = image_of(problem, role);
+    gemmd_problem packed = *problem;
 
-    return image.strides.row == 1 ? image.counts.row : image.counts.col;
+    problem_layout(&packed, role)->ld = 0;
+
+    struct image image = image_of(&packed, role);
+    return max_u64(image.strides.row, image.strides.col);
+}
+
+/* hipblaslt-bench does so too, which lets people change the sizes of a logged line and no more. */
+static void raise_short_ld(gemmd_problem *problem, gemmd_role role)
+{
+    gemmd_layout *layout = problem_layout(problem, role);
+
+    if (layout->ld == 0 || layout->ld >= packed_ld(problem, role))
+        return;
+    note_once("the leading dimension of %s is too short, and is raised to the least",
+              word_name(&role_words, role));
+    layout->ld = 0;
 }
 
 static gemmd_status swizzle(gemmd_problem *problem, gemmd_role role, struct reason *why)
@@ -181,10 +239,10 @@ static gemmd_status swizzle(gemmd_problem *problem, gemmd_role role, struct reas
 
     if (layout->order)
         return WRONG("%s cannot both be swizzled and have an order", word_name(&role_words, role));
-    layout->order = number_bits(layout->type) == 8 ? GEMMD_COL16_4R16 : GEMMD_COL16_4R8;
     /* hipBLASLt's log gives a swizzled matrix the leading dimension of a plain one. */
-    if (layout->ld == stored_rows(problem, role))
+    if (layout->ld == packed_ld(problem, role))
         layout->ld = 0;
+    layout->order = number_bits(layout->type) == 8 ? GEMMD_COL16_4R16 : GEMMD_COL16_4R8;
     return GEMMD_OK;
 }
 
@@ -200,6 +258,8 @@ static gemmd_status spell_out_layouts(const struct problem_flags *x, struct reci
 
         if (is_there)
             layout->type = image_of(problem, role).type;
+        if (is_there && (operand_flags(problem, role) & MATRIX))
+            raise_short_ld(problem, role);
         if (x->swizzled[role])
             TRY(swizzle(problem, role, why));
         if (layout->batch_stride == STRIDE_UNSET)
@@ -208,6 +268,52 @@ static gemmd_status spell_out_layouts(const struct problem_flags *x, struct reci
                                        : 0;
     }
     return GEMMD_OK;
+}
+
+static bool has_short_stride(const gemmd_problem *problem, gemmd_role role)
+{
+    return (operand_flags(problem, role) & MATRIX) && !bench_shares_operand(problem, role) &&
+           problem_layout(problem, role)->batch_stride < packed_batch_stride(problem, role);
+}
+
+/* A short stride may also interleave a batch's matrices, or with 0 share one input among them. */
+static bool batch_overlaps(const gemmd_problem *problem, gemmd_role role)
+{
+    struct image image = image_of(problem, role);
+    struct cell counts = image.padded, strides = image.strides;
+    double span = (double)counts.row * (double)strides.row +
+                  (double)counts.col * (double)strides.col +
+                  (double)counts.batch * (double)strides.batch;
+    struct footprint footprint = {.element_size = 1,
+                                  .counts = {1, counts.batch, counts.row, counts.col},
+                                  .strides = {0, strides.batch, strides.row, strides.col}};
+
+    if (strides.batch == 0)
+        return operand_flags(problem, role) & OUTPUT;
+    /* The daemon refuses what is too large to be searched. */
+    return cells_exist(counts) && span < 0x1p56 &&
+           overlap_within(&footprint, &(int){OVERLAP_TRIES}) != APART;
+}
+
+/* hipblaslt-bench raises every short stride. Here those of a real call stand, since its log may
+ * lack --any_stride; an overlap shows that the line is not such a call. */
+static void raise_short_strides(struct recipe *recipe)
+{
+    gemmd_problem *problem = &recipe->problem;
+    uint64_t short_roles = 0;
+    bool overlaps = false;
+
+    FOR_EACH_ROLE_IN(role, required_roles(problem) | recipe->optional_roles) {
+        if (has_short_stride(problem, role)) {
+            short_roles |= ROLE_BIT(role);
+            overlaps |= batch_overlaps(problem, role);
+        }
+    }
+    if (!overlaps)
+        return;
+    note_once("a batch's matrices overlap, so short strides are raised; --any_stride keeps them");
+    FOR_EACH_ROLE_IN(role, short_roles)
+        problem_layout(problem, role)->batch_stride = packed_batch_stride(problem, role);
 }
 
 static gemmd_status check_in_place(const struct recipe *recipe, struct reason *why)
@@ -233,7 +339,7 @@ static gemmd_status make_recipe(const struct problem_flags *x, size_t member, st
     *recipe = x->recipe;
     recipe->seed = member;
     recipe->fill = (enum fill)bench->run.fill;
-    if (bench->is_upstream && !is_complex(&recipe->problem))
+    if (!is_complex(&recipe->problem))
         recipe->alpha_imag = recipe->beta_imag = 0;
     take_sizes(x, member, &recipe->problem);
     rename_for_rows(&recipe->problem);
@@ -243,6 +349,8 @@ static gemmd_status make_recipe(const struct problem_flags *x, size_t member, st
     choose_operands(x, recipe);
     TRY(apply_settings(&x->settings, recipe, &bench->unaligned_roles, why));
     TRY(spell_out_layouts(x, recipe, why));
+    if (!x->any_stride && recipe->problem.batch > 1)
+        raise_short_strides(recipe);
     return check_in_place(recipe, why);
 }
 
@@ -250,14 +358,18 @@ static gemmd_status take_plan_options(const struct plan_flags *flags, gemmd_plan
                                       struct reason *why)
 {
     gemmd_wish counted = flags->split_count > 1 ? GEMMD_FORCED : GEMMD_FORBIDDEN;
+    gemmd_wish split_k = flags->split_count ? counted : flags->split_k;
 
     if (flags->split_count && flags->split_k && flags->split_k != counted)
         return WRONG("--splitk and --split_k contradict each other");
-    *options = (gemmd_plan_options){.struct_size = sizeof *options,
-                                    .flags = flags->reproducible ? GEMMD_PLAN_REPRODUCIBLE : 0,
-                                    .split_k = flags->split_count ? counted : flags->split_k,
-                                    .stream_k = flags->stream_k,
-                                    .compute_units = flags->compute_units};
+    if (flags->is_uniform && (split_k == GEMMD_FORCED || flags->stream_k == GEMMD_FORCED))
+        return WRONG("--uniform_summation_order forbids split-K and stream-K, but one is forced");
+    *options =
+        (gemmd_plan_options){.struct_size = sizeof *options,
+                             .flags = flags->reproducible ? GEMMD_PLAN_REPRODUCIBLE : 0,
+                             .split_k = flags->is_uniform ? GEMMD_FORBIDDEN : split_k,
+                             .stream_k = flags->is_uniform ? GEMMD_FORBIDDEN : flags->stream_k,
+                             .compute_units = flags->compute_units};
     return GEMMD_OK;
 }
 
@@ -275,8 +387,6 @@ static gemmd_status check_selection(const struct bench *bench, struct reason *wh
         return GEMMD_OK;
     if (run->solution_index < -1 || run->solution_index != floor(run->solution_index))
         return WRONG("--solution_index is %g but must be a rank, from 0", run->solution_index);
-    if (run->solution_index > 0 && run->algo_method != ALGO_INDEX)
-        return WRONG("--solution_index needs --algo_method index");
     if ((asks_for_several || run->algo_method) && run->solution)
         return WRONG("--solution cannot join --algo_method or --requested_solution");
     if ((asks_for_several || run->algo_method) && bench->recipe_count > 1)
@@ -292,6 +402,7 @@ gemmd_status bench_from_flags(const struct bench_flags *flags, struct bench *ben
     *bench = (struct bench){
         .recipe_count = count_members(x), .run = flags->run, .is_upstream = flags->is_upstream};
     bench->recipes = allocate(bench->recipe_count, sizeof *bench->recipes);
+    bench->run.verify |= bench->run.verify_in_ulps;
     /* That is what hipBLASLt logs, unless it is told how many calls to write. */
     if (bench->run.iterations == 0) {
         bench->run.iterations = DEFAULT_ITERATIONS;
@@ -303,8 +414,10 @@ gemmd_status bench_from_flags(const struct bench_flags *flags, struct bench *ben
         return WRONG("repeated sizes or strides need --grouped_gemm");
     TRY(check_selection(bench, why));
     TRY(take_plan_options(&flags->plan, &bench->plan, why));
+    if (!is_norm(&x->recipe.problem) && (x->no_gamma || x->recipe.epsilon != 1e-5))
+        return WRONG("--no_gamma and --epsilon are for layernorm and rmsnorm");
     if (!bench->is_upstream)
-        TRY(refuse_idle_flags(x, why));
+        note_idle_flags(flags);
     for (size_t i = 0; i < bench->recipe_count; i++)
         TRY(make_recipe(x, i, bench, why));
     return GEMMD_OK;

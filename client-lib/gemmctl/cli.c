@@ -39,6 +39,19 @@ void note(const char *format, ...)
     va_end(args);
 }
 
+void note_once(const char *format, ...)
+{
+    static struct text_set written;
+    char text[REASON_BYTES];
+    va_list args;
+
+    va_start(args, format);
+    vsnprintf(text, sizeof text, format, args);
+    va_end(args);
+    if (text_set_add(&written, text))
+        note("%s", text);
+}
+
 void usage_error(const char *format, ...)
 {
     va_list args;

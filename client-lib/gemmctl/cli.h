@@ -22,6 +22,9 @@ __attribute__((format(printf, 1, 2))) void note(const char *format, ...);
 __attribute__((format(printf, 1, 2), noreturn)) void usage_error(const char *format, ...);
 __attribute__((format(printf, 1, 2), noreturn)) void fatal(const char *format, ...);
 
+/* Leaves out a line that it has written before, since a file may give cause for it many times. */
+__attribute__((format(printf, 1, 2))) void note_once(const char *format, ...);
+
 /* Exits if anything that was printed on standard output could not be written. */
 void flush_output(void);
 

@@ -8,7 +8,7 @@
 
 #include "client-lib/gemmctl/cli.h"
 
-#define MAX_FLAGS 160
+#define MAX_FLAGS 192
 #define MAX_GROUPS 8
 #define FIRST_LONG_CODE 256
 
@@ -20,6 +20,25 @@ static const struct flag common_table[] = {
 };
 const struct flag_group common_flags = {common_table, COUNT_OF(common_table)};
 
+/* clang-format off */
+static const struct word truths[] = {
+    {true, "true"}, {true, "1"}, {true, "yes"}, {true, "on"},
+    {false, "false"}, {false, "0"}, {false, "no"}, {false, "off"}};
+const struct vocabulary truth_words = {truths, COUNT_OF(truths)};
+
+WORDS(type_synonyms,
+      /* hipBLASLt's, and its tuning utility's. */
+      {GEMMD_F32, "s"}, {GEMMD_F64, "d"}, {GEMMD_F16, "h"}, {GEMMD_F16, "half"}, {GEMMD_BF16, "b"},
+      {GEMMD_I32, "i"}, {GEMMD_C32, "c"}, {GEMMD_C64, "z"}, {GEMMD_TF32, "x"},
+      {GEMMD_E4M3, "f8_ocp"}, {GEMMD_E5M2, "bf8_ocp"}, {GEMMD_E5M2, "b8"},
+      {GEMMD_E4M3_FNUZ, "f8n"}, {GEMMD_E5M2_FNUZ, "b8n"},
+      /* NumPy's. */
+      {GEMMD_F16, "float16"}, {GEMMD_BF16, "bfloat16"}, {GEMMD_F32, "float32"},
+      {GEMMD_F64, "float64"}, {GEMMD_I8, "int8"}, {GEMMD_C32, "complex64"}, {GEMMD_C64, "complex128"},
+      /* How hipBLASLt says that a type is left to the default. */
+      {0, "default"}, {0, "invalid"}, {0, "hipblaslt_datatype_invalid"});
+/* clang-format on */
+
 static gemmd_status must_be(const struct flag *flag, const char *text, const char *rule,
                             struct reason *why)
 {
@@ -30,15 +49,13 @@ static gemmd_status set_type(const struct flag *flag, const char *text, struct r
 {
     /* The first type, byte, is not a number. */
     const struct vocabulary numeric = {type_words.words + 1, type_words.count - 1};
-    /* How hipBLASLt says that a type is left to the default. */
-    WORDS(unset, {0, "default"}, {0, "invalid"}, {0, "hipblaslt_datatype_invalid"});
     size_t length = strlen(text);
     char bare[32];
 
     COPY_TEXT(bare, text);
     if (length > 2 && length < sizeof bare && strcmp(text + length - 2, "_r") == 0)
         bare[length - 2] = '\0';
-    if (word_parse(&numeric, bare, flag->value) || word_parse(&unset, text, flag->value))
+    if (word_parse(&numeric, bare, flag->value) || word_parse(&type_synonyms, bare, flag->value))
         return GEMMD_OK;
     return must_be(flag, text, word_choices(&numeric).text, why);
 }
@@ -88,12 +105,49 @@ static gemmd_status append_text(const struct flag *flag, const char *text, struc
     return GEMMD_OK;
 }
 
+static bool find_word(const struct flag *flag, const char *text, uint32_t *number)
+{
+    return (flag->words && word_parse(flag->words, text, number)) ||
+           (flag->synonyms && word_parse(flag->synonyms, text, number));
+}
+
+static bool is_off(const char *text)
+{
+    uint32_t is_on;
+
+    return word_parse(&truth_words, text, &is_on) && !is_on;
+}
+
+static gemmd_status set_toggle(const struct flag *flag, const char *text, struct reason *why)
+{
+    if (!word_parse(&truth_words, text, &(uint32_t){0}))
+        return must_be(flag, text, "1 or 0", why);
+    *(bool *)flag->value = !is_off(text);
+    return GEMMD_OK;
+}
+
+static gemmd_status take_unused_flag(const struct flag *flag, const char *text, struct reason *why)
+{
+    const char *fixed = flag->value ? flag->value : "0";
+
+    if (is_off(text))
+        return GEMMD_OK;
+    if (flag->kind == FLAG_REFUSED)
+        return REFUSE(why, GEMMD_INVALID, "hipblaslt-bench's --%s is not taken: %s", flag->name,
+                      flag->help);
+    if (flag->kind != FLAG_FIXED)
+        note_once("--%s changes nothing here: %s", flag->name, flag->help);
+    else if (strcmp(text, fixed) != 0)
+        return REFUSE(why, GEMMD_INVALID, "--%s is \"%.60s\" but must be %s: %s", flag->name, text,
+                      fixed, flag->help);
+    return GEMMD_OK;
+}
+
 static gemmd_status set_flag(const struct flag *flag, const char *text, struct reason *why)
 {
-    if (flag->kind == FLAG_IDLE && !*(bool *)flag->value)
-        note("--%s changes nothing here: %s", flag->name, flag->help);
     switch (flag->kind) {
-    case FLAG_IDLE:
+    case FLAG_TOGGLE:
+        return set_toggle(flag, text, why);
     case FLAG_SWITCH:
         *(bool *)flag->value = true;
         return GEMMD_OK;
@@ -109,20 +163,25 @@ static gemmd_status set_flag(const struct flag *flag, const char *text, struct r
     case FLAG_NUMBER:
         return set_number(flag, text, why);
     case FLAG_WORD:
-        return word_parse(flag->words, text, flag->value)
+        return find_word(flag, text, flag->value)
                    ? GEMMD_OK
                    : must_be(flag, text, word_choices(flag->words).text, why);
     case FLAG_TYPE:
         return set_type(flag, text, why);
-    case FLAG_ZERO:
-        return strcmp(text, "0") == 0
-                   ? GEMMD_OK
-                   : REFUSE(why, GEMMD_INVALID, "--%s is \"%.60s\" but must be 0: %s", flag->name,
-                            text, flag->help);
     default:
-        return REFUSE(why, GEMMD_INVALID, "hipblaslt-bench's --%s is not taken: %s", flag->name,
-                      flag->help);
+        return take_unused_flag(flag, text, why);
     }
+}
+
+static bool is_toggle(const struct flag *flag)
+{
+    return flag->kind == FLAG_TOGGLE || flag->kind == FLAG_IDLE_TOGGLE ||
+           flag->kind == FLAG_REFUSED;
+}
+
+bool flag_is_switch(const struct flag *flag)
+{
+    return flag->kind == FLAG_SWITCH || is_toggle(flag);
 }
 
 /* All the groups' flags, as getopt wants them. */
@@ -138,7 +197,7 @@ static int argument_of(const struct flag *flag)
 {
     if (flag->kind == FLAG_SWITCH)
         return no_argument;
-    return flag->implied || flag->kind == FLAG_REFUSED ? optional_argument : required_argument;
+    return flag->implied || is_toggle(flag) ? optional_argument : required_argument;
 }
 
 static void add_to_menu(struct menu *menu, struct flag_group *group, const struct flag *flag)
@@ -155,15 +214,24 @@ static void add_to_menu(struct menu *menu, struct flag_group *group, const struc
     letters[1] = flag->letter && argument_of(flag) == required_argument ? ':' : '\0';
 }
 
+static bool is_optional_value(const struct flag *flag, const char *word)
+{
+    uint32_t unused;
+
+    if (is_toggle(flag))
+        return word_parse(&truth_words, word, &unused);
+    return flag->implied &&
+           (isdigit((unsigned char)*word) || *word == '.' || find_word(flag, word, &unused));
+}
+
 /* getopt finds a value that may be left out only after an "=". */
 static const char *take_value(const struct flag *flag, int argc, char **argv)
 {
     if (optarg)
         return optarg;
-    if (flag->implied && optind < argc &&
-        (isdigit((unsigned char)*argv[optind]) || *argv[optind] == '.'))
+    if (optind < argc && is_optional_value(flag, argv[optind]))
         return argv[optind++];
-    return flag->implied ? flag->implied : "";
+    return flag->implied ? flag->implied : "1";
 }
 
 static gemmd_status not_understood(int code, char **argv, struct reason *why)
@@ -216,15 +284,16 @@ const struct flag *flag_named(const struct flag_group *group, const char *name)
 static void print_flag(const struct flag *flag)
 {
     static const char *const placeholders[] = {
-        [FLAG_SWITCH] = "",   [FLAG_TEXT] = " TEXT", [FLAG_TEXTS] = " TEXT", [FLAG_COUNT] = " N",
-        [FLAG_COUNTS] = " N", [FLAG_NUMBER] = " X",  [FLAG_WORD] = " WORD",  [FLAG_TYPE] = " TYPE"};
+        [FLAG_SWITCH] = "",    [FLAG_TEXT] = " TEXT", [FLAG_TEXTS] = " TEXT",
+        [FLAG_COUNT] = " N",   [FLAG_COUNTS] = " N",  [FLAG_NUMBER] = " X",
+        [FLAG_WORD] = " WORD", [FLAG_TYPE] = " TYPE", [FLAG_TOGGLE] = ""};
     char left[64];
 
     if (flag->kind >= COUNT_OF(placeholders))
         return;
     snprintf(left, sizeof left, "%c%c%c --%s%s", flag->letter ? '-' : ' ',
              flag->letter ? flag->letter : ' ', flag->letter ? ',' : ' ', flag->name,
-             flag->implied ? " [N]" : placeholders[flag->kind]);
+             flag->implied && !flag->words ? " [N]" : placeholders[flag->kind]);
     printf("  %-32s %s%s%s\n", left, flag->help, flag->words ? ": " : "",
            flag->words ? word_choices(flag->words).text : "");
 }

@@ -15,10 +15,12 @@ enum flag_kind {
     FLAG_NUMBER, /* double */
     FLAG_WORD,   /* uint32_t, from `words` */
     FLAG_TYPE,   /* gemmd_type, with or without hipBLASLt's "_r" */
+    FLAG_TOGGLE, /* bool: a switch that a word of `truth_words` may follow, as in "-v 1" */
     /* These are hipblaslt-bench's, and their help says why they mean nothing here. */
-    FLAG_IDLE,    /* bool: whether the user has been told that it changes nothing */
-    FLAG_ZERO,    /* only 0 is taken */
-    FLAG_REFUSED, /* nothing is taken */
+    FLAG_IDLE_TOGGLE, /* it is taken, with a note */
+    FLAG_IDLE_VALUE,  /* likewise, with any value */
+    FLAG_FIXED,       /* only 0 is taken, or the text at `value` */
+    FLAG_REFUSED,     /* it is taken only if it is switched off */
 };
 
 struct counts {
@@ -38,7 +40,8 @@ struct flag {
     void *value;
     const char *help;
     const struct vocabulary *words;
-    const char *implied; /* the value, unless a number follows */
+    const char *implied;               /* the value, unless a number or one of its words follows */
+    const struct vocabulary *synonyms; /* more words, which the help leaves out */
 };
 
 struct flag_group {
@@ -57,6 +60,11 @@ struct flag_group {
 #define WORDS(name, ...)                                     \
     static const struct word name##_table[] = {__VA_ARGS__}; \
     static const struct vocabulary name = {name##_table, COUNT_OF(name##_table)}
+
+extern const struct vocabulary truth_words;
+
+/* Whether it needs no value, and means "on" without one. */
+bool flag_is_switch(const struct flag *flag);
 
 /* --socket and --help. */
 extern const struct flag_group common_flags;

@@ -33,27 +33,7 @@ static const char *const remarks[] = {
     "max_iters", "noise_threshold", "stability_threshold", "stability_window", "stability_interval",
 };
 
-/* The shape of an MX block, which is the only one that these keys may name. */
-static const struct rename fixed_values[] = {
-    {"scaleABlockRowSize", "32"}, {"scaleABlockColSize", "1"},
-    {"scaleBBlockRowSize", "1"}, {"scaleBBlockColSize", "32"},
-};
-
-static const struct rename types[] = {
-    {"s", "f32_r"}, {"d", "f64_r"}, {"h", "f16_r"}, {"b", "bf16_r"}, {"i", "i32_r"},
-    {"x", "xf32_r"}, {"b8", "bf8_r"}, {"f8n", "f8_fnuz_r"}, {"b8n", "bf8_fnuz_r"},
-    {"c_f16_r", "f16_r"}, {"c_f32_r", "f32_r"}, {"c_f64_r", "f64_r"}, {"c_i32_r", "i32_r"},
-    {"c_xf32_r", "xf32_r"}, {"c_f32_fast_f16_r", "f32_f16_r"}, {"c_f32_fast_bf16_r", "f32_bf16_r"},
-    {"c_f16_pedantic_r", "f16_r"}, {"c_f32_pedantic_r", "f32_r"}, {"c_f64_pedantic_r", "f64_r"},
-    {"c_i32_pedantic_r", "i32_r"},
-};
-
-static const struct rename methods[] = {{"0", "heuristic"}, {"1", "all"}, {"2", "index"}};
-static const struct rename scales[] = {{"none", "0"}, {"Scalar", "1"}, {"Vector", "2"}};
 static const struct rename infinities[] = {{".inf", "inf"}, {"-.inf", "-inf"}};
-
-WORDS(truths, {true, "true"}, {true, "1"}, {true, "yes"}, {true, "on"},
-      {false, "false"}, {false, "0"}, {false, "no"}, {false, "off"});
 /* clang-format on */
 
 #define RENAMED(table, text) renamed(table, COUNT_OF(table), text)
@@ -77,18 +57,11 @@ static bool is_remark(const char *key)
 static const char *value_for(const struct flag *flag, const char *value)
 {
     uint32_t is_on;
-    bool is_truth = word_parse(&truths, value, &is_on);
 
-    if (flag->kind == FLAG_TYPE || flag->words == &compute_type_words)
-        return RENAMED(types, value);
-    if (strcmp(flag->name, "algo_method") == 0)
-        return RENAMED(methods, value);
-    if (is_truth && flag->words == &transpose_words)
+    if (flag->words == &transpose_words && word_parse(&truth_words, value, &is_on))
         return is_on ? "T" : "N";
-    if (is_truth && flag->implied)
+    if (flag->implied && word_parse(&truth_words, value, &is_on))
         return is_on ? "1" : "0";
-    if (flag->implied)
-        return RENAMED(scales, value);
     return RENAMED(infinities, value);
 }
 
@@ -123,35 +96,23 @@ static void add_input_type(const char *value, const struct setting *a, struct wo
 {
     if (strcasecmp(value, "s") == 0 || (a && strcasecmp(value, a->value) == 0))
         return;
-    words_add(words, format_text("--compute_input_typeA=%s", RENAMED(types, value)));
-    words_add(words, format_text("--compute_input_typeB=%s", RENAMED(types, value)));
-}
-
-static gemmd_status check_flagless(const struct setting *setting, struct reason *why)
-{
-    const char *fixed = RENAMED(fixed_values, setting->key);
-
-    if (fixed == setting->key)
-        return REFUSE(why, GEMMD_INVALID, "\"%.60s\" is not a key of a problem", setting->key);
-    if (strcmp(setting->value, fixed) != 0)
-        return REFUSE(why, GEMMD_INVALID, "%s is \"%.40s\" but must be %s", setting->key,
-                      setting->value, fixed);
-    return GEMMD_OK;
+    words_add(words, format_text("--compute_input_typeA=%s", value));
+    words_add(words, format_text("--compute_input_typeB=%s", value));
 }
 
 static gemmd_status add_flag(const char *name, const struct setting *setting, struct words *words,
                              struct reason *why)
 {
     const struct flag *flag = bench_flag_named(name);
-    bool is_switch = flag && (flag->kind == FLAG_SWITCH || flag->kind == FLAG_REFUSED);
+    bool is_switch = flag && flag_is_switch(flag);
     uint32_t is_on = true;
-    bool is_truth = word_parse(&truths, setting->value, &is_on);
+    bool is_truth = word_parse(&truth_words, setting->value, &is_on);
 
     /* What later releases of hipBLASLt add cannot matter while it is switched off. */
-    if (!is_on && (!flag || is_switch || flag->kind == FLAG_IDLE))
+    if (!is_on && (!flag || is_switch))
         return GEMMD_OK;
     if (!flag)
-        return check_flagless(setting, why);
+        return REFUSE(why, GEMMD_INVALID, "\"%.60s\" is not a key of a problem", setting->key);
     if (is_switch && !is_truth)
         return REFUSE(why, GEMMD_INVALID, "%s is \"%.40s\" but must be true or false", setting->key,
                       setting->value);
@@ -174,7 +135,8 @@ gemmd_status settings_to_words(const struct setting *settings, size_t count, str
             continue;
         if (strcmp(name, "ComputeInputDataType") == 0)
             add_input_type(setting->value, last_for(settings, count, "a_type"), words);
-        else if (strcmp(name, "grouped_gemm") == 0 && !word_parse(&truths, setting->value, &is_on))
+        else if (strcmp(name, "grouped_gemm") == 0 &&
+                 !word_parse(&truth_words, setting->value, &is_on))
             TRY(add_group(setting->value, last_for(settings, count, "sizem"), words, why));
         else
             TRY(add_flag(name, setting, words, why));

@@ -69,6 +69,14 @@ bool bench_shares_operand(const gemmd_problem *problem, gemmd_role role)
     return role == GEMMD_ROLE_MASK || (flags & UNBATCHED) || !(flags & (MATRIX | OUTPUT));
 }
 
+const char *bench_scale_word(gemmd_scale_mode mode)
+{
+    static const char *const numbers[] = {
+        [GEMMD_SCALE_SCALAR] = "1", [GEMMD_SCALE_VECTOR] = "2", [GEMMD_SCALE_BLOCK_32] = "3"};
+
+    return mode < COUNT_OF(numbers) ? numbers[mode] : word_name(&scale_mode_words, mode);
+}
+
 static void add_switch(struct line *line, const char *flag, bool is_on)
 {
     if (is_on)
@@ -128,7 +136,7 @@ static void add_problem(struct line *line)
     add_word(line, "transB", &transpose_words, p->trans_b);
     add_word(line, "order", &order_words, p->order);
     if (p->batch > 1)
-        text_append(line->out, " --batch_count %" PRIu64, p->batch);
+        text_append(line->out, " --batch_count %" PRIu64 " --any_stride", p->batch);
     if (p->outer_batch > 1)
         text_append(&line->settings, " outer_batch=%" PRIu64, p->outer_batch);
 }
@@ -151,9 +159,9 @@ static void add_modes(struct line *line)
     add_switch(line, "no_gamma",
                operand_flags(p, GEMMD_ROLE_GAMMA) && !has(line, GEMMD_ROLE_GAMMA));
     if (has(line, GEMMD_ROLE_SCALE_A))
-        text_append(line->out, " --scaleA %u", p->scale_a_mode + 1);
+        text_append(line->out, " --scaleA %s", bench_scale_word(p->scale_a_mode));
     if (has(line, GEMMD_ROLE_SCALE_B))
-        text_append(line->out, " --scaleB %u", p->scale_b_mode + 1);
+        text_append(line->out, " --scaleB %s", bench_scale_word(p->scale_b_mode));
 }
 
 static bool has_default_type(const gemmd_problem *problem, gemmd_role role)

@@ -11,4 +11,7 @@ void bench_line(const struct problem_key *key, const double scalars[SCALAR_COUNT
 /* Whether gemmctl bench gives a whole batch the same operand, unless it is told a stride. */
 bool bench_shares_operand(const gemmd_problem *problem, gemmd_role role);
 
+/* hipblaslt-bench's number for the mode, or its name where hipBLASLt lacks it. */
+const char *bench_scale_word(gemmd_scale_mode mode);
+
 #endif

@@ -6,6 +6,8 @@ import unittest
 
 from harness import Case, bench_rows, run
 
+SHORT_LD = ["--problem", "matmul m=8 n=8 k=8 type=f16 a.ld=5"]
+OVERLAPPING = "--batch_count 2 --stride_d 5 --any_stride".split()
 SMALL = "-m 24 -n 16 -k 40 -r f32_r".split()
 
 
@@ -67,7 +69,10 @@ class Bench(Case):
             ("--compute_input_typeA f8_fnuz_r --compute_input_typeB bf8_fnuz_r --scaleA 1", {}),
             ("-r f8_r --scaleA 2 --scaleB 2 --scaleC --scaleD --amaxD --beta 1", dict(amaxD="1")),
             ("--a_type f4_r --b_type bf6_r --scaleA 3 --scaleB 3 --transA T", dict(scaleA="3")),
-            ("-r f8_r --d_type bf16_r --scaleA 5 --scaleB 4", dict(scaleB="4", c_type="bf16_r")),
+            (
+                "-r f8_r --d_type bf16_r --scaleA block128x128 --scaleB block128",
+                dict(scaleA="block128x128", scaleB="block128", c_type="bf16_r"),
+            ),
             ("--transA T --swizzleA --swizzleB --batch_count 2", dict(swizzle_a="1")),
             ("--use_e --scaleE --aux_type f32_r --lde 40 --activation_type clamp", {}),
             ("--gradient --activation_type gelu --bias_vector --batch_count 2", {}),
@@ -100,19 +105,25 @@ class Bench(Case):
         self.assertIn("wrong of 64 results", self.gemmctl("bench", *flags.split(), status=1))
 
     def test_mistakes(self):
-        self.assertIn("a.ld is 5", self.gemmctl("bench", "--lda", 5, status=1))
+        self.assertIn("a.ld is 5", self.gemmctl("bench", *SHORT_LD, status=2))
         self.assertIn("whole number", self.gemmctl("bench", "-m", -1, status=2))
-        for flags in ["--c_equal_d --ldc 200", "--lde 200", "--activation_arg1 3", "--alpha nan"]:
-            self.assertIn(flags.split()[0], self.gemmctl("bench", *flags.split(), status=2))
+        for flags in ["--c_equal_d --ldc 200", "--no_gamma", "--alpha nan", "--verify=2"]:
+            self.assertIn(
+                re.split("[ =]", flags)[0], self.gemmctl("bench", *flags.split(), status=2)
+            )
         for flags, message in [
             ("--amaxScaleA", "does not find its own scale"),
             ("--data x.dat", "give the YAML"),
-            ("--wgm 8", "orders its own tiles"),
+            ("--scaleA 4", "--scaleA 4 means a UE8M0 scale for each 16 elements"),
+            ("--scaleB 5", "--scaleB 5 means a UE4M3 scale for each 32 elements"),
+            ("--scaleA 8", "block128"),
+            ("--scaleA 1006", "must be none, scalar"),
+            ("--scaleA 3 --scaleABlockRowSize 16", "must be 32"),
+            ("--uniform_summation_order on --splitk 2", "is forced"),
             ("--batch_mode 1", "--grouped_gemm takes the place"),
             ("--splitk 4 --split_k forbidden", "contradict"),
             ("--stream_k maybe", "allowed, forced or forbidden"),
             ("--solution x --algo_method all", "cannot join"),
-            ("--solution_index 1", "needs --algo_method index"),
             ("--set m=x", "whole number"),
             ("--set op=softmax", "--function"),
             ("--set unaligned=bias", "lacks"),
@@ -143,6 +154,69 @@ class Bench(Case):
             "the number of solutions",
             self.gemmctl("bench", "--algo_method", "index", "--solution_index", 999, status=1),
         )
+
+    def test_hipblaslts_other_spellings_mean_the_same(self):
+        def columns(flags):
+            row = self.bench(f"-m 8 -n 8 -k 32 -i 1 -j 0 {flags}")
+            return {k: v for k, v in row.items() if not re.search("Gflops|GB/s|us$", k)}
+
+        mx = "-r f4_r --d_type f32_r --scaleA 3 --scaleB 3"
+        for theirs, ours in [
+            ("-v 1 --print_kernel_info true --HMM 0", "-v"),
+            ("--verify 0 --scaleC 0 --scaleD 1 --bias_vector=1", "--scaleD --bias_vector"),
+            ("--ulp", "-v"),
+            ("--api_method 2 --algo_method 0 --amaxScaleA 0 --grouped_gemm 0", ""),
+            ("-r s --compute_type s --batch 2", "-r f32_r --batch_count 2"),
+            ("-r s --compute_type x", "-r f32_r --compute_type xf32_r"),
+            ("-r z --compute_type f64_c", "-r f64_c"),
+            ("--a_type f8_ocp_r --b_type bf8_ocp_r", "--a_type f8_r --b_type bf8_r"),
+            ("--scaleA s --scaleB v", "--scaleA 1 --scaleB 2"),
+            ("--scaleA scalar --scaleB block32", "--scaleA 1 --scaleB 3"),
+            (f"{mx} --scaleA 1001 --scaleABlockRowSize 32 --scaleBBlockRowSize 1", mx),
+            (f"{mx} --compute_input_typeA f4_r --initialization uniform_low_precision", mx),
+            ("-r i8_r --compute_input_typeA i32_r --compute_input_typeB i8_r", "-r i8_r"),
+            ("-r f32_r --compute_input_typeB f32_r", "-r f32_r"),
+        ]:
+            with self.subTest(theirs):
+                self.assertEqual(columns(theirs), columns(ours))
+
+    def test_a_flag_that_changes_nothing_gets_a_note(self):
+        for flags in [
+            "--wgm 8",
+            "--use_gpu_timer 1",
+            "--streamk_tile_scheduling auto",
+            "--hybrid_assignment_policy DynamicWorkQueue",
+            "--adaptive",
+            "--adaptive_noise_threshold 0.01",
+            "--lde 200",
+            "--activation_arg1 3",
+            "--bias_source a",
+            "--alphai 2",
+            "--scale_type f16_r",
+            "--solution_index 1",
+        ]:
+            with self.subTest(flags):
+                result = run("bin/gemmctl", "bench", *SMALL, *flags.split())
+                self.assertEqual((result.returncode, len(bench_rows(result.stdout))), (0, 1))
+                self.assertRegex(result.stderr, rf"{flags.split()[0]} .*changes nothing")
+        self.assertEqual(run("bin/gemmctl", "bench", *SMALL, "--flush", 0, "--wgm", 0).stderr, "")
+
+    def test_short_distances_are_raised_unless_a_real_call_could_have_them(self):
+        for flags, columns, is_raised in [
+            ("--lda 5 --ldb 1 --ldc 23 --ldd 30", dict(lda=24, ldb=40, ldc=24, ldd=30), True),
+            ("--transA T --swizzleA -r f16_r --lda 8", {}, True),
+            ("--stride_a 100 --stride_b 0", dict(stride_a=960, stride_b=640), True),
+            ("--stride_a 0 --stride_d 0", dict(stride_a=960, stride_d=384), True),
+            ("--stride_a 100 --any_stride", dict(stride_a=100), False),
+            ("--stride_a 0", dict(stride_a=0), False),
+            ("--lda 48 --stride_a 24 --ldd 48 --stride_d 24", dict(stride_a=24), False),
+        ]:
+            with self.subTest(flags):
+                result = run("bin/gemmctl", "bench", *SMALL, "-v", "--batch", 2, *flags.split())
+                self.assertEqual(result.returncode, 0, result.stderr)
+                row = bench_rows(result.stdout)[0]
+                self.assertEqual({name: int(row[name]) for name in columns}, columns)
+                self.assertEqual("raised" in result.stderr, is_raised)
 
     def solutions_run(self, *flags):
         output = self.gemmctl("bench", *SMALL, "-i", 1, "--print_kernel_info", *flags)
@@ -189,12 +263,17 @@ class Explain(Case):
         deep = "-m 16 -n 16 -k 65536 -r bf16_r --transA T".split()
         found = self.json("explain", *deep, "--split_k", "forbidden", "--stream_k", "forbidden")
         self.assertFalse(any(c["splits_k"] or c["streams_k"] for c in found["candidates"]))
+        self.assertEqual(self.json("explain", *deep, "--uniform_summation_order", "on"), found)
+        self.assertEqual(
+            self.json("explain", *deep, "--sm_count_target", 1),
+            self.json("explain", *deep, "--compute_units", 1),
+        )
         self.assertIn("matmul", self.gemmctl("explain", "-f", "amax", "--splitk", 2, status=1))
 
     def test_mistakes(self):
         self.assertIn("aligned", self.gemmctl("explain", "--set", "unaligned=a", status=2))
         self.assertIn("group", self.gemmctl("explain", "--grouped_gemm", "-m1", "-m2", status=2))
-        self.assertIn("a.ld is 5", self.gemmctl("explain", "--lda", 5, status=1))
+        self.assertIn("must not share", self.gemmctl("explain", *OVERLAPPING, status=1))
         self.assertIn("first word", self.gemmctl("explain", "--problem", "gemm m=1", status=2))
 
 

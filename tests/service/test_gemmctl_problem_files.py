@@ -154,7 +154,8 @@ class Files(Case):
     def test_a_mistake_is_named_with_its_line_and_the_rest_are_tuned(self):
         lines = [
             ("hipblaslt-bench -m eight", '--sizem is "eight"'),
-            ("hipblaslt-bench -m 8 --lda 2", "a.ld is 2"),
+            ("matmul m=8 n=8 k=8 type=f16 a.ld=2", "a.ld is 2"),
+            ("hipblaslt-bench -m 8 --scaleA 4", "--scaleA 4 means"),
             ("hipblaslt-bench -m 8 --frob", "--frob is not an option"),
             ("hipblaslt-bench -m 8 16", '"16" is neither'),
             ("hipblaslt-bench -m 8 --batch_mode 1", "--batch_mode"),
@@ -164,7 +165,7 @@ class Files(Case):
             ("gemmctl bench --set 'm=8", "a quote is never closed"),
             ("matmul m=8 n=8 k=8 type=f17", 'type is "f17"'),
             ("- {M: 8, lad: 8}", '"lad" is not a key'),
-            ("- {M: 8, scaleABlockRowSize: 16}", 'scaleABlockRowSize is "16" but must be 32'),
+            ("- {M: 8, scaleABlockRowSize: 16}", '--scaleABlockRowSize is "16" but must be 32'),
             ("- {M: 8, bias_vector: perhaps}", 'bias_vector is "perhaps"'),
             ("- {M: 8, N: 8", "this is not YAML"),
         ]
@@ -214,10 +215,10 @@ class Files(Case):
         self.assertIn("no problem in", self.gemmctl(*filtered, "norm", input=listed, status=1))
 
     def test_bench_goes_on_after_a_failure(self):
-        listed = f"gemmctl bench -m 2 --solution nonesuch\n{LOGGED} --wgm 8\n{square(2)}"
+        listed = f"gemmctl bench -m 2 --solution nonesuch\n{LOGGED} --batch_mode 1\n{square(2)}"
         result = run("bin/gemmctl", "bench", "--yaml", self.write("list", listed))
         self.assertEqual((result.returncode, len(bench_rows(result.stdout))), (1, 1))
-        self.assertRegex(result.stderr, "list:1: .*nonesuch.*\n.*list:2: --wgm")
+        self.assertRegex(result.stderr, "list:1: .*nonesuch.*\n.*list:2: --batch_mode")
 
     def test_the_daemons_log_names_the_problems_that_ran(self):
         daemon, socket = self.start_own_daemon()

@@ -88,6 +88,10 @@ TEST(flags_say_what_they_can_and_set_says_the_rest)
          "-m 2 -n 3 -k 4 -r f16_r --set 'outer_batch=2 d.outer_stride=6 unaligned=b,d'"},
         {"matmul m=2 n=3 k=4 type=f16 activation=relu sum_a.type=f32",
          "-m 2 -n 3 -k 4 -r f16_r --activation_type relu --set 'sum_a.type=f32'"},
+        {"matmul m=2 n=3 k=4 type=f16 scale_a_mode=block128x128 scale_b_mode=block32",
+         "-m 2 -n 3 -k 4 -r f16_r --scaleA block128x128 --scaleB 3"},
+        {"amax m=2 n=3 type=f32 batch=2 x.batch_stride=6",
+         "-f amax -m 2 -n 3 -r f32_r --batch_count 2 --any_stride --stride_a 6"},
         {"rmsnorm m=0 n=8 type=f32", "-f rmsnorm -m 0 -n 8 -r f32_r --no_gamma"},
     };
     struct problem_text line;

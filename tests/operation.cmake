@@ -25,4 +25,9 @@ add_test(NAME unit.deployment
 # What is built with a sanitizer can be linked only with it.
 if(NOT GEMMD_SANITIZE)
   add_python_test(package cpu packaging/test_package.py)
+
+  add_executable(list_solutions release/list_solutions.c)
+  target_link_libraries(list_solutions PRIVATE families)
+  add_service_test(releases hipsim with_daemon --config "tuning: manual" ${GEMMD_PYTHON} -B
+                   ${CMAKE_CURRENT_SOURCE_DIR}/release/test_releases.py)
 endif()

@@ -1,0 +1,10 @@
+/* The release of hipBLASLt whose C API this is. */
+#ifndef GEMMD_HIPBLASLT_VERSION_H
+#define GEMMD_HIPBLASLT_VERSION_H
+
+#define HIPBLASLT_VERSION_MAJOR 1
+#define HIPBLASLT_VERSION_MINOR 3
+#define HIPBLASLT_VERSION_PATCH 0
+#define HIPBLASLT_VERSION_TWEAK gemmd
+
+#endif

@@ -1,0 +1,23 @@
+/* Prints the name of every solution that any device can have, for the check against the releases.
+ */
+#include <stdio.h>
+
+#include "kernels/portable/matrix/chips.h"
+#include "proto/util.h"
+
+extern const struct family hopper_matmul_family, hopper_narrow_family, hopper_rows_family,
+    hopper_wide_family;
+
+#define AS_FAMILY(chip, ...) &matrix_##chip##_family,
+
+int main(void)
+{
+    static const struct family *const families[] = {
+        &cpu_family,         &portable_family,    &hopper_matmul_family,      &hopper_narrow_family,
+        &hopper_rows_family, &hopper_wide_family, MATRIX_CHIP_LIST(AS_FAMILY)};
+
+    for (size_t f = 0; f < COUNT_OF(families); f++)
+        for (size_t i = 0; i < families[f]->solution_count; i++)
+            puts(families[f]->solutions[i].name);
+    return 0;
+}

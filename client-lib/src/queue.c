@@ -9,7 +9,11 @@
 #include "client-lib/src/error.h"
 #include "client-lib/src/owned_fds.h"
 #include "client-lib/src/plan.h"
+#include "proto/util.h"
 #include "proto/words.h"
+
+#define FIRST_LOOK_NS (20 * NS_PER_US)
+#define LONGEST_LOOK_NS (10 * NS_PER_MS)
 
 _Static_assert(sizeof(gemmd_arg) == sizeof(struct ring_arg) &&
                    offsetof(gemmd_arg, buffer) == offsetof(struct ring_arg, buffer) &&
@@ -38,6 +42,7 @@ static void initialise(struct queue *queue)
     pthread_condattr_t monotonic;
 
     queue->ring_fd = queue->doorbell = queue->watch_fd = queue->relay_fd = -1;
+    queue->submit_timeout_ms = GEMMD_FOREVER;
     pthread_mutex_init(&queue->lock, NULL);
     pthread_condattr_init(&monotonic);
     pthread_condattr_setclock(&monotonic, CLOCK_MONOTONIC);
@@ -68,6 +73,20 @@ gemmd_status gemmd_queue_destroy(gemmd_queue queue)
     pthread_mutex_unlock(&found->lock);
     object_put(object);
     return conn_destroy_object(&queue_class, queue.id);
+}
+
+gemmd_status gemmd_queue_set_submit_timeout(gemmd_queue queue, int64_t timeout_ms)
+{
+    struct object *object;
+
+    TRY(object_get(&queue_class, queue.id, &object));
+
+    struct queue *found = (struct queue *)object;
+    pthread_mutex_lock(&found->lock);
+    found->submit_timeout_ms = timeout_ms;
+    pthread_mutex_unlock(&found->lock);
+    object_put(object);
+    return GEMMD_OK;
 }
 
 gemmd_status args_check_handles(const struct object *conn, const gemmd_arg *args, size_t arg_count,
@@ -102,20 +121,35 @@ static bool has_room(const struct queue *queue, gemmd_ticket completed, size_t b
            queue->tail - head + bytes <= queue->ring_bytes;
 }
 
-/* Returns with the lock held only if it succeeds. */
+/* Returns with the lock held only if it succeeds. The worker frees the ring's bytes when it takes
+ * an entry, long before that has finished, and rings no doorbell for it. So a submit that lacks
+ * only bytes looks again at growing intervals. */
 static gemmd_status lock_with_room(struct queue *queue, size_t bytes)
 {
-    for (;;) {
+    int64_t deadline = 0;
+
+    for (uint64_t pause_ns = FIRST_LOOK_NS;; pause_ns = min_u64(2 * pause_ns, LONGEST_LOOK_NS)) {
         pthread_mutex_lock(&queue->lock);
 
         gemmd_ticket completed = queue_completed(queue);
         bool is_destroyed = queue->is_destroyed;
         if (!is_destroyed && has_room(queue, completed, bytes))
             return GEMMD_OK;
+
+        bool lacks_only_bytes = queue->last_ticket - completed < queue->depth;
+        bool is_late = deadline && monotonic_ns() >= deadline;
+        deadline = deadline ? deadline : deadline_after(queue->submit_timeout_ms);
         pthread_mutex_unlock(&queue->lock);
         if (is_destroyed)
             return FAIL(GEMMD_BAD_HANDLE, "the queue was destroyed by another thread");
-        TRY(queue_await(queue, completed + 1, NO_DEADLINE));
+        if (is_late)
+            return FAIL(GEMMD_PENDING, "the queue is still full, so nothing was submitted");
+
+        int64_t next_look = lacks_only_bytes ? monotonic_ns() + (int64_t)pause_ns : NO_DEADLINE;
+        gemmd_status status =
+            queue_await(queue, completed + 1, next_look < deadline ? next_look : deadline);
+        if (status != GEMMD_OK && status != GEMMD_PENDING)
+            return status;
     }
 }
 

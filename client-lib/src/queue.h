@@ -20,6 +20,7 @@ struct queue {
     gemmd_ticket last_ticket;
     struct failures failures;
     bool is_destroyed; /* the daemon takes nothing more from its ring */
+    int64_t submit_timeout_ms;
 
     /* One waiting thread at a time sleeps on the doorbell, and then wakes the others. */
     bool has_listener;
@@ -77,6 +78,9 @@ gemmd_status queue_outlast_worker(struct queue *queue, int64_t deadline);
 
 bool queue_has_unsent(struct queue *queue);
 void queue_wake_for_good(struct queue *queue);
+
+/* A negative timeout never ends. */
+int64_t deadline_after(int64_t timeout_ms);
 
 /* Waits until the ticket has finished, well or badly. Call it without the lock. */
 gemmd_status queue_await(struct queue *queue, gemmd_ticket ticket, int64_t deadline);

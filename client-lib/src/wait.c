@@ -169,7 +169,7 @@ static gemmd_status glance(struct queue *queue, gemmd_ticket ticket)
     return status;
 }
 
-static int64_t deadline_after(int64_t timeout_ms)
+int64_t deadline_after(int64_t timeout_ms)
 {
     if (timeout_ms < 0 || timeout_ms > NO_DEADLINE / 2 / NS_PER_MS)
         return NO_DEADLINE;

@@ -3,6 +3,8 @@
 #include <signal.h>
 #include <unistd.h>
 
+#include <gemmd/foreign.h>
+
 #include "tests/support/service.h"
 
 #define THREADS 6
@@ -41,6 +43,50 @@ TEST(requests_run_in_order_and_none_is_dropped)
     assert_ok(gemmd_wait(queue, last, GEMMD_FOREVER));
     assert_true(*tally.value == 1500);
     assert_ok(gemmd_poll(queue, 1));
+}
+
+/* The ring holds one such entry at a time. Nothing finishes before the gate opens. */
+TEST(a_submit_waits_for_room_in_the_ring_and_not_for_a_completion)
+{
+    static gemmd_arg group[1499];
+    struct tally tally = make_tally(conn);
+    gemmd_queue queue = make_queue();
+    gemmd_ticket ticket;
+    gemmd_gate *gate;
+
+    for (size_t i = 0; i < COUNT_OF(group); i++)
+        group[i] = i % 5 < 4 ? tally.args[i % 5] : gemmd_next_arg((gemmd_plan){0});
+    assert_ok(gemmd_queue_set_submit_timeout(queue, 60000));
+    assert_ok(gemmd_gate_open(queue, &gate));
+    assert_ok(gemmd_submit_gate(queue, 1, &ticket));
+    for (int i = 0; i < 8; i++)
+        assert_ok(gemmd_submit(queue, tally.plan, group, COUNT_OF(group), NULL));
+    assert_status(gemmd_poll(queue, ticket), GEMMD_PENDING, "");
+    __atomic_store_n(gate->opened, 1, __ATOMIC_SEQ_CST);
+    assert_ok(gemmd_wait(queue, ticket, GEMMD_FOREVER));
+    gemmd_gate_close(gate);
+}
+
+TEST(a_submit_to_a_full_queue_may_time_out_and_then_queues_nothing)
+{
+    struct tally tally = make_tally(conn);
+    gemmd_queue queue = make_queue();
+    pid_t worker = daemon_worker(&service);
+    gemmd_ticket ticket = 0;
+
+    freeze(worker);
+    for (int i = 0; i < 256; i++)
+        ticket = submit_tally(queue, &tally);
+    for (int timeout_ms = 0; timeout_ms <= 5; timeout_ms += 5) {
+        assert_ok(gemmd_queue_set_submit_timeout(queue, timeout_ms));
+        assert_status(gemmd_submit(queue, tally.plan, tally.args, 4, &ticket), GEMMD_PENDING,
+                      "still full");
+    }
+    kill(worker, SIGCONT);
+    assert_ok(gemmd_wait(queue, ticket, GEMMD_FOREVER));
+    assert_int_equal(submit_tally(queue, &tally), 257);
+    assert_ok(gemmd_wait(queue, 257, GEMMD_FOREVER));
+    assert_true(*tally.value == 257);
 }
 
 TEST(a_queue_wakes_after_any_pause)
@@ -257,6 +303,8 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         SERVICE_TEST(requests_run_in_order_and_none_is_dropped),
+        SERVICE_TEST(a_submit_waits_for_room_in_the_ring_and_not_for_a_completion),
+        SERVICE_TEST(a_submit_to_a_full_queue_may_time_out_and_then_queues_nothing),
         SERVICE_TEST(a_queue_wakes_after_any_pause),
         SERVICE_TEST(poll_and_a_timeout_report_pending),
         SERVICE_TEST(the_descriptor_is_readable_when_the_request_has_finished),

@@ -278,6 +278,11 @@ GEMMD_API gemmd_status gemmd_submit(gemmd_queue queue, gemmd_plan plan, const ge
 
 #define GEMMD_FOREVER (-1)
 
+/* How long gemmd_submit(), gemmd_submit_await() and gemmd_replay() wait for room in a full queue.
+ * After that they return GEMMD_PENDING, and have queued nothing and left *ticket alone. The default
+ * is GEMMD_FOREVER. */
+GEMMD_API gemmd_status gemmd_queue_set_submit_timeout(gemmd_queue queue, int64_t timeout_ms);
+
 /* Returns a request's outcome, or GEMMD_PENDING if it has not finished within the timeout. A
  * negative timeout never ends. */
 GEMMD_API gemmd_status gemmd_wait(gemmd_queue queue, gemmd_ticket ticket, int64_t timeout_ms);

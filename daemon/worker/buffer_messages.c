@@ -185,6 +185,23 @@ gemmd_status handle_import_buffer(const struct message *message, struct reason *
     return GEMMD_OK;
 }
 
+static gemmd_status await_reaper(struct job *job)
+{
+    (void)job;
+    reaper_catch_up();
+    return GEMMD_OK;
+}
+
+gemmd_status answer_when_closed(const struct message *message, struct reason *why)
+{
+    struct job *job;
+
+    TRY(create_job(message, 0, &job, why));
+    job->perform = await_reaper;
+    start_job(job);
+    return GEMMD_OK;
+}
+
 static gemmd_status perform_transfer(struct job *job)
 {
     detour_end(job->client, RING_TO_SOCKET);

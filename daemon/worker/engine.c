@@ -246,6 +246,8 @@ static void book(struct request *request)
         return;
     }
     usage_book(request, &queue->client->usage, engine.now_ns);
+    /* Before the client hears of it, so that a release which follows closes an import at once. */
+    request_drop_args(request);
     queue_count_finished(queue, request);
     queue->schedule.last_busy_ns = engine.now_ns;
 }

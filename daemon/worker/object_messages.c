@@ -156,8 +156,14 @@ gemmd_status handle_release(const struct message *message, struct reason *why)
     pthread_mutex_unlock(&client->lock);
     if (!object)
         return REFUSE(why, GEMMD_BAD_HANDLE, "this connection has no handle %#" PRIx64, handle);
+
+    /* The client frees imported memory next, which a driver forbids while it is open here. */
+    bool is_import = object->class == &buffer_class &&
+                     buffer_kind((struct buffer *)object) == GEMMD_IMPORTED_BUFFER;
     report_release(object);
     object_drop(object);
+    if (is_import)
+        return answer_when_closed(message, why);
     reply_status(&message->session->channel, message->request->id, GEMMD_OK, why);
     return GEMMD_OK;
 }

@@ -173,10 +173,17 @@ struct request *request_create_recorded(const struct client *client, uint64_t pl
                   arg_count);
 }
 
+void request_drop_args(struct request *request)
+{
+    for (size_t i = 0; i < request->arg_count; i++) {
+        object_drop(request->args[i].object);
+        request->args[i].object = NULL;
+    }
+}
+
 void request_free(struct request *request)
 {
-    for (size_t i = 0; i < request->arg_count; i++)
-        object_drop(request->args[i].object);
+    request_drop_args(request);
     object_drop((struct object *)request->plan);
     object_drop((struct object *)request->sequence);
     object_drop((struct object *)request->awaited);

@@ -74,6 +74,8 @@ gemmd_status request_bind(struct request *request, struct call *calls, struct ca
 gemmd_status request_prepare(struct request *request, struct call *calls, struct call **first,
                              struct choice *choice);
 
+/* Lets go of what its arguments name. */
+void request_drop_args(struct request *request);
 void request_free(struct request *request);
 
 #endif

@@ -78,6 +78,10 @@ void report_departure(uint64_t client);
 /* buffer_messages.c */
 gemmd_status handle_create_buffer(const struct message *message, struct reason *why);
 gemmd_status handle_import_buffer(const struct message *message, struct reason *why);
+
+/* Answers once the memory of all that has been released is closed, even if that stalls the device.
+ */
+gemmd_status answer_when_closed(const struct message *message, struct reason *why);
 gemmd_status handle_write(const struct message *message, struct reason *why);
 gemmd_status handle_read(const struct message *message, struct reason *why);
 

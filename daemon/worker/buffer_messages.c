@@ -170,10 +170,11 @@ gemmd_status handle_import_buffer(const struct message *message, struct reason *
     const Gemmd__ImportBuffer *import = message->request->import_buffer;
     struct job *job;
 
+    /* First, since a client asks with an empty handle whether it may import. */
+    TRY(foreign_check_allowed(message->session->may_import, why));
     if (import->ipc_handle.len != sizeof(struct ipc_handle))
         return REFUSE(why, GEMMD_INVALID, "the IPC handle has %zu bytes but must have %zu",
                       import->ipc_handle.len, sizeof(struct ipc_handle));
-    TRY(foreign_check_allowed(message->session->may_import, why));
     TRY(check_new_handle(message->session, import->handle, why));
     TRY(create_job(message, import->ipc_handle.len, &job, why));
     memcpy(job->data, import->ipc_handle.data, import->ipc_handle.len);

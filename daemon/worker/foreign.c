@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <inttypes.h>
 #include <pthread.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 
 #include "daemon/worker/worker.h"
@@ -21,7 +22,7 @@ struct attempt {
 static struct {
     pthread_mutex_t lock; /* also guards each attempt's two flags */
     pthread_cond_t one_ended;
-    unsigned abandoned;
+    atomic_uint abandoned;
 } attempts = {PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER};
 
 static void *make_attempt(void *context)
@@ -36,14 +37,20 @@ static void *make_attempt(void *context)
 
     bool is_abandoned = attempt->is_abandoned;
     attempt->has_ended = true;
-    attempts.abandoned -= is_abandoned;
     pthread_cond_broadcast(&attempts.one_ended);
     pthread_mutex_unlock(&attempts.lock);
-    if (is_abandoned && attempt->status == GEMMD_OK)
+    if (!is_abandoned)
+        return NULL;
+    if (attempt->status == GEMMD_OK)
         device->ops->close_foreign(device, &attempt->allocation);
-    if (is_abandoned)
-        free(attempt);
+    free(attempt);
+    attempts.abandoned--;
     return NULL;
+}
+
+bool foreign_has_abandoned_imports(void)
+{
+    return attempts.abandoned > 0;
 }
 
 /* These two need the lock. */

@@ -12,4 +12,7 @@ gemmd_status foreign_check_allowed(bool may_import, struct reason *why);
 gemmd_status foreign_open(const struct ipc_handle *handle, struct allocation *allocation,
                           struct reason *why);
 
+/* Whether a thread is still in the driver for an import that took too long. */
+bool foreign_has_abandoned_imports(void);
+
 #endif

@@ -13,6 +13,7 @@
 #include "daemon/worker/asks.h"
 #include "daemon/worker/engine.h"
 #include "daemon/worker/ferry.h"
+#include "daemon/worker/foreign.h"
 #include "daemon/worker/numerics.h"
 #include "daemon/worker/pulse.h"
 #include "daemon/worker/session.h"
@@ -275,5 +276,8 @@ int worker_main(void)
     uv_run(&self.loop, UV_RUN_DEFAULT);
     if (worker.device)
         reaper_catch_up();
+    /* exit() would run the runtime's destructors under the thread that is still inside it. */
+    if (foreign_has_abandoned_imports())
+        _exit(self.exit_status);
     return self.exit_status;
 }

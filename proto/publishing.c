@@ -1,15 +1,27 @@
 #include "proto/publishing.h"
 
 #include <string.h>
+#include <sys/random.h>
 
 #include "proto/printable.h"
 #include "proto/util.h"
 
 #define KNOWN_FLAGS (GEMMD_PUBLISH_KEEP | GEMMD_PUBLISH_REPLACE)
 
+/* A double holds this many exactly, as readers of JSON need. */
+#define ID_BITS 53
+
 #define AS_AUDIENCE_WORD(constant, number, name) {number, name},
 static const struct word audiences[] = {GEMMD_AUDIENCE_LIST(AS_AUDIENCE_WORD)};
 const struct vocabulary audience_words = {audiences, COUNT_OF(audiences)};
+
+gemmd_status draw_published_id(uint64_t *id, struct reason *why)
+{
+    if (getrandom(id, sizeof *id, 0) != sizeof *id)
+        return REFUSE(why, GEMMD_NO_MEMORY, "cannot draw an ID for the buffer: %m");
+    *id = max_u64(*id >> (64 - ID_BITS), 1);
+    return GEMMD_OK;
+}
 
 /* Refused and not mended, since two names must never become one. */
 static gemmd_status check_text(const char *what, const char *text, struct reason *why)

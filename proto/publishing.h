@@ -7,7 +7,16 @@
 #include "proto/reason.h"
 #include "proto/words.h"
 
+/* A part of a pack is as aligned as any buffer. */
+#define PART_ALIGNMENT 256
+
+/* So many fit a message, however long their texts. */
+#define MOST_PARTS_IN_A_MESSAGE 512
+
 extern const struct vocabulary audience_words;
+
+/* It is random, so that no other process and no later daemon gives it to other contents. */
+gemmd_status draw_published_id(uint64_t *id, struct reason *why);
 
 gemmd_status check_published_name(const char *name, struct reason *why);
 

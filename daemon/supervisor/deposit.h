@@ -1,8 +1,9 @@
-/* Published buffers in the service manager's descriptor store, where they outlive the daemon. */
+/* Published buffers and their readers in the service manager's descriptor store, where they outlive
+ * the daemon. Without a service manager these do nothing. */
 #ifndef DAEMON_DEPOSIT_H
 #define DAEMON_DEPOSIT_H
 
-#include "daemon/supervisor/publications.h"
+#include "daemon/supervisor/readers.h"
 
 /* For manager_take_descriptors(). */
 bool deposit_inherit(const char *name, int fd);
@@ -13,8 +14,19 @@ bool deposit_is_pending(void);
 /* Once every device has been found. */
 void deposit_restore(void);
 
-/* Stores a copy that has arrived, or brings its record up to date. */
-void deposit_put(const struct publication *publication, struct copy *copy);
-void deposit_remove(const struct copy *copy);
+/* A record with the fields that name the device. */
+Control__Deposit deposit_record_on(const struct post *post);
+
+/* Stores a copy that has arrived. */
+void deposit_put_copy(const struct publication *publication, struct copy *copy);
+void deposit_remove_copy(struct copy *copy);
+
+/* Brings its records up to date after a change of its state. */
+void deposit_update(struct publication *publication);
+void deposit_remove_part(struct publication *part);
+
+/* Brings one of the reader's records up to date, and with its first hold stores its lease. */
+void deposit_put_holds(struct reader *reader, size_t record_number);
+void deposit_remove_lease(struct reader *reader);
 
 #endif

@@ -6,7 +6,8 @@
 #include <unistd.h>
 
 #include "daemon/base/log.h"
-#include "daemon/supervisor/publications.h"
+#include "daemon/device/device.h"
+#include "daemon/supervisor/readers.h"
 #include "daemon/supervisor/seats.h"
 #include "daemon/supervisor/supervisor.h"
 #include "proto/printable.h"
@@ -17,9 +18,10 @@
 struct hearing {
     struct post *post;
     const Control__Petition *petition;
+    struct reader *reader;
     struct reason why;
-    const struct publication *opened; /* for a handle that the worker has yet to make, */
-    int fd;                           /* with the descriptor for it */
+    struct publication *opened; /* for a handle that the worker has yet to make */
+    int fd;                     /* for that handle, or the client's end of a lease */
 };
 
 static void log_event(const struct publication *publication, const char *event)
@@ -28,14 +30,19 @@ static void log_event(const struct publication *publication, const char *event)
              quotable(printable_name(publication->name)).text, event);
 }
 
-static gemmd_status claim(struct hearing *hearing, const char *name, gemmd_audience audience,
-                          struct publication **publication)
+/* Makes it for the petitioner, if their user has room for it. */
+static gemmd_status create_publication(struct hearing *hearing, Control__Deposit *record,
+                                       struct publication **publication)
 {
-    TRY(publication_create(hearing->petition->uid, name, publication, &hearing->why));
-    (*publication)->gid = hearing->petition->gid;
-    (*publication)->audience = audience;
+    bool has_memory = record->id && !record->pack;
+    struct room room = {has_memory ? allocation_bytes(record->bytes) : 0, !record->pack,
+                        *record->name != '\0'};
+
+    record->uid = hearing->petition->uid;
+    record->gid = hearing->petition->gid;
+    TRY(publications_check_room(record->uid, room, &hearing->why));
+    TRY(publication_create(record, publication, &hearing->why));
     (*publication)->client = hearing->petition->client;
-    (*publication)->origin = hearing->post;
     return GEMMD_OK;
 }
 
@@ -45,58 +52,168 @@ static gemmd_status await_loader(const struct publication *publication, struct r
                   publication->client, publication->name);
 }
 
-static gemmd_status check_name_is_free(struct hearing *hearing, const struct publication *holder)
+static gemmd_status check_name_is_free(struct hearing *hearing, const struct publication *holder,
+                                       bool replaces)
 {
-    const Control__Petition *petition = hearing->petition;
-
-    if (holder && holder->state == LOADING && holder->client != petition->client)
+    if (holder && holder->state == LOADING && holder->client != hearing->petition->client)
         return await_loader(holder, &hearing->why);
-    if (holder && holder->state != LOADING &&
-        !(petition->request->publish->flags & GEMMD_PUBLISH_REPLACE))
+    if (holder && holder->state != LOADING && !replaces)
         return REFUSE(&hearing->why, GEMMD_INVALID,
                       "\"%s\" is published already; replace or remove it", holder->name);
     return GEMMD_OK;
 }
 
+static gemmd_status claim(struct hearing *hearing, const Gemmd__Open *open)
+{
+    Control__Deposit record = CONTROL__DEPOSIT__INIT;
+    const struct publication *holder;
+    struct publication *made;
+
+    record.name = open->name;
+    record.audience = open->audience;
+    TRY(create_publication(hearing, &record, &made));
+
+    gemmd_status status = publication_reserve_name(made, &holder, &hearing->why);
+    if (status != GEMMD_OK) {
+        publication_withdraw(made);
+        return status;
+    }
+    publication_take_name(made, LOADING);
+    list_append(&hearing->reader->claims, &made->client_node);
+    return GEMMD_OK;
+}
+
+/* All of publishing that can fail once the publication has been made. */
+static gemmd_status prepare_first_copy(struct hearing *hearing, struct publication *made,
+                                       struct copy **copy)
+{
+    const struct publication *holder;
+
+    if (!is_pack(made))
+        TRY(publication_reserve_name(made, &holder, &hearing->why));
+    TRY(copy_create(made, hearing->post, copy, &hearing->why));
+    return reader_open(hearing->reader, made, &hearing->why);
+}
+
 static gemmd_status hear_publish(struct hearing *hearing, int *fd)
 {
     const Gemmd__Publish *publish = hearing->petition->request->publish;
-    struct publication *old = publication_named(hearing->petition->uid, publish->name), *made;
+    Control__Deposit record = CONTROL__DEPOSIT__INIT;
+    struct publication *made;
     struct copy *copy;
 
-    TRY(check_name_is_free(hearing, old));
-    TRY(publications_check_room(hearing->petition->uid, hearing->petition->bytes, &hearing->why));
+    TRY(check_name_is_free(hearing, publication_named(hearing->petition->uid, publish->name),
+                           publish->flags & GEMMD_PUBLISH_REPLACE));
     if (*fd < 0)
         return REFUSE(&hearing->why, GEMMD_NO_MEMORY,
                       "the daemon has no room for another descriptor");
-    TRY(claim(hearing, publish->name, publish->audience, &made));
-    if (copy_create(made, hearing->post, &copy, &hearing->why) != GEMMD_OK) {
+    record.name = publish->name;
+    record.description = publish->description;
+    record.audience = publish->audience;
+    record.id = hearing->petition->id;
+    record.bytes = hearing->petition->bytes;
+    TRY(create_publication(hearing, &record, &made));
+
+    gemmd_status status = prepare_first_copy(hearing, made, &copy);
+    if (status != GEMMD_OK || is_pack(made))
         publication_withdraw(made);
-        return GEMMD_NO_MEMORY;
-    }
-    made->state = publish->flags & GEMMD_PUBLISH_KEEP ? KEPT : PUBLISHED;
-    made->id = hearing->petition->id;
-    made->bytes = hearing->petition->bytes;
-    COPY_TEXT(made->description, publish->description);
-    /* First, so that the descriptor store never has two of one name. */
-    if (old)
-        publication_withdraw(old);
+    else
+        publication_take_name(made, publish->flags & GEMMD_PUBLISH_KEEP ? KEPT : PUBLISHED);
+    TRY(status);
     copy_arrive(made, copy, *fd);
     *fd = -1;
-    copy->handles = 1;
     log_event(made, "is published");
     return GEMMD_OK;
 }
 
+static gemmd_status add_unnamed_part(struct hearing *hearing, const Gemmd__Part *part)
+{
+    const struct publication *pack = publication_numbered(part->pack);
+    Control__Deposit record = CONTROL__DEPOSIT__INIT;
+    struct publication *made;
+
+    if (!pack || !is_pack(pack) || !hold_of(hearing->reader, pack))
+        return REFUSE(&hearing->why, GEMMD_BAD_HANDLE,
+                      "this connection has no pack %" PRIu64 " open", part->pack);
+    if (part->offset % PART_ALIGNMENT || part->offset > pack->bytes ||
+        part->bytes > pack->bytes - part->offset)
+        return REFUSE(&hearing->why, GEMMD_OUT_OF_BOUNDS,
+                      "\"%.100s\" must lie within its pack's %" PRIu64
+                      " bytes, and start at a multiple of %d",
+                      part->name, pack->bytes, PART_ALIGNMENT);
+    record.name = part->name;
+    record.description = part->description;
+    record.audience = hearing->petition->request->name_parts->audience;
+    record.pack = part->pack;
+    record.offset = part->offset;
+    record.bytes = part->bytes;
+    TRY(draw_published_id(&record.id, &hearing->why));
+    TRY(create_publication(hearing, &record, &made));
+    list_append(&hearing->reader->unnamed_parts, &made->client_node);
+    hearing->reader->unnamed_part_count++;
+    return GEMMD_OK;
+}
+
+static gemmd_status name_all_parts(struct hearing *hearing, bool replaces)
+{
+    struct list *parts = &hearing->reader->unnamed_parts;
+    const struct publication *holder;
+
+    LIST_FOR_EACH(node, parts) {
+        struct publication *part = CONTAINER_OF(node, struct publication, client_node);
+
+        TRY(publication_reserve_name(part, &holder, &hearing->why));
+        TRY(check_name_is_free(hearing, holder == part ? NULL : holder, replaces));
+    }
+    for (struct list *node; (node = list_take(parts));)
+        publication_take_name(CONTAINER_OF(node, struct publication, client_node), KEPT);
+    hearing->reader->unnamed_part_count = 0;
+    return GEMMD_OK;
+}
+
+static gemmd_status take_parts(struct hearing *hearing, const Gemmd__NameParts *naming)
+{
+    struct reader *reader = hearing->reader;
+
+    if (naming->earlier == 0)
+        reader_drop_unnamed_parts(reader);
+    if (naming->earlier != reader->unnamed_part_count)
+        return REFUSE(&hearing->why, GEMMD_CANCELLED,
+                      "the %u parts before these were refused, or ended with their worker",
+                      naming->earlier);
+    for (size_t i = 0; i < naming->n_parts; i++)
+        TRY(add_unnamed_part(hearing, naming->parts[i]));
+    return reader->unnamed_part_count < naming->total ? GEMMD_OK
+                                                      : name_all_parts(hearing, naming->replace);
+}
+
+static gemmd_status hear_name_parts(struct hearing *hearing)
+{
+    gemmd_status status = take_parts(hearing, hearing->petition->request->name_parts);
+
+    if (status != GEMMD_OK)
+        reader_drop_unnamed_parts(hearing->reader);
+    return status;
+}
+
+static gemmd_status hear_check_room(struct hearing *hearing)
+{
+    const Gemmd__CheckRoom *check = hearing->petition->request->check_room;
+
+    return publications_check_room(hearing->petition->uid,
+                                   (struct room){check->bytes, check->packs, check->names},
+                                   &hearing->why);
+}
+
 /* GEMMD_PENDING if those that have it are between workers. */
-static gemmd_status find_source(const struct publication *publication, const struct copy **source,
+static gemmd_status find_source(struct publication *publication, const struct copy **source,
                                 struct reason *why)
 {
     gemmd_status status =
         REFUSE(why, GEMMD_NO_DEVICE, "no device that has \"%s\" is working", publication->name);
 
-    LIST_FOR_EACH(node, &publication->copies) {
-        *source = CONTAINER_OF(node, struct copy, node);
+    LIST_FOR_EACH(node, &memory_of(publication)->copies) {
+        *source = COPY_AT(node);
         if ((*source)->fd >= 0 && post_is_serving((*source)->post))
             return GEMMD_OK;
         if ((*source)->fd >= 0 && (*source)->post->state != POST_FAILED)
@@ -134,14 +251,15 @@ static gemmd_status order_ferry(const struct publication *publication, const str
 static gemmd_status start_copy(struct publication *publication, struct post *post,
                                struct copy **copy, struct reason *why)
 {
+    struct publication *memory = memory_of(publication);
     const struct copy *source;
 
     TRY(find_source(publication, &source, why));
-    TRY(copy_create(publication, post, copy, why));
+    TRY(copy_create(memory, post, copy, why));
 
-    gemmd_status status = order_ferry(publication, source, post, why);
+    gemmd_status status = order_ferry(memory, source, post, why);
     if (status != GEMMD_OK)
-        copy_destroy(publication, *copy);
+        copy_destroy(memory, *copy);
     return status;
 }
 
@@ -149,7 +267,7 @@ static gemmd_status start_copy(struct publication *publication, struct post *pos
 static gemmd_status get_copy(struct publication *publication, struct post *post, struct copy **copy,
                              struct reason *why)
 {
-    *copy = copy_on(publication, post);
+    *copy = copy_on(memory_of(publication), post);
     if (!*copy)
         TRY(start_copy(publication, post, copy, why));
 
@@ -157,7 +275,7 @@ static gemmd_status get_copy(struct publication *publication, struct post *post,
     if (failure != GEMMD_OK) {
         reason_set(why, "cannot copy \"%.100s\" to %s: %s", publication->name, post->name,
                    (*copy)->why_failed ? (*copy)->why_failed : "out of memory");
-        copy_destroy(publication, *copy);
+        copy_destroy(memory_of(publication), *copy);
         return failure;
     }
     if ((*copy)->fd < 0)
@@ -174,13 +292,13 @@ static gemmd_status no_such_name(uint32_t owner, const char *name, struct reason
                   name);
 }
 
-/* An ID is no secret, so it opens a buffer that has lost its name only while its readers are
- * awaited. */
+/* An ID is no secret, so it opens a buffer that has lost its name only for one who had it open. */
 static bool may_come_back_to(const struct publication *publication,
                              const Control__Petition *petition)
 {
     return publication && publication_is_for(publication, CREDENTIALS_OF(petition)) &&
-           (publication->state != WITHDRAWN || publication->is_awaited);
+           (publication->state == PUBLISHED || publication->state == KEPT ||
+            may_be_reader_of(publication, petition->uid));
 }
 
 static gemmd_status hear_open(struct hearing *hearing)
@@ -197,7 +315,7 @@ static gemmd_status hear_open(struct hearing *hearing)
     if (open->or_claim && owner != petition->uid)
         return REFUSE(&hearing->why, GEMMD_INVALID, "only its own user may claim a name");
     if (open->or_claim && !publication)
-        return claim(hearing, open->name, open->audience, &publication);
+        return claim(hearing, open);
     if (!publication || !publication_is_for(publication, CREDENTIALS_OF(petition)))
         return no_such_name(owner, open->name, &hearing->why);
     if (publication->state == LOADING)
@@ -206,9 +324,10 @@ static gemmd_status hear_open(struct hearing *hearing)
     hearing->fd = fcntl(copy->fd, F_DUPFD_CLOEXEC, 0);
     if (hearing->fd < 0)
         return REFUSE(&hearing->why, GEMMD_NO_MEMORY, "cannot copy a descriptor: %m");
-    copy->handles++;
-    hearing->opened = publication;
-    return GEMMD_OK;
+
+    gemmd_status status = reader_open(hearing->reader, publication, &hearing->why);
+    hearing->opened = status == GEMMD_OK ? publication : NULL;
+    return status;
 }
 
 static gemmd_status hear_drop_claim(struct hearing *hearing)
@@ -244,7 +363,14 @@ static gemmd_status hear_unpublish(struct hearing *hearing)
 
 static gemmd_status decide(struct hearing *hearing, int *fd)
 {
+    TRY(reader_of(hearing->post, hearing->petition, &hearing->reader, &hearing->why));
     switch (hearing->petition->request->body_case) {
+    case GEMMD__REQUEST__BODY_TAKE_LEASE:
+        return reader_grant_lease(hearing->reader, &hearing->fd, &hearing->why);
+    case GEMMD__REQUEST__BODY_CHECK_ROOM:
+        return hear_check_room(hearing);
+    case GEMMD__REQUEST__BODY_NAME_PARTS:
+        return hear_name_parts(hearing);
     case GEMMD__REQUEST__BODY_PUBLISH:
         return hear_publish(hearing, fd);
     case GEMMD__REQUEST__BODY_OPEN:
@@ -261,6 +387,7 @@ static void hear(struct post *post, const Control__Petition *petition, int *fd)
     struct hearing hearing = {post, petition, .fd = -1};
     Gemmd__Opened opened = GEMMD__OPENED__INIT;
     Gemmd__Reply verdict = GEMMD__REPLY__INIT;
+    Control__Placement placement = CONTROL__PLACEMENT__INIT;
     Control__Order order = CONTROL__ORDER__INIT;
 
     verdict.status = decide(&hearing, fd);
@@ -272,6 +399,10 @@ static void hear(struct post *post, const Control__Petition *petition, int *fd)
         opened.description = (char *)hearing.opened->description;
         verdict.body_case = GEMMD__REPLY__BODY_OPENED;
         verdict.opened = &opened;
+        placement.memory_id = memory_of(hearing.opened)->id;
+        placement.memory_bytes = memory_of(hearing.opened)->bytes;
+        placement.offset = hearing.opened->offset;
+        order.placement = &placement;
     }
     order.body_case = CONTROL__ORDER__BODY_VERDICT;
     order.verdict = &verdict;
@@ -297,7 +428,7 @@ static void take_landing(const struct post *post, const Control__Landing *landin
 
 static void take_departure(uint64_t client)
 {
-    publications_drop_claims(client);
+    readers_forget_client(client);
     seats_forget_client(client);
 }
 
@@ -308,7 +439,7 @@ void petitions_take_news(struct post *post, const Control__News *news, int *fd)
     else if (news->sharing_case == CONTROL__NEWS__SHARING_LANDING)
         take_landing(post, news->landing, fd);
     else if (news->sharing_case == CONTROL__NEWS__SHARING_CLOSED)
-        publication_close_handle(publication_numbered(news->closed), post);
+        readers_close_handle(news->closed_by, news->closed);
     else
         take_departure(news->departed);
 }

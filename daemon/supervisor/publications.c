@@ -1,67 +1,178 @@
 #include "daemon/supervisor/publications.h"
 
 #include <inttypes.h>
+#include <search.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
 #include "daemon/device/device.h"
 #include "daemon/supervisor/deposit.h"
-#include "daemon/supervisor/devices.h"
+#include "daemon/supervisor/readers.h"
 #include "daemon/supervisor/supervisor.h"
 
-/* Each takes a descriptor for every device that it is on. */
-#define MOST_FOR_A_USER 16384
+/* For one user. An allocation takes a descriptor for every device that it is on. */
+#define MOST_ALLOCATIONS 16384
+#define MOST_NAMES 131072
 
-/* So many fit a frame, however long their texts and on however many devices. */
-#define PAGE_ROWS 256
+/* It lasts as long as the process. */
+struct publisher {
+    struct publisher *next;
+    uint32_t uid;
+    struct room used;
+};
 
-/* How long a buffer that is not kept waits for its readers after a restart. */
-#define AWAIT_MS 60000
+struct list publications = {&publications, &publications};
 
-#define PUBLICATION_AT(at) CONTAINER_OF(at, struct publication, node)
-#define COPY_AT(at) CONTAINER_OF(at, struct copy, node)
+static struct publisher *publishers;
+static void *by_name, *by_id;
 
-static struct list publications = {&publications, &publications};
+/* Where the last page of a list began, so that the next need not be sought from the start. */
+static struct list *bookmark = &publications;
 
-gemmd_status publication_create(uint32_t uid, const char *name, struct publication **publication,
+static int compare_names(const void *first, const void *second)
+{
+    const struct publication *a = first, *b = second;
+
+    return a->uid != b->uid ? (a->uid > b->uid) - (a->uid < b->uid) : strcmp(a->name, b->name);
+}
+
+static int compare_ids(const void *first, const void *second)
+{
+    const struct publication *a = first, *b = second;
+
+    return (a->id > b->id) - (a->id < b->id);
+}
+
+static struct publication *publication_in(const void *tree_node)
+{
+    return tree_node ? *(struct publication *const *)tree_node : NULL;
+}
+
+static gemmd_status no_memory(struct reason *why)
+{
+    return REFUSE(why, GEMMD_NO_MEMORY, "the daemon has no memory for another published buffer");
+}
+
+/* NULL if memory ran out. */
+static struct publisher *publisher_of(uint32_t uid)
+{
+    struct publisher *publisher = publishers;
+
+    while (publisher && publisher->uid != uid)
+        publisher = publisher->next;
+    if (publisher || !(publisher = malloc(sizeof *publisher)))
+        return publisher;
+    *publisher = (struct publisher){publishers, uid};
+    return publishers = publisher;
+}
+
+gemmd_status publications_check_room(uint32_t uid, struct room more, struct reason *why)
+{
+    const struct publisher *publisher = publisher_of(uid);
+    uint64_t limit = supervisor.config.device_memory_per_user;
+
+    if (!publisher)
+        return no_memory(why);
+
+    const struct room *used = &publisher->used;
+    if (more.names && used->names + more.names > MOST_NAMES)
+        return REFUSE(why, GEMMD_LIMIT,
+                      "user %u would have %" PRIu64 " published buffers, but may have at most %d",
+                      uid, used->names + more.names, MOST_NAMES);
+    if (more.allocations && used->allocations + more.allocations > MOST_ALLOCATIONS)
+        return REFUSE(why, GEMMD_LIMIT,
+                      "a user may have at most %d published buffers, where those that are packed "
+                      "together count as one",
+                      MOST_ALLOCATIONS);
+    if (more.bytes && limit && used->bytes + more.bytes > limit)
+        return REFUSE(why, GEMMD_LIMIT,
+                      "user %u would have published %" PRIu64
+                      " bytes, past the device_memory_per_user of %" PRIu64,
+                      uid, used->bytes + more.bytes, limit);
+    return GEMMD_OK;
+}
+
+/* Adds it to its user's totals and its pack's, or with a sign of -1 takes it from them. */
+static void count(const struct publication *publication, int sign)
+{
+    struct room *used = &publisher_of(publication->uid)->used;
+    struct publication *pack = publication->pack;
+    uint64_t one = (uint64_t)sign;
+
+    used->names += is_pack(publication) ? 0 : one;
+    if (pack) {
+        pack->part_count += one;
+        pack->part_bytes += one * part_bytes_of(publication);
+    } else {
+        used->allocations += one;
+        used->bytes += publication->id ? one * allocation_bytes(publication->bytes) : 0;
+    }
+}
+
+gemmd_status publication_create(const Control__Deposit *record, struct publication **publication,
                                 struct reason *why)
 {
     static uint64_t last_serial;
-    unsigned count = 0;
+    struct publication *made = publisher_of(record->uid) ? malloc(sizeof *made) : NULL;
 
-    LIST_FOR_EACH(node, &publications)
-        count += PUBLICATION_AT(node)->uid == uid;
-    if (count >= MOST_FOR_A_USER)
-        return REFUSE(why, GEMMD_LIMIT, "a user may have at most %d published buffers",
-                      MOST_FOR_A_USER);
-
-    struct publication *made = malloc(sizeof *made);
     if (!made)
-        return REFUSE(why, GEMMD_NO_MEMORY, "the daemon has no memory for another name");
-    *made = (struct publication){.serial = ++last_serial, .state = LOADING, .uid = uid};
-    COPY_TEXT(made->name, name);
+        return no_memory(why);
+    *made = (struct publication){.serial = ++last_serial,
+                                 .state = PREPARING,
+                                 .uid = record->uid,
+                                 .gid = record->gid,
+                                 .audience = record->audience,
+                                 .id = record->id,
+                                 .bytes = record->bytes,
+                                 .pack = publication_numbered(record->pack),
+                                 .offset = record->offset};
+    if (made->id && publication_in(tsearch(made, &by_id, compare_ids)) != made) {
+        free(made);
+        return no_memory(why);
+    }
+    COPY_TEXT(made->name, record->name);
+    COPY_TEXT(made->description, record->description);
+    list_init(&made->client_node);
     list_init(&made->copies);
+    list_init(&made->holds);
     list_append(&publications, &made->node);
+    count(made, 1);
+    if (made->pack)
+        made->pack->named_part_count++;
     *publication = made;
     return GEMMD_OK;
 }
 
-gemmd_status publications_check_room(uint32_t uid, uint64_t bytes, struct reason *why)
+static void destroy(struct publication *publication)
 {
-    uint64_t limit = supervisor.config.device_memory_per_user, total = allocation_bytes(bytes);
+    if (bookmark == &publication->node)
+        bookmark = bookmark->previous;
+    if (publication->id)
+        tdelete(publication, &by_id, compare_ids);
+    deposit_remove_part(publication);
+    count(publication, -1);
+    list_remove(&publication->node);
+    free(publication);
+}
 
-    LIST_FOR_EACH(node, &publications) {
-        const struct publication *other = PUBLICATION_AT(node);
+gemmd_status publication_reserve_name(struct publication *publication,
+                                      const struct publication **holder, struct reason *why)
+{
+    *holder = publication_in(tsearch(publication, &by_name, compare_names));
+    return *holder ? GEMMD_OK : no_memory(why);
+}
 
-        total += other->uid == uid && other->id ? allocation_bytes(other->bytes) : 0;
-    }
-    if (limit && total > limit)
-        return REFUSE(why, GEMMD_LIMIT,
-                      "user %u would have published %" PRIu64
-                      " bytes, past the device_memory_per_user of %" PRIu64,
-                      uid, total, limit);
-    return GEMMD_OK;
+/* The old holder goes first, so that the descriptor store never has two of one name. */
+void publication_take_name(struct publication *publication, enum publication_state state)
+{
+    struct publication **entry = tfind(publication, &by_name, compare_names), *old = *entry;
+
+    *entry = publication;
+    if (old != publication)
+        publication_withdraw(old);
+    publication->state = state;
+    deposit_update(publication);
 }
 
 bool publication_is_for(const struct publication *publication, const struct credentials *who)
@@ -72,22 +183,24 @@ bool publication_is_for(const struct publication *publication, const struct cred
 
 struct publication *publication_named(uint32_t uid, const char *name)
 {
-    LIST_FOR_EACH(node, &publications) {
-        struct publication *found = PUBLICATION_AT(node);
+    struct publication wanted = {.uid = uid};
 
-        if (found->uid == uid && found->state != WITHDRAWN && strcmp(found->name, name) == 0)
-            return found;
-    }
-    return NULL;
+    COPY_TEXT(wanted.name, name);
+    return publication_in(tfind(&wanted, &by_name, compare_names));
 }
 
 struct publication *publication_numbered(uint64_t id)
 {
-    LIST_FOR_EACH(node, &publications) {
-        if (PUBLICATION_AT(node)->id == id)
-            return PUBLICATION_AT(node);
-    }
-    return NULL;
+    return publication_in(tfind(&(struct publication){.id = id}, &by_id, compare_ids));
+}
+
+struct list *publications_from(uint64_t serial)
+{
+    if (bookmark == &publications || PUBLICATION_AT(bookmark)->serial > serial)
+        bookmark = publications.next;
+    while (bookmark != &publications && PUBLICATION_AT(bookmark)->serial < serial)
+        bookmark = bookmark->next;
+    return bookmark;
 }
 
 struct copy *copy_on(const struct publication *publication, const struct post *post)
@@ -104,7 +217,7 @@ gemmd_status copy_create(struct publication *publication, struct post *post, str
 {
     *copy = malloc(sizeof **copy);
     if (!*copy)
-        return REFUSE(why, GEMMD_NO_MEMORY, "the daemon has no memory for another buffer");
+        return no_memory(why);
     **copy = (struct copy){.post = post, .fd = -1};
     list_append(&publication->copies, &(*copy)->node);
     return GEMMD_OK;
@@ -115,13 +228,13 @@ void copy_arrive(const struct publication *publication, struct copy *copy, int f
     copy->fd = fd;
     copy->post->counters->published_bytes += allocation_bytes(publication->bytes);
     copy->post->counters->device_bytes += allocation_bytes(publication->bytes);
-    deposit_put(publication, copy);
+    deposit_put_copy(publication, copy);
 }
 
 void copy_destroy(const struct publication *publication, struct copy *copy)
 {
     if (copy->fd >= 0) {
-        deposit_remove(copy);
+        deposit_remove_copy(copy);
         close(copy->fd);
         copy->post->counters->published_bytes -= allocation_bytes(publication->bytes);
         copy->post->counters->device_bytes -= allocation_bytes(publication->bytes);
@@ -131,185 +244,69 @@ void copy_destroy(const struct publication *publication, struct copy *copy)
     free(copy);
 }
 
-/* Lets go of what can never be opened again. */
-static void prune(struct publication *publication)
+/* Whether it stays, with all its copies, even if nobody has it open. */
+static bool needs_no_reader(const struct publication *publication)
 {
-    uint64_t handles = 0;
+    return (publication->state != PUBLISHED && publication->state != WITHDRAWN) ||
+           publication->named_part_count > 0;
+}
 
-    if (publication->state == KEPT || publication->state == LOADING || publication->is_awaited)
-        return;
-    LIST_FOR_EACH(node, &publication->copies)
-        handles += COPY_AT(node)->handles;
-    if (handles && publication->state == PUBLISHED)
+static void prune_alone(struct publication *publication)
+{
+    bool is_open = !list_is_empty(&publication->holds) || publication->part_count > 0;
+
+    if (needs_no_reader(publication) || (is_open && publication->state == PUBLISHED))
         return;
     LIST_FOR_EACH(node, &publication->copies) {
-        if (COPY_AT(node)->handles == 0)
+        if (COPY_AT(node)->hold_count == 0)
             copy_destroy(publication, COPY_AT(node));
     }
-    if (handles == 0) {
-        list_remove(&publication->node);
-        free(publication);
-    }
+    if (is_open)
+        return;
+    if (publication->state == PUBLISHED)
+        tdelete(publication, &by_name, compare_names);
+    destroy(publication);
+}
+
+/* Lets go of what can never be opened again. */
+void publication_prune(struct publication *publication)
+{
+    struct publication *pack = publication->pack;
+
+    prune_alone(publication);
+    if (pack)
+        prune_alone(pack);
 }
 
 void publication_withdraw(struct publication *publication)
 {
+    if (publication_in(tfind(publication, &by_name, compare_names)) == publication)
+        tdelete(publication, &by_name, compare_names);
+    if (publication->pack)
+        publication->pack->named_part_count--;
+    list_remove(&publication->client_node);
     publication->state = WITHDRAWN;
-    LIST_FOR_EACH(node, &publication->copies) {
-        if (COPY_AT(node)->slot)
-            deposit_put(publication, COPY_AT(node));
-    }
-    prune(publication);
+    deposit_update(publication);
+    publication_prune(publication);
 }
 
-static void stop_awaiting(uv_timer_t *timer)
+void publication_lose_hold(struct publication *publication, const struct post *post)
 {
-    (void)timer;
-    LIST_FOR_EACH(node, &publications) {
-        if (PUBLICATION_AT(node)->is_awaited) {
-            PUBLICATION_AT(node)->is_awaited = false;
-            prune(PUBLICATION_AT(node));
-        }
-    }
-}
+    struct publication *memory = memory_of(publication);
+    struct copy *copy = copy_on(memory, post);
 
-static void await_readers(struct publication *publication)
-{
-    static uv_timer_t timer;
-
-    if (!timer.loop) {
-        uv_timer_init(&supervisor.loop, &timer);
-        uv_unref((uv_handle_t *)&timer);
-    }
-    publication->is_awaited = true;
-    uv_timer_start(&timer, stop_awaiting, AWAIT_MS, 0);
-}
-
-gemmd_status publication_restore(const Control__Deposit *record, struct post *post,
-                                 struct copy **copy, struct reason *why)
-{
-    struct publication *publication = publication_numbered(record->id);
-
-    if (!publication) {
-        TRY(publication_create(record->uid, record->name, &publication, why));
-        publication->state = record->is_kept ? KEPT : PUBLISHED;
-        publication->gid = record->gid;
-        publication->audience = record->audience;
-        publication->id = record->id;
-        publication->bytes = record->bytes;
-        COPY_TEXT(publication->description, record->description);
-    }
-    if (record->is_withdrawn)
-        publication->state = WITHDRAWN;
-    if (publication->state != KEPT)
-        await_readers(publication);
-    if (copy_on(publication, post))
-        return REFUSE(why, GEMMD_INVALID, "the device has one already");
-    return copy_create(publication, post, copy, why);
-}
-
-void publication_close_handle(struct publication *publication, const struct post *post)
-{
-    struct copy *copy = copy_on(publication, post);
-
-    if (--copy->handles == 0 && publication->state != KEPT && !publication->is_awaited)
-        copy_destroy(publication, copy);
-    prune(publication);
-}
-
-void publications_drop_claims(uint64_t client)
-{
-    LIST_FOR_EACH(node, &publications) {
-        struct publication *publication = PUBLICATION_AT(node);
-
-        if (publication->state == LOADING && publication->client == client)
-            publication_withdraw(publication);
-    }
+    if (--copy->hold_count == 0 && !needs_no_reader(memory))
+        copy_destroy(memory, copy);
+    publication_prune(publication);
 }
 
 void publications_forget_worker(const struct post *post)
 {
+    readers_forget_worker(post);
     LIST_FOR_EACH(node, &publications) {
-        struct publication *publication = PUBLICATION_AT(node);
-        struct copy *copy = copy_on(publication, post);
+        struct copy *copy = copy_on(PUBLICATION_AT(node), post);
 
-        if (publication->state == LOADING && publication->origin == post)
-            publication->state = WITHDRAWN;
-        if (copy && copy->handles)
-            await_readers(publication);
-        if (copy)
-            copy->handles = 0;
         if (copy && copy->fd < 0)
-            copy_destroy(publication, copy);
-        prune(publication);
+            copy_destroy(PUBLICATION_AT(node), copy);
     }
-}
-
-/* A row of the list, and what it points to. */
-struct row {
-    Gemmd__PublishedReport report;
-    Gemmd__PublishedCopy copies[MAX_POSTS], *copy_list[MAX_POSTS];
-};
-
-static Gemmd__PublishedReport *describe(struct publication *publication, struct row *row)
-{
-    static const char *const states[] = {[LOADING] = "loading",
-                                         [PUBLISHED] = "published",
-                                         [KEPT] = "kept",
-                                         [WITHDRAWN] = "withdrawn"};
-    Gemmd__PublishedReport *report = &row->report;
-
-    gemmd__published_report__init(report);
-    report->id = publication->id;
-    report->name = publication->name;
-    report->uid = publication->uid;
-    report->gid = publication->gid;
-    report->audience = (char *)word_name(&audience_words, publication->audience);
-    report->state = (char *)states[publication->state];
-    report->bytes = publication->bytes;
-    report->description = publication->description;
-    report->client = publication->client;
-    report->copies = row->copy_list;
-    LIST_FOR_EACH(node, &publication->copies) {
-        Gemmd__PublishedCopy *copy = &row->copies[report->n_copies];
-
-        if (COPY_AT(node)->fd < 0)
-            continue;
-        gemmd__published_copy__init(copy);
-        copy->device = COPY_AT(node)->post->name;
-        copy->handles = COPY_AT(node)->handles;
-        report->copies[report->n_copies++] = copy;
-    }
-    return report;
-}
-
-void publications_send_list(struct errand *errand)
-{
-    struct row *rows = calloc(PAGE_ROWS, sizeof *rows);
-    Gemmd__PublishedReport *reports[PAGE_ROWS];
-    Gemmd__PublishedList list = GEMMD__PUBLISHED_LIST__INIT;
-    Gemmd__Reply reply = GEMMD__REPLY__INIT;
-    bool sees_all = is_admin(&supervisor.config, &errand->asker);
-    struct reason why;
-
-    if (!rows) {
-        errand_fail(errand, REFUSE(&why, GEMMD_NO_MEMORY, "no memory for a report"), &why);
-        return;
-    }
-    LIST_FOR_EACH(node, &publications) {
-        if (PUBLICATION_AT(node)->serial < errand->request->list_published->page ||
-            !(sees_all || publication_is_for(PUBLICATION_AT(node), &errand->asker)))
-            continue;
-        if (list.n_published == PAGE_ROWS) {
-            list.next_page = PUBLICATION_AT(node)->serial;
-            break;
-        }
-        reports[list.n_published] = describe(PUBLICATION_AT(node), &rows[list.n_published]);
-        list.n_published++;
-    }
-    list.published = reports;
-    reply.body_case = GEMMD__REPLY__BODY_PUBLISHED_LIST;
-    reply.published_list = &list;
-    errand_reply(errand, &reply);
-    free(rows);
 }

@@ -1,20 +1,18 @@
 #include "daemon/worker/mapping.h"
 
+#include <search.h>
 #include <stdlib.h>
-#include <sys/random.h>
 #include <unistd.h>
 
 #include "daemon/tuning/tuner.h"
 #include "daemon/worker/memory.h"
 #include "daemon/worker/reaper.h"
 #include "daemon/worker/worker.h"
-
-/* A double holds this many exactly, as readers of JSON need. */
-#define ID_BITS 53
+#include "proto/publishing.h"
 
 /* Held across an import, so that two who open together cannot both map it. */
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static struct list mappings = {&mappings, &mappings};
+static void *mappings; /* a tree, by ID, of all but the parts of packs */
 
 static gemmd_status try_to_allocate(uint64_t bytes, struct allocation *allocation,
                                     struct reason *why)
@@ -37,13 +35,26 @@ gemmd_status mapping_allocate(uint64_t bytes, struct allocation *allocation, str
     return try_to_allocate(allocation_bytes(bytes), allocation, why);
 }
 
-/* Random, so that no other worker and no later daemon gives it to other contents. */
-static gemmd_status draw_id(uint64_t *id, struct reason *why)
+gemmd_status mapping_check_room(uint64_t bytes, struct reason *why)
 {
-    if (getrandom(id, sizeof *id, 0) != sizeof *id)
-        return REFUSE(why, GEMMD_NO_MEMORY, "cannot draw an ID for the buffer: %m");
-    *id = max_u64(*id >> (64 - ID_BITS), 1);
+    struct allocation allocation;
+
+    TRY(mapping_allocate(bytes, &allocation, why));
+    close(allocation.fd);
+    worker.device->ops->free(worker.device, &allocation);
     return GEMMD_OK;
+}
+
+static int compare_ids(const void *first, const void *second)
+{
+    const struct mapping *a = first, *b = second;
+
+    return (a->id > b->id) - (a->id < b->id);
+}
+
+static gemmd_status no_memory(struct reason *why)
+{
+    return REFUSE(why, GEMMD_NO_MEMORY, "the daemon has no memory for another buffer");
 }
 
 /* Needs the lock. */
@@ -53,10 +64,13 @@ static gemmd_status add_mapping(uint64_t id, const struct allocation *allocation
     struct mapping *made = malloc(sizeof *made);
 
     if (!made)
-        return REFUSE(why, GEMMD_NO_MEMORY, "the daemon has no memory for another buffer");
+        return no_memory(why);
     *made = (struct mapping){.id = id, .references = 1, .allocation = *allocation};
     made->allocation.fd = -1;
-    list_append(&mappings, &made->node);
+    if (!tsearch(made, &mappings, compare_ids)) {
+        free(made);
+        return no_memory(why);
+    }
     *mapping = made;
     return GEMMD_OK;
 }
@@ -66,7 +80,7 @@ static gemmd_status fill_and_add(const struct allocation *allocation, uint64_t a
 {
     uint64_t id;
 
-    TRY(draw_id(&id, why));
+    TRY(draw_published_id(&id, why));
     if (bytes)
         TRY(worker.device->ops->copy(worker.device, allocation->address, address, bytes, why));
     pthread_mutex_lock(&lock);
@@ -96,16 +110,13 @@ gemmd_status mapping_of_copy(uint64_t address, uint64_t bytes, struct mapping **
 static gemmd_status find_or_import(uint64_t id, int fd, uint64_t bytes, struct mapping **mapping,
                                    struct reason *why)
 {
+    struct mapping **found = tfind(&(struct mapping){.id = id}, &mappings, compare_ids);
     struct allocation allocation;
 
-    LIST_FOR_EACH(node, &mappings) {
-        struct mapping *found = CONTAINER_OF(node, struct mapping, node);
-
-        if (found->id == id) {
-            found->references++;
-            *mapping = found;
-            return GEMMD_OK;
-        }
+    if (found) {
+        (*found)->references++;
+        *mapping = *found;
+        return GEMMD_OK;
     }
     if (fd < 0)
         return REFUSE(why, GEMMD_NO_MEMORY, "the daemon had no room for the buffer's descriptor");
@@ -127,13 +138,32 @@ gemmd_status mapping_import(uint64_t id, int fd, uint64_t bytes, struct mapping 
     return status;
 }
 
+gemmd_status mapping_narrow(struct mapping **mapping, uint64_t id, uint64_t offset,
+                            struct reason *why)
+{
+    struct mapping *pack = *mapping, *part = malloc(sizeof *part);
+
+    if (!part) {
+        mapping_drop(pack);
+        return no_memory(why);
+    }
+    *part = (struct mapping){
+        .id = id, .allocation = {.address = pack->allocation.address + offset}, .pack = pack};
+    *mapping = part;
+    return GEMMD_OK;
+}
+
 void mapping_drop(struct mapping *mapping)
 {
-    pthread_mutex_lock(&lock);
-    if (--mapping->references == 0) {
-        list_remove(&mapping->node);
-        worker.device->ops->free(worker.device, &mapping->allocation);
+    struct mapping *whole = mapping->pack ? mapping->pack : mapping;
+
+    if (whole != mapping)
         free(mapping);
+    pthread_mutex_lock(&lock);
+    if (--whole->references == 0) {
+        tdelete(whole, &mappings, compare_ids);
+        worker.device->ops->free(worker.device, &whole->allocation);
+        free(whole);
     }
     pthread_mutex_unlock(&lock);
 }

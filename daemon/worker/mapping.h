@@ -3,18 +3,20 @@
 #ifndef DAEMON_MAPPING_H
 #define DAEMON_MAPPING_H
 
-#include "daemon/base/list.h"
 #include "daemon/device/device.h"
 
 struct mapping {
-    struct list node;
     uint64_t id;
     unsigned references;
-    struct allocation allocation;
+    struct allocation allocation; /* of a part, only the address */
+    struct mapping *pack;         /* NULL unless it is a part of one */
 };
 
 /* Memory for a published buffer, which the supervisor counts once it has the descriptor. */
 gemmd_status mapping_allocate(uint64_t bytes, struct allocation *allocation, struct reason *why);
+
+/* Whether mapping_allocate() would succeed now. */
+gemmd_status mapping_check_room(uint64_t bytes, struct reason *why);
 
 /* A copy of `bytes` at `address`, under a new ID, and its descriptor. */
 gemmd_status mapping_of_copy(uint64_t address, uint64_t bytes, struct mapping **mapping, int *fd,
@@ -22,6 +24,10 @@ gemmd_status mapping_of_copy(uint64_t address, uint64_t bytes, struct mapping **
 
 /* Takes a reference. The descriptor stays the caller's, and is -1 if it was lost on its way. */
 gemmd_status mapping_import(uint64_t id, int fd, uint64_t bytes, struct mapping **mapping,
+                            struct reason *why);
+
+/* Turns a reference to a pack into one to a part of it. A failure drops the reference. */
+gemmd_status mapping_narrow(struct mapping **mapping, uint64_t id, uint64_t offset,
                             struct reason *why);
 
 void mapping_drop(struct mapping *mapping);

@@ -1,26 +1,33 @@
 /* The messages about published buffers. The supervisor keeps the names, so each becomes a petition
  * to it. It answers at once, and a client that must wait asks again, so no session is held long. */
+#include "daemon/worker/publish_messages.h"
+
+#include <inttypes.h>
 #include <stdlib.h>
 #include <unistd.h>
 
 #include "daemon/worker/buffer.h"
 #include "daemon/worker/detour.h"
-#include "daemon/worker/session.h"
 #include "daemon/worker/worker.h"
 #include "proto/publishing.h"
+
+/* Keeps sums of sizes from overflowing. */
+#define MOST_CHECKED_BYTES (UINT64_C(1) << 56)
 
 struct job {
     uv_work_t work;
     struct list node; /* while it awaits its verdict */
     struct session *session;
     struct client *client;
-    uint64_t request_id, handle; /* no handle for the freeing of a name */
+    Gemmd__Request__BodyCase kind;
+    uint64_t request_id, handle; /* a handle only for a Publish or an Open */
     gemmd_status status;
     struct reason why;
 
     char name[GEMMD_MAX_NAME_BYTES + 1], description[GEMMD_MAX_NAME_BYTES + 1];
     uint32_t flags, audience;
     uint64_t id, bytes;
+    Control__Placement placement;
     struct buffer *source, *buffer;
     int fd;
 };
@@ -35,6 +42,7 @@ static gemmd_status begin_job(const struct message *message, uint64_t handle, st
         return REFUSE(why, GEMMD_NO_MEMORY, "the daemon has no memory for the message");
     **job = (struct job){.session = message->session,
                          .client = message->session->client,
+                         .kind = message->request->body_case,
                          .request_id = message->request->id,
                          .handle = handle,
                          .fd = -1};
@@ -59,10 +67,21 @@ static void answer_opened(struct job *job)
     channel_send(&job->session->channel, &reply.base, NULL, 0);
 }
 
+static void answer_lease(struct job *job)
+{
+    Gemmd__Reply reply = GEMMD__REPLY__INIT;
+
+    reply.id = job->request_id;
+    channel_send(&job->session->channel, &reply.base, &job->fd, job->fd >= 0);
+    job->fd = -1;
+}
+
 static void end_job(struct job *job)
 {
     if (job->status == GEMMD_OK && job->handle)
         answer_opened(job);
+    else if (job->status == GEMMD_OK && job->kind == GEMMD__REQUEST__BODY_TAKE_LEASE)
+        answer_lease(job);
     else
         reply_status(&job->session->channel, job->request_id, job->status, &job->why);
     if (job->fd >= 0)
@@ -93,21 +112,23 @@ static void send_petition(struct job *job, const Gemmd__Request *request)
     job->fd = -1;
 }
 
-static void report_closed(uint64_t id)
+static void report_closed(const struct client *client, uint64_t id)
 {
     Control__News news = CONTROL__NEWS__INIT;
 
     news.sharing_case = CONTROL__NEWS__SHARING_CLOSED;
     news.closed = id;
+    news.closed_by = client->identity.id;
     worker_tell(&news, -1);
 }
 
+/* The handles that end with a session are not reported, since its client may come back for them. */
 void report_release(const struct object *object)
 {
     const struct buffer *buffer = (const struct buffer *)object;
 
-    if (object->class == &buffer_class && buffer->mapping)
-        report_closed(buffer->mapping->id);
+    if (object->class == &buffer_class && buffer->mapping && buffer->client->session)
+        report_closed(buffer->client, buffer->mapping->id);
 }
 
 void report_departure(uint64_t client)
@@ -126,7 +147,6 @@ static void perform_copy(uv_work_t *work)
     uint64_t from = source->data ? (uintptr_t)source->data : source->address;
     struct mapping *mapping;
 
-    job->bytes = source->bytes;
     detour_end(job->client, RING_TO_SOCKET);
     job->status = mapping_of_copy(from, job->bytes, &mapping, &job->fd, &job->why);
     detour_begin(job->client, SOCKET_TO_RING);
@@ -165,23 +185,39 @@ static gemmd_status get_buffer(struct client *client, uint64_t handle, struct ob
     return status;
 }
 
+static gemmd_status check_publish(const Gemmd__Publish *publish, struct reason *why)
+{
+    if (!publish->set_pack_bytes_case)
+        return check_publishing(publish->name, publish->description, publish->flags,
+                                publish->audience, why);
+    if (*publish->name || *publish->description || publish->flags || publish->audience)
+        return REFUSE(why, GEMMD_INVALID, "a pack has no name, description, flags or audience");
+    return GEMMD_OK;
+}
+
 gemmd_status handle_publish(const struct message *message, struct reason *why)
 {
     const Gemmd__Publish *publish = message->request->publish;
     struct object *source;
     struct job *job;
 
-    TRY(check_publishing(publish->name, publish->description, publish->flags, publish->audience,
-                         why));
+    TRY(check_publish(publish, why));
     TRY(check_new_handle(message->session, publish->handle, why));
     TRY(get_buffer(message->session->client, publish->source, &source, why));
 
-    gemmd_status status = begin_job(message, publish->handle, &job, why);
+    uint64_t source_bytes = ((struct buffer *)source)->bytes;
+    uint64_t bytes = publish->set_pack_bytes_case ? publish->pack_bytes : source_bytes;
+    gemmd_status status =
+        bytes <= source_bytes
+            ? begin_job(message, publish->handle, &job, why)
+            : REFUSE(why, GEMMD_OUT_OF_BOUNDS,
+                     "pack_bytes is %" PRIu64 " but the source has %" PRIu64, bytes, source_bytes);
     if (status != GEMMD_OK) {
         object_drop(source);
         return status;
     }
     job->source = (struct buffer *)source;
+    job->bytes = bytes;
     COPY_TEXT(job->name, publish->name);
     COPY_TEXT(job->description, publish->description);
     job->flags = publish->flags;
@@ -205,26 +241,78 @@ gemmd_status handle_open(const struct message *message, struct reason *why)
     return GEMMD_OK;
 }
 
-gemmd_status handle_freeing_of_name(const struct message *message, struct reason *why)
+static gemmd_status check_parts(const Gemmd__NameParts *naming, struct reason *why)
+{
+    if (naming->n_parts > MOST_PARTS_IN_A_MESSAGE)
+        return REFUSE(why, GEMMD_LIMIT, "a message may name at most %d parts",
+                      MOST_PARTS_IN_A_MESSAGE);
+    for (size_t i = 0; i < naming->n_parts; i++)
+        TRY(check_publishing(naming->parts[i]->name, naming->parts[i]->description, 0,
+                             naming->audience, why));
+    return GEMMD_OK;
+}
+
+static gemmd_status check_petition(const struct message *message, struct reason *why)
 {
     const Gemmd__Request *request = message->request;
-    bool is_claim = request->body_case == GEMMD__REQUEST__BODY_DROP_CLAIM;
+
+    switch (request->body_case) {
+    case GEMMD__REQUEST__BODY_TAKE_LEASE:
+        return session_reserve_fds(message->session, 1, why);
+    case GEMMD__REQUEST__BODY_CHECK_ROOM:
+        return request->check_room->bytes <= MOST_CHECKED_BYTES
+                   ? GEMMD_OK
+                   : REFUSE(why, GEMMD_NO_MEMORY, "no device has so much memory");
+    case GEMMD__REQUEST__BODY_NAME_PARTS:
+        return check_parts(request->name_parts, why);
+    case GEMMD__REQUEST__BODY_DROP_CLAIM:
+        return check_published_name(request->drop_claim->name, why);
+    default:
+        return check_published_name(request->unpublish->name, why);
+    }
+}
+
+gemmd_status handle_petition(const struct message *message, struct reason *why)
+{
     struct job *job;
 
-    TRY(check_published_name(is_claim ? request->drop_claim->name : request->unpublish->name, why));
+    TRY(check_petition(message, why));
     TRY(begin_job(message, 0, &job, why));
-    send_petition(job, request);
+    if (job->kind == GEMMD__REQUEST__BODY_CHECK_ROOM)
+        job->bytes = message->request->check_room->bytes;
+    send_petition(job, message->request);
     return GEMMD_OK;
+}
+
+static void perform_room_check(uv_work_t *work)
+{
+    struct job *job = CONTAINER_OF(work, struct job, work);
+
+    job->status = mapping_check_room(job->bytes, &job->why);
+}
+
+static void finish_room_check(uv_work_t *work, int unused)
+{
+    (void)unused;
+    end_job(CONTAINER_OF(work, struct job, work));
+}
+
+static gemmd_status import_as_buffer(struct job *job)
+{
+    const Control__Placement *place = &job->placement;
+    struct mapping *mapping;
+
+    TRY(mapping_import(place->memory_id, job->fd, place->memory_bytes, &mapping, &job->why));
+    if (place->memory_id != job->id)
+        TRY(mapping_narrow(&mapping, job->id, place->offset, &job->why));
+    return buffer_of_mapping(job->client, mapping, job->bytes, &job->buffer, &job->why);
 }
 
 static void perform_import(uv_work_t *work)
 {
     struct job *job = CONTAINER_OF(work, struct job, work);
-    struct mapping *mapping;
 
-    job->status = mapping_import(job->id, job->fd, job->bytes, &mapping, &job->why);
-    if (job->status == GEMMD_OK)
-        job->status = buffer_of_mapping(job->client, mapping, job->bytes, &job->buffer, &job->why);
+    job->status = import_as_buffer(job);
 }
 
 static void finish_import(uv_work_t *work, int unused)
@@ -233,23 +321,46 @@ static void finish_import(uv_work_t *work, int unused)
 
     (void)unused;
     if (job->status != GEMMD_OK)
-        report_closed(job->id);
+        report_closed(job->client, job->id);
     end_job(job);
 }
 
 /* The supervisor answers every petition once, and in order. */
-void take_verdict(const Gemmd__Reply *verdict, int fd)
+void take_petition_verdict(const Control__Order *order, int fd)
 {
     struct job *job = CONTAINER_OF(list_take(&awaiting), struct job, node);
+    uv_loop_t *loop = job->session->channel.poll.loop;
+    const Gemmd__Reply *verdict = order->verdict;
 
     job->fd = fd;
     job->status = REFUSE(&job->why, (gemmd_status)verdict->status, "%s", verdict->reason);
-    if (verdict->body_case != GEMMD__REPLY__BODY_OPENED) {
+    if (verdict->body_case == GEMMD__REPLY__BODY_OPENED) {
+        job->id = verdict->opened->id;
+        job->bytes = verdict->opened->bytes;
+        job->placement = *order->placement;
+        COPY_TEXT(job->description, verdict->opened->description);
+        uv_queue_work(loop, &job->work, perform_import, finish_import);
+    } else if (job->status == GEMMD_OK && job->kind == GEMMD__REQUEST__BODY_CHECK_ROOM) {
+        /* The user's limits have allowed it, so the trial takes no more than they could keep. */
+        uv_queue_work(loop, &job->work, perform_room_check, finish_room_check);
+    } else {
         end_job(job);
-        return;
     }
-    job->id = verdict->opened->id;
-    job->bytes = verdict->opened->bytes;
-    COPY_TEXT(job->description, verdict->opened->description);
-    uv_queue_work(job->session->channel.poll.loop, &job->work, perform_import, finish_import);
+}
+
+gemmd_status handle_freeing_of_name(const struct message *message, struct reason *why)
+{
+    return handle_petition(message, why);
+}
+
+void take_verdict(const Gemmd__Reply *verdict, int fd)
+{
+    Control__Placement own = CONTROL__PLACEMENT__INIT;
+
+    if (verdict->body_case == GEMMD__REPLY__BODY_OPENED) {
+        own.memory_id = verdict->opened->id;
+        own.memory_bytes = verdict->opened->bytes;
+    }
+    take_petition_verdict(&(Control__Order){.verdict = (Gemmd__Reply *)verdict, .placement = &own},
+                          fd);
 }

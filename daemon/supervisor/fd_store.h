@@ -1,0 +1,49 @@
+/* The layout of the service manager's descriptor store.
+ *
+ * Each descriptor is stored under a short name, its tag, because systemd passes all the names in
+ * one variable of at most 128 KiB. One more descriptor, the index, is a memfd of records, which say
+ * what the others are. A tag is never used twice, so after a crash at any point a descriptor has
+ * either its own record or none. */
+#ifndef DAEMON_FD_STORE_H
+#define DAEMON_FD_STORE_H
+
+#include <stdbool.h>
+
+#include "control.pb-c.h"
+#include "proto/reason.h"
+
+/* Takes a descriptor that an earlier daemon stored, if its name is one of ours. */
+bool fd_store_inherit(const char *name, int fd);
+
+/* The inherited descriptor of that tag, or NULL. Take it by setting it to -1. */
+int *fd_store_inherited(uint64_t tag);
+
+/* Removes those that nobody has taken. */
+void fd_store_discard_untaken(void);
+
+struct stored_record {
+    Control__Deposit *record;
+    unsigned slot;
+};
+
+struct stored_records {
+    struct stored_record *items;
+    size_t count;
+};
+
+/* Once, before anything is written. */
+struct stored_records fd_store_read_records(void);
+void stored_records_free(struct stored_records *records);
+
+/* The descriptor stays the caller's too. */
+gemmd_status fd_store_add_descriptor(int fd, uint64_t *tag, struct reason *why);
+
+/* A slot is numbered from 1, and this finds a free one if *slot is 0. */
+gemmd_status fd_store_write_record(unsigned *slot, const Control__Deposit *record,
+                                   struct reason *why);
+
+/* These ignore 0, and leave 0. */
+void fd_store_remove_descriptor(uint64_t *tag);
+void fd_store_erase_record(unsigned *slot);
+
+#endif

@@ -1,8 +1,9 @@
-add_library(interop OBJECT imports.c map.c runtime.c stream.c twins.c)
+add_library(interop OBJECT imports.c map.c outputs.c runtime.c stream.c twins.c)
 target_include_directories(interop PUBLIC ../include)
 
 add_library(libgemmd_interop SHARED $<TARGET_OBJECTS:interop>)
-target_link_libraries(libgemmd_interop PUBLIC libgemmd PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
+target_link_libraries(libgemmd_interop PUBLIC libgemmd PRIVATE ops Threads::Threads ${CMAKE_DL_LIBS})
+target_link_options(libgemmd_interop PRIVATE LINKER:--as-needed)
 if(NOT GEMMD_SANITIZE)
   target_link_options(libgemmd_interop PRIVATE LINKER:--no-undefined)
 endif()

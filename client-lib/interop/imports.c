@@ -5,6 +5,8 @@
 
 #include <gemmd/interop.h>
 
+#include "proto/util.h"
+
 #define ATTRIBUTE_BUFFER_ID 7
 
 struct import {
@@ -29,6 +31,15 @@ static gemmd_status export_allocation(const struct runtime *runtime, uint64_t ad
                 address, runtime->error_name(error));
 }
 
+/* The daemon refuses a user before it looks at a handle, so an empty one asks without exporting. */
+static gemmd_status ask_daemon(gemmd_conn conn)
+{
+    gemmd_buffer none;
+    gemmd_status status = gemmd_buffer_import(conn, "", 0, 0, 0, &none);
+
+    return status == GEMMD_INVALID ? GEMMD_OK : status;
+}
+
 gemmd_status gemmd_import(gemmd_conn conn, const void *pointer, uint64_t bytes,
                           gemmd_buffer *buffer)
 {
@@ -39,6 +50,12 @@ gemmd_status gemmd_import(gemmd_conn conn, const void *pointer, uint64_t bytes,
     REQUIRE(buffer);
     buffer->id = 0;
     TRY(runtime_for(conn, &runtime));
+    TRY(ask_daemon(conn));
+    if (runtime->ipc_audience() == IPC_ANYONE_BY_DEFAULT)
+        return FAIL(GEMMD_UNSUPPORTED,
+                    "this ROCm's default IPC mode may let any local process open exported memory; "
+                    "set HSA_ENABLE_IPC_MODE_LEGACY=1 for the program and the daemon, or 0 to "
+                    "accept that");
     TRY(export_allocation(runtime, (uintptr_t)pointer, &import, &handle));
     return gemmd_buffer_import(conn, &handle, sizeof handle, (uintptr_t)pointer - import.base,
                                bytes, buffer);
@@ -73,7 +90,24 @@ static void remove_freed(struct imports *imports)
     }
 }
 
-/* Whatever the reason for a refusal, copying may still work. */
+/* A refusal would be repeated for each allocation, and may take the whole import_timeout. */
+static void note_answer(struct imports *imports, gemmd_status status)
+{
+    if (status != GEMMD_INTERRUPTED && status != GEMMD_NO_MEMORY)
+        imports->policy = status == GEMMD_OK ? IMPORTS_ON : IMPORTS_OFF;
+}
+
+static bool may_import(struct imports *imports)
+{
+    if (imports->policy == IMPORTS_UNDECIDED &&
+        imports->runtime->ipc_audience() != IPC_HANDLE_HOLDERS)
+        imports->policy = IMPORTS_OFF;
+    if (imports->policy == IMPORTS_UNDECIDED)
+        note_answer(imports, ask_daemon(imports->conn));
+    return imports->policy == IMPORTS_ON;
+}
+
+/* Whatever the reason for a failure, copying may still work. */
 static struct import *add(struct imports *imports, uint64_t id, uint64_t address)
 {
     struct import draft = {.id = id}, *made;
@@ -83,45 +117,89 @@ static struct import *add(struct imports *imports, uint64_t id, uint64_t address
         !(made = malloc(sizeof *made)))
         return NULL;
     remove_freed(imports);
-    gemmd_buffer_import(imports->conn, &handle, sizeof handle, 0, draft.bytes, &draft.buffer);
+    note_answer(imports, gemmd_buffer_import(imports->conn, &handle, sizeof handle, 0, draft.bytes,
+                                             &draft.buffer));
     *made = draft;
     made->next = imports->first;
     return imports->first = made;
 }
 
-static struct import *find_or_add(struct imports *imports, uint64_t address)
+static struct import *find_or_add(struct imports *imports, uint64_t id, uint64_t address)
 {
-    uint64_t id = id_at(imports->runtime, address);
-
     for (struct import *import = imports->first; import; import = import->next)
         if (import->id == id)
             return import;
-    return id ? add(imports, id, address) : NULL;
+    return may_import(imports) ? add(imports, id, address) : NULL;
+}
+
+static gemmd_status refuse_overrun(const gemmd_arg *arg, uint64_t base, size_t bytes)
+{
+    return FAIL(GEMMD_OUT_OF_BOUNDS,
+                "%" PRIu64 " bytes at offset %" PRIu64 " extend past the allocation's %zu",
+                arg->value, arg->buffer.id - base, bytes);
+}
+
+/* Memory that the program has mapped piece by piece may go on in the next allocation. */
+static gemmd_status check_copied_range(const struct runtime *runtime, const gemmd_arg *arg)
+{
+    uint64_t base = arg->buffer.id, next_base;
+    size_t bytes = 0, next_bytes;
+
+    for (uint64_t at = base; at < arg->buffer.id + arg->value; at = next_base + next_bytes) {
+        if (runtime_ask(runtime, runtime->address_range(&next_base, &next_bytes, at)) ||
+            next_base + next_bytes <= at)
+            return bytes ? refuse_overrun(arg, base, bytes) : GEMMD_OK;
+        base = min_u64(base, next_base);
+        bytes = next_base + next_bytes - base;
+    }
+    return GEMMD_OK;
 }
 
 gemmd_status imports_resolve(struct imports *imports, gemmd_arg *arg)
 {
     uint64_t address = arg->buffer.id, end;
 
+    /* An operand with no elements has no memory, and its pointer may be anything. */
+    if (!arg->value) {
+        arg->buffer.id = 0;
+        return GEMMD_OK;
+    }
     if (!address || __builtin_add_overflow(address, arg->value, &end) || end > INT64_MAX)
         return FAIL(GEMMD_INVALID,
                     "%" PRIu64 " bytes at %#" PRIx64 " are no memory of this program's", arg->value,
                     address);
 
-    const struct import *import = imports->runtime ? find_or_add(imports, address) : NULL;
-    if (import && end > import->base + import->bytes)
-        return FAIL(GEMMD_OUT_OF_BOUNDS,
-                    "%" PRIu64 " bytes at offset %" PRIu64 " extend past the allocation's %zu",
-                    arg->value, address - import->base, import->bytes);
-    if (import && import->buffer.id)
-        *arg = gemmd_operand_arg(arg->key, import->buffer, address - import->base);
+    uint64_t id = imports->runtime ? id_at(imports->runtime, address) : 0;
+    if (!id)
+        return GEMMD_OK;
+
+    const struct import *import = find_or_add(imports, id, address);
+    if (!import || !import->buffer.id)
+        return check_copied_range(imports->runtime, arg);
+    if (end > import->base + import->bytes)
+        return refuse_overrun(arg, import->base, import->bytes);
+    *arg = gemmd_operand_arg(arg->key, import->buffer, address - import->base);
     return GEMMD_OK;
+}
+
+static bool holds(const struct import *import, uint64_t address)
+{
+    return address - import->base < import->bytes;
+}
+
+bool imports_include(const struct imports *imports, uint64_t address)
+{
+    const struct import *import = imports->first;
+
+    while (import && !holds(import, address))
+        import = import->next;
+    return import;
 }
 
 void imports_forget(struct imports *imports, uint64_t address)
 {
     for (struct import **link = &imports->first; *link;) {
-        if (address - (*link)->base < (*link)->bytes)
+        if (holds(*link, address))
             remove_import(link);
         else
             link = &(*link)->next;
@@ -132,4 +210,6 @@ void imports_clear(struct imports *imports)
 {
     while (imports->first)
         remove_import(&imports->first);
+    if (imports->policy == IMPORTS_ON)
+        imports->policy = IMPORTS_UNDECIDED;
 }

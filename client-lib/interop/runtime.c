@@ -5,25 +5,45 @@
 #include <pthread.h>
 #include <stdarg.h>
 #include <stdio.h>
+#include <stdlib.h>
 
 #include <gemmd/interop.h>
 
 #include "client-lib/interop/hip_names.h"
+#include "proto/hip_releases.h"
 #include "proto/util.h"
 
 #define OUT_OF_MEMORY 2
 #define AT_LEAST 0
 #define HIP_COPY_DEFAULT 4
-#define HIP_IMPORTS_BY_VALUE_VERSION 70100000
+#define HIP_IMPORTS_BY_VALUE_VERSION HIP_VERSION_OF(7, 1, 0)
+#define CUDA_MEMORY_UNIFIED 4
+
+/* ROCm's legacy IPC mode is known to be the default in the releases before this one. */
+#define HIP_IPC_MODE_UNKNOWN_VERSION HIP_VERSION_OF(7, 1, 0)
 
 struct symbol {
     const char *name;
     void *pointer_address;
 };
 
+/* CUDA_MEMCPY2D. */
+struct cuda_line_copy {
+    struct cuda_side {
+        size_t x, y;
+        int memory_type;
+        void *host;
+        uint64_t address;
+        void *array;
+        size_t pitch;
+    } from, to;
+    size_t line_bytes, lines;
+};
+
 static struct {
     struct runtime runtime;
     int (*await_word)(void *stream, uint64_t address, uint64_t value, unsigned flags);
+    int (*copy_lines)(const struct cuda_line_copy *copy, void *stream);
     int (*error_name)(int error, const char **name);
 } cuda;
 
@@ -32,7 +52,10 @@ static struct {
     int (*await_word)(void *stream, uint64_t address, uint64_t value, unsigned flags,
                       uint64_t mask);
     int (*copy)(uint64_t to, uint64_t from, size_t bytes, int kind, void *stream);
-    int (*version)(int *version);
+    int (*copy_lines)(uint64_t to, size_t to_pitch, uint64_t from, size_t from_pitch,
+                      size_t line_bytes, size_t lines, int kind, void *stream);
+    int (*get_version)(int *version);
+    int version;
 } hip;
 
 static pthread_mutex_t binding = PTHREAD_MUTEX_INITIALIZER;
@@ -86,6 +109,21 @@ static int cuda_await_word(void *stream, uint64_t address, uint64_t at_least)
     return cuda.await_word(stream, address, at_least, AT_LEAST);
 }
 
+static int cuda_copy_lines(const struct line_copy *copy, void *stream)
+{
+    struct cuda_side side = {.memory_type = CUDA_MEMORY_UNIFIED, .pitch = copy->pitch};
+    struct cuda_line_copy whole = {side, side, copy->line_bytes, copy->lines};
+
+    whole.from.address = copy->from;
+    whole.to.address = copy->to;
+    return cuda.copy_lines(&whole, stream);
+}
+
+static enum ipc_audience cuda_ipc_audience(void)
+{
+    return IPC_HANDLE_HOLDERS;
+}
+
 static const char *cuda_error_name(int error)
 {
     const char *name = NULL;
@@ -97,6 +135,7 @@ static gemmd_status bind_cuda(void)
 {
 #define AS_CUDA_SYMBOL(member, cuda_name, hip_name, parameters) {#cuda_name, &cuda.runtime.member},
     static const struct symbol symbols[] = {{"cuMemcpyAsync", &cuda.runtime.copy},
+                                            {"cuMemcpy2DAsync_v2", &cuda.copy_lines},
                                             {"cuStreamWaitValue64_v2", &cuda.await_word},
                                             {"cuGetErrorName", &cuda.error_name},
                                             RUNTIME_CALL_LIST(AS_CUDA_SYMBOL)};
@@ -105,6 +144,8 @@ static gemmd_status bind_cuda(void)
                      COUNT_OF(symbols)));
     cuda.runtime.imports_descriptor_by_value = true;
     cuda.runtime.error_name = cuda_error_name;
+    cuda.runtime.copy_lines = cuda_copy_lines;
+    cuda.runtime.ipc_audience = cuda_ipc_audience;
     cuda.runtime.await_word = cuda_await_word;
     return GEMMD_OK;
 }
@@ -119,26 +160,55 @@ static int hip_copy(uint64_t to, uint64_t from, size_t bytes, void *stream)
     return hip.copy(to, from, bytes, HIP_COPY_DEFAULT, stream);
 }
 
+static int hip_copy_lines(const struct line_copy *copy, void *stream)
+{
+    return hip.copy_lines(copy->to, copy->pitch, copy->from, copy->pitch, copy->line_bytes,
+                          copy->lines, HIP_COPY_DEFAULT, stream);
+}
+
+/* Outside the legacy mode, an export starts a server in the program that hands the memory to any
+ * local process which names its address. */
+static enum ipc_audience hip_ipc_audience(void)
+{
+    const char *legacy = getenv("HSA_ENABLE_IPC_MODE_LEGACY");
+
+    if (legacy && strcmp(legacy, "0") == 0)
+        return IPC_ANYONE_BY_CHOICE;
+    if ((legacy && strcmp(legacy, "1") == 0) || hip.version < HIP_IPC_MODE_UNKNOWN_VERSION)
+        return IPC_HANDLE_HOLDERS;
+    return IPC_ANYONE_BY_DEFAULT;
+}
+
 static gemmd_status bind_hip(void)
 {
 #define AS_HIP_SYMBOL(member, cuda_name, hip_name, parameters) {#hip_name, &hip.runtime.member},
     static const struct symbol symbols[] = {{"hipMemcpyAsync", &hip.copy},
+                                            {"hipMemcpy2DAsync", &hip.copy_lines},
                                             {"hipStreamWaitValue64", &hip.await_word},
                                             {"hipGetErrorName", &hip.runtime.error_name},
-                                            {"hipRuntimeGetVersion", &hip.version},
+                                            {"hipRuntimeGetVersion", &hip.get_version},
                                             RUNTIME_CALL_LIST(AS_HIP_SYMBOL)};
     void *library = find_library((const char *const[]){HIP_LIBRARY_NAMES, NULL});
-    int version = 0;
 
     TRY(find_symbols(library, symbols, COUNT_OF(symbols)));
 
     void *take_last_error = dlsym(library, "hipGetLastError");
     memcpy(&hip.runtime.take_last_error, &take_last_error, sizeof take_last_error);
-    hip.version(&version);
-    hip.runtime.imports_descriptor_by_value = version >= HIP_IMPORTS_BY_VALUE_VERSION;
+    hip.get_version(&hip.version);
+    hip.runtime.imports_descriptor_by_value = hip.version >= HIP_IMPORTS_BY_VALUE_VERSION;
     hip.runtime.copy = hip_copy;
+    hip.runtime.copy_lines = hip_copy_lines;
+    hip.runtime.ipc_audience = hip_ipc_audience;
     hip.runtime.await_word = hip_await_word;
     return GEMMD_OK;
+}
+
+static gemmd_status check_hip_release(void)
+{
+    struct reason why;
+    gemmd_status status = hip_check_release(hip.version, &why);
+
+    return status == GEMMD_OK ? GEMMD_OK : FAIL(status, "in this program, %s", why.text);
 }
 
 gemmd_status runtime_for(gemmd_conn conn, const struct runtime **runtime)
@@ -156,7 +226,7 @@ gemmd_status runtime_for(gemmd_conn conn, const struct runtime **runtime)
     if (!(*runtime)->await_word)
         status = is_cuda ? bind_cuda() : bind_hip();
     pthread_mutex_unlock(&binding);
-    return status;
+    return status == GEMMD_OK && !is_cuda ? check_hip_release() : status;
 }
 
 static int note_loads(struct dl_phdr_info *object, size_t size, void *loads)

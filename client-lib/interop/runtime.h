@@ -26,6 +26,18 @@ struct device_access {
     int location_type, ordinal, flags;
 };
 
+/* Lines that lie `pitch` bytes apart on both sides. */
+struct line_copy {
+    uint64_t to, from, line_bytes, lines, pitch;
+};
+
+/* Who can open memory once it has an IPC handle. */
+enum ipc_audience {
+    IPC_HANDLE_HOLDERS,
+    IPC_ANYONE_BY_CHOICE, /* any local process, in a mode that the program's environment asks for */
+    IPC_ANYONE_BY_DEFAULT, /* likewise, though nobody asked */
+};
+
 /* X(member, CUDA's name, HIP's name, parameters). Each returns 0 or an error's number. */
 /* clang-format off */
 #define RUNTIME_CALL_LIST(X)                                                                       \
@@ -64,16 +76,19 @@ struct device_access {
 struct runtime {
     RUNTIME_CALL_LIST(AS_RUNTIME_MEMBER)
     int (*copy)(uint64_t to, uint64_t from, size_t bytes, void *stream);
+    int (*copy_lines)(const struct line_copy *copy, void *stream);
     int (*await_word)(void *stream, uint64_t address, uint64_t at_least);
+    enum ipc_audience (*ipc_audience)(void);
     const char *(*error_name)(int error);
     int (*take_last_error)(void); /* NULL if it keeps none */
     bool imports_descriptor_by_value;
 };
 
-/* The one that the connection's device has. It lasts as long as the process. */
+/* The one that the connection's device has, if its release can share memory with the daemon. It
+ * lasts as long as the process. */
 gemmd_status runtime_for(gemmd_conn conn, const struct runtime **runtime);
 
-/* The one in which this thread has a current device, or NULL. */
+/* The one in which this thread has a current device, or NULL. Any release will do for copies. */
 const struct runtime *runtime_in_use(int *ordinal);
 
 /* For a call that was only a question: the program must not take its failure for one of its own. */

@@ -25,6 +25,7 @@ struct gemmd_stream {
     gemmd_ticket last_ticket, checked_ticket;
     struct imports imports;
     struct twins twins;
+    struct outputs outputs;
     gemmd_arg args[GEMMD_MAX_ARGS];
 };
 
@@ -35,6 +36,7 @@ static void free_stream(gemmd_stream *stream)
     COPY_TEXT(cause, gemmd_last_error());
     twins_clear(&stream->twins);
     imports_clear(&stream->imports);
+    outputs_free(&stream->outputs);
     if (stream->is_pinned)
         stream->runtime->unpin(stream->gate->page);
     gemmd_gate_close(stream->gate);
@@ -59,15 +61,22 @@ static gemmd_status open_gate(gemmd_stream *stream)
                           "find the address of a pinned page");
 }
 
+enum stream_kind {
+    IMPORTING_STREAM,
+    COPYING_STREAM,
+    BLOCKING_STREAM
+};
+
 static gemmd_status create(gemmd_conn conn, const struct runtime *runtime, void *native,
-                           bool is_blocking, gemmd_stream **stream)
+                           enum stream_kind kind, gemmd_stream **stream)
 {
+    bool is_blocking = kind == BLOCKING_STREAM;
     gemmd_stream *made = calloc(1, sizeof *made);
 
     if (!made)
         return FAIL(GEMMD_NO_MEMORY, "no memory for another stream");
-    made->runtime = made->twins.runtime = runtime;
-    made->imports.runtime = is_blocking ? NULL : runtime;
+    made->runtime = made->twins.runtime = made->imports.runtime = runtime;
+    made->imports.policy = kind == IMPORTING_STREAM ? IMPORTS_UNDECIDED : IMPORTS_OFF;
     made->twins.are_on_host = is_blocking;
     made->imports.conn = made->twins.conn = conn;
     made->native = made->twins.stream = native;
@@ -83,14 +92,25 @@ static gemmd_status create(gemmd_conn conn, const struct runtime *runtime, void 
     return status;
 }
 
-gemmd_status gemmd_stream_create(gemmd_conn conn, void *native, gemmd_stream **stream)
+static gemmd_status create_with_gate(gemmd_conn conn, void *native, enum stream_kind kind,
+                                     gemmd_stream **stream)
 {
     const struct runtime *runtime;
 
     REQUIRE(stream);
     *stream = NULL;
     TRY(runtime_for(conn, &runtime));
-    return create(conn, runtime, native, false, stream);
+    return create(conn, runtime, native, kind, stream);
+}
+
+gemmd_status gemmd_stream_create(gemmd_conn conn, void *native, gemmd_stream **stream)
+{
+    return create_with_gate(conn, native, IMPORTING_STREAM, stream);
+}
+
+gemmd_status gemmd_stream_create_copying(gemmd_conn conn, void *native, gemmd_stream **stream)
+{
+    return create_with_gate(conn, native, COPYING_STREAM, stream);
 }
 
 gemmd_status gemmd_stream_create_blocking(gemmd_conn conn, void *native, gemmd_stream **stream)
@@ -99,7 +119,7 @@ gemmd_status gemmd_stream_create_blocking(gemmd_conn conn, void *native, gemmd_s
 
     REQUIRE(stream);
     *stream = NULL;
-    return create(conn, runtime_in_use(&ordinal), native, true, stream);
+    return create(conn, runtime_in_use(&ordinal), native, BLOCKING_STREAM, stream);
 }
 
 static gemmd_status await_native(const gemmd_stream *stream)
@@ -109,6 +129,12 @@ static gemmd_status await_native(const gemmd_stream *stream)
     return runtime ? runtime_result(runtime, runtime->synchronise(stream->native),
                                     "wait for the stream")
                    : GEMMD_OK;
+}
+
+static gemmd_status await_device(const gemmd_stream *stream)
+{
+    return runtime_result(stream->runtime, stream->runtime->synchronise_device(),
+                          "wait for the device");
 }
 
 /* All that was queued behind a failure is cancelled, so the latest ticket speaks for all. */
@@ -159,19 +185,38 @@ gemmd_status gemmd_stream_retire(gemmd_stream *stream)
 {
     if (!stream)
         return GEMMD_OK;
-    return finish(stream, stream->gate ? runtime_result(stream->runtime,
-                                                        stream->runtime->synchronise_device(),
-                                                        "wait for the device")
-                                       : GEMMD_OK);
+    return finish(stream, stream->gate ? await_device(stream) : GEMMD_OK);
+}
+
+/* The native stream may have been destroyed, so this waits for the device, which tells if a fault
+ * has left a gate shut. That may not be the current device, so it then waits for the ticket too.
+ * The ticket's outcome stays for check() to report. */
+static gemmd_status await_requests(const gemmd_stream *stream)
+{
+    if (__atomic_load_n(stream->gate->passed, __ATOMIC_ACQUIRE) >= stream->last_ticket)
+        return GEMMD_OK;
+    TRY(await_device(stream));
+    gemmd_wait(stream->queue, stream->last_ticket, GEMMD_FOREVER);
+    return GEMMD_OK;
+}
+
+static gemmd_status forget(gemmd_stream *stream, uint64_t address)
+{
+    if (!imports_include(&stream->imports, address))
+        return GEMMD_OK;
+    TRY(await_requests(stream));
+    imports_forget(&stream->imports, address);
+    return GEMMD_OK;
 }
 
 gemmd_status gemmd_stream_forget(gemmd_stream *stream, const void *pointer)
 {
     REQUIRE(stream);
     pthread_mutex_lock(&stream->lock);
-    imports_forget(&stream->imports, (uintptr_t)pointer);
+
+    gemmd_status status = forget(stream, (uintptr_t)pointer);
     pthread_mutex_unlock(&stream->lock);
-    return GEMMD_OK;
+    return status;
 }
 
 /* One of the plan and the sequence is all zeros. */
@@ -215,6 +260,20 @@ gemmd_status gemmd_stream_read(gemmd_stream *stream, void *data, const void *poi
     return await_native(stream);
 }
 
+static gemmd_status find_outputs(gemmd_stream *stream, const struct work *work)
+{
+    bool copies = false;
+
+    stream->outputs.count = 0;
+    for (size_t i = 0; i < work->arg_count; i++)
+        copies |= stream->args[i].kind == GEMMD_ARG_POINTER;
+    if (!copies)
+        return GEMMD_OK;
+    return work->is_replay
+               ? outputs_of_replay(&stream->outputs, work->sequence, stream->args, work->arg_count)
+               : outputs_of_request(&stream->outputs, work->plan, stream->args, work->arg_count);
+}
+
 static gemmd_status resolve_pointers(gemmd_stream *stream, const struct work *work)
 {
     if (work->arg_count > GEMMD_MAX_ARGS)
@@ -229,7 +288,8 @@ static gemmd_status resolve_pointers(gemmd_stream *stream, const struct work *wo
         if (status != GEMMD_OK)
             return FAIL(status, "argument %zu: %s", i, gemmd_last_error());
     }
-    return twins_arrange(&stream->twins, stream->args, work->arg_count, work->is_replay);
+    TRY(find_outputs(stream, work));
+    return twins_arrange(&stream->twins, stream->args, work->arg_count);
 }
 
 static uint64_t on_device(const gemmd_stream *stream, const uint64_t *word)
@@ -251,7 +311,7 @@ static gemmd_status run_blocking(gemmd_stream *stream, const struct work *work)
     TRY(await_native(stream));
     TRY(submit(stream, work));
     TRY(gemmd_wait(stream->queue, stream->last_ticket, GEMMD_FOREVER));
-    TRY(twins_copy_out(&stream->twins));
+    TRY(twins_copy_out(&stream->twins, &stream->outputs));
     return await_native(stream);
 }
 
@@ -271,7 +331,7 @@ static gemmd_status queue_behind_gate(gemmd_stream *stream, const struct work *w
         runtime,
         runtime->await_word(stream->native, on_device(stream, stream->gate->passed), *ticket),
         "have the stream wait"));
-    return twins_copy_out(&stream->twins);
+    return twins_copy_out(&stream->twins, &stream->outputs);
 }
 
 static gemmd_status enqueue(gemmd_stream *stream, const struct work *work)

@@ -4,17 +4,11 @@
 
 #include <gemmd/interop.h>
 
+#include "kernels/ops/steps.h"
 #include "proto/util.h"
 
 /* A twin lies as far past a multiple of this as its original, and so gets the same solution. */
 #define ALIGNMENT 256
-
-/* In some operation. Taking back what has not changed does no harm. */
-static bool may_be_output(gemmd_role role)
-{
-    return role == GEMMD_ROLE_D || role == GEMMD_ROLE_Y || role == GEMMD_ROLE_MEAN ||
-           role == GEMMD_ROLE_INVVAR || role == GEMMD_ROLE_AUX || role >= GEMMD_ROLE_AMAX_D;
-}
 
 static int lowest_first(const void *left, const void *right)
 {
@@ -34,7 +28,6 @@ static void join_overlapping(struct twins *twins)
             continue;
         }
         last->end = max_u64(last->end, next->end);
-        last->may_change |= next->may_change;
     }
     twins->count = (size_t)(last - twins->list) + 1;
 }
@@ -81,31 +74,33 @@ static gemmd_status make_room(struct twins *twins, uint64_t bytes)
     return GEMMD_OK;
 }
 
-static gemmd_arg operand_in_twin(const struct twins *twins, const gemmd_arg *pointer)
+/* Where in the buffer the copy of an address lies. The last twin that starts by there has it. */
+static uint64_t offset_of(const struct twins *twins, uint64_t address)
 {
-    const struct twin *twin = &twins->list[twins->count - 1];
+    size_t low = 0, high = twins->count;
 
-    while (twin->start > pointer->buffer.id || twin->end < pointer->buffer.id + pointer->value)
-        twin--;
-    return gemmd_operand_arg(pointer->key, twins->buffer,
-                             twin->offset + pointer->buffer.id - twin->start);
+    while (high - low > 1) {
+        size_t middle = low + (high - low) / 2;
+
+        *(twins->list[middle].start <= address ? &low : &high) = middle;
+    }
+    return twins->list[low].offset + address - twins->list[low].start;
 }
 
-gemmd_status twins_arrange(struct twins *twins, gemmd_arg *args, size_t arg_count,
-                           bool are_bindings)
+gemmd_status twins_arrange(struct twins *twins, gemmd_arg *args, size_t arg_count)
 {
     twins->count = 0;
     for (const gemmd_arg *arg = args; arg < args + arg_count; arg++)
         if (arg->kind == GEMMD_ARG_POINTER)
-            twins->list[twins->count++] = (struct twin){arg->buffer.id, arg->buffer.id + arg->value,
-                                                        0, are_bindings || may_be_output(arg->key)};
+            twins->list[twins->count++] =
+                (struct twin){arg->buffer.id, arg->buffer.id + arg->value};
     if (!twins->count)
         return GEMMD_OK;
     join_overlapping(twins);
     TRY(make_room(twins, lay_out(twins)));
     for (gemmd_arg *arg = args; arg < args + arg_count; arg++)
         if (arg->kind == GEMMD_ARG_POINTER)
-            *arg = operand_in_twin(twins, arg);
+            *arg = gemmd_operand_arg(arg->key, twins->buffer, offset_of(twins, arg->buffer.id));
     return GEMMD_OK;
 }
 
@@ -118,25 +113,52 @@ gemmd_status twins_copy(const struct twins *twins, uint64_t to, uint64_t from, u
     return GEMMD_OK;
 }
 
-static gemmd_status copy(const struct twins *twins, bool is_back)
+/* Outputs too, so that they stay as they were if the request fails. */
+gemmd_status twins_copy_in(const struct twins *twins)
 {
-    for (const struct twin *twin = twins->list; twin < twins->list + twins->count; twin++) {
-        uint64_t ours = (uintptr_t)twins->mapped + twin->offset, bytes = twin->end - twin->start;
-
-        if (bytes && (twin->may_change || !is_back))
-            TRY(twins_copy(twins, is_back ? twin->start : ours, is_back ? ours : twin->start,
-                           bytes));
-    }
+    for (const struct twin *twin = twins->list; twin < twins->list + twins->count; twin++)
+        if (twin->end > twin->start)
+            TRY(twins_copy(twins, (uintptr_t)twins->mapped + twin->offset, twin->start,
+                           twin->end - twin->start));
     return GEMMD_OK;
 }
 
-/* Outputs too, since a request leaves the gaps in them alone. */
-gemmd_status twins_copy_in(const struct twins *twins)
+/* A runtime may refuse a pitch that its own allocator would not have chosen. */
+static gemmd_status copy_lines(const struct twins *twins, const struct line_copy *copy)
 {
-    return copy(twins, false);
+    const struct runtime *runtime = twins->runtime;
+
+    if (runtime && copy->lines > 1 && copy->pitch <= MAX_TRANSFER_PITCH &&
+        !runtime_ask(runtime, runtime->copy_lines(copy, twins->stream)))
+        return GEMMD_OK;
+    for (uint64_t line = 0; line < copy->lines; line++)
+        TRY(twins_copy(twins, copy->to + line * copy->pitch, copy->from + line * copy->pitch,
+                       copy->line_bytes));
+    return GEMMD_OK;
 }
 
-gemmd_status twins_copy_out(const struct twins *twins)
+/* One copy goes along the first axis, for each place on the others. */
+static gemmd_status copy_output(const struct twins *twins, const struct output *output)
 {
-    return copy(twins, true);
+    const struct axis *axes = output->axes;
+    uint64_t from = (uintptr_t)twins->mapped + offset_of(twins, output->start);
+
+    for (uint64_t place = 0;; place++) {
+        uint64_t rest = place, offset = 0;
+
+        for (size_t i = 1; i < COUNT_OF(output->axes); rest /= axes[i++].count)
+            offset += rest % axes[i].count * axes[i].stride;
+        if (rest)
+            return GEMMD_OK;
+        TRY(copy_lines(twins,
+                       &(struct line_copy){output->start + offset, from + offset,
+                                           output->line_bytes, axes[0].count, axes[0].stride}));
+    }
+}
+
+gemmd_status twins_copy_out(const struct twins *twins, const struct outputs *outputs)
+{
+    for (size_t i = 0; i < outputs->count; i++)
+        TRY(copy_output(twins, &outputs->list[i]));
+    return GEMMD_OK;
 }

@@ -4,12 +4,11 @@
 #ifndef INTEROP_TWINS_H
 #define INTEROP_TWINS_H
 
-#include "client-lib/interop/runtime.h"
+#include "client-lib/interop/outputs.h"
 
 /* Operands that overlap share one, so that they overlap in the copy just the same. */
 struct twin {
     uint64_t start, end, offset;
-    bool may_change;
 };
 
 struct twins {
@@ -26,15 +25,14 @@ struct twins {
     struct twin list[GEMMD_MAX_ARGS];
 };
 
-/* Makes every pointer's argument that is left an operand's. A binding's role is not known. */
-gemmd_status twins_arrange(struct twins *twins, gemmd_arg *args, size_t arg_count,
-                           bool are_bindings);
+/* Makes every pointer's argument that is left an operand's. */
+gemmd_status twins_arrange(struct twins *twins, gemmd_arg *args, size_t arg_count);
 
 /* In the stream's order, or at once if there is no runtime. */
 gemmd_status twins_copy(const struct twins *twins, uint64_t to, uint64_t from, uint64_t bytes);
 
 gemmd_status twins_copy_in(const struct twins *twins);
-gemmd_status twins_copy_out(const struct twins *twins);
+gemmd_status twins_copy_out(const struct twins *twins, const struct outputs *outputs);
 
 /* The stream must be idle. */
 void twins_clear(struct twins *twins);

@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include <gemmd/foreign.h>
+
 #include "client-lib/src/conn.h"
 #include "client-lib/src/error.h"
 #include "proto/problem_wire.h"
@@ -93,6 +95,42 @@ gemmd_status gemmd_plan_create(gemmd_conn conn, const gemmd_problem *problem,
 gemmd_status gemmd_plan_destroy(gemmd_plan plan)
 {
     return conn_destroy_object(&plan_class, plan.id);
+}
+
+const gemmd_problem *plan_problem(const struct object *plan)
+{
+    return &((const struct plan *)plan)->problem;
+}
+
+static gemmd_status visit_operation(uint64_t plan, const gemmd_arg *args, size_t arg_count,
+                                    gemmd_visitor visitor, void *context)
+{
+    struct object *object;
+
+    TRY(object_get(&plan_class, plan, &object));
+
+    gemmd_status status = visitor(plan_problem(object), args, arg_count, context);
+    object_put(object);
+    return status;
+}
+
+gemmd_status gemmd_request_visit(const gemmd_request *request, gemmd_visitor visitor, void *context)
+{
+    REQUIRE(request);
+    REQUIRE(request->args);
+    REQUIRE(visitor);
+
+    const gemmd_arg *first = request->args, *end = first + request->arg_count;
+    uint64_t plan = request->plan.id;
+
+    for (const gemmd_arg *arg = first; arg < end; arg++) {
+        if (arg->kind != GEMMD_ARG_NEXT)
+            continue;
+        TRY(visit_operation(plan, first, (size_t)(arg - first), visitor, context));
+        plan = arg->buffer.id ? arg->buffer.id : request->plan.id;
+        first = arg + 1;
+    }
+    return visit_operation(plan, first, (size_t)(end - first), visitor, context);
 }
 
 gemmd_status plan_explain(gemmd_plan plan, struct answer *answer)

@@ -1,10 +1,18 @@
 #include <stdlib.h>
 
+#include <gemmd/foreign.h>
+
 #include "client-lib/src/buffer.h"
 #include "client-lib/src/conn.h"
 #include "client-lib/src/error.h"
 #include "client-lib/src/plan.h"
 #include "client-lib/src/queue.h"
+
+/* A request, or one product of a group. */
+struct operation {
+    const gemmd_problem *problem; /* of a plan that the sequence holds */
+    size_t request, first_arg, arg_count;
+};
 
 /* It keeps its message, and what that names, to be made again after a restart. */
 struct sequence {
@@ -12,7 +20,9 @@ struct sequence {
     Gemmd__Recorded *requests, **request_list;
     Gemmd__Arg *args, **arg_list;
     struct object **held;
-    size_t request_count, arg_count, held_count;
+    struct operation *operations;
+    gemmd_arg *given_args;
+    size_t request_count, arg_count, held_count, operation_count;
 };
 
 static void finalise_sequence(struct object *object)
@@ -26,6 +36,8 @@ static void finalise_sequence(struct object *object)
     free(sequence->args);
     free(sequence->arg_list);
     free(sequence->held);
+    free(sequence->operations);
+    free(sequence->given_args);
 }
 
 static gemmd_status establish_sequence(struct object *object)
@@ -61,8 +73,10 @@ static gemmd_status make_room(struct sequence *sequence, const gemmd_request *re
     sequence->args = calloc(arg_count + 1, sizeof *sequence->args);
     sequence->arg_list = calloc(arg_count + 1, sizeof(Gemmd__Arg *));
     sequence->held = calloc(count + arg_count + 1, sizeof(struct object *));
+    sequence->operations = calloc(count + arg_count + 1, sizeof *sequence->operations);
+    sequence->given_args = calloc(arg_count + 1, sizeof *sequence->given_args);
     if (!sequence->requests || !sequence->request_list || !sequence->args || !sequence->arg_list ||
-        !sequence->held)
+        !sequence->held || !sequence->operations || !sequence->given_args)
         return FAIL(GEMMD_NO_MEMORY, "no memory for another sequence");
     return GEMMD_OK;
 }
@@ -80,7 +94,7 @@ static gemmd_status add_arg(struct sequence *sequence, const gemmd_arg *given)
     Gemmd__Arg *arg = sequence->arg_list[sequence->arg_count] =
         &sequence->args[sequence->arg_count];
 
-    sequence->arg_count++;
+    sequence->given_args[sequence->arg_count++] = *given;
     gemmd__arg__init(arg);
     arg->kind = given->kind;
     arg->key = given->key;
@@ -90,6 +104,33 @@ static gemmd_status add_arg(struct sequence *sequence, const gemmd_arg *given)
         return hold(sequence, &buffer_class, arg->buffer);
     return arg->kind == GEMMD_ARG_NEXT && arg->buffer ? hold(sequence, &plan_class, arg->buffer)
                                                       : GEMMD_OK;
+}
+
+static void begin_operation(struct sequence *sequence, const struct object *plan)
+{
+    sequence->operations[sequence->operation_count++] =
+        (struct operation){plan_problem(plan), sequence->request_count - 1, sequence->arg_count};
+}
+
+static const struct object *last_held(const struct sequence *sequence)
+{
+    return sequence->held[sequence->held_count - 1];
+}
+
+/* The request's plan is the last thing that the sequence holds. */
+static gemmd_status add_args(struct sequence *sequence, const gemmd_request *request)
+{
+    const struct object *plan = last_held(sequence);
+
+    begin_operation(sequence, plan);
+    for (const gemmd_arg *arg = request->args; arg < request->args + request->arg_count; arg++) {
+        TRY(add_arg(sequence, arg));
+        if (arg->kind == GEMMD_ARG_NEXT)
+            begin_operation(sequence, arg->buffer.id ? last_held(sequence) : plan);
+        else
+            sequence->operations[sequence->operation_count - 1].arg_count++;
+    }
+    return GEMMD_OK;
 }
 
 static gemmd_status add_request(struct sequence *sequence, const gemmd_request *request)
@@ -107,9 +148,7 @@ static gemmd_status add_request(struct sequence *sequence, const gemmd_request *
     recorded->plan = request->plan.id;
     recorded->args = &sequence->arg_list[sequence->arg_count];
     recorded->n_args = request->arg_count;
-    for (size_t i = 0; i < request->arg_count; i++)
-        TRY(add_arg(sequence, &args[i]));
-    return GEMMD_OK;
+    return add_args(sequence, request);
 }
 
 static gemmd_status make_sequence(struct sequence *sequence, const gemmd_request *requests,
@@ -159,6 +198,33 @@ gemmd_status gemmd_sequence_destroy(gemmd_sequence sequence)
     let_go_of_held((struct sequence *)object);
     object_put(object);
     return GEMMD_OK;
+}
+
+static gemmd_status visit_operations(const struct sequence *sequence, gemmd_visitor visitor,
+                                     void *context)
+{
+    for (size_t i = 0; i < sequence->operation_count; i++) {
+        const struct operation *operation = &sequence->operations[i];
+        gemmd_status status =
+            visitor(operation->problem, sequence->given_args + operation->first_arg,
+                    operation->arg_count, context);
+
+        if (status != GEMMD_OK)
+            return FAIL(status, "request %zu: %s", operation->request, gemmd_last_error());
+    }
+    return GEMMD_OK;
+}
+
+gemmd_status gemmd_sequence_visit(gemmd_sequence sequence, gemmd_visitor visitor, void *context)
+{
+    struct object *object;
+
+    REQUIRE(visitor);
+    TRY(object_get(&sequence_class, sequence.id, &object));
+
+    gemmd_status status = visit_operations((struct sequence *)object, visitor, context);
+    object_put(object);
+    return status;
 }
 
 gemmd_status gemmd_replay(gemmd_queue queue, gemmd_sequence sequence, const gemmd_arg *bindings,

@@ -104,6 +104,17 @@ void own_release(void)
     __atomic_store_n(own.word, own.holds, __ATOMIC_RELEASE);
 }
 
+unsigned own_exported_handles(void)
+{
+    void *found = dlsym(own.library, "hipsim_exported_handles");
+    unsigned (*count)(void);
+
+    if (!found)
+        give_up("only the stand-in counts exports");
+    memcpy(&count, &found, sizeof found);
+    return count();
+}
+
 void own_begin_capture(void)
 {
     CALL(cuStreamBeginCapture_v2, hipStreamBeginCapture, WORD(own.stream), CAPTURE_RELAXED);

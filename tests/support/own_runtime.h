@@ -28,6 +28,9 @@ void own_queue_copy(void *to, const void *from, size_t bytes);
 void own_hold(void);
 void own_release(void);
 
+/* How many IPC handles the process has made. Only the stand-in counts them. */
+unsigned own_exported_handles(void);
+
 void own_begin_capture(void);
 void own_end_capture(void);
 

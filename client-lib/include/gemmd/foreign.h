@@ -28,6 +28,17 @@ typedef struct gemmd_buffer_memory {
 /* For a device buffer that is not published. Set memory->struct_size first. */
 GEMMD_API gemmd_status gemmd_buffer_get_memory(gemmd_buffer buffer, gemmd_buffer_memory *memory);
 
+/* Is shown a request's problem and arguments, or those of one product of a group. Any status but
+ * GEMMD_OK ends the visit, which returns it. */
+typedef gemmd_status (*gemmd_visitor)(const gemmd_problem *problem, const gemmd_arg *args,
+                                      size_t arg_count, void *context);
+
+/* These show each operation in turn, and ask nothing of the daemon. */
+GEMMD_API gemmd_status gemmd_request_visit(const gemmd_request *request, gemmd_visitor visitor,
+                                           void *context);
+GEMMD_API gemmd_status gemmd_sequence_visit(gemmd_sequence sequence, gemmd_visitor visitor,
+                                            void *context);
+
 /* Two words of a queue's shared memory, for a GPU stream to write and to wait on. */
 typedef struct gemmd_gate {
     void *page; /* holds them both, for pinning */

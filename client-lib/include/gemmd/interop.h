@@ -20,8 +20,9 @@ GEMMD_API gemmd_status gemmd_current_gpu(char address[GEMMD_PCI_ADDRESS_BYTES]);
 /* ---- Memory ---- */
 
 /* Makes a buffer of memory from hipMalloc() or cudaMalloc(); `pointer` may be anywhere in it.
- * Destroy the buffer before freeing the memory. Other memory is GEMMD_UNSUPPORTED here, as is all
- * if the daemon's imports are off. */
+ * Wait for the buffer's requests and destroy it before freeing the memory. Other memory is
+ * GEMMD_UNSUPPORTED here, as is all if the daemon's imports are off. GEMMD_DENIED means that the
+ * daemon's `imports` setting leaves this user out. */
 GEMMD_API gemmd_status gemmd_import(gemmd_conn conn, const void *pointer, uint64_t bytes,
                                     gemmd_buffer *buffer);
 
@@ -40,6 +41,10 @@ typedef struct gemmd_stream gemmd_stream;
 /* `native` is a hipStream_t or cudaStream_t, which must outlive the requests. */
 GEMMD_API gemmd_status gemmd_stream_create(gemmd_conn conn, void *native, gemmd_stream **stream);
 
+/* The same, but it copies all memory and imports none, so it needs no gemmd_stream_forget(). */
+GEMMD_API gemmd_status gemmd_stream_create_copying(gemmd_conn conn, void *native,
+                                                   gemmd_stream **stream);
+
 /* For a connection to any device, from a program with any runtime or none. A request waits for the
  * native stream, has its pointers' memory copied through a host buffer, and has finished when its
  * call returns. If this thread has no current device, `native` is ignored. */
@@ -56,7 +61,7 @@ GEMMD_API gemmd_status gemmd_stream_retire(gemmd_stream *stream);
 
 /* For the two calls below: an operand, or the binding of one, that spans at most `bytes` bytes of
  * any memory that the program's stream can copy. It is imported on first use, or where that cannot
- * be done, copied for each request. */
+ * be done, copied for each request. With no bytes, the pointer may be NULL. */
 static inline gemmd_arg gemmd_pointer_arg(uint32_t role_or_variable, const void *pointer,
                                           uint64_t bytes)
 {
@@ -85,8 +90,8 @@ GEMMD_API gemmd_status gemmd_stream_wait(gemmd_stream *stream);
 GEMMD_API gemmd_status gemmd_stream_read(gemmd_stream *stream, void *data, const void *pointer,
                                          uint64_t bytes);
 
-/* Closes the stream's import of the allocation that holds `pointer`, if it has one. Call it before
- * freeing that, or the memory stays in use until the stream next imports something. */
+/* Call this before freeing an allocation that the stream has used. If the stream has imported the
+ * one that holds `pointer`, it waits for its requests, and then until the daemon has closed it. */
 GEMMD_API gemmd_status gemmd_stream_forget(gemmd_stream *stream, const void *pointer);
 
 #ifdef __cplusplus

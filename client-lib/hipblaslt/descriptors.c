@@ -7,10 +7,13 @@
 #include "client-lib/hipblaslt/vocabulary.h"
 #include "proto/util.h"
 
+#define ADDRESS_BITS 57 /* with five levels of page tables */
+
 struct attribute {
     int key;
     uint32_t offset, bytes;
-    int32_t most; /* if not 0, it is an int32_t from 0 to this */
+    int32_t most;   /* if not 0, it is an int32_t from 0 to this */
+    bool is_number; /* an int32_t that counts something, and is not one of a few constants */
 };
 
 struct attributes {
@@ -26,7 +29,7 @@ struct attributes {
 #define ALL(list) ((struct attributes){list, COUNT_OF(list)})
 
 static const struct attribute of_layout[] = {
-    {LAYOUT(BATCH_COUNT, batch_count)},
+    {LAYOUT(BATCH_COUNT, batch_count), .is_number = true},
     {LAYOUT(STRIDED_BATCH_OFFSET, batch_stride)},
     {LAYOUT(TYPE, type)},
     {LAYOUT(ORDER, order)},
@@ -53,10 +56,10 @@ static const struct attribute of_matmul[] = {
     {MATMUL(POINTER_MODE, pointer_mode)},
     {MATMUL(AMAX_D_POINTER, amax_d)},
     {MATMUL(EPILOGUE_AUX_DATA_TYPE, aux_type)},
-    {MATMUL(BIAS_BATCH_STRIDE, bias_stride)},
+    {MATMUL(BIAS_BATCH_STRIDE, bias_stride), .is_number = true},
     {MATMUL(A_SCALE_MODE, scale_a_mode)},
     {MATMUL(B_SCALE_MODE, scale_b_mode)},
-    {MATMUL(SM_COUNT_TARGET, compute_units), INT32_MAX},
+    {MATMUL(SM_COUNT_TARGET, compute_units), INT32_MAX, .is_number = true},
     {MATMUL(COMPUTE_INPUT_TYPE_A_EXT, input_type_a)},
     {MATMUL(COMPUTE_INPUT_TYPE_B_EXT, input_type_b)},
     {MATMUL(EPILOGUE_ACT_ARG0_EXT, clamp_min)},
@@ -65,10 +68,17 @@ static const struct attribute of_matmul[] = {
     {MATMUL(UNIFORM_SUMMATION_ORDER_EXT, is_uniform), 1},
 };
 
+/* In ROCm 6 these two numbers were A_SCALE_POINTER_VEC_EXT and B_SCALE_POINTER_VEC_EXT. Only the
+ * value's size tells which a program means. */
+static const struct attribute of_rocm6_matmul[] = {
+    {MATMUL(EPILOGUE_ACT_ARG0_EXT, scale_vector_a)},
+    {MATMUL(EPILOGUE_ACT_ARG1_EXT, scale_vector_b)},
+};
+
 static const struct attribute of_preference[] = {
     {PREFERENCE(SEARCH_MODE, search_mode)},
     {PREFERENCE(MAX_WORKSPACE_BYTES, workspace_bytes)},
-    {PREFERENCE(SM_COUNT_TARGET, compute_units), INT32_MAX},
+    {PREFERENCE(SM_COUNT_TARGET, compute_units), INT32_MAX, .is_number = true},
 };
 
 static const struct attribute of_transform[] = {
@@ -86,14 +96,32 @@ static gemmd_status find(struct attributes all, int key, const struct attribute 
     return FAIL(GEMMD_INVALID, "there is no attribute %d", key);
 }
 
-/* One that is too large is taken, since hipBLASLt's own samples give an int64_t for an int32_t. */
+static gemmd_status refuse_size(const struct attribute *attribute, size_t bytes)
+{
+    return FAIL(GEMMD_INVALID, "sizeInBytes is %zu but attribute %d has %u", bytes, attribute->key,
+                attribute->bytes);
+}
+
 static gemmd_status check_buffer(const struct attribute *attribute, const void *data, size_t bytes)
 {
     if (!data)
         return FAIL(GEMMD_INVALID, "buf must not be NULL");
-    if (bytes < attribute->bytes)
-        return FAIL(GEMMD_INVALID, "sizeInBytes is %zu but attribute %d has %u", bytes,
-                    attribute->key, attribute->bytes);
+    return bytes < attribute->bytes ? refuse_size(attribute, bytes) : GEMMD_OK;
+}
+
+/* A 4-byte integer may come as 8 bytes. hipBLASLt's samples give a count as an int64_t, and its
+ * tests give a constant with the size of a pointer, so that the second half is not theirs. */
+static gemmd_status check_size(const struct attribute *attribute, const void *data, size_t bytes)
+{
+    int64_t wide = 0;
+
+    if (bytes != attribute->bytes && bytes != sizeof wide)
+        return refuse_size(attribute, bytes);
+    if (attribute->is_number && bytes == sizeof wide)
+        memcpy(&wide, data, sizeof wide);
+    if (wide != (int32_t)wide)
+        return FAIL(GEMMD_INVALID, "attribute %d is %" PRId64 " but must fit an int32_t",
+                    attribute->key, wide);
     return GEMMD_OK;
 }
 
@@ -105,6 +133,7 @@ static gemmd_status set(struct attributes all, void *object, int key, const void
 
     TRY(find(all, key, &attribute));
     TRY(check_buffer(attribute, data, bytes));
+    TRY(check_size(attribute, data, bytes));
     memcpy(&value, data, sizeof value);
     if (attribute->most && (value < 0 || value > attribute->most))
         return FAIL(GEMMD_INVALID, "attribute %d is %d but must be from 0 to %d", key, value,
@@ -191,6 +220,7 @@ static int32_t with_override(hipblasComputeType_t type)
     return (int32_t)type;
 }
 
+/* The two need not agree, since alpha and beta have the compute type. */
 static gemmd_status check_types(const struct matmul_desc *desc)
 {
     gemmd_type scale = type_of(desc->scale_type);
@@ -198,13 +228,11 @@ static gemmd_status check_types(const struct matmul_desc *desc)
     if (!compute_of(desc->compute_type))
         return FAIL(GEMMD_INVALID, "computeType is %d, which is pedantic or unknown",
                     desc->compute_type);
-    if (scale == GEMMD_F32 || scale == GEMMD_F64 || scale == GEMMD_I32 || scale == GEMMD_C32 ||
-        scale == GEMMD_C64 || (scale == GEMMD_F16 && desc->compute_type == HIPBLAS_COMPUTE_16F))
+    if (scale == GEMMD_F16 || scale == GEMMD_F32 || scale == GEMMD_F64 || scale == GEMMD_I32 ||
+        scale == GEMMD_C32 || scale == GEMMD_C64)
         return GEMMD_OK;
-    return FAIL(
-        GEMMD_INVALID,
-        "scaleType is %d but must be f32, f64, i32 or complex, or f16 for HIPBLAS_COMPUTE_16F",
-        desc->scale_type);
+    return FAIL(GEMMD_INVALID, "scaleType is %d but must be f16, f32, f64, i32 or complex",
+                desc->scale_type);
 }
 
 hipblasStatus_t hipblasLtMatmulDescCreate(hipblasLtMatmulDesc_t *matmulDesc,
@@ -238,13 +266,47 @@ hipblasStatus_t hipblasLtMatmulDescDestroy(hipblasLtMatmulDesc_t matmulDesc)
     return HIPBLAS_STATUS_SUCCESS;
 }
 
+static bool is_rocm6_pointer(int key, size_t bytes)
+{
+    return bytes == sizeof(void *) && (key == HIPBLASLT_MATMUL_DESC_EPILOGUE_ACT_ARG0_EXT ||
+                                       key == HIPBLASLT_MATMUL_DESC_EPILOGUE_ACT_ARG1_EXT);
+}
+
+/* A clamp's bound that comes as a double, or as a float and zeros, must not pass for a pointer. */
+static gemmd_status set_rocm6_pointer(struct matmul_desc *desc, int key, const void *data)
+{
+    uint64_t address = 0;
+
+    if (data)
+        memcpy(&address, data, sizeof address);
+    if (address && (address <= UINT32_MAX || address >> ADDRESS_BITS))
+        return FAIL(GEMMD_INVALID,
+                    "attribute %d takes a float, or in 8 bytes a device pointer to scales, which "
+                    "%#" PRIx64 " is not",
+                    key, address);
+    return set(ALL(of_rocm6_matmul), desc, key, data, sizeof address);
+}
+
+/* Of the two ways to give a matrix's scales, the last one used counts. */
+static gemmd_status set_in_matmul(struct matmul_desc *desc, int key, const void *data, size_t bytes)
+{
+    if (is_rocm6_pointer(key, bytes))
+        return set_rocm6_pointer(desc, key, data);
+    TRY(set(ALL(of_matmul), desc, key, data, bytes));
+    if (key == HIPBLASLT_MATMUL_DESC_A_SCALE_POINTER)
+        desc->scale_vector_a = NULL;
+    if (key == HIPBLASLT_MATMUL_DESC_B_SCALE_POINTER)
+        desc->scale_vector_b = NULL;
+    return GEMMD_OK;
+}
+
 hipblasStatus_t hipblasLtMatmulDescSetAttribute(hipblasLtMatmulDesc_t matmulDesc,
                                                 hipblasLtMatmulDescAttributes_t attr,
                                                 const void *buf, size_t sizeInBytes)
 {
     LOG_ATTRIBUTE(matmulDesc);
     REQUIRE(matmulDesc, NOT_INITIALIZED);
-    return CONCLUDE(set(ALL(of_matmul), matmulDesc, attr, buf, sizeInBytes));
+    return CONCLUDE(set_in_matmul((void *)matmulDesc, attr, buf, sizeInBytes));
 }
 
 hipblasStatus_t hipblasLtMatmulDescGetAttribute(hipblasLtMatmulDesc_t matmulDesc,
@@ -253,7 +315,8 @@ hipblasStatus_t hipblasLtMatmulDescGetAttribute(hipblasLtMatmulDesc_t matmulDesc
 {
     LOG_ATTRIBUTE(matmulDesc);
     REQUIRE(matmulDesc, NOT_INITIALIZED);
-    return CONCLUDE(get(ALL(of_matmul), matmulDesc, attr, buf, sizeInBytes, sizeWritten));
+    return CONCLUDE(get(is_rocm6_pointer(attr, sizeInBytes) ? ALL(of_rocm6_matmul) : ALL(of_matmul),
+                        matmulDesc, attr, buf, sizeInBytes, sizeWritten));
 }
 
 hipblasStatus_t hipblasLtMatmulPreferenceCreate(hipblasLtMatmulPreference_t *pref)

@@ -17,6 +17,7 @@ struct matmul_desc {
     float clamp_min, clamp_max;
     int64_t aux_ld, aux_stride;
     const void *bias, *aux, *amax_d, *scale_a, *scale_b, *scale_c, *scale_d, *scale_aux;
+    const void *scale_vector_a, *scale_vector_b; /* ROCm 6's; they outrank scale_a and scale_b */
 };
 
 struct preference {

@@ -1,5 +1,5 @@
-/* hipFree(), for programs that find this library before HIP's: an import would otherwise keep the
- * memory in use. */
+#include "client-lib/hipblaslt/free.h"
+
 #include <dlfcn.h>
 #include <stdatomic.h>
 
@@ -26,6 +26,20 @@ static free_function *find_real_free(void)
     }
     memcpy((void *)&function, (const void *)&found, sizeof found);
     return function;
+}
+
+/* The program's own handle searches as its calls do. RTLD_DEFAULT would search this library too,
+ * even if it was loaded with RTLD_LOCAL. */
+bool program_calls_our_free(void)
+{
+    static const char in_this_library;
+    void *program = dlopen(NULL, RTLD_NOW);
+    Dl_info found, own;
+    bool is_ours = dladdr(dlsym(program, "hipFree"), &found) && dladdr(&in_this_library, &own) &&
+                   found.dli_fbase == own.dli_fbase;
+
+    dlclose(program);
+    return is_ours;
 }
 
 int hipFree(void *pointer)

@@ -150,6 +150,27 @@ static gemmd_status rank(const struct handle *handle, const struct product *prod
     return session_leave(session, add_runners_up(session, &request.problem, wishes, results));
 }
 
+static void clear_results(struct results *results)
+{
+    *results->count = 0;
+    for (int i = 0; i < results->room; i++)
+        results->list[i] = (hipblasLtMatmulHeuristicResult_t){.state = HIPBLAS_STATUS_NOT_SUPPORTED,
+                                                              .wavesCount = 1};
+}
+
+/* Finding nothing is no failure: callers turn to another library only after a count of 0. */
+static gemmd_status find_algorithms(const struct handle *handle, const struct product *product,
+                                    struct results *results)
+{
+    gemmd_status status = rank(handle, product, results);
+
+    if (status != GEMMD_UNSUPPORTED)
+        return status;
+    log_entry(LOG_ERROR, "hipblasLtMatmulAlgoGetHeuristic", "no algorithm: %s", gemmd_last_error());
+    clear_results(results);
+    return GEMMD_OK;
+}
+
 hipblasStatus_t hipblasLtMatmulAlgoGetHeuristic(
     hipblasLtHandle_t handle, hipblasLtMatmulDesc_t matmulDesc, hipblasLtMatrixLayout_t Adesc,
     hipblasLtMatrixLayout_t Bdesc, hipblasLtMatrixLayout_t Cdesc, hipblasLtMatrixLayout_t Ddesc,
@@ -167,13 +188,10 @@ hipblasStatus_t hipblasLtMatmulAlgoGetHeuristic(
     REQUIRE(pref, NOT_INITIALIZED);
     REQUIRE(heuristicResultsArray, INVALID_VALUE);
     REQUIRE(returnAlgoCount, INVALID_VALUE);
-    *returnAlgoCount = 0;
+    clear_results(&results);
     if (requestedAlgoCount < 1)
         return CONCLUDE(FAIL(GEMMD_INVALID, "requestedAlgoCount is %d but must be positive",
                              requestedAlgoCount));
-    for (int i = 0; i < requestedAlgoCount; i++)
-        results.list[i] = (hipblasLtMatmulHeuristicResult_t){.state = HIPBLAS_STATUS_NOT_SUPPORTED,
-                                                             .wavesCount = 1};
     results.algo.compute_units = (uint32_t)((const struct preference *)pref)->compute_units;
-    return CONCLUDE(rank(handle, &product, &results));
+    return CONCLUDE(find_algorithms(handle, &product, &results));
 }

@@ -42,7 +42,7 @@ static gemmd_status bind_member(struct work *work, size_t index)
 
     gemmd_status status = request_bind(&work->member, &work->call);
     for (gemmd_role role = GEMMD_ROLE_A; role <= GEMMD_ROLE_D && status == GEMMD_OK; role++)
-        if (call_has(&work->call, role) && !array_of(work, role)[index])
+        if (work->call.operands[role].extent_bytes && !array_of(work, role)[index])
             status = FAIL(GEMMD_INVALID, "%c must not be NULL", 'A' + (int)(role - GEMMD_ROLE_A));
     return status == GEMMD_OK ? status : FAIL(status, "product %zu: %s", index, gemmd_last_error());
 }

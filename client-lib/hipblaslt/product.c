@@ -1,41 +1,48 @@
 #include "client-lib/hipblaslt/product.h"
 
 #include <inttypes.h>
+#include <math.h>
 
 #include "proto/words.h"
 
 static gemmd_status require(const struct product *product, const void *pointer, const char *name)
 {
-    return pointer || product->is_imagined ? GEMMD_OK
-                                           : FAIL(GEMMD_INVALID, "%s must not be NULL", name);
+    return pointer || product->is_imagined || is_empty(product->d.layout)
+               ? GEMMD_OK
+               : FAIL(GEMMD_INVALID, "%s must not be NULL", name);
 }
 
-static gemmd_type sums_of(gemmd_type input)
+static gemmd_status require_factor(const struct product *product, struct matrix factor,
+                                   const char *name)
 {
-    if (input == GEMMD_F64 || input == GEMMD_C64)
-        return GEMMD_F64;
-    return input == GEMMD_I8 ? GEMMD_I32 : GEMMD_F32;
+    return is_empty(factor.layout) ? GEMMD_OK : require(product, factor.data, name);
 }
 
-/* The scale type, which for complex matrices may name just a part. */
-static gemmd_status find_scalar_type(const struct product *product, gemmd_type *type)
+/* The compute type's, except that complex matrices have complex scalars. */
+static gemmd_type scalar_type(const struct product *product)
 {
-    gemmd_type sums = compute_of(product->desc->compute_type)->sums;
-    gemmd_type a = type_of(product->a.layout->type), scale = type_of(product->desc->scale_type);
-    bool is_complex = a == GEMMD_C32 || a == GEMMD_C64;
+    gemmd_type a = type_of(product->a.layout->type);
 
-    *type = is_complex ? a : scale;
-    if (scale == sums ||
-        (is_complex ? scale == a : scale == GEMMD_F16 || (scale == GEMMD_F32 && sums == GEMMD_I32)))
-        return GEMMD_OK;
-    return FAIL(GEMMD_UNSUPPORTED,
-                "the scale type is %s, which does not suit this product's sums in %s",
-                word_name(&type_words, scale), word_name(&type_words, sums));
+    return a == GEMMD_C32 || a == GEMMD_C64 ? a : compute_of(product->desc->compute_type)->scalars;
 }
 
-static gemmd_status add_scalar(const struct product *product, gemmd_type type, bool is_alpha,
+/* With COMPUTE_32I and a scale type of 32F, hipBLASLt reads an integer, but a program that came
+ * from cuBLASLt gives a float. The bits tell which: as an integer, any float from 2^-63 to 2^64 is
+ * so large that it would overflow a sum of 4. */
+static struct scalar host_scalar(const struct product *product, const void *pointer,
+                                 gemmd_type type)
+{
+    struct scalar value = scalar_at(pointer, type);
+    bool is_float =
+        type == GEMMD_I32 && product->desc->scale_type == HIP_R_32F && fabs(value.real) >= 0x1p29;
+
+    return is_float ? scalar_at(pointer, GEMMD_F32) : value;
+}
+
+static gemmd_status add_scalar(const struct product *product, bool is_alpha,
                                struct request *request, bool *is_used)
 {
+    gemmd_type type = scalar_type(product);
     int32_t mode = product->desc->pointer_mode;
     const void *pointer = is_alpha ? product->alpha : product->beta;
 
@@ -48,7 +55,7 @@ static gemmd_status add_scalar(const struct product *product, gemmd_type type, b
         problem_layout(&request->problem, role)->type = type;
         request_give(request, role, pointer);
     } else if (!product->is_imagined) {
-        struct scalar value = scalar_at(pointer, type);
+        struct scalar value = host_scalar(product, pointer, type);
 
         request_set(request, is_alpha ? GEMMD_SCALAR_ALPHA : GEMMD_SCALAR_BETA, value.real);
         if (value.imaginary != 0)
@@ -62,21 +69,23 @@ static gemmd_status add_scalar(const struct product *product, gemmd_type type, b
 static gemmd_status add_pointers(const struct product *product, struct request *request)
 {
     const struct matmul_desc *desc = product->desc;
-    bool has_alpha, has_beta;
-    gemmd_type type;
+    bool has_alpha = false, has_beta = false;
 
     if (desc->pointer_mode && desc->pointer_mode != HIPBLASLT_POINTER_MODE_DEVICE &&
         desc->pointer_mode != HIPBLASLT_POINTER_MODE_ALPHA_DEVICE_VECTOR_BETA_HOST)
         return FAIL(GEMMD_INVALID, "there is no pointer mode %d", desc->pointer_mode);
     TRY(require(product, product->c.data, "C"));
     TRY(require(product, product->d.data, "D"));
-    TRY(find_scalar_type(product, &type));
-    TRY(add_scalar(product, type, true, request, &has_alpha));
-    TRY(add_scalar(product, type, false, request, &has_beta));
+    if (is_empty(product->d.layout)) {
+        request_set(request, GEMMD_SCALAR_ALPHA, 0);
+    } else {
+        TRY(add_scalar(product, true, request, &has_alpha));
+        TRY(add_scalar(product, false, request, &has_beta));
+    }
     if (has_alpha || desc->epilogue == HIPBLASLT_EPILOGUE_BGRADA)
-        TRY(require(product, product->a.data, "A"));
+        TRY(require_factor(product, product->a, "A"));
     if (has_alpha || desc->epilogue == HIPBLASLT_EPILOGUE_BGRADB)
-        TRY(require(product, product->b.data, "B"));
+        TRY(require_factor(product, product->b, "B"));
     request_give(request, GEMMD_ROLE_A, product->a.data);
     request_give(request, GEMMD_ROLE_B, product->b.data);
     request_give(request, GEMMD_ROLE_D, product->d.data);
@@ -85,15 +94,30 @@ static gemmd_status add_pointers(const struct product *product, struct request *
     return GEMMD_OK;
 }
 
+/* hipBLASLt's tests name a matrix's own type, or the type of the sums, to mean no rounding. */
 static gemmd_status find_input_type(const char *name, int32_t asked, gemmd_type by_compute_type,
                                     gemmd_type stored, gemmd_type *type)
 {
     TRY(translate_optional_type(name, asked, type));
     if (!*type)
         *type = by_compute_type;
-    if (*type == stored || *type == GEMMD_F32)
+    if (*type == stored || *type == GEMMD_F32 || *type == GEMMD_F64 ||
+        (*type == GEMMD_I32 && stored == GEMMD_I8))
         *type = 0;
     return GEMMD_OK;
+}
+
+/* XLA asks for COMPUTE_32F with int8, and rocBLAS with complex f64. Both sum in their own types. */
+static bool compute_suits(const struct compute *compute, const gemmd_problem *problem)
+{
+    gemmd_type a = problem->a.type;
+
+    if (compute->input_a == GEMMD_TF32)
+        return a == GEMMD_F32 && problem->b.type == GEMMD_F32 && problem->d.type == GEMMD_F32;
+    if (compute->number == HIPBLAS_COMPUTE_32F)
+        return a != GEMMD_F64;
+    return (compute->scalars == GEMMD_F64) == (a == GEMMD_F64 || a == GEMMD_C64) &&
+           (compute->scalars == GEMMD_I32) == (a == GEMMD_I8);
 }
 
 static gemmd_status add_types(const struct product *product, gemmd_problem *problem)
@@ -101,16 +125,10 @@ static gemmd_status add_types(const struct product *product, gemmd_problem *prob
     const struct matmul_desc *desc = product->desc;
     const struct compute *compute = compute_of(desc->compute_type);
 
-    if (product->c.layout->type != product->d.layout->type)
-        return FAIL(GEMMD_UNSUPPORTED, "C has type %d and D %d, but they must be the same",
-                    product->c.layout->type, product->d.layout->type);
     TRY(translate_type("A", product->a.layout->type, &problem->a.type));
     TRY(translate_type("B", product->b.layout->type, &problem->b.type));
     TRY(translate_type("D", product->d.layout->type, &problem->d.type));
-    if (compute->sums != sums_of(problem->a.type) ||
-        (compute->input_a == GEMMD_TF32 &&
-         (problem->a.type != GEMMD_F32 || problem->b.type != GEMMD_F32 ||
-          problem->d.type != GEMMD_F32)))
+    if (!compute_suits(compute, problem))
         return FAIL(GEMMD_UNSUPPORTED, "compute type %d is not for A in %s, B in %s and D in %s",
                     desc->compute_type, word_name(&type_words, problem->a.type),
                     word_name(&type_words, problem->b.type),
@@ -206,6 +224,8 @@ static gemmd_status add_bias(const struct product *product, gemmd_role role,
     TRY(require(product, desc->bias, "the epilogue's bias pointer"));
     if (desc->bias_stride < 0)
         return FAIL(GEMMD_INVALID, "the bias's batch stride must not be negative");
+    if (is_empty(product->d.layout) && !desc->bias)
+        return GEMMD_OK;
     layout->batch_stride = (uint64_t)desc->bias_stride;
     request_give(request, role, desc->bias);
     return translate_optional_type("the bias", desc->bias_type, &layout->type);
@@ -243,22 +263,33 @@ static gemmd_status check_block_scales(const gemmd_problem *p)
     return GEMMD_OK;
 }
 
+struct scales {
+    const void *pointer;
+    int32_t mode;
+};
+
+static struct scales scales_of(const void *rocm6_vector, const void *pointer, int32_t mode)
+{
+    return rocm6_vector ? (struct scales){rocm6_vector, HIPBLASLT_MATMUL_MATRIX_SCALE_OUTER_VEC_32F}
+                        : (struct scales){pointer, mode};
+}
+
 static gemmd_status add_scales(const struct product *product, struct request *request)
 {
     const struct matmul_desc *desc = product->desc;
-    bool scales_a = desc->scale_a || (product->is_imagined && desc->scale_a_mode);
-    bool scales_b = desc->scale_b || (product->is_imagined && desc->scale_b_mode);
+    struct scales a = scales_of(desc->scale_vector_a, desc->scale_a, desc->scale_a_mode);
+    struct scales b = scales_of(desc->scale_vector_b, desc->scale_b, desc->scale_b_mode);
 
-    if (desc->scale_a && desc->scale_b && desc->scale_a_mode != desc->scale_b_mode)
+    if (a.pointer && b.pointer && a.mode != b.mode)
         return FAIL(GEMMD_INVALID, "A has scale mode %d and B %d, but they must be the same",
-                    desc->scale_a_mode, desc->scale_b_mode);
-    if (scales_a) {
-        TRY(translate_scale_mode("A", desc->scale_a_mode, &request->problem.scale_a_mode));
-        request_give(request, GEMMD_ROLE_SCALE_A, desc->scale_a);
+                    a.mode, b.mode);
+    if (a.pointer || (product->is_imagined && a.mode)) {
+        TRY(translate_scale_mode("A", a.mode, &request->problem.scale_a_mode));
+        request_give(request, GEMMD_ROLE_SCALE_A, a.pointer);
     }
-    if (scales_b) {
-        TRY(translate_scale_mode("B", desc->scale_b_mode, &request->problem.scale_b_mode));
-        request_give(request, GEMMD_ROLE_SCALE_B, desc->scale_b);
+    if (b.pointer || (product->is_imagined && b.mode)) {
+        TRY(translate_scale_mode("B", b.mode, &request->problem.scale_b_mode));
+        request_give(request, GEMMD_ROLE_SCALE_B, b.pointer);
     }
     if (request_has(request, GEMMD_ROLE_C))
         request_offer(request, GEMMD_ROLE_SCALE_C, desc->scale_c);

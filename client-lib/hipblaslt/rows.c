@@ -11,7 +11,7 @@ static gemmd_status start(struct request *request, gemmd_op op, hipDataType type
 {
     if (type != HIP_R_32F && (type != HIP_R_16F || op != GEMMD_OP_AMAX))
         return FAIL(GEMMD_UNSUPPORTED, "type %d is not supported", (int)type);
-    if (!input || !output)
+    if ((!input || !output) && m && n)
         return FAIL(GEMMD_INVALID, "input and output must not be NULL");
     if ((!m || !n) && op != GEMMD_OP_SOFTMAX)
         return FAIL(GEMMD_INVALID, "m is %u and n is %u, but neither may be 0", m, n);

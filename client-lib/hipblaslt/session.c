@@ -6,6 +6,7 @@
 
 #include <gemmd/foreign.h>
 
+#include "client-lib/hipblaslt/free.h"
 #include "kernels/ops/problem_key.h"
 #include "proto/util.h"
 
@@ -164,16 +165,29 @@ const gemmd_device_info *session_device(const struct session *session)
     return &session->device;
 }
 
-/* The daemon may drive the GPU through a runtime that the program has not loaded. */
+/* An import must be closed before its memory is freed, so that takes our hipFree(). */
+static gemmd_status open_queued_stream(const struct session *session, hipStream_t native,
+                                       gemmd_stream **stream)
+{
+    if (strcmp(session->device.runtime, "hip") == 0 && program_calls_our_free())
+        return gemmd_stream_create(session->plans.conn, native, stream);
+    log_entry(LOG_HINTS, "gemmd",
+              "the program does not call this library's hipFree, so operands are copied");
+    return gemmd_stream_create_copying(session->plans.conn, native, stream);
+}
+
+/* The program may not have loaded the daemon's runtime, or only a release that cannot share. */
 static gemmd_status open_stream(struct session *session, hipStream_t native, gemmd_stream **stream)
 {
-    gemmd_status status = session->shares_gpu
-                              ? gemmd_stream_create(session->plans.conn, native, stream)
-                              : GEMMD_UNSUPPORTED;
+    if (session->shares_gpu) {
+        gemmd_status status = open_queued_stream(session, native, stream);
 
-    if (status != GEMMD_UNSUPPORTED)
-        return status;
-    session->shares_gpu = false;
+        if (status != GEMMD_UNSUPPORTED)
+            return status;
+        log_entry(LOG_HINTS, "gemmd", "operands are copied through the host: %s",
+                  gemmd_last_error());
+        session->shares_gpu = false;
+    }
     return gemmd_stream_create_blocking(session->plans.conn, native, stream);
 }
 

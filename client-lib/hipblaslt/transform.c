@@ -90,8 +90,9 @@ hipblasStatus_t hipblasLtMatrixTransform(hipblasLtHandle_t handle,
     LOG_CALL("handle=%p A=%p B=%p C=%p stream=%p", handle, A, B, C, (void *)stream);
     REQUIRE(handle, NOT_INITIALIZED);
     REQUIRE(transformDesc, INVALID_VALUE);
-    REQUIRE(C, INVALID_VALUE);
     REQUIRE(Cdesc, INVALID_VALUE);
+    if (!is_empty((void *)Cdesc))
+        REQUIRE(C, INVALID_VALUE);
     if (A)
         REQUIRE(Adesc, INVALID_VALUE);
     if (B)

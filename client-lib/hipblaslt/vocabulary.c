@@ -30,7 +30,7 @@ static const struct {
 };
 
 static const struct compute computes[] = {
-    {HIPBLAS_COMPUTE_16F, GEMMD_F32},
+    {HIPBLAS_COMPUTE_16F, GEMMD_F16},
     {HIPBLAS_COMPUTE_32F, GEMMD_F32},
     {HIPBLAS_COMPUTE_64F, GEMMD_F64},
     {HIPBLAS_COMPUTE_32I, GEMMD_I32},
@@ -166,7 +166,7 @@ static gemmd_status translate_ld(const char *name, const struct layout *from, ge
 {
     uint64_t lines = to->order == GEMMD_ROW_MAJOR ? from->rows : from->cols;
 
-    if (to->ld == GEMMD_BROADCAST || lines <= 1 || !from->rows || !from->cols)
+    if (to->ld == GEMMD_BROADCAST || lines <= 1 || is_empty(from))
         return GEMMD_OK;
     if (from->ld <= 0)
         return FAIL(GEMMD_INVALID, "%s has ld %" PRId64 ", which must be positive", name, from->ld);

@@ -9,7 +9,8 @@
 
 struct compute {
     int32_t number;
-    gemmd_type sums, input_a, input_b; /* 0: the input is not rounded */
+    gemmd_type scalars;          /* of a real alpha and beta */
+    gemmd_type input_a, input_b; /* 0: the input is not rounded */
 };
 
 struct epilogue {
@@ -34,6 +35,12 @@ gemmd_status translate_scale_mode(const char *name, int32_t number, gemmd_scale_
 gemmd_status translate_layout(const char *name, const struct layout *from, gemmd_layout *to);
 
 bool is_swizzled(const struct layout *layout);
+
+/* Such a matrix needs no pointer. */
+static inline bool is_empty(const struct layout *layout)
+{
+    return !layout->rows || !layout->cols;
+}
 
 /* An alpha or a beta on the host. */
 struct scalar {

@@ -175,6 +175,14 @@ static void store_scalar(void *to, gemmd_type type, double real, double imaginar
     number_store(number_part_type(type), to, 1, imaginary);
 }
 
+void call_store_scalars(struct lt_call *call, gemmd_type type)
+{
+    const struct recipe *recipe = &call->sample.recipe;
+
+    store_scalar(call->scalars[0], type, recipe->alpha, recipe->alpha_imag);
+    store_scalar(call->scalars[1], type, recipe->beta, recipe->beta_imag);
+}
+
 struct lt_call call_with_types(struct recipe recipe, hipblasComputeType_t compute, gemmd_type scale)
 {
     gemmd_problem *p = &recipe.problem;
@@ -189,8 +197,7 @@ struct lt_call call_with_types(struct recipe recipe, hipblasComputeType_t comput
 
     struct lt_call call = {make_sample(recipe)};
     place(&call);
-    store_scalar(call.scalars[0], scale, recipe.alpha, recipe.alpha_imag);
-    store_scalar(call.scalars[1], scale, recipe.beta, recipe.beta_imag);
+    call_store_scalars(&call, scale);
     for (gemmd_role role = GEMMD_ROLE_A; role <= GEMMD_ROLE_D; role++)
         if (is_matmul || (matrices & ROLE_BIT(role)))
             call.layouts[role] = layout_of(p, matrices & ROLE_BIT(role) ? role : GEMMD_ROLE_D);

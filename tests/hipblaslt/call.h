@@ -45,7 +45,7 @@ struct lt_call {
     void *memory[ROLE_LIMIT], *pointers[ROLE_LIMIT];
     hipblasLtMatrixLayout_t layouts[GEMMD_ROLE_D + 1];
     hipblasLtMatmulDesc_t desc; /* of a matmul */
-    double scalars[2][2];       /* room for alpha and beta, in the scale type */
+    double scalars[2][2];       /* room for alpha and beta */
     const hipblasLtMatmulAlgo_t *algo;
 };
 
@@ -55,6 +55,9 @@ hipDataType hip_type_of(gemmd_type type);
 struct lt_call call_of(struct recipe recipe);
 struct lt_call call_with_types(struct recipe recipe, hipblasComputeType_t compute,
                                gemmd_type scale);
+
+/* They start in the scale type. */
+void call_store_scalars(struct lt_call *call, gemmd_type type);
 
 hipblasStatus_t call_matmul(const struct lt_call *call);
 hipblasStatus_t call_heuristic(const struct lt_call *call, int wanted,

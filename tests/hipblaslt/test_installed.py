@@ -77,6 +77,15 @@ class Installed(unittest.TestCase):
         self.assertRegex(run(self.folder / "build/abi_c", HIPBLASLT_LOG_LEVEL=1),
                          r"\[Error\]\[hipblasLtDestroy\] handle must not be NULL")
 
+    def test_memory_is_copied_where_hip_comes_first(self) -> None:
+        self.assertIn("does not call this library's hipFree, so operands are copied",
+                      run(self.program, HIPBLASLT_LOG_MASK=4,
+                          LD_PRELOAD=BUILD / "lib/libhipsim.so"))
+
+    def test_a_release_that_cannot_share_memory_copies_through_the_host(self) -> None:
+        self.assertRegex(run(self.program, HIPBLASLT_LOG_MASK=4, HIPSIM_VERSION=60241134),
+                         r"copied through the host: .* but ROCm 6\.2 ")
+
     def test_bench_and_profile_logs_replay(self) -> None:
         for mask, start in ((32, "hipblaslt-bench --api_method c -m 24 "), (64, "matmul m=24 ")):
             self.assertEqual(run(self.program, HIPBLASLT_LOG_MASK=mask,

@@ -1,5 +1,7 @@
 /* Every feature of the API against the reference, on host memory and then on a runtime's. */
 #include <stdlib.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 #include "tests/hipblaslt/call.h"
 
@@ -79,6 +81,80 @@ TEST(the_type_table)
         recipe.problem.compute_a = rows[i].input_a;
         recipe.problem.compute_b = rows[i].input_b;
         check_with(recipe, rows[i].compute, rows[i].scale);
+    }
+}
+
+TEST(alpha_and_beta_have_the_compute_type)
+{
+    static const struct {
+        gemmd_type factors, d;
+        hipblasComputeType_t compute;
+        gemmd_type scale, scalars;
+    } rows[] = {
+        {GEMMD_F16, GEMMD_F16, HIPBLAS_COMPUTE_16F, GEMMD_F32, GEMMD_F16},
+        {GEMMD_F16, GEMMD_F16, HIPBLAS_COMPUTE_32F, GEMMD_F16, GEMMD_F32},
+        {GEMMD_F16, GEMMD_F32, HIPBLAS_COMPUTE_32F_FAST_16F, GEMMD_F16, GEMMD_F32},
+        {GEMMD_F32, GEMMD_F32, HIPBLAS_COMPUTE_32F, GEMMD_F64, GEMMD_F32},
+        {GEMMD_F64, GEMMD_F64, HIPBLAS_COMPUTE_64F, GEMMD_F32, GEMMD_F64},
+        {GEMMD_I8, GEMMD_I32, HIPBLAS_COMPUTE_32I, GEMMD_F32, GEMMD_I32},
+        {GEMMD_I8, GEMMD_I32, HIPBLAS_COMPUTE_32F, GEMMD_F32, GEMMD_F32},
+        {GEMMD_C32, GEMMD_C32, HIPBLAS_COMPUTE_32F, GEMMD_F32, GEMMD_C32},
+        {GEMMD_C64, GEMMD_C64, HIPBLAS_COMPUTE_32F, GEMMD_C64, GEMMD_C64},
+    };
+
+    for (size_t i = 0; i < COUNT_OF(rows); i++) {
+        struct recipe recipe = product_of(rows[i].d);
+
+        recipe.problem.a.type = recipe.problem.b.type = rows[i].factors;
+
+        struct lt_call call = call_with_types(recipe, rows[i].compute, rows[i].scale);
+        call_store_scalars(&call, rows[i].scalars);
+        call_check(&call);
+    }
+}
+
+TEST(c_and_d_may_differ_in_type)
+{
+    static const gemmd_type rows[][3] = {{GEMMD_E4M3, GEMMD_BF16, GEMMD_E4M3},
+                                         {GEMMD_E4M3_FNUZ, GEMMD_F16, GEMMD_E5M2_FNUZ},
+                                         {GEMMD_E5M2, GEMMD_F32, GEMMD_F16},
+                                         {GEMMD_BF16, GEMMD_F32, GEMMD_BF16}};
+
+    for (size_t i = 0; i < COUNT_OF(rows); i++) {
+        struct recipe recipe = product_of(rows[i][0]);
+
+        recipe.problem.c.type = rows[i][1];
+        recipe.problem.d.type = rows[i][2];
+        check(recipe);
+    }
+}
+
+/* As in hipBLASLt's tests, the type comes with a pointer's size, and rubbish after it. */
+TEST(an_input_type_may_mean_no_rounding)
+{
+    static const struct {
+        gemmd_type factors, d, input;
+        hipblasComputeType_t compute;
+        gemmd_type scale;
+    } rows[] = {
+        {GEMMD_I8, GEMMD_I32, GEMMD_I32, HIPBLAS_COMPUTE_32I, GEMMD_I32},
+        {GEMMD_I8, GEMMD_I8, GEMMD_I8, HIPBLAS_COMPUTE_32I, GEMMD_I32},
+        {GEMMD_E2M1, GEMMD_F16, GEMMD_E2M1, HIPBLAS_COMPUTE_32F, GEMMD_F32},
+        {GEMMD_E3M2, GEMMD_F16, GEMMD_E3M2, HIPBLAS_COMPUTE_32F, GEMMD_F32},
+        {GEMMD_F16, GEMMD_F16, GEMMD_F32, HIPBLAS_COMPUTE_32F, GEMMD_F32},
+        {GEMMD_C64, GEMMD_C64, GEMMD_F64, HIPBLAS_COMPUTE_64F, GEMMD_C64},
+    };
+
+    for (size_t i = 0; i < COUNT_OF(rows); i++) {
+        struct recipe recipe = product_of(rows[i].d);
+        uint64_t padded = UINT64_C(0xbad) << 32 | hip_type_of(rows[i].input);
+
+        recipe.problem.a.type = recipe.problem.b.type = rows[i].factors;
+
+        struct lt_call call = call_with_types(recipe, rows[i].compute, rows[i].scale);
+        SET_DESC(call, COMPUTE_INPUT_TYPE_A_EXT, uint64_t, padded);
+        SET_DESC(call, COMPUTE_INPUT_TYPE_B_EXT, uint64_t, padded);
+        call_check(&call);
     }
 }
 
@@ -188,6 +264,31 @@ TEST(scales_and_amax)
     }
 }
 
+/* The scalars that are set afterwards take the vectors' place. */
+TEST(rocm_6_gives_vectors_of_scales_as_attributes_102_and_103)
+{
+    for (gemmd_scale_mode mode = GEMMD_SCALE_SCALAR; mode <= GEMMD_SCALE_VECTOR; mode++) {
+        struct recipe recipe = product_of(GEMMD_BF16);
+
+        recipe.problem.a.type = recipe.problem.b.type = GEMMD_E4M3_FNUZ;
+        recipe.problem.scale_a_mode = recipe.problem.scale_b_mode = mode;
+        recipe.optional_roles |= ROLE(SCALE_A) | ROLE(SCALE_B);
+
+        struct lt_call call = call_of(recipe);
+        SET_DESC(call, A_SCALE_MODE, int32_t, 0);
+        SET_DESC(call, B_SCALE_MODE, int32_t, 0);
+        SET_DESC(call, A_SCALE_POINTER, void *, NULL);
+        SET_DESC(call, B_SCALE_POINTER, void *, NULL);
+        SET_DESC(call, EPILOGUE_ACT_ARG0_EXT, void *, POINTER(call, SCALE_A));
+        SET_DESC(call, EPILOGUE_ACT_ARG1_EXT, void *, POINTER(call, SCALE_B));
+        if (mode == GEMMD_SCALE_SCALAR) {
+            SET_DESC(call, A_SCALE_POINTER, void *, POINTER(call, SCALE_A));
+            SET_DESC(call, B_SCALE_POINTER, void *, POINTER(call, SCALE_B));
+        }
+        call_check(&call);
+    }
+}
+
 TEST(scalars_on_the_device)
 {
     struct recipe recipe = product_of(GEMMD_F32);
@@ -235,6 +336,74 @@ TEST(edge_cases)
     call_check(&call);
 }
 
+TEST(with_k_of_0_the_epilogue_needs_no_a_or_b)
+{
+    static const struct {
+        uint32_t number;
+        gemmd_activation activation;
+        uint64_t roles;
+    } rows[] = {
+        {HIPBLASLT_EPILOGUE_DEFAULT, 0, ROLE(SCALE_A) | ROLE(AMAX_D)},
+        {HIPBLASLT_EPILOGUE_RELU_AUX_BIAS, GEMMD_ACT_RELU, ROLE(AUX) | ROLE(BIAS)},
+        {HIPBLASLT_EPILOGUE_BGRADA, 0, ROLE(SUM_A)},
+        {HIPBLASLT_EPILOGUE_BGRADB, 0, ROLE(SUM_B)},
+    };
+
+    for (size_t i = 0; i < COUNT_OF(rows); i++) {
+        struct recipe recipe = product_of(GEMMD_F16);
+
+        recipe.problem.k = 0;
+        recipe.problem.trans_a = i % 2;
+        recipe.problem.activation = rows[i].activation;
+        recipe.optional_roles |= rows[i].roles;
+
+        struct lt_call call = call_of(recipe);
+        POINTER(call, A) = POINTER(call, B) = NULL;
+        SET_DESC(call, EPILOGUE, uint32_t, rows[i].number);
+        call_check(&call);
+    }
+}
+
+TEST(an_empty_result_needs_no_pointer)
+{
+    for (unsigned bits = 0; bits < 4; bits++) {
+        struct recipe recipe = product_of(GEMMD_F16);
+
+        *(bits & 1 ? &recipe.problem.m : &recipe.problem.n) = 0;
+        recipe.optional_roles |= bits == 2 ? ROLE(AMAX_D) : 0;
+
+        struct lt_call call = call_of(recipe);
+        SET_DESC(call, EPILOGUE, uint32_t, HIPBLASLT_EPILOGUE_GELU_AUX_BIAS);
+        assert_success(hipblasLtMatmul(handle, call.desc, NULL, NULL, LAYOUT(call, A), NULL,
+                                       LAYOUT(call, B), NULL, NULL, LAYOUT(call, C), NULL,
+                                       LAYOUT(call, D), NULL, NULL, 0, native));
+        call_judge(&call);
+    }
+    assert_success(hipblasltExtSoftmax(HIP_R_32F, 0, 16, 1, NULL, NULL, native));
+}
+
+/* D's two columns end the first and start the third of three pages. To write the gap would fault.
+ */
+TEST(the_gap_in_a_copied_output_is_not_written)
+{
+    size_t page = (size_t)sysconf(_SC_PAGESIZE);
+    char *pages = mmap(NULL, 3 * page, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    float *first = (float *)(pages + page) - 1, *second = (float *)(pages + 2 * page);
+    struct lt_call call = call_of(recipe_of(matmul_of(GEMMD_F32, 1, 2, 1), FILL_INTEGERS));
+
+    assert_int_equal(mprotect(pages + page, page, PROT_READ), 0);
+    POINTER(call, A) = &(float){3};
+    POINTER(call, B) = (float[]){2, 5};
+    POINTER(call, D) = first;
+    SET_LAYOUT(LAYOUT(call, D), LD, int64_t, second - first);
+    assert_success(call_matmul(&call));
+    if (has_runtime)
+        own_synchronise();
+    assert_true(*first == 6 && *second == 15);
+    call_free(&call);
+    munmap(pages, 3 * page);
+}
+
 static void *array_of_pointers(const struct lt_call *call, gemmd_role role)
 {
     const gemmd_problem *p = &call->sample.recipe.problem;
@@ -251,22 +420,33 @@ static void *array_of_pointers(const struct lt_call *call, gemmd_role role)
     return array;
 }
 
-TEST(pointer_arrays_of_more_than_one_group)
+static void check_pointer_arrays(uint64_t k, uint64_t batch)
 {
     struct recipe recipe = product_of(GEMMD_F32);
 
-    recipe.problem = matmul_of(GEMMD_F32, 3, 2, 5);
-    recipe.problem.batch = 330;
+    recipe.problem = matmul_of(GEMMD_F32, 3, 2, k);
+    recipe.problem.d.ld = 4;
+    recipe.problem.batch = batch;
 
     struct lt_call call = call_of(recipe);
     for (gemmd_role role = GEMMD_ROLE_A; role <= GEMMD_ROLE_D; role++) {
         SET_LAYOUT(call.layouts[role], BATCH_MODE, int32_t, HIPBLASLT_BATCH_MODE_POINTER_ARRAY);
         SET_LAYOUT(call.layouts[role], STRIDED_BATCH_OFFSET, int64_t, 0);
-        call.pointers[role] = array_of_pointers(&call, role);
+        call.pointers[role] = k || role >= GEMMD_ROLE_C ? array_of_pointers(&call, role) : NULL;
     }
     call_check(&call);
     for (gemmd_role role = GEMMD_ROLE_A; role <= GEMMD_ROLE_D; role++)
         program_free(call.pointers[role]);
+}
+
+TEST(pointer_arrays_of_more_than_one_group)
+{
+    check_pointer_arrays(5, 330);
+}
+
+TEST(pointer_arrays_with_k_of_0)
+{
+    check_pointer_arrays(0, 3);
 }
 
 TEST(every_algorithm_serves_its_own_problem_and_others)
@@ -337,7 +517,7 @@ TEST(transforms)
     }
 }
 
-TEST(a_transform_of_b_alone)
+TEST(a_transform_of_b_alone_and_of_nothing)
 {
     float values[] = {1, 2, 3, 4};
     void *b = program_copy_of(values, sizeof values), *c = program_copy_of(values, sizeof values);
@@ -350,6 +530,9 @@ TEST(a_transform_of_b_alone)
                                             layout, c, layout, native));
     program_read(values, c, sizeof values);
     assert_memory_equal(values, ((float[]){2, 4, 6, 8}), sizeof values);
+    SET_LAYOUT(layout, COLS, uint64_t, 0);
+    assert_success(hipblasLtMatrixTransform(handle, desc, &(float){5}, NULL, layout, NULL, NULL,
+                                            NULL, NULL, layout, native));
     assert_success(hipblasLtMatrixTransformDescDestroy(desc));
     assert_success(hipblasLtMatrixLayoutDestroy(layout));
     program_free(b);
@@ -391,17 +574,25 @@ int main(void)
     const struct CMUnitTest tests[] = {
         LT_TEST(transposes_orders_and_leading_dimensions),
         LT_TEST(the_type_table),
+        LT_TEST(alpha_and_beta_have_the_compute_type),
+        LT_TEST(c_and_d_may_differ_in_type),
+        LT_TEST(an_input_type_may_mean_no_rounding),
         LT_TEST(complex_products),
         LT_TEST(input_types_and_the_override_of_tf32),
         LT_TEST(every_epilogue),
         LT_TEST(scales_and_amax),
+        LT_TEST(rocm_6_gives_vectors_of_scales_as_attributes_102_and_103),
         LT_TEST(scalars_on_the_device),
         LT_TEST(swizzled_inputs),
         LT_TEST(edge_cases),
+        LT_TEST(with_k_of_0_the_epilogue_needs_no_a_or_b),
+        LT_TEST(an_empty_result_needs_no_pointer),
+        LT_TEST(the_gap_in_a_copied_output_is_not_written),
         LT_TEST(pointer_arrays_of_more_than_one_group),
+        LT_TEST(pointer_arrays_with_k_of_0),
         LT_TEST(every_algorithm_serves_its_own_problem_and_others),
         LT_TEST(transforms),
-        LT_TEST(a_transform_of_b_alone),
+        LT_TEST(a_transform_of_b_alone_and_of_nothing),
         LT_TEST(row_operations),
     };
 

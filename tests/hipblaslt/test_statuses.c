@@ -103,8 +103,6 @@ TEST(compute_and_scale_types)
     for (size_t i = 0; i < COUNT_OF(refused); i++)
         assert_lt(hipblasLtMatmulDescCreate(&desc, refused[i], HIP_R_32F), INVALID_VALUE,
                   "computeType");
-    assert_lt(hipblasLtMatmulDescCreate(&desc, HIPBLAS_COMPUTE_32F, HIP_R_16F), INVALID_VALUE,
-              "scaleType");
     assert_lt(hipblasLtMatmulDescCreate(&desc, HIPBLAS_COMPUTE_32F, HIP_R_8I), INVALID_VALUE,
               "scaleType");
 }
@@ -130,6 +128,11 @@ struct attribute {
             assert_success(                                                                      \
                 hipblasLt##kind##GetAttribute(object, a->key, &value, a->bytes, &written));      \
             assert_int_equal(value, a->initial ^ 1);                                             \
+            assert_lt(                                                                           \
+                hipblasLt##kind##SetAttribute(object, a->key, (int64_t[2]){0}, a->bytes + 1),    \
+                INVALID_VALUE, "sizeInBytes");                                                   \
+            assert_lt(hipblasLt##kind##SetAttribute(object, a->key, (int64_t[2]){0}, 16),        \
+                      INVALID_VALUE, "sizeInBytes");                                             \
             assert_lt(hipblasLt##kind##SetAttribute(object, a->key, &value, a->bytes - 1),       \
                       INVALID_VALUE, "sizeInBytes");                                             \
             assert_lt(                                                                           \
@@ -182,6 +185,40 @@ TEST(attributes_of_a_matmul)
     assert_success(hipblasLtMatmulDescDestroy(desc));
 }
 
+TEST(a_wide_value_is_never_cut_in_half)
+{
+    const int64_t too_large = (INT64_C(1) << 32) + 2;
+    const void *scales = &value, *got = NULL;
+    hipblasLtMatmulPreference_t preference;
+    float bound = 1;
+
+    call = plain_call();
+    assert_success(hipblasLtMatmulPreferenceCreate(&preference));
+    assert_lt(hipblasLtMatrixLayoutSetAttribute(LAYOUT(call, A), 0, &too_large, 8), INVALID_VALUE,
+              "4294967298 but must fit");
+    assert_lt(hipblasLtMatmulDescSetAttribute(call.desc, 23, &too_large, 8), INVALID_VALUE,
+              "must fit");
+    assert_lt(hipblasLtMatmulDescSetAttribute(call.desc, 33, &too_large, 8), INVALID_VALUE,
+              "must fit");
+    assert_lt(hipblasLtMatmulPreferenceSetAttribute(preference, 2, &too_large, 8), INVALID_VALUE,
+              "must fit");
+    for (unsigned key = 102; key <= 103; key++) {
+        assert_lt(hipblasLtMatmulDescSetAttribute(call.desc, key, &(double){6}, 8), INVALID_VALUE,
+                  "takes a float");
+        assert_lt(hipblasLtMatmulDescSetAttribute(call.desc, key, (float[]){6, 0}, 8),
+                  INVALID_VALUE, "takes a float");
+        assert_lt(hipblasLtMatmulDescSetAttribute(call.desc, key, NULL, 8), INVALID_VALUE, "buf");
+        assert_success(hipblasLtMatmulDescSetAttribute(call.desc, key, &(float){7}, 4));
+        assert_success(hipblasLtMatmulDescSetAttribute(call.desc, key, (const void *)&scales, 8));
+        assert_success(hipblasLtMatmulDescGetAttribute(call.desc, key, (void *)&got, 8, &written));
+        assert_true(got == scales && written == 8);
+        assert_success(hipblasLtMatmulDescGetAttribute(call.desc, key, &bound, 4, &written));
+        assert_true(bound == 7);
+    }
+    assert_success(hipblasLtMatmulPreferenceDestroy(preference));
+    call_free(&call);
+}
+
 TEST(attributes_of_a_preference_and_a_transform)
 {
     hipblasLtMatmulPreference_t preference;
@@ -223,11 +260,26 @@ TEST(the_heuristic)
     SET_LAYOUT(LAYOUT(call, A), LD, int64_t, 1);
     assert_success(call_heuristic(&call, 2, results, &count));
     assert_int_equal(count, 1);
-    SET_LAYOUT(LAYOUT(call, B), TYPE, int32_t, HIP_R_64F);
-    assert_lt(call_heuristic(&call, 2, results, &count), NOT_SUPPORTED, "b has type f64");
-    assert_int_equal(count, 0);
-    assert_int_not_equal(results[0].state, HIPBLAS_STATUS_SUCCESS);
     call_free(&call);
+}
+
+#define FINDS_NOTHING(cause, change)                                          \
+    do {                                                                      \
+        call = plain_call();                                                  \
+        change;                                                               \
+        count = 1;                                                            \
+        assert_lt(call_heuristic(&call, 2, results, &count), SUCCESS, cause); \
+        assert_int_equal(count, 0);                                           \
+        assert_int_not_equal(results[0].state, HIPBLAS_STATUS_SUCCESS);       \
+        call_free(&call);                                                     \
+    } while (0)
+
+TEST(a_heuristic_that_finds_nothing_succeeds)
+{
+    FINDS_NOTHING("b has type f64", SET_LAYOUT(LAYOUT(call, B), TYPE, int32_t, HIP_R_64F));
+    FINDS_NOTHING("epilogue 77", SET_DESC(call, EPILOGUE, int32_t, NO_SUCH));
+    FINDS_NOTHING("scale mode 1001", SET_DESC(call, A_SCALE_MODE, int32_t, 1001));
+    FINDS_NOTHING("order 77", SET_LAYOUT(LAYOUT(call, D), ORDER, int32_t, NO_SUCH));
 }
 
 static hipblasStatus_t matmul_with(hipblasLtHandle_t on, const void *alpha, const void *beta,
@@ -262,8 +314,9 @@ TEST(a_matmul_of_unsupported_kinds)
 {
     hipblasLtMatmulAlgo_t foreign = {{1, 2}};
 
-    REFUSED(NOT_SUPPORTED, "must be the same",
-            SET_LAYOUT(LAYOUT(call, C), TYPE, int32_t, HIP_R_32F));
+    REFUSED(NOT_SUPPORTED, "c has type f64", SET_LAYOUT(LAYOUT(call, C), TYPE, int32_t, HIP_R_64F));
+    REFUSED(NOT_SUPPORTED, "input type is i32",
+            SET_DESC(call, COMPUTE_INPUT_TYPE_A_EXT, int32_t, HIP_R_32I));
     REFUSED(NOT_SUPPORTED, "A has type 77", SET_LAYOUT(LAYOUT(call, A), TYPE, int32_t, NO_SUCH));
     REFUSED(NOT_SUPPORTED, "b has type i8", SET_LAYOUT(LAYOUT(call, B), TYPE, int32_t, HIP_R_8I));
     REFUSED(NOT_SUPPORTED, "B has operation 0", SET_DESC(call, TRANSB, int32_t, 0));
@@ -278,7 +331,7 @@ TEST(a_matmul_of_unsupported_kinds)
     assert_success(hipblasLtMatmulDescDestroy(call.desc));
     REFUSED(NOT_SUPPORTED, "compute type 9", use_types(HIPBLAS_COMPUTE_32I, HIP_R_32I));
     assert_success(hipblasLtMatmulDescDestroy(call.desc));
-    REFUSED(NOT_SUPPORTED, "scale type is f64", use_types(HIPBLAS_COMPUTE_32F, HIP_R_64F));
+    REFUSED(NOT_SUPPORTED, "compute type 7", use_types(HIPBLAS_COMPUTE_64F, HIP_R_64F));
     assert_success(hipblasLtMatmulDescDestroy(call.desc));
 }
 
@@ -400,8 +453,10 @@ int main(void)
         LT_TEST(compute_and_scale_types),
         LT_TEST(attributes_of_a_layout),
         LT_TEST(attributes_of_a_matmul),
+        LT_TEST(a_wide_value_is_never_cut_in_half),
         LT_TEST(attributes_of_a_preference_and_a_transform),
         LT_TEST(the_heuristic),
+        LT_TEST(a_heuristic_that_finds_nothing_succeeds),
         LT_TEST(a_matmul_with_something_missing),
         LT_TEST(a_matmul_of_unsupported_kinds),
         LT_TEST(a_matmul_with_wrong_layouts),

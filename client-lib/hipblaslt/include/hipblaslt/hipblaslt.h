@@ -93,7 +93,8 @@ typedef enum {
     HIPBLASLT_MATRIX_LAYOUT_BATCH_MODE = 7            /* hipblasLtBatchMode_t */
 } hipblasLtMatrixLayoutAttribute_t;
 
-/* A TYPE is a hipDataType. For a POINTER, buf is the address of the pointer. */
+/* A TYPE is a hipDataType. For a POINTER, buf is the address of the pointer. Given a pointer's 8
+ * bytes, 102 and 103 keep their meaning in ROCm 6: A's and B's scales, as in OUTER_VEC_32F. */
 typedef enum {
     HIPBLASLT_MATMUL_DESC_TRANSA = 0, /* hipblasOperation_t */
     HIPBLASLT_MATMUL_DESC_TRANSB = 1,
@@ -259,14 +260,16 @@ HIPBLASLT_EXPORT hipblasStatus_t hipblasLtMatrixTransformDescGetAttribute(
 
 /* ---- Operations ---- */
 
-/* The first result follows the daemon's tuning, and each of the rest pins one solution. */
+/* The first result follows the daemon's tuning, and each of the rest pins one solution. For a
+ * product that is not supported, it succeeds with a count of 0. */
 HIPBLASLT_EXPORT hipblasStatus_t hipblasLtMatmulAlgoGetHeuristic(
     hipblasLtHandle_t handle, hipblasLtMatmulDesc_t matmulDesc, hipblasLtMatrixLayout_t Adesc,
     hipblasLtMatrixLayout_t Bdesc, hipblasLtMatrixLayout_t Cdesc, hipblasLtMatrixLayout_t Ddesc,
     hipblasLtMatmulPreference_t pref, int requestedAlgoCount,
     hipblasLtMatmulHeuristicResult_t heuristicResultsArray[], int *returnAlgoCount);
 
-/* D = epilogue(alpha op(A) op(B) + beta C). algo may be NULL. */
+/* D = epilogue(alpha op(A) op(B) + beta C). alpha and beta have the compute type, or are complex if
+ * the matrices are. algo may be NULL, and so may a matrix with no elements. */
 HIPBLASLT_EXPORT hipblasStatus_t hipblasLtMatmul(
     hipblasLtHandle_t handle, hipblasLtMatmulDesc_t matmulDesc, const void *alpha, const void *A,
     hipblasLtMatrixLayout_t Adesc, const void *B, hipblasLtMatrixLayout_t Bdesc, const void *beta,

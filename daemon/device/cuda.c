@@ -1,4 +1,5 @@
 /* The binding to NVIDIA's driver, from CUDA 12.0. */
+#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -7,11 +8,15 @@
 
 enum {
     ATTRIBUTE_MULTIPROCESSORS = 16,
+    ATTRIBUTE_COMPUTE_MODE = 20,
     ATTRIBUTE_MEMORY_KHZ = 36,
     ATTRIBUTE_MEMORY_BUS_BITS = 37,
     ATTRIBUTE_L2_BYTES = 38,
     ATTRIBUTE_MAJOR = 75,
     ATTRIBUTE_MINOR = 76,
+    ATTRIBUTE_VIRTUAL_MEMORY = 102,
+    ATTRIBUTE_DESCRIPTOR_HANDLES = 103,
+    ATTRIBUTE_UNDER_MPS = 133,
     ATTRIBUTE_PCI_ID = 139, /* from CUDA 12.8: the device, above the vendor */
     FUNCTION_MAX_DYNAMIC_SHARED_BYTES = 8,
     FUNCTION_ALLOWS_LARGE_CLUSTERS = 14,
@@ -152,9 +157,41 @@ static int cuda_enter(int ordinal)
     return cuda.set_context(context);
 }
 
+/* 0 if the driver cannot tell. */
+static int attribute_of(int ordinal, int attribute)
+{
+    int device, value;
+
+    return cuda.device(&device, ordinal) || cuda.attribute(&value, attribute, device) ? 0 : value;
+}
+
+/* Under MPS the mode holds for its server, which all programs share. */
+static int cuda_compute_mode(int ordinal)
+{
+    return attribute_of(ordinal, ATTRIBUTE_UNDER_MPS)
+               ? 0
+               : attribute_of(ordinal, ATTRIBUTE_COMPUTE_MODE);
+}
+
+static bool cuda_has_virtual_memory(int ordinal)
+{
+    return attribute_of(ordinal, ATTRIBUTE_VIRTUAL_MEMORY) &&
+           attribute_of(ordinal, ATTRIBUTE_DESCRIPTOR_HANDLES);
+}
+
+static unsigned cuda_most_streams(void)
+{
+    return UINT_MAX;
+}
+
 static int cuda_import(uint64_t *handle, int fd)
 {
     return gpu_calls.memory_import(handle, (void *)(intptr_t)fd, GPU_HANDLE_DESCRIPTOR);
+}
+
+static int cuda_map(const struct allocation *allocation)
+{
+    return gpu_calls.map(allocation->address, allocation->bytes, 0, allocation->driver_handle, 0);
 }
 
 static int cuda_copy(uint64_t to, uint64_t from, size_t bytes, void *stream)
@@ -187,11 +224,10 @@ static int cuda_prepare(void *function, const struct kernel *kernel)
 static void cuda_measure(int ordinal, void *function, const struct kernel *large,
                          struct target *target)
 {
-    int device, khz, bus_bits, count;
+    int khz = attribute_of(ordinal, ATTRIBUTE_MEMORY_KHZ);
+    int bus_bits = attribute_of(ordinal, ATTRIBUTE_MEMORY_BUS_BITS), count;
 
-    if (!cuda.device(&device, ordinal) && !cuda.attribute(&khz, ATTRIBUTE_MEMORY_KHZ, device) &&
-        !cuda.attribute(&bus_bits, ATTRIBUTE_MEMORY_BUS_BITS, device))
-        target->memory_bytes_per_ns = 2 * (khz / 1e6) * (bus_bits / 8.0);
+    target->memory_bytes_per_ns = 2 * (khz / 1e6) * (bus_bits / 8.0);
     for (unsigned size = 1; size <= MAX_CLUSTER_BLOCKS; size++) {
         struct launch_attribute cluster = {LAUNCH_CLUSTER_SIZE, {(int)size, 1, 1}};
         struct launch_config config = {
@@ -243,12 +279,18 @@ const struct binding_ops cuda_binding = {
     .name = "cuda",
     .libraries = {"libcuda.so.1"},
     .device_node = "/dev/nvidiactl",
+    .virtual_memory_needs = "unified memory to be enabled, on a virtual GPU",
     .bind = cuda_bind,
     .error_name = cuda_error_name,
     .describe = cuda_describe,
     .runs_code_for = cuda_runs_code_for,
     .enter = cuda_enter,
+    .compute_mode = cuda_compute_mode,
+    .has_virtual_memory = cuda_has_virtual_memory,
+    .most_streams = cuda_most_streams,
     .import = cuda_import,
+    .map = cuda_map,
+    .unmap_and_release = runtime_unmap_and_release,
     .copy = cuda_copy,
     .copy_lines = cuda_copy_lines,
     .prepare = cuda_prepare,

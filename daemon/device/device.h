@@ -40,6 +40,7 @@ struct allocation {
     uint64_t address, bytes;
     uint64_t driver_handle;
     int fd; /* keeps the memory alive in whichever process holds it; the caller closes it */
+    bool is_imported;
 };
 
 /* As hipIpcGetMemHandle() and cuIpcGetMemHandle() give it. */
@@ -65,6 +66,9 @@ struct device_ops {
     /* Between the device's memory and this process's own, in either direction. */
     gemmd_status (*copy)(struct device *device, uint64_t to, uint64_t from, uint64_t bytes,
                          struct reason *why);
+
+    /* What no process has taken. NULL on the CPU. */
+    gemmd_status (*free_memory)(struct device *device, uint64_t *bytes, struct reason *why);
 
     /* Maps an allocation that a client made, and gives the size that the driver knows. This may
      * block for as long as that client likes. NULL on the CPU. */
@@ -126,6 +130,11 @@ gemmd_status cpu_open(unsigned threads, struct device **device, struct reason *w
 /* An empty `library` means the runtime's usual names. */
 gemmd_status gpu_open(const char *runtime, const char *library, unsigned ordinal,
                       uint64_t staging_bytes, struct device **device, struct reason *why);
+
+/* GEMMD_NO_DEVICE for a GPU that admits one process at a time, and so would be closed to all others
+ * after gpu_open(). */
+gemmd_status gpu_refuse_if_exclusive(const char *runtime, const char *library, unsigned ordinal,
+                                     struct reason *why);
 
 #define MAX_GPUS 64
 

@@ -14,6 +14,9 @@
 #define FEWEST_LANES 4
 #define UNITS_PER_LANE 12
 
+/* Those for trials, service, capture and each direction of staging, and the runtime's own. */
+#define OTHER_STREAMS 6
+
 /* However much is asked for, staging takes no more than one part in this many of the memory. */
 #define STAGING_SHARE 32
 
@@ -181,14 +184,21 @@ int gpu_hand_over(void *event, void *from, void *to)
     return error ? error : gpu_calls.event_await(to, event, 0);
 }
 
+static unsigned count_lanes(const struct gpu *gpu)
+{
+    uint64_t spare_streams = max_u64(gpu->binding->most_streams(), OTHER_STREAMS) - OTHER_STREAMS;
+    uint64_t wanted = min_u64(gpu->device.info.compute_units / UNITS_PER_LANE, spare_streams);
+
+    return (unsigned)min_u64(max_u64(wanted, FEWEST_LANES), MAX_LANES);
+}
+
 static gemmd_status create_lanes(struct gpu *gpu, struct reason *why)
 {
     static _Alignas(LARGEST_PAGE_BYTES) struct gpu_lane lanes[ALL_LANES];
     struct device *device = &gpu->device;
 
     gpu->lanes = lanes;
-    device->lane_count = (unsigned)min_u64(
-        max_u64(device->info.compute_units / UNITS_PER_LANE, FEWEST_LANES), MAX_LANES);
+    device->lane_count = count_lanes(gpu);
     TRY(gpu_create_stream(&gpu->service_stream, why));
     TRY(gpu_create_stream(&gpu->capture_stream, why));
     TRY(gpu_pin(device, lanes, sizeof lanes, &gpu->lanes_address, why));
@@ -245,6 +255,7 @@ gemmd_status gpu_open(const char *runtime, const char *library, unsigned ordinal
                                           .pin = gpu_pin,
                                           .unpin = gpu_unpin,
                                           .copy = gpu_copy,
+                                          .free_memory = gpu_free_memory,
                                           .open_foreign = gpu_open_foreign,
                                           .close_foreign = gpu_close_foreign,
                                           .record = gpu_record,
@@ -262,9 +273,11 @@ gemmd_status gpu_open(const char *runtime, const char *library, unsigned ordinal
     gpu.ordinal = (int)ordinal;
     TRY(runtime_open(runtime, library, &gpu.binding, why));
     TRY(runtime_describe(gpu.ordinal, &gpu.device.info, why));
+    TRY(gpu_check_support(&gpu, why));
     TRY(runtime_result(gpu.binding->enter(gpu.ordinal), "open the device", why));
     TRY(create_lanes(&gpu, why));
     TRY(gpu_load_kernels(&gpu, why));
+    TRY(gpu_check_memory_returns(&gpu, why));
     TRY(gpu_create_tracks(
         &gpu, min_u64(staging_bytes, gpu.device.info.memory_bytes / STAGING_SHARE), why));
     TRY(create_targets(&gpu, why));

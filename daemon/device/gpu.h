@@ -104,8 +104,15 @@ gemmd_status gpu_encode_maps(const struct gpu *gpu, const struct step *step, uns
                              struct reason *why);
 void gpu_measure(const struct gpu *gpu, struct target *target);
 
-/* gpu_memory.c: the two halves of an allocation, which is then neither zeroed nor exported */
+/* gpu_checks.c */
+gemmd_status gpu_check_support(const struct gpu *gpu, struct reason *why);
+gemmd_status gpu_check_memory_returns(struct gpu *gpu, struct reason *why);
+
+/* gpu_addresses.c */
 int gpu_reserve(struct allocation *allocation);
+void gpu_unreserve(const struct gpu *gpu, const struct allocation *allocation);
+
+/* gpu_memory.c: gives a reserved range its memory, which is neither zeroed nor exported */
 int gpu_back(const struct gpu *gpu, struct allocation *allocation);
 
 /* Members of device_ops */
@@ -114,6 +121,7 @@ gemmd_status gpu_allocate(struct device *device, uint64_t bytes, struct allocati
 gemmd_status gpu_import(struct device *device, int fd, uint64_t bytes,
                         struct allocation *allocation, struct reason *why);
 void gpu_free(struct device *device, const struct allocation *allocation);
+gemmd_status gpu_free_memory(struct device *device, uint64_t *bytes, struct reason *why);
 gemmd_status gpu_open_foreign(struct device *device, const struct ipc_handle *handle,
                               struct allocation *allocation, struct reason *why);
 void gpu_close_foreign(struct device *device, const struct allocation *allocation);

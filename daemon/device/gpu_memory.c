@@ -5,23 +5,16 @@
 
 #include "daemon/device/gpu.h"
 
-int gpu_reserve(struct allocation *allocation)
-{
-    return gpu_calls.address_reserve(&allocation->address, allocation->bytes, ALLOCATION_GRAIN, 0,
-                                     0);
-}
-
 /* A failure releases the handle. */
 static int map_for_gpu(const struct gpu *gpu, const struct allocation *allocation)
 {
     struct gpu_access access = {{GPU_LOCATION_DEVICE, gpu->ordinal}, GPU_ACCESS_READ_WRITE};
-    uint64_t bytes = allocation->bytes;
-    int error = gpu_calls.map(allocation->address, bytes, 0, allocation->driver_handle, 0);
+    int error = gpu->binding->map(allocation);
 
-    if (!error && (error = gpu_calls.set_access(allocation->address, bytes, &access, 1)))
-        gpu_calls.unmap(allocation->address, bytes);
     if (error)
         gpu_calls.memory_release(allocation->driver_handle);
+    else if ((error = gpu_calls.set_access(allocation->address, allocation->bytes, &access, 1)))
+        gpu->binding->unmap_and_release(allocation);
     return error;
 }
 
@@ -52,7 +45,7 @@ static int reserve_and_back(const struct gpu *gpu, const int *fd, struct allocat
         return error;
     error = fd ? back_with_import(gpu, *fd, allocation) : gpu_back(gpu, allocation);
     if (error)
-        gpu_calls.address_free(allocation->address, allocation->bytes);
+        gpu_unreserve(gpu, allocation);
     return error;
 }
 
@@ -85,16 +78,24 @@ gemmd_status gpu_import(struct device *device, int fd, uint64_t bytes,
     if (true_bytes > 0 && (uint64_t)true_bytes < bytes)
         return REFUSE(why, GEMMD_OUT_OF_BOUNDS, "the descriptor holds only %jd bytes",
                       (intmax_t)true_bytes);
-    *allocation = (struct allocation){.bytes = bytes, .fd = -1};
+    *allocation = (struct allocation){.bytes = bytes, .fd = -1, .is_imported = true};
     return runtime_result(reserve_and_back(gpu, &fd, allocation), "import device memory", why);
 }
 
 void gpu_free(struct device *device, const struct allocation *allocation)
 {
+    const struct gpu *gpu = gpu_enter(device);
+
+    gpu->binding->unmap_and_release(allocation);
+    gpu_unreserve(gpu, allocation);
+}
+
+gemmd_status gpu_free_memory(struct device *device, uint64_t *bytes, struct reason *why)
+{
+    size_t total_bytes;
+
     gpu_enter(device);
-    gpu_calls.unmap(allocation->address, allocation->bytes);
-    gpu_calls.address_free(allocation->address, allocation->bytes);
-    gpu_calls.memory_release(allocation->driver_handle);
+    return runtime_result(gpu_calls.memory_info(bytes, &total_bytes), "read the free memory", why);
 }
 
 static gemmd_status finish_service(const struct gpu *gpu, int error, const char *action,

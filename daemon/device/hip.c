@@ -1,12 +1,21 @@
-/* The binding to AMD's HIP runtime, from ROCm 6.2, the first to share memory by descriptor. */
+/* The binding to AMD's HIP runtime. */
+#include <stdlib.h>
 #include <string.h>
 
 #include "daemon/device/runtime.h"
-#include "proto/util.h"
+#include "proto/hip_mapping.h"
 
-#define OLDEST_VERSION 60200000 /* major * 10^7 + minor * 10^5 + patch */
-#define IMPORTS_BY_VALUE_VERSION 70100000
-#define COPY_DEFAULT 4
+enum {
+    ATTRIBUTE_COMPUTE_MODE = 6,
+    ATTRIBUTE_VIRTUAL_MEMORY = 89,
+    COPY_DEFAULT = 4,
+};
+
+/* Streams beyond HIP's four hardware queues would share them, and wait for one another's work. This
+ * many gives one to each stream with the fewest lanes. A GPU has about two dozen for all programs,
+ * and slows them all once they want more. */
+#define QUEUES_VARIABLE "GPU_MAX_HW_QUEUES"
+#define DEFAULT_QUEUES "10"
 
 /* What we use of hipDeviceProp_t as ROCm 6.0 laid it out, which later releases keep as R0600. */
 struct properties {
@@ -35,6 +44,7 @@ static struct {
     int (*version)(int *version);
     const char *(*error_name)(int error);
     int (*properties)(struct properties *properties, int ordinal);
+    int (*attribute)(int *value, int attribute, int ordinal);
     int (*set_device)(int ordinal);
     int (*copy)(uint64_t to, uint64_t from, size_t bytes, int kind, void *stream);
     int (*copy_lines)(uint64_t to, size_t to_pitch, uint64_t from, size_t from_pitch,
@@ -42,23 +52,32 @@ static struct {
 } hip;
 
 static int version;
+static struct hip_mapper mapper;
 
 #define AS_SYMBOL(member, cuda_name, hip_name, parameters) {#hip_name, &gpu_calls.member},
-static const struct symbol symbols[] = {
-    {"hipGetErrorName", &hip.error_name},  {"hipGetDevicePropertiesR0600", &hip.properties},
-    {"hipSetDevice", &hip.set_device},     {"hipMemcpyAsync", &hip.copy},
-    {"hipMemcpy2DAsync", &hip.copy_lines}, GPU_CALL_LIST(AS_SYMBOL)};
+static const struct symbol symbols[] = {{"hipGetErrorName", &hip.error_name},
+                                        {"hipGetDevicePropertiesR0600", &hip.properties},
+                                        {"hipSetDevice", &hip.set_device},
+                                        {"hipMemcpyAsync", &hip.copy},
+                                        {"hipMemcpy2DAsync", &hip.copy_lines},
+                                        {"hipDeviceGetAttribute", &hip.attribute},
+                                        GPU_CALL_LIST(AS_SYMBOL)};
+
+static void hip_set_environment(void)
+{
+    setenv(QUEUES_VARIABLE, DEFAULT_QUEUES, false);
+}
 
 static gemmd_status hip_bind(void *library, struct reason *why)
 {
     TRY(runtime_find_symbols(library, &(struct symbol){"hipRuntimeGetVersion", &hip.version}, 1,
                              why));
     hip.version(&version);
-    if (version < OLDEST_VERSION)
-        return REFUSE(why, GEMMD_NO_DEVICE,
-                      "HIP is version %d.%d, but sharing memory by descriptor needs 6.2 or later",
-                      version / 10000000, version / 100000 % 100);
-    return runtime_find_symbols(library, symbols, COUNT_OF(symbols), why);
+    if (hip_check_release(version, why) != GEMMD_OK)
+        return GEMMD_NO_DEVICE;
+    TRY(runtime_find_symbols(library, symbols, COUNT_OF(symbols), why));
+    hip_mapper_bind(&mapper, library, version);
+    return GEMMD_OK;
 }
 
 static const char *hip_error_name(int error)
@@ -76,8 +95,8 @@ static int hip_describe(int ordinal, struct device_info *info)
     COPY_TEXT(info->model, properties.name);
     COPY_TEXT(info->architecture, properties.architecture);
     info->architecture[strcspn(info->architecture, ":")] = '\0';
-    snprintf(info->runtime_version, sizeof info->runtime_version, "%d.%d.%d", version / 10000000,
-             version / 100000 % 100, version % 100000);
+    snprintf(info->runtime_version, sizeof info->runtime_version, HIP_VERSION_FORMAT,
+             HIP_VERSION_PARTS(version));
     format_uuid(properties.uuid, info);
     info->compute_units = (uint32_t)properties.compute_units;
     info->memory_bytes = properties.memory_bytes;
@@ -95,12 +114,49 @@ static int hip_enter(int ordinal)
     return hip.set_device(ordinal);
 }
 
-/* Older releases take the descriptor's address, and crash on its value. */
+/* 0 if HIP cannot tell. */
+static int attribute_of(int ordinal, int attribute)
+{
+    int value;
+
+    return hip.attribute(&value, attribute, ordinal) == GPU_SUCCESS ? value : 0;
+}
+
+static int hip_compute_mode(int ordinal)
+{
+    return attribute_of(ordinal, ATTRIBUTE_COMPUTE_MODE);
+}
+
+static bool hip_has_virtual_memory(int ordinal)
+{
+    return attribute_of(ordinal, ATTRIBUTE_VIRTUAL_MEMORY);
+}
+
+static unsigned hip_most_streams(void)
+{
+    const char *queues = getenv(QUEUES_VARIABLE);
+
+    return queues ? (unsigned)strtoul(queues, NULL, 10) : 0;
+}
+
 static int hip_import(uint64_t *handle, int fd)
 {
-    void *descriptor = version >= IMPORTS_BY_VALUE_VERSION ? (void *)(intptr_t)fd : &fd;
+    return hip_mapper_import(&mapper, handle, fd);
+}
 
-    return gpu_calls.memory_import(handle, descriptor, GPU_HANDLE_DESCRIPTOR);
+static int hip_map(const struct allocation *allocation)
+{
+    return hip_mapper_map(&mapper, allocation->address, allocation->bytes,
+                          allocation->driver_handle);
+}
+
+static void hip_unmap_and_release(const struct allocation *allocation)
+{
+    if (allocation->is_imported)
+        hip_mapper_free_import(&mapper, allocation->address, allocation->bytes,
+                               allocation->driver_handle);
+    else
+        runtime_unmap_and_release(allocation);
 }
 
 static int hip_copy(uint64_t to, uint64_t from, size_t bytes, void *stream)
@@ -120,12 +176,22 @@ const struct binding_ops hip_binding = {
     .libraries = {"libamdhip64.so.7", "libamdhip64.so.6", "libamdhip64.so",
                   "/opt/rocm/lib/libamdhip64.so", "libamdhip64.so.5"},
     .device_node = "/dev/kfd",
+    .virtual_memory_needs = "version 1.15 of the kernel's KFD interface, as in AMD's amdgpu-dkms "
+                            "package, and a libdrm that has amdgpu_device_get_fd",
+    .remembers_freed_ranges = true,
+    .may_leak_memory = true,
+    .set_environment = hip_set_environment,
     .bind = hip_bind,
     .error_name = hip_error_name,
     .describe = hip_describe,
     .runs_code_for = hip_runs_code_for,
     .enter = hip_enter,
+    .compute_mode = hip_compute_mode,
+    .has_virtual_memory = hip_has_virtual_memory,
+    .most_streams = hip_most_streams,
     .import = hip_import,
+    .map = hip_map,
+    .unmap_and_release = hip_unmap_and_release,
     .copy = hip_copy,
     .copy_lines = hip_copy_lines,
 };

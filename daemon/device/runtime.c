@@ -5,11 +5,13 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "proto/protocol.h"
 #include "proto/util.h"
 
 struct gpu_calls gpu_calls;
 
 static const struct binding_ops *open_binding;
+static bool is_loaded;
 static int init_error;
 
 gemmd_status runtime_result(int error, const char *action, struct reason *why)
@@ -54,10 +56,13 @@ gemmd_status runtime_open(const char *name, const char *library, const struct bi
                           struct reason *why)
 {
     *binding = open_binding = strcmp(name, cuda_binding.name) == 0 ? &cuda_binding : &hip_binding;
+    if (open_binding->set_environment)
+        open_binding->set_environment();
 
     void *loaded = load_library(open_binding, library, why);
     if (!loaded)
         return GEMMD_NO_DEVICE;
+    is_loaded = true;
     TRY(open_binding->bind(loaded, why));
     init_error = gpu_calls.init(0);
     return runtime_result(init_error, "initialise the runtime", why);
@@ -124,14 +129,22 @@ void gpu_survey(const char *runtime, const char *library, struct gpu_survey *sur
     if (status == GEMMD_OK)
         status = describe_all(survey);
 
-    /* A runtime that can reach its driver and says "no device" has had them hidden on purpose. */
-    bool has_node = access(binding->device_node, F_OK) == 0;
-    bool denied = has_node && access(binding->device_node, R_OK | W_OK) != 0;
+    /* Under WSL all vendors share one node, so it counts only for a runtime that is installed. */
+    const char *node = is_loaded && access(WSL_NODE, F_OK) == 0 ? WSL_NODE : binding->device_node;
+    bool has_node = access(node, F_OK) == 0;
+    bool denied = has_node && access(node, R_OK | W_OK) != 0;
     if (status != GEMMD_OK && denied)
-        reason_set(&survey->why_none, "%s; this user may not open %s", survey->why_none.text,
-                   binding->device_node);
+        reason_set(&survey->why_none, "%s; this user may not open %s", survey->why_none.text, node);
+
+    /* A runtime that can reach its driver and says "no device" has had them hidden on purpose. */
     survey->unusable =
         status != GEMMD_OK && (denied || ((has_node || *library) && init_error != GPU_NO_DEVICE));
+}
+
+void runtime_unmap_and_release(const struct allocation *allocation)
+{
+    gpu_calls.unmap(allocation->address, allocation->bytes);
+    gpu_calls.memory_release(allocation->driver_handle);
 }
 
 void format_uuid(const unsigned char bytes[16], struct device_info *info)

@@ -80,6 +80,7 @@ struct gpu_access {
     X(memory_create, cuMemCreate, hipMemCreate,                                                    \
       (uint64_t *handle, size_t bytes, const struct gpu_memory_spec *spec, uint64_t flags))        \
     X(memory_release, cuMemRelease, hipMemRelease, (uint64_t handle))                              \
+    X(memory_info, cuMemGetInfo_v2, hipMemGetInfo, (size_t *free_bytes, size_t *total_bytes))      \
     X(memory_export, cuMemExportToShareableHandle, hipMemExportToShareableHandle,                  \
       (int *fd, uint64_t handle, int handle_type, uint64_t flags))                                 \
     X(memory_import, cuMemImportFromShareableHandle, hipMemImportFromShareableHandle,              \
@@ -115,15 +116,25 @@ struct symbol {
 
 struct binding_ops {
     const char *name;
-    const char *libraries[6]; /* ends with NULL */
-    const char *device_node;  /* exists where the vendor's kernel driver has a device */
+    const char *libraries[6];         /* ends with NULL */
+    const char *device_node;          /* exists where the vendor's kernel driver has a device */
+    const char *virtual_memory_needs; /* for the refusal of a driver that lacks it */
+    bool remembers_freed_ranges;      /* see gpu_addresses.c */
+    bool may_leak_memory;             /* in some release, so that a worker checks its own */
 
+    /* Comes before the library is loaded. NULL where there is nothing to set. */
+    void (*set_environment)(void);
     gemmd_status (*bind)(void *library, struct reason *why);
     const char *(*error_name)(int error);
     int (*describe)(int ordinal, struct device_info *info);
     bool (*runs_code_for)(const struct device_info *info, const char *code_architecture);
     int (*enter)(int ordinal); /* makes the device this thread's */
+    int (*compute_mode)(int ordinal);
+    bool (*has_virtual_memory)(int ordinal);
+    unsigned (*most_streams)(void); /* that can run without waiting for one another */
     int (*import)(uint64_t *handle, int fd);
+    int (*map)(const struct allocation *allocation);
+    void (*unmap_and_release)(const struct allocation *allocation);
     int (*copy)(uint64_t to, uint64_t from, size_t bytes, void *stream);
     int (*copy_lines)(const struct transfer_args *args, void *stream);
 
@@ -147,6 +158,9 @@ gemmd_status runtime_find_symbols(void *library, const struct symbol *symbols, s
 
 /* Turns a runtime's error into a status and "cannot <action>: <error>". */
 gemmd_status runtime_result(int error, const char *action, struct reason *why);
+
+/* For a binding whose runtime needs no more than those two calls. */
+void runtime_unmap_and_release(const struct allocation *allocation);
 
 void format_uuid(const unsigned char bytes[16], struct device_info *info);
 

@@ -1,6 +1,7 @@
 file(GLOB kernel_sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/kernels/portable/*.hip)
 add_library(hipsim MODULE devices.cpp everyday.cpp fibres.cpp graphs.cpp matrix_cores.cpp memory.cpp
-                          modules.cpp programs.cpp streams.cpp ${kernel_sources})
+                          modules.cpp programs.cpp streams.cpp virtual_memory.cpp
+                          ${kernel_sources})
 target_link_libraries(hipsim PRIVATE Threads::Threads)
 set_target_properties(hipsim PROPERTIES CXX_VISIBILITY_PRESET hidden)
 
@@ -29,6 +30,6 @@ target_link_libraries(hipforward PRIVATE ${CMAKE_DL_LIBS})
 
 # Only a GPU can run the one that forwards, so a call that it lacks would otherwise show late.
 add_test(NAME unit.stand_ins_have_the_same_calls
-         COMMAND bash -c [[calls() { nm -D --defined-only "$1" | grep -o ' T hip.*'; }
+         COMMAND bash -c [[calls() { nm -D --defined-only "$1" | grep -o ' T hip[A-Z].*'; }
                            calls "$0" | grep hipMalloc && diff <(calls "$0") <(calls "$1")]]
                  $<TARGET_FILE:hipsim> $<TARGET_FILE:hipforward>)

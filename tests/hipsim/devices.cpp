@@ -15,16 +15,6 @@ namespace
 // ROCr calls every GPU that has no ID of its own "GPU-XX", and HIP drops the prefix.
 constexpr char PLACEHOLDER_UUID[] = "XX";
 
-const char *setting(const char *name, const char *otherwise)
-{
-    return getenv(name) ? getenv(name) : otherwise;
-}
-
-int number_setting(const char *name, const char *otherwise)
-{
-    return static_cast<int>(strtol(setting(name, otherwise), nullptr, 10));
-}
-
 std::atomic<int> current;
 
 // Their numbers in the machine, by ordinal.
@@ -69,6 +59,16 @@ std::string control_path(const char *name)
 
 } // namespace
 
+const char *setting(const char *name, const char *otherwise)
+{
+    return getenv(name) ? getenv(name) : otherwise;
+}
+
+int number_setting(const char *name, const char *otherwise)
+{
+    return static_cast<int>(strtol(setting(name, otherwise), nullptr, 10));
+}
+
 const char *simulated_architecture()
 {
     return setting("HIPSIM_ARCH", "gfx942");
@@ -82,6 +82,12 @@ int current_device()
 bool control_exists(const char *name)
 {
     return access(control_path(name).c_str(), F_OK) == 0;
+}
+
+void await_removal(const char *name)
+{
+    while (control_exists(name))
+        usleep(1000);
 }
 
 // A program that counts its calls, to fail each in turn, defines this.

@@ -1,5 +1,6 @@
-// The calls that ordinary programs make and the daemon does not, in terms of those that it does.
-// Both stand-ins have them.
+// The calls that both stand-ins share, since they can be put in terms of others. Most are made only
+// by ordinary programs.
+#include <cstdlib>
 #include <cstring>
 
 #include "tests/hipsim/hipsim.h"
@@ -28,7 +29,8 @@ struct Member {
 constexpr Member NAME = {0, 0, 256}, MEMORY = {288, 256, 8}, UNITS = {388, 336, 4},
                  ARCHITECTURE = {1160, 396, 256};
 constexpr size_t PROPERTIES_BYTES = 1472, OLD_PROPERTIES_BYTES = 792;
-constexpr int ATTRIBUTE_COMPUTE_UNITS = 63;
+constexpr int ATTRIBUTE_COMPUTE_MODE = 6, ATTRIBUTE_COMPUTE_UNITS = 63,
+              ATTRIBUTE_VIRTUAL_MEMORY = 89, EXCLUSIVE_PROCESS = 3;
 
 HipError then_wait(HipError queued, Stream *stream)
 {
@@ -128,11 +130,15 @@ HIP_API HipError hipGetDeviceProperties(char *old_properties, int ordinal)
 HIP_API HipError hipDeviceGetAttribute(int *value, int attribute, int ordinal)
 {
     char properties[PROPERTIES_BYTES];
-
-    if (attribute != ATTRIBUTE_COMPUTE_UNITS)
-        return hipErrorInvalidValue;
-
     const HipError error = hipGetDevicePropertiesR0600(properties, ordinal);
-    memcpy(value, properties + UNITS.at, UNITS.bytes);
+
+    if (attribute == ATTRIBUTE_COMPUTE_UNITS)
+        memcpy(value, properties + UNITS.at, UNITS.bytes);
+    else if (attribute == ATTRIBUTE_COMPUTE_MODE)
+        *value = getenv("HIPSIM_EXCLUSIVE") ? EXCLUSIVE_PROCESS : 0;
+    else if (attribute == ATTRIBUTE_VIRTUAL_MEMORY)
+        *value = !getenv("HIPSIM_NO_VIRTUAL_MEMORY");
+    else
+        return hipErrorInvalidValue;
     return error;
 }

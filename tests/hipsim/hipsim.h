@@ -6,6 +6,10 @@
 //   HIPSIM_DEVICES, HIPSIM_ARCH, HIPSIM_MODEL, HIPSIM_UNITS, HIPSIM_VERSION
 //                    what it claims to have and to be
 //   HIPSIM_NO_UUIDS  if set, all devices have one placeholder for a UUID, as GPUs with no ID do
+//   HIPSIM_NO_VIRTUAL_MEMORY, HIPSIM_EXCLUSIVE
+//                    if set, the driver is too old, or the devices are in exclusive-process mode
+//   HIPSIM_LEAKS     which memory handles it never frees: none, imports (as most releases) or all
+//   GPU_MAX_HW_QUEUES     as in HIP: the daemon's streams beyond this many, or 4, share queues
 //   HIP_VISIBLE_DEVICES   the numbers of those that it shows
 //   HIPSIM_CONTROL   a folder in which a test makes files to inject trouble:
 //                      hold          kernels wait while it exists
@@ -16,6 +20,7 @@
 //                                    that kernel waits, takes 30 ms more, faults or does nothing
 //                      costly_<kernel>   it takes 10 s more by the events' clock alone
 //                      hold_import   opening an IPC handle waits while it exists
+//                      hold_close    likewise closing one
 //                      <function>    its next call fails, and the file is removed
 #ifndef TESTS_HIPSIM_H
 #define TESTS_HIPSIM_H
@@ -38,15 +43,24 @@ enum HipError {
     hipErrorIllegalAddress = 700,
 };
 
+inline HipError result_of(bool succeeded)
+{
+    return succeeded ? hipSuccess : hipErrorInvalidValue;
+}
+
 constexpr size_t DEVICE_MEMORY_BYTES = size_t{1} << 30;
 constexpr uint32_t MAX_BLOCK_THREADS = 1024;
 
+const char *setting(const char *name, const char *otherwise);
+int number_setting(const char *name, const char *otherwise);
 const char *simulated_architecture();
 
 // Its number in the machine. A process uses only one.
 int current_device();
 
 bool control_exists(const char *name);
+
+void await_removal(const char *name);
 
 // Removes the file, and says whether it was there.
 bool control_take(const char *name);
@@ -62,6 +76,9 @@ bool capture_work(const Stream *stream, const std::function<void()> &work);
 bool is_in_daemon();
 // Blocks all other threads' enqueuing meanwhile, as NVIDIA's driver does when it unpins.
 void await_all_streams();
+// HIP keeps its record of a range until the stream of each copy that used it has been waited for.
+void note_copy(Stream *stream, const void *range);
+bool has_unretired_copy(const char *start, size_t bytes);
 // From a stream's work: its later events read this much later, though no time passes.
 void advance_stream_clock(unsigned seconds);
 void raise_fault();
@@ -71,6 +88,7 @@ HipError last_fault();
 bool is_device_visible(const void *address, size_t bytes);
 void make_visible(const void *start, size_t bytes);
 bool hide(const void *start);
+bool has_virtual_memory_at(const void *start);
 // A program may use its pageable memory as soon as the call that copies it has returned.
 HipError copy_pageable(void *to, const void *from, size_t bytes, Stream *stream);
 

@@ -1,5 +1,6 @@
 // What a program with kernels of its own uses: plain allocations, their IPC handles, pageable
 // copies and waits. Another process opens an allocation's memfd through /proc.
+#include <atomic>
 #include <cstring>
 #include <fcntl.h>
 #include <map>
@@ -35,6 +36,7 @@ struct Block {
 std::mutex lock;
 std::map<char *, Block> blocks;
 uint64_t last_id;
+std::atomic<unsigned> exported_handles;
 
 HipError add_block(char **start, size_t bytes, int fd, bool keeps_fd)
 {
@@ -198,7 +200,14 @@ HIP_API HipError hipIpcGetMemHandle(IpcHandle *handle, char *address)
     if (!find_block(address, &start, &block) || start != address || block.fd < 0)
         return hipErrorInvalidValue;
     *handle = {getpid(), block.fd, {}, block.bytes, {}};
+    exported_handles++;
     return hipSuccess;
+}
+
+// For tests: how many IPC handles this process has made.
+HIP_API unsigned hipsim_exported_handles()
+{
+    return exported_handles;
 }
 
 // HIP believes the handle's size. A kernel that reaches past the true end crashes.
@@ -207,8 +216,7 @@ HIP_API HipError hipIpcOpenMemHandle(char **start, IpcHandle handle, unsigned)
     const std::string path =
         "/proc/" + std::to_string(handle.process) + "/fd/" + std::to_string(handle.fd);
 
-    while (control_exists("hold_import"))
-        usleep(1000);
+    await_removal("hold_import");
 
     const int fd = open(path.c_str(), O_RDWR | O_CLOEXEC);
     return fd < 0 ? hipErrorInvalidValue : add_block(start, handle.bytes, fd, false);
@@ -216,6 +224,7 @@ HIP_API HipError hipIpcOpenMemHandle(char **start, IpcHandle handle, unsigned)
 
 HIP_API HipError hipIpcCloseMemHandle(char *start)
 {
+    await_removal("hold_close");
     return release(start);
 }
 

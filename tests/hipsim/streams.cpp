@@ -1,9 +1,11 @@
+#include <algorithm>
 #include <atomic>
 #include <cerrno>
 #include <chrono>
 #include <condition_variable>
 #include <cstring>
 #include <deque>
+#include <map>
 #include <mutex>
 #include <thread>
 #include <vector>
@@ -41,13 +43,6 @@ class Stream
         return blocking;
     }
 
-    bool is_idle()
-    {
-        const std::lock_guard<std::mutex> guard(lock);
-
-        return done == added;
-    }
-
     bool has_reached(uint64_t goal)
     {
         const std::lock_guard<std::mutex> guard(lock);
@@ -69,9 +64,37 @@ class Stream
         changed.wait(guard, [this, goal] { return done >= goal; });
     }
 
-    void await()
+    void retire(uint64_t goal)
     {
-        await(position());
+        const std::lock_guard<std::mutex> guard(lock);
+
+        for (auto copy = copies.begin(); copy != copies.end();)
+            copy = copy->second <= goal ? copies.erase(copy) : std::next(copy);
+    }
+
+    void synchronise(uint64_t goal)
+    {
+        await(goal);
+        retire(goal);
+    }
+
+    void synchronise()
+    {
+        synchronise(position());
+    }
+
+    void note_copy(const void *range)
+    {
+        const std::lock_guard<std::mutex> guard(lock);
+
+        copies[range] = added;
+    }
+
+    bool has_copied(const char *start, size_t bytes)
+    {
+        const std::lock_guard<std::mutex> guard(lock);
+
+        return copies.lower_bound(start) != copies.lower_bound(start + bytes);
     }
 
   private:
@@ -97,6 +120,7 @@ class Stream
     std::mutex lock;
     std::condition_variable changed;
     std::deque<std::function<void()>> queue;
+    std::map<const void *, uint64_t> copies; // the position of the last one in each range
     uint64_t added = 0, done = 0;
 };
 
@@ -104,9 +128,18 @@ namespace
 {
 constexpr unsigned NON_BLOCKING = 1;
 
-std::mutex streams_lock;
+// The list changes only under both. The first is also held while all streams are waited for.
+std::mutex streams_lock, list_lock;
 std::vector<Stream *> streams;
 Stream *null_stream;
+
+// With streams_lock held.
+Stream *add_stream(bool blocks)
+{
+    const std::lock_guard<std::mutex> guard(list_lock);
+
+    return streams.emplace_back(new Stream(blocks));
+}
 
 Stream *or_null_stream(Stream *stream)
 {
@@ -115,11 +148,19 @@ Stream *or_null_stream(Stream *stream)
 
     const std::lock_guard<std::mutex> guard(streams_lock);
     if (!null_stream)
-        streams.push_back(null_stream = new Stream(true));
+        null_stream = add_stream(true);
     return null_stream;
 }
 
-// With the lock held.
+HipError query(Stream *stream, uint64_t position)
+{
+    if (sticky_error == hipSuccess && !stream->has_reached(position))
+        return hipErrorNotReady;
+    stream->retire(position);
+    return sticky_error;
+}
+
+// With streams_lock held.
 void take_turns_with_null_stream(Stream *stream)
 {
     for (Stream *other : streams)
@@ -153,7 +194,20 @@ void await_all_streams()
     const std::lock_guard<std::mutex> guard(streams_lock);
 
     for (Stream *stream : streams)
-        stream->await();
+        stream->synchronise();
+}
+
+void note_copy(Stream *stream, const void *range)
+{
+    or_null_stream(stream)->note_copy(range);
+}
+
+bool has_unretired_copy(const char *start, size_t bytes)
+{
+    const std::lock_guard<std::mutex> guard(list_lock);
+
+    return std::any_of(streams.begin(), streams.end(),
+                       [=](Stream *stream) { return stream->has_copied(start, bytes); });
 }
 
 void advance_stream_clock(unsigned seconds)
@@ -171,27 +225,31 @@ HipError last_fault()
     return sticky_error;
 }
 
+// Streams that share a hardware queue are one stream here. HIP's null stream has a queue too.
 HIP_API HipError hipStreamCreateWithFlags(Stream **stream, unsigned flags)
 {
     const std::lock_guard<std::mutex> guard(streams_lock);
+    const size_t queues = std::max(number_setting("GPU_MAX_HW_QUEUES", "4") - 1, 1);
+    static size_t shared;
 
     if (control_take(__func__))
         return hipErrorOutOfMemory;
-    streams.push_back(*stream = new Stream(!(flags & NON_BLOCKING)));
+    *stream = is_in_daemon() && streams.size() >= queues ? streams[shared++ % queues]
+                                                         : add_stream(!(flags & NON_BLOCKING));
     return hipSuccess;
 }
 
 HIP_API HipError hipStreamQuery(Stream *stream)
 {
-    return sticky_error != hipSuccess || or_null_stream(stream)->is_idle() ? sticky_error.load()
-                                                                           : hipErrorNotReady;
+    stream = or_null_stream(stream);
+    return query(stream, stream->position());
 }
 
 HIP_API HipError hipStreamSynchronize(Stream *stream)
 {
     if (!stream)
         stream_enqueue(stream, [] {});
-    or_null_stream(stream)->await();
+    or_null_stream(stream)->synchronise();
     return sticky_error;
 }
 
@@ -230,14 +288,13 @@ HIP_API HipError hipEventRecord(Event *event, Stream *stream)
 HIP_API HipError hipEventSynchronize(const Event *event)
 {
     if (event->stream)
-        event->stream->await(event->position);
+        event->stream->synchronise(event->position);
     return sticky_error;
 }
 
 HIP_API HipError hipEventQuery(const Event *event)
 {
-    return !event->stream || event->stream->has_reached(event->position) ? sticky_error.load()
-                                                                         : hipErrorNotReady;
+    return event->stream ? query(event->stream, event->position) : sticky_error.load();
 }
 
 HIP_API HipError hipEventElapsedTime(float *ms, const Event *start, const Event *end)

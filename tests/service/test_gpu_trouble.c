@@ -165,17 +165,31 @@ TEST(a_gpu_without_kernels_is_an_error_and_never_a_fall_to_the_cpu)
     assert_computes("cpu");
 }
 
-TEST(a_runtime_that_is_too_old_is_refused_with_the_reason)
+TEST(a_runtime_that_cannot_work_is_refused_with_the_reason)
 {
-    start_with("HIPSIM_VERSION", "60140091", "");
-    assert_status(connect_to("", &conn), GEMMD_NO_DEVICE, "HIP is version 6.1");
+    static const struct {
+        const char *variable, *value, *reason;
+    } cases[] = {
+        {"HIPSIM_VERSION", "60140091", "HIP is version 6.1.40091, but ROCm before 6.2 cannot"},
+        {"HIPSIM_VERSION", "60241134", "ROCm 6.2 aborts on importing"},
+        {"HIPSIM_VERSION", "60443482", "ROCm 6.4.0 and 6.4.1 never free"},
+        {"HIPSIM_VERSION", "60443483", "install ROCm 6.3, or 6.4.2 or later"},
+        {"HIPSIM_LEAKS", "all", "does not give back device memory"},
+        {"HIPSIM_NO_VIRTUAL_MEMORY", "1", "needs version 1.15 of the kernel's KFD interface"},
+    };
+
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        start_with(cases[i].variable, cases[i].value, "");
+        assert_status(connect_to("", &conn), GEMMD_NO_DEVICE, cases[i].reason);
+        assert_int_equal(stop(NULL), 0);
+    }
 }
 
 /* A kept buffer is imported by the next worker. The stand-in crashes or refuses, as the real
  * releases do, if the descriptor comes in the other's way. */
 TEST(descriptors_are_imported_as_each_release_expects)
 {
-    static const char *const versions[] = {"60200000", "70051831", "70100000"};
+    static const char *const versions[] = {"60342131", "60443484", "70051831", "70100000"};
 
     for (size_t i = 0; i < COUNT_OF(versions); i++) {
         start_with("HIPSIM_VERSION", versions[i], "");
@@ -187,6 +201,71 @@ TEST(descriptors_are_imported_as_each_release_expects)
         assert_pattern(open_published(conn, "kept"), 100, i);
         assert_int_equal(stop(NULL), 0);
     }
+}
+
+/* Each handle of the stand-in's holds a descriptor. It crashes if one is released too often. */
+TEST(imported_memory_is_freed_whether_or_not_the_release_leaks_it)
+{
+    static const char *const leaks[] = {"imports", "none"};
+
+    for (size_t i = 0; i < COUNT_OF(leaks); i++) {
+        unsigned fds = 0;
+
+        start_with("HIPSIM_LEAKS", leaks[i], "");
+        assert_ok(connect_to("gpu", &conn));
+        assert_ok(gemmd_buffer_destroy(publish_pattern(conn, "kept", 100, i, GEMMD_PUBLISH_KEEP)));
+        for (int round = 0; round < 20; round++) {
+            gemmd_buffer opened = open_published(conn, "kept");
+
+            assert_pattern(opened, 100, i);
+            assert_ok(gemmd_buffer_destroy(opened));
+            usleep(10000); /* so that the next is mostly imported anew */
+            fds = fds ? fds : count_fds(daemon_worker(&service));
+        }
+        assert_in_range(count_fds(daemon_worker(&service)), 0, fds + 4);
+        assert_int_equal(daemon_count(&service, "worker_restarts"), 0);
+        assert_int_equal(stop(NULL), 0);
+    }
+}
+
+/* The stand-in crashes, as HIP may, if a range is reserved while a copy in it is not retired. There
+ * are more buffers here than the daemon keeps ranges back. */
+TEST(a_freed_range_is_not_reserved_again_while_a_copy_holds_its_record)
+{
+    gemmd_problem copy = {sizeof copy, GEMMD_OP_COPY, .n = 64};
+    gemmd_plan_options by_engine = {sizeof by_engine, .solution = "copy_engine"};
+    gemmd_queue queue = start_and_make_queue("");
+    gemmd_buffer source = make_buffer(conn, GEMMD_HOST_BUFFER, 64);
+    gemmd_ticket ticket;
+    gemmd_plan plan;
+
+    assert_ok(gemmd_plan_create(conn, &copy, &by_engine, &plan));
+    for (int i = 0; i < 200; i++) {
+        gemmd_buffer buffer = make_buffer(conn, GEMMD_DEVICE_BUFFER, 1 << 20);
+        gemmd_arg args[] = {gemmd_operand_arg(GEMMD_ROLE_X, source, 0),
+                            gemmd_operand_arg(GEMMD_ROLE_Y, buffer, 0)};
+
+        assert_ok(gemmd_submit(queue, plan, args, COUNT_OF(args), &ticket));
+        assert_ok(gemmd_wait(queue, ticket, GEMMD_FOREVER));
+        assert_ok(gemmd_buffer_destroy(buffer));
+    }
+    assert_int_equal(daemon_count(&service, "worker_restarts"), 0);
+}
+
+/* With HIP's own four hardware queues, the stream that zeroes a buffer shares one with a lane. */
+TEST(a_new_buffer_does_not_wait_for_the_lanes)
+{
+    gemmd_queue queue = start_and_make_queue("");
+    struct tally tally = make_tally(conn);
+
+    inject("hold");
+    for (uint64_t held = 1; held <= 4; held++) {
+        assert_ok(gemmd_queue_create(conn, &queue));
+        assert_status(gemmd_wait(queue, submit_tally(queue, &tally), 20), GEMMD_PENDING, "");
+    }
+    make_buffer(conn, GEMMD_DEVICE_BUFFER, 4 << 20);
+    assert_true(*tally.value == 0);
+    unlink(daemon_file(&service, "hold").text);
 }
 
 static bool has_real_runtime(void)
@@ -262,7 +341,10 @@ int main(void)
         SERVICE_TEST(freeing_host_memory_beside_a_long_kernel_stalls_no_one),
         SERVICE_TEST(a_kernel_that_never_ends_cannot_keep_the_daemon_from_stopping),
         SERVICE_TEST(a_gpu_without_kernels_is_an_error_and_never_a_fall_to_the_cpu),
-        SERVICE_TEST(a_runtime_that_is_too_old_is_refused_with_the_reason),
+        SERVICE_TEST(a_runtime_that_cannot_work_is_refused_with_the_reason),
+        SERVICE_TEST(imported_memory_is_freed_whether_or_not_the_release_leaks_it),
+        SERVICE_TEST(a_freed_range_is_not_reserved_again_while_a_copy_holds_its_record),
+        SERVICE_TEST(a_new_buffer_does_not_wait_for_the_lanes),
         SERVICE_TEST(descriptors_are_imported_as_each_release_expects),
         SERVICE_TEST(a_real_runtime_without_a_gpu_says_why_and_leaves_the_cpu),
         SERVICE_TEST(a_runtime_with_no_devices_leaves_the_cpu_as_the_default),

@@ -531,6 +531,8 @@ int main(void)
         SERVICE_TEST(graphs_are_recorded_anew_for_a_crowd_and_keep_their_results),
     };
 
-    setenv("HIPSIM_UNITS", "132", 1); /* for all the lanes */
+    /* For all the lanes. */
+    setenv("HIPSIM_UNITS", "132", 1);
+    setenv("GPU_MAX_HW_QUEUES", "15", 1);
     return RUN_SERVICE_TESTS(tests, "tuning: manual\nshipped_tuning: no");
 }

@@ -1,0 +1,68 @@
+/* Ranges of a GPU's addresses. HIP keeps its record of a freed range until every copy that used it
+ * has been retired, which takes a wait for the copy's stream. If it hands the range out again
+ * before that, it confuses the two and crashes. So there a range is kept back for a while. */
+#include <pthread.h>
+
+#include "daemon/device/gpu.h"
+
+/* A range is freed after twice this many others. The first half ends with a wait for the streams,
+ * and the second gives HIP's own thread the time to retire their commands. */
+#define RANGES_PER_WAIT 64
+
+/* HIP frees a range first and its record afterwards, and no reservation may come in between. */
+static pthread_mutex_t calls_lock = PTHREAD_MUTEX_INITIALIZER;
+
+static struct {
+    pthread_mutex_t lock;
+    struct range {
+        uint64_t address, bytes;
+    } ranges[2 * RANGES_PER_WAIT];
+    uint64_t count; /* ever */
+} kept = {PTHREAD_MUTEX_INITIALIZER};
+
+int gpu_reserve(struct allocation *allocation)
+{
+    pthread_mutex_lock(&calls_lock);
+
+    int error =
+        gpu_calls.address_reserve(&allocation->address, allocation->bytes, ALLOCATION_GRAIN, 0, 0);
+    pthread_mutex_unlock(&calls_lock);
+    return error;
+}
+
+static void free_range(struct range range)
+{
+    pthread_mutex_lock(&calls_lock);
+    gpu_calls.address_free(range.address, range.bytes);
+    pthread_mutex_unlock(&calls_lock);
+}
+
+/* The other streams are waited for after each use. */
+static void retire_copies(const struct gpu *gpu)
+{
+    for (unsigned lane = 0; lane < gpu->device.lane_count; lane++)
+        gpu_calls.stream_wait(gpu->streams[lane]);
+    if (gpu->tracks.up) {
+        gpu_calls.stream_wait(gpu->tracks.up);
+        gpu_calls.stream_wait(gpu->tracks.down);
+    }
+}
+
+void gpu_unreserve(const struct gpu *gpu, const struct allocation *allocation)
+{
+    struct range range = {allocation->address, allocation->bytes};
+
+    if (!gpu->binding->remembers_freed_ranges) {
+        free_range(range);
+        return;
+    }
+    pthread_mutex_lock(&kept.lock);
+
+    struct range *oldest = &kept.ranges[kept.count++ % COUNT_OF(kept.ranges)];
+    if (oldest->bytes)
+        free_range(*oldest);
+    *oldest = range;
+    if (kept.count % RANGES_PER_WAIT == 0)
+        retire_copies(gpu);
+    pthread_mutex_unlock(&kept.lock);
+}

@@ -31,6 +31,10 @@ static const struct remedy {
      "and restart the daemon."},
     {"too old", "Upgrade the NVIDIA driver or ROCm, and restart the daemon."},
     {"HIP is version", "Upgrade ROCm, and restart the daemon."},
+    {"no virtual memory management", "Upgrade the kernel's GPU driver, and restart the daemon."},
+    {"exclusive-process mode",
+     "To give gemmd this GPU for itself, name it in the config's gpus and restart the daemon. To "
+     "share it, use the default compute mode or MPS."},
     {"the config's", "To serve it, change that setting and restart the daemon."},
     {"does not end even when killed", "Look in 'dmesg', and reset the GPU or the machine."},
     {"in a row have died",

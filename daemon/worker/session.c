@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "daemon/base/log.h"
+#include "daemon/worker/publish_messages.h"
 #include "daemon/worker/worker.h"
 
 #define MAX_UNREAD_FDS 16
@@ -31,8 +32,11 @@ static gemmd_status dispatch(struct session *session, const Gemmd__Request *requ
         [GEMMD__REQUEST__BODY_EXPLAIN] = handle_explain,
         [GEMMD__REQUEST__BODY_PUBLISH] = handle_publish,
         [GEMMD__REQUEST__BODY_OPEN] = handle_open,
-        [GEMMD__REQUEST__BODY_DROP_CLAIM] = handle_freeing_of_name,
-        [GEMMD__REQUEST__BODY_UNPUBLISH] = handle_freeing_of_name,
+        [GEMMD__REQUEST__BODY_DROP_CLAIM] = handle_petition,
+        [GEMMD__REQUEST__BODY_UNPUBLISH] = handle_petition,
+        [GEMMD__REQUEST__BODY_TAKE_LEASE] = handle_petition,
+        [GEMMD__REQUEST__BODY_CHECK_ROOM] = handle_petition,
+        [GEMMD__REQUEST__BODY_NAME_PARTS] = handle_petition,
     };
     unsigned kind = request->body_case, most_fds = kind == GEMMD__REQUEST__BODY_CREATE_BUFFER ||
                                                    (kind == GEMMD__REQUEST__BODY_CREATE_QUEUE &&

@@ -66,10 +66,6 @@ gemmd_status handle_explain(const struct message *message, struct reason *why);
 /* publish_messages.c */
 gemmd_status handle_publish(const struct message *message, struct reason *why);
 gemmd_status handle_open(const struct message *message, struct reason *why);
-gemmd_status handle_freeing_of_name(const struct message *message, struct reason *why);
-
-/* The supervisor's answer to one of those. Takes the descriptor, unless it is -1. */
-void take_verdict(const Gemmd__Reply *verdict, int fd);
 
 /* These tell the supervisor what it needs to know of a handle's end, and of a session's. */
 void report_release(const struct object *object);

@@ -15,6 +15,7 @@
 #include "daemon/worker/ferry.h"
 #include "daemon/worker/foreign.h"
 #include "daemon/worker/numerics.h"
+#include "daemon/worker/publish_messages.h"
 #include "daemon/worker/pulse.h"
 #include "daemon/worker/session.h"
 #include "proto/shared_memory.h"
@@ -222,7 +223,7 @@ static void obey(const Control__Order *order, struct frame *frame)
         results_learn(&worker.catalogue, order->lesson->tuning, order->lesson->is_own);
         worker.counters->tuned_problems = results_count();
     } else if (order->body_case == CONTROL__ORDER__BODY_VERDICT) {
-        take_verdict(order->verdict, take_fd(frame, 0));
+        take_petition_verdict(order, take_fd(frame, 0));
     } else if (order->body_case == CONTROL__ORDER__BODY_SEND) {
         ferry_send(&self.loop, order->send, take_fd(frame, 0), take_fd(frame, 1));
     } else if (order->body_case == CONTROL__ORDER__BODY_RECEIVE) {

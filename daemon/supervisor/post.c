@@ -181,6 +181,7 @@ static void send_start(struct post *post)
     start.ordinal = post->ordinal;
     start.name = post->name;
     start.diagnostics = &diagnostics;
+    start.is_named = config->gpus.count > 0;
     start.cpu_threads = (uint32_t)config->cpu_threads;
     start.host_memory_bytes = config->host_memory_bytes;
     start.staging_bytes = config->staging_bytes;

@@ -140,6 +140,8 @@ static gemmd_status open_device(const Control__Start *start, int counters_fd, st
     worker.counters = counters;
     worker.host_memory_bytes = start->host_memory_bytes;
     worker.import_timeout_ms = start->import_timeout_ms;
+    if (strcmp(start->runtime, "cpu") != 0 && !start->is_named)
+        TRY(gpu_refuse_if_exclusive(start->runtime, start->library, start->ordinal, why));
     TRY(strcmp(start->runtime, "cpu") == 0
             ? cpu_open(start->cpu_threads, &worker.device, why)
             : gpu_open(start->runtime, start->library, start->ordinal, start->staging_bytes,

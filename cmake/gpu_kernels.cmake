@@ -2,7 +2,8 @@
 # them into the daemon. It works with no GPU compiler at all.
 
 set(AMD_ARCHITECTURES gfx90a gfx942 gfx950 gfx1100 gfx1201)
-set(PORTABLE_SOURCES complex general_f32 general_f64 inspect line_copies matmul rows transform)
+set(PORTABLE_SOURCES complex general_f32 general_f64 inspect line_copies matmul rows rows_f64
+                     transform)
 
 
 # Sought afresh each time, since a better compiler may have been installed since. To choose one,

@@ -53,7 +53,7 @@ static void stage_call(const struct pipeline *pipeline, const struct cut_piece *
         call->operands[role] = cut_staged_part(cut, role, piece, pipeline->number, staging);
     if (call_has(call, GEMMD_ROLE_AMAX_D)) {
         amax->tensor.address = staging + pipeline->number * sizeof(float);
-        amax->in_host_buffer = false;
+        amax->in_host_buffer = call->continues_amax = false;
     }
 }
 
@@ -176,6 +176,7 @@ static void gather_maxima(const struct pipeline *pipeline)
     struct call call;
 
     call_bind(&problem, arguments.roles_given, &arguments, &call, &unused);
+    call.continues_amax = pipeline->cut->call->continues_amax;
     lower(pipeline, best_for(pipeline->catalogue, &call), &call);
 }
 

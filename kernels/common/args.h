@@ -38,7 +38,7 @@ struct product {
 
     struct tensor amax;
     uint32_t amax_bits; /* gathered here, where atomics work, and then copied */
-    uint32_t padding;
+    uint32_t continues_amax;
 
     struct complex_factors complex_factors;
 };
@@ -62,10 +62,12 @@ struct transform_args {
 struct rows_args {
     struct tensor x, y, gamma, bias, mean, invvar, mask;
     uint64_t m, n, batch, outer_batch;
+    uint64_t causal_rows; /* of the whole matrix, from the first of these m on; 0: no causal mask */
     struct tile_range tiles;
+    double epsilon, wide_scale;
+    float scale;              /* the same, for kernels that compute in f32 */
     uint32_t threads_per_row; /* a power of two */
-    float epsilon, scale;
-    uint16_t is_causal, subtracts_mean;
+    uint32_t subtracts_mean, continues_amax;
 };
 
 struct copy_args {
@@ -101,6 +103,21 @@ KERNEL_INLINE struct place place_of_row(uint64_t row, uint64_t rows, uint64_t ba
     struct place origin = {row % rows, 0, row / rows % batch, row / rows / batch};
 
     return origin;
+}
+
+KERNEL_INLINE real larger_magnitude(real a, real b)
+{
+    if (!IS_WIDE)
+        return max_magnitude((float)a, (float)b);
+    a = __builtin_fabs(a);
+    b = __builtin_fabs(b);
+    return a > b || a != a ? a : b;
+}
+
+/* A slice of a longer call continues from what the slices before it have stored. */
+KERNEL_INLINE void store_amax(const struct tensor *to, real amax, bool continues)
+{
+    element_set(to, 0, continues ? larger_magnitude(amax, element_get(to, 0)) : amax);
 }
 
 KERNEL_INLINE uint64_t row_count(const struct rows_args *args)

@@ -78,7 +78,7 @@ KERNEL_INLINE void finish_product(const struct product *product, uint64_t first,
     sum_stored_rows(product, &matmul->a, &product->sum_a, matmul->m + matmul->up_row, first, step);
     sum_stored_rows(product, &matmul->b, &product->sum_b, matmul->n + matmul->up_col, first, step);
     if (first == 0 && product->amax.address)
-        element_set(&product->amax, 0, f32_of_bits(product->amax_bits));
+        store_amax(&product->amax, f32_of_bits(product->amax_bits), product->continues_amax);
 }
 
 #endif

@@ -35,6 +35,19 @@ static void lower_matmul(const struct call *call, const struct target *target, s
     steps->steps[steps->count - 1].blocks = target->most_blocks;
 }
 
+static void lower_rows(const struct call *call, struct steps *steps)
+{
+    bool in_f64 = arithmetic_of(&call->problem) == ARITHMETIC_F64;
+
+    if (call->problem.op == GEMMD_OP_AMAX)
+        ADD_STEP(in_f64 ? cpu_amax_f64 : cpu_amax_f32, struct rows_args, flat_rows_args_of(call));
+    else if (call->problem.op == GEMMD_OP_SOFTMAX)
+        ADD_STEP(in_f64 ? cpu_softmax_f64 : cpu_softmax_f32, struct rows_args, rows_args_of(call));
+    else
+        ADD_STEP(in_f64 ? cpu_normalise_f64 : cpu_normalise_f32, struct rows_args,
+                 rows_args_of(call));
+}
+
 static void lower(const struct solution *self, const struct call *call, const struct target *target,
                   struct steps *steps)
 {
@@ -44,11 +57,8 @@ static void lower(const struct solution *self, const struct call *call, const st
         ADD_STEP(cpu_copy, struct copy_args, copy_args_of(call));
     else if (self->op == GEMMD_OP_TRANSFORM)
         ADD_STEP(cpu_transform, struct transform_args, transform_args_of(call));
-    else if (self->op == GEMMD_OP_AMAX)
-        ADD_STEP(cpu_amax, struct rows_args, flat_rows_args_of(call));
     else
-        ADD_STEP(self->op == GEMMD_OP_SOFTMAX ? cpu_softmax : cpu_normalise, struct rows_args,
-                 rows_args_of(call));
+        lower_rows(call, steps);
 }
 
 static void inspect(const struct inspect_args *args, const struct target *target,

@@ -16,9 +16,12 @@ void cpu_matmul_f64(const void *product_list, void *workspace);
 void cpu_matmul_complex(const void *product_list, void *workspace);
 
 void cpu_transform(const void *transform_args, void *workspace);
-void cpu_softmax(const void *rows_args, void *workspace);
-void cpu_normalise(const void *rows_args, void *workspace);
-void cpu_amax(const void *rows_args, void *workspace);
+void cpu_softmax_f32(const void *rows_args, void *workspace);
+void cpu_softmax_f64(const void *rows_args, void *workspace);
+void cpu_normalise_f32(const void *rows_args, void *workspace);
+void cpu_normalise_f64(const void *rows_args, void *workspace);
+void cpu_amax_f32(const void *rows_args, void *workspace);
+void cpu_amax_f64(const void *rows_args, void *workspace);
 void cpu_copy(const void *copy_args, void *workspace);
 void cpu_inspect(const void *inspect_args, void *workspace);
 

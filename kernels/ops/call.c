@@ -174,6 +174,21 @@ static gemmd_status bind_operand(const struct binding *binding, gemmd_role role,
     return GEMMD_OK;
 }
 
+/* An operand with no elements needs no buffer. It still gets an address, which nothing reads, since
+ * kernels take 0 for an operand that the problem lacks. */
+static gemmd_status bind_absent_operand(gemmd_role role, struct call *call, struct reason *why)
+{
+    const struct binding nowhere = {IMAGINARY_ADDRESS};
+
+    if (bind_operand(&nowhere, role, call, why) != GEMMD_OK)
+        return REFUSE(why, GEMMD_INVALID, "the operand %s is missing, though the %s",
+                      role_name(role),
+                      operand_flags(&call->problem, role) & OPTIONAL ? "problem describes it"
+                                                                     : "operation needs it");
+    call->roles |= ROLE_BIT(role);
+    return GEMMD_OK;
+}
+
 gemmd_status call_bind(const gemmd_problem *planned, uint64_t expected_roles,
                        const struct arguments *arguments, struct call *call, struct reason *why)
 {
@@ -185,12 +200,8 @@ gemmd_status call_bind(const gemmd_problem *planned, uint64_t expected_roles,
     uint64_t unread = unread_roles(call);
     call->roles &= ~unread;
     FOR_EACH_ROLE_IN(role, (call->roles | expected_roles) & ~unread) {
-        if (!call_has(call, role))
-            return REFUSE(why, GEMMD_INVALID, "the operand %s is missing, though the %s",
-                          role_name(role),
-                          operand_flags(planned, role) & OPTIONAL ? "problem describes it"
-                                                                  : "operation needs it");
-        TRY(bind_operand(&arguments->bindings[role], role, call, why));
+        TRY(call_has(call, role) ? bind_operand(&arguments->bindings[role], role, call, why)
+                                 : bind_absent_operand(role, call, why));
     }
     return GEMMD_OK;
 }

@@ -32,6 +32,10 @@ struct call {
     const struct call *next;       /* in a group */
     unsigned member;               /* its number there */
     const struct scatter *scatter; /* usually NULL; only for solutions that say that they take it */
+
+    /* For a slice of a longer call. */
+    bool continues_amax; /* the output holds the amax of the slices before, which counts too */
+    uint64_t rows_below; /* the rows that follow in each matrix, for a causal mask */
 };
 
 /* Goes through the set bits of a mask of roles. */

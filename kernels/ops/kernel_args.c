@@ -70,10 +70,13 @@ struct rows_args rows_args_of(const struct call *call)
         .n = call->problem.n,
         .batch = call->problem.batch,
         .outer_batch = call->problem.outer_batch,
-        .epsilon = (float)call_scalar(call, GEMMD_SCALAR_EPSILON),
+        .causal_rows =
+            call->problem.masking == GEMMD_CAUSAL ? call->problem.m + call->rows_below : 0,
+        .epsilon = call_scalar(call, GEMMD_SCALAR_EPSILON),
+        .wide_scale = call_scalar(call, GEMMD_SCALAR_ALPHA),
         .scale = (float)call_scalar(call, GEMMD_SCALAR_ALPHA),
-        .is_causal = call->problem.masking == GEMMD_CAUSAL,
         .subtracts_mean = call->problem.op == GEMMD_OP_LAYERNORM,
+        .continues_amax = call->continues_amax,
     };
 }
 

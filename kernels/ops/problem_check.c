@@ -116,6 +116,7 @@ gemmd_status problem_check(gemmd_problem *problem, struct reason *why)
                       "op is %u but must be the constant for %s", problem->op,
                       word_choices(&op_words).text);
     TRY(check_words(problem, op, why));
+    drop_exact_compute_types(problem);
     TRY(check_modes(problem, why));
     TRY(check_sizes(problem, op, why));
     problem->batch = max_u64(problem->batch, 1);

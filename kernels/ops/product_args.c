@@ -210,6 +210,7 @@ static void describe_product(const struct call *call, uint64_t address, struct p
         .sum_b = tensor_of(call, flip ? GEMMD_ROLE_SUM_A : GEMMD_ROLE_SUM_B, false),
         .stored_k = problem->k,
         .amax = tensor_of(call, GEMMD_ROLE_AMAX_D, false),
+        .continues_amax = call->continues_amax,
         .complex_factors = complex_factors_of(call, flip),
     };
     matmul_outline(call, &product->matmul);

@@ -7,6 +7,10 @@
 #define FP8 (ONLY(E4M3) | ONLY(E5M2) | ONLY(E4M3_FNUZ) | ONLY(E5M2_FNUZ))
 #define PACKED_FLOATS (ONLY(E2M3) | ONLY(E3M2) | ONLY(E2M1))
 #define INTEGERS (ONLY(I8) | ONLY(I32))
+#define WIDE_FLOATS (ONLY(F32) | ONLY(F64))
+
+/* What compute_a and compute_b can round to. */
+#define ROUNDINGS (ONLY(F16) | ONLY(BF16) | ONLY(TF32) | FP8)
 
 /* The type table. The scalar is the type of an alpha or a beta that is held in a buffer. */
 static const struct {
@@ -15,8 +19,8 @@ static const struct {
 } table[] = {
     [ARITHMETIC_F32] = {COMMON_FLOATS | FP8 | PACKED_FLOATS, COMMON_FLOATS | FP8,
                         COMMON_FLOATS | FP8, GEMMD_F32},
-    [ARITHMETIC_F64] = {ONLY(F64), ONLY(F64), ONLY(F64) | ONLY(F32), GEMMD_F64},
-    [ARITHMETIC_INTEGER] = {ONLY(I8), INTEGERS, INTEGERS | ONLY(F32), GEMMD_I32},
+    [ARITHMETIC_F64] = {ONLY(F64), ONLY(F64), WIDE_FLOATS, GEMMD_F64},
+    [ARITHMETIC_INTEGER] = {ONLY(I8), INTEGERS | ONLY(F32), INTEGERS | ONLY(F32), GEMMD_I32},
     [ARITHMETIC_C32] = {ONLY(C32), ONLY(C32), 0, GEMMD_C32},
     [ARITHMETIC_C64] = {ONLY(C64), ONLY(C64), 0, GEMMD_C64},
 };
@@ -38,6 +42,11 @@ static bool is_among(gemmd_type type, unsigned types)
 
 enum arithmetic arithmetic_of(const gemmd_problem *problem)
 {
+    const struct op_rule *op = op_rule(problem->op);
+
+    if (op && op->operands[GEMMD_ROLE_X].types == TYPES_ROW)
+        return own_or_inherited(problem, &problem->x) == GEMMD_F64 ? ARITHMETIC_F64
+                                                                   : ARITHMETIC_F32;
     for (enum arithmetic a = ARITHMETIC_F64; problem->op == GEMMD_OP_MATMUL && a <= ARITHMETIC_C64;
          a++)
         if (is_among(own_or_inherited(problem, &problem->a), table[a].factors))
@@ -68,6 +77,7 @@ static struct type_rule scale_rule(gemmd_scale_mode mode)
 static struct type_rule rule_of_class(const gemmd_problem *problem, enum type_class class)
 {
     enum arithmetic a = arithmetic_of(problem);
+    unsigned f64_if_x_is = a == ARITHMETIC_F64 ? ONLY(F64) : 0;
 
     switch (class) {
     case TYPES_BYTE:
@@ -88,9 +98,9 @@ static struct type_rule rule_of_class(const gemmd_problem *problem, enum type_cl
     case TYPES_SCALE_B:
         return scale_rule(problem->scale_b_mode);
     case TYPES_ROW:
-        return (struct type_rule){COMMON_FLOATS | FP8, problem->type};
+        return (struct type_rule){COMMON_FLOATS | FP8 | f64_if_x_is, problem->type};
     case TYPES_STATISTIC:
-        return (struct type_rule){COMMON_FLOATS, GEMMD_F32};
+        return (struct type_rule){COMMON_FLOATS | f64_if_x_is, table[a].scalar};
     case TYPES_ANY_REAL:
         return (struct type_rule){COMMON_FLOATS | FP8 | PACKED_FLOATS | INTEGERS | ONLY(F64),
                                   problem->type};
@@ -125,18 +135,58 @@ gemmd_status operand_type(const gemmd_problem *problem, gemmd_role role, gemmd_t
         return GEMMD_OK;
     if (role == GEMMD_ROLE_A && class == TYPES_FACTOR)
         rule.allowed |= ONLY(F64) | ONLY(I8) | ONLY(C32) | ONLY(C64);
+    if (role == GEMMD_ROLE_X)
+        rule.allowed |= ONLY(F64);
     return REFUSE(why, GEMMD_INVALID, "%s has type %s, but in this %s it must be %s",
                   word_name(&role_words, role), word_name(&type_words, *type),
                   word_name(&op_words, problem->op), names_of(rule.allowed).text);
 }
 
+/* The types that hold every value of this one, or both parts of a complex one. */
+static unsigned holders_of(gemmd_type type)
+{
+    switch (type) {
+    case GEMMD_F64:
+        return ONLY(F64);
+    case GEMMD_C64:
+        return ONLY(C64) | ONLY(F64);
+    case GEMMD_C32:
+        return ONLY(C32) | ONLY(C64) | WIDE_FLOATS;
+    case GEMMD_I8:
+        return INTEGERS | COMMON_FLOATS | ONLY(TF32) | ONLY(F64);
+    case GEMMD_E2M1:
+        return PACKED_FLOATS | WIDE_FLOATS;
+    default:
+        return 1u << type | WIDE_FLOATS;
+    }
+}
+
+static bool can_round_to(const gemmd_problem *problem, gemmd_type type)
+{
+    return arithmetic_of(problem) == ARITHMETIC_F32 && is_among(type, ROUNDINGS);
+}
+
+/* A type that can be rounded to stays, since it also chooses the tensor cores' type. */
+static void drop_if_exact(const gemmd_problem *problem, const gemmd_layout *input, gemmd_type *type)
+{
+    if (!can_round_to(problem, *type) &&
+        is_among(*type, holders_of(own_or_inherited(problem, input))))
+        *type = 0;
+}
+
+void drop_exact_compute_types(gemmd_problem *problem)
+{
+    drop_if_exact(problem, &problem->a, &problem->compute_a);
+    drop_if_exact(problem, &problem->b, &problem->compute_b);
+}
+
 gemmd_status check_compute_type(const gemmd_problem *problem, const char *member, gemmd_type type,
                                 struct reason *why)
 {
-    const unsigned allowed = ONLY(F16) | ONLY(BF16) | ONLY(TF32) | FP8;
-
-    if (!type || (arithmetic_of(problem) == ARITHMETIC_F32 && is_among(type, allowed)))
+    if (!type || can_round_to(problem, type))
         return GEMMD_OK;
-    return REFUSE(why, GEMMD_INVALID, "%s is %s but must be 0, or for a product in f32 be %s",
-                  member, word_name(&type_words, type), names_of(allowed).text);
+    return REFUSE(why, GEMMD_INVALID,
+                  "%s is %s but must be 0, or a type that holds all of its operand's values, or "
+                  "for a product in f32 be %s",
+                  member, word_name(&type_words, type), names_of(ROUNDINGS).text);
 }

@@ -5,7 +5,7 @@
 #include "kernels/ops/rules.h"
 #include "proto/reason.h"
 
-/* What a product is computed in. A's type decides. */
+/* What a product or a row operation is computed in. The type of A or of X decides. */
 enum arithmetic {
     ARITHMETIC_F32,
     ARITHMETIC_F64,
@@ -24,6 +24,10 @@ static inline bool is_complex(const gemmd_problem *problem)
 /* The problem's words must be known ones. */
 gemmd_status operand_type(const gemmd_problem *problem, gemmd_role role, gemmd_type *type,
                           struct reason *why);
+
+/* Sets compute_a or compute_b to 0 where it asks for no rounding, as i32 does of i8. The problem's
+ * words must be known ones. This comes before check_compute_type(). */
+void drop_exact_compute_types(gemmd_problem *problem);
 
 gemmd_status check_compute_type(const gemmd_problem *problem, const char *member, gemmd_type type,
                                 struct reason *why);

@@ -12,6 +12,9 @@
     X(softmax, rows_args)              \
     X(normalise, rows_args)            \
     X(amax, rows_args)                 \
+    X(softmax_f64, rows_args)          \
+    X(normalise_f64, rows_args)        \
+    X(amax_f64, rows_args)             \
     X(copy, copy_args)                 \
     X(copy_lines, line_copies)         \
     X(transform, transform_args)       \

@@ -138,6 +138,14 @@ static uint32_t team_size(uint64_t row_length)
     return threads;
 }
 
+/* A row operation's variant is its kernel for f32 and its kernel for f64. */
+static const struct kernel *row_kernel(const struct solution *self, const struct call *call)
+{
+    const enum kernel_id *pair = self->variant;
+
+    return &kernels[pair[arithmetic_of(&call->problem) == ARITHMETIC_F64]];
+}
+
 static void lower_rows(const struct solution *self, const struct call *call,
                        const struct target *target, struct steps *steps)
 {
@@ -145,7 +153,8 @@ static void lower_rows(const struct solution *self, const struct call *call,
 
     args.threads_per_row = team_size(args.n);
     args.tiles.end = ceil_div(row_count(&args), PORTABLE_THREADS / args.threads_per_row);
-    steps_add_kernel(steps, self->variant, blocks_for(args.tiles.end, target), &args, sizeof args);
+    steps_add_kernel(steps, row_kernel(self, call), blocks_for(args.tiles.end, target), &args,
+                     sizeof args);
 }
 
 static void divide_for_amax(struct rows_args *args)
@@ -162,20 +171,25 @@ static void lower_amax(const struct solution *self, const struct call *call,
                        const struct target *target, struct steps *steps)
 {
     struct rows_args args = flat_rows_args_of(call);
-    struct tensor result = args.y;
-    struct tensor maxima = {.address = target->workspace, .col_stride = 1, .type = GEMMD_F32};
+    struct tensor maxima = {.address = target->workspace,
+                            .col_stride = 1,
+                            .type = args.x.type == GEMMD_F64 ? GEMMD_F64 : GEMMD_F32};
 
     divide_for_amax(&args);
 
     uint64_t blocks = blocks_for(args.tiles.end, target);
     if (blocks > 1) {
-        args.y = maxima;
-        steps_add_kernel(steps, self->variant, blocks, &args, sizeof args);
-        args =
-            (struct rows_args){maxima, result, .m = 1, .n = blocks, .batch = 1, .outer_batch = 1};
+        struct rows_args first = args;
+
+        first.y = maxima;
+        first.continues_amax = false;
+        steps_add_kernel(steps, row_kernel(self, call), blocks, &first, sizeof first);
+        args.x = maxima;
+        args.m = args.batch = args.outer_batch = 1;
+        args.n = blocks;
         divide_for_amax(&args);
     }
-    steps_add_kernel(steps, self->variant, 1, &args, sizeof args);
+    steps_add_kernel(steps, row_kernel(self, call), 1, &args, sizeof args);
 }
 
 static void lower_copy(const struct solution *self, const struct call *call,
@@ -254,16 +268,19 @@ static void copy_lines(const struct line_copies *copies, const struct target *ta
     {                                                                                   \
         "portable_" #name, op, &kernels[KERNEL_##name], NULL, estimate_streaming, lower \
     }
+#define ROW_SOLUTION(name, op, kernel, lower)                                                   \
+    {                                                                                           \
+        "portable_" name, op, (const enum kernel_id[]){KERNEL_##kernel, KERNEL_##kernel##_f64}, \
+            NULL, estimate_streaming, lower                                                     \
+    }
 
 static const struct solution solutions[] = {
-    STREAMING_SOLUTION(softmax, GEMMD_OP_SOFTMAX, lower_rows),
-    {"portable_layernorm", GEMMD_OP_LAYERNORM, &kernels[KERNEL_normalise], NULL, estimate_streaming,
-     lower_rows},
-    {"portable_rmsnorm", GEMMD_OP_RMSNORM, &kernels[KERNEL_normalise], NULL, estimate_streaming,
-     lower_rows},
+    ROW_SOLUTION("softmax", GEMMD_OP_SOFTMAX, softmax, lower_rows),
+    ROW_SOLUTION("layernorm", GEMMD_OP_LAYERNORM, normalise, lower_rows),
+    ROW_SOLUTION("rmsnorm", GEMMD_OP_RMSNORM, normalise, lower_rows),
     {"portable_matmul_general", GEMMD_OP_MATMUL, NULL, NULL, estimate_general, lower_general},
     STREAMING_SOLUTION(transform, GEMMD_OP_TRANSFORM, lower_transform),
-    STREAMING_SOLUTION(amax, GEMMD_OP_AMAX, lower_amax),
+    ROW_SOLUTION("amax", GEMMD_OP_AMAX, amax, lower_amax),
     STREAMING_SOLUTION(copy, GEMMD_OP_COPY, lower_copy),
     {"copy_engine", GEMMD_OP_COPY, NULL, supports_copy_engine, estimate_copy_engine,
      lower_copy_engine},

@@ -57,6 +57,9 @@ static gemmd_type default_type(const gemmd_problem *problem, gemmd_role role)
     case GEMMD_ROLE_ALPHA_VECTOR:
     case GEMMD_ROLE_BETA:
         return default_scalar_type(problem);
+    case GEMMD_ROLE_MEAN:
+    case GEMMD_ROLE_INVVAR:
+        return own_type(problem, GEMMD_ROLE_X) == GEMMD_F64 ? GEMMD_F64 : GEMMD_F32;
     case GEMMD_ROLE_SCALE_A:
         return problem->scale_a_mode == GEMMD_SCALE_BLOCK_32 ? GEMMD_UE8M0 : GEMMD_F32;
     case GEMMD_ROLE_SCALE_B:

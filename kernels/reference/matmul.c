@@ -115,7 +115,8 @@ static void judge_estimate(const struct product *p, gemmd_role role, struct cell
 
 static bool enters_as_ocp_fp8(const struct sample *sample, gemmd_role input, gemmd_type round_to)
 {
-    gemmd_type type = round_to ? round_to : sample->images[input].type;
+    bool is_as_stored = !round_to || round_to == GEMMD_F32 || round_to == GEMMD_F64;
+    gemmd_type type = is_as_stored ? sample->images[input].type : round_to;
 
     return type == GEMMD_E4M3 || type == GEMMD_E5M2;
 }

@@ -54,6 +54,7 @@ static const uint64_t row_lengths[COUNT_OF(shapes)] = {1000, 7,    64,    256,  
                                                        4096, 8192, 32768, 100000};
 
 #define QUICK_SHAPES 2
+#define F64_ROWS_SHAPE 2
 #define PROBES_PER_SHAPE (COUNT_OF(types) + COUNT_OF(other_ops))
 #define ROW_ELEMENTS 20000
 #define MOST_COMPLEX_ROWS 72 /* their judge is slow */
@@ -98,6 +99,8 @@ static struct recipe other_recipe(gemmd_op op, unsigned shape)
     if (op == GEMMD_OP_COPY)
         return recipe;
     problem->type = shape % 2 ? GEMMD_F32 : GEMMD_BF16;
+    if (shape == F64_ROWS_SHAPE)
+        problem->type = GEMMD_F64;
     problem->m = round_up(ROW_ELEMENTS / length + 1, 8);
     problem->trans_a = op == GEMMD_OP_TRANSFORM && shape % 3 == 0;
     if (op == GEMMD_OP_LAYERNORM || op == GEMMD_OP_RMSNORM)

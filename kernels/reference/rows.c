@@ -2,12 +2,40 @@
 #include <math.h>
 
 #include "kernels/reference/judge.h"
+#include "kernels/reference/numbers.h"
 
 /* What a row's sum may lose, in steps, however long the row. */
 #define SUM_STEPS 8
 
 #define FOR_EACH_COLUMN(cell, image) \
     for ((cell).col = 0; (cell).col < (image)->counts.col; (cell).col++)
+
+static bool is_in_f64(const struct sample *sample)
+{
+    return sample->images[GEMMD_ROLE_X].type == GEMMD_F64;
+}
+
+static double step_of(const struct sample *sample)
+{
+    return is_in_f64(sample) ? F64_STEP : F32_STEP;
+}
+
+/* The sums are in f64. So for a row of f64, a long one loses more. */
+static double sum_error_of(const struct sample *sample)
+{
+    double length = (double)sample->images[GEMMD_ROLE_X].counts.col;
+
+    return step_of(sample) * (SUM_STEPS + (is_in_f64(sample) ? sqrt(length) : 0));
+}
+
+/* A result in f64 reaches the narrower floats by way of f32. */
+static void judge_result(const struct judge *judge, gemmd_role role, struct cell cell,
+                         double expected, double tolerance)
+{
+    if (is_in_f64(judge->sample) && number_bits(judge->sample->images[role].type) < 32)
+        tolerance += F32_STEP * fabs(expected);
+    judge_element(judge, role, cell, expected, tolerance);
+}
 
 static void judge_rows(const struct judge *judge,
                        void (*judge_row)(const struct judge *, struct cell))
@@ -38,6 +66,7 @@ static void judge_softmax_row(const struct judge *judge, struct cell cell)
 {
     const struct image *x = &judge->sample->images[GEMMD_ROLE_X];
     double largest = -INFINITY, sum = 0, size = 0;
+    double tiny = is_in_f64(judge->sample) ? DBL_MIN : FLT_MIN;
 
     FOR_EACH_COLUMN(cell, x) {
         double value = logit(judge->sample, cell, &size);
@@ -50,10 +79,10 @@ static void judge_softmax_row(const struct judge *judge, struct cell cell)
         double own = logit(judge->sample, cell, &size), exponent = own - largest;
         double y = own == -INFINITY ? 0 : exp(exponent) / sum;
         /* An error in an exponent is a relative one in its power. GPUs flush tiny powers. */
-        double steps =
-            2 * fabs(exponent) + 3 * size + 2 * log((double)x->counts.col) + 2 * SUM_STEPS;
+        double steps = 2 * fabs(exponent) + 3 * size + 2 * log((double)x->counts.col);
+        double error = steps * step_of(judge->sample) + 2 * sum_error_of(judge->sample);
 
-        judge_element(judge, GEMMD_ROLE_Y, cell, y, y > 0 ? y * steps * F32_STEP + FLT_MIN : 0);
+        judge_result(judge, GEMMD_ROLE_Y, cell, y, y > 0 ? y * error + tiny : 0);
     }
 }
 
@@ -62,49 +91,64 @@ void judge_softmax(const struct judge *judge)
     judge_rows(judge, judge_softmax_row);
 }
 
+/* In long double, whose range holds the square of any f64. The mean is `first` + `offset`, so that
+ * it has more bits than any element. */
 struct statistics {
-    double mean, mean_error, invvar, invvar_relative_error;
+    long double first, offset, deviation, invvar;
 };
 
 static struct statistics row_statistics(const struct image *x, struct cell cell,
                                         const struct recipe *recipe)
 {
-    double n = (double)x->counts.col, sum = 0, magnitude = 0, squares = 0;
+    long double n = (long double)x->counts.col, sum = 0, squares = 0;
+    struct statistics s = {0};
 
-    FOR_EACH_COLUMN(cell, x) {
-        sum += image_get(x, cell);
-        magnitude += fabs(image_get(x, cell));
+    if (recipe->problem.op == GEMMD_OP_LAYERNORM) {
+        s.first = isfinite(image_get(x, cell)) ? image_get(x, cell) : 0;
+        FOR_EACH_COLUMN(cell, x)
+            sum += image_get(x, cell) - s.first;
+        s.offset = sum / n;
     }
-    if (recipe->problem.op == GEMMD_OP_RMSNORM)
-        sum = magnitude = 0;
-    FOR_EACH_COLUMN(cell, x)
-        squares += pow(image_get(x, cell) - sum / n, 2);
+    FOR_EACH_COLUMN(cell, x) {
+        long double centred = image_get(x, cell) - s.first - s.offset;
 
-    struct statistics s = {sum / n, SUM_STEPS * F32_STEP * magnitude / n,
-                           1 / sqrt(squares / n + recipe->epsilon), 0};
-    /* Centring on a mean that is off by e adds e^2 to the variance. */
-    s.invvar_relative_error = SUM_STEPS * F32_STEP + pow(s.mean_error * s.invvar, 2);
+        squares += centred * centred;
+    }
+    s.deviation = sqrtl(squares / n);
+    s.invvar = 1 / sqrtl(squares / n + recipe->epsilon);
     return s;
+}
+
+/* The mean that is subtracted may err by a share of the row's deviation, and by one rounding in
+ * f64 where the row is narrower. So a row loses no more for lying far from zero. */
+static double mean_error_of(const struct sample *sample, struct statistics s)
+{
+    if (sample->recipe.problem.op == GEMMD_OP_RMSNORM)
+        return 0;
+    return (double)(sum_error_of(sample) * s.deviation +
+                    (is_in_f64(sample) ? 0 : DBL_EPSILON * fabsl(s.first + s.offset)));
 }
 
 static void judge_norm_row(const struct judge *judge, struct cell cell)
 {
-    const struct image *images = judge->sample->images, *x = &images[GEMMD_ROLE_X];
-
-    struct statistics s = row_statistics(x, cell, &judge->sample->recipe);
+    const struct sample *sample = judge->sample;
+    const struct image *images = sample->images, *x = &images[GEMMD_ROLE_X];
+    struct statistics s = row_statistics(x, cell, &sample->recipe);
+    double mean = (double)(s.first + s.offset), invvar = (double)s.invvar;
+    double mean_error = mean_error_of(sample, s), step = step_of(sample);
 
     if (images[GEMMD_ROLE_MEAN].before)
-        judge_element(judge, GEMMD_ROLE_MEAN, cell, s.mean, s.mean_error);
+        judge_result(judge, GEMMD_ROLE_MEAN, cell, mean, mean_error + step * fabs(mean));
     if (images[GEMMD_ROLE_INVVAR].before)
-        judge_element(judge, GEMMD_ROLE_INVVAR, cell, s.invvar, s.invvar * s.invvar_relative_error);
+        judge_result(judge, GEMMD_ROLE_INVVAR, cell, invvar, invvar * sum_error_of(sample));
     FOR_EACH_COLUMN(cell, x) {
-        double scale = s.invvar * value_or(judge->sample, GEMMD_ROLE_GAMMA, cell, 1);
-        double scaled = (image_get(x, cell) - s.mean) * scale;
-        double y = scaled + value_or(judge->sample, GEMMD_ROLE_BIAS, cell, 0);
+        double scale = invvar * value_or(sample, GEMMD_ROLE_GAMMA, cell, 1);
+        double scaled = (double)((image_get(x, cell) - s.first - s.offset) * scale);
+        double y = scaled + value_or(sample, GEMMD_ROLE_BIAS, cell, 0);
 
-        judge_element(judge, GEMMD_ROLE_Y, cell, y,
-                      s.mean_error * fabs(scale) + fabs(y) * F32_STEP +
-                          fabs(scaled) * (s.invvar_relative_error + 2 * F32_STEP));
+        judge_result(judge, GEMMD_ROLE_Y, cell, y,
+                     mean_error * fabs(scale) + fabs(y) * step +
+                         fabs(scaled) * (sum_error_of(sample) + 2 * step));
     }
 }
 
@@ -122,5 +166,5 @@ void judge_amax(const struct judge *judge)
     for (bool more = cells_exist(x->counts); more; more = cell_advance(&cell, x->counts))
         if (isnan(image_get(x, cell)) || fabs(image_get(x, cell)) > largest)
             largest = fabs(image_get(x, cell));
-    judge_element(judge, GEMMD_ROLE_Y, (struct cell){0}, largest, 0);
+    judge_result(judge, GEMMD_ROLE_Y, (struct cell){0}, largest, 0);
 }

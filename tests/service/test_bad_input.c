@@ -68,8 +68,8 @@ TEST(types_and_modes_that_do_not_go_together)
 {
     assert_matmul_refused(p.b.type = GEMMD_F64, GEMMD_INVALID,
                           "b has type f64, but in this matmul it must be f32, f16");
-    assert_matmul_refused(p.a.type = p.b.type = GEMMD_I8, GEMMD_INVALID,
-                          "d has type f32, but in this matmul it must be i8 or i32");
+    assert_matmul_refused((p.type = GEMMD_I8, p.d.type = GEMMD_F16), GEMMD_INVALID,
+                          "d has type f16, but in this matmul it must be f32, i8 or i32");
     assert_matmul_refused(p.type = GEMMD_E2M1, GEMMD_INVALID, "d has type f4");
     assert_matmul_refused((p.type = GEMMD_F64, p.compute_a = GEMMD_TF32), GEMMD_INVALID,
                           "compute_a is xf32");
@@ -85,7 +85,13 @@ TEST(types_and_modes_that_do_not_go_together)
     assert_matmul_refused(p.masking = GEMMD_CAUSAL, GEMMD_INVALID, "masking is 1");
     assert_amax_refused((p.batch = 1 << 20, p.x.batch_stride = 1), GEMMD_INVALID,
                         "must not overlap");
-    assert_amax_refused(p.type = GEMMD_F64, GEMMD_INVALID, "x has type f64");
+    assert_amax_refused(p.type = GEMMD_I32, GEMMD_INVALID, "x has type i32");
+    assert_amax_refused(p.y.type = GEMMD_F64, GEMMD_INVALID, "y has type f64");
+    assert_matmul_refused(p.compute_a = GEMMD_I32, GEMMD_INVALID, "compute_a is i32");
+    assert_matmul_refused((p.type = GEMMD_F64, p.compute_b = GEMMD_F32), GEMMD_INVALID,
+                          "compute_b is f32");
+    assert_matmul_refused((p.a.type = GEMMD_E2M3, p.compute_a = GEMMD_E2M1), GEMMD_INVALID,
+                          "compute_a is f4");
 }
 
 TEST(layouts_that_an_operand_cannot_have)

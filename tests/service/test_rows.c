@@ -44,6 +44,17 @@ static void run_on_floats(gemmd_op op, const float x[4], float y[4])
     assert_ok(gemmd_buffer_read(buffer, 16, y, 16));
 }
 
+static void run_in_place(gemmd_problem problem, void *x, size_t bytes)
+{
+    gemmd_buffer buffer = make_buffer(conn, GEMMD_HOST_BUFFER, bytes);
+    gemmd_arg args[] = {gemmd_operand_arg(GEMMD_ROLE_X, buffer, 0),
+                        gemmd_operand_arg(GEMMD_ROLE_Y, buffer, 0)};
+
+    assert_ok(gemmd_buffer_write(buffer, 0, x, bytes));
+    assert_ok(gemmd_run(conn, &problem, args, COUNT_OF(args)));
+    assert_ok(gemmd_buffer_read(buffer, 0, x, bytes));
+}
+
 TEST(answers_worked_by_hand)
 {
     const float x[] = {0, logf(3), -7, -7};
@@ -453,8 +464,13 @@ TEST(matrices_that_lie_by_columns)
         check_streamed(recipe);
     }
     /* More than a workspace holds. */
-    if (service.kind == ON_GPU)
+    if (service.kind == ON_GPU) {
+        struct recipe causal = by_columns(GEMMD_OP_SOFTMAX, GEMMD_F32, 4200, 4100, 7);
+
+        causal.problem.masking = GEMMD_CAUSAL;
+        check_streamed(causal);
         check_streamed(by_columns(GEMMD_OP_LAYERNORM, GEMMD_F32, 6200, 4100, 3));
+    }
 }
 
 /* Neighbouring codes, whose variance is a hundred-thousandth of their mean's square. */
@@ -470,6 +486,96 @@ TEST(bf16_rows_far_from_zero_keep_their_variance)
 
         recipe.epsilon = 0;
         check_altered(recipe, crowd_together);
+    }
+}
+
+/* The exact answer for these f32 values starts with -1.3313. A mean in one f32 gives -1.4201. */
+TEST(a_layernorm_far_from_zero_worked_by_hand)
+{
+    gemmd_problem problem = rows_of(GEMMD_OP_LAYERNORM, GEMMD_F32, 1, 16);
+    float x[16];
+
+    for (int i = 0; i < 16; i++)
+        x[i] = (float)(10000 + i / 1000.0);
+    run_in_place(problem, x, sizeof x);
+    assert_true(fabsf(x[0] + 1.3313f) < 1e-4 && fabsf(x[15] - 1.3313f) < 1e-4);
+}
+
+/* The type whose neighbouring codes crowd_far_from_zero() uses, as its bits of fraction. */
+static int fraction_bits;
+
+/* A few neighbouring codes, which in row 1 lie on both sides of a power of two. Row 2 is constant
+ * but for one element, and row 3 wholly so. Rows 4 and 5 start with an outlier, and 6 and 7 with
+ * what is not finite. */
+static double crowd_far_from_zero(struct cell cell, double value)
+{
+    static const double firsts[] = {[4] = 0x1p-12, -60000, INFINITY, NAN};
+    double spacing = ldexp(8192, -fraction_bits);
+
+    if (cell.col == 0 && cell.row >= 4)
+        return firsts[cell.row];
+    if (cell.row == 2 || cell.row == 3)
+        return -13312 + (cell.row == 2 && cell.col == 5 ? spacing : 0);
+    return (cell.row == 1 ? 8192 : 9984) + rint(16 * value) * spacing;
+}
+
+TEST(rows_far_from_zero_lose_nothing)
+{
+    static const struct {
+        gemmd_type type;
+        int fraction_bits;
+    } formats[] = {{GEMMD_F32, 23}, {GEMMD_F64, 52}, {GEMMD_F16, 10}, {GEMMD_BF16, 7}};
+    static const uint64_t lengths[] = {16, 300, 1027, 4096, 8193, 50257, 131071, 262001, 300007};
+
+    for (size_t l = 0; l < (service.kind == ON_GPU ? COUNT_OF(lengths) : 3); l++) {
+        for (size_t f = 0; f < COUNT_OF(formats); f++) {
+            struct recipe recipe = rows_recipe(GEMMD_OP_LAYERNORM, formats[f].type, 8, lengths[l]);
+
+            recipe.epsilon = l % 2 ? 1e-5 : 1e-30;
+            fraction_bits = formats[f].fraction_bits;
+            check_altered(recipe, crowd_far_from_zero);
+        }
+    }
+}
+
+TEST(f64_answers_worked_by_hand)
+{
+    double softmax[] = {1e9, 1e9 + 1}, layernorm[] = {1e15, 1e15 + 0.125}, rms[] = {3e200, 4e200};
+
+    run_in_place(rows_of(GEMMD_OP_SOFTMAX, GEMMD_F64, 1, 2), softmax, sizeof softmax);
+    assert_true(fabs(softmax[0] - 0.2689414213699951) < 1e-15);
+    assert_true(fabs(softmax[1] - 0.7310585786300049) < 1e-15);
+    run_in_place(rows_of(GEMMD_OP_LAYERNORM, GEMMD_F64, 1, 2), layernorm, sizeof layernorm);
+    assert_true(fabs(layernorm[1] - 0.0625 / sqrt(0.00390625 + 1e-5)) < 1e-15);
+    assert_true(layernorm[0] == -layernorm[1]);
+    run_in_place(rows_of(GEMMD_OP_RMSNORM, GEMMD_F64, 1, 2), rms, sizeof rms);
+    assert_true(fabs(rms[0] - 0.6 * M_SQRT2) < 1e-15 && fabs(rms[1] - 0.8 * M_SQRT2) < 1e-15);
+}
+
+/* The squares of these leave the range of f64. The last row is constant. */
+static double square_out_of_f64(struct cell cell, double value)
+{
+    static const double scales[] = {1e300, 1e160, 1e-160, 1e-300};
+
+    return cell.row < COUNT_OF(scales) ? value * scales[cell.row] : 1.1e300;
+}
+
+TEST(rows_of_f64_are_computed_in_f64)
+{
+    static const uint64_t shapes[][2] = {{1, 1}, {300, 3}, {9, 255}, {3, 4099}, {0, 5}, {5, 0}};
+
+    for (size_t i = 0; i < COUNT_OF(ops); i++) {
+        struct recipe recipe = rows_recipe(ops[i], GEMMD_F64, 5, 300);
+
+        for (size_t s = 0; s < COUNT_OF(shapes); s++)
+            check_recipe(rows_recipe(ops[i], GEMMD_F64, shapes[s][0], shapes[s][1]));
+        check_recipe(rows_recipe(ops[i], GEMMD_F64, 1, service.kind == ON_HIPSIM ? 20011 : 300007));
+        check_altered(recipe, plant_nan);
+        check_altered(recipe, plant_infinity);
+        check_altered(recipe, square_out_of_f64);
+        recipe.alpha = ops[i] == GEMMD_OP_SOFTMAX ? 0.1 : 1; /* which f32 does not hold */
+        recipe.epsilon = 0;
+        check_altered(recipe, ops[i] == GEMMD_OP_SOFTMAX ? mask : square_out_of_f64);
     }
 }
 
@@ -499,6 +605,10 @@ int main(void)
         SERVICE_TEST(fp8_rows_results_and_weights),
         SERVICE_TEST(matrices_that_lie_by_columns),
         SERVICE_TEST(bf16_rows_far_from_zero_keep_their_variance),
+        SERVICE_TEST(a_layernorm_far_from_zero_worked_by_hand),
+        SERVICE_TEST(rows_far_from_zero_lose_nothing),
+        SERVICE_TEST(f64_answers_worked_by_hand),
+        SERVICE_TEST(rows_of_f64_are_computed_in_f64),
     };
 
     return RUN_SERVICE_TESTS(tests, "");

@@ -39,6 +39,45 @@ TEST(fp8_beside_f16)
     }
 }
 
+TEST(c_and_d_may_differ_in_type)
+{
+    static const gemmd_type integer_results[] = {GEMMD_I8, GEMMD_I32, GEMMD_F32};
+
+    for (unsigned i = 0; i < 7 * 7; i++) {
+        struct recipe recipe = mixed(fp8[i % 4], fp8[i % 4], results[i % 7], FILL_INTEGERS);
+
+        recipe.problem.c.type = results[i / 7];
+        check_recipe(recipe);
+    }
+    for (unsigned i = 0; i < 3 * 3; i++) {
+        struct recipe recipe = mixed(GEMMD_I8, GEMMD_I8, integer_results[i % 3], FILL_UNIFORM);
+
+        recipe.problem.m = recipe.problem.n = recipe.problem.k = 80; /* enough for matrix cores */
+        recipe.problem.c.type = integer_results[i / 3];
+        recipe.alpha = 0x1p-9;
+        check_recipe(recipe);
+    }
+}
+
+TEST(a_compute_type_that_holds_every_value_rounds_nothing)
+{
+    static const gemmd_type cases[][3] = {
+        /* A and B, D, the compute type */
+        {GEMMD_I8, GEMMD_I32, GEMMD_I32},    {GEMMD_I8, GEMMD_I8, GEMMD_I8},
+        {GEMMD_I8, GEMMD_F32, GEMMD_F32},    {GEMMD_E2M1, GEMMD_F32, GEMMD_E2M1},
+        {GEMMD_E2M1, GEMMD_F16, GEMMD_E3M2}, {GEMMD_E2M3, GEMMD_F32, GEMMD_E2M3},
+        {GEMMD_E4M3, GEMMD_F32, GEMMD_F32},  {GEMMD_F16, GEMMD_F16, GEMMD_F32},
+        {GEMMD_F32, GEMMD_F32, GEMMD_F32},   {GEMMD_F64, GEMMD_F64, GEMMD_F64},
+        {GEMMD_C32, GEMMD_C32, GEMMD_C32},   {GEMMD_C64, GEMMD_C64, GEMMD_F64}};
+
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        struct recipe recipe = mixed(cases[i][0], cases[i][0], cases[i][1], FILL_UNIFORM);
+
+        recipe.problem.compute_a = recipe.problem.compute_b = cases[i][2];
+        check_recipe(recipe);
+    }
+}
+
 TEST(mx_blocks_over_any_pair_with_no_limit_on_size_batch_or_epilogue)
 {
     static const gemmd_type types[] = {GEMMD_E4M3, GEMMD_E5M2, GEMMD_E2M3, GEMMD_E3M2, GEMMD_E2M1};
@@ -86,11 +125,9 @@ TEST(fast_modes_round_the_inputs_after_their_scales)
 
 TEST(f64_integers_and_complex_in_every_transpose)
 {
-    static const gemmd_type pairs[][2] = {{GEMMD_F64, GEMMD_F64},
-                                          {GEMMD_I8, GEMMD_I32},
-                                          {GEMMD_I8, GEMMD_I8},
-                                          {GEMMD_C32, GEMMD_C32},
-                                          {GEMMD_C64, GEMMD_C64}};
+    static const gemmd_type pairs[][2] = {{GEMMD_F64, GEMMD_F64}, {GEMMD_I8, GEMMD_I32},
+                                          {GEMMD_I8, GEMMD_I8},   {GEMMD_I8, GEMMD_F32},
+                                          {GEMMD_C32, GEMMD_C32}, {GEMMD_C64, GEMMD_C64}};
 
     for (unsigned i = 0; i < 9 * COUNT_OF(pairs); i++) {
         struct recipe recipe = mixed(pairs[i / 9][0], pairs[i / 9][0], pairs[i / 9][1],
@@ -186,11 +223,29 @@ TEST(the_bias_has_hipblaslts_default_type)
     }
 }
 
+TEST(operands_with_no_elements_may_be_left_out)
+{
+    static const gemmd_role roles[] = {GEMMD_ROLE_D, GEMMD_ROLE_BIAS, GEMMD_ROLE_SUM_A};
+    gemmd_problem problem = matmul_of(GEMMD_F32, 2, 2, 0);
+    float data[3][4] = {{9, 9, 9, 9}, {-1, 5}, {9, 9}};
+
+    problem.activation = GEMMD_ACT_RELU;
+    problem.scale_b_mode = GEMMD_SCALE_BLOCK_32;
+    run_on_bytes(problem, data, roles, 3);
+    assert_memory_equal(data, ((float[3][4]){{0, 5, 0, 5}, {-1, 5}, {0, 0}}), sizeof data);
+
+    problem = matmul_of(GEMMD_F32, 0, 0, 4);
+    run_on_bytes(problem, data[1], (gemmd_role[]){GEMMD_ROLE_AMAX_D}, 1);
+    assert_true(data[1][0] == 0);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         SERVICE_TEST(any_pair_of_fp8_types_in_any_transpose_at_an_odd_size),
         SERVICE_TEST(fp8_beside_f16),
+        SERVICE_TEST(c_and_d_may_differ_in_type),
+        SERVICE_TEST(a_compute_type_that_holds_every_value_rounds_nothing),
         SERVICE_TEST(mx_blocks_over_any_pair_with_no_limit_on_size_batch_or_epilogue),
         SERVICE_TEST(deepseek_blocks),
         SERVICE_TEST(fast_modes_round_the_inputs_after_their_scales),
@@ -198,6 +253,7 @@ int main(void)
         SERVICE_TEST(large_problems_of_the_rarer_types),
         SERVICE_TEST(packed_types_and_conjugates_worked_by_hand),
         SERVICE_TEST(the_bias_has_hipblaslts_default_type),
+        SERVICE_TEST(operands_with_no_elements_may_be_left_out),
     };
 
     return RUN_SERVICE_TESTS(tests, "");

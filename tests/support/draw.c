@@ -218,7 +218,7 @@ static struct recipe draw_any_matmul(uint64_t *random, gemmd_type family, bool i
     if (family == GEMMD_F32)
         draw_float_types(p, random);
     if (family == GEMMD_I8)
-        p->d.type = ONE_OF(GEMMD_I8, GEMMD_I32, GEMMD_I32);
+        p->d.type = ONE_OF(GEMMD_I8, GEMMD_I32, GEMMD_I32, GEMMD_F32);
     matrices |= draw_scale_mode(&recipe, GEMMD_ROLE_SCALE_A, &p->scale_a_mode, random);
     matrices |= draw_scale_mode(&recipe, GEMMD_ROLE_SCALE_B, &p->scale_b_mode, random);
     maybe_swizzle(p, GEMMD_ROLE_A, random);
@@ -239,7 +239,7 @@ static void draw_result_types(gemmd_problem *p, uint64_t *random)
     if (p->type == GEMMD_F64)
         return;
     if (p->type == GEMMD_I8) {
-        p->d.type = ONE_OF(GEMMD_I8, GEMMD_I32, GEMMD_I32);
+        p->d.type = ONE_OF(GEMMD_I8, GEMMD_I32, GEMMD_I32, GEMMD_F32);
         return;
     }
     p->d.type = ONE_OF(COMMON, COMMON, GEMMD_E4M3, GEMMD_E5M2);
@@ -321,11 +321,12 @@ struct recipe draw_rows(uint64_t *random)
         [GEMMD_OP_RMSNORM] = ROLE(GAMMA) | ROLE(BIAS) | ROLE(INVVAR)};
     gemmd_op op = ONE_OF(GEMMD_OP_SOFTMAX, GEMMD_OP_SOFTMAX, GEMMD_OP_LAYERNORM, GEMMD_OP_RMSNORM,
                          GEMMD_OP_AMAX);
-    struct recipe recipe = draw_outline(random, op, ONE_OF(COMMON, COMMON, FP8));
+    struct recipe recipe =
+        draw_outline(random, op, ONE_OF(COMMON, COMMON, FP8, GEMMD_F64, GEMMD_F64));
     gemmd_problem *p = &recipe.problem;
 
     p->n *= ONE_OF(1, 1, 9);
-    p->y.type = ONE_OF(0, COMMON, FP8);
+    p->y.type = p->type == GEMMD_F64 && ONE_IN(2) ? 0 : ONE_OF(0, COMMON, FP8);
     p->mask.type = p->gamma.type = p->invvar.type = ONE_OF(0, COMMON);
     recipe.optional_roles = some_of(optional[op], random);
     if (op == GEMMD_OP_SOFTMAX) {

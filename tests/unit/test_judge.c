@@ -86,6 +86,39 @@ TEST(an_output_that_was_not_written_fails)
     }
 }
 
+/* Judges a layernorm of 10000 + i / 1000 whose mean has been rounded to this type. */
+static uint64_t wrong_with_mean_in(gemmd_type type)
+{
+    struct recipe recipe = {{.op = GEMMD_OP_LAYERNORM, GEMMD_F32, .m = 1, .n = 16},
+                            .epsilon = 1e-5};
+    struct sample sample;
+    struct image *x = &sample.images[GEMMD_ROLE_X], *y = &sample.images[GEMMD_ROLE_Y];
+    struct verdict verdict;
+    double values[16], mean = 0, variance = 0;
+
+    assert_int_equal(sample_create(&recipe, &sample, &verdict.first_fault), GEMMD_OK);
+    memcpy(y->after, y->before, y->bytes);
+    for (uint64_t i = 0; i < 16; i++) {
+        values[i] = number_round(GEMMD_F32, 10000 + (double)i / 1000);
+        image_set(x, (struct cell){0, i}, values[i]);
+        mean += values[i] / 16;
+    }
+    for (uint64_t i = 0; i < 16; i++)
+        variance += pow(values[i] - mean, 2) / 16;
+    for (uint64_t i = 0; i < 16; i++)
+        number_store(GEMMD_F32, y->after + y->offset, i,
+                     (values[i] - number_round(type, mean)) / sqrt(variance + recipe.epsilon));
+    sample_judge(&sample, &verdict);
+    sample_free(&sample);
+    return verdict.wrong;
+}
+
+TEST(a_layernorm_that_rounds_its_mean_to_f32_fails)
+{
+    assert_int_equal(wrong_with_mean_in(GEMMD_F64), 0);
+    assert_int_equal(wrong_with_mean_in(GEMMD_F32), 16);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -93,6 +126,7 @@ int main(void)
         cmocka_unit_test(one_wrong_element_fails),
         cmocka_unit_test(a_write_to_a_gap_or_a_guard_fails),
         cmocka_unit_test(an_output_that_was_not_written_fails),
+        cmocka_unit_test(a_layernorm_that_rounds_its_mean_to_f32_fails),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL) != 0;

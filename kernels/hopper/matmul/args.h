@@ -180,6 +180,7 @@ struct line_sum_args {
 struct amax_args {
     uint64_t word;
     struct tensor to;
+    uint32_t continues; /* as in store_amax() */
 };
 
 #endif

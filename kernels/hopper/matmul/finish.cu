@@ -155,7 +155,7 @@ KERNEL(hopper_move_amax, 1, amax_args)
     await_previous_kernel();
     if (!args.word)
         return;
-    *(uint32_t *)args.to.address = *(const uint32_t *)args.word;
+    store_amax(&args.to, *(const float *)args.word, args.continues);
     *(uint32_t *)args.word = 0;
 }
 #endif

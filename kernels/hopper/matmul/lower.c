@@ -163,7 +163,8 @@ void lower_product(const struct design *design, struct route *route, const struc
 {
     const struct lowering l = {design, route, target, steps};
     const struct amax_args amax = {target->counters + AMAX_COUNTER * sizeof(uint32_t),
-                                   tensor_of(route->call, GEMMD_ROLE_AMAX_D, false)};
+                                   tensor_of(route->call, GEMMD_ROLE_AMAX_D, false),
+                                   route->call->continues_amax};
     const struct place whole = whole_size(&route->matmul);
     struct panel_layout layout;
     struct panel panel = {route, &layout};

@@ -64,7 +64,7 @@ template <gemmd_type TYPE> KERNEL_INLINE void report(const amax_args &args, uint
     if (atomicInc(reported, block_count() - 1) != block_count() - 1)
         return;
     __threadfence();
-    element_set(&args.rows.y, 0, widen<TYPE>(atomicExch(largest, 0)));
+    store_amax(&args.rows.y, widen<TYPE>(atomicExch(largest, 0)), args.rows.continues_amax);
 }
 
 template <gemmd_type TYPE> KERNEL_INLINE void amax(const amax_args &args)

@@ -18,7 +18,7 @@
 #define FEW_VECTORS 4
 
 /* What a unit of a team tells the rest. There is room for two rows' worth. */
-#define PARTIAL_BYTES 16
+#define PARTIAL_BYTES 32
 
 /* A row's first vector starts at a multiple of this many of Y's vectors. A sector that two warps
  * shared would be fetched twice, and written in two parts. */
@@ -33,7 +33,7 @@ struct held_args {
     uint32_t shifts;       /* a matrix's rows are not all aligned alike */
     uint32_t y_shift;      /* the base-2 logarithm of the bytes of Y's elements */
     uint32_t mask_or_gamma_offset, bias_offset, partials_offset; /* in shared memory, after X */
-    double inverse_n;
+    double length, inverse_n;                                    /* n, and its inverse */
 
     /* In a turn, each team of a cluster does one row. */
     uint32_t turns, clusters; /* for each matrix */

@@ -46,7 +46,7 @@ bool can_hold_rows(const struct rows_args *rows)
             (!is_streamed_type(operands[i]->type) || (operands[i]->col_stride != 1 && rows->n > 1)))
             return false;
     return rows->n > 0 && rows->n <= MAX_ROW_LENGTH && row_count(rows) > 0 &&
-           row_count(rows) <= MAX_COUNT;
+           row_count(rows) <= MAX_COUNT && rows->causal_rows <= MAX_COUNT;
 }
 
 bool held_rows_supports(const struct solution *self, const struct call *call)
@@ -62,7 +62,7 @@ static void join_matrices(struct rows_args *rows, uint64_t *count, size_t stride
 {
     struct tensor *operands[] = {&rows->x, &rows->y, &rows->mask, &rows->mean, &rows->invvar};
 
-    if (rows->is_causal || *tensor_stride(&rows->gamma, stride_offset) ||
+    if (rows->causal_rows || *tensor_stride(&rows->gamma, stride_offset) ||
         *tensor_stride(&rows->bias, stride_offset))
         return;
     for (size_t i = 0; i < COUNT_OF(operands); i++)
@@ -80,7 +80,7 @@ static void join_matrices(struct rows_args *rows, uint64_t *count, size_t stride
 
 struct rows_args joined_rows(struct rows_args rows)
 {
-    rows.is_causal = rows.is_causal && rows.m > 1;
+    rows.causal_rows = rows.causal_rows > 1 ? rows.causal_rows : 0;
     join_matrices(&rows, &rows.batch, offsetof(struct tensor, batch_stride));
     join_matrices(&rows, &rows.outer_batch, offsetof(struct tensor, outer_stride));
     return rows;
@@ -204,7 +204,8 @@ void form_teams(struct held_args *args, uint32_t threads, uint32_t cluster_block
     while (args->gather_lanes < args->unit_lanes &&
            args->gather_lanes * args->unit_lanes < threads * cluster_blocks)
         args->gather_lanes *= 2;
-    args->inverse_n = 1 / (double)args->rows.n;
+    args->length = (double)args->rows.n;
+    args->inverse_n = 1 / args->length;
 }
 
 static uint32_t block_threads(const struct held_args *args, struct teams teams)

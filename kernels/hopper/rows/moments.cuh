@@ -8,37 +8,61 @@
 namespace streaming
 {
 
-// The sum (x) and the sum of squares (y). In double, those neither overflow nor lose more, when the
-// mean's square is taken off, than rounding the mean to f32 does. So one exchange serves both.
-using Moments = double2;
+// The sum (x) and the sum of squares (y). Where values are close enough to cancel against their
+// mean, both sums are exact in double, so one exchange serves both. The squares of f32 have too
+// many bits for that, so their sum is kept as its leading bits (y) and the rest (z), each of which
+// is.
+template <gemmd_type TYPE> using Moments = std::conditional_t<TYPE == GEMMD_F32, double3, double2>;
 
-KERNEL_INLINE Moments add(Moments a, Moments b)
+KERNEL_INLINE double2 add(double2 a, double2 b)
 {
     return {a.x + b.x, a.y + b.y};
 }
 
-template <int COUNT, typename Values> KERNEL_INLINE Moments moments_in_f64(const Values &values)
+KERNEL_INLINE double3 add(double3 a, double3 b)
 {
-    Moments chains[2] = {};
+    return {a.x + b.x, a.y + b.y, a.z + b.z};
+}
+
+// The first 21 bits of a sum of squares. They stay finite, so that an infinite sum leaves an
+// infinite rest and not a NaN.
+KERNEL_INLINE double leading_bits(double squares)
+{
+    return __hiloint2double(min(uint32_t(__double2hiint(squares)), 0x7fe00000u), 0);
+}
+
+template <gemmd_type TYPE, int COUNT, typename Values>
+KERNEL_INLINE Moments<TYPE> moments_in_f64(const Values &values)
+{
+    double2 chains[2] = {};
 
     FOR_EACH_INDEX(i, COUNT) {
         const double value = values[i];
 
-        chains[i % 2] = add(chains[i % 2], {value, value * value});
+        chains[i % 2] = add(chains[i % 2], double2{value, value * value});
     }
-    return add(chains[0], chains[1]);
+
+    const double2 both = add(chains[0], chains[1]);
+    if constexpr (TYPE == GEMMD_F32) {
+        const double leading = leading_bits(both.y);
+
+        static_assert(COUNT <= 32, "a chain of squares of 48 bits must fit in 53");
+        return {both.x, leading, chains[0].y - leading + chains[1].y};
+    } else {
+        return both;
+    }
 }
 
 // Converting to double is slow. The squares of bf16 have 16 bits, so where values are close enough
 // to cancel against their mean, a short chain of them sums exactly in f32 too, if it stays in
 // range.
 template <gemmd_type TYPE, int COUNT, typename Values>
-KERNEL_INLINE Moments own_moments(const Values &values)
+KERNEL_INLINE Moments<TYPE> own_moments(const Values &values)
 {
     if constexpr (TYPE == GEMMD_BF16) {
         constexpr int CHAINS = COUNT > 32 ? 4 : 2;
         float sums[CHAINS] = {}, squares[CHAINS] = {};
-        Moments all = {};
+        double2 all = {};
 
         FOR_EACH_INDEX(i, COUNT) {
             const float value = values[i];
@@ -47,38 +71,57 @@ KERNEL_INLINE Moments own_moments(const Values &values)
             squares[i % CHAINS] = fmaf(value, value, squares[i % CHAINS]);
         }
         FOR_EACH_INDEX(i, CHAINS)
-            all = add(all, {sums[i], squares[i]});
+            all = add(all, double2{sums[i], squares[i]});
         if (all.y > 0x1p-80 && all.y < 0x1p120)
             return all;
     }
-    return moments_in_f64<COUNT>(values);
+    return moments_in_f64<TYPE, COUNT>(values);
 }
 
-KERNEL_INLINE Moments gather(Team &team, Moments own)
+template <typename Sums> KERNEL_INLINE Sums gather(Team &team, Sums own)
 {
-    const auto sum = [](Moments a, Moments b) { return add(a, b); };
-    Moments share = {};
+    const auto sum = [](Sums a, Sums b) { return add(a, b); };
+    Sums share = {};
 
     own = team.reduce(own, team.unit_lanes, sum);
 
-    const Moments *partials = team.exchange(own);
+    const Sums *partials = team.exchange(own);
     if (team.units == 1)
         return own;
-    team.for_own_share(partials, [&](Moments other) { share = add(share, other); });
+    team.for_own_share(partials, [&](Sums other) { share = add(share, other); });
     return team.reduce(share, team.args.gather_lanes, sum);
 }
 
+// The pivot is the mean as f32 holds it. The shift takes off the rest of the mean, and costs no
+// instruction, since it joins the multiplication.
 struct Statistics {
-    float mean;
-    double variance; // with epsilon
+    float pivot, invvar, shift;
+
+    __device__ float normalised(float x) const
+    {
+        return fmaf(x - pivot, invvar, shift);
+    }
 };
 
-KERNEL_INLINE Statistics statistics_of(const held_args &args, Moments all)
+// The sums are moved to the pivot before anything is rounded, so that nothing is lost to
+// cancelling.
+template <auto inverse_root>
+KERNEL_INLINE Statistics statistics_of(const held_args &args, double3 all)
 {
-    const double mean = args.rows.subtracts_mean ? all.x * args.inverse_n : 0;
-    const double variance = all.y * args.inverse_n - mean * mean;
+    const double sum = args.rows.subtracts_mean ? all.x : 0;
+    const double pivot = float(sum * args.inverse_n);
+    const double deviations = fma(-args.length, pivot, sum), rest = deviations * args.inverse_n;
+    const double squares = fma(-deviations, pivot, fma(-sum, pivot, all.y) + all.z);
+    const double variance = squares * args.inverse_n - rest * rest;
+    const float invvar = inverse_root((variance < 0 ? 0 : variance) + args.rows.epsilon);
 
-    return {(float)mean, (variance < 0 ? 0 : variance) + args.rows.epsilon};
+    return {float(pivot), invvar, -float(rest) * invvar};
+}
+
+template <auto inverse_root>
+KERNEL_INLINE Statistics statistics_of(const held_args &args, double2 all)
+{
+    return statistics_of<inverse_root>(args, double3{all.x, all.y, -0.0});
 }
 
 } // namespace streaming

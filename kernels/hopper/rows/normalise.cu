@@ -61,6 +61,11 @@ template <typename Rows> struct Weights {
     }
 };
 
+KERNEL_INLINE float library_inverse_root(double square)
+{
+    return (float)rsqrt(square);
+}
+
 template <typename Rows> KERNEL_INLINE void normalise(Rows &rows)
 {
     const rows_args &args = rows.args.rows;
@@ -72,16 +77,16 @@ template <typename Rows> KERNEL_INLINE void normalise(Rows &rows)
     const auto summarise = [&](typename Rows::Held &values) {
         return gather(rows.team, own_moments<Rows::X_TYPE, Rows::ELEMENTS>(values));
     };
-    const auto finish = [&](typename Rows::Held &values, Moments all) {
-        const auto [mean, variance] = statistics_of(rows.args, all);
-        const float invvar = (float)rsqrt(variance);
+    const auto finish = [&](typename Rows::Held &values, Moments<Rows::X_TYPE> all) {
+        const Statistics statistics = statistics_of<library_inverse_root>(rows.args, all);
 
+        // These leave first, so that they take no registers while the row does.
+        if (rows.cols.first <= 0)
+            store_statistics(&args, rows.place_of(rows.row), statistics.pivot, statistics.invvar);
         FOR_EACH_INDEX(i, Rows::ELEMENTS)
-            values[i] = (values[i] - mean) * invvar;
+            values[i] = statistics.normalised(values[i]);
         weights.apply(values);
         rows.store(values);
-        if (rows.cols.first <= 0)
-            store_statistics(&args, rows.place_of(rows.row), mean, invvar);
     };
 
     if (rows.unshifted.whole < Rows::VECTORS)

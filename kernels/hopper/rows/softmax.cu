@@ -9,9 +9,9 @@ template <typename Rows>
 KERNEL_INLINE auto visible_in(const Rows &rows, uint32_t row, const typename Rows::Cols &cols)
 {
     const rows_args &args = rows.args.rows;
-    const int end = max(0, (int)row - (int)args.m + (int)args.n + 1);
+    const int end = max(0, (int)row - (int)args.causal_rows + (int)args.n + 1);
 
-    return args.is_causal ? cols.until(cols.first, cols.step, end) : cols;
+    return args.causal_rows ? cols.until(cols.first, cols.step, end) : cols;
 }
 
 template <typename Rows>

@@ -27,6 +27,18 @@ KERNEL_INLINE void send(uint32_t to, double2 pair, uint32_t counted_at)
                  : "memory");
 }
 
+KERNEL_INLINE void send(uint32_t to, double3 triple, uint32_t counted_at)
+{
+    const double parts[] = {triple.x, triple.y, triple.z};
+
+    FOR_EACH_INDEX(i, 3)
+        asm volatile(
+            "st.async.weak.shared::cluster.mbarrier::complete_tx::bytes.f64 [%0], %1, [%2];" ::"r"(
+                to + i * uint32_t{sizeof(double)}),
+            "d"(parts[i]), "r"(counted_at)
+            : "memory");
+}
+
 KERNEL_INLINE void send(uint32_t to, uint32_t word, uint32_t counted_at)
 {
     asm volatile(
@@ -136,6 +148,13 @@ struct Team {
     static __device__ double2 shuffled(double2 pair, uint32_t distance)
     {
         return {__shfl_xor_sync(~0u, pair.x, distance), __shfl_xor_sync(~0u, pair.y, distance)};
+    }
+
+    static __device__ double3 shuffled(double3 triple, uint32_t distance)
+    {
+        const double2 pair = shuffled(double2{triple.x, triple.y}, distance);
+
+        return {pair.x, pair.y, __shfl_xor_sync(~0u, triple.z, distance)};
     }
 
     static __device__ uint32_t barrier(uint32_t set)

@@ -43,7 +43,7 @@ bool tiled_rows_supports(const struct solution *self, const struct call *call)
     (void)self;
     return can_hold_rows(&rows) && has_one_type(&rows) && is_packed(&rows, &rows.x) &&
            is_packed(&rows, &rows.y) && row_count(&rows) == rows.m && !rows.mask.address &&
-           !rows.is_causal && rows.n > HALF_WARP * (FEWEST_SLOTS - SLOT_GROUP) &&
+           !rows.causal_rows && rows.n > HALF_WARP * (FEWEST_SLOTS - SLOT_GROUP) &&
            row_bytes(&rows) <= LONGEST_ROW_BYTES;
 }
 

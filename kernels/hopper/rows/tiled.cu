@@ -168,13 +168,13 @@ template <typename Own> struct Normalise {
     }
 
     // All its loads come first, since one could not overtake a store.
-    __device__ void finish_group(const Values &values, uint32_t first, int start, float mean,
-                                 float invvar)
+    __device__ void finish_group(const Values &values, uint32_t first, int start,
+                                 const Statistics &statistics)
     {
         float normal[SLOT_GROUP];
 
         FOR_EACH_INDEX(i, SLOT_GROUP)
-            normal[i] = (values[start + i] - mean) * invvar;
+            normal[i] = statistics.normalised(values[start + i]);
         FOR_EACH_INDEX(i, SLOT_GROUP) {
             float pair[2];
 
@@ -188,16 +188,15 @@ template <typename Own> struct Normalise {
     __device__ void operator()(Team &team, uint32_t first, uint32_t row)
     {
         const Values values = {own, first};
-        const auto [mean, variance] =
-            statistics_of(args, gather(team, own_moments<Own::TYPE, Own::COUNT>(values)));
-        const float invvar = inverse_root(variance);
+        const Statistics statistics = statistics_of<inverse_root>(
+            args, gather(team, own_moments<Own::TYPE, Own::COUNT>(values)));
         if (own.first_col == 0 && row < (uint32_t)args.rows.m) {
-            store_statistic(args.rows.mean, {row}, mean);
-            store_statistic(args.rows.invvar, {row}, invvar);
+            store_statistic(args.rows.mean, {row}, statistics.pivot);
+            store_statistic(args.rows.invvar, {row}, statistics.invvar);
         }
 
         FOR_EACH_INDEX(group, Own::COUNT / SLOT_GROUP)
-            finish_group(values, first, group * SLOT_GROUP, mean, invvar);
+            finish_group(values, first, group * SLOT_GROUP, statistics);
     }
 };
 

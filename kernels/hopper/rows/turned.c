@@ -50,6 +50,7 @@ static struct rows_args part_of(struct rows_args rows, struct place origin, stru
 
     for (size_t i = 0; i < COUNT_OF(operands); i++)
         move_tensor(operands[i], origin);
+    rows.causal_rows -= rows.causal_rows ? origin.row : 0;
     rows.m = size.row;
     rows.batch = size.batch;
     rows.outer_batch = size.outer;
@@ -75,19 +76,14 @@ static struct place largest_part(struct rows_args rows)
     return size_of(&rows);
 }
 
-/* A causal mask counts from a matrix's last row, so such a matrix must stay whole. */
 bool turned_rows_supports(const struct solution *self, const struct call *call)
 {
     const struct rows_args rows = rows_args_of(call);
     struct rows_args turned = rows;
 
     (void)self;
-    if (!place_copies(&turned, VECTOR_BYTES) || !can_hold_rows(&turned))
-        return false;
-
-    struct place part = largest_part(rows);
-    return (!rows.is_causal || part.row == rows.m) &&
-           part_count(size_of(&rows), part) <= MOST_LAUNCHES;
+    return place_copies(&turned, VECTOR_BYTES) && can_hold_rows(&turned) &&
+           part_count(size_of(&rows), largest_part(rows)) <= MOST_LAUNCHES;
 }
 
 /* Each pass moves about as much as the call itself must. */

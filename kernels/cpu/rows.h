@@ -1,8 +1,12 @@
-/* Softmax and the norms. A task takes whole rows, and each pass over a row is a loop in vectors. */
+/* Softmax and the norms, compiled once for each kind of `real`. A task takes whole rows, and each
+ * pass over a row is a loop in vectors. */
+#ifndef KERNELS_CPU_ROWS_H
+#define KERNELS_CPU_ROWS_H
+
 #include "kernels/common/rows.h"
 #include "kernels/cpu/functions.h"
-#include "kernels/cpu/lines.h"
 #include "kernels/cpu/pool.h"
+#include "kernels/cpu/reals.h"
 #include "proto/util.h"
 
 /* A row of up to this many elements is read once, and then stays in the scratch memory. */
@@ -14,12 +18,12 @@
 /* In place of a power, for an element that gives 0 even if the row's sum is a NaN. */
 #define HIDDEN (-1.0f)
 
-_Static_assert(STRETCH_ELEMENTS * sizeof(float) <= SCRATCH_BYTES, "a stretch must fit");
+_Static_assert(STRETCH_ELEMENTS * sizeof(real) <= SCRATCH_BYTES, "a stretch must fit");
 
 struct stretch {
     const struct rows_args *args;
     struct place start;
-    float *values;
+    real *values;
 };
 
 #define FOR_EACH_STRETCH(s) \
@@ -47,28 +51,30 @@ KERNEL_INLINE int run_length(int from, int end)
 }
 
 enum term {
-    TERM_VALUE,
     TERM_POWER,
+    TERM_DEVIATION,
     TERM_SQUARE,
 };
 
-KERNEL_INLINE double term_of(enum term term, float value, double centre)
+KERNEL_INLINE double term_of(enum term term, real value, struct row_sums so_far)
 {
-    if (term == TERM_SQUARE)
-        return (value - centre) * (value - centre);
-    return term == TERM_POWER && value == HIDDEN ? 0.0f : value;
+    double deviation = (IS_WIDE ? value * so_far.scale : value) - so_far.pivot;
+
+    if (term == TERM_POWER)
+        return value == HIDDEN ? 0 : value;
+    return term == TERM_SQUARE ? deviation * deviation : deviation;
 }
 
-KERNEL_INLINE double sum_of(const struct stretch *s, enum term term, double centre)
+KERNEL_INLINE double sum_of(const struct stretch *s, enum term term, struct row_sums so_far)
 {
     int length = length_of(s), whole = length - length % LANES;
     double lanes[LANES] = {0}, rest = 0;
 
-    for (const float *values = s->values; values < s->values + whole; values += LANES)
+    for (const real *values = s->values; values < s->values + whole; values += LANES)
         for (int lane = 0; lane < LANES; lane++)
-            lanes[lane] += term_of(term, values[lane], centre);
+            lanes[lane] += term_of(term, values[lane], so_far);
     for (int i = whole; i < length; i++)
-        rest += term_of(term, s->values[i], centre);
+        rest += term_of(term, s->values[i], so_far);
     for (int lane = 0; lane < LANES / 4; lane++)
         rest += (lanes[lane] + lanes[lane + LANES / 4]) +
                 (lanes[lane + LANES / 2] + lanes[lane + 3 * LANES / 4]);
@@ -80,46 +86,46 @@ KERNEL_INLINE void load_logits(const struct stretch *s)
     const struct rows_args *args = s->args;
     uint64_t columns = max_u64(visible_columns(args, s->start.row), s->start.col);
     int length = length_of(s), visible = (int)min_u64(columns - s->start.col, (uint64_t)length);
-    float *restrict values = s->values, mask[RUN_ELEMENTS];
+    real *restrict values = s->values, mask[RUN_ELEMENTS];
 
-    row_load(&args->x, s->start, visible, values);
+    row_load_reals(&args->x, s->start, visible, values);
     for (int from = 0; args->mask.address && from < visible; from += RUN_ELEMENTS) {
-        row_load(&args->mask, moved_along(s->start, from), run_length(from, visible), mask);
+        row_load_reals(&args->mask, moved_along(s->start, from), run_length(from, visible), mask);
         for (int i = 0; i < run_length(from, visible); i++)
             values[from + i] = logit(args, values[from + i], mask[i]);
     }
-    if (!args->mask.address && args->scale != 1)
+    if (!args->mask.address && logit_scale(args) != 1)
         for (int i = 0; i < visible; i++)
-            values[i] *= args->scale;
+            values[i] *= logit_scale(args);
     for (int i = visible; i < length; i++)
         values[i] = NEGATIVE_INFINITY;
 }
 
 /* Makes the bits of floats order as their values do, and undoes that. Compilers take a maximum of
  * integers in vectors, but not one of floats. */
-KERNEL_INLINE int32_t flip_negatives(int32_t bits)
+KERNEL_INLINE real_bits flip_negatives(real_bits bits)
 {
-    return bits < 0 ? bits ^ INT32_MAX : bits;
+    return bits < 0 ? bits ^ MAGNITUDE_BITS : bits;
 }
 
-KERNEL_INLINE float largest_of(const struct stretch *s, float so_far)
+KERNEL_INLINE real largest_of(const struct stretch *s, real so_far)
 {
-    int32_t largest = flip_negatives((int32_t)bits_of_f32(so_far));
+    real_bits largest = flip_negatives(bits_of_real(so_far));
 
     for (int i = 0, length = length_of(s); i < length; i++) {
-        int32_t own = flip_negatives((int32_t)bits_of_f32(s->values[i]));
+        real_bits own = flip_negatives(bits_of_real(s->values[i]));
 
         largest = own > largest ? own : largest;
     }
-    return f32_of_bits((uint32_t)flip_negatives(largest));
+    return real_of_bits(flip_negatives(largest));
 }
 
-KERNEL_INLINE void load_powers(const struct stretch *s, float largest)
+KERNEL_INLINE void load_powers(const struct stretch *s, real largest)
 {
     if (!is_whole_row(s))
         load_logits(s);
     for (int i = 0, length = length_of(s); i < length; i++) {
-        float power = target_exp(s->values[i] - largest);
+        real power = real_exp(s->values[i] - largest);
 
         s->values[i] = s->values[i] == NEGATIVE_INFINITY ? HIDDEN : power;
     }
@@ -127,7 +133,7 @@ KERNEL_INLINE void load_powers(const struct stretch *s, float largest)
 
 VECTORISED static void softmax_row(struct stretch *s)
 {
-    float largest = NEGATIVE_INFINITY;
+    real largest = NEGATIVE_INFINITY;
     double sum = 0;
 
     FOR_EACH_STRETCH(s) {
@@ -136,73 +142,97 @@ VECTORISED static void softmax_row(struct stretch *s)
     }
     FOR_EACH_STRETCH(s) {
         load_powers(s, largest);
-        sum += sum_of(s, TERM_POWER, 0);
+        sum += sum_of(s, TERM_POWER, (struct row_sums){0});
     }
 
-    float inverse_sum = (float)(1 / sum);
+    real inverse_sum = (real)(1 / sum);
     FOR_EACH_STRETCH(s) {
         if (!is_whole_row(s))
             load_powers(s, largest);
         for (int i = 0, length = length_of(s); i < length; i++)
             s->values[i] = s->values[i] == HIDDEN ? 0 : s->values[i] * inverse_sum;
-        row_store(&s->args->y, s->start, length_of(s), s->values);
+        row_store_reals(&s->args->y, s->start, length_of(s), s->values);
     }
 }
 
-KERNEL_INLINE void store_normalised(const struct stretch *s, int from, float mean, float invvar)
+KERNEL_INLINE void store_normalised(const struct stretch *s, int from,
+                                    struct row_statistics statistics)
 {
     const struct rows_args *args = s->args;
     struct place start = moved_along(s->start, from);
     int count = run_length(from, length_of(s));
-    float values[RUN_ELEMENTS], weights[RUN_ELEMENTS];
+    real values[RUN_ELEMENTS], weights[RUN_ELEMENTS];
 
     for (int i = 0; i < count; i++)
-        values[i] = (s->values[from + i] - mean) * invvar;
+        values[i] = normalised(statistics, s->values[from + i]);
     if (args->gamma.address) {
-        row_load(&args->gamma, start, count, weights);
+        row_load_reals(&args->gamma, start, count, weights);
         for (int i = 0; i < count; i++)
             values[i] *= weights[i];
     }
     if (args->bias.address) {
-        row_load(&args->bias, start, count, weights);
+        row_load_reals(&args->bias, start, count, weights);
         for (int i = 0; i < count; i++)
             values[i] += weights[i];
     }
-    row_store(&args->y, start, count, values);
+    row_store_reals(&args->y, start, count, values);
 }
 
-KERNEL_INLINE void load_values(const struct stretch *s, bool for_the_first_time)
+KERNEL_INLINE void load_values(const struct stretch *s)
 {
-    if (for_the_first_time || !is_whole_row(s))
-        row_load(&s->args->x, s->start, length_of(s), s->values);
+    row_load_reals(&s->args->x, s->start, length_of(s), s->values);
+}
+
+KERNEL_INLINE void load_unless_kept(const struct stretch *s)
+{
+    if (!is_whole_row(s))
+        load_values(s);
+}
+
+KERNEL_INLINE double scale_of_row(struct stretch *s)
+{
+    real_bits largest = 0;
+
+    FOR_EACH_STRETCH(s) {
+        load_unless_kept(s);
+        largest = largest_magnitude_bits(s->values, length_of(s), largest);
+    }
+    return scale_for_sums(real_of_bits(largest));
+}
+
+KERNEL_INLINE double sum_of_row(struct stretch *s, enum term term, struct row_sums so_far)
+{
+    double sum = 0;
+
+    FOR_EACH_STRETCH(s) {
+        load_unless_kept(s);
+        sum += sum_of(s, term, so_far);
+    }
+    return sum;
 }
 
 VECTORISED static void normalise_row(struct stretch *s)
 {
     const struct rows_args *args = s->args;
-    double sum = 0, squares = 0;
 
-    if (args->subtracts_mean) {
-        FOR_EACH_STRETCH(s) {
-            load_values(s, true);
-            sum += sum_of(s, TERM_VALUE, 0);
-        }
-    }
+    if (is_whole_row(s))
+        load_values(s);
 
-    double mean = sum / (double)args->n;
+    struct row_sums sums = {IS_WIDE ? scale_of_row(s) : 1};
+    if (args->subtracts_mean)
+        sums.pivot = sum_of_row(s, TERM_DEVIATION, sums) / (double)args->n;
+    if (args->subtracts_mean && IS_WIDE)
+        sums.deviations = sum_of_row(s, TERM_DEVIATION, sums);
+    sums.squares = sum_of_row(s, TERM_SQUARE, sums);
+
+    struct row_statistics statistics = statistics_of_sums(args, sums);
     FOR_EACH_STRETCH(s) {
-        load_values(s, !args->subtracts_mean);
-        squares += sum_of(s, TERM_SQUARE, mean);
-    }
-
-    float invvar = inverse_deviation(args, squares);
-    FOR_EACH_STRETCH(s) {
-        load_values(s, false);
+        load_unless_kept(s);
         for (int from = 0; from < length_of(s); from += RUN_ELEMENTS)
-            store_normalised(s, from, (float)mean, invvar);
+            store_normalised(s, from, statistics);
     }
     s->start.col = 0;
-    store_statistics(args, s->start, (float)mean, invvar);
+    store_statistics(args, s->start, statistics.mean, statistics.invvar);
 }
 
 struct job {
@@ -227,14 +257,16 @@ static void share_rows(const struct rows_args *args, void (*do_row)(struct stret
     cpu_pool_run(do_rows, &job, ceil_div(row_count(args), job.rows_per_task));
 }
 
-void cpu_softmax(const void *rows_args, void *workspace)
+void FOR_REAL(cpu_softmax)(const void *rows_args, void *workspace)
 {
     (void)workspace;
     share_rows(rows_args, softmax_row);
 }
 
-void cpu_normalise(const void *rows_args, void *workspace)
+void FOR_REAL(cpu_normalise)(const void *rows_args, void *workspace)
 {
     (void)workspace;
     share_rows(rows_args, normalise_row);
 }
+
+#endif

@@ -1,0 +1,2 @@
+#include "kernels/cpu/amax.h"
+#include "kernels/cpu/rows.h"

@@ -1,0 +1,194 @@
+// Row operations, compiled once for each kind of `real`. A block's threads form teams, one to a
+// row. They combine through shared memory, so nothing depends on the size of a wave.
+#ifndef KERNELS_PORTABLE_ROWS_H
+#define KERNELS_PORTABLE_ROWS_H
+
+#include "kernels/common/rows.h"
+#include "kernels/portable/catalogue.h"
+
+namespace
+{
+
+KERNEL_INLINE double sum_of(double a, double b)
+{
+    return a + b;
+}
+
+KERNEL_INLINE real larger_of(real a, real b)
+{
+    return a > b ? a : b;
+}
+
+// Every thread of the block must call this. All of a team get its result.
+template <auto combine, typename Number>
+KERNEL_INLINE Number reduce_team(Number value, uint32_t team_size)
+{
+    BLOCK_SHARED Number partial[PORTABLE_THREADS];
+    const uint32_t member = thread_id() % team_size;
+
+    partial[thread_id()] = value;
+    block_barrier();
+    for (uint32_t half = team_size / 2; half > 0; half /= 2) {
+        if (member < half)
+            partial[thread_id()] = combine(partial[thread_id()], partial[thread_id() + half]);
+        block_barrier();
+    }
+    value = partial[thread_id() - member];
+    block_barrier();
+    return value;
+}
+
+// One thread's part of a row. A team past the last row gets an empty one, to reach the barriers.
+struct Part {
+    place first;
+    uint64_t end;
+};
+
+#define FOR_EACH_PLACE(at, part) \
+    for (place at = (part).first; at.col < (part).end; at.col += args.threads_per_row)
+
+KERNEL_INLINE uint64_t team_number(const rows_args &args, uint64_t tile)
+{
+    return (tile * PORTABLE_THREADS + thread_id()) / args.threads_per_row;
+}
+
+KERNEL_INLINE Part part_of(const rows_args &args, uint64_t row)
+{
+    Part part = {row_origin(&args, row), row < row_count(&args) ? args.n : 0};
+
+    part.first.col = thread_id() % args.threads_per_row;
+    return part;
+}
+
+KERNEL_INLINE real logit_at(const rows_args &args, const place &at)
+{
+    if (at.col >= visible_columns(&args, at.row))
+        return NEGATIVE_INFINITY;
+    return logit(&args, tensor_get(&args.x, at),
+                 args.mask.address ? tensor_get(&args.mask, at) : 0);
+}
+
+KERNEL_INLINE void softmax(const rows_args &args, const Part &part)
+{
+    real largest = NEGATIVE_INFINITY;
+    double sum = 0;
+
+    FOR_EACH_PLACE(at, part)
+        largest = larger_of(logit_at(args, at), largest);
+    largest = reduce_team<larger_of>(largest, args.threads_per_row);
+    FOR_EACH_PLACE(at, part)
+        sum += softmax_value(logit_at(args, at), largest, 1);
+
+    const real inverse_sum = 1 / (real)reduce_team<sum_of>(sum, args.threads_per_row);
+    FOR_EACH_PLACE(at, part)
+        tensor_set(&args.y, at, softmax_value(logit_at(args, at), largest, inverse_sum));
+}
+
+KERNEL_INLINE double scale_of_row(const rows_args &args, const Part &part)
+{
+    real largest = 0;
+
+    FOR_EACH_PLACE(at, part)
+        largest = larger_magnitude(largest, tensor_get(&args.x, at));
+    return scale_for_sums(reduce_team<larger_magnitude>(largest, args.threads_per_row));
+}
+
+KERNEL_INLINE row_sums sums_of_row(const rows_args &args, const Part &part)
+{
+    row_sums sums = {IS_WIDE ? scale_of_row(args, part) : 1, 0, 0, 0};
+
+    if (args.subtracts_mean) {
+        FOR_EACH_PLACE(at, part)
+            sums.pivot += tensor_get(&args.x, at) * sums.scale;
+        sums.pivot = reduce_team<sum_of>(sums.pivot, args.threads_per_row) / (double)args.n;
+    }
+
+    double deviations = 0;
+    FOR_EACH_PLACE(at, part) {
+        const double deviation = tensor_get(&args.x, at) * sums.scale - sums.pivot;
+
+        deviations += deviation;
+        sums.squares += deviation * deviation;
+    }
+    sums.squares = reduce_team<sum_of>(sums.squares, args.threads_per_row);
+    if (IS_WIDE && args.subtracts_mean)
+        sums.deviations = reduce_team<sum_of>(deviations, args.threads_per_row);
+    return sums;
+}
+
+KERNEL_INLINE void normalise(const rows_args &args, const Part &part)
+{
+    const row_statistics statistics = statistics_of_sums(&args, sums_of_row(args, part));
+
+    FOR_EACH_PLACE(at, part) {
+        real value = normalised(statistics, tensor_get(&args.x, at));
+
+        if (args.gamma.address)
+            value *= tensor_get(&args.gamma, at);
+        if (args.bias.address)
+            value += tensor_get(&args.bias, at);
+        tensor_set(&args.y, at, value);
+    }
+    if (part.first.col == 0 && part.end > 0)
+        store_statistics(&args, part.first, statistics.mean, statistics.invvar);
+}
+
+KERNEL_INLINE real amax_of_piece(const rows_args &args, uint64_t piece)
+{
+    const uint64_t length = uint64_t{args.threads_per_row} * AMAX_ELEMENTS_PER_THREAD;
+    const uint64_t pieces_per_row = (args.n + length - 1) / length;
+    const uint64_t start = piece % pieces_per_row * length;
+    Part part = part_of(args, piece / pieces_per_row);
+    real largest = 0;
+
+    part.first.col += start;
+    if (part.end > start + length)
+        part.end = start + length;
+    FOR_EACH_PLACE(at, part)
+        largest = larger_magnitude(largest, tensor_get(&args.x, at));
+    return largest;
+}
+
+#define FOR_EACH_TILE(tile)                                                    \
+    for (uint64_t tile = args.tiles.first + block_id(); tile < args.tiles.end; \
+         tile += block_count())
+
+template <auto work> KERNEL_INLINE void for_each_row(const rows_args &args)
+{
+    FOR_EACH_TILE(tile)
+        work(args, part_of(args, team_number(args, tile)));
+}
+
+// Where there are several blocks, Y has a `real` for the maximum of each.
+KERNEL_INLINE void amax(const rows_args &args)
+{
+    real largest = 0;
+    tensor own = args.y;
+
+    FOR_EACH_TILE(tile)
+        largest = larger_magnitude(largest, amax_of_piece(args, team_number(args, tile)));
+    largest = reduce_team<larger_magnitude>(largest, PORTABLE_THREADS);
+    own.address += block_id() * sizeof(real);
+    if (thread_id() == 0 && args.y.address)
+        store_amax(&own, largest, args.continues_amax);
+}
+
+} // namespace
+
+#define ROW_KERNELS(suffix)                                         \
+    KERNEL(portable_softmax##suffix, PORTABLE_THREADS, rows_args)   \
+    {                                                               \
+        for_each_row<softmax>(args);                                \
+    }                                                               \
+                                                                    \
+    KERNEL(portable_normalise##suffix, PORTABLE_THREADS, rows_args) \
+    {                                                               \
+        for_each_row<normalise>(args);                              \
+    }                                                               \
+                                                                    \
+    KERNEL(portable_amax##suffix, PORTABLE_THREADS, rows_args)      \
+    {                                                               \
+        amax(args);                                                 \
+    }
+
+#endif

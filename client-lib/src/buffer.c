@@ -7,6 +7,8 @@
 
 #include "client-lib/src/conn.h"
 #include "client-lib/src/error.h"
+#include "client-lib/src/lease.h"
+#include "client-lib/src/missing.h"
 #include "client-lib/src/owned_fds.h"
 #include "proto/shared_memory.h"
 #include "proto/util.h"
@@ -29,6 +31,7 @@ static gemmd_status hold_allocation(struct buffer *buffer, struct answer *answer
     uint64_t id = created->allocation;
     struct held_allocation *held;
 
+    conn->last_allocation_id = max_u64(conn->last_allocation_id, id);
     if (answer->frame.fd_count != 1)
         return FAIL(GEMMD_NO_MEMORY, "no room for the buffer's descriptor; raise ulimit -n");
     pthread_mutex_lock(&conn->lock);
@@ -81,36 +84,85 @@ static void finalise_buffer(struct object *object)
         owned_fds_close(buffer->fd);
     if (buffer->allocation)
         drop_allocation(conn_of(object), buffer->allocation);
+    lease_drop(conn_of(object), buffer->lease);
     free(buffer->ipc_handle.data);
 }
 
-static gemmd_status establish_own(struct buffer *buffer)
+/* A worker that has an allocation but not all of its buffers would give their places to new ones.
+ */
+static gemmd_status fill_restored_allocations(struct conn *conn)
 {
-    struct held_allocation *old = buffer->allocation;
-    Gemmd__BufferCreated place = GEMMD__BUFFER_CREATED__INIT;
+    gemmd_status status = GEMMD_OK;
+    bool is_any_left = false;
+    struct object *object;
+
+    if (!conn->may_miss_device_buffers)
+        return GEMMD_OK;
+    for (uint32_t i = 0; status == GEMMD_OK && (object = object_next_of(&conn->object, &i));) {
+        const struct held_allocation *held =
+            object->class == &buffer_class ? ((struct buffer *)object)->allocation : NULL;
+
+        if (held && held->generation == conn->generation)
+            status = object_require(object);
+        is_any_left |= held && object->is_missing;
+        object_put(object);
+    }
+    conn->may_miss_device_buffers = is_any_left;
+    return status;
+}
+
+static gemmd_status send_create(const struct buffer *buffer, Gemmd__BufferCreated *old_place,
+                                struct answer *answer)
+{
     Gemmd__CreateBuffer create = GEMMD__CREATE_BUFFER__INIT;
     Gemmd__Request request = GEMMD__REQUEST__INIT;
-    struct answer answer;
 
-    place.allocation = old ? old->id : 0;
-    place.offset = buffer->offset;
     create.handle = buffer->object.handle;
     create.kind = buffer->kind;
     create.bytes = buffer->bytes;
-    create.want_descriptor = buffer->kind == GEMMD_DEVICE_BUFFER && !old;
-    create.restore = old ? &place : NULL;
+    create.want_descriptor = buffer->kind == GEMMD_DEVICE_BUFFER && !old_place;
+    create.restore = old_place;
     request.body_case = GEMMD__REQUEST__BODY_CREATE_BUFFER;
     request.create_buffer = &create;
-    TRY(link_call(conn_of(&buffer->object)->link, &request, old ? old->fd : buffer->fd,
-                  GEMMD__REPLY__BODY_BUFFER_CREATED, &answer));
+    return link_call(conn_of(&buffer->object)->link, &request,
+                     buffer->allocation ? buffer->allocation->fd : buffer->fd,
+                     GEMMD__REPLY__BODY_BUFFER_CREATED, answer);
+}
 
-    if (old)
-        old->generation = conn_of(&buffer->object)->generation;
+static gemmd_status create_own(struct buffer *buffer)
+{
+    bool is_on_device = buffer->kind == GEMMD_DEVICE_BUFFER;
+    struct answer answer;
 
-    gemmd_status status = create.want_descriptor ? hold_allocation(buffer, &answer) : GEMMD_OK;
+    if (is_on_device)
+        TRY(fill_restored_allocations(conn_of(&buffer->object)));
+    TRY(send_create(buffer, NULL, &answer));
+
+    gemmd_status status = is_on_device ? hold_allocation(buffer, &answer) : GEMMD_OK;
     answer_clear(&answer);
     if (status != GEMMD_OK)
         conn_retract_object(&buffer->object);
+    return status;
+}
+
+/* An allocation gets a new ID, since the worker may have given its old one to another by now. */
+static gemmd_status restore_own(struct buffer *buffer)
+{
+    struct conn *conn = conn_of(&buffer->object);
+    struct held_allocation *held = buffer->allocation;
+    Gemmd__BufferCreated place = GEMMD__BUFFER_CREATED__INIT;
+    struct answer answer;
+
+    if (held && held->generation != conn->generation)
+        held->id = ++conn->last_allocation_id;
+    place.allocation = held ? held->id : 0;
+    place.offset = buffer->offset;
+
+    gemmd_status status = send_create(buffer, &place, &answer);
+    answer_clear(&answer);
+    if (held && status == GEMMD_OK)
+        held->generation = conn->generation;
+    conn->may_miss_device_buffers |= held && status != GEMMD_OK;
     return status;
 }
 
@@ -134,7 +186,9 @@ static gemmd_status establish_buffer(struct object *object)
 
     if (buffer->opening || buffer->published_id)
         return establish_published(buffer);
-    return buffer->ipc_handle.data ? establish_imported(buffer) : establish_own(buffer);
+    if (buffer->ipc_handle.data)
+        return establish_imported(buffer);
+    return object->is_established ? restore_own(buffer) : create_own(buffer);
 }
 
 const struct object_class buffer_class = {"buffer", sizeof(struct buffer), finalise_buffer,

@@ -19,7 +19,9 @@ struct buffer {
     uint64_t offset;                    /* in that, or in an imported allocation */
     ProtobufCBinaryData ipc_handle;     /* of an imported one */
 
-    Gemmd__Request *opening; /* what makes a published one, while it is being made */
+    Gemmd__Request *opening; /* what makes a published one, while it is being made, */
+    struct object *source;   /* and the buffer that it is to be a copy of */
+    struct lease *lease;
     uint64_t published_id;
     char description[GEMMD_MAX_NAME_BYTES + 1];
 };

@@ -4,6 +4,8 @@
 #ifndef CLIENT_CALLER_H
 #define CLIENT_CALLER_H
 
+#include <stdbool.h>
+
 #include <gemmd/gemmd.h>
 
 #define CACHED_PLANS 64
@@ -24,7 +26,8 @@ struct caller {
     struct cached_plan plans[CACHED_PLANS];
 };
 
-gemmd_status caller_borrow(gemmd_conn conn, struct caller **caller);
+/* At the limit of queues it fails at once, unless the call has no other way to do its work. */
+gemmd_status caller_borrow(gemmd_conn conn, bool has_no_other_way, struct caller **caller);
 /* Returns the call's status, corrected if a disconnect took the caller's own handles away. */
 gemmd_status caller_return(struct caller *caller, gemmd_status status);
 

@@ -4,6 +4,8 @@
 
 #include "client-lib/src/caller.h"
 #include "client-lib/src/error.h"
+#include "client-lib/src/lease.h"
+#include "client-lib/src/missing.h"
 #include "client-lib/src/queue.h"
 #include "client-lib/src/recovery.h"
 #include "proto/util.h"
@@ -19,6 +21,7 @@ static void finalise_conn(struct object *object)
     struct conn *conn = (struct conn *)object;
 
     callers_free(conn->idle_callers);
+    lease_drop(conn, conn->lease);
     if (conn->link)
         link_close(conn->link);
     free(conn->link);
@@ -29,8 +32,10 @@ static void finalise_conn(struct object *object)
 
 const struct object_class conn_class = {"connection", sizeof(struct conn), finalise_conn};
 
-static gemmd_status note_device(const Gemmd__Device *device, gemmd_device_info *info)
+static gemmd_status note_device(const Gemmd__Device *device, struct conn *conn)
 {
+    gemmd_device_info *info = &conn->device;
+
     if (!device)
         return FAIL(GEMMD_PROTOCOL, "the daemon's welcome names no device");
     info->compute_units = device->compute_units;
@@ -40,6 +45,7 @@ static gemmd_status note_device(const Gemmd__Device *device, gemmd_device_info *
     COPY_TEXT(info->architecture, device->architecture);
     COPY_TEXT(info->model, device->model);
     COPY_TEXT(info->uuid, device->uuid);
+    COPY_TEXT(conn->pci_address, device->pci_address);
     return GEMMD_OK;
 }
 
@@ -55,6 +61,14 @@ static gemmd_status read_recovery_time(const gemmd_connect_options *options, int
     return GEMMD_OK;
 }
 
+/* A recovery in the meantime has taken one. */
+static gemmd_status take_first_lease(void *context)
+{
+    struct conn *conn = context;
+
+    return conn->lease ? GEMMD_OK : lease_take(conn);
+}
+
 static gemmd_status open_conn(struct conn *conn, const gemmd_connect_options *options)
 {
     struct answer welcome;
@@ -68,9 +82,11 @@ static gemmd_status open_conn(struct conn *conn, const gemmd_connect_options *op
         return FAIL(GEMMD_NO_MEMORY, "no memory for another connection");
     TRY(link_open(conn->link, options, false, &welcome));
 
-    gemmd_status status = note_device(welcome.reply->welcome->device, &conn->device);
+    gemmd_status status = note_device(welcome.reply->welcome->device, conn);
     answer_clear(&welcome);
-    return status;
+    TRY(status);
+    return conn->recovery_ns ? conn_exchange(conn, take_first_lease, conn, RESEND_ALWAYS)
+                             : GEMMD_OK;
 }
 
 gemmd_status gemmd_connect(const gemmd_connect_options *options, gemmd_conn *conn)
@@ -99,6 +115,7 @@ void conn_close(struct conn *conn, const char *cause)
     if (!conn->is_closed)
         reason_set(&conn->why_closed, "%s", cause);
     conn->is_closed = true;
+    leases_end(conn);
     link_end(conn->link);
     pthread_cond_broadcast(&conn->changed);
     pthread_mutex_unlock(&conn->lock);
@@ -176,9 +193,10 @@ static gemmd_status exchange_once(struct conn *conn, struct exchange *exchange)
     return status;
 }
 
-static gemmd_status conn_exchange(struct conn *conn, struct exchange exchange,
-                                  enum resending resending)
+gemmd_status conn_exchange(struct conn *conn, gemmd_status (*run)(void *context), void *context,
+                           enum resending resending)
 {
+    struct exchange exchange = {run, context};
     gemmd_status status = GEMMD_INTERRUPTED;
 
     for (int tries = 0; tries < MOST_TRIES && status == GEMMD_INTERRUPTED; tries++) {
@@ -196,12 +214,15 @@ struct plain_call {
     Gemmd__Request *request;
     Gemmd__Reply__BodyCase expected;
     struct answer *answer;
+    struct object *subject; /* may be NULL */
 };
 
 static gemmd_status make_plain_call(void *context)
 {
     const struct plain_call *call = context;
 
+    if (call->subject)
+        TRY(object_require(call->subject));
     return link_call(call->conn->link, call->request, -1, call->expected, call->answer);
 }
 
@@ -211,7 +232,16 @@ gemmd_status conn_call(struct conn *conn, Gemmd__Request *request, enum resendin
     struct plain_call call = {conn, request, expected, answer};
 
     *answer = (struct answer){0};
-    return conn_exchange(conn, (struct exchange){make_plain_call, &call}, resending);
+    return conn_exchange(conn, make_plain_call, &call, resending);
+}
+
+gemmd_status conn_call_about(struct object *subject, Gemmd__Request *request,
+                             Gemmd__Reply__BodyCase expected, struct answer *answer)
+{
+    struct plain_call call = {conn_of(subject), request, expected, answer, subject};
+
+    *answer = (struct answer){0};
+    return conn_exchange(call.conn, make_plain_call, &call, RESEND_ALWAYS);
 }
 
 gemmd_status conn_tell(struct conn *conn, Gemmd__Request *request, int fd,
@@ -235,7 +265,7 @@ static gemmd_status establish_first(void *context)
 
 gemmd_status conn_establish(struct object *object, enum resending resending)
 {
-    return conn_exchange(conn_of(object), (struct exchange){establish_first, object}, resending);
+    return conn_exchange(conn_of(object), establish_first, object, resending);
 }
 
 gemmd_status conn_retract_object(const struct object *object)
@@ -258,8 +288,8 @@ static gemmd_status release(void *context)
     struct object *object = context;
 
     object->is_released = true;
-    return object->is_lost && !conn_of(object)->link->ended ? GEMMD_OK
-                                                            : conn_retract_object(object);
+    return object->is_missing && !conn_of(object)->link->ended ? GEMMD_OK
+                                                               : conn_retract_object(object);
 }
 
 static bool has_unsent_requests(struct conn *conn)

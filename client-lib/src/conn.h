@@ -7,20 +7,29 @@
 struct conn {
     struct object object;
     gemmd_device_info device;
+    char pci_address[32];
     int64_t recovery_ns; /* 0: it does not recover */
 
     /* Held for a call and for noting what that made, and for all of a restoration. */
     pthread_mutex_t turn;
-    struct link *link; /* changed under both locks, as is the next */
+    struct link *link; /* changed under both locks, as are the next two */
     _Atomic uint64_t generation;
+    struct lease *lease; /* the newest; NULL if it does not recover */
+    uint64_t last_allocation_id;
+    bool may_miss_device_buffers;
 
     pthread_mutex_t lock; /* guards the rest */
     pthread_cond_t changed;
     bool is_broken, is_recovering; /* this generation's worker is gone; a thread is seeing to it */
     atomic_bool is_closed;
-    struct reason why_closed;
+    bool
+        is_suspended; /* a recovery was refused until its time ran out; the next call tries again */
+    uint64_t suspension_count;
+    struct reason why_closed, why_suspended;
+    struct lease *leases;
     struct held_allocation *allocations;
     struct caller *idle_callers;
+    unsigned caller_count; /* with those that are busy or being made */
 };
 
 extern const struct object_class conn_class;
@@ -41,9 +50,16 @@ enum resending {
     RESEND_IF_UNREAD, /* what it did may last; if that cannot be known, it is interrupted */
 };
 
+gemmd_status conn_exchange(struct conn *conn, gemmd_status (*run)(void *context), void *context,
+                           enum resending resending);
+
 /* An exchange of one request, which makes no object. On success answer_clear() must follow. */
 gemmd_status conn_call(struct conn *conn, Gemmd__Request *request, enum resending resending,
                        Gemmd__Reply__BodyCase expected, struct answer *answer);
+
+/* The same, for a request that names an object and may be sent twice. */
+gemmd_status conn_call_about(struct object *subject, Gemmd__Request *request,
+                             Gemmd__Reply__BodyCase expected, struct answer *answer);
 
 /* Within an exchange: a request of whose reply only the kind matters. */
 gemmd_status conn_tell(struct conn *conn, Gemmd__Request *request, int fd,

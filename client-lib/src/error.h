@@ -1,6 +1,7 @@
 #ifndef CLIENT_ERROR_H
 #define CLIENT_ERROR_H
 
+#include <stdbool.h>
 #include <stddef.h>
 
 #include "proto/reason.h"
@@ -9,6 +10,12 @@
 struct reason *last_error(void);
 
 #define FAIL(status, ...) REFUSE(last_error(), status, __VA_ARGS__)
+
+/* Such a refusal may pass, and changes nothing. */
+static inline bool is_shortage(gemmd_status status)
+{
+    return status == GEMMD_NO_MEMORY || status == GEMMD_LIMIT;
+}
 
 #define REQUIRE(pointer)                                              \
     do {                                                              \

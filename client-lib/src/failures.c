@@ -31,6 +31,10 @@ static void copy_new_failure(struct failures *failures, const struct ring *ring)
 
     struct failure *failure = add(failures, failed, failed, (gemmd_status)ring->failed_status);
     COPY_TEXT(failure->why.text, ring->failed_reason);
+    if (failure->status == GEMMD_BAD_HANDLE && failed == failures->foreseen.ticket) {
+        failure->status = failures->foreseen.status;
+        failure->why = failures->foreseen.why;
+    }
 }
 
 gemmd_status failures_outcome(struct failures *failures, const struct ring *ring,
@@ -70,15 +74,15 @@ void failures_take_over(struct failures *failures, struct ring *ring)
     ring->failed_ticket = 0;
 }
 
-void failures_interrupt(struct failures *failures, gemmd_ticket first, gemmd_ticket last)
+void failures_interrupt(struct failures *failures, gemmd_ticket first, gemmd_ticket last,
+                        const char *cause)
 {
     const struct failure *before = latest(failures);
 
     if (before && !before->resumed_at)
         return;
     first = max_u64(first, before ? before->resumed_at : 0);
-    reason_set(&add(failures, first, last, GEMMD_INTERRUPTED)->why,
-               "the worker ended before the request had finished, and its outputs are undefined");
+    reason_set(&add(failures, first, last, GEMMD_INTERRUPTED)->why, "%s", cause);
 }
 
 void failures_to_wire(const struct failures *failures, gemmd_ticket completed,

@@ -20,7 +20,8 @@ struct failures {
     struct failure recent[REMEMBERED_FAILURES];
     uint64_t count;
     gemmd_ticket forgotten_below;
-    gemmd_ticket seen; /* the last failure that the program was told of */
+    gemmd_ticket seen;       /* the last failure that the program was told of */
+    struct failure foreseen; /* told in place of the daemon's "bad handle" for its ticket */
 };
 
 /* The outcome of a finished ticket. Reporting a failure counts as the program having seen it. */
@@ -34,7 +35,8 @@ gemmd_ticket failures_on_submit(struct failures *failures, gemmd_ticket ticket);
 void failures_take_over(struct failures *failures, struct ring *ring);
 
 /* Of these tickets, all that were not to be cancelled anyway. */
-void failures_interrupt(struct failures *failures, gemmd_ticket first, gemmd_ticket last);
+void failures_interrupt(struct failures *failures, gemmd_ticket first, gemmd_ticket last,
+                        const char *cause);
 
 struct wire_failures {
     Gemmd__RingState message;

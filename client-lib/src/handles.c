@@ -124,6 +124,7 @@ void object_put(struct object *object)
         table.first_free = index;
         unlock_table();
         object->class->finalise(object);
+        free(object->why_missing);
         free(object);
         object = owner;
     }
@@ -163,8 +164,8 @@ gemmd_status object_get(const struct object_class *class, uint64_t handle, struc
     return status;
 }
 
-gemmd_status object_check(const struct object_class *class, uint64_t handle,
-                          const struct object *owner)
+gemmd_status object_check_owner(const struct object_class *class, uint64_t handle,
+                                const struct object *owner, bool *is_missing)
 {
     struct slot *slot;
 
@@ -174,9 +175,7 @@ gemmd_status object_check(const struct object_class *class, uint64_t handle,
     if (status == GEMMD_OK && slot->object->owner != owner)
         status = FAIL(GEMMD_BAD_HANDLE, "%s handle %#" PRIx64 " belongs to another connection",
                       class->name, handle);
-    if (status == GEMMD_OK && slot->object->is_lost)
-        status = FAIL(GEMMD_LOST, "%s handle %#" PRIx64 " could not be restored after a restart",
-                      class->name, handle);
+    *is_missing = status == GEMMD_OK && slot->object->is_missing;
     unlock_table();
     return status;
 }
@@ -189,6 +188,18 @@ static bool hold_if_alive(struct object *object)
     while (count && !atomic_compare_exchange_weak(&object->references, &count, count + 1))
         ;
     return count > 0;
+}
+
+struct object *object_if_missing(uint64_t handle, const struct object *owner)
+{
+    lock_table();
+
+    struct object *object =
+        index_of(handle) < table.count ? table.slots[index_of(handle)].object : NULL;
+    bool is_found = object && object->handle == handle && object->owner == owner &&
+                    object->is_missing && hold_if_alive(object);
+    unlock_table();
+    return is_found ? object : NULL;
 }
 
 struct object *object_next_of(const struct object *owner, uint32_t *index)

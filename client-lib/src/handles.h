@@ -34,8 +34,12 @@ struct object {
     atomic_uint references;
     atomic_uint
         keepers; /* its handle and each use by a sequence; the daemon has it until the last */
-    atomic_bool is_established, is_lost;
-    bool is_released; /* the daemon is to have it only for as long as a restoration needs it */
+    atomic_bool is_established, is_missing;
+
+    /* These need the connection's turn. */
+    bool is_released;     /* the daemon is to have it only for as long as a restoration needs it */
+    gemmd_status refusal; /* of a missing one, as is the next */
+    char *why_missing;
 };
 
 /* Makes a zeroed object with a handle that does not resolve yet, and one reference. */
@@ -58,8 +62,17 @@ struct object *object_next_of(const struct object *owner, uint32_t *index);
 gemmd_status object_withdraw(const struct object_class *class, uint64_t handle,
                              struct object **object);
 
-/* Whether the handle resolves to something of this owner's that is not lost. */
+/* In missing.c. Whether the handle resolves to something of this connection's that the daemon has,
+ * or can be given again. */
 gemmd_status object_check(const struct object_class *class, uint64_t handle,
-                          const struct object *owner);
+                          const struct object *conn);
+
+/* Whether the handle resolves to something of this owner's. */
+gemmd_status object_check_owner(const struct object_class *class, uint64_t handle,
+                                const struct object *owner, bool *is_missing);
+
+/* Takes a reference to the owner's object if it is missing, even if its handle has been withdrawn.
+ * Otherwise NULL. */
+struct object *object_if_missing(uint64_t handle, const struct object *owner);
 
 #endif

@@ -1,10 +1,14 @@
 /* Publishing buffers and opening them. The daemon never holds an answer back: a call that must wait
  * asks again, which leaves the link free for the connection's other threads. */
+#include "client-lib/src/published.h"
+
 #include <inttypes.h>
 
 #include "client-lib/src/buffer.h"
 #include "client-lib/src/conn.h"
 #include "client-lib/src/error.h"
+#include "client-lib/src/lease.h"
+#include "client-lib/src/missing.h"
 #include "proto/publishing.h"
 #include "proto/util.h"
 
@@ -16,6 +20,8 @@ static gemmd_status ask_for_handle(struct buffer *buffer, Gemmd__Request *reques
 {
     struct answer answer;
 
+    if (buffer->source)
+        TRY(object_require(buffer->source));
     TRY(link_call(conn_of(&buffer->object)->link, request, -1, GEMMD__REPLY__BODY_OPENED, &answer));
 
     const Gemmd__Opened *opened = answer.reply->opened;
@@ -25,7 +31,11 @@ static gemmd_status ask_for_handle(struct buffer *buffer, Gemmd__Request *reques
         COPY_TEXT(buffer->description, opened->description);
     }
     buffer->opening = NULL;
-    buffer->object.is_lost = !opened->id; /* a claim leaves nothing to restore */
+    buffer->source = NULL;
+    if (opened->id)
+        lease_move_to_newest(conn_of(&buffer->object), &buffer->lease);
+    else /* a claim leaves nothing to restore */
+        buffer->object.is_missing = buffer->object.is_released = true;
     answer_clear(&answer);
     return GEMMD_OK;
 }
@@ -121,30 +131,44 @@ static gemmd_status read_options(const char *name, const gemmd_publish_options *
                             last_error());
 }
 
-static gemmd_status publish_copy(gemmd_buffer source, const char *name,
-                                 const gemmd_publish_options *options, enum resending resending,
-                                 gemmd_buffer *published)
+static Gemmd__Publish naming(const char *name, const gemmd_publish_options *options)
 {
     Gemmd__Publish publish = GEMMD__PUBLISH__INIT;
-    Gemmd__Request request = GEMMD__REQUEST__INIT;
-    struct object *object;
 
-    TRY(object_get(&buffer_class, source.id, &object));
-
-    gemmd_conn conn = {object->owner->handle};
-    object_put(object);
-    TRY(conn_create_object(conn, &buffer_class, &object));
-    publish.handle = object->handle;
-    publish.source = source.id;
     publish.name = (char *)name;
     publish.flags = options->flags;
     publish.audience = options->audience;
     publish.description = (char *)options->description;
+    return publish;
+}
+
+static gemmd_status publish_object(struct object *source, Gemmd__Publish *publish,
+                                   enum resending resending, gemmd_buffer *published)
+{
+    Gemmd__Request request = GEMMD__REQUEST__INIT;
+    struct object *object;
+
+    TRY(conn_create_object((gemmd_conn){source->owner->handle}, &buffer_class, &object));
+    ((struct buffer *)object)->source = source;
+    publish->handle = object->handle;
+    publish->source = source->handle;
     request.body_case = GEMMD__REQUEST__BODY_PUBLISH;
-    request.publish = &publish;
+    request.publish = publish;
 
     gemmd_status status = call_for_buffer((struct buffer *)object, &request, resending);
     return conn_finish_object(object, status, &published->id);
+}
+
+static gemmd_status publish_copy(gemmd_buffer source, Gemmd__Publish publish,
+                                 enum resending resending, gemmd_buffer *published)
+{
+    struct object *object;
+
+    TRY(object_get(&buffer_class, source.id, &object));
+
+    gemmd_status status = publish_object(object, &publish, resending, published);
+    object_put(object);
+    return status;
 }
 
 gemmd_status gemmd_buffer_publish(gemmd_buffer source, const char *name,
@@ -155,11 +179,19 @@ gemmd_status gemmd_buffer_publish(gemmd_buffer source, const char *name,
     REQUIRE(published);
     published->id = 0;
     TRY(read_options(name, options, &chosen));
-    return publish_copy(source, name, &chosen, RESEND_IF_UNREAD, published);
+    return publish_copy(source, naming(name, &chosen), RESEND_IF_UNREAD, published);
 }
 
-/* The name may be another buffer's by the time that a new worker is there. */
-static gemmd_status free_name(gemmd_conn conn, Gemmd__Request *request)
+gemmd_status publish_pack(gemmd_buffer source, uint64_t bytes, gemmd_buffer *pack)
+{
+    Gemmd__Publish publish = GEMMD__PUBLISH__INIT;
+
+    publish.set_pack_bytes_case = GEMMD__PUBLISH__SET_PACK_BYTES_PACK_BYTES;
+    publish.pack_bytes = bytes;
+    return publish_copy(source, publish, RESEND_ALWAYS, pack);
+}
+
+gemmd_status tell_at_most_once(gemmd_conn conn, Gemmd__Request *request)
 {
     struct object *object;
     struct answer answer;
@@ -182,7 +214,7 @@ gemmd_status gemmd_buffer_unpublish(gemmd_conn conn, const char *name)
     unpublish.name = (char *)name;
     request.body_case = GEMMD__REQUEST__BODY_UNPUBLISH;
     request.unpublish = &unpublish;
-    return free_name(conn, &request);
+    return tell_at_most_once(conn, &request);
 }
 
 static void drop_claim(gemmd_conn conn, const char *name)
@@ -193,7 +225,7 @@ static void drop_claim(gemmd_conn conn, const char *name)
     drop.name = (char *)name;
     request.body_case = GEMMD__REQUEST__BODY_DROP_CLAIM;
     request.drop_claim = &drop;
-    free_name(conn, &request);
+    tell_at_most_once(conn, &request);
 }
 
 struct loading {
@@ -216,7 +248,18 @@ static gemmd_status run_loader(const struct loading *loading, gemmd_buffer draft
                 *gemmd_last_error() ? gemmd_last_error() : gemmd_status_name(status));
 }
 
-/* It replaces nothing, so a second try is at worst refused, and the caller then opens the first. */
+/* A claim ends with its worker, and when its name is removed, so another thread or client may have
+ * taken the name since. That is no failure, but leaves no handle. It also makes a second try after
+ * a lost reply harmless. */
+static gemmd_status publish_unless_taken(const struct loading *loading, gemmd_buffer draft,
+                                         gemmd_buffer *buffer)
+{
+    gemmd_status status =
+        publish_copy(draft, naming(loading->name, &loading->options), RESEND_ALWAYS, buffer);
+
+    return status == GEMMD_PENDING || status == GEMMD_INVALID ? GEMMD_OK : status;
+}
+
 static gemmd_status load_and_publish(gemmd_conn conn, const struct loading *loading,
                                      gemmd_buffer *buffer)
 {
@@ -226,7 +269,7 @@ static gemmd_status load_and_publish(gemmd_conn conn, const struct loading *load
     if (status == GEMMD_OK)
         status = run_loader(loading, draft);
     if (status == GEMMD_OK)
-        status = publish_copy(draft, loading->name, &loading->options, RESEND_ALWAYS, buffer);
+        status = publish_unless_taken(loading, draft, buffer);
 
     struct reason cause = *last_error();
     gemmd_buffer_destroy(draft);
@@ -249,18 +292,6 @@ static gemmd_status check_size(const struct loading *loading, gemmd_buffer *buff
                 loading->bytes, loading->name, info.bytes);
 }
 
-static uint64_t generation_of(gemmd_conn conn)
-{
-    struct object *object;
-
-    if (object_get(&conn_class, conn.id, &object) != GEMMD_OK)
-        return 0;
-
-    uint64_t generation = ((struct conn *)object)->generation;
-    object_put(object);
-    return generation;
-}
-
 gemmd_status gemmd_buffer_open_or_load(gemmd_conn conn, const char *name, uint64_t bytes,
                                        gemmd_loader load, void *context,
                                        const gemmd_publish_options *options, gemmd_buffer *buffer)
@@ -277,16 +308,10 @@ gemmd_status gemmd_buffer_open_or_load(gemmd_conn conn, const char *name, uint64
     open.name = (char *)name;
     open.or_claim = true;
     open.audience = loading.options.audience;
-    for (;;) {
+    while (!buffer->id) {
         TRY(open_by_name(conn, open, loading.options.timeout_ms, buffer));
-        if (buffer->id)
-            return check_size(&loading, buffer);
-
-        uint64_t claimed_in = generation_of(conn);
-        gemmd_status status = load_and_publish(conn, &loading, buffer);
-        /* A claim ends with its worker, so another client may have taken the name since. */
-        if ((status != GEMMD_PENDING && status != GEMMD_INVALID) ||
-            generation_of(conn) == claimed_in)
-            return status;
+        if (!buffer->id)
+            TRY(load_and_publish(conn, &loading, buffer));
     }
+    return check_size(&loading, buffer);
 }

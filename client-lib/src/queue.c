@@ -9,6 +9,7 @@
 #include "client-lib/src/error.h"
 #include "client-lib/src/owned_fds.h"
 #include "client-lib/src/plan.h"
+#include "client-lib/src/recovery.h"
 #include "proto/util.h"
 #include "proto/words.h"
 
@@ -50,7 +51,7 @@ static void initialise(struct queue *queue)
     pthread_condattr_destroy(&monotonic);
 }
 
-gemmd_status gemmd_queue_create(gemmd_conn conn, gemmd_queue *queue)
+gemmd_status queue_create(gemmd_conn conn, bool is_spare, gemmd_queue *queue)
 {
     struct object *object;
 
@@ -58,7 +59,13 @@ gemmd_status gemmd_queue_create(gemmd_conn conn, gemmd_queue *queue)
     queue->id = 0;
     TRY(conn_create_object(conn, &queue_class, &object));
     initialise((struct queue *)object);
+    ((struct queue *)object)->is_spare = is_spare;
     return conn_finish_object(object, conn_establish(object, RESEND_ALWAYS), &queue->id);
+}
+
+gemmd_status gemmd_queue_create(gemmd_conn conn, gemmd_queue *queue)
+{
+    return queue_create(conn, false, queue);
 }
 
 gemmd_status gemmd_queue_destroy(gemmd_queue queue)
@@ -164,18 +171,32 @@ static void publish_tail(struct queue *queue)
         doorbell_ring(queue->doorbell);
 }
 
+/* Returns with the lock held only if it succeeds. A restoration looks through the ring for missing
+ * objects, so an entry that comes after that must be checked after it too. */
+static gemmd_status check_and_lock(struct queue *queue, const struct submission *what)
+{
+    for (;;) {
+        uint64_t restorations = queue->restoration_count;
+
+        if (what->subject_class)
+            TRY(object_check(what->subject_class, what->subject, queue->object.owner));
+        TRY(args_check_handles(queue->object.owner, what->args, what->arg_count,
+                               what->kind == RING_REPLAY));
+        if (conn_of(&queue->object)->is_closed)
+            return conn_closed_error(conn_of(&queue->object));
+        TRY(lock_with_room(queue, entry_bytes(what->arg_count)));
+        if (queue->restoration_count == restorations)
+            return GEMMD_OK;
+        pthread_mutex_unlock(&queue->lock);
+    }
+}
+
 static gemmd_status submit(struct queue *queue, const struct submission *what, gemmd_ticket *ticket)
 {
     struct ring_entry entry = {(uint32_t)entry_bytes(what->arg_count), what->kind, what->subject,
                                0};
 
-    if (what->subject_class)
-        TRY(object_check(what->subject_class, what->subject, queue->object.owner));
-    TRY(args_check_handles(queue->object.owner, what->args, what->arg_count,
-                           what->kind == RING_REPLAY));
-    if (conn_of(&queue->object)->is_closed)
-        return conn_closed_error(conn_of(&queue->object));
-    TRY(lock_with_room(queue, entry.bytes));
+    TRY(check_and_lock(queue, what));
     queue->last_ticket++;
     entry.seen_failure = failures_on_submit(&queue->failures, queue->last_ticket);
     ring_put(queue->ring, queue->ring_bytes, queue->tail, &entry, sizeof entry);
@@ -183,6 +204,8 @@ static gemmd_status submit(struct queue *queue, const struct submission *what, g
              entry.bytes - sizeof entry);
     queue->tail += entry.bytes;
     publish_tail(queue);
+    if (queue->is_suspended)
+        recovery_resume(conn_of(&queue->object));
     if (ticket)
         *ticket = queue->last_ticket;
     pthread_mutex_unlock(&queue->lock);

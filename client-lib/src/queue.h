@@ -11,11 +11,14 @@ struct queue {
     struct ring *ring;
     uint32_t ring_bytes, depth;
     int ring_fd;
-    int doorbell; /* each worker's takes the number of the last one's */
+    bool is_spare;
+    _Atomic uint64_t restoration_count; /* changed under the lock */
+    int doorbell;                       /* each worker's takes the number of the last one's */
 
     pthread_mutex_t lock; /* guards the rest */
     bool is_attached;     /* to a worker that is not known to be gone, */
     uint64_t generation;  /* of this generation */
+    bool is_suspended;    /* with its connection, so the next submit must resume that */
     uint64_t tail;
     gemmd_ticket last_ticket;
     struct failures failures;
@@ -58,6 +61,9 @@ struct submission {
     size_t arg_count;
 };
 
+/* Like gemmd_queue_create(). A connection may have one spare queue beyond the daemon's limits. */
+gemmd_status queue_create(gemmd_conn conn, bool is_spare, gemmd_queue *queue);
+
 gemmd_status queue_submit(gemmd_queue queue, const struct submission *what, gemmd_ticket *ticket);
 
 /* Whether each buffer and plan among them is this connection's. */
@@ -70,11 +76,15 @@ gemmd_status queue_check_ticket(struct queue *queue, gemmd_ticket ticket);
 /* resumption.c */
 gemmd_status queue_establish(struct object *object);
 
-/* That generation's doorbell has closed, so the connection begins to recover. Needs the lock. */
-void queue_lose_worker(struct queue *queue, uint64_t generation);
+/* That generation's doorbell has closed, so the connection begins to recover. Needs the lock. False
+ * if it has no thread for that yet. */
+bool queue_lose_worker(struct queue *queue, uint64_t generation);
 
 /* Waits until the last worker can no longer touch the ring. */
 gemmd_status queue_outlast_worker(struct queue *queue, int64_t deadline);
+
+/* Interrupts all its unfinished requests, since no worker would take them. */
+void queue_suspend(struct queue *queue, const char *cause);
 
 bool queue_has_unsent(struct queue *queue);
 void queue_wake_for_good(struct queue *queue);

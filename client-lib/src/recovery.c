@@ -5,6 +5,8 @@
 #include <stdlib.h>
 
 #include "client-lib/src/error.h"
+#include "client-lib/src/lease.h"
+#include "client-lib/src/missing.h"
 #include "client-lib/src/queue.h"
 #include "proto/util.h"
 
@@ -45,24 +47,23 @@ static gemmd_status leave_old_worker(struct object *object, int64_t deadline)
                                          : GEMMD_OK;
 }
 
-/* Only the loss of the new worker stops a restoration. A queue holds nothing that could be lost, so
- * its failure is the daemon's passing trouble. */
+/* Only the loss of the new worker stops a restoration, or the refusal of a queue, on which threads
+ * may be waiting. */
 static gemmd_status restore_if_of_rank(struct object *object, int64_t rank)
 {
-    if (object->class->rank != rank || object->is_lost)
+    if (object->class->rank != rank || (object->is_released && object->is_missing))
         return GEMMD_OK;
+    if (object->class == &queue_class)
+        return object->class->establish(object);
 
-    gemmd_status status = object->class->establish(object);
-    if (conn_of(object)->link->ended || object->class == &queue_class)
-        return status;
-    object->is_lost = status != GEMMD_OK;
-    return GEMMD_OK;
+    gemmd_status status = object_restore(object);
+    return conn_of(object)->link->ended ? status : GEMMD_OK;
 }
 
 static gemmd_status release_again(struct object *object, int64_t unused)
 {
     (void)unused;
-    if (object->is_released && !object->is_lost)
+    if (object->is_released && !object->is_missing)
         conn_retract_object(object);
     return GEMMD_OK;
 }
@@ -72,6 +73,7 @@ static gemmd_status restore(struct conn *conn)
     Gemmd__Resume resume = GEMMD__RESUME__INIT;
     Gemmd__Request request = GEMMD__REQUEST__INIT;
 
+    TRY(lease_take(conn));
     for (int rank = RESTORED_FIRST; rank <= RESTORED_LAST; rank++)
         TRY(for_each_object(conn, restore_if_of_rank, rank));
     request.body_case = GEMMD__REQUEST__BODY_RESUME;
@@ -100,19 +102,29 @@ static gemmd_status change_link_and_restore(struct conn *conn, struct link **lin
     return status;
 }
 
-static gemmd_status attempt(struct conn *conn, int64_t deadline)
+static gemmd_status check_is_same_device(const struct conn *conn, const Gemmd__Device *device)
 {
-    const char *device = *conn->device.uuid ? conn->device.uuid : conn->device.name;
+    if (device && strcmp(device->uuid, conn->device.uuid) == 0 &&
+        strcmp(device->pci_address, conn->pci_address) == 0)
+        return GEMMD_OK;
+    return FAIL(GEMMD_NO_DEVICE, "the daemon does not have the GPU that was %s, at %s",
+                conn->device.name, conn->pci_address);
+}
+
+/* *may_pass is cleared if nobody, or another user, is at the daemon's socket. */
+static gemmd_status rejoin(struct conn *conn, const char *device, int64_t deadline, bool *may_pass)
+{
+    const struct origin *origin = &conn->link->origin;
+    struct link *link = malloc(sizeof *link);
     struct answer welcome = {0};
 
-    link_end(conn->link);
-    TRY(for_each_object(conn, leave_old_worker, deadline));
-
-    struct link *link = malloc(sizeof *link);
     if (!link)
         return FAIL(GEMMD_NO_MEMORY, "no memory for a connection");
 
-    gemmd_status status = link_reopen(link, &conn->link->origin, device, deadline, &welcome);
+    gemmd_status status = link_reopen(link, origin, device, deadline, &welcome);
+    *may_pass = link->socket < 0 || peer_user(link->socket) == origin->user;
+    if (status == GEMMD_OK)
+        status = check_is_same_device(conn, welcome.reply->welcome->device);
     answer_clear(&welcome);
     if (status == GEMMD_OK)
         status = change_link_and_restore(conn, &link);
@@ -121,13 +133,55 @@ static gemmd_status attempt(struct conn *conn, int64_t deadline)
     return status;
 }
 
+static gemmd_status leave_worker(struct conn *conn, int64_t deadline)
+{
+    link_end(conn->link);
+    return for_each_object(conn, leave_old_worker, deadline);
+}
+
+/* A GPU's name may change with the daemon's start. Its PCI address does not, but the partitions of
+ * a GPU share that, and GPUs with no ID share a UUID. So it is asked for in each of these ways. */
+static gemmd_status attempt(struct conn *conn, int64_t deadline, bool *may_pass)
+{
+    const char *ways[] = {conn->device.name, conn->pci_address, conn->device.uuid};
+    gemmd_status status = GEMMD_NO_DEVICE;
+
+    *may_pass = true;
+    TRY(leave_worker(conn, deadline));
+    for (size_t i = 0; i < COUNT_OF(ways) && (status == GEMMD_NO_DEVICE || status == GEMMD_DENIED);
+         i++)
+        if (*ways[i])
+            status = rejoin(conn, ways[i], deadline, may_pass);
+    return status;
+}
+
+static gemmd_status suspend_if_queue(struct object *object, int64_t unused)
+{
+    (void)unused;
+    if (object->class == &queue_class)
+        queue_suspend((struct queue *)object, conn_of(object)->why_suspended.text);
+    return GEMMD_OK;
+}
+
+/* Ends every wait, but keeps every handle for the next call's recovery. */
+static void suspend(struct conn *conn, const struct reason *why)
+{
+    pthread_mutex_lock(&conn->lock);
+    conn->is_broken = false;
+    conn->is_suspended = true;
+    conn->suspension_count++;
+    conn->why_suspended = *why;
+    pthread_mutex_unlock(&conn->lock);
+    for_each_object(conn, suspend_if_queue, 0);
+}
+
 /* The last try begins after the deadline. This process may have been stopped until then, with the
  * device long since back. */
-static bool keep_trying(struct conn *conn)
+static void keep_trying(struct conn *conn)
 {
     int64_t deadline = monotonic_ns() + conn->recovery_ns;
     int64_t last_try_ns = (int64_t)min_u64((uint64_t)conn->recovery_ns, LONGEST_LAST_TRY_NS);
-    bool is_over = conn->recovery_ns == 0;
+    bool is_over = conn->recovery_ns == 0, may_pass = false;
     struct reason why = {"the connection does not recover"};
 
     for (int64_t pause_ns = FIRST_PAUSE_NS; !conn->is_closed && !is_over;) {
@@ -135,66 +189,94 @@ static bool keep_trying(struct conn *conn)
         int64_t now = monotonic_ns();
 
         is_over = now >= deadline;
-        if (attempt(conn, is_over ? now + last_try_ns : deadline) == GEMMD_OK)
-            return true;
+        if (attempt(conn, is_over ? now + last_try_ns : deadline, &may_pass) == GEMMD_OK)
+            return;
         reason_set(&why, "it did not come back within %" PRId64 " ms: %s",
                    conn->recovery_ns / NS_PER_MS, gemmd_last_error());
         nanosleep(&pause, NULL);
         pause_ns = (int64_t)min_u64(2 * (uint64_t)pause_ns, LONGEST_PAUSE_NS);
     }
     reason_set(&why, "the daemon or its worker stopped, and %s", why.text);
-    conn_close(conn, why.text);
-    return false;
+    if (may_pass && !conn->is_closed &&
+        leave_worker(conn, monotonic_ns() + LONGEST_LAST_TRY_NS) == GEMMD_OK)
+        suspend(conn, &why);
+    else
+        conn_close(conn, why.text);
 }
 
 static void *recover(void *context)
 {
     struct conn *conn = context;
 
-    for (bool goes_on = true; goes_on;) {
-        bool is_back = keep_trying(conn);
-
-        pthread_mutex_lock(&conn->lock);
-        goes_on = conn->is_recovering = is_back && conn->is_broken;
-        pthread_cond_broadcast(&conn->changed);
+    pthread_mutex_lock(&conn->lock);
+    while (conn->is_broken && !conn->is_closed) {
+        conn->is_suspended = false;
         pthread_mutex_unlock(&conn->lock);
+        keep_trying(conn);
+        pthread_mutex_lock(&conn->lock);
+        pthread_cond_broadcast(&conn->changed);
     }
+    conn->is_recovering = false;
+    pthread_mutex_unlock(&conn->lock);
     object_put(&conn->object);
     return NULL;
 }
 
-/* The caller may hold a queue's lock, so closing here wakes only those who wait on the connection.
- * The rest have doorbells that close with the worker. */
-static void start_recovering(struct conn *conn)
+/* Needs the lock. False if a recovery is due, but there is no thread for it. */
+static bool start_if_due(struct conn *conn)
 {
     pthread_t thread;
 
+    if (!conn->is_broken || conn->is_recovering || conn->is_closed)
+        return true;
     conn->object.references++;
     conn->is_recovering = start_thread(&thread, recover, conn);
-    if (conn->is_recovering) {
+    if (conn->is_recovering)
         pthread_detach(thread);
-        return;
-    }
-    conn->object.references--;
-    reason_set(&conn->why_closed, "the worker stopped, and there is no thread to recover with");
-    conn->is_closed = true;
-    pthread_cond_broadcast(&conn->changed);
+    else
+        conn->object.references--;
+    return conn->is_recovering;
 }
 
-void recovery_begin(struct conn *conn, uint64_t generation)
+bool recovery_begin(struct conn *conn, uint64_t generation)
 {
     pthread_mutex_lock(&conn->lock);
     conn->is_broken |= generation == conn->generation;
-    if (conn->is_broken && !conn->is_recovering && !conn->is_closed)
-        start_recovering(conn);
+
+    bool has_thread = start_if_due(conn);
     pthread_mutex_unlock(&conn->lock);
+    return has_thread;
+}
+
+void recovery_resume(struct conn *conn)
+{
+    pthread_mutex_lock(&conn->lock);
+    conn->is_broken |= conn->is_suspended;
+    start_if_due(conn);
+    pthread_mutex_unlock(&conn->lock);
+}
+
+static gemmd_status await_locked(struct conn *conn)
+{
+    uint64_t suspensions = conn->suspension_count;
+
+    if (!start_if_due(conn))
+        return FAIL(GEMMD_INTERRUPTED,
+                    "the worker stopped, and there is no thread to recover with yet");
+    while (conn->is_recovering && !conn->is_closed && conn->suspension_count == suspensions)
+        pthread_cond_wait(&conn->changed, &conn->lock);
+    if (conn->is_closed)
+        return conn_closed_error(conn);
+    if (conn->suspension_count != suspensions)
+        return FAIL(GEMMD_INTERRUPTED, "%s", conn->why_suspended.text);
+    return GEMMD_OK;
 }
 
 gemmd_status recovery_await(struct conn *conn)
 {
     pthread_mutex_lock(&conn->lock);
-    while (conn->is_recovering && !conn->is_closed)
-        pthread_cond_wait(&conn->changed, &conn->lock);
+
+    gemmd_status status = await_locked(conn);
     pthread_mutex_unlock(&conn->lock);
-    return conn->is_closed ? conn_closed_error(conn) : GEMMD_OK;
+    return status;
 }

@@ -5,10 +5,17 @@
 
 #include "client-lib/src/conn.h"
 
-/* The worker of that generation is gone. It does not block. */
-void recovery_begin(struct conn *conn, uint64_t generation);
+/* No worker's, for a caller that only wants a recovery started if one is due. */
+#define NO_GENERATION UINT64_MAX
 
-/* Waits until the connection works, or is closed. */
+/* The worker of that generation is gone. It does not block, and is false if there is no thread to
+ * recover with, so that it must be called again. */
+bool recovery_begin(struct conn *conn, uint64_t generation);
+
+/* Begins another if the connection is suspended. */
+void recovery_resume(struct conn *conn);
+
+/* Waits until the connection works, or is suspended or closed. */
 gemmd_status recovery_await(struct conn *conn);
 
 /* It takes none of the program's signals. */

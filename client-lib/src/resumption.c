@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "client-lib/src/error.h"
+#include "client-lib/src/missing.h"
 #include "client-lib/src/queue.h"
 #include "client-lib/src/recovery.h"
 #include "proto/shared_memory.h"
@@ -36,34 +37,91 @@ static uint64_t count_unsent(const struct queue *queue)
     return count;
 }
 
+static void interrupt_all(struct queue *queue, const char *cause)
+{
+    failures_interrupt(&queue->failures, queue_completed(queue) + 1, queue->last_ticket, cause);
+    queue->ring->head = queue->tail;
+    queue->ring->completed = queue->last_ticket;
+}
+
 /* If any was under way, those behind it may depend on what it left undone, and end with it. That is
  * told only once a new worker has answered: the old one's kernels can outlast its doorbell. */
 static void settle(struct queue *queue)
 {
-    struct ring *ring = queue->ring;
-    gemmd_ticket completed = queue_completed(queue);
-
-    failures_take_over(&queue->failures, ring);
-    if (completed + count_unsent(queue) != queue->last_ticket) {
-        failures_interrupt(&queue->failures, completed + 1, queue->last_ticket);
-        ring->head = queue->tail;
-        ring->completed = queue->last_ticket;
-    }
-    ring->passed = ring->completed;
+    failures_take_over(&queue->failures, queue->ring);
+    if (queue_completed(queue) + count_unsent(queue) != queue->last_ticket)
+        interrupt_all(queue, "the worker ended before the request had finished, and its outputs "
+                             "are undefined");
+    queue->ring->passed = queue->ring->completed;
 }
 
-void queue_lose_worker(struct queue *queue, uint64_t generation)
+static gemmd_status check_not_missing(const struct queue *queue, uint64_t handle)
+{
+    struct object *object = object_if_missing(handle, queue->object.owner);
+    gemmd_status status = object ? object_missing_error(object) : GEMMD_OK;
+
+    object_put(object);
+    return status;
+}
+
+static gemmd_status check_entry(const struct queue *queue, const struct ring_entry *entry,
+                                uint64_t position)
+{
+    struct ring_arg arg;
+
+    TRY(check_not_missing(queue, entry->subject));
+    for (size_t at = sizeof *entry; at < entry->bytes; at += sizeof arg) {
+        ring_get(queue->ring, queue->ring_bytes, position + at, &arg, sizeof arg);
+        if (arg.kind == GEMMD_ARG_OPERAND || arg.kind == GEMMD_ARG_NEXT)
+            TRY(check_not_missing(queue, arg.buffer));
+    }
+    return GEMMD_OK;
+}
+
+/* The new worker will say only that it has no such handle, so the true cause is noted for the first
+ * entry that names a missing object and is not to be cancelled anyway. */
+static void foresee_failure(struct queue *queue)
+{
+    gemmd_ticket ticket = queue_completed(queue), seen_failure = UINT64_MAX;
+    struct ring_entry entry = {sizeof entry};
+
+    queue->restoration_count++;
+    for (uint64_t at = queue->ring->head; at < queue->tail && entry.bytes; at += entry.bytes) {
+        ring_get(queue->ring, queue->ring_bytes, at, &entry, sizeof entry);
+        ticket++;
+
+        gemmd_status status =
+            entry.seen_failure == seen_failure ? GEMMD_OK : check_entry(queue, &entry, at);
+        if (status != GEMMD_OK) {
+            queue->failures.foreseen = (struct failure){ticket, .status = status, *last_error()};
+            seen_failure = entry.seen_failure;
+        }
+    }
+}
+
+bool queue_lose_worker(struct queue *queue, uint64_t generation)
 {
     struct conn *conn = conn_of(&queue->object);
     bool was_released = queue->is_destroyed && queue_completed(queue) == queue->last_ticket;
 
     if (!queue->is_attached || generation != queue->generation || conn->is_closed)
-        return;
+        return recovery_begin(conn, NO_GENERATION);
     queue->is_attached = false;
     if (queue->watch_fd >= 0)
         epoll_ctl(queue->watch_fd, EPOLL_CTL_DEL, queue->doorbell, NULL);
-    if (!was_released)
-        recovery_begin(conn, generation);
+    return was_released || recovery_begin(conn, generation);
+}
+
+void queue_suspend(struct queue *queue, const char *cause)
+{
+    pthread_mutex_lock(&queue->lock);
+    settle(queue);
+    if (queue_completed(queue) != queue->last_ticket)
+        interrupt_all(queue, cause);
+    queue->ring->passed = queue->ring->completed;
+    queue->is_suspended = true;
+    wake_all(queue);
+    pthread_mutex_unlock(&queue->lock);
 }
 
 gemmd_status queue_outlast_worker(struct queue *queue, int64_t deadline)
@@ -129,6 +187,7 @@ static gemmd_status attach(struct queue *queue, struct answer *answer)
         return FAIL(GEMMD_NO_MEMORY, "cannot watch the queue's doorbell: %m");
     queue->generation = conn_of(&queue->object)->generation;
     queue->is_attached = true;
+    queue->is_suspended = false;
     wake_all(queue);
     return GEMMD_OK;
 }
@@ -143,9 +202,11 @@ gemmd_status queue_establish(struct object *object)
 
     create.handle = object->handle;
     create.ring = true;
+    create.spare = queue->is_spare;
     if (queue->ring) {
         pthread_mutex_lock(&queue->lock);
         settle(queue);
+        foresee_failure(queue);
         failures_to_wire(&queue->failures, queue_completed(queue), &state);
         state.message.head = queue->ring->head;
         pthread_mutex_unlock(&queue->lock);

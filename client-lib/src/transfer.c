@@ -1,5 +1,6 @@
 /* Reading and writing buffers. A device buffer's data goes through a host buffer in two halves,
- * so that this process fills or empties one while the device copies the other. */
+ * so that this process fills or empties one while the device copies the other. That needs a
+ * queue, a plan and pinned memory. If one of them is refused, the data goes over the socket. */
 #include <inttypes.h>
 
 #include "client-lib/src/buffer.h"
@@ -122,7 +123,7 @@ static void settle(const struct transfer *transfer)
 
 static gemmd_status move_through_staging(struct transfer *transfer, const struct object *conn)
 {
-    TRY(caller_borrow((gemmd_conn){conn->handle}, &transfer->caller));
+    TRY(caller_borrow((gemmd_conn){conn->handle}, false, &transfer->caller));
 
     gemmd_status status = move_chunks(transfer);
     if (status != GEMMD_OK)
@@ -131,7 +132,57 @@ static gemmd_status move_through_staging(struct transfer *transfer, const struct
     return caller_return(transfer->caller, status);
 }
 
-static gemmd_status move(struct transfer *transfer, const struct buffer *buffer)
+static gemmd_status write_chunk(const struct transfer *transfer, struct object *buffer,
+                                uint64_t chunk)
+{
+    Gemmd__Write write = GEMMD__WRITE__INIT;
+    Gemmd__Request request = GEMMD__REQUEST__INIT;
+    struct answer answer;
+
+    write.buffer = buffer->handle;
+    write.offset = transfer->offset + chunk * CHUNK_BYTES;
+    write.data.data = (uint8_t *)transfer->data + chunk * CHUNK_BYTES;
+    write.data.len = chunk_bytes(transfer, chunk);
+    request.body_case = GEMMD__REQUEST__BODY_WRITE;
+    request.write = &write;
+    TRY(conn_call_about(buffer, &request, GEMMD__REPLY__BODY__NOT_SET, &answer));
+    answer_clear(&answer);
+    return GEMMD_OK;
+}
+
+static gemmd_status read_chunk(const struct transfer *transfer, struct object *buffer,
+                               uint64_t chunk)
+{
+    Gemmd__Read read = GEMMD__READ__INIT;
+    Gemmd__Request request = GEMMD__REQUEST__INIT;
+    struct answer answer;
+
+    read.buffer = buffer->handle;
+    read.offset = transfer->offset + chunk * CHUNK_BYTES;
+    read.bytes = chunk_bytes(transfer, chunk);
+    request.body_case = GEMMD__REQUEST__BODY_READ;
+    request.read = &read;
+    TRY(conn_call_about(buffer, &request, GEMMD__REPLY__BODY_DATA, &answer));
+
+    bool is_whole = answer.reply->data->data.len == read.bytes;
+    if (is_whole)
+        memcpy(transfer->data + chunk * CHUNK_BYTES, answer.reply->data->data.data, read.bytes);
+    answer_clear(&answer);
+    return is_whole ? GEMMD_OK : FAIL(GEMMD_PROTOCOL, "the daemon sent the wrong number of bytes");
+}
+
+static gemmd_status move_on_device(struct transfer *transfer, struct object *buffer)
+{
+    gemmd_status status = move_through_staging(transfer, buffer->owner);
+
+    if (!is_shortage(status))
+        return status;
+    for (uint64_t chunk = 0; chunk < ceil_div(transfer->bytes, CHUNK_BYTES); chunk++)
+        TRY((transfer->direction == TO_BUFFER ? write_chunk : read_chunk)(transfer, buffer, chunk));
+    return GEMMD_OK;
+}
+
+static gemmd_status move(struct transfer *transfer, struct buffer *buffer)
 {
     if (transfer->direction == TO_BUFFER && buffer->published_id)
         return FAIL(GEMMD_INVALID, "the buffer is published and so read-only");
@@ -144,7 +195,7 @@ static gemmd_status move(struct transfer *transfer, const struct buffer *buffer)
     if (!transfer->data)
         return FAIL(GEMMD_INVALID, "data must not be NULL");
     if (!buffer->data)
-        return move_through_staging(transfer, buffer->object.owner);
+        return move_on_device(transfer, &buffer->object);
 
     char *inside = (char *)buffer->data + transfer->offset;
     if (transfer->direction == TO_BUFFER)

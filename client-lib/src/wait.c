@@ -21,6 +21,9 @@
 /* A yield that takes this long has let another thread run. */
 #define TAKEN_YIELD_NS (6 * NS_PER_US)
 
+/* While there is no thread to recover with, a waiter asks for one this often. */
+#define THREAD_RETRY_NS (50 * NS_PER_MS)
+
 static bool is_finished(const struct queue *queue, gemmd_ticket ticket)
 {
     return queue_completed(queue) >= ticket;
@@ -95,10 +98,17 @@ static void sleep_as_listener(struct queue *queue, int64_t deadline)
         eventfd_write(queue->relay_fd, 1);
 }
 
+static bool lacks_recovery(struct queue *queue)
+{
+    return !queue->is_attached && !queue_lose_worker(queue, queue->generation);
+}
+
 static void sleep_as_follower(struct queue *queue, int64_t deadline)
 {
-    struct timespec until = timespec_of_ns(deadline);
+    if (lacks_recovery(queue) && monotonic_ns() + THREAD_RETRY_NS < deadline)
+        deadline = monotonic_ns() + THREAD_RETRY_NS;
 
+    struct timespec until = timespec_of_ns(deadline);
     if (deadline == NO_DEADLINE)
         pthread_cond_wait(&queue->changed, &queue->lock);
     else
@@ -161,6 +171,8 @@ static gemmd_status glance(struct queue *queue, gemmd_ticket ticket)
     if (!queue->has_listener && queue->is_attached &&
         (queue->watch_fd >= 0 || !is_finished(queue, ticket)) && !listen_for_ring(queue, 0))
         queue_lose_worker(queue, queue->generation);
+    if (lacks_recovery(queue) && queue->relay_fd >= 0)
+        eventfd_write(queue->relay_fd, 1);
 
     gemmd_status status = verdict(queue, ticket);
     if (queue->watch_fd >= 0)

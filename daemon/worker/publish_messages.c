@@ -347,20 +347,3 @@ void take_petition_verdict(const Control__Order *order, int fd)
         end_job(job);
     }
 }
-
-gemmd_status handle_freeing_of_name(const struct message *message, struct reason *why)
-{
-    return handle_petition(message, why);
-}
-
-void take_verdict(const Gemmd__Reply *verdict, int fd)
-{
-    Control__Placement own = CONTROL__PLACEMENT__INIT;
-
-    if (verdict->body_case == GEMMD__REPLY__BODY_OPENED) {
-        own.memory_id = verdict->opened->id;
-        own.memory_bytes = verdict->opened->bytes;
-    }
-    take_petition_verdict(&(Control__Order){.verdict = (Gemmd__Reply *)verdict, .placement = &own},
-                          fd);
-}

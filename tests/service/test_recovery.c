@@ -1,13 +1,16 @@
 /* A client's handles and data across the end of its worker, or of the whole daemon. */
 #include <poll.h>
 #include <pthread.h>
+#include <semaphore.h>
 #include <signal.h>
 #include <stdlib.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include <gemmd/foreign.h>
 
 #include "tests/support/restarts.h"
+#include "tests/support/sharing.h"
 #include "tests/support/tuned_service.h"
 
 /* No test is to fail because the machine is busy. */
@@ -238,19 +241,179 @@ TEST(a_sequence_alone_keeps_a_published_buffer_through_a_restart)
     assert_true(*tally.value == 1);
 }
 
-TEST(the_librarys_own_staging_buffer_is_made_again_if_lost)
+static gemmd_status publish_lost_one(gemmd_buffer lost)
 {
-    gemmd_buffer buffer = make_marked(GEMMD_DEVICE_BUFFER, 8, 7);
-    uint64_t word;
+    return gemmd_buffer_publish(lost, "copy", NULL, &(gemmd_buffer){0});
+}
 
-    daemon_configure(&service, "pinned_memory_per_user: 1");
+static gemmd_status read_lost_one(gemmd_buffer lost)
+{
+    return gemmd_buffer_read(lost, 0, &(uint64_t){0}, 8);
+}
+
+/* Here the program has not noticed the restart yet, so the call itself begins the recovery. */
+TEST(what_is_lost_says_so_from_the_first_call)
+{
+    gemmd_status (*const calls[])(gemmd_buffer) = {read_lost_one, publish_lost_one};
+    struct tally tally = make_tally(conn), reading = tally;
+    gemmd_queue queue = make_queue();
+    gemmd_sequence sequence;
+    gemmd_ticket ticket;
+
+    for (size_t i = 0; i < COUNT_OF(calls); i++) {
+        gemmd_buffer lost = publish_mark(1);
+
+        assert_ok(calls[i](lost));
+        upset_daemon(&service, KILL_DAEMON);
+        assert_status(calls[i](lost), GEMMD_LOST, "did not outlive");
+    }
+
+    reading.args[0].buffer = publish_mark(1);
+    upset_daemon(&service, KILL_DAEMON);
+
+    gemmd_ticket before = submit_tally(queue, &tally), failed = submit_tally(queue, &reading);
+    assert_status(run_tally(queue, &tally), GEMMD_CANCELLED, "could not be restored");
+    assert_status(gemmd_poll(queue, failed), GEMMD_LOST, "could not be restored");
+    assert_ok(gemmd_poll(queue, before));
+
+    reading.args[0].buffer = publish_mark(1);
+    assert_ok(
+        gemmd_sequence_create(conn, &(gemmd_request){tally.plan, reading.args, 4}, 1, &sequence));
+    upset_daemon(&service, KILL_DAEMON);
+    assert_ok(gemmd_replay(queue, sequence, NULL, 0, &ticket));
+    assert_status(gemmd_wait(queue, ticket, GEMMD_FOREVER), GEMMD_LOST, "sequence");
+}
+
+/* It stops itself with two buffers open, of which one has lost its name. */
+static pid_t start_stopped_reader(void)
+{
+    pid_t pid = fork_child();
+
+    if (pid != 0) {
+        assert_int_equal(waitpid(pid, &(int){0}, WUNTRACED), pid);
+        return pid;
+    }
+    conn = connect_recovering(&service, AMPLE_MS);
+
+    gemmd_buffer replaced = publish_mark(1), named = publish_mark(2);
+    raise(SIGSTOP);
+    assert_int_equal(word_at(replaced, 0), 1);
+    assert_int_equal(word_at(named, 0), 2);
+    _exit(EXIT_SUCCESS);
+}
+
+TEST(published_buffers_last_exactly_as_long_as_a_stopped_reader_lives)
+{
+    static const int signals[] = {SIGCONT, SIGKILL};
+
+    for (size_t i = 0; i < COUNT_OF(signals); i++) {
+        pid_t reader = start_stopped_reader();
+
+        upset_daemon(&service, KILL_WORKER);
+        await_published_count(2);
+        kill(reader, signals[i]);
+        assert_int_equal(await_process(reader), signals[i] == SIGCONT ? 0 : 128 + SIGKILL);
+        await_published_count(0);
+    }
+    assert_true(daemon_reaches(&service, "device_bytes", 0));
+}
+
+TEST(a_reader_that_lets_go_after_a_restart_frees_the_buffer_at_once)
+{
+    gemmd_buffer closed = publish_mark(1), open = publish_mark(2);
+
+    upset_daemon(&service, KILL_WORKER);
+    assert_ok(gemmd_buffer_destroy(closed));
+    await_published_count(1);
+    assert_int_equal(word_at(open, 0), 2);
+    upset_daemon(&service, KILL_WORKER);
+    assert_ok(gemmd_disconnect(conn));
+    await_published_count(0);
+}
+
+struct loader {
+    pthread_t thread;
+    sem_t has_begun, may_finish;
+    gemmd_buffer buffer;
+    gemmd_status status;
+};
+
+static gemmd_status load_when_told(gemmd_buffer buffer, void *context)
+{
+    struct loader *loader = context;
+
+    sem_post(&loader->has_begun);
+    sem_wait(&loader->may_finish);
+    return gemmd_buffer_write(buffer, 0, &(uint64_t){7}, 8);
+}
+
+static void *open_or_load(void *context)
+{
+    struct loader *loader = context;
+
+    loader->status =
+        gemmd_buffer_open_or_load(conn, "w", 8, load_when_told, loader, NULL, &loader->buffer);
+    return NULL;
+}
+
+static void begin_loading(struct loader *loader)
+{
+    sem_init(&loader->has_begun, 0, 0);
+    sem_init(&loader->may_finish, 0, 0);
+    assert_int_equal(pthread_create(&loader->thread, NULL, open_or_load, loader), 0);
+    sem_wait(&loader->has_begun);
+}
+
+/* The first one's claim ends with the worker, or with the removal of the name. */
+TEST(two_threads_that_both_load_one_name_both_open_it)
+{
+    for (unsigned round = 0; round < 4; round++) {
+        struct loader loaders[2];
+
+        begin_loading(&loaders[0]);
+        if (round < 2)
+            upset_daemon(&service, KILL_WORKER);
+        else
+            assert_ok(gemmd_buffer_unpublish(conn, "w"));
+        begin_loading(&loaders[1]);
+        for (unsigned i = 0; i < 2; i++) {
+            struct loader *loader = &loaders[(round + i) % 2];
+
+            sem_post(&loader->may_finish);
+            pthread_join(loader->thread, NULL);
+            assert_int_equal(loader->status, GEMMD_OK);
+            assert_int_equal(word_at(loader->buffer, 0), 7);
+        }
+        assert_int_equal(info_of(loaders[0].buffer).published_id,
+                         info_of(loaders[1].buffer).published_id);
+        assert_ok(gemmd_buffer_unpublish(conn, "w"));
+    }
+}
+
+TEST(a_client_goes_back_to_its_own_gpu_among_those_of_one_uuid)
+{
+    gemmd_connect_options options = {sizeof options, 0, service.socket.text, "gpu:1",
+                                     .recovery_ms = AMPLE_MS};
+
+    if (service.kind != ON_HIPSIM)
+        skip();
+    assert_ok(gemmd_disconnect(conn));
+    setenv("HIPSIM_DEVICES", "2", 1);
+    setenv("HIPSIM_NO_UUIDS", "1", 1);
     upset_daemon(&service, RESTART_DAEMON);
-    make_queue();
-    assert_int_equal(daemon_count(&service, "buffers"), 1);
-    daemon_configure(&service, "");
-    upset_daemon(&service, RESTART_DAEMON);
-    assert_ok(gemmd_buffer_read(buffer, 0, &word, 8));
-    assert_int_equal(word, 7);
+    assert_ok(gemmd_connect(&options, &conn));
+
+    /* The counters are those of gpu:0. */
+    gemmd_buffer buffer = make_marked(GEMMD_DEVICE_BUFFER, 8, 5);
+    for (unsigned is_swapped = 0; is_swapped <= 1; is_swapped++) {
+        setenv("HIP_VISIBLE_DEVICES", is_swapped ? "1,0" : "0,1", 1);
+        upset_daemon(&service, RESTART_DAEMON);
+        assert_int_equal(word_at(buffer, 0), 5);
+        assert_int_equal(daemon_count(&service, "clients"), is_swapped);
+    }
+    unsetenv("HIPSIM_DEVICES");
+    unsetenv("HIPSIM_NO_UUIDS");
+    unsetenv("HIP_VISIBLE_DEVICES");
 }
 
 struct counter {
@@ -370,7 +533,11 @@ int main(void)
         RECOVERY_TEST(a_failure_that_was_not_seen_still_cancels),
         RECOVERY_TEST(published_buffers_come_back_by_id_or_are_lost),
         RECOVERY_TEST(a_sequence_alone_keeps_a_published_buffer_through_a_restart),
-        RECOVERY_TEST(the_librarys_own_staging_buffer_is_made_again_if_lost),
+        RECOVERY_TEST(what_is_lost_says_so_from_the_first_call),
+        RECOVERY_TEST(published_buffers_last_exactly_as_long_as_a_stopped_reader_lives),
+        RECOVERY_TEST(a_reader_that_lets_go_after_a_restart_frees_the_buffer_at_once),
+        RECOVERY_TEST(two_threads_that_both_load_one_name_both_open_it),
+        RECOVERY_TEST(a_client_goes_back_to_its_own_gpu_among_those_of_one_uuid),
         RECOVERY_TEST(a_planned_restart_interrupts_nothing),
         RECOVERY_TEST(an_event_loop_is_woken_and_timeouts_hold_meanwhile),
         RECOVERY_TEST(the_connection_ends_if_the_daemon_stays_away),

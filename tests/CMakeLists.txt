@@ -86,7 +86,7 @@ endif()
 set(SERVICE_TESTS bad_input buffers drawn epilogues groups huge lifecycle matmul processes protocol
                   queues rows staging tensor_cores transform types narrow_weights wide_floats
                   merging monitoring plan_options interop limits published recovery soak sequences
-                  store tuning waits lost_replies stopped_clients)
+                  store tuning waits lost_replies refused_restores stopped_clients)
 foreach(name IN LISTS SERVICE_TESTS ITEMS cpu_threads gpu_trouble matrix_cores several_gpus users)
   add_executable(test_${name} service/test_${name}.c)
   target_link_libraries(test_${name} PRIVATE service_support)
@@ -99,6 +99,7 @@ target_sources(test_interop PRIVATE support/own_runtime.c $<TARGET_OBJECTS:inter
 target_sources(test_soak PRIVATE support/soaker.c)
 target_sources(test_stopped_clients PRIVATE support/poses.c)
 target_link_options(test_lost_replies PRIVATE LINKER:--wrap=frame_send)
+target_link_options(test_refused_restores PRIVATE LINKER:--wrap=link_call LINKER:--wrap=pthread_create)
 target_link_libraries(test_store PRIVATE PkgConfig::SQLITE)
 target_compile_definitions(test_gpu_trouble PRIVATE GEMMD_KERNELS="${KERNEL_SUMMARY}")
 add_service_test(cpu_threads cpu test_cpu_threads)

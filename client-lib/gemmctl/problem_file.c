@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "client-lib/gemmctl/problem_reading.h"
+#include "client-lib/gemmctl/profile_line.h"
 
 #define BLANKS " \t"
 #define NO_BREAK_SPACE "\xc2\xa0"
@@ -143,11 +144,13 @@ static void read_lines(struct problem_reading *reading, const char *name, char *
     for (char *line; (line = cut_line(&text)); place.line++) {
         const char *start = line + strspn(line, BLANKS);
         size_t joined = *start != '#' && find_command(line) ? join_continued(line, &text) : 0;
+        char *profiled = profile_line_as_yaml(line);
 
-        if (starts_with(start, "- {"))
-            reading_take_yaml(reading, place, line);
+        if (profiled || starts_with(start, "- {"))
+            reading_take_yaml(reading, place, profiled ? profiled : line);
         else
             reading_take_line(reading, place, line);
+        free(profiled);
         place.line += joined;
     }
 }
@@ -178,10 +181,17 @@ static bool opens_yaml_list(const char *line)
            (*line == '[' && line[1 + strspn(line + 1, BLANKS "\r\n")] == '{');
 }
 
-/* Whether it has one of hipBLASLt's headings, or is a list with nothing else at the margin. */
+/* Whether it is whole without the lines around it, or was meant to be. */
+static bool is_logged_entry(const char *line)
+{
+    return starts_with(line, "- { function:") && strchr("\r\n", line[strcspn(line, "&*\r\n")]);
+}
+
+/* Whether it has one of hipBLASLt's headings, or is a list with nothing else at the margin. A
+ * profile log is read line by line, so that a line cut short costs only itself. */
 static bool is_yaml(const char *text)
 {
-    bool is_list = false, is_first = true;
+    bool is_list = false, is_first = true, is_log = true;
 
     for (const char *line = text; *line;
          line += strcspn(line, "\r\n"), line += strspn(line, "\r\n")) {
@@ -195,9 +205,10 @@ static bool is_yaml(const char *text)
             is_list = opens_yaml_list(start);
         else
             is_list &= opens_yaml_list(line) || strchr(BLANKS "]}", *line);
+        is_log &= is_logged_entry(line);
         is_first = false;
     }
-    return is_list;
+    return is_list && !is_log;
 }
 
 /* The length of a byte-order mark or a terminal's colour code; else 0. */

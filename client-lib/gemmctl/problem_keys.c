@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "client-lib/gemmctl/problem_reading.h"
+#include "client-lib/gemmctl/profile_line.h"
 
 struct rename {
     const char *from, *to;
@@ -13,6 +14,8 @@ static const struct rename keys[] = {
     {"swizzle_a", "swizzleA"}, {"swizzle_b", "swizzleB"},
     {"requested_solution_num", "requested_solution"}, {"gsu_vector", "splitk"},
     {"wgm_vector", "wgm"},
+    /* TunableOp's. */
+    {"activation", "activation_type"},
     /* The tuning utility's. */
     {"DataTypeA", "a_type"}, {"DataTypeB", "b_type"}, {"DataTypeC", "c_type"},
     {"DataTypeD", "d_type"}, {"ComputeDataType", "compute_type"},
@@ -27,7 +30,9 @@ static const char *const remarks[] = {
     "norm_check", "norm_check_assert", "allclose_check", "timing", "pad", "threads", "streams",
     "devices", "algo", "api_method", "use_ext", "use_ext_setproblem", "user_allocated_workspace",
     "workspace_size", "print_solution_found", "call_count", "solution_name", "kernel_name",
-    "dump_matrix", "tensile_solution_selection_method",
+    "dump_matrix", "tensile_solution_selection_method", "c_noalias_d", "ulp_check", "fast_check",
+    "fast_check_repeat", "fast_check_inject", "placement", "placement_offset", "requires_streamk",
+    "integer_exact_pattern", "allow_no_solution", "a2a_world",
     /* How long its bench goes on timing. */
     "adaptive", "warmup_time", "sample_time", "measure_time", "max_measure_time", "min_iters",
     "max_iters", "noise_threshold", "stability_threshold", "stability_window", "stability_interval",
@@ -121,25 +126,64 @@ static gemmd_status add_flag(const char *name, const struct setting *setting, st
     return GEMMD_OK;
 }
 
+static bool has_value(const struct setting *setting, const char *value)
+{
+    return setting && strcasecmp(setting->value, value) == 0;
+}
+
+/* TunableOp has no key for a bias. Its lines have an activation, or a scale's type beside a
+ * bias's, only if there is one. It names a complex product's types as if they were real. */
+static void add_tunableop_flags(const struct setting *settings, size_t count, struct words *words)
+{
+    const struct setting *activation = last_for(settings, count, "activation_type");
+    const struct setting *compute = last_for(settings, count, "compute_type");
+    bool has_typed_scale = false;
+
+    for (size_t i = 0; i < count; i++)
+        has_typed_scale |=
+            strcmp(settings[i].key, "scaleA") == 0 && has_value(&settings[i], "f32_r");
+    if ((activation && strcmp(activation->key, "activation") == 0) ||
+        (has_typed_scale && last_for(settings, count, "bias_type")))
+        words_add(words, format_text("--bias_vector"));
+    if (has_value(compute, "f32_c") || has_value(compute, "f64_c"))
+        for (const char *matrix = "abcd"; *matrix; matrix++)
+            words_add(words, format_text("--%c_type=%s", *matrix, compute->value));
+}
+
+/* Of a group that lists its members, each repeat of a size or a stride counts. */
+static bool is_overridden(const struct setting *settings, size_t count,
+                          const struct setting *setting, const struct setting *group)
+{
+    const char *name = RENAMED(keys, setting->key);
+
+    if (has_value(group, MEMBERS_FOLLOW) && setting > group && bench_flag_named(name) &&
+        bench_flag_named(name)->kind == FLAG_COUNTS)
+        return false;
+    return last_for(settings, count, name) != setting;
+}
+
 gemmd_status settings_to_words(const struct setting *settings, size_t count, struct words *words,
                                struct reason *why)
 {
+    const struct setting *group = last_for(settings, count, "grouped_gemm");
+
     TRY(words_split(words, "bench --api_method c", why));
     for (const struct setting *setting = settings; setting < settings + count; setting++) {
         const char *name = RENAMED(keys, setting->key);
-        uint32_t is_on = true;
 
         /* A "*" is how hipBLASLt's defaults say that there is none. */
-        if (is_remark(name) || strcmp(setting->value, "*") == 0 ||
-            last_for(settings, count, name) != setting)
+        if (is_remark(name) || has_value(setting, "*") ||
+            is_overridden(settings, count, setting, group))
             continue;
         if (strcmp(name, "ComputeInputDataType") == 0)
             add_input_type(setting->value, last_for(settings, count, "a_type"), words);
-        else if (strcmp(name, "grouped_gemm") == 0 &&
-                 !word_parse(&truth_words, setting->value, &is_on))
+        else if (setting == group && has_value(group, MEMBERS_FOLLOW))
+            words_add(words, format_text("--grouped_gemm"));
+        else if (setting == group && !word_parse(&truth_words, setting->value, &(uint32_t){0}))
             TRY(add_group(setting->value, last_for(settings, count, "sizem"), words, why));
         else
             TRY(add_flag(name, setting, words, why));
     }
+    add_tunableop_flags(settings, count, words);
     return GEMMD_OK;
 }

@@ -9,7 +9,8 @@
 
 /* Aliases let a short file go round in circles, or multiply out without end. */
 #define MAX_DEPTH 1024
-#define MAX_STEPS 2000000
+#define MAX_PROBLEMS 100000
+#define MAX_STEPS (100 * (size_t)MAX_PROBLEMS)
 
 /* What is left to do for the problem that is being put together. */
 struct task {
@@ -24,7 +25,8 @@ struct expansion {
     struct yaml_reader *yaml;
     struct file_line place; /* of the entry */
     struct setting settings[MAX_DEPTH];
-    size_t setting_count, depth, steps;
+    size_t setting_count, depth, steps, problem_count;
+    bool only_counts;
 };
 
 static struct file_line place_of_line(const struct expansion *x, size_t line)
@@ -191,11 +193,16 @@ static gemmd_status expand_node(struct expansion *x, const struct task *task)
 
 static gemmd_status expand(struct expansion *x, const struct task *task)
 {
-    if (x->depth == MAX_DEPTH || ++x->steps > MAX_STEPS)
+    if (x->depth == MAX_DEPTH)
         return REFUSE(x->yaml->why, GEMMD_LIMIT,
-                      "this entry refers to itself, or multiplies out to too many problems");
+                      "this entry refers to itself, or has too many keys");
+    if (++x->steps > MAX_STEPS || (!task && ++x->problem_count > MAX_PROBLEMS))
+        return REFUSE(x->yaml->why, GEMMD_LIMIT,
+                      "this entry multiplies out to too many problems; the most is %d",
+                      MAX_PROBLEMS);
     if (!task) {
-        take_settings(x);
+        if (!x->only_counts)
+            take_settings(x);
         return GEMMD_OK;
     }
     x->depth++;
@@ -206,6 +213,13 @@ static gemmd_status expand(struct expansion *x, const struct task *task)
 }
 /* NOLINTEND(misc-no-recursion) */
 
+static gemmd_status expand_afresh(struct expansion *x, const struct task *task, bool only_counts)
+{
+    x->steps = x->problem_count = 0;
+    x->only_counts = only_counts;
+    return expand(x, task);
+}
+
 /* An entry may also be a line of text, and a table of tuning results has its text in `problem`. */
 static gemmd_status expand_entry(struct expansion *x, const yaml_node_t *entry,
                                  const yaml_node_t *defaults)
@@ -214,8 +228,11 @@ static gemmd_status expand_entry(struct expansion *x, const yaml_node_t *entry,
     struct task own = {"an entry", entry}, inherited = {"Defaults", defaults, &own};
     const char *line;
 
-    if (!problem && entry->type == YAML_MAPPING_NODE)
-        return expand(x, defaults ? &inherited : &own);
+    if (!problem && entry->type == YAML_MAPPING_NODE) {
+        /* So that none of an entry that is refused has run. */
+        TRY(expand_afresh(x, defaults ? &inherited : &own, true));
+        return expand_afresh(x, defaults ? &inherited : &own, false);
+    }
     if (yaml_text(x->yaml, problem ? problem : entry, "", &line) == GEMMD_OK &&
         reading_take_line(x->reading, x->place, line))
         return GEMMD_OK;
@@ -227,7 +244,6 @@ static gemmd_status expand_entry(struct expansion *x, const yaml_node_t *entry,
 static void take_entry(struct expansion *x, const yaml_node_t *entry, const yaml_node_t *defaults)
 {
     x->place = place_of_line(x, entry->start_mark.line + 1);
-    x->steps = 0;
     if (expand_entry(x, entry, defaults) != GEMMD_OK)
         reading_report(x->reading, x->place, x->yaml->why->text);
 }
@@ -252,10 +268,32 @@ static gemmd_status take_devices(struct expansion *x, const yaml_node_t *devices
     return GEMMD_OK;
 }
 
+static const char *file_of(const struct expansion *x, const yaml_node_t *node)
+{
+    return place_of_line(x, node->start_mark.line + 1).file;
+}
+
+/* Each included file may have its own. Tests take the last that comes before them or is in their
+ * file, and failing that the first. */
+static gemmd_status find_defaults(struct expansion *x, const yaml_node_t *root, size_t tests,
+                                  const char *file, const yaml_node_t **defaults)
+{
+    const yaml_node_t *value;
+    const char *key;
+
+    *defaults = NULL;
+    for (size_t i = 0; i < yaml_count(root); i++) {
+        TRY(yaml_pair(x->yaml, root, i, &key, &value));
+        if (strcmp(key, "Defaults") == 0 && (i < tests || file_of(x, value) == file || !*defaults))
+            *defaults = value;
+    }
+    return GEMMD_OK;
+}
+
 /* With included files, a heading can come more than once. The other headings only define. */
 static gemmd_status take_document(struct yaml_reader *yaml, const yaml_node_t *root, void *context)
 {
-    const yaml_node_t *value, *defaults = NULL;
+    const yaml_node_t *value, *defaults;
     struct expansion *x = context;
     const char *key;
 
@@ -264,16 +302,14 @@ static gemmd_status take_document(struct yaml_reader *yaml, const yaml_node_t *r
         return take_list(x, root, "the file", NULL);
     for (size_t i = 0; i < yaml_count(root); i++) {
         TRY(yaml_pair(yaml, root, i, &key, &value));
-        defaults = strcmp(key, "Defaults") == 0 ? value : defaults;
-    }
-    for (size_t i = 0; i < yaml_count(root); i++) {
-        TRY(yaml_pair(yaml, root, i, &key, &value));
-        if (strcmp(key, "Tests") == 0)
+        if (strcmp(key, "Tests") == 0) {
+            TRY(find_defaults(x, root, i, file_of(x, value), &defaults));
             TRY(take_list(x, value, key, defaults));
-        else if (strcmp(key, "devices") == 0)
+        } else if (strcmp(key, "devices") == 0) {
             TRY(take_devices(x, value));
-        else if (strcmp(key, "Bench") == 0)
+        } else if (strcmp(key, "Bench") == 0) {
             take_entry(x, value, NULL);
+        }
     }
     return GEMMD_OK;
 }

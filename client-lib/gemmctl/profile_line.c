@@ -76,7 +76,8 @@ static void write_pairs(FILE *out, char *pairs, bool is_rowwise)
     }
 }
 
-const char *profile_line_find(const char *line)
+/* Nothing in a comment counts, nor after a double quote, where a log has a client's name. */
+static const char *find_entry(const char *line)
 {
     const char *entry = strstr(line, "- { function:");
 
@@ -85,7 +86,7 @@ const char *profile_line_find(const char *line)
 
 char *profile_line_as_yaml(const char *line)
 {
-    const char *entry = profile_line_find(line);
+    const char *entry = find_entry(line);
 
     if (!entry)
         return NULL;
@@ -98,7 +99,8 @@ char *profile_line_as_yaml(const char *line)
     /* Only the key before it in TunableOp's results says that the scales are vectors. */
     bool is_rowwise = memmem(line, (size_t)(entry - line), "_rw_1", strlen("_rw_1"));
     char *pairs = format_text("%.*s", (int)(end - start), start), *yaml = NULL;
-    FILE *out = open_memstream(&yaml, &(size_t){0});
+    size_t bytes;
+    FILE *out = open_memstream(&yaml, &bytes);
 
     if (!out)
         fatal("out of memory");

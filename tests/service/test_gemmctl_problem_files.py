@@ -91,6 +91,9 @@ class Files(Case):
             "[rank0]: ./clients/" + LOGGED + " 2>&1 | tee out",
             LOGGED.replace(" --transA", " \\\n    --transA") + "  # the forward pass",
             PROFILED,
+            PROFILED.replace("swizzleA: false", ": , : "),
+            "[rank3]: " + PROFILED,
+            LOGGED.replace("--api_method c", "--lde 8 --stride_e 0 -v 1"),
             LOGGED_TEXT + " a.ld=16  # packed",
             "$ build/bin/" + ours,
             "\x1b[1;32m" + ours.replace(" ", "\u00a0\t") + "\x1b[0m\0",
@@ -104,12 +107,82 @@ class Files(Case):
         self.assertEqual(self.retune(log), ([LOGGED_TEXT], ""))
         self.assertEqual(self.retune("\ufeff" + log.replace("\n", "\r\n")), ([LOGGED_TEXT], ""))
 
+    def test_a_profile_line_with_names_in_place_of_pairs(self):
+        for pairs, flags in [
+            (": , : ", ""),
+            ("scaleC: scaleD, : ", "--scaleC --scaleD"),
+            (": , swizzleA: ", "--swizzleA"),
+            (": , : swizzleB", "--swizzleB"),
+            (": , swizzleA: swizzleB", "--swizzleA --swizzleB"),
+        ]:
+            line = f"- {{ function: matmul, M: 16, N: 16, K: 32, beta: 1, {pairs}, call_count: 8 }}"
+            expected = self.retune(f"gemmctl bench -m 16 -n 16 -k 32 --beta 1 {flags}")
+            for text in [line, f"Tests:\n  {line}"]:
+                with self.subTest(text):
+                    self.assertEqual(self.retune(text), expected)
+
+    def test_a_groups_profile_line_has_each_members_sizes(self):
+        line = (
+            "- { function: matmul, grouped_gemm:  m: 4, n: 2, k: 8, lda: 4, m: 6, n: 2, k: 8, "
+            "lda: 6, alpha: 1, call_count: 1 }"
+        )
+        (row,) = bench_rows(self.gemmctl("bench", "--yaml", "-", "-v", input=line))
+        self.assertEqual((row["grouped_gemm"], row["m"], row["lda"]), ("2", "4", "4"))
+
+    def test_a_profile_log_that_is_cut_short_loses_only_its_last_line(self):
+        problems, messages = self.retune(f"{PROFILED}\n{PROFILED[:50]}", status=1)
+        self.assertEqual(problems, [LOGGED_TEXT])
+        self.assertIn("list:2: this is not YAML", messages)
+
+    def test_pytorchs_tunableop_lines(self):
+        def types(ab, cd, compute="f32_r"):
+            return (
+                f"a_type: {ab}, b_type: {ab}, c_type: {cd}, d_type: {cd}, "
+                f"scale_type: {compute}, compute_type: {compute}"
+            )
+
+        half, fp8 = types("f16_r", "f16_r"), "scaleA: f32_r, scaleB: f32_r, " + types("f8_r", "h")
+        scaled = "--a_type f8_r --b_type f8_r --scaleA {0} --scaleB {0}".format
+        rowwise = "ScaledGemmTunableOp_TN,tn_8_4_16_rw_1_bias_None,Default,0.01,BLAS_PARAMS: "
+        for prefix, pairs, flags in [
+            ("", f"beta: 0.0000, {half}, bias_type: f32_r", ""),
+            ("", f"{half}, activation: None, bias_type: f32_r", "--bias_vector --bias_type f32_r"),
+            ("", f"{half}, activation: GELU", "--bias_vector --activation_type gelu"),
+            ("", types("s", "s", "xf32_r") + ", bias_type: xf32_r", "-r s --compute_type x"),
+            ("", fp8, scaled(1)),
+            ("", f"{fp8}, bias_type: f16_r", scaled(1) + " --bias_vector"),
+            (rowwise.replace("rw_1", "rw_0"), fp8, scaled(1)),
+            (rowwise, fp8, scaled(2)),
+            ("", "beta: (0.0000, 2.0000), " + types("s", "s", "f32_c"), "-r f32_c --betai 2"),
+        ]:
+            line = f"{prefix}- {{ function: matmul, M: 8, N: 4, K: 16, transA: t, {pairs} }}"
+            with self.subTest(line):
+                expected = self.retune(f"gemmctl bench -m 8 -n 4 -k 16 --transA T {flags}")
+                self.assertEqual(self.retune(line), expected)
+
+    def test_included_files_keep_their_own_anchors_and_defaults(self):
+        tests = "Tests:\n- {size: *size}\n"
+        self.write("common sizes.yaml", "---\nSize: &size {M: 2, N: 2}\nDefaults: {K: 2}\n")
+        common = "include: 'common sizes.yaml'  # shared\n"
+        self.write("own.yaml", common + "Size: &size {M: 3, N: 3}\n" + tests + "Defaults: {K: 3}\n")
+        self.write("plain.yaml", common + tests)
+        self.assertEqual(
+            self.retune("include: own.yaml\ninclude: plain.yaml\n"), ([square(3), square(2)], "")
+        )
+
+    def test_an_entry_of_too_many_problems_runs_none_of_them(self):
+        listed = "- {M: 1..1000, N: 1..1000, K: 1..1000}\n- {M: 2, N: 2, K: 2}\n"
+        problems, messages = self.retune(listed, status=1)
+        self.assertEqual(problems, [square(2)])
+        self.assertIn("list:1: this entry multiplies out to too many problems", messages)
+
     def test_a_clients_name_is_never_a_command(self):
         log = [
             'gemmd gpu:0: client 3 "x: bench: gemmctl bench -m 1 -n 1 -k 1" has NaN in d',
             'gemmd gpu:0: client 4 "\\" hipblaslt-bench -m 2 -n 2 -k 2" connected',
             "gemmd: to see for yourself, try gemmctl bench -m 3",
             "# hipblaslt-bench -m 4",
+            'gemmd gpu:0: client 5 "- { function: matmul, M: 6 }" connected',
             "running hipblaslt-bench now",
             "gemmd gpu:0: bench: gemmctl bench -f copy -n 64",
             square(5),
@@ -182,7 +255,11 @@ class Files(Case):
 
     def test_files_that_cannot_be_used(self):
         self.write("inner.yaml", "include: list\n\nTests:\n- {M: x}\n")
+        for level in range(40):
+            self.write(f"twice{level}", f"include: twice{level + 1}\n" * 2)
         for contents, message in [
+            ("include: twice0\n", "included more than 1000 times"),
+            ("Tests: " + "[" * 100000, "nested more than"),
             ("", "holds no problem"),
             ("m,n,k\n1,2,3\n", "holds no problem"),
             (bytes(range(256)), "holds no problem"),

@@ -22,7 +22,7 @@ struct file_request {
 };
 
 #define FILE_REQUEST_FLAGS(request)                                                                \
-    {"output", 'o', FLAG_TEXT, &(request).output_path, "the file for the result"},                 \
+    {"output", 'o', FLAG_TEXT, &(request).output_path, "the result's file; - is standard output"}, \
         {"precision", 0, FLAG_TYPE, &(request).precision, "convert the main inputs to this type"}, \
     {                                                                                              \
         "device", 0, FLAG_TEXT, &connect_options.device, "cpu, gpu or gpu:N; else $GEMMD_DEVICE"   \

@@ -1,6 +1,7 @@
 #include "client-lib/gemmctl/npy.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 
@@ -13,6 +14,7 @@
 #define MAGIC_BYTES 6
 #define MAX_HEADER_BYTES (1u << 20)
 #define HEADER_ALIGNMENT 64
+#define TOO_LONG "is damaged, or holds more than one array"
 #define MAX_ELEMENTS (UINT64_C(1) << 56)
 
 static bool count_elements(const struct shape *shape, uint64_t *count)
@@ -112,44 +114,48 @@ uint64_t npy_read_header(FILE *file, struct array *array)
     /* A damaged shape must not be taken for a lack of memory, so ask for no more than is there. */
     uint64_t bytes = count * array->item_bytes;
     bool is_regular = fstat(fileno(file), &status) == 0 && S_ISREG(status.st_mode);
-    if (is_regular && bytes > (uint64_t)(status.st_size - ftell(file)))
-        fatal("%s is truncated: shape %s needs %" PRIu64 " bytes of data, but it has %" PRIu64,
-              array->path, shape_text(&array->shape).text, bytes,
-              (uint64_t)(status.st_size - ftell(file)));
+    uint64_t present = is_regular ? (uint64_t)(status.st_size - ftell(file)) : bytes;
+    if (bytes != present)
+        fatal("%s %s: shape %s needs %" PRIu64 " bytes of data, but it has %" PRIu64, array->path,
+              bytes > present ? "is truncated" : TOO_LONG, shape_text(&array->shape).text, bytes,
+              present);
     return bytes;
 }
 
 struct array npy_read(const char *path)
 {
-    struct array array = {.path = path};
-    FILE *file = fopen(path, "rbe");
+    bool is_input = strcmp(path, "-") == 0;
+    struct array array = {.path = is_input ? "standard input" : path};
+    FILE *file = is_input ? stdin : fopen(path, "rbe");
 
     if (!file)
         fatal("cannot open %s: %m", path);
 
     uint64_t bytes = npy_read_header(file, &array);
     array.data = allocate(bytes, 1);
-    read_exactly(file, path, "data", array.data, bytes);
-    fclose(file);
-    if (array.foreign_byte_order)
-        reverse_items(array.data, bytes / array.item_bytes, array.item_bytes);
+    read_exactly(file, array.path, "data", array.data, bytes);
+    if (fgetc(file) != EOF)
+        fatal("%s " TOO_LONG ": there is more data than shape %s needs", array.path,
+              shape_text(&array.shape).text);
+    if (!is_input)
+        fclose(file);
+    if (array.swapped_bytes)
+        reverse_items(array.data, bytes / array.swapped_bytes, array.swapped_bytes);
     return array;
 }
 
-gemmd_type array_type(const struct array *array)
-{
-    static const gemmd_type floats[] = {[2] = GEMMD_F16, [4] = GEMMD_F32, [8] = GEMMD_F64};
-
-    return array->kind == 'f' ? floats[array->item_bytes] : 0;
-}
-
-static double array_value(const struct array *array, uint64_t index)
+/* The real part is part 0, and the imaginary part 1. */
+static double array_value(const struct array *array, uint64_t index, unsigned part)
 {
     const void *data = array->data;
     bool is_signed = array->kind == 'i';
 
-    if (array->kind == 'f')
-        return number_load(array_type(array), data, index);
+    if (array->kind == 'c')
+        return number_load(number_part_type(array->type), data, 2 * index + part);
+    if (part)
+        return 0;
+    if (array->type)
+        return number_load(array->type, data, index);
     switch (array->item_bytes) {
     case 1:
         return is_signed ? ((const int8_t *)data)[index] : ((const uint8_t *)data)[index];
@@ -179,18 +185,33 @@ static void broadcast_strides(const struct array *array, const struct shape *sha
     }
 }
 
+static void store_element(const struct array *array, uint64_t from, gemmd_type type, void *data,
+                          uint64_t to)
+{
+    gemmd_type part_type = number_part_type(type);
+    double value = array_value(array, from, 0);
+
+    if (part_type != type) {
+        number_store(part_type, data, 2 * to, value);
+        number_store(part_type, data, 2 * to + 1, array_value(array, from, 1));
+        return;
+    }
+    number_store(type, data, to, value);
+    if ((type == GEMMD_I8 || type == GEMMD_I32) && number_load(type, data, to) != nearbyint(value))
+        fatal("%s holds %.17g, which does not fit in int%u", array->path, value, number_bits(type));
+}
+
 void *array_gather(const struct array *array, const struct shape *shape, gemmd_type type)
 {
     uint64_t count = shape_elements(shape), from = 0;
     uint64_t strides[MAX_AXES] = {0}, at[MAX_AXES] = {0};
     void *gathered = allocate(number_array_bytes(type, count), 1);
 
-    if (type == array_type(array) && !array->fortran_order &&
-        count == shape_elements(&array->shape))
+    if (type == array->type && !array->fortran_order && count == shape_elements(&array->shape))
         return memcpy(gathered, array->data, count * array->item_bytes);
     broadcast_strides(array, shape, strides);
     for (uint64_t to = 0; to < count; to++) {
-        number_store(type, gathered, to, array_value(array, from));
+        store_element(array, from, type, gathered, to);
         for (int axis = shape->rank - 1; axis >= 0; axis--) {
             from += strides[axis];
             if (++at[axis] < shape->axes[axis])
@@ -207,10 +228,10 @@ static bool write_contents(FILE *file, const struct shape *shape, gemmd_type typ
     const size_t preamble_bytes = MAGIC_BYTES + 4;
     char header[sizeof(struct shape_text) + 128];
     uint64_t count = shape_elements(shape);
-    int used = snprintf(
-        header, sizeof header, "{'descr': '%c%c%u', 'fortran_order': False, 'shape': %s, }",
-        __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__ ? '<' : '>', type == GEMMD_I32 ? 'i' : 'f',
-        number_bits(type) / 8, shape_text(shape).text);
+    int used =
+        snprintf(header, sizeof header, "{'descr': '%c%s', 'fortran_order': False, 'shape': %s, }",
+                 __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__ ? '<' : '>',
+                 npy_dtype_named(word_name(&type_words, type))->code, shape_text(shape).text);
     int length =
         (int)(round_up(preamble_bytes + (size_t)used + 1, HEADER_ALIGNMENT) - preamble_bytes);
 

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "client-lib/gemmctl/npy.h"
+#include "proto/util.h"
 
 static bool accept(const char **at, const char *token)
 {
@@ -28,27 +29,57 @@ static bool read_string(const char **at, char *to, size_t size)
     return true;
 }
 
+/* NumPy lacks bfloat16 and the 8-bit floats, so np.save writes them as V2, and as V1 or f1. */
+/* clang-format off */
+static const struct npy_dtype dtypes[] = {
+    {"f2", "float16", "f16", GEMMD_F16}, {"f4", "float32", "f32", GEMMD_F32},
+    {"f8", "float64", "f64", GEMMD_F64},
+    {"c8", "complex64", "f32_c", GEMMD_C32}, {"c16", "complex128", "f64_c", GEMMD_C64},
+    {"i1", "int8", "i8"}, {"i2", "int16", "i16"}, {"i4", "int32", "i32"}, {"i8", "int64", "i64"},
+    {"u1", "uint8", "u8"}, {"u2", "uint16", "u16"}, {"u4", "uint32", "u32"}, {"u8", "uint64", "u64"},
+    {"b1", "bool", "bool"}, {"V1", "void8", "void8"}, {"V2", "void16", "void16"},
+};
+/* clang-format on */
+
+const struct npy_dtype *npy_dtype_named(const char *name)
+{
+    for (size_t i = 0; i < COUNT_OF(dtypes); i++)
+        if (strcmp(dtypes[i].name, name) == 0)
+            return &dtypes[i];
+    return NULL;
+}
+
+static void set_dtype(struct array *array, const struct npy_dtype *dtype, char byte_order)
+{
+    const char foreign = __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__ ? '>' : '<';
+
+    array->dtype = dtype;
+    array->type = dtype->type;
+    array->kind = dtype->code[0];
+    array->item_bytes = (unsigned)strtoul(dtype->code + 1, NULL, 10);
+    array->foreign_byte_order = byte_order == foreign;
+    if (byte_order == foreign)
+        array->swapped_bytes = array->item_bytes / (array->kind == 'c' ? 2 : 1);
+}
+
 static bool read_descr(const char **at, struct array *array, struct reason *why)
 {
-    static const char *const known[] = {"f2", "f4", "f8", "i1", "i2", "i4",
-                                        "i8", "u1", "u2", "u4", "u8", "b1"};
-    const char foreign = __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__ ? '>' : '<';
     char descr[32];
 
     if (!read_string(at, descr, sizeof descr))
         return REFUSE(why, false, "its elements are records, but must be plain numbers");
 
     const char *code = descr + strspn(descr, "<>=|");
-    for (size_t i = 0; i < sizeof known / sizeof *known; i++) {
-        if (strcmp(code, known[i]) == 0) {
-            array->kind = code[0];
-            array->item_bytes = (unsigned)(code[1] - '0');
-            array->foreign_byte_order = descr[0] == foreign;
+    for (size_t i = 0; i < COUNT_OF(dtypes); i++) {
+        if (strcmp(strcmp(code, "f1") == 0 ? "V1" : code, dtypes[i].code) == 0) {
+            set_dtype(array, &dtypes[i], descr[0]);
             return true;
         }
     }
-    return REFUSE(why, false, "its dtype is '%s' but must be float16, 32 or 64, an integer or bool",
-                  descr);
+    return REFUSE(why, false,
+                  "its dtype is '%s'%s but must be a real or complex float of up to 64 bits, an "
+                  "integer or bool",
+                  descr, *code == 'f' || *code == 'c' ? ", a long double," : "");
 }
 
 static bool read_order(const char **at, struct array *array, struct reason *why)

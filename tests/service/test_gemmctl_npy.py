@@ -1,13 +1,15 @@
 """gemmctl and the examples, with files that NumPy writes and NumPy as the judge."""
 
+import io
 import os
 import resource
+import subprocess
 import sys
 import tempfile
 import unittest
 
 import harness
-from harness import run
+from harness import command, run
 
 try:
     import numpy as np
@@ -137,6 +139,49 @@ class Matmul(Case):
         one, bias = np.ones((1, 1)), np.array([0.5])
         self.assertEqual(self.compute("matmul", one, one, "--precision", "i8", "--bias", bias), 2)
 
+    def test_an_integer_that_does_not_fit_is_refused(self):
+        one, as_int8 = np.ones((1, 1)), ["--precision", "i8"]
+        self.assert_refused("holds 300, which does not fit", "matmul", 300 * one, one, *as_int8)
+        bias = np.array([2**31 + 5])
+        self.assert_refused("holds 2147483653", "matmul", one, one, "--bias", bias, *as_int8)
+
+    def test_complex_products(self):
+        a, b, c = (integers(*s) + 1j * integers(*s) for s in [(2, 5, 7), (7, 3), (5, 3)])
+        for left, right in [
+            (a.astype("c8"), b.astype(">c8", order="F")),
+            (a.astype(">c16"), b.astype("c8")),
+            (a.real.astype("f8"), b.astype("c8")),
+            (a.astype("c8"), b.real.astype("f2")),
+        ]:
+            with self.subTest(left=left.dtype, right=right.dtype):
+                self.assert_same(self.compute("matmul", left, right), left @ right)
+        got = self.compute("matmul", a.real, b.real, "--c", c, "--precision", "complex64")
+        self.assert_same(got, a.real @ b.real + c)
+        self.assert_refused("imaginary parts", "matmul", a, b, "--precision", "f32")
+        self.assert_refused("imaginary parts", "matmul", a.real, b.real, "--c", c)
+        self.assert_refused("real numbers, and not complex64", "softmax", a)
+
+    def test_the_floats_that_numpy_saves_as_raw_bytes(self):
+        def raw(codes, descr):
+            file = io.BytesIO()
+            header = {"descr": descr, "fortran_order": False, "shape": codes.shape}
+            np.lib.format.write_array_header_1_0(file, header)
+            return file.getvalue() + codes.tobytes()
+
+        def bfloat16(x, descr="<V2"):
+            return raw((x.view("u4") >> 16).astype(descr.replace("V", "u")), descr)
+
+        a, b, bias = integers(5, 7), integers(7, 3), integers(3)
+        for descr in ["<V2", "|V2", ">V2"]:
+            files = [bfloat16(a, descr), bfloat16(b, descr), "--bias", bfloat16(bias, descr)]
+            self.assert_same(self.compute("matmul", *files, "--precision", "bf16"), a @ b + bias)
+        e5m2 = (a.astype("f2").view("u2") >> 8).astype("u1")
+        for descr in ["|V1", "<f1"]:
+            got = self.compute("matmul", raw(e5m2, descr), b, "--precision", "bf8")
+            self.assert_same(got, a @ b)
+        for flags in [[], ["--precision", "f16"]]:
+            self.assert_refused("give --precision bf16", "amax", bfloat16(a), *flags)
+
     def test_shapes_that_disagree(self):
         a, b = integers(5, 7), integers(7, 3)
         self.assert_refused("as many columns as B has rows", "matmul", a, a)
@@ -192,6 +237,8 @@ class Files(Case):
             (".npz", b"PK\3\4" + good),
             ("truncated: its header", good[:40]),
             ("needs 64 bytes of data, but it has 63", good[:-1]),
+            ("needs 64 bytes of data, but it has 65", good + b"\0"),
+            ("more than one array", good + good),
             ("version 9.0", good[:6] + b"\x09" + good[7:]),
             ("damaged at the key 'dexcr'", good.replace(b"descr", b"dexcr")),
             ("shape must be a tuple", good.replace(b"(4, 4)", b"(4,-4)")),
@@ -205,6 +252,7 @@ class Files(Case):
         self.assert_refused("dtype is '<U1'", "amax", np.array(["a"]))
         self.assert_refused("records", "amax", np.zeros(2, [("a", "f4")]))
         self.assert_refused("--precision", "amax", np.arange(3, dtype="u2"))
+        self.assert_refused("has dtype int64", "amax", np.arange(3, dtype="i8"))
         self.assert_refused("No such file", "amax", os.path.join(self.folder, "absent.npy"))
         self.assert_refused("Is a directory", "amax", self.folder)
 
@@ -215,6 +263,19 @@ class Files(Case):
         self.assert_refused(
             "cannot write", "matmul", integers(800, 1), integers(1, 800), preexec_fn=limit_file_size
         )
+
+    def test_a_dash_is_standard_input_or_output(self):
+        def amax(contents):
+            call = command("bin/gemmctl", "amax", "-", "-o", "-")
+            return subprocess.run(
+                call, input=contents, capture_output=True, cwd=self.folder, check=False
+            )
+
+        file = io.BytesIO()
+        np.save(file, np.array([2, -7], "f4"))
+        self.assert_same(np.load(io.BytesIO(amax(file.getvalue()).stdout)), np.array(7, "f4"))
+        self.assertEqual(os.listdir(self.folder), [])
+        self.assertIn(b"more than one array", amax(2 * file.getvalue()).stderr)
 
     def test_no_daemon(self):
         absent = os.path.join(self.folder, "socket")

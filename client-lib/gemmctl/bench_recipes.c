@@ -5,7 +5,6 @@
 #include "client-lib/gemmctl/bench.h"
 #include "kernels/ops/bench_line.h"
 #include "kernels/ops/overlap.h"
-#include "kernels/ops/type_rules.h"
 #include "kernels/reference/numbers.h"
 
 #define DEFAULT_SIZE 128
@@ -90,25 +89,12 @@ static void rename_for_rows(gemmd_problem *p)
     p->a = p->d = unset_layout;
 }
 
-/* hipBLASLt's callers also name a type that holds the operand exactly, to mean no rounding. */
-static void drop_exact_rounding(const gemmd_problem *problem, gemmd_role role, gemmd_type sum_type,
-                                gemmd_type *rounding)
-{
-    struct reason unused;
-
-    if ((*rounding == image_of(problem, role).type || *rounding == sum_type) &&
-        check_compute_type(problem, "", *rounding, &unused) != GEMMD_OK)
-        *rounding = 0;
-}
-
 static gemmd_status apply_compute_type(gemmd_problem *problem, gemmd_type chosen, const char **name,
                                        struct reason *why)
 {
     gemmd_type a = number_part_type(image_of(problem, GEMMD_ROLE_A).type);
     gemmd_type own = a == GEMMD_I8 ? GEMMD_I32 : (a == GEMMD_F64 ? GEMMD_F64 : GEMMD_F32);
 
-    drop_exact_rounding(problem, GEMMD_ROLE_A, own, &problem->compute_a);
-    drop_exact_rounding(problem, GEMMD_ROLE_B, own, &problem->compute_b);
     if (chosen == GEMMD_TF32 || chosen == GEMMD_F16 || chosen == GEMMD_BF16) {
         problem->compute_a = problem->compute_a ? problem->compute_a : chosen;
         problem->compute_b = problem->compute_b ? problem->compute_b : chosen;

@@ -222,6 +222,17 @@ class Rows(Case):
             np.testing.assert_allclose(self.compute("rmsnorm", x), exact / rms, rtol=1e-5)
             self.assert_same(self.compute("amax", x), np.asarray(np.abs(x).max()))
 
+    def test_float64_is_never_narrowed(self):
+        x, gamma = np.array([1e9, 1e9 + 1]), np.array([1 + 1e-12, 1e60])
+        for arguments, expected in [
+            (["softmax", x], np.array([1, np.e]) / (1 + np.e)),
+            (["layernorm", x, "--gamma", gamma, "--epsilon", 0], gamma * [-1, 1]),
+            (["rmsnorm", x, "--epsilon", 0], x / np.sqrt(np.mean(x**2))),
+            (["amax", x], x[1]),
+            (["amax", x.astype("i8"), "--precision", "f64"], x[1]),
+        ]:
+            np.testing.assert_allclose(self.compute(*arguments), expected, rtol=1e-14)
+
     def test_a_negative_epsilon(self):
         self.assert_refused("epsilon is -1", "layernorm", integers(3), "--epsilon", -1)
 

@@ -33,15 +33,22 @@ void table_add(struct table *table, const char *format, ...)
     table->cells[table->count++] = cell;
 }
 
-void table_add_bytes(struct table *table, uint64_t bytes)
+struct bytes_text bytes_text(uint64_t bytes)
 {
     static const char *const units[] = {"B", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB"};
     double amount = (double)bytes;
+    struct bytes_text shown;
     size_t unit = 0;
 
     for (; amount >= 1024; unit++)
         amount /= 1024;
-    table_add(table, "%.*f %s", unit ? 1 : 0, amount, units[unit]);
+    snprintf(shown.text, sizeof shown.text, "%.*f %s", unit ? 1 : 0, amount, units[unit]);
+    return shown;
+}
+
+void table_add_bytes(struct table *table, uint64_t bytes)
+{
+    table_add(table, "%s", bytes_text(bytes).text);
 }
 
 /* For three figures, or all of a larger number's whole part. */

@@ -30,6 +30,12 @@ void table_add_tflops(struct table *table, double flops, double ns);
 void table_print(struct table *table);
 void table_free(struct table *table);
 
+struct bytes_text {
+    char text[16];
+};
+
+struct bytes_text bytes_text(uint64_t bytes);
+
 struct time_text {
     char text[32];
 };

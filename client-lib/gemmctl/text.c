@@ -47,9 +47,14 @@ static int compare_texts(const void *a, const void *b)
     return strcmp(a, b);
 }
 
+bool text_set_has(const struct text_set *set, const char *text)
+{
+    return tfind(text, &set->root, compare_texts) != NULL;
+}
+
 bool text_set_add(struct text_set *set, const char *text)
 {
-    if (tfind(text, &set->root, compare_texts))
+    if (text_set_has(set, text))
         return false;
     if (!tsearch(format_text("%s", text), &set->root, compare_texts))
         fatal("out of memory");

@@ -15,6 +15,8 @@ struct text_set {
     void *root;
 };
 
+bool text_set_has(const struct text_set *set, const char *text);
+
 /* False if the set has it already. */
 bool text_set_add(struct text_set *set, const char *text);
 void text_set_free(struct text_set *set);

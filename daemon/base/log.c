@@ -1,5 +1,7 @@
 #include "daemon/base/log.h"
 
+#include <inttypes.h>
+#include <pthread.h>
 #include <stdarg.h>
 #include <stdatomic.h>
 #include <stdio.h>
@@ -12,6 +14,36 @@
 #include "proto/util.h"
 
 #define LONGEST_LINE 6144
+
+/* More than the daemon has calls that log. Any beyond this would share the last one's limits. */
+#define MOST_FORMATS 128
+
+/* Users whose numbers differ by a multiple of this share a limit. */
+#define USER_LIMITS 61
+
+struct rate {
+    int64_t burst;       /* so many lines may come at once, */
+    int64_t interval_ns; /* and then one in each such time */
+};
+
+static const struct rate user_rate = {20, NS_PER_S}, line_rate = {300, NS_PER_S};
+
+/* A profile has a line for each problem in the cache, and they all come at once. */
+static const struct rate record_rate = {10000, NS_PER_S / 10};
+
+struct limit {
+    int64_t due_ns; /* when the lines so far would have ended, had they come at the steady rate */
+    uint64_t left_out;
+};
+
+/* Each format has limits of its own, so that a flood of one line hides no other. */
+struct limits {
+    const char *format;
+    struct limit all, users[USER_LIMITS];
+};
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER; /* guards the next */
+static struct limits limits_by_format[MOST_FORMATS];
 
 #define AS_WORD(constant, name, priority) {LEVEL_##constant, name},
 static const struct word levels[] = {LOG_LEVEL_LIST(AS_WORD)};
@@ -49,12 +81,55 @@ void log_set_level(enum log_level level)
     threshold = level;
 }
 
-__attribute__((format(printf, 3, 0))) static void write_line(int priority, const char *kind,
-                                                             const char *format, va_list args)
+static struct limits *limits_of(const char *format)
 {
-    char text[LONGEST_LINE];
+    struct limits *limits = limits_by_format;
 
-    vsnprintf(text, sizeof text, format, args);
+    while (limits < limits_by_format + MOST_FORMATS - 1 && limits->format &&
+           limits->format != format)
+        limits++;
+    limits->format = format;
+    return limits;
+}
+
+/* Whether a line may be written. If so, it adds those that were not since the last to *left_out. */
+static bool limit_admits(struct limit *limit, struct rate rate, uint64_t *left_out)
+{
+    int64_t now_ns = monotonic_ns();
+    int64_t due_ns = (limit->due_ns > now_ns ? limit->due_ns : now_ns) + rate.interval_ns;
+
+    if (due_ns - now_ns > rate.burst * rate.interval_ns) {
+        limit->left_out++;
+        return false;
+    }
+    *left_out += limit->left_out;
+    *limit = (struct limit){due_ns};
+    return true;
+}
+
+struct line {
+    int priority;
+    const char *kind;
+    struct rate rate;
+    const uint32_t *uid; /* NULL: no one user has caused it */
+};
+
+static bool may_write(const struct line *line, const char *format, uint64_t *left_out)
+{
+    pthread_mutex_lock(&lock);
+
+    struct limits *limits = limits_of(format);
+    bool may = (!line->uid ||
+                limit_admits(&limits->users[*line->uid % USER_LIMITS], user_rate, left_out)) &&
+               limit_admits(&limits->all, line->rate, left_out);
+    if (!may)
+        limits->all.left_out += *left_out;
+    pthread_mutex_unlock(&lock);
+    return may;
+}
+
+static void print_line(int priority, const char *kind, char *text)
+{
     for (char *c = text; *c; c++)
         if ((unsigned char)*c < ' ' || *c == '\x7f')
             *c = '?';
@@ -64,6 +139,23 @@ __attribute__((format(printf, 3, 0))) static void write_line(int priority, const
         fprintf(stderr, "%s: %s: %s\n", line_start, kind, text);
 }
 
+__attribute__((format(printf, 2, 0))) static void write_line(struct line line, const char *format,
+                                                             va_list args)
+{
+    char text[LONGEST_LINE], note[96];
+    uint64_t left_out = 0;
+
+    if (!may_write(&line, format, &left_out))
+        return;
+    vsnprintf(text, sizeof text, format, args);
+    if (left_out) {
+        snprintf(note, sizeof note,
+                 "left out %" PRIu64 " like the next line, as they came too fast", left_out);
+        print_line(LOG_WARNING, levels[LEVEL_WARNING].name, note);
+    }
+    print_line(line.priority, line.kind, text);
+}
+
 void log_line(enum log_level level, const char *format, ...)
 {
     va_list args;
@@ -71,7 +163,18 @@ void log_line(enum log_level level, const char *format, ...)
     if (level > threshold)
         return;
     va_start(args, format);
-    write_line(priorities[level], levels[level].name, format, args);
+    write_line((struct line){priorities[level], levels[level].name, line_rate}, format, args);
+    va_end(args);
+}
+
+void log_for_user(uint32_t uid, enum log_level level, const char *format, ...)
+{
+    va_list args;
+
+    if (level > threshold)
+        return;
+    va_start(args, format);
+    write_line((struct line){priorities[level], levels[level].name, line_rate, &uid}, format, args);
     va_end(args);
 }
 
@@ -80,6 +183,6 @@ void log_record(const char *kind, const char *format, ...)
     va_list args;
 
     va_start(args, format);
-    write_line(LOG_INFO, kind, format, args);
+    write_line((struct line){LOG_INFO, kind, record_rate}, format, args);
     va_end(args);
 }

@@ -36,7 +36,7 @@ struct client {
     struct share share;
     _Atomic uint32_t check_interval; /* of its own, for NaN and Inf */
     uint32_t unchecked;              /* the engine's, as are the next */
-    int64_t finding_logged_ns, replay_checked_ns;
+    int64_t replay_checked_ns;
     atomic_uint queue_count; /* released ones too, until their requests have finished */
 
     pthread_mutex_t lock; /* guards what follows, and the intake of each of its queues */

@@ -14,9 +14,6 @@
 #define ANSWERS_PER_LANE 16384
 _Static_assert(ANSWERS_PER_LANE >= GEMMD_MAX_GROUP * ROLE_LIMIT + 1024, "a largest group fits");
 
-/* A client that has gone bad stays bad, so after this many it gets one line a second. */
-#define FREELY_LOGGED 20
-
 struct probe {
     unsigned member;
     gemmd_role role;
@@ -180,20 +177,16 @@ static void describe(const struct probes *probes, const struct probe *output, ui
         text_append(out, "%s", probes->bad_scalar);
 }
 
-static void log_finding(const struct probes *probes, struct client *client, const char *finding)
+static void log_finding(const struct probes *probes, const struct identity *who,
+                        const char *finding)
 {
-    const struct identity *who = &client->identity;
     struct problem_text problem = {"alpha is 0"};
-    int64_t now_ns = monotonic_ns();
 
-    if (client->usage.non_finite > FREELY_LOGGED && now_ns - client->finding_logged_ns < NS_PER_S)
-        return;
-    client->finding_logged_ns = now_ns;
     if (probes->has_key)
         key_to_text(&probes->key, &problem);
-    log_line(LEVEL_WARNING, "client %" PRIu64 " (process %u, \"%s\"): %s (%s%s)", who->id, who->pid,
-             quotable(who->name).text, finding, probes->is_group ? "a group that starts with " : "",
-             problem.text);
+    log_for_user(who->uid, LEVEL_WARNING, "client %" PRIu64 " (process %u, \"%s\"): %s (%s%s)",
+                 who->id, who->pid, quotable(who->name).text, finding,
+                 probes->is_group ? "a group that starts with " : "", problem.text);
 }
 
 void numerics_report(const struct probes *probes, struct client *client, uint64_t ticket)
@@ -211,5 +204,5 @@ void numerics_report(const struct probes *probes, struct client *client, uint64_
     pthread_mutex_lock(&client->lock);
     COPY_TEXT(client->last_finding.text, finding.text);
     pthread_mutex_unlock(&client->lock);
-    log_finding(probes, client, finding.text);
+    log_finding(probes, &client->identity, finding.text);
 }

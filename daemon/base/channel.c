@@ -5,11 +5,16 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
+#include "proto/util.h"
+
 /* A peer that leaves this much unread is not listened to until it catches up. */
 #define MAX_OUTGOING_BYTES (2u << 20)
 
 /* So that one talkative peer cannot hold the loop. */
 #define FRAMES_PER_TURN 16
+
+/* So much costs no more than the connection itself, and lets a user at the limit be told so. */
+#define UNCHARGED_BYTES 4096
 
 struct parcel {
     struct list node;
@@ -65,6 +70,22 @@ static void flush(struct channel *channel)
     }
 }
 
+/* A whole frame is let go as soon as it has been handled, so only a part of one is charged. */
+static gemmd_status settle_charge(struct channel *channel, struct reason *why)
+{
+    const struct frame *incoming = &channel->incoming;
+    union charge wanted = {.open_files = 1, .messages = channel->outgoing_bytes};
+
+    if (!channel->account || channel->closing)
+        return GEMMD_OK;
+    if (incoming->moved_bytes < FRAME_HEADER_BYTES + incoming->body_bytes) {
+        wanted.open_files += incoming->fd_count;
+        wanted.messages += incoming->body_bytes;
+    }
+    wanted.messages -= min_u64(wanted.messages, UNCHARGED_BYTES);
+    return account_adjust(channel->account, &channel->charge, &wanted, why);
+}
+
 static void receive(struct channel *channel)
 {
     struct reason why;
@@ -87,10 +108,15 @@ static void receive(struct channel *channel)
 static void on_event(uv_poll_t *poll, int status, int events)
 {
     struct channel *channel = CONTAINER_OF(poll, struct channel, poll);
+    struct reason why;
 
     (void)events;
     flush(channel);
     receive(channel);
+    if (settle_charge(channel, &why) != GEMMD_OK) {
+        channel->handlers->on_broken(channel, &why);
+        channel_close(channel);
+    }
     if (status < 0)
         channel_close(channel);
     update_interest(channel);
@@ -107,10 +133,19 @@ bool channel_open(struct channel *channel, uv_loop_t *loop, int socket,
     return true;
 }
 
+gemmd_status channel_charge_to(struct channel *channel, uint32_t uid, struct reason *why)
+{
+    channel->account = account_of(uid);
+    if (!channel->account)
+        return REFUSE(why, GEMMD_NO_MEMORY, "the daemon has no memory for another user");
+    return settle_charge(channel, why);
+}
+
 void channel_send(struct channel *channel, const ProtobufCMessage *message, const int *fds,
                   unsigned fd_count)
 {
     struct parcel *parcel = channel->closing ? NULL : malloc(sizeof *parcel);
+    struct reason why;
 
     if (!parcel || !frame_pack(&parcel->frame, message)) {
         for (unsigned i = 0; i < fd_count; i++)
@@ -124,6 +159,8 @@ void channel_send(struct channel *channel, const ProtobufCMessage *message, cons
     channel->outgoing_bytes += parcel_bytes(parcel);
     list_append(&channel->outgoing, &parcel->node);
     flush(channel);
+    if (settle_charge(channel, &why) != GEMMD_OK)
+        channel_close(channel);
     update_interest(channel);
 }
 
@@ -150,6 +187,8 @@ static void on_poll_closed(uv_handle_t *handle)
     frame_clear(&channel->incoming);
     if (channel->socket >= 0)
         close(channel->socket);
+    if (channel->account)
+        account_refund(channel->account, &channel->charge);
     channel->handlers->on_closed(channel);
 }
 

@@ -4,11 +4,20 @@
 
 #include <uv.h>
 
+#include "daemon/base/account.h"
 #include "daemon/base/list.h"
 #include "proto/frame.h"
 
 /* Where a child process finds its socket to the supervisor. */
 #define SUPERVISOR_FD 3
+
+/* The descriptors that come with a worker's order to start. */
+enum start_fd {
+    START_FD_COUNTERS,
+    START_FD_MEMORY_TABLE,
+    START_FD_GRANTS,
+    START_FD_COUNT
+};
 
 struct channel;
 
@@ -29,11 +38,17 @@ struct channel {
     struct frame incoming;
     struct list outgoing;
     size_t outgoing_bytes;
+    struct account *account; /* NULL: what it holds is charged to nobody */
+    union charge charge;
 };
 
 /* Takes the socket if it succeeds. */
 bool channel_open(struct channel *channel, uv_loop_t *loop, int socket,
                   const struct channel_handlers *handlers);
+
+/* From now on its socket, a frame that has partly come and those that wait to go are charged to the
+ * user. It closes if one of those frames is refused. */
+gemmd_status channel_charge_to(struct channel *channel, uint32_t uid, struct reason *why);
 
 /* Takes the descriptors. A failure closes the channel. */
 void channel_send(struct channel *channel, const ProtobufCMessage *message, const int *fds,

@@ -132,6 +132,12 @@ void child_send_pair(struct child *child, const Control__Order *order, int first
     channel_send(&child->channel, &order->base, (const int[]){first, second}, 2);
 }
 
+void child_send_all(struct child *child, const Control__Order *order, const int *fds,
+                    unsigned count)
+{
+    channel_send(&child->channel, &order->base, fds, count);
+}
+
 bool child_is_listening(const struct child *child)
 {
     return !child->exited && !child->channel.closing;

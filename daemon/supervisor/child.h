@@ -24,6 +24,8 @@ gemmd_status child_start(uv_loop_t *loop, const struct child_handlers *handlers,
 /* Takes the descriptor, unless it is -1. */
 void child_send(struct child *child, const Control__Order *order, int fd);
 void child_send_pair(struct child *child, const Control__Order *order, int first, int second);
+void child_send_all(struct child *child, const Control__Order *order, const int *fds,
+                    unsigned count);
 
 /* False once it has begun to die. */
 bool child_is_listening(const struct child *child);

@@ -4,6 +4,8 @@
 #include <string.h>
 
 #include "daemon/base/log.h"
+#include "daemon/base/memory_table.h"
+#include "daemon/supervisor/devices.h"
 #include "daemon/supervisor/lessons.h"
 #include "daemon/supervisor/petitions.h"
 #include "daemon/supervisor/publications.h"
@@ -11,6 +13,7 @@
 #include "daemon/supervisor/relay.h"
 #include "daemon/supervisor/seats.h"
 #include "daemon/supervisor/supervisor.h"
+#include "daemon/supervisor/user_limits.h"
 #include "proto/shared_memory.h"
 
 /* The delay doubles each time that a worker fails to last for STEADY_MS. */
@@ -27,6 +30,11 @@ static void set_state(struct post *post, enum post_state state)
 {
     post->state = state;
     supervisor_on_change();
+}
+
+unsigned post_index(const struct post *post)
+{
+    return (unsigned)(post - devices.posts);
 }
 
 void post_set_unusable(struct post *post, const char *reason)
@@ -149,6 +157,7 @@ static void on_gone(void *owner, const char *how, bool was_killed)
     post->worker = NULL;
     post->handed_over = post->counters->connections;
     reset_gauges(post->counters);
+    memory_table_forget(post_index(post));
     publications_forget_worker(post);
     seats_forget_worker(post);
     how = post->watch.verdict ? post->watch.verdict : how;
@@ -175,6 +184,9 @@ static void send_start(struct post *post)
     Gemmd__Diagnostics diagnostics = diagnostics_of(config);
     Control__Start start = CONTROL__START__INIT;
     Control__Order order = CONTROL__ORDER__INIT;
+    int fds[] = {[START_FD_COUNTERS] = post->counters_fd,
+                 [START_FD_MEMORY_TABLE] = limits_memory_table(),
+                 [START_FD_GRANTS] = post->grants_fd};
 
     start.runtime = (char *)post->runtime;
     start.library = (char *)post->library;
@@ -184,6 +196,8 @@ static void send_start(struct post *post)
     start.is_named = config->gpus.count > 0;
     start.cpu_threads = (uint32_t)config->cpu_threads;
     start.host_memory_bytes = config->host_memory_bytes;
+    start.worker_memory_bytes = config->worker_memory_bytes;
+    start.device_index = post_index(post);
     start.staging_bytes = config->staging_bytes;
     start.import_timeout_ms = config->imports ? config->import_timeout_ms : 0;
     start.tunes_in_background = config->tuning == TUNING_BACKGROUND;
@@ -194,7 +208,9 @@ static void send_start(struct post *post)
     start.checks_solutions = config->check_solutions != 0;
     order.body_case = CONTROL__ORDER__BODY_START;
     order.start = &start;
-    child_send(post->worker, &order, fcntl(post->counters_fd, F_DUPFD_CLOEXEC, 0));
+    for (size_t i = 0; i < COUNT_OF(fds); i++)
+        fds[i] = fcntl(fds[i], F_DUPFD_CLOEXEC, 0);
+    child_send_all(post->worker, &order, fds, COUNT_OF(fds));
 }
 
 static void start_worker(uv_timer_t *timer)
@@ -216,6 +232,12 @@ void post_start(struct post *post)
     struct reason why;
     void *counters;
 
+    post->grants_fd = limits_open_grants(post);
+    if (post->grants_fd < 0) {
+        reason_set(&why, "cannot make a record of users' memory: %m");
+        post_set_unusable(post, why.text);
+        return;
+    }
     if (shared_memory_create("gemmd-counters", sizeof(struct counters), &post->counters_fd, &why) ||
         shared_memory_map(post->counters_fd, sizeof(struct counters), &counters, &why)) {
         post_set_unusable(post, why.text);

@@ -29,7 +29,7 @@ struct post {
 
     struct counters *counters;
     uint64_t handed_over; /* clients; those beyond counters->connections are on their way */
-    int counters_fd;
+    int counters_fd, grants_fd;
     uv_timer_t restart;
     uint64_t restart_delay_ms;
     unsigned deaths; /* in a row, with no worker lasting long between them */
@@ -40,6 +40,9 @@ struct post {
 
 /* The caller has set the first group of members. */
 void post_start(struct post *post);
+
+/* Its place among the devices. */
+unsigned post_index(const struct post *post);
 
 /* For hardware that no worker could serve. */
 void post_set_unusable(struct post *post, const char *reason);

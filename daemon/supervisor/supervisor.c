@@ -13,6 +13,7 @@
 #include "daemon/supervisor/relay.h"
 #include "daemon/supervisor/reload.h"
 #include "daemon/supervisor/state_dir.h"
+#include "daemon/supervisor/user_limits.h"
 #include "daemon/supervisor/visitor.h"
 #include "daemon/supervisor/watchdog.h"
 
@@ -123,6 +124,7 @@ static gemmd_status start(struct reason *why)
     raise_descriptor_limit();
     TRY(manager_take_descriptors(&inherited, deposit_inherit, why));
     TRY(state_dir_prepare(supervisor.config.state_dir, supervisor.state_dir, why));
+    TRY(limits_open(why));
     if (uv_loop_init(&supervisor.loop) != 0)
         return REFUSE(why, GEMMD_NO_MEMORY, "cannot make an event loop");
     supervisor.started_ms = uv_now(&supervisor.loop);

@@ -8,6 +8,7 @@
 
 #include "daemon/tuning/tuner.h"
 #include "daemon/worker/foreign.h"
+#include "daemon/worker/holding.h"
 #include "daemon/worker/worker.h"
 #include "proto/shared_memory.h"
 
@@ -37,50 +38,96 @@ static gemmd_status map_and_pin(struct buffer *buffer, int *fd, struct reason *w
     return status;
 }
 
-static gemmd_status attach_memory(struct buffer *buffer, gemmd_buffer_kind kind, int *fd,
+static struct holding holding_of_host(const struct buffer *buffer)
+{
+    return (struct holding){GEMMD_HOST_BUFFER,
+                            {.pinned_memory = in_whole_pages(buffer->bytes), .mappings = 1},
+                            buffer->was_awaited};
+}
+
+static gemmd_status attach_host_memory(struct buffer *buffer, bool is_restored, int *fd,
+                                       struct reason *why)
+{
+    struct holding holding = holding_of_host(buffer);
+
+    TRY(holding_begin(buffer->client, &holding, is_restored, why));
+    buffer->was_awaited = holding.was_awaited;
+
+    gemmd_status status = map_and_pin(buffer, fd, why);
+    if (status == GEMMD_OK)
+        worker.counters->host_bytes += holding.charge.pinned_memory;
+    else
+        holding_cancel(buffer->client, &holding);
+    return status;
+}
+
+static gemmd_status attach_memory(struct buffer *buffer, const struct buffer_order *order, int *fd,
                                   struct reason *why)
 {
-    uint64_t charge = in_whole_pages(buffer->bytes);
+    if (order->kind == GEMMD_HOST_BUFFER)
+        return attach_host_memory(buffer, order->is_restored, fd, why);
+    TRY((order->is_restored ? piece_restore : piece_take)(buffer->client, buffer->bytes,
+                                                          &buffer->piece, fd, why));
+    buffer->address = buffer->piece.address;
+    return GEMMD_OK;
+}
 
-    if (kind == GEMMD_DEVICE_BUFFER) {
-        TRY((*fd < 0 ? piece_take : piece_restore)(buffer->client, buffer->bytes, &buffer->piece,
-                                                   fd, why));
-        buffer->address = buffer->piece.address;
-        return GEMMD_OK;
+static void detach_host_memory(struct buffer *buffer)
+{
+    struct holding holding = holding_of_host(buffer);
+
+    worker.device->ops->unpin(worker.device, buffer->data);
+    munmap(buffer->data, holding.charge.pinned_memory);
+    holding_end(buffer->client, &holding);
+    worker.counters->host_bytes -= holding.charge.pinned_memory;
+}
+
+/* An import is a mapping that no allocation of the daemon's accounts for. */
+static union charge charge_of(bool is_import)
+{
+    return (union charge){.objects = sizeof(struct buffer), .mappings = is_import};
+}
+
+/* It has no memory yet. */
+static gemmd_status begin_buffer(struct client *client, uint64_t bytes, bool is_import,
+                                 struct buffer **buffer, struct reason *why)
+{
+    union charge charge = charge_of(is_import);
+
+    TRY(account_charge(client->user->account, &charge, why));
+    *buffer = malloc(sizeof **buffer);
+    if (!*buffer) {
+        account_refund(client->user->account, &charge);
+        return REFUSE(why, GEMMD_NO_MEMORY, "the daemon has no memory for another buffer");
     }
-    TRY(account_charge(buffer->client->account, RESOURCE_pinned_memory, charge, why));
+    **buffer = (struct buffer){.client = client, .bytes = bytes, .is_import = is_import};
+    return GEMMD_OK;
+}
 
-    gemmd_status status = host_memory_charge(charge, why);
-    if (status == GEMMD_OK && (status = map_and_pin(buffer, fd, why)) != GEMMD_OK)
-        host_memory_refund(charge);
-    if (status == GEMMD_OK)
-        worker.counters->host_bytes += charge;
-    else
-        account_refund(buffer->client->account, RESOURCE_pinned_memory, charge);
-    return status;
+static void free_buffer(struct buffer *buffer)
+{
+    union charge charge = charge_of(buffer->is_import);
+
+    account_refund(buffer->client->user->account, &charge);
+    free(buffer);
 }
 
 static void dispose(struct remains *remains)
 {
     struct buffer *buffer = CONTAINER_OF(remains, struct buffer, remains);
-    uint64_t charge = in_whole_pages(buffer->bytes);
+    struct client *client = buffer->client;
 
-    if (buffer->data) {
-        worker.device->ops->unpin(worker.device, buffer->data);
-        munmap(buffer->data, charge);
-        host_memory_refund(charge);
-        account_refund(buffer->client->account, RESOURCE_pinned_memory, charge);
-        worker.counters->host_bytes -= charge;
-    } else if (buffer->mapping) {
+    if (buffer->data)
+        detach_host_memory(buffer);
+    else if (buffer->mapping)
         mapping_drop(buffer->mapping);
-    } else if (buffer->foreign.address) {
+    else if (buffer->is_import)
         worker.device->ops->close_foreign(worker.device, &buffer->foreign);
-    } else {
-        piece_give_back(buffer->client, &buffer->piece);
-    }
-    object_drop(&buffer->client->object);
+    else
+        piece_give_back(client, &buffer->piece);
+    free_buffer(buffer);
+    object_drop(&client->object);
     worker.counters->buffers--;
-    free(buffer);
 }
 
 static void destroy_buffer(struct object *object)
@@ -101,46 +148,52 @@ static struct buffer *bring_to_life(struct buffer *buffer)
     return buffer;
 }
 
+static gemmd_status try_to_create(struct client *client, const struct buffer_order *order, int *fd,
+                                  struct buffer **buffer, struct reason *why)
+{
+    struct buffer *made;
+
+    TRY(begin_buffer(client, order->bytes, false, &made, why));
+    made->piece = order->old;
+
+    gemmd_status status = attach_memory(made, order, fd, why);
+    if (status == GEMMD_OK)
+        *buffer = bring_to_life(made);
+    else
+        free_buffer(made);
+    return status;
+}
+
 gemmd_status buffer_create(struct client *client, const struct buffer_order *order, int *fd,
                            struct buffer **buffer, struct reason *why)
 {
-    uint64_t bytes = order->bytes;
-    struct buffer *made = bytes <= MAX_BUFFER_BYTES ? malloc(sizeof *made) : NULL;
+    if (order->bytes > MAX_BUFFER_BYTES)
+        return REFUSE(why, GEMMD_NO_MEMORY, "no memory for a buffer of %" PRIu64 " bytes",
+                      order->bytes);
 
-    if (!made)
-        return REFUSE(why, GEMMD_NO_MEMORY, "no memory for a buffer of %" PRIu64 " bytes", bytes);
-    *made = (struct buffer){.client = client, .bytes = bytes, .piece = order->old};
-
-    gemmd_status status = attach_memory(made, order->kind, fd, why);
-    if (status == GEMMD_NO_MEMORY || status == GEMMD_LIMIT) {
-        /* What the client has just released may still be on its way out. */
-        reaper_catch_up();
-        if (status == GEMMD_NO_MEMORY)
-            tuner_make_room();
-        status = attach_memory(made, order->kind, fd, why);
-    }
-    if (status != GEMMD_OK) {
-        free(made);
+    gemmd_status status = try_to_create(client, order, fd, buffer, why);
+    if (status != GEMMD_NO_MEMORY && status != GEMMD_LIMIT)
         return status;
-    }
-    *buffer = bring_to_life(made);
-    return GEMMD_OK;
+    /* What the client has just released may still be on its way out, and the tuner's memory counts
+     * as not free. */
+    reaper_catch_up();
+    tuner_make_room();
+    return try_to_create(client, order, fd, buffer, why);
 }
 
 gemmd_status buffer_of_mapping(struct client *client, struct mapping *mapping, uint64_t bytes,
                                struct buffer **buffer, struct reason *why)
 {
-    struct buffer *made = malloc(sizeof *made);
+    struct buffer *made;
+    gemmd_status status = begin_buffer(client, bytes, false, &made, why);
 
-    if (!made) {
+    if (status != GEMMD_OK) {
         mapping_drop(mapping);
-        return REFUSE(why, GEMMD_NO_MEMORY, "the daemon has no memory for another buffer");
+        return status;
     }
-    *made = (struct buffer){.client = client,
-                            .address = mapping->allocation.address,
-                            .bytes = bytes,
-                            .is_read_only = true,
-                            .mapping = mapping};
+    made->address = mapping->allocation.address;
+    made->is_read_only = true;
+    made->mapping = mapping;
     *buffer = bring_to_life(made);
     return GEMMD_OK;
 }
@@ -158,18 +211,16 @@ static gemmd_status check_range(const struct buffer *buffer, uint64_t offset, ui
 gemmd_status buffer_import(struct client *client, const struct ipc_handle *handle, uint64_t offset,
                            uint64_t bytes, struct buffer **buffer, struct reason *why)
 {
-    struct buffer *made = calloc(1, sizeof *made);
-    gemmd_status status =
-        made ? foreign_open(handle, &made->foreign, why)
-             : REFUSE(why, GEMMD_NO_MEMORY, "the daemon has no memory for another buffer");
+    struct buffer *made;
 
+    TRY(begin_buffer(client, bytes, true, &made, why));
+
+    gemmd_status status = foreign_open(handle, &made->foreign, why);
     if (status != GEMMD_OK) {
-        free(made);
+        free_buffer(made);
         return status;
     }
-    made->client = client;
     made->address = made->foreign.address + offset;
-    made->bytes = bytes;
     bring_to_life(made);
     if (offset <= made->foreign.bytes && bytes <= made->foreign.bytes - offset) {
         *buffer = made;

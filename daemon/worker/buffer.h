@@ -12,7 +12,8 @@ struct buffer {
     struct client *client;
     uint64_t address, bytes; /* as the device sees it */
     void *data;              /* of a host buffer */
-    bool is_read_only;
+    bool is_read_only, is_import;
+    bool was_awaited;          /* of a host buffer, as in struct holding */
     struct piece piece;        /* of a device buffer */
     struct mapping *mapping;   /* of a published one, in place of a piece */
     struct allocation foreign; /* all that an imported one is part of */
@@ -21,7 +22,7 @@ struct buffer {
 
 static inline gemmd_buffer_kind buffer_kind(const struct buffer *buffer)
 {
-    if (buffer->foreign.address)
+    if (buffer->is_import)
         return GEMMD_IMPORTED_BUFFER;
     return buffer->data ? GEMMD_HOST_BUFFER : GEMMD_DEVICE_BUFFER;
 }
@@ -31,6 +32,7 @@ extern const struct object_class buffer_class;
 struct buffer_order {
     gemmd_buffer_kind kind;
     uint64_t bytes;
+    bool is_restored;
     struct piece old; /* where a device buffer that is to be restored lies in its allocation */
 };
 

@@ -21,6 +21,8 @@ struct job {
     gemmd_status status;
     struct reason why;
 
+    struct account *account;
+    union charge charge;
     struct buffer *buffer;
     uint64_t handle, offset, bytes;
     struct buffer_order order;
@@ -36,6 +38,12 @@ static void perform_job(uv_work_t *work)
     job->status = job->perform(job);
 }
 
+static void free_job(struct job *job)
+{
+    account_refund(job->account, &job->charge);
+    free(job);
+}
+
 static void end_job(struct job *job)
 {
     if (job->status == GEMMD_OK && job->answer)
@@ -46,7 +54,7 @@ static void end_job(struct job *job)
         close(job->fd);
     object_drop((struct object *)job->buffer);
     session_end_job(job->session);
-    free(job);
+    free_job(job);
 }
 
 static void finish_job(uv_work_t *work, int unused)
@@ -58,15 +66,23 @@ static void finish_job(uv_work_t *work, int unused)
 static gemmd_status create_job(const struct message *message, uint64_t data_bytes, struct job **job,
                                struct reason *why)
 {
+    struct account *account = message->session->client->user->account;
+    union charge charge = {.messages = data_bytes};
+
     if (data_bytes > PROTOCOL_MAX_INLINE_BYTES)
         return REFUSE(why, GEMMD_LIMIT, "bytes is %" PRIu64 " but one message carries at most %u",
                       data_bytes, PROTOCOL_MAX_INLINE_BYTES);
+    TRY(account_charge(account, &charge, why));
     *job = malloc(sizeof **job + data_bytes);
-    if (!*job)
+    if (!*job) {
+        account_refund(account, &charge);
         return REFUSE(why, GEMMD_NO_MEMORY, "the daemon has no memory for the message");
+    }
     **job = (struct job){.session = message->session,
                          .client = message->session->client,
                          .id = message->request->id,
+                         .account = account,
+                         .charge = charge,
                          .bytes = data_bytes,
                          .fd = -1};
     return GEMMD_OK;
@@ -75,7 +91,7 @@ static gemmd_status create_job(const struct message *message, uint64_t data_byte
 static void start_job(struct job *job)
 {
     session_begin_job(job->session);
-    uv_queue_work(job->session->channel.poll.loop, &job->work, perform_job, finish_job);
+    session_queue_work(job->session, &job->work, perform_job, finish_job);
 }
 
 static gemmd_status perform_create(struct job *job)
@@ -132,8 +148,8 @@ gemmd_status handle_create_buffer(const struct message *message, struct reason *
     job->perform = perform_create;
     job->answer = answer_create;
     job->handle = create->handle;
-    job->order = (struct buffer_order){create->kind, create->bytes};
-    if (create->restore)
+    job->order = (struct buffer_order){create->kind, create->bytes, create->restore != NULL};
+    if (create->restore && create->kind == GEMMD_DEVICE_BUFFER)
         job->order.old = (struct piece){NULL, create->restore->allocation, create->restore->offset};
     job->sends_fd = create->want_descriptor;
     job->fd = *message->fd;
@@ -224,7 +240,7 @@ static gemmd_status start_transfer(struct job *job, uint64_t handle, uint64_t of
     gemmd_status status = client_get(job->client, &buffer_class, handle, &object, why);
     pthread_mutex_unlock(&job->client->lock);
     if (status != GEMMD_OK) {
-        free(job);
+        free_job(job);
         return status;
     }
     job->perform = perform_transfer;

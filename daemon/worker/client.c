@@ -27,12 +27,13 @@ static void destroy_client(struct object *object)
 {
     struct client *client = (struct client *)object;
 
+    account_refund(client->user->account, &client->charge);
     pthread_mutex_destroy(&client->lock);
     free(client->buckets);
     free(client);
 }
 
-struct client *client_create(void)
+struct client *client_create(struct user *user)
 {
     static const struct object_class client_class = {"client", destroy_client};
     struct client *client = calloc(1, sizeof *client);
@@ -45,6 +46,7 @@ struct client *client_create(void)
     }
     object_init(&client->object, &client_class);
     pthread_mutex_init(&client->lock, NULL);
+    client->user = user;
     client->buckets = buckets;
     client->bucket_count = FIRST_BUCKET_COUNT;
     /* Random, so that a client cannot choose handles that all collide. */
@@ -86,9 +88,14 @@ static void insert(struct client *client, struct object *object)
 static void grow(struct client *client)
 {
     struct object **buckets = calloc(2 * client->bucket_count, sizeof(struct object *));
+    union charge wanted = client->charge;
 
-    if (!buckets)
+    wanted.objects += client->bucket_count * sizeof(struct object *);
+    if (!buckets ||
+        account_adjust(client->user->account, &client->charge, &wanted, NULL) != GEMMD_OK) {
+        free(buckets);
         return;
+    }
 
     struct object *object = client_remove_all(client);
     free(client->buckets);

@@ -6,9 +6,8 @@
 #include <stdatomic.h>
 
 #include "daemon/base/list.h"
-#include "daemon/worker/account.h"
-#include "daemon/worker/share.h"
 #include "daemon/worker/usage.h"
+#include "daemon/worker/user.h"
 
 struct object;
 
@@ -31,7 +30,9 @@ struct client {
     atomic_bool gone;        /* its requests are no longer worth running */
 
     struct identity identity;
-    struct account *account;
+    struct user *user;
+    union charge charge; /* for the connection and its table of handles; the loop changes it */
+    atomic_bool has_resumed, has_spare_queue;
     struct usage usage;
     struct share share;
     _Atomic uint32_t check_interval; /* of its own, for NaN and Inf */
@@ -56,7 +57,7 @@ void object_init(struct object *object, const struct object_class *class);
 void object_hold(struct object *object);
 void object_drop(struct object *object);
 
-struct client *client_create(void);
+struct client *client_create(struct user *user);
 
 /* Only the loop changes a client's handles, so it may call this without the lock. */
 void client_for_each(const struct client *client, void (*visit)(struct object *, void *context),

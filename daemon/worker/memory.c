@@ -6,6 +6,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "daemon/worker/holding.h"
 #include "daemon/worker/worker.h"
 
 /* Pieces up to a quarter of a slab share one, so that each does not cost a page and a descriptor.
@@ -18,80 +19,59 @@
 struct slab {
     struct list node; /* on its client's list, if it is shared */
     struct allocation allocation;
+    struct holding holding;
     uint64_t id;
     unsigned piece_count;
     uint64_t free_units;
     bool unit_taken[]; /* if it is shared */
 };
 
-static _Atomic uint64_t host_bytes_charged;
-
-gemmd_status host_memory_charge(uint64_t bytes, struct reason *why)
-{
-    uint64_t charged = atomic_load(&host_bytes_charged);
-    uint64_t published = host_share(worker.counters->published_bytes);
-
-    do {
-        if (bytes && charged + published + bytes > worker.host_memory_bytes)
-            return REFUSE(why, GEMMD_NO_MEMORY,
-                          "%" PRIu64 " more bytes of host memory would pass the daemon's "
-                          "host_memory limit of %" PRIu64 ", with %" PRIu64 " in use",
-                          bytes, worker.host_memory_bytes, charged + published);
-    } while (!atomic_compare_exchange_weak(&host_bytes_charged, &charged, charged + bytes));
-    return GEMMD_OK;
-}
-
-void host_memory_refund(uint64_t bytes)
-{
-    host_bytes_charged -= bytes;
-}
-
 uint64_t host_share(uint64_t bytes)
 {
     return worker.device->memory_is_host ? bytes : 0;
 }
 
-static gemmd_status get_allocation(uint64_t bytes, int old_fd, struct allocation *allocation,
-                                   struct reason *why)
+gemmd_status host_memory_charge(uint64_t bytes, struct reason *why)
 {
-    struct device *device = worker.device;
-
-    return old_fd < 0 ? device->ops->allocate(device, bytes, allocation, why)
-                      : device->ops->import(device, old_fd, bytes, allocation, why);
+    return bytes ? budget_charge((struct payer){0}, GEMMD_HOST_BUFFER, bytes, why) : GEMMD_OK;
 }
 
-static gemmd_status charge_for_slab(struct account *account, uint64_t bytes, bool shared,
-                                    struct reason *why)
+void host_memory_refund(uint64_t bytes)
 {
-    TRY(account_charge(account, RESOURCE_device_memory, bytes, why));
+    budget_refund(0, GEMMD_HOST_BUFFER, bytes);
+}
 
-    gemmd_status status = account_charge(account, RESOURCE_descriptors, shared, why);
-    if (status == GEMMD_OK && (status = host_memory_charge(host_share(bytes), why)) != GEMMD_OK)
-        account_refund(account, RESOURCE_descriptors, shared);
+static gemmd_status import(struct client *client, struct slab *slab, int fd, struct reason *why)
+{
+    TRY(holding_begin(client, &slab->holding, true, why));
+
+    gemmd_status status = worker.device->ops->import(
+        worker.device, fd, slab->holding.charge.device_memory, &slab->allocation, why);
     if (status != GEMMD_OK)
-        account_refund(account, RESOURCE_device_memory, bytes);
+        holding_cancel(client, &slab->holding);
     return status;
 }
 
-static void refund_slab(struct account *account, uint64_t bytes, bool shared)
-{
-    host_memory_refund(host_share(bytes));
-    account_refund(account, RESOURCE_descriptors, shared);
-    account_refund(account, RESOURCE_device_memory, bytes);
-}
-
 /* A new one, unless `old_fd` is the descriptor of an earlier worker's. */
-static gemmd_status create_slab(struct account *account, uint64_t bytes, bool shared, int old_fd,
+static gemmd_status create_slab(struct client *client, uint64_t bytes, bool shared, int old_fd,
                                 struct slab **slab, struct reason *why)
 {
-    TRY(charge_for_slab(account, bytes, shared, why));
+    size_t own_bytes = sizeof(struct slab) + (shared ? SLAB_UNITS : 0);
+    struct slab *made = calloc(1, own_bytes);
 
-    struct slab *made = calloc(1, sizeof *made + (shared ? SLAB_UNITS : 0));
-    gemmd_status status =
-        made ? get_allocation(bytes, old_fd, &made->allocation, why)
-             : REFUSE(why, GEMMD_NO_MEMORY, "the daemon has no memory for another buffer");
+    if (!made)
+        return REFUSE(why, GEMMD_NO_MEMORY, "the daemon has no memory for another buffer");
+    made->holding = (struct holding){GEMMD_DEVICE_BUFFER,
+                                     {.device_memory = bytes,
+                                      .descriptors = shared,
+                                      .open_files = shared,
+                                      .mappings = 1,
+                                      .objects = own_bytes}};
+
+    gemmd_status status = old_fd < 0
+                              ? holding_allocate(client, &made->holding, &made->allocation, why)
+                              : import(client, made, old_fd, why);
     if (status != GEMMD_OK) {
-        refund_slab(account, bytes, shared);
         free(made);
         return status;
     }
@@ -102,12 +82,12 @@ static gemmd_status create_slab(struct account *account, uint64_t bytes, bool sh
     return GEMMD_OK;
 }
 
-static void destroy_slab(struct account *account, struct slab *slab, bool shared)
+static void destroy_slab(struct client *client, struct slab *slab)
 {
     if (slab->allocation.fd >= 0)
         close(slab->allocation.fd);
     worker.device->ops->free(worker.device, &slab->allocation);
-    refund_slab(account, slab->allocation.bytes, shared);
+    holding_end(client, &slab->holding);
     worker.counters->device_bytes -= slab->allocation.bytes;
     free(slab);
 }
@@ -158,8 +138,8 @@ static gemmd_status cut_from_new(struct client *client, struct piece *piece, str
 {
     struct slab *slab;
 
-    TRY(create_slab(client->account, round_up(piece->bytes, ALLOCATION_GRAIN), is_shared(piece), -1,
-                    &slab, why));
+    TRY(create_slab(client, round_up(piece->bytes, ALLOCATION_GRAIN), is_shared(piece), -1, &slab,
+                    why));
     pthread_mutex_lock(&client->lock);
     slab->id = ++client->allocation_count;
     place_piece(slab, 0, piece);
@@ -218,8 +198,8 @@ static gemmd_status place_in_imported(struct client *client, struct piece *piece
 {
     struct slab *slab;
 
-    TRY(create_slab(client->account, round_up(piece->bytes, ALLOCATION_GRAIN), is_shared(piece),
-                    *fd, &slab, why));
+    TRY(create_slab(client, round_up(piece->bytes, ALLOCATION_GRAIN), is_shared(piece), *fd, &slab,
+                    why));
     pthread_mutex_lock(&client->lock);
     slab->id = piece->allocation_id;
     client->allocation_count = max_u64(client->allocation_count, slab->id);
@@ -266,5 +246,5 @@ void piece_give_back(struct client *client, const struct piece *piece)
         list_remove(&slab->node);
     pthread_mutex_unlock(&client->lock);
     if (unused)
-        destroy_slab(client->account, slab, is_shared(piece));
+        destroy_slab(client, slab);
 }

@@ -1,4 +1,4 @@
-/* Clients' device memory, and the budget of host memory. All of it can be slow. */
+/* Clients' device memory. All of it can be slow. */
 #ifndef DAEMON_MEMORY_H
 #define DAEMON_MEMORY_H
 
@@ -22,10 +22,8 @@ gemmd_status piece_restore(struct client *client, uint64_t bytes, struct piece *
 
 void piece_give_back(struct client *client, const struct piece *piece);
 
-/* How much of the host's memory so much of the device's takes. */
+/* For mapping.c, until it names the user who pays. */
 uint64_t host_share(uint64_t bytes);
-
-/* Shared memory is found only as it is touched, too late to refuse. So it is charged in full. */
 gemmd_status host_memory_charge(uint64_t bytes, struct reason *why);
 void host_memory_refund(uint64_t bytes);
 

@@ -37,7 +37,7 @@ gemmd_status handle_create_plan(const struct message *message, struct reason *wh
     struct plan *plan;
 
     TRY(check_new_handle(message->session, create->handle, why));
-    TRY(plan_create(message->session->client->account, create, &plan, why));
+    TRY(plan_create(message->session->client->user->account, create, &plan, why));
     add_handle(message->session, create->handle, &plan->object);
 
     reply.id = message->request->id;
@@ -59,6 +59,16 @@ gemmd_status handle_create_sequence(const struct message *message, struct reason
     return GEMMD_OK;
 }
 
+static gemmd_status check_queue_count(const struct session *session, struct reason *why)
+{
+    if (session->queue_count >= MAX_QUEUES)
+        return REFUSE(why, GEMMD_LIMIT, "a connection may have at most %d queues", MAX_QUEUES);
+    if (session->client->queue_count >= 2 * MAX_QUEUES)
+        return REFUSE(why, GEMMD_LIMIT,
+                      "too many of this connection's released queues are still waiting");
+    return GEMMD_OK;
+}
+
 gemmd_status handle_create_queue(const struct message *message, struct reason *why)
 {
     const Gemmd__CreateQueue *create = message->request->create_queue;
@@ -71,11 +81,8 @@ gemmd_status handle_create_queue(const struct message *message, struct reason *w
 
     if (create->restore && (!create->ring || *own_fd < 0))
         return REFUSE(why, GEMMD_INVALID, "only a ring is restored, and it comes with its memory");
-    if (session->queue_count >= MAX_QUEUES)
-        return REFUSE(why, GEMMD_LIMIT, "a connection may have at most %d queues", MAX_QUEUES);
-    if (session->client->queue_count >= 2 * MAX_QUEUES)
-        return REFUSE(why, GEMMD_LIMIT,
-                      "too many of this connection's released queues are still waiting");
+    if (!create->spare || session->client->has_spare_queue)
+        TRY(check_queue_count(session, why));
     TRY(check_new_handle(session, create->handle, why));
     TRY(session_reserve_fds(session, fd_count, why));
 
@@ -83,7 +90,7 @@ gemmd_status handle_create_queue(const struct message *message, struct reason *w
     *own_fd = status == GEMMD_OK ? -1 : fds[0];
     TRY(status);
     add_handle(session, create->handle, &queue->object);
-    session->queue_count++;
+    session->queue_count += !queue->is_spare;
     engine_notice(queue);
 
     created.depth = QUEUE_DEPTH;
@@ -129,6 +136,7 @@ gemmd_status handle_resume(const struct message *message, struct reason *why)
 {
     struct client *client = message->session->client;
 
+    client->has_resumed = true;
     pthread_mutex_lock(&client->lock);
     LIST_FOR_EACH(node, &client->queues)
         CONTAINER_OF(node, struct queue, client_node)->paused = false;
@@ -151,7 +159,7 @@ gemmd_status handle_release(const struct message *message, struct reason *why)
     if (object && object->class == &queue_class) {
         queue_close((struct queue *)object);
         engine_notice((struct queue *)object);
-        message->session->queue_count--;
+        message->session->queue_count -= !((struct queue *)object)->is_spare;
     }
     pthread_mutex_unlock(&client->lock);
     if (!object)

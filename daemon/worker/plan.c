@@ -9,9 +9,11 @@
 /* A group is ranked anew when its work has grown or shrunk by this factor. */
 #define GROUP_DRIFT 1.25
 
+static const union charge plan_charge = {.plans = 1, .objects = sizeof(struct plan)};
+
 static void destroy_plan(struct object *object)
 {
-    account_refund(((struct plan *)object)->account, RESOURCE_plans, 1);
+    account_refund(((struct plan *)object)->account, &plan_charge);
     worker.counters->plans--;
     free(object);
 }
@@ -166,10 +168,10 @@ gemmd_status plan_create(struct account *account, const Gemmd__CreatePlan *creat
     if (*create->solution)
         TRY(pin(&draft, create->solution, why));
     TRY(check_demands(&draft, why));
-    TRY(account_charge(account, RESOURCE_plans, 1, why));
+    TRY(account_charge(account, &plan_charge, why));
     *plan = malloc(sizeof draft);
     if (!*plan) {
-        account_refund(account, RESOURCE_plans, 1);
+        account_refund(account, &plan_charge);
         return REFUSE(why, GEMMD_NO_MEMORY, "the daemon has no memory for another plan");
     }
     **plan = draft;

@@ -14,6 +14,50 @@
 
 #define RING_FILE_BYTES (RING_ENTRIES_OFFSET + RING_BYTES)
 
+/* A queue's own charge covers so many bytes of requests. It takes more in steps, and gives them
+ * back when it is idle, so that the engine seldom has to go to the account. */
+#define OWN_ROOM_BYTES (UINT64_C(16) << 10)
+#define ROOM_STEP_BYTES (UINT64_C(64) << 10)
+
+const union charge queue_charge = {.descriptors = 1,
+                                   .open_files = 1,
+                                   .mappings = 1,
+                                   .objects = sizeof(struct queue) + sizeof(struct slices) +
+                                              RING_FILE_BYTES + OWN_ROOM_BYTES};
+
+static const union charge refusal_charge = {.messages = sizeof(struct request)};
+
+static struct account *account_of_queue(const struct queue *queue)
+{
+    return queue->client->user->account;
+}
+
+/* Makes its room the least that holds so many bytes. Needs the client's lock, or the last
+ * reference. */
+static gemmd_status fit_room(struct queue *queue, uint64_t bytes, struct reason *why)
+{
+    union charge held = {.requests = queue->room_bytes - OWN_ROOM_BYTES};
+    union charge wanted = {
+        .requests = round_up(max_u64(bytes, OWN_ROOM_BYTES) - OWN_ROOM_BYTES, ROOM_STEP_BYTES)};
+
+    TRY(account_adjust(account_of_queue(queue), &held, &wanted, why));
+    queue->room_bytes = OWN_ROOM_BYTES + held.requests;
+    return GEMMD_OK;
+}
+
+static uint64_t unfinished_bytes(const struct queue *queue)
+{
+    return queue->taken_bytes - atomic_load_explicit(&queue->finished_bytes, memory_order_relaxed);
+}
+
+static void refund_queue(struct client *client, bool is_spare)
+{
+    if (is_spare)
+        client->has_spare_queue = false;
+    else
+        account_refund(client->user->account, &queue_charge);
+}
+
 static void destroy_queue(struct object *object)
 {
     struct queue *queue = (struct queue *)object;
@@ -22,7 +66,8 @@ static void destroy_queue(struct object *object)
         munmap(queue->ring, RING_FILE_BYTES);
     if (queue->doorbell >= 0)
         close(queue->doorbell);
-    account_refund(queue->client->account, RESOURCE_descriptors, 1);
+    fit_room(queue, 0, NULL);
+    refund_queue(queue->client, queue->is_spare);
     queue->client->queue_count--;
     object_drop(&queue->client->object);
     worker.counters->queues--;
@@ -71,11 +116,14 @@ static void restore(struct queue *queue, const Gemmd__RingState *state)
 gemmd_status queue_create(struct client *client, const Gemmd__CreateQueue *create, int fds[2],
                           struct queue **queue, struct reason *why)
 {
-    TRY(account_charge(client->account, RESOURCE_descriptors, 1, why));
+    bool is_spare = create->spare && !atomic_exchange(&client->has_spare_queue, true);
+
+    if (!is_spare)
+        TRY(account_charge(client->user->account, &queue_charge, why));
 
     struct queue *made = calloc(1, sizeof *made);
     if (!made) {
-        account_refund(client->account, RESOURCE_descriptors, 1);
+        refund_queue(client, is_spare);
         return REFUSE(why, GEMMD_NO_MEMORY, "the daemon has no memory for another queue");
     }
     object_init(&made->object, &queue_class);
@@ -84,6 +132,8 @@ gemmd_status queue_create(struct client *client, const Gemmd__CreateQueue *creat
     client->queue_count++;
     made->client = client;
     made->doorbell = -1;
+    made->is_spare = is_spare;
+    made->room_bytes = OWN_ROOM_BYTES;
     list_init(&made->client_node);
     list_init(&made->waiting);
     list_init(&made->schedule.active_node);
@@ -121,6 +171,26 @@ uint64_t queue_unfinished(const struct queue *queue)
     return queue->taken - finished;
 }
 
+/* The refusal is reported in the request's turn, so something small has to wait in its place. A
+ * user who has too many even of those loses the connection. */
+static struct request *replace_with_refusal(struct queue *queue, struct request *request,
+                                            const struct reason *why)
+{
+    struct request refusal = {
+        RING_SUBMIT,           .ticket = request->ticket, .seen_failure = request->seen_failure,
+        .is_over_limit = true, .status = GEMMD_LIMIT,     .why = *why};
+    struct request *made = malloc(sizeof *made);
+
+    request_free(request);
+    if (made && account_charge(account_of_queue(queue), &refusal_charge, NULL) == GEMMD_OK) {
+        *made = refusal;
+        return made;
+    }
+    free(made);
+    record_offence(queue, GEMMD_LIMIT, why);
+    return NULL;
+}
+
 void queue_add(struct queue *queue, struct request *request, int64_t now_ns)
 {
     struct reason why;
@@ -130,6 +200,13 @@ void queue_add(struct queue *queue, struct request *request, int64_t now_ns)
             queue, REFUSE(&why, GEMMD_NO_MEMORY, "the daemon has no memory for a request"), &why);
         return;
     }
+
+    uint64_t bytes = unfinished_bytes(queue) + request->bytes;
+    if (bytes > queue->room_bytes && fit_room(queue, bytes, &why) != GEMMD_OK)
+        request = replace_with_refusal(queue, request, &why);
+    if (!request)
+        return;
+    queue->taken_bytes += request->bytes;
     count_up(&queue->taken, 1);
     if (queue_unfinished(queue) > QUEUE_DEPTH)
         record_offence(queue,
@@ -310,10 +387,16 @@ bool queue_park(struct queue *queue)
      * we see its tail. */
     if (queue->ring)
         atomic_store(&queue->ring->worker_asleep, 1);
-    if (!queue_has_work(queue))
-        return true;
-    queue_unpark(queue);
-    return false;
+    if (queue_has_work(queue)) {
+        queue_unpark(queue);
+        return false;
+    }
+    if (queue->room_bytes > OWN_ROOM_BYTES) {
+        pthread_mutex_lock(&queue->client->lock);
+        fit_room(queue, unfinished_bytes(queue), NULL);
+        pthread_mutex_unlock(&queue->client->lock);
+    }
+    return true;
 }
 
 void queue_unpark(struct queue *queue)
@@ -334,6 +417,9 @@ void queue_count_taken(struct queue *queue)
 void queue_count_finished(struct queue *queue, const struct request *request)
 {
     queue->finished++;
+    count_up(&queue->finished_bytes, request->bytes);
+    if (request->is_over_limit)
+        account_refund(account_of_queue(queue), &refusal_charge);
     count_down(&worker.counters->queue_depth, 1);
     if (request->status != GEMMD_OK)
         failed_spans_add(&queue->schedule.failures, queue->finished, request->status);

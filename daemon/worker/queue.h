@@ -29,6 +29,7 @@ struct queue {
     struct client *client;
     struct ring *ring; /* NULL: submits come over the socket */
     int doorbell;
+    bool is_spare; /* its connection has paid for it */
 
     /* Changed under the client's lock. The ring's own indices are never read back. */
     struct list client_node;
@@ -38,12 +39,18 @@ struct queue {
     _Atomic uint64_t taken;
     atomic_bool closed; /* it takes no more */
     atomic_bool paused; /* it takes none yet */
+    uint64_t taken_bytes;
+    _Atomic uint64_t
+        room_bytes; /* that its unfinished requests may take, as they are charged for */
 
-    _Atomic uint64_t finished;
+    _Atomic uint64_t finished, finished_bytes;
     struct queue_schedule schedule;
 };
 
 extern const struct object_class queue_class;
+
+/* What a queue is charged, and so each connection for its spare one. */
+extern const union charge queue_charge;
 
 /* For a ring, `fds` receives the memory and the doorbell to give to the client. The first is -1 at
  * first, or the memory of a ring to restore. After a failure the caller closes it. */

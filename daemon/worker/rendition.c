@@ -6,11 +6,6 @@
 /* Enough for every length that a server's inputs are likely to have. */
 #define MOST_RENDITIONS 512
 
-/* For all sequences' renditions and their tables. Beyond it, new bindings go without graphs. */
-#define MOST_BYTES (UINT64_C(64) << 20)
-
-static _Atomic uint64_t bytes_in_use;
-
 /* All of a binding that its requests' checks and kernels depend on. Graphs hold nothing but
  * addresses, so one buffer is as good as another that has taken its place. */
 struct bound {
@@ -20,6 +15,7 @@ struct bound {
 struct rendition {
     struct object object;
     struct list node;
+    struct account *account;
     uint64_t hash, bytes;
     unsigned request_count;
     struct stretch *(*stretches)[MAX_LANES]; /* by first request; made when one is first wanted */
@@ -33,7 +29,7 @@ static void destroy_rendition(struct object *object)
     for (unsigned i = 0; rendition->stretches && i < rendition->request_count; i++)
         for (unsigned lane = 0; lane < MAX_LANES; lane++)
             object_drop((struct object *)rendition->stretches[i][lane]);
-    bytes_in_use -= rendition->bytes;
+    account_refund(rendition->account, &(union charge){.renditions = rendition->bytes});
     free(rendition->stretches);
     free(rendition);
 }
@@ -83,11 +79,17 @@ static void drop_oldest(struct sequence *sequence)
     sequence->rendition_count--;
 }
 
-static void *allocate_within_bounds(uint64_t bytes)
+/* NULL if its user has no room for it, and must go without graphs. */
+static void *allocate_charged(struct account *account, uint64_t bytes)
 {
-    void *memory = bytes_in_use + bytes <= MOST_BYTES ? calloc(1, bytes) : NULL;
+    union charge charge = {.renditions = bytes};
 
-    bytes_in_use += memory ? bytes : 0;
+    if (account_charge(account, &charge, NULL) != GEMMD_OK)
+        return NULL;
+
+    void *memory = calloc(1, bytes);
+    if (!memory)
+        account_refund(account, &charge);
     return memory;
 }
 
@@ -99,11 +101,12 @@ void rendition_add(const struct request *replay)
     if (sequence->rendition_count == MOST_RENDITIONS)
         drop_oldest(sequence);
 
-    struct rendition *made = allocate_within_bounds(bytes);
+    struct rendition *made = allocate_charged(sequence->account, bytes);
     if (!made)
         return;
     object_init(&made->object, &rendition_class);
     made->hash = describe_bindings(replay, made->bindings);
+    made->account = sequence->account;
     made->bytes = bytes;
     made->request_count = sequence->count;
     list_append(&sequence->renditions, &made->node);
@@ -121,7 +124,8 @@ struct stretch *rendition_stretch(const struct request *replay, unsigned lane)
     struct rendition *rendition = replay->rendition;
     uint64_t table_bytes = rendition->request_count * sizeof *rendition->stretches;
 
-    if (!rendition->stretches && (rendition->stretches = allocate_within_bounds(table_bytes)))
+    if (!rendition->stretches &&
+        (rendition->stretches = allocate_charged(rendition->account, table_bytes)))
         rendition->bytes += table_bytes;
     if (!rendition->stretches)
         return NULL;

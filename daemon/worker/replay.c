@@ -7,8 +7,9 @@
 #include "daemon/worker/rendition.h"
 #include "daemon/worker/worker.h"
 
-/* For each client, between two of the engine's looks at the device. */
+/* For each client and for each user, between two of the engine's looks at the device. */
 #define CHECKING_TURN_NS (100 * NS_PER_US)
+#define USERS_CHECKING_TURN_NS NS_PER_MS
 
 static gemmd_status refuse_for_memory(struct request *replay)
 {
@@ -60,6 +61,18 @@ static bool has_unchecked_parts(const struct request *replay)
     return replay->status == GEMMD_OK && replay->checked_parts < replay->sequence->count;
 }
 
+static bool take_checking_turn(struct client *client, int64_t now_ns)
+{
+    struct user *user = client->user;
+
+    if (user->replay_checked_ns != now_ns)
+        user->replay_checking_ns = 0;
+    if (client->replay_checked_ns == now_ns || user->replay_checking_ns >= USERS_CHECKING_TURN_NS)
+        return false;
+    client->replay_checked_ns = user->replay_checked_ns = now_ns;
+    return true;
+}
+
 /* Bindings get graphs only when they come a second time, since many never do. */
 bool replay_check_some(struct request *replay, int64_t now_ns)
 {
@@ -67,14 +80,15 @@ bool replay_check_some(struct request *replay, int64_t now_ns)
 
     if (replay->status == GEMMD_OK && client->gone)
         replay->status = REFUSE(&replay->why, GEMMD_INTERRUPTED, "the connection has ended");
-    if (!has_unchecked_parts(replay) || client->replay_checked_ns == now_ns)
+    if (!has_unchecked_parts(replay) || !take_checking_turn(client, now_ns))
         return !has_unchecked_parts(replay);
-    client->replay_checked_ns = now_ns;
 
-    int64_t until_ns = monotonic_ns() + CHECKING_TURN_NS;
-    do
+    int64_t start_ns = monotonic_ns(), spent_ns;
+    do {
         replay->status = check_next_part(replay);
-    while (has_unchecked_parts(replay) && monotonic_ns() < until_ns);
+        spent_ns = monotonic_ns() - start_ns;
+    } while (has_unchecked_parts(replay) && spent_ns < CHECKING_TURN_NS);
+    client->user->replay_checking_ns += spent_ns;
     if (replay->status == GEMMD_OK && !has_unchecked_parts(replay))
         rendition_add(replay);
     return !has_unchecked_parts(replay);

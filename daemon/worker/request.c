@@ -143,12 +143,14 @@ static struct request *create(const struct client *client, const struct form *fo
                               uint64_t subject, const struct ring_arg *args, size_t arg_count)
 {
     /* Not calloc(), which goes round the C library's cache for each thread. */
-    struct request *request = malloc(sizeof *request + arg_count * sizeof *request->args);
+    struct request *request = malloc(request_bytes(arg_count));
 
     if (!request)
         return NULL;
-    *request = (struct request){form->kind};
+    *request = (struct request){form->kind, .bytes = request_bytes(arg_count)};
     request->status = hold_subject(request, client, form->subject, subject);
+    if (request->sequence) /* a replay holds a copy of one of its requests at a time */
+        request->bytes += request->sequence->largest_request_bytes;
     if (request->status == GEMMD_OK)
         request->status = fill(request, client, form, args, arg_count);
     return request;

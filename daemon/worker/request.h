@@ -22,6 +22,7 @@ struct request {
     struct queue *queue;
     uint64_t ticket; /* for a submit over the socket, the id of its message */
     uint64_t seen_failure;
+    size_t bytes; /* that its queue is charged for */
 
     struct slices *slices;       /* if it is run in slices */
     struct request *whole;       /* of a slice's stand-in, or of a part of a replay */
@@ -29,7 +30,8 @@ struct request {
     struct rendition *rendition; /* of a replay, if it has had these bindings before */
     unsigned checked_parts, next_part, one_by_one_until; /* a replay's place in its sequence */
     bool is_group, is_on_the_bus;
-    bool is_long; /* false until it has been prepared */
+    bool is_over_limit; /* it only reports that its queue had no room for the real one */
+    bool is_long;       /* false until it has been prepared */
 
     uint64_t mark;       /* it has finished when its lane reaches this */
     unsigned step_count; /* that the device was given */
@@ -50,6 +52,11 @@ struct request {
     size_t arg_count;
     struct held_arg args[];
 };
+
+static inline size_t request_bytes(size_t arg_count)
+{
+    return sizeof(struct request) + arg_count * sizeof(struct held_arg);
+}
 
 /* Resolves the handles, under the client's lock. A mistake becomes the request's status, to be
  * reported in its turn. NULL only if memory ran out. */

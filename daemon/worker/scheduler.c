@@ -61,9 +61,8 @@ static void note_client(const struct client *client)
 }
 
 /* Equals keep their order. */
-static void enrol(struct round *round, struct queue *queue)
+static void enrol(struct round *round, struct queue *queue, double standing)
 {
-    double standing = share_standing(&queue->client->share);
     unsigned at = round->count;
 
     for (; at > 0 && round->standings[at - 1] > standing; at--) {
@@ -79,17 +78,55 @@ static void enrol(struct round *round, struct queue *queue)
     round->count += round->count < MOST_MERGED;
 }
 
+static struct queue *queue_at(struct list *node)
+{
+    return CONTAINER_OF(node, struct queue, schedule.waiting_node);
+}
+
+/* The usual case takes one pass. False as soon as it meets a second user. */
+static bool enrol_one_user(struct list *waiting, struct round *round)
+{
+    round->count = 0;
+    LIST_FOR_EACH(node, waiting) {
+        struct queue *queue = queue_at(node);
+        struct share *share = &queue->client->share;
+
+        if (share->user != queue_at(waiting->next)->client->share.user)
+            return false;
+        note_client(queue->client);
+        if (lanes_have_room(queue))
+            enrol(round, queue, share_standing(share));
+    }
+    return true;
+}
+
+static void enrol_several_users(struct list *waiting, struct round *round)
+{
+    round->count = 0;
+    LIST_FOR_EACH(node, waiting) {
+        note_client(queue_at(node)->client);
+        queue_at(node)->client->share.user->first = NULL;
+    }
+    LIST_FOR_EACH(node, waiting) {
+        if (lanes_have_room(queue_at(node)))
+            share_offer(&queue_at(node)->client->share);
+    }
+    LIST_FOR_EACH(node, waiting) {
+        struct share *share = &queue_at(node)->client->share;
+
+        if (!lanes_have_room(queue_at(node)))
+            continue;
+        share_note_front_of_user(share->user->first);
+        enrol(round, queue_at(node), share_overall_standing(share));
+    }
+}
+
 /* Whoever is furthest behind holds the others back even while it cannot launch, unless only its own
  * lane stops it. */
 static void gather(struct list *waiting, struct round *round)
 {
-    LIST_FOR_EACH(node, waiting) {
-        struct queue *queue = CONTAINER_OF(node, struct queue, schedule.waiting_node);
-
-        note_client(queue->client);
-        if (lanes_have_room(queue))
-            enrol(round, queue);
-    }
+    if (!enrol_one_user(waiting, round))
+        enrol_several_users(waiting, round);
     while (round->count && round->standings[round->count - 1] > round->standings[0] + ROUND_NS)
         round->count--;
 }
@@ -99,7 +136,6 @@ bool scheduler_serve(struct list *waiting, int64_t now_ns)
     struct round round;
     bool any_may = false;
 
-    round.count = 0;
     scheduler.now_ns = now_ns;
     scheduler.long_one_waits = false;
     gather(waiting, &round);
@@ -108,7 +144,7 @@ bool scheduler_serve(struct list *waiting, int64_t now_ns)
         any_may = may_launch(round.queues[i]);
     if (!any_may)
         return false;
-    share_note_front(round.standings[0]);
+    share_note_front(&round.queues[0]->client->share);
     launch_heads(round.queues, round.count, scheduler.is_shared, now_ns, may_launch);
     scheduler.expects_more = false;
     for (unsigned i = 0; i < round.count; i++)

@@ -13,7 +13,7 @@ static void destroy_sequence(struct object *object)
     renditions_drop_all(sequence);
     for (unsigned i = 0; i < sequence->count; i++)
         request_free(sequence->requests[i]);
-    account_refund(sequence->account, RESOURCE_plans, sequence->charge);
+    account_refund(sequence->account, &sequence->charge);
     worker.counters->sequences--;
     free(sequence);
 }
@@ -59,6 +59,8 @@ static gemmd_status record(struct sequence *sequence, struct client *client,
     if (!request)
         return REFUSE(why, GEMMD_NO_MEMORY, "the daemon has no memory for it");
     sequence->requests[sequence->count++] = request;
+    sequence->largest_request_bytes =
+        max_u64(sequence->largest_request_bytes, request_bytes(recorded->n_args));
     if (request->status != GEMMD_OK)
         return REFUSE(why, request->status, "%s", request->why.text);
     for (size_t i = 0; i < request->arg_count; i++)
@@ -80,20 +82,30 @@ static gemmd_status check_length(const Gemmd__CreateSequence *create, struct rea
     return GEMMD_OK;
 }
 
+static union charge charge_of(const Gemmd__CreateSequence *create)
+{
+    union charge charge = {.plans = 1 + create->n_requests, .objects = sizeof(struct sequence)};
+
+    for (size_t i = 0; i < create->n_requests; i++)
+        charge.objects += sizeof(struct request *) + request_bytes(create->requests[i]->n_args);
+    return charge;
+}
+
 gemmd_status sequence_create(struct client *client, const Gemmd__CreateSequence *create,
                              struct sequence **sequence, struct reason *why)
 {
-    uint64_t charge = 1 + create->n_requests;
+    struct account *account = client->user->account;
+    union charge charge = charge_of(create);
 
     TRY(check_length(create, why));
-    TRY(account_charge(client->account, RESOURCE_plans, charge, why));
+    TRY(account_charge(account, &charge, why));
 
     struct sequence *made = calloc(1, sizeof *made + create->n_requests * sizeof(struct request *));
     if (!made) {
-        account_refund(client->account, RESOURCE_plans, charge);
+        account_refund(account, &charge);
         return REFUSE(why, GEMMD_NO_MEMORY, "the daemon has no memory for another sequence");
     }
-    made->account = client->account;
+    made->account = account;
     made->charge = charge;
     object_init(&made->object, &sequence_class);
     list_init(&made->renditions);
@@ -162,7 +174,7 @@ struct request *sequence_part(const struct request *replay, unsigned index)
 {
     const struct sequence *sequence = replay->sequence;
     const struct request *recorded = sequence->requests[index];
-    struct request *part = malloc(sizeof *part + recorded->arg_count * sizeof *part->args);
+    struct request *part = malloc(request_bytes(recorded->arg_count));
 
     if (!part)
         return NULL;

@@ -8,7 +8,8 @@
 struct sequence {
     struct object object;
     struct account *account;
-    uint64_t charge;
+    union charge charge;
+    size_t largest_request_bytes;
     gemmd_arg_kind variables[GEMMD_MAX_VARIABLES]; /* what each stands for; 0: it is not used */
     uint8_t slots[GEMMD_MAX_VARIABLES];            /* each one's place among those that are */
     unsigned variable_count;

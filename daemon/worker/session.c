@@ -6,9 +6,16 @@
 
 #include "daemon/base/log.h"
 #include "daemon/worker/publish_messages.h"
+#include "daemon/worker/queue.h"
 #include "daemon/worker/worker.h"
 
 #define MAX_UNREAD_FDS 16
+
+/* Those of one queue are not charged, so that the spare one can always be made. */
+#define UNCHARGED_FDS 2
+
+/* As many as libuv's pool has threads. */
+#define MOST_POOL_JOBS 4
 
 static struct list sessions = {&sessions, &sessions};
 static unsigned job_count;
@@ -106,6 +113,7 @@ static void free_session(struct session *session)
     }
     report_departure(client->identity.id);
     log_line(LEVEL_DEBUG, "client %" PRIu64 " has disconnected", client->identity.id);
+    account_refund(client->user->account, &session->fds_charge);
     object_drop(&client->object);
     worker.counters->clients--;
     free(session->groups);
@@ -143,15 +151,42 @@ static struct session *create_session(const Control__Adopt *adopt)
     return session;
 }
 
+/* A connection pays for its spare queue in advance, though not against descriptors_per_user. */
+static gemmd_status charge_connection(struct session *session, struct reason *why)
+{
+    struct client *client = session->client;
+    union charge wanted = queue_charge;
+
+    wanted.descriptors = 0;
+    wanted.objects +=
+        sizeof *session + sizeof *client + session->group_count * sizeof *session->groups;
+    TRY(account_adjust(client->user->account, &client->charge, &wanted, why));
+    return channel_charge_to(&session->channel, client->user->uid, why);
+}
+
+static void answer_hello(struct session *session, const Control__Adopt *adopt,
+                         Gemmd__Device *device)
+{
+    struct reason why;
+    gemmd_status status = charge_connection(session, &why);
+
+    if (status == GEMMD_OK) {
+        reply_welcome(&session->channel, adopt->hello_id, adopt->version, device);
+        return;
+    }
+    reply_status(&session->channel, adopt->hello_id, status, &why);
+    channel_close(&session->channel);
+}
+
 void session_open(uv_loop_t *loop, int socket, const Control__Adopt *adopt, Gemmd__Device *device)
 {
     static const struct channel_handlers handlers = {on_frame, reply_to_broken_frame, on_closed};
     struct session *session = draining ? NULL : create_session(adopt);
-    struct account *account = session ? account_of(adopt) : NULL;
-    struct client *client = account ? client_create() : NULL;
+    struct user *user = session ? user_of_connection(adopt) : NULL;
+    struct client *client = user ? client_create(user) : NULL;
 
     if (!client || !channel_open(&session->channel, loop, socket, &handlers)) {
-        log_line(LEVEL_WARNING, "cannot take on process %u", adopt->pid);
+        log_for_user(adopt->uid, LEVEL_WARNING, "cannot take on process %u", adopt->pid);
         object_drop((struct object *)client);
         free(session ? session->groups : NULL);
         free(session);
@@ -161,12 +196,11 @@ void session_open(uv_loop_t *loop, int socket, const Control__Adopt *adopt, Gemm
         return;
     }
     session->client = client;
-    client->account = account;
     client->identity = (struct identity){adopt->client, adopt->pid, adopt->uid,
                                          printable_name(adopt->name), monotonic_ns()};
     client->check_interval = adopt->check_numerics;
-    client->share =
-        (struct share){adopt->weight ? adopt->weight : DEFAULT_WEIGHT, adopt->is_urgent};
+    client->share = (struct share){&user->share, adopt->weight ? adopt->weight : DEFAULT_WEIGHT,
+                                   adopt->is_urgent};
     client->session = session;
     list_append(&sessions, &session->node);
     /* In this order: until the second, the supervisor counts it as on its way. */
@@ -174,7 +208,7 @@ void session_open(uv_loop_t *loop, int socket, const Control__Adopt *adopt, Gemm
     worker.counters->connections++;
     log_line(LEVEL_DEBUG, "client %" PRIu64 " (process %u, \"%s\") of user %u has connected",
              adopt->client, adopt->pid, quotable(client->identity.name).text, adopt->uid);
-    reply_welcome(&session->channel, adopt->hello_id, adopt->version, device);
+    answer_hello(session, adopt, device);
 }
 
 void sessions_drain(void (*on_drained)(void))
@@ -229,6 +263,41 @@ void session_end_job(struct session *session)
         after_last_job();
 }
 
+static void finish_work(uv_work_t *work, int status);
+
+static void start_work(struct session *session)
+{
+    session->client->user->pool_jobs++;
+    session->work->data = session;
+    uv_queue_work(session->channel.poll.loop, session->work, session->perform, finish_work);
+}
+
+static void finish_work(uv_work_t *work, int status)
+{
+    struct session *session = work->data;
+    struct user *user = session->client->user;
+    struct list *next = list_take(&user->waiting_sessions);
+
+    user->pool_jobs--;
+    if (next)
+        start_work(CONTAINER_OF(next, struct session, waiting_node));
+    session->finish(work, status);
+}
+
+void session_queue_work(struct session *session, uv_work_t *work, uv_work_cb perform,
+                        uv_after_work_cb finish)
+{
+    struct user *user = session->client->user;
+
+    session->work = work;
+    session->perform = perform;
+    session->finish = finish;
+    if (user->pool_jobs < MOST_POOL_JOBS)
+        start_work(session);
+    else
+        list_append(&user->waiting_sessions, &session->waiting_node);
+}
+
 gemmd_status session_reserve_fds(struct session *session, unsigned count, struct reason *why)
 {
     if (channel_is_drained(&session->channel))
@@ -238,6 +307,10 @@ gemmd_status session_reserve_fds(struct session *session, unsigned count, struct
             why, GEMMD_LIMIT,
             "a connection may leave at most %d descriptors unread; read the replies first",
             MAX_UNREAD_FDS);
-    session->fds_maybe_unread += count;
+
+    unsigned unread = session->fds_maybe_unread + count;
+    union charge wanted = {.open_files = unread - min_u64(unread, UNCHARGED_FDS)};
+    TRY(account_adjust(session->client->user->account, &session->fds_charge, &wanted, why));
+    session->fds_maybe_unread = unread;
     return GEMMD_OK;
 }

@@ -17,7 +17,15 @@ struct session {
 
     unsigned queue_count;
     unsigned fds_maybe_unread;
-    bool has_job, closed; /* it is freed when it is closed and has no job */
+    union charge fds_charge; /* for those */
+    bool has_job, closed;    /* it is freed when it is closed and has no job */
+
+    /* Its job's work for libuv's pool, and its place among those of its user's that wait for that.
+     */
+    uv_work_t *work;
+    uv_work_cb perform;
+    uv_after_work_cb finish;
+    struct list waiting_node;
 };
 
 /* Takes the socket, and welcomes the client to the device. */
@@ -34,6 +42,11 @@ void sessions_for_each_client(void (*visit)(struct client *, void *context), voi
 /* While a job runs off the loop, the session's later messages wait. */
 void session_begin_job(struct session *session);
 void session_end_job(struct session *session);
+
+/* As uv_queue_work(), for a session that has begun a job. The pool is given only a few of one
+ * user's at a time, so that another's never waits behind many. */
+void session_queue_work(struct session *session, uv_work_t *work, uv_work_cb perform,
+                        uv_after_work_cb finish);
 
 /* Unread descriptors count against the daemon's own limit, so a client may leave only a few. */
 gemmd_status session_reserve_fds(struct session *session, unsigned count, struct reason *why);

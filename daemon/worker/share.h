@@ -1,4 +1,5 @@
-/* A client's claim on the device's time. Whoever has had the least for their weight goes next. */
+/* Claims on the device's time. It is shared between users, and each user's part between their
+ * clients. At both levels, whoever has had the least for their weight goes next. */
 #ifndef DAEMON_SHARE_H
 #define DAEMON_SHARE_H
 
@@ -7,19 +8,40 @@
 
 #define DEFAULT_WEIGHT 100
 
+/* The times here are those of a client of the default weight. They are the engine's, as are the
+ * functions. */
+struct user_share {
+    double used_ns;
+    double front_ns; /* the highest standing at which one of the user's clients has been served */
+
+    /* Of the user's clients that wait, the one that is furthest behind. */
+    struct share *first;
+};
+
 struct share {
+    struct user_share *user;
     uint32_t weight;
     bool is_urgent;
-
-    /* The engine's, as are the functions. It is in the time of a client of the default weight. */
     double used_ns;
 };
 
-/* The lower, the sooner its turn. Time that it let pass unused is no claim, beyond a little. */
+/* Among its user's clients. The lower, the sooner its turn. Time that it let pass unused is no
+ * claim, beyond a little. */
 double share_standing(struct share *share);
 
-/* The client with this standing is being served, and none that waits has a lower one. */
-void share_note_front(double standing);
+/* Makes it its user's first, if there is none or it is further behind. The caller clears the user's
+ * first before each round. */
+void share_offer(struct share *share);
+
+/* Among all users' clients, once all that wait have been offered: its user's standing, plus how far
+ * it is ahead of that user's first. */
+double share_overall_standing(struct share *share);
+
+/* None of its user's clients that wait is further behind. */
+void share_note_front_of_user(struct share *share);
+
+/* It is being served, and no user who waits is further behind than its own. */
+void share_note_front(struct share *share);
 
 /* The time may be negative, to make up for an estimate that was too high. */
 void share_charge(struct share *share, double device_ns);

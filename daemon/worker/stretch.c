@@ -24,11 +24,10 @@
 #define FRUGAL_SHARE 4
 #define FRUGAL_SLOWING 3
 
-/* Bounds on the driver's memory for all graphs, and on the work that waits for the reaper. */
-#define MOST_GRAPHED_STEPS 65536
+/* A bound on the work that waits for the reaper. */
 #define MOST_UNBUILT 4
 
-static atomic_uint graphed_steps, unbuilt;
+static atomic_uint unbuilt;
 
 static struct {
     struct steps steps;
@@ -39,6 +38,11 @@ static struct {
     struct tensor_map_spec upload_maps[MAX_UPLOAD_MAPS];
 } recorder;
 
+static void refund_steps(struct account *account, unsigned count)
+{
+    account_refund(account, &(union charge){.graph_steps = count});
+}
+
 static void dispose(struct remains *remains)
 {
     struct stretch *stretch = CONTAINER_OF(remains, struct stretch, remains);
@@ -47,7 +51,7 @@ static void dispose(struct remains *remains)
         worker.device->ops->discard(worker.device, stretch->graph);
         worker.counters->graphs--;
     }
-    graphed_steps -= stretch->step_count + 1;
+    refund_steps(stretch->account, stretch->step_count + 1);
     free(stretch);
 }
 
@@ -176,7 +180,7 @@ static void send_for_building(struct stretch *stretch)
         stretch->step_count = 0;
         free(stretch->steps);
     }
-    graphed_steps += stretch->step_count + 1; /* an empty one takes memory too */
+    refund_steps(stretch->account, MOST_STEPS - stretch->step_count);
     if (!stretch->step_count)
         return;
     unbuilt++;
@@ -187,8 +191,12 @@ static void send_for_building(struct stretch *stretch)
 struct stretch *stretch_record(const struct request *replay, unsigned lane)
 {
     unsigned most = (unsigned)min_u64(replay->sequence->count - replay->next_part, MOST_MEMBERS);
+    struct account *account = replay->sequence->account;
 
-    if (unbuilt >= MOST_UNBUILT || graphed_steps + MOST_STEPS > MOST_GRAPHED_STEPS)
+    /* For as many steps as it may come to have, and one more since an empty one takes memory too.
+     */
+    if (unbuilt >= MOST_UNBUILT ||
+        account_charge(account, &(union charge){.graph_steps = MOST_STEPS + 1}, NULL) != GEMMD_OK)
         return NULL;
 
     struct stretch *draft = calloc(1, sizeof *draft + most * sizeof *draft->members);
@@ -196,8 +204,10 @@ struct stretch *stretch_record(const struct request *replay, unsigned lane)
     if (!draft || !steps) {
         free(draft);
         free(steps);
+        refund_steps(account, MOST_STEPS + 1);
         return NULL;
     }
+    draft->account = account;
     draft->lane = lane;
     draft->is_frugal = lanes_are_crowded();
     draft->steps = steps;

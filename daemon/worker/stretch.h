@@ -14,6 +14,7 @@ struct stretch_member {
 struct stretch {
     struct object object;
     struct remains building, remains;
+    struct account *account;
     unsigned lane;  /* whose workspace its kernels use */
     bool is_frugal; /* its solutions leave room for other graphs */
     double estimate_ns, flops;

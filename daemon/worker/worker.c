@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "daemon/base/log.h"
+#include "daemon/base/memory_table.h"
 #include "daemon/tuning/admission.h"
 #include "daemon/tuning/tuner.h"
 #include "daemon/worker/asks.h"
@@ -132,13 +133,35 @@ static gemmd_status start_tuning(const Control__Start *start, struct reason *why
                        why);
 }
 
-static gemmd_status open_device(const Control__Start *start, int counters_fd, struct reason *why)
+/* -1 if there was no room for it. */
+static int take_fd(struct frame *frame, unsigned index)
+{
+    int fd = index < frame->fd_count ? frame->fds[index] : -1;
+
+    frame->fds[index] = -1;
+    return fd;
+}
+
+static gemmd_status open_accounts(const Control__Start *start, struct frame *frame,
+                                  struct reason *why)
 {
     void *counters;
 
-    TRY(shared_memory_map(counters_fd, sizeof(struct counters), &counters, why));
+    if (frame->fd_count != START_FD_COUNT)
+        return REFUSE(why, GEMMD_NO_MEMORY, "the worker had no room for its descriptors");
+    TRY(shared_memory_map(frame->fds[START_FD_COUNTERS], sizeof(struct counters), &counters, why));
     worker.counters = counters;
+    worker.device_index = start->device_index;
     worker.host_memory_bytes = start->host_memory_bytes;
+    accounts_set_capacities(start->worker_memory_bytes);
+    TRY(memory_table_open(frame->fds[START_FD_MEMORY_TABLE], start->device_index, why));
+    return grants_open(take_fd(frame, START_FD_GRANTS), why);
+}
+
+static gemmd_status open_device(const Control__Start *start, struct frame *frame,
+                                struct reason *why)
+{
+    TRY(open_accounts(start, frame, why));
     worker.import_timeout_ms = start->import_timeout_ms;
     if (strcmp(start->runtime, "cpu") != 0 && !start->is_named)
         TRY(gpu_refuse_if_exclusive(start->runtime, start->library, start->ordinal, why));
@@ -157,7 +180,7 @@ static gemmd_status open_device(const Control__Start *start, int counters_fd, st
     return engine_start(&self.mailbox, why);
 }
 
-static void start(const Control__Start *order, int counters_fd)
+static void start(const Control__Start *order, struct frame *frame)
 {
     Control__News news = CONTROL__NEWS__INIT;
     Gemmd__Device *device = &self.device;
@@ -171,7 +194,7 @@ static void start(const Control__Start *order, int counters_fd)
     prctl(PR_SET_NAME, title);
     log_configure(title, LEVEL_INFO);
     asks_apply_diagnostics(order->diagnostics);
-    gemmd_status status = open_device(order, counters_fd, &why);
+    gemmd_status status = open_device(order, frame, &why);
     if (status != GEMMD_OK) {
         news.unusable = status == GEMMD_NO_DEVICE;
         news.reason = why.text;
@@ -188,22 +211,13 @@ static void start(const Control__Start *order, int counters_fd)
     channel_send(&self.supervisor, &news.base, NULL, 0);
 }
 
-/* -1 if there was no room for it. */
-static int take_fd(struct frame *frame, unsigned index)
-{
-    int fd = index < frame->fd_count ? frame->fds[index] : -1;
-
-    frame->fds[index] = -1;
-    return fd;
-}
-
 static void adopt(const Control__Adopt *order, int socket)
 {
     if (socket >= 0) {
         session_open(&self.loop, socket, order, &self.device);
         return;
     }
-    log_line(LEVEL_WARNING, "out of descriptors: dropped process %u", order->pid);
+    log_for_user(order->uid, LEVEL_WARNING, "out of descriptors: dropped process %u", order->pid);
     worker.counters->connections++;
     report_departure(order->client);
 }
@@ -213,8 +227,9 @@ static void obey(const Control__Order *order, struct frame *frame)
     if (order->body_case == CONTROL__ORDER__BODY_PROBE) {
         probe(order->probe);
     } else if (order->body_case == CONTROL__ORDER__BODY_START) {
-        start(order->start, frame->fd_count ? frame->fds[0] : -1);
+        start(order->start, frame);
     } else if (order->body_case == CONTROL__ORDER__BODY_STOP) {
+        grants_keep_all();
         sessions_drain(engine_ask_to_stop);
         tuner_stop();
     } else if (order->body_case == CONTROL__ORDER__BODY_POKE) {

@@ -16,7 +16,8 @@ struct worker {
     struct device *device;
     struct catalogue catalogue;
     struct counters *counters;
-    uint64_t host_memory_bytes; /* the most that buffers may take of it */
+    unsigned device_index;      /* among the supervisor's */
+    uint64_t host_memory_bytes; /* the most that all devices' buffers may take of it */
     uint64_t import_timeout_ms; /* 0: imports are switched off */
 };
 

@@ -83,7 +83,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     become_cpu_worker();
     if (!create)
         return 0;
-    if (plan_create(account_of(&(Control__Adopt){0}), create, &plan, &why) == GEMMD_OK) {
+    if (plan_create(account_of(0), create, &plan, &why) == GEMMD_OK) {
         try_problem(&plan->problem);
         object_drop(&plan->object);
     }

@@ -3,7 +3,6 @@
  * the last is read-only, and the plans follow. */
 #include <unistd.h>
 
-#include "daemon/worker/account.h"
 #include "daemon/worker/queue.h"
 #include "proto/problem_wire.h"
 #include "tests/fuzz/fuzz.h"
@@ -43,7 +42,7 @@ static struct object *make_plan(const char *text)
     key_problem(&key, &problem);
     problem_to_wire(&problem, &wire);
     create.problem = &wire.message;
-    REQUIRE(plan_create(account_of(&(Control__Adopt){0}), &create, &plan, &why) == GEMMD_OK);
+    REQUIRE(plan_create(account_of(0), &create, &plan, &why) == GEMMD_OK);
     return &plan->object;
 }
 
@@ -51,12 +50,10 @@ static struct client *make_client(void)
 {
     static struct buffer buffers[BUFFER_COUNT];
     const struct binding *bindings = bindings_of_buffers();
-    struct client *client = client_create();
+    struct client *client = client_create(user_of(0));
     uint64_t handle = 0;
 
     become_cpu_worker();
-    client->account = account_of(&(Control__Adopt)CONTROL__ADOPT__INIT);
-    client->account = account_of(&(Control__Adopt){0});
     for (size_t i = 0; i < BUFFER_COUNT; i++) {
         buffers[i] = (struct buffer){.client = client,
                                      .address = bindings[i].buffer_address,

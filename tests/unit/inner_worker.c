@@ -11,6 +11,7 @@
 
 #include "control.pb-c.h"
 #include "daemon/base/channel.h"
+#include "daemon/base/memory_table.h"
 #include "daemon/worker/worker.h"
 #include "proto/frame.h"
 #include "proto/shared_memory.h"
@@ -63,16 +64,16 @@ int __wrap_munmap(void *address, size_t bytes)
     return 0;
 }
 
-/* Takes the descriptor, unless it is -1. */
-static void send_order(Control__Order order, int fd)
+/* Takes the descriptors. */
+static void send_order(Control__Order order, const int *fds, unsigned fd_count)
 {
     struct frame frame;
     struct reason why;
 
     order.base = (ProtobufCMessage)PROTOBUF_C_MESSAGE_INIT(&control__order__descriptor);
     assert_true(frame_pack(&frame, &order.base));
-    frame.fds[0] = fd;
-    frame.fd_count = fd >= 0;
+    for (unsigned i = 0; i < fd_count; i++)
+        frame.fds[frame.fd_count++] = fds[i];
     assert_int_equal(frame_send(inner.orders, &frame, &why), FRAME_COMPLETE);
     frame_clear(&frame);
 }
@@ -89,7 +90,7 @@ static void start_worker(void)
     Gemmd__Diagnostics diagnostics = GEMMD__DIAGNOSTICS__INIT;
     Control__Start start = CONTROL__START__INIT;
     struct reason why;
-    int ends[2], counters;
+    int ends[2], fds[START_FD_COUNT];
 
     /* The number is taken first, so that the pair cannot have it. */
     dup2(STDERR_FILENO, SUPERVISOR_FD);
@@ -104,9 +105,13 @@ static void start_worker(void)
     start.diagnostics = &diagnostics;
     start.cpu_threads = 1;
     start.host_memory_bytes = UINT64_C(1) << 30;
-    assert_int_equal(shared_memory_create("counters", sizeof(struct counters), &counters, &why), 0);
-    send_order((Control__Order){.body_case = CONTROL__ORDER__BODY_START, .start = &start},
-               counters);
+    assert_int_equal(
+        shared_memory_create("counters", sizeof(struct counters), &fds[START_FD_COUNTERS], &why),
+        0);
+    assert_int_equal(memory_table_create(&fds[START_FD_MEMORY_TABLE], &why), 0);
+    fds[START_FD_GRANTS] = memfd_create("grants", MFD_CLOEXEC);
+    send_order((Control__Order){.body_case = CONTROL__ORDER__BODY_START, .start = &start}, fds,
+               START_FD_COUNT);
 }
 
 static void *admit_client(void *unused)
@@ -125,7 +130,7 @@ static void *admit_client(void *unused)
     adopt.version = PROTOCOL_NEWEST_VERSION;
     adopt.client = 1;
     send_order((Control__Order){.body_case = CONTROL__ORDER__BODY_ADOPT, .adopt = &adopt},
-               client.fd);
+               &client.fd, 1);
     gemmd__request__free_unpacked(hello, NULL);
     frame_clear(&frame);
     return NULL;
@@ -169,7 +174,7 @@ int inner_worker_stop(void)
 {
     Control__Stop stop = CONTROL__STOP__INIT;
 
-    send_order((Control__Order){.body_case = CONTROL__ORDER__BODY_STOP, .stop = &stop}, -1);
+    send_order((Control__Order){.body_case = CONTROL__ORDER__BODY_STOP, .stop = &stop}, NULL, 0);
     pthread_join(inner.thread, NULL);
     return inner.exit_status;
 }

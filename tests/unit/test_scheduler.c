@@ -16,6 +16,7 @@ struct player {
 };
 
 static struct player players[LANES + 1];
+static struct player *first_in_round;
 static struct list waiting;
 static int64_t now_ns;
 
@@ -27,6 +28,7 @@ void __wrap_launch_heads(struct queue *const *queues, unsigned count, bool is_sh
 {
     (void)at_ns;
     assert_true(is_shared);
+    first_in_round = CONTAINER_OF(queues[0], struct player, queue);
     for (unsigned i = 0; i < count; i++)
         CONTAINER_OF(queues[i], struct player, queue)->has_launched = may_launch(queues[i]);
 }
@@ -43,6 +45,7 @@ static int seat_players(void **state)
     static const struct device_ops ops = {.reached = reach_every_mark};
     static struct device device = {&ops, .lane_count = LANES, .lane_depth = 16};
     static struct counters counters = {.clients = COUNT_OF(players)};
+    static struct user_share user;
     static struct plan plan = {.problem.op = GEMMD_OP_MATMUL};
 
     (void)state;
@@ -55,7 +58,7 @@ static int seat_players(void **state)
         struct request *request = test_malloc(sizeof *request);
 
         *request = (struct request){.queue = &player->queue, .plan = &plan};
-        *player = (struct player){{.identity.id = i, .share = {DEFAULT_WEIGHT}},
+        *player = (struct player){{.identity.id = i, .share = {&user, DEFAULT_WEIGHT}},
                                   {.client = &player->client, .schedule.head = request},
                                   request};
     }
@@ -158,6 +161,90 @@ TEST(a_crowd_passes_with_time_even_on_an_idle_device)
     assert_true(lanes_are_crowded());
 }
 
+#define REQUEST_NS 1e6
+#define MOST_IN_CROWD 101
+
+/* Clients that always have a request, of which one runs in each round. */
+static struct {
+    struct player players[MOST_IN_CROWD];
+    unsigned count, turns[MOST_IN_CROWD];
+    struct user_share users[2];
+} crowd;
+
+static void clear_crowd(void)
+{
+    memset(&crowd, 0, sizeof crowd);
+    list_init(&waiting);
+}
+
+/* Returns its place in the crowd. */
+static unsigned join(unsigned user, uint32_t weight, bool is_urgent)
+{
+    struct player *player = &crowd.players[crowd.count];
+
+    *player = (struct player){
+        {.identity.id = crowd.count, .share = {&crowd.users[user], weight, is_urgent}},
+        {.client = &player->client, .schedule.head = players[0].request},
+        players[0].request};
+    line_up(player, true);
+    return crowd.count++;
+}
+
+static void play_rounds(unsigned count)
+{
+    memset(crowd.turns, 0, sizeof crowd.turns);
+    while (count--) {
+        assert_true(scheduler_serve(&waiting, now_ns));
+        share_charge(&first_in_round->client.share, REQUEST_NS);
+        crowd.turns[first_in_round - crowd.players]++;
+    }
+}
+
+TEST(a_user_gets_half_and_goes_next_however_many_connections_another_has)
+{
+    for (unsigned connections = 1; connections < MOST_IN_CROWD; connections *= 10) {
+        clear_crowd();
+        while (crowd.count < connections)
+            join(0, DEFAULT_WEIGHT, false);
+        if (connections > 1)
+            play_rounds(150);
+
+        unsigned newcomer = join(1, DEFAULT_WEIGHT, false);
+        play_rounds(2);
+        assert_true(crowd.turns[newcomer] > 0);
+        play_rounds(2000);
+        assert_in_range(crowd.turns[newcomer], 997, 1003);
+        for (unsigned i = 0; i < connections; i++)
+            assert_in_range(crowd.turns[i], 1000 / connections - 3, 1000 / connections + 3);
+    }
+}
+
+TEST(a_weight_is_its_users_and_is_not_multiplied_by_connections)
+{
+    clear_crowd();
+    while (crowd.count < 10)
+        join(0, DEFAULT_WEIGHT, false);
+
+    unsigned heavy = join(1, 3 * DEFAULT_WEIGHT, false);
+    play_rounds(2000);
+    assert_in_range(crowd.turns[heavy], 1495, 1505);
+}
+
+TEST(the_latency_class_goes_first_but_starves_neither_its_own_user_nor_another)
+{
+    clear_crowd();
+
+    unsigned other = join(0, DEFAULT_WEIGHT, false), own = join(1, DEFAULT_WEIGHT, false);
+    play_rounds(100);
+
+    unsigned urgent = join(1, DEFAULT_WEIGHT, true);
+    play_rounds(10);
+    assert_int_equal(crowd.turns[urgent], 10);
+    play_rounds(4000);
+    assert_in_range(crowd.turns[other], 1975, 2025);
+    assert_in_range(crowd.turns[own], 975, 1025);
+}
+
 #define PLAYED(test) cmocka_unit_test_setup_teardown(test, seat_players, clear_lanes)
 
 int main(void)
@@ -169,6 +256,9 @@ int main(void)
         PLAYED(a_brief_request_takes_the_line_only_if_no_other_lane_is_empty),
         PLAYED(a_queue_that_is_forgotten_twice_frees_its_home_once),
         PLAYED(a_crowd_passes_with_time_even_on_an_idle_device),
+        PLAYED(a_user_gets_half_and_goes_next_however_many_connections_another_has),
+        PLAYED(a_weight_is_its_users_and_is_not_multiplied_by_connections),
+        PLAYED(the_latency_class_goes_first_but_starves_neither_its_own_user_nor_another),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL) != 0;

@@ -1,0 +1,174 @@
+#include "daemon/base/account.h"
+
+#include <inttypes.h>
+#include <pthread.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/resource.h>
+
+#include "daemon/base/log.h"
+#include "proto/util.h"
+
+/* Linux's default, for a sandbox that does not show the setting. */
+#define USUAL_MAX_MAP_COUNT 65530
+
+/* For the process itself and the driver, and for descriptors that are only passing through. */
+#define OWN_FILES 1024
+
+/* Bounds on the worker's and the driver's memory for graphs. Past them, replays go without. */
+#define MOST_RENDITION_BYTES (UINT64_C(80) << 20)
+#define MOST_GRAPH_STEPS 75000
+
+struct account {
+    struct account *next;
+    uint32_t uid;
+    union charge used, limits;
+};
+
+static struct {
+    pthread_mutex_t lock; /* also guards each account */
+    struct account *first;
+    union charge used, capacities;
+} accounts = {PTHREAD_MUTEX_INITIALIZER};
+
+#define AS_DESCRIPTION(name, meaning, setting) {meaning, setting},
+static const struct {
+    const char *meaning, *setting;
+} descriptions[] = {RESOURCE_LIST(AS_DESCRIPTION)};
+
+static uint64_t max_map_count(void)
+{
+    FILE *file = fopen("/proc/sys/vm/max_map_count", "re");
+    char line[32];
+
+    if (!file)
+        return USUAL_MAX_MAP_COUNT;
+
+    uint64_t count =
+        fgets(line, sizeof line, file) ? strtoull(line, NULL, 10) : USUAL_MAX_MAP_COUNT;
+    fclose(file);
+    return count;
+}
+
+/* Half of the mappings are kept back for the process itself, its libraries and the driver. */
+void accounts_set_capacities(uint64_t worker_memory_bytes)
+{
+    struct rlimit files = {0};
+
+    getrlimit(RLIMIT_NOFILE, &files);
+    accounts.capacities = (union charge){.open_files = files.rlim_cur - min_u64(OWN_FILES, files.rlim_cur / 2),
+                                         .mappings = max_map_count() / 2,
+                                         .objects = worker_memory_bytes,
+                                         .requests = ceil_div(worker_memory_bytes, 4),
+                                         .messages = ceil_div(worker_memory_bytes, 4),
+                                         .renditions = MOST_RENDITION_BYTES,
+                                         .graph_steps = MOST_GRAPH_STEPS};
+}
+
+struct account *account_of(uint32_t uid)
+{
+    pthread_mutex_lock(&accounts.lock);
+
+    struct account *account = accounts.first;
+    while (account && account->uid != uid)
+        account = account->next;
+    if (!account && (account = malloc(sizeof *account))) {
+        *account = (struct account){accounts.first, uid};
+        accounts.first = account;
+    }
+    pthread_mutex_unlock(&accounts.lock);
+    return account;
+}
+
+void account_set_limits(struct account *account, const union charge *limits)
+{
+    pthread_mutex_lock(&accounts.lock);
+    account->limits = *limits;
+    pthread_mutex_unlock(&accounts.lock);
+}
+
+/* These two need the lock. */
+static gemmd_status check_increase(const struct account *account, enum resource resource,
+                                   uint64_t amount, struct reason *why)
+{
+    const char *meaning = descriptions[resource].meaning, *setting = descriptions[resource].setting;
+    uint64_t used = account->used.of[resource], limit = account->limits.of[resource];
+    uint64_t by_all = accounts.used.of[resource], capacity = accounts.capacities.of[resource];
+
+    if (limit && used + amount > limit)
+        return REFUSE(why, GEMMD_LIMIT,
+                      "user %u has %" PRIu64 " %s, and %" PRIu64
+                      " more would pass the %s of %" PRIu64,
+                      account->uid, used, meaning, amount, setting, limit);
+    if (capacity && !leaves_room(capacity, by_all + amount, used + amount))
+        return REFUSE(why, GEMMD_LIMIT,
+                      "user %u has %" PRIu64 " %s, and %" PRIu64
+                      " more would leave too little for others: all users have %" PRIu64
+                      " of the %" PRIu64 " that %s allows",
+                      account->uid, used, meaning, amount, by_all, capacity, setting);
+    return GEMMD_OK;
+}
+
+static void book(struct account *account, const union charge *from, const union charge *to)
+{
+    for (enum resource resource = 0; resource < RESOURCE_COUNT; resource++) {
+        account->used.of[resource] += to->of[resource] - from->of[resource];
+        accounts.used.of[resource] += to->of[resource] - from->of[resource];
+    }
+}
+
+/* Returns the resource that stood in the way, or else RESOURCE_COUNT. */
+static enum resource try_to_book(struct account *account, const union charge *from,
+                                 const union charge *to, struct reason *why)
+{
+    enum resource resource = 0;
+
+    pthread_mutex_lock(&accounts.lock);
+    for (; resource < RESOURCE_COUNT; resource++)
+        if (to->of[resource] > from->of[resource] &&
+            check_increase(account, resource, to->of[resource] - from->of[resource], why) !=
+                GEMMD_OK)
+            break;
+    if (resource == RESOURCE_COUNT)
+        book(account, from, to);
+    pthread_mutex_unlock(&accounts.lock);
+    return resource;
+}
+
+/* A limit that the config sets for each user is no news to the administrator, but a capacity is. */
+gemmd_status account_adjust(struct account *account, union charge *held, const union charge *wanted,
+                            struct reason *why)
+{
+    struct reason unused;
+
+    if (memcmp(held->of, wanted->of, sizeof held->of) == 0)
+        return GEMMD_OK;
+
+    enum resource lacking = try_to_book(account, held, wanted, why ? why : &unused);
+    if (lacking == RESOURCE_COUNT) {
+        *held = *wanted;
+        return GEMMD_OK;
+    }
+    if (why && accounts.capacities.of[lacking])
+        log_for_user(account->uid, LEVEL_WARNING, "at a limit: %s", why->text);
+    return GEMMD_LIMIT;
+}
+
+gemmd_status account_charge(struct account *account, const union charge *charge, struct reason *why)
+{
+    return account_adjust(account, &(union charge){.of = {0}}, charge, why);
+}
+
+void account_force(struct account *account, const union charge *charge)
+{
+    pthread_mutex_lock(&accounts.lock);
+    book(account, &(union charge){.of = {0}}, charge);
+    pthread_mutex_unlock(&accounts.lock);
+}
+
+void account_refund(struct account *account, const union charge *charge)
+{
+    pthread_mutex_lock(&accounts.lock);
+    book(account, charge, &(union charge){.of = {0}});
+    pthread_mutex_unlock(&accounts.lock);
+}

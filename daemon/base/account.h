@@ -1,0 +1,71 @@
+/* What each user holds of this process's resources. Any thread may call these. */
+#ifndef DAEMON_ACCOUNT_H
+#define DAEMON_ACCOUNT_H
+
+#include <stdbool.h>
+
+#include "proto/reason.h"
+
+/* X(name, what it counts, the setting that bounds it). The first four have only a limit for each
+ * user, and the rest only a capacity, which all users share. */
+#define RESOURCE_LIST(X)                                                                      \
+    X(device_memory, "bytes of device memory", "device_memory_per_user")                      \
+    X(pinned_memory, "bytes of host buffers", "pinned_memory_per_user")                       \
+    X(descriptors, "of the daemon's descriptors", "descriptors_per_user")                     \
+    X(plans, "plans and recorded requests", "plans_per_user")                                 \
+    X(open_files, "of the daemon's descriptors", "the daemon's limit on open files")          \
+    X(mappings, "of the daemon's memory mappings", "vm.max_map_count")                        \
+    X(objects, "bytes of connections, handles, plans, sequences and queues", "worker_memory") \
+    X(requests, "bytes of queued requests", "worker_memory")                                  \
+    X(messages, "bytes of unfinished messages and refusals", "worker_memory")                 \
+    X(renditions, "bytes of replays' bindings", "the daemon")                                 \
+    X(graph_steps, "steps in graphs", "the daemon")
+
+#define AS_RESOURCE(name, meaning, setting) RESOURCE_##name,
+enum resource {
+    RESOURCE_LIST(AS_RESOURCE) RESOURCE_COUNT
+};
+
+#define AS_AMOUNT(name, meaning, setting) uint64_t name;
+union charge {
+    struct {
+        RESOURCE_LIST(AS_AMOUNT)
+    };
+    uint64_t of[RESOURCE_COUNT];
+};
+
+/* The rule for all that users share: each must leave free an eighth of it, or else as much as they
+ * have themselves. So one user can have most of it, and after any number of them some is left. */
+static inline bool leaves_room(uint64_t capacity, uint64_t used_by_all, uint64_t used_by_user)
+{
+    return used_by_all <= capacity &&
+           (capacity - used_by_all >= capacity / 8 || capacity - used_by_all >= used_by_user);
+}
+
+/* The capacities that follow from the system's limits and from that setting. Until this call there
+ * are none. */
+void accounts_set_capacities(uint64_t worker_memory_bytes);
+
+struct account;
+
+/* It lasts as long as the process. NULL only if memory ran out. */
+struct account *account_of(uint32_t uid);
+
+/* 0 is no limit. */
+void account_set_limits(struct account *account, const union charge *limits);
+
+/* Charges all of it or none. If a refusal is no trouble, `why` may be NULL and nothing is logged.
+ */
+gemmd_status account_charge(struct account *account, const union charge *charge,
+                            struct reason *why);
+
+/* For what exists already, and so cannot be refused. */
+void account_force(struct account *account, const union charge *charge);
+
+void account_refund(struct account *account, const union charge *charge);
+
+/* Makes *held, which has been charged, into *wanted. Only an increase can be refused. */
+gemmd_status account_adjust(struct account *account, union charge *held, const union charge *wanted,
+                            struct reason *why);
+
+#endif

@@ -1,0 +1,116 @@
+#include "daemon/base/memory_table.h"
+
+#include <pthread.h>
+#include <stdatomic.h>
+
+#include "proto/shared_memory.h"
+#include "proto/util.h"
+
+#define ROW_COUNT 16384
+
+/* A key has the user in its low half, and these above it. A free row's is 0. */
+#define DEVICE_SHIFT 32
+#define WRITER_SHIFT 40
+#define WRITER_MASK (UINT64_C(0xff) << WRITER_SHIFT)
+#define IN_USE (UINT64_C(1) << 48)
+
+struct row {
+    _Atomic uint64_t key, bytes;
+};
+
+struct table {
+    _Atomic uint64_t length; /* no row beyond so many has ever been used */
+    struct row rows[ROW_COUNT];
+};
+
+static struct table *table;
+static uint64_t own_writer;
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER; /* between this process's threads */
+
+gemmd_status memory_table_open(int fd, unsigned writer, struct reason *why)
+{
+    void *memory;
+
+    TRY(shared_memory_map(fd, sizeof *table, &memory, why));
+    table = memory;
+    own_writer = writer;
+    return GEMMD_OK;
+}
+
+gemmd_status memory_table_create(int *fd, struct reason *why)
+{
+    TRY(shared_memory_create("gemmd-memory-table", sizeof *table, fd, why));
+    return memory_table_open(*fd, SUPERVISOR_WRITER, why);
+}
+
+static uint64_t key_of(uint64_t writer, uint64_t device, uint32_t uid)
+{
+    return IN_USE | writer << WRITER_SHIFT | device << DEVICE_SHIFT | uid;
+}
+
+static struct row *find(uint64_t key)
+{
+    for (struct row *row = table->rows; row < table->rows + table->length; row++)
+        if (row->key == key)
+            return row;
+    return NULL;
+}
+
+/* The length grows first, so that a row is never in use beyond it. */
+static struct row *claim(uint64_t key)
+{
+    for (uint64_t i = 0; i < ROW_COUNT; i++) {
+        atomic_compare_exchange_strong(&table->length, &(uint64_t){i}, i + 1);
+        if (atomic_compare_exchange_strong(&table->rows[i].key, &(uint64_t){0}, key))
+            return &table->rows[i];
+    }
+    return NULL;
+}
+
+bool memory_table_add(unsigned device, uint32_t uid, uint64_t bytes)
+{
+    uint64_t key = key_of(own_writer, device, uid);
+
+    pthread_mutex_lock(&lock);
+
+    struct row *row = find(key);
+    if (row || (row = claim(key)))
+        row->bytes += bytes;
+    pthread_mutex_unlock(&lock);
+    return row != NULL;
+}
+
+/* The row may lack them, if they could not be refused and came when the table was full. */
+void memory_table_subtract(unsigned device, uint32_t uid, uint64_t bytes)
+{
+    pthread_mutex_lock(&lock);
+
+    struct row *row = find(key_of(own_writer, device, uid));
+    if (row && (row->bytes -= min_u64(bytes, row->bytes)) == 0)
+        row->key = 0;
+    pthread_mutex_unlock(&lock);
+}
+
+struct memory_use memory_table_read(unsigned device, uint32_t uid)
+{
+    uint64_t wanted = key_of(0, device, uid);
+    struct memory_use use = {0};
+
+    for (const struct row *row = table->rows; row < table->rows + table->length; row++) {
+        uint64_t key = row->key & ~WRITER_MASK, bytes = row->bytes;
+
+        use.by_all += key >> DEVICE_SHIFT == wanted >> DEVICE_SHIFT ? bytes : 0;
+        use.by_user += key == wanted ? bytes : 0;
+    }
+    return use;
+}
+
+void memory_table_forget(unsigned writer)
+{
+    for (struct row *row = table->rows; row < table->rows + table->length; row++) {
+        if (row->key >> WRITER_SHIFT == key_of(writer, 0, 0) >> WRITER_SHIFT) {
+            row->bytes = 0;
+            row->key = 0;
+        }
+    }
+}

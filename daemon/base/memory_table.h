@@ -1,0 +1,35 @@
+/* How much of each device's memory each user has, in a table that the supervisor and all workers
+ * share. It has no lock, so a process that stops or dies holds up no other: each row has one
+ * process that writes it, and a reader adds rows up. */
+#ifndef DAEMON_MEMORY_TABLE_H
+#define DAEMON_MEMORY_TABLE_H
+
+#include <stdbool.h>
+
+#include "proto/reason.h"
+
+/* Devices go by their place among the supervisor's. The host's memory is the CPU's. */
+#define HOST_MEMORY 0
+
+/* A worker writes under its device's number, and the supervisor under this. */
+#define SUPERVISOR_WRITER 255
+
+/* The supervisor calls the first, and each worker the second with the descriptor that it gave. */
+gemmd_status memory_table_create(int *fd, struct reason *why);
+gemmd_status memory_table_open(int fd, unsigned writer, struct reason *why);
+
+/* False if the table is full. */
+bool memory_table_add(unsigned device, uint32_t uid, uint64_t bytes);
+void memory_table_subtract(unsigned device, uint32_t uid, uint64_t bytes);
+
+struct memory_use {
+    uint64_t by_all, by_user;
+};
+
+/* Of two processes that each add and then read, at least one sees both additions. */
+struct memory_use memory_table_read(unsigned device, uint32_t uid);
+
+/* Removes the rows of a worker that is gone. */
+void memory_table_forget(unsigned writer);
+
+#endif

@@ -1,0 +1,104 @@
+#include "daemon/supervisor/user_limits.h"
+
+#include <fcntl.h>
+#include <sys/mman.h>
+
+#include "daemon/base/memory_table.h"
+#include "daemon/supervisor/devices.h"
+#include "daemon/supervisor/quantity.h"
+#include "daemon/supervisor/supervisor.h"
+
+_Static_assert(MAX_POSTS <= SUPERVISOR_WRITER, "each worker has a number of its own");
+
+static int memory_table_fd;
+
+gemmd_status limits_open(struct reason *why)
+{
+    accounts_set_capacities(supervisor.config.worker_memory_bytes);
+    return memory_table_create(&memory_table_fd, why);
+}
+
+int limits_memory_table(void)
+{
+    return memory_table_fd;
+}
+
+/* Without the state folder, the record outlives a worker but not the daemon. */
+int limits_open_grants(const struct post *post)
+{
+    const char *uuid = post->surveyed ? post->surveyed->uuid : "";
+    char path[PATH_MAX + 64];
+
+    snprintf(path, sizeof path, "%s/grants-%s", supervisor.state_dir, *uuid ? uuid : post->name);
+
+    int fd =
+        *supervisor.state_dir ? open(path, O_RDWR | O_CREAT | O_CLOEXEC | O_NOFOLLOW, 0600) : -1;
+    return fd >= 0 ? fd : memfd_create("gemmd-grants", MFD_CLOEXEC);
+}
+
+static bool is_auto_for(uint64_t limit, const struct credentials *who)
+{
+    return limit == QUANTITY_AUTO && !is_admin(&supervisor.config, who);
+}
+
+static uint64_t fixed_part_of(uint64_t limit)
+{
+    return limit == QUANTITY_AUTO ? 0 : limit;
+}
+
+bool limits_device_memory_is_auto(const struct credentials *who)
+{
+    return is_auto_for(supervisor.config.device_memory_per_user, who);
+}
+
+void limits_grant(Control__Adopt *adopt)
+{
+    const struct config *config = &supervisor.config;
+
+    adopt->device_memory_per_user = fixed_part_of(config->device_memory_per_user);
+    adopt->pinned_memory_per_user = fixed_part_of(config->pinned_memory_per_user);
+    adopt->device_memory_is_auto = limits_device_memory_is_auto(CREDENTIALS_OF(adopt));
+    adopt->pinned_memory_is_auto =
+        is_auto_for(config->pinned_memory_per_user, CREDENTIALS_OF(adopt));
+    adopt->descriptors_per_user = config->descriptors_per_user;
+    adopt->plans_per_user = config->plans_per_user;
+}
+
+gemmd_status limits_check(uint32_t uid, union charge charge, struct reason *why)
+{
+    struct account *account = account_of(uid);
+
+    if (!account)
+        return REFUSE(why, GEMMD_NO_MEMORY, "the daemon has no memory for another user");
+    TRY(account_charge(account, &charge, why));
+    account_refund(account, &charge);
+    return GEMMD_OK;
+}
+
+void limits_add(uint32_t uid, union charge charge)
+{
+    struct account *account = account_of(uid);
+
+    if (account)
+        account_force(account, &charge);
+}
+
+void limits_remove(uint32_t uid, union charge charge)
+{
+    struct account *account = account_of(uid);
+
+    if (account)
+        account_refund(account, &charge);
+}
+
+void limits_add_copy(uint32_t uid, const struct post *post, uint64_t bytes)
+{
+    limits_add(uid, (union charge){.open_files = 1});
+    memory_table_add(post_index(post), uid, bytes);
+}
+
+void limits_remove_copy(uint32_t uid, const struct post *post, uint64_t bytes)
+{
+    limits_remove(uid, (union charge){.open_files = 1});
+    memory_table_subtract(post_index(post), uid, bytes);
+}

@@ -1,0 +1,40 @@
+/* A record of the memory that each user has been granted, in a file that outlives the worker.
+ *
+ * Clients keep their memory when a worker ends, and the next must take it back whatever the limits
+ * then allow. But a client can call any descriptor a restored one. So a user may bring back, beyond
+ * the limits, only as much as the record says that they had. Any thread may call these. */
+#ifndef DAEMON_GRANTS_H
+#define DAEMON_GRANTS_H
+
+#include <stdbool.h>
+
+#include "proto/reason.h"
+
+struct grant {
+    uint64_t device_bytes, host_bytes, allocations;
+};
+
+/* One user's. */
+struct grants {
+    struct grant total;
+    struct grant awaited; /* the part that an earlier worker granted, and that has not come back */
+    unsigned place;       /* in the file, from 1; 0: none yet */
+};
+
+struct user;
+
+/* Takes the descriptor, and reads what earlier workers recorded since the machine started. */
+gemmd_status grants_open(int fd, struct reason *why);
+
+void grants_add(struct user *user, struct grant grant);
+
+/* False, with nothing changed, if the user has less than this awaited. */
+bool grants_take_back(struct user *user, struct grant grant);
+
+/* The worker has let go of it. If the client has not, it is awaited again. */
+void grants_end(struct user *user, struct grant grant, bool client_keeps_it);
+
+/* The worker is stopping, so its clients keep all that it lets go of from now on. */
+void grants_keep_all(void);
+
+#endif

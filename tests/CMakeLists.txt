@@ -87,7 +87,8 @@ set(SERVICE_TESTS bad_input buffers drawn epilogues groups huge lifecycle matmul
                   queues rows staging tensor_cores transform types narrow_weights wide_floats
                   merging monitoring plan_options interop limits published recovery soak sequences
                   store tuning waits lost_replies refused_restores stopped_clients)
-foreach(name IN LISTS SERVICE_TESTS ITEMS cpu_threads gpu_trouble matrix_cores several_gpus users)
+foreach(name IN LISTS SERVICE_TESTS ITEMS cpu_threads gpu_trouble matrix_cores several_gpus users
+                                         greedy_users)
   add_executable(test_${name} service/test_${name}.c)
   target_link_libraries(test_${name} PRIVATE service_support)
 endforeach()
@@ -110,6 +111,7 @@ add_service_test(matrix_cores "${DEVICES}" test_matrix_cores)
 list(PREPEND DEVICES cpu)
 add_service_test(several_gpus hipsim test_several_gpus)
 add_service_test(users cpu test_users)
+add_service_test(greedy_users "cpu;hipsim" test_greedy_users)
 
 set(wrapped malloc calloc realloc aligned_alloc strdup mmap memfd_create ftruncate socket socketpair
             eventfd epoll_create1 sendmsg recvmsg pthread_create)

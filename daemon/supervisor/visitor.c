@@ -12,6 +12,7 @@
 #include "daemon/supervisor/errand.h"
 #include "daemon/supervisor/seats.h"
 #include "daemon/supervisor/supervisor.h"
+#include "daemon/supervisor/user_limits.h"
 #include "proto/printable.h"
 
 enum stage {
@@ -108,14 +109,6 @@ static void try_to_admit(struct visitor *visitor)
         refuse_hello(visitor, status, &why);
 }
 
-static void grant_limits(const struct config *config, Control__Adopt *adopt)
-{
-    adopt->device_memory_per_user = config->device_memory_per_user;
-    adopt->pinned_memory_per_user = config->pinned_memory_per_user;
-    adopt->descriptors_per_user = config->descriptors_per_user;
-    adopt->plans_per_user = config->plans_per_user;
-}
-
 static gemmd_status take_hello(struct visitor *visitor, const Gemmd__Request *request,
                                struct reason *why)
 {
@@ -147,7 +140,7 @@ static gemmd_status take_hello(struct visitor *visitor, const Gemmd__Request *re
     COPY_TEXT(visitor->device, hello->device);
     TRY(visibility_of_client(hello, &visitor->visibility, why));
     grant_share(&supervisor.config.shares, &visitor->adopt);
-    grant_limits(&supervisor.config, &visitor->adopt);
+    limits_grant(&visitor->adopt);
     return GEMMD_OK;
 }
 
@@ -225,8 +218,10 @@ static gemmd_status let_in(struct visitor *visitor, struct reason *why)
     const struct credentials *who = CREDENTIALS_OF(&visitor->adopt);
 
     TRY(check_may_connect(&supervisor.config, who, why));
-    if (!is_admin(&supervisor.config, who))
+    if (!is_admin(&supervisor.config, who)) {
         TRY(seats_check_room(who->uid, NULL, why));
+        TRY(channel_charge_to(&visitor->channel, who->uid, why));
+    }
     visitor->seat = seat_take(who->uid);
     if (!visitor->seat)
         return REFUSE(why, GEMMD_NO_MEMORY, "the daemon has no memory for another connection");

@@ -10,6 +10,7 @@
 #include "daemon/supervisor/readers.h"
 #include "daemon/supervisor/seats.h"
 #include "daemon/supervisor/supervisor.h"
+#include "daemon/supervisor/user_limits.h"
 #include "proto/printable.h"
 
 #define PIPE_BYTES (1 << 20)
@@ -239,6 +240,9 @@ static gemmd_status order_ferry(const struct publication *publication, const str
     fcntl(ends[1], F_SETPIPE_SZ, PIPE_BYTES);
     ferry.id = publication->id;
     ferry.bytes = publication->bytes;
+    ferry.uid = publication->uid;
+    ferry.device_memory_is_auto = limits_device_memory_is_auto(
+        &(struct credentials){.uid = publication->uid, .gid = publication->gid});
     order.body_case = CONTROL__ORDER__BODY_SEND;
     order.send = &ferry;
     child_send_pair(from->post->worker, &order, ends[1], memory_fd);
@@ -255,6 +259,7 @@ static gemmd_status start_copy(struct publication *publication, struct post *pos
     const struct copy *source;
 
     TRY(find_source(publication, &source, why));
+    TRY(limits_check(memory->uid, (union charge){.open_files = 1}, why));
     TRY(copy_create(memory, post, copy, why));
 
     gemmd_status status = order_ferry(memory, source, post, why);

@@ -10,6 +10,7 @@
 #include "daemon/supervisor/deposit.h"
 #include "daemon/supervisor/readers.h"
 #include "daemon/supervisor/supervisor.h"
+#include "daemon/supervisor/user_limits.h"
 
 /* For one user. An allocation takes a descriptor for every device that it is on. */
 #define MOST_ALLOCATIONS 16384
@@ -90,7 +91,11 @@ gemmd_status publications_check_room(uint32_t uid, struct room more, struct reas
                       "user %u would have published %" PRIu64
                       " bytes, past the device_memory_per_user of %" PRIu64,
                       uid, used->bytes + more.bytes, limit);
-    return GEMMD_OK;
+    return limits_check(uid,
+                        (union charge){.open_files = more.bytes ? more.allocations : 0,
+                                       .objects = max_u64(more.names, more.allocations) *
+                                                  sizeof(struct publication)},
+                        why);
 }
 
 /* Adds it to its user's totals and its pack's, or with a sign of -1 takes it from them. */
@@ -100,6 +105,8 @@ static void count(const struct publication *publication, int sign)
     struct publication *pack = publication->pack;
     uint64_t one = (uint64_t)sign;
 
+    (sign > 0 ? limits_add : limits_remove)(publication->uid,
+                                            (union charge){.objects = sizeof *publication});
     used->names += is_pack(publication) ? 0 : one;
     if (pack) {
         pack->part_count += one;
@@ -228,6 +235,7 @@ void copy_arrive(const struct publication *publication, struct copy *copy, int f
     copy->fd = fd;
     copy->post->counters->published_bytes += allocation_bytes(publication->bytes);
     copy->post->counters->device_bytes += allocation_bytes(publication->bytes);
+    limits_add_copy(publication->uid, copy->post, allocation_bytes(publication->bytes));
     deposit_put_copy(publication, copy);
 }
 
@@ -236,6 +244,7 @@ void copy_destroy(const struct publication *publication, struct copy *copy)
     if (copy->fd >= 0) {
         deposit_remove_copy(copy);
         close(copy->fd);
+        limits_remove_copy(publication->uid, copy->post, allocation_bytes(publication->bytes));
         copy->post->counters->published_bytes -= allocation_bytes(publication->bytes);
         copy->post->counters->device_bytes -= allocation_bytes(publication->bytes);
     }

@@ -6,6 +6,7 @@
 
 #include "daemon/supervisor/deposit.h"
 #include "daemon/supervisor/supervisor.h"
+#include "daemon/supervisor/user_limits.h"
 
 /* How long a reader with no lease is awaited, since nothing tells whether its client lives. */
 #define WAIT_WITHOUT_LEASE_MS 60000
@@ -15,6 +16,10 @@
 
 #define READER_AT(at) CONTAINER_OF(at, struct reader, node)
 #define HOLD_AT(at) CONTAINER_OF(at, struct hold, node)
+
+static const union charge hold_charge = {.objects =
+                                             sizeof(struct hold) + 2 * sizeof(struct hold *)};
+static const union charge lease_charge = {.open_files = 1};
 
 static struct list readers = {&readers, &readers};
 
@@ -93,10 +98,13 @@ gemmd_status reader_open(struct reader *reader, struct publication *publication,
         hold->handles++;
         return GEMMD_OK;
     }
+    if (reader->client) /* otherwise it is an earlier daemon's */
+        TRY(limits_check(reader->uid, hold_charge, why));
     if (!make_room_for_hold(reader) || !(hold = malloc(sizeof *hold)))
         return no_memory(why);
     *hold = (struct hold){
         .reader = reader, .publication = publication, .handles = 1, .index = reader->hold_count};
+    limits_add(reader->uid, hold_charge);
     reader->holds[reader->hold_count++] = hold;
     list_append(&publication->holds, &hold->node);
     copy_on(memory_of(publication), reader->post)->hold_count++;
@@ -117,6 +125,7 @@ static void end_hold(struct hold *hold)
     deposit_put_holds(reader, reader->hold_count / HOLDS_PER_RECORD);
     list_remove(&hold->node);
     publication_lose_hold(hold->publication, reader->post);
+    limits_remove(reader->uid, hold_charge);
     free(hold);
 }
 
@@ -132,8 +141,10 @@ static void free_reader(uv_handle_t *handle)
 {
     struct reader *reader = CONTAINER_OF(handle, struct reader, watch.handle);
 
-    if (reader->lease >= 0)
+    if (reader->lease >= 0) {
         close(reader->lease);
+        limits_remove(reader->uid, lease_charge);
+    }
     free((void *)reader->holds);
     free(reader->slots);
     free(reader);
@@ -169,6 +180,7 @@ static bool watch_lease(struct reader *reader, int lease)
     if (uv_poll_init(&supervisor.loop, &reader->watch.poll, lease) != 0)
         return false;
     reader->lease = lease;
+    limits_add(reader->uid, lease_charge);
     uv_poll_start(&reader->watch.poll, UV_READABLE, on_lease_end);
     uv_unref(&reader->watch.handle);
     return true;
@@ -208,6 +220,7 @@ gemmd_status reader_grant_lease(struct reader *reader, int *fd, struct reason *w
         return REFUSE(why, GEMMD_INVALID,
                       "a connection takes one lease, before it opens any published buffer");
     TRY(check_room_for_lease(reader->uid, why));
+    TRY(limits_check(reader->uid, lease_charge, why));
     if (pipe2(ends, O_CLOEXEC) != 0)
         return REFUSE(why, GEMMD_NO_MEMORY, "the daemon cannot make a lease: %m");
     /* The least size, since the kernel limits the pages of all of a user's pipes. */

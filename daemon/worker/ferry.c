@@ -22,7 +22,12 @@ struct ferry {
     struct reason why;
     char *chunk;
     struct aside aside;
+    struct payer owner;
+    struct account *account; /* the owner's, once the ferry is charged to it */
 };
+
+/* Its pipe and the memory's descriptor; its stack, that stack's guard, and the memory. */
+static const union charge ferry_charge = {.open_files = 2, .mappings = 3, .messages = CHUNK_BYTES};
 
 static gemmd_status pass_chunk(struct ferry *ferry, uint64_t bytes)
 {
@@ -60,7 +65,8 @@ static gemmd_status send_all(struct ferry *ferry)
 {
     struct mapping *mapping;
 
-    TRY(mapping_import(ferry->id, ferry->memory_fd, ferry->bytes, &mapping, &ferry->why));
+    TRY(mapping_import(ferry->account, ferry->id, ferry->memory_fd, ferry->bytes, &mapping,
+                       &ferry->why));
 
     gemmd_status status = pass_all(ferry, mapping->allocation.address);
     mapping_drop(mapping);
@@ -72,7 +78,7 @@ static gemmd_status receive_all(struct ferry *ferry)
 {
     struct allocation allocation;
 
-    TRY(mapping_allocate(ferry->bytes, &allocation, &ferry->why));
+    TRY(mapping_allocate(ferry->owner, ferry->bytes, &allocation, &ferry->why));
     ferry->memory_fd = allocation.fd;
 
     gemmd_status status = pass_all(ferry, allocation.address);
@@ -107,6 +113,10 @@ static void report_landing(struct ferry *ferry)
 
 static void conclude(struct ferry *ferry)
 {
+    if (!ferry->is_sender && ferry->memory_fd >= 0)
+        mapping_stop_counting(ferry->owner, ferry->bytes);
+    if (ferry->account)
+        account_refund(ferry->account, &ferry_charge);
     if (!ferry->is_sender)
         report_landing(ferry);
     else if (ferry->status != GEMMD_OK)
@@ -126,12 +136,28 @@ static void finish(struct aside *aside)
     free(ferry);
 }
 
-static void launch(uv_loop_t *loop, struct ferry planned)
+/* NULL if there is no room for it, and then the plan has the reason. */
+static struct ferry *allocate(struct ferry *planned)
 {
-    struct ferry *ferry = planned.pipe >= 0 ? malloc(sizeof *ferry + CHUNK_BYTES) : NULL;
+    struct account *account = account_of(planned->owner.uid);
 
-    planned.status = REFUSE(&planned.why, GEMMD_NO_MEMORY,
-                            "the daemon is out of memory, descriptors or threads");
+    planned->status = account ? account_charge(account, &ferry_charge, &planned->why) : GEMMD_OK;
+    if (planned->status != GEMMD_OK)
+        return NULL;
+    planned->account = account;
+    planned->status = REFUSE(&planned->why, GEMMD_NO_MEMORY,
+                             "the daemon is out of memory, descriptors or threads");
+    return account && planned->pipe >= 0 ? malloc(sizeof *planned + CHUNK_BYTES) : NULL;
+}
+
+static void launch(uv_loop_t *loop, const Control__Ferry *order, bool is_sender, int pipe,
+                   int memory_fd)
+{
+    struct ferry planned = {order->id, order->bytes,
+                            is_sender, pipe,
+                            memory_fd, .owner = {order->uid, order->device_memory_is_auto}};
+    struct ferry *ferry = allocate(&planned);
+
     if (!ferry) {
         conclude(&planned);
         return;
@@ -144,10 +170,10 @@ static void launch(uv_loop_t *loop, struct ferry planned)
 
 void ferry_send(uv_loop_t *loop, const Control__Ferry *order, int pipe, int memory_fd)
 {
-    launch(loop, (struct ferry){order->id, order->bytes, true, pipe, memory_fd});
+    launch(loop, order, true, pipe, memory_fd);
 }
 
 void ferry_receive(uv_loop_t *loop, const Control__Ferry *order, int pipe)
 {
-    launch(loop, (struct ferry){order->id, order->bytes, false, pipe, -1});
+    launch(loop, order, false, pipe, -1);
 }

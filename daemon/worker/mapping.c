@@ -5,7 +5,6 @@
 #include <unistd.h>
 
 #include "daemon/tuning/tuner.h"
-#include "daemon/worker/memory.h"
 #include "daemon/worker/reaper.h"
 #include "daemon/worker/worker.h"
 #include "proto/publishing.h"
@@ -14,34 +13,38 @@
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static void *mappings; /* a tree, by ID, of all but the parts of packs */
 
-static gemmd_status try_to_allocate(uint64_t bytes, struct allocation *allocation,
-                                    struct reason *why)
+static const union charge mapping_charge = {.mappings = 1, .objects = sizeof(struct mapping)};
+
+gemmd_status mapping_allocate(struct payer payer, uint64_t bytes, struct allocation *allocation,
+                              struct reason *why)
 {
-    TRY(host_memory_charge(host_share(bytes), why));
+    gemmd_status status = budget_allocate(payer, allocation_bytes(bytes), allocation, why);
 
-    gemmd_status status = worker.device->ops->allocate(worker.device, bytes, allocation, why);
-    host_memory_refund(host_share(bytes));
-    return status;
-}
-
-gemmd_status mapping_allocate(uint64_t bytes, struct allocation *allocation, struct reason *why)
-{
-    gemmd_status status = try_to_allocate(allocation_bytes(bytes), allocation, why);
-
-    if (status != GEMMD_NO_MEMORY)
+    if (status != GEMMD_NO_MEMORY && status != GEMMD_LIMIT)
         return status;
     reaper_catch_up();
     tuner_make_room();
-    return try_to_allocate(allocation_bytes(bytes), allocation, why);
+    return budget_allocate(payer, allocation_bytes(bytes), allocation, why);
 }
 
-gemmd_status mapping_check_room(uint64_t bytes, struct reason *why)
+void mapping_stop_counting(struct payer payer, uint64_t bytes)
+{
+    budget_refund(payer.uid, GEMMD_DEVICE_BUFFER, allocation_bytes(bytes));
+}
+
+static void discard(struct payer payer, const struct allocation *allocation)
+{
+    close(allocation->fd);
+    worker.device->ops->free(worker.device, allocation);
+    mapping_stop_counting(payer, allocation->bytes);
+}
+
+gemmd_status mapping_check_room(struct payer payer, uint64_t bytes, struct reason *why)
 {
     struct allocation allocation;
 
-    TRY(mapping_allocate(bytes, &allocation, why));
-    close(allocation.fd);
-    worker.device->ops->free(worker.device, &allocation);
+    TRY(mapping_allocate(payer, bytes, &allocation, why));
+    discard(payer, &allocation);
     return GEMMD_OK;
 }
 
@@ -58,16 +61,20 @@ static gemmd_status no_memory(struct reason *why)
 }
 
 /* Needs the lock. */
-static gemmd_status add_mapping(uint64_t id, const struct allocation *allocation,
-                                struct mapping **mapping, struct reason *why)
+static gemmd_status add_mapping(struct account *account, uint64_t id,
+                                const struct allocation *allocation, struct mapping **mapping,
+                                struct reason *why)
 {
-    struct mapping *made = malloc(sizeof *made);
+    TRY(account_charge(account, &mapping_charge, why));
 
-    if (!made)
-        return no_memory(why);
-    *made = (struct mapping){.id = id, .references = 1, .allocation = *allocation};
-    made->allocation.fd = -1;
-    if (!tsearch(made, &mappings, compare_ids)) {
+    struct mapping *made = malloc(sizeof *made);
+    if (made) {
+        *made = (struct mapping){
+            .id = id, .references = 1, .allocation = *allocation, .account = account};
+        made->allocation.fd = -1;
+    }
+    if (!made || !tsearch(made, &mappings, compare_ids)) {
+        account_refund(account, &mapping_charge);
         free(made);
         return no_memory(why);
     }
@@ -75,8 +82,9 @@ static gemmd_status add_mapping(uint64_t id, const struct allocation *allocation
     return GEMMD_OK;
 }
 
-static gemmd_status fill_and_add(const struct allocation *allocation, uint64_t address,
-                                 uint64_t bytes, struct mapping **mapping, struct reason *why)
+static gemmd_status fill_and_add(struct account *account, const struct allocation *allocation,
+                                 uint64_t address, uint64_t bytes, struct mapping **mapping,
+                                 struct reason *why)
 {
     uint64_t id;
 
@@ -85,30 +93,30 @@ static gemmd_status fill_and_add(const struct allocation *allocation, uint64_t a
         TRY(worker.device->ops->copy(worker.device, allocation->address, address, bytes, why));
     pthread_mutex_lock(&lock);
 
-    gemmd_status status = add_mapping(id, allocation, mapping, why);
+    gemmd_status status = add_mapping(account, id, allocation, mapping, why);
     pthread_mutex_unlock(&lock);
     return status;
 }
 
-gemmd_status mapping_of_copy(uint64_t address, uint64_t bytes, struct mapping **mapping, int *fd,
-                             struct reason *why)
+gemmd_status mapping_of_copy(const struct client *client, uint64_t address, uint64_t bytes,
+                             struct mapping **mapping, int *fd, struct reason *why)
 {
+    struct payer payer = payer_of(client, GEMMD_DEVICE_BUFFER);
     struct allocation allocation;
 
-    TRY(mapping_allocate(bytes, &allocation, why));
+    TRY(mapping_allocate(payer, bytes, &allocation, why));
 
-    gemmd_status status = fill_and_add(&allocation, address, bytes, mapping, why);
-    if (status == GEMMD_OK) {
+    gemmd_status status =
+        fill_and_add(client->user->account, &allocation, address, bytes, mapping, why);
+    if (status == GEMMD_OK)
         *fd = allocation.fd;
-        return GEMMD_OK;
-    }
-    close(allocation.fd);
-    worker.device->ops->free(worker.device, &allocation);
+    else
+        discard(payer, &allocation);
     return status;
 }
 
-static gemmd_status find_or_import(uint64_t id, int fd, uint64_t bytes, struct mapping **mapping,
-                                   struct reason *why)
+static gemmd_status find_or_import(struct account *account, uint64_t id, int fd, uint64_t bytes,
+                                   struct mapping **mapping, struct reason *why)
 {
     struct mapping **found = tfind(&(struct mapping){.id = id}, &mappings, compare_ids);
     struct allocation allocation;
@@ -122,18 +130,18 @@ static gemmd_status find_or_import(uint64_t id, int fd, uint64_t bytes, struct m
         return REFUSE(why, GEMMD_NO_MEMORY, "the daemon had no room for the buffer's descriptor");
     TRY(worker.device->ops->import(worker.device, fd, allocation_bytes(bytes), &allocation, why));
 
-    gemmd_status status = add_mapping(id, &allocation, mapping, why);
+    gemmd_status status = add_mapping(account, id, &allocation, mapping, why);
     if (status != GEMMD_OK)
         worker.device->ops->free(worker.device, &allocation);
     return status;
 }
 
-gemmd_status mapping_import(uint64_t id, int fd, uint64_t bytes, struct mapping **mapping,
-                            struct reason *why)
+gemmd_status mapping_import(struct account *account, uint64_t id, int fd, uint64_t bytes,
+                            struct mapping **mapping, struct reason *why)
 {
     pthread_mutex_lock(&lock);
 
-    gemmd_status status = find_or_import(id, fd, bytes, mapping, why);
+    gemmd_status status = find_or_import(account, id, fd, bytes, mapping, why);
     pthread_mutex_unlock(&lock);
     return status;
 }
@@ -163,6 +171,7 @@ void mapping_drop(struct mapping *mapping)
     if (--whole->references == 0) {
         tdelete(whole, &mappings, compare_ids);
         worker.device->ops->free(worker.device, &whole->allocation);
+        account_refund(whole->account, &mapping_charge);
         free(whole);
     }
     pthread_mutex_unlock(&lock);

@@ -29,6 +29,7 @@ struct job {
     uint64_t id, bytes;
     Control__Placement placement;
     struct buffer *source, *buffer;
+    bool has_made_copy;
     int fd;
 };
 
@@ -78,6 +79,8 @@ static void answer_lease(struct job *job)
 
 static void end_job(struct job *job)
 {
+    if (job->has_made_copy)
+        mapping_stop_counting(payer_of(job->client, GEMMD_DEVICE_BUFFER), job->bytes);
     if (job->status == GEMMD_OK && job->handle)
         answer_opened(job);
     else if (job->status == GEMMD_OK && job->kind == GEMMD__REQUEST__BODY_TAKE_LEASE)
@@ -148,8 +151,9 @@ static void perform_copy(uv_work_t *work)
     struct mapping *mapping;
 
     detour_end(job->client, RING_TO_SOCKET);
-    job->status = mapping_of_copy(from, job->bytes, &mapping, &job->fd, &job->why);
+    job->status = mapping_of_copy(job->client, from, job->bytes, &mapping, &job->fd, &job->why);
     detour_begin(job->client, SOCKET_TO_RING);
+    job->has_made_copy = job->status == GEMMD_OK;
     if (job->status == GEMMD_OK)
         job->status = buffer_of_mapping(job->client, mapping, job->bytes, &job->buffer, &job->why);
 }
@@ -222,7 +226,7 @@ gemmd_status handle_publish(const struct message *message, struct reason *why)
     COPY_TEXT(job->description, publish->description);
     job->flags = publish->flags;
     job->audience = publish->audience;
-    uv_queue_work(job->session->channel.poll.loop, &job->work, perform_copy, finish_copy);
+    session_queue_work(job->session, &job->work, perform_copy, finish_copy);
     return GEMMD_OK;
 }
 
@@ -288,7 +292,8 @@ static void perform_room_check(uv_work_t *work)
 {
     struct job *job = CONTAINER_OF(work, struct job, work);
 
-    job->status = mapping_check_room(job->bytes, &job->why);
+    job->status =
+        mapping_check_room(payer_of(job->client, GEMMD_DEVICE_BUFFER), job->bytes, &job->why);
 }
 
 static void finish_room_check(uv_work_t *work, int unused)
@@ -302,7 +307,8 @@ static gemmd_status import_as_buffer(struct job *job)
     const Control__Placement *place = &job->placement;
     struct mapping *mapping;
 
-    TRY(mapping_import(place->memory_id, job->fd, place->memory_bytes, &mapping, &job->why));
+    TRY(mapping_import(job->client->user->account, place->memory_id, job->fd, place->memory_bytes,
+                       &mapping, &job->why));
     if (place->memory_id != job->id)
         TRY(mapping_narrow(&mapping, job->id, place->offset, &job->why));
     return buffer_of_mapping(job->client, mapping, job->bytes, &job->buffer, &job->why);
@@ -329,7 +335,6 @@ static void finish_import(uv_work_t *work, int unused)
 void take_petition_verdict(const Control__Order *order, int fd)
 {
     struct job *job = CONTAINER_OF(list_take(&awaiting), struct job, node);
-    uv_loop_t *loop = job->session->channel.poll.loop;
     const Gemmd__Reply *verdict = order->verdict;
 
     job->fd = fd;
@@ -339,10 +344,10 @@ void take_petition_verdict(const Control__Order *order, int fd)
         job->bytes = verdict->opened->bytes;
         job->placement = *order->placement;
         COPY_TEXT(job->description, verdict->opened->description);
-        uv_queue_work(loop, &job->work, perform_import, finish_import);
+        session_queue_work(job->session, &job->work, perform_import, finish_import);
     } else if (job->status == GEMMD_OK && job->kind == GEMMD__REQUEST__BODY_CHECK_ROOM) {
         /* The user's limits have allowed it, so the trial takes no more than they could keep. */
-        uv_queue_work(loop, &job->work, perform_room_check, finish_room_check);
+        session_queue_work(job->session, &job->work, perform_room_check, finish_room_check);
     } else {
         end_job(job);
     }

@@ -37,7 +37,7 @@ static gemmd_status store_copy(const struct publication *publication, struct cop
     Control__Deposit record = deposit_record_on(copy->post);
 
     if (!copy->tag)
-        TRY(fd_store_add_descriptor(copy->fd, &copy->tag, why));
+        TRY(fd_store_add_descriptor(copy->fd, publication->uid, &copy->tag, why));
     record.tag = copy->tag;
     describe(publication, &record);
     return fd_store_write_record(&copy->slot, &record, why);
@@ -107,7 +107,7 @@ void deposit_put_holds(struct reader *reader, size_t record_number)
         return;
     }
     if (reader->hold_count == 1 && reader->lease >= 0 && !reader->lease_tag &&
-        fd_store_add_descriptor(reader->lease, &reader->lease_tag, &why) != GEMMD_OK)
+        fd_store_add_descriptor(reader->lease, reader->uid, &reader->lease_tag, &why) != GEMMD_OK)
         warn_of_reader(reader, &why);
     record.uid = reader->uid;
     record.lease = reader->lease_tag;

@@ -89,7 +89,7 @@ static gemmd_status restore_part(struct stored_record *stored, struct reason *wh
 /* A buffer that the record names may have ended, and so may the reader. */
 static void restore_holds(const Control__Deposit *record, const uint64_t *ids, size_t count)
 {
-    int none = -1, *lease = fd_store_inherited(record->lease);
+    int none = -1, *lease = fd_store_inherited(record->lease, record->uid);
     struct post *post = post_of(record);
     struct reader *reader;
     struct reason why;
@@ -111,7 +111,7 @@ static size_t restore_copies(const struct stored_records *all)
 
     for (struct stored_record *stored = all->items; stored < all->items + all->count; stored++) {
         const Control__Deposit *record = stored->record;
-        int *fd = record->tag ? fd_store_inherited(record->tag) : NULL;
+        int *fd = fd_store_inherited(record->tag, record->uid);
 
         if (fd && restore_copy(stored, fd, &why) == GEMMD_OK)
             restored++;

@@ -6,6 +6,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "daemon/base/account.h"
 #include "daemon/base/log.h"
 #include "daemon/supervisor/manager.h"
 #include "proto/util.h"
@@ -33,13 +34,13 @@ static struct {
     int index;
     unsigned slot_count, first_free;
     uint64_t last_tag;
-    size_t descriptor_count;
 
-    struct inherited {
+    struct descriptor {
         uint64_t tag;
-        int fd;
-    } inherited[MOST_DESCRIPTORS];
-    size_t inherited_count;
+        uint32_t uid;
+        int inherited; /* -1 unless it has yet to be taken */
+    } descriptors[MOST_DESCRIPTORS];
+    size_t count;
 } store = {.index = -1};
 
 static struct tag_name name_of(uint64_t tag)
@@ -58,28 +59,44 @@ bool fd_store_inherit(const char *name, int fd)
         store.index = fd;
         return true;
     }
-    if (!tag || strcmp(name, name_of(tag).text) != 0 || store.inherited_count == MOST_DESCRIPTORS)
+    if (!tag || strcmp(name, name_of(tag).text) != 0 || store.count == MOST_DESCRIPTORS)
         return false;
-    store.inherited[store.inherited_count++] = (struct inherited){tag, fd};
-    store.descriptor_count++;
+    store.descriptors[store.count++] = (struct descriptor){tag, .inherited = fd};
     store.last_tag = max_u64(store.last_tag, tag);
     return true;
 }
 
-int *fd_store_inherited(uint64_t tag)
+static struct descriptor *descriptor_tagged(uint64_t tag)
 {
-    for (size_t i = 0; i < store.inherited_count; i++)
-        if (store.inherited[i].tag == tag && store.inherited[i].fd >= 0)
-            return &store.inherited[i].fd;
+    for (size_t i = 0; tag && i < store.count; i++)
+        if (store.descriptors[i].tag == tag)
+            return &store.descriptors[i];
     return NULL;
+}
+
+int *fd_store_inherited(uint64_t tag, uint32_t uid)
+{
+    struct descriptor *found = descriptor_tagged(tag);
+
+    if (!found || found->inherited < 0)
+        return NULL;
+    found->uid = uid;
+    return &found->inherited;
+}
+
+/* The last takes its place. */
+static void discard(struct descriptor *descriptor)
+{
+    manager_discard(name_of(descriptor->tag).text);
+    *descriptor = store.descriptors[--store.count];
 }
 
 void fd_store_discard_untaken(void)
 {
-    for (size_t i = 0; i < store.inherited_count; i++) {
-        if (store.inherited[i].fd >= 0) {
-            fd_store_remove_descriptor(&store.inherited[i].tag);
-            close(store.inherited[i].fd);
+    for (size_t i = store.count; i-- > 0;) {
+        if (store.descriptors[i].inherited >= 0) {
+            close(store.descriptors[i].inherited);
+            discard(&store.descriptors[i]);
         }
     }
 }
@@ -102,24 +119,37 @@ static gemmd_status open_index(struct reason *why)
     return store.index >= 0 ? GEMMD_OK : not_sent(why);
 }
 
-gemmd_status fd_store_add_descriptor(int fd, uint64_t *tag, struct reason *why)
+static gemmd_status check_room(uint32_t uid, struct reason *why)
+{
+    size_t own = 0;
+
+    for (size_t i = 0; i < store.count; i++)
+        own += store.descriptors[i].uid == uid;
+    if (leaves_room(MOST_DESCRIPTORS, store.count + 1, own + 1))
+        return GEMMD_OK;
+    return REFUSE(
+        why, GEMMD_LIMIT,
+        "the user has %zu of the descriptor store's %d places, and must leave others room", own,
+        MOST_DESCRIPTORS);
+}
+
+gemmd_status fd_store_add_descriptor(int fd, uint32_t uid, uint64_t *tag, struct reason *why)
 {
     TRY(open_index(why));
-    if (store.descriptor_count == MOST_DESCRIPTORS)
-        return REFUSE(why, GEMMD_LIMIT, "the descriptor store holds at most %d", MOST_DESCRIPTORS);
+    TRY(check_room(uid, why));
     if (!manager_store(name_of(++store.last_tag).text, fd))
         return not_sent(why);
-    store.descriptor_count++;
     *tag = store.last_tag;
+    store.descriptors[store.count++] = (struct descriptor){*tag, uid, -1};
     return GEMMD_OK;
 }
 
 void fd_store_remove_descriptor(uint64_t *tag)
 {
-    if (!*tag)
-        return;
-    manager_discard(name_of(*tag).text);
-    store.descriptor_count--;
+    struct descriptor *found = descriptor_tagged(*tag);
+
+    if (found)
+        discard(found);
     *tag = 0;
 }
 

@@ -15,8 +15,9 @@
 /* Takes a descriptor that an earlier daemon stored, if its name is one of ours. */
 bool fd_store_inherit(const char *name, int fd);
 
-/* The inherited descriptor of that tag, or NULL. Take it by setting it to -1. */
-int *fd_store_inherited(uint64_t tag);
+/* The inherited descriptor of that tag, or NULL. Take it for the user by setting it to -1. The
+ * pointer holds until a descriptor is removed. */
+int *fd_store_inherited(uint64_t tag, uint32_t uid);
 
 /* Removes those that nobody has taken. */
 void fd_store_discard_untaken(void);
@@ -36,7 +37,7 @@ struct stored_records fd_store_read_records(void);
 void stored_records_free(struct stored_records *records);
 
 /* The descriptor stays the caller's too. */
-gemmd_status fd_store_add_descriptor(int fd, uint64_t *tag, struct reason *why);
+gemmd_status fd_store_add_descriptor(int fd, uint32_t uid, uint64_t *tag, struct reason *why);
 
 /* A slot is numbered from 1, and this finds a free one if *slot is 0. */
 gemmd_status fd_store_write_record(unsigned *slot, const Control__Deposit *record,

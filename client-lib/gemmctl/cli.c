@@ -72,6 +72,17 @@ void fatal(const char *format, ...)
     exit(EXIT_FAILURE);
 }
 
+void print_sentence(const char *format, ...)
+{
+    char text[2 * PATH_MAX];
+    va_list args;
+
+    va_start(args, format);
+    vsnprintf(text, sizeof text, format, args);
+    va_end(args);
+    print_wrapped(text, 0, output_width());
+}
+
 void flush_output(void)
 {
     try_flushing();

@@ -25,6 +25,9 @@ __attribute__((format(printf, 1, 2), noreturn)) void fatal(const char *format, .
 /* Leaves out a line that it has written before, since a file may give cause for it many times. */
 __attribute__((format(printf, 1, 2))) void note_once(const char *format, ...);
 
+/* Prints a line for people on standard output, broken between words to fit it. */
+__attribute__((format(printf, 1, 2))) void print_sentence(const char *format, ...);
+
 /* Exits if anything that was printed on standard output could not be written. */
 void flush_output(void);
 

@@ -17,7 +17,8 @@ static void print_explanation(const char *device, const Gemmd__Explanation *expl
 {
     struct table table = {0};
 
-    printf("On %s: %s\n\n", device, explanation->problem);
+    print_sentence("On %s: %s", device, explanation->problem);
+    putchar('\n');
     table_head(&table, ">RANK|SOLUTION|>PREDICTED|>MEASURED|>EXPECTED|CUT OF K|FLAW");
     for (size_t i = 0; i < explanation->n_candidates; i++) {
         const Gemmd__Candidate *candidate = explanation->candidates[i];
@@ -33,7 +34,8 @@ static void print_explanation(const char *device, const Gemmd__Explanation *expl
     table_print(&table);
     if (explanation->n_candidates)
         printf("\nChoice: %s (%s)", explanation->candidates[0]->solution, explanation->basis);
-    printf("\nWhy: %s\n", explanation->why);
+    putchar('\n');
+    print_sentence("Why: %s", explanation->why);
 }
 
 static void print_json(const char *device, const Gemmd__Explanation *explanation)

@@ -5,8 +5,10 @@
 #include <getopt.h>
 #include <math.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 #include "client-lib/gemmctl/cli.h"
+#include "client-lib/gemmctl/text.h"
 
 #define MAX_FLAGS 192
 #define MAX_GROUPS 8
@@ -294,8 +296,14 @@ static void print_flag(const struct flag *flag)
     snprintf(left, sizeof left, "%c%c%c --%s%s", flag->letter ? '-' : ' ',
              flag->letter ? flag->letter : ' ', flag->letter ? ',' : ' ', flag->name,
              flag->implied && !flag->words ? " [N]" : placeholders[flag->kind]);
-    printf("  %-32s %s%s%s\n", left, flag->help, flag->words ? ": " : "",
-           flag->words ? word_choices(flag->words).text : "");
+
+    char *help = format_text("%s%s%s", flag->help, flag->words ? ": " : "",
+                             flag->words ? word_choices(flag->words).text : "");
+    /* Shell completion and the manual read this through a pipe, and need a flag on one line. */
+    printf("  %-32s ", left);
+    print_wrapped(help, max_u64(strlen(left), 32) + 3,
+                  isatty(STDOUT_FILENO) ? output_width() : SIZE_MAX);
+    free(help);
 }
 
 static void print_help(const struct command *command, const struct flag_group *groups, size_t count)

@@ -12,7 +12,7 @@ static const char *condition_of(const Gemmd__DeviceReport *report)
 
 static void print_devices(const struct snapshot *snapshot, size_t top)
 {
-    struct table table = {0};
+    struct table table = {.key_columns = 1};
 
     (void)top;
     table_head(&table, "DEVICE|STATE|RUNTIME|ARCH|>UNITS|>MEMORY|>IN BUFFERS|>CLIENTS|PCI|MODEL");
@@ -106,7 +106,7 @@ static void print_numerics(const Gemmd__ClientReport *client)
 
 void print_clients(const struct snapshot *snapshot, size_t top)
 {
-    struct table table = {0};
+    struct table table = {.key_columns = 2};
 
     table_head(&table, "DEVICE|>CLIENT|>PID|>UID|NAME|>WEIGHT|CLASS");
     table_head_counters(&table, client_work, snapshot->interval_s);

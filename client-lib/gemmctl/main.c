@@ -47,17 +47,6 @@ static const struct command commands[] = {
      GEMMD_OP_AMAX},
 };
 
-static void print_overview(FILE *out)
-{
-    fputs("Usage: gemmctl [--socket PATH] COMMAND [OPTION]...\n\n", out);
-    for (size_t i = 0; i < COUNT_OF(commands); i++)
-        fprintf(out, "  %-15s %s\n", commands[i].name, commands[i].summary);
-    fputs(
-        "\n'gemmctl COMMAND --help' lists a command's options, and 'gemmctl --version' shows the\n"
-        "release. The exit status is 0 for success, 1 for a failure and 2 for a wrong call.\n",
-        out);
-}
-
 /* What follows the first word of the command's name; NULL if that is not `word`. */
 static const char *name_after(const struct command *command, const char *word)
 {
@@ -66,6 +55,19 @@ static const char *name_after(const struct command *command, const char *word)
     if (strlen(word) != length || strncmp(command->name, word, length) != 0)
         return NULL;
     return command->name + length + (command->name[length] == ' ');
+}
+
+/* Of the commands whose names start with `word`, or of all if that is NULL. */
+static void print_overview(FILE *out, const char *word)
+{
+    fputs("Usage: gemmctl [--socket PATH] COMMAND [OPTION]...\n\n", out);
+    for (const struct command *c = commands; c < commands + COUNT_OF(commands); c++)
+        if (!word || name_after(c, word))
+            fprintf(out, "  %-15s %s\n", c->name, c->summary);
+    fputs(
+        "\n'gemmctl help COMMAND' lists a command's options, and 'gemmctl --version' shows\n"
+        "the release. The exit status is 0 for success, 1 for a failure and 2 for a\nwrong call.\n",
+        out);
 }
 
 static bool asks_for_help(const char *word)
@@ -96,20 +98,33 @@ static int run_command(int argc, char **argv)
         usage_error("\"%s\" is not a command; try 'gemmctl --help'", *argv);
     if (argc == 1 || !asks_for_help(argv[1]))
         usage_error("%s must be followed by %s", *argv, word_choices(&choices).text);
-    print_overview(stdout);
+    print_overview(stdout, *argv);
     return EXIT_SUCCESS;
+}
+
+/* "help COMMAND" means "COMMAND --help". A command's name has two words at most. */
+static int run_help(int argc, char **argv)
+{
+    char *words[4] = {0}, help[] = "--help";
+    int count = argc < 2 ? argc : 2;
+
+    if (argc == 0 || asks_for_help(*argv)) {
+        print_overview(stdout, NULL);
+        return EXIT_SUCCESS;
+    }
+    memcpy(words, argv, (size_t)count * sizeof *argv);
+    words[count] = help;
+    return run_command(count + 1, words);
 }
 
 static int dispatch(int argc, char **argv)
 {
     if (argc == 0) {
-        print_overview(stderr);
+        print_overview(stderr, NULL);
         return EXIT_USAGE;
     }
-    if (asks_for_help(*argv)) {
-        print_overview(stdout);
-        return EXIT_SUCCESS;
-    }
+    if (asks_for_help(*argv))
+        return run_help(argc - 1, argv + 1);
     if (strcmp(*argv, "--version") == 0) {
         printf("gemmctl %s\n", gemmd_version());
         return EXIT_SUCCESS;

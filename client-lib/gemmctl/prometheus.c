@@ -108,7 +108,8 @@ static void print_solutions(const struct snapshot *snapshot)
 {
     const struct counter_kind *kind = counter_kind_of("requests");
 
-    declare_counter("solution_", kind);
+    declare("solution_", kind->metric, "counter",
+            "Operations run, with each of a replay's counted");
     FOR_EACH_DEVICE(device, snapshot) {
         for (size_t i = 0; i < device->report->n_solutions; i++) {
             const Gemmd__Counter *solution = device->report->solutions[i];

@@ -63,10 +63,12 @@ void selftest_print(const struct findings *findings)
     for (size_t i = 0; i < findings->count; i++)
         if (findings->items[i].fault)
             print_failure(&findings->items[i]);
-    printf("\n%u problems in %.1f s: %u solutions passed, %u failed, %u were already off (the "
-           "daemon's log says why), %u took none of the problems\n",
-           findings->problems, findings->seconds, counts[PASSED], counts[FAILED],
-           counts[ALREADY_OFF], counts[UNTRIED]);
+    putchar('\n');
+    print_sentence(
+        "%u problems in %.1f s: %u solutions passed, %u failed, %u were already off (the "
+        "daemon's log says why), %u took none of the problems",
+        findings->problems, findings->seconds, counts[PASSED], counts[FAILED], counts[ALREADY_OFF],
+        counts[UNTRIED]);
 }
 
 void selftest_print_json(const struct findings *findings)

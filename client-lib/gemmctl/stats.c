@@ -1,6 +1,7 @@
 /* gemmctl stats. */
 #include <inttypes.h>
 
+#include "client-lib/gemmctl/cli.h"
 #include "client-lib/gemmctl/counters.h"
 #include "client-lib/gemmctl/view.h"
 
@@ -18,27 +19,49 @@ static void print_heading(const struct snapshot *snapshot)
     printf("Up for %s.", time_text((double)report->uptime_ms * NS_PER_MS).text);
     if (snapshot->interval_s > 0)
         printf(" Rates are over the last %s.", time_text(snapshot->interval_s * NS_PER_S).text);
+    putchar('\n');
     if (*report->store_trouble)
-        printf("\nTuning results are not being saved: %s\n", report->store_trouble);
+        print_sentence("Tuning results are not being saved: %s", report->store_trouble);
     else if (*report->store)
-        printf("\nTuning results are saved in %s\n", report->store);
+        print_sentence("Tuning results are saved in %s", report->store);
     else
-        printf("\nTuning results last until the daemon stops, since it has no state folder.\n");
+        print_sentence("Tuning results last until the daemon stops, since it has no state folder.");
     FOR_EACH_DEVICE(device, snapshot) {
         if (!device_is_ready(device->report))
-            printf("%s is not ready: %s\n", device->name,
-                   *device->report->reason ? device->report->reason : device->report->state);
+            print_sentence("%s is not ready: %s", device->name,
+                           *device->report->reason ? device->report->reason
+                                                   : device->report->state);
     }
+}
+
+/* A request that replays a sequence runs many operations, and one that waits or fails runs none. */
+static double count_operations(const Gemmd__DeviceReport *report)
+{
+    double count = 0;
+
+    for (size_t i = 0; i < report->n_solutions; i++)
+        count += report->solutions[i]->value;
+    return count;
+}
+
+/* For counts that are not among the daemon's counters. */
+static void head_count(struct table *table, const char *heading, const struct snapshot *snapshot)
+{
+    char text[32];
+
+    snprintf(text, sizeof text, ">%s%s", heading, snapshot->interval_s > 0 ? "/S" : "");
+    table_head(table, text);
 }
 
 static void print_work(const struct snapshot *snapshot)
 {
-    static const char *const names[] = {"requests", "errors", "queue_depth", "device_ns", NULL};
-    struct table table = {0};
+    static const char *const names[] = {"requests", "errors", "queue_depth", "replays", NULL};
+    struct table table = {.key_columns = 1};
 
     table_head(&table, "DEVICE");
     table_head_counters(&table, names, snapshot->interval_s);
-    table_head(&table, ">TFLOP/S");
+    head_count(&table, "OPERATIONS", snapshot);
+    table_head(&table, ">DEVICE TIME|>TFLOP/S");
     for (size_t i = 0; i < COUNT_OF(percentiles); i++)
         table_head(&table, percentiles[i].heading);
     FOR_EACH_DEVICE(device, snapshot) {
@@ -47,6 +70,8 @@ static void print_work(const struct snapshot *snapshot)
         table_add(&table, "%s", device->name);
         table_add_counters(&table, names, snapshot->interval_s, report->counters,
                            report->n_counters);
+        table_add_amount(&table, "requests", snapshot->interval_s, count_operations(report));
+        table_add_amount(&table, "device_ns", snapshot->interval_s, COUNTER(report, "device_ns"));
         table_add_tflops(&table, (double)COUNTER(report, "flops"),
                          (double)COUNTER(report, "device_ns"));
         for (size_t i = 0; i < COUNT_OF(percentiles); i++)
@@ -58,7 +83,7 @@ static void print_work(const struct snapshot *snapshot)
 
 static void print_counters(const struct snapshot *snapshot, const char *const *names)
 {
-    struct table table = {0};
+    struct table table = {.key_columns = 1};
 
     table_head(&table, "DEVICE");
     table_head_counters(&table, names, snapshot->interval_s);
@@ -81,15 +106,13 @@ static void print_if_filled(struct table *table)
     table_free(table);
 }
 
-static const char *const usage_names[] = {"requests", "device_ns", NULL};
-
 static void print_problems(const struct snapshot *snapshot, size_t top)
 {
     struct table table = {0};
 
     table_head(&table, "DEVICE");
-    table_head_counters(&table, usage_names, snapshot->interval_s);
-    table_head(&table, ">TFLOP/S|SOLUTION|BASIS|PROBLEM");
+    head_count(&table, "CALLS", snapshot);
+    table_head(&table, ">DEVICE TIME|>TFLOP/S|SOLUTION|BASIS|PROBLEM");
     FOR_EACH_DEVICE(device, snapshot) {
         for (size_t i = 0; i < min_u64(device->activity->n_problems, top); i++) {
             const Gemmd__ProblemReport *problem = device->activity->problems[i];
@@ -113,7 +136,7 @@ static void print_solutions(const struct snapshot *snapshot)
     struct table table = {0};
 
     table_head(&table, "DEVICE|SOLUTION");
-    table_head_counters(&table, (const char *const[]){"requests", NULL}, snapshot->interval_s);
+    head_count(&table, "OPERATIONS", snapshot);
     FOR_EACH_DEVICE(device, snapshot) {
         for (size_t i = 0; i < device->report->n_solutions; i++) {
             const Gemmd__Counter *solution = device->report->solutions[i];
@@ -160,6 +183,7 @@ static void add_device(cJSON *object, const struct device_snapshot *device, size
     cJSON_AddStringToObject(object, "name", device->name);
     cJSON_AddStringToObject(object, "state", report->state);
     json_add_counters(object, report->counters, report->n_counters);
+    json_add_count(object, "operations", (uint64_t)count_operations(report));
     cJSON_AddNumberToObject(object, "tflops",
                             device_ns > 0 ? (double)COUNTER(report, "flops") / device_ns / 1e3 : 0);
     for (size_t i = 0; i < COUNT_OF(percentiles); i++)

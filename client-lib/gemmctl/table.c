@@ -6,6 +6,10 @@
 #include "client-lib/gemmctl/cli.h"
 #include "client-lib/gemmctl/text.h"
 
+#define GAP 2
+#define INDENT 4         /* of a row's further lines */
+#define LEAST_TO_WRAP 32 /* a last column with less room starts a line of its own */
+
 void table_head(struct table *table, const char *headings)
 {
     while (*headings) {
@@ -94,21 +98,101 @@ static const char *cell_at(const struct table *table, size_t index)
     return *table->cells[index] ? table->cells[index] : "-";
 }
 
+/* Columns that share a line. */
+struct band {
+    size_t first, end;
+};
+
+struct layout {
+    const struct table *table;
+    size_t width, column_widths[TABLE_MAX_COLUMNS];
+    struct band bands[TABLE_MAX_COLUMNS];
+    size_t band_count;
+};
+
+static bool is_right_aligned(const struct table *table, size_t column)
+{
+    return table->right_aligned >> column & 1;
+}
+
+/* The least room that a column needs. The words of a last one can be wrapped. */
+static size_t least_width(const struct layout *layout, size_t column)
+{
+    bool wraps = column + 1 == layout->table->columns && !is_right_aligned(layout->table, column);
+
+    return min_u64(layout->column_widths[column], wraps ? LEAST_TO_WRAP : SIZE_MAX);
+}
+
+static void cut_into_bands(struct layout *layout)
+{
+    const struct table *table = layout->table;
+    size_t used = 0;
+
+    for (size_t column = 0; column < table->key_columns; column++)
+        used += layout->column_widths[column] + GAP;
+
+    size_t margin = table->key_columns ? used : INDENT;
+    for (size_t column = table->key_columns; column < table->columns; column++) {
+        if (layout->band_count == 0 || used + least_width(layout, column) > layout->width) {
+            used = layout->band_count ? margin : used;
+            layout->bands[layout->band_count++].first = column;
+        }
+        layout->bands[layout->band_count - 1].end = column + 1;
+        used += layout->column_widths[column] + GAP;
+    }
+}
+
+static void print_line(const struct layout *layout, size_t row, size_t band_index)
+{
+    const struct table *table = layout->table;
+    struct band band = layout->bands[band_index];
+    size_t at = band_index && !table->key_columns ? INDENT : 0;
+
+    printf("%*s", (int)at, "");
+    for (size_t column = 0; column < band.end; column++) {
+        const char *cell = cell_at(table, row * table->columns + column);
+        size_t spare = layout->column_widths[column] - text_width(cell);
+        size_t before = is_right_aligned(table, column) ? spare : 0;
+
+        if (column >= table->key_columns && column < band.first)
+            continue;
+        printf("%*s", (int)before, "");
+        if (column + 1 == band.end)
+            print_wrapped(cell, at + before, layout->width);
+        else
+            printf("%s%*s", cell, (int)(spare - before + GAP), "");
+        at += layout->column_widths[column] + GAP;
+    }
+}
+
+static void print_stacked(const struct layout *layout, size_t rows)
+{
+    for (size_t band = 0; band < layout->band_count; band++) {
+        if (band)
+            putchar('\n');
+        for (size_t row = 0; row < rows; row++)
+            print_line(layout, row, band);
+    }
+}
+
+static void print_folded(const struct layout *layout, size_t rows)
+{
+    for (size_t row = 0; row < rows; row++)
+        for (size_t band = 0; band < layout->band_count; band++)
+            print_line(layout, row, band);
+}
+
 void table_print(struct table *table)
 {
-    size_t widths[TABLE_MAX_COLUMNS] = {0};
+    struct layout layout = {table, output_width()};
 
-    for (size_t i = 0; i < table->count; i++)
-        widths[i % table->columns] =
-            max_u64(widths[i % table->columns], text_width(cell_at(table, i)));
     for (size_t i = 0; i < table->count; i++) {
-        size_t column = i % table->columns;
-        int gap = (int)(widths[column] - text_width(cell_at(table, i)));
-        bool is_right = table->right_aligned >> column & 1, is_last = column + 1 == table->columns;
+        size_t *width = &layout.column_widths[i % table->columns];
 
-        printf("%*s%s%*s%s", is_right ? gap : 0, "", cell_at(table, i),
-               is_right || is_last ? 0 : gap, "", is_last ? "\n" : "  ");
+        *width = max_u64(*width, text_width(cell_at(table, i)));
     }
+    cut_into_bands(&layout);
+    (table->key_columns ? print_stacked : print_folded)(&layout, table->count / table->columns);
     table_free(table);
 }
 

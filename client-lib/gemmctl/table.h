@@ -9,6 +9,7 @@
 
 /* Start from all zeros, add the headings and then the cells row by row, and print. */
 struct table {
+    size_t key_columns; /* how many of the first say whose a row is; may be left 0 */
     size_t columns;
     uint32_t right_aligned; /* a bit for each column */
     char **cells;
@@ -26,7 +27,8 @@ void table_add_bytes(struct table *table, uint64_t bytes);
 void table_add_ns(struct table *table, double ns);
 void table_add_tflops(struct table *table, double flops, double ns);
 
-/* Also frees it. */
+/* Also frees it. One that is wider than output_width() is cut between columns: into several tables
+ * that each repeat the key columns, or if there are none, into several lines for each row. */
 void table_print(struct table *table);
 void table_free(struct table *table);
 

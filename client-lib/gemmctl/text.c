@@ -3,6 +3,8 @@
 #include <search.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
 #include <wchar.h>
 #include <wctype.h>
 
@@ -40,6 +42,40 @@ size_t text_width(const char *text)
         width += wcwidth(character) < 0 ? 1 : (size_t)wcwidth(character);
     }
     return width;
+}
+
+size_t output_width(void)
+{
+    const char *columns = getenv("COLUMNS");
+    long given = columns ? strtol(columns, NULL, 10) : 0;
+    struct winsize window;
+
+    if (given > 0)
+        return (size_t)given;
+    return ioctl(STDOUT_FILENO, TIOCGWINSZ, &window) == 0 && window.ws_col ? window.ws_col
+                                                                           : SIZE_MAX;
+}
+
+void print_wrapped(const char *text, size_t column, size_t width)
+{
+    char *copy = format_text("%s", text), *rest = copy;
+    size_t at = column;
+
+    for (char *word; (word = strsep(&rest, " "));) {
+        size_t length = text_width(word), gap = word != copy;
+
+        /* A word that is too long for the column starts further left, to stay whole. */
+        if (at > 0 && at + gap + length > width) {
+            at = min_u64(column, width - min_u64(length, width));
+            printf("\n%*s%s", (int)at, "", word);
+        } else {
+            printf("%*s%s", (int)gap, "", word);
+            at += gap;
+        }
+        at += length;
+    }
+    putchar('\n');
+    free(copy);
 }
 
 static int compare_texts(const void *a, const void *b)

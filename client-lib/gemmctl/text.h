@@ -11,6 +11,13 @@ void make_printable(char *text);
 /* How many of a terminal's columns a printable text takes. */
 size_t text_width(const char *text);
 
+/* The columns that standard output has: $COLUMNS, else a terminal's, else SIZE_MAX. */
+size_t output_width(void);
+
+/* Prints a text that starts in `column`, and ends the line. It is broken between words to fit the
+ * width, and each further line starts in that column too. */
+void print_wrapped(const char *text, size_t column, size_t width);
+
 struct text_set {
     void *root;
 };

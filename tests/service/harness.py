@@ -12,6 +12,9 @@ DEVICE = os.environ.get("GEMMD_TEST_DEVICE", "cpu")
 DAEMON_FOLDER = os.path.dirname(os.environ["GEMMD_SOCKET"])
 PATIENCE_S = 60
 
+# It would make gemmctl cut its tables.
+os.environ.pop("COLUMNS", None)
+
 
 def command(program, *arguments):
     return [os.path.join(BUILD, program), *map(str, arguments)]

@@ -1,11 +1,16 @@
 """gemmctl's reports, and the settings that it changes."""
 
+import contextlib
+import fcntl
 import json
 import os
+import pty
 import re
 import shutil
 import signal
+import struct
 import subprocess
+import termios
 import unicodedata
 import unittest
 
@@ -130,7 +135,48 @@ class Stats(Reports):
                 self.assertIn(message, self.gemmctl(*call.split(), status=status))
 
 
-class Output(Case):
+class Output(Reports):
+    def on_terminal(self, columns, *arguments):
+        ours, theirs = pty.openpty()
+        fcntl.ioctl(theirs, termios.TIOCSWINSZ, struct.pack("4H", 24, columns, 0, 0))
+        shown = b""
+        with subprocess.Popen(command("bin/gemmctl", *arguments), stdout=theirs):
+            os.close(theirs)
+            with contextlib.suppress(OSError):  # how a terminal says that its program has ended
+                while block := os.read(ours, 4096):
+                    shown += block
+        os.close(ours)
+        return shown.decode()
+
+    def test_tables_fit_a_terminal_and_keep_every_word_whole(self):
+        self.start_client(AWKWARD_NAME + " of a client with a long name")
+        long_problem = "-m 8 -n 8 -k 8 --lda 9 --ldb 9 --beta 1 --bias_vector --use_e".split()
+        self.gemmctl("retune", *long_problem)
+        self.addCleanup(self.gemmctl, "tuning", "forget", "--all")
+        reports = [["clients"], ["devices"], ["buffers"], ["stats"], ["tuning", "list"]]
+        for call in reports + [["explain", *long_problem], ["help", "stats"]]:
+            # Times and their units may change between two reports.
+            words = set(re.findall(r"\S*[^\d\s.]{4}\S*", self.gemmctl(*call)))
+            for columns in [80, 60]:
+                with self.subTest(call=call, columns=columns):
+                    shown = self.on_terminal(columns, *call)
+                    self.assertLessEqual(max(map(width, shown.splitlines())), columns, shown)
+                    self.assertLessEqual(words, set(shown.split()))
+
+    def test_a_table_that_is_cut_repeats_whose_each_row_is(self):
+        client = self.client_of(self.start_client("cut"))
+        parts = self.gemmctl("clients", env=dict(os.environ, COLUMNS="80")).split("\n\n")
+        self.assertGreater(len(parts), 1)
+        for part in parts:
+            self.assertRegex(part, rf"^DEVICE +CLIENT .*\n{client['device']} +{client['id']} ")
+
+    def test_help_for_one_command(self):
+        for name in [["stats"], ["tuning", "import"], ["buffers"], ["exec"], ["tuning"]]:
+            text = self.gemmctl("help", *name)
+            self.assertEqual(text, self.gemmctl(*name, "--help"))
+            self.assertNotIn("selftest", text)
+        self.assertIn("not a command", self.gemmctl("help", "frob", status=2))
+
     def test_output_that_cannot_be_written_is_a_failure(self):
         calls = ["--help", "stats --help", "stats --json", "stats --watch", "tuning export -"]
         for call in calls + ["bench -m 2 -n 2 -k 2 --flush"]:

@@ -7,6 +7,9 @@
 #include "proto/reason.h"
 #include "proto/words.h"
 
+/* Each pack, and each published buffer that is in none, takes a multiple of this much memory. */
+#define PUBLISHED_GRAIN (UINT64_C(2) << 20)
+
 /* A part of a pack is as aligned as any buffer. */
 #define PART_ALIGNMENT 256
 

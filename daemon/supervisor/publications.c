@@ -16,6 +16,8 @@
 #define MOST_ALLOCATIONS 16384
 #define MOST_NAMES 131072
 
+_Static_assert(PUBLISHED_GRAIN == ALLOCATION_GRAIN, "clients pack their arrays by the first");
+
 /* It lasts as long as the process. */
 struct publisher {
     struct publisher *next;

@@ -5,6 +5,8 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "client-lib/gemmctl/ask.h"
+#include "client-lib/src/published.h"
 #include "tests/support/sharing.h"
 #include "tests/support/wire_client.h"
 
@@ -329,6 +331,89 @@ TEST(the_daemon_itself_gives_no_descriptor_and_refuses_writes_and_bad_names)
     assert_pattern(open_published(conn, "w"), 64, 1);
 }
 
+static gemmd_status name_part(gemmd_buffer pack, const char *name, uint64_t offset, uint64_t bytes,
+                              uint32_t earlier, uint32_t total)
+{
+    Gemmd__Part part = GEMMD__PART__INIT, *list[] = {&part};
+    Gemmd__NameParts naming = GEMMD__NAME_PARTS__INIT;
+
+    part.name = (char *)name;
+    part.pack = info_of(pack).published_id;
+    part.offset = offset;
+    part.bytes = bytes;
+    naming.parts = list;
+    naming.n_parts = 1;
+    naming.earlier = earlier;
+    naming.total = total;
+    return tell_at_most_once(conn, REQUEST(NAME_PARTS, name_parts, &naming));
+}
+
+static gemmd_buffer make_pack(gemmd_conn on)
+{
+    gemmd_buffer source = make_buffer(on, GEMMD_DEVICE_BUFFER, 1000), pack;
+
+    write_pattern(source, 1);
+    assert_status(publish_pack(source, 1001, &pack), GEMMD_OUT_OF_BOUNDS, "the source has 1000");
+    assert_ok(publish_pack(source, 600, &pack));
+    assert_ok(gemmd_buffer_destroy(source));
+    return pack;
+}
+
+TEST(a_part_of_a_pack_is_bounded_to_its_own_bytes_on_every_device)
+{
+    gemmd_connect_options options = {sizeof options, .socket = service.socket.text,
+                                     .device = "cpu"};
+    gemmd_problem copy = {sizeof copy, GEMMD_OP_COPY, .n = 101};
+    gemmd_buffer pack = make_pack(conn);
+    unsigned char whole[600], got[88];
+    gemmd_conn on_cpu;
+
+    assert_ok(gemmd_buffer_read(pack, 0, whole, sizeof whole));
+    assert_ok(name_part(pack, "first", 0, 100, 0, 2));
+    assert_absent("first");
+    assert_ok(name_part(pack, "second", 512, sizeof got, 1, 2));
+    assert_ok(gemmd_buffer_destroy(pack));
+
+    gemmd_buffer first = open_published(conn, "first");
+    gemmd_arg args[] = {
+        gemmd_operand_arg(GEMMD_ROLE_X, first, 0),
+        gemmd_operand_arg(GEMMD_ROLE_Y, make_buffer(conn, GEMMD_HOST_BUFFER, 101), 0)};
+    assert_status(gemmd_run(conn, &copy, args, 2), GEMMD_OUT_OF_BOUNDS, "");
+    assert_ok(gemmd_connect(&options, &on_cpu));
+
+    gemmd_buffer second = open_published(on_cpu, "second");
+    assert_int_not_equal(info_of(first).published_id, info_of(second).published_id);
+    assert_ok(gemmd_buffer_unpublish(conn, "first"));
+    assert_ok(gemmd_buffer_unpublish(conn, "second"));
+    assert_pattern(first, 100, 1);
+    assert_ok(gemmd_buffer_read(second, 0, got, sizeof got));
+    assert_memory_equal(got, whole + 512, sizeof got);
+    assert_ok(gemmd_disconnect(on_cpu));
+}
+
+TEST(parts_get_their_names_together_or_not_at_all)
+{
+    gemmd_conn other = connect_again();
+    gemmd_buffer pack = make_pack(conn), plain = publish_pattern(conn, "taken", 600, 2, 0);
+
+    assert_status(name_part(pack, "p", 512, 89, 0, 1), GEMMD_OUT_OF_BOUNDS, "within its pack");
+    assert_status(name_part(pack, "p", 256, UINT64_MAX, 0, 1), GEMMD_OUT_OF_BOUNDS, "within");
+    assert_status(name_part(pack, "p", 768, 0, 0, 1), GEMMD_OUT_OF_BOUNDS, "within its pack");
+    assert_status(name_part(pack, "p", 16, 1, 0, 1), GEMMD_OUT_OF_BOUNDS, "multiple of 256");
+    assert_status(name_part(pack, "", 0, 1, 0, 1), GEMMD_INVALID, "empty");
+    assert_status(name_part(plain, "p", 0, 1, 0, 1), GEMMD_BAD_HANDLE, "no pack");
+    assert_status(name_part(make_pack(other), "p", 0, 1, 0, 1), GEMMD_BAD_HANDLE, "no pack");
+    assert_ok(name_part(pack, "p", 0, 1, 0, 2));
+    assert_status(name_part(pack, "taken", 0, 1, 1, 2), GEMMD_INVALID, "published already");
+    assert_status(name_part(pack, "q", 0, 1, 1, 2), GEMMD_CANCELLED, "were refused");
+    assert_absent("p");
+    assert_pattern(open_published(conn, "taken"), 600, 2);
+
+    /* This one ends with the connection, or the test's end would find its memory. */
+    assert_ok(name_part(pack, "p", 0, 1, 0, 2));
+    assert_ok(gemmd_disconnect(other));
+}
+
 TEST(a_kept_buffer_outlives_its_worker)
 {
     struct loads *loads = make_loads();
@@ -348,7 +433,7 @@ TEST(a_kept_buffer_outlives_its_worker)
     gemmd_buffer kept = open_published(conn, "kept");
     assert_pattern(kept, BYTES, 4);
     assert_int_equal(info_of(kept).published_id, id);
-    /* This one waits for its reader, who might have come back. */
+    /* Its reader does not recover and so took no lease. Such a one is awaited for a while. */
     assert_pattern(open_published(conn, "passing"), 64, 5);
     assert_absent("w");
     kill(loader, SIGKILL);
@@ -382,6 +467,8 @@ int main(void)
         SERVICE_TEST(replacing_or_removing_it_disturbs_no_reader),
         SERVICE_TEST(a_client_on_another_device_gets_a_copy_there),
         SERVICE_TEST(mistakes_are_named),
+        SERVICE_TEST(a_part_of_a_pack_is_bounded_to_its_own_bytes_on_every_device),
+        SERVICE_TEST(parts_get_their_names_together_or_not_at_all),
         SERVICE_TEST(of_eight_workers_one_loads_and_one_takes_over_when_it_dies),
         SERVICE_TEST(a_wait_for_a_loader_times_out_and_holds_up_no_other_thread),
         SERVICE_TEST(a_loader_that_fails_frees_the_name_and_a_wrong_size_is_refused),

@@ -1,11 +1,12 @@
 #include <poll.h>
 #include <pthread.h>
 #include <signal.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include <gemmd/foreign.h>
 
-#include "tests/support/service.h"
+#include "tests/support/sharing.h"
 
 #define THREADS 6
 #define CALLS_PER_THREAD 100
@@ -289,6 +290,36 @@ TEST(one_shot_calls_from_threads_do_not_disturb_each_other)
     run_in_threads(make_one_shot_calls, &shared);
 }
 
+static void *run_tallies(void *argument)
+{
+    struct shared *shared = argument;
+    struct tally tally = make_tally(conn);
+    gemmd_problem problem = matmul_of(GEMMD_F32, 1, 1, 1);
+
+    for (int i = 0; i < CALLS_PER_THREAD; i++)
+        shared->failures += gemmd_run(conn, &problem, tally.args, 4) != GEMMD_OK;
+    shared->failures += *tally.value != CALLS_PER_THREAD;
+    return NULL;
+}
+
+TEST(reads_writes_and_one_shot_calls_work_at_the_limit_of_queues)
+{
+    gemmd_buffer buffer = make_buffer(conn, GEMMD_DEVICE_BUFFER, 1300001);
+    struct rlimit files;
+    gemmd_status status;
+
+    assert_int_equal(getrlimit(RLIMIT_NOFILE, &files), 0);
+    files.rlim_cur = files.rlim_max;
+    assert_int_equal(setrlimit(RLIMIT_NOFILE, &files), 0);
+    while ((status = gemmd_queue_create(conn, &(gemmd_queue){0})) == GEMMD_OK)
+        ;
+    assert_status(status, GEMMD_LIMIT, "queues");
+    write_pattern(buffer, 1);
+    assert_pattern(buffer, 1300001, 1);
+    run_in_threads(run_tallies, &(struct shared){0});
+    assert_pattern(buffer, 1300001, 1);
+}
+
 TEST(one_shot_calls_reuse_their_plans_and_keep_a_bounded_number)
 {
     for (int i = 0; i < 10; i++)
@@ -314,6 +345,7 @@ int main(void)
         SERVICE_TEST(threads_share_a_queue),
         SERVICE_TEST(every_submit_that_succeeds_runs_even_if_its_queue_is_destroyed_meanwhile),
         SERVICE_TEST(one_shot_calls_from_threads_do_not_disturb_each_other),
+        SERVICE_TEST(reads_writes_and_one_shot_calls_work_at_the_limit_of_queues),
         SERVICE_TEST(one_shot_calls_reuse_their_plans_and_keep_a_bounded_number),
     };
 

@@ -160,6 +160,22 @@ TEST(a_plan_and_its_sequence_are_made_again_once_the_limit_allows)
     assert_true(*tally.value == 1);
 }
 
+TEST(the_librarys_own_plans_and_pinned_memory_are_never_why_a_call_fails)
+{
+    gemmd_buffer buffer;
+
+    restart_with("plans_per_user: 2\npinned_memory_per_user: 4KiB");
+    buffer = make_patterned(1);
+    assert_pattern(buffer, BYTES, 1);
+    for (uint64_t bytes = 1; bytes <= 5; bytes++) {
+        gemmd_problem copy = {sizeof copy, GEMMD_OP_COPY, .n = bytes};
+        gemmd_arg args[] = {gemmd_operand_arg(GEMMD_ROLE_X, buffer, 0),
+                            gemmd_operand_arg(GEMMD_ROLE_Y, buffer, 512)};
+
+        assert_ok(gemmd_run(conn, &copy, args, 2));
+    }
+}
+
 TEST(a_connection_that_is_refused_for_longer_than_it_tries_comes_back_later)
 {
     gemmd_queue queue;
@@ -224,6 +240,7 @@ int main(void)
         REFUSAL_TEST(a_request_that_was_on_its_way_reports_the_refusal),
         REFUSAL_TEST(a_new_buffer_takes_neither_the_allocation_id_nor_the_place_of_a_refused_one),
         REFUSAL_TEST(a_plan_and_its_sequence_are_made_again_once_the_limit_allows),
+        REFUSAL_TEST(the_librarys_own_plans_and_pinned_memory_are_never_why_a_call_fails),
         REFUSAL_TEST(a_connection_that_is_refused_for_longer_than_it_tries_comes_back_later),
         REFUSAL_TEST(a_shortage_of_threads_only_delays_the_recovery),
     };

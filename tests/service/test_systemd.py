@@ -1,6 +1,9 @@
 """The protocols of systemd, against systemd-socket-activate and a stand-in for the manager."""
 
+import fcntl
+import json
 import os
+import pathlib
 import select
 import shutil
 import signal
@@ -11,9 +14,12 @@ import unittest
 
 import numpy as np
 
+from checkpoints import checkpoint
 from harness import DEVICE, command, run, wait_for
 from manager import Manager
 from own_daemon import OwnDaemon
+
+RELEASE = pathlib.Path(__file__).parent.parent / "release" / "0.1.0"
 
 
 @unittest.skipUnless(shutil.which("systemd-socket-activate"), "systemd is not installed")
@@ -165,6 +171,78 @@ class DescriptorStore(Managed):
             self.assertEqual(file.read(), old)
         self.assertEqual(self.contents("w"), new)
 
+    def start_stopped_reader(self, name: str) -> subprocess.Popen:
+        """It has the buffer open. Once it goes on, it copies that into a file of the same name."""
+        reader = subprocess.Popen(
+            command("tests/read_published", name, os.path.basename(name), "--wait"),
+            cwd=self.folder, env=self.environment, stdin=subprocess.PIPE, stdout=subprocess.PIPE,
+        )
+        self.addCleanup(lambda: (reader.kill(), reader.wait(), reader.stdout.close()))
+        self.assertEqual(reader.stdout.readline(), b"open\n")
+        reader.send_signal(signal.SIGSTOP)
+        os.waitid(os.P_PID, reader.pid, os.WSTOPPED)
+        reader.stdin.close()
+        return reader
+
+    def test_a_buffer_outlives_restarts_just_as_long_as_its_stopped_reader_lives(self) -> None:
+        self.start()
+        arrays = {name: name.encode() * 100 for name in ["a", "b", "c", "d"]}
+        self.gemmctl("buffers", "load", self.write("m.safetensors", checkpoint(arrays)))
+        readers = {name: self.start_stopped_reader(f"m/{name}") for name in ["a", "b", "c"]}
+        self.gemmctl("buffers", "remove", "m/a", "m/c")
+        self.stop(self.daemon)
+        readers["c"].kill()
+        readers["c"].wait()
+        self.start()
+        self.gemmctl("buffers", "remove", "m/b", "m/d")
+        wait_for(lambda: set(self.published()) == {"m/a", "m/b"})
+        self.crash()
+        self.start()
+        self.assertEqual(set(self.published()), {"m/a", "m/b"})
+        for name in ["a", "b"]:
+            readers[name].send_signal(signal.SIGCONT)
+            self.assertEqual(readers[name].wait(), 0)
+            self.assertEqual(pathlib.Path(self.folder, name).read_bytes(), arrays[name])
+        wait_for(lambda: self.manager.stored_names() == ["index1"])
+        self.assertEqual((self.published(), self.default_stats()["device_bytes"]), ({}, 0))
+
+    def test_more_packed_names_than_the_store_has_descriptors_outlive_restarts(self) -> None:
+        self.start()
+        arrays = {f"t{i}": str(i).encode() for i in range(9000)}
+        self.gemmctl("buffers", "load", self.write("m.safetensors", checkpoint(arrays)))
+        for end in [lambda: self.stop(self.daemon), self.crash]:
+            self.gemmctl("buffers", "remove", f"m/{arrays.popitem()[0]}")
+            arrays["t5"] = self.publish("m/t5", len(arrays), "--replace")
+            before = self.published()
+            end()
+            self.start()
+            self.assertTrue(self.published() == before and len(before) == len(arrays))
+            for name in ["t0", "t5", "t8500"]:
+                self.assertTrue(self.contents(f"m/{name}") == arrays[name])
+
+    @unittest.skipUnless(DEVICE == "cpu", "it holds the CPU's memory")
+    def test_the_store_that_0_1_0_wrote_opens_whole(self) -> None:
+        """Root published its buffers. The zeros that fill each up to 2 MiB are left out here."""
+        for path in sorted((RELEASE / "descriptor_store").iterdir()):
+            fd = os.memfd_create(path.name, os.MFD_CLOEXEC | os.MFD_ALLOW_SEALING)
+            os.write(fd, path.read_bytes())
+            if path.name != "index1":
+                os.ftruncate(fd, 2 << 20)
+                fcntl.fcntl(fd, fcntl.F_ADD_SEALS, fcntl.F_SEAL_SHRINK)
+            self.manager.store.append((path.name, fd))
+        fields = ["id", "name", "uid", "gid", "audience", "state", "bytes", "description"]
+        listed_then = json.loads((RELEASE / "descriptor_store.json").read_bytes())
+        self.environment["PUBLISHED_OWNER"] = "0"
+        for _ in range(2):
+            self.start()
+            self.assertCountEqual(
+                [[b[f] for f in fields] for b in self.json("buffers")["published"]],
+                [[b[f] for f in fields] for b in listed_then],
+            )
+            self.assertEqual(self.contents("kept"), b"kept for everyone\n")
+            self.assertEqual(self.contents("größe/0"), b"open but not kept\n")
+            self.stop(self.daemon)
+
     def test_what_cannot_be_restored_is_dropped_from_the_store(self) -> None:
         self.start()
         kept = self.publish("kept", 1)
@@ -188,6 +266,21 @@ class DescriptorStore(Managed):
         self.assertEqual(list(self.published()), ["on the second"])
         self.assertEqual(self.contents("on the second", "cpu"), second)
         self.assertRegex(self.logged(), '"on the first" .* its device is no longer served')
+
+    @unittest.skipUnless(DEVICE == "hipsim", "only the stand-in can change its GPUs")
+    def test_gpus_of_one_uuid_are_told_apart_by_their_pci_addresses(self) -> None:
+        twins = {"HIPSIM_DEVICES": "2", "HIPSIM_NO_UUIDS": "1"}
+        self.start(**twins)
+        self.publish("first", 1, "--device", "gpu:0")
+        self.publish("second", 2, "--device", "gpu:1")
+        for visible, wanted in [
+            ("1,0", {"first": "gpu:1", "second": "gpu:0"}),
+            ("1", {"second": "gpu:0"}),
+        ]:
+            self.stop(self.daemon)
+            self.start(**twins, HIP_VISIBLE_DEVICES=visible)
+            listed = self.json("buffers")["published"]
+            self.assertEqual({b["name"]: b["copies"][0]["device"] for b in listed}, wanted)
 
 
 if __name__ == "__main__":

@@ -10,6 +10,7 @@
  *          another connection, gives GEMMD_BAD_HANDLE.
  * Restarts Handles and the contents of buffers outlive the daemon's crash or restart. A request
  *          that was running reports GEMMD_INTERRUPTED, and what cannot be restored GEMMD_LOST.
+ *          What there is no room for yet gives GEMMD_NO_MEMORY or GEMMD_LIMIT, and is kept.
  * fork()   A child may connect anew. Inherited handles give it GEMMD_FORKED.
  * Structs  Zero them, then set struct_size to their sizeof. That lets them grow.
  */

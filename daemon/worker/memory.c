@@ -26,21 +26,6 @@ struct slab {
     bool unit_taken[]; /* if it is shared */
 };
 
-uint64_t host_share(uint64_t bytes)
-{
-    return worker.device->memory_is_host ? bytes : 0;
-}
-
-gemmd_status host_memory_charge(uint64_t bytes, struct reason *why)
-{
-    return bytes ? budget_charge((struct payer){0}, GEMMD_HOST_BUFFER, bytes, why) : GEMMD_OK;
-}
-
-void host_memory_refund(uint64_t bytes)
-{
-    budget_refund(0, GEMMD_HOST_BUFFER, bytes);
-}
-
 static gemmd_status import(struct client *client, struct slab *slab, int fd, struct reason *why)
 {
     TRY(holding_begin(client, &slab->holding, true, why));

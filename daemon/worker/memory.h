@@ -22,9 +22,4 @@ gemmd_status piece_restore(struct client *client, uint64_t bytes, struct piece *
 
 void piece_give_back(struct client *client, const struct piece *piece);
 
-/* For mapping.c, until it names the user who pays. */
-uint64_t host_share(uint64_t bytes);
-gemmd_status host_memory_charge(uint64_t bytes, struct reason *why);
-void host_memory_refund(uint64_t bytes);
-
 #endif

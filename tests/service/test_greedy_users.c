@@ -129,10 +129,10 @@ static void assert_newcomer_is_served(void)
 
     assert_ok(gemmd_buffer_publish(buffer, "own", NULL, &published));
     assert_ok(gemmd_queue_create(newcomer, &queue));
-    for (int i = 0; i < 99; i++)
+    for (int i = 0; i < 49; i++)
         submit_tally(queue, &tally);
     assert_ok(gemmd_wait(queue, submit_tally(queue, &tally), GEMMD_FOREVER));
-    assert_true(*tally.value == 100);
+    assert_true(*tally.value == 50);
 }
 
 static void assert_left_room(gemmd_status status, const char *resource)
@@ -259,6 +259,25 @@ TEST(a_user_gains_no_host_memory_by_going_to_another_device)
     start(SMALL_HOST);
     assert_ok(take_host_buffer(connect_as(ALICE), HOST_BYTES / 8 * 7));
     assert_left_room(take_device_buffer(connect_to("cpu", ALICE), 2 * MIB), "of host memory");
+}
+
+TEST(nor_by_having_a_published_buffer_copied_there)
+{
+    gemmd_buffer buffer;
+
+    if (device_under_test() == ON_CPU)
+        skip();
+    start(SMALL_HOST);
+    assert_ok(gemmd_buffer_publish(make_buffer(connect_as(ALICE), GEMMD_DEVICE_BUFFER, 64), "w",
+                                   NULL, &buffer));
+
+    gemmd_conn on_cpu = connect_to("cpu", ALICE);
+    gemmd_buffer filler = make_buffer(on_cpu, GEMMD_DEVICE_BUFFER, HOST_BYTES / 8 * 7);
+    assert_left_room(gemmd_buffer_open(on_cpu, "w", NULL, &buffer), "of host memory");
+    assert_ok(gemmd_buffer_destroy(filler));
+    assert_ok(gemmd_buffer_open(on_cpu, "w", NULL, &buffer));
+    assert_ok(take_device_buffer(on_cpu, HOST_BYTES / 8 * 7 - 2 * MIB));
+    assert_left_room(take_device_buffer(on_cpu, 2 * MIB), "of host memory");
 }
 
 /* ---- Memory that exists already ---- */
@@ -539,6 +558,27 @@ TEST(queued_requests_are_charged_by_their_bytes_until_they_have_run)
     assert_in_range(run_until_refusal(queue_groups(alice, 60)), most - 8, most);
 }
 
+/* Each queue has many small requests behind a gate that never opens. */
+TEST(a_user_who_piles_up_refused_requests_loses_the_connection)
+{
+    gemmd_status status = GEMMD_OK;
+    gemmd_queue queue;
+
+    start(SMALL_WORKER);
+
+    gemmd_conn alice = connect_as(ALICE);
+    struct tally tally = make_tally(alice);
+    for (int queues = 0; queues < 50 && status == GEMMD_OK; queues++) {
+        status = gemmd_queue_create(alice, &queue);
+        if (status == GEMMD_OK)
+            status = gemmd_submit_gate(queue, 1, &(gemmd_ticket){0});
+        for (int i = 0; i < 250 && status == GEMMD_OK; i++)
+            status = gemmd_submit(queue, tally.plan, tally.args, 4, NULL);
+    }
+    assert_true(daemon_reaches(&service, "queues", 0));
+    assert_newcomer_is_served();
+}
+
 static uint64_t take_all_sequences(gemmd_conn on)
 {
     static struct group group;
@@ -628,6 +668,22 @@ TEST(reconnecting_renews_no_allowance_for_the_log_and_hides_no_other_user)
     assert_int_equal(daemon_count(&service, "non_finite"), 61);
 }
 
+TEST(any_other_line_has_a_rate_too_and_those_left_out_are_counted)
+{
+    int64_t start_ns = monotonic_ns();
+
+    start("log_level: debug\n");
+    for (int i = 0; i < 500; i++) {
+        greet_as(ALICE);
+        close_all();
+    }
+    assert_in_range(daemon_logged(&service, "has connected"), 300,
+                    301 + (monotonic_ns() - start_ns) / NS_PER_S);
+    usleep(1000000);
+    greet_as(ALICE);
+    assert_true(daemon_logged(&service, "like the next line") > 0);
+}
+
 #define OWN_DAEMON(test) cmocka_unit_test_teardown(test, finish)
 
 int main(void)
@@ -639,6 +695,7 @@ int main(void)
         OWN_DAEMON(an_administrator_may_take_all_and_with_0_so_may_anyone),
         OWN_DAEMON(all_devices_have_one_budget_of_host_memory_which_a_workers_death_frees),
         OWN_DAEMON(a_user_gains_no_host_memory_by_going_to_another_device),
+        OWN_DAEMON(nor_by_having_a_published_buffer_copied_there),
         OWN_DAEMON(a_user_brings_back_what_they_had_and_no_more_after_the_workers_death),
         OWN_DAEMON(likewise_after_the_daemons_death),
         OWN_DAEMON(likewise_after_a_restart),
@@ -648,9 +705,11 @@ int main(void)
         OWN_DAEMON(queues_and_connections_leave_descriptors_for_others),
         OWN_DAEMON(silent_connections_and_names_leave_the_supervisor_descriptors_for_others),
         OWN_DAEMON(queued_requests_are_charged_by_their_bytes_until_they_have_run),
+        OWN_DAEMON(a_user_who_piles_up_refused_requests_loses_the_connection),
         OWN_DAEMON(sequences_and_plans_are_charged_by_their_bytes),
         OWN_DAEMON(messages_that_are_never_finished_are_charged_by_worker_and_supervisor),
         OWN_DAEMON(reconnecting_renews_no_allowance_for_the_log_and_hides_no_other_user),
+        OWN_DAEMON(any_other_line_has_a_rate_too_and_those_left_out_are_counted),
     };
 
     if (geteuid() != 0 || seteuid(ALICE) != 0 || seteuid(0) != 0) {

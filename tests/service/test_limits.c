@@ -1,5 +1,8 @@
 /* What one user may have of a device. */
+#include <unistd.h>
+
 #include "tests/support/service.h"
+#include "tests/support/wire_client.h"
 
 #define CONFIG                                                                       \
     "device_memory_per_user: 6M\npinned_memory_per_user: 1M\ndescriptors_per_user: " \
@@ -62,6 +65,26 @@ TEST(queues_and_small_buffers_take_descriptors)
     make_buffer(conn, GEMMD_DEVICE_BUFFER, 8);
 }
 
+static uint64_t status_of_spare_queue(int socket, uint64_t handle)
+{
+    return wire_call(socket, CREATE_QUEUE, with_number(NUMBERS(handle), 4, true)).status;
+}
+
+TEST(a_connection_has_one_spare_queue_beyond_the_limit)
+{
+    int socket = wire_dial(service.socket.text);
+
+    assert_int_equal(wire_call(socket, HELLO, NUMBERS(1, 1)).status, GEMMD_OK);
+    for (int i = 0; i < 5; i++)
+        assert_ok(gemmd_queue_create(conn, &(gemmd_queue){0}));
+    assert_int_equal(status_of_spare_queue(socket, 1), GEMMD_OK);
+    assert_int_equal(status_of_spare_queue(socket, 2), GEMMD_LIMIT);
+    assert_int_equal(wire_call(socket, RELEASE, NUMBERS(1)).status, GEMMD_OK);
+    assert_true(daemon_reaches(&service, "queues", 5));
+    assert_int_equal(status_of_spare_queue(socket, 2), GEMMD_OK);
+    close(socket);
+}
+
 TEST(a_sequence_counts_as_its_requests)
 {
     gemmd_problem problem = matmul_of(GEMMD_F32, 1, 1, 1);
@@ -87,6 +110,7 @@ int main(void)
         SERVICE_TEST(memory_is_counted_over_all_of_a_users_connections),
         SERVICE_TEST(published_memory_is_limited_too),
         SERVICE_TEST(queues_and_small_buffers_take_descriptors),
+        SERVICE_TEST(a_connection_has_one_spare_queue_beyond_the_limit),
         SERVICE_TEST(a_sequence_counts_as_its_requests),
     };
 

@@ -105,6 +105,15 @@ static size_t line_of_mistake(const struct loader *loader)
     return line;
 }
 
+static bool is_indented_by_tab(const struct loader *loader, size_t line)
+{
+    size_t i = 0;
+
+    for (; i < loader->bytes && (line > 1 || loader->text[i] == ' '); i++)
+        line -= loader->text[i] == '\n';
+    return i < loader->bytes && loader->text[i] == '\t';
+}
+
 static gemmd_status next_event(struct loader *loader)
 {
     yaml_event_delete(&loader->event);
@@ -113,8 +122,11 @@ static gemmd_status next_event(struct loader *loader)
         return GEMMD_OK;
     }
     loader->reader.line = line_of_mistake(loader);
-    return REFUSE(loader->reader.why, GEMMD_INVALID, "this is not YAML: %s",
-                  loader->parser.problem ? loader->parser.problem : "out of memory");
+    return REFUSE(loader->reader.why, GEMMD_INVALID, "this is not YAML: %s%s",
+                  loader->parser.problem ? loader->parser.problem : "out of memory",
+                  is_indented_by_tab(loader, loader->reader.line)
+                      ? "; indent with spaces, and not tabs"
+                      : "");
 }
 
 static int compare_anchors(const void *a, const void *b)

@@ -69,6 +69,8 @@ static gemmd_status parse_count(const struct flag *flag, const char *text, uint6
 
     errno = 0;
     *count = strtoull(text, &end, 10);
+    /* Spreadsheets and data frames write 8 as 8.0. */
+    end += strcmp(end, ".0") == 0 ? 2 : 0;
     if (!isdigit((unsigned char)*text) || *end || errno)
         return must_be(flag, text, "a whole number, 0 or more", why);
     return GEMMD_OK;

@@ -5,13 +5,6 @@
 #include "client-lib/gemmctl/profile_line.h"
 
 #define BLANKS " \t"
-#define NO_BREAK_SPACE "\xc2\xa0"
-#define UTF8_MARK "\xef\xbb\xbf"
-
-static bool starts_with(const char *text, const char *start)
-{
-    return strncmp(text, start, strlen(start)) == 0;
-}
 
 void reading_report(struct problem_reading *reading, struct file_line place, const char *mistake)
 {
@@ -123,15 +116,29 @@ char *cut_line(char **rest)
     return line;
 }
 
-/* Joins the next lines to a command that ends with a backslash, and counts them. */
+static bool starts_with_flag(const char *line)
+{
+    line += strspn(line, BLANKS);
+    return line[0] == '-' && isalpha((unsigned char)line[1 + (line[1] == '-')]);
+}
+
+/* Joins the next lines to a command, and counts them. It goes on after a backslash, and where a
+ * mail or a web page has broken it before a flag. */
 static size_t join_continued(char *line, char **rest)
 {
     size_t joined = 0;
 
-    for (char *end = line + strlen(line); end > line && end[-1] == '\\' && **rest; joined++) {
-        memset(end - 1, ' ', (size_t)(*rest - end + 1));
-        end = cut_line(rest);
-        end += strlen(end);
+    for (char *end = line + strlen(line); **rest; joined++) {
+        while (end > line && strchr(BLANKS, end[-1]))
+            end--;
+
+        bool has_backslash = end > line && end[-1] == '\\';
+        if (!has_backslash && !starts_with_flag(*rest))
+            break;
+        end -= has_backslash;
+        memset(end, ' ', (size_t)(*rest - end));
+        line = cut_line(rest);
+        end = line + strlen(line);
     }
     return joined;
 }
@@ -211,43 +218,11 @@ static bool is_yaml(const char *text)
     return is_list && !is_log;
 }
 
-/* The length of a byte-order mark or a terminal's colour code; else 0. */
-static size_t invisible_bytes(const char *at)
-{
-    if (starts_with(at, UTF8_MARK))
-        return strlen(UTF8_MARK);
-    if (!starts_with(at, "\033["))
-        return 0;
-
-    size_t length = 2 + strspn(at + 2, "0123456789;");
-    return at[length] == 'm' ? length + 1 : 0;
-}
-
-/* A crash leaves null bytes in a log, and a web page no-break spaces in a command. */
-static void clean_text(struct contents *contents)
-{
-    const char *from = contents->text, *end = from + contents->bytes;
-    char *to = contents->text;
-
-    while (from < end) {
-        if (invisible_bytes(from)) {
-            from += invisible_bytes(from);
-        } else if (!*from || starts_with(from, NO_BREAK_SPACE)) {
-            from += *from ? strlen(NO_BREAK_SPACE) : 1;
-            *to++ = ' ';
-        } else {
-            *to++ = *from++;
-        }
-    }
-    *to = '\0';
-    contents->bytes = (size_t)(to - contents->text);
-}
-
 gemmd_status read_text_file(const char *path, struct contents *contents, struct reason *why)
 {
     if (!read_whole(path, contents))
         return REFUSE(why, GEMMD_INVALID, "cannot read %s: %m", contents->name);
-    if (starts_with(contents->text, "\xff\xfe") || starts_with(contents->text, "\xfe\xff")) {
+    if (is_utf16(contents)) {
         free(contents->text);
         return REFUSE(why, GEMMD_INVALID, "%s is in UTF-16, but must be in UTF-8", contents->name);
     }

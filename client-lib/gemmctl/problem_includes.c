@@ -103,9 +103,9 @@ static void splice(struct splicing *splicing, struct file_line place, char *text
     bool is_circle = source.resolved && closes_circle(&source);
 
     for (char *line; !is_circle && (line = cut_line(&text)); place.line++) {
-        bool marks_document = strncmp(line, "---", 3) == 0 || strncmp(line, "...", 3) == 0;
+        bool marks_document = starts_with(line, "---") || starts_with(line, "...");
 
-        if (strncmp(line, INCLUDE, strlen(INCLUDE)) == 0)
+        if (starts_with(line, INCLUDE))
             include(splicing, place, line, &source);
         else if (!includer || !marks_document)
             add_line(splicing, place, line);

@@ -29,7 +29,7 @@ bool reading_take_line(struct problem_reading *reading, struct file_line place, 
 /* Ends the line that *rest starts with, and moves on. NULL after the last. */
 char *cut_line(char **rest);
 
-/* Leaves out what does not show, and makes odd spaces plain ones. Refuses UTF-16. */
+/* The text is cleaned, and UTF-16 refused. */
 gemmd_status read_text_file(const char *path, struct contents *contents, struct reason *why);
 
 /* YAML with the files that it includes, and where each of its lines came from. */

@@ -41,6 +41,10 @@ static void take_settings(struct expansion *x)
     struct words words = {0};
     struct reason why;
 
+    /* hipBLASLt's tests of wrong calls hold no work, and its bench passes over them too. */
+    for (const struct setting *s = x->settings; s < x->settings + x->setting_count; s++)
+        if (strcmp(s->key, "function") == 0 && strstr(s->value, "_bad_arg"))
+            return;
     if (settings_to_words(x->settings, x->setting_count, &words, &why) == GEMMD_OK)
         reading_take(x->reading, x->place, &words);
     else
@@ -76,14 +80,29 @@ static bool parse_range(const char *text, uint64_t bounds[3])
     return false;
 }
 
+/* A key with no value is passed over, unless that would change the problem in silence. */
+static gemmd_status check_valueless(const char *key, struct reason *why)
+{
+    WORDS(sizes, {0, "M"}, {0, "N"}, {0, "K"});
+
+    if (isdigit((unsigned char)*key))
+        return REFUSE(why, GEMMD_INVALID,
+                      "\"%.40s\" follows a comma, but a number must have none in it", key);
+    if (word_parse(&sizes, key, &(uint32_t){0}))
+        return REFUSE(why, GEMMD_INVALID, "%s has no value", key);
+    return GEMMD_OK;
+}
+
 static gemmd_status expand_scalar(struct expansion *x, const struct task *task)
 {
     uint64_t range[3];
     const char *text;
     char digits[24];
 
-    if (yaml_is_null(task->node))
+    if (yaml_is_null(task->node)) {
+        TRY(check_valueless(task->key, x->yaml->why));
         return expand(x, task->next);
+    }
     TRY(yaml_text(x->yaml, task->node, task->key, &text));
     if (!parse_range(text, range))
         return expand_with(x, task->key, text, task->next);

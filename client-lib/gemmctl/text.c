@@ -10,6 +10,11 @@
 
 #include "client-lib/gemmctl/cli.h"
 
+bool starts_with(const char *text, const char *start)
+{
+    return strncmp(text, start, strlen(start)) == 0;
+}
+
 /* Its length in bytes. A byte that starts no character counts as a control character. */
 static size_t next_character(const char *text, wchar_t *character)
 {

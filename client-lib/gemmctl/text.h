@@ -5,6 +5,8 @@
 #include <stdbool.h>
 #include <stddef.h>
 
+bool starts_with(const char *text, const char *start);
+
 /* Turns the bytes of control characters, and those that are not UTF-8, into '?'. */
 void make_printable(char *text);
 

@@ -120,6 +120,9 @@ static Gemmd__TuningList *read_table(const char *path)
 
     if (!read_whole(path, &contents))
         fatal("cannot read %s: %m", contents.name);
+    /* libyaml reads UTF-16 by itself. */
+    if (!is_utf16(&contents))
+        clean_text(&contents);
 
     gemmd_status status =
         tuning_table_read(contents.name, contents.text, contents.bytes, &list, &why);

@@ -6,7 +6,11 @@
 #include <unistd.h>
 
 #include "client-lib/gemmctl/cli.h"
+#include "client-lib/gemmctl/text.h"
 #include "proto/util.h"
+
+#define NO_BREAK_SPACE "\xc2\xa0"
+#define UTF8_MARK "\xef\xbb\xbf"
 
 static bool read_stream(FILE *file, struct contents *contents)
 {
@@ -44,6 +48,45 @@ bool read_whole(const char *path, struct contents *contents)
         fclose(file);
     errno = error;
     return ok;
+}
+
+bool is_utf16(const struct contents *contents)
+{
+    return starts_with(contents->text, "\xff\xfe") || starts_with(contents->text, "\xfe\xff");
+}
+
+/* The length of a byte-order mark or a terminal's colour code; else 0. */
+static size_t invisible_bytes(const char *at)
+{
+    if (starts_with(at, UTF8_MARK))
+        return strlen(UTF8_MARK);
+    if (!starts_with(at, "\033["))
+        return 0;
+
+    size_t length = 2 + strspn(at + 2, "0123456789;");
+    return at[length] == 'm' ? length + 1 : 0;
+}
+
+/* A crash leaves null bytes in a log, and a web page no-break spaces in a command. */
+void clean_text(struct contents *contents)
+{
+    const char *from = contents->text, *end = from + contents->bytes;
+    char *to = contents->text;
+
+    while (from < end) {
+        if (starts_with(from, "```") && (to == contents->text || to[-1] == '\n')) {
+            from += strcspn(from, "\r\n");
+        } else if (invisible_bytes(from)) {
+            from += invisible_bytes(from);
+        } else if (!*from || starts_with(from, NO_BREAK_SPACE)) {
+            from += *from ? strlen(NO_BREAK_SPACE) : 1;
+            *to++ = ' ';
+        } else {
+            *to++ = *from++;
+        }
+    }
+    *to = '\0';
+    contents->bytes = (size_t)(to - contents->text);
 }
 
 bool is_standard_output(const char *path)

@@ -15,6 +15,11 @@ struct contents {
 /* "-" is standard input. False, with errno, if it cannot be read. */
 bool read_whole(const char *path, struct contents *contents);
 
+bool is_utf16(const struct contents *contents);
+
+/* Takes out of UTF-8 text what does not show and Markdown's fences, and makes odd spaces plain. */
+void clean_text(struct contents *contents);
+
 /* Whether the path is "-", or leads to the file that standard output is open on. */
 bool is_standard_output(const char *path);
 

@@ -84,12 +84,18 @@ class Files(Case):
         problems = [r["problem"] for r in json.loads(result.stdout)["results"]]
         return problems, result.stderr.replace(self.folder + "/", "")
 
+    def bench(self, contents):
+        """The columns that describe the file's one problem, which is quicker than tuning it."""
+        (row,) = bench_rows(self.gemmctl("bench", "--yaml", "-", "-i", 1, input=contents))
+        return {k: v for k, v in row.items() if not k.startswith(("hipblaslt-", "us"))}
+
     def test_every_form_of_one_problem_is_the_same_problem(self):
         ours = "gemmctl bench -m 8 -n 4 -k 16 -r bf16_r --transA T"
         forms = [
             LOGGED + " --splitk 4 --wgm 8",
             "[rank0]: ./clients/" + LOGGED + " 2>&1 | tee out",
             LOGGED.replace(" --transA", " \\\n    --transA") + "  # the forward pass",
+            LOGGED.replace(" --transA", "\n  --transA").replace(" --a_type", " \\ \n--a_type"),
             PROFILED,
             PROFILED.replace("swizzleA: false", ": , : "),
             "[rank3]: " + PROFILED,
@@ -116,17 +122,17 @@ class Files(Case):
             (": , swizzleA: swizzleB", "--swizzleA --swizzleB"),
         ]:
             line = f"- {{ function: matmul, M: 16, N: 16, K: 32, beta: 1, {pairs}, call_count: 8 }}"
-            expected = self.retune(f"gemmctl bench -m 16 -n 16 -k 32 --beta 1 {flags}")
+            expected = self.bench(f"gemmctl bench -m 16 -n 16 -k 32 --beta 1 {flags}")
             for text in [line, f"Tests:\n  {line}"]:
                 with self.subTest(text):
-                    self.assertEqual(self.retune(text), expected)
+                    self.assertEqual(self.bench(text), expected)
 
     def test_a_groups_profile_line_has_each_members_sizes(self):
         line = (
             "- { function: matmul, grouped_gemm:  m: 4, n: 2, k: 8, lda: 4, m: 6, n: 2, k: 8, "
             "lda: 6, alpha: 1, call_count: 1 }"
         )
-        (row,) = bench_rows(self.gemmctl("bench", "--yaml", "-", "-v", input=line))
+        row = self.bench(line)
         self.assertEqual((row["grouped_gemm"], row["m"], row["lda"]), ("2", "4", "4"))
 
     def test_a_profile_log_that_is_cut_short_loses_only_its_last_line(self):
@@ -153,12 +159,14 @@ class Files(Case):
             ("", f"{fp8}, bias_type: f16_r", scaled(1) + " --bias_vector"),
             (rowwise.replace("rw_1", "rw_0"), fp8, scaled(1)),
             (rowwise, fp8, scaled(2)),
-            ("", "beta: (0.0000, 2.0000), " + types("s", "s", "f32_c"), "-r f32_c --betai 2"),
+            ("", "beta: (3.0000, 2.0000), " + types("s", "s", "f32_c"), "-r f32_c --beta 3"),
         ]:
             line = f"{prefix}- {{ function: matmul, M: 8, N: 4, K: 16, transA: t, {pairs} }}"
             with self.subTest(line):
-                expected = self.retune(f"gemmctl bench -m 8 -n 4 -k 16 --transA T {flags}")
-                self.assertEqual(self.retune(line), expected)
+                expected = self.bench(f"gemmctl bench -m 8 -n 4 -k 16 --transA T {flags}")
+                self.assertEqual(self.bench(line), expected)
+        imaginary = "- { function: matmul, M: 2, N: 2, K: 2, beta: (0, 2), compute_type: f32_c }"
+        self.assertIn("c.type=f32_c", self.retune(imaginary)[0][0])
 
     def test_included_files_keep_their_own_anchors_and_defaults(self):
         tests = "Tests:\n- {size: *size}\n"
@@ -212,6 +220,8 @@ class Files(Case):
         for text in [
             "# sizes\n- M: 2\n  N: 2\n  K: 2\n- {M: 3,\n   N: 3, K: 3}\n",
             '[\n  {"M": 2, "N": 2, "K": 2},\n  {"M": 3, "N": 3, "K": 3}\n]\n',
+            "```yaml\n- M: 2.0\n  N: 2\n  K: 2\n- {M: 3, N: 3, K: 3}\n```\n",
+            "Tests:\n- function: matmul_bad_arg\n- {M: 2, N: 2, K: 2}\n- {M: 3, N: 3, K: 3}\n",
             f"- {square(2)}\n- hipblaslt-bench -m 3 -n 3 -k 3\n",
             "Bench:\n  ProblemType: {DataTypeA: h, DataTypeB: h, DataTypeC: h, DataTypeD: h,\n"
             "    ComputeDataType: s, ComputeInputDataType: h, TransposeA: false, UseBias: 0}\n"
@@ -240,6 +250,9 @@ class Files(Case):
             ("- {M: 8, lad: 8}", '"lad" is not a key'),
             ("- {M: 8, scaleABlockRowSize: 16}", '--scaleABlockRowSize is "16" but must be 32'),
             ("- {M: 8, bias_vector: perhaps}", 'bias_vector is "perhaps"'),
+            ("- {M: 1,024, N: 8}", '"024" follows a comma'),
+            ("- {M: 8, K: }", "K has no value"),
+            ("hipblaslt-bench -m 1.000", '--sizem is "1.000"'),
             ("- {M: 8, N: 8", "this is not YAML"),
         ]
         problems, messages = self.retune("\n".join([x for x, _ in lines] + [square(2)]), status=1)
@@ -269,6 +282,7 @@ class Files(Case):
             ("Tests:\n- {M: 1}\n- precision: *none\n", "list:3: this is not YAML"),
             ("Tests:\n- &loop {M: 1, again: *loop}\n", "list:2: this entry refers to itself"),
             ("Tests:\n- [1, 2]\n", "list:2: an entry must be"),
+            ("Tests:\n\t- {M: 1}\n", "indent with spaces"),
             ("Tests: {M: 1}\n", "list:1: Tests must be a list"),
             ("Bench:\n  ProblemSizes: [[1, 2]]\n", "[M, N, K]"),
         ]:

@@ -123,6 +123,18 @@ class Store(Tuning):
             self.assertEqual(self.json("tuning", "import", "-", input=table(entry))[outcome], 1)
         self.assertEqual(self.stored()[TEXT]["timings"][0]["solution"], "of_2022")
 
+    def test_tables_as_they_are_pasted_and_saved(self):
+        text = table(f"problem: {TEXT}, timings_us: {{x: 1}}")
+        for contents in [
+            "```yaml\n" + text.replace(" ", "\u00a0") + "```\n",
+            2 * ("\ufeff---\n" + text).replace("\n", "\r\n"),
+            text.encode("utf-16"),
+        ]:
+            with self.subTest(contents):
+                self.gemmctl("tuning", "forget", "--all")
+                self.gemmctl("tuning", "import", self.write("table", contents))
+                self.assertEqual(list(self.stored()), [TEXT])
+
     def test_a_table_larger_than_a_frame(self):
         timings = ", ".join(f"{'long_name_' * 4}{i}: {i + 1}" for i in range(16))
         problems = [f"matmul m={m} n=1 k=1 type=f32" for m in range(1, 1501)]
@@ -181,7 +193,9 @@ class Store(Tuning):
         self.gemmctl("retune", *FLAGS, *own)
         # A limit on the size of files stands in for the full disk.
         resource.prlimit(daemon.pid, resource.RLIMIT_FSIZE, (2048, resource.RLIM_INFINITY))
-        changes = [["tuning", "import", good], ["retune", "-m", 8], ["tuning", "forget", *FLAGS]]
+        amax = "amax m=2 n=2 type=f32"
+        retune = ["retune", "--problem", amax]
+        changes = [["tuning", "import", good], retune, ["tuning", "forget", *FLAGS]]
         for change in changes * 2:
             with self.subTest(change):
                 result = run("bin/gemmctl", *change, *own)
@@ -192,7 +206,7 @@ class Store(Tuning):
         self.assertEqual(self.json("tuning", "import", good, *own)["kept"], 1)
         self.stop(daemon)
         self.start_own_daemon()
-        self.assertEqual(set(self.stored(*own)), {ROWS, "matmul m=8 n=128 k=128 type=f16"})
+        self.assertEqual(set(self.stored(*own)), {ROWS, amax})
 
     def test_forgetting_by_problem_and_by_device(self):
         name = self.default_device()["name"]

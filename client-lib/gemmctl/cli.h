@@ -51,6 +51,7 @@ int run_devices(const struct command *self, int argc, char **argv);
 int run_stats(const struct command *self, int argc, char **argv);
 int run_clients(const struct command *self, int argc, char **argv);
 int run_buffers(const struct command *self, int argc, char **argv);
+int run_buffers_list(const struct command *self, int argc, char **argv);
 int run_buffers_load(const struct command *self, int argc, char **argv);
 int run_buffers_remove(const struct command *self, int argc, char **argv);
 int run_log(const struct command *self, int argc, char **argv);

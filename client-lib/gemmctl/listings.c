@@ -2,6 +2,7 @@
 #include <inttypes.h>
 
 #include "client-lib/gemmctl/counters.h"
+#include "client-lib/gemmctl/published_list.h"
 #include "client-lib/gemmctl/view.h"
 
 static const char *condition_of(const Gemmd__DeviceReport *report)
@@ -156,66 +157,15 @@ static const char *kind_of(const Gemmd__BufferReport *buffer)
     return name ? name : "unknown";
 }
 
-/* Those that the shown devices have, or that no device has yet. */
-static bool is_shown(const Gemmd__PublishedReport *buffer, const struct snapshot *snapshot)
+static struct view_arguments buffer_arguments;
+
+/* The daemon lists every published buffer, so none is left out unless the user says so. */
+static size_t most_published(size_t top)
 {
-    FOR_EACH_DEVICE(device, snapshot) {
-        for (size_t i = 0; i < buffer->n_copies; i++)
-            if (strcmp(buffer->copies[i]->device, device->name) == 0)
-                return true;
-    }
-    return buffer->n_copies == 0;
+    return buffer_arguments.has_top ? top : SIZE_MAX;
 }
 
-static void add_published_row(struct table *table, const Gemmd__PublishedReport *buffer)
-{
-    struct reason devices = {""};
-    uint64_t handles = 0;
-
-    for (size_t i = 0; i < buffer->n_copies; i++) {
-        reason_set(&devices, "%s%s%s", devices.text, i ? "," : "", buffer->copies[i]->device);
-        handles += buffer->copies[i]->handles;
-    }
-    table_add(table, "%s", buffer->name);
-    table_add(table, "%u", buffer->uid);
-    table_add(table, "%s", buffer->audience);
-    table_add(table, "%s", buffer->state);
-    table_add_bytes(table, buffer->bytes);
-    table_add(table, "%" PRIu64, handles);
-    table_add(table, "%s", devices.text);
-    table_add(table, "%s", buffer->description);
-}
-
-static void print_published(const struct snapshot *snapshot)
-{
-    struct published_buffers published = ask_for_published();
-    struct table table = {0};
-
-    table_head(&table, "PUBLISHED|>UID|FOR|STATE|>SIZE|>OPEN|ON|DESCRIPTION");
-    for (size_t i = 0; i < published.count; i++)
-        if (is_shown(published.items[i], snapshot))
-            add_published_row(&table, published.items[i]);
-    if (published.count) {
-        putchar('\n');
-        table_print(&table);
-    } else {
-        table_free(&table);
-    }
-    published_buffers_free(&published);
-}
-
-static void add_published(cJSON *root, const struct snapshot *snapshot)
-{
-    struct published_buffers published = ask_for_published();
-    cJSON *list = cJSON_AddArrayToObject(root, "published");
-
-    for (size_t i = 0; i < published.count; i++)
-        if (is_shown(published.items[i], snapshot))
-            json_add_fields(json_append(list), &published.items[i]->base);
-    published_buffers_free(&published);
-}
-
-static void print_buffers(const struct snapshot *snapshot, size_t top)
+static void print_clients_buffers(const struct snapshot *snapshot, size_t top)
 {
     struct table table = {0};
 
@@ -237,7 +187,14 @@ static void print_buffers(const struct snapshot *snapshot, size_t top)
     FOR_EACH_DEVICE(device, snapshot)
         print_left_out(device->name, min_u64(device->activity->n_buffers, top),
                        device->activity->buffer_count, "buffers");
-    print_published(snapshot);
+}
+
+/* Only published buffers have names for a pattern to match. */
+static void print_buffers(const struct snapshot *snapshot, size_t top)
+{
+    if (!*buffer_arguments.words)
+        print_clients_buffers(snapshot, top);
+    print_published(snapshot, buffer_arguments.words, most_published(top));
 }
 
 static void add_buffers(cJSON *root, const struct snapshot *snapshot, size_t top)
@@ -255,11 +212,23 @@ static void add_buffers(cJSON *root, const struct snapshot *snapshot, size_t top
         count += device->activity->buffer_count;
     }
     json_add_count(root, "buffer_count", count);
-    add_published(root, snapshot);
+    add_published(root, snapshot, buffer_arguments.words, most_published(top));
 }
 
+static int list_buffers(const struct command *self, int argc, char **argv, int wanted_words)
+{
+    return view_run(&(struct view){LIST_BUFFERS, MOST_LISTED, print_buffers, add_buffers,
+                                   .wanted_words = wanted_words, .arguments = &buffer_arguments},
+                    self, argc, argv);
+}
+
+/* It takes no pattern, since a mistyped "load" or "remove" would pass for one. */
 int run_buffers(const struct command *self, int argc, char **argv)
 {
-    return view_run(&(struct view){LIST_BUFFERS, MOST_LISTED, print_buffers, add_buffers}, self,
-                    argc, argv);
+    return list_buffers(self, argc, argv, 0);
+}
+
+int run_buffers_list(const struct command *self, int argc, char **argv)
+{
+    return list_buffers(self, argc, argv, ANY_FILES);
 }

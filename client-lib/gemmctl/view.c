@@ -7,6 +7,7 @@
 #define CLEAR_SCREEN "\033[H\033[J"
 #define SHORTEST_INTERVAL_S 0.01
 #define LONGEST_INTERVAL_S 86400
+#define TOP_NOT_GIVEN UINT64_MAX
 
 struct viewing {
     const struct view *view;
@@ -79,7 +80,7 @@ static void check_options(const struct viewing *viewing)
 
 int view_run(const struct view *view, const struct command *command, int argc, char **argv)
 {
-    struct viewing viewing = {view, .interval_s = NAN, .top = view->default_top};
+    struct viewing viewing = {view, .interval_s = NAN, .top = TOP_NOT_GIVEN};
     const struct flag flags[] = {
         JSON_FLAG(&viewing.json),
         {"watch", 0, FLAG_NUMBER, &viewing.interval_s, "show it every N seconds (1)", NULL, "1"},
@@ -92,7 +93,12 @@ int view_run(const struct view *view, const struct command *command, int argc, c
     struct flag_group groups[] = {
         FLAG_GROUP(flags), {&top, view->listed != 0}, {&prometheus, view->print_metrics != NULL}};
 
-    parse_flag_groups(command, argc, argv, groups, COUNT_OF(groups), 0);
+    char **words =
+        parse_flag_groups(command, argc, argv, groups, COUNT_OF(groups), view->wanted_words);
+    if (view->arguments)
+        *view->arguments = (struct view_arguments){words, viewing.top != TOP_NOT_GIVEN};
+    if (viewing.top == TOP_NOT_GIVEN)
+        viewing.top = view->default_top;
     check_options(&viewing);
     if (!isnan(viewing.interval_s)) {
         watch(&viewing);

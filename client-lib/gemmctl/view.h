@@ -6,6 +6,11 @@
 #include "client-lib/gemmctl/json.h"
 #include "client-lib/gemmctl/snapshot.h"
 
+struct view_arguments {
+    char **words; /* those that are not options; a NULL follows */
+    bool has_top;
+};
+
 /* `top` is the most rows of each list to show for one device. */
 struct view {
     unsigned listed;
@@ -13,6 +18,8 @@ struct view {
     void (*print)(const struct snapshot *snapshot, size_t top);
     void (*add_json)(cJSON *root, const struct snapshot *snapshot, size_t top);
     void (*print_metrics)(const struct snapshot *snapshot, size_t top); /* may be NULL */
+    int wanted_words;                                                   /* as for parse_flags() */
+    struct view_arguments *arguments; /* filled in before it is shown; may be NULL */
 };
 
 int view_run(const struct view *view, const struct command *command, int argc, char **argv);

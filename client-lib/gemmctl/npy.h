@@ -32,7 +32,7 @@ struct array {
     char kind;       /* NumPy's: f, c, i, u, b, or V for raw bytes */
     unsigned item_bytes;
     unsigned swapped_bytes; /* the size of each number, if it is in a foreign byte order */
-    bool foreign_byte_order, fortran_order;
+    bool fortran_order;
     struct shape shape;
     unsigned char *data; /* in this machine's byte order */
 };

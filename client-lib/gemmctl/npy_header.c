@@ -57,7 +57,6 @@ static void set_dtype(struct array *array, const struct npy_dtype *dtype, char b
     array->type = dtype->type;
     array->kind = dtype->code[0];
     array->item_bytes = (unsigned)strtoul(dtype->code + 1, NULL, 10);
-    array->foreign_byte_order = byte_order == foreign;
     if (byte_order == foreign)
         array->swapped_bytes = array->item_bytes / (array->kind == 'c' ? 2 : 1);
 }

@@ -3,11 +3,13 @@
 #include <pthread.h>
 #include <signal.h>
 #include <stdlib.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "tests/hipblaslt/call.h"
 
 #define THREADS 4
+#define OTHER_USER 61001
 #define A_WHILE_US 100000
 
 static struct lt_call small_call(uint64_t m)
@@ -197,7 +199,26 @@ TEST(freeing_closes_an_import_and_an_overrun_is_refused)
     assert_success(call_matmul(&call));
     assert_int_equal(daemon_count(&service, "buffers"), 3);
     call_judge(&call);
-    assert_true(daemon_reaches(&service, "buffers", 0));
+    assert_int_equal(daemon_count(&service, "buffers"), 0);
+}
+
+/* The daemon goes by who a process was when it connected. Its one buffer holds the copies. */
+TEST(another_users_operands_are_copied)
+{
+    assert_int_equal(chmod(service.folder, 0711), 0);
+    if (service.kind != ON_HIPSIM || geteuid() != 0)
+        skip();
+    assert_success(hipblasLtDestroy(handle));
+    assert_int_equal(seteuid(OTHER_USER), 0);
+
+    hipblasStatus_t status = hipblasLtCreate(&handle);
+    unsigned exported = own_exported_handles();
+    assert_int_equal(seteuid(0), 0);
+    assert_success(status);
+    for (uint64_t m = 7; m > 4; m--)
+        check_small_call(m);
+    assert_int_equal(own_exported_handles(), exported);
+    assert_true(daemon_reaches(&service, "buffers", 1));
 }
 
 TEST(the_environment_may_name_another_device)
@@ -263,12 +284,13 @@ int main(void)
         LT_TEST(a_stream_that_is_being_captured_is_refused),
         LT_TEST(the_call_waits_its_turn_and_the_host_does_not),
         LT_TEST(freeing_closes_an_import_and_an_overrun_is_refused),
+        LT_TEST(another_users_operands_are_copied),
         LT_TEST(the_environment_may_name_another_device),
         LT_TEST(a_daemon_that_restarts_is_not_noticed),
         LT_TEST(a_daemon_that_stays_away_is_reported_until_it_is_back),
     };
 
-    start_service("");
+    start_service("socket_mode: 0666\nallow_users: [61001]");
 
     int failures = cmocka_run_group_tests(on_host, NULL, NULL);
     load_runtime();

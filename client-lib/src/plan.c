@@ -144,8 +144,7 @@ gemmd_status plan_explain(gemmd_plan plan, struct answer *answer)
     request.body_case = GEMMD__REQUEST__BODY_EXPLAIN;
     request.explain = &explain;
 
-    gemmd_status status =
-        conn_call(conn_of(object), &request, RESEND_ALWAYS, GEMMD__REPLY__BODY_EXPLANATION, answer);
+    gemmd_status status = conn_call_about(object, &request, GEMMD__REPLY__BODY_EXPLANATION, answer);
     object_put(object);
     return status;
 }

@@ -5,6 +5,7 @@
 #include "client-lib/src/buffer.h"
 #include "client-lib/src/conn.h"
 #include "client-lib/src/error.h"
+#include "client-lib/src/missing.h"
 #include "client-lib/src/plan.h"
 #include "client-lib/src/queue.h"
 
@@ -46,6 +47,8 @@ static gemmd_status establish_sequence(struct object *object)
     Gemmd__CreateSequence create = GEMMD__CREATE_SEQUENCE__INIT;
     Gemmd__Request message = GEMMD__REQUEST__INIT;
 
+    for (size_t i = 0; i < sequence->held_count; i++)
+        TRY(object_require(sequence->held[i]));
     create.handle = object->handle;
     create.requests = sequence->request_list;
     create.n_requests = sequence->request_count;

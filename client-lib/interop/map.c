@@ -7,98 +7,127 @@
 #include "client-lib/interop/runtime.h"
 
 enum {
-    HANDLE_DESCRIPTOR = 1,
     LOCATION_DEVICE = 1,
     READ_WRITE = 3
 };
 
-/* Of a buffer's whole allocation, which a driver maps no part of. */
+/* A range of addresses, and the buffer's whole allocation in it, since a driver maps no part of
+ * one.
+ *
+ * A range is never given back, only used again. HIP remembers a freed range until each copy that
+ * touched it has been waited for, and would mistake the next one at that address for it. */
 struct mapping {
     struct mapping *next;
     const struct runtime *runtime;
-    uint64_t memory, start, bytes, pointer;
-    bool is_mapped;
+    uint64_t start, range_bytes;
+    uint64_t memory, bytes, pointer;
 };
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static struct mapping *mappings;
+static struct mapping *mappings, *spares;
 
-static void undo(struct mapping *mapping)
+static void put_in(struct mapping **list, struct mapping *mapping)
 {
-    const struct runtime *runtime = mapping->runtime;
-
-    if (mapping->is_mapped)
-        runtime->unmap(mapping->start, mapping->bytes);
-    if (mapping->start)
-        runtime->unreserve(mapping->start, mapping->bytes);
-    if (mapping->memory)
-        runtime->release(mapping->memory);
-    free(mapping);
-}
-
-static gemmd_status map_descriptor(struct mapping *mapping, int fd)
-{
-    const struct runtime *runtime = mapping->runtime;
-    struct device_access access = {LOCATION_DEVICE, 0, READ_WRITE};
-    void *descriptor = runtime->imports_descriptor_by_value ? (void *)(intptr_t)fd : &fd;
-
-    TRY(runtime_result(runtime, runtime->current_device(&access.ordinal),
-                       "find this thread's current device"));
-    TRY(runtime_result(runtime,
-                       runtime->import_descriptor(&mapping->memory, descriptor, HANDLE_DESCRIPTOR),
-                       "import the buffer, which must be on this thread's current device"));
-    TRY(runtime_result(runtime, runtime->reserve(&mapping->start, mapping->bytes, 0, 0, 0),
-                       "reserve addresses"));
-    TRY(runtime_result(runtime, runtime->map(mapping->start, mapping->bytes, 0, mapping->memory, 0),
-                       "map the buffer"));
-    mapping->is_mapped = true;
-    return runtime_result(runtime, runtime->allow(mapping->start, mapping->bytes, &access, 1),
-                          "reach the buffer from this thread's current device");
-}
-
-gemmd_status gemmd_map(gemmd_buffer buffer, void **pointer)
-{
-    gemmd_buffer_memory memory = {sizeof memory};
-    const struct runtime *runtime;
-
-    REQUIRE(pointer);
-    *pointer = NULL;
-    TRY(gemmd_buffer_get_memory(buffer, &memory));
-    TRY(runtime_for(memory.conn, &runtime));
-
-    struct mapping *made = malloc(sizeof *made);
-    if (!made)
-        return FAIL(GEMMD_NO_MEMORY, "no memory for another mapping");
-    *made = (struct mapping){.runtime = runtime, .bytes = memory.allocation_bytes};
-
-    gemmd_status status = map_descriptor(made, memory.fd);
-    if (status != GEMMD_OK) {
-        undo(made);
-        return status;
-    }
-    made->pointer = made->start + memory.offset;
-    *pointer = (void *)made->pointer;
     pthread_mutex_lock(&lock);
-    made->next = mappings;
-    mappings = made;
+    mapping->next = *list;
+    *list = mapping;
     pthread_mutex_unlock(&lock);
-    return GEMMD_OK;
 }
 
-gemmd_status gemmd_unmap(void *pointer)
+static bool has_same_pointer(const struct mapping *a, const struct mapping *b)
 {
-    struct mapping **link = &mappings;
+    return a->pointer == b->pointer;
+}
 
+static bool has_like_range(const struct mapping *a, const struct mapping *b)
+{
+    return a->runtime == b->runtime && a->range_bytes == b->range_bytes;
+}
+
+static struct mapping *take_from(struct mapping **link, const struct mapping *wanted,
+                                 bool (*matches)(const struct mapping *, const struct mapping *))
+{
     pthread_mutex_lock(&lock);
-    while (*link && (*link)->pointer != (uintptr_t)pointer)
+    while (*link && !matches(*link, wanted))
         link = &(*link)->next;
 
     struct mapping *found = *link;
     if (found)
         *link = found->next;
     pthread_mutex_unlock(&lock);
+    return found;
+}
+
+/* Sizes are powers of two, so that a few spare ranges serve every buffer. */
+static gemmd_status find_range(const struct runtime *runtime, uint64_t bytes,
+                               struct mapping **mapping)
+{
+    struct mapping wanted = {.runtime = runtime, .range_bytes = 1};
+
+    while (wanted.range_bytes < bytes)
+        wanted.range_bytes *= 2;
+    if ((*mapping = take_from(&spares, &wanted, has_like_range)))
+        return GEMMD_OK;
+    if (!(*mapping = malloc(sizeof **mapping)))
+        return FAIL(GEMMD_NO_MEMORY, "no memory for another mapping");
+
+    int error = runtime->reserve(&wanted.start, wanted.range_bytes, 0, 0, 0);
+    **mapping = wanted;
+    if (error)
+        free(*mapping);
+    return runtime_result(runtime, error, "reserve addresses");
+}
+
+static gemmd_status map_descriptor(struct mapping *mapping, int fd)
+{
+    const struct runtime *runtime = mapping->runtime;
+    struct device_access access = {LOCATION_DEVICE, 0, READ_WRITE};
+
+    TRY(runtime_result(runtime, runtime->current_device(&access.ordinal),
+                       "find this thread's current device"));
+    TRY(runtime_result(runtime, runtime->import_descriptor(&mapping->memory, fd),
+                       "import the buffer, which must be on this thread's current device"));
+
+    int error = runtime->map(mapping->start, mapping->bytes, mapping->memory);
+    if (error) {
+        runtime->release(mapping->memory);
+        return runtime_result(runtime, error, "map the buffer");
+    }
+    error = runtime->allow(mapping->start, mapping->bytes, &access, 1);
+    if (error)
+        runtime->unmap_and_release(mapping->start, mapping->bytes, mapping->memory);
+    return runtime_result(runtime, error, "reach the buffer from this thread's current device");
+}
+
+gemmd_status gemmd_map(gemmd_buffer buffer, void **pointer)
+{
+    gemmd_buffer_memory memory = {sizeof memory};
+    const struct runtime *runtime;
+    struct mapping *mapping;
+
+    REQUIRE(pointer);
+    *pointer = NULL;
+    TRY(gemmd_buffer_get_memory(buffer, &memory));
+    TRY(runtime_for(memory.conn, &runtime));
+    TRY(find_range(runtime, memory.allocation_bytes, &mapping));
+    mapping->bytes = memory.allocation_bytes;
+    mapping->pointer = mapping->start + memory.offset;
+
+    gemmd_status status = map_descriptor(mapping, memory.fd);
+    if (status == GEMMD_OK)
+        *pointer = (void *)mapping->pointer;
+    put_in(status == GEMMD_OK ? &mappings : &spares, mapping);
+    return status;
+}
+
+gemmd_status gemmd_unmap(void *pointer)
+{
+    struct mapping *found =
+        take_from(&mappings, &(struct mapping){.pointer = (uintptr_t)pointer}, has_same_pointer);
+
     if (!found)
         return FAIL(GEMMD_INVALID, "%p is not a pointer from gemmd_map()", pointer);
-    undo(found);
+    found->runtime->unmap_and_release(found->start, found->bytes, found->memory);
+    put_in(&spares, found);
     return GEMMD_OK;
 }

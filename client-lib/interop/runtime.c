@@ -10,13 +10,13 @@
 #include <gemmd/interop.h>
 
 #include "client-lib/interop/hip_names.h"
-#include "proto/hip_releases.h"
+#include "proto/hip_mapping.h"
 #include "proto/util.h"
 
 #define OUT_OF_MEMORY 2
 #define AT_LEAST 0
 #define HIP_COPY_DEFAULT 4
-#define HIP_IMPORTS_BY_VALUE_VERSION HIP_VERSION_OF(7, 1, 0)
+#define CUDA_HANDLE_DESCRIPTOR 1
 #define CUDA_MEMORY_UNIFIED 4
 
 /* ROCm's legacy IPC mode is known to be the default in the releases before this one. */
@@ -45,6 +45,9 @@ static struct {
     int (*await_word)(void *stream, uint64_t address, uint64_t value, unsigned flags);
     int (*copy_lines)(const struct cuda_line_copy *copy, void *stream);
     int (*error_name)(int error, const char **name);
+    int (*import)(uint64_t *memory, void *descriptor, int type);
+    int (*map)(uint64_t start, size_t bytes, size_t offset, uint64_t memory, uint64_t flags);
+    int (*unmap)(uint64_t start, size_t bytes);
 } cuda;
 
 static struct {
@@ -56,6 +59,7 @@ static struct {
                       size_t line_bytes, size_t lines, int kind, void *stream);
     int (*get_version)(int *version);
     int version;
+    struct hip_mapper mapper;
 } hip;
 
 static pthread_mutex_t binding = PTHREAD_MUTEX_INITIALIZER;
@@ -119,6 +123,22 @@ static int cuda_copy_lines(const struct line_copy *copy, void *stream)
     return cuda.copy_lines(&whole, stream);
 }
 
+static int cuda_import(uint64_t *memory, int fd)
+{
+    return cuda.import(memory, (void *)(intptr_t)fd, CUDA_HANDLE_DESCRIPTOR);
+}
+
+static int cuda_map(uint64_t start, size_t bytes, uint64_t memory)
+{
+    return cuda.map(start, bytes, 0, memory, 0);
+}
+
+static void cuda_unmap_and_release(uint64_t start, size_t bytes, uint64_t memory)
+{
+    cuda.unmap(start, bytes);
+    cuda.runtime.release(memory);
+}
+
 static enum ipc_audience cuda_ipc_audience(void)
 {
     return IPC_HANDLE_HOLDERS;
@@ -138,11 +158,16 @@ static gemmd_status bind_cuda(void)
                                             {"cuMemcpy2DAsync_v2", &cuda.copy_lines},
                                             {"cuStreamWaitValue64_v2", &cuda.await_word},
                                             {"cuGetErrorName", &cuda.error_name},
+                                            {"cuMemImportFromShareableHandle", &cuda.import},
+                                            {"cuMemMap", &cuda.map},
+                                            {"cuMemUnmap", &cuda.unmap},
                                             RUNTIME_CALL_LIST(AS_CUDA_SYMBOL)};
 
     TRY(find_symbols(find_library((const char *const[]){"libcuda.so.1", NULL}), symbols,
                      COUNT_OF(symbols)));
-    cuda.runtime.imports_descriptor_by_value = true;
+    cuda.runtime.import_descriptor = cuda_import;
+    cuda.runtime.map = cuda_map;
+    cuda.runtime.unmap_and_release = cuda_unmap_and_release;
     cuda.runtime.error_name = cuda_error_name;
     cuda.runtime.copy_lines = cuda_copy_lines;
     cuda.runtime.ipc_audience = cuda_ipc_audience;
@@ -166,6 +191,21 @@ static int hip_copy_lines(const struct line_copy *copy, void *stream)
                           copy->lines, HIP_COPY_DEFAULT, stream);
 }
 
+static int hip_import(uint64_t *memory, int fd)
+{
+    return hip_mapper_import(&hip.mapper, memory, fd);
+}
+
+static int hip_map(uint64_t start, size_t bytes, uint64_t memory)
+{
+    return hip_mapper_map(&hip.mapper, start, bytes, memory);
+}
+
+static void hip_unmap_and_release(uint64_t start, size_t bytes, uint64_t memory)
+{
+    hip_mapper_free_import(&hip.mapper, start, bytes, memory);
+}
+
 /* Outside the legacy mode, an export starts a server in the program that hands the memory to any
  * local process which names its address. */
 static enum ipc_audience hip_ipc_audience(void)
@@ -186,6 +226,9 @@ static gemmd_status bind_hip(void)
                                             {"hipMemcpy2DAsync", &hip.copy_lines},
                                             {"hipStreamWaitValue64", &hip.await_word},
                                             {"hipGetErrorName", &hip.runtime.error_name},
+                                            {"hipMemImportFromShareableHandle", &hip.mapper.import},
+                                            {"hipMemMap", &hip.mapper.map},
+                                            {"hipMemUnmap", &hip.mapper.unmap},
                                             {"hipRuntimeGetVersion", &hip.get_version},
                                             RUNTIME_CALL_LIST(AS_HIP_SYMBOL)};
     void *library = find_library((const char *const[]){HIP_LIBRARY_NAMES, NULL});
@@ -195,7 +238,10 @@ static gemmd_status bind_hip(void)
     void *take_last_error = dlsym(library, "hipGetLastError");
     memcpy(&hip.runtime.take_last_error, &take_last_error, sizeof take_last_error);
     hip.get_version(&hip.version);
-    hip.runtime.imports_descriptor_by_value = hip.version >= HIP_IMPORTS_BY_VALUE_VERSION;
+    hip_mapper_bind(&hip.mapper, library, hip.version);
+    hip.runtime.import_descriptor = hip_import;
+    hip.runtime.map = hip_map;
+    hip.runtime.unmap_and_release = hip_unmap_and_release;
     hip.runtime.copy = hip_copy;
     hip.runtime.copy_lines = hip_copy_lines;
     hip.runtime.ipc_audience = hip_ipc_audience;

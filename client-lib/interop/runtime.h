@@ -50,15 +50,9 @@ enum ipc_audience {
       (uint64_t *base, size_t *bytes, uint64_t address))                                           \
     X(export_handle, cuIpcGetMemHandle, hipIpcGetMemHandle,                                        \
       (struct ipc_handle *handle, uint64_t base))                                                  \
-    X(import_descriptor, cuMemImportFromShareableHandle, hipMemImportFromShareableHandle,          \
-      (uint64_t *memory, void *descriptor, int type))                                              \
     X(release, cuMemRelease, hipMemRelease, (uint64_t memory))                                     \
     X(reserve, cuMemAddressReserve, hipMemAddressReserve,                                          \
       (uint64_t *start, size_t bytes, size_t alignment, uint64_t hint, uint64_t flags))            \
-    X(unreserve, cuMemAddressFree, hipMemAddressFree, (uint64_t start, size_t bytes))              \
-    X(map, cuMemMap, hipMemMap,                                                                    \
-      (uint64_t start, size_t bytes, size_t offset, uint64_t memory, uint64_t flags))              \
-    X(unmap, cuMemUnmap, hipMemUnmap, (uint64_t start, size_t bytes))                              \
     X(allow, cuMemSetAccess, hipMemSetAccess,                                                      \
       (uint64_t start, size_t bytes, const struct device_access *access, size_t count))            \
     X(pin, cuMemHostRegister_v2, hipHostRegister, (void *page, size_t bytes, unsigned flags))      \
@@ -81,7 +75,11 @@ struct runtime {
     enum ipc_audience (*ipc_audience)(void);
     const char *(*error_name)(int error);
     int (*take_last_error)(void); /* NULL if it keeps none */
-    bool imports_descriptor_by_value;
+
+    /* A map that fails leaves nothing mapped. The last takes the place of a release once it is. */
+    int (*import_descriptor)(uint64_t *memory, int fd);
+    int (*map)(uint64_t start, size_t bytes, uint64_t memory);
+    void (*unmap_and_release)(uint64_t start, size_t bytes, uint64_t memory);
 };
 
 /* The one that the connection's device has, if its release can share memory with the daemon. It

@@ -3,6 +3,7 @@
  * Each output's memory holds rubbish while the stream copies it in. Then, as other work might, the
  * test overwrites it with the sample's poison. So the judge sees any gap that is written back. */
 #include <stdlib.h>
+#include <unistd.h>
 
 #include <gemmd/interop.h>
 
@@ -193,6 +194,21 @@ TEST(a_request_writes_back_only_its_outputs_elements)
 #define NARROW_PRODUCT "matmul m=5 n=6 k=3 type=f32 d.ld=8"
 #define OTHER_PRODUCT "matmul m=3 n=4 k=3 type=f16 d.order=row d.ld=9"
 
+TEST(lines_are_copied_one_by_one_if_the_runtime_refuses_their_pitch)
+{
+    if (!has_runtime || service.kind == ON_GPU)
+        skip();
+
+    struct path refusal = daemon_file(&service, "hipMemcpy2DAsync");
+    const struct member *member = add_member(NARROW_PRODUCT, 0);
+    gemmd_arg args[PLACEMENT_ARGS];
+
+    write_file(refusal.text, "");
+    assert_ok(gemmd_stream_submit(stream, member->plan, args, list_args(member, args)));
+    judge_members();
+    assert_int_not_equal(access(refusal.text, F_OK), 0);
+}
+
 TEST(each_product_of_a_group_has_its_own_plan_and_sizes)
 {
     const struct member *first = add_member(NARROW_PRODUCT, 3),
@@ -314,6 +330,7 @@ static int run_all(const char *name, struct way chosen)
 {
     const struct CMUnitTest tests[] = {
         STREAM_TEST(a_request_writes_back_only_its_outputs_elements),
+        STREAM_TEST(lines_are_copied_one_by_one_if_the_runtime_refuses_their_pitch),
         STREAM_TEST(each_product_of_a_group_has_its_own_plan_and_sizes),
         STREAM_TEST(a_replay_writes_back_only_what_its_requests_write),
         STREAM_TEST(a_replay_may_write_one_binding_piece_by_piece),

@@ -1,5 +1,5 @@
-/* When a program's memory is exported, and when the daemon lets go of it. Only the simulator can
- * play other releases, count exports and hold a close up. */
+/* When memory is shared between a program and the daemon, and when each lets go of it. Only the
+ * simulator can play other releases, count exports, hold a close up and make a call fail. */
 #include <pthread.h>
 #include <stdatomic.h>
 #include <stdlib.h>
@@ -261,6 +261,48 @@ TEST(a_failure_that_forgetting_waited_for_is_still_reported)
     own_free(memory);
 }
 
+/* Leaves a copy in the stream that has ended, though nobody has waited for the stream since. */
+static void map_and_use(uint64_t bytes)
+{
+    gemmd_buffer buffer = make_buffer(conn, GEMMD_DEVICE_BUFFER, bytes);
+    float *three = allocate_three(), *mapped, value = 0;
+
+    assert_ok(gemmd_map(buffer, (void **)&mapped));
+    own_queue_copy(mapped, three, sizeof *three);
+    own_free(three);
+    assert_ok(gemmd_buffer_read(buffer, 0, &value, sizeof value));
+    assert_true(value == 3);
+    assert_ok(gemmd_unmap(mapped));
+    assert_ok(gemmd_buffer_destroy(buffer));
+}
+
+/* Each handle that the simulator leaks keeps a descriptor. */
+TEST(unmapping_gives_the_memory_back)
+{
+    map_and_use(1 << 20); /* the first read opens some for good */
+
+    unsigned before = count_fds(getpid());
+    for (uint64_t mib = 1; mib <= 9; mib++)
+        map_and_use(mib << 20);
+    assert_int_equal(count_exports(conn, gemmd_stream_create_copying), 0);
+    assert_int_equal(count_fds(getpid()), before);
+}
+
+TEST(a_mapping_that_fails_at_any_step_is_an_error)
+{
+    static const char *const steps[] = {"hipMemAddressReserve", "hipMemImportFromShareableHandle",
+                                        "hipMemMap", "hipMemSetAccess"};
+    gemmd_buffer buffer = make_buffer(conn, GEMMD_DEVICE_BUFFER, 20 << 20);
+    void *mapped;
+
+    for (size_t i = 0; i < COUNT_OF(steps); i++) {
+        write_file(daemon_file(&service, steps[i]).text, "");
+        assert_status(gemmd_map(buffer, &mapped), GEMMD_NO_MEMORY, "cannot");
+        assert_null(mapped);
+    }
+    map_and_use(20 << 20);
+}
+
 int main(void)
 {
     const struct CMUnitTest before_loading[] = {
@@ -272,6 +314,8 @@ int main(void)
         SERVICE_TEST(another_users_stream_copies_and_an_import_names_the_setting),
         SERVICE_TEST(the_daemon_has_closed_the_memory_when_the_program_may_free_it),
         SERVICE_TEST(a_failure_that_forgetting_waited_for_is_still_reported),
+        SERVICE_TEST(unmapping_gives_the_memory_back),
+        SERVICE_TEST(a_mapping_that_fails_at_any_step_is_an_error),
         cmocka_unit_test(nothing_is_exported_when_imports_are_off),
     };
 

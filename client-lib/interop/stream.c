@@ -336,11 +336,25 @@ static gemmd_status queue_behind_gate(gemmd_stream *stream, const struct work *w
 
 static gemmd_status enqueue(gemmd_stream *stream, const struct work *work)
 {
-    TRY(check(stream));
     TRY(refuse_capture(stream));
     TRY(resolve_pointers(stream, work));
     TRY(twins_copy_in(&stream->twins));
     return stream->gate ? queue_behind_gate(stream, work) : run_blocking(stream, work);
+}
+
+/* What a restart has lost may be the stream's own, which the program cannot replace. An earlier
+ * request that failed for that reason is still reported. */
+static gemmd_status check_and_enqueue(gemmd_stream *stream, const struct work *work)
+{
+    TRY(check(stream));
+
+    gemmd_status status = enqueue(stream, work);
+    if (status != GEMMD_LOST || await_native(stream) != GEMMD_OK)
+        return status;
+    imports_clear(&stream->imports);
+    twins_clear(&stream->twins);
+    TRY(check(stream));
+    return enqueue(stream, work);
 }
 
 static gemmd_status take_turn(gemmd_stream *stream, const struct work *work)
@@ -352,13 +366,7 @@ static gemmd_status take_turn(gemmd_stream *stream, const struct work *work)
         REQUIRE(args);
     pthread_mutex_lock(&stream->lock);
 
-    gemmd_status status = enqueue(stream, work);
-    /* What a restart has lost may be the stream's own, which the program cannot replace. */
-    if (status == GEMMD_LOST && await_native(stream) == GEMMD_OK) {
-        imports_clear(&stream->imports);
-        twins_clear(&stream->twins);
-        status = enqueue(stream, work);
-    }
+    gemmd_status status = check_and_enqueue(stream, work);
     pthread_mutex_unlock(&stream->lock);
     return status;
 }

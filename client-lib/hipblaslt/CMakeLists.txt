@@ -1,8 +1,9 @@
 include(GNUInstallDirs)
 include(CMakePackageConfigHelpers)
 
-add_library(gemmd-hipblaslt SHARED descriptors.c free.c handle.c log.c matmul.c numerics.c plans.c
-            pointer_arrays.c product.c request.c rows.c session.c transform.c vocabulary.c)
+add_library(gemmd-hipblaslt SHARED descriptors.c free.c handle.c held_halves.c log.c matmul.c
+            numerics.c plans.c pointer_arrays.c product.c request.c rows.c session.c transform.c
+            vocabulary.c)
 add_library(roc::hipblaslt ALIAS gemmd-hipblaslt)
 target_include_directories(gemmd-hipblaslt PUBLIC include INTERFACE include/hipblaslt)
 target_compile_definitions(gemmd-hipblaslt PRIVATE GEMMD_HIPBLASLT_WITHOUT_HIP)

@@ -1,5 +1,8 @@
 /* hipblasLtMatmul(), and the heuristic that gives it algorithms. */
+#include <stdlib.h>
+
 #include "client-lib/hipblaslt/handle.h"
+#include "client-lib/hipblaslt/held_halves.h"
 #include "client-lib/hipblaslt/pointer_arrays.h"
 #include "client-lib/hipblaslt/product.h"
 
@@ -62,8 +65,15 @@ static gemmd_status multiply(struct handle *handle, const struct product *produc
         return GEMMD_OK;
     TRY(read_algo(given, &algo));
     TRY(session_enter(&session));
-    return session_leave(session, submit(handle, session, product, &request,
-                                         wishes_of(handle, product->desc, algo), native));
+
+    float *floats = NULL;
+    gemmd_status status =
+        holds_halves(product) ? held_halves_widen(session, native, &request, &floats) : GEMMD_OK;
+    if (status == GEMMD_OK)
+        status = submit(handle, session, product, &request, wishes_of(handle, product->desc, algo),
+                        native);
+    free(floats);
+    return session_leave(session, status);
 }
 
 #define REQUIRE_DESCRIPTORS()             \

@@ -65,8 +65,7 @@ gemmd_status numerics_scan(struct numerics *numerics, uint32_t call, struct sess
     amax.problem.batch = product->problem.batch;
     amax.problem.x = product->problem.d;
     amax.problem.y.type = GEMMD_F32;
-    request_give(&amax, GEMMD_ROLE_X,
-                 (const void *)product->arguments.bindings[GEMMD_ROLE_D].offset);
+    request_give(&amax, GEMMD_ROLE_X, request_pointer(product, GEMMD_ROLE_D));
     request_give(&amax, GEMMD_ROLE_Y, &largest);
     TRY(request_settle(&amax));
     TRY(session_stream(session, native, &stream));

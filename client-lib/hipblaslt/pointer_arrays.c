@@ -23,9 +23,7 @@ static gemmd_status read_arrays(struct work *work)
     const struct pointer_batch *batch = work->batch;
 
     for (gemmd_role role = GEMMD_ROLE_A; role <= GEMMD_ROLE_D; role++) {
-        const void *array = request_has(batch->request, role)
-                                ? (const void *)batch->request->arguments.bindings[role].offset
-                                : NULL;
+        const void *array = request_pointer(batch->request, role);
 
         if (array)
             TRY(gemmd_stream_read(work->stream, (void *)array_of(work, role), array,

@@ -52,7 +52,7 @@ static gemmd_status add_scalar(const struct product *product, bool is_alpha,
         gemmd_role one = is_alpha ? GEMMD_ROLE_ALPHA : GEMMD_ROLE_BETA;
         gemmd_role role = mode == HIPBLASLT_POINTER_MODE_DEVICE ? one : GEMMD_ROLE_ALPHA_VECTOR;
 
-        problem_layout(&request->problem, role)->type = type;
+        problem_layout(&request->problem, role)->type = type == GEMMD_F16 ? GEMMD_F32 : type;
         request_give(request, role, pointer);
     } else if (!product->is_imagined) {
         struct scalar value = host_scalar(product, pointer, type);
@@ -94,15 +94,13 @@ static gemmd_status add_pointers(const struct product *product, struct request *
     return GEMMD_OK;
 }
 
-/* hipBLASLt's tests name a matrix's own type, or the type of the sums, to mean no rounding. */
 static gemmd_status find_input_type(const char *name, int32_t asked, gemmd_type by_compute_type,
                                     gemmd_type stored, gemmd_type *type)
 {
     TRY(translate_optional_type(name, asked, type));
     if (!*type)
         *type = by_compute_type;
-    if (*type == stored || *type == GEMMD_F32 || *type == GEMMD_F64 ||
-        (*type == GEMMD_I32 && stored == GEMMD_I8))
+    if (*type == stored || *type == GEMMD_F32)
         *type = 0;
     return GEMMD_OK;
 }
@@ -306,6 +304,12 @@ static gemmd_status check_pointer_arrays(const struct product *product, const ge
     if (product->desc->amax_d)
         return FAIL(GEMMD_UNSUPPORTED, "a batch of pointer arrays has no amax");
     return GEMMD_OK;
+}
+
+bool holds_halves(const struct product *product)
+{
+    return product->desc->pointer_mode != HIPBLASLT_POINTER_MODE_HOST &&
+           scalar_type(product) == GEMMD_F16;
 }
 
 gemmd_status product_translate(const struct product *product, struct request *request)

@@ -20,6 +20,9 @@ struct product {
  * one product of the batch, and its matrices' pointers are those of the arrays. */
 gemmd_status product_translate(const struct product *product, struct request *request);
 
+/* Whether the request describes as floats an alpha or a beta that the device holds as halves. */
+bool holds_halves(const struct product *product);
+
 static inline bool has_pointer_arrays(const struct product *product)
 {
     return product->d.layout->batch_mode == HIPBLASLT_BATCH_MODE_POINTER_ARRAY;

@@ -40,6 +40,7 @@ static gemmd_status name_types(struct request *request, struct reason *why)
     gemmd_problem *problem = &request->problem;
     gemmd_type type;
 
+    drop_exact_compute_types(problem);
     TRY(check_compute_type(problem, "A's input type", problem->compute_a, why));
     TRY(check_compute_type(problem, "B's input type", problem->compute_b, why));
     FOR_EACH_ROLE_IN(role, request->arguments.roles_given) {

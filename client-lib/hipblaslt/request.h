@@ -25,6 +25,13 @@ static inline bool request_has(const struct request *request, gemmd_role role)
     return request->arguments.roles_given & ROLE_BIT(role);
 }
 
+/* NULL if it is not given. */
+static inline const void *request_pointer(const struct request *request, gemmd_role role)
+{
+    return request_has(request, role) ? (const void *)request->arguments.bindings[role].offset
+                                      : NULL;
+}
+
 /* Checks the problem, and has it describe every operand that is given. */
 gemmd_status request_settle(struct request *request);
 

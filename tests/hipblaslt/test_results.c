@@ -3,6 +3,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "kernels/reference/numbers.h"
 #include "tests/hipblaslt/call.h"
 
 static struct recipe product_of(gemmd_type type)
@@ -97,7 +98,8 @@ TEST(alpha_and_beta_have_the_compute_type)
         {GEMMD_F32, GEMMD_F32, HIPBLAS_COMPUTE_32F, GEMMD_F64, GEMMD_F32},
         {GEMMD_F64, GEMMD_F64, HIPBLAS_COMPUTE_64F, GEMMD_F32, GEMMD_F64},
         {GEMMD_I8, GEMMD_I32, HIPBLAS_COMPUTE_32I, GEMMD_F32, GEMMD_I32},
-        {GEMMD_I8, GEMMD_I32, HIPBLAS_COMPUTE_32F, GEMMD_F32, GEMMD_F32},
+        {GEMMD_I8, GEMMD_F32, HIPBLAS_COMPUTE_32I, GEMMD_I32, GEMMD_I32},
+        {GEMMD_I8, GEMMD_F32, HIPBLAS_COMPUTE_32F, GEMMD_F32, GEMMD_F32},
         {GEMMD_C32, GEMMD_C32, HIPBLAS_COMPUTE_32F, GEMMD_F32, GEMMD_C32},
         {GEMMD_C64, GEMMD_C64, HIPBLAS_COMPUTE_32F, GEMMD_C64, GEMMD_C64},
     };
@@ -301,6 +303,41 @@ TEST(scalars_on_the_device)
     check(recipe);
 }
 
+/* Makes the operand's values halves, in the sample and in the program. */
+static void narrow_to_halves(struct lt_call *call, gemmd_role role)
+{
+    struct image *image = &call->sample.images[role];
+    uint16_t halves[32];
+
+    if (!call->pointers[role])
+        return;
+    for (uint64_t row = 0; row < image->counts.row; row++) {
+        double value = (double)row / 4 - (role == GEMMD_ROLE_BETA ? 2 : 1.5);
+
+        image_set(image, (struct cell){row}, value);
+        number_store(GEMMD_F16, halves, row, value);
+    }
+    program_free(call->memory[role]);
+    call->pointers[role] = call->memory[role] =
+        program_copy_of(halves, image->counts.row * sizeof *halves);
+}
+
+TEST(scalars_on_the_device_are_halves_under_compute_16f)
+{
+    for (int is_vector = 0; is_vector < 2; is_vector++) {
+        struct recipe recipe = product_of(GEMMD_F16);
+
+        recipe.alpha = recipe.beta = 1;
+        recipe.optional_roles |= is_vector ? ROLE(ALPHA_VECTOR) : ROLE(ALPHA) | ROLE(BETA);
+
+        struct lt_call call = call_with_types(recipe, HIPBLAS_COMPUTE_16F, GEMMD_F32);
+        call_store_scalars(&call, GEMMD_F16);
+        for (gemmd_role role = GEMMD_ROLE_ALPHA; role <= GEMMD_ROLE_BETA; role++)
+            narrow_to_halves(&call, role);
+        call_check(&call);
+    }
+}
+
 TEST(swizzled_inputs)
 {
     for (gemmd_order order = GEMMD_COL16_4R8; order <= GEMMD_COL16_4R16; order++) {
@@ -382,16 +419,20 @@ TEST(an_empty_result_needs_no_pointer)
     assert_success(hipblasltExtSoftmax(HIP_R_32F, 0, 16, 1, NULL, NULL, native));
 }
 
-/* D's two columns end the first and start the third of three pages. To write the gap would fault.
- */
+/* D's two columns end the first and start the third of three pages. The one between shows a file,
+ * until it is written and so becomes a copy of its own. */
 TEST(the_gap_in_a_copied_output_is_not_written)
 {
     size_t page = (size_t)sysconf(_SC_PAGESIZE);
     char *pages = mmap(NULL, 3 * page, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    int file = memfd_create("gap", MFD_CLOEXEC);
     float *first = (float *)(pages + page) - 1, *second = (float *)(pages + 2 * page);
     struct lt_call call = call_of(recipe_of(matmul_of(GEMMD_F32, 1, 2, 1), FILL_INTEGERS));
 
-    assert_int_equal(mprotect(pages + page, page, PROT_READ), 0);
+    assert_int_equal(ftruncate(file, (off_t)page), 0);
+    assert_ptr_equal(
+        mmap(pages + page, page, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_FIXED, file, 0),
+        pages + page);
     POINTER(call, A) = &(float){3};
     POINTER(call, B) = (float[]){2, 5};
     POINTER(call, D) = first;
@@ -400,6 +441,9 @@ TEST(the_gap_in_a_copied_output_is_not_written)
     if (has_runtime)
         own_synchronise();
     assert_true(*first == 6 && *second == 15);
+    assert_int_equal(write(file, "x", 1), 1);
+    assert_int_equal(pages[page], 'x');
+    close(file);
     call_free(&call);
     munmap(pages, 3 * page);
 }
@@ -583,6 +627,7 @@ int main(void)
         LT_TEST(scales_and_amax),
         LT_TEST(rocm_6_gives_vectors_of_scales_as_attributes_102_and_103),
         LT_TEST(scalars_on_the_device),
+        LT_TEST(scalars_on_the_device_are_halves_under_compute_16f),
         LT_TEST(swizzled_inputs),
         LT_TEST(edge_cases),
         LT_TEST(with_k_of_0_the_epilogue_needs_no_a_or_b),

@@ -6,6 +6,7 @@
 #include <sys/utsname.h>
 #include <unistd.h>
 
+#include "daemon/base/log.h"
 #include "daemon/device/device.h"
 #include "kernels/cpu/blas.h"
 #include "kernels/cpu/functions.h"
@@ -201,6 +202,10 @@ gemmd_status cpu_open(unsigned threads, struct device **device, struct reason *w
                              0};
 
     TRY(blas_open(threads, why));
+    if (blas_is_serial() && blas_thread_count() > 1)
+        log_line(LEVEL_WARNING,
+                 "OpenBLAS is its serial build, so the threads take turns to multiply; "
+                 "install its pthread or OpenMP build");
     TRY(cpu_pool_open(blas_thread_count(), why));
     describe(&cpu.device.info);
     cpu.device.targets[0] = (struct target){.compute_units = cpu.device.info.compute_units,

@@ -1,5 +1,4 @@
-/* OpenBLAS, opened at run time: it starts its threads when loaded, and only the CPU's worker
- * should pay for those. */
+/* OpenBLAS, opened at run time, since only the CPU's worker needs it. */
 #ifndef KERNELS_CPU_BLAS_H
 #define KERNELS_CPU_BLAS_H
 
@@ -14,11 +13,15 @@ struct blas_matrix {
     bool transposed;
 };
 
-/* OpenBLAS decides how many threads there may be, and with 0 how many there are. Its own then stay
- * asleep: they would spin after each product, and their number would change its rounding. So each
- * product runs on the thread that asks for it, and several may ask at once. */
+/* With 0 threads there is one for each core that the process may use. OpenBLAS starts none of its
+ * own: they would spin after each product, and their number would change its rounding. So each
+ * product runs on the thread that asks for it, and several may ask at once. This sets variables of
+ * the environment, so it comes before the process has other threads. */
 gemmd_status blas_open(unsigned threads, struct reason *why);
 unsigned blas_thread_count(void);
+
+/* Whether this build of OpenBLAS can run only one product at a time. */
+bool blas_is_serial(void);
 
 /* c (m x n, row order) = a (m x k) * transpose(b (n x k)), plus c if `add`, in f32, f64 or c64 */
 void blas_multiply(gemmd_type type, int m, int n, int k, struct blas_matrix a, struct blas_matrix b,

@@ -1,4 +1,6 @@
-/* The CPU device gives the same bits with any number of threads. */
+/* The CPU device gives the same bits with any number of threads, and is right with any build of
+ * OpenBLAS. */
+#include <glob.h>
 #include <stdlib.h>
 
 #include "tests/support/service.h"
@@ -64,11 +66,73 @@ TEST(rows_and_transforms_of_many_tasks)
     check_alike(turning);
 }
 
+static size_t count_threads(pid_t pid)
+{
+    char pattern[64];
+    glob_t found;
+
+    snprintf(pattern, sizeof pattern, "/proc/%d/task/*", pid);
+    assert_int_equal(glob(pattern, 0, NULL, &found), 0);
+
+    size_t count = found.gl_pathc;
+    globfree(&found);
+    return count;
+}
+
+/* The build is one of Debian's, which scripts/packages.sh unpacks. The batch makes very many short
+ * calls side by side, some of which the serial build would get wrong. */
+static void check_openblas_build(const char *pattern)
+{
+    struct recipe batch = recipe_of(matmul_of(GEMMD_F64, 16, 16, 16), FILL_INTEGERS);
+    gemmd_device_info device = {sizeof device};
+    struct daemon daemon;
+    gemmd_conn own;
+    glob_t found;
+
+    if (glob(built_file(pattern).text, 0, NULL, &found) != 0)
+        skip();
+    setenv("LD_LIBRARY_PATH", found.gl_pathv[0], 1);
+    globfree(&found);
+    daemon_start(&daemon, ON_CPU, "cpu_threads: 5\nlog_level: error\n");
+    unsetenv("LD_LIBRARY_PATH");
+    assert_ok(daemon_connect(&daemon, &own));
+    assert_ok(gemmd_get_device(own, &device));
+    assert_int_equal(device.compute_units, 5);
+    batch.problem.batch = 4000;
+    batch.problem.a.batch_stride = batch.problem.d.batch_stride = 16 * 16;
+
+    struct sample samples[] = {
+        make_sample(batch),
+        make_sample(recipe_of(matmul_of(GEMMD_F32, 531, 277, 600), FILL_UNIFORM))};
+    size_t threads[COUNT_OF(samples)];
+    for (size_t i = 0; i < COUNT_OF(samples); i++) {
+        run_on(own, &samples[i]);
+        judge_or_fail(&samples[i], pattern);
+        sample_free(&samples[i]);
+        threads[i] = count_threads(daemon_worker(&daemon));
+    }
+    assert_int_equal(threads[1], threads[0]);
+    assert_ok(gemmd_disconnect(own));
+    assert_int_equal(daemon_finish(&daemon), 0);
+}
+
+TEST(the_serial_build_of_openblas_is_right_with_many_threads)
+{
+    check_openblas_build("tools/usr/lib/*/openblas-serial");
+}
+
+TEST(the_openmp_build_of_openblas_starts_no_threads_of_its_own)
+{
+    check_openblas_build("tools/usr/lib/*/openblas-openmp");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         SERVICE_TEST(products_of_many_blocks),
         SERVICE_TEST(rows_and_transforms_of_many_tasks),
+        SERVICE_TEST(the_serial_build_of_openblas_is_right_with_many_threads),
+        SERVICE_TEST(the_openmp_build_of_openblas_starts_no_threads_of_its_own),
     };
 
     if (device_under_test() != ON_CPU)

@@ -185,6 +185,15 @@ TEST(a_runtime_that_cannot_work_is_refused_with_the_reason)
     }
 }
 
+TEST(a_gpu_in_exclusive_mode_is_left_to_other_programs_unless_it_is_named)
+{
+    start_with("HIPSIM_EXCLUSIVE", "1", "");
+    assert_status(connect_to("", &conn), GEMMD_NO_DEVICE, "it is in exclusive-process mode");
+    assert_int_equal(stop(NULL), 0);
+    start_with("HIPSIM_EXCLUSIVE", "1", "gpus: [0]\n");
+    assert_computes("gpu");
+}
+
 /* A kept buffer is imported by the next worker. The stand-in crashes or refuses, as the real
  * releases do, if the descriptor comes in the other's way. */
 TEST(descriptors_are_imported_as_each_release_expects)
@@ -342,6 +351,7 @@ int main(void)
         SERVICE_TEST(a_kernel_that_never_ends_cannot_keep_the_daemon_from_stopping),
         SERVICE_TEST(a_gpu_without_kernels_is_an_error_and_never_a_fall_to_the_cpu),
         SERVICE_TEST(a_runtime_that_cannot_work_is_refused_with_the_reason),
+        SERVICE_TEST(a_gpu_in_exclusive_mode_is_left_to_other_programs_unless_it_is_named),
         SERVICE_TEST(imported_memory_is_freed_whether_or_not_the_release_leaks_it),
         SERVICE_TEST(a_freed_range_is_not_reserved_again_while_a_copy_holds_its_record),
         SERVICE_TEST(a_new_buffer_does_not_wait_for_the_lanes),

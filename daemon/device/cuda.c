@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "daemon/device/runtime.h"
+#include "daemon/device/utilisation.h"
 #include "proto/util.h"
 
 enum {
@@ -184,6 +185,13 @@ static unsigned cuda_most_streams(void)
     return UINT_MAX;
 }
 
+/* Without MPS processes take turns, which a probe shows. */
+static int cuda_utilisation(int ordinal, const struct device_info *info)
+{
+    return attribute_of(ordinal, ATTRIBUTE_UNDER_MPS) ? nvml_utilisation(info)
+                                                      : UTILISATION_UNKNOWN;
+}
+
 static int cuda_import(uint64_t *handle, int fd)
 {
     return gpu_calls.memory_import(handle, (void *)(intptr_t)fd, GPU_HANDLE_DESCRIPTOR);
@@ -280,6 +288,8 @@ const struct binding_ops cuda_binding = {
     .libraries = {"libcuda.so.1"},
     .device_node = "/dev/nvidiactl",
     .virtual_memory_needs = "unified memory to be enabled, on a virtual GPU",
+    /* On an H200 it takes 4 us, and 136 after a switch from another process. */
+    .most_probe_ns = 60 * NS_PER_US,
     .bind = cuda_bind,
     .error_name = cuda_error_name,
     .describe = cuda_describe,
@@ -288,6 +298,7 @@ const struct binding_ops cuda_binding = {
     .compute_mode = cuda_compute_mode,
     .has_virtual_memory = cuda_has_virtual_memory,
     .most_streams = cuda_most_streams,
+    .utilisation = cuda_utilisation,
     .import = cuda_import,
     .map = cuda_map,
     .unmap_and_release = runtime_unmap_and_release,

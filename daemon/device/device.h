@@ -48,6 +48,8 @@ struct ipc_handle {
     unsigned char bytes[64];
 };
 
+#define UTILISATION_UNKNOWN (-1)
+
 struct device;
 
 struct device_ops {
@@ -99,6 +101,12 @@ struct device_ops {
      * own, and stopping it waits for the lane. */
     gemmd_status (*start_clock)(struct device *device, struct reason *why);
     gemmd_status (*stop_clock)(struct device *device, double *ns, struct reason *why);
+
+    /* The tuner's too, and NULL on the CPU. A probe is an empty kernel on the idle trial lane, and
+     * does not wait once it is late. The utilisation is a percentage for all processes together. It
+     * is also unknown where the probe alone shows all other work. */
+    gemmd_status (*probe)(struct device *device, bool *was_delayed, struct reason *why);
+    int (*utilisation)(struct device *device);
 };
 
 /* It lasts as long as its process. */

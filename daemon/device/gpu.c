@@ -267,7 +267,9 @@ gemmd_status gpu_open(const char *runtime, const char *library, unsigned ordinal
                                           .reached = gpu_reached,
                                           .check = gpu_check,
                                           .start_clock = gpu_start_clock,
-                                          .stop_clock = gpu_stop_clock};
+                                          .stop_clock = gpu_stop_clock,
+                                          .probe = gpu_probe,
+                                          .utilisation = gpu_utilisation};
     static struct gpu gpu = {.device = {&ops, .lane_depth = LANE_DEPTH}};
 
     gpu.ordinal = (int)ordinal;

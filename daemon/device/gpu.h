@@ -90,6 +90,10 @@ gemmd_status gpu_create_clock(struct gpu *gpu, struct reason *why);
 gemmd_status gpu_start_clock(struct device *device, struct reason *why);
 gemmd_status gpu_stop_clock(struct device *device, double *ns, struct reason *why);
 
+/* gpu_contention.c */
+gemmd_status gpu_probe(struct device *device, bool *was_delayed, struct reason *why);
+int gpu_utilisation(struct device *device);
+
 /* gpu_graphs.c */
 gemmd_status gpu_record(struct device *device, struct step *steps, unsigned count, void **graph,
                         struct reason *why);
@@ -100,6 +104,11 @@ gemmd_status gpu_run_graph(struct gpu *gpu, unsigned lane, const struct step *st
 /* gpu_kernels.c */
 gemmd_status gpu_load_kernels(struct gpu *gpu, struct reason *why);
 gemmd_status gpu_launch(struct gpu *gpu, void *stream, struct step *step, struct reason *why);
+/* One block, with arguments that are all zero, for which every kernel does nothing. */
+gemmd_status gpu_launch_empty(struct gpu *gpu, void *stream, const struct kernel *kernel,
+                              struct reason *why);
+/* The one that takes the most shared memory. */
+const struct kernel *gpu_largest_kernel(const struct gpu *gpu);
 gemmd_status gpu_encode_maps(const struct gpu *gpu, const struct step *step, unsigned char *data,
                              struct reason *why);
 void gpu_measure(const struct gpu *gpu, struct target *target);

@@ -33,9 +33,8 @@ static gemmd_status load_code_object(struct gpu *gpu, const struct code_object *
     return GEMMD_OK;
 }
 
-/* Runtimes put off much of the loading until a kernel's first launch. No client should pay. */
-static gemmd_status warm(struct gpu *gpu, const struct kernel *kernel, void *function,
-                         unsigned lane, struct reason *why)
+gemmd_status gpu_launch_empty(struct gpu *gpu, void *stream, const struct kernel *kernel,
+                              struct reason *why)
 {
     struct step step = {.kind = STEP_KERNEL,
                         .kernel = kernel,
@@ -44,11 +43,18 @@ static gemmd_status warm(struct gpu *gpu, const struct kernel *kernel, void *fun
                         .dynamic_shared_bytes = kernel->dynamic_shared_bytes,
                         .cluster_blocks = 1};
 
+    return gpu_launch(gpu, stream, &step, why);
+}
+
+/* Runtimes put off much of the loading until a kernel's first launch. No client should pay. */
+static gemmd_status warm(struct gpu *gpu, const struct kernel *kernel, void *function,
+                         unsigned lane, struct reason *why)
+{
     if (!function)
         return REFUSE(why, GEMMD_NO_DEVICE, "the kernel %s is not in this build", kernel->name);
     if (gpu->binding->prepare)
         TRY(runtime_result(gpu->binding->prepare(function, kernel), "prepare a kernel", why));
-    return gpu_launch(gpu, gpu->streams[lane], &step, why);
+    return gpu_launch_empty(gpu, gpu->streams[lane], kernel, why);
 }
 
 gemmd_status gpu_load_kernels(struct gpu *gpu, struct reason *why)
@@ -85,9 +91,9 @@ static void *function_of(const struct gpu *gpu, const struct kernel *kernel)
     return NULL;
 }
 
-/* Any kernel that takes over half of a compute unit's shared memory has one to each block. */
-static const struct kernel *largest_kernel(const struct device *device)
+const struct kernel *gpu_largest_kernel(const struct gpu *gpu)
 {
+    const struct device *device = &gpu->device;
     const struct kernel *largest = device->families[0]->kernels;
 
     for (unsigned slot = 0; slot < device->family_count; slot++)
@@ -98,9 +104,10 @@ static const struct kernel *largest_kernel(const struct device *device)
     return largest;
 }
 
+/* Any kernel that takes over half of a compute unit's shared memory has one to each block. */
 void gpu_measure(const struct gpu *gpu, struct target *target)
 {
-    const struct kernel *kernel = largest_kernel(&gpu->device);
+    const struct kernel *kernel = gpu_largest_kernel(gpu);
 
     if (gpu->binding->measure)
         gpu->binding->measure(gpu->ordinal, function_of(gpu, kernel), kernel, target);

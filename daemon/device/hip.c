@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "daemon/device/runtime.h"
+#include "daemon/device/utilisation.h"
 #include "proto/hip_mapping.h"
 
 enum {
@@ -139,6 +140,12 @@ static unsigned hip_most_streams(void)
     return queues ? (unsigned)strtoul(queues, NULL, 10) : 0;
 }
 
+static int hip_utilisation(int ordinal, const struct device_info *info)
+{
+    (void)ordinal;
+    return amdgpu_utilisation(info);
+}
+
 static int hip_import(uint64_t *handle, int fd)
 {
     return hip_mapper_import(&mapper, handle, fd);
@@ -178,6 +185,7 @@ const struct binding_ops hip_binding = {
     .device_node = "/dev/kfd",
     .virtual_memory_needs = "version 1.15 of the kernel's KFD interface, as in AMD's amdgpu-dkms "
                             "package, and a libdrm that has amdgpu_device_get_fd",
+    .most_probe_ns = 250 * NS_PER_US, /* a generous guess */
     .remembers_freed_ranges = true,
     .may_leak_memory = true,
     .set_environment = hip_set_environment,
@@ -189,6 +197,7 @@ const struct binding_ops hip_binding = {
     .compute_mode = hip_compute_mode,
     .has_virtual_memory = hip_has_virtual_memory,
     .most_streams = hip_most_streams,
+    .utilisation = hip_utilisation,
     .import = hip_import,
     .map = hip_map,
     .unmap_and_release = hip_unmap_and_release,

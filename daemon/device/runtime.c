@@ -68,17 +68,24 @@ gemmd_status runtime_open(const char *name, const char *library, const struct bi
     return runtime_result(init_error, "initialise the runtime", why);
 }
 
-static bool read_pci_number(const char *bus_id, const char *name, char digits[5])
+bool read_pci_file(const char *pci_address, const char *name, char *line, int size)
 {
     char path[96];
 
-    snprintf(path, sizeof path, "/sys/bus/pci/devices/%s/%s", bus_id, name);
+    snprintf(path, sizeof path, "/sys/bus/pci/devices/%s/%s", pci_address, name);
 
     FILE *file = fopen(path, "re");
-    bool is_read = file && fscanf(file, "0x%4s", digits) == 1;
+    bool is_read = file && fgets(line, size, file);
     if (file)
         fclose(file);
     return is_read;
+}
+
+static bool read_pci_number(const char *bus_id, const char *name, char digits[5])
+{
+    char line[16];
+
+    return read_pci_file(bus_id, name, line, sizeof line) && sscanf(line, "0x%4s", digits) == 1;
 }
 
 static void locate(int ordinal, struct device_info *info)

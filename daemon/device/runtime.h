@@ -119,6 +119,7 @@ struct binding_ops {
     const char *libraries[6];         /* ends with NULL */
     const char *device_node;          /* exists where the vendor's kernel driver has a device */
     const char *virtual_memory_needs; /* for the refusal of a driver that lacks it */
+    int64_t most_probe_ns;            /* that an empty kernel takes on an idle GPU */
     bool remembers_freed_ranges;      /* see gpu_addresses.c */
     bool may_leak_memory;             /* in some release, so that a worker checks its own */
 
@@ -132,6 +133,7 @@ struct binding_ops {
     int (*compute_mode)(int ordinal);
     bool (*has_virtual_memory)(int ordinal);
     unsigned (*most_streams)(void); /* that can run without waiting for one another */
+    int (*utilisation)(int ordinal, const struct device_info *info);
     int (*import)(uint64_t *handle, int fd);
     int (*map)(const struct allocation *allocation);
     void (*unmap_and_release)(const struct allocation *allocation);
@@ -161,6 +163,9 @@ gemmd_status runtime_result(int error, const char *action, struct reason *why);
 
 /* For a binding whose runtime needs no more than those two calls. */
 void runtime_unmap_and_release(const struct allocation *allocation);
+
+/* The first line of one of a device's files in sysfs, which a container may hide. */
+bool read_pci_file(const char *pci_address, const char *name, char *line, int size);
 
 void format_uuid(const unsigned char bytes[16], struct device_info *info);
 

@@ -24,16 +24,36 @@ bool lull_lasts(uint64_t lull)
     return changes == lull;
 }
 
+bool lull_is_on(void)
+{
+    return changes % 2 == 0;
+}
+
+static gemmd_status check_interruption(struct reason *why)
+{
+    if (is_interrupted)
+        return REFUSE(why, GEMMD_CANCELLED, "tuning was stopped, to free its memory or the worker");
+    return GEMMD_OK;
+}
+
+gemmd_status lull_sleep(int64_t ns, struct reason *why)
+{
+    struct timespec time = timespec_of_ns(ns);
+
+    nanosleep(&time, NULL);
+    return check_interruption(why);
+}
+
 /* The engine reads no clock for this, so a lull is timed from when the tuner first sees it. */
 gemmd_status lull_await(struct patience patience, uint64_t *lull, struct reason *why)
 {
     static uint64_t seen = 1;
     static int64_t seen_at_ns;
-    struct timespec nap =
-        timespec_of_ns((int64_t)min_u64((uint64_t)patience.quiet_ns / 2, LONGEST_NAP_NS));
+    int64_t nap_ns = (int64_t)min_u64((uint64_t)patience.quiet_ns / 2, LONGEST_NAP_NS);
     int64_t start_ns = monotonic_ns();
 
-    for (int64_t now_ns = start_ns; !is_interrupted; now_ns = monotonic_ns()) {
+    TRY(check_interruption(why));
+    for (int64_t now_ns = start_ns;; now_ns = monotonic_ns()) {
         *lull = changes;
         if (*lull != seen || *lull % 2)
             seen_at_ns = now_ns;
@@ -44,9 +64,8 @@ gemmd_status lull_await(struct patience patience, uint64_t *lull, struct reason 
             return REFUSE(why, GEMMD_PENDING,
                           "clients have kept the device too busy for timing for %" PRId64 " s",
                           patience.most_waited_ns / NS_PER_S);
-        nanosleep(&nap, NULL);
+        TRY(lull_sleep(nap_ns, why));
     }
-    return REFUSE(why, GEMMD_CANCELLED, "tuning was stopped, to free its memory or the worker");
 }
 
 void lull_interrupt(bool is_set)

@@ -20,6 +20,10 @@ struct patience {
 gemmd_status lull_await(struct patience patience, uint64_t *lull, struct reason *why);
 
 bool lull_lasts(uint64_t lull);
+bool lull_is_on(void);
+
+/* For a few milliseconds. GEMMD_CANCELLED after lull_interrupt(). */
+gemmd_status lull_sleep(int64_t ns, struct reason *why);
 
 /* While this is set, every wait ends at once. */
 void lull_interrupt(bool is_set);

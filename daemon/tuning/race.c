@@ -264,6 +264,7 @@ gemmd_status race_run(struct trials *trials, const struct problem_key *key,
     TRY(screen(&race, why));
     pick_finalists(&race);
     TRY(run_final(&race, why));
+    TRY(trials_end(trials, why));
     report(&race, result);
     return GEMMD_OK;
 }

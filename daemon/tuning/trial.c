@@ -5,6 +5,7 @@
 
 #include "daemon/base/log.h"
 #include "daemon/device/feed.h"
+#include "daemon/tuning/contention.h"
 #include "kernels/ops/inspection.h"
 
 /* Of the largest result: about a hundredth of a typical one. That is more than any order of summing
@@ -29,7 +30,7 @@ static struct device *device_of(const struct trials *trials)
 static gemmd_status await_lull(struct trials *trials, uint64_t *lull, struct reason *why)
 {
     int64_t start_ns = monotonic_ns();
-    gemmd_status status = lull_await(trials->patience, lull, why);
+    gemmd_status status = contention_await(trials->patience, lull, why);
 
     trials->waited_ns += monotonic_ns() - start_ns;
     return status;
@@ -101,6 +102,9 @@ gemmd_status trials_open(struct trials *trials, struct reason *why)
     } memory;
     struct device *device = device_of(trials);
 
+    /* An early reading shows that the figure can fall, before another program keeps it high. */
+    if (device->ops->utilisation)
+        device->ops->utilisation(device);
     trials->pinned = &memory.pinned;
     return device->ops->pin(device, &memory, sizeof memory, &trials->pinned_address, why);
 }
@@ -110,6 +114,7 @@ gemmd_status trials_begin(struct trials *trials, const struct problem_key *key, 
 {
     uint64_t lull;
 
+    contention_begin(device_of(trials));
     TRY(await_lull(trials, &lull, why));
     key_to_text(key, &trials->counters->problem_on_trial);
 
@@ -118,6 +123,15 @@ gemmd_status trials_begin(struct trials *trials, const struct problem_key *key, 
     if (status != GEMMD_OK || device_of(trials)->memory_is_host || trials->lead_bytes_per_ns > 0)
         return status;
     return measure_lead(trials, why);
+}
+
+gemmd_status trials_end(struct trials *trials, struct reason *why)
+{
+    int64_t start_ns = monotonic_ns();
+    gemmd_status status = contention_end(trials->patience, why);
+
+    trials->waited_ns += monotonic_ns() - start_ns;
+    return status;
 }
 
 /* On the first set, whose outputs are cleared so that none is left from another solution. */
@@ -239,14 +253,18 @@ gemmd_status trial_time(struct trials *trials, unsigned solution, unsigned calls
 {
     int64_t deadline_ns = monotonic_ns() + trials->patience.most_waited_ns;
     uint64_t lull;
+    bool was_alone;
 
     do {
         TRY(await_lull(trials, &lull, why));
         TRY(run_burst(trials, solution, calls, lull, ns, why));
+        TRY(contention_check(&was_alone, why));
         *ns = fmax(*ns / calls, 1);
-        if (lull_lasts(lull))
+        if (was_alone && lull_lasts(lull))
             return GEMMD_OK;
     } while (monotonic_ns() < deadline_ns);
+    if (!was_alone)
+        return contention_refuse(why);
     return REFUSE(why, GEMMD_PENDING,
                   "clients' requests come too often to time a call between them");
 }

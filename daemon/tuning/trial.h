@@ -1,5 +1,5 @@
 /* Running one solution on scratch data, to check it or to time it. Each piece of work starts only
- * in a lull, and is one call or a short burst of them. */
+ * in a lull of the clients and of other programs, and is one call or a short burst of them. */
 #ifndef DAEMON_TRIAL_H
 #define DAEMON_TRIAL_H
 
@@ -28,6 +28,9 @@ gemmd_status trials_open(struct trials *trials, struct reason *why);
 gemmd_status trials_begin(struct trials *trials, const struct problem_key *key, uint64_t most_bytes,
                           struct reason *why);
 
+/* Fails if another program may have disturbed the times after all. */
+gemmd_status trials_end(struct trials *trials, struct reason *why);
+
 /* Takes this solution's results as the right ones, unless they are not even finite. */
 gemmd_status trial_set_standard(struct trials *trials, unsigned solution, bool *is_finite,
                                 struct reason *why);
@@ -35,7 +38,7 @@ gemmd_status trial_set_standard(struct trials *trials, unsigned solution, bool *
 gemmd_status trial_check(struct trials *trials, unsigned solution, bool *agrees,
                          struct reason *why);
 
-/* The time of a call, among `calls` back to back that no client has disturbed. */
+/* The time of a call, among `calls` back to back that no client or other program has disturbed. */
 gemmd_status trial_time(struct trials *trials, unsigned solution, unsigned calls, double *ns,
                         struct reason *why);
 

@@ -59,6 +59,12 @@ static void log_outcome(const struct tuning_job *job)
              solutions[result->measures[0].index]->name, result->measures[0].ns / NS_PER_US);
 }
 
+static void release_scratch(void)
+{
+    scratch_release(&tuner.trials.scratch);
+    tuner.trials.counters->tuning_bytes = 0;
+}
+
 /* Returns how long to rest afterwards. */
 static int64_t run_job(struct tuning_job *job)
 {
@@ -76,6 +82,9 @@ static int64_t run_job(struct tuning_job *job)
         trials->counters->tuning_improvements +=
             job->result.measures[0].index != job->result.before.index;
     }
+    /* Whoever keeps the device busy may want the memory too. */
+    if (job->status == GEMMD_PENDING)
+        release_scratch();
     log_outcome(job);
     if (job->asker)
         return 0;
@@ -205,8 +214,7 @@ static void do_wish(void)
 static void free_memory(void)
 {
     pthread_mutex_unlock(&tuner.lock);
-    scratch_release(&tuner.trials.scratch);
-    tuner.trials.counters->tuning_bytes = 0;
+    release_scratch();
     pthread_mutex_lock(&tuner.lock);
     tuner.holds_memory = false;
     announce();

@@ -67,7 +67,7 @@ add_dependencies(bench_crowd crowd_member_cublaslt)
 
 add_library(contest STATIC contest.c)
 target_link_libraries(contest PUBLIC timing peer)
-foreach(name IN ITEMS latency replay startup)
+foreach(name IN ITEMS latency other_program replay startup)
   add_executable(bench_${name} ${name}.c)
   target_link_libraries(bench_${name} PRIVATE contest)
 endforeach()

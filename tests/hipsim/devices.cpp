@@ -52,11 +52,6 @@ HipError check_ordinal(int ordinal)
     return device_of(ordinal) < 0 ? hipErrorInvalidDevice : hipSuccess;
 }
 
-std::string control_path(const char *name)
-{
-    return getenv("HIPSIM_CONTROL") ? getenv("HIPSIM_CONTROL") + ("/" + std::string(name)) : "";
-}
-
 } // namespace
 
 const char *setting(const char *name, const char *otherwise)
@@ -77,6 +72,11 @@ const char *simulated_architecture()
 int current_device()
 {
     return current;
+}
+
+std::string control_path(const char *name)
+{
+    return getenv("HIPSIM_CONTROL") ? getenv("HIPSIM_CONTROL") + ("/" + std::string(name)) : "";
 }
 
 bool control_exists(const char *name)

@@ -19,6 +19,10 @@
 //                      hold_<kernel>, slow_<kernel>, fault_<kernel>, skip_<kernel>
 //                                    that kernel waits, takes 30 ms more, faults or does nothing
 //                      costly_<kernel>   it takes 10 s more by the events' clock alone
+//                      other_program while it exists another process has the GPU: kernels take
+//                                    1,000 s more by that clock, and empty ones are late. Each adds
+//                                    a letter to the file, e if it is empty and k if not
+//                      disturb_<kernel>  that process disturbs one run for each letter in the file
 //                      hold_import   opening an IPC handle waits while it exists
 //                      hold_close    likewise closing one
 //                      <function>    its next call fails, and the file is removed
@@ -28,6 +32,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <string>
 
 #define HIP_API extern "C" __attribute__((visibility("default")))
 
@@ -58,6 +63,7 @@ const char *simulated_architecture();
 // Its number in the machine. A process uses only one.
 int current_device();
 
+std::string control_path(const char *name);
 bool control_exists(const char *name);
 
 void await_removal(const char *name);
@@ -79,6 +85,9 @@ void await_all_streams();
 // HIP keeps its record of a range until the stream of each copy that used it has been waited for.
 void note_copy(Stream *stream, const void *range);
 bool has_unretired_copy(const char *start, size_t bytes);
+// The stream's last work is an empty kernel. Whatever the load on this machine, queries then find
+// it finished, or else unfinished until the stream is given more.
+void note_empty_kernel(Stream *stream, bool is_late);
 // From a stream's work: its later events read this much later, though no time passes.
 void advance_stream_clock(unsigned seconds);
 void raise_fault();

@@ -1,9 +1,12 @@
 // A module is a real AMD code object, which must be for the right chip and hold the kernel that is
 // asked for. What runs is the same source, compiled for the CPU.
 #include <algorithm>
+#include <atomic>
 #include <cstring>
 #include <elf.h>
+#include <fcntl.h>
 #include <string>
+#include <sys/stat.h>
 #include <unistd.h>
 #include <utility>
 #include <vector>
@@ -16,10 +19,13 @@ namespace
 
 constexpr useconds_t SLOWED_US = 30000;
 // More than any kernel really takes, even under a sanitizer on a busy machine.
-constexpr unsigned COSTLY_SECONDS = 10;
+constexpr unsigned COSTLY_SECONDS = 10, DISTURBED_SECONDS = 1000;
 constexpr uint32_t FATBIN_MAGIC = 0xba55ed50;
 
 const Function *functions;
+
+// The next empty kernel then has to wait for a switch between the processes.
+std::atomic<bool> has_other_program_run;
 
 // As "sm_80" it takes NVIDIA's code, which is compressed and so cannot be searched.
 bool plays_nvidia()
@@ -40,14 +46,38 @@ bool is_for_this_chip(const Elf64_Ehdr *image)
            mentions(image, std::string("amdhsa--") + simulated_architecture());
 }
 
-// A launch with all zeros only warms the kernel, and is spared.
-const char *name_for_trouble(const Function *function, const void *args)
+// A launch with all zeros only warms the kernel or probes the GPU, and is spared most trouble.
+bool is_empty(const Function *function, const char *args)
 {
-    const char *bytes = static_cast<const char *>(args);
+    return std::all_of(args, args + function->arg_bytes, [](char byte) { return byte == 0; });
+}
 
-    return std::any_of(bytes, bytes + function->arg_bytes, [](char byte) { return byte != 0; })
-               ? function->name
-               : "nothing";
+// Takes a letter from the file, and says whether there was one.
+bool take_letter(const std::string &name)
+{
+    const std::string path = control_path(name.c_str());
+    struct stat file = {};
+
+    return stat(path.c_str(), &file) == 0 && file.st_size > 0 &&
+           truncate(path.c_str(), file.st_size - 1) == 0;
+}
+
+void add_letter(const char *name, char letter)
+{
+    const int fd = open(control_path(name).c_str(), O_WRONLY | O_APPEND | O_CLOEXEC);
+
+    if (fd >= 0 && (write(fd, &letter, 1) != 1 || close(fd) != 0))
+        abort();
+}
+
+void meet_other_program(const char *name, bool is_empty)
+{
+    add_letter("other_program", is_empty ? 'e' : 'k');
+    if (is_empty ||
+        !(control_exists("other_program") || take_letter(std::string("disturb_") + name)))
+        return;
+    has_other_program_run = true;
+    advance_stream_clock(DISTURBED_SECONDS);
 }
 
 bool is_told(const char *trouble, const char *name)
@@ -110,8 +140,15 @@ HIP_API HipError hipModuleLaunchKernel(const Function *function, unsigned grid_x
         return hipErrorInvalidValue;
 
     const char *given = static_cast<const char *>(params[0]);
-    return stream_enqueue(stream, [=, name = name_for_trouble(function, given),
-                                   args = std::vector<char>(given, given + function->arg_bytes)] {
-        run_kernel(name, grid_x, block_x, [&] { function->code(args.data()); });
-    });
+    const bool empty = is_empty(function, given);
+    const HipError error =
+        stream_enqueue(stream, [=, args = std::vector<char>(given, given + function->arg_bytes)] {
+            meet_other_program(function->name, empty);
+            run_kernel(empty ? "nothing" : function->name, grid_x, block_x,
+                       [&] { function->code(args.data()); });
+        });
+    if (empty && stream)
+        note_empty_kernel(stream,
+                          has_other_program_run.exchange(false) || control_exists("other_program"));
+    return error;
 }

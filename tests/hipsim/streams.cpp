@@ -43,13 +43,6 @@ class Stream
         return blocking;
     }
 
-    bool has_reached(uint64_t goal)
-    {
-        const std::lock_guard<std::mutex> guard(lock);
-
-        return done >= goal;
-    }
-
     uint64_t position()
     {
         const std::lock_guard<std::mutex> guard(lock);
@@ -81,6 +74,21 @@ class Stream
     void synchronise()
     {
         synchronise(position());
+    }
+
+    void note_empty_kernel(bool is_late)
+    {
+        const std::lock_guard<std::mutex> guard(lock);
+
+        (is_late ? late_position : prompt_position) = added;
+    }
+
+    bool appears_to_have_reached(uint64_t goal)
+    {
+        std::unique_lock<std::mutex> guard(lock);
+
+        changed.wait(guard, [this, goal] { return goal != prompt_position || done >= goal; });
+        return done >= goal && goal != late_position;
     }
 
     void note_copy(const void *range)
@@ -122,6 +130,7 @@ class Stream
     std::deque<std::function<void()>> queue;
     std::map<const void *, uint64_t> copies; // the position of the last one in each range
     uint64_t added = 0, done = 0;
+    uint64_t prompt_position = 0, late_position = UINT64_MAX; // of empty kernels
 };
 
 namespace
@@ -154,7 +163,7 @@ Stream *or_null_stream(Stream *stream)
 
 HipError query(Stream *stream, uint64_t position)
 {
-    if (sticky_error == hipSuccess && !stream->has_reached(position))
+    if (sticky_error == hipSuccess && !stream->appears_to_have_reached(position))
         return hipErrorNotReady;
     stream->retire(position);
     return sticky_error;
@@ -200,6 +209,11 @@ void await_all_streams()
 void note_copy(Stream *stream, const void *range)
 {
     or_null_stream(stream)->note_copy(range);
+}
+
+void note_empty_kernel(Stream *stream, bool is_late)
+{
+    stream->note_empty_kernel(is_late);
 }
 
 bool has_unretired_copy(const char *start, size_t bytes)

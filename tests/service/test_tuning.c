@@ -1,6 +1,9 @@
 /* The tuner. Where a solution must win or lose, the stand-in is told to slow or break another. */
+#include <sched.h>
 #include <signal.h>
 #include <stdlib.h>
+#include <sys/mount.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "kernels/ops/problem_text.h"
@@ -293,6 +296,112 @@ TEST(the_tuner_gives_its_memory_up_to_a_client)
     assert_ok(gemmd_disconnect(conn));
 }
 
+#define GIVES_WAY "another program is using the GPU"
+
+/* How many kernels have run beside the stand-in's other program: e for empty ones, k for others. */
+static unsigned kernels_beside(char letter)
+{
+    FILE *file = fopen(daemon_file(&service, "other_program").text, "re");
+    unsigned count = 0;
+
+    assert_non_null(file);
+    for (int next; (next = fgetc(file)) != EOF;)
+        count += next == letter;
+    fclose(file);
+    return count;
+}
+
+static void await_log(const char *part)
+{
+    for (int tries = 0; !daemon_logged(&service, part); tries++) {
+        assert_true(tries < 6000);
+        usleep(10000);
+    }
+}
+
+TEST(the_tuner_waits_for_another_program_and_retune_says_so)
+{
+    require_stand_in();
+    start_own_service(EAGER);
+    set_trouble("other_program", "", true);
+    solution_that_runs(SMALL, FREELY);
+
+    unsigned of_the_client = kernels_beside('k');
+    int64_t start_ns = monotonic_ns();
+    assert_status(daemon_tune(&service, SMALL, NULL), GEMMD_LIMIT, GIVES_WAY);
+    assert_int_equal(kernels_beside('k'), of_the_client);
+    assert_int_equal(daemon_count(&service, "tuning_bytes"), 0);
+
+    /* Each probe costs a real program about 0.3 ms, so these would take under 1% of its time. */
+    unsigned probes = kernels_beside('e');
+    assert_in_range(probes, 2, (monotonic_ns() - start_ns) / (30 * NS_PER_MS));
+
+    set_trouble("other_program", "", false);
+    assert_true(daemon_has_results(&service, 1));
+}
+
+/* The winner meets the other program in each of its first runs, among which are those that decide
+ * whether it enters the final. Each then seems to take far longer than any other solution. */
+TEST(times_that_another_program_disturbed_are_dropped)
+{
+    require_stand_in();
+    start_own_service(EAGER "log_level: debug\n");
+    favour_the_outsider();
+    write_file(daemon_file(&service, "disturb_" OUTSIDER).text, "kkkk");
+    solution_that_runs(SMALL, FREELY);
+    await_log("tuned " SMALL);
+    assert_int_equal(daemon_logged(&service, "tuned " SMALL ": " OUTSIDER), 1);
+    assert_true(daemon_logged(&service, GIVES_WAY) > 0);
+}
+
+/* Gives the daemons that start later a sysfs in which the stand-in's GPU has a utilisation. */
+#define PCI_FOLDER "/sys/bus/pci/devices"
+#define STAND_IN_FOLDER PCI_FOLDER "/5157:01:00.0"
+
+static void set_utilisation(const char *percent)
+{
+    write_file(STAND_IN_FOLDER "/next", percent);
+    assert_int_equal(rename(STAND_IN_FOLDER "/next", STAND_IN_FOLDER "/gpu_busy_percent"), 0);
+}
+
+static void require_own_sysfs(const char *percent)
+{
+    require_stand_in();
+    if (unshare(CLONE_NEWNS) != 0 || mount(NULL, "/", NULL, MS_REC | MS_PRIVATE, NULL) != 0 ||
+        mount("tmpfs", "/sys/bus", "tmpfs", 0, NULL) != 0)
+        skip();
+    assert_int_equal(
+        mkdir("/sys/bus/pci", 0755) | mkdir(PCI_FOLDER, 0755) | mkdir(STAND_IN_FOLDER, 0755), 0);
+    set_utilisation(percent);
+}
+
+/* As on AMD's GPUs, the other program runs side by side with the tuner and delays no probe. */
+TEST(the_drivers_utilisation_stops_tuning_and_spoils_the_times_before_it)
+{
+    require_own_sysfs("0\n");
+    start_own_service(EAGER "log_level: debug\n");
+    set_trouble("hold_", OUTSIDER, true);
+    solution_that_runs(SMALL, FREELY);
+    while (daemon_count(&service, "tuning_bytes") == 0)
+        usleep(1000);
+    set_utilisation("40\n");
+    set_trouble("hold_", OUTSIDER, false);
+    await_log("did not tune " SMALL ": " GIVES_WAY);
+    assert_int_equal(daemon_count(&service, "tuning_bytes"), 0);
+    assert_int_equal(daemon_count(&service, "tunings"), 0);
+    set_utilisation("2\n");
+    assert_true(daemon_has_results(&service, 1));
+}
+
+TEST(a_radeon_whose_utilisation_is_stuck_is_still_tuned)
+{
+    require_own_sysfs("100\n");
+    setenv("HIPSIM_ARCH", "gfx1100", 1);
+    start_own_service(ON_REQUEST);
+    unsetenv("HIPSIM_ARCH");
+    assert_ok(daemon_tune(&service, SMALL, NULL));
+}
+
 TEST(the_shipped_tables_serve_hopper_and_no_other_architecture)
 {
     gemmd_device_info device = {sizeof device};
@@ -320,6 +429,11 @@ int main(void)
         OWN_SERVICE_TEST(the_config_names_problems_to_tune_once),
         OWN_SERVICE_TEST(what_cannot_be_tuned_is_refused_with_the_reason),
         OWN_SERVICE_TEST(the_tuner_gives_its_memory_up_to_a_client),
+        OWN_SERVICE_TEST(the_tuner_waits_for_another_program_and_retune_says_so),
+        OWN_SERVICE_TEST(times_that_another_program_disturbed_are_dropped),
+        /* These leave their sysfs in place. */
+        OWN_SERVICE_TEST(the_drivers_utilisation_stops_tuning_and_spoils_the_times_before_it),
+        OWN_SERVICE_TEST(a_radeon_whose_utilisation_is_stuck_is_still_tuned),
     };
 
     require_device();

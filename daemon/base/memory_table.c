@@ -86,7 +86,9 @@ void memory_table_subtract(unsigned device, uint32_t uid, uint64_t bytes)
     pthread_mutex_lock(&lock);
 
     struct row *row = find(key_of(own_writer, device, uid));
-    if (row && (row->bytes -= min_u64(bytes, row->bytes)) == 0)
+    if (row)
+        row->bytes -= min_u64(bytes, row->bytes);
+    if (row && row->bytes == 0)
         row->key = 0;
     pthread_mutex_unlock(&lock);
 }

@@ -77,6 +77,14 @@ install_product_packages() {
     [[ ! -e /dev/nvidiactl ]] || install_nvidia_compiler
 }
 
+# unpack_package PACKAGE [PATH IN IT]...: into build/tools, where it changes nothing on the machine.
+unpack_package() {
+    echo "Unpacking $1 into build/tools"
+    mkdir -p build/tools
+    (cd build/tools && apt-get download -qq "$1" &&
+        dpkg-deb --fsys-tarfile "$1"_*.deb | tar -x "${@:2}" && rm "$1"_*.deb)
+}
+
 # Older releases have promtool only in the server's package, and installing that starts a server.
 # So the one program is taken out of it.
 install_promtool() {
@@ -85,11 +93,7 @@ install_promtool() {
     elif is_offered promtool; then
         install_packages promtool
     elif is_offered prometheus; then
-        echo "Unpacking promtool into build/tools"
-        mkdir -p build/tools
-        (cd build/tools && apt-get download -qq prometheus &&
-            dpkg-deb --fsys-tarfile prometheus_*.deb | tar -x ./usr/bin/promtool &&
-            rm prometheus_*.deb)
+        unpack_package prometheus ./usr/bin/promtool
     else
         echo "No promtool is on offer, so the form of the metrics will not be checked." >&2
     fi
@@ -114,14 +118,23 @@ install_hip_headers() {
     if ! has_apt || [[ -d build/tools/usr/include/hip ]]; then
         return
     elif is_offered libamdhip64-dev; then
-        echo "Unpacking HIP's headers into build/tools"
-        mkdir -p build/tools
-        (cd build/tools && apt-get download -qq libamdhip64-dev &&
-            dpkg-deb --fsys-tarfile libamdhip64-dev_*.deb | tar -x ./usr/include/hip &&
-            rm libamdhip64-dev_*.deb)
+        unpack_package libamdhip64-dev ./usr/include/hip
     else
         echo "No HIP headers are on offer, so no program will be built against them." >&2
     fi
+}
+
+# Installing these would switch the OpenBLAS of the whole machine.
+install_other_openblas_builds() {
+    local kind
+
+    has_apt || return 0
+    for kind in serial openmp; do
+        if ! compgen -G "build/tools/usr/lib/*/openblas-$kind" >/dev/null &&
+            is_offered "libopenblas0-$kind"; then
+            unpack_package "libopenblas0-$kind" ./usr/lib
+        fi
+    done
 }
 
 install_packaging_tools() {
@@ -138,6 +151,7 @@ install_test_packages() {
     install_packaging_tools
     install_promtool
     install_hip_headers
+    install_other_openblas_builds
     install_amd_compiler
     # A real runtime, to be tried without a GPU. Where ROCm is in use, it is left alone.
     if has_apt && [[ ! -e /dev/kfd ]] && ! is_installed libamdhip64-5 && is_offered libamdhip64-5; then

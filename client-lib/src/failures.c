@@ -33,7 +33,7 @@ static void copy_new_failure(struct failures *failures, const struct ring *ring)
     COPY_TEXT(failure->why.text, ring->failed_reason);
     if (failure->status == GEMMD_BAD_HANDLE && failed == failures->foreseen.ticket) {
         failure->status = failures->foreseen.status;
-        failure->why = failures->foreseen.why;
+        reason_set(&failure->why, "%s; %s", failure->why.text, failures->foreseen.why.text);
     }
 }
 

@@ -21,7 +21,7 @@ struct failures {
     uint64_t count;
     gemmd_ticket forgotten_below;
     gemmd_ticket seen;       /* the last failure that the program was told of */
-    struct failure foreseen; /* told in place of the daemon's "bad handle" for its ticket */
+    struct failure foreseen; /* the true cause of the daemon's "bad handle" for its ticket */
 };
 
 /* The outcome of a finished ticket. Reporting a failure counts as the program having seen it. */

@@ -130,15 +130,15 @@ static void check(const struct soaker *soaker)
     }
 }
 
-/* Published buffers end with the daemon, so requests that were waiting for the next may not find
- * one. */
+/* Published buffers end with the daemon, and the requests behind one that finds that out are
+ * cancelled. */
 static void excuse(struct soaker *soaker, gemmd_status status, bool used_published)
 {
     if (status == GEMMD_LOST && used_published) {
         must_succeed(gemmd_buffer_destroy(soaker->shared_weights));
         soaker->shared_weights.id = 0;
     } else if (!strstr(gemmd_last_error(), "the worker ended") &&
-               !(used_published && strstr(gemmd_last_error(), "has no buffer"))) {
+               !(used_published && strstr(gemmd_last_error(), "could not be restored"))) {
         must_succeed(status);
     }
 }

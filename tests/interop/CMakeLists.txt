@@ -5,6 +5,7 @@ foreach(name IN ITEMS copies imports)
   target_link_libraries(test_interop_${name} PRIVATE service_support ${CMAKE_DL_LIBS})
 endforeach()
 target_link_options(test_interop_copies PRIVATE LINKER:--wrap=gemmd_submit,--wrap=gemmd_replay)
-target_link_options(test_interop_imports PRIVATE LINKER:--wrap=gemmd_buffer_import)
+target_link_options(test_interop_imports PRIVATE
+                    LINKER:--wrap=gemmd_buffer_import,--wrap=gemmd_poll)
 add_service_test(interop_copies "${DEVICES}" test_interop_copies)
 add_service_test(interop_imports hipsim test_interop_imports)

@@ -1,6 +1,7 @@
 /* When memory is shared between a program and the daemon, and when each lets go of it. Only the
  * simulator can play other releases, count exports, hold a close up and make a call fail. */
 #include <pthread.h>
+#include <signal.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <sys/stat.h>
@@ -18,6 +19,7 @@
 
 static void *native;
 static unsigned imports_sent;
+static bool next_poll_is_lost;
 
 /* NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */
 __typeof__(gemmd_buffer_import) __real_gemmd_buffer_import, __wrap_gemmd_buffer_import;
@@ -27,6 +29,16 @@ gemmd_status __wrap_gemmd_buffer_import(gemmd_conn on, const void *handle, size_
 {
     imports_sent++;
     return __real_gemmd_buffer_import(on, handle, handle_bytes, offset, bytes, buffer);
+}
+
+__typeof__(gemmd_poll) __real_gemmd_poll, __wrap_gemmd_poll;
+
+gemmd_status __wrap_gemmd_poll(gemmd_queue queue, gemmd_ticket ticket)
+{
+    gemmd_status status = next_poll_is_lost ? GEMMD_LOST : __real_gemmd_poll(queue, ticket);
+
+    next_poll_is_lost = false;
+    return status;
 }
 /* NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */
 
@@ -199,6 +211,52 @@ TEST(nothing_is_exported_when_imports_are_off)
     assert_int_equal(daemon_finish(&own), 0);
 }
 
+TEST(a_stream_copies_once_a_restart_has_lost_its_imports)
+{
+    float *memory = allocate_three();
+    gemmd_stream *stream;
+    struct daemon own;
+    gemmd_conn lasting;
+
+    daemon_start(&own, service.kind, "");
+    assert_ok(gemmd_connect(&(gemmd_connect_options){sizeof(gemmd_connect_options), 0,
+                                                     own.socket.text, "gpu", .recovery_ms = 60000},
+                            &lasting));
+    assert_ok(gemmd_stream_create(lasting, native, &stream));
+    assert_ok(submit_square(lasting, stream, memory, memory + 1));
+    own_copy(memory + 1, &(float){0}, sizeof(float));
+    kill(own.pid, SIGTERM);
+    assert_int_equal(await_process(own.pid), 0);
+    daemon_configure(&own, "imports: no");
+    daemon_launch(&own);
+
+    unsigned exported = own_exported_handles();
+    assert_ok(submit_square(lasting, stream, memory, memory + 1));
+    assert_ok(gemmd_stream_wait(stream));
+    check_nine(memory + 1);
+    assert_int_equal(own_exported_handles(), exported);
+    assert_ok(gemmd_stream_destroy(stream));
+    assert_ok(gemmd_disconnect(lasting));
+    assert_int_equal(daemon_finish(&own), 0);
+    own_free(memory);
+}
+
+/* As the daemon answers for a request that was in the ring when its buffer was lost. */
+TEST(an_earlier_request_that_was_lost_is_reported)
+{
+    float *memory = allocate_three();
+    gemmd_stream *stream;
+
+    assert_ok(gemmd_stream_create(conn, native, &stream));
+    assert_ok(submit_square(conn, stream, memory, memory + 1));
+    own_synchronise();
+    next_poll_is_lost = true;
+    assert_status(submit_square(conn, stream, memory, memory + 1), GEMMD_LOST, "");
+    assert_ok(submit_square(conn, stream, memory, memory + 1));
+    assert_ok(gemmd_stream_destroy(stream));
+    own_free(memory);
+}
+
 static atomic_bool close_may_end;
 
 static void *let_the_daemon_close(void *unused)
@@ -316,7 +374,9 @@ int main(void)
         SERVICE_TEST(a_failure_that_forgetting_waited_for_is_still_reported),
         SERVICE_TEST(unmapping_gives_the_memory_back),
         SERVICE_TEST(a_mapping_that_fails_at_any_step_is_an_error),
+        SERVICE_TEST(an_earlier_request_that_was_lost_is_reported),
         cmocka_unit_test(nothing_is_exported_when_imports_are_off),
+        cmocka_unit_test(a_stream_copies_once_a_restart_has_lost_its_imports),
     };
 
     if (device_under_test() != ON_HIPSIM)

@@ -71,11 +71,12 @@ static gemmd_status find_range(const struct runtime *runtime, uint64_t bytes,
     if (!(*mapping = malloc(sizeof **mapping)))
         return FAIL(GEMMD_NO_MEMORY, "no memory for another mapping");
 
-    int error = runtime->reserve(&wanted.start, wanted.range_bytes, 0, 0, 0);
+    gemmd_status status = runtime_result(
+        runtime, runtime->reserve(&wanted.start, wanted.range_bytes, 0, 0, 0), "reserve addresses");
     **mapping = wanted;
-    if (error)
+    if (status != GEMMD_OK)
         free(*mapping);
-    return runtime_result(runtime, error, "reserve addresses");
+    return status;
 }
 
 static gemmd_status map_descriptor(struct mapping *mapping, int fd)

@@ -10,6 +10,7 @@
 #include <gemmd/interop.h>
 
 #include "client-lib/interop/hip_names.h"
+#include "proto/cuda_line_copy.h"
 #include "proto/hip_mapping.h"
 #include "proto/util.h"
 
@@ -17,7 +18,6 @@
 #define AT_LEAST 0
 #define HIP_COPY_DEFAULT 4
 #define CUDA_HANDLE_DESCRIPTOR 1
-#define CUDA_MEMORY_UNIFIED 4
 
 /* ROCm's legacy IPC mode is known to be the default in the releases before this one. */
 #define HIP_IPC_MODE_UNKNOWN_VERSION HIP_VERSION_OF(7, 1, 0)
@@ -25,19 +25,6 @@
 struct symbol {
     const char *name;
     void *pointer_address;
-};
-
-/* CUDA_MEMCPY2D. */
-struct cuda_line_copy {
-    struct cuda_side {
-        size_t x, y;
-        int memory_type;
-        void *host;
-        uint64_t address;
-        void *array;
-        size_t pitch;
-    } from, to;
-    size_t line_bytes, lines;
 };
 
 static struct {
@@ -115,11 +102,10 @@ static int cuda_await_word(void *stream, uint64_t address, uint64_t at_least)
 
 static int cuda_copy_lines(const struct line_copy *copy, void *stream)
 {
-    struct cuda_side side = {.memory_type = CUDA_MEMORY_UNIFIED, .pitch = copy->pitch};
-    struct cuda_line_copy whole = {side, side, copy->line_bytes, copy->lines};
+    struct cuda_line_copy whole = {cuda_lines_at(copy->from, copy->pitch),
+                                   cuda_lines_at(copy->to, copy->pitch), copy->line_bytes,
+                                   copy->lines};
 
-    whole.from.address = copy->from;
-    whole.to.address = copy->to;
     return cuda.copy_lines(&whole, stream);
 }
 

@@ -165,8 +165,8 @@ static void judge_members(void)
 
 static const char *const gapped_problems[] = {
     "matmul m=9 n=7 k=5 type=f32 d.ld=16",
-    "matmul m=9 n=7 k=5 type=f16 d.order=row d.ld=11 aux.type=f32 aux.ld=12 amax_d.type=f32 "
-    "activation=relu",
+    "matmul m=9 n=7 k=5 type=f16 d.order=row d.ld=11 amax_d.type=f32",
+    "matmul m=9 n=7 k=5 type=f16 aux.type=f32 aux.ld=12 activation=relu",
     "matmul m=4 n=3 k=2 batch=5 outer_batch=2 type=f32 d.ld=6 d.batch_stride=20 d.outer_stride=128",
     "matmul m=4 n=3 k=2 batch=5 type=f32 d.ld=6 d.batch_stride=18",
     "matmul m=4 n=3 k=2 batch=3 type=f32 d.ld=20 d.batch_stride=6",
@@ -175,8 +175,8 @@ static const char *const gapped_problems[] = {
     "transform m=6 n=5 batch=2 type=f16 d.type=f4 d.ld=10 d.batch_stride=64",
     "transform m=8 n=5 type=f16 d.type=f6 d.ld=12",
     "transform m=20 n=5 batch=2 type=f16 d.order=col16_4r8 d.batch_stride=600",
-    "layernorm m=3 n=10 batch=2 type=f16 y.ld=16 y.batch_stride=50 mean.type=f32 "
-    "mean.batch_stride=5",
+    "layernorm m=3 n=10 batch=2 type=f16 y.batch_stride=50 mean.type=f32 mean.batch_stride=5",
+    "softmax m=3 n=10 type=f32 y.ld=16",
 };
 
 TEST(a_request_writes_back_only_its_outputs_elements)

@@ -11,18 +11,18 @@ struct queue {
     struct ring *ring;
     uint32_t ring_bytes, depth;
     int ring_fd;
+    int doorbell; /* each worker's takes the number of the last one's */
     bool is_spare;
     _Atomic uint64_t restoration_count; /* changed under the lock */
-    int doorbell;                       /* each worker's takes the number of the last one's */
 
     pthread_mutex_t lock; /* guards the rest */
+    bool is_destroyed;    /* the daemon takes nothing more from its ring */
+    bool is_suspended;    /* with its connection, so the next submit must resume that */
     bool is_attached;     /* to a worker that is not known to be gone, */
     uint64_t generation;  /* of this generation */
-    bool is_suspended;    /* with its connection, so the next submit must resume that */
     uint64_t tail;
     gemmd_ticket last_ticket;
     struct failures failures;
-    bool is_destroyed; /* the daemon takes nothing more from its ring */
     int64_t submit_timeout_ms;
 
     /* One waiting thread at a time sleeps on the doorbell, and then wakes the others. */

@@ -16,6 +16,7 @@
 #define MOST_ALLOCATIONS 16384
 #define MOST_NAMES 131072
 
+/* NOLINTNEXTLINE(misc-redundant-expression): they are defined apart */
 _Static_assert(PUBLISHED_GRAIN == ALLOCATION_GRAIN, "clients pack their arrays by the first");
 
 /* It lasts as long as the process. */
@@ -291,7 +292,9 @@ void publication_prune(struct publication *publication)
 
 void publication_withdraw(struct publication *publication)
 {
-    if (publication_in(tfind(publication, &by_name, compare_names)) == publication)
+    struct publication **entry = tfind(publication, &by_name, compare_names);
+
+    if (entry && *entry == publication)
         tdelete(publication, &by_name, compare_names);
     if (publication->pack)
         publication->pack->named_part_count--;

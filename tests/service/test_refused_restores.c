@@ -137,7 +137,8 @@ TEST(a_new_buffer_takes_neither_the_allocation_id_nor_the_place_of_a_refused_one
 
 TEST(a_plan_and_its_sequence_are_made_again_once_the_limit_allows)
 {
-    struct tally hogs[] = {make_tally(conn), make_tally(conn)}, tally = make_tally(conn);
+    struct tally hogs[] = {make_tally(conn), make_tally(conn), make_tally(conn)};
+    struct tally tally = make_tally(conn);
     gemmd_sequence sequence;
     gemmd_ticket ticket;
     gemmd_queue queue;
@@ -145,7 +146,7 @@ TEST(a_plan_and_its_sequence_are_made_again_once_the_limit_allows)
     assert_ok(gemmd_queue_create(conn, &queue));
     assert_ok(
         gemmd_sequence_create(conn, &(gemmd_request){tally.plan, tally.args, 4}, 1, &sequence));
-    restart_with("plans_per_user: 2");
+    restart_with("plans_per_user: 3");
     assert_ok(gemmd_replay(queue, sequence, NULL, 0, &ticket));
     assert_status(gemmd_wait(queue, ticket, GEMMD_FOREVER), GEMMD_LIMIT, "plans_per_user");
 

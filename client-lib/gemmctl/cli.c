@@ -87,7 +87,8 @@ void flush_output(void)
 {
     try_flushing();
     if (ferror(stdout))
-        fatal("cannot write to standard output: %s", strerror(output_error ? output_error : EIO));
+        fatal("cannot write to standard output%s%s", output_error ? ": " : "",
+              output_error ? strerror(output_error) : "");
 }
 
 void must(gemmd_status status)

@@ -1,5 +1,6 @@
 #include "client-lib/gemmctl/json.h"
 
+#include <errno.h>
 #include <inttypes.h>
 #include <stdlib.h>
 
@@ -111,9 +112,12 @@ void json_print(cJSON *root, bool on_one_line)
 
     if (!text)
         fatal("out of memory");
-    puts(text);
+
+    int error = puts(text) == EOF ? errno : 0;
     free(text);
     cJSON_Delete(root);
+    if (error)
+        fatal("cannot write to standard output: %s", strerror(error));
 }
 
 void json_print_message(const ProtobufCMessage *message)

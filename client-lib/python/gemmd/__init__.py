@@ -16,7 +16,7 @@ from ._errors import (
     OutOfMemoryError,
     TimedOutError,
 )
-from ._form import Length
+from ._length import Length
 from ._operations import amax, layernorm, matmul, rmsnorm, softmax, transform
 from ._published import open_or_load, open_published, publish, unpublish
 from ._queue import Event, Queue

@@ -9,7 +9,8 @@ from typing import NamedTuple
 
 from . import _abi
 from ._dtypes import DType, number_of
-from ._form import Form, Length, Shape, broadcast_shapes
+from ._form import Form, Shape, broadcast_shapes
+from ._length import Length, Varying, lengths_among
 
 _MAY_BROADCAST = ("c", "mask")
 
@@ -76,7 +77,7 @@ def _batch_axes(operands: list[Matrices]) -> list[_Axis]:
 
 
 def _are_fixed(*sizes: int) -> bool:
-    return not any(isinstance(size, Length) for size in sizes)
+    return not lengths_among(*sizes)
 
 
 def _follows(outer: _Axis, inner: _Axis) -> bool:
@@ -153,8 +154,8 @@ class Description:
 
     def set_size(self, name: str, size: int) -> None:
         setattr(self.problem, name, size)
-        if isinstance(size, Length):
-            self.lengths[name] = size
+        if isinstance(size, Varying):
+            self.lengths[name] = size.length
 
     def arrange(self, op: str, operands: list[Matrices], may_stack: bool = True) -> None:
         """The first operand has m rows of n. Batch axes beyond gemmd's two become requests."""

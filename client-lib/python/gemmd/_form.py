@@ -9,45 +9,33 @@ from types import EllipsisType
 from typing import NamedTuple, SupportsIndex, TypeAlias
 
 from ._dtypes import DType
+from ._length import Length, Varying, inner_size
 
 Shape: TypeAlias = tuple[int, ...]
 Index: TypeAlias = SupportsIndex | slice | EllipsisType | None
+Sizes: TypeAlias = SupportsIndex | Iterable[SupportsIndex]
 
 
-class Length(int):
-    """A size that each replay of a sequence sets. As a number it is the most that it may be.
+class Reach(NamedTuple):
+    """How far a view goes along an axis whose size varies. Each replay checks that it fits."""
 
-    It equals only itself, so that an axis which varies is never matched with one that does not.
-    """
-
-    def __eq__(self, other: object) -> bool:
-        return self is other
-
-    def __ne__(self, other: object) -> bool:
-        return self is not other
-
-    def __hash__(self) -> int:
-        return id(self)
-
-    def __repr__(self) -> str:
-        return f"Length({int(self)})"
+    stop: int
+    size: int
 
 
-def _size(size: SupportsIndex) -> int:
-    return size if isinstance(size, Length) else operator.index(size)
-
-
-def as_shape(sizes: int | Iterable[int]) -> Shape:
-    shape = tuple(map(_size, sizes if isinstance(sizes, Iterable) else (sizes,)))
+def as_shape(sizes: Sizes) -> Shape:
+    shape = tuple(map(inner_size, sizes if isinstance(sizes, Iterable) else (sizes,)))
     if any(size < 0 for size in shape):
         raise ValueError(f"the shape {shape} has a negative size")
+    if any(size >= 2**63 for size in shape):
+        raise ValueError(f"the shape {shape} is too large")
     return shape
 
 
-def axis_number(axis: int, rank: int) -> int:
+def axis_number(axis: SupportsIndex, rank: int) -> int:
     if not -rank <= operator.index(axis) < rank:
         raise ValueError(f"axis {axis} is out of bounds for an array of {rank} axes")
-    return axis % rank
+    return operator.index(axis) % rank
 
 
 def broadcast_shapes(a: Shape, b: Shape) -> Shape | None:
@@ -130,29 +118,37 @@ class Form(NamedTuple):
             strides.append(stride)
             left, stride = left // size, stride * size
         result = Form(shape, tuple(reversed(strides)), self.dtype)
-        if result._varying_axes() != self._varying_axes():
+        if result._varying_extents() != self._varying_extents():
             raise ValueError(f"reshaping {self.shape} into {shape} would not keep each Length")
         return result
 
-    def _varying_axes(self) -> list[tuple[int, int]]:
-        return [axis for axis in self.axes() if isinstance(axis[0], Length)]
+    def _varying_extents(self) -> list[Length]:
+        """For each axis that varies, the elements in it and in the axes after it."""
+        return [
+            size.length * math.prod(self.shape[axis + 1 :])
+            for axis, size in enumerate(self.shape)
+            if isinstance(size, Varying)
+        ]
 
-    def indexed(self, indices: tuple[Index, ...]) -> tuple[Form, int]:
-        """The view, and its first element."""
-        old, axes, first = iter(self.axes()), [], 0
+    def indexed(self, indices: tuple[Index, ...]) -> tuple[Form, int, list[Reach]]:
+        """The view, its first element, and what it assumes of the sizes that vary."""
+        old, axes, first, reaches = iter(self.axes()), [], 0, []
         for index in _spelt_out(indices, len(self.shape)):
             if index is None:
                 axes.append((1, 0))
                 continue
             size, stride = next(old)
             if isinstance(index, slice):
-                start, count, step = _sliced(index, size)
+                start, count, step, stop = _sliced(index, size)
                 axes.append((count, stride * step))
             else:
                 start = _position(index, size)
+                stop = start + 1
             first += start * stride
+            if isinstance(size, Varying):
+                reaches.append(Reach(stop, size))
         form = self.with_axes(axes)
-        return form, first if form.size else 0
+        return form, first if form.size else 0, reaches
 
 
 def _spelt_out(indices: tuple[Index, ...], rank: int) -> list[SupportsIndex | slice | None]:
@@ -169,18 +165,45 @@ def _position(index: SupportsIndex, size: int) -> int:
         raise IndexError(f"{index!r} cannot be an index")
     if not -size <= operator.index(index) < size:
         raise IndexError(f"index {index} is out of bounds for an axis of {size}")
+    if isinstance(size, Varying) and operator.index(index) < 0:
+        raise IndexError(f"index {index} counts from the end of an axis of {size!r}, which moves")
     return operator.index(index) % size
 
 
-def _sliced(index: slice, size: int) -> tuple[int, int, int]:
-    """The start, the count and the step."""
-    if index == slice(None):
-        return 0, size, 1
+class _Slice(NamedTuple):
+    start: int
+    size: int
+    step: int
+    stop: int
+
+
+def _sliced(index: slice, size: int) -> _Slice:
+    if any(isinstance(part, Length) for part in (index.start, index.stop, index.step)):
+        return _sliced_to_length(index, size)
     start, stop, step = index.indices(size)
     if step < 0:
         raise IndexError("a device array cannot be reversed")
-    if not any(isinstance(part, Length) for part in (index.start, index.stop, index.step)):
-        return start, len(range(start, stop, step)), step
-    if index != slice(None, index.stop) or index.stop > size:
-        raise IndexError(f"a Length serves only as [:length], of an axis of {size} that holds it")
-    return 0, index.stop, 1
+    fixed = _Slice(start, len(range(start, stop, step)), step, stop)
+    if not isinstance(size, Varying):
+        return fixed
+    follows_the_end = index.stop is None or not 0 <= index.stop <= size
+    if (index.start or 0) < 0 or (follows_the_end and step != 1):
+        raise IndexError(
+            f"a slice of an axis of {size!r} cannot start from its end, nor run to it in steps"
+        )
+    if not follows_the_end:
+        return fixed
+    return _Slice(start, Varying(size.length - (size - fixed.size)), 1, size)
+
+
+def _sliced_to_length(index: slice, size: int) -> _Slice:
+    defaults = (index.start, 0), (index.step, 1)
+    if any(isinstance(part, Length) or part not in (None, usual) for part, usual in defaults):
+        raise IndexError("a Length serves only as [:length]; slice twice, as in [1:][:length]")
+    stop = Varying(index.stop)
+    if not 0 < stop <= size:
+        raise IndexError(
+            f"the largest value of {stop!r} is {int(stop)}, but must be from 1 to the axis's "
+            f"{int(size)}"
+        )
+    return _Slice(0, stop, 1, stop)

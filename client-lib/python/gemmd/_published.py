@@ -15,6 +15,7 @@ from ._dtypes import as_numpy, from_word, storable, word_of
 from ._errors import NotFoundError
 from ._form import Form, as_shape
 from ._handles import Buffer
+from ._length import lengths_among
 
 Audience: TypeAlias = Literal["user", "group", "everyone"]
 
@@ -25,7 +26,7 @@ _DESCRIPTION = re.compile(r"(\w+) \(([\d, ]*)\) (row|column)")
 def _options(form: Form, flags: int, audience: str, timeout: float | None) -> _abi.PublishOptions:
     return _abi.PublishOptions(
         flags=flags,
-        description=f"{word_of(form.dtype)} {tuple(map(int, form.shape))} row".encode(),
+        description=f"{word_of(form.dtype)} {form.shape} row".encode(),
         audience=_abi.choose("audience", audience, _abi.AUDIENCES),
         timeout_ms=_abi.milliseconds(timeout),
     )
@@ -83,7 +84,10 @@ def publish(
 
 
 def _is_whole(array: DeviceArray) -> bool:
-    return array._form.is_packed() and array.nbytes == array._memory().size
+    form = array._form
+    return (
+        not lengths_among(*form.shape) and form.is_packed() and form.span == array._memory().size
+    )
 
 
 def open_published(
@@ -138,6 +142,8 @@ def open_or_load(
     Of processes that ask together one loads and the rest wait. If it fails, another takes over.
     """
     connection, form = on or default_connection(), Form.packed(as_shape(shape), storable(dtype))
+    if lengths_among(*form.shape):
+        raise ValueError(f"the shape {form.shape} of a published array cannot have a Length")
     options = _options(form, _abi.PUBLISH_KEEP * bool(keep), audience, timeout)
     link, loading = connection._link, _Loading(load, form)
     arguments = link.id, _abi.text(name), form.span, _abi.Loader(loading), None, options

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import operator
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from ctypes import Array
 from typing import Any, TypeAlias
 
@@ -14,8 +14,9 @@ from . import _abi
 from ._array import DeviceArray, Variable
 from ._connection import Connection, default_connection
 from ._dtypes import storable
-from ._form import Form, Length, as_shape
+from ._form import Form, Reach, Sizes, as_shape
 from ._handles import Owned
+from ._length import Length, Varying, lengths_among, value_of
 from ._perform import Target
 from ._queue import Event, Queue, make_queue
 from ._recipe import Recipe, Values
@@ -33,8 +34,11 @@ class Sequence(Target):
     def __init__(self, on: Connection | None = None) -> None:
         self.connection = on or default_connection()
         self._identity = object()
+        # The daemon does no arithmetic, so each a * n + b that a call uses is a variable too.
         self._variables: dict[DeviceArray | Length, int] = {}
-        self._used: set[int] = set()
+        self._used: set[int] = set()  # the variables of the recorded requests
+        self._needed: dict[DeviceArray | Length, None] = {}  # what a replay binds, as an ordered set
+        self._reaches: set[Reach] = set()
         self._requests: list[tuple[Owned, Array[_abi.Arg]]] = []
         self._arrays: list[DeviceArray] = []
         self._handle: Owned | None = None
@@ -43,7 +47,8 @@ class Sequence(Target):
         self._check_recording()
         if len(self._variables) == _abi.MAX_VARIABLES:
             raise ValueError(
-                f"a sequence has at most {_abi.MAX_VARIABLES} placeholders and lengths"
+                f"a sequence has at most {_abi.MAX_VARIABLES} placeholders and lengths, counting "
+                "each a * n + b that a call uses"
             )
         return len(self._variables)
 
@@ -55,26 +60,38 @@ class Sequence(Target):
         """A size that each replay sets, for a placeholder's shape or as `array[:length]`."""
         if operator.index(most) < 1:
             raise ValueError(f"most is {most} but must be 1 or more")
-        length = Length(most)
+        length = Length(operator.index(most))
         self._variables[length] = self._next_variable()
         return length
 
-    def placeholder(self, shape: int | Iterable[int], dtype: DTypeLike = np.float32) -> DeviceArray:
+    def placeholder(self, shape: Sizes, dtype: DTypeLike = np.float32) -> DeviceArray:
         """Stands for an input or output that each replay gives, in C's order."""
+        form = Form.packed(as_shape(shape), storable(dtype))
+        if form.span >= 2**64:
+            raise ValueError(f"an array of {form.span} bytes is too large")
+        self._check_own(lengths_among(*form.shape))
         variable = Variable(self._next_variable(), self._identity)
-        array = DeviceArray(
-            self.connection, variable, Form.packed(as_shape(shape), storable(dtype))
-        )
+        array = DeviceArray(self.connection, variable, form)
         self._variables[array] = variable.id
         return array
 
+    def _owns(self, length: Length) -> bool:
+        return length._base in self._variables
+
+    def _check_own(self, lengths: list[Length]) -> None:
+        for length in lengths:
+            if not self._owns(length):
+                raise ValueError(f"{length!r} belongs to another sequence")
+
     def _number_of(self, length: Length) -> int:
         if length not in self._variables:
-            raise ValueError(f"{length!r} belongs to another sequence")
+            self._variables[length] = self._next_variable()
         return self._variables[length]
 
     def _accept(self, recipe: Recipe, values: Values) -> None:
         self._check_recording()
+        arrays = [value for value in values if value is not None]
+        self._check_own([x for array in arrays for x in lengths_among(*array._form.shape)])
         sizes = [
             _abi.Arg(_abi.ARG_VARIABLE, _abi.SIZES[name], self._number_of(length), 1)
             for name, length in recipe.lengths.items()
@@ -87,8 +104,22 @@ class Sequence(Target):
             for _, arg, _ in recipe.device_args:
                 arg.kind = _abi.ARG_OPERAND
         self._requests += [(recipe.plan(), args) for args in recorded]
-        self._arrays += [value for value in values if value is not None]
+        self._arrays += arrays
         self._used |= {x.buffer for args in recorded for x in args if x.kind == _abi.ARG_VARIABLE}
+        for array in arrays:
+            self._note_needs(array)
+
+    def _note_needs(self, array: DeviceArray) -> None:
+        """A fixed slice of another sequence's result depends on no binding of this one's."""
+        reaches = [x for x in array._reaches if all(map(self._owns, lengths_among(*x)))]
+        self._reaches.update(x for x in reaches if x.stop != x.size)
+        sizes = [*array._form.shape, *(size for reach in reaches for size in reach)]
+        if isinstance(array._buffer, Variable):
+            whole = next(x for x, number in self._variables.items() if number == array._buffer.id)
+            assert isinstance(whole, DeviceArray)
+            self._needed[whole] = None
+            sizes += whole._form.shape
+        self._needed.update((length._base, None) for length in lengths_among(*sizes))
 
     def _point_at(self, arg: _abi.Arg, array: DeviceArray, distance: int) -> None:
         if isinstance(array._buffer, Variable):
@@ -106,23 +137,53 @@ class Sequence(Target):
         self._handle = Owned(link, handle, _abi.sequence_destroy)
         return self._handle
 
-    def _binding(self, variable: DeviceArray | Length, bindings: Bindings) -> _abi.Arg:
-        number, value = self._variables[variable], _bound(variable, bindings)
+    def _check_keys(self, bindings: Bindings) -> None:
+        if bindings.keys() == self._needed.keys():
+            return
+        for key in bindings:
+            if key not in self._variables or (isinstance(key, Length) and key != key._base):
+                raise ValueError(
+                    f"bindings has the key {key!r}, which is no placeholder or Length that this "
+                    "sequence made"
+                )
+            if key not in self._needed:
+                raise ValueError(f"bindings has {key!r}, but no recorded call uses it")
+        missing = next(key for key in self._needed if key not in bindings)
+        raise ValueError(f"bindings has nothing for {missing!r}")
+
+    def _bound_lengths(self, bindings: Bindings) -> dict[Length, int]:
+        bound = {n: _length_value(n, x) for n, x in bindings.items() if isinstance(n, Length)}
+        for reach in self._reaches:
+            stop, size = (value_of(x, bound) for x in reach)
+            if stop > size:
+                raise ValueError(
+                    f"a view takes {stop} elements of an axis of {reach.size!r}, which has {size} "
+                    "in this replay"
+                )
+        return bound
+
+    def _binding(
+        self, variable: DeviceArray | Length, bindings: Bindings, bound: dict[Length, int]
+    ) -> _abi.Arg:
+        number = self._variables[variable]
         if isinstance(variable, Length):
-            if not 0 <= operator.index(value) <= variable:
-                raise ValueError(f"{variable!r} cannot be {value}")
-            return _abi.Arg(_abi.ARG_SIZE, number, 0, value)
+            if (size := variable._value(bound)) < 0:
+                raise ValueError(f"{variable!r} would be {size}, but a size cannot be negative")
+            return _abi.Arg(_abi.ARG_SIZE, number, 0, size)
+        value = bindings[variable]
         if not isinstance(value, DeviceArray) or value.connection is not self.connection:
             raise TypeError("a placeholder takes a DeviceArray of the sequence's connection")
-        _check_fit(value._form, variable._form, bindings)
+        _check_fit(value._form, variable._form, bound)
         return _abi.Arg(_abi.ARG_OPERAND, number, value._memory().id, value._offset)
 
     def replay(self, bindings: Bindings | None = None, *, on: Queue | None = None) -> None:
         """Waits for the end, unless it is given to a queue."""
         bindings = bindings or {}
-        if not bindings.keys() <= self._variables.keys():
-            raise ValueError("bindings has a key that is no placeholder or Length of this sequence")
-        given = [self._binding(x, bindings) for x, n in self._variables.items() if n in self._used]
+        self._check_keys(bindings)
+        bound = self._bound_lengths(bindings)
+        given = [
+            self._binding(x, bindings, bound) for x, n in self._variables.items() if n in self._used
+        ]
         call = (self._handle or self._finish()).id, (_abi.Arg * len(given))(*given), len(given)
         if on is None:
             _replay_and_wait(self.connection, call)
@@ -130,20 +191,23 @@ class Sequence(Target):
             on._submit(_abi.replay, *call)
         else:
             raise ValueError("the queue belongs to another connection")
+        for length, value in bound.items():
+            length._latest = value
 
 
-def _bound(variable: DeviceArray | Length, bindings: Bindings) -> Any:
-    if variable not in bindings:
-        raise ValueError(f"bindings has nothing for {variable!r}")
-    return bindings[variable]
+def _length_value(length: Length, given: Any) -> int:
+    value = operator.index(given)
+    if not 0 <= value <= length.most:
+        raise ValueError(f"{length!r} cannot be {value}")
+    return value
 
 
-def _check_fit(given: Form, wanted: Form, bindings: Bindings) -> None:
+def _check_fit(given: Form, wanted: Form, bound: dict[Length, int]) -> None:
     """An axis that varies need only hold this replay's length."""
     if given == wanted:
         return
     has_room = len(given.shape) == len(wanted.shape) and all(
-        size >= _bound(need, bindings) if isinstance(need, Length) else size == need
+        value_of(size, bound) >= value_of(need, bound) if isinstance(need, Varying) else size == need
         for size, need in zip(given.shape, wanted.shape, strict=True)
     )
     if not has_room or given.dtype != wanted.dtype or not given.lies_like(wanted):

@@ -51,6 +51,18 @@ static void pass_on(const struct origin *origin, const void *arguments)
                                entry->type, arguments);
 }
 
+static void keep(struct origin *origin, const void *arguments, const struct blas_call *call,
+                 enum fate fate, const struct remainder *remainder)
+{
+    /* R's and Octave's error handlers never return, which would leave the mark set for good. */
+    is_in_own_blas = fate != FATE_INVALID;
+    if (fate == FATE_FAILED && remainder->has_changed_c)
+        remainder_compute(remainder, call, compute_here, origin);
+    else
+        pass_on(origin, arguments);
+    is_in_own_blas = false;
+}
+
 void route(const struct entry *entry, const void *caller, const void *arguments)
 {
     struct origin origin = {entry, caller};
@@ -64,18 +76,13 @@ void route(const struct entry *entry, const void *caller, const void *arguments)
     }
     entry->convention->read(entry, arguments, &call);
 
+    int64_t start_ns = tally_clock();
     enum fate fate = !call_is_valid(&call)     ? FATE_INVALID
                      : is_worth_sending(&call) ? try_daemon(&call, &remainder)
                                                : FATE_TOO_SMALL;
-    tally_count(fate);
+    tally_count(fate, fate == FATE_INVALID ? 0 : call_flops(&call));
     errno = program_errno;
-    if (fate == FATE_SENT)
-        return;
-    /* R's and Octave's error handlers never return, which would leave the mark set for good. */
-    is_in_own_blas = fate != FATE_INVALID;
-    if (fate == FATE_FAILED && remainder.has_changed_c)
-        remainder_compute(&remainder, &call, compute_here, &origin);
-    else
-        pass_on(&origin, arguments);
-    is_in_own_blas = false;
+    if (fate != FATE_SENT)
+        keep(&origin, arguments, &call, fate, &remainder);
+    tally_time(fate, start_ns);
 }

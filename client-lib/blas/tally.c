@@ -43,12 +43,32 @@ static struct tally *find_tally(void)
     return shared;
 }
 
-void tally_count(enum fate fate)
+void tally_count(enum fate fate, double flops)
+{
+    struct tally *tally = find_tally();
+
+    if (!tally)
+        return;
+    atomic_fetch_add_explicit(&tally->calls[fate], 1, memory_order_relaxed);
+
+    /* The compiler's own += on an atomic double would need libatomic. */
+    double before = tally->flops[fate];
+    while (!atomic_compare_exchange_weak(&tally->flops[fate], &before, before + flops))
+        ;
+}
+
+int64_t tally_clock(void)
+{
+    return find_tally() ? monotonic_ns() : 0;
+}
+
+void tally_time(enum fate fate, int64_t start_ns)
 {
     struct tally *tally = find_tally();
 
     if (tally)
-        atomic_fetch_add_explicit(&tally->calls[fate], 1, memory_order_relaxed);
+        atomic_fetch_add_explicit(&tally->ns[fate], (uint64_t)(monotonic_ns() - start_ns),
+                                  memory_order_relaxed);
 }
 
 void tally_explain(const char *trouble)

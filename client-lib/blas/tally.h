@@ -6,7 +6,7 @@
 #include <stdint.h>
 
 #define TALLY_VARIABLE "GEMMD_BLAS_TALLY" /* names the file */
-#define TALLY_MAGIC UINT64_C(0x31796c6c61746267)
+#define TALLY_MAGIC UINT64_C(0x32796c6c61746267)
 #define MIN_FLOPS_VARIABLE "GEMMD_BLAS_MIN_FLOPS"
 
 /* What became of a call: X(constant, name for scripts, words for people). All but SENT are kept. */
@@ -24,12 +24,19 @@ enum fate {
 
 struct tally {
     uint64_t magic;
-    _Atomic uint64_t calls[FATE_COUNT];
+    _Atomic uint64_t calls[FATE_COUNT], ns[FATE_COUNT];
+    _Atomic double flops[FATE_COUNT]; /* a few days on a GPU would overflow 64 bits */
     atomic_flag has_trouble; /* whoever sets it writes the text */
     char trouble[400];
 };
 
-void tally_count(enum fate fate);
+void tally_count(enum fate fate, double flops);
+
+/* The time of a call's start, for tally_time(). It reads no clock if nobody is counting. */
+int64_t tally_clock(void);
+
+/* This is apart from the count, since a call that the program's BLAS refuses may never return. */
+void tally_time(enum fate fate, int64_t start_ns);
 
 /* Notes why a call that was worth sending was kept. Only the first reason is remembered. */
 void tally_explain(const char *trouble);

@@ -14,6 +14,11 @@
 
 #define LIBRARY "libgemmd-blas.so"
 
+/* With a smaller share of a run in the calls that were seen, the report says where the rest may be.
+ * A run of under a second is mostly its start. */
+#define SMALL_SHARE 0.1
+#define SHORT_RUN_S 1.0
+
 #define AS_FATE_WORDS(constant, name, words) {name, words},
 static const struct {
     const char *name, *words;
@@ -85,17 +90,47 @@ static struct tally *share_tally(void)
     return tally;
 }
 
-static uint64_t kept_calls(const struct tally *tally)
-{
-    uint64_t kept = 0;
+struct totals {
+    uint64_t calls;
+    double flops, seconds;
+};
 
-    for (enum fate fate = FATE_SENT + 1; fate < FATE_COUNT; fate++)
-        kept += tally->calls[fate];
-    return kept;
+static struct totals totals_of(const struct tally *tally, enum fate first, enum fate end)
+{
+    struct totals totals = {0};
+
+    for (enum fate fate = first; fate < end; fate++) {
+        totals.calls += tally->calls[fate];
+        totals.flops += tally->flops[fate];
+        totals.seconds += (double)tally->ns[fate] / NS_PER_S;
+    }
+    return totals;
 }
 
-static void report(const struct tally *tally)
+static struct totals sent_totals(const struct tally *tally)
 {
+    return totals_of(tally, FATE_SENT, FATE_SENT + 1);
+}
+
+static struct totals kept_totals(const struct tally *tally)
+{
+    return totals_of(tally, FATE_SENT + 1, FATE_COUNT);
+}
+
+static void report_unseen_work(const struct tally *tally, double run_seconds)
+{
+    struct totals seen = totals_of(tally, FATE_SENT, FATE_COUNT);
+
+    if (seen.calls && (run_seconds < SHORT_RUN_S || seen.seconds >= SMALL_SHARE * run_seconds))
+        return;
+    note("%s gemm, syrk or herk. Work inside LAPACK (solve, inverse, Cholesky, QR, SVD, "
+         "eigenvalues) or a statically linked BLAS is not seen, and stays on the CPU",
+         seen.calls ? "little of that time was in calls of" : "the program made no call of");
+}
+
+static void report(const struct tally *tally, double run_seconds)
+{
+    struct totals sent = sent_totals(tally), kept = kept_totals(tally);
     char reasons[FATE_COUNT * 64] = "";
     int length = 0;
 
@@ -104,19 +139,33 @@ static void report(const struct tally *tally)
             length +=
                 snprintf(reasons + length, sizeof reasons - (size_t)length, "%s%" PRIu64 " %s",
                          length ? ", " : " (", tally->calls[fate], fates[fate].words);
-    note("BLAS calls: %" PRIu64 " sent, %" PRIu64 " kept%s%s", tally->calls[FATE_SENT],
-         kept_calls(tally), reasons, length ? ")" : "");
+    note("BLAS calls: %" PRIu64 " sent, %" PRIu64 " kept%s%s", sent.calls, kept.calls, reasons,
+         length ? ")" : "");
+    note("operations: %.3g sent in %.3f s, %.3g kept in %.3f s; the program ran for %.3f s",
+         sent.flops, sent.seconds, kept.flops, kept.seconds, run_seconds);
+    report_unseen_work(tally, run_seconds);
     if (*tally->trouble)
         note("%s", tally->trouble);
 }
 
-static void report_json(const struct tally *tally)
+static void add_work(cJSON *root, const char *name, struct totals totals)
+{
+    cJSON *work = cJSON_AddObjectToObject(root, name);
+
+    cJSON_AddNumberToObject(work, "operations", totals.flops);
+    cJSON_AddNumberToObject(work, "seconds", totals.seconds);
+}
+
+static void report_json(const struct tally *tally, double run_seconds)
 {
     cJSON *root = cJSON_CreateObject();
 
     for (enum fate fate = FATE_SENT; fate < FATE_COUNT; fate++)
         json_add_count(root, fates[fate].name, tally->calls[fate]);
-    json_add_count(root, "kept", kept_calls(tally));
+    json_add_count(root, "kept", kept_totals(tally).calls);
+    add_work(root, "sent_work", sent_totals(tally));
+    add_work(root, "kept_work", kept_totals(tally));
+    cJSON_AddNumberToObject(root, "run_seconds", run_seconds);
     cJSON_AddStringToObject(root, "trouble", tally->trouble);
 
     char *text = cJSON_PrintUnformatted(root);
@@ -156,9 +205,10 @@ int run_exec(const struct command *self, int argc, char **argv)
     preload_library();
 
     struct tally *tally = share_tally();
+    int64_t start_ns = monotonic_ns();
     int status = program_run(argv + dashes + 1);
     tally->trouble[sizeof tally->trouble - 1] = '\0';
     if (!quiet)
-        (json ? report_json : report)(tally);
+        (json ? report_json : report)(tally, (double)(monotonic_ns() - start_ns) / NS_PER_S);
     program_end_alike(status);
 }

@@ -65,8 +65,9 @@ class WaysIn(InFolder):
 
     def test_blas(self) -> None:
         program = f"import numpy; print(numpy.matmul({FACTORS}).tolist())"
-        self.assertEqual(call("gemmctl", "exec", "--min-flops=0", "--", PYTHON, "-c", program),
-                         "[[19.0, 22.0], [43.0, 50.0]]\ngemmctl: BLAS calls: 1 sent, 0 kept\n")
+        output = call("gemmctl", "exec", "--min-flops=0", "--", PYTHON, "-c", program)
+        self.assertEqual(output.splitlines()[:2],
+                         ["[[19.0, 22.0], [43.0, 50.0]]", "gemmctl: BLAS calls: 1 sent, 0 kept"])
 
     def test_python(self) -> None:
         program = f"import gemmd, numpy; print(gemmd.matmul({FACTORS}).tolist())"

@@ -21,9 +21,29 @@ class Exec(preloading.Case):
     def test_the_report_follows_the_programs_own_output(self):
         result = self.launch("--min-flops", "0", "--", *PRODUCT)
         self.assertEqual(result.stdout, "")
-        self.assertEqual(result.stderr, "gemmctl: BLAS calls: 1 sent, 0 kept\n")
+        self.assertRegex(
+            result.stderr,
+            r"^gemmctl: BLAS calls: 1 sent, 0 kept\n"
+            r"gemmctl: operations: 1\.46e\+03 sent in [\d.]+ s, 0 kept in 0\.000 s; "
+            r"the program ran for [\d.]+ s\n",
+        )
         self.assertIn("0 sent, 1 kept (1 too small)", self.launch("--", *PRODUCT).stderr)
         self.assertEqual(self.launch("-q", "--", *PRODUCT).stderr, "")
+
+    def test_operations_and_time_are_counted(self):
+        program = "import numpy as np; x = np.ones((9, 5), complex); x @ x.T; x.T @ x.copy()"
+        for variables, used, unused in (preloading.SEND_ALL, "sent", "kept"), ({}, "kept", "sent"):
+            report = self.execute(sys.executable, "-c", program, **variables)[1]
+            work = report[f"{used}_work"]
+            self.assertEqual(work["operations"], 4 * (9 * 9 * 5 + 2 * 5 * 5 * 9))
+            self.assertTrue(0 < work["seconds"] < report["run_seconds"], report)
+            self.assertEqual(report[f"{unused}_work"], {"operations": 0, "seconds": 0})
+
+    def test_the_report_explains_a_program_whose_work_is_not_seen(self):
+        solve = "import numpy as np; np.linalg.solve(np.eye(2), np.ones(2))"
+        self.assertRegex(self.launch("--", sys.executable, "-c", solve).stderr, "no call.*LAPACK")
+        slow = *PRODUCT[:2], PRODUCT[2] + "; import time; time.sleep(1)"
+        self.assertRegex(self.launch("--", *slow).stderr, "little of that time.*LAPACK")
 
     def test_the_report_says_why_nothing_was_sent(self):
         result = self.launch("--min-flops=0", "--socket=absent", "--", *PRODUCT, cwd=self.folder)

@@ -130,6 +130,37 @@ def test_arrays_outlive_a_restart_unless_they_are_published(own_daemon):
         gemmd.matmul(ONES, ONES, on=hasty)
 
 
+def queued_product(weights):
+    queue = gemmd.Queue(weights.connection)
+    return gemmd.matmul(weights, weights, on=queue).numpy()
+
+
+@pytest.mark.parametrize("use", [gemmd.DeviceArray.numpy, lambda w: ONES @ w, queued_product])
+def test_a_lost_array_says_so_from_the_first_call(own_daemon, use):
+    """Having been made before, the call reaches the new worker before anything else does."""
+    weights = gemmd.publish("w", ONES, on=gemmd.Connection(own_daemon.socket, recovery=60))
+    use(weights)
+    own_daemon.stop()
+    own_daemon.start()
+    for _ in range(2):
+        with pytest.raises(gemmd.LostError):
+            use(weights)
+
+
+def test_a_connections_helper_thread_ends_with_it():
+    def threads():
+        return set(os.listdir("/proc/self/task"))
+
+    before = threads()
+    array = gemmd.open_or_load("helped", 1, np.float32, lambda: [1], on=gemmd.Connection())
+    assert threads() - before
+    del array
+    deadline = time.monotonic() + 60
+    while threads() - before:
+        assert time.monotonic() < deadline
+        time.sleep(0.001)
+
+
 def test_the_default_connection_stays_if_it_has_recovered():
     connection = gemmd.default_connection()
     with pytest.raises(gemmd.ConnectionLostError):

@@ -63,13 +63,57 @@ def test_amax_of_views():
 
 @pytest.mark.parametrize(
     ("given", "result"),
-    [("f2", "f2"), ("bfloat16", "bfloat16"), ("float8_e4m3fn", "f4"), ("f8", "f4"), ("i8", "f4")],
+    [
+        ("f2", "f2"),
+        ("bfloat16", "bfloat16"),
+        ("float8_e4m3fn", "f4"),
+        ("f8", "f8"),
+        ("i8", "f8"),
+        ("i4", "f8"),
+        ("u2", "f4"),
+    ],
 )
 def test_types(integers, given, result):
     x = integers((3, 4), given)
     y = gemmd.softmax(x)
     assert y.dtype == result
     assert_allclose(y.astype(float), softmax(x.astype(float)), 2**-8)
+
+
+@pytest.mark.parametrize("place", PLACES)
+@pytest.mark.parametrize("dtype", ["float64", "int32"])
+def test_wide_types_are_not_narrowed(place, dtype):
+    steps = np.array([0.0, 1, 3])
+    x = (10**9 + steps).astype(dtype)
+    x = place(x.astype(float) if place is gemmd.to_device else x)
+    assert_allclose(gemmd.softmax(x), softmax(steps), 1e-14)
+    assert_allclose(gemmd.layernorm(x, eps=0), (steps - steps.mean()) / steps.std(), 1e-6)
+    assert_allclose(gemmd.rmsnorm(x, eps=0), 1 + (steps - steps.mean()) / 1e9, 1e-14)
+    assert np.asarray(gemmd.amax(x)) == 10**9 + 3
+
+
+def test_any_float64_operand_makes_the_arithmetic_float64():
+    x, large = np.float32([-1, 1]), np.array([1e9, 1e9 + 1])
+    y = gemmd.softmax(0 * x, mask=large)
+    assert y.dtype == np.float32
+    assert_allclose(y, softmax(large), 1e-6)
+    assert gemmd.layernorm(x, large + 1, large, eps=0)[0] == -1
+    assert_allclose(gemmd.softmax(x, dtype=np.float64), softmax(x), 1e-14)
+
+
+def test_float64_takes_narrow_operands_and_results():
+    x, weight = np.array([1e9, 1e9 + 2]), gemmd.to_device([2.0, 3.0], "bfloat16")
+    y = gemmd.layernorm(x, weight, eps=0, dtype=np.float16)
+    assert (y.dtype, y.tolist()) == (np.float16, [-2, 3])
+
+
+def test_float64_joins_a_narrow_device_array_only_if_nothing_is_lost():
+    x = gemmd.zeros(2)
+    assert gemmd.softmax(x, mask=np.array([0, -np.inf])).numpy().tolist() == [1, 0]
+    with pytest.raises(TypeError, match=r"mask has the value 1000000001\.0, which float32"):
+        gemmd.softmax(x, mask=np.array([1e9, 1e9 + 1]))
+    with pytest.raises(TypeError, match="weight is float64 but this call needs float32"):
+        gemmd.rmsnorm(x, gemmd.zeros(2, np.float64))
 
 
 def test_empty_arrays():
@@ -86,6 +130,7 @@ X = np.ones((2, 3), np.float32)
         (lambda: gemmd.softmax(X, 2), ValueError, "axis 2 is out of bounds"),
         (lambda: gemmd.softmax(1.0), ValueError, "0 axes"),
         (lambda: gemmd.softmax(X * 1j), TypeError, "must hold real numbers"),
+        (lambda: gemmd.amax(X.astype(np.longdouble)), TypeError, "widest type is float64"),
         (lambda: gemmd.softmax(X, mask=X > 0), TypeError, "numpy.where"),
         (lambda: gemmd.softmax(X, mask=X.T), ValueError, "does not broadcast"),
         (lambda: gemmd.softmax(X, 0, causal=True), ValueError, "last axis"),

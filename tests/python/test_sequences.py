@@ -1,5 +1,7 @@
 """Queues, events and sequences."""
 
+from concurrent import futures
+
 import gemmd
 import numpy as np
 import pytest
@@ -157,3 +159,68 @@ def test_mistakes_in_replaying():
     assert_array_equal(y[:3].numpy(), EYE[1:])
     with pytest.raises(ValueError, match="no longer change"):
         gemmd.matmul(x, w, on=sequence)
+
+
+def doubled_often(queue, x, by_replay=False):
+    """Queues enough work that a call which did not wait for it would overtake it."""
+    sequence = gemmd.Sequence(x.connection)
+    array = sequence.placeholder(x.shape)
+    gemmd.transform(array, alpha=2, out=array, on=sequence)
+    for _ in range(100):
+        if by_replay:
+            sequence.replay({array: x}, on=queue)
+        else:
+            gemmd.transform(x, alpha=2, out=x, on=queue)
+
+
+def replayed_amax(x):
+    sequence = gemmd.Sequence(x.connection)
+    largest = gemmd.amax(x, on=sequence)
+    sequence.replay()
+    return largest.numpy()
+
+
+@pytest.mark.parametrize("by_replay", [False, True])
+@pytest.mark.parametrize(
+    "read",
+    [
+        lambda x: x[0].numpy(),
+        lambda x: gemmd.amax(x).numpy(),
+        lambda x: gemmd.publish("queued", x)[0].numpy(),
+        replayed_amax,
+    ],
+)
+def test_a_read_waits_for_the_queued_calls_that_write_the_array(read, by_replay):
+    queue, x = gemmd.Queue(), gemmd.to_device(np.ones(1 << 14, np.float32))
+    doubled_often(queue, x, by_replay)
+    assert read(x) == 2.0**100
+
+
+def test_a_read_waits_for_a_queue_that_is_gone():
+    x = gemmd.zeros(1 << 14, host=True)
+    x.write(1)
+    doubled_often(gemmd.Queue(), x)
+    assert x[0].numpy() == 2.0**100
+
+
+def test_only_what_conflicts_with_a_queued_call_waits(own_daemon):
+    connection = gemmd.Connection(own_daemon.socket)
+    queue = gemmd.Queue(connection)
+    x, y, other = (gemmd.zeros(4, host=True, on=connection) for _ in range(3))
+    gemmd.transform(x, out=y, on=queue)
+    x.write(1)
+    with futures.ThreadPoolExecutor(1) as pool, own_daemon.paused():
+        gemmd.transform(x, out=y, on=queue)
+        other.write(x.numpy())
+        writing = pool.submit(x.write, 2)
+        with pytest.raises(futures.TimeoutError):
+            writing.result(0.1)
+    assert_array_equal([x.numpy(), y.numpy(), other.numpy()], [[2] * 4, [1] * 4, [1] * 4])
+
+
+def test_a_read_raises_the_error_of_the_call_that_should_have_written_it():
+    queue, x = gemmd.Queue(), gemmd.to_device(EYE)
+    gemmd.matmul(x, x, out=x, on=queue)
+    with pytest.raises(gemmd.InvalidError, match="overlap"):
+        x.numpy()
+    assert_array_equal(x.numpy(), EYE)

@@ -79,7 +79,7 @@ class Recording:
         epsilon = self._checkpoint.epsilon
         return gemmd.layernorm(x, weight, bias, eps=epsilon, out=x, on=self.sequence)
 
-    def _result(self, name: str, *shape: int) -> DeviceArray:
+    def _result(self, name: str, *shape: int | gemmd.Length) -> DeviceArray:
         """The layers take turns in the same memory."""
         if name not in self._results:
             self._results[name] = gemmd.zeros(shape, np.float16)

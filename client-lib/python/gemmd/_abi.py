@@ -31,7 +31,7 @@ ARG_OPERAND, ARG_SCALAR, ARG_SIZE, ARG_VARIABLE = 1, 2, 3, 5
 PUBLISH_KEEP, PUBLISH_REPLACE = 1, 2
 BROADCAST = 2**64 - 1
 MAX_VARIABLES = 64
-NO_RECOVERY = -1
+NO_RECOVERY = FOREVER = -1
 
 
 class Status(IntEnum):
@@ -137,10 +137,15 @@ class Request(Structure):
 
 Loader = ctypes.CFUNCTYPE(c_int, u64, c_void_p)
 
+_SONAME = "libgemmd.so.0"
+
 
 def _load() -> ctypes.CDLL:
+    # `cmake --install` links the library here, since its prefix may be unknown to the loader.
+    beside = os.path.join(os.path.dirname(__file__), _SONAME)
+    usual = beside if os.path.exists(beside) else _SONAME
     try:
-        return ctypes.CDLL(os.environ.get("GEMMD_LIBRARY") or "libgemmd.so.0")
+        return ctypes.CDLL(os.environ.get("GEMMD_LIBRARY") or usual)
     except OSError as error:
         raise ImportError(
             f"cannot load gemmd's C library ({error}); install gemmd, or set GEMMD_LIBRARY to the "
@@ -180,11 +185,11 @@ buffer_open_or_load = _function(
 buffer_publish = _function("buffer_publish", u64, c_char_p, POINTER(PublishOptions), _OUT)
 buffer_open = _function("buffer_open", u64, c_char_p, POINTER(OpenOptions), _OUT)
 buffer_unpublish = _function("buffer_unpublish", u64, c_char_p)
-run = _function("run", u64, POINTER(Problem), *_ARGS)
 plan_create = _function("plan_create", u64, POINTER(Problem), c_void_p, _OUT)
 plan_destroy = _function("plan_destroy", u64)
 queue_create = _function("queue_create", u64, _OUT)
 queue_destroy = _function("queue_destroy", u64)
+queue_set_submit_timeout = _function("queue_set_submit_timeout", u64, i64)
 submit = _function("submit", u64, u64, *_ARGS, _OUT)
 wait = _function("wait", u64, u64, i64)
 submit_await = _function("submit_await", u64, Event, _OUT)

@@ -5,17 +5,19 @@ from __future__ import annotations
 import math
 import operator
 from collections.abc import Callable, Iterable, Iterator
-from typing import Any, NamedTuple, SupportsIndex
+from typing import Any, NamedTuple, NoReturn, SupportsIndex
 
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from . import _abi
 from ._connection import Connection, default_connection
-from ._dtypes import DType, as_numpy, storable
+from ._conversion import as_numpy, converted
+from ._dtypes import INT8, DType, storable
 from ._form import Form, Index, Reach, Sizes, as_shape, axis_number
 from ._handles import Buffer
 from ._length import inner_size, lengths_among, users_size, value_of
+from ._stage import transfer
 
 
 class Variable(NamedTuple):
@@ -28,7 +30,7 @@ class Variable(NamedTuple):
 class DeviceArray:
     """An array that stays with the daemon between calls. Its views share its memory.
 
-    Reading and writing it wait for no queue: first wait for the requests that use it.
+    Reading it waits for the queued calls that write it, and writing it for those that use it.
     """
 
     __slots__ = ("_buffer", "_form", "_offset", "_reaches", "_reopen", "connection")
@@ -65,7 +67,7 @@ class DeviceArray:
 
     @property
     def size(self) -> int:
-        return math.prod(self.shape)  # type: ignore[no-any-return]
+        return math.prod(self.shape)
 
     @property
     def nbytes(self) -> int:
@@ -139,13 +141,13 @@ class DeviceArray:
         """A copy. An axis that is a Length has the size that the latest replay gave it."""
         buffer, form = self._memory(), self._latest_form()
         data = np.empty(form.span, np.uint8)
-        buffer.link.check(_abi.buffer_read(buffer.id, self._offset, data.ctypes.data, data.size))
+        transfer(self.connection, buffer, self._offset, data, is_write=False)
         array = view_in(data, form)
         return array if array.nbytes == data.size else array.copy()
 
     def mapped(self) -> NDArray[Any]:
         """The memory itself, of an array that was made with host=True."""
-        if self._memory().info().kind != _abi.HOST_BUFFER:
+        if not self._memory().is_host:
             raise ValueError("only an array made with host=True is mapped; use numpy() or write()")
         return view_in(np.asarray(self._buffer), self._fixed_form(), self._offset)
 
@@ -155,10 +157,31 @@ class DeviceArray:
         return np.asarray(self.numpy(), dtype)
 
     def write(self, values: ArrayLike) -> None:
-        """As `array[...] = values` does in NumPy, for a view that has no gaps."""
-        buffer = self._memory()
-        data = bytes_of(values, self._fixed_form())
-        buffer.link.check(_abi.buffer_write(buffer.id, self._offset, data.ctypes.data, data.nbytes))
+        """Broadcasts them into a view that has no gaps. Its type must hold them, if rounded."""
+        buffer, data = self._memory(), bytes_of(values, self._fixed_form())
+        transfer(self.connection, buffer, self._offset, data, is_write=True)
+
+    def __setitem__(self, indices: Index | tuple[Index, ...], values: ArrayLike) -> None:
+        view = self[indices]
+        # `array[i] @= b` ends by assigning the view to itself.
+        if not isinstance(values, DeviceArray) or values._place() != view._place():
+            view.write(values)
+
+    def _place(self) -> tuple[Buffer | Variable, int, Form]:
+        return self._buffer, self._offset, self._form
+
+    def __bool__(self) -> bool:
+        if self.size != 1:
+            raise ValueError(f"the truth value of an array of {self.size} elements is ambiguous")
+        return bool(self.numpy())
+
+    def __eq__(self, other: object) -> bool:
+        """Comparing identities, as Python would, makes `amax(x) == 0` silently false."""
+        if other is None:
+            return False
+        raise TypeError("a device array cannot be compared; compare its numpy(), or use `is`")
+
+    __hash__ = object.__hash__
 
     def __matmul__(self, other: DeviceArray | ArrayLike) -> DeviceArray:
         from ._operations import matmul  # which builds on this module
@@ -169,6 +192,34 @@ class DeviceArray:
         from ._operations import matmul
 
         return matmul(other, self)
+
+    def __imatmul__(self, other: DeviceArray | ArrayLike) -> DeviceArray:
+        from ._operations import matmul, transform
+
+        if self.dtype == INT8:
+            raise TypeError("the product is int32, which @= cannot store in an array of int8")
+        # A product cannot overwrite its own factor.
+        product = matmul(self, other, dtype=self.dtype)
+        if product.shape != self.shape:
+            raise ValueError(f"@= cannot store a product of {product.shape} in {self.shape}")
+        transform(product._as_reals(), out=self._as_reals())
+        return self
+
+    def _as_reals(self) -> DeviceArray:
+        """Complex numbers, which transform() does not take, as a last axis of two parts."""
+        if self.dtype.kind != "c":
+            return self
+        strides = (*(2 * stride for stride in self._form.strides), 1)
+        return self._view(Form((*self._form.shape, 2), strides, np.finfo(self.dtype).dtype))
+
+    def _refuse_in_place(self, _: object) -> NoReturn:
+        """Otherwise the other operand may make a new array, and leave this one as it was."""
+        raise TypeError(
+            "the only in-place operator of a device array is @=; see transform(out=...)"
+        )
+
+    __iadd__ = __isub__ = __imul__ = __itruediv__ = __ifloordiv__ = __imod__ = _refuse_in_place
+    __ipow__ = __iand__ = __ior__ = __ixor__ = __ilshift__ = __irshift__ = _refuse_in_place
 
     def __reduce__(self) -> tuple[Any, ...]:
         if self._reopen is None:
@@ -190,13 +241,13 @@ def view_in(data: NDArray[np.uint8], form: Form, offset: int = 0) -> NDArray[Any
     return np.ndarray(form.shape, form.dtype, data, offset, strides)
 
 
-def bytes_of(values: ArrayLike, form: Form) -> NDArray[Any]:
-    """A contiguous array that holds the values as the form has them."""
+def bytes_of(values: ArrayLike, form: Form) -> NDArray[np.uint8]:
+    """The values as the form has them in memory."""
     order = form.order()
     if not form.transposed(order).is_packed():
         raise ValueError("cannot write to a view with gaps; write to the whole array")
-    spread = np.broadcast_to(as_numpy(values), form.shape)
-    return np.ascontiguousarray(spread.transpose(order), form.dtype)
+    spread = np.broadcast_to(converted("the data", as_numpy(values), form.dtype), form.shape)
+    return np.ascontiguousarray(spread.transpose(order)).reshape(-1).view(np.uint8)
 
 
 def allocate(connection: Connection, form: Form, kind: int = _abi.DEVICE_BUFFER) -> DeviceArray:

@@ -3,11 +3,9 @@
 import os
 import threading
 import weakref
-from ctypes import c_uint64
 from typing import Any, NamedTuple
 
 from . import _abi
-from ._errors import error_for
 from ._handles import Link
 
 
@@ -45,13 +43,8 @@ class Connection:
             timeout_ms=_abi.milliseconds(timeout),
             recovery_ms=_abi.NO_RECOVERY if recovery == 0 else _abi.milliseconds(recovery),
         )
-        handle = c_uint64()
-        if status := _abi.connect(options, handle):
-            raise error_for(status)
-        self._link = Link(handle.value)
-        # A call borrows one of each, so threads never share them.
-        self._idle_stages: list[Any] = []
-        self._idle_queues: list[Any] = []
+        self._link = Link(options)
+        self._idle_stages: list[Any] = []  # a call borrows one, so threads never share them
         _connections.add(self)
 
     @property

@@ -23,6 +23,7 @@ class Source:
     form: Form
     on_host: bool
     role: str = ""
+    is_exact: bool = False  # whether its values may not even be rounded on their way
 
     @property
     def shape(self) -> Shape:
@@ -113,7 +114,7 @@ class Description:
         elif source.dtype != dtype:
             raise TypeError(
                 f"{source.name} is {source.dtype} but this call needs {dtype}, and device arrays "
-                "are not converted"
+                "are not converted; see transform()"
             )
         source.role = role
         getattr(self.problem, role).type = number_of(dtype)
@@ -146,7 +147,7 @@ class Description:
             raise ValueError(f"out has the shape {self.result.shape} but the result has {shape}")
         elif asked is not None and self.result.dtype != asked:
             raise TypeError(f"out is {self.result.dtype} but dtype is {asked}")
-        return self.take(self.result, role, self.result.dtype.newbyteorder("="))
+        return self.take(self.result, role, self.result.dtype)
 
     def set_scalar(self, name: str, value: float) -> None:
         (bits,) = struct.unpack("Q", struct.pack("d", value))

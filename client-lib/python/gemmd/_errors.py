@@ -57,7 +57,7 @@ _CLASSES: dict[int, type[Error]] = {
     Status.INVALID: InvalidError,
     Status.OUT_OF_BOUNDS: InvalidError,
     Status.UNSUPPORTED: InvalidError,
-    Status.BAD_HANDLE: NotFoundError,  # objects keep their handles, so only a name can be missing
+    Status.BAD_HANDLE: LostError,  # objects keep their handles, so only a restart can take one
     Status.NO_MEMORY: OutOfMemoryError,
     Status.LIMIT: OutOfMemoryError,
     Status.CANCELLED: CancelledError,
@@ -69,11 +69,13 @@ _CLASSES: dict[int, type[Error]] = {
 }
 
 
-def error_for(status: int) -> Error:
+def error_for(status: int, is_about_name: bool = False) -> Error:
     """Must come before this thread's next call of the library."""
     if status == Status.FORKED:
         return ForkedError(
             "this object belongs to the parent process; after a fork, make arrays, queues and "
             "connections anew, or open published arrays"
         )
-    return _CLASSES.get(status, Error)(_abi.last_error().decode(errors="replace"))
+    is_missing = is_about_name and status == Status.BAD_HANDLE
+    kind = NotFoundError if is_missing else _CLASSES.get(status, Error)
+    return kind(_abi.last_error().decode(errors="replace"))

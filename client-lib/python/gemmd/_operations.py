@@ -7,6 +7,7 @@ call for later.
 
 from __future__ import annotations
 
+import operator
 from collections.abc import Callable
 from typing import Any, Concatenate, Literal, ParamSpec, Protocol, TypeAlias, cast, overload
 
@@ -14,6 +15,7 @@ from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from ._array import DeviceArray
 from ._connection import Connection
+from ._conversion import as_number, as_real
 from ._perform import Target, perform
 from ._product import describe_matmul
 from ._rows import describe_amax, describe_norm, describe_softmax
@@ -59,7 +61,8 @@ def matmul(
 
     The bias lies along the last axis, and c is broadcast to the result. With a c, beta is 1.
     """
-    settings = activation, alpha, beta, dtype
+    beta = None if beta is None else as_number("beta", beta)
+    settings = activation, as_number("alpha", alpha), beta, dtype
     return perform(describe_matmul, ("a", "b", "c", "bias"), [a, b, c, bias, out], settings, on)
 
 
@@ -79,7 +82,8 @@ def transform(
 
     It is how a device array is copied, converted or packed. Integers round and saturate.
     """
-    return perform(describe_transform, ("a", "b"), [a, b, out], (alpha, beta, dtype), on)
+    settings = as_real("alpha", alpha), None if beta is None else as_real("beta", beta), dtype
+    return perform(describe_transform, ("a", "b"), [a, b, out], settings, on)
 
 
 @_operation
@@ -99,9 +103,8 @@ def softmax(
 
     With `causal`, row i of the last two axes (m, n) sees the columns up to i + n - m.
     """
-    return perform(
-        describe_softmax, ("x", "mask"), [x, mask, out], (axis, scale, causal, dtype), on
-    )
+    settings = operator.index(axis), as_real("scale", scale), bool(causal), dtype
+    return perform(describe_softmax, ("x", "mask"), [x, mask, out], settings, on)
 
 
 @_operation
@@ -117,8 +120,8 @@ def layernorm(
     on: On = None,
 ) -> Any:
     """(x - mean) / sqrt(variance + eps) * weight + bias, along the last axis."""
-    values = [x, weight, bias, out]
-    return perform(describe_norm, ("x", "weight", "bias"), values, ("layernorm", eps, dtype), on)
+    settings = "layernorm", as_real("eps", eps), dtype
+    return perform(describe_norm, ("x", "weight", "bias"), [x, weight, bias, out], settings, on)
 
 
 @_operation
@@ -134,8 +137,8 @@ def rmsnorm(
     on: On = None,
 ) -> Any:
     """x / sqrt(mean(x * x) + eps) * weight + bias, along the last axis."""
-    values = [x, weight, bias, out]
-    return perform(describe_norm, ("x", "weight", "bias"), values, ("rmsnorm", eps, dtype), on)
+    settings = "rmsnorm", as_real("eps", eps), dtype
+    return perform(describe_norm, ("x", "weight", "bias"), [x, weight, bias, out], settings, on)
 
 
 @_operation

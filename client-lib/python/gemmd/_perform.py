@@ -9,8 +9,9 @@ from numpy import ndarray
 
 from ._array import DeviceArray
 from ._connection import Connection, default_connection
-from ._dtypes import as_numpy
-from ._recipe import Describe, Recipe, Stage, Values
+from ._conversion import as_numpy
+from ._recipe import Describe, Recipe, Values
+from ._stage import borrow_stage
 
 
 class Target(ABC):
@@ -51,16 +52,13 @@ def perform(
         connection = default_connection()
 
     key = tuple(traits)
-    try:
-        stage = connection._idle_stages.pop()
-    except IndexError:
-        stage = Stage(connection._link)
+    stage = borrow_stage(connection)
     try:
         recipe = stage.recipes.get(key) or stage.remember(
             key, Recipe(stage, describe, names, values, settings)
         )
         if on is None or isinstance(on, Connection):
-            return recipe.run(connection, values)
+            return recipe.run(connection, stage, values)
         return _hand_over(on, recipe, values)
     finally:
         connection._idle_stages.append(stage)

@@ -17,6 +17,15 @@ def _take_factor(call: Description, source: Source, role: str, dtype: DType) -> 
     return call.take(source, role, dtype, Form.packed(source.shape, dtype, order))
 
 
+def _check_one_conversion(a: Source, b: Source, a_type: DType, b_type: DType) -> None:
+    """If both factors are of the wrong type, one message must say so."""
+    if all(not x.on_host and x.dtype != dtype for x, dtype in ((a, a_type), (b, b_type))):
+        raise TypeError(
+            f"a is {a.dtype} and b is {b.dtype} but this call needs both in {a_type}, and device "
+            "arrays are not converted; see transform()"
+        )
+
+
 def _batch_shape(a: Source, b: Source) -> Shape:
     if not a.shape or not b.shape:
         raise ValueError(f"{(b if a.shape else a).name} is a scalar, but needs at least one axis")
@@ -31,11 +40,11 @@ def _batch_shape(a: Source, b: Source) -> Shape:
 
 
 def _set_factor(call: Description, name: str, value: complex, dtype: DType) -> None:
-    call.set_scalar(name, complex(value).real)
-    if complex(value).imag:
+    call.set_scalar(name, value.real)
+    if value.imag:
         if dtype.kind != "c":
             raise TypeError(f"{name} is complex, but the product is {dtype}")
-        call.set_scalar(name + "_imag", complex(value).imag)
+        call.set_scalar(name + "_imag", value.imag)
 
 
 def describe_matmul(
@@ -54,6 +63,7 @@ def describe_matmul(
         raise TypeError("b must be an array, not None")
     batch = _batch_shape(a, b)
     a_type, b_type, usual = factor_types(a.dtype, b.dtype)
+    _check_one_conversion(a, b, a_type, b_type)
     sums = FLOAT32 if is_narrow_float(usual) else usual
     a_is_vector, b_is_vector = len(a.shape) == 1, len(b.shape) == 1
     shape = (*batch, *a.shape[-2:-1], *(() if b_is_vector else b.shape[-1:]))

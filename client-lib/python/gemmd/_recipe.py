@@ -3,49 +3,27 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from ctypes import Array, pointer
+from ctypes import Array
 from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
 from . import _abi
-from ._array import DeviceArray, allocate, view_in
+from ._array import DeviceArray, allocate, bytes_of, view_in
 from ._connection import Connection
+from ._conversion import always_fits, converted
 from ._description import Description, Source
 from ._form import Form
-from ._handles import Buffer, Link, Owned, make_plan
+from ._handles import Owned
+from ._stage import Stage
 
 Describe: TypeAlias = Callable[..., None]  # takes a Description, the sources and the settings
 Values: TypeAlias = list[Any]  # the inputs and then the result, each an array or None
 
 _ALIGNMENT = 256
-_LEAST_WINDOW_BYTES = 64 << 10
 # The window stays pinned, so a larger call's arrays visit the device instead.
 _MOST_WINDOW_BYTES = 64 << 20
-_MOST_RECIPES = 1024
-
-
-class Stage:
-    """The window through which NumPy's arrays pass, and the recipes that point into it."""
-
-    def __init__(self, link: Link) -> None:
-        self.link = link
-        self.window: Buffer | None = None
-        self.recipes: dict[tuple[Any, ...], Recipe] = {}
-
-    def window_of(self, size: int) -> Buffer:
-        if self.window is None or self.window.size < size:
-            self.recipes.clear()
-            size = max(_LEAST_WINDOW_BYTES, 1 << (size - 1).bit_length())
-            self.window = Buffer.create(self.link, _abi.HOST_BUFFER, size)
-        return self.window
-
-    def remember(self, key: tuple[Any, ...], recipe: Recipe) -> Recipe:
-        if len(self.recipes) >= _MOST_RECIPES:
-            del self.recipes[next(iter(self.recipes))]
-        self.recipes[key] = recipe
-        return recipe
 
 
 def _source(name: str, value: DeviceArray | NDArray[Any] | None) -> Source | None:
@@ -53,12 +31,21 @@ def _source(name: str, value: DeviceArray | NDArray[Any] | None) -> Source | Non
         return None
     if isinstance(value, DeviceArray):
         return Source(name, value._form, False)
-    # Only the order of a host array's strides matters.
-    return Source(name, Form(value.shape, tuple(map(abs, value.strides)), value.dtype), True)
+    # Only the order of a host array's strides matters. A copy changes its byte order, which would
+    # also make messages call float64 ">f8".
+    dtype = value.dtype if value.dtype.isnative else value.dtype.newbyteorder("=")
+    return Source(name, Form(value.shape, tuple(map(abs, value.strides)), dtype), True)
 
 
 def _room_for(source: Source) -> int:
     return -(-source.form.span // _ALIGNMENT) * _ALIGNMENT
+
+
+def _fetched(array: DeviceArray) -> NDArray[Any]:
+    """As numpy(), for a caller that has borrowed a stage and should not make a second."""
+    data = np.empty(array._form.span, np.uint8)
+    array._memory().transfer(0, data, is_write=False)
+    return view_in(data, array._form)
 
 
 class Recipe:
@@ -83,7 +70,12 @@ class Recipe:
         self.problem, self.lengths = description.problem, description.lengths
         self.result = description.result
         self.has_host_arrays = any(source.on_host for source in sources.values())
-        self._link, self._problem_address = stage.link, pointer(self.problem)
+        self._link = stage.link
+        self._narrowed = {
+            i: x
+            for i, x in enumerate(inputs)
+            if x and x.on_host and not always_fits(values[i].dtype, x.dtype)
+        }
         self._plan: Owned | None = None
         self._views: dict[int, NDArray[Any]] = {}  # these three go by the place among the values
         self._visitors: dict[int, Form] = {}
@@ -102,7 +94,7 @@ class Recipe:
             return {}
         window, places, offset = stage.window_of(size), {}, 0
         for i, source in sources.items():
-            self._views[i] = view_in(np.asarray(window), source.form, offset)
+            self._views[i] = view_in(stage.memory, source.form, offset)
             places[i] = window.id, offset
             offset += _room_for(source)
         return places
@@ -125,7 +117,7 @@ class Recipe:
 
     def plan(self) -> Owned:
         if self._plan is None:
-            self._plan = make_plan(self._link, self.problem)
+            self._plan = self._link.plan_of(self.problem)
         return self._plan
 
     def make_result(self, connection: Connection, values: Values) -> None:
@@ -140,19 +132,21 @@ class Recipe:
             array = values[i]
             arg.buffer, arg.value = array._memory().id, array._offset + distance
 
-    def run(self, connection: Connection, values: Values) -> Any:
+    def run(self, connection: Connection, stage: Stage, values: Values) -> Any:
         """Returns the result when it is ready."""
-        out, link = values[-1], self._link
+        out = values[-1]
+        if self._narrowed:
+            for i, source in self._narrowed.items():
+                values[i] = converted(source.name, values[i], source.dtype, source.is_exact)
         for i, view in self._views.items():
             view[...] = values[i]
         if self.device_args or self._result_view is None:
             self._ready_device_arrays(connection, values)
         for args in self.requests:
-            if status := _abi.run(link.id, self._problem_address, args, len(args)):
-                link.check(status)
+            stage.run(_abi.submit, self._plan or self.plan(), args)
         if not self.result.on_host:
             return values[-1]
-        result: Any = values[-1].numpy() if self._result_view is None else self._result_view
+        result: Any = _fetched(values[-1]) if self._result_view is None else self._result_view
         if out is not None:
             out[...] = result
             return out
@@ -164,7 +158,10 @@ class Recipe:
         for i, form in self._visitors.items():
             given, values[i] = values[i], allocate(connection, form)
             if i < len(values) - 1:
-                values[i].write(given)
+                values[i]._memory().transfer(0, bytes_of(given, form), is_write=True)
         if not self.result.on_host:
             self.make_result(connection, values)
         self.bind(values)
+        for i, _, _ in self.device_args:
+            if values[i]._buffer.last_uses:
+                values[i]._buffer.await_queues(i == len(values) - 1)

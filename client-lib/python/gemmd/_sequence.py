@@ -15,11 +15,12 @@ from ._array import DeviceArray, Variable
 from ._connection import Connection, default_connection
 from ._dtypes import storable
 from ._form import Form, Reach, Sizes, as_shape
-from ._handles import Owned
+from ._handles import Buffer, Owned
 from ._length import Length, Varying, lengths_among, value_of
 from ._perform import Target
-from ._queue import Event, Queue, make_queue
+from ._queue import Queue
 from ._recipe import Recipe, Values
+from ._stage import borrow_stage
 
 # A DeviceArray for each placeholder, and a number for each Length.
 Bindings: TypeAlias = Mapping[Any, DeviceArray | int]
@@ -37,10 +38,12 @@ class Sequence(Target):
         # The daemon does no arithmetic, so each a * n + b that a call uses is a variable too.
         self._variables: dict[DeviceArray | Length, int] = {}
         self._used: set[int] = set()  # the variables of the recorded requests
-        self._needed: dict[DeviceArray | Length, None] = {}  # what a replay binds, as an ordered set
+        self._needed: dict[
+            DeviceArray | Length, None
+        ] = {}  # what a replay binds, as an ordered set
         self._reaches: set[Reach] = set()
         self._requests: list[tuple[Owned, Array[_abi.Arg]]] = []
-        self._arrays: list[DeviceArray] = []
+        self._is_written: dict[Buffer | Variable, bool] = {}  # for all that the calls use
         self._handle: Owned | None = None
 
     def _next_variable(self) -> int:
@@ -104,10 +107,11 @@ class Sequence(Target):
             for _, arg, _ in recipe.device_args:
                 arg.kind = _abi.ARG_OPERAND
         self._requests += [(recipe.plan(), args) for args in recorded]
-        self._arrays += arrays
         self._used |= {x.buffer for args in recorded for x in args if x.kind == _abi.ARG_VARIABLE}
         for array in arrays:
             self._note_needs(array)
+            self._is_written.setdefault(array._buffer, False)
+        self._is_written[values[-1]._buffer] = True
 
     def _note_needs(self, array: DeviceArray) -> None:
         """A fixed slice of another sequence's result depends on no binding of this one's."""
@@ -133,8 +137,8 @@ class Sequence(Target):
         requests = (_abi.Request * len(self._requests))(
             *(_abi.Request(plan.id, args, len(args)) for plan, args in self._requests)
         )
-        handle = link.make(_abi.sequence_create, link.id, requests, len(requests))
-        self._handle = Owned(link, handle, _abi.sequence_destroy)
+        handle = Owned(link, _abi.sequence_destroy)
+        self._handle = handle.make(_abi.sequence_create, link.id, requests, len(requests))
         return self._handle
 
     def _check_keys(self, bindings: Bindings) -> None:
@@ -176,6 +180,16 @@ class Sequence(Target):
         _check_fit(value._form, variable._form, bound)
         return _abi.Arg(_abi.ARG_OPERAND, number, value._memory().id, value._offset)
 
+    def _buffers(self, bindings: Bindings) -> list[tuple[Buffer, bool]]:
+        """Those that a replay uses, each with whether it is written."""
+        given: dict[Any, Any] = {
+            x._buffer: value for x, value in bindings.items() if isinstance(x, DeviceArray)
+        }
+        return [
+            (memory if isinstance(memory, Buffer) else given[memory]._memory(), is_written)
+            for memory, is_written in self._is_written.items()
+        ]
+
     def replay(self, bindings: Bindings | None = None, *, on: Queue | None = None) -> None:
         """Waits for the end, unless it is given to a queue."""
         bindings = bindings or {}
@@ -184,11 +198,14 @@ class Sequence(Target):
         given = [
             self._binding(x, bindings, bound) for x, n in self._variables.items() if n in self._used
         ]
-        call = (self._handle or self._finish()).id, (_abi.Arg * len(given))(*given), len(given)
+        handle, args = self._handle or self._finish(), (_abi.Arg * len(given))(*given)
+        buffers = self._buffers(bindings)
         if on is None:
-            _replay_and_wait(self.connection, call)
+            _replay_and_wait(self.connection, handle, args, buffers)
         elif on.connection is self.connection:
-            on._submit(_abi.replay, *call)
+            on._submit(_abi.replay, handle.id, args, len(args))
+            for buffer, is_written in buffers:
+                buffer.note_use(on._handle, is_written)
         else:
             raise ValueError("the queue belongs to another connection")
         for length, value in bound.items():
@@ -207,7 +224,9 @@ def _check_fit(given: Form, wanted: Form, bound: dict[Length, int]) -> None:
     if given == wanted:
         return
     has_room = len(given.shape) == len(wanted.shape) and all(
-        value_of(size, bound) >= value_of(need, bound) if isinstance(need, Varying) else size == need
+        value_of(size, bound) >= value_of(need, bound)
+        if isinstance(need, Varying)
+        else size == need
         for size, need in zip(given.shape, wanted.shape, strict=True)
     )
     if not has_room or given.dtype != wanted.dtype or not given.lies_like(wanted):
@@ -217,11 +236,17 @@ def _check_fit(given: Form, wanted: Form, bound: dict[Length, int]) -> None:
         )
 
 
-def _replay_and_wait(connection: Connection, call: tuple[object, ...]) -> None:
-    """A queue whose wait raised may still be busy, and is not used again."""
+def _replay_and_wait(
+    connection: Connection,
+    sequence: Owned,
+    args: Array[_abi.Arg],
+    buffers: list[tuple[Buffer, bool]],
+) -> None:
+    for buffer, is_written in buffers:
+        if buffer.last_uses:
+            buffer.await_queues(is_written)
+    stage = borrow_stage(connection)
     try:
-        queue = connection._idle_queues.pop()
-    except IndexError:
-        queue = make_queue(connection)
-    Event(queue, queue.link.make(_abi.replay, queue.id, *call)).wait()
-    connection._idle_queues.append(queue)
+        stage.run(_abi.replay, sequence, args)
+    finally:
+        connection._idle_stages.append(stage)

@@ -28,7 +28,7 @@ def describe_transform(
         if b.shape != a.shape:
             raise ValueError(f"shapes disagree: a is {a.shape} and b is {b.shape}")
         operands.append(_as_matrices("b", call.take(b, "b", real_type("b", b.dtype))))
-    call.set_scalar("alpha", float(alpha))
+    call.set_scalar("alpha", alpha)
     if beta is not None:
-        call.set_scalar("beta", float(beta))
+        call.set_scalar("beta", beta)
     call.arrange("transform", operands)

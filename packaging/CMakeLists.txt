@@ -21,7 +21,7 @@ install(EXPORT gemmd NAMESPACE gemmd:: FILE gemmd-config.cmake DESTINATION ${PAC
 write_basic_package_version_file(gemmd-config-version.cmake COMPATIBILITY SameMajorVersion)
 install(FILES ${CMAKE_CURRENT_BINARY_DIR}/gemmd-config-version.cmake DESTINATION ${PACKAGE_DIR})
 
-install(FILES ../README.md ../config/gemmd.yaml ../proto/gemmd.proto TYPE DOC)
+install(FILES ../README.md ../CHANGELOG.md ../config/gemmd.yaml ../proto/gemmd.proto TYPE DOC)
 install(DIRECTORY ../docs ../client-lib/examples kubernetes TYPE DOC PATTERN __pycache__ EXCLUDE)
 install(FILES gemmctl.bash RENAME gemmctl
         DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions)
@@ -38,15 +38,12 @@ install(SCRIPT ${CMAKE_CURRENT_BINARY_DIR}/install_for_prefix.cmake)
 
 # Two of the pages are made from what they describe, so that they cannot fall behind it.
 add_custom_command(
-  OUTPUT gemmctl.1 gemmd.yaml.5
+  OUTPUT gemmctl.1.in gemmd.yaml.5
   COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/man/write-pages $<TARGET_FILE:gemmctl>
           ${PROJECT_SOURCE_DIR}/config/gemmd.yaml
   DEPENDS gemmctl man/write-pages ${PROJECT_SOURCE_DIR}/config/gemmd.yaml VERBATIM)
-add_custom_target(man_pages ALL DEPENDS gemmctl.1 gemmd.yaml.5)
-install(FILES ${CMAKE_CURRENT_BINARY_DIR}/gemmctl.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
-install(FILES man/libgemmd.3 DESTINATION ${CMAKE_INSTALL_MANDIR}/man3)
+add_custom_target(man_pages ALL DEPENDS gemmctl.1.in gemmd.yaml.5)
 install(FILES ${CMAKE_CURRENT_BINARY_DIR}/gemmd.yaml.5 DESTINATION ${CMAKE_INSTALL_MANDIR}/man5)
-install(FILES man/gemmd.8 DESTINATION ${CMAKE_INSTALL_MANDIR}/man8)
 
 set(CPACK_GENERATOR DEB)
 set(CPACK_STRIP_FILES ON)

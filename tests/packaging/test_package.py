@@ -5,12 +5,29 @@ import glob
 import os
 import re
 import shutil
+import sys
 import textwrap
 import unittest
 
 from installing import BUILD, PRODUCT, SOURCE, InFolder, call, make_package, read, write
 
 UNITS = ["gemmd.socket", "gemmd.service", "gemmd-drivers.service"]
+
+
+def without_code(markdown: str) -> str:
+    return re.sub(r"(?s)```.*?```", "", markdown)
+
+
+def resolves(page: str, link: str, prefix: str) -> bool:
+    """Whether it leads to a file of the install, and to a heading there if it names one."""
+    name, _, anchor = link.partition("#")
+    path = os.path.normpath(os.path.join(os.path.dirname(page), name)) if name else page
+    if not path.startswith(prefix) or not os.path.exists(path):
+        return False
+    if not anchor:
+        return True
+    headings = re.findall(r"(?m)^#+ (.*)", without_code(read(path)))
+    return anchor in [re.sub(r"[^\w -]", "", h.lower()).replace(" ", "-") for h in headings]
 
 
 class Installed(InFolder):
@@ -28,8 +45,13 @@ class Installed(InFolder):
 
     def test_the_readmes_example_builds_with_pkg_config(self) -> None:
         program = f"{self.folder}/example"
-        call("cc", self.example, "-o", program, *self.flags("--cflags", "--libs", "gemmd-interop"))
-        self.assertEqual(call(program, LD_LIBRARY_PATH=self.lib), PRODUCT)
+        for source, library in [
+            (self.example, "gemmd"),
+            (self.example, "gemmd-interop"),
+            (f"{SOURCE}/tests/packaging/hipblaslt_product.c", "gemmd-hipblaslt"),
+        ]:
+            call("cc", source, "-o", program, *self.flags("--cflags", "--libs", library))
+            self.assertEqual(call(program, LD_LIBRARY_PATH=""), PRODUCT)
         call("cc", "-static", self.example, "-o", program,
              *self.flags("--static", "--cflags", "--libs", "gemmd"))
         self.assertEqual(call(program), PRODUCT)
@@ -46,14 +68,44 @@ class Installed(InFolder):
         call("cmake", "--build", build)
         self.assertEqual(call(f"{build}/example"), PRODUCT)
 
+    def test_the_python_package_finds_the_library(self) -> None:
+        program = "import gemmd; print(open('/proc/self/maps').read())"
+        maps = call(sys.executable, "-B", "-c", program, GEMMD_LIBRARY="", LD_LIBRARY_PATH="",
+                    PYTHONPATH=f"{self.prefix}/lib/python3/dist-packages")
+        self.assertIn(os.path.realpath(self.library), maps)
+
+    def test_every_link_in_the_docs_resolves(self) -> None:
+        links = [
+            (page, link)
+            for page in glob.glob(f"{self.prefix}/share/doc/gemmd/**/*.md", recursive=True)
+            for link in re.findall(r"\]\(([^):]+)\)", without_code(read(page)))
+        ]
+        self.assertGreater(len(links), 50)
+        self.assertEqual([pair for pair in links if not resolves(*pair, self.prefix)], [])
+
+    def test_the_manual_names_files_of_this_install(self) -> None:
+        for page in "gemmctl.1", "libgemmd.3", "gemmd.8":
+            paths = re.findall(r"/\S*/share/[^\s,]*", self.man(page))
+            self.assertTrue(paths)
+            for path in paths:
+                self.assertTrue(path.startswith(self.prefix) and os.path.exists(path), path)
+
+    def test_the_manual_has_every_variable_that_the_library_reads(self) -> None:
+        """Messages name constants too, but only a variable's name is a string by itself."""
+        strings = call("readelf", "--string-dump=.rodata", self.library)
+        variables = re.findall(r"(?m)\]  ([A-Z]+_[A-Z_]+)$", strings)
+        self.assertLessEqual({"GEMMD_RECOVERY_MS", "HIP_VISIBLE_DEVICES"}, set(variables))
+        text = self.man("libgemmd.3")
+        self.assertEqual([name for name in variables if name not in text], [])
+
     def test_the_libraries_export_their_headers_functions_with_a_version(self) -> None:
         headers = "".join(map(read, glob.glob(f"{self.prefix}/include/gemmd/*.h")))
         declared = re.findall(r"^GEMMD_API [^(]*?(\w+)\(", headers, re.MULTILINE)
         interop = f"{self.lib}/libgemmd-interop.so"
         symbols = call("nm", "-D", "--defined-only", self.library, interop)
-        self.assertCountEqual(
-            re.findall(r" [B-Z] (\S+)", symbols), [f"{name}@@GEMMD_0.1" for name in declared]
-        )
+        exported = re.findall(r" [B-Z] (\S+)", symbols)
+        self.assertCountEqual([re.sub(r"@@GEMMD_0\.\d+$", "@@", name) for name in exported],
+                              [f"{name}@@" for name in declared])
         self.assertIn("soname: [libgemmd.so.0]", call("readelf", "-d", self.library, LC_ALL="C"))
 
     def man(self, page: str) -> str:
@@ -138,6 +190,8 @@ class Package(InFolder):
         self.assertRegex(read(root, "etc/group"), r"(?m)^render:.*:gemmd$")
         self.assertIn("=/usr/bin/gemmd\n", read(root, "usr/lib/systemd/system/gemmd.service"))
         self.assertTrue(os.path.islink(wanted))
+        [description] = glob.glob(f"{root}/usr/lib*/**/gemmd.pc", recursive=True)
+        self.assertNotIn("rpath", read(description))
 
         write(config, "tuning: off\n")
         os.unlink(wanted)

@@ -63,6 +63,14 @@ def test_a_sentence_owes_nothing_to_the_one_before(folder):
             encoder.embed(ids)
 
 
+def test_a_sentence_that_is_cut_is_reported(folder, capsys):
+    checkpoint = Checkpoint(folder)
+    assert len(checkpoint.tokenize(["word " * 254])[0]) == 256
+    assert not capsys.readouterr().err
+    checkpoint.tokenize(["word", "word " * 255])
+    assert "256 tokens: 1, of which the first is number 2" in capsys.readouterr().err
+
+
 def test_a_worker_reads_no_weights_that_another_has_published(folder, monkeypatch):
     encoders = [Encoder(Checkpoint(folder))]
     monkeypatch.delattr(Checkpoint, "tensor")

@@ -1,6 +1,7 @@
 """A BERT checkpoint's files, such as those of sentence-transformers/all-MiniLM-L6-v2."""
 
 import json
+import sys
 from pathlib import Path
 from typing import Any
 
@@ -65,7 +66,14 @@ class Checkpoint:
         tokenizer = Tokenizer.from_file(str(self.folder / "tokenizer.json"))
         tokenizer.no_padding()
         tokenizer.enable_truncation(MOST_TOKENS)
-        return [tokenizer.encode(sentence).ids for sentence in sentences]
+        encodings = [tokenizer.encode(sentence) for sentence in sentences]
+        if cut := [number for number, x in enumerate(encodings, 1) if x.overflowing]:
+            print(
+                f"{Path(sys.argv[0]).name}: sentences cut at the model's {MOST_TOKENS} tokens: "
+                f"{len(cut)}, of which the first is number {cut[0]}",
+                file=sys.stderr,
+            )
+        return [encoding.ids for encoding in encodings]
 
     def words(self) -> NDArray[Any]:
         """A row for each token of the vocabulary."""

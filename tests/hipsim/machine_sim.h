@@ -45,6 +45,7 @@ KERNEL_INLINE void post(const Instruction &instruction, const A &a, const B &b, 
 #define MFMA(name, a, b, sums) MODEL(name, a, b, &(sums))
 #define WMMA MFMA
 #define SIGNED_WMMA MFMA
+#define convert_f16 decode_f16
 #define MMA(name, a, b, sums, half) MODEL(name, a, b, &(sums)[4 * (half)])
 
 // On the heap, where AddressSanitizer watches its ends.

@@ -5,6 +5,7 @@
 
 #include "daemon/device/runtime.h"
 #include "daemon/device/utilisation.h"
+#include "proto/cuda_line_copy.h"
 #include "proto/util.h"
 
 enum {
@@ -24,7 +25,6 @@ enum {
     LAUNCH_CLUSTER_SIZE = 4,
     LAUNCH_PROGRAMMATIC_SERIALISATION = 6,
     MAP_NO_PROMOTION = 0, /* fetching more than a box asks for slows streaming */
-    MEMORY_UNIFIED = 4,
 };
 
 struct launch_attribute {
@@ -39,19 +39,6 @@ struct launch_config {
     unsigned attribute_count;
 };
 
-/* CUDA_MEMCPY2D. */
-struct line_copy {
-    struct line_copy_end {
-        size_t x, y;
-        int memory_type;
-        void *host;
-        uint64_t address;
-        void *array;
-        size_t pitch;
-    } from, to;
-    size_t line_bytes, lines;
-};
-
 static struct {
     int (*driver_version)(int *version);
     int (*error_name)(int error, const char **name);
@@ -63,7 +50,7 @@ static struct {
     int (*retain_context)(void **context, int device);
     int (*set_context)(void *context);
     int (*copy)(uint64_t to, uint64_t from, size_t bytes, void *stream);
-    int (*copy_lines)(const struct line_copy *copy, void *stream);
+    int (*copy_lines)(const struct cuda_line_copy *copy, void *stream);
     int (*set_function_attribute)(void *function, int attribute, int value);
     int (*launch)(const struct launch_config *config, void *function, void **params, void **extra);
     int (*clusters_at_once)(int *count, void *function, const struct launch_config *config);
@@ -209,11 +196,9 @@ static int cuda_copy(uint64_t to, uint64_t from, size_t bytes, void *stream)
 
 static int cuda_copy_lines(const struct transfer_args *args, void *stream)
 {
-    struct line_copy copy = {
-        {.memory_type = MEMORY_UNIFIED, .address = args->from, .pitch = args->from_pitch},
-        {.memory_type = MEMORY_UNIFIED, .address = args->to, .pitch = args->to_pitch},
-        args->line_bytes,
-        args->lines};
+    struct cuda_line_copy copy = {cuda_lines_at(args->from, args->from_pitch),
+                                  cuda_lines_at(args->to, args->to_pitch), args->line_bytes,
+                                  args->lines};
 
     return cuda.copy_lines(&copy, stream);
 }

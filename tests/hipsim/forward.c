@@ -7,6 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "proto/cuda_line_copy.h"
 #include "tests/hipsim/hip_abi.h"
 
 #define EXPORTED __attribute__((visibility("default")))
@@ -19,7 +20,6 @@ enum {
     HOST_PORTABLE_MAPPED = 3,
     ATTRIBUTE_MULTIPROCESSORS = 16,
     FUNCTION_MAX_DYNAMIC_SHARED_BYTES = 8,
-    MEMORY_UNIFIED = 4,
 };
 
 /* Whole numbers and pointers all travel in words, so any such function can be called as this. */
@@ -29,19 +29,6 @@ typedef int (*driver_call)(uint64_t, uint64_t, uint64_t, uint64_t, uint64_t, uin
 
 struct ipc_handle {
     char bytes[64];
-};
-
-/* CUDA_MEMCPY2D. */
-struct line_copy {
-    struct {
-        size_t x, y;
-        int memory_type;
-        void *host;
-        uint64_t address;
-        void *array;
-        size_t pitch;
-    } from, to;
-    size_t line_bytes, lines;
 };
 
 static void *driver;
@@ -252,10 +239,8 @@ DEFINE(hipMemcpyAsync, uint64_t to, uint64_t from, size_t bytes, int kind, void 
 DEFINE(hipMemcpy2DAsync, uint64_t to, size_t to_pitch, uint64_t from, size_t from_pitch,
        size_t line_bytes, size_t lines, int kind, void *stream)
 {
-    struct line_copy copy = {{.memory_type = MEMORY_UNIFIED, .address = from, .pitch = from_pitch},
-                             {.memory_type = MEMORY_UNIFIED, .address = to, .pitch = to_pitch},
-                             line_bytes,
-                             lines};
+    struct cuda_line_copy copy = {cuda_lines_at(from, from_pitch), cuda_lines_at(to, to_pitch),
+                                  line_bytes, lines};
 
     enter();
     return is_copy_kind(kind) ? CALL(cuMemcpy2DAsync_v2, WORD(&copy), WORD(stream))

@@ -38,9 +38,7 @@ class Sequence(Target):
         # The daemon does no arithmetic, so each a * n + b that a call uses is a variable too.
         self._variables: dict[DeviceArray | Length, int] = {}
         self._used: set[int] = set()  # the variables of the recorded requests
-        self._needed: dict[
-            DeviceArray | Length, None
-        ] = {}  # what a replay binds, as an ordered set
+        self._needed: dict[DeviceArray | Length, None] = {}  # the keys that a replay binds
         self._reaches: set[Reach] = set()
         self._requests: list[tuple[Owned, Array[_abi.Arg]]] = []
         self._is_written: dict[Buffer | Variable, bool] = {}  # for all that the calls use

@@ -1,19 +1,8 @@
 #include "kernels/common/inspect.h"
+#include "kernels/cpu/cost.h"
 #include "kernels/cpu/functions.h"
 #include "kernels/ops/product_args.h"
 #include "proto/util.h"
-
-/* Rough rates of one core. */
-#define FLOPS_PER_NS 50.0
-#define BYTES_PER_NS 4.0
-
-static double estimate_ns(const struct solution *self, const struct call *call,
-                          const struct target *target)
-{
-    (void)self;
-    return call_flops(call) / (FLOPS_PER_NS * target->compute_units) +
-           call_bytes(call) / BYTES_PER_NS;
-}
 
 /* NOLINTBEGIN(bugprone-macro-parentheses) */
 #define ADD_STEP(kernel, type, value) \
@@ -69,7 +58,7 @@ static void inspect(const struct inspect_args *args, const struct target *target
 }
 
 #define AS_SOLUTION(constant, number, name) \
-    {"cpu_" name, GEMMD_##constant, .estimate_ns = estimate_ns, .lower = lower},
+    {"cpu_" name, GEMMD_##constant, .estimate_ns = cpu_estimate_ns, .lower = lower},
 
 static const struct solution solutions[] = {GEMMD_OP_LIST(AS_SOLUTION)};
 

@@ -9,20 +9,13 @@
 
 #include "kernels/common/product.h"
 #include "kernels/cpu/blas.h"
+#include "kernels/cpu/blocks.h"
 #include "kernels/cpu/functions.h"
 #include "kernels/cpu/lines.h"
 #include "kernels/cpu/pool.h"
 #include "proto/util.h"
 
 #define REAL_TYPE (IS_WIDE ? GEMMD_F64 : GEMMD_F32)
-
-#define MAX_SIDE 512
-#define MIN_SIDE 32
-#define SLICE_DEPTH 512
-
-/* Smaller blocks convert the same inputs more often, so they are made only to have this many. */
-#define ENOUGH_BLOCKS 64
-#define LEAST_BLOCK_PRODUCTS (1 << 21)
 
 struct staging {
     real a[MAX_SIDE * SLICE_DEPTH], b[MAX_SIDE * SLICE_DEPTH];
@@ -33,8 +26,7 @@ _Static_assert(sizeof(struct staging) <= SCRATCH_BYTES, "it must fit a thread's 
 
 struct job {
     const struct product *product;
-    uint64_t block_rows, block_cols;
-    uint64_t across; /* tasks side by side: 1 if rows are summed, and else one for each block */
+    struct blocks blocks;
 };
 
 struct block {
@@ -140,69 +132,57 @@ static void compute_block(const struct block *block)
     }
 }
 
-static uint64_t task_count(const struct job *job)
-{
-    const struct matmul_args *args = &job->product->matmul;
-
-    return ceil_div(args->m, job->block_rows) * job->across * args->batch * args->outer_batch;
-}
-
 static void compute_task(const void *blocks_job, uint64_t task, void *scratch)
 {
     const struct job *job = blocks_job;
     const struct product *product = job->product;
     const struct matmul_args *args = &product->matmul;
     struct place start =
-        place_of_row(task / job->across, ceil_div(args->m, job->block_rows), args->batch);
+        place_of_row(task / job->blocks.across, ceil_div(args->m, job->blocks.rows), args->batch);
     double row_sums[MAX_SIDE] = {0};
 
-    start.row *= job->block_rows;
-    start.col = task % job->across * job->block_cols;
+    start.row *= job->blocks.rows;
+    start.col = task % job->blocks.across * job->blocks.cols;
 
-    uint64_t end = job->across == 1 ? args->n : min_u64(args->n, start.col + job->block_cols);
+    uint64_t end =
+        job->blocks.across == 1 ? args->n : min_u64(args->n, start.col + job->blocks.cols);
     struct block block = {product, scratch, row_sums, start,
-                          (int)min_u64(job->block_rows, args->m - start.row)};
-    for (; block.origin.col < end; block.origin.col += job->block_cols) {
-        block.cols = (int)min_u64(job->block_cols, end - block.origin.col);
+                          (int)min_u64(job->blocks.rows, args->m - start.row)};
+    for (; block.origin.col < end; block.origin.col += job->blocks.cols) {
+        block.cols = (int)min_u64(job->blocks.cols, end - block.origin.col);
         compute_block(&block);
     }
     for (int row = 0; product->row_sums.address && row < block.rows; row++, start.row++)
         tensor_set(&product->row_sums, start, (real)row_sums[row]);
 }
 
-/* The side of `parts` or more equal parts, in whole vectors. */
-static uint64_t side_of(uint64_t length, uint64_t parts)
+struct finishing {
+    const struct product *product;
+    uint64_t tasks;
+};
+
+static void finish_share(const void *job, uint64_t task, void *scratch)
 {
-    return length ? round_up(ceil_div(length, parts * ceil_div(length, MAX_SIDE)), MIN_SIDE / 2)
-                  : 1;
-}
+    const struct finishing *finishing = job;
 
-static struct job cut_into_blocks(const struct product *product)
-{
-    const struct matmul_args *args = &product->matmul;
-
-    for (uint64_t down = 1, across = 1;;) {
-        struct job job = {product, side_of(args->m, down), side_of(args->n, across)};
-        bool halves_rows = product->row_sums.address || job.block_rows > job.block_cols;
-
-        job.across = product->row_sums.address ? 1 : ceil_div(args->n, job.block_cols);
-        if (task_count(&job) >= ENOUGH_BLOCKS ||
-            (halves_rows ? job.block_rows : job.block_cols) <= MIN_SIDE ||
-            args->k <= LEAST_BLOCK_PRODUCTS / (job.block_rows * job.block_cols))
-            return job;
-        *(halves_rows ? &down : &across) *= 2;
-    }
+    (void)scratch;
+    finish_product(finishing->product, task, finishing->tasks);
 }
 
 static void compute_product(const struct product *product)
 {
-    /* With no tiles, the batch may be vast and still have nothing in it. */
-    if (product->matmul.tiles.end > product->matmul.tiles.first) {
-        struct job job = cut_into_blocks(product);
+    const struct matmul_args *args = &product->matmul;
+    bool sums_lines = product->sum_a.address || product->sum_b.address;
+    struct finishing finishing = {product,
+                                  sums_lines ? line_sum_tasks(args, product->stored_k) : 1};
 
-        cpu_pool_run(compute_task, &job, task_count(&job));
+    /* With no tiles, the batch may be vast and still have nothing in it. */
+    if (args->tiles.end > args->tiles.first) {
+        struct job job = {product, cut_into_blocks(args, product->row_sums.address != 0)};
+
+        cpu_pool_run(compute_task, &job, job.blocks.tasks);
     }
-    finish_product(product, 0, 1);
+    cpu_pool_run(finish_share, &finishing, finishing.tasks);
 }
 
 void FOR_REAL(cpu_matmul)(const void *product_list, void *workspace)

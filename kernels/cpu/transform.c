@@ -13,7 +13,6 @@
 /* Tiles are as wide as they can be, but square if an operand lies the other way. */
 #define TURN_SIDE 256
 #define TILE_ELEMENTS (TURN_SIDE * TURN_SIDE)
-#define SQUARE_SIDE 8
 
 struct job {
     const struct transform_args *args;
@@ -143,13 +142,18 @@ static struct job tiles_of(const struct transform_args *args)
     return job;
 }
 
+bool cpu_transform_uses_tiles(const struct transform_args *args)
+{
+    return is_plain_float(&args->a) && is_plain_float(&args->b) && is_plain_float(&args->d) &&
+           !args->a_reading.scales.address;
+}
+
 void cpu_transform(const void *transform_args, void *workspace)
 {
     const struct transform_args *args = transform_args;
 
     (void)workspace;
-    if (is_plain_float(&args->a) && is_plain_float(&args->b) && is_plain_float(&args->d) &&
-        !args->a_reading.scales.address) {
+    if (cpu_transform_uses_tiles(args)) {
         struct job job = tiles_of(args);
 
         cpu_pool_run(transform_tiles, &job, ceil_div(job.tile_count, job.tiles_per_task));

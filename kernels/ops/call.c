@@ -252,17 +252,28 @@ double call_flops(const struct call *call)
     return flops;
 }
 
+double operand_bytes(const struct operand *operand)
+{
+    return fmin((double)operand->extent_bytes,
+                element_count(operand) * type_bits(operand->tensor.type) / 8);
+}
+
+uint64_t call_host_roles(const struct call *call)
+{
+    uint64_t roles = 0;
+
+    FOR_EACH_ROLE_IN(role, call->roles)
+        roles |= call->operands[role].in_host_buffer ? ROLE_BIT(role) : 0;
+    return roles;
+}
+
 double call_bytes(const struct call *call)
 {
     double bytes = 0;
 
     for (; call; call = call->next) {
-        FOR_EACH_ROLE_IN(role, call->roles) {
-            const struct operand *operand = &call->operands[role];
-
-            bytes += fmin((double)operand->extent_bytes,
-                          element_count(operand) * type_bits(operand->tensor.type) / 8);
-        }
+        FOR_EACH_ROLE_IN(role, call->roles)
+            bytes += operand_bytes(&call->operands[role]);
     }
     return bytes;
 }

@@ -34,8 +34,9 @@ struct call {
     const struct scatter *scatter; /* usually NULL; only for solutions that say that they take it */
 
     /* For a slice of a longer call. */
-    bool continues_amax; /* the output holds the amax of the slices before, which counts too */
-    uint64_t rows_below; /* the rows that follow in each matrix, for a causal mask */
+    bool continues_amax;    /* the output holds the amax of the slices before, which counts too */
+    uint64_t rows_below;    /* the rows that follow in each matrix, for a causal mask */
+    uint64_t gate_distance; /* from a gate's first half to its second; 0: they adjoin */
 };
 
 /* Goes through the set bits of a mask of roles. */
@@ -64,6 +65,12 @@ void call_imagine(const gemmd_problem *planned, struct call *call);
 bool call_is_empty(const struct call *call);
 
 double call_own_flops(const struct call *call);
+
+/* The bytes of an operand that must move at the least. */
+double operand_bytes(const struct operand *operand);
+
+/* The operands that lie in host buffers. */
+uint64_t call_host_roles(const struct call *call);
 
 /* These count the rest of the group too. The bytes are those that must move at the least. */
 double call_flops(const struct call *call);

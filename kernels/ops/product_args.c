@@ -40,6 +40,18 @@ static bool is_flipped(const struct call *call)
     return d_lies_by_columns(call);
 }
 
+/* 0 unless the call is gated along this axis. */
+static uint64_t gate_distance(const struct call *call, gemmd_axis axis)
+{
+    const gemmd_problem *problem = &call->problem;
+
+    if (problem->activation_mode != GEMMD_GATED || problem->bias_axis != axis)
+        return 0;
+    if (call->gate_distance)
+        return call->gate_distance;
+    return axis == GEMMD_PER_ROW ? problem->m : problem->n;
+}
+
 static void outline(const struct call *call, bool flip, struct matmul_args *args)
 {
     const gemmd_problem *problem = &call->problem;
@@ -52,8 +64,8 @@ static void outline(const struct call *call, bool flip, struct matmul_args *args
     args->k = call_has_alpha(call) ? problem->k : 0;
     args->batch = problem->batch;
     args->outer_batch = problem->outer_batch;
-    *(flip ? &args->up_col : &args->up_row) = dimension_size(problem, DIM_FULL_M) - problem->m;
-    *(flip ? &args->up_row : &args->up_col) = dimension_size(problem, DIM_FULL_N) - problem->n;
+    *(flip ? &args->up_col : &args->up_row) = gate_distance(call, GEMMD_PER_ROW);
+    *(flip ? &args->up_row : &args->up_col) = gate_distance(call, GEMMD_PER_COLUMN);
 }
 
 void matmul_outline(const struct call *call, struct matmul_args *args)
@@ -87,6 +99,24 @@ static struct reading input_reading(const struct call *call, gemmd_role input)
     reading.scales_before_rounding = is_narrowed(call, input);
     reading.round_to = is_a ? call->problem.compute_a : call->problem.compute_b;
     return reading;
+}
+
+void product_outline(const struct call *call, struct product *product)
+{
+    bool flip = is_flipped(call);
+
+    outline(call, flip, &product->matmul);
+    product->a_reading = input_reading(call, flip ? GEMMD_ROLE_B : GEMMD_ROLE_A);
+    product->b_reading = input_reading(call, flip ? GEMMD_ROLE_A : GEMMD_ROLE_B);
+}
+
+double call_summed_lines(const struct call *call)
+{
+    const struct operand *a = &call->operands[GEMMD_ROLE_SUM_A],
+                         *b = &call->operands[GEMMD_ROLE_SUM_B];
+
+    return (double)(a->rows + b->rows) * (double)call->problem.batch *
+           (double)call->problem.outer_batch;
 }
 
 static void add_stage(struct epilogue *epilogue, enum stage_kind kind, struct tensor tensor,
@@ -203,8 +233,6 @@ static void describe_product(const struct call *call, uint64_t address, struct p
     bool flip = is_flipped(call);
 
     *product = (struct product){
-        .a_reading = input_reading(call, flip ? GEMMD_ROLE_B : GEMMD_ROLE_A),
-        .b_reading = input_reading(call, flip ? GEMMD_ROLE_A : GEMMD_ROLE_B),
         .row_sums = tensor_of(call, GEMMD_ROLE_BIAS_GRADIENT, flip),
         .sum_a = tensor_of(call, flip ? GEMMD_ROLE_SUM_B : GEMMD_ROLE_SUM_A, false),
         .sum_b = tensor_of(call, flip ? GEMMD_ROLE_SUM_A : GEMMD_ROLE_SUM_B, false),
@@ -213,7 +241,7 @@ static void describe_product(const struct call *call, uint64_t address, struct p
         .continues_amax = call->continues_amax,
         .complex_factors = complex_factors_of(call, flip),
     };
-    matmul_outline(call, &product->matmul);
+    product_outline(call, product);
     build_epilogue(call, flip, address + offsetof(struct product, amax_bits), &product->matmul);
 }
 

@@ -14,7 +14,13 @@ struct matmul_args matmul_args_of(const struct call *call);
 /* Only the operands and the sizes, which is enough to judge a solution by. */
 void matmul_outline(const struct call *call, struct matmul_args *args);
 
-/* Likewise for any real product, with D's rows contiguous even if it has a bias gradient. */
+/* The same, and how A and B are read. */
+void product_outline(const struct call *call, struct product *product);
+
+/* How many lines of A and B have their sums taken, in the whole batch. */
+double call_summed_lines(const struct call *call);
+
+/* The outline of any real product, with D's rows contiguous even if it has a bias gradient. */
 void matmul_outline_along_d(const struct call *call, struct matmul_args *args,
                             struct reading *a_reading, struct reading *b_reading);
 void matmul_epilogue_along_d(const struct call *call, uint64_t amax_word, struct matmul_args *args);

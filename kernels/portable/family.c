@@ -15,7 +15,12 @@
 /* Rough figures for one compute unit of a data-centre GPU. */
 #define LAUNCH_NS 3000.0
 #define FLOPS_PER_NS 300.0
-#define GENERAL_FLOPS_PER_NS 20.0
+#define GENERAL_STEP_NS 170.0 /* for a tile, and one element of k */
+#define COMPLEX_STEP_NS 45.0
+#define LOAD_NS 300.0      /* how long a thread waits for memory */
+#define BARRIERS_NS 1000.0 /* for the reductions of one row */
+#define BLOCKS_AT_ONCE 4
+#define BY_COLUMNS_SLOWING 4 /* a team then uses little of each line of the cache that it loads */
 #define LOADS_PER_NS 4.0
 #define BYTES_PER_NS 8.0
 #define COPY_ENGINE_BYTES_PER_NS 2000.0
@@ -44,6 +49,13 @@ static uint64_t blocks_for(uint64_t tiles, const struct target *target)
     return max_u64(1, min_u64(tiles, most));
 }
 
+static double estimate_streaming(const struct solution *self, const struct call *call,
+                                 const struct target *target)
+{
+    (void)self;
+    return LAUNCH_NS + call_bytes(call) / (BYTES_PER_NS * target->compute_units);
+}
+
 static bool supports_plain(const struct solution *self, const struct call *call)
 {
     (void)self;
@@ -61,7 +73,7 @@ static double estimate_matmul(const struct solution *self, const struct call *ca
     uint64_t waves = ceil_div(matmul_tile_count(&args, tile->m, tile->n), target->compute_units);
     double step_ns = 2.0 * tile->m * tile->n / FLOPS_PER_NS + (tile->m + tile->n) / LOADS_PER_NS;
 
-    return LAUNCH_NS + (double)waves * (double)(args.k + 16) * step_ns;
+    return estimate_streaming(self, call, target) + (double)waves * (double)(args.k + 16) * step_ns;
 }
 
 static void lower_matmul(const struct solution *self, const struct call *call,
@@ -75,16 +87,36 @@ static void lower_matmul(const struct solution *self, const struct call *call,
                      sizeof args);
 }
 
+/* A thread sums each line, and waits for its elements a few at a time. */
+double product_finish_ns(const struct call *call, const struct target *target)
+{
+    double threads = (double)target->compute_units * PORTABLE_THREADS, ns = 0;
+
+    for (; call; call = call->next)
+        ns += ceil(call_summed_lines(call) / threads) * (double)(call->problem.k + 1) * LOAD_NS;
+    return ns;
+}
+
+/* A tile takes as long however little of it a matrix fills. For a bias gradient, one block takes a
+ * whole band of them. */
 static double estimate_general(const struct solution *self, const struct call *call,
                                const struct target *target)
 {
-    double tile_ns =
-        2.0 * GENERAL_TILE * GENERAL_TILE * (double)(call->problem.k + 16) / GENERAL_FLOPS_PER_NS;
+    uint32_t side = is_complex(&call->problem) ? COMPLEX_TILE : GENERAL_TILE;
+    double step_ns = is_complex(&call->problem) ? COMPLEX_STEP_NS : GENERAL_STEP_NS;
+    double all_ns = 0, longest_ns = 0;
+    struct matmul_args args;
 
-    (void)self;
-    return 2 * LAUNCH_NS + tile_ns +
-           call_flops(call) / (GENERAL_FLOPS_PER_NS * target->compute_units) +
-           call_bytes(call) / target->compute_units;
+    for (const struct call *member = call; member; member = member->next) {
+        matmul_outline(member, &args);
+
+        double tile_ns = (1 + is_gated(&args)) * (double)(args.k + 16) * step_ns;
+        uint64_t band = call_has(member, GEMMD_ROLE_BIAS_GRADIENT) ? ceil_div(args.n, side) : 1;
+        all_ns += (double)matmul_tile_count(&args, side, side) * tile_ns;
+        longest_ns = fmax(longest_ns, (double)band * tile_ns);
+    }
+    return LAUNCH_NS + estimate_streaming(self, call, target) + longest_ns +
+           all_ns / target->compute_units + product_finish_ns(call, target);
 }
 
 void lower_product_finish(const struct call *call, const struct product_list *list,
@@ -113,20 +145,36 @@ static void lower_general(const struct solution *self, const struct call *call,
         lower_product_finish(call, &list, target, steps);
 }
 
+/* Memory sets the pace, unless the tiles are so empty or so few that their own time does. */
+static double tiles_ns(const struct call *call, const struct target *target, uint64_t tiles,
+                       double tile_ns)
+{
+    double waves = (double)ceil_div(tiles, (uint64_t)target->compute_units * BLOCKS_AT_ONCE);
+
+    return fmax(estimate_streaming(NULL, call, target), LAUNCH_NS + waves * tile_ns);
+}
+
+static uint64_t transform_tiles(const struct transform_args *args)
+{
+    return ceil_div(transform_unit_count(args), PORTABLE_THREADS);
+}
+
+static double estimate_transform(const struct solution *self, const struct call *call,
+                                 const struct target *target)
+{
+    struct transform_args args = transform_args_of(call);
+
+    (void)self;
+    return tiles_ns(call, target, transform_tiles(&args), 2 * TRANSFORM_UNIT * LOAD_NS);
+}
+
 static void lower_transform(const struct solution *self, const struct call *call,
                             const struct target *target, struct steps *steps)
 {
     struct transform_args args = transform_args_of(call);
 
-    args.tiles.end = ceil_div(transform_unit_count(&args), PORTABLE_THREADS);
+    args.tiles.end = transform_tiles(&args);
     steps_add_kernel(steps, self->variant, blocks_for(args.tiles.end, target), &args, sizeof args);
-}
-
-static double estimate_streaming(const struct solution *self, const struct call *call,
-                                 const struct target *target)
-{
-    (void)self;
-    return LAUNCH_NS + call_bytes(call) / (BYTES_PER_NS * target->compute_units);
 }
 
 static uint32_t team_size(uint64_t row_length)
@@ -146,13 +194,33 @@ static const struct kernel *row_kernel(const struct solution *self, const struct
     return &kernels[pair[arithmetic_of(&call->problem) == ARITHMETIC_F64]];
 }
 
-static void lower_rows(const struct solution *self, const struct call *call,
-                       const struct target *target, struct steps *steps)
+static struct rows_args divided_rows(const struct call *call)
 {
     struct rows_args args = rows_args_of(call);
 
     args.threads_per_row = team_size(args.n);
     args.tiles.end = ceil_div(row_count(&args), PORTABLE_THREADS / args.threads_per_row);
+    return args;
+}
+
+/* A thread goes through its part of a row three times. */
+static double estimate_rows(const struct solution *self, const struct call *call,
+                            const struct target *target)
+{
+    struct rows_args args = divided_rows(call);
+    double loads = 3 * (double)ceil_div(args.n, args.threads_per_row);
+
+    (void)self;
+    if (args.x.col_stride > 1 && args.threads_per_row > 1)
+        loads *= BY_COLUMNS_SLOWING;
+    return tiles_ns(call, target, args.tiles.end, BARRIERS_NS + loads * LOAD_NS);
+}
+
+static void lower_rows(const struct solution *self, const struct call *call,
+                       const struct target *target, struct steps *steps)
+{
+    struct rows_args args = divided_rows(call);
+
     steps_add_kernel(steps, row_kernel(self, call), blocks_for(args.tiles.end, target), &args,
                      sizeof args);
 }
@@ -164,6 +232,18 @@ static void divide_for_amax(struct rows_args *args)
     uint64_t piece = (uint64_t)args->threads_per_row * AMAX_ELEMENTS_PER_THREAD;
     args->tiles.end = ceil_div(row_count(args) * ceil_div(args->n, piece),
                                PORTABLE_THREADS / args->threads_per_row);
+}
+
+static double estimate_amax(const struct solution *self, const struct call *call,
+                            const struct target *target)
+{
+    struct rows_args args = flat_rows_args_of(call);
+
+    (void)self;
+    divide_for_amax(&args);
+
+    uint64_t loads = min_u64(ceil_div(args.n, args.threads_per_row), AMAX_ELEMENTS_PER_THREAD);
+    return tiles_ns(call, target, args.tiles.end, (double)(loads + 1) * LOAD_NS);
 }
 
 /* Several blocks leave their maxima in the workspace, and a second launch takes theirs. */
@@ -264,24 +344,21 @@ static void copy_lines(const struct line_copies *copies, const struct target *ta
      supports_plain,                                      \
      estimate_matmul,                                     \
      lower_matmul},
-#define STREAMING_SOLUTION(name, op, lower)                                             \
-    {                                                                                   \
-        "portable_" #name, op, &kernels[KERNEL_##name], NULL, estimate_streaming, lower \
-    }
-#define ROW_SOLUTION(name, op, kernel, lower)                                                   \
+#define ROW_SOLUTION(name, op, kernel, planner)                                                 \
     {                                                                                           \
         "portable_" name, op, (const enum kernel_id[]){KERNEL_##kernel, KERNEL_##kernel##_f64}, \
-            NULL, estimate_streaming, lower                                                     \
+            NULL, estimate_##planner, lower_##planner                                           \
     }
 
 static const struct solution solutions[] = {
-    ROW_SOLUTION("softmax", GEMMD_OP_SOFTMAX, softmax, lower_rows),
-    ROW_SOLUTION("layernorm", GEMMD_OP_LAYERNORM, normalise, lower_rows),
-    ROW_SOLUTION("rmsnorm", GEMMD_OP_RMSNORM, normalise, lower_rows),
+    ROW_SOLUTION("softmax", GEMMD_OP_SOFTMAX, softmax, rows),
+    ROW_SOLUTION("layernorm", GEMMD_OP_LAYERNORM, normalise, rows),
+    ROW_SOLUTION("rmsnorm", GEMMD_OP_RMSNORM, normalise, rows),
     {"portable_matmul_general", GEMMD_OP_MATMUL, NULL, NULL, estimate_general, lower_general},
-    STREAMING_SOLUTION(transform, GEMMD_OP_TRANSFORM, lower_transform),
-    ROW_SOLUTION("amax", GEMMD_OP_AMAX, amax, lower_amax),
-    STREAMING_SOLUTION(copy, GEMMD_OP_COPY, lower_copy),
+    {"portable_transform", GEMMD_OP_TRANSFORM, &kernels[KERNEL_transform], NULL, estimate_transform,
+     lower_transform},
+    ROW_SOLUTION("amax", GEMMD_OP_AMAX, amax, amax),
+    {"portable_copy", GEMMD_OP_COPY, &kernels[KERNEL_copy], NULL, estimate_streaming, lower_copy},
     {"copy_engine", GEMMD_OP_COPY, NULL, supports_copy_engine, estimate_copy_engine,
      lower_copy_engine},
     PORTABLE_TILE_LIST(AS_MATMUL_SOLUTION)};

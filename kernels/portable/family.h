@@ -9,4 +9,7 @@
 void lower_product_finish(const struct call *call, const struct product_list *list,
                           const struct target *target, struct steps *steps);
 
+/* What the sums of the lines of A and B add to that. */
+double product_finish_ns(const struct call *call, const struct target *target);
+
 #endif

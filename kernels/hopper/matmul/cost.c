@@ -19,6 +19,8 @@
 #define LONE_CURVE_SLOWING 3.0
 #define NS_PER_FINISHED_VALUE 0.004
 #define UPLOAD_NS 8000.0
+#define LINE_SUM_STEP_NS 430.0
+#define LINE_SUM_BLOCKS_AT_ONCE 2
 
 /* Sharing an operand gains nothing in the short bursts that a survey times, but saves power, which
  * is worth a few percent under a lasting load. */
@@ -334,10 +336,29 @@ static double wide_product_ns(const struct route *route, const struct target *ta
     return panels * ((1 + is_gated(&route->matmul)) * split.ns + helpers_ns(&l, &layout));
 }
 
+/* A block sums a few lines from end to end, however long they are. */
+static double line_sums_ns(const struct call *call, gemmd_role role, uint64_t depth,
+                           const struct target *target)
+{
+    const struct operand *sums = &call->operands[role];
+    uint64_t lines = sums->rows * sums->cols * sums->batch * sums->outer_batch;
+    uint64_t waves =
+        ceil_div(lines, (uint64_t)LINE_SUM_SIDE * LINE_SUM_BLOCKS_AT_ONCE * target->compute_units);
+
+    return (double)waves * (double)(ceil_div(depth, LINE_SUM_SIDE) + 1) * LINE_SUM_STEP_NS;
+}
+
 double product_ns(const struct design *design, const struct route *route,
                   const struct target *target)
 {
-    return design ? wgmma_product_ns(design, route, target) : wide_product_ns(route, target);
+    const struct call *call = route->call;
+    const gemmd_problem *problem = &call->problem;
+
+    return (design ? wgmma_product_ns(design, route, target) : wide_product_ns(route, target)) +
+           line_sums_ns(call, GEMMD_ROLE_SUM_A, problem->k, target) +
+           line_sums_ns(call, GEMMD_ROLE_SUM_B, problem->k, target) +
+           line_sums_ns(call, GEMMD_ROLE_BIAS_GRADIENT,
+                        problem->bias_axis == GEMMD_PER_ROW ? problem->n : problem->m, target);
 }
 
 static unsigned cuts_of_panel(const struct design *design, const struct route *route,

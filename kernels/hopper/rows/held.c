@@ -32,6 +32,9 @@
 /* With no more turns than this for each resident cluster, drawing them is not worth its delay. */
 #define FEW_TURNS 2
 
+/* Each matrix has a block of its own, which takes as long to start as this many slots do. */
+#define LEAST_MATRIX_SLOTS 2300
+
 struct teams {
     uint32_t threads; /* of a team, in one block */
     uint32_t cluster_blocks;
@@ -259,9 +262,12 @@ double held_rows_estimate_ns(const struct solution *self, const struct call *cal
     struct rows_args rows = joined_rows(rows_args_of(call));
     struct teams teams = teams_of(&rows);
     double threads = (double)row_count(&rows) * teams.threads * teams.cluster_blocks;
+    double matrices = (double)rows.batch * (double)rows.outer_batch;
 
     (void)self;
-    return streaming_ns(call, target, threads * thread_vectors(&rows) * vector_elements(&rows));
+    return streaming_ns(call, target,
+                        fmax(threads * thread_vectors(&rows) * vector_elements(&rows),
+                             matrices * LEAST_MATRIX_SLOTS));
 }
 
 void launch_held_rows(gemmd_op op, struct rows_args given, const struct target *target,

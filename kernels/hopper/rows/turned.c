@@ -86,15 +86,18 @@ bool turned_rows_supports(const struct solution *self, const struct call *call)
            part_count(size_of(&rows), largest_part(rows)) <= MOST_LAUNCHES;
 }
 
-/* Each pass moves about as much as the call itself must. */
+/* Each pass moves about as much as the call itself must, in tiles that a small matrix leaves empty.
+ */
 double turned_rows_estimate_ns(const struct solution *self, const struct call *call,
                                const struct target *target)
 {
     struct rows_args rows = rows_args_of(call);
     int passes = 1 + must_turn(&rows.x) + must_turn(&rows.mask) + must_turn(&rows.y);
+    double slots = (double)round_up(rows.m, TILE_ROWS) * (double)round_up(rows.n, TILE_COLS) *
+                   (double)rows.batch * (double)rows.outer_batch;
 
     (void)self;
-    return passes * streaming_ns(call, target, (double)row_count(&rows) * (double)rows.n);
+    return passes * streaming_ns(call, target, slots);
 }
 
 static void turn(struct tensor from, struct tensor to, struct place size, struct steps *steps)

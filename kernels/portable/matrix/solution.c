@@ -104,7 +104,8 @@ double matrix_estimate_ns(const struct solution *self, const struct call *call,
 
     if (!matrix_schedule_of(self->variant, &work, target, &schedule))
         return INFINITY;
-    return matrix_schedule_ns(self->variant, &work, &schedule, target, call_bytes(call));
+    return matrix_schedule_ns(self->variant, &work, &schedule, target, call_bytes(call)) +
+           product_finish_ns(call, target);
 }
 
 static uint64_t blocks_for(uint64_t wanted, uint64_t most, const struct target *target)

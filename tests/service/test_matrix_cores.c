@@ -163,6 +163,20 @@ TEST(aligned_operands_in_every_transpose_and_few_steps)
     }
 }
 
+/* All of A lies below f16's least normal number. */
+TEST(f16_subnormals_are_not_taken_as_zero)
+{
+    struct sample sample = make_sample(product_of(pairs[1], 48, 16, 512, 1));
+    struct image *a = &sample.images[GEMMD_ROLE_A];
+    struct cell cell = {0};
+
+    do
+        image_set(a, cell, image_get(a, cell) * 0x1p-24);
+    while (cell_advance(&cell, a->counts));
+    assert_true(check_sample(&sample, GEMMD_DEVICE_BUFFER) > 1);
+    sample_free(&sample);
+}
+
 TEST(several_waves_of_ragged_tiles)
 {
     uint64_t scale = service.kind == ON_GPU ? 5 : 1;
@@ -241,6 +255,7 @@ static int run_on_device(void)
     const struct CMUnitTest tests[] = {
         SERVICE_TEST(every_solution_multiplies_every_type_of_its_chip),
         SERVICE_TEST(aligned_operands_in_every_transpose_and_few_steps),
+        SERVICE_TEST(f16_subnormals_are_not_taken_as_zero),
         SERVICE_TEST(several_waves_of_ragged_tiles),
         SERVICE_TEST(drawn_layouts_batches_and_epilogues),
         SERVICE_TEST(swizzled_operands_in_every_transpose),

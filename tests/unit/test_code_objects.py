@@ -36,7 +36,7 @@ RDNA = {
 }
 INSTRUCTIONS = {
     "gfx90a": {
-        "half": {"v_mfma_f32_16x16x16f16", "v_mfma_f32_16x16x16bf16_1k"},
+        "half": {"v_mfma_f32_16x16x4f32", "v_mfma_f32_16x16x16bf16_1k"},
         "f32": {"v_mfma_f32_16x16x4f32"},
         "f64": {"v_mfma_f64_16x16x4f64"},
         "i8": {"v_mfma_i32_16x16x16i8"},

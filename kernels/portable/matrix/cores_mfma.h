@@ -24,6 +24,12 @@ template <matrix_kind KIND> KERNEL_INLINE Spot sum_spot(uint32_t lane, uint32_t 
     return {KIND == KIND_f64 ? 4 * index + lane / 16 : lane / 16 * 4 + index, lane % 16};
 }
 
+// The chunk's f16 element of this index, as the bits of an f32.
+KERNEL_INLINE Vector<uint32_t, 1> widened_f16(const Chunk &chunk, int index)
+{
+    return {bits_of_f32(convert_f16((uint16_t)(chunk[index / 2] >> index % 2 * 16)))};
+}
+
 template <matrix_kind KIND, int FORMATS, typename Sums>
 KERNEL_INLINE void multiply(const Operand &a, const Operand &b, Sums &sums)
 {
@@ -55,6 +61,10 @@ KERNEL_INLINE void multiply(const Operand &a, const Operand &b, Sums &sums)
     } else {
         ON_PARTS(4, MFMA, f32_16x16x32_bf16);
 #else
+    } else if constexpr (FORMATS == 0 && IS_CHIP(gfx90a)) {
+        // This chip's f16 instruction takes subnormals as zero, and real data has many.
+        FOR_EACH_INDEX(i, 8)
+            MFMA(f32_16x16x4f32, widened_f16(a, i), widened_f16(b, i), sums);
     } else if constexpr (FORMATS == 0) {
         ON_PARTS(2, MFMA, f32_16x16x16f16);
     } else {

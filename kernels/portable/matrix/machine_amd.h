@@ -47,6 +47,12 @@ KERNEL_INLINE Chunk load_chunk(uint64_t base, uint32_t offset)
     return *(const IN_GLOBAL_MEMORY Unaligned *)((const IN_GLOBAL_MEMORY char *)base + offset);
 }
 
+// As decode_f16(), in one instruction.
+KERNEL_INLINE float convert_f16(uint16_t code)
+{
+    return __builtin_bit_cast(_Float16, code);
+}
+
 // Any bits, at no cost. Those of an unset variable would be kept in registers round every loop.
 KERNEL_INLINE Chunk any_chunk()
 {

@@ -76,6 +76,10 @@ gemmd_arg_kind kind_of_key(uint32_t key);
  * first that has something to write, or NULL. */
 gemmd_status request_bind(struct request *request, struct call *calls, struct call **first);
 
+/* Likewise for a request that has passed once. It leaves out the search for overlaps, whose time
+ * grows with the square of a group's size. */
+gemmd_status request_bind_again(struct request *request, struct call *calls, struct call **first);
+
 /* Binds it, notes its problem and its work, and chooses a solution if there is a first call. Only
  * the engine may. */
 gemmd_status request_prepare(struct request *request, struct call *calls, struct call **first,

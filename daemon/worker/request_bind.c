@@ -88,6 +88,15 @@ gemmd_status request_bind(struct request *request, struct call *calls, struct ca
     return GEMMD_OK;
 }
 
+gemmd_status request_bind_again(struct request *request, struct call *calls, struct call **first)
+{
+    size_t count = 0;
+
+    TRY(bind_all(request, calls, &count));
+    *first = link_nonempty(calls, count);
+    return GEMMD_OK;
+}
+
 static bool needs_the_bus(const struct call *call)
 {
     uint64_t bytes = 0;

@@ -99,7 +99,7 @@ static void run_new_problems(gemmd_conn conn)
         must(gemmd_run(conn, &problems[i], args, COUNT_OF(args)));
 }
 
-static void compare_speeds(pid_t worker)
+static void compare_speeds(pid_t worker, const char *name)
 {
     double alone_us = 0, beside_us = 0;
 
@@ -109,8 +109,8 @@ static void compare_speeds(pid_t worker)
         alone_us += time_program() / ROUNDS;
         kill(worker, SIGCONT);
     }
-    printf("%-20s alone %7.2f us, beside the tuner %7.2f: %.3f of its speed", program.pattern->name,
-           alone_us, beside_us, alone_us / beside_us);
+    printf("%-20s alone %7.2f us, beside the tuner %7.2f: %.3f of its speed", name, alone_us,
+           beside_us, alone_us / beside_us);
 }
 
 /* The program has just ended. */
@@ -138,7 +138,7 @@ static void measure(const struct daemon *daemon, gemmd_conn conn, const struct p
         give_up("cannot start a thread");
     usleep(WARMING_US);
     run_new_problems(conn);
-    compare_speeds(daemon_worker(daemon));
+    compare_speeds(daemon_worker(daemon), pattern->name);
     program.should_stop = true;
     pthread_join(thread, NULL);
     time_next_result(daemon);

@@ -83,7 +83,7 @@ static size_t count_threads(pid_t pid)
  * calls side by side, some of which the serial build would get wrong. */
 static void check_openblas_build(const char *pattern)
 {
-    struct recipe batch = recipe_of(matmul_of(GEMMD_F64, 16, 16, 16), FILL_INTEGERS);
+    struct recipe batch = recipe_of(matmul_of(GEMMD_F64, 2, 2, 2), FILL_INTEGERS);
     gemmd_device_info device = {sizeof device};
     struct daemon daemon;
     gemmd_conn own;
@@ -98,8 +98,8 @@ static void check_openblas_build(const char *pattern)
     assert_ok(daemon_connect(&daemon, &own));
     assert_ok(gemmd_get_device(own, &device));
     assert_int_equal(device.compute_units, 5);
-    batch.problem.batch = 4000;
-    batch.problem.a.batch_stride = batch.problem.d.batch_stride = 16 * 16;
+    batch.problem.batch = 200000;
+    batch.problem.a.batch_stride = batch.problem.d.batch_stride = 4;
 
     struct sample samples[] = {
         make_sample(batch),

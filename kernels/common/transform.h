@@ -28,6 +28,18 @@ KERNEL_INLINE real transformed(const struct transform_args *args, struct place a
     return beta != 0 ? value + beta * element_get(&args->b, swizzled_index(&args->b, at)) : value;
 }
 
+/* A store takes a narrow float by way of f32, and a second rounding could miss the nearest value.
+ * It cannot if the first gives an odd code wherever it is inexact. */
+KERNEL_INLINE real ready_for(gemmd_type type, real value)
+{
+    float nearest = (float)value;
+    uint32_t bits = bits_of_f32(nearest);
+
+    if (type_bits(type) >= 32 || type == GEMMD_I8 || !(nearest < value || nearest > value))
+        return value;
+    return f32_of_bits((bits - (__builtin_fabs(nearest) > __builtin_fabs(value))) | 1);
+}
+
 /* All are read before any is written, since in place a store would spoil its byte's others. */
 KERNEL_INLINE void transform_unit(const struct transform_args *args, uint64_t unit)
 {
@@ -38,7 +50,7 @@ KERNEL_INLINE void transform_unit(const struct transform_args *args, uint64_t un
 
     FOR_EACH_INDEX(i, TRANSFORM_UNIT) {
         at.col = first + (uint64_t)i;
-        values[i] = transformed(args, at);
+        values[i] = ready_for(args->d.type, transformed(args, at));
     }
     FOR_EACH_INDEX(i, TRANSFORM_UNIT) {
         at.col = first + (uint64_t)i;

@@ -13,9 +13,10 @@ static void judge_cell(const struct judge *judge, struct cell cell)
                      : 0;
     double b = beta ? beta * image_get(&sample->images[GEMMD_ROLE_B], cell) : 0;
     gemmd_type type = sample->images[GEMMD_ROLE_D].type;
-    /* It is computed in double, and reaches the narrower floats by way of f32. */
+    /* A conversion is rounded once. Other results may reach the narrower floats by way of f32. */
     double step = type == GEMMD_F64 || type == GEMMD_I32 || type == GEMMD_I8 ? F64_STEP : F32_STEP;
-    bool is_conversion = alpha == 1 && beta == 0 && (float)a == a;
+    bool is_conversion =
+        alpha == 1 && beta == 0 && ((float)a == a || !sample->images[GEMMD_ROLE_SCALE_A].before);
 
     judge_element(judge, GEMMD_ROLE_D, cell, a + b,
                   is_conversion ? 0 : 2 * step * (fabs(a) + fabs(b)));

@@ -1,3 +1,4 @@
+#include <math.h>
 
 #include "kernels/reference/numbers.h"
 #include "tests/support/service.h"
@@ -82,6 +83,31 @@ TEST(i32_keeps_all_its_bits_and_wide_values_saturate)
 
         for (uint64_t i = 0; i < COUNT_OF(values); i++)
             image_set(&sample.images[GEMMD_ROLE_A], (struct cell){i}, values[i]);
+        check_sample(&sample, GEMMD_DEVICE_BUFFER);
+        sample_free(&sample);
+    }
+}
+
+/* Each lies just beside the middle of two neighbours in some type, and f32 would round it to that.
+ */
+TEST(wide_values_are_rounded_once)
+{
+    static const gemmd_type narrow[] = {GEMMD_F16, GEMMD_BF16, GEMMD_E4M3, GEMMD_E5M2, GEMMD_E2M1};
+
+    for (size_t t = 0; t < 2 * COUNT_OF(narrow); t++) {
+        struct sample sample =
+            make_sample(conversion(t % 2 ? GEMMD_I32 : GEMMD_F64, narrow[t / 2], 12, 4));
+        double size = t % 2 ? 0x1p30 : 1;
+
+        for (struct cell cell = {0}; cell.row < 12; cell.row++) {
+            for (cell.col = 0; cell.col < 4; cell.col++) {
+                double half = ldexp(1, -(int)cell.row - 1);
+                double value = cell.col % 2 ? 1 + 3 * half - 0x1p-30 : 1 + half + 0x1p-30;
+
+                image_set(&sample.images[GEMMD_ROLE_A], cell,
+                          (cell.col < 2 ? size : -size) * value);
+            }
+        }
         check_sample(&sample, GEMMD_DEVICE_BUFFER);
         sample_free(&sample);
     }
@@ -214,6 +240,7 @@ int main(void)
         SERVICE_TEST(packed_types_can_be_transformed_in_place),
         SERVICE_TEST(every_code_of_16_bits_or_fewer_converts_by_its_definition),
         SERVICE_TEST(i32_keeps_all_its_bits_and_wide_values_saturate),
+        SERVICE_TEST(wide_values_are_rounded_once),
         SERVICE_TEST(swizzling_puts_elements_where_hipblaslt_expects_them),
         SERVICE_TEST(weights_are_quantised_packed_and_unpacked),
         SERVICE_TEST(floats_in_several_tiles_with_ragged_edges),

@@ -17,13 +17,8 @@ static uint64_t roles_to_stage(const struct call *call)
 {
     uint64_t small_outputs =
         call->output_roles & ~(ROLE_BIT(GEMMD_ROLE_D) | ROLE_BIT(GEMMD_ROLE_AUX));
-    uint64_t roles = 0;
 
-    FOR_EACH_ROLE_IN(role, call->roles & ~small_outputs) {
-        if (call->operands[role].in_host_buffer)
-            roles |= ROLE_BIT(role);
-    }
-    return roles;
+    return call_host_roles(call) & ~small_outputs;
 }
 
 static bool can_be_staged(const struct call *call, uint64_t roles)
@@ -248,4 +243,23 @@ bool cut_choose(const struct call *call, const struct catalogue *catalogue, stru
     if (call->problem.batch > 1)
         consider((struct cut){call, roles, along, AXIS_BATCH}, catalogue, choice, cut);
     return isfinite(cut->estimate_ns);
+}
+
+/* Kernels read A again for each tile along n, and B for each along m. */
+static double times_read(const gemmd_problem *problem, gemmd_role role)
+{
+    if (problem->op != GEMMD_OP_MATMUL || (role != GEMMD_ROLE_A && role != GEMMD_ROLE_B))
+        return 1;
+    return (double)ceil_div(role == GEMMD_ROLE_A ? problem->n : problem->m, GOOD_GRAIN);
+}
+
+double unstaged_ns(const struct call *call, const struct target *target, double device_ns)
+{
+    double bytes = 0;
+
+    for (; call && target->bus_bytes_per_ns > 0; call = call->next) {
+        FOR_EACH_ROLE_IN(role, call_host_roles(call))
+            bytes += operand_bytes(&call->operands[role]) * times_read(&call->problem, role);
+    }
+    return bytes > 0 ? fmax(device_ns, bytes / target->bus_bytes_per_ns) : device_ns;
 }

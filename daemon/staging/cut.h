@@ -49,6 +49,10 @@ struct cut_piece {
 bool cut_choose(const struct call *call, const struct catalogue *catalogue, struct choice choice,
                 struct cut *cut);
 
+/* How long a call or a group takes if its kernels reach across the bus for what is in host buffers,
+ * where it would take `device_ns` on device buffers. */
+double unstaged_ns(const struct call *call, const struct target *target, double device_ns);
+
 /* Stops, and returns false, when a visit does. */
 bool cut_walk(const struct cut *cut, bool (*visit)(const struct cut_piece *piece, void *context),
               void *context);

@@ -1,204 +1,119 @@
 #include "daemon/staging/slices.h"
 
-#include <math.h>
-#include <string.h>
-
-#include "daemon/staging/layout.h"
-#include "daemon/tuning/ranking.h"
-
-/* What slicing may add to the whole's time, and what it may where a slice is still this many times
- * too long. */
-#define USUAL_COST 1.08
-#define DESPERATE_COST 2.0
-#define FAR_TOO_LONG 16
-
-/* The model's likeliest solutions are tried for slices that are this much too long, or that add
- * this much to the whole's time. One takes over if its own are this much shorter, or cheaper. */
-#define MOST_RIVALS 4
-#define MUCH_LONGER 1.25
-#define MUCH_DEARER 1.025
-
-/* Each slice would leave its own amax in place of the last one's. */
-static bool can_be_sliced(const struct call *call)
+/* Copies up to `most` products from `first` on into a group of their own, and returns the product
+ * that follows them. */
+static const struct call *copy_run(const struct call *first, size_t most, struct call *parts)
 {
-    FOR_EACH_ROLE_IN(role, call->roles) {
-        if (!call->operands[role].extent_bytes || !lies_on_bytes(&call->operands[role]))
-            return false;
+    for (size_t i = 0; first && i < most; i++, first = first->next) {
+        parts[i] = *first;
+        parts[i].next = first->next && i + 1 < most ? &parts[i + 1] : NULL;
     }
-    return call->problem.op == GEMMD_OP_MATMUL && !call->next && !call_has(call, GEMMD_ROLE_AMAX_D);
+    return first;
 }
 
-static struct window window_at(const struct slices *slices, const uint64_t *lengths)
+static struct choice run_choice(const struct slices *slices, const struct catalogue *catalogue,
+                                const struct call *run)
 {
-    struct window window = whole_window(&slices->call);
+    struct choice choice = slice_choice(catalogue, slices->solution, run);
 
-    for (enum axis axis = 0; axis < AXIS_COUNT; axis++)
-        window.spans[axis] =
-            (struct span){slices->starts[axis],
-                          min_u64(lengths[axis], window.spans[axis].count - slices->starts[axis])};
-    return window;
+    choice.estimate_ns *= slices->correction;
+    return choice;
 }
 
-struct trial {
-    uint64_t lengths[AXIS_COUNT];
-    double slice_ns, total_ns;
-};
-
-/* Infinite if the axis cannot be halved, or the solution takes no such slice. */
-static struct trial halved(const struct slices *slices, const struct catalogue *catalogue,
-                           enum axis axis)
+static double run_ns(const struct slices *slices, const struct catalogue *catalogue,
+                     const struct call *first, size_t length, struct call *parts)
 {
-    struct window whole = whole_window(&slices->call);
-    struct trial trial = {.total_ns = INFINITY};
-    struct choice choice;
-    struct call part;
-
-    memcpy(trial.lengths, slices->lengths, sizeof trial.lengths);
-    trial.lengths[axis] =
-        round_up(ceil_div(trial.lengths[axis], 2), axis <= AXIS_N ? GOOD_GRAIN : 1);
-    if (trial.lengths[axis] >= slices->lengths[axis] ||
-        (axis <= AXIS_N && must_stay_whole(&slices->call, axis)))
-        return trial;
-
-    struct window first = window_at(slices, trial.lengths);
-    call_part(&slices->call, &first, &part);
-    if (!catalogue_price(catalogue, slices->choice.index, &part, &choice))
-        return trial;
-    trial.total_ns = trial.slice_ns = choice.estimate_ns * slices->correction;
-    for (enum axis each = 0; each < AXIS_COUNT; each++)
-        trial.total_ns *= (double)whole.spans[each].count / (double)trial.lengths[each];
-    return trial;
+    copy_run(first, length, parts);
+    return run_choice(slices, catalogue, parts).estimate_ns;
 }
 
-/* Where the model sees no difference, the longer side goes, which keeps a slice's operands few. */
-static struct trial best_halving(const struct slices *slices, const struct catalogue *catalogue)
+/* Doubles a run for as long as it is short enough, or its halves would waste the device apart. */
+static size_t run_length(const struct slices *slices, const struct catalogue *catalogue,
+                         const struct call *first, struct call *parts)
 {
-    bool is_tall = slices->lengths[AXIS_M] > slices->lengths[AXIS_N];
-    const enum axis order[] = {AXIS_OUTER, AXIS_BATCH, is_tall ? AXIS_M : AXIS_N,
-                               is_tall ? AXIS_N : AXIS_M};
-    struct trial best = {.total_ns = INFINITY};
+    double ns = run_ns(slices, catalogue, first, 1, parts);
+    size_t length = 1;
 
-    for (size_t i = 0; i < COUNT_OF(order); i++) {
-        struct trial trial = halved(slices, catalogue, order[i]);
+    for (const struct call *rest; (rest = copy_run(first, length, parts)); length *= 2) {
+        double apart_ns = ns + run_ns(slices, catalogue, rest, length, parts);
 
-        if (trial.total_ns < 0.98 * best.total_ns)
-            best = trial;
-    }
-    return best;
-}
-
-static bool is_cut(const struct slices *slices)
-{
-    struct window whole = whole_window(&slices->call);
-
-    for (enum axis axis = 0; axis < AXIS_COUNT; axis++)
-        if (slices->lengths[axis] < whole.spans[axis].count)
-            return true;
-    return false;
-}
-
-/* Halves the slices for as long as they are too long, and the waste over `whole_ns` is bearable.
- * Returns the last trial that stood. */
-static struct trial cut_down(struct slices *slices, const struct catalogue *catalogue,
-                             double whole_ns, double most_ns)
-{
-    struct window whole = whole_window(&slices->call);
-    struct trial kept = {.slice_ns = slices->choice.estimate_ns,
-                         .total_ns = slices->choice.estimate_ns};
-
-    for (enum axis axis = 0; axis < AXIS_COUNT; axis++)
-        slices->lengths[axis] = whole.spans[axis].count;
-    while (kept.slice_ns > most_ns) {
-        struct trial trial = best_halving(slices, catalogue);
-        double cost = kept.slice_ns > FAR_TOO_LONG * most_ns ? DESPERATE_COST : USUAL_COST;
-
-        if (trial.total_ns > cost * whole_ns)
+        ns = run_ns(slices, catalogue, first, 2 * length, parts);
+        if (ns > slices->most_ns && apart_ns <= SLICING_COST * ns)
             break;
-        memcpy(slices->lengths, trial.lengths, sizeof trial.lengths);
-        kept = trial;
     }
-    return kept;
+    return length;
 }
 
-/* Ranking all solutions takes about as long as a shared device's queue lasts, so a call like the
- * last has only that one's winner for a rival. */
-static unsigned list_rivals(const struct slices *slices, const struct catalogue *catalogue,
-                            struct rivalry *last, struct choice rivals[MAX_SOLUTIONS])
+static const struct call *next_product(const struct slices *slices, const struct call *group)
 {
-    struct call_class class = call_class_of(&slices->call);
-
-    if (last->holder == slices->choice.index && memcmp(&last->class, &class, sizeof class) == 0)
-        return catalogue_price(catalogue, last->winner, &slices->call, rivals);
-    *last = (struct rivalry){class, slices->choice.index};
-    return (unsigned)min_u64(catalogue_rank(catalogue, &slices->call, rivals), MOST_RIVALS);
+    while (group && group->member < slices->next_member)
+        group = group->next;
+    return group;
 }
 
-static bool is_better(struct trial rival, struct trial held, double most_ns)
+static void begin_run(struct slices *slices, const struct catalogue *catalogue,
+                      const struct call *first, struct call *parts, struct choice *choice)
 {
-    if (held.slice_ns > most_ns && held.slice_ns > MUCH_LONGER * rival.slice_ns)
-        return true;
-    return rival.slice_ns <= fmax(most_ns, held.slice_ns) &&
-           held.total_ns > MUCH_DEARER * rival.total_ns;
+    const struct call *rest = copy_run(first, run_length(slices, catalogue, first, parts), parts);
+
+    slices->next_member = rest ? rest->member : GEMMD_MAX_GROUP;
+    *choice = run_choice(slices, catalogue, parts);
+    slices->is_within_call = !parts->next && choice->index != NO_SOLUTION &&
+                             call_slices_plan(catalogue, parts, *choice,
+                                              (struct slice_aim){slices->most_ns}, &slices->call);
 }
 
-/* The best for the whole may be poor for its parts: stream-K, for one, pays for joining its tiles
- * in every slice. */
-static void try_rivals(struct slices *slices, const struct catalogue *catalogue, struct trial held,
-                       struct slice_aim aim)
+bool slices_take(struct slices *slices, const struct catalogue *catalogue, const struct call *group,
+                 struct call *parts, struct choice *choice)
 {
-    const struct choice holder = slices->choice;
-    struct choice rivals[MAX_SOLUTIONS];
-    unsigned count = list_rivals(slices, catalogue, aim.rivalry, rivals);
-    struct slices rival = *slices;
-
-    for (unsigned i = 0; i < count; i++) {
-        rival.choice = rivals[i];
-        rival.choice.estimate_ns *= rival.correction;
-        if (rival.choice.index == holder.index)
-            continue;
-
-        struct trial trial = cut_down(&rival, catalogue, holder.estimate_ns, aim.most_ns);
-        if (is_cut(&rival) && is_better(trial, held, aim.most_ns) &&
-            !ranking_knows_flaw(&rival.call, rival.choice.index)) {
-            *slices = rival;
-            held = trial;
-        }
-    }
-    aim.rivalry->winner = slices->choice.index;
+    if (!slices->is_within_call)
+        begin_run(slices, catalogue, next_product(slices, group), parts, choice);
+    if (slices->is_within_call)
+        slices->is_within_call = call_slices_take(&slices->call, catalogue, parts, choice);
+    return slices->is_within_call || slices->next_member < GEMMD_MAX_GROUP;
 }
 
-bool slices_plan(const struct catalogue *catalogue, const struct call *call, struct choice choice,
-                 struct slice_aim aim, struct slices *slices)
+static bool has_one_solution(struct slices slices, const struct catalogue *catalogue,
+                             const struct call *group, struct call *parts)
+{
+    struct choice choice;
+    bool has_more;
+
+    do
+        has_more = slices_take(&slices, catalogue, group, parts, &choice);
+    while (has_more && choice.index == slices.solution);
+    return choice.index == slices.solution;
+}
+
+static bool plan_group(const struct catalogue *catalogue, const struct call *group,
+                       struct choice choice, double most_ns, struct slices *slices)
 {
     struct choice predicted;
 
-    if (choice.estimate_ns <= aim.most_ns || !can_be_sliced(call) ||
-        !catalogue_price(catalogue, choice.index, call, &predicted))
+    if (!catalogue_price(catalogue, choice.index, group, &predicted))
         return false;
-    *slices = (struct slices){*call, choice, choice.estimate_ns / predicted.estimate_ns};
-
-    struct trial held = cut_down(slices, catalogue, choice.estimate_ns, aim.most_ns);
-    if (aim.rivalry && (held.slice_ns > MUCH_LONGER * aim.most_ns ||
-                        held.total_ns > MUCH_DEARER * choice.estimate_ns))
-        try_rivals(slices, catalogue, held, aim);
-    return is_cut(slices);
+    *slices = (struct slices){choice.index, .is_group = true, .most_ns = most_ns,
+                              .correction = choice.estimate_ns / predicted.estimate_ns};
+    return true;
 }
 
-/* A slice at an edge may be too thin for the whole's solution. */
-bool slices_take(struct slices *slices, const struct catalogue *catalogue, struct call *part,
-                 struct choice *choice)
+static bool plan_call(const struct catalogue *catalogue, const struct call *call,
+                      struct choice choice, struct slice_aim aim, struct slices *slices)
 {
-    struct window window = window_at(slices, slices->lengths), whole = whole_window(&slices->call);
+    *slices = (struct slices){.is_within_call = true, .next_member = GEMMD_MAX_GROUP};
 
-    call_part(&slices->call, &window, part);
-    if (!catalogue_price(catalogue, slices->choice.index, part, choice))
-        *choice = choose(&(struct choice_cache){0}, catalogue, part);
-    choice->estimate_ns *= slices->correction;
-    for (enum axis axis = 0; axis < AXIS_COUNT; axis++) {
-        slices->starts[axis] += slices->lengths[axis];
-        if (slices->starts[axis] < whole.spans[axis].count)
-            return true;
-        slices->starts[axis] = 0;
-    }
-    return false;
+    bool is_cut = call_slices_plan(catalogue, call, choice, aim, &slices->call);
+    slices->solution = slices->call.choice.index;
+    return is_cut;
+}
+
+bool slices_plan(const struct catalogue *catalogue, const struct call *call, struct choice choice,
+                 struct slice_aim aim, bool keeps_solution, struct call *parts,
+                 struct slices *slices)
+{
+    if (choice.estimate_ns <= aim.most_ns ||
+        !(call->next ? plan_group(catalogue, call, choice, aim.most_ns, slices)
+                     : plan_call(catalogue, call, choice, aim, slices)))
+        return false;
+    return !keeps_solution || has_one_solution(*slices, catalogue, call, parts);
 }

@@ -1,36 +1,30 @@
-/* Cutting a long matmul into slices, between which other clients can have the device. */
-#ifndef DAEMON_SLICES_H
-#define DAEMON_SLICES_H
+/* A request's way through its slices. A group's are runs of its products, and the slices of a
+ * product that is long by itself. */
+#ifndef DAEMON_STAGING_SLICES_H
+#define DAEMON_STAGING_SLICES_H
 
-#include "daemon/staging/window.h"
-#include "daemon/tuning/choice_cache.h"
+#include "daemon/staging/call_slices.h"
 
 struct slices {
-    struct call call;
-    struct choice choice;
-    double correction; /* of the model's estimates, as for the whole */
-    uint64_t lengths[AXIS_COUNT];
-    uint64_t starts[AXIS_COUNT]; /* of the next */
+    unsigned solution; /* that most of the slices run */
+    bool is_group;
+    bool is_within_call; /* the next slice is one of `call` */
+    struct call_slices call;
+
+    /* Of a group. */
+    unsigned next_member;
+    double most_ns, correction;
 };
 
-/* Which solution last got the slices of such a call, when `holder` was the choice for the whole. */
-struct rivalry {
-    struct call_class class;
-    unsigned holder, winner;
-};
-
-struct slice_aim {
-    double most_ns;
-    struct rivalry *rivalry; /* NULL: no other solution may take the slices over */
-};
-
-/* Leaves slices longer than the aim rather than waste much of the device. False if that leaves the
- * call whole. */
+/* False if the call is to stay whole. With `keeps_solution` it does unless every slice can run the
+ * solution of `choice`. `parts` has room for the group, and is only scratch memory here. */
 bool slices_plan(const struct catalogue *catalogue, const struct call *call, struct choice choice,
-                 struct slice_aim aim, struct slices *slices);
+                 struct slice_aim aim, bool keeps_solution, struct call *parts,
+                 struct slices *slices);
 
-/* Gives the next slice, and returns whether more follow. */
-bool slices_take(struct slices *slices, const struct catalogue *catalogue, struct call *part,
-                 struct choice *choice);
+/* Puts the next slice in `parts`, and returns whether more follow. A group's calls are not kept, so
+ * they must be given again. */
+bool slices_take(struct slices *slices, const struct catalogue *catalogue, const struct call *group,
+                 struct call *parts, struct choice *choice);
 
 #endif

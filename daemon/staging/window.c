@@ -21,9 +21,9 @@ struct window whole_window(const struct call *call)
 }
 
 /* AXIS_COUNT if it lies along none. */
-static enum axis axis_of(gemmd_role role, enum extent extent)
+static enum axis axis_of(const gemmd_problem *problem, gemmd_role role, enum extent extent)
 {
-    const struct operand_rule *rule = &op_rule(GEMMD_OP_MATMUL)->operands[role];
+    const struct operand_rule *rule = &op_rule(problem->op)->operands[role];
 
     if (extent == EXTENT_BATCH || extent == EXTENT_OUTER)
         return extent == EXTENT_BATCH ? AXIS_BATCH : AXIS_OUTER;
@@ -36,6 +36,8 @@ static enum axis axis_of(gemmd_role role, enum extent extent)
     case DIM_FULL_N:
     case DIM_B_SCALES:
         return AXIS_N;
+    case DIM_A_BLOCKS:
+        return problem->op == GEMMD_OP_TRANSFORM ? AXIS_N : AXIS_COUNT;
     default:
         return AXIS_COUNT;
     }
@@ -46,57 +48,132 @@ bool operand_follows(const struct call *call, gemmd_role role, enum axis axis)
     struct layout layout = layout_of(&call->operands[role]);
 
     for (enum extent extent = 0; extent < EXTENT_COUNT; extent++)
-        if (axis_of(role, extent) == axis && layout.strides[extent])
+        if (axis_of(&call->problem, role, extent) == axis && layout.strides[extent])
             return true;
     return false;
 }
 
-bool must_stay_whole(const struct call *call, enum axis axis)
+static bool is_bias_axis(const gemmd_problem *problem, enum axis axis)
 {
-    bool is_bias_axis = (axis == AXIS_M) == (call->problem.bias_axis == GEMMD_PER_ROW);
-
-    return call->operands[axis == AXIS_M ? GEMMD_ROLE_A : GEMMD_ROLE_B].tensor.swizzle_run ||
-           (is_bias_axis ? call->problem.activation_mode == GEMMD_GATED
-                         : call_has(call, GEMMD_ROLE_BIAS_GRADIENT));
+    return axis == (problem->bias_axis == GEMMD_PER_ROW ? AXIS_M : AXIS_N);
 }
 
-/* One scale may serve many lines. */
+static bool is_gate_axis(const gemmd_problem *problem, enum axis axis)
+{
+    return problem->activation_mode == GEMMD_GATED && is_bias_axis(problem, axis);
+}
+
+/* The kernels that sum the lines of A or B take a gate's halves to adjoin. */
+bool can_cut_in_place(const struct call *call, enum axis axis)
+{
+    const gemmd_problem *problem = &call->problem;
+
+    if (problem->op == GEMMD_OP_SOFTMAX || problem->op == GEMMD_OP_LAYERNORM ||
+        problem->op == GEMMD_OP_RMSNORM)
+        return axis != AXIS_N;
+    if (is_gate_axis(problem, axis))
+        return !call_has(call, axis == AXIS_M ? GEMMD_ROLE_SUM_A : GEMMD_ROLE_SUM_B);
+    return is_bias_axis(problem, axis) || !call_has(call, GEMMD_ROLE_BIAS_GRADIENT);
+}
+
+bool must_stay_whole(const struct call *call, enum axis axis)
+{
+    return !can_cut_in_place(call, axis) || is_gate_axis(&call->problem, axis) ||
+           call->operands[axis == AXIS_M ? GEMMD_ROLE_A : GEMMD_ROLE_B].tensor.swizzle_run;
+}
+
+/* One scale may serve many lines, and many elements of each. */
 static unsigned shift_of(const gemmd_problem *problem, gemmd_role role, enum extent extent)
 {
-    if (extent != EXTENT_ROWS || (role != GEMMD_ROLE_SCALE_A && role != GEMMD_ROLE_SCALE_B))
+    if (extent >= EXTENT_BATCH || (role != GEMMD_ROLE_SCALE_A && role != GEMMD_ROLE_SCALE_B))
         return 0;
-    return scale_block_of(role == GEMMD_ROLE_SCALE_A ? problem->scale_a_mode
-                                                     : problem->scale_b_mode)
-        .row_shift;
+
+    struct scale_block block =
+        scale_block_of(role == GEMMD_ROLE_SCALE_A ? problem->scale_a_mode : problem->scale_b_mode);
+    return extent == EXTENT_ROWS ? block.row_shift : block.depth_shift;
+}
+
+static bool is_cut_along(const struct call *call, const struct window *window, enum axis axis)
+{
+    return axis != AXIS_COUNT && window->spans[axis].count != *size_along(&call->problem, axis);
+}
+
+/* How many of an operand's rows, columns or matrices a window uses, and how far they reach. */
+struct share {
+    uint64_t first, count, reach;
+};
+
+static struct share share_of(const struct call *call, gemmd_role role, enum extent extent,
+                             enum axis axis, struct span span)
+{
+    const gemmd_problem *problem = &call->problem;
+    uint64_t block = UINT64_C(1) << shift_of(problem, role, extent);
+    bool has_halves =
+        is_gate_axis(problem, axis) && role != GEMMD_ROLE_D && role != GEMMD_ROLE_BIAS_GRADIENT;
+
+    return (struct share){span.start / block, ceil_div(span.count << has_halves, block),
+                          ceil_div(span.count + has_halves * *size_along(problem, axis), block)};
+}
+
+/* A swizzled part keeps the whole's strides, and the last one its padding too. Along the stride of
+ * 1, the runs of several lines lie between two runs of one. */
+static void narrow_swizzled(struct operand *part, enum extent extent, struct share share)
+{
+    bool is_rows = extent == EXTENT_ROWS;
+    uint64_t *count = is_rows ? &part->rows : &part->cols;
+    uint64_t *padded = is_rows ? &part->padded_rows : &part->padded_cols;
+    uint64_t stride = is_rows ? part->tensor.row_stride : part->tensor.col_stride;
+
+    part->tensor.address +=
+        share.first * (stride == 1 ? SWIZZLE_LINES : stride) * type_bits(part->tensor.type) / 8;
+    *padded = share.first + share.reach == *count ? *padded - share.first : share.reach;
+    *count = share.count;
+}
+
+static void narrow(struct operand *part, enum extent extent, struct share share)
+{
+    struct layout layout = layout_of(part);
+    const struct operand before = *part;
+
+    part->tensor.address += share.first * layout.strides[extent] * type_bits(part->tensor.type) / 8;
+    layout.counts[extent] = share.reach;
+    operand_relay(part, layout);
+    part->rows = extent == EXTENT_ROWS ? share.count : before.rows;
+    part->cols = extent == EXTENT_COLS ? share.count : before.cols;
+    if (before.extent_bytes == 0)
+        part->extent_bytes = 0;
 }
 
 struct operand operand_part(const struct call *call, gemmd_role role, const struct operand *operand,
                             const struct window *window)
 {
-    struct layout layout = layout_of(operand);
+    const struct layout layout = layout_of(operand);
     struct operand part = *operand;
-    uint64_t first = 0;
 
     for (enum extent extent = 0; extent < EXTENT_COUNT; extent++) {
-        enum axis axis = axis_of(role, extent);
-        unsigned shift = shift_of(&call->problem, role, extent);
+        enum axis axis = axis_of(&call->problem, role, extent);
 
-        if (axis == AXIS_COUNT || layout.counts[extent] == 1 ||
-            window->spans[axis].count == *size_along(&call->problem, axis))
+        if (!is_cut_along(call, window, axis) || layout.counts[extent] == 1)
             continue;
-        first += (window->spans[axis].start >> shift) * layout.strides[extent];
-        layout.counts[extent] = ceil_div(window->spans[axis].count, UINT64_C(1) << shift);
+
+        struct share share = share_of(call, role, extent, axis, window->spans[axis]);
+        (part.tensor.swizzle_run && extent < EXTENT_BATCH ? narrow_swizzled : narrow)(&part, extent,
+                                                                                      share);
     }
-    part.tensor.address += first * type_bits(part.tensor.type) / 8;
-    operand_relay(&part, layout);
     return part;
 }
 
 void call_part(const struct call *call, const struct window *window, struct call *part)
 {
+    const struct span rows = window->spans[AXIS_M];
+
     *part = *call;
-    for (enum axis axis = 0; axis < AXIS_COUNT; axis++)
+    for (enum axis axis = 0; axis < AXIS_COUNT; axis++) {
         *size_along(&part->problem, axis) = window->spans[axis].count;
+        if (is_gate_axis(&call->problem, axis) && is_cut_along(call, window, axis))
+            part->gate_distance = *size_along(&call->problem, axis);
+    }
+    part->rows_below += call->problem.m - rows.start - rows.count;
     FOR_EACH_ROLE_IN(role, call->roles)
         part->operands[role] = operand_part(call, role, &call->operands[role], window);
 }

@@ -1,4 +1,4 @@
-/* A part of a matmul, and the parts of its operands that belong to that. */
+/* A part of a call, and the parts of its operands that belong to that. */
 #ifndef DAEMON_STAGING_WINDOW_H
 #define DAEMON_STAGING_WINDOW_H
 
@@ -14,7 +14,8 @@ enum axis {
     AXIS_COUNT
 };
 
-/* Along m and n a span starts at a multiple of this, which keeps bytes and scales' blocks whole. */
+/* Along m and n a span of a matmul or a transform starts at a multiple of this, which keeps bytes
+ * and scales' blocks whole. */
 #define SPAN_GRAIN 128
 
 /* Whole tiles, for the largest that a kernel has. */
@@ -33,8 +34,12 @@ struct window whole_window(const struct call *call);
 /* Whether the operand has other elements further along the axis. */
 bool operand_follows(const struct call *call, gemmd_role role, enum axis axis);
 
-/* For m or n. A gate's halves, the terms of a bias gradient and the lines of a swizzled matrix stay
- * together. */
+/* For m or n, with the operands left where they are. The terms of a bias gradient stay together,
+ * and so does a row of a softmax or a norm. */
+bool can_cut_in_place(const struct call *call, enum axis axis);
+
+/* For m or n of a matmul whose parts are copied. A gate's halves and the lines of a swizzled matrix
+ * then stay together too. */
 bool must_stay_whole(const struct call *call, enum axis axis);
 
 /* `operand` is the call's own, or a packed copy of a part of it that the window counts from. */

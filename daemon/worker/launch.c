@@ -15,10 +15,15 @@
 #include "daemon/worker/stretch.h"
 #include "daemon/worker/worker.h"
 
-/* The longest that a matmul should hold a GPU that it has to itself, since another client may yet
- * come. A reproducible plan is always sliced alike, lest its bits depend on its company. */
+/* The longest that a request should hold a GPU that it has to itself, since another client may yet
+ * come. A plan that is reproducible or keeps its solution is always sliced alike, lest its bits
+ * depend on its company. */
 #define LONE_SLICE_NS 4e6
 #define REPRODUCIBLE_SLICE_NS 1e6
+
+/* Work on host buffers leaves the GPU to others meanwhile, and each slice may send an operand
+ * across the bus again. So it is sliced only to stop soon after its client has gone. */
+#define BUS_SLICE_NS 500e6
 
 /* The CPU's threads need larger pieces to be kept busy. */
 #define CPU_SLICE_FACTOR 64
@@ -31,6 +36,7 @@ struct ready {
     struct request *request;
     struct call *call; /* NULL: it has failed, or has nothing to do */
     struct choice choice;
+    struct call *group; /* if a group has slices left */
     bool is_launched;
 };
 
@@ -38,7 +44,7 @@ static struct {
     uint64_t merge_areas; /* 0: the device does not merge */
     bool is_shared;
     int64_t now_ns;
-    struct call calls[MOST_MERGED], group[GEMMD_MAX_GROUP];
+    struct call calls[MOST_MERGED], group[GEMMD_MAX_GROUP], slice[GEMMD_MAX_GROUP];
 } launch;
 
 gemmd_status launch_init(struct reason *why)
@@ -62,6 +68,8 @@ static void prepare(struct ready *ready, struct call *calls)
         request->status = REFUSE(&request->why, GEMMD_INTERRUPTED, "the connection has ended");
     if (request->status == GEMMD_OK && request->plan && !request->slices)
         request->status = request_prepare(request, calls, &ready->call, &ready->choice);
+    else if (request->status == GEMMD_OK && request->slices && request->slices->is_group)
+        request->status = request_bind_again(request, calls, &ready->group);
     if (request->status != GEMMD_OK)
         ready->call = NULL;
     request->is_long |= ready->call && ready->choice.estimate_ns > BRIEF_NS;
@@ -128,6 +136,8 @@ static unsigned lower(struct request *request, const struct call *call, struct c
                               &target, &feed->steps);
     }
     request->estimate_ns = choice.estimate_ns;
+    if (request->is_on_the_bus)
+        request->estimate_ns = unstaged_ns(call, &target, choice.estimate_ns);
     solution->lower(solution, call, &target, &feed->steps);
     return choice.index;
 }
@@ -144,15 +154,15 @@ static void end_launch(struct request *request, struct feed *feed, unsigned solu
 }
 
 /* The device does not tell a group's members' times apart, so they share its estimate. */
-static void count_members(const struct request *request, const struct call *first)
+static void count_members(const struct request *request, const struct call *first,
+                          double estimate_ns)
 {
     for (const struct call *call = first; call; call = call->next) {
         double flops = call_own_flops(call);
         struct problem_memo memo = {0};
 
         problems_find(call, &memo);
-        problems_charge(memo.ref, flops,
-                        (uint64_t)(request->estimate_ns * flops / fmax(request->flops, 1)));
+        problems_charge(memo.ref, flops, (uint64_t)(estimate_ns * flops / fmax(request->flops, 1)));
     }
 }
 
@@ -167,29 +177,50 @@ static void launch_whole(struct ready *ready, unsigned lane)
     numerics_after(request->probes, feed);
     end_launch(request, feed, solution);
     if (request->is_group && request->status == GEMMD_OK)
-        count_members(request, ready->call);
+        count_members(request, ready->call, request->estimate_ns);
 }
 
-static struct slice_aim slice_aim_for(struct plan *plan)
+static struct slice_aim slice_aim_for(const struct request *request)
 {
+    struct plan *plan = request->plan;
     double factor = worker.device->memory_is_host ? CPU_SLICE_FACTOR : 1;
 
+    if (request->is_on_the_bus)
+        return (struct slice_aim){BUS_SLICE_NS};
     if (plan->is_reproducible)
         return (struct slice_aim){REPRODUCIBLE_SLICE_NS * factor};
-    if (!launch.is_shared)
+    if (!launch.is_shared || plan_keeps_its_solution(plan))
         return (struct slice_aim){LONE_SLICE_NS * factor};
     return (struct slice_aim){SHARED_SLICE_NS * factor, &plan->rivalry};
+}
+
+/* Its estimate counts the bus too. Staging is quicker than reaching across the bus, so it is looked
+ * into only where that would be long. */
+static struct choice choice_on_the_bus(const struct ready *ready)
+{
+    const struct catalogue *catalogue = &ready->request->plan->catalogue;
+    struct choice choice = {ready->choice.index, unstaged_ns(ready->call, &catalogue->target,
+                                                             ready->choice.estimate_ns)};
+    struct cut cut;
+
+    if (choice.estimate_ns > BUS_SLICE_NS &&
+        cut_choose(ready->call, catalogue, ready->choice, &cut))
+        choice.estimate_ns = cut.estimate_ns;
+    return choice;
 }
 
 static void slice_if_long(const struct ready *ready)
 {
     static struct slices planned;
     struct request *request = ready->request;
-    struct plan *plan = request->plan;
+    const struct plan *plan = request->plan;
 
-    if (request->is_on_the_bus || plan_keeps_its_solution(plan) ||
-        !slices_plan(&plan->catalogue, ready->call, ready->choice, slice_aim_for(plan), &planned))
+    if (!slices_plan(&plan->catalogue, ready->call,
+                     request->is_on_the_bus ? choice_on_the_bus(ready) : ready->choice,
+                     slice_aim_for(request), plan_keeps_its_solution(plan), launch.slice, &planned))
         return;
+    if (request->is_group)
+        count_members(request, ready->call, ready->choice.estimate_ns);
     request->slices = malloc(sizeof planned);
     if (request->slices)
         *request->slices = planned;
@@ -203,7 +234,6 @@ static void launch_slice(struct ready *ready, unsigned lane)
 {
     struct request *request = ready->request, *stand_in = calloc(1, sizeof *stand_in);
     struct choice choice;
-    struct call part;
 
     if (!stand_in) {
         request->status =
@@ -215,21 +245,23 @@ static void launch_slice(struct ready *ready, unsigned lane)
     if (ready->call)
         request->probes = numerics_before(request->queue->client, ready->call, feed);
 
-    bool has_more = slices_take(request->slices, &request->plan->catalogue, &part, &choice);
-    lower(request, &part, choice, feed);
+    bool has_more = slices_take(request->slices, &request->plan->catalogue,
+                                ready->call ? ready->call : ready->group, launch.slice, &choice);
+    lower(request, launch.slice, choice, feed);
     if (!has_more)
         numerics_after(request->probes, feed);
     request->status = lanes_end(feed, false, &request->why);
     request->step_count = feed->step_count;
     count_up(&worker.counters->slices, 1);
     if (!has_more || request->status != GEMMD_OK) {
-        count_up(&worker.counters->solution_runs[request->slices->choice.index],
+        count_up(&worker.counters->solution_runs[request->slices->solution],
                  request->status == GEMMD_OK);
         free(stand_in);
         return;
     }
     *stand_in = (struct request){.queue = request->queue,
                                  .whole = request,
+                                 .is_on_the_bus = request->is_on_the_bus,
                                  .step_count = request->step_count,
                                  .estimate_ns = request->estimate_ns};
     request->step_count = 0;

@@ -5,7 +5,7 @@
 
 #include "daemon/worker/queue.h"
 
-/* The longest that a matmul should hold a GPU beside other clients. */
+/* The longest that a request should hold a GPU beside other clients. */
 #define SHARED_SLICE_NS 260e3
 
 gemmd_status launch_init(struct reason *why);

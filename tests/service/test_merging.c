@@ -1,9 +1,10 @@
 /* Requests that share a launch, and one that takes several. */
 #include <inttypes.h>
 #include <signal.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
-#include "kernels/ops/call.h"
+#include "kernels/ops/problem_text.h"
 #include "tests/support/tuned_service.h"
 
 #define MEMBERS 8
@@ -238,6 +239,136 @@ TEST(a_long_product_is_sliced_beside_other_clients)
     }
 }
 
+/* The first element is the largest, so it shows if a later slice replaces the amax. */
+static void check_sliced(const char *text, enum fill fill)
+{
+    uint64_t before = daemon_count(&service, "slices");
+    struct member member;
+
+    enlist(&member, 0, recipe_of_text(text, fill), 0, 0);
+
+    gemmd_role input = member.sample.images[GEMMD_ROLE_A].before ? GEMMD_ROLE_A : GEMMD_ROLE_X;
+    struct image *image = &member.sample.images[input];
+    image_set(image, (struct cell){0}, 1024);
+    assert_ok(gemmd_buffer_write(member.placement.buffers[input], 0, image->before, image->bytes));
+
+    gemmd_conn other = bring_company();
+    submit(&member);
+    judge(&member);
+    placement_destroy(&member.placement);
+    if (daemon_count(&service, "slices") < before + 2)
+        fail_msg("%s was not sliced", text);
+    assert_ok(gemmd_disconnect(other));
+}
+
+/* Mixed types and rounding make these long enough. */
+TEST(so_is_one_with_any_feature)
+{
+    static const char *const features[] = {
+        "b.type=bf16 amax_d.type=f32",
+        "activation=swish activation_mode=gated bias.type=f32 amax_d.type=f32 aux.type=f32",
+        "activation=relu activation_mode=gated bias_axis=column bias_gradient.type=f32",
+        "activation=relu activation_mode=gated trans_a=T bias.type=f32",
+        "b.type=bf16 trans_a=T a.order=col16_4r8 b.order=col16_4r8 sum_a.type=f32 sum_b.type=f32",
+        "a.order=col16_4r8 trans_b=T b.order=col16_4r8 activation=relu activation_mode=gated"};
+    const char *sizes = service.kind == ON_GPU ? "m=4400 n=2100 k=16400 type=f16 d.type=f32"
+                                               : "m=530 n=270 k=200 type=f16 compute_a=xf32";
+    char text[256];
+
+    require_a_gpu();
+    for (size_t i = 0; i < COUNT_OF(features); i++) {
+        snprintf(text, sizeof text, "matmul %s %s", sizes, features[i]);
+        check_sliced(text, FILL_INTEGERS);
+    }
+}
+
+TEST(so_are_the_other_operations)
+{
+    static const struct {
+        const char *text;
+        unsigned on_cpu, on_stand_in, on_gpu;
+    } cases[] = {{"amax n=2 x.ld=3 type=bf16 m=", 1 << 21, 1 << 21, 1 << 26},
+                 {"amax n=4096 type=f32 m=", 0, 0, 80000},
+                 {"softmax n=2 type=f32 masking=causal m=", 1 << 20, 1 << 18, 20 << 20},
+                 {"layernorm n=3 type=f64 mean.type=f64 m=", 1 << 20, 1 << 17, 10 << 20},
+                 {"transform m=2 a.ld=3 type=f64 n=", 1 << 20, 1 << 19, 1 << 25}};
+    char text[256];
+
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        unsigned count = service.kind == ON_CPU ? cases[i].on_cpu
+                                                : for_device(cases[i].on_stand_in, cases[i].on_gpu);
+
+        snprintf(text, sizeof text, "%s%u", cases[i].text, count);
+        if (count)
+            check_sliced(text, FILL_UNIFORM);
+    }
+}
+
+/* It submits a group of `members` such products on zeros, and is killed before they are done. */
+static void run_until_killed(const char *text, const char *solution, size_t members)
+{
+    gemmd_problem problem = problem_of_text(text);
+    gemmd_plan_options options = {sizeof options, .solution = solution};
+    gemmd_arg args[4 * (ROLE_LIMIT + 1)];
+    struct problem_key key;
+    struct reason why;
+    struct call call;
+    gemmd_queue queue;
+    gemmd_plan plan;
+    gemmd_conn own;
+    size_t count = 0;
+
+    assert_int_equal(key_from_text(text, &key, &why), GEMMD_OK);
+    assert_int_equal(key_call(&key, NULL, &call, &why), GEMMD_OK);
+    assert_ok(daemon_connect(&service, &own));
+    assert_ok(gemmd_plan_create(own, &problem, &options, &plan));
+    assert_ok(gemmd_queue_create(own, &queue));
+    for (size_t i = 0; i < members; i++) {
+        if (i > 0)
+            args[count++] = gemmd_next_arg(plan);
+        FOR_EACH_ROLE_IN(role, call.roles)
+            args[count++] = gemmd_operand_arg(
+                role, make_buffer(own, GEMMD_DEVICE_BUFFER, call.operands[role].extent_bytes), 0);
+    }
+    assert_ok(gemmd_submit(queue, plan, args, count, NULL));
+    _exit(gemmd_wait(queue, 1, GEMMD_FOREVER) != GEMMD_OK);
+}
+
+#define LONG_PRODUCT "matmul m=256 n=256 k=16384 batch=2000 d.batch_stride=65536 type=bf16"
+
+/* Each would take hundreds of slices. */
+TEST(the_slices_of_a_killed_client_are_dropped)
+{
+    static const struct {
+        const char *problem, *solution;
+        size_t members;
+    } cases[] = {{LONG_PRODUCT " amax_d.type=f32", NULL, 1},
+                 {LONG_PRODUCT, "cpu_matmul", 1},
+                 {LONG_PRODUCT, NULL, 2},
+                 {"matmul m=1 n=1 k=1 batch=400000000 d.batch_stride=1 type=f8", NULL, 1}};
+
+    for (size_t i = 0; i < COUNT_OF(cases) && service.kind == ON_CPU; i++) {
+        uint64_t before = daemon_count(&service, "slices");
+        uint64_t queues = daemon_count(&service, "queues");
+        pid_t worker = daemon_worker(&service), child = fork_child();
+
+        if (child == 0)
+            run_until_killed(cases[i].problem, cases[i].solution, cases[i].members);
+        while (daemon_count(&service, "slices") == before) {
+            assert_int_equal(waitpid(child, NULL, WNOHANG), 0);
+            usleep(1000);
+        }
+        freeze(worker);
+        before = daemon_count(&service, "slices");
+        kill(child, SIGKILL);
+        waitpid(child, NULL, 0);
+        kill(worker, SIGCONT);
+        while (daemon_count(&service, "queues") > queues)
+            usleep(1000);
+        assert_in_range(daemon_count(&service, "slices") - before, 0, 50);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -247,7 +378,10 @@ int main(void)
         SERVICE_TEST(unlike_requests_share_a_launch_as_a_group),
         SERVICE_TEST(a_reproducible_plan_is_not_merged),
         SERVICE_TEST(a_long_product_is_sliced_beside_other_clients),
+        SERVICE_TEST(so_is_one_with_any_feature),
+        SERVICE_TEST(so_are_the_other_operations),
+        SERVICE_TEST(the_slices_of_a_killed_client_are_dropped),
     };
 
-    return RUN_SERVICE_TESTS(tests, "");
+    return RUN_SERVICE_TESTS(tests, "cpu_threads: 1\n");
 }

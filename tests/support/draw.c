@@ -285,11 +285,13 @@ struct recipe draw_larger_matmul(uint64_t *random, gemmd_type family)
     return draw_any_matmul(random, family, true);
 }
 
-struct recipe draw_transform(uint64_t *random)
+static struct recipe draw_any_transform(uint64_t *random, bool is_larger)
 {
     struct recipe recipe = draw_outline(random, GEMMD_OP_TRANSFORM, 0);
     gemmd_problem *p = &recipe.problem;
 
+    if (is_larger)
+        *(ONE_IN(2) ? &p->m : &p->n) += 256 * (1 + below(random, 2));
     recipe.optional_roles = some_of(ROLE(B) | ROLE(ALPHA) | ROLE(BETA) | ROLE(SCALE_A), random);
     if (!(recipe.optional_roles & ROLE(B)))
         recipe.optional_roles &= ~ROLE(BETA);
@@ -311,6 +313,16 @@ struct recipe draw_transform(uint64_t *random)
                      draw_scale_mode(&recipe, GEMMD_ROLE_SCALE_A, &p->scale_a_mode, random),
                  SINGLES, is_packed ? ROLE(D) : 0, random);
     return recipe;
+}
+
+struct recipe draw_transform(uint64_t *random)
+{
+    return draw_any_transform(random, false);
+}
+
+struct recipe draw_larger_transform(uint64_t *random)
+{
+    return draw_any_transform(random, true);
 }
 
 struct recipe draw_rows(uint64_t *random)

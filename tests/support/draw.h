@@ -18,6 +18,7 @@ struct recipe draw_matmul_like(uint64_t *random, const gemmd_problem *model);
 struct recipe draw_larger_matmul(uint64_t *random, gemmd_type family);
 
 struct recipe draw_transform(uint64_t *random);
+struct recipe draw_larger_transform(uint64_t *random); /* with m or n of several hundred */
 struct recipe draw_rows(uint64_t *random);
 
 #endif

@@ -1,8 +1,10 @@
 /* Drawn products, staged as if over a slow bus into little memory, so that small ones are cut in
- * every way. */
+ * every way. Likewise drawn calls and groups, sliced as finely as they can be. */
+#include <math.h>
 #include <stdlib.h>
 
 #include "daemon/staging/pipeline.h"
+#include "daemon/staging/slices.h"
 #include "tests/support/draw.h"
 #include "tests/support/service.h"
 #include "tests/unit/track_player.h"
@@ -15,7 +17,7 @@ static struct device *cpu;
 static struct catalogue catalogue;
 
 static struct {
-    unsigned heads, blocks, batches, reused_slots, maxima;
+    unsigned heads, blocks, batches, reused_slots, maxima, continued_maxima;
 } seen;
 
 /* An output is computed in `after`, which starts as `before`. */
@@ -51,6 +53,8 @@ static void bind(struct sample *sample, uint64_t host_roles, struct call *call)
     bind_operands(sample, host_roles, &arguments);
     give_scalar(&arguments, GEMMD_SCALAR_ALPHA, recipe->alpha);
     give_scalar(&arguments, GEMMD_SCALAR_BETA, recipe->beta);
+    give_scalar(&arguments, GEMMD_SCALAR_EPSILON, recipe->epsilon);
+    arguments.scalars_given &= op_rule(problem.op)->scalars;
     if (is_complex(&problem)) {
         give_scalar(&arguments, GEMMD_SCALAR_ALPHA_IMAG, recipe->alpha_imag);
         give_scalar(&arguments, GEMMD_SCALAR_BETA_IMAG, recipe->beta_imag);
@@ -126,10 +130,173 @@ TEST(any_cut_in_any_order_gives_the_whole_result)
     assert_true(seen.heads && seen.blocks && seen.batches && seen.reused_slots && seen.maxima);
 }
 
+#define SLICED_DRAWS 60
+#define GROUP_MEMBERS 5
+
+/* By this, no slice wastes anything. */
+static double count_elements(const struct solution *self, const struct call *call,
+                             const struct target *target)
+{
+    double count = 0;
+
+    (void)self;
+    (void)target;
+    for (; call; call = call->next)
+        count += (double)(max_u64(call->problem.m, 1) * max_u64(call->problem.n, 1) *
+                          call->problem.batch * call->problem.outer_batch);
+    return count;
+}
+
+static void run_slice(const struct call *slice, uint64_t *random)
+{
+    struct choice choice = choose(&(struct choice_cache){0}, &catalogue, slice);
+    const struct solution *solution = catalogue.solutions[choice.index];
+    struct cut cut;
+
+    if (cut_choose(slice, &catalogue, choice, &cut)) {
+        seen.continued_maxima += slice->continues_amax && call_has(slice, GEMMD_ROLE_AMAX_D);
+        play_cut(&cut, random);
+        return;
+    }
+
+    struct steps *steps = player_steps();
+    solution->lower(solution, slice, &catalogue.target, steps);
+    steps_drain(steps);
+    player_play(cpu, random);
+}
+
+/* Runs the call or group in slices of at most so many elements, and returns the largest's. */
+static double run_in_slices(const struct call *call, double most_elements, uint64_t *random)
+{
+    static struct call parts[GROUP_MEMBERS];
+    static struct slices slices;
+    struct choice choice = choose(&(struct choice_cache){0}, &catalogue, call);
+    struct solution solution = *catalogue.solutions[choice.index];
+    const struct solution *only = &solution;
+    struct catalogue even = {&only, 1, catalogue.target, catalogue.standings};
+    double largest = 0;
+
+    solution.estimate_ns = count_elements;
+    choice = (struct choice){0, count_elements(only, call, NULL)};
+
+    bool is_sliced =
+        slices_plan(&even, call, choice, (struct slice_aim){most_elements}, true, parts, &slices);
+    for (bool has_more = true; has_more;) {
+        has_more = is_sliced && slices_take(&slices, &even, call, parts, &choice);
+        run_slice(is_sliced ? parts : call, random);
+        largest = fmax(largest, choice.estimate_ns);
+    }
+    return largest;
+}
+
+/* The elements of the smallest slice that the rules in docs/sharing.md allow. */
+static double finest_slice(const struct call *call)
+{
+    const gemmd_problem *p = &call->problem;
+    bool per_row = p->bias_axis == GEMMD_PER_ROW, is_gated = p->activation_mode == GEMMD_GATED;
+    bool keeps_along = is_gated && call_has(call, per_row ? GEMMD_ROLE_SUM_A : GEMMD_ROLE_SUM_B);
+    bool keeps_across = call_has(call, GEMMD_ROLE_BIAS_GRADIENT) ||
+                        (call_has(call, GEMMD_ROLE_X) && p->op != GEMMD_OP_AMAX);
+    bool has_packed = type_bits(call->operands[GEMMD_ROLE_A].tensor.type) < 8 ||
+                      type_bits(call->operands[GEMMD_ROLE_B].tensor.type) < 8;
+    uint64_t along = max_u64(per_row ? p->m : p->n, 1), across = max_u64(per_row ? p->n : p->m, 1);
+
+    return (double)(min_u64(along, keeps_along ? along : GOOD_GRAIN) *
+                    min_u64(across, keeps_across ? across : GOOD_GRAIN) *
+                    (has_packed ? min_u64(p->batch, 4) * min_u64(p->outer_batch, 4) : 1));
+}
+
+static void check_sliced(struct recipe recipe, uint64_t *random)
+{
+    struct sample sample = make_sample(recipe);
+    struct call call;
+
+    bind(&sample, 0, &call);
+    if (!call_is_empty(&call)) {
+        assert_true(run_in_slices(&call, 1, random) <= finest_slice(&call));
+        judge_or_fail(&sample, "its slices");
+    }
+    sample_free(&sample);
+}
+
+TEST(the_slices_of_any_product_are_small_and_give_the_whole_result)
+{
+    static const gemmd_type families[] = {GEMMD_F32, GEMMD_F32, GEMMD_F32, GEMMD_F32,
+                                          GEMMD_F64, GEMMD_I8,  GEMMD_C32};
+    uint64_t random = 2;
+
+    for (unsigned i = 0; i < SLICED_DRAWS; i++)
+        check_sliced(draw_larger_matmul(&random, families[i % COUNT_OF(families)]), &random);
+}
+
+TEST(so_are_those_of_the_other_operations)
+{
+    uint64_t random = 3;
+
+    for (unsigned i = 0; i < SLICED_DRAWS; i++) {
+        check_sliced(draw_rows(&random), &random);
+        check_sliced(draw_larger_transform(&random), &random);
+    }
+    check_sliced(recipe_of(rows_of(GEMMD_OP_COPY, 0, 0, 1000), FILL_UNIFORM), &random);
+}
+
+TEST(the_slices_of_a_product_on_host_buffers_can_be_staged)
+{
+    uint64_t random = 5;
+
+    catalogue.target.bus_bytes_per_ns = 1e-3;
+    catalogue.target.staging_bytes = UINT64_C(1) << 22;
+    for (unsigned i = 0; i < SLICED_DRAWS / 2; i++) {
+        struct sample sample = make_sample(draw_larger_matmul(&random, GEMMD_F32));
+        struct call call;
+
+        bind(&sample, UINT64_MAX, &call);
+        if (!call_is_empty(&call)) {
+            run_in_slices(&call, 1, &random);
+            judge_or_fail(&sample, "its staged slices");
+        }
+        sample_free(&sample);
+    }
+    assert_true(seen.continued_maxima > 0);
+}
+
+/* Some members share a slice, and others take several. */
+TEST(the_slices_of_a_group_are_small_and_give_every_result)
+{
+    static struct sample samples[GROUP_MEMBERS];
+    static struct call calls[GROUP_MEMBERS];
+    uint64_t random = 4;
+
+    for (unsigned round = 0; round < SLICED_DRAWS / 10; round++) {
+        struct call *first = NULL;
+        double most = 20000, allowed = most;
+
+        for (unsigned i = GROUP_MEMBERS; i-- > 0;) {
+            samples[i] = make_sample(
+                (below(&random, 3) ? draw_matmul : draw_larger_matmul)(&random, GEMMD_F32));
+            bind(&samples[i], 0, &calls[i]);
+            calls[i].member = i;
+            calls[i].next = first;
+            first = call_is_empty(&calls[i]) ? first : &calls[i];
+            allowed = fmax(allowed, finest_slice(&calls[i]));
+        }
+        assert_true(run_in_slices(first, most, &random) <= allowed);
+        for (unsigned i = 0; i < GROUP_MEMBERS; i++) {
+            judge_or_fail(&samples[i], "a group's slices");
+            sample_free(&samples[i]);
+        }
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(any_cut_in_any_order_gives_the_whole_result)};
+        cmocka_unit_test(any_cut_in_any_order_gives_the_whole_result),
+        cmocka_unit_test(the_slices_of_any_product_are_small_and_give_the_whole_result),
+        cmocka_unit_test(so_are_those_of_the_other_operations),
+        cmocka_unit_test(the_slices_of_a_product_on_host_buffers_can_be_staged),
+        cmocka_unit_test(the_slices_of_a_group_are_small_and_give_every_result),
+    };
     struct reason why;
 
     if (cpu_open(1, &cpu, &why) != GEMMD_OK || catalogue_init(&catalogue, cpu, &why) != GEMMD_OK)

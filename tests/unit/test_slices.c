@@ -1,7 +1,7 @@
-/* How long products are sliced on Hopper, by the cost model's estimates. */
+/* How long calls are sliced on Hopper and on the CPU, by the cost model's estimates. */
 #include <math.h>
 
-#include "daemon/staging/slices.h"
+#include "daemon/staging/call_slices.h"
 #include "daemon/tuning/results.h"
 #include "daemon/worker/launch.h"
 #include "kernels/ops/problem_text.h"
@@ -13,7 +13,7 @@
 /* Any of this many of the model's likeliest solutions may win a tuning. */
 #define LIKELY_WINNERS 4
 
-extern const struct family hopper_matmul_family, hopper_wide_family;
+extern const struct family hopper_matmul_family, hopper_rows_family, hopper_wide_family;
 
 static struct rivalry rivalry;
 static const struct slice_aim beside_others = {SHARED_SLICE_NS, &rivalry};
@@ -30,8 +30,9 @@ struct outcome {
 
 static int play_an_h200(void **state)
 {
-    static struct device device = {.families = {&hopper_matmul_family, &hopper_wide_family},
-                                   .family_count = 2};
+    static struct device device = {.families = {&hopper_matmul_family, &hopper_wide_family,
+                                                &hopper_rows_family, &portable_family},
+                                   .family_count = 4};
     struct reason why;
 
     (void)state;
@@ -39,34 +40,35 @@ static int play_an_h200(void **state)
     return catalogue_init(&catalogue, &device, &why) != GEMMD_OK;
 }
 
-static void pose(const char *problem)
+/* Returns how many solutions it has. */
+static unsigned pose(const char *problem)
 {
     struct problem_key key;
     struct reason why;
 
     assert_int_equal(key_from_text(problem, &key, &why), GEMMD_OK);
     assert_int_equal(key_call(&key, NULL, &call, &why), GEMMD_OK);
-    assert_true(catalogue_rank(&catalogue, &call, ranking) >= LIKELY_WINNERS);
+    return catalogue_rank(&catalogue, &call, ranking);
 }
 
 static struct outcome slice(struct choice whole, struct slice_aim aim)
 {
-    static struct slices slices;
+    static struct call_slices slices;
     static struct call part;
 
-    assert_true(slices_plan(&catalogue, &call, whole, aim, &slices));
+    assert_true(call_slices_plan(&catalogue, &call, whole, aim, &slices));
 
     struct outcome outcome = {slices.choice.index};
     uint64_t results = 0;
     for (bool has_more = true; has_more;) {
         struct choice choice;
 
-        has_more = slices_take(&slices, &catalogue, &part, &choice);
+        has_more = call_slices_take(&slices, &catalogue, &part, &choice);
         outcome.longest_ns = fmax(outcome.longest_ns, choice.estimate_ns);
         outcome.total_ns += choice.estimate_ns;
-        results += part.problem.m * part.problem.n;
+        results += part.problem.m * part.problem.n * part.problem.batch;
     }
-    assert_int_equal(results, call.problem.m * call.problem.n);
+    assert_int_equal(results, call.problem.m * call.problem.n * call.problem.batch);
     return outcome;
 }
 
@@ -102,7 +104,7 @@ TEST(slices_are_short_and_cheap_whichever_solution_wins_the_whole)
         "matmul m=4096 n=4096 k=4096 type=f64 trans_a=T"};
 
     for (size_t p = 0; p < COUNT_OF(problems); p++) {
-        pose(problems[p]);
+        assert_true(pose(problems[p]) >= LIKELY_WINNERS);
         for (unsigned i = 0; i < LIKELY_WINNERS; i++) {
             struct outcome outcome = slice(ranking[i], beside_others);
 
@@ -140,6 +142,74 @@ TEST(a_solution_with_a_known_flaw_never_takes_over)
     assert_int_not_equal(slice(stream_k(), very_short).solution, rival);
 }
 
+#define LARGE_CUBE "matmul m=16384 n=16384 k=16384 type=bf16 trans_a=T"
+
+/* Slices up to 16 times too long stay so where shorter ones would waste the device. */
+TEST(no_feature_keeps_a_long_call_whole)
+{
+    static const char *const problems[] = {
+        LARGE_CUBE " amax_d.type=f32",
+        LARGE_CUBE " activation=swish activation_mode=gated",
+        LARGE_CUBE " activation=swish activation_mode=gated bias_gradient.type=f32",
+        LARGE_CUBE " a.order=col16_4r8 b.order=col16_4r8",
+        LARGE_CUBE " sum_a.type=f32 sum_b.type=f32",
+        "matmul m=131072 n=131072 k=0 type=bf16 bias.type=f32",
+        "softmax m=131072 n=131072 type=bf16 masking=causal",
+        "layernorm m=8000000 n=4096 type=f32",
+        "amax m=8000000 n=4096 type=f32",
+        "transform m=131072 n=131072 type=bf16 trans_a=T"};
+
+    for (size_t p = 0; p < COUNT_OF(problems); p++) {
+        pose(problems[p]);
+        assert_true(ranking[0].estimate_ns > 16 * SHARED_SLICE_NS);
+        assert_in_range(slice(ranking[0], beside_others).longest_ns, 1, 16 * SHARED_SLICE_NS);
+    }
+}
+
+/* The times are what bench_estimates measured on an H200, for the quickest solution. */
+TEST(estimates_count_each_matrix_and_line)
+{
+    static const struct {
+        const char *problem;
+        double measured_ns;
+    } cases[] = {
+        {"matmul type=f64_c m=2 n=2 k=2 batch=1600000 a.batch_stride=4 d.batch_stride=4", 10.3e6},
+        {"matmul type=f64 m=3 n=3 k=3 batch=1600000 a.batch_stride=9 d.batch_stride=9", 45e6},
+        {"matmul type=bf16 m=8 k=8 n=3200000 bias_gradient.type=f32", 44e6},
+        {"matmul type=bf16 m=8 n=8 k=3200000 sum_a.type=f32 sum_b.type=f32", 86e6},
+        {"softmax type=f32 m=1 n=64000000", 387e6},
+        {"softmax type=bf16 n=2 m=2 batch=4000000 y.batch_stride=4 masking=causal", 0.37e6},
+        {"softmax type=f32 n=2 m=2 batch=320000 y.batch_stride=4 order=column", 0.036e6}};
+
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        pose(cases[i].problem);
+        assert_in_range(ranking[0].estimate_ns, cases[i].measured_ns / 3, 3 * cases[i].measured_ns);
+    }
+}
+
+/* It replaces the catalogue, so it comes last. One core takes 50 ns or more for each of these
+ * matrices or rows, so a slice must not have many. */
+TEST(the_cpu_slices_many_tiny_matrices_and_rows)
+{
+    static const char *const problems[] = {
+        "matmul m=2 n=1 k=2 type=f32 batch=15000000 b.batch_stride=2 d.batch_stride=2",
+        "matmul m=1 n=1 k=1 type=f64_c batch=15000000 d.batch_stride=1",
+        "softmax m=15000000 n=1 type=f32",
+        "rmsnorm m=1 n=2 type=f64 batch=15000000 y.batch_stride=2",
+        "transform m=2 n=2 type=f32 trans_a=T batch=15000000 d.batch_stride=4"};
+    static struct device cpu = {.families = {&cpu_family}, .family_count = 1};
+    const struct slice_aim aim = {16e6};
+    struct reason why;
+
+    cpu.targets[0].compute_units = 1;
+    assert_int_equal(catalogue_init(&catalogue, &cpu, &why), GEMMD_OK);
+    for (size_t p = 0; p < COUNT_OF(problems); p++) {
+        pose(problems[p]);
+        assert_true(ranking[0].estimate_ns >= 15e6 * 50);
+        assert_in_range(slice(ranking[0], aim).longest_ns, 1, aim.most_ns);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -147,6 +217,9 @@ int main(void)
         cmocka_unit_test(slices_that_are_short_enough_still_go_to_a_cheaper_solution),
         cmocka_unit_test(the_solution_changes_only_where_that_is_allowed),
         cmocka_unit_test(a_solution_with_a_known_flaw_never_takes_over),
+        cmocka_unit_test(no_feature_keeps_a_long_call_whole),
+        cmocka_unit_test(estimates_count_each_matrix_and_line),
+        cmocka_unit_test(the_cpu_slices_many_tiny_matrices_and_rows),
     };
 
     return cmocka_run_group_tests(tests, play_an_h200, NULL) != 0;

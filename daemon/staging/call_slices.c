@@ -1,0 +1,263 @@
+#include "daemon/staging/call_slices.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "daemon/staging/layout.h"
+#include "daemon/tuning/ranking.h"
+
+/* What slicing may add to the whole's time where a slice is still this many times too long. */
+#define DESPERATE_COST 2.0
+#define FAR_TOO_LONG 16
+
+/* The model's likeliest solutions are tried for slices that are this much too long, or that add
+ * this much to the whole's time. One takes over if its own are this much shorter, or cheaper. */
+#define MOST_RIVALS 4
+#define MUCH_LONGER 1.25
+#define MUCH_DEARER 1.025
+
+/* So many rows keep their operands as well aligned as the whole's. */
+#define ROW_GRAIN 32
+
+/* So many matrices of any packed type fill whole bytes. */
+#define PACKED_BATCH_GRAIN 4
+
+#define LINE_SUMS (ROLE_BIT(GEMMD_ROLE_SUM_A) | ROLE_BIT(GEMMD_ROLE_SUM_B))
+
+static bool can_cut(const struct call *call, const struct catalogue *catalogue, enum axis axis)
+{
+    if (axis > AXIS_N)
+        return true;
+    if (call->problem.op == GEMMD_OP_MATMUL && catalogue->target.staging_bytes &&
+        call_host_roles(call))
+        return !must_stay_whole(call, axis);
+    return can_cut_in_place(call, axis);
+}
+
+static uint64_t grain_of(const struct call *call, enum axis axis)
+{
+    if (axis <= AXIS_N)
+        return axis == AXIS_M && call_has(call, GEMMD_ROLE_X) ? ROW_GRAIN : GOOD_GRAIN;
+    FOR_EACH_ROLE_IN(role, call->roles) {
+        if (!lies_on_bytes(&call->operands[role]))
+            return PACKED_BATCH_GRAIN;
+    }
+    return 1;
+}
+
+static void leave_out(struct call *part, uint64_t roles)
+{
+    part->roles &= ~roles;
+    part->output_roles &= ~roles;
+    FOR_EACH_ROLE_IN(role, roles)
+        part->operands[role] = (struct operand){0};
+}
+
+static struct window window_at(const struct call_slices *slices, const uint64_t *lengths)
+{
+    struct window window = whole_window(&slices->call);
+
+    for (enum axis axis = 0; axis < AXIS_COUNT; axis++)
+        window.spans[axis] =
+            (struct span){slices->starts[axis],
+                          min_u64(lengths[axis], window.spans[axis].count - slices->starts[axis])};
+    return window;
+}
+
+struct trial {
+    uint64_t lengths[AXIS_COUNT];
+    double slice_ns, total_ns;
+};
+
+static double count_along(const struct call *call, const uint64_t *lengths, enum axis axis)
+{
+    return lengths[axis] ? (double)whole_window(call).spans[axis].count / (double)lengths[axis] : 1;
+}
+
+/* Of all the slices, given the first one's. Only the first along n sum the lines of A, and only the
+ * first along m those of B. */
+static double total_ns_of(const struct call_slices *slices, const struct catalogue *catalogue,
+                          const uint64_t *lengths, struct call *first, double first_ns)
+{
+    const struct call *call = &slices->call;
+    double down = count_along(call, lengths, AXIS_M), across = count_along(call, lengths, AXIS_N);
+    double matrices =
+        count_along(call, lengths, AXIS_BATCH) * count_along(call, lengths, AXIS_OUTER);
+    double with_sums =
+        fmax(call_has(call, GEMMD_ROLE_SUM_A) * down, call_has(call, GEMMD_ROLE_SUM_B) * across);
+    struct choice bare = {.estimate_ns = first_ns};
+
+    leave_out(first, LINE_SUMS);
+    if (with_sums > 0)
+        catalogue_price(catalogue, slices->choice.index, first, &bare);
+    return matrices * (with_sums * first_ns + (down * across - with_sums) * bare.estimate_ns);
+}
+
+/* Infinite if the axis cannot be halved, or the solution takes no such slice. */
+static struct trial halved(const struct call_slices *slices, const struct catalogue *catalogue,
+                           enum axis axis)
+{
+    struct trial trial = {.total_ns = INFINITY};
+    struct choice choice;
+    struct call part;
+
+    memcpy(trial.lengths, slices->lengths, sizeof trial.lengths);
+    trial.lengths[axis] = round_up(ceil_div(trial.lengths[axis], 2), grain_of(&slices->call, axis));
+    if (trial.lengths[axis] >= slices->lengths[axis] || !can_cut(&slices->call, catalogue, axis))
+        return trial;
+
+    struct window first = window_at(slices, trial.lengths);
+    call_part(&slices->call, &first, &part);
+    if (!catalogue_price(catalogue, slices->choice.index, &part, &choice))
+        return trial;
+    trial.slice_ns = choice.estimate_ns * slices->correction;
+    trial.total_ns = total_ns_of(slices, catalogue, trial.lengths, &part, choice.estimate_ns) *
+                     slices->correction;
+    return trial;
+}
+
+/* Where the model sees no difference, the longer side goes, which keeps a slice's operands few. */
+static struct trial best_halving(const struct call_slices *slices,
+                                 const struct catalogue *catalogue)
+{
+    bool is_tall = slices->lengths[AXIS_M] > slices->lengths[AXIS_N];
+    const enum axis order[] = {AXIS_OUTER, AXIS_BATCH, is_tall ? AXIS_M : AXIS_N,
+                               is_tall ? AXIS_N : AXIS_M};
+    struct trial best = {.total_ns = INFINITY};
+
+    for (size_t i = 0; i < COUNT_OF(order); i++) {
+        struct trial trial = halved(slices, catalogue, order[i]);
+
+        if (trial.total_ns < 0.98 * best.total_ns)
+            best = trial;
+    }
+    return best;
+}
+
+static bool is_cut(const struct call_slices *slices)
+{
+    struct window whole = whole_window(&slices->call);
+
+    for (enum axis axis = 0; axis < AXIS_COUNT; axis++)
+        if (slices->lengths[axis] < whole.spans[axis].count)
+            return true;
+    return false;
+}
+
+/* Halves the slices for as long as they are too long, and the waste over `whole_ns` is bearable.
+ * Returns the last trial that stood. */
+static struct trial cut_down(struct call_slices *slices, const struct catalogue *catalogue,
+                             double whole_ns, double most_ns)
+{
+    struct window whole = whole_window(&slices->call);
+    struct trial kept = {.slice_ns = slices->choice.estimate_ns,
+                         .total_ns = slices->choice.estimate_ns};
+
+    for (enum axis axis = 0; axis < AXIS_COUNT; axis++)
+        slices->lengths[axis] = whole.spans[axis].count;
+    while (kept.slice_ns > most_ns) {
+        struct trial trial = best_halving(slices, catalogue);
+        double cost = kept.slice_ns > FAR_TOO_LONG * most_ns ? DESPERATE_COST : SLICING_COST;
+
+        if (trial.total_ns > cost * whole_ns)
+            break;
+        memcpy(slices->lengths, trial.lengths, sizeof trial.lengths);
+        kept = trial;
+    }
+    return kept;
+}
+
+/* Ranking all solutions takes about as long as a shared device's queue lasts, so a call like the
+ * last has only that one's winner for a rival. */
+static unsigned list_rivals(const struct call_slices *slices, const struct catalogue *catalogue,
+                            struct rivalry *last, struct choice rivals[MAX_SOLUTIONS])
+{
+    struct call_class class = call_class_of(&slices->call);
+
+    if (last->holder == slices->choice.index && memcmp(&last->class, &class, sizeof class) == 0)
+        return catalogue_price(catalogue, last->winner, &slices->call, rivals);
+    *last = (struct rivalry){class, slices->choice.index};
+    return (unsigned)min_u64(catalogue_rank(catalogue, &slices->call, rivals), MOST_RIVALS);
+}
+
+static bool is_better(struct trial rival, struct trial held, double most_ns)
+{
+    if (held.slice_ns > most_ns && held.slice_ns > MUCH_LONGER * rival.slice_ns)
+        return true;
+    return rival.slice_ns <= fmax(most_ns, held.slice_ns) &&
+           held.total_ns > MUCH_DEARER * rival.total_ns;
+}
+
+/* The best for the whole may be poor for its parts: stream-K, for one, pays for joining its tiles
+ * in every slice. */
+static void try_rivals(struct call_slices *slices, const struct catalogue *catalogue,
+                       struct trial held, struct slice_aim aim)
+{
+    const struct choice holder = slices->choice;
+    struct choice rivals[MAX_SOLUTIONS];
+    unsigned count = list_rivals(slices, catalogue, aim.rivalry, rivals);
+    struct call_slices rival = *slices;
+
+    for (unsigned i = 0; i < count; i++) {
+        rival.choice = rivals[i];
+        rival.choice.estimate_ns *= rival.correction;
+        if (rival.choice.index == holder.index)
+            continue;
+
+        struct trial trial = cut_down(&rival, catalogue, holder.estimate_ns, aim.most_ns);
+        if (is_cut(&rival) && is_better(trial, held, aim.most_ns) &&
+            !ranking_knows_flaw(&rival.call, rival.choice.index)) {
+            *slices = rival;
+            held = trial;
+        }
+    }
+    aim.rivalry->winner = slices->choice.index;
+}
+
+bool call_slices_plan(const struct catalogue *catalogue, const struct call *call,
+                      struct choice choice, struct slice_aim aim, struct call_slices *slices)
+{
+    struct choice predicted;
+
+    if (choice.estimate_ns <= aim.most_ns ||
+        !catalogue_price(catalogue, choice.index, call, &predicted))
+        return false;
+    *slices = (struct call_slices){*call, choice, choice.estimate_ns / predicted.estimate_ns};
+
+    struct trial held = cut_down(slices, catalogue, choice.estimate_ns, aim.most_ns);
+    if (aim.rivalry && (held.slice_ns > MUCH_LONGER * aim.most_ns ||
+                        held.total_ns > MUCH_DEARER * choice.estimate_ns))
+        try_rivals(slices, catalogue, held, aim);
+    return is_cut(slices);
+}
+
+struct choice slice_choice(const struct catalogue *catalogue, unsigned solution,
+                           const struct call *part)
+{
+    struct choice choice;
+
+    if (catalogue_price(catalogue, solution, part, &choice))
+        return choice;
+    return choose(&(struct choice_cache){0}, catalogue, part);
+}
+
+bool call_slices_take(struct call_slices *slices, const struct catalogue *catalogue,
+                      struct call *part, struct choice *choice)
+{
+    struct window window = window_at(slices, slices->lengths), whole = whole_window(&slices->call);
+
+    call_part(&slices->call, &window, part);
+    for (enum axis axis = 0; axis < AXIS_COUNT; axis++)
+        part->continues_amax |= slices->starts[axis] > 0;
+    leave_out(part, (slices->starts[AXIS_N] ? ROLE_BIT(GEMMD_ROLE_SUM_A) : 0) |
+                        (slices->starts[AXIS_M] ? ROLE_BIT(GEMMD_ROLE_SUM_B) : 0));
+    *choice = slice_choice(catalogue, slices->choice.index, part);
+    choice->estimate_ns *= slices->correction;
+    for (enum axis axis = 0; axis < AXIS_COUNT; axis++) {
+        slices->starts[axis] += slices->lengths[axis];
+        if (slices->starts[axis] < whole.spans[axis].count)
+            return true;
+        slices->starts[axis] = 0;
+    }
+    return false;
+}

@@ -1,0 +1,43 @@
+/* Cutting a long call into slices, between which other clients can have the device. */
+#ifndef DAEMON_STAGING_CALL_SLICES_H
+#define DAEMON_STAGING_CALL_SLICES_H
+
+#include "daemon/staging/window.h"
+#include "daemon/tuning/choice_cache.h"
+
+/* What slicing may usually add to the whole's time. */
+#define SLICING_COST 1.08
+
+struct call_slices {
+    struct call call;
+    struct choice choice;
+    double correction; /* of the model's estimates, as for the whole */
+    uint64_t lengths[AXIS_COUNT];
+    uint64_t starts[AXIS_COUNT]; /* of the next */
+};
+
+/* Which solution last got the slices of such a call, when `holder` was the choice for the whole. */
+struct rivalry {
+    struct call_class class;
+    unsigned holder, winner;
+};
+
+struct slice_aim {
+    double most_ns;
+    struct rivalry *rivalry; /* NULL: no other solution may take the slices over */
+};
+
+/* Leaves slices longer than the aim rather than waste much of the device. False if that leaves the
+ * call whole. The call must not be a group. */
+bool call_slices_plan(const struct catalogue *catalogue, const struct call *call,
+                      struct choice choice, struct slice_aim aim, struct call_slices *slices);
+
+/* Gives the next slice, and returns whether more follow. */
+bool call_slices_take(struct call_slices *slices, const struct catalogue *catalogue,
+                      struct call *part, struct choice *choice);
+
+/* The whole's solution, or the model's choice where the slice is too thin for that one. */
+struct choice slice_choice(const struct catalogue *catalogue, unsigned solution,
+                           const struct call *part);
+
+#endif

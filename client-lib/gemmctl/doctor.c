@@ -14,6 +14,11 @@
 static cJSON *findings; /* NULL: they are printed as they come */
 static bool has_problem;
 
+static void print_beside(const char *label, const char *text)
+{
+    print_wrapped(text, (size_t)printf("%-8s ", label), output_width());
+}
+
 void finding(enum verdict verdict, const char *advice, const char *format, ...)
 {
     static const char *const names[] = {[FINE] = "ok", [NOTICE] = "notice", [PROBLEM] = "problem"};
@@ -33,9 +38,9 @@ void finding(enum verdict verdict, const char *advice, const char *format, ...)
         cJSON_AddStringToObject(object, "advice", advice);
         return;
     }
-    printf("%-8s %s\n", names[verdict], text);
+    print_beside(names[verdict], text);
     if (*advice)
-        printf("%-8s %s\n", "", advice);
+        print_beside("", advice);
     fflush(stdout);
 }
 

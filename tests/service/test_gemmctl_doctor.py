@@ -9,7 +9,7 @@ import socket
 import subprocess
 import unittest
 
-from harness import DEVICE, command, wait_for
+from harness import DEVICE, command, run, wait_for
 from own_daemon import OwnDaemon
 
 STRANGER = 61001
@@ -31,6 +31,14 @@ class Doctor(OwnDaemon):
 
     def problems(self) -> str:
         return self.diagnose()["problem"]
+
+    def test_long_findings_are_wrapped_between_words(self) -> None:
+        whole = run("bin/gemmctl", "doctor", env=self.environment).stdout
+        wrapped = run("bin/gemmctl", "doctor", env={**self.environment, "COLUMNS": "60"}).stdout
+        self.assertEqual(wrapped.split(), whole.split())
+        self.assertGreater(max(map(len, whole.splitlines())), 60)
+        for line in wrapped.splitlines():
+            self.assertTrue(len(line) <= 60 or len(line.split()) == 1, line)
 
     def test_a_sound_daemon_passes_and_is_found_in_the_runtime_folder_too(self) -> None:
         self.socket = os.path.join(self.folder, "gemmd.sock")

@@ -1,7 +1,6 @@
 #include "client-lib/hipblaslt/product.h"
 
 #include <inttypes.h>
-#include <math.h>
 
 #include "proto/words.h"
 
@@ -26,19 +25,6 @@ static gemmd_type scalar_type(const struct product *product)
     return a == GEMMD_C32 || a == GEMMD_C64 ? a : compute_of(product->desc->compute_type)->scalars;
 }
 
-/* With COMPUTE_32I and a scale type of 32F, hipBLASLt reads an integer, but a program that came
- * from cuBLASLt gives a float. The bits tell which: as an integer, any float from 2^-63 to 2^64 is
- * so large that it would overflow a sum of 4. */
-static struct scalar host_scalar(const struct product *product, const void *pointer,
-                                 gemmd_type type)
-{
-    struct scalar value = scalar_at(pointer, type);
-    bool is_float =
-        type == GEMMD_I32 && product->desc->scale_type == HIP_R_32F && fabs(value.real) >= 0x1p29;
-
-    return is_float ? scalar_at(pointer, GEMMD_F32) : value;
-}
-
 static gemmd_status add_scalar(const struct product *product, bool is_alpha,
                                struct request *request, bool *is_used)
 {
@@ -55,7 +41,7 @@ static gemmd_status add_scalar(const struct product *product, bool is_alpha,
         problem_layout(&request->problem, role)->type = type == GEMMD_F16 ? GEMMD_F32 : type;
         request_give(request, role, pointer);
     } else if (!product->is_imagined) {
-        struct scalar value = host_scalar(product, pointer, type);
+        struct scalar value = scalar_at(pointer, type);
 
         request_set(request, is_alpha ? GEMMD_SCALAR_ALPHA : GEMMD_SCALAR_BETA, value.real);
         if (value.imaginary != 0)

@@ -66,7 +66,8 @@ TEST(the_type_table)
         {GEMMD_BF16, GEMMD_BF16, GEMMD_BF16, 2, GEMMD_F32},
         {GEMMD_F64, GEMMD_F64, GEMMD_F64, 7, GEMMD_F64},
         {GEMMD_I8, GEMMD_I8, GEMMD_I32, 9, GEMMD_I32},
-        {GEMMD_I8, GEMMD_I8, GEMMD_I8, 9, GEMMD_F32},
+        {GEMMD_I8, GEMMD_I8, GEMMD_I8, 9, GEMMD_I32},
+        {GEMMD_I8, GEMMD_I8, GEMMD_I8, 2, GEMMD_F32},
         {GEMMD_E4M3, GEMMD_E5M2, GEMMD_E4M3, 2, GEMMD_F32},
         {GEMMD_E5M2_FNUZ, GEMMD_E4M3_FNUZ, GEMMD_E5M2_FNUZ, 2, GEMMD_F32},
         {GEMMD_E4M3_FNUZ, GEMMD_F16, GEMMD_F32, 4, GEMMD_F32},
@@ -113,6 +114,18 @@ TEST(alpha_and_beta_have_the_compute_type)
         call_store_scalars(&call, rows[i].scalars);
         call_check(&call);
     }
+}
+
+TEST(an_integer_alpha_may_have_the_bits_of_a_likely_float)
+{
+    struct recipe recipe = product_of(GEMMD_F32);
+
+    recipe.problem.a.type = recipe.problem.b.type = GEMMD_I8;
+    recipe.alpha = 0x40000000; /* as a float, 2 */
+
+    struct lt_call call = call_with_types(recipe, HIPBLAS_COMPUTE_32I, GEMMD_F32);
+    call_store_scalars(&call, GEMMD_I32);
+    call_check(&call);
 }
 
 TEST(c_and_d_may_differ_in_type)
@@ -619,6 +632,7 @@ int main(void)
         LT_TEST(transposes_orders_and_leading_dimensions),
         LT_TEST(the_type_table),
         LT_TEST(alpha_and_beta_have_the_compute_type),
+        LT_TEST(an_integer_alpha_may_have_the_bits_of_a_likely_float),
         LT_TEST(c_and_d_may_differ_in_type),
         LT_TEST(an_input_type_may_mean_no_rounding),
         LT_TEST(complex_products),

@@ -12,8 +12,8 @@
 struct attribute {
     int key;
     uint32_t offset, bytes;
-    int32_t most;   /* if not 0, it is an int32_t from 0 to this */
-    bool is_number; /* an int32_t that counts something, and is not one of a few constants */
+    int32_t most;  /* if not 0, it is an int32_t from 0 to this */
+    bool is_count; /* an int32_t that counts something, and is not one of a few constants */
 };
 
 struct attributes {
@@ -29,7 +29,7 @@ struct attributes {
 #define ALL(list) ((struct attributes){list, COUNT_OF(list)})
 
 static const struct attribute of_layout[] = {
-    {LAYOUT(BATCH_COUNT, batch_count), .is_number = true},
+    {LAYOUT(BATCH_COUNT, batch_count), .is_count = true},
     {LAYOUT(STRIDED_BATCH_OFFSET, batch_stride)},
     {LAYOUT(TYPE, type)},
     {LAYOUT(ORDER, order)},
@@ -56,10 +56,10 @@ static const struct attribute of_matmul[] = {
     {MATMUL(POINTER_MODE, pointer_mode)},
     {MATMUL(AMAX_D_POINTER, amax_d)},
     {MATMUL(EPILOGUE_AUX_DATA_TYPE, aux_type)},
-    {MATMUL(BIAS_BATCH_STRIDE, bias_stride), .is_number = true},
+    {MATMUL(BIAS_BATCH_STRIDE, bias_stride), .is_count = true},
     {MATMUL(A_SCALE_MODE, scale_a_mode)},
     {MATMUL(B_SCALE_MODE, scale_b_mode)},
-    {MATMUL(SM_COUNT_TARGET, compute_units), INT32_MAX, .is_number = true},
+    {MATMUL(SM_COUNT_TARGET, compute_units), INT32_MAX, .is_count = true},
     {MATMUL(COMPUTE_INPUT_TYPE_A_EXT, input_type_a)},
     {MATMUL(COMPUTE_INPUT_TYPE_B_EXT, input_type_b)},
     {MATMUL(EPILOGUE_ACT_ARG0_EXT, clamp_min)},
@@ -78,7 +78,7 @@ static const struct attribute of_rocm6_matmul[] = {
 static const struct attribute of_preference[] = {
     {PREFERENCE(SEARCH_MODE, search_mode)},
     {PREFERENCE(MAX_WORKSPACE_BYTES, workspace_bytes)},
-    {PREFERENCE(SM_COUNT_TARGET, compute_units), INT32_MAX, .is_number = true},
+    {PREFERENCE(SM_COUNT_TARGET, compute_units), INT32_MAX, .is_count = true},
 };
 
 static const struct attribute of_transform[] = {
@@ -96,28 +96,25 @@ static gemmd_status find(struct attributes all, int key, const struct attribute 
     return FAIL(GEMMD_INVALID, "there is no attribute %d", key);
 }
 
-static gemmd_status refuse_size(const struct attribute *attribute, size_t bytes)
-{
-    return FAIL(GEMMD_INVALID, "sizeInBytes is %zu but attribute %d has %u", bytes, attribute->key,
-                attribute->bytes);
-}
-
+/* One that is too large is taken, as in hipBLASLt, whose own tests give a constant with the size of
+ * a pointer. */
 static gemmd_status check_buffer(const struct attribute *attribute, const void *data, size_t bytes)
 {
     if (!data)
         return FAIL(GEMMD_INVALID, "buf must not be NULL");
-    return bytes < attribute->bytes ? refuse_size(attribute, bytes) : GEMMD_OK;
+    if (bytes < attribute->bytes)
+        return FAIL(GEMMD_INVALID, "sizeInBytes is %zu but attribute %d has %u", bytes,
+                    attribute->key, attribute->bytes);
+    return GEMMD_OK;
 }
 
-/* A 4-byte integer may come as 8 bytes. hipBLASLt's samples give a count as an int64_t, and its
- * tests give a constant with the size of a pointer, so that the second half is not theirs. */
-static gemmd_status check_size(const struct attribute *attribute, const void *data, size_t bytes)
+/* hipBLASLt's samples give a count as an int64_t, whose upper half must not be lost. */
+static gemmd_status check_wide_count(const struct attribute *attribute, const void *data,
+                                     size_t bytes)
 {
     int64_t wide = 0;
 
-    if (bytes != attribute->bytes && bytes != sizeof wide)
-        return refuse_size(attribute, bytes);
-    if (attribute->is_number && bytes == sizeof wide)
+    if (attribute->is_count && bytes == sizeof wide)
         memcpy(&wide, data, sizeof wide);
     if (wide != (int32_t)wide)
         return FAIL(GEMMD_INVALID, "attribute %d is %" PRId64 " but must fit an int32_t",
@@ -133,7 +130,7 @@ static gemmd_status set(struct attributes all, void *object, int key, const void
 
     TRY(find(all, key, &attribute));
     TRY(check_buffer(attribute, data, bytes));
-    TRY(check_size(attribute, data, bytes));
+    TRY(check_wide_count(attribute, data, bytes));
     memcpy(&value, data, sizeof value);
     if (attribute->most && (value < 0 || value > attribute->most))
         return FAIL(GEMMD_INVALID, "attribute %d is %d but must be from 0 to %d", key, value,
@@ -334,13 +331,26 @@ hipblasStatus_t hipblasLtMatmulPreferenceDestroy(hipblasLtMatmulPreference_t pre
     return HIPBLAS_STATUS_SUCCESS;
 }
 
+/* hipBLASLt does not check the size of the workspace's limit, so programs give it as an int too. */
+static gemmd_status set_in_preference(struct preference *preference, int key, const void *data,
+                                      size_t bytes)
+{
+    uint32_t narrow;
+
+    if (key != HIPBLASLT_MATMUL_PREF_MAX_WORKSPACE_BYTES || bytes != sizeof narrow || !data)
+        return set(ALL(of_preference), preference, key, data, bytes);
+    memcpy(&narrow, data, sizeof narrow);
+    preference->workspace_bytes = narrow;
+    return GEMMD_OK;
+}
+
 hipblasStatus_t hipblasLtMatmulPreferenceSetAttribute(hipblasLtMatmulPreference_t pref,
                                                       hipblasLtMatmulPreferenceAttributes_t attr,
                                                       const void *buf, size_t sizeInBytes)
 {
     LOG_ATTRIBUTE(pref);
     REQUIRE(pref, INVALID_VALUE);
-    return CONCLUDE(set(ALL(of_preference), pref, attr, buf, sizeInBytes));
+    return CONCLUDE(set_in_preference((void *)pref, attr, buf, sizeInBytes));
 }
 
 hipblasStatus_t hipblasLtMatmulPreferenceGetAttribute(hipblasLtMatmulPreference_t pref,

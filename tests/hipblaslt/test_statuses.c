@@ -128,11 +128,6 @@ struct attribute {
             assert_success(                                                                      \
                 hipblasLt##kind##GetAttribute(object, a->key, &value, a->bytes, &written));      \
             assert_int_equal(value, a->initial ^ 1);                                             \
-            assert_lt(                                                                           \
-                hipblasLt##kind##SetAttribute(object, a->key, (int64_t[2]){0}, a->bytes + 1),    \
-                INVALID_VALUE, "sizeInBytes");                                                   \
-            assert_lt(hipblasLt##kind##SetAttribute(object, a->key, (int64_t[2]){0}, 16),        \
-                      INVALID_VALUE, "sizeInBytes");                                             \
             assert_lt(hipblasLt##kind##SetAttribute(object, a->key, &value, a->bytes - 1),       \
                       INVALID_VALUE, "sizeInBytes");                                             \
             assert_lt(                                                                           \
@@ -183,6 +178,23 @@ TEST(attributes_of_a_matmul)
     assert_lt(hipblasLtMatmulDescSetAttribute(desc, 104, &(int32_t){3}, 4), INVALID_VALUE,
               "from 0 to 2");
     assert_success(hipblasLtMatmulDescDestroy(desc));
+}
+
+TEST(sizes_that_hipblaslt_lets_pass)
+{
+    const int64_t padded[2] = {9, -1};
+    hipblasLtMatmulPreference_t preference;
+
+    call = plain_call();
+    assert_success(hipblasLtMatrixLayoutSetAttribute(LAYOUT(call, A), 1, padded, sizeof padded));
+    assert_success(hipblasLtMatrixLayoutGetAttribute(LAYOUT(call, A), 1, &value, 8, &written));
+    assert_int_equal(value, 9);
+    assert_success(hipblasLtMatmulPreferenceCreate(&preference));
+    assert_success(hipblasLtMatmulPreferenceSetAttribute(preference, 1, (int32_t[]){7, -1}, 4));
+    assert_success(hipblasLtMatmulPreferenceGetAttribute(preference, 1, &value, 8, &written));
+    assert_int_equal(value, 7);
+    assert_success(hipblasLtMatmulPreferenceDestroy(preference));
+    call_free(&call);
 }
 
 TEST(a_wide_value_is_never_cut_in_half)
@@ -453,6 +465,7 @@ int main(void)
         LT_TEST(compute_and_scale_types),
         LT_TEST(attributes_of_a_layout),
         LT_TEST(attributes_of_a_matmul),
+        LT_TEST(sizes_that_hipblaslt_lets_pass),
         LT_TEST(a_wide_value_is_never_cut_in_half),
         LT_TEST(attributes_of_a_preference_and_a_transform),
         LT_TEST(the_heuristic),

@@ -5,6 +5,8 @@
 #include "client-lib/gemmctl/profile_line.h"
 
 #define BLANKS " \t"
+#define EN_DASH "\xe2\x80\x93"
+#define EM_DASH "\xe2\x80\x94"
 
 void reading_report(struct problem_reading *reading, struct file_line place, const char *mistake)
 {
@@ -59,17 +61,38 @@ static bool introduces_our_command(const char *line, const char *command)
            (profile && profile < command);
 }
 
-/* Where its last word before the flags starts. Nothing after a double quote is taken for a
- * command: that is where a log shows the name that a client chose for itself. */
+/* Nothing after a double quote is taken for a command: that is where a log shows the name that a
+ * client chose for itself. */
+static const char *find_program(const char *line, const char *name)
+{
+    const char *program = strstr(line, name);
+
+    return program && program < strchrnul(line, '"') ? program : NULL;
+}
+
+/* A word processor turns hyphens into dashes. Such a command is reported, and not passed over. */
+static bool is_meant_as_flag(const char *word)
+{
+    return *word == '-' || ((starts_with(word, EN_DASH) || starts_with(word, EM_DASH)) &&
+                            isalpha((unsigned char)word[strlen(EN_DASH)]));
+}
+
+/* Where its last word before the flags starts. */
 static const char *find_command(const char *line)
 {
-    const char *end = strchrnul(line, '"');
-    const char *ours = strstr(line, "gemmctl"), *theirs = strstr(line, "hipblaslt-bench");
+    const char *ours = find_program(line, "gemmctl"),
+               *theirs = find_program(line, "hipblaslt-bench");
 
-    if (ours && ours < end && starts_with(next_word(ours), "bench") &&
-        introduces_our_command(line, ours))
+    if (ours && starts_with(next_word(ours), "bench") && introduces_our_command(line, ours))
         return next_word(ours);
-    return theirs && theirs < end && *next_word(theirs) == '-' ? theirs : NULL;
+    return theirs && is_meant_as_flag(next_word(theirs)) ? theirs : NULL;
+}
+
+/* Even its first flag may be on the next line. */
+static bool may_start_command(const char *line)
+{
+    return line[strspn(line, BLANKS)] != '#' &&
+           (find_program(line, "gemmctl") || find_program(line, "hipblaslt-bench"));
 }
 
 /* As in "matmul m=8". */
@@ -150,7 +173,7 @@ static void read_lines(struct problem_reading *reading, const char *name, char *
 
     for (char *line; (line = cut_line(&text)); place.line++) {
         const char *start = line + strspn(line, BLANKS);
-        size_t joined = *start != '#' && find_command(line) ? join_continued(line, &text) : 0;
+        size_t joined = may_start_command(line) ? join_continued(line, &text) : 0;
         char *profiled = profile_line_as_yaml(line);
 
         if (profiled || starts_with(start, "- {"))
@@ -191,7 +214,7 @@ static bool opens_yaml_list(const char *line)
 /* Whether it is whole without the lines around it, or was meant to be. */
 static bool is_logged_entry(const char *line)
 {
-    return starts_with(line, "- { function:") && strchr("\r\n", line[strcspn(line, "&*\r\n")]);
+    return starts_profile_entry(line) && strchr("\r\n", line[strcspn(line, "&*\r\n")]);
 }
 
 /* Whether it has one of hipBLASLt's headings, or is a list with nothing else at the margin. A

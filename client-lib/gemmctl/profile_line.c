@@ -5,6 +5,7 @@
 #include <stdlib.h>
 
 #include "client-lib/gemmctl/cli.h"
+#include "client-lib/gemmctl/text.h"
 
 #define BLANKS " \t"
 
@@ -76,12 +77,21 @@ static void write_pairs(FILE *out, char *pairs, bool is_rowwise)
     }
 }
 
+bool starts_profile_entry(const char *text)
+{
+    if (*text++ != '-')
+        return false;
+    text += strspn(text, BLANKS);
+    return *text == '{' && starts_with(text + 1 + strspn(text + 1, BLANKS), "function:");
+}
+
 /* Nothing in a comment counts, nor after a double quote, where a log has a client's name. */
 static const char *find_entry(const char *line)
 {
-    const char *entry = strstr(line, "- { function:");
-
-    return entry && entry < line + strcspn(line, "\"#") ? entry : NULL;
+    for (const char *at = line; *at && !strchr("\"#", *at); at++)
+        if (starts_profile_entry(at))
+            return at;
+    return NULL;
 }
 
 char *profile_line_as_yaml(const char *line)

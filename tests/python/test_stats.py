@@ -21,6 +21,6 @@ def test_replays_are_shown_beside_the_operations_that_they_ran(gemmctl, stats):
 
     command = [BUILD / "bin/gemmctl", "stats", "--device", stats("name")]
     tables = subprocess.check_output(command, text=True).split("\n\n")
-    work = dict(zip(*map(str.split, tables[1].splitlines())))
+    work = dict(zip(*map(str.split, tables[1].splitlines()), strict=True))
     assert [int(work[name.upper()]) for name in names] == after
     assert tables[-1].split()[:3] == ["DEVICE", "SOLUTION", "OPERATIONS"]

@@ -173,6 +173,8 @@ class Bench(Case):
             ("-r s --compute_type s --batch 2", "-r f32_r --batch_count 2"),
             ("-r s --compute_type x", "-r f32_r --compute_type xf32_r"),
             ("-r z --compute_type f64_c", "-r f64_c"),
+            ("-r z --compute_type f32_r", "-r f64_c"),
+            ("-r i8_r --d_type f32_r --compute_type f32_r", "-r i8_r --d_type f32_r"),
             ("--a_type f8_ocp_r --b_type bf8_ocp_r", "--a_type f8_r --b_type bf8_r"),
             ("--scaleA s --scaleB v", "--scaleA 1 --scaleB 2"),
             ("--scaleA scalar --scaleB block32", "--scaleA 1 --scaleB 3"),

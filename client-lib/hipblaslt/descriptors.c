@@ -2,6 +2,8 @@
 
 #include <inttypes.h>
 #include <stdlib.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 #include "client-lib/hipblaslt/log.h"
 #include "client-lib/hipblaslt/vocabulary.h"
@@ -269,6 +271,15 @@ static bool is_rocm6_pointer(int key, size_t bytes)
                                        key == HIPBLASLT_MATMUL_DESC_EPILOGUE_ACT_ARG1_EXT);
 }
 
+/* No device memory lies in the first 4 GiB, but the heap of a program that is not
+ * position-independent does. msync() fails where nothing is mapped. */
+static bool may_be_address(uint64_t value)
+{
+    if (value > UINT32_MAX)
+        return !(value >> ADDRESS_BITS);
+    return msync((void *)(value - value % (uint64_t)getpagesize()), 1, MS_ASYNC) == 0;
+}
+
 /* A clamp's bound that comes as a double, or as a float and zeros, must not pass for a pointer. */
 static gemmd_status set_rocm6_pointer(struct matmul_desc *desc, int key, const void *data)
 {
@@ -276,9 +287,9 @@ static gemmd_status set_rocm6_pointer(struct matmul_desc *desc, int key, const v
 
     if (data)
         memcpy(&address, data, sizeof address);
-    if (address && (address <= UINT32_MAX || address >> ADDRESS_BITS))
+    if (address && !may_be_address(address))
         return FAIL(GEMMD_INVALID,
-                    "attribute %d takes a float, or in 8 bytes a device pointer to scales, which "
+                    "attribute %d takes a float, or in 8 bytes a pointer to scales, which "
                     "%#" PRIx64 " is not",
                     key, address);
     return set(ALL(of_rocm6_matmul), desc, key, data, sizeof address);

@@ -1,5 +1,6 @@
 /* The status of each mistake, and what descriptors remember. */
 #include <stdlib.h>
+#include <sys/mman.h>
 
 #include "tests/hipblaslt/call.h"
 
@@ -229,6 +230,17 @@ TEST(a_wide_value_is_never_cut_in_half)
     }
     assert_success(hipblasLtMatmulPreferenceDestroy(preference));
     call_free(&call);
+}
+
+TEST(rocm_6s_scales_may_lie_at_a_low_address)
+{
+    char *page = mmap((void *)0x10000000, 64, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+
+    assert_true((uintptr_t)page < UINT32_MAX);
+    call = plain_call();
+    SET_DESC(call, EPILOGUE_ACT_ARG0_EXT, void *, page + 16);
+    call_free(&call);
+    munmap(page, 64);
 }
 
 TEST(attributes_of_a_preference_and_a_transform)
@@ -467,6 +479,7 @@ int main(void)
         LT_TEST(attributes_of_a_matmul),
         LT_TEST(sizes_that_hipblaslt_lets_pass),
         LT_TEST(a_wide_value_is_never_cut_in_half),
+        LT_TEST(rocm_6s_scales_may_lie_at_a_low_address),
         LT_TEST(attributes_of_a_preference_and_a_transform),
         LT_TEST(the_heuristic),
         LT_TEST(a_heuristic_that_finds_nothing_succeeds),

@@ -264,9 +264,6 @@ static gemmd_status add_scales(const struct product *product, struct request *re
     struct scales a = scales_of(desc->scale_vector_a, desc->scale_a, desc->scale_a_mode);
     struct scales b = scales_of(desc->scale_vector_b, desc->scale_b, desc->scale_b_mode);
 
-    if (a.pointer && b.pointer && a.mode != b.mode)
-        return FAIL(GEMMD_INVALID, "A has scale mode %d and B %d, but they must be the same",
-                    a.mode, b.mode);
     if (a.pointer || (product->is_imagined && a.mode)) {
         TRY(translate_scale_mode("A", a.mode, &request->problem.scale_a_mode));
         request_give(request, GEMMD_ROLE_SCALE_A, a.pointer);
@@ -275,6 +272,9 @@ static gemmd_status add_scales(const struct product *product, struct request *re
         TRY(translate_scale_mode("B", b.mode, &request->problem.scale_b_mode));
         request_give(request, GEMMD_ROLE_SCALE_B, b.pointer);
     }
+    if (a.pointer && b.pointer && a.mode != b.mode)
+        return FAIL(GEMMD_INVALID, "A has scale mode %d and B %d, but they must be the same",
+                    a.mode, b.mode);
     if (request_has(request, GEMMD_ROLE_C))
         request_offer(request, GEMMD_ROLE_SCALE_C, desc->scale_c);
     request_offer(request, GEMMD_ROLE_SCALE_D, desc->scale_d);

@@ -303,6 +303,10 @@ TEST(a_heuristic_that_finds_nothing_succeeds)
     FINDS_NOTHING("b has type f64", SET_LAYOUT(LAYOUT(call, B), TYPE, int32_t, HIP_R_64F));
     FINDS_NOTHING("epilogue 77", SET_DESC(call, EPILOGUE, int32_t, NO_SUCH));
     FINDS_NOTHING("scale mode 1001", SET_DESC(call, A_SCALE_MODE, int32_t, 1001));
+    FINDS_NOTHING("scale mode 5", SET_DESC(call, A_SCALE_MODE, int32_t, 5);
+                  SET_DESC(call, B_SCALE_MODE, int32_t, 4);
+                  SET_DESC(call, A_SCALE_POINTER, void *, &value);
+                  SET_DESC(call, B_SCALE_POINTER, void *, &value));
     FINDS_NOTHING("order 77", SET_LAYOUT(LAYOUT(call, D), ORDER, int32_t, NO_SUCH));
 }
 

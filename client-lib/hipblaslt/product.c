@@ -212,7 +212,12 @@ static gemmd_status add_bias(const struct product *product, gemmd_role role,
         return GEMMD_OK;
     layout->batch_stride = (uint64_t)desc->bias_stride;
     request_give(request, role, desc->bias);
-    return translate_optional_type("the bias", desc->bias_type, &layout->type);
+    TRY(translate_optional_type("the bias", desc->bias_type, &layout->type));
+    /* The daemon's default for int8 is i32, but hipBLASLt's is that only under COMPUTE_32I. */
+    if (!layout->type && request->problem.a.type == GEMMD_I8 &&
+        request->problem.d.type == GEMMD_F32 && desc->compute_type != HIPBLAS_COMPUTE_32I)
+        layout->type = GEMMD_F32;
+    return GEMMD_OK;
 }
 
 static gemmd_status add_epilogue(const struct product *product, struct request *request)

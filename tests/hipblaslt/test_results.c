@@ -128,6 +128,24 @@ TEST(an_integer_alpha_may_have_the_bits_of_a_likely_float)
     call_check(&call);
 }
 
+TEST(int8_into_f32_has_a_bias_of_the_compute_type)
+{
+    for (int is_integer = 0; is_integer < 2; is_integer++) {
+        gemmd_type type = is_integer ? GEMMD_I32 : GEMMD_F32;
+        struct recipe recipe = product_of(GEMMD_F32);
+
+        recipe.problem.a.type = recipe.problem.b.type = GEMMD_I8;
+        recipe.problem.bias.type = type;
+        recipe.optional_roles |= ROLE(BIAS);
+
+        struct lt_call call =
+            call_with_types(recipe, is_integer ? HIPBLAS_COMPUTE_32I : HIPBLAS_COMPUTE_32F, type);
+        SET_DESC(call, EPILOGUE, uint32_t, HIPBLASLT_EPILOGUE_BIAS);
+        SET_DESC(call, BIAS_DATA_TYPE, int32_t, HIPBLASLT_DATATYPE_INVALID);
+        call_check(&call);
+    }
+}
+
 TEST(c_and_d_may_differ_in_type)
 {
     static const gemmd_type rows[][3] = {{GEMMD_E4M3, GEMMD_BF16, GEMMD_E4M3},
@@ -633,6 +651,7 @@ int main(void)
         LT_TEST(the_type_table),
         LT_TEST(alpha_and_beta_have_the_compute_type),
         LT_TEST(an_integer_alpha_may_have_the_bits_of_a_likely_float),
+        LT_TEST(int8_into_f32_has_a_bias_of_the_compute_type),
         LT_TEST(c_and_d_may_differ_in_type),
         LT_TEST(an_input_type_may_mean_no_rounding),
         LT_TEST(complex_products),

@@ -225,7 +225,8 @@ struct Instruction {
 
 /* clang-format off */
 static const Instruction instructions[] = {
-    ROW(EVERY_CDNA, "f32_16x16x16f16", CDNA, 16, F16)
+    /* gfx90a has this one too, but takes its subnormals as zero, so no kernel may use it there. */
+    ROW("gfx942 gfx950", "f32_16x16x16f16", CDNA, 16, F16)
     ROW(EVERY_CDNA, "f32_16x16x16bf16_1k", CDNA, 16, BF16)
     ROW(EVERY_CDNA, "f32_16x16x4f32", CDNA, 4, F32)
     ROW(EVERY_CDNA, "f64_16x16x4f64", CDNA_F64, 4, F64)

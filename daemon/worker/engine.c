@@ -7,6 +7,7 @@
 #include <sys/eventfd.h>
 #include <sys/prctl.h>
 
+#include "daemon/worker/blocked.h"
 #include "daemon/worker/lane_choice.h"
 #include "daemon/worker/lanes.h"
 #include "daemon/worker/launch.h"
@@ -19,7 +20,8 @@
 /* The rounds of launches between two looks at what has finished. */
 #define MOST_ROUNDS 8
 
-/* A queue is polled for this long after its last request, since the next often follows. */
+/* A queue is polled for this long after its last request, since the next often follows. One whose
+ * head has waited for this long counts as blocked. */
 #define PARK_AFTER_NS (200 * NS_PER_US)
 
 /* While some queues are polled, the others' doorbells are checked this often. */
@@ -53,6 +55,7 @@ static struct {
     atomic_bool has_notices, should_stop;
 } engine = {.lock = PTHREAD_MUTEX_INITIALIZER};
 
+/* A blocked queue stays where it is, since blocked_poll() finds all that can happen to it. */
 static void activate(struct queue *queue)
 {
     queue->schedule.last_busy_ns = engine.last_progress_ns = engine.now_ns;
@@ -142,82 +145,6 @@ static void listen_to_doorbells(int timeout_ms)
     }
 }
 
-/* What comes behind a head that waits is taken in too, so that it is counted and timed. */
-static void take_requests(struct queue *queue)
-{
-    bool was_gone = queue->client->gone;
-
-    if (queue->schedule.head)
-        queue_take_in(queue, engine.now_ns);
-    else
-        queue_take_head(queue, engine.now_ns);
-    engine.last_progress_ns = engine.now_ns;
-    if (!was_gone && queue->client->gone)
-        post_offender();
-}
-
-static void offer_head(struct queue *queue)
-{
-    struct queue_schedule *schedule = &queue->schedule;
-
-    if (schedule->head && list_is_empty(&schedule->waiting_node) &&
-        wait_is_over(schedule->head, engine.is_out_of_patience))
-        list_append(&engine.waiting, &schedule->waiting_node);
-}
-
-static void rest_if_idle(struct queue *queue)
-{
-    /* Read first: once a queue is closed, nothing more is added to it. */
-    bool closed = queue->closed;
-
-    if (queue->schedule.in_flight || queue_has_work(queue))
-        queue->schedule.last_busy_ns = engine.now_ns;
-    else if (closed)
-        retire(queue);
-    else if (engine.now_ns - queue->schedule.last_busy_ns > PARK_AFTER_NS && queue_park(queue))
-        list_remove(&queue->schedule.active_node);
-}
-
-static void poll_active_queues(void)
-{
-    LIST_FOR_EACH(node, &engine.active)
-        queue_prefetch(CONTAINER_OF(node, struct queue, schedule.active_node));
-    LIST_FOR_EACH(node, &engine.active) {
-        struct queue *queue = CONTAINER_OF(node, struct queue, schedule.active_node);
-
-        if (queue->schedule.head ? queue_has_entries(queue) : queue_has_more(queue))
-            take_requests(queue);
-        queue_count_taken(queue);
-        offer_head(queue);
-        rest_if_idle(queue);
-    }
-}
-
-/* Clients that were answered a moment ago come back in about the time that one look takes. A second
- * look lets them join this launch, rather than wait for it to be made. */
-static bool serve_one_round(void)
-{
-    if (worker.device->memory_is_host) /* the round before ran its steps on this thread */
-        engine.now_ns = monotonic_ns();
-    poll_active_queues();
-    if (!list_is_empty(&engine.waiting))
-        poll_active_queues();
-    return scheduler_serve(&engine.waiting, engine.now_ns);
-}
-
-/* Only a queue that has more behind its head is worth another round: for a client that waits for
- * each call, it is the mark that matters now. */
-static bool serve_active_queues(void)
-{
-    bool any = serve_one_round();
-
-    for (int round = 1; any && round < MOST_ROUNDS && scheduler_expects_more(); round++)
-        if (!serve_one_round())
-            break;
-    lanes_mark();
-    return any;
-}
-
 /* A slice or a part of a replay counts to its problems, and leaves the rest to its whole. */
 static void book_part(const struct request *part)
 {
@@ -270,6 +197,19 @@ static void release(struct request *request)
 
 /* Each report has to fetch a line from its client's cache. With no fence between them, those
  * fetches overlap. */
+static void finish(struct list *finished)
+{
+    LIST_FOR_EACH(node, finished)
+        book(CONTAINER_OF(node, struct request, node));
+    LIST_FOR_EACH(node, finished) {
+        const struct request *request = CONTAINER_OF(node, struct request, node);
+
+        queue_report(request->queue, request);
+    }
+    for (struct list *node; (node = list_take(finished));)
+        release(CONTAINER_OF(node, struct request, node));
+}
+
 static bool finish_completed(void)
 {
     struct list finished;
@@ -278,16 +218,120 @@ static bool finish_completed(void)
     lanes_collect(&finished, engine.now_ns);
     if (list_is_empty(&finished))
         return false;
-    LIST_FOR_EACH(node, &finished)
-        book(CONTAINER_OF(node, struct request, node));
-    LIST_FOR_EACH(node, &finished) {
-        const struct request *request = CONTAINER_OF(node, struct request, node);
-
-        queue_report(request->queue, request);
-    }
-    for (struct list *node; (node = list_take(&finished));)
-        release(CONTAINER_OF(node, struct request, node));
+    finish(&finished);
     return true;
+}
+
+/* What comes behind a head that waits is taken in too, so that it is counted and timed. */
+static void take_requests(struct queue *queue)
+{
+    bool was_gone = queue->client->gone;
+
+    if (queue->schedule.head)
+        queue_take_in(queue, engine.now_ns);
+    else
+        queue_take_head(queue, engine.now_ns);
+    engine.last_progress_ns = engine.now_ns;
+    if (!was_gone && queue->client->gone)
+        post_offender();
+}
+
+static bool has_abandoned_head(const struct queue *queue)
+{
+    const struct request *head = queue->schedule.head;
+
+    return head && !queue->schedule.in_flight &&
+           (queue->client->gone || (engine.is_out_of_patience && head->status != GEMMD_OK));
+}
+
+/* What a client has left behind, or a stop has cancelled, needs no turn on the device. The
+ * scheduler would take a round for every few requests, and look at all the queues in each. */
+static void fail_abandoned(struct queue *queue)
+{
+    struct list failed;
+
+    list_init(&failed);
+    while (has_abandoned_head(queue)) {
+        struct request *head = queue->schedule.head;
+
+        if (head->status == GEMMD_OK)
+            head->status = REFUSE(&head->why, GEMMD_INTERRUPTED, "the connection has ended");
+        head->estimate_ns = 0; /* its share has been charged nothing */
+        list_append(&failed, &head->node);
+        queue_pass_head(queue);
+        queue_take_head(queue, engine.now_ns);
+    }
+    queue_count_taken(queue);
+    finish(&failed);
+}
+
+static void offer_head(struct queue *queue)
+{
+    struct queue_schedule *schedule = &queue->schedule;
+
+    if (schedule->head && list_is_empty(&schedule->waiting_node) &&
+        wait_is_over(schedule->head, engine.is_out_of_patience))
+        list_append(&engine.waiting, &schedule->waiting_node);
+}
+
+static void rest_if_idle(struct queue *queue)
+{
+    /* Read first: once a queue is closed, nothing more is added to it. */
+    bool closed = queue->closed;
+
+    if (queue->schedule.head && list_is_empty(&queue->schedule.waiting_node)) {
+        if (engine.now_ns - queue->schedule.last_busy_ns > PARK_AFTER_NS)
+            blocked_add(queue);
+        return;
+    }
+    if (queue->schedule.in_flight || queue_has_work(queue))
+        queue->schedule.last_busy_ns = engine.now_ns;
+    else if (closed)
+        retire(queue);
+    else if (engine.now_ns - queue->schedule.last_busy_ns > PARK_AFTER_NS && queue_park(queue))
+        list_remove(&queue->schedule.active_node);
+}
+
+static void poll_active_queues(void)
+{
+    LIST_FOR_EACH(node, &engine.active)
+        queue_prefetch(CONTAINER_OF(node, struct queue, schedule.active_node));
+    LIST_FOR_EACH(node, &engine.active) {
+        struct queue *queue = CONTAINER_OF(node, struct queue, schedule.active_node);
+
+        if (queue->schedule.head ? queue_has_entries(queue) : queue_has_more(queue))
+            take_requests(queue);
+        queue_count_taken(queue);
+        if (has_abandoned_head(queue))
+            fail_abandoned(queue);
+        offer_head(queue);
+        rest_if_idle(queue);
+    }
+}
+
+/* Clients that were answered a moment ago come back in about the time that one look takes. A second
+ * look lets them join this launch, rather than wait for it to be made. */
+static bool serve_one_round(void)
+{
+    if (worker.device->memory_is_host) /* the round before ran its steps on this thread */
+        engine.now_ns = monotonic_ns();
+    poll_active_queues();
+    if (!list_is_empty(&engine.waiting))
+        poll_active_queues();
+    return scheduler_serve(&engine.waiting, engine.now_ns);
+}
+
+/* Only a queue that has more behind its head is worth another round: for a client that waits for
+ * each call, it is the mark that matters now. */
+static bool serve_active_queues(void)
+{
+    bool any = serve_one_round();
+
+    for (int round = 1; any && round < MOST_ROUNDS && scheduler_expects_more(); round++)
+        if (!serve_one_round())
+            break;
+    lanes_mark();
+    return any;
 }
 
 static void nap(int64_t idle_ns)
@@ -318,7 +362,7 @@ static void idle(void)
 {
     int64_t idle_ns = engine.now_ns - engine.last_progress_ns;
 
-    if (list_is_empty(&engine.active))
+    if (list_is_empty(&engine.active) && blocked_is_empty())
         listen_to_doorbells(-1);
     else if (idle_ns < YIELD_AFTER_NS)
         cpu_relax();
@@ -343,6 +387,7 @@ static void *run_engine(void *unused)
         bool progressed = serve_active_queues();
         engine.now_ns = monotonic_ns();
         progressed |= finish_completed();
+        progressed |= blocked_poll(&engine.active, engine.now_ns, engine.is_out_of_patience);
         if (progressed)
             engine.last_progress_ns = engine.now_ns;
         else if (!may_stop() && !engine.has_notices)

@@ -10,7 +10,7 @@
 /* What only the engine touches. */
 struct queue_schedule {
     bool known;
-    struct list active_node;  /* on the list of queues that are polled */
+    struct list active_node;  /* on the list of active queues, or of blocked ones */
     struct request *head;     /* the next to launch, once it has been taken in */
     struct list waiting_node; /* on the list of those that have one which may start */
     struct request *replay;   /* whose parts are the heads for now */

@@ -18,6 +18,7 @@ struct user *user_of(uint32_t uid)
         return NULL;
     *user = (struct user){users, uid, account};
     list_init(&user->waiting_sessions);
+    list_init(&user->blocked_queues);
     return users = user;
 }
 

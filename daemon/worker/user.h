@@ -23,6 +23,7 @@ struct user {
 
     /* The engine's. */
     struct user_share share;
+    struct list blocked_queues, blocked_node; /* the second is on the list of users who have any */
     int64_t replay_checked_ns, replay_checking_ns; /* its latest look, and the time spent in that */
 };
 

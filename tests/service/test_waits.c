@@ -178,6 +178,55 @@ TEST(a_disconnect_ends_every_wait_and_releases_the_gate)
     gemmd_gate_close(gated.gate);
 }
 
+#define MANY_QUEUES 300
+
+/* Each waits for the one before, and has requests behind that. Returns the last one's last. */
+static gemmd_event make_chain(gemmd_conn on, gemmd_event first, const struct tally *tally)
+{
+    gemmd_event last = first;
+
+    for (int i = 0; i < MANY_QUEUES; i++) {
+        gemmd_queue queue = make_queue(on);
+
+        submit_await(queue, last.queue, last.ticket);
+        submit_tally(queue, tally);
+        last = (gemmd_event){queue, submit_tally(queue, tally)};
+    }
+    return last;
+}
+
+TEST(each_of_many_queues_that_have_waited_long_goes_on_in_its_turn)
+{
+    struct tally tally = make_tally(conn);
+    struct gated gated = make_gated(conn);
+    gemmd_event last = make_chain(conn, (gemmd_event){gated.queue, 1}, &tally);
+
+    assert_status(gemmd_wait(last.queue, last.ticket, A_WHILE_MS), GEMMD_PENDING, "");
+    assert_true(daemon_reaches(&service, "queue_depth", 1 + 3 * MANY_QUEUES));
+    raise_gate(&gated, 5);
+    assert_ok(gemmd_wait(last.queue, last.ticket, GEMMD_FOREVER));
+    assert_true(*tally.value == 2 * MANY_QUEUES);
+    gemmd_gate_close(gated.gate);
+}
+
+TEST(what_a_client_leaves_in_many_waiting_queues_fails_without_running)
+{
+    uint64_t errors = daemon_count(&service, "errors");
+    gemmd_conn leaving;
+
+    assert_ok(daemon_connect(&service, &leaving));
+
+    struct tally tally = make_tally(leaving);
+    struct gated gated = make_gated(leaving);
+    make_chain(leaving, (gemmd_event){gated.queue, 1}, &tally);
+    assert_true(daemon_reaches(&service, "queue_depth", 1 + 3 * MANY_QUEUES));
+    assert_ok(gemmd_disconnect(leaving));
+    assert_true(daemon_reaches(&service, "queues", 0));
+    assert_int_equal(daemon_count(&service, "errors"), errors + 1 + 3 * (uint64_t)MANY_QUEUES);
+    assert_int_equal(daemon_count(&service, "queue_depth"), 0);
+    gemmd_gate_close(gated.gate);
+}
+
 TEST(a_gate_that_stays_shut_does_not_keep_the_daemon_from_stopping)
 {
     struct daemon own;
@@ -187,9 +236,13 @@ TEST(a_gate_that_stays_shut_does_not_keep_the_daemon_from_stopping)
     assert_ok(daemon_connect(&own, &waiting));
 
     struct gated gated = make_gated(waiting);
+    struct tally tally = make_tally(waiting);
+    gemmd_event last = make_chain(waiting, (gemmd_event){gated.queue, 1}, &tally);
     assert_int_equal(daemon_finish(&own), 0);
     assert_status(gemmd_wait(gated.queue, 1, GEMMD_FOREVER), GEMMD_INTERRUPTED,
                   "the daemon stopped while this was waiting");
+    assert_status(gemmd_wait(last.queue, last.ticket, GEMMD_FOREVER), GEMMD_CANCELLED, "");
+    assert_true(*tally.value == 0);
     await_passed(&gated, GEMMD_ALL_PASSED);
     gemmd_gate_close(gated.gate);
     assert_ok(gemmd_disconnect(waiting));
@@ -205,6 +258,8 @@ int main(void)
         SERVICE_TEST(a_failure_reaches_the_queues_that_wait_for_it),
         SERVICE_TEST(an_event_must_be_of_an_issued_ticket_and_the_same_connection),
         SERVICE_TEST(a_disconnect_ends_every_wait_and_releases_the_gate),
+        SERVICE_TEST(each_of_many_queues_that_have_waited_long_goes_on_in_its_turn),
+        SERVICE_TEST(what_a_client_leaves_in_many_waiting_queues_fails_without_running),
         SERVICE_TEST(a_gate_that_stays_shut_does_not_keep_the_daemon_from_stopping),
     };
 

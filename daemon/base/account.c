@@ -56,13 +56,19 @@ void accounts_set_capacities(uint64_t worker_memory_bytes)
     struct rlimit files = {0};
 
     getrlimit(RLIMIT_NOFILE, &files);
-    accounts.capacities = (union charge){.open_files = files.rlim_cur - min_u64(OWN_FILES, files.rlim_cur / 2),
-                                         .mappings = max_map_count() / 2,
-                                         .objects = worker_memory_bytes,
-                                         .requests = ceil_div(worker_memory_bytes, 4),
-                                         .messages = ceil_div(worker_memory_bytes, 4),
-                                         .renditions = MOST_RENDITION_BYTES,
-                                         .graph_steps = MOST_GRAPH_STEPS};
+    accounts.capacities =
+        (union charge){.open_files = files.rlim_cur - min_u64(OWN_FILES, files.rlim_cur / 2),
+                       .mappings = max_map_count() / 2,
+                       .objects = worker_memory_bytes,
+                       .requests = ceil_div(worker_memory_bytes, 4),
+                       .messages = ceil_div(worker_memory_bytes, 4),
+                       .renditions = MOST_RENDITION_BYTES,
+                       .graph_steps = MOST_GRAPH_STEPS};
+}
+
+uint64_t accounts_capacity(enum resource resource)
+{
+    return accounts.capacities.of[resource];
 }
 
 struct account *account_of(uint32_t uid)

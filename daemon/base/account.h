@@ -46,6 +46,8 @@ static inline bool leaves_room(uint64_t capacity, uint64_t used_by_all, uint64_t
  * are none. */
 void accounts_set_capacities(uint64_t worker_memory_bytes);
 
+uint64_t accounts_capacity(enum resource resource);
+
 struct account;
 
 /* It lasts as long as the process. NULL only if memory ran out. */

@@ -1,6 +1,7 @@
 #include "daemon/supervisor/user_limits.h"
 
 #include <fcntl.h>
+#include <string.h>
 #include <sys/mman.h>
 
 #include "daemon/base/memory_table.h"
@@ -23,13 +24,24 @@ int limits_memory_table(void)
     return memory_table_fd;
 }
 
+/* GPUs that have no ID all report the same UUID. */
+static unsigned count_earlier_with_uuid(const struct post *post, const char *uuid)
+{
+    unsigned count = 0;
+
+    for (const struct post *other = devices.posts; other < post; other++)
+        count += other->surveyed && strcmp(other->surveyed->uuid, uuid) == 0;
+    return count;
+}
+
 /* Without the state folder, the record outlives a worker but not the daemon. */
 int limits_open_grants(const struct post *post)
 {
     const char *uuid = post->surveyed ? post->surveyed->uuid : "";
     char path[PATH_MAX + 64];
 
-    snprintf(path, sizeof path, "%s/grants-%s", supervisor.state_dir, *uuid ? uuid : post->name);
+    snprintf(path, sizeof path, "%s/grants-%s-%u", supervisor.state_dir, *uuid ? uuid : post->name,
+             count_earlier_with_uuid(post, uuid));
 
     int fd =
         *supervisor.state_dir ? open(path, O_RDWR | O_CREAT | O_CLOEXEC | O_NOFOLLOW, 0600) : -1;

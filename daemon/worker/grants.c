@@ -6,6 +6,7 @@
 
 #include "daemon/base/log.h"
 #include "daemon/worker/user.h"
+#include "daemon/worker/worker.h"
 
 /* The file is an array of these. The next release reads it after an upgrade. */
 struct entry {
@@ -39,15 +40,34 @@ gemmd_status grants_open(int fd, struct reason *why)
 
         if (!user)
             return REFUSE(why, GEMMD_NO_MEMORY, "the daemon has no memory for another user");
-        user->grants = (struct grants){entry.total, entry.total, ++record.length};
+        user->grants = (struct grants){entry.total, entry.total, entry.total, ++record.length};
     }
     return GEMMD_OK;
+}
+
+static uint64_t bounded(uint64_t total, uint64_t inherited, uint64_t capacity)
+{
+    return min_u64(total, max_u64(inherited, capacity));
+}
+
+/* What clients never bring back stays in the total, which would so grow with every restart until no
+ * limit bound the user's restores. So the record never grows past all that there is. */
+static struct grant amount_to_record(const struct grants *grants)
+{
+    const struct grant *total = &grants->total, *inherited = &grants->inherited;
+    uint64_t device_bytes =
+        worker.device->memory_is_host ? worker.host_memory_bytes : worker.device->info.memory_bytes;
+
+    return (struct grant){
+        bounded(total->device_bytes, inherited->device_bytes, device_bytes),
+        bounded(total->host_bytes, inherited->host_bytes, worker.host_memory_bytes),
+        bounded(total->allocations, inherited->allocations, accounts_capacity(RESOURCE_mappings))};
 }
 
 /* It need not reach the disk, since only this boot's entries count. Needs the lock. */
 static void write_entry(struct user *user)
 {
-    struct entry entry = {record.boot, user->uid, user->grants.total};
+    struct entry entry = {record.boot, user->uid, amount_to_record(&user->grants)};
 
     if (!user->grants.place)
         user->grants.place = ++record.length;

@@ -18,7 +18,8 @@ struct grant {
 struct grants {
     struct grant total;
     struct grant awaited; /* the part that an earlier worker granted, and that has not come back */
-    unsigned place;       /* in the file, from 1; 0: none yet */
+    struct grant inherited; /* what the file said when this worker started */
+    unsigned place;         /* in the file, from 1; 0: none yet */
 };
 
 struct user;

@@ -4,6 +4,7 @@
 #include <math.h>
 #include <poll.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/resource.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
@@ -72,6 +73,8 @@ static int finish(void **state)
 {
     (void)state;
     close_all();
+    unsetenv("HIPSIM_DEVICES");
+    unsetenv("HIPSIM_NO_UUIDS");
     return daemon_finish(&service);
 }
 
@@ -112,12 +115,18 @@ static int dial_as(uid_t uid)
     return socket;
 }
 
-static int greet_as(uid_t uid)
+static int greet_on(const char *device, uid_t uid)
 {
+    struct wire hello = with_bytes(NUMBERS(1, 1), 3, device, strlen(device));
     int socket = dial_as(uid);
 
-    assert_int_equal(wire_call(socket, HELLO, NUMBERS(1, 1)).status, GEMMD_OK);
+    assert_int_equal(wire_call(socket, HELLO, hello).status, GEMMD_OK);
     return socket;
+}
+
+static int greet_as(uid_t uid)
+{
+    return greet_on("", uid);
 }
 
 static void assert_newcomer_is_served(void)
@@ -186,6 +195,35 @@ TEST(a_user_may_fill_most_of_a_device_and_three_leave_room)
 {
     start(SMALL_HOST);
     check_three_greedy_users(take_device_buffer, capacity_of_device());
+}
+
+/* With the default limits, on a GPU of any size. Its driver and other programs have part of it, so
+ * the first user is measured against what all come to have, with an administrator to take the rest.
+ */
+TEST(a_user_may_fill_most_of_a_gpu_and_a_newcomer_is_served)
+{
+    gemmd_device_info info = {.struct_size = sizeof info};
+
+    if (device_under_test() == ON_CPU)
+        skip();
+    start("");
+
+    gemmd_conn alice = connect_as(ALICE);
+    assert_ok(gemmd_get_device(alice, &info));
+
+    uint64_t largest = (UINT64_C(1) << (63 - __builtin_clzll(info.memory_bytes))) / 16;
+    uint64_t first = take_all(alice, take_device_buffer, largest);
+    assert_left_room(take_device_buffer(alice, 16 * MIB), "device_memory_per_user");
+    assert_newcomer_is_served();
+
+    uint64_t second = take_all(connect_as(BOB), take_device_buffer, largest);
+    uint64_t rest = take_all(connect_as(0), take_device_buffer, largest);
+    uint64_t all = first + second + rest;
+    print_message("of %ju MiB, the first user has %ju, the second %ju, and %ju were left\n",
+                  (uintmax_t)(info.memory_bytes / MIB), (uintmax_t)(first / MIB),
+                  (uintmax_t)(second / MIB), (uintmax_t)(rest / MIB));
+    assert_in_range(first, all / 10 * 8, all / 20 * 19);
+    assert_true(second >= all / 32 && rest >= all / 64);
 }
 
 TEST(so_it_is_with_host_buffers)
@@ -380,6 +418,45 @@ TEST(what_a_user_has_released_is_not_theirs_to_bring_back)
     upset_daemon(&service, KILL_WORKER);
     assert_ok(take_host_buffer(connect_as(ALICE), HELD_BYTES));
     assert_int_equal(restore(greet_as(ALICE), 1, GEMMD_HOST_BUFFER, fd), GEMMD_LIMIT);
+    close(fd);
+}
+
+/* Each round leaves a full budget in the record, for clients that never come back. */
+TEST(what_a_user_may_bring_back_does_not_grow_with_every_restart)
+{
+    uint64_t restored = 0;
+
+    start(SMALL_HOST);
+    for (int round = 0; round < 3; round++) {
+        assert_int_equal(take_all(connect_as(ALICE), take_host_buffer, HELD_BYTES),
+                         HOST_BYTES / 8 * 7);
+        upset_daemon(&service, KILL_WORKER);
+        close_all();
+    }
+
+    int socket = greet_as(ALICE), fd = make_memory(HELD_BYTES);
+    while (restore(socket, restored + 1, GEMMD_HOST_BUFFER, fd) == GEMMD_OK)
+        restored++;
+    close(fd);
+    assert_int_equal(restored * HELD_BYTES, HOST_BYTES);
+}
+
+TEST(gpus_with_equal_uuids_keep_their_records_apart)
+{
+    if (device_under_test() != ON_HIPSIM)
+        skip();
+    setenv("HIPSIM_DEVICES", "2", 1);
+    setenv("HIPSIM_NO_UUIDS", "1", 1);
+    start("pinned_memory_per_user: 48MiB\n");
+
+    int fd = make_memory(HELD_BYTES);
+    assert_int_equal(
+        send_buffer(greet_on("gpu:0", ALICE), NUMBERS(1, GEMMD_HOST_BUFFER, HELD_BYTES), fd).status,
+        GEMMD_OK);
+    assert_ok(take_host_buffer(connect_to("gpu:1", BOB), 1));
+    upset_daemon(&service, KILL_DAEMON);
+    assert_ok(take_host_buffer(connect_to("gpu:0", ALICE), HELD_BYTES));
+    assert_int_equal(restore(greet_on("gpu:0", ALICE), 1, GEMMD_HOST_BUFFER, fd), GEMMD_OK);
     close(fd);
 }
 
@@ -690,6 +767,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         OWN_DAEMON(a_user_may_fill_most_of_a_device_and_three_leave_room),
+        OWN_DAEMON(a_user_may_fill_most_of_a_gpu_and_a_newcomer_is_served),
         OWN_DAEMON(so_it_is_with_host_buffers),
         OWN_DAEMON(published_buffers_count_with_their_users_others),
         OWN_DAEMON(an_administrator_may_take_all_and_with_0_so_may_anyone),
@@ -701,6 +779,8 @@ int main(void)
         OWN_DAEMON(likewise_after_a_restart),
         OWN_DAEMON(memory_comes_back_to_a_full_budget_even_at_a_second_try_but_only_for_its_user),
         OWN_DAEMON(what_a_user_has_released_is_not_theirs_to_bring_back),
+        OWN_DAEMON(what_a_user_may_bring_back_does_not_grow_with_every_restart),
+        OWN_DAEMON(gpus_with_equal_uuids_keep_their_records_apart),
         OWN_DAEMON(mappings_run_out_for_a_user_well_before_they_do_for_the_worker),
         OWN_DAEMON(queues_and_connections_leave_descriptors_for_others),
         OWN_DAEMON(silent_connections_and_names_leave_the_supervisor_descriptors_for_others),
@@ -715,6 +795,11 @@ int main(void)
     if (geteuid() != 0 || seteuid(ALICE) != 0 || seteuid(0) != 0) {
         puts("skipped: only root can connect as other users");
         return EXIT_SKIP;
+    }
+    if (device_under_test() == ON_GPU) {    /* the other tests are sized for the stand-in */
+        daemon_start(&service, ON_GPU, ""); /* which exits if there is none */
+        daemon_finish(&service);
+        cmocka_set_test_filter("a_user_may_fill_most_of_a_gpu_*");
     }
     return cmocka_run_group_tests(tests, NULL, NULL) != 0;
 }

@@ -44,6 +44,11 @@ target_link_libraries(test_scheduler PRIVATE daemon PkgConfig::CMOCKA)
 target_link_options(test_scheduler PRIVATE LINKER:--wrap=launch_heads)
 add_test(NAME unit.scheduler COMMAND test_scheduler)
 
+add_executable(test_user_caps unit/test_user_caps.c fuzz/no_kernels.c)
+target_link_libraries(test_user_caps PRIVATE daemon PkgConfig::CMOCKA)
+target_link_options(test_user_caps PRIVATE LINKER:--wrap=request_prepare)
+add_test(NAME unit.user_caps COMMAND test_user_caps)
+
 add_executable(test_wgmma_launches unit/test_wgmma_launches.c)
 target_link_libraries(test_wgmma_launches PRIVATE service_support families)
 add_test(NAME unit.wgmma_launches COMMAND test_wgmma_launches)
@@ -111,7 +116,7 @@ add_service_test(matrix_cores "${DEVICES}" test_matrix_cores)
 list(PREPEND DEVICES cpu)
 add_service_test(several_gpus hipsim test_several_gpus)
 add_service_test(users cpu test_users)
-add_service_test(greedy_users "cpu;hipsim" test_greedy_users)
+add_service_test(greedy_users "${DEVICES}" test_greedy_users)
 
 set(wrapped malloc calloc realloc aligned_alloc strdup mmap memfd_create ftruncate socket socketpair
             eventfd epoll_create1 sendmsg recvmsg pthread_create)

@@ -51,6 +51,20 @@ def test_a_failure_cancels_what_follows_until_it_is_seen():
     assert_array_equal(y.numpy(), EYE)
 
 
+def test_a_dropped_queues_failure_is_raised_by_the_arrays_that_it_left_unwritten():
+    queue, x = gemmd.Queue(), gemmd.to_device(EYE)
+    before = gemmd.transform(x, alpha=2, on=queue)
+    gemmd.matmul(x, x, out=x, on=queue)
+    after = gemmd.transform(before, on=queue)
+    del queue
+    assert_array_equal(before.numpy(), 2 * EYE)
+    with pytest.raises(gemmd.CancelledError, match="overlap"):
+        after.numpy()
+    with pytest.raises(gemmd.InvalidError, match="overlap"):
+        gemmd.amax(x)
+    assert_array_equal(x.numpy(), EYE)
+
+
 def test_an_event_orders_two_queues():
     first, second = gemmd.Queue(), gemmd.Queue()
     total, eye, copy = gemmd.zeros((4, 4)), gemmd.to_device(EYE), gemmd.zeros((4, 4))

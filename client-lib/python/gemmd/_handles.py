@@ -5,11 +5,11 @@ from __future__ import annotations
 import math
 import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from ctypes import c_uint64, c_void_p
 from functools import partial
 from typing import Any, NoReturn, TypeVar
-from weakref import WeakValueDictionary
+from weakref import WeakKeyDictionary, WeakValueDictionary
 
 import numpy as np
 from numpy.typing import NDArray
@@ -116,6 +116,7 @@ class QueueHandle(Owned):
         # The library sets this itself, so that no exception can come between a submit and that.
         self.last_ticket = c_uint64()
         self.reported_ticket = 0  # the last whose outcome a wait has given
+        self.last_writes: WeakKeyDictionary[Buffer, int] = WeakKeyDictionary()  # tickets
         self.make(_abi.queue_create, link.id)
         link.check(_abi.queue_set_submit_timeout(self.id, SLICE_MS))
         link.queues[self.id] = self
@@ -123,7 +124,8 @@ class QueueHandle(Owned):
     def __del__(self, is_exiting: Callable[[], bool] = sys.is_finalizing) -> None:
         """Its arrays can no longer wait for its unfinished calls, so the connection does."""
         if not is_exiting() and self.last_ticket.value > self.reported_ticket:
-            self.link.helper.abandon(partial(_abi.wait, self.id, self.last_ticket, _abi.FOREVER))
+            unreported = range(self.reported_ticket + 1, self.last_ticket.value + 1)
+            self.link.helper.abandon(partial(_finish_queue, self.id, unreported, self.last_writes))
         super().__del__()
 
     def outcome(self, ticket: int, timeout_ms: int) -> int:
@@ -142,13 +144,20 @@ class QueueHandle(Owned):
                 return
 
 
+def _finish_queue(queue: int, unreported: range, last_writes: Mapping[Buffer, int]) -> None:
+    """Waits for a dropped queue, and leaves each failure with the buffer that was to be written."""
+    _abi.wait(queue, unreported[-1], _abi.FOREVER)
+    for buffer, ticket in list(last_writes.items()):
+        if ticket in unreported and (status := _abi.wait(queue, ticket, 0)):
+            buffer.failures = [error_for(status)]
+
+
 class Buffer(Owned):
     def __init__(self, link: Link, size: int = 0, is_host: bool = False) -> None:
         super().__init__(link, _abi.buffer_destroy)
         self.size, self.is_host = size, is_host
-        # By the ID of each queue, its last ticket that uses the buffer, and that writes it.
-        self.last_uses: dict[int, int] = {}
-        self._last_writes: dict[int, int] = {}
+        self.last_uses: dict[int, int] = {}  # by the ID of each queue, a ticket
+        self.failures: list[Error] = []  # the latest of a dropped queue's writes, until raised
 
     @classmethod
     def create(cls, link: Link, kind: int, size: int) -> Buffer:
@@ -164,17 +173,20 @@ class Buffer(Owned):
                 number for number in list(self.last_uses) if number not in self.link.queues
             ]:
                 self.last_uses.pop(gone, None)
-                self._last_writes.pop(gone, None)
         self.last_uses[queue.id] = ticket = queue.last_ticket.value
         if is_write:
-            self._last_writes[queue.id] = ticket
+            queue.last_writes[self] = ticket
 
     def await_queues(self, is_write: bool) -> None:
         """Waits for the queued calls that a read, or a write, must not overtake."""
-        for number, ticket in list((self.last_uses if is_write else self._last_writes).items()):
-            queue = self.link.queues.get(number)
-            if queue and ticket > queue.reported_ticket:
-                queue.wait(ticket)
+        for number, last_use in list(self.last_uses.items()):
+            if queue := self.link.queues.get(number):
+                ticket = last_use if is_write else queue.last_writes.get(self, 0)
+                if ticket > queue.reported_ticket:
+                    queue.wait(ticket)
+        self.link.helper.await_backlog()
+        if self.failures:
+            raise self.failures.pop()
 
     def transfer(self, offset: int, data: NDArray[np.uint8], is_write: bool) -> None:
         function = _abi.buffer_write if is_write else _abi.buffer_read

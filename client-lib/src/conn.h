@@ -8,7 +8,8 @@ struct conn {
     struct object object;
     gemmd_device_info device;
     char pci_address[32];
-    int64_t recovery_ns; /* 0: it does not recover */
+    int64_t recovery_ns;   /* 0: it does not recover */
+    bool is_daemon_absent; /* when a recovery last ended; only the recovering thread uses it */
 
     /* Held for a call and for noting what that made, and for all of a restoration. */
     pthread_mutex_t turn;
@@ -22,8 +23,7 @@ struct conn {
     pthread_cond_t changed;
     bool is_broken, is_recovering; /* this generation's worker is gone; a thread is seeing to it */
     atomic_bool is_closed;
-    bool
-        is_suspended; /* a recovery was refused until its time ran out; the next call tries again */
+    bool is_suspended; /* a recovery ran out of time; the next call tries again */
     uint64_t suspension_count;
     struct reason why_closed, why_suspended;
     struct lease *leases;

@@ -111,8 +111,8 @@ static gemmd_status check_is_same_device(const struct conn *conn, const Gemmd__D
                 conn->device.name, conn->pci_address);
 }
 
-/* *may_pass is cleared if nobody, or another user, is at the daemon's socket. */
-static gemmd_status rejoin(struct conn *conn, const char *device, int64_t deadline, bool *may_pass)
+/* *is_absent is set if nobody, or another user, is at the daemon's socket. */
+static gemmd_status rejoin(struct conn *conn, const char *device, int64_t deadline, bool *is_absent)
 {
     const struct origin *origin = &conn->link->origin;
     struct link *link = malloc(sizeof *link);
@@ -122,7 +122,7 @@ static gemmd_status rejoin(struct conn *conn, const char *device, int64_t deadli
         return FAIL(GEMMD_NO_MEMORY, "no memory for a connection");
 
     gemmd_status status = link_reopen(link, origin, device, deadline, &welcome);
-    *may_pass = link->socket < 0 || peer_user(link->socket) == origin->user;
+    *is_absent = link->socket >= 0 && peer_user(link->socket) != origin->user;
     if (status == GEMMD_OK)
         status = check_is_same_device(conn, welcome.reply->welcome->device);
     answer_clear(&welcome);
@@ -141,17 +141,17 @@ static gemmd_status leave_worker(struct conn *conn, int64_t deadline)
 
 /* A GPU's name may change with the daemon's start. Its PCI address does not, but the partitions of
  * a GPU share that, and GPUs with no ID share a UUID. So it is asked for in each of these ways. */
-static gemmd_status attempt(struct conn *conn, int64_t deadline, bool *may_pass)
+static gemmd_status attempt(struct conn *conn, int64_t deadline, bool *is_absent)
 {
     const char *ways[] = {conn->device.name, conn->pci_address, conn->device.uuid};
     gemmd_status status = GEMMD_NO_DEVICE;
 
-    *may_pass = true;
+    *is_absent = false;
     TRY(leave_worker(conn, deadline));
     for (size_t i = 0; i < COUNT_OF(ways) && (status == GEMMD_NO_DEVICE || status == GEMMD_DENIED);
          i++)
         if (*ways[i])
-            status = rejoin(conn, ways[i], deadline, may_pass);
+            status = rejoin(conn, ways[i], deadline, is_absent);
     return status;
 }
 
@@ -176,12 +176,13 @@ static void suspend(struct conn *conn, const struct reason *why)
 }
 
 /* The last try begins after the deadline. This process may have been stopped until then, with the
- * device long since back. */
+ * device long since back. A daemon that was absent at the end of one recovery is not awaited again,
+ * so that calls fail at once for as long as it stays away. */
 static void keep_trying(struct conn *conn)
 {
     int64_t deadline = monotonic_ns() + conn->recovery_ns;
     int64_t last_try_ns = (int64_t)min_u64((uint64_t)conn->recovery_ns, LONGEST_LAST_TRY_NS);
-    bool is_over = conn->recovery_ns == 0, may_pass = false;
+    bool is_over = conn->recovery_ns == 0, is_absent = false;
     struct reason why = {"the connection does not recover"};
 
     for (int64_t pause_ns = FIRST_PAUSE_NS; !conn->is_closed && !is_over;) {
@@ -189,15 +190,20 @@ static void keep_trying(struct conn *conn)
         int64_t now = monotonic_ns();
 
         is_over = now >= deadline;
-        if (attempt(conn, is_over ? now + last_try_ns : deadline, &may_pass) == GEMMD_OK)
+
+        gemmd_status status = attempt(conn, is_over ? now + last_try_ns : deadline, &is_absent);
+        conn->is_daemon_absent = is_absent && (is_over || conn->is_daemon_absent);
+        if (status == GEMMD_OK)
             return;
+        is_over |= conn->is_daemon_absent;
         reason_set(&why, "it did not come back within %" PRId64 " ms: %s",
                    conn->recovery_ns / NS_PER_MS, gemmd_last_error());
-        nanosleep(&pause, NULL);
+        if (!is_over)
+            nanosleep(&pause, NULL);
         pause_ns = (int64_t)min_u64(2 * (uint64_t)pause_ns, LONGEST_PAUSE_NS);
     }
     reason_set(&why, "the daemon or its worker stopped, and %s", why.text);
-    if (may_pass && !conn->is_closed &&
+    if (conn->recovery_ns && !conn->is_closed &&
         leave_worker(conn, monotonic_ns() + LONGEST_LAST_TRY_NS) == GEMMD_OK)
         suspend(conn, &why);
     else
@@ -260,6 +266,7 @@ static gemmd_status await_locked(struct conn *conn)
 {
     uint64_t suspensions = conn->suspension_count;
 
+    conn->is_broken |= conn->is_suspended;
     if (!start_if_due(conn))
         return FAIL(GEMMD_INTERRUPTED,
                     "the worker stopped, and there is no thread to recover with yet");

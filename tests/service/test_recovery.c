@@ -4,6 +4,7 @@
 #include <semaphore.h>
 #include <signal.h>
 #include <stdlib.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -495,7 +496,7 @@ TEST(an_event_loop_is_woken_and_timeouts_hold_meanwhile)
     assert_true(*tally.value == 1);
 }
 
-TEST(the_connection_ends_if_the_daemon_stays_away)
+TEST(a_daemon_that_stays_away_ends_only_a_connection_that_does_not_recover)
 {
     gemmd_connect_options options = {sizeof options, 0, service.socket.text, .recovery_ms = -2};
     gemmd_conn hasty = connect_recovering(&service, 50), never;
@@ -509,16 +510,82 @@ TEST(the_connection_ends_if_the_daemon_stays_away)
     unsetenv("GEMMD_RECOVERY_MS");
 
     struct tally tally = make_tally(hasty);
+    gemmd_buffer buffer = make_buffer(hasty, GEMMD_DEVICE_BUFFER, 1000);
+    gemmd_queue queue;
+
+    write_pattern(buffer, 1);
+    assert_ok(gemmd_queue_create(hasty, &queue));
     signal_daemon(&service, SIGTERM);
-    assert_status(gemmd_queue_create(hasty, &(gemmd_queue){0}), GEMMD_INTERRUPTED,
-                  "did not come back within 50 ms: ");
+    for (int calls = 0; calls < 3; calls++) {
+        assert_status(gemmd_queue_create(hasty, &(gemmd_queue){0}), GEMMD_INTERRUPTED,
+                      "did not come back within 50 ms: ");
+        assert_status(run_tally(queue, &tally), GEMMD_INTERRUPTED, "did not come back");
+    }
     daemon_launch(&service);
-    assert_status(gemmd_queue_create(hasty, &(gemmd_queue){0}), GEMMD_INTERRUPTED, "has ended");
+
+    /* A busy machine may need more than one round of 50 ms. */
+    gemmd_status status = GEMMD_INTERRUPTED;
+    for (int tries = 0; status == GEMMD_INTERRUPTED && tries < 400; tries++)
+        status = run_tally(queue, &tally);
+    assert_ok(status);
+    assert_pattern(buffer, 1000, 1);
     assert_status(gemmd_queue_create(never, &(gemmd_queue){0}), GEMMD_INTERRUPTED,
                   "does not recover");
-    assert_true(*tally.value == 0);
+    assert_true(*tally.value == 1);
     assert_ok(gemmd_disconnect(hasty));
     assert_ok(gemmd_disconnect(never));
+}
+
+static gemmd_conn connect_as(uid_t uid)
+{
+    assert_int_equal(seteuid(uid), 0);
+
+    gemmd_conn made = connect_recovering(&service, AMPLE_MS);
+    assert_int_equal(seteuid(0), 0);
+    return made;
+}
+
+static void fill_device(gemmd_conn on)
+{
+    gemmd_status status;
+    gemmd_buffer buffer;
+
+    for (uint64_t bytes = 256 << 20; bytes >= 2 << 20; bytes /= 2)
+        while ((status = gemmd_buffer_create(on, GEMMD_DEVICE_BUFFER, bytes, &buffer)) == GEMMD_OK)
+            ;
+    assert_status(status, GEMMD_NO_MEMORY, "");
+}
+
+/* The other user has no limit, so that no allocation is left. */
+TEST(memory_comes_back_to_a_device_that_another_user_has_filled)
+{
+    const uid_t holder = 61001, filler = 61002;
+    const uint64_t bytes = 16 << 20;
+
+    if (geteuid() != 0 || service.kind == ON_GPU)
+        skip();
+    assert_ok(gemmd_disconnect(conn));
+    assert_int_equal(chmod(service.folder, 0711), 0);
+    daemon_configure(&service, "restart_delay: 1ms\nsocket_mode: 0666\nhost_memory: 256MiB\n"
+                               "allow_users: [61001, 61002]\ndevice_memory_per_user: 0\n");
+    upset_daemon(&service, RESTART_DAEMON);
+    conn = connect_as(holder);
+
+    gemmd_buffer own = make_buffer(conn, GEMMD_DEVICE_BUFFER, bytes);
+    gemmd_buffer published = publish_pattern(conn, "w", bytes, 2, 0);
+    write_pattern(own, 1);
+    upset_daemon(&service, KILL_WORKER);
+
+    gemmd_conn other = connect_as(filler);
+    fill_device(other);
+    assert_int_equal(seteuid(holder), 0);
+
+    gemmd_status status = gemmd_buffer_read(own, 0, &(char){0}, 1);
+    assert_int_equal(seteuid(0), 0);
+    assert_ok(status);
+    assert_pattern(published, bytes, 2);
+    assert_ok(gemmd_disconnect(other));
+    assert_pattern(own, bytes, 1);
 }
 
 #define RECOVERY_TEST(name) cmocka_unit_test_setup_teardown(name, start, stop)
@@ -540,7 +607,8 @@ int main(void)
         RECOVERY_TEST(a_client_goes_back_to_its_own_gpu_among_those_of_one_uuid),
         RECOVERY_TEST(a_planned_restart_interrupts_nothing),
         RECOVERY_TEST(an_event_loop_is_woken_and_timeouts_hold_meanwhile),
-        RECOVERY_TEST(the_connection_ends_if_the_daemon_stays_away),
+        RECOVERY_TEST(a_daemon_that_stays_away_ends_only_a_connection_that_does_not_recover),
+        RECOVERY_TEST(memory_comes_back_to_a_device_that_another_user_has_filled),
     };
 
     require_device();

@@ -15,7 +15,13 @@
 #define TAG_PREFIX 'p'
 
 /* With the index, this is the unit's FileDescriptorStoreMax. */
-#define MOST_DESCRIPTORS 8191
+#define MOST_DESCRIPTORS 20479
+
+/* Linux's limit on one variable. The socket's name and the index's are in it too. */
+#define MOST_VARIABLE_BYTES (128 << 10)
+#define LAST_TAG UINT16_MAX
+_Static_assert(MOST_DESCRIPTORS * sizeof "pffff" + 1024 <= MOST_VARIABLE_BYTES,
+               "the daemon could not be started with a full store");
 
 /* It lies within a page, so a write of one is never seen in part. */
 struct slot {
@@ -31,9 +37,11 @@ struct tag_name {
 };
 
 static struct {
-    int index;
     unsigned slot_count, first_free;
-    uint64_t last_tag;
+
+    /* A queue, whose positions wrap round. */
+    uint16_t free_tags[LAST_TAG + 1], first_free_tag, end_of_free_tags;
+    bool has_free_tags;
 
     struct descriptor {
         uint64_t tag;
@@ -41,7 +49,11 @@ static struct {
         int inherited; /* -1 unless it has yet to be taken */
     } descriptors[MOST_DESCRIPTORS];
     size_t count;
-} store = {.index = -1};
+    size_t long_name_count; /* 0.1.0's tags had no bound, and these take two places each */
+} store;
+
+/* Apart from the rest, which starts as zeros and so takes no room in the program's file. */
+static int index_fd = -1;
 
 static struct tag_name name_of(uint64_t tag)
 {
@@ -55,14 +67,14 @@ bool fd_store_inherit(const char *name, int fd)
 {
     uint64_t tag = *name == TAG_PREFIX ? strtoull(name + 1, NULL, 16) : 0;
 
-    if (strcmp(name, INDEX_NAME) == 0 && store.index < 0) {
-        store.index = fd;
+    if (strcmp(name, INDEX_NAME) == 0 && index_fd < 0) {
+        index_fd = fd;
         return true;
     }
     if (!tag || strcmp(name, name_of(tag).text) != 0 || store.count == MOST_DESCRIPTORS)
         return false;
     store.descriptors[store.count++] = (struct descriptor){tag, .inherited = fd};
-    store.last_tag = max_u64(store.last_tag, tag);
+    store.long_name_count += tag > LAST_TAG;
     return true;
 }
 
@@ -84,10 +96,28 @@ int *fd_store_inherited(uint64_t tag, uint32_t uid)
     return &found->inherited;
 }
 
-/* The last takes its place. */
+static void list_free_tags_once(void)
+{
+    static bool is_inherited[LAST_TAG + 1];
+
+    if (store.has_free_tags)
+        return;
+    store.has_free_tags = true;
+    for (size_t i = 0; i < store.count; i++)
+        if (store.descriptors[i].tag <= LAST_TAG)
+            is_inherited[store.descriptors[i].tag] = true;
+    for (unsigned tag = 1; tag <= LAST_TAG; tag++)
+        if (!is_inherited[tag])
+            store.free_tags[store.end_of_free_tags++] = (uint16_t)tag;
+}
+
+/* The last takes its place. A tag that the manager may still hold is not used again. */
 static void discard(struct descriptor *descriptor)
 {
-    manager_discard(name_of(descriptor->tag).text);
+    list_free_tags_once();
+    if (manager_discard(name_of(descriptor->tag).text) && descriptor->tag <= LAST_TAG)
+        store.free_tags[store.end_of_free_tags++] = (uint16_t)descriptor->tag;
+    store.long_name_count -= descriptor->tag > LAST_TAG;
     *descriptor = store.descriptors[--store.count];
 }
 
@@ -108,38 +138,53 @@ static gemmd_status not_sent(struct reason *why)
 
 static gemmd_status open_index(struct reason *why)
 {
-    if (store.index >= 0)
+    if (index_fd >= 0)
         return GEMMD_OK;
 
     int fd = memfd_create("gemmd-index", MFD_CLOEXEC);
     if (fd >= 0 && manager_store(INDEX_NAME, fd))
-        store.index = fd;
+        index_fd = fd;
     else if (fd >= 0)
         close(fd);
-    return store.index >= 0 ? GEMMD_OK : not_sent(why);
+    return index_fd >= 0 ? GEMMD_OK : not_sent(why);
 }
 
-static gemmd_status check_room(uint32_t uid, struct reason *why)
+/* The index takes one of the manager's places. */
+static size_t place_count(void)
 {
-    size_t own = 0;
+    return min_u64(manager_store_capacity() - 1, MOST_DESCRIPTORS);
+}
 
+static size_t used_place_count(void)
+{
+    return store.count + store.long_name_count;
+}
+
+gemmd_status fd_store_check_room(uint32_t uid, size_t more, enum store_use use, struct reason *why)
+{
+    size_t places = place_count() - place_count() / 32 * use, own = 0;
+
+    if (!more || !manager_is_listening())
+        return GEMMD_OK;
     for (size_t i = 0; i < store.count; i++)
         own += store.descriptors[i].uid == uid;
-    if (leaves_room(MOST_DESCRIPTORS, store.count + 1, own + 1))
+    if (leaves_room(places, used_place_count() + more, own + more))
         return GEMMD_OK;
-    return REFUSE(
-        why, GEMMD_LIMIT,
-        "the user has %zu of the descriptor store's %d places, and must leave others room", own,
-        MOST_DESCRIPTORS);
+    return REFUSE(why, GEMMD_LIMIT,
+                  "user %u has %zu of the %zu places in systemd's descriptor store, and %zu more "
+                  "would leave too few for others; remove or close some published buffers",
+                  uid, own, place_count(), more);
 }
 
 gemmd_status fd_store_add_descriptor(int fd, uint32_t uid, uint64_t *tag, struct reason *why)
 {
     TRY(open_index(why));
-    TRY(check_room(uid, why));
-    if (!manager_store(name_of(++store.last_tag).text, fd))
+    list_free_tags_once();
+    if (used_place_count() >= place_count() || store.first_free_tag == store.end_of_free_tags)
+        return REFUSE(why, GEMMD_LIMIT, "the descriptor store is full");
+    if (!manager_store(name_of(store.free_tags[store.first_free_tag]).text, fd))
         return not_sent(why);
-    *tag = store.last_tag;
+    *tag = store.free_tags[store.first_free_tag++];
     store.descriptors[store.count++] = (struct descriptor){*tag, uid, -1};
     return GEMMD_OK;
 }
@@ -160,12 +205,12 @@ static off_t offset_of(unsigned number)
 
 static bool read_slot(unsigned number, struct slot *slot)
 {
-    return pread(store.index, slot, sizeof *slot, offset_of(number)) == sizeof *slot;
+    return pread(index_fd, slot, sizeof *slot, offset_of(number)) == sizeof *slot;
 }
 
 static bool write_slot(unsigned number, const struct slot *slot)
 {
-    return pwrite(store.index, slot, sizeof *slot, offset_of(number)) == sizeof *slot;
+    return pwrite(index_fd, slot, sizeof *slot, offset_of(number)) == sizeof *slot;
 }
 
 static unsigned take_slot(void)
@@ -216,7 +261,7 @@ static Control__Deposit *read_record(unsigned number)
 
 struct stored_records fd_store_read_records(void)
 {
-    off_t bytes = store.index >= 0 ? lseek(store.index, 0, SEEK_END) : 0;
+    off_t bytes = index_fd >= 0 ? lseek(index_fd, 0, SEEK_END) : 0;
 
     store.slot_count = bytes > 0 ? (unsigned)((size_t)bytes / sizeof(struct slot)) : 0;
 

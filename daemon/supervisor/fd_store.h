@@ -2,8 +2,8 @@
  *
  * Each descriptor is stored under a short name, its tag, because systemd passes all the names in
  * one variable of at most 128 KiB. One more descriptor, the index, is a memfd of records, which say
- * what the others are. A tag is never used twice, so after a crash at any point a descriptor has
- * either its own record or none. */
+ * what the others are. A tag is used again only after all other free ones, long after the manager
+ * has dropped it. So after a crash at any point a descriptor has either its own record or none. */
 #ifndef DAEMON_FD_STORE_H
 #define DAEMON_FD_STORE_H
 
@@ -36,7 +36,18 @@ struct stored_records {
 struct stored_records fd_store_read_records(void);
 void stored_records_free(struct stored_records *records);
 
-/* The descriptor stays the caller's too. */
+/* Each may fill a thirty-second less of the store than the one before it. So a user who can publish
+ * no more can still open buffers, and one who can open no more can still recover from a restart. */
+enum store_use {
+    STORE_FOR_RECOVERY,
+    STORE_FOR_OPENING,
+    STORE_FOR_COPIES
+};
+
+/* Whether the user may store so many more descriptors. Without a service manager they may. */
+gemmd_status fd_store_check_room(uint32_t uid, size_t more, enum store_use use, struct reason *why);
+
+/* It takes any free place, so check for room first. The descriptor stays the caller's too. */
 gemmd_status fd_store_add_descriptor(int fd, uint32_t uid, uint64_t *tag, struct reason *why);
 
 /* A slot is numbered from 1, and this finds a free one if *slot is 0. */

@@ -111,7 +111,15 @@ bool manager_store(const char *name, int fd)
     return sd_pid_notify_with_fds(0, false, message, &fd, 1) > 0;
 }
 
-void manager_discard(const char *name)
+bool manager_discard(const char *name)
 {
-    sd_notifyf(false, "FDSTOREREMOVE=1\nFDNAME=%s", name);
+    return sd_notifyf(false, "FDSTOREREMOVE=1\nFDNAME=%s", name) > 0;
+}
+
+uint64_t manager_store_capacity(void)
+{
+    const char *text = getenv("FDSTORE");
+    uint64_t capacity = text ? strtoull(text, NULL, 10) : 0;
+
+    return capacity ? capacity : UINT64_MAX;
 }

@@ -26,6 +26,9 @@ uint64_t manager_patience_ms(void);
 
 /* It passes stored descriptors to the daemon's next start. This one stays the caller's too. */
 bool manager_store(const char *name, int fd);
-void manager_discard(const char *name);
+bool manager_discard(const char *name);
+
+/* The unit's FileDescriptorStoreMax, which systemd tells from version 254. Otherwise UINT64_MAX. */
+uint64_t manager_store_capacity(void);
 
 #endif

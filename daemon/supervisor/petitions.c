@@ -7,6 +7,7 @@
 
 #include "daemon/base/log.h"
 #include "daemon/device/device.h"
+#include "daemon/supervisor/fd_store.h"
 #include "daemon/supervisor/readers.h"
 #include "daemon/supervisor/seats.h"
 #include "daemon/supervisor/supervisor.h"
@@ -260,6 +261,7 @@ static gemmd_status start_copy(struct publication *publication, struct post *pos
 
     TRY(find_source(publication, &source, why));
     TRY(limits_check(memory->uid, (union charge){.open_files = 1}, why));
+    TRY(fd_store_check_room(memory->uid, 1, STORE_FOR_COPIES, why));
     TRY(copy_create(memory, post, copy, why));
 
     gemmd_status status = order_ferry(memory, source, post, why);
@@ -325,6 +327,9 @@ static gemmd_status hear_open(struct hearing *hearing)
         return no_such_name(owner, open->name, &hearing->why);
     if (publication->state == LOADING)
         return await_loader(publication, &hearing->why);
+    if (hearing->reader->lease >= 0 && !hearing->reader->lease_tag)
+        TRY(fd_store_check_room(petition->uid, 1, open->id ? STORE_FOR_RECOVERY : STORE_FOR_OPENING,
+                                &hearing->why));
     TRY(get_copy(publication, hearing->post, &copy, &hearing->why));
     hearing->fd = fcntl(copy->fd, F_DUPFD_CLOEXEC, 0);
     if (hearing->fd < 0)

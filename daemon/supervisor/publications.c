@@ -8,6 +8,7 @@
 
 #include "daemon/device/device.h"
 #include "daemon/supervisor/deposit.h"
+#include "daemon/supervisor/fd_store.h"
 #include "daemon/supervisor/readers.h"
 #include "daemon/supervisor/supervisor.h"
 #include "daemon/supervisor/user_limits.h"
@@ -94,8 +95,11 @@ gemmd_status publications_check_room(uint32_t uid, struct room more, struct reas
                       "user %u would have published %" PRIu64
                       " bytes, past the device_memory_per_user of %" PRIu64,
                       uid, used->bytes + more.bytes, limit);
+
+    uint64_t descriptors = more.bytes ? more.allocations : 0;
+    TRY(fd_store_check_room(uid, descriptors, STORE_FOR_COPIES, why));
     return limits_check(uid,
-                        (union charge){.open_files = more.bytes ? more.allocations : 0,
+                        (union charge){.open_files = descriptors,
                                        .objects = max_u64(more.names, more.allocations) *
                                                   sizeof(struct publication)},
                         why);

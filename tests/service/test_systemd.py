@@ -220,6 +220,50 @@ class DescriptorStore(Managed):
             for name in ["t0", "t5", "t8500"]:
                 self.assertTrue(self.contents(f"m/{name}") == arrays[name])
 
+    def test_what_the_store_cannot_hold_is_refused_and_the_rest_outlives_a_restart(self) -> None:
+        places = 65
+        self.start(FDSTORE=str(places))
+        path = os.path.join(self.folder, "array.npy")
+        np.save(path, np.arange(5, dtype=np.uint8))
+        for count in range(places + 1):
+            load = run("bin/gemmctl", "buffers", "load", path, "--name", f"w{count}",
+                       env=self.environment)
+            if load.returncode:
+                break
+        self.assertIn("descriptor store", load.stderr)
+        self.assertGreater(count, places * 3 // 4)
+        readers = []
+        while len(self.manager.stored_names()) < 1 + 55:
+            readers.append(self.start_stopped_reader(f"w{len(readers)}"))
+        self.assertIn("descriptor store",
+                      run("tests/read_published", "w9", path, env=self.environment).stderr)
+        self.gemmctl("buffers", "remove", "w0")
+        self.crash()
+        self.start(FDSTORE=str(places))
+        self.assertEqual(len(self.published()), count)
+        for reader in readers:
+            reader.send_signal(signal.SIGCONT)
+            self.assertEqual(reader.wait(), 0)
+        self.assertEqual(pathlib.Path(self.folder, "w0").read_bytes(), bytes(range(5)))
+        self.assertNotIn("restart", self.logged())
+
+    def test_a_new_descriptor_gets_a_short_name_that_no_other_has_or_has_just_had(self) -> None:
+        self.start()
+        wanted = {"a": self.publish("a", 1)}
+        self.stop(self.daemon)
+        names = self.manager.stored_names()
+        self.manager.store.append(("pfffffff", os.memfd_create("of 0.1.0")))
+        self.start()
+        for seed in [2, 3, 4]:
+            wanted["b"] = self.publish("b", seed, "--replace")
+        self.manager.catch_up()
+        names += [message["FDNAME"] for message in self.manager.messages if "FDSTORE" in message]
+        self.assertEqual(len(set(names)), len(names))
+        self.assertRegex(" ".join(names), "^index1( p[0-9a-f]{1,4}){4,}$")
+        self.crash()
+        self.start()
+        self.assertEqual({name: self.contents(name) for name in wanted}, wanted)
+
     @unittest.skipUnless(DEVICE == "cpu", "it holds the CPU's memory")
     def test_the_store_that_0_1_0_wrote_opens_whole(self) -> None:
         """Root published its buffers. The zeros that fill each up to 2 MiB are left out here."""

@@ -199,13 +199,55 @@ static gemmd_status check_publish(const Gemmd__Publish *publish, struct reason *
     return GEMMD_OK;
 }
 
+static gemmd_status check_open(const Gemmd__Open *open, struct reason *why)
+{
+    if (open->id && (*open->name || open->or_claim))
+        return REFUSE(why, GEMMD_INVALID, "an open by ID has no name and claims none");
+    return open->id ? GEMMD_OK : check_publishing(open->name, "", 0, open->audience, why);
+}
+
+static gemmd_status check_parts(const Gemmd__NameParts *naming, struct reason *why)
+{
+    if (naming->n_parts > MOST_PARTS_IN_A_MESSAGE)
+        return REFUSE(why, GEMMD_LIMIT, "a message may name at most %d parts",
+                      MOST_PARTS_IN_A_MESSAGE);
+    for (size_t i = 0; i < naming->n_parts; i++)
+        TRY(check_publishing(naming->parts[i]->name, naming->parts[i]->description, 0,
+                             naming->audience, why));
+    return GEMMD_OK;
+}
+
+gemmd_status check_published_request(const Gemmd__Request *request, struct reason *why)
+{
+    switch (request->body_case) {
+    case GEMMD__REQUEST__BODY_PUBLISH:
+        return check_publish(request->publish, why);
+    case GEMMD__REQUEST__BODY_OPEN:
+        return check_open(request->open, why);
+    case GEMMD__REQUEST__BODY_TAKE_LEASE:
+        return GEMMD_OK;
+    case GEMMD__REQUEST__BODY_CHECK_ROOM:
+        return request->check_room->bytes <= MOST_CHECKED_BYTES
+                   ? GEMMD_OK
+                   : REFUSE(why, GEMMD_NO_MEMORY, "no device has so much memory");
+    case GEMMD__REQUEST__BODY_NAME_PARTS:
+        return check_parts(request->name_parts, why);
+    case GEMMD__REQUEST__BODY_DROP_CLAIM:
+        return check_published_name(request->drop_claim->name, why);
+    case GEMMD__REQUEST__BODY_UNPUBLISH:
+        return check_published_name(request->unpublish->name, why);
+    default:
+        return REFUSE(why, GEMMD_INVALID, "the message is not about published buffers");
+    }
+}
+
 gemmd_status handle_publish(const struct message *message, struct reason *why)
 {
     const Gemmd__Publish *publish = message->request->publish;
     struct object *source;
     struct job *job;
 
-    TRY(check_publish(publish, why));
+    TRY(check_published_request(message->request, why));
     TRY(check_new_handle(message->session, publish->handle, why));
     TRY(get_buffer(message->session->client, publish->source, &source, why));
 
@@ -235,52 +277,20 @@ gemmd_status handle_open(const struct message *message, struct reason *why)
     const Gemmd__Open *open = message->request->open;
     struct job *job;
 
-    if (open->id && (*open->name || open->or_claim))
-        return REFUSE(why, GEMMD_INVALID, "an open by ID has no name and claims none");
-    if (!open->id)
-        TRY(check_publishing(open->name, "", 0, open->audience, why));
+    TRY(check_published_request(message->request, why));
     TRY(check_new_handle(message->session, open->handle, why));
     TRY(begin_job(message, open->handle, &job, why));
     send_petition(job, message->request);
     return GEMMD_OK;
 }
 
-static gemmd_status check_parts(const Gemmd__NameParts *naming, struct reason *why)
-{
-    if (naming->n_parts > MOST_PARTS_IN_A_MESSAGE)
-        return REFUSE(why, GEMMD_LIMIT, "a message may name at most %d parts",
-                      MOST_PARTS_IN_A_MESSAGE);
-    for (size_t i = 0; i < naming->n_parts; i++)
-        TRY(check_publishing(naming->parts[i]->name, naming->parts[i]->description, 0,
-                             naming->audience, why));
-    return GEMMD_OK;
-}
-
-static gemmd_status check_petition(const struct message *message, struct reason *why)
-{
-    const Gemmd__Request *request = message->request;
-
-    switch (request->body_case) {
-    case GEMMD__REQUEST__BODY_TAKE_LEASE:
-        return session_reserve_fds(message->session, 1, why);
-    case GEMMD__REQUEST__BODY_CHECK_ROOM:
-        return request->check_room->bytes <= MOST_CHECKED_BYTES
-                   ? GEMMD_OK
-                   : REFUSE(why, GEMMD_NO_MEMORY, "no device has so much memory");
-    case GEMMD__REQUEST__BODY_NAME_PARTS:
-        return check_parts(request->name_parts, why);
-    case GEMMD__REQUEST__BODY_DROP_CLAIM:
-        return check_published_name(request->drop_claim->name, why);
-    default:
-        return check_published_name(request->unpublish->name, why);
-    }
-}
-
 gemmd_status handle_petition(const struct message *message, struct reason *why)
 {
     struct job *job;
 
-    TRY(check_petition(message, why));
+    TRY(check_published_request(message->request, why));
+    if (message->request->body_case == GEMMD__REQUEST__BODY_TAKE_LEASE)
+        TRY(session_reserve_fds(message->session, 1, why));
     TRY(begin_job(message, 0, &job, why));
     if (job->kind == GEMMD__REQUEST__BODY_CHECK_ROOM)
         job->bytes = message->request->check_room->bytes;

@@ -10,4 +10,7 @@ gemmd_status handle_petition(const struct message *message, struct reason *why);
  * it is -1. */
 void take_petition_verdict(const Control__Order *order, int fd);
 
+/* All that can be checked from the message alone. The supervisor relies on it. */
+gemmd_status check_published_request(const Gemmd__Request *request, struct reason *why);
+
 #endif

@@ -4,7 +4,8 @@ add_library(fuzz_support STATIC cpu_worker.c tool_files.c)
 target_link_libraries(fuzz_support PUBLIC daemon commands)
 
 add_custom_target(fuzzers)
-foreach(name IN ITEMS config frames npy plan problem_file ring safetensors tuning_table)
+foreach(name IN ITEMS config frames npy plan problem_file publishing ring safetensors
+                      tuning_table)
   add_executable(fuzz_${name} fuzz_${name}.c no_kernels.c)
   target_link_libraries(fuzz_${name} PRIVATE fuzz_support)
   target_link_options(fuzz_${name} PRIVATE -fsanitize=fuzzer)
@@ -12,6 +13,7 @@ foreach(name IN ITEMS config frames npy plan problem_file ring safetensors tunin
 endforeach()
 
 target_link_options(fuzz_config PRIVATE LINKER:--wrap=getpwnam,--wrap=getgrnam)
+target_link_options(fuzz_publishing PRIVATE LINKER:--wrap=child_send,--wrap=draw_published_id)
 foreach(name IN ITEMS npy problem_file safetensors)
   target_link_options(fuzz_${name} PRIVATE LINKER:--wrap=fatal)
 endforeach()

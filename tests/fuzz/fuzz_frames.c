@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "daemon/base/reply.h"
+#include "daemon/supervisor/gpu_proof.h"
 #include "daemon/supervisor/visibility.h"
 #include "proto/printable.h"
 #include "proto/publishing.h"
@@ -28,6 +29,17 @@ static void check_hello(const Gemmd__Hello *hello)
     visibility_clear(&visibility);
 }
 
+/* No words prove anything without a descriptor, and none leave the question open. */
+static void check_proof(const Gemmd__NodeProof *answer)
+{
+    struct gpu_proof proof = {.is_required = true, .wanted = &gpu_nodes.nodes[1]};
+    struct reason why;
+
+    gpu_nodes.count = MAX_GPU_NODES;
+    REQUIRE(gpu_proof_take(&proof, answer, &(struct frame){0}, &why) == GEMMD_OK);
+    REQUIRE(!proof.is_proven[1] && proof.errors[1]);
+}
+
 static void check_request(const Gemmd__Request *request)
 {
     const Gemmd__Publish *publish = request->publish;
@@ -36,6 +48,8 @@ static void check_request(const Gemmd__Request *request)
     refuse_unknown_fields(&request->base, &why);
     if (request->body_case == GEMMD__REQUEST__BODY_HELLO)
         check_hello(request->hello);
+    if (request->body_case == GEMMD__REQUEST__BODY_NODE_PROOF)
+        check_proof(request->node_proof);
     if (request->body_case == GEMMD__REQUEST__BODY_PUBLISH &&
         !check_publishing(publish->name, publish->description, publish->flags, publish->audience,
                           &why))

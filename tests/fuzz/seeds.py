@@ -32,9 +32,39 @@ def frames() -> list[bytes]:
         message((1, 1), (2, message((1, 1), (3, b"gpu:0"), (5, "é".encode()), *environment))),
         message((1, 2), (18, message((3, b"name"), (4, 1), (6, b"text")))),
         message((1, 3), (15, message((1, tuning)))),
+        message((1, 4), (31, message((1, varint(13) + varint(1 << 16) + varint(0))))),
     ]
     framed = [struct.pack("<II", len(body), 0) + body for body in requests]
     return [b"\x05" + b"".join(framed), *(b"\xff" + frame for frame in framed)]
+
+
+def publishing() -> list[bytes]:
+    def step(connection: int, kind: int, *fields: tuple) -> bytes:
+        request = message((kind, message(*fields)))
+        return bytes([connection, len(request)]) + request
+
+    def part(name: bytes, offset: int, size: int) -> tuple[int, bytes]:
+        return 1, message((1, name), (3, 1), (4, offset), (5, size))
+
+    hello, release, publish, open_, drop_claim, unpublish, resume = 2, 6, 18, 19, 20, 21, 42
+    take_lease, check_room, name_parts = 23, 24, 25
+    packed = [
+        step(0, take_lease), step(0, check_room, (1, 1 << 21), (2, 1), (3, 3)),
+        step(0, publish, (7, 4096)),
+        step(0, name_parts, part(b"a", 0, 256), (3, 3), (4, 2)),
+        step(0, name_parts, part(b"b", 3840, 256), part(b"c", 4096, 0), (2, 1), (3, 3)),
+        step(2, take_lease), step(2, open_, (2, b"a"), (3, 61001)),
+        step(0, name_parts, part(b"a", 256, 1), (3, 1), (5, 1)),
+        step(1, unpublish, (1, b"b")), step(0, release, (1, 1)),
+        step(0, resume), step(2, open_, (6, 2)), step(2, take_lease), step(2, release, (1, 2)),
+    ]
+    claimed = [
+        step(0, open_, (2, b"w"), (4, 1)), step(1, open_, (2, b"w")),
+        step(0, publish, (3, b"w"), (4, 1), (5, 2)), step(1, open_, (2, b"w")),
+        step(0, publish, (3, b"w"), (4, 2)), step(3, open_, (2, b"v"), (4, 1)),
+        step(3, drop_claim, (1, b"v")), step(0, hello), step(0, resume), step(1, open_, (6, 1)),
+    ]
+    return [b"".join(steps) for steps in [packed, claimed, packed + claimed]]
 
 
 def plan_of(op: int, kind: int, sizes: tuple, *more: tuple) -> bytes:
@@ -135,7 +165,8 @@ def problem_file() -> list[bytes]:
 
 
 def main(folder: str) -> None:
-    for make in [config, frames, npy, plan, problem_file, ring, safetensors, tuning_table]:
+    makers = [config, frames, npy, plan, problem_file, publishing, ring, safetensors, tuning_table]
+    for make in makers:
         os.makedirs(os.path.join(folder, make.__name__), exist_ok=True)
         for number, seed in enumerate(make()):
             with open(os.path.join(folder, make.__name__, f"seed-{number}"), "wb") as file:

@@ -1,0 +1,206 @@
+/* What four connections of two users ask about published buffers, as the supervisor decides it. The
+ * input is a series of steps: a byte that picks the connection, a byte of length, and a request.
+ * A Release closes a handle to the buffer of that ID, a Hello ends the connection, and a Resume
+ * ends the worker. IDs count up from 1, so that requests can name them. */
+#include <fcntl.h>
+#include <unistd.h>
+
+#include "daemon/supervisor/devices.h"
+#include "daemon/supervisor/petitions.h"
+#include "daemon/supervisor/publications.h"
+#include "daemon/supervisor/supervisor.h"
+#include "daemon/supervisor/user_limits.h"
+#include "daemon/worker/publish_messages.h"
+#include "tests/fuzz/fuzz.h"
+
+#define CONNECTIONS 4
+#define MOST_IDS 2048
+#define SOURCE_BYTES 4096
+
+static struct connection {
+    uint32_t uid;
+    uint64_t client;
+    int lease;
+    unsigned handles[MOST_IDS];
+} connections[CONNECTIONS], *asker;
+
+static uint64_t last_id, last_client;
+static gemmd_status last_verdict;
+
+gemmd_status __wrap_draw_published_id(uint64_t *id, struct reason *why);
+void __wrap_child_send(struct child *child, const Control__Order *order, int fd);
+
+gemmd_status __wrap_draw_published_id(uint64_t *id, struct reason *why)
+{
+    *id = ++last_id;
+    return *id < MOST_IDS ? GEMMD_OK : REFUSE(why, GEMMD_NO_MEMORY, "no more IDs");
+}
+
+static void check_opened(const Gemmd__Opened *opened, const Control__Placement *place)
+{
+    struct publication *publication = publication_numbered(opened->id);
+
+    REQUIRE(publication && publication->state != PREPARING);
+    REQUIRE(publication->uid == asker->uid || publication->audience == GEMMD_FOR_EVERYONE);
+    REQUIRE(memory_of(publication)->uid == publication->uid);
+    REQUIRE(place->offset <= place->memory_bytes &&
+            opened->bytes <= place->memory_bytes - place->offset);
+}
+
+/* Takes the verdict, as the worker would. */
+void __wrap_child_send(struct child *child, const Control__Order *order, int fd)
+{
+    (void)child;
+    last_verdict = (gemmd_status)order->verdict->status;
+    if (order->placement) {
+        check_opened(order->verdict->opened, order->placement);
+        asker->handles[order->verdict->opened->id]++;
+    }
+    if (!order->placement && last_verdict == GEMMD_OK && fd >= 0) {
+        if (asker->lease >= 0)
+            close(asker->lease);
+        asker->lease = fd;
+    } else if (fd >= 0) {
+        close(fd);
+    }
+}
+
+static void tell(Control__News *news, int fd)
+{
+    petitions_take_news(devices.posts, news, &fd);
+    if (fd >= 0)
+        close(fd);
+}
+
+static void send_petition(Gemmd__Request *request)
+{
+    Control__Petition petition = CONTROL__PETITION__INIT;
+    Control__News news = CONTROL__NEWS__INIT;
+    bool publishes = request->body_case == GEMMD__REQUEST__BODY_PUBLISH;
+    struct reason why;
+
+    if (check_published_request(request, &why) != GEMMD_OK ||
+        (publishes && draw_published_id(&petition.id, &why) != GEMMD_OK))
+        return;
+    petition.request = request;
+    petition.client = asker->client;
+    petition.uid = petition.gid = asker->uid;
+    petition.bytes = publishes ? SOURCE_BYTES : 0;
+    news.sharing_case = CONTROL__NEWS__SHARING_PETITION;
+    news.petition = &petition;
+    tell(&news, publishes ? open("/dev/null", O_RDONLY | O_CLOEXEC) : -1);
+    if (publishes && last_verdict == GEMMD_OK)
+        asker->handles[petition.id]++;
+}
+
+static void close_handle(uint64_t id)
+{
+    Control__News news = CONTROL__NEWS__INIT;
+
+    if (id >= MOST_IDS || !asker->handles[id])
+        return;
+    asker->handles[id]--;
+    news.sharing_case = CONTROL__NEWS__SHARING_CLOSED;
+    news.closed = id;
+    news.closed_by = asker->client;
+    tell(&news, -1);
+}
+
+/* It keeps its lease until it takes the next. */
+static void reconnect(struct connection *connection)
+{
+    Control__News news = CONTROL__NEWS__INIT;
+
+    news.sharing_case = CONTROL__NEWS__SHARING_DEPARTED;
+    news.departed = connection->client;
+    tell(&news, -1);
+    *connection = (struct connection){connection->uid, ++last_client, connection->lease};
+}
+
+static void take_step(Gemmd__Request *request)
+{
+    switch (request->body_case) {
+    case GEMMD__REQUEST__BODY_RELEASE:
+        close_handle(request->release->handle);
+        break;
+    case GEMMD__REQUEST__BODY_HELLO:
+        reconnect(asker);
+        break;
+    case GEMMD__REQUEST__BODY_RESUME:
+        publications_forget_worker(devices.posts);
+        for (size_t i = 0; i < CONNECTIONS; i++)
+            reconnect(&connections[i]);
+        break;
+    default:
+        send_petition(request);
+    }
+    uv_run(&supervisor.loop, UV_RUN_NOWAIT);
+}
+
+static void do_nothing(uv_check_t *check)
+{
+    (void)check;
+}
+
+/* The loop looks at its descriptors only while it has a handle that keeps it alive. */
+static void become_supervisor(void)
+{
+    static struct counters counters;
+    static uv_check_t alive;
+    struct reason why;
+
+    if (devices.count)
+        return;
+    devices.posts[devices.count++] = (struct post){"cpu", .counters = &counters};
+    supervisor.config.connections_per_user = CONNECTIONS;
+    REQUIRE(uv_loop_init(&supervisor.loop) == 0 && limits_open(&why) == GEMMD_OK);
+    uv_check_init(&supervisor.loop, &alive);
+    uv_check_start(&alive, do_nothing);
+}
+
+static void expire_timer(uv_handle_t *handle, void *unused)
+{
+    uv_timer_t *timer = (uv_timer_t *)handle;
+
+    (void)unused;
+    if (handle->type == UV_TIMER && uv_is_active(handle))
+        uv_timer_start(timer, timer->timer_cb, 0, 0);
+}
+
+/* Once its readers have gone and its names are removed, nothing may be left. */
+static void check_all_ends(void)
+{
+    for (size_t i = 0; i < CONNECTIONS; i++) {
+        reconnect(&connections[i]);
+        if (connections[i].lease >= 0)
+            close(connections[i].lease);
+    }
+    uv_walk(&supervisor.loop, expire_timer, NULL);
+    uv_run(&supervisor.loop, UV_RUN_NOWAIT);
+    while (!list_is_empty(&publications)) {
+        struct publication *last = PUBLICATION_AT(publications.previous);
+
+        REQUIRE(last->state == KEPT && list_is_empty(&last->holds));
+        publication_withdraw(last);
+    }
+    REQUIRE(devices.posts->counters->published_bytes == 0);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    become_supervisor();
+    last_id = 0;
+    for (uint32_t i = 0; i < CONNECTIONS; i++)
+        connections[i] = (struct connection){61001 + i / 2, ++last_client, -1};
+    for (size_t at = 0; at + 2 <= size && at + 2 + data[at + 1] <= size; at += 2 + data[at + 1]) {
+        Gemmd__Request *request = gemmd__request__unpack(NULL, data[at + 1], data + at + 2);
+
+        asker = &connections[data[at] % CONNECTIONS];
+        if (request) {
+            take_step(request);
+            gemmd__request__free_unpacked(request, NULL);
+        }
+    }
+    check_all_ends();
+    return 0;
+}

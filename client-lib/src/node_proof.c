@@ -32,7 +32,9 @@ static uint32_t open_node(const char *path, int *fd)
 {
     owned_fds_lock();
 
-    int opened = open(path, O_RDWR | O_CLOEXEC | O_NOCTTY), error = opened < 0 ? errno : 0;
+    /* A signal must not pass for a refusal. */
+    int opened = (int)TEMP_FAILURE_RETRY(open(path, O_RDWR | O_CLOEXEC | O_NOCTTY));
+    int error = opened < 0 ? errno : 0;
     *fd = owned_fds_add(opened);
     owned_fds_unlock();
     return (uint32_t)error;

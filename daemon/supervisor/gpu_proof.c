@@ -30,6 +30,14 @@ static int first_closed(const struct gpu_proof *proof, const struct node_set *se
     return -1;
 }
 
+/* A node's mode gives EACCES, a device cgroup EPERM, and a container without the node ENOENT. */
+static const char *own_cure(int error)
+{
+    if (error == EACCES)
+        return "Join that node's group. ";
+    return error == EPERM || error == ENOENT ? "Ask for the GPU in the job or pod. " : "";
+}
+
 gemmd_status gpu_proof_check_open(const struct gpu_proof *proof, const struct post *post,
                                   struct reason *why)
 {
@@ -42,11 +50,12 @@ gemmd_status gpu_proof_check_open(const struct gpu_proof *proof, const struct po
     int closed = set ? first_closed(proof, set) : -1;
     if (closed < 0)
         return GEMMD_OK;
+
+    int error = proof->errors[closed];
     return REFUSE(why, GEMMD_DENIED,
-                  "user %u may not use %s, since this process cannot open %s (%s). Join that "
-                  "node's group, or ask for the GPU in the job or pod. " CURE,
-                  proof->uid, post->name, gpu_nodes.nodes[closed].path,
-                  strerror(proof->errors[closed]));
+                  "user %u may not use %s, since this process cannot open %s (%s). %s" CURE,
+                  proof->uid, post->name, gpu_nodes.nodes[closed].path, strerror(error),
+                  own_cure(error));
 }
 
 static int count_closed_up_to(const struct gpu_proof *proof, enum runtime runtime, int last)

@@ -18,8 +18,8 @@
 #define SOURCE_BYTES 4096
 
 static struct connection {
-    uint32_t uid;
     uint64_t client;
+    uint32_t uid;
     int lease;
     unsigned handles[MOST_IDS];
 } connections[CONNECTIONS], *asker;
@@ -114,7 +114,7 @@ static void reconnect(struct connection *connection)
     news.sharing_case = CONTROL__NEWS__SHARING_DEPARTED;
     news.departed = connection->client;
     tell(&news, -1);
-    *connection = (struct connection){connection->uid, ++last_client, connection->lease};
+    *connection = (struct connection){++last_client, connection->uid, connection->lease};
 }
 
 static void take_step(Gemmd__Request *request)
@@ -191,7 +191,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     become_supervisor();
     last_id = 0;
     for (uint32_t i = 0; i < CONNECTIONS; i++)
-        connections[i] = (struct connection){61001 + i / 2, ++last_client, -1};
+        connections[i] = (struct connection){++last_client, 61001 + i / 2, -1};
     for (size_t at = 0; at + 2 <= size && at + 2 + data[at + 1] <= size; at += 2 + data[at + 1]) {
         Gemmd__Request *request = gemmd__request__unpack(NULL, data[at + 1], data + at + 2);
 

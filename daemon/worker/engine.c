@@ -279,6 +279,8 @@ static void rest_if_idle(struct queue *queue)
     /* Read first: once a queue is closed, nothing more is added to it. */
     bool closed = queue->closed;
 
+    if (closed && has_abandoned_head(queue))
+        fail_abandoned(queue);
     if (queue->schedule.head && list_is_empty(&queue->schedule.waiting_node)) {
         if (engine.now_ns - queue->schedule.last_busy_ns > PARK_AFTER_NS)
             blocked_add(queue);
@@ -302,8 +304,6 @@ static void poll_active_queues(void)
         if (queue->schedule.head ? queue_has_entries(queue) : queue_has_more(queue))
             take_requests(queue);
         queue_count_taken(queue);
-        if (has_abandoned_head(queue))
-            fail_abandoned(queue);
         offer_head(queue);
         rest_if_idle(queue);
     }

@@ -36,7 +36,7 @@ static double cached_lookup_us(gemmd_conn conn)
             gemmd_plan plan;
 
             must(import_problem(&problems[i % CACHED_PLANS], &imported));
-            must(caller_borrow(conn, &caller));
+            must(caller_borrow(conn, false, &caller));
             must(caller_return(caller, caller_plan(caller, &imported, &plan)));
         }
         times[round] = us_since(start_ns) / REPEATS;

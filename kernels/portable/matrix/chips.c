@@ -12,7 +12,7 @@
  * compute units as one. The faster, block-scaled FP8 instruction of gfx950 is not used. */
 static const struct matrix_chip
     /*          half    fp8  f32     i8  f64   memory     shared  waves  chiplet */
-    gfx90a  = {{1740,     0, 435,  1740, 435},   14.9,  64 * KIB,     8},
+    gfx90a  = {{1740,     0, 435,  1740, 435},   14.9,  64 * KIB,     8, .widens_f16 = true},
     gfx942  = {{4300,  8600, 537,  8600, 537},   17.4,  64 * KIB,     8,      38, FNUZ},
     gfx950  = {{9830,  9830, 614, 19660, 307},   31.2, 160 * KIB,     8,      32, OCP},
     gfx1100 = {{2560,     0,   0,  2560,   0},   20.0, 128 * KIB,    24},

@@ -13,6 +13,7 @@ struct matrix_chip {
     uint32_t waves_at_once;     /* of these kernels, for their registers */
     uint32_t units_per_chiplet; /* 0: one cache serves all */
     gemmd_type fp8[2];
+    bool widens_f16; /* it multiplies f16 as f32, which keeps the subnormals */
 };
 
 /* A tile's kernel, and how it cuts k. */

@@ -50,7 +50,10 @@ static uint64_t blocks_per_unit(const struct matrix_design *design, const struct
 
 struct matrix_work matrix_work_of(const struct matrix_design *design, const struct call *call)
 {
-    struct matrix_work work = {0};
+    bool is_widened =
+        design->chip->widens_f16 && call->operands[GEMMD_ROLE_A].tensor.type == GEMMD_F16;
+    struct matrix_work work = {
+        .flops_per_ns = design->chip->flops_per_ns[is_widened ? KIND_f32 : design->kind]};
 
     for (struct matmul_args args; call; call = call->next) {
         matmul_outline(call, &args);
@@ -109,12 +112,11 @@ bool matrix_schedule_of(const struct matrix_design *design, const struct matrix_
 }
 
 /* Blocks on one compute unit share its rates, but hide each other's waiting. */
-static double blocks_ns(const struct matrix_design *design, const struct target *target,
-                        uint64_t blocks, double steps)
+static double blocks_ns(const struct matrix_design *design, const struct matrix_work *work,
+                        const struct target *target, uint64_t blocks, double steps)
 {
     double results = (double)design->m * design->n;
-    double multiplying = 2 * results * step_depth(design) /
-                         (SHARE_OF_PEAK * design->chip->flops_per_ns[design->kind]);
+    double multiplying = 2 * results * step_depth(design) / (SHARE_OF_PEAK * work->flops_per_ns);
     double loading = (design->m + design->n) * design->step_bytes / CACHE_BYTES_PER_NS;
     double step_ns = fmax(multiplying, loading) + LOADING_IN_THE_OPEN * fmin(multiplying, loading);
     uint64_t each = ceil_div(blocks, target->compute_units);
@@ -131,9 +133,9 @@ double matrix_schedule_ns(const struct matrix_design *design, const struct matri
     double bytes_per_ns = target->memory_bytes_per_ns
                               ? target->memory_bytes_per_ns
                               : design->chip->memory_bytes_per_ns * target->compute_units;
-    double ns = blocks_ns(design, target, schedule->whole_tiles,
+    double ns = blocks_ns(design, work, target, schedule->whole_tiles,
                           work->steps / (double)max_u64(work->tiles, 1)) +
-                blocks_ns(design, target, schedule->shares, schedule->share_steps);
+                blocks_ns(design, work, target, schedule->shares, schedule->share_steps);
     double memory_ns = least_bytes / bytes_per_ns;
 
     ns = LAUNCH_NS + fmax(ns, memory_ns) + LOADING_IN_THE_OPEN * fmin(ns, memory_ns);

@@ -7,7 +7,8 @@
 /* Of a call's whole group. */
 struct matrix_work {
     uint64_t tiles, longest_steps;
-    double steps; /* of all the tiles */
+    double steps;        /* of all the tiles */
+    double flops_per_ns; /* of a compute unit, for their type */
 };
 
 struct matrix_work matrix_work_of(const struct matrix_design *design, const struct call *call);

@@ -109,8 +109,8 @@ KERNEL_INLINE real larger_magnitude(real a, real b)
 {
     if (!IS_WIDE)
         return max_magnitude((float)a, (float)b);
-    a = __builtin_fabs(a);
-    b = __builtin_fabs(b);
+    a = (real)__builtin_fabs(a);
+    b = (real)__builtin_fabs(b);
     return a > b || a != a ? a : b;
 }
 

@@ -12,8 +12,9 @@
 /* The side of `parts` or more equal parts, in whole vectors. */
 static uint64_t side_of(uint64_t length, uint64_t parts)
 {
-    return length ? round_up(ceil_div(length, parts * ceil_div(length, MAX_SIDE)), MIN_SIDE / 2)
-                  : 1;
+    uint64_t count = parts * max_u64(ceil_div(length, MAX_SIDE), 1);
+
+    return max_u64(round_up(ceil_div(length, count), MIN_SIDE / 2), 1);
 }
 
 struct blocks cut_into_blocks(const struct matmul_args *args, bool sums_rows)

@@ -48,29 +48,27 @@ KERNEL_INLINE bool is_contiguous_f64(const struct tensor *tensor)
 KERNEL_INLINE void row_load_reals(const struct tensor *tensor, struct place start, int count,
                                   real *values)
 {
-    uint64_t index = tensor_index(tensor, start);
-
     if (!IS_WIDE)
         row_load(tensor, start, count, (float *)values);
     else if (is_contiguous_f64(tensor))
-        memcpy(values, (const real *)tensor->address + index, (size_t)count * sizeof(real));
+        memcpy(values, (const real *)tensor->address + tensor_index(tensor, start),
+               (size_t)count * sizeof(real));
     else
-        for (int i = 0; i < count; i++, index += tensor->col_stride)
-            values[i] = element_get(tensor, index);
+        for (int i = 0; i < count; i++, start.col++)
+            values[i] = tensor_get(tensor, start);
 }
 
 KERNEL_INLINE void row_store_reals(const struct tensor *tensor, struct place start, int count,
                                    const real *values)
 {
-    uint64_t index = tensor_index(tensor, start);
-
     if (!IS_WIDE)
         row_store(tensor, start, count, (const float *)values);
     else if (is_contiguous_f64(tensor))
-        memcpy((real *)tensor->address + index, values, (size_t)count * sizeof(real));
+        memcpy((real *)tensor->address + tensor_index(tensor, start), values,
+               (size_t)count * sizeof(real));
     else
-        for (int i = 0; i < count; i++, index += tensor->col_stride)
-            element_set(tensor, index, values[i]);
+        for (int i = 0; i < count; i++, start.col++)
+            tensor_set(tensor, start, values[i]);
 }
 
 #endif

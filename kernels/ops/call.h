@@ -29,9 +29,9 @@ struct call {
     uint64_t output_roles;
     struct operand operands[ROLE_LIMIT];
     double scalars[SCALAR_COUNT];
+    const struct scatter *scatter; /* usually NULL; only for solutions that say that they take it */
     const struct call *next;       /* in a group */
     unsigned member;               /* its number there */
-    const struct scatter *scatter; /* usually NULL; only for solutions that say that they take it */
 
     /* For a slice of a longer call. */
     bool continues_amax;    /* the output holds the amax of the slices before, which counts too */

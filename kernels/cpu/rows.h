@@ -163,8 +163,12 @@ KERNEL_INLINE void store_normalised(const struct stretch *s, int from,
     int count = run_length(from, length_of(s));
     real values[RUN_ELEMENTS], weights[RUN_ELEMENTS];
 
-    for (int i = 0; i < count; i++)
-        values[i] = normalised(statistics, s->values[from + i]);
+    if (statistics.rest == 0)
+        for (int i = 0; i < count; i++)
+            values[i] = (s->values[from + i] - statistics.pivot) * statistics.invvar;
+    else
+        for (int i = 0; i < count; i++)
+            values[i] = normalised(statistics, s->values[from + i]);
     if (args->gamma.address) {
         row_load_reals(&args->gamma, start, count, weights);
         for (int i = 0; i < count; i++)
@@ -226,6 +230,10 @@ VECTORISED static void normalise_row(struct stretch *s)
     sums.squares = sum_of_row(s, TERM_SQUARE, sums);
 
     struct row_statistics statistics = statistics_of_sums(args, sums);
+    /* Most rows of f32 can do without the rest, which is below one rounding of their deviation. */
+    if (!IS_WIDE &&
+        (double)statistics.rest * statistics.rest * (double)args->n < 0x1p-48 * sums.squares)
+        statistics.rest = 0;
     FOR_EACH_STRETCH(s) {
         load_unless_kept(s);
         for (int from = 0; from < length_of(s); from += RUN_ELEMENTS)

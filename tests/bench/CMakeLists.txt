@@ -16,6 +16,9 @@ target_link_libraries(bench_overheads PRIVATE timing daemon)
 add_executable(bench_disturbance disturbance.c)
 target_link_libraries(bench_disturbance PRIVATE timing)
 
+add_executable(bench_estimates estimates.c)
+target_link_libraries(bench_estimates PRIVATE timing)
+
 add_executable(bench_recovery recovery.c)
 target_link_libraries(bench_recovery PRIVATE timing)
 

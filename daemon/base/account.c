@@ -22,6 +22,7 @@
 struct account {
     struct account *next;
     uint32_t uid;
+    bool is_for_published;
     union charge used, limits;
 };
 
@@ -71,19 +72,29 @@ uint64_t accounts_capacity(enum resource resource)
     return accounts.capacities.of[resource];
 }
 
-struct account *account_of(uint32_t uid)
+static struct account *find_or_add(uint32_t uid, bool is_for_published)
 {
     pthread_mutex_lock(&accounts.lock);
 
     struct account *account = accounts.first;
-    while (account && account->uid != uid)
+    while (account && (account->uid != uid || account->is_for_published != is_for_published))
         account = account->next;
     if (!account && (account = malloc(sizeof *account))) {
-        *account = (struct account){accounts.first, uid};
+        *account = (struct account){accounts.first, uid, is_for_published};
         accounts.first = account;
     }
     pthread_mutex_unlock(&accounts.lock);
     return account;
+}
+
+struct account *account_of(uint32_t uid)
+{
+    return find_or_add(uid, false);
+}
+
+struct account *account_of_published(uint32_t uid)
+{
+    return find_or_add(uid, true);
 }
 
 void account_set_limits(struct account *account, const union charge *limits)

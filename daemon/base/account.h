@@ -53,6 +53,10 @@ struct account;
 /* It lasts as long as the process. NULL only if memory ran out. */
 struct account *account_of(uint32_t uid);
 
+/* A second account, for the descriptors of the user's published buffers. Those outlast the user's
+ * connections, and on one account they could leave no room for the connection that removes them. */
+struct account *account_of_published(uint32_t uid);
+
 /* 0 is no limit. */
 void account_set_limits(struct account *account, const union charge *limits);
 

@@ -260,7 +260,7 @@ static gemmd_status start_copy(struct publication *publication, struct post *pos
     const struct copy *source;
 
     TRY(find_source(publication, &source, why));
-    TRY(limits_check(memory->uid, (union charge){.open_files = 1}, why));
+    TRY(limits_check_copies(memory->uid, 1, why));
     TRY(fd_store_check_room(memory->uid, 1, STORE_FOR_COPIES, why));
     TRY(copy_create(memory, post, copy, why));
 

@@ -98,9 +98,9 @@ gemmd_status publications_check_room(uint32_t uid, struct room more, struct reas
 
     uint64_t descriptors = more.bytes ? more.allocations : 0;
     TRY(fd_store_check_room(uid, descriptors, STORE_FOR_COPIES, why));
+    TRY(limits_check_copies(uid, descriptors, why));
     return limits_check(uid,
-                        (union charge){.open_files = descriptors,
-                                       .objects = max_u64(more.names, more.allocations) *
+                        (union charge){.objects = max_u64(more.names, more.allocations) *
                                                   sizeof(struct publication)},
                         why);
 }

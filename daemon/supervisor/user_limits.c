@@ -76,10 +76,8 @@ void limits_grant(Control__Adopt *adopt)
     adopt->plans_per_user = config->plans_per_user;
 }
 
-gemmd_status limits_check(uint32_t uid, union charge charge, struct reason *why)
+static gemmd_status check(struct account *account, union charge charge, struct reason *why)
 {
-    struct account *account = account_of(uid);
-
     if (!account)
         return REFUSE(why, GEMMD_NO_MEMORY, "the daemon has no memory for another user");
     TRY(account_charge(account, &charge, why));
@@ -87,30 +85,46 @@ gemmd_status limits_check(uint32_t uid, union charge charge, struct reason *why)
     return GEMMD_OK;
 }
 
-void limits_add(uint32_t uid, union charge charge)
+static void add(struct account *account, union charge charge)
 {
-    struct account *account = account_of(uid);
-
     if (account)
         account_force(account, &charge);
 }
 
-void limits_remove(uint32_t uid, union charge charge)
+static void subtract(struct account *account, union charge charge)
 {
-    struct account *account = account_of(uid);
-
     if (account)
         account_refund(account, &charge);
 }
 
+gemmd_status limits_check(uint32_t uid, union charge charge, struct reason *why)
+{
+    return check(account_of(uid), charge, why);
+}
+
+void limits_add(uint32_t uid, union charge charge)
+{
+    add(account_of(uid), charge);
+}
+
+void limits_remove(uint32_t uid, union charge charge)
+{
+    subtract(account_of(uid), charge);
+}
+
+gemmd_status limits_check_copies(uint32_t uid, uint64_t count, struct reason *why)
+{
+    return check(account_of_published(uid), (union charge){.open_files = count}, why);
+}
+
 void limits_add_copy(uint32_t uid, const struct post *post, uint64_t bytes)
 {
-    limits_add(uid, (union charge){.open_files = 1});
+    add(account_of_published(uid), (union charge){.open_files = 1});
     memory_table_add(post_index(post), uid, bytes);
 }
 
 void limits_remove_copy(uint32_t uid, const struct post *post, uint64_t bytes)
 {
-    limits_remove(uid, (union charge){.open_files = 1});
+    subtract(account_of_published(uid), (union charge){.open_files = 1});
     memory_table_subtract(post_index(post), uid, bytes);
 }

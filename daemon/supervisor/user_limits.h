@@ -27,7 +27,8 @@ void limits_add(uint32_t uid, union charge charge);
 void limits_remove(uint32_t uid, union charge charge);
 
 /* A device's copy of published memory, and its descriptor, count to its owner. The worker that made
- * the memory has checked that there is room for it. */
+ * the memory has checked that there is room for it, so the first checks only the descriptors. */
+gemmd_status limits_check_copies(uint32_t uid, uint64_t count, struct reason *why);
 void limits_add_copy(uint32_t uid, const struct post *post, uint64_t bytes);
 void limits_remove_copy(uint32_t uid, const struct post *post, uint64_t bytes);
 

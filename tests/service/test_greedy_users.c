@@ -539,24 +539,44 @@ TEST(queues_and_connections_leave_descriptors_for_others)
     assert_newcomer_is_served();
 }
 
-TEST(silent_connections_and_names_leave_the_supervisor_descriptors_for_others)
+/* Their names are 0, 1, 2 and so on. */
+static void keep_all_descriptors(uid_t uid)
 {
     gemmd_publish_options options = {sizeof options, .flags = GEMMD_PUBLISH_KEEP};
+    gemmd_buffer source = make_buffer(connect_as(uid), GEMMD_HOST_BUFFER, 4), published;
     gemmd_status status = GEMMD_OK;
-    gemmd_buffer published;
     char name[16];
 
-    start_with_few_files();
-    for (int i = 0; i < FEW_FILES; i++)
-        dial_as(ALICE);
-
-    gemmd_buffer source = make_buffer(connect_as(BOB), GEMMD_HOST_BUFFER, 4);
     for (int i = 0; status == GEMMD_OK; i++) {
         snprintf(name, sizeof name, "%d", i);
         status = gemmd_buffer_publish(source, name, &options, &published);
     }
     assert_left_room(status, "limit on open files");
+}
+
+TEST(silent_connections_and_names_leave_the_supervisor_descriptors_for_others)
+{
+    start_with_few_files();
+    for (int i = 0; i < FEW_FILES; i++)
+        dial_as(ALICE);
+    keep_all_descriptors(BOB);
     assert_newcomer_is_served();
+}
+
+/* A connection that recovers takes a lease, which is one more descriptor. */
+TEST(a_user_whose_kept_buffers_have_all_their_descriptors_can_connect_and_remove_them)
+{
+    start_with_few_files();
+    keep_all_descriptors(ALICE);
+    keep_all_descriptors(BOB);
+    close_all();
+    assert_int_equal(seteuid(ALICE), 0);
+
+    gemmd_connect_options options = {sizeof options, .socket = service.socket.text, .device = ""};
+    gemmd_status status = gemmd_connect(&options, opened.conns);
+    assert_int_equal(seteuid(0), 0);
+    assert_ok(status);
+    assert_ok(gemmd_buffer_unpublish(opened.conns[opened.conn_count++], "0"));
 }
 
 /* ---- The daemon's own memory ---- */
@@ -784,6 +804,8 @@ int main(void)
         OWN_DAEMON(mappings_run_out_for_a_user_well_before_they_do_for_the_worker),
         OWN_DAEMON(queues_and_connections_leave_descriptors_for_others),
         OWN_DAEMON(silent_connections_and_names_leave_the_supervisor_descriptors_for_others),
+        OWN_DAEMON(
+            a_user_whose_kept_buffers_have_all_their_descriptors_can_connect_and_remove_them),
         OWN_DAEMON(queued_requests_are_charged_by_their_bytes_until_they_have_run),
         OWN_DAEMON(a_user_who_piles_up_refused_requests_loses_the_connection),
         OWN_DAEMON(sequences_and_plans_are_charged_by_their_bytes),

@@ -1,7 +1,7 @@
 include(${PROJECT_SOURCE_DIR}/cmake/gpu_kernels.cmake)
 include(${PROJECT_SOURCE_DIR}/cmake/shipped_tables.cmake)
 
-file(GLOB DAEMON_SOURCES CONFIGURE_DEPENDS */*.c)
+file(GLOB DAEMON_SOURCES CONFIGURE_DEPENDS */*.c */*/*.c)
 add_library(daemon STATIC ${DAEMON_SOURCES} ${SHIPPED_TABLES_C})
 target_protobuf(daemon control)
 target_link_libraries(daemon PUBLIC families judge tuning_table PkgConfig::SQLITE PkgConfig::UV

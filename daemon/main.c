@@ -4,8 +4,8 @@
 #include <string.h>
 
 #include "daemon/base/log.h"
-#include "daemon/supervisor/child.h"
 #include "daemon/supervisor/supervisor.h"
+#include "daemon/supervisor/workers/child.h"
 #include "daemon/worker/worker.h"
 #include "proto/protocol.h"
 

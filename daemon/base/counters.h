@@ -3,8 +3,8 @@
 #ifndef DAEMON_COUNTERS_H
 #define DAEMON_COUNTERS_H
 
+#include "daemon/base/heartbeat.h"
 #include "daemon/base/histogram.h"
-#include "daemon/base/pulse.h"
 #include "kernels/ops/problem_text.h"
 
 #define MAX_SOLUTIONS 256

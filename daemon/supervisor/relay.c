@@ -1,9 +1,9 @@
 #include "daemon/supervisor/relay.h"
 
 #include "daemon/base/log.h"
-#include "daemon/supervisor/devices.h"
-#include "daemon/supervisor/registrar.h"
+#include "daemon/supervisor/results/updates.h"
 #include "daemon/supervisor/supervisor.h"
+#include "daemon/supervisor/workers/devices.h"
 
 /* For all but tuning, which takes as long as it takes. */
 #define ANSWER_TIMEOUT_MS 10000

@@ -2,8 +2,8 @@
 #ifndef DAEMON_RELAY_H
 #define DAEMON_RELAY_H
 
-#include "daemon/supervisor/errand.h"
-#include "daemon/supervisor/post.h"
+#include "daemon/supervisor/clients/admin_request.h"
+#include "daemon/supervisor/workers/worker_slot.h"
 
 /* To the device that a Tune or a GetActivity names, as soon as its worker is ready. */
 void relay_to_device(struct errand *errand);

@@ -1,10 +1,10 @@
 #include "daemon/supervisor/reload.h"
 
 #include "daemon/base/log.h"
-#include "daemon/supervisor/manager.h"
+#include "daemon/base/systemd.h"
 #include "daemon/supervisor/relay.h"
 #include "daemon/supervisor/supervisor.h"
-#include "daemon/supervisor/watchdog.h"
+#include "daemon/supervisor/workers/watchdog.h"
 
 static struct reason trouble;
 

@@ -2,8 +2,8 @@
 #ifndef DAEMON_RELOAD_H
 #define DAEMON_RELOAD_H
 
-#include "daemon/supervisor/config.h"
-#include "daemon/supervisor/errand.h"
+#include "daemon/supervisor/clients/admin_request.h"
+#include "daemon/supervisor/config/config.h"
 
 /* Logs the outcome. After a failure, every setting is as it was. */
 gemmd_status reload_config(struct config_changes *changes, struct reason *why);

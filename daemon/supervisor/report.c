@@ -3,11 +3,11 @@
 #include <stdlib.h>
 
 #include "daemon/base/counter_list.h"
-#include "daemon/supervisor/devices.h"
-#include "daemon/supervisor/registrar.h"
 #include "daemon/supervisor/reload.h"
-#include "daemon/supervisor/store.h"
+#include "daemon/supervisor/results/store.h"
+#include "daemon/supervisor/results/updates.h"
 #include "daemon/supervisor/supervisor.h"
+#include "daemon/supervisor/workers/devices.h"
 
 #define MAX_COUNTERS (offsetof(struct counters, latencies) / sizeof(uint64_t))
 

@@ -5,17 +5,17 @@
 #include <sys/resource.h>
 
 #include "daemon/base/log.h"
-#include "daemon/supervisor/deposit.h"
-#include "daemon/supervisor/devices.h"
-#include "daemon/supervisor/listener.h"
-#include "daemon/supervisor/manager.h"
-#include "daemon/supervisor/registrar.h"
+#include "daemon/base/systemd.h"
+#include "daemon/supervisor/clients/listener.h"
+#include "daemon/supervisor/clients/user_limits.h"
+#include "daemon/supervisor/config/state_dir.h"
+#include "daemon/supervisor/connection.h"
+#include "daemon/supervisor/published/store_index.h"
 #include "daemon/supervisor/relay.h"
 #include "daemon/supervisor/reload.h"
-#include "daemon/supervisor/state_dir.h"
-#include "daemon/supervisor/user_limits.h"
-#include "daemon/supervisor/visitor.h"
-#include "daemon/supervisor/watchdog.h"
+#include "daemon/supervisor/results/updates.h"
+#include "daemon/supervisor/workers/devices.h"
+#include "daemon/supervisor/workers/watchdog.h"
 
 struct supervisor supervisor;
 

@@ -5,7 +5,7 @@
 
 #include <uv.h>
 
-#include "daemon/supervisor/config.h"
+#include "daemon/supervisor/config/config.h"
 
 struct supervisor {
     struct config_source source;

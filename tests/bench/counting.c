@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "daemon/worker/request.h"
+#include "daemon/worker/requests/request.h"
 #include "daemon/worker/worker.h"
 
 #define REPEATS 1000000

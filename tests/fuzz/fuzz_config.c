@@ -2,7 +2,7 @@
 #include <grp.h>
 #include <pwd.h>
 
-#include "daemon/supervisor/config.h"
+#include "daemon/supervisor/config/config.h"
 #include "tests/fuzz/fuzz.h"
 
 /* In place of the machine's accounts, which may lie in a directory service. */

@@ -4,8 +4,8 @@
 #include <unistd.h>
 
 #include "daemon/base/reply.h"
-#include "daemon/supervisor/gpu_proof.h"
-#include "daemon/supervisor/visibility.h"
+#include "daemon/supervisor/workers/gpu_proof.h"
+#include "daemon/supervisor/workers/visibility.h"
 #include "proto/printable.h"
 #include "proto/publishing.h"
 #include "proto/tuning_table.h"

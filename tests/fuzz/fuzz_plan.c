@@ -1,7 +1,7 @@
 /* A CreatePlan. What passes must survive being written as text, and be priced by every GPU
  * solution. If it is small it runs, on operands of just their extents, past which the sanitizer
  * objects. */
-#include "daemon/worker/plan.h"
+#include "daemon/worker/requests/plan.h"
 #include "tests/fuzz/fuzz.h"
 
 #define MOST_EXTENT_BYTES (1 << 20)

@@ -5,12 +5,12 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-#include "daemon/supervisor/devices.h"
-#include "daemon/supervisor/petitions.h"
-#include "daemon/supervisor/publications.h"
+#include "daemon/supervisor/clients/user_limits.h"
+#include "daemon/supervisor/published/publications.h"
+#include "daemon/supervisor/published/requests.h"
 #include "daemon/supervisor/supervisor.h"
-#include "daemon/supervisor/user_limits.h"
-#include "daemon/worker/publish_messages.h"
+#include "daemon/supervisor/workers/devices.h"
+#include "daemon/worker/session/publish_messages.h"
 #include "tests/fuzz/fuzz.h"
 
 #define CONNECTIONS 4

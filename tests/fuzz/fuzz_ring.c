@@ -3,7 +3,7 @@
  * the last is read-only, and the plans follow. */
 #include <unistd.h>
 
-#include "daemon/worker/queue.h"
+#include "daemon/worker/requests/queue.h"
 #include "proto/problem_wire.h"
 #include "tests/fuzz/fuzz.h"
 

@@ -2,9 +2,9 @@
 #include <unistd.h>
 
 #include "daemon/base/log.h"
-#include "daemon/supervisor/config.h"
-#include "daemon/supervisor/quantity.h"
-#include "daemon/supervisor/selector.h"
+#include "daemon/supervisor/config/config.h"
+#include "daemon/supervisor/config/quantity.h"
+#include "daemon/supervisor/config/selector.h"
 #include "tests/support/test.h"
 
 static struct config config;

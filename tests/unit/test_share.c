@@ -1,5 +1,5 @@
 /* The order in which clients get the device, played out on made-up times. */
-#include "daemon/worker/share.h"
+#include "daemon/worker/client/share.h"
 #include "tests/support/test.h"
 
 struct player {

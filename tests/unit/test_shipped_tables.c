@@ -1,7 +1,7 @@
 /* A shipped result is passed over in silence once its solution is renamed or no longer takes its
  * problem, so that is caught here. */
-#include "daemon/supervisor/ledger.h"
-#include "daemon/supervisor/lessons.h"
+#include "daemon/supervisor/results/push.h"
+#include "daemon/supervisor/results/table.h"
 #include "kernels/ops/problem_text.h"
 #include "kernels/ops/solution.h"
 #include "proto/tuning_table.h"

@@ -3,7 +3,7 @@
 
 #include "daemon/staging/call_slices.h"
 #include "daemon/tuning/results.h"
-#include "daemon/worker/launch.h"
+#include "daemon/worker/engine/launch.h"
 #include "kernels/ops/problem_text.h"
 #include "tests/support/hopper_cards.h"
 #include "tests/support/test.h"

@@ -3,10 +3,10 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "daemon/worker/blocked.h"
-#include "daemon/worker/rendition.h"
-#include "daemon/worker/replay.h"
-#include "daemon/worker/session.h"
+#include "daemon/worker/engine/blocked.h"
+#include "daemon/worker/engine/graph_cache.h"
+#include "daemon/worker/engine/replay.h"
+#include "daemon/worker/session/session.h"
 #include "tests/support/test.h"
 
 enum {

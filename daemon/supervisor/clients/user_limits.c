@@ -1,0 +1,130 @@
+#include "daemon/supervisor/clients/user_limits.h"
+
+#include <fcntl.h>
+#include <string.h>
+#include <sys/mman.h>
+
+#include "daemon/base/memory_table.h"
+#include "daemon/supervisor/config/quantity.h"
+#include "daemon/supervisor/supervisor.h"
+#include "daemon/supervisor/workers/devices.h"
+
+_Static_assert(MAX_POSTS <= SUPERVISOR_WRITER, "each worker has a number of its own");
+
+static int memory_table_fd;
+
+gemmd_status limits_open(struct reason *why)
+{
+    accounts_set_capacities(supervisor.config.worker_memory_bytes);
+    return memory_table_create(&memory_table_fd, why);
+}
+
+int limits_memory_table(void)
+{
+    return memory_table_fd;
+}
+
+/* GPUs that have no ID all report the same UUID. */
+static unsigned count_earlier_with_uuid(const struct post *post, const char *uuid)
+{
+    unsigned count = 0;
+
+    for (const struct post *other = devices.posts; other < post; other++)
+        count += other->surveyed && strcmp(other->surveyed->uuid, uuid) == 0;
+    return count;
+}
+
+/* Without the state folder, the record outlives a worker but not the daemon. */
+int limits_open_grants(const struct post *post)
+{
+    const char *uuid = post->surveyed ? post->surveyed->uuid : "";
+    char path[PATH_MAX + 64];
+
+    snprintf(path, sizeof path, "%s/grants-%s-%u", supervisor.state_dir, *uuid ? uuid : post->name,
+             count_earlier_with_uuid(post, uuid));
+
+    int fd =
+        *supervisor.state_dir ? open(path, O_RDWR | O_CREAT | O_CLOEXEC | O_NOFOLLOW, 0600) : -1;
+    return fd >= 0 ? fd : memfd_create("gemmd-grants", MFD_CLOEXEC);
+}
+
+static bool is_auto_for(uint64_t limit, const struct credentials *who)
+{
+    return limit == QUANTITY_AUTO && !is_admin(&supervisor.config, who);
+}
+
+static uint64_t fixed_part_of(uint64_t limit)
+{
+    return limit == QUANTITY_AUTO ? 0 : limit;
+}
+
+bool limits_device_memory_is_auto(const struct credentials *who)
+{
+    return is_auto_for(supervisor.config.device_memory_per_user, who);
+}
+
+void limits_grant(Control__Adopt *adopt)
+{
+    const struct config *config = &supervisor.config;
+
+    adopt->device_memory_per_user = fixed_part_of(config->device_memory_per_user);
+    adopt->pinned_memory_per_user = fixed_part_of(config->pinned_memory_per_user);
+    adopt->device_memory_is_auto = limits_device_memory_is_auto(CREDENTIALS_OF(adopt));
+    adopt->pinned_memory_is_auto =
+        is_auto_for(config->pinned_memory_per_user, CREDENTIALS_OF(adopt));
+    adopt->descriptors_per_user = config->descriptors_per_user;
+    adopt->plans_per_user = config->plans_per_user;
+}
+
+static gemmd_status check(struct account *account, union charge charge, struct reason *why)
+{
+    if (!account)
+        return REFUSE(why, GEMMD_NO_MEMORY, "the daemon has no memory for another user");
+    TRY(account_charge(account, &charge, why));
+    account_refund(account, &charge);
+    return GEMMD_OK;
+}
+
+static void add(struct account *account, union charge charge)
+{
+    if (account)
+        account_force(account, &charge);
+}
+
+static void subtract(struct account *account, union charge charge)
+{
+    if (account)
+        account_refund(account, &charge);
+}
+
+gemmd_status limits_check(uint32_t uid, union charge charge, struct reason *why)
+{
+    return check(account_of(uid), charge, why);
+}
+
+void limits_add(uint32_t uid, union charge charge)
+{
+    add(account_of(uid), charge);
+}
+
+void limits_remove(uint32_t uid, union charge charge)
+{
+    subtract(account_of(uid), charge);
+}
+
+gemmd_status limits_check_copies(uint32_t uid, uint64_t count, struct reason *why)
+{
+    return check(account_of_published(uid), (union charge){.open_files = count}, why);
+}
+
+void limits_add_copy(uint32_t uid, const struct post *post, uint64_t bytes)
+{
+    add(account_of_published(uid), (union charge){.open_files = 1});
+    memory_table_add(post_index(post), uid, bytes);
+}
+
+void limits_remove_copy(uint32_t uid, const struct post *post, uint64_t bytes)
+{
+    subtract(account_of_published(uid), (union charge){.open_files = 1});
+    memory_table_subtract(post_index(post), uid, bytes);
+}

@@ -1,0 +1,35 @@
+/* The supervisor's part in users' limits: what it tells the workers, and what it holds itself. */
+#ifndef DAEMON_USER_LIMITS_H
+#define DAEMON_USER_LIMITS_H
+
+#include "daemon/supervisor/clients/access.h"
+#include "daemon/supervisor/workers/worker_slot.h"
+
+/* Before any worker starts. */
+gemmd_status limits_open(struct reason *why);
+
+/* The memory table, for a worker. The descriptor stays ours. */
+int limits_memory_table(void);
+
+/* A file in which the device's workers record their grants, or -1. */
+int limits_open_grants(const struct post *post);
+
+/* Fills in the limits of the connection's user. */
+void limits_grant(Control__Adopt *adopt);
+
+/* Whether the user must leave others room in a device's memory. */
+bool limits_device_memory_is_auto(const struct credentials *who);
+
+/* For the supervisor's own resources. What is added cannot be refused, since an earlier daemon may
+ * have left it, so anything new is checked first. */
+gemmd_status limits_check(uint32_t uid, union charge charge, struct reason *why);
+void limits_add(uint32_t uid, union charge charge);
+void limits_remove(uint32_t uid, union charge charge);
+
+/* A device's copy of published memory, and its descriptor, count to its owner. The worker that made
+ * the memory has checked that there is room for it, so the first checks only the descriptors. */
+gemmd_status limits_check_copies(uint32_t uid, uint64_t count, struct reason *why);
+void limits_add_copy(uint32_t uid, const struct post *post, uint64_t bytes);
+void limits_remove_copy(uint32_t uid, const struct post *post, uint64_t bytes);
+
+#endif

@@ -1,0 +1,14 @@
+/* A connection while the supervisor has it: until its hello sends it to a worker, or for good if
+ * it asks to administer. */
+#ifndef DAEMON_CONNECTION_H
+#define DAEMON_CONNECTION_H
+
+/* Takes the socket. */
+void visitor_open(int socket);
+
+/* Tries again for those whose device was not ready. */
+void visitors_retry(void);
+
+void visitors_close(void);
+
+#endif

@@ -1,0 +1,287 @@
+#include "daemon/supervisor/published/fd_store.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "daemon/base/account.h"
+#include "daemon/base/log.h"
+#include "daemon/base/systemd.h"
+#include "proto/util.h"
+
+#define INDEX_NAME "index1" /* another layout must have another name */
+#define TAG_PREFIX 'p'
+
+/* With the index, this is the unit's FileDescriptorStoreMax. */
+#define MOST_DESCRIPTORS 20479
+
+/* Linux's limit on one variable. The socket's name and the index's are in it too. */
+#define MOST_VARIABLE_BYTES (128 << 10)
+#define LAST_TAG UINT16_MAX
+_Static_assert(MOST_DESCRIPTORS * sizeof "pffff" + 1024 <= MOST_VARIABLE_BYTES,
+               "the daemon could not be started with a full store");
+
+/* It lies within a page, so a write of one is never seen in part. */
+struct slot {
+    uint32_t bytes; /* 0: it is free */
+    union {
+        uint8_t record[1020];
+        uint32_t next_free; /* means nothing to a later daemon */
+    };
+};
+
+struct tag_name {
+    char text[24];
+};
+
+static struct {
+    unsigned slot_count, first_free;
+
+    /* A queue, whose positions wrap round. */
+    uint16_t free_tags[LAST_TAG + 1], first_free_tag, end_of_free_tags;
+    bool has_free_tags;
+
+    struct descriptor {
+        uint64_t tag;
+        uint32_t uid;
+        int inherited; /* -1 unless it has yet to be taken */
+    } descriptors[MOST_DESCRIPTORS];
+    size_t count;
+    size_t long_name_count; /* 0.1.0's tags had no bound, and these take two places each */
+} store;
+
+/* Apart from the rest, which starts as zeros and so takes no room in the program's file. */
+static int index_fd = -1;
+
+static struct tag_name name_of(uint64_t tag)
+{
+    struct tag_name name;
+
+    snprintf(name.text, sizeof name.text, "%c%" PRIx64, TAG_PREFIX, tag);
+    return name;
+}
+
+bool fd_store_inherit(const char *name, int fd)
+{
+    uint64_t tag = *name == TAG_PREFIX ? strtoull(name + 1, NULL, 16) : 0;
+
+    if (strcmp(name, INDEX_NAME) == 0 && index_fd < 0) {
+        index_fd = fd;
+        return true;
+    }
+    if (!tag || strcmp(name, name_of(tag).text) != 0 || store.count == MOST_DESCRIPTORS)
+        return false;
+    store.descriptors[store.count++] = (struct descriptor){tag, .inherited = fd};
+    store.long_name_count += tag > LAST_TAG;
+    return true;
+}
+
+static struct descriptor *descriptor_tagged(uint64_t tag)
+{
+    for (size_t i = 0; tag && i < store.count; i++)
+        if (store.descriptors[i].tag == tag)
+            return &store.descriptors[i];
+    return NULL;
+}
+
+int *fd_store_inherited(uint64_t tag, uint32_t uid)
+{
+    struct descriptor *found = descriptor_tagged(tag);
+
+    if (!found || found->inherited < 0)
+        return NULL;
+    found->uid = uid;
+    return &found->inherited;
+}
+
+static void list_free_tags_once(void)
+{
+    static bool is_inherited[LAST_TAG + 1];
+
+    if (store.has_free_tags)
+        return;
+    store.has_free_tags = true;
+    for (size_t i = 0; i < store.count; i++)
+        if (store.descriptors[i].tag <= LAST_TAG)
+            is_inherited[store.descriptors[i].tag] = true;
+    for (unsigned tag = 1; tag <= LAST_TAG; tag++)
+        if (!is_inherited[tag])
+            store.free_tags[store.end_of_free_tags++] = (uint16_t)tag;
+}
+
+/* The last takes its place. A tag that the manager may still hold is not used again. */
+static void discard(struct descriptor *descriptor)
+{
+    list_free_tags_once();
+    if (manager_discard(name_of(descriptor->tag).text) && descriptor->tag <= LAST_TAG)
+        store.free_tags[store.end_of_free_tags++] = (uint16_t)descriptor->tag;
+    store.long_name_count -= descriptor->tag > LAST_TAG;
+    *descriptor = store.descriptors[--store.count];
+}
+
+void fd_store_discard_untaken(void)
+{
+    for (size_t i = store.count; i-- > 0;) {
+        if (store.descriptors[i].inherited >= 0) {
+            close(store.descriptors[i].inherited);
+            discard(&store.descriptors[i]);
+        }
+    }
+}
+
+static gemmd_status not_sent(struct reason *why)
+{
+    return REFUSE(why, GEMMD_NO_MEMORY, "it could not be sent to the service manager");
+}
+
+static gemmd_status open_index(struct reason *why)
+{
+    if (index_fd >= 0)
+        return GEMMD_OK;
+
+    int fd = memfd_create("gemmd-index", MFD_CLOEXEC);
+    if (fd >= 0 && manager_store(INDEX_NAME, fd))
+        index_fd = fd;
+    else if (fd >= 0)
+        close(fd);
+    return index_fd >= 0 ? GEMMD_OK : not_sent(why);
+}
+
+/* The index takes one of the manager's places. */
+static size_t place_count(void)
+{
+    return min_u64(manager_store_capacity() - 1, MOST_DESCRIPTORS);
+}
+
+static size_t used_place_count(void)
+{
+    return store.count + store.long_name_count;
+}
+
+gemmd_status fd_store_check_room(uint32_t uid, size_t more, enum store_use use, struct reason *why)
+{
+    size_t places = place_count() - place_count() / 32 * use, own = 0;
+
+    if (!more || !manager_is_listening())
+        return GEMMD_OK;
+    for (size_t i = 0; i < store.count; i++)
+        own += store.descriptors[i].uid == uid;
+    if (leaves_room(places, used_place_count() + more, own + more))
+        return GEMMD_OK;
+    return REFUSE(why, GEMMD_LIMIT,
+                  "user %u has %zu of the %zu places in systemd's descriptor store, and %zu more "
+                  "would leave too few for others; remove or close some published buffers",
+                  uid, own, place_count(), more);
+}
+
+gemmd_status fd_store_add_descriptor(int fd, uint32_t uid, uint64_t *tag, struct reason *why)
+{
+    TRY(open_index(why));
+    list_free_tags_once();
+    if (used_place_count() >= place_count() || store.first_free_tag == store.end_of_free_tags)
+        return REFUSE(why, GEMMD_LIMIT, "the descriptor store is full");
+    if (!manager_store(name_of(store.free_tags[store.first_free_tag]).text, fd))
+        return not_sent(why);
+    *tag = store.free_tags[store.first_free_tag++];
+    store.descriptors[store.count++] = (struct descriptor){*tag, uid, -1};
+    return GEMMD_OK;
+}
+
+void fd_store_remove_descriptor(uint64_t *tag)
+{
+    struct descriptor *found = descriptor_tagged(*tag);
+
+    if (found)
+        discard(found);
+    *tag = 0;
+}
+
+static off_t offset_of(unsigned number)
+{
+    return (off_t)((number - 1) * sizeof(struct slot));
+}
+
+static bool read_slot(unsigned number, struct slot *slot)
+{
+    return pread(index_fd, slot, sizeof *slot, offset_of(number)) == sizeof *slot;
+}
+
+static bool write_slot(unsigned number, const struct slot *slot)
+{
+    return pwrite(index_fd, slot, sizeof *slot, offset_of(number)) == sizeof *slot;
+}
+
+static unsigned take_slot(void)
+{
+    unsigned number = store.first_free;
+    struct slot slot;
+
+    if (!number || !read_slot(number, &slot))
+        return ++store.slot_count;
+    store.first_free = slot.next_free;
+    return number;
+}
+
+gemmd_status fd_store_write_record(unsigned *slot, const Control__Deposit *record,
+                                   struct reason *why)
+{
+    struct slot contents = {0};
+
+    TRY(open_index(why));
+    if (control__deposit__get_packed_size(record) > sizeof contents.record)
+        return REFUSE(why, GEMMD_LIMIT, "its record is too long for the index");
+    contents.bytes = (uint32_t)control__deposit__pack(record, contents.record);
+    if (!*slot)
+        *slot = take_slot();
+    if (!write_slot(*slot, &contents))
+        return REFUSE(why, GEMMD_NO_MEMORY, "cannot write its record: %m");
+    return GEMMD_OK;
+}
+
+void fd_store_erase_record(unsigned *slot)
+{
+    struct slot contents = {0};
+
+    contents.next_free = store.first_free;
+    if (*slot && write_slot(*slot, &contents))
+        store.first_free = *slot;
+    *slot = 0;
+}
+
+static Control__Deposit *read_record(unsigned number)
+{
+    struct slot slot;
+
+    if (!read_slot(number, &slot) || !slot.bytes)
+        return NULL;
+    return control__deposit__unpack(NULL, min_u64(slot.bytes, sizeof slot.record), slot.record);
+}
+
+struct stored_records fd_store_read_records(void)
+{
+    off_t bytes = index_fd >= 0 ? lseek(index_fd, 0, SEEK_END) : 0;
+
+    store.slot_count = bytes > 0 ? (unsigned)((size_t)bytes / sizeof(struct slot)) : 0;
+
+    struct stored_records records = {calloc(store.slot_count + 1, sizeof *records.items)};
+    if (!records.items)
+        log_line(LEVEL_ERROR, "no memory to read the descriptor store's index");
+    for (unsigned number = 1; number <= store.slot_count; number++) {
+        struct stored_record found = {records.items ? read_record(number) : NULL, number};
+
+        if (found.record)
+            records.items[records.count++] = found;
+        else
+            fd_store_erase_record(&found.slot);
+    }
+    return records;
+}
+
+void stored_records_free(struct stored_records *records)
+{
+    for (size_t i = 0; i < records->count; i++)
+        control__deposit__free_unpacked(records->items[i].record, NULL);
+    free(records->items);
+}

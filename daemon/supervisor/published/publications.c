@@ -1,0 +1,330 @@
+#include "daemon/supervisor/published/publications.h"
+
+#include <inttypes.h>
+#include <search.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "daemon/device/device.h"
+#include "daemon/supervisor/clients/user_limits.h"
+#include "daemon/supervisor/published/fd_store.h"
+#include "daemon/supervisor/published/readers.h"
+#include "daemon/supervisor/published/store_index.h"
+#include "daemon/supervisor/supervisor.h"
+
+/* For one user. An allocation takes a descriptor for every device that it is on. */
+#define MOST_ALLOCATIONS 16384
+#define MOST_NAMES 131072
+
+/* NOLINTNEXTLINE(misc-redundant-expression): they are defined apart */
+_Static_assert(PUBLISHED_GRAIN == ALLOCATION_GRAIN, "clients pack their arrays by the first");
+
+/* It lasts as long as the process. */
+struct publisher {
+    struct publisher *next;
+    uint32_t uid;
+    struct room used;
+};
+
+struct list publications = {&publications, &publications};
+
+static struct publisher *publishers;
+static void *by_name, *by_id;
+
+/* Where the last page of a list began, so that the next need not be sought from the start. */
+static struct list *bookmark = &publications;
+
+static int compare_names(const void *first, const void *second)
+{
+    const struct publication *a = first, *b = second;
+
+    return a->uid != b->uid ? (a->uid > b->uid) - (a->uid < b->uid) : strcmp(a->name, b->name);
+}
+
+static int compare_ids(const void *first, const void *second)
+{
+    const struct publication *a = first, *b = second;
+
+    return (a->id > b->id) - (a->id < b->id);
+}
+
+static struct publication *publication_in(const void *tree_node)
+{
+    return tree_node ? *(struct publication *const *)tree_node : NULL;
+}
+
+static gemmd_status no_memory(struct reason *why)
+{
+    return REFUSE(why, GEMMD_NO_MEMORY, "the daemon has no memory for another published buffer");
+}
+
+/* NULL if memory ran out. */
+static struct publisher *publisher_of(uint32_t uid)
+{
+    struct publisher *publisher = publishers;
+
+    while (publisher && publisher->uid != uid)
+        publisher = publisher->next;
+    if (publisher || !(publisher = malloc(sizeof *publisher)))
+        return publisher;
+    *publisher = (struct publisher){publishers, uid};
+    return publishers = publisher;
+}
+
+gemmd_status publications_check_room(uint32_t uid, struct room more, struct reason *why)
+{
+    const struct publisher *publisher = publisher_of(uid);
+    uint64_t limit = supervisor.config.device_memory_per_user;
+
+    if (!publisher)
+        return no_memory(why);
+
+    const struct room *used = &publisher->used;
+    if (more.names && used->names + more.names > MOST_NAMES)
+        return REFUSE(why, GEMMD_LIMIT,
+                      "user %u would have %" PRIu64 " published buffers, but may have at most %d",
+                      uid, used->names + more.names, MOST_NAMES);
+    if (more.allocations && used->allocations + more.allocations > MOST_ALLOCATIONS)
+        return REFUSE(why, GEMMD_LIMIT,
+                      "a user may have at most %d published buffers, where those that are packed "
+                      "together count as one",
+                      MOST_ALLOCATIONS);
+    if (more.bytes && limit && used->bytes + more.bytes > limit)
+        return REFUSE(why, GEMMD_LIMIT,
+                      "user %u would have published %" PRIu64
+                      " bytes, past the device_memory_per_user of %" PRIu64,
+                      uid, used->bytes + more.bytes, limit);
+
+    uint64_t descriptors = more.bytes ? more.allocations : 0;
+    TRY(fd_store_check_room(uid, descriptors, STORE_FOR_COPIES, why));
+    TRY(limits_check_copies(uid, descriptors, why));
+    return limits_check(uid,
+                        (union charge){.objects = max_u64(more.names, more.allocations) *
+                                                  sizeof(struct publication)},
+                        why);
+}
+
+/* Adds it to its user's totals and its pack's, or with a sign of -1 takes it from them. */
+static void count(const struct publication *publication, int sign)
+{
+    struct room *used = &publisher_of(publication->uid)->used;
+    struct publication *pack = publication->pack;
+    uint64_t one = (uint64_t)sign;
+
+    (sign > 0 ? limits_add : limits_remove)(publication->uid,
+                                            (union charge){.objects = sizeof *publication});
+    used->names += is_pack(publication) ? 0 : one;
+    if (pack) {
+        pack->part_count += one;
+        pack->part_bytes += one * part_bytes_of(publication);
+    } else {
+        used->allocations += one;
+        used->bytes += publication->id ? one * allocation_bytes(publication->bytes) : 0;
+    }
+}
+
+gemmd_status publication_create(const Control__Deposit *record, struct publication **publication,
+                                struct reason *why)
+{
+    static uint64_t last_serial;
+    struct publication *made = publisher_of(record->uid) ? malloc(sizeof *made) : NULL;
+
+    if (!made)
+        return no_memory(why);
+    *made = (struct publication){.serial = ++last_serial,
+                                 .state = PREPARING,
+                                 .uid = record->uid,
+                                 .gid = record->gid,
+                                 .audience = record->audience,
+                                 .id = record->id,
+                                 .bytes = record->bytes,
+                                 .pack = publication_numbered(record->pack),
+                                 .offset = record->offset};
+    if (made->id && publication_in(tsearch(made, &by_id, compare_ids)) != made) {
+        free(made);
+        return no_memory(why);
+    }
+    COPY_TEXT(made->name, record->name);
+    COPY_TEXT(made->description, record->description);
+    list_init(&made->client_node);
+    list_init(&made->copies);
+    list_init(&made->holds);
+    list_append(&publications, &made->node);
+    count(made, 1);
+    if (made->pack)
+        made->pack->named_part_count++;
+    *publication = made;
+    return GEMMD_OK;
+}
+
+static void destroy(struct publication *publication)
+{
+    if (bookmark == &publication->node)
+        bookmark = bookmark->previous;
+    if (publication->id)
+        tdelete(publication, &by_id, compare_ids);
+    deposit_remove_part(publication);
+    count(publication, -1);
+    list_remove(&publication->node);
+    free(publication);
+}
+
+gemmd_status publication_reserve_name(struct publication *publication,
+                                      const struct publication **holder, struct reason *why)
+{
+    *holder = publication_in(tsearch(publication, &by_name, compare_names));
+    return *holder ? GEMMD_OK : no_memory(why);
+}
+
+/* The old holder goes first, so that the descriptor store never has two of one name. */
+void publication_take_name(struct publication *publication, enum publication_state state)
+{
+    struct publication **entry = tfind(publication, &by_name, compare_names), *old = *entry;
+
+    *entry = publication;
+    if (old != publication)
+        publication_withdraw(old);
+    publication->state = state;
+    deposit_update(publication);
+}
+
+bool publication_is_for(const struct publication *publication, const struct credentials *who)
+{
+    return publication->uid == who->uid || publication->audience == GEMMD_FOR_EVERYONE ||
+           (publication->audience == GEMMD_FOR_GROUP && is_in_group(who, publication->gid));
+}
+
+struct publication *publication_named(uint32_t uid, const char *name)
+{
+    struct publication wanted = {.uid = uid};
+
+    COPY_TEXT(wanted.name, name);
+    return publication_in(tfind(&wanted, &by_name, compare_names));
+}
+
+struct publication *publication_numbered(uint64_t id)
+{
+    return publication_in(tfind(&(struct publication){.id = id}, &by_id, compare_ids));
+}
+
+struct list *publications_from(uint64_t serial)
+{
+    if (bookmark == &publications || PUBLICATION_AT(bookmark)->serial > serial)
+        bookmark = publications.next;
+    while (bookmark != &publications && PUBLICATION_AT(bookmark)->serial < serial)
+        bookmark = bookmark->next;
+    return bookmark;
+}
+
+struct copy *copy_on(const struct publication *publication, const struct post *post)
+{
+    LIST_FOR_EACH(node, &publication->copies) {
+        if (COPY_AT(node)->post == post)
+            return COPY_AT(node);
+    }
+    return NULL;
+}
+
+gemmd_status copy_create(struct publication *publication, struct post *post, struct copy **copy,
+                         struct reason *why)
+{
+    *copy = malloc(sizeof **copy);
+    if (!*copy)
+        return no_memory(why);
+    **copy = (struct copy){.post = post, .fd = -1};
+    list_append(&publication->copies, &(*copy)->node);
+    return GEMMD_OK;
+}
+
+void copy_arrive(const struct publication *publication, struct copy *copy, int fd)
+{
+    copy->fd = fd;
+    copy->post->counters->published_bytes += allocation_bytes(publication->bytes);
+    copy->post->counters->device_bytes += allocation_bytes(publication->bytes);
+    limits_add_copy(publication->uid, copy->post, allocation_bytes(publication->bytes));
+    deposit_put_copy(publication, copy);
+}
+
+void copy_destroy(const struct publication *publication, struct copy *copy)
+{
+    if (copy->fd >= 0) {
+        deposit_remove_copy(copy);
+        close(copy->fd);
+        limits_remove_copy(publication->uid, copy->post, allocation_bytes(publication->bytes));
+        copy->post->counters->published_bytes -= allocation_bytes(publication->bytes);
+        copy->post->counters->device_bytes -= allocation_bytes(publication->bytes);
+    }
+    list_remove(&copy->node);
+    free(copy->why_failed);
+    free(copy);
+}
+
+/* Whether it stays, with all its copies, even if nobody has it open. */
+static bool needs_no_reader(const struct publication *publication)
+{
+    return (publication->state != PUBLISHED && publication->state != WITHDRAWN) ||
+           publication->named_part_count > 0;
+}
+
+static void prune_alone(struct publication *publication)
+{
+    bool is_open = !list_is_empty(&publication->holds) || publication->part_count > 0;
+
+    if (needs_no_reader(publication) || (is_open && publication->state == PUBLISHED))
+        return;
+    LIST_FOR_EACH(node, &publication->copies) {
+        if (COPY_AT(node)->hold_count == 0)
+            copy_destroy(publication, COPY_AT(node));
+    }
+    if (is_open)
+        return;
+    if (publication->state == PUBLISHED)
+        tdelete(publication, &by_name, compare_names);
+    destroy(publication);
+}
+
+/* Lets go of what can never be opened again. */
+void publication_prune(struct publication *publication)
+{
+    struct publication *pack = publication->pack;
+
+    prune_alone(publication);
+    if (pack)
+        prune_alone(pack);
+}
+
+void publication_withdraw(struct publication *publication)
+{
+    struct publication **entry = tfind(publication, &by_name, compare_names);
+
+    if (entry && *entry == publication)
+        tdelete(publication, &by_name, compare_names);
+    if (publication->pack)
+        publication->pack->named_part_count--;
+    list_remove(&publication->client_node);
+    publication->state = WITHDRAWN;
+    deposit_update(publication);
+    publication_prune(publication);
+}
+
+void publication_lose_hold(struct publication *publication, const struct post *post)
+{
+    struct publication *memory = memory_of(publication);
+    struct copy *copy = copy_on(memory, post);
+
+    if (--copy->hold_count == 0 && !needs_no_reader(memory))
+        copy_destroy(memory, copy);
+    publication_prune(publication);
+}
+
+void publications_forget_worker(const struct post *post)
+{
+    readers_forget_worker(post);
+    LIST_FOR_EACH(node, &publications) {
+        struct copy *copy = copy_on(PUBLICATION_AT(node), post);
+
+        if (copy && copy->fd < 0)
+            copy_destroy(PUBLICATION_AT(node), copy);
+    }
+}

@@ -1,0 +1,317 @@
+#include "daemon/supervisor/published/readers.h"
+
+#include <fcntl.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "daemon/supervisor/clients/user_limits.h"
+#include "daemon/supervisor/published/store_index.h"
+#include "daemon/supervisor/supervisor.h"
+
+/* How long a reader with no lease is awaited, since nothing tells whether its client lives. */
+#define WAIT_WITHOUT_LEASE_MS 60000
+
+/* A client that is between workers has a few leases at most for each of its connections. */
+#define OLD_LEASES_PER_CONNECTION 4
+
+#define READER_AT(at) CONTAINER_OF(at, struct reader, node)
+#define HOLD_AT(at) CONTAINER_OF(at, struct hold, node)
+
+static const union charge hold_charge = {.objects =
+                                             sizeof(struct hold) + 2 * sizeof(struct hold *)};
+static const union charge lease_charge = {.open_files = 1};
+
+static struct list readers = {&readers, &readers};
+
+static gemmd_status no_memory(struct reason *why)
+{
+    return REFUSE(why, GEMMD_NO_MEMORY, "the daemon has no memory to note an open buffer");
+}
+
+static struct reader *reader_connected_as(uint64_t client)
+{
+    LIST_FOR_EACH(node, &readers) {
+        if (READER_AT(node)->client == client)
+            return READER_AT(node);
+    }
+    return NULL;
+}
+
+static gemmd_status create(struct post *post, uint64_t client, uint32_t uid, struct reader **reader,
+                           struct reason *why)
+{
+    struct reader *made = malloc(sizeof *made);
+
+    if (!made)
+        return no_memory(why);
+    *made = (struct reader){.client = client, .uid = uid, .post = post, .lease = -1};
+    list_init(&made->claims);
+    list_init(&made->unnamed_parts);
+    list_append(&readers, &made->node);
+    *reader = made;
+    return GEMMD_OK;
+}
+
+gemmd_status reader_of(struct post *post, const Control__Petition *petition, struct reader **reader,
+                       struct reason *why)
+{
+    *reader = reader_connected_as(petition->client);
+    return *reader ? GEMMD_OK : create(post, petition->client, petition->uid, reader, why);
+}
+
+struct hold *hold_of(const struct reader *reader, const struct publication *publication)
+{
+    LIST_FOR_EACH(node, &publication->holds) {
+        if (HOLD_AT(node)->reader == reader)
+            return HOLD_AT(node);
+    }
+    return NULL;
+}
+
+static bool make_room_for_hold(struct reader *reader)
+{
+    size_t old = reader->hold_capacity, capacity = old ? 2 * old : HOLDS_PER_RECORD;
+
+    if (reader->hold_count < old)
+        return true;
+
+    struct hold **holds = realloc((void *)reader->holds, capacity * sizeof(struct hold *));
+    if (!holds)
+        return false;
+    reader->holds = holds;
+
+    unsigned *slots = realloc(reader->slots, capacity / HOLDS_PER_RECORD * sizeof *slots);
+    if (!slots)
+        return false;
+    for (size_t i = old / HOLDS_PER_RECORD; i < capacity / HOLDS_PER_RECORD; i++)
+        slots[i] = 0;
+    reader->slots = slots;
+    reader->hold_capacity = capacity;
+    return true;
+}
+
+gemmd_status reader_open(struct reader *reader, struct publication *publication, struct reason *why)
+{
+    struct hold *hold = hold_of(reader, publication);
+
+    if (hold) {
+        hold->handles++;
+        return GEMMD_OK;
+    }
+    if (reader->client) /* otherwise it is an earlier daemon's */
+        TRY(limits_check(reader->uid, hold_charge, why));
+    if (!make_room_for_hold(reader) || !(hold = malloc(sizeof *hold)))
+        return no_memory(why);
+    *hold = (struct hold){
+        .reader = reader, .publication = publication, .handles = 1, .index = reader->hold_count};
+    limits_add(reader->uid, hold_charge);
+    reader->holds[reader->hold_count++] = hold;
+    list_append(&publication->holds, &hold->node);
+    copy_on(memory_of(publication), reader->post)->hold_count++;
+    deposit_put_holds(reader, hold->index / HOLDS_PER_RECORD);
+    return GEMMD_OK;
+}
+
+/* The last hold moves into its place. That is recorded first, so that a crash loses none. */
+static void end_hold(struct hold *hold)
+{
+    struct reader *reader = hold->reader;
+    struct hold *last = reader->holds[--reader->hold_count];
+
+    last->index = hold->index;
+    reader->holds[last->index] = last;
+    if (last != hold)
+        deposit_put_holds(reader, last->index / HOLDS_PER_RECORD);
+    deposit_put_holds(reader, reader->hold_count / HOLDS_PER_RECORD);
+    list_remove(&hold->node);
+    publication_lose_hold(hold->publication, reader->post);
+    limits_remove(reader->uid, hold_charge);
+    free(hold);
+}
+
+void readers_close_handle(uint64_t client, uint64_t id)
+{
+    struct hold *hold = hold_of(reader_connected_as(client), publication_numbered(id));
+
+    if (--hold->handles == 0)
+        end_hold(hold);
+}
+
+static void free_reader(uv_handle_t *handle)
+{
+    struct reader *reader = CONTAINER_OF(handle, struct reader, watch.handle);
+
+    if (reader->lease >= 0) {
+        close(reader->lease);
+        limits_remove(reader->uid, lease_charge);
+    }
+    free((void *)reader->holds);
+    free(reader->slots);
+    free(reader);
+}
+
+static void destroy(struct reader *reader)
+{
+    while (reader->hold_count)
+        end_hold(reader->holds[reader->hold_count - 1]);
+    deposit_remove_lease(reader);
+    list_remove(&reader->node);
+    if (reader->watch.handle.loop)
+        uv_close(&reader->watch.handle, free_reader);
+    else
+        free_reader(&reader->watch.handle);
+}
+
+/* Nothing is ever to be written to a lease, so any event is its end. */
+static void on_lease_end(uv_poll_t *poll, int status, int events)
+{
+    struct reader *reader = CONTAINER_OF(poll, struct reader, watch.poll);
+
+    (void)status;
+    (void)events;
+    uv_poll_stop(poll);
+    reader->has_lease_ended = true;
+    if (!reader->client)
+        destroy(reader);
+}
+
+static bool watch_lease(struct reader *reader, int lease)
+{
+    if (uv_poll_init(&supervisor.loop, &reader->watch.poll, lease) != 0)
+        return false;
+    reader->lease = lease;
+    limits_add(reader->uid, lease_charge);
+    uv_poll_start(&reader->watch.poll, UV_READABLE, on_lease_end);
+    uv_unref(&reader->watch.handle);
+    return true;
+}
+
+static void on_wait_over(uv_timer_t *timer)
+{
+    destroy(CONTAINER_OF(timer, struct reader, watch.timer));
+}
+
+static void await_without_lease(struct reader *reader)
+{
+    uv_timer_init(&supervisor.loop, &reader->watch.timer);
+    uv_timer_start(&reader->watch.timer, on_wait_over, WAIT_WITHOUT_LEASE_MS, 0);
+    uv_unref(&reader->watch.handle);
+}
+
+static gemmd_status check_room_for_lease(uint32_t uid, struct reason *why)
+{
+    uint64_t count = 0;
+
+    LIST_FOR_EACH(node, &readers)
+        count += READER_AT(node)->uid == uid && !READER_AT(node)->client;
+    if (count / OLD_LEASES_PER_CONNECTION < supervisor.config.connections_per_user)
+        return GEMMD_OK;
+    return REFUSE(why, GEMMD_LIMIT,
+                  "user %u still holds the leases of %d times connections_per_user connections "
+                  "that have ended",
+                  uid, OLD_LEASES_PER_CONNECTION);
+}
+
+gemmd_status reader_grant_lease(struct reader *reader, int *fd, struct reason *why)
+{
+    int ends[2];
+
+    if (reader->lease >= 0 || reader->hold_count)
+        return REFUSE(why, GEMMD_INVALID,
+                      "a connection takes one lease, before it opens any published buffer");
+    TRY(check_room_for_lease(reader->uid, why));
+    TRY(limits_check(reader->uid, lease_charge, why));
+    if (pipe2(ends, O_CLOEXEC) != 0)
+        return REFUSE(why, GEMMD_NO_MEMORY, "the daemon cannot make a lease: %m");
+    /* The least size, since the kernel limits the pages of all of a user's pipes. */
+    fcntl(ends[0], F_SETPIPE_SZ, 1);
+    if (watch_lease(reader, ends[0])) {
+        *fd = ends[1];
+        return GEMMD_OK;
+    }
+    close(ends[0]);
+    close(ends[1]);
+    return REFUSE(why, GEMMD_NO_MEMORY, "the daemon cannot watch a lease");
+}
+
+gemmd_status reader_restore(struct post *post, const Control__Deposit *record, int *lease,
+                            struct reader **reader, struct reason *why)
+{
+    LIST_FOR_EACH(node, &readers) {
+        *reader = READER_AT(node);
+        if ((*reader)->post == post && (*reader)->lease_tag == record->lease)
+            return GEMMD_OK;
+    }
+    if (record->lease && *lease < 0)
+        return REFUSE(why, GEMMD_LOST, "its lease is gone");
+    TRY(create(post, 0, record->uid, reader, why));
+    if (record->lease && watch_lease(*reader, *lease)) {
+        (*reader)->lease_tag = record->lease;
+        *lease = -1;
+    } else {
+        await_without_lease(*reader);
+    }
+    return GEMMD_OK;
+}
+
+static void withdraw_all(struct list *list)
+{
+    for (struct list *node; (node = list_take(list));)
+        publication_withdraw(CONTAINER_OF(node, struct publication, client_node));
+}
+
+void reader_drop_unnamed_parts(struct reader *reader)
+{
+    withdraw_all(&reader->unnamed_parts);
+    reader->unnamed_part_count = 0;
+}
+
+/* With no lease, a client is awaited only if the end of its connection was the daemon's doing. */
+static void disconnect(struct reader *reader, bool was_cut_off)
+{
+    bool may_return = reader->lease >= 0 ? !reader->has_lease_ended : was_cut_off;
+
+    reader->client = 0;
+    withdraw_all(&reader->claims);
+    reader_drop_unnamed_parts(reader);
+    if (!may_return || reader->hold_count == 0)
+        destroy(reader);
+    else if (reader->lease < 0)
+        await_without_lease(reader);
+}
+
+void readers_forget_client(uint64_t client)
+{
+    struct reader *reader = reader_connected_as(client);
+
+    if (reader)
+        disconnect(reader, supervisor.stopping);
+}
+
+void readers_forget_worker(const struct post *post)
+{
+    LIST_FOR_EACH(node, &readers) {
+        if (READER_AT(node)->post == post && READER_AT(node)->client)
+            disconnect(READER_AT(node), true);
+    }
+}
+
+uint64_t handles_to(const struct publication *publication, const struct post *post)
+{
+    uint64_t count = 0;
+
+    LIST_FOR_EACH(node, &publication->holds)
+        count += HOLD_AT(node)->reader->post == post ? HOLD_AT(node)->handles : 0;
+    return count;
+}
+
+bool may_be_reader_of(const struct publication *publication, uint32_t uid)
+{
+    LIST_FOR_EACH(node, &publication->holds) {
+        const struct reader *reader = HOLD_AT(node)->reader;
+
+        if (!reader->client && (reader->uid == uid || reader->lease < 0))
+            return true;
+    }
+    return false;
+}

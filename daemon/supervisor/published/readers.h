@@ -1,0 +1,77 @@
+/* Who has which published buffers open. A reader is a connection, and it outlasts the connection
+ * while its client may come back for them.
+ *
+ * That is known from its lease: a pipe whose other end the client holds. The kernel closes that end
+ * when the client exits, so a client that is idle or stopped need do nothing to keep its buffers.
+ */
+#ifndef DAEMON_READERS_H
+#define DAEMON_READERS_H
+
+#include "daemon/supervisor/published/publications.h"
+
+/* So many of a reader's holds share a record in the descriptor store. */
+#define HOLDS_PER_RECORD 64
+
+/* One reader's handles to one publication. */
+struct hold {
+    struct list node; /* among the publication's */
+    struct reader *reader;
+    struct publication *publication;
+    uint64_t handles;
+    size_t index; /* among the reader's */
+};
+
+struct reader {
+    struct list node;
+    uint64_t client; /* 0 once the connection is gone */
+    uint32_t uid;
+    struct post *post;
+
+    struct list claims, unnamed_parts;
+    uint64_t unnamed_part_count;
+
+    struct hold **holds;
+    unsigned *slots; /* of their records in the descriptor store */
+    size_t hold_count, hold_capacity;
+
+    int lease;          /* -1: it took none */
+    uint64_t lease_tag; /* in the descriptor store; 0: none */
+    bool has_lease_ended;
+    union {
+        uv_handle_t handle;
+        uv_poll_t poll;   /* of its lease */
+        uv_timer_t timer; /* without one, once the connection is gone */
+    } watch;
+};
+
+/* Finds or makes the one that is petitioning. */
+gemmd_status reader_of(struct post *post, const Control__Petition *petition, struct reader **reader,
+                       struct reason *why);
+
+/* Finds or makes the one that an earlier daemon recorded. A new one takes the lease, unless that is
+ * -1. All of a device's that had no lease become one. */
+gemmd_status reader_restore(struct post *post, const Control__Deposit *record, int *lease,
+                            struct reader **reader, struct reason *why);
+
+/* Gives the client's end. */
+gemmd_status reader_grant_lease(struct reader *reader, int *fd, struct reason *why);
+
+/* One more handle. The reader's device must have a copy. */
+gemmd_status reader_open(struct reader *reader, struct publication *publication,
+                         struct reason *why);
+
+/* NULL if it has none. */
+struct hold *hold_of(const struct reader *reader, const struct publication *publication);
+
+void reader_drop_unnamed_parts(struct reader *reader);
+
+void readers_close_handle(uint64_t client, uint64_t id);
+void readers_forget_client(uint64_t client);
+void readers_forget_worker(const struct post *post);
+
+uint64_t handles_to(const struct publication *publication, const struct post *post);
+
+/* Whether one who had it open when their connection ended may be this user. */
+bool may_be_reader_of(const struct publication *publication, uint32_t uid);
+
+#endif

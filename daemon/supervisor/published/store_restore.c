@@ -1,0 +1,174 @@
+/* Taking over what an earlier daemon left in the descriptor store. */
+#include <string.h>
+
+#include "daemon/base/log.h"
+#include "daemon/supervisor/published/fd_store.h"
+#include "daemon/supervisor/published/store_index.h"
+#include "daemon/supervisor/workers/devices.h"
+
+static bool is_pending;
+
+bool deposit_inherit(const char *name, int fd)
+{
+    bool is_ours = fd_store_inherit(name, fd);
+
+    is_pending |= is_ours;
+    return is_ours;
+}
+
+bool deposit_is_pending(void)
+{
+    return is_pending;
+}
+
+/* GPUs with no ID share a UUID, and partitions may share a PCI address too. A GPU's name can change
+ * between starts, so it only settles a tie. 0.1.0 recorded the UUID alone. */
+static struct post *post_of(const Control__Deposit *record)
+{
+    struct post *found = NULL;
+
+    for (struct post *post = devices.posts; post < devices.posts + devices.count; post++) {
+        Control__Deposit own = deposit_record_on(post);
+
+        if (post->counters && strcmp(own.device, record->device) == 0 &&
+            (!*record->pci_address || strcmp(own.pci_address, record->pci_address) == 0) &&
+            (!found || strcmp(post->name, record->device_name) == 0))
+            found = post;
+    }
+    return found;
+}
+
+/* One that is withdrawn stays in the state PREPARING until its readers have been restored. */
+static gemmd_status restore_publication(const Control__Deposit *record,
+                                        struct publication **publication, struct reason *why)
+{
+    const struct publication *holder;
+
+    TRY(publication_create(record, publication, why));
+    if (record->is_withdrawn)
+        return GEMMD_OK;
+    if (publication_reserve_name(*publication, &holder, why) == GEMMD_OK && holder == *publication)
+        (*publication)->state = record->is_kept ? KEPT : PUBLISHED;
+    return GEMMD_OK;
+}
+
+static gemmd_status restore_copy(struct stored_record *stored, int *fd, struct reason *why)
+{
+    const Control__Deposit *record = stored->record;
+    struct publication *publication = publication_numbered(record->id);
+    struct post *post = post_of(record);
+    struct copy *copy;
+
+    if (!post)
+        return REFUSE(why, GEMMD_NO_DEVICE, "its device is no longer served");
+    if (!publication)
+        TRY(restore_publication(record, &publication, why));
+    if (copy_on(publication, post))
+        return REFUSE(why, GEMMD_INVALID, "the device has one already");
+    TRY(copy_create(publication, post, &copy, why));
+    copy->tag = record->tag;
+    copy->slot = stored->slot;
+    stored->slot = 0;
+    copy_arrive(publication, copy, *fd);
+    *fd = -1;
+    return GEMMD_OK;
+}
+
+static gemmd_status restore_part(struct stored_record *stored, struct reason *why)
+{
+    struct publication *part;
+
+    if (!publication_numbered(stored->record->pack))
+        return REFUSE(why, GEMMD_NO_DEVICE, "its device is no longer served");
+    TRY(restore_publication(stored->record, &part, why));
+    part->slot = stored->slot;
+    stored->slot = 0;
+    return GEMMD_OK;
+}
+
+/* A buffer that the record names may have ended, and so may the reader. */
+static void restore_holds(const Control__Deposit *record, const uint64_t *ids, size_t count)
+{
+    int none = -1, *lease = fd_store_inherited(record->lease, record->uid);
+    struct post *post = post_of(record);
+    struct reader *reader;
+    struct reason why;
+
+    if (!post || reader_restore(post, record, lease ? lease : &none, &reader, &why) != GEMMD_OK)
+        return;
+    for (size_t i = 0; i < count; i++) {
+        struct publication *publication = publication_numbered(ids[i]);
+
+        if (publication && copy_on(memory_of(publication), post))
+            reader_open(reader, publication, &why);
+    }
+}
+
+static size_t restore_copies(const struct stored_records *all)
+{
+    size_t restored = 0;
+    struct reason why;
+
+    for (struct stored_record *stored = all->items; stored < all->items + all->count; stored++) {
+        const Control__Deposit *record = stored->record;
+        int *fd = fd_store_inherited(record->tag, record->uid);
+
+        if (fd && restore_copy(stored, fd, &why) == GEMMD_OK)
+            restored++;
+        else if (fd && *record->name)
+            log_line(LEVEL_WARNING, "dropping the copy of user %u's \"%s\" on %s: %s", record->uid,
+                     record->name, record->device, why.text);
+    }
+    return restored;
+}
+
+static void restore_parts(const struct stored_records *all)
+{
+    struct reason why;
+
+    for (struct stored_record *stored = all->items; stored < all->items + all->count; stored++)
+        if (stored->record->pack && restore_part(stored, &why) != GEMMD_OK)
+            log_line(LEVEL_WARNING, "dropping user %u's \"%s\" from its pack: %s",
+                     stored->record->uid, stored->record->name, why.text);
+}
+
+/* Where they were not recorded, any buffer may have a reader with no lease. */
+static void restore_readers(const struct stored_records *all)
+{
+    for (struct stored_record *stored = all->items; stored < all->items + all->count; stored++) {
+        const Control__Deposit *record = stored->record;
+
+        if (record->n_open_ids)
+            restore_holds(record, record->open_ids, record->n_open_ids);
+        else if (!record->readers_are_recorded && !record->is_kept)
+            restore_holds(record, &record->id, 1);
+    }
+}
+
+static void drop_what_has_no_reader(void)
+{
+    LIST_FOR_EACH(node, &publications) {
+        if (PUBLICATION_AT(node)->state == PREPARING)
+            publication_withdraw(PUBLICATION_AT(node));
+        else
+            publication_prune(PUBLICATION_AT(node));
+    }
+}
+
+void deposit_restore(void)
+{
+    if (!is_pending)
+        return;
+    is_pending = false;
+
+    struct stored_records all = fd_store_read_records();
+    size_t restored = restore_copies(&all);
+    restore_parts(&all);
+    restore_readers(&all);
+    drop_what_has_no_reader();
+    for (size_t i = 0; i < all.count; i++)
+        fd_store_erase_record(&all.items[i].slot);
+    stored_records_free(&all);
+    fd_store_discard_untaken();
+    log_line(LEVEL_INFO, "restored %zu stored copies of published buffers", restored);
+}

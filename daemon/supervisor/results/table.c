@@ -1,0 +1,143 @@
+#include "daemon/supervisor/results/table.h"
+
+#include <stdlib.h>
+
+#include "daemon/tuning/flaw.h"
+
+#define BUCKET_COUNT 8192
+
+struct ledger ledger = {{&ledger.entries, &ledger.entries}};
+
+static struct ledger_entry *buckets[BUCKET_COUNT]; /* by problem alone */
+static uint64_t last_serial;
+
+static struct ledger_entry **bucket_of(const char *problem)
+{
+    uint64_t hash = 0;
+
+    for (; *problem; problem++)
+        hash = hash_mix(hash, (unsigned char)*problem);
+    return &buckets[hash % BUCKET_COUNT];
+}
+
+static Gemmd__Tuning *copy_of(const Gemmd__Tuning *tuning)
+{
+    uint8_t *bytes = malloc(gemmd__tuning__get_packed_size(tuning) + 1);
+    Gemmd__Tuning *copy =
+        bytes ? gemmd__tuning__unpack(NULL, gemmd__tuning__pack(tuning, bytes), bytes) : NULL;
+
+    free(bytes);
+    return copy;
+}
+
+struct ledger_entry *ledger_entry_create(const Gemmd__Tuning *tuning, bool is_shipped)
+{
+    struct ledger_entry *entry = calloc(1, sizeof *entry);
+
+    if (!entry)
+        return NULL;
+    list_init(&entry->node);
+    entry->is_shipped = is_shipped;
+    entry->tuning = copy_of(tuning);
+    if (entry->tuning)
+        return entry;
+    free(entry);
+    return NULL;
+}
+
+void ledger_entry_free(struct ledger_entry *entry)
+{
+    gemmd__tuning__free_unpacked(entry->tuning, NULL);
+    free(entry);
+}
+
+void ledger_add(struct ledger_entry *entry)
+{
+    struct ledger_entry **bucket = bucket_of(entry->tuning->problem);
+
+    entry->serial = ++last_serial;
+    entry->next_in_bucket = *bucket;
+    *bucket = entry;
+    list_append(&ledger.entries, &entry->node);
+    ledger.stored_count += !entry->is_shipped;
+}
+
+void ledger_remove(struct ledger_entry *entry)
+{
+    struct ledger_entry **link = bucket_of(entry->tuning->problem);
+
+    while (*link != entry)
+        link = &(*link)->next_in_bucket;
+    *link = entry->next_in_bucket;
+    list_remove(&entry->node);
+    ledger.stored_count--;
+}
+
+bool tuning_is_of_model(const Gemmd__Tuning *tuning, const Gemmd__Device *device)
+{
+    return tuning->compute_units == device->compute_units &&
+           strcmp(tuning->architecture, device->architecture) == 0 &&
+           strcmp(tuning->chip, device->chip) == 0;
+}
+
+struct ledger_entry *ledger_find(const Gemmd__Tuning *key)
+{
+    Gemmd__Device model = {
+        .architecture = key->architecture, .chip = key->chip, .compute_units = key->compute_units};
+
+    for (struct ledger_entry *e = *bucket_of(key->problem); e; e = e->next_in_bucket)
+        if (!e->is_shipped && strcmp(e->tuning->problem, key->problem) == 0 &&
+            tuning_is_of_model(e->tuning, &model))
+            return e;
+    return NULL;
+}
+
+/* Higher is better. Each test outweighs all those after it. */
+static unsigned kinship(const struct ledger_entry *entry, const Gemmd__Device *device)
+{
+    const Gemmd__Tuning *tuning = entry->tuning;
+
+    return 16u * (strcmp(tuning->chip, device->chip) == 0) +
+           8u * (tuning->compute_units == device->compute_units) + 4u * !entry->is_shipped +
+           2u * !*tuning->chip + 1;
+}
+
+const struct ledger_entry *ledger_best_for(const Gemmd__Device *device, const char *problem)
+{
+    const struct ledger_entry *best = NULL;
+
+    for (const struct ledger_entry *e = *bucket_of(problem); e; e = e->next_in_bucket)
+        if (strcmp(e->tuning->problem, problem) == 0 &&
+            strcmp(e->tuning->architecture, device->architecture) == 0 &&
+            (!best || kinship(e, device) > kinship(best, device)))
+            best = e;
+    return best;
+}
+
+static bool is_expendable(const Gemmd__Tuning *tuning)
+{
+    for (size_t i = 0; i < tuning->n_timings; i++)
+        if (flaw_named(tuning->timings[i]->flaw) == FLAW_FAULTED)
+            return false;
+    return strcmp(tuning->origin, ORIGIN_BACKGROUND) == 0;
+}
+
+struct ledger_entry *ledger_most_expendable(void)
+{
+    LIST_FOR_EACH(node, &ledger.entries) {
+        struct ledger_entry *entry = CONTAINER_OF(node, struct ledger_entry, node);
+
+        if (is_expendable(entry->tuning))
+            return entry;
+    }
+    return NULL;
+}
+
+size_t ledger_expendable_count(void)
+{
+    size_t count = 0;
+
+    LIST_FOR_EACH(node, &ledger.entries)
+        count += is_expendable(CONTAINER_OF(node, struct ledger_entry, node)->tuning);
+    return count;
+}

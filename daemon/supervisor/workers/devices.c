@@ -1,0 +1,281 @@
+#include "daemon/supervisor/workers/devices.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "daemon/base/log.h"
+#include "daemon/device/device.h"
+#include "daemon/supervisor/supervisor.h"
+#include "daemon/supervisor/workers/visibility.h"
+
+_Static_assert(MAX_POSTS >= RUNTIME_COUNT * MAX_GPUS + 2, "the CPU and a missing GPU fit too");
+
+struct devices devices;
+
+static struct {
+    enum runtime runtime;
+    struct child *child;
+    Control__News *news[RUNTIME_COUNT]; /* kept, since the posts point into them */
+    unsigned gpu_count;                 /* with those that the config leaves out */
+    bool stopping;
+} probe;
+
+static const char *runtime_name(void)
+{
+    return word_name(&runtime_words, probe.runtime);
+}
+
+/* A GPU keeps its number whichever others the config leaves out. */
+static struct post *add_gpu(void)
+{
+    struct post *post = &devices.posts[devices.count++];
+
+    snprintf(post->name, sizeof post->name, "gpu:%u", probe.gpu_count++);
+    post->runtime = runtime_name();
+    post->library = supervisor.config.libraries[probe.runtime];
+    return post;
+}
+
+static bool entry_names(const char *entry, int index, const Gemmd__Device *device)
+{
+    struct selector selector;
+
+    return selector_parse(entry, &selector) && selector_matches(&selector, index, device);
+}
+
+static bool is_wanted(int index, const Gemmd__Device *device)
+{
+    const struct text_list *wanted = &supervisor.config.gpus;
+
+    for (size_t i = 0; i < wanted->count; i++)
+        if (entry_names(wanted->texts[i], index, device))
+            return true;
+    return !wanted->texts;
+}
+
+/* The runtime has applied the daemon's own variables, and so numbers the GPUs afresh. */
+static int machine_index_of(unsigned ordinal)
+{
+    struct visibility visibility = visibility_of_daemon();
+    struct selector selector;
+
+    return visibility_select(&visibility, probe.runtime, (int)ordinal, &selector) &&
+                   selector.kind == BY_INDEX
+               ? selector.index
+               : -1;
+}
+
+static void note_absence(const char *cause)
+{
+    reason_set(&devices.absences[probe.runtime], "%s: %s", runtime_name(), cause);
+}
+
+static struct found_gpu *note_gpu(const Control__News *news, unsigned ordinal)
+{
+    struct visibility visibility = visibility_of_daemon();
+    struct gpu_list list = {probe.runtime, news->devices, news->n_devices,
+                            !*visibility_text(&visibility, probe.runtime).text};
+    struct found_gpu *gpu = &devices.found[devices.found_count++];
+
+    *gpu = (struct found_gpu){probe.runtime, machine_index_of(ordinal), NULL,
+                              gpu_nodes_find(&list, ordinal)};
+    return gpu;
+}
+
+static void add_gpus(const Control__News *news)
+{
+    if (news->unusable)
+        post_set_unusable(add_gpu(), news->reason);
+    if (!news->unusable && news->n_devices == 0) {
+        log_line(LEVEL_INFO, "no %s GPU: %s", runtime_name(), news->reason);
+        note_absence(news->reason);
+    }
+    for (unsigned i = 0; i < news->n_devices; i++) {
+        struct found_gpu *found = note_gpu(news, i);
+
+        if (!is_wanted((int)probe.gpu_count, news->devices[i])) {
+            note_absence("the config's gpus leaves out some of its GPUs");
+            probe.gpu_count++;
+            continue;
+        }
+
+        struct post *post = add_gpu();
+        post->ordinal = i;
+        post->machine_index = found->machine_index;
+        found->post = post;
+        post->surveyed = news->devices[i];
+        post_start(post);
+    }
+}
+
+static bool is_served(const char *entry)
+{
+    for (struct post *post = devices.posts + 1; post < devices.posts + devices.count; post++)
+        if (entry_names(entry, (int)strtol(post->name + strlen("gpu:"), NULL, 10), post->surveyed))
+            return true;
+    return false;
+}
+
+/* It is shown as a failed device, so that it is noticed and clients do not fall to the CPU. */
+static void report_missing_gpus(void)
+{
+    const struct text_list *wanted = &supervisor.config.gpus;
+    struct reason missing = {""};
+
+    for (size_t i = 0; i < wanted->count; i++)
+        if (!is_served(wanted->texts[i]))
+            reason_set(&missing, "%s%s%s", missing.text, *missing.text ? ", " : "",
+                       wanted->texts[i]);
+    if (!*missing.text)
+        return;
+    reason_set(&missing, "none of the %u GPUs found is what the config's gpus calls %s",
+               probe.gpu_count, missing.text);
+    devices.posts[devices.count] = (struct post){.name = "gpu:missing", .runtime = "none"};
+    post_set_unusable(&devices.posts[devices.count++], missing.text);
+}
+
+static void probe_from(enum runtime runtime);
+
+static void on_probe_news(void *owner, Control__News *news, int *fd)
+{
+    (void)owner;
+    (void)fd;
+    probe.news[probe.runtime] = news;
+}
+
+static void on_probe_gone(void *owner, const char *how, bool was_killed)
+{
+    struct reason why;
+
+    (void)owner;
+    (void)was_killed;
+    probe.child = NULL;
+    if (probe.stopping)
+        return;
+    reason_set(&why, "the process that lists its devices %s", how ? how : "said nothing");
+    if (probe.news[probe.runtime])
+        add_gpus(probe.news[probe.runtime]);
+    else
+        post_set_unusable(add_gpu(), why.text);
+    probe_from(probe.runtime + 1);
+}
+
+static bool start_probe(void)
+{
+    static const struct child_handlers handlers = {on_probe_news, on_probe_gone};
+    Control__Start start = CONTROL__START__INIT;
+    Control__Order order = CONTROL__ORDER__INIT;
+    struct reason why;
+
+    if (child_start(&supervisor.loop, &handlers, NULL, &probe.child, &why) != GEMMD_OK) {
+        post_set_unusable(add_gpu(), why.text);
+        return false;
+    }
+    start.runtime = (char *)runtime_name();
+    start.library = supervisor.config.libraries[probe.runtime];
+    order.body_case = CONTROL__ORDER__BODY_PROBE;
+    order.probe = &start;
+    child_send(probe.child, &order, -1);
+    return true;
+}
+
+/* One runtime at a time, so that the GPUs get the same numbers on every start. */
+static void probe_from(enum runtime runtime)
+{
+    const struct text_list *gpus = &supervisor.config.gpus;
+
+    for (probe.runtime = runtime; probe.runtime < RUNTIME_COUNT; probe.runtime++) {
+        if (!(supervisor.config.runtimes >> probe.runtime & 1))
+            note_absence("the config's runtimes leaves it out");
+        else if (gpus->texts && gpus->count == 0)
+            note_absence("the config's gpus is empty");
+        else if (start_probe())
+            return;
+    }
+    report_missing_gpus();
+    devices.all_found = true;
+    supervisor_on_change();
+}
+
+void devices_start(void)
+{
+    devices.posts[devices.count++] = (struct post){.name = "cpu", .runtime = "cpu", .library = ""};
+    post_start(&devices.posts[0]);
+    probe_from(RUNTIME_CUDA);
+}
+
+bool devices_are_settled(void)
+{
+    for (unsigned i = 0; i < devices.count; i++)
+        if (devices.posts[i].state == POST_STARTING)
+            return false;
+    return devices.all_found;
+}
+
+/* Where every GPU has failed, clients get a GPU's error: they must not fall to the CPU unawares. */
+struct post *devices_find(const char *name)
+{
+    bool any_gpu = strcmp(name, "gpu") == 0 || !*name;
+
+    for (struct post *post = devices.posts; post < devices.posts + devices.count; post++)
+        if (any_gpu ? post > devices.posts && post->state != POST_FAILED
+                    : strcmp(post->name, name) == 0 || entry_names(name, -1, post->surveyed))
+            return post;
+    if (any_gpu && devices.count > 1)
+        return &devices.posts[1];
+    return *name ? NULL : &devices.posts[0];
+}
+
+static gemmd_status no_such_device(const char *name, struct reason *why)
+{
+    struct word names[MAX_POSTS];
+
+    for (unsigned i = 0; i < devices.count; i++)
+        names[i] = (struct word){i, devices.posts[i].name};
+    return REFUSE(why, GEMMD_NO_DEVICE,
+                  "device is \"%.40s\" but must be one that the daemon has: %s", name,
+                  word_choices(&(struct vocabulary){names, devices.count}).text);
+}
+
+gemmd_status devices_admit(const struct post *post, const char *name, struct reason *why)
+{
+    if (post->state == POST_FAILED)
+        return REFUSE(why, GEMMD_NO_DEVICE, "%s is unusable: %.280s%s", post->name,
+                      post->why_failed.text,
+                      *name || post == devices.posts ? "" : "; GEMMD_DEVICE=cpu uses the CPU");
+    return post_is_serving(post) ? GEMMD_OK : GEMMD_PENDING;
+}
+
+gemmd_status devices_pick(const char *name, struct post **post, struct reason *why)
+{
+    if (!devices.all_found && strcmp(name, "cpu") != 0)
+        return GEMMD_PENDING;
+    *post = devices_find(name);
+    return *post ? devices_admit(*post, name, why) : no_such_device(name, why);
+}
+
+gemmd_status devices_model(const char *name, const Gemmd__Device **model, struct reason *why)
+{
+    const struct post *post = devices_find(name);
+
+    if (!post)
+        return no_such_device(name, why);
+    *model = post_model(post);
+    return *model ? GEMMD_OK : REFUSE(why, GEMMD_NO_DEVICE, "%s has never been usable", post->name);
+}
+
+void devices_stop(void)
+{
+    probe.stopping = true;
+    if (probe.child)
+        child_kill(probe.child);
+    for (unsigned i = 0; i < devices.count; i++)
+        post_stop(&devices.posts[i]);
+}
+
+void devices_kill(void)
+{
+    for (unsigned i = 0; i < devices.count; i++)
+        if (devices.posts[i].worker)
+            child_kill(devices.posts[i].worker);
+}

@@ -1,0 +1,52 @@
+/* The machine's devices: finding those that the daemon is to serve. */
+#ifndef DAEMON_DEVICES_H
+#define DAEMON_DEVICES_H
+
+#include "daemon/supervisor/workers/gpu_nodes.h"
+#include "daemon/supervisor/workers/worker_slot.h"
+
+#define MAX_POSTS 130
+
+/* A GPU that a runtime has listed. */
+struct found_gpu {
+    enum runtime runtime;
+    int machine_index;       /* as a post's */
+    const struct post *post; /* NULL if the config leaves it out */
+    struct node_set nodes;
+};
+
+struct devices {
+    struct post posts[MAX_POSTS]; /* the CPU, then the GPUs */
+    unsigned count;
+    struct found_gpu found[RUNTIME_COUNT * MAX_GPUS];
+    unsigned found_count;
+    bool all_found;
+    struct reason absences[RUNTIME_COUNT]; /* why some of its GPUs, or all, are not among them */
+};
+
+extern struct devices devices;
+
+/* Starts the CPU's worker, and one for each GPU that a short-lived child finds. The supervisor
+ * itself never loads a GPU runtime, since a fault in one poisons its whole process. */
+void devices_start(void);
+
+/* Whether every device has been found and is no longer starting. */
+bool devices_are_settled(void);
+
+/* `name` is as in a hello, but any GPU means the first that works. NULL if there is none. */
+struct post *devices_find(const char *name);
+
+/* Whether the post that `name` led to can be used. GEMMD_PENDING means to ask again after the next
+ * change. */
+gemmd_status devices_admit(const struct post *post, const char *name, struct reason *why);
+
+/* Finds and admits. */
+gemmd_status devices_pick(const char *name, struct post **post, struct reason *why);
+
+/* What the device is, whether or not its worker is running. */
+gemmd_status devices_model(const char *name, const Gemmd__Device **model, struct reason *why);
+
+void devices_stop(void);
+void devices_kill(void);
+
+#endif

@@ -1,0 +1,21 @@
+/* Notices a worker that has stopped getting on, and kills it, so that it is replaced like any other
+ * that dies. It also tells systemd's watchdog that the supervisor itself is well. */
+#ifndef DAEMON_WATCHDOG_H
+#define DAEMON_WATCHDOG_H
+
+#include <stdbool.h>
+
+#include "daemon/base/heartbeat.h"
+
+/* What has been seen of one worker. All zeros is a new one. */
+struct watch {
+    uint64_t signs[SIGN_COUNT], still_ms[SIGN_COUNT];
+    uint64_t starting_ms, dying_ms;
+    const char *verdict; /* why it was killed */
+    bool blames_device;
+};
+
+/* Call it again when hang_timeout has changed. */
+void watchdog_start(void);
+
+#endif

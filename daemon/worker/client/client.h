@@ -1,0 +1,83 @@
+/* What one connection owns, under the handles that it chose. */
+#ifndef DAEMON_CLIENT_H
+#define DAEMON_CLIENT_H
+
+#include <pthread.h>
+#include <stdatomic.h>
+
+#include "daemon/base/list.h"
+#include "daemon/worker/client/usage.h"
+#include "daemon/worker/client/user.h"
+
+struct object;
+
+struct object_class {
+    const char *name;
+    void (*destroy)(struct object *object); /* on whichever thread drops the last reference */
+};
+
+/* The start of every buffer, plan and queue. */
+struct object {
+    const struct object_class *class;
+    atomic_uint references;
+    uint64_t handle;
+    struct object *next_in_bucket;
+};
+
+struct client {
+    struct object object;
+    struct session *session; /* the loop's; NULL once the connection has ended */
+    atomic_bool gone;        /* its requests are no longer worth running */
+
+    struct identity identity;
+    struct user *user;
+    union charge charge; /* for the connection and its table of handles; the loop changes it */
+    atomic_bool has_resumed, has_spare_queue;
+    struct usage usage;
+    struct share share;
+    _Atomic uint32_t check_interval; /* of its own, for NaN and Inf */
+    uint32_t unchecked;              /* the engine's, as are the next */
+    int64_t replay_checked_ns;
+    atomic_uint queue_count; /* released ones too, until their requests have finished */
+
+    pthread_mutex_t lock; /* guards what follows, and the intake of each of its queues */
+    struct object **buckets;
+    size_t bucket_count, object_count;
+    uint64_t hash_multiplier;
+    struct list queues;
+    struct list slabs;
+    uint64_t allocation_count;
+    gemmd_status offence; /* not GEMMD_OK: the connection is to be ended */
+    struct reason offence_reason;
+    struct reason last_finding; /* of NaN or Inf */
+};
+
+/* With one reference. */
+void object_init(struct object *object, const struct object_class *class);
+void object_hold(struct object *object);
+void object_drop(struct object *object);
+
+struct client *client_create(struct user *user);
+
+/* Only the loop changes a client's handles, so it may call this without the lock. */
+void client_for_each(const struct client *client, void (*visit)(struct object *, void *context),
+                     void *context);
+
+/* The rest need the lock. */
+
+/* Whether client_add() may be given this handle. */
+gemmd_status client_check_new_handle(const struct client *client, uint64_t handle,
+                                     struct reason *why);
+
+/* Takes over the caller's reference. */
+void client_add(struct client *client, uint64_t handle, struct object *object);
+
+/* Takes a reference. */
+gemmd_status client_get(const struct client *client, const struct object_class *class,
+                        uint64_t handle, struct object **object, struct reason *why);
+
+/* These pass the table's references to the caller. The second links them by next_in_bucket. */
+struct object *client_remove(struct client *client, uint64_t handle);
+struct object *client_remove_all(struct client *client);
+
+#endif

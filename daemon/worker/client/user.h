@@ -1,0 +1,36 @@
+/* What all of one user's connections to this device have in common. */
+#ifndef DAEMON_USER_H
+#define DAEMON_USER_H
+
+#include <stdatomic.h>
+
+#include "control.pb-c.h"
+#include "daemon/base/account.h"
+#include "daemon/base/list.h"
+#include "daemon/worker/client/share.h"
+#include "daemon/worker/memory/grants.h"
+
+struct user {
+    struct user *next;
+    uint32_t uid;
+    struct account *account;
+    atomic_bool device_memory_is_auto, pinned_memory_is_auto; /* it must leave room for others */
+    struct grants grants;
+
+    /* The loop's: its jobs on libuv's pool, and the sessions whose jobs wait for those. */
+    unsigned pool_jobs;
+    struct list waiting_sessions;
+
+    /* The engine's. */
+    struct user_share share;
+    struct list blocked_queues, blocked_node; /* the second is on the list of users who have any */
+    int64_t replay_checked_ns, replay_checking_ns; /* its latest look, and the time spent in that */
+};
+
+/* These are the loop's. A user lasts as long as the process, and is NULL only if memory ran out. */
+struct user *user_of(uint32_t uid);
+
+/* Its limits become those of this, its newest connection. */
+struct user *user_of_connection(const Control__Adopt *adopt);
+
+#endif

@@ -1,0 +1,64 @@
+#include "daemon/worker/engine/blocked.h"
+
+/* Of one user's queues in one call. More are polled when the last call was long ago, as after a nap
+ * or a long step on the CPU, so that polling takes a small and steady part of the engine's time. */
+#define FEWEST_POLLED 4
+#define MOST_POLLED 256
+#define NS_PER_POLLED (4 * NS_PER_US)
+
+static struct list users = {&users, &users}; /* those that have any */
+static int64_t last_poll_ns;
+
+void blocked_add(struct queue *queue)
+{
+    struct user *user = queue->client->user;
+
+    if (list_is_empty(&user->blocked_queues))
+        list_append(&users, &user->blocked_node);
+    list_remove(&queue->schedule.active_node);
+    list_append(&user->blocked_queues, &queue->schedule.active_node);
+}
+
+bool blocked_is_empty(void)
+{
+    return list_is_empty(&users);
+}
+
+static bool poll_user(struct user *user, uint64_t count, struct list *active, int64_t now_ns,
+                      bool is_out_of_patience)
+{
+    const struct list *last = user->blocked_queues.previous;
+    bool any = false;
+
+    for (struct list *node = NULL; count > 0 && node != last; count--) {
+        node = list_take(&user->blocked_queues);
+
+        struct queue *queue = CONTAINER_OF(node, struct queue, schedule.active_node);
+        bool is_active =
+            queue_has_entries(queue) || wait_is_over(queue->schedule.head, is_out_of_patience);
+
+        queue_count_taken(queue);
+        queue->schedule.last_busy_ns = now_ns;
+        list_append(is_active ? active : &user->blocked_queues, node);
+        any |= is_active;
+    }
+    if (list_is_empty(&user->blocked_queues))
+        list_remove(&user->blocked_node);
+    return any;
+}
+
+bool blocked_poll(struct list *active, int64_t now_ns, bool is_out_of_patience)
+{
+    if (blocked_is_empty())
+        return false;
+
+    uint64_t count =
+        min_u64(FEWEST_POLLED + (uint64_t)((now_ns - last_poll_ns) / NS_PER_POLLED), MOST_POLLED);
+    bool any = false;
+
+    last_poll_ns = now_ns;
+    LIST_FOR_EACH(node, &users)
+        any |= poll_user(CONTAINER_OF(node, struct user, blocked_node), count, active, now_ns,
+                         is_out_of_patience);
+    return any;
+}

@@ -1,0 +1,32 @@
+/* The thread that feeds the device. It polls the queues that were busy a moment ago, and sleeps on
+ * the doorbells of the rest, so an idle daemon costs nothing. The loop calls these. */
+#ifndef DAEMON_ENGINE_H
+#define DAEMON_ENGINE_H
+
+#include <uv.h>
+
+#include "daemon/worker/requests/queue.h"
+
+/* The engine signals `mailbox` when engine_collect() has something. */
+gemmd_status engine_start(uv_async_t *mailbox, struct reason *why);
+
+/* The queue is new, has requests that did not come by its doorbell, or was closed. The engine
+ * holds on to a queue until it is closed and all its requests have finished. */
+void engine_notice(struct queue *queue);
+
+struct engine_news {
+    struct list replies; /* finished requests from the socket; each holds its queue */
+    bool has_offender;   /* some client has an offence */
+    bool stopped;
+};
+
+void engine_collect(struct engine_news *news);
+
+/* It takes a turn, even if it has nothing to do. */
+void engine_wake(void);
+
+/* The engine stops once it holds no queues. */
+void engine_ask_to_stop(void);
+void engine_join(void);
+
+#endif

@@ -1,0 +1,38 @@
+#include "daemon/worker/engine/heartbeat.h"
+
+#include "daemon/worker/engine/engine.h"
+#include "daemon/worker/worker.h"
+
+_Static_assert(MAX_LANES <= PULSE_LANES, "each lane has a sign");
+
+void pulse_of_loop(void)
+{
+    count_up(&worker.counters->pulse.signs[SIGN_OF_LOOP], 1);
+    engine_wake();
+}
+
+void pulse_of_engine(void)
+{
+    count_up(&worker.counters->pulse.signs[SIGN_OF_ENGINE], 1);
+}
+
+void pulse_of_lane(unsigned lane, bool has_work)
+{
+    static uint64_t moves;
+    static unsigned busy_lanes;
+    struct pulse *pulse = &worker.counters->pulse;
+
+    atomic_store_explicit(&pulse->signs[SIGN_OF_LANE + lane], has_work ? ++moves : 0,
+                          memory_order_relaxed);
+    busy_lanes = has_work ? busy_lanes | 1u << lane : busy_lanes & ~(1u << lane);
+    if (!busy_lanes)
+        atomic_store_explicit(&pulse->longest_ns, 0, memory_order_relaxed);
+}
+
+void pulse_expect(double estimate_ns)
+{
+    struct pulse *pulse = &worker.counters->pulse;
+
+    if (estimate_ns > pulse->longest_ns)
+        atomic_store_explicit(&pulse->longest_ns, estimate_ns, memory_order_relaxed);
+}

@@ -1,0 +1,382 @@
+#include "daemon/worker/engine/launch.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "daemon/base/log.h"
+#include "daemon/merging/merge.h"
+#include "daemon/staging/pipeline.h"
+#include "daemon/staging/slices.h"
+#include "daemon/worker/engine/graph.h"
+#include "daemon/worker/engine/heartbeat.h"
+#include "daemon/worker/engine/lane_choice.h"
+#include "daemon/worker/engine/lanes.h"
+#include "daemon/worker/engine/numerics.h"
+#include "daemon/worker/worker.h"
+
+/* The longest that a request should hold a GPU that it has to itself, since another client may yet
+ * come. A plan that is reproducible or keeps its solution is always sliced alike, lest its bits
+ * depend on its company. */
+#define LONE_SLICE_NS 4e6
+#define REPRODUCIBLE_SLICE_NS 1e6
+
+/* Work on host buffers leaves the GPU to others meanwhile, and each slice may send an operand
+ * across the bus again. So it is sliced only to stop soon after its client has gone. */
+#define BUS_SLICE_NS 500e6
+
+/* The CPU's threads need larger pieces to be kept busy. */
+#define CPU_SLICE_FACTOR 64
+
+/* A request that is any longer, or that has more behind it, waits in line. */
+#define BRIEF_NS 30e3
+
+/* A request that has been checked, and knows its solution. */
+struct ready {
+    struct request *request;
+    struct call *call; /* NULL: it has failed, or has nothing to do */
+    struct choice choice;
+    struct call *group; /* if a group has slices left */
+    bool is_launched;
+};
+
+static struct {
+    uint64_t merge_areas; /* 0: the device does not merge */
+    bool is_shared;
+    int64_t now_ns;
+    struct call calls[MOST_MERGED], group[GEMMD_MAX_GROUP], slice[GEMMD_MAX_GROUP];
+} launch;
+
+gemmd_status launch_init(struct reason *why)
+{
+    struct device *device = worker.device;
+    static struct allocation areas; /* it lasts as long as the process */
+
+    if (device->memory_is_host)
+        return GEMMD_OK;
+    TRY(device->ops->allocate(device, device->lane_count * MERGE_AREA_BYTES, &areas, why));
+    close(areas.fd);
+    launch.merge_areas = areas.address;
+    return GEMMD_OK;
+}
+
+static void prepare(struct ready *ready, struct call *calls)
+{
+    struct request *request = ready->request;
+
+    if (request->status == GEMMD_OK && request->queue->client->gone)
+        request->status = REFUSE(&request->why, GEMMD_INTERRUPTED, "the connection has ended");
+    if (request->status == GEMMD_OK && request->plan && !request->slices)
+        request->status = request_prepare(request, calls, &ready->call, &ready->choice);
+    else if (request->status == GEMMD_OK && request->slices && request->slices->is_group)
+        request->status = request_bind_again(request, calls, &ready->group);
+    if (request->status != GEMMD_OK)
+        ready->call = NULL;
+    request->is_long |= ready->call && ready->choice.estimate_ns > BRIEF_NS;
+}
+
+static unsigned lane_for(const struct ready *ready)
+{
+    const struct request *request = ready->request;
+    bool in_line = (request->is_long || queue_has_more(request->queue)) && !request->is_on_the_bus;
+
+    if (request->whole && !request->is_long && !request->stretch &&
+        lane_has_room(lanes_home_of(request->queue)))
+        return lanes_home_of(request->queue);
+    return lanes_pick(request->queue, launch.is_shared, in_line);
+}
+
+static void enter(struct request *request, unsigned lane)
+{
+    share_charge(&request->queue->client->share, request->estimate_ns);
+    lanes_add(request, lane, launch.now_ns);
+}
+
+static void leave_the_queue(struct ready *ready, unsigned lane)
+{
+    enter(ready->request, lane);
+    queue_pass_head(ready->request->queue);
+    ready->is_launched = true;
+}
+
+/* Without it kernels reach across the bus, which is slow and may change the last bits. */
+static bool take_staging(const struct plan *plan, struct feed *feed)
+{
+    static bool has_warned;
+    struct reason why;
+    gemmd_status status = worker.device->ops->take_staging(worker.device, &why);
+
+    if (status == GEMMD_OK)
+        return true;
+    if (!has_warned)
+        log_line(LEVEL_WARNING, "host buffers are not staged for now: %s", why.text);
+    has_warned = true;
+    if (plan->is_reproducible && feed->status == GEMMD_OK)
+        feed->status = REFUSE(&feed->why, status, "%s", why.text);
+    return false;
+}
+
+/* Returns the index of the solution that it used. */
+static unsigned lower(struct request *request, const struct call *call, struct choice choice,
+                      struct feed *feed)
+{
+    const struct catalogue *catalogue = &request->plan->catalogue;
+    const struct solution *solution = catalogue->solutions[choice.index];
+    struct target target = catalogue_target(catalogue, &worker.device->targets[feed->lane]);
+    bool keeps_solution = plan_keeps_its_solution(request->plan);
+    struct cut cut;
+
+    pulse_expect(choice.estimate_ns); /* now, since the CPU runs steps as they are made */
+    if (cut_choose(call, catalogue, choice, &cut) &&
+        (!keeps_solution || pipeline_suits(&cut, catalogue, choice.index)) &&
+        take_staging(request->plan, feed)) {
+        request->estimate_ns = cut.estimate_ns;
+        worker.counters->staged++;
+        return pipeline_lower(&cut, catalogue, keeps_solution ? (int)choice.index : ANY_SOLUTION,
+                              &target, &feed->steps);
+    }
+    request->estimate_ns = choice.estimate_ns;
+    if (request->is_on_the_bus)
+        request->estimate_ns = unstaged_ns(call, &target, choice.estimate_ns);
+    solution->lower(solution, call, &target, &feed->steps);
+    return choice.index;
+}
+
+static void end_launch(struct request *request, struct feed *feed, unsigned solution)
+{
+    const struct queue *queue = request->queue;
+
+    request->status =
+        lanes_end(feed, !queue->schedule.in_flight && !queue_has_more(queue), &request->why);
+    request->step_count = feed->step_count;
+    if (request->status == GEMMD_OK)
+        count_up(&worker.counters->solution_runs[solution], 1);
+}
+
+/* The device does not tell a group's members' times apart, so they share its estimate. */
+static void count_members(const struct request *request, const struct call *first,
+                          double estimate_ns)
+{
+    for (const struct call *call = first; call; call = call->next) {
+        double flops = call_own_flops(call);
+        struct problem_memo memo = {0};
+
+        problems_find(call, &memo);
+        problems_charge(memo.ref, flops, (uint64_t)(estimate_ns * flops / fmax(request->flops, 1)));
+    }
+}
+
+static void launch_whole(struct ready *ready, unsigned lane)
+{
+    struct request *request = ready->request;
+    struct feed *feed = lanes_begin(lane, launch.now_ns);
+
+    request->probes = numerics_before(request->queue->client, ready->call, feed);
+
+    unsigned solution = lower(request, ready->call, ready->choice, feed);
+    numerics_after(request->probes, feed);
+    end_launch(request, feed, solution);
+    if (request->is_group && request->status == GEMMD_OK)
+        count_members(request, ready->call, request->estimate_ns);
+}
+
+static struct slice_aim slice_aim_for(const struct request *request)
+{
+    struct plan *plan = request->plan;
+    double factor = worker.device->memory_is_host ? CPU_SLICE_FACTOR : 1;
+
+    if (request->is_on_the_bus)
+        return (struct slice_aim){BUS_SLICE_NS};
+    if (plan->is_reproducible)
+        return (struct slice_aim){REPRODUCIBLE_SLICE_NS * factor};
+    if (!launch.is_shared || plan_keeps_its_solution(plan))
+        return (struct slice_aim){LONE_SLICE_NS * factor};
+    return (struct slice_aim){SHARED_SLICE_NS * factor, &plan->rivalry};
+}
+
+/* Its estimate counts the bus too. Staging is quicker than reaching across the bus, so it is looked
+ * into only where that would be long. */
+static struct choice choice_on_the_bus(const struct ready *ready)
+{
+    const struct catalogue *catalogue = &ready->request->plan->catalogue;
+    struct choice choice = {ready->choice.index, unstaged_ns(ready->call, &catalogue->target,
+                                                             ready->choice.estimate_ns)};
+    struct cut cut;
+
+    if (choice.estimate_ns > BUS_SLICE_NS &&
+        cut_choose(ready->call, catalogue, ready->choice, &cut))
+        choice.estimate_ns = cut.estimate_ns;
+    return choice;
+}
+
+static void slice_if_long(const struct ready *ready)
+{
+    static struct slices planned;
+    struct request *request = ready->request;
+    const struct plan *plan = request->plan;
+
+    if (!slices_plan(&plan->catalogue, ready->call,
+                     request->is_on_the_bus ? choice_on_the_bus(ready) : ready->choice,
+                     slice_aim_for(request), plan_keeps_its_solution(plan), launch.slice, &planned))
+        return;
+    if (request->is_group)
+        count_members(request, ready->call, ready->choice.estimate_ns);
+    request->slices = malloc(sizeof planned);
+    if (request->slices)
+        *request->slices = planned;
+    else
+        request->status =
+            REFUSE(&request->why, GEMMD_NO_MEMORY, "the daemon has no memory for the request");
+}
+
+/* Each slice but the last has a stand-in in the lane, while the request stays its queue's head. */
+static void launch_slice(struct ready *ready, unsigned lane)
+{
+    struct request *request = ready->request, *stand_in = calloc(1, sizeof *stand_in);
+    struct choice choice;
+
+    if (!stand_in) {
+        request->status =
+            REFUSE(&request->why, GEMMD_NO_MEMORY, "the daemon has no memory for the request");
+        return;
+    }
+
+    struct feed *feed = lanes_begin(lane, launch.now_ns);
+    if (ready->call)
+        request->probes = numerics_before(request->queue->client, ready->call, feed);
+
+    bool has_more = slices_take(request->slices, &request->plan->catalogue,
+                                ready->call ? ready->call : ready->group, launch.slice, &choice);
+    lower(request, launch.slice, choice, feed);
+    if (!has_more)
+        numerics_after(request->probes, feed);
+    request->status = lanes_end(feed, false, &request->why);
+    request->step_count = feed->step_count;
+    count_up(&worker.counters->slices, 1);
+    if (!has_more || request->status != GEMMD_OK) {
+        count_up(&worker.counters->solution_runs[request->slices->solution],
+                 request->status == GEMMD_OK);
+        free(stand_in);
+        return;
+    }
+    *stand_in = (struct request){.queue = request->queue,
+                                 .whole = request,
+                                 .is_on_the_bus = request->is_on_the_bus,
+                                 .step_count = request->step_count,
+                                 .estimate_ns = request->estimate_ns};
+    request->step_count = 0;
+    request->estimate_ns = 0;
+    enter(stand_in, lane);
+    ready->is_launched = true;
+}
+
+static void launch_stretch(struct request *request, unsigned lane)
+{
+    struct feed *feed = lanes_begin(lane, launch.now_ns);
+    void *graph = request->stretch->graph;
+
+    steps_add(&feed->steps, STEP_GRAPH, &graph, sizeof graph);
+    request->status = lanes_end(feed, false, &request->why);
+    request->step_count = request->stretch->step_count;
+}
+
+static void launch_alone(struct ready *ready, unsigned lane)
+{
+    struct request *request = ready->request;
+
+    if (ready->call)
+        slice_if_long(ready);
+    if (request->status == GEMMD_OK && request->slices)
+        launch_slice(ready, lane);
+    else if (request->status == GEMMD_OK && ready->call)
+        launch_whole(ready, lane);
+    else if (request->status == GEMMD_OK && request->stretch)
+        launch_stretch(request, lane);
+    if (!ready->is_launched)
+        leave_the_queue(ready, lane);
+}
+
+/* What a plan or a client has asked for is had only alone. */
+static struct offer offer_of(const struct ready *ready, unsigned lane)
+{
+    const struct request *request = ready->request;
+    bool is_free = !ready->is_launched && ready->call && !request->is_group &&
+                   ready->call->problem.op == GEMMD_OP_MATMUL && request->plan->follows_tuning &&
+                   request->plan->pinned < 0 && !request->is_on_the_bus &&
+                   ready->choice.estimate_ns <= SHARED_SLICE_NS &&
+                   !numerics_interval(request->queue->client) &&
+                   lane_may_take(lane, request->queue);
+
+    return (struct offer){is_free ? ready->call : NULL, ready->choice.estimate_ns};
+}
+
+/* The members share its time as they would have taken it alone. */
+static void launch_merge(const struct merge *merge, struct ready *readies, unsigned lane)
+{
+    struct feed *feed = lanes_begin(lane, launch.now_ns);
+    struct request *first = readies->request;
+    double alone_ns = 0;
+
+    merge_lower(merge, worker.device, &worker.catalogue, lane, &feed->steps);
+    end_launch(first, feed, merge->choice.index);
+    for (uint32_t left = merge->members; left; left &= left - 1)
+        alone_ns += readies[__builtin_ctz(left)].choice.estimate_ns;
+    for (uint32_t left = merge->members; left; left &= left - 1) {
+        struct ready *member = &readies[__builtin_ctz(left)];
+
+        member->request->status = first->status;
+        if (first->status != GEMMD_OK)
+            member->request->why = first->why;
+        member->request->estimate_ns =
+            merge->choice.estimate_ns * member->choice.estimate_ns / alone_ns;
+        count_up(&worker.counters->solution_runs[merge->choice.index],
+                 member != readies && first->status == GEMMD_OK);
+        count_up(&worker.counters->merged, 1);
+        count_up(&worker.counters->stacked, merge->is_stacked);
+        leave_the_queue(member, lane);
+    }
+}
+
+static bool launch_with_company(struct ready *readies, unsigned count, unsigned lane)
+{
+    static struct merge merge;
+    struct offer offers[MOST_MERGED];
+
+    if (count < 2 || !launch.merge_areas)
+        return false;
+    for (unsigned i = 0; i < count; i++)
+        offers[i] = offer_of(&readies[i], lane);
+    if (!merge_plan(&worker.catalogue, offers, count, launch.merge_areas + lane * MERGE_AREA_BYTES,
+                    &merge))
+        return false;
+    launch_merge(&merge, readies, lane);
+    return true;
+}
+
+/* There is room for only one group's calls, so a group is checked when its turn has come. It may
+ * then turn out to be long, and have to wait after all. */
+void launch_heads(struct queue *const *queues, unsigned count, bool is_shared, int64_t now_ns,
+                  bool (*may_launch)(const struct queue *queue))
+{
+    struct ready readies[MOST_MERGED];
+
+    launch.is_shared = is_shared;
+    launch.now_ns = now_ns;
+    for (unsigned i = 0; i < count; i++) {
+        readies[i] = (struct ready){queues[i]->schedule.head};
+        if (!readies[i].request->is_group)
+            prepare(&readies[i], &launch.calls[i]);
+    }
+    for (unsigned i = 0; i < count; i++) {
+        if (readies[i].is_launched || !may_launch(queues[i]))
+            continue;
+        if (readies[i].request->is_group)
+            prepare(&readies[i], launch.group);
+        if (readies[i].request->is_group && !may_launch(queues[i]))
+            continue;
+
+        unsigned lane = lane_for(&readies[i]);
+        if (!launch_with_company(&readies[i], count - i, lane))
+            launch_alone(&readies[i], lane);
+    }
+}

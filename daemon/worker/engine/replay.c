@@ -1,0 +1,152 @@
+#include "daemon/worker/engine/replay.h"
+
+#include <stdlib.h>
+
+#include "daemon/worker/engine/graph_cache.h"
+#include "daemon/worker/engine/lane_choice.h"
+#include "daemon/worker/engine/numerics.h"
+#include "daemon/worker/worker.h"
+
+/* For each client and for each user, between two of the engine's looks at the device. */
+#define CHECKING_TURN_NS (100 * NS_PER_US)
+#define USERS_CHECKING_TURN_NS NS_PER_MS
+
+static gemmd_status refuse_for_memory(struct request *replay)
+{
+    return REFUSE(&replay->why, GEMMD_NO_MEMORY, "the daemon has no memory for the replay");
+}
+
+static gemmd_status blame(struct request *replay, unsigned index, const struct request *part)
+{
+    return REFUSE(&replay->why, part->status, "request %u of the sequence: %s", index,
+                  part->why.text);
+}
+
+/* Choosing is slow for a new problem, and can fail only for a plan with demands. */
+static gemmd_status check_part(struct request *part)
+{
+    static struct call calls[GEMMD_MAX_GROUP];
+    struct choice choice;
+    struct call *first;
+
+    return plan_keeps_its_solution(part->plan) ? request_prepare(part, calls, &first, &choice)
+                                               : request_bind(part, calls, &first);
+}
+
+static gemmd_status check_next_part(struct request *replay)
+{
+    struct request *part = sequence_part(replay, replay->checked_parts);
+
+    if (!part)
+        return refuse_for_memory(replay);
+    part->status = check_part(part);
+
+    gemmd_status status = part->status ? blame(replay, replay->checked_parts, part) : GEMMD_OK;
+    request_free(part);
+    replay->checked_parts++;
+    return status;
+}
+
+gemmd_status replay_begin(struct request *replay)
+{
+    TRY(sequence_order_bindings(replay));
+    count_up(&worker.counters->replays, 1);
+    replay->rendition = rendition_find(replay);
+    replay->checked_parts = replay->rendition ? replay->sequence->count : 0;
+    return GEMMD_OK;
+}
+
+static bool has_unchecked_parts(const struct request *replay)
+{
+    return replay->status == GEMMD_OK && replay->checked_parts < replay->sequence->count;
+}
+
+static bool take_checking_turn(struct client *client, int64_t now_ns)
+{
+    struct user *user = client->user;
+
+    if (user->replay_checked_ns != now_ns)
+        user->replay_checking_ns = 0;
+    if (client->replay_checked_ns == now_ns || user->replay_checking_ns >= USERS_CHECKING_TURN_NS)
+        return false;
+    client->replay_checked_ns = user->replay_checked_ns = now_ns;
+    return true;
+}
+
+/* Bindings get graphs only when they come a second time, since many never do. */
+bool replay_check_some(struct request *replay, int64_t now_ns)
+{
+    struct client *client = replay->queue->client;
+
+    if (replay->status == GEMMD_OK && client->gone)
+        replay->status = REFUSE(&replay->why, GEMMD_INTERRUPTED, "the connection has ended");
+    if (!has_unchecked_parts(replay) || !take_checking_turn(client, now_ns))
+        return !has_unchecked_parts(replay);
+
+    int64_t start_ns = monotonic_ns(), spent_ns;
+    do {
+        replay->status = check_next_part(replay);
+        spent_ns = monotonic_ns() - start_ns;
+    } while (has_unchecked_parts(replay) && spent_ns < CHECKING_TURN_NS);
+    client->user->replay_checking_ns += spent_ns;
+    if (replay->status == GEMMD_OK && !has_unchecked_parts(replay))
+        rendition_add(replay);
+    return !has_unchecked_parts(replay);
+}
+
+static struct stretch *built_stretch(struct request *replay)
+{
+    struct queue *queue = replay->queue;
+
+    if (!replay->rendition || !worker.device->ops->record ||
+        replay->next_part < replay->one_by_one_until || numerics_interval(queue->client))
+        return NULL;
+
+    queue->schedule.lane = lanes_home_of(queue);
+
+    struct stretch *stretch = rendition_stretch(replay, queue->schedule.lane);
+    if (stretch && stretch->graph)
+        return stretch;
+    replay->one_by_one_until =
+        stretch ? replay->next_part + stretch->count : replay->sequence->count;
+    return NULL;
+}
+
+static struct request *part_of_stretch(struct stretch *stretch)
+{
+    struct request *part = calloc(1, sizeof *part);
+
+    if (!part)
+        return NULL;
+    object_hold(&stretch->object);
+    *part = (struct request){.kind = RING_SUBMIT,
+                             .stretch = stretch,
+                             .estimate_ns = stretch->estimate_ns,
+                             .flops = stretch->flops};
+    return part;
+}
+
+struct request *replay_next_part(struct request *replay)
+{
+    if (replay->status != GEMMD_OK || replay->next_part == replay->sequence->count)
+        return NULL;
+
+    struct stretch *stretch = built_stretch(replay);
+    struct request *part =
+        stretch ? part_of_stretch(stretch) : sequence_part(replay, replay->next_part);
+    if (!part) {
+        replay->status = refuse_for_memory(replay);
+        return NULL;
+    }
+    part->whole = replay;
+    part->queue = replay->queue;
+    part->ticket = replay->ticket;
+    return part;
+}
+
+void replay_pass_part(struct request *replay, const struct request *part)
+{
+    if (part->status != GEMMD_OK)
+        replay->status = blame(replay, replay->next_part, part);
+    replay->next_part += part->stretch ? part->stretch->count : 1;
+}

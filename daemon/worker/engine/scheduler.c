@@ -1,0 +1,158 @@
+#include "daemon/worker/engine/scheduler.h"
+
+#include "daemon/merging/merge.h"
+#include "daemon/worker/engine/lane_choice.h"
+#include "daemon/worker/engine/launch.h"
+#include "daemon/worker/worker.h"
+
+/* A shared device is given more only when it has less than this left to do. That covers a launch
+ * and an error in the estimates, and is all that a newcomer waits beyond one slice. */
+#define LEAD_NS 60e3
+
+/* Clients whose standings are this close go in one round, where they can share a launch. */
+#define ROUND_NS 300e3
+
+/* The device counts as shared for this long after two clients last took turns. */
+#define SHARED_FOR_NS (5 * NS_PER_S)
+
+static struct {
+    uint64_t last_client;
+    int64_t now_ns, last_served_ns, shared_until_ns;
+    bool is_shared, expects_more;
+    bool long_one_waits; /* in this round */
+} scheduler;
+
+struct round {
+    unsigned count;
+    struct queue *queues[MOST_MERGED];
+    double standings[MOST_MERGED];
+};
+
+static bool computes(const struct request *request)
+{
+    return request->status == GEMMD_OK &&
+           (request->plan ? request->plan->problem.op != GEMMD_OP_COPY : request->stretch != NULL);
+}
+
+/* The latency class does not wait for the lead. Nothing behind a long request that waits may keep
+ * the device busy, or that one's turn might never come. */
+static bool may_launch(const struct queue *queue)
+{
+    const struct request *head = queue->schedule.head;
+
+    if (!lanes_have_room(queue))
+        return false;
+    if (!scheduler.is_shared || !computes(head) ||
+        (queue->client->share.is_urgent && !queue->schedule.in_flight))
+        return true;
+    if (!head->is_long && !scheduler.long_one_waits)
+        return lanes_short_backlog_ns(queue, scheduler.now_ns) < LEAD_NS;
+    scheduler.long_one_waits = lanes_backlog_ns(scheduler.now_ns) >= LEAD_NS;
+    return !scheduler.long_one_waits;
+}
+
+static void note_client(const struct client *client)
+{
+    if (client->identity.id != scheduler.last_client &&
+        scheduler.now_ns - scheduler.last_served_ns < SHARED_FOR_NS)
+        scheduler.shared_until_ns = scheduler.now_ns + SHARED_FOR_NS;
+    scheduler.last_client = client->identity.id;
+    scheduler.last_served_ns = scheduler.now_ns;
+}
+
+/* Equals keep their order. */
+static void enrol(struct round *round, struct queue *queue, double standing)
+{
+    unsigned at = round->count;
+
+    for (; at > 0 && round->standings[at - 1] > standing; at--) {
+        if (at == MOST_MERGED)
+            continue;
+        round->standings[at] = round->standings[at - 1];
+        round->queues[at] = round->queues[at - 1];
+    }
+    if (at == MOST_MERGED)
+        return;
+    round->standings[at] = standing;
+    round->queues[at] = queue;
+    round->count += round->count < MOST_MERGED;
+}
+
+static struct queue *queue_at(struct list *node)
+{
+    return CONTAINER_OF(node, struct queue, schedule.waiting_node);
+}
+
+/* The usual case takes one pass. False as soon as it meets a second user. */
+static bool enrol_one_user(struct list *waiting, struct round *round)
+{
+    round->count = 0;
+    LIST_FOR_EACH(node, waiting) {
+        struct queue *queue = queue_at(node);
+        struct share *share = &queue->client->share;
+
+        if (share->user != queue_at(waiting->next)->client->share.user)
+            return false;
+        note_client(queue->client);
+        if (lanes_have_room(queue))
+            enrol(round, queue, share_standing(share));
+    }
+    return true;
+}
+
+static void enrol_several_users(struct list *waiting, struct round *round)
+{
+    round->count = 0;
+    LIST_FOR_EACH(node, waiting) {
+        note_client(queue_at(node)->client);
+        queue_at(node)->client->share.user->first = NULL;
+    }
+    LIST_FOR_EACH(node, waiting) {
+        if (lanes_have_room(queue_at(node)))
+            share_offer(&queue_at(node)->client->share);
+    }
+    LIST_FOR_EACH(node, waiting) {
+        struct share *share = &queue_at(node)->client->share;
+
+        if (!lanes_have_room(queue_at(node)))
+            continue;
+        share_note_front_of_user(share->user->first);
+        enrol(round, queue_at(node), share_overall_standing(share));
+    }
+}
+
+/* Whoever is furthest behind holds the others back even while it cannot launch, unless only its own
+ * lane stops it. */
+static void gather(struct list *waiting, struct round *round)
+{
+    if (!enrol_one_user(waiting, round))
+        enrol_several_users(waiting, round);
+    while (round->count && round->standings[round->count - 1] > round->standings[0] + ROUND_NS)
+        round->count--;
+}
+
+bool scheduler_serve(struct list *waiting, int64_t now_ns)
+{
+    struct round round;
+    bool any_may = false;
+
+    scheduler.now_ns = now_ns;
+    scheduler.long_one_waits = false;
+    gather(waiting, &round);
+    scheduler.is_shared = now_ns < scheduler.shared_until_ns && worker.counters->clients > 1;
+    for (unsigned i = 0; i < round.count && !any_may; i++)
+        any_may = may_launch(round.queues[i]);
+    if (!any_may)
+        return false;
+    share_note_front(&round.queues[0]->client->share);
+    launch_heads(round.queues, round.count, scheduler.is_shared, now_ns, may_launch);
+    scheduler.expects_more = false;
+    for (unsigned i = 0; i < round.count; i++)
+        scheduler.expects_more |= queue_has_work(round.queues[i]);
+    return true;
+}
+
+bool scheduler_expects_more(void)
+{
+    return scheduler.expects_more;
+}

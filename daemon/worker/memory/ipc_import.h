@@ -1,0 +1,18 @@
+/* Opening memory that a client allocated with its own GPU runtime. The driver may wait for that
+ * client, so each attempt has a thread of its own, which is left behind at the deadline. */
+#ifndef DAEMON_IPC_IMPORT_H
+#define DAEMON_IPC_IMPORT_H
+
+#include "daemon/device/device.h"
+
+/* Whether the device and the config allow an import. `may_import` is as in the client's Adopt. */
+gemmd_status foreign_check_allowed(bool may_import, struct reason *why);
+
+/* Slow. foreign_check_allowed() must have passed, and the device's close_foreign() must follow. */
+gemmd_status foreign_open(const struct ipc_handle *handle, struct allocation *allocation,
+                          struct reason *why);
+
+/* Whether a thread is still in the driver for an import that took too long. */
+bool foreign_has_abandoned_imports(void);
+
+#endif

@@ -1,0 +1,114 @@
+#include "daemon/worker/memory/reaper.h"
+
+#include <pthread.h>
+
+/* A device that is never idle gets one stall this often, for all that has gathered. */
+#define PATIENCE_NS (10 * NS_PER_S)
+#define RETRY_NS NS_PER_MS
+
+static struct {
+    pthread_mutex_t device_gate; /* the engine's while the device has work */
+
+    pthread_mutex_t lock; /* guards the rest */
+    pthread_cond_t changed;
+    struct list prompt, deferred;
+    int64_t deferred_until_ns;
+    uint64_t catch_ups_asked, catch_ups_done;
+} reaper = {PTHREAD_MUTEX_INITIALIZER, PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER,
+            .prompt = {&reaper.prompt, &reaper.prompt},
+            .deferred = {&reaper.deferred, &reaper.deferred}};
+
+/* Disposes of what is on the list now, without the lock. */
+static void dispose_all(struct list *waiting)
+{
+    struct list batch;
+
+    list_init(&batch);
+    list_append_all(&batch, waiting);
+    pthread_mutex_unlock(&reaper.lock);
+    for (struct list *node; (node = list_take(&batch));) {
+        struct remains *remains = CONTAINER_OF(node, struct remains, node);
+
+        remains->dispose(remains);
+    }
+    pthread_mutex_lock(&reaper.lock);
+}
+
+static void dispose_deferred(bool at_any_cost)
+{
+    bool device_is_idle = pthread_mutex_trylock(&reaper.device_gate) == 0;
+
+    if (device_is_idle || at_any_cost)
+        dispose_all(&reaper.deferred);
+    if (device_is_idle)
+        pthread_mutex_unlock(&reaper.device_gate);
+}
+
+static void await_work(void)
+{
+    struct timespec retry = timespec_of_ns(monotonic_ns() + RETRY_NS);
+
+    if (!list_is_empty(&reaper.prompt) || reaper.catch_ups_done < reaper.catch_ups_asked)
+        return;
+    if (list_is_empty(&reaper.deferred))
+        pthread_cond_wait(&reaper.changed, &reaper.lock);
+    else
+        pthread_cond_clockwait(&reaper.changed, &reaper.lock, CLOCK_MONOTONIC, &retry);
+}
+
+static void *reap(void *unused)
+{
+    (void)unused;
+    pthread_setname_np(pthread_self(), "reaper");
+    pthread_mutex_lock(&reaper.lock);
+    for (;;) {
+        await_work();
+
+        uint64_t asked = reaper.catch_ups_asked;
+        dispose_all(&reaper.prompt);
+        if (!list_is_empty(&reaper.deferred))
+            dispose_deferred(asked > reaper.catch_ups_done ||
+                             monotonic_ns() > reaper.deferred_until_ns);
+        reaper.catch_ups_done = asked;
+        pthread_cond_broadcast(&reaper.changed);
+    }
+    return NULL;
+}
+
+bool reaper_start(void)
+{
+    pthread_t thread;
+
+    return pthread_create(&thread, NULL, reap, NULL) == 0 && pthread_detach(thread) == 0;
+}
+
+void reaper_add(struct remains *remains)
+{
+    pthread_mutex_lock(&reaper.lock);
+    if (list_is_empty(&reaper.deferred))
+        reaper.deferred_until_ns = monotonic_ns() + PATIENCE_NS;
+    list_append(remains->stalls_device ? &reaper.deferred : &reaper.prompt, &remains->node);
+    pthread_cond_broadcast(&reaper.changed);
+    pthread_mutex_unlock(&reaper.lock);
+}
+
+void reaper_catch_up(void)
+{
+    pthread_mutex_lock(&reaper.lock);
+
+    uint64_t turn = ++reaper.catch_ups_asked;
+    pthread_cond_broadcast(&reaper.changed);
+    while (reaper.catch_ups_done < turn)
+        pthread_cond_wait(&reaper.changed, &reaper.lock);
+    pthread_mutex_unlock(&reaper.lock);
+}
+
+void reaper_device_busy(void)
+{
+    pthread_mutex_lock(&reaper.device_gate);
+}
+
+void reaper_device_idle(void)
+{
+    pthread_mutex_unlock(&reaper.device_gate);
+}

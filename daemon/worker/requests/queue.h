@@ -1,0 +1,95 @@
+/* A client's queue: taking its requests in, in order, and telling it what became of them. */
+#ifndef DAEMON_QUEUE_H
+#define DAEMON_QUEUE_H
+
+#include "daemon/worker/requests/waits.h"
+
+#define QUEUE_DEPTH 256
+#define RING_BYTES (64u << 10)
+
+/* What only the engine touches. */
+struct queue_schedule {
+    bool known;
+    struct list active_node;  /* on the list of active queues, or of blocked ones */
+    struct request *head;     /* the next to launch, once it has been taken in */
+    struct list waiting_node; /* on the list of those that have one which may start */
+    struct request *replay;   /* whose parts are the heads for now */
+    struct failed_spans failures;
+    uint64_t counted; /* of those taken, into the queue depth */
+    int64_t last_busy_ns;
+    unsigned lane, in_flight;
+    bool has_home;
+    unsigned home_lane;
+    uint64_t stopped_by;     /* a failed ticket that the client has not seen yet, or 0 */
+    struct list notice_node; /* under the engine's lock */
+};
+
+struct queue {
+    struct object object;
+    struct client *client;
+    struct ring *ring; /* NULL: submits come over the socket */
+    int doorbell;
+    bool is_spare; /* its connection has paid for it */
+
+    /* Changed under the client's lock. The ring's own indices are never read back. */
+    struct list client_node;
+    struct list waiting;
+    atomic_uint waiting_count;
+    _Atomic uint64_t head;
+    _Atomic uint64_t taken;
+    atomic_bool closed; /* it takes no more */
+    atomic_bool paused; /* it takes none yet */
+    uint64_t taken_bytes;
+    _Atomic uint64_t
+        room_bytes; /* that its unfinished requests may take, as they are charged for */
+
+    _Atomic uint64_t finished, finished_bytes;
+    struct queue_schedule schedule;
+};
+
+extern const struct object_class queue_class;
+
+/* What a queue is charged, and so each connection for its spare one. */
+extern const union charge queue_charge;
+
+/* For a ring, `fds` receives the memory and the doorbell to give to the client. The first is -1 at
+ * first, or the memory of a ring to restore. After a failure the caller closes it. */
+gemmd_status queue_create(struct client *client, const Gemmd__CreateQueue *create, int fds[2],
+                          struct queue **queue, struct reason *why);
+
+/* These three need the client's lock. A client that breaks the rules gets an offence. */
+void queue_take_from_ring(struct queue *queue, int64_t now_ns);
+void queue_add(struct queue *queue, struct request *request, int64_t now_ns);
+void queue_close(struct queue *queue);
+
+/* Any thread may ask. */
+uint64_t queue_unfinished(const struct queue *queue);
+
+/* The rest are the engine's. */
+bool queue_has_work(const struct queue *queue);
+bool queue_has_more(const struct queue *queue);    /* behind its head */
+bool queue_has_entries(const struct queue *queue); /* on its ring */
+void queue_prefetch(const struct queue *queue);
+void queue_take_in(struct queue *queue, int64_t now_ns);
+
+/* Adds to the device's queue depth, whichever thread took the requests in. So the depth has one
+ * writer, and needs no atomic addition. */
+void queue_count_taken(struct queue *queue);
+
+/* Makes the next request the head, if there is one and it is ready. */
+void queue_take_head(struct queue *queue, int64_t now_ns);
+
+/* The head has gone into a lane. */
+void queue_pass_head(struct queue *queue);
+
+/* Asks for the doorbell. False if work has come meanwhile. */
+bool queue_park(struct queue *queue);
+void queue_unpark(struct queue *queue);
+
+/* A finished request goes through these in turn. The second says so on the ring if there is one,
+ * and the third needs one. */
+void queue_count_finished(struct queue *queue, const struct request *request);
+void queue_report(struct queue *queue, const struct request *request);
+void queue_wake_client(struct queue *queue, uint64_t ticket);
+
+#endif

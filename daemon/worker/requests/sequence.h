@@ -1,0 +1,37 @@
+/* A list of requests that is recorded once and replayed many times. It holds their plans and
+ * buffers. */
+#ifndef DAEMON_SEQUENCE_H
+#define DAEMON_SEQUENCE_H
+
+#include "daemon/worker/requests/request.h"
+
+struct sequence {
+    struct object object;
+    struct account *account;
+    union charge charge;
+    size_t largest_request_bytes;
+    gemmd_arg_kind variables[GEMMD_MAX_VARIABLES]; /* what each stands for; 0: it is not used */
+    uint8_t slots[GEMMD_MAX_VARIABLES];            /* each one's place among those that are */
+    unsigned variable_count;
+
+    /* The engine's. The one that was used last comes last. */
+    struct list renditions;
+    unsigned rendition_count;
+
+    unsigned count;
+    struct request *requests[];
+};
+
+extern const struct object_class sequence_class;
+
+/* On the loop. */
+gemmd_status sequence_create(struct client *client, const Gemmd__CreateSequence *create,
+                             struct sequence **sequence, struct reason *why);
+
+/* Checks that a replay binds each variable once, and sorts its arguments by their slots. */
+gemmd_status sequence_order_bindings(struct request *replay);
+
+/* One of its sequence's requests, with the replay's bindings. NULL only if memory ran out. */
+struct request *sequence_part(const struct request *replay, unsigned index);
+
+#endif

@@ -1,0 +1,364 @@
+/* The messages about published buffers. The supervisor keeps the names, so each becomes a petition
+ * to it. It answers at once, and a client that must wait asks again, so no session is held long. */
+#include "daemon/worker/session/publish_messages.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "daemon/worker/memory/buffer.h"
+#include "daemon/worker/requests/tsan_order.h"
+#include "daemon/worker/worker.h"
+#include "proto/publishing.h"
+
+/* Keeps sums of sizes from overflowing. */
+#define MOST_CHECKED_BYTES (UINT64_C(1) << 56)
+
+struct job {
+    uv_work_t work;
+    struct list node; /* while it awaits its verdict */
+    struct session *session;
+    struct client *client;
+    Gemmd__Request__BodyCase kind;
+    uint64_t request_id, handle; /* a handle only for a Publish or an Open */
+    gemmd_status status;
+    struct reason why;
+
+    char name[GEMMD_MAX_NAME_BYTES + 1], description[GEMMD_MAX_NAME_BYTES + 1];
+    uint32_t flags, audience;
+    uint64_t id, bytes;
+    Control__Placement placement;
+    struct buffer *source, *buffer;
+    bool has_made_copy;
+    int fd;
+};
+
+static struct list awaiting = {&awaiting, &awaiting};
+
+static gemmd_status begin_job(const struct message *message, uint64_t handle, struct job **job,
+                              struct reason *why)
+{
+    *job = malloc(sizeof **job);
+    if (!*job)
+        return REFUSE(why, GEMMD_NO_MEMORY, "the daemon has no memory for the message");
+    **job = (struct job){.session = message->session,
+                         .client = message->session->client,
+                         .kind = message->request->body_case,
+                         .request_id = message->request->id,
+                         .handle = handle,
+                         .fd = -1};
+    session_begin_job(message->session);
+    return GEMMD_OK;
+}
+
+static void answer_opened(struct job *job)
+{
+    Gemmd__Opened opened = GEMMD__OPENED__INIT;
+    Gemmd__Reply reply = GEMMD__REPLY__INIT;
+
+    if (job->buffer)
+        add_handle(job->session, job->handle, &job->buffer->object);
+    job->buffer = NULL;
+    opened.id = job->id;
+    opened.bytes = job->bytes;
+    opened.description = job->description;
+    reply.id = job->request_id;
+    reply.body_case = GEMMD__REPLY__BODY_OPENED;
+    reply.opened = &opened;
+    channel_send(&job->session->channel, &reply.base, NULL, 0);
+}
+
+static void answer_lease(struct job *job)
+{
+    Gemmd__Reply reply = GEMMD__REPLY__INIT;
+
+    reply.id = job->request_id;
+    channel_send(&job->session->channel, &reply.base, &job->fd, job->fd >= 0);
+    job->fd = -1;
+}
+
+static void end_job(struct job *job)
+{
+    if (job->has_made_copy)
+        mapping_stop_counting(payer_of(job->client, GEMMD_DEVICE_BUFFER), job->bytes);
+    if (job->status == GEMMD_OK && job->handle)
+        answer_opened(job);
+    else if (job->status == GEMMD_OK && job->kind == GEMMD__REQUEST__BODY_TAKE_LEASE)
+        answer_lease(job);
+    else
+        reply_status(&job->session->channel, job->request_id, job->status, &job->why);
+    if (job->fd >= 0)
+        close(job->fd);
+    object_drop((struct object *)job->source);
+    object_drop((struct object *)job->buffer);
+    session_end_job(job->session);
+    free(job);
+}
+
+static void send_petition(struct job *job, const Gemmd__Request *request)
+{
+    Control__Petition petition = CONTROL__PETITION__INIT;
+    Control__News news = CONTROL__NEWS__INIT;
+
+    petition.request = (Gemmd__Request *)request;
+    petition.client = job->client->identity.id;
+    petition.uid = job->client->identity.uid;
+    petition.gid = job->session->gid;
+    petition.groups = job->session->groups;
+    petition.n_groups = job->session->group_count;
+    petition.id = job->id;
+    petition.bytes = job->bytes;
+    news.sharing_case = CONTROL__NEWS__SHARING_PETITION;
+    news.petition = &petition;
+    list_append(&awaiting, &job->node);
+    worker_tell(&news, job->fd);
+    job->fd = -1;
+}
+
+static void report_closed(const struct client *client, uint64_t id)
+{
+    Control__News news = CONTROL__NEWS__INIT;
+
+    news.sharing_case = CONTROL__NEWS__SHARING_CLOSED;
+    news.closed = id;
+    news.closed_by = client->identity.id;
+    worker_tell(&news, -1);
+}
+
+/* The handles that end with a session are not reported, since its client may come back for them. */
+void report_release(const struct object *object)
+{
+    const struct buffer *buffer = (const struct buffer *)object;
+
+    if (object->class == &buffer_class && buffer->mapping && buffer->client->session)
+        report_closed(buffer->client, buffer->mapping->id);
+}
+
+void report_departure(uint64_t client)
+{
+    Control__News news = CONTROL__NEWS__INIT;
+
+    news.sharing_case = CONTROL__NEWS__SHARING_DEPARTED;
+    news.departed = client;
+    worker_tell(&news, -1);
+}
+
+static void perform_copy(uv_work_t *work)
+{
+    struct job *job = CONTAINER_OF(work, struct job, work);
+    const struct buffer *source = job->source;
+    uint64_t from = source->data ? (uintptr_t)source->data : source->address;
+    struct mapping *mapping;
+
+    detour_end(job->client, RING_TO_SOCKET);
+    job->status = mapping_of_copy(job->client, from, job->bytes, &mapping, &job->fd, &job->why);
+    detour_begin(job->client, SOCKET_TO_RING);
+    job->has_made_copy = job->status == GEMMD_OK;
+    if (job->status == GEMMD_OK)
+        job->status = buffer_of_mapping(job->client, mapping, job->bytes, &job->buffer, &job->why);
+}
+
+static void finish_copy(uv_work_t *work, int unused)
+{
+    struct job *job = CONTAINER_OF(work, struct job, work);
+    Gemmd__Publish publish = GEMMD__PUBLISH__INIT;
+    Gemmd__Request request = GEMMD__REQUEST__INIT;
+
+    (void)unused;
+    if (job->status != GEMMD_OK) {
+        end_job(job);
+        return;
+    }
+    job->id = job->buffer->mapping->id;
+    publish.name = job->name;
+    publish.description = job->description;
+    publish.flags = job->flags;
+    publish.audience = job->audience;
+    request.body_case = GEMMD__REQUEST__BODY_PUBLISH;
+    request.publish = &publish;
+    send_petition(job, &request);
+}
+
+static gemmd_status get_buffer(struct client *client, uint64_t handle, struct object **object,
+                               struct reason *why)
+{
+    pthread_mutex_lock(&client->lock);
+
+    gemmd_status status = client_get(client, &buffer_class, handle, object, why);
+    pthread_mutex_unlock(&client->lock);
+    return status;
+}
+
+static gemmd_status check_publish(const Gemmd__Publish *publish, struct reason *why)
+{
+    if (!publish->set_pack_bytes_case)
+        return check_publishing(publish->name, publish->description, publish->flags,
+                                publish->audience, why);
+    if (*publish->name || *publish->description || publish->flags || publish->audience)
+        return REFUSE(why, GEMMD_INVALID, "a pack has no name, description, flags or audience");
+    return GEMMD_OK;
+}
+
+static gemmd_status check_open(const Gemmd__Open *open, struct reason *why)
+{
+    if (open->id && (*open->name || open->or_claim))
+        return REFUSE(why, GEMMD_INVALID, "an open by ID has no name and claims none");
+    return open->id ? GEMMD_OK : check_publishing(open->name, "", 0, open->audience, why);
+}
+
+static gemmd_status check_parts(const Gemmd__NameParts *naming, struct reason *why)
+{
+    if (naming->n_parts > MOST_PARTS_IN_A_MESSAGE)
+        return REFUSE(why, GEMMD_LIMIT, "a message may name at most %d parts",
+                      MOST_PARTS_IN_A_MESSAGE);
+    for (size_t i = 0; i < naming->n_parts; i++)
+        TRY(check_publishing(naming->parts[i]->name, naming->parts[i]->description, 0,
+                             naming->audience, why));
+    return GEMMD_OK;
+}
+
+gemmd_status check_published_request(const Gemmd__Request *request, struct reason *why)
+{
+    switch (request->body_case) {
+    case GEMMD__REQUEST__BODY_PUBLISH:
+        return check_publish(request->publish, why);
+    case GEMMD__REQUEST__BODY_OPEN:
+        return check_open(request->open, why);
+    case GEMMD__REQUEST__BODY_TAKE_LEASE:
+        return GEMMD_OK;
+    case GEMMD__REQUEST__BODY_CHECK_ROOM:
+        return request->check_room->bytes <= MOST_CHECKED_BYTES
+                   ? GEMMD_OK
+                   : REFUSE(why, GEMMD_NO_MEMORY, "no device has so much memory");
+    case GEMMD__REQUEST__BODY_NAME_PARTS:
+        return check_parts(request->name_parts, why);
+    case GEMMD__REQUEST__BODY_DROP_CLAIM:
+        return check_published_name(request->drop_claim->name, why);
+    case GEMMD__REQUEST__BODY_UNPUBLISH:
+        return check_published_name(request->unpublish->name, why);
+    default:
+        return REFUSE(why, GEMMD_INVALID, "the message is not about published buffers");
+    }
+}
+
+gemmd_status handle_publish(const struct message *message, struct reason *why)
+{
+    const Gemmd__Publish *publish = message->request->publish;
+    struct object *source;
+    struct job *job;
+
+    TRY(check_published_request(message->request, why));
+    TRY(check_new_handle(message->session, publish->handle, why));
+    TRY(get_buffer(message->session->client, publish->source, &source, why));
+
+    uint64_t source_bytes = ((struct buffer *)source)->bytes;
+    uint64_t bytes = publish->set_pack_bytes_case ? publish->pack_bytes : source_bytes;
+    gemmd_status status =
+        bytes <= source_bytes
+            ? begin_job(message, publish->handle, &job, why)
+            : REFUSE(why, GEMMD_OUT_OF_BOUNDS,
+                     "pack_bytes is %" PRIu64 " but the source has %" PRIu64, bytes, source_bytes);
+    if (status != GEMMD_OK) {
+        object_drop(source);
+        return status;
+    }
+    job->source = (struct buffer *)source;
+    job->bytes = bytes;
+    COPY_TEXT(job->name, publish->name);
+    COPY_TEXT(job->description, publish->description);
+    job->flags = publish->flags;
+    job->audience = publish->audience;
+    session_queue_work(job->session, &job->work, perform_copy, finish_copy);
+    return GEMMD_OK;
+}
+
+gemmd_status handle_open(const struct message *message, struct reason *why)
+{
+    const Gemmd__Open *open = message->request->open;
+    struct job *job;
+
+    TRY(check_published_request(message->request, why));
+    TRY(check_new_handle(message->session, open->handle, why));
+    TRY(begin_job(message, open->handle, &job, why));
+    send_petition(job, message->request);
+    return GEMMD_OK;
+}
+
+gemmd_status handle_petition(const struct message *message, struct reason *why)
+{
+    struct job *job;
+
+    TRY(check_published_request(message->request, why));
+    if (message->request->body_case == GEMMD__REQUEST__BODY_TAKE_LEASE)
+        TRY(session_reserve_fds(message->session, 1, why));
+    TRY(begin_job(message, 0, &job, why));
+    if (job->kind == GEMMD__REQUEST__BODY_CHECK_ROOM)
+        job->bytes = message->request->check_room->bytes;
+    send_petition(job, message->request);
+    return GEMMD_OK;
+}
+
+static void perform_room_check(uv_work_t *work)
+{
+    struct job *job = CONTAINER_OF(work, struct job, work);
+
+    job->status =
+        mapping_check_room(payer_of(job->client, GEMMD_DEVICE_BUFFER), job->bytes, &job->why);
+}
+
+static void finish_room_check(uv_work_t *work, int unused)
+{
+    (void)unused;
+    end_job(CONTAINER_OF(work, struct job, work));
+}
+
+static gemmd_status import_as_buffer(struct job *job)
+{
+    const Control__Placement *place = &job->placement;
+    struct mapping *mapping;
+
+    TRY(mapping_import(job->client->user->account, place->memory_id, job->fd, place->memory_bytes,
+                       &mapping, &job->why));
+    if (place->memory_id != job->id)
+        TRY(mapping_narrow(&mapping, job->id, place->offset, &job->why));
+    return buffer_of_mapping(job->client, mapping, job->bytes, &job->buffer, &job->why);
+}
+
+static void perform_import(uv_work_t *work)
+{
+    struct job *job = CONTAINER_OF(work, struct job, work);
+
+    job->status = import_as_buffer(job);
+}
+
+static void finish_import(uv_work_t *work, int unused)
+{
+    struct job *job = CONTAINER_OF(work, struct job, work);
+
+    (void)unused;
+    if (job->status != GEMMD_OK)
+        report_closed(job->client, job->id);
+    end_job(job);
+}
+
+/* The supervisor answers every petition once, and in order. */
+void take_petition_verdict(const Control__Order *order, int fd)
+{
+    struct job *job = CONTAINER_OF(list_take(&awaiting), struct job, node);
+    const Gemmd__Reply *verdict = order->verdict;
+
+    job->fd = fd;
+    job->status = REFUSE(&job->why, (gemmd_status)verdict->status, "%s", verdict->reason);
+    if (verdict->body_case == GEMMD__REPLY__BODY_OPENED) {
+        job->id = verdict->opened->id;
+        job->bytes = verdict->opened->bytes;
+        job->placement = *order->placement;
+        COPY_TEXT(job->description, verdict->opened->description);
+        session_queue_work(job->session, &job->work, perform_import, finish_import);
+    } else if (job->status == GEMMD_OK && job->kind == GEMMD__REQUEST__BODY_CHECK_ROOM) {
+        /* The user's limits have allowed it, so the trial takes no more than they could keep. */
+        session_queue_work(job->session, &job->work, perform_room_check, finish_room_check);
+    } else {
+        end_job(job);
+    }
+}

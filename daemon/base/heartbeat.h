@@ -1,6 +1,6 @@
 /* A worker's signs of life, which the supervisor's watchdog reads from their shared memory. */
-#ifndef DAEMON_BASE_PULSE_H
-#define DAEMON_BASE_PULSE_H
+#ifndef DAEMON_BASE_HEARTBEAT_H
+#define DAEMON_BASE_HEARTBEAT_H
 
 #include <stdatomic.h>
 #include <stdint.h>

@@ -27,7 +27,7 @@ struct visitor {
     uv_timer_t hello_timer;
     struct list node;
     enum stage stage;
-    Control__Adopt adopt;
+    Control__NewClient adopt;
     struct seat *seat; /* NULL once a worker has the connection */
     bool wants_admin;
     char device[48];
@@ -238,7 +238,7 @@ void visitor_open(int socket)
         close(socket);
         return;
     }
-    control__adopt__init(&visitor->adopt);
+    control__new_client__init(&visitor->adopt);
     if (!read_credentials(socket, &visitor->adopt) ||
         !channel_open(&visitor->channel, &supervisor.loop, socket, &handlers)) {
         free_visitor(visitor);

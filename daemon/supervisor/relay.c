@@ -216,7 +216,7 @@ static void take_answer(struct errand *errand, Gemmd__Reply *answer)
         errand_fail(errand, REFUSE(&why, (gemmd_status)answer->status, "%s", answer->reason), &why);
 }
 
-void relay_on_answer(struct post *post, Control__News *news)
+void relay_on_answer(struct post *post, Control__FromWorker *news)
 {
     struct errand *errand = errand_numbered(news->answer->id);
 
@@ -226,7 +226,7 @@ void relay_on_answer(struct post *post, Control__News *news)
         registrar_take_result(post, news->answer->tuned, errand);
     else if (errand)
         take_answer(errand, news->answer);
-    control__news__free_unpacked(news, NULL);
+    control__from_worker__free_unpacked(news, NULL);
 }
 
 void relay_on_gone(struct post *post, gemmd_status status, const struct reason *why)

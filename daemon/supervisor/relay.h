@@ -18,7 +18,7 @@ void relay_diagnostics(void);
 void relay_retry(void);
 
 /* Frees the news. */
-void relay_on_answer(struct post *post, Control__News *news);
+void relay_on_answer(struct post *post, Control__FromWorker *news);
 
 /* The worker will answer nothing more. */
 void relay_on_gone(struct post *post, gemmd_status status, const struct reason *why);

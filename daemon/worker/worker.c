@@ -54,7 +54,7 @@ static void probe(const Control__Start *start)
 {
     static struct gpu_survey survey;
     Gemmd__Device devices[MAX_GPUS], *list[MAX_GPUS];
-    Control__News news = CONTROL__NEWS__INIT;
+    Control__FromWorker news = CONTROL__FROM_WORKER__INIT;
 
     COPY_TEXT(self.runtime, start->runtime);
     gpu_survey(start->runtime, start->library, &survey);
@@ -82,14 +82,14 @@ static void send_replies(struct list *replies)
     }
 }
 
-void worker_tell(const Control__News *news, int fd)
+void worker_tell(const Control__FromWorker *news, int fd)
 {
     channel_send(&self.supervisor, &news->base, &fd, fd >= 0);
 }
 
 void worker_answer(Gemmd__Reply *reply)
 {
-    Control__News news = CONTROL__NEWS__INIT;
+    Control__FromWorker news = CONTROL__FROM_WORKER__INIT;
 
     news.answer = reply;
     worker_tell(&news, -1);
@@ -182,7 +182,7 @@ static gemmd_status open_device(const Control__Start *start, struct frame *frame
 
 static void start(const Control__Start *order, struct frame *frame)
 {
-    Control__News news = CONTROL__NEWS__INIT;
+    Control__FromWorker news = CONTROL__FROM_WORKER__INIT;
     Gemmd__Device *device = &self.device;
     const char *solutions[MAX_SOLUTIONS];
     struct reason why;
@@ -211,7 +211,7 @@ static void start(const Control__Start *order, struct frame *frame)
     channel_send(&self.supervisor, &news.base, NULL, 0);
 }
 
-static void adopt(const Control__Adopt *order, int socket)
+static void adopt(const Control__NewClient *order, int socket)
 {
     if (socket >= 0) {
         session_open(&self.loop, socket, order, &self.device);
@@ -222,37 +222,38 @@ static void adopt(const Control__Adopt *order, int socket)
     report_departure(order->client);
 }
 
-static void obey(const Control__Order *order, struct frame *frame)
+static void obey(const Control__ToWorker *order, struct frame *frame)
 {
-    if (order->body_case == CONTROL__ORDER__BODY_PROBE) {
+    if (order->body_case == CONTROL__TO_WORKER__BODY_PROBE) {
         probe(order->probe);
-    } else if (order->body_case == CONTROL__ORDER__BODY_START) {
+    } else if (order->body_case == CONTROL__TO_WORKER__BODY_START) {
         start(order->start, frame);
-    } else if (order->body_case == CONTROL__ORDER__BODY_STOP) {
+    } else if (order->body_case == CONTROL__TO_WORKER__BODY_STOP) {
         grants_keep_all();
         sessions_drain(engine_ask_to_stop);
         tuner_stop();
-    } else if (order->body_case == CONTROL__ORDER__BODY_POKE) {
+    } else if (order->body_case == CONTROL__TO_WORKER__BODY_PING) {
         pulse_of_loop();
-    } else if (order->body_case == CONTROL__ORDER__BODY_ASK) {
-        asks_take(order->ask);
-    } else if (order->body_case == CONTROL__ORDER__BODY_LESSON) {
-        results_learn(&worker.catalogue, order->lesson->tuning, order->lesson->is_own);
+    } else if (order->body_case == CONTROL__TO_WORKER__BODY_ADMIN_REQUEST) {
+        asks_take(order->admin_request);
+    } else if (order->body_case == CONTROL__TO_WORKER__BODY_TUNING_UPDATE) {
+        results_learn(&worker.catalogue, order->tuning_update->tuning,
+                      order->tuning_update->is_own);
         worker.counters->tuned_problems = results_count();
-    } else if (order->body_case == CONTROL__ORDER__BODY_VERDICT) {
+    } else if (order->body_case == CONTROL__TO_WORKER__BODY_NAME_REPLY) {
         take_petition_verdict(order, take_fd(frame, 0));
-    } else if (order->body_case == CONTROL__ORDER__BODY_SEND) {
+    } else if (order->body_case == CONTROL__TO_WORKER__BODY_SEND) {
         ferry_send(&self.loop, order->send, take_fd(frame, 0), take_fd(frame, 1));
-    } else if (order->body_case == CONTROL__ORDER__BODY_RECEIVE) {
+    } else if (order->body_case == CONTROL__TO_WORKER__BODY_RECEIVE) {
         ferry_receive(&self.loop, order->receive, take_fd(frame, 0));
     } else {
-        adopt(order->adopt, take_fd(frame, 0));
+        adopt(order->new_client, take_fd(frame, 0));
     }
 }
 
 static void on_order(struct channel *channel, struct frame *frame)
 {
-    Control__Order *order = control__order__unpack(NULL, frame->body_bytes, frame->body);
+    Control__ToWorker *order = control__to_worker__unpack(NULL, frame->body_bytes, frame->body);
 
     /* Verdicts are matched by their order, so none may be passed over. */
     if (!order) {
@@ -260,7 +261,7 @@ static void on_order(struct channel *channel, struct frame *frame)
         return;
     }
     obey(order, frame);
-    control__order__free_unpacked(order, NULL);
+    control__to_worker__free_unpacked(order, NULL);
 }
 
 static void on_broken(struct channel *channel, const struct reason *why)

@@ -24,7 +24,7 @@ struct worker {
 extern struct worker worker;
 
 /* To the supervisor, from the loop. The first takes the descriptor, unless it is -1. */
-void worker_tell(const Control__News *news, int fd);
+void worker_tell(const Control__FromWorker *news, int fd);
 void worker_answer(Gemmd__Reply *reply);
 
 /* The whole life of a child of the supervisor. Returns its exit status. */

@@ -28,7 +28,7 @@ static uint64_t last_id, last_client;
 static gemmd_status last_verdict;
 
 gemmd_status __wrap_draw_published_id(uint64_t *id, struct reason *why);
-void __wrap_child_send(struct child *child, const Control__Order *order, int fd);
+void __wrap_child_send(struct child *child, const Control__ToWorker *order, int fd);
 
 gemmd_status __wrap_draw_published_id(uint64_t *id, struct reason *why)
 {
@@ -48,13 +48,13 @@ static void check_opened(const Gemmd__Opened *opened, const Control__Placement *
 }
 
 /* Takes the verdict, as the worker would. */
-void __wrap_child_send(struct child *child, const Control__Order *order, int fd)
+void __wrap_child_send(struct child *child, const Control__ToWorker *order, int fd)
 {
     (void)child;
-    last_verdict = (gemmd_status)order->verdict->status;
+    last_verdict = (gemmd_status)order->name_reply->status;
     if (order->placement) {
-        check_opened(order->verdict->opened, order->placement);
-        asker->handles[order->verdict->opened->id]++;
+        check_opened(order->name_reply->opened, order->placement);
+        asker->handles[order->name_reply->opened->id]++;
     }
     if (!order->placement && last_verdict == GEMMD_OK && fd >= 0) {
         if (asker->lease >= 0)
@@ -65,7 +65,7 @@ void __wrap_child_send(struct child *child, const Control__Order *order, int fd)
     }
 }
 
-static void tell(Control__News *news, int fd)
+static void tell(Control__FromWorker *news, int fd)
 {
     petitions_take_news(devices.posts, news, &fd);
     if (fd >= 0)
@@ -74,8 +74,8 @@ static void tell(Control__News *news, int fd)
 
 static void send_petition(Gemmd__Request *request)
 {
-    Control__Petition petition = CONTROL__PETITION__INIT;
-    Control__News news = CONTROL__NEWS__INIT;
+    Control__NameRequest petition = CONTROL__NAME_REQUEST__INIT;
+    Control__FromWorker news = CONTROL__FROM_WORKER__INIT;
     bool publishes = request->body_case == GEMMD__REQUEST__BODY_PUBLISH;
     struct reason why;
 
@@ -86,8 +86,8 @@ static void send_petition(Gemmd__Request *request)
     petition.client = asker->client;
     petition.uid = petition.gid = asker->uid;
     petition.bytes = publishes ? SOURCE_BYTES : 0;
-    news.sharing_case = CONTROL__NEWS__SHARING_PETITION;
-    news.petition = &petition;
+    news.sharing_case = CONTROL__FROM_WORKER__SHARING_NAME_REQUEST;
+    news.name_request = &petition;
     tell(&news, publishes ? open("/dev/null", O_RDONLY | O_CLOEXEC) : -1);
     if (publishes && last_verdict == GEMMD_OK)
         asker->handles[petition.id]++;
@@ -95,12 +95,12 @@ static void send_petition(Gemmd__Request *request)
 
 static void close_handle(uint64_t id)
 {
-    Control__News news = CONTROL__NEWS__INIT;
+    Control__FromWorker news = CONTROL__FROM_WORKER__INIT;
 
     if (id >= MOST_IDS || !asker->handles[id])
         return;
     asker->handles[id]--;
-    news.sharing_case = CONTROL__NEWS__SHARING_CLOSED;
+    news.sharing_case = CONTROL__FROM_WORKER__SHARING_CLOSED;
     news.closed = id;
     news.closed_by = asker->client;
     tell(&news, -1);
@@ -109,9 +109,9 @@ static void close_handle(uint64_t id)
 /* It keeps its lease until it takes the next. */
 static void reconnect(struct connection *connection)
 {
-    Control__News news = CONTROL__NEWS__INIT;
+    Control__FromWorker news = CONTROL__FROM_WORKER__INIT;
 
-    news.sharing_case = CONTROL__NEWS__SHARING_DEPARTED;
+    news.sharing_case = CONTROL__FROM_WORKER__SHARING_DEPARTED;
     news.departed = connection->client;
     tell(&news, -1);
     *connection = (struct connection){++last_client, connection->uid, connection->lease};

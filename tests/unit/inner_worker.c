@@ -65,12 +65,12 @@ int __wrap_munmap(void *address, size_t bytes)
 }
 
 /* Takes the descriptors. */
-static void send_order(Control__Order order, const int *fds, unsigned fd_count)
+static void send_order(Control__ToWorker order, const int *fds, unsigned fd_count)
 {
     struct frame frame;
     struct reason why;
 
-    order.base = (ProtobufCMessage)PROTOBUF_C_MESSAGE_INIT(&control__order__descriptor);
+    order.base = (ProtobufCMessage)PROTOBUF_C_MESSAGE_INIT(&control__to_worker__descriptor);
     assert_true(frame_pack(&frame, &order.base));
     for (unsigned i = 0; i < fd_count; i++)
         frame.fds[frame.fd_count++] = fds[i];
@@ -110,14 +110,14 @@ static void start_worker(void)
         0);
     assert_int_equal(memory_table_create(&fds[START_FD_MEMORY_TABLE], &why), 0);
     fds[START_FD_GRANTS] = memfd_create("grants", MFD_CLOEXEC);
-    send_order((Control__Order){.body_case = CONTROL__ORDER__BODY_START, .start = &start}, fds,
-               START_FD_COUNT);
+    send_order((Control__ToWorker){.body_case = CONTROL__TO_WORKER__BODY_START, .start = &start},
+               fds, START_FD_COUNT);
 }
 
 static void *admit_client(void *unused)
 {
     struct pollfd client = {accept(inner.listener, NULL, NULL), POLLIN};
-    Control__Adopt adopt = CONTROL__ADOPT__INIT;
+    Control__NewClient adopt = CONTROL__NEW_CLIENT__INIT;
     struct frame frame = {0};
     struct reason why;
 
@@ -129,8 +129,9 @@ static void *admit_client(void *unused)
     adopt.hello_id = hello->id;
     adopt.version = PROTOCOL_NEWEST_VERSION;
     adopt.client = 1;
-    send_order((Control__Order){.body_case = CONTROL__ORDER__BODY_ADOPT, .adopt = &adopt},
-               &client.fd, 1);
+    send_order(
+        (Control__ToWorker){.body_case = CONTROL__TO_WORKER__BODY_NEW_CLIENT, .adopt = &adopt},
+        &client.fd, 1);
     gemmd__request__free_unpacked(hello, NULL);
     frame_clear(&frame);
     return NULL;
@@ -174,7 +175,8 @@ int inner_worker_stop(void)
 {
     Control__Stop stop = CONTROL__STOP__INIT;
 
-    send_order((Control__Order){.body_case = CONTROL__ORDER__BODY_STOP, .stop = &stop}, NULL, 0);
+    send_order((Control__ToWorker){.body_case = CONTROL__TO_WORKER__BODY_STOP, .stop = &stop}, NULL,
+               0);
     pthread_join(inner.thread, NULL);
     return inner.exit_status;
 }

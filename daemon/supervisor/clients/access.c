@@ -8,7 +8,7 @@
 _Static_assert(sizeof(gid_t) == sizeof(uint32_t), "the kernel fills the message's own array");
 
 /* They are those that the peer had when it connected, whatever has become of it since. */
-bool read_credentials(int socket, Control__Adopt *adopt)
+bool read_credentials(int socket, Control__NewClient *adopt)
 {
     struct ucred peer;
     socklen_t size = sizeof peer;
@@ -96,7 +96,7 @@ static bool applies_to(const struct share_rule *rule, const struct credentials *
     return rule->is_for_group ? is_in_group(who, rule->id) : rule->id == who->uid;
 }
 
-void grant_share(const struct share_list *shares, Control__Adopt *adopt)
+void grant_share(const struct share_list *shares, Control__NewClient *adopt)
 {
     for (size_t i = 0; i < shares->count; i++) {
         if (applies_to(&shares->rules[i], CREDENTIALS_OF(adopt))) {

@@ -63,7 +63,7 @@ bool limits_device_memory_is_auto(const struct credentials *who)
     return is_auto_for(supervisor.config.device_memory_per_user, who);
 }
 
-void limits_grant(Control__Adopt *adopt)
+void limits_grant(Control__NewClient *adopt)
 {
     const struct config *config = &supervisor.config;
 

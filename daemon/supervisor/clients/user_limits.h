@@ -15,7 +15,7 @@ int limits_memory_table(void);
 int limits_open_grants(const struct post *post);
 
 /* Fills in the limits of the connection's user. */
-void limits_grant(Control__Adopt *adopt);
+void limits_grant(Control__NewClient *adopt);
 
 /* Whether the user must leave others room in a device's memory. */
 bool limits_device_memory_is_auto(const struct credentials *who);

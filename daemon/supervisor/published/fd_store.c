@@ -224,15 +224,15 @@ static unsigned take_slot(void)
     return number;
 }
 
-gemmd_status fd_store_write_record(unsigned *slot, const Control__Deposit *record,
+gemmd_status fd_store_write_record(unsigned *slot, const Control__StoreRecord *record,
                                    struct reason *why)
 {
     struct slot contents = {0};
 
     TRY(open_index(why));
-    if (control__deposit__get_packed_size(record) > sizeof contents.record)
+    if (control__store_record__get_packed_size(record) > sizeof contents.record)
         return REFUSE(why, GEMMD_LIMIT, "its record is too long for the index");
-    contents.bytes = (uint32_t)control__deposit__pack(record, contents.record);
+    contents.bytes = (uint32_t)control__store_record__pack(record, contents.record);
     if (!*slot)
         *slot = take_slot();
     if (!write_slot(*slot, &contents))
@@ -250,13 +250,14 @@ void fd_store_erase_record(unsigned *slot)
     *slot = 0;
 }
 
-static Control__Deposit *read_record(unsigned number)
+static Control__StoreRecord *read_record(unsigned number)
 {
     struct slot slot;
 
     if (!read_slot(number, &slot) || !slot.bytes)
         return NULL;
-    return control__deposit__unpack(NULL, min_u64(slot.bytes, sizeof slot.record), slot.record);
+    return control__store_record__unpack(NULL, min_u64(slot.bytes, sizeof slot.record),
+                                         slot.record);
 }
 
 struct stored_records fd_store_read_records(void)
@@ -282,6 +283,6 @@ struct stored_records fd_store_read_records(void)
 void stored_records_free(struct stored_records *records)
 {
     for (size_t i = 0; i < records->count; i++)
-        control__deposit__free_unpacked(records->items[i].record, NULL);
+        control__store_record__free_unpacked(records->items[i].record, NULL);
     free(records->items);
 }

@@ -23,7 +23,7 @@ int *fd_store_inherited(uint64_t tag, uint32_t uid);
 void fd_store_discard_untaken(void);
 
 struct stored_record {
-    Control__Deposit *record;
+    Control__StoreRecord *record;
     unsigned slot;
 };
 
@@ -51,7 +51,7 @@ gemmd_status fd_store_check_room(uint32_t uid, size_t more, enum store_use use, 
 gemmd_status fd_store_add_descriptor(int fd, uint32_t uid, uint64_t *tag, struct reason *why);
 
 /* A slot is numbered from 1, and this finds a free one if *slot is 0. */
-gemmd_status fd_store_write_record(unsigned *slot, const Control__Deposit *record,
+gemmd_status fd_store_write_record(unsigned *slot, const Control__StoreRecord *record,
                                    struct reason *why);
 
 /* These ignore 0, and leave 0. */

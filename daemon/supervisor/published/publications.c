@@ -124,8 +124,8 @@ static void count(const struct publication *publication, int sign)
     }
 }
 
-gemmd_status publication_create(const Control__Deposit *record, struct publication **publication,
-                                struct reason *why)
+gemmd_status publication_create(const Control__StoreRecord *record,
+                                struct publication **publication, struct reason *why)
 {
     static uint64_t last_serial;
     struct publication *made = publisher_of(record->uid) ? malloc(sizeof *made) : NULL;

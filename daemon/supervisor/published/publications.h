@@ -80,8 +80,8 @@ gemmd_status publications_check_room(uint32_t uid, struct room more, struct reas
 
 /* Makes one in the state PREPARING from what the record says of it. A claim has no ID, and a pack
  * no name. publication_withdraw() undoes this. */
-gemmd_status publication_create(const Control__Deposit *record, struct publication **publication,
-                                struct reason *why);
+gemmd_status publication_create(const Control__StoreRecord *record,
+                                struct publication **publication, struct reason *why);
 
 /* Taking a name has two steps, so that several can be taken together or not at all. The first gives
  * the name's present holder, which is the publication itself if the name was free. The second

@@ -52,8 +52,8 @@ static gemmd_status create(struct post *post, uint64_t client, uint32_t uid, str
     return GEMMD_OK;
 }
 
-gemmd_status reader_of(struct post *post, const Control__Petition *petition, struct reader **reader,
-                       struct reason *why)
+gemmd_status reader_of(struct post *post, const Control__NameRequest *petition,
+                       struct reader **reader, struct reason *why)
 {
     *reader = reader_connected_as(petition->client);
     return *reader ? GEMMD_OK : create(post, petition->client, petition->uid, reader, why);
@@ -234,7 +234,7 @@ gemmd_status reader_grant_lease(struct reader *reader, int *fd, struct reason *w
     return REFUSE(why, GEMMD_NO_MEMORY, "the daemon cannot watch a lease");
 }
 
-gemmd_status reader_restore(struct post *post, const Control__Deposit *record, int *lease,
+gemmd_status reader_restore(struct post *post, const Control__StoreRecord *record, int *lease,
                             struct reader **reader, struct reason *why)
 {
     LIST_FOR_EACH(node, &readers) {

@@ -45,12 +45,12 @@ struct reader {
 };
 
 /* Finds or makes the one that is petitioning. */
-gemmd_status reader_of(struct post *post, const Control__Petition *petition, struct reader **reader,
-                       struct reason *why);
+gemmd_status reader_of(struct post *post, const Control__NameRequest *petition,
+                       struct reader **reader, struct reason *why);
 
 /* Finds or makes the one that an earlier daemon recorded. A new one takes the lease, unless that is
  * -1. All of a device's that had no lease become one. */
-gemmd_status reader_restore(struct post *post, const Control__Deposit *record, int *lease,
+gemmd_status reader_restore(struct post *post, const Control__StoreRecord *record, int *lease,
                             struct reader **reader, struct reason *why);
 
 /* Gives the client's end. */

@@ -19,7 +19,7 @@
 /* A petition while it is being decided. */
 struct hearing {
     struct post *post;
-    const Control__Petition *petition;
+    const Control__NameRequest *petition;
     struct reader *reader;
     struct reason why;
     struct publication *opened; /* for a handle that the worker has yet to make */
@@ -33,7 +33,7 @@ static void log_event(const struct publication *publication, const char *event)
 }
 
 /* Makes it for the petitioner, if their user has room for it. */
-static gemmd_status create_publication(struct hearing *hearing, Control__Deposit *record,
+static gemmd_status create_publication(struct hearing *hearing, Control__StoreRecord *record,
                                        struct publication **publication)
 {
     bool has_memory = record->id && !record->pack;
@@ -67,7 +67,7 @@ static gemmd_status check_name_is_free(struct hearing *hearing, const struct pub
 
 static gemmd_status claim(struct hearing *hearing, const Gemmd__Open *open)
 {
-    Control__Deposit record = CONTROL__DEPOSIT__INIT;
+    Control__StoreRecord record = CONTROL__STORE_RECORD__INIT;
     const struct publication *holder;
     struct publication *made;
 
@@ -100,7 +100,7 @@ static gemmd_status prepare_first_copy(struct hearing *hearing, struct publicati
 static gemmd_status hear_publish(struct hearing *hearing, int *fd)
 {
     const Gemmd__Publish *publish = hearing->petition->request->publish;
-    Control__Deposit record = CONTROL__DEPOSIT__INIT;
+    Control__StoreRecord record = CONTROL__STORE_RECORD__INIT;
     struct publication *made;
     struct copy *copy;
 
@@ -131,7 +131,7 @@ static gemmd_status hear_publish(struct hearing *hearing, int *fd)
 static gemmd_status add_unnamed_part(struct hearing *hearing, const Gemmd__Part *part)
 {
     const struct publication *pack = publication_numbered(part->pack);
-    Control__Deposit record = CONTROL__DEPOSIT__INIT;
+    Control__StoreRecord record = CONTROL__STORE_RECORD__INIT;
     struct publication *made;
 
     if (!pack || !is_pack(pack) || !hold_of(hearing->reader, pack))
@@ -227,8 +227,8 @@ static gemmd_status find_source(struct publication *publication, const struct co
 static gemmd_status order_ferry(const struct publication *publication, const struct copy *from,
                                 const struct post *to, struct reason *why)
 {
-    Control__Ferry ferry = CONTROL__FERRY__INIT;
-    Control__Order order = CONTROL__ORDER__INIT;
+    Control__PeerCopy ferry = CONTROL__PEER_COPY__INIT;
+    Control__ToWorker order = CONTROL__TO_WORKER__INIT;
     int memory_fd = fcntl(from->fd, F_DUPFD_CLOEXEC, 0), ends[2];
 
     if (memory_fd < 0 || pipe2(ends, O_CLOEXEC) != 0) {
@@ -244,10 +244,10 @@ static gemmd_status order_ferry(const struct publication *publication, const str
     ferry.uid = publication->uid;
     ferry.device_memory_is_auto = limits_device_memory_is_auto(
         &(struct credentials){.uid = publication->uid, .gid = publication->gid});
-    order.body_case = CONTROL__ORDER__BODY_SEND;
+    order.body_case = CONTROL__TO_WORKER__BODY_SEND;
     order.send = &ferry;
     child_send_pair(from->post->worker, &order, ends[1], memory_fd);
-    order.body_case = CONTROL__ORDER__BODY_RECEIVE;
+    order.body_case = CONTROL__TO_WORKER__BODY_RECEIVE;
     order.receive = &ferry;
     child_send(to->worker, &order, ends[0]);
     return GEMMD_OK;
@@ -301,7 +301,7 @@ static gemmd_status no_such_name(uint32_t owner, const char *name, struct reason
 
 /* An ID is no secret, so it opens a buffer that has lost its name only for one who had it open. */
 static bool may_come_back_to(const struct publication *publication,
-                             const Control__Petition *petition)
+                             const Control__NameRequest *petition)
 {
     return publication && publication_is_for(publication, CREDENTIALS_OF(petition)) &&
            (publication->state == PUBLISHED || publication->state == KEPT ||
@@ -310,7 +310,7 @@ static bool may_come_back_to(const struct publication *publication,
 
 static gemmd_status hear_open(struct hearing *hearing)
 {
-    const Control__Petition *petition = hearing->petition;
+    const Control__NameRequest *petition = hearing->petition;
     const Gemmd__Open *open = petition->request->open;
     uint32_t owner = open->set_owner_case ? open->owner : petition->uid;
     struct publication *publication =
@@ -342,7 +342,7 @@ static gemmd_status hear_open(struct hearing *hearing)
 
 static gemmd_status hear_drop_claim(struct hearing *hearing)
 {
-    const Control__Petition *petition = hearing->petition;
+    const Control__NameRequest *petition = hearing->petition;
     const char *name = petition->request->drop_claim->name;
     struct publication *publication = publication_named(petition->uid, name);
 
@@ -392,13 +392,13 @@ static gemmd_status decide(struct hearing *hearing, int *fd)
     }
 }
 
-static void hear(struct post *post, const Control__Petition *petition, int *fd)
+static void hear(struct post *post, const Control__NameRequest *petition, int *fd)
 {
     struct hearing hearing = {post, petition, .fd = -1};
     Gemmd__Opened opened = GEMMD__OPENED__INIT;
     Gemmd__Reply verdict = GEMMD__REPLY__INIT;
     Control__Placement placement = CONTROL__PLACEMENT__INIT;
-    Control__Order order = CONTROL__ORDER__INIT;
+    Control__ToWorker order = CONTROL__TO_WORKER__INIT;
 
     verdict.status = decide(&hearing, fd);
     if (verdict.status != GEMMD_OK)
@@ -414,13 +414,13 @@ static void hear(struct post *post, const Control__Petition *petition, int *fd)
         placement.offset = hearing.opened->offset;
         order.placement = &placement;
     }
-    order.body_case = CONTROL__ORDER__BODY_VERDICT;
-    order.verdict = &verdict;
+    order.body_case = CONTROL__TO_WORKER__BODY_NAME_REPLY;
+    order.name_reply = &verdict;
     child_send(post->worker, &order, hearing.fd);
 }
 
 /* The buffer may have ended while it was crossing. */
-static void take_landing(const struct post *post, const Control__Landing *landing, int *fd)
+static void take_landing(const struct post *post, const Control__PeerCopyResult *landing, int *fd)
 {
     const struct publication *publication = publication_numbered(landing->id);
     struct copy *copy = publication ? copy_on(publication, post) : NULL;
@@ -442,13 +442,13 @@ static void take_departure(uint64_t client)
     seats_forget_client(client);
 }
 
-void petitions_take_news(struct post *post, const Control__News *news, int *fd)
+void petitions_take_news(struct post *post, const Control__FromWorker *news, int *fd)
 {
-    if (news->sharing_case == CONTROL__NEWS__SHARING_PETITION)
-        hear(post, news->petition, fd);
-    else if (news->sharing_case == CONTROL__NEWS__SHARING_LANDING)
-        take_landing(post, news->landing, fd);
-    else if (news->sharing_case == CONTROL__NEWS__SHARING_CLOSED)
+    if (news->sharing_case == CONTROL__FROM_WORKER__SHARING_NAME_REQUEST)
+        hear(post, news->name_request, fd);
+    else if (news->sharing_case == CONTROL__FROM_WORKER__SHARING_PEER_COPY_RESULT)
+        take_landing(post, news->peer_copy_result, fd);
+    else if (news->sharing_case == CONTROL__FROM_WORKER__SHARING_CLOSED)
         readers_close_handle(news->closed_by, news->closed);
     else
         take_departure(news->departed);

@@ -5,9 +5,9 @@
 #include "daemon/supervisor/published/fd_store.h"
 
 /* The CPU has no UUID. */
-Control__Deposit deposit_record_on(const struct post *post)
+Control__StoreRecord deposit_record_on(const struct post *post)
 {
-    Control__Deposit record = CONTROL__DEPOSIT__INIT;
+    Control__StoreRecord record = CONTROL__STORE_RECORD__INIT;
 
     record.device = record.device_name = (char *)post->name;
     if (post->surveyed) {
@@ -17,7 +17,7 @@ Control__Deposit deposit_record_on(const struct post *post)
     return record;
 }
 
-static void describe(const struct publication *publication, Control__Deposit *record)
+static void describe(const struct publication *publication, Control__StoreRecord *record)
 {
     record->id = publication->id;
     record->bytes = publication->bytes;
@@ -34,7 +34,7 @@ static void describe(const struct publication *publication, Control__Deposit *re
 static gemmd_status store_copy(const struct publication *publication, struct copy *copy,
                                struct reason *why)
 {
-    Control__Deposit record = deposit_record_on(copy->post);
+    Control__StoreRecord record = deposit_record_on(copy->post);
 
     if (!copy->tag)
         TRY(fd_store_add_descriptor(copy->fd, publication->uid, &copy->tag, why));
@@ -61,7 +61,7 @@ void deposit_remove_copy(struct copy *copy)
 
 static void put_part(struct publication *part)
 {
-    Control__Deposit record = CONTROL__DEPOSIT__INIT;
+    Control__StoreRecord record = CONTROL__STORE_RECORD__INIT;
     struct reason why;
 
     describe(part, &record);
@@ -95,7 +95,7 @@ static void warn_of_reader(const struct reader *reader, const struct reason *why
 
 void deposit_put_holds(struct reader *reader, size_t record_number)
 {
-    Control__Deposit record = deposit_record_on(reader->post);
+    Control__StoreRecord record = deposit_record_on(reader->post);
     size_t first = record_number * HOLDS_PER_RECORD;
     uint64_t ids[HOLDS_PER_RECORD];
     struct reason why;

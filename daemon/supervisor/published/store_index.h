@@ -15,7 +15,7 @@ bool deposit_is_pending(void);
 void deposit_restore(void);
 
 /* A record with the fields that name the device. */
-Control__Deposit deposit_record_on(const struct post *post);
+Control__StoreRecord deposit_record_on(const struct post *post);
 
 /* Stores a copy that has arrived. */
 void deposit_put_copy(const struct publication *publication, struct copy *copy);

@@ -23,12 +23,12 @@ bool deposit_is_pending(void)
 
 /* GPUs with no ID share a UUID, and partitions may share a PCI address too. A GPU's name can change
  * between starts, so it only settles a tie. 0.1.0 recorded the UUID alone. */
-static struct post *post_of(const Control__Deposit *record)
+static struct post *post_of(const Control__StoreRecord *record)
 {
     struct post *found = NULL;
 
     for (struct post *post = devices.posts; post < devices.posts + devices.count; post++) {
-        Control__Deposit own = deposit_record_on(post);
+        Control__StoreRecord own = deposit_record_on(post);
 
         if (post->counters && strcmp(own.device, record->device) == 0 &&
             (!*record->pci_address || strcmp(own.pci_address, record->pci_address) == 0) &&
@@ -39,7 +39,7 @@ static struct post *post_of(const Control__Deposit *record)
 }
 
 /* One that is withdrawn stays in the state PREPARING until its readers have been restored. */
-static gemmd_status restore_publication(const Control__Deposit *record,
+static gemmd_status restore_publication(const Control__StoreRecord *record,
                                         struct publication **publication, struct reason *why)
 {
     const struct publication *holder;
@@ -54,7 +54,7 @@ static gemmd_status restore_publication(const Control__Deposit *record,
 
 static gemmd_status restore_copy(struct stored_record *stored, int *fd, struct reason *why)
 {
-    const Control__Deposit *record = stored->record;
+    const Control__StoreRecord *record = stored->record;
     struct publication *publication = publication_numbered(record->id);
     struct post *post = post_of(record);
     struct copy *copy;
@@ -87,7 +87,7 @@ static gemmd_status restore_part(struct stored_record *stored, struct reason *wh
 }
 
 /* A buffer that the record names may have ended, and so may the reader. */
-static void restore_holds(const Control__Deposit *record, const uint64_t *ids, size_t count)
+static void restore_holds(const Control__StoreRecord *record, const uint64_t *ids, size_t count)
 {
     int none = -1, *lease = fd_store_inherited(record->lease, record->uid);
     struct post *post = post_of(record);
@@ -110,7 +110,7 @@ static size_t restore_copies(const struct stored_records *all)
     struct reason why;
 
     for (struct stored_record *stored = all->items; stored < all->items + all->count; stored++) {
-        const Control__Deposit *record = stored->record;
+        const Control__StoreRecord *record = stored->record;
         int *fd = fd_store_inherited(record->tag, record->uid);
 
         if (fd && restore_copy(stored, fd, &why) == GEMMD_OK)
@@ -136,7 +136,7 @@ static void restore_parts(const struct stored_records *all)
 static void restore_readers(const struct stored_records *all)
 {
     for (struct stored_record *stored = all->items; stored < all->items + all->count; stored++) {
-        const Control__Deposit *record = stored->record;
+        const Control__StoreRecord *record = stored->record;
 
         if (record->n_open_ids)
             restore_holds(record, record->open_ids, record->n_open_ids);

@@ -32,15 +32,15 @@ void lessons_read_shipped(void)
 static void teach(struct post *post, const char *problem, const struct ledger_entry *entry)
 {
     Gemmd__Tuning nothing = GEMMD__TUNING__INIT;
-    Control__Lesson lesson = CONTROL__LESSON__INIT;
-    Control__Order order = CONTROL__ORDER__INIT;
+    Control__TuningUpdate lesson = CONTROL__TUNING_UPDATE__INIT;
+    Control__ToWorker order = CONTROL__TO_WORKER__INIT;
 
     nothing.problem = (char *)problem;
     lesson.tuning = entry ? entry->tuning : &nothing;
     lesson.is_own =
         entry && !entry->is_shipped && tuning_is_of_model(entry->tuning, post->news->devices[0]);
-    order.body_case = CONTROL__ORDER__BODY_LESSON;
-    order.lesson = &lesson;
+    order.body_case = CONTROL__TO_WORKER__BODY_TUNING_UPDATE;
+    order.tuning_update = &lesson;
     child_send(post->worker, &order, -1);
 }
 

@@ -56,7 +56,7 @@ static void on_process_exit(uv_process_t *process, int64_t status, int signal_nu
 static void on_frame(struct channel *channel, struct frame *frame)
 {
     struct child *child = CONTAINER_OF(channel, struct child, channel);
-    Control__News *news = control__news__unpack(NULL, frame->body_bytes, frame->body);
+    Control__FromWorker *news = control__from_worker__unpack(NULL, frame->body_bytes, frame->body);
     int none = -1;
 
     if (news)
@@ -122,17 +122,17 @@ gemmd_status child_start(uv_loop_t *loop, const struct child_handlers *handlers,
     return GEMMD_OK;
 }
 
-void child_send(struct child *child, const Control__Order *order, int fd)
+void child_send(struct child *child, const Control__ToWorker *order, int fd)
 {
     channel_send(&child->channel, &order->base, &fd, fd >= 0);
 }
 
-void child_send_pair(struct child *child, const Control__Order *order, int first, int second)
+void child_send_pair(struct child *child, const Control__ToWorker *order, int first, int second)
 {
     channel_send(&child->channel, &order->base, (const int[]){first, second}, 2);
 }
 
-void child_send_all(struct child *child, const Control__Order *order, const int *fds,
+void child_send_all(struct child *child, const Control__ToWorker *order, const int *fds,
                     unsigned count)
 {
     channel_send(&child->channel, &order->base, fds, count);

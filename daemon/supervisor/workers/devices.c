@@ -15,8 +15,8 @@ struct devices devices;
 static struct {
     enum runtime runtime;
     struct child *child;
-    Control__News *news[RUNTIME_COUNT]; /* kept, since the posts point into them */
-    unsigned gpu_count;                 /* with those that the config leaves out */
+    Control__FromWorker *news[RUNTIME_COUNT]; /* kept, since the posts point into them */
+    unsigned gpu_count;                       /* with those that the config leaves out */
     bool stopping;
 } probe;
 
@@ -70,7 +70,7 @@ static void note_absence(const char *cause)
     reason_set(&devices.absences[probe.runtime], "%s: %s", runtime_name(), cause);
 }
 
-static struct found_gpu *note_gpu(const Control__News *news, unsigned ordinal)
+static struct found_gpu *note_gpu(const Control__FromWorker *news, unsigned ordinal)
 {
     struct visibility visibility = visibility_of_daemon();
     struct gpu_list list = {probe.runtime, news->devices, news->n_devices,
@@ -82,7 +82,7 @@ static struct found_gpu *note_gpu(const Control__News *news, unsigned ordinal)
     return gpu;
 }
 
-static void add_gpus(const Control__News *news)
+static void add_gpus(const Control__FromWorker *news)
 {
     if (news->unusable)
         post_set_unusable(add_gpu(), news->reason);
@@ -136,7 +136,7 @@ static void report_missing_gpus(void)
 
 static void probe_from(enum runtime runtime);
 
-static void on_probe_news(void *owner, Control__News *news, int *fd)
+static void on_probe_news(void *owner, Control__FromWorker *news, int *fd)
 {
     (void)owner;
     (void)fd;
@@ -164,7 +164,7 @@ static bool start_probe(void)
 {
     static const struct child_handlers handlers = {on_probe_news, on_probe_gone};
     Control__Start start = CONTROL__START__INIT;
-    Control__Order order = CONTROL__ORDER__INIT;
+    Control__ToWorker order = CONTROL__TO_WORKER__INIT;
     struct reason why;
 
     if (child_start(&supervisor.loop, &handlers, NULL, &probe.child, &why) != GEMMD_OK) {
@@ -173,7 +173,7 @@ static bool start_probe(void)
     }
     start.runtime = (char *)runtime_name();
     start.library = supervisor.config.libraries[probe.runtime];
-    order.body_case = CONTROL__ORDER__BODY_PROBE;
+    order.body_case = CONTROL__TO_WORKER__BODY_PROBE;
     order.probe = &start;
     child_send(probe.child, &order, -1);
     return true;

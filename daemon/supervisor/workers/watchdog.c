@@ -38,11 +38,11 @@ static void note_signs(struct watch *watch, const struct pulse *pulse, uint64_t 
 
 static void poke(struct post *post)
 {
-    Control__Poke body = CONTROL__POKE__INIT;
-    Control__Order order = CONTROL__ORDER__INIT;
+    Control__Ping body = CONTROL__PING__INIT;
+    Control__ToWorker order = CONTROL__TO_WORKER__INIT;
 
-    order.body_case = CONTROL__ORDER__BODY_POKE;
-    order.poke = &body;
+    order.body_case = CONTROL__TO_WORKER__BODY_PING;
+    order.ping = &body;
     child_send(post->worker, &order, -1);
 }
 

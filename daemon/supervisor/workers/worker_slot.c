@@ -92,13 +92,13 @@ static void note_death(struct post *post, const struct reason *why)
     set_state(post, POST_STARTING);
 }
 
-static void on_news(void *owner, Control__News *news, int *fd)
+static void on_news(void *owner, Control__FromWorker *news, int *fd)
 {
     struct post *post = owner;
 
     if (news->sharing_case) {
         petitions_take_news(post, news, fd);
-        control__news__free_unpacked(news, NULL);
+        control__from_worker__free_unpacked(news, NULL);
         return;
     }
     if (news->answer) {
@@ -108,11 +108,11 @@ static void on_news(void *owner, Control__News *news, int *fd)
     if (news->n_devices != 1) {
         post->hopeless = news->unusable;
         post_set_unusable(post, news->reason);
-        control__news__free_unpacked(news, NULL);
+        control__from_worker__free_unpacked(news, NULL);
         return;
     }
     if (post->news)
-        control__news__free_unpacked(post->news, NULL);
+        control__from_worker__free_unpacked(post->news, NULL);
     post->news = news;
     log_line(LEVEL_INFO, "%s is %s (%s), with %zu solutions", post->name, news->devices[0]->model,
              news->devices[0]->architecture, news->n_solutions);
@@ -183,7 +183,7 @@ static void send_start(struct post *post)
     const struct config *config = &supervisor.config;
     Gemmd__Diagnostics diagnostics = diagnostics_of(config);
     Control__Start start = CONTROL__START__INIT;
-    Control__Order order = CONTROL__ORDER__INIT;
+    Control__ToWorker order = CONTROL__TO_WORKER__INIT;
     int fds[] = {[START_FD_COUNTERS] = post->counters_fd,
                  [START_FD_MEMORY_TABLE] = limits_memory_table(),
                  [START_FD_GRANTS] = post->grants_fd};
@@ -206,7 +206,7 @@ static void send_start(struct post *post)
     start.tuning_time_ms = config->tuning_time_ms;
     start.tuning_bytes = config->tuning_bytes;
     start.checks_solutions = config->check_solutions != 0;
-    order.body_case = CONTROL__ORDER__BODY_START;
+    order.body_case = CONTROL__TO_WORKER__BODY_START;
     order.start = &start;
     for (size_t i = 0; i < COUNT_OF(fds); i++)
         fds[i] = fcntl(fds[i], F_DUPFD_CLOEXEC, 0);
@@ -265,22 +265,22 @@ uint64_t post_load(const struct post *post)
            min_u64(post->counters->queue_depth, MOST_LOAD_OF_REQUESTS);
 }
 
-void post_hand_over(struct post *post, int socket, Control__Adopt *adopt)
+void post_hand_over(struct post *post, int socket, Control__NewClient *adopt)
 {
-    Control__Order order = CONTROL__ORDER__INIT;
+    Control__ToWorker order = CONTROL__TO_WORKER__INIT;
 
-    order.body_case = CONTROL__ORDER__BODY_ADOPT;
-    order.adopt = adopt;
+    order.body_case = CONTROL__TO_WORKER__BODY_NEW_CLIENT;
+    order.new_client = adopt;
     post->handed_over++;
     child_send(post->worker, &order, socket);
 }
 
 void post_ask(struct post *post, Gemmd__Request *request)
 {
-    Control__Order order = CONTROL__ORDER__INIT;
+    Control__ToWorker order = CONTROL__TO_WORKER__INIT;
 
-    order.body_case = CONTROL__ORDER__BODY_ASK;
-    order.ask = request;
+    order.body_case = CONTROL__TO_WORKER__BODY_ADMIN_REQUEST;
+    order.admin_request = request;
     child_send(post->worker, &order, -1);
 }
 
@@ -292,12 +292,12 @@ const Gemmd__Device *post_model(const struct post *post)
 void post_stop(struct post *post)
 {
     Control__Stop stop = CONTROL__STOP__INIT;
-    Control__Order order = CONTROL__ORDER__INIT;
+    Control__ToWorker order = CONTROL__TO_WORKER__INIT;
 
     post->stopping = true;
     if (post->counters)
         uv_close((uv_handle_t *)&post->restart, NULL);
-    order.body_case = CONTROL__ORDER__BODY_STOP;
+    order.body_case = CONTROL__TO_WORKER__BODY_STOP;
     order.stop = &stop;
     if (post->worker)
         child_send(post->worker, &order, -1);

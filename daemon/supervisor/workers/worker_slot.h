@@ -22,7 +22,7 @@ struct post {
 
     enum post_state state;
     struct reason why_failed;
-    Control__News *news; /* from the last worker that became ready */
+    Control__FromWorker *news; /* from the last worker that became ready */
     struct child *worker;
     bool hopeless; /* another worker would fail in the same way */
     bool stopping, stopped_badly;
@@ -60,7 +60,7 @@ struct reason post_trouble(const struct post *post);
 uint64_t post_load(const struct post *post);
 
 /* Takes the socket. The post must be ready. */
-void post_hand_over(struct post *post, int socket, Control__Adopt *adopt);
+void post_hand_over(struct post *post, int socket, Control__NewClient *adopt);
 
 /* The post must have a worker. */
 void post_ask(struct post *post, Gemmd__Request *request);

@@ -22,7 +22,7 @@ struct user *user_of(uint32_t uid)
     return users = user;
 }
 
-struct user *user_of_connection(const Control__Adopt *adopt)
+struct user *user_of_connection(const Control__NewClient *adopt)
 {
     struct user *user = user_of(adopt->uid);
 

@@ -1,6 +1,6 @@
 /* Shows the supervisor's watchdog that the worker is getting on. */
-#ifndef DAEMON_WORKER_PULSE_H
-#define DAEMON_WORKER_PULSE_H
+#ifndef DAEMON_WORKER_HEARTBEAT_H
+#define DAEMON_WORKER_HEARTBEAT_H
 
 #include <stdbool.h>
 

@@ -96,16 +96,16 @@ static void cross(struct aside *aside)
 
 static void report_landing(struct ferry *ferry)
 {
-    Control__Landing landing = CONTROL__LANDING__INIT;
-    Control__News news = CONTROL__NEWS__INIT;
+    Control__PeerCopyResult landing = CONTROL__PEER_COPY_RESULT__INIT;
+    Control__FromWorker news = CONTROL__FROM_WORKER__INIT;
     bool has_landed = ferry->status == GEMMD_OK;
 
     landing.id = ferry->id;
     landing.status = ferry->status;
     if (!has_landed)
         landing.reason = ferry->why.text;
-    news.sharing_case = CONTROL__NEWS__SHARING_LANDING;
-    news.landing = &landing;
+    news.sharing_case = CONTROL__FROM_WORKER__SHARING_PEER_COPY_RESULT;
+    news.peer_copy_result = &landing;
     worker_tell(&news, has_landed ? ferry->memory_fd : -1);
     if (has_landed)
         ferry->memory_fd = -1;
@@ -150,7 +150,7 @@ static struct ferry *allocate(struct ferry *planned)
     return account && planned->pipe >= 0 ? malloc(sizeof *planned + CHUNK_BYTES) : NULL;
 }
 
-static void launch(uv_loop_t *loop, const Control__Ferry *order, bool is_sender, int pipe,
+static void launch(uv_loop_t *loop, const Control__PeerCopy *order, bool is_sender, int pipe,
                    int memory_fd)
 {
     struct ferry planned = {order->id, order->bytes,
@@ -168,12 +168,12 @@ static void launch(uv_loop_t *loop, const Control__Ferry *order, bool is_sender,
     aside_start(loop, &ferry->aside);
 }
 
-void ferry_send(uv_loop_t *loop, const Control__Ferry *order, int pipe, int memory_fd)
+void ferry_send(uv_loop_t *loop, const Control__PeerCopy *order, int pipe, int memory_fd)
 {
     launch(loop, order, true, pipe, memory_fd);
 }
 
-void ferry_receive(uv_loop_t *loop, const Control__Ferry *order, int pipe)
+void ferry_receive(uv_loop_t *loop, const Control__PeerCopy *order, int pipe)
 {
     launch(loop, order, false, pipe, -1);
 }

@@ -97,8 +97,8 @@ static void end_job(struct job *job)
 
 static void send_petition(struct job *job, const Gemmd__Request *request)
 {
-    Control__Petition petition = CONTROL__PETITION__INIT;
-    Control__News news = CONTROL__NEWS__INIT;
+    Control__NameRequest petition = CONTROL__NAME_REQUEST__INIT;
+    Control__FromWorker news = CONTROL__FROM_WORKER__INIT;
 
     petition.request = (Gemmd__Request *)request;
     petition.client = job->client->identity.id;
@@ -108,8 +108,8 @@ static void send_petition(struct job *job, const Gemmd__Request *request)
     petition.n_groups = job->session->group_count;
     petition.id = job->id;
     petition.bytes = job->bytes;
-    news.sharing_case = CONTROL__NEWS__SHARING_PETITION;
-    news.petition = &petition;
+    news.sharing_case = CONTROL__FROM_WORKER__SHARING_NAME_REQUEST;
+    news.name_request = &petition;
     list_append(&awaiting, &job->node);
     worker_tell(&news, job->fd);
     job->fd = -1;
@@ -117,9 +117,9 @@ static void send_petition(struct job *job, const Gemmd__Request *request)
 
 static void report_closed(const struct client *client, uint64_t id)
 {
-    Control__News news = CONTROL__NEWS__INIT;
+    Control__FromWorker news = CONTROL__FROM_WORKER__INIT;
 
-    news.sharing_case = CONTROL__NEWS__SHARING_CLOSED;
+    news.sharing_case = CONTROL__FROM_WORKER__SHARING_CLOSED;
     news.closed = id;
     news.closed_by = client->identity.id;
     worker_tell(&news, -1);
@@ -136,9 +136,9 @@ void report_release(const struct object *object)
 
 void report_departure(uint64_t client)
 {
-    Control__News news = CONTROL__NEWS__INIT;
+    Control__FromWorker news = CONTROL__FROM_WORKER__INIT;
 
-    news.sharing_case = CONTROL__NEWS__SHARING_DEPARTED;
+    news.sharing_case = CONTROL__FROM_WORKER__SHARING_DEPARTED;
     news.departed = client;
     worker_tell(&news, -1);
 }
@@ -342,10 +342,10 @@ static void finish_import(uv_work_t *work, int unused)
 }
 
 /* The supervisor answers every petition once, and in order. */
-void take_petition_verdict(const Control__Order *order, int fd)
+void take_petition_verdict(const Control__ToWorker *order, int fd)
 {
     struct job *job = CONTAINER_OF(list_take(&awaiting), struct job, node);
-    const Gemmd__Reply *verdict = order->verdict;
+    const Gemmd__Reply *verdict = order->name_reply;
 
     job->fd = fd;
     job->status = REFUSE(&job->why, (gemmd_status)verdict->status, "%s", verdict->reason);

@@ -8,7 +8,7 @@ gemmd_status handle_petition(const struct message *message, struct reason *why);
 
 /* The supervisor's answer to one of those, or to a Publish or an Open. Takes the descriptor, unless
  * it is -1. */
-void take_petition_verdict(const Control__Order *order, int fd);
+void take_petition_verdict(const Control__ToWorker *order, int fd);
 
 /* All that can be checked from the message alone. The supervisor relies on it. */
 gemmd_status check_published_request(const Gemmd__Request *request, struct reason *why);

@@ -132,7 +132,7 @@ static void on_closed(struct channel *channel)
         free_session(session);
 }
 
-static struct session *create_session(const Control__Adopt *adopt)
+static struct session *create_session(const Control__NewClient *adopt)
 {
     struct session *session = calloc(1, sizeof *session);
     uint32_t *groups = calloc(adopt->n_groups + 1, sizeof *groups);
@@ -164,7 +164,7 @@ static gemmd_status charge_connection(struct session *session, struct reason *wh
     return channel_charge_to(&session->channel, client->user->uid, why);
 }
 
-static void answer_hello(struct session *session, const Control__Adopt *adopt,
+static void answer_hello(struct session *session, const Control__NewClient *adopt,
                          Gemmd__Device *device)
 {
     struct reason why;
@@ -178,7 +178,8 @@ static void answer_hello(struct session *session, const Control__Adopt *adopt,
     channel_close(&session->channel);
 }
 
-void session_open(uv_loop_t *loop, int socket, const Control__Adopt *adopt, Gemmd__Device *device)
+void session_open(uv_loop_t *loop, int socket, const Control__NewClient *adopt,
+                  Gemmd__Device *device)
 {
     static const struct channel_handlers handlers = {on_frame, reply_to_broken_frame, on_closed};
     struct session *session = draining ? NULL : create_session(adopt);

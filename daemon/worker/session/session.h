@@ -29,7 +29,8 @@ struct session {
 };
 
 /* Takes the socket, and welcomes the client to the device. */
-void session_open(uv_loop_t *loop, int socket, const Control__Adopt *adopt, Gemmd__Device *device);
+void session_open(uv_loop_t *loop, int socket, const Control__NewClient *adopt,
+                  Gemmd__Device *device);
 
 /* Stops taking requests; those that have been submitted still run. Calls back once no job is left,
  * so that no client is left to wonder whether its message took effect. */

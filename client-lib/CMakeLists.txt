@@ -28,11 +28,11 @@ set_target_properties(libgemmd_static PROPERTIES OUTPUT_NAME gemmd LINKER_LANGUA
 
 # What gemmctl shares with the tests and benchmarks. It reaches into the library for the admin
 # connection, so it links the library's objects.
-add_library(tooling STATIC gemmctl/admin.c gemmctl/placement.c)
+add_library(tooling STATIC gemmctl/base/admin.c gemmctl/bench/placement.c)
 target_link_libraries(tooling PUBLIC client ops reference)
 
-file(GLOB COMMAND_SOURCES CONFIGURE_DEPENDS gemmctl/*.c)
-list(FILTER COMMAND_SOURCES EXCLUDE REGEX "/(admin|placement|main|exec|program)[.]c$")
+file(GLOB COMMAND_SOURCES CONFIGURE_DEPENDS gemmctl/*/*.c)
+list(FILTER COMMAND_SOURCES EXCLUDE REGEX "/(admin|placement)[.]c$")
 add_library(commands STATIC ${COMMAND_SOURCES})
 target_link_libraries(commands PUBLIC tooling tuning_table PkgConfig::CJSON)
 

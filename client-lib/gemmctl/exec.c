@@ -8,8 +8,8 @@
 #include <unistd.h>
 
 #include "client-lib/blas/tally.h"
-#include "client-lib/gemmctl/cli.h"
-#include "client-lib/gemmctl/json.h"
+#include "client-lib/gemmctl/base/cli.h"
+#include "client-lib/gemmctl/base/json.h"
 #include "client-lib/gemmctl/program.h"
 
 #define LIBRARY "libgemmd-blas.so"

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "client-lib/gemmctl/cli.h"
+#include "client-lib/gemmctl/base/cli.h"
 #include "proto/util.h"
 
 static const struct command commands[] = {

@@ -1,4 +1,5 @@
-/* A cost model's constant that tests/bench/fit_rates.c fits. That program makes them variables. */
+/* A cost model's constant that tests/bench/cost_model/fit_rates.c fits. That program makes them
+ * variables. */
 #ifndef KERNELS_HOPPER_RATE_H
 #define KERNELS_HOPPER_RATE_H
 

@@ -1,5 +1,5 @@
 /* A .npy file, and the conversion of what it holds. */
-#include "client-lib/gemmctl/npy.h"
+#include "client-lib/gemmctl/arrays/npy.h"
 #include "tests/fuzz/fuzz.h"
 
 static void read_array(const char *path, FILE *file)

@@ -1,6 +1,6 @@
 /* The logs, lists and YAML files that `gemmctl retune` reads. */
-#include "client-lib/gemmctl/cli.h"
-#include "client-lib/gemmctl/problem_file.h"
+#include "client-lib/gemmctl/base/cli.h"
+#include "client-lib/gemmctl/bench/problem_file.h"
 #include "tests/fuzz/fuzz.h"
 
 static gemmd_status take_problem(const struct bench *bench, void *context, struct reason *why)

@@ -1,5 +1,5 @@
 /* A .safetensors file. Every tensor that passes must lie within it. */
-#include "client-lib/gemmctl/safetensors.h"
+#include "client-lib/gemmctl/arrays/safetensors.h"
 #include "tests/fuzz/fuzz.h"
 
 static uint64_t file_bytes;

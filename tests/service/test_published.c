@@ -5,7 +5,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "client-lib/gemmctl/ask.h"
+#include "client-lib/gemmctl/base/ask.h"
 #include "client-lib/src/published.h"
 #include "tests/support/sharing.h"
 #include "tests/support/wire_client.h"

@@ -5,7 +5,7 @@
 #include <limits.h>
 #include <sys/types.h>
 
-#include "client-lib/gemmctl/admin.h"
+#include "client-lib/gemmctl/base/admin.h"
 
 #define EXIT_SKIP 77
 

@@ -3,7 +3,7 @@
 #ifndef TESTS_SERVICE_H
 #define TESTS_SERVICE_H
 
-#include "client-lib/gemmctl/placement.h"
+#include "client-lib/gemmctl/bench/placement.h"
 #include "tests/support/daemon.h"
 #include "tests/support/test.h"
 

@@ -1,7 +1,7 @@
 /* A problem's bench line, read by bench's own parser, must give that problem again. */
 #include <math.h>
 
-#include "client-lib/gemmctl/bench.h"
+#include "client-lib/gemmctl/bench/bench.h"
 #include "kernels/ops/bench_line.h"
 #include "tests/support/draw.h"
 #include "tests/support/test.h"

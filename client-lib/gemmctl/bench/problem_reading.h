@@ -1,0 +1,60 @@
+/* What the readers of the several forms of problem file share. */
+#ifndef GEMMCTL_PROBLEM_READING_H
+#define GEMMCTL_PROBLEM_READING_H
+
+#include "client-lib/gemmctl/base/text.h"
+#include "client-lib/gemmctl/base/whole_file.h"
+#include "client-lib/gemmctl/bench/problem_file.h"
+
+struct file_line {
+    const char *file;
+    size_t line;
+};
+
+struct problem_reading {
+    const struct problem_visitor *visitor;
+    struct text_set reported; /* lists that multiply out would repeat a mistake many times */
+    size_t found, mistakes;
+};
+
+void reading_report(struct problem_reading *reading, struct file_line place, const char *mistake);
+
+/* Visits the problem of a bench command, whose first word is passed over. */
+void reading_take(struct problem_reading *reading, struct file_line place,
+                  const struct words *words);
+
+/* False if the line holds neither a command nor a problem's text. */
+bool reading_take_line(struct problem_reading *reading, struct file_line place, const char *line);
+
+/* Ends the line that *rest starts with, and moves on. NULL after the last. */
+char *cut_line(char **rest);
+
+/* The text is cleaned, and UTF-16 refused. */
+gemmd_status read_text_file(const char *path, struct contents *contents, struct reason *why);
+
+/* YAML with the files that it includes, and where each of its lines came from. */
+struct spliced {
+    char *text;
+    size_t bytes;
+    struct file_line *places;
+    size_t line_count;
+    struct words paths; /* which the places point into */
+};
+
+/* Cuts up `text`, which starts at `place`. */
+void splice_includes(struct problem_reading *reading, struct file_line place, char *text,
+                     struct spliced *spliced);
+void spliced_free(struct spliced *spliced);
+
+void reading_take_yaml(struct problem_reading *reading, struct file_line place, char *text);
+
+/* One of the "key: value" pairs that make up a YAML problem. */
+struct setting {
+    const char *key, *value;
+};
+
+/* Adds the flags that say the same. Of two settings for one thing, the later holds. */
+gemmd_status settings_to_words(const struct setting *settings, size_t count, struct words *words,
+                               struct reason *why);
+
+#endif

@@ -1,0 +1,24 @@
+/* A private instance of NVIDIA's MPS. It is an ordinary process, and changes no setting of the GPU.
+ * Processes join it, or stay out, by the environment that they inherit from this one. */
+#ifndef TESTS_BENCH_MPS_H
+#define TESTS_BENCH_MPS_H
+
+#include <sys/types.h>
+
+struct mps {
+    char folder[32];
+    pid_t keeper; /* tells it to quit when the lifeline closes, however this process ends */
+    int lifeline;
+};
+
+/* Keeps later processes out of any MPS that the machine runs. */
+void mps_avoid(void);
+
+void mps_start(struct mps *mps);
+
+/* CUDA quietly does without an MPS that it cannot reach, so callers should count. */
+unsigned mps_client_count(const struct mps *mps);
+
+void mps_finish(struct mps *mps);
+
+#endif

@@ -1,0 +1,27 @@
+/* What `bench_shapes --survey` wrote of Hopper's matmul and wide solutions. */
+#ifndef TESTS_BENCH_SURVEY_H
+#define TESTS_BENCH_SURVEY_H
+
+#include "kernels/ops/solution.h"
+#include "tests/bench/common/shape_list.h"
+
+#define MOST_SURVEYED 96
+
+struct surveyed {
+    struct shape shape;
+    struct call call;
+    struct target target;
+    unsigned count;
+    const struct solution *solutions[MOST_SURVEYED];
+    double ns[MOST_SURVEYED];
+};
+
+struct survey {
+    size_t count;
+    struct surveyed shapes[MAX_SHAPES];
+};
+
+/* Adds a file's shapes, which were timed on this target. Exits if the file is wrong. */
+void survey_read(struct survey *survey, const char *path, const struct target *target);
+
+#endif

@@ -1,0 +1,155 @@
+#include "tests/bench/matmul/answer.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
+
+#include "kernels/reference/numbers.h"
+#include "proto/words.h"
+#include "tests/bench/matmul/compare.h"
+#include "tests/bench/matmul/expected.h"
+
+#define LEAST_PROBES 16
+#define MOST_PROBES 256
+#define PROBED_PRODUCTS 2000000
+
+struct probe {
+    struct cell cell;
+    struct expected expected;
+};
+
+/* What is known of D, or of aux. */
+struct whole {
+    double error;  /* the largest of the probes' */
+    void *trusted; /* the first that passed */
+};
+
+struct answer_key {
+    struct probe probes[MOST_PROBES];
+    unsigned probe_count;
+    struct whole d, aux;
+};
+
+/* The first probes go through every mix of first, last and random. */
+static uint64_t pick(unsigned probe, unsigned place, uint64_t count, uint64_t *state)
+{
+    unsigned how = probe < 27 ? probe / place % 3 : 2;
+
+    return how == 0 ? 0 : (how == 1 ? count - 1 : random_next(state) % count);
+}
+
+struct answer_key *answer_create(const struct workload *workload)
+{
+    struct cell counts = workload->regions[GEMMD_ROLE_D].image.counts;
+    struct answer_key *answer = calloc(1, sizeof *answer);
+    uint64_t state = 1;
+
+    if (!answer)
+        give_up("out of memory");
+    answer->probe_count = (unsigned)min_u64(
+        max_u64(PROBED_PRODUCTS / workload->problem.k, LEAST_PROBES), MOST_PROBES);
+    for (unsigned i = 0; i < answer->probe_count; i++) {
+        struct probe *probe = &answer->probes[i];
+
+        probe->cell.row = pick(i, 1, counts.row, &state);
+        probe->cell.col = pick(i, 3, counts.col, &state);
+        probe->cell.batch = pick(i, 9, counts.batch, &state);
+        probe->expected = expected_at(workload, probe->cell);
+        answer->d.error = fmax(answer->d.error, probe->expected.d.error);
+        answer->aux.error = fmax(answer->aux.error, probe->expected.aux.error);
+    }
+    return answer;
+}
+
+void answer_free(struct answer_key *answer)
+{
+    free(answer->d.trusted);
+    free(answer->aux.trusted);
+    free(answer);
+}
+
+static gemmd_status check_probes(const struct workload *workload, gemmd_role role, const void *data,
+                                 struct reason *why)
+{
+    const struct image *image = &workload->regions[role].image;
+
+    for (unsigned i = 0; i < workload->answer->probe_count; i++) {
+        const struct probe *probe = &workload->answer->probes[i];
+        struct bounded wanted = role == GEMMD_ROLE_D ? probe->expected.d : probe->expected.aux;
+        double got = number_load(image->type, data, image_index(image, probe->cell));
+
+        if (!(got >= number_round(image->type, wanted.value - wanted.error) &&
+              got <= number_round(image->type, wanted.value + wanted.error)))
+            return REFUSE(why, GEMMD_INVALID,
+                          "%s(%" PRIu64 ", %" PRIu64 ") of matrix %" PRIu64
+                          " is %g, but in float64 %g, within %g",
+                          word_name(&role_words, role), probe->cell.row, probe->cell.col,
+                          probe->cell.batch, got, wanted.value, wanted.error);
+    }
+    return GEMMD_OK;
+}
+
+/* With nothing to trust yet, an output is compared with itself, which finds poison. */
+static gemmd_status check_whole(const struct workload *workload, gemmd_role role, const void *data,
+                                struct whole *whole, struct reason *why)
+{
+    const struct region *region = &workload->regions[role];
+    const void *other = whole->trusted ? whole->trusted : data;
+    gemmd_type type = region->image.type;
+    uint64_t count = region->bytes * 8 / number_bits(type), rows = region->image.counts.row;
+    uint64_t at = first_difference(type, data, other, count, 2 * whole->error);
+
+    if (at < count)
+        return REFUSE(why, GEMMD_INVALID,
+                      "%s(%" PRIu64 ", %" PRIu64 ") is %g, but was %g in the first result",
+                      word_name(&role_words, role), at % rows, at / rows,
+                      number_load(type, data, at), number_load(type, other, at));
+    if (whole->trusted)
+        return GEMMD_OK;
+    whole->trusted = malloc(region->bytes);
+    if (!whole->trusted)
+        give_up("out of memory");
+    memcpy(whole->trusted, data, region->bytes);
+    return GEMMD_OK;
+}
+
+static const void *fetch(const struct workload *workload, enum side side, gemmd_role role,
+                         unsigned number)
+{
+    return rig_fetch(workload_spot(workload, side, role, workload_checked(workload, 0, number)),
+                     workload->regions[role].bytes);
+}
+
+/* Rounding keeps order, so amax must round to D's largest. That holds only without scale_d. */
+static gemmd_status check_amax(const struct workload *workload, enum side side, unsigned number,
+                               struct reason *why)
+{
+    const struct region *d = &workload->regions[GEMMD_ROLE_D];
+    double amax = *(const float *)fetch(workload, side, GEMMD_ROLE_AMAX_D, number);
+    double largest = largest_magnitude(d->image.type, fetch(workload, side, GEMMD_ROLE_D, number),
+                                       d->bytes * 8 / number_bits(d->image.type));
+
+    if (number_round(d->image.type, amax) != largest)
+        return REFUSE(why, GEMMD_INVALID, "amax_d is %g, but D reaches %g", amax, largest);
+    return GEMMD_OK;
+}
+
+static gemmd_status check_matrix(const struct workload *workload, enum side side, gemmd_role role,
+                                 unsigned number, struct reason *why)
+{
+    struct answer_key *answer = workload->answer;
+    const void *data = fetch(workload, side, role, number);
+
+    TRY(check_probes(workload, role, data, why));
+    return check_whole(workload, role, data, role == GEMMD_ROLE_D ? &answer->d : &answer->aux, why);
+}
+
+bool answer_check(const struct workload *workload, enum side side, unsigned number,
+                  struct reason *why)
+{
+    return check_matrix(workload, side, GEMMD_ROLE_D, number, why) == GEMMD_OK &&
+           (!(workload->roles & ROLE(AUX)) ||
+            check_matrix(workload, side, GEMMD_ROLE_AUX, number, why) == GEMMD_OK) &&
+           (!(workload->roles & ROLE(AMAX_D)) ||
+            check_amax(workload, side, number, why) == GEMMD_OK);
+}

@@ -1,0 +1,65 @@
+/* One way to run a workload, and timing a burst of its calls.
+ *
+ * Neither side pays for launching. A burst is queued, or its graph launched, while a *blocker*
+ * holds the stream: a copy to the host, which draws little power. The time runs from the blocker's
+ * end to the last call's. */
+#ifndef TESTS_BENCH_CANDIDATE_H
+#define TESTS_BENCH_CANDIDATE_H
+
+#include "tests/bench/matmul/workload.h"
+
+struct entrant {
+    const struct workload *workload;
+    enum side side;
+    int rank; /* in its side's order of preference; UNTUNED leaves the choice to gemmd */
+    char name[96];
+    double us; /* for one call, as last timed */
+    bool is_wrong;
+
+    /* From entrant_ready() to entrant_rest(). */
+    unsigned calls, checked; /* the last call writes the checked outputs of this number */
+    gemmd_plan plan;
+    const struct peer_plan *peer_plans; /* for each expert, or the only one */
+    cudaGraphExec_t graph;
+};
+
+#define UNTUNED (-1)
+
+struct side_ops {
+    void (*open)(struct entrant *entrant);
+    void (*close)(struct entrant *entrant);
+    /* Readies bursts of entrant->calls. */
+    void (*record)(struct entrant *entrant);
+    /* Runs one call, and waits for it. False if a pinned solution declines it. */
+    bool (*run_once)(const struct entrant *entrant, struct sets sets);
+    /* The microseconds of a burst, or NAN if the blocker ended before all of it was queued. */
+    double (*run_burst)(const struct entrant *entrant, uint64_t blocker_bytes);
+};
+
+extern const struct side_ops our_ops, their_ops;
+
+/* The sets that a burst's call of this number uses. */
+struct sets entrant_sets(const struct entrant *entrant, unsigned call);
+
+/* Also poisons the checked outputs. */
+void entrant_ready(struct entrant *entrant, unsigned checked);
+
+/* One call that writes the checked outputs, and the wait for it. Infinity if it is declined. */
+double entrant_time_once(const struct entrant *entrant);
+
+/* Brings the GPU over to this side's context, by one call that leaves the checked outputs alone. */
+void entrant_warm(const struct entrant *entrant);
+
+/* Sets the number of calls so that a burst lasts about this long, going by entrant->us. */
+void entrant_size_bursts(struct entrant *entrant, double span_us);
+
+/* The microseconds for one call. The GPU's last kernel must have been this side's. */
+double entrant_time_burst(const struct entrant *entrant);
+
+/* Unless the entrant declined, checks the outputs, and reports them if they are wrong. */
+void entrant_rest(struct entrant *entrant);
+
+/* In all of this process. */
+unsigned wrong_results(void);
+
+#endif

@@ -1,0 +1,159 @@
+/* What fusion, awkward operands, narrow weights, groups and host buffers cost or gain. */
+#include <math.h>
+
+#include "tests/bench/matmul/feature_list.h"
+#include "tests/bench/matmul/measure.h"
+
+/* In microseconds. */
+struct result {
+    double yardstick;
+    struct entrant untuned, best;
+};
+
+/* A gate's pass reads two halves and writes one. A copy of this size moves as much. */
+static double separate_pass_us(const struct workload *plain, uint64_t free_offset)
+{
+    uint64_t bytes = plain->regions[GEMMD_ROLE_D].bytes * 3 / 4, copies = 32;
+    struct space *arena = &rig.arenas[THEIRS];
+
+    /* One long copy, so that the pass is charged nothing for starting. */
+    return rig_time_copy_us((struct spot){arena, free_offset + copies * bytes},
+                            (struct spot){arena, free_offset}, copies * bytes) /
+           (double)copies;
+}
+
+/* The designs that are fastest at the power limit can screen poorly. If the yardstick has found
+ * one, the feature must be tried with it too. Returns NULL if that adds nothing. */
+static struct entrant *namesake_of(const struct entrant *yardstick, struct field *field)
+{
+    for (struct entrant *one = field->entrants; one < field->entrants + field->count; one++)
+        if (strcmp(one->name, yardstick->name) == 0 && strcmp(one->name, field->best.name) != 0)
+            return isinf(one->us) || one->is_wrong ? NULL : one;
+    return NULL;
+}
+
+static struct result against_rival(const struct feature *feature, const struct options *options)
+{
+    static struct field ours, rival;
+    struct workload subject = feature->subject, plain = feature->plain;
+    bool by_peer = feature->yardstick == PEER_LOOP;
+    struct entrant *yardstick = by_peer ? &rival.first : &rival.best;
+    uint64_t end = workload_place(&subject, 0);
+
+    if (!by_peer)
+        end = workload_place(&plain, end);
+    field_screen(&rival, by_peer ? &subject : &plain, by_peer ? THEIRS : OURS, options);
+    field_screen(&ours, &subject, OURS, options);
+    field_survey(&ours, feature->name, options);
+
+    struct entrant *namesake = feature->is_close ? namesake_of(yardstick, &ours) : NULL;
+    struct entrant *finalists[] = {yardstick, &ours.first, &ours.best, namesake};
+    (feature->is_close ? race_closely : race)(finalists, COUNT_OF(finalists) - !namesake, options);
+
+    struct result result = {yardstick->us, ours.first,
+                            namesake && namesake->us < ours.best.us ? *namesake : ours.best};
+    if (feature->yardstick == PLAIN_AND_PASS)
+        result.yardstick += separate_pass_us(&plain, end);
+    field_free(&rival);
+    workload_free(&subject);
+    workload_free(&plain);
+    return result;
+}
+
+static uint64_t host_bytes(const struct workload *workload, uint64_t roles)
+{
+    uint64_t bytes = 0;
+
+    FOR_EACH_ROLE(role) {
+        if (workload->host_roles & roles & ROLE_BIT(role))
+            bytes += workload->regions[role].bytes;
+    }
+    return bytes;
+}
+
+/* The fastest of a few tries, by CUDA's runtime in this process, with a stream for each way. */
+static double time_copies_us(uint64_t up, uint64_t down)
+{
+    static cudaStream_t down_stream;
+    struct space *host = &rig.landings[THEIRS], *device = &rig.arenas[THEIRS];
+    double least_us = INFINITY;
+
+    if (!down_stream)
+        CUDA_MUST(cudaStreamCreateWithFlags(&down_stream, cudaStreamNonBlocking));
+    space_reserve(host, up + down);
+    for (int attempt = 0; attempt < 4; attempt++) {
+        int64_t start = monotonic_ns();
+
+        rig_copy((struct spot){device}, (struct spot){host}, up);
+        CUDA_MUST(cudaMemcpyAsync(host->data + up, device->data + up, down, cudaMemcpyDefault,
+                                  down_stream));
+        rig_drain(THEIRS);
+        CUDA_MUST(cudaStreamSynchronize(down_stream));
+        least_us = fmin(least_us, us_since(start));
+    }
+    return least_us;
+}
+
+/* On some hosts the two directions slow each other, so they are measured together. */
+static double copies_us(const struct workload *workload)
+{
+    uint64_t up = host_bytes(workload, ~OUTPUT_ROLES), down = host_bytes(workload, OUTPUT_ROLES);
+    double both_us = time_copies_us(up, down);
+
+    printf("# copies take %.0f us up, %.0f us down, and %.0f us both at once\n",
+           time_copies_us(up, 0), time_copies_us(0, down), both_us);
+    return both_us;
+}
+
+static struct result against_copies(const struct feature *feature, const struct options *options)
+{
+    struct workload subject = feature->subject, plain = feature->plain;
+    struct entrant on_host = {&subject, OURS, UNTUNED, "untuned"};
+    struct entrant on_device = {&plain, OURS, UNTUNED, "untuned"};
+
+    workload_place(&plain, workload_place(&subject, 0));
+    on_host.us = on_device.us = INFINITY; /* which makes for the shortest bursts */
+    race((struct entrant *[]){&on_host, &on_device}, 2, options);
+    printf("# the arithmetic takes %.0f us\n", on_device.us);
+    workload_free(&subject);
+    workload_free(&plain);
+    return (struct result){fmax(on_device.us, copies_us(&subject)), on_host, on_host};
+}
+
+static void measure(const struct feature *feature, const struct options *options)
+{
+    struct result result =
+        (feature->yardstick == COPIES_OR_WORK ? against_copies : against_rival)(feature, options);
+    bool is_wrong = result.untuned.is_wrong || result.best.is_wrong;
+
+    printf("%-32s %9.2f %9.2f %9.2f %6.3f %s%s\n", feature->name, result.yardstick,
+           result.untuned.us, result.best.us, result.yardstick / result.best.us, result.best.name,
+           is_wrong ? " WRONG" : "");
+    if (options->csv)
+        fprintf(options->csv, "%s,%.3f,%.3f,%.3f,%s,%d\n", feature->name, result.yardstick,
+                result.untuned.us, result.best.us, result.best.name, is_wrong);
+}
+
+int main(int argc, char **argv)
+{
+    struct options options = options_parse(argc, argv);
+    const struct feature *features;
+    size_t count = feature_list(&features), done = 0;
+
+    rig_open();
+    printf("%-32s %9s %9s %9s %6s\n", "microseconds", "yardstick", "untuned", "best", "ratio");
+    if (options.csv)
+        fputs("feature,yardstick_us,untuned_us,best_us,best_solution,wrong\n", options.csv);
+    if (options.survey)
+        fputs("feature," SURVEY_COLUMNS "\n", options.survey);
+    for (size_t i = 0; i < count; i++) {
+        if (options_want_case(&options, features[i].name)) {
+            measure(&features[i], &options);
+            done++;
+        }
+    }
+    if (done == 0)
+        give_up("there is no case to run");
+    printf("%u wrong results\n", wrong_results());
+    return rig_close() != 0 || wrong_results() > 0;
+}

@@ -1,0 +1,140 @@
+/* How near the best of all solutions each way of choosing comes, by this benchmark's own timing. */
+#include <math.h>
+
+#include "kernels/ops/problem_text.h"
+#include "tests/bench/common/shape_list.h"
+#include "tests/bench/matmul/measure.h"
+#include "tests/support/steward.h"
+
+/* Nearly as far as a size can be from a tuned one without being tuned itself. */
+#define NEIGHBOUR_FACTOR 1.17
+
+enum chooser {
+    BY_MODEL,
+    BY_NEIGHBOUR,
+    BY_TUNING,
+    CHOOSER_COUNT
+};
+
+struct totals {
+    double logs[CHOOSER_COUNT], worst[CHOOSER_COUNT], tuning_ms;
+    unsigned count;
+};
+
+static void tune(const gemmd_problem *problem)
+{
+    struct problem_text text;
+    struct problem_key key;
+    struct reason why;
+
+    if (key_of_problem(problem, 0, &key, &why) != GEMMD_OK)
+        give_up("%s", why.text);
+    key_to_text(&key, &text);
+    must(daemon_tune(&rig.daemon, text.text, NULL));
+}
+
+/* With fewer tokens if it can be, in steps that keep the alignment. */
+static gemmd_problem neighbour_of(gemmd_problem problem)
+{
+    uint64_t step = (uint64_t)ceil((double)problem.n * (1 - 1 / NEIGHBOUR_FACTOR));
+
+    problem.n = problem.n == 1 ? 2 : problem.n - (step >= 16 ? step / 16 * 16 : step);
+    if (problem.batch > 1) {
+        problem.b.batch_stride = problem.n * problem.k;
+        problem.d.batch_stride = problem.n * problem.m;
+    }
+    return problem;
+}
+
+static struct entrant present_choice(const struct workload *workload)
+{
+    struct entrant entrant = {workload, OURS};
+    const char *name;
+    gemmd_plan plan;
+
+    must(gemmd_plan_create(rig.conn, &workload->problem, NULL, &plan));
+    must(gemmd_plan_solution(plan, 0, &name));
+    COPY_TEXT(entrant.name, name);
+    must(gemmd_plan_destroy(plan));
+    return entrant;
+}
+
+/* A solution is timed once however many chose it, and the best is the fastest of them all. */
+static double race_distinct(struct entrant *entrants, unsigned count, const struct options *options)
+{
+    struct entrant *distinct[CHOOSER_COUNT + 1], *twins[CHOOSER_COUNT + 1];
+    unsigned distinct_count = 0;
+    double best_us = INFINITY;
+
+    for (unsigned i = 0; i < count; i++) {
+        for (twins[i] = entrants; strcmp(twins[i]->name, entrants[i].name) != 0;)
+            twins[i]++;
+        if (twins[i] == &entrants[i])
+            distinct[distinct_count++] = &entrants[i];
+        entrants[i].us = entrants[count - 1].us;
+    }
+    race(distinct, distinct_count, options);
+    for (unsigned i = 0; i < count; i++) {
+        entrants[i].us = twins[i]->us;
+        best_us = fmin(best_us, entrants[i].us);
+    }
+    return best_us;
+}
+
+static void compare(const struct shape *shape, const struct options *options, struct totals *totals)
+{
+    static struct field field;
+    struct workload workload = {shape->problem};
+    struct entrant entrants[CHOOSER_COUNT + 1];
+
+    workload_place(&workload, 0);
+    daemon_forget(&rig.daemon, "");
+    field_screen(&field, &workload, OURS, options);
+    entrants[CHOOSER_COUNT] = field.best;
+    entrants[BY_MODEL] = present_choice(&workload);
+    tune((gemmd_problem[]){neighbour_of(workload.problem)});
+    entrants[BY_NEIGHBOUR] = present_choice(&workload);
+
+    int64_t start_ns = monotonic_ns();
+    tune(&workload.problem);
+    double tuning_ms = us_since(start_ns) / 1000;
+    entrants[BY_TUNING] = present_choice(&workload);
+
+    double best_us = race_distinct(entrants, COUNT_OF(entrants), options);
+    printf("%-38s %8.2f", shape->line, best_us);
+    for (int i = 0; i < CHOOSER_COUNT; i++) {
+        printf(" %9.3f", entrants[i].us / best_us);
+        totals->logs[i] += log(entrants[i].us / best_us);
+        totals->worst[i] = fmax(totals->worst[i], entrants[i].us / best_us);
+    }
+    printf(" %9.0f %s %s\n", tuning_ms, entrants[BY_TUNING].name, field.best.name);
+    totals->tuning_ms += tuning_ms;
+    totals->count++;
+    workload_free(&workload);
+}
+
+int main(int argc, char **argv)
+{
+    static struct shape shapes[MAX_SHAPES];
+    struct options options = options_parse(argc, argv);
+    struct path usual_list = built_file("bench/shapes.csv");
+    size_t count = shape_list_read(options.shapes ? options.shapes : usual_list.text, shapes);
+    struct totals totals = {0};
+
+    rig_open();
+    printf("%-38s %8s %9s %9s %9s %9s\n", "time over the best's", "best, us", "model", "neighbour",
+           "tuned", "tuning ms");
+    for (size_t i = 0; i < count; i++)
+        if (options_want_case(&options, shapes[i].line))
+            compare(&shapes[i], &options, &totals);
+    if (totals.count == 0)
+        give_up("there is no shape to run");
+    printf("%-47s", "geometric mean");
+    for (int i = 0; i < CHOOSER_COUNT; i++)
+        printf(" %9.3f", exp(totals.logs[i] / totals.count));
+    printf(" %9.0f\n%-47s", totals.tuning_ms / totals.count, "worst");
+    for (int i = 0; i < CHOOSER_COUNT; i++)
+        printf(" %9.3f", totals.worst[i]);
+    printf("\n%u wrong results\n", wrong_results());
+    return rig_close() != 0 || wrong_results() > 0;
+}

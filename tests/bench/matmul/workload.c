@@ -1,0 +1,151 @@
+#include "tests/bench/matmul/workload.h"
+
+#include "kernels/reference/numbers.h"
+#include "tests/bench/matmul/answer.h"
+
+#define ROTATED_CACHES 4
+#define MOST_SETS 256
+#define SET_ALIGNMENT 1024
+
+static bool has(const struct workload *workload, gemmd_role role)
+{
+    return workload->roles & ROLE_BIT(role);
+}
+
+static void measure_region(struct workload *workload, gemmd_role role)
+{
+    gemmd_problem *problem = &workload->problem;
+    struct region *region = &workload->regions[role];
+    uint64_t span = packed_batch_stride(problem, role), matrices = max_u64(problem->batch, 1);
+
+    if (matrices > 1)
+        problem_layout(problem, role)->batch_stride = span;
+    if (workload->expert_count && role == GEMMD_ROLE_A)
+        matrices = workload->expert_count;
+    region->image = image_of(problem, role);
+    region->bytes = number_array_bytes(region->image.type, max_u64(span, 1) * matrices);
+    region->set_stride = round_up(region->bytes, SET_ALIGNMENT);
+    if (!(OUTPUT_ROLES & ROLE_BIT(role)))
+        region->pool = pool_of(region->image.type, role);
+}
+
+/* Host operands never stay in the cache, and pinning their memory is slow. */
+static unsigned count_sets(const struct workload *workload)
+{
+    uint64_t count = ceil_div(ROTATED_CACHES * rig.cache_bytes, workload_bytes(workload));
+
+    return workload->host_roles ? 1 : (unsigned)min_u64(max_u64(count, 2), MOST_SETS);
+}
+
+static uint64_t assign_offsets(struct workload *workload, uint64_t device_end)
+{
+    uint64_t host_end = 0;
+
+    FOR_EACH_ROLE(role) {
+        struct region *region = &workload->regions[role];
+        uint64_t *end = workload->host_roles & ROLE_BIT(role) ? &host_end : &device_end;
+        unsigned checked_sets = workload->host_roles ? 1 : CHECKED_SETS;
+
+        region->offset = *end;
+        *end += region->set_stride * (workload->set_count + (region->pool ? 0 : checked_sets));
+    }
+    if (device_end > ARENA_BYTES)
+        give_up("the operands are too large for the benchmark's memory");
+    space_reserve(&rig.host_arena, host_end);
+    return device_end;
+}
+
+static void fill_inputs(const struct workload *workload, enum side side)
+{
+    FOR_EACH_ROLE(role) {
+        const struct region *region = &workload->regions[role];
+        struct spot spot = workload_spot(workload, side, role, (struct sets){0});
+
+        if (!region->pool)
+            continue;
+        rig_fill(spot, region->bytes, region->pool->codes, POOL_BYTES);
+        rig_repeat(spot, region->set_stride, workload->set_count * region->set_stride);
+    }
+}
+
+uint64_t workload_place(struct workload *workload, uint64_t arena_offset)
+{
+    workload->problem.struct_size = sizeof workload->problem;
+    workload->problem.op = GEMMD_OP_MATMUL;
+    workload->roles |= ROLE(A) | ROLE(B) | ROLE(D);
+    FOR_EACH_ROLE(role) {
+        if (has(workload, role))
+            measure_region(workload, role);
+    }
+    workload->set_count = count_sets(workload);
+
+    uint64_t end = assign_offsets(workload, arena_offset);
+    fill_inputs(workload, OURS);
+    if (workload->has_peer)
+        fill_inputs(workload, THEIRS);
+    workload->answer = answer_create(workload);
+    return end;
+}
+
+void workload_free(struct workload *workload)
+{
+    if (workload->answer)
+        answer_free(workload->answer);
+}
+
+struct spot workload_spot(const struct workload *workload, enum side side, gemmd_role role,
+                          struct sets sets)
+{
+    const struct region *region = &workload->regions[role];
+
+    return (struct spot){
+        workload->host_roles & ROLE_BIT(role) ? &rig.host_arena : &rig.arenas[side],
+        region->offset + region->set_stride * (region->pool ? sets.inputs : sets.outputs)};
+}
+
+struct spot workload_expert_spot(const struct workload *workload, enum side side, gemmd_role role,
+                                 struct sets sets, unsigned expert)
+{
+    const struct image *image = &workload->regions[role].image;
+    struct spot spot = workload_spot(workload, side, role, sets);
+    uint64_t columns = 0;
+
+    for (unsigned i = 0; i < expert; i++)
+        columns += role == GEMMD_ROLE_A ? image->counts.col : workload->tokens[i];
+    spot.offset += number_array_bytes(image->type, columns * image->counts.row);
+    return spot;
+}
+
+struct sets workload_checked(const struct workload *workload, unsigned inputs, unsigned number)
+{
+    return (struct sets){inputs, workload->set_count + number};
+}
+
+void workload_poison(const struct workload *workload, enum side side, unsigned number)
+{
+    static unsigned char poison[1 << 20];
+
+    if (!poison[0])
+        memset(poison, 0xff, sizeof poison);
+    FOR_EACH_ROLE(role) {
+        if (has(workload, role) && !workload->regions[role].pool)
+            rig_fill(workload_spot(workload, side, role, workload_checked(workload, 0, number)),
+                     workload->regions[role].bytes, poison, sizeof poison);
+    }
+}
+
+double workload_flops(const struct workload *workload)
+{
+    struct cell a = workload->regions[GEMMD_ROLE_A].image.counts;
+
+    return 2.0 * (double)(a.row * a.col * a.batch) * (double)workload->problem.n;
+}
+
+uint64_t workload_bytes(const struct workload *workload)
+{
+    uint64_t bytes = 0;
+
+    FOR_EACH_ROLE(role)
+        bytes += workload->regions[role].bytes;
+    return bytes;
+}

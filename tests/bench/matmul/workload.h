@@ -1,0 +1,61 @@
+/* A matmul with its operands in the rig's memory. They come in several sets with the same data,
+ * which calls use in turn, so that no call finds its operands in the cache. */
+#ifndef TESTS_BENCH_WORKLOAD_H
+#define TESTS_BENCH_WORKLOAD_H
+
+#include "tests/bench/matmul/pool.h"
+#include "tests/bench/matmul/testbed.h"
+
+#define OUTPUT_ROLES (ROLE(D) | ROLE(AUX) | ROLE(AMAX_D))
+#define MAX_EXPERTS 32
+
+/* The sets of outputs that are kept out of the rotation, to be poisoned and checked. */
+#define CHECKED_SETS 4
+
+/* Where an operand's sets lie, on both sides. */
+struct region {
+    struct image image;
+    const struct pool *pool; /* of an input */
+    uint64_t bytes, offset, set_stride;
+};
+
+struct workload {
+    gemmd_problem problem;
+    uint64_t roles;      /* besides A, B and D */
+    uint64_t host_roles; /* those in host buffers */
+    bool has_peer;       /* cuBLASLt runs it too */
+
+    /* With experts it is a group. Each has its own A, and takes the next columns of B and D. */
+    unsigned expert_count;
+    uint64_t tokens[MAX_EXPERTS];
+
+    /* workload_place() sets the rest. */
+    unsigned set_count;
+    struct region regions[ROLE_LIMIT];
+    struct answer_key *answer;
+};
+
+/* The sets that one call uses. */
+struct sets {
+    unsigned inputs, outputs;
+};
+
+/* Fills the inputs. Returns where the arenas are free again. */
+uint64_t workload_place(struct workload *workload, uint64_t arena_offset);
+void workload_free(struct workload *workload);
+
+struct spot workload_spot(const struct workload *workload, enum side side, gemmd_role role,
+                          struct sets sets);
+
+/* For an expert's A, B or D, or with no experts for any operand. */
+struct spot workload_expert_spot(const struct workload *workload, enum side side, gemmd_role role,
+                                 struct sets sets, unsigned expert);
+
+/* The sets of the checked outputs with this number. */
+struct sets workload_checked(const struct workload *workload, unsigned inputs, unsigned number);
+void workload_poison(const struct workload *workload, enum side side, unsigned number);
+
+double workload_flops(const struct workload *workload);
+uint64_t workload_bytes(const struct workload *workload);
+
+#endif

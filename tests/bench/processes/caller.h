@@ -1,0 +1,34 @@
+/* How a member of the crowd has products computed. Its program links either gemmd's version of
+ * these or cuBLASLt's. They exit if they fail. */
+#ifndef TESTS_BENCH_PROCESSES_CALLER_H
+#define TESTS_BENCH_PROCESSES_CALLER_H
+
+#include "tests/bench/processes/data.h"
+
+struct caller; /* a connection, or a stream */
+struct job;    /* one product's operands and plan */
+
+struct caller *caller_open(void);
+void caller_close(struct caller *caller);
+
+/* What all processes have taken of the device's memory. */
+uint64_t caller_device_bytes(const struct caller *caller);
+
+/* In two steps, so that the weights' memory can be measured apart. The first places only A. */
+struct job *job_open(struct caller *caller, const struct data *data);
+void job_complete(struct job *job, const struct data *data);
+void job_close(struct job *job);
+
+bool job_shares_weights(const struct job *job);
+
+void job_call_and_wait(struct job *job);
+
+/* Up to FULL_QUEUE may be unfinished. */
+void job_submit(struct job *job);
+void job_await_oldest(struct job *job);
+
+/* The offset and the size are in bytes. */
+void job_write_output(struct job *job, uint64_t offset, const void *from, uint64_t bytes);
+void job_read_output(struct job *job, uint64_t offset, void *to, uint64_t bytes);
+
+#endif

@@ -1,0 +1,144 @@
+#include <stdlib.h>
+
+#include "tests/bench/common/timing.h"
+#include "tests/bench/processes/caller.h"
+
+#define PATIENCE_MS 20000
+
+struct caller {
+    gemmd_conn conn;
+    gemmd_queue queue;
+    gemmd_ticket awaited;
+};
+
+struct job {
+    struct caller *caller;
+    gemmd_plan plan;
+    gemmd_buffer a, b, d;
+    bool shares_weights;
+};
+
+struct caller *caller_open(void)
+{
+    struct caller *caller = must_allocate(sizeof *caller);
+
+    must(gemmd_connect(&(gemmd_connect_options){sizeof(gemmd_connect_options), .device = ""},
+                       &caller->conn));
+    must(gemmd_queue_create(caller->conn, &caller->queue));
+    return caller;
+}
+
+void caller_close(struct caller *caller)
+{
+    must(gemmd_disconnect(caller->conn));
+    free(caller);
+}
+
+uint64_t caller_device_bytes(const struct caller *caller)
+{
+    const char *socket = getenv("GEMMD_SOCKET");
+    struct daemon daemon = {0};
+
+    (void)caller;
+    COPY_TEXT(daemon.socket.text, socket ? socket : "");
+    return daemon_count(&daemon, "device_bytes");
+}
+
+static gemmd_status fill(gemmd_buffer buffer, const struct data *data, gemmd_role role)
+{
+    void *input = data_make(data, role);
+    gemmd_status status = gemmd_buffer_write(buffer, 0, input, data_bytes(data, role));
+
+    free(input);
+    return status;
+}
+
+static gemmd_buffer place(gemmd_conn conn, const struct data *data, gemmd_role role)
+{
+    gemmd_buffer buffer;
+
+    must(gemmd_buffer_create(conn, GEMMD_DEVICE_BUFFER, data_bytes(data, role), &buffer));
+    must(fill(buffer, data, role));
+    return buffer;
+}
+
+static gemmd_status load_weights(gemmd_buffer buffer, void *data)
+{
+    return fill(buffer, data, GEMMD_ROLE_A);
+}
+
+static gemmd_buffer open_common_weights(gemmd_conn conn, struct data data)
+{
+    gemmd_publish_options options = {sizeof options, .timeout_ms = PATIENCE_MS};
+    gemmd_buffer buffer;
+
+    must(gemmd_buffer_open_or_load(conn, "weights", data_bytes(&data, GEMMD_ROLE_A), load_weights,
+                                   &data, &options, &buffer));
+    return buffer;
+}
+
+struct job *job_open(struct caller *caller, const struct data *data)
+{
+    struct job *job = must_allocate(sizeof *job);
+
+    job->caller = caller;
+    job->shares_weights = data->product.has_common_weights;
+    job->a = job->shares_weights ? open_common_weights(caller->conn, *data)
+                                 : place(caller->conn, data, GEMMD_ROLE_A);
+    return job;
+}
+
+void job_complete(struct job *job, const struct data *data)
+{
+    gemmd_conn conn = job->caller->conn;
+    gemmd_problem problem = data_problem(data);
+
+    job->b = place(conn, data, GEMMD_ROLE_B);
+    must(gemmd_buffer_create(conn, GEMMD_DEVICE_BUFFER, data_bytes(data, GEMMD_ROLE_D), &job->d));
+    must(gemmd_plan_create(conn, &problem, NULL, &job->plan));
+}
+
+/* Its buffers and plan go with the connection. */
+void job_close(struct job *job)
+{
+    free(job);
+}
+
+bool job_shares_weights(const struct job *job)
+{
+    return job->shares_weights;
+}
+
+void job_submit(struct job *job)
+{
+    gemmd_arg args[] = {gemmd_operand_arg(GEMMD_ROLE_A, job->a, 0),
+                        gemmd_operand_arg(GEMMD_ROLE_B, job->b, 0),
+                        gemmd_operand_arg(GEMMD_ROLE_D, job->d, 0)};
+
+    must(gemmd_submit(job->caller->queue, job->plan, args, COUNT_OF(args), NULL));
+}
+
+void job_await_oldest(struct job *job)
+{
+    gemmd_status status = gemmd_wait(job->caller->queue, ++job->caller->awaited, PATIENCE_MS);
+
+    if (status == GEMMD_PENDING)
+        give_up("a request was not served within %d ms", PATIENCE_MS);
+    must(status);
+}
+
+void job_call_and_wait(struct job *job)
+{
+    job_submit(job);
+    job_await_oldest(job);
+}
+
+void job_write_output(struct job *job, uint64_t offset, const void *from, uint64_t bytes)
+{
+    must(gemmd_buffer_write(job->d, offset, from, bytes));
+}
+
+void job_read_output(struct job *job, uint64_t offset, void *to, uint64_t bytes)
+{
+    must(gemmd_buffer_read(job->d, offset, to, bytes));
+}

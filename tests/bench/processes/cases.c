@@ -1,0 +1,259 @@
+#include "tests/bench/processes/cases.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "client-lib/gemmctl/monitor/counters.h"
+#include "tests/bench/common/timing.h"
+#include "tests/support/steward.h"
+
+#define CLIENTS 1000
+#define TINY_CLIENTS 150
+#define PAUSE_US 1000
+
+/* Enough that the device never idles, and soon drained. */
+#define BUSY_QUEUE 16
+
+/* Emulated devices are slow, and have little memory. */
+#define TINY_DIVISOR 32
+
+static struct product product_of(const struct side *side, uint32_t m, uint32_t n, uint32_t k)
+{
+    uint32_t divisor = side->is_tiny ? TINY_DIVISOR : 1;
+
+    return (struct product){(uint32_t)ceil_div(m, divisor), (uint32_t)ceil_div(n, divisor),
+                            (uint32_t)ceil_div(k, divisor)};
+}
+
+static struct load cubes(const struct side *side, uint32_t size, unsigned depth)
+{
+    return (struct load){product_of(side, size, size, size), depth};
+}
+
+static struct result result_of(const char *name, struct load load, unsigned processes,
+                               struct outcome outcome)
+{
+    struct result result = {name, load.product, processes, {{"calls_per_s", outcome.calls_per_s}}};
+
+    if (load.depth == 1) {
+        result.figures[1] = (struct figure){"p50_us", outcome.p50_us};
+        result.figures[2] = (struct figure){"p99_us", outcome.p99_us};
+    }
+    return result;
+}
+
+static void add(struct result *result, const char *name, double value)
+{
+    unsigned i = 0;
+
+    while (i + 1 < MAX_FIGURES && result->figures[i].name)
+        i++;
+    result->figures[i] = (struct figure){name, value};
+}
+
+static void record(struct side *side, struct result result)
+{
+    result.side = side->name;
+    results_add(side->results, result);
+}
+
+static double call_and_wait(struct side *side, const char *name, uint32_t size, unsigned processes)
+{
+    struct load load = cubes(side, size, 1);
+    struct outcome outcome = team_measure(&side->team, processes, load);
+
+    record(side, result_of(name, load, processes, outcome));
+    return outcome.calls_per_s;
+}
+
+void case_small(struct side *side)
+{
+    call_and_wait(side, "small", 512, USUAL_MEMBERS);
+    call_and_wait(side, "small", 128, USUAL_MEMBERS);
+}
+
+void case_two_cores(struct side *side)
+{
+    call_and_wait(side, "two_cores", 512, USUAL_MEMBERS);
+    call_and_wait(side, "two_cores", 128, USUAL_MEMBERS);
+}
+
+void case_sweep(struct side *side)
+{
+    for (unsigned count = 1; count <= side->team.size; count *= 2)
+        side->best_of_sweep = fmax(side->best_of_sweep, call_and_wait(side, "sweep", 512, count));
+}
+
+static double device_mib(struct team *team)
+{
+    team_order(team, 1, ORDER_READ_MEMORY);
+    return (double)team->board->seats[0].device_bytes / 0x1p20;
+}
+
+void case_weights(struct side *side)
+{
+    struct team *team = &side->team;
+    struct load load = {product_of(side, 4096, 16, 4096), 1};
+    double before_mib = device_mib(team);
+
+    load.product.has_common_weights = true;
+    team_assign(team, USUAL_MEMBERS, load);
+    team_order(team, USUAL_MEMBERS, ORDER_PLACE_WEIGHTS);
+
+    double weights_mib = device_mib(team) - before_mib;
+    struct result result =
+        result_of("weights", load, USUAL_MEMBERS, team_measure(team, USUAL_MEMBERS, load));
+    add(&result, "weights_mib", weights_mib);
+    result.remark = team->board->seats[0].shares_weights ? "one published copy" : "private copies";
+    record(side, result);
+}
+
+/* The clock falls as the GPU warms, so the yardstick is taken on both sides of the crowd. */
+void case_large(struct side *side)
+{
+    struct load load = cubes(side, 4096, BUSY_QUEUE);
+    double before = team_measure(&side->team, 1, load).calls_per_s;
+    struct outcome together = team_measure(&side->team, USUAL_MEMBERS, load);
+    double alone = (before + team_measure(&side->team, 1, load).calls_per_s) / 2;
+    struct result result = result_of("large", load, USUAL_MEMBERS, together);
+
+    add(&result, "alone_per_s", alone);
+    add(&result, "over_alone", together.calls_per_s / alone);
+    record(side, result);
+}
+
+static void begin_pair(struct team *team, struct load first, struct load second)
+{
+    team->board->seats[0].load = first;
+    team->board->seats[1].load = second;
+    team_begin(team, 2);
+}
+
+static void beside_flood(struct side *side, const char *name, struct load flood, double alone,
+                         unsigned pause_us)
+{
+    struct team *team = &side->team;
+    struct load small = cubes(side, 512, 1);
+
+    small.pause_us = pause_us;
+    begin_pair(team, flood, small);
+    team_end(team, 2);
+
+    struct result result = result_of(name, small, 2, team_outcome(team, 1, 1));
+    add(&result, "large_alone_per_s", alone);
+    add(&result, "large_over_alone", team_outcome(team, 0, 1).calls_per_s / alone);
+    record(side, result);
+}
+
+void case_flood(struct side *side)
+{
+    struct load flood = cubes(side, 8192, FULL_QUEUE);
+    double alone = team_measure(&side->team, 1, flood).calls_per_s;
+
+    beside_flood(side, "flood", flood, alone, 0);
+    beside_flood(side, "flood_paused", flood, alone, PAUSE_US);
+}
+
+/* Sleeps until then, and reads what the daemon has charged the first two members. */
+static void read_charges_at(const struct side *side, int64_t when_ns, double *device_ns)
+{
+    struct timespec when = timespec_of_ns(when_ns);
+    struct answer answer;
+
+    clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME, &when, NULL);
+
+    const Gemmd__Activity *activity = daemon_activity(side->daemon, &answer);
+    for (size_t c = 0; c < activity->n_clients; c++)
+        for (unsigned i = 0; i < 2; i++)
+            if ((pid_t)activity->clients[c]->pid == side->team.pids[i])
+                device_ns[i] = COUNTER(activity->clients[c], "device_ns");
+    answer_clear(&answer);
+}
+
+/* The shares are the small client's. By rates, a client's device time is its calls times what one
+ * takes alone, which owes nothing to the daemon's accounts. */
+static void share_device(struct side *side, struct load large, double large_alone,
+                         struct product product)
+{
+    struct team *team = &side->team;
+    struct load small = {product, FULL_QUEUE};
+    double alone = team_measure(team, 1, small).calls_per_s;
+    double before[2] = {NAN, NAN}, after[2] = {NAN, NAN};
+
+    begin_pair(team, large, small);
+    read_charges_at(side, team->board->start_ns, before);
+    read_charges_at(side, team->board->end_ns, after);
+    team_end(team, 2);
+
+    struct result result = result_of("fair", small, 2, team_outcome(team, 1, 1));
+    double large_ns = after[0] - before[0], small_ns = after[1] - before[1];
+    double large_use = team_outcome(team, 0, 1).calls_per_s / large_alone;
+    double small_use = team_outcome(team, 1, 1).calls_per_s / alone;
+
+    add(&result, "share_by_daemon", small_ns / (small_ns + large_ns));
+    add(&result, "share_by_rates", small_use / (small_use + large_use));
+    add(&result, "over_alone", small_use);
+    add(&result, "large_over_alone", large_use);
+    record(side, result);
+}
+
+void case_fair(struct side *side)
+{
+    struct load large = cubes(side, 4096, FULL_QUEUE);
+    double alone = team_measure(&side->team, 1, large).calls_per_s;
+
+    share_device(side, large, alone, product_of(side, 1024, 1024, 1024));
+    share_device(side, large, alone, product_of(side, 4096, 16, 4096));
+}
+
+/* RSS, which unlike PSS charges the daemon in full for what it shares with a client. */
+static double daemon_kib(const struct daemon *daemon)
+{
+    return resident_kib(daemon->pid) + resident_kib(daemon_worker(daemon));
+}
+
+static void add_idlers(struct side *side, unsigned count)
+{
+    struct team *team = &side->team;
+
+    team_assign(team, team->size, cubes(side, 128, 1));
+    for (unsigned i = 0; i < team->size; i++)
+        team->board->seats[i].idlers = (count + i) / team->size;
+    team_order(team, team->size, ORDER_ADD_IDLERS);
+}
+
+static double client_count(const struct daemon *daemon)
+{
+    struct answer answer;
+    uint64_t count = daemon_activity(daemon, &answer)->client_count;
+
+    answer_clear(&answer);
+    return (double)count;
+}
+
+void case_thousand(struct side *side)
+{
+    struct team *team = &side->team;
+    struct load load = cubes(side, 512, 1);
+    unsigned idlers = (side->is_tiny ? TINY_CLIENTS : CLIENTS) - team->size;
+
+    if (side->best_of_sweep == 0)
+        case_sweep(side);
+
+    double before_kib = daemon_kib(side->daemon), before_mib = device_mib(team);
+    add_idlers(side, idlers);
+
+    double idle_kib = (daemon_kib(side->daemon) - before_kib) / idlers;
+    struct outcome outcome = team_measure(team, team->size, load);
+    struct result result = result_of("thousand", load, team->size, outcome);
+
+    add(&result, "over_best", outcome.calls_per_s / side->best_of_sweep);
+    add(&result, "clients", client_count(side->daemon));
+    add(&result, "fewest_calls", (double)outcome.fewest_calls);
+    add(&result, "idle_rss_kib", idle_kib);
+    add(&result, "idle_device_mib", (device_mib(team) - before_mib) / idlers);
+    team_order(team, team->size, ORDER_DROP_IDLERS);
+    result.remark = outcome.fewest_calls > 0 ? "all served" : "NOT all served within the window";
+    record(side, result);
+}

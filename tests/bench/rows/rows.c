@@ -1,0 +1,118 @@
+/* The row operations and the transform as shares of a copy's bandwidth, with PyTorch's beside. */
+#include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
+
+#include "tests/bench/rows/rows_case.h"
+#include "tests/bench/rows/rows_torch.h"
+
+/* Several times any GPU's cache. */
+#define TENSOR_BYTES (UINT64_C(512) << 20)
+#define CALLS_PER_ROUND 20
+
+/* Beyond these, a tensor would have too many rows for the kernels, or too few for the judge. */
+#define SHORTEST_ROW 8
+#define LONGEST_ROW (1 << 20)
+#define MOST_LENGTHS 256
+
+struct request {
+    bool with_torch;
+    size_t length_count;
+    uint64_t lengths[MOST_LENGTHS];
+};
+
+static const struct request usual = {
+    true, 9, {256, 768, 1024, 4096, 11008, 16384, 50257, 65536, 131072}};
+
+static const struct {
+    gemmd_type type;
+    const char *name;
+} types[] = {{GEMMD_F32, "f32"}, {GEMMD_BF16, "bf16"}};
+
+static struct request parse_request(int argc, char **argv)
+{
+    struct request request = usual;
+    size_t given = 0;
+
+    for (int i = 1; i < argc; i++) {
+        char *end;
+        uint64_t length = strtoull(argv[i], &end, 10);
+
+        if (strcmp(argv[i], "--no-torch") == 0) {
+            request.with_torch = false;
+        } else if (!*end && length >= SHORTEST_ROW && length <= LONGEST_ROW &&
+                   given < MOST_LENGTHS) {
+            request.lengths[given++] = length;
+            request.length_count = given;
+        } else {
+            give_up("usage: %s [--no-torch] [LENGTH]...\nwith up to %d lengths from %d to %d",
+                    argv[0], MOST_LENGTHS, SHORTEST_ROW, LONGEST_ROW);
+        }
+    }
+    return request;
+}
+
+static void print_heading(double copy_rate, bool with_torch)
+{
+    if (!with_torch)
+        puts("PyTorch's copy is left out too, and it may be the fastest.");
+    printf("A copy moves %.0f GB/s. Percentages of that%s:\n\n| Type | Row |", copy_rate / 1e3,
+           with_torch ? ", gemmd / PyTorch" : "");
+    for (size_t i = 0; i < ROWS_CASE_COUNT; i++)
+        printf(" %s |", rows_cases[i].name);
+    printf("\n|---|---:|");
+    for (size_t i = 0; i < ROWS_CASE_COUNT; i++)
+        printf("---:|");
+    printf("\n");
+}
+
+/* `torch` may be NULL. */
+static void print_row(const struct arena *arena, struct torch *torch, const char *type, uint64_t n,
+                      double copy_rate)
+{
+    printf("| %s | %" PRIu64 " |", type, n);
+    for (const struct rows_case *which = rows_cases; which < rows_cases + ROWS_CASE_COUNT;
+         which++) {
+        double copy_us = case_bytes(arena, which, n) / copy_rate;
+
+        printf(" %.0f", floor(100 * copy_us / time_case_us(arena, which, n)));
+        if (torch)
+            printf(" / %.0f",
+                   floor(100 * copy_us /
+                         torch_time_us(torch, which->name, type, arena_rows(arena, n), n)));
+        printf(" |");
+    }
+    printf("\n");
+}
+
+/* PyTorch's clone is a copy too, and the fastest of all counts. */
+static double fastest_copy_rate(const struct arena *arena, struct torch *torch)
+{
+    double their_us =
+        torch ? torch_time_us(torch, "transform", "f32", TENSOR_BYTES / 4096, 1024) : NAN;
+
+    return fmax(copy_bytes_per_us(arena), 2 * (double)TENSOR_BYTES / their_us);
+}
+
+int main(int argc, char **argv)
+{
+    struct request request = parse_request(argc, argv);
+    struct torch started = request.with_torch ? torch_start() : (struct torch){0};
+    struct torch *torch = request.with_torch ? &started : NULL;
+    struct daemon daemon;
+    struct arena arena = arena_open(start_bench(&daemon, ON_GPU), TENSOR_BYTES, CALLS_PER_ROUND);
+
+    arena_fill(&arena, GEMMD_F32);
+
+    double copy_rate = fastest_copy_rate(&arena, torch);
+    print_heading(copy_rate, request.with_torch);
+    for (size_t t = 0; t < COUNT_OF(types); t++) {
+        arena_fill(&arena, types[t].type);
+        for (size_t l = 0; l < request.length_count; l++)
+            print_row(&arena, torch, types[t].name, request.lengths[l], copy_rate);
+    }
+    daemon_finish(&daemon);
+    if (torch)
+        torch_stop(torch);
+    return 0;
+}

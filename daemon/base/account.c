@@ -16,7 +16,7 @@
 #define OWN_FILES 1024
 
 /* Bounds on the worker's and the driver's memory for graphs. Past them, replays go without. */
-#define MOST_RENDITION_BYTES (UINT64_C(80) << 20)
+#define MAX_GRAPH_CACHE_BYTES (UINT64_C(80) << 20)
 #define MOST_GRAPH_STEPS 75000
 
 struct account {
@@ -63,7 +63,7 @@ void accounts_set_capacities(uint64_t worker_memory_bytes)
                        .objects = worker_memory_bytes,
                        .requests = ceil_div(worker_memory_bytes, 4),
                        .messages = ceil_div(worker_memory_bytes, 4),
-                       .renditions = MOST_RENDITION_BYTES,
+                       .graph_cache = MAX_GRAPH_CACHE_BYTES,
                        .graph_steps = MOST_GRAPH_STEPS};
 }
 

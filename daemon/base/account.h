@@ -18,7 +18,7 @@
     X(objects, "bytes of connections, handles, plans, sequences and queues", "worker_memory") \
     X(requests, "bytes of queued requests", "worker_memory")                                  \
     X(messages, "bytes of unfinished messages and refusals", "worker_memory")                 \
-    X(renditions, "bytes of replays' bindings", "the daemon")                                 \
+    X(graph_cache, "bytes of replays' bindings", "the daemon")                                \
     X(graph_steps, "steps in graphs", "the daemon")
 
 #define AS_RESOURCE(name, meaning, setting) RESOURCE_##name,

@@ -53,7 +53,7 @@ struct counters {
     _Atomic uint64_t solution_runs[MAX_SOLUTIONS];
     struct histogram latencies;
     _Atomic bool switched_off[MAX_SOLUTIONS];
-    struct pulse pulse;
+    struct heartbeat heartbeat;
 
     /* What the tuner has on the device, for the supervisor to blame if the worker dies of it. */
     _Atomic uint32_t solution_on_trial; /* its index plus 1, or 0 */

@@ -1,22 +1,24 @@
-/* A worker's signs of life, which the supervisor's watchdog reads from their shared memory. */
+/* A worker's heartbeat: counters in shared memory, which the worker advances as it makes progress
+ * and the supervisor's watchdog reads. One that stops for too long means a hang. */
 #ifndef DAEMON_BASE_HEARTBEAT_H
 #define DAEMON_BASE_HEARTBEAT_H
 
 #include <stdatomic.h>
 #include <stdint.h>
 
-#define PULSE_LANES 9
+#define HEARTBEAT_STREAMS 9
 
-enum vital_sign {
-    SIGN_OF_LOOP,   /* changes with each poke */
-    SIGN_OF_ENGINE, /* likewise, and all the while that it works */
-    SIGN_OF_LANE,   /* one each: 0 while it is empty, and changes when it finishes something */
-    SIGN_COUNT = SIGN_OF_LANE + PULSE_LANES
+enum heartbeat_source {
+    BEAT_OF_LOOP,   /* changes with each Ping */
+    BEAT_OF_ENGINE, /* changes with each Ping, and whenever the engine works */
+    BEAT_OF_STREAM, /* one for each stream: 0 while it is empty, and changes when it finishes work
+                     */
+    BEAT_COUNT = BEAT_OF_STREAM + HEARTBEAT_STREAMS
 };
 
-struct pulse {
-    _Atomic uint64_t signs[SIGN_COUNT];
-    _Atomic double longest_ns; /* the greatest estimate since the device was last idle */
+struct heartbeat {
+    _Atomic uint64_t beats[BEAT_COUNT];
+    _Atomic double longest_ns; /* the longest estimate of any work since the device was last idle */
 };
 
 #endif

@@ -218,14 +218,14 @@ static void take_answer(struct errand *errand, Gemmd__Reply *answer)
 
 void relay_on_answer(struct post *post, Control__FromWorker *news)
 {
-    struct errand *errand = errand_numbered(news->answer->id);
+    struct errand *errand = errand_numbered(news->admin_reply->id);
 
     if (errand && !flip_awaited(errand, post, true))
         errand = NULL;
-    if (news->answer->body_case == GEMMD__REPLY__BODY_TUNED)
-        registrar_take_result(post, news->answer->tuned, errand);
+    if (news->admin_reply->body_case == GEMMD__REPLY__BODY_TUNED)
+        registrar_take_result(post, news->admin_reply->tuned, errand);
     else if (errand)
-        take_answer(errand, news->answer);
+        take_answer(errand, news->admin_reply);
     control__from_worker__free_unpacked(news, NULL);
 }
 

@@ -52,12 +52,14 @@ static void add_counters(struct entry *entry, const struct post *post)
     entry->report.counters = entry->counter_list;
     entry->report.n_counters = entry->counter_count;
     entry->report.solutions = entry->counter_list + entry->counter_count;
-    entry->report.n_solutions = post->news ? post->news->n_solutions : 0;
+    entry->report.n_solutions = post->news ? post->news->start_result->n_solutions : 0;
     entry->report.switched_off = entry->switched_off;
     for (size_t i = 0; i < entry->report.n_solutions; i++) {
-        add_counter(entry, post->news->solutions[i], (double)post->counters->solution_runs[i]);
+        add_counter(entry, post->news->start_result->solutions[i],
+                    (double)post->counters->solution_runs[i]);
         if (post->counters->switched_off[i])
-            entry->switched_off[entry->report.n_switched_off++] = post->news->solutions[i];
+            entry->switched_off[entry->report.n_switched_off++] =
+                post->news->start_result->solutions[i];
     }
     add_latencies(entry, &post->counters->latencies);
 }

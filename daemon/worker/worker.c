@@ -50,21 +50,30 @@ static void describe(struct device_info *info, Gemmd__Device *device)
     device->memory_bytes = info->memory_bytes;
 }
 
+static void send_start_result(Control__StartResult *result)
+{
+    Control__FromWorker message = CONTROL__FROM_WORKER__INIT;
+
+    message.body_case = CONTROL__FROM_WORKER__BODY_START_RESULT;
+    message.start_result = result;
+    worker_tell(&message, -1);
+}
+
 static void probe(const Control__Start *start)
 {
     static struct gpu_survey survey;
     Gemmd__Device devices[MAX_GPUS], *list[MAX_GPUS];
-    Control__FromWorker news = CONTROL__FROM_WORKER__INIT;
+    Control__StartResult result = CONTROL__START_RESULT__INIT;
 
     COPY_TEXT(self.runtime, start->runtime);
     gpu_survey(start->runtime, start->library, &survey);
     for (unsigned i = 0; i < survey.count; i++)
         describe(&survey.gpus[i], list[i] = &devices[i]);
-    news.devices = list;
-    news.n_devices = survey.count;
-    news.reason = survey.why_none.text;
-    news.unusable = survey.unusable;
-    channel_send(&self.supervisor, &news.base, NULL, 0);
+    result.devices = list;
+    result.n_devices = survey.count;
+    result.reason = survey.why_none.text;
+    result.unusable = survey.unusable;
+    send_start_result(&result);
     self.exit_status = EXIT_SUCCESS;
     channel_close(&self.supervisor);
 }
@@ -91,7 +100,8 @@ void worker_answer(Gemmd__Reply *reply)
 {
     Control__FromWorker news = CONTROL__FROM_WORKER__INIT;
 
-    news.answer = reply;
+    news.body_case = CONTROL__FROM_WORKER__BODY_ADMIN_REPLY;
+    news.admin_reply = reply;
     worker_tell(&news, -1);
 }
 
@@ -163,7 +173,7 @@ static gemmd_status open_device(const Control__Start *start, struct frame *frame
 {
     TRY(open_accounts(start, frame, why));
     worker.import_timeout_ms = start->import_timeout_ms;
-    if (strcmp(start->runtime, "cpu") != 0 && !start->is_named)
+    if (strcmp(start->runtime, "cpu") != 0 && !start->is_in_config)
         TRY(gpu_refuse_if_exclusive(start->runtime, start->library, start->ordinal, why));
     TRY(strcmp(start->runtime, "cpu") == 0
             ? cpu_open(start->cpu_threads, &worker.device, why)
@@ -182,7 +192,7 @@ static gemmd_status open_device(const Control__Start *start, struct frame *frame
 
 static void start(const Control__Start *order, struct frame *frame)
 {
-    Control__FromWorker news = CONTROL__FROM_WORKER__INIT;
+    Control__StartResult result = CONTROL__START_RESULT__INIT;
     Gemmd__Device *device = &self.device;
     const char *solutions[MAX_SOLUTIONS];
     struct reason why;
@@ -196,19 +206,19 @@ static void start(const Control__Start *order, struct frame *frame)
     asks_apply_diagnostics(order->diagnostics);
     gemmd_status status = open_device(order, frame, &why);
     if (status != GEMMD_OK) {
-        news.unusable = status == GEMMD_NO_DEVICE;
-        news.reason = why.text;
-        channel_send(&self.supervisor, &news.base, NULL, 0);
+        result.unusable = status == GEMMD_NO_DEVICE;
+        result.reason = why.text;
+        send_start_result(&result);
         _exit(EXIT_FAILURE);
     }
     describe(&worker.device->info, device);
     for (unsigned i = 0; i < worker.catalogue.count; i++)
         solutions[i] = worker.catalogue.solutions[i]->name;
-    news.devices = &device;
-    news.n_devices = 1;
-    news.solutions = (char **)solutions;
-    news.n_solutions = worker.catalogue.count;
-    channel_send(&self.supervisor, &news.base, NULL, 0);
+    result.devices = &device;
+    result.n_devices = 1;
+    result.solutions = (char **)solutions;
+    result.n_solutions = worker.catalogue.count;
+    send_start_result(&result);
 }
 
 static void adopt(const Control__NewClient *order, int socket)

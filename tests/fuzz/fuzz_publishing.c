@@ -86,7 +86,7 @@ static void send_petition(Gemmd__Request *request)
     petition.client = asker->client;
     petition.uid = petition.gid = asker->uid;
     petition.bytes = publishes ? SOURCE_BYTES : 0;
-    news.sharing_case = CONTROL__FROM_WORKER__SHARING_NAME_REQUEST;
+    news.body_case = CONTROL__FROM_WORKER__BODY_NAME_REQUEST;
     news.name_request = &petition;
     tell(&news, publishes ? open("/dev/null", O_RDONLY | O_CLOEXEC) : -1);
     if (publishes && last_verdict == GEMMD_OK)
@@ -95,14 +95,16 @@ static void send_petition(Gemmd__Request *request)
 
 static void close_handle(uint64_t id)
 {
+    Control__HandleClosed closed = CONTROL__HANDLE_CLOSED__INIT;
     Control__FromWorker news = CONTROL__FROM_WORKER__INIT;
 
     if (id >= MOST_IDS || !asker->handles[id])
         return;
     asker->handles[id]--;
-    news.sharing_case = CONTROL__FROM_WORKER__SHARING_CLOSED;
-    news.closed = id;
-    news.closed_by = asker->client;
+    closed.client = asker->client;
+    closed.id = id;
+    news.body_case = CONTROL__FROM_WORKER__BODY_HANDLE_CLOSED;
+    news.handle_closed = &closed;
     tell(&news, -1);
 }
 
@@ -111,8 +113,8 @@ static void reconnect(struct connection *connection)
 {
     Control__FromWorker news = CONTROL__FROM_WORKER__INIT;
 
-    news.sharing_case = CONTROL__FROM_WORKER__SHARING_DEPARTED;
-    news.departed = connection->client;
+    news.body_case = CONTROL__FROM_WORKER__BODY_CLIENT_GONE;
+    news.client_gone = connection->client;
     tell(&news, -1);
     *connection = (struct connection){++last_client, connection->uid, connection->lease};
 }

@@ -1,6 +1,5 @@
 /* A shipped result is passed over in silence once its solution is renamed or no longer takes its
  * problem, so that is caught here. */
-#include "daemon/supervisor/results/push.h"
 #include "daemon/supervisor/results/table.h"
 #include "kernels/ops/problem_text.h"
 #include "kernels/ops/solution.h"
@@ -47,7 +46,7 @@ static int enter_tables(void **state)
             GEMMD_OK)
             fail_msg("%s", why.text);
         for (size_t i = 0; i < list->n_tunings; i++)
-            ledger_add(ledger_entry_create(list->tunings[i], true));
+            result_table_add(result_entry_create(list->tunings[i], true));
         gemmd__tuning_list__free_unpacked(list, NULL);
     }
     return 0;
@@ -55,17 +54,17 @@ static int enter_tables(void **state)
 
 TEST(every_winner_exists_and_takes_its_problem)
 {
-    assert_false(list_is_empty(&ledger.entries));
-    LIST_FOR_EACH(node, &ledger.entries)
-        check_result(CONTAINER_OF(node, struct ledger_entry, node)->tuning);
+    assert_false(list_is_empty(&result_table.entries));
+    LIST_FOR_EACH(node, &result_table.entries)
+        check_result(CONTAINER_OF(node, struct result_entry, node)->tuning);
 }
 
 /* Returns the chip whose result serves this one, or "none". */
 static const char *lender_to(char *architecture, char *chip)
 {
     Gemmd__Device device = {.architecture = architecture, .chip = chip, .compute_units = 132};
-    const struct ledger_entry *entry =
-        ledger_best_for(&device, "matmul m=4096 n=16 k=4096 type=bf16 trans_a=T");
+    const struct result_entry *entry =
+        result_table_best_for(&device, "matmul m=4096 n=16 k=4096 type=bf16 trans_a=T");
 
     return entry ? entry->tuning->chip : "none";
 }

@@ -206,7 +206,7 @@ TEST(a_user_who_has_all_the_graphs_that_they_may_leaves_room_for_anothers)
     begin_replay(&greedy, ALICE);
     begin_replay(&other, BOB);
 
-    union charge bindings = take_all(ALICE, RESOURCE_renditions);
+    union charge bindings = take_all(ALICE, RESOURCE_graph_cache);
     union charge steps = take_all(ALICE, RESOURCE_graph_steps);
     rendition_add(greedy.replay);
     rendition_add(other.replay);
@@ -217,7 +217,7 @@ TEST(a_user_who_has_all_the_graphs_that_they_may_leaves_room_for_anothers)
     end_replay(&greedy);
     end_replay(&other);
     account_refund(account_of(ALICE), &bindings);
-    assert_int_equal(take_all(BOB, RESOURCE_renditions).renditions, bindings.renditions);
+    assert_int_equal(take_all(BOB, RESOURCE_graph_cache).graph_cache, bindings.graph_cache);
 }
 
 int main(void)

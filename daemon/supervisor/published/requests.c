@@ -444,12 +444,12 @@ static void take_departure(uint64_t client)
 
 void petitions_take_news(struct post *post, const Control__FromWorker *news, int *fd)
 {
-    if (news->sharing_case == CONTROL__FROM_WORKER__SHARING_NAME_REQUEST)
+    if (news->body_case == CONTROL__FROM_WORKER__BODY_NAME_REQUEST)
         hear(post, news->name_request, fd);
-    else if (news->sharing_case == CONTROL__FROM_WORKER__SHARING_PEER_COPY_RESULT)
+    else if (news->body_case == CONTROL__FROM_WORKER__BODY_PEER_COPY_RESULT)
         take_landing(post, news->peer_copy_result, fd);
-    else if (news->sharing_case == CONTROL__FROM_WORKER__SHARING_CLOSED)
-        readers_close_handle(news->closed_by, news->closed);
+    else if (news->body_case == CONTROL__FROM_WORKER__BODY_HANDLE_CLOSED)
+        readers_close_handle(news->handle_closed->client, news->handle_closed->id);
     else
-        take_departure(news->departed);
+        take_departure(news->client_gone);
 }

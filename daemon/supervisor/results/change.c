@@ -21,14 +21,14 @@ static gemmd_status reserve(struct amendment *amendment, size_t changes, struct 
     return amendment->keys ? GEMMD_OK : no_memory(why);
 }
 
-static void drop(struct amendment *amendment, struct ledger_entry *entry)
+static void drop(struct amendment *amendment, struct result_entry *entry)
 {
-    ledger_remove(entry);
+    result_table_remove(entry);
     entry->next_in_bucket = amendment->removed;
     amendment->removed = entry;
 }
 
-static void forget(struct amendment *amendment, struct ledger_entry *entry)
+static void forget(struct amendment *amendment, struct result_entry *entry)
 {
     drop(amendment, entry);
     amendment->keys[amendment->count++] = entry->tuning;
@@ -36,17 +36,17 @@ static void forget(struct amendment *amendment, struct ledger_entry *entry)
 }
 
 /* Two changes at most. The caller has seen to it that there is room. */
-static void put(struct amendment *amendment, struct ledger_entry *entry)
+static void put(struct amendment *amendment, struct result_entry *entry)
 {
-    struct ledger_entry *old = ledger_find(entry->tuning), *spare = NULL;
+    struct result_entry *old = result_table_find(entry->tuning), *spare = NULL;
 
     if (old)
         drop(amendment, old);
-    else if (ledger.stored_count >= supervisor.config.tuning_results)
-        spare = ledger_most_expendable();
+    else if (result_table.stored_count >= supervisor.config.tuning_results)
+        spare = result_table_most_expendable();
     if (spare)
         forget(amendment, spare);
-    ledger_add(entry);
+    result_table_add(entry);
     amendment->keys[amendment->count++] = entry->tuning;
     ++*(old ? &amendment->replaced : &amendment->added);
 }
@@ -55,8 +55,9 @@ static gemmd_status check_room(size_t new_keys, struct reason *why)
 {
     uint64_t most = supervisor.config.tuning_results;
 
-    if (new_keys == 0 || ledger.stored_count + new_keys <= most ||
-        ledger_expendable_count() >= new_keys - (most - min_u64(most, ledger.stored_count)))
+    if (new_keys == 0 || result_table.stored_count + new_keys <= most ||
+        result_table_expendable_count() >=
+            new_keys - (most - min_u64(most, result_table.stored_count)))
         return GEMMD_OK;
     return REFUSE(why, GEMMD_LIMIT,
                   "the store would pass tuning_results, which is %" PRIu64
@@ -64,22 +65,22 @@ static gemmd_status check_room(size_t new_keys, struct reason *why)
                   most);
 }
 
-gemmd_status amend_with_result(struct amendment *amendment, struct ledger_entry *entry,
+gemmd_status amend_with_result(struct amendment *amendment, struct result_entry *entry,
                                struct reason *why)
 {
-    gemmd_status status = check_room(!ledger_find(entry->tuning), why);
+    gemmd_status status = check_room(!result_table_find(entry->tuning), why);
 
     if (status == GEMMD_OK)
         status = reserve(amendment, 2, why);
     if (status == GEMMD_OK)
         put(amendment, entry);
     else
-        ledger_entry_free(entry);
+        result_entry_free(entry);
     return status;
 }
 
 /* The fault goes first, where no limit on the timings can lose it. */
-static struct ledger_entry *with_earlier_timings(const Gemmd__Tuning *fault,
+static struct result_entry *with_earlier_timings(const Gemmd__Tuning *fault,
                                                  const Gemmd__Tuning *old)
 {
     Gemmd__Timing *list[MOST_TIMINGS] = {fault->timings[0]};
@@ -90,20 +91,20 @@ static struct ledger_entry *with_earlier_timings(const Gemmd__Tuning *fault,
     for (size_t i = 0; i < old->n_timings && merged.n_timings < MOST_TIMINGS; i++)
         if (strcmp(old->timings[i]->solution, list[0]->solution) != 0)
             list[merged.n_timings++] = old->timings[i];
-    return ledger_entry_create(&merged, false);
+    return result_entry_create(&merged, false);
 }
 
 /* It is kept even past the limit: there is at most one for each solution. */
-gemmd_status amend_with_fault(struct amendment *amendment, struct ledger_entry *entry,
+gemmd_status amend_with_fault(struct amendment *amendment, struct result_entry *entry,
                               struct reason *why)
 {
-    const struct ledger_entry *old = ledger_find(entry->tuning);
-    struct ledger_entry *merged = NULL;
+    const struct result_entry *old = result_table_find(entry->tuning);
+    struct result_entry *merged = NULL;
 
     if (old && strcmp(old->tuning->release, entry->tuning->release) == 0)
         merged = with_earlier_timings(entry->tuning, old->tuning);
     if (merged) {
-        ledger_entry_free(entry);
+        result_entry_free(entry);
         entry = merged;
     }
 
@@ -111,11 +112,11 @@ gemmd_status amend_with_fault(struct amendment *amendment, struct ledger_entry *
     if (status == GEMMD_OK)
         put(amendment, entry);
     else
-        ledger_entry_free(entry);
+        result_entry_free(entry);
     return status;
 }
 
-struct ledger_entry *entry_from_table(const Gemmd__Tuning *tuning, bool is_shipped)
+struct result_entry *entry_from_table(const Gemmd__Tuning *tuning, bool is_shipped)
 {
     Gemmd__Tuning ours = *tuning;
     struct problem_text problem;
@@ -127,7 +128,7 @@ struct ledger_entry *entry_from_table(const Gemmd__Tuning *tuning, bool is_shipp
         ours.problem = problem.text;
     }
     ours.origin = (char *)(is_shipped ? ORIGIN_SHIPPED : ORIGIN_IMPORTED);
-    return ledger_entry_create(&ours, is_shipped);
+    return result_entry_create(&ours, is_shipped);
 }
 
 static gemmd_status read_list(const Gemmd__TuningList *list, struct list *entries, size_t *new_keys,
@@ -138,18 +139,18 @@ static gemmd_status read_list(const Gemmd__TuningList *list, struct list *entrie
             return REFUSE(why, GEMMD_INVALID, "the result for \"%.100s\": %s",
                           list->tunings[i]->problem, why->text);
 
-        struct ledger_entry *entry = entry_from_table(list->tunings[i], false);
+        struct result_entry *entry = entry_from_table(list->tunings[i], false);
         if (!entry)
             return no_memory(why);
         list_append(entries, &entry->node);
-        *new_keys += !ledger_find(entry->tuning);
+        *new_keys += !result_table_find(entry->tuning);
     }
     return GEMMD_OK;
 }
 
 static bool is_news(const Gemmd__Tuning *tuning)
 {
-    const struct ledger_entry *old = ledger_find(tuning);
+    const struct result_entry *old = result_table_find(tuning);
 
     return !old || old->tuning->tuned_at < tuning->tuned_at;
 }
@@ -168,13 +169,13 @@ gemmd_status amend_by_import(struct amendment *amendment, const Gemmd__TuningLis
     if (status == GEMMD_OK)
         status = reserve(amendment, 2 * list->n_tunings, why);
     for (struct list *node; (node = list_take(&entries));) {
-        struct ledger_entry *entry = CONTAINER_OF(node, struct ledger_entry, node);
+        struct result_entry *entry = CONTAINER_OF(node, struct result_entry, node);
 
         if (status == GEMMD_OK && is_news(entry->tuning)) {
             put(amendment, entry);
         } else {
             amendment->kept++;
-            ledger_entry_free(entry);
+            result_entry_free(entry);
         }
     }
     return status;
@@ -191,9 +192,9 @@ gemmd_status amend_by_forgetting(struct amendment *amendment, const Gemmd__Devic
         key_to_text(&key, &usual);
         problem = usual.text;
     }
-    TRY(reserve(amendment, ledger.stored_count, why));
-    LIST_FOR_EACH(node, &ledger.entries) {
-        struct ledger_entry *entry = CONTAINER_OF(node, struct ledger_entry, node);
+    TRY(reserve(amendment, result_table.stored_count, why));
+    LIST_FOR_EACH(node, &result_table.entries) {
+        struct result_entry *entry = CONTAINER_OF(node, struct result_entry, node);
 
         if (!entry->is_shipped && (!model || tuning_is_of_model(entry->tuning, model)) &&
             (!*problem || strcmp(entry->tuning->problem, problem) == 0))
@@ -204,9 +205,9 @@ gemmd_status amend_by_forgetting(struct amendment *amendment, const Gemmd__Devic
 
 void amendment_clear(struct amendment *amendment)
 {
-    for (struct ledger_entry *next, *entry = amendment->removed; entry; entry = next) {
+    for (struct result_entry *next, *entry = amendment->removed; entry; entry = next) {
         next = entry->next_in_bucket;
-        ledger_entry_free(entry);
+        result_entry_free(entry);
     }
     free((void *)amendment->keys);
     *amendment = (struct amendment){0};

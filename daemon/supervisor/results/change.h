@@ -9,16 +9,16 @@
 struct amendment {
     Gemmd__Tuning **keys; /* of all that has changed */
     size_t count;
-    struct ledger_entry *removed; /* kept for their keys, and linked by next_in_bucket */
+    struct result_entry *removed; /* kept for their keys, and linked by next_in_bucket */
     uint64_t added, replaced, kept, forgotten;
 };
 
 /* Takes the entry. If it fails, the ledger is as it was. */
-gemmd_status amend_with_result(struct amendment *amendment, struct ledger_entry *entry,
+gemmd_status amend_with_result(struct amendment *amendment, struct result_entry *entry,
                                struct reason *why);
 
 /* Likewise, for an entry whose one timing is a fault, which joins what is known of its problem. */
-gemmd_status amend_with_fault(struct amendment *amendment, struct ledger_entry *entry,
+gemmd_status amend_with_fault(struct amendment *amendment, struct result_entry *entry,
                               struct reason *why);
 
 /* A list with a mistake in it, or one that would pass the limit, changes nothing. */
@@ -32,6 +32,6 @@ gemmd_status amend_by_forgetting(struct amendment *amendment, const Gemmd__Devic
 void amendment_clear(struct amendment *amendment);
 
 /* With its problem in the usual words, if this release can read it. NULL if there is no memory. */
-struct ledger_entry *entry_from_table(const Gemmd__Tuning *tuning, bool is_shipped);
+struct result_entry *entry_from_table(const Gemmd__Tuning *tuning, bool is_shipped);
 
 #endif

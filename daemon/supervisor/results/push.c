@@ -19,17 +19,17 @@ void lessons_read_shipped(void)
             continue;
         }
         for (size_t i = 0; i < list->n_tunings; i++) {
-            struct ledger_entry *entry = entry_from_table(list->tunings[i], true);
+            struct result_entry *entry = entry_from_table(list->tunings[i], true);
 
             if (entry)
-                ledger_add(entry);
+                result_table_add(entry);
         }
         gemmd__tuning_list__free_unpacked(list, NULL);
     }
 }
 
 /* With no entry, the worker is to forget the problem. */
-static void teach(struct post *post, const char *problem, const struct ledger_entry *entry)
+static void teach(struct post *post, const char *problem, const struct result_entry *entry)
 {
     Gemmd__Tuning nothing = GEMMD__TUNING__INIT;
     Control__TuningUpdate lesson = CONTROL__TUNING_UPDATE__INIT;
@@ -37,8 +37,8 @@ static void teach(struct post *post, const char *problem, const struct ledger_en
 
     nothing.problem = (char *)problem;
     lesson.tuning = entry ? entry->tuning : &nothing;
-    lesson.is_own =
-        entry && !entry->is_shipped && tuning_is_of_model(entry->tuning, post->news->devices[0]);
+    lesson.is_own = entry && !entry->is_shipped &&
+                    tuning_is_of_model(entry->tuning, post->news->start_result->devices[0]);
     order.body_case = CONTROL__TO_WORKER__BODY_TUNING_UPDATE;
     order.tuning_update = &lesson;
     child_send(post->worker, &order, -1);
@@ -61,10 +61,11 @@ void lessons_teach_all(struct post *post)
 
     if (supervisor.config.tuning == TUNING_OFF)
         return;
-    LIST_FOR_EACH(node, &ledger.entries) {
-        const struct ledger_entry *entry = CONTAINER_OF(node, struct ledger_entry, node);
+    LIST_FOR_EACH(node, &result_table.entries) {
+        const struct result_entry *entry = CONTAINER_OF(node, struct result_entry, node);
 
-        if (ledger_best_for(post->news->devices[0], entry->tuning->problem) == entry)
+        if (result_table_best_for(post->news->start_result->devices[0], entry->tuning->problem) ==
+            entry)
             teach(post, entry->tuning->problem, entry);
     }
     for (size_t i = 0; i < named->count; i++)
@@ -75,6 +76,7 @@ void lessons_teach_change(const Gemmd__Tuning *key)
 {
     for (struct post *post = devices.posts; post < devices.posts + devices.count; post++)
         if (supervisor.config.tuning != TUNING_OFF && post->state == POST_READY && post->worker &&
-            strcmp(post->news->devices[0]->architecture, key->architecture) == 0)
-            teach(post, key->problem, ledger_best_for(post->news->devices[0], key->problem));
+            strcmp(post->news->start_result->devices[0]->architecture, key->architecture) == 0)
+            teach(post, key->problem,
+                  result_table_best_for(post->news->start_result->devices[0], key->problem));
 }

@@ -138,7 +138,7 @@ static int read_result(const struct statements *statements, struct list *entries
     tuning.tuned_at = sqlite3_column_int64(row, 5);
     tuning.origin = text_at(row, 6);
 
-    struct ledger_entry *entry = ledger_entry_create(&tuning, false);
+    struct result_entry *entry = result_entry_create(&tuning, false);
     if (!entry)
         return SQLITE_NOMEM;
     list_append(entries, &entry->node);
@@ -172,7 +172,8 @@ int rows_load(sqlite3 *db, int *version)
     int error = read_results(db, &statements, &entries);
     finalise(&statements);
     for (struct list *node; (node = list_take(&entries));)
-        (error ? ledger_entry_free : ledger_add)(CONTAINER_OF(node, struct ledger_entry, node));
+        (error ? result_entry_free
+               : result_table_add)(CONTAINER_OF(node, struct result_entry, node));
     return error;
 }
 
@@ -219,8 +220,8 @@ static int insert(const struct statements *statements, const Gemmd__Tuning *tuni
 static int write_everything(sqlite3 *db, const struct statements *statements)
 {
     SQL_TRY(execute(db, "DELETE FROM timings; DELETE FROM results"));
-    LIST_FOR_EACH(node, &ledger.entries) {
-        const struct ledger_entry *entry = CONTAINER_OF(node, struct ledger_entry, node);
+    LIST_FOR_EACH(node, &result_table.entries) {
+        const struct result_entry *entry = CONTAINER_OF(node, struct result_entry, node);
 
         if (!entry->is_shipped)
             SQL_TRY(insert(statements, entry->tuning));
@@ -231,7 +232,7 @@ static int write_everything(sqlite3 *db, const struct statements *statements)
 static int write_keys(const struct statements *statements, Gemmd__Tuning *const *keys, size_t count)
 {
     for (size_t i = 0; i < count; i++) {
-        const struct ledger_entry *entry = ledger_find(keys[i]);
+        const struct result_entry *entry = result_table_find(keys[i]);
 
         SQL_TRY(run(with_key(statements->of[DELETE_RESULT], keys[i])));
         if (entry)

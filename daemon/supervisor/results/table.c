@@ -6,12 +6,12 @@
 
 #define BUCKET_COUNT 8192
 
-struct ledger ledger = {{&ledger.entries, &ledger.entries}};
+struct result_table result_table = {{&result_table.entries, &result_table.entries}};
 
-static struct ledger_entry *buckets[BUCKET_COUNT]; /* by problem alone */
+static struct result_entry *buckets[BUCKET_COUNT]; /* by problem alone */
 static uint64_t last_serial;
 
-static struct ledger_entry **bucket_of(const char *problem)
+static struct result_entry **bucket_of(const char *problem)
 {
     uint64_t hash = 0;
 
@@ -30,9 +30,9 @@ static Gemmd__Tuning *copy_of(const Gemmd__Tuning *tuning)
     return copy;
 }
 
-struct ledger_entry *ledger_entry_create(const Gemmd__Tuning *tuning, bool is_shipped)
+struct result_entry *result_entry_create(const Gemmd__Tuning *tuning, bool is_shipped)
 {
-    struct ledger_entry *entry = calloc(1, sizeof *entry);
+    struct result_entry *entry = calloc(1, sizeof *entry);
 
     if (!entry)
         return NULL;
@@ -45,32 +45,32 @@ struct ledger_entry *ledger_entry_create(const Gemmd__Tuning *tuning, bool is_sh
     return NULL;
 }
 
-void ledger_entry_free(struct ledger_entry *entry)
+void result_entry_free(struct result_entry *entry)
 {
     gemmd__tuning__free_unpacked(entry->tuning, NULL);
     free(entry);
 }
 
-void ledger_add(struct ledger_entry *entry)
+void result_table_add(struct result_entry *entry)
 {
-    struct ledger_entry **bucket = bucket_of(entry->tuning->problem);
+    struct result_entry **bucket = bucket_of(entry->tuning->problem);
 
     entry->serial = ++last_serial;
     entry->next_in_bucket = *bucket;
     *bucket = entry;
-    list_append(&ledger.entries, &entry->node);
-    ledger.stored_count += !entry->is_shipped;
+    list_append(&result_table.entries, &entry->node);
+    result_table.stored_count += !entry->is_shipped;
 }
 
-void ledger_remove(struct ledger_entry *entry)
+void result_table_remove(struct result_entry *entry)
 {
-    struct ledger_entry **link = bucket_of(entry->tuning->problem);
+    struct result_entry **link = bucket_of(entry->tuning->problem);
 
     while (*link != entry)
         link = &(*link)->next_in_bucket;
     *link = entry->next_in_bucket;
     list_remove(&entry->node);
-    ledger.stored_count--;
+    result_table.stored_count--;
 }
 
 bool tuning_is_of_model(const Gemmd__Tuning *tuning, const Gemmd__Device *device)
@@ -80,12 +80,12 @@ bool tuning_is_of_model(const Gemmd__Tuning *tuning, const Gemmd__Device *device
            strcmp(tuning->chip, device->chip) == 0;
 }
 
-struct ledger_entry *ledger_find(const Gemmd__Tuning *key)
+struct result_entry *result_table_find(const Gemmd__Tuning *key)
 {
     Gemmd__Device model = {
         .architecture = key->architecture, .chip = key->chip, .compute_units = key->compute_units};
 
-    for (struct ledger_entry *e = *bucket_of(key->problem); e; e = e->next_in_bucket)
+    for (struct result_entry *e = *bucket_of(key->problem); e; e = e->next_in_bucket)
         if (!e->is_shipped && strcmp(e->tuning->problem, key->problem) == 0 &&
             tuning_is_of_model(e->tuning, &model))
             return e;
@@ -93,7 +93,7 @@ struct ledger_entry *ledger_find(const Gemmd__Tuning *key)
 }
 
 /* Higher is better. Each test outweighs all those after it. */
-static unsigned kinship(const struct ledger_entry *entry, const Gemmd__Device *device)
+static unsigned kinship(const struct result_entry *entry, const Gemmd__Device *device)
 {
     const Gemmd__Tuning *tuning = entry->tuning;
 
@@ -102,11 +102,11 @@ static unsigned kinship(const struct ledger_entry *entry, const Gemmd__Device *d
            2u * !*tuning->chip + 1;
 }
 
-const struct ledger_entry *ledger_best_for(const Gemmd__Device *device, const char *problem)
+const struct result_entry *result_table_best_for(const Gemmd__Device *device, const char *problem)
 {
-    const struct ledger_entry *best = NULL;
+    const struct result_entry *best = NULL;
 
-    for (const struct ledger_entry *e = *bucket_of(problem); e; e = e->next_in_bucket)
+    for (const struct result_entry *e = *bucket_of(problem); e; e = e->next_in_bucket)
         if (strcmp(e->tuning->problem, problem) == 0 &&
             strcmp(e->tuning->architecture, device->architecture) == 0 &&
             (!best || kinship(e, device) > kinship(best, device)))
@@ -122,10 +122,10 @@ static bool is_expendable(const Gemmd__Tuning *tuning)
     return strcmp(tuning->origin, ORIGIN_BACKGROUND) == 0;
 }
 
-struct ledger_entry *ledger_most_expendable(void)
+struct result_entry *result_table_most_expendable(void)
 {
-    LIST_FOR_EACH(node, &ledger.entries) {
-        struct ledger_entry *entry = CONTAINER_OF(node, struct ledger_entry, node);
+    LIST_FOR_EACH(node, &result_table.entries) {
+        struct result_entry *entry = CONTAINER_OF(node, struct result_entry, node);
 
         if (is_expendable(entry->tuning))
             return entry;
@@ -133,11 +133,11 @@ struct ledger_entry *ledger_most_expendable(void)
     return NULL;
 }
 
-size_t ledger_expendable_count(void)
+size_t result_table_expendable_count(void)
 {
     size_t count = 0;
 
-    LIST_FOR_EACH(node, &ledger.entries)
-        count += is_expendable(CONTAINER_OF(node, struct ledger_entry, node)->tuning);
+    LIST_FOR_EACH(node, &result_table.entries)
+        count += is_expendable(CONTAINER_OF(node, struct result_entry, node)->tuning);
     return count;
 }

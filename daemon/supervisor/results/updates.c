@@ -18,7 +18,7 @@
 struct filing {
     struct list node;
     struct errand *errand;
-    struct ledger_entry *entry; /* a new result or a fault */
+    struct result_entry *entry; /* a new result or a fault */
     bool is_fault;
     Gemmd__Timing before;
     char before_solution[LONGEST_NAME + 1];
@@ -55,7 +55,7 @@ static void submit(struct filing draft)
         return;
     }
     if (draft.entry)
-        ledger_entry_free(draft.entry);
+        result_entry_free(draft.entry);
     if (draft.errand)
         errand_fail(draft.errand, REFUSE(&why, GEMMD_NO_MEMORY, "the daemon has no memory"), &why);
 }
@@ -85,8 +85,8 @@ static void answer_with_page(struct errand *errand, Gemmd__Reply *reply)
     size_t bytes = 0;
 
     page.tunings = list;
-    LIST_FOR_EACH(node, &ledger.entries) {
-        const struct ledger_entry *entry = CONTAINER_OF(node, struct ledger_entry, node);
+    LIST_FOR_EACH(node, &result_table.entries) {
+        const struct result_entry *entry = CONTAINER_OF(node, struct result_entry, node);
 
         if (entry->serial < wanted->page || (entry->is_shipped && !wanted->with_shipped))
             continue;
@@ -230,10 +230,10 @@ void registrar_take_errand(struct errand *errand)
     submit((struct filing){.errand = errand});
 }
 
-static struct ledger_entry *stamped(Gemmd__Tuning tuning, const struct post *post,
+static struct result_entry *stamped(Gemmd__Tuning tuning, const struct post *post,
                                     const char *origin)
 {
-    const Gemmd__Device *device = post->news->devices[0];
+    const Gemmd__Device *device = post->news->start_result->devices[0];
 
     tuning.architecture = device->architecture;
     tuning.chip = device->chip;
@@ -241,7 +241,7 @@ static struct ledger_entry *stamped(Gemmd__Tuning tuning, const struct post *pos
     tuning.release = (char *)GEMMD_RELEASE;
     tuning.tuned_at = time(NULL);
     tuning.origin = (char *)origin;
-    return ledger_entry_create(&tuning, false);
+    return result_entry_create(&tuning, false);
 }
 
 void registrar_take_result(const struct post *post, const Gemmd__Tuned *tuned,

@@ -73,7 +73,8 @@ static void note_absence(const char *cause)
 static struct found_gpu *note_gpu(const Control__FromWorker *news, unsigned ordinal)
 {
     struct visibility visibility = visibility_of_daemon();
-    struct gpu_list list = {probe.runtime, news->devices, news->n_devices,
+    struct gpu_list list = {probe.runtime, news->start_result->devices,
+                            news->start_result->n_devices,
                             !*visibility_text(&visibility, probe.runtime).text};
     struct found_gpu *gpu = &devices.found[devices.found_count++];
 
@@ -84,16 +85,16 @@ static struct found_gpu *note_gpu(const Control__FromWorker *news, unsigned ordi
 
 static void add_gpus(const Control__FromWorker *news)
 {
-    if (news->unusable)
-        post_set_unusable(add_gpu(), news->reason);
-    if (!news->unusable && news->n_devices == 0) {
-        log_line(LEVEL_INFO, "no %s GPU: %s", runtime_name(), news->reason);
-        note_absence(news->reason);
+    if (news->start_result->unusable)
+        post_set_unusable(add_gpu(), news->start_result->reason);
+    if (!news->start_result->unusable && news->start_result->n_devices == 0) {
+        log_line(LEVEL_INFO, "no %s GPU: %s", runtime_name(), news->start_result->reason);
+        note_absence(news->start_result->reason);
     }
-    for (unsigned i = 0; i < news->n_devices; i++) {
+    for (unsigned i = 0; i < news->start_result->n_devices; i++) {
         struct found_gpu *found = note_gpu(news, i);
 
-        if (!is_wanted((int)probe.gpu_count, news->devices[i])) {
+        if (!is_wanted((int)probe.gpu_count, news->start_result->devices[i])) {
             note_absence("the config's gpus leaves out some of its GPUs");
             probe.gpu_count++;
             continue;
@@ -103,7 +104,7 @@ static void add_gpus(const Control__FromWorker *news)
         post->ordinal = i;
         post->machine_index = found->machine_index;
         found->post = post;
-        post->surveyed = news->devices[i];
+        post->surveyed = news->start_result->devices[i];
         post_start(post);
     }
 }

@@ -24,15 +24,15 @@ static void condemn(struct post *post, const char *verdict, bool blames_device)
     child_kill(post->worker);
 }
 
-static void note_signs(struct watch *watch, const struct pulse *pulse, uint64_t passed_ms)
+static void note_signs(struct watch *watch, const struct heartbeat *heartbeat, uint64_t passed_ms)
 {
-    for (int i = 0; i < SIGN_COUNT; i++) {
-        uint64_t sign = pulse->signs[i];
-        bool is_idle = i >= SIGN_OF_LANE && !sign;
+    for (int i = 0; i < BEAT_COUNT; i++) {
+        uint64_t sign = heartbeat->beats[i];
+        bool is_idle = i >= BEAT_OF_STREAM && !sign;
 
         watch->still_ms[i] =
-            sign == watch->signs[i] && !is_idle ? watch->still_ms[i] + passed_ms : 0;
-        watch->signs[i] = sign;
+            sign == watch->beats[i] && !is_idle ? watch->still_ms[i] + passed_ms : 0;
+        watch->beats[i] = sign;
     }
 }
 
@@ -48,17 +48,17 @@ static void poke(struct post *post)
 
 static void look_at_serving(struct post *post, uint64_t passed_ms)
 {
-    const struct pulse *pulse = &post->counters->pulse;
+    const struct heartbeat *heartbeat = &post->counters->heartbeat;
     struct watch *watch = &post->watch;
     uint64_t stillest_ms = 0;
 
-    note_signs(watch, pulse, passed_ms);
-    for (int i = 0; i < SIGN_COUNT; i++)
+    note_signs(watch, heartbeat, passed_ms);
+    for (int i = 0; i < BEAT_COUNT; i++)
         stillest_ms = max_u64(stillest_ms, watch->still_ms[i]);
-    if ((double)stillest_ms <=
-        (double)supervisor.config.hang_timeout_ms + ESTIMATE_SLACK * pulse->longest_ns / NS_PER_MS)
+    if ((double)stillest_ms <= (double)supervisor.config.hang_timeout_ms +
+                                   ESTIMATE_SLACK * heartbeat->longest_ns / NS_PER_MS)
         poke(post);
-    else if (watch->still_ms[SIGN_OF_LOOP])
+    else if (watch->still_ms[BEAT_OF_LOOP])
         condemn(post, "stopped answering", false);
     else
         condemn(post, "was stuck on work that did not finish", true);

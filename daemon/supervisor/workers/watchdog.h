@@ -9,7 +9,7 @@
 
 /* What has been seen of one worker. All zeros is a new one. */
 struct watch {
-    uint64_t signs[SIGN_COUNT], still_ms[SIGN_COUNT];
+    uint64_t beats[BEAT_COUNT], still_ms[BEAT_COUNT];
     uint64_t starting_ms, dying_ms;
     const char *verdict; /* why it was killed */
     bool blames_device;

@@ -96,26 +96,28 @@ static void on_news(void *owner, Control__FromWorker *news, int *fd)
 {
     struct post *post = owner;
 
-    if (news->sharing_case) {
+    if (news->body_case != CONTROL__FROM_WORKER__BODY_START_RESULT &&
+        news->body_case != CONTROL__FROM_WORKER__BODY_ADMIN_REPLY) {
         petitions_take_news(post, news, fd);
         control__from_worker__free_unpacked(news, NULL);
         return;
     }
-    if (news->answer) {
+    if (news->body_case == CONTROL__FROM_WORKER__BODY_ADMIN_REPLY) {
         relay_on_answer(post, news);
         return;
     }
-    if (news->n_devices != 1) {
-        post->hopeless = news->unusable;
-        post_set_unusable(post, news->reason);
+    if (news->start_result->n_devices != 1) {
+        post->hopeless = news->start_result->unusable;
+        post_set_unusable(post, news->start_result->reason);
         control__from_worker__free_unpacked(news, NULL);
         return;
     }
     if (post->news)
         control__from_worker__free_unpacked(post->news, NULL);
     post->news = news;
-    log_line(LEVEL_INFO, "%s is %s (%s), with %zu solutions", post->name, news->devices[0]->model,
-             news->devices[0]->architecture, news->n_solutions);
+    log_line(LEVEL_INFO, "%s is %s (%s), with %zu solutions", post->name,
+             news->start_result->devices[0]->model, news->start_result->devices[0]->architecture,
+             news->start_result->n_solutions);
     lessons_teach_all(post);
     uv_timer_start(&post->steady, on_steady, STEADY_MS, 0);
     set_state(post, POST_READY);
@@ -127,7 +129,7 @@ static void reset_gauges(struct counters *counters)
     COUNTER_LIST(RESET_GAUGE)
 #undef RESET_GAUGE
     counters->device_bytes = counters->published_bytes;
-    memset(&counters->pulse, 0, sizeof counters->pulse);
+    memset(&counters->heartbeat, 0, sizeof counters->heartbeat);
 }
 
 /* A worker that something else killed during a trial says nothing about the solution. */
@@ -137,15 +139,16 @@ static void settle_trial(struct post *post, bool was_killed, const struct reason
     struct problem_text problem = post->counters->problem_on_trial;
     struct reason why;
 
-    if (!on_trial || was_killed || !post->news || on_trial > post->news->n_solutions) {
+    if (!on_trial || was_killed || !post->news ||
+        on_trial > post->news->start_result->n_solutions) {
         relay_on_gone(post, GEMMD_INTERRUPTED, death);
         return;
     }
     problem.text[sizeof problem.text - 1] = '\0';
     reason_set(&why, "%s faulted the device in a trial, and will not be tried again",
-               post->news->solutions[on_trial - 1]);
+               post->news->start_result->solutions[on_trial - 1]);
     log_line(LEVEL_ERROR, "%s: %s (%s)", post->name, why.text, problem.text);
-    registrar_take_fault(post, problem.text, post->news->solutions[on_trial - 1]);
+    registrar_take_fault(post, problem.text, post->news->start_result->solutions[on_trial - 1]);
     relay_on_gone(post, GEMMD_DEVICE_ERROR, &why);
 }
 
@@ -193,7 +196,7 @@ static void send_start(struct post *post)
     start.ordinal = post->ordinal;
     start.name = post->name;
     start.diagnostics = &diagnostics;
-    start.is_named = config->gpus.count > 0;
+    start.is_in_config = config->gpus.count > 0;
     start.cpu_threads = (uint32_t)config->cpu_threads;
     start.host_memory_bytes = config->host_memory_bytes;
     start.worker_memory_bytes = config->worker_memory_bytes;
@@ -286,7 +289,7 @@ void post_ask(struct post *post, Gemmd__Request *request)
 
 const Gemmd__Device *post_model(const struct post *post)
 {
-    return post->news ? post->news->devices[0] : post->surveyed;
+    return post->news ? post->news->start_result->devices[0] : post->surveyed;
 }
 
 void post_stop(struct post *post)

@@ -29,7 +29,7 @@ static void destroy_rendition(struct object *object)
     for (unsigned i = 0; rendition->stretches && i < rendition->request_count; i++)
         for (unsigned lane = 0; lane < MAX_LANES; lane++)
             object_drop((struct object *)rendition->stretches[i][lane]);
-    account_refund(rendition->account, &(union charge){.renditions = rendition->bytes});
+    account_refund(rendition->account, &(union charge){.graph_cache = rendition->bytes});
     free(rendition->stretches);
     free(rendition);
 }
@@ -82,7 +82,7 @@ static void drop_oldest(struct sequence *sequence)
 /* NULL if its user has no room for it, and must go without graphs. */
 static void *allocate_charged(struct account *account, uint64_t bytes)
 {
-    union charge charge = {.renditions = bytes};
+    union charge charge = {.graph_cache = bytes};
 
     if (account_charge(account, &charge, NULL) != GEMMD_OK)
         return NULL;

@@ -104,7 +104,7 @@ static void report_landing(struct ferry *ferry)
     landing.status = ferry->status;
     if (!has_landed)
         landing.reason = ferry->why.text;
-    news.sharing_case = CONTROL__FROM_WORKER__SHARING_PEER_COPY_RESULT;
+    news.body_case = CONTROL__FROM_WORKER__BODY_PEER_COPY_RESULT;
     news.peer_copy_result = &landing;
     worker_tell(&news, has_landed ? ferry->memory_fd : -1);
     if (has_landed)

@@ -108,7 +108,7 @@ static void send_petition(struct job *job, const Gemmd__Request *request)
     petition.n_groups = job->session->group_count;
     petition.id = job->id;
     petition.bytes = job->bytes;
-    news.sharing_case = CONTROL__FROM_WORKER__SHARING_NAME_REQUEST;
+    news.body_case = CONTROL__FROM_WORKER__BODY_NAME_REQUEST;
     news.name_request = &petition;
     list_append(&awaiting, &job->node);
     worker_tell(&news, job->fd);
@@ -117,11 +117,13 @@ static void send_petition(struct job *job, const Gemmd__Request *request)
 
 static void report_closed(const struct client *client, uint64_t id)
 {
+    Control__HandleClosed closed = CONTROL__HANDLE_CLOSED__INIT;
     Control__FromWorker news = CONTROL__FROM_WORKER__INIT;
 
-    news.sharing_case = CONTROL__FROM_WORKER__SHARING_CLOSED;
-    news.closed = id;
-    news.closed_by = client->identity.id;
+    closed.client = client->identity.id;
+    closed.id = id;
+    news.body_case = CONTROL__FROM_WORKER__BODY_HANDLE_CLOSED;
+    news.handle_closed = &closed;
     worker_tell(&news, -1);
 }
 
@@ -138,8 +140,8 @@ void report_departure(uint64_t client)
 {
     Control__FromWorker news = CONTROL__FROM_WORKER__INIT;
 
-    news.sharing_case = CONTROL__FROM_WORKER__SHARING_DEPARTED;
-    news.departed = client;
+    news.body_case = CONTROL__FROM_WORKER__BODY_CLIENT_GONE;
+    news.client_gone = client;
     worker_tell(&news, -1);
 }
 

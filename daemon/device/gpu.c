@@ -22,17 +22,6 @@
 
 #define BUS_BYTES_PER_NS 50.0 /* sixteen lanes of PCIe 5 */
 
-struct gpu *gpu_enter(struct device *device)
-{
-    static _Thread_local bool entered;
-    struct gpu *gpu = CONTAINER_OF(device, struct gpu, device);
-
-    /* A failure shows in the call that follows. */
-    if (!entered)
-        entered = gpu->binding->enter(gpu->ordinal) == GPU_SUCCESS;
-    return gpu;
-}
-
 /* Moves the data to pinned memory, from which a copy does not make the engine wait. Only a lane
  * full of the largest groups finds the other half still in use. */
 static gemmd_status stage_upload(struct gpu *gpu, unsigned lane, struct copy_args *copy,
@@ -163,25 +152,6 @@ static gemmd_status gpu_check(struct device *device, unsigned lane, struct reaso
     int error = gpu_calls.stream_query(gpu_enter(device)->streams[lane]);
 
     return runtime_result(error == GPU_NOT_READY ? GPU_SUCCESS : error, "go on", why);
-}
-
-gemmd_status gpu_create_stream(void **stream, struct reason *why)
-{
-    return runtime_result(gpu_calls.stream_create(stream, GPU_STREAM_NON_BLOCKING),
-                          "create a stream", why);
-}
-
-gemmd_status gpu_create_event(void **event, struct reason *why)
-{
-    return runtime_result(gpu_calls.event_create(event, GPU_EVENT_WITHOUT_TIMING),
-                          "create an event", why);
-}
-
-int gpu_hand_over(void *event, void *from, void *to)
-{
-    int error = gpu_calls.event_record(event, from);
-
-    return error ? error : gpu_calls.event_await(to, event, 0);
 }
 
 static unsigned count_lanes(const struct gpu *gpu)

@@ -63,7 +63,7 @@ struct gpu {
     void **functions[MAX_FAMILIES]; /* for each of a family's kernels */
 };
 
-/* Also makes the GPU the calling thread's. */
+/* gpu_context.c. The first also makes the GPU the calling thread's. */
 struct gpu *gpu_enter(struct device *device);
 
 gemmd_status gpu_create_stream(void **stream, struct reason *why);

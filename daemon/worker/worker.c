@@ -19,16 +19,14 @@
 #include "daemon/worker/session/peer_copy.h"
 #include "daemon/worker/session/publish_messages.h"
 #include "daemon/worker/session/session.h"
+#include "daemon/worker/session/supervisor_link.h"
 #include "proto/shared_memory.h"
 
 /* However much it is allowed, the tuner takes no more than one part in this many of the memory. */
 #define TUNING_MEMORY_SHARE 8
 
-struct worker worker;
-
 static struct {
     uv_loop_t loop;
-    struct channel supervisor;
     uv_async_t mailbox;
     char name[16], runtime[16];
     Gemmd__Device device;
@@ -75,7 +73,7 @@ static void probe(const Control__Start *start)
     result.unusable = survey.unusable;
     send_start_result(&result);
     self.exit_status = EXIT_SUCCESS;
-    channel_close(&self.supervisor);
+    channel_close(&supervisor_link);
 }
 
 static void send_replies(struct list *replies)
@@ -89,20 +87,6 @@ static void send_replies(struct list *replies)
         object_drop(&request->queue->object);
         request_free(request);
     }
-}
-
-void worker_tell(const Control__FromWorker *news, int fd)
-{
-    channel_send(&self.supervisor, &news->base, &fd, fd >= 0);
-}
-
-void worker_answer(Gemmd__Reply *reply)
-{
-    Control__FromWorker news = CONTROL__FROM_WORKER__INIT;
-
-    news.body_case = CONTROL__FROM_WORKER__BODY_ADMIN_REPLY;
-    news.admin_reply = reply;
-    worker_tell(&news, -1);
 }
 
 static void ring_mailbox(void)
@@ -126,7 +110,7 @@ static void on_mail(uv_async_t *mailbox)
     sessions_close();
     self.exit_status = EXIT_SUCCESS;
     uv_close((uv_handle_t *)mailbox, NULL);
-    channel_close(&self.supervisor);
+    channel_close(&supervisor_link);
 }
 
 static gemmd_status start_tuning(const Control__Start *start, struct reason *why)
@@ -232,6 +216,13 @@ static void adopt(const Control__NewClient *order, int socket)
     report_departure(order->client);
 }
 
+/* The engine is woken, so that even an idle one shows its heartbeat. */
+static void answer_ping(void)
+{
+    pulse_of_loop();
+    engine_wake();
+}
+
 static void obey(const Control__ToWorker *order, struct frame *frame)
 {
     if (order->body_case == CONTROL__TO_WORKER__BODY_PROBE) {
@@ -243,7 +234,7 @@ static void obey(const Control__ToWorker *order, struct frame *frame)
         sessions_drain(engine_ask_to_stop);
         tuner_stop();
     } else if (order->body_case == CONTROL__TO_WORKER__BODY_PING) {
-        pulse_of_loop();
+        answer_ping();
     } else if (order->body_case == CONTROL__TO_WORKER__BODY_ADMIN_REQUEST) {
         asks_take(order->admin_request);
     } else if (order->body_case == CONTROL__TO_WORKER__BODY_TUNING_UPDATE) {
@@ -298,7 +289,7 @@ int worker_main(void)
     signal(SIGTERM, SIG_IGN);
     signal(SIGHUP, SIG_IGN);
     if (uv_loop_init(&self.loop) != 0 ||
-        !channel_open(&self.supervisor, &self.loop, SUPERVISOR_FD, &handlers)) {
+        !channel_open(&supervisor_link, &self.loop, SUPERVISOR_FD, &handlers)) {
         log_line(LEVEL_ERROR, "only gemmd itself starts workers");
         return EXIT_FAILURE;
     }

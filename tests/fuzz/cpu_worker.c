@@ -1,5 +1,5 @@
 #include "daemon/device/feed.h"
-#include "daemon/worker/worker.h"
+#include "daemon/worker/client/state.h"
 #include "tests/fuzz/fuzz.h"
 
 #define MOST_ELEMENTS 20000

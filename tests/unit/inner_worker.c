@@ -130,7 +130,7 @@ static void *admit_client(void *unused)
     adopt.version = PROTOCOL_NEWEST_VERSION;
     adopt.client = 1;
     send_order(
-        (Control__ToWorker){.body_case = CONTROL__TO_WORKER__BODY_NEW_CLIENT, .adopt = &adopt},
+        (Control__ToWorker){.body_case = CONTROL__TO_WORKER__BODY_NEW_CLIENT, .new_client = &adopt},
         &client.fd, 1);
     gemmd__request__free_unpacked(hello, NULL);
     frame_clear(&frame);

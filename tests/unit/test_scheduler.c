@@ -1,8 +1,8 @@
 /* Whose turn it is and on which lane, played out on a device that runs nothing. */
+#include "daemon/worker/client/state.h"
 #include "daemon/worker/engine/lane_choice.h"
 #include "daemon/worker/engine/lanes.h"
 #include "daemon/worker/engine/scheduler.h"
-#include "daemon/worker/worker.h"
 #include "tests/support/test.h"
 
 #define LANES 4

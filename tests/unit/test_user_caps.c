@@ -162,7 +162,8 @@ static void begin_replay(struct replayer *replayer, uint32_t uid)
 
 static void end_replay(const struct replayer *replayer)
 {
-    renditions_drop_all(replayer->replay->sequence);
+    while (replayer->replay->sequence->rendition_count)
+        sequence_drop_rendition(replayer->replay->sequence);
     test_free(replayer->replay->sequence);
     test_free(replayer->replay);
 }

@@ -23,9 +23,4 @@ struct usage {
     struct histogram latencies;
 };
 
-struct request;
-
-/* Books a finished request to its device, its client and its problem. */
-void usage_book(const struct request *request, struct usage *usage, int64_t now_ns);
-
 #endif

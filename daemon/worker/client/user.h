@@ -7,8 +7,8 @@
 #include "control.pb-c.h"
 #include "daemon/base/account.h"
 #include "daemon/base/list.h"
+#include "daemon/worker/client/grants.h"
 #include "daemon/worker/client/share.h"
-#include "daemon/worker/memory/grants.h"
 
 struct user {
     struct user *next;

@@ -7,15 +7,16 @@
 #include <sys/eventfd.h>
 #include <sys/prctl.h>
 
+#include "daemon/worker/client/state.h"
 #include "daemon/worker/engine/blocked.h"
 #include "daemon/worker/engine/graph.h"
+#include "daemon/worker/engine/head.h"
 #include "daemon/worker/engine/heartbeat.h"
 #include "daemon/worker/engine/lane_choice.h"
 #include "daemon/worker/engine/lanes.h"
 #include "daemon/worker/engine/launch.h"
 #include "daemon/worker/engine/numerics.h"
 #include "daemon/worker/engine/scheduler.h"
-#include "daemon/worker/worker.h"
 
 /* The rounds of launches between two looks at what has finished. */
 #define MOST_ROUNDS 8
@@ -230,7 +231,7 @@ static void take_requests(struct queue *queue)
     if (queue->schedule.head)
         queue_take_in(queue, engine.now_ns);
     else
-        queue_take_head(queue, engine.now_ns);
+        head_take(queue, engine.now_ns);
     engine.last_progress_ns = engine.now_ns;
     if (!was_gone && queue->client->gone)
         post_offender();
@@ -258,8 +259,8 @@ static void fail_abandoned(struct queue *queue)
             head->status = REFUSE(&head->why, GEMMD_INTERRUPTED, "the connection has ended");
         head->estimate_ns = 0; /* its share has been charged nothing */
         list_append(&failed, &head->node);
-        queue_pass_head(queue);
-        queue_take_head(queue, engine.now_ns);
+        head_pass(queue);
+        head_take(queue, engine.now_ns);
     }
     queue_count_taken(queue);
     finish(&failed);

@@ -4,10 +4,10 @@
 
 #include "daemon/base/log.h"
 #include "daemon/tuning/ranking.h"
+#include "daemon/worker/client/state.h"
 #include "daemon/worker/engine/lane_choice.h"
 #include "daemon/worker/engine/launch.h"
 #include "daemon/worker/requests/sequence.h"
-#include "daemon/worker/worker.h"
 
 #define MOST_MEMBERS 128
 #define MOST_STEPS 256

@@ -13,8 +13,7 @@ struct bound {
 };
 
 struct rendition {
-    struct object object;
-    struct list node;
+    struct rendition_link link;
     struct account *account;
     uint64_t hash, bytes;
     unsigned request_count;
@@ -60,23 +59,17 @@ struct rendition *rendition_find(const struct request *replay)
     uint64_t hash = describe_bindings(replay, bindings);
 
     for (struct list *node = all->previous; node != all; node = node->previous) {
-        struct rendition *rendition = CONTAINER_OF(node, struct rendition, node);
+        struct rendition *rendition = CONTAINER_OF(node, struct rendition, link.node);
 
         if (rendition->hash != hash ||
             memcmp(rendition->bindings, bindings, replay->arg_count * sizeof *bindings) != 0)
             continue;
         list_remove(node);
         list_append(all, node);
-        object_hold(&rendition->object);
+        object_hold(&rendition->link.object);
         return rendition;
     }
     return NULL;
-}
-
-static void drop_oldest(struct sequence *sequence)
-{
-    object_drop(&CONTAINER_OF(list_take(&sequence->renditions), struct rendition, node)->object);
-    sequence->rendition_count--;
 }
 
 /* NULL if its user has no room for it, and must go without graphs. */
@@ -99,24 +92,18 @@ void rendition_add(const struct request *replay)
     uint64_t bytes = sizeof(struct rendition) + replay->arg_count * sizeof(struct bound);
 
     if (sequence->rendition_count == MOST_RENDITIONS)
-        drop_oldest(sequence);
+        sequence_drop_rendition(sequence);
 
     struct rendition *made = allocate_charged(sequence->account, bytes);
     if (!made)
         return;
-    object_init(&made->object, &rendition_class);
+    object_init(&made->link.object, &rendition_class);
     made->hash = describe_bindings(replay, made->bindings);
     made->account = sequence->account;
     made->bytes = bytes;
     made->request_count = sequence->count;
-    list_append(&sequence->renditions, &made->node);
+    list_append(&sequence->renditions, &made->link.node);
     sequence->rendition_count++;
-}
-
-void renditions_drop_all(struct sequence *sequence)
-{
-    while (sequence->rendition_count)
-        drop_oldest(sequence);
 }
 
 struct stretch *rendition_stretch(const struct request *replay, unsigned lane)

@@ -12,8 +12,6 @@ struct rendition *rendition_find(const struct request *replay);
 /* It may displace the one that has gone unused longest. Without memory it does nothing. */
 void rendition_add(const struct request *replay);
 
-void renditions_drop_all(struct sequence *sequence);
-
 /* The stretch that begins at the replay's next part, for that lane. It is recorded now if there is
  * none or its choices are out of date. NULL if that must wait. */
 struct stretch *rendition_stretch(const struct request *replay, unsigned lane);

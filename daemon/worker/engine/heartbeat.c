@@ -1,14 +1,12 @@
 #include "daemon/worker/engine/heartbeat.h"
 
-#include "daemon/worker/engine/engine.h"
-#include "daemon/worker/worker.h"
+#include "daemon/worker/client/state.h"
 
 _Static_assert(MAX_LANES <= HEARTBEAT_STREAMS, "each lane has a sign");
 
 void pulse_of_loop(void)
 {
     count_up(&worker.counters->heartbeat.beats[BEAT_OF_LOOP], 1);
-    engine_wake();
 }
 
 void pulse_of_engine(void)

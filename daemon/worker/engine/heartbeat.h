@@ -4,7 +4,7 @@
 
 #include <stdbool.h>
 
-/* The loop's answer to a poke. It wakes the engine, so that even an idle one shows its sign. */
+/* The loop's answer to the supervisor's ping. */
 void pulse_of_loop(void);
 
 /* The rest are the engine's. */

@@ -2,8 +2,8 @@
 
 #include <math.h>
 
+#include "daemon/worker/client/state.h"
 #include "daemon/worker/engine/lane_table.h"
-#include "daemon/worker/worker.h"
 
 /* A lane that holds this much work takes no more, beyond the request that follows. */
 #define MOST_QUEUED_NS 10e6

@@ -3,10 +3,10 @@
 #include <math.h>
 
 #include "daemon/tuning/lull.h"
+#include "daemon/worker/client/state.h"
 #include "daemon/worker/engine/heartbeat.h"
 #include "daemon/worker/engine/lane_choice.h"
 #include "daemon/worker/engine/lane_table.h"
-#include "daemon/worker/worker.h"
 
 /* A run of requests shares a mark until it is this long. */
 #define MARK_INTERVAL_NS 20000.0

@@ -8,12 +8,13 @@
 #include "daemon/merging/merge.h"
 #include "daemon/staging/pipeline.h"
 #include "daemon/staging/slices.h"
+#include "daemon/worker/client/state.h"
 #include "daemon/worker/engine/graph.h"
+#include "daemon/worker/engine/head.h"
 #include "daemon/worker/engine/heartbeat.h"
 #include "daemon/worker/engine/lane_choice.h"
 #include "daemon/worker/engine/lanes.h"
 #include "daemon/worker/engine/numerics.h"
-#include "daemon/worker/worker.h"
 
 /* The longest that a request should hold a GPU that it has to itself, since another client may yet
  * come. A plan that is reproducible or keeps its solution is always sliced alike, lest its bits
@@ -95,7 +96,7 @@ static void enter(struct request *request, unsigned lane)
 static void leave_the_queue(struct ready *ready, unsigned lane)
 {
     enter(ready->request, lane);
-    queue_pass_head(ready->request->queue);
+    head_pass(ready->request->queue);
     ready->is_launched = true;
 }
 

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 
 #include "daemon/base/log.h"
-#include "daemon/worker/worker.h"
+#include "daemon/worker/client/state.h"
 #include "kernels/ops/inspection.h"
 #include "proto/words.h"
 

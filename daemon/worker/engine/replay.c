@@ -2,10 +2,10 @@
 
 #include <stdlib.h>
 
+#include "daemon/worker/client/state.h"
 #include "daemon/worker/engine/graph_cache.h"
 #include "daemon/worker/engine/lane_choice.h"
 #include "daemon/worker/engine/numerics.h"
-#include "daemon/worker/worker.h"
 
 /* For each client and for each user, between two of the engine's looks at the device. */
 #define CHECKING_TURN_NS (100 * NS_PER_US)

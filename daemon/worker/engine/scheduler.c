@@ -1,9 +1,9 @@
 #include "daemon/worker/engine/scheduler.h"
 
 #include "daemon/merging/merge.h"
+#include "daemon/worker/client/state.h"
 #include "daemon/worker/engine/lane_choice.h"
 #include "daemon/worker/engine/launch.h"
-#include "daemon/worker/worker.h"
 
 /* A shared device is given more only when it has less than this left to do. That covers a launch
  * and an error in the estimates, and is all that a newcomer waits beyond one slice. */

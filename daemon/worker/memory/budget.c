@@ -5,7 +5,7 @@
 
 #include "daemon/base/account.h"
 #include "daemon/base/memory_table.h"
-#include "daemon/worker/worker.h"
+#include "daemon/worker/client/state.h"
 
 static unsigned memory_of(gemmd_buffer_kind kind)
 {

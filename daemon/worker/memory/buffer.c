@@ -7,9 +7,9 @@
 #include <unistd.h>
 
 #include "daemon/tuning/tuner.h"
+#include "daemon/worker/client/state.h"
 #include "daemon/worker/memory/holding.h"
 #include "daemon/worker/memory/ipc_import.h"
-#include "daemon/worker/worker.h"
 #include "proto/shared_memory.h"
 
 /* Keeps the rounding of sizes from overflowing. */

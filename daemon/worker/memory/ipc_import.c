@@ -6,7 +6,7 @@
 #include <stdatomic.h>
 #include <stdlib.h>
 
-#include "daemon/worker/worker.h"
+#include "daemon/worker/client/state.h"
 
 #define MOST_ABANDONED 8
 

@@ -5,8 +5,8 @@
 #include <unistd.h>
 
 #include "daemon/tuning/tuner.h"
+#include "daemon/worker/client/state.h"
 #include "daemon/worker/memory/reaper.h"
-#include "daemon/worker/worker.h"
 #include "proto/publishing.h"
 
 /* Held across an import, so that two who open together cannot both map it. */

@@ -6,8 +6,8 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "daemon/worker/client/state.h"
 #include "daemon/worker/memory/holding.h"
-#include "daemon/worker/worker.h"
 
 /* Pieces up to a quarter of a slab share one, so that each does not cost a page and a descriptor.
  */

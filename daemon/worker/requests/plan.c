@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "daemon/worker/worker.h"
+#include "daemon/worker/client/state.h"
 #include "proto/problem_wire.h"
 #include "proto/words.h"
 

@@ -7,9 +7,8 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-#include "daemon/worker/engine/replay.h"
+#include "daemon/worker/client/state.h"
 #include "daemon/worker/requests/tsan_order.h"
-#include "daemon/worker/worker.h"
 #include "proto/shared_memory.h"
 
 #define RING_FILE_BYTES (RING_ENTRIES_OFFSET + RING_BYTES)
@@ -312,7 +311,7 @@ bool queue_has_work(const struct queue *queue)
     return queue->schedule.head || queue_has_more(queue);
 }
 
-static struct request *next_request(struct queue *queue, int64_t now_ns)
+struct request *queue_next_request(struct queue *queue, int64_t now_ns)
 {
     pthread_mutex_lock(&queue->client->lock);
     if (list_is_empty(&queue->waiting))
@@ -323,62 +322,6 @@ static struct request *next_request(struct queue *queue, int64_t now_ns)
         queue->waiting_count--;
     pthread_mutex_unlock(&queue->client->lock);
     return node ? CONTAINER_OF(node, struct request, node) : NULL;
-}
-
-/* After a failure, what follows is cancelled until a request shows that the client knows. */
-static void cancel_if_stopped(struct request *request, uint64_t *stopped_by)
-{
-    if (request->seen_failure == *stopped_by)
-        *stopped_by = 0;
-    if (*stopped_by)
-        request->status = REFUSE(&request->why, GEMMD_CANCELLED,
-                                 "not run, because request %" PRIu64 " failed", *stopped_by);
-}
-
-static struct request *next_of_replay(struct queue_schedule *schedule, int64_t now_ns)
-{
-    struct request *replay = schedule->replay;
-
-    if (!replay_check_some(replay, now_ns))
-        return NULL;
-
-    struct request *part = replay_next_part(replay);
-    if (!part)
-        schedule->replay = NULL;
-    return part ? part : replay;
-}
-
-static struct request *next_head(struct queue *queue, int64_t now_ns)
-{
-    if (queue->schedule.replay)
-        return next_of_replay(&queue->schedule, now_ns);
-
-    struct request *request = next_request(queue, now_ns);
-    if (!request)
-        return NULL;
-    cancel_if_stopped(request, &queue->schedule.stopped_by);
-    if (request->kind != RING_REPLAY || request->status != GEMMD_OK)
-        return request;
-    request->status = replay_begin(request);
-    queue->schedule.replay = request;
-    return next_of_replay(&queue->schedule, now_ns);
-}
-
-void queue_take_head(struct queue *queue, int64_t now_ns)
-{
-    queue->schedule.head = next_head(queue, now_ns);
-}
-
-void queue_pass_head(struct queue *queue)
-{
-    struct queue_schedule *schedule = &queue->schedule;
-
-    if (schedule->replay)
-        replay_pass_part(schedule->replay, schedule->head);
-    else if (schedule->head->status != GEMMD_OK && !schedule->stopped_by)
-        schedule->stopped_by = schedule->head->ticket;
-    schedule->head = NULL;
-    list_remove(&schedule->waiting_node);
 }
 
 bool queue_park(struct queue *queue)

@@ -76,11 +76,8 @@ void queue_take_in(struct queue *queue, int64_t now_ns);
  * writer, and needs no atomic addition. */
 void queue_count_taken(struct queue *queue);
 
-/* Makes the next request the head, if there is one and it is ready. */
-void queue_take_head(struct queue *queue, int64_t now_ns);
-
-/* The head has gone into a lane. */
-void queue_pass_head(struct queue *queue);
+/* Takes the oldest that has been taken in, or is on the ring. NULL if there is none. */
+struct request *queue_next_request(struct queue *queue, int64_t now_ns);
 
 /* Asks for the doorbell. False if work has come meanwhile. */
 bool queue_park(struct queue *queue);

@@ -85,6 +85,9 @@ gemmd_status request_bind_again(struct request *request, struct call *calls, str
 gemmd_status request_prepare(struct request *request, struct call *calls, struct call **first,
                              struct choice *choice);
 
+/* Books a finished request to its device, its client and its problem. */
+void usage_book(const struct request *request, struct usage *usage, int64_t now_ns);
+
 /* Lets go of what its arguments name. */
 void request_drop_args(struct request *request);
 void request_free(struct request *request);

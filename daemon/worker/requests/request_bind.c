@@ -1,8 +1,8 @@
 /* Making a request into checked calls. */
 #include <string.h>
 
+#include "daemon/worker/client/state.h"
 #include "daemon/worker/requests/request.h"
-#include "daemon/worker/worker.h"
 
 /* With this much in host buffers, a request is a matter for the bus. */
 #define BUS_BYTES (UINT64_C(1) << 20)

@@ -3,14 +3,22 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "daemon/worker/engine/graph_cache.h"
-#include "daemon/worker/worker.h"
+#include "daemon/worker/client/state.h"
+
+void sequence_drop_rendition(struct sequence *sequence)
+{
+    struct list *oldest = list_take(&sequence->renditions);
+
+    object_drop(&CONTAINER_OF(oldest, struct rendition_link, node)->object);
+    sequence->rendition_count--;
+}
 
 static void destroy_sequence(struct object *object)
 {
     struct sequence *sequence = (struct sequence *)object;
 
-    renditions_drop_all(sequence);
+    while (sequence->rendition_count)
+        sequence_drop_rendition(sequence);
     for (unsigned i = 0; i < sequence->count; i++)
         request_free(sequence->requests[i]);
     account_refund(sequence->account, &sequence->charge);

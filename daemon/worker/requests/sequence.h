@@ -5,6 +5,12 @@
 
 #include "daemon/worker/requests/request.h"
 
+/* The start of a rendition, which is all that a sequence knows of it. */
+struct rendition_link {
+    struct object object;
+    struct list node;
+};
+
 struct sequence {
     struct object object;
     struct account *account;
@@ -27,6 +33,9 @@ extern const struct object_class sequence_class;
 /* On the loop. */
 gemmd_status sequence_create(struct client *client, const Gemmd__CreateSequence *create,
                              struct sequence **sequence, struct reason *why);
+
+/* The one that has gone unused longest. There must be one. */
+void sequence_drop_rendition(struct sequence *sequence);
 
 /* Checks that a replay binds each variable once, and sorts its arguments by their slots. */
 gemmd_status sequence_order_bindings(struct request *replay);

@@ -3,10 +3,11 @@
 #include <sys/mman.h>
 
 #include "daemon/base/counter_list.h"
+#include "daemon/worker/client/state.h"
 #include "daemon/worker/engine/numerics.h"
 #include "daemon/worker/requests/queue.h"
 #include "daemon/worker/session/session.h"
-#include "daemon/worker/worker.h"
+#include "daemon/worker/session/supervisor_link.h"
 
 #define MOST_ROWS 2000
 #define MOST_CLIENT_COUNTERS 16

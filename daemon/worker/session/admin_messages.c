@@ -7,10 +7,11 @@
 #include "daemon/tuning/admission.h"
 #include "daemon/tuning/problems.h"
 #include "daemon/tuning/tuner.h"
+#include "daemon/worker/client/state.h"
 #include "daemon/worker/engine/numerics.h"
 #include "daemon/worker/session/activity.h"
 #include "daemon/worker/session/session.h"
-#include "daemon/worker/worker.h"
+#include "daemon/worker/session/supervisor_link.h"
 
 static void answer_status(uint64_t id, gemmd_status status, const struct reason *why)
 {

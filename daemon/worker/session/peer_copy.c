@@ -8,9 +8,10 @@
 #include <unistd.h>
 
 #include "daemon/base/log.h"
+#include "daemon/worker/client/state.h"
 #include "daemon/worker/memory/mapping.h"
 #include "daemon/worker/session/side_thread.h"
-#include "daemon/worker/worker.h"
+#include "daemon/worker/session/supervisor_link.h"
 
 #define CHUNK_BYTES (UINT64_C(1) << 20)
 

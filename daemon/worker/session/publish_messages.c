@@ -6,9 +6,10 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "daemon/worker/client/state.h"
 #include "daemon/worker/memory/buffer.h"
 #include "daemon/worker/requests/tsan_order.h"
-#include "daemon/worker/worker.h"
+#include "daemon/worker/session/supervisor_link.h"
 #include "proto/publishing.h"
 
 /* Keeps sums of sizes from overflowing. */

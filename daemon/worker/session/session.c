@@ -5,9 +5,9 @@
 #include <unistd.h>
 
 #include "daemon/base/log.h"
+#include "daemon/worker/client/state.h"
 #include "daemon/worker/requests/queue.h"
 #include "daemon/worker/session/publish_messages.h"
-#include "daemon/worker/worker.h"
 
 #define MAX_UNREAD_FDS 16
 

@@ -1,12 +1,12 @@
-#include "daemon/worker/memory/grants.h"
+#include "daemon/worker/client/grants.h"
 
 #include <pthread.h>
 #include <systemd/sd-id128.h>
 #include <unistd.h>
 
 #include "daemon/base/log.h"
+#include "daemon/worker/client/state.h"
 #include "daemon/worker/client/user.h"
-#include "daemon/worker/worker.h"
 
 /* The file is an array of these. The next release reads it after an upgrade. */
 struct entry {

@@ -1,0 +1,3 @@
+#include "daemon/worker/client/state.h"
+
+struct worker worker;

@@ -1,0 +1,16 @@
+/* The worker's connection to the supervisor. Only the loop uses it. */
+#ifndef DAEMON_SUPERVISOR_LINK_H
+#define DAEMON_SUPERVISOR_LINK_H
+
+#include "control.pb-c.h"
+#include "daemon/base/channel.h"
+
+extern struct channel supervisor_link;
+
+/* Takes the descriptor, unless it is -1. */
+void worker_tell(const Control__FromWorker *news, int fd);
+
+/* The supervisor passes it on to the administrator who asked. */
+void worker_answer(Gemmd__Reply *reply);
+
+#endif

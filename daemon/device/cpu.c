@@ -15,11 +15,11 @@
 #include "proto/util.h"
 
 /* A virtual machine may report its whole host's. */
-#define MOST_CACHE_BYTES (UINT64_C(32) << 20)
+#define MAX_CACHE_BYTES (UINT64_C(32) << 20)
 
 struct cpu {
     struct device device;
-    uint64_t last_mark;
+    uint64_t last_fence;
     int64_t clock_start_ns;
 };
 
@@ -91,7 +91,7 @@ static gemmd_status cpu_transfer(struct device *device, uint64_t to, uint64_t fr
     return GEMMD_OK;
 }
 
-static gemmd_status cpu_run(struct device *device, unsigned lane, struct steps *steps,
+static gemmd_status cpu_run(struct device *device, unsigned slot, struct steps *steps,
                             struct reason *why)
 {
     static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER; /* against the tuner's thread */
@@ -101,36 +101,36 @@ static gemmd_status cpu_run(struct device *device, unsigned lane, struct steps *
     for (struct step *step = steps->steps; step < steps->steps + steps->count; step++) {
         cpu_pool_limit(step->blocks);
         (step->kind == STEP_FUNCTION ? step->function : cpu_copy)(
-            step->args, (void *)device->targets[lane].workspace);
+            step->args, (void *)device->targets[slot].workspace);
     }
     pthread_mutex_unlock(&lock);
     return GEMMD_OK;
 }
 
-static void cpu_mark_now(struct device *device, unsigned lane, uint64_t mark)
+static void cpu_signal_fence_now(struct device *device, unsigned slot, uint64_t fence)
 {
-    (void)lane;
-    CONTAINER_OF(device, struct cpu, device)->last_mark = mark;
+    (void)slot;
+    CONTAINER_OF(device, struct cpu, device)->last_fence = fence;
 }
 
-static gemmd_status cpu_mark(struct device *device, unsigned lane, uint64_t mark,
-                             struct reason *why)
+static gemmd_status cpu_signal_fence(struct device *device, unsigned slot, uint64_t fence,
+                                     struct reason *why)
 {
     (void)why;
-    cpu_mark_now(device, lane, mark);
+    cpu_signal_fence_now(device, slot, fence);
     return GEMMD_OK;
 }
 
-static uint64_t cpu_reached(struct device *device, unsigned lane)
+static uint64_t cpu_completed_fence(struct device *device, unsigned slot)
 {
-    (void)lane;
-    return CONTAINER_OF(device, struct cpu, device)->last_mark;
+    (void)slot;
+    return CONTAINER_OF(device, struct cpu, device)->last_fence;
 }
 
-static gemmd_status cpu_check(struct device *device, unsigned lane, struct reason *why)
+static gemmd_status cpu_check(struct device *device, unsigned slot, struct reason *why)
 {
     (void)device;
-    (void)lane;
+    (void)slot;
     (void)why;
     return GEMMD_OK;
 }
@@ -171,7 +171,7 @@ static void describe(struct device_info *info)
         COPY_TEXT(info->architecture, system.machine);
     read_model(info);
     COPY_TEXT(info->chip, info->model);
-    info->cache_bytes = min_u64((uint64_t)sysconf(_SC_LEVEL3_CACHE_SIZE), MOST_CACHE_BYTES);
+    info->cache_bytes = min_u64((uint64_t)sysconf(_SC_LEVEL3_CACHE_SIZE), MAX_CACHE_BYTES);
     info->compute_units = blas_thread_count();
     info->memory_bytes = (uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)sysconf(_SC_PAGESIZE);
 }
@@ -186,17 +186,17 @@ gemmd_status cpu_open(unsigned threads, struct device **device, struct reason *w
                                           .unpin = cpu_unpin,
                                           .copy = cpu_transfer,
                                           .run = cpu_run,
-                                          .mark_with_next = cpu_mark_now,
-                                          .mark = cpu_mark,
-                                          .reached = cpu_reached,
+                                          .signal_fence_with_next = cpu_signal_fence_now,
+                                          .signal_fence = cpu_signal_fence,
+                                          .completed_fence = cpu_completed_fence,
                                           .check = cpu_check,
                                           .start_clock = cpu_start_clock,
                                           .stop_clock = cpu_stop_clock};
     static _Alignas(64) char workspace[WORKSPACE_BYTES];
     static struct cpu cpu = {{.ops = &ops,
                               .memory_is_host = true,
-                              .lane_count = 1,
-                              .lane_depth = 1,
+                              .slot_count = 1,
+                              .slot_depth = 1,
                               .families = {&cpu_family},
                               .family_count = 1},
                              0};

@@ -167,7 +167,7 @@ static bool cuda_has_virtual_memory(int ordinal)
            attribute_of(ordinal, ATTRIBUTE_DESCRIPTOR_HANDLES);
 }
 
-static unsigned cuda_most_streams(void)
+static unsigned cuda_max_streams(void)
 {
     return UINT_MAX;
 }
@@ -274,7 +274,7 @@ const struct binding_ops cuda_binding = {
     .device_node = "/dev/nvidiactl",
     .virtual_memory_needs = "unified memory to be enabled, on a virtual GPU",
     /* On an H200 it takes 4 us, and 136 after a switch from another process. */
-    .most_probe_ns = 60 * NS_PER_US,
+    .max_probe_ns = 60 * NS_PER_US,
     .bind = cuda_bind,
     .error_name = cuda_error_name,
     .describe = cuda_describe,
@@ -282,7 +282,7 @@ const struct binding_ops cuda_binding = {
     .enter = cuda_enter,
     .compute_mode = cuda_compute_mode,
     .has_virtual_memory = cuda_has_virtual_memory,
-    .most_streams = cuda_most_streams,
+    .max_streams = cuda_max_streams,
     .utilisation = cuda_utilisation,
     .import = cuda_import,
     .map = cuda_map,

@@ -6,10 +6,10 @@
 #include "proto/util.h"
 
 /* One for long requests, and up to eight in which short ones run side by side. */
-#define MAX_LANES 9
+#define MAX_STREAM_SLOTS 9
 /* One more is the tuner's, which brings its own workspace and counters. */
-#define TRIAL_LANE MAX_LANES
-#define ALL_LANES (MAX_LANES + 1)
+#define TRIAL_SLOT MAX_STREAM_SLOTS
+#define ALL_STREAM_SLOTS (MAX_STREAM_SLOTS + 1)
 #define MAX_FAMILIES 12
 
 /* Allocations are multiples of this, the size of a GPU's page. */
@@ -74,9 +74,9 @@ struct device_ops {
 
     /* Maps an allocation that a client made, and gives the size that the driver knows. This may
      * block for as long as that client likes. NULL on the CPU. */
-    gemmd_status (*open_foreign)(struct device *device, const struct ipc_handle *handle,
-                                 struct allocation *allocation, struct reason *why);
-    void (*close_foreign)(struct device *device, const struct allocation *allocation);
+    gemmd_status (*open_ipc)(struct device *device, const struct ipc_handle *handle,
+                             struct allocation *allocation, struct reason *why);
+    void (*close_ipc)(struct device *device, const struct allocation *allocation);
 
     /* Makes kernels into a graph for a STEP_GRAPH. NULL where that gains nothing. One thread calls
      * these two, and not the engine. */
@@ -84,25 +84,28 @@ struct device_ops {
                            struct reason *why);
     void (*discard)(struct device *device, void *graph);
 
-    /* These are the engine's. A lane runs its steps in order, and reaches a mark when all before
-     * the mark have finished. A failure of mark() or check() means that the device is lost. */
-    gemmd_status (*run)(struct device *device, unsigned lane, struct steps *steps,
+    /* These are the engine's. A stream slot runs its steps in order, and reaches a fence when all
+     * before the fence have finished. A failure of signal_fence() or check() means that the device
+     * is lost. */
+    gemmd_status (*run)(struct device *device, unsigned slot, struct steps *steps,
                         struct reason *why);
     /* The staging memory is taken when it is first needed, which stalls the engine once. NULL where
      * there is no staging. */
     gemmd_status (*take_staging)(struct device *device, struct reason *why);
-    /* Cheaper than mark(), but the mark is set only by the next run(), ahead of its steps. */
-    void (*mark_with_next)(struct device *device, unsigned lane, uint64_t mark);
-    gemmd_status (*mark)(struct device *device, unsigned lane, uint64_t mark, struct reason *why);
-    uint64_t (*reached)(struct device *device, unsigned lane);
-    gemmd_status (*check)(struct device *device, unsigned lane, struct reason *why);
+    /* Cheaper than signal_fence(), but the fence is set only by the next run(), ahead of its steps.
+     */
+    void (*signal_fence_with_next)(struct device *device, unsigned slot, uint64_t fence);
+    gemmd_status (*signal_fence)(struct device *device, unsigned slot, uint64_t fence,
+                                 struct reason *why);
+    uint64_t (*completed_fence)(struct device *device, unsigned slot);
+    gemmd_status (*check)(struct device *device, unsigned slot, struct reason *why);
 
-    /* These are the tuner's, as are run() and check() on the trial lane. The clock is the device's
-     * own, and stopping it waits for the lane. */
+    /* These are the tuner's, as are run() and check() on the trial slot. The clock is the
+     * device's own, and stopping it waits for the stream slot. */
     gemmd_status (*start_clock)(struct device *device, struct reason *why);
     gemmd_status (*stop_clock)(struct device *device, double *ns, struct reason *why);
 
-    /* The tuner's too, and NULL on the CPU. A probe is an empty kernel on the idle trial lane, and
+    /* The tuner's too, and NULL on the CPU. A probe is an empty kernel on the idle trial slot, and
      * does not wait once it is late. The utilisation is a percentage for all processes together. It
      * is also unknown where the probe alone shows all other work. */
     gemmd_status (*probe)(struct device *device, bool *was_delayed, struct reason *why);
@@ -115,9 +118,9 @@ struct device {
     struct device_info info;
     bool memory_is_host;
 
-    unsigned lane_count;
-    unsigned lane_depth; /* the most requests or steps worth having in a lane at once */
-    struct target targets[ALL_LANES];
+    unsigned slot_count;
+    unsigned slot_depth; /* the most requests or steps worth having in a stream slot at once */
+    struct target targets[ALL_STREAM_SLOTS];
     uint64_t large_workspace_bytes;
 
     const struct family *families[MAX_FAMILIES];
@@ -125,12 +128,12 @@ struct device {
 };
 
 /* Adds the steps that answer a question of kernels/ops/inspection.h. */
-static inline void device_inspect(const struct device *device, unsigned lane,
+static inline void device_inspect(const struct device *device, unsigned slot,
                                   const struct inspect_args *args, struct steps *steps)
 {
     for (unsigned i = 0; i < device->family_count; i++)
         if (device->families[i]->inspect)
-            device->families[i]->inspect(args, &device->targets[lane], steps);
+            device->families[i]->inspect(args, &device->targets[slot], steps);
 }
 
 gemmd_status cpu_open(unsigned threads, struct device **device, struct reason *why);

@@ -1,5 +1,5 @@
-/* A GPU as a device. Each lane is a stream with a workspace, and a word that the GPU writes as it
- * passes each mark, so that watching for completion takes no call to the runtime. */
+/* A GPU as a device. Each stream slot is a stream with a workspace, and a word that the GPU writes
+ * as it passes each fence, so that watching for completion takes no call to the runtime. */
 #include "daemon/device/gpu.h"
 
 #include <string.h>
@@ -8,103 +8,104 @@
 
 /* Enough to hide the engine's pauses behind the shortest kernels, and below the depth at which a
  * launch would block. */
-#define LANE_DEPTH 256
+#define SLOT_DEPTH 256
 
-/* Each lane costs memory, and a small GPU has no room to run many side by side. */
-#define FEWEST_LANES 4
-#define UNITS_PER_LANE 12
+/* Each stream slot costs memory, and a small GPU has no room to run many side by side. */
+#define MIN_SLOTS 4
+#define UNITS_PER_SLOT 12
 
 /* Those for trials, service, capture and each direction of staging, and the runtime's own. */
 #define OTHER_STREAMS 6
 
 /* However much is asked for, staging takes no more than one part in this many of the memory. */
-#define STAGING_SHARE 32
+#define STAGING_DIVISOR 32
 
 #define BUS_BYTES_PER_NS 50.0 /* sixteen lanes of PCIe 5 */
 
-/* Moves the data to pinned memory, from which a copy does not make the engine wait. Only a lane
- * full of the largest groups finds the other half still in use. */
-static gemmd_status stage_upload(struct gpu *gpu, unsigned lane, struct copy_args *copy,
+/* Moves the data to pinned memory, from which a copy does not make the engine wait. Only a stream
+ * slot full of the largest groups finds the other half still in use. */
+static gemmd_status stage_upload(struct gpu *gpu, unsigned slot, struct copy_args *copy,
                                  struct reason *why)
 {
-    struct upload_cursor *cursor = &gpu->upload_cursors[lane];
-    struct gpu_lane *pinned = &gpu->lanes[lane];
+    struct upload_cursor *cursor = &gpu->upload_cursors[slot];
+    struct pinned_slot *pinned = &gpu->slots[slot];
 
     if (cursor->used + copy->bytes > sizeof pinned->uploads[0]) {
-        if (pinned->reached < cursor->free_at_mark[!cursor->half])
-            TRY(runtime_result(gpu_calls.stream_wait(gpu->streams[lane]), "wait for a lane", why));
+        if (pinned->completed_fence < cursor->free_at_fence[!cursor->half])
+            TRY(runtime_result(gpu_calls.stream_wait(gpu->streams[slot]), "wait for a stream",
+                               why));
         cursor->half = !cursor->half;
         cursor->used = 0;
     }
 
     char *staged = pinned->uploads[cursor->half] + cursor->used;
     memcpy(staged, (const void *)copy->from, copy->bytes);
-    copy->from = gpu->lanes_address + (uint64_t)(staged - (char *)gpu->lanes);
+    copy->from = gpu->slots_address + (uint64_t)(staged - (char *)gpu->slots);
     cursor->used += copy->bytes;
-    cursor->free_at_mark[cursor->half] = cursor->last_mark + 1;
+    cursor->free_at_fence[cursor->half] = cursor->last_fence + 1;
     return GEMMD_OK;
 }
 
-static gemmd_status run_step(struct gpu *gpu, unsigned lane, struct step *step, struct reason *why)
+static gemmd_status run_step(struct gpu *gpu, unsigned slot, struct step *step, struct reason *why)
 {
     struct copy_args *copy = (struct copy_args *)step->args;
 
     if (step->kind == STEP_KERNEL)
-        return gpu_launch(gpu, gpu->streams[lane], step, why);
+        return gpu_launch(gpu, gpu->streams[slot], step, why);
     if (step->kind == STEP_GRAPH)
-        return gpu_run_graph(gpu, lane, step, why);
+        return gpu_run_graph(gpu, slot, step, why);
     if (step->kind != STEP_COPY && step->kind != STEP_UPLOAD)
-        return gpu_run_track_step(gpu, lane, step, why);
+        return gpu_run_staging_step(gpu, slot, step, why);
     if (step->kind == STEP_UPLOAD) {
         TRY(gpu_encode_maps(gpu, step, (unsigned char *)copy->from, why));
-        TRY(stage_upload(gpu, lane, copy, why));
+        TRY(stage_upload(gpu, slot, copy, why));
     }
-    return runtime_result(gpu->binding->copy(copy->to, copy->from, copy->bytes, gpu->streams[lane]),
+    return runtime_result(gpu->binding->copy(copy->to, copy->from, copy->bytes, gpu->streams[slot]),
                           "copy", why);
 }
 
-static uint64_t signal_address(const struct gpu *gpu, unsigned lane)
+static uint64_t signal_address(const struct gpu *gpu, unsigned slot)
 {
-    return gpu->lanes_address + lane * sizeof(struct gpu_lane);
+    return gpu->slots_address + slot * sizeof(struct pinned_slot);
 }
 
-static gemmd_status gpu_mark(struct device *device, unsigned lane, uint64_t mark,
-                             struct reason *why)
+static gemmd_status gpu_signal_fence(struct device *device, unsigned slot, uint64_t fence,
+                                     struct reason *why)
 {
     struct gpu *gpu = gpu_enter(device);
 
-    gpu->upload_cursors[lane].last_mark = mark;
-    gpu->waiting_marks[lane] = 0;
+    gpu->upload_cursors[slot].last_fence = fence;
+    gpu->pending_fences[slot] = 0;
     return runtime_result(
-        gpu_calls.stream_write(gpu->streams[lane], signal_address(gpu, lane), mark, 0),
+        gpu_calls.stream_write(gpu->streams[slot], signal_address(gpu, slot), fence, 0),
         "queue a completion signal", why);
 }
 
-static void gpu_mark_with_next(struct device *device, unsigned lane, uint64_t mark)
+static void gpu_signal_fence_with_next(struct device *device, unsigned slot, uint64_t fence)
 {
-    CONTAINER_OF(device, struct gpu, device)->waiting_marks[lane] = mark;
+    CONTAINER_OF(device, struct gpu, device)->pending_fences[slot] = fence;
 }
 
 /* A write between two kernels costs microseconds and keeps the second from starting early, so a
  * kernel that can sends the signal itself. */
-static gemmd_status set_waiting_mark(struct gpu *gpu, unsigned lane, struct step *next,
-                                     struct reason *why)
+static gemmd_status signal_pending_fence(struct gpu *gpu, unsigned slot, struct step *next,
+                                         struct reason *why)
 {
-    struct signal signal = {signal_address(gpu, lane), gpu->waiting_marks[lane]};
+    struct signal signal = {signal_address(gpu, slot), gpu->pending_fences[slot]};
 
     if (next->kind != STEP_KERNEL || !(next->kernel->traits & SENDS_SIGNAL))
-        return gpu_mark(&gpu->device, lane, signal.value, why);
+        return gpu_signal_fence(&gpu->device, slot, signal.value, why);
     memcpy(next->args, &signal, sizeof signal);
-    gpu->upload_cursors[lane].last_mark = signal.value;
-    gpu->waiting_marks[lane] = 0;
+    gpu->upload_cursors[slot].last_fence = signal.value;
+    gpu->pending_fences[slot] = 0;
     return GEMMD_OK;
 }
 
-static void offer_final_mark(struct gpu *gpu, unsigned lane, struct steps *steps)
+static void offer_final_fence(struct gpu *gpu, unsigned slot, struct steps *steps)
 {
     struct step *last = &steps->steps[steps->count - 1];
-    struct ending ending = {{signal_address(gpu, lane), steps->final_mark},
-                            gpu->device.targets[lane].counters + ENDING_COUNTER * sizeof(uint32_t)};
+    struct ending ending = {{signal_address(gpu, slot), steps->final_mark},
+                            gpu->device.targets[slot].counters + ENDING_COUNTER * sizeof(uint32_t)};
 
     if (last->kind != STEP_KERNEL || !(last->kernel->traits & SIGNALS_ITS_END))
         return;
@@ -112,69 +113,70 @@ static void offer_final_mark(struct gpu *gpu, unsigned lane, struct steps *steps
     steps->final_mark = 0;
 }
 
-static gemmd_status gpu_run(struct device *device, unsigned lane, struct steps *steps,
+static gemmd_status gpu_run(struct device *device, unsigned slot, struct steps *steps,
                             struct reason *why)
 {
     struct gpu *gpu = gpu_enter(device);
     uint64_t final_mark = steps->final_mark;
-    /* The mark of the requests before must then not wait with these steps. */
-    bool must_wait = steps->uses_large_workspace && !gpu_has_large_workspace(gpu, lane);
+    /* The fence of the requests before must then not wait with these steps. */
+    bool must_wait = steps->uses_large_workspace && !gpu_has_large_workspace(gpu, slot);
     gemmd_status status = GEMMD_OK;
 
     if (final_mark)
-        offer_final_mark(gpu, lane, steps);
-    if (gpu->waiting_marks[lane])
-        TRY(must_wait ? gpu_mark(device, lane, gpu->waiting_marks[lane], why)
-                      : set_waiting_mark(gpu, lane, &steps->steps[0], why));
+        offer_final_fence(gpu, slot, steps);
+    if (gpu->pending_fences[slot])
+        TRY(must_wait ? gpu_signal_fence(device, slot, gpu->pending_fences[slot], why)
+                      : signal_pending_fence(gpu, slot, &steps->steps[0], why));
     if (must_wait)
-        status = gpu_lend_large_workspace(gpu, lane, why);
+        status = gpu_lend_large_workspace(gpu, slot, why);
     for (uint32_t i = 0; i < steps->count && status == GEMMD_OK; i++)
-        status = run_step(gpu, lane, &steps->steps[i], why);
+        status = run_step(gpu, slot, &steps->steps[i], why);
     if (status == GEMMD_OK && final_mark != steps->final_mark)
-        gpu->upload_cursors[lane].last_mark = final_mark;
+        gpu->upload_cursors[slot].last_fence = final_mark;
     if (status == GEMMD_OK)
         return GEMMD_OK;
-    if (lane != TRIAL_LANE)
-        gpu_abandon_tracks(gpu, lane);
+    if (slot != TRIAL_SLOT)
+        gpu_abandon_copy_streams(gpu, slot);
     /* The step that would have cleared them may be among those that did not run. */
-    gpu_calls.fill(device->targets[lane].counters, 0, COUNTER_BYTES, gpu->streams[lane]);
+    gpu_calls.fill(device->targets[slot].counters, 0, COUNTER_BYTES, gpu->streams[slot]);
     return status;
 }
 
-static uint64_t gpu_reached(struct device *device, unsigned lane)
+static uint64_t gpu_completed_fence(struct device *device, unsigned slot)
 {
-    return atomic_load_explicit(&CONTAINER_OF(device, struct gpu, device)->lanes[lane].reached,
-                                memory_order_acquire);
+    return atomic_load_explicit(
+        &CONTAINER_OF(device, struct gpu, device)->slots[slot].completed_fence,
+        memory_order_acquire);
 }
 
-static gemmd_status gpu_check(struct device *device, unsigned lane, struct reason *why)
+static gemmd_status gpu_check(struct device *device, unsigned slot, struct reason *why)
 {
-    int error = gpu_calls.stream_query(gpu_enter(device)->streams[lane]);
+    int error = gpu_calls.stream_query(gpu_enter(device)->streams[slot]);
 
     return runtime_result(error == GPU_NOT_READY ? GPU_SUCCESS : error, "go on", why);
 }
 
-static unsigned count_lanes(const struct gpu *gpu)
+static unsigned count_slots(const struct gpu *gpu)
 {
-    uint64_t spare_streams = max_u64(gpu->binding->most_streams(), OTHER_STREAMS) - OTHER_STREAMS;
-    uint64_t wanted = min_u64(gpu->device.info.compute_units / UNITS_PER_LANE, spare_streams);
+    uint64_t spare_streams = max_u64(gpu->binding->max_streams(), OTHER_STREAMS) - OTHER_STREAMS;
+    uint64_t wanted = min_u64(gpu->device.info.compute_units / UNITS_PER_SLOT, spare_streams);
 
-    return (unsigned)min_u64(max_u64(wanted, FEWEST_LANES), MAX_LANES);
+    return (unsigned)min_u64(max_u64(wanted, MIN_SLOTS), MAX_STREAM_SLOTS);
 }
 
-static gemmd_status create_lanes(struct gpu *gpu, struct reason *why)
+static gemmd_status create_slots(struct gpu *gpu, struct reason *why)
 {
-    static _Alignas(LARGEST_PAGE_BYTES) struct gpu_lane lanes[ALL_LANES];
+    static _Alignas(LARGEST_PAGE_BYTES) struct pinned_slot slots[ALL_STREAM_SLOTS];
     struct device *device = &gpu->device;
 
-    gpu->lanes = lanes;
-    device->lane_count = count_lanes(gpu);
+    gpu->slots = slots;
+    device->slot_count = count_slots(gpu);
     TRY(gpu_create_stream(&gpu->service_stream, why));
     TRY(gpu_create_stream(&gpu->capture_stream, why));
-    TRY(gpu_pin(device, lanes, sizeof lanes, &gpu->lanes_address, why));
-    for (unsigned lane = 0; lane < device->lane_count; lane++)
-        TRY(gpu_create_stream(&gpu->streams[lane], why));
-    TRY(gpu_create_stream(&gpu->streams[TRIAL_LANE], why));
+    TRY(gpu_pin(device, slots, sizeof slots, &gpu->slots_address, why));
+    for (unsigned slot = 0; slot < device->slot_count; slot++)
+        TRY(gpu_create_stream(&gpu->streams[slot], why));
+    TRY(gpu_create_stream(&gpu->streams[TRIAL_SLOT], why));
     return gpu_create_clock(gpu, why);
 }
 
@@ -183,34 +185,34 @@ static gemmd_status create_targets(struct gpu *gpu, struct reason *why)
     struct device *device = &gpu->device;
     struct target target = {.compute_units = device->info.compute_units,
                             .bus_bytes_per_ns = BUS_BYTES_PER_NS,
-                            .staging = gpu->tracks.staging.address,
-                            .staging_bytes = gpu->tracks.staging.bytes};
+                            .staging = gpu->copy_streams.staging.address,
+                            .staging_bytes = gpu->copy_streams.staging.bytes};
 
     gpu_measure(gpu, &target);
-    for (unsigned lane = 0; lane < device->lane_count; lane++)
-        device->targets[lane] = target;
+    for (unsigned slot = 0; slot < device->slot_count; slot++)
+        device->targets[slot] = target;
     return gpu_create_workspaces(gpu, why);
 }
 
 /* Proves the signals and the warmed kernels, and pays for the first copy in each direction. */
-static gemmd_status try_lanes(struct gpu *gpu, struct reason *why)
+static gemmd_status try_slots(struct gpu *gpu, struct reason *why)
 {
     struct device *device = &gpu->device;
 
-    for (unsigned lane = 0; lane < device->lane_count; lane++) {
-        uint64_t signal = signal_address(gpu, lane);
-        uint64_t workspace = device->targets[lane].workspace;
-        void *stream = gpu->streams[lane];
+    for (unsigned slot = 0; slot < device->slot_count; slot++) {
+        uint64_t signal = signal_address(gpu, slot);
+        uint64_t workspace = device->targets[slot].workspace;
+        void *stream = gpu->streams[slot];
 
         TRY(runtime_result(gpu->binding->copy(workspace, signal, 8, stream), "copy", why));
         TRY(runtime_result(gpu->binding->copy(signal, workspace, 8, stream), "copy", why));
-        TRY(gpu_mark(device, lane, 1, why));
+        TRY(gpu_signal_fence(device, slot, 1, why));
     }
-    for (unsigned lane = 0; lane < device->lane_count; lane++) {
-        TRY(runtime_result(gpu_calls.stream_wait(gpu->streams[lane]), "run the kernels", why));
-        if (atomic_exchange(&gpu->lanes[lane].reached, 0) != 1)
+    for (unsigned slot = 0; slot < device->slot_count; slot++) {
+        TRY(runtime_result(gpu_calls.stream_wait(gpu->streams[slot]), "run the kernels", why));
+        if (atomic_exchange(&gpu->slots[slot].completed_fence, 0) != 1)
             return REFUSE(why, GEMMD_DEVICE_ERROR, "the GPU's completion signals do not arrive");
-        gpu->upload_cursors[lane].last_mark = 0;
+        gpu->upload_cursors[slot].last_fence = 0;
     }
     return GEMMD_OK;
 }
@@ -226,34 +228,34 @@ gemmd_status gpu_open(const char *runtime, const char *library, unsigned ordinal
                                           .unpin = gpu_unpin,
                                           .copy = gpu_copy,
                                           .free_memory = gpu_free_memory,
-                                          .open_foreign = gpu_open_foreign,
-                                          .close_foreign = gpu_close_foreign,
+                                          .open_ipc = gpu_open_ipc,
+                                          .close_ipc = gpu_close_ipc,
                                           .record = gpu_record,
                                           .discard = gpu_discard,
                                           .run = gpu_run,
                                           .take_staging = gpu_take_staging,
-                                          .mark_with_next = gpu_mark_with_next,
-                                          .mark = gpu_mark,
-                                          .reached = gpu_reached,
+                                          .signal_fence_with_next = gpu_signal_fence_with_next,
+                                          .signal_fence = gpu_signal_fence,
+                                          .completed_fence = gpu_completed_fence,
                                           .check = gpu_check,
                                           .start_clock = gpu_start_clock,
                                           .stop_clock = gpu_stop_clock,
                                           .probe = gpu_probe,
                                           .utilisation = gpu_utilisation};
-    static struct gpu gpu = {.device = {&ops, .lane_depth = LANE_DEPTH}};
+    static struct gpu gpu = {.device = {&ops, .slot_depth = SLOT_DEPTH}};
 
     gpu.ordinal = (int)ordinal;
     TRY(runtime_open(runtime, library, &gpu.binding, why));
     TRY(runtime_describe(gpu.ordinal, &gpu.device.info, why));
     TRY(gpu_check_support(&gpu, why));
     TRY(runtime_result(gpu.binding->enter(gpu.ordinal), "open the device", why));
-    TRY(create_lanes(&gpu, why));
+    TRY(create_slots(&gpu, why));
     TRY(gpu_load_kernels(&gpu, why));
     TRY(gpu_check_memory_returns(&gpu, why));
-    TRY(gpu_create_tracks(
-        &gpu, min_u64(staging_bytes, gpu.device.info.memory_bytes / STAGING_SHARE), why));
+    TRY(gpu_create_copy_streams(
+        &gpu, min_u64(staging_bytes, gpu.device.info.memory_bytes / STAGING_DIVISOR), why));
     TRY(create_targets(&gpu, why));
-    TRY(try_lanes(&gpu, why));
+    TRY(try_slots(&gpu, why));
     *device = &gpu.device;
     return GEMMD_OK;
 }

@@ -40,11 +40,11 @@ static void free_range(struct range range)
 /* The other streams are waited for after each use. */
 static void retire_copies(const struct gpu *gpu)
 {
-    for (unsigned lane = 0; lane < gpu->device.lane_count; lane++)
-        gpu_calls.stream_wait(gpu->streams[lane]);
-    if (gpu->tracks.up) {
-        gpu_calls.stream_wait(gpu->tracks.up);
-        gpu_calls.stream_wait(gpu->tracks.down);
+    for (unsigned slot = 0; slot < gpu->device.slot_count; slot++)
+        gpu_calls.stream_wait(gpu->streams[slot]);
+    if (gpu->copy_streams.h2d) {
+        gpu_calls.stream_wait(gpu->copy_streams.h2d);
+        gpu_calls.stream_wait(gpu->copy_streams.d2h);
     }
 }
 

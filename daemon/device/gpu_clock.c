@@ -1,4 +1,4 @@
-/* Timing the trial lane by the GPU's own clock, which leaves out the host's delays. */
+/* Timing the trial slot by the GPU's own clock, which leaves out the host's delays. */
 #include "daemon/device/gpu.h"
 
 gemmd_status gpu_create_clock(struct gpu *gpu, struct reason *why)
@@ -12,7 +12,7 @@ gemmd_status gpu_create_clock(struct gpu *gpu, struct reason *why)
 static gemmd_status read_clock(const struct gpu *gpu, unsigned event, struct reason *why)
 {
     return runtime_result(
-        gpu_calls.event_record(gpu->clock_events[event], gpu->streams[TRIAL_LANE]),
+        gpu_calls.event_record(gpu->clock_events[event], gpu->streams[TRIAL_SLOT]),
         "read the clock", why);
 }
 
@@ -27,9 +27,9 @@ gemmd_status gpu_stop_clock(struct device *device, double *ns, struct reason *wh
     struct reason unused;
     float ms = 0;
 
-    /* The lane is waited for in any case, since its memory may be freed next. */
+    /* The stream slot is waited for in any case, since its memory may be freed next. */
     gemmd_status status = read_clock(gpu, 1, why);
-    gemmd_status waited = runtime_result(gpu_calls.stream_wait(gpu->streams[TRIAL_LANE]),
+    gemmd_status waited = runtime_result(gpu_calls.stream_wait(gpu->streams[TRIAL_SLOT]),
                                          "run a trial", status == GEMMD_OK ? why : &unused);
     TRY(status);
     TRY(waited);

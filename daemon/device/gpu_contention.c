@@ -7,12 +7,12 @@
 gemmd_status gpu_probe(struct device *device, bool *was_delayed, struct reason *why)
 {
     struct gpu *gpu = gpu_enter(device);
-    void *stream = gpu->streams[TRIAL_LANE];
+    void *stream = gpu->streams[TRIAL_SLOT];
     int error;
 
     TRY(gpu_launch_empty(gpu, stream, gpu_largest_kernel(gpu), why));
 
-    int64_t deadline_ns = monotonic_ns() + gpu->binding->most_probe_ns;
+    int64_t deadline_ns = monotonic_ns() + gpu->binding->max_probe_ns;
     do {
         *was_delayed = monotonic_ns() > deadline_ns;
         error = gpu_calls.stream_query(stream);

@@ -50,11 +50,11 @@ void gpu_discard(struct device *device, void *graph)
     gpu_calls.graph_destroy(graph);
 }
 
-gemmd_status gpu_run_graph(struct gpu *gpu, unsigned lane, const struct step *step,
+gemmd_status gpu_run_graph(struct gpu *gpu, unsigned slot, const struct step *step,
                            struct reason *why)
 {
     void *graph;
 
     memcpy(&graph, step->args, sizeof graph);
-    return runtime_result(gpu_calls.graph_launch(graph, gpu->streams[lane]), "launch a graph", why);
+    return runtime_result(gpu_calls.graph_launch(graph, gpu->streams[slot]), "launch a graph", why);
 }

@@ -3,24 +3,24 @@
 
 #include "daemon/device/gpu.h"
 
-static unsigned family_slot(struct gpu *gpu, const struct family *family)
+static unsigned family_index(struct gpu *gpu, const struct family *family)
 {
     struct device *device = &gpu->device;
-    unsigned slot = 0;
+    unsigned f = 0;
 
-    while (slot < device->family_count && device->families[slot] != family)
-        slot++;
-    if (slot == device->family_count) {
+    while (f < device->family_count && device->families[f] != family)
+        f++;
+    if (f == device->family_count) {
         device->families[device->family_count++] = family;
-        gpu->functions[slot] = calloc(family->kernel_count, sizeof(void *));
+        gpu->functions[f] = calloc(family->kernel_count, sizeof(void *));
     }
-    return slot;
+    return f;
 }
 
 static gemmd_status load_code_object(struct gpu *gpu, const struct code_object *code,
                                      struct reason *why)
 {
-    void **functions = gpu->functions[family_slot(gpu, code->family)];
+    void **functions = gpu->functions[family_index(gpu, code->family)];
     void *module, *function;
 
     if (!functions)
@@ -48,13 +48,13 @@ gemmd_status gpu_launch_empty(struct gpu *gpu, void *stream, const struct kernel
 
 /* Runtimes put off much of the loading until a kernel's first launch. No client should pay. */
 static gemmd_status warm(struct gpu *gpu, const struct kernel *kernel, void *function,
-                         unsigned lane, struct reason *why)
+                         unsigned slot, struct reason *why)
 {
     if (!function)
         return REFUSE(why, GEMMD_NO_DEVICE, "the kernel %s is not in this build", kernel->name);
     if (gpu->binding->prepare)
         TRY(runtime_result(gpu->binding->prepare(function, kernel), "prepare a kernel", why));
-    return gpu_launch_empty(gpu, gpu->streams[lane], kernel, why);
+    return gpu_launch_empty(gpu, gpu->streams[slot], kernel, why);
 }
 
 gemmd_status gpu_load_kernels(struct gpu *gpu, struct reason *why)
@@ -72,21 +72,21 @@ gemmd_status gpu_load_kernels(struct gpu *gpu, struct reason *why)
         return REFUSE(why, GEMMD_NO_DEVICE,
                       "this build has no kernels for %s; gemmd --version lists those that it has",
                       device->info.architecture);
-    for (unsigned slot = 0; slot < device->family_count; slot++)
-        for (size_t i = 0; i < device->families[slot]->kernel_count; i++)
-            TRY(warm(gpu, &device->families[slot]->kernels[i], gpu->functions[slot][i],
-                     (unsigned)(i % device->lane_count), why));
+    for (unsigned f = 0; f < device->family_count; f++)
+        for (size_t i = 0; i < device->families[f]->kernel_count; i++)
+            TRY(warm(gpu, &device->families[f]->kernels[i], gpu->functions[f][i],
+                     (unsigned)(i % device->slot_count), why));
     return GEMMD_OK;
 }
 
 static void *function_of(const struct gpu *gpu, const struct kernel *kernel)
 {
-    for (unsigned slot = 0; slot < gpu->device.family_count; slot++) {
-        const struct family *family = gpu->device.families[slot];
+    for (unsigned f = 0; f < gpu->device.family_count; f++) {
+        const struct family *family = gpu->device.families[f];
         size_t index = ((uintptr_t)kernel - (uintptr_t)family->kernels) / sizeof *kernel;
 
         if (index < family->kernel_count)
-            return gpu->functions[slot][index];
+            return gpu->functions[f][index];
     }
     return NULL;
 }
@@ -96,11 +96,11 @@ const struct kernel *gpu_largest_kernel(const struct gpu *gpu)
     const struct device *device = &gpu->device;
     const struct kernel *largest = device->families[0]->kernels;
 
-    for (unsigned slot = 0; slot < device->family_count; slot++)
-        for (size_t i = 0; i < device->families[slot]->kernel_count; i++)
-            if (device->families[slot]->kernels[i].dynamic_shared_bytes >
+    for (unsigned f = 0; f < device->family_count; f++)
+        for (size_t i = 0; i < device->families[f]->kernel_count; i++)
+            if (device->families[f]->kernels[i].dynamic_shared_bytes >
                 largest->dynamic_shared_bytes)
-                largest = &device->families[slot]->kernels[i];
+                largest = &device->families[f]->kernels[i];
     return largest;
 }
 

@@ -138,26 +138,26 @@ void gpu_unpin(struct device *device, void *data)
     gpu_calls.host_unregister(data);
 }
 
-gemmd_status gpu_open_foreign(struct device *device, const struct ipc_handle *handle,
-                              struct allocation *allocation, struct reason *why)
+gemmd_status gpu_open_ipc(struct device *device, const struct ipc_handle *handle,
+                          struct allocation *allocation, struct reason *why)
 {
     uint64_t address, base = 0;
     size_t bytes = 0;
 
     gpu_enter(device);
-    TRY(runtime_result(gpu_calls.foreign_open(&address, *handle, GPU_IPC_LAZY_PEER_ACCESS),
+    TRY(runtime_result(gpu_calls.ipc_open(&address, *handle, GPU_IPC_LAZY_PEER_ACCESS),
                        "open the IPC handle", why));
 
     int error = gpu_calls.address_range(&base, &bytes, address);
     if (error)
-        gpu_calls.foreign_close(address);
+        gpu_calls.ipc_close(address);
     else
         *allocation = (struct allocation){address, base + bytes - address, .fd = -1};
     return runtime_result(error, "find the size of imported memory", why);
 }
 
-void gpu_close_foreign(struct device *device, const struct allocation *allocation)
+void gpu_close_ipc(struct device *device, const struct allocation *allocation)
 {
     gpu_enter(device);
-    gpu_calls.foreign_close(allocation->address);
+    gpu_calls.ipc_close(allocation->address);
 }

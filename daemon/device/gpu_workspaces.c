@@ -1,10 +1,10 @@
-/* Each lane has a small workspace of its own. What needs more is long enough to fill the device, so
- * the lanes take turns with one large workspace. */
+/* Each stream slot has a small workspace of its own. What needs more is long enough to fill the
+ * device, so the stream slots take turns with one large workspace. */
 #include <unistd.h>
 
 #include "daemon/device/gpu.h"
 
-_Static_assert(MAX_LANES *COUNTER_BYTES <= ALLOCATION_GRAIN, "the counters share one page");
+_Static_assert(MAX_STREAM_SLOTS *COUNTER_BYTES <= ALLOCATION_GRAIN, "the counters share one page");
 
 static uint64_t large_bytes_of(const struct device *device)
 {
@@ -19,7 +19,7 @@ gemmd_status gpu_create_workspaces(struct gpu *gpu, struct reason *why)
 {
     struct device *device = &gpu->device;
     struct workspaces *workspaces = &gpu->workspaces;
-    uint64_t own_bytes = device->lane_count * WORKSPACE_BYTES;
+    uint64_t own_bytes = device->slot_count * WORKSPACE_BYTES;
 
     device->large_workspace_bytes = large_bytes_of(device);
     TRY(gpu_create_event(&workspaces->handover, why));
@@ -28,28 +28,28 @@ gemmd_status gpu_create_workspaces(struct gpu *gpu, struct reason *why)
     close(workspaces->memory.fd);
 
     uint64_t counters = workspaces->memory.address, own = counters + ALLOCATION_GRAIN;
-    for (unsigned lane = 0; lane < device->lane_count; lane++) {
-        device->targets[lane].counters = counters + lane * COUNTER_BYTES;
-        device->targets[lane].workspace = own + lane * WORKSPACE_BYTES;
-        device->targets[lane].large_workspace = own + own_bytes;
+    for (unsigned slot = 0; slot < device->slot_count; slot++) {
+        device->targets[slot].counters = counters + slot * COUNTER_BYTES;
+        device->targets[slot].workspace = own + slot * WORKSPACE_BYTES;
+        device->targets[slot].large_workspace = own + own_bytes;
     }
     return GEMMD_OK;
 }
 
-bool gpu_has_large_workspace(const struct gpu *gpu, unsigned lane)
+bool gpu_has_large_workspace(const struct gpu *gpu, unsigned slot)
 {
-    return lane == TRIAL_LANE || lane == gpu->workspaces.borrower;
+    return slot == TRIAL_SLOT || slot == gpu->workspaces.borrower;
 }
 
 /* An event after each use would keep the next kernel from starting early. So there is one only when
  * the borrower changes, though it then covers all that the last one has queued since. */
-gemmd_status gpu_lend_large_workspace(struct gpu *gpu, unsigned lane, struct reason *why)
+gemmd_status gpu_lend_large_workspace(struct gpu *gpu, unsigned slot, struct reason *why)
 {
     struct workspaces *workspaces = &gpu->workspaces;
 
     TRY(runtime_result(
-        gpu_hand_over(workspaces->handover, gpu->streams[workspaces->borrower], gpu->streams[lane]),
+        gpu_hand_over(workspaces->handover, gpu->streams[workspaces->borrower], gpu->streams[slot]),
         "pass the large workspace on", why));
-    workspaces->borrower = lane;
+    workspaces->borrower = slot;
     return GEMMD_OK;
 }

@@ -13,8 +13,8 @@ enum {
 };
 
 /* Streams beyond HIP's four hardware queues would share them, and wait for one another's work. This
- * many gives one to each stream with the fewest lanes. A GPU has about two dozen for all programs,
- * and slows them all once they want more. */
+ * many gives each stream its own, on a device with the fewest stream slots. A GPU has about two
+ * dozen for all programs, and slows them all once they want more. */
 #define QUEUES_VARIABLE "GPU_MAX_HW_QUEUES"
 #define DEFAULT_QUEUES "10"
 
@@ -39,7 +39,7 @@ _Static_assert(offsetof(struct properties, memory_bytes) == 288 &&
 
 /* HIP tells only of the L2, not of the much larger cache behind it, so that is guessed. */
 #define MEMORY_PER_CACHE_BYTE 256
-#define MOST_CACHE_BYTES (UINT64_C(256) << 20)
+#define MAX_CACHE_BYTES (UINT64_C(256) << 20)
 
 static struct {
     int (*version)(int *version);
@@ -101,7 +101,7 @@ static int hip_describe(int ordinal, struct device_info *info)
     format_uuid(properties.uuid, info);
     info->compute_units = (uint32_t)properties.compute_units;
     info->memory_bytes = properties.memory_bytes;
-    info->cache_bytes = min_u64(info->memory_bytes / MEMORY_PER_CACHE_BYTE, MOST_CACHE_BYTES);
+    info->cache_bytes = min_u64(info->memory_bytes / MEMORY_PER_CACHE_BYTE, MAX_CACHE_BYTES);
     return GPU_SUCCESS;
 }
 
@@ -133,7 +133,7 @@ static bool hip_has_virtual_memory(int ordinal)
     return attribute_of(ordinal, ATTRIBUTE_VIRTUAL_MEMORY);
 }
 
-static unsigned hip_most_streams(void)
+static unsigned hip_max_streams(void)
 {
     const char *queues = getenv(QUEUES_VARIABLE);
 
@@ -185,7 +185,7 @@ const struct binding_ops hip_binding = {
     .device_node = "/dev/kfd",
     .virtual_memory_needs = "version 1.15 of the kernel's KFD interface, as in AMD's amdgpu-dkms "
                             "package, and a libdrm that has amdgpu_device_get_fd",
-    .most_probe_ns = 250 * NS_PER_US, /* a generous guess */
+    .max_probe_ns = 250 * NS_PER_US, /* a generous guess */
     .remembers_freed_ranges = true,
     .may_leak_memory = true,
     .set_environment = hip_set_environment,
@@ -196,7 +196,7 @@ const struct binding_ops hip_binding = {
     .enter = hip_enter,
     .compute_mode = hip_compute_mode,
     .has_virtual_memory = hip_has_virtual_memory,
-    .most_streams = hip_most_streams,
+    .max_streams = hip_max_streams,
     .utilisation = hip_utilisation,
     .import = hip_import,
     .map = hip_map,

@@ -85,9 +85,9 @@ struct gpu_access {
       (int *fd, uint64_t handle, int handle_type, uint64_t flags))                                 \
     X(memory_import, cuMemImportFromShareableHandle, hipMemImportFromShareableHandle,              \
       (uint64_t *handle, void *descriptor, int handle_type))                                       \
-    X(foreign_open, cuIpcOpenMemHandle_v2, hipIpcOpenMemHandle,                                    \
+    X(ipc_open, cuIpcOpenMemHandle_v2, hipIpcOpenMemHandle,                                    \
       (uint64_t *address, struct ipc_handle handle, unsigned flags))                               \
-    X(foreign_close, cuIpcCloseMemHandle, hipIpcCloseMemHandle, (uint64_t address))                \
+    X(ipc_close, cuIpcCloseMemHandle, hipIpcCloseMemHandle, (uint64_t address))                \
     X(address_range, cuMemGetAddressRange_v2, hipMemGetAddressRange,                               \
       (uint64_t *base, size_t *bytes, uint64_t address))                                           \
     X(address_reserve, cuMemAddressReserve, hipMemAddressReserve,                                  \
@@ -119,7 +119,7 @@ struct binding_ops {
     const char *libraries[6];         /* ends with NULL */
     const char *device_node;          /* exists where the vendor's kernel driver has a device */
     const char *virtual_memory_needs; /* for the refusal of a driver that lacks it */
-    int64_t most_probe_ns;            /* that an empty kernel takes on an idle GPU */
+    int64_t max_probe_ns;             /* that an empty kernel takes on an idle GPU */
     bool remembers_freed_ranges;      /* see gpu_addresses.c */
     bool may_leak_memory;             /* in some release, so that a worker checks its own */
 
@@ -132,7 +132,7 @@ struct binding_ops {
     int (*enter)(int ordinal); /* makes the device this thread's */
     int (*compute_mode)(int ordinal);
     bool (*has_virtual_memory)(int ordinal);
-    unsigned (*most_streams)(void); /* that can run without waiting for one another */
+    unsigned (*max_streams)(void); /* that can run without waiting for one another */
     int (*utilisation)(int ordinal, const struct device_info *info);
     int (*import)(uint64_t *handle, int fd);
     int (*map)(const struct allocation *allocation);

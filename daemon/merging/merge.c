@@ -5,13 +5,13 @@
 #include "daemon/tuning/choice_cache.h"
 #include "daemon/tuning/ranking.h"
 
-/* What the host takes to launch a kernel with its mark, to upload a list of products, and to
+/* What the host takes to launch a kernel with its fence, to upload a list of products, and to
  * describe each of them. A small product costs the longer of this and its time on the device. */
 #define LAUNCH_NS 6000.0
 #define UPLOAD_NS 5000.0
 #define LISTING_NS 2000.0
 
-/* Each of a stack's two copies. */
+/* Each of a concatenation's two copies. */
 #define COPY_NS 3000.0
 
 /* A longer product gains nothing from a shared launch. */
@@ -19,20 +19,21 @@
 
 #define KEPT_CHOICES 256
 
-_Static_assert(MOST_MERGED <= COUNT_OF(((struct stack *)0)->members), "a stack takes them all");
+_Static_assert(MAX_MERGED <= COUNT_OF(((struct concat *)0)->members),
+               "a concatenation takes them all");
 
-static double alone_ns(const struct offer *offers, uint32_t members)
+static double alone_ns(const struct merge_candidate *candidates, uint32_t members)
 {
     double ns = 0;
 
     for (; members; members &= members - 1)
-        ns += fmax(offers[__builtin_ctz(members)].estimate_ns, LAUNCH_NS);
+        ns += fmax(candidates[__builtin_ctz(members)].estimate_ns, LAUNCH_NS);
     return ns;
 }
 
 /* Ranking takes longer than these products do, so a choice is kept for all that hash alike. Each is
  * asked whether it can run it, and priced too unless it has a key, which settles the price. Only a
- * bunch may have none. */
+ * pointer batch may have none. */
 static struct choice choose_by_hash(const struct catalogue *catalogue, const struct call *call,
                                     const struct problem_key *key, uint64_t hash)
 {
@@ -69,59 +70,63 @@ static struct choice choose_for_one(const struct catalogue *catalogue, const str
                           hash_mix(key_hash(&key), results_generation(key_kin_hash(&key))));
 }
 
-static bool plan_stack(const struct catalogue *catalogue, const struct offer *offers,
-                       unsigned count, gemmd_role weights, uint64_t area, struct merge *merge)
+static bool plan_concat(const struct catalogue *catalogue, const struct merge_candidate *candidates,
+                        unsigned count, gemmd_role weights, uint64_t area, struct merge *merge)
 {
-    struct stack stack;
+    struct concat concat;
 
-    if (!stack_begin(&stack, offers->call, weights, MERGE_AREA_BYTES))
+    if (!concat_begin(&concat, candidates->call, weights, MERGE_AREA_BYTES))
         return false;
     merge->members = 1;
     for (unsigned i = 1; i < count; i++)
-        merge->members |= (uint32_t)(offers[i].call && stack_add(&stack, offers[i].call)) << i;
-    if (stack.count < 2)
+        merge->members |= (uint32_t)(candidates[i].call && concat_add(&concat, candidates[i].call))
+                          << i;
+    if (concat.count < 2)
         return false;
-    stack_finish(&stack, area, &merge->whole, &merge->before, &merge->after);
-    merge->is_stacked = true;
+    concat_finish(&concat, area, &merge->whole, &merge->before, &merge->after);
+    merge->is_concatenated = true;
     merge->call = &merge->whole;
     merge->choice = choose_for_one(catalogue, &merge->whole);
     merge->choice.estimate_ns += 2 * COPY_NS;
-    return merge->choice.estimate_ns < alone_ns(offers, merge->members);
+    return merge->choice.estimate_ns < alone_ns(candidates, merge->members);
 }
 
-static bool plan_bunch(const struct catalogue *catalogue, const struct offer *offers,
-                       unsigned count, struct merge *merge)
+static bool plan_pointer_batch(const struct catalogue *catalogue,
+                               const struct merge_candidate *candidates, unsigned count,
+                               struct merge *merge)
 {
-    struct bunch bunch;
+    struct pointer_batch batch;
 
-    if (offers->estimate_ns > LONGEST_GROUPED_NS || !bunch_begin(&bunch, offers->call))
+    if (candidates->estimate_ns > LONGEST_GROUPED_NS ||
+        !pointer_batch_begin(&batch, candidates->call))
         return false;
     merge->members = 1;
     for (unsigned i = 1; i < count; i++)
-        merge->members |= (uint32_t)(offers[i].call && bunch_add(&bunch, offers[i].call)) << i;
-    if (bunch.count < 2)
+        merge->members |=
+            (uint32_t)(candidates[i].call && pointer_batch_add(&batch, candidates[i].call)) << i;
+    if (batch.count < 2)
         return false;
-    bunch_finish(&bunch, &merge->whole, &merge->scatter);
-    merge->is_stacked = false;
+    pointer_batch_finish(&batch, &merge->whole, &merge->scatter);
+    merge->is_concatenated = false;
     merge->call = &merge->whole;
     merge->choice = choose_for_one(catalogue, &merge->whole);
-    return merge->choice.estimate_ns < alone_ns(offers, merge->members);
+    return merge->choice.estimate_ns < alone_ns(candidates, merge->members);
 }
 
-static bool suits_a_group(const struct offer *offer, const struct call *first)
+static bool suits_a_group(const struct merge_candidate *candidate, const struct call *first)
 {
-    return offer->call && offer->estimate_ns <= LONGEST_GROUPED_NS &&
-           arithmetic_of(&offer->call->problem) == arithmetic_of(&first->problem);
+    return candidate->call && candidate->estimate_ns <= LONGEST_GROUPED_NS &&
+           arithmetic_of(&candidate->call->problem) == arithmetic_of(&first->problem);
 }
 
 /* Groups of about as many products of about these sizes, and of the same kinds, hash alike. */
-static uint64_t link_group(const struct offer *offers, uint32_t members)
+static uint64_t link_group(const struct merge_candidate *candidates, uint32_t members)
 {
-    uint64_t kinds = 0, most_side = 0;
+    uint64_t kinds = 0, max_side = 0;
     const struct call *next = NULL;
 
-    for (int i = MOST_MERGED - 1; i >= 0; i--) {
-        struct call *call = members >> i & 1 ? offers[i].call : NULL;
+    for (int i = MAX_MERGED - 1; i >= 0; i--) {
+        struct call *call = members >> i & 1 ? candidates[i].call : NULL;
 
         if (!call)
             continue;
@@ -129,44 +134,44 @@ static uint64_t link_group(const struct offer *offers, uint32_t members)
         next = call;
         kinds |=
             UINT64_C(1) << hash_mix(call->roles, call->operands[GEMMD_ROLE_A].tensor.type) % 64;
-        most_side = max_u64(most_side, min_u64(call->problem.m, call->problem.n));
+        max_side = max_u64(max_side, min_u64(call->problem.m, call->problem.n));
     }
     return hash_mix(hash_mix(hash_mix(kinds, (uint64_t)ilogb(call_flops(next) + 1)),
-                             (uint64_t)ilogb((double)most_side + 1)),
+                             (uint64_t)ilogb((double)max_side + 1)),
                     (uint64_t)ilogb(__builtin_popcount(members)));
 }
 
-static bool plan_group(const struct catalogue *catalogue, const struct offer *offers,
+static bool plan_group(const struct catalogue *catalogue, const struct merge_candidate *candidates,
                        unsigned count, struct merge *merge)
 {
     merge->members = 0;
     for (unsigned i = 0; i < count; i++)
-        merge->members |= (uint32_t)suits_a_group(&offers[i], offers->call) << i;
+        merge->members |= (uint32_t)suits_a_group(&candidates[i], candidates->call) << i;
 
-    double limit_ns = alone_ns(offers, merge->members);
+    double limit_ns = alone_ns(candidates, merge->members);
     if (!(merge->members & 1) ||
         LAUNCH_NS + UPLOAD_NS + LISTING_NS * __builtin_popcount(merge->members) >= limit_ns)
         return false;
-    merge->is_stacked = false;
-    merge->call = offers->call;
+    merge->is_concatenated = false;
+    merge->call = candidates->call;
     merge->choice =
-        choose_by_hash(catalogue, merge->call, NULL, link_group(offers, merge->members));
+        choose_by_hash(catalogue, merge->call, NULL, link_group(candidates, merge->members));
     if (merge->choice.estimate_ns < limit_ns)
         return true;
     for (unsigned i = 0; i < count; i++)
-        if (offers[i].call)
-            offers[i].call->next = NULL;
+        if (candidates[i].call)
+            candidates[i].call->next = NULL;
     return false;
 }
 
-bool merge_plan(const struct catalogue *catalogue, const struct offer *offers, unsigned count,
-                uint64_t area, struct merge *merge)
+bool merge_plan(const struct catalogue *catalogue, const struct merge_candidate *candidates,
+                unsigned count, uint64_t area, struct merge *merge)
 {
-    return count > 1 && offers->call &&
-           (plan_stack(catalogue, offers, count, GEMMD_ROLE_A, area, merge) ||
-            plan_stack(catalogue, offers, count, GEMMD_ROLE_B, area, merge) ||
-            plan_bunch(catalogue, offers, count, merge) ||
-            plan_group(catalogue, offers, count, merge));
+    return count > 1 && candidates->call &&
+           (plan_concat(catalogue, candidates, count, GEMMD_ROLE_A, area, merge) ||
+            plan_concat(catalogue, candidates, count, GEMMD_ROLE_B, area, merge) ||
+            plan_pointer_batch(catalogue, candidates, count, merge) ||
+            plan_group(catalogue, candidates, count, merge));
 }
 
 static const struct family *copier_of(const struct device *device)
@@ -178,11 +183,11 @@ static const struct family *copier_of(const struct device *device)
 }
 
 void merge_lower(const struct merge *merge, const struct device *device,
-                 const struct catalogue *catalogue, unsigned lane, struct steps *steps)
+                 const struct catalogue *catalogue, unsigned slot, struct steps *steps)
 {
     const struct solution *solution = catalogue->solutions[merge->choice.index];
-    const struct target *target = &device->targets[lane];
-    const struct family *copier = merge->is_stacked ? copier_of(device) : NULL;
+    const struct target *target = &device->targets[slot];
+    const struct family *copier = merge->is_concatenated ? copier_of(device) : NULL;
 
     if (copier)
         copier->copy_lines(&merge->before, target, steps);

@@ -2,38 +2,38 @@
 #ifndef DAEMON_MERGE_H
 #define DAEMON_MERGE_H
 
-#include "daemon/merging/bunch.h"
-#include "daemon/merging/stack.h"
+#include "daemon/merging/concat.h"
+#include "daemon/merging/pointer_batch.h"
 #include "daemon/tuning/catalogue.h"
 
-#define MOST_MERGED MOST_SCATTERED
+#define MAX_MERGED MOST_SCATTERED
 
-/* The memory that each lane needs for a stack. */
+/* The memory that each stream slot needs for a concatenation. */
 #define MERGE_AREA_BYTES (UINT64_C(8) << 20)
 
 /* A matmul that is waiting, and what it would take alone. */
-struct offer {
+struct merge_candidate {
     struct call *call; /* NULL: it is not to be merged */
     double estimate_ns;
 };
 
 struct merge {
-    uint32_t members; /* a bit for each offer that it takes */
+    uint32_t members; /* a bit for each candidate that it takes */
     struct choice choice;
     const struct call *call;
 
-    bool is_stacked;
+    bool is_concatenated;
     struct call whole;
     struct scatter scatter;
     struct line_copies before, after;
 };
 
-/* Finds company for the first offer among the rest. False if none would save time. A merge links
- * its members' calls. `area` is the lane's. Only one thread may call this. */
-bool merge_plan(const struct catalogue *catalogue, const struct offer *offers, unsigned count,
-                uint64_t area, struct merge *merge);
+/* Finds candidates that can share a launch with the first. False if none would save time. A merge
+ * links its members' calls. `area` is the stream slot's. Only one thread may call this. */
+bool merge_plan(const struct catalogue *catalogue, const struct merge_candidate *candidates,
+                unsigned count, uint64_t area, struct merge *merge);
 
 void merge_lower(const struct merge *merge, const struct device *device,
-                 const struct catalogue *catalogue, unsigned lane, struct steps *steps);
+                 const struct catalogue *catalogue, unsigned slot, struct steps *steps);
 
 #endif

@@ -7,14 +7,14 @@
 #include "daemon/tuning/ranking.h"
 
 /* What slicing may add to the whole's time where a slice is still this many times too long. */
-#define DESPERATE_COST 2.0
+#define MAX_SLICING_COST 2.0
 #define FAR_TOO_LONG 16
 
 /* The model's likeliest solutions are tried for slices that are this much too long, or that add
  * this much to the whole's time. One takes over if its own are this much shorter, or cheaper. */
-#define MOST_RIVALS 4
+#define MAX_ALTERNATIVES 4
 #define MUCH_LONGER 1.25
-#define MUCH_DEARER 1.025
+#define MUCH_COSTLIER 1.025
 
 /* So many rows keep their operands as well aligned as the whole's. */
 #define ROW_GRAIN 32
@@ -64,7 +64,7 @@ static struct window window_at(const struct call_slices *slices, const uint64_t 
     return window;
 }
 
-struct trial {
+struct slicing {
     uint64_t lengths[AXIS_COUNT];
     double slice_ns, total_ns;
 };
@@ -94,42 +94,43 @@ static double total_ns_of(const struct call_slices *slices, const struct catalog
 }
 
 /* Infinite if the axis cannot be halved, or the solution takes no such slice. */
-static struct trial halved(const struct call_slices *slices, const struct catalogue *catalogue,
-                           enum axis axis)
+static struct slicing halved(const struct call_slices *slices, const struct catalogue *catalogue,
+                             enum axis axis)
 {
-    struct trial trial = {.total_ns = INFINITY};
+    struct slicing slicing = {.total_ns = INFINITY};
     struct choice choice;
     struct call part;
 
-    memcpy(trial.lengths, slices->lengths, sizeof trial.lengths);
-    trial.lengths[axis] = round_up(ceil_div(trial.lengths[axis], 2), grain_of(&slices->call, axis));
-    if (trial.lengths[axis] >= slices->lengths[axis] || !can_cut(&slices->call, catalogue, axis))
-        return trial;
+    memcpy(slicing.lengths, slices->lengths, sizeof slicing.lengths);
+    slicing.lengths[axis] =
+        round_up(ceil_div(slicing.lengths[axis], 2), grain_of(&slices->call, axis));
+    if (slicing.lengths[axis] >= slices->lengths[axis] || !can_cut(&slices->call, catalogue, axis))
+        return slicing;
 
-    struct window first = window_at(slices, trial.lengths);
+    struct window first = window_at(slices, slicing.lengths);
     call_part(&slices->call, &first, &part);
     if (!catalogue_price(catalogue, slices->choice.index, &part, &choice))
-        return trial;
-    trial.slice_ns = choice.estimate_ns * slices->correction;
-    trial.total_ns = total_ns_of(slices, catalogue, trial.lengths, &part, choice.estimate_ns) *
-                     slices->correction;
-    return trial;
+        return slicing;
+    slicing.slice_ns = choice.estimate_ns * slices->correction;
+    slicing.total_ns = total_ns_of(slices, catalogue, slicing.lengths, &part, choice.estimate_ns) *
+                       slices->correction;
+    return slicing;
 }
 
 /* Where the model sees no difference, the longer side goes, which keeps a slice's operands few. */
-static struct trial best_halving(const struct call_slices *slices,
-                                 const struct catalogue *catalogue)
+static struct slicing best_halving(const struct call_slices *slices,
+                                   const struct catalogue *catalogue)
 {
     bool is_tall = slices->lengths[AXIS_M] > slices->lengths[AXIS_N];
     const enum axis order[] = {AXIS_OUTER, AXIS_BATCH, is_tall ? AXIS_M : AXIS_N,
                                is_tall ? AXIS_N : AXIS_M};
-    struct trial best = {.total_ns = INFINITY};
+    struct slicing best = {.total_ns = INFINITY};
 
     for (size_t i = 0; i < COUNT_OF(order); i++) {
-        struct trial trial = halved(slices, catalogue, order[i]);
+        struct slicing slicing = halved(slices, catalogue, order[i]);
 
-        if (trial.total_ns < 0.98 * best.total_ns)
-            best = trial;
+        if (slicing.total_ns < 0.98 * best.total_ns)
+            best = slicing;
     }
     return best;
 }
@@ -146,88 +147,91 @@ static bool is_cut(const struct call_slices *slices)
 
 /* Halves the slices for as long as they are too long, and the waste over `whole_ns` is bearable.
  * Returns the last trial that stood. */
-static struct trial cut_down(struct call_slices *slices, const struct catalogue *catalogue,
-                             double whole_ns, double most_ns)
+static struct slicing cut_down(struct call_slices *slices, const struct catalogue *catalogue,
+                               double whole_ns, double max_ns)
 {
     struct window whole = whole_window(&slices->call);
-    struct trial kept = {.slice_ns = slices->choice.estimate_ns,
-                         .total_ns = slices->choice.estimate_ns};
+    struct slicing kept = {.slice_ns = slices->choice.estimate_ns,
+                           .total_ns = slices->choice.estimate_ns};
 
     for (enum axis axis = 0; axis < AXIS_COUNT; axis++)
         slices->lengths[axis] = whole.spans[axis].count;
-    while (kept.slice_ns > most_ns) {
-        struct trial trial = best_halving(slices, catalogue);
-        double cost = kept.slice_ns > FAR_TOO_LONG * most_ns ? DESPERATE_COST : SLICING_COST;
+    while (kept.slice_ns > max_ns) {
+        struct slicing slicing = best_halving(slices, catalogue);
+        double cost = kept.slice_ns > FAR_TOO_LONG * max_ns ? MAX_SLICING_COST : SLICING_COST;
 
-        if (trial.total_ns > cost * whole_ns)
+        if (slicing.total_ns > cost * whole_ns)
             break;
-        memcpy(slices->lengths, trial.lengths, sizeof trial.lengths);
-        kept = trial;
+        memcpy(slices->lengths, slicing.lengths, sizeof slicing.lengths);
+        kept = slicing;
     }
     return kept;
 }
 
-/* Ranking all solutions takes about as long as a shared device's queue lasts, so a call like the
- * last has only that one's winner for a rival. */
-static unsigned list_rivals(const struct call_slices *slices, const struct catalogue *catalogue,
-                            struct rivalry *last, struct choice rivals[MAX_SOLUTIONS])
+/* Ranking all solutions takes about as long as a shared device's queue lasts, so for a call like
+ * the last the only alternative is that one's winner. */
+static unsigned list_alternatives(const struct call_slices *slices,
+                                  const struct catalogue *catalogue, struct slice_memo *last,
+                                  struct choice alternatives[MAX_SOLUTIONS])
 {
     struct call_class class = call_class_of(&slices->call);
 
-    if (last->holder == slices->choice.index && memcmp(&last->class, &class, sizeof class) == 0)
-        return catalogue_price(catalogue, last->winner, &slices->call, rivals);
-    *last = (struct rivalry){class, slices->choice.index};
-    return (unsigned)min_u64(catalogue_rank(catalogue, &slices->call, rivals), MOST_RIVALS);
+    if (last->incumbent == slices->choice.index && memcmp(&last->class, &class, sizeof class) == 0)
+        return catalogue_price(catalogue, last->winner, &slices->call, alternatives);
+    *last = (struct slice_memo){class, slices->choice.index};
+    return (unsigned)min_u64(catalogue_rank(catalogue, &slices->call, alternatives),
+                             MAX_ALTERNATIVES);
 }
 
-static bool is_better(struct trial rival, struct trial held, double most_ns)
+static bool is_better(struct slicing alternative, struct slicing current, double max_ns)
 {
-    if (held.slice_ns > most_ns && held.slice_ns > MUCH_LONGER * rival.slice_ns)
+    if (current.slice_ns > max_ns && current.slice_ns > MUCH_LONGER * alternative.slice_ns)
         return true;
-    return rival.slice_ns <= fmax(most_ns, held.slice_ns) &&
-           held.total_ns > MUCH_DEARER * rival.total_ns;
+    return alternative.slice_ns <= fmax(max_ns, current.slice_ns) &&
+           current.total_ns > MUCH_COSTLIER * alternative.total_ns;
 }
 
 /* The best for the whole may be poor for its parts: stream-K, for one, pays for joining its tiles
  * in every slice. */
-static void try_rivals(struct call_slices *slices, const struct catalogue *catalogue,
-                       struct trial held, struct slice_aim aim)
+static void try_alternatives(struct call_slices *slices, const struct catalogue *catalogue,
+                             struct slicing current, struct slice_goal goal)
 {
-    const struct choice holder = slices->choice;
-    struct choice rivals[MAX_SOLUTIONS];
-    unsigned count = list_rivals(slices, catalogue, aim.rivalry, rivals);
-    struct call_slices rival = *slices;
+    const struct choice incumbent = slices->choice;
+    struct choice alternatives[MAX_SOLUTIONS];
+    unsigned count = list_alternatives(slices, catalogue, goal.slice_memo, alternatives);
+    struct call_slices alternative = *slices;
 
     for (unsigned i = 0; i < count; i++) {
-        rival.choice = rivals[i];
-        rival.choice.estimate_ns *= rival.correction;
-        if (rival.choice.index == holder.index)
+        alternative.choice = alternatives[i];
+        alternative.choice.estimate_ns *= alternative.correction;
+        if (alternative.choice.index == incumbent.index)
             continue;
 
-        struct trial trial = cut_down(&rival, catalogue, holder.estimate_ns, aim.most_ns);
-        if (is_cut(&rival) && is_better(trial, held, aim.most_ns) &&
-            !ranking_knows_flaw(&rival.call, rival.choice.index)) {
-            *slices = rival;
-            held = trial;
+        struct slicing slicing =
+            cut_down(&alternative, catalogue, incumbent.estimate_ns, goal.max_ns);
+        if (is_cut(&alternative) && is_better(slicing, current, goal.max_ns) &&
+            !ranking_knows_flaw(&alternative.call, alternative.choice.index)) {
+            *slices = alternative;
+            current = slicing;
         }
     }
-    aim.rivalry->winner = slices->choice.index;
+    goal.slice_memo->winner = slices->choice.index;
 }
 
 bool call_slices_plan(const struct catalogue *catalogue, const struct call *call,
-                      struct choice choice, struct slice_aim aim, struct call_slices *slices)
+                      struct choice choice, struct slice_goal goal, struct call_slices *slices)
 {
     struct choice predicted;
 
-    if (choice.estimate_ns <= aim.most_ns ||
+    if (choice.estimate_ns <= goal.max_ns ||
         !catalogue_price(catalogue, choice.index, call, &predicted))
         return false;
     *slices = (struct call_slices){*call, choice, choice.estimate_ns / predicted.estimate_ns};
 
-    struct trial held = cut_down(slices, catalogue, choice.estimate_ns, aim.most_ns);
-    if (aim.rivalry && (held.slice_ns > MUCH_LONGER * aim.most_ns ||
-                        held.total_ns > MUCH_DEARER * choice.estimate_ns))
-        try_rivals(slices, catalogue, held, aim);
+    struct slicing current = cut_down(slices, catalogue, choice.estimate_ns, goal.max_ns);
+    if (goal.slice_memo && (current.slice_ns > MUCH_LONGER * goal.max_ns ||
+                            current.total_ns > MUCH_COSTLIER * choice.estimate_ns))
+        try_alternatives(slices, catalogue, current, goal);
     return is_cut(slices);
 }
 

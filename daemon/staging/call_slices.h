@@ -16,21 +16,22 @@ struct call_slices {
     uint64_t starts[AXIS_COUNT]; /* of the next */
 };
 
-/* Which solution last got the slices of such a call, when `holder` was the choice for the whole. */
-struct rivalry {
+/* Which solution last got the slices of such a call, when `incumbent` was the choice for the whole.
+ */
+struct slice_memo {
     struct call_class class;
-    unsigned holder, winner;
+    unsigned incumbent, winner;
 };
 
-struct slice_aim {
-    double most_ns;
-    struct rivalry *rivalry; /* NULL: no other solution may take the slices over */
+struct slice_goal {
+    double max_ns;
+    struct slice_memo *slice_memo; /* NULL: no other solution may take the slices over */
 };
 
 /* Leaves slices longer than the aim rather than waste much of the device. False if that leaves the
  * call whole. The call must not be a group. */
 bool call_slices_plan(const struct catalogue *catalogue, const struct call *call,
-                      struct choice choice, struct slice_aim aim, struct call_slices *slices);
+                      struct choice choice, struct slice_goal goal, struct call_slices *slices);
 
 /* Gives the next slice, and returns whether more follow. */
 bool call_slices_take(struct call_slices *slices, const struct catalogue *catalogue,

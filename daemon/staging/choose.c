@@ -7,9 +7,9 @@
 
 /* What a piece's copies and events cost, and the least time on the bus that makes up for it. */
 #define PIECE_NS 10000.0
-#define LEAST_BUS_NS 20000.0
+#define MIN_BUS_NS 20000.0
 
-#define MOST_PANELS 16
+#define MAX_PANELS 16
 #define MAX_TRANSFERS 768
 
 /* Small outputs are written once, which is as well done in place. */
@@ -49,52 +49,54 @@ static double bytes_of(const struct call *call, uint64_t roles)
 }
 
 /* About `length` over `parts`, as far as the axis can be cut. */
-static uint64_t share_of(const struct cut *cut, enum axis axis, uint64_t length, uint64_t parts)
+static uint64_t part_length(const struct cut *cut, enum axis axis, uint64_t length, uint64_t parts)
 {
-    uint64_t share = ceil_div(length, parts);
+    uint64_t part = ceil_div(length, parts);
 
     if (axis == AXIS_BATCH)
-        return share;
+        return part;
     if (must_stay_whole(cut->call, axis))
         return length;
-    return min_u64(round_up(share, share > SPAN_GRAIN ? GOOD_GRAIN : SPAN_GRAIN), length);
+    return min_u64(round_up(part, part > SPAN_GRAIN ? GOOD_GRAIN : SPAN_GRAIN), length);
 }
 
 static bool halve(const struct cut *cut, enum axis axis, uint64_t *length)
 {
     uint64_t before = *length;
 
-    *length = share_of(cut, axis, before, 2);
+    *length = part_length(cut, axis, before, 2);
     return *length < before;
 }
 
-/* The operands that follow the kept axis or the passing one, as given. */
-static uint64_t roles_following(const struct cut *cut, bool kept, bool passing)
+/* The operands that follow the stationary axis or the streamed one, as given. */
+static uint64_t roles_following(const struct cut *cut, bool stationary, bool streamed)
 {
     uint64_t roles = 0;
 
     FOR_EACH_ROLE_IN(role, cut->roles) {
-        if (cut->berths[role].follows_kept == kept && cut->berths[role].follows_passing == passing)
+        if (cut->regions[role].follows_stationary == stationary &&
+            cut->regions[role].follows_streamed == streamed)
             roles |= ROLE_BIT(role);
     }
     return roles;
 }
 
-/* Halves whichever takes the most memory, of the head, the slots and the block. */
+/* Halves whichever takes the most memory, of the head, the piece buffers and the block. */
 static bool shrink(struct cut *cut)
 {
-    uint64_t head_bytes = 0, block_bytes = 0, slot_bytes = 0;
+    uint64_t head_bytes = 0, block_bytes = 0, buffer_bytes = 0;
 
     FOR_EACH_ROLE_IN(role, cut->roles) {
-        const struct berth *berth = &cut->berths[role];
+        const struct region *region = &cut->regions[role];
 
-        *(berth->follows_passing ? &head_bytes : &block_bytes) += berth->stay_bytes;
-        slot_bytes += SLOT_COUNT * berth->slot_bytes;
+        *(region->follows_streamed ? &head_bytes : &block_bytes) += region->stay_bytes;
+        buffer_bytes += PIECE_BUFFERS * region->buffer_bytes;
     }
-    if (2 * head_bytes <= max_u64(block_bytes, slot_bytes)) {
-        if (slot_bytes > block_bytes && halve(cut, cut->passing, &cut->passing_panel))
+    if (2 * head_bytes <= max_u64(block_bytes, buffer_bytes)) {
+        if (buffer_bytes > block_bytes && halve(cut, cut->streamed, &cut->streamed_panel))
             return true;
-        if (halve(cut, cut->kept, &cut->block) || halve(cut, cut->passing, &cut->passing_panel))
+        if (halve(cut, cut->stationary, &cut->block) ||
+            halve(cut, cut->streamed, &cut->streamed_panel))
             return true;
     }
     if (!cut->head_panels)
@@ -106,8 +108,8 @@ static bool shrink(struct cut *cut)
 static bool fit(struct cut *cut, uint64_t memory_bytes)
 {
     do {
-        if (!cut->head_panels || cut->kept_panel >= cut->block) {
-            cut->kept_panel = cut->block;
+        if (!cut->head_panels || cut->stationary_panel >= cut->block) {
+            cut->stationary_panel = cut->block;
             cut->head_panels = 0;
         }
         if (cut_lay_out(cut) <= memory_bytes)
@@ -119,41 +121,42 @@ static bool fit(struct cut *cut, uint64_t memory_bytes)
 static double worthwhile_pieces(const struct call *call, uint64_t roles,
                                 const struct target *target)
 {
-    return bytes_of(call, roles) / target->bus_bytes_per_ns / LEAST_BUS_NS;
+    return bytes_of(call, roles) / target->bus_bytes_per_ns / MIN_BUS_NS;
 }
 
 static bool divide(struct cut *cut, uint64_t panels, const struct target *target)
 {
-    uint64_t length = cut_length(cut, cut->passing);
+    uint64_t length = cut_length(cut, cut->streamed);
 
-    cut->block = cut->kept_panel = cut_length(cut, cut->kept);
-    cut->passing_panel = share_of(cut, cut->passing, length, panels);
+    cut->block = cut->stationary_panel = cut_length(cut, cut->stationary);
+    cut->streamed_panel = part_length(cut, cut->streamed, length, panels);
     cut_lay_out(cut);
 
-    uint64_t kept_roles = roles_following(cut, true, false);
-    uint64_t kept_panels =
-        (uint64_t)fmin((double)panels, worthwhile_pieces(cut->call, kept_roles, target));
-    if (kept_panels > 1 && cut->passing != AXIS_BATCH) {
-        cut->kept_panel = share_of(cut, cut->kept, cut->block, kept_panels);
-        cut->head_panels = ceil_div(ceil_div(length, cut->passing_panel), 2);
+    uint64_t stationary_roles = roles_following(cut, true, false);
+    uint64_t stationary_panels =
+        (uint64_t)fmin((double)panels, worthwhile_pieces(cut->call, stationary_roles, target));
+    if (stationary_panels > 1 && cut->streamed != AXIS_BATCH) {
+        cut->stationary_panel = part_length(cut, cut->stationary, cut->block, stationary_panels);
+        cut->head_panels = ceil_div(ceil_div(length, cut->streamed_panel), 2);
     }
     return fit(cut, target->staging_bytes);
 }
 
 struct tally {
-    double matrices, blocks, passing_panels, pieces;
+    double matrices, blocks, streamed_panels, pieces;
 };
 
 static struct tally count_pieces(const struct cut *cut)
 {
     struct tally tally = {
         (double)cut_length(cut, AXIS_OUTER) *
-            (cut->passing == AXIS_BATCH ? 1 : (double)cut_length(cut, AXIS_BATCH)),
-        (double)ceil_div(cut_length(cut, cut->kept), cut->block),
-        (double)ceil_div(cut_length(cut, cut->passing), cut->passing_panel)};
+            (cut->streamed == AXIS_BATCH ? 1 : (double)cut_length(cut, AXIS_BATCH)),
+        (double)ceil_div(cut_length(cut, cut->stationary), cut->block),
+        (double)ceil_div(cut_length(cut, cut->streamed), cut->streamed_panel)};
 
-    tally.pieces = tally.matrices * tally.blocks *
-                   (tally.passing_panels + (double)ceil_div(cut->block, cut->kept_panel) - 1);
+    tally.pieces =
+        tally.matrices * tally.blocks *
+        (tally.streamed_panels + (double)ceil_div(cut->block, cut->stationary_panel) - 1);
     return tally;
 }
 
@@ -170,11 +173,11 @@ static double transfers_for(const struct cut *cut, const struct window *window)
     return count;
 }
 
-/* Of one matrix, or of one batch if that is what passes. */
+/* Of one matrix, or of one batch if that is what is streamed. */
 static double matrix_bytes(const struct cut *cut, uint64_t roles)
 {
     struct window window =
-        cut_window(cut, cut_length(cut, cut->kept), cut_length(cut, cut->passing));
+        cut_window(cut, cut_length(cut, cut->stationary), cut_length(cut, cut->streamed));
     struct call matrix;
 
     call_part(cut->call, &window, &matrix);
@@ -185,9 +188,9 @@ static double matrix_bytes(const struct cut *cut, uint64_t roles)
 static double estimate_ns(const struct cut *cut, const struct catalogue *catalogue,
                           struct choice choice)
 {
-    struct window window = cut_window(cut, cut->block, cut->passing_panel);
+    struct window window = cut_window(cut, cut->block, cut->streamed_panel);
     struct tally tally = count_pieces(cut);
-    double panels = tally.matrices * tally.blocks * tally.passing_panels;
+    double panels = tally.matrices * tally.blocks * tally.streamed_panels;
     double ns_per_byte = tally.matrices / catalogue->target.bus_bytes_per_ns,
            work = choice.estimate_ns;
     uint64_t outputs = cut->roles & cut->call->output_roles;
@@ -203,18 +206,19 @@ static double estimate_ns(const struct cut *cut, const struct catalogue *catalog
         ns_per_byte * (matrix_bytes(cut, cut->roles & ~outputs) +
                        (tally.blocks - 1) * matrix_bytes(cut, roles_following(cut, false, true)));
     double down = ns_per_byte * matrix_bytes(cut, outputs), longest = fmax(work, fmax(up, down));
-    double kept = ns_per_byte * matrix_bytes(cut, roles_following(cut, true, false));
+    double stationary = ns_per_byte * matrix_bytes(cut, roles_following(cut, true, false));
     return longest + (up + work + down - longest) / panels +
-           fmin(kept, fmax(work, down)) / (cut->head_panels ? 4 : 1) + tally.pieces * PIECE_NS;
+           fmin(stationary, fmax(work, down)) / (cut->head_panels ? 4 : 1) +
+           tally.pieces * PIECE_NS;
 }
 
 static void consider(struct cut draft, const struct catalogue *catalogue, struct choice choice,
                      struct cut *best)
 {
-    double most_panels =
-        fmin(MOST_PANELS, worthwhile_pieces(draft.call, draft.roles, &catalogue->target));
+    double max_panels =
+        fmin(MAX_PANELS, worthwhile_pieces(draft.call, draft.roles, &catalogue->target));
 
-    for (uint64_t panels = 1; (double)panels <= most_panels; panels *= 2) {
+    for (uint64_t panels = 1; (double)panels <= max_panels; panels *= 2) {
         struct cut cut = draft;
 
         if (!divide(&cut, panels, &catalogue->target))

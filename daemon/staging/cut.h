@@ -1,12 +1,13 @@
 /* How a matmul with operands in host buffers is cut into pieces that pass through device memory.
  *
- * One axis is *kept*: its operands stay on the device for a whole *block* of it. Along the other,
- * which is *passing*, panels come and go. A piece is the product of one newly arrived panel with
- * all that is on the device of the other axis. So that work can start before the block has arrived,
- * the first passing panels, the *head*, stay too, and take turns on the bus with the block's
- * panels.
+ * One axis is *stationary*: its operands stay on the device for a whole *block* of it. Along the
+ * other, which is *streamed*, panels come and go. A piece is the product of one newly arrived panel
+ * with all that is on the device of the other axis. So that work can start before the block has
+ * arrived, the first streamed panels, the *head*, stay too, and take turns on the bus with the
+ * block's panels.
  *
- * A batch of small matrices passes along the batch instead, and keeps what its matrices share. */
+ * A batch of small matrices is streamed along the batch instead, and keeps what its matrices share.
+ */
 #ifndef DAEMON_STAGING_CUT_H
 #define DAEMON_STAGING_CUT_H
 
@@ -17,28 +18,29 @@
 #define MAX_PIECES 256
 
 /* One piece can arrive and another leave while a third is computed. */
-#define SLOT_COUNT 3
+#define PIECE_BUFFERS 3
 
 /* Where one operand lies in the staging memory. */
-struct berth {
-    bool follows_kept, follows_passing; /* an output follows both */
-    uint64_t stay_offset, stay_bytes;   /* for what stays through a block */
-    uint64_t slot_offset, slot_bytes;   /* of SLOT_COUNT slots, for what one piece alone uses */
+struct region {
+    bool follows_stationary, follows_streamed; /* an output follows both */
+    uint64_t stay_offset, stay_bytes;          /* for what stays through a block */
+    uint64_t buffer_offset,
+        buffer_bytes; /* of PIECE_BUFFERS piece buffers, for what one piece alone uses */
 };
 
 struct cut {
     const struct call *call;
     uint64_t roles; /* the operands that are staged */
-    enum axis kept, passing;
-    uint64_t block, kept_panel, passing_panel, head_panels;
-    struct berth berths[ROLE_LIMIT];
+    enum axis stationary, streamed;
+    uint64_t block, stationary_panel, streamed_panel, head_panels;
+    struct region regions[ROLE_LIMIT];
     double estimate_ns;
 };
 
 struct cut_piece {
     struct window window;
     uint64_t block_start;
-    bool brings_kept, brings_passing; /* a block's first brings both */
+    bool brings_stationary, brings_streamed; /* a block's first brings both */
 };
 
 /* The staging memory starts with a float for each piece's amax. */
@@ -62,16 +64,16 @@ struct operand cut_staged_part(const struct cut *cut, gemmd_role role,
                                const struct cut_piece *piece, unsigned number,
                                uint64_t staging_address);
 
-/* Whether that is in a slot, which an earlier piece has used. */
-bool cut_uses_slot(const struct cut *cut, gemmd_role role, const struct cut_piece *piece);
+/* Whether that is in a piece buffer, which an earlier piece has used. */
+bool cut_uses_buffer(const struct cut *cut, gemmd_role role, const struct cut_piece *piece);
 
 /* For choose.c. */
 
-/* Sets the berths, and returns the bytes that they take. */
+/* Sets the regions, and returns the bytes that they take. */
 uint64_t cut_lay_out(struct cut *cut);
 uint64_t cut_length(const struct cut *cut, enum axis axis);
 
 /* At the start of the first block. Along the other axes, it holds one matrix. */
-struct window cut_window(const struct cut *cut, uint64_t kept_count, uint64_t passing_count);
+struct window cut_window(const struct cut *cut, uint64_t stationary_count, uint64_t streamed_count);
 
 #endif

@@ -27,7 +27,7 @@ static uint64_t bytes_of(const struct operand *operand, uint64_t elements)
     return ceil_div(elements * type_bits(operand->tensor.type), 8);
 }
 
-void operand_relay(struct operand *operand, struct layout layout)
+void operand_set_layout(struct operand *operand, struct layout layout)
 {
     uint64_t elements = 1;
 
@@ -128,7 +128,7 @@ struct operand packed_like(const struct operand *operand, uint64_t address)
     }
     packed.tensor.address = address;
     packed.in_host_buffer = false;
-    operand_relay(&packed, layout);
+    operand_set_layout(&packed, layout);
     return packed;
 }
 

@@ -21,7 +21,7 @@ struct layout {
 struct layout layout_of(const struct operand *operand);
 
 /* Also sets the extent, and zeroes the strides of dimensions of one. */
-void operand_relay(struct operand *operand, struct layout layout);
+void operand_set_layout(struct operand *operand, struct layout layout);
 
 /* Whether every line and matrix starts on a byte. */
 bool lies_on_bytes(const struct operand *operand);

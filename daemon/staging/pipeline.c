@@ -5,10 +5,10 @@
 
 enum event {
     UPLOADED,
-    COMPUTED, /* one for each slot */
-    DOWNLOADED = COMPUTED + SLOT_COUNT,
+    COMPUTED, /* one for each piece buffer */
+    DOWNLOADED = COMPUTED + PIECE_BUFFERS,
 };
-_Static_assert(DOWNLOADED + SLOT_COUNT <= EVENT_COUNT, "a device has too few events");
+_Static_assert(DOWNLOADED + PIECE_BUFFERS <= EVENT_COUNT, "a device has too few events");
 
 struct pipeline {
     const struct cut *cut;
@@ -20,8 +20,8 @@ struct pipeline {
     struct choice_cache cache;
 };
 
-static void order(const struct pipeline *pipeline, enum step_kind kind, enum track track,
-                  unsigned event)
+static void add_sync_step(const struct pipeline *pipeline, enum step_kind kind, enum track track,
+                          unsigned event)
 {
     steps_add(pipeline->steps, kind, &(struct event_args){track, event}, sizeof(struct event_args));
 }
@@ -63,11 +63,11 @@ static struct operand host_part(const struct cut *cut, gemmd_role role,
     return operand_part(cut->call, role, &cut->call->operands[role], &piece->window);
 }
 
-static bool arrives_with(const struct berth *berth, const struct cut_piece *piece)
+static bool arrives_with(const struct region *region, const struct cut_piece *piece)
 {
-    if (berth->follows_kept)
-        return berth->follows_passing || piece->brings_kept;
-    return piece->brings_passing && (berth->follows_passing || piece->brings_kept);
+    if (region->follows_stationary)
+        return region->follows_streamed || piece->brings_stationary;
+    return piece->brings_streamed && (region->follows_streamed || piece->brings_stationary);
 }
 
 /* A block's first piece replaces what stayed for the last block, so it waits for all before it. */
@@ -77,18 +77,18 @@ static void upload(const struct pipeline *pipeline, const struct cut_piece *piec
     const struct cut *cut = pipeline->cut;
     unsigned number = pipeline->number;
 
-    if (piece->brings_kept && piece->brings_passing && number > 0)
-        order(pipeline, STEP_AWAIT, TRACK_UP, COMPUTED + (number - 1) % SLOT_COUNT);
+    if (piece->brings_stationary && piece->brings_streamed && number > 0)
+        add_sync_step(pipeline, STEP_AWAIT, TRACK_UP, COMPUTED + (number - 1) % PIECE_BUFFERS);
     FOR_EACH_ROLE_IN(role, cut->roles & ~cut->call->output_roles) {
         struct operand source = host_part(cut, role, piece);
 
-        if (!arrives_with(&cut->berths[role], piece))
+        if (!arrives_with(&cut->regions[role], piece))
             continue;
-        if (number >= SLOT_COUNT && cut_uses_slot(cut, role, piece))
-            order(pipeline, STEP_AWAIT, TRACK_UP, COMPUTED + number % SLOT_COUNT);
+        if (number >= PIECE_BUFFERS && cut_uses_buffer(cut, role, piece))
+            add_sync_step(pipeline, STEP_AWAIT, TRACK_UP, COMPUTED + number % PIECE_BUFFERS);
         transfer(pipeline, TRACK_UP, &staged->operands[role], &source);
     }
-    order(pipeline, STEP_RECORD, TRACK_UP, UPLOADED);
+    add_sync_step(pipeline, STEP_RECORD, TRACK_UP, UPLOADED);
 }
 
 static unsigned best_for(const struct catalogue *catalogue, const struct call *call)
@@ -117,31 +117,31 @@ static void lower(const struct pipeline *pipeline, unsigned index, const struct 
 
 static void compute(struct pipeline *pipeline, const struct call *staged)
 {
-    unsigned slot = pipeline->number % SLOT_COUNT;
+    unsigned buffer = pipeline->number % PIECE_BUFFERS;
 
-    order(pipeline, STEP_AWAIT, TRACK_LANE, UPLOADED);
-    if (pipeline->number >= SLOT_COUNT && pipeline->cut->roles & staged->output_roles)
-        order(pipeline, STEP_AWAIT, TRACK_LANE, DOWNLOADED + slot);
+    add_sync_step(pipeline, STEP_AWAIT, TRACK_LANE, UPLOADED);
+    if (pipeline->number >= PIECE_BUFFERS && pipeline->cut->roles & staged->output_roles)
+        add_sync_step(pipeline, STEP_AWAIT, TRACK_LANE, DOWNLOADED + buffer);
     pipeline->last_solution = solution_for(pipeline, staged);
     lower(pipeline, pipeline->last_solution, staged);
-    order(pipeline, STEP_RECORD, TRACK_LANE, COMPUTED + slot);
+    add_sync_step(pipeline, STEP_RECORD, TRACK_LANE, COMPUTED + buffer);
 }
 
 static void download(const struct pipeline *pipeline, const struct cut_piece *piece,
                      const struct call *staged)
 {
     uint64_t outputs = pipeline->cut->roles & staged->output_roles;
-    unsigned slot = pipeline->number % SLOT_COUNT;
+    unsigned buffer = pipeline->number % PIECE_BUFFERS;
 
     if (!outputs)
         return;
-    order(pipeline, STEP_AWAIT, TRACK_DOWN, COMPUTED + slot);
+    add_sync_step(pipeline, STEP_AWAIT, TRACK_DOWN, COMPUTED + buffer);
     FOR_EACH_ROLE_IN(role, outputs) {
         struct operand destination = host_part(pipeline->cut, role, piece);
 
         transfer(pipeline, TRACK_DOWN, &destination, &staged->operands[role]);
     }
-    order(pipeline, STEP_RECORD, TRACK_DOWN, DOWNLOADED + slot);
+    add_sync_step(pipeline, STEP_RECORD, TRACK_DOWN, DOWNLOADED + buffer);
 }
 
 static bool lower_piece(const struct cut_piece *piece, void *context)
@@ -185,11 +185,11 @@ unsigned pipeline_lower(const struct cut *cut, const struct catalogue *catalogue
 {
     struct pipeline pipeline = {cut, catalogue, solution, target, steps};
 
-    order(&pipeline, STEP_FORK, TRACK_LANE, 0);
+    add_sync_step(&pipeline, STEP_FORK, TRACK_LANE, 0);
     cut_walk(cut, lower_piece, &pipeline);
     if (call_has(cut->call, GEMMD_ROLE_AMAX_D))
         gather_maxima(&pipeline);
-    order(&pipeline, STEP_JOIN, TRACK_LANE, 0);
+    add_sync_step(&pipeline, STEP_JOIN, TRACK_LANE, 0);
     return pipeline.last_solution;
 }
 

@@ -1,4 +1,4 @@
-/* Turning a cut into steps: copies up, kernels and copies down, on three tracks at once. */
+/* Turning a cut into steps: copies up, kernels and copies down, on three streams at once. */
 #ifndef DAEMON_STAGING_PIPELINE_H
 #define DAEMON_STAGING_PIPELINE_H
 

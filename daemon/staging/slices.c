@@ -2,11 +2,11 @@
 
 /* Copies up to `most` products from `first` on into a group of their own, and returns the product
  * that follows them. */
-static const struct call *copy_run(const struct call *first, size_t most, struct call *parts)
+static const struct call *copy_run(const struct call *first, size_t max_count, struct call *parts)
 {
-    for (size_t i = 0; first && i < most; i++, first = first->next) {
+    for (size_t i = 0; first && i < max_count; i++, first = first->next) {
         parts[i] = *first;
-        parts[i].next = first->next && i + 1 < most ? &parts[i + 1] : NULL;
+        parts[i].next = first->next && i + 1 < max_count ? &parts[i + 1] : NULL;
     }
     return first;
 }
@@ -38,7 +38,7 @@ static size_t run_length(const struct slices *slices, const struct catalogue *ca
         double apart_ns = ns + run_ns(slices, catalogue, rest, length, parts);
 
         ns = run_ns(slices, catalogue, first, 2 * length, parts);
-        if (ns > slices->most_ns && apart_ns <= SLICING_COST * ns)
+        if (ns > slices->max_ns && apart_ns <= SLICING_COST * ns)
             break;
     }
     return length;
@@ -60,7 +60,7 @@ static void begin_run(struct slices *slices, const struct catalogue *catalogue,
     *choice = run_choice(slices, catalogue, parts);
     slices->is_within_call = !parts->next && choice->index != NO_SOLUTION &&
                              call_slices_plan(catalogue, parts, *choice,
-                                              (struct slice_aim){slices->most_ns}, &slices->call);
+                                              (struct slice_goal){slices->max_ns}, &slices->call);
 }
 
 bool slices_take(struct slices *slices, const struct catalogue *catalogue, const struct call *group,
@@ -86,34 +86,34 @@ static bool has_one_solution(struct slices slices, const struct catalogue *catal
 }
 
 static bool plan_group(const struct catalogue *catalogue, const struct call *group,
-                       struct choice choice, double most_ns, struct slices *slices)
+                       struct choice choice, double max_ns, struct slices *slices)
 {
     struct choice predicted;
 
     if (!catalogue_price(catalogue, choice.index, group, &predicted))
         return false;
-    *slices = (struct slices){choice.index, .is_group = true, .most_ns = most_ns,
+    *slices = (struct slices){choice.index, .is_group = true, .max_ns = max_ns,
                               .correction = choice.estimate_ns / predicted.estimate_ns};
     return true;
 }
 
 static bool plan_call(const struct catalogue *catalogue, const struct call *call,
-                      struct choice choice, struct slice_aim aim, struct slices *slices)
+                      struct choice choice, struct slice_goal goal, struct slices *slices)
 {
     *slices = (struct slices){.is_within_call = true, .next_member = GEMMD_MAX_GROUP};
 
-    bool is_cut = call_slices_plan(catalogue, call, choice, aim, &slices->call);
+    bool is_cut = call_slices_plan(catalogue, call, choice, goal, &slices->call);
     slices->solution = slices->call.choice.index;
     return is_cut;
 }
 
 bool slices_plan(const struct catalogue *catalogue, const struct call *call, struct choice choice,
-                 struct slice_aim aim, bool keeps_solution, struct call *parts,
+                 struct slice_goal goal, bool keeps_solution, struct call *parts,
                  struct slices *slices)
 {
-    if (choice.estimate_ns <= aim.most_ns ||
-        !(call->next ? plan_group(catalogue, call, choice, aim.most_ns, slices)
-                     : plan_call(catalogue, call, choice, aim, slices)))
+    if (choice.estimate_ns <= goal.max_ns ||
+        !(call->next ? plan_group(catalogue, call, choice, goal.max_ns, slices)
+                     : plan_call(catalogue, call, choice, goal, slices)))
         return false;
     return !keeps_solution || has_one_solution(*slices, catalogue, call, parts);
 }

@@ -13,13 +13,13 @@ struct slices {
 
     /* Of a group. */
     unsigned next_member;
-    double most_ns, correction;
+    double max_ns, correction;
 };
 
 /* False if the call is to stay whole. With `keeps_solution` it does unless every slice can run the
  * solution of `choice`. `parts` has room for the group, and is only scratch memory here. */
 bool slices_plan(const struct catalogue *catalogue, const struct call *call, struct choice choice,
-                 struct slice_aim aim, bool keeps_solution, struct call *parts,
+                 struct slice_goal goal, bool keeps_solution, struct call *parts,
                  struct slices *slices);
 
 /* Puts the next slice in `parts`, and returns whether more follow. A group's calls are not kept, so

@@ -99,11 +99,11 @@ static bool is_cut_along(const struct call *call, const struct window *window, e
 }
 
 /* How many of an operand's rows, columns or matrices a window uses, and how far they reach. */
-struct share {
+struct range {
     uint64_t first, count, reach;
 };
 
-static struct share share_of(const struct call *call, gemmd_role role, enum extent extent,
+static struct range range_of(const struct call *call, gemmd_role role, enum extent extent,
                              enum axis axis, struct span span)
 {
     const gemmd_problem *problem = &call->problem;
@@ -111,13 +111,13 @@ static struct share share_of(const struct call *call, gemmd_role role, enum exte
     bool has_halves =
         is_gate_axis(problem, axis) && role != GEMMD_ROLE_D && role != GEMMD_ROLE_BIAS_GRADIENT;
 
-    return (struct share){span.start / block, ceil_div(span.count << has_halves, block),
+    return (struct range){span.start / block, ceil_div(span.count << has_halves, block),
                           ceil_div(span.count + has_halves * *size_along(problem, axis), block)};
 }
 
 /* A swizzled part keeps the whole's strides, and the last one its padding too. Along the stride of
  * 1, the runs of several lines lie between two runs of one. */
-static void narrow_swizzled(struct operand *part, enum extent extent, struct share share)
+static void narrow_swizzled(struct operand *part, enum extent extent, struct range range)
 {
     bool is_rows = extent == EXTENT_ROWS;
     uint64_t *count = is_rows ? &part->rows : &part->cols;
@@ -125,21 +125,21 @@ static void narrow_swizzled(struct operand *part, enum extent extent, struct sha
     uint64_t stride = is_rows ? part->tensor.row_stride : part->tensor.col_stride;
 
     part->tensor.address +=
-        share.first * (stride == 1 ? SWIZZLE_LINES : stride) * type_bits(part->tensor.type) / 8;
-    *padded = share.first + share.reach == *count ? *padded - share.first : share.reach;
-    *count = share.count;
+        range.first * (stride == 1 ? SWIZZLE_LINES : stride) * type_bits(part->tensor.type) / 8;
+    *padded = range.first + range.reach == *count ? *padded - range.first : range.reach;
+    *count = range.count;
 }
 
-static void narrow(struct operand *part, enum extent extent, struct share share)
+static void narrow(struct operand *part, enum extent extent, struct range range)
 {
     struct layout layout = layout_of(part);
     const struct operand before = *part;
 
-    part->tensor.address += share.first * layout.strides[extent] * type_bits(part->tensor.type) / 8;
-    layout.counts[extent] = share.reach;
-    operand_relay(part, layout);
-    part->rows = extent == EXTENT_ROWS ? share.count : before.rows;
-    part->cols = extent == EXTENT_COLS ? share.count : before.cols;
+    part->tensor.address += range.first * layout.strides[extent] * type_bits(part->tensor.type) / 8;
+    layout.counts[extent] = range.reach;
+    operand_set_layout(part, layout);
+    part->rows = extent == EXTENT_ROWS ? range.count : before.rows;
+    part->cols = extent == EXTENT_COLS ? range.count : before.cols;
     if (before.extent_bytes == 0)
         part->extent_bytes = 0;
 }
@@ -156,9 +156,9 @@ struct operand operand_part(const struct call *call, gemmd_role role, const stru
         if (!is_cut_along(call, window, axis) || layout.counts[extent] == 1)
             continue;
 
-        struct share share = share_of(call, role, extent, axis, window->spans[axis]);
+        struct range range = range_of(call, role, extent, axis, window->spans[axis]);
         (part.tensor.swizzle_run && extent < EXTENT_BATCH ? narrow_swizzled : narrow)(&part, extent,
-                                                                                      share);
+                                                                                      range);
     }
     return part;
 }

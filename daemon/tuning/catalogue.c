@@ -3,31 +3,31 @@
 #include <math.h>
 #include <string.h>
 
-/* An understudy is held to take at least this much longer than the best native solution. */
-#define UNDERSTUDY_HANDICAP 1.5
+/* A fallback is assumed to take at least this much longer than the best native solution. */
+#define FALLBACK_HANDICAP 1.5
 
-static enum standing standing_of(const struct family *family)
+static enum tier tier_of(const struct family *family)
 {
     if (family->is_understudy)
-        return STANDING_UNDERSTUDY;
-    return family->inspect ? STANDING_GENERAL : STANDING_NATIVE;
+        return TIER_FALLBACK;
+    return family->inspect ? TIER_GENERAL : TIER_NATIVE;
 }
 
 gemmd_status catalogue_init(struct catalogue *catalogue, const struct device *device,
                             struct reason *why)
 {
     static const struct solution *solutions[MAX_SOLUTIONS];
-    static enum standing standings[MAX_SOLUTIONS];
+    static enum tier tiers[MAX_SOLUTIONS];
 
-    *catalogue = (struct catalogue){
-        .solutions = solutions, .standings = standings, .target = device->targets[0]};
+    *catalogue =
+        (struct catalogue){.solutions = solutions, .tiers = tiers, .target = device->targets[0]};
     for (unsigned f = 0; f < device->family_count; f++) {
         const struct family *family = device->families[f];
 
         if (catalogue->count + family->solution_count > MAX_SOLUTIONS)
             return REFUSE(why, GEMMD_LIMIT, "there are more than %d solutions", MAX_SOLUTIONS);
         for (size_t i = 0; i < family->solution_count; i++) {
-            standings[catalogue->count] = standing_of(family);
+            tiers[catalogue->count] = tier_of(family);
             solutions[catalogue->count++] = &family->solutions[i];
         }
     }
@@ -51,12 +51,12 @@ struct catalogue catalogue_constrain(const struct catalogue *whole, struct const
     return part;
 }
 
-struct target catalogue_target(const struct catalogue *catalogue, const struct target *lane)
+struct target catalogue_target(const struct catalogue *catalogue, const struct target *slot)
 {
     struct target target = catalogue->target;
 
-    target.workspace = lane->workspace;
-    target.counters = lane->counters;
+    target.workspace = slot->workspace;
+    target.counters = slot->counters;
     return target;
 }
 
@@ -105,17 +105,17 @@ bool catalogue_price(const struct catalogue *catalogue, unsigned index, const st
     return isfinite(choice->estimate_ns) && keeps_to_cuts(catalogue, index, call);
 }
 
-static void hold_back_understudies(const struct catalogue *catalogue, struct choice *choices,
-                                   unsigned count)
+static void hold_back_fallbacks(const struct catalogue *catalogue, struct choice *choices,
+                                unsigned count)
 {
     double native_ns = INFINITY;
 
     for (unsigned i = 0; i < count; i++)
-        if (catalogue->standings[choices[i].index] == STANDING_NATIVE)
+        if (catalogue->tiers[choices[i].index] == TIER_NATIVE)
             native_ns = fmin(native_ns, choices[i].estimate_ns);
     for (unsigned i = 0; i < count && isfinite(native_ns); i++)
-        if (catalogue->standings[choices[i].index] == STANDING_UNDERSTUDY)
-            choices[i].estimate_ns = fmax(choices[i].estimate_ns, UNDERSTUDY_HANDICAP * native_ns);
+        if (catalogue->tiers[choices[i].index] == TIER_FALLBACK)
+            choices[i].estimate_ns = fmax(choices[i].estimate_ns, FALLBACK_HANDICAP * native_ns);
 }
 
 unsigned catalogue_rank(const struct catalogue *catalogue, const struct call *call,
@@ -125,7 +125,7 @@ unsigned catalogue_rank(const struct catalogue *catalogue, const struct call *ca
 
     for (unsigned index = 0; index < catalogue->count; index++)
         count += catalogue_price(catalogue, index, call, &ranking[count]);
-    hold_back_understudies(catalogue, ranking, count);
+    hold_back_fallbacks(catalogue, ranking, count);
     for (unsigned sorted = 1; sorted < count; sorted++) {
         struct choice choice = ranking[sorted];
         unsigned at = sorted;

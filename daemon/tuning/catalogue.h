@@ -6,17 +6,17 @@
 #include "daemon/device/device.h"
 
 /* Of a solution, by its family. */
-enum standing {
-    STANDING_GENERAL,
-    STANDING_NATIVE, /* written for this very chip */
-    STANDING_UNDERSTUDY,
+enum tier {
+    TIER_GENERAL,
+    TIER_NATIVE, /* written for this very chip */
+    TIER_FALLBACK,
 };
 
 struct catalogue {
     const struct solution *const *solutions;
     unsigned count;
     struct target target;
-    const enum standing *standings;
+    const enum tier *tiers;
     _Atomic bool *switched_off; /* for each solution; NULL: none can be */
 };
 
@@ -43,8 +43,8 @@ gemmd_status catalogue_init(struct catalogue *catalogue, const struct device *de
 /* One that offers only what keeps to the constraints. */
 struct catalogue catalogue_constrain(const struct catalogue *whole, struct constraints constraints);
 
-/* What to lower this catalogue's choices for, in a lane that has the given target. */
-struct target catalogue_target(const struct catalogue *catalogue, const struct target *lane);
+/* What to lower this catalogue's choices for, in a stream slot that has the given target. */
+struct target catalogue_target(const struct catalogue *catalogue, const struct target *slot);
 
 /* The index of the solution of that name for that operation, or -1. */
 int catalogue_find(const struct catalogue *catalogue, gemmd_op op, const char *name);

@@ -30,10 +30,10 @@ struct choice choose(struct choice_cache *cache, const struct catalogue *catalog
             !catalogue_is_off(catalogue, cache->choices[i].index))
             return cache->choices[i];
 
-    unsigned slot = cache->next_to_replace++ % CACHED_CHOICES;
+    unsigned index = cache->next_to_replace++ % CACHED_CHOICES;
     if (catalogue_rank(catalogue, call, ranking) == 0)
         ranking[0] = (struct choice){NO_SOLUTION};
-    cache->classes[slot] = class;
-    cache->choices[slot] = ranking[0];
+    cache->classes[index] = class;
+    cache->choices[index] = ranking[0];
     return ranking[0];
 }

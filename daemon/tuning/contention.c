@@ -13,21 +13,21 @@
 /* After a late probe the tuner pauses, and for longer while the other program goes on. A probe
  * costs a busy program about 0.3 ms, and a piece of work up to its own length, so these keep its
  * loss within about 2%. */
-#define LEAST_PAUSE_NS (250 * NS_PER_MS)
+#define MIN_PAUSE_NS (250 * NS_PER_MS)
 #define STEADY_PAUSE_NS (1 * NS_PER_S)
 #define PAUSE_PER_WORK 50
-#define MOST_PAUSE_NS (3 * NS_PER_S)
+#define MAX_PAUSE_NS (3 * NS_PER_S)
 
 /* The utilisation is averaged over a window that is longer than the driver's own period. It is read
  * after this much work at the latest, and must then fall within the driver's lag. */
 #define WINDOW_POLLS 50
 #define IDLE_PERCENT 5
-#define MOST_UNCONFIRMED_NS (200 * NS_PER_MS)
-#define MOST_LAG_NS (1 * NS_PER_S)
+#define MAX_UNCONFIRMED_NS (200 * NS_PER_MS)
+#define MAX_LAG_NS (1 * NS_PER_S)
 
 static struct {
     struct device *device;
-    uint64_t lull;
+    uint64_t idle_period;
     int64_t work_began_ns;  /* 0: the last piece of work has been checked */
     int64_t unconfirmed_ns; /* of work since the utilisation was last idle */
     int64_t probed_ns, resume_ns;
@@ -44,11 +44,11 @@ gemmd_status contention_refuse(struct reason *why)
 
 static void give_way(int64_t work_ns)
 {
-    uint64_t waiting_ns = min_u64(max_u64(2 * self.pause_ns, LEAST_PAUSE_NS), STEADY_PAUSE_NS);
+    uint64_t waiting_ns = min_u64(max_u64(2 * self.pause_ns, MIN_PAUSE_NS), STEADY_PAUSE_NS);
 
     if (!self.pause_ns)
         log_line(LEVEL_DEBUG, "the tuner waits, since another program is using the GPU");
-    self.pause_ns = max_u64(waiting_ns, min_u64((uint64_t)work_ns * PAUSE_PER_WORK, MOST_PAUSE_NS));
+    self.pause_ns = max_u64(waiting_ns, min_u64((uint64_t)work_ns * PAUSE_PER_WORK, MAX_PAUSE_NS));
     self.resume_ns = monotonic_ns() + (int64_t)self.pause_ns;
     self.quiet_since_ns = 0;
 }
@@ -57,9 +57,9 @@ static void give_way(int64_t work_ns)
 static gemmd_status probe(bool *is_late, struct reason *why)
 {
     *is_late = false;
-    if (lull_lasts(self.lull))
+    if (idle_period_lasts(self.idle_period))
         TRY(self.device->ops->probe(self.device, is_late, why));
-    *is_late &= lull_lasts(self.lull);
+    *is_late &= idle_period_lasts(self.idle_period);
     self.probed_ns = monotonic_ns();
     return GEMMD_OK;
 }
@@ -90,17 +90,17 @@ static gemmd_status watch_utilisation(bool *is_idle, struct reason *why)
 
         if (percent == UTILISATION_UNKNOWN)
             break;
-        excess += percent - (lull_is_on() ? 0 : 100);
-        TRY(lull_sleep(POLL_NS, why));
+        excess += percent - (device_is_idle() ? 0 : 100);
+        TRY(idle_period_sleep(POLL_NS, why));
     }
     *is_idle = excess <= IDLE_PERCENT * WINDOW_POLLS;
     return GEMMD_OK;
 }
 
-static gemmd_status await_idle_utilisation(struct patience patience, struct reason *why)
+static gemmd_status await_idle_utilisation(struct wait_limits wait_limits, struct reason *why)
 {
     int64_t deadline_ns =
-        monotonic_ns() + (self.unconfirmed_ns ? MOST_LAG_NS : patience.most_waited_ns);
+        monotonic_ns() + (self.unconfirmed_ns ? MAX_LAG_NS : wait_limits.max_waited_ns);
     bool is_idle, is_last;
 
     self.unconfirmed_ns = 0;
@@ -116,13 +116,14 @@ static gemmd_status await_idle_utilisation(struct patience patience, struct reas
 
 /* The first probe after a pause is late if anything at all has run meanwhile, or if the GPU has
  * gone to sleep, so it only starts the count. */
-static gemmd_status look_for_quiet(struct patience patience, bool *is_quiet, struct reason *why)
+static gemmd_status look_for_quiet(struct wait_limits wait_limits, bool *is_quiet,
+                                   struct reason *why)
 {
     bool is_first = !self.quiet_since_ns, is_late;
 
-    if (is_first || self.unconfirmed_ns > MOST_UNCONFIRMED_NS)
-        TRY(await_idle_utilisation(patience, why));
-    TRY(lull_await(patience, &self.lull, why));
+    if (is_first || self.unconfirmed_ns > MAX_UNCONFIRMED_NS)
+        TRY(await_idle_utilisation(wait_limits, why));
+    TRY(idle_period_await(wait_limits, &self.idle_period, why));
     TRY(probe(&is_late, why));
     if (is_first)
         self.quiet_since_ns = self.probed_ns;
@@ -136,34 +137,35 @@ void contention_begin(struct device *device)
 {
     self.device = device;
     self.work_began_ns = self.unconfirmed_ns = 0;
-    if (monotonic_ns() - self.probed_ns > LEAST_PAUSE_NS)
+    if (monotonic_ns() - self.probed_ns > MIN_PAUSE_NS)
         self.quiet_since_ns = 0;
 }
 
-gemmd_status contention_await(struct patience patience, uint64_t *lull, struct reason *why)
+gemmd_status contention_await(struct wait_limits wait_limits, uint64_t *idle_period,
+                              struct reason *why)
 {
-    int64_t deadline_ns = monotonic_ns() + patience.most_waited_ns;
+    int64_t deadline_ns = monotonic_ns() + wait_limits.max_waited_ns;
     bool was_alone, is_quiet = false;
 
     if (!self.device->ops->probe)
-        return lull_await(patience, lull, why);
+        return idle_period_await(wait_limits, idle_period, why);
     TRY(contention_check(&was_alone, why));
     for (;;) {
         if (monotonic_ns() >= self.resume_ns)
-            TRY(look_for_quiet(patience, &is_quiet, why));
+            TRY(look_for_quiet(wait_limits, &is_quiet, why));
         if (is_quiet)
             break;
         if (monotonic_ns() > deadline_ns && self.pause_ns)
             return contention_refuse(why);
-        TRY(lull_sleep(POLL_NS, why));
+        TRY(idle_period_sleep(POLL_NS, why));
     }
     self.pause_ns = 0;
     self.work_began_ns = monotonic_ns();
-    *lull = self.lull;
+    *idle_period = self.idle_period;
     return GEMMD_OK;
 }
 
-gemmd_status contention_end(struct patience patience, struct reason *why)
+gemmd_status contention_end(struct wait_limits wait_limits, struct reason *why)
 {
-    return self.unconfirmed_ns ? await_idle_utilisation(patience, why) : GEMMD_OK;
+    return self.unconfirmed_ns ? await_idle_utilisation(wait_limits, why) : GEMMD_OK;
 }

@@ -17,7 +17,7 @@ struct kept_choice {
 };
 
 struct entry {
-    /* Set when the slot is filled. */
+    /* Set when the entry is filled. */
     uint64_t serial, kin_hash;
     struct problem_key key;
 
@@ -30,8 +30,8 @@ struct entry {
     struct kept_choice choices[CHOICES_PER_PROBLEM];
     atomic_int solution, basis;
 
-    _Atomic uint64_t wish_at_ns; /* it wants tuning once it has taken so long */
-    atomic_bool has_told_wish, is_in_bench_log;
+    _Atomic uint64_t due_at_ns; /* it wants tuning once it has taken so long */
+    atomic_bool has_notified, is_in_bench_log;
     uint64_t profiled_calls, profiled_ns; /* under the lock; before the profile log began */
 };
 
@@ -39,29 +39,28 @@ static struct {
     pthread_mutex_t lock;
     const struct catalogue *catalogue;
     struct counters *counters;
-    void (*on_wish)(void);
+    void (*on_due)(void);
     atomic_bool logs_bench;
     bool logs_profile;
 
     uint64_t last_serial;
-    uint64_t clock;                 /* the engine's */
-    uint64_t hashes[MOST_PROBLEMS]; /* 0: the slot is empty */
-    struct entry entries[MOST_PROBLEMS];
+    uint64_t clock;                /* the engine's */
+    uint64_t hashes[MAX_PROBLEMS]; /* 0: the entry is empty */
+    struct entry entries[MAX_PROBLEMS];
 } problems = {.lock = PTHREAD_MUTEX_INITIALIZER};
 
 /* NOLINTBEGIN(bugprone-macro-parentheses): it declares `entry` */
-#define FOR_EACH_ENTRY(entry)                                                              \
-    for (struct entry *entry = problems.entries; entry < problems.entries + MOST_PROBLEMS; \
-         entry++)                                                                          \
+#define FOR_EACH_ENTRY(entry)                                                                      \
+    for (struct entry *entry = problems.entries; entry < problems.entries + MAX_PROBLEMS; entry++) \
         if (problems.hashes[entry - problems.entries])
 /* NOLINTEND(bugprone-macro-parentheses) */
 
 void problems_init(const struct catalogue *catalogue, struct counters *counters,
-                   void (*on_wish)(void))
+                   void (*on_due)(void))
 {
     problems.catalogue = catalogue;
     problems.counters = counters;
-    problems.on_wish = on_wish;
+    problems.on_due = on_due;
 }
 
 static void close_profile(struct entry *entry)
@@ -84,7 +83,7 @@ static struct problem_use use_of(const struct entry *entry)
                                 entry->flops, entry->solution, (enum basis)entry->basis};
 }
 
-static unsigned first_slot_of(uint64_t hash)
+static unsigned first_index_of(uint64_t hash)
 {
     return hash % PROBLEM_SETS * PROBLEM_WAYS;
 }
@@ -95,45 +94,46 @@ static uint64_t hash_of(const struct problem_key *key)
 }
 
 /* The one that has gone unused longest, but a stream of new sizes never displaces the heaviest. */
-static unsigned slot_to_fill(unsigned first)
+static unsigned index_to_fill(unsigned first)
 {
     const struct entry *entries = problems.entries;
     unsigned heaviest = first;
 
-    for (unsigned slot = first; slot < first + PROBLEM_WAYS; slot++) {
-        if (!problems.hashes[slot])
-            return slot;
-        if (entries[slot].device_ns > entries[heaviest].device_ns)
-            heaviest = slot;
+    for (unsigned index = first; index < first + PROBLEM_WAYS; index++) {
+        if (!problems.hashes[index])
+            return index;
+        if (entries[index].device_ns > entries[heaviest].device_ns)
+            heaviest = index;
     }
 
     unsigned oldest = first + (heaviest == first);
-    for (unsigned slot = first; slot < first + PROBLEM_WAYS; slot++)
-        if (slot != heaviest && entries[slot].last_use < entries[oldest].last_use)
-            oldest = slot;
+    for (unsigned index = first; index < first + PROBLEM_WAYS; index++)
+        if (index != heaviest && entries[index].last_use < entries[oldest].last_use)
+            oldest = index;
     return oldest;
 }
 
-static struct entry *fill_slot(unsigned slot, uint64_t hash, const struct problem_key *key)
+static struct entry *fill_index(unsigned index, uint64_t hash, const struct problem_key *key)
 {
-    struct entry *entry = &problems.entries[slot];
+    struct entry *entry = &problems.entries[index];
 
-    if (problems.hashes[slot])
+    if (problems.hashes[index])
         close_profile(entry);
     else
         problems.counters->cached_problems++;
-    problems.hashes[slot] = hash;
+    problems.hashes[index] = hash;
     *entry = (struct entry){++problems.last_serial, key_kin_hash(key), .solution = -1,
-                            .wish_at_ns = FOR_GOOD};
+                            .due_at_ns = NEVER_DUE};
     memcpy(&entry->key, key, key_bytes(key));
     return entry;
 }
 
 static struct entry *find(const struct problem_key *key, uint64_t hash)
 {
-    for (unsigned slot = first_slot_of(hash); slot < first_slot_of(hash) + PROBLEM_WAYS; slot++)
-        if (problems.hashes[slot] == hash && keys_equal(&problems.entries[slot].key, key))
-            return &problems.entries[slot];
+    for (unsigned index = first_index_of(hash); index < first_index_of(hash) + PROBLEM_WAYS;
+         index++)
+        if (problems.hashes[index] == hash && keys_equal(&problems.entries[index].key, key))
+            return &problems.entries[index];
     return NULL;
 }
 
@@ -144,7 +144,7 @@ static struct problem_ref ref_to(const struct entry *entry)
 
 static struct entry *follow(struct problem_ref ref)
 {
-    struct entry *entry = &problems.entries[ref.slot];
+    struct entry *entry = &problems.entries[ref.index];
 
     return ref.serial && entry->serial == ref.serial ? entry : NULL;
 }
@@ -171,7 +171,7 @@ static struct entry *find_or_add(const struct call *call)
 
     struct entry *entry = find(&key, hash);
     if (!entry)
-        entry = fill_slot(slot_to_fill(first_slot_of(hash)), hash, &key);
+        entry = fill_index(index_to_fill(first_index_of(hash)), hash, &key);
     pthread_mutex_unlock(&problems.lock);
     return entry;
 }
@@ -193,27 +193,27 @@ void problems_find(const struct call *call, struct problem_memo *memo)
         log_bench_line(entry, call);
 }
 
-static bool has_wish(const struct entry *entry)
+static bool is_due(const struct entry *entry)
 {
-    return entry->device_ns >= entry->wish_at_ns;
+    return entry->device_ns >= entry->due_at_ns;
 }
 
-static void tell_wish(struct entry *entry)
+static void notify_if_due(struct entry *entry)
 {
-    if (!has_wish(entry) || entry->has_told_wish)
+    if (!is_due(entry) || entry->has_notified)
         return;
-    entry->has_told_wish = true;
-    problems.on_wish();
+    entry->has_notified = true;
+    problems.on_due();
 }
 
-static void wish_at(struct entry *entry, uint64_t device_ns)
+static void set_due_at(struct entry *entry, uint64_t device_ns)
 {
-    entry->wish_at_ns = device_ns;
-    entry->has_told_wish = false;
-    tell_wish(entry);
+    entry->due_at_ns = device_ns;
+    entry->has_notified = false;
+    notify_if_due(entry);
 }
 
-static struct choice choose_afresh(struct entry *entry, const struct call *call)
+static struct choice rank_and_choose(struct entry *entry, const struct call *call)
 {
     struct ranking ranking;
 
@@ -221,9 +221,9 @@ static struct choice choose_afresh(struct entry *entry, const struct call *call)
     entry->solution = (int)ranking.ranks[0].index;
     entry->basis = (int)ranking.advice.basis;
     if (ranking.advice.basis == BASIS_TUNED)
-        wish_at(entry, FOR_GOOD);
-    else if (entry->wish_at_ns == FOR_GOOD && ranking.count > 1)
-        wish_at(entry, entry->device_ns + 1);
+        set_due_at(entry, NEVER_DUE);
+    else if (entry->due_at_ns == NEVER_DUE && ranking.count > 1)
+        set_due_at(entry, entry->device_ns + 1);
     return (struct choice){ranking.ranks[0].index, ranking.ranks[0].expected_ns};
 }
 
@@ -244,13 +244,13 @@ static struct choice keep_new_choice(struct entry *entry, const struct call *cal
 {
     struct kept_choice *kept = &entry->choices[entry->next_to_replace++ % CHOICES_PER_PROBLEM];
 
-    *kept = (struct kept_choice){call_class_of(call), choose_afresh(entry, call)};
+    *kept = (struct kept_choice){call_class_of(call), rank_and_choose(entry, call)};
     return kept->choice;
 }
 
 struct choice problems_choose(const struct problem_memo *memo, const struct call *call)
 {
-    struct entry *entry = &problems.entries[memo->ref.slot];
+    struct entry *entry = &problems.entries[memo->ref.index];
     const struct choice *kept = kept_choice(entry, &memo->class);
 
     count_up(kept ? &problems.counters->cache_hits : &problems.counters->cache_misses, 1);
@@ -265,7 +265,7 @@ uint32_t problems_generation(struct problem_ref ref)
 }
 
 /* A problem that is due in the bench log gets there by being found again. */
-bool problems_still_hold(struct problem_ref ref, uint32_t generation)
+bool problems_is_current(struct problem_ref ref, uint32_t generation)
 {
     struct entry *entry = follow(ref);
 
@@ -285,24 +285,24 @@ void problems_charge(struct problem_ref ref, double flops, uint64_t device_ns)
     count_up(&entry->calls, 1);
     count_up(&entry->device_ns, device_ns);
     sum_up(&entry->flops, flops);
-    tell_wish(entry);
+    notify_if_due(entry);
 }
 
-/* It touches only a slot that was empty, which the engine cannot reach until the lock is free. */
+/* It touches only an entry that was empty, which the engine cannot reach until the lock is free. */
 void problems_prepare(const struct problem_key *key)
 {
     uint64_t hash = hash_of(key);
-    unsigned slot = first_slot_of(hash);
+    unsigned index = first_index_of(hash);
     struct reason unused;
     struct call call;
 
     if (key_call(key, NULL, &call, &unused) != GEMMD_OK || call_is_empty(&call))
         return;
     pthread_mutex_lock(&problems.lock);
-    while (problems.hashes[slot] && slot < first_slot_of(hash) + PROBLEM_WAYS - 1)
-        slot++;
-    if (!problems.hashes[slot] && !find(key, hash)) {
-        struct entry *entry = fill_slot(slot, hash, key);
+    while (problems.hashes[index] && index < first_index_of(hash) + PROBLEM_WAYS - 1)
+        index++;
+    if (!problems.hashes[index] && !find(key, hash)) {
+        struct entry *entry = fill_index(index, hash, key);
 
         entry->generation = results_generation(entry->kin_hash);
         keep_new_choice(entry, &call);
@@ -310,15 +310,15 @@ void problems_prepare(const struct problem_key *key)
     pthread_mutex_unlock(&problems.lock);
 }
 
-struct problem_ref problems_next_wish(struct problem_use *use)
+struct problem_ref problems_next_due(struct problem_use *use)
 {
     struct problem_ref ref = {0};
-    uint64_t most_ns = 0;
+    uint64_t max_ns = 0;
 
     pthread_mutex_lock(&problems.lock);
     FOR_EACH_ENTRY(entry) {
-        if (has_wish(entry) && entry->device_ns > most_ns) {
-            most_ns = entry->device_ns;
+        if (is_due(entry) && entry->device_ns > max_ns) {
+            max_ns = entry->device_ns;
             ref = ref_to(entry);
         }
     }
@@ -328,13 +328,13 @@ struct problem_ref problems_next_wish(struct problem_use *use)
     return ref;
 }
 
-void problems_put_off(struct problem_ref ref, uint64_t device_ns)
+void problems_postpone(struct problem_ref ref, uint64_t device_ns)
 {
     pthread_mutex_lock(&problems.lock);
 
     struct entry *entry = follow(ref);
     if (entry)
-        wish_at(entry, device_ns == FOR_GOOD ? FOR_GOOD : entry->device_ns + device_ns);
+        set_due_at(entry, device_ns == NEVER_DUE ? NEVER_DUE : entry->device_ns + device_ns);
     pthread_mutex_unlock(&problems.lock);
 }
 
@@ -351,9 +351,9 @@ static int heaviest_first(const void *left, const void *right)
 }
 
 /* The engine waits for this lock, so the sorting is done without it. */
-size_t problems_list(struct problem_use *uses, size_t most)
+size_t problems_list(struct problem_use *uses, size_t max_count)
 {
-    struct weight weights[MOST_PROBLEMS];
+    struct weight weights[MAX_PROBLEMS];
     size_t count = 0, given = 0;
 
     pthread_mutex_lock(&problems.lock);
@@ -361,7 +361,7 @@ size_t problems_list(struct problem_use *uses, size_t most)
         weights[count++] = (struct weight){ref_to(entry), entry->device_ns};
     pthread_mutex_unlock(&problems.lock);
     qsort(weights, count, sizeof *weights, heaviest_first);
-    for (size_t i = 0; i < count && given < most; i++) {
+    for (size_t i = 0; i < count && given < max_count; i++) {
         pthread_mutex_lock(&problems.lock);
         if (follow(weights[i].ref))
             uses[given++] = use_of(follow(weights[i].ref));

@@ -9,11 +9,11 @@
 
 #define PROBLEM_SETS 512
 #define PROBLEM_WAYS 8
-#define MOST_PROBLEMS (PROBLEM_SETS * PROBLEM_WAYS)
+#define MAX_PROBLEMS (PROBLEM_SETS * PROBLEM_WAYS)
 
 /* It goes stale, harmlessly, when its problem is evicted. All zeros is none. */
 struct problem_ref {
-    uint32_t slot;
+    uint32_t index;
     uint64_t serial;
 };
 
@@ -25,9 +25,9 @@ struct problem_use {
     enum basis basis;
 };
 
-/* `on_wish` tells the tuner that problems_next_wish() may have something. It must not call back. */
+/* `on_due` tells the tuner that problems_next_due() may have something. It must not call back. */
 void problems_init(const struct catalogue *catalogue, struct counters *counters,
-                   void (*on_wish)(void));
+                   void (*on_due)(void));
 
 /* A plan's last call, by which its next like it is found without making a key. Zeros at first. */
 struct problem_memo {
@@ -47,7 +47,7 @@ struct choice problems_choose(const struct problem_memo *memo, const struct call
 /* For a choice that is kept elsewhere: it holds until tuning learns more of that problem. Asking
  * counts as a use. */
 uint32_t problems_generation(struct problem_ref ref);
-bool problems_still_hold(struct problem_ref ref, uint32_t generation);
+bool problems_is_current(struct problem_ref ref, uint32_t generation);
 
 /* Counts a finished call. */
 void problems_charge(struct problem_ref ref, double flops, uint64_t device_ns);
@@ -56,14 +56,14 @@ void problems_charge(struct problem_ref ref, double flops, uint64_t device_ns);
 void problems_prepare(const struct problem_key *key);
 
 /* Of those that want tuning, the one that has taken the most time, or none. */
-struct problem_ref problems_next_wish(struct problem_use *use);
+struct problem_ref problems_next_due(struct problem_use *use);
 
 /* It wants no tuning until it has taken this much more time, or its choice is made anew. */
-#define FOR_GOOD UINT64_MAX
-void problems_put_off(struct problem_ref ref, uint64_t device_ns);
+#define NEVER_DUE UINT64_MAX
+void problems_postpone(struct problem_ref ref, uint64_t device_ns);
 
 /* Those that have taken the most time come first. Returns how many it gave. */
-size_t problems_list(struct problem_use *uses, size_t most);
+size_t problems_list(struct problem_use *uses, size_t max_count);
 
 /* Switching the profile log off writes it. */
 void problems_set_logs(bool bench, bool profile);

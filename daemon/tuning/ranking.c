@@ -5,7 +5,7 @@
 #include "daemon/tuning/samples.h"
 
 /* A solution that has no time must promise this much more than those that have. */
-#define DOUBT 1.05
+#define UNTIMED_PENALTY 1.05
 
 static double typical_correction(const struct advice *advice)
 {
@@ -15,7 +15,7 @@ static double typical_correction(const struct advice *advice)
     for (unsigned i = 0; i < advice->count; i++)
         if (!advice->measures[i].flaw)
             corrections[count++] = advice->measures[i].over_predicted;
-    return count ? DOUBT * median_of(corrections, count) : 1;
+    return count ? UNTIMED_PENALTY * median_of(corrections, count) : 1;
 }
 
 /* A neighbour lends the model's error and not its winner, since the best tile changes abruptly

@@ -12,7 +12,7 @@
 #define FARTHEST_NEIGHBOUR 1.0
 
 /* Up to here, a matrix has one tile's worth of lines for every solution. */
-#define FEWEST_LINES 8
+#define MIN_LINES 8
 
 /* Tiles are mostly multiples of this, so a size that passes one is further off than it seems. */
 #define TILE_GRAIN 64
@@ -26,7 +26,7 @@ struct result {
     float doublings[SIZE_COUNT];
     bool is_own, has_times;
     unsigned count;
-    struct measure measures[MOST_MEASURES];
+    struct measure measures[MAX_MEASURES];
 };
 
 static struct {
@@ -50,7 +50,7 @@ static void identify(const struct problem_key *key, struct result *result)
 {
     *result = (struct result){.hash = key_hash(key), .kin_hash = key_kin_hash(key)};
     for (unsigned i = 0; i < SIZE_COUNT; i++) {
-        uint64_t size = max_u64(key->sizes[i], i <= SIZE_INDEX(GEMMD_SIZE_K) ? FEWEST_LINES : 1);
+        uint64_t size = max_u64(key->sizes[i], i <= SIZE_INDEX(GEMMD_SIZE_K) ? MIN_LINES : 1);
 
         result->sizes[i] = key->sizes[i];
         result->doublings[i] = log2f((float)size);
@@ -125,7 +125,7 @@ void results_learn(const struct catalogue *catalogue, const Gemmd__Tuning *tunin
     }
     identify(&key, &result);
     result.is_own = is_own && is_current;
-    for (size_t i = 0; i < tuning->n_timings && result.count < MOST_MEASURES; i++)
+    for (size_t i = 0; i < tuning->n_timings && result.count < MAX_MEASURES; i++)
         judge_timing(catalogue, &call, tuning->timings[i], is_current, &result);
     replace(&result);
 }
@@ -161,7 +161,7 @@ static void take_times(const struct result *result, const struct result *wanted,
 void results_advise(const struct problem_key *key, struct advice *advice)
 {
     const struct result *exact = NULL, *nearest = NULL;
-    double least = FARTHEST_NEIGHBOUR;
+    double min_distance = FARTHEST_NEIGHBOUR;
     struct result wanted;
 
     identify(key, &wanted);
@@ -171,8 +171,8 @@ void results_advise(const struct problem_key *key, struct advice *advice)
         if (r->hash == wanted.hash) {
             exact = r;
         } else if (r->kin_hash == wanted.kin_hash && r->has_times &&
-                   distance_between(r, &wanted) <= least) {
-            least = distance_between(r, &wanted);
+                   distance_between(r, &wanted) <= min_distance) {
+            min_distance = distance_between(r, &wanted);
             nearest = r;
         }
     }
@@ -196,7 +196,7 @@ void results_outdate_all(void)
         results.generations[i]++;
 }
 
-bool results_blame(unsigned solution)
+bool results_has_faulted(unsigned solution)
 {
     return results.faults[solution] > 0;
 }

@@ -8,7 +8,7 @@
 #include "gemmd.pb-c.h"
 
 /* The most solutions that a result speaks of. */
-#define MOST_MEASURES 32
+#define MAX_MEASURES 32
 
 #define BASIS_LIST(X)                                                        \
     X(MODEL, "model")         /* nothing near has been timed */              \
@@ -35,7 +35,7 @@ struct advice {
     uint64_t sizes[SIZE_COUNT]; /* that were timed */
     double distance;            /* of those from the problem's, in doublings */
     unsigned count;
-    struct measure measures[2 * MOST_MEASURES]; /* the first that has a time was chosen */
+    struct measure measures[2 * MAX_MEASURES]; /* the first that has a time was chosen */
 };
 
 /* Replaces what is known of the problem. Timings of solutions that are gone, or that no longer
@@ -51,7 +51,7 @@ uint32_t results_generation(uint64_t kin_hash);
 void results_outdate_all(void);
 
 /* Whether it has faulted the device in any trial. */
-bool results_blame(unsigned solution);
+bool results_has_faulted(unsigned solution);
 
 unsigned results_count(void);
 

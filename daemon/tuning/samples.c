@@ -2,8 +2,8 @@
 
 #include <math.h>
 
-#define LEAST_GAIN 0.005
-#define FEWEST_ROUNDS 3
+#define MIN_GAIN 0.005
+#define MIN_ROUNDS 3
 
 /* A median's standard error, times the root of the count, over the median absolute deviation. */
 #define ERROR_PER_DEVIATION 1.86
@@ -11,7 +11,7 @@
 
 double median_of(const double *values, unsigned count)
 {
-    double sorted[MOST_SAMPLES] = {0};
+    double sorted[MAX_SAMPLES] = {0};
 
     for (unsigned i = 0; i < count; i++) {
         unsigned at = i;
@@ -23,15 +23,15 @@ double median_of(const double *values, unsigned count)
     return (sorted[(count - 1) / 2] + sorted[count / 2]) / 2;
 }
 
-bool gain_is_above_noise(const double *holder_ns, const double *challenger_ns, unsigned rounds)
+bool gain_is_above_noise(const double *incumbent_ns, const double *challenger_ns, unsigned rounds)
 {
-    double gains[MOST_SAMPLES], deviations[MOST_SAMPLES];
+    double gains[MAX_SAMPLES], deviations[MAX_SAMPLES];
     unsigned losses = 0;
 
-    if (rounds < FEWEST_ROUNDS)
+    if (rounds < MIN_ROUNDS)
         return false;
     for (unsigned i = 0; i < rounds; i++) {
-        gains[i] = log(holder_ns[i] / challenger_ns[i]);
+        gains[i] = log(incumbent_ns[i] / challenger_ns[i]);
         losses += gains[i] <= 0;
     }
 
@@ -40,5 +40,5 @@ bool gain_is_above_noise(const double *holder_ns, const double *challenger_ns, u
         deviations[i] = fabs(gains[i] - gain);
 
     double error = ERROR_PER_DEVIATION * median_of(deviations, rounds) / sqrt(rounds);
-    return gain > fmax(LEAST_GAIN, STANDARD_ERRORS * error) && 3 * losses < rounds;
+    return gain > fmax(MIN_GAIN, STANDARD_ERRORS * error) && 3 * losses < rounds;
 }

@@ -4,12 +4,12 @@
 
 #include <stdbool.h>
 
-#define MOST_SAMPLES 64
+#define MAX_SAMPLES 64
 
-/* Of 1 to MOST_SAMPLES values. */
+/* Of 1 to MAX_SAMPLES values. */
 double median_of(const double *values, unsigned count);
 
 /* Each pair of times is from one round, so that a drift in the device's clock cancels. */
-bool gain_is_above_noise(const double *holder_ns, const double *challenger_ns, unsigned rounds);
+bool gain_is_above_noise(const double *incumbent_ns, const double *challenger_ns, unsigned rounds);
 
 #endif

@@ -28,7 +28,7 @@ static uint64_t lay_out(struct scratch *scratch, const struct call *call)
 {
     uint64_t used = WORKSPACE_BYTES + scratch->device->large_workspace_bytes + COUNTER_BYTES;
 
-    scratch->landing = take(&used, LANDING_BYTES);
+    scratch->delay_source = take(&used, DELAY_COPY_BYTES);
     scratch->set_bytes = 0;
     FOR_EACH_ROLE_IN(role, call->roles) {
         uint64_t bytes = call->operands[role].extent_bytes + KEY_ALIGNMENT;
@@ -57,14 +57,14 @@ static gemmd_status reserve(struct scratch *scratch, uint64_t bytes, struct reas
 
 static void settle(struct scratch *scratch, const struct call *call)
 {
-    struct target *target = &scratch->device->targets[TRIAL_LANE];
+    struct target *target = &scratch->device->targets[TRIAL_SLOT];
     uint64_t base = scratch->memory.address;
 
     *target = scratch->device->targets[0];
     target->workspace = base;
     target->large_workspace = base + WORKSPACE_BYTES;
     target->counters = target->large_workspace + scratch->device->large_workspace_bytes;
-    scratch->landing += base;
+    scratch->delay_source += base;
     scratch->first_set += base;
     FOR_EACH_ROLE_IN(role, call->output_roles)
         scratch->expected[role] += base;
@@ -133,7 +133,7 @@ static gemmd_status fill(const struct scratch *scratch, struct reason *why)
 }
 
 gemmd_status scratch_prepare(struct scratch *scratch, const struct problem_key *key,
-                             uint64_t most_bytes, struct reason *why)
+                             uint64_t max_bytes, struct reason *why)
 {
     uint64_t rotated_bytes = max_u64(1, CACHES_TO_ROTATE * scratch->device->info.cache_bytes);
     struct call call;
@@ -144,10 +144,10 @@ gemmd_status scratch_prepare(struct scratch *scratch, const struct problem_key *
     uint64_t bytes = lay_out(scratch, &call);
     scratch->set_count = ceil_div(rotated_bytes, max_u64(scratch->set_bytes, 1));
     bytes += scratch->set_count * scratch->set_bytes;
-    if (bytes > most_bytes)
+    if (bytes > max_bytes)
         return REFUSE(why, GEMMD_LIMIT,
                       "tuning it takes %" PRIu64 " MiB, but tuning_memory allows %" PRIu64,
-                      ceil_div(bytes, 1 << 20), most_bytes >> 20);
+                      ceil_div(bytes, 1 << 20), max_bytes >> 20);
     TRY(reserve(scratch, bytes, why));
     settle(scratch, &call);
     return fill(scratch, why);

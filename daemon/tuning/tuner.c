@@ -12,8 +12,8 @@
 #define NEAR_DISTANCE 0.25
 #define HOT_NS (UINT64_C(1) * NS_PER_S)
 
-#define ASKED_QUIET_NS (500 * NS_PER_US)
-#define MOST_WAITED_NS (5 * NS_PER_S)
+#define REQUESTED_QUIET_NS (500 * NS_PER_US)
+#define MAX_WAITED_NS (5 * NS_PER_S)
 #define REST_AFTER_FAILURE_NS (1 * NS_PER_S)
 
 static struct {
@@ -25,25 +25,25 @@ static struct {
 
     pthread_mutex_t lock; /* guards what follows */
     pthread_cond_t changed;
-    struct list asked, unasked, done;
-    bool has_wishes, should_stop;
-    bool holds_memory, is_unasked_at_work;
-    unsigned room_makers;
+    struct list requested, background, done;
+    bool has_due_problems, should_stop;
+    bool holds_memory, is_in_background_job;
+    unsigned memory_waiters;
     int64_t rest_until_ns;
 } tuner = {.lock = PTHREAD_MUTEX_INITIALIZER, .changed = PTHREAD_COND_INITIALIZER};
 
 /* Needs the lock. */
 static void announce(void)
 {
-    lull_interrupt(tuner.should_stop || tuner.room_makers > 0 ||
-                   (tuner.is_unasked_at_work && !list_is_empty(&tuner.asked)));
+    idle_period_interrupt(tuner.should_stop || tuner.memory_waiters > 0 ||
+                          (tuner.is_in_background_job && !list_is_empty(&tuner.requested)));
     pthread_cond_broadcast(&tuner.changed);
 }
 
 static void log_outcome(const struct tuning_job *job)
 {
     const struct solution *const *solutions = tuner.trials.catalogue->solutions;
-    const struct race_result *result = &job->result;
+    const struct tuning_result *result = &job->result;
     struct problem_text problem;
 
     key_to_text(&job->key, &problem);
@@ -71,9 +71,9 @@ static int64_t run_job(struct tuning_job *job)
     struct trials *trials = &tuner.trials;
     int64_t start_ns = monotonic_ns() - trials->waited_ns;
 
-    trials->patience =
-        (struct patience){job->asker ? ASKED_QUIET_NS : tuner.settings.quiet_ns, MOST_WAITED_NS};
-    job->status = race_run(trials, &job->key, tuner.settings.budget, &job->result, &job->why);
+    trials->wait_limits = (struct wait_limits){
+        job->request_id ? REQUESTED_QUIET_NS : tuner.settings.quiet_ns, MAX_WAITED_NS};
+    job->status = tuning_run(trials, &job->key, tuner.settings.budget, &job->result, &job->why);
 
     int64_t spent_ns = monotonic_ns() - trials->waited_ns - start_ns;
     trials->counters->tuning_ns += (uint64_t)spent_ns;
@@ -86,7 +86,7 @@ static int64_t run_job(struct tuning_job *job)
     if (job->status == GEMMD_PENDING)
         release_scratch();
     log_outcome(job);
-    if (job->asker)
+    if (job->request_id)
         return 0;
     return spent_ns * (100 - tuner.settings.share_percent) / tuner.settings.share_percent +
            (job->status == GEMMD_OK ? 0 : REST_AFTER_FAILURE_NS);
@@ -114,7 +114,7 @@ static uint64_t wait_before_tuning(const struct problem_key *key, uint64_t devic
 
     results_advise(key, &advice);
     if (advice.basis == BASIS_TUNED || has_one_solution(key))
-        return FOR_GOOD;
+        return NEVER_DUE;
     if (advice.basis == BASIS_MODEL || advice.distance > NEAR_DISTANCE)
         return 0;
     return HOT_NS - min_u64(device_ns, HOT_NS);
@@ -123,7 +123,7 @@ static uint64_t wait_before_tuning(const struct problem_key *key, uint64_t devic
 /* Needs the lock, and takes the job. */
 static void deliver(struct tuning_job *job)
 {
-    if (!job->asker && job->status != GEMMD_OK) {
+    if (!job->request_id && job->status != GEMMD_OK) {
         free(job);
         return;
     }
@@ -137,13 +137,13 @@ static void deliver(struct tuning_job *job)
 static void run_unlocked(struct tuning_job *job)
 {
     tuner.holds_memory = true;
-    tuner.is_unasked_at_work = !job->asker;
+    tuner.is_in_background_job = !job->request_id;
     announce();
     pthread_mutex_unlock(&tuner.lock);
 
     int64_t rest_ns = run_job(job);
     pthread_mutex_lock(&tuner.lock);
-    tuner.is_unasked_at_work = false;
+    tuner.is_in_background_job = false;
     if (rest_ns)
         tuner.rest_until_ns = monotonic_ns() + rest_ns;
     announce();
@@ -153,48 +153,48 @@ static void do_listed_job(struct list *list)
 {
     struct tuning_job *job = CONTAINER_OF(list_take(list), struct tuning_job, node);
 
-    if (!job->asker && wait_before_tuning(&job->key, HOT_NS) > 0) {
+    if (!job->request_id && wait_before_tuning(&job->key, HOT_NS) > 0) {
         free(job);
         return;
     }
     run_unlocked(job);
-    if (!job->asker && may_succeed_later(job->status))
+    if (!job->request_id && may_succeed_later(job->status))
         list_append(list, &job->node);
     else
         deliver(job);
 }
 
 /* The cache's lock comes before ours, so this is called without ours. */
-static struct problem_ref pick_wish(struct problem_use *use)
+static struct problem_ref pick_due_problem(struct problem_use *use)
 {
-    for (struct problem_ref ref; (ref = problems_next_wish(use)).serial;) {
+    for (struct problem_ref ref; (ref = problems_next_due(use)).serial;) {
         uint64_t wait_ns = wait_before_tuning(&use->key, use->device_ns);
 
         if (wait_ns == 0)
             return ref;
-        problems_put_off(ref, wait_ns);
+        problems_postpone(ref, wait_ns);
     }
     return (struct problem_ref){0};
 }
 
-static void do_wish(void)
+static void tune_due_problem(void)
 {
-    struct patience patience = {tuner.settings.quiet_ns, REST_AFTER_FAILURE_NS};
+    struct wait_limits wait_limits = {tuner.settings.quiet_ns, REST_AFTER_FAILURE_NS};
     struct tuning_job *job = calloc(1, sizeof *job);
     struct problem_ref ref = {0};
     struct problem_use use;
-    uint64_t lull;
+    uint64_t idle_period;
 
-    tuner.has_wishes = false;
-    tuner.is_unasked_at_work = true;
+    tuner.has_due_problems = false;
+    tuner.is_in_background_job = true;
     pthread_mutex_unlock(&tuner.lock);
 
-    bool is_quiet = job && lull_await(patience, &lull, &job->why) == GEMMD_OK;
+    bool is_quiet = job && idle_period_await(wait_limits, &idle_period, &job->why) == GEMMD_OK;
     if (is_quiet)
-        ref = pick_wish(&use);
+        ref = pick_due_problem(&use);
     pthread_mutex_lock(&tuner.lock);
-    tuner.is_unasked_at_work = false;
-    tuner.has_wishes |= job && (!is_quiet || ref.serial);
+    tuner.is_in_background_job = false;
+    tuner.has_due_problems |= job && (!is_quiet || ref.serial);
     if (!ref.serial) {
         tuner.rest_until_ns = is_quiet ? 0 : monotonic_ns() + tuner.settings.quiet_ns;
         free(job);
@@ -207,7 +207,7 @@ static void do_wish(void)
     deliver(job);
     pthread_mutex_unlock(&tuner.lock);
     if (!may_succeed_later(status))
-        problems_put_off(ref, status == GEMMD_NO_MEMORY ? use.device_ns + HOT_NS : FOR_GOOD);
+        problems_postpone(ref, status == GEMMD_NO_MEMORY ? use.device_ns + HOT_NS : NEVER_DUE);
     pthread_mutex_lock(&tuner.lock);
 }
 
@@ -222,22 +222,23 @@ static void free_memory(void)
 
 static void take_one_step(void)
 {
-    bool has_unasked = !list_is_empty(&tuner.unasked) || tuner.has_wishes;
-    bool must_pause = tuner.room_makers > 0 || (!has_unasked && list_is_empty(&tuner.asked));
+    bool has_background = !list_is_empty(&tuner.background) || tuner.has_due_problems;
+    bool must_pause =
+        tuner.memory_waiters > 0 || (!has_background && list_is_empty(&tuner.requested));
     struct timespec rested = timespec_of_ns(tuner.rest_until_ns);
 
     if (must_pause && tuner.holds_memory)
         free_memory();
     else if (must_pause)
         pthread_cond_wait(&tuner.changed, &tuner.lock);
-    else if (!list_is_empty(&tuner.asked))
-        do_listed_job(&tuner.asked);
+    else if (!list_is_empty(&tuner.requested))
+        do_listed_job(&tuner.requested);
     else if (monotonic_ns() < tuner.rest_until_ns)
         pthread_cond_clockwait(&tuner.changed, &tuner.lock, CLOCK_MONOTONIC, &rested);
-    else if (!list_is_empty(&tuner.unasked))
-        do_listed_job(&tuner.unasked);
+    else if (!list_is_empty(&tuner.background))
+        do_listed_job(&tuner.background);
     else
-        do_wish();
+        tune_due_problem();
 }
 
 static void *run_tuner(void *unused)
@@ -259,8 +260,8 @@ gemmd_status tuner_start(struct device *device, const struct catalogue *catalogu
     tuner.trials = (struct trials){catalogue, counters, .scratch.device = device};
     tuner.settings = settings;
     tuner.on_done = on_done;
-    list_init(&tuner.asked);
-    list_init(&tuner.unasked);
+    list_init(&tuner.requested);
+    list_init(&tuner.background);
     list_init(&tuner.done);
     TRY(trials_open(&tuner.trials, why));
     if (pthread_create(&tuner.thread, NULL, run_tuner, NULL) != 0)
@@ -272,7 +273,7 @@ gemmd_status tuner_start(struct device *device, const struct catalogue *catalogu
 void tuner_add(struct tuning_job *job)
 {
     pthread_mutex_lock(&tuner.lock);
-    list_append(job->asker ? &tuner.asked : &tuner.unasked, &job->node);
+    list_append(job->request_id ? &tuner.requested : &tuner.background, &job->node);
     announce();
     pthread_mutex_unlock(&tuner.lock);
 }
@@ -284,11 +285,11 @@ void tuner_collect(struct list *done)
     pthread_mutex_unlock(&tuner.lock);
 }
 
-void tuner_notice(void)
+void tuner_notify(void)
 {
     pthread_mutex_lock(&tuner.lock);
-    if (tuner.settings.in_background && !tuner.has_wishes) {
-        tuner.has_wishes = true;
+    if (tuner.settings.in_background && !tuner.has_due_problems) {
+        tuner.has_due_problems = true;
         announce();
     }
     pthread_mutex_unlock(&tuner.lock);
@@ -298,11 +299,11 @@ void tuner_notice(void)
 void tuner_make_room(void)
 {
     pthread_mutex_lock(&tuner.lock);
-    tuner.room_makers++;
+    tuner.memory_waiters++;
     announce();
     while (tuner.holds_memory)
         pthread_cond_wait(&tuner.changed, &tuner.lock);
-    tuner.room_makers--;
+    tuner.memory_waiters--;
     tuner.rest_until_ns = monotonic_ns() + REST_AFTER_FAILURE_NS;
     announce();
     pthread_mutex_unlock(&tuner.lock);
@@ -318,7 +319,7 @@ void tuner_stop(void)
     pthread_mutex_unlock(&tuner.lock);
     pthread_join(tuner.thread, NULL);
     tuner.is_running = false;
-    list_append_all(&tuner.asked, &tuner.unasked);
-    for (struct list *node; (node = list_take(&tuner.asked));)
+    list_append_all(&tuner.requested, &tuner.background);
+    for (struct list *node; (node = list_take(&tuner.requested));)
         free(CONTAINER_OF(node, struct tuning_job, node));
 }

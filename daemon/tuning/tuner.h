@@ -4,24 +4,25 @@
 #define DAEMON_TUNER_H
 
 #include "daemon/base/list.h"
-#include "daemon/tuning/race.h"
+#include "daemon/tuning/tuning_run.h"
 
 struct tuner_settings {
     bool in_background;
     int64_t quiet_ns;
     unsigned share_percent; /* of the time, for what nobody is waiting for */
-    struct race_budget budget;
+    struct tuning_budget budget;
 };
 
 /* From malloc(). */
 struct tuning_job {
     struct list node;
-    uint64_t asker; /* 0: nobody waits for it, and it is dropped if the problem is already tuned */
+    uint64_t
+        request_id; /* 0: nobody waits for it, and it is dropped if the problem is already tuned */
     struct problem_key key;
 
     gemmd_status status;
     struct reason why;
-    struct race_result result;
+    struct tuning_result result;
 };
 
 /* `on_done` comes on the tuner's thread, when tuner_collect() has something. */
@@ -31,11 +32,11 @@ gemmd_status tuner_start(struct device *device, const struct catalogue *catalogu
 
 void tuner_add(struct tuning_job *job);
 
-/* Gives the jobs that have a result or an asker. */
+/* Gives the jobs that have a result or a request ID. */
 void tuner_collect(struct list *done);
 
 /* Some problem wants tuning. */
-void tuner_notice(void);
+void tuner_notify(void);
 
 /* Returns when the tuner has dropped its work and freed its memory, which a client needs. */
 void tuner_make_room(void);

@@ -9,7 +9,7 @@
 
 #include "daemon/base/log.h"
 #include "daemon/base/memory_table.h"
-#include "daemon/tuning/admission.h"
+#include "daemon/tuning/self_test.h"
 #include "daemon/tuning/tuner.h"
 #include "daemon/worker/engine/engine.h"
 #include "daemon/worker/engine/heartbeat.h"
@@ -23,11 +23,11 @@
 #include "proto/shared_memory.h"
 
 /* However much it is allowed, the tuner takes no more than one part in this many of the memory. */
-#define TUNING_MEMORY_SHARE 8
+#define TUNING_MEMORY_DIVISOR 8
 
 static struct {
     uv_loop_t loop;
-    uv_async_t mailbox;
+    uv_async_t loop_wakeup;
     char name[16], runtime[16];
     Gemmd__Device device;
     int exit_status;
@@ -54,7 +54,7 @@ static void send_start_result(Control__StartResult *result)
 
     message.body_case = CONTROL__FROM_WORKER__BODY_START_RESULT;
     message.start_result = result;
-    worker_tell(&message, -1);
+    send_to_supervisor(&message, -1);
 }
 
 static void probe(const Control__Start *start)
@@ -89,42 +89,41 @@ static void send_replies(struct list *replies)
     }
 }
 
-static void ring_mailbox(void)
+static void wake_loop(void)
 {
-    uv_async_send(&self.mailbox);
+    uv_async_send(&self.loop_wakeup);
 }
 
-static void on_mail(uv_async_t *mailbox)
+static void on_wakeup(uv_async_t *loop_wakeup)
 {
-    struct engine_news news;
+    struct engine_events events;
 
-    engine_collect(&news);
-    send_replies(&news.replies);
-    asks_send_results();
-    if (news.has_offender)
-        sessions_expel_offenders();
-    if (!news.stopped)
+    engine_collect(&events);
+    send_replies(&events.replies);
+    admin_send_tuning_results();
+    if (events.has_violation)
+        sessions_close_violators();
+    if (!events.stopped)
         return;
     engine_join();
     problems_set_logs(false, false);
     sessions_close();
     self.exit_status = EXIT_SUCCESS;
-    uv_close((uv_handle_t *)mailbox, NULL);
+    uv_close((uv_handle_t *)loop_wakeup, NULL);
     channel_close(&supervisor_link);
 }
 
 static gemmd_status start_tuning(const Control__Start *start, struct reason *why)
 {
-    uint64_t most_bytes = worker.device->info.memory_bytes / TUNING_MEMORY_SHARE;
+    uint64_t max_bytes = worker.device->info.memory_bytes / TUNING_MEMORY_DIVISOR;
     struct tuner_settings settings = {
         start->tunes_in_background,
         (int64_t)start->tuning_idle_ms * NS_PER_MS,
         start->tuning_share_percent,
-        {(int64_t)start->tuning_time_ms * NS_PER_MS, min_u64(start->tuning_bytes, most_bytes)}};
+        {(int64_t)start->tuning_time_ms * NS_PER_MS, min_u64(start->tuning_bytes, max_bytes)}};
 
-    problems_init(&worker.catalogue, worker.counters, tuner_notice);
-    return tuner_start(worker.device, &worker.catalogue, worker.counters, settings, ring_mailbox,
-                       why);
+    problems_init(&worker.catalogue, worker.counters, tuner_notify);
+    return tuner_start(worker.device, &worker.catalogue, worker.counters, settings, wake_loop, why);
 }
 
 /* -1 if there was no room for it. */
@@ -166,15 +165,15 @@ static gemmd_status open_device(const Control__Start *start, struct frame *frame
     TRY(catalogue_init(&worker.catalogue, worker.device, why));
     worker.catalogue.switched_off = worker.counters->switched_off;
     if (start->checks_solutions)
-        TRY(admission_check(worker.device, &worker.catalogue, why));
-    if (!reaper_start() || uv_async_init(&self.loop, &self.mailbox, on_mail) != 0)
+        TRY(self_test_run(worker.device, &worker.catalogue, why));
+    if (!reaper_start() || uv_async_init(&self.loop, &self.loop_wakeup, on_wakeup) != 0)
         return REFUSE(why, GEMMD_NO_MEMORY, "cannot start the worker's threads");
     TRY(numerics_open(why));
     TRY(start_tuning(start, why));
-    return engine_start(&self.mailbox, why);
+    return engine_start(&self.loop_wakeup, why);
 }
 
-static void start(const Control__Start *order, struct frame *frame)
+static void start(const Control__Start *message, struct frame *frame)
 {
     Control__StartResult result = CONTROL__START_RESULT__INIT;
     Gemmd__Device *device = &self.device;
@@ -182,13 +181,13 @@ static void start(const Control__Start *order, struct frame *frame)
     struct reason why;
     char title[32];
 
-    COPY_TEXT(self.name, order->name);
-    COPY_TEXT(self.runtime, order->runtime);
+    COPY_TEXT(self.name, message->name);
+    COPY_TEXT(self.runtime, message->runtime);
     snprintf(title, sizeof title, "gemmd %s", self.name);
     prctl(PR_SET_NAME, title);
     log_configure(title, LEVEL_INFO);
-    asks_apply_diagnostics(order->diagnostics);
-    gemmd_status status = open_device(order, frame, &why);
+    admin_apply_diagnostics(message->diagnostics);
+    gemmd_status status = open_device(message, frame, &why);
     if (status != GEMMD_OK) {
         result.unusable = status == GEMMD_NO_DEVICE;
         result.reason = why.text;
@@ -205,64 +204,65 @@ static void start(const Control__Start *order, struct frame *frame)
     send_start_result(&result);
 }
 
-static void adopt(const Control__NewClient *order, int socket)
+static void accept_client(const Control__NewClient *message, int socket)
 {
     if (socket >= 0) {
-        session_open(&self.loop, socket, order, &self.device);
+        session_open(&self.loop, socket, message, &self.device);
         return;
     }
-    log_for_user(order->uid, LEVEL_WARNING, "out of descriptors: dropped process %u", order->pid);
+    log_for_user(message->uid, LEVEL_WARNING, "out of descriptors: dropped process %u",
+                 message->pid);
     worker.counters->connections++;
-    report_departure(order->client);
+    report_client_gone(message->client);
 }
 
 /* The engine is woken, so that even an idle one shows its heartbeat. */
 static void answer_ping(void)
 {
-    pulse_of_loop();
+    heartbeat_of_loop();
     engine_wake();
 }
 
-static void obey(const Control__ToWorker *order, struct frame *frame)
+static void dispatch(const Control__ToWorker *message, struct frame *frame)
 {
-    if (order->body_case == CONTROL__TO_WORKER__BODY_PROBE) {
-        probe(order->probe);
-    } else if (order->body_case == CONTROL__TO_WORKER__BODY_START) {
-        start(order->start, frame);
-    } else if (order->body_case == CONTROL__TO_WORKER__BODY_STOP) {
+    if (message->body_case == CONTROL__TO_WORKER__BODY_PROBE) {
+        probe(message->probe);
+    } else if (message->body_case == CONTROL__TO_WORKER__BODY_START) {
+        start(message->start, frame);
+    } else if (message->body_case == CONTROL__TO_WORKER__BODY_STOP) {
         grants_keep_all();
         sessions_drain(engine_ask_to_stop);
         tuner_stop();
-    } else if (order->body_case == CONTROL__TO_WORKER__BODY_PING) {
+    } else if (message->body_case == CONTROL__TO_WORKER__BODY_PING) {
         answer_ping();
-    } else if (order->body_case == CONTROL__TO_WORKER__BODY_ADMIN_REQUEST) {
-        asks_take(order->admin_request);
-    } else if (order->body_case == CONTROL__TO_WORKER__BODY_TUNING_UPDATE) {
-        results_learn(&worker.catalogue, order->tuning_update->tuning,
-                      order->tuning_update->is_own);
+    } else if (message->body_case == CONTROL__TO_WORKER__BODY_ADMIN_REQUEST) {
+        admin_handle_request(message->admin_request);
+    } else if (message->body_case == CONTROL__TO_WORKER__BODY_TUNING_UPDATE) {
+        results_learn(&worker.catalogue, message->tuning_update->tuning,
+                      message->tuning_update->is_own);
         worker.counters->tuned_problems = results_count();
-    } else if (order->body_case == CONTROL__TO_WORKER__BODY_NAME_REPLY) {
-        take_petition_verdict(order, take_fd(frame, 0));
-    } else if (order->body_case == CONTROL__TO_WORKER__BODY_SEND) {
-        ferry_send(&self.loop, order->send, take_fd(frame, 0), take_fd(frame, 1));
-    } else if (order->body_case == CONTROL__TO_WORKER__BODY_RECEIVE) {
-        ferry_receive(&self.loop, order->receive, take_fd(frame, 0));
+    } else if (message->body_case == CONTROL__TO_WORKER__BODY_NAME_REPLY) {
+        handle_name_reply(message, take_fd(frame, 0));
+    } else if (message->body_case == CONTROL__TO_WORKER__BODY_SEND) {
+        peer_copy_send(&self.loop, message->send, take_fd(frame, 0), take_fd(frame, 1));
+    } else if (message->body_case == CONTROL__TO_WORKER__BODY_RECEIVE) {
+        peer_copy_receive(&self.loop, message->receive, take_fd(frame, 0));
     } else {
-        adopt(order->new_client, take_fd(frame, 0));
+        accept_client(message->new_client, take_fd(frame, 0));
     }
 }
 
-static void on_order(struct channel *channel, struct frame *frame)
+static void on_supervisor_message(struct channel *channel, struct frame *frame)
 {
-    Control__ToWorker *order = control__to_worker__unpack(NULL, frame->body_bytes, frame->body);
+    Control__ToWorker *message = control__to_worker__unpack(NULL, frame->body_bytes, frame->body);
 
-    /* Verdicts are matched by their order, so none may be passed over. */
-    if (!order) {
+    /* Name replies are matched by their order, so none may be passed over. */
+    if (!message) {
         channel_close(channel);
         return;
     }
-    obey(order, frame);
-    control__to_worker__free_unpacked(order, NULL);
+    dispatch(message, frame);
+    control__to_worker__free_unpacked(message, NULL);
 }
 
 static void on_broken(struct channel *channel, const struct reason *why)
@@ -280,7 +280,7 @@ static void on_closed(struct channel *channel)
 
 int worker_main(void)
 {
-    static const struct channel_handlers handlers = {on_order, on_broken, on_closed};
+    static const struct channel_handlers handlers = {on_supervisor_message, on_broken, on_closed};
 
     /* If the supervisor died before this, its socket says so. A terminal or a service manager
      * signals every process at once, but stopping in good order is the supervisor's job. */
@@ -297,7 +297,7 @@ int worker_main(void)
     if (worker.device)
         reaper_catch_up();
     /* exit() would run the runtime's destructors under the thread that is still inside it. */
-    if (foreign_has_abandoned_imports())
+    if (ipc_import_has_abandoned())
         _exit(self.exit_status);
     return self.exit_status;
 }

@@ -1,8 +1,8 @@
-#include "daemon/device/feed.h"
+#include "daemon/device/step_sink.h"
 #include "daemon/worker/client/state.h"
 #include "tests/fuzz/fuzz.h"
 
-#define MOST_ELEMENTS 20000
+#define MAX_ELEMENTS 20000
 
 void become_cpu_worker(void)
 {
@@ -28,12 +28,12 @@ bool is_brief(const struct call *call)
                 (double)o->rows * (double)o->cols * (double)o->batch * (double)o->outer_batch;
         }
     }
-    return elements <= MOST_ELEMENTS;
+    return elements <= MAX_ELEMENTS;
 }
 
 void run_on_cpu(const struct call *call)
 {
-    static struct feed feed;
+    static struct step_sink sink;
     struct choice ranking[MAX_SOLUTIONS];
     unsigned count = catalogue_rank(&worker.catalogue, call, ranking);
 
@@ -41,9 +41,9 @@ void run_on_cpu(const struct call *call)
     for (unsigned i = 0; i < count; i++) {
         const struct solution *solution = worker.catalogue.solutions[ranking[i].index];
 
-        feed_begin(&feed, worker.device, 0);
-        solution->lower(solution, call, &worker.catalogue.target, &feed.steps);
-        steps_drain(&feed.steps);
-        REQUIRE(feed.status == GEMMD_OK);
+        step_sink_begin(&sink, worker.device, 0);
+        solution->lower(solution, call, &worker.catalogue.target, &sink.steps);
+        steps_drain(&sink.steps);
+        REQUIRE(sink.status == GEMMD_OK);
     }
 }

@@ -18,18 +18,18 @@
 #include "proto/socket_address.h"
 #include "tests/support/test.h"
 
-#define MOST_FILES 256
+#define MAX_FILES 256
 
 static struct {
     pthread_mutex_t lock;
     unsigned count;
-    ino_t inodes[MOST_FILES];
-    void *addresses[MOST_FILES];
+    ino_t inodes[MAX_FILES];
+    void *addresses[MAX_FILES];
 } mapped = {PTHREAD_MUTEX_INITIALIZER};
 
 static struct {
     pthread_t thread;
-    int orders, listener, exit_status;
+    int supervisor_fd, listener, exit_status;
 } inner;
 
 void *__real_mmap(void *hint, size_t bytes, int access, int flags, int fd, off_t offset);
@@ -46,7 +46,7 @@ void *__wrap_mmap(void *hint, size_t bytes, int access, int flags, int fd, off_t
     pthread_mutex_lock(&mapped.lock);
     while (i < mapped.count && mapped.inodes[i] != file.st_ino)
         i++;
-    if (i == MOST_FILES)
+    if (i == MAX_FILES)
         abort();
     if (i == mapped.count) {
         mapped.inodes[mapped.count++] = file.st_ino;
@@ -65,16 +65,16 @@ int __wrap_munmap(void *address, size_t bytes)
 }
 
 /* Takes the descriptors. */
-static void send_order(Control__ToWorker order, const int *fds, unsigned fd_count)
+static void send_to_worker(Control__ToWorker message, const int *fds, unsigned fd_count)
 {
     struct frame frame;
     struct reason why;
 
-    order.base = (ProtobufCMessage)PROTOBUF_C_MESSAGE_INIT(&control__to_worker__descriptor);
-    assert_true(frame_pack(&frame, &order.base));
+    message.base = (ProtobufCMessage)PROTOBUF_C_MESSAGE_INIT(&control__to_worker__descriptor);
+    assert_true(frame_pack(&frame, &message.base));
     for (unsigned i = 0; i < fd_count; i++)
         frame.fds[frame.fd_count++] = fds[i];
-    assert_int_equal(frame_send(inner.orders, &frame, &why), FRAME_COMPLETE);
+    assert_int_equal(frame_send(inner.supervisor_fd, &frame, &why), FRAME_COMPLETE);
     frame_clear(&frame);
 }
 
@@ -97,7 +97,7 @@ static void start_worker(void)
     assert_int_equal(socketpair(AF_UNIX, SOCK_STREAM, 0, ends), 0);
     dup2(ends[1], SUPERVISOR_FD);
     close(ends[1]);
-    inner.orders = ends[0];
+    inner.supervisor_fd = ends[0];
     assert_int_equal(pthread_create(&inner.thread, NULL, run_worker, NULL), 0);
 
     diagnostics.log_level = (char *)"warning";
@@ -110,14 +110,15 @@ static void start_worker(void)
         0);
     assert_int_equal(memory_table_create(&fds[START_FD_MEMORY_TABLE], &why), 0);
     fds[START_FD_GRANTS] = memfd_create("grants", MFD_CLOEXEC);
-    send_order((Control__ToWorker){.body_case = CONTROL__TO_WORKER__BODY_START, .start = &start},
-               fds, START_FD_COUNT);
+    send_to_worker(
+        (Control__ToWorker){.body_case = CONTROL__TO_WORKER__BODY_START, .start = &start}, fds,
+        START_FD_COUNT);
 }
 
 static void *admit_client(void *unused)
 {
     struct pollfd client = {accept(inner.listener, NULL, NULL), POLLIN};
-    Control__NewClient adopt = CONTROL__NEW_CLIENT__INIT;
+    Control__NewClient new_client = CONTROL__NEW_CLIENT__INIT;
     struct frame frame = {0};
     struct reason why;
 
@@ -126,12 +127,12 @@ static void *admit_client(void *unused)
         poll(&client, 1, -1);
 
     Gemmd__Request *hello = gemmd__request__unpack(NULL, frame.body_bytes, frame.body);
-    adopt.hello_id = hello->id;
-    adopt.version = PROTOCOL_NEWEST_VERSION;
-    adopt.client = 1;
-    send_order(
-        (Control__ToWorker){.body_case = CONTROL__TO_WORKER__BODY_NEW_CLIENT, .new_client = &adopt},
-        &client.fd, 1);
+    new_client.hello_id = hello->id;
+    new_client.version = PROTOCOL_NEWEST_VERSION;
+    new_client.client = 1;
+    send_to_worker((Control__ToWorker){.body_case = CONTROL__TO_WORKER__BODY_NEW_CLIENT,
+                                       .new_client = &new_client},
+                   &client.fd, 1);
     gemmd__request__free_unpacked(hello, NULL);
     frame_clear(&frame);
     return NULL;
@@ -143,16 +144,16 @@ static gemmd_conn connect_through(const char *path)
                                      .recovery_ms = GEMMD_NO_RECOVERY};
     struct sockaddr_un address;
     struct reason why;
-    pthread_t doorman;
+    pthread_t acceptor;
     gemmd_conn conn;
 
     inner.listener = socket(AF_UNIX, SOCK_STREAM, 0);
     assert_int_equal(socket_address(path, &address, &why), GEMMD_OK);
     assert_int_equal(bind(inner.listener, (struct sockaddr *)&address, sizeof address), 0);
     assert_int_equal(listen(inner.listener, 1), 0);
-    assert_int_equal(pthread_create(&doorman, NULL, admit_client, NULL), 0);
+    assert_int_equal(pthread_create(&acceptor, NULL, admit_client, NULL), 0);
     assert_int_equal(gemmd_connect(&options, &conn), GEMMD_OK);
-    pthread_join(doorman, NULL);
+    pthread_join(acceptor, NULL);
     close(inner.listener);
     unlink(path);
     return conn;
@@ -175,8 +176,8 @@ int inner_worker_stop(void)
 {
     Control__Stop stop = CONTROL__STOP__INIT;
 
-    send_order((Control__ToWorker){.body_case = CONTROL__TO_WORKER__BODY_STOP, .stop = &stop}, NULL,
-               0);
+    send_to_worker((Control__ToWorker){.body_case = CONTROL__TO_WORKER__BODY_STOP, .stop = &stop},
+                   NULL, 0);
     pthread_join(inner.thread, NULL);
     return inner.exit_status;
 }

@@ -1,4 +1,4 @@
-/* The CPU's worker as threads of this very process, with a stand-in for its supervisor.
+/* The CPU's worker as threads of this very process, with a mock of its supervisor.
  * ThreadSanitizer sees only one process, and knows memory only by its address. So a program with
  * this is linked to wrap mmap() and munmap(), and both sides get one mapping of what they share. */
 #ifndef TESTS_INNER_WORKER_H

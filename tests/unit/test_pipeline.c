@@ -17,7 +17,7 @@ static struct device *cpu;
 static struct catalogue catalogue;
 
 static struct {
-    unsigned heads, blocks, batches, reused_slots, maxima, continued_maxima;
+    unsigned heads, blocks, batches, reused_buffers, maxima, continued_maxima;
 } seen;
 
 /* An output is computed in `after`, which starts as `before`. */
@@ -70,13 +70,13 @@ static void bind(struct sample *sample, uint64_t host_roles, struct call *call)
 
 static void note(const struct cut *cut)
 {
-    uint64_t passing = cut_length(cut, cut->passing);
+    uint64_t streamed = cut_length(cut, cut->streamed);
 
     seen.heads += cut->head_panels > 0;
-    seen.blocks += cut->block < cut_length(cut, cut->kept);
-    seen.batches += cut->passing == AXIS_BATCH;
-    seen.reused_slots += passing > SLOT_COUNT * cut->passing_panel;
-    seen.maxima += call_has(cut->call, GEMMD_ROLE_AMAX_D) && passing > cut->passing_panel;
+    seen.blocks += cut->block < cut_length(cut, cut->stationary);
+    seen.batches += cut->streamed == AXIS_BATCH;
+    seen.reused_buffers += streamed > PIECE_BUFFERS * cut->streamed_panel;
+    seen.maxima += call_has(cut->call, GEMMD_ROLE_AMAX_D) && streamed > cut->streamed_panel;
 }
 
 static void play_cut(const struct cut *cut, uint64_t *random)
@@ -126,8 +126,8 @@ TEST(any_cut_in_any_order_gives_the_whole_result)
     for (unsigned i = 0; i < DRAWS; i++)
         check_one(draw_larger_matmul(&random, families[i % COUNT_OF(families)]), &random);
     print_message("%u with a head, %u in blocks, %u along the batch, %u reusing slots, %u maxima\n",
-                  seen.heads, seen.blocks, seen.batches, seen.reused_slots, seen.maxima);
-    assert_true(seen.heads && seen.blocks && seen.batches && seen.reused_slots && seen.maxima);
+                  seen.heads, seen.blocks, seen.batches, seen.reused_buffers, seen.maxima);
+    assert_true(seen.heads && seen.blocks && seen.batches && seen.reused_buffers && seen.maxima);
 }
 
 #define SLICED_DRAWS 60
@@ -166,21 +166,21 @@ static void run_slice(const struct call *slice, uint64_t *random)
 }
 
 /* Runs the call or group in slices of at most so many elements, and returns the largest's. */
-static double run_in_slices(const struct call *call, double most_elements, uint64_t *random)
+static double run_in_slices(const struct call *call, double max_elements, uint64_t *random)
 {
     static struct call parts[GROUP_MEMBERS];
     static struct slices slices;
     struct choice choice = choose(&(struct choice_cache){0}, &catalogue, call);
     struct solution solution = *catalogue.solutions[choice.index];
     const struct solution *only = &solution;
-    struct catalogue even = {&only, 1, catalogue.target, catalogue.standings};
+    struct catalogue even = {&only, 1, catalogue.target, catalogue.tiers};
     double largest = 0;
 
     solution.estimate_ns = count_elements;
     choice = (struct choice){0, count_elements(only, call, NULL)};
 
     bool is_sliced =
-        slices_plan(&even, call, choice, (struct slice_aim){most_elements}, true, parts, &slices);
+        slices_plan(&even, call, choice, (struct slice_goal){max_elements}, true, parts, &slices);
     for (bool has_more = true; has_more;) {
         has_more = is_sliced && slices_take(&slices, &even, call, parts, &choice);
         run_slice(is_sliced ? parts : call, random);
@@ -269,7 +269,7 @@ TEST(the_slices_of_a_group_are_small_and_give_every_result)
 
     for (unsigned round = 0; round < SLICED_DRAWS / 10; round++) {
         struct call *first = NULL;
-        double most = 20000, allowed = most;
+        double max_count = 20000, allowed = max_count;
 
         for (unsigned i = GROUP_MEMBERS; i-- > 0;) {
             samples[i] = make_sample(
@@ -280,7 +280,7 @@ TEST(the_slices_of_a_group_are_small_and_give_every_result)
             first = call_is_empty(&calls[i]) ? first : &calls[i];
             allowed = fmax(allowed, finest_slice(&calls[i]));
         }
-        assert_true(run_in_slices(first, most, &random) <= allowed);
+        assert_true(run_in_slices(first, max_count, &random) <= allowed);
         for (unsigned i = 0; i < GROUP_MEMBERS; i++) {
             judge_or_fail(&samples[i], "a group's slices");
             sample_free(&samples[i]);

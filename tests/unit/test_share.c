@@ -14,9 +14,10 @@ static struct player *next_of(struct player *const *players, size_t count)
     for (size_t i = 0; i < count; i++)
         players[i]->share.user->first = NULL;
     for (size_t i = 0; i < count; i++)
-        share_offer(&players[i]->share);
+        share_consider(&players[i]->share);
     for (size_t i = 0; i < count; i++)
-        if (share_overall_standing(&players[i]->share) < share_overall_standing(&next->share))
+        if (share_overall_virtual_time(&players[i]->share) <
+            share_overall_virtual_time(&next->share))
             next = players[i];
     return next;
 }

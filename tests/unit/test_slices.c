@@ -15,10 +15,10 @@
 
 extern const struct family hopper_matmul_family, hopper_rows_family, hopper_wide_family;
 
-static struct rivalry rivalry;
-static const struct slice_aim beside_others = {SHARED_SLICE_NS, &rivalry};
+static struct slice_memo slice_memo;
+static const struct slice_goal beside_others = {SHARED_SLICE_NS, &slice_memo};
 /* So short that stream-K cannot afford it. */
-static const struct slice_aim very_short = {100e3, &rivalry};
+static const struct slice_goal very_short = {100e3, &slice_memo};
 static struct catalogue catalogue;
 static struct call call;
 static struct choice ranking[MAX_SOLUTIONS];
@@ -51,12 +51,12 @@ static unsigned pose(const char *problem)
     return catalogue_rank(&catalogue, &call, ranking);
 }
 
-static struct outcome slice(struct choice whole, struct slice_aim aim)
+static struct outcome slice(struct choice whole, struct slice_goal goal)
 {
     static struct call_slices slices;
     static struct call part;
 
-    assert_true(call_slices_plan(&catalogue, &call, whole, aim, &slices));
+    assert_true(call_slices_plan(&catalogue, &call, whole, goal, &slices));
 
     struct outcome outcome = {slices.choice.index};
     uint64_t results = 0;
@@ -119,7 +119,7 @@ TEST(slices_that_are_short_enough_still_go_to_a_cheaper_solution)
 {
     pose(CUBE);
 
-    struct outcome kept = slice(stream_k(), (struct slice_aim){SHARED_SLICE_NS});
+    struct outcome kept = slice(stream_k(), (struct slice_goal){SHARED_SLICE_NS});
     assert_in_range(kept.longest_ns, 1, SHARED_SLICE_NS);
     assert_true(slice(stream_k(), beside_others).total_ns < 0.98 * kept.total_ns);
 }
@@ -130,16 +130,16 @@ TEST(the_solution_changes_only_where_that_is_allowed)
 
     struct choice whole = stream_k();
     assert_int_not_equal(slice(whole, very_short).solution, whole.index);
-    assert_int_equal(slice(whole, (struct slice_aim){very_short.most_ns}).solution, whole.index);
+    assert_int_equal(slice(whole, (struct slice_goal){very_short.max_ns}).solution, whole.index);
 }
 
 TEST(a_solution_with_a_known_flaw_never_takes_over)
 {
     pose(CUBE);
 
-    unsigned rival = slice(stream_k(), very_short).solution;
-    record_flaw(rival, "wrong");
-    assert_int_not_equal(slice(stream_k(), very_short).solution, rival);
+    unsigned alternative = slice(stream_k(), very_short).solution;
+    record_flaw(alternative, "wrong");
+    assert_int_not_equal(slice(stream_k(), very_short).solution, alternative);
 }
 
 #define LARGE_CUBE "matmul m=16384 n=16384 k=16384 type=bf16 trans_a=T"
@@ -198,7 +198,7 @@ TEST(the_cpu_slices_many_tiny_matrices_and_rows)
         "rmsnorm m=1 n=2 type=f64 batch=15000000 y.batch_stride=2",
         "transform m=2 n=2 type=f32 trans_a=T batch=15000000 d.batch_stride=4"};
     static struct device cpu = {.families = {&cpu_family}, .family_count = 1};
-    const struct slice_aim aim = {16e6};
+    const struct slice_goal goal = {16e6};
     struct reason why;
 
     cpu.targets[0].compute_units = 1;
@@ -206,7 +206,7 @@ TEST(the_cpu_slices_many_tiny_matrices_and_rows)
     for (size_t p = 0; p < COUNT_OF(problems); p++) {
         pose(problems[p]);
         assert_true(ranking[0].estimate_ns >= 15e6 * 50);
-        assert_in_range(slice(ranking[0], aim).longest_ns, 1, aim.most_ns);
+        assert_in_range(slice(ranking[0], goal).longest_ns, 1, goal.max_ns);
     }
 }
 

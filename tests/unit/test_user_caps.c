@@ -155,15 +155,15 @@ static void begin_replay(struct replayer *replayer, uint32_t uid)
         {.user = user_of(uid)}, {.client = &replayer->client}, test_calloc(1, request_bytes(0))};
     sequence->account = account_of(uid);
     sequence->requests[sequence->count++] = &recorded;
-    list_init(&sequence->renditions);
+    list_init(&sequence->graph_cache);
     replayer->replay->queue = &replayer->queue;
     replayer->replay->sequence = sequence;
 }
 
 static void end_replay(const struct replayer *replayer)
 {
-    while (replayer->replay->sequence->rendition_count)
-        sequence_drop_rendition(replayer->replay->sequence);
+    while (replayer->replay->sequence->graph_cache_count)
+        sequence_evict_graph_cache(replayer->replay->sequence);
     test_free(replayer->replay->sequence);
     test_free(replayer->replay);
 }
@@ -209,11 +209,11 @@ TEST(a_user_who_has_all_the_graphs_that_they_may_leaves_room_for_anothers)
 
     union charge bindings = take_all(ALICE, RESOURCE_graph_cache);
     union charge steps = take_all(ALICE, RESOURCE_graph_steps);
-    rendition_add(greedy.replay);
-    rendition_add(other.replay);
-    assert_int_equal(greedy.replay->sequence->rendition_count, 0);
-    assert_int_equal(other.replay->sequence->rendition_count, 1);
-    assert_null(stretch_record(greedy.replay, 0));
+    graph_cache_add(greedy.replay);
+    graph_cache_add(other.replay);
+    assert_int_equal(greedy.replay->sequence->graph_cache_count, 0);
+    assert_int_equal(other.replay->sequence->graph_cache_count, 1);
+    assert_null(graph_record(greedy.replay, 0));
     assert_true(take_all(BOB, RESOURCE_graph_steps).graph_steps > steps.graph_steps / 16);
     end_replay(&greedy);
     end_replay(&other);

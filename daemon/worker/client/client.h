@@ -47,8 +47,8 @@ struct client {
     struct list queues;
     struct list slabs;
     uint64_t allocation_count;
-    gemmd_status offence; /* not GEMMD_OK: the connection is to be ended */
-    struct reason offence_reason;
+    gemmd_status violation; /* not GEMMD_OK: the connection is to be ended */
+    struct reason violation_reason;
     struct reason last_finding; /* of NaN or Inf */
 };
 

@@ -1,12 +1,12 @@
 #include "daemon/worker/client/share.h"
 
 /* What a user or a client that has been idle may take at once, ahead of those that have not. */
-#define MOST_CREDIT_NS 2e6
+#define MAX_CREDIT_NS 2e6
 
 /* The latency class goes first until it is this far beyond its share, so it can starve nobody. */
 #define URGENT_LEAD_NS 20e6
 
-/* The highest standing at which a user has been served. */
+/* The highest virtual time at which a user has been served. */
 static double users_front_ns;
 
 /* Not fmax(), whose care for NaN makes it a call. */
@@ -15,46 +15,46 @@ static double larger(double a, double b)
     return a > b ? a : b;
 }
 
-static double standing_of(double *used_ns, double front_ns, bool is_urgent)
+static double virtual_time_of(double *used_ns, double front_ns, bool is_urgent)
 {
-    *used_ns = larger(*used_ns, front_ns - MOST_CREDIT_NS);
+    *used_ns = larger(*used_ns, front_ns - MAX_CREDIT_NS);
     return *used_ns - (is_urgent ? URGENT_LEAD_NS : 0);
 }
 
-double share_standing(struct share *share)
+double share_virtual_time(struct share *share)
 {
-    return standing_of(&share->used_ns, share->user->front_ns, share->is_urgent);
+    return virtual_time_of(&share->used_ns, share->user->front_ns, share->is_urgent);
 }
 
 /* A user is of the class of the client whose turn it is. */
-static double standing_of_user(const struct share *first)
+static double virtual_time_of_user(const struct share *first)
 {
-    return standing_of(&first->user->used_ns, users_front_ns, first->is_urgent);
+    return virtual_time_of(&first->user->used_ns, users_front_ns, first->is_urgent);
 }
 
-void share_offer(struct share *share)
+void share_consider(struct share *share)
 {
     struct share **first = &share->user->first;
 
-    if (!*first || share_standing(share) < share_standing(*first))
+    if (!*first || share_virtual_time(share) < share_virtual_time(*first))
         *first = share;
 }
 
-double share_overall_standing(struct share *share)
+double share_overall_virtual_time(struct share *share)
 {
     struct share *first = share->user->first;
 
-    return standing_of_user(first) + (share_standing(share) - share_standing(first));
+    return virtual_time_of_user(first) + (share_virtual_time(share) - share_virtual_time(first));
 }
 
 void share_note_front_of_user(struct share *share)
 {
-    share->user->front_ns = larger(share->user->front_ns, share_standing(share));
+    share->user->front_ns = larger(share->user->front_ns, share_virtual_time(share));
 }
 
 void share_note_front(struct share *share)
 {
-    users_front_ns = larger(users_front_ns, standing_of_user(share));
+    users_front_ns = larger(users_front_ns, virtual_time_of_user(share));
     share_note_front_of_user(share);
 }
 

@@ -12,7 +12,8 @@
  * functions. */
 struct user_share {
     double used_ns;
-    double front_ns; /* the highest standing at which one of the user's clients has been served */
+    double
+        front_ns; /* the highest virtual time at which one of the user's clients has been served */
 
     /* Of the user's clients that wait, the one that is furthest behind. */
     struct share *first;
@@ -27,15 +28,15 @@ struct share {
 
 /* Among its user's clients. The lower, the sooner its turn. Time that it let pass unused is no
  * claim, beyond a little. */
-double share_standing(struct share *share);
+double share_virtual_time(struct share *share);
 
 /* Makes it its user's first, if there is none or it is further behind. The caller clears the user's
  * first before each round. */
-void share_offer(struct share *share);
+void share_consider(struct share *share);
 
-/* Among all users' clients, once all that wait have been offered: its user's standing, plus how far
- * it is ahead of that user's first. */
-double share_overall_standing(struct share *share);
+/* Among all users' clients, once all that wait have been considered: its user's virtual time, plus
+ * how far it is ahead of that user's first. */
+double share_overall_virtual_time(struct share *share);
 
 /* None of its user's clients that wait is further behind. */
 void share_note_front_of_user(struct share *share);

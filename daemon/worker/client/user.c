@@ -22,18 +22,18 @@ struct user *user_of(uint32_t uid)
     return users = user;
 }
 
-struct user *user_of_connection(const Control__NewClient *adopt)
+struct user *user_of_connection(const Control__NewClient *new_client)
 {
-    struct user *user = user_of(adopt->uid);
+    struct user *user = user_of(new_client->uid);
 
     if (!user)
         return NULL;
     account_set_limits(user->account,
-                       &(union charge){.device_memory = adopt->device_memory_per_user,
-                                       .pinned_memory = adopt->pinned_memory_per_user,
-                                       .descriptors = adopt->descriptors_per_user,
-                                       .plans = adopt->plans_per_user});
-    user->device_memory_is_auto = adopt->device_memory_is_auto;
-    user->pinned_memory_is_auto = adopt->pinned_memory_is_auto;
+                       &(union charge){.device_memory = new_client->device_memory_per_user,
+                                       .pinned_memory = new_client->pinned_memory_per_user,
+                                       .descriptors = new_client->descriptors_per_user,
+                                       .plans = new_client->plans_per_user});
+    user->device_memory_is_auto = new_client->device_memory_is_auto;
+    user->pinned_memory_is_auto = new_client->pinned_memory_is_auto;
     return user;
 }

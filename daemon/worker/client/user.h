@@ -31,6 +31,6 @@ struct user {
 struct user *user_of(uint32_t uid);
 
 /* Its limits become those of this, its newest connection. */
-struct user *user_of_connection(const Control__NewClient *adopt);
+struct user *user_of_connection(const Control__NewClient *new_client);
 
 #endif

@@ -2,8 +2,8 @@
 
 /* Of one user's queues in one call. More are polled when the last call was long ago, as after a nap
  * or a long step on the CPU, so that polling takes a small and steady part of the engine's time. */
-#define FEWEST_POLLED 4
-#define MOST_POLLED 256
+#define MIN_POLLED 4
+#define MAX_POLLED 256
 #define NS_PER_POLLED (4 * NS_PER_US)
 
 static struct list users = {&users, &users}; /* those that have any */
@@ -25,7 +25,7 @@ bool blocked_is_empty(void)
 }
 
 static bool poll_user(struct user *user, uint64_t count, struct list *active, int64_t now_ns,
-                      bool is_out_of_patience)
+                      bool cancels_waits)
 {
     const struct list *last = user->blocked_queues.previous;
     bool any = false;
@@ -35,7 +35,7 @@ static bool poll_user(struct user *user, uint64_t count, struct list *active, in
 
         struct queue *queue = CONTAINER_OF(node, struct queue, schedule.active_node);
         bool is_active =
-            queue_has_entries(queue) || wait_is_over(queue->schedule.head, is_out_of_patience);
+            queue_has_entries(queue) || wait_is_over(queue->schedule.head, cancels_waits);
 
         queue_count_taken(queue);
         queue->schedule.last_busy_ns = now_ns;
@@ -47,18 +47,18 @@ static bool poll_user(struct user *user, uint64_t count, struct list *active, in
     return any;
 }
 
-bool blocked_poll(struct list *active, int64_t now_ns, bool is_out_of_patience)
+bool blocked_poll(struct list *active, int64_t now_ns, bool cancels_waits)
 {
     if (blocked_is_empty())
         return false;
 
     uint64_t count =
-        min_u64(FEWEST_POLLED + (uint64_t)((now_ns - last_poll_ns) / NS_PER_POLLED), MOST_POLLED);
+        min_u64(MIN_POLLED + (uint64_t)((now_ns - last_poll_ns) / NS_PER_POLLED), MAX_POLLED);
     bool any = false;
 
     last_poll_ns = now_ns;
     LIST_FOR_EACH(node, &users)
         any |= poll_user(CONTAINER_OF(node, struct user, blocked_node), count, active, now_ns,
-                         is_out_of_patience);
+                         cancels_waits);
     return any;
 }

@@ -13,6 +13,6 @@ bool blocked_is_empty(void);
 
 /* Polls the next few of each user's. Those whose wait is over, or that have new entries, move to
  * the end of `active`. Returns whether any did. */
-bool blocked_poll(struct list *active, int64_t now_ns, bool is_out_of_patience);
+bool blocked_poll(struct list *active, int64_t now_ns, bool cancels_waits);
 
 #endif

@@ -12,14 +12,14 @@
 #include "daemon/worker/engine/graph.h"
 #include "daemon/worker/engine/head.h"
 #include "daemon/worker/engine/heartbeat.h"
-#include "daemon/worker/engine/lane_choice.h"
-#include "daemon/worker/engine/lanes.h"
 #include "daemon/worker/engine/launch.h"
 #include "daemon/worker/engine/numerics.h"
+#include "daemon/worker/engine/placement.h"
 #include "daemon/worker/engine/scheduler.h"
+#include "daemon/worker/engine/stream_slots.h"
 
 /* The rounds of launches between two looks at what has finished. */
-#define MOST_ROUNDS 8
+#define MAX_ROUNDS 8
 
 /* A queue is polled for this long after its last request, since the next often follows. One whose
  * head has waited for this long counts as blocked. */
@@ -37,23 +37,23 @@
 #define WAIT_PER_NAP 32
 
 /* A stop waits this long for gates and events, once nothing else is left. */
-#define STOP_PATIENCE_NS (2 * NS_PER_S)
+#define STOP_TIMEOUT_NS (2 * NS_PER_S)
 
 static struct {
     pthread_t thread;
     int doorbells; /* an epoll set */
-    int wakeup;    /* an eventfd in it, for notices */
-    uv_async_t *mailbox;
+    int wakeup;    /* an eventfd in it, for notifications */
+    uv_async_t *loop_wakeup;
 
     struct list active, waiting;
     size_t queue_count;
     int64_t now_ns, last_progress_ns, last_listen_ns;
-    bool is_out_of_patience;
+    bool cancels_waits;
 
-    pthread_mutex_t lock; /* guards the notices and the news */
-    struct list notices;
-    struct engine_news news;
-    atomic_bool has_notices, should_stop;
+    pthread_mutex_t lock; /* guards the notifications and the events */
+    struct list notifications;
+    struct engine_events events;
+    atomic_bool has_notifications, should_stop;
 } engine = {.lock = PTHREAD_MUTEX_INITIALIZER};
 
 /* A blocked queue stays where it is, since blocked_poll() finds all that can happen to it. */
@@ -66,29 +66,29 @@ static void activate(struct queue *queue)
     }
 }
 
-static void post_offender(void)
+static void report_violation(void)
 {
     pthread_mutex_lock(&engine.lock);
-    engine.news.has_offender = true;
+    engine.events.has_violation = true;
     pthread_mutex_unlock(&engine.lock);
-    uv_async_send(engine.mailbox);
+    uv_async_send(engine.loop_wakeup);
 }
 
-static void adopt(struct queue *queue)
+static void register_queue(struct queue *queue)
 {
     struct epoll_event event = {.events = EPOLLIN, .data.ptr = queue};
     struct client *client = queue->client;
 
     object_hold(&queue->object);
-    queue->schedule.known = true;
+    queue->schedule.is_registered = true;
     engine.queue_count++;
     if (!queue->ring || epoll_ctl(engine.doorbells, EPOLL_CTL_ADD, queue->doorbell, &event) == 0)
         return;
     pthread_mutex_lock(&client->lock);
-    client->offence =
-        REFUSE(&client->offence_reason, GEMMD_NO_MEMORY, "the daemon cannot watch a queue: %m");
+    client->violation =
+        REFUSE(&client->violation_reason, GEMMD_NO_MEMORY, "the daemon cannot watch a queue: %m");
     pthread_mutex_unlock(&client->lock);
-    post_offender();
+    report_violation();
 }
 
 static void ignore_doorbell(const struct queue *queue)
@@ -97,31 +97,31 @@ static void ignore_doorbell(const struct queue *queue)
         epoll_ctl(engine.doorbells, EPOLL_CTL_DEL, queue->doorbell, NULL);
 }
 
-static void retire(struct queue *queue)
+static void unregister_queue(struct queue *queue)
 {
     ignore_doorbell(queue);
-    lanes_forget(queue);
+    placement_forget(queue);
     list_remove(&queue->schedule.active_node);
-    queue->schedule.known = false;
+    queue->schedule.is_registered = false;
     engine.queue_count--;
     object_drop(&queue->object);
 }
 
-static struct queue *next_notice(void)
+static struct queue *next_notification(void)
 {
     pthread_mutex_lock(&engine.lock);
 
-    struct list *node = list_take(&engine.notices);
-    engine.has_notices = !list_is_empty(&engine.notices);
+    struct list *node = list_take(&engine.notifications);
+    engine.has_notifications = !list_is_empty(&engine.notifications);
     pthread_mutex_unlock(&engine.lock);
-    return node ? CONTAINER_OF(node, struct queue, schedule.notice_node) : NULL;
+    return node ? CONTAINER_OF(node, struct queue, schedule.notification_node) : NULL;
 }
 
-static void take_notices(void)
+static void take_notifications(void)
 {
-    for (struct queue *queue; engine.has_notices && (queue = next_notice());) {
-        if (!queue->schedule.known)
-            adopt(queue);
+    for (struct queue *queue; engine.has_notifications && (queue = next_notification());) {
+        if (!queue->schedule.is_registered)
+            register_queue(queue);
         activate(queue);
         object_drop(&queue->object);
     }
@@ -153,8 +153,8 @@ static void book_part(const struct request *part)
     if (part->status != GEMMD_OK)
         return;
     part->whole->flops += part->flops;
-    if (part->stretch)
-        stretch_book(part->stretch, part->device_ns);
+    if (part->graph)
+        graph_book(part->graph, part->device_ns);
     else
         problems_charge(part->problem, part->flops, part->device_ns);
 }
@@ -165,8 +165,8 @@ static void book(struct request *request)
 
     share_charge(&queue->client->share, (double)request->device_ns - request->estimate_ns);
     request->device_ns += request->parts_ns;
-    if (request->probes && request->status == GEMMD_OK)
-        numerics_report(request->probes, queue->client, request->ticket);
+    if (request->scans && request->status == GEMMD_OK)
+        numerics_report(request->scans, queue->client, request->ticket);
     if (request->whole) {
         book_part(request);
         list_remove(&request->node);
@@ -191,9 +191,9 @@ static void release(struct request *request)
     }
     object_hold(&queue->object);
     pthread_mutex_lock(&engine.lock);
-    list_append(&engine.news.replies, &request->node);
+    list_append(&engine.events.replies, &request->node);
     pthread_mutex_unlock(&engine.lock);
-    uv_async_send(engine.mailbox);
+    uv_async_send(engine.loop_wakeup);
 }
 
 /* Each report has to fetch a line from its client's cache. With no fence between them, those
@@ -216,7 +216,7 @@ static bool finish_completed(void)
     struct list finished;
 
     list_init(&finished);
-    lanes_collect(&finished, engine.now_ns);
+    slots_collect(&finished, engine.now_ns);
     if (list_is_empty(&finished))
         return false;
     finish(&finished);
@@ -234,7 +234,7 @@ static void take_requests(struct queue *queue)
         head_take(queue, engine.now_ns);
     engine.last_progress_ns = engine.now_ns;
     if (!was_gone && queue->client->gone)
-        post_offender();
+        report_violation();
 }
 
 static bool has_abandoned_head(const struct queue *queue)
@@ -242,7 +242,7 @@ static bool has_abandoned_head(const struct queue *queue)
     const struct request *head = queue->schedule.head;
 
     return head && !queue->schedule.in_flight &&
-           (queue->client->gone || (engine.is_out_of_patience && head->status != GEMMD_OK));
+           (queue->client->gone || (engine.cancels_waits && head->status != GEMMD_OK));
 }
 
 /* What a client has left behind, or a stop has cancelled, needs no turn on the device. The
@@ -271,7 +271,7 @@ static void offer_head(struct queue *queue)
     struct queue_schedule *schedule = &queue->schedule;
 
     if (schedule->head && list_is_empty(&schedule->waiting_node) &&
-        wait_is_over(schedule->head, engine.is_out_of_patience))
+        wait_is_over(schedule->head, engine.cancels_waits))
         list_append(&engine.waiting, &schedule->waiting_node);
 }
 
@@ -290,7 +290,7 @@ static void rest_if_idle(struct queue *queue)
     if (queue->schedule.in_flight || queue_has_work(queue))
         queue->schedule.last_busy_ns = engine.now_ns;
     else if (closed)
-        retire(queue);
+        unregister_queue(queue);
     else if (engine.now_ns - queue->schedule.last_busy_ns > PARK_AFTER_NS && queue_park(queue))
         list_remove(&queue->schedule.active_node);
 }
@@ -323,15 +323,15 @@ static bool serve_one_round(void)
 }
 
 /* Only a queue that has more behind its head is worth another round: for a client that waits for
- * each call, it is the mark that matters now. */
+ * each call, it is the fence that matters now. */
 static bool serve_active_queues(void)
 {
     bool any = serve_one_round();
 
-    for (int round = 1; any && round < MOST_ROUNDS && scheduler_expects_more(); round++)
+    for (int round = 1; any && round < MAX_ROUNDS && scheduler_expects_more(); round++)
         if (!serve_one_round())
             break;
-    lanes_mark();
+    slots_signal_fences();
     return any;
 }
 
@@ -339,13 +339,13 @@ static void nap(int64_t idle_ns)
 {
     struct pollfd doorbells = {.fd = engine.doorbells, .events = POLLIN};
     struct timespec length = timespec_of_ns(
-        lanes_are_busy() ? NAP_NS
+        slots_are_busy() ? NAP_NS
                          : (int64_t)min_u64((uint64_t)idle_ns / WAIT_PER_NAP, LONGEST_NAP_NS));
 
-    if (lanes_are_busy())
-        lanes_check();
-    else if (engine.should_stop && idle_ns > STOP_PATIENCE_NS)
-        engine.is_out_of_patience = true;
+    if (slots_are_busy())
+        slots_exit_if_faulted();
+    else if (engine.should_stop && idle_ns > STOP_TIMEOUT_NS)
+        engine.cancels_waits = true;
     ppoll(&doorbells, 1, &length, NULL);
 }
 
@@ -373,7 +373,7 @@ static void idle(void)
 
 static bool may_stop(void)
 {
-    return engine.should_stop && !engine.has_notices && engine.queue_count == 0;
+    return engine.should_stop && !engine.has_notifications && engine.queue_count == 0;
 }
 
 static void *run_engine(void *unused)
@@ -382,37 +382,37 @@ static void *run_engine(void *unused)
     pthread_setname_np(pthread_self(), "engine");
     prctl(PR_SET_TIMERSLACK, NS_PER_US);
     while (!may_stop()) {
-        pulse_of_engine();
-        take_notices();
+        heartbeat_of_engine();
+        take_notifications();
 
         bool progressed = serve_active_queues();
         engine.now_ns = monotonic_ns();
         progressed |= finish_completed();
-        progressed |= blocked_poll(&engine.active, engine.now_ns, engine.is_out_of_patience);
+        progressed |= blocked_poll(&engine.active, engine.now_ns, engine.cancels_waits);
         if (progressed)
             engine.last_progress_ns = engine.now_ns;
-        else if (!may_stop() && !engine.has_notices)
+        else if (!may_stop() && !engine.has_notifications)
             idle();
         if (engine.now_ns - engine.last_listen_ns >= DOORBELL_INTERVAL_NS)
             listen_to_doorbells(0);
     }
     pthread_mutex_lock(&engine.lock);
-    engine.news.stopped = true;
+    engine.events.stopped = true;
     pthread_mutex_unlock(&engine.lock);
-    uv_async_send(engine.mailbox);
+    uv_async_send(engine.loop_wakeup);
     return NULL;
 }
 
-gemmd_status engine_start(uv_async_t *mailbox, struct reason *why)
+gemmd_status engine_start(uv_async_t *loop_wakeup, struct reason *why)
 {
     struct epoll_event event = {.events = EPOLLIN};
 
-    engine.mailbox = mailbox;
+    engine.loop_wakeup = loop_wakeup;
     list_init(&engine.active);
     list_init(&engine.waiting);
-    list_init(&engine.notices);
-    list_init(&engine.news.replies);
-    lanes_init();
+    list_init(&engine.notifications);
+    list_init(&engine.events.replies);
+    slots_init();
     TRY(launch_init(why));
     engine.doorbells = epoll_create1(EPOLL_CLOEXEC);
     engine.wakeup = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
@@ -422,25 +422,25 @@ gemmd_status engine_start(uv_async_t *mailbox, struct reason *why)
     return GEMMD_OK;
 }
 
-void engine_notice(struct queue *queue)
+void engine_notify(struct queue *queue)
 {
     pthread_mutex_lock(&engine.lock);
-    if (list_is_empty(&queue->schedule.notice_node)) {
+    if (list_is_empty(&queue->schedule.notification_node)) {
         object_hold(&queue->object);
-        list_append(&engine.notices, &queue->schedule.notice_node);
+        list_append(&engine.notifications, &queue->schedule.notification_node);
     }
-    engine.has_notices = true;
+    engine.has_notifications = true;
     pthread_mutex_unlock(&engine.lock);
     eventfd_write(engine.wakeup, 1);
 }
 
-void engine_collect(struct engine_news *news)
+void engine_collect(struct engine_events *events)
 {
     pthread_mutex_lock(&engine.lock);
-    *news = engine.news;
-    list_init(&news->replies);
-    list_append_all(&news->replies, &engine.news.replies);
-    engine.news.has_offender = engine.news.stopped = false;
+    *events = engine.events;
+    list_init(&events->replies);
+    list_append_all(&events->replies, &engine.events.replies);
+    engine.events.has_violation = engine.events.stopped = false;
     pthread_mutex_unlock(&engine.lock);
 }
 

@@ -8,19 +8,19 @@
 #include "daemon/worker/requests/queue.h"
 
 /* The engine signals `mailbox` when engine_collect() has something. */
-gemmd_status engine_start(uv_async_t *mailbox, struct reason *why);
+gemmd_status engine_start(uv_async_t *loop_wakeup, struct reason *why);
 
 /* The queue is new, has requests that did not come by its doorbell, or was closed. The engine
  * holds on to a queue until it is closed and all its requests have finished. */
-void engine_notice(struct queue *queue);
+void engine_notify(struct queue *queue);
 
-struct engine_news {
+struct engine_events {
     struct list replies; /* finished requests from the socket; each holds its queue */
-    bool has_offender;   /* some client has an offence */
+    bool has_violation;  /* some client's connection is to be ended */
     bool stopped;
 };
 
-void engine_collect(struct engine_news *news);
+void engine_collect(struct engine_events *events);
 
 /* It takes a turn, even if it has nothing to do. */
 void engine_wake(void);

@@ -5,34 +5,34 @@
 #include "daemon/base/log.h"
 #include "daemon/tuning/ranking.h"
 #include "daemon/worker/client/state.h"
-#include "daemon/worker/engine/lane_choice.h"
 #include "daemon/worker/engine/launch.h"
+#include "daemon/worker/engine/placement.h"
 #include "daemon/worker/requests/sequence.h"
 
-#define MOST_MEMBERS 128
-#define MOST_STEPS 256
+#define MAX_MEMBERS 128
+#define MAX_STEPS 256
 
 /* A longer request hides the launch of the next, and gains nothing from a graph. */
 #define LONGEST_MEMBER_NS 40e3
 
 /* A graph cannot be sliced, so it holds the device about as long as a slice may. The estimates
  * include launches that it does without. */
-#define LONGEST_STRETCH_NS (2 * SHARED_SLICE_NS)
+#define LONGEST_GRAPH_NS (2 * SHARED_SLICE_NS)
 
 /* Among other graphs, a product takes at most one part in this many of the device, unless it would
  * then take over so many times as long. */
-#define FRUGAL_SHARE 4
-#define FRUGAL_SLOWING 3
+#define CU_LIMIT_DIVISOR 4
+#define MAX_CU_LIMIT_SLOWDOWN 3
 
 /* A bound on the work that waits for the reaper. */
-#define MOST_UNBUILT 4
+#define MAX_UNBUILT 4
 
 static atomic_uint unbuilt;
 
 static struct {
     struct steps steps;
-    struct stretch *stretch;
-    bool is_spoilt; /* by a step that a graph cannot hold */
+    struct graph *graph;
+    bool has_unsuitable_step; /* by a step that a graph cannot hold */
 
     _Alignas(64) char upload[MAX_UPLOAD_BYTES];
     struct tensor_map_spec upload_maps[MAX_UPLOAD_MAPS];
@@ -43,204 +43,208 @@ static void refund_steps(struct account *account, unsigned count)
     account_refund(account, &(union charge){.graph_steps = count});
 }
 
-static void dispose(struct remains *remains)
+static void dispose(struct reaper_job *reaper_job)
 {
-    struct stretch *stretch = CONTAINER_OF(remains, struct stretch, remains);
+    struct graph *graph = CONTAINER_OF(reaper_job, struct graph, reaper_job);
 
-    if (stretch->graph) {
-        worker.device->ops->discard(worker.device, stretch->graph);
+    if (graph->executable) {
+        worker.device->ops->discard(worker.device, graph->executable);
         worker.counters->graphs--;
     }
-    refund_steps(stretch->account, stretch->step_count + 1);
-    free(stretch);
+    refund_steps(graph->account, graph->step_count + 1);
+    free(graph);
 }
 
-static void destroy_stretch(struct object *object)
+static void destroy_graph(struct object *object)
 {
-    reaper_add(&((struct stretch *)object)->remains);
+    reaper_add(&((struct graph *)object)->reaper_job);
 }
 
-static const struct object_class stretch_class = {"stretch", destroy_stretch};
+static const struct object_class graph_class = {"graph", destroy_graph};
 
 /* On the reaper's thread, whose unpinning would spoil a capture on any other. */
-static void build(struct remains *building)
+static void build(struct reaper_job *building)
 {
-    struct stretch *stretch = CONTAINER_OF(building, struct stretch, building);
+    struct graph *graph = CONTAINER_OF(building, struct graph, building);
     struct device *device = worker.device;
     struct reason why;
-    void *graph;
+    void *executable;
 
-    if (device->ops->record(device, stretch->steps, stretch->step_count, &graph, &why) ==
+    if (device->ops->record(device, graph->steps, graph->step_count, &executable, &why) ==
         GEMMD_OK) {
-        stretch->graph = graph;
+        graph->executable = executable;
         worker.counters->graphs++;
     } else {
         log_line(LEVEL_WARNING, "a sequence's requests will be launched one by one: %s", why.text);
     }
-    free(stretch->steps);
+    free(graph->steps);
     unbuilt--;
-    object_drop(&stretch->object);
+    object_drop(&graph->object);
 }
 
 /* Only kernels: a recorded copy could outlive the memory that the driver looked up for it. A graph
- * that held the large workspace would keep other lanes waiting. */
+ * that held the large workspace would keep other stream slots waiting. */
 static void keep_steps(struct steps *steps)
 {
-    struct stretch *stretch = recorder.stretch;
+    struct graph *graph = recorder.graph;
 
     for (uint32_t i = 0; i < steps->count; i++) {
-        recorder.is_spoilt |= steps->steps[i].kind != STEP_KERNEL || steps->uses_large_workspace ||
-                              stretch->step_count == MOST_STEPS;
-        if (recorder.is_spoilt)
+        recorder.has_unsuitable_step |= steps->steps[i].kind != STEP_KERNEL ||
+                                        steps->uses_large_workspace ||
+                                        graph->step_count == MAX_STEPS;
+        if (recorder.has_unsuitable_step)
             return;
 
-        struct step *kept = &stretch->steps[stretch->step_count++];
+        struct step *kept = &graph->steps[graph->step_count++];
         *kept = steps->steps[i];
         kept->maps = kept->own_maps;
     }
 }
 
-static bool lower(struct stretch *stretch, const struct catalogue *catalogue,
-                  const struct call *call, struct choice choice)
+static bool lower(struct graph *graph, const struct catalogue *catalogue, const struct call *call,
+                  struct choice choice)
 {
     const struct solution *solution = catalogue->solutions[choice.index];
-    struct target target = catalogue_target(catalogue, &worker.device->targets[stretch->lane]);
-    unsigned steps_before = stretch->step_count;
+    struct target target = catalogue_target(catalogue, &worker.device->targets[graph->slot]);
+    unsigned steps_before = graph->step_count;
 
-    recorder.stretch = stretch;
-    recorder.is_spoilt = recorder.steps.uses_large_workspace = false;
+    recorder.graph = graph;
+    recorder.has_unsuitable_step = recorder.steps.uses_large_workspace = false;
     recorder.steps.upload = recorder.upload;
     recorder.steps.upload_maps = recorder.upload_maps;
     recorder.steps.run = keep_steps;
     solution->lower(solution, call, &target, &recorder.steps);
     steps_drain(&recorder.steps);
-    if (recorder.is_spoilt)
-        stretch->step_count = steps_before;
-    return !recorder.is_spoilt;
+    if (recorder.has_unsuitable_step)
+        graph->step_count = steps_before;
+    return !recorder.has_unsuitable_step;
 }
 
 /* The quickest solution spreads a small product thinly over the device, which pays only while that
  * has nothing else to do. Only a call with no alpha could share the plan's cache with these. */
-static void choose_frugally(struct plan *plan, const struct call *call, struct catalogue *catalogue,
-                            struct choice *choice)
+static void choose_cu_limited(struct plan *plan, const struct call *call,
+                              struct catalogue *catalogue, struct choice *choice)
 {
-    struct constraints frugal = {.forbidden_cuts = CUT_SPLIT_K | CUT_STREAM_K,
-                                 .compute_units = catalogue->target.compute_units / FRUGAL_SHARE};
+    struct constraints limited = {.forbidden_cuts = CUT_SPLIT_K | CUT_STREAM_K,
+                                  .compute_units =
+                                      catalogue->target.compute_units / CU_LIMIT_DIVISOR};
 
     if (call->problem.op != GEMMD_OP_MATMUL || !plan->follows_tuning || plan->pinned >= 0 ||
         !call_has_alpha(call))
         return;
 
-    struct catalogue narrowed = catalogue_constrain(catalogue, frugal);
+    struct catalogue narrowed = catalogue_constrain(catalogue, limited);
     struct choice chosen = choose(&plan->cache, &narrowed, call);
-    if (chosen.index != NO_SOLUTION && chosen.estimate_ns <= FRUGAL_SLOWING * choice->estimate_ns &&
+    if (chosen.index != NO_SOLUTION &&
+        chosen.estimate_ns <= MAX_CU_LIMIT_SLOWDOWN * choice->estimate_ns &&
         chosen.estimate_ns <= LONGEST_MEMBER_NS && !ranking_knows_flaw(call, chosen.index)) {
         *catalogue = narrowed;
         *choice = chosen;
     }
 }
 
-static bool take_member(struct stretch *stretch, struct request *part)
+static bool take_member(struct graph *graph, struct request *part)
 {
     struct catalogue catalogue = part->plan->catalogue;
     struct call room, *call;
     struct choice choice;
 
     if (part->is_group || request_prepare(part, &room, &call, &choice) != GEMMD_OK || !call ||
-        part->is_on_the_bus || choice.estimate_ns > LONGEST_MEMBER_NS)
+        part->is_transfer_bound || choice.estimate_ns > LONGEST_MEMBER_NS)
         return false;
-    if (stretch->is_frugal)
-        choose_frugally(part->plan, call, &catalogue, &choice);
-    if (stretch->estimate_ns + choice.estimate_ns > LONGEST_STRETCH_NS ||
-        !lower(stretch, &catalogue, call, choice))
+    if (graph->is_cu_limited)
+        choose_cu_limited(part->plan, call, &catalogue, &choice);
+    if (graph->estimate_ns + choice.estimate_ns > LONGEST_GRAPH_NS ||
+        !lower(graph, &catalogue, call, choice))
         return false;
-    stretch->members[stretch->count++] =
-        (struct stretch_member){part->problem, problems_generation(part->problem), choice.index,
-                                part->flops, choice.estimate_ns};
-    stretch->estimate_ns += choice.estimate_ns;
-    stretch->flops += part->flops;
+    graph->members[graph->count++] =
+        (struct graph_member){part->problem, problems_generation(part->problem), choice.index,
+                              part->flops, choice.estimate_ns};
+    graph->estimate_ns += choice.estimate_ns;
+    graph->flops += part->flops;
     return true;
 }
 
-static void take_members(struct stretch *stretch, const struct request *replay, unsigned most)
+static void take_members(struct graph *graph, const struct request *replay, unsigned max_count)
 {
-    for (bool is_taken = true; is_taken && stretch->count < most;) {
-        struct request *part = sequence_part(replay, replay->next_part + stretch->count);
+    for (bool is_taken = true; is_taken && graph->count < max_count;) {
+        struct request *part = sequence_part(replay, replay->next_part + graph->count);
 
-        is_taken = part && take_member(stretch, part);
+        is_taken = part && take_member(graph, part);
         if (part)
             request_free(part);
     }
 }
 
 /* One launch is as quick without a graph. */
-static void send_for_building(struct stretch *stretch)
+static void send_for_building(struct graph *graph)
 {
-    if (stretch->step_count < 2) {
-        stretch->step_count = 0;
-        free(stretch->steps);
+    if (graph->step_count < 2) {
+        graph->step_count = 0;
+        free(graph->steps);
     }
-    refund_steps(stretch->account, MOST_STEPS - stretch->step_count);
-    if (!stretch->step_count)
+    refund_steps(graph->account, MAX_STEPS - graph->step_count);
+    if (!graph->step_count)
         return;
     unbuilt++;
-    object_hold(&stretch->object);
-    reaper_add(&stretch->building);
+    object_hold(&graph->object);
+    reaper_add(&graph->building);
 }
 
-struct stretch *stretch_record(const struct request *replay, unsigned lane)
+struct graph *graph_record(const struct request *replay, unsigned slot)
 {
-    unsigned most = (unsigned)min_u64(replay->sequence->count - replay->next_part, MOST_MEMBERS);
+    unsigned max_count =
+        (unsigned)min_u64(replay->sequence->count - replay->next_part, MAX_MEMBERS);
     struct account *account = replay->sequence->account;
 
     /* For as many steps as it may come to have, and one more since an empty one takes memory too.
      */
-    if (unbuilt >= MOST_UNBUILT ||
-        account_charge(account, &(union charge){.graph_steps = MOST_STEPS + 1}, NULL) != GEMMD_OK)
+    if (unbuilt >= MAX_UNBUILT ||
+        account_charge(account, &(union charge){.graph_steps = MAX_STEPS + 1}, NULL) != GEMMD_OK)
         return NULL;
 
-    struct stretch *draft = calloc(1, sizeof *draft + most * sizeof *draft->members);
-    struct step *steps = aligned_alloc(_Alignof(struct step), MOST_STEPS * sizeof *steps);
+    struct graph *draft = calloc(1, sizeof *draft + max_count * sizeof *draft->members);
+    struct step *steps = aligned_alloc(_Alignof(struct step), MAX_STEPS * sizeof *steps);
     if (!draft || !steps) {
         free(draft);
         free(steps);
-        refund_steps(account, MOST_STEPS + 1);
+        refund_steps(account, MAX_STEPS + 1);
         return NULL;
     }
     draft->account = account;
-    draft->lane = lane;
-    draft->is_frugal = lanes_are_crowded();
+    draft->slot = slot;
+    draft->is_cu_limited = slots_are_contended();
     draft->steps = steps;
-    take_members(draft, replay, most);
+    take_members(draft, replay, max_count);
 
-    struct stretch *fitted = realloc(draft, sizeof *draft + draft->count * sizeof *draft->members);
-    struct stretch *made = fitted ? fitted : draft;
-    object_init(&made->object, &stretch_class);
+    struct graph *fitted = realloc(draft, sizeof *draft + draft->count * sizeof *draft->members);
+    struct graph *made = fitted ? fitted : draft;
+    object_init(&made->object, &graph_class);
     made->building.dispose = build;
-    made->remains.dispose = dispose;
+    made->reaper_job.dispose = dispose;
     send_for_building(made);
     return made;
 }
 
-bool stretch_still_holds(const struct stretch *stretch)
+bool graph_is_current(const struct graph *graph)
 {
-    if (stretch->is_frugal != lanes_are_crowded())
+    if (graph->is_cu_limited != slots_are_contended())
         return false;
-    for (unsigned i = 0; i < stretch->count; i++)
-        if (!problems_still_hold(stretch->members[i].problem, stretch->members[i].generation))
+    for (unsigned i = 0; i < graph->count; i++)
+        if (!problems_is_current(graph->members[i].problem, graph->members[i].generation))
             return false;
     return true;
 }
 
-void stretch_book(const struct stretch *stretch, uint64_t device_ns)
+void graph_book(const struct graph *graph, uint64_t device_ns)
 {
-    double scale = (double)device_ns / stretch->estimate_ns;
+    double scale = (double)device_ns / graph->estimate_ns;
 
-    for (unsigned i = 0; i < stretch->count; i++) {
-        const struct stretch_member *member = &stretch->members[i];
+    for (unsigned i = 0; i < graph->count; i++) {
+        const struct graph_member *member = &graph->members[i];
 
         problems_charge(member->problem, member->flops, (uint64_t)(member->estimate_ns * scale));
         count_up(&worker.counters->solution_runs[member->solution], 1);
     }
-    count_up(&worker.counters->graphed, stretch->count);
+    count_up(&worker.counters->graphed, graph->count);
 }

@@ -5,37 +5,37 @@
 
 #include "daemon/worker/requests/request.h"
 
-struct stretch_member {
+struct graph_member {
     struct problem_ref problem;
     uint32_t generation, solution;
     double flops, estimate_ns;
 };
 
-struct stretch {
+struct graph {
     struct object object;
-    struct remains building, remains;
+    struct reaper_job building, reaper_job;
     struct account *account;
-    unsigned lane;  /* whose workspace its kernels use */
-    bool is_frugal; /* its solutions leave room for other graphs */
+    unsigned slot;      /* whose workspace its kernels use */
+    bool is_cu_limited; /* its solutions leave room for other graphs */
     double estimate_ns, flops;
 
     struct step *steps; /* until the graph has been built */
     unsigned step_count;
-    _Atomic(void *) graph; /* NULL: not yet, or never */
+    _Atomic(void *) executable; /* NULL: not yet, or never */
 
     unsigned count;
-    struct stretch_member members[];
+    struct graph_member members[];
 };
 
 /* The rest are the engine's. */
 
 /* From the replay's next part on, with one reference. It is empty if that part cannot be in a
  * graph, and NULL if there is no room for another just now. */
-struct stretch *stretch_record(const struct request *replay, unsigned lane);
+struct graph *graph_record(const struct request *replay, unsigned slot);
 
-bool stretch_still_holds(const struct stretch *stretch);
+bool graph_is_current(const struct graph *graph);
 
 /* Counts a run to its members' problems and solutions. */
-void stretch_book(const struct stretch *stretch, uint64_t device_ns);
+void graph_book(const struct graph *graph, uint64_t device_ns);
 
 #endif

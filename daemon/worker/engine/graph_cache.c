@@ -4,7 +4,7 @@
 #include <string.h>
 
 /* Enough for every length that a server's inputs are likely to have. */
-#define MOST_RENDITIONS 512
+#define MAX_ENTRIES 512
 
 /* All of a binding that its requests' checks and kernels depend on. Graphs hold nothing but
  * addresses, so one buffer is as good as another that has taken its place. */
@@ -12,28 +12,28 @@ struct bound {
     uint64_t value, address, bytes, traits;
 };
 
-struct rendition {
-    struct rendition_link link;
+struct graph_cache_entry {
+    struct graph_cache_link link;
     struct account *account;
     uint64_t hash, bytes;
     unsigned request_count;
-    struct stretch *(*stretches)[MAX_LANES]; /* by first request; made when one is first wanted */
+    struct graph *(*graphs)[MAX_STREAM_SLOTS]; /* by first request; made when one is first wanted */
     struct bound bindings[];
 };
 
-static void destroy_rendition(struct object *object)
+static void destroy_entry(struct object *object)
 {
-    struct rendition *rendition = (struct rendition *)object;
+    struct graph_cache_entry *cache_entry = (struct graph_cache_entry *)object;
 
-    for (unsigned i = 0; rendition->stretches && i < rendition->request_count; i++)
-        for (unsigned lane = 0; lane < MAX_LANES; lane++)
-            object_drop((struct object *)rendition->stretches[i][lane]);
-    account_refund(rendition->account, &(union charge){.graph_cache = rendition->bytes});
-    free(rendition->stretches);
-    free(rendition);
+    for (unsigned i = 0; cache_entry->graphs && i < cache_entry->request_count; i++)
+        for (unsigned slot = 0; slot < MAX_STREAM_SLOTS; slot++)
+            object_drop((struct object *)cache_entry->graphs[i][slot]);
+    account_refund(cache_entry->account, &(union charge){.graph_cache = cache_entry->bytes});
+    free(cache_entry->graphs);
+    free(cache_entry);
 }
 
-static const struct object_class rendition_class = {"rendition", destroy_rendition};
+static const struct object_class entry_class = {"graph cache entry", destroy_entry};
 
 /* Returns their hash. */
 static uint64_t describe_bindings(const struct request *replay, struct bound *bindings)
@@ -52,22 +52,23 @@ static uint64_t describe_bindings(const struct request *replay, struct bound *bi
     return hash;
 }
 
-struct rendition *rendition_find(const struct request *replay)
+struct graph_cache_entry *graph_cache_find(const struct request *replay)
 {
-    struct list *all = &replay->sequence->renditions;
+    struct list *all = &replay->sequence->graph_cache;
     struct bound bindings[GEMMD_MAX_VARIABLES];
     uint64_t hash = describe_bindings(replay, bindings);
 
     for (struct list *node = all->previous; node != all; node = node->previous) {
-        struct rendition *rendition = CONTAINER_OF(node, struct rendition, link.node);
+        struct graph_cache_entry *cache_entry =
+            CONTAINER_OF(node, struct graph_cache_entry, link.node);
 
-        if (rendition->hash != hash ||
-            memcmp(rendition->bindings, bindings, replay->arg_count * sizeof *bindings) != 0)
+        if (cache_entry->hash != hash ||
+            memcmp(cache_entry->bindings, bindings, replay->arg_count * sizeof *bindings) != 0)
             continue;
         list_remove(node);
         list_append(all, node);
-        object_hold(&rendition->link.object);
-        return rendition;
+        object_hold(&cache_entry->link.object);
+        return cache_entry;
     }
     return NULL;
 }
@@ -86,41 +87,41 @@ static void *allocate_charged(struct account *account, uint64_t bytes)
     return memory;
 }
 
-void rendition_add(const struct request *replay)
+void graph_cache_add(const struct request *replay)
 {
     struct sequence *sequence = replay->sequence;
-    uint64_t bytes = sizeof(struct rendition) + replay->arg_count * sizeof(struct bound);
+    uint64_t bytes = sizeof(struct graph_cache_entry) + replay->arg_count * sizeof(struct bound);
 
-    if (sequence->rendition_count == MOST_RENDITIONS)
-        sequence_drop_rendition(sequence);
+    if (sequence->graph_cache_count == MAX_ENTRIES)
+        sequence_evict_graph_cache(sequence);
 
-    struct rendition *made = allocate_charged(sequence->account, bytes);
+    struct graph_cache_entry *made = allocate_charged(sequence->account, bytes);
     if (!made)
         return;
-    object_init(&made->link.object, &rendition_class);
+    object_init(&made->link.object, &entry_class);
     made->hash = describe_bindings(replay, made->bindings);
     made->account = sequence->account;
     made->bytes = bytes;
     made->request_count = sequence->count;
-    list_append(&sequence->renditions, &made->link.node);
-    sequence->rendition_count++;
+    list_append(&sequence->graph_cache, &made->link.node);
+    sequence->graph_cache_count++;
 }
 
-struct stretch *rendition_stretch(const struct request *replay, unsigned lane)
+struct graph *graph_cache_graph(const struct request *replay, unsigned slot)
 {
-    struct rendition *rendition = replay->rendition;
-    uint64_t table_bytes = rendition->request_count * sizeof *rendition->stretches;
+    struct graph_cache_entry *cache_entry = replay->cache_entry;
+    uint64_t table_bytes = cache_entry->request_count * sizeof *cache_entry->graphs;
 
-    if (!rendition->stretches &&
-        (rendition->stretches = allocate_charged(rendition->account, table_bytes)))
-        rendition->bytes += table_bytes;
-    if (!rendition->stretches)
+    if (!cache_entry->graphs &&
+        (cache_entry->graphs = allocate_charged(cache_entry->account, table_bytes)))
+        cache_entry->bytes += table_bytes;
+    if (!cache_entry->graphs)
         return NULL;
 
-    struct stretch **place = &rendition->stretches[replay->next_part][lane];
-    if (!*place || !stretch_still_holds(*place)) {
+    struct graph **place = &cache_entry->graphs[replay->next_part][slot];
+    if (!*place || !graph_is_current(*place)) {
         object_drop((struct object *)*place);
-        *place = stretch_record(replay, lane);
+        *place = graph_record(replay, slot);
     }
     return *place;
 }

@@ -8,7 +8,7 @@
 /* Makes the next request the head, if there is one and it is ready. */
 void head_take(struct queue *queue, int64_t now_ns);
 
-/* The head has gone into a lane. */
+/* The head has gone into a stream slot. */
 void head_pass(struct queue *queue);
 
 #endif

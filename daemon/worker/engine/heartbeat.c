@@ -2,32 +2,32 @@
 
 #include "daemon/worker/client/state.h"
 
-_Static_assert(MAX_LANES <= HEARTBEAT_STREAMS, "each lane has a sign");
+_Static_assert(MAX_STREAM_SLOTS <= HEARTBEAT_STREAMS, "each stream slot has a beat");
 
-void pulse_of_loop(void)
+void heartbeat_of_loop(void)
 {
     count_up(&worker.counters->heartbeat.beats[BEAT_OF_LOOP], 1);
 }
 
-void pulse_of_engine(void)
+void heartbeat_of_engine(void)
 {
     count_up(&worker.counters->heartbeat.beats[BEAT_OF_ENGINE], 1);
 }
 
-void pulse_of_lane(unsigned lane, bool has_work)
+void heartbeat_of_slot(unsigned slot, bool has_work)
 {
     static uint64_t moves;
-    static unsigned busy_lanes;
+    static unsigned busy_slots;
     struct heartbeat *heartbeat = &worker.counters->heartbeat;
 
-    atomic_store_explicit(&heartbeat->beats[BEAT_OF_STREAM + lane], has_work ? ++moves : 0,
+    atomic_store_explicit(&heartbeat->beats[BEAT_OF_STREAM + slot], has_work ? ++moves : 0,
                           memory_order_relaxed);
-    busy_lanes = has_work ? busy_lanes | 1u << lane : busy_lanes & ~(1u << lane);
-    if (!busy_lanes)
+    busy_slots = has_work ? busy_slots | 1u << slot : busy_slots & ~(1u << slot);
+    if (!busy_slots)
         atomic_store_explicit(&heartbeat->longest_ns, 0, memory_order_relaxed);
 }
 
-void pulse_expect(double estimate_ns)
+void heartbeat_expect(double estimate_ns)
 {
     struct heartbeat *heartbeat = &worker.counters->heartbeat;
 

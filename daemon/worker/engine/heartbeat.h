@@ -5,15 +5,15 @@
 #include <stdbool.h>
 
 /* The loop's answer to the supervisor's ping. */
-void pulse_of_loop(void);
+void heartbeat_of_loop(void);
 
 /* The rest are the engine's. */
-void pulse_of_engine(void);
+void heartbeat_of_engine(void);
 
-/* The lane has begun or finished something. */
-void pulse_of_lane(unsigned lane, bool has_work);
+/* The stream slot has begun or finished something. */
+void heartbeat_of_slot(unsigned slot, bool has_work);
 
 /* Work of this length is about to start, and must not be taken for a hang. */
-void pulse_expect(double estimate_ns);
+void heartbeat_expect(double estimate_ns);
 
 #endif

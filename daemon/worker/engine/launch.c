@@ -12,9 +12,9 @@
 #include "daemon/worker/engine/graph.h"
 #include "daemon/worker/engine/head.h"
 #include "daemon/worker/engine/heartbeat.h"
-#include "daemon/worker/engine/lane_choice.h"
-#include "daemon/worker/engine/lanes.h"
 #include "daemon/worker/engine/numerics.h"
+#include "daemon/worker/engine/placement.h"
+#include "daemon/worker/engine/stream_slots.h"
 
 /* The longest that a request should hold a GPU that it has to itself, since another client may yet
  * come. A plan that is reproducible or keeps its solution is always sliced alike, lest its bits
@@ -30,7 +30,7 @@
 #define CPU_SLICE_FACTOR 64
 
 /* A request that is any longer, or that has more behind it, waits in line. */
-#define BRIEF_NS 30e3
+#define LONG_REQUEST_NS 30e3
 
 /* A request that has been checked, and knows its solution. */
 struct ready {
@@ -45,7 +45,7 @@ static struct {
     uint64_t merge_areas; /* 0: the device does not merge */
     bool is_shared;
     int64_t now_ns;
-    struct call calls[MOST_MERGED], group[GEMMD_MAX_GROUP], slice[GEMMD_MAX_GROUP];
+    struct call calls[MAX_MERGED], group[GEMMD_MAX_GROUP], slice[GEMMD_MAX_GROUP];
 } launch;
 
 gemmd_status launch_init(struct reason *why)
@@ -55,7 +55,7 @@ gemmd_status launch_init(struct reason *why)
 
     if (device->memory_is_host)
         return GEMMD_OK;
-    TRY(device->ops->allocate(device, device->lane_count * MERGE_AREA_BYTES, &areas, why));
+    TRY(device->ops->allocate(device, device->slot_count * MERGE_AREA_BYTES, &areas, why));
     close(areas.fd);
     launch.merge_areas = areas.address;
     return GEMMD_OK;
@@ -73,35 +73,36 @@ static void prepare(struct ready *ready, struct call *calls)
         request->status = request_bind_again(request, calls, &ready->group);
     if (request->status != GEMMD_OK)
         ready->call = NULL;
-    request->is_long |= ready->call && ready->choice.estimate_ns > BRIEF_NS;
+    request->is_long |= ready->call && ready->choice.estimate_ns > LONG_REQUEST_NS;
 }
 
-static unsigned lane_for(const struct ready *ready)
+static unsigned slot_for(const struct ready *ready)
 {
     const struct request *request = ready->request;
-    bool in_line = (request->is_long || queue_has_more(request->queue)) && !request->is_on_the_bus;
+    bool wants_long_slot =
+        (request->is_long || queue_has_more(request->queue)) && !request->is_transfer_bound;
 
-    if (request->whole && !request->is_long && !request->stretch &&
-        lane_has_room(lanes_home_of(request->queue)))
-        return lanes_home_of(request->queue);
-    return lanes_pick(request->queue, launch.is_shared, in_line);
+    if (request->whole && !request->is_long && !request->graph &&
+        slot_has_room(placement_home_of(request->queue)))
+        return placement_home_of(request->queue);
+    return placement_pick(request->queue, launch.is_shared, wants_long_slot);
 }
 
-static void enter(struct request *request, unsigned lane)
+static void enter(struct request *request, unsigned slot)
 {
     share_charge(&request->queue->client->share, request->estimate_ns);
-    lanes_add(request, lane, launch.now_ns);
+    slot_add(request, slot, launch.now_ns);
 }
 
-static void leave_the_queue(struct ready *ready, unsigned lane)
+static void leave_the_queue(struct ready *ready, unsigned slot)
 {
-    enter(ready->request, lane);
+    enter(ready->request, slot);
     head_pass(ready->request->queue);
     ready->is_launched = true;
 }
 
 /* Without it kernels reach across the bus, which is slow and may change the last bits. */
-static bool take_staging(const struct plan *plan, struct feed *feed)
+static bool take_staging(const struct plan *plan, struct step_sink *sink)
 {
     static bool has_warned;
     struct reason why;
@@ -112,44 +113,44 @@ static bool take_staging(const struct plan *plan, struct feed *feed)
     if (!has_warned)
         log_line(LEVEL_WARNING, "host buffers are not staged for now: %s", why.text);
     has_warned = true;
-    if (plan->is_reproducible && feed->status == GEMMD_OK)
-        feed->status = REFUSE(&feed->why, status, "%s", why.text);
+    if (plan->is_reproducible && sink->status == GEMMD_OK)
+        sink->status = REFUSE(&sink->why, status, "%s", why.text);
     return false;
 }
 
 /* Returns the index of the solution that it used. */
 static unsigned lower(struct request *request, const struct call *call, struct choice choice,
-                      struct feed *feed)
+                      struct step_sink *sink)
 {
     const struct catalogue *catalogue = &request->plan->catalogue;
     const struct solution *solution = catalogue->solutions[choice.index];
-    struct target target = catalogue_target(catalogue, &worker.device->targets[feed->lane]);
+    struct target target = catalogue_target(catalogue, &worker.device->targets[sink->slot]);
     bool keeps_solution = plan_keeps_its_solution(request->plan);
     struct cut cut;
 
-    pulse_expect(choice.estimate_ns); /* now, since the CPU runs steps as they are made */
+    heartbeat_expect(choice.estimate_ns); /* now, since the CPU runs steps as they are made */
     if (cut_choose(call, catalogue, choice, &cut) &&
         (!keeps_solution || pipeline_suits(&cut, catalogue, choice.index)) &&
-        take_staging(request->plan, feed)) {
+        take_staging(request->plan, sink)) {
         request->estimate_ns = cut.estimate_ns;
         worker.counters->staged++;
         return pipeline_lower(&cut, catalogue, keeps_solution ? (int)choice.index : ANY_SOLUTION,
-                              &target, &feed->steps);
+                              &target, &sink->steps);
     }
     request->estimate_ns = choice.estimate_ns;
-    if (request->is_on_the_bus)
+    if (request->is_transfer_bound)
         request->estimate_ns = unstaged_ns(call, &target, choice.estimate_ns);
-    solution->lower(solution, call, &target, &feed->steps);
+    solution->lower(solution, call, &target, &sink->steps);
     return choice.index;
 }
 
-static void end_launch(struct request *request, struct feed *feed, unsigned solution)
+static void end_launch(struct request *request, struct step_sink *sink, unsigned solution)
 {
     const struct queue *queue = request->queue;
 
     request->status =
-        lanes_end(feed, !queue->schedule.in_flight && !queue_has_more(queue), &request->why);
-    request->step_count = feed->step_count;
+        slot_end_launch(sink, !queue->schedule.in_flight && !queue_has_more(queue), &request->why);
+    request->step_count = sink->step_count;
     if (request->status == GEMMD_OK)
         count_up(&worker.counters->solution_runs[solution], 1);
 }
@@ -167,37 +168,37 @@ static void count_members(const struct request *request, const struct call *firs
     }
 }
 
-static void launch_whole(struct ready *ready, unsigned lane)
+static void launch_whole(struct ready *ready, unsigned slot)
 {
     struct request *request = ready->request;
-    struct feed *feed = lanes_begin(lane, launch.now_ns);
+    struct step_sink *sink = slot_begin_launch(slot, launch.now_ns);
 
-    request->probes = numerics_before(request->queue->client, ready->call, feed);
+    request->scans = numerics_before(request->queue->client, ready->call, sink);
 
-    unsigned solution = lower(request, ready->call, ready->choice, feed);
-    numerics_after(request->probes, feed);
-    end_launch(request, feed, solution);
+    unsigned solution = lower(request, ready->call, ready->choice, sink);
+    numerics_after(request->scans, sink);
+    end_launch(request, sink, solution);
     if (request->is_group && request->status == GEMMD_OK)
         count_members(request, ready->call, request->estimate_ns);
 }
 
-static struct slice_aim slice_aim_for(const struct request *request)
+static struct slice_goal slice_goal_for(const struct request *request)
 {
     struct plan *plan = request->plan;
     double factor = worker.device->memory_is_host ? CPU_SLICE_FACTOR : 1;
 
-    if (request->is_on_the_bus)
-        return (struct slice_aim){BUS_SLICE_NS};
+    if (request->is_transfer_bound)
+        return (struct slice_goal){BUS_SLICE_NS};
     if (plan->is_reproducible)
-        return (struct slice_aim){REPRODUCIBLE_SLICE_NS * factor};
+        return (struct slice_goal){REPRODUCIBLE_SLICE_NS * factor};
     if (!launch.is_shared || plan_keeps_its_solution(plan))
-        return (struct slice_aim){LONE_SLICE_NS * factor};
-    return (struct slice_aim){SHARED_SLICE_NS * factor, &plan->rivalry};
+        return (struct slice_goal){LONE_SLICE_NS * factor};
+    return (struct slice_goal){SHARED_SLICE_NS * factor, &plan->slice_memo};
 }
 
 /* Its estimate counts the bus too. Staging is quicker than reaching across the bus, so it is looked
  * into only where that would be long. */
-static struct choice choice_on_the_bus(const struct ready *ready)
+static struct choice transfer_bound_choice(const struct ready *ready)
 {
     const struct catalogue *catalogue = &ready->request->plan->catalogue;
     struct choice choice = {ready->choice.index, unstaged_ns(ready->call, &catalogue->target,
@@ -217,8 +218,9 @@ static void slice_if_long(const struct ready *ready)
     const struct plan *plan = request->plan;
 
     if (!slices_plan(&plan->catalogue, ready->call,
-                     request->is_on_the_bus ? choice_on_the_bus(ready) : ready->choice,
-                     slice_aim_for(request), plan_keeps_its_solution(plan), launch.slice, &planned))
+                     request->is_transfer_bound ? transfer_bound_choice(ready) : ready->choice,
+                     slice_goal_for(request), plan_keeps_its_solution(plan), launch.slice,
+                     &planned))
         return;
     if (request->is_group)
         count_members(request, ready->call, ready->choice.estimate_ns);
@@ -230,8 +232,9 @@ static void slice_if_long(const struct ready *ready)
             REFUSE(&request->why, GEMMD_NO_MEMORY, "the daemon has no memory for the request");
 }
 
-/* Each slice but the last has a stand-in in the lane, while the request stays its queue's head. */
-static void launch_slice(struct ready *ready, unsigned lane)
+/* Each slice but the last has a stand-in in the stream slot, while the request stays its queue's
+ * head. */
+static void launch_slice(struct ready *ready, unsigned slot)
 {
     struct request *request = ready->request, *stand_in = calloc(1, sizeof *stand_in);
     struct choice choice;
@@ -242,17 +245,17 @@ static void launch_slice(struct ready *ready, unsigned lane)
         return;
     }
 
-    struct feed *feed = lanes_begin(lane, launch.now_ns);
+    struct step_sink *sink = slot_begin_launch(slot, launch.now_ns);
     if (ready->call)
-        request->probes = numerics_before(request->queue->client, ready->call, feed);
+        request->scans = numerics_before(request->queue->client, ready->call, sink);
 
     bool has_more = slices_take(request->slices, &request->plan->catalogue,
                                 ready->call ? ready->call : ready->group, launch.slice, &choice);
-    lower(request, launch.slice, choice, feed);
+    lower(request, launch.slice, choice, sink);
     if (!has_more)
-        numerics_after(request->probes, feed);
-    request->status = lanes_end(feed, false, &request->why);
-    request->step_count = feed->step_count;
+        numerics_after(request->scans, sink);
+    request->status = slot_end_launch(sink, false, &request->why);
+    request->step_count = sink->step_count;
     count_up(&worker.counters->slices, 1);
     if (!has_more || request->status != GEMMD_OK) {
         count_up(&worker.counters->solution_runs[request->slices->solution],
@@ -262,64 +265,64 @@ static void launch_slice(struct ready *ready, unsigned lane)
     }
     *stand_in = (struct request){.queue = request->queue,
                                  .whole = request,
-                                 .is_on_the_bus = request->is_on_the_bus,
+                                 .is_transfer_bound = request->is_transfer_bound,
                                  .step_count = request->step_count,
                                  .estimate_ns = request->estimate_ns};
     request->step_count = 0;
     request->estimate_ns = 0;
-    enter(stand_in, lane);
+    enter(stand_in, slot);
     ready->is_launched = true;
 }
 
-static void launch_stretch(struct request *request, unsigned lane)
+static void launch_graph(struct request *request, unsigned slot)
 {
-    struct feed *feed = lanes_begin(lane, launch.now_ns);
-    void *graph = request->stretch->graph;
+    struct step_sink *sink = slot_begin_launch(slot, launch.now_ns);
+    void *executable = request->graph->executable;
 
-    steps_add(&feed->steps, STEP_GRAPH, &graph, sizeof graph);
-    request->status = lanes_end(feed, false, &request->why);
-    request->step_count = request->stretch->step_count;
+    steps_add(&sink->steps, STEP_GRAPH, &executable, sizeof executable);
+    request->status = slot_end_launch(sink, false, &request->why);
+    request->step_count = request->graph->step_count;
 }
 
-static void launch_alone(struct ready *ready, unsigned lane)
+static void launch_alone(struct ready *ready, unsigned slot)
 {
     struct request *request = ready->request;
 
     if (ready->call)
         slice_if_long(ready);
     if (request->status == GEMMD_OK && request->slices)
-        launch_slice(ready, lane);
+        launch_slice(ready, slot);
     else if (request->status == GEMMD_OK && ready->call)
-        launch_whole(ready, lane);
-    else if (request->status == GEMMD_OK && request->stretch)
-        launch_stretch(request, lane);
+        launch_whole(ready, slot);
+    else if (request->status == GEMMD_OK && request->graph)
+        launch_graph(request, slot);
     if (!ready->is_launched)
-        leave_the_queue(ready, lane);
+        leave_the_queue(ready, slot);
 }
 
 /* What a plan or a client has asked for is had only alone. */
-static struct offer offer_of(const struct ready *ready, unsigned lane)
+static struct merge_candidate candidate_of(const struct ready *ready, unsigned slot)
 {
     const struct request *request = ready->request;
     bool is_free = !ready->is_launched && ready->call && !request->is_group &&
                    ready->call->problem.op == GEMMD_OP_MATMUL && request->plan->follows_tuning &&
-                   request->plan->pinned < 0 && !request->is_on_the_bus &&
+                   request->plan->pinned < 0 && !request->is_transfer_bound &&
                    ready->choice.estimate_ns <= SHARED_SLICE_NS &&
                    !numerics_interval(request->queue->client) &&
-                   lane_may_take(lane, request->queue);
+                   placement_allows(slot, request->queue);
 
-    return (struct offer){is_free ? ready->call : NULL, ready->choice.estimate_ns};
+    return (struct merge_candidate){is_free ? ready->call : NULL, ready->choice.estimate_ns};
 }
 
 /* The members share its time as they would have taken it alone. */
-static void launch_merge(const struct merge *merge, struct ready *readies, unsigned lane)
+static void launch_merge(const struct merge *merge, struct ready *readies, unsigned slot)
 {
-    struct feed *feed = lanes_begin(lane, launch.now_ns);
+    struct step_sink *sink = slot_begin_launch(slot, launch.now_ns);
     struct request *first = readies->request;
     double alone_ns = 0;
 
-    merge_lower(merge, worker.device, &worker.catalogue, lane, &feed->steps);
-    end_launch(first, feed, merge->choice.index);
+    merge_lower(merge, worker.device, &worker.catalogue, slot, &sink->steps);
+    end_launch(first, sink, merge->choice.index);
     for (uint32_t left = merge->members; left; left &= left - 1)
         alone_ns += readies[__builtin_ctz(left)].choice.estimate_ns;
     for (uint32_t left = merge->members; left; left &= left - 1) {
@@ -333,24 +336,24 @@ static void launch_merge(const struct merge *merge, struct ready *readies, unsig
         count_up(&worker.counters->solution_runs[merge->choice.index],
                  member != readies && first->status == GEMMD_OK);
         count_up(&worker.counters->merged, 1);
-        count_up(&worker.counters->stacked, merge->is_stacked);
-        leave_the_queue(member, lane);
+        count_up(&worker.counters->stacked, merge->is_concatenated);
+        leave_the_queue(member, slot);
     }
 }
 
-static bool launch_with_company(struct ready *readies, unsigned count, unsigned lane)
+static bool launch_merged(struct ready *readies, unsigned count, unsigned slot)
 {
     static struct merge merge;
-    struct offer offers[MOST_MERGED];
+    struct merge_candidate candidates[MAX_MERGED];
 
     if (count < 2 || !launch.merge_areas)
         return false;
     for (unsigned i = 0; i < count; i++)
-        offers[i] = offer_of(&readies[i], lane);
-    if (!merge_plan(&worker.catalogue, offers, count, launch.merge_areas + lane * MERGE_AREA_BYTES,
-                    &merge))
+        candidates[i] = candidate_of(&readies[i], slot);
+    if (!merge_plan(&worker.catalogue, candidates, count,
+                    launch.merge_areas + slot * MERGE_AREA_BYTES, &merge))
         return false;
-    launch_merge(&merge, readies, lane);
+    launch_merge(&merge, readies, slot);
     return true;
 }
 
@@ -359,7 +362,7 @@ static bool launch_with_company(struct ready *readies, unsigned count, unsigned 
 void launch_heads(struct queue *const *queues, unsigned count, bool is_shared, int64_t now_ns,
                   bool (*may_launch)(const struct queue *queue))
 {
-    struct ready readies[MOST_MERGED];
+    struct ready readies[MAX_MERGED];
 
     launch.is_shared = is_shared;
     launch.now_ns = now_ns;
@@ -376,8 +379,8 @@ void launch_heads(struct queue *const *queues, unsigned count, bool is_shared, i
         if (readies[i].request->is_group && !may_launch(queues[i]))
             continue;
 
-        unsigned lane = lane_for(&readies[i]);
-        if (!launch_with_company(&readies[i], count - i, lane))
-            launch_alone(&readies[i], lane);
+        unsigned slot = slot_for(&readies[i]);
+        if (!launch_merged(&readies[i], count - i, slot))
+            launch_alone(&readies[i], slot);
     }
 }

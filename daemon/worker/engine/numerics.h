@@ -1,12 +1,12 @@
 /* Looking for NaN and Inf in a request's outputs, and in its inputs to say whose fault they are.
- * The device looks, in the request's own lane, so nothing waits for the answer. */
+ * The device looks, in the request's own stream slot, so nothing waits for the answer. */
 #ifndef DAEMON_NUMERICS_H
 #define DAEMON_NUMERICS_H
 
-#include "daemon/device/feed.h"
+#include "daemon/device/step_sink.h"
 #include "daemon/worker/client/client.h"
 
-struct probes;
+struct scans;
 
 gemmd_status numerics_open(struct reason *why);
 
@@ -18,10 +18,11 @@ uint32_t numerics_interval(const struct client *client);
 
 /* Adds the steps that look at the inputs, which the outputs may replace. NULL if it is not this
  * request's turn. */
-struct probes *numerics_before(struct client *client, const struct call *call, struct feed *feed);
-void numerics_after(struct probes *probes, struct feed *feed);
+struct scans *numerics_before(struct client *client, const struct call *call,
+                              struct step_sink *sink);
+void numerics_after(struct scans *scans, struct step_sink *sink);
 
-/* For a request that has finished without failing. The caller then frees the probes. */
-void numerics_report(const struct probes *probes, struct client *client, uint64_t ticket);
+/* For a request that has finished without failing. The caller then frees the scans. */
+void numerics_report(const struct scans *scans, struct client *client, uint64_t ticket);
 
 #endif

@@ -4,8 +4,8 @@
 
 #include "daemon/worker/client/state.h"
 #include "daemon/worker/engine/graph_cache.h"
-#include "daemon/worker/engine/lane_choice.h"
 #include "daemon/worker/engine/numerics.h"
+#include "daemon/worker/engine/placement.h"
 
 /* For each client and for each user, between two of the engine's looks at the device. */
 #define CHECKING_TURN_NS (100 * NS_PER_US)
@@ -51,8 +51,8 @@ gemmd_status replay_begin(struct request *replay)
 {
     TRY(sequence_order_bindings(replay));
     count_up(&worker.counters->replays, 1);
-    replay->rendition = rendition_find(replay);
-    replay->checked_parts = replay->rendition ? replay->sequence->count : 0;
+    replay->cache_entry = graph_cache_find(replay);
+    replay->checked_parts = replay->cache_entry ? replay->sequence->count : 0;
     return GEMMD_OK;
 }
 
@@ -90,39 +90,38 @@ bool replay_check_some(struct request *replay, int64_t now_ns)
     } while (has_unchecked_parts(replay) && spent_ns < CHECKING_TURN_NS);
     client->user->replay_checking_ns += spent_ns;
     if (replay->status == GEMMD_OK && !has_unchecked_parts(replay))
-        rendition_add(replay);
+        graph_cache_add(replay);
     return !has_unchecked_parts(replay);
 }
 
-static struct stretch *built_stretch(struct request *replay)
+static struct graph *built_graph(struct request *replay)
 {
     struct queue *queue = replay->queue;
 
-    if (!replay->rendition || !worker.device->ops->record ||
+    if (!replay->cache_entry || !worker.device->ops->record ||
         replay->next_part < replay->one_by_one_until || numerics_interval(queue->client))
         return NULL;
 
-    queue->schedule.lane = lanes_home_of(queue);
+    queue->schedule.slot = placement_home_of(queue);
 
-    struct stretch *stretch = rendition_stretch(replay, queue->schedule.lane);
-    if (stretch && stretch->graph)
-        return stretch;
-    replay->one_by_one_until =
-        stretch ? replay->next_part + stretch->count : replay->sequence->count;
+    struct graph *graph = graph_cache_graph(replay, queue->schedule.slot);
+    if (graph && graph->executable)
+        return graph;
+    replay->one_by_one_until = graph ? replay->next_part + graph->count : replay->sequence->count;
     return NULL;
 }
 
-static struct request *part_of_stretch(struct stretch *stretch)
+static struct request *part_of_graph(struct graph *graph)
 {
     struct request *part = calloc(1, sizeof *part);
 
     if (!part)
         return NULL;
-    object_hold(&stretch->object);
+    object_hold(&graph->object);
     *part = (struct request){.kind = RING_SUBMIT,
-                             .stretch = stretch,
-                             .estimate_ns = stretch->estimate_ns,
-                             .flops = stretch->flops};
+                             .graph = graph,
+                             .estimate_ns = graph->estimate_ns,
+                             .flops = graph->flops};
     return part;
 }
 
@@ -131,9 +130,8 @@ struct request *replay_next_part(struct request *replay)
     if (replay->status != GEMMD_OK || replay->next_part == replay->sequence->count)
         return NULL;
 
-    struct stretch *stretch = built_stretch(replay);
-    struct request *part =
-        stretch ? part_of_stretch(stretch) : sequence_part(replay, replay->next_part);
+    struct graph *graph = built_graph(replay);
+    struct request *part = graph ? part_of_graph(graph) : sequence_part(replay, replay->next_part);
     if (!part) {
         replay->status = refuse_for_memory(replay);
         return NULL;
@@ -148,5 +146,5 @@ void replay_pass_part(struct request *replay, const struct request *part)
 {
     if (part->status != GEMMD_OK)
         replay->status = blame(replay, replay->next_part, part);
-    replay->next_part += part->stretch ? part->stretch->count : 1;
+    replay->next_part += part->graph ? part->graph->count : 1;
 }

@@ -2,14 +2,14 @@
 
 #include "daemon/merging/merge.h"
 #include "daemon/worker/client/state.h"
-#include "daemon/worker/engine/lane_choice.h"
 #include "daemon/worker/engine/launch.h"
+#include "daemon/worker/engine/placement.h"
 
 /* A shared device is given more only when it has less than this left to do. That covers a launch
  * and an error in the estimates, and is all that a newcomer waits beyond one slice. */
 #define LEAD_NS 60e3
 
-/* Clients whose standings are this close go in one round, where they can share a launch. */
+/* Clients whose virtual times are this close go in one round, where they can share a launch. */
 #define ROUND_NS 300e3
 
 /* The device counts as shared for this long after two clients last took turns. */
@@ -24,14 +24,14 @@ static struct {
 
 struct round {
     unsigned count;
-    struct queue *queues[MOST_MERGED];
-    double standings[MOST_MERGED];
+    struct queue *queues[MAX_MERGED];
+    double virtual_times[MAX_MERGED];
 };
 
 static bool computes(const struct request *request)
 {
     return request->status == GEMMD_OK &&
-           (request->plan ? request->plan->problem.op != GEMMD_OP_COPY : request->stretch != NULL);
+           (request->plan ? request->plan->problem.op != GEMMD_OP_COPY : request->graph != NULL);
 }
 
 /* The latency class does not wait for the lead. Nothing behind a long request that waits may keep
@@ -40,14 +40,14 @@ static bool may_launch(const struct queue *queue)
 {
     const struct request *head = queue->schedule.head;
 
-    if (!lanes_have_room(queue))
+    if (!placement_has_room(queue))
         return false;
     if (!scheduler.is_shared || !computes(head) ||
         (queue->client->share.is_urgent && !queue->schedule.in_flight))
         return true;
     if (!head->is_long && !scheduler.long_one_waits)
-        return lanes_short_backlog_ns(queue, scheduler.now_ns) < LEAD_NS;
-    scheduler.long_one_waits = lanes_backlog_ns(scheduler.now_ns) >= LEAD_NS;
+        return placement_short_backlog_ns(queue, scheduler.now_ns) < LEAD_NS;
+    scheduler.long_one_waits = placement_backlog_ns(scheduler.now_ns) >= LEAD_NS;
     return !scheduler.long_one_waits;
 }
 
@@ -61,21 +61,21 @@ static void note_client(const struct client *client)
 }
 
 /* Equals keep their order. */
-static void enrol(struct round *round, struct queue *queue, double standing)
+static void add_to_round(struct round *round, struct queue *queue, double virtual_time)
 {
     unsigned at = round->count;
 
-    for (; at > 0 && round->standings[at - 1] > standing; at--) {
-        if (at == MOST_MERGED)
+    for (; at > 0 && round->virtual_times[at - 1] > virtual_time; at--) {
+        if (at == MAX_MERGED)
             continue;
-        round->standings[at] = round->standings[at - 1];
+        round->virtual_times[at] = round->virtual_times[at - 1];
         round->queues[at] = round->queues[at - 1];
     }
-    if (at == MOST_MERGED)
+    if (at == MAX_MERGED)
         return;
-    round->standings[at] = standing;
+    round->virtual_times[at] = virtual_time;
     round->queues[at] = queue;
-    round->count += round->count < MOST_MERGED;
+    round->count += round->count < MAX_MERGED;
 }
 
 static struct queue *queue_at(struct list *node)
@@ -84,7 +84,7 @@ static struct queue *queue_at(struct list *node)
 }
 
 /* The usual case takes one pass. False as soon as it meets a second user. */
-static bool enrol_one_user(struct list *waiting, struct round *round)
+static bool select_for_one_user(struct list *waiting, struct round *round)
 {
     round->count = 0;
     LIST_FOR_EACH(node, waiting) {
@@ -94,13 +94,13 @@ static bool enrol_one_user(struct list *waiting, struct round *round)
         if (share->user != queue_at(waiting->next)->client->share.user)
             return false;
         note_client(queue->client);
-        if (lanes_have_room(queue))
-            enrol(round, queue, share_standing(share));
+        if (placement_has_room(queue))
+            add_to_round(round, queue, share_virtual_time(share));
     }
     return true;
 }
 
-static void enrol_several_users(struct list *waiting, struct round *round)
+static void select_for_several_users(struct list *waiting, struct round *round)
 {
     round->count = 0;
     LIST_FOR_EACH(node, waiting) {
@@ -108,26 +108,27 @@ static void enrol_several_users(struct list *waiting, struct round *round)
         queue_at(node)->client->share.user->first = NULL;
     }
     LIST_FOR_EACH(node, waiting) {
-        if (lanes_have_room(queue_at(node)))
-            share_offer(&queue_at(node)->client->share);
+        if (placement_has_room(queue_at(node)))
+            share_consider(&queue_at(node)->client->share);
     }
     LIST_FOR_EACH(node, waiting) {
         struct share *share = &queue_at(node)->client->share;
 
-        if (!lanes_have_room(queue_at(node)))
+        if (!placement_has_room(queue_at(node)))
             continue;
         share_note_front_of_user(share->user->first);
-        enrol(round, queue_at(node), share_overall_standing(share));
+        add_to_round(round, queue_at(node), share_overall_virtual_time(share));
     }
 }
 
 /* Whoever is furthest behind holds the others back even while it cannot launch, unless only its own
- * lane stops it. */
+ * stream slot stops it. */
 static void gather(struct list *waiting, struct round *round)
 {
-    if (!enrol_one_user(waiting, round))
-        enrol_several_users(waiting, round);
-    while (round->count && round->standings[round->count - 1] > round->standings[0] + ROUND_NS)
+    if (!select_for_one_user(waiting, round))
+        select_for_several_users(waiting, round);
+    while (round->count &&
+           round->virtual_times[round->count - 1] > round->virtual_times[0] + ROUND_NS)
         round->count--;
 }
 

@@ -8,7 +8,7 @@
 
 #include "daemon/tuning/tuner.h"
 #include "daemon/worker/client/state.h"
-#include "daemon/worker/memory/holding.h"
+#include "daemon/worker/memory/charged_memory.h"
 #include "daemon/worker/memory/ipc_import.h"
 #include "proto/shared_memory.h"
 
@@ -38,48 +38,48 @@ static gemmd_status map_and_pin(struct buffer *buffer, int *fd, struct reason *w
     return status;
 }
 
-static struct holding holding_of_host(const struct buffer *buffer)
+static struct charged_memory charged_host_memory(const struct buffer *buffer)
 {
-    return (struct holding){GEMMD_HOST_BUFFER,
-                            {.pinned_memory = in_whole_pages(buffer->bytes), .mappings = 1},
-                            buffer->was_awaited};
+    return (struct charged_memory){GEMMD_HOST_BUFFER,
+                                   {.pinned_memory = in_whole_pages(buffer->bytes), .mappings = 1},
+                                   buffer->was_awaited};
 }
 
 static gemmd_status attach_host_memory(struct buffer *buffer, bool is_restored, int *fd,
                                        struct reason *why)
 {
-    struct holding holding = holding_of_host(buffer);
+    struct charged_memory charged = charged_host_memory(buffer);
 
-    TRY(holding_begin(buffer->client, &holding, is_restored, why));
-    buffer->was_awaited = holding.was_awaited;
+    TRY(charged_memory_begin(buffer->client, &charged, is_restored, why));
+    buffer->was_awaited = charged.was_awaited;
 
     gemmd_status status = map_and_pin(buffer, fd, why);
     if (status == GEMMD_OK)
-        worker.counters->host_bytes += holding.charge.pinned_memory;
+        worker.counters->host_bytes += charged.charge.pinned_memory;
     else
-        holding_cancel(buffer->client, &holding);
+        charged_memory_cancel(buffer->client, &charged);
     return status;
 }
 
-static gemmd_status attach_memory(struct buffer *buffer, const struct buffer_order *order, int *fd,
+static gemmd_status attach_memory(struct buffer *buffer, const struct buffer_spec *spec, int *fd,
                                   struct reason *why)
 {
-    if (order->kind == GEMMD_HOST_BUFFER)
-        return attach_host_memory(buffer, order->is_restored, fd, why);
-    TRY((order->is_restored ? piece_restore : piece_take)(buffer->client, buffer->bytes,
-                                                          &buffer->piece, fd, why));
-    buffer->address = buffer->piece.address;
+    if (spec->kind == GEMMD_HOST_BUFFER)
+        return attach_host_memory(buffer, spec->is_restored, fd, why);
+    TRY((spec->is_restored ? suballocation_restore : suballocation_create)(
+        buffer->client, buffer->bytes, &buffer->suballocation, fd, why));
+    buffer->address = buffer->suballocation.address;
     return GEMMD_OK;
 }
 
 static void detach_host_memory(struct buffer *buffer)
 {
-    struct holding holding = holding_of_host(buffer);
+    struct charged_memory charged = charged_host_memory(buffer);
 
     worker.device->ops->unpin(worker.device, buffer->data);
-    munmap(buffer->data, holding.charge.pinned_memory);
-    holding_end(buffer->client, &holding);
-    worker.counters->host_bytes -= holding.charge.pinned_memory;
+    munmap(buffer->data, charged.charge.pinned_memory);
+    charged_memory_end(buffer->client, &charged);
+    worker.counters->host_bytes -= charged.charge.pinned_memory;
 }
 
 /* An import is a mapping that no allocation of the daemon's accounts for. */
@@ -112,9 +112,9 @@ static void free_buffer(struct buffer *buffer)
     free(buffer);
 }
 
-static void dispose(struct remains *remains)
+static void dispose(struct reaper_job *reaper_job)
 {
-    struct buffer *buffer = CONTAINER_OF(remains, struct buffer, remains);
+    struct buffer *buffer = CONTAINER_OF(reaper_job, struct buffer, reaper_job);
     struct client *client = buffer->client;
 
     if (buffer->data)
@@ -122,9 +122,9 @@ static void dispose(struct remains *remains)
     else if (buffer->mapping)
         mapping_drop(buffer->mapping);
     else if (buffer->is_import)
-        worker.device->ops->close_foreign(worker.device, &buffer->foreign);
+        worker.device->ops->close_ipc(worker.device, &buffer->imported);
     else
-        piece_give_back(client, &buffer->piece);
+        suballocation_free(client, &buffer->suballocation);
     free_buffer(buffer);
     object_drop(&client->object);
     worker.counters->buffers--;
@@ -132,53 +132,53 @@ static void dispose(struct remains *remains)
 
 static void destroy_buffer(struct object *object)
 {
-    reaper_add(&((struct buffer *)object)->remains);
+    reaper_add(&((struct buffer *)object)->reaper_job);
 }
 
 const struct object_class buffer_class = {"buffer", destroy_buffer};
 
-static struct buffer *bring_to_life(struct buffer *buffer)
+static struct buffer *finish_buffer(struct buffer *buffer)
 {
     object_init(&buffer->object, &buffer_class);
     object_hold(&buffer->client->object);
-    buffer->remains.dispose = dispose;
-    buffer->remains.stalls_device =
+    buffer->reaper_job.dispose = dispose;
+    buffer->reaper_job.stalls_device =
         buffer_kind(buffer) != GEMMD_DEVICE_BUFFER && !worker.device->memory_is_host;
     worker.counters->buffers++;
     return buffer;
 }
 
-static gemmd_status try_to_create(struct client *client, const struct buffer_order *order, int *fd,
+static gemmd_status try_to_create(struct client *client, const struct buffer_spec *spec, int *fd,
                                   struct buffer **buffer, struct reason *why)
 {
     struct buffer *made;
 
-    TRY(begin_buffer(client, order->bytes, false, &made, why));
-    made->piece = order->old;
+    TRY(begin_buffer(client, spec->bytes, false, &made, why));
+    made->suballocation = spec->old;
 
-    gemmd_status status = attach_memory(made, order, fd, why);
+    gemmd_status status = attach_memory(made, spec, fd, why);
     if (status == GEMMD_OK)
-        *buffer = bring_to_life(made);
+        *buffer = finish_buffer(made);
     else
         free_buffer(made);
     return status;
 }
 
-gemmd_status buffer_create(struct client *client, const struct buffer_order *order, int *fd,
+gemmd_status buffer_create(struct client *client, const struct buffer_spec *spec, int *fd,
                            struct buffer **buffer, struct reason *why)
 {
-    if (order->bytes > MAX_BUFFER_BYTES)
+    if (spec->bytes > MAX_BUFFER_BYTES)
         return REFUSE(why, GEMMD_NO_MEMORY, "no memory for a buffer of %" PRIu64 " bytes",
-                      order->bytes);
+                      spec->bytes);
 
-    gemmd_status status = try_to_create(client, order, fd, buffer, why);
+    gemmd_status status = try_to_create(client, spec, fd, buffer, why);
     if (status != GEMMD_NO_MEMORY && status != GEMMD_LIMIT)
         return status;
     /* What the client has just released may still be on its way out, and the tuner's memory counts
      * as not free. */
     reaper_catch_up();
     tuner_make_room();
-    return try_to_create(client, order, fd, buffer, why);
+    return try_to_create(client, spec, fd, buffer, why);
 }
 
 gemmd_status buffer_of_mapping(struct client *client, struct mapping *mapping, uint64_t bytes,
@@ -194,7 +194,7 @@ gemmd_status buffer_of_mapping(struct client *client, struct mapping *mapping, u
     made->address = mapping->allocation.address;
     made->is_read_only = true;
     made->mapping = mapping;
-    *buffer = bring_to_life(made);
+    *buffer = finish_buffer(made);
     return GEMMD_OK;
 }
 
@@ -215,19 +215,19 @@ gemmd_status buffer_import(struct client *client, const struct ipc_handle *handl
 
     TRY(begin_buffer(client, bytes, true, &made, why));
 
-    gemmd_status status = foreign_open(handle, &made->foreign, why);
+    gemmd_status status = ipc_import_open(handle, &made->imported, why);
     if (status != GEMMD_OK) {
         free_buffer(made);
         return status;
     }
-    made->address = made->foreign.address + offset;
-    bring_to_life(made);
-    if (offset <= made->foreign.bytes && bytes <= made->foreign.bytes - offset) {
+    made->address = made->imported.address + offset;
+    finish_buffer(made);
+    if (offset <= made->imported.bytes && bytes <= made->imported.bytes - offset) {
         *buffer = made;
         return GEMMD_OK;
     }
     reason_set(why, "%" PRIu64 " bytes at offset %" PRIu64 " extend past the allocation's %" PRIu64,
-               bytes, offset, made->foreign.bytes);
+               bytes, offset, made->imported.bytes);
     object_drop(&made->object);
     return GEMMD_OUT_OF_BOUNDS;
 }

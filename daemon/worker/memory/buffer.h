@@ -4,8 +4,8 @@
 #define DAEMON_BUFFER_H
 
 #include "daemon/worker/memory/mapping.h"
-#include "daemon/worker/memory/memory.h"
 #include "daemon/worker/memory/reaper.h"
+#include "daemon/worker/memory/slabs.h"
 
 struct buffer {
     struct object object;
@@ -13,11 +13,11 @@ struct buffer {
     uint64_t address, bytes; /* as the device sees it */
     void *data;              /* of a host buffer */
     bool is_read_only, is_import;
-    bool was_awaited;          /* of a host buffer, as in struct holding */
-    struct piece piece;        /* of a device buffer */
-    struct mapping *mapping;   /* of a published one, in place of a piece */
-    struct allocation foreign; /* all that an imported one is part of */
-    struct remains remains;
+    bool was_awaited;                   /* of a host buffer, as in struct holding */
+    struct suballocation suballocation; /* of a device buffer */
+    struct mapping *mapping;            /* of a published one, in place of a suballocation */
+    struct allocation imported;         /* all that an imported one is part of */
+    struct reaper_job reaper_job;
 };
 
 static inline gemmd_buffer_kind buffer_kind(const struct buffer *buffer)
@@ -29,16 +29,17 @@ static inline gemmd_buffer_kind buffer_kind(const struct buffer *buffer)
 
 extern const struct object_class buffer_class;
 
-struct buffer_order {
+struct buffer_spec {
     gemmd_buffer_kind kind;
     uint64_t bytes;
     bool is_restored;
-    struct piece old; /* where a device buffer that is to be restored lies in its allocation */
+    struct suballocation
+        old; /* where a device buffer that is to be restored lies in its allocation */
 };
 
 /* Slow. *fd is the client's descriptor, of a host buffer or of a device buffer to restore. Or it is
  * -1, and receives that of the new memory. The caller closes it. */
-gemmd_status buffer_create(struct client *client, const struct buffer_order *order, int *fd,
+gemmd_status buffer_create(struct client *client, const struct buffer_spec *spec, int *fd,
                            struct buffer **buffer, struct reason *why);
 
 /* A read-only handle to a published buffer. Takes the reference to the mapping, even if it fails.

@@ -8,7 +8,7 @@
 
 #include "daemon/worker/client/state.h"
 
-#define MOST_ABANDONED 8
+#define MAX_ABANDONED 8
 
 /* Whichever side is the last to be done with it frees it. */
 struct attempt {
@@ -32,7 +32,7 @@ static void *make_attempt(void *context)
 
     pthread_setname_np(pthread_self(), "import");
     attempt->status =
-        device->ops->open_foreign(device, &attempt->handle, &attempt->allocation, &attempt->why);
+        device->ops->open_ipc(device, &attempt->handle, &attempt->allocation, &attempt->why);
     pthread_mutex_lock(&attempts.lock);
 
     bool is_abandoned = attempt->is_abandoned;
@@ -42,13 +42,13 @@ static void *make_attempt(void *context)
     if (!is_abandoned)
         return NULL;
     if (attempt->status == GEMMD_OK)
-        device->ops->close_foreign(device, &attempt->allocation);
+        device->ops->close_ipc(device, &attempt->allocation);
     free(attempt);
     attempts.abandoned--;
     return NULL;
 }
 
-bool foreign_has_abandoned_imports(void)
+bool ipc_import_has_abandoned(void)
 {
     return attempts.abandoned > 0;
 }
@@ -58,9 +58,9 @@ static gemmd_status begin(struct attempt *attempt, struct reason *why)
 {
     pthread_t thread;
 
-    if (attempts.abandoned >= MOST_ABANDONED)
+    if (attempts.abandoned >= MAX_ABANDONED)
         return REFUSE(why, GEMMD_LIMIT, "the driver has still not answered %d earlier imports",
-                      MOST_ABANDONED);
+                      MAX_ABANDONED);
     if (pthread_create(&thread, NULL, make_attempt, attempt) != 0)
         return REFUSE(why, GEMMD_NO_MEMORY, "the daemon cannot start a thread for the import");
     pthread_detach(thread);
@@ -80,9 +80,9 @@ static bool ends_in_time(struct attempt *attempt)
     return attempt->has_ended;
 }
 
-gemmd_status foreign_check_allowed(bool may_import, struct reason *why)
+gemmd_status ipc_import_check_allowed(bool may_import, struct reason *why)
 {
-    if (!worker.device->ops->open_foreign)
+    if (!worker.device->ops->open_ipc)
         return REFUSE(why, GEMMD_UNSUPPORTED, "the CPU device cannot import a GPU's memory");
     if (!worker.import_timeout_ms)
         return REFUSE(why, GEMMD_UNSUPPORTED, "imports are switched off in the daemon's config");
@@ -93,8 +93,8 @@ gemmd_status foreign_check_allowed(bool may_import, struct reason *why)
     return GEMMD_OK;
 }
 
-gemmd_status foreign_open(const struct ipc_handle *handle, struct allocation *allocation,
-                          struct reason *why)
+gemmd_status ipc_import_open(const struct ipc_handle *handle, struct allocation *allocation,
+                             struct reason *why)
 {
     struct attempt *attempt = calloc(1, sizeof *attempt);
     if (!attempt)

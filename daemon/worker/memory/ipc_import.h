@@ -5,14 +5,15 @@
 
 #include "daemon/device/device.h"
 
-/* Whether the device and the config allow an import. `may_import` is as in the client's Adopt. */
-gemmd_status foreign_check_allowed(bool may_import, struct reason *why);
+/* Whether the device and the config allow an import. `may_import` is as in the client's NewClient.
+ */
+gemmd_status ipc_import_check_allowed(bool may_import, struct reason *why);
 
-/* Slow. foreign_check_allowed() must have passed, and the device's close_foreign() must follow. */
-gemmd_status foreign_open(const struct ipc_handle *handle, struct allocation *allocation,
-                          struct reason *why);
+/* Slow. ipc_import_check_allowed() must have passed, and the device's close_ipc() must follow. */
+gemmd_status ipc_import_open(const struct ipc_handle *handle, struct allocation *allocation,
+                             struct reason *why);
 
 /* Whether a thread is still in the driver for an import that took too long. */
-bool foreign_has_abandoned_imports(void);
+bool ipc_import_has_abandoned(void);
 
 #endif

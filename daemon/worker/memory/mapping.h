@@ -3,7 +3,7 @@
 #ifndef DAEMON_MAPPING_H
 #define DAEMON_MAPPING_H
 
-#include "daemon/worker/memory/holding.h"
+#include "daemon/worker/memory/charged_memory.h"
 
 struct mapping {
     uint64_t id;

@@ -3,11 +3,11 @@
 #include <pthread.h>
 
 /* A device that is never idle gets one stall this often, for all that has gathered. */
-#define PATIENCE_NS (10 * NS_PER_S)
+#define MAX_DEFERRAL_NS (10 * NS_PER_S)
 #define RETRY_NS NS_PER_MS
 
 static struct {
-    pthread_mutex_t device_gate; /* the engine's while the device has work */
+    pthread_mutex_t busy_lock; /* the engine's while the device has work */
 
     pthread_mutex_t lock; /* guards the rest */
     pthread_cond_t changed;
@@ -27,21 +27,21 @@ static void dispose_all(struct list *waiting)
     list_append_all(&batch, waiting);
     pthread_mutex_unlock(&reaper.lock);
     for (struct list *node; (node = list_take(&batch));) {
-        struct remains *remains = CONTAINER_OF(node, struct remains, node);
+        struct reaper_job *job = CONTAINER_OF(node, struct reaper_job, node);
 
-        remains->dispose(remains);
+        job->dispose(job);
     }
     pthread_mutex_lock(&reaper.lock);
 }
 
 static void dispose_deferred(bool at_any_cost)
 {
-    bool device_is_idle = pthread_mutex_trylock(&reaper.device_gate) == 0;
+    bool device_is_idle = pthread_mutex_trylock(&reaper.busy_lock) == 0;
 
     if (device_is_idle || at_any_cost)
         dispose_all(&reaper.deferred);
     if (device_is_idle)
-        pthread_mutex_unlock(&reaper.device_gate);
+        pthread_mutex_unlock(&reaper.busy_lock);
 }
 
 static void await_work(void)
@@ -64,12 +64,12 @@ static void *reap(void *unused)
     for (;;) {
         await_work();
 
-        uint64_t asked = reaper.catch_ups_asked;
+        uint64_t requested = reaper.catch_ups_asked;
         dispose_all(&reaper.prompt);
         if (!list_is_empty(&reaper.deferred))
-            dispose_deferred(asked > reaper.catch_ups_done ||
+            dispose_deferred(requested > reaper.catch_ups_done ||
                              monotonic_ns() > reaper.deferred_until_ns);
-        reaper.catch_ups_done = asked;
+        reaper.catch_ups_done = requested;
         pthread_cond_broadcast(&reaper.changed);
     }
     return NULL;
@@ -82,12 +82,12 @@ bool reaper_start(void)
     return pthread_create(&thread, NULL, reap, NULL) == 0 && pthread_detach(thread) == 0;
 }
 
-void reaper_add(struct remains *remains)
+void reaper_add(struct reaper_job *job)
 {
     pthread_mutex_lock(&reaper.lock);
     if (list_is_empty(&reaper.deferred))
-        reaper.deferred_until_ns = monotonic_ns() + PATIENCE_NS;
-    list_append(remains->stalls_device ? &reaper.deferred : &reaper.prompt, &remains->node);
+        reaper.deferred_until_ns = monotonic_ns() + MAX_DEFERRAL_NS;
+    list_append(job->stalls_device ? &reaper.deferred : &reaper.prompt, &job->node);
     pthread_cond_broadcast(&reaper.changed);
     pthread_mutex_unlock(&reaper.lock);
 }
@@ -105,10 +105,10 @@ void reaper_catch_up(void)
 
 void reaper_device_busy(void)
 {
-    pthread_mutex_lock(&reaper.device_gate);
+    pthread_mutex_lock(&reaper.busy_lock);
 }
 
 void reaper_device_idle(void)
 {
-    pthread_mutex_unlock(&reaper.device_gate);
+    pthread_mutex_unlock(&reaper.busy_lock);
 }

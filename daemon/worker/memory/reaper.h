@@ -8,14 +8,14 @@
 
 #include "daemon/base/list.h"
 
-struct remains {
+struct reaper_job {
     struct list node;
-    void (*dispose)(struct remains *remains);
+    void (*dispose)(struct reaper_job *job);
     bool stalls_device;
 };
 
 bool reaper_start(void);
-void reaper_add(struct remains *remains);
+void reaper_add(struct reaper_job *job);
 
 /* Waits until all that was added before this call is gone, even if that stalls the device. */
 void reaper_catch_up(void);

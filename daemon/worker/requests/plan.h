@@ -24,9 +24,9 @@ struct plan {
 
     /* The engine's. */
     struct problem_memo memo;
-    struct choice_cache cache; /* if it does not follow tuning, or else for frugal graphs */
+    struct choice_cache cache; /* if it does not follow tuning, or else for CU-limited graphs */
     struct group_choice group;
-    struct rivalry rivalry;
+    struct slice_memo slice_memo;
 };
 
 extern const struct object_class plan_class;

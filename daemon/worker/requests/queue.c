@@ -137,7 +137,7 @@ gemmd_status queue_create(struct client *client, const Gemmd__CreateQueue *creat
     list_init(&made->waiting);
     list_init(&made->schedule.active_node);
     list_init(&made->schedule.waiting_node);
-    list_init(&made->schedule.notice_node);
+    list_init(&made->schedule.notification_node);
 
     if (create->restore)
         restore(made, create->restore);
@@ -156,10 +156,10 @@ void queue_close(struct queue *queue)
     atomic_store(&queue->closed, true);
 }
 
-static void record_offence(struct queue *queue, gemmd_status status, const struct reason *why)
+static void record_violation(struct queue *queue, gemmd_status status, const struct reason *why)
 {
-    queue->client->offence = status;
-    queue->client->offence_reason = *why;
+    queue->client->violation = status;
+    queue->client->violation_reason = *why;
     atomic_store(&queue->client->gone, true);
 }
 
@@ -186,7 +186,7 @@ static struct request *replace_with_refusal(struct queue *queue, struct request 
         return made;
     }
     free(made);
-    record_offence(queue, GEMMD_LIMIT, why);
+    record_violation(queue, GEMMD_LIMIT, why);
     return NULL;
 }
 
@@ -195,7 +195,7 @@ void queue_add(struct queue *queue, struct request *request, int64_t now_ns)
     struct reason why;
 
     if (!request) {
-        record_offence(
+        record_violation(
             queue, REFUSE(&why, GEMMD_NO_MEMORY, "the daemon has no memory for a request"), &why);
         return;
     }
@@ -208,10 +208,10 @@ void queue_add(struct queue *queue, struct request *request, int64_t now_ns)
     queue->taken_bytes += request->bytes;
     count_up(&queue->taken, 1);
     if (queue_unfinished(queue) > QUEUE_DEPTH)
-        record_offence(queue,
-                       REFUSE(&why, GEMMD_PROTOCOL,
-                              "a queue may have at most %d unfinished requests", QUEUE_DEPTH),
-                       &why);
+        record_violation(queue,
+                         REFUSE(&why, GEMMD_PROTOCOL,
+                                "a queue may have at most %d unfinished requests", QUEUE_DEPTH),
+                         &why);
     request->queue = queue;
     request->arrived_ns = now_ns;
     list_append(&queue->waiting, &request->node);
@@ -248,7 +248,7 @@ static void take_entry(struct queue *queue, uint64_t tail, int64_t now_ns)
 
     ring_get(queue->ring, RING_BYTES, head, &entry, sizeof entry);
     if (check_entry(&entry, tail - head, &why) != GEMMD_OK) {
-        record_offence(queue, GEMMD_PROTOCOL, &why);
+        record_violation(queue, GEMMD_PROTOCOL, &why);
         return;
     }
     ring_get(queue->ring, RING_BYTES, head + sizeof entry, args, entry.bytes - sizeof entry);
@@ -275,7 +275,7 @@ void queue_take_from_ring(struct queue *queue, int64_t now_ns)
         return;
 
     uint64_t tail = atomic_load_explicit(&queue->ring->tail, memory_order_acquire);
-    detour_end(queue->client, SOCKET_TO_RING);
+    tsan_acquire(queue->client, SOCKET_TO_RING);
     while (queue->head != tail && takes_from_ring(queue))
         take_entry(queue, tail, now_ns);
     atomic_store_explicit(&queue->ring->head, queue->head, memory_order_release);
@@ -300,7 +300,7 @@ void queue_take_in(struct queue *queue, int64_t now_ns)
 }
 
 /* In this order, an entry that the loop is just now taking is seen in one place or the other,
- * or else the loop's own notice follows. */
+ * or else the loop's own notification follows. */
 bool queue_has_more(const struct queue *queue)
 {
     return queue_has_entries(queue) || queue->waiting_count > 0 || queue->schedule.replay;
@@ -379,7 +379,7 @@ void queue_report(struct queue *queue, const struct request *request)
         memcpy(ring->failed_reason, request->why.text, sizeof ring->failed_reason);
         atomic_store_explicit(&ring->failed_ticket, request->ticket, memory_order_release);
     }
-    detour_begin(queue->client, RING_TO_SOCKET);
+    tsan_release(queue->client, RING_TO_SOCKET);
     atomic_store_explicit(&ring->completed, request->ticket, memory_order_release);
     atomic_store_explicit(&ring->passed, request->ticket, memory_order_release);
 }
@@ -391,9 +391,9 @@ void queue_wake_client(struct queue *queue, uint64_t ticket)
     /* Sequential consistency pairs with the client's ask_for_wakeup(). */
     atomic_thread_fence(memory_order_seq_cst);
 
-    uint64_t asked = atomic_load(&ring->wake_at);
-    if (asked && asked <= ticket) {
-        atomic_compare_exchange_strong(&ring->wake_at, &asked, 0);
+    uint64_t requested = atomic_load(&ring->wake_at);
+    if (requested && requested <= ticket) {
+        atomic_compare_exchange_strong(&ring->wake_at, &requested, 0);
         doorbell_ring(queue->doorbell);
     }
 }

@@ -9,7 +9,7 @@
 
 /* What only the engine touches. */
 struct queue_schedule {
-    bool known;
+    bool is_registered;
     struct list active_node;  /* on the list of active queues, or of blocked ones */
     struct request *head;     /* the next to launch, once it has been taken in */
     struct list waiting_node; /* on the list of those that have one which may start */
@@ -17,11 +17,11 @@ struct queue_schedule {
     struct failed_spans failures;
     uint64_t counted; /* of those taken, into the queue depth */
     int64_t last_busy_ns;
-    unsigned lane, in_flight;
+    unsigned slot, in_flight;
     bool has_home;
-    unsigned home_lane;
-    uint64_t stopped_by;     /* a failed ticket that the client has not seen yet, or 0 */
-    struct list notice_node; /* under the engine's lock */
+    unsigned home_slot;
+    uint64_t stopped_by;           /* a failed ticket that the client has not seen yet, or 0 */
+    struct list notification_node; /* under the engine's lock */
 };
 
 struct queue {
@@ -57,7 +57,7 @@ extern const union charge queue_charge;
 gemmd_status queue_create(struct client *client, const Gemmd__CreateQueue *create, int fds[2],
                           struct queue **queue, struct reason *why);
 
-/* These three need the client's lock. A client that breaks the rules gets an offence. */
+/* These three need the client's lock. A broken rule is recorded as the client's violation. */
 void queue_take_from_ring(struct queue *queue, int64_t now_ns);
 void queue_add(struct queue *queue, struct request *request, int64_t now_ns);
 void queue_close(struct queue *queue);

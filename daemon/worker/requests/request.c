@@ -190,9 +190,9 @@ void request_free(struct request *request)
     object_drop((struct object *)request->plan);
     object_drop((struct object *)request->sequence);
     object_drop((struct object *)request->awaited);
-    object_drop((struct object *)request->stretch);
-    object_drop((struct object *)request->rendition);
-    free(request->probes);
+    object_drop((struct object *)request->graph);
+    object_drop((struct object *)request->cache_entry);
+    free(request->scans);
     free(request->slices);
     free(request);
 }

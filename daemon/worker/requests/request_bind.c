@@ -97,7 +97,7 @@ gemmd_status request_bind_again(struct request *request, struct call *calls, str
     return GEMMD_OK;
 }
 
-static bool needs_the_bus(const struct call *call)
+static bool is_transfer_bound(const struct call *call)
 {
     uint64_t bytes = 0;
 
@@ -113,7 +113,7 @@ gemmd_status request_prepare(struct request *request, struct call *calls, struct
     if (!*first)
         return GEMMD_OK;
     request->flops = call_flops(*first);
-    request->is_on_the_bus = needs_the_bus(*first);
+    request->is_transfer_bound = is_transfer_bound(*first);
     if (!request->is_group) {
         problems_find(*first, &request->plan->memo);
         request->problem = request->plan->memo.ref;

@@ -5,20 +5,20 @@
 
 #include "daemon/worker/client/state.h"
 
-void sequence_drop_rendition(struct sequence *sequence)
+void sequence_evict_graph_cache(struct sequence *sequence)
 {
-    struct list *oldest = list_take(&sequence->renditions);
+    struct list *oldest = list_take(&sequence->graph_cache);
 
-    object_drop(&CONTAINER_OF(oldest, struct rendition_link, node)->object);
-    sequence->rendition_count--;
+    object_drop(&CONTAINER_OF(oldest, struct graph_cache_link, node)->object);
+    sequence->graph_cache_count--;
 }
 
 static void destroy_sequence(struct object *object)
 {
     struct sequence *sequence = (struct sequence *)object;
 
-    while (sequence->rendition_count)
-        sequence_drop_rendition(sequence);
+    while (sequence->graph_cache_count)
+        sequence_evict_graph_cache(sequence);
     for (unsigned i = 0; i < sequence->count; i++)
         request_free(sequence->requests[i]);
     account_refund(sequence->account, &sequence->charge);
@@ -42,7 +42,7 @@ static gemmd_status note_variable(struct sequence *sequence, const struct held_a
         return REFUSE(why, GEMMD_INVALID, "variable %u is of kind %s here, but %s earlier",
                       arg->variable, kind_name(kind), kind_name(*known));
     if (!*known)
-        sequence->slots[arg->variable] = (uint8_t)sequence->variable_count++;
+        sequence->positions[arg->variable] = (uint8_t)sequence->variable_count++;
     *known = kind;
     return GEMMD_OK;
 }
@@ -116,7 +116,7 @@ gemmd_status sequence_create(struct client *client, const Gemmd__CreateSequence 
     made->account = account;
     made->charge = charge;
     object_init(&made->object, &sequence_class);
-    list_init(&made->renditions);
+    list_init(&made->graph_cache);
     worker.counters->sequences++;
     for (size_t i = 0; i < create->n_requests; i++) {
         gemmd_status status = record(made, client, create->requests[i], why);
@@ -156,7 +156,7 @@ gemmd_status sequence_order_bindings(struct request *replay)
 
         TRY(check_binding(sequence, binding, bound, &replay->why));
         bound |= UINT64_C(1) << binding->key;
-        ordered[sequence->slots[binding->key]] = *binding;
+        ordered[sequence->positions[binding->key]] = *binding;
     }
     for (unsigned variable = 0; variable < GEMMD_MAX_VARIABLES; variable++)
         if (sequence->variables[variable] && !(bound >> variable & 1))
@@ -192,7 +192,7 @@ struct request *sequence_part(const struct request *replay, unsigned index)
         const struct held_arg *arg = &recorded->args[i];
 
         part->args[i] = arg->kind == GEMMD_ARG_VARIABLE
-                            ? resolve(arg, &replay->args[sequence->slots[arg->variable]])
+                            ? resolve(arg, &replay->args[sequence->positions[arg->variable]])
                             : *arg;
         if (part->args[i].object)
             object_hold(part->args[i].object);

@@ -5,8 +5,8 @@
 
 #include "daemon/worker/requests/request.h"
 
-/* The start of a rendition, which is all that a sequence knows of it. */
-struct rendition_link {
+/* The start of a graph cache entry, which is all that a sequence knows of it. */
+struct graph_cache_link {
     struct object object;
     struct list node;
 };
@@ -17,12 +17,12 @@ struct sequence {
     union charge charge;
     size_t largest_request_bytes;
     gemmd_arg_kind variables[GEMMD_MAX_VARIABLES]; /* what each stands for; 0: it is not used */
-    uint8_t slots[GEMMD_MAX_VARIABLES];            /* each one's place among those that are */
+    uint8_t positions[GEMMD_MAX_VARIABLES];        /* each one's place among those that are */
     unsigned variable_count;
 
     /* The engine's. The one that was used last comes last. */
-    struct list renditions;
-    unsigned rendition_count;
+    struct list graph_cache;
+    unsigned graph_cache_count;
 
     unsigned count;
     struct request *requests[];
@@ -35,9 +35,9 @@ gemmd_status sequence_create(struct client *client, const Gemmd__CreateSequence 
                              struct sequence **sequence, struct reason *why);
 
 /* The one that has gone unused longest. There must be one. */
-void sequence_drop_rendition(struct sequence *sequence);
+void sequence_evict_graph_cache(struct sequence *sequence);
 
-/* Checks that a replay binds each variable once, and sorts its arguments by their slots. */
+/* Checks that a replay binds each variable once, and sorts its arguments by their positions. */
 gemmd_status sequence_order_bindings(struct request *replay);
 
 /* One of its sequence's requests, with the replay's bindings. NULL only if memory ran out. */

@@ -14,19 +14,19 @@
 #define TELL_SANITIZER(what, address) (void)(address)
 #endif
 
-enum detour {
+enum tsan_edge {
     RING_TO_SOCKET,
     SOCKET_TO_RING
 };
 
-static inline void detour_begin(struct client *client, enum detour detour)
+static inline void tsan_release(struct client *client, enum tsan_edge tsan_edge)
 {
-    TELL_SANITIZER(release, (char *)client + detour);
+    TELL_SANITIZER(release, (char *)client + tsan_edge);
 }
 
-static inline void detour_end(struct client *client, enum detour detour)
+static inline void tsan_acquire(struct client *client, enum tsan_edge tsan_edge)
 {
-    TELL_SANITIZER(acquire, (char *)client + detour);
+    TELL_SANITIZER(acquire, (char *)client + tsan_edge);
 }
 
 #endif

@@ -62,14 +62,14 @@ static bool gate_is_open(const struct request *request)
 }
 
 /* Launching is what fails the requests of a client that is gone. */
-bool wait_is_over(struct request *request, bool is_out_of_patience)
+bool wait_is_over(struct request *request, bool cancels_waits)
 {
     if ((request->kind != RING_AWAIT && request->kind != RING_GATE) ||
         request->status != GEMMD_OK || request->queue->client->gone ||
         (request->kind == RING_AWAIT ? event_has_come(request) : gate_is_open(request)))
         return true;
-    if (is_out_of_patience)
+    if (cancels_waits)
         request->status =
             REFUSE(&request->why, GEMMD_INTERRUPTED, "the daemon stopped while this was waiting");
-    return is_out_of_patience;
+    return cancels_waits;
 }

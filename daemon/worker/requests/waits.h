@@ -19,6 +19,6 @@ struct failed_spans {
 void failed_spans_add(struct failed_spans *spans, uint64_t position, gemmd_status status);
 
 /* True for any other kind of request. A wait that ends badly gets that status. */
-bool wait_is_over(struct request *request, bool is_out_of_patience);
+bool wait_is_over(struct request *request, bool cancels_waits);
 
 #endif

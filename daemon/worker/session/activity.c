@@ -9,22 +9,22 @@
 #include "daemon/worker/session/session.h"
 #include "daemon/worker/session/supervisor_link.h"
 
-#define MOST_ROWS 2000
-#define MOST_CLIENT_COUNTERS 16
+#define MAX_ROWS 2000
+#define MAX_CLIENT_COUNTERS 16
 
 /* The three lists must fit one frame together. */
-#define MOST_LIST_BYTES (PROTOCOL_MAX_INLINE_BYTES / 3)
+#define MAX_LIST_BYTES (PROTOCOL_MAX_INLINE_BYTES / 3)
 
-#define HOLDING_LIST(X) X(queue_depth) X(queues) X(plans) X(buffers) X(host_bytes) X(device_bytes)
+#define OWNED_LIST(X) X(queue_depth) X(queues) X(plans) X(buffers) X(host_bytes) X(device_bytes)
 
-#define AS_HOLDING(name) uint64_t name;
-struct holdings {
-    HOLDING_LIST(AS_HOLDING)
+#define AS_OWNED(name) uint64_t name;
+struct owned {
+    OWNED_LIST(AS_OWNED)
 };
 
 struct client_row {
     Gemmd__ClientReport report;
-    Gemmd__Counter counters[MOST_CLIENT_COUNTERS], *counter_list[MOST_CLIENT_COUNTERS];
+    Gemmd__Counter counters[MAX_CLIENT_COUNTERS], *counter_list[MAX_CLIENT_COUNTERS];
     struct reason finding;
 };
 
@@ -34,78 +34,78 @@ struct problem_row {
 };
 
 /* The heaviest of what it is shown, heaviest first. */
-struct leaders {
-    size_t most, count, seen;
-    struct leader {
+struct top {
+    size_t max_count, count, seen;
+    struct item {
         uint64_t weight;
         void *thing;
-    } leaders[MOST_ROWS];
+    } top[MAX_ROWS];
 };
 
 /* The message, and what it points to. Pages that go unused cost nothing. */
-struct sheet {
+struct storage {
     const Gemmd__GetActivity *wanted;
     Gemmd__Activity activity;
-    struct leaders clients, buffers;
-    struct problem_use uses[MOST_ROWS];
-    struct client_row client_rows[MOST_ROWS];
-    struct problem_row problem_rows[MOST_ROWS];
-    Gemmd__BufferReport buffer_rows[MOST_ROWS];
-    Gemmd__ClientReport *client_list[MOST_ROWS];
-    Gemmd__ProblemReport *problem_list[MOST_ROWS];
-    Gemmd__BufferReport *buffer_list[MOST_ROWS];
+    struct top clients, buffers;
+    struct problem_use uses[MAX_ROWS];
+    struct client_row client_rows[MAX_ROWS];
+    struct problem_row problem_rows[MAX_ROWS];
+    Gemmd__BufferReport buffer_rows[MAX_ROWS];
+    Gemmd__ClientReport *client_list[MAX_ROWS];
+    Gemmd__ProblemReport *problem_list[MAX_ROWS];
+    Gemmd__BufferReport *buffer_list[MAX_ROWS];
 };
 
-static void show(struct leaders *list, uint64_t weight, void *thing)
+static void consider(struct top *list, uint64_t weight, void *thing)
 {
     size_t at = list->count;
 
     list->seen++;
-    for (; at > 0 && list->leaders[at - 1].weight < weight; at--)
-        if (at < list->most)
-            list->leaders[at] = list->leaders[at - 1];
-    if (at < list->most)
-        list->leaders[at] = (struct leader){weight, thing};
-    list->count = min_u64(list->count + 1, list->most);
+    for (; at > 0 && list->top[at - 1].weight < weight; at--)
+        if (at < list->max_count)
+            list->top[at] = list->top[at - 1];
+    if (at < list->max_count)
+        list->top[at] = (struct item){weight, thing};
+    list->count = min_u64(list->count + 1, list->max_count);
 }
 
 static bool fits(const ProtobufCMessage *row, size_t *list_bytes)
 {
     *list_bytes += protobuf_c_message_get_packed_size(row) + 4;
-    return *list_bytes <= MOST_LIST_BYTES;
+    return *list_bytes <= MAX_LIST_BYTES;
 }
 
-static void add_to_holdings(struct object *object, void *context)
+static void count_owned(struct object *object, void *context)
 {
     const struct buffer *buffer = (const struct buffer *)object;
     const struct queue *queue = (const struct queue *)object;
-    struct holdings *holdings = context;
+    struct owned *owned = context;
 
-    holdings->plans += object->class == &plan_class;
+    owned->plans += object->class == &plan_class;
     if (object->class == &queue_class) {
-        holdings->queues++;
-        holdings->queue_depth += queue_unfinished(queue);
+        owned->queues++;
+        owned->queue_depth += queue_unfinished(queue);
     } else if (object->class == &buffer_class) {
-        holdings->buffers++;
+        owned->buffers++;
         if (!buffer->mapping)
-            *(buffer->data ? &holdings->host_bytes : &holdings->device_bytes) += buffer->bytes;
+            *(buffer->data ? &owned->host_bytes : &owned->device_bytes) += buffer->bytes;
     }
 }
 
 static void count_for_client(struct client *client, struct client_row *row)
 {
-    struct holdings holdings = {0};
+    struct owned owned = {0};
 
-    client_for_each(client, add_to_holdings, &holdings);
+    client_for_each(client, count_owned, &owned);
     row->report.counters = row->counter_list;
 #define ADD(name, value)                                                              \
     counter_list_add(row->counters, row->counter_list, &row->report.n_counters, name, \
                      (double)(value));
 #define ADD_USAGE(name) ADD(#name, client->usage.name)
-#define ADD_HOLDING(name) ADD(#name, holdings.name)
+#define ADD_OWNED(name) ADD(#name, owned.name)
     USAGE_COUNTER_LIST(ADD_USAGE)
     ADD_USAGE(flops)
-    HOLDING_LIST(ADD_HOLDING)
+    OWNED_LIST(ADD_OWNED)
 }
 
 static void describe_client(struct client *client, struct client_row *row)
@@ -130,47 +130,48 @@ static void describe_client(struct client *client, struct client_row *row)
     count_for_client(client, row);
 }
 
-static void show_buffer(struct object *object, void *buffers)
+static void consider_buffer(struct object *object, void *buffers)
 {
     if (object->class == &buffer_class)
-        show(buffers, ((struct buffer *)object)->bytes, object);
+        consider(buffers, ((struct buffer *)object)->bytes, object);
 }
 
-static void show_client(struct client *client, void *context)
+static void consider_client(struct client *client, void *context)
 {
-    struct sheet *sheet = context;
+    struct storage *storage = context;
 
-    if (sheet->wanted->set_user_case && sheet->wanted->user != client->identity.uid)
+    if (storage->wanted->set_user_case && storage->wanted->user != client->identity.uid)
         return;
-    show(&sheet->clients, client->usage.device_ns, client);
-    if (sheet->buffers.most)
-        client_for_each(client, show_buffer, &sheet->buffers);
+    consider(&storage->clients, client->usage.device_ns, client);
+    if (storage->buffers.max_count)
+        client_for_each(client, consider_buffer, &storage->buffers);
 }
 
-static void list_clients(struct sheet *sheet)
+static void list_clients(struct storage *storage)
 {
-    Gemmd__Activity *activity = &sheet->activity;
+    Gemmd__Activity *activity = &storage->activity;
     size_t bytes = 0;
 
-    activity->clients = sheet->client_list;
-    activity->client_count = sheet->clients.seen;
-    for (size_t i = 0; i < sheet->clients.count; i++) {
-        describe_client(sheet->clients.leaders[i].thing, &sheet->client_rows[i]);
-        if (!fits(&sheet->client_rows[i].report.base, &bytes))
+    activity->clients = storage->client_list;
+    activity->client_count = storage->clients.seen;
+    for (size_t i = 0; i < storage->clients.count; i++) {
+        describe_client(storage->clients.top[i].thing, &storage->client_rows[i]);
+        if (!fits(&storage->client_rows[i].report.base, &bytes))
             break;
-        activity->clients[activity->n_clients++] = &sheet->client_rows[i].report;
+        activity->clients[activity->n_clients++] = &storage->client_rows[i].report;
     }
 }
 
-static void list_buffers(struct sheet *sheet)
+static void list_buffers(struct storage *storage)
 {
-    Gemmd__Activity *activity = &sheet->activity;
+    Gemmd__Activity *activity = &storage->activity;
 
-    activity->buffers = sheet->buffer_list;
-    activity->buffer_count = sheet->buffers.most ? sheet->buffers.seen : worker.counters->buffers;
-    for (size_t i = 0; i < sheet->buffers.count; i++) {
-        const struct buffer *buffer = sheet->buffers.leaders[i].thing;
-        Gemmd__BufferReport *report = &sheet->buffer_rows[i];
+    activity->buffers = storage->buffer_list;
+    activity->buffer_count =
+        storage->buffers.max_count ? storage->buffers.seen : worker.counters->buffers;
+    for (size_t i = 0; i < storage->buffers.count; i++) {
+        const struct buffer *buffer = storage->buffers.top[i].thing;
+        Gemmd__BufferReport *report = &storage->buffer_rows[i];
 
         gemmd__buffer_report__init(report);
         report->client = buffer->client->identity.id;
@@ -198,42 +199,42 @@ static void describe_problem(const struct problem_use *use, struct problem_row *
     }
 }
 
-static void list_problems(struct sheet *sheet, size_t most)
+static void list_problems(struct storage *storage, size_t max_count)
 {
-    Gemmd__Activity *activity = &sheet->activity;
-    size_t count = most ? problems_list(sheet->uses, most) : 0, bytes = 0;
+    Gemmd__Activity *activity = &storage->activity;
+    size_t count = max_count ? problems_list(storage->uses, max_count) : 0, bytes = 0;
 
-    activity->problems = sheet->problem_list;
+    activity->problems = storage->problem_list;
     activity->problem_count = worker.counters->cached_problems;
     for (size_t i = 0; i < count; i++) {
-        describe_problem(&sheet->uses[i], &sheet->problem_rows[i]);
-        if (!fits(&sheet->problem_rows[i].report.base, &bytes))
+        describe_problem(&storage->uses[i], &storage->problem_rows[i]);
+        if (!fits(&storage->problem_rows[i].report.base, &bytes))
             break;
-        activity->problems[activity->n_problems++] = &sheet->problem_rows[i].report;
+        activity->problems[activity->n_problems++] = &storage->problem_rows[i].report;
     }
 }
 
 gemmd_status activity_answer(const Gemmd__Request *request, struct reason *why)
 {
     const Gemmd__GetActivity *wanted = request->get_activity;
-    struct sheet *sheet =
-        mmap(NULL, sizeof *sheet, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    struct storage *storage =
+        mmap(NULL, sizeof *storage, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     Gemmd__Reply reply = GEMMD__REPLY__INIT;
 
-    if (sheet == MAP_FAILED)
+    if (storage == MAP_FAILED)
         return REFUSE(why, GEMMD_NO_MEMORY, "no memory for a report");
-    sheet->wanted = wanted;
-    gemmd__activity__init(&sheet->activity);
-    sheet->clients.most = min_u64(wanted->most_clients, MOST_ROWS);
-    sheet->buffers.most = min_u64(wanted->most_buffers, MOST_ROWS);
-    sessions_for_each_client(show_client, sheet);
-    list_clients(sheet);
-    list_buffers(sheet);
-    list_problems(sheet, min_u64(wanted->most_problems, MOST_ROWS));
+    storage->wanted = wanted;
+    gemmd__activity__init(&storage->activity);
+    storage->clients.max_count = min_u64(wanted->most_clients, MAX_ROWS);
+    storage->buffers.max_count = min_u64(wanted->most_buffers, MAX_ROWS);
+    sessions_for_each_client(consider_client, storage);
+    list_clients(storage);
+    list_buffers(storage);
+    list_problems(storage, min_u64(wanted->most_problems, MAX_ROWS));
     reply.id = request->id;
     reply.body_case = GEMMD__REPLY__BODY_ACTIVITY;
-    reply.activity = &sheet->activity;
-    worker_answer(&reply);
-    munmap(sheet, sizeof *sheet);
+    reply.activity = &storage->activity;
+    send_admin_reply(&reply);
+    munmap(storage, sizeof *storage);
     return GEMMD_OK;
 }

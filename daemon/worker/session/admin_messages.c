@@ -4,8 +4,8 @@
 #include <stdlib.h>
 
 #include "daemon/base/log.h"
-#include "daemon/tuning/admission.h"
 #include "daemon/tuning/problems.h"
+#include "daemon/tuning/self_test.h"
 #include "daemon/tuning/tuner.h"
 #include "daemon/worker/client/state.h"
 #include "daemon/worker/engine/numerics.h"
@@ -21,7 +21,7 @@ static void answer_status(uint64_t id, gemmd_status status, const struct reason 
     reply.status = status;
     if (status != GEMMD_OK)
         reply.reason = (char *)why->text;
-    worker_answer(&reply);
+    send_admin_reply(&reply);
 }
 
 static gemmd_status start_tuning(const Gemmd__Request *request, struct reason *why)
@@ -33,15 +33,15 @@ static gemmd_status start_tuning(const Gemmd__Request *request, struct reason *w
     struct tuning_job *job = calloc(1, sizeof *job);
     if (!job)
         return REFUSE(why, GEMMD_NO_MEMORY, "no memory to tune a problem");
-    job->asker = request->id;
+    job->request_id = request->id;
     job->key = key;
-    if (!job->asker)
+    if (!job->request_id)
         problems_prepare(&key);
     tuner_add(job);
     return GEMMD_OK;
 }
 
-void asks_apply_diagnostics(const Gemmd__Diagnostics *diagnostics)
+void admin_apply_diagnostics(const Gemmd__Diagnostics *diagnostics)
 {
     uint32_t level = LEVEL_INFO;
 
@@ -75,10 +75,10 @@ static gemmd_status adjust(const Gemmd__Request *request, struct reason *why)
     if (wanted->client)
         sessions_for_each_client(adjust_if_named, &search);
     else
-        asks_apply_diagnostics(&(Gemmd__Diagnostics){.log_level = wanted->log_level,
-                                                     .bench_log = wanted->bench_log,
-                                                     .profile_log = wanted->profile_log,
-                                                     .check_numerics = wanted->check_numerics});
+        admin_apply_diagnostics(&(Gemmd__Diagnostics){.log_level = wanted->log_level,
+                                                      .bench_log = wanted->bench_log,
+                                                      .profile_log = wanted->profile_log,
+                                                      .check_numerics = wanted->check_numerics});
     if (!search.is_found)
         return REFUSE(why, GEMMD_BAD_HANDLE, "there is no client %" PRIu64, wanted->client);
     answer_status(request->id, GEMMD_OK, why);
@@ -87,13 +87,13 @@ static gemmd_status adjust(const Gemmd__Request *request, struct reason *why)
 
 static gemmd_status switch_off(const Gemmd__Request *request, struct reason *why)
 {
-    TRY(admission_switch_off(&worker.catalogue, request->switch_off->solution,
+    TRY(self_test_switch_off(&worker.catalogue, request->switch_off->solution,
                              request->switch_off->cause, why));
     answer_status(request->id, GEMMD_OK, why);
     return GEMMD_OK;
 }
 
-void asks_take(const Gemmd__Request *request)
+void admin_handle_request(const Gemmd__Request *request)
 {
     struct reason why;
     gemmd_status status;
@@ -122,7 +122,7 @@ static Gemmd__Timing *timing_of(struct measure measure, Gemmd__Timing *timing)
 /* The supervisor adds the device and the date. */
 static void send_result(const struct tuning_job *job)
 {
-    Gemmd__Timing timings[MOST_MEASURES], *list[MOST_MEASURES], before;
+    Gemmd__Timing timings[MAX_MEASURES], *list[MAX_MEASURES], before;
     Gemmd__Tuning tuning = GEMMD__TUNING__INIT;
     Gemmd__Tuned tuned = GEMMD__TUNED__INIT;
     Gemmd__Reply reply = GEMMD__REPLY__INIT;
@@ -136,13 +136,13 @@ static void send_result(const struct tuning_job *job)
     tuning.n_timings = job->result.count;
     tuned.tuning = &tuning;
     tuned.before = timing_of(job->result.before, &before);
-    reply.id = job->asker;
+    reply.id = job->request_id;
     reply.body_case = GEMMD__REPLY__BODY_TUNED;
     reply.tuned = &tuned;
-    worker_answer(&reply);
+    send_admin_reply(&reply);
 }
 
-void asks_send_results(void)
+void admin_send_tuning_results(void)
 {
     struct list done;
 
@@ -154,7 +154,7 @@ void asks_send_results(void)
         if (job->status == GEMMD_OK)
             send_result(job);
         else
-            answer_status(job->asker, job->status, &job->why);
+            answer_status(job->request_id, job->status, &job->why);
         free(job);
     }
 }

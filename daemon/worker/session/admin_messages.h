@@ -5,11 +5,11 @@
 #include "gemmd.pb-c.h"
 
 /* Every request with an id gets an answer, though a Tune's comes later. */
-void asks_take(const Gemmd__Request *request);
+void admin_handle_request(const Gemmd__Request *request);
 
-void asks_apply_diagnostics(const Gemmd__Diagnostics *diagnostics);
+void admin_apply_diagnostics(const Gemmd__Diagnostics *diagnostics);
 
 /* Passes on what the tuner has finished. */
-void asks_send_results(void);
+void admin_send_tuning_results(void);
 
 #endif

@@ -12,7 +12,7 @@
 
 struct job {
     uv_work_t work;
-    struct aside aside; /* in its place, for an import */
+    struct side_thread side_thread; /* in its place, for an import */
     struct session *session;
     struct client *client;
     uint64_t id;
@@ -25,7 +25,7 @@ struct job {
     union charge charge;
     struct buffer *buffer;
     uint64_t handle, offset, bytes;
-    struct buffer_order order;
+    struct buffer_spec spec;
     int fd;
     bool sends_fd, writes;
     uint8_t data[];
@@ -96,7 +96,7 @@ static void start_job(struct job *job)
 
 static gemmd_status perform_create(struct job *job)
 {
-    return buffer_create(job->client, &job->order, &job->fd, &job->buffer, &job->why);
+    return buffer_create(job->client, &job->spec, &job->fd, &job->buffer, &job->why);
 }
 
 static void answer_create(struct job *job)
@@ -104,9 +104,9 @@ static void answer_create(struct job *job)
     Gemmd__BufferCreated created = GEMMD__BUFFER_CREATED__INIT;
     Gemmd__Reply reply = GEMMD__REPLY__INIT;
 
-    created.allocation = job->buffer->piece.allocation_id;
-    created.offset = job->buffer->piece.offset;
-    created.allocation_bytes = round_up(job->buffer->piece.bytes, ALLOCATION_GRAIN);
+    created.allocation = job->buffer->suballocation.allocation_id;
+    created.offset = job->buffer->suballocation.offset;
+    created.allocation_bytes = round_up(job->buffer->suballocation.bytes, ALLOCATION_GRAIN);
     add_handle(job->session, job->handle, &job->buffer->object);
     job->buffer = NULL;
     reply.id = job->id;
@@ -148,9 +148,10 @@ gemmd_status handle_create_buffer(const struct message *message, struct reason *
     job->perform = perform_create;
     job->answer = answer_create;
     job->handle = create->handle;
-    job->order = (struct buffer_order){create->kind, create->bytes, create->restore != NULL};
+    job->spec = (struct buffer_spec){create->kind, create->bytes, create->restore != NULL};
     if (create->restore && create->kind == GEMMD_DEVICE_BUFFER)
-        job->order.old = (struct piece){NULL, create->restore->allocation, create->restore->offset};
+        job->spec.old =
+            (struct suballocation){NULL, create->restore->allocation, create->restore->offset};
     job->sends_fd = create->want_descriptor;
     job->fd = *message->fd;
     *message->fd = -1;
@@ -158,27 +159,27 @@ gemmd_status handle_create_buffer(const struct message *message, struct reason *
     return GEMMD_OK;
 }
 
-static void perform_import(struct aside *aside)
+static void perform_import(struct side_thread *side_thread)
 {
-    struct job *job = CONTAINER_OF(aside, struct job, aside);
+    struct job *job = CONTAINER_OF(side_thread, struct job, side_thread);
 
     job->status = buffer_import(job->client, (const struct ipc_handle *)job->data, job->offset,
                                 job->bytes, &job->buffer, &job->why);
 }
 
-static void finish_import(struct aside *aside)
+static void finish_import(struct side_thread *side_thread)
 {
-    end_job(CONTAINER_OF(aside, struct job, aside));
+    end_job(CONTAINER_OF(side_thread, struct job, side_thread));
 }
 
 /* A driver can wait for the exporting process, which may be stopped. */
 static void start_import(struct job *job)
 {
-    job->aside = (struct aside){perform_import, finish_import};
+    job->side_thread = (struct side_thread){perform_import, finish_import};
     job->status =
         REFUSE(&job->why, GEMMD_NO_MEMORY, "the daemon cannot start a thread for the import");
     session_begin_job(job->session);
-    aside_start(job->session->channel.poll.loop, &job->aside);
+    side_thread_start(job->session->channel.poll.loop, &job->side_thread);
 }
 
 gemmd_status handle_import_buffer(const struct message *message, struct reason *why)
@@ -187,7 +188,7 @@ gemmd_status handle_import_buffer(const struct message *message, struct reason *
     struct job *job;
 
     /* First, since a client asks with an empty handle whether it may import. */
-    TRY(foreign_check_allowed(message->session->may_import, why));
+    TRY(ipc_import_check_allowed(message->session->may_import, why));
     if (import->ipc_handle.len != sizeof(struct ipc_handle))
         return REFUSE(why, GEMMD_INVALID, "the IPC handle has %zu bytes but must have %zu",
                       import->ipc_handle.len, sizeof(struct ipc_handle));
@@ -221,12 +222,12 @@ gemmd_status answer_when_closed(const struct message *message, struct reason *wh
 
 static gemmd_status perform_transfer(struct job *job)
 {
-    detour_end(job->client, RING_TO_SOCKET);
+    tsan_acquire(job->client, RING_TO_SOCKET);
 
     gemmd_status status =
         job->writes ? buffer_write(job->buffer, job->offset, job->data, job->bytes, &job->why)
                     : buffer_read(job->buffer, job->offset, job->data, job->bytes, &job->why);
-    detour_begin(job->client, SOCKET_TO_RING);
+    tsan_release(job->client, SOCKET_TO_RING);
     return status;
 }
 

@@ -7,7 +7,7 @@
 #include "daemon/worker/session/session.h"
 
 /* The message, and what it points to. */
-struct account {
+struct storage {
     Gemmd__Explanation explanation;
     Gemmd__Candidate candidates[MAX_SOLUTIONS], *list[MAX_SOLUTIONS];
     struct problem_text problem;
@@ -67,32 +67,32 @@ static void describe_candidate(const struct catalogue *catalogue, const struct c
     candidate->streams_k = (cuts & CUT_STREAM_K) != 0;
 }
 
-static void explain(const struct plan *plan, struct account *account)
+static void explain(const struct plan *plan, struct storage *storage)
 {
-    Gemmd__Explanation *explanation = &account->explanation;
+    Gemmd__Explanation *explanation = &storage->explanation;
     struct problem_key key;
     struct ranking ranking;
     struct call call;
 
     call_imagine(&plan->problem, &call);
     key_of_call(&call, &key);
-    key_to_text(&key, &account->problem);
+    key_to_text(&key, &storage->problem);
     ranking_make(&plan->catalogue, &call, plan->follows_tuning ? &key : NULL, &ranking);
-    say_why(plan, &ranking, &account->why);
+    say_why(plan, &ranking, &storage->why);
     for (unsigned i = 0; i < ranking.count; i++)
         describe_candidate(&plan->catalogue, &call, &ranking.ranks[i],
-                           account->list[i] = &account->candidates[i]);
+                           storage->list[i] = &storage->candidates[i]);
     gemmd__explanation__init(explanation);
-    explanation->problem = account->problem.text;
-    explanation->candidates = account->list;
+    explanation->problem = storage->problem.text;
+    explanation->candidates = storage->list;
     explanation->n_candidates = ranking.count;
     explanation->basis = (char *)basis_name(ranking.advice.basis);
-    explanation->why = account->why.text;
+    explanation->why = storage->why.text;
 }
 
 gemmd_status handle_explain(const struct message *message, struct reason *why)
 {
-    static struct account account; /* only the loop comes here */
+    static struct storage storage; /* only the loop comes here */
     struct client *client = message->session->client;
     Gemmd__Reply reply = GEMMD__REPLY__INIT;
     struct object *plan = NULL;
@@ -103,11 +103,11 @@ gemmd_status handle_explain(const struct message *message, struct reason *why)
         client_get(client, &plan_class, message->request->explain->plan, &plan, why);
     pthread_mutex_unlock(&client->lock);
     TRY(status);
-    explain((struct plan *)plan, &account);
+    explain((struct plan *)plan, &storage);
     object_drop(plan);
     reply.id = message->request->id;
     reply.body_case = GEMMD__REPLY__BODY_EXPLANATION;
-    reply.explanation = &account.explanation;
+    reply.explanation = &storage.explanation;
     channel_send(&message->session->channel, &reply.base, NULL, 0);
     return GEMMD_OK;
 }

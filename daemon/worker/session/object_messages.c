@@ -91,7 +91,7 @@ gemmd_status handle_create_queue(const struct message *message, struct reason *w
     TRY(status);
     add_handle(session, create->handle, &queue->object);
     session->queue_count += !queue->is_spare;
-    engine_notice(queue);
+    engine_notify(queue);
 
     created.depth = QUEUE_DEPTH;
     created.ring_bytes = create->ring ? RING_BYTES : 0;
@@ -128,7 +128,7 @@ void take_earlier_submits(struct client *client, bool close_queues)
         if (close_queues)
             queue_close(queue);
         if (close_queues || queue->waiting_count > 0)
-            engine_notice(queue);
+            engine_notify(queue);
     }
 }
 
@@ -158,7 +158,7 @@ gemmd_status handle_release(const struct message *message, struct reason *why)
     struct object *object = client_remove(client, handle);
     if (object && object->class == &queue_class) {
         queue_close((struct queue *)object);
-        engine_notice((struct queue *)object);
+        engine_notify((struct queue *)object);
         message->session->queue_count -= !((struct queue *)object)->is_spare;
     }
     pthread_mutex_unlock(&client->lock);

@@ -15,134 +15,136 @@
 
 #define CHUNK_BYTES (UINT64_C(1) << 20)
 
-struct ferry {
+struct peer_copy {
     uint64_t id, bytes;
     bool is_sender;
     int pipe, memory_fd;
     gemmd_status status;
     struct reason why;
     char *chunk;
-    struct aside aside;
+    struct side_thread side_thread;
     struct payer owner;
-    struct account *account; /* the owner's, once the ferry is charged to it */
+    struct account *account; /* the owner's, once the copy is charged to it */
 };
 
 /* Its pipe and the memory's descriptor; its stack, that stack's guard, and the memory. */
-static const union charge ferry_charge = {.open_files = 2, .mappings = 3, .messages = CHUNK_BYTES};
+static const union charge peer_copy_charge = {
+    .open_files = 2, .mappings = 3, .messages = CHUNK_BYTES};
 
-static gemmd_status pass_chunk(struct ferry *ferry, uint64_t bytes)
+static gemmd_status pass_chunk(struct peer_copy *copy, uint64_t bytes)
 {
     for (uint64_t passed = 0; passed < bytes;) {
-        char *rest = ferry->chunk + passed;
-        ssize_t count = ferry->is_sender ? write(ferry->pipe, rest, bytes - passed)
-                                         : read(ferry->pipe, rest, bytes - passed);
+        char *rest = copy->chunk + passed;
+        ssize_t count = copy->is_sender ? write(copy->pipe, rest, bytes - passed)
+                                        : read(copy->pipe, rest, bytes - passed);
 
         if (count > 0)
             passed += (uint64_t)count;
         else if (count == 0 || errno != EINTR)
-            return REFUSE(&ferry->why, GEMMD_DEVICE_ERROR, "the other device's worker broke off");
+            return REFUSE(&copy->why, GEMMD_DEVICE_ERROR, "the other device's worker broke off");
     }
     return GEMMD_OK;
 }
 
-static gemmd_status pass_all(struct ferry *ferry, uint64_t address)
+static gemmd_status pass_all(struct peer_copy *copy, uint64_t address)
 {
     struct device *device = worker.device;
-    uint64_t chunk = (uintptr_t)ferry->chunk;
+    uint64_t chunk = (uintptr_t)copy->chunk;
 
-    for (uint64_t offset = 0; offset < ferry->bytes; offset += CHUNK_BYTES) {
-        uint64_t bytes = min_u64(CHUNK_BYTES, ferry->bytes - offset);
+    for (uint64_t offset = 0; offset < copy->bytes; offset += CHUNK_BYTES) {
+        uint64_t bytes = min_u64(CHUNK_BYTES, copy->bytes - offset);
 
-        if (ferry->is_sender)
-            TRY(device->ops->copy(device, chunk, address + offset, bytes, &ferry->why));
-        TRY(pass_chunk(ferry, bytes));
-        if (!ferry->is_sender)
-            TRY(device->ops->copy(device, address + offset, chunk, bytes, &ferry->why));
+        if (copy->is_sender)
+            TRY(device->ops->copy(device, chunk, address + offset, bytes, &copy->why));
+        TRY(pass_chunk(copy, bytes));
+        if (!copy->is_sender)
+            TRY(device->ops->copy(device, address + offset, chunk, bytes, &copy->why));
     }
     return GEMMD_OK;
 }
 
-static gemmd_status send_all(struct ferry *ferry)
+static gemmd_status send_all(struct peer_copy *copy)
 {
     struct mapping *mapping;
 
-    TRY(mapping_import(ferry->account, ferry->id, ferry->memory_fd, ferry->bytes, &mapping,
-                       &ferry->why));
+    TRY(mapping_import(copy->account, copy->id, copy->memory_fd, copy->bytes, &mapping,
+                       &copy->why));
 
-    gemmd_status status = pass_all(ferry, mapping->allocation.address);
+    gemmd_status status = pass_all(copy, mapping->allocation.address);
     mapping_drop(mapping);
     return status;
 }
 
 /* The descriptor alone keeps the memory until a client opens it. */
-static gemmd_status receive_all(struct ferry *ferry)
+static gemmd_status receive_all(struct peer_copy *copy)
 {
     struct allocation allocation;
 
-    TRY(mapping_allocate(ferry->owner, ferry->bytes, &allocation, &ferry->why));
-    ferry->memory_fd = allocation.fd;
+    TRY(mapping_allocate(copy->owner, copy->bytes, &allocation, &copy->why));
+    copy->memory_fd = allocation.fd;
 
-    gemmd_status status = pass_all(ferry, allocation.address);
+    gemmd_status status = pass_all(copy, allocation.address);
     worker.device->ops->free(worker.device, &allocation);
     return status;
 }
 
-static void cross(struct aside *aside)
+static void perform(struct side_thread *side_thread)
 {
-    struct ferry *ferry = CONTAINER_OF(aside, struct ferry, aside);
+    struct peer_copy *copy = CONTAINER_OF(side_thread, struct peer_copy, side_thread);
 
-    pthread_setname_np(pthread_self(), "ferry");
-    ferry->status = ferry->is_sender ? send_all(ferry) : receive_all(ferry);
+    pthread_setname_np(pthread_self(), "peer copy");
+    copy->status = copy->is_sender ? send_all(copy) : receive_all(copy);
 }
 
-static void report_landing(struct ferry *ferry)
+static void report_result(struct peer_copy *copy)
 {
-    Control__PeerCopyResult landing = CONTROL__PEER_COPY_RESULT__INIT;
-    Control__FromWorker news = CONTROL__FROM_WORKER__INIT;
-    bool has_landed = ferry->status == GEMMD_OK;
+    Control__PeerCopyResult result = CONTROL__PEER_COPY_RESULT__INIT;
+    Control__FromWorker to_supervisor = CONTROL__FROM_WORKER__INIT;
+    bool has_arrived = copy->status == GEMMD_OK;
 
-    landing.id = ferry->id;
-    landing.status = ferry->status;
-    if (!has_landed)
-        landing.reason = ferry->why.text;
-    news.body_case = CONTROL__FROM_WORKER__BODY_PEER_COPY_RESULT;
-    news.peer_copy_result = &landing;
-    worker_tell(&news, has_landed ? ferry->memory_fd : -1);
-    if (has_landed)
-        ferry->memory_fd = -1;
+    result.id = copy->id;
+    result.status = copy->status;
+    if (!has_arrived)
+        result.reason = copy->why.text;
+    to_supervisor.body_case = CONTROL__FROM_WORKER__BODY_PEER_COPY_RESULT;
+    to_supervisor.peer_copy_result = &result;
+    send_to_supervisor(&to_supervisor, has_arrived ? copy->memory_fd : -1);
+    if (has_arrived)
+        copy->memory_fd = -1;
 }
 
-static void conclude(struct ferry *ferry)
+static void conclude(struct peer_copy *copy)
 {
-    if (!ferry->is_sender && ferry->memory_fd >= 0)
-        mapping_stop_counting(ferry->owner, ferry->bytes);
-    if (ferry->account)
-        account_refund(ferry->account, &ferry_charge);
-    if (!ferry->is_sender)
-        report_landing(ferry);
-    else if (ferry->status != GEMMD_OK)
-        log_line(LEVEL_WARNING, "cannot send published buffer %" PRIu64 ": %s", ferry->id,
-                 ferry->why.text);
-    if (ferry->pipe >= 0)
-        close(ferry->pipe);
-    if (ferry->memory_fd >= 0)
-        close(ferry->memory_fd);
+    if (!copy->is_sender && copy->memory_fd >= 0)
+        mapping_stop_counting(copy->owner, copy->bytes);
+    if (copy->account)
+        account_refund(copy->account, &peer_copy_charge);
+    if (!copy->is_sender)
+        report_result(copy);
+    else if (copy->status != GEMMD_OK)
+        log_line(LEVEL_WARNING, "cannot send published buffer %" PRIu64 ": %s", copy->id,
+                 copy->why.text);
+    if (copy->pipe >= 0)
+        close(copy->pipe);
+    if (copy->memory_fd >= 0)
+        close(copy->memory_fd);
 }
 
-static void finish(struct aside *aside)
+static void finish(struct side_thread *side_thread)
 {
-    struct ferry *ferry = CONTAINER_OF(aside, struct ferry, aside);
+    struct peer_copy *copy = CONTAINER_OF(side_thread, struct peer_copy, side_thread);
 
-    conclude(ferry);
-    free(ferry);
+    conclude(copy);
+    free(copy);
 }
 
 /* NULL if there is no room for it, and then the plan has the reason. */
-static struct ferry *allocate(struct ferry *planned)
+static struct peer_copy *allocate(struct peer_copy *planned)
 {
     struct account *account = account_of(planned->owner.uid);
 
-    planned->status = account ? account_charge(account, &ferry_charge, &planned->why) : GEMMD_OK;
+    planned->status =
+        account ? account_charge(account, &peer_copy_charge, &planned->why) : GEMMD_OK;
     if (planned->status != GEMMD_OK)
         return NULL;
     planned->account = account;
@@ -151,30 +153,30 @@ static struct ferry *allocate(struct ferry *planned)
     return account && planned->pipe >= 0 ? malloc(sizeof *planned + CHUNK_BYTES) : NULL;
 }
 
-static void launch(uv_loop_t *loop, const Control__PeerCopy *order, bool is_sender, int pipe,
+static void launch(uv_loop_t *loop, const Control__PeerCopy *message, bool is_sender, int pipe,
                    int memory_fd)
 {
-    struct ferry planned = {order->id, order->bytes,
-                            is_sender, pipe,
-                            memory_fd, .owner = {order->uid, order->device_memory_is_auto}};
-    struct ferry *ferry = allocate(&planned);
+    struct peer_copy planned = {
+        message->id, message->bytes, is_sender,
+        pipe,        memory_fd,      .owner = {message->uid, message->device_memory_is_auto}};
+    struct peer_copy *copy = allocate(&planned);
 
-    if (!ferry) {
+    if (!copy) {
         conclude(&planned);
         return;
     }
-    *ferry = planned;
-    ferry->chunk = (char *)(ferry + 1);
-    ferry->aside = (struct aside){cross, finish};
-    aside_start(loop, &ferry->aside);
+    *copy = planned;
+    copy->chunk = (char *)(copy + 1);
+    copy->side_thread = (struct side_thread){perform, finish};
+    side_thread_start(loop, &copy->side_thread);
 }
 
-void ferry_send(uv_loop_t *loop, const Control__PeerCopy *order, int pipe, int memory_fd)
+void peer_copy_send(uv_loop_t *loop, const Control__PeerCopy *message, int pipe, int memory_fd)
 {
-    launch(loop, order, true, pipe, memory_fd);
+    launch(loop, message, true, pipe, memory_fd);
 }
 
-void ferry_receive(uv_loop_t *loop, const Control__PeerCopy *order, int pipe)
+void peer_copy_receive(uv_loop_t *loop, const Control__PeerCopy *message, int pipe)
 {
-    launch(loop, order, false, pipe, -1);
+    launch(loop, message, false, pipe, -1);
 }

@@ -8,9 +8,9 @@
 
 #include "control.pb-c.h"
 
-void ferry_send(uv_loop_t *loop, const Control__PeerCopy *order, int pipe, int memory_fd);
+void peer_copy_send(uv_loop_t *loop, const Control__PeerCopy *message, int pipe, int memory_fd);
 
 /* The supervisor is told of the outcome. */
-void ferry_receive(uv_loop_t *loop, const Control__PeerCopy *order, int pipe);
+void peer_copy_receive(uv_loop_t *loop, const Control__PeerCopy *message, int pipe);
 
 #endif

@@ -1,5 +1,6 @@
-/* The messages about published buffers. The supervisor keeps the names, so each becomes a petition
- * to it. It answers at once, and a client that must wait asks again, so no session is held long. */
+/* The messages about published buffers. The supervisor keeps the names, so each is sent on to it as
+ * a NameRequest. It answers at once, and a client that must wait asks again, so no session is held
+ * long. */
 #include "daemon/worker/session/publish_messages.h"
 
 #include <inttypes.h>
@@ -13,11 +14,11 @@
 #include "proto/publishing.h"
 
 /* Keeps sums of sizes from overflowing. */
-#define MOST_CHECKED_BYTES (UINT64_C(1) << 56)
+#define MAX_CHECKED_BYTES (UINT64_C(1) << 56)
 
 struct job {
     uv_work_t work;
-    struct list node; /* while it awaits its verdict */
+    struct list node; /* while it awaits its reply */
     struct session *session;
     struct client *client;
     Gemmd__Request__BodyCase kind;
@@ -96,36 +97,36 @@ static void end_job(struct job *job)
     free(job);
 }
 
-static void send_petition(struct job *job, const Gemmd__Request *request)
+static void send_name_request(struct job *job, const Gemmd__Request *request)
 {
-    Control__NameRequest petition = CONTROL__NAME_REQUEST__INIT;
-    Control__FromWorker news = CONTROL__FROM_WORKER__INIT;
+    Control__NameRequest name_request = CONTROL__NAME_REQUEST__INIT;
+    Control__FromWorker to_supervisor = CONTROL__FROM_WORKER__INIT;
 
-    petition.request = (Gemmd__Request *)request;
-    petition.client = job->client->identity.id;
-    petition.uid = job->client->identity.uid;
-    petition.gid = job->session->gid;
-    petition.groups = job->session->groups;
-    petition.n_groups = job->session->group_count;
-    petition.id = job->id;
-    petition.bytes = job->bytes;
-    news.body_case = CONTROL__FROM_WORKER__BODY_NAME_REQUEST;
-    news.name_request = &petition;
+    name_request.request = (Gemmd__Request *)request;
+    name_request.client = job->client->identity.id;
+    name_request.uid = job->client->identity.uid;
+    name_request.gid = job->session->gid;
+    name_request.groups = job->session->groups;
+    name_request.n_groups = job->session->group_count;
+    name_request.id = job->id;
+    name_request.bytes = job->bytes;
+    to_supervisor.body_case = CONTROL__FROM_WORKER__BODY_NAME_REQUEST;
+    to_supervisor.name_request = &name_request;
     list_append(&awaiting, &job->node);
-    worker_tell(&news, job->fd);
+    send_to_supervisor(&to_supervisor, job->fd);
     job->fd = -1;
 }
 
 static void report_closed(const struct client *client, uint64_t id)
 {
     Control__HandleClosed closed = CONTROL__HANDLE_CLOSED__INIT;
-    Control__FromWorker news = CONTROL__FROM_WORKER__INIT;
+    Control__FromWorker to_supervisor = CONTROL__FROM_WORKER__INIT;
 
     closed.client = client->identity.id;
     closed.id = id;
-    news.body_case = CONTROL__FROM_WORKER__BODY_HANDLE_CLOSED;
-    news.handle_closed = &closed;
-    worker_tell(&news, -1);
+    to_supervisor.body_case = CONTROL__FROM_WORKER__BODY_HANDLE_CLOSED;
+    to_supervisor.handle_closed = &closed;
+    send_to_supervisor(&to_supervisor, -1);
 }
 
 /* The handles that end with a session are not reported, since its client may come back for them. */
@@ -137,13 +138,13 @@ void report_release(const struct object *object)
         report_closed(buffer->client, buffer->mapping->id);
 }
 
-void report_departure(uint64_t client)
+void report_client_gone(uint64_t client)
 {
-    Control__FromWorker news = CONTROL__FROM_WORKER__INIT;
+    Control__FromWorker to_supervisor = CONTROL__FROM_WORKER__INIT;
 
-    news.body_case = CONTROL__FROM_WORKER__BODY_CLIENT_GONE;
-    news.client_gone = client;
-    worker_tell(&news, -1);
+    to_supervisor.body_case = CONTROL__FROM_WORKER__BODY_CLIENT_GONE;
+    to_supervisor.client_gone = client;
+    send_to_supervisor(&to_supervisor, -1);
 }
 
 static void perform_copy(uv_work_t *work)
@@ -153,9 +154,9 @@ static void perform_copy(uv_work_t *work)
     uint64_t from = source->data ? (uintptr_t)source->data : source->address;
     struct mapping *mapping;
 
-    detour_end(job->client, RING_TO_SOCKET);
+    tsan_acquire(job->client, RING_TO_SOCKET);
     job->status = mapping_of_copy(job->client, from, job->bytes, &mapping, &job->fd, &job->why);
-    detour_begin(job->client, SOCKET_TO_RING);
+    tsan_release(job->client, SOCKET_TO_RING);
     job->has_made_copy = job->status == GEMMD_OK;
     if (job->status == GEMMD_OK)
         job->status = buffer_of_mapping(job->client, mapping, job->bytes, &job->buffer, &job->why);
@@ -179,7 +180,7 @@ static void finish_copy(uv_work_t *work, int unused)
     publish.audience = job->audience;
     request.body_case = GEMMD__REQUEST__BODY_PUBLISH;
     request.publish = &publish;
-    send_petition(job, &request);
+    send_name_request(job, &request);
 }
 
 static gemmd_status get_buffer(struct client *client, uint64_t handle, struct object **object,
@@ -230,7 +231,7 @@ gemmd_status check_published_request(const Gemmd__Request *request, struct reaso
     case GEMMD__REQUEST__BODY_TAKE_LEASE:
         return GEMMD_OK;
     case GEMMD__REQUEST__BODY_CHECK_ROOM:
-        return request->check_room->bytes <= MOST_CHECKED_BYTES
+        return request->check_room->bytes <= MAX_CHECKED_BYTES
                    ? GEMMD_OK
                    : REFUSE(why, GEMMD_NO_MEMORY, "no device has so much memory");
     case GEMMD__REQUEST__BODY_NAME_PARTS:
@@ -283,11 +284,11 @@ gemmd_status handle_open(const struct message *message, struct reason *why)
     TRY(check_published_request(message->request, why));
     TRY(check_new_handle(message->session, open->handle, why));
     TRY(begin_job(message, open->handle, &job, why));
-    send_petition(job, message->request);
+    send_name_request(job, message->request);
     return GEMMD_OK;
 }
 
-gemmd_status handle_petition(const struct message *message, struct reason *why)
+gemmd_status handle_name_request(const struct message *message, struct reason *why)
 {
     struct job *job;
 
@@ -297,7 +298,7 @@ gemmd_status handle_petition(const struct message *message, struct reason *why)
     TRY(begin_job(message, 0, &job, why));
     if (job->kind == GEMMD__REQUEST__BODY_CHECK_ROOM)
         job->bytes = message->request->check_room->bytes;
-    send_petition(job, message->request);
+    send_name_request(job, message->request);
     return GEMMD_OK;
 }
 
@@ -344,19 +345,19 @@ static void finish_import(uv_work_t *work, int unused)
     end_job(job);
 }
 
-/* The supervisor answers every petition once, and in order. */
-void take_petition_verdict(const Control__ToWorker *order, int fd)
+/* The supervisor answers every name request once, and in order. */
+void handle_name_reply(const Control__ToWorker *from_supervisor, int fd)
 {
     struct job *job = CONTAINER_OF(list_take(&awaiting), struct job, node);
-    const Gemmd__Reply *verdict = order->name_reply;
+    const Gemmd__Reply *reply = from_supervisor->name_reply;
 
     job->fd = fd;
-    job->status = REFUSE(&job->why, (gemmd_status)verdict->status, "%s", verdict->reason);
-    if (verdict->body_case == GEMMD__REPLY__BODY_OPENED) {
-        job->id = verdict->opened->id;
-        job->bytes = verdict->opened->bytes;
-        job->placement = *order->placement;
-        COPY_TEXT(job->description, verdict->opened->description);
+    job->status = REFUSE(&job->why, (gemmd_status)reply->status, "%s", reply->reason);
+    if (reply->body_case == GEMMD__REPLY__BODY_OPENED) {
+        job->id = reply->opened->id;
+        job->bytes = reply->opened->bytes;
+        job->placement = *from_supervisor->placement;
+        COPY_TEXT(job->description, reply->opened->description);
         session_queue_work(job->session, &job->work, perform_import, finish_import);
     } else if (job->status == GEMMD_OK && job->kind == GEMMD__REQUEST__BODY_CHECK_ROOM) {
         /* The user's limits have allowed it, so the trial takes no more than they could keep. */

@@ -15,7 +15,7 @@
 #define UNCHARGED_FDS 2
 
 /* As many as libuv's pool has threads. */
-#define MOST_POOL_JOBS 4
+#define MAX_POOL_JOBS 4
 
 static struct list sessions = {&sessions, &sessions};
 static unsigned job_count;
@@ -39,20 +39,20 @@ static gemmd_status dispatch(struct session *session, const Gemmd__Request *requ
         [GEMMD__REQUEST__BODY_EXPLAIN] = handle_explain,
         [GEMMD__REQUEST__BODY_PUBLISH] = handle_publish,
         [GEMMD__REQUEST__BODY_OPEN] = handle_open,
-        [GEMMD__REQUEST__BODY_DROP_CLAIM] = handle_petition,
-        [GEMMD__REQUEST__BODY_UNPUBLISH] = handle_petition,
-        [GEMMD__REQUEST__BODY_TAKE_LEASE] = handle_petition,
-        [GEMMD__REQUEST__BODY_CHECK_ROOM] = handle_petition,
-        [GEMMD__REQUEST__BODY_NAME_PARTS] = handle_petition,
+        [GEMMD__REQUEST__BODY_DROP_CLAIM] = handle_name_request,
+        [GEMMD__REQUEST__BODY_UNPUBLISH] = handle_name_request,
+        [GEMMD__REQUEST__BODY_TAKE_LEASE] = handle_name_request,
+        [GEMMD__REQUEST__BODY_CHECK_ROOM] = handle_name_request,
+        [GEMMD__REQUEST__BODY_NAME_PARTS] = handle_name_request,
     };
-    unsigned kind = request->body_case, most_fds = kind == GEMMD__REQUEST__BODY_CREATE_BUFFER ||
-                                                   (kind == GEMMD__REQUEST__BODY_CREATE_QUEUE &&
-                                                    request->create_queue->restore);
+    unsigned kind = request->body_case, max_fds = kind == GEMMD__REQUEST__BODY_CREATE_BUFFER ||
+                                                  (kind == GEMMD__REQUEST__BODY_CREATE_QUEUE &&
+                                                   request->create_queue->restore);
     int spare = -1;
 
-    if (frame->fd_count > most_fds)
+    if (frame->fd_count > max_fds)
         return REFUSE(why, GEMMD_INVALID, "the message has %u descriptors but may have at most %u",
-                      frame->fd_count, most_fds);
+                      frame->fd_count, max_fds);
     if (frame->fds_lost)
         return REFUSE(why, GEMMD_NO_MEMORY, "the daemon had no room for the message's descriptor");
     /* A submit's mistakes are reported in the order of its queue. */
@@ -68,17 +68,17 @@ static gemmd_status dispatch(struct session *session, const Gemmd__Request *requ
     return status;
 }
 
-static void expel_if_offender(struct session *session)
+static void close_if_violator(struct session *session)
 {
     struct client *client = session->client;
 
     pthread_mutex_lock(&client->lock);
 
-    gemmd_status offence = client->offence;
-    struct reason why = client->offence_reason;
+    gemmd_status violation = client->violation;
+    struct reason why = client->violation_reason;
     pthread_mutex_unlock(&client->lock);
-    if (offence != GEMMD_OK)
-        reply_and_hang_up(&session->channel, offence, &why);
+    if (violation != GEMMD_OK)
+        reply_and_hang_up(&session->channel, violation, &why);
 }
 
 static void on_frame(struct channel *channel, struct frame *frame)
@@ -94,7 +94,7 @@ static void on_frame(struct channel *channel, struct frame *frame)
     if (status != GEMMD_OK)
         reply_status(channel, request->id, status, &why);
     gemmd__request__free_unpacked(request, NULL);
-    expel_if_offender(session);
+    close_if_violator(session);
 }
 
 static void free_session(struct session *session)
@@ -111,7 +111,7 @@ static void free_session(struct session *session)
         report_release(object);
         object_drop(object);
     }
-    report_departure(client->identity.id);
+    report_client_gone(client->identity.id);
     log_line(LEVEL_DEBUG, "client %" PRIu64 " has disconnected", client->identity.id);
     account_refund(client->user->account, &session->fds_charge);
     object_drop(&client->object);
@@ -132,22 +132,22 @@ static void on_closed(struct channel *channel)
         free_session(session);
 }
 
-static struct session *create_session(const Control__NewClient *adopt)
+static struct session *create_session(const Control__NewClient *new_client)
 {
     struct session *session = calloc(1, sizeof *session);
-    uint32_t *groups = calloc(adopt->n_groups + 1, sizeof *groups);
+    uint32_t *groups = calloc(new_client->n_groups + 1, sizeof *groups);
 
     if (!session || !groups) {
         free(session);
         free(groups);
         return NULL;
     }
-    for (size_t i = 0; i < adopt->n_groups; i++)
-        groups[i] = adopt->groups[i];
-    *session = (struct session){.gid = adopt->gid,
+    for (size_t i = 0; i < new_client->n_groups; i++)
+        groups[i] = new_client->groups[i];
+    *session = (struct session){.gid = new_client->gid,
                                 .groups = groups,
-                                .group_count = adopt->n_groups,
-                                .may_import = adopt->may_import};
+                                .group_count = new_client->n_groups,
+                                .may_import = new_client->may_import};
     return session;
 }
 
@@ -164,52 +164,54 @@ static gemmd_status charge_connection(struct session *session, struct reason *wh
     return channel_charge_to(&session->channel, client->user->uid, why);
 }
 
-static void answer_hello(struct session *session, const Control__NewClient *adopt,
+static void answer_hello(struct session *session, const Control__NewClient *new_client,
                          Gemmd__Device *device)
 {
     struct reason why;
     gemmd_status status = charge_connection(session, &why);
 
     if (status == GEMMD_OK) {
-        reply_welcome(&session->channel, adopt->hello_id, adopt->version, device);
+        reply_welcome(&session->channel, new_client->hello_id, new_client->version, device);
         return;
     }
-    reply_status(&session->channel, adopt->hello_id, status, &why);
+    reply_status(&session->channel, new_client->hello_id, status, &why);
     channel_close(&session->channel);
 }
 
-void session_open(uv_loop_t *loop, int socket, const Control__NewClient *adopt,
+void session_open(uv_loop_t *loop, int socket, const Control__NewClient *new_client,
                   Gemmd__Device *device)
 {
     static const struct channel_handlers handlers = {on_frame, reply_to_broken_frame, on_closed};
-    struct session *session = draining ? NULL : create_session(adopt);
-    struct user *user = session ? user_of_connection(adopt) : NULL;
+    struct session *session = draining ? NULL : create_session(new_client);
+    struct user *user = session ? user_of_connection(new_client) : NULL;
     struct client *client = user ? client_create(user) : NULL;
 
     if (!client || !channel_open(&session->channel, loop, socket, &handlers)) {
-        log_for_user(adopt->uid, LEVEL_WARNING, "cannot take on process %u", adopt->pid);
+        log_for_user(new_client->uid, LEVEL_WARNING, "cannot take on process %u", new_client->pid);
         object_drop((struct object *)client);
         free(session ? session->groups : NULL);
         free(session);
         close(socket);
         worker.counters->connections++;
-        report_departure(adopt->client);
+        report_client_gone(new_client->client);
         return;
     }
     session->client = client;
-    client->identity = (struct identity){adopt->client, adopt->pid, adopt->uid,
-                                         printable_name(adopt->name), monotonic_ns()};
-    client->check_interval = adopt->check_numerics;
-    client->share = (struct share){&user->share, adopt->weight ? adopt->weight : DEFAULT_WEIGHT,
-                                   adopt->is_urgent};
+    client->identity = (struct identity){new_client->client, new_client->pid, new_client->uid,
+                                         printable_name(new_client->name), monotonic_ns()};
+    client->check_interval = new_client->check_numerics;
+    client->share =
+        (struct share){&user->share, new_client->weight ? new_client->weight : DEFAULT_WEIGHT,
+                       new_client->is_urgent};
     client->session = session;
     list_append(&sessions, &session->node);
     /* In this order: until the second, the supervisor counts it as on its way. */
     worker.counters->clients++;
     worker.counters->connections++;
     log_line(LEVEL_DEBUG, "client %" PRIu64 " (process %u, \"%s\") of user %u has connected",
-             adopt->client, adopt->pid, quotable(client->identity.name).text, adopt->uid);
-    answer_hello(session, adopt, device);
+             new_client->client, new_client->pid, quotable(client->identity.name).text,
+             new_client->uid);
+    answer_hello(session, new_client, device);
 }
 
 void sessions_drain(void (*on_drained)(void))
@@ -234,10 +236,10 @@ void sessions_close(void)
         channel_close(&CONTAINER_OF(node, struct session, node)->channel);
 }
 
-void sessions_expel_offenders(void)
+void sessions_close_violators(void)
 {
     LIST_FOR_EACH(node, &sessions)
-        expel_if_offender(CONTAINER_OF(node, struct session, node));
+        close_if_violator(CONTAINER_OF(node, struct session, node));
 }
 
 void sessions_for_each_client(void (*visit)(struct client *, void *context), void *context)
@@ -293,7 +295,7 @@ void session_queue_work(struct session *session, uv_work_t *work, uv_work_cb per
     session->work = work;
     session->perform = perform;
     session->finish = finish;
-    if (user->pool_jobs < MOST_POOL_JOBS)
+    if (user->pool_jobs < MAX_POOL_JOBS)
         start_work(session);
     else
         list_append(&user->waiting_sessions, &session->waiting_node);

@@ -29,7 +29,7 @@ struct session {
 };
 
 /* Takes the socket, and welcomes the client to the device. */
-void session_open(uv_loop_t *loop, int socket, const Control__NewClient *adopt,
+void session_open(uv_loop_t *loop, int socket, const Control__NewClient *new_client,
                   Gemmd__Device *device);
 
 /* Stops taking requests; those that have been submitted still run. Calls back once no job is left,
@@ -37,7 +37,7 @@ void session_open(uv_loop_t *loop, int socket, const Control__NewClient *adopt,
 void sessions_drain(void (*on_drained)(void));
 void sessions_close(void);
 
-void sessions_expel_offenders(void);
+void sessions_close_violators(void);
 void sessions_for_each_client(void (*visit)(struct client *, void *context), void *context);
 
 /* While a job runs off the loop, the session's later messages wait. */
@@ -83,7 +83,7 @@ gemmd_status handle_open(const struct message *message, struct reason *why);
 
 /* These tell the supervisor what it needs to know of a handle's end, and of a session's. */
 void report_release(const struct object *object);
-void report_departure(uint64_t client);
+void report_client_gone(uint64_t client);
 
 /* buffer_messages.c */
 gemmd_status handle_create_buffer(const struct message *message, struct reason *why);

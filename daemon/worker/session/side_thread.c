@@ -4,30 +4,30 @@
 
 static void *run(void *context)
 {
-    struct aside *aside = context;
+    struct side_thread *side_thread = context;
 
-    aside->perform(aside);
-    uv_async_send(&aside->done);
+    side_thread->perform(side_thread);
+    uv_async_send(&side_thread->done);
     return NULL;
 }
 
 static void on_closed(uv_handle_t *done)
 {
-    struct aside *aside = CONTAINER_OF(done, struct aside, done);
+    struct side_thread *side_thread = CONTAINER_OF(done, struct side_thread, done);
 
-    aside->finish(aside);
+    side_thread->finish(side_thread);
 }
 
 static void on_done(uv_async_t *done)
 {
-    pthread_join(CONTAINER_OF(done, struct aside, done)->thread, NULL);
+    pthread_join(CONTAINER_OF(done, struct side_thread, done)->thread, NULL);
     uv_close((uv_handle_t *)done, on_closed);
 }
 
-void aside_start(uv_loop_t *loop, struct aside *aside)
+void side_thread_start(uv_loop_t *loop, struct side_thread *side_thread)
 {
-    if (uv_async_init(loop, &aside->done, on_done) != 0)
-        aside->finish(aside);
-    else if (pthread_create(&aside->thread, NULL, run, aside) != 0)
-        uv_close((uv_handle_t *)&aside->done, on_closed);
+    if (uv_async_init(loop, &side_thread->done, on_done) != 0)
+        side_thread->finish(side_thread);
+    else if (pthread_create(&side_thread->thread, NULL, run, side_thread) != 0)
+        uv_close((uv_handle_t *)&side_thread->done, on_closed);
 }

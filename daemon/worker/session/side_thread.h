@@ -6,14 +6,14 @@
 #include <pthread.h>
 #include <uv.h>
 
-struct aside {
-    void (*perform)(struct aside *aside); /* on its thread */
-    void (*finish)(struct aside *aside);  /* then on the loop; it may free the aside */
+struct side_thread {
+    void (*perform)(struct side_thread *side_thread); /* on its thread */
+    void (*finish)(struct side_thread *side_thread);  /* then on the loop; it may free the struct */
     pthread_t thread;
     uv_async_t done;
 };
 
 /* If there is no thread to be had, `finish` is called without `perform`, perhaps at once. */
-void aside_start(uv_loop_t *loop, struct aside *aside);
+void side_thread_start(uv_loop_t *loop, struct side_thread *side_thread);
 
 #endif

@@ -87,7 +87,7 @@ static void add_submit(struct queue *queue, const Gemmd__Request *message)
         request->why = why;
     }
     queue_add(queue, request, monotonic_ns());
-    engine_notice(queue);
+    engine_notify(queue);
 }
 
 /* The answer comes from the engine, when the request has finished. */

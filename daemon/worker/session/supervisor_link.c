@@ -2,16 +2,16 @@
 
 struct channel supervisor_link;
 
-void worker_tell(const Control__FromWorker *news, int fd)
+void send_to_supervisor(const Control__FromWorker *to_supervisor, int fd)
 {
-    channel_send(&supervisor_link, &news->base, &fd, fd >= 0);
+    channel_send(&supervisor_link, &to_supervisor->base, &fd, fd >= 0);
 }
 
-void worker_answer(Gemmd__Reply *reply)
+void send_admin_reply(Gemmd__Reply *reply)
 {
-    Control__FromWorker news = CONTROL__FROM_WORKER__INIT;
+    Control__FromWorker to_supervisor = CONTROL__FROM_WORKER__INIT;
 
-    news.body_case = CONTROL__FROM_WORKER__BODY_ADMIN_REPLY;
-    news.admin_reply = reply;
-    worker_tell(&news, -1);
+    to_supervisor.body_case = CONTROL__FROM_WORKER__BODY_ADMIN_REPLY;
+    to_supervisor.admin_reply = reply;
+    send_to_supervisor(&to_supervisor, -1);
 }

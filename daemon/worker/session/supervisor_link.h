@@ -8,9 +8,9 @@
 extern struct channel supervisor_link;
 
 /* Takes the descriptor, unless it is -1. */
-void worker_tell(const Control__FromWorker *news, int fd);
+void send_to_supervisor(const Control__FromWorker *to_supervisor, int fd);
 
 /* The supervisor passes it on to the administrator who asked. */
-void worker_answer(Gemmd__Reply *reply);
+void send_admin_reply(Gemmd__Reply *reply);
 
 #endif

@@ -1,17 +1,17 @@
-#include "daemon/tuning/admission.h"
+#include "daemon/tuning/self_test.h"
 
 #include <string.h>
 #include <unistd.h>
 
 #include "daemon/base/log.h"
-#include "daemon/device/feed.h"
+#include "daemon/device/step_sink.h"
 #include "daemon/tuning/results.h"
 #include "kernels/reference/probes.h"
 
 #define PROBE_BYTES ALLOCATION_GRAIN
 #define OPERAND_ALIGNMENT 256
 
-struct exam {
+struct self_test {
     struct device *device;
     const struct catalogue *catalogue;
     struct allocation memory;
@@ -39,17 +39,17 @@ static void switch_off(const struct catalogue *catalogue, unsigned index, const 
     log_line(LEVEL_WARNING, "switched off %s: %s", catalogue->solutions[index]->name, cause);
 }
 
-static gemmd_status put_image(const struct exam *exam, gemmd_role role, struct reason *why)
+static gemmd_status put_image(const struct self_test *test, gemmd_role role, struct reason *why)
 {
-    const struct image *image = &exam->examiner.sample.images[role];
+    const struct image *image = &test->examiner.sample.images[role];
 
-    return exam->device->ops->copy(exam->device, exam->addresses[role], (uintptr_t)image->before,
+    return test->device->ops->copy(test->device, test->addresses[role], (uintptr_t)image->before,
                                    image->bytes, why);
 }
 
-static gemmd_status place_sample(struct exam *exam, struct reason *why)
+static gemmd_status place_sample(struct self_test *test, struct reason *why)
 {
-    const struct sample *sample = &exam->examiner.sample;
+    const struct sample *sample = &test->examiner.sample;
     gemmd_problem problem = sample->recipe.problem;
     struct arguments arguments = {0};
     uint64_t used = 0;
@@ -59,81 +59,81 @@ static gemmd_status place_sample(struct exam *exam, struct reason *why)
 
         if (!image->before)
             continue;
-        exam->addresses[role] = exam->memory.address + used;
+        test->addresses[role] = test->memory.address + used;
         used += round_up(image->bytes, OPERAND_ALIGNMENT);
-        if (used > exam->memory.bytes)
+        if (used > test->memory.bytes)
             return REFUSE(why, GEMMD_LIMIT, "a check's operands outgrow their memory");
-        TRY(put_image(exam, role, why));
+        TRY(put_image(test, role, why));
         arguments.roles_given |= ROLE_BIT(role);
         arguments.bindings[role] =
-            (struct binding){exam->addresses[role], image->bytes, image->offset};
+            (struct binding){test->addresses[role], image->bytes, image->offset};
     }
     TRY(problem_check(&problem, why));
-    return call_bind(&problem, problem_expected_roles(&problem), &arguments, &exam->call, why);
+    return call_bind(&problem, problem_expected_roles(&problem), &arguments, &test->call, why);
 }
 
-/* No lane has work yet, so the first lends its workspace. */
-static gemmd_status run_and_fetch(struct exam *exam, const struct solution *solution,
+/* No stream slot has work yet, so the first lends its workspace. */
+static gemmd_status run_and_fetch(struct self_test *test, const struct solution *solution,
                                   struct reason *why)
 {
-    static struct feed feed;
-    struct device *device = exam->device;
-    gemmd_role role = examiner_output(&exam->examiner);
-    const struct image *output = &exam->examiner.sample.images[role];
+    static struct step_sink sink;
+    struct device *device = test->device;
+    gemmd_role role = examiner_output(&test->examiner);
+    const struct image *output = &test->examiner.sample.images[role];
     double ns;
 
-    TRY(put_image(exam, role, why));
+    TRY(put_image(test, role, why));
     TRY(device->ops->start_clock(device, why));
-    feed_begin(&feed, device, TRIAL_LANE);
-    solution->lower(solution, &exam->call, &device->targets[0], &feed.steps);
-    steps_drain(&feed.steps);
+    step_sink_begin(&sink, device, TRIAL_SLOT);
+    solution->lower(solution, &test->call, &device->targets[0], &sink.steps);
+    steps_drain(&sink.steps);
     TRY(device->ops->stop_clock(device, &ns, why));
-    if (feed.status != GEMMD_OK)
-        return REFUSE(why, feed.status, "%s", feed.why.text);
-    return device->ops->copy(device, (uintptr_t)output->after, exam->addresses[role], output->bytes,
+    if (sink.status != GEMMD_OK)
+        return REFUSE(why, sink.status, "%s", sink.why.text);
+    return device->ops->copy(device, (uintptr_t)output->after, test->addresses[role], output->bytes,
                              why);
 }
 
 /* It is off while it runs, so that after a fault the next worker goes without it. */
-static gemmd_status try_solution(struct exam *exam, unsigned index, struct reason *why)
+static gemmd_status try_solution(struct self_test *test, unsigned index, struct reason *why)
 {
-    const struct catalogue *catalogue = exam->catalogue;
+    const struct catalogue *catalogue = test->catalogue;
     const struct solution *solution = catalogue->solutions[index];
     struct reason fault;
 
-    exam->was_tried[index] = true;
+    test->was_tried[index] = true;
     catalogue->switched_off[index] = true;
-    if (run_and_fetch(exam, solution, &fault) == GEMMD_OK &&
-        examiner_passes(&exam->examiner, &fault)) {
+    if (run_and_fetch(test, solution, &fault) == GEMMD_OK &&
+        examiner_passes(&test->examiner, &fault)) {
         catalogue->switched_off[index] = false;
         return GEMMD_OK;
     }
     if (is_general(catalogue, index))
         return REFUSE(why, GEMMD_NO_DEVICE, "%s fails its check: %s", solution->name, fault.text);
     switch_off(catalogue, index, fault.text);
-    return exam->device->ops->check(exam->device, TRIAL_LANE, why);
+    return test->device->ops->check(test->device, TRIAL_SLOT, why);
 }
 
-static gemmd_status try_probe(struct exam *exam, unsigned probe, struct reason *why)
+static gemmd_status try_probe(struct self_test *test, unsigned probe, struct reason *why)
 {
     struct choice choice;
 
-    TRY(examiner_open(&exam->examiner, probe, why));
+    TRY(examiner_open(&test->examiner, probe, why));
 
-    gemmd_status status = place_sample(exam, why);
-    for (unsigned i = 0; status == GEMMD_OK && i < exam->catalogue->count; i++)
-        if (catalogue_price(exam->catalogue, i, &exam->call, &choice))
-            status = try_solution(exam, i, why);
-    examiner_close(&exam->examiner);
+    gemmd_status status = place_sample(test, why);
+    for (unsigned i = 0; status == GEMMD_OK && i < test->catalogue->count; i++)
+        if (catalogue_price(test->catalogue, i, &test->call, &choice))
+            status = try_solution(test, i, why);
+    examiner_close(&test->examiner);
     return status;
 }
 
-static gemmd_status switch_off_untried(const struct exam *exam, struct reason *why)
+static gemmd_status switch_off_untried(const struct self_test *test, struct reason *why)
 {
-    const struct catalogue *catalogue = exam->catalogue;
+    const struct catalogue *catalogue = test->catalogue;
 
     for (unsigned i = 0; i < catalogue->count; i++) {
-        if (exam->was_tried[i])
+        if (test->was_tried[i])
             continue;
         if (is_general(catalogue, i))
             return REFUSE(why, GEMMD_NO_DEVICE, "%s did not survive its check",
@@ -145,23 +145,23 @@ static gemmd_status switch_off_untried(const struct exam *exam, struct reason *w
     return GEMMD_OK;
 }
 
-gemmd_status admission_check(struct device *device, const struct catalogue *catalogue,
-                             struct reason *why)
+gemmd_status self_test_run(struct device *device, const struct catalogue *catalogue,
+                           struct reason *why)
 {
-    struct exam exam = {device, catalogue};
+    struct self_test test = {device, catalogue};
     gemmd_status status = GEMMD_OK;
 
     if (is_proven(device))
         return GEMMD_OK;
-    TRY(device->ops->allocate(device, PROBE_BYTES, &exam.memory, why));
-    close(exam.memory.fd);
+    TRY(device->ops->allocate(device, PROBE_BYTES, &test.memory, why));
+    close(test.memory.fd);
     for (unsigned probe = 0; status == GEMMD_OK && probe < probe_count(true); probe++)
-        status = try_probe(&exam, probe, why);
-    device->ops->free(device, &exam.memory);
-    return status == GEMMD_OK ? switch_off_untried(&exam, why) : status;
+        status = try_probe(&test, probe, why);
+    device->ops->free(device, &test.memory);
+    return status == GEMMD_OK ? switch_off_untried(&test, why) : status;
 }
 
-gemmd_status admission_switch_off(const struct catalogue *catalogue, const char *solution,
+gemmd_status self_test_switch_off(const struct catalogue *catalogue, const char *solution,
                                   const char *cause, struct reason *why)
 {
     for (unsigned i = 0; i < catalogue->count; i++) {

@@ -1,4 +1,4 @@
-#include "daemon/merging/bunch.h"
+#include "daemon/merging/pointer_batch.h"
 
 #include <string.h>
 
@@ -34,12 +34,12 @@ static bool lies_in_reach(const struct operand *first, const struct operand *own
     return distance % SCATTER_GRAIN == 0 && distance < FARTHEST_BYTES && same_tensor(first, &moved);
 }
 
-bool bunch_add(struct bunch *bunch, const struct call *call)
+bool pointer_batch_add(struct pointer_batch *batch, const struct call *call)
 {
-    const struct call *first = bunch->members[0];
+    const struct call *first = batch->members[0];
     uint64_t scattered = scattered_roles(first);
 
-    if (bunch->count == MOST_SCATTERED || call->problem.m != first->problem.m ||
+    if (batch->count == MOST_SCATTERED || call->problem.m != first->problem.m ||
         call->problem.n != first->problem.n || !computes_alike(first, call) ||
         scattered_roles(call) != scattered)
         return false;
@@ -48,48 +48,50 @@ bool bunch_add(struct bunch *bunch, const struct call *call)
                                                                         &call->operands[role]))
             return false;
     }
-    bunch->members[bunch->count++] = call;
+    batch->members[batch->count++] = call;
     return true;
 }
 
-bool bunch_begin(struct bunch *bunch, const struct call *first)
+bool pointer_batch_begin(struct pointer_batch *batch, const struct call *first)
 {
-    bunch->count = 0;
-    bunch->members[0] = first;
+    batch->count = 0;
+    batch->members[0] = first;
     FOR_EACH_ROLE_IN(role, first->roles & scattered_roles(first)) {
         if (type_bits(first->operands[role].tensor.type) < 8)
             return false;
     }
-    return call_has_alpha(first) && first->output_roles == ROLE(D) && bunch_add(bunch, first);
+    return call_has_alpha(first) && first->output_roles == ROLE(D) &&
+           pointer_batch_add(batch, first);
 }
 
-static void scatter_operand(const struct bunch *bunch, gemmd_role role, struct call *whole,
+static void scatter_operand(const struct pointer_batch *batch, gemmd_role role, struct call *whole,
                             uint32_t *places)
 {
     struct tensor *tensor = &whole->operands[role].tensor;
 
-    for (unsigned i = 0; i < bunch->count; i++)
+    for (unsigned i = 0; i < batch->count; i++)
         tensor->address =
-            min_u64(tensor->address, bunch->members[i]->operands[role].tensor.address);
-    for (unsigned i = 0; i < bunch->count; i++)
+            min_u64(tensor->address, batch->members[i]->operands[role].tensor.address);
+    for (unsigned i = 0; i < batch->count; i++)
         places[i] =
-            (uint32_t)((bunch->members[i]->operands[role].tensor.address - tensor->address) /
+            (uint32_t)((batch->members[i]->operands[role].tensor.address - tensor->address) /
                        SCATTER_GRAIN);
     tensor->batch_stride = SCATTER_GRAIN * 8 / type_bits(tensor->type);
 }
 
-void bunch_finish(const struct bunch *bunch, struct call *whole, struct scatter *scatter)
+void pointer_batch_finish(const struct pointer_batch *batch, struct call *whole,
+                          struct scatter *scatter)
 {
-    *whole = *bunch->members[0];
-    whole->problem.batch = bunch->count;
+    *whole = *batch->members[0];
+    whole->problem.batch = batch->count;
     whole->scatter = scatter;
     FOR_EACH_ROLE_IN(role, whole->roles) {
         if (!(operand_flags(&whole->problem, (gemmd_role)role) & UNBATCHED))
-            whole->operands[role].batch = bunch->count;
+            whole->operands[role].batch = batch->count;
     }
-    scatter_operand(bunch, GEMMD_ROLE_A, whole, scatter->a);
-    scatter_operand(bunch, GEMMD_ROLE_B, whole, scatter->b);
-    scatter_operand(bunch, GEMMD_ROLE_D, whole, scatter->d);
-    if (adds_to_d(bunch->members[0]))
+    scatter_operand(batch, GEMMD_ROLE_A, whole, scatter->a);
+    scatter_operand(batch, GEMMD_ROLE_B, whole, scatter->b);
+    scatter_operand(batch, GEMMD_ROLE_D, whole, scatter->d);
+    if (adds_to_d(batch->members[0]))
         whole->operands[GEMMD_ROLE_C].tensor = whole->operands[GEMMD_ROLE_D].tensor;
 }

@@ -1,0 +1,105 @@
+/* Copies that run beside a stream slot's kernels. The stream slots share one bus, so they also
+ * share one stream for each direction and the staging memory, which they take in turn from a fork
+ * to its join. */
+#include "daemon/device/gpu.h"
+
+gemmd_status gpu_create_copy_streams(struct gpu *gpu, uint64_t staging_bytes, struct reason *why)
+{
+    struct copy_streams *copy_streams = &gpu->copy_streams;
+
+    if (!staging_bytes)
+        return GEMMD_OK;
+    TRY(gpu_create_stream(&copy_streams->h2d, why));
+    TRY(gpu_create_stream(&copy_streams->d2h, why));
+    TRY(gpu_create_event(&copy_streams->handover, why));
+    TRY(gpu_create_event(&copy_streams->released, why));
+    for (unsigned i = 0; i < EVENT_COUNT; i++)
+        TRY(gpu_create_event(&copy_streams->events[i], why));
+    copy_streams->staging.bytes = round_up(staging_bytes, ALLOCATION_GRAIN);
+    return runtime_result(gpu_reserve(&copy_streams->staging), "reserve addresses for staging",
+                          why);
+}
+
+gemmd_status gpu_take_staging(struct device *device, struct reason *why)
+{
+    struct gpu *gpu = gpu_enter(device);
+    struct copy_streams *copy_streams = &gpu->copy_streams;
+
+    if (!copy_streams->has_staging_memory)
+        TRY(runtime_result(gpu_back(gpu, &copy_streams->staging), "allocate the staging_memory",
+                           why));
+    copy_streams->has_staging_memory = true;
+    return GEMMD_OK;
+}
+
+static void *stream_of(const struct gpu *gpu, unsigned slot, enum track track)
+{
+    if (track == TRACK_LANE)
+        return gpu->streams[slot];
+    return track == TRACK_UP ? gpu->copy_streams.h2d : gpu->copy_streams.d2h;
+}
+
+/* Copies down follow kernels, so only those up need to be held back. */
+static int fork_copy_streams(struct copy_streams *copy_streams, void *slot)
+{
+    int error = gpu_calls.event_await(slot, copy_streams->released, 0);
+
+    copy_streams->are_forked = true;
+    return error ? error : gpu_hand_over(copy_streams->handover, slot, copy_streams->h2d);
+}
+
+static int join_copy_streams(struct copy_streams *copy_streams, void *slot)
+{
+    int error;
+
+    if ((error = gpu_hand_over(copy_streams->handover, copy_streams->h2d, slot)) ||
+        (error = gpu_hand_over(copy_streams->handover, copy_streams->d2h, slot)) ||
+        (error = gpu_calls.event_record(copy_streams->released, slot)))
+        return error;
+    copy_streams->are_forked = false;
+    return GPU_SUCCESS;
+}
+
+static int transfer(const struct gpu *gpu, const struct transfer_args *args, void *stream)
+{
+    if (args->lines == 1)
+        return gpu->binding->copy(args->to, args->from, args->line_bytes, stream);
+    return gpu->binding->copy_lines(args, stream);
+}
+
+static int run_sync_step(struct gpu *gpu, unsigned slot, enum step_kind kind,
+                         const struct event_args *args)
+{
+    void *stream = stream_of(gpu, slot, args->track),
+         *event = gpu->copy_streams.events[args->event];
+
+    if (kind == STEP_FORK || kind == STEP_JOIN)
+        return (kind == STEP_FORK ? fork_copy_streams : join_copy_streams)(&gpu->copy_streams,
+                                                                           stream);
+    return kind == STEP_RECORD ? gpu_calls.event_record(event, stream)
+                               : gpu_calls.event_await(stream, event, 0);
+}
+
+gemmd_status gpu_run_staging_step(struct gpu *gpu, unsigned slot, const struct step *step,
+                                  struct reason *why)
+{
+    const struct transfer_args *args = (const struct transfer_args *)step->args;
+
+    if (step->kind == STEP_TRANSFER)
+        return runtime_result(transfer(gpu, args, stream_of(gpu, slot, args->track)), "copy", why);
+    return runtime_result(
+        run_sync_step(gpu, slot, step->kind, (const struct event_args *)step->args),
+        "order copies and kernels", why);
+}
+
+void gpu_abandon_copy_streams(struct gpu *gpu, unsigned slot)
+{
+    struct copy_streams *copy_streams = &gpu->copy_streams;
+
+    if (!copy_streams->are_forked ||
+        join_copy_streams(copy_streams, gpu->streams[slot]) == GPU_SUCCESS)
+        return;
+    for (enum track track = TRACK_LANE; track <= TRACK_DOWN; track++)
+        gpu_calls.stream_wait(stream_of(gpu, slot, track));
+    copy_streams->are_forked = false;
+}

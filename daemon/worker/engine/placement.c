@@ -1,0 +1,150 @@
+#include "daemon/worker/engine/placement.h"
+
+#include <math.h>
+
+#include "daemon/worker/client/state.h"
+#include "daemon/worker/engine/slot_table.h"
+
+/* A stream slot that holds this much work takes no more, beyond the request that follows. */
+#define MAX_QUEUED_NS 10e6
+
+#define LONG_SLOT 0
+#define BORROWING_NS 0.5 /* only so that any other empty stream slot comes first */
+
+/* The device counts as contended for this long after so many stream slots last had replays at once.
+ */
+#define CONTENDED_SLOTS 4
+#define CONTENDED_FOR_NS (5 * NS_PER_S)
+
+static unsigned home_counts[MAX_STREAM_SLOTS]; /* of the queues whose home each is */
+static int64_t contended_until_ns;
+
+bool slot_has_room(unsigned index)
+{
+    const struct stream_slot *slot = &slots[index];
+
+    return max_u64(slot->count, slot->step_count) < worker.device->slot_depth &&
+           (slot->count < 2 || slot->queued_ns < MAX_QUEUED_NS);
+}
+
+static bool keeps_its_slot(const struct queue *queue)
+{
+    return queue->schedule.in_flight || queue->schedule.head->graph;
+}
+
+bool placement_allows(unsigned slot, const struct queue *queue)
+{
+    return !keeps_its_slot(queue) || queue->schedule.slot == slot;
+}
+
+bool placement_has_room(const struct queue *queue)
+{
+    for (unsigned i = 0; i < worker.device->slot_count; i++)
+        if (placement_allows(i, queue) && slot_has_room(i))
+            return true;
+    return false;
+}
+
+/* A brief request is better off in an empty line than behind another's work. */
+static bool may_borrow_long_slot(const struct queue *queue, unsigned slot)
+{
+    return slot == LONG_SLOT && !slots[LONG_SLOT].count && !queue->schedule.head->is_transfer_bound;
+}
+
+unsigned placement_pick(const struct queue *queue, bool is_shared, bool wants_long_slot)
+{
+    unsigned best = queue->schedule.slot;
+    double min_ns = INFINITY;
+
+    for (unsigned i = 0; !keeps_its_slot(queue) && i < worker.device->slot_count; i++) {
+        double ns = slots[i].queued_ns + (double)slots[i].count;
+
+        if (is_shared && (i == LONG_SLOT) != wants_long_slot)
+            ns += may_borrow_long_slot(queue, i) ? BORROWING_NS : 2 * MAX_QUEUED_NS;
+        if (slot_has_room(i) && ns < min_ns) {
+            min_ns = ns;
+            best = i;
+        }
+    }
+    return best;
+}
+
+static unsigned least_used_home(void)
+{
+    unsigned best = worker.device->slot_count - 1;
+
+    for (unsigned i = best; i > LONG_SLOT; i--)
+        if (home_counts[i] < home_counts[best])
+            best = i;
+    return best;
+}
+
+unsigned placement_home_of(struct queue *queue)
+{
+    struct queue_schedule *schedule = &queue->schedule;
+
+    if (!schedule->has_home) {
+        schedule->has_home = true;
+        schedule->home_slot = least_used_home();
+        home_counts[schedule->home_slot]++;
+    }
+    return schedule->in_flight ? schedule->slot : schedule->home_slot;
+}
+
+void placement_forget(struct queue *queue)
+{
+    home_counts[queue->schedule.home_slot] -= queue->schedule.has_home;
+    queue->schedule.has_home =
+        false; /* a late notification can bring it back to be retired again */
+}
+
+bool slots_are_contended(void)
+{
+    return monotonic_ns() < contended_until_ns;
+}
+
+void slots_note_contention(int64_t now_ns)
+{
+    unsigned replaying = 0;
+
+    FOR_EACH_BUSY_SLOT(i)
+    replaying += oldest_of(&slots[i])->whole && oldest_of(&slots[i])->whole->sequence;
+    if (replaying >= CONTENDED_SLOTS)
+        contended_until_ns = now_ns + CONTENDED_FOR_NS;
+}
+
+static bool has_only_graphs(const struct stream_slot *slot)
+{
+    return slot->computing_ns > 0 && !slot->ungraphed_count;
+}
+
+/* Graphs that run side by side may each take as long as all would in turn. */
+double placement_backlog_ns(int64_t now_ns)
+{
+    double ns = 0, graph_slots = 0;
+
+    FOR_EACH_BUSY_SLOT(i)
+    graph_slots += has_only_graphs(&slots[i]);
+    FOR_EACH_BUSY_SLOT(i)
+    {
+        double elapsed_ns = (double)(now_ns - slots[i].moved_ns);
+
+        ns += fmax(
+            slots[i].computing_ns - elapsed_ns / (has_only_graphs(&slots[i]) ? graph_slots : 1), 0);
+    }
+    return ns;
+}
+
+double placement_short_backlog_ns(const struct queue *queue, int64_t now_ns)
+{
+    double ns = 0;
+
+    FOR_EACH_BUSY_SLOT(i)
+    {
+        double left_ns = fmax(slots[i].computing_ns - (double)(now_ns - slots[i].moved_ns), 0);
+        bool is_own = keeps_its_slot(queue) && queue->schedule.slot == i;
+
+        ns += is_own ? left_ns : fmin(left_ns, slots[i].ungraphed_ns);
+    }
+    return ns;
+}

@@ -1,0 +1,36 @@
+/* Which stream slot a request should take, and how long it would wait. Only the engine calls these.
+ */
+#ifndef DAEMON_PLACEMENT_H
+#define DAEMON_PLACEMENT_H
+
+#include "daemon/worker/requests/queue.h"
+
+bool slot_has_room(unsigned index);
+
+/* For a queue with a head. To keep its order it stays on one stream slot while it has work there,
+ * and also for a graph, which was recorded for that stream slot. */
+bool placement_has_room(const struct queue *queue);
+bool placement_allows(unsigned slot, const struct queue *queue);
+
+/* For a queue that there is room for. Those that go `wants_long_slot` share one stream slot, where
+ * they run in the order in which they were started, and the others keep clear of it unless it is
+ * empty. */
+unsigned placement_pick(const struct queue *queue, bool is_shared, bool wants_long_slot);
+
+/* Where a replay's short requests go. A graph is recorded for one stream slot, so each queue has a
+ * home, which as few others share as can be. It may still have work elsewhere to follow. */
+unsigned placement_home_of(struct queue *queue);
+void placement_forget(struct queue *queue);
+
+/* Whether several replays have lately been running side by side. */
+bool slots_are_contended(void);
+void slots_note_contention(int64_t now_ns);
+
+/* About how long the device will compute with what it has been given. */
+double placement_backlog_ns(int64_t now_ns);
+
+/* How much of that a queue's head waits for if it is short, or a graph. Other stream slots' graphs
+ * do not count, since their kernels are short too and leave room beside them. */
+double placement_short_backlog_ns(const struct queue *queue, int64_t now_ns);
+
+#endif

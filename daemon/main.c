@@ -10,7 +10,7 @@
 #include "proto/protocol.h"
 
 #define EXIT_USAGE 2
-#define CARRY_ON (-1)
+#define KEEP_RUNNING (-1)
 
 static const char usage[] =
     "Usage: gemmd [OPTION]...\n"
@@ -55,7 +55,7 @@ static int parse_options(int argc, char **argv, struct options *options)
         options->check_only |= option == 'k';
     }
     if (option == -1 && optind == argc)
-        return CARRY_ON;
+        return KEEP_RUNNING;
     if (option == -1)
         fprintf(stderr, "gemmd: unexpected argument '%s'\n", argv[optind]);
     fputs("Try 'gemmd --help'.\n", stderr);
@@ -74,7 +74,7 @@ int main(int argc, char **argv)
         return worker_main();
 
     int status = parse_options(argc, argv, &options);
-    if (status != CARRY_ON)
+    if (status != KEEP_RUNNING)
         return status;
     supervisor.source = options.source;
     if (config_load(&supervisor.config, &supervisor.source, &why) != GEMMD_OK) {

@@ -17,7 +17,7 @@
 
 /* Bounds on the worker's and the driver's memory for graphs. Past them, replays go without. */
 #define MAX_GRAPH_CACHE_BYTES (UINT64_C(80) << 20)
-#define MOST_GRAPH_STEPS 75000
+#define MAX_GRAPH_STEPS 75000
 
 struct account {
     struct account *next;
@@ -64,7 +64,7 @@ void accounts_set_capacities(uint64_t worker_memory_bytes)
                        .requests = ceil_div(worker_memory_bytes, 4),
                        .messages = ceil_div(worker_memory_bytes, 4),
                        .graph_cache = MAX_GRAPH_CACHE_BYTES,
-                       .graph_steps = MOST_GRAPH_STEPS};
+                       .graph_steps = MAX_GRAPH_STEPS};
 }
 
 uint64_t accounts_capacity(enum resource resource)
@@ -126,7 +126,7 @@ static gemmd_status check_increase(const struct account *account, enum resource 
     return GEMMD_OK;
 }
 
-static void book(struct account *account, const union charge *from, const union charge *to)
+static void apply_change(struct account *account, const union charge *from, const union charge *to)
 {
     for (enum resource resource = 0; resource < RESOURCE_COUNT; resource++) {
         account->used.of[resource] += to->of[resource] - from->of[resource];
@@ -135,8 +135,8 @@ static void book(struct account *account, const union charge *from, const union 
 }
 
 /* Returns the resource that stood in the way, or else RESOURCE_COUNT. */
-static enum resource try_to_book(struct account *account, const union charge *from,
-                                 const union charge *to, struct reason *why)
+static enum resource try_change(struct account *account, const union charge *from,
+                                const union charge *to, struct reason *why)
 {
     enum resource resource = 0;
 
@@ -147,7 +147,7 @@ static enum resource try_to_book(struct account *account, const union charge *fr
                 GEMMD_OK)
             break;
     if (resource == RESOURCE_COUNT)
-        book(account, from, to);
+        apply_change(account, from, to);
     pthread_mutex_unlock(&accounts.lock);
     return resource;
 }
@@ -161,7 +161,7 @@ gemmd_status account_adjust(struct account *account, union charge *held, const u
     if (memcmp(held->of, wanted->of, sizeof held->of) == 0)
         return GEMMD_OK;
 
-    enum resource lacking = try_to_book(account, held, wanted, why ? why : &unused);
+    enum resource lacking = try_change(account, held, wanted, why ? why : &unused);
     if (lacking == RESOURCE_COUNT) {
         *held = *wanted;
         return GEMMD_OK;
@@ -179,13 +179,13 @@ gemmd_status account_charge(struct account *account, const union charge *charge,
 void account_force(struct account *account, const union charge *charge)
 {
     pthread_mutex_lock(&accounts.lock);
-    book(account, &(union charge){.of = {0}}, charge);
+    apply_change(account, &(union charge){.of = {0}}, charge);
     pthread_mutex_unlock(&accounts.lock);
 }
 
 void account_refund(struct account *account, const union charge *charge)
 {
     pthread_mutex_lock(&accounts.lock);
-    book(account, charge, &(union charge){.of = {0}});
+    apply_change(account, charge, &(union charge){.of = {0}});
     pthread_mutex_unlock(&accounts.lock);
 }

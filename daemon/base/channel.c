@@ -11,12 +11,12 @@
 #define MAX_OUTGOING_BYTES (2u << 20)
 
 /* So that one talkative peer cannot hold the loop. */
-#define FRAMES_PER_TURN 16
+#define FRAMES_PER_WAKEUP 16
 
 /* So much costs no more than the connection itself, and lets a user at the limit be told so. */
 #define UNCHARGED_BYTES 4096
 
-struct parcel {
+struct queued_frame {
     struct list node;
     struct frame frame;
 };
@@ -39,18 +39,19 @@ static void update_interest(struct channel *channel)
     uv_poll_start(&channel->poll, events, on_event);
 }
 
-static size_t parcel_bytes(const struct parcel *parcel)
+static size_t queued_bytes(const struct queued_frame *queued)
 {
-    return sizeof *parcel + parcel->frame.body_bytes;
+    return sizeof *queued + queued->frame.body_bytes;
 }
 
-static void drop_first_parcel(struct channel *channel)
+static void drop_first_queued(struct channel *channel)
 {
-    struct parcel *parcel = CONTAINER_OF(list_take(&channel->outgoing), struct parcel, node);
+    struct queued_frame *queued =
+        CONTAINER_OF(list_take(&channel->outgoing), struct queued_frame, node);
 
-    channel->outgoing_bytes -= parcel_bytes(parcel);
-    frame_clear(&parcel->frame);
-    free(parcel);
+    channel->outgoing_bytes -= queued_bytes(queued);
+    frame_clear(&queued->frame);
+    free(queued);
 }
 
 static void flush(struct channel *channel)
@@ -58,20 +59,21 @@ static void flush(struct channel *channel)
     struct reason why;
 
     while (!channel->closing && !list_is_empty(&channel->outgoing)) {
-        struct parcel *parcel = CONTAINER_OF(channel->outgoing.next, struct parcel, node);
-        enum frame_progress progress = frame_send(channel->socket, &parcel->frame, &why);
+        struct queued_frame *queued =
+            CONTAINER_OF(channel->outgoing.next, struct queued_frame, node);
+        enum frame_progress progress = frame_send(channel->socket, &queued->frame, &why);
 
         if (progress == FRAME_PARTIAL)
             return;
         if (progress == FRAME_COMPLETE)
-            drop_first_parcel(channel);
+            drop_first_queued(channel);
         else
             channel_close(channel);
     }
 }
 
 /* A whole frame is let go as soon as it has been handled, so only a part of one is charged. */
-static gemmd_status settle_charge(struct channel *channel, struct reason *why)
+static gemmd_status update_charge(struct channel *channel, struct reason *why)
 {
     const struct frame *incoming = &channel->incoming;
     union charge wanted = {.open_files = 1, .messages = channel->outgoing_bytes};
@@ -90,7 +92,7 @@ static void receive(struct channel *channel)
 {
     struct reason why;
 
-    for (int i = 0; i < FRAMES_PER_TURN && wants_input(channel); i++) {
+    for (int i = 0; i < FRAMES_PER_WAKEUP && wants_input(channel); i++) {
         enum frame_progress progress = frame_receive(channel->socket, &channel->incoming, &why);
 
         if (progress == FRAME_PARTIAL)
@@ -113,7 +115,7 @@ static void on_event(uv_poll_t *poll, int status, int events)
     (void)events;
     flush(channel);
     receive(channel);
-    if (settle_charge(channel, &why) != GEMMD_OK) {
+    if (update_charge(channel, &why) != GEMMD_OK) {
         channel->handlers->on_broken(channel, &why);
         channel_close(channel);
     }
@@ -138,28 +140,28 @@ gemmd_status channel_charge_to(struct channel *channel, uint32_t uid, struct rea
     channel->account = account_of(uid);
     if (!channel->account)
         return REFUSE(why, GEMMD_NO_MEMORY, "the daemon has no memory for another user");
-    return settle_charge(channel, why);
+    return update_charge(channel, why);
 }
 
 void channel_send(struct channel *channel, const ProtobufCMessage *message, const int *fds,
                   unsigned fd_count)
 {
-    struct parcel *parcel = channel->closing ? NULL : malloc(sizeof *parcel);
+    struct queued_frame *queued = channel->closing ? NULL : malloc(sizeof *queued);
     struct reason why;
 
-    if (!parcel || !frame_pack(&parcel->frame, message)) {
+    if (!queued || !frame_pack(&queued->frame, message)) {
         for (unsigned i = 0; i < fd_count; i++)
             close(fds[i]);
-        free(parcel);
+        free(queued);
         channel_close(channel);
         return;
     }
     for (unsigned i = 0; i < fd_count; i++)
-        parcel->frame.fds[parcel->frame.fd_count++] = fds[i];
-    channel->outgoing_bytes += parcel_bytes(parcel);
-    list_append(&channel->outgoing, &parcel->node);
+        queued->frame.fds[queued->frame.fd_count++] = fds[i];
+    channel->outgoing_bytes += queued_bytes(queued);
+    list_append(&channel->outgoing, &queued->node);
     flush(channel);
-    if (settle_charge(channel, &why) != GEMMD_OK)
+    if (update_charge(channel, &why) != GEMMD_OK)
         channel_close(channel);
     update_interest(channel);
 }
@@ -183,7 +185,7 @@ static void on_poll_closed(uv_handle_t *handle)
     struct channel *channel = CONTAINER_OF(handle, struct channel, poll);
 
     while (!list_is_empty(&channel->outgoing))
-        drop_first_parcel(channel);
+        drop_first_queued(channel);
     frame_clear(&channel->incoming);
     if (channel->socket >= 0)
         close(channel->socket);

@@ -34,9 +34,9 @@ static inline void sum_up(_Atomic double *sum, double amount)
 
 static inline void histogram_add(struct histogram *histogram, uint64_t ns)
 {
-    uint64_t held = max_u64(ns, HISTOGRAM_STEPS);
-    uint64_t shift = (uint64_t)(__builtin_clzll(HISTOGRAM_STEPS) - __builtin_clzll(held));
-    uint64_t bucket = shift * HISTOGRAM_STEPS + (held >> shift) - HISTOGRAM_STEPS;
+    uint64_t clamped = max_u64(ns, HISTOGRAM_STEPS);
+    uint64_t shift = (uint64_t)(__builtin_clzll(HISTOGRAM_STEPS) - __builtin_clzll(clamped));
+    uint64_t bucket = shift * HISTOGRAM_STEPS + (clamped >> shift) - HISTOGRAM_STEPS;
 
     count_up(&histogram->counts[min_u64(bucket, HISTOGRAM_BUCKETS - 1)], 1);
 }
@@ -48,7 +48,7 @@ static inline uint64_t histogram_bound_ns(unsigned bucket)
 }
 
 /* The bound below which this share of the times lie, or 0 if there are none. */
-static inline uint64_t histogram_quantile_ns(const struct histogram *histogram, double share)
+static inline uint64_t histogram_quantile_ns(const struct histogram *histogram, double fraction)
 {
     uint64_t total = 0, seen = 0;
 
@@ -56,7 +56,7 @@ static inline uint64_t histogram_quantile_ns(const struct histogram *histogram, 
         total += histogram->counts[i];
     for (unsigned i = 0; total && i < HISTOGRAM_BUCKETS; i++) {
         seen += histogram->counts[i];
-        if ((double)seen >= share * (double)total)
+        if ((double)seen >= fraction * (double)total)
             return histogram_bound_ns(i);
     }
     return 0;

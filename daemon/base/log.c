@@ -13,10 +13,10 @@
 
 #include "proto/util.h"
 
-#define LONGEST_LINE 6144
+#define MAX_LINE_BYTES 6144
 
 /* More than the daemon has calls that log. Any beyond this would share the last one's limits. */
-#define MOST_FORMATS 128
+#define MAX_FORMATS 128
 
 /* Users whose numbers differ by a multiple of this share a limit. */
 #define USER_LIMITS 61
@@ -33,7 +33,7 @@ static const struct rate record_rate = {10000, NS_PER_S / 10};
 
 struct limit {
     int64_t due_ns; /* when the lines so far would have ended, had they come at the steady rate */
-    uint64_t left_out;
+    uint64_t suppressed;
 };
 
 /* Each format has limits of its own, so that a flood of one line hides no other. */
@@ -43,7 +43,7 @@ struct limits {
 };
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER; /* guards the next */
-static struct limits limits_by_format[MOST_FORMATS];
+static struct limits limits_by_format[MAX_FORMATS];
 
 #define AS_WORD(constant, name, priority) {LEVEL_##constant, name},
 static const struct word levels[] = {LOG_LEVEL_LIST(AS_WORD)};
@@ -85,7 +85,7 @@ static struct limits *limits_of(const char *format)
 {
     struct limits *limits = limits_by_format;
 
-    while (limits < limits_by_format + MOST_FORMATS - 1 && limits->format &&
+    while (limits < limits_by_format + MAX_FORMATS - 1 && limits->format &&
            limits->format != format)
         limits++;
     limits->format = format;
@@ -93,16 +93,16 @@ static struct limits *limits_of(const char *format)
 }
 
 /* Whether a line may be written. If so, it adds those that were not since the last to *left_out. */
-static bool limit_admits(struct limit *limit, struct rate rate, uint64_t *left_out)
+static bool limit_allows(struct limit *limit, struct rate rate, uint64_t *suppressed)
 {
     int64_t now_ns = monotonic_ns();
     int64_t due_ns = (limit->due_ns > now_ns ? limit->due_ns : now_ns) + rate.interval_ns;
 
     if (due_ns - now_ns > rate.burst * rate.interval_ns) {
-        limit->left_out++;
+        limit->suppressed++;
         return false;
     }
-    *left_out += limit->left_out;
+    *suppressed += limit->suppressed;
     *limit = (struct limit){due_ns};
     return true;
 }
@@ -114,16 +114,16 @@ struct line {
     const uint32_t *uid; /* NULL: no one user has caused it */
 };
 
-static bool may_write(const struct line *line, const char *format, uint64_t *left_out)
+static bool may_write(const struct line *line, const char *format, uint64_t *suppressed)
 {
     pthread_mutex_lock(&lock);
 
     struct limits *limits = limits_of(format);
     bool may = (!line->uid ||
-                limit_admits(&limits->users[*line->uid % USER_LIMITS], user_rate, left_out)) &&
-               limit_admits(&limits->all, line->rate, left_out);
+                limit_allows(&limits->users[*line->uid % USER_LIMITS], user_rate, suppressed)) &&
+               limit_allows(&limits->all, line->rate, suppressed);
     if (!may)
-        limits->all.left_out += *left_out;
+        limits->all.suppressed += *suppressed;
     pthread_mutex_unlock(&lock);
     return may;
 }
@@ -142,15 +142,15 @@ static void print_line(int priority, const char *kind, char *text)
 __attribute__((format(printf, 2, 0))) static void write_line(struct line line, const char *format,
                                                              va_list args)
 {
-    char text[LONGEST_LINE], note[96];
-    uint64_t left_out = 0;
+    char text[MAX_LINE_BYTES], note[96];
+    uint64_t suppressed = 0;
 
-    if (!may_write(&line, format, &left_out))
+    if (!may_write(&line, format, &suppressed))
         return;
     vsnprintf(text, sizeof text, format, args);
-    if (left_out) {
+    if (suppressed) {
         snprintf(note, sizeof note,
-                 "left out %" PRIu64 " like the next line, as they came too fast", left_out);
+                 "left out %" PRIu64 " like the next line, as they came too fast", suppressed);
         print_line(LOG_WARNING, levels[LEVEL_WARNING].name, note);
     }
     print_line(line.priority, line.kind, text);

@@ -29,11 +29,11 @@ static gemmd_status take_socket(int fd, int *socket, struct reason *why)
 static void drop_unknown(const char *name, int fd)
 {
     log_line(LEVEL_WARNING, "dropping the stored descriptor \"%s\"", name);
-    manager_discard(name);
+    systemd_remove_fd(name);
     close(fd);
 }
 
-gemmd_status manager_take_descriptors(int *socket, bool (*inherit)(const char *name, int fd),
+gemmd_status systemd_take_descriptors(int *socket, bool (*inherit)(const char *name, int fd),
                                       struct reason *why)
 {
     char **names = NULL;
@@ -57,34 +57,34 @@ gemmd_status manager_take_descriptors(int *socket, bool (*inherit)(const char *n
     return status;
 }
 
-bool manager_is_listening(void)
+bool systemd_is_present(void)
 {
     return getenv("NOTIFY_SOCKET") != NULL;
 }
 
-void manager_tell_ready(void)
+void systemd_notify_ready(void)
 {
     sd_notify(false, "READY=1");
 }
 
-void manager_tell_reloading(void)
+void systemd_notify_reloading(void)
 {
     sd_notifyf(false, "RELOADING=1\nMONOTONIC_USEC=%" PRId64, monotonic_ns() / NS_PER_US);
 }
 
-void manager_tell_stopping(void)
+void systemd_notify_stopping(void)
 {
     sd_notify(false, "STOPPING=1");
 }
 
-void manager_tell_alive(void)
+void systemd_notify_alive(void)
 {
-    if (manager_patience_ms() != UINT64_MAX)
+    if (systemd_watchdog_timeout_ms() != UINT64_MAX)
         sd_notify(false, "WATCHDOG=1");
 }
 
 /* A reason may quote a file, and a new line there would start another command. */
-void manager_tell_status(const char *text)
+void systemd_notify_status(const char *text)
 {
     struct reason line;
 
@@ -95,7 +95,7 @@ void manager_tell_status(const char *text)
     sd_notifyf(false, "STATUS=%s", line.text);
 }
 
-uint64_t manager_patience_ms(void)
+uint64_t systemd_watchdog_timeout_ms(void)
 {
     uint64_t us;
 
@@ -103,7 +103,7 @@ uint64_t manager_patience_ms(void)
 }
 
 /* A GPU's descriptor may report an error when polled, for which systemd would drop it. */
-bool manager_store(const char *name, int fd)
+bool systemd_store_fd(const char *name, int fd)
 {
     char message[96];
 
@@ -111,12 +111,12 @@ bool manager_store(const char *name, int fd)
     return sd_pid_notify_with_fds(0, false, message, &fd, 1) > 0;
 }
 
-bool manager_discard(const char *name)
+bool systemd_remove_fd(const char *name)
 {
     return sd_notifyf(false, "FDSTOREREMOVE=1\nFDNAME=%s", name) > 0;
 }
 
-uint64_t manager_store_capacity(void)
+uint64_t systemd_store_capacity(void)
 {
     const char *text = getenv("FDSTORE");
     uint64_t capacity = text ? strtoull(text, NULL, 10) : 0;

@@ -9,7 +9,7 @@
 #include "daemon/supervisor/supervisor.h"
 
 static const struct {
-    void (*take)(struct errand *errand);
+    void (*handle)(struct admin_request *pending);
     const char *action; /* that only an administrator may do; NULL: anyone may ask */
 } handlers[] = {
     [GEMMD__REQUEST__BODY_GET_REPORT] = {report_send},
@@ -18,46 +18,46 @@ static const struct {
     [GEMMD__REQUEST__BODY_TUNE] = {relay_to_device, "ask for tuning"},
     [GEMMD__REQUEST__BODY_SWITCH_OFF] = {relay_to_device, "switch off a solution"},
     [GEMMD__REQUEST__BODY_ADJUST] = {relay_adjustment, "see or change the diagnostics"},
-    [GEMMD__REQUEST__BODY_LIST_TUNING] = {registrar_take_errand, "list the tuning results"},
-    [GEMMD__REQUEST__BODY_PUT_TUNING] = {registrar_take_errand, "import tuning results"},
-    [GEMMD__REQUEST__BODY_FORGET_TUNING] = {registrar_take_errand, "remove tuning results"},
-    [GEMMD__REQUEST__BODY_RELOAD] = {reload_for_errand, "reload the config"},
+    [GEMMD__REQUEST__BODY_LIST_TUNING] = {updates_submit_request, "list the tuning results"},
+    [GEMMD__REQUEST__BODY_PUT_TUNING] = {updates_submit_request, "import tuning results"},
+    [GEMMD__REQUEST__BODY_FORGET_TUNING] = {updates_submit_request, "remove tuning results"},
+    [GEMMD__REQUEST__BODY_RELOAD] = {reload_for_admin, "reload the config"},
 };
 
 /* Problems are not counted by user, and their shapes tell much about another's model. */
-static void confine_to_user(Gemmd__GetActivity *wanted, uint32_t uid)
+static void restrict_to_user(Gemmd__GetActivity *wanted, uint32_t uid)
 {
     wanted->set_user_case = GEMMD__GET_ACTIVITY__SET_USER_USER;
     wanted->user = uid;
     wanted->most_problems = 0;
 }
 
-static gemmd_status start_errand(struct channel *channel, Gemmd__Request *request,
-                                 const struct credentials *who, struct reason *why)
+static gemmd_status dispatch(struct channel *channel, Gemmd__Request *request,
+                             const struct credentials *who, struct reason *why)
 {
     unsigned kind = request->body_case;
 
     TRY(refuse_unknown_fields(&request->base, why));
-    if (kind >= COUNT_OF(handlers) || !handlers[kind].take)
+    if (kind >= COUNT_OF(handlers) || !handlers[kind].handle)
         return REFUSE(why, GEMMD_INVALID, "the message is not one that an admin connection takes");
     if (handlers[kind].action)
         TRY(check_is_admin(&supervisor.config, who, handlers[kind].action, why));
     if (kind == GEMMD__REQUEST__BODY_GET_ACTIVITY && !is_admin(&supervisor.config, who))
-        confine_to_user(request->get_activity, who->uid);
+        restrict_to_user(request->get_activity, who->uid);
     if (kind == GEMMD__REQUEST__BODY_TUNE && supervisor.config.tuning == TUNING_OFF)
         return REFUSE(why, GEMMD_INVALID, "the daemon's config has \"tuning: off\"");
 
-    struct errand *errand = errand_create(channel, request, who);
-    if (!errand)
+    struct admin_request *pending = admin_request_create(channel, request, who);
+    if (!pending)
         return REFUSE(why, GEMMD_NO_MEMORY, "the daemon has no memory for the request");
-    handlers[kind].take(errand);
+    handlers[kind].handle(pending);
     return GEMMD_OK;
 }
 
-void admin_take(struct channel *channel, Gemmd__Request *request, const struct credentials *who)
+void admin_dispatch(struct channel *channel, Gemmd__Request *request, const struct credentials *who)
 {
     struct reason why;
-    gemmd_status status = start_errand(channel, request, who, &why);
+    gemmd_status status = dispatch(channel, request, who, &why);
 
     if (status == GEMMD_OK)
         return;

@@ -5,6 +5,7 @@
 #include "daemon/supervisor/clients/access.h"
 
 /* Takes a request that came on an admin connection, and sees that it is answered. */
-void admin_take(struct channel *channel, Gemmd__Request *request, const struct credentials *who);
+void admin_dispatch(struct channel *channel, Gemmd__Request *request,
+                    const struct credentials *who);
 
 #endif

@@ -19,16 +19,16 @@ enum stage {
     AWAITING_HELLO,
     AWAITING_DEVICE,
     AWAITING_PROOF,
-    ADMINISTERING
+    SERVING_ADMIN
 };
 
-struct visitor {
+struct connection {
     struct channel channel;
     uv_timer_t hello_timer;
     struct list node;
     enum stage stage;
-    Control__NewClient adopt;
-    struct seat *seat; /* NULL once a worker has the connection */
+    Control__NewClient new_client;
+    struct counted_connection *counted; /* NULL once a worker has the connection */
     bool wants_admin;
     char device[48];
     struct visibility visibility;
@@ -36,81 +36,87 @@ struct visitor {
     struct printable_name name;
 };
 
-static struct list visitors = {&visitors, &visitors};
+static struct list connections = {&connections, &connections};
 static uint64_t last_client_id;
 
-static void refuse_hello(struct visitor *visitor, gemmd_status status, const struct reason *why)
+static void refuse_hello(struct connection *connection, gemmd_status status,
+                         const struct reason *why)
 {
-    reply_status(&visitor->channel, visitor->adopt.hello_id, status, why);
-    channel_close(&visitor->channel);
+    reply_status(&connection->channel, connection->new_client.hello_id, status, why);
+    channel_close(&connection->channel);
 }
 
-static void admit_admin(struct visitor *visitor)
+static void admit_admin(struct connection *connection)
 {
     if (!supervisor.ready)
         return;
-    visitor->stage = ADMINISTERING;
-    reply_welcome(&visitor->channel, visitor->adopt.hello_id, visitor->adopt.version, NULL);
+    connection->stage = SERVING_ADMIN;
+    reply_welcome(&connection->channel, connection->new_client.hello_id,
+                  connection->new_client.version, NULL);
 }
 
-static void hand_over(struct visitor *visitor, struct post *post)
+static void hand_over(struct connection *connection, struct worker_slot *slot)
 {
-    seat_move(visitor->seat, post, visitor->adopt.client);
-    visitor->seat = NULL;
-    post_hand_over(post, channel_detach(&visitor->channel), &visitor->adopt);
+    connection_counts_hand_over(connection->counted, slot, connection->new_client.client);
+    connection->counted = NULL;
+    worker_slot_hand_over(slot, channel_detach(&connection->channel), &connection->new_client);
 }
 
-static void on_silence(uv_timer_t *timer)
+static void on_hello_timeout(uv_timer_t *timer)
 {
-    struct visitor *visitor = CONTAINER_OF(timer, struct visitor, hello_timer);
+    struct connection *connection = CONTAINER_OF(timer, struct connection, hello_timer);
     struct reason why;
 
     reason_set(&why, "no %s came within the hello_timeout of %" PRIu64 " ms",
-               visitor->stage == AWAITING_PROOF ? "proof" : "hello",
+               connection->stage == AWAITING_PROOF ? "proof" : "hello",
                supervisor.config.hello_timeout_ms);
-    reply_and_hang_up(&visitor->channel, GEMMD_PROTOCOL, &why);
+    reply_and_hang_up(&connection->channel, GEMMD_PROTOCOL, &why);
 }
 
-static void await_client(struct visitor *visitor, enum stage stage)
+static void await_client(struct connection *connection, enum stage stage)
 {
-    visitor->stage = stage;
-    uv_timer_start(&visitor->hello_timer, on_silence, supervisor.config.hello_timeout_ms, 0);
+    connection->stage = stage;
+    uv_timer_start(&connection->hello_timer, on_hello_timeout, supervisor.config.hello_timeout_ms,
+                   0);
 }
 
-static void ask_for_proof(struct visitor *visitor, const struct gpu_node *wanted)
+static void ask_for_proof(struct connection *connection, const struct gpu_node *wanted)
 {
-    await_client(visitor, AWAITING_PROOF);
-    gpu_proof_ask(&visitor->proof, wanted, &visitor->channel, visitor->adopt.hello_id);
+    await_client(connection, AWAITING_PROOF);
+    gpu_proof_ask(&connection->proof, wanted, &connection->channel,
+                  connection->new_client.hello_id);
 }
 
 /* Only a ready device's node is asked for, since opening an idle NVIDIA GPU starts the whole
  * adapter. The choice is made afresh after each answer, as the loads may have changed. */
-static void try_to_admit(struct visitor *visitor)
+static void try_to_admit(struct connection *connection)
 {
     struct reason why;
-    struct post *post;
+    struct worker_slot *slot;
 
-    if (visitor->stage != AWAITING_DEVICE || visitor->channel.closing || deposit_is_pending())
+    if (connection->stage != AWAITING_DEVICE || connection->channel.closing || restore_is_pending())
         return;
-    if (visitor->wants_admin) {
-        admit_admin(visitor);
+    if (connection->wants_admin) {
+        admit_admin(connection);
         return;
     }
 
-    struct gpu_proof *proof = &visitor->proof;
-    gemmd_status status = assign_device(visitor->device, &visitor->visibility, proof, &post, &why);
-    const struct gpu_node *missing = status == GEMMD_OK ? gpu_proof_missing(proof, post) : NULL;
+    struct gpu_proof *proof = &connection->proof;
+    gemmd_status status =
+        assign_device(connection->device, &connection->visibility, proof, &slot, &why);
+    const struct gpu_node *missing = status == GEMMD_OK ? gpu_proof_missing(proof, slot) : NULL;
 
     if (status == GEMMD_OK && !missing)
-        hand_over(visitor, post);
-    else if (missing || assignment_needs_closed_nodes(visitor->device, &visitor->visibility, proof))
-        ask_for_proof(visitor, missing);
+        hand_over(connection, slot);
+    else if (missing ||
+             assignment_needs_closed_nodes(connection->device, &connection->visibility, proof))
+        ask_for_proof(connection, missing);
     else if (status != GEMMD_PENDING)
-        refuse_hello(visitor, status, &why);
+        refuse_hello(connection, status, &why);
 }
 
-static gemmd_status take_hello(struct visitor *visitor, const Gemmd__Request *request,
-                               struct reason *why)
+static gemmd_status handle_hello(struct connection *connection, const Gemmd__Request *request,
+                                 struct reason *why)
 {
     if (request->body_case != GEMMD__REQUEST__BODY_HELLO)
         return REFUSE(why, GEMMD_PROTOCOL, "the first message must be a hello");
@@ -125,144 +131,147 @@ static gemmd_status take_hello(struct visitor *visitor, const Gemmd__Request *re
                       PROTOCOL_NEWEST_VERSION);
     if (hello->admin && *hello->device)
         return REFUSE(why, GEMMD_INVALID, "an admin connection names no device");
-    if (!hello->admin && is_admin(&supervisor.config, CREDENTIALS_OF(&visitor->adopt)))
-        TRY(seats_check_room(visitor->adopt.uid, visitor->seat, why));
-    visitor->adopt.version = (uint32_t)min_u64(hello->newest_version, PROTOCOL_NEWEST_VERSION);
-    visitor->name = printable_name(hello->name);
-    visitor->adopt.name = visitor->name.text;
-    visitor->adopt.check_numerics = hello->check_numerics;
-    visitor->adopt.client = hello->admin ? 0 : ++last_client_id;
-    visitor->adopt.may_import = may_import(&supervisor.config, CREDENTIALS_OF(&visitor->adopt));
-    visitor->proof.is_required =
-        must_prove_gpu_access(&supervisor.config, CREDENTIALS_OF(&visitor->adopt));
-    visitor->proof.uid = visitor->adopt.uid;
-    visitor->wants_admin = hello->admin;
-    COPY_TEXT(visitor->device, hello->device);
-    TRY(visibility_of_client(hello, &visitor->visibility, why));
-    grant_share(&supervisor.config.shares, &visitor->adopt);
-    limits_grant(&visitor->adopt);
+    if (!hello->admin && is_admin(&supervisor.config, CREDENTIALS_OF(&connection->new_client)))
+        TRY(connection_counts_check_room(connection->new_client.uid, connection->counted, why));
+    connection->new_client.version =
+        (uint32_t)min_u64(hello->newest_version, PROTOCOL_NEWEST_VERSION);
+    connection->name = printable_name(hello->name);
+    connection->new_client.name = connection->name.text;
+    connection->new_client.check_numerics = hello->check_numerics;
+    connection->new_client.client = hello->admin ? 0 : ++last_client_id;
+    connection->new_client.may_import =
+        may_import(&supervisor.config, CREDENTIALS_OF(&connection->new_client));
+    connection->proof.is_required =
+        must_prove_gpu_access(&supervisor.config, CREDENTIALS_OF(&connection->new_client));
+    connection->proof.uid = connection->new_client.uid;
+    connection->wants_admin = hello->admin;
+    COPY_TEXT(connection->device, hello->device);
+    TRY(visibility_of_client(hello, &connection->visibility, why));
+    assign_share(&supervisor.config.shares, &connection->new_client);
+    limits_fill_in(&connection->new_client);
     return GEMMD_OK;
 }
 
-static gemmd_status take_proof(struct visitor *visitor, const Gemmd__Request *request,
-                               const struct frame *frame, struct reason *why)
+static gemmd_status handle_proof(struct connection *connection, const Gemmd__Request *request,
+                                 const struct frame *frame, struct reason *why)
 {
     if (request->body_case != GEMMD__REQUEST__BODY_NODE_PROOF)
         return REFUSE(why, GEMMD_PROTOCOL, "a NodeQuery must be answered with a NodeProof");
     TRY(refuse_unknown_fields(&request->base, why));
-    return gpu_proof_take(&visitor->proof, request->node_proof, frame, why);
+    return gpu_proof_take(&connection->proof, request->node_proof, frame, why);
 }
 
-static void greet(struct visitor *visitor, const Gemmd__Request *request, const struct frame *frame)
+static void handle_handshake(struct connection *connection, const Gemmd__Request *request,
+                             const struct frame *frame)
 {
     struct reason why;
-    gemmd_status status = visitor->stage == AWAITING_HELLO
-                              ? take_hello(visitor, request, &why)
-                              : take_proof(visitor, request, frame, &why);
+    gemmd_status status = connection->stage == AWAITING_HELLO
+                              ? handle_hello(connection, request, &why)
+                              : handle_proof(connection, request, frame, &why);
 
-    uv_timer_stop(&visitor->hello_timer);
-    visitor->stage = AWAITING_DEVICE;
-    visitor->adopt.hello_id = request->id;
+    uv_timer_stop(&connection->hello_timer);
+    connection->stage = AWAITING_DEVICE;
+    connection->new_client.hello_id = request->id;
     if (status == GEMMD_OK)
-        try_to_admit(visitor);
+        try_to_admit(connection);
     else
-        refuse_hello(visitor, status, &why);
+        refuse_hello(connection, status, &why);
 }
 
 static void on_frame(struct channel *channel, struct frame *frame)
 {
-    struct visitor *visitor = CONTAINER_OF(channel, struct visitor, channel);
+    struct connection *connection = CONTAINER_OF(channel, struct connection, channel);
     Gemmd__Request *request = request_unpack(channel, frame);
     struct reason why;
 
     if (!request)
         return;
-    if (visitor->stage == ADMINISTERING) {
-        admin_take(channel, request, CREDENTIALS_OF(&visitor->adopt));
+    if (connection->stage == SERVING_ADMIN) {
+        admin_dispatch(channel, request, CREDENTIALS_OF(&connection->new_client));
         return;
     }
-    if (visitor->stage != AWAITING_DEVICE)
-        greet(visitor, request, frame);
+    if (connection->stage != AWAITING_DEVICE)
+        handle_handshake(connection, request, frame);
     else
         reply_and_hang_up(channel,
                           REFUSE(&why, GEMMD_PROTOCOL, "a client must wait for the welcome"), &why);
     gemmd__request__free_unpacked(request, NULL);
 }
 
-static void free_visitor(struct visitor *visitor)
+static void free_connection(struct connection *connection)
 {
-    visibility_clear(&visitor->visibility);
-    free(visitor->adopt.groups);
-    free(visitor);
+    visibility_clear(&connection->visibility);
+    free(connection->new_client.groups);
+    free(connection);
 }
 
 static void on_timer_closed(uv_handle_t *handle)
 {
-    free_visitor(CONTAINER_OF(handle, struct visitor, hello_timer));
+    free_connection(CONTAINER_OF(handle, struct connection, hello_timer));
 }
 
 static void on_closed(struct channel *channel)
 {
-    struct visitor *visitor = CONTAINER_OF(channel, struct visitor, channel);
+    struct connection *connection = CONTAINER_OF(channel, struct connection, channel);
 
-    list_remove(&visitor->node);
-    seat_free(visitor->seat);
-    errands_abandon(channel);
-    uv_close((uv_handle_t *)&visitor->hello_timer, on_timer_closed);
+    list_remove(&connection->node);
+    connection_counts_remove(connection->counted);
+    admin_requests_detach(channel);
+    uv_close((uv_handle_t *)&connection->hello_timer, on_timer_closed);
 }
 
 /* Before anything is read. An administrator must be able to see who has taken all their
  * connections, so theirs are counted only when the hello shows that they are for a device. */
-static gemmd_status let_in(struct visitor *visitor, struct reason *why)
+static gemmd_status accept_user(struct connection *connection, struct reason *why)
 {
-    const struct credentials *who = CREDENTIALS_OF(&visitor->adopt);
+    const struct credentials *who = CREDENTIALS_OF(&connection->new_client);
 
     TRY(check_may_connect(&supervisor.config, who, why));
     if (!is_admin(&supervisor.config, who)) {
-        TRY(seats_check_room(who->uid, NULL, why));
-        TRY(channel_charge_to(&visitor->channel, who->uid, why));
+        TRY(connection_counts_check_room(who->uid, NULL, why));
+        TRY(channel_charge_to(&connection->channel, who->uid, why));
     }
-    visitor->seat = seat_take(who->uid);
-    if (!visitor->seat)
+    connection->counted = connection_counts_add(who->uid);
+    if (!connection->counted)
         return REFUSE(why, GEMMD_NO_MEMORY, "the daemon has no memory for another connection");
     return GEMMD_OK;
 }
 
-void visitor_open(int socket)
+void connection_open(int socket)
 {
     static const struct channel_handlers handlers = {on_frame, reply_to_broken_frame, on_closed};
-    struct visitor *visitor = calloc(1, sizeof *visitor);
+    struct connection *connection = calloc(1, sizeof *connection);
     struct reason why;
 
-    if (!visitor) {
+    if (!connection) {
         close(socket);
         return;
     }
-    control__new_client__init(&visitor->adopt);
-    if (!read_credentials(socket, &visitor->adopt) ||
-        !channel_open(&visitor->channel, &supervisor.loop, socket, &handlers)) {
-        free_visitor(visitor);
+    control__new_client__init(&connection->new_client);
+    if (!read_credentials(socket, &connection->new_client) ||
+        !channel_open(&connection->channel, &supervisor.loop, socket, &handlers)) {
+        free_connection(connection);
         close(socket);
         return;
     }
-    list_append(&visitors, &visitor->node);
-    uv_timer_init(&supervisor.loop, &visitor->hello_timer);
+    list_append(&connections, &connection->node);
+    uv_timer_init(&supervisor.loop, &connection->hello_timer);
 
-    gemmd_status status = let_in(visitor, &why);
+    gemmd_status status = accept_user(connection, &why);
     if (status == GEMMD_OK)
-        await_client(visitor, AWAITING_HELLO);
+        await_client(connection, AWAITING_HELLO);
     else
-        reply_and_hang_up(&visitor->channel, status, &why);
+        reply_and_hang_up(&connection->channel, status, &why);
 }
 
-void visitors_retry(void)
+void connections_retry(void)
 {
-    LIST_FOR_EACH(node, &visitors)
-        try_to_admit(CONTAINER_OF(node, struct visitor, node));
+    LIST_FOR_EACH(node, &connections)
+        try_to_admit(CONTAINER_OF(node, struct connection, node));
 }
 
-void visitors_close(void)
+void connections_close(void)
 {
-    LIST_FOR_EACH(node, &visitors)
-        channel_close(&CONTAINER_OF(node, struct visitor, node)->channel);
+    LIST_FOR_EACH(node, &connections)
+        channel_close(&CONTAINER_OF(node, struct connection, node)->channel);
 }

@@ -4,11 +4,11 @@
 #define DAEMON_CONNECTION_H
 
 /* Takes the socket. */
-void visitor_open(int socket);
+void connection_open(int socket);
 
 /* Tries again for those whose device was not ready. */
-void visitors_retry(void);
+void connections_retry(void);
 
-void visitors_close(void);
+void connections_close(void);
 
 #endif

@@ -6,17 +6,18 @@
 #include "daemon/supervisor/workers/devices.h"
 
 /* For all but tuning, which takes as long as it takes. */
-#define ANSWER_TIMEOUT_MS 10000
+#define REPLY_TIMEOUT_MS 10000
 #define TIMEOUT_CHECK_MS 1000
 
-_Static_assert(MAX_POSTS <= 8 * sizeof((struct errand *)0)->awaited, "each post has a bit");
+_Static_assert(MAX_WORKER_SLOTS <= 8 * sizeof((struct admin_request *)0)->awaited,
+               "each post has a bit");
 
 static uv_timer_t timeout_timer;
 
-static bool flip_awaited(struct errand *errand, const struct post *post, bool from)
+static bool flip_awaited(struct admin_request *pending, const struct worker_slot *slot, bool from)
 {
-    size_t index = (size_t)(post - devices.posts);
-    uint64_t *word = &errand->awaited[index / 64], bit = UINT64_C(1) << index % 64;
+    size_t index = (size_t)(slot - devices.slots);
+    uint64_t *word = &pending->awaited[index / 64], bit = UINT64_C(1) << index % 64;
 
     if (((*word & bit) != 0) != from)
         return false;
@@ -24,42 +25,42 @@ static bool flip_awaited(struct errand *errand, const struct post *post, bool fr
     return true;
 }
 
-static bool awaits_any(const struct errand *errand)
+static bool awaits_any(const struct admin_request *pending)
 {
-    return errand->awaited[0] || errand->awaited[1] || errand->awaited[2];
+    return pending->awaited[0] || pending->awaited[1] || pending->awaited[2];
 }
 
 static void on_timeout_check(uv_timer_t *timer)
 {
     struct reason why;
 
-    reason_set(&why, "the device's worker has not answered in %d s", ANSWER_TIMEOUT_MS / 1000);
-    LIST_FOR_EACH(node, &errands) {
-        struct errand *errand = CONTAINER_OF(node, struct errand, node);
+    reason_set(&why, "the device's worker has not answered in %d s", REPLY_TIMEOUT_MS / 1000);
+    LIST_FOR_EACH(node, &admin_requests) {
+        struct admin_request *pending = CONTAINER_OF(node, struct admin_request, node);
 
-        if (errand->deadline_ms && errand->deadline_ms <= uv_now(timer->loop))
-            errand_fail(errand, GEMMD_NO_DEVICE, &why);
+        if (pending->deadline_ms && pending->deadline_ms <= uv_now(timer->loop))
+            admin_request_fail(pending, GEMMD_NO_DEVICE, &why);
     }
-    if (list_is_empty(&errands))
+    if (list_is_empty(&admin_requests))
         uv_timer_stop(timer);
 }
 
-static void set_deadline(struct errand *errand)
+static void set_deadline(struct admin_request *pending)
 {
     if (!timeout_timer.loop) {
         uv_timer_init(&supervisor.loop, &timeout_timer);
         uv_unref((uv_handle_t *)&timeout_timer);
     }
-    errand->deadline_ms = uv_now(&supervisor.loop) + ANSWER_TIMEOUT_MS;
+    pending->deadline_ms = uv_now(&supervisor.loop) + REPLY_TIMEOUT_MS;
     if (!uv_is_active((uv_handle_t *)&timeout_timer))
         uv_timer_start(&timeout_timer, on_timeout_check, TIMEOUT_CHECK_MS, TIMEOUT_CHECK_MS);
 }
 
-static void ask(struct post *post, struct errand *errand, Gemmd__Request request)
+static void forward(struct worker_slot *slot, struct admin_request *pending, Gemmd__Request request)
 {
-    request.id = errand->number;
-    flip_awaited(errand, post, false);
-    post_ask(post, &request);
+    request.id = pending->number;
+    flip_awaited(pending, slot, false);
+    worker_slot_send_admin_request(slot, &request);
 }
 
 static const char *device_named_in(const Gemmd__Request *request)
@@ -70,34 +71,34 @@ static const char *device_named_in(const Gemmd__Request *request)
                                                            : request->get_activity->device;
 }
 
-static void try_device(struct errand *errand)
+static void try_device(struct admin_request *pending)
 {
-    const Gemmd__Request *request = errand->request;
+    const Gemmd__Request *request = pending->request;
     struct reason why;
-    struct post *post;
-    gemmd_status status = devices_pick(device_named_in(request), &post, &why);
+    struct worker_slot *slot;
+    gemmd_status status = devices_pick(device_named_in(request), &slot, &why);
 
-    errand->awaits_device = status == GEMMD_PENDING;
+    pending->awaits_device = status == GEMMD_PENDING;
     if (status == GEMMD_OK)
-        ask(post, errand, *request);
+        forward(slot, pending, *request);
     else if (status != GEMMD_PENDING)
-        errand_fail(errand, status, &why);
+        admin_request_fail(pending, status, &why);
 }
 
-void relay_to_device(struct errand *errand)
+void relay_to_device(struct admin_request *pending)
 {
-    if (errand->request->body_case != GEMMD__REQUEST__BODY_TUNE)
-        set_deadline(errand);
-    try_device(errand);
+    if (pending->request->body_case != GEMMD__REQUEST__BODY_TUNE)
+        set_deadline(pending);
+    try_device(pending);
 }
 
 void relay_retry(void)
 {
-    LIST_FOR_EACH(node, &errands) {
-        struct errand *errand = CONTAINER_OF(node, struct errand, node);
+    LIST_FOR_EACH(node, &admin_requests) {
+        struct admin_request *pending = CONTAINER_OF(node, struct admin_request, node);
 
-        if (errand->awaits_device)
-            try_device(errand);
+        if (pending->awaits_device)
+            try_device(pending);
     }
 }
 
@@ -113,21 +114,21 @@ Gemmd__Diagnostics diagnostics_of(const struct config *config)
 }
 
 /* A change for all stands even if a worker has died, since the next starts with it. */
-static void conclude_adjustment(struct errand *errand)
+static void finish_adjustment(struct admin_request *pending)
 {
     Gemmd__Diagnostics diagnostics = diagnostics_of(&supervisor.config);
     Gemmd__Reply reply = GEMMD__REPLY__INIT;
-    uint64_t client = errand->request->adjust->client;
+    uint64_t client = pending->request->adjust->client;
     struct reason why;
 
     reply.body_case = GEMMD__REPLY__BODY_DIAGNOSTICS;
     reply.diagnostics = &diagnostics;
-    if (!client || errand->has_succeeded)
-        errand_reply(errand, &reply);
+    if (!client || pending->has_succeeded)
+        admin_request_reply(pending, &reply);
     else
-        errand_fail(errand,
-                    REFUSE(&why, GEMMD_BAD_HANDLE, "there is no client %ju", (uintmax_t)client),
-                    &why);
+        admin_request_fail(
+            pending, REFUSE(&why, GEMMD_BAD_HANDLE, "there is no client %ju", (uintmax_t)client),
+            &why);
 }
 
 static gemmd_status adjust_config(const Gemmd__Adjust *adjust, struct config *config,
@@ -152,7 +153,7 @@ static gemmd_status adjust_config(const Gemmd__Adjust *adjust, struct config *co
     return GEMMD_OK;
 }
 
-static Gemmd__Adjust every_setting(void)
+static Gemmd__Adjust current_settings(void)
 {
     Gemmd__Diagnostics now = diagnostics_of(&supervisor.config);
     Gemmd__Adjust adjust = GEMMD__ADJUST__INIT;
@@ -169,74 +170,75 @@ static Gemmd__Adjust every_setting(void)
 
 void relay_diagnostics(void)
 {
-    Gemmd__Adjust adjust = every_setting();
+    Gemmd__Adjust adjust = current_settings();
     Gemmd__Request request = GEMMD__REQUEST__INIT;
 
     log_set_level((enum log_level)supervisor.config.log_level);
     request.body_case = GEMMD__REQUEST__BODY_ADJUST;
     request.adjust = &adjust;
-    for (struct post *post = devices.posts; post < devices.posts + devices.count; post++)
-        if (post->worker)
-            post_ask(post, &request);
+    for (struct worker_slot *slot = devices.slots; slot < devices.slots + devices.count; slot++)
+        if (slot->worker)
+            worker_slot_send_admin_request(slot, &request);
 }
 
-void relay_adjustment(struct errand *errand)
+void relay_adjustment(struct admin_request *pending)
 {
-    Gemmd__Request request = *errand->request;
+    Gemmd__Request request = *pending->request;
     struct reason why;
     gemmd_status status = adjust_config(request.adjust, &supervisor.config, &why);
-    Gemmd__Adjust for_all = every_setting();
+    Gemmd__Adjust for_all = current_settings();
 
     if (status != GEMMD_OK) {
-        errand_fail(errand, status, &why);
+        admin_request_fail(pending, status, &why);
         return;
     }
     if (!request.adjust->client)
         request.adjust = &for_all;
-    set_deadline(errand);
-    for (struct post *post = devices.posts; post < devices.posts + devices.count; post++)
-        if (post->worker)
-            ask(post, errand, request);
-    if (!awaits_any(errand))
-        conclude_adjustment(errand);
+    set_deadline(pending);
+    for (struct worker_slot *slot = devices.slots; slot < devices.slots + devices.count; slot++)
+        if (slot->worker)
+            forward(slot, pending, request);
+    if (!awaits_any(pending))
+        finish_adjustment(pending);
 }
 
-static void take_answer(struct errand *errand, Gemmd__Reply *answer)
+static void handle_reply(struct admin_request *pending, Gemmd__Reply *reply)
 {
     struct reason why;
 
-    errand->has_succeeded |= answer->status == GEMMD_OK;
-    if (awaits_any(errand))
+    pending->has_succeeded |= reply->status == GEMMD_OK;
+    if (awaits_any(pending))
         return;
-    if (errand->request->body_case == GEMMD__REQUEST__BODY_ADJUST)
-        conclude_adjustment(errand);
-    else if (answer->status == GEMMD_OK)
-        errand_reply(errand, answer);
+    if (pending->request->body_case == GEMMD__REQUEST__BODY_ADJUST)
+        finish_adjustment(pending);
+    else if (reply->status == GEMMD_OK)
+        admin_request_reply(pending, reply);
     else
-        errand_fail(errand, REFUSE(&why, (gemmd_status)answer->status, "%s", answer->reason), &why);
+        admin_request_fail(pending, REFUSE(&why, (gemmd_status)reply->status, "%s", reply->reason),
+                           &why);
 }
 
-void relay_on_answer(struct post *post, Control__FromWorker *news)
+void relay_on_reply(struct worker_slot *slot, Control__FromWorker *message)
 {
-    struct errand *errand = errand_numbered(news->admin_reply->id);
+    struct admin_request *pending = admin_request_find(message->admin_reply->id);
 
-    if (errand && !flip_awaited(errand, post, true))
-        errand = NULL;
-    if (news->admin_reply->body_case == GEMMD__REPLY__BODY_TUNED)
-        registrar_take_result(post, news->admin_reply->tuned, errand);
-    else if (errand)
-        take_answer(errand, news->admin_reply);
-    control__from_worker__free_unpacked(news, NULL);
+    if (pending && !flip_awaited(pending, slot, true))
+        pending = NULL;
+    if (message->admin_reply->body_case == GEMMD__REPLY__BODY_TUNED)
+        updates_submit_result(slot, message->admin_reply->tuned, pending);
+    else if (pending)
+        handle_reply(pending, message->admin_reply);
+    control__from_worker__free_unpacked(message, NULL);
 }
 
-void relay_on_gone(struct post *post, gemmd_status status, const struct reason *why)
+void relay_on_gone(struct worker_slot *slot, gemmd_status status, const struct reason *why)
 {
-    Gemmd__Reply answer = {.status = status, .reason = (char *)why->text};
+    Gemmd__Reply reply = {.status = status, .reason = (char *)why->text};
 
-    LIST_FOR_EACH(node, &errands) {
-        struct errand *errand = CONTAINER_OF(node, struct errand, node);
+    LIST_FOR_EACH(node, &admin_requests) {
+        struct admin_request *pending = CONTAINER_OF(node, struct admin_request, node);
 
-        if (flip_awaited(errand, post, true))
-            take_answer(errand, &answer);
+        if (flip_awaited(pending, slot, true))
+            handle_reply(pending, &reply);
     }
 }

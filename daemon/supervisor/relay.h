@@ -6,10 +6,10 @@
 #include "daemon/supervisor/workers/worker_slot.h"
 
 /* To the device that a Tune or a GetActivity names, as soon as its worker is ready. */
-void relay_to_device(struct errand *errand);
+void relay_to_device(struct admin_request *pending);
 
 /* An Adjust, to every worker. */
-void relay_adjustment(struct errand *errand);
+void relay_adjustment(struct admin_request *pending);
 
 /* Puts the config's diagnostics in force, here and in every worker. */
 void relay_diagnostics(void);
@@ -18,10 +18,10 @@ void relay_diagnostics(void);
 void relay_retry(void);
 
 /* Frees the news. */
-void relay_on_answer(struct post *post, Control__FromWorker *news);
+void relay_on_reply(struct worker_slot *slot, Control__FromWorker *message);
 
 /* The worker will answer nothing more. */
-void relay_on_gone(struct post *post, gemmd_status status, const struct reason *why);
+void relay_on_gone(struct worker_slot *slot, gemmd_status status, const struct reason *why);
 
 /* The settings that a worker starts with. */
 Gemmd__Diagnostics diagnostics_of(const struct config *config);

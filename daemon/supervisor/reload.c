@@ -6,11 +6,11 @@
 #include "daemon/supervisor/supervisor.h"
 #include "daemon/supervisor/workers/watchdog.h"
 
-static struct reason trouble;
+static struct reason last_error;
 
 const char *reload_trouble(void)
 {
-    return trouble.text;
+    return last_error.text;
 }
 
 static void log_changes(const struct config_changes *changes)
@@ -46,17 +46,17 @@ gemmd_status reload_config(struct config_changes *changes, struct reason *why)
     bool is_running = supervisor.ready && !supervisor.stopping;
 
     if (is_running)
-        manager_tell_reloading();
+        systemd_notify_reloading();
 
     gemmd_status status = read_and_apply(changes, why);
-    trouble = status == GEMMD_OK ? (struct reason){""} : *why;
+    last_error = status == GEMMD_OK ? (struct reason){""} : *why;
     supervisor_show_status();
     if (is_running)
-        manager_tell_ready();
+        systemd_notify_ready();
     return status;
 }
 
-void reload_for_errand(struct errand *errand)
+void reload_for_admin(struct admin_request *pending)
 {
     Gemmd__Reloaded reloaded = GEMMD__RELOADED__INIT;
     Gemmd__Reply reply = GEMMD__REPLY__INIT;
@@ -65,7 +65,7 @@ void reload_for_errand(struct errand *errand)
     gemmd_status status = reload_config(&changes, &why);
 
     if (status != GEMMD_OK) {
-        errand_fail(errand, status, &why);
+        admin_request_fail(pending, status, &why);
         return;
     }
     reloaded.applied = (char **)changes.applied;
@@ -74,5 +74,5 @@ void reload_for_errand(struct errand *errand)
     reloaded.n_needs_restart = changes.deferred_count;
     reply.body_case = GEMMD__REPLY__BODY_RELOADED;
     reply.reloaded = &reloaded;
-    errand_reply(errand, &reply);
+    admin_request_reply(pending, &reply);
 }

@@ -8,7 +8,7 @@
 /* Logs the outcome. After a failure, every setting is as it was. */
 gemmd_status reload_config(struct config_changes *changes, struct reason *why);
 
-void reload_for_errand(struct errand *errand);
+void reload_for_admin(struct admin_request *pending);
 
 /* Why the last reload failed, or empty. */
 const char *reload_trouble(void);

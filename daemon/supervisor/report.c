@@ -15,7 +15,7 @@
 struct entry {
     Gemmd__DeviceReport report;
     Gemmd__Device device;
-    struct reason trouble;
+    struct reason error;
     Gemmd__Counter counters[MAX_COUNTERS], *counter_list[MAX_COUNTERS];
     size_t counter_count;
     Gemmd__Bucket buckets[HISTOGRAM_BUCKETS], *bucket_list[HISTOGRAM_BUCKETS];
@@ -41,9 +41,9 @@ static void add_latencies(struct entry *entry, const struct histogram *latencies
     }
 }
 
-static void add_counters(struct entry *entry, const struct post *post)
+static void add_counters(struct entry *entry, const struct worker_slot *slot)
 {
-#define ADD_SUM(name) add_counter(entry, #name, (double)post->counters->name);
+#define ADD_SUM(name) add_counter(entry, #name, (double)slot->counters->name);
 #define ADD_COUNTER(name, is_gauge) ADD_SUM(name)
     COUNTER_LIST(ADD_COUNTER)
     SUM_LIST(ADD_SUM)
@@ -52,58 +52,58 @@ static void add_counters(struct entry *entry, const struct post *post)
     entry->report.counters = entry->counter_list;
     entry->report.n_counters = entry->counter_count;
     entry->report.solutions = entry->counter_list + entry->counter_count;
-    entry->report.n_solutions = post->news ? post->news->start_result->n_solutions : 0;
+    entry->report.n_solutions = slot->message ? slot->message->start_result->n_solutions : 0;
     entry->report.switched_off = entry->switched_off;
     for (size_t i = 0; i < entry->report.n_solutions; i++) {
-        add_counter(entry, post->news->start_result->solutions[i],
-                    (double)post->counters->solution_runs[i]);
-        if (post->counters->switched_off[i])
+        add_counter(entry, slot->message->start_result->solutions[i],
+                    (double)slot->counters->solution_runs[i]);
+        if (slot->counters->switched_off[i])
             entry->switched_off[entry->report.n_switched_off++] =
-                post->news->start_result->solutions[i];
+                slot->message->start_result->solutions[i];
     }
-    add_latencies(entry, &post->counters->latencies);
+    add_latencies(entry, &slot->counters->latencies);
 }
 
-static void fill_entry(struct entry *entry, struct post *post, bool is_default)
+static void fill_entry(struct entry *entry, struct worker_slot *slot, bool is_default)
 {
     static const char *const states[] = {
-        [POST_STARTING] = "starting", [POST_READY] = "ready", [POST_FAILED] = "failed"};
-    const Gemmd__Device *known = post_model(post);
+        [SLOT_STARTING] = "starting", [SLOT_READY] = "ready", [SLOT_FAILED] = "failed"};
+    const Gemmd__Device *known = worker_slot_device(slot);
 
     gemmd__device__init(&entry->device);
     if (known)
         entry->device = *known;
-    entry->device.name = post->name;
-    entry->device.runtime = (char *)post->runtime;
+    entry->device.name = slot->name;
+    entry->device.runtime = (char *)slot->runtime;
     gemmd__device_report__init(&entry->report);
     entry->report.device = &entry->device;
-    entry->report.state = (char *)states[post->state];
-    entry->trouble = post_trouble(post);
-    entry->report.reason = entry->trouble.text;
-    entry->report.is_unhealthy = post_is_unhealthy(post);
+    entry->report.state = (char *)states[slot->state];
+    entry->error = worker_slot_error(slot);
+    entry->report.reason = entry->error.text;
+    entry->report.is_unhealthy = worker_slot_is_unhealthy(slot);
     entry->report.is_default = is_default;
-    entry->report.worker_pid = post->worker ? (uint32_t)child_pid(post->worker) : 0;
-    if (post->counters)
-        add_counters(entry, post);
+    entry->report.worker_pid = slot->worker ? (uint32_t)child_pid(slot->worker) : 0;
+    if (slot->counters)
+        add_counters(entry, slot);
 }
 
-void report_send(struct errand *errand)
+void report_send(struct admin_request *pending)
 {
     struct entry *entries = calloc(devices.count, sizeof *entries);
-    Gemmd__DeviceReport *list[MAX_POSTS];
+    Gemmd__DeviceReport *list[MAX_WORKER_SLOTS];
     char *absences[RUNTIME_COUNT];
     Gemmd__Report report = GEMMD__REPORT__INIT;
     Gemmd__Reply reply = GEMMD__REPLY__INIT;
-    struct post *default_post = NULL;
+    struct worker_slot *default_slot = NULL;
     struct reason why;
 
     if (!entries) {
-        errand_fail(errand, REFUSE(&why, GEMMD_NO_MEMORY, "no memory for a report"), &why);
+        admin_request_fail(pending, REFUSE(&why, GEMMD_NO_MEMORY, "no memory for a report"), &why);
         return;
     }
-    devices_pick("", &default_post, &why);
+    devices_pick("", &default_slot, &why);
     for (unsigned i = 0; i < devices.count; i++) {
-        fill_entry(&entries[i], &devices.posts[i], &devices.posts[i] == default_post);
+        fill_entry(&entries[i], &devices.slots[i], &devices.slots[i] == default_slot);
         list[i] = &entries[i].report;
     }
     report.uptime_ms = uv_now(&supervisor.loop) - supervisor.started_ms;
@@ -113,12 +113,12 @@ void report_send(struct errand *errand)
     for (unsigned i = 0; i < RUNTIME_COUNT; i++)
         if (*devices.absences[i].text)
             absences[report.n_absences++] = devices.absences[i].text;
-    if (is_admin(&supervisor.config, &errand->asker))
+    if (is_admin(&supervisor.config, &pending->requester))
         report.reload_trouble = (char *)reload_trouble();
-    report.store = (char *)store_path();
-    report.store_trouble = (char *)registrar_trouble();
+    report.store = (char *)tuning_store_path();
+    report.store_trouble = (char *)updates_save_error();
     reply.body_case = GEMMD__REPLY__BODY_REPORT;
     reply.report = &report;
-    errand_reply(errand, &reply);
+    admin_request_reply(pending, &reply);
     free(entries);
 }

@@ -4,6 +4,6 @@
 #include "daemon/supervisor/clients/admin_request.h"
 
 /* Answers a GetReport with every device's state and counters. */
-void report_send(struct errand *errand);
+void report_send(struct admin_request *pending);
 
 #endif

@@ -21,38 +21,39 @@ struct supervisor supervisor;
 
 static uv_timer_t stop_timer;
 
-static const char *condition_of(const struct post *post)
+static const char *condition_of(const struct worker_slot *slot)
 {
-    if (post->state == POST_FAILED)
+    if (slot->state == SLOT_FAILED)
         return "failed";
-    if (post_is_unhealthy(post))
+    if (worker_slot_is_unhealthy(slot))
         return "unhealthy";
-    return post->state == POST_READY ? "ready" : "starting";
+    return slot->state == SLOT_READY ? "ready" : "starting";
 }
 
 void supervisor_show_status(void)
 {
     struct reason status = {""};
 
-    for (const struct post *post = devices.posts; post < devices.posts + devices.count; post++)
-        reason_set(&status, "%s%s%s %s", status.text, *status.text ? ", " : "", post->name,
-                   condition_of(post));
+    for (const struct worker_slot *slot = devices.slots; slot < devices.slots + devices.count;
+         slot++)
+        reason_set(&status, "%s%s%s %s", status.text, *status.text ? ", " : "", slot->name,
+                   condition_of(slot));
     if (*reload_trouble())
         reason_set(&status, "%s; %s", status.text, reload_trouble());
-    manager_tell_status(status.text);
+    systemd_notify_status(status.text);
 }
 
 void supervisor_on_change(void)
 {
     if (devices.all_found)
-        deposit_restore();
+        restore_published_buffers();
     supervisor_show_status();
     if (!supervisor.ready && !supervisor.stopping && devices_are_settled()) {
         supervisor.ready = true;
         log_line(LEVEL_INFO, "ready on %s", listener_path());
-        manager_tell_ready();
+        systemd_notify_ready();
     }
-    visitors_retry();
+    connections_retry();
     relay_retry();
 }
 
@@ -71,10 +72,10 @@ static void on_stop_signal(uv_signal_t *watcher, int number)
     if (supervisor.stopping)
         return;
     supervisor.stopping = true;
-    manager_tell_stopping();
+    systemd_notify_stopping();
     log_line(LEVEL_INFO, "stopping");
     listener_close();
-    visitors_close();
+    connections_close();
     devices_stop();
     uv_timer_start(&stop_timer, on_stop_timeout, supervisor.config.stop_timeout_ms, 0);
 }
@@ -122,15 +123,15 @@ static gemmd_status start(struct reason *why)
     int inherited;
 
     raise_descriptor_limit();
-    TRY(manager_take_descriptors(&inherited, deposit_inherit, why));
+    TRY(systemd_take_descriptors(&inherited, restore_inherit_fd, why));
     TRY(state_dir_prepare(supervisor.config.state_dir, supervisor.state_dir, why));
     TRY(limits_open(why));
     if (uv_loop_init(&supervisor.loop) != 0)
         return REFUSE(why, GEMMD_NO_MEMORY, "cannot make an event loop");
     supervisor.started_ms = uv_now(&supervisor.loop);
     watch_signals();
-    TRY(listener_open(&supervisor.loop, &supervisor.config, inherited, visitor_open, why));
-    registrar_open();
+    TRY(listener_open(&supervisor.loop, &supervisor.config, inherited, connection_open, why));
+    updates_open();
     watchdog_start();
     devices_start();
     return GEMMD_OK;
@@ -146,9 +147,9 @@ int supervisor_main(void)
         return EXIT_FAILURE;
     }
     uv_run(&supervisor.loop, UV_RUN_DEFAULT);
-    registrar_close();
+    updates_close();
     for (unsigned i = 0; i < devices.count; i++)
-        if (devices.posts[i].stopped_badly)
+        if (devices.slots[i].stopped_badly)
             return EXIT_FAILURE;
     return EXIT_SUCCESS;
 }

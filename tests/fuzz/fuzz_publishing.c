@@ -14,26 +14,26 @@
 #include "tests/fuzz/fuzz.h"
 
 #define CONNECTIONS 4
-#define MOST_IDS 2048
+#define MAX_IDS 2048
 #define SOURCE_BYTES 4096
 
 static struct connection {
     uint64_t client;
     uint32_t uid;
     int lease;
-    unsigned handles[MOST_IDS];
-} connections[CONNECTIONS], *asker;
+    unsigned handles[MAX_IDS];
+} connections[CONNECTIONS], *requester;
 
 static uint64_t last_id, last_client;
-static gemmd_status last_verdict;
+static gemmd_status last_status;
 
 gemmd_status __wrap_draw_published_id(uint64_t *id, struct reason *why);
-void __wrap_child_send(struct child *child, const Control__ToWorker *order, int fd);
+void __wrap_child_send(struct child *child, const Control__ToWorker *message, int fd);
 
 gemmd_status __wrap_draw_published_id(uint64_t *id, struct reason *why)
 {
     *id = ++last_id;
-    return *id < MOST_IDS ? GEMMD_OK : REFUSE(why, GEMMD_NO_MEMORY, "no more IDs");
+    return *id < MAX_IDS ? GEMMD_OK : REFUSE(why, GEMMD_NO_MEMORY, "no more IDs");
 }
 
 static void check_opened(const Gemmd__Opened *opened, const Control__Placement *place)
@@ -41,81 +41,81 @@ static void check_opened(const Gemmd__Opened *opened, const Control__Placement *
     struct publication *publication = publication_numbered(opened->id);
 
     REQUIRE(publication && publication->state != PREPARING);
-    REQUIRE(publication->uid == asker->uid || publication->audience == GEMMD_FOR_EVERYONE);
+    REQUIRE(publication->uid == requester->uid || publication->audience == GEMMD_FOR_EVERYONE);
     REQUIRE(memory_of(publication)->uid == publication->uid);
     REQUIRE(place->offset <= place->memory_bytes &&
             opened->bytes <= place->memory_bytes - place->offset);
 }
 
 /* Takes the verdict, as the worker would. */
-void __wrap_child_send(struct child *child, const Control__ToWorker *order, int fd)
+void __wrap_child_send(struct child *child, const Control__ToWorker *message, int fd)
 {
     (void)child;
-    last_verdict = (gemmd_status)order->name_reply->status;
-    if (order->placement) {
-        check_opened(order->name_reply->opened, order->placement);
-        asker->handles[order->name_reply->opened->id]++;
+    last_status = (gemmd_status)message->name_reply->status;
+    if (message->placement) {
+        check_opened(message->name_reply->opened, message->placement);
+        requester->handles[message->name_reply->opened->id]++;
     }
-    if (!order->placement && last_verdict == GEMMD_OK && fd >= 0) {
-        if (asker->lease >= 0)
-            close(asker->lease);
-        asker->lease = fd;
+    if (!message->placement && last_status == GEMMD_OK && fd >= 0) {
+        if (requester->lease >= 0)
+            close(requester->lease);
+        requester->lease = fd;
     } else if (fd >= 0) {
         close(fd);
     }
 }
 
-static void tell(Control__FromWorker *news, int fd)
+static void tell(Control__FromWorker *message, int fd)
 {
-    petitions_take_news(devices.posts, news, &fd);
+    petitions_take_news(devices.slots, message, &fd);
     if (fd >= 0)
         close(fd);
 }
 
-static void send_petition(Gemmd__Request *request)
+static void send_name_request(Gemmd__Request *request)
 {
-    Control__NameRequest petition = CONTROL__NAME_REQUEST__INIT;
-    Control__FromWorker news = CONTROL__FROM_WORKER__INIT;
+    Control__NameRequest name_request = CONTROL__NAME_REQUEST__INIT;
+    Control__FromWorker message = CONTROL__FROM_WORKER__INIT;
     bool publishes = request->body_case == GEMMD__REQUEST__BODY_PUBLISH;
     struct reason why;
 
     if (check_published_request(request, &why) != GEMMD_OK ||
-        (publishes && draw_published_id(&petition.id, &why) != GEMMD_OK))
+        (publishes && draw_published_id(&name_request.id, &why) != GEMMD_OK))
         return;
-    petition.request = request;
-    petition.client = asker->client;
-    petition.uid = petition.gid = asker->uid;
-    petition.bytes = publishes ? SOURCE_BYTES : 0;
-    news.body_case = CONTROL__FROM_WORKER__BODY_NAME_REQUEST;
-    news.name_request = &petition;
-    tell(&news, publishes ? open("/dev/null", O_RDONLY | O_CLOEXEC) : -1);
-    if (publishes && last_verdict == GEMMD_OK)
-        asker->handles[petition.id]++;
+    name_request.request = request;
+    name_request.client = requester->client;
+    name_request.uid = name_request.gid = requester->uid;
+    name_request.bytes = publishes ? SOURCE_BYTES : 0;
+    message.body_case = CONTROL__FROM_WORKER__BODY_NAME_REQUEST;
+    message.name_request = &name_request;
+    tell(&message, publishes ? open("/dev/null", O_RDONLY | O_CLOEXEC) : -1);
+    if (publishes && last_status == GEMMD_OK)
+        requester->handles[name_request.id]++;
 }
 
 static void close_handle(uint64_t id)
 {
     Control__HandleClosed closed = CONTROL__HANDLE_CLOSED__INIT;
-    Control__FromWorker news = CONTROL__FROM_WORKER__INIT;
+    Control__FromWorker message = CONTROL__FROM_WORKER__INIT;
 
-    if (id >= MOST_IDS || !asker->handles[id])
+    if (id >= MAX_IDS || !requester->handles[id])
         return;
-    asker->handles[id]--;
-    closed.client = asker->client;
+    requester->handles[id]--;
+    closed.client = requester->client;
     closed.id = id;
-    news.body_case = CONTROL__FROM_WORKER__BODY_HANDLE_CLOSED;
-    news.handle_closed = &closed;
-    tell(&news, -1);
+    message.body_case = CONTROL__FROM_WORKER__BODY_HANDLE_CLOSED;
+    message.handle_closed = &closed;
+    tell(&message, -1);
 }
 
 /* It keeps its lease until it takes the next. */
 static void reconnect(struct connection *connection)
 {
-    Control__FromWorker news = CONTROL__FROM_WORKER__INIT;
+    Control__FromWorker message = CONTROL__FROM_WORKER__INIT;
 
-    news.body_case = CONTROL__FROM_WORKER__BODY_CLIENT_GONE;
-    news.client_gone = connection->client;
-    tell(&news, -1);
+    message.body_case = CONTROL__FROM_WORKER__BODY_CLIENT_GONE;
+    message.client_gone = connection->client;
+    tell(&message, -1);
     *connection = (struct connection){++last_client, connection->uid, connection->lease};
 }
 
@@ -126,15 +126,15 @@ static void take_step(Gemmd__Request *request)
         close_handle(request->release->handle);
         break;
     case GEMMD__REQUEST__BODY_HELLO:
-        reconnect(asker);
+        reconnect(requester);
         break;
     case GEMMD__REQUEST__BODY_RESUME:
-        publications_forget_worker(devices.posts);
+        publications_forget_worker(devices.slots);
         for (size_t i = 0; i < CONNECTIONS; i++)
             reconnect(&connections[i]);
         break;
     default:
-        send_petition(request);
+        send_name_request(request);
     }
     uv_run(&supervisor.loop, UV_RUN_NOWAIT);
 }
@@ -153,7 +153,7 @@ static void become_supervisor(void)
 
     if (devices.count)
         return;
-    devices.posts[devices.count++] = (struct post){"cpu", .counters = &counters};
+    devices.slots[devices.count++] = (struct worker_slot){"cpu", .counters = &counters};
     supervisor.config.connections_per_user = CONNECTIONS;
     REQUIRE(uv_loop_init(&supervisor.loop) == 0 && limits_open(&why) == GEMMD_OK);
     uv_check_init(&supervisor.loop, &alive);
@@ -185,7 +185,7 @@ static void check_all_ends(void)
         REQUIRE(last->state == KEPT && list_is_empty(&last->holds));
         publication_withdraw(last);
     }
-    REQUIRE(devices.posts->counters->published_bytes == 0);
+    REQUIRE(devices.slots->counters->published_bytes == 0);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
@@ -197,7 +197,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     for (size_t at = 0; at + 2 <= size && at + 2 + data[at + 1] <= size; at += 2 + data[at + 1]) {
         Gemmd__Request *request = gemmd__request__unpack(NULL, data[at + 1], data + at + 2);
 
-        asker = &connections[data[at] % CONNECTIONS];
+        requester = &connections[data[at] % CONNECTIONS];
         if (request) {
             take_step(request);
             gemmd__request__free_unpacked(request, NULL);

@@ -8,25 +8,26 @@
 _Static_assert(sizeof(gid_t) == sizeof(uint32_t), "the kernel fills the message's own array");
 
 /* They are those that the peer had when it connected, whatever has become of it since. */
-bool read_credentials(int socket, Control__NewClient *adopt)
+bool read_credentials(int socket, Control__NewClient *new_client)
 {
     struct ucred peer;
     socklen_t size = sizeof peer;
 
     if (getsockopt(socket, SOL_SOCKET, SO_PEERCRED, &peer, &size) != 0)
         return false;
-    adopt->pid = (uint32_t)peer.pid;
-    adopt->uid = peer.uid;
-    adopt->gid = peer.gid;
+    new_client->pid = (uint32_t)peer.pid;
+    new_client->uid = peer.uid;
+    new_client->gid = peer.gid;
 
     /* Asked with no room, it says how much it needs. Some sandboxes' kernels cannot say at all. */
     size = 0;
     if (getsockopt(socket, SOL_SOCKET, SO_PEERGROUPS, NULL, &size) == 0 || errno != ERANGE)
         return true;
-    adopt->groups = malloc(size);
-    if (!adopt->groups || getsockopt(socket, SOL_SOCKET, SO_PEERGROUPS, adopt->groups, &size) != 0)
+    new_client->groups = malloc(size);
+    if (!new_client->groups ||
+        getsockopt(socket, SOL_SOCKET, SO_PEERGROUPS, new_client->groups, &size) != 0)
         return false;
-    adopt->n_groups = size / sizeof(gid_t);
+    new_client->n_groups = size / sizeof(gid_t);
     return true;
 }
 
@@ -38,13 +39,13 @@ bool is_in_group(const struct credentials *who, uint64_t gid)
     return who->gid == gid;
 }
 
-static bool is_among(const struct accounts *accounts, const struct credentials *who)
+static bool is_among(const struct users_and_groups *set, const struct credentials *who)
 {
-    for (size_t i = 0; accounts->users.ids && i < accounts->users.count; i++)
-        if (accounts->users.ids[i] == who->uid)
+    for (size_t i = 0; set->users.ids && i < set->users.count; i++)
+        if (set->users.ids[i] == who->uid)
             return true;
-    for (size_t i = 0; accounts->groups.ids && i < accounts->groups.count; i++)
-        if (is_in_group(who, accounts->groups.ids[i]))
+    for (size_t i = 0; set->groups.ids && i < set->groups.count; i++)
+        if (is_in_group(who, set->groups.ids[i]))
             return true;
     return false;
 }
@@ -68,7 +69,7 @@ gemmd_status check_is_admin(const struct config *config, const struct credential
 gemmd_status check_may_connect(const struct config *config, const struct credentials *who,
                                struct reason *why)
 {
-    const struct accounts *allowed = &config->allowed;
+    const struct users_and_groups *allowed = &config->allowed;
 
     if ((!allowed->users.ids && !allowed->groups.ids) || is_among(allowed, who) ||
         is_admin(config, who))
@@ -96,12 +97,12 @@ static bool applies_to(const struct share_rule *rule, const struct credentials *
     return rule->is_for_group ? is_in_group(who, rule->id) : rule->id == who->uid;
 }
 
-void grant_share(const struct share_list *shares, Control__NewClient *adopt)
+void assign_share(const struct share_list *shares, Control__NewClient *new_client)
 {
     for (size_t i = 0; i < shares->count; i++) {
-        if (applies_to(&shares->rules[i], CREDENTIALS_OF(adopt))) {
-            adopt->weight = (uint32_t)shares->rules[i].weight;
-            adopt->is_urgent = shares->rules[i].is_urgent != 0;
+        if (applies_to(&shares->rules[i], CREDENTIALS_OF(new_client))) {
+            new_client->weight = (uint32_t)shares->rules[i].weight;
+            new_client->is_urgent = shares->rules[i].is_urgent != 0;
             return;
         }
     }

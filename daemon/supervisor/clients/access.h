@@ -17,7 +17,7 @@ struct credentials {
     (&(struct credentials){(message)->uid, (message)->gid, (message)->groups, (message)->n_groups})
 
 /* Sets the process, the user and the groups from the socket. The caller frees adopt->groups. */
-bool read_credentials(int socket, Control__NewClient *adopt);
+bool read_credentials(int socket, Control__NewClient *new_client);
 
 bool is_in_group(const struct credentials *who, uint64_t gid);
 
@@ -35,6 +35,6 @@ bool must_prove_gpu_access(const struct config *config, const struct credentials
 bool may_import(const struct config *config, const struct credentials *who);
 
 /* Sets the weight and the class from the first rule that names the user or one of their groups. */
-void grant_share(const struct share_list *shares, Control__NewClient *adopt);
+void assign_share(const struct share_list *shares, Control__NewClient *new_client);
 
 #endif

@@ -4,64 +4,65 @@
 
 #include "daemon/base/reply.h"
 
-struct list errands = {&errands, &errands};
+struct list admin_requests = {&admin_requests, &admin_requests};
 
-struct errand *errand_create(struct channel *channel, Gemmd__Request *request,
-                             const struct credentials *asker)
+struct admin_request *admin_request_create(struct channel *channel, Gemmd__Request *request,
+                                           const struct credentials *requester)
 {
     static uint64_t last_number;
-    struct errand *errand = calloc(1, sizeof *errand);
+    struct admin_request *pending = calloc(1, sizeof *pending);
 
-    if (!errand)
+    if (!pending)
         return NULL;
-    errand->number = ++last_number;
-    errand->request = request;
-    errand->channel = channel;
-    errand->asker = *asker;
-    list_append(&errands, &errand->node);
+    pending->number = ++last_number;
+    pending->request = request;
+    pending->channel = channel;
+    pending->requester = *requester;
+    list_append(&admin_requests, &pending->node);
     channel_set_paused(channel, true);
-    return errand;
+    return pending;
 }
 
-struct errand *errand_numbered(uint64_t number)
+struct admin_request *admin_request_find(uint64_t number)
 {
-    LIST_FOR_EACH(node, &errands) {
-        if (CONTAINER_OF(node, struct errand, node)->number == number)
-            return CONTAINER_OF(node, struct errand, node);
+    LIST_FOR_EACH(node, &admin_requests) {
+        if (CONTAINER_OF(node, struct admin_request, node)->number == number)
+            return CONTAINER_OF(node, struct admin_request, node);
     }
     return NULL;
 }
 
-static void end(struct errand *errand)
+static void end(struct admin_request *pending)
 {
-    if (errand->channel)
-        channel_set_paused(errand->channel, false);
-    list_remove(&errand->node);
-    gemmd__request__free_unpacked(errand->request, NULL);
-    free(errand);
+    if (pending->channel)
+        channel_set_paused(pending->channel, false);
+    list_remove(&pending->node);
+    gemmd__request__free_unpacked(pending->request, NULL);
+    free(pending);
 }
 
-void errand_reply(struct errand *errand, Gemmd__Reply *reply)
+void admin_request_reply(struct admin_request *pending, Gemmd__Reply *reply)
 {
-    reply->id = errand->request->id;
-    if (errand->channel)
-        channel_send(errand->channel, &reply->base, NULL, 0);
-    end(errand);
+    reply->id = pending->request->id;
+    if (pending->channel)
+        channel_send(pending->channel, &reply->base, NULL, 0);
+    end(pending);
 }
 
-void errand_fail(struct errand *errand, gemmd_status status, const struct reason *why)
+void admin_request_fail(struct admin_request *pending, gemmd_status status,
+                        const struct reason *why)
 {
-    if (errand->channel)
-        reply_status(errand->channel, errand->request->id, status, why);
-    end(errand);
+    if (pending->channel)
+        reply_status(pending->channel, pending->request->id, status, why);
+    end(pending);
 }
 
-void errands_abandon(const struct channel *channel)
+void admin_requests_detach(const struct channel *channel)
 {
-    LIST_FOR_EACH(node, &errands) {
-        struct errand *errand = CONTAINER_OF(node, struct errand, node);
+    LIST_FOR_EACH(node, &admin_requests) {
+        struct admin_request *pending = CONTAINER_OF(node, struct admin_request, node);
 
-        if (errand->channel == channel)
-            errand->channel = NULL;
+        if (pending->channel == channel)
+            pending->channel = NULL;
     }
 }

@@ -6,12 +6,12 @@
 #include "daemon/base/channel.h"
 #include "daemon/supervisor/clients/access.h"
 
-struct errand {
+struct admin_request {
     struct list node;
     uint64_t number; /* the id of what workers are asked for it */
     Gemmd__Request *request;
-    struct channel *channel;  /* NULL if the administrator has gone */
-    struct credentials asker; /* valid while there is a channel */
+    struct channel *channel;      /* NULL if the administrator has gone */
+    struct credentials requester; /* valid while there is a channel */
 
     bool awaits_device;   /* whose worker is not ready */
     uint64_t awaited[3];  /* a bit for each post that has yet to answer */
@@ -19,19 +19,20 @@ struct errand {
     bool has_succeeded;   /* with any of them */
 };
 
-extern struct list errands;
+extern struct list admin_requests;
 
 /* Takes the request if it succeeds. The channel's further requests wait until this is answered. */
-struct errand *errand_create(struct channel *channel, Gemmd__Request *request,
-                             const struct credentials *asker);
+struct admin_request *admin_request_create(struct channel *channel, Gemmd__Request *request,
+                                           const struct credentials *requester);
 
-struct errand *errand_numbered(uint64_t number);
+struct admin_request *admin_request_find(uint64_t number);
 
 /* These end the errand. The first sets the reply's id. */
-void errand_reply(struct errand *errand, Gemmd__Reply *reply);
-void errand_fail(struct errand *errand, gemmd_status status, const struct reason *why);
+void admin_request_reply(struct admin_request *pending, Gemmd__Reply *reply);
+void admin_request_fail(struct admin_request *pending, gemmd_status status,
+                        const struct reason *why);
 
 /* The channel is about to be freed. */
-void errands_abandon(const struct channel *channel);
+void admin_requests_detach(const struct channel *channel);
 
 #endif

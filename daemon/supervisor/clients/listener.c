@@ -10,7 +10,7 @@
 #include "proto/socket_address.h"
 #include "proto/util.h"
 
-#define ACCEPTS_PER_TURN 64
+#define ACCEPTS_PER_WAKEUP 64
 #define RETRY_MS 100
 
 static struct {
@@ -34,7 +34,7 @@ static void on_readable(uv_poll_t *poll, int status, int events)
 {
     (void)status;
     (void)events;
-    for (int i = 0; i < ACCEPTS_PER_TURN; i++) {
+    for (int i = 0; i < ACCEPTS_PER_WAKEUP; i++) {
         int socket = accept4(listener.socket, NULL, NULL, SOCK_CLOEXEC);
 
         if (socket >= 0) {
@@ -82,11 +82,11 @@ static gemmd_status remove_if_stale(const char *path, struct reason *why)
     if (!S_ISSOCK(file.st_mode))
         return REFUSE(why, GEMMD_INVALID, "%s exists and is not a socket", path);
 
-    int trial = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
+    int probe = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
     bool stale =
-        connect(trial, (struct sockaddr *)&listener.address, sizeof listener.address) != 0 &&
+        connect(probe, (struct sockaddr *)&listener.address, sizeof listener.address) != 0 &&
         errno == ECONNREFUSED;
-    close(trial);
+    close(probe);
     if (!stale)
         return already_served(path, why);
     log_line(LEVEL_INFO, "replacing the stale socket %s", path);

@@ -9,7 +9,7 @@
 #include "daemon/supervisor/supervisor.h"
 #include "daemon/supervisor/workers/devices.h"
 
-_Static_assert(MAX_POSTS <= SUPERVISOR_WRITER, "each worker has a number of its own");
+_Static_assert(MAX_WORKER_SLOTS <= SUPERVISOR_WRITER, "each worker has a number of its own");
 
 static int memory_table_fd;
 
@@ -25,23 +25,23 @@ int limits_memory_table(void)
 }
 
 /* GPUs that have no ID all report the same UUID. */
-static unsigned count_earlier_with_uuid(const struct post *post, const char *uuid)
+static unsigned count_earlier_with_uuid(const struct worker_slot *slot, const char *uuid)
 {
     unsigned count = 0;
 
-    for (const struct post *other = devices.posts; other < post; other++)
-        count += other->surveyed && strcmp(other->surveyed->uuid, uuid) == 0;
+    for (const struct worker_slot *other = devices.slots; other < slot; other++)
+        count += other->probed && strcmp(other->probed->uuid, uuid) == 0;
     return count;
 }
 
 /* Without the state folder, the record outlives a worker but not the daemon. */
-int limits_open_grants(const struct post *post)
+int limits_open_grants(const struct worker_slot *slot)
 {
-    const char *uuid = post->surveyed ? post->surveyed->uuid : "";
+    const char *uuid = slot->probed ? slot->probed->uuid : "";
     char path[PATH_MAX + 64];
 
-    snprintf(path, sizeof path, "%s/grants-%s-%u", supervisor.state_dir, *uuid ? uuid : post->name,
-             count_earlier_with_uuid(post, uuid));
+    snprintf(path, sizeof path, "%s/grants-%s-%u", supervisor.state_dir, *uuid ? uuid : slot->name,
+             count_earlier_with_uuid(slot, uuid));
 
     int fd =
         *supervisor.state_dir ? open(path, O_RDWR | O_CREAT | O_CLOEXEC | O_NOFOLLOW, 0600) : -1;
@@ -63,17 +63,17 @@ bool limits_device_memory_is_auto(const struct credentials *who)
     return is_auto_for(supervisor.config.device_memory_per_user, who);
 }
 
-void limits_grant(Control__NewClient *adopt)
+void limits_fill_in(Control__NewClient *new_client)
 {
     const struct config *config = &supervisor.config;
 
-    adopt->device_memory_per_user = fixed_part_of(config->device_memory_per_user);
-    adopt->pinned_memory_per_user = fixed_part_of(config->pinned_memory_per_user);
-    adopt->device_memory_is_auto = limits_device_memory_is_auto(CREDENTIALS_OF(adopt));
-    adopt->pinned_memory_is_auto =
-        is_auto_for(config->pinned_memory_per_user, CREDENTIALS_OF(adopt));
-    adopt->descriptors_per_user = config->descriptors_per_user;
-    adopt->plans_per_user = config->plans_per_user;
+    new_client->device_memory_per_user = fixed_part_of(config->device_memory_per_user);
+    new_client->pinned_memory_per_user = fixed_part_of(config->pinned_memory_per_user);
+    new_client->device_memory_is_auto = limits_device_memory_is_auto(CREDENTIALS_OF(new_client));
+    new_client->pinned_memory_is_auto =
+        is_auto_for(config->pinned_memory_per_user, CREDENTIALS_OF(new_client));
+    new_client->descriptors_per_user = config->descriptors_per_user;
+    new_client->plans_per_user = config->plans_per_user;
 }
 
 static gemmd_status check(struct account *account, union charge charge, struct reason *why)
@@ -117,14 +117,14 @@ gemmd_status limits_check_copies(uint32_t uid, uint64_t count, struct reason *wh
     return check(account_of_published(uid), (union charge){.open_files = count}, why);
 }
 
-void limits_add_copy(uint32_t uid, const struct post *post, uint64_t bytes)
+void limits_add_copy(uint32_t uid, const struct worker_slot *slot, uint64_t bytes)
 {
     add(account_of_published(uid), (union charge){.open_files = 1});
-    memory_table_add(post_index(post), uid, bytes);
+    memory_table_add(worker_slot_index(slot), uid, bytes);
 }
 
-void limits_remove_copy(uint32_t uid, const struct post *post, uint64_t bytes)
+void limits_remove_copy(uint32_t uid, const struct worker_slot *slot, uint64_t bytes)
 {
     subtract(account_of_published(uid), (union charge){.open_files = 1});
-    memory_table_subtract(post_index(post), uid, bytes);
+    memory_table_subtract(worker_slot_index(slot), uid, bytes);
 }

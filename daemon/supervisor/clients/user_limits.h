@@ -12,10 +12,10 @@ gemmd_status limits_open(struct reason *why);
 int limits_memory_table(void);
 
 /* A file in which the device's workers record their grants, or -1. */
-int limits_open_grants(const struct post *post);
+int limits_open_grants(const struct worker_slot *slot);
 
 /* Fills in the limits of the connection's user. */
-void limits_grant(Control__NewClient *adopt);
+void limits_fill_in(Control__NewClient *new_client);
 
 /* Whether the user must leave others room in a device's memory. */
 bool limits_device_memory_is_auto(const struct credentials *who);
@@ -29,7 +29,7 @@ void limits_remove(uint32_t uid, union charge charge);
 /* A device's copy of published memory, and its descriptor, count to its owner. The worker that made
  * the memory has checked that there is room for it, so the first checks only the descriptors. */
 gemmd_status limits_check_copies(uint32_t uid, uint64_t count, struct reason *why);
-void limits_add_copy(uint32_t uid, const struct post *post, uint64_t bytes);
-void limits_remove_copy(uint32_t uid, const struct post *post, uint64_t bytes);
+void limits_add_copy(uint32_t uid, const struct worker_slot *slot, uint64_t bytes);
+void limits_remove_copy(uint32_t uid, const struct worker_slot *slot, uint64_t bytes);
 
 #endif

@@ -99,7 +99,7 @@ const struct key config_keys[] = {
 
 const size_t config_key_count = COUNT_OF(config_keys);
 
-_Static_assert(COUNT_OF(config_keys) <= MOST_KEYS, "there is room for each");
+_Static_assert(COUNT_OF(config_keys) <= MAX_KEYS, "there is room for each");
 
 void config_set_defaults(struct config *config)
 {

@@ -10,7 +10,7 @@
 
 #define SYSTEM_CONFIG_PATH "/etc/gemmd/gemmd.yaml"
 #define SYSTEM_STATE_DIR "/var/lib/gemmd"
-#define MOST_KEYS 64
+#define MAX_KEYS 64
 
 /* In the order in which their GPUs are numbered. */
 enum runtime {
@@ -50,7 +50,7 @@ struct id_list {
     size_t count;
 };
 
-struct accounts {
+struct users_and_groups {
     struct id_list users, groups;
 };
 
@@ -68,7 +68,7 @@ struct share_list {
 struct config {
     char socket[PATH_MAX];
     uint64_t socket_mode;
-    struct accounts allowed, admins;
+    struct users_and_groups allowed, admins;
     uint64_t gpu_access;
     uint64_t connections_per_user;
     uint64_t device_memory_per_user, pinned_memory_per_user, descriptors_per_user, plans_per_user;
@@ -96,7 +96,7 @@ struct config_source {
 
 /* The names of the keys whose values differ. */
 struct config_changes {
-    const char *applied[MOST_KEYS], *deferred[MOST_KEYS];
+    const char *applied[MAX_KEYS], *deferred[MAX_KEYS];
     size_t applied_count, deferred_count;
 };
 

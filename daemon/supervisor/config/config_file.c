@@ -8,7 +8,7 @@
 #include "proto/util.h"
 #include "proto/yaml_reader.h"
 
-#define MOST_FILE_BYTES (4 << 20)
+#define MAX_FILE_BYTES (4 << 20)
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
 #define NOBODY UINT64_MAX
 
@@ -31,7 +31,7 @@ struct section {
     const struct key *keys;
     size_t key_count;
     void *values;
-    size_t lines[MOST_KEYS]; /* where each was set; 0: nowhere */
+    size_t lines[MAX_KEYS]; /* where each was set; 0: nowhere */
 };
 
 static gemmd_status text_of(struct yaml_reader *reader, const yaml_node_t *node, const char *what,
@@ -116,14 +116,14 @@ static gemmd_status read_texts(struct yaml_reader *reader, const struct key *key
     return GEMMD_OK;
 }
 
-static gemmd_status read_account(struct yaml_reader *reader, const struct key *key,
-                                 const yaml_node_t *node, uint64_t *id)
+static gemmd_status read_id(struct yaml_reader *reader, const struct key *key,
+                            const yaml_node_t *node, uint64_t *id)
 {
     bool is_user = key->kind == USER || key->kind == USER_LIST;
     const char *text;
 
     TRY(text_of(reader, node, is_user ? "a user" : "a group", &text));
-    if (quantity_parse(&account_id, text, id))
+    if (quantity_parse(&user_or_group_id, text, id))
         return GEMMD_OK;
 
     const struct passwd *user = is_user ? getpwnam(text) : NULL;
@@ -137,16 +137,15 @@ static gemmd_status read_account(struct yaml_reader *reader, const struct key *k
 }
 
 /* A key whose entries have all been commented out names nobody: it must not open the door. */
-static gemmd_status read_accounts(struct yaml_reader *reader, const struct key *key,
-                                  const yaml_node_t *node, struct id_list *list)
+static gemmd_status read_ids(struct yaml_reader *reader, const struct key *key,
+                             const yaml_node_t *node, struct id_list *list)
 {
     size_t count;
     void *room;
 
     TRY(begin_list(reader, key, node, sizeof *list->ids, &room, &count));
     for (*list = (struct id_list){room}; list->count < count; list->count++)
-        TRY(read_account(reader, key, yaml_item(reader, node, list->count),
-                         &list->ids[list->count]));
+        TRY(read_id(reader, key, yaml_item(reader, node, list->count), &list->ids[list->count]));
     return GEMMD_OK;
 }
 
@@ -215,10 +214,10 @@ static gemmd_status read_value(struct yaml_reader *reader, const struct key *key
         return read_shares(reader, key, node, member);
     case USER:
     case GROUP:
-        return read_account(reader, key, node, member);
+        return read_id(reader, key, node, member);
     case USER_LIST:
     case GROUP_LIST:
-        return read_accounts(reader, key, node, member);
+        return read_ids(reader, key, node, member);
     default:
         return read_path_or_quantity(reader, key, node, member);
     }
@@ -227,7 +226,7 @@ static gemmd_status read_value(struct yaml_reader *reader, const struct key *key
 static gemmd_status read_pair(struct yaml_reader *reader, const char *name,
                               const yaml_node_t *value, struct section *section)
 {
-    struct word names[MOST_KEYS];
+    struct word names[MAX_KEYS];
     struct vocabulary vocabulary = {names, section->key_count};
     uint32_t index;
 
@@ -306,13 +305,13 @@ gemmd_status config_parse(struct config *config, const char *name, const char *t
 static gemmd_status parse_file(struct config *config, const char *path, FILE *file, char *text,
                                struct reason *why)
 {
-    size_t bytes = fread(text, 1, MOST_FILE_BYTES + 1, file);
+    size_t bytes = fread(text, 1, MAX_FILE_BYTES + 1, file);
 
     if (ferror(file))
         return REFUSE(why, GEMMD_INVALID, "cannot read %s: %m", path);
-    if (bytes > MOST_FILE_BYTES)
+    if (bytes > MAX_FILE_BYTES)
         return REFUSE(why, GEMMD_INVALID, "%s is larger than a config may be, which is %d MiB",
-                      path, MOST_FILE_BYTES >> 20);
+                      path, MAX_FILE_BYTES >> 20);
     return config_parse(config, path, text, bytes, why);
 }
 
@@ -323,7 +322,7 @@ gemmd_status config_read(struct config *config, const char *path, struct reason 
     if (!file)
         return REFUSE(why, GEMMD_INVALID, "cannot open %s: %m", path);
 
-    char *text = malloc(MOST_FILE_BYTES + 1);
+    char *text = malloc(MAX_FILE_BYTES + 1);
     gemmd_status status = text ? parse_file(config, path, file, text, why)
                                : REFUSE(why, GEMMD_NO_MEMORY, "no memory to read %s", path);
     free(text);

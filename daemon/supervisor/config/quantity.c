@@ -13,7 +13,7 @@
     BYTE_UNIT(letter "B", shift) BYTE_UNIT(letter "i", shift) BYTE_UNIT(letter "iB", shift)
 
 /* "1.000" is one to some people and a thousand to others. */
-#define MOST_DECIMALS 2
+#define MAX_DECIMALS 2
 
 static const struct unit no_units[] = {{"", 1}, {0}};
 static const struct unit percent_units[] = {{"%", 1}, {"", 1}, {0}};
@@ -48,8 +48,8 @@ const struct quantity interval_or_zero = {"N, for every Nth request, or 0 for no
                                           UINT32_MAX, no_units};
 const struct quantity result_count = {"a whole number from 1 to 1000000", 10, 1, 1000000, no_units};
 const struct quantity share_weight = {"a whole number from 1 to 10000", 10, 1, 10000, no_units};
-const struct quantity account_id = {"a user's or a group's number", 10, 0, UINT32_MAX - 1,
-                                    no_units};
+const struct quantity user_or_group_id = {"a user's or a group's number", 10, 0, UINT32_MAX - 1,
+                                          no_units};
 
 /* What follows a decimal point. */
 struct fraction {
@@ -63,7 +63,7 @@ static bool read_fraction(char **rest, struct fraction *fraction)
     *fraction = (struct fraction){0, 1};
     if (!digits)
         return true;
-    if (digits > MOST_DECIMALS)
+    if (digits > MAX_DECIMALS)
         return false;
     fraction->parts = strtoull(*rest + 1, rest, 10);
     while (digits--)
@@ -98,11 +98,11 @@ bool quantity_parse(const struct quantity *quantity, const char *text, uint64_t 
     /* Zero is the same in every unit, so it needs none. */
     if (number == 0 && fraction.parts == 0 && !*rest) {
         *value = 0;
-        return quantity->least == 0;
+        return quantity->min == 0;
     }
     for (const struct unit *unit = quantity->units; unit->name; unit++)
         if (strcasecmp(rest, unit->name) == 0)
-            return scale(number, fraction, unit->factor, value) && *value >= quantity->least &&
-                   *value <= quantity->most;
+            return scale(number, fraction, unit->factor, value) && *value >= quantity->min &&
+                   *value <= quantity->max;
     return false;
 }

@@ -13,7 +13,7 @@ struct unit {
 struct quantity {
     const char *rule; /* completes "must be" */
     int base;
-    uint64_t least, most;
+    uint64_t min, max;
     const struct unit *units; /* ends with a NULL name */
     bool may_be_auto;
 };
@@ -23,7 +23,7 @@ struct quantity {
 
 extern const struct quantity file_mode, thread_count, byte_size, byte_size_or_zero, memory_limit,
     duration_ms, short_duration_ms, percentage, interval_or_zero, result_count, share_weight,
-    account_id;
+    user_or_group_id;
 
 bool quantity_parse(const struct quantity *quantity, const char *text, uint64_t *value);
 

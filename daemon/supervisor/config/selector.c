@@ -7,14 +7,14 @@
 #include <strings.h>
 
 #define UUID_DIGITS 32
-#define MOST_INDEX_DIGITS 4
+#define MAX_INDEX_DIGITS 4
 
 static bool parse_index(const char *text, int *index)
 {
     size_t length = strspn(text, "0123456789");
 
     *index = (int)strtol(text, NULL, 10);
-    return length > 0 && length <= MOST_INDEX_DIGITS && !text[length];
+    return length > 0 && length <= MAX_INDEX_DIGITS && !text[length];
 }
 
 /* After the tools' prefix, its first digits will do. */

@@ -16,7 +16,7 @@ static const char *absolute_setting(const char *name)
     return value && *value == '/' ? value : NULL;
 }
 
-static void find_usual(char path[PATH_MAX])
+static void find_default(char path[PATH_MAX])
 {
     const char *of_service = absolute_setting("STATE_DIRECTORY");
     const char *of_user = absolute_setting("XDG_STATE_HOME"), *home = absolute_setting("HOME");
@@ -57,7 +57,7 @@ gemmd_status state_dir_prepare(const char *chosen, char path[PATH_MAX], struct r
     copy_text(path, PATH_MAX, chosen);
     if (*path)
         return make(path, why);
-    find_usual(path);
+    find_default(path);
     make_parents(path);
     if (make(path, why) != GEMMD_OK) {
         log_line(LEVEL_WARNING, "%s; tuning results will last only until the daemon stops",

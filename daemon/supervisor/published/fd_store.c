@@ -15,16 +15,16 @@
 #define TAG_PREFIX 'p'
 
 /* With the index, this is the unit's FileDescriptorStoreMax. */
-#define MOST_DESCRIPTORS 20479
+#define MAX_DESCRIPTORS 20479
 
 /* Linux's limit on one variable. The socket's name and the index's are in it too. */
-#define MOST_VARIABLE_BYTES (128 << 10)
+#define MAX_VARIABLE_BYTES (128 << 10)
 #define LAST_TAG UINT16_MAX
-_Static_assert(MOST_DESCRIPTORS * sizeof "pffff" + 1024 <= MOST_VARIABLE_BYTES,
+_Static_assert(MAX_DESCRIPTORS * sizeof "pffff" + 1024 <= MAX_VARIABLE_BYTES,
                "the daemon could not be started with a full store");
 
 /* It lies within a page, so a write of one is never seen in part. */
-struct slot {
+struct index_row {
     uint32_t bytes; /* 0: it is free */
     union {
         uint8_t record[1020];
@@ -37,7 +37,7 @@ struct tag_name {
 };
 
 static struct {
-    unsigned slot_count, first_free;
+    unsigned row_count, first_free;
 
     /* A queue, whose positions wrap round. */
     uint16_t free_tags[LAST_TAG + 1], first_free_tag, end_of_free_tags;
@@ -47,7 +47,7 @@ static struct {
         uint64_t tag;
         uint32_t uid;
         int inherited; /* -1 unless it has yet to be taken */
-    } descriptors[MOST_DESCRIPTORS];
+    } descriptors[MAX_DESCRIPTORS];
     size_t count;
     size_t long_name_count; /* 0.1.0's tags had no bound, and these take two places each */
 } store;
@@ -71,7 +71,7 @@ bool fd_store_inherit(const char *name, int fd)
         index_fd = fd;
         return true;
     }
-    if (!tag || strcmp(name, name_of(tag).text) != 0 || store.count == MOST_DESCRIPTORS)
+    if (!tag || strcmp(name, name_of(tag).text) != 0 || store.count == MAX_DESCRIPTORS)
         return false;
     store.descriptors[store.count++] = (struct descriptor){tag, .inherited = fd};
     store.long_name_count += tag > LAST_TAG;
@@ -115,7 +115,7 @@ static void list_free_tags_once(void)
 static void discard(struct descriptor *descriptor)
 {
     list_free_tags_once();
-    if (manager_discard(name_of(descriptor->tag).text) && descriptor->tag <= LAST_TAG)
+    if (systemd_remove_fd(name_of(descriptor->tag).text) && descriptor->tag <= LAST_TAG)
         store.free_tags[store.end_of_free_tags++] = (uint16_t)descriptor->tag;
     store.long_name_count -= descriptor->tag > LAST_TAG;
     *descriptor = store.descriptors[--store.count];
@@ -142,7 +142,7 @@ static gemmd_status open_index(struct reason *why)
         return GEMMD_OK;
 
     int fd = memfd_create("gemmd-index", MFD_CLOEXEC);
-    if (fd >= 0 && manager_store(INDEX_NAME, fd))
+    if (fd >= 0 && systemd_store_fd(INDEX_NAME, fd))
         index_fd = fd;
     else if (fd >= 0)
         close(fd);
@@ -152,7 +152,7 @@ static gemmd_status open_index(struct reason *why)
 /* The index takes one of the manager's places. */
 static size_t place_count(void)
 {
-    return min_u64(manager_store_capacity() - 1, MOST_DESCRIPTORS);
+    return min_u64(systemd_store_capacity() - 1, MAX_DESCRIPTORS);
 }
 
 static size_t used_place_count(void)
@@ -164,7 +164,7 @@ gemmd_status fd_store_check_room(uint32_t uid, size_t more, enum store_use use, 
 {
     size_t places = place_count() - place_count() / 32 * use, own = 0;
 
-    if (!more || !manager_is_listening())
+    if (!more || !systemd_is_present())
         return GEMMD_OK;
     for (size_t i = 0; i < store.count; i++)
         own += store.descriptors[i].uid == uid;
@@ -182,7 +182,7 @@ gemmd_status fd_store_add_descriptor(int fd, uint32_t uid, uint64_t *tag, struct
     list_free_tags_once();
     if (used_place_count() >= place_count() || store.first_free_tag == store.end_of_free_tags)
         return REFUSE(why, GEMMD_LIMIT, "the descriptor store is full");
-    if (!manager_store(name_of(store.free_tags[store.first_free_tag]).text, fd))
+    if (!systemd_store_fd(name_of(store.free_tags[store.first_free_tag]).text, fd))
         return not_sent(why);
     *tag = store.free_tags[store.first_free_tag++];
     store.descriptors[store.count++] = (struct descriptor){*tag, uid, -1};
@@ -200,82 +200,81 @@ void fd_store_remove_descriptor(uint64_t *tag)
 
 static off_t offset_of(unsigned number)
 {
-    return (off_t)((number - 1) * sizeof(struct slot));
+    return (off_t)((number - 1) * sizeof(struct index_row));
 }
 
-static bool read_slot(unsigned number, struct slot *slot)
+static bool read_row(unsigned number, struct index_row *row)
 {
-    return pread(index_fd, slot, sizeof *slot, offset_of(number)) == sizeof *slot;
+    return pread(index_fd, row, sizeof *row, offset_of(number)) == sizeof *row;
 }
 
-static bool write_slot(unsigned number, const struct slot *slot)
+static bool write_row(unsigned number, const struct index_row *row)
 {
-    return pwrite(index_fd, slot, sizeof *slot, offset_of(number)) == sizeof *slot;
+    return pwrite(index_fd, row, sizeof *row, offset_of(number)) == sizeof *row;
 }
 
-static unsigned take_slot(void)
+static unsigned allocate_row(void)
 {
     unsigned number = store.first_free;
-    struct slot slot;
+    struct index_row row;
 
-    if (!number || !read_slot(number, &slot))
-        return ++store.slot_count;
-    store.first_free = slot.next_free;
+    if (!number || !read_row(number, &row))
+        return ++store.row_count;
+    store.first_free = row.next_free;
     return number;
 }
 
-gemmd_status fd_store_write_record(unsigned *slot, const Control__StoreRecord *record,
+gemmd_status fd_store_write_record(unsigned *row, const Control__StoreRecord *record,
                                    struct reason *why)
 {
-    struct slot contents = {0};
+    struct index_row contents = {0};
 
     TRY(open_index(why));
     if (control__store_record__get_packed_size(record) > sizeof contents.record)
         return REFUSE(why, GEMMD_LIMIT, "its record is too long for the index");
     contents.bytes = (uint32_t)control__store_record__pack(record, contents.record);
-    if (!*slot)
-        *slot = take_slot();
-    if (!write_slot(*slot, &contents))
+    if (!*row)
+        *row = allocate_row();
+    if (!write_row(*row, &contents))
         return REFUSE(why, GEMMD_NO_MEMORY, "cannot write its record: %m");
     return GEMMD_OK;
 }
 
-void fd_store_erase_record(unsigned *slot)
+void fd_store_erase_record(unsigned *row)
 {
-    struct slot contents = {0};
+    struct index_row contents = {0};
 
     contents.next_free = store.first_free;
-    if (*slot && write_slot(*slot, &contents))
-        store.first_free = *slot;
-    *slot = 0;
+    if (*row && write_row(*row, &contents))
+        store.first_free = *row;
+    *row = 0;
 }
 
 static Control__StoreRecord *read_record(unsigned number)
 {
-    struct slot slot;
+    struct index_row row;
 
-    if (!read_slot(number, &slot) || !slot.bytes)
+    if (!read_row(number, &row) || !row.bytes)
         return NULL;
-    return control__store_record__unpack(NULL, min_u64(slot.bytes, sizeof slot.record),
-                                         slot.record);
+    return control__store_record__unpack(NULL, min_u64(row.bytes, sizeof row.record), row.record);
 }
 
 struct stored_records fd_store_read_records(void)
 {
     off_t bytes = index_fd >= 0 ? lseek(index_fd, 0, SEEK_END) : 0;
 
-    store.slot_count = bytes > 0 ? (unsigned)((size_t)bytes / sizeof(struct slot)) : 0;
+    store.row_count = bytes > 0 ? (unsigned)((size_t)bytes / sizeof(struct index_row)) : 0;
 
-    struct stored_records records = {calloc(store.slot_count + 1, sizeof *records.items)};
+    struct stored_records records = {calloc(store.row_count + 1, sizeof *records.items)};
     if (!records.items)
         log_line(LEVEL_ERROR, "no memory to read the descriptor store's index");
-    for (unsigned number = 1; number <= store.slot_count; number++) {
+    for (unsigned number = 1; number <= store.row_count; number++) {
         struct stored_record found = {records.items ? read_record(number) : NULL, number};
 
         if (found.record)
             records.items[records.count++] = found;
         else
-            fd_store_erase_record(&found.slot);
+            fd_store_erase_record(&found.row);
     }
     return records;
 }

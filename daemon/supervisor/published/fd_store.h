@@ -24,7 +24,7 @@ void fd_store_discard_untaken(void);
 
 struct stored_record {
     Control__StoreRecord *record;
-    unsigned slot;
+    unsigned row;
 };
 
 struct stored_records {
@@ -51,11 +51,11 @@ gemmd_status fd_store_check_room(uint32_t uid, size_t more, enum store_use use, 
 gemmd_status fd_store_add_descriptor(int fd, uint32_t uid, uint64_t *tag, struct reason *why);
 
 /* A slot is numbered from 1, and this finds a free one if *slot is 0. */
-gemmd_status fd_store_write_record(unsigned *slot, const Control__StoreRecord *record,
+gemmd_status fd_store_write_record(unsigned *row, const Control__StoreRecord *record,
                                    struct reason *why);
 
 /* These ignore 0, and leave 0. */
 void fd_store_remove_descriptor(uint64_t *tag);
-void fd_store_erase_record(unsigned *slot);
+void fd_store_erase_record(unsigned *row);
 
 #endif

@@ -14,8 +14,8 @@
 #include "daemon/supervisor/supervisor.h"
 
 /* For one user. An allocation takes a descriptor for every device that it is on. */
-#define MOST_ALLOCATIONS 16384
-#define MOST_NAMES 131072
+#define MAX_ALLOCATIONS 16384
+#define MAX_NAMES 131072
 
 /* NOLINTNEXTLINE(misc-redundant-expression): they are defined apart */
 _Static_assert(PUBLISHED_GRAIN == ALLOCATION_GRAIN, "clients pack their arrays by the first");
@@ -33,7 +33,7 @@ static struct publisher *publishers;
 static void *by_name, *by_id;
 
 /* Where the last page of a list began, so that the next need not be sought from the start. */
-static struct list *bookmark = &publications;
+static struct list *list_cursor = &publications;
 
 static int compare_names(const void *first, const void *second)
 {
@@ -81,15 +81,15 @@ gemmd_status publications_check_room(uint32_t uid, struct room more, struct reas
         return no_memory(why);
 
     const struct room *used = &publisher->used;
-    if (more.names && used->names + more.names > MOST_NAMES)
+    if (more.names && used->names + more.names > MAX_NAMES)
         return REFUSE(why, GEMMD_LIMIT,
                       "user %u would have %" PRIu64 " published buffers, but may have at most %d",
-                      uid, used->names + more.names, MOST_NAMES);
-    if (more.allocations && used->allocations + more.allocations > MOST_ALLOCATIONS)
+                      uid, used->names + more.names, MAX_NAMES);
+    if (more.allocations && used->allocations + more.allocations > MAX_ALLOCATIONS)
         return REFUSE(why, GEMMD_LIMIT,
                       "a user may have at most %d published buffers, where those that are packed "
                       "together count as one",
-                      MOST_ALLOCATIONS);
+                      MAX_ALLOCATIONS);
     if (more.bytes && limit && used->bytes + more.bytes > limit)
         return REFUSE(why, GEMMD_LIMIT,
                       "user %u would have published %" PRIu64
@@ -160,8 +160,8 @@ gemmd_status publication_create(const Control__StoreRecord *record,
 
 static void destroy(struct publication *publication)
 {
-    if (bookmark == &publication->node)
-        bookmark = bookmark->previous;
+    if (list_cursor == &publication->node)
+        list_cursor = list_cursor->previous;
     if (publication->id)
         tdelete(publication, &by_id, compare_ids);
     deposit_remove_part(publication);
@@ -186,7 +186,7 @@ void publication_take_name(struct publication *publication, enum publication_sta
     if (old != publication)
         publication_withdraw(old);
     publication->state = state;
-    deposit_update(publication);
+    save_state(publication);
 }
 
 bool publication_is_for(const struct publication *publication, const struct credentials *who)
@@ -210,29 +210,29 @@ struct publication *publication_numbered(uint64_t id)
 
 struct list *publications_from(uint64_t serial)
 {
-    if (bookmark == &publications || PUBLICATION_AT(bookmark)->serial > serial)
-        bookmark = publications.next;
-    while (bookmark != &publications && PUBLICATION_AT(bookmark)->serial < serial)
-        bookmark = bookmark->next;
-    return bookmark;
+    if (list_cursor == &publications || PUBLICATION_AT(list_cursor)->serial > serial)
+        list_cursor = publications.next;
+    while (list_cursor != &publications && PUBLICATION_AT(list_cursor)->serial < serial)
+        list_cursor = list_cursor->next;
+    return list_cursor;
 }
 
-struct copy *copy_on(const struct publication *publication, const struct post *post)
+struct copy *copy_on(const struct publication *publication, const struct worker_slot *slot)
 {
     LIST_FOR_EACH(node, &publication->copies) {
-        if (COPY_AT(node)->post == post)
+        if (COPY_AT(node)->slot == slot)
             return COPY_AT(node);
     }
     return NULL;
 }
 
-gemmd_status copy_create(struct publication *publication, struct post *post, struct copy **copy,
-                         struct reason *why)
+gemmd_status copy_create(struct publication *publication, struct worker_slot *slot,
+                         struct copy **copy, struct reason *why)
 {
     *copy = malloc(sizeof **copy);
     if (!*copy)
         return no_memory(why);
-    **copy = (struct copy){.post = post, .fd = -1};
+    **copy = (struct copy){.slot = slot, .fd = -1};
     list_append(&publication->copies, &(*copy)->node);
     return GEMMD_OK;
 }
@@ -240,10 +240,10 @@ gemmd_status copy_create(struct publication *publication, struct post *post, str
 void copy_arrive(const struct publication *publication, struct copy *copy, int fd)
 {
     copy->fd = fd;
-    copy->post->counters->published_bytes += allocation_bytes(publication->bytes);
-    copy->post->counters->device_bytes += allocation_bytes(publication->bytes);
-    limits_add_copy(publication->uid, copy->post, allocation_bytes(publication->bytes));
-    deposit_put_copy(publication, copy);
+    copy->slot->counters->published_bytes += allocation_bytes(publication->bytes);
+    copy->slot->counters->device_bytes += allocation_bytes(publication->bytes);
+    limits_add_copy(publication->uid, copy->slot, allocation_bytes(publication->bytes));
+    save_copy(publication, copy);
 }
 
 void copy_destroy(const struct publication *publication, struct copy *copy)
@@ -251,9 +251,9 @@ void copy_destroy(const struct publication *publication, struct copy *copy)
     if (copy->fd >= 0) {
         deposit_remove_copy(copy);
         close(copy->fd);
-        limits_remove_copy(publication->uid, copy->post, allocation_bytes(publication->bytes));
-        copy->post->counters->published_bytes -= allocation_bytes(publication->bytes);
-        copy->post->counters->device_bytes -= allocation_bytes(publication->bytes);
+        limits_remove_copy(publication->uid, copy->slot, allocation_bytes(publication->bytes));
+        copy->slot->counters->published_bytes -= allocation_bytes(publication->bytes);
+        copy->slot->counters->device_bytes -= allocation_bytes(publication->bytes);
     }
     list_remove(&copy->node);
     free(copy->why_failed);
@@ -304,25 +304,25 @@ void publication_withdraw(struct publication *publication)
         publication->pack->named_part_count--;
     list_remove(&publication->client_node);
     publication->state = WITHDRAWN;
-    deposit_update(publication);
+    save_state(publication);
     publication_prune(publication);
 }
 
-void publication_lose_hold(struct publication *publication, const struct post *post)
+void publication_lose_hold(struct publication *publication, const struct worker_slot *slot)
 {
     struct publication *memory = memory_of(publication);
-    struct copy *copy = copy_on(memory, post);
+    struct copy *copy = copy_on(memory, slot);
 
     if (--copy->hold_count == 0 && !needs_no_reader(memory))
         copy_destroy(memory, copy);
     publication_prune(publication);
 }
 
-void publications_forget_worker(const struct post *post)
+void publications_forget_worker(const struct worker_slot *slot)
 {
-    readers_forget_worker(post);
+    readers_forget_worker(slot);
     LIST_FOR_EACH(node, &publications) {
-        struct copy *copy = copy_on(PUBLICATION_AT(node), post);
+        struct copy *copy = copy_on(PUBLICATION_AT(node), slot);
 
         if (copy && copy->fd < 0)
             copy_destroy(PUBLICATION_AT(node), copy);

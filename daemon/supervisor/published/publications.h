@@ -20,11 +20,11 @@ enum publication_state {
 /* What one device has of a publication. */
 struct copy {
     struct list node;
-    struct post *post;
+    struct worker_slot *slot;
     int fd;               /* -1 until it has arrived */
     uint64_t hold_count;  /* on this device, with those on its parts */
     uint64_t tag;         /* of its descriptor in the descriptor store; 0: none */
-    unsigned slot;        /* of its record there; 0: none */
+    unsigned row;         /* of its record there; 0: none */
     gemmd_status failure; /* to arrive; the next to ask is told */
     char *why_failed;
 };
@@ -43,7 +43,7 @@ struct publication {
 
     struct publication *pack; /* of a part, as are the next two */
     uint64_t offset;
-    unsigned slot; /* of its record in the descriptor store; 0: none */
+    unsigned row; /* of its record in the descriptor store; 0: none */
 
     uint64_t part_count, named_part_count, part_bytes; /* of a pack */
 };
@@ -96,14 +96,14 @@ bool publication_is_for(const struct publication *publication, const struct cred
 /* NULL if there is none. */
 struct publication *publication_named(uint32_t uid, const char *name);
 struct publication *publication_numbered(uint64_t id);
-struct copy *copy_on(const struct publication *publication, const struct post *post);
+struct copy *copy_on(const struct publication *publication, const struct worker_slot *slot);
 
 /* The node of the first that has this serial number or a higher one. */
 struct list *publications_from(uint64_t serial);
 
 /* It has yet to arrive. */
-gemmd_status copy_create(struct publication *publication, struct post *post, struct copy **copy,
-                         struct reason *why);
+gemmd_status copy_create(struct publication *publication, struct worker_slot *slot,
+                         struct copy **copy, struct reason *why);
 
 /* Takes the descriptor. */
 void copy_arrive(const struct publication *publication, struct copy *copy, int fd);
@@ -112,13 +112,13 @@ void copy_destroy(const struct publication *publication, struct copy *copy);
 /* These three may destroy it. The first frees its name, and the second is told that one of its
  * holds on a device has ended. */
 void publication_withdraw(struct publication *publication);
-void publication_lose_hold(struct publication *publication, const struct post *post);
+void publication_lose_hold(struct publication *publication, const struct worker_slot *slot);
 void publication_prune(struct publication *publication);
 
 /* Its clients' handles and claims have gone with it, as have the copies that it was making. */
-void publications_forget_worker(const struct post *post);
+void publications_forget_worker(const struct worker_slot *slot);
 
 /* In published_list.c. */
-void publications_send_list(struct errand *errand);
+void publications_send_list(struct admin_request *pending);
 
 #endif

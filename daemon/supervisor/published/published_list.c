@@ -8,12 +8,12 @@
 #include "daemon/supervisor/workers/devices.h"
 
 /* So many fit a frame, however long their texts and on however many devices. */
-#define PAGE_ROWS 256
+#define PAGE_ITEMS 256
 
 /* A row of the list, and what it points to. */
-struct row {
+struct item {
     Gemmd__PublishedReport report;
-    Gemmd__PublishedCopy copies[MAX_POSTS], *copy_list[MAX_POSTS];
+    Gemmd__PublishedCopy copies[MAX_WORKER_SLOTS], *copy_list[MAX_WORKER_SLOTS];
 };
 
 /* A pack's memory is shared among the parts that are left, so that the rows add up to all of it. */
@@ -27,13 +27,13 @@ static uint64_t memory_taken_by(const struct publication *publication)
                              (double)part_bytes_of(publication) / (double)pack->part_bytes);
 }
 
-static Gemmd__PublishedReport *describe(struct publication *publication, struct row *row)
+static Gemmd__PublishedReport *describe(struct publication *publication, struct item *item)
 {
     static const char *const states[] = {[LOADING] = "loading",
                                          [PUBLISHED] = "published",
                                          [KEPT] = "kept",
                                          [WITHDRAWN] = "withdrawn"};
-    Gemmd__PublishedReport *report = &row->report;
+    Gemmd__PublishedReport *report = &item->report;
 
     gemmd__published_report__init(report);
     report->id = publication->id;
@@ -46,52 +46,53 @@ static Gemmd__PublishedReport *describe(struct publication *publication, struct 
     report->memory_bytes = memory_taken_by(publication);
     report->description = publication->description;
     report->client = publication->client;
-    report->copies = row->copy_list;
+    report->copies = item->copy_list;
     LIST_FOR_EACH(node, &memory_of(publication)->copies) {
-        Gemmd__PublishedCopy *copy = &row->copies[report->n_copies];
+        Gemmd__PublishedCopy *copy = &item->copies[report->n_copies];
 
         if (COPY_AT(node)->fd < 0)
             continue;
         gemmd__published_copy__init(copy);
-        copy->device = COPY_AT(node)->post->name;
-        copy->handles = handles_to(publication, COPY_AT(node)->post);
+        copy->device = COPY_AT(node)->slot->name;
+        copy->handles = handles_to(publication, COPY_AT(node)->slot);
         report->copies[report->n_copies++] = copy;
     }
     return report;
 }
 
-static bool is_listed_for(const struct publication *publication, const struct credentials *asker)
+static bool is_listed_for(const struct publication *publication,
+                          const struct credentials *requester)
 {
     return !is_pack(publication) && publication->state != PREPARING &&
-           (publication_is_for(publication, asker) || is_admin(&supervisor.config, asker));
+           (publication_is_for(publication, requester) || is_admin(&supervisor.config, requester));
 }
 
-void publications_send_list(struct errand *errand)
+void publications_send_list(struct admin_request *pending)
 {
-    struct row *rows = calloc(PAGE_ROWS, sizeof *rows);
-    Gemmd__PublishedReport *reports[PAGE_ROWS];
+    struct item *items = calloc(PAGE_ITEMS, sizeof *items);
+    Gemmd__PublishedReport *reports[PAGE_ITEMS];
     Gemmd__PublishedList list = GEMMD__PUBLISHED_LIST__INIT;
     Gemmd__Reply reply = GEMMD__REPLY__INIT;
     struct reason why;
 
-    if (!rows) {
-        errand_fail(errand, REFUSE(&why, GEMMD_NO_MEMORY, "no memory for a report"), &why);
+    if (!items) {
+        admin_request_fail(pending, REFUSE(&why, GEMMD_NO_MEMORY, "no memory for a report"), &why);
         return;
     }
-    for (struct list *node = publications_from(errand->request->list_published->page);
+    for (struct list *node = publications_from(pending->request->list_published->page);
          node != &publications; node = node->next) {
-        if (!is_listed_for(PUBLICATION_AT(node), &errand->asker))
+        if (!is_listed_for(PUBLICATION_AT(node), &pending->requester))
             continue;
-        if (list.n_published == PAGE_ROWS) {
+        if (list.n_published == PAGE_ITEMS) {
             list.next_page = PUBLICATION_AT(node)->serial;
             break;
         }
-        reports[list.n_published] = describe(PUBLICATION_AT(node), &rows[list.n_published]);
+        reports[list.n_published] = describe(PUBLICATION_AT(node), &items[list.n_published]);
         list.n_published++;
     }
     list.published = reports;
     reply.body_case = GEMMD__REPLY__BODY_PUBLISHED_LIST;
     reply.published_list = &list;
-    errand_reply(errand, &reply);
-    free(rows);
+    admin_request_reply(pending, &reply);
+    free(items);
 }

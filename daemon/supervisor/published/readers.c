@@ -37,14 +37,14 @@ static struct reader *reader_connected_as(uint64_t client)
     return NULL;
 }
 
-static gemmd_status create(struct post *post, uint64_t client, uint32_t uid, struct reader **reader,
-                           struct reason *why)
+static gemmd_status create(struct worker_slot *slot, uint64_t client, uint32_t uid,
+                           struct reader **reader, struct reason *why)
 {
     struct reader *made = malloc(sizeof *made);
 
     if (!made)
         return no_memory(why);
-    *made = (struct reader){.client = client, .uid = uid, .post = post, .lease = -1};
+    *made = (struct reader){.client = client, .uid = uid, .slot = slot, .lease = -1};
     list_init(&made->claims);
     list_init(&made->unnamed_parts);
     list_append(&readers, &made->node);
@@ -52,11 +52,11 @@ static gemmd_status create(struct post *post, uint64_t client, uint32_t uid, str
     return GEMMD_OK;
 }
 
-gemmd_status reader_of(struct post *post, const Control__NameRequest *petition,
+gemmd_status reader_of(struct worker_slot *slot, const Control__NameRequest *name_request,
                        struct reader **reader, struct reason *why)
 {
-    *reader = reader_connected_as(petition->client);
-    return *reader ? GEMMD_OK : create(post, petition->client, petition->uid, reader, why);
+    *reader = reader_connected_as(name_request->client);
+    return *reader ? GEMMD_OK : create(slot, name_request->client, name_request->uid, reader, why);
 }
 
 struct hold *hold_of(const struct reader *reader, const struct publication *publication)
@@ -80,12 +80,12 @@ static bool make_room_for_hold(struct reader *reader)
         return false;
     reader->holds = holds;
 
-    unsigned *slots = realloc(reader->slots, capacity / HOLDS_PER_RECORD * sizeof *slots);
-    if (!slots)
+    unsigned *rows = realloc(reader->rows, capacity / HOLDS_PER_RECORD * sizeof *rows);
+    if (!rows)
         return false;
     for (size_t i = old / HOLDS_PER_RECORD; i < capacity / HOLDS_PER_RECORD; i++)
-        slots[i] = 0;
-    reader->slots = slots;
+        rows[i] = 0;
+    reader->rows = rows;
     reader->hold_capacity = capacity;
     return true;
 }
@@ -107,8 +107,8 @@ gemmd_status reader_open(struct reader *reader, struct publication *publication,
     limits_add(reader->uid, hold_charge);
     reader->holds[reader->hold_count++] = hold;
     list_append(&publication->holds, &hold->node);
-    copy_on(memory_of(publication), reader->post)->hold_count++;
-    deposit_put_holds(reader, hold->index / HOLDS_PER_RECORD);
+    copy_on(memory_of(publication), reader->slot)->hold_count++;
+    save_holds(reader, hold->index / HOLDS_PER_RECORD);
     return GEMMD_OK;
 }
 
@@ -121,10 +121,10 @@ static void end_hold(struct hold *hold)
     last->index = hold->index;
     reader->holds[last->index] = last;
     if (last != hold)
-        deposit_put_holds(reader, last->index / HOLDS_PER_RECORD);
-    deposit_put_holds(reader, reader->hold_count / HOLDS_PER_RECORD);
+        save_holds(reader, last->index / HOLDS_PER_RECORD);
+    save_holds(reader, reader->hold_count / HOLDS_PER_RECORD);
     list_remove(&hold->node);
-    publication_lose_hold(hold->publication, reader->post);
+    publication_lose_hold(hold->publication, reader->slot);
     limits_remove(reader->uid, hold_charge);
     free(hold);
 }
@@ -146,7 +146,7 @@ static void free_reader(uv_handle_t *handle)
         limits_remove(reader->uid, lease_charge);
     }
     free((void *)reader->holds);
-    free(reader->slots);
+    free(reader->rows);
     free(reader);
 }
 
@@ -212,7 +212,7 @@ static gemmd_status check_room_for_lease(uint32_t uid, struct reason *why)
                   uid, OLD_LEASES_PER_CONNECTION);
 }
 
-gemmd_status reader_grant_lease(struct reader *reader, int *fd, struct reason *why)
+gemmd_status reader_create_lease(struct reader *reader, int *fd, struct reason *why)
 {
     int ends[2];
 
@@ -234,17 +234,17 @@ gemmd_status reader_grant_lease(struct reader *reader, int *fd, struct reason *w
     return REFUSE(why, GEMMD_NO_MEMORY, "the daemon cannot watch a lease");
 }
 
-gemmd_status reader_restore(struct post *post, const Control__StoreRecord *record, int *lease,
-                            struct reader **reader, struct reason *why)
+gemmd_status reader_restore(struct worker_slot *slot, const Control__StoreRecord *record,
+                            int *lease, struct reader **reader, struct reason *why)
 {
     LIST_FOR_EACH(node, &readers) {
         *reader = READER_AT(node);
-        if ((*reader)->post == post && (*reader)->lease_tag == record->lease)
+        if ((*reader)->slot == slot && (*reader)->lease_tag == record->lease)
             return GEMMD_OK;
     }
     if (record->lease && *lease < 0)
         return REFUSE(why, GEMMD_LOST, "its lease is gone");
-    TRY(create(post, 0, record->uid, reader, why));
+    TRY(create(slot, 0, record->uid, reader, why));
     if (record->lease && watch_lease(*reader, *lease)) {
         (*reader)->lease_tag = record->lease;
         *lease = -1;
@@ -288,20 +288,20 @@ void readers_forget_client(uint64_t client)
         disconnect(reader, supervisor.stopping);
 }
 
-void readers_forget_worker(const struct post *post)
+void readers_forget_worker(const struct worker_slot *slot)
 {
     LIST_FOR_EACH(node, &readers) {
-        if (READER_AT(node)->post == post && READER_AT(node)->client)
+        if (READER_AT(node)->slot == slot && READER_AT(node)->client)
             disconnect(READER_AT(node), true);
     }
 }
 
-uint64_t handles_to(const struct publication *publication, const struct post *post)
+uint64_t handles_to(const struct publication *publication, const struct worker_slot *slot)
 {
     uint64_t count = 0;
 
     LIST_FOR_EACH(node, &publication->holds)
-        count += HOLD_AT(node)->reader->post == post ? HOLD_AT(node)->handles : 0;
+        count += HOLD_AT(node)->reader->slot == slot ? HOLD_AT(node)->handles : 0;
     return count;
 }
 

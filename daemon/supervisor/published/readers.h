@@ -25,13 +25,13 @@ struct reader {
     struct list node;
     uint64_t client; /* 0 once the connection is gone */
     uint32_t uid;
-    struct post *post;
+    struct worker_slot *slot;
 
     struct list claims, unnamed_parts;
     uint64_t unnamed_part_count;
 
     struct hold **holds;
-    unsigned *slots; /* of their records in the descriptor store */
+    unsigned *rows; /* of their records in the descriptor store */
     size_t hold_count, hold_capacity;
 
     int lease;          /* -1: it took none */
@@ -45,16 +45,16 @@ struct reader {
 };
 
 /* Finds or makes the one that is petitioning. */
-gemmd_status reader_of(struct post *post, const Control__NameRequest *petition,
+gemmd_status reader_of(struct worker_slot *slot, const Control__NameRequest *name_request,
                        struct reader **reader, struct reason *why);
 
 /* Finds or makes the one that an earlier daemon recorded. A new one takes the lease, unless that is
  * -1. All of a device's that had no lease become one. */
-gemmd_status reader_restore(struct post *post, const Control__StoreRecord *record, int *lease,
-                            struct reader **reader, struct reason *why);
+gemmd_status reader_restore(struct worker_slot *slot, const Control__StoreRecord *record,
+                            int *lease, struct reader **reader, struct reason *why);
 
 /* Gives the client's end. */
-gemmd_status reader_grant_lease(struct reader *reader, int *fd, struct reason *why);
+gemmd_status reader_create_lease(struct reader *reader, int *fd, struct reason *why);
 
 /* One more handle. The reader's device must have a copy. */
 gemmd_status reader_open(struct reader *reader, struct publication *publication,
@@ -67,9 +67,9 @@ void reader_drop_unnamed_parts(struct reader *reader);
 
 void readers_close_handle(uint64_t client, uint64_t id);
 void readers_forget_client(uint64_t client);
-void readers_forget_worker(const struct post *post);
+void readers_forget_worker(const struct worker_slot *slot);
 
-uint64_t handles_to(const struct publication *publication, const struct post *post);
+uint64_t handles_to(const struct publication *publication, const struct worker_slot *slot);
 
 /* Whether one who had it open when their connection ended may be this user. */
 bool may_be_reader_of(const struct publication *publication, uint32_t uid);

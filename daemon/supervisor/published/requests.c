@@ -17,9 +17,9 @@
 #define PIPE_BYTES (1 << 20)
 
 /* A petition while it is being decided. */
-struct hearing {
-    struct post *post;
-    const Control__NameRequest *petition;
+struct request_context {
+    struct worker_slot *slot;
+    const Control__NameRequest *name_request;
     struct reader *reader;
     struct reason why;
     struct publication *opened; /* for a handle that the worker has yet to make */
@@ -33,39 +33,40 @@ static void log_event(const struct publication *publication, const char *event)
 }
 
 /* Makes it for the petitioner, if their user has room for it. */
-static gemmd_status create_publication(struct hearing *hearing, Control__StoreRecord *record,
+static gemmd_status create_publication(struct request_context *context,
+                                       Control__StoreRecord *record,
                                        struct publication **publication)
 {
     bool has_memory = record->id && !record->pack;
     struct room room = {has_memory ? allocation_bytes(record->bytes) : 0, !record->pack,
                         *record->name != '\0'};
 
-    record->uid = hearing->petition->uid;
-    record->gid = hearing->petition->gid;
-    TRY(publications_check_room(record->uid, room, &hearing->why));
-    TRY(publication_create(record, publication, &hearing->why));
-    (*publication)->client = hearing->petition->client;
+    record->uid = context->name_request->uid;
+    record->gid = context->name_request->gid;
+    TRY(publications_check_room(record->uid, room, &context->why));
+    TRY(publication_create(record, publication, &context->why));
+    (*publication)->client = context->name_request->client;
     return GEMMD_OK;
 }
 
-static gemmd_status await_loader(const struct publication *publication, struct reason *why)
+static gemmd_status refuse_while_loading(const struct publication *publication, struct reason *why)
 {
     return REFUSE(why, GEMMD_PENDING, "client %" PRIu64 " is still loading \"%s\"",
                   publication->client, publication->name);
 }
 
-static gemmd_status check_name_is_free(struct hearing *hearing, const struct publication *holder,
-                                       bool replaces)
+static gemmd_status check_name_is_free(struct request_context *context,
+                                       const struct publication *holder, bool replaces)
 {
-    if (holder && holder->state == LOADING && holder->client != hearing->petition->client)
-        return await_loader(holder, &hearing->why);
+    if (holder && holder->state == LOADING && holder->client != context->name_request->client)
+        return refuse_while_loading(holder, &context->why);
     if (holder && holder->state != LOADING && !replaces)
-        return REFUSE(&hearing->why, GEMMD_INVALID,
+        return REFUSE(&context->why, GEMMD_INVALID,
                       "\"%s\" is published already; replace or remove it", holder->name);
     return GEMMD_OK;
 }
 
-static gemmd_status claim(struct hearing *hearing, const Gemmd__Open *open)
+static gemmd_status claim(struct request_context *context, const Gemmd__Open *open)
 {
     Control__StoreRecord record = CONTROL__STORE_RECORD__INIT;
     const struct publication *holder;
@@ -73,50 +74,50 @@ static gemmd_status claim(struct hearing *hearing, const Gemmd__Open *open)
 
     record.name = open->name;
     record.audience = open->audience;
-    TRY(create_publication(hearing, &record, &made));
+    TRY(create_publication(context, &record, &made));
 
-    gemmd_status status = publication_reserve_name(made, &holder, &hearing->why);
+    gemmd_status status = publication_reserve_name(made, &holder, &context->why);
     if (status != GEMMD_OK) {
         publication_withdraw(made);
         return status;
     }
     publication_take_name(made, LOADING);
-    list_append(&hearing->reader->claims, &made->client_node);
+    list_append(&context->reader->claims, &made->client_node);
     return GEMMD_OK;
 }
 
 /* All of publishing that can fail once the publication has been made. */
-static gemmd_status prepare_first_copy(struct hearing *hearing, struct publication *made,
+static gemmd_status prepare_first_copy(struct request_context *context, struct publication *made,
                                        struct copy **copy)
 {
     const struct publication *holder;
 
     if (!is_pack(made))
-        TRY(publication_reserve_name(made, &holder, &hearing->why));
-    TRY(copy_create(made, hearing->post, copy, &hearing->why));
-    return reader_open(hearing->reader, made, &hearing->why);
+        TRY(publication_reserve_name(made, &holder, &context->why));
+    TRY(copy_create(made, context->slot, copy, &context->why));
+    return reader_open(context->reader, made, &context->why);
 }
 
-static gemmd_status hear_publish(struct hearing *hearing, int *fd)
+static gemmd_status handle_publish(struct request_context *context, int *fd)
 {
-    const Gemmd__Publish *publish = hearing->petition->request->publish;
+    const Gemmd__Publish *publish = context->name_request->request->publish;
     Control__StoreRecord record = CONTROL__STORE_RECORD__INIT;
     struct publication *made;
     struct copy *copy;
 
-    TRY(check_name_is_free(hearing, publication_named(hearing->petition->uid, publish->name),
+    TRY(check_name_is_free(context, publication_named(context->name_request->uid, publish->name),
                            publish->flags & GEMMD_PUBLISH_REPLACE));
     if (*fd < 0)
-        return REFUSE(&hearing->why, GEMMD_NO_MEMORY,
+        return REFUSE(&context->why, GEMMD_NO_MEMORY,
                       "the daemon has no room for another descriptor");
     record.name = publish->name;
     record.description = publish->description;
     record.audience = publish->audience;
-    record.id = hearing->petition->id;
-    record.bytes = hearing->petition->bytes;
-    TRY(create_publication(hearing, &record, &made));
+    record.id = context->name_request->id;
+    record.bytes = context->name_request->bytes;
+    TRY(create_publication(context, &record, &made));
 
-    gemmd_status status = prepare_first_copy(hearing, made, &copy);
+    gemmd_status status = prepare_first_copy(context, made, &copy);
     if (status != GEMMD_OK || is_pack(made))
         publication_withdraw(made);
     else
@@ -128,83 +129,83 @@ static gemmd_status hear_publish(struct hearing *hearing, int *fd)
     return GEMMD_OK;
 }
 
-static gemmd_status add_unnamed_part(struct hearing *hearing, const Gemmd__Part *part)
+static gemmd_status add_unnamed_part(struct request_context *context, const Gemmd__Part *part)
 {
     const struct publication *pack = publication_numbered(part->pack);
     Control__StoreRecord record = CONTROL__STORE_RECORD__INIT;
     struct publication *made;
 
-    if (!pack || !is_pack(pack) || !hold_of(hearing->reader, pack))
-        return REFUSE(&hearing->why, GEMMD_BAD_HANDLE,
+    if (!pack || !is_pack(pack) || !hold_of(context->reader, pack))
+        return REFUSE(&context->why, GEMMD_BAD_HANDLE,
                       "this connection has no pack %" PRIu64 " open", part->pack);
     if (part->offset % PART_ALIGNMENT || part->offset > pack->bytes ||
         part->bytes > pack->bytes - part->offset)
-        return REFUSE(&hearing->why, GEMMD_OUT_OF_BOUNDS,
+        return REFUSE(&context->why, GEMMD_OUT_OF_BOUNDS,
                       "\"%.100s\" must lie within its pack's %" PRIu64
                       " bytes, and start at a multiple of %d",
                       part->name, pack->bytes, PART_ALIGNMENT);
     record.name = part->name;
     record.description = part->description;
-    record.audience = hearing->petition->request->name_parts->audience;
+    record.audience = context->name_request->request->name_parts->audience;
     record.pack = part->pack;
     record.offset = part->offset;
     record.bytes = part->bytes;
-    TRY(draw_published_id(&record.id, &hearing->why));
-    TRY(create_publication(hearing, &record, &made));
-    list_append(&hearing->reader->unnamed_parts, &made->client_node);
-    hearing->reader->unnamed_part_count++;
+    TRY(draw_published_id(&record.id, &context->why));
+    TRY(create_publication(context, &record, &made));
+    list_append(&context->reader->unnamed_parts, &made->client_node);
+    context->reader->unnamed_part_count++;
     return GEMMD_OK;
 }
 
-static gemmd_status name_all_parts(struct hearing *hearing, bool replaces)
+static gemmd_status name_all_parts(struct request_context *context, bool replaces)
 {
-    struct list *parts = &hearing->reader->unnamed_parts;
+    struct list *parts = &context->reader->unnamed_parts;
     const struct publication *holder;
 
     LIST_FOR_EACH(node, parts) {
         struct publication *part = CONTAINER_OF(node, struct publication, client_node);
 
-        TRY(publication_reserve_name(part, &holder, &hearing->why));
-        TRY(check_name_is_free(hearing, holder == part ? NULL : holder, replaces));
+        TRY(publication_reserve_name(part, &holder, &context->why));
+        TRY(check_name_is_free(context, holder == part ? NULL : holder, replaces));
     }
     for (struct list *node; (node = list_take(parts));)
         publication_take_name(CONTAINER_OF(node, struct publication, client_node), KEPT);
-    hearing->reader->unnamed_part_count = 0;
+    context->reader->unnamed_part_count = 0;
     return GEMMD_OK;
 }
 
-static gemmd_status take_parts(struct hearing *hearing, const Gemmd__NameParts *naming)
+static gemmd_status add_parts(struct request_context *context, const Gemmd__NameParts *naming)
 {
-    struct reader *reader = hearing->reader;
+    struct reader *reader = context->reader;
 
     if (naming->earlier == 0)
         reader_drop_unnamed_parts(reader);
     if (naming->earlier != reader->unnamed_part_count)
-        return REFUSE(&hearing->why, GEMMD_CANCELLED,
+        return REFUSE(&context->why, GEMMD_CANCELLED,
                       "the %u parts before these were refused, or ended with their worker",
                       naming->earlier);
     for (size_t i = 0; i < naming->n_parts; i++)
-        TRY(add_unnamed_part(hearing, naming->parts[i]));
+        TRY(add_unnamed_part(context, naming->parts[i]));
     return reader->unnamed_part_count < naming->total ? GEMMD_OK
-                                                      : name_all_parts(hearing, naming->replace);
+                                                      : name_all_parts(context, naming->replace);
 }
 
-static gemmd_status hear_name_parts(struct hearing *hearing)
+static gemmd_status handle_name_parts(struct request_context *context)
 {
-    gemmd_status status = take_parts(hearing, hearing->petition->request->name_parts);
+    gemmd_status status = add_parts(context, context->name_request->request->name_parts);
 
     if (status != GEMMD_OK)
-        reader_drop_unnamed_parts(hearing->reader);
+        reader_drop_unnamed_parts(context->reader);
     return status;
 }
 
-static gemmd_status hear_check_room(struct hearing *hearing)
+static gemmd_status handle_check_room(struct request_context *context)
 {
-    const Gemmd__CheckRoom *check = hearing->petition->request->check_room;
+    const Gemmd__CheckRoom *check = context->name_request->request->check_room;
 
-    return publications_check_room(hearing->petition->uid,
+    return publications_check_room(context->name_request->uid,
                                    (struct room){check->bytes, check->packs, check->names},
-                                   &hearing->why);
+                                   &context->why);
 }
 
 /* GEMMD_PENDING if those that have it are between workers. */
@@ -216,19 +217,19 @@ static gemmd_status find_source(struct publication *publication, const struct co
 
     LIST_FOR_EACH(node, &memory_of(publication)->copies) {
         *source = COPY_AT(node);
-        if ((*source)->fd >= 0 && post_is_serving((*source)->post))
+        if ((*source)->fd >= 0 && worker_slot_is_serving((*source)->slot))
             return GEMMD_OK;
-        if ((*source)->fd >= 0 && (*source)->post->state != POST_FAILED)
+        if ((*source)->fd >= 0 && (*source)->slot->state != SLOT_FAILED)
             status = GEMMD_PENDING;
     }
     return status;
 }
 
-static gemmd_status order_ferry(const struct publication *publication, const struct copy *from,
-                                const struct post *to, struct reason *why)
+static gemmd_status start_peer_copy(const struct publication *publication, const struct copy *from,
+                                    const struct worker_slot *to, struct reason *why)
 {
-    Control__PeerCopy ferry = CONTROL__PEER_COPY__INIT;
-    Control__ToWorker order = CONTROL__TO_WORKER__INIT;
+    Control__PeerCopy peer_copy = CONTROL__PEER_COPY__INIT;
+    Control__ToWorker message = CONTROL__TO_WORKER__INIT;
     int memory_fd = fcntl(from->fd, F_DUPFD_CLOEXEC, 0), ends[2];
 
     if (memory_fd < 0 || pipe2(ends, O_CLOEXEC) != 0) {
@@ -239,21 +240,21 @@ static gemmd_status order_ferry(const struct publication *publication, const str
     }
     /* If this is refused, the copy is merely slower. */
     fcntl(ends[1], F_SETPIPE_SZ, PIPE_BYTES);
-    ferry.id = publication->id;
-    ferry.bytes = publication->bytes;
-    ferry.uid = publication->uid;
-    ferry.device_memory_is_auto = limits_device_memory_is_auto(
+    peer_copy.id = publication->id;
+    peer_copy.bytes = publication->bytes;
+    peer_copy.uid = publication->uid;
+    peer_copy.device_memory_is_auto = limits_device_memory_is_auto(
         &(struct credentials){.uid = publication->uid, .gid = publication->gid});
-    order.body_case = CONTROL__TO_WORKER__BODY_SEND;
-    order.send = &ferry;
-    child_send_pair(from->post->worker, &order, ends[1], memory_fd);
-    order.body_case = CONTROL__TO_WORKER__BODY_RECEIVE;
-    order.receive = &ferry;
-    child_send(to->worker, &order, ends[0]);
+    message.body_case = CONTROL__TO_WORKER__BODY_SEND;
+    message.send = &peer_copy;
+    child_send_pair(from->slot->worker, &message, ends[1], memory_fd);
+    message.body_case = CONTROL__TO_WORKER__BODY_RECEIVE;
+    message.receive = &peer_copy;
+    child_send(to->worker, &message, ends[0]);
     return GEMMD_OK;
 }
 
-static gemmd_status start_copy(struct publication *publication, struct post *post,
+static gemmd_status start_copy(struct publication *publication, struct worker_slot *slot,
                                struct copy **copy, struct reason *why)
 {
     struct publication *memory = memory_of(publication);
@@ -262,32 +263,32 @@ static gemmd_status start_copy(struct publication *publication, struct post *pos
     TRY(find_source(publication, &source, why));
     TRY(limits_check_copies(memory->uid, 1, why));
     TRY(fd_store_check_room(memory->uid, 1, STORE_FOR_COPIES, why));
-    TRY(copy_create(memory, post, copy, why));
+    TRY(copy_create(memory, slot, copy, why));
 
-    gemmd_status status = order_ferry(memory, source, post, why);
+    gemmd_status status = start_peer_copy(memory, source, slot, why);
     if (status != GEMMD_OK)
         copy_destroy(memory, *copy);
     return status;
 }
 
 /* A failure is told once, so that whoever asks next gets another try. */
-static gemmd_status get_copy(struct publication *publication, struct post *post, struct copy **copy,
-                             struct reason *why)
+static gemmd_status get_copy(struct publication *publication, struct worker_slot *slot,
+                             struct copy **copy, struct reason *why)
 {
-    *copy = copy_on(memory_of(publication), post);
+    *copy = copy_on(memory_of(publication), slot);
     if (!*copy)
-        TRY(start_copy(publication, post, copy, why));
+        TRY(start_copy(publication, slot, copy, why));
 
     gemmd_status failure = (*copy)->failure;
     if (failure != GEMMD_OK) {
-        reason_set(why, "cannot copy \"%.100s\" to %s: %s", publication->name, post->name,
+        reason_set(why, "cannot copy \"%.100s\" to %s: %s", publication->name, slot->name,
                    (*copy)->why_failed ? (*copy)->why_failed : "out of memory");
         copy_destroy(memory_of(publication), *copy);
         return failure;
     }
     if ((*copy)->fd < 0)
         return REFUSE(why, GEMMD_PENDING, "\"%s\" is still being copied to %s", publication->name,
-                      post->name);
+                      slot->name);
     return GEMMD_OK;
 }
 
@@ -300,130 +301,133 @@ static gemmd_status no_such_name(uint32_t owner, const char *name, struct reason
 }
 
 /* An ID is no secret, so it opens a buffer that has lost its name only for one who had it open. */
-static bool may_come_back_to(const struct publication *publication,
-                             const Control__NameRequest *petition)
+static bool may_reopen_by_id(const struct publication *publication,
+                             const Control__NameRequest *name_request)
 {
-    return publication && publication_is_for(publication, CREDENTIALS_OF(petition)) &&
+    return publication && publication_is_for(publication, CREDENTIALS_OF(name_request)) &&
            (publication->state == PUBLISHED || publication->state == KEPT ||
-            may_be_reader_of(publication, petition->uid));
+            may_be_reader_of(publication, name_request->uid));
 }
 
-static gemmd_status hear_open(struct hearing *hearing)
+static gemmd_status handle_open(struct request_context *context)
 {
-    const Control__NameRequest *petition = hearing->petition;
-    const Gemmd__Open *open = petition->request->open;
-    uint32_t owner = open->set_owner_case ? open->owner : petition->uid;
+    const Control__NameRequest *name_request = context->name_request;
+    const Gemmd__Open *open = name_request->request->open;
+    uint32_t owner = open->set_owner_case ? open->owner : name_request->uid;
     struct publication *publication =
         open->id ? publication_numbered(open->id) : publication_named(owner, open->name);
     struct copy *copy;
 
-    if (open->id && !may_come_back_to(publication, petition))
-        return REFUSE(&hearing->why, GEMMD_LOST, "the published buffer did not outlive its worker");
-    if (open->or_claim && owner != petition->uid)
-        return REFUSE(&hearing->why, GEMMD_INVALID, "only its own user may claim a name");
+    if (open->id && !may_reopen_by_id(publication, name_request))
+        return REFUSE(&context->why, GEMMD_LOST, "the published buffer did not outlive its worker");
+    if (open->or_claim && owner != name_request->uid)
+        return REFUSE(&context->why, GEMMD_INVALID, "only its own user may claim a name");
     if (open->or_claim && !publication)
-        return claim(hearing, open);
-    if (!publication || !publication_is_for(publication, CREDENTIALS_OF(petition)))
-        return no_such_name(owner, open->name, &hearing->why);
+        return claim(context, open);
+    if (!publication || !publication_is_for(publication, CREDENTIALS_OF(name_request)))
+        return no_such_name(owner, open->name, &context->why);
     if (publication->state == LOADING)
-        return await_loader(publication, &hearing->why);
-    if (hearing->reader->lease >= 0 && !hearing->reader->lease_tag)
-        TRY(fd_store_check_room(petition->uid, 1, open->id ? STORE_FOR_RECOVERY : STORE_FOR_OPENING,
-                                &hearing->why));
-    TRY(get_copy(publication, hearing->post, &copy, &hearing->why));
-    hearing->fd = fcntl(copy->fd, F_DUPFD_CLOEXEC, 0);
-    if (hearing->fd < 0)
-        return REFUSE(&hearing->why, GEMMD_NO_MEMORY, "cannot copy a descriptor: %m");
+        return refuse_while_loading(publication, &context->why);
+    if (context->reader->lease >= 0 && !context->reader->lease_tag)
+        TRY(fd_store_check_room(name_request->uid, 1,
+                                open->id ? STORE_FOR_RECOVERY : STORE_FOR_OPENING, &context->why));
+    TRY(get_copy(publication, context->slot, &copy, &context->why));
+    context->fd = fcntl(copy->fd, F_DUPFD_CLOEXEC, 0);
+    if (context->fd < 0)
+        return REFUSE(&context->why, GEMMD_NO_MEMORY, "cannot copy a descriptor: %m");
 
-    gemmd_status status = reader_open(hearing->reader, publication, &hearing->why);
-    hearing->opened = status == GEMMD_OK ? publication : NULL;
+    gemmd_status status = reader_open(context->reader, publication, &context->why);
+    context->opened = status == GEMMD_OK ? publication : NULL;
     return status;
 }
 
-static gemmd_status hear_drop_claim(struct hearing *hearing)
+static gemmd_status handle_drop_claim(struct request_context *context)
 {
-    const Control__NameRequest *petition = hearing->petition;
-    const char *name = petition->request->drop_claim->name;
-    struct publication *publication = publication_named(petition->uid, name);
+    const Control__NameRequest *name_request = context->name_request;
+    const char *name = name_request->request->drop_claim->name;
+    struct publication *publication = publication_named(name_request->uid, name);
 
-    if (!publication || publication->state != LOADING || publication->client != petition->client)
-        return REFUSE(&hearing->why, GEMMD_BAD_HANDLE, "this connection has no claim to \"%s\"",
+    if (!publication || publication->state != LOADING ||
+        publication->client != name_request->client)
+        return REFUSE(&context->why, GEMMD_BAD_HANDLE, "this connection has no claim to \"%s\"",
                       name);
     publication_withdraw(publication);
     return GEMMD_OK;
 }
 
-static gemmd_status hear_unpublish(struct hearing *hearing)
+static gemmd_status handle_unpublish(struct request_context *context)
 {
-    const Gemmd__Unpublish *unpublish = hearing->petition->request->unpublish;
-    uint32_t uid = hearing->petition->uid;
+    const Gemmd__Unpublish *unpublish = context->name_request->request->unpublish;
+    uint32_t uid = context->name_request->uid;
     uint32_t owner = unpublish->set_owner_case ? unpublish->owner : uid;
     struct publication *publication = publication_named(owner, unpublish->name);
 
     if (owner != uid)
-        TRY(check_is_admin(&supervisor.config, CREDENTIALS_OF(hearing->petition),
-                           "remove another user's buffer", &hearing->why));
+        TRY(check_is_admin(&supervisor.config, CREDENTIALS_OF(context->name_request),
+                           "remove another user's buffer", &context->why));
     if (!publication)
-        return REFUSE(&hearing->why, GEMMD_BAD_HANDLE,
+        return REFUSE(&context->why, GEMMD_BAD_HANDLE,
                       "user %u has published no buffer named \"%s\"", owner, unpublish->name);
     log_event(publication, "is removed");
     publication_withdraw(publication);
     return GEMMD_OK;
 }
 
-static gemmd_status decide(struct hearing *hearing, int *fd)
+static gemmd_status dispatch(struct request_context *context, int *fd)
 {
-    TRY(reader_of(hearing->post, hearing->petition, &hearing->reader, &hearing->why));
-    switch (hearing->petition->request->body_case) {
+    TRY(reader_of(context->slot, context->name_request, &context->reader, &context->why));
+    switch (context->name_request->request->body_case) {
     case GEMMD__REQUEST__BODY_TAKE_LEASE:
-        return reader_grant_lease(hearing->reader, &hearing->fd, &hearing->why);
+        return reader_create_lease(context->reader, &context->fd, &context->why);
     case GEMMD__REQUEST__BODY_CHECK_ROOM:
-        return hear_check_room(hearing);
+        return handle_check_room(context);
     case GEMMD__REQUEST__BODY_NAME_PARTS:
-        return hear_name_parts(hearing);
+        return handle_name_parts(context);
     case GEMMD__REQUEST__BODY_PUBLISH:
-        return hear_publish(hearing, fd);
+        return handle_publish(context, fd);
     case GEMMD__REQUEST__BODY_OPEN:
-        return hear_open(hearing);
+        return handle_open(context);
     case GEMMD__REQUEST__BODY_DROP_CLAIM:
-        return hear_drop_claim(hearing);
+        return handle_drop_claim(context);
     default:
-        return hear_unpublish(hearing);
+        return handle_unpublish(context);
     }
 }
 
-static void hear(struct post *post, const Control__NameRequest *petition, int *fd)
+static void handle_name_request(struct worker_slot *slot, const Control__NameRequest *name_request,
+                                int *fd)
 {
-    struct hearing hearing = {post, petition, .fd = -1};
+    struct request_context context = {slot, name_request, .fd = -1};
     Gemmd__Opened opened = GEMMD__OPENED__INIT;
-    Gemmd__Reply verdict = GEMMD__REPLY__INIT;
+    Gemmd__Reply reply = GEMMD__REPLY__INIT;
     Control__Placement placement = CONTROL__PLACEMENT__INIT;
-    Control__ToWorker order = CONTROL__TO_WORKER__INIT;
+    Control__ToWorker message = CONTROL__TO_WORKER__INIT;
 
-    verdict.status = decide(&hearing, fd);
-    if (verdict.status != GEMMD_OK)
-        verdict.reason = hearing.why.text;
-    if (hearing.opened) {
-        opened.id = hearing.opened->id;
-        opened.bytes = hearing.opened->bytes;
-        opened.description = (char *)hearing.opened->description;
-        verdict.body_case = GEMMD__REPLY__BODY_OPENED;
-        verdict.opened = &opened;
-        placement.memory_id = memory_of(hearing.opened)->id;
-        placement.memory_bytes = memory_of(hearing.opened)->bytes;
-        placement.offset = hearing.opened->offset;
-        order.placement = &placement;
+    reply.status = dispatch(&context, fd);
+    if (reply.status != GEMMD_OK)
+        reply.reason = context.why.text;
+    if (context.opened) {
+        opened.id = context.opened->id;
+        opened.bytes = context.opened->bytes;
+        opened.description = (char *)context.opened->description;
+        reply.body_case = GEMMD__REPLY__BODY_OPENED;
+        reply.opened = &opened;
+        placement.memory_id = memory_of(context.opened)->id;
+        placement.memory_bytes = memory_of(context.opened)->bytes;
+        placement.offset = context.opened->offset;
+        message.placement = &placement;
     }
-    order.body_case = CONTROL__TO_WORKER__BODY_NAME_REPLY;
-    order.name_reply = &verdict;
-    child_send(post->worker, &order, hearing.fd);
+    message.body_case = CONTROL__TO_WORKER__BODY_NAME_REPLY;
+    message.name_reply = &reply;
+    child_send(slot->worker, &message, context.fd);
 }
 
 /* The buffer may have ended while it was crossing. */
-static void take_landing(const struct post *post, const Control__PeerCopyResult *landing, int *fd)
+static void handle_peer_copy_result(const struct worker_slot *slot,
+                                    const Control__PeerCopyResult *result, int *fd)
 {
-    const struct publication *publication = publication_numbered(landing->id);
-    struct copy *copy = publication ? copy_on(publication, post) : NULL;
+    const struct publication *publication = publication_numbered(result->id);
+    struct copy *copy = publication ? copy_on(publication, slot) : NULL;
 
     if (!copy)
         return;
@@ -432,24 +436,24 @@ static void take_landing(const struct post *post, const Control__PeerCopyResult 
         *fd = -1;
         return;
     }
-    copy->failure = landing->status ? (gemmd_status)landing->status : GEMMD_NO_MEMORY;
-    copy->why_failed = strdup(landing->status ? landing->reason : "no room for its descriptor");
+    copy->failure = result->status ? (gemmd_status)result->status : GEMMD_NO_MEMORY;
+    copy->why_failed = strdup(result->status ? result->reason : "no room for its descriptor");
 }
 
 static void take_departure(uint64_t client)
 {
     readers_forget_client(client);
-    seats_forget_client(client);
+    connection_counts_forget_client(client);
 }
 
-void petitions_take_news(struct post *post, const Control__FromWorker *news, int *fd)
+void petitions_take_news(struct worker_slot *slot, const Control__FromWorker *message, int *fd)
 {
-    if (news->body_case == CONTROL__FROM_WORKER__BODY_NAME_REQUEST)
-        hear(post, news->name_request, fd);
-    else if (news->body_case == CONTROL__FROM_WORKER__BODY_PEER_COPY_RESULT)
-        take_landing(post, news->peer_copy_result, fd);
-    else if (news->body_case == CONTROL__FROM_WORKER__BODY_HANDLE_CLOSED)
-        readers_close_handle(news->handle_closed->client, news->handle_closed->id);
+    if (message->body_case == CONTROL__FROM_WORKER__BODY_NAME_REQUEST)
+        handle_name_request(slot, message->name_request, fd);
+    else if (message->body_case == CONTROL__FROM_WORKER__BODY_PEER_COPY_RESULT)
+        handle_peer_copy_result(slot, message->peer_copy_result, fd);
+    else if (message->body_case == CONTROL__FROM_WORKER__BODY_HANDLE_CLOSED)
+        readers_close_handle(message->handle_closed->client, message->handle_closed->id);
     else
-        take_departure(news->client_gone);
+        take_departure(message->client_gone);
 }

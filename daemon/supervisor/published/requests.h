@@ -6,6 +6,6 @@
 #include "daemon/supervisor/workers/worker_slot.h"
 
 /* News with a `sharing` member. Sets *fd to -1 if it keeps it. */
-void petitions_take_news(struct post *post, const Control__FromWorker *news, int *fd);
+void petitions_take_news(struct worker_slot *slot, const Control__FromWorker *message, int *fd);
 
 #endif

@@ -8,7 +8,7 @@
 
 static bool is_pending;
 
-bool deposit_inherit(const char *name, int fd)
+bool restore_inherit_fd(const char *name, int fd)
 {
     bool is_ours = fd_store_inherit(name, fd);
 
@@ -16,24 +16,24 @@ bool deposit_inherit(const char *name, int fd)
     return is_ours;
 }
 
-bool deposit_is_pending(void)
+bool restore_is_pending(void)
 {
     return is_pending;
 }
 
 /* GPUs with no ID share a UUID, and partitions may share a PCI address too. A GPU's name can change
  * between starts, so it only settles a tie. 0.1.0 recorded the UUID alone. */
-static struct post *post_of(const Control__StoreRecord *record)
+static struct worker_slot *slot_of(const Control__StoreRecord *record)
 {
-    struct post *found = NULL;
+    struct worker_slot *found = NULL;
 
-    for (struct post *post = devices.posts; post < devices.posts + devices.count; post++) {
-        Control__StoreRecord own = deposit_record_on(post);
+    for (struct worker_slot *slot = devices.slots; slot < devices.slots + devices.count; slot++) {
+        Control__StoreRecord own = fd_store_record_for(slot);
 
-        if (post->counters && strcmp(own.device, record->device) == 0 &&
+        if (slot->counters && strcmp(own.device, record->device) == 0 &&
             (!*record->pci_address || strcmp(own.pci_address, record->pci_address) == 0) &&
-            (!found || strcmp(post->name, record->device_name) == 0))
-            found = post;
+            (!found || strcmp(slot->name, record->device_name) == 0))
+            found = slot;
     }
     return found;
 }
@@ -56,19 +56,19 @@ static gemmd_status restore_copy(struct stored_record *stored, int *fd, struct r
 {
     const Control__StoreRecord *record = stored->record;
     struct publication *publication = publication_numbered(record->id);
-    struct post *post = post_of(record);
+    struct worker_slot *slot = slot_of(record);
     struct copy *copy;
 
-    if (!post)
+    if (!slot)
         return REFUSE(why, GEMMD_NO_DEVICE, "its device is no longer served");
     if (!publication)
         TRY(restore_publication(record, &publication, why));
-    if (copy_on(publication, post))
+    if (copy_on(publication, slot))
         return REFUSE(why, GEMMD_INVALID, "the device has one already");
-    TRY(copy_create(publication, post, &copy, why));
+    TRY(copy_create(publication, slot, &copy, why));
     copy->tag = record->tag;
-    copy->slot = stored->slot;
-    stored->slot = 0;
+    copy->row = stored->row;
+    stored->row = 0;
     copy_arrive(publication, copy, *fd);
     *fd = -1;
     return GEMMD_OK;
@@ -81,8 +81,8 @@ static gemmd_status restore_part(struct stored_record *stored, struct reason *wh
     if (!publication_numbered(stored->record->pack))
         return REFUSE(why, GEMMD_NO_DEVICE, "its device is no longer served");
     TRY(restore_publication(stored->record, &part, why));
-    part->slot = stored->slot;
-    stored->slot = 0;
+    part->row = stored->row;
+    stored->row = 0;
     return GEMMD_OK;
 }
 
@@ -90,16 +90,16 @@ static gemmd_status restore_part(struct stored_record *stored, struct reason *wh
 static void restore_holds(const Control__StoreRecord *record, const uint64_t *ids, size_t count)
 {
     int none = -1, *lease = fd_store_inherited(record->lease, record->uid);
-    struct post *post = post_of(record);
+    struct worker_slot *slot = slot_of(record);
     struct reader *reader;
     struct reason why;
 
-    if (!post || reader_restore(post, record, lease ? lease : &none, &reader, &why) != GEMMD_OK)
+    if (!slot || reader_restore(slot, record, lease ? lease : &none, &reader, &why) != GEMMD_OK)
         return;
     for (size_t i = 0; i < count; i++) {
         struct publication *publication = publication_numbered(ids[i]);
 
-        if (publication && copy_on(memory_of(publication), post))
+        if (publication && copy_on(memory_of(publication), slot))
             reader_open(reader, publication, &why);
     }
 }
@@ -155,7 +155,7 @@ static void drop_what_has_no_reader(void)
     }
 }
 
-void deposit_restore(void)
+void restore_published_buffers(void)
 {
     if (!is_pending)
         return;
@@ -167,7 +167,7 @@ void deposit_restore(void)
     restore_readers(&all);
     drop_what_has_no_reader();
     for (size_t i = 0; i < all.count; i++)
-        fd_store_erase_record(&all.items[i].slot);
+        fd_store_erase_record(&all.items[i].row);
     stored_records_free(&all);
     fd_store_discard_untaken();
     log_line(LEVEL_INFO, "restored %zu stored copies of published buffers", restored);

@@ -15,65 +15,65 @@ static gemmd_status no_memory(struct reason *why)
 }
 
 /* Once this has succeeded, so many changes cannot fail. */
-static gemmd_status reserve(struct amendment *amendment, size_t changes, struct reason *why)
+static gemmd_status reserve(struct table_change *change, size_t changes, struct reason *why)
 {
-    amendment->keys = calloc(changes + 1, sizeof(Gemmd__Tuning *));
-    return amendment->keys ? GEMMD_OK : no_memory(why);
+    change->keys = calloc(changes + 1, sizeof(Gemmd__Tuning *));
+    return change->keys ? GEMMD_OK : no_memory(why);
 }
 
-static void drop(struct amendment *amendment, struct result_entry *entry)
+static void drop(struct table_change *change, struct result_entry *entry)
 {
     result_table_remove(entry);
-    entry->next_in_bucket = amendment->removed;
-    amendment->removed = entry;
+    entry->next_in_bucket = change->removed;
+    change->removed = entry;
 }
 
-static void forget(struct amendment *amendment, struct result_entry *entry)
+static void forget(struct table_change *change, struct result_entry *entry)
 {
-    drop(amendment, entry);
-    amendment->keys[amendment->count++] = entry->tuning;
-    amendment->forgotten++;
+    drop(change, entry);
+    change->keys[change->count++] = entry->tuning;
+    change->forgotten++;
 }
 
 /* Two changes at most. The caller has seen to it that there is room. */
-static void put(struct amendment *amendment, struct result_entry *entry)
+static void put(struct table_change *change, struct result_entry *entry)
 {
-    struct result_entry *old = result_table_find(entry->tuning), *spare = NULL;
+    struct result_entry *old = result_table_find(entry->tuning), *evicted = NULL;
 
     if (old)
-        drop(amendment, old);
+        drop(change, old);
     else if (result_table.stored_count >= supervisor.config.tuning_results)
-        spare = result_table_most_expendable();
-    if (spare)
-        forget(amendment, spare);
+        evicted = result_table_oldest_evictable();
+    if (evicted)
+        forget(change, evicted);
     result_table_add(entry);
-    amendment->keys[amendment->count++] = entry->tuning;
-    ++*(old ? &amendment->replaced : &amendment->added);
+    change->keys[change->count++] = entry->tuning;
+    ++*(old ? &change->replaced : &change->added);
 }
 
 static gemmd_status check_room(size_t new_keys, struct reason *why)
 {
-    uint64_t most = supervisor.config.tuning_results;
+    uint64_t limit = supervisor.config.tuning_results;
 
-    if (new_keys == 0 || result_table.stored_count + new_keys <= most ||
-        result_table_expendable_count() >=
-            new_keys - (most - min_u64(most, result_table.stored_count)))
+    if (new_keys == 0 || result_table.stored_count + new_keys <= limit ||
+        result_table_evictable_count() >=
+            new_keys - (limit - min_u64(limit, result_table.stored_count)))
         return GEMMD_OK;
     return REFUSE(why, GEMMD_LIMIT,
                   "the store would pass tuning_results, which is %" PRIu64
                   "; raise that, or use 'gemmctl tuning forget'",
-                  most);
+                  limit);
 }
 
-gemmd_status amend_with_result(struct amendment *amendment, struct result_entry *entry,
+gemmd_status change_add_result(struct table_change *change, struct result_entry *entry,
                                struct reason *why)
 {
     gemmd_status status = check_room(!result_table_find(entry->tuning), why);
 
     if (status == GEMMD_OK)
-        status = reserve(amendment, 2, why);
+        status = reserve(change, 2, why);
     if (status == GEMMD_OK)
-        put(amendment, entry);
+        put(change, entry);
     else
         result_entry_free(entry);
     return status;
@@ -95,7 +95,7 @@ static struct result_entry *with_earlier_timings(const Gemmd__Tuning *fault,
 }
 
 /* It is kept even past the limit: there is at most one for each solution. */
-gemmd_status amend_with_fault(struct amendment *amendment, struct result_entry *entry,
+gemmd_status change_add_fault(struct table_change *change, struct result_entry *entry,
                               struct reason *why)
 {
     const struct result_entry *old = result_table_find(entry->tuning);
@@ -108,15 +108,15 @@ gemmd_status amend_with_fault(struct amendment *amendment, struct result_entry *
         entry = merged;
     }
 
-    gemmd_status status = reserve(amendment, 2, why);
+    gemmd_status status = reserve(change, 2, why);
     if (status == GEMMD_OK)
-        put(amendment, entry);
+        put(change, entry);
     else
         result_entry_free(entry);
     return status;
 }
 
-struct result_entry *entry_from_table(const Gemmd__Tuning *tuning, bool is_shipped)
+struct result_entry *result_entry_from_file(const Gemmd__Tuning *tuning, bool is_shipped)
 {
     Gemmd__Tuning ours = *tuning;
     struct problem_text problem;
@@ -139,7 +139,7 @@ static gemmd_status read_list(const Gemmd__TuningList *list, struct list *entrie
             return REFUSE(why, GEMMD_INVALID, "the result for \"%.100s\": %s",
                           list->tunings[i]->problem, why->text);
 
-        struct result_entry *entry = entry_from_table(list->tunings[i], false);
+        struct result_entry *entry = result_entry_from_file(list->tunings[i], false);
         if (!entry)
             return no_memory(why);
         list_append(entries, &entry->node);
@@ -148,15 +148,15 @@ static gemmd_status read_list(const Gemmd__TuningList *list, struct list *entrie
     return GEMMD_OK;
 }
 
-static bool is_news(const Gemmd__Tuning *tuning)
+static bool is_newer(const Gemmd__Tuning *tuning)
 {
     const struct result_entry *old = result_table_find(tuning);
 
     return !old || old->tuning->tuned_at < tuning->tuned_at;
 }
 
-gemmd_status amend_by_import(struct amendment *amendment, const Gemmd__TuningList *list,
-                             struct reason *why)
+gemmd_status change_import(struct table_change *change, const Gemmd__TuningList *list,
+                           struct reason *why)
 {
     struct list entries;
     size_t new_keys = 0;
@@ -167,48 +167,48 @@ gemmd_status amend_by_import(struct amendment *amendment, const Gemmd__TuningLis
     if (status == GEMMD_OK)
         status = check_room(new_keys, why);
     if (status == GEMMD_OK)
-        status = reserve(amendment, 2 * list->n_tunings, why);
+        status = reserve(change, 2 * list->n_tunings, why);
     for (struct list *node; (node = list_take(&entries));) {
         struct result_entry *entry = CONTAINER_OF(node, struct result_entry, node);
 
-        if (status == GEMMD_OK && is_news(entry->tuning)) {
-            put(amendment, entry);
+        if (status == GEMMD_OK && is_newer(entry->tuning)) {
+            put(change, entry);
         } else {
-            amendment->kept++;
+            change->kept++;
             result_entry_free(entry);
         }
     }
     return status;
 }
 
-gemmd_status amend_by_forgetting(struct amendment *amendment, const Gemmd__Device *model,
-                                 const char *problem, struct reason *why)
+gemmd_status change_forget(struct table_change *change, const Gemmd__Device *model,
+                           const char *problem, struct reason *why)
 {
-    struct problem_text usual;
+    struct problem_text canonical;
     struct problem_key key;
     struct reason unused;
 
     if (key_from_text(problem, &key, &unused) == GEMMD_OK) {
-        key_to_text(&key, &usual);
-        problem = usual.text;
+        key_to_text(&key, &canonical);
+        problem = canonical.text;
     }
-    TRY(reserve(amendment, result_table.stored_count, why));
+    TRY(reserve(change, result_table.stored_count, why));
     LIST_FOR_EACH(node, &result_table.entries) {
         struct result_entry *entry = CONTAINER_OF(node, struct result_entry, node);
 
         if (!entry->is_shipped && (!model || tuning_is_of_model(entry->tuning, model)) &&
             (!*problem || strcmp(entry->tuning->problem, problem) == 0))
-            forget(amendment, entry);
+            forget(change, entry);
     }
     return GEMMD_OK;
 }
 
-void amendment_clear(struct amendment *amendment)
+void change_clear(struct table_change *change)
 {
-    for (struct result_entry *next, *entry = amendment->removed; entry; entry = next) {
+    for (struct result_entry *next, *entry = change->removed; entry; entry = next) {
         next = entry->next_in_bucket;
         result_entry_free(entry);
     }
-    free((void *)amendment->keys);
-    *amendment = (struct amendment){0};
+    free((void *)change->keys);
+    *change = (struct table_change){0};
 }

@@ -8,7 +8,7 @@
 #include "daemon/supervisor/workers/devices.h"
 #include "proto/tuning_table.h"
 
-void lessons_read_shipped(void)
+void read_shipped_tables(void)
 {
     for (const struct shipped_table *table = shipped_tables; table->name; table++) {
         Gemmd__TuningList *list;
@@ -19,7 +19,7 @@ void lessons_read_shipped(void)
             continue;
         }
         for (size_t i = 0; i < list->n_tunings; i++) {
-            struct result_entry *entry = entry_from_table(list->tunings[i], true);
+            struct result_entry *entry = result_entry_from_file(list->tunings[i], true);
 
             if (entry)
                 result_table_add(entry);
@@ -29,22 +29,23 @@ void lessons_read_shipped(void)
 }
 
 /* With no entry, the worker is to forget the problem. */
-static void teach(struct post *post, const char *problem, const struct result_entry *entry)
+static void push_result(struct worker_slot *slot, const char *problem,
+                        const struct result_entry *entry)
 {
     Gemmd__Tuning nothing = GEMMD__TUNING__INIT;
-    Control__TuningUpdate lesson = CONTROL__TUNING_UPDATE__INIT;
-    Control__ToWorker order = CONTROL__TO_WORKER__INIT;
+    Control__TuningUpdate update = CONTROL__TUNING_UPDATE__INIT;
+    Control__ToWorker message = CONTROL__TO_WORKER__INIT;
 
     nothing.problem = (char *)problem;
-    lesson.tuning = entry ? entry->tuning : &nothing;
-    lesson.is_own = entry && !entry->is_shipped &&
-                    tuning_is_of_model(entry->tuning, post->news->start_result->devices[0]);
-    order.body_case = CONTROL__TO_WORKER__BODY_TUNING_UPDATE;
-    order.tuning_update = &lesson;
-    child_send(post->worker, &order, -1);
+    update.tuning = entry ? entry->tuning : &nothing;
+    update.is_own = entry && !entry->is_shipped &&
+                    tuning_is_of_model(entry->tuning, slot->message->start_result->devices[0]);
+    message.body_case = CONTROL__TO_WORKER__BODY_TUNING_UPDATE;
+    message.tuning_update = &update;
+    child_send(slot->worker, &message, -1);
 }
 
-static void name_problem(struct post *post, const char *problem)
+static void request_tuning(struct worker_slot *slot, const char *problem)
 {
     Gemmd__Tune tune = GEMMD__TUNE__INIT;
     Gemmd__Request request = GEMMD__REQUEST__INIT;
@@ -52,10 +53,10 @@ static void name_problem(struct post *post, const char *problem)
     tune.problem = (char *)problem;
     request.body_case = GEMMD__REQUEST__BODY_TUNE;
     request.tune = &tune;
-    post_ask(post, &request);
+    worker_slot_send_admin_request(slot, &request);
 }
 
-void lessons_teach_all(struct post *post)
+void push_all_results(struct worker_slot *slot)
 {
     const struct text_list *named = &supervisor.config.tune_at_start;
 
@@ -64,19 +65,20 @@ void lessons_teach_all(struct post *post)
     LIST_FOR_EACH(node, &result_table.entries) {
         const struct result_entry *entry = CONTAINER_OF(node, struct result_entry, node);
 
-        if (result_table_best_for(post->news->start_result->devices[0], entry->tuning->problem) ==
-            entry)
-            teach(post, entry->tuning->problem, entry);
+        if (result_table_best_for(slot->message->start_result->devices[0],
+                                  entry->tuning->problem) == entry)
+            push_result(slot, entry->tuning->problem, entry);
     }
     for (size_t i = 0; i < named->count; i++)
-        name_problem(post, named->texts[i]);
+        request_tuning(slot, named->texts[i]);
 }
 
-void lessons_teach_change(const Gemmd__Tuning *key)
+void push_changed_result(const Gemmd__Tuning *key)
 {
-    for (struct post *post = devices.posts; post < devices.posts + devices.count; post++)
-        if (supervisor.config.tuning != TUNING_OFF && post->state == POST_READY && post->worker &&
-            strcmp(post->news->start_result->devices[0]->architecture, key->architecture) == 0)
-            teach(post, key->problem,
-                  result_table_best_for(post->news->start_result->devices[0], key->problem));
+    for (struct worker_slot *slot = devices.slots; slot < devices.slots + devices.count; slot++)
+        if (supervisor.config.tuning != TUNING_OFF && slot->state == SLOT_READY && slot->worker &&
+            strcmp(slot->message->start_result->devices[0]->architecture, key->architecture) == 0)
+            push_result(
+                slot, key->problem,
+                result_table_best_for(slot->message->start_result->devices[0], key->problem));
 }

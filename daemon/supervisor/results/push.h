@@ -5,12 +5,12 @@
 #include "daemon/supervisor/workers/worker_slot.h"
 
 /* Adds those to the ledger. */
-void lessons_read_shipped(void);
+void read_shipped_tables(void);
 
 /* For a worker that has just become ready: every result, and the config's problems. */
-void lessons_teach_all(struct post *post);
+void push_all_results(struct worker_slot *slot);
 
 /* The ledger has changed for this result's key. */
-void lessons_teach_change(const Gemmd__Tuning *key);
+void push_changed_result(const Gemmd__Tuning *key);
 
 #endif

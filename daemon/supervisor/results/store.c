@@ -17,15 +17,15 @@ static struct {
     sqlite3 *db;
     bool may_save;
     struct reason why_not;
-    bool is_behind; /* a save has failed, so the next must write everything */
+    bool needs_full_write; /* a save has failed, so the next must write everything */
 } store;
 
-const char *store_path(void)
+const char *tuning_store_path(void)
 {
     return store.path;
 }
 
-void store_close(void)
+void tuning_store_close(void)
 {
     sqlite3_close(store.db);
     store.db = NULL;
@@ -55,13 +55,13 @@ static int connect_to_file(void)
 }
 
 /* SQLite finds a journal by its name, so that goes along. */
-static gemmd_status set_aside(int error, struct reason *why)
+static gemmd_status move_damaged_file(int error, struct reason *why)
 {
     static const char *const companions[] = {"-journal", "-wal", "-shm"};
     char aside[sizeof store.path + 48], from[sizeof aside + 16], to[sizeof from];
     long long number = time(NULL);
 
-    store_close();
+    tuning_store_close();
     do
         snprintf(aside, sizeof aside, "%s.damaged-%lld", store.path, number++);
     while (access(aside, F_OK) == 0);
@@ -80,7 +80,7 @@ static gemmd_status set_aside(int error, struct reason *why)
 }
 
 /* The lock lasts as long as the process. */
-static gemmd_status claim_folder(const char *folder, struct reason *why)
+static gemmd_status lock_folder(const char *folder, struct reason *why)
 {
     int fd = open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
 
@@ -103,19 +103,19 @@ static gemmd_status load(bool is_ours, struct reason *why)
                       "%.200s has schema %d, from a later release than this, which knows up to %d",
                       store.path, version, STORE_SCHEMA_VERSION);
     if (is_ours && means_damage(error))
-        return set_aside(error, why);
+        return move_damaged_file(error, why);
     return error ? refuse(error, "read", why) : GEMMD_OK;
 }
 
-gemmd_status store_open(const char *folder, struct reason *why)
+gemmd_status tuning_store_open(const char *folder, struct reason *why)
 {
-    gemmd_status claim = claim_folder(folder, &store.why_not);
+    gemmd_status locked = lock_folder(folder, &store.why_not);
 
     snprintf(store.path, sizeof store.path, "%s/" STORE_FILE_NAME, folder);
-    store.may_save = load(claim == GEMMD_OK, &store.why_not) == GEMMD_OK && claim == GEMMD_OK;
+    store.may_save = load(locked == GEMMD_OK, &store.why_not) == GEMMD_OK && locked == GEMMD_OK;
     if (!store.may_save)
-        store_close();
-    return store_save(NULL, 0, why);
+        tuning_store_close();
+    return tuning_store_save(NULL, 0, why);
 }
 
 /* An open file that has been removed or replaced would take writes that nobody could read. */
@@ -126,26 +126,26 @@ static int write_changes(Gemmd__Tuning *const *keys, size_t count)
     if (store.db)
         sqlite3_file_control(store.db, "main", SQLITE_FCNTL_HAS_MOVED, &has_moved);
     if (has_moved)
-        store_close();
+        tuning_store_close();
     if (!store.db) {
-        store.is_behind = true;
+        store.needs_full_write = true;
         error = connect_to_file();
     }
     if (error)
-        store_close();
-    return error ? error : rows_save(store.db, store.is_behind, keys, count);
+        tuning_store_close();
+    return error ? error : rows_save(store.db, store.needs_full_write, keys, count);
 }
 
-gemmd_status store_save(Gemmd__Tuning *const *keys, size_t count, struct reason *why)
+gemmd_status tuning_store_save(Gemmd__Tuning *const *keys, size_t count, struct reason *why)
 {
     if (!store.may_save)
         return REFUSE(why, GEMMD_LIMIT, "%s", store.why_not.text);
 
     int error = write_changes(keys, count);
     if (means_damage(error)) {
-        TRY(set_aside(error, why));
+        TRY(move_damaged_file(error, why));
         error = write_changes(keys, count);
     }
-    store.is_behind = error != SQLITE_OK;
+    store.needs_full_write = error != SQLITE_OK;
     return error ? refuse(error, "write", why) : GEMMD_OK;
 }

@@ -10,15 +10,15 @@
 
 /* Reads the store into the ledger, making one if there is none. A damaged one is set aside. After a
  * failure nothing is ever saved, so that what could not be read is not overwritten. */
-gemmd_status store_open(const char *folder, struct reason *why);
+gemmd_status tuning_store_open(const char *folder, struct reason *why);
 
 /* Brings the store into line with the ledger for these results' keys, all or nothing. What a
  * failure has left unsaved goes with the next call. */
-gemmd_status store_save(Gemmd__Tuning *const *keys, size_t count, struct reason *why);
+gemmd_status tuning_store_save(Gemmd__Tuning *const *keys, size_t count, struct reason *why);
 
 /* Empty before store_open(). */
-const char *store_path(void);
+const char *tuning_store_path(void);
 
-void store_close(void);
+void tuning_store_close(void);
 
 #endif

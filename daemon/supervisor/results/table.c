@@ -93,7 +93,7 @@ struct result_entry *result_table_find(const Gemmd__Tuning *key)
 }
 
 /* Higher is better. Each test outweighs all those after it. */
-static unsigned kinship(const struct result_entry *entry, const Gemmd__Device *device)
+static unsigned match_score(const struct result_entry *entry, const Gemmd__Device *device)
 {
     const Gemmd__Tuning *tuning = entry->tuning;
 
@@ -109,12 +109,12 @@ const struct result_entry *result_table_best_for(const Gemmd__Device *device, co
     for (const struct result_entry *e = *bucket_of(problem); e; e = e->next_in_bucket)
         if (strcmp(e->tuning->problem, problem) == 0 &&
             strcmp(e->tuning->architecture, device->architecture) == 0 &&
-            (!best || kinship(e, device) > kinship(best, device)))
+            (!best || match_score(e, device) > match_score(best, device)))
             best = e;
     return best;
 }
 
-static bool is_expendable(const Gemmd__Tuning *tuning)
+static bool is_evictable(const Gemmd__Tuning *tuning)
 {
     for (size_t i = 0; i < tuning->n_timings; i++)
         if (flaw_named(tuning->timings[i]->flaw) == FLAW_FAULTED)
@@ -122,22 +122,22 @@ static bool is_expendable(const Gemmd__Tuning *tuning)
     return strcmp(tuning->origin, ORIGIN_BACKGROUND) == 0;
 }
 
-struct result_entry *result_table_most_expendable(void)
+struct result_entry *result_table_oldest_evictable(void)
 {
     LIST_FOR_EACH(node, &result_table.entries) {
         struct result_entry *entry = CONTAINER_OF(node, struct result_entry, node);
 
-        if (is_expendable(entry->tuning))
+        if (is_evictable(entry->tuning))
             return entry;
     }
     return NULL;
 }
 
-size_t result_table_expendable_count(void)
+size_t result_table_evictable_count(void)
 {
     size_t count = 0;
 
     LIST_FOR_EACH(node, &result_table.entries)
-        count += is_expendable(CONTAINER_OF(node, struct result_entry, node)->tuning);
+        count += is_evictable(CONTAINER_OF(node, struct result_entry, node)->tuning);
     return count;
 }

@@ -51,7 +51,7 @@ bool tuning_is_of_model(const Gemmd__Tuning *tuning, const Gemmd__Device *device
 const struct result_entry *result_table_best_for(const Gemmd__Device *device, const char *problem);
 
 /* The oldest of those that the background tuner made and would make again, or NULL. */
-struct result_entry *result_table_most_expendable(void);
-size_t result_table_expendable_count(void);
+struct result_entry *result_table_oldest_evictable(void);
+size_t result_table_evictable_count(void);
 
 #endif

@@ -15,15 +15,15 @@
 #define PAGE_BYTES (PROTOCOL_MAX_INLINE_BYTES / 2)
 
 /* With neither an errand nor an entry, it only tries the store again. */
-struct filing {
+struct update_job {
     struct list node;
-    struct errand *errand;
+    struct admin_request *pending;
     struct result_entry *entry; /* a new result or a fault */
     bool is_fault;
     Gemmd__Timing before;
     char before_solution[LONGEST_NAME + 1];
 
-    struct amendment amendment;
+    struct table_change change;
     uv_work_t work;
     gemmd_status saved;
     struct reason why_unsaved;
@@ -32,54 +32,55 @@ struct filing {
 static struct {
     struct list waiting;
     bool is_saving;
-    struct reason trouble;
+    struct reason save_error;
     uv_timer_t retry;
-} registrar = {{&registrar.waiting, &registrar.waiting}};
+} updates = {{&updates.waiting, &updates.waiting}};
 
-static void file_waiting(void);
+static void run_waiting_jobs(void);
 
-const char *registrar_trouble(void)
+const char *updates_save_error(void)
 {
-    return registrar.trouble.text;
+    return updates.save_error.text;
 }
 
-static void submit(struct filing draft)
+static void submit(struct update_job draft)
 {
-    struct filing *filing = malloc(sizeof *filing);
+    struct update_job *job = malloc(sizeof *job);
     struct reason why;
 
-    if (filing) {
-        *filing = draft;
-        list_append(&registrar.waiting, &filing->node);
-        file_waiting();
+    if (job) {
+        *job = draft;
+        list_append(&updates.waiting, &job->node);
+        run_waiting_jobs();
         return;
     }
     if (draft.entry)
         result_entry_free(draft.entry);
-    if (draft.errand)
-        errand_fail(draft.errand, REFUSE(&why, GEMMD_NO_MEMORY, "the daemon has no memory"), &why);
+    if (draft.pending)
+        admin_request_fail(draft.pending, REFUSE(&why, GEMMD_NO_MEMORY, "the daemon has no memory"),
+                           &why);
 }
 
 static void on_retry(uv_timer_t *timer)
 {
     (void)timer;
-    submit((struct filing){0});
+    submit((struct update_job){0});
 }
 
 static void note_outcome(gemmd_status status, const struct reason *why)
 {
-    if (status == GEMMD_OK && *registrar.trouble.text)
+    if (status == GEMMD_OK && *updates.save_error.text)
         log_line(LEVEL_INFO, "tuning results are being saved again");
-    if (status != GEMMD_OK && !*registrar.trouble.text)
+    if (status != GEMMD_OK && !*updates.save_error.text)
         log_line(LEVEL_WARNING, "tuning results are not being saved: %s", why->text);
-    registrar.trouble = status == GEMMD_OK ? (struct reason){""} : *why;
+    updates.save_error = status == GEMMD_OK ? (struct reason){""} : *why;
     if (status != GEMMD_OK)
-        uv_timer_start(&registrar.retry, on_retry, RETRY_MS, 0);
+        uv_timer_start(&updates.retry, on_retry, RETRY_MS, 0);
 }
 
-static void answer_with_page(struct errand *errand, Gemmd__Reply *reply)
+static void reply_with_page(struct admin_request *pending, Gemmd__Reply *reply)
 {
-    const Gemmd__ListTuning *wanted = errand->request->list_tuning;
+    const Gemmd__ListTuning *wanted = pending->request->list_tuning;
     Gemmd__TuningList page = GEMMD__TUNING_LIST__INIT;
     Gemmd__Tuning *list[PAGE_ENTRIES];
     size_t bytes = 0;
@@ -99,141 +100,139 @@ static void answer_with_page(struct errand *errand, Gemmd__Reply *reply)
     }
     reply->body_case = GEMMD__REPLY__BODY_TUNING_LIST;
     reply->tuning_list = &page;
-    errand_reply(errand, reply);
+    admin_request_reply(pending, reply);
 }
 
-static void answer_with_result(struct filing *filing, Gemmd__Reply *reply)
+static void reply_with_result(struct update_job *job, Gemmd__Reply *reply)
 {
     Gemmd__Tuned tuned = GEMMD__TUNED__INIT;
 
-    filing->before.solution = filing->before_solution;
-    tuned.tuning = filing->entry->tuning;
-    tuned.before = &filing->before;
+    job->before.solution = job->before_solution;
+    tuned.tuning = job->entry->tuning;
+    tuned.before = &job->before;
     reply->body_case = GEMMD__REPLY__BODY_TUNED;
     reply->tuned = &tuned;
-    errand_reply(filing->errand, reply);
+    admin_request_reply(job->pending, reply);
 }
 
-static void answer_with_counts(const struct filing *filing, Gemmd__Reply *reply)
+static void reply_with_counts(const struct update_job *job, Gemmd__Reply *reply)
 {
     Gemmd__TuningChanged changed = GEMMD__TUNING_CHANGED__INIT;
 
-    changed.added = filing->amendment.added;
-    changed.replaced = filing->amendment.replaced;
-    changed.kept = filing->amendment.kept;
-    changed.removed = filing->amendment.forgotten;
+    changed.added = job->change.added;
+    changed.replaced = job->change.replaced;
+    changed.kept = job->change.kept;
+    changed.removed = job->change.forgotten;
     reply->body_case = GEMMD__REPLY__BODY_TUNING_CHANGED;
     reply->tuning_changed = &changed;
-    errand_reply(filing->errand, reply);
+    admin_request_reply(job->pending, reply);
 }
 
-static bool is_about(const struct filing *filing, Gemmd__Request__BodyCase kind)
+static bool is_about(const struct update_job *job, Gemmd__Request__BodyCase kind)
 {
-    return filing->errand && filing->errand->request->body_case == kind;
+    return job->pending && job->pending->request->body_case == kind;
 }
 
-static void conclude(struct filing *filing)
+static void finish_job(struct update_job *job)
 {
     Gemmd__Reply reply = GEMMD__REPLY__INIT;
 
-    for (size_t i = 0; i < filing->amendment.count; i++)
-        lessons_teach_change(filing->amendment.keys[i]);
-    if (is_about(filing, GEMMD__REQUEST__BODY_LIST_TUNING))
-        answer_with_page(filing->errand, &reply);
-    else if (is_about(filing, GEMMD__REQUEST__BODY_TUNE))
-        answer_with_result(filing, &reply);
-    else if (filing->errand)
-        answer_with_counts(filing, &reply);
-    amendment_clear(&filing->amendment);
-    free(filing);
+    for (size_t i = 0; i < job->change.count; i++)
+        push_changed_result(job->change.keys[i]);
+    if (is_about(job, GEMMD__REQUEST__BODY_LIST_TUNING))
+        reply_with_page(job->pending, &reply);
+    else if (is_about(job, GEMMD__REQUEST__BODY_TUNE))
+        reply_with_result(job, &reply);
+    else if (job->pending)
+        reply_with_counts(job, &reply);
+    change_clear(&job->change);
+    free(job);
 }
 
 static void save(uv_work_t *work)
 {
-    struct filing *filing = CONTAINER_OF(work, struct filing, work);
+    struct update_job *job = CONTAINER_OF(work, struct update_job, work);
 
-    filing->saved =
-        store_save(filing->amendment.keys, filing->amendment.count, &filing->why_unsaved);
+    job->saved = tuning_store_save(job->change.keys, job->change.count, &job->why_unsaved);
 }
 
 static void on_saved(uv_work_t *work, int status)
 {
-    struct filing *filing = CONTAINER_OF(work, struct filing, work);
+    struct update_job *job = CONTAINER_OF(work, struct update_job, work);
 
     (void)status;
-    registrar.is_saving = false;
-    note_outcome(filing->saved, &filing->why_unsaved);
-    conclude(filing);
-    file_waiting();
+    updates.is_saving = false;
+    note_outcome(job->saved, &job->why_unsaved);
+    finish_job(job);
+    run_waiting_jobs();
 }
 
-static gemmd_status forget(struct amendment *amendment, const Gemmd__ForgetTuning *wanted,
+static gemmd_status forget(struct table_change *change, const Gemmd__ForgetTuning *wanted,
                            struct reason *why)
 {
     const Gemmd__Device *model = NULL;
 
     if (*wanted->device)
         TRY(devices_model(wanted->device, &model, why));
-    return amend_by_forgetting(amendment, model, wanted->problem, why);
+    return change_forget(change, model, wanted->problem, why);
 }
 
-static gemmd_status amend(struct filing *filing, struct reason *why)
+static gemmd_status apply_change(struct update_job *job, struct reason *why)
 {
-    struct amendment *amendment = &filing->amendment;
+    struct table_change *change = &job->change;
 
-    if (filing->entry)
-        return (filing->is_fault ? amend_with_fault : amend_with_result)(amendment, filing->entry,
-                                                                         why);
-    if (is_about(filing, GEMMD__REQUEST__BODY_PUT_TUNING))
-        return amend_by_import(amendment, filing->errand->request->put_tuning, why);
-    if (is_about(filing, GEMMD__REQUEST__BODY_FORGET_TUNING))
-        return forget(amendment, filing->errand->request->forget_tuning, why);
+    if (job->entry)
+        return (job->is_fault ? change_add_fault : change_add_result)(change, job->entry, why);
+    if (is_about(job, GEMMD__REQUEST__BODY_PUT_TUNING))
+        return change_import(change, job->pending->request->put_tuning, why);
+    if (is_about(job, GEMMD__REQUEST__BODY_FORGET_TUNING))
+        return forget(change, job->pending->request->forget_tuning, why);
     return GEMMD_OK;
 }
 
 /* A repeat of an unsaved change alters nothing, but whoever asks wants it on the disk. */
-static bool needs_saving(const struct filing *filing)
+static bool needs_saving(const struct update_job *job)
 {
-    bool repeats = *registrar.trouble.text && !is_about(filing, GEMMD__REQUEST__BODY_LIST_TUNING);
+    bool repeats = *updates.save_error.text && !is_about(job, GEMMD__REQUEST__BODY_LIST_TUNING);
 
-    return *store_path() && (filing->amendment.count || !filing->errand || repeats);
+    return *tuning_store_path() && (job->change.count || !job->pending || repeats);
 }
 
-static void file_one(struct filing *filing)
+static void run_job(struct update_job *job)
 {
     struct reason why;
-    gemmd_status status = amend(filing, &why);
+    gemmd_status status = apply_change(job, &why);
 
     if (status != GEMMD_OK) {
-        if (filing->errand)
-            errand_fail(filing->errand, status, &why);
+        if (job->pending)
+            admin_request_fail(job->pending, status, &why);
         else
             log_line(LEVEL_WARNING, "dropping a tuning result: %s", why.text);
-        amendment_clear(&filing->amendment);
-        free(filing);
-    } else if (needs_saving(filing)) {
-        registrar.is_saving = true;
-        uv_queue_work(&supervisor.loop, &filing->work, save, on_saved);
+        change_clear(&job->change);
+        free(job);
+    } else if (needs_saving(job)) {
+        updates.is_saving = true;
+        uv_queue_work(&supervisor.loop, &job->work, save, on_saved);
     } else {
-        conclude(filing);
+        finish_job(job);
     }
 }
 
-static void file_waiting(void)
+static void run_waiting_jobs(void)
 {
-    for (struct list *node; !registrar.is_saving && (node = list_take(&registrar.waiting));)
-        file_one(CONTAINER_OF(node, struct filing, node));
+    for (struct list *node; !updates.is_saving && (node = list_take(&updates.waiting));)
+        run_job(CONTAINER_OF(node, struct update_job, node));
 }
 
-void registrar_take_errand(struct errand *errand)
+void updates_submit_request(struct admin_request *pending)
 {
-    submit((struct filing){.errand = errand});
+    submit((struct update_job){.pending = pending});
 }
 
-static struct result_entry *stamped(Gemmd__Tuning tuning, const struct post *post,
-                                    const char *origin)
+static struct result_entry *entry_for_device(Gemmd__Tuning tuning, const struct worker_slot *slot,
+                                             const char *origin)
 {
-    const Gemmd__Device *device = post->news->start_result->devices[0];
+    const Gemmd__Device *device = slot->message->start_result->devices[0];
 
     tuning.architecture = device->architecture;
     tuning.chip = device->chip;
@@ -244,22 +243,24 @@ static struct result_entry *stamped(Gemmd__Tuning tuning, const struct post *pos
     return result_entry_create(&tuning, false);
 }
 
-void registrar_take_result(const struct post *post, const Gemmd__Tuned *tuned,
-                           struct errand *errand)
+void updates_submit_result(const struct worker_slot *slot, const Gemmd__Tuned *tuned,
+                           struct admin_request *pending)
 {
-    struct filing filing = {.errand = errand, .before = *tuned->before};
+    struct update_job job = {.pending = pending, .before = *tuned->before};
     struct reason why;
 
-    filing.entry = stamped(*tuned->tuning, post, errand ? ORIGIN_REQUESTED : ORIGIN_BACKGROUND);
-    filing.before.flaw = (char *)flaw_name(flaw_named(tuned->before->flaw));
-    COPY_TEXT(filing.before_solution, tuned->before->solution);
-    if (filing.entry)
-        submit(filing);
-    else if (errand)
-        errand_fail(errand, REFUSE(&why, GEMMD_NO_MEMORY, "no memory for the result"), &why);
+    job.entry =
+        entry_for_device(*tuned->tuning, slot, pending ? ORIGIN_REQUESTED : ORIGIN_BACKGROUND);
+    job.before.flaw = (char *)flaw_name(flaw_named(tuned->before->flaw));
+    COPY_TEXT(job.before_solution, tuned->before->solution);
+    if (job.entry)
+        submit(job);
+    else if (pending)
+        admin_request_fail(pending, REFUSE(&why, GEMMD_NO_MEMORY, "no memory for the result"),
+                           &why);
 }
 
-void registrar_take_fault(const struct post *post, const char *problem, const char *solution)
+void updates_submit_fault(const struct worker_slot *slot, const char *problem, const char *solution)
 {
     Gemmd__Timing timing = GEMMD__TIMING__INIT, *list = &timing;
     Gemmd__Tuning tuning = GEMMD__TUNING__INIT;
@@ -269,26 +270,27 @@ void registrar_take_fault(const struct post *post, const char *problem, const ch
     tuning.problem = (char *)problem;
     tuning.timings = &list;
     tuning.n_timings = 1;
-    submit((struct filing){.entry = stamped(tuning, post, ORIGIN_BACKGROUND), .is_fault = true});
+    submit((struct update_job){.entry = entry_for_device(tuning, slot, ORIGIN_BACKGROUND),
+                               .is_fault = true});
 }
 
-void registrar_open(void)
+void updates_open(void)
 {
     struct reason why;
 
-    uv_timer_init(&supervisor.loop, &registrar.retry);
-    uv_unref((uv_handle_t *)&registrar.retry);
+    uv_timer_init(&supervisor.loop, &updates.retry);
+    uv_unref((uv_handle_t *)&updates.retry);
     if (supervisor.config.shipped_tuning)
-        lessons_read_shipped();
+        read_shipped_tables();
     if (*supervisor.state_dir)
-        note_outcome(store_open(supervisor.state_dir, &why), &why);
+        note_outcome(tuning_store_open(supervisor.state_dir, &why), &why);
 }
 
-void registrar_close(void)
+void updates_close(void)
 {
     struct reason why;
 
-    if (*registrar.trouble.text)
-        store_save(NULL, 0, &why);
-    store_close();
+    if (*updates.save_error.text)
+        tuning_store_save(NULL, 0, &why);
+    tuning_store_close();
 }

@@ -8,21 +8,22 @@
 #include "daemon/supervisor/workers/worker_slot.h"
 
 /* Reads the store and the shipped tables. */
-void registrar_open(void);
+void updates_open(void);
 
 /* After the loop has ended. */
-void registrar_close(void);
+void updates_close(void);
 
 /* A ListTuning, a put_tuning or a ForgetTuning. */
-void registrar_take_errand(struct errand *errand);
+void updates_submit_request(struct admin_request *pending);
 
 /* `errand` is NULL for a result of background tuning. */
-void registrar_take_result(const struct post *post, const Gemmd__Tuned *tuned,
-                           struct errand *errand);
+void updates_submit_result(const struct worker_slot *slot, const Gemmd__Tuned *tuned,
+                           struct admin_request *pending);
 
-void registrar_take_fault(const struct post *post, const char *problem, const char *solution);
+void updates_submit_fault(const struct worker_slot *slot, const char *problem,
+                          const char *solution);
 
 /* Why results are not being saved, or empty. */
-const char *registrar_trouble(void);
+const char *updates_save_error(void);
 
 #endif

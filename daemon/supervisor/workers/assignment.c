@@ -7,84 +7,87 @@
 #include "daemon/supervisor/workers/devices.h"
 
 /* The GPUs as one client sees them. */
-struct sight {
-    struct post *posts[RUNTIME_COUNT * MAX_POSTS]; /* NULL: one that the daemon does not have */
+struct visible_gpus {
+    struct worker_slot
+        *slots[RUNTIME_COUNT * MAX_WORKER_SLOTS]; /* NULL: one that the daemon does not have */
     size_t count;
-    struct reason limit; /* the variable that shapes it; empty if none does */
+    struct reason variable; /* the variable that shapes it; empty if none does */
 };
 
-static bool is_of(const struct post *post, enum runtime runtime)
+static bool is_of(const struct worker_slot *slot, enum runtime runtime)
 {
-    return strcmp(post->runtime, word_name(&runtime_words, runtime)) == 0;
+    return strcmp(slot->runtime, word_name(&runtime_words, runtime)) == 0;
 }
 
 /* A runtime that could not even list its GPUs answers for all of them, with its error. */
-static struct post *find_selected(enum runtime runtime, const struct selector *selector)
+static struct worker_slot *find_selected(enum runtime runtime, const struct selector *selector)
 {
-    for (struct post *post = devices.posts; post < devices.posts + devices.count; post++)
-        if (is_of(post, runtime) &&
-            (!post->surveyed || selector_matches(selector, post->machine_index, post->surveyed)))
-            return post;
+    for (struct worker_slot *slot = devices.slots; slot < devices.slots + devices.count; slot++)
+        if (is_of(slot, runtime) &&
+            (!slot->probed || selector_matches(selector, slot->machine_index, slot->probed)))
+            return slot;
     return NULL;
 }
 
-static void look_at_runtime(const struct visibility *visibility, const struct gpu_proof *proof,
-                            enum runtime runtime, struct sight *sight)
+static void add_visible_gpus(const struct visibility *visibility, const struct gpu_proof *proof,
+                             enum runtime runtime, struct visible_gpus *visible)
 {
-    struct reason limit = visibility_text(visibility, runtime);
+    struct reason variable = visibility_text(visibility, runtime);
     struct selector selector;
-    size_t first = sight->count;
+    size_t first = visible->count;
 
-    for (struct post *post = devices.posts; post < devices.posts + devices.count; post++)
-        if (is_of(post, runtime))
-            sight->posts[sight->count++] = post;
-    if (sight->count == first || !*limit.text)
+    for (struct worker_slot *slot = devices.slots; slot < devices.slots + devices.count; slot++)
+        if (is_of(slot, runtime))
+            visible->slots[visible->count++] = slot;
+    if (visible->count == first || !*variable.text)
         return;
-    sight->limit = limit;
-    sight->count = first;
+    visible->variable = variable;
+    visible->count = first;
     if (visibility_hides_all(visibility, runtime))
         return;
     for (int i = 0; i < MAX_GPUS && visibility_select(visibility, runtime, i, &selector); i++) {
         if (selector.kind == BY_INDEX)
             selector.index = gpu_proof_machine_index(proof, runtime, selector.index);
-        sight->posts[sight->count++] = find_selected(runtime, &selector);
+        visible->slots[visible->count++] = find_selected(runtime, &selector);
     }
     /* A value that makes no sense must not pass for a wish to use the CPU. */
-    if (sight->count == first)
-        sight->posts[sight->count++] = NULL;
+    if (visible->count == first)
+        visible->slots[visible->count++] = NULL;
 }
 
 /* While the daemon starts, it is worth waiting for a GPU, or all would crowd on to the first. */
-static int readiness(const struct post *post)
+static int readiness(const struct worker_slot *slot)
 {
-    if (post->state == POST_FAILED)
+    if (slot->state == SLOT_FAILED)
         return 0;
-    return (post_is_serving(post) || !supervisor.ready ? 3 : 1) + !post_is_unhealthy(post);
+    return (worker_slot_is_serving(slot) || !supervisor.ready ? 3 : 1) +
+           !worker_slot_is_unhealthy(slot);
 }
 
-static bool is_better(const struct post *post, const struct post *best)
+static bool is_better(const struct worker_slot *slot, const struct worker_slot *best)
 {
-    if (readiness(post) != readiness(best) || post->state == POST_FAILED)
-        return readiness(post) > readiness(best);
+    if (readiness(slot) != readiness(best) || slot->state == SLOT_FAILED)
+        return readiness(slot) > readiness(best);
 
-    uint64_t load = post_load(post), best_load = post_load(best);
+    uint64_t load = worker_slot_load(slot), best_load = worker_slot_load(best);
     return load != best_load ? load < best_load
-                             : post->counters->device_bytes < best->counters->device_bytes;
+                             : slot->counters->device_bytes < best->counters->device_bytes;
 }
 
 /* Where every one is closed to the client, the first gives the reason. */
-static struct post *least_loaded(const struct sight *sight, const struct gpu_proof *proof)
+static struct worker_slot *least_loaded(const struct visible_gpus *visible,
+                                        const struct gpu_proof *proof)
 {
-    struct post *best = NULL, *closed = NULL;
+    struct worker_slot *best = NULL, *closed = NULL;
     struct reason why;
 
-    for (size_t i = 0; i < sight->count; i++) {
-        struct post *post = sight->posts[i];
+    for (size_t i = 0; i < visible->count; i++) {
+        struct worker_slot *slot = visible->slots[i];
 
-        if (post && gpu_proof_check_open(proof, post, &why) != GEMMD_OK)
-            closed = closed ? closed : post;
-        else if (post && (!best || is_better(post, best)))
-            best = post;
+        if (slot && gpu_proof_check_open(proof, slot, &why) != GEMMD_OK)
+            closed = closed ? closed : slot;
+        else if (slot && (!best || is_better(slot, best)))
+            best = slot;
     }
     return best ? best : closed;
 }
@@ -95,60 +98,61 @@ static gemmd_status check_some_gpu_is_open(const struct gpu_proof *proof, struct
     gemmd_status status = GEMMD_OK;
 
     for (unsigned i = devices.count - 1; i > 0; i--)
-        if ((status = gpu_proof_check_open(proof, &devices.posts[i], why)) == GEMMD_OK)
+        if ((status = gpu_proof_check_open(proof, &devices.slots[i], why)) == GEMMD_OK)
             break;
     return status;
 }
 
 /* Under a variable, "gpu:N" counts along its list, as the program's other libraries do. */
-static struct post *find_in_sight(const struct sight *sight, const char *name)
+static struct worker_slot *find_visible(const struct visible_gpus *visible, const char *name)
 {
     struct selector selector;
 
     if (strncmp(name, "gpu:", 4) == 0 && selector_parse(name + 4, &selector) &&
         selector.kind == BY_INDEX)
-        return (size_t)selector.index < sight->count ? sight->posts[selector.index] : NULL;
+        return (size_t)selector.index < visible->count ? visible->slots[selector.index] : NULL;
 
-    struct post *post = devices_find(name);
-    for (size_t i = 0; i < sight->count; i++)
-        if (sight->posts[i] == post)
-            return post;
+    struct worker_slot *slot = devices_find(name);
+    for (size_t i = 0; i < visible->count; i++)
+        if (visible->slots[i] == slot)
+            return slot;
     return NULL;
 }
 
 static gemmd_status choose_device(const char *name, const struct visibility *visibility,
-                                  const struct gpu_proof *proof, struct post **post,
+                                  const struct gpu_proof *proof, struct worker_slot **slot,
                                   struct reason *why)
 {
     bool wants_any = !*name || strcmp(name, "gpu") == 0;
-    struct sight sight = {0};
+    struct visible_gpus visible = {0};
 
     if (!devices.all_found || strcmp(name, "cpu") == 0)
-        return devices_pick(name, post, why);
+        return devices_pick(name, slot, why);
     for (enum runtime runtime = 0; runtime < RUNTIME_COUNT; runtime++)
-        look_at_runtime(visibility, proof, runtime, &sight);
-    if (!*sight.limit.text && (!wants_any || sight.count == 0))
-        return devices_pick(name, post, why);
-    if (!*name && sight.count == 0)
-        return devices_pick("cpu", post, why);
-    *post = wants_any ? least_loaded(&sight, proof) : find_in_sight(&sight, name);
-    if (*post)
-        return devices_admit(*post, name, why);
+        add_visible_gpus(visibility, proof, runtime, &visible);
+    if (!*visible.variable.text && (!wants_any || visible.count == 0))
+        return devices_pick(name, slot, why);
+    if (!*name && visible.count == 0)
+        return devices_pick("cpu", slot, why);
+    *slot = wants_any ? least_loaded(&visible, proof) : find_visible(&visible, name);
+    if (*slot)
+        return devices_check_ready(*slot, name, why);
     TRY(check_some_gpu_is_open(proof, why));
     return REFUSE(why, GEMMD_NO_DEVICE,
                   "with %.130s, device \"%.40s\" is none of the daemon's GPUs; "
                   "`gemmctl devices` lists them",
-                  sight.limit.text, *name ? name : "gpu");
+                  visible.variable.text, *name ? name : "gpu");
 }
 
 gemmd_status assign_device(const char *name, const struct visibility *visibility,
-                           const struct gpu_proof *proof, struct post **post, struct reason *why)
+                           const struct gpu_proof *proof, struct worker_slot **slot,
+                           struct reason *why)
 {
-    *post = NULL;
+    *slot = NULL;
 
-    gemmd_status status = choose_device(name, visibility, proof, post, why);
-    if (*post)
-        TRY(gpu_proof_check_open(proof, *post, why));
+    gemmd_status status = choose_device(name, visibility, proof, slot, why);
+    if (*slot)
+        TRY(gpu_proof_check_open(proof, *slot, why));
     return status;
 }
 

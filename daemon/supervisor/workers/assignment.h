@@ -9,7 +9,8 @@
  * the one that it gives may be still unproven. GEMMD_PENDING means to ask again after the next
  * change. */
 gemmd_status assign_device(const char *name, const struct visibility *visibility,
-                           const struct gpu_proof *proof, struct post **post, struct reason *why);
+                           const struct gpu_proof *proof, struct worker_slot **slot,
+                           struct reason *why);
 
 /* Whether the outcome may change once the client has said which nodes are closed to it. */
 bool assignment_needs_closed_nodes(const char *name, const struct visibility *visibility,

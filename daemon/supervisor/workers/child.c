@@ -56,11 +56,12 @@ static void on_process_exit(uv_process_t *process, int64_t status, int signal_nu
 static void on_frame(struct channel *channel, struct frame *frame)
 {
     struct child *child = CONTAINER_OF(channel, struct child, channel);
-    Control__FromWorker *news = control__from_worker__unpack(NULL, frame->body_bytes, frame->body);
+    Control__FromWorker *message =
+        control__from_worker__unpack(NULL, frame->body_bytes, frame->body);
     int none = -1;
 
-    if (news)
-        child->handlers->on_news(child->owner, news, frame->fd_count ? frame->fds : &none);
+    if (message)
+        child->handlers->on_message(child->owner, message, frame->fd_count ? frame->fds : &none);
     else
         channel_close(channel);
 }
@@ -122,20 +123,20 @@ gemmd_status child_start(uv_loop_t *loop, const struct child_handlers *handlers,
     return GEMMD_OK;
 }
 
-void child_send(struct child *child, const Control__ToWorker *order, int fd)
+void child_send(struct child *child, const Control__ToWorker *message, int fd)
 {
-    channel_send(&child->channel, &order->base, &fd, fd >= 0);
+    channel_send(&child->channel, &message->base, &fd, fd >= 0);
 }
 
-void child_send_pair(struct child *child, const Control__ToWorker *order, int first, int second)
+void child_send_pair(struct child *child, const Control__ToWorker *message, int first, int second)
 {
-    channel_send(&child->channel, &order->base, (const int[]){first, second}, 2);
+    channel_send(&child->channel, &message->base, (const int[]){first, second}, 2);
 }
 
-void child_send_all(struct child *child, const Control__ToWorker *order, const int *fds,
+void child_send_all(struct child *child, const Control__ToWorker *message, const int *fds,
                     unsigned count)
 {
-    channel_send(&child->channel, &order->base, fds, count);
+    channel_send(&child->channel, &message->base, fds, count);
 }
 
 bool child_is_listening(const struct child *child)

@@ -10,7 +10,7 @@
 
 struct child_handlers {
     /* The handler frees the news. *fd came with it, or is -1; set it to -1 to keep it. */
-    void (*on_news)(void *owner, Control__FromWorker *news, int *fd);
+    void (*on_message)(void *owner, Control__FromWorker *message, int *fd);
     /* The process is fully gone, and the child is freed after this. `how` is NULL for a clean exit.
      * `was_killed` means by SIGKILL, which is never its own doing. */
     void (*on_gone)(void *owner, const char *how, bool was_killed);
@@ -22,9 +22,9 @@ gemmd_status child_start(uv_loop_t *loop, const struct child_handlers *handlers,
                          struct child **child, struct reason *why);
 
 /* Takes the descriptor, unless it is -1. */
-void child_send(struct child *child, const Control__ToWorker *order, int fd);
-void child_send_pair(struct child *child, const Control__ToWorker *order, int first, int second);
-void child_send_all(struct child *child, const Control__ToWorker *order, const int *fds,
+void child_send(struct child *child, const Control__ToWorker *message, int fd);
+void child_send_pair(struct child *child, const Control__ToWorker *message, int first, int second);
+void child_send_all(struct child *child, const Control__ToWorker *message, const int *fds,
                     unsigned count);
 
 /* False once it has begun to die. */

@@ -5,30 +5,31 @@
 
 #include "daemon/supervisor/supervisor.h"
 
-#define SEAT_AT(at) CONTAINER_OF(at, struct seat, node)
+#define COUNTED_AT(at) CONTAINER_OF(at, struct counted_connection, node)
 
-struct seat {
+struct counted_connection {
     struct list node;
     uint32_t uid;
-    const struct post *post; /* NULL while the supervisor has it */
+    const struct worker_slot *slot; /* NULL while the supervisor has it */
     uint64_t client;
 };
 
-static struct list seats = {&seats, &seats};
+static struct list all_counted = {&all_counted, &all_counted};
 
 /* A dying worker's clients come back long before its process is gone. */
-static bool is_occupied(const struct seat *seat)
+static bool is_live(const struct counted_connection *counted)
 {
-    return !seat->post || post_is_serving(seat->post);
+    return !counted->slot || worker_slot_is_serving(counted->slot);
 }
 
-gemmd_status seats_check_room(uint32_t uid, const struct seat *besides, struct reason *why)
+gemmd_status connection_counts_check_room(uint32_t uid, const struct counted_connection *besides,
+                                          struct reason *why)
 {
     uint64_t count = 0;
 
-    LIST_FOR_EACH(node, &seats)
-        count +=
-            SEAT_AT(node)->uid == uid && SEAT_AT(node) != besides && is_occupied(SEAT_AT(node));
+    LIST_FOR_EACH(node, &all_counted)
+        count += COUNTED_AT(node)->uid == uid && COUNTED_AT(node) != besides &&
+                 is_live(COUNTED_AT(node));
     if (count < supervisor.config.connections_per_user)
         return GEMMD_OK;
     return REFUSE(why, GEMMD_LIMIT,
@@ -37,44 +38,45 @@ gemmd_status seats_check_room(uint32_t uid, const struct seat *besides, struct r
                   uid, count, supervisor.config.connections_per_user);
 }
 
-struct seat *seat_take(uint32_t uid)
+struct counted_connection *connection_counts_add(uint32_t uid)
 {
-    struct seat *seat = calloc(1, sizeof *seat);
+    struct counted_connection *counted = calloc(1, sizeof *counted);
 
-    if (seat) {
-        seat->uid = uid;
-        list_append(&seats, &seat->node);
+    if (counted) {
+        counted->uid = uid;
+        list_append(&all_counted, &counted->node);
     }
-    return seat;
+    return counted;
 }
 
-void seat_free(struct seat *seat)
+void connection_counts_remove(struct counted_connection *counted)
 {
-    if (seat)
-        list_remove(&seat->node);
-    free(seat);
+    if (counted)
+        list_remove(&counted->node);
+    free(counted);
 }
 
-void seat_move(struct seat *seat, const struct post *post, uint64_t client)
+void connection_counts_hand_over(struct counted_connection *counted, const struct worker_slot *slot,
+                                 uint64_t client)
 {
-    seat->post = post;
-    seat->client = client;
+    counted->slot = slot;
+    counted->client = client;
 }
 
-void seats_forget_client(uint64_t client)
+void connection_counts_forget_client(uint64_t client)
 {
-    LIST_FOR_EACH(node, &seats) {
-        if (SEAT_AT(node)->client == client) {
-            seat_free(SEAT_AT(node));
+    LIST_FOR_EACH(node, &all_counted) {
+        if (COUNTED_AT(node)->client == client) {
+            connection_counts_remove(COUNTED_AT(node));
             return;
         }
     }
 }
 
-void seats_forget_worker(const struct post *post)
+void connection_counts_forget_worker(const struct worker_slot *slot)
 {
-    LIST_FOR_EACH(node, &seats) {
-        if (SEAT_AT(node)->post == post)
-            seat_free(SEAT_AT(node));
+    LIST_FOR_EACH(node, &all_counted) {
+        if (COUNTED_AT(node)->slot == slot)
+            connection_counts_remove(COUNTED_AT(node));
     }
 }

@@ -4,18 +4,20 @@
 
 #include "daemon/supervisor/workers/worker_slot.h"
 
-struct seat;
+struct counted_connection;
 
 /* Whether the user may have one more than they have, not counting `besides`, which may be NULL. */
-gemmd_status seats_check_room(uint32_t uid, const struct seat *besides, struct reason *why);
+gemmd_status connection_counts_check_room(uint32_t uid, const struct counted_connection *besides,
+                                          struct reason *why);
 
 /* NULL if there is no memory. */
-struct seat *seat_take(uint32_t uid);
-void seat_free(struct seat *seat);
+struct counted_connection *connection_counts_add(uint32_t uid);
+void connection_counts_remove(struct counted_connection *counted);
 
 /* From now on it is freed by one of the next two. */
-void seat_move(struct seat *seat, const struct post *post, uint64_t client);
-void seats_forget_client(uint64_t client);
-void seats_forget_worker(const struct post *post);
+void connection_counts_hand_over(struct counted_connection *counted, const struct worker_slot *slot,
+                                 uint64_t client);
+void connection_counts_forget_client(uint64_t client);
+void connection_counts_forget_worker(const struct worker_slot *slot);
 
 #endif

@@ -8,15 +8,16 @@
 #include "daemon/supervisor/supervisor.h"
 #include "daemon/supervisor/workers/visibility.h"
 
-_Static_assert(MAX_POSTS >= RUNTIME_COUNT * MAX_GPUS + 2, "the CPU and a missing GPU fit too");
+_Static_assert(MAX_WORKER_SLOTS >= RUNTIME_COUNT * MAX_GPUS + 2,
+               "the CPU and a missing GPU fit too");
 
 struct devices devices;
 
 static struct {
     enum runtime runtime;
     struct child *child;
-    Control__FromWorker *news[RUNTIME_COUNT]; /* kept, since the posts point into them */
-    unsigned gpu_count;                       /* with those that the config leaves out */
+    Control__FromWorker *message[RUNTIME_COUNT]; /* kept, since the posts point into them */
+    unsigned gpu_count;                          /* with those that the config leaves out */
     bool stopping;
 } probe;
 
@@ -26,14 +27,14 @@ static const char *runtime_name(void)
 }
 
 /* A GPU keeps its number whichever others the config leaves out. */
-static struct post *add_gpu(void)
+static struct worker_slot *add_gpu(void)
 {
-    struct post *post = &devices.posts[devices.count++];
+    struct worker_slot *slot = &devices.slots[devices.count++];
 
-    snprintf(post->name, sizeof post->name, "gpu:%u", probe.gpu_count++);
-    post->runtime = runtime_name();
-    post->library = supervisor.config.libraries[probe.runtime];
-    return post;
+    snprintf(slot->name, sizeof slot->name, "gpu:%u", probe.gpu_count++);
+    slot->runtime = runtime_name();
+    slot->library = supervisor.config.libraries[probe.runtime];
+    return slot;
 }
 
 static bool entry_names(const char *entry, int index, const Gemmd__Device *device)
@@ -70,11 +71,11 @@ static void note_absence(const char *cause)
     reason_set(&devices.absences[probe.runtime], "%s: %s", runtime_name(), cause);
 }
 
-static struct found_gpu *note_gpu(const Control__FromWorker *news, unsigned ordinal)
+static struct found_gpu *note_gpu(const Control__FromWorker *message, unsigned ordinal)
 {
     struct visibility visibility = visibility_of_daemon();
-    struct gpu_list list = {probe.runtime, news->start_result->devices,
-                            news->start_result->n_devices,
+    struct gpu_list list = {probe.runtime, message->start_result->devices,
+                            message->start_result->n_devices,
                             !*visibility_text(&visibility, probe.runtime).text};
     struct found_gpu *gpu = &devices.found[devices.found_count++];
 
@@ -83,36 +84,36 @@ static struct found_gpu *note_gpu(const Control__FromWorker *news, unsigned ordi
     return gpu;
 }
 
-static void add_gpus(const Control__FromWorker *news)
+static void add_gpus(const Control__FromWorker *message)
 {
-    if (news->start_result->unusable)
-        post_set_unusable(add_gpu(), news->start_result->reason);
-    if (!news->start_result->unusable && news->start_result->n_devices == 0) {
-        log_line(LEVEL_INFO, "no %s GPU: %s", runtime_name(), news->start_result->reason);
-        note_absence(news->start_result->reason);
+    if (message->start_result->unusable)
+        worker_slot_set_unusable(add_gpu(), message->start_result->reason);
+    if (!message->start_result->unusable && message->start_result->n_devices == 0) {
+        log_line(LEVEL_INFO, "no %s GPU: %s", runtime_name(), message->start_result->reason);
+        note_absence(message->start_result->reason);
     }
-    for (unsigned i = 0; i < news->start_result->n_devices; i++) {
-        struct found_gpu *found = note_gpu(news, i);
+    for (unsigned i = 0; i < message->start_result->n_devices; i++) {
+        struct found_gpu *found = note_gpu(message, i);
 
-        if (!is_wanted((int)probe.gpu_count, news->start_result->devices[i])) {
+        if (!is_wanted((int)probe.gpu_count, message->start_result->devices[i])) {
             note_absence("the config's gpus leaves out some of its GPUs");
             probe.gpu_count++;
             continue;
         }
 
-        struct post *post = add_gpu();
-        post->ordinal = i;
-        post->machine_index = found->machine_index;
-        found->post = post;
-        post->surveyed = news->start_result->devices[i];
-        post_start(post);
+        struct worker_slot *slot = add_gpu();
+        slot->ordinal = i;
+        slot->machine_index = found->machine_index;
+        found->slot = slot;
+        slot->probed = message->start_result->devices[i];
+        worker_slot_start(slot);
     }
 }
 
 static bool is_served(const char *entry)
 {
-    for (struct post *post = devices.posts + 1; post < devices.posts + devices.count; post++)
-        if (entry_names(entry, (int)strtol(post->name + strlen("gpu:"), NULL, 10), post->surveyed))
+    for (struct worker_slot *slot = devices.slots + 1; slot < devices.slots + devices.count; slot++)
+        if (entry_names(entry, (int)strtol(slot->name + strlen("gpu:"), NULL, 10), slot->probed))
             return true;
     return false;
 }
@@ -131,17 +132,17 @@ static void report_missing_gpus(void)
         return;
     reason_set(&missing, "none of the %u GPUs found is what the config's gpus calls %s",
                probe.gpu_count, missing.text);
-    devices.posts[devices.count] = (struct post){.name = "gpu:missing", .runtime = "none"};
-    post_set_unusable(&devices.posts[devices.count++], missing.text);
+    devices.slots[devices.count] = (struct worker_slot){.name = "gpu:missing", .runtime = "none"};
+    worker_slot_set_unusable(&devices.slots[devices.count++], missing.text);
 }
 
 static void probe_from(enum runtime runtime);
 
-static void on_probe_news(void *owner, Control__FromWorker *news, int *fd)
+static void on_probe_message(void *owner, Control__FromWorker *message, int *fd)
 {
     (void)owner;
     (void)fd;
-    probe.news[probe.runtime] = news;
+    probe.message[probe.runtime] = message;
 }
 
 static void on_probe_gone(void *owner, const char *how, bool was_killed)
@@ -154,29 +155,29 @@ static void on_probe_gone(void *owner, const char *how, bool was_killed)
     if (probe.stopping)
         return;
     reason_set(&why, "the process that lists its devices %s", how ? how : "said nothing");
-    if (probe.news[probe.runtime])
-        add_gpus(probe.news[probe.runtime]);
+    if (probe.message[probe.runtime])
+        add_gpus(probe.message[probe.runtime]);
     else
-        post_set_unusable(add_gpu(), why.text);
+        worker_slot_set_unusable(add_gpu(), why.text);
     probe_from(probe.runtime + 1);
 }
 
 static bool start_probe(void)
 {
-    static const struct child_handlers handlers = {on_probe_news, on_probe_gone};
+    static const struct child_handlers handlers = {on_probe_message, on_probe_gone};
     Control__Start start = CONTROL__START__INIT;
-    Control__ToWorker order = CONTROL__TO_WORKER__INIT;
+    Control__ToWorker message = CONTROL__TO_WORKER__INIT;
     struct reason why;
 
     if (child_start(&supervisor.loop, &handlers, NULL, &probe.child, &why) != GEMMD_OK) {
-        post_set_unusable(add_gpu(), why.text);
+        worker_slot_set_unusable(add_gpu(), why.text);
         return false;
     }
     start.runtime = (char *)runtime_name();
     start.library = supervisor.config.libraries[probe.runtime];
-    order.body_case = CONTROL__TO_WORKER__BODY_PROBE;
-    order.probe = &start;
-    child_send(probe.child, &order, -1);
+    message.body_case = CONTROL__TO_WORKER__BODY_PROBE;
+    message.probe = &start;
+    child_send(probe.child, &message, -1);
     return true;
 }
 
@@ -200,69 +201,71 @@ static void probe_from(enum runtime runtime)
 
 void devices_start(void)
 {
-    devices.posts[devices.count++] = (struct post){.name = "cpu", .runtime = "cpu", .library = ""};
-    post_start(&devices.posts[0]);
+    devices.slots[devices.count++] =
+        (struct worker_slot){.name = "cpu", .runtime = "cpu", .library = ""};
+    worker_slot_start(&devices.slots[0]);
     probe_from(RUNTIME_CUDA);
 }
 
 bool devices_are_settled(void)
 {
     for (unsigned i = 0; i < devices.count; i++)
-        if (devices.posts[i].state == POST_STARTING)
+        if (devices.slots[i].state == SLOT_STARTING)
             return false;
     return devices.all_found;
 }
 
 /* Where every GPU has failed, clients get a GPU's error: they must not fall to the CPU unawares. */
-struct post *devices_find(const char *name)
+struct worker_slot *devices_find(const char *name)
 {
     bool any_gpu = strcmp(name, "gpu") == 0 || !*name;
 
-    for (struct post *post = devices.posts; post < devices.posts + devices.count; post++)
-        if (any_gpu ? post > devices.posts && post->state != POST_FAILED
-                    : strcmp(post->name, name) == 0 || entry_names(name, -1, post->surveyed))
-            return post;
+    for (struct worker_slot *slot = devices.slots; slot < devices.slots + devices.count; slot++)
+        if (any_gpu ? slot > devices.slots && slot->state != SLOT_FAILED
+                    : strcmp(slot->name, name) == 0 || entry_names(name, -1, slot->probed))
+            return slot;
     if (any_gpu && devices.count > 1)
-        return &devices.posts[1];
-    return *name ? NULL : &devices.posts[0];
+        return &devices.slots[1];
+    return *name ? NULL : &devices.slots[0];
 }
 
 static gemmd_status no_such_device(const char *name, struct reason *why)
 {
-    struct word names[MAX_POSTS];
+    struct word names[MAX_WORKER_SLOTS];
 
     for (unsigned i = 0; i < devices.count; i++)
-        names[i] = (struct word){i, devices.posts[i].name};
+        names[i] = (struct word){i, devices.slots[i].name};
     return REFUSE(why, GEMMD_NO_DEVICE,
                   "device is \"%.40s\" but must be one that the daemon has: %s", name,
                   word_choices(&(struct vocabulary){names, devices.count}).text);
 }
 
-gemmd_status devices_admit(const struct post *post, const char *name, struct reason *why)
+gemmd_status devices_check_ready(const struct worker_slot *slot, const char *name,
+                                 struct reason *why)
 {
-    if (post->state == POST_FAILED)
-        return REFUSE(why, GEMMD_NO_DEVICE, "%s is unusable: %.280s%s", post->name,
-                      post->why_failed.text,
-                      *name || post == devices.posts ? "" : "; GEMMD_DEVICE=cpu uses the CPU");
-    return post_is_serving(post) ? GEMMD_OK : GEMMD_PENDING;
+    if (slot->state == SLOT_FAILED)
+        return REFUSE(why, GEMMD_NO_DEVICE, "%s is unusable: %.280s%s", slot->name,
+                      slot->why_failed.text,
+                      *name || slot == devices.slots ? "" : "; GEMMD_DEVICE=cpu uses the CPU");
+    return worker_slot_is_serving(slot) ? GEMMD_OK : GEMMD_PENDING;
 }
 
-gemmd_status devices_pick(const char *name, struct post **post, struct reason *why)
+gemmd_status devices_pick(const char *name, struct worker_slot **slot, struct reason *why)
 {
     if (!devices.all_found && strcmp(name, "cpu") != 0)
         return GEMMD_PENDING;
-    *post = devices_find(name);
-    return *post ? devices_admit(*post, name, why) : no_such_device(name, why);
+    *slot = devices_find(name);
+    return *slot ? devices_check_ready(*slot, name, why) : no_such_device(name, why);
 }
 
 gemmd_status devices_model(const char *name, const Gemmd__Device **model, struct reason *why)
 {
-    const struct post *post = devices_find(name);
+    const struct worker_slot *slot = devices_find(name);
 
-    if (!post)
+    if (!slot)
         return no_such_device(name, why);
-    *model = post_model(post);
-    return *model ? GEMMD_OK : REFUSE(why, GEMMD_NO_DEVICE, "%s has never been usable", post->name);
+    *model = worker_slot_device(slot);
+    return *model ? GEMMD_OK : REFUSE(why, GEMMD_NO_DEVICE, "%s has never been usable", slot->name);
 }
 
 void devices_stop(void)
@@ -271,12 +274,12 @@ void devices_stop(void)
     if (probe.child)
         child_kill(probe.child);
     for (unsigned i = 0; i < devices.count; i++)
-        post_stop(&devices.posts[i]);
+        worker_slot_stop(&devices.slots[i]);
 }
 
 void devices_kill(void)
 {
     for (unsigned i = 0; i < devices.count; i++)
-        if (devices.posts[i].worker)
-            child_kill(devices.posts[i].worker);
+        if (devices.slots[i].worker)
+            child_kill(devices.slots[i].worker);
 }

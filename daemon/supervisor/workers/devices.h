@@ -5,18 +5,18 @@
 #include "daemon/supervisor/workers/gpu_nodes.h"
 #include "daemon/supervisor/workers/worker_slot.h"
 
-#define MAX_POSTS 130
+#define MAX_WORKER_SLOTS 130
 
 /* A GPU that a runtime has listed. */
 struct found_gpu {
     enum runtime runtime;
-    int machine_index;       /* as a post's */
-    const struct post *post; /* NULL if the config leaves it out */
+    int machine_index;              /* as a post's */
+    const struct worker_slot *slot; /* NULL if the config leaves it out */
     struct node_set nodes;
 };
 
 struct devices {
-    struct post posts[MAX_POSTS]; /* the CPU, then the GPUs */
+    struct worker_slot slots[MAX_WORKER_SLOTS]; /* the CPU, then the GPUs */
     unsigned count;
     struct found_gpu found[RUNTIME_COUNT * MAX_GPUS];
     unsigned found_count;
@@ -34,14 +34,15 @@ void devices_start(void);
 bool devices_are_settled(void);
 
 /* `name` is as in a hello, but any GPU means the first that works. NULL if there is none. */
-struct post *devices_find(const char *name);
+struct worker_slot *devices_find(const char *name);
 
 /* Whether the post that `name` led to can be used. GEMMD_PENDING means to ask again after the next
  * change. */
-gemmd_status devices_admit(const struct post *post, const char *name, struct reason *why);
+gemmd_status devices_check_ready(const struct worker_slot *slot, const char *name,
+                                 struct reason *why);
 
 /* Finds and admits. */
-gemmd_status devices_pick(const char *name, struct post **post, struct reason *why);
+gemmd_status devices_pick(const char *name, struct worker_slot **slot, struct reason *why);
 
 /* What the device is, whether or not its worker is running. */
 gemmd_status devices_model(const char *name, const Gemmd__Device **model, struct reason *why);

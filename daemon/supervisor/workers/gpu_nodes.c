@@ -14,7 +14,7 @@
 #define OTHERS_READ_WRITE (S_IROTH | S_IWOTH)
 
 /* A PCI address without its function, which an AMD GPU's partitions number in ways of their own. */
-#define SLOT_OF(address) ((address) >> 8)
+#define PCI_SLOT_OF(address) ((address) >> 8)
 
 struct gpu_nodes gpu_nodes;
 
@@ -98,15 +98,16 @@ static bool add_nvidia_node(const struct gpu_list *list, size_t ordinal, struct 
     return add_node(set, path);
 }
 
-static uint64_t slot_of(const Gemmd__Device *device)
+static uint64_t pci_slot_of(const Gemmd__Device *device)
 {
     struct selector selector;
 
-    return selector_parse(device->pci_address, &selector) ? SLOT_OF(selector.address) : UINT64_MAX;
+    return selector_parse(device->pci_address, &selector) ? PCI_SLOT_OF(selector.address)
+                                                          : UINT64_MAX;
 }
 
 /* The minors of the render nodes in a PCI slot, in the order in which HIP lists their GPUs. */
-static size_t list_render_minors(uint64_t slot, long minors[MAX_GPUS])
+static size_t list_render_minors(uint64_t pci_slot, long minors[MAX_GPUS])
 {
     char path[PATH_MAX];
     size_t count = 0, node_count = count_matches(KFD_TOPOLOGY "/[0-9]*", path);
@@ -118,7 +119,7 @@ static size_t list_render_minors(uint64_t slot, long minors[MAX_GPUS])
         uint64_t domain = (uint64_t)read_labelled_number(path, "domain ");
         uint64_t location = (uint64_t)read_labelled_number(path, "location_id ");
         /* The location is the bus, then five bits of the device and three of the function. */
-        if (minor > 0 && slot == (domain << 16 | (location & 0xff00) | (location & 0xff) >> 3))
+        if (minor > 0 && pci_slot == (domain << 16 | (location & 0xff00) | (location & 0xff) >> 3))
             minors[count++] = minor;
     }
     return count;
@@ -127,13 +128,13 @@ static size_t list_render_minors(uint64_t slot, long minors[MAX_GPUS])
 /* Partitions share a slot, so they can be told apart only by their order, if all are listed. */
 static long render_minor(const struct gpu_list *list, size_t ordinal)
 {
-    uint64_t slot = slot_of(list->devices[ordinal]);
+    uint64_t pci_slot = pci_slot_of(list->devices[ordinal]);
     long minors[MAX_GPUS];
-    size_t count = list_render_minors(slot, minors), before = 0, listed = 0;
+    size_t count = list_render_minors(pci_slot, minors), before = 0, listed = 0;
 
     for (size_t i = 0; i < list->count; i++) {
-        listed += slot_of(list->devices[i]) == slot;
-        before += slot_of(list->devices[i]) == slot && i < ordinal;
+        listed += pci_slot_of(list->devices[i]) == pci_slot;
+        before += pci_slot_of(list->devices[i]) == pci_slot && i < ordinal;
     }
     return count == listed && (count == 1 || list->is_complete) ? minors[before] : -1;
 }

@@ -8,15 +8,16 @@
 
 #include "daemon/supervisor/workers/devices.h"
 
-#define CURE                                                                                 \
+#define REMEDY                                                                               \
     "The daemon's config can admit this user with allow_users or allow_groups, or everyone " \
     "with \"gpu_access: all\". GEMMD_DEVICE=cpu uses the CPU"
 
 /* NULL if no proof is needed. A device that was never listed has failed, and serves nobody. */
-static const struct node_set *nodes_to_prove(const struct gpu_proof *proof, const struct post *post)
+static const struct node_set *nodes_to_prove(const struct gpu_proof *proof,
+                                             const struct worker_slot *slot)
 {
     for (unsigned i = 0; proof->is_required && i < devices.found_count; i++)
-        if (devices.found[i].post == post)
+        if (devices.found[i].slot == slot)
             return &devices.found[i].nodes;
     return NULL;
 }
@@ -31,21 +32,21 @@ static int first_closed(const struct gpu_proof *proof, const struct node_set *se
 }
 
 /* A node's mode gives EACCES, a device cgroup EPERM, and a container without the node ENOENT. */
-static const char *own_cure(int error)
+static const char *remedy_for(int error)
 {
     if (error == EACCES)
         return "Join that node's group. ";
     return error == EPERM || error == ENOENT ? "Ask for the GPU in the job or pod. " : "";
 }
 
-gemmd_status gpu_proof_check_open(const struct gpu_proof *proof, const struct post *post,
+gemmd_status gpu_proof_check_open(const struct gpu_proof *proof, const struct worker_slot *slot,
                                   struct reason *why)
 {
-    const struct node_set *set = nodes_to_prove(proof, post);
+    const struct node_set *set = nodes_to_prove(proof, slot);
 
     if (set && set->count == 0)
-        return REFUSE(why, GEMMD_DENIED, "user %u cannot prove a right to %s, since %s. " CURE,
-                      proof->uid, post->name, set->why_none);
+        return REFUSE(why, GEMMD_DENIED, "user %u cannot prove a right to %s, since %s. " REMEDY,
+                      proof->uid, slot->name, set->why_none);
 
     int closed = set ? first_closed(proof, set) : -1;
     if (closed < 0)
@@ -53,9 +54,9 @@ gemmd_status gpu_proof_check_open(const struct gpu_proof *proof, const struct po
 
     int error = proof->errors[closed];
     return REFUSE(why, GEMMD_DENIED,
-                  "user %u may not use %s, since this process cannot open %s (%s). %s" CURE,
-                  proof->uid, post->name, gpu_nodes.nodes[closed].path, strerror(error),
-                  own_cure(error));
+                  "user %u may not use %s, since this process cannot open %s (%s). %s" REMEDY,
+                  proof->uid, slot->name, gpu_nodes.nodes[closed].path, strerror(error),
+                  remedy_for(error));
 }
 
 static int count_closed_up_to(const struct gpu_proof *proof, enum runtime runtime, int last)
@@ -78,9 +79,10 @@ int gpu_proof_machine_index(const struct gpu_proof *proof, enum runtime runtime,
     return index;
 }
 
-const struct gpu_node *gpu_proof_missing(const struct gpu_proof *proof, const struct post *post)
+const struct gpu_node *gpu_proof_missing(const struct gpu_proof *proof,
+                                         const struct worker_slot *slot)
 {
-    const struct node_set *set = nodes_to_prove(proof, post);
+    const struct node_set *set = nodes_to_prove(proof, slot);
 
     for (unsigned i = 0; set && i < set->count; i++)
         if (!proof->is_proven[set->indices[i]])
@@ -105,7 +107,7 @@ void gpu_proof_ask(struct gpu_proof *proof, const struct gpu_node *wanted, struc
     reply.id = id;
     reply.status = GEMMD_DENIED;
     reply.reason = (char *)"a client must prove that it may open the GPU's device node, as "
-                           "libgemmd does from 0.2.0. " CURE;
+                           "libgemmd does from 0.2.0. " REMEDY;
     reply.body_case = GEMMD__REPLY__BODY_NODE_QUERY;
     reply.node_query = &query;
     channel_send(channel, &reply.base, NULL, 0);

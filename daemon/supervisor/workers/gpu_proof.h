@@ -22,7 +22,7 @@ struct gpu_proof {
 };
 
 /* Refuses, with the cure, a device that is known to be closed to the client. */
-gemmd_status gpu_proof_check_open(const struct gpu_proof *proof, const struct post *post,
+gemmd_status gpu_proof_check_open(const struct gpu_proof *proof, const struct worker_slot *slot,
                                   struct reason *why);
 
 /* A runtime numbers only the GPUs that its process may open, and so do the variables that Slurm
@@ -30,7 +30,8 @@ gemmd_status gpu_proof_check_open(const struct gpu_proof *proof, const struct po
 int gpu_proof_machine_index(const struct gpu_proof *proof, enum runtime runtime, int own_index);
 
 /* A node of the device that the client has yet to prove, or NULL. */
-const struct gpu_node *gpu_proof_missing(const struct gpu_proof *proof, const struct post *post);
+const struct gpu_node *gpu_proof_missing(const struct gpu_proof *proof,
+                                         const struct worker_slot *slot);
 
 /* Answers request `id` with a query. With no wanted node, it asks only which are closed. */
 void gpu_proof_ask(struct gpu_proof *proof, const struct gpu_node *wanted, struct channel *channel,

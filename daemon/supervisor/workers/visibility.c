@@ -46,7 +46,7 @@ static enum variable own_variable(const struct visibility *visibility, enum runt
                                                                              : CUDA_VISIBLE_DEVICES;
 }
 
-static enum variable last_word(const struct visibility *visibility, enum runtime runtime)
+static enum variable deciding_variable(const struct visibility *visibility, enum runtime runtime)
 {
     enum variable own = own_variable(visibility, runtime);
 
@@ -55,7 +55,7 @@ static enum variable last_word(const struct visibility *visibility, enum runtime
 
 struct reason visibility_text(const struct visibility *visibility, enum runtime runtime)
 {
-    enum variable variable = last_word(visibility, runtime);
+    enum variable variable = deciding_variable(visibility, runtime);
     struct reason text = {""};
 
     if (visibility->values[variable])
@@ -66,7 +66,7 @@ struct reason visibility_text(const struct visibility *visibility, enum runtime 
 bool visibility_hides_all(const struct visibility *visibility, enum runtime runtime)
 {
     static const char *const nothing[] = {"", "-1", "none", "NoDevFiles" /* Slurm's */};
-    const char *value = visibility->values[last_word(visibility, runtime)];
+    const char *value = visibility->values[deciding_variable(visibility, runtime)];
 
     for (size_t i = 0; value && i < COUNT_OF(nothing); i++)
         if (strcasecmp(value, nothing[i]) == 0)

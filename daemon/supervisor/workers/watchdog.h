@@ -8,10 +8,10 @@
 #include "daemon/base/heartbeat.h"
 
 /* What has been seen of one worker. All zeros is a new one. */
-struct watch {
-    uint64_t beats[BEAT_COUNT], still_ms[BEAT_COUNT];
+struct watchdog_state {
+    uint64_t beats[BEAT_COUNT], stalled_ms[BEAT_COUNT];
     uint64_t starting_ms, dying_ms;
-    const char *verdict; /* why it was killed */
+    const char *kill_reason; /* why it was killed */
     bool blames_device;
 };
 

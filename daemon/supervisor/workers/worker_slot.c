@@ -18,109 +18,109 @@
 
 /* The delay doubles each time that a worker fails to last for STEADY_MS. */
 #define FIRST_RESTART_DELAY_MS 50
-#define STEADY_MS 10000
+#define STABLE_MS 10000
 #define UNHEALTHY_DEATHS 3
 
 /* One client's deep queue is no reason to crowd everyone else on to the other GPUs. */
-#define MOST_LOAD_OF_REQUESTS 4
+#define MAX_LOAD_OF_REQUESTS 4
 
 static void start_worker(uv_timer_t *timer);
 
-static void set_state(struct post *post, enum post_state state)
+static void set_state(struct worker_slot *slot, enum worker_slot_state state)
 {
-    post->state = state;
+    slot->state = state;
     supervisor_on_change();
 }
 
-unsigned post_index(const struct post *post)
+unsigned worker_slot_index(const struct worker_slot *slot)
 {
-    return (unsigned)(post - devices.posts);
+    return (unsigned)(slot - devices.slots);
 }
 
-void post_set_unusable(struct post *post, const char *reason)
+void worker_slot_set_unusable(struct worker_slot *slot, const char *reason)
 {
-    log_line(LEVEL_ERROR, "%s (%s) is unusable: %s", post->name, post->runtime, reason);
-    reason_set(&post->why_failed, "%s", reason);
-    set_state(post, POST_FAILED);
+    log_line(LEVEL_ERROR, "%s (%s) is unusable: %s", slot->name, slot->runtime, reason);
+    reason_set(&slot->why_failed, "%s", reason);
+    set_state(slot, SLOT_FAILED);
 }
 
-static void schedule_restart(struct post *post)
+static void schedule_restart(struct worker_slot *slot)
 {
-    uint64_t delay_ms = min_u64(post->restart_delay_ms, supervisor.config.restart_delay_ms);
+    uint64_t delay_ms = min_u64(slot->restart_delay_ms, supervisor.config.restart_delay_ms);
 
-    uv_timer_start(&post->restart, start_worker, delay_ms, 0);
-    post->restart_delay_ms = max_u64(2 * delay_ms, FIRST_RESTART_DELAY_MS);
+    uv_timer_start(&slot->restart_timer, start_worker, delay_ms, 0);
+    slot->restart_delay_ms = max_u64(2 * delay_ms, FIRST_RESTART_DELAY_MS);
 }
 
-bool post_is_unhealthy(const struct post *post)
+bool worker_slot_is_unhealthy(const struct worker_slot *slot)
 {
-    return post->deaths >= UNHEALTHY_DEATHS;
+    return slot->deaths >= UNHEALTHY_DEATHS;
 }
 
-struct reason post_trouble(const struct post *post)
+struct reason worker_slot_error(const struct worker_slot *slot)
 {
     struct reason why = {""};
 
-    if (post->state == POST_FAILED)
-        return post->why_failed;
-    if (post_is_unhealthy(post))
-        reason_set(&why, "%u workers in a row have died; the last time, %s", post->deaths,
-                   post->last_death.text);
+    if (slot->state == SLOT_FAILED)
+        return slot->why_failed;
+    if (worker_slot_is_unhealthy(slot))
+        reason_set(&why, "%u workers in a row have died; the last time, %s", slot->deaths,
+                   slot->last_death.text);
     return why;
 }
 
-static void on_steady(uv_timer_t *timer)
+static void on_stable(uv_timer_t *timer)
 {
-    struct post *post = CONTAINER_OF(timer, struct post, steady);
+    struct worker_slot *slot = CONTAINER_OF(timer, struct worker_slot, stable_timer);
 
-    if (!post_is_serving(post))
+    if (!worker_slot_is_serving(slot))
         return;
-    if (post_is_unhealthy(post))
-        log_line(LEVEL_INFO, "%s is healthy again", post->name);
-    post->deaths = 0;
-    post->restart_delay_ms = 0;
+    if (worker_slot_is_unhealthy(slot))
+        log_line(LEVEL_INFO, "%s is healthy again", slot->name);
+    slot->deaths = 0;
+    slot->restart_delay_ms = 0;
     supervisor_on_change();
 }
 
-static void note_death(struct post *post, const struct reason *why)
+static void note_death(struct worker_slot *slot, const struct reason *why)
 {
-    log_line(LEVEL_ERROR, "%s: %s; starting another", post->name, why->text);
-    post->counters->worker_restarts++;
-    post->last_death = *why;
-    if (++post->deaths == UNHEALTHY_DEATHS)
-        log_line(LEVEL_ERROR, "%s is unhealthy: its workers keep dying", post->name);
-    set_state(post, POST_STARTING);
+    log_line(LEVEL_ERROR, "%s: %s; starting another", slot->name, why->text);
+    slot->counters->worker_restarts++;
+    slot->last_death = *why;
+    if (++slot->deaths == UNHEALTHY_DEATHS)
+        log_line(LEVEL_ERROR, "%s is unhealthy: its workers keep dying", slot->name);
+    set_state(slot, SLOT_STARTING);
 }
 
-static void on_news(void *owner, Control__FromWorker *news, int *fd)
+static void on_message(void *owner, Control__FromWorker *message, int *fd)
 {
-    struct post *post = owner;
+    struct worker_slot *slot = owner;
 
-    if (news->body_case != CONTROL__FROM_WORKER__BODY_START_RESULT &&
-        news->body_case != CONTROL__FROM_WORKER__BODY_ADMIN_REPLY) {
-        petitions_take_news(post, news, fd);
-        control__from_worker__free_unpacked(news, NULL);
+    if (message->body_case != CONTROL__FROM_WORKER__BODY_START_RESULT &&
+        message->body_case != CONTROL__FROM_WORKER__BODY_ADMIN_REPLY) {
+        petitions_take_news(slot, message, fd);
+        control__from_worker__free_unpacked(message, NULL);
         return;
     }
-    if (news->body_case == CONTROL__FROM_WORKER__BODY_ADMIN_REPLY) {
-        relay_on_answer(post, news);
+    if (message->body_case == CONTROL__FROM_WORKER__BODY_ADMIN_REPLY) {
+        relay_on_reply(slot, message);
         return;
     }
-    if (news->start_result->n_devices != 1) {
-        post->hopeless = news->start_result->unusable;
-        post_set_unusable(post, news->start_result->reason);
-        control__from_worker__free_unpacked(news, NULL);
+    if (message->start_result->n_devices != 1) {
+        slot->has_failed_for_good = message->start_result->unusable;
+        worker_slot_set_unusable(slot, message->start_result->reason);
+        control__from_worker__free_unpacked(message, NULL);
         return;
     }
-    if (post->news)
-        control__from_worker__free_unpacked(post->news, NULL);
-    post->news = news;
-    log_line(LEVEL_INFO, "%s is %s (%s), with %zu solutions", post->name,
-             news->start_result->devices[0]->model, news->start_result->devices[0]->architecture,
-             news->start_result->n_solutions);
-    lessons_teach_all(post);
-    uv_timer_start(&post->steady, on_steady, STEADY_MS, 0);
-    set_state(post, POST_READY);
+    if (slot->message)
+        control__from_worker__free_unpacked(slot->message, NULL);
+    slot->message = message;
+    log_line(LEVEL_INFO, "%s is %s (%s), with %zu solutions", slot->name,
+             message->start_result->devices[0]->model,
+             message->start_result->devices[0]->architecture, message->start_result->n_solutions);
+    push_all_results(slot);
+    uv_timer_start(&slot->stable_timer, on_stable, STABLE_MS, 0);
+    set_state(slot, SLOT_READY);
 }
 
 static void reset_gauges(struct counters *counters)
@@ -133,74 +133,74 @@ static void reset_gauges(struct counters *counters)
 }
 
 /* A worker that something else killed during a trial says nothing about the solution. */
-static void settle_trial(struct post *post, bool was_killed, const struct reason *death)
+static void settle_trial(struct worker_slot *slot, bool was_killed, const struct reason *death)
 {
-    uint32_t on_trial = atomic_exchange(&post->counters->solution_on_trial, 0);
-    struct problem_text problem = post->counters->problem_on_trial;
+    uint32_t on_trial = atomic_exchange(&slot->counters->solution_on_trial, 0);
+    struct problem_text problem = slot->counters->problem_on_trial;
     struct reason why;
 
-    if (!on_trial || was_killed || !post->news ||
-        on_trial > post->news->start_result->n_solutions) {
-        relay_on_gone(post, GEMMD_INTERRUPTED, death);
+    if (!on_trial || was_killed || !slot->message ||
+        on_trial > slot->message->start_result->n_solutions) {
+        relay_on_gone(slot, GEMMD_INTERRUPTED, death);
         return;
     }
     problem.text[sizeof problem.text - 1] = '\0';
     reason_set(&why, "%s faulted the device in a trial, and will not be tried again",
-               post->news->start_result->solutions[on_trial - 1]);
-    log_line(LEVEL_ERROR, "%s: %s (%s)", post->name, why.text, problem.text);
-    registrar_take_fault(post, problem.text, post->news->start_result->solutions[on_trial - 1]);
-    relay_on_gone(post, GEMMD_DEVICE_ERROR, &why);
+               slot->message->start_result->solutions[on_trial - 1]);
+    log_line(LEVEL_ERROR, "%s: %s (%s)", slot->name, why.text, problem.text);
+    updates_submit_fault(slot, problem.text, slot->message->start_result->solutions[on_trial - 1]);
+    relay_on_gone(slot, GEMMD_DEVICE_ERROR, &why);
 }
 
 static void on_gone(void *owner, const char *how, bool was_killed)
 {
-    struct post *post = owner;
+    struct worker_slot *slot = owner;
     struct reason why;
 
-    post->worker = NULL;
-    post->handed_over = post->counters->connections;
-    reset_gauges(post->counters);
-    memory_table_forget(post_index(post));
-    publications_forget_worker(post);
-    seats_forget_worker(post);
-    how = post->watch.verdict ? post->watch.verdict : how;
+    slot->worker = NULL;
+    slot->handed_over = slot->counters->connections;
+    reset_gauges(slot->counters);
+    memory_table_forget(worker_slot_index(slot));
+    publications_forget_worker(slot);
+    connection_counts_forget_worker(slot);
+    how = slot->watchdog.kill_reason ? slot->watchdog.kill_reason : how;
     reason_set(&why, "the worker %s", how ? how : "exited");
-    settle_trial(post, was_killed && !post->watch.blames_device, &why);
-    post->watch = (struct watch){0};
-    if (post->stopping) {
-        post->stopped_badly = how && post->state == POST_READY;
-        if (post->stopped_badly)
-            log_line(LEVEL_ERROR, "%s: %s", post->name, why.text);
+    settle_trial(slot, was_killed && !slot->watchdog.blames_device, &why);
+    slot->watchdog = (struct watchdog_state){0};
+    if (slot->stopping) {
+        slot->stopped_badly = how && slot->state == SLOT_READY;
+        if (slot->stopped_badly)
+            log_line(LEVEL_ERROR, "%s: %s", slot->name, why.text);
         return;
     }
-    if (post->state == POST_READY)
-        note_death(post, &why);
-    else if (post->state == POST_STARTING)
-        post_set_unusable(post, why.text);
-    if (!post->hopeless)
-        schedule_restart(post);
+    if (slot->state == SLOT_READY)
+        note_death(slot, &why);
+    else if (slot->state == SLOT_STARTING)
+        worker_slot_set_unusable(slot, why.text);
+    if (!slot->has_failed_for_good)
+        schedule_restart(slot);
 }
 
-static void send_start(struct post *post)
+static void send_start(struct worker_slot *slot)
 {
     const struct config *config = &supervisor.config;
     Gemmd__Diagnostics diagnostics = diagnostics_of(config);
     Control__Start start = CONTROL__START__INIT;
-    Control__ToWorker order = CONTROL__TO_WORKER__INIT;
-    int fds[] = {[START_FD_COUNTERS] = post->counters_fd,
+    Control__ToWorker message = CONTROL__TO_WORKER__INIT;
+    int fds[] = {[START_FD_COUNTERS] = slot->counters_fd,
                  [START_FD_MEMORY_TABLE] = limits_memory_table(),
-                 [START_FD_GRANTS] = post->grants_fd};
+                 [START_FD_GRANTS] = slot->grants_fd};
 
-    start.runtime = (char *)post->runtime;
-    start.library = (char *)post->library;
-    start.ordinal = post->ordinal;
-    start.name = post->name;
+    start.runtime = (char *)slot->runtime;
+    start.library = (char *)slot->library;
+    start.ordinal = slot->ordinal;
+    start.name = slot->name;
     start.diagnostics = &diagnostics;
     start.is_in_config = config->gpus.count > 0;
     start.cpu_threads = (uint32_t)config->cpu_threads;
     start.host_memory_bytes = config->host_memory_bytes;
     start.worker_memory_bytes = config->worker_memory_bytes;
-    start.device_index = post_index(post);
+    start.device_index = worker_slot_index(slot);
     start.staging_bytes = config->staging_bytes;
     start.import_timeout_ms = config->imports ? config->import_timeout_ms : 0;
     start.tunes_in_background = config->tuning == TUNING_BACKGROUND;
@@ -209,99 +209,99 @@ static void send_start(struct post *post)
     start.tuning_time_ms = config->tuning_time_ms;
     start.tuning_bytes = config->tuning_bytes;
     start.checks_solutions = config->check_solutions != 0;
-    order.body_case = CONTROL__TO_WORKER__BODY_START;
-    order.start = &start;
+    message.body_case = CONTROL__TO_WORKER__BODY_START;
+    message.start = &start;
     for (size_t i = 0; i < COUNT_OF(fds); i++)
         fds[i] = fcntl(fds[i], F_DUPFD_CLOEXEC, 0);
-    child_send_all(post->worker, &order, fds, COUNT_OF(fds));
+    child_send_all(slot->worker, &message, fds, COUNT_OF(fds));
 }
 
 static void start_worker(uv_timer_t *timer)
 {
-    static const struct child_handlers handlers = {on_news, on_gone};
-    struct post *post = CONTAINER_OF(timer, struct post, restart);
+    static const struct child_handlers handlers = {on_message, on_gone};
+    struct worker_slot *slot = CONTAINER_OF(timer, struct worker_slot, restart_timer);
     struct reason why;
 
-    if (child_start(&supervisor.loop, &handlers, post, &post->worker, &why) == GEMMD_OK) {
-        send_start(post);
+    if (child_start(&supervisor.loop, &handlers, slot, &slot->worker, &why) == GEMMD_OK) {
+        send_start(slot);
     } else {
-        post_set_unusable(post, why.text);
-        schedule_restart(post);
+        worker_slot_set_unusable(slot, why.text);
+        schedule_restart(slot);
     }
 }
 
-void post_start(struct post *post)
+void worker_slot_start(struct worker_slot *slot)
 {
     struct reason why;
     void *counters;
 
-    post->grants_fd = limits_open_grants(post);
-    if (post->grants_fd < 0) {
+    slot->grants_fd = limits_open_grants(slot);
+    if (slot->grants_fd < 0) {
         reason_set(&why, "cannot make a record of users' memory: %m");
-        post_set_unusable(post, why.text);
+        worker_slot_set_unusable(slot, why.text);
         return;
     }
-    if (shared_memory_create("gemmd-counters", sizeof(struct counters), &post->counters_fd, &why) ||
-        shared_memory_map(post->counters_fd, sizeof(struct counters), &counters, &why)) {
-        post_set_unusable(post, why.text);
+    if (shared_memory_create("gemmd-counters", sizeof(struct counters), &slot->counters_fd, &why) ||
+        shared_memory_map(slot->counters_fd, sizeof(struct counters), &counters, &why)) {
+        worker_slot_set_unusable(slot, why.text);
         return;
     }
-    post->counters = counters;
-    uv_timer_init(&supervisor.loop, &post->steady);
-    uv_unref((uv_handle_t *)&post->steady);
-    uv_timer_init(&supervisor.loop, &post->restart);
-    start_worker(&post->restart);
+    slot->counters = counters;
+    uv_timer_init(&supervisor.loop, &slot->stable_timer);
+    uv_unref((uv_handle_t *)&slot->stable_timer);
+    uv_timer_init(&supervisor.loop, &slot->restart_timer);
+    start_worker(&slot->restart_timer);
 }
 
-bool post_is_serving(const struct post *post)
+bool worker_slot_is_serving(const struct worker_slot *slot)
 {
-    return post->state == POST_READY && post->worker && child_is_listening(post->worker) &&
-           !post->watch.verdict;
+    return slot->state == SLOT_READY && slot->worker && child_is_listening(slot->worker) &&
+           !slot->watchdog.kill_reason;
 }
 
-uint64_t post_load(const struct post *post)
+uint64_t worker_slot_load(const struct worker_slot *slot)
 {
     /* Read before the clients, so that one who arrives meanwhile is not missed. */
-    uint64_t on_their_way = post->handed_over - post->counters->connections;
+    uint64_t in_transit = slot->handed_over - slot->counters->connections;
 
-    return on_their_way + post->counters->clients +
-           min_u64(post->counters->queue_depth, MOST_LOAD_OF_REQUESTS);
+    return in_transit + slot->counters->clients +
+           min_u64(slot->counters->queue_depth, MAX_LOAD_OF_REQUESTS);
 }
 
-void post_hand_over(struct post *post, int socket, Control__NewClient *adopt)
+void worker_slot_hand_over(struct worker_slot *slot, int socket, Control__NewClient *new_client)
 {
-    Control__ToWorker order = CONTROL__TO_WORKER__INIT;
+    Control__ToWorker message = CONTROL__TO_WORKER__INIT;
 
-    order.body_case = CONTROL__TO_WORKER__BODY_NEW_CLIENT;
-    order.new_client = adopt;
-    post->handed_over++;
-    child_send(post->worker, &order, socket);
+    message.body_case = CONTROL__TO_WORKER__BODY_NEW_CLIENT;
+    message.new_client = new_client;
+    slot->handed_over++;
+    child_send(slot->worker, &message, socket);
 }
 
-void post_ask(struct post *post, Gemmd__Request *request)
+void worker_slot_send_admin_request(struct worker_slot *slot, Gemmd__Request *request)
 {
-    Control__ToWorker order = CONTROL__TO_WORKER__INIT;
+    Control__ToWorker message = CONTROL__TO_WORKER__INIT;
 
-    order.body_case = CONTROL__TO_WORKER__BODY_ADMIN_REQUEST;
-    order.admin_request = request;
-    child_send(post->worker, &order, -1);
+    message.body_case = CONTROL__TO_WORKER__BODY_ADMIN_REQUEST;
+    message.admin_request = request;
+    child_send(slot->worker, &message, -1);
 }
 
-const Gemmd__Device *post_model(const struct post *post)
+const Gemmd__Device *worker_slot_device(const struct worker_slot *slot)
 {
-    return post->news ? post->news->start_result->devices[0] : post->surveyed;
+    return slot->message ? slot->message->start_result->devices[0] : slot->probed;
 }
 
-void post_stop(struct post *post)
+void worker_slot_stop(struct worker_slot *slot)
 {
     Control__Stop stop = CONTROL__STOP__INIT;
-    Control__ToWorker order = CONTROL__TO_WORKER__INIT;
+    Control__ToWorker message = CONTROL__TO_WORKER__INIT;
 
-    post->stopping = true;
-    if (post->counters)
-        uv_close((uv_handle_t *)&post->restart, NULL);
-    order.body_case = CONTROL__TO_WORKER__BODY_STOP;
-    order.stop = &stop;
-    if (post->worker)
-        child_send(post->worker, &order, -1);
+    slot->stopping = true;
+    if (slot->counters)
+        uv_close((uv_handle_t *)&slot->restart_timer, NULL);
+    message.body_case = CONTROL__TO_WORKER__BODY_STOP;
+    message.stop = &stop;
+    if (slot->worker)
+        child_send(slot->worker, &message, -1);
 }

@@ -7,67 +7,67 @@
 #include "daemon/supervisor/workers/child.h"
 #include "daemon/supervisor/workers/watchdog.h"
 
-enum post_state {
-    POST_STARTING, /* clients wait */
-    POST_READY,
-    POST_FAILED, /* clients are refused, with the reason */
+enum worker_slot_state {
+    SLOT_STARTING, /* clients wait */
+    SLOT_READY,
+    SLOT_FAILED, /* clients are refused, with the reason */
 };
 
-struct post {
+struct worker_slot {
     char name[16];
     const char *runtime, *library;
     unsigned ordinal;
-    int machine_index;       /* among its runtime's GPUs if none were hidden; -1: not known */
-    Gemmd__Device *surveyed; /* what the probe saw; NULL for the CPU or an unusable runtime */
+    int machine_index;     /* among its runtime's GPUs if none were hidden; -1: not known */
+    Gemmd__Device *probed; /* what the probe saw; NULL for the CPU or an unusable runtime */
 
-    enum post_state state;
+    enum worker_slot_state state;
     struct reason why_failed;
-    Control__FromWorker *news; /* from the last worker that became ready */
+    Control__FromWorker *message; /* from the last worker that became ready */
     struct child *worker;
-    bool hopeless; /* another worker would fail in the same way */
+    bool has_failed_for_good; /* another worker would fail in the same way */
     bool stopping, stopped_badly;
 
     struct counters *counters;
     uint64_t handed_over; /* clients; those beyond counters->connections are on their way */
     int counters_fd, grants_fd;
-    uv_timer_t restart;
+    uv_timer_t restart_timer;
     uint64_t restart_delay_ms;
     unsigned deaths; /* in a row, with no worker lasting long between them */
     struct reason last_death;
-    uv_timer_t steady;
-    struct watch watch;
+    uv_timer_t stable_timer;
+    struct watchdog_state watchdog;
 };
 
 /* The caller has set the first group of members. */
-void post_start(struct post *post);
+void worker_slot_start(struct worker_slot *slot);
 
 /* Its place among the devices. */
-unsigned post_index(const struct post *post);
+unsigned worker_slot_index(const struct worker_slot *slot);
 
 /* For hardware that no worker could serve. */
-void post_set_unusable(struct post *post, const char *reason);
+void worker_slot_set_unusable(struct worker_slot *slot, const char *reason);
 
 /* Whether it can be given orders now. */
-bool post_is_serving(const struct post *post);
+bool worker_slot_is_serving(const struct worker_slot *slot);
 
 /* Whether its workers keep dying. It ends when one has lasted. */
-bool post_is_unhealthy(const struct post *post);
+bool worker_slot_is_unhealthy(const struct worker_slot *slot);
 
 /* Why it has failed or is unhealthy; else empty. */
-struct reason post_trouble(const struct post *post);
+struct reason worker_slot_error(const struct worker_slot *slot);
 
 /* Its clients, those on their way too, and something for their unfinished requests. */
-uint64_t post_load(const struct post *post);
+uint64_t worker_slot_load(const struct worker_slot *slot);
 
 /* Takes the socket. The post must be ready. */
-void post_hand_over(struct post *post, int socket, Control__NewClient *adopt);
+void worker_slot_hand_over(struct worker_slot *slot, int socket, Control__NewClient *new_client);
 
 /* The post must have a worker. */
-void post_ask(struct post *post, Gemmd__Request *request);
+void worker_slot_send_admin_request(struct worker_slot *slot, Gemmd__Request *request);
 
 /* NULL if it was never described. */
-const Gemmd__Device *post_model(const struct post *post);
+const Gemmd__Device *worker_slot_device(const struct worker_slot *slot);
 
-void post_stop(struct post *post);
+void worker_slot_stop(struct worker_slot *slot);
 
 #endif

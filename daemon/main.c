@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "daemon/base/log.h"
+#include "daemon/supervisor/config/state.h"
 #include "daemon/supervisor/supervisor.h"
 #include "daemon/supervisor/workers/child.h"
 #include "daemon/worker/worker.h"

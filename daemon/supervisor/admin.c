@@ -1,12 +1,12 @@
 #include "daemon/supervisor/admin.h"
 
 #include "daemon/base/reply.h"
-#include "daemon/supervisor/published/publications.h"
+#include "daemon/supervisor/config/state.h"
+#include "daemon/supervisor/published/listing.h"
 #include "daemon/supervisor/relay.h"
 #include "daemon/supervisor/reload.h"
 #include "daemon/supervisor/report.h"
 #include "daemon/supervisor/results/updates.h"
-#include "daemon/supervisor/supervisor.h"
 
 static const struct {
     void (*handle)(struct admin_request *pending);

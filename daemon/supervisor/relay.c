@@ -1,8 +1,8 @@
 #include "daemon/supervisor/relay.h"
 
 #include "daemon/base/log.h"
+#include "daemon/supervisor/config/state.h"
 #include "daemon/supervisor/results/updates.h"
-#include "daemon/supervisor/supervisor.h"
 #include "daemon/supervisor/workers/devices.h"
 
 /* For all but tuning, which takes as long as it takes. */
@@ -102,21 +102,10 @@ void relay_retry(void)
     }
 }
 
-Gemmd__Diagnostics diagnostics_of(const struct config *config)
-{
-    Gemmd__Diagnostics diagnostics = GEMMD__DIAGNOSTICS__INIT;
-
-    diagnostics.log_level = (char *)word_name(&log_level_words, (uint32_t)config->log_level);
-    diagnostics.bench_log = config->bench_log != 0;
-    diagnostics.profile_log = config->profile_log != 0;
-    diagnostics.check_numerics = (uint32_t)config->check_numerics;
-    return diagnostics;
-}
-
 /* A change for all stands even if a worker has died, since the next starts with it. */
 static void finish_adjustment(struct admin_request *pending)
 {
-    Gemmd__Diagnostics diagnostics = diagnostics_of(&supervisor.config);
+    Gemmd__Diagnostics diagnostics = config_diagnostics(&supervisor.config);
     Gemmd__Reply reply = GEMMD__REPLY__INIT;
     uint64_t client = pending->request->adjust->client;
     struct reason why;
@@ -155,7 +144,7 @@ static gemmd_status adjust_config(const Gemmd__Adjust *adjust, struct config *co
 
 static Gemmd__Adjust current_settings(void)
 {
-    Gemmd__Diagnostics now = diagnostics_of(&supervisor.config);
+    Gemmd__Diagnostics now = config_diagnostics(&supervisor.config);
     Gemmd__Adjust adjust = GEMMD__ADJUST__INIT;
 
     adjust.log_level = now.log_level;
@@ -218,17 +207,16 @@ static void handle_reply(struct admin_request *pending, Gemmd__Reply *reply)
                            &why);
 }
 
-void relay_on_reply(struct worker_slot *slot, Control__FromWorker *message)
+void relay_on_reply(struct worker_slot *slot, Gemmd__Reply *reply)
 {
-    struct admin_request *pending = admin_request_find(message->admin_reply->id);
+    struct admin_request *pending = admin_request_find(reply->id);
 
     if (pending && !flip_awaited(pending, slot, true))
         pending = NULL;
-    if (message->admin_reply->body_case == GEMMD__REPLY__BODY_TUNED)
-        updates_submit_result(slot, message->admin_reply->tuned, pending);
+    if (reply->body_case == GEMMD__REPLY__BODY_TUNED)
+        updates_submit_result(slot, reply->tuned, pending);
     else if (pending)
-        handle_reply(pending, message->admin_reply);
-    control__from_worker__free_unpacked(message, NULL);
+        handle_reply(pending, reply);
 }
 
 void relay_on_gone(struct worker_slot *slot, gemmd_status status, const struct reason *why)

@@ -18,12 +18,9 @@ void relay_diagnostics(void);
 void relay_retry(void);
 
 /* Frees the news. */
-void relay_on_reply(struct worker_slot *slot, Control__FromWorker *message);
+void relay_on_reply(struct worker_slot *slot, Gemmd__Reply *reply);
 
 /* The worker will answer nothing more. */
 void relay_on_gone(struct worker_slot *slot, gemmd_status status, const struct reason *why);
-
-/* The settings that a worker starts with. */
-Gemmd__Diagnostics diagnostics_of(const struct config *config);
 
 #endif

@@ -2,16 +2,10 @@
 
 #include "daemon/base/log.h"
 #include "daemon/base/systemd.h"
+#include "daemon/supervisor/config/state.h"
 #include "daemon/supervisor/relay.h"
-#include "daemon/supervisor/supervisor.h"
+#include "daemon/supervisor/report.h"
 #include "daemon/supervisor/workers/watchdog.h"
-
-static struct reason last_error;
-
-const char *reload_trouble(void)
-{
-    return last_error.text;
-}
 
 static void log_changes(const struct config_changes *changes)
 {
@@ -49,8 +43,8 @@ gemmd_status reload_config(struct config_changes *changes, struct reason *why)
         systemd_notify_reloading();
 
     gemmd_status status = read_and_apply(changes, why);
-    last_error = status == GEMMD_OK ? (struct reason){""} : *why;
-    supervisor_show_status();
+    supervisor.reload_error = status == GEMMD_OK ? (struct reason){""} : *why;
+    report_status_to_systemd();
     if (is_running)
         systemd_notify_ready();
     return status;

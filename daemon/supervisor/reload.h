@@ -10,7 +10,4 @@ gemmd_status reload_config(struct config_changes *changes, struct reason *why);
 
 void reload_for_admin(struct admin_request *pending);
 
-/* Why the last reload failed, or empty. */
-const char *reload_trouble(void);
-
 #endif

@@ -3,10 +3,10 @@
 #include <stdlib.h>
 
 #include "daemon/base/counter_list.h"
-#include "daemon/supervisor/reload.h"
+#include "daemon/base/systemd.h"
+#include "daemon/supervisor/config/state.h"
 #include "daemon/supervisor/results/store.h"
 #include "daemon/supervisor/results/updates.h"
-#include "daemon/supervisor/supervisor.h"
 #include "daemon/supervisor/workers/devices.h"
 
 #define MAX_COUNTERS (offsetof(struct counters, latencies) / sizeof(uint64_t))
@@ -52,14 +52,12 @@ static void add_counters(struct entry *entry, const struct worker_slot *slot)
     entry->report.counters = entry->counter_list;
     entry->report.n_counters = entry->counter_count;
     entry->report.solutions = entry->counter_list + entry->counter_count;
-    entry->report.n_solutions = slot->message ? slot->message->start_result->n_solutions : 0;
+    entry->report.n_solutions = slot->started ? slot->started->n_solutions : 0;
     entry->report.switched_off = entry->switched_off;
     for (size_t i = 0; i < entry->report.n_solutions; i++) {
-        add_counter(entry, slot->message->start_result->solutions[i],
-                    (double)slot->counters->solution_runs[i]);
+        add_counter(entry, slot->started->solutions[i], (double)slot->counters->solution_runs[i]);
         if (slot->counters->switched_off[i])
-            entry->switched_off[entry->report.n_switched_off++] =
-                slot->message->start_result->solutions[i];
+            entry->switched_off[entry->report.n_switched_off++] = slot->started->solutions[i];
     }
     add_latencies(entry, &slot->counters->latencies);
 }
@@ -114,11 +112,33 @@ void report_send(struct admin_request *pending)
         if (*devices.absences[i].text)
             absences[report.n_absences++] = devices.absences[i].text;
     if (is_admin(&supervisor.config, &pending->requester))
-        report.reload_trouble = (char *)reload_trouble();
+        report.reload_trouble = supervisor.reload_error.text;
     report.store = (char *)tuning_store_path();
     report.store_trouble = (char *)updates_save_error();
     reply.body_case = GEMMD__REPLY__BODY_REPORT;
     reply.report = &report;
     admin_request_reply(pending, &reply);
     free(entries);
+}
+
+static const char *condition_of(const struct worker_slot *slot)
+{
+    if (slot->state == SLOT_FAILED)
+        return "failed";
+    if (worker_slot_is_unhealthy(slot))
+        return "unhealthy";
+    return slot->state == SLOT_READY ? "ready" : "starting";
+}
+
+void report_status_to_systemd(void)
+{
+    struct reason status = {""};
+
+    for (const struct worker_slot *slot = devices.slots; slot < devices.slots + devices.count;
+         slot++)
+        reason_set(&status, "%s%s%s %s", status.text, *status.text ? ", " : "", slot->name,
+                   condition_of(slot));
+    if (*supervisor.reload_error.text)
+        reason_set(&status, "%s; %s", status.text, supervisor.reload_error.text);
+    systemd_notify_status(status.text);
 }

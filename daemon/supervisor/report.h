@@ -6,4 +6,7 @@
 /* Answers a GetReport with every device's state and counters. */
 void report_send(struct admin_request *pending);
 
+/* Updates the line that `systemctl status` shows. */
+void report_status_to_systemd(void);
+
 #endif

@@ -8,54 +8,16 @@
 #include "daemon/base/systemd.h"
 #include "daemon/supervisor/clients/listener.h"
 #include "daemon/supervisor/clients/user_limits.h"
-#include "daemon/supervisor/config/state_dir.h"
+#include "daemon/supervisor/config/state.h"
 #include "daemon/supervisor/connection.h"
-#include "daemon/supervisor/published/store_index.h"
-#include "daemon/supervisor/relay.h"
+#include "daemon/supervisor/published/restore.h"
 #include "daemon/supervisor/reload.h"
 #include "daemon/supervisor/results/updates.h"
+#include "daemon/supervisor/worker_events.h"
 #include "daemon/supervisor/workers/devices.h"
 #include "daemon/supervisor/workers/watchdog.h"
 
-struct supervisor supervisor;
-
 static uv_timer_t stop_timer;
-
-static const char *condition_of(const struct worker_slot *slot)
-{
-    if (slot->state == SLOT_FAILED)
-        return "failed";
-    if (worker_slot_is_unhealthy(slot))
-        return "unhealthy";
-    return slot->state == SLOT_READY ? "ready" : "starting";
-}
-
-void supervisor_show_status(void)
-{
-    struct reason status = {""};
-
-    for (const struct worker_slot *slot = devices.slots; slot < devices.slots + devices.count;
-         slot++)
-        reason_set(&status, "%s%s%s %s", status.text, *status.text ? ", " : "", slot->name,
-                   condition_of(slot));
-    if (*reload_trouble())
-        reason_set(&status, "%s; %s", status.text, reload_trouble());
-    systemd_notify_status(status.text);
-}
-
-void supervisor_on_change(void)
-{
-    if (devices.all_found)
-        restore_published_buffers();
-    supervisor_show_status();
-    if (!supervisor.ready && !supervisor.stopping && devices_are_settled()) {
-        supervisor.ready = true;
-        log_line(LEVEL_INFO, "ready on %s", listener_path());
-        systemd_notify_ready();
-    }
-    connections_retry();
-    relay_retry();
-}
 
 static void on_stop_timeout(uv_timer_t *timer)
 {
@@ -133,7 +95,7 @@ static gemmd_status start(struct reason *why)
     TRY(listener_open(&supervisor.loop, &supervisor.config, inherited, connection_open, why));
     updates_open();
     watchdog_start();
-    devices_start();
+    devices_start(&worker_event_handlers);
     return GEMMD_OK;
 }
 

@@ -6,9 +6,9 @@
 #include <unistd.h>
 
 #include "daemon/supervisor/clients/user_limits.h"
-#include "daemon/supervisor/published/publications.h"
+#include "daemon/supervisor/config/state.h"
+#include "daemon/supervisor/published/readers.h"
 #include "daemon/supervisor/published/requests.h"
-#include "daemon/supervisor/supervisor.h"
 #include "daemon/supervisor/workers/devices.h"
 #include "daemon/worker/session/publish_messages.h"
 #include "tests/fuzz/fuzz.h"
@@ -47,7 +47,7 @@ static void check_opened(const Gemmd__Opened *opened, const Control__Placement *
             opened->bytes <= place->memory_bytes - place->offset);
 }
 
-/* Takes the verdict, as the worker would. */
+/* Takes the reply, as the worker would. */
 void __wrap_child_send(struct child *child, const Control__ToWorker *message, int fd)
 {
     (void)child;
@@ -65,17 +65,9 @@ void __wrap_child_send(struct child *child, const Control__ToWorker *message, in
     }
 }
 
-static void tell(Control__FromWorker *message, int fd)
-{
-    petitions_take_news(devices.slots, message, &fd);
-    if (fd >= 0)
-        close(fd);
-}
-
 static void send_name_request(Gemmd__Request *request)
 {
     Control__NameRequest name_request = CONTROL__NAME_REQUEST__INIT;
-    Control__FromWorker message = CONTROL__FROM_WORKER__INIT;
     bool publishes = request->body_case == GEMMD__REQUEST__BODY_PUBLISH;
     struct reason why;
 
@@ -86,36 +78,27 @@ static void send_name_request(Gemmd__Request *request)
     name_request.client = requester->client;
     name_request.uid = name_request.gid = requester->uid;
     name_request.bytes = publishes ? SOURCE_BYTES : 0;
-    message.body_case = CONTROL__FROM_WORKER__BODY_NAME_REQUEST;
-    message.name_request = &name_request;
-    tell(&message, publishes ? open("/dev/null", O_RDONLY | O_CLOEXEC) : -1);
+
+    int fd = publishes ? open("/dev/null", O_RDONLY | O_CLOEXEC) : -1;
+    name_request_handle(devices.slots, &name_request, &fd);
+    if (fd >= 0)
+        close(fd);
     if (publishes && last_status == GEMMD_OK)
         requester->handles[name_request.id]++;
 }
 
 static void close_handle(uint64_t id)
 {
-    Control__HandleClosed closed = CONTROL__HANDLE_CLOSED__INIT;
-    Control__FromWorker message = CONTROL__FROM_WORKER__INIT;
-
     if (id >= MAX_IDS || !requester->handles[id])
         return;
     requester->handles[id]--;
-    closed.client = requester->client;
-    closed.id = id;
-    message.body_case = CONTROL__FROM_WORKER__BODY_HANDLE_CLOSED;
-    message.handle_closed = &closed;
-    tell(&message, -1);
+    readers_close_handle(requester->client, id);
 }
 
 /* It keeps its lease until it takes the next. */
 static void reconnect(struct connection *connection)
 {
-    Control__FromWorker message = CONTROL__FROM_WORKER__INIT;
-
-    message.body_case = CONTROL__FROM_WORKER__BODY_CLIENT_GONE;
-    message.client_gone = connection->client;
-    tell(&message, -1);
+    readers_forget_client(connection->client);
     *connection = (struct connection){++last_client, connection->uid, connection->lease};
 }
 
@@ -129,6 +112,7 @@ static void take_step(Gemmd__Request *request)
         reconnect(requester);
         break;
     case GEMMD__REQUEST__BODY_RESUME:
+        readers_forget_worker(devices.slots);
         publications_forget_worker(devices.slots);
         for (size_t i = 0; i < CONNECTIONS; i++)
             reconnect(&connections[i]);
@@ -153,7 +137,7 @@ static void become_supervisor(void)
 
     if (devices.count)
         return;
-    devices.slots[devices.count++] = (struct worker_slot){"cpu", .counters = &counters};
+    devices.slots[devices.count++] = (struct worker_slot){.name = "cpu", .counters = &counters};
     supervisor.config.connections_per_user = CONNECTIONS;
     REQUIRE(uv_loop_init(&supervisor.loop) == 0 && limits_open(&why) == GEMMD_OK);
     uv_check_init(&supervisor.loop, &alive);

@@ -1,51 +1,13 @@
 #include "daemon/supervisor/clients/user_limits.h"
 
-#include <fcntl.h>
-#include <string.h>
-#include <sys/mman.h>
-
 #include "daemon/base/memory_table.h"
 #include "daemon/supervisor/config/quantity.h"
-#include "daemon/supervisor/supervisor.h"
-#include "daemon/supervisor/workers/devices.h"
-
-_Static_assert(MAX_WORKER_SLOTS <= SUPERVISOR_WRITER, "each worker has a number of its own");
-
-static int memory_table_fd;
+#include "daemon/supervisor/config/state.h"
 
 gemmd_status limits_open(struct reason *why)
 {
     accounts_set_capacities(supervisor.config.worker_memory_bytes);
-    return memory_table_create(&memory_table_fd, why);
-}
-
-int limits_memory_table(void)
-{
-    return memory_table_fd;
-}
-
-/* GPUs that have no ID all report the same UUID. */
-static unsigned count_earlier_with_uuid(const struct worker_slot *slot, const char *uuid)
-{
-    unsigned count = 0;
-
-    for (const struct worker_slot *other = devices.slots; other < slot; other++)
-        count += other->probed && strcmp(other->probed->uuid, uuid) == 0;
-    return count;
-}
-
-/* Without the state folder, the record outlives a worker but not the daemon. */
-int limits_open_grants(const struct worker_slot *slot)
-{
-    const char *uuid = slot->probed ? slot->probed->uuid : "";
-    char path[PATH_MAX + 64];
-
-    snprintf(path, sizeof path, "%s/grants-%s-%u", supervisor.state_dir, *uuid ? uuid : slot->name,
-             count_earlier_with_uuid(slot, uuid));
-
-    int fd =
-        *supervisor.state_dir ? open(path, O_RDWR | O_CREAT | O_CLOEXEC | O_NOFOLLOW, 0600) : -1;
-    return fd >= 0 ? fd : memfd_create("gemmd-grants", MFD_CLOEXEC);
+    return memory_table_create(&supervisor.memory_table_fd, why);
 }
 
 static bool is_auto_for(uint64_t limit, const struct credentials *who)
@@ -117,14 +79,14 @@ gemmd_status limits_check_copies(uint32_t uid, uint64_t count, struct reason *wh
     return check(account_of_published(uid), (union charge){.open_files = count}, why);
 }
 
-void limits_add_copy(uint32_t uid, const struct worker_slot *slot, uint64_t bytes)
+void limits_add_copy(uint32_t uid, unsigned device, uint64_t bytes)
 {
     add(account_of_published(uid), (union charge){.open_files = 1});
-    memory_table_add(worker_slot_index(slot), uid, bytes);
+    memory_table_add(device, uid, bytes);
 }
 
-void limits_remove_copy(uint32_t uid, const struct worker_slot *slot, uint64_t bytes)
+void limits_remove_copy(uint32_t uid, unsigned device, uint64_t bytes)
 {
     subtract(account_of_published(uid), (union charge){.open_files = 1});
-    memory_table_subtract(worker_slot_index(slot), uid, bytes);
+    memory_table_subtract(device, uid, bytes);
 }

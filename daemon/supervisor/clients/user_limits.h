@@ -2,17 +2,11 @@
 #ifndef DAEMON_USER_LIMITS_H
 #define DAEMON_USER_LIMITS_H
 
+#include "daemon/base/account.h"
 #include "daemon/supervisor/clients/access.h"
-#include "daemon/supervisor/workers/worker_slot.h"
 
 /* Before any worker starts. */
 gemmd_status limits_open(struct reason *why);
-
-/* The memory table, for a worker. The descriptor stays ours. */
-int limits_memory_table(void);
-
-/* A file in which the device's workers record their grants, or -1. */
-int limits_open_grants(const struct worker_slot *slot);
 
 /* Fills in the limits of the connection's user. */
 void limits_fill_in(Control__NewClient *new_client);
@@ -29,7 +23,7 @@ void limits_remove(uint32_t uid, union charge charge);
 /* A device's copy of published memory, and its descriptor, count to its owner. The worker that made
  * the memory has checked that there is room for it, so the first checks only the descriptors. */
 gemmd_status limits_check_copies(uint32_t uid, uint64_t count, struct reason *why);
-void limits_add_copy(uint32_t uid, const struct worker_slot *slot, uint64_t bytes);
-void limits_remove_copy(uint32_t uid, const struct worker_slot *slot, uint64_t bytes);
+void limits_add_copy(uint32_t uid, unsigned device, uint64_t bytes);
+void limits_remove_copy(uint32_t uid, unsigned device, uint64_t bytes);
 
 #endif

@@ -250,3 +250,14 @@ void config_update(struct config *running, struct config *fresh, struct config_c
         memcpy(new, spare, bytes);
     }
 }
+
+Gemmd__Diagnostics config_diagnostics(const struct config *config)
+{
+    Gemmd__Diagnostics diagnostics = GEMMD__DIAGNOSTICS__INIT;
+
+    diagnostics.log_level = (char *)word_name(&log_level_words, (uint32_t)config->log_level);
+    diagnostics.bench_log = config->bench_log != 0;
+    diagnostics.profile_log = config->profile_log != 0;
+    diagnostics.check_numerics = (uint32_t)config->check_numerics;
+    return diagnostics;
+}

@@ -5,6 +5,7 @@
 #include <limits.h>
 #include <stdbool.h>
 
+#include "gemmd.pb-c.h"
 #include "proto/reason.h"
 #include "proto/words.h"
 
@@ -116,6 +117,9 @@ gemmd_status config_load(struct config *config, const struct config_source *sour
 
 /* Swaps in the values that a running daemon can take. The rest wait for a restart. */
 void config_update(struct config *running, struct config *fresh, struct config_changes *changes);
+
+/* The settings for logs and checks, as a message. */
+Gemmd__Diagnostics config_diagnostics(const struct config *config);
 
 /* Needed after a failure to read too. */
 void config_clear(struct config *config);

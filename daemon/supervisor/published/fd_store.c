@@ -224,6 +224,19 @@ static unsigned allocate_row(void)
     return number;
 }
 
+/* The CPU has no UUID. */
+Control__StoreRecord fd_store_record_for(const struct worker_slot *slot)
+{
+    Control__StoreRecord record = CONTROL__STORE_RECORD__INIT;
+
+    record.device = record.device_name = (char *)slot->name;
+    if (slot->probed) {
+        record.device = slot->probed->uuid;
+        record.pci_address = slot->probed->pci_address;
+    }
+    return record;
+}
+
 gemmd_status fd_store_write_record(unsigned *row, const Control__StoreRecord *record,
                                    struct reason *why)
 {

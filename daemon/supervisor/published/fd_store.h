@@ -10,6 +10,7 @@
 #include <stdbool.h>
 
 #include "control.pb-c.h"
+#include "daemon/supervisor/workers/worker_slot.h"
 #include "proto/reason.h"
 
 /* Takes a descriptor that an earlier daemon stored, if its name is one of ours. */
@@ -49,6 +50,9 @@ gemmd_status fd_store_check_room(uint32_t uid, size_t more, enum store_use use, 
 
 /* It takes any free place, so check for room first. The descriptor stays the caller's too. */
 gemmd_status fd_store_add_descriptor(int fd, uint32_t uid, uint64_t *tag, struct reason *why);
+
+/* A record in which only the fields that name the device are set. */
+Control__StoreRecord fd_store_record_for(const struct worker_slot *slot);
 
 /* A slot is numbered from 1, and this finds a free one if *slot is 0. */
 gemmd_status fd_store_write_record(unsigned *row, const Control__StoreRecord *record,

@@ -6,12 +6,12 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "daemon/base/log.h"
+#include "daemon/base/systemd.h"
 #include "daemon/device/device.h"
 #include "daemon/supervisor/clients/user_limits.h"
+#include "daemon/supervisor/config/state.h"
 #include "daemon/supervisor/published/fd_store.h"
-#include "daemon/supervisor/published/readers.h"
-#include "daemon/supervisor/published/store_index.h"
-#include "daemon/supervisor/supervisor.h"
 
 /* For one user. An allocation takes a descriptor for every device that it is on. */
 #define MAX_ALLOCATIONS 16384
@@ -105,6 +105,67 @@ gemmd_status publications_check_room(uint32_t uid, struct room more, struct reas
                         why);
 }
 
+static void describe(const struct publication *publication, Control__StoreRecord *record)
+{
+    record->id = publication->id;
+    record->bytes = publication->bytes;
+    record->name = (char *)publication->name;
+    record->description = (char *)publication->description;
+    record->uid = publication->uid;
+    record->gid = publication->gid;
+    record->audience = publication->audience;
+    record->is_kept = publication->state == KEPT;
+    record->is_withdrawn = publication->state == WITHDRAWN || publication->state == PREPARING;
+    record->readers_are_recorded = true;
+}
+
+static gemmd_status write_copy(const struct publication *publication, struct copy *copy,
+                               struct reason *why)
+{
+    Control__StoreRecord record = fd_store_record_for(copy->slot);
+
+    if (!copy->tag)
+        TRY(fd_store_add_descriptor(copy->fd, publication->uid, &copy->tag, why));
+    record.tag = copy->tag;
+    describe(publication, &record);
+    return fd_store_write_record(&copy->row, &record, why);
+}
+
+/* Without systemd there is no descriptor store, and this and the next two do nothing. */
+static void save_copy(const struct publication *publication, struct copy *copy)
+{
+    struct reason why;
+
+    if (systemd_is_present() && write_copy(publication, copy, &why) != GEMMD_OK)
+        log_line(LEVEL_WARNING, "user %u's \"%s\" will not outlive a restart on %s: %s",
+                 publication->uid, is_pack(publication) ? "pack" : publication->name,
+                 copy->slot->name, why.text);
+}
+
+static void save_part(struct publication *part)
+{
+    Control__StoreRecord record = CONTROL__STORE_RECORD__INIT;
+    struct reason why;
+
+    describe(part, &record);
+    record.pack = part->pack->id;
+    record.offset = part->offset;
+    if (systemd_is_present() && fd_store_write_record(&part->row, &record, &why) != GEMMD_OK)
+        log_line(LEVEL_WARNING, "user %u's \"%s\" will not outlive a restart: %s", part->uid,
+                 part->name, why.text);
+}
+
+/* Brings its records up to date after a change of its state. */
+static void save_state(struct publication *publication)
+{
+    if (publication->pack)
+        save_part(publication);
+    LIST_FOR_EACH(node, &publication->copies) {
+        if (COPY_AT(node)->tag)
+            save_copy(publication, COPY_AT(node));
+    }
+}
+
 /* Adds it to its user's totals and its pack's, or with a sign of -1 takes it from them. */
 static void count(const struct publication *publication, int sign)
 {
@@ -164,7 +225,7 @@ static void destroy(struct publication *publication)
         list_cursor = list_cursor->previous;
     if (publication->id)
         tdelete(publication, &by_id, compare_ids);
-    deposit_remove_part(publication);
+    fd_store_erase_record(&publication->row);
     count(publication, -1);
     list_remove(&publication->node);
     free(publication);
@@ -242,16 +303,18 @@ void copy_arrive(const struct publication *publication, struct copy *copy, int f
     copy->fd = fd;
     copy->slot->counters->published_bytes += allocation_bytes(publication->bytes);
     copy->slot->counters->device_bytes += allocation_bytes(publication->bytes);
-    limits_add_copy(publication->uid, copy->slot, allocation_bytes(publication->bytes));
+    limits_add_copy(publication->uid, copy->slot->index, allocation_bytes(publication->bytes));
     save_copy(publication, copy);
 }
 
 void copy_destroy(const struct publication *publication, struct copy *copy)
 {
     if (copy->fd >= 0) {
-        deposit_remove_copy(copy);
+        fd_store_remove_descriptor(&copy->tag);
+        fd_store_erase_record(&copy->row);
         close(copy->fd);
-        limits_remove_copy(publication->uid, copy->slot, allocation_bytes(publication->bytes));
+        limits_remove_copy(publication->uid, copy->slot->index,
+                           allocation_bytes(publication->bytes));
         copy->slot->counters->published_bytes -= allocation_bytes(publication->bytes);
         copy->slot->counters->device_bytes -= allocation_bytes(publication->bytes);
     }
@@ -320,7 +383,6 @@ void publication_lose_hold(struct publication *publication, const struct worker_
 
 void publications_forget_worker(const struct worker_slot *slot)
 {
-    readers_forget_worker(slot);
     LIST_FOR_EACH(node, &publications) {
         struct copy *copy = copy_on(PUBLICATION_AT(node), slot);
 

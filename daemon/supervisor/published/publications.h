@@ -5,7 +5,7 @@
 #ifndef DAEMON_PUBLICATIONS_H
 #define DAEMON_PUBLICATIONS_H
 
-#include "daemon/supervisor/clients/admin_request.h"
+#include "daemon/supervisor/clients/access.h"
 #include "daemon/supervisor/workers/worker_slot.h"
 #include "proto/publishing.h"
 
@@ -117,8 +117,5 @@ void publication_prune(struct publication *publication);
 
 /* Its clients' handles and claims have gone with it, as have the copies that it was making. */
 void publications_forget_worker(const struct worker_slot *slot);
-
-/* In published_list.c. */
-void publications_send_list(struct admin_request *pending);
 
 #endif

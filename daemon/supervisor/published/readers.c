@@ -4,9 +4,11 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "daemon/base/log.h"
+#include "daemon/base/systemd.h"
 #include "daemon/supervisor/clients/user_limits.h"
-#include "daemon/supervisor/published/store_index.h"
-#include "daemon/supervisor/supervisor.h"
+#include "daemon/supervisor/config/state.h"
+#include "daemon/supervisor/published/fd_store.h"
 
 /* How long a reader with no lease is awaited, since nothing tells whether its client lives. */
 #define WAIT_WITHOUT_LEASE_MS 60000
@@ -66,6 +68,40 @@ struct hold *hold_of(const struct reader *reader, const struct publication *publ
             return HOLD_AT(node);
     }
     return NULL;
+}
+
+static void warn_of_reader(const struct reader *reader, const struct reason *why)
+{
+    log_line(LEVEL_WARNING, "a restart may end what a client of user %u has open on %s: %s",
+             reader->uid, reader->slot->name, why->text);
+}
+
+/* Rewrites one of the reader's records in the descriptor store. Its first hold stores its lease
+ * too. */
+static void save_holds(struct reader *reader, size_t record_number)
+{
+    Control__StoreRecord record = fd_store_record_for(reader->slot);
+    size_t first = record_number * HOLDS_PER_RECORD;
+    uint64_t ids[HOLDS_PER_RECORD];
+    struct reason why;
+
+    if (!systemd_is_present())
+        return;
+    if (first == reader->hold_count) {
+        fd_store_erase_record(&reader->rows[record_number]);
+        return;
+    }
+    if (reader->hold_count == 1 && reader->lease >= 0 && !reader->lease_tag &&
+        fd_store_add_descriptor(reader->lease, reader->uid, &reader->lease_tag, &why) != GEMMD_OK)
+        warn_of_reader(reader, &why);
+    record.uid = reader->uid;
+    record.lease = reader->lease_tag;
+    record.open_ids = ids;
+    record.n_open_ids = min_u64(reader->hold_count - first, HOLDS_PER_RECORD);
+    for (size_t i = 0; i < record.n_open_ids; i++)
+        ids[i] = reader->holds[first + i]->publication->id;
+    if (fd_store_write_record(&reader->rows[record_number], &record, &why) != GEMMD_OK)
+        warn_of_reader(reader, &why);
 }
 
 static bool make_room_for_hold(struct reader *reader)
@@ -154,7 +190,7 @@ static void destroy(struct reader *reader)
 {
     while (reader->hold_count)
         end_hold(reader->holds[reader->hold_count - 1]);
-    deposit_remove_lease(reader);
+    fd_store_remove_descriptor(&reader->lease_tag);
     list_remove(&reader->node);
     if (reader->watch.handle.loop)
         uv_close(&reader->watch.handle, free_reader);

@@ -8,10 +8,9 @@
 #include "daemon/base/log.h"
 #include "daemon/device/device.h"
 #include "daemon/supervisor/clients/user_limits.h"
+#include "daemon/supervisor/config/state.h"
 #include "daemon/supervisor/published/fd_store.h"
 #include "daemon/supervisor/published/readers.h"
-#include "daemon/supervisor/supervisor.h"
-#include "daemon/supervisor/workers/connection_counts.h"
 #include "proto/printable.h"
 
 #define PIPE_BYTES (1 << 20)
@@ -247,7 +246,7 @@ static gemmd_status start_peer_copy(const struct publication *publication, const
         &(struct credentials){.uid = publication->uid, .gid = publication->gid});
     message.body_case = CONTROL__TO_WORKER__BODY_SEND;
     message.send = &peer_copy;
-    child_send_pair(from->slot->worker, &message, ends[1], memory_fd);
+    child_send_all(from->slot->worker, &message, (const int[]){ends[1], memory_fd}, 2);
     message.body_case = CONTROL__TO_WORKER__BODY_RECEIVE;
     message.receive = &peer_copy;
     child_send(to->worker, &message, ends[0]);
@@ -394,8 +393,8 @@ static gemmd_status dispatch(struct request_context *context, int *fd)
     }
 }
 
-static void handle_name_request(struct worker_slot *slot, const Control__NameRequest *name_request,
-                                int *fd)
+void name_request_handle(struct worker_slot *slot, const Control__NameRequest *name_request,
+                         int *fd)
 {
     struct request_context context = {slot, name_request, .fd = -1};
     Gemmd__Opened opened = GEMMD__OPENED__INIT;
@@ -423,8 +422,8 @@ static void handle_name_request(struct worker_slot *slot, const Control__NameReq
 }
 
 /* The buffer may have ended while it was crossing. */
-static void handle_peer_copy_result(const struct worker_slot *slot,
-                                    const Control__PeerCopyResult *result, int *fd)
+void peer_copy_result_handle(const struct worker_slot *slot, const Control__PeerCopyResult *result,
+                             int *fd)
 {
     const struct publication *publication = publication_numbered(result->id);
     struct copy *copy = publication ? copy_on(publication, slot) : NULL;
@@ -438,22 +437,4 @@ static void handle_peer_copy_result(const struct worker_slot *slot,
     }
     copy->failure = result->status ? (gemmd_status)result->status : GEMMD_NO_MEMORY;
     copy->why_failed = strdup(result->status ? result->reason : "no room for its descriptor");
-}
-
-static void take_departure(uint64_t client)
-{
-    readers_forget_client(client);
-    connection_counts_forget_client(client);
-}
-
-void petitions_take_news(struct worker_slot *slot, const Control__FromWorker *message, int *fd)
-{
-    if (message->body_case == CONTROL__FROM_WORKER__BODY_NAME_REQUEST)
-        handle_name_request(slot, message->name_request, fd);
-    else if (message->body_case == CONTROL__FROM_WORKER__BODY_PEER_COPY_RESULT)
-        handle_peer_copy_result(slot, message->peer_copy_result, fd);
-    else if (message->body_case == CONTROL__FROM_WORKER__BODY_HANDLE_CLOSED)
-        readers_close_handle(message->handle_closed->client, message->handle_closed->id);
-    else
-        take_departure(message->client_gone);
 }

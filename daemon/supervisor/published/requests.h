@@ -5,7 +5,12 @@
 
 #include "daemon/supervisor/workers/worker_slot.h"
 
-/* News with a `sharing` member. Sets *fd to -1 if it keeps it. */
-void petitions_take_news(struct worker_slot *slot, const Control__FromWorker *message, int *fd);
+/* Decides the request, and sends the worker a name_reply. Sets *fd to -1 if it keeps it. */
+void name_request_handle(struct worker_slot *slot, const Control__NameRequest *name_request,
+                         int *fd);
+
+/* Records that a copy has reached the slot's device, or why not. Sets *fd to -1 if it keeps it. */
+void peer_copy_result_handle(const struct worker_slot *slot, const Control__PeerCopyResult *result,
+                             int *fd);
 
 #endif

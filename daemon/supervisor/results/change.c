@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "daemon/supervisor/supervisor.h"
+#include "daemon/supervisor/config/state.h"
 #include "kernels/ops/problem_text.h"
 
 _Static_assert(LONGEST_PROBLEM < PROBLEM_TEXT_BYTES, "every stored problem fits a text");

@@ -2,31 +2,9 @@
 
 #include <string.h>
 
-#include "daemon/base/log.h"
-#include "daemon/supervisor/results/change.h"
-#include "daemon/supervisor/supervisor.h"
+#include "daemon/supervisor/config/state.h"
+#include "daemon/supervisor/results/table.h"
 #include "daemon/supervisor/workers/devices.h"
-#include "proto/tuning_table.h"
-
-void read_shipped_tables(void)
-{
-    for (const struct shipped_table *table = shipped_tables; table->name; table++) {
-        Gemmd__TuningList *list;
-        struct reason why;
-
-        if (tuning_table_read(table->name, table->text, strlen(table->text), &list, &why)) {
-            log_line(LEVEL_WARNING, "passing over a shipped tuning table: %s", why.text);
-            continue;
-        }
-        for (size_t i = 0; i < list->n_tunings; i++) {
-            struct result_entry *entry = result_entry_from_file(list->tunings[i], true);
-
-            if (entry)
-                result_table_add(entry);
-        }
-        gemmd__tuning_list__free_unpacked(list, NULL);
-    }
-}
 
 /* With no entry, the worker is to forget the problem. */
 static void push_result(struct worker_slot *slot, const char *problem,
@@ -38,8 +16,8 @@ static void push_result(struct worker_slot *slot, const char *problem,
 
     nothing.problem = (char *)problem;
     update.tuning = entry ? entry->tuning : &nothing;
-    update.is_own = entry && !entry->is_shipped &&
-                    tuning_is_of_model(entry->tuning, slot->message->start_result->devices[0]);
+    update.is_own =
+        entry && !entry->is_shipped && tuning_is_of_model(entry->tuning, slot->started->devices[0]);
     message.body_case = CONTROL__TO_WORKER__BODY_TUNING_UPDATE;
     message.tuning_update = &update;
     child_send(slot->worker, &message, -1);
@@ -65,8 +43,7 @@ void push_all_results(struct worker_slot *slot)
     LIST_FOR_EACH(node, &result_table.entries) {
         const struct result_entry *entry = CONTAINER_OF(node, struct result_entry, node);
 
-        if (result_table_best_for(slot->message->start_result->devices[0],
-                                  entry->tuning->problem) == entry)
+        if (result_table_best_for(slot->started->devices[0], entry->tuning->problem) == entry)
             push_result(slot, entry->tuning->problem, entry);
     }
     for (size_t i = 0; i < named->count; i++)
@@ -77,8 +54,7 @@ void push_changed_result(const Gemmd__Tuning *key)
 {
     for (struct worker_slot *slot = devices.slots; slot < devices.slots + devices.count; slot++)
         if (supervisor.config.tuning != TUNING_OFF && slot->state == SLOT_READY && slot->worker &&
-            strcmp(slot->message->start_result->devices[0]->architecture, key->architecture) == 0)
-            push_result(
-                slot, key->problem,
-                result_table_best_for(slot->message->start_result->devices[0], key->problem));
+            strcmp(slot->started->devices[0]->architecture, key->architecture) == 0)
+            push_result(slot, key->problem,
+                        result_table_best_for(slot->started->devices[0], key->problem));
 }

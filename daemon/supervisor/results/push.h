@@ -4,9 +4,6 @@
 
 #include "daemon/supervisor/workers/worker_slot.h"
 
-/* Adds those to the ledger. */
-void read_shipped_tables(void);
-
 /* For a worker that has just become ready: every result, and the config's problems. */
 void push_all_results(struct worker_slot *slot);
 

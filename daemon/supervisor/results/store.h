@@ -6,8 +6,6 @@
 #include "daemon/supervisor/results/table.h"
 #include "proto/reason.h"
 
-#define STORE_FILE_NAME "tuning.db"
-
 /* Reads the store into the ledger, making one if there is none. A damaged one is set aside. After a
  * failure nothing is ever saved, so that what could not be read is not overwritten. */
 gemmd_status tuning_store_open(const char *folder, struct reason *why);

@@ -1,12 +1,13 @@
 #include "daemon/supervisor/results/updates.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "daemon/base/log.h"
+#include "daemon/supervisor/config/state.h"
 #include "daemon/supervisor/results/change.h"
 #include "daemon/supervisor/results/push.h"
 #include "daemon/supervisor/results/store.h"
-#include "daemon/supervisor/supervisor.h"
 #include "daemon/supervisor/workers/devices.h"
 #include "daemon/tuning/flaw.h"
 
@@ -232,7 +233,7 @@ void updates_submit_request(struct admin_request *pending)
 static struct result_entry *entry_for_device(Gemmd__Tuning tuning, const struct worker_slot *slot,
                                              const char *origin)
 {
-    const Gemmd__Device *device = slot->message->start_result->devices[0];
+    const Gemmd__Device *device = slot->started->devices[0];
 
     tuning.architecture = device->architecture;
     tuning.chip = device->chip;
@@ -272,6 +273,26 @@ void updates_submit_fault(const struct worker_slot *slot, const char *problem, c
     tuning.n_timings = 1;
     submit((struct update_job){.entry = entry_for_device(tuning, slot, ORIGIN_BACKGROUND),
                                .is_fault = true});
+}
+
+static void read_shipped_tables(void)
+{
+    for (const struct shipped_table *table = shipped_tables; table->name; table++) {
+        Gemmd__TuningList *list;
+        struct reason why;
+
+        if (tuning_table_read(table->name, table->text, strlen(table->text), &list, &why)) {
+            log_line(LEVEL_WARNING, "passing over a shipped tuning table: %s", why.text);
+            continue;
+        }
+        for (size_t i = 0; i < list->n_tunings; i++) {
+            struct result_entry *entry = result_entry_from_file(list->tunings[i], true);
+
+            if (entry)
+                result_table_add(entry);
+        }
+        gemmd__tuning_list__free_unpacked(list, NULL);
+    }
 }
 
 void updates_open(void)

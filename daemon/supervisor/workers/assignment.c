@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "daemon/device/device.h"
-#include "daemon/supervisor/supervisor.h"
+#include "daemon/supervisor/config/state.h"
 #include "daemon/supervisor/workers/devices.h"
 
 /* The GPUs as one client sees them. */

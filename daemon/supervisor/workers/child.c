@@ -60,10 +60,21 @@ static void on_frame(struct channel *channel, struct frame *frame)
         control__from_worker__unpack(NULL, frame->body_bytes, frame->body);
     int none = -1;
 
-    if (message)
-        child->handlers->on_message(child->owner, message, frame->fd_count ? frame->fds : &none);
-    else
+    if (!message) {
         channel_close(channel);
+        return;
+    }
+    child->handlers->on_message(child->owner, message, frame->fd_count ? frame->fds : &none);
+    control__from_worker__free_unpacked(message, NULL);
+}
+
+Control__StartResult *child_keep_start_result(Control__FromWorker *message)
+{
+    Control__StartResult *result = message->start_result;
+
+    message->body_case = CONTROL__FROM_WORKER__BODY__NOT_SET;
+    message->start_result = NULL;
+    return result;
 }
 
 static void on_broken(struct channel *channel, const struct reason *why)
@@ -126,11 +137,6 @@ gemmd_status child_start(uv_loop_t *loop, const struct child_handlers *handlers,
 void child_send(struct child *child, const Control__ToWorker *message, int fd)
 {
     channel_send(&child->channel, &message->base, &fd, fd >= 0);
-}
-
-void child_send_pair(struct child *child, const Control__ToWorker *message, int first, int second)
-{
-    channel_send(&child->channel, &message->base, (const int[]){first, second}, 2);
 }
 
 void child_send_all(struct child *child, const Control__ToWorker *message, const int *fds,

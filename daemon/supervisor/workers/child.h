@@ -21,9 +21,11 @@ struct child;
 gemmd_status child_start(uv_loop_t *loop, const struct child_handlers *handlers, void *owner,
                          struct child **child, struct reason *why);
 
+/* Takes the StartResult out of a message that has one. The caller frees it. */
+Control__StartResult *child_keep_start_result(Control__FromWorker *message);
+
 /* Takes the descriptor, unless it is -1. */
 void child_send(struct child *child, const Control__ToWorker *message, int fd);
-void child_send_pair(struct child *child, const Control__ToWorker *message, int first, int second);
 void child_send_all(struct child *child, const Control__ToWorker *message, const int *fds,
                     unsigned count);
 

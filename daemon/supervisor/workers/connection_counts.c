@@ -3,7 +3,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-#include "daemon/supervisor/supervisor.h"
+#include "daemon/supervisor/config/state.h"
 
 #define COUNTED_AT(at) CONTAINER_OF(at, struct counted_connection, node)
 

@@ -1,23 +1,30 @@
 #include "daemon/supervisor/workers/devices.h"
 
+#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 
 #include "daemon/base/log.h"
+#include "daemon/base/memory_table.h"
 #include "daemon/device/device.h"
-#include "daemon/supervisor/supervisor.h"
+#include "daemon/supervisor/config/state.h"
 #include "daemon/supervisor/workers/visibility.h"
 
 _Static_assert(MAX_WORKER_SLOTS >= RUNTIME_COUNT * MAX_GPUS + 2,
                "the CPU and a missing GPU fit too");
 
+_Static_assert(MAX_WORKER_SLOTS <= SUPERVISOR_WRITER, "each worker has a number of its own");
+
 struct devices devices;
+
+static const struct worker_slot_handlers *slot_handlers;
 
 static struct {
     enum runtime runtime;
     struct child *child;
-    Control__FromWorker *message[RUNTIME_COUNT]; /* kept, since the posts point into them */
-    unsigned gpu_count;                          /* with those that the config leaves out */
+    Control__StartResult *results[RUNTIME_COUNT]; /* kept, since the posts point into them */
+    unsigned gpu_count;                           /* with those that the config leaves out */
     bool stopping;
 } probe;
 
@@ -26,15 +33,62 @@ static const char *runtime_name(void)
     return word_name(&runtime_words, probe.runtime);
 }
 
+static struct worker_slot *add_slot(const char *name, const char *runtime, const char *library)
+{
+    struct worker_slot *slot = &devices.slots[devices.count];
+
+    *slot = (struct worker_slot){.handlers = slot_handlers,
+                                 .index = devices.count++,
+                                 .runtime = runtime,
+                                 .library = library};
+    COPY_TEXT(slot->name, name);
+    return slot;
+}
+
+/* GPUs that have no ID all report the same UUID. */
+static unsigned count_earlier_with_uuid(const struct worker_slot *slot, const char *uuid)
+{
+    unsigned count = 0;
+
+    for (const struct worker_slot *other = devices.slots; other < slot; other++)
+        count += other->probed && strcmp(other->probed->uuid, uuid) == 0;
+    return count;
+}
+
+/* Without the state folder, the record outlives a worker but not the daemon. */
+static int open_grants_file(const struct worker_slot *slot)
+{
+    const char *uuid = slot->probed ? slot->probed->uuid : "";
+    char path[PATH_MAX + 64];
+
+    snprintf(path, sizeof path, "%s/grants-%s-%u", supervisor.state_dir, *uuid ? uuid : slot->name,
+             count_earlier_with_uuid(slot, uuid));
+
+    int fd =
+        *supervisor.state_dir ? open(path, O_RDWR | O_CREAT | O_CLOEXEC | O_NOFOLLOW, 0600) : -1;
+    return fd >= 0 ? fd : memfd_create("gemmd-grants", MFD_CLOEXEC);
+}
+
+static void start_slot(struct worker_slot *slot)
+{
+    struct reason why;
+
+    slot->grants_fd = open_grants_file(slot);
+    if (slot->grants_fd >= 0) {
+        worker_slot_start(slot);
+        return;
+    }
+    reason_set(&why, "cannot make a record of users' memory: %m");
+    worker_slot_set_unusable(slot, why.text);
+}
+
 /* A GPU keeps its number whichever others the config leaves out. */
 static struct worker_slot *add_gpu(void)
 {
-    struct worker_slot *slot = &devices.slots[devices.count++];
+    char name[sizeof devices.slots->name];
 
-    snprintf(slot->name, sizeof slot->name, "gpu:%u", probe.gpu_count++);
-    slot->runtime = runtime_name();
-    slot->library = supervisor.config.libraries[probe.runtime];
-    return slot;
+    snprintf(name, sizeof name, "gpu:%u", probe.gpu_count++);
+    return add_slot(name, runtime_name(), supervisor.config.libraries[probe.runtime]);
 }
 
 static bool entry_names(const char *entry, int index, const Gemmd__Device *device)
@@ -71,11 +125,10 @@ static void note_absence(const char *cause)
     reason_set(&devices.absences[probe.runtime], "%s: %s", runtime_name(), cause);
 }
 
-static struct found_gpu *note_gpu(const Control__FromWorker *message, unsigned ordinal)
+static struct found_gpu *note_gpu(const Control__StartResult *result, unsigned ordinal)
 {
     struct visibility visibility = visibility_of_daemon();
-    struct gpu_list list = {probe.runtime, message->start_result->devices,
-                            message->start_result->n_devices,
+    struct gpu_list list = {probe.runtime, result->devices, result->n_devices,
                             !*visibility_text(&visibility, probe.runtime).text};
     struct found_gpu *gpu = &devices.found[devices.found_count++];
 
@@ -84,18 +137,18 @@ static struct found_gpu *note_gpu(const Control__FromWorker *message, unsigned o
     return gpu;
 }
 
-static void add_gpus(const Control__FromWorker *message)
+static void add_gpus(const Control__StartResult *result)
 {
-    if (message->start_result->unusable)
-        worker_slot_set_unusable(add_gpu(), message->start_result->reason);
-    if (!message->start_result->unusable && message->start_result->n_devices == 0) {
-        log_line(LEVEL_INFO, "no %s GPU: %s", runtime_name(), message->start_result->reason);
-        note_absence(message->start_result->reason);
+    if (result->unusable)
+        worker_slot_set_unusable(add_gpu(), result->reason);
+    if (!result->unusable && result->n_devices == 0) {
+        log_line(LEVEL_INFO, "no %s GPU: %s", runtime_name(), result->reason);
+        note_absence(result->reason);
     }
-    for (unsigned i = 0; i < message->start_result->n_devices; i++) {
-        struct found_gpu *found = note_gpu(message, i);
+    for (unsigned i = 0; i < result->n_devices; i++) {
+        struct found_gpu *found = note_gpu(result, i);
 
-        if (!is_wanted((int)probe.gpu_count, message->start_result->devices[i])) {
+        if (!is_wanted((int)probe.gpu_count, result->devices[i])) {
             note_absence("the config's gpus leaves out some of its GPUs");
             probe.gpu_count++;
             continue;
@@ -105,8 +158,8 @@ static void add_gpus(const Control__FromWorker *message)
         slot->ordinal = i;
         slot->machine_index = found->machine_index;
         found->slot = slot;
-        slot->probed = message->start_result->devices[i];
-        worker_slot_start(slot);
+        slot->probed = result->devices[i];
+        start_slot(slot);
     }
 }
 
@@ -132,8 +185,7 @@ static void report_missing_gpus(void)
         return;
     reason_set(&missing, "none of the %u GPUs found is what the config's gpus calls %s",
                probe.gpu_count, missing.text);
-    devices.slots[devices.count] = (struct worker_slot){.name = "gpu:missing", .runtime = "none"};
-    worker_slot_set_unusable(&devices.slots[devices.count++], missing.text);
+    worker_slot_set_unusable(add_slot("gpu:missing", "none", ""), missing.text);
 }
 
 static void probe_from(enum runtime runtime);
@@ -142,7 +194,7 @@ static void on_probe_message(void *owner, Control__FromWorker *message, int *fd)
 {
     (void)owner;
     (void)fd;
-    probe.message[probe.runtime] = message;
+    probe.results[probe.runtime] = child_keep_start_result(message);
 }
 
 static void on_probe_gone(void *owner, const char *how, bool was_killed)
@@ -155,8 +207,8 @@ static void on_probe_gone(void *owner, const char *how, bool was_killed)
     if (probe.stopping)
         return;
     reason_set(&why, "the process that lists its devices %s", how ? how : "said nothing");
-    if (probe.message[probe.runtime])
-        add_gpus(probe.message[probe.runtime]);
+    if (probe.results[probe.runtime])
+        add_gpus(probe.results[probe.runtime]);
     else
         worker_slot_set_unusable(add_gpu(), why.text);
     probe_from(probe.runtime + 1);
@@ -196,14 +248,13 @@ static void probe_from(enum runtime runtime)
     }
     report_missing_gpus();
     devices.all_found = true;
-    supervisor_on_change();
+    slot_handlers->on_change();
 }
 
-void devices_start(void)
+void devices_start(const struct worker_slot_handlers *handlers)
 {
-    devices.slots[devices.count++] =
-        (struct worker_slot){.name = "cpu", .runtime = "cpu", .library = ""};
-    worker_slot_start(&devices.slots[0]);
+    slot_handlers = handlers;
+    start_slot(add_slot("cpu", "cpu", ""));
     probe_from(RUNTIME_CUDA);
 }
 

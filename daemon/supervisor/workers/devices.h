@@ -28,7 +28,7 @@ extern struct devices devices;
 
 /* Starts the CPU's worker, and one for each GPU that a short-lived child finds. The supervisor
  * itself never loads a GPU runtime, since a fault in one poisons its whole process. */
-void devices_start(void);
+void devices_start(const struct worker_slot_handlers *handlers);
 
 /* Whether every device has been found and is no longer starting. */
 bool devices_are_settled(void);

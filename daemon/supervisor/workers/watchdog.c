@@ -2,7 +2,7 @@
 
 #include "daemon/base/log.h"
 #include "daemon/base/systemd.h"
-#include "daemon/supervisor/supervisor.h"
+#include "daemon/supervisor/config/state.h"
 #include "daemon/supervisor/workers/devices.h"
 
 #define CHECKS_PER_TIMEOUT 4

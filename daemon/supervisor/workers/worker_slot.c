@@ -5,15 +5,7 @@
 
 #include "daemon/base/log.h"
 #include "daemon/base/memory_table.h"
-#include "daemon/supervisor/clients/user_limits.h"
-#include "daemon/supervisor/published/publications.h"
-#include "daemon/supervisor/published/requests.h"
-#include "daemon/supervisor/relay.h"
-#include "daemon/supervisor/results/push.h"
-#include "daemon/supervisor/results/updates.h"
-#include "daemon/supervisor/supervisor.h"
-#include "daemon/supervisor/workers/connection_counts.h"
-#include "daemon/supervisor/workers/devices.h"
+#include "daemon/supervisor/config/state.h"
 #include "proto/shared_memory.h"
 
 /* The delay doubles each time that a worker fails to last for STEADY_MS. */
@@ -29,12 +21,7 @@ static void start_worker(uv_timer_t *timer);
 static void set_state(struct worker_slot *slot, enum worker_slot_state state)
 {
     slot->state = state;
-    supervisor_on_change();
-}
-
-unsigned worker_slot_index(const struct worker_slot *slot)
-{
-    return (unsigned)(slot - devices.slots);
+    slot->handlers->on_change();
 }
 
 void worker_slot_set_unusable(struct worker_slot *slot, const char *reason)
@@ -79,7 +66,7 @@ static void on_stable(uv_timer_t *timer)
         log_line(LEVEL_INFO, "%s is healthy again", slot->name);
     slot->deaths = 0;
     slot->restart_delay_ms = 0;
-    supervisor_on_change();
+    slot->handlers->on_change();
 }
 
 static void note_death(struct worker_slot *slot, const struct reason *why)
@@ -92,35 +79,33 @@ static void note_death(struct worker_slot *slot, const struct reason *why)
     set_state(slot, SLOT_STARTING);
 }
 
+static void on_start_result(struct worker_slot *slot, Control__FromWorker *message)
+{
+    const Control__StartResult *result = message->start_result;
+
+    if (result->n_devices != 1) {
+        slot->has_failed_for_good = result->unusable;
+        worker_slot_set_unusable(slot, result->reason);
+        return;
+    }
+    if (slot->started)
+        control__start_result__free_unpacked(slot->started, NULL);
+    slot->started = child_keep_start_result(message);
+    log_line(LEVEL_INFO, "%s is %s (%s), with %zu solutions", slot->name, result->devices[0]->model,
+             result->devices[0]->architecture, result->n_solutions);
+    slot->handlers->on_ready(slot);
+    uv_timer_start(&slot->stable_timer, on_stable, STABLE_MS, 0);
+    set_state(slot, SLOT_READY);
+}
+
 static void on_message(void *owner, Control__FromWorker *message, int *fd)
 {
     struct worker_slot *slot = owner;
 
-    if (message->body_case != CONTROL__FROM_WORKER__BODY_START_RESULT &&
-        message->body_case != CONTROL__FROM_WORKER__BODY_ADMIN_REPLY) {
-        petitions_take_news(slot, message, fd);
-        control__from_worker__free_unpacked(message, NULL);
-        return;
-    }
-    if (message->body_case == CONTROL__FROM_WORKER__BODY_ADMIN_REPLY) {
-        relay_on_reply(slot, message);
-        return;
-    }
-    if (message->start_result->n_devices != 1) {
-        slot->has_failed_for_good = message->start_result->unusable;
-        worker_slot_set_unusable(slot, message->start_result->reason);
-        control__from_worker__free_unpacked(message, NULL);
-        return;
-    }
-    if (slot->message)
-        control__from_worker__free_unpacked(slot->message, NULL);
-    slot->message = message;
-    log_line(LEVEL_INFO, "%s is %s (%s), with %zu solutions", slot->name,
-             message->start_result->devices[0]->model,
-             message->start_result->devices[0]->architecture, message->start_result->n_solutions);
-    push_all_results(slot);
-    uv_timer_start(&slot->stable_timer, on_stable, STABLE_MS, 0);
-    set_state(slot, SLOT_READY);
+    if (message->body_case == CONTROL__FROM_WORKER__BODY_START_RESULT)
+        on_start_result(slot, message);
+    else
+        slot->handlers->on_message(slot, message, fd);
 }
 
 static void reset_gauges(struct counters *counters)
@@ -132,26 +117,6 @@ static void reset_gauges(struct counters *counters)
     memset(&counters->heartbeat, 0, sizeof counters->heartbeat);
 }
 
-/* A worker that something else killed during a trial says nothing about the solution. */
-static void settle_trial(struct worker_slot *slot, bool was_killed, const struct reason *death)
-{
-    uint32_t on_trial = atomic_exchange(&slot->counters->solution_on_trial, 0);
-    struct problem_text problem = slot->counters->problem_on_trial;
-    struct reason why;
-
-    if (!on_trial || was_killed || !slot->message ||
-        on_trial > slot->message->start_result->n_solutions) {
-        relay_on_gone(slot, GEMMD_INTERRUPTED, death);
-        return;
-    }
-    problem.text[sizeof problem.text - 1] = '\0';
-    reason_set(&why, "%s faulted the device in a trial, and will not be tried again",
-               slot->message->start_result->solutions[on_trial - 1]);
-    log_line(LEVEL_ERROR, "%s: %s (%s)", slot->name, why.text, problem.text);
-    updates_submit_fault(slot, problem.text, slot->message->start_result->solutions[on_trial - 1]);
-    relay_on_gone(slot, GEMMD_DEVICE_ERROR, &why);
-}
-
 static void on_gone(void *owner, const char *how, bool was_killed)
 {
     struct worker_slot *slot = owner;
@@ -160,12 +125,10 @@ static void on_gone(void *owner, const char *how, bool was_killed)
     slot->worker = NULL;
     slot->handed_over = slot->counters->connections;
     reset_gauges(slot->counters);
-    memory_table_forget(worker_slot_index(slot));
-    publications_forget_worker(slot);
-    connection_counts_forget_worker(slot);
+    memory_table_forget(slot->index);
     how = slot->watchdog.kill_reason ? slot->watchdog.kill_reason : how;
     reason_set(&why, "the worker %s", how ? how : "exited");
-    settle_trial(slot, was_killed && !slot->watchdog.blames_device, &why);
+    slot->handlers->on_gone(slot, was_killed && !slot->watchdog.blames_device, &why);
     slot->watchdog = (struct watchdog_state){0};
     if (slot->stopping) {
         slot->stopped_badly = how && slot->state == SLOT_READY;
@@ -184,11 +147,11 @@ static void on_gone(void *owner, const char *how, bool was_killed)
 static void send_start(struct worker_slot *slot)
 {
     const struct config *config = &supervisor.config;
-    Gemmd__Diagnostics diagnostics = diagnostics_of(config);
+    Gemmd__Diagnostics diagnostics = config_diagnostics(config);
     Control__Start start = CONTROL__START__INIT;
     Control__ToWorker message = CONTROL__TO_WORKER__INIT;
     int fds[] = {[START_FD_COUNTERS] = slot->counters_fd,
-                 [START_FD_MEMORY_TABLE] = limits_memory_table(),
+                 [START_FD_MEMORY_TABLE] = supervisor.memory_table_fd,
                  [START_FD_GRANTS] = slot->grants_fd};
 
     start.runtime = (char *)slot->runtime;
@@ -200,7 +163,7 @@ static void send_start(struct worker_slot *slot)
     start.cpu_threads = (uint32_t)config->cpu_threads;
     start.host_memory_bytes = config->host_memory_bytes;
     start.worker_memory_bytes = config->worker_memory_bytes;
-    start.device_index = worker_slot_index(slot);
+    start.device_index = slot->index;
     start.staging_bytes = config->staging_bytes;
     start.import_timeout_ms = config->imports ? config->import_timeout_ms : 0;
     start.tunes_in_background = config->tuning == TUNING_BACKGROUND;
@@ -235,12 +198,6 @@ void worker_slot_start(struct worker_slot *slot)
     struct reason why;
     void *counters;
 
-    slot->grants_fd = limits_open_grants(slot);
-    if (slot->grants_fd < 0) {
-        reason_set(&why, "cannot make a record of users' memory: %m");
-        worker_slot_set_unusable(slot, why.text);
-        return;
-    }
     if (shared_memory_create("gemmd-counters", sizeof(struct counters), &slot->counters_fd, &why) ||
         shared_memory_map(slot->counters_fd, sizeof(struct counters), &counters, &why)) {
         worker_slot_set_unusable(slot, why.text);
@@ -289,7 +246,7 @@ void worker_slot_send_admin_request(struct worker_slot *slot, Gemmd__Request *re
 
 const Gemmd__Device *worker_slot_device(const struct worker_slot *slot)
 {
-    return slot->message ? slot->message->start_result->devices[0] : slot->probed;
+    return slot->started ? slot->started->devices[0] : slot->probed;
 }
 
 void worker_slot_stop(struct worker_slot *slot)

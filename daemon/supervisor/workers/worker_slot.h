@@ -5,7 +5,6 @@
 #include "daemon/base/counters.h"
 #include "daemon/supervisor/config/config.h"
 #include "daemon/supervisor/workers/child.h"
-#include "daemon/supervisor/workers/watchdog.h"
 
 enum worker_slot_state {
     SLOT_STARTING, /* clients wait */
@@ -13,7 +12,31 @@ enum worker_slot_state {
     SLOT_FAILED, /* clients are refused, with the reason */
 };
 
+/* What has been seen of one worker. All zeros is a new one. */
+struct watchdog_state {
+    uint64_t beats[BEAT_COUNT], stalled_ms[BEAT_COUNT];
+    uint64_t starting_ms, dying_ms;
+    const char *kill_reason; /* why it was killed */
+    bool blames_device;
+};
+
+struct worker_slot;
+
+/* How a slot tells the rest of the supervisor what has happened. */
+struct worker_slot_handlers {
+    /* A worker has opened its device, and has yet to get its first client. */
+    void (*on_ready)(struct worker_slot *slot);
+    /* Any message but a StartResult. To keep *fd, which came with it, set it to -1. */
+    void (*on_message)(struct worker_slot *slot, Control__FromWorker *message, int *fd);
+    /* The worker's process has ended. `was_killed` means for no fault of the work on its device. */
+    void (*on_gone)(struct worker_slot *slot, bool was_killed, const struct reason *why);
+    /* A slot's state or health has changed, or all devices have been found. */
+    void (*on_change)(void);
+};
+
 struct worker_slot {
+    const struct worker_slot_handlers *handlers;
+    unsigned index; /* in devices.slots */
     char name[16];
     const char *runtime, *library;
     unsigned ordinal;
@@ -22,7 +45,7 @@ struct worker_slot {
 
     enum worker_slot_state state;
     struct reason why_failed;
-    Control__FromWorker *message; /* from the last worker that became ready */
+    Control__StartResult *started; /* from the last worker that became ready */
     struct child *worker;
     bool has_failed_for_good; /* another worker would fail in the same way */
     bool stopping, stopped_badly;
@@ -40,9 +63,6 @@ struct worker_slot {
 
 /* The caller has set the first group of members. */
 void worker_slot_start(struct worker_slot *slot);
-
-/* Its place among the devices. */
-unsigned worker_slot_index(const struct worker_slot *slot);
 
 /* For hardware that no worker could serve. */
 void worker_slot_set_unusable(struct worker_slot *slot, const char *reason);

@@ -1,10 +1,11 @@
-/* The list of published buffers that `gemmctl buffers` shows, a page at a time. */
+#include "daemon/supervisor/published/listing.h"
+
 #include <math.h>
 #include <stdlib.h>
 
 #include "daemon/device/device.h"
+#include "daemon/supervisor/config/state.h"
 #include "daemon/supervisor/published/readers.h"
-#include "daemon/supervisor/supervisor.h"
 #include "daemon/supervisor/workers/devices.h"
 
 /* So many fit a frame, however long their texts and on however many devices. */

@@ -1,4 +1,4 @@
-#include "daemon/supervisor/config/state_dir.h"
+#include "daemon/supervisor/config/state.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -8,6 +8,8 @@
 
 #include "daemon/base/log.h"
 #include "proto/util.h"
+
+struct supervisor supervisor;
 
 static const char *absolute_setting(const char *name)
 {

@@ -1,9 +1,10 @@
-/* Taking over what an earlier daemon left in the descriptor store. */
+#include "daemon/supervisor/published/restore.h"
+
 #include <string.h>
 
 #include "daemon/base/log.h"
 #include "daemon/supervisor/published/fd_store.h"
-#include "daemon/supervisor/published/store_index.h"
+#include "daemon/supervisor/published/readers.h"
 #include "daemon/supervisor/workers/devices.h"
 
 static bool is_pending;

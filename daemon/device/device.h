@@ -1,4 +1,12 @@
-/* A device holds memory and runs steps. The CPU is one like any other. */
+/* A device holds memory and runs steps: kernels, copies and graphs. The CPU is one like any other.
+ *
+ * Work goes to a stream slot, which is an in-order stream with a workspace and a fence of its own.
+ * The engine gives a slot steps (step_sink.h), and then a fence value that is greater than the
+ * last. The device writes that value to host memory when the steps before it have finished, so
+ * polling for completion takes no call to a runtime.
+ *
+ * cpu.c runs each step at once. The gpu*.c files serve both vendors, through a binding to CUDA or
+ * HIP that is loaded at run time (runtime.h). */
 #ifndef DAEMON_DEVICE_H
 #define DAEMON_DEVICE_H
 

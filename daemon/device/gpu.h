@@ -77,7 +77,7 @@ gemmd_status gpu_create_workspaces(struct gpu *gpu, struct reason *why);
 bool gpu_has_large_workspace(const struct gpu *gpu, unsigned slot);
 gemmd_status gpu_lend_large_workspace(struct gpu *gpu, unsigned slot, struct reason *why);
 
-/* gpu_tracks.c */
+/* gpu_copy_streams.c */
 gemmd_status gpu_take_staging(struct device *device, struct reason *why);
 gemmd_status gpu_create_copy_streams(struct gpu *gpu, uint64_t staging_bytes, struct reason *why);
 gemmd_status gpu_run_staging_step(struct gpu *gpu, unsigned slot, const struct step *step,
@@ -85,12 +85,10 @@ gemmd_status gpu_run_staging_step(struct gpu *gpu, unsigned slot, const struct s
 /* After a failed step: no copy may outlast its request, whose buffers may then be freed. */
 void gpu_abandon_copy_streams(struct gpu *gpu, unsigned slot);
 
-/* gpu_clock.c */
+/* gpu_timing.c */
 gemmd_status gpu_create_clock(struct gpu *gpu, struct reason *why);
 gemmd_status gpu_start_clock(struct device *device, struct reason *why);
 gemmd_status gpu_stop_clock(struct device *device, double *ns, struct reason *why);
-
-/* gpu_contention.c */
 gemmd_status gpu_probe(struct device *device, bool *was_delayed, struct reason *why);
 int gpu_utilisation(struct device *device);
 

@@ -1,4 +1,11 @@
-/* Running several small products, of any clients, in the launches of one. */
+/* Running several small products, of any clients, in the launches of one.
+ *
+ * A launch costs the host more than a small product costs the device. So the engine offers the
+ * products that are waiting together as candidates, and merge_plan() tries three ways in turn to
+ * run others with the first. Those that share their weights are concatenated into one product
+ * (concat.h). Those that differ only in their addresses become one batch (pointer_batch.h). Any
+ * others with the same arithmetic become a grouped matmul. A way is taken only if it is estimated
+ * to be quicker than separate launches. */
 #ifndef DAEMON_MERGE_H
 #define DAEMON_MERGE_H
 

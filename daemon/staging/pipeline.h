@@ -1,4 +1,14 @@
-/* Turning a cut into steps: copies up, kernels and copies down, on three streams at once. */
+/* This folder divides a call into parts, for two purposes. window.h describes a part for both.
+ *
+ * Staging is for a matmul with large operands in host buffers. choose.c picks a cut (cut.h), which
+ * divides it into pieces that fit the device's staging memory. This file turns the cut into steps
+ * on three streams, so that one piece is copied to the device and another back while a third is
+ * computed. layout.h packs the operands for those copies.
+ *
+ * Slicing is for a request that would hold the device too long. slices.h divides it into slices,
+ * which the engine launches one at a time, so that other clients' work can run between them.
+ *
+ * Neither ever divides a sum, so each part's result is final. */
 #ifndef DAEMON_STAGING_PIPELINE_H
 #define DAEMON_STAGING_PIPELINE_H
 

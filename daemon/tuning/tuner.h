@@ -1,5 +1,14 @@
-/* The thread that tunes: first what it is asked to, and then the problems that clients spend the
- * most time on. With nothing to do it sleeps and holds no memory. */
+/* This folder chooses a solution for each call, and improves the choices by timing them.
+ *
+ * The catalogue (catalogue.h) lists the device's solutions and prices them with the cost model.
+ * ranking.h corrects those prices with the times that have been measured (results.h). problems.h
+ * caches the choice for each problem, and counts the device time that it takes.
+ *
+ * The tuner is a thread. It tunes first what administrators ask for, and then the problems that
+ * clients spend the most time on. A tuning run (tuning_run.h) checks and times the candidates in
+ * trials (trial.h) on scratch data, and only while neither clients (idle_period.h) nor other
+ * programs (contention.h) use the device. The result goes to the supervisor, which stores it and
+ * sends it back to the workers. With nothing to do, the tuner sleeps and holds no memory. */
 #ifndef DAEMON_TUNER_H
 #define DAEMON_TUNER_H
 

@@ -1,4 +1,10 @@
-/* What one connection owns, under the handles that it chose. */
+/* This folder is the worker's lowest layer: who its clients are, and what they own and have used.
+ *
+ * A client is one connection. Its buffers, plans, queues and sequences are objects with a count of
+ * references, in a hash table under the handles that it chose. All connections of one uid have one
+ * user (user.h), which has the account that the limits apply to, and a record of granted memory
+ * that outlives the worker (grants.h). share.h has the virtual times by which users and clients
+ * share the device fairly, and state.h the device itself. */
 #ifndef DAEMON_CLIENT_H
 #define DAEMON_CLIENT_H
 

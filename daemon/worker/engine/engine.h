@@ -1,5 +1,16 @@
-/* The thread that feeds the device. It polls the queues that were busy a moment ago, and sleeps on
- * the doorbells of the rest, so an idle daemon costs nothing. The loop calls these. */
+/* The engine is the one thread that launches clients' work. It polls the queues that were busy a
+ * moment ago, and sleeps on the doorbells of the rest, so an idle daemon costs nothing.
+ *
+ * A queue launches one request at a time, its head (head.h). A replay gives its parts as heads in
+ * turn (replay.h), and runs of short parts as graphs (graph.h). Each head goes one way:
+ *
+ *   select    scheduler.c picks the queues whose clients have had the least device time
+ *   prepare   head.c checks the request and chooses its solution
+ *   place     placement.c picks a stream slot for it
+ *   launch    launch.c lowers it to steps: whole, a slice at a time, or merged with other heads
+ *   complete  stream_slots.c sees the slot's fence pass it, and engine.c tells the client
+ *
+ * The loop thread calls the functions below. Those of the other files are the engine's own. */
 #ifndef DAEMON_ENGINE_H
 #define DAEMON_ENGINE_H
 

@@ -3,7 +3,7 @@
 #include <math.h>
 
 #include "daemon/worker/client/state.h"
-#include "daemon/worker/engine/slot_table.h"
+#include "daemon/worker/engine/stream_slots.h"
 
 /* A stream slot that holds this much work takes no more, beyond the request that follows. */
 #define MAX_QUEUED_NS 10e6

@@ -6,7 +6,6 @@
 #include "daemon/worker/client/state.h"
 #include "daemon/worker/engine/heartbeat.h"
 #include "daemon/worker/engine/placement.h"
-#include "daemon/worker/engine/slot_table.h"
 
 /* A run of requests shares a fence until it is this long. */
 #define FENCE_INTERVAL_NS 20000.0

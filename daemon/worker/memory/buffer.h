@@ -1,5 +1,13 @@
-/* A client's buffer. Each unfinished request holds a reference, so its memory is freed only when
- * the device is done with it. */
+/* This folder holds clients' buffers and the memory behind them.
+ *
+ * A buffer is pinned host memory, a suballocation of device memory (slabs.h), a published buffer
+ * (mapping.h), or memory that the client's own runtime allocated (ipc_import.h). What the worker
+ * allocates is first checked against the device's and the host's budgets (budget.h) and charged to
+ * its user (charged_memory.h). That can be slow, so it is done off the loop and the engine.
+ *
+ * Each unfinished request holds a reference to its buffers, so memory is freed only when the device
+ * is done with it. Whichever thread drops the last reference passes the buffer to the reaper thread
+ * (reaper.h), since freeing can wait for the whole device. */
 #ifndef DAEMON_BUFFER_H
 #define DAEMON_BUFFER_H
 

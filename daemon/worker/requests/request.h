@@ -1,4 +1,12 @@
-/* One submit, from the ring or the socket, on its way through the device. */
+/* This folder holds what clients make and submit.
+ *
+ * A plan (plan.h) is a checked problem with its options. A queue (queue.h) takes in entries from
+ * its shared-memory ring or from the socket, and reports their results in the same order. Each
+ * entry becomes a request, which holds a reference to everything that it names, so a client may
+ * release those at once. A request is a submit of a plan, a replay of a recorded sequence
+ * (sequence.h), or a wait for another queue or for a gate (waits.h). request_bind.c checks a
+ * submit's operands against their buffers and turns it into calls. Nothing here launches work or
+ * decides its order: the engine does. */
 #ifndef DAEMON_REQUEST_H
 #define DAEMON_REQUEST_H
 

@@ -1,4 +1,11 @@
-/* One client's connection, on the loop. Its messages are handled one at a time, in order. */
+/* This folder is the loop thread's: libuv's event loop, which reads every socket of the worker.
+ *
+ * A session is one client's connection. session.c reads its messages one at a time, in order, and
+ * passes each to a handler in one of the *_messages.c files. Plans, queues and sequences are made
+ * on the loop. Slow work, such as allocating memory, becomes a job on libuv's pool or on a side
+ * thread, and the session's later messages wait for it. A message about a published buffer is sent
+ * on to the supervisor, which keeps the names. Requests to compute mostly bypass this folder: they
+ * come on a queue's ring, which the engine polls. */
 #ifndef DAEMON_SESSION_H
 #define DAEMON_SESSION_H
 

@@ -15,7 +15,7 @@
 /* For the process itself and the driver, and for descriptors that are only passing through. */
 #define OWN_FILES 1024
 
-/* Bounds on the worker's and the driver's memory for graphs. Past them, replays go without. */
+/* Bounds on the worker's and the driver's memory for graphs. Past them, replays use no graph. */
 #define MAX_GRAPH_CACHE_BYTES (UINT64_C(80) << 20)
 #define MAX_GRAPH_STEPS 75000
 
@@ -104,7 +104,7 @@ void account_set_limits(struct account *account, const union charge *limits)
     pthread_mutex_unlock(&accounts.lock);
 }
 
-/* These two need the lock. */
+/* The caller of these two functions holds the lock. */
 static gemmd_status check_increase(const struct account *account, enum resource resource,
                                    uint64_t amount, struct reason *why)
 {
@@ -152,7 +152,7 @@ static enum resource try_change(struct account *account, const union charge *fro
     return resource;
 }
 
-/* A limit that the config sets for each user is no news to the administrator, but a capacity is. */
+/* Reaching a shared capacity is logged. A user's own limit is not, since the config asks for it. */
 gemmd_status account_adjust(struct account *account, union charge *held, const union charge *wanted,
                             struct reason *why)
 {

@@ -1,4 +1,5 @@
-/* What each user holds of this process's resources. Any thread may call these. */
+/* Counts what each user has of this process's resources, and refuses more at a limit. Any thread
+ * may call these functions. */
 #ifndef DAEMON_ACCOUNT_H
 #define DAEMON_ACCOUNT_H
 
@@ -34,23 +35,23 @@ union charge {
     uint64_t of[RESOURCE_COUNT];
 };
 
-/* The rule for all that users share: each must leave free an eighth of it, or else as much as they
- * have themselves. So one user can have most of it, and after any number of them some is left. */
+/* The rule for every shared resource: a user must leave free an eighth of it, or else as much as
+ * they use themselves. So one user can have most of it, yet some is always left for another. */
 static inline bool leaves_room(uint64_t capacity, uint64_t used_by_all, uint64_t used_by_user)
 {
     return used_by_all <= capacity &&
            (capacity - used_by_all >= capacity / 8 || capacity - used_by_all >= used_by_user);
 }
 
-/* The capacities that follow from the system's limits and from that setting. Until this call there
- * are none. */
+/* Derives the shared capacities from the system's limits and the worker_memory setting. Until this
+ * call, nothing has a capacity. */
 void accounts_set_capacities(uint64_t worker_memory_bytes);
 
 uint64_t accounts_capacity(enum resource resource);
 
 struct account;
 
-/* It lasts as long as the process. NULL only if memory ran out. */
+/* The user's account, which lasts as long as the process. NULL only if memory ran out. */
 struct account *account_of(uint32_t uid);
 
 /* A second account, for the descriptors of the user's published buffers. Those outlast the user's
@@ -60,8 +61,7 @@ struct account *account_of_published(uint32_t uid);
 /* 0 is no limit. */
 void account_set_limits(struct account *account, const union charge *limits);
 
-/* Charges all of it or none. If a refusal is no trouble, `why` may be NULL and nothing is logged.
- */
+/* Charges all of it or none. With a NULL `why`, a refusal is not logged. */
 gemmd_status account_charge(struct account *account, const union charge *charge,
                             struct reason *why);
 
@@ -70,7 +70,7 @@ void account_force(struct account *account, const union charge *charge);
 
 void account_refund(struct account *account, const union charge *charge);
 
-/* Makes *held, which has been charged, into *wanted. Only an increase can be refused. */
+/* Changes an existing charge from *held to *wanted. Only an increase can be refused. */
 gemmd_status account_adjust(struct account *account, union charge *held, const union charge *wanted,
                             struct reason *why);
 

@@ -7,13 +7,13 @@
 
 #include "proto/util.h"
 
-/* A peer that leaves this much unread is not listened to until it catches up. */
+/* A peer that leaves this much unread is not read from until it catches up. */
 #define MAX_OUTGOING_BYTES (2u << 20)
 
 /* So that one talkative peer cannot hold the loop. */
 #define FRAMES_PER_WAKEUP 16
 
-/* So much costs no more than the connection itself, and lets a user at the limit be told so. */
+/* The first bytes of messages are free, so that a user at the limit can still be told so. */
 #define UNCHARGED_BYTES 4096
 
 struct queued_frame {
@@ -72,7 +72,7 @@ static void flush(struct channel *channel)
     }
 }
 
-/* A whole frame is let go as soon as it has been handled, so only a part of one is charged. */
+/* A complete frame is freed as soon as it is handled, so only an incomplete one is charged. */
 static gemmd_status update_charge(struct channel *channel, struct reason *why)
 {
     const struct frame *incoming = &channel->incoming;

@@ -1,4 +1,11 @@
-/* A framed socket on a libuv loop. libuv's own pipes cannot carry memfds. */
+/* A socket that carries frames, which are messages with descriptors, on a libuv loop. libuv's
+ * own pipes cannot carry memfds. Sending never blocks: what the socket cannot take yet is
+ * queued.
+ *
+ * This folder has what both the supervisor and the workers use. A channel links them with each
+ * other (control.proto) and with clients (reply.h). They also share memory: a device's counters
+ * and heartbeat, and the table of users' memory. The accounts of other resources and the log are
+ * each process's own. */
 #ifndef DAEMON_CHANNEL_H
 #define DAEMON_CHANNEL_H
 
@@ -11,7 +18,7 @@
 /* Where a child process finds its socket to the supervisor. */
 #define SUPERVISOR_FD 3
 
-/* The descriptors that come with a worker's order to start. */
+/* The descriptors that come with a Start message. */
 enum start_fd {
     START_FD_COUNTERS,
     START_FD_MEMORY_TABLE,
@@ -24,9 +31,9 @@ struct channel;
 struct channel_handlers {
     /* To keep one of the frame's descriptors, set it to -1. */
     void (*on_frame)(struct channel *channel, struct frame *frame);
-    /* The stream cannot be followed. The channel closes after this returns. */
+    /* The peer has sent a bad frame, or passed a limit. The channel closes after this returns. */
     void (*on_broken)(struct channel *channel, const struct reason *why);
-    /* Comes once, from the loop and never from within another call. It may free the channel. */
+    /* Is called once, from the loop and never from within another call. It may free the channel. */
     void (*on_closed)(struct channel *channel);
 };
 
@@ -42,15 +49,15 @@ struct channel {
     union charge charge;
 };
 
-/* Takes the socket if it succeeds. */
+/* If this succeeds, the channel owns the socket. */
 bool channel_open(struct channel *channel, uv_loop_t *loop, int socket,
                   const struct channel_handlers *handlers);
 
-/* From now on its socket, a frame that has partly come and those that wait to go are charged to the
- * user. It closes if one of those frames is refused. */
+/* From now on the user is charged for the socket, a partly received frame and the unsent frames.
+ * The channel closes if such a charge is refused. */
 gemmd_status channel_charge_to(struct channel *channel, uint32_t uid, struct reason *why);
 
-/* Takes the descriptors. A failure closes the channel. */
+/* The descriptors are closed after sending. A failure closes the channel. */
 void channel_send(struct channel *channel, const ProtobufCMessage *message, const int *fds,
                   unsigned fd_count);
 

@@ -1,4 +1,4 @@
-/* Named numbers on their way into a message. */
+/* Builds the list of named counters in a report. */
 #ifndef DAEMON_COUNTER_LIST_H
 #define DAEMON_COUNTER_LIST_H
 

@@ -9,7 +9,7 @@
 
 #define MAX_SOLUTIONS 256
 
-/* X(name, whether it describes the present, and so starts from 0 with each worker) */
+/* X(name, whether it is a gauge, which starts from 0 with each worker, or else a running total) */
 #define COUNTER_LIST(X)           \
     X(clients, true)              \
     X(queues, true)               \
@@ -55,7 +55,7 @@ struct counters {
     _Atomic bool switched_off[MAX_SOLUTIONS];
     struct heartbeat heartbeat;
 
-    /* What the tuner has on the device, for the supervisor to blame if the worker dies of it. */
+    /* What the tuner is timing, so that the supervisor knows what to blame if the worker dies. */
     _Atomic uint32_t solution_on_trial; /* its index plus 1, or 0 */
     struct problem_text problem_on_trial;
 

@@ -11,8 +11,7 @@
 enum heartbeat_source {
     BEAT_OF_LOOP,   /* changes with each Ping */
     BEAT_OF_ENGINE, /* changes with each Ping, and whenever the engine works */
-    BEAT_OF_STREAM, /* one for each stream: 0 while it is empty, and changes when it finishes work
-                     */
+    BEAT_OF_STREAM, /* one for each stream: 0 while it is empty, and changes as work finishes */
     BEAT_COUNT = BEAT_OF_STREAM + HEARTBEAT_STREAMS
 };
 

@@ -14,7 +14,7 @@ struct histogram {
     _Atomic uint64_t counts[HISTOGRAM_BUCKETS];
 };
 
-/* For a counter with one writer, which needs none of an atomic addition's cost. */
+/* For a counter with one writer, which can avoid the cost of an atomic addition. */
 static inline void count_up(_Atomic uint64_t *counter, uint64_t amount)
 {
     atomic_store_explicit(counter, atomic_load_explicit(counter, memory_order_relaxed) + amount,
@@ -47,7 +47,7 @@ static inline uint64_t histogram_bound_ns(unsigned bucket)
     return (uint64_t)(HISTOGRAM_STEPS + bucket % HISTOGRAM_STEPS + 1) << bucket / HISTOGRAM_STEPS;
 }
 
-/* The bound below which this share of the times lie, or 0 if there are none. */
+/* The bound below which this fraction of the times lie, or 0 if there are none. */
 static inline uint64_t histogram_quantile_ns(const struct histogram *histogram, double fraction)
 {
     uint64_t total = 0, seen = 0;

@@ -42,7 +42,7 @@ struct limits {
     struct limit all, users[USER_LIMITS];
 };
 
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER; /* guards the next */
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER; /* guards limits_by_format */
 static struct limits limits_by_format[MAX_FORMATS];
 
 #define AS_WORD(constant, name, priority) {LEVEL_##constant, name},
@@ -92,7 +92,8 @@ static struct limits *limits_of(const char *format)
     return limits;
 }
 
-/* Whether a line may be written. If so, it adds those that were not since the last to *left_out. */
+/* Whether a line may be written. If so, the count of lines dropped since the last one is added to
+ * *suppressed. */
 static bool limit_allows(struct limit *limit, struct rate rate, uint64_t *suppressed)
 {
     int64_t now_ns = monotonic_ns();

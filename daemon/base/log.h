@@ -1,3 +1,4 @@
+/* The daemon's log, which goes to standard error and so, under systemd, to the journal. */
 #ifndef DAEMON_LOG_H
 #define DAEMON_LOG_H
 
@@ -21,17 +22,16 @@ extern const struct vocabulary log_level_words;
 void log_configure(const char *source, enum log_level level);
 void log_set_level(enum log_level level);
 
-/* One line to standard error. Control characters, which clients can supply, become '?'. Lines
- * of one format that come too fast are left out and counted, so that no client can fill the disk.
- */
+/* One line to standard error. Control characters, which clients can supply, become '?'. Lines of
+ * one format that come too fast are left out and counted, so that no client can fill the disk. */
 __attribute__((format(printf, 2, 3))) void log_line(enum log_level level, const char *format, ...);
 
-/* A line that a user can cause at will. Each has a smaller allowance, which leaves room for
- * others'. */
+/* A line that a user can cause at will. Each user has a lower rate limit, which leaves room for
+ * other users' lines. */
 __attribute__((format(printf, 3, 4))) void log_for_user(uint32_t uid, enum log_level level,
                                                         const char *format, ...);
 
-/* A line of a log that has a switch of its own, and so no level. */
+/* A line of the bench log or the profile log. Each has its own setting, and so no level. */
 __attribute__((format(printf, 2, 3))) void log_record(const char *kind, const char *format, ...);
 
 #endif

@@ -80,7 +80,7 @@ bool memory_table_add(unsigned device, uint32_t uid, uint64_t bytes)
     return row != NULL;
 }
 
-/* The row may lack them, if they could not be refused and came when the table was full. */
+/* The row may have fewer bytes than this, if the table was full when they were added. */
 void memory_table_subtract(unsigned device, uint32_t uid, uint64_t bytes)
 {
     pthread_mutex_lock(&lock);

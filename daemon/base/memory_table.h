@@ -8,13 +8,13 @@
 
 #include "proto/reason.h"
 
-/* Devices go by their place among the supervisor's. The host's memory is the CPU's. */
+/* A device is given by its worker slot's index. Host memory counts as the CPU's, which is first. */
 #define HOST_MEMORY 0
 
 /* A worker writes under its device's number, and the supervisor under this. */
 #define SUPERVISOR_WRITER 255
 
-/* The supervisor calls the first, and each worker the second with the descriptor that it gave. */
+/* The supervisor creates the table, and each worker opens it with the descriptor from its Start. */
 gemmd_status memory_table_create(int *fd, struct reason *why);
 gemmd_status memory_table_open(int fd, unsigned writer, struct reason *why);
 

@@ -5,7 +5,7 @@
 #include "daemon/base/channel.h"
 #include "gemmd.pb-c.h"
 
-/* NULL if the frame is no request, in which case the client has been told and dropped. */
+/* NULL if the frame is not a valid request. The client has then been told and disconnected. */
 Gemmd__Request *request_unpack(struct channel *channel, const struct frame *frame);
 
 /* A field from a later release would otherwise be ignored in silence. */

@@ -1,4 +1,5 @@
-/* systemd, or any service manager that speaks its protocols. Without one, these do nothing. */
+/* The daemon's side of systemd's protocols: socket activation, notifications and the descriptor
+ * store. Without systemd, these functions do nothing. */
 #ifndef DAEMON_SYSTEMD_H
 #define DAEMON_SYSTEMD_H
 
@@ -21,10 +22,10 @@ void systemd_notify_alive(void);
 /* The line that `systemctl status` shows. */
 void systemd_notify_status(const char *text);
 
-/* How long it waits for systemd_notify_alive(); UINT64_MAX if for ever. */
+/* How long systemd waits for systemd_notify_alive(); UINT64_MAX if for ever. */
 uint64_t systemd_watchdog_timeout_ms(void);
 
-/* It passes stored descriptors to the daemon's next start. This one stays the caller's too. */
+/* systemd passes stored descriptors to the daemon's next run. The caller keeps its own `fd`. */
 bool systemd_store_fd(const char *name, int fd);
 bool systemd_remove_fd(const char *name);
 

@@ -10,7 +10,7 @@
 
 static const struct {
     void (*handle)(struct admin_request *pending);
-    const char *action; /* that only an administrator may do; NULL: anyone may ask */
+    const char *action; /* named when a non-administrator is refused; NULL: anyone may ask */
 } handlers[] = {
     [GEMMD__REQUEST__BODY_GET_REPORT] = {report_send},
     [GEMMD__REQUEST__BODY_GET_ACTIVITY] = {relay_to_device},

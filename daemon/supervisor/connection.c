@@ -87,8 +87,9 @@ static void ask_for_proof(struct connection *connection, const struct gpu_node *
                   connection->new_client.hello_id);
 }
 
-/* Only a ready device's node is asked for, since opening an idle NVIDIA GPU starts the whole
- * adapter. The choice is made afresh after each answer, as the loads may have changed. */
+/* Proof is asked only for a device that is ready, since opening an idle NVIDIA GPU's node starts
+ * the whole adapter. The device is chosen again after each answer, as the loads may have
+ * changed. */
 static void try_to_admit(struct connection *connection)
 {
     struct reason why;
@@ -220,8 +221,9 @@ static void on_closed(struct channel *channel)
     uv_close((uv_handle_t *)&connection->hello_timer, on_timer_closed);
 }
 
-/* Before anything is read. An administrator must be able to see who has taken all their
- * connections, so theirs are counted only when the hello shows that they are for a device. */
+/* This runs before anything is read. An administrator must be able to investigate even at their own
+ * limit of connections, so theirs are checked only when the hello shows that they are for a
+ * device. */
 static gemmd_status accept_user(struct connection *connection, struct reason *why)
 {
     const struct credentials *who = CREDENTIALS_OF(&connection->new_client);

@@ -5,24 +5,23 @@
 #include "daemon/supervisor/results/updates.h"
 #include "daemon/supervisor/workers/devices.h"
 
-/* For all but tuning, which takes as long as it takes. */
+/* Tuning has no timeout, since it may take any time. */
 #define REPLY_TIMEOUT_MS 10000
 #define TIMEOUT_CHECK_MS 1000
 
 _Static_assert(MAX_WORKER_SLOTS <= 8 * sizeof((struct admin_request *)0)->awaited,
-               "each post has a bit");
+               "each slot has a bit");
 
 static uv_timer_t timeout_timer;
 
-static bool flip_awaited(struct admin_request *pending, const struct worker_slot *slot, bool from)
+/* Returns whether a reply from the slot was awaited. */
+static bool stop_awaiting(struct admin_request *pending, const struct worker_slot *slot)
 {
-    size_t index = (size_t)(slot - devices.slots);
-    uint64_t *word = &pending->awaited[index / 64], bit = UINT64_C(1) << index % 64;
+    uint64_t *word = &pending->awaited[slot->index / 64], bit = UINT64_C(1) << slot->index % 64;
+    bool was_awaited = *word & bit;
 
-    if (((*word & bit) != 0) != from)
-        return false;
-    *word ^= bit;
-    return true;
+    *word &= ~bit;
+    return was_awaited;
 }
 
 static bool awaits_any(const struct admin_request *pending)
@@ -59,7 +58,7 @@ static void set_deadline(struct admin_request *pending)
 static void forward(struct worker_slot *slot, struct admin_request *pending, Gemmd__Request request)
 {
     request.id = pending->number;
-    flip_awaited(pending, slot, false);
+    pending->awaited[slot->index / 64] |= UINT64_C(1) << slot->index % 64;
     worker_slot_send_admin_request(slot, &request);
 }
 
@@ -102,7 +101,8 @@ void relay_retry(void)
     }
 }
 
-/* A change for all stands even if a worker has died, since the next starts with it. */
+/* A change for all clients succeeds even if a worker has died, since its successor starts with
+ * it. */
 static void finish_adjustment(struct admin_request *pending)
 {
     Gemmd__Diagnostics diagnostics = config_diagnostics(&supervisor.config);
@@ -211,7 +211,7 @@ void relay_on_reply(struct worker_slot *slot, Gemmd__Reply *reply)
 {
     struct admin_request *pending = admin_request_find(reply->id);
 
-    if (pending && !flip_awaited(pending, slot, true))
+    if (pending && !stop_awaiting(pending, slot))
         pending = NULL;
     if (reply->body_case == GEMMD__REPLY__BODY_TUNED)
         updates_submit_result(slot, reply->tuned, pending);
@@ -226,7 +226,7 @@ void relay_on_gone(struct worker_slot *slot, gemmd_status status, const struct r
     LIST_FOR_EACH(node, &admin_requests) {
         struct admin_request *pending = CONTAINER_OF(node, struct admin_request, node);
 
-        if (flip_awaited(pending, slot, true))
+        if (stop_awaiting(pending, slot))
             handle_reply(pending, &reply);
     }
 }

@@ -1,4 +1,4 @@
-/* Reading the config again while the daemon runs. */
+/* Reads the config again while the daemon runs, on SIGHUP or `gemmctl reload`. */
 #ifndef DAEMON_RELOAD_H
 #define DAEMON_RELOAD_H
 

@@ -1,3 +1,4 @@
+/* Reports on the state of the daemon and its devices. */
 #ifndef DAEMON_REPORT_H
 #define DAEMON_REPORT_H
 

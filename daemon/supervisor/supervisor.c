@@ -26,7 +26,7 @@ static void on_stop_timeout(uv_timer_t *timer)
     devices_kill();
 }
 
-/* The loop then ends with the last worker. */
+/* Asks the workers to stop. The loop ends when the last has exited. */
 static void on_stop_signal(uv_signal_t *watcher, int number)
 {
     (void)watcher;
@@ -69,7 +69,8 @@ static void watch_signals(void)
     }
 }
 
-/* Each client takes a few, and those in flight to clients count against us too. */
+/* Each client takes a few descriptors, and those in flight to clients count against the limit
+ * too. */
 static void raise_descriptor_limit(void)
 {
     struct rlimit limit;

@@ -22,10 +22,10 @@ static void on_message(struct worker_slot *slot, Control__FromWorker *message, i
         relay_on_reply(slot, message->admin_reply);
         break;
     case CONTROL__FROM_WORKER__BODY_NAME_REQUEST:
-        name_request_handle(slot, message->name_request, fd);
+        published_on_name_request(slot, message->name_request, fd);
         break;
     case CONTROL__FROM_WORKER__BODY_PEER_COPY_RESULT:
-        peer_copy_result_handle(slot, message->peer_copy_result, fd);
+        published_on_peer_copy_result(slot, message->peer_copy_result, fd);
         break;
     case CONTROL__FROM_WORKER__BODY_HANDLE_CLOSED:
         readers_close_handle(message->handle_closed->client, message->handle_closed->id);

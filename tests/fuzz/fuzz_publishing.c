@@ -38,7 +38,7 @@ gemmd_status __wrap_draw_published_id(uint64_t *id, struct reason *why)
 
 static void check_opened(const Gemmd__Opened *opened, const Control__Placement *place)
 {
-    struct publication *publication = publication_numbered(opened->id);
+    struct publication *publication = publication_with_id(opened->id);
 
     REQUIRE(publication && publication->state != PREPARING);
     REQUIRE(publication->uid == requester->uid || publication->audience == GEMMD_FOR_EVERYONE);
@@ -80,7 +80,7 @@ static void send_name_request(Gemmd__Request *request)
     name_request.bytes = publishes ? SOURCE_BYTES : 0;
 
     int fd = publishes ? open("/dev/null", O_RDONLY | O_CLOEXEC) : -1;
-    name_request_handle(devices.slots, &name_request, &fd);
+    published_on_name_request(devices.slots, &name_request, &fd);
     if (fd >= 0)
         close(fd);
     if (publishes && last_status == GEMMD_OK)

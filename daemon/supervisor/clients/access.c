@@ -7,7 +7,8 @@
 
 _Static_assert(sizeof(gid_t) == sizeof(uint32_t), "the kernel fills the message's own array");
 
-/* They are those that the peer had when it connected, whatever has become of it since. */
+/* The credentials are those that the peer had when it connected, whatever has become of it
+ * since. */
 bool read_credentials(int socket, Control__NewClient *new_client)
 {
     struct ucred peer;
@@ -19,7 +20,7 @@ bool read_credentials(int socket, Control__NewClient *new_client)
     new_client->uid = peer.uid;
     new_client->gid = peer.gid;
 
-    /* Asked with no room, it says how much it needs. Some sandboxes' kernels cannot say at all. */
+    /* Given no room, the call says how much it needs. Some sandboxes' kernels cannot say at all. */
     size = 0;
     if (getsockopt(socket, SOL_SOCKET, SO_PEERGROUPS, NULL, &size) == 0 || errno != ERANGE)
         return true;

@@ -1,5 +1,5 @@
-/* An administrator's request that cannot be answered at once: it waits for a worker or the store.
- */
+/* A request from an admin connection, until it is answered. It may have to wait for workers or
+ * for the tuning store, and its connection may close meanwhile. */
 #ifndef DAEMON_ADMIN_REQUEST_H
 #define DAEMON_ADMIN_REQUEST_H
 
@@ -8,31 +8,32 @@
 
 struct admin_request {
     struct list node;
-    uint64_t number; /* the id of what workers are asked for it */
+    uint64_t number; /* its request id when it is forwarded to workers */
     Gemmd__Request *request;
     struct channel *channel;      /* NULL if the administrator has gone */
     struct credentials requester; /* valid while there is a channel */
 
-    bool awaits_device;   /* whose worker is not ready */
-    uint64_t awaited[3];  /* a bit for each post that has yet to answer */
+    bool awaits_device;   /* the device's worker is not ready yet */
+    uint64_t awaited[3];  /* a bit for each worker slot that has yet to reply */
     uint64_t deadline_ms; /* 0: none */
-    bool has_succeeded;   /* with any of them */
+    bool has_succeeded;   /* in at least one worker */
 };
 
 extern struct list admin_requests;
 
-/* Takes the request if it succeeds. The channel's further requests wait until this is answered. */
+/* If this succeeds, it owns the request. The channel's further requests wait until this is
+ * answered. */
 struct admin_request *admin_request_create(struct channel *channel, Gemmd__Request *request,
                                            const struct credentials *requester);
 
 struct admin_request *admin_request_find(uint64_t number);
 
-/* These end the errand. The first sets the reply's id. */
+/* These two answer the request and free it. The first sets the reply's id. */
 void admin_request_reply(struct admin_request *pending, Gemmd__Reply *reply);
 void admin_request_fail(struct admin_request *pending, gemmd_status status,
                         const struct reason *why);
 
-/* The channel is about to be freed. */
+/* The channel is about to be freed. Its requests go on, but their replies are dropped. */
 void admin_requests_detach(const struct channel *channel);
 
 #endif

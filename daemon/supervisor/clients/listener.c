@@ -82,11 +82,11 @@ static gemmd_status remove_if_stale(const char *path, struct reason *why)
     if (!S_ISSOCK(file.st_mode))
         return REFUSE(why, GEMMD_INVALID, "%s exists and is not a socket", path);
 
-    int probe = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
+    int caller = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
     bool stale =
-        connect(probe, (struct sockaddr *)&listener.address, sizeof listener.address) != 0 &&
+        connect(caller, (struct sockaddr *)&listener.address, sizeof listener.address) != 0 &&
         errno == ECONNREFUSED;
-    close(probe);
+    close(caller);
     if (!stale)
         return already_served(path, why);
     log_line(LEVEL_INFO, "replacing the stale socket %s", path);

@@ -161,7 +161,7 @@ void config_clear(struct config *config)
     config->shares = (struct share_list){0};
 }
 
-/* A file that is there but out of reach must not pass for none, since it may keep users out. */
+/* A file that cannot be reached must not be taken as absent, since it may restrict access. */
 const char *config_path(const struct config_source *source)
 {
     if (source->path)

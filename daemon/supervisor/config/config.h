@@ -1,4 +1,10 @@
-/* The daemon's settings. config/gemmd.yaml describes each. */
+/* The daemon's settings. config/gemmd.yaml describes each.
+ *
+ * One table, config_keys[] in config.c, gives every key's name, its kind of value, its member of
+ * struct config and whether a reload can change it. Parsing the YAML (config_file.c), comparing
+ * and freeing all follow that table. So a new setting takes a member, a row and a default.
+ * quantity.c parses sizes and times, and selector.c the names of GPUs. The settings in force are
+ * in `supervisor` (state.h). */
 #ifndef DAEMON_CONFIG_H
 #define DAEMON_CONFIG_H
 
@@ -103,7 +109,8 @@ struct config_changes {
 
 void config_set_defaults(struct config *config);
 
-/* These override what the file names. A mistake is reported with the file and the line. */
+/* These two set only the keys that the file has. A mistake is reported with the file and the
+ * line. */
 gemmd_status config_read(struct config *config, const char *path, struct reason *why);
 gemmd_status config_parse(struct config *config, const char *name, const char *text, size_t bytes,
                           struct reason *why);
@@ -121,7 +128,7 @@ void config_update(struct config *running, struct config *fresh, struct config_c
 /* The settings for logs and checks, as a message. */
 Gemmd__Diagnostics config_diagnostics(const struct config *config);
 
-/* Needed after a failure to read too. */
+/* Frees the lists. Call it even if loading failed. */
 void config_clear(struct config *config);
 
 #endif

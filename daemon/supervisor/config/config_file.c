@@ -136,7 +136,7 @@ static gemmd_status read_id(struct yaml_reader *reader, const struct key *key,
     return GEMMD_OK;
 }
 
-/* A key whose entries have all been commented out names nobody: it must not open the door. */
+/* A key whose entries have all been commented out names nobody: it must not admit everyone. */
 static gemmd_status read_ids(struct yaml_reader *reader, const struct key *key,
                              const yaml_node_t *node, struct id_list *list)
 {

@@ -17,7 +17,7 @@ static bool parse_index(const char *text, int *index)
     return length > 0 && length <= MAX_INDEX_DIGITS && !text[length];
 }
 
-/* After the tools' prefix, its first digits will do. */
+/* With the prefix that nvidia-smi prints, the first digits of a UUID are enough. */
 static bool parse_uuid(const char *text, char digits[UUID_DIGITS + 1])
 {
     bool has_prefix = strncasecmp(text, "GPU-", 4) == 0 || strncasecmp(text, "MIG-", 4) == 0;

@@ -23,7 +23,7 @@
 _Static_assert(MAX_DESCRIPTORS * sizeof "pffff" + 1024 <= MAX_VARIABLE_BYTES,
                "the daemon could not be started with a full store");
 
-/* It lies within a page, so a write of one is never seen in part. */
+/* A row lies within one page, so a crash never leaves it half written. */
 struct index_row {
     uint32_t bytes; /* 0: it is free */
     union {
@@ -111,7 +111,7 @@ static void list_free_tags_once(void)
             store.free_tags[store.end_of_free_tags++] = (uint16_t)tag;
 }
 
-/* The last takes its place. A tag that the manager may still hold is not used again. */
+/* The last descriptor moves into its place. A tag that systemd may still hold is not used again. */
 static void discard(struct descriptor *descriptor)
 {
     list_free_tags_once();
@@ -149,7 +149,7 @@ static gemmd_status open_index(struct reason *why)
     return index_fd >= 0 ? GEMMD_OK : not_sent(why);
 }
 
-/* The index takes one of the manager's places. */
+/* The index takes one of the store's places. */
 static size_t place_count(void)
 {
     return min_u64(systemd_store_capacity() - 1, MAX_DESCRIPTORS);

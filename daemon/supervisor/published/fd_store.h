@@ -1,9 +1,11 @@
-/* The layout of the service manager's descriptor store.
+/* How published buffers are laid out in systemd's descriptor store, which keeps descriptors open
+ * from one run of the daemon to the next.
  *
  * Each descriptor is stored under a short name, its tag, because systemd passes all the names in
- * one variable of at most 128 KiB. One more descriptor, the index, is a memfd of records, which say
- * what the others are. A tag is used again only after all other free ones, long after the manager
- * has dropped it. So after a crash at any point a descriptor has either its own record or none. */
+ * one environment variable of at most 128 KiB. One more descriptor, the index, is a memfd of
+ * fixed-size rows. Each row holds a StoreRecord, which says what a tagged descriptor is. A tag
+ * is used again only after all other free ones, long after systemd has dropped it. So after a
+ * crash at any point, a descriptor has either its own record or none. */
 #ifndef DAEMON_FD_STORE_H
 #define DAEMON_FD_STORE_H
 
@@ -13,14 +15,14 @@
 #include "daemon/supervisor/workers/worker_slot.h"
 #include "proto/reason.h"
 
-/* Takes a descriptor that an earlier daemon stored, if its name is one of ours. */
+/* Keeps a descriptor that an earlier daemon stored, if its name is one of ours. */
 bool fd_store_inherit(const char *name, int fd);
 
 /* The inherited descriptor of that tag, or NULL. Take it for the user by setting it to -1. The
  * pointer holds until a descriptor is removed. */
 int *fd_store_inherited(uint64_t tag, uint32_t uid);
 
-/* Removes those that nobody has taken. */
+/* Closes and removes the inherited descriptors that nobody has taken. */
 void fd_store_discard_untaken(void);
 
 struct stored_record {
@@ -33,11 +35,11 @@ struct stored_records {
     size_t count;
 };
 
-/* Once, before anything is written. */
+/* Call this once, before any record is written. */
 struct stored_records fd_store_read_records(void);
 void stored_records_free(struct stored_records *records);
 
-/* Each may fill a thirty-second less of the store than the one before it. So a user who can publish
+/* Each use may fill 1/32 less of the store than the one before it. So a user who can publish
  * no more can still open buffers, and one who can open no more can still recover from a restart. */
 enum store_use {
     STORE_FOR_RECOVERY,
@@ -45,7 +47,7 @@ enum store_use {
     STORE_FOR_COPIES
 };
 
-/* Whether the user may store so many more descriptors. Without a service manager they may. */
+/* Whether the user may store so many more descriptors. Without systemd they may. */
 gemmd_status fd_store_check_room(uint32_t uid, size_t more, enum store_use use, struct reason *why);
 
 /* It takes any free place, so check for room first. The descriptor stays the caller's too. */
@@ -54,11 +56,11 @@ gemmd_status fd_store_add_descriptor(int fd, uint32_t uid, uint64_t *tag, struct
 /* A record in which only the fields that name the device are set. */
 Control__StoreRecord fd_store_record_for(const struct worker_slot *slot);
 
-/* A slot is numbered from 1, and this finds a free one if *slot is 0. */
+/* Rows are numbered from 1. If *row is 0, this finds a free one. */
 gemmd_status fd_store_write_record(unsigned *row, const Control__StoreRecord *record,
                                    struct reason *why);
 
-/* These ignore 0, and leave 0. */
+/* These two set their argument to 0, and do nothing if it is 0 already. */
 void fd_store_remove_descriptor(uint64_t *tag);
 void fd_store_erase_record(unsigned *row);
 

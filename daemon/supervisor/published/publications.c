@@ -20,11 +20,11 @@
 /* NOLINTNEXTLINE(misc-redundant-expression): they are defined apart */
 _Static_assert(PUBLISHED_GRAIN == ALLOCATION_GRAIN, "clients pack their arrays by the first");
 
-/* It lasts as long as the process. */
+/* One user's totals. They last as long as the process. */
 struct publisher {
     struct publisher *next;
     uint32_t uid;
-    struct room used;
+    struct published_amount used;
 };
 
 struct list publications = {&publications, &publications};
@@ -72,7 +72,7 @@ static struct publisher *publisher_of(uint32_t uid)
     return publishers = publisher;
 }
 
-gemmd_status publications_check_room(uint32_t uid, struct room more, struct reason *why)
+gemmd_status publications_check_room(uint32_t uid, struct published_amount more, struct reason *why)
 {
     const struct publisher *publisher = publisher_of(uid);
     uint64_t limit = supervisor.config.device_memory_per_user;
@@ -80,7 +80,7 @@ gemmd_status publications_check_room(uint32_t uid, struct room more, struct reas
     if (!publisher)
         return no_memory(why);
 
-    const struct room *used = &publisher->used;
+    const struct published_amount *used = &publisher->used;
     if (more.names && used->names + more.names > MAX_NAMES)
         return REFUSE(why, GEMMD_LIMIT,
                       "user %u would have %" PRIu64 " published buffers, but may have at most %d",
@@ -169,7 +169,7 @@ static void save_state(struct publication *publication)
 /* Adds it to its user's totals and its pack's, or with a sign of -1 takes it from them. */
 static void count(const struct publication *publication, int sign)
 {
-    struct room *used = &publisher_of(publication->uid)->used;
+    struct published_amount *used = &publisher_of(publication->uid)->used;
     struct publication *pack = publication->pack;
     uint64_t one = (uint64_t)sign;
 
@@ -200,7 +200,7 @@ gemmd_status publication_create(const Control__StoreRecord *record,
                                  .audience = record->audience,
                                  .id = record->id,
                                  .bytes = record->bytes,
-                                 .pack = publication_numbered(record->pack),
+                                 .pack = publication_with_id(record->pack),
                                  .offset = record->offset};
     if (made->id && publication_in(tsearch(made, &by_id, compare_ids)) != made) {
         free(made);
@@ -264,7 +264,7 @@ struct publication *publication_named(uint32_t uid, const char *name)
     return publication_in(tfind(&wanted, &by_name, compare_names));
 }
 
-struct publication *publication_numbered(uint64_t id)
+struct publication *publication_with_id(uint64_t id)
 {
     return publication_in(tfind(&(struct publication){.id = id}, &by_id, compare_ids));
 }
@@ -347,7 +347,6 @@ static void prune_alone(struct publication *publication)
     destroy(publication);
 }
 
-/* Lets go of what can never be opened again. */
 void publication_prune(struct publication *publication)
 {
     struct publication *pack = publication->pack;

@@ -1,7 +1,29 @@
-/* The published buffers: their names, and the descriptors that keep their memory alive.
+/* Published buffers are device memory that one client fills and others open by name. The
+ * supervisor owns the names and keeps a descriptor of the memory, which is what keeps the memory
+ * alive.
  *
- * A pack is a publication with no name, whose memory holds several others, its parts. A part has no
- * copies of its own, and its pack lasts until the last part has ended. */
+ * A publication is one such buffer. It has a copy on each device where it has been opened. A
+ * reader is a connection that has publications open, with one hold on each (readers.h). A pack
+ * is a publication with no name, whose memory contains several small ones, its parts. A part has
+ * no copies of its own, and its pack lasts until the last part has ended.
+ *
+ * This is a buffer's way through a restart:
+ *
+ * 1. A client publishes it. The worker copies the data into new memory, and sends the supervisor
+ *    a NameRequest with that memory's descriptor. requests.c checks the name and the user's
+ *    limits, and creates the publication with its first copy.
+ * 2. Under systemd, the descriptor also goes into the service's descriptor store, with a record
+ *    of the buffer's name, owner and device (fd_store.h). Readers are recorded there too.
+ * 3. Another client opens the name. Its worker gets a duplicate of the descriptor and maps it.
+ *    If that worker's device has no copy yet, two workers first make one through a pipe: a peer
+ *    copy.
+ * 4. If a worker dies, the memory lives on through the supervisor's descriptor. The readers keep
+ *    their holds for as long as their leases show that the clients are alive.
+ * 5. If the whole daemon restarts, systemd passes the stored descriptors to the new supervisor.
+ *    When that has found its devices, restore.c rebuilds the publications and the readers from
+ *    the records. New connections wait until then.
+ * 6. In either case libgemmd reconnects and opens the buffer again by its ID, since the name may
+ *    by now belong to another buffer. It then closes its old lease, which ends the old reader. */
 #ifndef DAEMON_PUBLICATIONS_H
 #define DAEMON_PUBLICATIONS_H
 
@@ -13,11 +35,11 @@ enum publication_state {
     PREPARING, /* it has yet to get its name, and nobody sees it */
     LOADING,   /* a client has claimed the name */
     PUBLISHED, /* it ends with its last reader */
-    KEPT,
+    KEPT,      /* it stays, even with no reader, until it is removed */
     WITHDRAWN, /* it has no name, and ends with its last reader */
 };
 
-/* What one device has of a publication. */
+/* A publication's memory on one device. */
 struct copy {
     struct list node;
     struct worker_slot *slot;
@@ -25,7 +47,7 @@ struct copy {
     uint64_t hold_count;  /* on this device, with those on its parts */
     uint64_t tag;         /* of its descriptor in the descriptor store; 0: none */
     unsigned row;         /* of its record there; 0: none */
-    gemmd_status failure; /* to arrive; the next to ask is told */
+    gemmd_status failure; /* of the peer copy; the next client to open it is told */
     char *why_failed;
 };
 
@@ -41,7 +63,7 @@ struct publication {
     uint64_t id, bytes;
     struct list copies, holds;
 
-    struct publication *pack; /* of a part, as are the next two */
+    struct publication *pack; /* these three are set only for a part */
     uint64_t offset;
     unsigned row; /* of its record in the descriptor store; 0: none */
 
@@ -55,7 +77,7 @@ struct publication {
 extern struct list publications;
 
 /* What a user has published, or would add to that. */
-struct room {
+struct published_amount {
     uint64_t bytes, allocations, names;
 };
 
@@ -64,7 +86,7 @@ static inline bool is_pack(const struct publication *publication)
     return !*publication->name;
 }
 
-/* The one whose copies hold its contents. */
+/* The publication whose copies have its contents: its pack, or else itself. */
 static inline struct publication *memory_of(struct publication *publication)
 {
     return publication->pack ? publication->pack : publication;
@@ -76,7 +98,8 @@ static inline uint64_t part_bytes_of(const struct publication *part)
     return round_up(max_u64(part->bytes, 1), PART_ALIGNMENT);
 }
 
-gemmd_status publications_check_room(uint32_t uid, struct room more, struct reason *why);
+gemmd_status publications_check_room(uint32_t uid, struct published_amount more,
+                                     struct reason *why);
 
 /* Makes one in the state PREPARING from what the record says of it. A claim has no ID, and a pack
  * no name. publication_withdraw() undoes this. */
@@ -95,27 +118,27 @@ bool publication_is_for(const struct publication *publication, const struct cred
 
 /* NULL if there is none. */
 struct publication *publication_named(uint32_t uid, const char *name);
-struct publication *publication_numbered(uint64_t id);
+struct publication *publication_with_id(uint64_t id);
 struct copy *copy_on(const struct publication *publication, const struct worker_slot *slot);
 
 /* The node of the first that has this serial number or a higher one. */
 struct list *publications_from(uint64_t serial);
 
-/* It has yet to arrive. */
+/* The new copy has no memory until copy_arrive(). */
 gemmd_status copy_create(struct publication *publication, struct worker_slot *slot,
                          struct copy **copy, struct reason *why);
 
-/* Takes the descriptor. */
+/* The copy now owns the descriptor, and its user is charged for the memory. */
 void copy_arrive(const struct publication *publication, struct copy *copy, int fd);
 void copy_destroy(const struct publication *publication, struct copy *copy);
 
-/* These three may destroy it. The first frees its name, and the second is told that one of its
- * holds on a device has ended. */
+/* These three may free the publication. The first gives up its name. The second records that a hold
+ * on it has ended. The third frees whatever of it can never be opened again. */
 void publication_withdraw(struct publication *publication);
 void publication_lose_hold(struct publication *publication, const struct worker_slot *slot);
 void publication_prune(struct publication *publication);
 
-/* Its clients' handles and claims have gone with it, as have the copies that it was making. */
+/* Drops the copies that were on their way to a worker that has died. */
 void publications_forget_worker(const struct worker_slot *slot);
 
 #endif

@@ -167,7 +167,7 @@ static void end_hold(struct hold *hold)
 
 void readers_close_handle(uint64_t client, uint64_t id)
 {
-    struct hold *hold = hold_of(reader_connected_as(client), publication_numbered(id));
+    struct hold *hold = hold_of(reader_connected_as(client), publication_with_id(id));
 
     if (--hold->handles == 0)
         end_hold(hold);
@@ -302,7 +302,7 @@ void reader_drop_unnamed_parts(struct reader *reader)
     reader->unnamed_part_count = 0;
 }
 
-/* With no lease, a client is awaited only if the end of its connection was the daemon's doing. */
+/* A reader with no lease is kept only if it was the daemon that ended the connection. */
 static void disconnect(struct reader *reader, bool was_cut_off)
 {
     bool may_return = reader->lease >= 0 ? !reader->has_lease_ended : was_cut_off;

@@ -1,9 +1,9 @@
-/* Who has which published buffers open. A reader is a connection, and it outlasts the connection
- * while its client may come back for them.
+/* Which clients have which published buffers open. A reader stands for one connection. It
+ * outlives the connection if the client may reconnect, so that its buffers survive a restart.
  *
- * That is known from its lease: a pipe whose other end the client holds. The kernel closes that end
- * when the client exits, so a client that is idle or stopped need do nothing to keep its buffers.
- */
+ * The reader's lease shows whether the client is still alive. It is a pipe whose write end the
+ * client holds. The kernel closes that end when the client exits, so a client that is idle or
+ * stopped need do nothing to keep its buffers. */
 #ifndef DAEMON_READERS_H
 #define DAEMON_READERS_H
 
@@ -27,6 +27,7 @@ struct reader {
     uint32_t uid;
     struct worker_slot *slot;
 
+    /* Names that it is still loading, and parts that will get their names all at once. */
     struct list claims, unnamed_parts;
     uint64_t unnamed_part_count;
 
@@ -44,19 +45,19 @@ struct reader {
     } watch;
 };
 
-/* Finds or makes the one that is petitioning. */
+/* Finds or creates the reader of the client that made the request. */
 gemmd_status reader_of(struct worker_slot *slot, const Control__NameRequest *name_request,
                        struct reader **reader, struct reason *why);
 
-/* Finds or makes the one that an earlier daemon recorded. A new one takes the lease, unless that is
- * -1. All of a device's that had no lease become one. */
+/* Finds or creates a reader that an earlier daemon recorded. A new one takes over *lease, unless
+ * that is -1. All of a device's readers that had no lease are merged into one. */
 gemmd_status reader_restore(struct worker_slot *slot, const Control__StoreRecord *record,
                             int *lease, struct reader **reader, struct reason *why);
 
-/* Gives the client's end. */
+/* *fd is the client's end of the pipe. */
 gemmd_status reader_create_lease(struct reader *reader, int *fd, struct reason *why);
 
-/* One more handle. The reader's device must have a copy. */
+/* Records one more handle to the publication. The reader's device must have a copy. */
 gemmd_status reader_open(struct reader *reader, struct publication *publication,
                          struct reason *why);
 
@@ -71,7 +72,7 @@ void readers_forget_worker(const struct worker_slot *slot);
 
 uint64_t handles_to(const struct publication *publication, const struct worker_slot *slot);
 
-/* Whether one who had it open when their connection ended may be this user. */
+/* Whether this user may be a reader that had it open when its connection ended. */
 bool may_be_reader_of(const struct publication *publication, uint32_t uid);
 
 #endif

@@ -15,7 +15,7 @@
 
 #define PIPE_BYTES (1 << 20)
 
-/* A petition while it is being decided. */
+/* A NameRequest while it is being decided. */
 struct request_context {
     struct worker_slot *slot;
     const Control__NameRequest *name_request;
@@ -31,14 +31,14 @@ static void log_event(const struct publication *publication, const char *event)
              quotable(printable_name(publication->name)).text, event);
 }
 
-/* Makes it for the petitioner, if their user has room for it. */
+/* Creates it for the requesting client, if that is within its user's limits. */
 static gemmd_status create_publication(struct request_context *context,
                                        Control__StoreRecord *record,
                                        struct publication **publication)
 {
     bool has_memory = record->id && !record->pack;
-    struct room room = {has_memory ? allocation_bytes(record->bytes) : 0, !record->pack,
-                        *record->name != '\0'};
+    struct published_amount room = {has_memory ? allocation_bytes(record->bytes) : 0, !record->pack,
+                                    *record->name != '\0'};
 
     record->uid = context->name_request->uid;
     record->gid = context->name_request->gid;
@@ -130,7 +130,7 @@ static gemmd_status handle_publish(struct request_context *context, int *fd)
 
 static gemmd_status add_unnamed_part(struct request_context *context, const Gemmd__Part *part)
 {
-    const struct publication *pack = publication_numbered(part->pack);
+    const struct publication *pack = publication_with_id(part->pack);
     Control__StoreRecord record = CONTROL__STORE_RECORD__INIT;
     struct publication *made;
 
@@ -202,12 +202,12 @@ static gemmd_status handle_check_room(struct request_context *context)
 {
     const Gemmd__CheckRoom *check = context->name_request->request->check_room;
 
-    return publications_check_room(context->name_request->uid,
-                                   (struct room){check->bytes, check->packs, check->names},
-                                   &context->why);
+    return publications_check_room(
+        context->name_request->uid,
+        (struct published_amount){check->bytes, check->packs, check->names}, &context->why);
 }
 
-/* GEMMD_PENDING if those that have it are between workers. */
+/* Finds a device to copy from. GEMMD_PENDING if all that have it are waiting for a new worker. */
 static gemmd_status find_source(struct publication *publication, const struct copy **source,
                                 struct reason *why)
 {
@@ -270,7 +270,7 @@ static gemmd_status start_copy(struct publication *publication, struct worker_sl
     return status;
 }
 
-/* A failure is told once, so that whoever asks next gets another try. */
+/* A failed copy is reported once, so that whoever asks next gets another try. */
 static gemmd_status get_copy(struct publication *publication, struct worker_slot *slot,
                              struct copy **copy, struct reason *why)
 {
@@ -291,7 +291,7 @@ static gemmd_status get_copy(struct publication *publication, struct worker_slot
     return GEMMD_OK;
 }
 
-/* One that is not for this user gets the same words, so that names cannot be probed. */
+/* A buffer that this user may not open gets the same error, so that names cannot be probed. */
 static gemmd_status no_such_name(uint32_t owner, const char *name, struct reason *why)
 {
     return REFUSE(why, GEMMD_BAD_HANDLE,
@@ -314,7 +314,7 @@ static gemmd_status handle_open(struct request_context *context)
     const Gemmd__Open *open = name_request->request->open;
     uint32_t owner = open->set_owner_case ? open->owner : name_request->uid;
     struct publication *publication =
-        open->id ? publication_numbered(open->id) : publication_named(owner, open->name);
+        open->id ? publication_with_id(open->id) : publication_named(owner, open->name);
     struct copy *copy;
 
     if (open->id && !may_reopen_by_id(publication, name_request))
@@ -393,8 +393,8 @@ static gemmd_status dispatch(struct request_context *context, int *fd)
     }
 }
 
-void name_request_handle(struct worker_slot *slot, const Control__NameRequest *name_request,
-                         int *fd)
+void published_on_name_request(struct worker_slot *slot, const Control__NameRequest *name_request,
+                               int *fd)
 {
     struct request_context context = {slot, name_request, .fd = -1};
     Gemmd__Opened opened = GEMMD__OPENED__INIT;
@@ -421,11 +421,11 @@ void name_request_handle(struct worker_slot *slot, const Control__NameRequest *n
     child_send(slot->worker, &message, context.fd);
 }
 
-/* The buffer may have ended while it was crossing. */
-void peer_copy_result_handle(const struct worker_slot *slot, const Control__PeerCopyResult *result,
-                             int *fd)
+/* The buffer may have ended while it was being copied. */
+void published_on_peer_copy_result(const struct worker_slot *slot,
+                                   const Control__PeerCopyResult *result, int *fd)
 {
-    const struct publication *publication = publication_numbered(result->id);
+    const struct publication *publication = publication_with_id(result->id);
     struct copy *copy = publication ? copy_on(publication, slot) : NULL;
 
     if (!copy)

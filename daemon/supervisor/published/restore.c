@@ -56,7 +56,7 @@ static gemmd_status restore_publication(const Control__StoreRecord *record,
 static gemmd_status restore_copy(struct stored_record *stored, int *fd, struct reason *why)
 {
     const Control__StoreRecord *record = stored->record;
-    struct publication *publication = publication_numbered(record->id);
+    struct publication *publication = publication_with_id(record->id);
     struct worker_slot *slot = slot_of(record);
     struct copy *copy;
 
@@ -79,7 +79,7 @@ static gemmd_status restore_part(struct stored_record *stored, struct reason *wh
 {
     struct publication *part;
 
-    if (!publication_numbered(stored->record->pack))
+    if (!publication_with_id(stored->record->pack))
         return REFUSE(why, GEMMD_NO_DEVICE, "its device is no longer served");
     TRY(restore_publication(stored->record, &part, why));
     part->row = stored->row;
@@ -98,7 +98,7 @@ static void restore_holds(const Control__StoreRecord *record, const uint64_t *id
     if (!slot || reader_restore(slot, record, lease ? lease : &none, &reader, &why) != GEMMD_OK)
         return;
     for (size_t i = 0; i < count; i++) {
-        struct publication *publication = publication_numbered(ids[i]);
+        struct publication *publication = publication_with_id(ids[i]);
 
         if (publication && copy_on(memory_of(publication), slot))
             reader_open(reader, publication, &why);
@@ -133,7 +133,7 @@ static void restore_parts(const struct stored_records *all)
                      stored->record->uid, stored->record->name, why.text);
 }
 
-/* Where they were not recorded, any buffer may have a reader with no lease. */
+/* 0.1.0 recorded no readers, so each of its buffers is given one that has no lease. */
 static void restore_readers(const struct stored_records *all)
 {
     for (struct stored_record *stored = all->items; stored < all->items + all->count; stored++) {

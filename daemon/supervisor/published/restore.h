@@ -1,5 +1,5 @@
-/* Takes over the published buffers and readers that an earlier daemon left in the descriptor store.
- */
+/* Takes over the published buffers and readers that an earlier daemon left in the descriptor
+ * store. */
 #ifndef DAEMON_SUPERVISOR_RESTORE_H
 #define DAEMON_SUPERVISOR_RESTORE_H
 

@@ -35,7 +35,7 @@ static void forget(struct table_change *change, struct result_entry *entry)
     change->forgotten++;
 }
 
-/* Two changes at most. The caller has seen to it that there is room. */
+/* This changes two keys at most, since it may evict an entry. The caller has reserved room. */
 static void put(struct table_change *change, struct result_entry *entry)
 {
     struct result_entry *old = result_table_find(entry->tuning), *evicted = NULL;
@@ -94,7 +94,7 @@ static struct result_entry *with_earlier_timings(const Gemmd__Tuning *fault,
     return result_entry_create(&merged, false);
 }
 
-/* It is kept even past the limit: there is at most one for each solution. */
+/* A fault is kept even past the limit: there is at most one for each solution. */
 gemmd_status change_add_fault(struct table_change *change, struct result_entry *entry,
                               struct reason *why)
 {

@@ -1,19 +1,20 @@
-/* One change to the ledger: which entries it adds and removes, within the ledger's limit. */
+/* One change to the result table. It keeps the table within the tuning_results setting, and
+ * notes which keys have changed, so that they can be saved and pushed. */
 #ifndef DAEMON_CHANGE_H
 #define DAEMON_CHANGE_H
 
 #include "daemon/supervisor/results/table.h"
 #include "proto/reason.h"
 
-/* All zeros is an empty one. */
+/* It starts as all zeros. */
 struct table_change {
-    Gemmd__Tuning **keys; /* of all that has changed */
+    Gemmd__Tuning **keys; /* of the entries that were added, replaced or removed */
     size_t count;
     struct result_entry *removed; /* kept for their keys, and linked by next_in_bucket */
     uint64_t added, replaced, kept, forgotten;
 };
 
-/* Takes the entry. If it fails, the ledger is as it was. */
+/* Takes over the entry. If this fails, the table is unchanged. */
 gemmd_status change_add_result(struct table_change *change, struct result_entry *entry,
                                struct reason *why);
 
@@ -31,7 +32,8 @@ gemmd_status change_forget(struct table_change *change, const Gemmd__Device *mod
 
 void change_clear(struct table_change *change);
 
-/* With its problem in the usual words, if this release can read it. NULL if there is no memory. */
+/* An entry for an imported or shipped result. Its problem is put in canonical form, if this release
+ * can parse it. NULL if there is no memory. */
 struct result_entry *result_entry_from_file(const Gemmd__Tuning *tuning, bool is_shipped);
 
 #endif

@@ -1,13 +1,13 @@
-/* Telling workers what the ledger holds for their devices. */
+/* Sends workers the tuning results that apply to their devices. */
 #ifndef DAEMON_PUSH_H
 #define DAEMON_PUSH_H
 
 #include "daemon/supervisor/workers/worker_slot.h"
 
-/* For a worker that has just become ready: every result, and the config's problems. */
+/* Sends a newly ready worker its results, and asks it to tune the config's tune_at_start. */
 void push_all_results(struct worker_slot *slot);
 
-/* The ledger has changed for this result's key. */
+/* The table has changed for this result's key, so each worker gets what is now best for it. */
 void push_changed_result(const Gemmd__Tuning *key);
 
 #endif

@@ -23,7 +23,7 @@ struct result_entry {
     struct list node; /* the oldest first */
     struct result_entry *next_in_bucket;
     uint64_t serial; /* rising, from 1 */
-    bool is_shipped; /* it lies beneath any other of its key, and is never stored or removed */
+    bool is_shipped; /* any other entry of its key overrides it, and is never stored or removed */
     Gemmd__Tuning *tuning;
 };
 
@@ -41,7 +41,7 @@ void result_entry_free(struct result_entry *entry);
 void result_table_add(struct result_entry *entry);
 void result_table_remove(struct result_entry *entry);
 
-/* The one of that result's key that is not shipped, or NULL. */
+/* The entry that has this result's key and is not shipped, or NULL. */
 struct result_entry *result_table_find(const Gemmd__Tuning *key);
 
 bool tuning_is_of_model(const Gemmd__Tuning *tuning, const Gemmd__Device *device);

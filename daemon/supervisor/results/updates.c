@@ -15,13 +15,13 @@
 #define PAGE_ENTRIES 2000
 #define PAGE_BYTES (PROTOCOL_MAX_INLINE_BYTES / 2)
 
-/* With neither an errand nor an entry, it only tries the store again. */
+/* One queued update. With neither a request nor an entry, it only retries a failed save. */
 struct update_job {
     struct list node;
     struct admin_request *pending;
     struct result_entry *entry; /* a new result or a fault */
     bool is_fault;
-    Gemmd__Timing before;
+    Gemmd__Timing before; /* the solution that was in use until this result */
     char before_solution[LONGEST_NAME + 1];
 
     struct table_change change;

@@ -1,6 +1,13 @@
-/* Every change to the tuning results goes through here, one at a time: into the ledger, then into
- * the store, off the loop, and only then out to the workers and to whoever asked. So a result that
- * anyone has seen is on disk, unless the store is in trouble. */
+/* The tuning results say which solution is fastest for a problem on a model of device. Workers
+ * measure them, and the supervisor keeps them all: in a table in memory (table.h), with a copy
+ * in SQLite (store.h).
+ *
+ * Every update is queued here, and they are done one at a time. An update is a worker's new
+ * result, a solution that has faulted, or an administrator's request. It first changes the table
+ * (change.h). A thread of libuv's pool then saves the change, so that a slow disk does not stall
+ * the loop. Only then is the change pushed to the workers (push.h) and the request answered. So
+ * any result that has been seen is on disk, unless saving has failed, in which case it is tried
+ * again on a timer. */
 #ifndef DAEMON_UPDATES_H
 #define DAEMON_UPDATES_H
 
@@ -10,13 +17,13 @@
 /* Reads the store and the shipped tables. */
 void updates_open(void);
 
-/* After the loop has ended. */
+/* Makes a last try to save. Call it after the loop has ended. */
 void updates_close(void);
 
-/* A ListTuning, a put_tuning or a ForgetTuning. */
+/* Queues a request to list, import or forget results. */
 void updates_submit_request(struct admin_request *pending);
 
-/* `errand` is NULL for a result of background tuning. */
+/* `pending` is NULL for a result of background tuning. */
 void updates_submit_result(const struct worker_slot *slot, const Gemmd__Tuned *tuned,
                            struct admin_request *pending);
 

@@ -11,7 +11,7 @@ struct visible_gpus {
     struct worker_slot
         *slots[RUNTIME_COUNT * MAX_WORKER_SLOTS]; /* NULL: one that the daemon does not have */
     size_t count;
-    struct reason variable; /* the variable that shapes it; empty if none does */
+    struct reason variable; /* the *_VISIBLE_DEVICES that applies; empty if none */
 };
 
 static bool is_of(const struct worker_slot *slot, enum runtime runtime)
@@ -19,7 +19,7 @@ static bool is_of(const struct worker_slot *slot, enum runtime runtime)
     return strcmp(slot->runtime, word_name(&runtime_words, runtime)) == 0;
 }
 
-/* A runtime that could not even list its GPUs answers for all of them, with its error. */
+/* A runtime that could not even list its GPUs has one failed slot, which matches any selector. */
 static struct worker_slot *find_selected(enum runtime runtime, const struct selector *selector)
 {
     for (struct worker_slot *slot = devices.slots; slot < devices.slots + devices.count; slot++)
@@ -50,12 +50,13 @@ static void add_visible_gpus(const struct visibility *visibility, const struct g
             selector.index = gpu_proof_machine_index(proof, runtime, selector.index);
         visible->slots[visible->count++] = find_selected(runtime, &selector);
     }
-    /* A value that makes no sense must not pass for a wish to use the CPU. */
+    /* A value that makes no sense must not be taken as a request for the CPU. */
     if (visible->count == first)
         visible->slots[visible->count++] = NULL;
 }
 
-/* While the daemon starts, it is worth waiting for a GPU, or all would crowd on to the first. */
+/* Higher is better. While the daemon starts, a GPU that is still starting counts as ready, or every
+ * client would go to the first one. */
 static int readiness(const struct worker_slot *slot)
 {
     if (slot->state == SLOT_FAILED)
@@ -74,7 +75,7 @@ static bool is_better(const struct worker_slot *slot, const struct worker_slot *
                              : slot->counters->device_bytes < best->counters->device_bytes;
 }
 
-/* Where every one is closed to the client, the first gives the reason. */
+/* If the client may open none of them, this returns the first, whose error explains why. */
 static struct worker_slot *least_loaded(const struct visible_gpus *visible,
                                         const struct gpu_proof *proof)
 {
@@ -103,7 +104,7 @@ static gemmd_status check_some_gpu_is_open(const struct gpu_proof *proof, struct
     return status;
 }
 
-/* Under a variable, "gpu:N" counts along its list, as the program's other libraries do. */
+/* Under *_VISIBLE_DEVICES, "gpu:N" counts along that list, as the program's other libraries do. */
 static struct worker_slot *find_visible(const struct visible_gpus *visible, const char *name)
 {
     struct selector selector;

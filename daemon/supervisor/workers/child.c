@@ -17,8 +17,8 @@ struct child {
     struct reason how;
 };
 
-/* Both must end: its news may still be unread when it exits, and its socket closes long before
- * its kernels have stopped. */
+/* A child is gone only when both its process and its socket are. Messages may still be unread when
+ * it exits, and its socket closes long before its kernels have stopped. */
 static void on_handle_closed(struct child *child)
 {
     if (--child->open_handles > 0)
@@ -83,8 +83,8 @@ static void on_broken(struct channel *channel, const struct reason *why)
     log_line(LEVEL_ERROR, "lost a worker: %s", why->text);
 }
 
-/* By exec, so that it shares no state; of /proc/self/exe, so that it is this very release even
- * after the file has been replaced. */
+/* The child is started by exec, so that it shares no state. It runs /proc/self/exe, so that it is
+ * the same release even after an upgrade has replaced the file. */
 static int spawn(uv_loop_t *loop, struct child *child, int socket)
 {
     char *args[] = {(char *)"gemmd", (char *)CHILD_FLAG, NULL};

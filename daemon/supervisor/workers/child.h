@@ -5,11 +5,12 @@
 #include "control.pb-c.h"
 #include "daemon/base/channel.h"
 
-/* Makes the binary a child. */
+/* The argument that makes gemmd run as a probe or a worker. */
 #define CHILD_FLAG "--internal-worker"
 
 struct child_handlers {
-    /* The handler frees the news. *fd came with it, or is -1; set it to -1 to keep it. */
+    /* *fd came with the message, or is -1. It is closed afterwards unless the handler sets it to
+     * -1. */
     void (*on_message)(void *owner, Control__FromWorker *message, int *fd);
     /* The process is fully gone, and the child is freed after this. `how` is NULL for a clean exit.
      * `was_killed` means by SIGKILL, which is never its own doing. */
@@ -24,7 +25,7 @@ gemmd_status child_start(uv_loop_t *loop, const struct child_handlers *handlers,
 /* Takes the StartResult out of a message that has one. The caller frees it. */
 Control__StartResult *child_keep_start_result(Control__FromWorker *message);
 
-/* Takes the descriptor, unless it is -1. */
+/* These close the descriptors after sending them. An `fd` of -1 stands for none. */
 void child_send(struct child *child, const Control__ToWorker *message, int fd);
 void child_send_all(struct child *child, const Control__ToWorker *message, const int *fds,
                     unsigned count);

@@ -1,4 +1,5 @@
-/* The count of each user's connections, whether the supervisor still has them or a worker does. */
+/* Counts each user's connections against connections_per_user, whether the supervisor still has
+ * them or has handed them to a worker. */
 #ifndef DAEMON_CONNECTION_COUNTS_H
 #define DAEMON_CONNECTION_COUNTS_H
 
@@ -14,7 +15,7 @@ gemmd_status connection_counts_check_room(uint32_t uid, const struct counted_con
 struct counted_connection *connection_counts_add(uint32_t uid);
 void connection_counts_remove(struct counted_connection *counted);
 
-/* From now on it is freed by one of the next two. */
+/* A worker now has the connection, and one of the two functions below will remove it. */
 void connection_counts_hand_over(struct counted_connection *counted, const struct worker_slot *slot,
                                  uint64_t client);
 void connection_counts_forget_client(uint64_t client);

@@ -23,7 +23,7 @@ static const struct worker_slot_handlers *slot_handlers;
 static struct {
     enum runtime runtime;
     struct child *child;
-    Control__StartResult *results[RUNTIME_COUNT]; /* kept, since the posts point into them */
+    Control__StartResult *results[RUNTIME_COUNT]; /* kept, since the slots point into them */
     unsigned gpu_count;                           /* with those that the config leaves out */
     bool stopping;
 } probe;
@@ -55,7 +55,8 @@ static unsigned count_earlier_with_uuid(const struct worker_slot *slot, const ch
     return count;
 }
 
-/* Without the state folder, the record outlives a worker but not the daemon. */
+/* The file in which the device's workers record how much memory each user has been granted. Without
+ * a state folder it is a memfd, which outlives a worker but not the daemon. */
 static int open_grants_file(const struct worker_slot *slot)
 {
     const char *uuid = slot->probed ? slot->probed->uuid : "";
@@ -108,7 +109,8 @@ static bool is_wanted(int index, const Gemmd__Device *device)
     return !wanted->texts;
 }
 
-/* The runtime has applied the daemon's own variables, and so numbers the GPUs afresh. */
+/* The runtime has applied the daemon's own *_VISIBLE_DEVICES, and so numbers the GPUs in its own
+ * way. */
 static int machine_index_of(unsigned ordinal)
 {
     struct visibility visibility = visibility_of_daemon();
@@ -171,7 +173,8 @@ static bool is_served(const char *entry)
     return false;
 }
 
-/* It is shown as a failed device, so that it is noticed and clients do not fall to the CPU. */
+/* A GPU that the config names but the machine lacks is shown as a failed device, so that it is
+ * noticed and clients do not fall back to the CPU. */
 static void report_missing_gpus(void)
 {
     const struct text_list *wanted = &supervisor.config.gpus;
@@ -266,7 +269,7 @@ bool devices_are_settled(void)
     return devices.all_found;
 }
 
-/* Where every GPU has failed, clients get a GPU's error: they must not fall to the CPU unawares. */
+/* Where every GPU has failed, clients get a GPU's error: they must not silently get the CPU. */
 struct worker_slot *devices_find(const char *name)
 {
     bool any_gpu = strcmp(name, "gpu") == 0 || !*name;

@@ -1,4 +1,4 @@
-/* The machine's devices: finding those that the daemon is to serve. */
+/* Finds the machine's devices, makes a worker slot for each, and looks them up by name. */
 #ifndef DAEMON_DEVICES_H
 #define DAEMON_DEVICES_H
 
@@ -10,7 +10,7 @@
 /* A GPU that a runtime has listed. */
 struct found_gpu {
     enum runtime runtime;
-    int machine_index;              /* as a post's */
+    int machine_index;              /* as in struct worker_slot */
     const struct worker_slot *slot; /* NULL if the config leaves it out */
     struct node_set nodes;
 };
@@ -21,7 +21,7 @@ struct devices {
     struct found_gpu found[RUNTIME_COUNT * MAX_GPUS];
     unsigned found_count;
     bool all_found;
-    struct reason absences[RUNTIME_COUNT]; /* why some of its GPUs, or all, are not among them */
+    struct reason absences[RUNTIME_COUNT]; /* why a runtime's GPUs are not all served */
 };
 
 extern struct devices devices;
@@ -36,12 +36,12 @@ bool devices_are_settled(void);
 /* `name` is as in a hello, but any GPU means the first that works. NULL if there is none. */
 struct worker_slot *devices_find(const char *name);
 
-/* Whether the post that `name` led to can be used. GEMMD_PENDING means to ask again after the next
+/* Whether the slot that `name` led to can be used. GEMMD_PENDING means to ask again after the next
  * change. */
 gemmd_status devices_check_ready(const struct worker_slot *slot, const char *name,
                                  struct reason *why);
 
-/* Finds and admits. */
+/* devices_find(), and then devices_check_ready(). */
 gemmd_status devices_pick(const char *name, struct worker_slot **slot, struct reason *why);
 
 /* What the device is, whether or not its worker is running. */

@@ -125,7 +125,7 @@ static size_t list_render_minors(uint64_t pci_slot, long minors[MAX_GPUS])
     return count;
 }
 
-/* Partitions share a slot, so they can be told apart only by their order, if all are listed. */
+/* Partitions share a PCI slot, so they can be told apart only by their order, if all are listed. */
 static long render_minor(const struct gpu_list *list, size_t ordinal)
 {
     uint64_t pci_slot = pci_slot_of(list->devices[ordinal]);

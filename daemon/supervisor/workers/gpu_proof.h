@@ -2,8 +2,9 @@
  * kernel has then checked the node's mode, its ACL and the client's device cgroup, so the service
  * gives nobody a GPU that they would not have without it.
  *
- * The client also says which other nodes it cannot open. That is taken on trust, since it only
- * narrows the choice. No question is asked twice, so the exchange always ends. */
+ * The client also says which other nodes it cannot open. Those are said to be closed to it. That is
+ * taken on trust, since it only narrows the choice. No question is asked twice, so the exchange
+ * always ends. */
 #ifndef DAEMON_GPU_PROOF_H
 #define DAEMON_GPU_PROOF_H
 
@@ -21,7 +22,7 @@ struct gpu_proof {
     const struct gpu_node *wanted; /* what it was last asked for; may be NULL */
 };
 
-/* Refuses, with the cure, a device that is known to be closed to the client. */
+/* Refuses a device whose node the client is known to be unable to open, and says what to do. */
 gemmd_status gpu_proof_check_open(const struct gpu_proof *proof, const struct worker_slot *slot,
                                   struct reason *why);
 

@@ -15,7 +15,7 @@ struct visibility {
     char *values[VARIABLE_COUNT]; /* NULL: it is not set */
 };
 
-/* It points into the environment. */
+/* The result points into the environment, and needs no freeing. */
 struct visibility visibility_of_daemon(void);
 
 /* Start from all zeros. Whether this succeeds or not, visibility_clear() must follow. */
@@ -23,10 +23,10 @@ gemmd_status visibility_of_client(const Gemmd__Hello *hello, struct visibility *
                                   struct reason *why);
 void visibility_clear(struct visibility *visibility);
 
-/* The variable that has the last word on the runtime's GPUs, as in NAME="value". Empty if none. */
+/* The variable that decides which GPUs the runtime shows, as in NAME="value". Empty if none. */
 struct reason visibility_text(const struct visibility *visibility, enum runtime runtime);
 
-/* Whether it says on purpose that there are to be none. */
+/* Whether that variable deliberately hides every GPU. */
 bool visibility_hides_all(const struct visibility *visibility, enum runtime runtime);
 
 /* Which of the machine's GPUs the runtime would give this ordinal. False past the last. */

@@ -92,7 +92,8 @@ static void check_starting(struct worker_slot *slot, uint64_t elapsed_ms)
         kill_worker(slot, "was stuck while starting", false);
 }
 
-/* Time is counted in looks, so that a pause of the whole machine or cgroup condemns nobody. */
+/* Time is counted in ticks of this timer, so that a pause of the whole machine or cgroup is not
+ * taken for a hang. */
 static void on_timer(uv_timer_t *unused)
 {
     uint64_t elapsed_ms = uv_timer_get_repeat(&timer);

@@ -1,5 +1,5 @@
-/* Notices a worker that has stopped getting on, and kills it, so that it is replaced like any other
- * that dies. It also tells systemd's watchdog that the supervisor itself is well. */
+/* Kills a worker whose heartbeat has stopped, so that it is replaced like any other that dies.
+ * It also tells systemd's watchdog that the supervisor itself is running. */
 #ifndef DAEMON_WATCHDOG_H
 #define DAEMON_WATCHDOG_H
 

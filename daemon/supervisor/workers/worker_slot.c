@@ -13,7 +13,7 @@
 #define STABLE_MS 10000
 #define UNHEALTHY_DEATHS 3
 
-/* One client's deep queue is no reason to crowd everyone else on to the other GPUs. */
+/* A cap, so that one client's deep queue does not send all other clients to the other GPUs. */
 #define MAX_LOAD_OF_REQUESTS 4
 
 static void start_worker(uv_timer_t *timer);

@@ -1,4 +1,15 @@
-/* A post is one device and the worker that serves it. A worker that dies is replaced. */
+/* A worker slot is one device and the worker process that serves it. The slot lasts as long as
+ * the daemon, while workers come and go in it.
+ *
+ * At the start, devices.c runs a short-lived child, the probe, to list each runtime's GPUs. It
+ * makes a slot for the CPU and one for each GPU. The slot starts a worker (child.h) and sends it
+ * a Start. When the worker answers with a StartResult, the slot is ready and takes clients.
+ * assignment.c chooses each client's slot, going by the client's *_VISIBLE_DEVICES
+ * (visibility.h), the GPUs that it may open (gpu_proof.h) and the slots' loads.
+ *
+ * A worker that dies is replaced once its process is fully gone, after a delay that grows while
+ * workers keep dying. One that hangs is killed by the watchdog, and is then replaced in the same
+ * way. */
 #ifndef DAEMON_WORKER_SLOT_H
 #define DAEMON_WORKER_SLOT_H
 
@@ -12,12 +23,12 @@ enum worker_slot_state {
     SLOT_FAILED, /* clients are refused, with the reason */
 };
 
-/* What has been seen of one worker. All zeros is a new one. */
+/* What the watchdog has seen of one worker. It starts as all zeros. */
 struct watchdog_state {
     uint64_t beats[BEAT_COUNT], stalled_ms[BEAT_COUNT];
     uint64_t starting_ms, dying_ms;
-    const char *kill_reason; /* why it was killed */
-    bool blames_device;
+    const char *kill_reason; /* NULL unless the watchdog has killed it */
+    bool blames_device;      /* the work on the device hung, and not the process */
 };
 
 struct worker_slot;
@@ -39,7 +50,7 @@ struct worker_slot {
     unsigned index; /* in devices.slots */
     char name[16];
     const char *runtime, *library;
-    unsigned ordinal;
+    unsigned ordinal;      /* the runtime's number for it in this process's environment */
     int machine_index;     /* among its runtime's GPUs if none were hidden; -1: not known */
     Gemmd__Device *probed; /* what the probe saw; NULL for the CPU or an unusable runtime */
 
@@ -51,7 +62,7 @@ struct worker_slot {
     bool stopping, stopped_badly;
 
     struct counters *counters;
-    uint64_t handed_over; /* clients; those beyond counters->connections are on their way */
+    uint64_t handed_over; /* clients; those beyond counters->connections are in transit */
     int counters_fd, grants_fd;
     uv_timer_t restart_timer;
     uint64_t restart_delay_ms;
@@ -61,31 +72,31 @@ struct worker_slot {
     struct watchdog_state watchdog;
 };
 
-/* The caller has set the first group of members. */
+/* Starts the first worker. The caller has set the first group of members, and grants_fd. */
 void worker_slot_start(struct worker_slot *slot);
 
-/* For hardware that no worker could serve. */
+/* Marks the slot as failed, and logs why. */
 void worker_slot_set_unusable(struct worker_slot *slot, const char *reason);
 
-/* Whether it can be given orders now. */
+/* Whether it has a ready worker that can be sent messages now. */
 bool worker_slot_is_serving(const struct worker_slot *slot);
 
-/* Whether its workers keep dying. It ends when one has lasted. */
+/* Whether its workers keep dying. It is healthy again once one has lasted for a while. */
 bool worker_slot_is_unhealthy(const struct worker_slot *slot);
 
 /* Why it has failed or is unhealthy; else empty. */
 struct reason worker_slot_error(const struct worker_slot *slot);
 
-/* Its clients, those on their way too, and something for their unfinished requests. */
+/* The number of its clients, with those in transit, plus a little for their unfinished requests. */
 uint64_t worker_slot_load(const struct worker_slot *slot);
 
-/* Takes the socket. The post must be ready. */
+/* Passes the socket to the worker, and closes it here. The slot must be ready. */
 void worker_slot_hand_over(struct worker_slot *slot, int socket, Control__NewClient *new_client);
 
-/* The post must have a worker. */
+/* The slot must have a worker. */
 void worker_slot_send_admin_request(struct worker_slot *slot, Gemmd__Request *request);
 
-/* NULL if it was never described. */
+/* The device as its last worker or the probe described it. NULL if neither has. */
 const Gemmd__Device *worker_slot_device(const struct worker_slot *slot);
 
 void worker_slot_stop(struct worker_slot *slot);

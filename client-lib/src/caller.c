@@ -89,14 +89,6 @@ gemmd_status caller_return(struct caller *caller, gemmd_status status)
     return status;
 }
 
-void callers_free(struct caller *first)
-{
-    for (struct caller *next; first; first = next) {
-        next = first->next_idle;
-        free(first);
-    }
-}
-
 /* The problem's entry if it has one, else the entry that has gone unused longest. */
 static struct cached_plan *find_entry(struct caller *caller, const gemmd_problem *problem,
                                       bool *found)

@@ -36,7 +36,4 @@ gemmd_conn caller_conn(const struct caller *caller);
 /* The problem must be this release's struct. */
 gemmd_status caller_plan(struct caller *caller, const gemmd_problem *problem, gemmd_plan *plan);
 
-/* Their handles go with the connection, so only the memory is left to free. */
-void callers_free(struct caller *first);
-
 #endif

@@ -16,11 +16,20 @@
 /* A message that ends every worker which reads it must not be sent for ever. */
 #define MOST_TRIES 4
 
+/* Their handles go with the connection, so only the memory is left to free. */
+static void free_callers(struct caller *first)
+{
+    for (struct caller *next; first; first = next) {
+        next = first->next_idle;
+        free(first);
+    }
+}
+
 static void finalise_conn(struct object *object)
 {
     struct conn *conn = (struct conn *)object;
 
-    callers_free(conn->idle_callers);
+    free_callers(conn->idle_callers);
     lease_drop(conn, conn->lease);
     if (conn->link)
         link_close(conn->link);

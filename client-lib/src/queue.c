@@ -2,12 +2,10 @@
 #include "client-lib/src/queue.h"
 
 #include <inttypes.h>
-#include <sys/mman.h>
 
 #include "client-lib/src/buffer.h"
 #include "client-lib/src/conn.h"
 #include "client-lib/src/error.h"
-#include "client-lib/src/owned_fds.h"
 #include "client-lib/src/plan.h"
 #include "client-lib/src/recovery.h"
 #include "proto/util.h"
@@ -20,23 +18,6 @@ _Static_assert(sizeof(gemmd_arg) == sizeof(struct ring_arg) &&
                    offsetof(gemmd_arg, buffer) == offsetof(struct ring_arg, buffer) &&
                    offsetof(gemmd_arg, value) == offsetof(struct ring_arg, value),
                "arguments are copied into the ring as they are");
-
-static void finalise_queue(struct object *object)
-{
-    struct queue *queue = (struct queue *)object;
-
-    if (queue->ring)
-        munmap(queue->ring, queue_mapped_bytes(queue));
-    owned_fds_close(queue->ring_fd);
-    owned_fds_close(queue->doorbell);
-    owned_fds_close(queue->watch_fd);
-    owned_fds_close(queue->relay_fd);
-    pthread_cond_destroy(&queue->changed);
-    pthread_mutex_destroy(&queue->lock);
-}
-
-const struct object_class queue_class = {"queue", sizeof(struct queue), finalise_queue,
-                                         queue_establish, RESTORED_LAST};
 
 static void initialise(struct queue *queue)
 {

@@ -35,8 +35,6 @@ struct queue {
     gemmd_ticket watched_ticket;
 };
 
-extern const struct object_class queue_class;
-
 static inline size_t entry_bytes(size_t arg_count)
 {
     return sizeof(struct ring_entry) + arg_count * sizeof(struct ring_arg);
@@ -74,7 +72,7 @@ gemmd_status args_check_handles(const struct object *conn, const gemmd_arg *args
 gemmd_status queue_check_ticket(struct queue *queue, gemmd_ticket ticket);
 
 /* resumption.c */
-gemmd_status queue_establish(struct object *object);
+extern const struct object_class queue_class;
 
 /* That generation's doorbell has closed, so the connection begins to recover. Needs the lock. False
  * if it has no thread for that yet. */

@@ -10,6 +10,7 @@
 
 #include "client-lib/src/error.h"
 #include "client-lib/src/missing.h"
+#include "client-lib/src/owned_fds.h"
 #include "client-lib/src/queue.h"
 #include "client-lib/src/recovery.h"
 #include "proto/shared_memory.h"
@@ -192,7 +193,7 @@ static gemmd_status attach(struct queue *queue, struct answer *answer)
     return GEMMD_OK;
 }
 
-gemmd_status queue_establish(struct object *object)
+static gemmd_status establish_queue(struct object *object)
 {
     struct queue *queue = (struct queue *)object;
     Gemmd__CreateQueue create = GEMMD__CREATE_QUEUE__INIT;
@@ -225,3 +226,20 @@ gemmd_status queue_establish(struct object *object)
         conn_retract_object(object);
     return status;
 }
+
+static void finalise_queue(struct object *object)
+{
+    struct queue *queue = (struct queue *)object;
+
+    if (queue->ring)
+        munmap(queue->ring, queue_mapped_bytes(queue));
+    owned_fds_close(queue->ring_fd);
+    owned_fds_close(queue->doorbell);
+    owned_fds_close(queue->watch_fd);
+    owned_fds_close(queue->relay_fd);
+    pthread_cond_destroy(&queue->changed);
+    pthread_mutex_destroy(&queue->lock);
+}
+
+const struct object_class queue_class = {"queue", sizeof(struct queue), finalise_queue,
+                                         establish_queue, RESTORED_LAST};

@@ -9,6 +9,8 @@ option(GEMMD_TESTS "Build the tests and benchmarks" ON)
 option(GEMMD_FUZZ "Build the libFuzzer targets, which needs clang" OFF)
 option(GEMMD_WERROR "Treat warnings as errors" OFF)
 set(GEMMD_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
+set(GEMMD_ARCHITECTURES all CACHE STRING
+    "The GPU kernels to compile: all, native, none, or a list such as sm_90a,gfx942")
 set(GEMMD_KERNELS_FROM "" CACHE PATH "Another build folder, whose compiled GPU kernels to use")
 
 if(NOT CMAKE_BUILD_TYPE)

@@ -2,11 +2,23 @@
 # them into the daemon. It works with no GPU compiler at all.
 
 set(AMD_ARCHITECTURES gfx90a gfx942 gfx950 gfx1100 gfx1201)
+set(ALL_ARCHITECTURES sm_90a sm_80 ${AMD_ARCHITECTURES})
 set(PORTABLE_SOURCES complex general_f32 general_f64 inspect line_copies matmul rows rows_f64
                      transform)
 
+# An architecture that was asked for by name must be built. The rest are, if there is a compiler.
+if(GEMMD_ARCHITECTURES STREQUAL all)
+  set(wanted ${ALL_ARCHITECTURES})
+elseif(GEMMD_ARCHITECTURES STREQUAL native)
+  execute_process(COMMAND ${PROJECT_SOURCE_DIR}/scripts/gpu-architectures OUTPUT_VARIABLE wanted
+                  COMMAND_ERROR_IS_FATAL ANY)
+  string(REPLACE "\n" ";" wanted "${wanted}")
+elseif(NOT GEMMD_ARCHITECTURES STREQUAL none)
+  string(REGEX MATCHALL "[^,; ]+" required "${GEMMD_ARCHITECTURES}")
+  set(wanted ${required})
+endif()
 
-# Sought afresh each time, since a better compiler may have been installed since. To choose one,
+# Sought again each time, since a better compiler may have been installed since. To choose one,
 # set its variable.
 find_program(GEMMD_NVCC nvcc PATHS /usr/local/cuda/bin NO_CACHE)
 find_program(GEMMD_AMD_CLANG NAMES clang-22 clang-21 clang-20 clang-19 clang-18 amdclang clang
@@ -90,12 +102,19 @@ endfunction()
 
 # sm_90a came with CUDA 12, the oldest that the kernels are written for.
 set(hopper_nvcc ${GEMMD_NVCC} -cubin -gencode=arch=compute_90a,code=sm_90a)
-can_compile(BUILDS_NVIDIA "__global__" ${hopper_nvcc})
-if(BUILDS_NVIDIA)
+if(sm_90a IN_LIST wanted)
+  list(APPEND wanted sm_80) # Hopper's own kernels leave some calls to the portable ones
+endif()
+if(sm_80 IN_LIST wanted)
+  can_compile(BUILDS_NVIDIA "__global__" ${hopper_nvcc})
+endif()
+if(BUILDS_NVIDIA AND sm_90a IN_LIST wanted)
   file(GLOB hopper_lists CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/kernels/hopper/*/code.cmake)
   foreach(list IN LISTS hopper_lists)
     include(${list})
   endforeach()
+endif()
+if(BUILDS_NVIDIA AND sm_80 IN_LIST wanted)
   set(portable_nvcc ${GEMMD_NVCC} -x cu -fatbin -gencode=arch=compute_80,code=sm_80
                     -gencode=arch=compute_80,code=sm_90 -gencode=arch=compute_80,code=compute_80
                     $<$<BOOL:${GEMMD_WERROR}>:-Werror=all-warnings>)
@@ -107,6 +126,9 @@ if(BUILDS_NVIDIA)
 endif()
 
 foreach(chip IN LISTS AMD_ARCHITECTURES)
+  if(NOT chip IN_LIST wanted)
+    continue()
+  endif()
   set(amd_clang ${GEMMD_AMD_CLANG} ${AMD_FLAGS} --offload-arch=${chip})
   can_compile(BUILDS_${chip} "__attribute__((global))" ${amd_clang})
   if(BUILDS_${chip})
@@ -119,12 +141,24 @@ foreach(chip IN LISTS AMD_ARCHITECTURES)
   endif()
 endforeach()
 
+foreach(architecture IN LISTS required)
+  if(NOT architecture IN_LIST ALL_ARCHITECTURES)
+    list(JOIN ALL_ARCHITECTURES ", " known)
+    message(FATAL_ERROR "The architecture is \"${architecture}\" but must be one of ${known}. "
+                        "The words all, native and none stand alone.")
+  elseif(NOT architecture IN_LIST CODE_ARCHITECTURES)
+    message(FATAL_ERROR "No compiler here builds for ${architecture}. NVIDIA's chips need nvcc "
+                        "from CUDA 12 or later, and AMD's a recent clang with its lld.")
+  endif()
+endforeach()
+
 list(REMOVE_DUPLICATES CODE_ARCHITECTURES)
 list(JOIN CODE_ARCHITECTURES " " KERNEL_SUMMARY)
 if(NOT KERNEL_SUMMARY)
   set(KERNEL_SUMMARY "none, so this build serves only the CPU")
 endif()
 set(KERNEL_SUMMARY ${KERNEL_SUMMARY} PARENT_SCOPE)
+set(ALL_ARCHITECTURES ${ALL_ARCHITECTURES} PARENT_SCOPE)
 set(CODE_DIR ${CODE_DIR} PARENT_SCOPE)
 set(AMD_CLANG ${GEMMD_AMD_CLANG} PARENT_SCOPE)
 message(STATUS "GPU kernels: ${KERNEL_SUMMARY}")

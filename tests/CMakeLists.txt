@@ -2,6 +2,18 @@ enable_language(CXX)
 pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
 
+# add_skipped_test(<name> <reason>), in the place of a test that this build lacks the means for.
+function(add_skipped_test name reason)
+  add_test(NAME ${name} COMMAND sh -c [[echo "skipped: $0" && exit 77]] ${reason})
+  set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77)
+endfunction()
+
+foreach(architecture IN LISTS ALL_ARCHITECTURES)
+  if(NOT KERNEL_SUMMARY MATCHES ${architecture})
+    add_skipped_test(unit.kernels_for_${architecture} "no compiler here builds for ${architecture}")
+  endif()
+endforeach()
+
 add_subdirectory(hipsim)
 
 add_library(private_daemon STATIC support/daemon.c support/restarts.c support/steward.c)
@@ -68,16 +80,19 @@ if(BUILDS_NVIDIA)
                      spills_${registers}.cubin)
   endforeach()
   set_tests_properties(unit.spills_with_32_registers PROPERTIES WILL_FAIL ON)
+else()
+  add_skipped_test(unit.spills "no compiler here builds for sm_90a")
 endif()
 
 # add_service_test(<name> <devices> <command>...). A test on a GPU is skipped where there is none.
 function(add_service_test name devices)
   foreach(device IN LISTS devices)
-    add_test(NAME ${device}.${name} COMMAND ${ARGN})
-    set_tests_properties(${device}.${name} PROPERTIES
-                         ENVIRONMENT GEMMD_TEST_DEVICE=${device} SKIP_RETURN_CODE 77 TIMEOUT 600)
     if(device STREQUAL "hipsim" AND NOT KERNEL_SUMMARY MATCHES gfx942)
-      set_tests_properties(${device}.${name} PROPERTIES DISABLED ON)
+      add_skipped_test(${device}.${name} "no compiler here builds for gfx942")
+    else()
+      add_test(NAME ${device}.${name} COMMAND ${ARGN})
+      set_tests_properties(${device}.${name} PROPERTIES
+                           ENVIRONMENT GEMMD_TEST_DEVICE=${device} SKIP_RETURN_CODE 77 TIMEOUT 600)
     endif()
   endforeach()
 endfunction()
@@ -144,7 +159,12 @@ if(KERNEL_SUMMARY MATCHES gfx942)
   add_test(NAME unit.code_objects
            COMMAND ${GEMMD_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/unit/test_code_objects.py
                    ${CODE_DIR} ${PROJECT_SOURCE_DIR} ${AMD_CLANG} ${CMAKE_C_COMPILER})
+else()
+  add_skipped_test(unit.code_objects "no compiler here builds for gfx942")
 endif()
+
+add_test(NAME unit.checks
+         COMMAND ${GEMMD_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/checks/test_checks.py)
 
 include(frontends.cmake)
 include(deployment.cmake)

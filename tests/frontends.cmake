@@ -28,11 +28,11 @@ if(GEMMD_SANITIZE)
   return()
 endif()
 
-add_service_test(python "${DEVICES}" with_daemon ${venv_python} -B -m pytest -q -p no:cacheprovider
-                 ${CMAKE_CURRENT_LIST_DIR}/python)
+add_service_test(python "${DEVICES}" with_daemon ${venv_python} -B -m pytest -q -rfEs
+                 -p no:cacheprovider ${CMAKE_CURRENT_LIST_DIR}/python)
 
-add_service_test(minilm "${DEVICES}" with_daemon ${venv_python} -B -m pytest -q -p no:cacheprovider
-                 ${CMAKE_CURRENT_LIST_DIR}/minilm)
+add_service_test(minilm "${DEVICES}" with_daemon ${venv_python} -B -m pytest -q -rfEs
+                 -p no:cacheprovider ${CMAKE_CURRENT_LIST_DIR}/minilm)
 
 # The variables let Open MPI run as root and on few cores, as MPICH does anyway.
 set(for_mpi ${CMAKE_COMMAND} -E env OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
@@ -47,4 +47,6 @@ if(TARGET mpi_blocks AND GEMMD_MPIRUN)
                    $<TARGET_FILE:mpi_blocks> 203)
   list(TRANSFORM DEVICES APPEND .mpi_blocks OUTPUT_VARIABLE mpi_tests)
   set_tests_properties(${mpi_tests} PROPERTIES FAIL_REGULAR_EXPRESSION "loaded by [^1]|^1 ranks")
+else()
+  add_skipped_test(cpu.mpi_blocks "there is no MPI")
 endif()

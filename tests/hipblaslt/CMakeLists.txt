@@ -18,10 +18,11 @@ add_test(NAME unit.hipblaslt_elements COMMAND test_hipblaslt_elements)
 # Another project cannot link a library that was built with sanitizers.
 find_path(GEMMD_HIP_HEADERS hip/hip_runtime_api.h HINTS ${PROJECT_BINARY_DIR}/tools/usr/include
           PATHS /opt/rocm/include)
-if(NOT GEMMD_SANITIZE)
+if(GEMMD_SANITIZE)
+  return()
+elseif(GEMMD_HIP_HEADERS)
   add_service_test(hipblaslt_installed hipsim with_daemon ${GEMMD_PYTHON} -B
                    ${CMAKE_CURRENT_SOURCE_DIR}/test_installed.py ${CMAKE_COMMAND} ${GEMMD_HIP_HEADERS})
-  if(NOT GEMMD_HIP_HEADERS)
-    set_tests_properties(hipsim.hipblaslt_installed PROPERTIES DISABLED ON)
-  endif()
+else()
+  add_skipped_test(hipsim.hipblaslt_installed "there are no HIP headers")
 endif()

@@ -206,8 +206,10 @@ TEST(freeing_closes_an_import_and_an_overrun_is_refused)
 TEST(another_users_operands_are_copied)
 {
     assert_int_equal(chmod(service.folder, 0711), 0);
-    if (service.kind != ON_HIPSIM || geteuid() != 0)
+    if (service.kind != ON_HIPSIM)
         skip();
+    if (geteuid() != 0)
+        skip_because("only root can be another user");
     assert_success(hipblasLtDestroy(handle));
     assert_int_equal(seteuid(OTHER_USER), 0);
 

@@ -192,7 +192,7 @@ TEST(another_users_stream_copies_and_an_import_names_the_setting)
 
     assert_int_equal(chmod(service.folder, 0711), 0);
     if (geteuid() != 0 || seteuid(OTHER_USER) != 0)
-        skip();
+        skip_because("only root can be another user");
 
     gemmd_status status = daemon_connect(&service, &other);
     assert_int_equal(seteuid(0), 0);

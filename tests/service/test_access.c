@@ -43,7 +43,7 @@ static int stop(void **state)
 static void need_root(void)
 {
     if (getuid() != 0 || seteuid(ALICE) != 0 || seteuid(0) != 0)
-        skip();
+        skip_because("only root can be another user");
 }
 
 static void become(uid_t uid, gid_t gid, gid_t further_group)

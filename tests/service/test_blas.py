@@ -181,4 +181,4 @@ class Failing(preloading.Case):
 
 
 if __name__ == "__main__":
-    unittest.main()
+    unittest.main(verbosity=2)

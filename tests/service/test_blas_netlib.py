@@ -72,4 +72,4 @@ if __name__ == "__main__":
     if not PROGRAMS:
         print("skipped: libblas-test is not installed")
         sys.exit(EXIT_SKIP)
-    unittest.main()
+    unittest.main(verbosity=2)

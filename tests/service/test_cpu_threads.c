@@ -90,7 +90,7 @@ static void check_openblas_build(const char *pattern)
     glob_t found;
 
     if (glob(built_file(pattern).text, 0, NULL, &found) != 0)
-        skip();
+        skip_because("Debian's other builds of OpenBLAS are not unpacked");
     setenv("LD_LIBRARY_PATH", found.gl_pathv[0], 1);
     globfree(&found);
     daemon_start(&daemon, ON_CPU, "cpu_threads: 5\nlog_level: error\n");

@@ -260,4 +260,4 @@ class Room(OwnDaemon):
 
 
 if __name__ == "__main__":
-    unittest.main()
+    unittest.main(verbosity=2)

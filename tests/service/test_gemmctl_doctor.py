@@ -136,4 +136,4 @@ class Doctor(OwnDaemon):
 
 
 if __name__ == "__main__":
-    unittest.main()
+    unittest.main(verbosity=2)

@@ -43,4 +43,4 @@ class Reload(OwnDaemon):
 
 
 if __name__ == "__main__":
-    unittest.main()
+    unittest.main(verbosity=2)

@@ -242,8 +242,7 @@ class Clients(Reports):
 
     def test_promtool_accepts_the_metrics(self):
         if not PROMTOOL:
-            print("skipped: this machine has no promtool to check the metrics with")
-            self.skipTest("no promtool")
+            self.skipTest("promtool is not installed")
         _, text = self.metrics_with_twins()
         result = subprocess.run(
             [PROMTOOL, "check", "metrics"], input=text.encode(), capture_output=True, check=False
@@ -285,4 +284,4 @@ class Settings(Reports):
 
 
 if __name__ == "__main__":
-    unittest.main()
+    unittest.main(verbosity=2)

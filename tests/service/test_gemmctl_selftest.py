@@ -95,4 +95,4 @@ class Broken(Case):
 
 
 if __name__ == "__main__":
-    unittest.main()
+    unittest.main(verbosity=2)

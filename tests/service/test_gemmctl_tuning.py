@@ -222,4 +222,4 @@ class Store(Tuning):
 
 
 if __name__ == "__main__":
-    unittest.main()
+    unittest.main(verbosity=2)

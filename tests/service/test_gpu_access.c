@@ -462,7 +462,7 @@ TEST(the_library_opens_nothing_but_gpus_nodes)
 TEST(a_real_gpu_is_for_those_who_can_reach_its_node)
 {
     if (device_under_test() != ON_GPU)
-        skip();
+        skip_because("it needs a real GPU");
     start(OPEN_TO_ALL);
 
     pid_t child = fork_child();

@@ -291,8 +291,10 @@ TEST(a_real_runtime_without_a_gpu_says_why_and_leaves_the_cpu)
 {
     char log[4096] = "";
 
-    if (access("/dev/kfd", F_OK) == 0 || !has_real_runtime())
-        skip();
+    if (access("/dev/kfd", F_OK) == 0)
+        skip_because("this machine has an AMD GPU");
+    if (!has_real_runtime())
+        skip_because("no HIP runtime is installed");
     daemon_prepare(&service, ON_GPU, "runtimes: [hip]\nlog_level: info\n");
     service.keeps_log = true;
     daemon_launch(&service);

@@ -489,8 +489,10 @@ static uint64_t take_all_mappings(uid_t uid)
 /* A larger setting than Linux's default would take too long to reach. */
 TEST(mappings_run_out_for_a_user_well_before_they_do_for_the_worker)
 {
-    if (device_under_test() != ON_CPU || max_map_count() > 65536)
+    if (device_under_test() != ON_CPU)
         skip();
+    if (max_map_count() > 65536)
+        skip_because("this machine allows too many mappings to use up");
     start("");
     assert_in_range(take_all_mappings(ALICE), max_map_count() / 3, max_map_count() / 2);
     assert_true(take_all_mappings(BOB) > 1000);

@@ -88,7 +88,7 @@ static void skip_without_a_large_gpu(void)
 
     assert_ok(gemmd_get_device(conn, &device));
     if (service.kind != ON_GPU || device.memory_bytes < 30 * GIB)
-        skip();
+        skip_because("it needs a real GPU with 30 GiB");
 }
 
 TEST(a_ragged_result_of_over_2_to_the_32_elements_is_written_whole)
@@ -133,7 +133,7 @@ TEST(operands_that_reach_past_4_gib)
     uint16_t last;
 
     if (gemmd_buffer_create(conn, GEMMD_DEVICE_BUFFER, 2 * ld + 1024, &buffer) == GEMMD_NO_MEMORY)
-        skip();
+        skip_because("this machine has too little memory");
     assert_ok(gemmd_buffer_write(buffer, 0, lines[0], sizeof lines[0]));
     assert_ok(gemmd_buffer_write(buffer, 2 * ld, lines[1], sizeof lines[1]));
     for (size_t i = 0; i < COUNT_OF(cases); i++) {

@@ -295,7 +295,7 @@ TEST(hopper_runs_aligned_16_bit_products_on_its_own_kernels)
 
     assert_ok(gemmd_get_device(conn, &device));
     if (strcmp(device.architecture, "sm_90") != 0)
-        skip();
+        skip_because("it needs a Hopper GPU");
     assert_ok(gemmd_plan_create(conn, &problem, NULL, &plan));
     assert_ok(gemmd_plan_solution(plan, 0, &best));
     assert_contains(best, "hopper");

@@ -43,4 +43,4 @@ class Namespaces(OwnDaemon):
 
 
 if __name__ == "__main__":
-    unittest.main()
+    unittest.main(verbosity=2)

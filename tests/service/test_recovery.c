@@ -562,8 +562,10 @@ TEST(memory_comes_back_to_a_device_that_another_user_has_filled)
     const uid_t holder = 61001, filler = 61002;
     const uint64_t bytes = 16 << 20;
 
-    if (geteuid() != 0 || service.kind == ON_GPU)
+    if (service.kind == ON_GPU)
         skip();
+    if (geteuid() != 0)
+        skip_because("only root can be another user");
     assert_ok(gemmd_disconnect(conn));
     assert_int_equal(chmod(service.folder, 0711), 0);
     daemon_configure(&service, "restart_delay: 1ms\nsocket_mode: 0666\nhost_memory: 256MiB\n"

@@ -341,8 +341,9 @@ int main(void)
         OWN_SERVICE_TEST(the_store_stays_within_its_limit_and_gives_up_only_background_results),
     };
 
-    /* None of this depends on the GPU, and starting one so many times is slow. */
-    if (device_under_test() == ON_GPU)
+    if (device_under_test() == ON_GPU) {
+        puts("skipped: it is the same on a GPU, and slow to start one so many times");
         return EXIT_SKIP;
+    }
     return cmocka_run_group_tests(tests, NULL, NULL) != 0;
 }

@@ -328,4 +328,4 @@ class DescriptorStore(Managed):
 
 
 if __name__ == "__main__":
-    unittest.main()
+    unittest.main(verbosity=2)

@@ -369,7 +369,7 @@ static void require_own_sysfs(const char *percent)
     require_stand_in();
     if (unshare(CLONE_NEWNS) != 0 || mount(NULL, "/", NULL, MS_REC | MS_PRIVATE, NULL) != 0 ||
         mount("tmpfs", "/sys/bus", "tmpfs", 0, NULL) != 0)
-        skip();
+        skip_because("this user may not make namespaces");
     assert_int_equal(
         mkdir("/sys/bus/pci", 0755) | mkdir(PCI_FOLDER, 0755) | mkdir(STAND_IN_FOLDER, 0755), 0);
     set_utilisation(percent);

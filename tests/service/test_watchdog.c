@@ -150,7 +150,7 @@ TEST(a_worker_that_outlasts_sigkill_fails_its_device_until_it_is_gone)
     freeze(caught);
     if (ptrace(PTRACE_SEIZE, caught, NULL, NULL) != 0) {
         kill(caught, SIGCONT);
-        skip();
+        skip_because("this user may not trace processes");
     }
     reload_with(HASTY);
     await_logged("gpu:0 (hip) is unusable");

@@ -1,4 +1,10 @@
-/* What the Hopper families make of a target. */
+/* What the Hopper families know of the chip.
+ *
+ * Each folder here is a family of solutions, and docs/kernels.md says what each runs. Its .cu files
+ * are the kernels, and its C files choose a kernel for a call and fill in the arguments. The files
+ * beside this one serve several families: ptx.cuh wraps Hopper's instructions, tma.h describes
+ * operands to the Tensor Memory Accelerator (TMA), split_k.cuh and stream_k.cuh add up a tile whose
+ * k was cut, and plain_epilogue.cuh writes such a tile to D. */
 #ifndef KERNELS_HOPPER_CHIP_H
 #define KERNELS_HOPPER_CHIP_H
 
@@ -6,10 +12,11 @@
 #include "proto/util.h"
 
 /* Many more for one product would fill the stream, and keep the engine from other clients. */
-#define MOST_LAUNCHES 256
+#define MAX_LAUNCHES 256
 
-/* The most that a Hopper chip has. The workspace's partial sums and counters are sized by it. */
-#define MOST_UNITS 144
+/* The most streaming multiprocessors (SMs) that a Hopper chip has. The workspace's partial
+ * accumulators and counters are sized by it. */
+#define MAX_SMS 144
 
 #define H100_MEMORY_BYTES_PER_NS 3350.0
 
@@ -19,7 +26,7 @@ static inline double memory_bytes_per_ns(const struct target *target)
     return target->memory_bytes_per_ns > 0 ? target->memory_bytes_per_ns : H100_MEMORY_BYTES_PER_NS;
 }
 
-/* For clusters of this size whose blocks each need a compute unit. Never 0. */
+/* For clusters of this size whose blocks each need an SM. Never 0. */
 static inline uint64_t clusters_in_a_wave(const struct target *target, uint32_t blocks)
 {
     if (target->clusters_at_once[blocks])

@@ -1,4 +1,5 @@
-// Hopper's barriers, copy engine and clusters. Shared memory is named by 32-bit addresses.
+// Hopper's instructions for mbarriers, TMA, clusters and programmatic dependent launch (PDL).
+// Shared memory is named by 32-bit addresses.
 #ifndef KERNELS_HOPPER_PTX_CUH
 #define KERNELS_HOPPER_PTX_CUH
 
@@ -19,17 +20,17 @@ KERNEL_INLINE uint32_t lane_id()
     return lane;
 }
 
-KERNEL_INLINE void barrier_init(uint32_t barrier, uint32_t arrivals)
+KERNEL_INLINE void mbarrier_init(uint32_t barrier, uint32_t arrivals)
 {
     asm volatile("mbarrier.init.shared::cta.b64 [%0], %1;" ::"r"(barrier), "r"(arrivals));
 }
 
-KERNEL_INLINE void fence_barrier_init()
+KERNEL_INLINE void fence_mbarrier_init()
 {
     asm volatile("fence.mbarrier_init.release.cluster;" ::: "memory");
 }
 
-KERNEL_INLINE void barrier_wait(uint32_t barrier, uint32_t phase)
+KERNEL_INLINE void mbarrier_wait(uint32_t barrier, uint32_t phase)
 {
     uint32_t passed;
 
@@ -43,13 +44,13 @@ KERNEL_INLINE void barrier_wait(uint32_t barrier, uint32_t phase)
     } while (!passed);
 }
 
-KERNEL_INLINE void barrier_arrive_expecting(uint32_t barrier, uint32_t bytes)
+KERNEL_INLINE void mbarrier_arrive_expect_tx(uint32_t barrier, uint32_t bytes)
 {
     asm volatile("mbarrier.arrive.expect_tx.shared::cta.b64 _, [%0], %1;" ::"r"(barrier), "r"(bytes)
                  : "memory");
 }
 
-KERNEL_INLINE void barrier_arrive(uint32_t barrier)
+KERNEL_INLINE void mbarrier_arrive(uint32_t barrier)
 {
     asm volatile("mbarrier.arrive.shared::cta.b64 _, [%0];" ::"r"(barrier) : "memory");
 }
@@ -59,8 +60,9 @@ KERNEL_INLINE void cluster_barrier()
     asm volatile("barrier.cluster.arrive;\nbarrier.cluster.wait;" ::: "memory");
 }
 
-// Nothing may touch global memory before this. The stream's next kernel may then start its set-up.
-KERNEL_INLINE void await_previous_kernel()
+// With programmatic dependent launch a kernel starts while the one before it is still running, so
+// nothing may touch global memory before this. The stream's next kernel may then start its set-up.
+KERNEL_INLINE void pdl_wait_and_launch_dependents()
 {
     asm volatile("griddepcontrol.wait;\ngriddepcontrol.launch_dependents;" ::: "memory");
 }
@@ -85,32 +87,47 @@ KERNEL_INLINE void arrive_at_end(const ending &end, uint32_t parties)
 }
 
 // For whole warps, the grid's first among them.
-KERNEL_INLINE void await_and_signal(const signal &done)
+KERNEL_INLINE void pdl_wait_and_signal(const signal &done)
 {
-    await_previous_kernel();
+    pdl_wait_and_launch_dependents();
     if (block_id() == 0 && thread_id() == 0)
         send_signal(done);
     __syncwarp();
 }
 
 // The same place in the shared memory of another block of the cluster.
-KERNEL_INLINE uint32_t in_block(uint32_t rank, uint32_t address)
+KERNEL_INLINE uint32_t map_to_block(uint32_t rank, uint32_t address)
 {
     asm("mapa.shared::cluster.u32 %0, %0, %1;" : "+r"(address) : "r"(rank));
     return address;
 }
 
-KERNEL_INLINE void prefetch_map(const tensor_map &map)
+KERNEL_INLINE void prefetch_tensor_map(const tensor_map &map)
 {
     asm volatile("prefetch.tensormap [%0];" ::"l"(&map) : "memory");
 }
 
-KERNEL_INLINE void load_box(uint32_t to, const tensor_map &map, Coordinates at, uint32_t barrier)
+KERNEL_INLINE void tma_load(uint32_t to, const tensor_map &map, Coordinates at, uint32_t barrier)
 {
     asm volatile("cp.async.bulk.tensor.4d.shared::cluster.global.mbarrier::complete_tx::bytes"
                  " [%0], [%1, {%2, %3, %4, %5}], [%6];" ::"r"(to),
                  "l"(&map), "r"(at.inner), "r"(at.line), "r"(at.batch), "r"(at.outer), "r"(barrier)
                  : "memory");
+}
+
+// An optimisation barrier. It hides where a value came from, so that what follows from it is worked
+// out here. The compiler would otherwise hoist each such offset out of the loops, and run out of
+// registers.
+KERNEL_INLINE uint64_t opaque(uint64_t value)
+{
+    asm volatile("" : "+l"(value));
+    return value;
+}
+
+KERNEL_INLINE uint32_t opaque(uint32_t value)
+{
+    asm volatile("" : "+r"(value));
+    return value;
 }
 
 #endif

@@ -1,4 +1,5 @@
-/* A tensor map, as it lies among a kernel's arguments. The device's driver fills it in. */
+/* A TMA descriptor (CUtensorMap), as it lies among a kernel's arguments. The device's driver fills
+ * it in. */
 #ifndef KERNELS_HOPPER_TENSOR_MAP_H
 #define KERNELS_HOPPER_TENSOR_MAP_H
 

@@ -2,7 +2,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "kernels/hopper/matmul/arrangement.h"
+#include "kernels/hopper/matmul/geometry.h"
 #include "kernels/hopper/matmul/panels.h"
 #include "kernels/hopper/narrow/catalogue.h"
 #include "kernels/hopper/wide/schedule.h"
@@ -14,7 +14,7 @@
 #define LARGE_WORKSPACE (WORKSPACE + SPACING)
 #define COUNTERS (LARGE_WORKSPACE + SPACING)
 
-#define RESIDENT_DEPTH 32
+#define PERSISTENT_DEPTH 32
 
 extern const struct family hopper_matmul_family, hopper_narrow_family, hopper_wide_family;
 static const struct family *const families[] = {&hopper_matmul_family, &hopper_narrow_family,
@@ -72,12 +72,12 @@ static void count_results(const struct matmul_args *args)
         seen.results_stored += args->m * args->n * args->batch * args->outer_batch;
 }
 
-static void check_crew(const struct step *step, const struct crew *crew)
+static void check_launch_config(const struct step *step, const struct launch_config *launch)
 {
-    assert_in_range(crew->stages.value, 2, MOST_STAGES);
-    assert_in_range(crew->stages.value * crew->stage_bytes, 1, crew->strips_offset);
-    assert_in_range(crew->scales_offset, crew->strips_offset, crew->barriers_offset);
-    assert_in_range(crew->barriers_offset + BARRIER_BYTES + DUMP_BYTES, 0,
+    assert_in_range(launch->stages.value, 2, MAX_PIPELINE_STAGES);
+    assert_in_range(launch->stages.value * launch->stage_bytes, 1, launch->staging_offset);
+    assert_in_range(launch->scales_offset, launch->staging_offset, launch->barriers_offset);
+    assert_in_range(launch->barriers_offset + BARRIER_BYTES + PREFETCH_SINK_BYTES, 0,
                     step->dynamic_shared_bytes);
 }
 
@@ -87,34 +87,36 @@ static void check_packings(const struct pack_args *args)
         check_tensor(&p->to, (struct place){p->lines, p->depth, p->batch, 1});
 }
 
-static bool streams_part_of_a_tile(const struct schedule *schedule)
+static bool streams_part_of_a_tile(const struct tile_schedule *schedule)
 {
-    for (uint32_t step = 0; step < schedule->streamed_steps; step += schedule->share.value)
-        if (step % schedule->steps.value)
+    for (uint32_t step = 0; step < schedule->streamed_k_tiles;
+         step += schedule->k_tiles_per_cluster.value)
+        if (step % schedule->k_tiles.value)
             return true;
     return false;
 }
 
-static void check_job(const struct job *job)
+static void check_gemm(const struct gemm_params *gemm)
 {
-    count_results(&job->matmul);
-    if (job->schedule.piece_steps < job->schedule.steps.value)
+    count_results(&gemm->matmul);
+    if (gemm->schedule.piece_k_tiles < gemm->schedule.k_tiles.value)
         seen.cuts |= CUT_SPLIT_K;
-    if (streams_part_of_a_tile(&job->schedule))
+    if (streams_part_of_a_tile(&gemm->schedule))
         seen.cuts |= CUT_STREAM_K;
 }
 
 /* Each cluster leaves a part for each tile of its share. */
-static void check_streamed_sums(const struct job_args *args)
+static void check_stream_k_partials(const struct gemm_args *args)
 {
-    const struct schedule *schedule = &args->job.schedule;
-    uint64_t last = schedule->streamed_steps - 1;
-    uint64_t cols = (uint64_t)schedule->tile_cols << (args->job.matmul.up_col > 0);
+    const struct tile_schedule *schedule = &args->gemm.schedule;
+    uint64_t last = schedule->streamed_k_tiles - 1;
+    uint64_t cols = (uint64_t)schedule->tile_cols << (args->gemm.matmul.up_col > 0);
 
     if (streams_part_of_a_tile(schedule))
-        check_range(schedule->partial_sums,
-                    (last / schedule->share.value + last / schedule->steps.value + 1) *
-                        (args->crew.tile_rows << args->crew.sharer_shift) * cols * sizeof(float));
+        check_range(
+            schedule->partials,
+            (last / schedule->k_tiles_per_cluster.value + last / schedule->k_tiles.value + 1) *
+                (args->launch.tile_rows << args->launch.multicast_shift) * cols * sizeof(float));
 }
 
 static void check_finish(const struct finish_args *args)
@@ -124,18 +126,18 @@ static void check_finish(const struct finish_args *args)
     count_results(&args->matmul);
     size.outer *= args->slices;
     if (args->slices)
-        check_tensor(&args->sums, size);
+        check_tensor(&args->acc, size);
 }
 
 static void check_matmul_kernel(const struct step *step, size_t kernel)
 {
     if (kernel < KERNEL_pack) {
-        check_crew(step, &((const struct job_args *)step->args)->crew);
+        check_launch_config(step, &((const struct gemm_args *)step->args)->launch);
         seen.most_blocks = max_u64(seen.most_blocks, step->blocks);
     }
     if (kernel < KERNEL_pack && step->map_count) {
-        check_job(&((const struct job_args *)step->args)->job);
-        check_streamed_sums((const struct job_args *)step->args);
+        check_gemm(&((const struct gemm_args *)step->args)->gemm);
+        check_stream_k_partials((const struct gemm_args *)step->args);
     }
     if (kernel == KERNEL_pack || kernel == KERNEL_pack_f64 || kernel == KERNEL_realign)
         check_packings((const struct pack_args *)step->args);
@@ -172,29 +174,29 @@ static void check_tile_range(const struct step *step, const struct matmul_args *
 }
 
 /* The blocks' shares must cover the streamed tiles, and each part must have its place. */
-static void check_wide_stream(const struct step *step, const struct wide_args *args)
+static void check_wide_stream_k(const struct step *step, const struct wide_args *args)
 {
-    const struct wide_stream *stream = &args->stream;
-    uint64_t tiles = args->matmul.tiles.end - stream->first_tile;
+    const struct wide_stream_k *stream_k = &args->stream_k;
+    uint64_t tiles = args->matmul.tiles.end - stream_k->first_tile;
     struct place tile = tile_of(step->kernel);
     uint64_t parts_bytes =
         (step->blocks + tiles) * tile.row * tile.col * type_bits(args->matmul.a.type) / 8;
 
     if (!strstr(step->kernel->name, "resident") || tiles == 0)
         return;
-    assert_int_equal(stream->slices, tiles * ceil_div(args->matmul.k, RESIDENT_DEPTH));
-    assert_in_range(stream->slices, 1, (uint64_t)step->blocks * stream->share);
-    if (stream->share % (stream->slices / tiles) == 0)
+    assert_int_equal(stream_k->k_tiles, tiles * ceil_div(args->matmul.k, PERSISTENT_DEPTH));
+    assert_in_range(stream_k->k_tiles, 1, (uint64_t)step->blocks * stream_k->k_tiles_per_block);
+    if (stream_k->k_tiles_per_block % (stream_k->k_tiles / tiles) == 0)
         return;
     seen.cuts |= CUT_STREAM_K;
-    check_range(stream->partial_sums, parts_bytes);
+    check_range(stream_k->partials, parts_bytes);
     assert_in_range(parts_bytes, 1, hopper_wide_family.large_workspace_bytes);
 }
 
 static void check_wide_kernel(const struct step *step, const struct wide_args *args)
 {
     check_tile_range(step, &args->matmul);
-    check_wide_stream(step, args);
+    check_wide_stream_k(step, args);
 }
 
 static size_t index_in(const struct family *family, const struct kernel *kernel)
@@ -230,7 +232,7 @@ static void check_steps(struct steps *steps)
         if (step->kind == STEP_KERNEL)
             check_kernel(step);
         else if (step->map_count)
-            check_job(steps->upload);
+            check_gemm(steps->upload);
     }
 }
 
@@ -338,11 +340,11 @@ TEST(a_cap_on_blocks_is_kept_and_leaves_the_tensor_cores_a_solution)
     for (unsigned i = 0; i < 600; i++) {
         struct recipe recipe = draw_problem(&random, i);
         struct target target = capped_target(caps[i % COUNT_OF(caps)]);
-        struct route route;
+        struct operand_path path;
 
         target.forced_cuts = i % 3 == 1 ? CUT_SPLIT_K : 0;
         target.forbidden_cuts = i % 3 == 2 ? CUT_SPLIT_K : 0;
-        if (!check_problem(recipe, target) && route_of(imagine(&recipe), &route))
+        if (!check_problem(recipe, target) && operand_path_of(imagine(&recipe), &path))
             assert_int_equal(check_problem(recipe, target_of(132)), 0);
     }
 }

@@ -13,78 +13,80 @@ struct divisor {
     uint32_t value, multiplier, shift;
 };
 
-/* What holds for a whole launch: the block's roles, its cluster and its shared memory. */
-struct crew {
+/* What holds for a whole launch: the warps' roles, the cluster and the layout of shared memory. */
+struct launch_config {
     struct divisor stages;
-    uint32_t stage_bytes, b_offset;          /* A's part of a stage comes first */
-    uint32_t strips_offset, strips_per_warp; /* a split has its inbox there instead */
+    uint32_t stage_bytes, b_offset;           /* A's part of a stage comes first */
+    uint32_t staging_offset, staging_buffers; /* a split has its reduction buffer there instead */
     uint32_t scales_offset, barriers_offset;
-    uint32_t consumers;   /* the warpgroups that multiply */
-    uint32_t takes_turns; /* each has tiles of its own, and finishes one while the other sums */
-    uint32_t tile_rows;   /* that are summed, of which the schedule may use fewer */
-    /* A cluster has 2^sharer_shift blocks that multicast one operand to each other, for each of
+    uint32_t consumers;    /* warpgroups that run wgmma */
+    uint32_t is_ping_pong; /* each consumer has tiles of its own */
+    uint32_t tile_rows;    /* that wgmma computes, of which the schedule may use fewer */
+    /* A cluster has 2^multicast_shift blocks that multicast one operand to each other, for each of
      * its pieces of k. */
-    uint32_t sharer_shift;
+    uint32_t multicast_shift;
     struct divisor splits;
-    uint32_t prefetched_steps;
-    uint32_t holds_next_back; /* the next kernel may not start until the last load is issued */
+    uint32_t prefetched_k_tiles;
+    uint32_t delays_dependents; /* the next kernel may not start until the last load is issued */
     uint32_t is_scattered;
     struct scatter scatter; /* for this kernel's A and B, which may be the call's B and A */
 };
 
-/* How an operand's part of a stage is loaded. */
-struct feed {
+/* The TMA loads that fill an operand's part of a stage. */
+struct operand_load {
     uint32_t boxes, box_lines, box_bytes;
-    uint32_t lies_across;         /* m or n is contiguous, not k */
+    uint32_t is_mn_major;         /* m or n is contiguous, not k */
     uint32_t first_up_box, up_by; /* if gated, boxes from this one on lie so many lines further */
     uint32_t batch_mask, outer_mask; /* 0 where all matrices are the same one */
-    /* The copy engine is slower to make up a line past the edge than to fetch one. So no tile is
+    /* TMA is slower to make up a line past the edge than to fetch one. So no tile is
      * loaded from further on than `last_start`, and the last lies `edge_bytes` into its part. */
     uint32_t last_start, edge_bytes;
     uint64_t cache_policy;
 };
 
-/* Block scales as f32, with a row of lines for each step. */
-struct step_scales {
+/* Block scales as f32, with a row of lines for each k-tile. */
+struct k_tile_scales {
     uint64_t address;
     uint32_t pitch, batch_stride, outer_stride;
 };
 
-/* A tile here is that of a whole cluster. Tiles are numbered down bands of rows, so that those in
- * flight together share their operands in the cache; then by matrix; then by slice of k. */
-struct schedule {
-    uint32_t first_tile, end_tile; /* of those that one cluster sums alone */
+/* A tile here is that of a whole cluster. Tiles are numbered down raster groups of rows, so that
+ * those in flight together share their operands in the cache; then by matrix; then by slice of
+ * k. */
+struct tile_schedule {
+    uint32_t first_tile, end_tile; /* of those that one cluster multiplies alone */
     uint32_t tile_rows, tile_cols; /* of D, for one block */
-    struct divisor per_slice, per_matrix, per_band, band_rows, last_band_rows, batch;
-    uint32_t last_band, cols;
-    uint32_t shares_a; /* a cluster's blocks lie side by side, not one below the other */
+    struct divisor per_slice, per_matrix, per_raster_group, raster_group_rows,
+        last_raster_group_rows, batch;
+    uint32_t last_raster_group, cols;
+    uint32_t multicasts_a; /* a cluster's blocks lie side by side, not one below the other */
 
-    struct divisor steps;
-    uint32_t step_depth;
-    uint32_t piece_steps,
+    struct divisor k_tiles;
+    uint32_t tile_k;
+    uint32_t piece_k_tiles,
         longer_pieces; /* k is cut for slices and splits; the first get one more */
 
-    /* Stream-K: the steps of the remaining tiles, end to end, go to the clusters in shares. */
-    uint32_t streamed_steps;
-    struct divisor share;
-    uint64_t partial_sums, counters;
+    /* Stream-K: the k-tiles of the remaining tiles, end to end, are divided among the clusters. */
+    uint32_t streamed_k_tiles;
+    struct divisor k_tiles_per_cluster;
+    uint64_t partials, counters;
 };
 
-enum outlet_index {
-    OUTLET_D,
-    OUTLET_AUX,
-    OUTLET_COUNT,
+enum output_index {
+    OUTPUT_D,
+    OUTPUT_AUX,
+    OUTPUT_COUNT,
 };
 
 /* An output with contiguous rows. Its strides count bytes. */
-struct outlet {
+struct output {
     uint64_t address, row_bytes, batch_bytes, outer_bytes;
     gemmd_type type;
     uint32_t is_aligned; /* every row is whole pieces of 16 bytes, or for a split of pairs */
-    uint32_t is_mapped;
+    uint32_t uses_tma;
 };
 
-/* The epilogue as a resident kernel runs it, on all of a warp's sums at once. */
+/* The epilogue as a persistent kernel runs it, on all of a warp's accumulators at once. */
 enum fused_kind {
     FUSED_STORE,
     FUSED_SCALE,     /* multiplies by an f32 that is the same in all of a matrix */
@@ -101,36 +103,36 @@ enum fused_kind {
 struct fused_op {
     uint32_t kind : 4;
     uint32_t stage : 4;
-    uint32_t outlet : 4, first_col : 10, end_col : 10; /* of a store */
+    uint32_t output : 4, first_col : 10, end_col : 10; /* of a store */
 };
 
 /* The activation takes two, and so may the store of D. */
-#define MOST_FUSED_OPS (MAX_STAGES + 3)
+#define MAX_FUSED_OPS (MAX_STAGES + 3)
 
 /* One product. Each slice of k has a batch of D to itself, after the last one's. */
-struct job {
-    struct tensor_map a_map, b_map, outlet_maps[OUTLET_COUNT];
-    struct schedule schedule;
-    struct feed a, b;
-    struct step_scales a_scales, b_scales;
-    uint32_t multiplier, loaded_bytes;
+struct gemm_params {
+    struct tensor_map a_map, b_map, output_maps[OUTPUT_COUNT];
+    struct tile_schedule schedule;
+    struct operand_load a, b;
+    struct k_tile_scales a_scales, b_scales;
+    uint32_t wgmma_kind, loaded_bytes;
     uint32_t op_count;
-    struct fused_op ops[MOST_FUSED_OPS];
-    struct outlet outlets[OUTLET_COUNT];
+    struct fused_op ops[MAX_FUSED_OPS];
+    struct output outputs[OUTPUT_COUNT];
     struct matmul_args matmul;
 };
 
-struct job_args {
+struct gemm_args {
     struct signal signal;
     struct ending ending;
-    struct crew crew;
-    struct job job;
+    struct launch_config launch;
+    struct gemm_params gemm;
 };
 
-struct job_list_args {
+struct grouped_gemm_args {
     struct signal signal;
     struct ending ending;
-    struct crew crew;
+    struct launch_config launch;
     uint64_t address, count;
 };
 
@@ -142,7 +144,7 @@ struct packing {
     uint32_t lines, depth, batch;
     uint32_t converts, from_bits, to_bits;
     struct minifloat from_format;
-    uint32_t step_depth; /* not 0: it copies the scales instead, one for each step */
+    uint32_t tile_k; /* not 0: it copies the scales instead, one for each k-tile */
     uint32_t inner_tiles, outer_tiles, end_block;
 };
 
@@ -159,13 +161,13 @@ struct pack_args {
 
 #define FINISH_RUN 4
 
-/* Runs the epilogue on sums in f32 or i32 that lie in the workspace, in whole runs. */
+/* Runs the epilogue on accumulators in f32 or i32 that lie in the workspace, in whole runs. */
 struct finish_args {
-    struct tensor sums;
+    struct tensor acc;
     uint64_t slice_stride, up_offset;
-    uint32_t slices;        /* 0: the sums are empty */
-    uint32_t helper_shift;  /* 2^this threads share the slices of a run */
-    uint32_t keeps_results; /* in place of the first slice's sums, for a bias gradient */
+    uint32_t slices;        /* 0: k is 0, so there are no accumulators */
+    uint32_t lane_shift;    /* 2^this threads share the slices of a run */
+    uint32_t keeps_results; /* in place of the first slice's accumulators, for a bias gradient */
     uint32_t runs;
     struct divisor runs_per_row, rows, batch;
     struct matmul_args matmul;

@@ -1,4 +1,4 @@
-# Each resident kernel takes long enough to be worth a code object of its own.
+# Each persistent kernel takes long enough to be worth a code object of its own.
 set(catalogue ${CMAKE_CURRENT_LIST_DIR}/catalogue.h)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${catalogue})
 file(READ ${catalogue} text)
@@ -6,9 +6,9 @@ set(row "X\\((resident|light|grouped), ([0-9]+), ([0-9]+), ([0-9]+)\\)")
 string(REGEX MATCHALL "${row}" rows "${text}")
 foreach(kernel IN LISTS rows)
   string(REGEX REPLACE "${row}" "\\1_\\2x\\3" name "${kernel}")
-  string(REGEX REPLACE "${row}" "-DFAMILY=\\1;-DSLAB_COUNT=\\2;-DCOL_COUNT=\\3;-DREGISTER_COUNT=\\4"
+  string(REGEX REPLACE "${row}" "-DFAMILY=\\1;-DM64_COUNT=\\2;-DCOL_COUNT=\\3;-DREGISTER_COUNT=\\4"
                        flags "${kernel}")
-  add_hopper_code(matmul ${name} resident.cu ${flags})
+  add_hopper_code(matmul ${name} persistent.cu ${flags})
 endforeach()
 add_hopper_code(matmul split split.cu)
 add_hopper_code(matmul pack pack.cu)

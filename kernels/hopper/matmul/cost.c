@@ -9,21 +9,21 @@
 #include "kernels/hopper/matmul/launch.h"
 #include "kernels/hopper/matmul/panels.h"
 #include "kernels/hopper/matmul/rates.h"
-#include "kernels/hopper/wide/bare.h"
+#include "kernels/hopper/wide/no_epilogue.h"
 
 /* These are not fitted. */
 #define NS_PER_STAGE_VALUE 0.015
 #define NS_PER_AUX_VALUE 0.04
 #define NS_PER_C_VALUE 0.1
-#define NS_PER_CURVE_VALUE 0.085
-#define LONE_CURVE_SLOWING 3.0
+#define NS_PER_ACTIVATED_VALUE 0.085
+#define LONE_ACTIVATION_SLOWING 3.0
 #define NS_PER_FINISHED_VALUE 0.004
 #define UPLOAD_NS 8000.0
 #define LINE_SUM_STEP_NS 430.0
-#define LINE_SUM_BLOCKS_AT_ONCE 2
+#define LINE_SUM_BLOCKS_PER_SM 2
 
-/* Sharing an operand gains nothing in the short bursts that a survey times, but saves power, which
- * is worth a few percent under a lasting load. */
+/* Multicast gains nothing in the short bursts that a survey times, but saves power, which is worth
+ * a few percent under a lasting load. */
 #define POWER_NS_PER_CACHED_BYTE 3e-6
 
 /* A little more than the longer of two overlapping times, the more the closer they are. */
@@ -34,306 +34,317 @@ static double overlap(double a, double b)
     return sqrt(sqrt(sqrt(a_4 * a_4 + b_4 * b_4)));
 }
 
-struct launch {
-    const struct design *design;
-    const struct route *route;
+struct candidate {
+    const struct kernel_config *config;
+    const struct operand_path *path;
     struct place size;
-    struct arrangement plan;
+    struct launch_geometry geometry;
 };
 
-static double tile_sums(const struct launch *l)
+static double tile_accumulators(const struct candidate *l)
 {
-    return (double)l->plan.crew.tile_rows * shape_of(l->design)->cols;
+    return (double)l->geometry.launch.tile_rows * shape_of(l->config)->cols;
 }
 
 /* Of one block's tile, those that lie in D's rows. */
-static double kept_sums(const struct launch *l)
+static double stored_accumulators(const struct candidate *l)
 {
-    return (double)min_u64(l->plan.schedule.tile_rows, round_up(l->size.row, STRIP_ROWS)) *
-           shape_of(l->design)->cols;
+    return (double)min_u64(l->geometry.schedule.tile_rows, round_up(l->size.row, WARP_TILE_ROWS)) *
+           shape_of(l->config)->cols;
 }
 
-static double tensor_step_ns(const struct launch *l)
+static double mma_k_tile_ns(const struct candidate *l)
 {
-    uint32_t cols = shape_of(l->design)->cols;
-    double ns = tile_sums(l) * NS_PER_SUM;
+    uint32_t cols = shape_of(l->config)->cols;
+    double ns = tile_accumulators(l) * NS_PER_ACCUMULATOR;
 
-    if (!sums_in_two_levels(l->route))
+    if (!needs_promotion(l->path))
         return ns;
-    return ns * TWO_LEVEL_SLOWING * (PROMOTED_COLS(cols) < cols ? HALVED_STEP_SLOWING : 1);
+    return ns * PROMOTION_SLOWING * (PROMOTED_COLS(cols) < cols ? HALVED_PROMOTION_SLOWING : 1);
 }
 
-static bool is_fused(const struct launch *l)
+static bool is_fused(const struct candidate *l)
 {
-    return design_fuses(l->design, l->route) && l->plan.slices == 1;
+    return config_fuses(l->config, l->path) && l->geometry.slices == 1;
 }
 
-static bool stores_unaligned(const struct launch *l)
+static bool stores_unaligned(const struct candidate *l)
 {
-    return is_fused(l) && !can_be_mapped(&l->route->matmul.d);
+    return is_fused(l) && !suits_tma(&l->path->matmul.d);
 }
 
-static bool fuses_curve(const struct launch *l)
+static bool fuses_smooth_activation(const struct candidate *l)
 {
-    return is_fused(l) && l->route->call->problem.activation > GEMMD_ACT_RELU;
+    return is_fused(l) && l->path->call->problem.activation > GEMMD_ACT_RELU;
 }
 
-/* Only a short step waits for the blocks that share its operand, and not where warpgroups take
- * turns with large tiles. */
-static double sharing_ns(const struct launch *l)
+/* Only a short k-tile waits for the blocks that multicast its operand, and not with ping-pong on
+ * large tiles. */
+static double multicast_ns(const struct candidate *l)
 {
-    if (l->design->takes_turns)
+    if (l->config->is_ping_pong)
         return 0;
-    return l->plan.crew.sharer_shift * SHARING_NS *
-           fmax(0, 1 - tensor_step_ns(l) / SHARING_HIDDEN_NS);
+    return l->geometry.launch.multicast_shift * MULTICAST_NS *
+           fmax(0, 1 - mma_k_tile_ns(l) / MULTICAST_HIDDEN_NS);
 }
 
 /* 0 if the operand's lines start with the cache's. */
-static double crooked_line_ns(const struct launch *l, enum side side)
+static double unaligned_line_ns(const struct candidate *l, enum side side)
 {
-    uint64_t pitch = line_stride(side_of(&l->route->matmul, side)) * l->route->element_bytes;
+    uint64_t pitch = line_stride(side_of(&l->path->matmul, side)) * l->path->element_bytes;
 
-    if (l->route->inputs[side].is_packed || pitch < CACHE_LINE_BYTES ||
+    if (l->path->inputs[side].is_packed || pitch < CACHE_LINE_BYTES ||
         pitch % CACHE_LINE_BYTES == 0)
         return 0;
     return pitch % SECTOR_BYTES ? NS_PER_MID_SECTOR_LINE : NS_PER_STRADDLING_LINE;
 }
 
-/* The copy engine is slow to ask for crooked lines, and sharers each ask for only their part. */
-static double asking_ns(const struct launch *l)
+/* TMA is slow to ask for unaligned lines. With multicast, each block asks for only its part. */
+static double tma_request_ns(const struct candidate *l)
 {
-    const double line_ns[] = {crooked_line_ns(l, SIDE_A), crooked_line_ns(l, SIDE_B)};
+    const double line_ns[] = {unaligned_line_ns(l, SIDE_A), unaligned_line_ns(l, SIDE_B)};
     double ns = 0;
 
     for (enum side side = 0; side < SIDE_COUNT && line_ns[SIDE_A] + line_ns[SIDE_B] > 0; side++) {
-        const struct feed *feed = &l->plan.feeds[side];
+        const struct operand_load *load = &l->geometry.loads[side];
 
-        ns += (double)feed->boxes * feed->box_lines / sharers_of(l->design, side) *
-              fmax(line_ns[side], NS_PER_STRAIGHT_LINE);
+        ns += (double)load->boxes * load->box_lines / multicast_blocks(l->config, side) *
+              fmax(line_ns[side], NS_PER_ALIGNED_LINE);
     }
     return ns;
 }
 
-/* `neighbours` blocks, this one among them, share the multiprocessor. */
-static double step_ns(const struct launch *l, double neighbours)
+/* `neighbours` blocks, this one among them, share the SM. */
+static double k_tile_ns(const struct candidate *l, double neighbours)
 {
-    const struct crew *crew = &l->plan.crew;
+    const struct launch_config *launch = &l->geometry.launch;
     double read_bytes =
-        (double)crew->tile_rows / SLAB_ROWS * (SLAB_BYTES + shape_of(l->design)->cols * LINE_BYTES);
-    double boxes = l->plan.feeds[SIDE_A].boxes + l->plan.feeds[SIDE_B].boxes;
+        (double)launch->tile_rows / WGMMA_M * (M64_BYTES + shape_of(l->config)->cols * LINE_BYTES);
+    double boxes = l->geometry.loads[SIDE_A].boxes + l->geometry.loads[SIDE_B].boxes;
     double loading =
-        fmax(overlap(l->plan.loaded_bytes * NS_PER_LOADED_BYTE, boxes * NS_PER_BOX), asking_ns(l));
-    double moving = overlap((read_bytes + l->plan.loaded_bytes) * NS_PER_SHARED_BYTE, loading);
-    double waiting = overlap(LEAST_STEP_NS, LOAD_LATENCY_NS / (crew->stages.value - 1));
+        fmax(overlap(l->geometry.loaded_bytes * NS_PER_LOADED_BYTE, boxes * NS_PER_BOX),
+             tma_request_ns(l));
+    double moving = overlap((read_bytes + l->geometry.loaded_bytes) * NS_PER_SHARED_BYTE, loading);
+    double waiting = overlap(MIN_K_TILE_NS, LOAD_LATENCY_NS / (launch->stages.value - 1));
 
-    if (sums_in_two_levels(l->route) && (crew->consumers == 1 || crew->takes_turns))
+    if (needs_promotion(l->path) && (launch->consumers == 1 || launch->is_ping_pong))
         waiting =
-            fmax(waiting, tensor_step_ns(l) + LONE_TWO_LEVEL_NS * shape_of(l->design)->cols / 128);
-    return overlap(neighbours * overlap(tensor_step_ns(l), moving), waiting) + sharing_ns(l);
+            fmax(waiting, mma_k_tile_ns(l) + LONE_PROMOTION_NS * shape_of(l->config)->cols / 128);
+    return overlap(neighbours * overlap(mma_k_tile_ns(l), moving), waiting) + multicast_ns(l);
 }
 
-/* Of one tile, beyond its store. A warpgroup that takes turns works out its curve alone, and beside
- * the other's products. */
-static double epilogue_ns(const struct launch *l)
+/* Of one tile, beyond its store. With ping-pong a consumer works out the activation alone, and
+ * beside the other's wgmma. */
+static double epilogue_ns(const struct candidate *l)
 {
-    double curve_ns = NS_PER_CURVE_VALUE * (l->design->takes_turns ? LONE_CURVE_SLOWING : 1);
+    double activation_ns =
+        NS_PER_ACTIVATED_VALUE * (l->config->is_ping_pong ? LONE_ACTIVATION_SLOWING : 1);
     uint64_t joining_scale_a = ROLE_BIT(GEMMD_ROLE_SCALE_B) | ROLE_BIT(GEMMD_ROLE_SCALE_D);
-    int stages = __builtin_popcountll(l->route->call->roles & ~joining_scale_a) - 3;
-    double ns_per_value = stages * NS_PER_STAGE_VALUE + fuses_curve(l) * curve_ns +
-                          call_has(l->route->call, GEMMD_ROLE_AUX) * NS_PER_AUX_VALUE +
-                          call_has(l->route->call, GEMMD_ROLE_C) * NS_PER_C_VALUE;
+    int stages = __builtin_popcountll(l->path->call->roles & ~joining_scale_a) - 3;
+    double ns_per_value = stages * NS_PER_STAGE_VALUE + fuses_smooth_activation(l) * activation_ns +
+                          call_has(l->path->call, GEMMD_ROLE_AUX) * NS_PER_AUX_VALUE +
+                          call_has(l->path->call, GEMMD_ROLE_C) * NS_PER_C_VALUE;
 
-    return is_fused(l) ? kept_sums(l) * ns_per_value / l->plan.crew.splits.value : 0;
+    return is_fused(l) ? stored_accumulators(l) * ns_per_value / l->geometry.launch.splits.value
+                       : 0;
 }
 
-static double tile_finish_ns(const struct launch *l)
+static double tile_finish_ns(const struct candidate *l)
 {
-    const struct tensor *d = &l->route->matmul.d;
+    const struct tensor *d = &l->path->matmul.d;
     double bytes = is_fused(l) ? type_bits(d->type) / 8.0 : sizeof(float);
     double ns_per_value = bytes * NS_PER_STORED_BYTE;
 
     if (stores_unaligned(l))
         ns_per_value *= UNALIGNED_STORE_SLOWING;
 
-    return TILE_NS + epilogue_ns(l) + kept_sums(l) * ns_per_value / l->plan.crew.splits.value;
+    return TILE_NS + epilogue_ns(l) +
+           stored_accumulators(l) * ns_per_value / l->geometry.launch.splits.value;
 }
 
-static double joining_ns(const struct launch *l)
+static double reduction_ns(const struct candidate *l)
 {
-    const struct schedule *schedule = &l->plan.schedule;
-    double bytes = kept_sums(l) * sizeof(float);
+    const struct tile_schedule *schedule = &l->geometry.schedule;
+    double bytes = stored_accumulators(l) * sizeof(float);
 
-    if (l->plan.crew.splits.value > 1)
+    if (l->geometry.launch.splits.value > 1)
         return bytes * NS_PER_SPLIT_BYTE;
-    if (!(cuts_of_arrangement(&l->plan) & CUT_STREAM_K))
+    if (!(cuts_of_geometry(&l->geometry) & CUT_STREAM_K))
         return 0;
-    return STREAM_NS + bytes * NS_PER_STREAMED_BYTE *
-                           (1 + (double)schedule->steps.value / schedule->share.value);
+    return STREAM_K_NS +
+           bytes * NS_PER_STREAMED_BYTE *
+               (1 + (double)schedule->k_tiles.value / schedule->k_tiles_per_cluster.value);
 }
 
-/* Taking turns, or a neighbour, keeps the tensor cores at work while a tile is finished. */
-static double busiest_block_ns(const struct launch *l, double neighbours)
+/* Ping-pong, or a neighbour, keeps the tensor cores at work during a tile's epilogue. */
+static double busiest_block_ns(const struct candidate *l, double neighbours)
 {
-    const struct schedule *schedule = &l->plan.schedule;
-    double tiles = ceil((double)schedule->end_tile / l->plan.clusters);
-    double steps = schedule->piece_steps + (schedule->longer_pieces > 0);
-    double summing = steps * step_ns(l, neighbours), finishing = tile_finish_ns(l);
+    const struct tile_schedule *schedule = &l->geometry.schedule;
+    double tiles = ceil((double)schedule->end_tile / l->geometry.clusters);
+    double k_tiles = schedule->piece_k_tiles + (schedule->longer_pieces > 0);
+    double summing = k_tiles * k_tile_ns(l, neighbours), finishing = tile_finish_ns(l);
     double tile_ns = summing + finishing;
 
-    if (l->design->takes_turns)
-        tile_ns = overlap(summing + HIDDEN_TILE_SHARE * (finishing - epilogue_ns(l)), tile_ns / 2);
-    else if (neighbours >= 2)
+    if (l->config->is_ping_pong)
         tile_ns =
-            overlap(summing + NEIGHBOURED_TILE_SHARE * finishing, summing / neighbours + finishing);
-    if (schedule->streamed_steps)
-        return tiles * tile_ns + schedule->share.value * step_ns(l, neighbours);
+            overlap(summing + HIDDEN_TILE_FRACTION * (finishing - epilogue_ns(l)), tile_ns / 2);
+    else if (neighbours >= 2)
+        tile_ns = overlap(summing + NEIGHBOURED_TILE_FRACTION * finishing,
+                          summing / neighbours + finishing);
+    if (schedule->streamed_k_tiles)
+        return tiles * tile_ns + schedule->k_tiles_per_cluster.value * k_tile_ns(l, neighbours);
     return (tiles - 1) * tile_ns + summing;
 }
 
-static double memory_bytes(const struct launch *l)
+static double memory_bytes(const struct candidate *l)
 {
     double matrices = (double)l->size.batch * (double)l->size.outer;
-    double inputs = (double)(l->size.row + l->size.col + l->route->matmul.up_col) *
-                    (double)l->route->matmul.k * l->route->element_bytes;
+    double inputs = (double)(l->size.row + l->size.col + l->path->matmul.up_col) *
+                    (double)l->path->matmul.k * l->path->element_bytes;
     double outputs =
-        (double)l->size.row * (double)l->size.col * type_bits(l->route->matmul.d.type) / 8;
+        (double)l->size.row * (double)l->size.col * type_bits(l->path->matmul.d.type) / 8;
 
     return matrices * (inputs + outputs);
 }
 
-static double all_steps(const struct launch *l)
+static double all_k_tiles(const struct candidate *l)
 {
-    return (double)l->plan.tiles * l->plan.schedule.steps.value * (1 << l->design->sharer_shift);
+    return (double)l->geometry.tiles * l->geometry.schedule.k_tiles.value *
+           (1 << l->config->multicast_shift);
 }
 
-static double cached_bytes(const struct launch *l)
+static double cached_bytes(const struct candidate *l)
 {
-    const struct feed *a = &l->plan.feeds[SIDE_A], *b = &l->plan.feeds[SIDE_B];
+    const struct operand_load *a = &l->geometry.loads[SIDE_A], *b = &l->geometry.loads[SIDE_B];
 
-    return all_steps(l) * ((double)a->boxes * a->box_bytes / sharers_of(l->design, SIDE_A) +
-                           (double)b->boxes * b->box_bytes / sharers_of(l->design, SIDE_B));
+    return all_k_tiles(l) * ((double)a->boxes * a->box_bytes / multicast_blocks(l->config, SIDE_A) +
+                             (double)b->boxes * b->box_bytes / multicast_blocks(l->config, SIDE_B));
 }
 
-static double memory_ns(const struct launch *l, const struct target *target)
+static double memory_ns(const struct candidate *l, const struct target *target)
 {
     return memory_bytes(l) / memory_bytes_per_ns(target);
 }
 
-/* Blocks that stream are out of step, so the cache cannot share a large operand among them. This is
- * how much longer their shares then take. */
-static double rereading_ns(const struct launch *l, const struct target *target)
+/* Under stream-K the blocks are at different places along k, so the cache cannot share a large
+ * operand among them. This is how much longer their work units then take. */
+static double rereading_ns(const struct candidate *l, const struct target *target)
 {
-    const struct schedule *schedule = &l->plan.schedule;
-    double streamed = (double)schedule->streamed_steps / l->plan.tiles / schedule->steps.value;
+    const struct tile_schedule *schedule = &l->geometry.schedule;
+    double streamed =
+        (double)schedule->streamed_k_tiles / l->geometry.tiles / schedule->k_tiles.value;
 
-    if (!schedule->streamed_steps)
+    if (!schedule->streamed_k_tiles)
         return 0;
 
-    double reread = streamed * (cached_bytes(l) * REREAD_SHARE) *
+    double reread = streamed * (cached_bytes(l) * REREAD_FRACTION) *
                     fmin(1, streamed * memory_bytes(l) / REREAD_FROM_BYTES);
-    double otherwise_ns =
-        fmax(schedule->share.value * step_ns(l, 1), streamed * memory_ns(l, target));
+    double otherwise_ns = fmax(schedule->k_tiles_per_cluster.value * k_tile_ns(l, 1),
+                               streamed * memory_ns(l, target));
     return overlap(reread / memory_bytes_per_ns(target), otherwise_ns) - otherwise_ns;
 }
 
-static double chip_ns(const struct launch *l, const struct target *target)
+static double chip_ns(const struct candidate *l, const struct target *target)
 {
-    double power_ns = all_steps(l) * tensor_step_ns(l) * POWER_SHARE / target->compute_units;
+    double power_ns = all_k_tiles(l) * mma_k_tile_ns(l) * POWER_FRACTION / target->compute_units;
     double cache_ns =
         cached_bytes(l) * NS_PER_CACHED_BYTE * (stores_unaligned(l) ? UNALIGNED_CACHE_SLOWING : 1);
 
-    return overlap(overlap(cache_ns, memory_ns(l, target) + cache_ns * CACHE_IN_MEMORY_SHARE),
+    return overlap(overlap(cache_ns, memory_ns(l, target) + cache_ns * CACHE_IN_MEMORY_FRACTION),
                    power_ns);
 }
 
-/* Over 1, some blocks share a multiprocessor, since large clusters leave others unused. */
-static double fill_of(const struct launch *l, const struct target *target)
+/* Over 1, some blocks share an SM, since large clusters leave others unused. */
+static double fill_of(const struct candidate *l, const struct target *target)
 {
-    return l->plan.clusters / (double)clusters_in_a_wave(target, cluster_blocks_of(&l->plan.crew));
+    return l->geometry.clusters /
+           (double)clusters_in_a_wave(target, cluster_blocks_of(&l->geometry.launch));
 }
 
-/* Multiprocessors come in pairs that share a path to the cache. Blocks spread over the pairs,
+/* SMs come in pairs that share a path to the cache. Blocks spread over the pairs,
  * unless their cluster fills a whole group of them. */
-static double pair_ns(const struct launch *l, const struct target *target)
+static double pair_ns(const struct candidate *l, const struct target *target)
 {
-    double cluster = cluster_blocks_of(&l->plan.crew), fill = fill_of(l, target);
+    double cluster = cluster_blocks_of(&l->geometry.launch), fill = fill_of(l, target);
     double doubled = cluster > USUAL_SPLITS ? 1 : fmin(1, fmax(0, 2 * fill - 1) * PAIRING);
     double on_a_pair = 1 + doubled + OVERFILLED_PAIR * (ceil(fill) - 1);
 
-    return on_a_pair / (l->plan.clusters * cluster) *
+    return on_a_pair / (l->geometry.clusters * cluster) *
            (memory_bytes(l) * NS_PER_DRAWN_BYTE + cached_bytes(l) * NS_PER_PAIR_BYTE);
 }
 
-/* Blocks that could share a multiprocessor sometimes do, even while others stand idle. */
-static double launch_ns(const struct launch *l, const struct target *target)
+/* Blocks that could share an SM sometimes do, even while others stand idle. */
+static double launch_ns(const struct candidate *l, const struct target *target)
 {
     double fill = fill_of(l, target);
-    double neighbours = fill > 1 ? ceil(fill) : 1 + (l->design->room_shift > 0) * CROWDING * fill;
+    double neighbours =
+        fill > 1 ? ceil(fill) : 1 + (l->config->smem_shift > 0) * CO_RESIDENCY * fill;
 
-    return LAUNCH_NS + (l->design->room_shift ? HOLDING_BACK_NS : LATE_START_NS * fmin(fill, 1)) +
-           (cluster_blocks_of(&l->plan.crew) > 1) * CLUSTER_NS +
+    return LAUNCH_NS +
+           (l->config->smem_shift ? DELAYED_DEPENDENTS_NS : LATE_START_NS * fmin(fill, 1)) +
+           (cluster_blocks_of(&l->geometry.launch) > 1) * CLUSTER_NS +
            overlap(overlap(busiest_block_ns(l, neighbours), pair_ns(l, target)),
                    chip_ns(l, target)) +
            rereading_ns(l, target) + cached_bytes(l) * POWER_NS_PER_CACHED_BYTE +
-           (fill > 1) * DOUBLING_NS + joining_ns(l) + tile_finish_ns(l);
+           (fill > 1) * DOUBLING_NS + reduction_ns(l) + tile_finish_ns(l);
 }
 
-static double helpers_ns(const struct launch *l, const struct panel_layout *layout)
+static double helpers_ns(const struct candidate *l, const struct panel_layout *layout)
 {
     double values =
         (double)l->size.row * (double)l->size.col * (double)(l->size.batch * l->size.outer);
-    double packed_bytes = (double)(layout->sums - PARTIAL_SUMS_BYTES), ns = 0;
+    double packed_bytes = (double)(layout->acc - PARTIALS_BYTES), ns = 0;
 
     if (packed_bytes > 0)
         ns += PACK_NS + 2 * packed_bytes * NS_PER_PACKED_BYTE;
-    if (l->plan.slices > 1)
-        return ns + SLICE_NS + values * l->plan.slices * sizeof(float) * NS_PER_SLICED_BYTE;
-    return design_fuses(l->design, l->route) ? ns : ns + SLICE_NS + values * NS_PER_FINISHED_VALUE;
+    if (l->geometry.slices > 1)
+        return ns + SLICE_NS + values * l->geometry.slices * sizeof(float) * NS_PER_SLICED_BYTE;
+    return config_fuses(l->config, l->path) ? ns : ns + SLICE_NS + values * NS_PER_FINISHED_VALUE;
 }
 
-static double wgmma_product_ns(const struct design *design, const struct route *route,
+static double wgmma_product_ns(const struct kernel_config *config, const struct operand_path *path,
                                const struct target *target)
 {
-    struct place whole = whole_size(&route->matmul);
-    struct launch l = {design, route};
+    struct place whole = whole_size(&path->matmul);
+    struct candidate l = {config, path};
     struct panel_layout layout;
 
-    lay_out_panels(route, design_fuses(design, route), &layout);
+    lay_out_panels(path, config_fuses(config, path), &layout);
     l.size = layout.size;
-    arrange(design, route, l.size, target, &l.plan);
-    if (!keeps_to_cap(&l.plan, target))
+    compute_geometry(config, path, l.size, target, &l.geometry);
+    if (!keeps_to_cap(&l.geometry, target))
         return INFINITY;
 
-    int launches = is_gated(&route->matmul) && !design_fuses(design, route) ? 2 : 1;
+    int launches = is_gated(&path->matmul) && !config_fuses(config, path) ? 2 : 1;
     return part_count(whole, l.size) * (launches * launch_ns(&l, target) + helpers_ns(&l, &layout));
 }
 
-static struct split wide_split_of(const struct route *route, struct place size,
+static struct split wide_split_of(const struct operand_path *path, struct place size,
                                   const struct target *target)
 {
-    const struct matmul_args panel = {.a.type = route->sum_type,
+    const struct matmul_args panel = {.a.type = path->acc_type,
                                       .m = size.row,
                                       .n = size.col,
-                                      .k = route->matmul.k,
+                                      .k = path->matmul.k,
                                       .batch = size.batch,
                                       .outer_batch = size.outer};
 
-    return panel.k ? wide_bare_split(&panel, target) : (struct split){0};
+    return panel.k ? wide_split_no_epilogue(&panel, target) : (struct split){0};
 }
 
-static double wide_product_ns(const struct route *route, const struct target *target)
+static double wide_product_ns(const struct operand_path *path, const struct target *target)
 {
     struct panel_layout layout;
 
-    lay_out_panels(route, false, &layout);
+    lay_out_panels(path, false, &layout);
 
-    const struct launch l = {NULL, route, layout.size};
-    struct split split = wide_split_of(route, l.size, target);
-    double panels = part_count(whole_size(&route->matmul), l.size);
+    const struct candidate l = {NULL, path, layout.size};
+    struct split split = wide_split_of(path, l.size, target);
+    double panels = part_count(whole_size(&path->matmul), l.size);
 
-    if (panels * (double)split.launches > MOST_LAUNCHES)
+    if (panels * (double)split.launches > MAX_LAUNCHES)
         return INFINITY;
-    return panels * ((1 + is_gated(&route->matmul)) * split.ns + helpers_ns(&l, &layout));
+    return panels * ((1 + is_gated(&path->matmul)) * split.ns + helpers_ns(&l, &layout));
 }
 
 /* A block sums a few lines from end to end, however long they are. */
@@ -343,97 +354,98 @@ static double line_sums_ns(const struct call *call, gemmd_role role, uint64_t de
     const struct operand *sums = &call->operands[role];
     uint64_t lines = sums->rows * sums->cols * sums->batch * sums->outer_batch;
     uint64_t waves =
-        ceil_div(lines, (uint64_t)LINE_SUM_SIDE * LINE_SUM_BLOCKS_AT_ONCE * target->compute_units);
+        ceil_div(lines, (uint64_t)LINE_SUM_SIDE * LINE_SUM_BLOCKS_PER_SM * target->compute_units);
 
     return (double)waves * (double)(ceil_div(depth, LINE_SUM_SIDE) + 1) * LINE_SUM_STEP_NS;
 }
 
-double product_ns(const struct design *design, const struct route *route,
+double product_ns(const struct kernel_config *config, const struct operand_path *path,
                   const struct target *target)
 {
-    const struct call *call = route->call;
+    const struct call *call = path->call;
     const gemmd_problem *problem = &call->problem;
 
-    return (design ? wgmma_product_ns(design, route, target) : wide_product_ns(route, target)) +
+    return (config ? wgmma_product_ns(config, path, target) : wide_product_ns(path, target)) +
            line_sums_ns(call, GEMMD_ROLE_SUM_A, problem->k, target) +
            line_sums_ns(call, GEMMD_ROLE_SUM_B, problem->k, target) +
            line_sums_ns(call, GEMMD_ROLE_BIAS_GRADIENT,
                         problem->bias_axis == GEMMD_PER_ROW ? problem->n : problem->m, target);
 }
 
-static unsigned cuts_of_panel(const struct design *design, const struct route *route,
+static unsigned cuts_of_panel(const struct kernel_config *config, const struct operand_path *path,
                               struct place size, const struct target *target)
 {
-    struct arrangement arrangement;
+    struct launch_geometry geometry;
 
-    if (!design)
-        return cuts_of_split(wide_split_of(route, size, target));
-    arrange(design, route, size, target, &arrangement);
-    return cuts_of_arrangement(&arrangement);
+    if (!config)
+        return cuts_of_split(wide_split_of(path, size, target));
+    compute_geometry(config, path, size, target, &geometry);
+    return cuts_of_geometry(&geometry);
 }
 
 /* The last panel along an axis may be shorter, and so be cut otherwise. */
-unsigned cuts_of_product(const struct design *design, const struct route *route,
+unsigned cuts_of_product(const struct kernel_config *config, const struct operand_path *path,
                          const struct target *target)
 {
-    struct place sizes[MOST_PANEL_SIZES];
+    struct place sizes[MAX_PANEL_SIZES];
     struct panel_layout layout;
     unsigned cuts = 0;
 
-    if (design && !design->splits && !design->streams)
-        return route->least_slices > 1 ? CUT_SPLIT_K : 0;
-    lay_out_panels(route, design_fuses(design, route), &layout);
-    for (size_t i = list_panel_sizes(whole_size(&route->matmul), layout.size, sizes); i-- > 0;)
-        cuts |= cuts_of_panel(design, route, sizes[i], target);
+    if (config && !config->splits && !config->uses_stream_k)
+        return path->min_slices > 1 ? CUT_SPLIT_K : 0;
+    lay_out_panels(path, config_fuses(config, path), &layout);
+    for (size_t i = list_panel_sizes(whole_size(&path->matmul), layout.size, sizes); i-- > 0;)
+        cuts |= cuts_of_panel(config, path, sizes[i], target);
     return cuts;
 }
 
 /* What a group's members ask of the chip. */
-struct load {
+struct group_demand {
     double blocks_ns, longest_tile_ns, memory_ns, power_ns;
 };
 
 /* A warpgroup with no rows draws no power. */
-static void add_member(const struct launch *l, const struct target *target, struct load *load)
+static void add_member(const struct candidate *l, const struct target *target,
+                       struct group_demand *demand)
 {
-    const struct design *design = l->design;
-    uint64_t cluster_rows = (uint64_t)tile_rows_of(design) * sharers_of(design, SIDE_B);
+    const struct kernel_config *config = l->config;
+    uint64_t cluster_rows = (uint64_t)tile_rows_of(config) * multicast_blocks(config, SIDE_B);
     double working =
-        (double)round_up(l->size.row, SLAB_ROWS) / (double)round_up(l->size.row, cluster_rows);
-    double tile_ns = l->plan.schedule.steps.value * step_ns(l, 1) +
-                     tile_finish_ns(l) * (design->takes_turns ? HIDDEN_TILE_SHARE : 1);
+        (double)round_up(l->size.row, WGMMA_M) / (double)round_up(l->size.row, cluster_rows);
+    double tile_ns = l->geometry.schedule.k_tiles.value * k_tile_ns(l, 1) +
+                     tile_finish_ns(l) * (config->is_ping_pong ? HIDDEN_TILE_FRACTION : 1);
 
-    load->blocks_ns +=
-        tile_ns * l->plan.tiles * (1 << design->sharer_shift) / target->compute_units;
-    load->longest_tile_ns = fmax(load->longest_tile_ns, tile_ns);
-    load->memory_ns += memory_ns(l, target);
-    load->power_ns +=
-        working * all_steps(l) * tensor_step_ns(l) * GROUP_POWER_SHARE / target->compute_units +
+    demand->blocks_ns +=
+        tile_ns * l->geometry.tiles * (1 << config->multicast_shift) / target->compute_units;
+    demand->longest_tile_ns = fmax(demand->longest_tile_ns, tile_ns);
+    demand->memory_ns += memory_ns(l, target);
+    demand->power_ns +=
+        working * all_k_tiles(l) * mma_k_tile_ns(l) * GROUP_POWER_FRACTION / target->compute_units +
         cached_bytes(l) * GROUP_POWER_NS_PER_CACHED_BYTE;
 }
 
-double group_launch_ns(const struct design *design, const struct call *first,
+double group_launch_ns(const struct kernel_config *config, const struct call *first,
                        const struct target *target)
 {
-    struct load load = {0};
+    struct group_demand demand = {0};
 
     for (const struct call *call = first; call; call = call->next) {
-        struct route route;
+        struct operand_path path;
 
-        if (!route_of(call, &route) || !joins_group_launch(&route))
+        if (!operand_path_of(call, &path) || !joins_group_launch(&path))
             continue;
 
-        const struct design settled = design_for(design, &route);
-        struct launch l = {&settled, &route, whole_size(&route.matmul)};
-        arrange(&settled, &route, l.size, target, &l.plan);
-        if (!keeps_to_cap(&l.plan, target))
+        const struct kernel_config settled = config_for(config, &path);
+        struct candidate l = {&settled, &path, whole_size(&path.matmul)};
+        compute_geometry(&settled, &path, l.size, target, &l.geometry);
+        if (!keeps_to_cap(&l.geometry, target))
             return INFINITY;
-        /* So that a lone product is judged as the other designs judge it. */
+        /* So that a lone product is judged as the other configurations judge it. */
         if (!first->next)
             return UPLOAD_NS + launch_ns(&l, target);
-        add_member(&l, target, &load);
+        add_member(&l, target, &demand);
     }
-    return UPLOAD_NS + load.longest_tile_ns +
-           overlap(overlap(load.blocks_ns, load.memory_ns * GROUP_MEMORY_SLOWING),
-                   load.power_ns + load.memory_ns * GROUP_MEMORY_POWER_SHARE);
+    return UPLOAD_NS + demand.longest_tile_ns +
+           overlap(overlap(demand.blocks_ns, demand.memory_ns * GROUP_MEMORY_SLOWING),
+                   demand.power_ns + demand.memory_ns * GROUP_MEMORY_POWER_FRACTION);
 }

@@ -1,19 +1,20 @@
-/* What a design should take, in nanoseconds, or INFINITY if it cannot keep to a plan's cap. */
+/* What a configuration should take, in nanoseconds, or INFINITY if it cannot keep to a plan's
+ * cap. */
 #ifndef KERNELS_HOPPER_MATMUL_COST_H
 #define KERNELS_HOPPER_MATMUL_COST_H
 
-#include "kernels/hopper/matmul/design.h"
+#include "kernels/hopper/matmul/config.h"
 
-/* A wide route has no design. */
-double product_ns(const struct design *design, const struct route *route,
+/* `config` is NULL for a product that goes to the wide kernels. */
+double product_ns(const struct kernel_config *config, const struct operand_path *path,
                   const struct target *target);
 
 /* A mask of enum k_cut. */
-unsigned cuts_of_product(const struct design *design, const struct route *route,
+unsigned cuts_of_product(const struct kernel_config *config, const struct operand_path *path,
                          const struct target *target);
 
 /* Of the members that share the group's launch. */
-double group_launch_ns(const struct design *design, const struct call *first,
+double group_launch_ns(const struct kernel_config *config, const struct call *first,
                        const struct target *target);
 
 #endif

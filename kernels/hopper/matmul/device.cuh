@@ -22,7 +22,7 @@ KERNEL_INLINE bool elect_one()
 }
 
 // Bounds that hold a kernel to its registers.
-#define BOUNDS(registers) __launch_bounds__(MOST_THREADS(registers), BLOCKS_AT_ONCE(registers))
+#define BOUNDS(registers) __launch_bounds__(MAX_THREADS_OF(registers), BLOCKS_PER_SM(registers))
 
 KERNEL_INLINE uint32_t operator/(uint32_t number, const divisor &by)
 {

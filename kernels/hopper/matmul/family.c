@@ -1,112 +1,115 @@
-/* The solutions: one for each design, and one that leaves the sums to the wide kernels. */
+/* The solutions: one for each kernel configuration, and one that has the wide kernels multiply. */
+#include "kernels/hopper/matmul/config_list.h"
 #include "kernels/hopper/matmul/cost.h"
-#include "kernels/hopper/matmul/designs.h"
 #include "kernels/hopper/matmul/launch.h"
 #include "kernels/hopper/matmul/lower.h"
 #include "kernels/hopper/matmul/panels.h"
 #include "proto/util.h"
 
-#define AS_WGMMA_KERNEL(family, slabs, cols, registers)                                  \
-    {"hopper_" #family "_" #slabs "x" #cols, MOST_THREADS(registers), MOST_SHARED_BYTES, \
+#define AS_WGMMA_KERNEL(family, m64_blocks, cols, registers)                                   \
+    {"hopper_" #family "_" #m64_blocks "x" #cols, MAX_THREADS_OF(registers), MAX_SHARED_BYTES, \
      STARTS_EARLY | SENDS_SIGNAL | (FAMILY_##family == FAMILY_split ? 0 : SIGNALS_ITS_END)},
 #define AS_HELPER_KERNEL(name, threads, traits) \
     {"hopper_" #name, threads, 0, STARTS_EARLY | (traits)},
 const struct kernel matmul_kernels[] = {WGMMA_KERNEL_LIST(AS_WGMMA_KERNEL)
                                             HELPER_KERNEL_LIST(AS_HELPER_KERNEL)};
 
-#define AS_SHAPE(family, slabs, cols, registers) {FAMILY_##family, slabs, cols, registers},
+#define AS_SHAPE(family, m64_blocks, cols, registers) \
+    {FAMILY_##family, m64_blocks, cols, registers},
 const struct kernel_shape kernel_shapes[] = {WGMMA_KERNEL_LIST(AS_SHAPE)};
 
 /* One product of a call, as a solution runs it. */
 struct member {
-    struct route route;
-    struct design settled;
-    const struct design *design; /* NULL: the wide kernels sum it, since wgmma would round */
+    struct operand_path path;
+    struct kernel_config settled;
+    const struct kernel_config
+        *config; /* NULL: the wide kernels multiply, since wgmma would round */
 };
 
-static bool route_member(const struct design *offered, const struct call *call,
-                         struct member *member)
+static bool prepare_member(const struct kernel_config *offered, const struct call *call,
+                           struct member *member)
 {
-    member->design = NULL;
-    if (!route_of(call, &member->route))
-        return wide_route_of(call, &member->route);
+    member->config = NULL;
+    if (!operand_path_of(call, &member->path))
+        return wide_path_of(call, &member->path);
     if (!offered)
         return false;
-    member->settled = design_for(offered, &member->route);
-    member->design = &member->settled;
+    member->settled = config_for(offered, &member->path);
+    member->config = &member->settled;
     return true;
 }
 
 /* Whether an integer product is fused depends on alpha, which a remembered choice ignores. */
 static bool can_be_laid_out(const struct member *member)
 {
-    const struct route *route = &member->route;
+    const struct operand_path *path = &member->path;
     struct panel_layout layout;
 
-    return (!member->design || design_suits(member->design, route)) &&
-           lay_out_panels(
-               route, design_fuses(member->design, route) && route->sum_type != GEMMD_I32, &layout);
+    return (!member->config || config_suits(member->config, path)) &&
+           lay_out_panels(path, config_fuses(member->config, path) && path->acc_type != GEMMD_I32,
+                          &layout);
 }
 
-static bool is_for_groups(const struct design *design)
+static bool is_for_groups(const struct kernel_config *config)
 {
-    return design && shape_of(design)->family == FAMILY_grouped;
+    return config && shape_of(config)->family == FAMILY_grouped;
 }
 
-/* Only a resident kernel finds scattered matrices, so it must do the whole job. */
+/* Only a persistent kernel takes a pointer-array batch, so it must need no other kernel. */
 static bool takes_scattered(const struct member *member)
 {
-    const struct design *design = member->design;
+    const struct kernel_config *config = member->config;
 
-    return design && shape_of(design)->family == FAMILY_resident && !design->slices &&
-           !design->streams && joins_group_launch(&member->route);
+    return config && shape_of(config)->family == FAMILY_persistent && !config->slices &&
+           !config->uses_stream_k && joins_group_launch(&member->path);
 }
 
 static bool supports(const struct solution *self, const struct call *call)
 {
-    const struct design *design = self->variant;
-    bool is_needed = !design;
+    const struct kernel_config *config = self->variant;
+    bool is_needed = !config;
 
-    if (call->next && design && !is_for_groups(design))
+    if (call->next && config && !is_for_groups(config))
         return false;
     for (struct member member; call; call = call->next) {
-        if (!route_member(design, call, &member) || !can_be_laid_out(&member) ||
+        if (!prepare_member(config, call, &member) || !can_be_laid_out(&member) ||
             (call->scatter && !takes_scattered(&member)))
             return false;
-        is_needed |= member.design != NULL;
+        is_needed |= member.config != NULL;
     }
     return is_needed;
 }
 
 /* The members of a group that need more than its kernel run one by one. */
-static bool runs_alone(const struct design *design, const struct call *call, struct member *member)
+static bool runs_alone(const struct kernel_config *config, const struct call *call,
+                       struct member *member)
 {
-    return route_member(design, call, member) &&
-           !(is_for_groups(member->design) && joins_group_launch(&member->route));
+    return prepare_member(config, call, member) &&
+           !(is_for_groups(member->config) && joins_group_launch(&member->path));
 }
 
 static double estimate_ns(const struct solution *self, const struct call *call,
                           const struct target *target)
 {
-    const struct design *design = self->variant;
-    double ns = is_for_groups(design) ? group_launch_ns(design, call, target) : 0;
+    const struct kernel_config *config = self->variant;
+    double ns = is_for_groups(config) ? group_launch_ns(config, call, target) : 0;
 
     for (struct member member; call; call = call->next)
-        if (runs_alone(design, call, &member))
-            ns += product_ns(member.design, &member.route, target);
+        if (runs_alone(config, call, &member))
+            ns += product_ns(member.config, &member.path, target);
     return ns;
 }
 
 static void lower(const struct solution *self, const struct call *call, const struct target *target,
                   struct steps *steps)
 {
-    const struct design *design = self->variant;
+    const struct kernel_config *config = self->variant;
 
-    if (is_for_groups(design))
-        launch_group(design, call, target, steps);
+    if (is_for_groups(config))
+        launch_group(config, call, target, steps);
     for (struct member member; call; call = call->next)
-        if (runs_alone(design, call, &member))
-            lower_product(member.design, &member.route, target, steps);
+        if (runs_alone(config, call, &member))
+            lower_product(member.config, &member.path, target, steps);
 }
 
 static unsigned cuts_of_k(const struct solution *self, const struct call *call,
@@ -116,16 +119,16 @@ static unsigned cuts_of_k(const struct solution *self, const struct call *call,
 
     for (struct member member; call; call = call->next)
         if (runs_alone(self->variant, call, &member))
-            cuts |= cuts_of_product(member.design, &member.route, target);
+            cuts |= cuts_of_product(member.config, &member.path, target);
     return cuts;
 }
 
-#define SOLUTION_OF(name, design) \
-    {"hopper_" name, GEMMD_OP_MATMUL, design, supports, estimate_ns, lower, cuts_of_k, true},
+#define SOLUTION_OF(name, config) \
+    {"hopper_" name, GEMMD_OP_MATMUL, config, supports, estimate_ns, lower, cuts_of_k, true},
 #define AS_SOLUTION(name, kernel, ...) \
-    SOLUTION_OF(name, (&(const struct design){KERNEL_##kernel, __VA_ARGS__}))
+    SOLUTION_OF(name, (&(const struct kernel_config){KERNEL_##kernel, __VA_ARGS__}))
 static const struct solution solutions[] = {SOLUTION_OF("wide_unfused", NULL)
-                                                DESIGN_LIST(AS_SOLUTION)};
+                                                CONFIG_LIST(AS_SOLUTION)};
 
 const struct family hopper_matmul_family = {"hopper_matmul",          solutions,
                                             COUNT_OF(solutions),      matmul_kernels,

@@ -1,4 +1,4 @@
-// The whole shared epilogue on a few sums, for kernels that gather them from memory.
+// The whole shared epilogue on a few accumulators, for kernels that gather them from memory.
 #ifndef KERNELS_HOPPER_MATMUL_FINISH_CUH
 #define KERNELS_HOPPER_MATMUL_FINISH_CUH
 
@@ -8,8 +8,8 @@
 constexpr int FRAGMENT_VALUES = 4;
 using Values = real[FRAGMENT_VALUES];
 
-// load(is_up, values) gives the fragment's sums, or its partner's in a gate's second half. The
-// values are left as they are to be stored.
+// load(is_up, values) gives the fragment's accumulators, or its partner's in a gate's second half.
+// The values are left as they are to be stored.
 template <typename Load>
 KERNEL_INLINE void run_epilogue(const matmul_args &args, const fragment &where, Values &values,
                                 Load load)

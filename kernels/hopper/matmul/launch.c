@@ -2,51 +2,49 @@
 
 #include <string.h>
 
-#include "kernels/hopper/maps.h"
-#include "kernels/hopper/matmul/fusion.h"
 #include "kernels/hopper/matmul/panels.h"
-#include "kernels/hopper/matmul/stages.h"
-#include "kernels/hopper/partial_sums.h"
+#include "kernels/hopper/split_k.h"
+#include "kernels/hopper/tma.h"
 
-#define MAPS_PER_JOB 4
+#define MAPS_PER_GEMM 4
 
-_Static_assert(sizeof(struct job_args) <= MAX_STEP_ARG_BYTES, "the arguments must fit a step");
-_Static_assert(offsetof(struct job_args, ending) == sizeof(struct signal),
+_Static_assert(sizeof(struct gemm_args) <= MAX_STEP_ARG_BYTES, "the arguments must fit a step");
+_Static_assert(offsetof(struct gemm_args, ending) == sizeof(struct signal),
                "the device fills it in");
 _Static_assert(sizeof(struct tensor_map) == TENSOR_MAP_BYTES, "the driver's size");
-_Static_assert(GEMMD_MAX_GROUP * sizeof(struct job) <= MAX_UPLOAD_BYTES &&
-                   GEMMD_MAX_GROUP * MAPS_PER_JOB <= MAX_UPLOAD_MAPS,
+_Static_assert(GEMMD_MAX_GROUP * sizeof(struct gemm_params) <= MAX_UPLOAD_BYTES &&
+                   GEMMD_MAX_GROUP * MAPS_PER_GEMM <= MAX_UPLOAD_MAPS,
                "a group must fit one upload");
 
-/* Where a job's tensor maps are described, and where the job lies in the step's data. */
+/* Where a GEMM's tensor maps are described, and where the GEMM lies in the step's data. */
 struct map_list {
     struct tensor_map_spec *specs;
-    uint32_t count, job_offset;
+    uint32_t count, gemm_offset;
     bool is_scattered;
 };
 
 static void add_map(struct map_list *maps, size_t offset, const struct tensor *tensor,
-                    struct place size, bool lies_across, uint32_t box_lines)
+                    struct place size, bool is_mn_major, uint32_t box_lines)
 {
     struct tensor_map_spec *map = &maps->specs[maps->count++];
     uint16_t element_bytes = (uint16_t)(type_bits(tensor->type) / 8);
 
-    *map = (struct tensor_map_spec){.offset = maps->job_offset + (uint32_t)offset,
+    *map = (struct tensor_map_spec){.offset = maps->gemm_offset + (uint32_t)offset,
                                     .element_bytes = element_bytes,
                                     .swizzle_bytes = LINE_BYTES,
                                     .box = {LINE_BYTES / element_bytes, box_lines},
                                     .has_gaps = maps->is_scattered};
     if (maps->is_scattered)
         size.batch = MOST_SCATTER_STRIDES;
-    if (lies_across)
-        lay_map_over(map, transposed(*tensor),
-                     (struct place){size.col, size.row, size.batch, size.outer});
+    if (is_mn_major)
+        describe_for_tma(map, transposed(*tensor),
+                         (struct place){size.col, size.row, size.batch, size.outer});
     else
-        lay_map_over(map, *tensor, size);
+        describe_for_tma(map, *tensor, size);
 }
 
-static void feed_input(const struct ready_product *product, enum side side, struct feed *feed,
-                       struct map_list *maps)
+static void describe_input(const struct ready_product *product, enum side side,
+                           struct operand_load *load, struct map_list *maps)
 {
     const struct matmul_args *args = &product->matmul;
     const struct tensor *tensor = side_of(args, side);
@@ -54,144 +52,209 @@ static void feed_input(const struct ready_product *product, enum side side, stru
 
     size.row = lines_of(size, side) + product->up_lines[side];
     size.col = args->k;
-    /* The copy engine's coordinates wrap, so this may be a step back. */
-    feed->up_by = (uint32_t)product->up_lines[side] - feed->first_up_box * feed->box_lines;
-    feed->batch_mask = tensor->batch_stride ? ~0u : 0;
-    feed->outer_mask = tensor->outer_stride ? ~0u : 0;
-    add_map(maps, side == SIDE_A ? offsetof(struct job, a_map) : offsetof(struct job, b_map),
-            tensor, size, feed->lies_across, feed->box_lines);
+    /* TMA's coordinates wrap, so this may be a step back. */
+    load->up_by = (uint32_t)product->up_lines[side] - load->first_up_box * load->box_lines;
+    load->batch_mask = tensor->batch_stride ? ~0u : 0;
+    load->outer_mask = tensor->outer_stride ? ~0u : 0;
+    add_map(maps,
+            side == SIDE_A ? offsetof(struct gemm_params, a_map)
+                           : offsetof(struct gemm_params, b_map),
+            tensor, size, load->is_mn_major, load->box_lines);
 }
 
-static void open_outlet(const struct arrangement *arrangement, const struct tensor *tensor,
-                        enum outlet_index index, struct job *job, struct map_list *maps)
+static void describe_output(const struct launch_geometry *geometry, const struct tensor *tensor,
+                            enum output_index index, struct gemm_params *gemm,
+                            struct map_list *maps)
 {
     uint64_t bytes = type_bits(tensor->type) / 8;
-    struct place size = whole_size(&job->matmul);
-    struct outlet *outlet = &job->outlets[index];
-    bool has_strips = arrangement->crew.strips_per_warp > 0;
+    struct place size = whole_size(&gemm->matmul);
+    struct output *output = &gemm->outputs[index];
+    bool has_staging = geometry->launch.staging_buffers > 0;
 
-    *outlet =
-        (struct outlet){tensor->address, tensor->row_stride * bytes, tensor->batch_stride * bytes,
+    *output =
+        (struct output){tensor->address, tensor->row_stride * bytes, tensor->batch_stride * bytes,
                         tensor->outer_stride * bytes, tensor->type};
 
-    uint64_t low_bits = outlet->address | outlet->row_bytes | outlet->batch_bytes |
-                        outlet->outer_bytes | size.col * bytes;
-    outlet->is_aligned = has_strips
+    uint64_t low_bits = output->address | output->row_bytes | output->batch_bytes |
+                        output->outer_bytes | size.col * bytes;
+    output->is_aligned = has_staging
                              ? low_bits % 16 == 0
                              : is_common_format(tensor->type) && (low_bits & (2 * bytes - 1)) == 0;
-    outlet->is_mapped =
-        has_strips && outlet->is_aligned && size.col * bytes >= LINE_BYTES && can_be_mapped(tensor);
-    size.outer *= arrangement->slices;
-    if (outlet->is_mapped)
-        add_map(maps, offsetof(struct job, outlet_maps) + index * sizeof(struct tensor_map), tensor,
-                size, false, STRIP_ROWS);
+    output->uses_tma =
+        has_staging && output->is_aligned && size.col * bytes >= LINE_BYTES && suits_tma(tensor);
+    size.outer *= geometry->slices;
+    if (output->uses_tma)
+        add_map(maps, offsetof(struct gemm_params, output_maps) + index * sizeof(struct tensor_map),
+                tensor, size, false, WARP_TILE_ROWS);
 }
 
-static struct step_scales step_scales_of(const struct tensor *scales)
+static struct k_tile_scales k_tile_scales_of(const struct tensor *scales)
 {
-    return (struct step_scales){scales->address, (uint32_t)scales->col_stride,
-                                (uint32_t)scales->batch_stride, (uint32_t)scales->outer_stride};
+    return (struct k_tile_scales){scales->address, (uint32_t)scales->col_stride,
+                                  (uint32_t)scales->batch_stride, (uint32_t)scales->outer_stride};
 }
 
-static void describe_job(const struct route *route, const struct arrangement *arrangement,
-                         const struct ready_product *product, struct job *job,
-                         struct map_list *maps)
+static void add_op(struct gemm_params *gemm, struct fused_op op)
 {
-    *job = (struct job){.schedule = arrangement->schedule,
-                        .a = feed_with_edge(arrangement, SIDE_A, product->matmul.m),
-                        .b = feed_with_edge(arrangement, SIDE_B, product->matmul.n),
-                        .a_scales = step_scales_of(&product->scales[SIDE_A]),
-                        .b_scales = step_scales_of(&product->scales[SIDE_B]),
-                        .multiplier = route->multiplier,
-                        .loaded_bytes = arrangement->loaded_bytes,
-                        .matmul = product->matmul};
-    feed_input(product, SIDE_A, &job->a, maps);
-    feed_input(product, SIDE_B, &job->b, maps);
-    open_outlet(arrangement, &job->matmul.d, OUTLET_D, job, maps);
-    for (int i = 0; i < job->matmul.epilogue.count; i++)
-        if (job->matmul.epilogue.kinds[i] == STAGE_STORE)
-            open_outlet(arrangement, &job->matmul.epilogue.stages[i].tensor, OUTLET_AUX, job, maps);
-    list_fused_ops(job);
+    gemm->ops[gemm->op_count++] = op;
 }
 
-static struct step *add_launch(enum kernel_id kernel, const struct arrangement *arrangement,
+static bool has_aligned_pairs(const struct tensor *tensor)
+{
+    uint64_t element = tensor->address / (tensor->type == GEMMD_F32 ? 4 : 2);
+
+    return tensor->col_stride == 1 &&
+           (element | tensor->row_stride | tensor->batch_stride | tensor->outer_stride) % 2 == 0;
+}
+
+static enum fused_kind kind_for(enum stage_kind kind, const struct tensor *tensor)
+{
+    if (kind == STAGE_STORE || kind == STAGE_AMAX)
+        return kind == STAGE_STORE ? FUSED_STORE : FUSED_AMAX;
+    if (kind != STAGE_MULTIPLY && kind != STAGE_ADD && kind != STAGE_SCALE)
+        return FUSED_BY_PIECES;
+    if (kind == STAGE_MULTIPLY && tensor->type == GEMMD_F32 &&
+        !(tensor->col_stride | tensor->row_stride))
+        return FUSED_SCALE;
+    if (!tensor->col_stride || !tensor->row_stride)
+        return tensor->col_stride ? FUSED_BY_COLUMN : FUSED_BY_ROW;
+    return kind == STAGE_ADD && has_aligned_pairs(tensor) ? FUSED_ADD_PAIRS : FUSED_BY_PIECES;
+}
+
+/* Where the activation comes last, the left half of the tile leaves while the right half is worked
+ * out. Returns the columns that have then been stored. */
+static uint32_t add_activation(struct gemm_params *gemm, bool is_last)
+{
+    const struct output *d = &gemm->outputs[OUTPUT_D];
+    uint32_t buffer_cols = 8 * LINE_BYTES / type_bits(d->type);
+    uint32_t early = gemm->schedule.tile_cols / 2 / buffer_cols * buffer_cols;
+
+    if (!is_last || !d->is_aligned || gemm->matmul.up_col)
+        early = 0;
+    add_op(gemm, (struct fused_op){FUSED_ACTIVATE_LEFT});
+    if (early)
+        add_op(gemm, (struct fused_op){FUSED_STORE, .output = OUTPUT_D, .end_col = early});
+    add_op(gemm, (struct fused_op){gemm->matmul.up_col ? FUSED_GATE : FUSED_ACTIVATE_RIGHT});
+    return early;
+}
+
+/* Turns the GEMM's epilogue into its fused ops. Its schedule and outputs must be set. */
+static void list_fused_ops(struct gemm_params *gemm)
+{
+    const struct epilogue *epilogue = &gemm->matmul.epilogue;
+    uint32_t stored = 0, cols = gemm->schedule.tile_cols;
+
+    for (uint32_t i = 0; i < epilogue->count; i++) {
+        if (epilogue->kinds[i] == STAGE_ACTIVATE && is_quick_activation(epilogue->activation))
+            stored = add_activation(gemm, i + 1 == epilogue->count);
+        else
+            add_op(gemm,
+                   (struct fused_op){kind_for(epilogue->kinds[i], &epilogue->stages[i].tensor), i,
+                                     OUTPUT_AUX, 0, cols});
+    }
+    add_op(gemm, (struct fused_op){FUSED_STORE, .output = OUTPUT_D, .first_col = stored,
+                                   .end_col = cols});
+}
+
+static void describe_gemm(const struct operand_path *path, const struct launch_geometry *geometry,
+                          const struct ready_product *product, struct gemm_params *gemm,
+                          struct map_list *maps)
+{
+    *gemm = (struct gemm_params){.schedule = geometry->schedule,
+                                 .a = operand_load_with_edge(geometry, SIDE_A, product->matmul.m),
+                                 .b = operand_load_with_edge(geometry, SIDE_B, product->matmul.n),
+                                 .a_scales = k_tile_scales_of(&product->scales[SIDE_A]),
+                                 .b_scales = k_tile_scales_of(&product->scales[SIDE_B]),
+                                 .wgmma_kind = path->wgmma_kind,
+                                 .loaded_bytes = geometry->loaded_bytes,
+                                 .matmul = product->matmul};
+    describe_input(product, SIDE_A, &gemm->a, maps);
+    describe_input(product, SIDE_B, &gemm->b, maps);
+    describe_output(geometry, &gemm->matmul.d, OUTPUT_D, gemm, maps);
+    for (int i = 0; i < gemm->matmul.epilogue.count; i++)
+        if (gemm->matmul.epilogue.kinds[i] == STAGE_STORE)
+            describe_output(geometry, &gemm->matmul.epilogue.stages[i].tensor, OUTPUT_AUX, gemm,
+                            maps);
+    list_fused_ops(gemm);
+}
+
+static struct step *add_launch(enum kernel_id kernel, const struct launch_geometry *geometry,
                                const void *args, size_t arg_bytes, struct steps *steps)
 {
-    uint32_t cluster_blocks = cluster_blocks_of(&arrangement->crew);
+    uint32_t cluster_blocks = cluster_blocks_of(&geometry->launch);
     struct step *step =
         steps_add_kernel(steps, &matmul_kernels[kernel],
-                         (uint64_t)arrangement->clusters * cluster_blocks, args, arg_bytes);
+                         (uint64_t)geometry->clusters * cluster_blocks, args, arg_bytes);
 
-    step->threads = THREADS_OF(kernel_shapes[kernel].registers, arrangement->crew.consumers);
-    step->dynamic_shared_bytes = arrangement->shared_bytes;
+    step->threads = THREADS_OF(kernel_shapes[kernel].registers, geometry->launch.consumers);
+    step->dynamic_shared_bytes = geometry->shared_bytes;
     step->cluster_blocks = cluster_blocks;
     return step;
 }
 
-static void scatter_batch(const struct call *call, struct crew *crew)
+static void scatter_batch(const struct call *call, struct launch_config *launch)
 {
-    crew->is_scattered = true;
-    crew->scatter = *call->scatter;
+    launch->is_scattered = true;
+    launch->scatter = *call->scatter;
     if (d_lies_by_columns(call)) {
-        memcpy(crew->scatter.a, call->scatter->b, sizeof crew->scatter.a);
-        memcpy(crew->scatter.b, call->scatter->a, sizeof crew->scatter.b);
+        memcpy(launch->scatter.a, call->scatter->b, sizeof launch->scatter.a);
+        memcpy(launch->scatter.b, call->scatter->a, sizeof launch->scatter.b);
     }
 }
 
-void launch_product(const struct design *design, const struct route *route,
-                    const struct arrangement *arrangement, const struct ready_product *product,
+void launch_product(const struct kernel_config *config, const struct operand_path *path,
+                    const struct launch_geometry *geometry, const struct ready_product *product,
                     struct steps *steps)
 {
-    const struct job_list_args head = {.crew = arrangement->crew};
-    struct step *step =
-        add_launch(single_kernel_of(design), arrangement, &head, sizeof head, steps);
-    struct map_list maps = {step->maps, 0, offsetof(struct job_args, job),
-                            route->call->scatter != NULL};
+    const struct grouped_gemm_args head = {.launch = geometry->launch};
+    struct step *step = add_launch(single_kernel_of(config), geometry, &head, sizeof head, steps);
+    struct map_list maps = {step->maps, 0, offsetof(struct gemm_args, gemm),
+                            path->call->scatter != NULL};
 
     if (maps.is_scattered)
-        scatter_batch(route->call, &((struct job_args *)step->args)->crew);
-    describe_job(route, arrangement, product, &((struct job_args *)step->args)->job, &maps);
+        scatter_batch(path->call, &((struct gemm_args *)step->args)->launch);
+    describe_gemm(path, geometry, product, &((struct gemm_args *)step->args)->gemm, &maps);
     step->map_count = maps.count;
 }
 
-bool joins_group_launch(const struct route *route)
+bool joins_group_launch(const struct operand_path *path)
 {
-    return !route->inputs[SIDE_A].is_packed && !route->inputs[SIDE_B].is_packed &&
-           !route->is_scaled && route->fuses_in_registers && !has_later_outputs(route->call);
+    return !path->inputs[SIDE_A].is_packed && !path->inputs[SIDE_B].is_packed && !path->is_scaled &&
+           path->fuses_in_registers && !has_later_outputs(path->call);
 }
 
-void launch_group(const struct design *design, const struct call *first,
+void launch_group(const struct kernel_config *config, const struct call *first,
                   const struct target *target, struct steps *steps)
 {
-    struct job_list_args list = {.address = target->workspace};
+    struct grouped_gemm_args list = {.address = target->workspace};
     struct map_list maps = {steps->upload_maps};
-    struct arrangement arrangement;
+    struct launch_geometry geometry;
     uint32_t tiles = 0;
 
     steps_drain(steps);
     for (const struct call *call = first; call; call = call->next) {
-        struct route route;
+        struct operand_path path;
 
-        if (!route_of(call, &route) || !joins_group_launch(&route))
+        if (!operand_path_of(call, &path) || !joins_group_launch(&path))
             continue;
-        matmul_epilogue_along_d(call, 0, &route.matmul);
-        const struct design settled = design_for(design, &route);
-        arrange(&settled, &route, whole_size(&route.matmul), target, &arrangement);
-        arrangement.schedule.first_tile = tiles;
-        arrangement.schedule.end_tile = tiles += arrangement.tiles;
-        maps.job_offset = (uint32_t)(list.count * sizeof(struct job));
-        describe_job(&route, &arrangement,
-                     &(struct ready_product){route.matmul, .up_lines = {0, route.matmul.up_col}},
-                     (struct job *)steps->upload + list.count++, &maps);
+        matmul_epilogue_along_d(call, 0, &path.matmul);
+        const struct kernel_config settled = config_for(config, &path);
+        compute_geometry(&settled, &path, whole_size(&path.matmul), target, &geometry);
+        geometry.schedule.first_tile = tiles;
+        geometry.schedule.end_tile = tiles += geometry.tiles;
+        maps.gemm_offset = (uint32_t)(list.count * sizeof(struct gemm_params));
+        describe_gemm(&path, &geometry,
+                      &(struct ready_product){path.matmul, .up_lines = {0, path.matmul.up_col}},
+                      (struct gemm_params *)steps->upload + list.count++, &maps);
     }
     if (!list.count)
         return;
 
     struct copy_args upload = {(uintptr_t)steps->upload, list.address,
-                               list.count * sizeof(struct job)};
+                               list.count * sizeof(struct gemm_params)};
     steps_add(steps, STEP_UPLOAD, &upload, sizeof upload)->map_count = maps.count;
-    list.crew = arrangement.crew;
-    arrangement.clusters =
-        min_u64(tiles, max_u64(1, clusters_at_once(design, cluster_blocks_of(&list.crew), target)));
-    add_launch(design->kernel, &arrangement, &list, sizeof list, steps);
+    list.launch = geometry.launch;
+    geometry.clusters = min_u64(
+        tiles, max_u64(1, clusters_at_once(config, cluster_blocks_of(&list.launch), target)));
+    add_launch(config->kernel, &geometry, &list, sizeof list, steps);
 }

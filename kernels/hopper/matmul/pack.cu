@@ -1,7 +1,8 @@
-// Copies operands that wgmma or the copy engine cannot take into the workspace, in a form that they
-// can. These read whole aligned words, of which a few bytes may lie just outside the operand, but
-// never outside its buffer; no such byte reaches a sum.
-#include "kernels/hopper/matmul/patch.cuh"
+// Packing: copies operands that wgmma or TMA cannot take into the workspace, in a form that they
+// can. A block takes one square patch through the steps of pack_elements(). These kernels read
+// whole aligned words, of which a few bytes may lie just outside the operand, but never outside its
+// buffer; no such byte reaches an accumulator.
+#include "kernels/hopper/matmul/pack.cuh"
 
 constexpr int RUN = 8;
 constexpr int RUNS_PER_LINE = PACK_SIDE / RUN;
@@ -38,9 +39,9 @@ template <int BITS>
 KERNEL_INLINE void load_runs_of(const Patch &patch, uint32_t inner, uint32_t outer,
                                 Codes (&codes)[RUNS_PER_THREAD])
 {
-    const tensor &from = patch.job.from;
+    const tensor &from = patch.task.from;
     const uint64_t first = swizzled_index(&from, patch.in_source(inner, outer));
-    const uint64_t apart = LINES_AT_ONCE * (patch.across ? from.col_stride : from.row_stride);
+    const uint64_t apart = LINES_AT_ONCE * (patch.is_mn_major ? from.col_stride : from.row_stride);
     const uint32_t count = min(max(int(patch.inner_count() - inner), 0), RUN);
 
     FOR_EACH_INDEX(r, RUNS_PER_THREAD)
@@ -51,7 +52,7 @@ KERNEL_INLINE void load_runs_of(const Patch &patch, uint32_t inner, uint32_t out
 KERNEL_INLINE void load_runs(const Patch &patch, uint32_t inner, uint32_t outer,
                              Codes (&codes)[RUNS_PER_THREAD])
 {
-    const uint32_t bits = patch.job.from_bits;
+    const uint32_t bits = patch.task.from_bits;
 
     if (bits == 8)
         load_runs_of<8>(patch, inner, outer, codes);
@@ -73,7 +74,7 @@ struct Scales {
 
     __device__ Scales(const Patch &patch, uint32_t depth)
     {
-        const reading &how = patch.job.reading;
+        const reading &how = patch.task.reading;
         const place origin = patch.in_source(0, 0);
 
         are_powers = how.scales.type == GEMMD_UE8M0;
@@ -83,7 +84,7 @@ struct Scales {
         row_bytes = how.scales.row_stride * (are_powers ? 1 : 4);
         col_bytes = how.scales.col_stride * (are_powers ? 1 : 4);
         first_line = uint32_t(origin.row);
-        last_line = patch.job.lines - 1;
+        last_line = patch.task.lines - 1;
         last_k = depth - 1;
         row_shift = how.row_shift;
         col_shift = how.col_shift;
@@ -115,7 +116,7 @@ using Floats = float[RUNS_PER_THREAD][RUN];
 KERNEL_INLINE void load_run_scales(const Patch &patch, uint32_t inner, uint32_t outer,
                                    uint32_t (&codes)[RUNS_PER_THREAD])
 {
-    const Scales scales(patch, patch.job.depth);
+    const Scales scales(patch, patch.task.depth);
 
     FOR_EACH_INDEX(r, RUNS_PER_THREAD)
         codes[r] = scales.code(outer + r * LINES_AT_ONCE, inner);
@@ -124,9 +125,9 @@ KERNEL_INLINE void load_run_scales(const Patch &patch, uint32_t inner, uint32_t 
 KERNEL_INLINE void scale(const Patch &patch, uint32_t inner, uint32_t outer,
                          const uint32_t (&run_scales)[RUNS_PER_THREAD], Floats &values)
 {
-    const Scales scales(patch, patch.job.depth);
+    const Scales scales(patch, patch.task.depth);
 
-    if (patch.across) {
+    if (patch.is_mn_major) {
         FOR_EACH_CODE(r, i)
         values[r][i] *= scales.value(scales.code(inner + i, outer + r * LINES_AT_ONCE));
     } else {
@@ -135,23 +136,24 @@ KERNEL_INLINE void scale(const Patch &patch, uint32_t inner, uint32_t outer,
     }
 }
 
-KERNEL_INLINE void decode(const packing &job, const Codes (&codes)[RUNS_PER_THREAD], Floats &values)
+KERNEL_INLINE void decode(const packing &task, const Codes (&codes)[RUNS_PER_THREAD],
+                          Floats &values)
 {
     BLOCK_SHARED float table[TABLE_CODES];
 
-    if (job.from_bits <= 8) {
+    if (task.from_bits <= 8) {
         NO_UNROLL
-        for (uint32_t code = thread_id(); code < 1u << job.from_bits; code += PACK_THREADS)
-            table[code] = decode_minifloat(job.from_format, code);
+        for (uint32_t code = thread_id(); code < 1u << task.from_bits; code += PACK_THREADS)
+            table[code] = decode_minifloat(task.from_format, code);
         block_barrier();
         FOR_EACH_CODE(r, i)
         values[r][i] = table[codes[r][i]];
-    } else if (job.from.type == GEMMD_F16) {
+    } else if (task.from.type == GEMMD_F16) {
         FOR_EACH_CODE(r, i)
         values[r][i] = decode_pair(GEMMD_F16, codes[r][i]).x;
     } else {
         FOR_EACH_CODE(r, i)
-        values[r][i] = f32_of_bits(codes[r][i] << (32 - job.from_bits));
+        values[r][i] = f32_of_bits(codes[r][i] << (32 - task.from_bits));
     }
 }
 
@@ -193,25 +195,25 @@ KERNEL_INLINE void convert(const Patch &patch, uint32_t inner, uint32_t outer,
                            const uint32_t (&run_scales)[RUNS_PER_THREAD],
                            Codes (&codes)[RUNS_PER_THREAD])
 {
-    const reading &how = patch.job.reading;
+    const reading &how = patch.task.reading;
     Floats values;
 
-    decode(patch.job, codes, values);
+    decode(patch.task, codes, values);
     if (how.round_to && !how.scales_before_rounding)
         round_all(how.round_to, values);
     if (how.scales.address)
         scale(patch, inner, outer, run_scales, values);
     if (how.round_to && how.scales_before_rounding)
         round_all(how.round_to, values);
-    encode(patch.job.to.type, values, codes);
+    encode(patch.task.to.type, values, codes);
 }
 
-KERNEL_INLINE void store_run(const packing &job, uint64_t address, const Codes &c)
+KERNEL_INLINE void store_run(const packing &task, uint64_t address, const Codes &c)
 {
-    if (job.to_bits == 8) {
+    if (task.to_bits == 8) {
         __stcg((uint2 *)address, {c[0] | c[1] << 8 | c[2] << 16 | c[3] << 24,
                                   c[4] | c[5] << 8 | c[6] << 16 | c[7] << 24});
-    } else if (job.to_bits == 16) {
+    } else if (task.to_bits == 16) {
         __stcg((uint4 *)address,
                {c[0] | c[1] << 16, c[2] | c[3] << 16, c[4] | c[5] << 16, c[6] | c[7] << 16});
     } else {
@@ -221,18 +223,18 @@ KERNEL_INLINE void store_run(const packing &job, uint64_t address, const Codes &
 }
 
 // The copy's lines have room for whole runs. `at` is the first run's place.
-KERNEL_INLINE void store_runs(const packing &job, place at, const Codes (&codes)[RUNS_PER_THREAD])
+KERNEL_INLINE void store_runs(const packing &task, place at, const Codes (&codes)[RUNS_PER_THREAD])
 {
-    const bool across = lies_by_columns(&job.to);
-    const uint64_t first = job.to.address + tensor_index(&job.to, at) * (job.to_bits / 8);
-    const uint64_t apart = uint64_t{LINES_AT_ONCE / 8} * job.to_bits *
-                           (across ? job.to.col_stride : job.to.row_stride);
-    const int rows_left = job.lines - at.row, cols_left = job.depth - at.col;
-    const int lines_left = min(rows_left, cols_left) <= 0 ? 0 : across ? cols_left : rows_left;
+    const bool is_mn_major = lies_by_columns(&task.to);
+    const uint64_t first = task.to.address + tensor_index(&task.to, at) * (task.to_bits / 8);
+    const uint64_t apart = uint64_t{LINES_AT_ONCE / 8} * task.to_bits *
+                           (is_mn_major ? task.to.col_stride : task.to.row_stride);
+    const int rows_left = task.lines - at.row, cols_left = task.depth - at.col;
+    const int lines_left = min(rows_left, cols_left) <= 0 ? 0 : is_mn_major ? cols_left : rows_left;
 
     FOR_EACH_INDEX(r, RUNS_PER_THREAD)
         if (r * LINES_AT_ONCE < lines_left)
-            store_run(job, first + r * apart, codes[r]);
+            store_run(task, first + r * apart, codes[r]);
 }
 
 KERNEL_INLINE void transpose(Codes (&codes)[RUNS_PER_THREAD])
@@ -251,41 +253,45 @@ KERNEL_INLINE void transpose(Codes (&codes)[RUNS_PER_THREAD])
 
 KERNEL_INLINE void pack_elements(const Patch &patch)
 {
-    const packing &job = patch.job;
-    const bool turns = patch.across != lies_by_columns(&job.to);
+    const packing &task = patch.task;
+    const bool transposes = patch.is_mn_major != lies_by_columns(&task.to);
     const uint32_t first = thread_id() % RUNS_PER_LINE * RUN, line = thread_id() / RUNS_PER_LINE;
     const uint32_t inner = patch.inner_tile * PACK_SIDE, outer = patch.outer_tile * PACK_SIDE;
     Codes codes[RUNS_PER_THREAD];
     uint32_t run_scales[RUNS_PER_THREAD] = {};
 
-    if (job.reading.scales.address && !patch.across)
+    // 1. Load the codes and their block scales.
+    if (task.reading.scales.address && !patch.is_mn_major)
         load_run_scales(patch, inner + first, outer + line, run_scales);
     load_runs(patch, inner + first, outer + line, codes);
-    if (job.converts)
+    // 2. Decode, round, scale, and encode in the type that wgmma takes.
+    if (task.converts)
         convert(patch, inner + first, outer + line, run_scales, codes);
-    if (turns)
+    // 3. Transpose through shared memory if the copy lies the other way, and store.
+    if (transposes)
         transpose(codes);
-    store_runs(job, patch.in_copy(inner + (turns ? line : first), outer + (turns ? first : line)),
-               codes);
+    store_runs(
+        task,
+        patch.in_copy(inner + (transposes ? line : first), outer + (transposes ? first : line)),
+        codes);
 }
 
-// The copy's rows are lines, and its columns steps. An operand without scales gets ones.
+// The copy's rows are lines, and its columns k-tiles. An operand without scales gets ones.
 KERNEL_INLINE void pack_scales(const Patch &patch)
 {
-    const packing &job = patch.job;
+    const packing &task = patch.task;
     const uint32_t line = patch.inner_tile * PACK_SIDE + thread_id() % PACK_SIDE;
-    const Scales scales(patch, job.depth * job.step_depth);
+    const Scales scales(patch, task.depth * task.tile_k);
 
     _Pragma("unroll 4") for (uint32_t i = thread_id() / PACK_SIDE; i < PACK_SIDE;
                              i += PACK_THREADS / PACK_SIDE)
     {
         const uint32_t step = patch.outer_tile * PACK_SIDE + i;
 
-        if (line < job.lines && step < job.depth)
-            __stcg((float *)job.to.address + tensor_index(&job.to, patch.in_copy(line, step)),
-                   job.reading.scales.address
-                       ? scales.value(scales.code(line, step * job.step_depth))
-                       : 1);
+        if (line < task.lines && step < task.depth)
+            __stcg((float *)task.to.address + tensor_index(&task.to, patch.in_copy(line, step)),
+                   task.reading.scales.address ? scales.value(scales.code(line, step * task.tile_k))
+                                               : 1);
     }
 }
 
@@ -293,11 +299,11 @@ extern "C" __global__ void __launch_bounds__(PACK_THREADS, 5)
     hopper_pack(const __grid_constant__ pack_args args)
 {
     if (args.count == 0)
-        return await_previous_kernel();
+        return pdl_wait_and_launch_dependents();
 
     const Patch patch = patch_of(args);
-    await_and_signal(args.signal);
-    if (patch.job.step_depth)
+    pdl_wait_and_signal(args.signal);
+    if (patch.task.tile_k)
         pack_scales(patch);
     else
         pack_elements(patch);
@@ -310,24 +316,24 @@ KERNEL(hopper_realign, PACK_THREADS, pack_args)
     constexpr int WORDS = REALIGN_BYTES / 4 / 32;
 
     if (args.count == 0)
-        return await_previous_kernel();
+        return pdl_wait_and_launch_dependents();
 
     const Patch patch = patch_of(args);
-    const packing &job = patch.job;
-    const uint32_t size = job.from_bits / 8,
+    const packing &task = patch.task;
+    const uint32_t size = task.from_bits / 8,
                    line = patch.outer_tile * REALIGN_LINES + thread_id() / 32;
     const uint64_t skipped = uint64_t{patch.inner_tile} * REALIGN_BYTES + lane_id() * 4;
     const uint64_t from =
-        job.from.address + skipped + tensor_index(&job.from, patch.in_source(0, line)) * size;
+        task.from.address + skipped + tensor_index(&task.from, patch.in_source(0, line)) * size;
     const uint64_t to =
-        job.to.address + skipped + tensor_index(&job.to, patch.in_copy(0, line)) * size;
+        task.to.address + skipped + tensor_index(&task.to, patch.in_copy(0, line)) * size;
     const int left =
         line < patch.outer_count() ? int(uint64_t{patch.inner_count()} * size - skipped) : 0;
     const uint32_t *first = (const uint32_t *)(from & ~uint64_t{3});
     const int shift = from % 4;
     uint32_t low[WORDS] = {}, high[WORDS] = {};
 
-    await_and_signal(args.signal);
+    pdl_wait_and_signal(args.signal);
     FOR_EACH_INDEX(i, WORDS) {
         if (i * 128 < left)
             low[i] = __ldca(first + i * 32);

@@ -2,24 +2,24 @@
 // its source does, since the wide kernels take either way.
 #define KERNEL_WIDE
 
-#include "kernels/hopper/matmul/patch.cuh"
+#include "kernels/hopper/matmul/pack.cuh"
 
 KERNEL(hopper_pack_f64, PACK_THREADS, pack_args)
 {
     if (args.count == 0)
-        return await_previous_kernel();
+        return pdl_wait_and_launch_dependents();
 
     const Patch patch = patch_of(args);
-    const packing &job = patch.job;
+    const packing &task = patch.task;
     const uint32_t inner = patch.inner_tile * PACK_SIDE + thread_id() % PACK_SIDE;
     const uint32_t first = patch.outer_tile * PACK_SIDE;
     const uint32_t end =
         inner < patch.inner_count() ? min(first + PACK_SIDE, patch.outer_count()) : 0;
 
-    await_and_signal(args.signal);
+    pdl_wait_and_signal(args.signal);
     NO_UNROLL
     for (uint32_t outer = first + thread_id() / PACK_SIDE; outer < end;
          outer += PACK_THREADS / PACK_SIDE)
-        __stcg((double *)job.to.address + tensor_index(&job.to, patch.in_copy(inner, outer)),
-               input_get(&job.from, &job.reading, patch.in_source(inner, outer)));
+        __stcg((double *)task.to.address + tensor_index(&task.to, patch.in_copy(inner, outer)),
+               input_get(&task.from, &task.reading, patch.in_source(inner, outer)));
 }

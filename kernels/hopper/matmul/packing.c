@@ -19,17 +19,17 @@ static void flush(struct steps *steps, enum kernel_id kernel, struct pack_args *
 
 static void add_packing(struct packer *packer, struct packing packing, uint64_t outer_batch)
 {
-    bool across = lies_by_columns(&packing.from);
-    bool realigns = !packing.converts && !packing.step_depth && !packing.from.swizzle_run &&
-                    across == lies_by_columns(&packing.to);
+    bool is_mn_major = lies_by_columns(&packing.from);
+    bool realigns = !packing.converts && !packing.tile_k && !packing.from.swizzle_run &&
+                    is_mn_major == lies_by_columns(&packing.to);
     struct pack_args *args = realigns ? &packer->realigning : &packer->general;
 
     if (args->count == MAX_PACKINGS)
         flush(packer->steps, realigns ? KERNEL_realign : packer->general_kernel, args);
     packing.inner_tiles =
-        (uint32_t)ceil_div(across ? packing.lines : packing.depth,
+        (uint32_t)ceil_div(is_mn_major ? packing.lines : packing.depth,
                            realigns ? REALIGN_BYTES * 8 / packing.from_bits : PACK_SIDE);
-    packing.outer_tiles = (uint32_t)ceil_div(across ? packing.depth : packing.lines,
+    packing.outer_tiles = (uint32_t)ceil_div(is_mn_major ? packing.depth : packing.lines,
                                              realigns ? REALIGN_LINES : PACK_SIDE);
     packing.end_block =
         (args->count ? args->packings[args->count - 1].end_block : 0) +
@@ -58,66 +58,66 @@ static struct tensor add_halves(struct packer *packer, const struct panel *panel
     packing.batch = to.batch_stride ? (uint32_t)panel->size.batch : 1;
     for (int half = 0; !panel->is_ready[side] && half <= (copy->up_lines > 0); half++) {
         add_packing(packer, packing, outer_batch);
-        packing.origin.row += up_lines_of(&panel->route->matmul, side);
+        packing.origin.row += up_lines_of(&panel->path->matmul, side);
         move_tensor(&packing.to, (struct place){copy->up_lines});
     }
     return to;
 }
 
-static struct packing element_packing(const struct route *route, enum side side)
+static struct packing element_packing(const struct operand_path *path, enum side side)
 {
-    const struct input *input = &route->inputs[side];
-    const struct tensor *from = side_of(&route->matmul, side);
+    const struct input *input = &path->inputs[side];
+    const struct tensor *from = side_of(&path->matmul, side);
     struct packing packing = {.from = *from,
                               .reading = input->reading,
-                              .depth = (uint32_t)route->matmul.k,
+                              .depth = (uint32_t)path->matmul.k,
                               .converts = input->converts,
                               .from_bits = type_bits(from->type),
                               .from_format = minifloat_of(from->type)};
     struct reading *reading = &packing.reading;
 
-    if (input->has_step_scales)
+    if (input->has_k_tile_scales)
         reading->scales = (struct tensor){0};
     /* The store rounds just so. */
-    if (reading->round_to == input->carrier &&
+    if (reading->round_to == input->mma_type &&
         (!reading->scales.address || reading->scales_before_rounding))
         reading->round_to = 0;
     return packing;
 }
 
-static struct packing scale_packing(const struct route *route, enum side side)
+static struct packing scale_packing(const struct operand_path *path, enum side side)
 {
-    const struct input *input = &route->inputs[side];
+    const struct input *input = &path->inputs[side];
 
     return (struct packing){.from = {.row_stride = 1},
-                            .reading = input->has_step_scales ? input->reading
-                                                              : (struct reading){.round_to = 0},
-                            .depth = (uint32_t)ceil_div(route->matmul.k, route->step_depth),
-                            .step_depth = route->step_depth};
+                            .reading = input->has_k_tile_scales ? input->reading
+                                                                : (struct reading){.round_to = 0},
+                            .depth = (uint32_t)ceil_div(path->matmul.k, path->tile_k),
+                            .tile_k = path->tile_k};
 }
 
 void pack_panel(const struct panel *panel, struct ready_product *product, struct steps *steps)
 {
-    const struct route *route = panel->route;
+    const struct operand_path *path = panel->path;
     struct packer packer;
 
     packer.steps = steps;
-    packer.general_kernel = route->sum_type == GEMMD_F64 ? KERNEL_pack_f64 : KERNEL_pack;
+    packer.general_kernel = path->acc_type == GEMMD_F64 ? KERNEL_pack_f64 : KERNEL_pack;
     packer.general.signal = packer.realigning.signal = (struct signal){0};
     packer.general.count = packer.realigning.count = 0;
     for (enum side side = 0; side < SIDE_COUNT; side++) {
         struct tensor *tensor = side == SIDE_A ? &product->matmul.a : &product->matmul.b;
         const struct copy *packed = &panel->layout->packed[side];
 
-        if (route->inputs[side].is_packed)
-            *tensor = add_halves(&packer, panel, side, packed, element_packing(route, side));
+        if (path->inputs[side].is_packed)
+            *tensor = add_halves(&packer, panel, side, packed, element_packing(path, side));
         else
             move_tensor(tensor, source_origin(panel, side));
         product->up_lines[side] =
-            route->inputs[side].is_packed ? packed->up_lines : up_lines_of(&route->matmul, side);
-        if (route->is_scaled)
+            path->inputs[side].is_packed ? packed->up_lines : up_lines_of(&path->matmul, side);
+        if (path->is_scaled)
             product->scales[side] = add_halves(&packer, panel, side, &panel->layout->scales[side],
-                                               scale_packing(route, side));
+                                               scale_packing(path, side));
     }
     flush(steps, KERNEL_realign, &packer.realigning);
     flush(steps, packer.general_kernel, &packer.general);

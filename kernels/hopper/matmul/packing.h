@@ -6,7 +6,7 @@
 #include "kernels/hopper/matmul/panels.h"
 
 struct panel {
-    const struct route *route;
+    const struct operand_path *path;
     const struct panel_layout *layout;
     uint64_t workspace;
     struct place origin, size;

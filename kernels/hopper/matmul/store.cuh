@@ -1,12 +1,13 @@
-// From a warp's registers to D or aux, a strip of shared memory at a time.
+// From a warp's registers to D or aux. The values pass through a staging buffer in shared memory,
+// 128 bytes of each row at a time, and leave it by a TMA store where they can.
 #ifndef KERNELS_HOPPER_MATMUL_STORE_CUH
 #define KERNELS_HOPPER_MATMUL_STORE_CUH
 
-#include "kernels/hopper/matmul/ring.cuh"
+#include "kernels/hopper/matmul/pipeline.cuh"
 
 // A warp's 16 rows. A thread has two of them, 8 apart, and in each two neighbours out of every 8:
 // value i is in row i / 2 % 2 and column i / 4 * 8 + i % 2, counted from its first.
-struct Band {
+struct WarpTile {
     uint32_t row, col, batch, outer;
     uint32_t rows, cols; // that lie inside D and the tile
 
@@ -16,25 +17,25 @@ struct Band {
     }
 };
 
-// A warp's strips, used in turn.
-struct Strips {
-    uint32_t first, turn;
+// A warp's staging buffers, used in turn.
+struct StagingBuffers {
+    uint32_t first, current;
 
-    // Waits until the copy engine has read what the strip last held. Returns its offset.
-    __device__ uint32_t acquire(const crew &team) const
+    // Waits until TMA has read what the staging buffer last held. Returns its offset.
+    __device__ uint32_t acquire(const launch_config &launch) const
     {
-        if (team.strips_per_warp == 2)
+        if (launch.staging_buffers == 2)
             asm volatile("cp.async.bulk.wait_group.read 1;" ::: "memory");
         else
             drain();
         __syncwarp();
-        return first + turn * STRIP_BYTES;
+        return first + current * STAGING_BUFFER_BYTES;
     }
 
-    __device__ void hand_over(const crew &team)
+    __device__ void commit(const launch_config &launch)
     {
         asm volatile("cp.async.bulk.commit_group;" ::: "memory");
-        turn = (turn + 1) & (team.strips_per_warp - 1);
+        current = (current + 1) & (launch.staging_buffers - 1);
     }
 
     __device__ void drain() const
@@ -49,7 +50,7 @@ KERNEL_INLINE void signal_end(const ending &end, uint32_t warps)
 {
     if (!end.signal.address)
         return;
-    await_earlier_kernels();
+    pdl_wait();
     asm volatile("cp.async.bulk.wait_group 0;" ::: "memory");
     __syncwarp();
     if (lane_id() == 0)
@@ -64,34 +65,34 @@ KERNEL_INLINE uint32_t swizzled(uint32_t row, uint32_t byte)
 template <bool AS_BF16> struct SixteenBits {
     static constexpr int BYTES = 2;
 
-    // These take 16 columns, of which the first is the strip's `col`.
-    static __device__ void put(uint32_t strip, uint32_t lane, int col, const float *v, float)
+    // These take 16 columns, of which the first is the staging buffer's `col`.
+    static __device__ void put(uint32_t buffer, uint32_t lane, int col, const float *v, float)
     {
         const uint32_t row = swizzled(lane % 16, lane / 16 * 16) ^ col * BYTES;
 
         asm volatile("stmatrix.sync.aligned.m8n8.x4.shared.b16 [%0], {%1, %2, %3, %4};" ::"r"(
-                         shared_base() + strip + row),
+                         shared_base() + buffer + row),
                      "r"(pack_pair(AS_BF16, v[0], v[1])), "r"(pack_pair(AS_BF16, v[2], v[3])),
                      "r"(pack_pair(AS_BF16, v[4], v[5])), "r"(pack_pair(AS_BF16, v[6], v[7]))
                      : "memory");
     }
 };
 
-template <int BYTES> KERNEL_INLINE char *pair_in(uint32_t strip, uint32_t lane, int col, int pair)
+template <int BYTES> KERNEL_INLINE char *pair_in(uint32_t buffer, uint32_t lane, int col, int pair)
 {
     const uint32_t first = swizzled(lane / 4, lane % 4 * 2 * BYTES);
 
-    return shared_memory + strip + (first ^ (col + pair / 2 * 8) * BYTES) +
+    return shared_memory + buffer + (first ^ (col + pair / 2 * 8) * BYTES) +
            pair % 2 * 8 * LINE_BYTES;
 }
 
 struct ThirtyTwoBits {
     static constexpr int BYTES = 4;
 
-    static __device__ void put(uint32_t strip, uint32_t lane, int col, const float *v, float)
+    static __device__ void put(uint32_t buffer, uint32_t lane, int col, const float *v, float)
     {
         FOR_EACH_INDEX(pair, 4)
-            *(float2 *)pair_in<BYTES>(strip, lane, col, pair) = {v[2 * pair], v[2 * pair + 1]};
+            *(float2 *)pair_in<BYTES>(buffer, lane, col, pair) = {v[2 * pair], v[2 * pair + 1]};
     }
 };
 
@@ -99,7 +100,7 @@ struct E4m3Bits {
     static constexpr int BYTES = 1;
 
     // The instruction saturates an infinity too, so that is first made a NaN.
-    static __device__ void put(uint32_t strip, uint32_t lane, int col, const float *v, float scale)
+    static __device__ void put(uint32_t buffer, uint32_t lane, int col, const float *v, float scale)
     {
         FOR_EACH_INDEX(pair, 4) {
             const float low = v[2 * pair] * scale, high = v[2 * pair + 1] * scale;
@@ -108,14 +109,15 @@ struct E4m3Bits {
             asm("cvt.rn.satfinite.e4m3x2.f32 %0, %1, %2;"
                 : "=h"(codes)
                 : "f"(fmaf(high, 0, high)), "f"(fmaf(low, 0, low)));
-            *(uint16_t *)pair_in<BYTES>(strip, lane, col, pair) = codes;
+            *(uint16_t *)pair_in<BYTES>(buffer, lane, col, pair) = codes;
         }
     }
 };
 
-// Registers cannot be indexed, so this branches to the code for the strip that starts at `col`.
+// Registers cannot be indexed, so this branches to the code for the staging buffer that starts at
+// `col`.
 template <typename Format, int COUNT>
-KERNEL_INLINE void fill_as(uint32_t strip, uint32_t col, const float (&values)[COUNT], float scale)
+KERNEL_INLINE void fill_as(uint32_t buffer, uint32_t col, const float (&values)[COUNT], float scale)
 {
     constexpr int WIDTH = LINE_BYTES / Format::BYTES;
     const uint32_t lane = lane_id();
@@ -125,26 +127,26 @@ KERNEL_INLINE void fill_as(uint32_t strip, uint32_t col, const float (&values)[C
             continue;
         FOR_EACH_INDEX(i, WIDTH / 16)
             if (candidate * WIDTH + i * 16 < 2 * COUNT)
-                Format::put(strip, lane, i * 16, values + candidate * WIDTH / 2 + i * 8, scale);
+                Format::put(buffer, lane, i * 16, values + candidate * WIDTH / 2 + i * 8, scale);
     }
 }
 
 template <int COUNT>
-KERNEL_INLINE void fill_strip(gemmd_type type, uint32_t strip, uint32_t col,
-                              const float (&values)[COUNT], float scale)
+KERNEL_INLINE void fill_buffer(gemmd_type type, uint32_t buffer, uint32_t col,
+                               const float (&values)[COUNT], float scale)
 {
     if (type == GEMMD_BF16)
-        fill_as<SixteenBits<true>>(strip, col, values, scale);
+        fill_as<SixteenBits<true>>(buffer, col, values, scale);
     else if (type == GEMMD_F16)
-        fill_as<SixteenBits<false>>(strip, col, values, scale);
+        fill_as<SixteenBits<false>>(buffer, col, values, scale);
     else if (type == GEMMD_E4M3)
-        fill_as<E4m3Bits>(strip, col, values, scale);
+        fill_as<E4m3Bits>(buffer, col, values, scale);
     else
-        fill_as<ThirtyTwoBits>(strip, col, values, scale);
+        fill_as<ThirtyTwoBits>(buffer, col, values, scale);
 }
 
 template <typename Grain>
-KERNEL_INLINE void copy_out_in(uint32_t strip, char *to, uint64_t pitch, uint32_t rows,
+KERNEL_INLINE void copy_out_in(uint32_t buffer, char *to, uint64_t pitch, uint32_t rows,
                                uint32_t bytes)
 {
     constexpr uint32_t PER_ROW = LINE_BYTES / sizeof(Grain), LANES = PER_ROW < 32 ? PER_ROW : 32;
@@ -157,118 +159,124 @@ KERNEL_INLINE void copy_out_in(uint32_t strip, char *to, uint64_t pitch, uint32_
 
         _Pragma("unroll 4") for (uint32_t row = first_row; row < rows;
                                  row += 32 / LANES, next += 32 / LANES * pitch)
-            __stcg((Grain *)next, *(const Grain *)(shared_memory + strip + swizzled(row, byte)));
+            __stcg((Grain *)next, *(const Grain *)(shared_memory + buffer + swizzled(row, byte)));
     }
 }
 
-// The copy engine cannot store part of a strip, nor to rows that are not aligned.
-KERNEL_INLINE void copy_out(uint32_t strip, char *to, uint64_t pitch, uint32_t rows, uint32_t bytes)
+// TMA cannot store part of a staging buffer, nor to rows that are not aligned.
+KERNEL_INLINE void copy_out(uint32_t buffer, char *to, uint64_t pitch, uint32_t rows,
+                            uint32_t bytes)
 {
     const uint32_t low_bits = uint32_t(uintptr_t(to)) | uint32_t(pitch) | bytes;
 
     if (low_bits % 16 == 0)
-        copy_out_in<uint4>(strip, to, pitch, rows, bytes);
+        copy_out_in<uint4>(buffer, to, pitch, rows, bytes);
     else if (low_bits % 8 == 0)
-        copy_out_in<uint2>(strip, to, pitch, rows, bytes);
+        copy_out_in<uint2>(buffer, to, pitch, rows, bytes);
     else if (low_bits % 4 == 0)
-        copy_out_in<uint32_t>(strip, to, pitch, rows, bytes);
+        copy_out_in<uint32_t>(buffer, to, pitch, rows, bytes);
     else if (low_bits % 2 == 0)
-        copy_out_in<uint16_t>(strip, to, pitch, rows, bytes);
+        copy_out_in<uint16_t>(buffer, to, pitch, rows, bytes);
     else
-        copy_out_in<uint8_t>(strip, to, pitch, rows, bytes);
+        copy_out_in<uint8_t>(buffer, to, pitch, rows, bytes);
 }
 
-KERNEL_INLINE void store_box(const tensor_map &map, const Band &band, uint32_t col, uint32_t strip)
+KERNEL_INLINE void tma_store(const tensor_map &map, const WarpTile &warp_tile, uint32_t col,
+                             uint32_t buffer)
 {
     asm volatile("fence.proxy.async.shared::cta;" ::: "memory");
     __syncwarp();
     if (elect_one())
         asm volatile("cp.async.bulk.tensor.4d.global.shared::cta.bulk_group"
                      " [%0, {%1, %2, %3, %4}], [%5];" ::"l"(&map),
-                     "r"(band.col + col), "r"(band.row), "r"(band.batch), "r"(band.outer),
-                     "r"(shared_base() + strip)
+                     "r"(warp_tile.col + col), "r"(warp_tile.row), "r"(warp_tile.batch),
+                     "r"(warp_tile.outer), "r"(shared_base() + buffer)
                      : "memory");
 }
 
-KERNEL_INLINE char *first_byte(const outlet &to, const Band &band, uint32_t element_bytes)
+KERNEL_INLINE char *first_byte(const output &to, const WarpTile &warp_tile, uint32_t element_bytes)
 {
-    return (char *)to.address + band.row * to.row_bytes + band.batch * to.batch_bytes +
-           band.outer * to.outer_bytes + uint64_t{band.col} * element_bytes;
+    return (char *)to.address + warp_tile.row * to.row_bytes + warp_tile.batch * to.batch_bytes +
+           warp_tile.outer * to.outer_bytes + uint64_t{warp_tile.col} * element_bytes;
 }
 
 // Straight code, since the tensor cores may be waiting. A lane stores 16 bytes of every fourth row.
 template <typename Format, int COUNT>
-KERNEL_INLINE void store_aligned(const crew &team, const outlet &to, const tensor_map &map,
-                                 fused_op op, const Band &band, const float (&values)[COUNT],
-                                 float scale, Strips &strips)
+KERNEL_INLINE void store_aligned(const launch_config &launch, const output &to,
+                                 const tensor_map &map, fused_op op, const WarpTile &warp_tile,
+                                 const float (&values)[COUNT], float scale, StagingBuffers &staging)
 {
     constexpr int WIDTH = LINE_BYTES / Format::BYTES;
     const uint32_t row = lane_id() / 8, byte = lane_id() % 8 * 16;
-    char *mine = first_byte(to, band, Format::BYTES) + row * to.row_bytes + byte;
+    char *mine = first_byte(to, warp_tile, Format::BYTES) + row * to.row_bytes + byte;
 
     FOR_EACH_INDEX(index, (2 * COUNT + WIDTH - 1) / WIDTH) {
-        if (index * WIDTH >= min(band.cols, op.end_col))
+        if (index * WIDTH >= min(warp_tile.cols, op.end_col))
             break;
         if (index * WIDTH < op.first_col)
             continue;
 
-        const uint32_t strip = strips.acquire(team);
-        fill_as<Format>(strip, index * WIDTH, values, scale);
-        if (to.is_mapped && (index + 1) * WIDTH <= band.cols) {
-            store_box(map, band, index * WIDTH, strip);
+        const uint32_t buffer = staging.acquire(launch);
+        fill_as<Format>(buffer, index * WIDTH, values, scale);
+        if (to.uses_tma && (index + 1) * WIDTH <= warp_tile.cols) {
+            tma_store(map, warp_tile, index * WIDTH, buffer);
         } else {
             __syncwarp();
-            FOR_EACH_INDEX(i, STRIP_ROWS / 4) {
+            FOR_EACH_INDEX(i, WARP_TILE_ROWS / 4) {
                 const uint4 piece =
-                    *(const uint4 *)(shared_memory + strip + swizzled(row + 4 * i, byte));
+                    *(const uint4 *)(shared_memory + buffer + swizzled(row + 4 * i, byte));
 
-                if (row + 4 * i < band.rows &&
-                    index * LINE_BYTES + byte < band.cols * Format::BYTES)
+                if (row + 4 * i < warp_tile.rows &&
+                    index * LINE_BYTES + byte < warp_tile.cols * Format::BYTES)
                     __stcg((uint4 *)(mine + 4 * i * to.row_bytes + index * LINE_BYTES), piece);
             }
         }
-        strips.hand_over(team);
+        staging.commit(launch);
     }
 }
 
 template <int COUNT>
-KERNEL_INLINE void store_anyhow(const crew &team, const outlet &to, const Band &band,
-                                const float (&values)[COUNT], float scale, Strips &strips)
+KERNEL_INLINE void store_unaligned(const launch_config &launch, const output &to,
+                                   const WarpTile &warp_tile, const float (&values)[COUNT],
+                                   float scale, StagingBuffers &staging)
 {
     const uint32_t shift =
         to.type == GEMMD_E4M3 ? 0 : 2 - (to.type == GEMMD_F16 || to.type == GEMMD_BF16);
     const uint32_t width = LINE_BYTES >> shift;
-    char *first = first_byte(to, band, 1 << shift);
+    char *first = first_byte(to, warp_tile, 1 << shift);
 
     NO_UNROLL
-    for (uint32_t col = 0; col < band.cols; col += width, first += LINE_BYTES) {
-        const uint32_t strip = strips.acquire(team);
+    for (uint32_t col = 0; col < warp_tile.cols; col += width, first += LINE_BYTES) {
+        const uint32_t buffer = staging.acquire(launch);
 
         // Else the compiler scales all the values ahead of the loop, and runs out of registers.
         asm volatile("" : "+f"(scale));
-        fill_strip(to.type, strip, col, values, scale);
+        fill_buffer(to.type, buffer, col, values, scale);
         __syncwarp();
-        copy_out(strip, first, to.row_bytes, band.rows, min(band.cols - col, width) << shift);
+        copy_out(buffer, first, to.row_bytes, warp_tile.rows,
+                 min(warp_tile.cols - col, width) << shift);
     }
 }
 
-// Only E4M3 takes the scale, and only an aligned outlet a range of columns.
+// Only E4M3 takes the scale, and only an aligned output a range of columns.
 template <int COUNT>
-KERNEL_INLINE void store_band(const crew &team, const job &work, fused_op op, const Band &band,
-                              const float (&values)[COUNT], float scale, Strips &strips)
+KERNEL_INLINE void store_warp_tile(const launch_config &launch, const gemm_params &gemm,
+                                   fused_op op, const WarpTile &warp_tile,
+                                   const float (&values)[COUNT], float scale,
+                                   StagingBuffers &staging)
 {
-    const outlet &to = work.outlets[op.outlet];
-    const tensor_map &map = work.outlet_maps[op.outlet];
+    const output &to = gemm.outputs[op.output];
+    const tensor_map &map = gemm.output_maps[op.output];
     if (!to.is_aligned)
-        store_anyhow(team, to, band, values, scale, strips);
+        store_unaligned(launch, to, warp_tile, values, scale, staging);
     else if (to.type == GEMMD_BF16)
-        store_aligned<SixteenBits<true>>(team, to, map, op, band, values, scale, strips);
+        store_aligned<SixteenBits<true>>(launch, to, map, op, warp_tile, values, scale, staging);
     else if (to.type == GEMMD_F16)
-        store_aligned<SixteenBits<false>>(team, to, map, op, band, values, scale, strips);
+        store_aligned<SixteenBits<false>>(launch, to, map, op, warp_tile, values, scale, staging);
     else if (to.type == GEMMD_E4M3)
-        store_aligned<E4m3Bits>(team, to, map, op, band, values, scale, strips);
+        store_aligned<E4m3Bits>(launch, to, map, op, warp_tile, values, scale, staging);
     else
-        store_aligned<ThirtyTwoBits>(team, to, map, op, band, values, scale, strips);
+        store_aligned<ThirtyTwoBits>(launch, to, map, op, warp_tile, values, scale, staging);
 }
 
 #endif

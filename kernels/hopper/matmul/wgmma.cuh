@@ -1,25 +1,25 @@
-// The warpgroup's matrix instruction: sums (64 x N) += A (64 x 32 bytes) * B (N x 32 bytes)
-// transposed. The sums are bits, since they may be floats or integers.
+// The warpgroup's matrix instruction: accumulators (64 x N) += A (64 x 32 bytes) * B (N x 32 bytes)
+// transposed. The accumulators are bits, since they may be floats or integers.
 #ifndef KERNELS_HOPPER_MATMUL_WGMMA_CUH
 #define KERNELS_HOPPER_MATMUL_WGMMA_CUH
 
 #include "kernels/hopper/matmul/device.cuh"
 
-constexpr int WGMMAS_PER_STEP = LINE_BYTES / 32;
+constexpr int WGMMAS_PER_K_TILE = LINE_BYTES / 32;
 
-// Describes swizzled slabs that lie back to back, at the given quarter of a step.
-template <bool LIES_ACROSS> KERNEL_INLINE uint64_t describe_slabs(uint32_t address, int quarter)
+// The descriptor of swizzled m64 blocks that lie back to back, at the given quarter of a k-tile.
+template <bool IS_MN_MAJOR> KERNEL_INLINE uint64_t smem_descriptor(uint32_t address, int quarter)
 {
-    constexpr uint32_t TO_NEXT_SLAB = LIES_ACROSS ? SLAB_BYTES : 0;
+    constexpr uint32_t TO_NEXT_M64 = IS_MN_MAJOR ? M64_BYTES : 0;
     constexpr uint64_t TO_NEXT_8_LINES = 1024, SWIZZLE_128 = 1;
-    constexpr uint32_t QUARTER_BYTES = LIES_ACROSS ? 16 * LINE_BYTES : 32;
+    constexpr uint32_t QUARTER_BYTES = IS_MN_MAJOR ? 16 * LINE_BYTES : 32;
     const uint32_t low =
-        ((address & 0x3ffff) >> 4) + (quarter * (QUARTER_BYTES >> 4) + (TO_NEXT_SLAB >> 4 << 16));
+        ((address & 0x3ffff) >> 4) + (quarter * (QUARTER_BYTES >> 4) + (TO_NEXT_M64 >> 4 << 16));
 
     return low | TO_NEXT_8_LINES >> 4 << 32 | SWIZZLE_128 << 62;
 }
 
-KERNEL_INLINE void wgmma_begin()
+KERNEL_INLINE void wgmma_fence()
 {
     asm volatile("wgmma.fence.sync.aligned;" ::: "memory");
 }
@@ -29,16 +29,16 @@ KERNEL_INLINE void wgmma_commit()
     asm volatile("wgmma.commit_group.sync.aligned;" ::: "memory");
 }
 
-template <int PENDING> KERNEL_INLINE void wgmma_await()
+template <int PENDING> KERNEL_INLINE void wgmma_wait()
 {
     asm volatile("wgmma.wait_group.sync.aligned %0;" ::"n"(PENDING) : "memory");
 }
 
-// Keeps the compiler from moving uses of the sums across a wait.
-template <int COUNT> KERNEL_INLINE void pin_sums(uint32_t (&sums)[COUNT])
+// Keeps the compiler from moving uses of the accumulators across a wait.
+template <int COUNT> KERNEL_INLINE void fence_acc(uint32_t (&acc)[COUNT])
 {
     FOR_EACH_INDEX(i, COUNT)
-        asm volatile("" : "+r"(sums[i])::"memory");
+        asm volatile("" : "+r"(acc[i])::"memory");
 }
 
 // clang-format off
@@ -59,41 +59,41 @@ template <int COUNT> KERNEL_INLINE void pin_sums(uint32_t (&sums)[COUNT])
 #define NAMES_120 NAMES_112 ", %115, %116, %117, %118, %119, %120, %121, %122"
 #define NAMES_128 NAMES_120 ", %123, %124, %125, %126, %127, %128, %129, %130"
 
-#define EIGHT_SUMS(i) "+r"(sums[i]), "+r"(sums[i + 1]), "+r"(sums[i + 2]), "+r"(sums[i + 3]), \
-    "+r"(sums[i + 4]), "+r"(sums[i + 5]), "+r"(sums[i + 6]), "+r"(sums[i + 7])
-#define SUMS_8 EIGHT_SUMS(0)
-#define SUMS_16 SUMS_8, EIGHT_SUMS(8)
-#define SUMS_24 SUMS_16, EIGHT_SUMS(16)
-#define SUMS_32 SUMS_24, EIGHT_SUMS(24)
-#define SUMS_40 SUMS_32, EIGHT_SUMS(32)
-#define SUMS_48 SUMS_40, EIGHT_SUMS(40)
-#define SUMS_56 SUMS_48, EIGHT_SUMS(48)
-#define SUMS_64 SUMS_56, EIGHT_SUMS(56)
-#define SUMS_72 SUMS_64, EIGHT_SUMS(64)
-#define SUMS_80 SUMS_72, EIGHT_SUMS(72)
-#define SUMS_88 SUMS_80, EIGHT_SUMS(80)
-#define SUMS_96 SUMS_88, EIGHT_SUMS(88)
-#define SUMS_104 SUMS_96, EIGHT_SUMS(96)
-#define SUMS_112 SUMS_104, EIGHT_SUMS(104)
-#define SUMS_120 SUMS_112, EIGHT_SUMS(112)
-#define SUMS_128 SUMS_120, EIGHT_SUMS(120)
+#define EIGHT_ACC(i) "+r"(acc[i]), "+r"(acc[i + 1]), "+r"(acc[i + 2]), "+r"(acc[i + 3]), \
+    "+r"(acc[i + 4]), "+r"(acc[i + 5]), "+r"(acc[i + 6]), "+r"(acc[i + 7])
+#define ACC_8 EIGHT_ACC(0)
+#define ACC_16 ACC_8, EIGHT_ACC(8)
+#define ACC_24 ACC_16, EIGHT_ACC(16)
+#define ACC_32 ACC_24, EIGHT_ACC(24)
+#define ACC_40 ACC_32, EIGHT_ACC(32)
+#define ACC_48 ACC_40, EIGHT_ACC(40)
+#define ACC_56 ACC_48, EIGHT_ACC(48)
+#define ACC_64 ACC_56, EIGHT_ACC(56)
+#define ACC_72 ACC_64, EIGHT_ACC(64)
+#define ACC_80 ACC_72, EIGHT_ACC(72)
+#define ACC_88 ACC_80, EIGHT_ACC(80)
+#define ACC_96 ACC_88, EIGHT_ACC(88)
+#define ACC_104 ACC_96, EIGHT_ACC(96)
+#define ACC_112 ACC_104, EIGHT_ACC(104)
+#define ACC_120 ACC_112, EIGHT_ACC(112)
+#define ACC_128 ACC_120, EIGHT_ACC(120)
 // clang-format on
 
 // The other operands pass as outputs, which puts them first and gives them fixed numbers.
 #define ISSUE_IF_CHOSEN(name, types, last_operands, cols, count)                        \
-    if constexpr (MULTIPLIER == MULTIPLY_##name)                                        \
+    if constexpr (KIND == WGMMA_##name)                                                 \
         asm volatile("{ .reg .pred keep;\n"                                             \
                      "setp.ne.u32 keep, %2, 0;\n"                                       \
                      "wgmma.mma_async.sync.aligned.m64n" #cols types " {" NAMES_##count \
                      "}, %0, %1, keep" last_operands "; }"                              \
-                     : "+l"(a), "+l"(b), "+r"(keep), SUMS_##count);
+                     : "+l"(a), "+l"(b), "+r"(keep), ACC_##count);
 
-// Without `keep`, the sums are overwritten.
-#define DEFINE_WGMMA(cols, count)                                                           \
-    template <multiplier MULTIPLIER>                                                        \
-    KERNEL_INLINE void wgmma(uint32_t(&sums)[count], uint64_t a, uint64_t b, uint32_t keep) \
-    {                                                                                       \
-        MULTIPLIER_LIST(ISSUE_IF_CHOSEN, cols, count)                                       \
+// Without `keep`, the accumulators are overwritten.
+#define DEFINE_WGMMA(cols, count)                                                          \
+    template <wgmma_kind KIND>                                                             \
+    KERNEL_INLINE void wgmma(uint32_t(&acc)[count], uint64_t a, uint64_t b, uint32_t keep) \
+    {                                                                                      \
+        WGMMA_KIND_LIST(ISSUE_IF_CHOSEN, cols, count)                                      \
     }
 
 DEFINE_WGMMA(32, 16)

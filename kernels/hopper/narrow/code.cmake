@@ -1,2 +1,2 @@
-add_hopper_code(narrow stream stream.cu)
+add_hopper_code(narrow stream matmul.cu)
 add_hopper_code(narrow widen widen.cu)

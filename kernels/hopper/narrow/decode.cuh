@@ -32,7 +32,7 @@ KERNEL_INLINE uint32_t pick_bytes(uint32_t low, uint32_t high, uint32_t selector
 }
 
 // Leaves the lane's codes of one block at the bottoms of their halves. `line` is the lane's line
-// or the one 8 below, which the copy engine has swizzled alike.
+// or the one 8 below, which TMA has swizzled alike.
 template <int BITS>
 KERNEL_INLINE void spread(const unsigned char *line, int block, uint32_t (&codes)[PAIRS])
 {
@@ -93,7 +93,7 @@ template <int BITS, bool IN_F16>
 KERNEL_INLINE uint32_t decode_pair(const narrow_decoding &how, uint32_t codes)
 {
     const uint32_t pair =
-        multiply_pairs<IN_F16>((codes * how.shifter + how.carrier) & how.mask, how.rebias);
+        multiply_pairs<IN_F16>((codes * how.shifter + how.sign_carry) & how.mask, how.rebias);
 
     if constexpr (BITS < 8)
         return pair;

@@ -1,22 +1,22 @@
 /* Solutions for FP4, FP6 and FP8 weights and few tokens on Hopper, one for each tile. */
 #include <math.h>
 
-#include "kernels/hopper/maps.h"
 #include "kernels/hopper/narrow/operands.h"
-#include "kernels/hopper/partial_sums.h"
+#include "kernels/hopper/split_k.h"
+#include "kernels/hopper/tma.h"
 #include "proto/util.h"
 
 /* The most shared memory that one block may have, and that each of two may. */
 #define WHOLE_SHARED_BYTES (227u << 10)
 #define HALF_SHARED_BYTES (113u << 10)
 
-/* One multiprocessor of an H100. */
+/* One SM of an H100. */
 #define LAUNCH_NS 1800.0
 #define WIDEN_NS 4000.0
 #define WIDENED_PER_NS 500.0
 #define TILE_NS 1500.0
 #define SPLIT_NS 300.0
-#define SPLIT_SUMS_PER_NS 6.0
+#define SPLIT_ACC_PER_NS 6.0
 
 /* For one stage, by what it holds. */
 #define STAGE_NS 270.0
@@ -37,7 +37,7 @@ enum kernel_index {
 };
 
 struct tile {
-    uint32_t tokens, lines, blocks_per_unit;
+    uint32_t tokens, lines, blocks_per_sm;
     enum kernel_index kernel;
 };
 
@@ -47,15 +47,15 @@ static bool supports(const struct solution *self, const struct call *call)
     struct narrow_args args;
 
     return narrow_outline(call, &args) &&
-           (args.scaling <= NARROW_SCALES_WEIGHTS || NARROW_CAN_SCALE_SUMS(tile->tokens));
+           (args.scaling <= NARROW_SCALES_WEIGHTS || NARROW_CAN_SCALE_ACC(tile->tokens));
 }
 
-static double slice_ns(const struct tile *tile, const struct narrow_args *args)
+static double k_tile_ns(const struct tile *tile, const struct narrow_args *args)
 {
     static const double scaling_ns[] = {[NARROW_SCALES_WEIGHTS] = 70,
-                                        [NARROW_SCALES_SUMS_OF_128] = 120,
-                                        [NARROW_SCALES_SUMS_OF_32] = 150};
-    double passes = args->scaling == NARROW_SCALES_SUMS_OF_32 ? 2 : 1;
+                                        [NARROW_SCALES_ACC_PER_128] = 120,
+                                        [NARROW_SCALES_ACC_PER_32] = 150};
+    double passes = args->scaling == NARROW_SCALES_ACC_PER_32 ? 2 : 1;
 
     return STAGE_NS + STAGE_NS_PER_BIT * args->weight_bits + scaling_ns[args->scaling] +
            passes * STAGE_NS_PER_TOKEN * tile->tokens;
@@ -71,10 +71,10 @@ static struct split split_of(const struct tile *tile, const struct narrow_args *
 {
     const struct tiling tiling = {
         .tiles = tile_count(tile, args),
-        .slices = ceil_div(args->matmul.k, NARROW_STAGE_DEPTH(tile->lines)),
+        .k_tiles = ceil_div(args->matmul.k, NARROW_STAGE_DEPTH(tile->lines)),
         .tile_ns = TILE_NS,
-        .slice_ns = slice_ns(tile, args),
-        .split_ns = SPLIT_NS + tile->tokens * tile->lines / SPLIT_SUMS_PER_NS};
+        .k_tile_ns = k_tile_ns(tile, args),
+        .split_ns = SPLIT_NS + tile->tokens * tile->lines / SPLIT_ACC_PER_NS};
 
     return best_split(&tiling, target);
 }
@@ -97,10 +97,10 @@ static double estimate_ns(const struct solution *self, const struct call *call,
     narrow_outline(call, &args);
     if (narrow_must_widen(&args))
         ns += WIDEN_NS + (double)narrow_widened_elements(&args) / WIDENED_PER_NS;
-    return ns + fmax(split_of(self->variant, &args, target).ns, least_memory_ns(call, target));
+    return ns + fmax(split_of(self->variant, &args, target).ns, min_memory_ns(call, target));
 }
 
-/* The copy engine sees weights as bytes: a packed line's last may hold bits of no element, which
+/* TMA sees weights as bytes: a packed line's last may hold bits of no element, which
  * meet a token's zero. */
 static void add_map(struct step *step, size_t offset, const struct matmul_args *matmul,
                     const struct tensor *input, uint64_t lines, uint32_t box_depth,
@@ -115,7 +115,8 @@ static void add_map(struct step *step, size_t offset, const struct matmul_args *
                                     .element_bytes = (uint16_t)element_bytes,
                                     .swizzle_bytes = (uint16_t)(bits == 6 ? 0 : box_bytes),
                                     .box = {box_bytes / element_bytes, box_lines}};
-    lay_map_over(map, *input, (struct place){lines, matmul->k, matmul->batch, matmul->outer_batch});
+    describe_for_tma(map, *input,
+                     (struct place){lines, matmul->k, matmul->batch, matmul->outer_batch});
 }
 
 static void widen_tokens(struct narrow_args *args, const struct target *target, struct steps *steps)
@@ -131,7 +132,7 @@ static struct step *add_launch(const struct tile *tile, struct narrow_args *args
                                struct steps *steps)
 {
     const struct matmul_args *matmul = &args->matmul;
-    uint32_t shared_bytes = tile->blocks_per_unit > 1 ? HALF_SHARED_BYTES : WHOLE_SHARED_BYTES;
+    uint32_t shared_bytes = tile->blocks_per_sm > 1 ? HALF_SHARED_BYTES : WHOLE_SHARED_BYTES;
 
     args->stages = (shared_bytes - NARROW_HEADER_BYTES) /
                    NARROW_STAGE_BYTES(args->weight_bits, tile->tokens, tile->lines);

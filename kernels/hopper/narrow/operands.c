@@ -1,8 +1,8 @@
 #include "kernels/hopper/narrow/operands.h"
 
-#include "kernels/hopper/maps.h"
-#include "kernels/hopper/partial_sums.h"
 #include "kernels/hopper/places.h"
+#include "kernels/hopper/split_k.h"
+#include "kernels/hopper/tma.h"
 
 #define MAX_SCALE_BYTES (UINT64_C(1) << 32)
 #define INPUT_ROLES                                                                   \
@@ -11,17 +11,17 @@
 #define BOTH_HALVES 0x10001u
 #define SIGN_OF_HALF 0x8000u
 
-static bool can_be_streamed(const struct tensor *input)
+static bool suits_tma(const struct tensor *input)
 {
     const uint64_t strides[] = {input->row_stride, input->batch_stride, input->outer_stride};
 
     for (size_t i = 0; i < COUNT_OF(strides); i++) {
         uint64_t bits = strides[i] * type_bits(input->type);
 
-        if (bits % (8 * MAP_ALIGNMENT) || bits / 8 >= MAX_MAP_STRIDE_BYTES)
+        if (bits % (8 * TMA_ALIGNMENT) || bits / 8 >= MAX_TMA_STRIDE_BYTES)
             return false;
     }
-    return input->col_stride <= 1 && input->address % MAP_ALIGNMENT == 0;
+    return input->col_stride <= 1 && input->address % TMA_ALIGNMENT == 0;
 }
 
 static bool is_narrow(gemmd_type type)
@@ -60,12 +60,12 @@ static enum narrow_scaling scaling_of(const struct narrow_args *args)
         if (weights->scales.type == GEMMD_UE8M0 && args->matmul.a.type != GEMMD_F16)
             return NARROW_SCALES_WEIGHTS;
     }
-    return is_per_32(weights) ? NARROW_SCALES_SUMS_OF_32 : NARROW_SCALES_SUMS_OF_128;
+    return is_per_32(weights) ? NARROW_SCALES_ACC_PER_32 : NARROW_SCALES_ACC_PER_128;
 }
 
 bool narrow_must_widen(const struct narrow_args *args)
 {
-    return is_narrow(args->matmul.a.type) || !can_be_streamed(&args->matmul.a) ||
+    return is_narrow(args->matmul.a.type) || !suits_tma(&args->matmul.a) ||
            args->token_reading.scales.type == GEMMD_UE8M0;
 }
 
@@ -139,7 +139,7 @@ bool narrow_outline(const struct call *call, struct narrow_args *args)
     bool in_a = weights_are_a(call);
 
     matmul_outline(call, matmul);
-    if (call->next || !suits_partial_sums(call, matmul) || !has_plain_epilogue(call))
+    if (call->next || !suits_split_k_epilogue(call, matmul) || !has_plain_epilogue(call))
         return false;
     *(in_a ? &matmul->b : &matmul->a) = tensor_of(call, GEMMD_ROLE_A, false);
     *(in_a ? &matmul->a : &matmul->b) = tensor_of(call, GEMMD_ROLE_B, true);
@@ -150,7 +150,7 @@ bool narrow_outline(const struct call *call, struct narrow_args *args)
         !find_scales(call, in_a ? GEMMD_ROLE_SCALE_B : GEMMD_ROLE_SCALE_A, &args->token_reading))
         return false;
     args->scaling = scaling_of(args);
-    return is_narrow(matmul->b.type) && can_be_streamed(&matmul->b) && tokens_suit(args);
+    return is_narrow(matmul->b.type) && suits_tma(&matmul->b) && tokens_suit(args);
 }
 
 static struct narrow_decoding decoding_of(gemmd_type weights, bool to_f16)
@@ -167,7 +167,7 @@ static struct narrow_decoding decoding_of(gemmd_type weights, bool to_f16)
 
     return (struct narrow_decoding){
         .shifter = 1u << shift,
-        .carrier = BOTH_HALVES * (SIGN_OF_HALF - (sign << shift)),
+        .sign_carry = BOTH_HALVES * (SIGN_OF_HALF - (sign << shift)),
         .mask = BOTH_HALVES * (SIGN_OF_HALF | (sign - 1) << shift),
         .rebias = BOTH_HALVES * ((2 * bias - format.bias) << fraction_bits),
         .special_mask = BOTH_HALVES * specials[format.specials][0],

@@ -1,4 +1,4 @@
-/* A call as the streaming kernel sees it: which operand is the weights, and how to read both. */
+/* A call as the mixed-input kernel sees it: which operand is the weights, and how to read both. */
 #ifndef KERNELS_HOPPER_NARROW_OPERANDS_H
 #define KERNELS_HOPPER_NARROW_OPERANDS_H
 

@@ -17,11 +17,11 @@ struct Chunk {
 };
 
 // The scales of COUNT lines that are LINE_STEP apart. Past an edge, the last scale repeats.
-template <int COUNT, int LINE_STEP> struct ScaleCarrier {
+template <int COUNT, int LINE_STEP> struct ScaleFetcher {
     const unsigned char *starts[COUNT];
     uint32_t codes[COUNT];
 
-    __device__ __forceinline__ ScaleCarrier(const reading &how, uint32_t first_line, uint32_t lines,
+    __device__ __forceinline__ ScaleFetcher(const reading &how, uint32_t first_line, uint32_t lines,
                                             const place &origin)
     {
         FOR_EACH_INDEX(i, COUNT) {
@@ -63,12 +63,12 @@ template <int COUNT, int LINE_STEP> struct ScaleCarrier {
     }
 };
 
-// The weights' scales: a lane carries block lane_quarter() of its two lines.
-struct LineScales : ScaleCarrier<2, 8> {
+// The weights' scales: a lane fetches block lane_quarter() of its two lines.
+struct LineScales : ScaleFetcher<2, 8> {
     uint32_t k;
 
     __device__ __forceinline__ LineScales(const narrow_args &args, const Chunk &chunk)
-        : ScaleCarrier(args.weight_reading, chunk.origin.col + lane_line(), args.matmul.n,
+        : ScaleFetcher(args.weight_reading, chunk.origin.col + lane_line(), args.matmul.n,
                        chunk.origin),
           k(chunk.k + lane_quarter() * BLOCK_DEPTH)
     {

@@ -8,7 +8,7 @@ namespace narrow
 {
 
 // Of lines of 128 bytes, swizzled. The next 16 of k are 32 bytes on.
-KERNEL_INLINE uint64_t descriptor_of(uint32_t address, uint32_t offset)
+KERNEL_INLINE uint64_t smem_descriptor(uint32_t address, uint32_t offset)
 {
     constexpr uint64_t SWIZZLE_128 = uint64_t(1) << 62, EIGHT_LINES = uint64_t(1024 / 16) << 32;
 
@@ -23,28 +23,29 @@ KERNEL_INLINE uint64_t descriptor_of(uint32_t address, uint32_t offset)
 #define NAMES_64                                                                                \
     NAMES_32 ", %38, %39, %40, %41, %42, %43, %44, %45, %46, %47, %48, %49, %50, %51, %52, %53" \
              ", %54, %55, %56, %57, %58, %59, %60, %61, %62, %63, %64, %65, %66, %67, %68, %69"
-#define SUMS_4(i) "+f"(sums[i]), "+f"(sums[i + 1]), "+f"(sums[i + 2]), "+f"(sums[i + 3])
-#define SUMS_8(i) SUMS_4(i), SUMS_4(i + 4)
-#define SUMS_16(i) SUMS_8(i), SUMS_8(i + 8)
-#define SUMS_32(i) SUMS_16(i), SUMS_16(i + 16)
-#define SUMS_64(i) SUMS_32(i), SUMS_32(i + 32)
+#define ACC_4(i) "+f"(acc[i]), "+f"(acc[i + 1]), "+f"(acc[i + 2]), "+f"(acc[i + 3])
+#define ACC_8(i) ACC_4(i), ACC_4(i + 4)
+#define ACC_16(i) ACC_8(i), ACC_8(i + 8)
+#define ACC_32(i) ACC_16(i), ACC_16(i + 16)
+#define ACC_64(i) ACC_32(i), ACC_32(i + 32)
 
-// The inputs are listed as outputs too, so that their numbers come before those of the sums.
+// The inputs are listed as outputs too, so that their numbers come before those of the
+// accumulators.
 #define WGMMA(n, count, type)                                                        \
     asm volatile("{ .reg .pred adds;\nsetp.ne.u32 adds, %5, 0;\n"                    \
                  "wgmma.mma_async.sync.aligned.m64n" #n "k16.f32." type "." type     \
                  " {" NAMES_##count "}, {%0, %1, %2, %3}, %4, adds, 1, 1, 0; }"      \
                  : "+r"(a0), "+r"(a1), "+r"(a2), "+r"(a3), "+l"(tokens), "+r"(adds), \
-                   SUMS_##count(0))
-#define DEFINE_WGMMA(n, count)                                                           \
-    template <bool IN_F16>                                                               \
-    KERNEL_INLINE void wgmma(float(&sums)[count], uint32_t a0, uint32_t a1, uint32_t a2, \
-                             uint32_t a3, uint64_t tokens, uint32_t adds)                \
-    {                                                                                    \
-        if constexpr (IN_F16)                                                            \
-            WGMMA(n, count, "f16");                                                      \
-        else                                                                             \
-            WGMMA(n, count, "bf16");                                                     \
+                   ACC_##count(0))
+#define DEFINE_WGMMA(n, count)                                                          \
+    template <bool IN_F16>                                                              \
+    KERNEL_INLINE void wgmma(float(&acc)[count], uint32_t a0, uint32_t a1, uint32_t a2, \
+                             uint32_t a3, uint64_t tokens, uint32_t adds)               \
+    {                                                                                   \
+        if constexpr (IN_F16)                                                           \
+            WGMMA(n, count, "f16");                                                     \
+        else                                                                            \
+            WGMMA(n, count, "bf16");                                                    \
     }
 DEFINE_WGMMA(8, 4)
 DEFINE_WGMMA(16, 8)
@@ -53,22 +54,22 @@ DEFINE_WGMMA(64, 32)
 DEFINE_WGMMA(128, 64)
 
 // Keeps the compiler from moving a use of these registers across the tensor cores' own.
-template <int COUNT> KERNEL_INLINE void pin(float (&sums)[COUNT])
+template <int COUNT> KERNEL_INLINE void fence_acc(float (&acc)[COUNT])
 {
     FOR_EACH_INDEX(i, COUNT)
-        asm volatile("" : "+f"(sums[i])::"memory");
+        asm volatile("" : "+f"(acc[i])::"memory");
 }
 
-template <int COUNT> KERNEL_INLINE void begin_products(float (&sums)[COUNT])
+template <int COUNT> KERNEL_INLINE void begin_products(float (&acc)[COUNT])
 {
-    pin(sums);
+    fence_acc(acc);
     asm volatile("wgmma.fence.sync.aligned;" ::: "memory");
 }
 
-template <int COUNT> KERNEL_INLINE void await_products(float (&sums)[COUNT])
+template <int COUNT> KERNEL_INLINE void await_products(float (&acc)[COUNT])
 {
     asm volatile("wgmma.commit_group.sync.aligned;\nwgmma.wait_group.sync.aligned 0;" ::: "memory");
-    pin(sums);
+    fence_acc(acc);
 }
 
 } // namespace narrow

@@ -1,4 +1,5 @@
-// Brings tokens of any narrow format and layout into the form that the streaming kernel takes.
+// Brings tokens of any narrow format and layout into the form that matmul.cu takes. Each thread
+// decodes two neighbours, applies their block scale, and stores them as one word of 16-bit floats.
 #include "kernels/hopper/narrow/catalogue.h"
 #include "kernels/hopper/ptx.cuh"
 
@@ -54,7 +55,7 @@ KERNEL(hopper_narrow_widen, WIDEN_THREADS, widen_args)
 
     // Before the wait, so that the product's blocks can fetch their weights meanwhile.
     asm volatile("griddepcontrol.launch_dependents;");
-    await_and_signal(args.signal);
+    pdl_wait_and_signal(args.signal);
 
     const uint32_t low = code_at(from, bits, first), high = code_at(from, bits, second);
     const float scale =

@@ -2,7 +2,7 @@
 #include "proto/util.h"
 
 /* As many as are resident. */
-#define AMAX_BLOCKS_PER_UNIT 4
+#define AMAX_BLOCKS_PER_SM 4
 
 static struct amax_args amax_args_of(const struct call *call)
 {
@@ -34,7 +34,7 @@ double streamed_amax_estimate_ns(const struct solution *self, const struct call 
     struct pieces pieces = amax_args_of(call).pieces;
 
     (void)self;
-    return streaming_ns(call, target, ldexp(pieces.count, (int)pieces.team_shift) * AMAX_VECTORS);
+    return streaming_ns(call, target, ldexp(pieces.count, (int)pieces.group_shift) * AMAX_VECTORS);
 }
 
 static const struct kernel *kernel_for(gemmd_type type)
@@ -49,7 +49,7 @@ void streamed_amax_lower(const struct solution *self, const struct call *call,
 {
     struct amax_args args = amax_args_of(call);
     uint64_t blocks = min_u64(blocks_for_pieces(args.pieces),
-                              (uint64_t)target->compute_units * AMAX_BLOCKS_PER_UNIT);
+                              (uint64_t)target->compute_units * AMAX_BLOCKS_PER_SM);
 
     (void)self;
     args.counters = target->counters;

@@ -1,6 +1,6 @@
 // The largest magnitude, in one launch. Codes without their signs order as their magnitudes do,
-// with the NaNs on top, so nothing is decoded until the end.
-#include "kernels/hopper/rows/pieces.cuh"
+// with the NaNs on top, so nothing is decoded until the end. amax() has the steps.
+#include "kernels/hopper/rows/runs.cuh"
 
 namespace streaming
 {
@@ -29,7 +29,7 @@ KERNEL_INLINE uint32_t scan_piece(const amax_args &args, uint32_t piece, uint32_
     Vector<TYPE> runs[AMAX_VECTORS] = {};
 
     FOR_EACH_INDEX(v, AMAX_VECTORS) {
-        const int step = v << args.pieces.team_shift, col = (int)(first - origin) + step * WIDTH;
+        const int step = v << args.pieces.group_shift, col = (int)(first - origin) + step * WIDTH;
         const uint64_t address = unaligned - unaligned % VECTOR_BYTES + step * VECTOR_BYTES;
 
         if (col >= 0 && col + WIDTH <= end)
@@ -69,13 +69,15 @@ template <gemmd_type TYPE> KERNEL_INLINE void report(const amax_args &args, uint
 
 template <gemmd_type TYPE> KERNEL_INLINE void amax(const amax_args &args)
 {
-    const uint32_t teams = block_count() * (PIECE_THREADS >> args.pieces.team_shift);
+    const uint32_t row_groups = block_count() * (PIECE_THREADS >> args.pieces.group_shift);
     uint32_t largest = 0;
 
-    await_and_signal(args.signal);
+    pdl_wait_and_signal(args.signal);
+    // 1. Each thread scans its pieces of the rows.
     NO_UNROLL
-    for (uint32_t piece = first_piece(args.pieces); piece < args.pieces.count; piece += teams)
+    for (uint32_t piece = first_piece(args.pieces); piece < args.pieces.count; piece += row_groups)
         largest = scan_piece<TYPE>(args, piece, largest);
+    // 2. Reduce over the block, and then over the grid.
     largest = block_max(TYPE == GEMMD_F32 ? largest : max(largest >> 16, largest & 0xffffu));
     if (thread_id() == 0 && args.counters)
         report<TYPE>(args, largest);

@@ -1,10 +1,11 @@
 // Gamma or the bias, for a block whose rows are not aligned alike, so that a thread has other
 // columns of each. A cell holds a column and those that are whole steps after it. However a row
-// shifts, a thread then reads a cell for each place in its runs, as many loads as from a stash.
+// shifts, a thread then reads a cell for each place in its runs, as many loads as from a prefetch
+// buffer.
 #ifndef KERNELS_HOPPER_ROWS_COLUMN_TABLE_CUH
 #define KERNELS_HOPPER_ROWS_COLUMN_TABLE_CUH
 
-#include "kernels/hopper/rows/stash.cuh"
+#include "kernels/hopper/rows/prefetch_buffer.cuh"
 
 namespace streaming
 {
@@ -19,7 +20,7 @@ template <gemmd_type TYPE, int WIDTH, int COUNT> struct ColumnTable {
         uint32_t words[PART_BYTES / 4];
     };
 
-    // A thread's values come in pieces, as from a stash.
+    // A thread's values come in pieces, as from a prefetch buffer.
     static constexpr int PIECES = WIDTH, PIECE_LENGTH = COUNT;
 
     KERNEL_INLINE int place_of(int piece, int i)

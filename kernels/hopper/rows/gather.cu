@@ -1,5 +1,5 @@
-// Transposes of A alone. Its lines are copied to shared memory in aligned vectors, whatever their
-// own alignment, and each run of D is then gathered from as many lines.
+// Transposes of A alone. A block copies its tile's lines to shared memory in aligned vectors,
+// whatever their own alignment, and then gathers each run of D from as many lines.
 #define KERNEL_WIDE
 
 #include "kernels/hopper/rows/transform.cuh"
@@ -9,7 +9,7 @@ namespace streaming
 
 template <gemmd_type TYPE, int THREADS> struct Gathering {
     static constexpr int BYTES = BYTES_OF<TYPE>, WIDTH = VECTOR_BYTES / BYTES;
-    static constexpr int COLS = STRETCH_BYTES / BYTES;
+    static constexpr int COLS = SPAN_BYTES / BYTES;
 
     // So many threads share a line of A or a row of D, and a thread's own lie a STEP apart.
     static constexpr int LANES = COLS / WIDTH, STEP = THREADS / LANES;
@@ -63,7 +63,7 @@ template <gemmd_type TYPE, int THREADS> struct Gathering {
     }
 
     // Lines that are a whole run apart are aligned alike.
-    __device__ void gather(uint32_t row, uint32_t col, Held &values) const
+    __device__ void gather(uint32_t row, uint32_t col, Values &values) const
     {
         FOR_EACH_INDEX(i, WIDTH) {
             const uint32_t start =
@@ -87,28 +87,28 @@ template <gemmd_type TYPE, int THREADS> struct Gathering {
                               (rows - row + STEP - 1) / STEP};
 
             transform<WIDTH, false>(args, own,
-                                    [&](const tensor &, Held &to) { gather(row, col, to); });
+                                    [&](const tensor &, Values &to) { gather(row, col, to); });
         }
     }
 };
 
-template <typename Tile> KERNEL_INLINE void transform_gathering(const stream_args &all)
+template <typename Tile> KERNEL_INLINE void transform_gathering(const transform_kernel_args &all)
 {
     if (all.transform.m == 0)
         return;
 
-    const Tile tile = {all.transform, turn_origin(all, Tile::COLS), all.tile_rows};
-    await_and_signal(all.signal);
+    const Tile tile = {all.transform, block_origin(all, Tile::COLS), all.tile_rows};
+    pdl_wait_and_signal(all.signal);
     tile.fill_tile();
     tile.empty_tile();
 }
 
 } // namespace streaming
 
-#define GATHERING_KERNEL(name, type, threads)                                      \
-    RESIDENT_KERNEL(hopper_##name, threads, 1024 / (threads), stream_args)         \
-    {                                                                              \
-        streaming::transform_gathering<streaming::Gathering<type, threads>>(args); \
+#define GATHERING_KERNEL(name, type, threads)                                       \
+    BOUNDED_KERNEL(hopper_##name, threads, 1024 / (threads), transform_kernel_args) \
+    {                                                                               \
+        streaming::transform_gathering<streaming::Gathering<type, threads>>(args);  \
     }
 GATHERING_KERNEL(gathering_f16, GEMMD_F16, TILE_THREADS)
 GATHERING_KERNEL(gathering_bf16, GEMMD_BF16, TILE_THREADS)

@@ -1,9 +1,9 @@
-// How a team finds a row's mean and variance.
+// How a row group finds a row's mean and variance.
 #ifndef KERNELS_HOPPER_ROWS_MOMENTS_CUH
 #define KERNELS_HOPPER_ROWS_MOMENTS_CUH
 
 #include "kernels/common/rows.h"
-#include "kernels/hopper/rows/team.cuh"
+#include "kernels/hopper/rows/row_group.cuh"
 
 namespace streaming
 {
@@ -78,18 +78,19 @@ KERNEL_INLINE Moments<TYPE> own_moments(const Values &values)
     return moments_in_f64<TYPE, COUNT>(values);
 }
 
-template <typename Sums> KERNEL_INLINE Sums gather(Team &team, Sums own)
+template <typename Accumulators>
+KERNEL_INLINE Accumulators all_reduce(RowGroup &row_group, Accumulators own)
 {
-    const auto sum = [](Sums a, Sums b) { return add(a, b); };
-    Sums share = {};
+    const auto sum = [](Accumulators a, Accumulators b) { return add(a, b); };
+    Accumulators part = {};
 
-    own = team.reduce(own, team.unit_lanes, sum);
+    own = row_group.reduce(own, row_group.subgroup_lanes, sum);
 
-    const Sums *partials = team.exchange(own);
-    if (team.units == 1)
+    const Accumulators *partials = row_group.exchange(own);
+    if (row_group.subgroups == 1)
         return own;
-    team.for_own_share(partials, [&](Sums other) { share = add(share, other); });
-    return team.reduce(share, team.args.gather_lanes, sum);
+    row_group.for_own_partials(partials, [&](Accumulators other) { part = add(part, other); });
+    return row_group.reduce(part, row_group.args.reduce_lanes, sum);
 }
 
 // The pivot is the mean as f32 holds it. The shift takes off the rest of the mean, and costs no
@@ -106,7 +107,7 @@ struct Statistics {
 // The sums are moved to the pivot before anything is rounded, so that nothing is lost to
 // cancelling.
 template <auto inverse_root>
-KERNEL_INLINE Statistics statistics_of(const held_args &args, double3 all)
+KERNEL_INLINE Statistics statistics_of(const register_rows_args &args, double3 all)
 {
     const double sum = args.rows.subtracts_mean ? all.x : 0;
     const double pivot = float(sum * args.inverse_n);
@@ -119,7 +120,7 @@ KERNEL_INLINE Statistics statistics_of(const held_args &args, double3 all)
 }
 
 template <auto inverse_root>
-KERNEL_INLINE Statistics statistics_of(const held_args &args, double2 all)
+KERNEL_INLINE Statistics statistics_of(const register_rows_args &args, double2 all)
 {
     return statistics_of<inverse_root>(args, double3{all.x, all.y, -0.0});
 }

@@ -1,22 +1,25 @@
-// Layernorm and RMSNorm of held rows.
+// Layernorm and RMSNorm of register-resident rows. RegisterRows::for_each() is the loop over rows,
+// and normalise() gives it the steps: fetch a row, reduce its sum and squares over the row group
+// (moments.cuh), then normalise it, apply gamma and the bias, and store it.
 #include "kernels/hopper/rows/column_table.cuh"
-#include "kernels/hopper/rows/held_rows.cuh"
 #include "kernels/hopper/rows/moments.cuh"
+#include "kernels/hopper/rows/register_rows.cuh"
 
 namespace streaming
 {
 
-// Gamma and the bias: in each thread's own stash, or if the rows shift in a table for the block.
+// Gamma and the bias: in each thread's own prefetch buffer, or if the rows shift in a table for the
+// block.
 template <typename Rows> struct Weights {
-    using Own = typename Rows::OtherStash;
+    using Own = typename Rows::OtherBuffer;
     using Table = ColumnTable<Rows::OTHER_TYPE, Rows::WIDTH, Rows::VECTORS>;
 
     const Rows &rows;
-    const held_args &args = rows.args;
+    const register_rows_args &args = rows.args;
 
     __device__ Table table_at(uint32_t offset) const
     {
-        return {rows.cols, offset, rows.unshifted.first - int(rows.team.member) * Rows::WIDTH};
+        return {rows.cols, offset, rows.unshifted.first - int(rows.row_group.member) * Rows::WIDTH};
     }
 
     __device__ void fetch() const
@@ -73,11 +76,11 @@ template <typename Rows> KERNEL_INLINE void normalise(Rows &rows)
     const auto fetch = [&](uint32_t row, const typename Rows::Cols &cols) {
         rows.x.fetch(args.x, rows.index_in(args.x, row), cols);
     };
-    const auto take = [&](typename Rows::Held &values) { rows.fill_before_row(values, 0.0f); };
-    const auto summarise = [&](typename Rows::Held &values) {
-        return gather(rows.team, own_moments<Rows::X_TYPE, Rows::ELEMENTS>(values));
+    const auto take = [&](typename Rows::Values &values) { rows.fill_before_row(values, 0.0f); };
+    const auto summarise = [&](typename Rows::Values &values) {
+        return all_reduce(rows.row_group, own_moments<Rows::X_TYPE, Rows::ELEMENTS>(values));
     };
-    const auto finish = [&](typename Rows::Held &values, Moments<Rows::X_TYPE> all) {
+    const auto finish = [&](typename Rows::Values &values, Moments<Rows::X_TYPE> all) {
         const Statistics statistics = statistics_of<library_inverse_root>(rows.args, all);
 
         // These leave first, so that they take no registers while the row does.
@@ -96,5 +99,5 @@ template <typename Rows> KERNEL_INLINE void normalise(Rows &rows)
 
 } // namespace streaming
 
-HELD_KERNELS(hopper_normalise, streaming::normalise)
+REGISTER_ROWS_KERNELS(hopper_normalise, streaming::normalise)
 WIDENING_KERNELS(hopper_normalise, streaming::normalise)

@@ -7,8 +7,8 @@
 #include "kernels/hopper/ptx.cuh"
 #include "kernels/hopper/rows/catalogue.h"
 
-// A kernel with few enough registers that `blocks` of its blocks fit on a multiprocessor.
-#define RESIDENT_KERNEL(name, threads, blocks, args_type)         \
+// A kernel with few enough registers that `blocks` of its blocks fit on an SM.
+#define BOUNDED_KERNEL(name, threads, blocks, args_type)          \
     extern "C" __global__ void __launch_bounds__(threads, blocks) \
         name(const __grid_constant__ args_type args)
 
@@ -241,6 +241,23 @@ template <typename Unit> KERNEL_INLINE Unit &shared_at(uint32_t offset)
 KERNEL_INLINE uint32_t shared_address(const void *pointer)
 {
     return (uint32_t)__cvta_generic_to_shared(pointer);
+}
+
+// Which piece of which row a thread works on, in amax and the straight transform.
+KERNEL_INLINE uint32_t first_piece(const pieces &cut)
+{
+    return block_id() * (PIECE_THREADS >> cut.group_shift) + (thread_id() >> cut.group_shift);
+}
+
+// Where this thread's first run lies. A piece has `runs` of them for each member of its row group.
+KERNEL_INLINE place place_in_piece(const pieces &cut, uint32_t piece, uint32_t m, uint32_t batch,
+                                   int runs, int width)
+{
+    const uint32_t row = piece / cut.per_row, matrix = row / m;
+    const uint32_t member = thread_id() & ((1u << cut.group_shift) - 1);
+    const uint64_t run = ((uint64_t)(piece % cut.per_row) * runs << cut.group_shift) + member;
+
+    return {row % m, run * width, matrix % batch, matrix / batch};
 }
 
 } // namespace streaming

@@ -1,6 +1,8 @@
-// Softmax of held rows.
-#include "kernels/hopper/rows/held_rows.cuh"
-#include "kernels/hopper/rows/powers.cuh"
+// Softmax of register-resident rows. RegisterRows::for_each() is the loop over rows, and softmax()
+// gives it the steps: fetch a row, make its logits, exponentiate them and reduce over the row group
+// (softmax.cuh), then scale and store.
+#include "kernels/hopper/rows/register_rows.cuh"
+#include "kernels/hopper/rows/softmax.cuh"
 
 namespace streaming
 {
@@ -15,7 +17,7 @@ KERNEL_INLINE auto visible_in(const Rows &rows, uint32_t row, const typename Row
 }
 
 template <typename Rows>
-KERNEL_INLINE void hide_invisible(const Rows &rows, typename Rows::Held &values)
+KERNEL_INLINE void hide_invisible(const Rows &rows, typename Rows::Values &values)
 {
     const auto visible = visible_in(rows, rows.row, rows.cols);
 
@@ -32,9 +34,9 @@ KERNEL_INLINE void hide_invisible(const Rows &rows, typename Rows::Held &values)
     }
 }
 
-// A NaN or +inf makes NaNs of all but the hidden elements. The powers no longer tell which those
-// are, so this rare case reads them again.
-template <typename Rows> KERNEL_INLINE void store_spoilt(const Rows &rows)
+// A NaN or +inf makes NaNs of all but the hidden elements. The exponentials no longer tell which
+// those are, so this rare case reads them again.
+template <typename Rows> KERNEL_INLINE void store_nan_row(const Rows &rows)
 {
     const rows_args &args = rows.args.rows;
 
@@ -56,7 +58,7 @@ template <typename Rows> KERNEL_INLINE void store_spoilt(const Rows &rows)
 template <bool MASKED, typename Rows> KERNEL_INLINE void softmax(Rows &rows)
 {
     const rows_args &args = rows.args.rows;
-    const typename Rows::OtherStash mask(rows.args.mask_or_gamma_offset);
+    const typename Rows::OtherBuffer mask(rows.args.mask_or_gamma_offset);
     const auto fetch = [&](uint32_t row, const typename Rows::Cols &cols) {
         const auto visible = visible_in(rows, row, cols);
 
@@ -64,7 +66,7 @@ template <bool MASKED, typename Rows> KERNEL_INLINE void softmax(Rows &rows)
         if constexpr (MASKED)
             mask.fetch(args.mask, rows.index_in(args.mask, row), visible);
     };
-    const auto make_logits = [&](typename Rows::Held &values) {
+    const auto make_logits = [&](typename Rows::Values &values) {
         if constexpr (MASKED) {
             combine(values, mask, [&](float x, float term) { return logit(&args, x, term); });
         } else if (args.scale != 1) {
@@ -72,15 +74,15 @@ template <bool MASKED, typename Rows> KERNEL_INLINE void softmax(Rows &rows)
                 values[i] *= args.scale;
         }
     };
-    const auto summarise = [&](typename Rows::Held &values) {
+    const auto summarise = [&](typename Rows::Values &values) {
         hide_invisible(rows, values);
-        return raise_row(rows.team, values);
+        return exponentiate_row(rows.row_group, values);
     };
-    const auto finish = [&](typename Rows::Held &values, float factor) {
+    const auto finish = [&](typename Rows::Values &values, float factor) {
         FOR_EACH_INDEX(i, Rows::ELEMENTS)
             values[i] *= factor;
         if (isnan(factor))
-            store_spoilt(rows);
+            store_nan_row(rows);
         else
             rows.store(values);
     };
@@ -90,6 +92,6 @@ template <bool MASKED, typename Rows> KERNEL_INLINE void softmax(Rows &rows)
 
 } // namespace streaming
 
-HELD_KERNELS(hopper_softmax, streaming::softmax<false>)
-HELD_KERNELS(hopper_masked_softmax, streaming::softmax<true>)
+REGISTER_ROWS_KERNELS(hopper_softmax, streaming::softmax<false>)
+REGISTER_ROWS_KERNELS(hopper_masked_softmax, streaming::softmax<true>)
 WIDENING_KERNELS(hopper_masked_softmax, streaming::softmax<true>)

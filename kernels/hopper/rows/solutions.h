@@ -6,8 +6,8 @@
 #include "kernels/ops/kernel_args.h"
 #include "kernels/ops/solution.h"
 
-/* For rows that are turned in the workspace. The products ask for more anyway. */
-#define TURNING_WORKSPACE_BYTES (UINT64_C(192) << 20)
+/* For rows that are transposed in the workspace. The products ask for more anyway. */
+#define TRANSPOSE_WORKSPACE_BYTES (UINT64_C(192) << 20)
 
 /* The kernels count rows, pieces and tiles in 32 bits, and add a few. */
 #define MAX_COUNT (UINT64_C(1) << 28)
@@ -21,7 +21,7 @@ enum rows_kernel {
     KERNEL_MASKED_SOFTMAX = 8,
     KERNEL_NORMALISE = 15,
     KERNEL_STRAIGHT = 22,
-    KERNEL_TURNING = 26,
+    KERNEL_TRANSPOSING = 26,
     KERNEL_NARROW_LOADS = 30,
     KERNEL_NARROW_STORES,
     KERNEL_GATHERING_F16,
@@ -35,7 +35,7 @@ enum rows_kernel {
     KERNEL_TILED_NORMALISE = KERNEL_TILED_SOFTMAX + 3,
 };
 
-enum held_variant {
+enum register_rows_variant {
     VARIANT_PLAIN = 0,
     VARIANT_SHORT = 2,
     VARIANT_WIDENING = 4,
@@ -73,14 +73,14 @@ double streaming_ns(const struct call *call, const struct target *target, double
 struct pieces cut_into_pieces(uint64_t rows, uint64_t runs, uint32_t runs_each);
 uint64_t blocks_for_pieces(struct pieces pieces);
 
-/* For tiled.c. The second is for teams of `threads` in each of `cluster_blocks` blocks. */
+/* For tiled.c. The second is for row groups of `threads` in each of `cluster_blocks` blocks. */
 struct rows_args joined_rows(struct rows_args rows);
-void form_teams(struct held_args *args, uint32_t threads, uint32_t cluster_blocks);
+void form_row_groups(struct register_rows_args *args, uint32_t threads, uint32_t cluster_blocks);
 
-/* For turned.c. A transform's D must have contiguous rows, and its tiles be few enough. */
-bool can_hold_rows(const struct rows_args *rows);
-void launch_held_rows(gemmd_op op, struct rows_args given, const struct target *target,
-                      struct steps *steps);
+/* For transposed.c. A transform's D must have contiguous rows, and its tiles be few enough. */
+bool rows_fit_registers(const struct rows_args *rows);
+void launch_register_rows(gemmd_op op, struct rows_args given, const struct target *target,
+                          struct steps *steps);
 void launch_transform(const struct transform_args *args, struct steps *steps);
 
 #define DECLARE_SOLUTION(name)                                                      \
@@ -90,9 +90,9 @@ void launch_transform(const struct transform_args *args, struct steps *steps);
     void name##_lower(const struct solution *self, const struct call *call,         \
                       const struct target *target, struct steps *steps);
 
-DECLARE_SOLUTION(held_rows)
+DECLARE_SOLUTION(register_rows)
 DECLARE_SOLUTION(tiled_rows)
-DECLARE_SOLUTION(turned_rows)
+DECLARE_SOLUTION(transposed_rows)
 DECLARE_SOLUTION(streamed_amax)
 DECLARE_SOLUTION(streamed_transform)
 

@@ -1,8 +1,12 @@
-// Softmax and the norms of rows in shared memory. A thread takes its elements one by one, so
-// neither the length of a row nor its alignment matters, and it has the same columns of every row.
+// The persistent kernel for softmax and the norms of rows in shared memory.
+//
+// A producer warp claims tiles from a counter, loads them by TMA, and stores them when they are
+// done (tile_pipeline.cuh). The other warps form row groups, which run Softmax or Normalise on each
+// row in place; work_on_tiles() is their loop. A thread takes its elements one by one, so neither
+// the length of a row nor its alignment matters, and it has the same columns of every row.
 #include "kernels/hopper/rows/moments.cuh"
-#include "kernels/hopper/rows/powers.cuh"
-#include "kernels/hopper/rows/tile_ring.cuh"
+#include "kernels/hopper/rows/softmax.cuh"
+#include "kernels/hopper/rows/tile_pipeline.cuh"
 
 namespace streaming
 {
@@ -13,16 +17,16 @@ KERNEL_INLINE uint32_t uniform(uint32_t value)
     return __shfl_sync(~0u, value, 0);
 }
 
-// A thread's columns are LANES apart, within its unit's part of the row.
+// A thread's columns are LANES apart, within its subgroup's part of the row.
 template <gemmd_type TYPE_, int LANES, int COUNT_> struct Slots {
     static constexpr gemmd_type TYPE = TYPE_;
     static constexpr int COUNT = COUNT_, BYTES = BYTES_OF<TYPE>, STEP = LANES * BYTES;
 
     uint32_t first_col, cols_left;
 
-    __device__ Slots(const tiled_args &args, const Team &team)
-        : first_col(first_col_of(args, team.unit, team.units) + team.lane),
-          cols_left(first_col_of(args, team.unit + 1, team.units) - first_col)
+    __device__ Slots(const tiled_args &args, const RowGroup &row_group)
+        : first_col(first_col_of(args, row_group.subgroup, row_group.subgroups) + row_group.lane),
+          cols_left(first_col_of(args, row_group.subgroup + 1, row_group.subgroups) - first_col)
     {
     }
 
@@ -61,9 +65,9 @@ template <gemmd_type TYPE_, int LANES, int COUNT_> struct Slots {
 
 template <typename Own> struct Softmax {
     const Own &own;
-    const held_args &args;
+    const register_rows_args &args;
 
-    __device__ Softmax(const Own &slots, const held_args &given) : own(slots), args(given)
+    __device__ Softmax(const Own &slots, const register_rows_args &given) : own(slots), args(given)
     {
     }
 
@@ -73,22 +77,22 @@ template <typename Own> struct Softmax {
         return own.has(i) ? __fmul_rn(own.get(first, i), args.rows.scale) : NEGATIVE_INFINITY;
     }
 
-    __device__ void operator()(Team &team, uint32_t first, uint32_t) const
+    __device__ void operator()(RowGroup &row_group, uint32_t first, uint32_t) const
     {
         float values[Own::COUNT];
 
         FOR_EACH_INDEX(i, Own::COUNT)
             values[i] = logit_at(first, i);
 
-        const float factor = raise_row(team, values);
+        const float factor = exponentiate_row(row_group, values);
         if (isnan(factor))
-            return spoil(first);
+            return store_nan_row(first);
         FOR_EACH_INDEX(i, Own::COUNT)
             own.put(first, i, values[i] * factor);
     }
 
     // Hidden elements stay zeros.
-    __device__ void spoil(uint32_t first) const
+    __device__ void store_nan_row(uint32_t first) const
     {
         NO_UNROLL
         for (int i = 0; i < Own::COUNT; i++) {
@@ -138,7 +142,7 @@ template <typename Own> struct KeptValues {
     }
 };
 
-// Or read afresh each time, where gamma and the bias leave no registers for them.
+// Or read again each time, where gamma and the bias leave no registers for them.
 template <typename Own> struct RereadValues {
     const Own &own;
     uint32_t first;
@@ -155,10 +159,11 @@ template <typename Own> struct Normalise {
                                       RereadValues<Own>>;
 
     const Own &own;
-    const held_args &args;
+    const register_rows_args &args;
     Run<Own::TYPE, 2> weights[Own::COUNT] = {}; // gamma and the bias
 
-    __device__ Normalise(const Own &slots, const held_args &given) : own(slots), args(given)
+    __device__ Normalise(const Own &slots, const register_rows_args &given)
+        : own(slots), args(given)
     {
         own.for_each_code(args.rows.gamma, 1,
                           [&](int i, uint32_t code) { weights[i].words[0] = code; });
@@ -185,11 +190,11 @@ template <typename Own> struct Normalise {
         }
     }
 
-    __device__ void operator()(Team &team, uint32_t first, uint32_t row)
+    __device__ void operator()(RowGroup &row_group, uint32_t first, uint32_t row)
     {
         const Values values = {own, first};
         const Statistics statistics = statistics_of<inverse_root>(
-            args, gather(team, own_moments<Own::TYPE, Own::COUNT>(values)));
+            args, all_reduce(row_group, own_moments<Own::TYPE, Own::COUNT>(values)));
         if (own.first_col == 0 && row < (uint32_t)args.rows.m) {
             store_statistic(args.rows.mean, {row}, statistics.pivot);
             store_statistic(args.rows.invvar, {row}, statistics.invvar);
@@ -200,73 +205,77 @@ template <typename Own> struct Normalise {
     }
 };
 
-// In the last tile, a team may have no row. It works on leftovers, which never leave.
+// In the last tile, a row group may have no row. It works on leftovers, which never leave.
 template <template <typename> class Work, gemmd_type TYPE, int LANES, int COUNT>
-KERNEL_INLINE void work_on_tiles(const tiled_args &args, Team team)
+KERNEL_INLINE void work_on_tiles(const tiled_args &args, RowGroup row_group)
 {
     using Own = Slots<TYPE, LANES, COUNT>;
-    const rows_args &rows = args.held.rows;
-    const Own own(args, team);
+    const rows_args &rows = args.base.rows;
+    const Own own(args, row_group);
     const uint32_t row_bytes = (uint32_t)rows.n * Own::BYTES;
-    const uint32_t teams = TILED_TEAM_THREADS / rows.threads_per_row;
+    const uint32_t row_groups = TILED_CONSUMER_THREADS / rows.threads_per_row;
     const uint32_t before_block =
-        first_col_of(args, team.rank, args.held.cluster_blocks) * Own::BYTES;
-    const uint32_t in_tile = team.number * row_bytes + own.first_col * Own::BYTES - before_block;
-    Work<Own> work(own, args.held);
+        first_col_of(args, row_group.rank, args.base.cluster_blocks) * Own::BYTES;
+    const uint32_t in_tile =
+        row_group.number * row_bytes + own.first_col * Own::BYTES - before_block;
+    Work<Own> work(own, args.base);
 
-    team.unit_lanes = LANES;
-    for (RingCursor at;; at.advance(args)) {
-        barrier_wait(shared_address(&at.state().filled), at.phase);
+    row_group.subgroup_lanes = LANES;
+    for (PipelineState at;; at.advance(args)) {
+        // 1. Wait for the producer to fill the stage.
+        mbarrier_wait(shared_address(&at.state().filled), at.phase);
 
-        const uint32_t turn = uniform(at.state().turn);
-        if (turn >= args.held.turns)
+        const uint32_t work_id = uniform(at.state().work_id);
+        if (work_id >= args.base.work_count)
             return;
 
-        const uint32_t first_row = turn * args.tile_rows;
+        // 2. Replace each row of the tile with its results.
+        const uint32_t first_row = work_id * args.tile_rows;
         const uint32_t first =
             at.offset_for(args, rows.x.address + first_row * row_bytes + before_block) + in_tile;
         NO_UNROLL
-        for (uint32_t row = 0; row < args.tile_rows; row += teams)
-            work(team, first + row * row_bytes, first_row + row + team.number);
+        for (uint32_t row = 0; row < args.tile_rows; row += row_groups)
+            work(row_group, first + row * row_bytes, first_row + row + row_group.number);
+        // 3. Make them visible to TMA, and hand the stage back to be stored.
         asm volatile("fence.proxy.async.shared::cta;" ::: "memory");
         __syncwarp();
         if (thread_id() % WARP_LANES == 0)
-            barrier_arrive(shared_address(&at.state().finished));
+            mbarrier_arrive(shared_address(&at.state().finished));
     }
 }
 
 template <template <typename> class Work, gemmd_type TYPE, int LANES, int COUNT>
-KERNEL_INLINE void work_with_slots(const tiled_args &args, const Team &team)
+KERNEL_INLINE void work_with_slots(const tiled_args &args, const RowGroup &row_group)
 {
     if (args.slots == COUNT)
-        work_on_tiles<Work, TYPE, LANES, COUNT>(args, team);
-    else if constexpr (COUNT > FEWEST_SLOTS)
-        work_with_slots<Work, TYPE, LANES, COUNT - SLOT_GROUP>(args, team);
+        work_on_tiles<Work, TYPE, LANES, COUNT>(args, row_group);
+    else if constexpr (COUNT > MIN_SLOTS)
+        work_with_slots<Work, TYPE, LANES, COUNT - SLOT_GROUP>(args, row_group);
 }
 
 template <template <typename> class Work, gemmd_type TYPE>
 KERNEL_INLINE void run_tiled(const tiled_args &args)
 {
-    if (args.held.rows.m == 0)
+    if (args.base.rows.m == 0)
         return;
-    open_ring();
+    set_up_pipeline();
 
-    const Team team(args.held, true);
-    await_and_signal(args.held.signal);
-    if (uniform(thread_id()) >= TILED_TEAM_THREADS)
-        Mover<TYPE>{args, team.rank}.run();
-    else if (team.unit_lanes == WARP_LANES)
-        work_with_slots<Work, TYPE, WARP_LANES, SLOT_BYTES / BYTES_OF<TYPE>>(args, team);
+    const RowGroup row_group(args.base, true);
+    pdl_wait_and_signal(args.base.signal);
+    if (uniform(thread_id()) >= TILED_CONSUMER_THREADS)
+        Producer<TYPE>{args, row_group.rank}.run();
+    else if (row_group.subgroup_lanes == WARP_LANES)
+        work_with_slots<Work, TYPE, WARP_LANES, SLOT_BYTES / BYTES_OF<TYPE>>(args, row_group);
     else
-        work_with_slots<Work, TYPE, WARP_LANES / 2, HALF_WARP_SLOTS>(args, team);
+        work_with_slots<Work, TYPE, WARP_LANES / 2, HALF_WARP_SLOTS>(args, row_group);
 }
 
 } // namespace streaming
 
-#define TILED_KERNEL(name, work, type)                                                    \
-    RESIDENT_KERNEL(hopper_tiled_##name, TILED_THREADS, TILED_BLOCKS_AT_ONCE, tiled_args) \
-    {                                                                                     \
-        streaming::run_tiled<streaming::work, type>(args);                                \
+#define TILED_KERNEL(name, work, type)                                                  \
+    BOUNDED_KERNEL(hopper_tiled_##name, TILED_THREADS, TILED_BLOCKS_PER_SM, tiled_args) \
+    {                                                                                   \
+        streaming::run_tiled<streaming::work, type>(args);                              \
     }
 
 #define TILED_KERNELS(name, work)             \

@@ -4,15 +4,15 @@
 /* Memory minds scattered writes more than scattered reads, so tiles go along D's rows. But if they
  * share lines of the cache with the tiles below, and a row of them is too long for the cache to
  * keep those, they go down this many rows of them at a time. */
-#define TURN_BAND 32
+#define RASTER_GROUP_ROWS 32
 #define CACHED_TILES 384
 #define CACHED_TALL_TILES 256
 
 /* Tall tiles share fewer lines of the cache, but lose more than that unless they are nearly full.
- * With few elements they would leave multiprocessors idle. */
-#define LEAST_TALL_ROWS 256
-#define LEAST_TALL_ELEMENTS (2 << 20)
-#define LEAST_TALL_F32_LINE 2048
+ * With few elements they would leave SMs idle. */
+#define MIN_TALL_ROWS 256
+#define MIN_TALL_ELEMENTS (2 << 20)
+#define MIN_TALL_F32_LINE 2048
 
 #define OPERAND_COUNT 3
 #define OPERANDS_OF(args)                  \
@@ -25,14 +25,14 @@ static bool is_streamable(const struct tensor *tensor)
     return !tensor->address || (!tensor->swizzle_run && is_streamed_type(tensor->type));
 }
 
-static bool is_turned(const struct tensor *tensor)
+static bool is_transposed(const struct tensor *tensor)
 {
     return tensor->col_stride > 1;
 }
 
-static bool turns_any(const struct transform_args *args)
+static bool transposes_any(const struct transform_args *args)
 {
-    return is_turned(&args->a) || is_turned(&args->b);
+    return is_transposed(&args->a) || is_transposed(&args->b);
 }
 
 static bool continues_rows(struct transform_args *args, size_t stride_offset)
@@ -64,7 +64,7 @@ static struct transform_args joined_args_of(const struct call *call)
 {
     struct transform_args args = transform_args_of(call);
 
-    if (!turns_any(&args)) {
+    if (!transposes_any(&args)) {
         join_axis(&args, &args.m, offsetof(struct tensor, row_stride));
         join_axis(&args, &args.batch, offsetof(struct tensor, batch_stride));
         join_axis(&args, &args.outer_batch, offsetof(struct tensor, outer_stride));
@@ -77,7 +77,7 @@ static bool suits_runs(const struct transform_args *args, const struct tensor *t
 {
     uint64_t offsets = t->address / (type_bits(t->type) / 8) | t->batch_stride | t->outer_stride;
 
-    offsets |= is_turned(t) ? t->col_stride | args->m : t->row_stride | args->n;
+    offsets |= is_transposed(t) ? t->col_stride | args->m : t->row_stride | args->n;
     return offsets % run == 0;
 }
 
@@ -88,7 +88,8 @@ static bool suits_wide_runs(const struct transform_args *args, const struct tens
 
 static bool splits_cache_lines(const struct tensor *t)
 {
-    return is_turned(t) && (t->address | t->col_stride * type_bits(t->type) / 8) % CACHE_LINE_BYTES;
+    return is_transposed(t) &&
+           (t->address | t->col_stride * type_bits(t->type) / 8) % CACHE_LINE_BYTES;
 }
 
 static uint32_t a_bytes(const struct transform_args *args)
@@ -98,7 +99,7 @@ static uint32_t a_bytes(const struct transform_args *args)
 
 static bool can_be_gathered(const struct transform_args *args)
 {
-    return is_turned(&args->a) && !args->b.address &&
+    return is_transposed(&args->a) && !args->b.address &&
            (a_bytes(args) == 2 || (args->a.type == GEMMD_F32 && args->d.type == GEMMD_F32)) &&
            suits_runs(args, &args->d, VECTOR_BYTES / a_bytes(args));
 }
@@ -111,17 +112,18 @@ static uint64_t tall_rows(const struct transform_args *args)
     return round_up(ceil_div(args->m, tiles), SECTOR_BYTES / a_bytes(args));
 }
 
-/* For 16 bits they measure faster only where tiles go down bands, and for f32 on long lines. */
+/* For 16 bits they measure faster only where tiles go down raster groups, and for f32 on long
+ * lines. */
 static bool is_tall(const struct transform_args *args)
 {
     if (!can_be_gathered(args) || !splits_cache_lines(&args->a) ||
-        tall_rows(args) < LEAST_TALL_ROWS || args->m * args->n < LEAST_TALL_ELEMENTS)
+        tall_rows(args) < MIN_TALL_ROWS || args->m * args->n < MIN_TALL_ELEMENTS)
         return false;
     return a_bytes(args) == 2 ? args->n > (uint64_t)CACHED_TILES * TILE_COLS
-                              : args->m >= LEAST_TALL_F32_LINE;
+                              : args->m >= MIN_TALL_F32_LINE;
 }
 
-/* Otherwise f32 measures no faster than turning it in registers. */
+/* Otherwise f32 measures no faster than transposing it in registers. */
 static bool is_gathered(const struct transform_args *args)
 {
     return can_be_gathered(args) && (a_bytes(args) == 2 || is_tall(args));
@@ -136,25 +138,27 @@ static bool is_all_wide(const struct transform_args *args)
 static const struct kernel *kernel_for(const struct transform_args *args)
 {
     const struct kernel *kernels = hopper_rows_family.kernels;
-    bool turns = turns_any(args), has_b = args->b.address != 0;
+    bool transposes = transposes_any(args), has_b = args->b.address != 0;
     bool is_d_wide = suits_wide_runs(args, &args->d);
 
     if (is_tall(args))
         return kernel_for_type(KERNEL_TALL_F32, args->a.type);
     if (is_gathered(args))
         return &kernels[args->a.type == GEMMD_F16 ? KERNEL_GATHERING_F16 : KERNEL_GATHERING_BF16];
-    if (turns && !has_b && is_d_wide != suits_wide_runs(args, &args->a))
+    if (transposes && !has_b && is_d_wide != suits_wide_runs(args, &args->a))
         return &kernels[is_d_wide ? KERNEL_NARROW_LOADS : KERNEL_NARROW_STORES];
-    return &kernels[(turns ? KERNEL_TURNING : KERNEL_STRAIGHT) + is_all_wide(args) + 2 * has_b];
+    return &kernels[(transposes ? KERNEL_TRANSPOSING : KERNEL_STRAIGHT) + is_all_wide(args) +
+                    2 * has_b];
 }
 
-static uint64_t band_for(const struct transform_args *args, uint64_t tiles_across)
+static uint64_t raster_group_for(const struct transform_args *args, uint64_t tiles_across)
 {
     bool shares = splits_cache_lines(&args->a) || splits_cache_lines(&args->b) ||
                   type_bits(args->a.type) * TILE_ROWS < 8 * CACHE_LINE_BYTES;
 
-    return shares && tiles_across > (is_tall(args) ? CACHED_TALL_TILES : CACHED_TILES) ? TURN_BAND
-                                                                                       : 1;
+    return shares && tiles_across > (is_tall(args) ? CACHED_TALL_TILES : CACHED_TILES)
+               ? RASTER_GROUP_ROWS
+               : 1;
 }
 
 static uint64_t tile_rows_of(const struct transform_args *args)
@@ -166,13 +170,13 @@ static uint64_t tile_rows_of(const struct transform_args *args)
 
 static uint64_t tile_cols_of(const struct transform_args *args)
 {
-    return is_gathered(args) ? STRETCH_BYTES / a_bytes(args) : TILE_COLS;
+    return is_gathered(args) ? SPAN_BYTES / a_bytes(args) : TILE_COLS;
 }
 
 struct launch {
     const struct kernel *kernel;
     uint64_t blocks; /* 0: too many */
-    struct stream_args args;
+    struct transform_kernel_args args;
 };
 
 static struct launch launch_of(const struct transform_args *args)
@@ -183,7 +187,7 @@ static struct launch launch_of(const struct transform_args *args)
     uint64_t across = ceil_div(args->n, tile_cols_of(args));
     struct launch launch = {kernel_for(args), .args.transform = *args};
 
-    if (!turns_any(args)) {
+    if (!transposes_any(args)) {
         launch.args.pieces =
             cut_into_pieces(args->m * matrices, args->n / width, THREAD_ELEMENTS / width);
         launch.blocks = blocks_for_pieces(launch.args.pieces);
@@ -191,7 +195,7 @@ static struct launch launch_of(const struct transform_args *args)
         launch.args.tile_rows = (uint32_t)tile_rows;
         launch.args.tiles_down = (uint32_t)down;
         launch.args.tiles_across = (uint32_t)across;
-        launch.args.band = (uint32_t)min_u64(down, band_for(args, across));
+        launch.args.raster_group = (uint32_t)min_u64(down, raster_group_for(args, across));
         launch.blocks = down * across * matrices;
     }
     return launch;
@@ -223,7 +227,7 @@ bool streamed_transform_supports(const struct solution *self, const struct call 
 
     (void)self;
     return is_streamable(&args.a) && is_streamable(&args.b) && is_streamable(&args.d) &&
-           !is_turned(&args.d) && (!scales->address || has_one_scale) &&
+           !is_transposed(&args.d) && (!scales->address || has_one_scale) &&
            args.m * args.batch * args.outer_batch <= MAX_COUNT && launch_of(&args).blocks > 0;
 }
 
@@ -247,7 +251,7 @@ void streamed_transform_lower(const struct solution *self, const struct call *ca
 
     (void)self;
     (void)target;
-    if (!turns_any(&args) && is_all_wide(&body) &&
+    if (!transposes_any(&args) && is_all_wide(&body) &&
         body.n >= (uint64_t)PIECE_THREADS * THREAD_ELEMENTS) {
         launch_transform(&body, steps);
         args = columns_of(args, body.n, args.n);

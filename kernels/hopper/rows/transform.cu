@@ -1,19 +1,22 @@
-// Transforms between the common floats, E4M3 and E5M2. A thread loads all its elements before it
-// uses any, in runs of WIDTH neighbours. Each matrix is a whole number of runs.
+// Transforms between the common floats, E4M3 and E5M2. The straight kernel serves operands that lie
+// as D does, and the transposing one takes the others through a tile of shared memory. Both end in
+// transform() of transform.cuh. A thread loads all its elements before it uses any, in runs of
+// WIDTH neighbours. Each matrix is a whole number of runs.
 #define KERNEL_WIDE
 
-#include "kernels/hopper/rows/pieces.cuh"
+#include "kernels/hopper/rows/runs.cuh"
 #include "kernels/hopper/rows/transform.cuh"
 
 namespace streaming
 {
 
-template <int WIDTH, bool HAS_B> KERNEL_INLINE void transform_straight(const stream_args &all)
+template <int WIDTH, bool HAS_B>
+KERNEL_INLINE void transform_straight(const transform_kernel_args &all)
 {
     const transform_args &args = all.transform;
-    const uint32_t piece = first_piece(all.pieces), shift = all.pieces.team_shift;
+    const uint32_t piece = first_piece(all.pieces), shift = all.pieces.group_shift;
 
-    await_and_signal(all.signal);
+    pdl_wait_and_signal(all.signal);
     if (piece >= all.pieces.count)
         return;
 
@@ -23,22 +26,22 @@ template <int WIDTH, bool HAS_B> KERNEL_INLINE void transform_straight(const str
     const Runs own = {first, (uint32_t)WIDTH << shift, (runs_left + (1 << shift) - 1) >> shift};
 
     transform<WIDTH, HAS_B>(
-        args, own, [&](const tensor &operand, Held &to) { load_runs<WIDTH>(operand, own, to); });
+        args, own, [&](const tensor &operand, Values &to) { load_runs<WIDTH>(operand, own, to); });
 }
 
 // A thread has the same run of several neighbouring lines of a tile, whichever way those lie.
-template <int WIDTH, int LINE_LENGTH> struct Seat {
+template <int WIDTH, int LINE_LENGTH> struct ThreadPosition {
     static constexpr int DEPTH = THREAD_ELEMENTS / WIDTH;
 
     uint32_t along = thread_id() % (LINE_LENGTH / WIDTH) * WIDTH;
     uint32_t line = thread_id() / (LINE_LENGTH / WIDTH) * DEPTH;
 };
 
-template <int WIDTH, int TURNED_WIDTH> struct Tile {
+template <int WIDTH, int TRANSPOSED_WIDTH> struct Tile {
     const transform_args &args;
     place origin;
-    Seat<WIDTH, TILE_COLS> in_rows;
-    Seat<TURNED_WIDTH, TILE_ROWS> in_cols;
+    ThreadPosition<WIDTH, TILE_COLS> in_rows;
+    ThreadPosition<TRANSPOSED_WIDTH, TILE_ROWS> in_cols;
 
     __device__ place place_of(uint32_t row, uint32_t col) const
     {
@@ -63,13 +66,13 @@ template <int WIDTH, int TURNED_WIDTH> struct Tile {
     // different banks.
     static __device__ float *cell(uint32_t row, uint32_t col)
     {
-        return &shared_at<float>((row * TILE_COLS + (col ^ row / TURNED_WIDTH % 8 * 4)) *
+        return &shared_at<float>((row * TILE_COLS + (col ^ row / TRANSPOSED_WIDTH % 8 * 4)) *
                                  sizeof(float));
     }
 
-    __device__ void turn(Held &values) const
+    __device__ void transpose(Values &values) const
     {
-        constexpr int STEP = TURNED_WIDTH;
+        constexpr int STEP = TRANSPOSED_WIDTH;
 
         FOR_EACH_INDEX(i, STEP) {
             FOR_EACH_INDEX(quad, in_cols.DEPTH / 4) {
@@ -93,52 +96,53 @@ template <int WIDTH, int TURNED_WIDTH> struct Tile {
         }
     }
 
-    template <bool MAY_BE_STRAIGHT> __device__ void load(const tensor &operand, Held &values) const
+    template <bool MAY_BE_STRAIGHT>
+    __device__ void load(const tensor &operand, Values &values) const
     {
         if (MAY_BE_STRAIGHT && operand.col_stride <= 1) {
             load_runs<WIDTH>(operand, along_rows(operand), values);
             return;
         }
-        load_runs<TURNED_WIDTH>(operand, down_columns(operand), values);
+        load_runs<TRANSPOSED_WIDTH>(operand, down_columns(operand), values);
         if (&operand == &args.b)
             block_barrier(); // until A has been read from the tile
-        turn(values);
+        transpose(values);
     }
 };
 
-template <int WIDTH, int TURNED_WIDTH, bool HAS_B>
-KERNEL_INLINE void transform_turning(const stream_args &all)
+template <int WIDTH, int TRANSPOSED_WIDTH, bool HAS_B>
+KERNEL_INLINE void transform_transposing(const transform_kernel_args &all)
 {
     const transform_args &args = all.transform;
 
     if (args.m == 0)
         return;
 
-    const Tile<WIDTH, TURNED_WIDTH> tile = {args, turn_origin(all, TILE_COLS)};
-    await_and_signal(all.signal);
-    transform<WIDTH, HAS_B>(args, tile.along_rows(args.d), [&](const tensor &operand, Held &to) {
+    const Tile<WIDTH, TRANSPOSED_WIDTH> tile = {args, block_origin(all, TILE_COLS)};
+    pdl_wait_and_signal(all.signal);
+    transform<WIDTH, HAS_B>(args, tile.along_rows(args.d), [&](const tensor &operand, Values &to) {
         tile.template load<HAS_B>(operand, to);
     });
 }
 
 } // namespace streaming
 
-#define TURNING_KERNEL(name, width, turned_width, has_b)                               \
-    RESIDENT_KERNEL(hopper_turning_##name, TILE_THREADS, (has_b) ? 2 : 4, stream_args) \
-    {                                                                                  \
-        streaming::transform_turning<width, turned_width, has_b>(args);                \
+#define TRANSPOSING_KERNEL(name, width, transposed_width, has_b)                                \
+    BOUNDED_KERNEL(hopper_turning_##name, TILE_THREADS, (has_b) ? 2 : 4, transform_kernel_args) \
+    {                                                                                           \
+        streaming::transform_transposing<width, transposed_width, has_b>(args);                 \
     }
 
-#define TRANSFORM_KERNELS(name, width, has_b)                  \
-    KERNEL(hopper_straight_##name, PIECE_THREADS, stream_args) \
-    {                                                          \
-        streaming::transform_straight<width, has_b>(args);     \
-    }                                                          \
-    TURNING_KERNEL(name, width, width, has_b)
+#define TRANSFORM_KERNELS(name, width, has_b)                            \
+    KERNEL(hopper_straight_##name, PIECE_THREADS, transform_kernel_args) \
+    {                                                                    \
+        streaming::transform_straight<width, has_b>(args);               \
+    }                                                                    \
+    TRANSPOSING_KERNEL(name, width, width, has_b)
 
 TRANSFORM_KERNELS(narrow, 1, false)
 TRANSFORM_KERNELS(wide, WIDE_RUN, false)
 TRANSFORM_KERNELS(narrow_sum, 1, true)
 TRANSFORM_KERNELS(wide_sum, WIDE_RUN, true)
-TURNING_KERNEL(narrow_loads, WIDE_RUN, 1, false)
-TURNING_KERNEL(narrow_stores, 1, WIDE_RUN, false)
+TRANSPOSING_KERNEL(narrow_loads, WIDE_RUN, 1, false)
+TRANSPOSING_KERNEL(narrow_stores, 1, WIDE_RUN, false)

@@ -7,7 +7,7 @@
 namespace streaming
 {
 
-using Held = float[THREAD_ELEMENTS];
+using Values = float[THREAD_ELEMENTS];
 
 // A thread's runs in one operand: `count` of them (or all that it holds), `step` elements apart.
 struct Runs {
@@ -16,7 +16,7 @@ struct Runs {
     int count;
 };
 
-template <int WIDTH> KERNEL_INLINE void load_runs(const tensor &operand, Runs own, Held &values)
+template <int WIDTH> KERNEL_INLINE void load_runs(const tensor &operand, Runs own, Values &values)
 {
     const uint64_t index = tensor_index(&operand, own.first);
 
@@ -36,7 +36,7 @@ template <int WIDTH> KERNEL_INLINE void load_runs(const tensor &operand, Runs ow
 }
 
 template <int WIDTH>
-KERNEL_INLINE void store_runs(const tensor &operand, Runs own, const Held &values)
+KERNEL_INLINE void store_runs(const tensor &operand, Runs own, const Values &values)
 {
     const uint64_t index = tensor_index(&operand, own.first);
 
@@ -53,7 +53,7 @@ KERNEL_INLINE void store_runs(const tensor &operand, Runs own, const Held &value
 }
 
 // A product of two floats rounds alike in either precision, and in f32 needs no conversions.
-KERNEL_INLINE void scale(Held &values, double factor)
+KERNEL_INLINE void scale(Values &values, double factor)
 {
     if ((float)factor == factor) {
         FOR_EACH_INDEX(i, THREAD_ELEMENTS)
@@ -70,7 +70,7 @@ KERNEL_INLINE void transform(const transform_args &args, Runs in_d, Load load)
 {
     const tensor &scales = args.a_reading.scales;
     double alpha = factor_value(&args.alpha);
-    Held values = {};
+    Values values = {};
 
     if (alpha != 0) {
         if (scales.address)
@@ -79,7 +79,7 @@ KERNEL_INLINE void transform(const transform_args &args, Runs in_d, Load load)
     }
     if constexpr (HAS_B) {
         const double beta = factor_value(&args.beta);
-        Held others = {};
+        Values others = {};
 
         if (beta != 0)
             load(args.b, others);
@@ -96,18 +96,19 @@ KERNEL_INLINE int left_before(uint64_t from, uint64_t edge)
     return from < edge ? distance_to_edge(from, edge) : 0;
 }
 
-// Tiles are numbered down bands, so that those in flight together cover long stretches of both
+// Tiles are numbered down raster groups, so that those in flight together cover long spans of both
 // rows and columns.
-KERNEL_INLINE place turn_origin(const stream_args &all, uint32_t tile_cols)
+KERNEL_INLINE place block_origin(const transform_kernel_args &all, uint32_t tile_cols)
 {
     const uint32_t tiles = all.tiles_down * all.tiles_across, batch = (uint32_t)all.transform.batch;
     const uint32_t matrix = block_id() / tiles, in_matrix = block_id() % tiles;
-    const uint32_t band_start = in_matrix / (all.band * all.tiles_across) * all.band;
-    const uint32_t height = min(all.band, all.tiles_down - band_start);
-    const uint32_t in_band = in_matrix - band_start * all.tiles_across;
+    const uint32_t group_start =
+        in_matrix / (all.raster_group * all.tiles_across) * all.raster_group;
+    const uint32_t height = min(all.raster_group, all.tiles_down - group_start);
+    const uint32_t in_group = in_matrix - group_start * all.tiles_across;
 
-    return {(uint64_t)(band_start + in_band % height) * all.tile_rows,
-            (uint64_t)(in_band / height) * tile_cols, matrix % batch, matrix / batch};
+    return {(uint64_t)(group_start + in_group % height) * all.tile_rows,
+            (uint64_t)(in_group / height) * tile_cols, matrix % batch, matrix / batch};
 }
 
 } // namespace streaming

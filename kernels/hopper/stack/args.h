@@ -1,3 +1,6 @@
+/* The stack family has no solutions, only a copy kernel. Products that share their weights are
+ * concatenated along n and run as one: a launch before that product gathers their inputs, and one
+ * after it scatters the results. These are its arguments. */
 #ifndef KERNELS_HOPPER_STACK_ARGS_H
 #define KERNELS_HOPPER_STACK_ARGS_H
 

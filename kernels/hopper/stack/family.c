@@ -1,11 +1,12 @@
-/* The copies around a stack of products. Unlike the portable ones, they overlap the start of the
- * product between them, and the last tells the host of its own end. */
+/* The copies around products that are concatenated along n. Unlike the portable ones, they use
+ * programmatic dependent launch to overlap the start of the product between them, and the last
+ * tells the host of its own end. */
 #include "kernels/hopper/stack/args.h"
 #include "kernels/ops/kernel_args.h"
 #include "kernels/ops/solution.h"
 
 /* Each block adds to one counter at the end, and keeps the product from starting beside it. */
-#define BLOCKS_PER_UNIT 1
+#define BLOCKS_PER_SM 1
 
 _Static_assert(offsetof(struct stack_args, ending) == sizeof(struct signal),
                "the device fills it in");
@@ -18,7 +19,7 @@ static void copy_lines(const struct line_copies *copies, const struct target *ta
 {
     struct stack_args args = {.copies = *copies};
     uint32_t blocks = share_out_copies(&args.copies, STACK_THREADS,
-                                       (uint64_t)target->compute_units * BLOCKS_PER_UNIT);
+                                       (uint64_t)target->compute_units * BLOCKS_PER_SM);
 
     steps_add_kernel(steps, &kernel, blocks, &args, sizeof args);
 }

@@ -1,8 +1,10 @@
-// Complex products in f64 on the tensor cores, four real products to each. A warp has 32 x 32 sums.
-// The build names the elements' type in WIDE_ELEMENT, and its tiles in WIDE_TILE_LIST.
+// Complex products in f64 on the tensor cores, four real products to each. A warp has 32 x 32
+// accumulators. The build names the elements' type in WIDE_ELEMENT, and its tiles in
+// WIDE_TILE_LIST.
 #define KERNEL_WIDE
 
 #include "kernels/hopper/wide/dmma.cuh"
+#include "kernels/hopper/wide/matmul.cuh"
 
 namespace
 {
@@ -35,12 +37,12 @@ KERNEL_INLINE const complex_factors &factors_of(const wide_args &args)
 
 template <typename T> struct Warp {
     static constexpr int MMA_K = 8;
-    using Sums = partial::Sums<T::M, 2 * T::N, T::GROUPS>;
+    using Accumulators = split_k::Accumulators<T::M, 2 * T::N, T::GROUPS>;
 
-    Parts<4> sums[WARP_M / MMA_M][WARP_N / MMA_N];
+    Parts<4> acc[WARP_M / MMA_M][WARP_N / MMA_N];
     bool conjugates_a, conjugates_b;
 
-    template <bool A_BY_COLUMNS, bool B_BY_COLUMNS>
+    template <bool A_IS_MN_MAJOR, bool B_IS_MN_MAJOR>
     __device__ __forceinline__ void add_products(const typename T::Stage &stage, int k)
     {
         Parts<4> a[WARP_M / MMA_M];
@@ -49,40 +51,41 @@ template <typename T> struct Warp {
         FOR_EACH_INDEX(r, WARP_M / MMA_M)
             FOR_EACH_INDEX(i, 4)
                 a[r].set(i,
-                         lane_element<A_BY_COLUMNS>(stage.a, T::warp_row() + r * MMA_M + i % 2 * 8,
-                                                    k + i / 2 * 4),
+                         lane_element<A_IS_MN_MAJOR>(stage.a, T::warp_row() + r * MMA_M + i % 2 * 8,
+                                                     k + i / 2 * 4),
                          conjugates_a);
         FOR_EACH_INDEX(c, WARP_N / MMA_N) {
             FOR_EACH_INDEX(i, 2)
-                b.set(i, lane_element<B_BY_COLUMNS>(stage.b, T::warp_col() + c * MMA_N, k + i * 4),
+                b.set(i, lane_element<B_IS_MN_MAJOR>(stage.b, T::warp_col() + c * MMA_N, k + i * 4),
                       conjugates_b);
 
             const double minus_im[2] = {negated_if(true, b.im[0]), negated_if(true, b.im[1])};
             FOR_EACH_INDEX(r, WARP_M / MMA_M) {
-                mma(sums[r][c].re, a[r].re, b.re);
-                mma(sums[r][c].im, a[r].re, b.im);
+                mma(acc[r][c].re, a[r].re, b.re);
+                mma(acc[r][c].im, a[r].re, b.im);
             }
             FOR_EACH_INDEX(r, WARP_M / MMA_M) {
-                mma(sums[r][c].re, a[r].im, minus_im);
-                mma(sums[r][c].im, a[r].im, b.re);
+                mma(acc[r][c].re, a[r].im, minus_im);
+                mma(acc[r][c].im, a[r].im, b.re);
             }
         }
     }
 
-    __device__ __forceinline__ void multiply(const wide_args &args, Ring<T> &ring, int slices)
+    __device__ __forceinline__ void multiply(const wide_args &args, PipelineState<T> &pipe,
+                                             int k_tiles)
     {
         conjugates_a = factors_of(args).conjugates_a;
         conjugates_b = factors_of(args).conjugates_b;
-        multiply_steps(*this, args.matmul, ring, slices);
+        multiply_steps(*this, args.matmul, pipe, k_tiles);
     }
 
-    __device__ __forceinline__ void write(Sums &to) const
+    __device__ __forceinline__ void write(Accumulators &to) const
     {
         FOR_EACH_INDEX(r, WARP_M / 8) {
             double *row = to.at[T::group()][T::warp_row() + r * 8 + lane_row()];
 
             FOR_EACH_INDEX(c, WARP_N / 4) {
-                const Parts<4> &four = sums[r / 2][c / 2];
+                const Parts<4> &four = acc[r / 2][c / 2];
                 const int i = r % 2 * 2 + c % 2;
                 double *z = row + 2 * (T::warp_col() + c / 2 * MMA_N + 2 * lane_k() + c % 2);
 
@@ -92,17 +95,17 @@ template <typename T> struct Warp {
         }
     }
 
-    KERNEL_INLINE void finish(const wide_args &args, Sums &all, const place &origin)
+    KERNEL_INLINE void finish(const wide_args &args, Accumulators &all, const place &origin)
     {
         const complex_factors factors = factors_of(args);
 
-        all.total(args.matmul, origin, [&](const partial::Walk &walk) {
-            place at = {0, origin.col + walk.col / 2, origin.batch, origin.outer};
+        all.reduce(args.matmul, origin, [&](const split_k::ThreadRows &mine) {
+            place at = {0, origin.col + mine.col / 2, origin.batch, origin.outer};
 
             NO_UNROLL
-            for (uint32_t row = walk.first; row < walk.end && at.col < args.matmul.n;
-                 row += walk.step) {
-                const partial::Vector sum = all.total_at(row, walk.col);
+            for (uint32_t row = mine.first; row < mine.end && at.col < args.matmul.n;
+                 row += mine.step) {
+                const split_k::Vector sum = all.reduced_at(row, mine.col);
 
                 at.row = origin.row + row;
                 complex_finish(&factors, &args.matmul.d, at, {sum.at[0], sum.at[1]});

@@ -1,8 +1,8 @@
-// True f32 products on the FMA units. A warp has 64 x 64 sums and a thread 8 x 16 of them, or in
-// the smallest tile half the rows.
+// True f32 products on the FMA units. A warp has 64 x 64 accumulators and a thread 8 x 16 of them,
+// or in the smallest tile half the rows.
 #define KERNEL_PLAIN
 
-#include "kernels/hopper/wide/resident.cuh"
+#include "kernels/hopper/wide/matmul.cuh"
 
 namespace
 {
@@ -51,14 +51,15 @@ KERNEL_INLINE void read_factors(const float *a, const float *b, Factors<ROWS> &f
 
 template <typename T> struct Warp {
     static constexpr int ROWS = T::WARP_M / 8;
-    // Measured: the small tiles' loaders keep shared memory busier, and they gain by longer turns.
+    // Measured: the small tiles' producers keep shared memory busier, and they gain by more
+    // unrolling.
     static constexpr int UNROLLED_DEPTH = T::GROUPS > 2 ? 8 : 4;
 
-    using Sums = partial::Sums<T::M, T::N, T::GROUPS, true>;
+    using Accumulators = split_k::Accumulators<T::M, T::N, T::GROUPS, true>;
 
-    // A vector takes consecutive registers. With its pairs swapped, each sum lies in the other
-    // register bank from its element of B, so that an FMA reads both in one cycle.
-    float sums[ROWS][COLS];
+    // A vector takes consecutive registers. With its pairs swapped, each accumulator lies in the
+    // other register bank from its element of B, so that an FMA reads both in one cycle.
+    float acc[ROWS][COLS];
 
     // Back and forth, so that each FMA shares a factor with the last and reads only two registers.
     __device__ __forceinline__ void add_products(const Factors<ROWS> &factors)
@@ -67,12 +68,12 @@ template <typename T> struct Warp {
             FOR_EACH_INDEX(step, COLS) {
                 const int c = r % 2 ? COLS - 1 - step : step;
 
-                sums[r][c ^ 1] = fmaf(factors.a[r], factors.b[c], sums[r][c ^ 1]);
+                acc[r][c ^ 1] = fmaf(factors.a[r], factors.b[c], acc[r][c ^ 1]);
             }
         }
     }
 
-    // The last read ahead lands in the panels' padding or beyond, and is not used.
+    // The last read ahead lands in the operand tiles' padding or beyond, and is not used.
     __device__ __forceinline__ void multiply_stage(const typename T::Stage &stage)
     {
         constexpr int A_PITCH = decltype(stage.a)::ROWS_PITCH;
@@ -92,9 +93,10 @@ template <typename T> struct Warp {
         }
     }
 
-    __device__ __forceinline__ void multiply(const wide_args &, wide::Ring<T> &ring, int slices)
+    __device__ __forceinline__ void multiply(const wide_args &, wide::PipelineState<T> &pipe,
+                                             int k_tiles)
     {
-        wide::for_each_stage(ring, slices, [&](const auto &stage) { multiply_stage(stage); });
+        wide::for_each_stage(pipe, k_tiles, [&](const auto &stage) { multiply_stage(stage); });
     }
 
     KERNEL_INLINE int row_of(int r)
@@ -107,11 +109,11 @@ template <typename T> struct Warp {
         return T::warp_col() + lane_col() + run * COL_RUN_STEP;
     }
 
-    __device__ __forceinline__ void write(Sums &to) const
+    __device__ __forceinline__ void write(Accumulators &to) const
     {
         FOR_EACH_INDEX(r, ROWS) {
             FOR_EACH_INDEX(run, COLS / 4) {
-                const float *four = sums[r] + 4 * run;
+                const float *four = acc[r] + 4 * run;
 
                 *reinterpret_cast<float4 *>(&to.at[T::group()][row_of(r)][col_of(run)]) = {
                     four[0], four[1], four[2], four[3]};
@@ -121,19 +123,19 @@ template <typename T> struct Warp {
 
     __device__ __forceinline__ void store(const matmul_args &args, const place &origin) const
     {
-        const partial::VectorStore out(args, origin);
+        const split_k::VectorStore out(args, origin);
         const int rows = distance_to_edge(origin.row, args.m),
                   cols = distance_to_edge(origin.col, args.n);
 
         FOR_EACH_INDEX(r, ROWS) {
-            partial::Vector of_c[COLS / 4];
+            split_k::Vector of_c[COLS / 4];
 
             if (row_of(r) >= rows)
                 return;
             FOR_EACH_INDEX(run, COLS / 4)
                 of_c[run] = out.load_c(row_of(r), min(col_of(run), cols - 4));
             FOR_EACH_INDEX(run, COLS / 4) {
-                const float *four = sums[r] + 4 * run;
+                const float *four = acc[r] + 4 * run;
 
                 if (col_of(run) < cols)
                     out.store(row_of(r), col_of(run), {four[1], four[0], four[3], four[2]},
@@ -142,7 +144,7 @@ template <typename T> struct Warp {
         }
     }
 
-    KERNEL_INLINE void finish(const wide_args &args, Sums &all, const place &origin)
+    KERNEL_INLINE void finish(const wide_args &args, Accumulators &all, const place &origin)
     {
         all.finish(args.matmul, origin);
     }
@@ -152,7 +154,7 @@ template <typename T> struct Warp {
 
 WIDE_F32_TILE_LIST(DEFINE_WIDE_KERNEL)
 
-#define DEFINE_RESIDENT_KERNEL(type, m, n, depth, stages)                                       \
-    DEFINE_WIDE_KERNEL_AS(WIDE_RESIDENT_NAME(type, m, n), resident_matmul, m, n, depth, stages, \
-                          m *n / (8 * WARP_N), WARP_N)
-WIDE_RESIDENT_F32_TILE_LIST(DEFINE_RESIDENT_KERNEL)
+#define DEFINE_PERSISTENT_KERNEL(type, m, n, depth, stages)                                 \
+    DEFINE_WIDE_KERNEL_AS(WIDE_PERSISTENT_NAME(type, m, n), persistent_matmul, m, n, depth, \
+                          stages, m *n / (8 * WARP_N), WARP_N)
+WIDE_PERSISTENT_F32_TILE_LIST(DEFINE_PERSISTENT_KERNEL)

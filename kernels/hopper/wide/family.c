@@ -2,8 +2,8 @@
 #include <math.h>
 
 #include "kernels/hopper/chip.h"
-#include "kernels/hopper/wide/bare.h"
 #include "kernels/hopper/wide/catalogue.h"
+#include "kernels/hopper/wide/no_epilogue.h"
 #include "kernels/hopper/wide/schedule.h"
 #include "proto/util.h"
 
@@ -38,9 +38,9 @@ static bool supports_member(const struct wide_tile *tile, const struct call *cal
     matmul_outline(call, &args);
     return args.a.type == tile->type && args.b.type == tile->type && inputs_are_whole(call) &&
            (tile->type == GEMMD_F32 ? matmul_is_plain(call) : is_plain_in_f64(call)) &&
-           suits_partial_sums(call, &args) &&
-           (tile->way == ONE_TO_A_CLUSTER || ends_in_vectors(call, tile->type)) &&
-           (tile->way != STREAMED || wide_can_stream(tile, &args));
+           suits_split_k_epilogue(call, &args) &&
+           (tile->scheduling == TILE_PER_CLUSTER || ends_in_vectors(call, tile->type)) &&
+           (tile->scheduling != STREAM_K || wide_suits_stream_k(tile, &args));
 }
 
 /* The members of a group run one by one. */
@@ -80,7 +80,7 @@ static double estimate_ns(const struct solution *self, const struct call *call,
         starting_ns += LAUNCH_NS;
     }
     /* Where memory is the limit, the tile with the least work still hides it best. */
-    return starting_ns + hypot(working_ns, least_memory_ns(call, target));
+    return starting_ns + hypot(working_ns, min_memory_ns(call, target));
 }
 
 /* Returns the address of the first member's. */
@@ -99,14 +99,14 @@ static void launch(const struct wide_tile *tile, struct wide_args *args,
     const struct wide_schedule schedule = wide_schedule_of(tile, &args->matmul, target);
     uint64_t tiles = matmul_tile_count(&args->matmul, tile->m, tile->n), blocks;
 
-    args->stream = schedule.stream;
-    args->stream.counters = target->counters;
-    args->stream.partial_sums =
+    args->stream_k = schedule.stream_k;
+    args->stream_k.counters = target->counters;
+    args->stream_k.partials =
         schedule.needs_large_workspace ? borrow_large_workspace(target, steps) : target->workspace;
     args->matmul.tiles.end = 0;
     while ((blocks = next_launch(schedule.split, tiles, &args->matmul.tiles))) {
-        if (tile->way != ONE_TO_A_CLUSTER)
-            blocks = schedule.resident_blocks;
+        if (tile->scheduling != TILE_PER_CLUSTER)
+            blocks = schedule.persistent_blocks;
         steps_add_kernel(steps, tile->kernel, blocks, args, sizeof *args)->cluster_blocks =
             schedule.split.blocks;
     }
@@ -124,7 +124,7 @@ static void lower(const struct solution *self, const struct call *call, const st
 
 #define TILE_LIST(X) \
     WIDE_F32_TILE_LIST(X) WIDE_F64_TILE_LIST(X) WIDE_C32_TILE_LIST(X) WIDE_C64_TILE_LIST(X)
-#define RESIDENT_TILE_LIST(X) WIDE_RESIDENT_F32_TILE_LIST(X) WIDE_RESIDENT_F64_TILE_LIST(X)
+#define PERSISTENT_TILE_LIST(X) WIDE_PERSISTENT_F32_TILE_LIST(X) WIDE_PERSISTENT_F64_TILE_LIST(X)
 #define STRING(text) #text
 #define NAME_OF(kernel) STRING(kernel)
 #define TYPE_f32 GEMMD_F32
@@ -133,33 +133,33 @@ static void lower(const struct solution *self, const struct call *call, const st
 #define TYPE_c64 GEMMD_C64
 
 #define AS_INDEX(type, m, n, depth, stages) INDEX_##type##_##m##x##n,
-#define AS_RESIDENT_INDEX(type, m, n, depth, stages) RESIDENT_##type##_##m##x##n,
+#define AS_PERSISTENT_INDEX(type, m, n, depth, stages) PERSISTENT_##type##_##m##x##n,
 enum kernel_index {
-    TILE_LIST(AS_INDEX) RESIDENT_TILE_LIST(AS_RESIDENT_INDEX)
+    TILE_LIST(AS_INDEX) PERSISTENT_TILE_LIST(AS_PERSISTENT_INDEX)
 };
 
 #define KERNEL_OF(name, ...) \
     {NAME_OF(name), WIDE_THREADS, WIDE_SHARED_BYTES(__VA_ARGS__), STARTS_EARLY | SENDS_SIGNAL},
 #define AS_KERNEL(type, m, n, ...) KERNEL_OF(WIDE_KERNEL_NAME(type, m, n), type, m, n, __VA_ARGS__)
-#define AS_RESIDENT_KERNEL(type, m, n, ...) \
-    KERNEL_OF(WIDE_RESIDENT_NAME(type, m, n), type, m, n, __VA_ARGS__)
-/* NOLINTNEXTLINE(bugprone-branch-clone): either side of a square panel is its longer one */
+#define AS_PERSISTENT_KERNEL(type, m, n, ...) \
+    KERNEL_OF(WIDE_PERSISTENT_NAME(type, m, n), type, m, n, __VA_ARGS__)
+/* NOLINTNEXTLINE(bugprone-branch-clone): either side of a square tile is its longer one */
 static const struct kernel kernels[] = {TILE_LIST(AS_KERNEL)
-                                            RESIDENT_TILE_LIST(AS_RESIDENT_KERNEL)};
+                                            PERSISTENT_TILE_LIST(AS_PERSISTENT_KERNEL)};
 
 #define SOLUTION_OF(name, ...)                                                              \
     {name,  GEMMD_OP_MATMUL, &(const struct wide_tile){__VA_ARGS__}, supports, estimate_ns, \
      lower, cuts_of_k},
 #define AS_SOLUTION(type, m, n, depth, stages)                                                     \
-    SOLUTION_OF(NAME_OF(WIDE_KERNEL_NAME(type, m, n)), TYPE_##type, m, n, depth, ONE_TO_A_CLUSTER, \
+    SOLUTION_OF(NAME_OF(WIDE_KERNEL_NAME(type, m, n)), TYPE_##type, m, n, depth, TILE_PER_CLUSTER, \
                 &kernels[INDEX_##type##_##m##x##n])
-#define AS_RESIDENT_SOLUTIONS(type, m, n, depth, stages)                                     \
-    SOLUTION_OF(NAME_OF(WIDE_RESIDENT_NAME(type, m, n)), TYPE_##type, m, n, depth, RESIDENT, \
-                &kernels[RESIDENT_##type##_##m##x##n])                                       \
-    SOLUTION_OF(NAME_OF(WIDE_KERNEL_NAME(type, m, n)) "_stream", TYPE_##type, m, n, depth,   \
-                STREAMED, &kernels[RESIDENT_##type##_##m##x##n])
+#define AS_PERSISTENT_SOLUTIONS(type, m, n, depth, stages)                                       \
+    SOLUTION_OF(NAME_OF(WIDE_PERSISTENT_NAME(type, m, n)), TYPE_##type, m, n, depth, PERSISTENT, \
+                &kernels[PERSISTENT_##type##_##m##x##n])                                         \
+    SOLUTION_OF(NAME_OF(WIDE_KERNEL_NAME(type, m, n)) "_stream", TYPE_##type, m, n, depth,       \
+                STREAM_K, &kernels[PERSISTENT_##type##_##m##x##n])
 static const struct solution solutions[] = {TILE_LIST(AS_SOLUTION)
-                                                RESIDENT_TILE_LIST(AS_RESIDENT_SOLUTIONS)};
+                                                PERSISTENT_TILE_LIST(AS_PERSISTENT_SOLUTIONS)};
 
 const struct family hopper_wide_family = {"hopper_wide", solutions,         COUNT_OF(solutions),
                                           kernels,       COUNT_OF(kernels), WIDE_WORKSPACE_BYTES};
@@ -181,7 +181,7 @@ static const struct wide_tile *fastest_tile(const struct matmul_args *args,
     for (size_t i = 0; i < COUNT_OF(solutions); i++) {
         const struct wide_tile *tile = solutions[i].variant;
 
-        if (tile->type != args->a.type || tile->way != ONE_TO_A_CLUSTER)
+        if (tile->type != args->a.type || tile->scheduling != TILE_PER_CLUSTER)
             continue;
 
         struct split split = wide_schedule_of(tile, args, target).split;
@@ -193,7 +193,7 @@ static const struct wide_tile *fastest_tile(const struct matmul_args *args,
     return fastest;
 }
 
-struct split wide_bare_split(const struct matmul_args *args, const struct target *target)
+struct split wide_split_no_epilogue(const struct matmul_args *args, const struct target *target)
 {
     struct split split = wide_schedule_of(fastest_tile(args, target), args, target).split;
 
@@ -201,8 +201,8 @@ struct split wide_bare_split(const struct matmul_args *args, const struct target
     return split;
 }
 
-void wide_launch_bare(const struct matmul_args *args, const struct target *target,
-                      struct steps *steps)
+void wide_launch_no_epilogue(const struct matmul_args *args, const struct target *target,
+                             struct steps *steps)
 {
     launch(fastest_tile(args, target), &(struct wide_args){.matmul = *args}, target, steps);
 }

@@ -1,24 +1,25 @@
-// What the kernels here share: four warps fill a ring of stages while eight multiply.
+// The pipeline: a ring of stages in shared memory, which four producer warps fill by cp.async and
+// eight consumer warps empty.
 #ifndef KERNELS_HOPPER_WIDE_PIPELINE_CUH
 #define KERNELS_HOPPER_WIDE_PIPELINE_CUH
 
-#include "kernels/hopper/partial_sums.cuh"
-#include "kernels/hopper/wide/panel.cuh"
+#include "kernels/hopper/split_k.cuh"
+#include "kernels/hopper/wide/operand_tile.cuh"
 
 namespace wide
 {
 
-constexpr int LOADER_REGISTERS = 56, COMPUTER_REGISTERS = 224;
+constexpr int PRODUCER_REGISTERS = 56, CONSUMER_REGISTERS = 224;
 
 template <int M_, int N_, int DEPTH_, int STAGES_, int WARP_M_, int WARP_N_> struct Tile {
     static constexpr int WARP_M = WARP_M_, WARP_N = WARP_N_;
     static constexpr int M = M_, N = N_, DEPTH = DEPTH_, STAGES = STAGES_;
     static constexpr int WARPS_ACROSS = N / WARP_N, GROUP_WARPS = M / WARP_M * WARPS_ACROSS;
-    static constexpr int GROUPS = partial::WARPS / GROUP_WARPS, WARP_DEPTH = DEPTH / GROUPS;
+    static constexpr int GROUPS = split_k::WARPS / GROUP_WARPS, WARP_DEPTH = DEPTH / GROUPS;
 
     struct Stage {
-        Panel<M, DEPTH, !IS_WIDE> a;
-        Panel<N, DEPTH, !IS_WIDE> b;
+        OperandTile<M, DEPTH, !IS_WIDE> a;
+        OperandTile<N, DEPTH, !IS_WIDE> b;
     };
 
     static_assert(2 * STAGES * sizeof(uint64_t) <= WIDE_BARRIER_BYTES, "the barriers must fit");
@@ -42,7 +43,7 @@ template <int M_, int N_, int DEPTH_, int STAGES_, int WARP_M_, int WARP_N_> str
 
 extern __shared__ __align__(128) unsigned char shared[];
 
-template <typename T> struct Ring {
+template <typename T> struct PipelineState {
     uint32_t slot = 0, phase = 0;
 
     __device__ __forceinline__ typename T::Stage &stage() const
@@ -79,11 +80,11 @@ template <typename T> KERNEL_INLINE void prefetch_c(const matmul_args &args, con
     const uint32_t index = starts_by_scaling(&args.epilogue);
     const tensor &c = args.epilogue.stages[index].tensor;
 
-    if (index >= args.epilogue.count || c.type != partial::REAL_TYPE || c.row_stride <= 1)
+    if (index >= args.epilogue.count || c.type != split_k::REAL_TYPE || c.row_stride <= 1)
         return;
     NO_UNROLL
-    for (uint32_t line = thread_id() % LOADING_THREADS; line < T::M * ACROSS;
-         line += LOADING_THREADS) {
+    for (uint32_t line = thread_id() % PRODUCER_THREADS; line < T::M * ACROSS;
+         line += PRODUCER_THREADS) {
         const place at = {origin.row + line / ACROSS, origin.col + line % ACROSS * LINE,
                           origin.batch, origin.outer};
 
@@ -93,21 +94,22 @@ template <typename T> KERNEL_INLINE void prefetch_c(const matmul_args &args, con
 }
 
 template <typename T>
-KERNEL_INLINE void load_slices(const matmul_args &args, const partial::Share &share, Ring<T> &ring)
+KERNEL_INLINE void load_k_tiles(const matmul_args &args, const split_k::WorkUnit &unit,
+                                PipelineState<T> &pipe)
 {
-    const place &origin = share.origin;
-    const uint32_t first_k = share.first_slice * T::DEPTH;
+    const place &origin = unit.origin;
+    const uint32_t first_k = unit.first_k_tile * T::DEPTH;
     const Element *a = element_at(args.a, {origin.row, first_k, origin.batch, origin.outer});
     const Element *b = element_at(args.b, {origin.col, first_k, origin.batch, origin.outer});
     const int rows_left = args.m - origin.row, cols_left = args.n - origin.col;
     int depth_left = args.k - first_k;
 
     NO_UNROLL
-    for (int left = share.slices; left > 0; left--, ring.advance()) {
-        barrier_wait(ring.empty(), ring.phase ^ 1);
-        ring.stage().a.load(args.a, a, rows_left, depth_left);
-        ring.stage().b.load(args.b, b, cols_left, depth_left);
-        asm volatile("cp.async.mbarrier.arrive.noinc.shared::cta.b64 [%0];" ::"r"(ring.full())
+    for (int left = unit.k_tiles; left > 0; left--, pipe.advance()) {
+        mbarrier_wait(pipe.empty(), pipe.phase ^ 1);
+        pipe.stage().a.load(args.a, a, rows_left, depth_left);
+        pipe.stage().b.load(args.b, b, cols_left, depth_left);
+        asm volatile("cp.async.mbarrier.arrive.noinc.shared::cta.b64 [%0];" ::"r"(pipe.full())
                      : "memory");
         a += T::DEPTH * args.a.col_stride;
         b += T::DEPTH * args.b.col_stride;
@@ -117,15 +119,15 @@ KERNEL_INLINE void load_slices(const matmul_args &args, const partial::Share &sh
 }
 
 template <typename T, typename Multiply>
-KERNEL_INLINE void for_each_stage(Ring<T> &ring, int slices, Multiply multiply)
+KERNEL_INLINE void for_each_stage(PipelineState<T> &pipe, int k_tiles, Multiply multiply)
 {
     NO_UNROLL
-    for (int left = slices; left > 0; left--, ring.advance()) {
-        barrier_wait(ring.full(), ring.phase);
-        multiply(ring.stage());
+    for (int left = k_tiles; left > 0; left--, pipe.advance()) {
+        mbarrier_wait(pipe.full(), pipe.phase);
+        multiply(pipe.stage());
         __syncwarp();
         if (thread_id() % 32 == 0)
-            barrier_arrive(ring.empty());
+            mbarrier_arrive(pipe.empty());
     }
 }
 
@@ -135,62 +137,29 @@ template <typename T> KERNEL_INLINE bool set_up(const matmul_args &args)
     if (args.k == 0)
         return false;
     if (thread_id() < T::STAGES) {
-        const Ring<T> ring = {thread_id()};
+        const PipelineState<T> pipe = {thread_id()};
 
-        barrier_init(ring.full(), LOADING_THREADS);
-        barrier_init(ring.empty(), partial::WARPS);
+        mbarrier_init(pipe.full(), PRODUCER_THREADS);
+        mbarrier_init(pipe.empty(), split_k::WARPS);
     }
     __syncthreads();
     return true;
 }
 
 template <typename Load, typename Compute>
-KERNEL_INLINE void take_roles(const signal &done, Load load, Compute compute)
+KERNEL_INLINE void specialise_warps(const signal &done, Load load, Compute compute)
 {
-    await_and_signal(done);
-    if (thread_id() >= partial::THREADS) {
-        asm volatile("setmaxnreg.dec.sync.aligned.u32 %0;" ::"n"(LOADER_REGISTERS));
+    pdl_wait_and_signal(done);
+    if (thread_id() >= split_k::THREADS) {
+        asm volatile("setmaxnreg.dec.sync.aligned.u32 %0;" ::"n"(PRODUCER_REGISTERS));
         load();
         asm volatile("cp.async.wait_all;" ::: "memory");
     } else {
-        asm volatile("setmaxnreg.inc.sync.aligned.u32 %0;" ::"n"(COMPUTER_REGISTERS));
+        asm volatile("setmaxnreg.inc.sync.aligned.u32 %0;" ::"n"(CONSUMER_REGISTERS));
         compute();
     }
 }
 
-// A block has one tile, or a share of its k. `Warp` holds a warp's sums.
-template <typename T, typename Warp> KERNEL_INLINE void matmul(const wide_args &args)
-{
-    if (!set_up<T>(args.matmul))
-        return;
-
-    const partial::Share share = partial::share_of<T::M, T::N, T::DEPTH>(args.matmul, block_id());
-    auto &sums = *reinterpret_cast<typename Warp::Sums *>(shared + WIDE_BARRIER_BYTES);
-    Ring<T> ring;
-
-    static_assert(sizeof sums <= T::STAGES * sizeof(typename T::Stage), "they replace stages");
-    take_roles(
-        args.signal, [&] { load_slices(args.matmul, share, ring); },
-        [&] {
-            Warp warp = {};
-
-            warp.multiply(args, ring, share.slices);
-            partial::sync_computing_warps();
-            warp.write(sums);
-            Warp::finish(args, sums, share.origin);
-        });
-}
-
 } // namespace wide
-
-#define DEFINE_WIDE_KERNEL_AS(name, function, ...)                                    \
-    extern "C" __global__ void __launch_bounds__(WIDE_THREADS, 1)                     \
-        name(const __grid_constant__ wide_args args)                                  \
-    {                                                                                 \
-        wide::function<wide::Tile<__VA_ARGS__>, Warp<wide::Tile<__VA_ARGS__>>>(args); \
-    }
-#define DEFINE_WIDE_KERNEL(type, m, n, depth, stages)                                \
-    DEFINE_WIDE_KERNEL_AS(WIDE_KERNEL_NAME(type, m, n), matmul, m, n, depth, stages, \
-                          m < WARP_M ? m : WARP_M, WARP_N)
 
 #endif

@@ -1,4 +1,4 @@
-/* The cost model's constants for one multiprocessor, in ns and bytes, fitted as matmul's are. */
+/* The cost model's constants for one SM, in ns and bytes, fitted as matmul's are. */
 #ifndef KERNELS_HOPPER_WIDE_RATES_H
 #define KERNELS_HOPPER_WIDE_RATES_H
 
@@ -9,14 +9,14 @@ RATE(F32_LOADED_PER_NS, 22.1)
 RATE(F32_SHORT_WARP_SLOWING, 1.06)
 RATE(F64_PRODUCTS_PER_NS, 248)
 RATE(F64_LOADED_PER_NS, 47.4)
-RATE(F64_LEAST_NS_PER_LOADED, 0.135)
+RATE(F64_MIN_NS_PER_LOADED, 0.135)
 
 RATE(FILL_NS, 3180) /* until a block's first stage is there */
-RATE(RESIDENT_FILL_NS, 2860)
+RATE(PERSISTENT_FILL_NS, 2860)
 RATE(SPLIT_NS, 1300)
-RATE(SUM_BYTES_PER_NS, 35.4)
-RATE(RESIDENT_SUM_BYTES_PER_NS, 66.1)
-RATE(JOINED_BYTES_PER_NS, 65.3)
+RATE(ACC_BYTES_PER_NS, 35.4)
+RATE(PERSISTENT_ACC_BYTES_PER_NS, 66.1)
+RATE(FIXUP_BYTES_PER_NS, 65.3)
 RATE(OUT_OF_STEP_SLOWING, 1.04)
 
 #endif

@@ -179,7 +179,7 @@ struct line_sum_args {
     uint64_t lines, depth, batch, outer_batch;
 };
 
-struct amax_args {
+struct move_amax_args {
     uint64_t word;
     struct tensor to;
     uint32_t continues; /* as in store_amax() */

@@ -11,6 +11,18 @@
 
 #define MAX_STREAMED_K_TILES (1 << 22)
 
+#define AS_WGMMA_KERNEL(family, m64_blocks, cols, registers)                                   \
+    {"hopper_" #family "_" #m64_blocks "x" #cols, MAX_THREADS_OF(registers), MAX_SHARED_BYTES, \
+     STARTS_EARLY | SENDS_SIGNAL | (FAMILY_##family == FAMILY_split ? 0 : SIGNALS_ITS_END)},
+#define AS_HELPER_KERNEL(name, threads, traits) \
+    {"hopper_" #name, threads, 0, STARTS_EARLY | (traits)},
+const struct kernel matmul_kernels[] = {WGMMA_KERNEL_LIST(AS_WGMMA_KERNEL)
+                                            HELPER_KERNEL_LIST(AS_HELPER_KERNEL)};
+
+#define AS_SHAPE(family, m64_blocks, cols, registers) \
+    {FAMILY_##family, m64_blocks, cols, registers},
+const struct kernel_shape kernel_shapes[] = {WGMMA_KERNEL_LIST(AS_SHAPE)};
+
 struct place tile_counts(const struct kernel_config *config, const struct operand_path *path,
                          struct place size)
 {

@@ -13,10 +13,11 @@
     KERNEL_##family##_##m64_blocks##x##cols,
 #define AS_HELPER_KERNEL_ID(name, threads, traits) KERNEL_##name,
 enum kernel_id {
-    WGMMA_KERNEL_LIST(AS_WGMMA_KERNEL_ID) HELPER_KERNEL_LIST(AS_HELPER_KERNEL_ID)
+    WGMMA_KERNEL_LIST(AS_WGMMA_KERNEL_ID)
+    HELPER_KERNEL_LIST(AS_HELPER_KERNEL_ID) MATMUL_KERNEL_COUNT
 };
 
-extern const struct kernel matmul_kernels[];
+extern const struct kernel matmul_kernels[MATMUL_KERNEL_COUNT];
 
 enum kernel_family {
     FAMILY_persistent,

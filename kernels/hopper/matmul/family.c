@@ -6,18 +6,6 @@
 #include "kernels/hopper/matmul/panels.h"
 #include "proto/util.h"
 
-#define AS_WGMMA_KERNEL(family, m64_blocks, cols, registers)                                   \
-    {"hopper_" #family "_" #m64_blocks "x" #cols, MAX_THREADS_OF(registers), MAX_SHARED_BYTES, \
-     STARTS_EARLY | SENDS_SIGNAL | (FAMILY_##family == FAMILY_split ? 0 : SIGNALS_ITS_END)},
-#define AS_HELPER_KERNEL(name, threads, traits) \
-    {"hopper_" #name, threads, 0, STARTS_EARLY | (traits)},
-const struct kernel matmul_kernels[] = {WGMMA_KERNEL_LIST(AS_WGMMA_KERNEL)
-                                            HELPER_KERNEL_LIST(AS_HELPER_KERNEL)};
-
-#define AS_SHAPE(family, m64_blocks, cols, registers) \
-    {FAMILY_##family, m64_blocks, cols, registers},
-const struct kernel_shape kernel_shapes[] = {WGMMA_KERNEL_LIST(AS_SHAPE)};
-
 /* One product of a call, as a solution runs it. */
 struct member {
     struct operand_path path;
@@ -130,6 +118,6 @@ static unsigned cuts_of_k(const struct solution *self, const struct call *call,
 static const struct solution solutions[] = {SOLUTION_OF("wide_unfused", NULL)
                                                 CONFIG_LIST(AS_SOLUTION)};
 
-const struct family hopper_matmul_family = {"hopper_matmul",          solutions,
-                                            COUNT_OF(solutions),      matmul_kernels,
-                                            COUNT_OF(matmul_kernels), MATMUL_WORKSPACE_BYTES};
+const struct family hopper_matmul_family = {"hopper_matmul",     solutions,
+                                            COUNT_OF(solutions), matmul_kernels,
+                                            MATMUL_KERNEL_COUNT, MATMUL_WORKSPACE_BYTES};

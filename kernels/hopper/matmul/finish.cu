@@ -155,7 +155,7 @@ KERNEL(FOR_REAL(hopper_sum_lines), LINE_SUM_THREADS, line_sum_args)
 
 #ifndef KERNEL_WIDE
 // The word is one of the counters, so it is left zero.
-KERNEL(hopper_move_amax, 1, amax_args)
+KERNEL(hopper_move_amax, 1, move_amax_args)
 {
     pdl_wait_and_launch_dependents();
     if (!args.word)

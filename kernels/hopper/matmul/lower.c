@@ -159,9 +159,9 @@ void lower_product(const struct kernel_config *config, struct operand_path *path
                    const struct target *target, struct steps *steps)
 {
     const struct lowering l = {config, path, target, steps};
-    const struct amax_args amax = {target->counters + AMAX_COUNTER * sizeof(uint32_t),
-                                   tensor_of(path->call, GEMMD_ROLE_AMAX_D, false),
-                                   path->call->continues_amax};
+    const struct move_amax_args amax = {target->counters + AMAX_COUNTER * sizeof(uint32_t),
+                                        tensor_of(path->call, GEMMD_ROLE_AMAX_D, false),
+                                        path->call->continues_amax};
     const struct place whole = whole_size(&path->matmul);
     struct panel_layout layout;
     struct panel panel = {path, &layout};

@@ -41,7 +41,7 @@ static const struct kernel *kernel_for(gemmd_type type)
 {
     if (is_common_float(type))
         return kernel_for_type(KERNEL_AMAX, type);
-    return &hopper_rows_family.kernels[type == GEMMD_E4M3 ? KERNEL_AMAX_E4M3 : KERNEL_AMAX_E5M2];
+    return &rows_kernels[type == GEMMD_E4M3 ? KERNEL_AMAX_E4M3 : KERNEL_AMAX_E5M2];
 }
 
 void streamed_amax_lower(const struct solution *self, const struct call *call,

@@ -33,6 +33,7 @@ enum rows_kernel {
     KERNEL_AMAX_E5M2,
     KERNEL_TILED_SOFTMAX, /* these two likewise have one for each type */
     KERNEL_TILED_NORMALISE = KERNEL_TILED_SOFTMAX + 3,
+    ROWS_KERNEL_COUNT = KERNEL_TILED_NORMALISE + 3,
 };
 
 enum register_rows_variant {
@@ -41,7 +42,7 @@ enum register_rows_variant {
     VARIANT_WIDENING = 4,
 };
 
-extern const struct family hopper_rows_family;
+extern const struct kernel rows_kernels[ROWS_KERNEL_COUNT];
 
 static inline bool is_common_float(gemmd_type type)
 {
@@ -55,7 +56,7 @@ static inline bool is_streamed_type(gemmd_type type)
 
 static inline const struct kernel *kernel_for_type(enum rows_kernel first, gemmd_type type)
 {
-    return &hopper_rows_family.kernels[first + (type == GEMMD_F16) + 2 * (type == GEMMD_BF16)];
+    return &rows_kernels[first + (type == GEMMD_F16) + 2 * (type == GEMMD_BF16)];
 }
 
 /* The stride at an offset in the struct, so that one function can serve every axis. */

@@ -137,7 +137,7 @@ static bool is_all_wide(const struct transform_args *args)
 
 static const struct kernel *kernel_for(const struct transform_args *args)
 {
-    const struct kernel *kernels = hopper_rows_family.kernels;
+    const struct kernel *kernels = rows_kernels;
     bool transposes = transposes_any(args), has_b = args->b.address != 0;
     bool is_d_wide = suits_wide_runs(args, &args->d);
 

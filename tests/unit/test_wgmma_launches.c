@@ -18,7 +18,8 @@
 
 #define PERSISTENT_DEPTH 32
 
-extern const struct family hopper_matmul_family, hopper_narrow_family, hopper_wide_family, hopper_rows_family, hopper_stack_family;
+extern const struct family hopper_matmul_family, hopper_narrow_family, hopper_wide_family,
+    hopper_rows_family, hopper_stack_family;
 static const struct family *const families[] = {&hopper_matmul_family, &hopper_narrow_family,
                                                 &hopper_wide_family};
 
@@ -41,7 +42,8 @@ static void check_range(uint64_t address, uint64_t bytes)
         room = current->operands[role].extent_bytes;
     } else if (start != WORKSPACE) {
         assert_true(start == LARGE_WORKSPACE && seen.has_large_workspace);
-        room = current->problem.op == GEMMD_OP_MATMUL ? MATMUL_WORKSPACE_BYTES : hopper_rows_family.large_workspace_bytes;
+        room = current->problem.op == GEMMD_OP_MATMUL ? MATMUL_WORKSPACE_BYTES
+                                                      : hopper_rows_family.large_workspace_bytes;
     }
     assert_in_range(address, start, UINT64_MAX);
     assert_in_range(address - start + bytes, 1, room);
@@ -250,7 +252,8 @@ static void check_row_groups(const struct step *step, const struct register_rows
 
 static void check_register_rows(const struct step *step, const struct register_rows_args *args)
 {
-    uint64_t bytes = (uint64_t)VECTOR_BYTES * (is_named(step, "_short") ? FEW_VECTORS : MANY_VECTORS);
+    uint64_t bytes =
+        (uint64_t)VECTOR_BYTES * (is_named(step, "_short") ? FEW_VECTORS : MANY_VECTORS);
 
     check_row_groups(step, args, step->threads, bytes / (is_named(step, "_f32") ? 4 : 2));
     assert_int_equal(args->work_count,
@@ -304,12 +307,13 @@ static void check_transform(const struct step *step, const struct transform_kern
     count_output(&t->d, size);
     if (is_named(step, "straight")) {
         check_pieces(&args->pieces, size, THREAD_ELEMENTS);
-        assert_int_equal(step->blocks, ceil_div(args->pieces.count,
-                                                step->threads >> args->pieces.group_shift));
+        assert_int_equal(step->blocks,
+                         ceil_div(args->pieces.count, step->threads >> args->pieces.group_shift));
         return;
     }
     assert_int_equal(args->tiles_down, ceil_div(t->m, args->tile_rows));
-    assert_int_equal(args->tiles_across, ceil_div(t->n, gathers ? SPAN_BYTES / a_bytes : TILE_COLS));
+    assert_int_equal(args->tiles_across,
+                     ceil_div(t->n, gathers ? SPAN_BYTES / a_bytes : TILE_COLS));
     assert_int_equal(step->blocks, size.batch * size.outer * args->tiles_down * args->tiles_across);
     assert_in_range(gathers ? GATHERED_BYTES(args->tile_rows, a_bytes) : (uint64_t)TILE_BYTES, 1,
                     step->dynamic_shared_bytes);
@@ -404,7 +408,8 @@ static const struct call *imagine(struct recipe *recipe)
     static struct call call;
     struct reason why;
 
-    assert_int_equal(problem_check(&recipe->problem, &why), GEMMD_OK);
+    if (problem_check(&recipe->problem, &why) != GEMMD_OK)
+        fail_msg("%s", why.text);
     call_imagine(&recipe->problem, &call);
     FOR_EACH_ROLE_IN(role, recipe->problem.op == GEMMD_OP_MATMUL ? 0 : recipe->optional_roles) {
         assert_int_equal(operand_shape(&call.problem, role, &call.operands[role], &why), GEMMD_OK);
@@ -637,13 +642,15 @@ static struct recipe draw_large_rows(uint64_t *random)
     static const gemmd_type types[] = {GEMMD_BF16, GEMMD_F16, GEMMD_F32, GEMMD_E4M3};
     static const uint64_t sizes[] = {3, 128, 257, 512, 4096, 50257, 131072, 262136};
     gemmd_op op = ops[below(random, COUNT_OF(ops))];
-    gemmd_problem p = {.size = sizeof p, .op = op, .batch = 1, .outer_batch = 1};
+    gemmd_problem p = rows_of(op, types[below(random, COUNT_OF(types))], 0, 0);
 
-    p.type = types[below(random, COUNT_OF(types))];
     p.m = sizes[below(random, COUNT_OF(sizes))] + below(random, 3) - 1;
     p.n = sizes[below(random, COUNT_OF(sizes))] + below(random, 3) - 1;
-    p.x.order = p.a.order = below(random, 2) ? GEMMD_ROW_MAJOR : GEMMD_COL_MAJOR;
-    p.y.order = p.d.order = below(random, 4) ? GEMMD_ROW_MAJOR : GEMMD_COL_MAJOR;
+    (op == GEMMD_OP_TRANSFORM ? &p.a : &p.x)->order =
+        below(random, 2) ? GEMMD_ROW_MAJOR : GEMMD_COL_MAJOR;
+    if (op != GEMMD_OP_AMAX)
+        (op == GEMMD_OP_TRANSFORM ? &p.d : &p.y)->order =
+            below(random, 4) ? GEMMD_ROW_MAJOR : GEMMD_COL_MAJOR;
 
     struct recipe recipe = recipe_of(p, FILL_ZEROS);
     if ((op == GEMMD_OP_LAYERNORM || op == GEMMD_OP_RMSNORM) && below(random, 2))
@@ -686,8 +693,8 @@ TEST(the_copies_around_a_concatenated_product_are_all_launched)
         struct steps *steps = begin_steps();
         uint32_t lines = 1 + all.count % columns_each;
 
-        all.copies[all.count++] = (struct line_copy){b + bytes, WORKSPACE + bytes, pitch, pitch,
-                                                     pitch / LINE_COPY_UNIT, lines};
+        all.copies[all.count++] = (struct line_copy){b + bytes, WORKSPACE + bytes,      pitch,
+                                                     pitch,     pitch / LINE_COPY_UNIT, lines};
         bytes += (uint64_t)lines * pitch;
         hopper_stack_family.copy_lines(&all, &target, steps);
         steps_drain(steps);
@@ -718,7 +725,8 @@ int main(void)
         cmocka_unit_test(wide_and_narrow_products_run_one_block_at_a_time),
         cmocka_unit_test(an_operand_that_a_batch_shares_is_not_packed_for_each_matrix),
         cmocka_unit_test(small_products_leave_the_large_workspace_to_others),
-        cmocka_unit_test(row_operations_and_transforms_stay_within_their_memory_and_cover_each_result),
+        cmocka_unit_test(
+            row_operations_and_transforms_stay_within_their_memory_and_cover_each_result),
         cmocka_unit_test(the_copies_around_a_concatenated_product_are_all_launched),
         cmocka_unit_test(divisors_are_exact_below_two_to_the_31),
     };

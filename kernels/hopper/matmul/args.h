@@ -38,8 +38,8 @@ struct operand_load {
     uint32_t is_mn_major;         /* m or n is contiguous, not k */
     uint32_t first_up_box, up_by; /* if gated, boxes from this one on lie so many lines further */
     uint32_t batch_mask, outer_mask; /* 0 where all matrices are the same one */
-    /* TMA is slower to make up a line past the edge than to fetch one. So no tile is
-     * loaded from further on than `last_start`, and the last lies `edge_bytes` into its part. */
+    /* TMA is slower to make up a line past the edge than to fetch one. So no tile is loaded from
+     * further on than `last_start`, and the last lies `edge_bytes` into its part. */
     uint32_t last_start, edge_bytes;
     uint64_t cache_policy;
 };

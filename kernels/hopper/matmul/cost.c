@@ -261,8 +261,8 @@ static double fill_of(const struct candidate *l, const struct target *target)
            (double)clusters_in_a_wave(target, cluster_blocks_of(&l->geometry.launch));
 }
 
-/* SMs come in pairs that share a path to the cache. Blocks spread over the pairs,
- * unless their cluster fills a whole group of them. */
+/* SMs come in pairs that share a path to the cache. Blocks spread over the pairs, unless their
+ * cluster fills a whole group of them. */
 static double pair_ns(const struct candidate *l, const struct target *target)
 {
     double cluster = cluster_blocks_of(&l->geometry.launch), fill = fill_of(l, target);

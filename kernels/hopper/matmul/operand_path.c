@@ -33,8 +33,8 @@ static bool has_late_scales(const struct reading *reading)
     return reading->scales.address && !reading->scales_before_rounding;
 }
 
-/* A power of two goes into the elements exactly, given the range. Any other scale must wait for
- * the accumulators of a k-tile. */
+/* A power of two goes into the elements exactly, given the range. Any other scale must wait for the
+ * accumulators of a k-tile. */
 static bool folds_scales(const struct reading *reading)
 {
     return has_late_scales(reading) && reading->scales.type == GEMMD_UE8M0 &&

@@ -11,8 +11,8 @@
 #include "kernels/common/args.h"
 #include "kernels/hopper/tensor_map.h"
 
-/* X(tokens, lines of weights, blocks that an SM has registers for). Two warpgroups each
- * take a chunk of weights from every stage: one below the other, or with 64 lines, along k. */
+/* X(tokens, lines of weights, blocks that an SM has registers for). Two warpgroups each take a
+ * chunk of weights from every stage: one below the other, or with 64 lines, along k. */
 #define NARROW_TILE_LIST(X) \
     X(8, 64, 2)             \
     X(16, 64, 2)            \
@@ -67,8 +67,8 @@ struct narrow_args {
     struct matmul_args matmul;
 };
 
-/* Copies tokens that TMA cannot bring as they are to `to`, whose lines are padded to
- * 16 bytes. f16 stays f16, and all else becomes bf16, times its UE8M0 block scale. */
+/* Copies tokens that TMA cannot bring as they are to `to`, whose lines are padded to 16 bytes. f16
+ * stays f16, and all else becomes bf16, times its UE8M0 block scale. */
 #define WIDEN_THREADS 256
 #define WIDEN_RUN 2
 #define WIDEN_LINE_MULTIPLE 8

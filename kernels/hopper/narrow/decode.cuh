@@ -31,8 +31,8 @@ KERNEL_INLINE uint32_t pick_bytes(uint32_t low, uint32_t high, uint32_t selector
     return picked;
 }
 
-// Leaves the lane's codes of one block at the bottoms of their halves. `line` is the lane's line
-// or the one 8 below, which TMA has swizzled alike.
+// Leaves the lane's codes of one block at the bottoms of their halves. `line` is the lane's line or
+// the one 8 below, which TMA has swizzled alike.
 template <int BITS>
 KERNEL_INLINE void spread(const unsigned char *line, int block, uint32_t (&codes)[PAIRS])
 {

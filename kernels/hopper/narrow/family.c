@@ -100,8 +100,8 @@ static double estimate_ns(const struct solution *self, const struct call *call,
     return ns + fmax(split_of(self->variant, &args, target).ns, min_memory_ns(call, target));
 }
 
-/* TMA sees weights as bytes: a packed line's last may hold bits of no element, which
- * meet a token's zero. */
+/* TMA sees weights as bytes: a packed line's last may hold bits of no element, which meet a token's
+ * zero. */
 static void add_map(struct step *step, size_t offset, const struct matmul_args *matmul,
                     const struct tensor *input, uint64_t lines, uint32_t box_depth,
                     uint32_t box_lines)

@@ -34,8 +34,10 @@
 const struct kernel rows_kernels[] = {
     [KERNEL_AMAX] = FOR_EACH_TYPE("amax", PIECE_THREADS, 0)
     [KERNEL_SOFTMAX] = REGISTER_ROWS_KERNELS("softmax")
-    [KERNEL_MASKED_SOFTMAX] = REGISTER_ROWS_KERNELS("masked_softmax") REGISTER_ROWS_VARIANT("masked_softmax", "widening")
-    [KERNEL_NORMALISE] = REGISTER_ROWS_KERNELS("normalise") REGISTER_ROWS_VARIANT("normalise", "widening")
+    [KERNEL_MASKED_SOFTMAX] = REGISTER_ROWS_KERNELS("masked_softmax")
+        REGISTER_ROWS_VARIANT("masked_softmax", "widening")
+    [KERNEL_NORMALISE] = REGISTER_ROWS_KERNELS("normalise")
+        REGISTER_ROWS_VARIANT("normalise", "widening")
     [KERNEL_STRAIGHT] = FOR_EACH_TRANSFORM("straight", PIECE_THREADS, 0)
     [KERNEL_TRANSPOSING] = FOR_EACH_TRANSFORM("turning", TILE_THREADS, TILE_BYTES)
     [KERNEL_NARROW_LOADS] = KERNEL_NAMED("turning_narrow_loads", TILE_THREADS, TILE_BYTES)

@@ -5,6 +5,7 @@
 #include "daemon/tuning/contention.h"
 
 #include "daemon/base/log.h"
+#include "daemon/device/busy.h"
 
 /* Work starts after probes have been prompt for this long. */
 #define QUIET_NS (50 * NS_PER_MS)

@@ -1,32 +1,18 @@
 #include "daemon/tuning/idle_period.h"
 
 #include <inttypes.h>
+#include <stdatomic.h>
 
-#include "daemon/base/histogram.h"
+#include "daemon/device/busy.h"
+#include "proto/util.h"
 
 #define LONGEST_NAP_NS (5 * NS_PER_MS)
 
-static _Atomic uint64_t changes; /* odd while the device is busy */
 static atomic_bool is_interrupted;
-
-void idle_period_end(void)
-{
-    count_up(&changes, 1);
-}
-
-void idle_period_begin(void)
-{
-    count_up(&changes, 1);
-}
 
 bool idle_period_lasts(uint64_t idle_period)
 {
-    return changes == idle_period;
-}
-
-bool device_is_idle(void)
-{
-    return changes % 2 == 0;
+    return device_busy_changes() == idle_period;
 }
 
 static gemmd_status check_interruption(struct reason *why)
@@ -56,7 +42,7 @@ gemmd_status idle_period_await(struct wait_limits wait_limits, uint64_t *idle_pe
 
     TRY(check_interruption(why));
     for (int64_t now_ns = start_ns;; now_ns = monotonic_ns()) {
-        *idle_period = changes;
+        *idle_period = device_busy_changes();
         if (*idle_period != seen || *idle_period % 2)
             seen_at_ns = now_ns;
         seen = *idle_period;

@@ -6,10 +6,6 @@
 
 #include "proto/reason.h"
 
-/* The engine calls these in turn, around each spell in which the device has clients' work. */
-void idle_period_end(void);
-void idle_period_begin(void);
-
 struct wait_limits {
     int64_t quiet_ns;      /* an idle period must have lasted this long */
     int64_t max_waited_ns; /* for one */
@@ -21,7 +17,6 @@ gemmd_status idle_period_await(struct wait_limits wait_limits, uint64_t *idle_pe
                                struct reason *why);
 
 bool idle_period_lasts(uint64_t idle_period);
-bool device_is_idle(void);
 
 /* For a few milliseconds. GEMMD_CANCELLED after idle_period_interrupt(). */
 gemmd_status idle_period_sleep(int64_t ns, struct reason *why);

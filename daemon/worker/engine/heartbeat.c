@@ -17,14 +17,10 @@ void heartbeat_of_engine(void)
 void heartbeat_of_slot(unsigned slot, bool has_work)
 {
     static uint64_t moves;
-    static unsigned busy_slots;
     struct heartbeat *heartbeat = &worker.counters->heartbeat;
 
     atomic_store_explicit(&heartbeat->beats[BEAT_OF_STREAM + slot], has_work ? ++moves : 0,
                           memory_order_relaxed);
-    busy_slots = has_work ? busy_slots | 1u << slot : busy_slots & ~(1u << slot);
-    if (!busy_slots)
-        atomic_store_explicit(&heartbeat->longest_ns, 0, memory_order_relaxed);
 }
 
 void heartbeat_expect(double estimate_ns)
@@ -33,4 +29,9 @@ void heartbeat_expect(double estimate_ns)
 
     if (estimate_ns > heartbeat->longest_ns)
         atomic_store_explicit(&heartbeat->longest_ns, estimate_ns, memory_order_relaxed);
+}
+
+void heartbeat_expect_nothing(void)
+{
+    atomic_store_explicit(&worker.counters->heartbeat.longest_ns, 0, memory_order_relaxed);
 }

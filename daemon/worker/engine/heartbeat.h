@@ -16,4 +16,7 @@ void heartbeat_of_slot(unsigned slot, bool has_work);
 /* Work of this length is about to start, and must not be taken for a hang. */
 void heartbeat_expect(double estimate_ns);
 
+/* The device has become idle. */
+void heartbeat_expect_nothing(void);
+
 #endif

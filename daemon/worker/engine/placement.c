@@ -108,7 +108,7 @@ void slots_note_contention(int64_t now_ns)
     unsigned replaying = 0;
 
     FOR_EACH_BUSY_SLOT(i)
-    replaying += oldest_of(&slots[i])->whole && oldest_of(&slots[i])->whole->sequence;
+        replaying += oldest_of(&slots[i])->whole && oldest_of(&slots[i])->whole->sequence;
     if (replaying >= CONTENDED_SLOTS)
         contended_until_ns = now_ns + CONTENDED_FOR_NS;
 }
@@ -124,9 +124,8 @@ double placement_backlog_ns(int64_t now_ns)
     double ns = 0, graph_slots = 0;
 
     FOR_EACH_BUSY_SLOT(i)
-    graph_slots += has_only_graphs(&slots[i]);
-    FOR_EACH_BUSY_SLOT(i)
-    {
+        graph_slots += has_only_graphs(&slots[i]);
+    FOR_EACH_BUSY_SLOT(i) {
         double elapsed_ns = (double)(now_ns - slots[i].moved_ns);
 
         ns += fmax(
@@ -139,8 +138,7 @@ double placement_short_backlog_ns(const struct queue *queue, int64_t now_ns)
 {
     double ns = 0;
 
-    FOR_EACH_BUSY_SLOT(i)
-    {
+    FOR_EACH_BUSY_SLOT(i) {
         double left_ns = fmax(slots[i].computing_ns - (double)(now_ns - slots[i].moved_ns), 0);
         bool is_own = keeps_its_slot(queue) && queue->schedule.slot == i;
 

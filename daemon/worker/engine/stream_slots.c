@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "daemon/tuning/idle_period.h"
+#include "daemon/device/busy.h"
 #include "daemon/worker/client/state.h"
 #include "daemon/worker/engine/heartbeat.h"
 #include "daemon/worker/engine/placement.h"
@@ -13,7 +13,6 @@
 struct stream_slot slots[MAX_STREAM_SLOTS];
 unsigned busy_slots;
 
-static bool is_busy;
 static int64_t shared_until_ns;
 
 /* Never 0, so that even a request that failed can have the whole of a stream slot's time. */
@@ -29,9 +28,9 @@ static void share_out_time(int64_t now_ns)
     double weights = 0, ns = (double)(now_ns - shared_until_ns);
 
     FOR_EACH_BUSY_SLOT(i)
-    weights += weight_of(oldest_of(&slots[i]));
+        weights += weight_of(oldest_of(&slots[i]));
     FOR_EACH_BUSY_SLOT(i)
-    slots[i].busy_ns += ns * weight_of(oldest_of(&slots[i])) / weights;
+        slots[i].busy_ns += ns * weight_of(oldest_of(&slots[i])) / weights;
     shared_until_ns = now_ns;
 }
 
@@ -56,18 +55,26 @@ static void signal_fence(unsigned index)
     exit_if_lost(device->ops->signal_fence(device, index, next_fence(&slots[index]), &why), &why);
 }
 
-static void note_work(struct stream_slot *slot, int64_t now_ns)
+/* The device is busy while any slot is. Only these two change either. */
+static void make_busy(unsigned index, int64_t now_ns)
 {
-    if (slot->count == 0) {
-        share_out_time(now_ns);
-        slot->moved_ns = now_ns;
-        heartbeat_of_slot((unsigned)(slot - slots), true);
-    }
-    if (!is_busy) {
-        idle_period_end();
-        reaper_device_busy();
-    }
-    is_busy = true;
+    if (busy_slots & 1u << index)
+        return;
+    share_out_time(now_ns);
+    slots[index].moved_ns = now_ns;
+    heartbeat_of_slot(index, true);
+    if (!busy_slots)
+        device_became_busy();
+    busy_slots |= 1u << index;
+}
+
+static void make_idle(unsigned index)
+{
+    busy_slots &= ~(1u << index);
+    if (busy_slots)
+        return;
+    heartbeat_expect_nothing();
+    device_became_idle();
 }
 
 struct step_sink *slot_begin_launch(unsigned index, int64_t now_ns)
@@ -75,7 +82,7 @@ struct step_sink *slot_begin_launch(unsigned index, int64_t now_ns)
     static struct step_sink sink;
     struct stream_slot *slot = &slots[index];
 
-    note_work(slot, now_ns);
+    make_busy(index, now_ns);
     slot->carries_fence = slot->needs_fence && slot->unfenced_ns >= FENCE_INTERVAL_NS;
     if (slot->carries_fence)
         worker.device->ops->signal_fence_with_next(worker.device, index, next_fence(slot));
@@ -118,11 +125,10 @@ void slot_add(struct request *request, unsigned index, int64_t now_ns)
 {
     struct stream_slot *slot = &slots[index];
 
-    note_work(slot, now_ns);
+    make_busy(index, now_ns);
     heartbeat_expect(request->estimate_ns);
     request->fence = slot->last_fence + slot->needs_fence;
     list_append(&slot->requests, &request->node);
-    busy_slots |= 1u << index;
     slot->count++;
     slot->ungraphed_count += ungraphed_ns_of(request) > 0;
     slot->ungraphed_ns += ungraphed_ns_of(request);
@@ -145,8 +151,8 @@ static bool fence_can_wait(const struct stream_slot *slot)
 void slots_signal_fences(void)
 {
     FOR_EACH_BUSY_SLOT(i)
-    if (slots[i].needs_fence && !fence_can_wait(&slots[i]))
-        signal_fence(i);
+        if (slots[i].needs_fence && !fence_can_wait(&slots[i]))
+            signal_fence(i);
 }
 
 static void take_completed(struct stream_slot *slot, uint64_t completed_fence,
@@ -181,8 +187,7 @@ static void take_completed(struct stream_slot *slot, uint64_t completed_fence,
 
 void slots_collect(struct list *finished, int64_t now_ns)
 {
-    FOR_EACH_BUSY_SLOT(i)
-    {
+    FOR_EACH_BUSY_SLOT(i) {
         uint64_t completed_fence = worker.device->ops->completed_fence(worker.device, i);
 
         if (oldest_of(&slots[i])->fence > completed_fence)
@@ -192,12 +197,7 @@ void slots_collect(struct list *finished, int64_t now_ns)
         slots[i].moved_ns = now_ns;
         heartbeat_of_slot(i, slots[i].count > 0);
         if (!slots[i].count)
-            busy_slots &= ~(1u << i);
-        if (!busy_slots) {
-            is_busy = false;
-            reaper_device_idle();
-            idle_period_begin();
-        }
+            make_idle(i);
     }
 }
 

@@ -33,8 +33,9 @@ static inline struct request *oldest_of(const struct stream_slot *slot)
 
 void slots_init(void);
 
-/* Steps are added between these two. The second returns whether the device took them. A fence
- * is set sooner for steps that somebody `is_waiting` for, at some cost to whatever follows. */
+/* Steps are added between these two, and slot_add() must follow. The second returns whether the
+ * device took them. A fence is set sooner for steps that somebody `is_waiting` for, at some cost to
+ * whatever follows. */
 struct step_sink *slot_begin_launch(unsigned index, int64_t now_ns);
 gemmd_status slot_end_launch(struct step_sink *sink, bool is_waiting, struct reason *why);
 

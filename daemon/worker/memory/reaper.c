@@ -2,19 +2,19 @@
 
 #include <pthread.h>
 
+#include "daemon/device/busy.h"
+
 /* A device that is never idle gets one stall this often, for all that has gathered. */
 #define MAX_DEFERRAL_NS (10 * NS_PER_S)
 #define RETRY_NS NS_PER_MS
 
 static struct {
-    pthread_mutex_t busy_lock; /* the engine's while the device has work */
-
     pthread_mutex_t lock; /* guards the rest */
     pthread_cond_t changed;
     struct list prompt, deferred;
     int64_t deferred_until_ns;
     uint64_t catch_ups_asked, catch_ups_done;
-} reaper = {PTHREAD_MUTEX_INITIALIZER, PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER,
+} reaper = {PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER,
             .prompt = {&reaper.prompt, &reaper.prompt},
             .deferred = {&reaper.deferred, &reaper.deferred}};
 
@@ -36,12 +36,12 @@ static void dispose_all(struct list *waiting)
 
 static void dispose_deferred(bool at_any_cost)
 {
-    bool device_is_idle = pthread_mutex_trylock(&reaper.busy_lock) == 0;
+    bool is_idle = device_try_keep_idle();
 
-    if (device_is_idle || at_any_cost)
+    if (is_idle || at_any_cost)
         dispose_all(&reaper.deferred);
-    if (device_is_idle)
-        pthread_mutex_unlock(&reaper.busy_lock);
+    if (is_idle)
+        device_stop_keeping_idle();
 }
 
 static void await_work(void)
@@ -101,14 +101,4 @@ void reaper_catch_up(void)
     while (reaper.catch_ups_done < turn)
         pthread_cond_wait(&reaper.changed, &reaper.lock);
     pthread_mutex_unlock(&reaper.lock);
-}
-
-void reaper_device_busy(void)
-{
-    pthread_mutex_lock(&reaper.busy_lock);
-}
-
-void reaper_device_idle(void)
-{
-    pthread_mutex_unlock(&reaper.busy_lock);
 }

@@ -20,8 +20,4 @@ void reaper_add(struct reaper_job *job);
 /* Waits until all that was added before this call is gone, even if that stalls the device. */
 void reaper_catch_up(void);
 
-/* The engine calls these in turn, around each spell in which the device has work. */
-void reaper_device_busy(void);
-void reaper_device_idle(void);
-
 #endif

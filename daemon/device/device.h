@@ -15,7 +15,11 @@
 
 /* One for long requests, and up to eight in which short ones run side by side. */
 #define MAX_STREAM_SLOTS 9
-/* One more is the tuner's, which brings its own workspace and counters. */
+/* The most that a device's slot_depth may be. It is enough to hide the engine's pauses behind a
+ * GPU's shortest kernels, and below the depth at which a launch would block. */
+#define MAX_SLOT_DEPTH 256
+
+/* One more stream slot is the tuner's, which brings its own workspace and counters. */
 #define TRIAL_SLOT MAX_STREAM_SLOTS
 #define ALL_STREAM_SLOTS (MAX_STREAM_SLOTS + 1)
 #define MAX_FAMILIES 12

@@ -6,10 +6,6 @@
 
 #include "kernels/ops/ending.h"
 
-/* Enough to hide the engine's pauses behind the shortest kernels, and below the depth at which a
- * launch would block. */
-#define SLOT_DEPTH 256
-
 /* Each stream slot costs memory, and a small GPU has no room to run many side by side. */
 #define MIN_SLOTS 4
 #define UNITS_PER_SLOT 12
@@ -242,7 +238,7 @@ gemmd_status gpu_open(const char *runtime, const char *library, unsigned ordinal
                                           .stop_clock = gpu_stop_clock,
                                           .probe = gpu_probe,
                                           .utilisation = gpu_utilisation};
-    static struct gpu gpu = {.device = {&ops, .slot_depth = SLOT_DEPTH}};
+    static struct gpu gpu = {.device = {&ops, .slot_depth = MAX_SLOT_DEPTH}};
 
     gpu.ordinal = (int)ordinal;
     TRY(runtime_open(runtime, library, &gpu.binding, why));

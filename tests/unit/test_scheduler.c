@@ -67,11 +67,10 @@ static int set_up_players(void **state)
 
 static int clear_slots(void **state)
 {
-    struct list finished;
+    const struct slot_entry *completed;
 
     (void)state;
-    list_init(&finished);
-    slots_collect(&finished, now_ns);
+    slots_collect(&completed, now_ns);
     for (size_t i = 0; i < COUNT_OF(players); i++) {
         placement_forget(&players[i].queue);
         test_free(players[i].request);
@@ -81,18 +80,15 @@ static int clear_slots(void **state)
 
 static void start(struct player *player, unsigned slot, double ns)
 {
-    player->request->estimate_ns = ns;
-    slot_add(player->request, slot, now_ns);
+    slot_add(slot,
+             &(struct slot_entry){ENTRY_REQUEST, .request = player->request, .estimate_ns = ns},
+             now_ns);
 }
 
-/* A graph is a part of a replay. Of its whole and its graph only the presence counts here. */
 static void start_graph(struct player *player, unsigned slot, double ns)
 {
-    static struct request replay = {.sequence = (struct sequence *)&replay};
-
-    player->request->whole = &replay;
-    player->request->graph = (struct graph *)&replay;
-    start(player, slot, ns);
+    slot_add(slot, &(struct slot_entry){ENTRY_GRAPH, .request = player->request, .estimate_ns = ns},
+             now_ns);
 }
 
 static void enqueue(struct player *player, bool is_long)
@@ -158,7 +154,8 @@ TEST(contention_passes_with_time_even_on_an_idle_device)
     for (unsigned slot = 0; slot < SLOTS; slot++)
         start_graph(&players[slot], slot, 1e5);
     assert_false(slots_are_contended());
-    slots_note_contention(monotonic_ns());
+    now_ns = monotonic_ns();
+    start_graph(&players[0], 0, 1e5);
     assert_true(slots_are_contended());
 }
 

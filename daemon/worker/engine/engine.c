@@ -146,25 +146,20 @@ static void listen_to_doorbells(int timeout_ms)
     }
 }
 
-/* A slice or a part of a replay counts to its problems, and leaves the rest to its whole. */
+/* A part of a replay counts to its problem, and leaves the rest to the replay. */
 static void book_part(const struct request *part)
 {
-    part->whole->parts_ns += part->device_ns;
+    part->whole->device_ns += part->device_ns;
     if (part->status != GEMMD_OK)
         return;
     part->whole->flops += part->flops;
-    if (part->graph)
-        graph_book(part->graph, part->device_ns);
-    else
-        problems_charge(part->problem, part->flops, part->device_ns);
+    problems_charge(part->problem, part->flops, part->device_ns);
 }
 
 static void book(struct request *request)
 {
     struct queue *queue = request->queue;
 
-    share_charge(&queue->client->share, (double)request->device_ns - request->estimate_ns);
-    request->device_ns += request->parts_ns;
     if (request->scans && request->status == GEMMD_OK)
         numerics_report(request->scans, queue->client, request->ticket);
     if (request->whole) {
@@ -211,16 +206,34 @@ static void finish(struct list *finished)
         release(CONTAINER_OF(node, struct request, node));
 }
 
+/* Its client was charged the estimate at the launch, which the measured time corrects. */
+static void book_entry(const struct slot_entry *entry)
+{
+    struct request *request = entry->request;
+
+    share_charge(&request->queue->client->share, (double)entry->device_ns - entry->estimate_ns);
+    request->device_ns += entry->device_ns;
+    if (!entry->graph)
+        return;
+    request->flops += entry->graph->flops;
+    graph_book(entry->graph, entry->device_ns);
+    object_drop(&entry->graph->object);
+}
+
 static bool finish_completed(void)
 {
+    const struct slot_entry *entries;
+    size_t count = slots_collect(&entries, engine.now_ns);
     struct list finished;
 
     list_init(&finished);
-    slots_collect(&finished, engine.now_ns);
-    if (list_is_empty(&finished))
-        return false;
+    for (size_t i = 0; i < count; i++) {
+        book_entry(&entries[i]);
+        if (entries[i].kind == ENTRY_REQUEST)
+            list_append(&finished, &entries[i].request->node);
+    }
     finish(&finished);
-    return true;
+    return count > 0;
 }
 
 /* What comes behind a head that waits is taken in too, so that it is counted and timed. */
@@ -257,8 +270,8 @@ static void fail_abandoned(struct queue *queue)
 
         if (head->status == GEMMD_OK)
             head->status = REFUSE(&head->why, GEMMD_INTERRUPTED, "the connection has ended");
-        head->estimate_ns = 0; /* its share has been charged nothing */
-        list_append(&failed, &head->node);
+        if (!queue->schedule.graph) /* or else the replay comes again, as its own end */
+            list_append(&failed, &head->node);
         head_pass(queue);
         head_take(queue, engine.now_ns);
     }

@@ -6,7 +6,7 @@
 #include "daemon/tuning/ranking.h"
 #include "daemon/worker/client/state.h"
 #include "daemon/worker/engine/launch.h"
-#include "daemon/worker/engine/placement.h"
+#include "daemon/worker/engine/stream_slots.h"
 #include "daemon/worker/requests/sequence.h"
 
 #define MAX_MEMBERS 128

@@ -20,11 +20,15 @@ static struct request *next_of_replay(struct queue_schedule *schedule, int64_t n
 
     if (!replay_check_some(replay, now_ns))
         return NULL;
+    if (replay_has_next_part(replay)) {
+        schedule->graph = replay_next_graph(replay);
 
-    struct request *part = replay_next_part(replay);
-    if (!part)
-        schedule->replay = NULL;
-    return part ? part : replay;
+        struct request *head = schedule->graph ? replay : replay_next_part(replay);
+        if (head)
+            return head;
+    }
+    schedule->replay = NULL;
+    return replay;
 }
 
 static struct request *next_head(struct queue *queue, int64_t now_ns)
@@ -52,10 +56,14 @@ void head_pass(struct queue *queue)
 {
     struct queue_schedule *schedule = &queue->schedule;
 
-    if (schedule->replay)
+    if (schedule->graph)
+        replay_pass_graph(schedule->replay, schedule->graph);
+    else if (schedule->replay)
         replay_pass_part(schedule->replay, schedule->head);
     else if (schedule->head->status != GEMMD_OK && !schedule->stopped_by)
         schedule->stopped_by = schedule->head->ticket;
+    object_drop((struct object *)schedule->graph);
+    schedule->graph = NULL;
     schedule->head = NULL;
     list_remove(&schedule->waiting_node);
 }

@@ -32,6 +32,8 @@
 /* A request that is any longer, or that has more behind it, waits in line. */
 #define LONG_REQUEST_NS 30e3
 
+_Static_assert(MAX_SLOT_DEPTH + MAX_MERGED <= SLOT_CAPACITY, "a slot with room takes a merge");
+
 /* A request that has been checked, and knows its solution. */
 struct ready {
     struct request *request;
@@ -82,23 +84,20 @@ static unsigned slot_for(const struct ready *ready)
     bool wants_long_slot =
         (request->is_long || queue_has_more(request->queue)) && !request->is_transfer_bound;
 
-    if (request->whole && !request->is_long && !request->graph &&
-        slot_has_room(placement_home_of(request->queue)))
+    if (request->whole && !request->is_long && slot_has_room(placement_home_of(request->queue)))
         return placement_home_of(request->queue);
     return placement_pick(request->queue, launch.is_shared, wants_long_slot);
 }
 
-static void enter(struct request *request, unsigned slot)
+/* A request that has slices left stays its queue's head. */
+static void add_entry(const struct slot_entry *entry, unsigned slot)
 {
-    share_charge(&request->queue->client->share, request->estimate_ns);
-    slot_add(request, slot, launch.now_ns);
-}
+    struct queue *queue = entry->request->queue;
 
-static void leave_the_queue(struct ready *ready, unsigned slot)
-{
-    enter(ready->request, slot);
-    head_pass(ready->request->queue);
-    ready->is_launched = true;
+    share_charge(&queue->client->share, entry->estimate_ns);
+    slot_add(slot, entry, launch.now_ns);
+    if (entry->kind != ENTRY_SLICE)
+        head_pass(queue);
 }
 
 /* Without it kernels reach across the bus, which is slow and may change the last bits. */
@@ -118,10 +117,11 @@ static bool take_staging(const struct plan *plan, struct step_sink *sink)
     return false;
 }
 
-/* Returns the index of the solution that it used. */
-static unsigned lower(struct request *request, const struct call *call, struct choice choice,
+/* Sets the entry's estimate, and returns the index of the solution that it used. */
+static unsigned lower(struct slot_entry *entry, const struct call *call, struct choice choice,
                       struct step_sink *sink)
 {
+    const struct request *request = entry->request;
     const struct catalogue *catalogue = &request->plan->catalogue;
     const struct solution *solution = catalogue->solutions[choice.index];
     struct target target = catalogue_target(catalogue, &worker.device->targets[sink->slot]);
@@ -132,27 +132,32 @@ static unsigned lower(struct request *request, const struct call *call, struct c
     if (cut_choose(call, catalogue, choice, &cut) &&
         (!keeps_solution || pipeline_suits(&cut, catalogue, choice.index)) &&
         take_staging(request->plan, sink)) {
-        request->estimate_ns = cut.estimate_ns;
+        entry->estimate_ns = cut.estimate_ns;
         worker.counters->staged++;
         return pipeline_lower(&cut, catalogue, keeps_solution ? (int)choice.index : ANY_SOLUTION,
                               &target, &sink->steps);
     }
-    request->estimate_ns = choice.estimate_ns;
+    entry->estimate_ns = choice.estimate_ns;
     if (request->is_transfer_bound)
-        request->estimate_ns = unstaged_ns(call, &target, choice.estimate_ns);
+        entry->estimate_ns = unstaged_ns(call, &target, choice.estimate_ns);
     solution->lower(solution, call, &target, &sink->steps);
     return choice.index;
 }
 
-static void end_launch(struct request *request, struct step_sink *sink, unsigned solution)
+static void end_launch(struct slot_entry *entry, struct step_sink *sink, bool is_waiting)
 {
-    const struct queue *queue = request->queue;
+    entry->request->status = slot_end_launch(sink, is_waiting, &entry->request->why);
+    entry->step_count = sink->step_count;
+}
 
-    request->status =
-        slot_end_launch(sink, !queue->schedule.in_flight && !queue_has_more(queue), &request->why);
-    request->step_count = sink->step_count;
-    if (request->status == GEMMD_OK)
-        count_up(&worker.counters->solution_runs[solution], 1);
+static bool client_waits_for_head(const struct queue *queue)
+{
+    return !queue->schedule.in_flight && !queue_has_more(queue);
+}
+
+static void count_run(const struct request *request, unsigned solution)
+{
+    count_up(&worker.counters->solution_runs[solution], request->status == GEMMD_OK);
 }
 
 /* The device does not tell a group's members' times apart, so they share its estimate. */
@@ -168,18 +173,19 @@ static void count_members(const struct request *request, const struct call *firs
     }
 }
 
-static void launch_whole(struct ready *ready, unsigned slot)
+static void launch_whole(const struct ready *ready, struct slot_entry *entry, unsigned slot)
 {
-    struct request *request = ready->request;
+    struct request *request = entry->request;
     struct step_sink *sink = slot_begin_launch(slot, launch.now_ns);
 
     request->scans = numerics_before(request->queue->client, ready->call, sink);
 
-    unsigned solution = lower(request, ready->call, ready->choice, sink);
+    unsigned solution = lower(entry, ready->call, ready->choice, sink);
     numerics_after(request->scans, sink);
-    end_launch(request, sink, solution);
+    end_launch(entry, sink, client_waits_for_head(request->queue));
+    count_run(request, solution);
     if (request->is_group && request->status == GEMMD_OK)
-        count_members(request, ready->call, request->estimate_ns);
+        count_members(request, ready->call, entry->estimate_ns);
 }
 
 static struct slice_goal slice_goal_for(const struct request *request)
@@ -232,72 +238,58 @@ static void slice_if_long(const struct ready *ready)
             REFUSE(&request->why, GEMMD_NO_MEMORY, "the daemon has no memory for the request");
 }
 
-/* Each slice but the last has a stand-in in the stream slot, while the request stays its queue's
- * head. */
-static void launch_slice(struct ready *ready, unsigned slot)
+static void launch_slice(const struct ready *ready, struct slot_entry *entry, unsigned slot)
 {
-    struct request *request = ready->request, *stand_in = calloc(1, sizeof *stand_in);
+    struct request *request = entry->request;
+    struct step_sink *sink = slot_begin_launch(slot, launch.now_ns);
     struct choice choice;
 
-    if (!stand_in) {
-        request->status =
-            REFUSE(&request->why, GEMMD_NO_MEMORY, "the daemon has no memory for the request");
-        return;
-    }
-
-    struct step_sink *sink = slot_begin_launch(slot, launch.now_ns);
     if (ready->call)
         request->scans = numerics_before(request->queue->client, ready->call, sink);
 
     bool has_more = slices_take(request->slices, &request->plan->catalogue,
                                 ready->call ? ready->call : ready->group, launch.slice, &choice);
-    lower(request, launch.slice, choice, sink);
+    lower(entry, launch.slice, choice, sink);
     if (!has_more)
         numerics_after(request->scans, sink);
-    request->status = slot_end_launch(sink, false, &request->why);
-    request->step_count = sink->step_count;
+    end_launch(entry, sink, false);
     count_up(&worker.counters->slices, 1);
-    if (!has_more || request->status != GEMMD_OK) {
-        count_up(&worker.counters->solution_runs[request->slices->solution],
-                 request->status == GEMMD_OK);
-        free(stand_in);
-        return;
-    }
-    *stand_in = (struct request){.queue = request->queue,
-                                 .whole = request,
-                                 .is_transfer_bound = request->is_transfer_bound,
-                                 .step_count = request->step_count,
-                                 .estimate_ns = request->estimate_ns};
-    request->step_count = 0;
-    request->estimate_ns = 0;
-    enter(stand_in, slot);
-    ready->is_launched = true;
+    if (has_more && request->status == GEMMD_OK)
+        entry->kind = ENTRY_SLICE;
+    else
+        count_run(request, request->slices->solution);
 }
 
-static void launch_graph(struct request *request, unsigned slot)
+static void launch_graph(struct graph *graph, struct slot_entry *entry, unsigned slot)
 {
     struct step_sink *sink = slot_begin_launch(slot, launch.now_ns);
-    void *executable = request->graph->executable;
+    void *executable = graph->executable;
 
     steps_add(&sink->steps, STEP_GRAPH, &executable, sizeof executable);
-    request->status = slot_end_launch(sink, false, &request->why);
-    request->step_count = request->graph->step_count;
+    end_launch(entry, sink, false);
+    if (entry->request->status != GEMMD_OK)
+        return;
+    object_hold(&graph->object);
+    entry->graph = graph;
+    entry->estimate_ns = graph->estimate_ns;
+    entry->step_count = graph->step_count;
 }
 
-static void launch_alone(struct ready *ready, unsigned slot)
+static void launch_alone(const struct ready *ready, unsigned slot)
 {
     struct request *request = ready->request;
+    struct graph *graph = request->queue->schedule.graph;
+    struct slot_entry entry = {graph ? ENTRY_GRAPH : ENTRY_REQUEST, .request = request};
 
     if (ready->call)
         slice_if_long(ready);
     if (request->status == GEMMD_OK && request->slices)
-        launch_slice(ready, slot);
+        launch_slice(ready, &entry, slot);
     else if (request->status == GEMMD_OK && ready->call)
-        launch_whole(ready, slot);
-    else if (request->status == GEMMD_OK && request->graph)
-        launch_graph(request, slot);
-    if (!ready->is_launched)
-        leave_the_queue(ready, slot);
+        launch_whole(ready, &entry, slot);
+    else if (request->status == GEMMD_OK && graph)
+        launch_graph(graph, &entry, slot);
+    add_entry(&entry, slot);
 }
 
 /* What a plan or a client has asked for is had only alone. */
@@ -314,30 +306,32 @@ static struct merge_candidate candidate_of(const struct ready *ready, unsigned s
     return (struct merge_candidate){is_free ? ready->call : NULL, ready->choice.estimate_ns};
 }
 
-/* The members share its time as they would have taken it alone. */
+/* The members share its time as they would have taken it alone. Its steps count to the first. */
 static void launch_merge(const struct merge *merge, struct ready *readies, unsigned slot)
 {
     struct step_sink *sink = slot_begin_launch(slot, launch.now_ns);
     struct request *first = readies->request;
+    struct slot_entry entry = {ENTRY_REQUEST, .request = first};
     double alone_ns = 0;
 
     merge_lower(merge, worker.device, &worker.catalogue, slot, &sink->steps);
-    end_launch(first, sink, merge->choice.index);
+    end_launch(&entry, sink, client_waits_for_head(first->queue));
     for (uint32_t left = merge->members; left; left &= left - 1)
         alone_ns += readies[__builtin_ctz(left)].choice.estimate_ns;
     for (uint32_t left = merge->members; left; left &= left - 1) {
         struct ready *member = &readies[__builtin_ctz(left)];
 
-        member->request->status = first->status;
+        entry.request = member->request;
+        entry.request->status = first->status;
         if (first->status != GEMMD_OK)
-            member->request->why = first->why;
-        member->request->estimate_ns =
-            merge->choice.estimate_ns * member->choice.estimate_ns / alone_ns;
-        count_up(&worker.counters->solution_runs[merge->choice.index],
-                 member != readies && first->status == GEMMD_OK);
+            entry.request->why = first->why;
+        entry.estimate_ns = merge->choice.estimate_ns * member->choice.estimate_ns / alone_ns;
+        count_run(entry.request, merge->choice.index);
         count_up(&worker.counters->merged, 1);
         count_up(&worker.counters->stacked, merge->is_concatenated);
-        leave_the_queue(member, slot);
+        add_entry(&entry, slot);
+        entry.step_count = 0;
+        member->is_launched = true;
     }
 }
 

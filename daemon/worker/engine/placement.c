@@ -11,13 +11,7 @@
 #define LONG_SLOT 0
 #define BORROWING_NS 0.5 /* only so that any other empty stream slot comes first */
 
-/* The device counts as contended for this long after so many stream slots last had replays at once.
- */
-#define CONTENDED_SLOTS 4
-#define CONTENDED_FOR_NS (5 * NS_PER_S)
-
 static unsigned home_counts[MAX_STREAM_SLOTS]; /* of the queues whose home each is */
-static int64_t contended_until_ns;
 
 bool slot_has_room(unsigned index)
 {
@@ -29,7 +23,7 @@ bool slot_has_room(unsigned index)
 
 static bool keeps_its_slot(const struct queue *queue)
 {
-    return queue->schedule.in_flight || queue->schedule.head->graph;
+    return queue->schedule.in_flight || queue->schedule.graph;
 }
 
 bool placement_allows(unsigned slot, const struct queue *queue)
@@ -96,21 +90,6 @@ void placement_forget(struct queue *queue)
     home_counts[queue->schedule.home_slot] -= queue->schedule.has_home;
     queue->schedule.has_home =
         false; /* a late notification can bring it back to be retired again */
-}
-
-bool slots_are_contended(void)
-{
-    return monotonic_ns() < contended_until_ns;
-}
-
-void slots_note_contention(int64_t now_ns)
-{
-    unsigned replaying = 0;
-
-    FOR_EACH_BUSY_SLOT(i)
-        replaying += oldest_of(&slots[i])->whole && oldest_of(&slots[i])->whole->sequence;
-    if (replaying >= CONTENDED_SLOTS)
-        contended_until_ns = now_ns + CONTENDED_FOR_NS;
 }
 
 static bool has_only_graphs(const struct stream_slot *slot)

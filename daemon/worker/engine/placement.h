@@ -22,10 +22,6 @@ unsigned placement_pick(const struct queue *queue, bool is_shared, bool wants_lo
 unsigned placement_home_of(struct queue *queue);
 void placement_forget(struct queue *queue);
 
-/* Whether several replays have lately been running side by side. */
-bool slots_are_contended(void);
-void slots_note_contention(int64_t now_ns);
-
 /* About how long the device will compute with what it has been given. */
 double placement_backlog_ns(int64_t now_ns);
 

@@ -16,10 +16,11 @@ static gemmd_status refuse_for_memory(struct request *replay)
     return REFUSE(&replay->why, GEMMD_NO_MEMORY, "the daemon has no memory for the replay");
 }
 
-static gemmd_status blame(struct request *replay, unsigned index, const struct request *part)
+/* `failed` is a part, or the replay itself if a graph has failed. */
+static gemmd_status blame(struct request *replay, unsigned index, const struct request *failed)
 {
-    return REFUSE(&replay->why, part->status, "request %u of the sequence: %s", index,
-                  part->why.text);
+    return REFUSE(&replay->why, failed->status, "request %u of the sequence: %s", index,
+                  failed->why.text);
 }
 
 /* Choosing is slow for a new problem, and can fail only for a plan with demands. */
@@ -94,7 +95,12 @@ bool replay_check_some(struct request *replay, int64_t now_ns)
     return !has_unchecked_parts(replay);
 }
 
-static struct graph *built_graph(struct request *replay)
+bool replay_has_next_part(const struct request *replay)
+{
+    return replay->status == GEMMD_OK && replay->next_part < replay->sequence->count;
+}
+
+struct graph *replay_next_graph(struct request *replay)
 {
     struct queue *queue = replay->queue;
 
@@ -105,33 +111,18 @@ static struct graph *built_graph(struct request *replay)
     queue->schedule.slot = placement_home_of(queue);
 
     struct graph *graph = graph_cache_graph(replay, queue->schedule.slot);
-    if (graph && graph->executable)
+    if (graph && graph->executable) {
+        object_hold(&graph->object);
         return graph;
+    }
     replay->one_by_one_until = graph ? replay->next_part + graph->count : replay->sequence->count;
     return NULL;
 }
 
-static struct request *part_of_graph(struct graph *graph)
-{
-    struct request *part = calloc(1, sizeof *part);
-
-    if (!part)
-        return NULL;
-    object_hold(&graph->object);
-    *part = (struct request){.kind = RING_SUBMIT,
-                             .graph = graph,
-                             .estimate_ns = graph->estimate_ns,
-                             .flops = graph->flops};
-    return part;
-}
-
 struct request *replay_next_part(struct request *replay)
 {
-    if (replay->status != GEMMD_OK || replay->next_part == replay->sequence->count)
-        return NULL;
+    struct request *part = sequence_part(replay, replay->next_part);
 
-    struct graph *graph = built_graph(replay);
-    struct request *part = graph ? part_of_graph(graph) : sequence_part(replay, replay->next_part);
     if (!part) {
         replay->status = refuse_for_memory(replay);
         return NULL;
@@ -146,5 +137,12 @@ void replay_pass_part(struct request *replay, const struct request *part)
 {
     if (part->status != GEMMD_OK)
         replay->status = blame(replay, replay->next_part, part);
-    replay->next_part += part->graph ? part->graph->count : 1;
+    replay->next_part++;
+}
+
+void replay_pass_graph(struct request *replay, const struct graph *graph)
+{
+    if (replay->status != GEMMD_OK)
+        replay->status = blame(replay, replay->next_part, replay);
+    replay->next_part += graph->count;
 }

@@ -4,6 +4,7 @@
 #ifndef DAEMON_REPLAY_H
 #define DAEMON_REPLAY_H
 
+#include "daemon/worker/engine/graph.h"
 #include "daemon/worker/requests/request.h"
 
 gemmd_status replay_begin(struct request *replay);
@@ -12,10 +13,16 @@ gemmd_status replay_begin(struct request *replay);
  * unchanged. That can take long, so it is done in turns. True once it is over, well or badly. */
 bool replay_check_some(struct request *replay, int64_t now_ns);
 
-/* NULL after the last, or after a failure. */
+/* False after the last, or after a failure. */
+bool replay_has_next_part(const struct request *replay);
+
+/* The first gives a reference to a graph that begins with the next part, if one has been built. The
+ * second gives that part alone, or fails the replay and gives NULL if memory ran out. */
+struct graph *replay_next_graph(struct request *replay);
 struct request *replay_next_part(struct request *replay);
 
-/* For the part that it gave last, once that has gone into a stream slot. */
+/* For what it gave last, once that has gone into a stream slot. */
+void replay_pass_graph(struct request *replay, const struct graph *graph);
 void replay_pass_part(struct request *replay, const struct request *part);
 
 #endif

@@ -28,10 +28,13 @@ struct round {
     double virtual_times[MAX_MERGED];
 };
 
-static bool computes(const struct request *request)
+static bool head_computes(const struct queue *queue)
 {
+    const struct request *request = queue->schedule.head;
+
     return request->status == GEMMD_OK &&
-           (request->plan ? request->plan->problem.op != GEMMD_OP_COPY : request->graph != NULL);
+           (request->plan ? request->plan->problem.op != GEMMD_OP_COPY
+                          : queue->schedule.graph != NULL);
 }
 
 /* The latency class does not wait for the lead. Nothing behind a long request that waits may keep
@@ -42,7 +45,7 @@ static bool may_launch(const struct queue *queue)
 
     if (!placement_has_room(queue))
         return false;
-    if (!scheduler.is_shared || !computes(head) ||
+    if (!scheduler.is_shared || !head_computes(queue) ||
         (queue->client->share.is_urgent && !queue->schedule.in_flight))
         return true;
     if (!head->is_long && !scheduler.long_one_waits)

@@ -5,20 +5,31 @@
 #include "daemon/device/busy.h"
 #include "daemon/worker/client/state.h"
 #include "daemon/worker/engine/heartbeat.h"
-#include "daemon/worker/engine/placement.h"
 
 /* A run of requests shares a fence until it is this long. */
 #define FENCE_INTERVAL_NS 20000.0
 
+/* The device counts as contended for this long after so many stream slots last had replays at once.
+ */
+#define CONTENDED_SLOTS 4
+#define CONTENDED_FOR_NS (5 * NS_PER_S)
+
 struct stream_slot slots[MAX_STREAM_SLOTS];
 unsigned busy_slots;
 
-static int64_t shared_until_ns;
+static struct slot_entry rings[MAX_STREAM_SLOTS][SLOT_CAPACITY];
+static struct slot_entry completed_entries[MAX_STREAM_SLOTS * SLOT_CAPACITY];
+static int64_t shared_until_ns, contended_until_ns;
 
-/* Never 0, so that even a request that failed can have the whole of a stream slot's time. */
-static double weight_of(const struct request *request)
+static const struct slot_entry *oldest_of(const struct stream_slot *slot)
 {
-    return request->estimate_ns + 1;
+    return &slot->entries[slot->oldest];
+}
+
+/* Never 0, so that even a request that failed can have the whole of a slot's time. */
+static double weight_of(const struct slot_entry *entry)
+{
+    return entry->estimate_ns + 1;
 }
 
 /* Stream slots that are busy together share the time by the estimates of what they are running, so
@@ -37,7 +48,7 @@ static void share_out_time(int64_t now_ns)
 void slots_init(void)
 {
     for (unsigned i = 0; i < MAX_STREAM_SLOTS; i++)
-        list_init(&slots[i].requests);
+        slots[i].entries = rings[i];
 }
 
 static uint64_t next_fence(struct stream_slot *slot)
@@ -111,35 +122,54 @@ gemmd_status slot_end_launch(struct step_sink *sink, bool is_waiting, struct rea
     return sink->status == GEMMD_OK ? GEMMD_OK : REFUSE(why, sink->status, "%s", sink->why.text);
 }
 
-static double computing_ns_of(const struct request *request)
+static bool is_of_replay(const struct slot_entry *entry)
 {
-    return request->is_transfer_bound ? 0 : request->estimate_ns;
+    return entry->kind == ENTRY_GRAPH || (entry->kind == ENTRY_REQUEST && entry->request->whole);
 }
 
-static double ungraphed_ns_of(const struct request *request)
+static void note_contention(int64_t now_ns)
 {
-    return request->graph ? 0 : computing_ns_of(request);
+    unsigned replaying = 0;
+
+    FOR_EACH_BUSY_SLOT(i)
+        replaying += is_of_replay(oldest_of(&slots[i]));
+    if (replaying >= CONTENDED_SLOTS)
+        contended_until_ns = now_ns + CONTENDED_FOR_NS;
 }
 
-void slot_add(struct request *request, unsigned index, int64_t now_ns)
+bool slots_are_contended(void)
+{
+    return monotonic_ns() < contended_until_ns;
+}
+
+static double ungraphed_ns_of(const struct slot_entry *entry)
+{
+    return entry->kind == ENTRY_GRAPH ? 0 : entry->computing_ns;
+}
+
+void slot_add(unsigned index, const struct slot_entry *entry, int64_t now_ns)
 {
     struct stream_slot *slot = &slots[index];
+    struct slot_entry *added = &slot->entries[(slot->oldest + slot->count) % SLOT_CAPACITY];
+    struct queue_schedule *schedule = &entry->request->queue->schedule;
 
     make_busy(index, now_ns);
-    heartbeat_expect(request->estimate_ns);
-    request->fence = slot->last_fence + slot->needs_fence;
-    list_append(&slot->requests, &request->node);
+    heartbeat_expect(entry->estimate_ns);
+    *added = *entry;
+    added->computing_ns = entry->request->is_transfer_bound ? 0 : entry->estimate_ns;
+    added->fence = slot->last_fence + slot->needs_fence;
+
     slot->count++;
-    slot->ungraphed_count += ungraphed_ns_of(request) > 0;
-    slot->ungraphed_ns += ungraphed_ns_of(request);
-    slot->step_count += request->step_count;
-    slot->queued_ns += request->estimate_ns;
-    slot->unfenced_ns += slot->needs_fence ? request->estimate_ns : 0;
-    slot->computing_ns += computing_ns_of(request);
-    request->queue->schedule.slot = index;
-    request->queue->schedule.in_flight++;
-    if (request->whole)
-        slots_note_contention(now_ns);
+    slot->ungraphed_count += ungraphed_ns_of(added) > 0;
+    slot->ungraphed_ns += ungraphed_ns_of(added);
+    slot->step_count += added->step_count;
+    slot->queued_ns += added->estimate_ns;
+    slot->unfenced_ns += slot->needs_fence ? added->estimate_ns : 0;
+    slot->computing_ns += added->computing_ns;
+    schedule->slot = index;
+    schedule->in_flight++;
+    if (is_of_replay(added))
+        note_contention(now_ns);
 }
 
 /* While the device has a fence to reach and work beyond it, more requests may yet come. */
@@ -155,50 +185,56 @@ void slots_signal_fences(void)
             signal_fence(i);
 }
 
-static void take_completed(struct stream_slot *slot, uint64_t completed_fence,
-                           struct list *finished)
+/* An empty slot's sums are set to 0, so that rounding errors cannot gather. */
+static struct slot_entry remove_oldest(struct stream_slot *slot)
 {
-    double weights = 0;
-    struct list taken;
+    struct slot_entry entry = *oldest_of(slot);
 
-    list_init(&taken);
-    while (slot->count && oldest_of(slot)->fence <= completed_fence) {
-        struct request *request = oldest_of(slot);
-
-        list_append(&taken, list_take(&slot->requests));
-        weights += weight_of(request);
-        slot->count--;
-        slot->ungraphed_count -= ungraphed_ns_of(request) > 0;
-        slot->ungraphed_ns =
-            slot->ungraphed_count ? slot->ungraphed_ns - ungraphed_ns_of(request) : 0;
-        slot->step_count -= request->step_count;
-        slot->queued_ns = slot->count ? slot->queued_ns - request->estimate_ns : 0;
-        slot->computing_ns = slot->count ? slot->computing_ns - computing_ns_of(request) : 0;
-        request->queue->schedule.in_flight--;
-    }
-    LIST_FOR_EACH(node, &taken) {
-        struct request *request = CONTAINER_OF(node, struct request, node);
-
-        request->device_ns = (uint64_t)ceil(slot->busy_ns * weight_of(request) / weights);
-    }
-    slot->busy_ns = 0;
-    list_append_all(finished, &taken);
+    slot->count--;
+    slot->oldest = slot->count ? (slot->oldest + 1) % SLOT_CAPACITY : 0;
+    slot->ungraphed_count -= ungraphed_ns_of(&entry) > 0;
+    slot->ungraphed_ns = slot->ungraphed_count ? slot->ungraphed_ns - ungraphed_ns_of(&entry) : 0;
+    slot->step_count -= entry.step_count;
+    slot->queued_ns = slot->count ? slot->queued_ns - entry.estimate_ns : 0;
+    slot->computing_ns = slot->count ? slot->computing_ns - entry.computing_ns : 0;
+    entry.request->queue->schedule.in_flight--;
+    return entry;
 }
 
-void slots_collect(struct list *finished, int64_t now_ns)
+/* Returns how many. They share the slot's busy time by their estimates. */
+static size_t take_completed(struct stream_slot *slot, uint64_t fence, struct slot_entry *taken)
 {
-    FOR_EACH_BUSY_SLOT(i) {
-        uint64_t completed_fence = worker.device->ops->completed_fence(worker.device, i);
+    double weights = 0;
+    size_t count = 0;
 
-        if (oldest_of(&slots[i])->fence > completed_fence)
+    for (; slot->count && oldest_of(slot)->fence <= fence; count++) {
+        taken[count] = remove_oldest(slot);
+        weights += weight_of(&taken[count]);
+    }
+    for (size_t i = 0; i < count; i++)
+        taken[i].device_ns = (uint64_t)ceil(slot->busy_ns * weight_of(&taken[i]) / weights);
+    slot->busy_ns = 0;
+    return count;
+}
+
+size_t slots_collect(const struct slot_entry **completed, int64_t now_ns)
+{
+    size_t count = 0;
+
+    FOR_EACH_BUSY_SLOT(i) {
+        uint64_t fence = worker.device->ops->completed_fence(worker.device, i);
+
+        if (oldest_of(&slots[i])->fence > fence)
             continue;
         share_out_time(now_ns);
-        take_completed(&slots[i], completed_fence, finished);
+        count += take_completed(&slots[i], fence, completed_entries + count);
         slots[i].moved_ns = now_ns;
         heartbeat_of_slot(i, slots[i].count > 0);
         if (!slots[i].count)
             make_idle(i);
     }
+    *completed = completed_entries;
+    return count;
 }
 
 bool slots_are_busy(void)

@@ -14,6 +14,7 @@ struct queue_schedule {
     struct request *head;     /* the next to launch, once it has been taken in */
     struct list waiting_node; /* on the list of those that have one which may start */
     struct request *replay;   /* whose parts are the heads for now */
+    struct graph *graph; /* with a reference: its next part. The head is then the replay itself. */
     struct failed_spans failures;
     uint64_t counted; /* of those taken, into the queue depth */
     int64_t last_busy_ns;

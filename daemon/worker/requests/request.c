@@ -190,7 +190,6 @@ void request_free(struct request *request)
     object_drop((struct object *)request->plan);
     object_drop((struct object *)request->sequence);
     object_drop((struct object *)request->awaited);
-    object_drop((struct object *)request->graph);
     object_drop((struct object *)request->cache_entry);
     free(request->scans);
     free(request->slices);

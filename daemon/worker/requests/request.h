@@ -33,29 +33,25 @@ struct request {
     size_t bytes; /* that its queue is charged for */
 
     struct slices *slices;                 /* if it is run in slices */
-    struct request *whole;                 /* of a slice's stand-in, or of a part of a replay */
-    uint64_t parts_ns;                     /* the device time of those */
+    struct request *whole;                 /* the replay that it is a part of */
     struct graph_cache_entry *cache_entry; /* of a replay, if it has had these bindings before */
     unsigned checked_parts, next_part, one_by_one_until; /* a replay's place in its sequence */
     bool is_group, is_transfer_bound;
     bool is_over_limit; /* it only reports that its queue had no room for the real one */
     bool is_long;       /* false until it has been prepared */
 
-    uint64_t fence;      /* it has finished when its stream slot reaches this */
-    unsigned step_count; /* that the device was given */
-    double estimate_ns, flops;
+    double flops;
     int64_t arrived_ns;
-    uint64_t device_ns; /* its share of the time that its stream slot was busy */
+    uint64_t device_ns; /* with that of its slices or parts */
     struct problem_ref problem;
     struct scans *scans; /* if it is being checked for NaN and Inf */
     gemmd_status status;
     struct reason why;
 
-    /* By its kind, it has one of these or none. A part of a replay has a plan or a graph. */
+    /* By its kind, it has one of these or none. */
     struct plan *plan;
     struct sequence *sequence;
     struct queue *awaited;
-    struct graph *graph;
 
     size_t arg_count;
     struct held_arg args[];

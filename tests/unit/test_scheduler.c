@@ -20,17 +20,21 @@ static struct player *first_in_round;
 static struct list waiting;
 static int64_t now_ns;
 
-void __wrap_launch_heads(struct queue *const *queues, unsigned count, bool is_shared, int64_t at_ns,
-                         bool (*may_launch)(const struct queue *queue));
+void __wrap_launch_heads(struct queue *const *queues, unsigned count, unsigned slot, bool is_shared,
+                         int64_t at_ns);
 
-void __wrap_launch_heads(struct queue *const *queues, unsigned count, bool is_shared, int64_t at_ns,
-                         bool (*may_launch)(const struct queue *queue))
+void __wrap_launch_heads(struct queue *const *queues, unsigned count, unsigned slot, bool is_shared,
+                         int64_t at_ns)
 {
+    struct player *player = CONTAINER_OF(queues[0], struct player, queue);
+
+    (void)count;
+    (void)slot;
     (void)at_ns;
     assert_true(is_shared);
-    first_in_round = CONTAINER_OF(queues[0], struct player, queue);
-    for (unsigned i = 0; i < count; i++)
-        CONTAINER_OF(queues[i], struct player, queue)->has_launched = may_launch(queues[i]);
+    player->has_launched = true;
+    if (!first_in_round)
+        first_in_round = player;
 }
 
 static uint64_t complete_every_fence(struct device *device, unsigned slot)
@@ -57,7 +61,7 @@ static int set_up_players(void **state)
         struct player *player = &players[i];
         struct request *request = test_malloc(sizeof *request);
 
-        *request = (struct request){.queue = &player->queue, .plan = &plan};
+        *request = (struct request){RING_SUBMIT, .queue = &player->queue, .plan = &plan};
         *player = (struct player){{.identity.id = i, .share = {&user, DEFAULT_WEIGHT}},
                                   {.client = &player->client, .schedule.head = request},
                                   request};
@@ -93,7 +97,9 @@ static void start_graph(struct player *player, unsigned slot, double ns)
 
 static void enqueue(struct player *player, bool is_long)
 {
-    player->request->is_long = is_long;
+    static struct prepared prepared[] = {{.is_long = false}, {.is_long = true}};
+
+    player->queue.schedule.prepared = &prepared[is_long];
     list_append(&waiting, &player->queue.schedule.waiting_node);
 }
 
@@ -126,15 +132,15 @@ TEST(only_what_is_outside_its_graphs_makes_another_slot_a_wait)
 
 TEST(a_short_request_takes_the_long_slot_only_if_no_other_is_empty)
 {
-    const struct queue *brief = &players[SLOTS].queue;
+    struct queue *queue = &players[SLOTS].queue;
 
     for (unsigned slot = LONG_SLOT + 1; slot < SLOTS; slot++) {
-        assert_int_equal(placement_pick(brief, true, false), slot);
+        assert_int_equal(placement_pick(queue, true), slot);
         start(&players[slot], slot, 1e6 / slot);
     }
-    assert_int_equal(placement_pick(brief, true, false), LONG_SLOT);
+    assert_int_equal(placement_pick(queue, true), LONG_SLOT);
     start(&players[LONG_SLOT], LONG_SLOT, 1e3);
-    assert_int_equal(placement_pick(brief, true, false), SLOTS - 1);
+    assert_int_equal(placement_pick(queue, true), SLOTS - 1);
 }
 
 TEST(a_queue_that_is_forgotten_twice_frees_its_home_once)
@@ -192,6 +198,7 @@ static void play_rounds(unsigned count)
 {
     memset(group.turns, 0, sizeof group.turns);
     while (count--) {
+        first_in_round = NULL;
         assert_true(scheduler_serve(&waiting, now_ns));
         share_charge(&first_in_round->client.share, REQUEST_NS);
         group.turns[first_in_round - group.players]++;

@@ -1,8 +1,25 @@
 #include "daemon/worker/engine/head.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
 
 #include "daemon/worker/engine/replay.h"
+
+/* A request that is estimated to take longer than this is long. */
+#define LONG_REQUEST_NS 30e3
+
+/* Enough for a round of the scheduler's. */
+#define MAX_SPARES 32
+
+static struct {
+    /* The last to be given up is the next to be used, while it is still in the cache. */
+    struct prepared *spares[MAX_SPARES];
+    unsigned spare_count;
+
+    /* A group's calls are too large for each queue to keep, so only the last one's are kept. */
+    const struct queue *group_queue;
+    struct call group[GEMMD_MAX_GROUP];
+} heads;
 
 /* After a failure, what follows is cancelled until a request shows that the client knows. */
 static void cancel_if_stopped(struct request *request, uint64_t *stopped_by)
@@ -52,6 +69,62 @@ void head_take(struct queue *queue, int64_t now_ns)
     queue->schedule.head = next_head(queue, now_ns);
 }
 
+/* Its solution may have been switched off while it waited. */
+static bool is_prepared(const struct request *head, const struct prepared *prepared)
+{
+    return prepared && (!prepared->call || prepared->is_sliced ||
+                        !catalogue_is_off(&head->plan->catalogue, prepared->choice.index));
+}
+
+static gemmd_status prepare(struct queue *queue)
+{
+    struct request *head = queue->schedule.head;
+    struct prepared *prepared = queue->schedule.prepared;
+
+    if (!prepared)
+        prepared = heads.spare_count ? heads.spares[--heads.spare_count] : malloc(sizeof *prepared);
+    if (!prepared)
+        return REFUSE(&head->why, GEMMD_NO_MEMORY, "the daemon has no memory for the request");
+    queue->schedule.prepared = prepared;
+    prepared->is_long = prepared->is_sliced = false;
+    if (head->is_group)
+        heads.group_queue = queue;
+    TRY(request_prepare(head, head->is_group ? heads.group : &prepared->own_call, &prepared->call,
+                        &prepared->choice));
+    prepared->is_long = prepared->call && prepared->choice.estimate_ns > LONG_REQUEST_NS;
+    return GEMMD_OK;
+}
+
+void head_prepare(struct queue *queue)
+{
+    struct request *head = queue->schedule.head;
+
+    if (head->status != GEMMD_OK)
+        return;
+    if (queue->client->gone)
+        head->status = REFUSE(&head->why, GEMMD_INTERRUPTED, "the connection has ended");
+    else if (head->kind == RING_SUBMIT && !is_prepared(head, queue->schedule.prepared))
+        head->status = prepare(queue);
+}
+
+void head_restore_group(struct queue *queue)
+{
+    struct request *head = queue->schedule.head;
+
+    if (!head_has_calls(queue) || !head->is_group || heads.group_queue == queue)
+        return;
+    heads.group_queue = queue;
+    head->status = request_bind_again(head, heads.group, &queue->schedule.prepared->call);
+}
+
+static void give_up(struct prepared *prepared)
+{
+    if (prepared && heads.spare_count < MAX_SPARES)
+        heads.spares[heads.spare_count++] = prepared;
+    else
+        free(prepared);
+}
+
 void head_pass(struct queue *queue)
 {
     struct queue_schedule *schedule = &queue->schedule;
@@ -63,7 +136,9 @@ void head_pass(struct queue *queue)
     else if (schedule->head->status != GEMMD_OK && !schedule->stopped_by)
         schedule->stopped_by = schedule->head->ticket;
     object_drop((struct object *)schedule->graph);
+    give_up(schedule->prepared);
     schedule->graph = NULL;
+    schedule->prepared = NULL;
     schedule->head = NULL;
     list_remove(&schedule->waiting_node);
 }

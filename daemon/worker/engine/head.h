@@ -8,6 +8,31 @@
 /* Makes the next request the head, if there is one and it is ready. */
 void head_take(struct queue *queue, int64_t now_ns);
 
+/* Checks a submit and chooses its solution, unless that has been done. A mistake, or the end of its
+ * connection, becomes the head's status. */
+void head_prepare(struct queue *queue);
+
+/* A prepared group's calls last only until another group is prepared. This brings them back. */
+void head_restore_group(struct queue *queue);
+
+static inline bool head_is_group(const struct queue *queue)
+{
+    return queue->schedule.head->is_group;
+}
+
+/* These two are false until it has been prepared. */
+static inline bool head_has_calls(const struct queue *queue)
+{
+    const struct queue_schedule *schedule = &queue->schedule;
+
+    return schedule->prepared && schedule->head->status == GEMMD_OK && schedule->prepared->call;
+}
+
+static inline bool head_is_long(const struct queue *queue)
+{
+    return queue->schedule.prepared && queue->schedule.prepared->is_long;
+}
+
 /* The head has gone into a stream slot. */
 void head_pass(struct queue *queue);
 

@@ -1,7 +1,6 @@
 #include "daemon/worker/engine/launch.h"
 
 #include <math.h>
-#include <stdlib.h>
 #include <unistd.h>
 
 #include "daemon/base/log.h"
@@ -17,8 +16,8 @@
 #include "daemon/worker/engine/stream_slots.h"
 
 /* The longest that a request should hold a GPU that it has to itself, since another client may yet
- * come. A plan that is reproducible or keeps its solution is always sliced alike, lest its bits
- * depend on its company. */
+ * come. A plan that is reproducible or keeps its solution is always sliced alike, so that its bits
+ * do not depend on other clients. */
 #define LONE_SLICE_NS 4e6
 #define REPRODUCIBLE_SLICE_NS 1e6
 
@@ -29,25 +28,13 @@
 /* The CPU's threads need larger pieces to be kept busy. */
 #define CPU_SLICE_FACTOR 64
 
-/* A request that is any longer, or that has more behind it, waits in line. */
-#define LONG_REQUEST_NS 30e3
-
 _Static_assert(MAX_SLOT_DEPTH + MAX_MERGED <= SLOT_CAPACITY, "a slot with room takes a merge");
-
-/* A request that has been checked, and knows its solution. */
-struct ready {
-    struct request *request;
-    struct call *call; /* NULL: it has failed, or has nothing to do */
-    struct choice choice;
-    struct call *group; /* if a group has slices left */
-    bool is_launched;
-};
 
 static struct {
     uint64_t merge_areas; /* 0: the device does not merge */
     bool is_shared;
     int64_t now_ns;
-    struct call calls[MAX_MERGED], group[GEMMD_MAX_GROUP], slice[GEMMD_MAX_GROUP];
+    struct call slice[GEMMD_MAX_GROUP];
 } launch;
 
 gemmd_status launch_init(struct reason *why)
@@ -61,32 +48,6 @@ gemmd_status launch_init(struct reason *why)
     close(areas.fd);
     launch.merge_areas = areas.address;
     return GEMMD_OK;
-}
-
-static void prepare(struct ready *ready, struct call *calls)
-{
-    struct request *request = ready->request;
-
-    if (request->status == GEMMD_OK && request->queue->client->gone)
-        request->status = REFUSE(&request->why, GEMMD_INTERRUPTED, "the connection has ended");
-    if (request->status == GEMMD_OK && request->plan && !request->slices)
-        request->status = request_prepare(request, calls, &ready->call, &ready->choice);
-    else if (request->status == GEMMD_OK && request->slices && request->slices->is_group)
-        request->status = request_bind_again(request, calls, &ready->group);
-    if (request->status != GEMMD_OK)
-        ready->call = NULL;
-    request->is_long |= ready->call && ready->choice.estimate_ns > LONG_REQUEST_NS;
-}
-
-static unsigned slot_for(const struct ready *ready)
-{
-    const struct request *request = ready->request;
-    bool wants_long_slot =
-        (request->is_long || queue_has_more(request->queue)) && !request->is_transfer_bound;
-
-    if (request->whole && !request->is_long && slot_has_room(placement_home_of(request->queue)))
-        return placement_home_of(request->queue);
-    return placement_pick(request->queue, launch.is_shared, wants_long_slot);
 }
 
 /* A request that has slices left stays its queue's head. */
@@ -173,19 +134,19 @@ static void count_members(const struct request *request, const struct call *firs
     }
 }
 
-static void launch_whole(const struct ready *ready, struct slot_entry *entry, unsigned slot)
+static void launch_whole(const struct prepared *prepared, struct slot_entry *entry, unsigned slot)
 {
     struct request *request = entry->request;
     struct step_sink *sink = slot_begin_launch(slot, launch.now_ns);
 
-    request->scans = numerics_before(request->queue->client, ready->call, sink);
+    request->scans = numerics_before(request->queue->client, prepared->call, sink);
 
-    unsigned solution = lower(entry, ready->call, ready->choice, sink);
+    unsigned solution = lower(entry, prepared->call, prepared->choice, sink);
     numerics_after(request->scans, sink);
     end_launch(entry, sink, client_waits_for_head(request->queue));
     count_run(request, solution);
     if (request->is_group && request->status == GEMMD_OK)
-        count_members(request, ready->call, entry->estimate_ns);
+        count_members(request, prepared->call, entry->estimate_ns);
 }
 
 static struct slice_goal slice_goal_for(const struct request *request)
@@ -204,51 +165,46 @@ static struct slice_goal slice_goal_for(const struct request *request)
 
 /* Its estimate counts the bus too. Staging is quicker than reaching across the bus, so it is looked
  * into only where that would be long. */
-static struct choice transfer_bound_choice(const struct ready *ready)
+static struct choice transfer_bound_choice(const struct catalogue *catalogue,
+                                           const struct prepared *prepared)
 {
-    const struct catalogue *catalogue = &ready->request->plan->catalogue;
-    struct choice choice = {ready->choice.index, unstaged_ns(ready->call, &catalogue->target,
-                                                             ready->choice.estimate_ns)};
+    struct choice choice = {prepared->choice.index, unstaged_ns(prepared->call, &catalogue->target,
+                                                                prepared->choice.estimate_ns)};
     struct cut cut;
 
     if (choice.estimate_ns > BUS_SLICE_NS &&
-        cut_choose(ready->call, catalogue, ready->choice, &cut))
+        cut_choose(prepared->call, catalogue, prepared->choice, &cut))
         choice.estimate_ns = cut.estimate_ns;
     return choice;
 }
 
-static void slice_if_long(const struct ready *ready)
+static bool slice_if_long(const struct request *request, struct prepared *prepared)
 {
-    static struct slices planned;
-    struct request *request = ready->request;
     const struct plan *plan = request->plan;
+    struct choice choice = request->is_transfer_bound
+                               ? transfer_bound_choice(&plan->catalogue, prepared)
+                               : prepared->choice;
 
-    if (!slices_plan(&plan->catalogue, ready->call,
-                     request->is_transfer_bound ? transfer_bound_choice(ready) : ready->choice,
-                     slice_goal_for(request), plan_keeps_its_solution(plan), launch.slice,
-                     &planned))
-        return;
-    if (request->is_group)
-        count_members(request, ready->call, ready->choice.estimate_ns);
-    request->slices = malloc(sizeof planned);
-    if (request->slices)
-        *request->slices = planned;
-    else
-        request->status =
-            REFUSE(&request->why, GEMMD_NO_MEMORY, "the daemon has no memory for the request");
+    prepared->is_sliced =
+        slices_plan(&plan->catalogue, prepared->call, choice, slice_goal_for(request),
+                    plan_keeps_its_solution(plan), launch.slice, &prepared->slices);
+    if (prepared->is_sliced && request->is_group)
+        count_members(request, prepared->call, prepared->choice.estimate_ns);
+    return prepared->is_sliced;
 }
 
-static void launch_slice(const struct ready *ready, struct slot_entry *entry, unsigned slot)
+static void launch_slice(struct prepared *prepared, bool is_first, struct slot_entry *entry,
+                         unsigned slot)
 {
     struct request *request = entry->request;
     struct step_sink *sink = slot_begin_launch(slot, launch.now_ns);
     struct choice choice;
 
-    if (ready->call)
-        request->scans = numerics_before(request->queue->client, ready->call, sink);
+    if (is_first)
+        request->scans = numerics_before(request->queue->client, prepared->call, sink);
 
-    bool has_more = slices_take(request->slices, &request->plan->catalogue,
-                                ready->call ? ready->call : ready->group, launch.slice, &choice);
+    bool has_more = slices_take(&prepared->slices, &request->plan->catalogue, prepared->call,
+                                launch.slice, &choice);
     lower(entry, launch.slice, choice, sink);
     if (!has_more)
         numerics_after(request->scans, sink);
@@ -257,7 +213,17 @@ static void launch_slice(const struct ready *ready, struct slot_entry *entry, un
     if (has_more && request->status == GEMMD_OK)
         entry->kind = ENTRY_SLICE;
     else
-        count_run(request, request->slices->solution);
+        count_run(request, prepared->slices.solution);
+}
+
+static void launch_calls(struct prepared *prepared, struct slot_entry *entry, unsigned slot)
+{
+    if (prepared->is_sliced)
+        launch_slice(prepared, false, entry, slot);
+    else if (slice_if_long(entry->request, prepared))
+        launch_slice(prepared, true, entry, slot);
+    else
+        launch_whole(prepared, entry, slot);
 }
 
 static void launch_graph(struct graph *graph, struct slot_entry *entry, unsigned slot)
@@ -275,67 +241,67 @@ static void launch_graph(struct graph *graph, struct slot_entry *entry, unsigned
     entry->step_count = graph->step_count;
 }
 
-static void launch_alone(const struct ready *ready, unsigned slot)
+/* A head that has failed or has nothing to run, such as a wait, only takes its place in the slot.
+ */
+static void launch_alone(struct queue *queue, unsigned slot)
 {
-    struct request *request = ready->request;
-    struct graph *graph = request->queue->schedule.graph;
-    struct slot_entry entry = {graph ? ENTRY_GRAPH : ENTRY_REQUEST, .request = request};
+    const struct queue_schedule *schedule = &queue->schedule;
+    struct slot_entry entry = {schedule->graph ? ENTRY_GRAPH : ENTRY_REQUEST,
+                               .request = schedule->head};
 
-    if (ready->call)
-        slice_if_long(ready);
-    if (request->status == GEMMD_OK && request->slices)
-        launch_slice(ready, &entry, slot);
-    else if (request->status == GEMMD_OK && ready->call)
-        launch_whole(ready, &entry, slot);
-    else if (request->status == GEMMD_OK && graph)
-        launch_graph(graph, &entry, slot);
+    head_restore_group(queue);
+    if (head_has_calls(queue))
+        launch_calls(schedule->prepared, &entry, slot);
+    else if (schedule->graph && schedule->head->status == GEMMD_OK)
+        launch_graph(schedule->graph, &entry, slot);
     add_entry(&entry, slot);
 }
 
 /* What a plan or a client has asked for is had only alone. */
-static struct merge_candidate candidate_of(const struct ready *ready, unsigned slot)
+static struct merge_candidate candidate_of(const struct queue *queue, unsigned slot)
 {
-    const struct request *request = ready->request;
-    bool is_free = !ready->is_launched && ready->call && !request->is_group &&
-                   ready->call->problem.op == GEMMD_OP_MATMUL && request->plan->follows_tuning &&
-                   request->plan->pinned < 0 && !request->is_transfer_bound &&
-                   ready->choice.estimate_ns <= SHARED_SLICE_NS &&
-                   !numerics_interval(request->queue->client) &&
-                   placement_allows(slot, request->queue);
+    const struct request *head = queue->schedule.head;
+    const struct prepared *prepared = queue->schedule.prepared;
 
-    return (struct merge_candidate){is_free ? ready->call : NULL, ready->choice.estimate_ns};
+    if (!head_has_calls(queue) || head->is_group || prepared->is_sliced ||
+        prepared->call->problem.op != GEMMD_OP_MATMUL || !head->plan->follows_tuning ||
+        head->plan->pinned >= 0 || head->is_transfer_bound ||
+        prepared->choice.estimate_ns > SHARED_SLICE_NS || numerics_interval(queue->client) ||
+        !placement_allows(slot, queue))
+        return (struct merge_candidate){NULL};
+    return (struct merge_candidate){prepared->call, prepared->choice.estimate_ns};
 }
 
 /* The members share its time as they would have taken it alone. Its steps count to the first. */
-static void launch_merge(const struct merge *merge, struct ready *readies, unsigned slot)
+static void launch_merge(const struct merge *merge, struct queue *const *queues,
+                         const struct merge_candidate *candidates, unsigned slot)
 {
     struct step_sink *sink = slot_begin_launch(slot, launch.now_ns);
-    struct request *first = readies->request;
+    struct request *first = queues[0]->schedule.head;
     struct slot_entry entry = {ENTRY_REQUEST, .request = first};
     double alone_ns = 0;
 
     merge_lower(merge, worker.device, &worker.catalogue, slot, &sink->steps);
     end_launch(&entry, sink, client_waits_for_head(first->queue));
     for (uint32_t left = merge->members; left; left &= left - 1)
-        alone_ns += readies[__builtin_ctz(left)].choice.estimate_ns;
+        alone_ns += candidates[__builtin_ctz(left)].estimate_ns;
     for (uint32_t left = merge->members; left; left &= left - 1) {
-        struct ready *member = &readies[__builtin_ctz(left)];
+        int member = __builtin_ctz(left);
 
-        entry.request = member->request;
+        entry.request = queues[member]->schedule.head;
         entry.request->status = first->status;
         if (first->status != GEMMD_OK)
             entry.request->why = first->why;
-        entry.estimate_ns = merge->choice.estimate_ns * member->choice.estimate_ns / alone_ns;
+        entry.estimate_ns = merge->choice.estimate_ns * candidates[member].estimate_ns / alone_ns;
         count_run(entry.request, merge->choice.index);
         count_up(&worker.counters->merged, 1);
         count_up(&worker.counters->stacked, merge->is_concatenated);
         add_entry(&entry, slot);
         entry.step_count = 0;
-        member->is_launched = true;
     }
 }
 
-static bool launch_merged(struct ready *readies, unsigned count, unsigned slot)
+static bool launch_merged(struct queue *const *queues, unsigned count, unsigned slot)
 {
     static struct merge merge;
     struct merge_candidate candidates[MAX_MERGED];
@@ -343,38 +309,19 @@ static bool launch_merged(struct ready *readies, unsigned count, unsigned slot)
     if (count < 2 || !launch.merge_areas)
         return false;
     for (unsigned i = 0; i < count; i++)
-        candidates[i] = candidate_of(&readies[i], slot);
+        candidates[i] = candidate_of(queues[i], slot);
     if (!merge_plan(&worker.catalogue, candidates, count,
                     launch.merge_areas + slot * MERGE_AREA_BYTES, &merge))
         return false;
-    launch_merge(&merge, readies, slot);
+    launch_merge(&merge, queues, candidates, slot);
     return true;
 }
 
-/* There is room for only one group's calls, so a group is checked when its turn has come. It may
- * then turn out to be long, and have to wait after all. */
-void launch_heads(struct queue *const *queues, unsigned count, bool is_shared, int64_t now_ns,
-                  bool (*may_launch)(const struct queue *queue))
+void launch_heads(struct queue *const *queues, unsigned count, unsigned slot, bool is_shared,
+                  int64_t now_ns)
 {
-    struct ready readies[MAX_MERGED];
-
     launch.is_shared = is_shared;
     launch.now_ns = now_ns;
-    for (unsigned i = 0; i < count; i++) {
-        readies[i] = (struct ready){queues[i]->schedule.head};
-        if (!readies[i].request->is_group)
-            prepare(&readies[i], &launch.calls[i]);
-    }
-    for (unsigned i = 0; i < count; i++) {
-        if (readies[i].is_launched || !may_launch(queues[i]))
-            continue;
-        if (readies[i].request->is_group)
-            prepare(&readies[i], launch.group);
-        if (readies[i].request->is_group && !may_launch(queues[i]))
-            continue;
-
-        unsigned slot = slot_for(&readies[i]);
-        if (!launch_merged(&readies[i], count - i, slot))
-            launch_alone(&readies[i], slot);
-    }
+    if (!launch_merged(queues, count, slot))
+        launch_alone(queues[0], slot);
 }

@@ -10,10 +10,10 @@
 
 gemmd_status launch_init(struct reason *why);
 
-/* Launches the heads of these queues, up to MAX_MERGED of them, in their order and as far as
- * `may_launch` allows. One that can share an earlier one's launch does so in any case. `is_shared`
- * says that several clients want the device. */
-void launch_heads(struct queue *const *queues, unsigned count, bool is_shared, int64_t now_ns,
-                  bool (*may_launch)(const struct queue *queue));
+/* Launches the first queue's prepared head in that slot. The heads of the others, of which there
+ * are fewer than MAX_MERGED, are merged with it where that saves time. `is_shared` says that
+ * several clients want the device. */
+void launch_heads(struct queue *const *queues, unsigned count, unsigned slot, bool is_shared,
+                  int64_t now_ns);
 
 #endif

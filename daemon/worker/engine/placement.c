@@ -3,17 +3,20 @@
 #include <math.h>
 
 #include "daemon/worker/client/state.h"
+#include "daemon/worker/engine/head.h"
 #include "daemon/worker/engine/stream_slots.h"
 
 /* A stream slot that holds this much work takes no more, beyond the request that follows. */
 #define MAX_QUEUED_NS 10e6
 
+/* On a shared device, requests that are long or have more behind them all go to this slot, where
+ * they run in the order of their launch. The others keep clear of it unless it is empty. */
 #define LONG_SLOT 0
 #define BORROWING_NS 0.5 /* only so that any other empty stream slot comes first */
 
 static unsigned home_counts[MAX_STREAM_SLOTS]; /* of the queues whose home each is */
 
-bool slot_has_room(unsigned index)
+static bool slot_has_room(unsigned index)
 {
     const struct stream_slot *slot = &slots[index];
 
@@ -39,28 +42,10 @@ bool placement_has_room(const struct queue *queue)
     return false;
 }
 
-/* A brief request is better off in an empty line than behind another's work. */
+/* A short request is better off in the long slot, if that is empty, than behind another's work. */
 static bool may_borrow_long_slot(const struct queue *queue, unsigned slot)
 {
     return slot == LONG_SLOT && !slots[LONG_SLOT].count && !queue->schedule.head->is_transfer_bound;
-}
-
-unsigned placement_pick(const struct queue *queue, bool is_shared, bool wants_long_slot)
-{
-    unsigned best = queue->schedule.slot;
-    double min_ns = INFINITY;
-
-    for (unsigned i = 0; !keeps_its_slot(queue) && i < worker.device->slot_count; i++) {
-        double ns = slots[i].queued_ns + (double)slots[i].count;
-
-        if (is_shared && (i == LONG_SLOT) != wants_long_slot)
-            ns += may_borrow_long_slot(queue, i) ? BORROWING_NS : 2 * MAX_QUEUED_NS;
-        if (slot_has_room(i) && ns < min_ns) {
-            min_ns = ns;
-            best = i;
-        }
-    }
-    return best;
 }
 
 static unsigned least_used_home(void)
@@ -88,8 +73,36 @@ unsigned placement_home_of(struct queue *queue)
 void placement_forget(struct queue *queue)
 {
     home_counts[queue->schedule.home_slot] -= queue->schedule.has_home;
-    queue->schedule.has_home =
-        false; /* a late notification can bring it back to be retired again */
+    queue->schedule.has_home = false; /* a late notification can bring it here again */
+}
+
+static unsigned least_loaded_slot(const struct queue *queue, bool is_shared, bool wants_long_slot)
+{
+    unsigned best = queue->schedule.slot;
+    double min_ns = INFINITY;
+
+    for (unsigned i = 0; !keeps_its_slot(queue) && i < worker.device->slot_count; i++) {
+        double ns = slots[i].queued_ns + (double)slots[i].count;
+
+        if (is_shared && (i == LONG_SLOT) != wants_long_slot)
+            ns += may_borrow_long_slot(queue, i) ? BORROWING_NS : 2 * MAX_QUEUED_NS;
+        if (slot_has_room(i) && ns < min_ns) {
+            min_ns = ns;
+            best = i;
+        }
+    }
+    return best;
+}
+
+unsigned placement_pick(struct queue *queue, bool is_shared)
+{
+    const struct request *head = queue->schedule.head;
+
+    if (head->whole && !head_is_long(queue) && slot_has_room(placement_home_of(queue)))
+        return placement_home_of(queue);
+    return least_loaded_slot(queue, is_shared,
+                             (head_is_long(queue) || queue_has_more(queue)) &&
+                                 !head->is_transfer_bound);
 }
 
 static bool has_only_graphs(const struct stream_slot *slot)

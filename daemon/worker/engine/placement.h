@@ -5,17 +5,13 @@
 
 #include "daemon/worker/requests/queue.h"
 
-bool slot_has_room(unsigned index);
-
 /* For a queue with a head. To keep its order it stays on one stream slot while it has work there,
  * and also for a graph, which was recorded for that stream slot. */
 bool placement_has_room(const struct queue *queue);
 bool placement_allows(unsigned slot, const struct queue *queue);
 
-/* For a queue that there is room for. Those that go `wants_long_slot` share one stream slot, where
- * they run in the order in which they were started, and the others keep clear of it unless it is
- * empty. */
-unsigned placement_pick(const struct queue *queue, bool is_shared, bool wants_long_slot);
+/* For a prepared head that there is room for. */
+unsigned placement_pick(struct queue *queue, bool is_shared);
 
 /* Where a replay's short requests go. A graph is recorded for one stream slot, so each queue has a
  * home, which as few others share as can be. It may still have work elsewhere to follow. */

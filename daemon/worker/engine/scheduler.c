@@ -2,6 +2,7 @@
 
 #include "daemon/merging/merge.h"
 #include "daemon/worker/client/state.h"
+#include "daemon/worker/engine/head.h"
 #include "daemon/worker/engine/launch.h"
 #include "daemon/worker/engine/placement.h"
 
@@ -41,14 +42,12 @@ static bool head_computes(const struct queue *queue)
  * the device busy, or that one's turn might never come. */
 static bool may_launch(const struct queue *queue)
 {
-    const struct request *head = queue->schedule.head;
-
     if (!placement_has_room(queue))
         return false;
     if (!scheduler.is_shared || !head_computes(queue) ||
         (queue->client->share.is_urgent && !queue->schedule.in_flight))
         return true;
-    if (!head->is_long && !scheduler.long_one_waits)
+    if (!head_is_long(queue) && !scheduler.long_one_waits)
         return placement_short_backlog_ns(queue, scheduler.now_ns) < LEAD_NS;
     scheduler.long_one_waits = placement_backlog_ns(scheduler.now_ns) >= LEAD_NS;
     return !scheduler.long_one_waits;
@@ -126,7 +125,7 @@ static void select_for_several_users(struct list *waiting, struct round *round)
 
 /* Whoever is furthest behind holds the others back even while it cannot launch, unless only its own
  * stream slot stops it. */
-static void gather(struct list *waiting, struct round *round)
+static void select_round(struct list *waiting, struct round *round)
 {
     if (!select_for_one_user(waiting, round))
         select_for_several_users(waiting, round);
@@ -135,21 +134,44 @@ static void gather(struct list *waiting, struct round *round)
         round->count--;
 }
 
+/* Any head may be merged into an earlier one's launch, so all are prepared first. Groups are never
+ * merged, and would displace each other's calls, so each is prepared in its turn. */
+static bool launch_round(const struct round *round)
+{
+    bool has_launched = false;
+
+    for (unsigned i = 0; i < round->count; i++)
+        if (!head_is_group(round->queues[i]))
+            head_prepare(round->queues[i]);
+    for (unsigned i = 0; i < round->count; i++) {
+        struct queue *queue = round->queues[i];
+
+        if (!queue->schedule.head) /* it has been merged */
+            continue;
+        if (head_is_group(queue))
+            head_prepare(queue);
+        if (!may_launch(queue))
+            continue;
+        if (!has_launched)
+            share_note_front(&round->queues[0]->client->share);
+        has_launched = true;
+        launch_heads(&round->queues[i], round->count - i,
+                     placement_pick(queue, scheduler.is_shared), scheduler.is_shared,
+                     scheduler.now_ns);
+    }
+    return has_launched;
+}
+
 bool scheduler_serve(struct list *waiting, int64_t now_ns)
 {
     struct round round;
-    bool any_may = false;
 
     scheduler.now_ns = now_ns;
     scheduler.long_one_waits = false;
-    gather(waiting, &round);
+    select_round(waiting, &round);
     scheduler.is_shared = now_ns < scheduler.shared_until_ns && worker.counters->clients > 1;
-    for (unsigned i = 0; i < round.count && !any_may; i++)
-        any_may = may_launch(round.queues[i]);
-    if (!any_may)
+    if (!launch_round(&round))
         return false;
-    share_note_front(&round.queues[0]->client->share);
-    launch_heads(round.queues, round.count, scheduler.is_shared, now_ns, may_launch);
     scheduler.expects_more = false;
     for (unsigned i = 0; i < round.count; i++)
         scheduler.expects_more |= queue_has_work(round.queues[i]);

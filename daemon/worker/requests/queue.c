@@ -21,7 +21,7 @@
 const union charge queue_charge = {.descriptors = 1,
                                    .open_files = 1,
                                    .mappings = 1,
-                                   .objects = sizeof(struct queue) + sizeof(struct slices) +
+                                   .objects = sizeof(struct queue) + sizeof(struct prepared) +
                                               RING_FILE_BYTES + OWN_ROOM_BYTES};
 
 static const union charge refusal_charge = {.messages = sizeof(struct request)};

@@ -7,13 +7,23 @@
 #define QUEUE_DEPTH 256
 #define RING_BYTES (64u << 10)
 
+/* A submit that has been checked and has its solution, from then until it leaves its queue. */
+struct prepared {
+    struct call *call; /* the first, or NULL if it has nothing to write */
+    struct choice choice;
+    bool is_long, is_sliced;
+    struct call own_call; /* unless it is a group */
+    struct slices slices;
+};
+
 /* What only the engine touches. */
 struct queue_schedule {
     bool is_registered;
-    struct list active_node;  /* on the list of active queues, or of blocked ones */
-    struct request *head;     /* the next to launch, once it has been taken in */
-    struct list waiting_node; /* on the list of those that have one which may start */
-    struct request *replay;   /* whose parts are the heads for now */
+    struct list active_node;   /* on the list of active queues, or of blocked ones */
+    struct request *head;      /* the next to launch, once it has been taken in */
+    struct list waiting_node;  /* on the list of those that have one which may start */
+    struct prepared *prepared; /* of the head, or NULL */
+    struct request *replay;    /* whose parts are the heads for now */
     struct graph *graph; /* with a reference: its next part. The head is then the replay itself. */
     struct failed_spans failures;
     uint64_t counted; /* of those taken, into the queue depth */

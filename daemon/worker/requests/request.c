@@ -192,7 +192,6 @@ void request_free(struct request *request)
     object_drop((struct object *)request->awaited);
     object_drop((struct object *)request->cache_entry);
     free(request->scans);
-    free(request->slices);
     free(request);
 }
 

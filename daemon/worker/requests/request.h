@@ -32,13 +32,11 @@ struct request {
     uint64_t seen_failure;
     size_t bytes; /* that its queue is charged for */
 
-    struct slices *slices;                 /* if it is run in slices */
     struct request *whole;                 /* the replay that it is a part of */
     struct graph_cache_entry *cache_entry; /* of a replay, if it has had these bindings before */
     unsigned checked_parts, next_part, one_by_one_until; /* a replay's place in its sequence */
     bool is_group, is_transfer_bound;
     bool is_over_limit; /* it only reports that its queue had no room for the real one */
-    bool is_long;       /* false until it has been prepared */
 
     double flops;
     int64_t arrived_ns;

@@ -61,7 +61,7 @@ static int set_up_players(void **state)
         struct player *player = &players[i];
         struct request *request = test_malloc(sizeof *request);
 
-        *request = (struct request){RING_SUBMIT, .queue = &player->queue, .plan = &plan};
+        *request = (struct request){RING_SUBMIT, .queue = &player->queue, .submit.plan = &plan};
         *player = (struct player){{.identity.id = i, .share = {&user, DEFAULT_WEIGHT}},
                                   {.client = &player->client, .schedule.head = request},
                                   request};

@@ -148,7 +148,7 @@ struct replayer {
 static void begin_replay(struct replayer *replayer, uint32_t uid)
 {
     static struct plan pinned_plan = {.object.references = 1};
-    static struct request recorded = {.plan = &pinned_plan};
+    static struct request recorded = {RING_SUBMIT, .submit.plan = &pinned_plan};
     struct sequence *sequence = test_calloc(1, sizeof *sequence + sizeof(struct request *));
 
     *replayer = (struct replayer){
@@ -156,15 +156,16 @@ static void begin_replay(struct replayer *replayer, uint32_t uid)
     sequence->account = account_of(uid);
     sequence->requests[sequence->count++] = &recorded;
     list_init(&sequence->graph_cache);
+    replayer->replay->kind = RING_REPLAY;
     replayer->replay->queue = &replayer->queue;
-    replayer->replay->sequence = sequence;
+    replayer->replay->replay.sequence = sequence;
 }
 
 static void end_replay(const struct replayer *replayer)
 {
-    while (replayer->replay->sequence->graph_cache_count)
-        sequence_evict_graph_cache(replayer->replay->sequence);
-    test_free(replayer->replay->sequence);
+    while (replayer->replay->replay.sequence->graph_cache_count)
+        sequence_evict_graph_cache(replayer->replay->replay.sequence);
+    test_free(replayer->replay->replay.sequence);
     test_free(replayer->replay);
 }
 
@@ -211,8 +212,8 @@ TEST(a_user_who_has_all_the_graphs_that_they_may_leaves_room_for_anothers)
     union charge steps = take_all(ALICE, RESOURCE_graph_steps);
     graph_cache_add(greedy.replay);
     graph_cache_add(other.replay);
-    assert_int_equal(greedy.replay->sequence->graph_cache_count, 0);
-    assert_int_equal(other.replay->sequence->graph_cache_count, 1);
+    assert_int_equal(greedy.replay->replay.sequence->graph_cache_count, 0);
+    assert_int_equal(other.replay->replay.sequence->graph_cache_count, 1);
     assert_null(graph_record(greedy.replay, 0));
     assert_true(take_all(BOB, RESOURCE_graph_steps).graph_steps > steps.graph_steps / 16);
     end_replay(&greedy);

@@ -149,10 +149,10 @@ static void listen_to_doorbells(int timeout_ms)
 /* A part of a replay counts to its problem, and leaves the rest to the replay. */
 static void book_part(const struct request *part)
 {
-    part->whole->device_ns += part->device_ns;
+    part->submit.parent->device_ns += part->device_ns;
     if (part->status != GEMMD_OK)
         return;
-    part->whole->flops += part->flops;
+    part->submit.parent->flops += part->flops;
     problems_charge(part->problem, part->flops, part->device_ns);
 }
 
@@ -160,9 +160,9 @@ static void book(struct request *request)
 {
     struct queue *queue = request->queue;
 
-    if (request->scans && request->status == GEMMD_OK)
-        numerics_report(request->scans, queue->client, request->ticket);
-    if (request->whole) {
+    if (request->kind == RING_SUBMIT && request->submit.scans && request->status == GEMMD_OK)
+        numerics_report(request->submit.scans, queue->client, request->ticket);
+    if (request_parent(request)) {
         book_part(request);
         list_remove(&request->node);
         request_free(request);

@@ -145,15 +145,15 @@ static void choose_cu_limited(struct plan *plan, const struct call *call,
 
 static bool take_member(struct graph *graph, struct request *part)
 {
-    struct catalogue catalogue = part->plan->catalogue;
+    struct catalogue catalogue = part->submit.plan->catalogue;
     struct call room, *call;
     struct choice choice;
 
-    if (part->is_group || request_prepare(part, &room, &call, &choice) != GEMMD_OK || !call ||
-        part->is_transfer_bound || choice.estimate_ns > LONGEST_MEMBER_NS)
+    if (part->submit.is_group || request_prepare(part, &room, &call, &choice) != GEMMD_OK ||
+        !call || part->submit.is_transfer_bound || choice.estimate_ns > LONGEST_MEMBER_NS)
         return false;
     if (graph->is_cu_limited)
-        choose_cu_limited(part->plan, call, &catalogue, &choice);
+        choose_cu_limited(part->submit.plan, call, &catalogue, &choice);
     if (graph->estimate_ns + choice.estimate_ns > LONGEST_GRAPH_NS ||
         !lower(graph, &catalogue, call, choice))
         return false;
@@ -165,10 +165,10 @@ static bool take_member(struct graph *graph, struct request *part)
     return true;
 }
 
-static void take_members(struct graph *graph, const struct request *replay, unsigned max_count)
+static void take_members(struct graph *graph, const struct request *request, unsigned max_count)
 {
     for (bool is_taken = true; is_taken && graph->count < max_count;) {
-        struct request *part = sequence_part(replay, replay->next_part + graph->count);
+        struct request *part = sequence_part(request, request->replay.next_part + graph->count);
 
         is_taken = part && take_member(graph, part);
         if (part)
@@ -191,11 +191,11 @@ static void send_for_building(struct graph *graph)
     reaper_add(&graph->building);
 }
 
-struct graph *graph_record(const struct request *replay, unsigned slot)
+struct graph *graph_record(const struct request *request, unsigned slot)
 {
     unsigned max_count =
-        (unsigned)min_u64(replay->sequence->count - replay->next_part, MAX_MEMBERS);
-    struct account *account = replay->sequence->account;
+        (unsigned)min_u64(request->replay.sequence->count - request->replay.next_part, MAX_MEMBERS);
+    struct account *account = request->replay.sequence->account;
 
     /* For as many steps as it may come to have, and one more since an empty one takes memory too.
      */
@@ -215,7 +215,7 @@ struct graph *graph_record(const struct request *replay, unsigned slot)
     draft->slot = slot;
     draft->is_cu_limited = slots_are_contended();
     draft->steps = steps;
-    take_members(draft, replay, max_count);
+    take_members(draft, request, max_count);
 
     struct graph *fitted = realloc(draft, sizeof *draft + draft->count * sizeof *draft->members);
     struct graph *made = fitted ? fitted : draft;

@@ -31,7 +31,7 @@ struct graph {
 
 /* From the replay's next part on, with one reference. It is empty if that part cannot be in a
  * graph, and NULL if there is no room for another just now. */
-struct graph *graph_record(const struct request *replay, unsigned slot);
+struct graph *graph_record(const struct request *request, unsigned slot);
 
 bool graph_is_current(const struct graph *graph);
 

@@ -36,34 +36,34 @@ static void destroy_entry(struct object *object)
 static const struct object_class entry_class = {"graph cache entry", destroy_entry};
 
 /* Returns their hash. */
-static uint64_t describe_bindings(const struct request *replay, struct bound *bindings)
+static uint64_t describe_bindings(const struct request *request, struct bound *bindings)
 {
     uint64_t hash = 0;
 
-    for (size_t i = 0; i < replay->arg_count; i++) {
-        const struct buffer *buffer = (const struct buffer *)replay->args[i].object;
+    for (size_t i = 0; i < request->arg_count; i++) {
+        const struct buffer *buffer = (const struct buffer *)request->args[i].object;
 
-        bindings[i] = (struct bound){replay->args[i].value};
+        bindings[i] = (struct bound){request->args[i].value};
         if (buffer)
-            bindings[i] = (struct bound){replay->args[i].value, buffer->address, buffer->bytes,
+            bindings[i] = (struct bound){request->args[i].value, buffer->address, buffer->bytes,
                                          (buffer->data ? 2U : 0U) | buffer->is_read_only};
         hash = hash_mix(hash_mix(hash, bindings[i].value), bindings[i].address);
     }
     return hash;
 }
 
-struct graph_cache_entry *graph_cache_find(const struct request *replay)
+struct graph_cache_entry *graph_cache_find(const struct request *request)
 {
-    struct list *all = &replay->sequence->graph_cache;
+    struct list *all = &request->replay.sequence->graph_cache;
     struct bound bindings[GEMMD_MAX_VARIABLES];
-    uint64_t hash = describe_bindings(replay, bindings);
+    uint64_t hash = describe_bindings(request, bindings);
 
     for (struct list *node = all->previous; node != all; node = node->previous) {
         struct graph_cache_entry *cache_entry =
             CONTAINER_OF(node, struct graph_cache_entry, link.node);
 
         if (cache_entry->hash != hash ||
-            memcmp(cache_entry->bindings, bindings, replay->arg_count * sizeof *bindings) != 0)
+            memcmp(cache_entry->bindings, bindings, request->arg_count * sizeof *bindings) != 0)
             continue;
         list_remove(node);
         list_append(all, node);
@@ -87,10 +87,10 @@ static void *allocate_charged(struct account *account, uint64_t bytes)
     return memory;
 }
 
-void graph_cache_add(const struct request *replay)
+void graph_cache_add(const struct request *request)
 {
-    struct sequence *sequence = replay->sequence;
-    uint64_t bytes = sizeof(struct graph_cache_entry) + replay->arg_count * sizeof(struct bound);
+    struct sequence *sequence = request->replay.sequence;
+    uint64_t bytes = sizeof(struct graph_cache_entry) + request->arg_count * sizeof(struct bound);
 
     if (sequence->graph_cache_count == MAX_ENTRIES)
         sequence_evict_graph_cache(sequence);
@@ -99,7 +99,7 @@ void graph_cache_add(const struct request *replay)
     if (!made)
         return;
     object_init(&made->link.object, &entry_class);
-    made->hash = describe_bindings(replay, made->bindings);
+    made->hash = describe_bindings(request, made->bindings);
     made->account = sequence->account;
     made->bytes = bytes;
     made->request_count = sequence->count;
@@ -107,9 +107,9 @@ void graph_cache_add(const struct request *replay)
     sequence->graph_cache_count++;
 }
 
-struct graph *graph_cache_graph(const struct request *replay, unsigned slot)
+struct graph *graph_cache_graph(const struct request *request, unsigned slot)
 {
-    struct graph_cache_entry *cache_entry = replay->cache_entry;
+    struct graph_cache_entry *cache_entry = request->replay.cache_entry;
     uint64_t table_bytes = cache_entry->request_count * sizeof *cache_entry->graphs;
 
     if (!cache_entry->graphs &&
@@ -118,10 +118,10 @@ struct graph *graph_cache_graph(const struct request *replay, unsigned slot)
     if (!cache_entry->graphs)
         return NULL;
 
-    struct graph **place = &cache_entry->graphs[replay->next_part][slot];
+    struct graph **place = &cache_entry->graphs[request->replay.next_part][slot];
     if (!*place || !graph_is_current(*place)) {
         object_drop((struct object *)*place);
-        *place = graph_record(replay, slot);
+        *place = graph_record(request, slot);
     }
     return *place;
 }

@@ -7,13 +7,13 @@
 #include "daemon/worker/requests/sequence.h"
 
 /* The one for a replay's ordered bindings, with a reference, or NULL. */
-struct graph_cache_entry *graph_cache_find(const struct request *replay);
+struct graph_cache_entry *graph_cache_find(const struct request *request);
 
 /* It may displace the one that has gone unused longest. Without memory it does nothing. */
-void graph_cache_add(const struct request *replay);
+void graph_cache_add(const struct request *request);
 
 /* The graph that begins at the replay's next part, for that stream slot. It is recorded now if
  * there is none or its choices are out of date. NULL if that must wait. */
-struct graph *graph_cache_graph(const struct request *replay, unsigned slot);
+struct graph *graph_cache_graph(const struct request *request, unsigned slot);
 
 #endif

@@ -73,7 +73,7 @@ void head_take(struct queue *queue, int64_t now_ns)
 static bool is_prepared(const struct request *head, const struct prepared *prepared)
 {
     return prepared && (!prepared->call || prepared->is_sliced ||
-                        !catalogue_is_off(&head->plan->catalogue, prepared->choice.index));
+                        !catalogue_is_off(&head->submit.plan->catalogue, prepared->choice.index));
 }
 
 static gemmd_status prepare(struct queue *queue)
@@ -87,10 +87,10 @@ static gemmd_status prepare(struct queue *queue)
         return REFUSE(&head->why, GEMMD_NO_MEMORY, "the daemon has no memory for the request");
     queue->schedule.prepared = prepared;
     prepared->is_long = prepared->is_sliced = false;
-    if (head->is_group)
+    if (head->submit.is_group)
         heads.group_queue = queue;
-    TRY(request_prepare(head, head->is_group ? heads.group : &prepared->own_call, &prepared->call,
-                        &prepared->choice));
+    TRY(request_prepare(head, head->submit.is_group ? heads.group : &prepared->own_call,
+                        &prepared->call, &prepared->choice));
     prepared->is_long = prepared->call && prepared->choice.estimate_ns > LONG_REQUEST_NS;
     return GEMMD_OK;
 }
@@ -111,7 +111,7 @@ void head_restore_group(struct queue *queue)
 {
     struct request *head = queue->schedule.head;
 
-    if (!head_has_calls(queue) || !head->is_group || heads.group_queue == queue)
+    if (!head_has_calls(queue) || !head->submit.is_group || heads.group_queue == queue)
         return;
     heads.group_queue = queue;
     head->status = request_bind_again(head, heads.group, &queue->schedule.prepared->call);

@@ -17,7 +17,9 @@ void head_restore_group(struct queue *queue);
 
 static inline bool head_is_group(const struct queue *queue)
 {
-    return queue->schedule.head->is_group;
+    const struct request *head = queue->schedule.head;
+
+    return head->kind == RING_SUBMIT && head->submit.is_group;
 }
 
 /* These two are false until it has been prepared. */

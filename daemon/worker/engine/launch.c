@@ -83,23 +83,23 @@ static unsigned lower(struct slot_entry *entry, const struct call *call, struct 
                       struct step_sink *sink)
 {
     const struct request *request = entry->request;
-    const struct catalogue *catalogue = &request->plan->catalogue;
+    const struct catalogue *catalogue = &request->submit.plan->catalogue;
     const struct solution *solution = catalogue->solutions[choice.index];
     struct target target = catalogue_target(catalogue, &worker.device->targets[sink->slot]);
-    bool keeps_solution = plan_keeps_its_solution(request->plan);
+    bool keeps_solution = plan_keeps_its_solution(request->submit.plan);
     struct cut cut;
 
     heartbeat_expect(choice.estimate_ns); /* now, since the CPU runs steps as they are made */
     if (cut_choose(call, catalogue, choice, &cut) &&
         (!keeps_solution || pipeline_suits(&cut, catalogue, choice.index)) &&
-        take_staging(request->plan, sink)) {
+        take_staging(request->submit.plan, sink)) {
         entry->estimate_ns = cut.estimate_ns;
         worker.counters->staged++;
         return pipeline_lower(&cut, catalogue, keeps_solution ? (int)choice.index : ANY_SOLUTION,
                               &target, &sink->steps);
     }
     entry->estimate_ns = choice.estimate_ns;
-    if (request->is_transfer_bound)
+    if (request->submit.is_transfer_bound)
         entry->estimate_ns = unstaged_ns(call, &target, choice.estimate_ns);
     solution->lower(solution, call, &target, &sink->steps);
     return choice.index;
@@ -139,22 +139,22 @@ static void launch_whole(const struct prepared *prepared, struct slot_entry *ent
     struct request *request = entry->request;
     struct step_sink *sink = slot_begin_launch(slot, launch.now_ns);
 
-    request->scans = numerics_before(request->queue->client, prepared->call, sink);
+    request->submit.scans = numerics_before(request->queue->client, prepared->call, sink);
 
     unsigned solution = lower(entry, prepared->call, prepared->choice, sink);
-    numerics_after(request->scans, sink);
+    numerics_after(request->submit.scans, sink);
     end_launch(entry, sink, client_waits_for_head(request->queue));
     count_run(request, solution);
-    if (request->is_group && request->status == GEMMD_OK)
+    if (request->submit.is_group && request->status == GEMMD_OK)
         count_members(request, prepared->call, entry->estimate_ns);
 }
 
 static struct slice_goal slice_goal_for(const struct request *request)
 {
-    struct plan *plan = request->plan;
+    struct plan *plan = request->submit.plan;
     double factor = worker.device->memory_is_host ? CPU_SLICE_FACTOR : 1;
 
-    if (request->is_transfer_bound)
+    if (request->submit.is_transfer_bound)
         return (struct slice_goal){BUS_SLICE_NS};
     if (plan->is_reproducible)
         return (struct slice_goal){REPRODUCIBLE_SLICE_NS * factor};
@@ -180,15 +180,15 @@ static struct choice transfer_bound_choice(const struct catalogue *catalogue,
 
 static bool slice_if_long(const struct request *request, struct prepared *prepared)
 {
-    const struct plan *plan = request->plan;
-    struct choice choice = request->is_transfer_bound
+    const struct plan *plan = request->submit.plan;
+    struct choice choice = request->submit.is_transfer_bound
                                ? transfer_bound_choice(&plan->catalogue, prepared)
                                : prepared->choice;
 
     prepared->is_sliced =
         slices_plan(&plan->catalogue, prepared->call, choice, slice_goal_for(request),
                     plan_keeps_its_solution(plan), launch.slice, &prepared->slices);
-    if (prepared->is_sliced && request->is_group)
+    if (prepared->is_sliced && request->submit.is_group)
         count_members(request, prepared->call, prepared->choice.estimate_ns);
     return prepared->is_sliced;
 }
@@ -201,13 +201,13 @@ static void launch_slice(struct prepared *prepared, bool is_first, struct slot_e
     struct choice choice;
 
     if (is_first)
-        request->scans = numerics_before(request->queue->client, prepared->call, sink);
+        request->submit.scans = numerics_before(request->queue->client, prepared->call, sink);
 
-    bool has_more = slices_take(&prepared->slices, &request->plan->catalogue, prepared->call,
+    bool has_more = slices_take(&prepared->slices, &request->submit.plan->catalogue, prepared->call,
                                 launch.slice, &choice);
     lower(entry, launch.slice, choice, sink);
     if (!has_more)
-        numerics_after(request->scans, sink);
+        numerics_after(request->submit.scans, sink);
     end_launch(entry, sink, false);
     count_up(&worker.counters->slices, 1);
     if (has_more && request->status == GEMMD_OK)
@@ -263,9 +263,9 @@ static struct merge_candidate candidate_of(const struct queue *queue, unsigned s
     const struct request *head = queue->schedule.head;
     const struct prepared *prepared = queue->schedule.prepared;
 
-    if (!head_has_calls(queue) || head->is_group || prepared->is_sliced ||
-        prepared->call->problem.op != GEMMD_OP_MATMUL || !head->plan->follows_tuning ||
-        head->plan->pinned >= 0 || head->is_transfer_bound ||
+    if (!head_has_calls(queue) || head->submit.is_group || prepared->is_sliced ||
+        prepared->call->problem.op != GEMMD_OP_MATMUL || !head->submit.plan->follows_tuning ||
+        head->submit.plan->pinned >= 0 || head->submit.is_transfer_bound ||
         prepared->choice.estimate_ns > SHARED_SLICE_NS || numerics_interval(queue->client) ||
         !placement_allows(slot, queue))
         return (struct merge_candidate){NULL};

@@ -45,7 +45,8 @@ bool placement_has_room(const struct queue *queue)
 /* A short request is better off in the long slot, if that is empty, than behind another's work. */
 static bool may_borrow_long_slot(const struct queue *queue, unsigned slot)
 {
-    return slot == LONG_SLOT && !slots[LONG_SLOT].count && !queue->schedule.head->is_transfer_bound;
+    return slot == LONG_SLOT && !slots[LONG_SLOT].count &&
+           !request_is_transfer_bound(queue->schedule.head);
 }
 
 static unsigned least_used_home(void)
@@ -98,11 +99,11 @@ unsigned placement_pick(struct queue *queue, bool is_shared)
 {
     const struct request *head = queue->schedule.head;
 
-    if (head->whole && !head_is_long(queue) && slot_has_room(placement_home_of(queue)))
+    if (request_parent(head) && !head_is_long(queue) && slot_has_room(placement_home_of(queue)))
         return placement_home_of(queue);
     return least_loaded_slot(queue, is_shared,
                              (head_is_long(queue) || queue_has_more(queue)) &&
-                                 !head->is_transfer_bound);
+                                 !request_is_transfer_bound(head));
 }
 
 static bool has_only_graphs(const struct stream_slot *slot)

@@ -11,15 +11,15 @@
 #define CHECKING_TURN_NS (100 * NS_PER_US)
 #define USERS_CHECKING_TURN_NS NS_PER_MS
 
-static gemmd_status refuse_for_memory(struct request *replay)
+static gemmd_status refuse_for_memory(struct request *request)
 {
-    return REFUSE(&replay->why, GEMMD_NO_MEMORY, "the daemon has no memory for the replay");
+    return REFUSE(&request->why, GEMMD_NO_MEMORY, "the daemon has no memory for the replay");
 }
 
 /* `failed` is a part, or the replay itself if a graph has failed. */
-static gemmd_status blame(struct request *replay, unsigned index, const struct request *failed)
+static gemmd_status blame(struct request *request, unsigned index, const struct request *failed)
 {
-    return REFUSE(&replay->why, failed->status, "request %u of the sequence: %s", index,
+    return REFUSE(&request->why, failed->status, "request %u of the sequence: %s", index,
                   failed->why.text);
 }
 
@@ -30,36 +30,40 @@ static gemmd_status check_part(struct request *part)
     struct choice choice;
     struct call *first;
 
-    return plan_keeps_its_solution(part->plan) ? request_prepare(part, calls, &first, &choice)
-                                               : request_bind(part, calls, &first);
+    return plan_keeps_its_solution(part->submit.plan)
+               ? request_prepare(part, calls, &first, &choice)
+               : request_bind(part, calls, &first);
 }
 
-static gemmd_status check_next_part(struct request *replay)
+static gemmd_status check_next_part(struct request *request)
 {
-    struct request *part = sequence_part(replay, replay->checked_parts);
+    struct request *part = sequence_part(request, request->replay.checked_parts);
 
     if (!part)
-        return refuse_for_memory(replay);
+        return refuse_for_memory(request);
     part->status = check_part(part);
 
-    gemmd_status status = part->status ? blame(replay, replay->checked_parts, part) : GEMMD_OK;
+    gemmd_status status =
+        part->status ? blame(request, request->replay.checked_parts, part) : GEMMD_OK;
     request_free(part);
-    replay->checked_parts++;
+    request->replay.checked_parts++;
     return status;
 }
 
-gemmd_status replay_begin(struct request *replay)
+gemmd_status replay_begin(struct request *request)
 {
-    TRY(sequence_order_bindings(replay));
+    TRY(sequence_order_bindings(request));
     count_up(&worker.counters->replays, 1);
-    replay->cache_entry = graph_cache_find(replay);
-    replay->checked_parts = replay->cache_entry ? replay->sequence->count : 0;
+    request->replay.cache_entry = graph_cache_find(request);
+    request->replay.checked_parts =
+        request->replay.cache_entry ? request->replay.sequence->count : 0;
     return GEMMD_OK;
 }
 
-static bool has_unchecked_parts(const struct request *replay)
+static bool has_unchecked_parts(const struct request *request)
 {
-    return replay->status == GEMMD_OK && replay->checked_parts < replay->sequence->count;
+    return request->status == GEMMD_OK &&
+           request->replay.checked_parts < request->replay.sequence->count;
 }
 
 static bool take_checking_turn(struct client *client, int64_t now_ns)
@@ -75,74 +79,77 @@ static bool take_checking_turn(struct client *client, int64_t now_ns)
 }
 
 /* Bindings get graphs only when they come a second time, since many never do. */
-bool replay_check_some(struct request *replay, int64_t now_ns)
+bool replay_check_some(struct request *request, int64_t now_ns)
 {
-    struct client *client = replay->queue->client;
+    struct client *client = request->queue->client;
 
-    if (replay->status == GEMMD_OK && client->gone)
-        replay->status = REFUSE(&replay->why, GEMMD_INTERRUPTED, "the connection has ended");
-    if (!has_unchecked_parts(replay) || !take_checking_turn(client, now_ns))
-        return !has_unchecked_parts(replay);
+    if (request->status == GEMMD_OK && client->gone)
+        request->status = REFUSE(&request->why, GEMMD_INTERRUPTED, "the connection has ended");
+    if (!has_unchecked_parts(request) || !take_checking_turn(client, now_ns))
+        return !has_unchecked_parts(request);
 
     int64_t start_ns = monotonic_ns(), spent_ns;
     do {
-        replay->status = check_next_part(replay);
+        request->status = check_next_part(request);
         spent_ns = monotonic_ns() - start_ns;
-    } while (has_unchecked_parts(replay) && spent_ns < CHECKING_TURN_NS);
+    } while (has_unchecked_parts(request) && spent_ns < CHECKING_TURN_NS);
     client->user->replay_checking_ns += spent_ns;
-    if (replay->status == GEMMD_OK && !has_unchecked_parts(replay))
-        graph_cache_add(replay);
-    return !has_unchecked_parts(replay);
+    if (request->status == GEMMD_OK && !has_unchecked_parts(request))
+        graph_cache_add(request);
+    return !has_unchecked_parts(request);
 }
 
-bool replay_has_next_part(const struct request *replay)
+bool replay_has_next_part(const struct request *request)
 {
-    return replay->status == GEMMD_OK && replay->next_part < replay->sequence->count;
+    return request->status == GEMMD_OK &&
+           request->replay.next_part < request->replay.sequence->count;
 }
 
-struct graph *replay_next_graph(struct request *replay)
+struct graph *replay_next_graph(struct request *request)
 {
-    struct queue *queue = replay->queue;
+    struct queue *queue = request->queue;
 
-    if (!replay->cache_entry || !worker.device->ops->record ||
-        replay->next_part < replay->one_by_one_until || numerics_interval(queue->client))
+    if (!request->replay.cache_entry || !worker.device->ops->record ||
+        request->replay.next_part < request->replay.one_by_one_until ||
+        numerics_interval(queue->client))
         return NULL;
 
     queue->schedule.slot = placement_home_of(queue);
 
-    struct graph *graph = graph_cache_graph(replay, queue->schedule.slot);
+    struct graph *graph = graph_cache_graph(request, queue->schedule.slot);
     if (graph && graph->executable) {
         object_hold(&graph->object);
         return graph;
     }
-    replay->one_by_one_until = graph ? replay->next_part + graph->count : replay->sequence->count;
+    request->replay.one_by_one_until =
+        graph ? request->replay.next_part + graph->count : request->replay.sequence->count;
     return NULL;
 }
 
-struct request *replay_next_part(struct request *replay)
+struct request *replay_next_part(struct request *request)
 {
-    struct request *part = sequence_part(replay, replay->next_part);
+    struct request *part = sequence_part(request, request->replay.next_part);
 
     if (!part) {
-        replay->status = refuse_for_memory(replay);
+        request->status = refuse_for_memory(request);
         return NULL;
     }
-    part->whole = replay;
-    part->queue = replay->queue;
-    part->ticket = replay->ticket;
+    part->submit.parent = request;
+    part->queue = request->queue;
+    part->ticket = request->ticket;
     return part;
 }
 
-void replay_pass_part(struct request *replay, const struct request *part)
+void replay_pass_part(struct request *request, const struct request *part)
 {
     if (part->status != GEMMD_OK)
-        replay->status = blame(replay, replay->next_part, part);
-    replay->next_part++;
+        request->status = blame(request, request->replay.next_part, part);
+    request->replay.next_part++;
 }
 
-void replay_pass_graph(struct request *replay, const struct graph *graph)
+void replay_pass_graph(struct request *request, const struct graph *graph)
 {
-    if (replay->status != GEMMD_OK)
-        replay->status = blame(replay, replay->next_part, replay);
-    replay->next_part += graph->count;
+    if (request->status != GEMMD_OK)
+        request->status = blame(request, request->replay.next_part, request);
+    request->replay.next_part += graph->count;
 }

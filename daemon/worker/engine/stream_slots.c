@@ -124,7 +124,8 @@ gemmd_status slot_end_launch(struct step_sink *sink, bool is_waiting, struct rea
 
 static bool is_of_replay(const struct slot_entry *entry)
 {
-    return entry->kind == ENTRY_GRAPH || (entry->kind == ENTRY_REQUEST && entry->request->whole);
+    return entry->kind == ENTRY_GRAPH ||
+           (entry->kind == ENTRY_REQUEST && request_parent(entry->request));
 }
 
 static void note_contention(int64_t now_ns)
@@ -156,7 +157,7 @@ void slot_add(unsigned index, const struct slot_entry *entry, int64_t now_ns)
     make_busy(index, now_ns);
     heartbeat_expect(entry->estimate_ns);
     *added = *entry;
-    added->computing_ns = entry->request->is_transfer_bound ? 0 : entry->estimate_ns;
+    added->computing_ns = request_is_transfer_bound(entry->request) ? 0 : entry->estimate_ns;
     added->fence = slot->last_fence + slot->needs_fence;
 
     slot->count++;

@@ -96,7 +96,8 @@ static gemmd_status hold_arg(struct request *request, const struct client *clien
         TRY(hold_buffer(request, client, arg, &object));
     if (arg->kind == GEMMD_ARG_NEXT && arg->buffer)
         TRY(client_get(client, &plan_class, arg->buffer, &object, &request->why));
-    request->is_group |= arg->kind == GEMMD_ARG_NEXT;
+    if (arg->kind == GEMMD_ARG_NEXT)
+        request->submit.is_group = true;
     request->args[request->arg_count++] =
         (struct held_arg){arg->kind, arg->key, object, arg->value, (uint32_t)arg->buffer};
     return GEMMD_OK;
@@ -117,14 +118,15 @@ static gemmd_status hold_subject(struct request *request, const struct client *c
     if (!class)
         return handle ? REFUSE(&request->why, GEMMD_UNSUPPORTED, "a gate takes no handle")
                       : GEMMD_OK;
-    TRY(client_get(client, class, handle, &object, &request->why));
+
+    gemmd_status status = client_get(client, class, handle, &object, &request->why);
     if (class == &plan_class)
-        request->plan = (struct plan *)object;
+        request->submit = (struct submit){(struct plan *)object};
     else if (class == &sequence_class)
-        request->sequence = (struct sequence *)object;
+        request->replay = (struct replay){(struct sequence *)object};
     else
         request->awaited = (struct queue *)object;
-    return GEMMD_OK;
+    return status;
 }
 
 static gemmd_status fill(struct request *request, const struct client *client,
@@ -150,8 +152,9 @@ static struct request *create(const struct client *client, const struct form *fo
         return NULL;
     *request = (struct request){form->kind, .bytes = request_bytes(arg_count)};
     request->status = hold_subject(request, client, form->subject, subject);
-    if (request->sequence) /* a replay holds a copy of one of its requests at a time */
-        request->bytes += request->sequence->largest_request_bytes;
+    /* A replay holds a copy of one of its requests at a time. */
+    if (request->kind == RING_REPLAY && request->replay.sequence)
+        request->bytes += request->replay.sequence->largest_request_bytes;
     if (request->status == GEMMD_OK)
         request->status = fill(request, client, form, args, arg_count);
     return request;
@@ -187,11 +190,15 @@ void request_drop_args(struct request *request)
 void request_free(struct request *request)
 {
     request_drop_args(request);
-    object_drop((struct object *)request->plan);
-    object_drop((struct object *)request->sequence);
-    object_drop((struct object *)request->awaited);
-    object_drop((struct object *)request->cache_entry);
-    free(request->scans);
+    if (request->kind == RING_SUBMIT) {
+        object_drop((struct object *)request->submit.plan);
+        free(request->submit.scans);
+    } else if (request->kind == RING_REPLAY) {
+        object_drop((struct object *)request->replay.sequence);
+        object_drop((struct object *)request->replay.cache_entry);
+    } else if (request->kind == RING_AWAIT) {
+        object_drop((struct object *)request->awaited);
+    }
     free(request);
 }
 

@@ -24,36 +24,60 @@ struct held_arg {
     uint32_t variable; /* of that kind of argument */
 };
 
+struct submit {
+    struct plan *plan;
+    struct request *parent; /* the replay that it is a part of, or NULL */
+    struct scans *scans;    /* if it is being checked for NaN and Inf */
+    bool is_group;
+    bool is_transfer_bound; /* it has much in a GPU's host buffers; known once it is prepared */
+};
+
+struct replay {
+    struct sequence *sequence;
+    struct graph_cache_entry *cache_entry; /* if it has had these bindings before */
+    unsigned checked_parts, next_part;
+    unsigned one_by_one_until; /* no graph is sought before this part */
+};
+
+/* What a client has put on a queue, or recorded in a sequence. */
 struct request {
     enum ring_entry_kind kind;
     struct list node;
     struct queue *queue;
-    uint64_t ticket; /* for a submit over the socket, the id of its message */
+    uint64_t ticket; /* for one that came over the socket, the id of its message */
     uint64_t seen_failure;
-    size_t bytes; /* that its queue is charged for */
-
-    struct request *whole;                 /* the replay that it is a part of */
-    struct graph_cache_entry *cache_entry; /* of a replay, if it has had these bindings before */
-    unsigned checked_parts, next_part, one_by_one_until; /* a replay's place in its sequence */
-    bool is_group, is_transfer_bound;
+    size_t bytes;       /* that its queue is charged for */
     bool is_over_limit; /* it only reports that its queue had no room for the real one */
 
-    double flops;
+    /* By its kind; a gate has none. The plan, sequence or queue is NULL if its handle was bad. */
+    union {
+        struct submit submit;
+        struct replay replay;
+        struct queue *awaited;
+    };
+
+    /* For the counters. A replay's are the sums of its parts'. */
     int64_t arrived_ns;
-    uint64_t device_ns; /* with that of its slices or parts */
+    uint64_t device_ns;
+    double flops;
     struct problem_ref problem;
-    struct scans *scans; /* if it is being checked for NaN and Inf */
+
     gemmd_status status;
     struct reason why;
-
-    /* By its kind, it has one of these or none. */
-    struct plan *plan;
-    struct sequence *sequence;
-    struct queue *awaited;
-
     size_t arg_count;
     struct held_arg args[];
 };
+
+/* These two are for a request of any kind. */
+static inline struct request *request_parent(const struct request *request)
+{
+    return request->kind == RING_SUBMIT ? request->submit.parent : NULL;
+}
+
+static inline bool request_is_transfer_bound(const struct request *request)
+{
+    return request->kind == RING_SUBMIT && request->submit.is_transfer_bound;
+}
 
 static inline size_t request_bytes(size_t arg_count)
 {

@@ -39,7 +39,7 @@ static gemmd_status bind_one(struct request *request, const struct plan *plan, s
 {
     struct arguments arguments;
 
-    TRY(plan_check_member(request->plan, plan, &request->why));
+    TRY(plan_check_member(request->submit.plan, plan, &request->why));
     arguments.roles_given = arguments.scalars_given = arguments.sizes_given = 0;
     for (; *arg < request->arg_count && request->args[*arg].kind != GEMMD_ARG_NEXT; ++*arg)
         TRY(note_arg(&request->args[*arg], &arguments, &request->why));
@@ -48,7 +48,7 @@ static gemmd_status bind_one(struct request *request, const struct plan *plan, s
 
 static gemmd_status bind_all(struct request *request, struct call *calls, size_t *count)
 {
-    const struct plan *plan = request->plan;
+    const struct plan *plan = request->submit.plan;
 
     for (size_t arg = 0; *count < GEMMD_MAX_GROUP; arg++) {
         gemmd_status status = bind_one(request, plan, &arg, &calls[(*count)++]);
@@ -58,7 +58,7 @@ static gemmd_status bind_all(struct request *request, struct call *calls, size_t
         if (status != GEMMD_OK || arg == request->arg_count)
             return status;
         plan = request->args[arg].object ? (const struct plan *)request->args[arg].object
-                                         : request->plan;
+                                         : request->submit.plan;
     }
     return REFUSE(&request->why, GEMMD_INVALID, "a group may have at most %d products",
                   GEMMD_MAX_GROUP);
@@ -113,10 +113,11 @@ gemmd_status request_prepare(struct request *request, struct call *calls, struct
     if (!*first)
         return GEMMD_OK;
     request->flops = call_flops(*first);
-    request->is_transfer_bound = is_transfer_bound(*first);
-    if (!request->is_group) {
-        problems_find(*first, &request->plan->memo);
-        request->problem = request->plan->memo.ref;
+    request->submit.is_transfer_bound = is_transfer_bound(*first);
+    if (!request->submit.is_group) {
+        problems_find(*first, &request->submit.plan->memo);
+        request->problem = request->submit.plan->memo.ref;
     }
-    return plan_choose(request->plan, *first, request->is_group, choice, &request->why);
+    return plan_choose(request->submit.plan, *first, request->submit.is_group, choice,
+                       &request->why);
 }

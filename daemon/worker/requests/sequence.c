@@ -145,23 +145,23 @@ static gemmd_status check_binding(const struct sequence *sequence, const struct 
     return GEMMD_OK;
 }
 
-gemmd_status sequence_order_bindings(struct request *replay)
+gemmd_status sequence_order_bindings(struct request *request)
 {
-    const struct sequence *sequence = replay->sequence;
+    const struct sequence *sequence = request->replay.sequence;
     struct held_arg ordered[GEMMD_MAX_VARIABLES];
     uint64_t bound = 0;
 
-    for (size_t i = 0; i < replay->arg_count; i++) {
-        const struct held_arg *binding = &replay->args[i];
+    for (size_t i = 0; i < request->arg_count; i++) {
+        const struct held_arg *binding = &request->args[i];
 
-        TRY(check_binding(sequence, binding, bound, &replay->why));
+        TRY(check_binding(sequence, binding, bound, &request->why));
         bound |= UINT64_C(1) << binding->key;
         ordered[sequence->positions[binding->key]] = *binding;
     }
     for (unsigned variable = 0; variable < GEMMD_MAX_VARIABLES; variable++)
         if (sequence->variables[variable] && !(bound >> variable & 1))
-            return REFUSE(&replay->why, GEMMD_INVALID, "variable %u is not bound", variable);
-    memcpy(replay->args, ordered, replay->arg_count * sizeof *ordered);
+            return REFUSE(&request->why, GEMMD_INVALID, "variable %u is not bound", variable);
+    memcpy(request->args, ordered, request->arg_count * sizeof *ordered);
     return GEMMD_OK;
 }
 
@@ -178,21 +178,21 @@ static struct held_arg resolve(const struct held_arg *arg, const struct held_arg
     return resolved;
 }
 
-struct request *sequence_part(const struct request *replay, unsigned index)
+struct request *sequence_part(const struct request *request, unsigned index)
 {
-    const struct sequence *sequence = replay->sequence;
+    const struct sequence *sequence = request->replay.sequence;
     const struct request *recorded = sequence->requests[index];
     struct request *part = malloc(request_bytes(recorded->arg_count));
 
     if (!part)
         return NULL;
     *part = *recorded;
-    object_hold(&part->plan->object);
+    object_hold(&part->submit.plan->object);
     for (size_t i = 0; i < part->arg_count; i++) {
         const struct held_arg *arg = &recorded->args[i];
 
         part->args[i] = arg->kind == GEMMD_ARG_VARIABLE
-                            ? resolve(arg, &replay->args[sequence->positions[arg->variable]])
+                            ? resolve(arg, &request->args[sequence->positions[arg->variable]])
                             : *arg;
         if (part->args[i].object)
             object_hold(part->args[i].object);

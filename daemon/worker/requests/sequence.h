@@ -38,9 +38,9 @@ gemmd_status sequence_create(struct client *client, const Gemmd__CreateSequence 
 void sequence_evict_graph_cache(struct sequence *sequence);
 
 /* Checks that a replay binds each variable once, and sorts its arguments by their positions. */
-gemmd_status sequence_order_bindings(struct request *replay);
+gemmd_status sequence_order_bindings(struct request *request);
 
 /* One of its sequence's requests, with the replay's bindings. NULL only if memory ran out. */
-struct request *sequence_part(const struct request *replay, unsigned index);
+struct request *sequence_part(const struct request *request, unsigned index);
 
 #endif

@@ -2,6 +2,7 @@
 #include "daemon/worker/client/state.h"
 #include "daemon/worker/engine/placement.h"
 #include "daemon/worker/engine/scheduler.h"
+#include "daemon/worker/engine/state.h"
 #include "daemon/worker/engine/stream_slots.h"
 #include "tests/support/test.h"
 
@@ -17,21 +18,16 @@ struct player {
 
 static struct player players[SLOTS + 1];
 static struct player *first_in_round;
-static struct list waiting;
-static int64_t now_ns;
 
-void __wrap_launch_heads(struct queue *const *queues, unsigned count, unsigned slot, bool is_shared,
-                         int64_t at_ns);
+void __wrap_launch_heads(struct queue *const *queues, unsigned count, unsigned slot);
 
-void __wrap_launch_heads(struct queue *const *queues, unsigned count, unsigned slot, bool is_shared,
-                         int64_t at_ns)
+void __wrap_launch_heads(struct queue *const *queues, unsigned count, unsigned slot)
 {
     struct player *player = CONTAINER_OF(queues[0], struct player, queue);
 
     (void)count;
     (void)slot;
-    (void)at_ns;
-    assert_true(is_shared);
+    assert_true(engine.is_shared);
     player->has_launched = true;
     if (!first_in_round)
         first_in_round = player;
@@ -54,9 +50,9 @@ static int set_up_players(void **state)
 
     (void)state;
     worker = (struct worker){&device, .counters = &counters};
-    now_ns = monotonic_ns();
-    slots_init();
-    list_init(&waiting);
+    engine.now_ns = monotonic_ns();
+    engine_state_init();
+    engine.is_shared = true;
     for (size_t i = 0; i < COUNT_OF(players); i++) {
         struct player *player = &players[i];
         struct request *request = test_malloc(sizeof *request);
@@ -74,7 +70,7 @@ static int clear_slots(void **state)
     const struct slot_entry *completed;
 
     (void)state;
-    slots_collect(&completed, now_ns);
+    slots_collect(&completed, engine.now_ns);
     for (size_t i = 0; i < COUNT_OF(players); i++) {
         placement_forget(&players[i].queue);
         test_free(players[i].request);
@@ -86,13 +82,13 @@ static void start(struct player *player, unsigned slot, double ns)
 {
     slot_add(slot,
              &(struct slot_entry){ENTRY_REQUEST, .request = player->request, .estimate_ns = ns},
-             now_ns);
+             engine.now_ns);
 }
 
 static void start_graph(struct player *player, unsigned slot, double ns)
 {
     slot_add(slot, &(struct slot_entry){ENTRY_GRAPH, .request = player->request, .estimate_ns = ns},
-             now_ns);
+             engine.now_ns);
 }
 
 static void enqueue(struct player *player, bool is_long)
@@ -100,7 +96,7 @@ static void enqueue(struct player *player, bool is_long)
     static struct prepared prepared[] = {{.is_long = false}, {.is_long = true}};
 
     player->queue.schedule.prepared = &prepared[is_long];
-    list_append(&waiting, &player->queue.schedule.waiting_node);
+    list_append(&engine.waiting, &player->queue.schedule.waiting_node);
 }
 
 TEST(a_short_request_goes_beside_a_graph_and_a_long_one_waits_for_it)
@@ -108,7 +104,7 @@ TEST(a_short_request_goes_beside_a_graph_and_a_long_one_waits_for_it)
     start_graph(&players[0], 1, 1e6);
     enqueue(&players[1], false);
     enqueue(&players[2], true);
-    assert_true(scheduler_serve(&waiting, now_ns));
+    assert_true(scheduler_serve());
     assert_true(players[1].has_launched && !players[2].has_launched);
 }
 
@@ -117,8 +113,9 @@ TEST(a_short_request_does_not_pass_a_long_one_that_waits)
     start_graph(&players[0], 1, 1e6);
     enqueue(&players[1], true);
     enqueue(&players[2], false);
-    assert_false(scheduler_serve(&waiting, now_ns));
-    assert_true(scheduler_serve(&waiting, now_ns + NS_PER_MS));
+    assert_false(scheduler_serve());
+    engine.now_ns += NS_PER_MS;
+    assert_true(scheduler_serve());
     assert_true(players[1].has_launched);
 }
 
@@ -126,8 +123,8 @@ TEST(only_what_is_outside_its_graphs_makes_another_slot_a_wait)
 {
     start_graph(&players[0], 1, 1e6);
     start(&players[1], 1, 5e3);
-    assert_true(placement_short_backlog_ns(&players[2].queue, now_ns) == 5e3);
-    assert_true(placement_short_backlog_ns(&players[0].queue, now_ns) == 1e6 + 5e3);
+    assert_true(placement_short_backlog_ns(&players[2].queue, engine.now_ns) == 5e3);
+    assert_true(placement_short_backlog_ns(&players[0].queue, engine.now_ns) == 1e6 + 5e3);
 }
 
 TEST(a_short_request_takes_the_long_slot_only_if_no_other_is_empty)
@@ -135,12 +132,12 @@ TEST(a_short_request_takes_the_long_slot_only_if_no_other_is_empty)
     struct queue *queue = &players[SLOTS].queue;
 
     for (unsigned slot = LONG_SLOT + 1; slot < SLOTS; slot++) {
-        assert_int_equal(placement_pick(queue, true), slot);
+        assert_int_equal(placement_pick(queue), slot);
         start(&players[slot], slot, 1e6 / slot);
     }
-    assert_int_equal(placement_pick(queue, true), LONG_SLOT);
+    assert_int_equal(placement_pick(queue), LONG_SLOT);
     start(&players[LONG_SLOT], LONG_SLOT, 1e3);
-    assert_int_equal(placement_pick(queue, true), SLOTS - 1);
+    assert_int_equal(placement_pick(queue), SLOTS - 1);
 }
 
 TEST(a_queue_that_is_forgotten_twice_frees_its_home_once)
@@ -156,11 +153,11 @@ TEST(a_queue_that_is_forgotten_twice_frees_its_home_once)
 
 TEST(contention_passes_with_time_even_on_an_idle_device)
 {
-    now_ns -= 60 * NS_PER_S;
+    engine.now_ns -= 60 * NS_PER_S;
     for (unsigned slot = 0; slot < SLOTS; slot++)
         start_graph(&players[slot], slot, 1e5);
     assert_false(slots_are_contended());
-    now_ns = monotonic_ns();
+    engine.now_ns = monotonic_ns();
     start_graph(&players[0], 0, 1e5);
     assert_true(slots_are_contended());
 }
@@ -178,7 +175,7 @@ static struct {
 static void clear_group(void)
 {
     memset(&group, 0, sizeof group);
-    list_init(&waiting);
+    list_init(&engine.waiting);
 }
 
 /* Returns its place in the crowd. */
@@ -199,7 +196,7 @@ static void play_rounds(unsigned count)
     memset(group.turns, 0, sizeof group.turns);
     while (count--) {
         first_in_round = NULL;
-        assert_true(scheduler_serve(&waiting, now_ns));
+        assert_true(scheduler_serve());
         share_charge(&first_in_round->client.share, REQUEST_NS);
         group.turns[first_in_round - group.players]++;
     }

@@ -6,6 +6,7 @@
 #include "daemon/worker/engine/blocked.h"
 #include "daemon/worker/engine/graph_cache.h"
 #include "daemon/worker/engine/replay.h"
+#include "daemon/worker/engine/state.h"
 #include "daemon/worker/session/session.h"
 #include "tests/support/test.h"
 
@@ -232,5 +233,6 @@ int main(void)
         cmocka_unit_test(a_user_who_has_all_the_graphs_that_they_may_leaves_room_for_anothers),
     };
 
+    engine_state_init();
     return cmocka_run_group_tests(tests, NULL, NULL) != 0;
 }

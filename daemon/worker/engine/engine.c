@@ -16,6 +16,7 @@
 #include "daemon/worker/engine/numerics.h"
 #include "daemon/worker/engine/placement.h"
 #include "daemon/worker/engine/scheduler.h"
+#include "daemon/worker/engine/state.h"
 #include "daemon/worker/engine/stream_slots.h"
 
 /* The rounds of launches between two looks at what has finished. */
@@ -38,23 +39,6 @@
 
 /* A stop waits this long for gates and events, once nothing else is left. */
 #define STOP_TIMEOUT_NS (2 * NS_PER_S)
-
-static struct {
-    pthread_t thread;
-    int doorbells; /* an epoll set */
-    int wakeup;    /* an eventfd in it, for notifications */
-    uv_async_t *loop_wakeup;
-
-    struct list active, waiting;
-    size_t queue_count;
-    int64_t now_ns, last_progress_ns, last_listen_ns;
-    bool cancels_waits;
-
-    pthread_mutex_t lock; /* guards the notifications and the events */
-    struct list notifications;
-    struct engine_events events;
-    atomic_bool has_notifications, should_stop;
-} engine = {.lock = PTHREAD_MUTEX_INITIALIZER};
 
 /* A blocked queue stays where it is, since blocked_poll() finds all that can happen to it. */
 static void activate(struct queue *queue)
@@ -332,7 +316,7 @@ static bool serve_one_round(void)
     poll_active_queues();
     if (!list_is_empty(&engine.waiting))
         poll_active_queues();
-    return scheduler_serve(&engine.waiting, engine.now_ns);
+    return scheduler_serve();
 }
 
 /* Only a queue that has more behind its head is worth another round: for a client that waits for
@@ -420,12 +404,8 @@ gemmd_status engine_start(uv_async_t *loop_wakeup, struct reason *why)
 {
     struct epoll_event event = {.events = EPOLLIN};
 
+    engine_state_init();
     engine.loop_wakeup = loop_wakeup;
-    list_init(&engine.active);
-    list_init(&engine.waiting);
-    list_init(&engine.notifications);
-    list_init(&engine.events.replies);
-    slots_init();
     TRY(launch_init(why));
     engine.doorbells = epoll_create1(EPOLL_CLOEXEC);
     engine.wakeup = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);

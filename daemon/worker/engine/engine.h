@@ -10,7 +10,8 @@
  *   launch    launch.c lowers it to steps: whole, a slice at a time, or merged with other heads
  *   complete  stream_slots.c sees the slot's fence pass it, and engine.c tells the client
  *
- * The loop thread calls the functions below. Those of the other files are the engine's own. */
+ * The loop thread calls the functions below. Those of the other files are the engine's own,
+ * and state.h has what they keep. */
 #ifndef DAEMON_ENGINE_H
 #define DAEMON_ENGINE_H
 

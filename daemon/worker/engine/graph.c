@@ -6,6 +6,7 @@
 #include "daemon/tuning/ranking.h"
 #include "daemon/worker/client/state.h"
 #include "daemon/worker/engine/launch.h"
+#include "daemon/worker/engine/state.h"
 #include "daemon/worker/engine/stream_slots.h"
 #include "daemon/worker/requests/sequence.h"
 
@@ -26,17 +27,6 @@
 
 /* A bound on the work that waits for the reaper. */
 #define MAX_UNBUILT 4
-
-static atomic_uint unbuilt;
-
-static struct {
-    struct steps steps;
-    struct graph *graph;
-    bool has_unsuitable_step; /* by a step that a graph cannot hold */
-
-    _Alignas(64) char upload[MAX_UPLOAD_BYTES];
-    struct tensor_map_spec upload_maps[MAX_UPLOAD_MAPS];
-} recorder;
 
 static void refund_steps(struct account *account, unsigned count)
 {
@@ -78,7 +68,7 @@ static void build(struct reaper_job *building)
         log_line(LEVEL_WARNING, "a sequence's requests will be launched one by one: %s", why.text);
     }
     free(graph->steps);
-    unbuilt--;
+    engine.unbuilt_graphs--;
     object_drop(&graph->object);
 }
 
@@ -86,13 +76,13 @@ static void build(struct reaper_job *building)
  * that held the large workspace would keep other stream slots waiting. */
 static void keep_steps(struct steps *steps)
 {
-    struct graph *graph = recorder.graph;
+    struct graph *graph = engine.recorder.graph;
 
     for (uint32_t i = 0; i < steps->count; i++) {
-        recorder.has_unsuitable_step |= steps->steps[i].kind != STEP_KERNEL ||
-                                        steps->uses_large_workspace ||
-                                        graph->step_count == MAX_STEPS;
-        if (recorder.has_unsuitable_step)
+        engine.recorder.has_unsuitable_step |= steps->steps[i].kind != STEP_KERNEL ||
+                                               steps->uses_large_workspace ||
+                                               graph->step_count == MAX_STEPS;
+        if (engine.recorder.has_unsuitable_step)
             return;
 
         struct step *kept = &graph->steps[graph->step_count++];
@@ -108,16 +98,16 @@ static bool lower(struct graph *graph, const struct catalogue *catalogue, const 
     struct target target = catalogue_target(catalogue, &worker.device->targets[graph->slot]);
     unsigned steps_before = graph->step_count;
 
-    recorder.graph = graph;
-    recorder.has_unsuitable_step = recorder.steps.uses_large_workspace = false;
-    recorder.steps.upload = recorder.upload;
-    recorder.steps.upload_maps = recorder.upload_maps;
-    recorder.steps.run = keep_steps;
-    solution->lower(solution, call, &target, &recorder.steps);
-    steps_drain(&recorder.steps);
-    if (recorder.has_unsuitable_step)
+    engine.recorder.graph = graph;
+    engine.recorder.has_unsuitable_step = engine.recorder.steps.uses_large_workspace = false;
+    engine.recorder.steps.upload = engine.recorder.upload;
+    engine.recorder.steps.upload_maps = engine.recorder.upload_maps;
+    engine.recorder.steps.run = keep_steps;
+    solution->lower(solution, call, &target, &engine.recorder.steps);
+    steps_drain(&engine.recorder.steps);
+    if (engine.recorder.has_unsuitable_step)
         graph->step_count = steps_before;
-    return !recorder.has_unsuitable_step;
+    return !engine.recorder.has_unsuitable_step;
 }
 
 /* The quickest solution spreads a small product thinly over the device, which pays only while that
@@ -186,7 +176,7 @@ static void send_for_building(struct graph *graph)
     refund_steps(graph->account, MAX_STEPS - graph->step_count);
     if (!graph->step_count)
         return;
-    unbuilt++;
+    engine.unbuilt_graphs++;
     object_hold(&graph->object);
     reaper_add(&graph->building);
 }
@@ -199,7 +189,7 @@ struct graph *graph_record(const struct request *request, unsigned slot)
 
     /* For as many steps as it may come to have, and one more since an empty one takes memory too.
      */
-    if (unbuilt >= MAX_UNBUILT ||
+    if (engine.unbuilt_graphs >= MAX_UNBUILT ||
         account_charge(account, &(union charge){.graph_steps = MAX_STEPS + 1}, NULL) != GEMMD_OK)
         return NULL;
 

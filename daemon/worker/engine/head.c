@@ -4,22 +4,10 @@
 #include <stdlib.h>
 
 #include "daemon/worker/engine/replay.h"
+#include "daemon/worker/engine/state.h"
 
 /* A request that is estimated to take longer than this is long. */
 #define LONG_REQUEST_NS 30e3
-
-/* Enough for a round of the scheduler's. */
-#define MAX_SPARES 32
-
-static struct {
-    /* The last to be given up is the next to be used, while it is still in the cache. */
-    struct prepared *spares[MAX_SPARES];
-    unsigned spare_count;
-
-    /* A group's calls are too large for each queue to keep, so only the last one's are kept. */
-    const struct queue *group_queue;
-    struct call group[GEMMD_MAX_GROUP];
-} heads;
 
 /* After a failure, what follows is cancelled until a request shows that the client knows. */
 static void cancel_if_stopped(struct request *request, uint64_t *stopped_by)
@@ -82,14 +70,15 @@ static gemmd_status prepare(struct queue *queue)
     struct prepared *prepared = queue->schedule.prepared;
 
     if (!prepared)
-        prepared = heads.spare_count ? heads.spares[--heads.spare_count] : malloc(sizeof *prepared);
+        prepared = engine.heads.spare_count ? engine.heads.spares[--engine.heads.spare_count]
+                                            : malloc(sizeof *prepared);
     if (!prepared)
         return REFUSE(&head->why, GEMMD_NO_MEMORY, "the daemon has no memory for the request");
     queue->schedule.prepared = prepared;
     prepared->is_long = prepared->is_sliced = false;
     if (head->submit.is_group)
-        heads.group_queue = queue;
-    TRY(request_prepare(head, head->submit.is_group ? heads.group : &prepared->own_call,
+        engine.heads.group_queue = queue;
+    TRY(request_prepare(head, head->submit.is_group ? engine.heads.group : &prepared->own_call,
                         &prepared->call, &prepared->choice));
     prepared->is_long = prepared->call && prepared->choice.estimate_ns > LONG_REQUEST_NS;
     return GEMMD_OK;
@@ -111,16 +100,16 @@ void head_restore_group(struct queue *queue)
 {
     struct request *head = queue->schedule.head;
 
-    if (!head_has_calls(queue) || !head->submit.is_group || heads.group_queue == queue)
+    if (!head_has_calls(queue) || !head->submit.is_group || engine.heads.group_queue == queue)
         return;
-    heads.group_queue = queue;
-    head->status = request_bind_again(head, heads.group, &queue->schedule.prepared->call);
+    engine.heads.group_queue = queue;
+    head->status = request_bind_again(head, engine.heads.group, &queue->schedule.prepared->call);
 }
 
 static void give_up(struct prepared *prepared)
 {
-    if (prepared && heads.spare_count < MAX_SPARES)
-        heads.spares[heads.spare_count++] = prepared;
+    if (prepared && engine.heads.spare_count < COUNT_OF(engine.heads.spares))
+        engine.heads.spares[engine.heads.spare_count++] = prepared;
     else
         free(prepared);
 }

@@ -1,6 +1,7 @@
 #include "daemon/worker/engine/heartbeat.h"
 
 #include "daemon/worker/client/state.h"
+#include "daemon/worker/engine/state.h"
 
 _Static_assert(MAX_STREAM_SLOTS <= HEARTBEAT_STREAMS, "each stream slot has a beat");
 
@@ -16,11 +17,10 @@ void heartbeat_of_engine(void)
 
 void heartbeat_of_slot(unsigned slot, bool has_work)
 {
-    static uint64_t moves;
     struct heartbeat *heartbeat = &worker.counters->heartbeat;
 
-    atomic_store_explicit(&heartbeat->beats[BEAT_OF_STREAM + slot], has_work ? ++moves : 0,
-                          memory_order_relaxed);
+    atomic_store_explicit(&heartbeat->beats[BEAT_OF_STREAM + slot],
+                          has_work ? ++engine.slot_beats : 0, memory_order_relaxed);
 }
 
 void heartbeat_expect(double estimate_ns)

@@ -13,6 +13,7 @@
 #include "daemon/worker/engine/heartbeat.h"
 #include "daemon/worker/engine/numerics.h"
 #include "daemon/worker/engine/placement.h"
+#include "daemon/worker/engine/state.h"
 #include "daemon/worker/engine/stream_slots.h"
 
 /* The longest that a request should hold a GPU that it has to itself, since another client may yet
@@ -30,23 +31,16 @@
 
 _Static_assert(MAX_SLOT_DEPTH + MAX_MERGED <= SLOT_CAPACITY, "a slot with room takes a merge");
 
-static struct {
-    uint64_t merge_areas; /* 0: the device does not merge */
-    bool is_shared;
-    int64_t now_ns;
-    struct call slice[GEMMD_MAX_GROUP];
-} launch;
-
 gemmd_status launch_init(struct reason *why)
 {
     struct device *device = worker.device;
-    static struct allocation areas; /* it lasts as long as the process */
+    struct allocation areas; /* it lasts as long as the process */
 
     if (device->memory_is_host)
         return GEMMD_OK;
     TRY(device->ops->allocate(device, device->slot_count * MERGE_AREA_BYTES, &areas, why));
     close(areas.fd);
-    launch.merge_areas = areas.address;
+    engine.launch.merge_areas = areas.address;
     return GEMMD_OK;
 }
 
@@ -56,7 +50,7 @@ static void add_entry(const struct slot_entry *entry, unsigned slot)
     struct queue *queue = entry->request->queue;
 
     share_charge(&queue->client->share, entry->estimate_ns);
-    slot_add(slot, entry, launch.now_ns);
+    slot_add(slot, entry, engine.now_ns);
     if (entry->kind != ENTRY_SLICE)
         head_pass(queue);
 }
@@ -64,15 +58,14 @@ static void add_entry(const struct slot_entry *entry, unsigned slot)
 /* Without it kernels reach across the bus, which is slow and may change the last bits. */
 static bool take_staging(const struct plan *plan, struct step_sink *sink)
 {
-    static bool has_warned;
     struct reason why;
     gemmd_status status = worker.device->ops->take_staging(worker.device, &why);
 
     if (status == GEMMD_OK)
         return true;
-    if (!has_warned)
+    if (!engine.launch.has_warned_of_staging)
         log_line(LEVEL_WARNING, "host buffers are not staged for now: %s", why.text);
-    has_warned = true;
+    engine.launch.has_warned_of_staging = true;
     if (plan->is_reproducible && sink->status == GEMMD_OK)
         sink->status = REFUSE(&sink->why, status, "%s", why.text);
     return false;
@@ -137,7 +130,7 @@ static void count_members(const struct request *request, const struct call *firs
 static void launch_whole(const struct prepared *prepared, struct slot_entry *entry, unsigned slot)
 {
     struct request *request = entry->request;
-    struct step_sink *sink = slot_begin_launch(slot, launch.now_ns);
+    struct step_sink *sink = slot_begin_launch(slot, engine.now_ns);
 
     request->submit.scans = numerics_before(request->queue->client, prepared->call, sink);
 
@@ -158,7 +151,7 @@ static struct slice_goal slice_goal_for(const struct request *request)
         return (struct slice_goal){BUS_SLICE_NS};
     if (plan->is_reproducible)
         return (struct slice_goal){REPRODUCIBLE_SLICE_NS * factor};
-    if (!launch.is_shared || plan_keeps_its_solution(plan))
+    if (!engine.is_shared || plan_keeps_its_solution(plan))
         return (struct slice_goal){LONE_SLICE_NS * factor};
     return (struct slice_goal){SHARED_SLICE_NS * factor, &plan->slice_memo};
 }
@@ -187,7 +180,7 @@ static bool slice_if_long(const struct request *request, struct prepared *prepar
 
     prepared->is_sliced =
         slices_plan(&plan->catalogue, prepared->call, choice, slice_goal_for(request),
-                    plan_keeps_its_solution(plan), launch.slice, &prepared->slices);
+                    plan_keeps_its_solution(plan), engine.launch.slice, &prepared->slices);
     if (prepared->is_sliced && request->submit.is_group)
         count_members(request, prepared->call, prepared->choice.estimate_ns);
     return prepared->is_sliced;
@@ -197,15 +190,15 @@ static void launch_slice(struct prepared *prepared, bool is_first, struct slot_e
                          unsigned slot)
 {
     struct request *request = entry->request;
-    struct step_sink *sink = slot_begin_launch(slot, launch.now_ns);
+    struct step_sink *sink = slot_begin_launch(slot, engine.now_ns);
     struct choice choice;
 
     if (is_first)
         request->submit.scans = numerics_before(request->queue->client, prepared->call, sink);
 
     bool has_more = slices_take(&prepared->slices, &request->submit.plan->catalogue, prepared->call,
-                                launch.slice, &choice);
-    lower(entry, launch.slice, choice, sink);
+                                engine.launch.slice, &choice);
+    lower(entry, engine.launch.slice, choice, sink);
     if (!has_more)
         numerics_after(request->submit.scans, sink);
     end_launch(entry, sink, false);
@@ -228,7 +221,7 @@ static void launch_calls(struct prepared *prepared, struct slot_entry *entry, un
 
 static void launch_graph(struct graph *graph, struct slot_entry *entry, unsigned slot)
 {
-    struct step_sink *sink = slot_begin_launch(slot, launch.now_ns);
+    struct step_sink *sink = slot_begin_launch(slot, engine.now_ns);
     void *executable = graph->executable;
 
     steps_add(&sink->steps, STEP_GRAPH, &executable, sizeof executable);
@@ -276,7 +269,7 @@ static struct merge_candidate candidate_of(const struct queue *queue, unsigned s
 static void launch_merge(const struct merge *merge, struct queue *const *queues,
                          const struct merge_candidate *candidates, unsigned slot)
 {
-    struct step_sink *sink = slot_begin_launch(slot, launch.now_ns);
+    struct step_sink *sink = slot_begin_launch(slot, engine.now_ns);
     struct request *first = queues[0]->schedule.head;
     struct slot_entry entry = {ENTRY_REQUEST, .request = first};
     double alone_ns = 0;
@@ -303,25 +296,21 @@ static void launch_merge(const struct merge *merge, struct queue *const *queues,
 
 static bool launch_merged(struct queue *const *queues, unsigned count, unsigned slot)
 {
-    static struct merge merge;
     struct merge_candidate candidates[MAX_MERGED];
 
-    if (count < 2 || !launch.merge_areas)
+    if (count < 2 || !engine.launch.merge_areas)
         return false;
     for (unsigned i = 0; i < count; i++)
         candidates[i] = candidate_of(queues[i], slot);
     if (!merge_plan(&worker.catalogue, candidates, count,
-                    launch.merge_areas + slot * MERGE_AREA_BYTES, &merge))
+                    engine.launch.merge_areas + slot * MERGE_AREA_BYTES, &engine.launch.merge))
         return false;
-    launch_merge(&merge, queues, candidates, slot);
+    launch_merge(&engine.launch.merge, queues, candidates, slot);
     return true;
 }
 
-void launch_heads(struct queue *const *queues, unsigned count, unsigned slot, bool is_shared,
-                  int64_t now_ns)
+void launch_heads(struct queue *const *queues, unsigned count, unsigned slot)
 {
-    launch.is_shared = is_shared;
-    launch.now_ns = now_ns;
     if (!launch_merged(queues, count, slot))
         launch_alone(queues[0], slot);
 }

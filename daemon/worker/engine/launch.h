@@ -11,9 +11,7 @@
 gemmd_status launch_init(struct reason *why);
 
 /* Launches the first queue's prepared head in that slot. The heads of the others, of which there
- * are fewer than MAX_MERGED, are merged with it where that saves time. `is_shared` says that
- * several clients want the device. */
-void launch_heads(struct queue *const *queues, unsigned count, unsigned slot, bool is_shared,
-                  int64_t now_ns);
+ * are fewer than MAX_MERGED, are merged with it where that saves time.  */
+void launch_heads(struct queue *const *queues, unsigned count, unsigned slot);
 
 #endif

@@ -4,6 +4,7 @@
 
 #include "daemon/worker/client/state.h"
 #include "daemon/worker/engine/head.h"
+#include "daemon/worker/engine/state.h"
 #include "daemon/worker/engine/stream_slots.h"
 
 /* A stream slot that holds this much work takes no more, beyond the request that follows. */
@@ -14,11 +15,9 @@
 #define LONG_SLOT 0
 #define BORROWING_NS 0.5 /* only so that any other empty stream slot comes first */
 
-static unsigned home_counts[MAX_STREAM_SLOTS]; /* of the queues whose home each is */
-
 static bool slot_has_room(unsigned index)
 {
-    const struct stream_slot *slot = &slots[index];
+    const struct stream_slot *slot = &engine.slots[index];
 
     return max_u64(slot->count, slot->step_count) < worker.device->slot_depth &&
            (slot->count < 2 || slot->queued_ns < MAX_QUEUED_NS);
@@ -45,7 +44,7 @@ bool placement_has_room(const struct queue *queue)
 /* A short request is better off in the long slot, if that is empty, than behind another's work. */
 static bool may_borrow_long_slot(const struct queue *queue, unsigned slot)
 {
-    return slot == LONG_SLOT && !slots[LONG_SLOT].count &&
+    return slot == LONG_SLOT && !engine.slots[LONG_SLOT].count &&
            !request_is_transfer_bound(queue->schedule.head);
 }
 
@@ -54,7 +53,7 @@ static unsigned least_used_home(void)
     unsigned best = worker.device->slot_count - 1;
 
     for (unsigned i = best; i > LONG_SLOT; i--)
-        if (home_counts[i] < home_counts[best])
+        if (engine.home_counts[i] < engine.home_counts[best])
             best = i;
     return best;
 }
@@ -66,26 +65,26 @@ unsigned placement_home_of(struct queue *queue)
     if (!schedule->has_home) {
         schedule->has_home = true;
         schedule->home_slot = least_used_home();
-        home_counts[schedule->home_slot]++;
+        engine.home_counts[schedule->home_slot]++;
     }
     return schedule->in_flight ? schedule->slot : schedule->home_slot;
 }
 
 void placement_forget(struct queue *queue)
 {
-    home_counts[queue->schedule.home_slot] -= queue->schedule.has_home;
+    engine.home_counts[queue->schedule.home_slot] -= queue->schedule.has_home;
     queue->schedule.has_home = false; /* a late notification can bring it here again */
 }
 
-static unsigned least_loaded_slot(const struct queue *queue, bool is_shared, bool wants_long_slot)
+static unsigned least_loaded_slot(const struct queue *queue, bool wants_long_slot)
 {
     unsigned best = queue->schedule.slot;
     double min_ns = INFINITY;
 
     for (unsigned i = 0; !keeps_its_slot(queue) && i < worker.device->slot_count; i++) {
-        double ns = slots[i].queued_ns + (double)slots[i].count;
+        double ns = engine.slots[i].queued_ns + (double)engine.slots[i].count;
 
-        if (is_shared && (i == LONG_SLOT) != wants_long_slot)
+        if (engine.is_shared && (i == LONG_SLOT) != wants_long_slot)
             ns += may_borrow_long_slot(queue, i) ? BORROWING_NS : 2 * MAX_QUEUED_NS;
         if (slot_has_room(i) && ns < min_ns) {
             min_ns = ns;
@@ -95,15 +94,14 @@ static unsigned least_loaded_slot(const struct queue *queue, bool is_shared, boo
     return best;
 }
 
-unsigned placement_pick(struct queue *queue, bool is_shared)
+unsigned placement_pick(struct queue *queue)
 {
     const struct request *head = queue->schedule.head;
 
     if (request_parent(head) && !head_is_long(queue) && slot_has_room(placement_home_of(queue)))
         return placement_home_of(queue);
-    return least_loaded_slot(queue, is_shared,
-                             (head_is_long(queue) || queue_has_more(queue)) &&
-                                 !request_is_transfer_bound(head));
+    return least_loaded_slot(queue, (head_is_long(queue) || queue_has_more(queue)) &&
+                                        !request_is_transfer_bound(head));
 }
 
 static bool has_only_graphs(const struct stream_slot *slot)
@@ -117,12 +115,13 @@ double placement_backlog_ns(int64_t now_ns)
     double ns = 0, graph_slots = 0;
 
     FOR_EACH_BUSY_SLOT(i)
-        graph_slots += has_only_graphs(&slots[i]);
+        graph_slots += has_only_graphs(&engine.slots[i]);
     FOR_EACH_BUSY_SLOT(i) {
-        double elapsed_ns = (double)(now_ns - slots[i].moved_ns);
+        double elapsed_ns = (double)(now_ns - engine.slots[i].moved_ns);
 
-        ns += fmax(
-            slots[i].computing_ns - elapsed_ns / (has_only_graphs(&slots[i]) ? graph_slots : 1), 0);
+        ns += fmax(engine.slots[i].computing_ns -
+                       elapsed_ns / (has_only_graphs(&engine.slots[i]) ? graph_slots : 1),
+                   0);
     }
     return ns;
 }
@@ -132,10 +131,11 @@ double placement_short_backlog_ns(const struct queue *queue, int64_t now_ns)
     double ns = 0;
 
     FOR_EACH_BUSY_SLOT(i) {
-        double left_ns = fmax(slots[i].computing_ns - (double)(now_ns - slots[i].moved_ns), 0);
+        double left_ns =
+            fmax(engine.slots[i].computing_ns - (double)(now_ns - engine.slots[i].moved_ns), 0);
         bool is_own = keeps_its_slot(queue) && queue->schedule.slot == i;
 
-        ns += is_own ? left_ns : fmin(left_ns, slots[i].ungraphed_ns);
+        ns += is_own ? left_ns : fmin(left_ns, engine.slots[i].ungraphed_ns);
     }
     return ns;
 }

@@ -11,7 +11,7 @@ bool placement_has_room(const struct queue *queue);
 bool placement_allows(unsigned slot, const struct queue *queue);
 
 /* For a prepared head that there is room for. */
-unsigned placement_pick(struct queue *queue, bool is_shared);
+unsigned placement_pick(struct queue *queue);
 
 /* Where a replay's short requests go. A graph is recorded for one stream slot, so each queue has a
  * home, which as few others share as can be. It may still have work elsewhere to follow. */

@@ -6,6 +6,7 @@
 #include "daemon/worker/engine/graph_cache.h"
 #include "daemon/worker/engine/numerics.h"
 #include "daemon/worker/engine/placement.h"
+#include "daemon/worker/engine/state.h"
 
 /* For each client and for each user, between two of the engine's looks at the device. */
 #define CHECKING_TURN_NS (100 * NS_PER_US)
@@ -26,7 +27,7 @@ static gemmd_status blame(struct request *request, unsigned index, const struct 
 /* Choosing is slow for a new problem, and can fail only for a plan with demands. */
 static gemmd_status check_part(struct request *part)
 {
-    static struct call calls[GEMMD_MAX_GROUP];
+    struct call *calls = engine.checked_calls;
     struct choice choice;
     struct call *first;
 

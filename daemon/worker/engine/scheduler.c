@@ -5,6 +5,7 @@
 #include "daemon/worker/engine/head.h"
 #include "daemon/worker/engine/launch.h"
 #include "daemon/worker/engine/placement.h"
+#include "daemon/worker/engine/state.h"
 
 /* A shared device is given more only when it has less than this left to do. That covers a launch
  * and an error in the estimates, and is all that a newcomer waits beyond one slice. */
@@ -15,13 +16,6 @@
 
 /* The device counts as shared for this long after two clients last took turns. */
 #define SHARED_FOR_NS (5 * NS_PER_S)
-
-static struct {
-    uint64_t last_client;
-    int64_t now_ns, last_served_ns, shared_until_ns;
-    bool is_shared, expects_more;
-    bool long_one_waits; /* in this round */
-} scheduler;
 
 struct round {
     unsigned count;
@@ -44,22 +38,22 @@ static bool may_launch(const struct queue *queue)
 {
     if (!placement_has_room(queue))
         return false;
-    if (!scheduler.is_shared || !head_computes(queue) ||
+    if (!engine.is_shared || !head_computes(queue) ||
         (queue->client->share.is_urgent && !queue->schedule.in_flight))
         return true;
-    if (!head_is_long(queue) && !scheduler.long_one_waits)
-        return placement_short_backlog_ns(queue, scheduler.now_ns) < LEAD_NS;
-    scheduler.long_one_waits = placement_backlog_ns(scheduler.now_ns) >= LEAD_NS;
-    return !scheduler.long_one_waits;
+    if (!head_is_long(queue) && !engine.scheduler.long_one_waits)
+        return placement_short_backlog_ns(queue, engine.now_ns) < LEAD_NS;
+    engine.scheduler.long_one_waits = placement_backlog_ns(engine.now_ns) >= LEAD_NS;
+    return !engine.scheduler.long_one_waits;
 }
 
 static void note_client(const struct client *client)
 {
-    if (client->identity.id != scheduler.last_client &&
-        scheduler.now_ns - scheduler.last_served_ns < SHARED_FOR_NS)
-        scheduler.shared_until_ns = scheduler.now_ns + SHARED_FOR_NS;
-    scheduler.last_client = client->identity.id;
-    scheduler.last_served_ns = scheduler.now_ns;
+    if (client->identity.id != engine.scheduler.last_client &&
+        engine.now_ns - engine.scheduler.last_served_ns < SHARED_FOR_NS)
+        engine.scheduler.shared_until_ns = engine.now_ns + SHARED_FOR_NS;
+    engine.scheduler.last_client = client->identity.id;
+    engine.scheduler.last_served_ns = engine.now_ns;
 }
 
 /* Equals keep their order. */
@@ -155,30 +149,28 @@ static bool launch_round(const struct round *round)
         if (!has_launched)
             share_note_front(&round->queues[0]->client->share);
         has_launched = true;
-        launch_heads(&round->queues[i], round->count - i,
-                     placement_pick(queue, scheduler.is_shared), scheduler.is_shared,
-                     scheduler.now_ns);
+        launch_heads(&round->queues[i], round->count - i, placement_pick(queue));
     }
     return has_launched;
 }
 
-bool scheduler_serve(struct list *waiting, int64_t now_ns)
+bool scheduler_serve(void)
 {
     struct round round;
 
-    scheduler.now_ns = now_ns;
-    scheduler.long_one_waits = false;
-    select_round(waiting, &round);
-    scheduler.is_shared = now_ns < scheduler.shared_until_ns && worker.counters->clients > 1;
+    engine.scheduler.long_one_waits = false;
+    select_round(&engine.waiting, &round);
+    engine.is_shared =
+        engine.now_ns < engine.scheduler.shared_until_ns && worker.counters->clients > 1;
     if (!launch_round(&round))
         return false;
-    scheduler.expects_more = false;
+    engine.scheduler.expects_more = false;
     for (unsigned i = 0; i < round.count; i++)
-        scheduler.expects_more |= queue_has_work(round.queues[i]);
+        engine.scheduler.expects_more |= queue_has_work(round.queues[i]);
     return true;
 }
 
 bool scheduler_expects_more(void)
 {
-    return scheduler.expects_more;
+    return engine.scheduler.expects_more;
 }

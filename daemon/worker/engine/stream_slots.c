@@ -5,6 +5,7 @@
 #include "daemon/device/busy.h"
 #include "daemon/worker/client/state.h"
 #include "daemon/worker/engine/heartbeat.h"
+#include "daemon/worker/engine/state.h"
 
 /* A run of requests shares a fence until it is this long. */
 #define FENCE_INTERVAL_NS 20000.0
@@ -13,13 +14,6 @@
  */
 #define CONTENDED_SLOTS 4
 #define CONTENDED_FOR_NS (5 * NS_PER_S)
-
-struct stream_slot slots[MAX_STREAM_SLOTS];
-unsigned busy_slots;
-
-static struct slot_entry rings[MAX_STREAM_SLOTS][SLOT_CAPACITY];
-static struct slot_entry completed_entries[MAX_STREAM_SLOTS * SLOT_CAPACITY];
-static int64_t shared_until_ns, contended_until_ns;
 
 static const struct slot_entry *oldest_of(const struct stream_slot *slot)
 {
@@ -36,19 +30,13 @@ static double weight_of(const struct slot_entry *entry)
  * that a short request is not charged for waiting behind a long one. */
 static void share_out_time(int64_t now_ns)
 {
-    double weights = 0, ns = (double)(now_ns - shared_until_ns);
+    double weights = 0, ns = (double)(now_ns - engine.time_shared_until_ns);
 
     FOR_EACH_BUSY_SLOT(i)
-        weights += weight_of(oldest_of(&slots[i]));
+        weights += weight_of(oldest_of(&engine.slots[i]));
     FOR_EACH_BUSY_SLOT(i)
-        slots[i].busy_ns += ns * weight_of(oldest_of(&slots[i])) / weights;
-    shared_until_ns = now_ns;
-}
-
-void slots_init(void)
-{
-    for (unsigned i = 0; i < MAX_STREAM_SLOTS; i++)
-        slots[i].entries = rings[i];
+        engine.slots[i].busy_ns += ns * weight_of(oldest_of(&engine.slots[i])) / weights;
+    engine.time_shared_until_ns = now_ns;
 }
 
 static uint64_t next_fence(struct stream_slot *slot)
@@ -63,26 +51,27 @@ static void signal_fence(unsigned index)
     struct device *device = worker.device;
     struct reason why;
 
-    exit_if_lost(device->ops->signal_fence(device, index, next_fence(&slots[index]), &why), &why);
+    exit_if_lost(device->ops->signal_fence(device, index, next_fence(&engine.slots[index]), &why),
+                 &why);
 }
 
 /* The device is busy while any slot is. Only these two change either. */
 static void make_busy(unsigned index, int64_t now_ns)
 {
-    if (busy_slots & 1u << index)
+    if (engine.busy_slots & 1u << index)
         return;
     share_out_time(now_ns);
-    slots[index].moved_ns = now_ns;
+    engine.slots[index].moved_ns = now_ns;
     heartbeat_of_slot(index, true);
-    if (!busy_slots)
+    if (!engine.busy_slots)
         device_became_busy();
-    busy_slots |= 1u << index;
+    engine.busy_slots |= 1u << index;
 }
 
 static void make_idle(unsigned index)
 {
-    busy_slots &= ~(1u << index);
-    if (busy_slots)
+    engine.busy_slots &= ~(1u << index);
+    if (engine.busy_slots)
         return;
     heartbeat_expect_nothing();
     device_became_idle();
@@ -90,20 +79,19 @@ static void make_idle(unsigned index)
 
 struct step_sink *slot_begin_launch(unsigned index, int64_t now_ns)
 {
-    static struct step_sink sink;
-    struct stream_slot *slot = &slots[index];
+    struct stream_slot *slot = &engine.slots[index];
 
     make_busy(index, now_ns);
     slot->carries_fence = slot->needs_fence && slot->unfenced_ns >= FENCE_INTERVAL_NS;
     if (slot->carries_fence)
         worker.device->ops->signal_fence_with_next(worker.device, index, next_fence(slot));
-    step_sink_begin(&sink, worker.device, index);
-    return &sink;
+    step_sink_begin(&engine.launch.sink, worker.device, index);
+    return &engine.launch.sink;
 }
 
 gemmd_status slot_end_launch(struct step_sink *sink, bool is_waiting, struct reason *why)
 {
-    struct stream_slot *slot = &slots[sink->slot];
+    struct stream_slot *slot = &engine.slots[sink->slot];
     /* Two signals from one kernel could arrive in either order. */
     uint64_t offered = is_waiting && !slot->carries_fence ? slot->last_fence + 1 : 0;
 
@@ -133,14 +121,14 @@ static void note_contention(int64_t now_ns)
     unsigned replaying = 0;
 
     FOR_EACH_BUSY_SLOT(i)
-        replaying += is_of_replay(oldest_of(&slots[i]));
+        replaying += is_of_replay(oldest_of(&engine.slots[i]));
     if (replaying >= CONTENDED_SLOTS)
-        contended_until_ns = now_ns + CONTENDED_FOR_NS;
+        engine.contended_until_ns = now_ns + CONTENDED_FOR_NS;
 }
 
 bool slots_are_contended(void)
 {
-    return monotonic_ns() < contended_until_ns;
+    return monotonic_ns() < engine.contended_until_ns;
 }
 
 static double ungraphed_ns_of(const struct slot_entry *entry)
@@ -150,7 +138,7 @@ static double ungraphed_ns_of(const struct slot_entry *entry)
 
 void slot_add(unsigned index, const struct slot_entry *entry, int64_t now_ns)
 {
-    struct stream_slot *slot = &slots[index];
+    struct stream_slot *slot = &engine.slots[index];
     struct slot_entry *added = &slot->entries[(slot->oldest + slot->count) % SLOT_CAPACITY];
     struct queue_schedule *schedule = &entry->request->queue->schedule;
 
@@ -182,7 +170,7 @@ static bool fence_can_wait(const struct stream_slot *slot)
 void slots_signal_fences(void)
 {
     FOR_EACH_BUSY_SLOT(i)
-        if (slots[i].needs_fence && !fence_can_wait(&slots[i]))
+        if (engine.slots[i].needs_fence && !fence_can_wait(&engine.slots[i]))
             signal_fence(i);
 }
 
@@ -225,22 +213,22 @@ size_t slots_collect(const struct slot_entry **completed, int64_t now_ns)
     FOR_EACH_BUSY_SLOT(i) {
         uint64_t fence = worker.device->ops->completed_fence(worker.device, i);
 
-        if (oldest_of(&slots[i])->fence > fence)
+        if (oldest_of(&engine.slots[i])->fence > fence)
             continue;
         share_out_time(now_ns);
-        count += take_completed(&slots[i], fence, completed_entries + count);
-        slots[i].moved_ns = now_ns;
-        heartbeat_of_slot(i, slots[i].count > 0);
-        if (!slots[i].count)
+        count += take_completed(&engine.slots[i], fence, engine.completed + count);
+        engine.slots[i].moved_ns = now_ns;
+        heartbeat_of_slot(i, engine.slots[i].count > 0);
+        if (!engine.slots[i].count)
             make_idle(i);
     }
-    *completed = completed_entries;
+    *completed = engine.completed;
     return count;
 }
 
 bool slots_are_busy(void)
 {
-    return busy_slots != 0;
+    return engine.busy_slots != 0;
 }
 
 void slots_exit_if_faulted(void)

@@ -29,7 +29,6 @@ struct slot_entry {
 };
 
 struct stream_slot {
-    struct slot_entry *entries;
     unsigned oldest, count, step_count;
     bool needs_fence, carries_fence;
     unsigned ungraphed_count; /* entries that compute outside a graph */
@@ -39,17 +38,8 @@ struct stream_slot {
     double computing_ns; /* the part of the queued time that is not the bus's */
     int64_t moved_ns;    /* when it last began or finished something */
     uint64_t last_fence;
+    struct slot_entry entries[SLOT_CAPACITY];
 };
-
-extern struct stream_slot slots[MAX_STREAM_SLOTS];
-extern unsigned busy_slots; /* a bit for each that has work */
-
-#define FOR_EACH_BUSY_SLOT(index)                                                 \
-    for (unsigned left_##index = busy_slots, index;                               \
-         left_##index && ((index) = (unsigned)__builtin_ctz(left_##index), true); \
-         left_##index &= left_##index - 1)
-
-void slots_init(void);
 
 /* Steps are added between these two, and slot_add() must follow. The second returns whether the
  * device took them. A fence is set sooner for steps that somebody `is_waiting` for, at some cost to

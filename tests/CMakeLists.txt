@@ -41,6 +41,15 @@ foreach(name IN ITEMS config formats judge overlap problem_key samples share shi
   add_test(NAME unit.${name} COMMAND test_${name})
 endforeach()
 
+add_executable(test_merge unit/test_merge.c)
+target_link_libraries(test_merge PRIVATE service_support daemon)
+add_test(NAME unit.merge COMMAND test_merge)
+
+add_executable(test_head unit/test_head.c fuzz/no_kernels.c)
+target_link_libraries(test_head PRIVATE daemon PkgConfig::CMOCKA)
+target_link_options(test_head PRIVATE LINKER:--wrap=request_prepare LINKER:--wrap=request_bind_again)
+add_test(NAME unit.head COMMAND test_head)
+
 add_executable(test_pipeline unit/test_pipeline.c unit/track_player.c)
 target_link_libraries(test_pipeline PRIVATE service_support daemon)
 add_test(NAME unit.pipeline COMMAND test_pipeline)

@@ -100,25 +100,25 @@ static gemmd_status signal_pending_fence(struct gpu *gpu, unsigned slot, struct 
 static void offer_final_fence(struct gpu *gpu, unsigned slot, struct steps *steps)
 {
     struct step *last = &steps->steps[steps->count - 1];
-    struct ending ending = {{signal_address(gpu, slot), steps->final_mark},
+    struct ending ending = {{signal_address(gpu, slot), steps->final_fence},
                             gpu->device.targets[slot].counters + ENDING_COUNTER * sizeof(uint32_t)};
 
     if (last->kind != STEP_KERNEL || !(last->kernel->traits & SIGNALS_ITS_END))
         return;
     memcpy(last->args + sizeof(struct signal), &ending, sizeof ending);
-    steps->final_mark = 0;
+    steps->final_fence = 0;
 }
 
 static gemmd_status gpu_run(struct device *device, unsigned slot, struct steps *steps,
                             struct reason *why)
 {
     struct gpu *gpu = gpu_enter(device);
-    uint64_t final_mark = steps->final_mark;
+    uint64_t final_fence = steps->final_fence;
     /* The fence of the requests before must then not wait with these steps. */
     bool must_wait = steps->uses_large_workspace && !gpu_has_large_workspace(gpu, slot);
     gemmd_status status = GEMMD_OK;
 
-    if (final_mark)
+    if (final_fence)
         offer_final_fence(gpu, slot, steps);
     if (gpu->pending_fences[slot])
         TRY(must_wait ? gpu_signal_fence(device, slot, gpu->pending_fences[slot], why)
@@ -127,8 +127,8 @@ static gemmd_status gpu_run(struct device *device, unsigned slot, struct steps *
         status = gpu_lend_large_workspace(gpu, slot, why);
     for (uint32_t i = 0; i < steps->count && status == GEMMD_OK; i++)
         status = run_step(gpu, slot, &steps->steps[i], why);
-    if (status == GEMMD_OK && final_mark != steps->final_mark)
-        gpu->upload_cursors[slot].last_fence = final_mark;
+    if (status == GEMMD_OK && final_fence != steps->final_fence)
+        gpu->upload_cursors[slot].last_fence = final_fence;
     if (status == GEMMD_OK)
         return GEMMD_OK;
     if (slot != TRIAL_SLOT)

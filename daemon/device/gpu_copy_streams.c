@@ -32,11 +32,11 @@ gemmd_status gpu_take_staging(struct device *device, struct reason *why)
     return GEMMD_OK;
 }
 
-static void *stream_of(const struct gpu *gpu, unsigned slot, enum track track)
+static void *stream_of(const struct gpu *gpu, unsigned slot, enum stream_role role)
 {
-    if (track == TRACK_LANE)
+    if (role == STREAM_COMPUTE)
         return gpu->streams[slot];
-    return track == TRACK_UP ? gpu->copy_streams.h2d : gpu->copy_streams.d2h;
+    return role == STREAM_H2D ? gpu->copy_streams.h2d : gpu->copy_streams.d2h;
 }
 
 /* Copies down follow kernels, so only those up need to be held back. */
@@ -70,7 +70,7 @@ static int transfer(const struct gpu *gpu, const struct transfer_args *args, voi
 static int run_sync_step(struct gpu *gpu, unsigned slot, enum step_kind kind,
                          const struct event_args *args)
 {
-    void *stream = stream_of(gpu, slot, args->track),
+    void *stream = stream_of(gpu, slot, args->stream),
          *event = gpu->copy_streams.events[args->event];
 
     if (kind == STEP_FORK || kind == STEP_JOIN)
@@ -86,7 +86,7 @@ gemmd_status gpu_run_staging_step(struct gpu *gpu, unsigned slot, const struct s
     const struct transfer_args *args = (const struct transfer_args *)step->args;
 
     if (step->kind == STEP_TRANSFER)
-        return runtime_result(transfer(gpu, args, stream_of(gpu, slot, args->track)), "copy", why);
+        return runtime_result(transfer(gpu, args, stream_of(gpu, slot, args->stream)), "copy", why);
     return runtime_result(
         run_sync_step(gpu, slot, step->kind, (const struct event_args *)step->args),
         "order copies and kernels", why);
@@ -99,7 +99,7 @@ void gpu_abandon_copy_streams(struct gpu *gpu, unsigned slot)
     if (!copy_streams->are_forked ||
         join_copy_streams(copy_streams, gpu->streams[slot]) == GPU_SUCCESS)
         return;
-    for (enum track track = TRACK_LANE; track <= TRACK_DOWN; track++)
-        gpu_calls.stream_wait(stream_of(gpu, slot, track));
+    for (enum stream_role role = STREAM_COMPUTE; role <= STREAM_D2H; role++)
+        gpu_calls.stream_wait(stream_of(gpu, slot, role));
     copy_streams->are_forked = false;
 }

@@ -81,36 +81,36 @@ static uint64_t roles_following(const struct cut *cut, bool stationary, bool str
     return roles;
 }
 
-/* Halves whichever takes the most memory, of the head, the piece buffers and the block. */
+/* Halves whichever takes the most memory, of the prologue, the piece buffers and the block. */
 static bool shrink(struct cut *cut)
 {
-    uint64_t head_bytes = 0, block_bytes = 0, buffer_bytes = 0;
+    uint64_t prologue_bytes = 0, block_bytes = 0, buffer_bytes = 0;
 
     FOR_EACH_ROLE_IN(role, cut->roles) {
         const struct region *region = &cut->regions[role];
 
-        *(region->follows_streamed ? &head_bytes : &block_bytes) += region->stay_bytes;
+        *(region->follows_streamed ? &prologue_bytes : &block_bytes) += region->stay_bytes;
         buffer_bytes += PIECE_BUFFERS * region->buffer_bytes;
     }
-    if (2 * head_bytes <= max_u64(block_bytes, buffer_bytes)) {
+    if (2 * prologue_bytes <= max_u64(block_bytes, buffer_bytes)) {
         if (buffer_bytes > block_bytes && halve(cut, cut->streamed, &cut->streamed_panel))
             return true;
         if (halve(cut, cut->stationary, &cut->block) ||
             halve(cut, cut->streamed, &cut->streamed_panel))
             return true;
     }
-    if (!cut->head_panels)
+    if (!cut->prologue_panels)
         return false;
-    cut->head_panels /= 2;
+    cut->prologue_panels /= 2;
     return true;
 }
 
 static bool fit(struct cut *cut, uint64_t memory_bytes)
 {
     do {
-        if (!cut->head_panels || cut->stationary_panel >= cut->block) {
+        if (!cut->prologue_panels || cut->stationary_panel >= cut->block) {
             cut->stationary_panel = cut->block;
-            cut->head_panels = 0;
+            cut->prologue_panels = 0;
         }
         if (cut_lay_out(cut) <= memory_bytes)
             return true;
@@ -137,7 +137,7 @@ static bool divide(struct cut *cut, uint64_t panels, const struct target *target
         (uint64_t)fmin((double)panels, worthwhile_pieces(cut->call, stationary_roles, target));
     if (stationary_panels > 1 && cut->streamed != AXIS_BATCH) {
         cut->stationary_panel = part_length(cut, cut->stationary, cut->block, stationary_panels);
-        cut->head_panels = ceil_div(ceil_div(length, cut->streamed_panel), 2);
+        cut->prologue_panels = ceil_div(ceil_div(length, cut->streamed_panel), 2);
     }
     return fit(cut, target->staging_bytes);
 }
@@ -208,7 +208,7 @@ static double estimate_ns(const struct cut *cut, const struct catalogue *catalog
     double down = ns_per_byte * matrix_bytes(cut, outputs), longest = fmax(work, fmax(up, down));
     double stationary = ns_per_byte * matrix_bytes(cut, roles_following(cut, true, false));
     return longest + (up + work + down - longest) / panels +
-           fmin(stationary, fmax(work, down)) / (cut->head_panels ? 4 : 1) +
+           fmin(stationary, fmax(work, down)) / (cut->prologue_panels ? 4 : 1) +
            tally.pieces * PIECE_NS;
 }
 

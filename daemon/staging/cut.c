@@ -10,9 +10,9 @@ uint64_t cut_length(const struct cut *cut, enum axis axis)
     return whole_window(cut->call).spans[axis].count;
 }
 
-static uint64_t head_length(const struct cut *cut)
+static uint64_t prologue_length(const struct cut *cut)
 {
-    return min_u64(cut->head_panels * cut->streamed_panel, cut_length(cut, cut->streamed));
+    return min_u64(cut->prologue_panels * cut->streamed_panel, cut_length(cut, cut->streamed));
 }
 
 struct window cut_window(const struct cut *cut, uint64_t stationary_count, uint64_t streamed_count)
@@ -41,7 +41,8 @@ static uint64_t packed_bytes(const struct cut *cut, gemmd_role role, struct wind
 static struct window stay_window(const struct cut *cut, const struct region *region)
 {
     return cut_window(cut, cut->block,
-                      region->follows_streamed ? head_length(cut) : cut_length(cut, cut->streamed));
+                      region->follows_streamed ? prologue_length(cut)
+                                               : cut_length(cut, cut->streamed));
 }
 
 static struct region measure_region(const struct cut *cut, gemmd_role role)
@@ -51,15 +52,15 @@ static struct region measure_region(const struct cut *cut, gemmd_role role)
                             is_output || operand_follows(cut->call, role, cut->streamed)};
     bool follows_both = region.follows_stationary && region.follows_streamed;
 
-    if (!region.follows_streamed || (!follows_both && cut->head_panels))
+    if (!region.follows_streamed || (!follows_both && cut->prologue_panels))
         region.stay_bytes = packed_bytes(cut, role, stay_window(cut, &region));
     if (region.follows_streamed)
         region.buffer_bytes =
             packed_bytes(cut, role, cut_window(cut, cut->block, cut->streamed_panel));
-    if (follows_both && cut->head_panels)
+    if (follows_both && cut->prologue_panels)
         region.buffer_bytes = max_u64(
             region.buffer_bytes,
-            packed_bytes(cut, role, cut_window(cut, cut->stationary_panel, head_length(cut))));
+            packed_bytes(cut, role, cut_window(cut, cut->stationary_panel, prologue_length(cut))));
     return region;
 }
 
@@ -84,7 +85,7 @@ bool cut_uses_buffer(const struct cut *cut, gemmd_role role, const struct cut_pi
 
     return region->follows_streamed &&
            (region->follows_stationary ||
-            piece->window.spans[cut->streamed].start >= head_length(cut));
+            piece->window.spans[cut->streamed].start >= prologue_length(cut));
 }
 
 struct operand cut_staged_part(const struct cut *cut, gemmd_role role,
@@ -122,12 +123,13 @@ static struct span next_panel(uint64_t *arrived, uint64_t panel, uint64_t length
 static bool walk_block(const struct walk *walk, struct window window, struct span block)
 {
     const struct cut *cut = walk->cut;
-    uint64_t length = cut_length(cut, cut->streamed), head = head_length(cut), stationary = 0,
-             streamed = 0;
+    uint64_t length = cut_length(cut, cut->streamed), prologue = prologue_length(cut),
+             stationary = 0, streamed = 0;
 
     while (stationary < block.count || streamed < length) {
-        bool stationary_is_behind = streamed >= head || (double)stationary * (double)head <=
-                                                            (double)streamed * (double)block.count;
+        bool stationary_is_behind =
+            streamed >= prologue ||
+            (double)stationary * (double)prologue <= (double)streamed * (double)block.count;
         struct cut_piece piece = {window, block.start,
                                   stationary < block.count && stationary_is_behind};
         struct span *spans = piece.window.spans;

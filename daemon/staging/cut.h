@@ -3,7 +3,7 @@
  * One axis is *stationary*: its operands stay on the device for a whole *block* of it. Along the
  * other, which is *streamed*, panels come and go. A piece is the product of one newly arrived panel
  * with all that is on the device of the other axis. So that work can start before the block has
- * arrived, the first streamed panels, the *head*, stay too, and take turns on the bus with the
+ * arrived, the first streamed panels, the *prologue*, stay too, and take turns on the bus with the
  * block's panels.
  *
  * A batch of small matrices is streamed along the batch instead, and keeps what its matrices share.
@@ -32,7 +32,7 @@ struct cut {
     const struct call *call;
     uint64_t roles; /* the operands that are staged */
     enum axis stationary, streamed;
-    uint64_t block, stationary_panel, streamed_panel, head_panels;
+    uint64_t block, stationary_panel, streamed_panel, prologue_panels;
     struct region regions[ROLE_LIMIT];
     double estimate_ns;
 };

@@ -20,19 +20,20 @@ struct pipeline {
     struct choice_cache cache;
 };
 
-static void add_sync_step(const struct pipeline *pipeline, enum step_kind kind, enum track track,
-                          unsigned event)
+static void add_sync_step(const struct pipeline *pipeline, enum step_kind kind,
+                          enum stream_role stream, unsigned event)
 {
-    steps_add(pipeline->steps, kind, &(struct event_args){track, event}, sizeof(struct event_args));
+    steps_add(pipeline->steps, kind, &(struct event_args){stream, event},
+              sizeof(struct event_args));
 }
 
-static void transfer(const struct pipeline *pipeline, enum track track, const struct operand *to,
-                     const struct operand *from)
+static void transfer(const struct pipeline *pipeline, enum stream_role stream,
+                     const struct operand *to, const struct operand *from)
 {
     struct transfers transfers = transfers_between(to, from);
     struct transfer_args args = transfers.first;
 
-    args.track = track;
+    args.stream = stream;
     for (uint64_t i = 0; i < transfers.count; i++) {
         steps_add(pipeline->steps, STEP_TRANSFER, &args, sizeof args);
         args.to += transfers.to_step;
@@ -78,17 +79,17 @@ static void upload(const struct pipeline *pipeline, const struct cut_piece *piec
     unsigned number = pipeline->number;
 
     if (piece->brings_stationary && piece->brings_streamed && number > 0)
-        add_sync_step(pipeline, STEP_AWAIT, TRACK_UP, COMPUTED + (number - 1) % PIECE_BUFFERS);
+        add_sync_step(pipeline, STEP_AWAIT, STREAM_H2D, COMPUTED + (number - 1) % PIECE_BUFFERS);
     FOR_EACH_ROLE_IN(role, cut->roles & ~cut->call->output_roles) {
         struct operand source = host_part(cut, role, piece);
 
         if (!arrives_with(&cut->regions[role], piece))
             continue;
         if (number >= PIECE_BUFFERS && cut_uses_buffer(cut, role, piece))
-            add_sync_step(pipeline, STEP_AWAIT, TRACK_UP, COMPUTED + number % PIECE_BUFFERS);
-        transfer(pipeline, TRACK_UP, &staged->operands[role], &source);
+            add_sync_step(pipeline, STEP_AWAIT, STREAM_H2D, COMPUTED + number % PIECE_BUFFERS);
+        transfer(pipeline, STREAM_H2D, &staged->operands[role], &source);
     }
-    add_sync_step(pipeline, STEP_RECORD, TRACK_UP, UPLOADED);
+    add_sync_step(pipeline, STEP_RECORD, STREAM_H2D, UPLOADED);
 }
 
 static unsigned best_for(const struct catalogue *catalogue, const struct call *call)
@@ -119,12 +120,12 @@ static void compute(struct pipeline *pipeline, const struct call *staged)
 {
     unsigned buffer = pipeline->number % PIECE_BUFFERS;
 
-    add_sync_step(pipeline, STEP_AWAIT, TRACK_LANE, UPLOADED);
+    add_sync_step(pipeline, STEP_AWAIT, STREAM_COMPUTE, UPLOADED);
     if (pipeline->number >= PIECE_BUFFERS && pipeline->cut->roles & staged->output_roles)
-        add_sync_step(pipeline, STEP_AWAIT, TRACK_LANE, DOWNLOADED + buffer);
+        add_sync_step(pipeline, STEP_AWAIT, STREAM_COMPUTE, DOWNLOADED + buffer);
     pipeline->last_solution = solution_for(pipeline, staged);
     lower(pipeline, pipeline->last_solution, staged);
-    add_sync_step(pipeline, STEP_RECORD, TRACK_LANE, COMPUTED + buffer);
+    add_sync_step(pipeline, STEP_RECORD, STREAM_COMPUTE, COMPUTED + buffer);
 }
 
 static void download(const struct pipeline *pipeline, const struct cut_piece *piece,
@@ -135,13 +136,13 @@ static void download(const struct pipeline *pipeline, const struct cut_piece *pi
 
     if (!outputs)
         return;
-    add_sync_step(pipeline, STEP_AWAIT, TRACK_DOWN, COMPUTED + buffer);
+    add_sync_step(pipeline, STEP_AWAIT, STREAM_D2H, COMPUTED + buffer);
     FOR_EACH_ROLE_IN(role, outputs) {
         struct operand destination = host_part(pipeline->cut, role, piece);
 
-        transfer(pipeline, TRACK_DOWN, &destination, &staged->operands[role]);
+        transfer(pipeline, STREAM_D2H, &destination, &staged->operands[role]);
     }
-    add_sync_step(pipeline, STEP_RECORD, TRACK_DOWN, DOWNLOADED + buffer);
+    add_sync_step(pipeline, STEP_RECORD, STREAM_D2H, DOWNLOADED + buffer);
 }
 
 static bool lower_piece(const struct cut_piece *piece, void *context)
@@ -185,11 +186,11 @@ unsigned pipeline_lower(const struct cut *cut, const struct catalogue *catalogue
 {
     struct pipeline pipeline = {cut, catalogue, solution, target, steps};
 
-    add_sync_step(&pipeline, STEP_FORK, TRACK_LANE, 0);
+    add_sync_step(&pipeline, STEP_FORK, STREAM_COMPUTE, 0);
     cut_walk(cut, lower_piece, &pipeline);
     if (call_has(cut->call, GEMMD_ROLE_AMAX_D))
         gather_maxima(&pipeline);
-    add_sync_step(&pipeline, STEP_JOIN, TRACK_LANE, 0);
+    add_sync_step(&pipeline, STEP_JOIN, STREAM_COMPUTE, 0);
     return pipeline.last_solution;
 }
 

@@ -31,7 +31,7 @@ struct result {
 
 static struct {
     pthread_mutex_t lock;
-    struct result *buckets[BUCKET_COUNT]; /* by kin */
+    struct result *buckets[BUCKET_COUNT]; /* by the hash of all but the sizes */
     _Atomic uint32_t generations[BUCKET_COUNT];
     atomic_uint faults[MAX_SOLUTIONS];
     atomic_uint count;

@@ -51,20 +51,20 @@ enum step_kind {
     STEP_UPLOAD, /* likewise, but from the steps' own data */
     STEP_GRAPH,  /* kernels that the device has recorded; the arguments are its pointer to them */
 
-    /* On a GPU with staging memory, which a lane has to itself from a fork to the join. */
+    /* On a GPU with staging memory, which a stream slot has to itself from a fork to the join. */
     STEP_TRANSFER, /* the arguments are a struct transfer_args, and the rest's a struct event_args
                     */
-    STEP_FORK,     /* the other tracks start when the lane gets here */
+    STEP_FORK,     /* the other streams start when the stream slot gets here */
     STEP_RECORD,
-    STEP_AWAIT, /* the track waits for the event as it was last recorded */
-    STEP_JOIN,  /* the lane waits for the other tracks */
+    STEP_AWAIT, /* the stream waits for the event as it was last recorded */
+    STEP_JOIN,  /* the stream slot waits for the other streams */
 };
 
-/* Each runs its steps in order. Kernels and plain copies are the lane's. */
-enum track {
-    TRACK_LANE,
-    TRACK_UP,
-    TRACK_DOWN
+/* Each runs its steps in order. Kernels and plain copies are the stream slot's. */
+enum stream_role {
+    STREAM_COMPUTE,
+    STREAM_H2D,
+    STREAM_D2H
 };
 
 #define MAX_TRANSFER_PITCH INT32_MAX
@@ -72,12 +72,12 @@ enum track {
 
 /* A copy of evenly spaced lines between the host and the device. */
 struct transfer_args {
-    enum track track;
+    enum stream_role stream;
     uint64_t to, from, line_bytes, lines, to_pitch, from_pitch;
 };
 
 struct event_args {
-    enum track track;
+    enum stream_role stream;
     unsigned event;
 };
 
@@ -99,9 +99,9 @@ struct steps {
     void *upload; /* room for MAX_UPLOAD_BYTES; steps_drain() frees it for another upload */
     struct tensor_map_spec *upload_maps;
     void (*run)(struct steps *steps);
-    /* Not 0: no steps will follow, and the device may set this mark as the last one ends. It then
+    /* Not 0: no steps will follow, and the device may set this fence as the last one ends. It then
      * leaves 0 here. */
-    uint64_t final_mark;
+    uint64_t final_fence;
     bool uses_large_workspace; /* it stays set until the request's end */
     uint32_t count;
     struct step steps[MAX_WAITING_STEPS];

@@ -17,7 +17,7 @@ static struct device *cpu;
 static struct catalogue catalogue;
 
 static struct {
-    unsigned heads, blocks, batches, reused_buffers, maxima, continued_maxima;
+    unsigned prologues, blocks, batches, reused_buffers, maxima, continued_maxima;
 } seen;
 
 /* An output is computed in `after`, which starts as `before`. */
@@ -72,7 +72,7 @@ static void note(const struct cut *cut)
 {
     uint64_t streamed = cut_length(cut, cut->streamed);
 
-    seen.heads += cut->head_panels > 0;
+    seen.prologues += cut->prologue_panels > 0;
     seen.blocks += cut->block < cut_length(cut, cut->stationary);
     seen.batches += cut->streamed == AXIS_BATCH;
     seen.reused_buffers += streamed > PIECE_BUFFERS * cut->streamed_panel;
@@ -125,9 +125,11 @@ TEST(any_cut_in_any_order_gives_the_whole_result)
 
     for (unsigned i = 0; i < DRAWS; i++)
         check_one(draw_larger_matmul(&random, families[i % COUNT_OF(families)]), &random);
-    print_message("%u with a head, %u in blocks, %u along the batch, %u reusing slots, %u maxima\n",
-                  seen.heads, seen.blocks, seen.batches, seen.reused_buffers, seen.maxima);
-    assert_true(seen.heads && seen.blocks && seen.batches && seen.reused_buffers && seen.maxima);
+    print_message(
+        "%u with a prologue, %u in blocks, %u along the batch, %u reusing slots, %u maxima\n",
+        seen.prologues, seen.blocks, seen.batches, seen.reused_buffers, seen.maxima);
+    assert_true(seen.prologues && seen.blocks && seen.batches && seen.reused_buffers &&
+                seen.maxima);
 }
 
 #define SLICED_DRAWS 60

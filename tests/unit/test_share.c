@@ -29,7 +29,7 @@ static void play(struct player *a, struct player *b, double span_ns)
     while (a->had_ns + b->had_ns < span_ns) {
         struct player *next = next_of((struct player *const[]){a, b}, 2);
 
-        share_note_front(&next->share);
+        share_advance_clocks(&next->share);
         share_charge(&next->share, next->request_ns);
         next->had_ns += next->request_ns;
     }

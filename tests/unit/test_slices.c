@@ -28,7 +28,7 @@ struct outcome {
     double longest_ns, total_ns;
 };
 
-static int play_an_h200(void **state)
+static int simulate_an_h200(void **state)
 {
     static struct device device = {.families = {&hopper_matmul_family, &hopper_wide_family,
                                                 &hopper_rows_family, &portable_family},
@@ -41,7 +41,7 @@ static int play_an_h200(void **state)
 }
 
 /* Returns how many solutions it has. */
-static unsigned pose(const char *problem)
+static unsigned set_problem(const char *problem)
 {
     struct problem_key key;
     struct reason why;
@@ -104,7 +104,7 @@ TEST(slices_are_short_and_cheap_whichever_solution_wins_the_whole)
         "matmul m=4096 n=4096 k=4096 type=f64 trans_a=T"};
 
     for (size_t p = 0; p < COUNT_OF(problems); p++) {
-        assert_true(pose(problems[p]) >= LIKELY_WINNERS);
+        assert_true(set_problem(problems[p]) >= LIKELY_WINNERS);
         for (unsigned i = 0; i < LIKELY_WINNERS; i++) {
             struct outcome outcome = slice(ranking[i], beside_others);
 
@@ -117,7 +117,7 @@ TEST(slices_are_short_and_cheap_whichever_solution_wins_the_whole)
 
 TEST(slices_that_are_short_enough_still_go_to_a_cheaper_solution)
 {
-    pose(CUBE);
+    set_problem(CUBE);
 
     struct outcome kept = slice(stream_k(), (struct slice_goal){SHARED_SLICE_NS});
     assert_in_range(kept.longest_ns, 1, SHARED_SLICE_NS);
@@ -126,7 +126,7 @@ TEST(slices_that_are_short_enough_still_go_to_a_cheaper_solution)
 
 TEST(the_solution_changes_only_where_that_is_allowed)
 {
-    pose(CUBE);
+    set_problem(CUBE);
 
     struct choice whole = stream_k();
     assert_int_not_equal(slice(whole, very_short).solution, whole.index);
@@ -135,7 +135,7 @@ TEST(the_solution_changes_only_where_that_is_allowed)
 
 TEST(a_solution_with_a_known_flaw_never_takes_over)
 {
-    pose(CUBE);
+    set_problem(CUBE);
 
     unsigned alternative = slice(stream_k(), very_short).solution;
     record_flaw(alternative, "wrong");
@@ -160,7 +160,7 @@ TEST(no_feature_keeps_a_long_call_whole)
         "transform m=131072 n=131072 type=bf16 trans_a=T"};
 
     for (size_t p = 0; p < COUNT_OF(problems); p++) {
-        pose(problems[p]);
+        set_problem(problems[p]);
         assert_true(ranking[0].estimate_ns > 16 * SHARED_SLICE_NS);
         assert_in_range(slice(ranking[0], beside_others).longest_ns, 1, 16 * SHARED_SLICE_NS);
     }
@@ -182,7 +182,7 @@ TEST(estimates_count_each_matrix_and_line)
         {"softmax type=f32 n=2 m=2 batch=320000 y.batch_stride=4 order=column", 0.036e6}};
 
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
-        pose(cases[i].problem);
+        set_problem(cases[i].problem);
         assert_in_range(ranking[0].estimate_ns, cases[i].measured_ns / 3, 3 * cases[i].measured_ns);
     }
 }
@@ -204,7 +204,7 @@ TEST(the_cpu_slices_many_tiny_matrices_and_rows)
     cpu.targets[0].compute_units = 1;
     assert_int_equal(catalogue_init(&catalogue, &cpu, &why), GEMMD_OK);
     for (size_t p = 0; p < COUNT_OF(problems); p++) {
-        pose(problems[p]);
+        set_problem(problems[p]);
         assert_true(ranking[0].estimate_ns >= 15e6 * 50);
         assert_in_range(slice(ranking[0], goal).longest_ns, 1, goal.max_ns);
     }
@@ -222,5 +222,5 @@ int main(void)
         cmocka_unit_test(the_cpu_slices_many_tiny_matrices_and_rows),
     };
 
-    return cmocka_run_group_tests(tests, play_an_h200, NULL) != 0;
+    return cmocka_run_group_tests(tests, simulate_an_h200, NULL) != 0;
 }

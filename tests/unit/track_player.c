@@ -5,12 +5,12 @@
 #include "kernels/common/args.h"
 #include "tests/support/service.h"
 
-#define TRACK_COUNT 3
+#define STREAM_COUNT 3
 #define MOST_STEPS 8192
 
 struct recorded {
     struct step step;
-    enum track track;
+    enum stream_role stream;
     const struct recorded *awaited;
     void *upload;
     bool is_done;
@@ -25,14 +25,14 @@ static void take_down(const struct step *step)
     assert_true(count < MOST_STEPS);
 
     struct recorded *entry = &recording[count++];
-    *entry = (struct recorded){*step, TRACK_LANE};
+    *entry = (struct recorded){*step, STREAM_COMPUTE};
 
     const struct event_args *order = (const struct event_args *)step->args;
     struct copy_args *copy = (struct copy_args *)entry->step.args;
     if (step->kind == STEP_TRANSFER)
-        entry->track = ((const struct transfer_args *)step->args)->track;
+        entry->stream = ((const struct transfer_args *)step->args)->stream;
     if (step->kind == STEP_RECORD || step->kind == STEP_AWAIT)
-        entry->track = order->track;
+        entry->stream = order->stream;
     if (step->kind == STEP_RECORD)
         events[order->event] = entry;
     if (step->kind == STEP_AWAIT)
@@ -82,11 +82,11 @@ static void play(struct device *cpu, struct recorded *entry)
     entry->is_done = true;
 }
 
-/* NULL if the track has ended or must wait. */
-static struct recorded *next_of(enum track track, unsigned *position)
+/* NULL if the stream has ended or must wait. */
+static struct recorded *next_of(enum stream_role stream, unsigned *position)
 {
     while (*position < count &&
-           (recording[*position].track != track || recording[*position].is_done))
+           (recording[*position].stream != stream || recording[*position].is_done))
         ++*position;
     if (*position == count)
         return NULL;
@@ -97,19 +97,19 @@ static struct recorded *next_of(enum track track, unsigned *position)
 
 void player_play(struct device *cpu, uint64_t *random)
 {
-    unsigned positions[TRACK_COUNT] = {0};
-    uint64_t eager = below(random, TRACK_COUNT), turn = 1 + below(random, 2);
+    unsigned positions[STREAM_COUNT] = {0};
+    uint64_t eager = below(random, STREAM_COUNT), turn = 1 + below(random, 2);
 
     for (unsigned played = 0; played < count; played++) {
         struct recorded *entry = NULL;
 
-        for (uint64_t i = 0; !entry && i < TRACK_COUNT; i++) {
-            enum track track = (eager + i * turn) % TRACK_COUNT;
+        for (uint64_t i = 0; !entry && i < STREAM_COUNT; i++) {
+            enum stream_role stream = (eager + i * turn) % STREAM_COUNT;
 
-            entry = next_of(track, &positions[track]);
+            entry = next_of(stream, &positions[stream]);
         }
         if (!entry)
-            give_up("the tracks wait for each other");
+            give_up("the streams wait for each other");
         play(cpu, entry);
     }
 }

@@ -8,7 +8,7 @@
 /* Starts a recording. */
 struct steps *player_steps(void);
 
-/* One track runs as far ahead as it can, and another lags as far behind. */
+/* One stream runs as far ahead as it can, and another lags as far behind. */
 void player_play(struct device *cpu, uint64_t *random);
 
 #endif

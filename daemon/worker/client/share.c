@@ -6,8 +6,8 @@
 /* The latency class goes first until it is this far beyond its share, so it can starve nobody. */
 #define URGENT_LEAD_NS 20e6
 
-/* The highest virtual time at which a user has been served. */
-static double users_front_ns;
+/* The device's virtual clock: the highest virtual time at which a user has been served. */
+static double device_clock_ns;
 
 /* Not fmax(), whose care for NaN makes it a call. */
 static double larger(double a, double b)
@@ -15,21 +15,21 @@ static double larger(double a, double b)
     return a > b ? a : b;
 }
 
-static double virtual_time_of(double *used_ns, double front_ns, bool is_urgent)
+static double virtual_time_of(double *used_ns, double clock_ns, bool is_urgent)
 {
-    *used_ns = larger(*used_ns, front_ns - MAX_CREDIT_NS);
+    *used_ns = larger(*used_ns, clock_ns - MAX_CREDIT_NS);
     return *used_ns - (is_urgent ? URGENT_LEAD_NS : 0);
 }
 
 double share_virtual_time(struct share *share)
 {
-    return virtual_time_of(&share->used_ns, share->user->front_ns, share->is_urgent);
+    return virtual_time_of(&share->used_ns, share->user->clock_ns, share->is_urgent);
 }
 
 /* A user is of the class of the client whose turn it is. */
 static double virtual_time_of_user(const struct share *first)
 {
-    return virtual_time_of(&first->user->used_ns, users_front_ns, first->is_urgent);
+    return virtual_time_of(&first->user->used_ns, device_clock_ns, first->is_urgent);
 }
 
 void share_consider(struct share *share)
@@ -47,15 +47,15 @@ double share_overall_virtual_time(struct share *share)
     return virtual_time_of_user(first) + (share_virtual_time(share) - share_virtual_time(first));
 }
 
-void share_note_front_of_user(struct share *share)
+void share_advance_user_clock(struct share *share)
 {
-    share->user->front_ns = larger(share->user->front_ns, share_virtual_time(share));
+    share->user->clock_ns = larger(share->user->clock_ns, share_virtual_time(share));
 }
 
-void share_note_front(struct share *share)
+void share_advance_clocks(struct share *share)
 {
-    users_front_ns = larger(users_front_ns, virtual_time_of_user(share));
-    share_note_front_of_user(share);
+    device_clock_ns = larger(device_clock_ns, virtual_time_of_user(share));
+    share_advance_user_clock(share);
 }
 
 void share_charge(struct share *share, double device_ns)

@@ -13,7 +13,7 @@
 struct user_share {
     double used_ns;
     double
-        front_ns; /* the highest virtual time at which one of the user's clients has been served */
+        clock_ns; /* the highest virtual time at which one of the user's clients has been served */
 
     /* Of the user's clients that wait, the one that is furthest behind. */
     struct share *first;
@@ -39,10 +39,10 @@ void share_consider(struct share *share);
 double share_overall_virtual_time(struct share *share);
 
 /* None of its user's clients that wait is further behind. */
-void share_note_front_of_user(struct share *share);
+void share_advance_user_clock(struct share *share);
 
 /* It is being served, and no user who waits is further behind than its own. */
-void share_note_front(struct share *share);
+void share_advance_clocks(struct share *share);
 
 /* The time may be negative, to make up for an estimate that was too high. */
 void share_charge(struct share *share, double device_ns);

@@ -34,7 +34,7 @@ struct engine_events {
 
 void engine_collect(struct engine_events *events);
 
-/* It takes a turn, even if it has nothing to do. */
+/* It makes a pass of its loop, even if it has nothing to do. */
 void engine_wake(void);
 
 /* The engine stops once it holds no queues. */

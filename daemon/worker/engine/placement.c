@@ -117,7 +117,7 @@ double placement_backlog_ns(int64_t now_ns)
     FOR_EACH_BUSY_SLOT(i)
         graph_slots += has_only_graphs(&engine.slots[i]);
     FOR_EACH_BUSY_SLOT(i) {
-        double elapsed_ns = (double)(now_ns - engine.slots[i].moved_ns);
+        double elapsed_ns = (double)(now_ns - engine.slots[i].progress_ns);
 
         ns += fmax(engine.slots[i].computing_ns -
                        elapsed_ns / (has_only_graphs(&engine.slots[i]) ? graph_slots : 1),
@@ -132,7 +132,7 @@ double placement_short_backlog_ns(const struct queue *queue, int64_t now_ns)
 
     FOR_EACH_BUSY_SLOT(i) {
         double left_ns =
-            fmax(engine.slots[i].computing_ns - (double)(now_ns - engine.slots[i].moved_ns), 0);
+            fmax(engine.slots[i].computing_ns - (double)(now_ns - engine.slots[i].progress_ns), 0);
         bool is_own = keeps_its_slot(queue) && queue->schedule.slot == i;
 
         ns += is_own ? left_ns : fmin(left_ns, engine.slots[i].ungraphed_ns);

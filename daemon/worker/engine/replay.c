@@ -9,8 +9,8 @@
 #include "daemon/worker/engine/state.h"
 
 /* For each client and for each user, between two of the engine's looks at the device. */
-#define CHECKING_TURN_NS (100 * NS_PER_US)
-#define USERS_CHECKING_TURN_NS NS_PER_MS
+#define CLIENT_CHECKING_BUDGET_NS (100 * NS_PER_US)
+#define USER_CHECKING_BUDGET_NS NS_PER_MS
 
 static gemmd_status refuse_for_memory(struct request *request)
 {
@@ -67,13 +67,13 @@ static bool has_unchecked_parts(const struct request *request)
            request->replay.checked_parts < request->replay.sequence->count;
 }
 
-static bool take_checking_turn(struct client *client, int64_t now_ns)
+static bool take_checking_budget(struct client *client, int64_t now_ns)
 {
     struct user *user = client->user;
 
     if (user->replay_checked_ns != now_ns)
         user->replay_checking_ns = 0;
-    if (client->replay_checked_ns == now_ns || user->replay_checking_ns >= USERS_CHECKING_TURN_NS)
+    if (client->replay_checked_ns == now_ns || user->replay_checking_ns >= USER_CHECKING_BUDGET_NS)
         return false;
     client->replay_checked_ns = user->replay_checked_ns = now_ns;
     return true;
@@ -86,14 +86,14 @@ bool replay_check_some(struct request *request, int64_t now_ns)
 
     if (request->status == GEMMD_OK && client->gone)
         request->status = REFUSE(&request->why, GEMMD_INTERRUPTED, "the connection has ended");
-    if (!has_unchecked_parts(request) || !take_checking_turn(client, now_ns))
+    if (!has_unchecked_parts(request) || !take_checking_budget(client, now_ns))
         return !has_unchecked_parts(request);
 
     int64_t start_ns = monotonic_ns(), spent_ns;
     do {
         request->status = check_next_part(request);
         spent_ns = monotonic_ns() - start_ns;
-    } while (has_unchecked_parts(request) && spent_ns < CHECKING_TURN_NS);
+    } while (has_unchecked_parts(request) && spent_ns < CLIENT_CHECKING_BUDGET_NS);
     client->user->replay_checking_ns += spent_ns;
     if (request->status == GEMMD_OK && !has_unchecked_parts(request))
         graph_cache_add(request);

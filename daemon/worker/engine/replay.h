@@ -10,7 +10,8 @@
 gemmd_status replay_begin(struct request *request);
 
 /* All its requests are checked before any runs, so that one which is refused leaves everything
- * unchanged. That can take long, so it is done in turns. True once it is over, well or badly. */
+ * unchanged. That can take long, so it is done a little at a time. True once it is over, well or
+ * badly. */
 bool replay_check_some(struct request *request, int64_t now_ns);
 
 /* False after the last, or after a failure. */

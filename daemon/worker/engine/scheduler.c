@@ -9,7 +9,7 @@
 
 /* A shared device is given more only when it has less than this left to do. That covers a launch
  * and an error in the estimates, and is all that a newcomer waits beyond one slice. */
-#define LEAD_NS 60e3
+#define MAX_BACKLOG_NS 60e3
 
 /* Clients whose virtual times are this close go in one round, where they can share a launch. */
 #define ROUND_NS 300e3
@@ -32,8 +32,8 @@ static bool head_computes(const struct queue *queue)
                                          : queue->schedule.graph != NULL);
 }
 
-/* The latency class does not wait for the lead. Nothing behind a long request that waits may keep
- * the device busy, or that one's turn might never come. */
+/* The latency class does not wait for the backlog. Nothing behind a long request that waits may
+ * keep the device busy, or that one's turn might never come. */
 static bool may_launch(const struct queue *queue)
 {
     if (!placement_has_room(queue))
@@ -42,8 +42,8 @@ static bool may_launch(const struct queue *queue)
         (queue->client->share.is_urgent && !queue->schedule.in_flight))
         return true;
     if (!head_is_long(queue) && !engine.scheduler.long_one_waits)
-        return placement_short_backlog_ns(queue, engine.now_ns) < LEAD_NS;
-    engine.scheduler.long_one_waits = placement_backlog_ns(engine.now_ns) >= LEAD_NS;
+        return placement_short_backlog_ns(queue, engine.now_ns) < MAX_BACKLOG_NS;
+    engine.scheduler.long_one_waits = placement_backlog_ns(engine.now_ns) >= MAX_BACKLOG_NS;
     return !engine.scheduler.long_one_waits;
 }
 
@@ -112,7 +112,7 @@ static void select_for_several_users(struct list *waiting, struct round *round)
 
         if (!placement_has_room(queue_at(node)))
             continue;
-        share_note_front_of_user(share->user->first);
+        share_advance_user_clock(share->user->first);
         add_to_round(round, queue_at(node), share_overall_virtual_time(share));
     }
 }
@@ -147,7 +147,7 @@ static bool launch_round(const struct round *round)
         if (!may_launch(queue))
             continue;
         if (!has_launched)
-            share_note_front(&round->queues[0]->client->share);
+            share_advance_clocks(&round->queues[0]->client->share);
         has_launched = true;
         launch_heads(&round->queues[i], round->count - i, placement_pick(queue));
     }

@@ -42,7 +42,7 @@ struct engine {
     unsigned busy_slots;                    /* a bit for each that has work */
     unsigned home_counts[MAX_STREAM_SLOTS]; /* of the queues whose home each is */
     uint64_t slot_beats;                    /* for the heartbeat */
-    int64_t time_shared_until_ns;           /* the busy ones have had their parts up to here */
+    int64_t apportioned_until_ns;           /* the busy ones have had their parts up to here */
     int64_t contended_until_ns;
     struct stream_slot slots[MAX_STREAM_SLOTS];
     struct slot_entry completed[MAX_STREAM_SLOTS * SLOT_CAPACITY];

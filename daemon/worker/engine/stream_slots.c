@@ -28,15 +28,15 @@ static double weight_of(const struct slot_entry *entry)
 
 /* Stream slots that are busy together share the time by the estimates of what they are running, so
  * that a short request is not charged for waiting behind a long one. */
-static void share_out_time(int64_t now_ns)
+static void apportion_time(int64_t now_ns)
 {
-    double weights = 0, ns = (double)(now_ns - engine.time_shared_until_ns);
+    double weights = 0, ns = (double)(now_ns - engine.apportioned_until_ns);
 
     FOR_EACH_BUSY_SLOT(i)
         weights += weight_of(oldest_of(&engine.slots[i]));
     FOR_EACH_BUSY_SLOT(i)
         engine.slots[i].busy_ns += ns * weight_of(oldest_of(&engine.slots[i])) / weights;
-    engine.time_shared_until_ns = now_ns;
+    engine.apportioned_until_ns = now_ns;
 }
 
 static uint64_t next_fence(struct stream_slot *slot)
@@ -60,8 +60,8 @@ static void make_busy(unsigned index, int64_t now_ns)
 {
     if (engine.busy_slots & 1u << index)
         return;
-    share_out_time(now_ns);
-    engine.slots[index].moved_ns = now_ns;
+    apportion_time(now_ns);
+    engine.slots[index].progress_ns = now_ns;
     heartbeat_of_slot(index, true);
     if (!engine.busy_slots)
         device_became_busy();
@@ -95,11 +95,11 @@ gemmd_status slot_end_launch(struct step_sink *sink, bool is_waiting, struct rea
     /* Two signals from one kernel could arrive in either order. */
     uint64_t offered = is_waiting && !slot->carries_fence ? slot->last_fence + 1 : 0;
 
-    sink->steps.final_mark = offered;
+    sink->steps.final_fence = offered;
     steps_drain(&sink->steps);
 
-    bool is_fenced = sink->status == GEMMD_OK && sink->steps.final_mark != offered;
-    sink->steps.final_mark = 0;
+    bool is_fenced = sink->status == GEMMD_OK && sink->steps.final_fence != offered;
+    sink->steps.final_fence = 0;
     if (sink->status == GEMMD_DEVICE_ERROR)
         slots_exit_if_faulted();
     if (slot->carries_fence && (sink->status != GEMMD_OK || !sink->step_count))
@@ -215,9 +215,9 @@ size_t slots_collect(const struct slot_entry **completed, int64_t now_ns)
 
         if (oldest_of(&engine.slots[i])->fence > fence)
             continue;
-        share_out_time(now_ns);
+        apportion_time(now_ns);
         count += take_completed(&engine.slots[i], fence, engine.completed + count);
-        engine.slots[i].moved_ns = now_ns;
+        engine.slots[i].progress_ns = now_ns;
         heartbeat_of_slot(i, engine.slots[i].count > 0);
         if (!engine.slots[i].count)
             make_idle(i);

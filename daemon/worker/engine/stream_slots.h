@@ -36,7 +36,7 @@ struct stream_slot {
     double queued_ns, unfenced_ns;
     double busy_ns;      /* that its entries have not yet been charged for */
     double computing_ns; /* the part of the queued time that is not the bus's */
-    int64_t moved_ns;    /* when it last began or finished something */
+    int64_t progress_ns; /* when it last began or finished something */
     uint64_t last_fence;
     struct slot_entry entries[SLOT_CAPACITY];
 };

@@ -1,6 +1,6 @@
 include(GNUInstallDirs)
 
-add_library(gemmd-blas SHARED blocks.c call.c carry.c cblas.c fortran.c offload.c own_blas.c route.c
+add_library(gemmd-blas SHARED blocks.c call.c transfer.c cblas.c fortran.c offload.c own_blas.c route.c
                               session.c settings.c tally.c)
 target_link_libraries(gemmd-blas PRIVATE libgemmd Threads::Threads ${CMAKE_DL_LIBS})
 set_target_properties(gemmd-blas PROPERTIES INSTALL_RPATH $ORIGIN)

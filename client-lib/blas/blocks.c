@@ -36,14 +36,14 @@ static int64_t edge_within_slot(int64_t size, gemmd_type type)
 }
 
 /* A cut along k is the cheapest, since it makes nothing cross the bus twice. */
-struct blocking blocking_within(const struct blas_call *call, uint64_t most_bytes)
+struct blocking blocking_within(const struct blas_call *call, uint64_t max_bytes)
 {
     struct blocking cut = {edge_within_slot(call->m, call->type),
                            edge_within_slot(call->n, call->type),
                            call_multiplies(call) ? edge_within_slot(call->k, call->type) : 0};
 
-    for (lay_out(&cut, call); cut.bytes > most_bytes; lay_out(&cut, call)) {
-        if (cut.c_offset > most_bytes / 2 && 4 * cut.k > cut.m && 4 * cut.k > cut.n)
+    for (lay_out(&cut, call); cut.bytes > max_bytes; lay_out(&cut, call)) {
+        if (cut.c_offset > max_bytes / 2 && 4 * cut.k > cut.m && 4 * cut.k > cut.n)
             cut.k = half(cut.k);
         else if (call->part != WHOLE)
             cut.m = cut.n = half(cut.n);

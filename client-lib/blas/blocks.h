@@ -2,14 +2,14 @@
 #ifndef BLAS_BLOCKS_H
 #define BLAS_BLOCKS_H
 
-#include "client-lib/blas/carry.h"
+#include "client-lib/blas/transfer.h"
 
 struct blocking {
     int64_t m, n, k;                    /* of the largest block; a triangle's are square */
     uint64_t b_offset, c_offset, bytes; /* in the scratch buffer, where A comes first */
 };
 
-struct blocking blocking_within(const struct blas_call *call, uint64_t most_bytes);
+struct blocking blocking_within(const struct blas_call *call, uint64_t max_bytes);
 
 /* Blocks of C are numbered down each column of them. */
 int64_t block_count(const struct blocking *blocking, const struct blas_call *call);
@@ -18,7 +18,7 @@ int64_t block_count(const struct blocking *blocking, const struct blas_call *cal
 bool block_at(const struct blocking *blocking, const struct blas_call *call, int64_t index,
               struct blas_call *block);
 
-/* The stretch of k that starts at `first`. */
+/* The range of k that starts at `first`. */
 struct range block_depth(const struct blocking *blocking, const struct blas_call *block,
                          int64_t first);
 

@@ -141,7 +141,7 @@ struct blas_call call_region(const struct blas_call *call, struct region region)
     return piece;
 }
 
-struct blas_call call_stretch(const struct blas_call *call, struct range depth)
+struct blas_call call_part_of_k(const struct blas_call *call, struct range depth)
 {
     struct blas_call piece = *call;
 

@@ -82,6 +82,6 @@ double call_bytes(const struct blas_call *call);
 struct blas_call call_region(const struct blas_call *call, struct region region);
 
 /* The call that sums only over these indices, with the same beta. */
-struct blas_call call_stretch(const struct blas_call *call, struct range depth);
+struct blas_call call_part_of_k(const struct blas_call *call, struct range depth);
 
 #endif

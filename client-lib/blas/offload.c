@@ -4,46 +4,46 @@
 #include "proto/util.h"
 
 /* On a device that is short of memory, smaller blocks than fit this would not pay. */
-#define LEAST_USEFUL_BYTES (UINT64_C(32) << 20)
+#define MIN_USEFUL_BYTES (UINT64_C(32) << 20)
 
 struct job {
     struct session *session;
     struct blocking blocking;
-    struct cargo a, b; /* what the device holds */
+    struct matrix a, b; /* what the device holds */
 };
 
-static struct cargo factor_cargo(const struct factor *factor, gemmd_type type, int64_t rows,
-                                 int64_t columns, uint64_t offset)
+static struct matrix factor_matrix(const struct factor *factor, gemmd_type type, int64_t rows,
+                                   int64_t columns, uint64_t offset)
 {
-    return (struct cargo){(char *)factor->data,
-                          factor->trans ? columns : rows,
-                          factor->trans ? rows : columns,
-                          factor->ld,
-                          type,
-                          .offset = offset};
+    return (struct matrix){(char *)factor->data,
+                           factor->trans ? columns : rows,
+                           factor->trans ? rows : columns,
+                           factor->ld,
+                           type,
+                           .offset = offset};
 }
 
 /* Neighbouring blocks often share a factor. */
-static bool place(const struct job *job, struct cargo *held, struct cargo wanted)
+static bool place(const struct job *job, struct matrix *held, struct matrix wanted)
 {
     if (held->data == wanted.data && held->rows == wanted.rows && held->columns == wanted.columns)
         return true;
     *held = wanted;
-    return carry_to_device(job->session, held);
+    return transfer_to_device(job->session, held);
 }
 
-static gemmd_layout layout_of(const struct cargo *cargo)
+static gemmd_layout layout_of(const struct matrix *matrix)
 {
-    return (gemmd_layout){.ld = (uint64_t)device_ld(cargo->type, cargo->rows)};
+    return (gemmd_layout){.ld = (uint64_t)device_ld(matrix->type, matrix->rows)};
 }
 
 /* With k = 0 this only scales C. */
-static bool multiply(struct job *job, const struct blas_call *piece, const struct cargo *c)
+static bool multiply(struct job *job, const struct blas_call *piece, const struct matrix *c)
 {
-    struct cargo a = factor_cargo(&piece->a, piece->type, piece->m, piece->k, 0);
-    struct cargo b = piece->part != WHOLE ? a
-                                          : factor_cargo(&piece->b, piece->type, piece->k, piece->n,
-                                                         job->blocking.b_offset);
+    struct matrix a = factor_matrix(&piece->a, piece->type, piece->m, piece->k, 0);
+    struct matrix b = piece->part != WHOLE ? a
+                                           : factor_matrix(&piece->b, piece->type, piece->k,
+                                                           piece->n, job->blocking.b_offset);
     gemmd_buffer scratch = job->session->scratch;
     gemmd_problem problem = {sizeof problem,
                              GEMMD_OP_MATMUL,
@@ -81,21 +81,21 @@ static bool multiply(struct job *job, const struct blas_call *piece, const struc
 static bool compute_block(struct job *job, const struct blas_call *block,
                           struct shortfall *shortfall)
 {
-    struct cargo c = {block->c,
-                      block->m,
-                      block->n,
-                      block->ldc,
-                      block->type,
-                      block->part,
-                      block->routine == HERK,
-                      job->blocking.c_offset};
+    struct matrix c = {block->c,
+                       block->m,
+                       block->n,
+                       block->ldc,
+                       block->type,
+                       block->part,
+                       block->routine == HERK,
+                       job->blocking.c_offset};
     int64_t depth = 0;
 
     *shortfall = (struct shortfall){{{0, block->n}}, 1};
-    if (call_reads_c(block) && !carry_to_device(job->session, &c))
+    if (call_reads_c(block) && !transfer_to_device(job->session, &c))
         return false;
     do {
-        struct blas_call piece = call_stretch(block, block_depth(&job->blocking, block, depth));
+        struct blas_call piece = call_part_of_k(block, block_depth(&job->blocking, block, depth));
 
         if (depth > 0) {
             piece.beta[0] = 1;
@@ -105,7 +105,7 @@ static bool compute_block(struct job *job, const struct blas_call *block,
             return false;
         depth += piece.k;
     } while (call_multiplies(block) && depth < block->k);
-    return carry_from_device(job->session, &c, shortfall);
+    return transfer_from_device(job->session, &c, shortfall);
 }
 
 static bool make_room(struct job *job, const struct blas_call *call)
@@ -117,7 +117,7 @@ static bool make_room(struct job *job, const struct blas_call *call)
         if (status == GEMMD_OK)
             return true;
         if ((status != GEMMD_NO_MEMORY && status != GEMMD_LIMIT) ||
-            job->blocking.bytes <= LEAST_USEFUL_BYTES) {
+            job->blocking.bytes <= MIN_USEFUL_BYTES) {
             tally_explain(gemmd_last_error());
             return false;
         }
@@ -151,15 +151,15 @@ static bool compute_blocks(struct job *job, const struct blas_call *call,
     return true;
 }
 
-enum fate offload(const struct blas_call *call, struct remainder *remainder)
+enum outcome offload(const struct blas_call *call, struct remainder *remainder)
 {
     struct job job = {session_enter()};
 
     if (!job.session)
-        return FATE_NO_DAEMON;
+        return OUTCOME_NO_DAEMON;
     *remainder = (struct remainder){0};
 
     bool is_done = make_room(&job, call) && compute_blocks(&job, call, remainder);
     session_leave(job.session, !is_done);
-    return is_done ? FATE_SENT : FATE_FAILED;
+    return is_done ? OUTCOME_SENT : OUTCOME_FAILED;
 }

@@ -5,7 +5,7 @@
 #include "client-lib/blas/blocks.h"
 #include "client-lib/blas/tally.h"
 
-/* The call must be valid and change something. The remainder is set for FATE_FAILED. */
-enum fate offload(const struct blas_call *call, struct remainder *remainder);
+/* The call must be valid and change something. The remainder is set for OUTCOME_FAILED. */
+enum outcome offload(const struct blas_call *call, struct remainder *remainder);
 
 #endif

@@ -24,15 +24,15 @@ static bool is_worth_sending(const struct blas_call *call)
 }
 
 /* A thread that was cancelled on the way would never give the window back. */
-static enum fate try_daemon(const struct blas_call *call, struct remainder *remainder)
+static enum outcome try_daemon(const struct blas_call *call, struct remainder *remainder)
 {
     int cancel_state;
 
     pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
 
-    enum fate fate = offload(call, remainder);
+    enum outcome outcome = offload(call, remainder);
     pthread_setcancelstate(cancel_state, NULL);
-    return fate;
+    return outcome;
 }
 
 static void compute_here(const struct blas_call *piece, void *context)
@@ -52,11 +52,11 @@ static void pass_on(const struct origin *origin, const void *arguments)
 }
 
 static void keep(struct origin *origin, const void *arguments, const struct blas_call *call,
-                 enum fate fate, const struct remainder *remainder)
+                 enum outcome outcome, const struct remainder *remainder)
 {
     /* R's and Octave's error handlers never return, which would leave the mark set for good. */
-    is_in_own_blas = fate != FATE_INVALID;
-    if (fate == FATE_FAILED && remainder->has_changed_c)
+    is_in_own_blas = outcome != OUTCOME_INVALID;
+    if (outcome == OUTCOME_FAILED && remainder->has_changed_c)
         remainder_compute(remainder, call, compute_here, origin);
     else
         pass_on(origin, arguments);
@@ -77,12 +77,12 @@ void route(const struct entry *entry, const void *caller, const void *arguments)
     entry->convention->read(entry, arguments, &call);
 
     int64_t start_ns = tally_clock();
-    enum fate fate = !call_is_valid(&call)     ? FATE_INVALID
-                     : is_worth_sending(&call) ? try_daemon(&call, &remainder)
-                                               : FATE_TOO_SMALL;
-    tally_count(fate, fate == FATE_INVALID ? 0 : call_flops(&call));
+    enum outcome outcome = !call_is_valid(&call)     ? OUTCOME_INVALID
+                           : is_worth_sending(&call) ? try_daemon(&call, &remainder)
+                                                     : OUTCOME_TOO_SMALL;
+    tally_count(outcome, outcome == OUTCOME_INVALID ? 0 : call_flops(&call));
     errno = program_errno;
-    if (fate != FATE_SENT)
-        keep(&origin, arguments, &call, fate, &remainder);
-    tally_time(fate, start_ns);
+    if (outcome != OUTCOME_SENT)
+        keep(&origin, arguments, &call, outcome, &remainder);
+    tally_time(outcome, start_ns);
 }

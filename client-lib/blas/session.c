@@ -34,22 +34,22 @@ __attribute__((constructor)) static void watch_forks(void)
     pthread_atfork(NULL, NULL, start_afresh);
 }
 
-static int64_t porter_count(void)
+static int64_t copier_count(void)
 {
     cpu_set_t cpus;
 
     if (sched_getaffinity(0, sizeof cpus, &cpus) != 0)
-        return MAX_PORTERS;
-    return (int64_t)min_u64(MAX_PORTERS, (uint64_t)CPU_COUNT(&cpus));
+        return MAX_COPIERS;
+    return (int64_t)min_u64(MAX_COPIERS, (uint64_t)CPU_COUNT(&cpus));
 }
 
 static gemmd_status make_window(struct session *session)
 {
     void *data;
 
-    session->porters = porter_count();
+    session->copiers = copier_count();
 
-    uint64_t bytes = (uint64_t)(session->porters * SLOT_BYTES);
+    uint64_t bytes = (uint64_t)(session->copiers * SLOT_BYTES);
     TRY(gemmd_buffer_create(session->conn, GEMMD_HOST_BUFFER, bytes, &session->window));
     TRY(gemmd_buffer_data(session->window, &data));
     madvise(data, bytes, MADV_DONTFORK);

@@ -6,15 +6,15 @@
 
 #include <gemmd/gemmd.h>
 
-/* The window has a slot for each porter: a thread that copies between it and the program. */
-#define MAX_PORTERS 8
+/* The window has a slot for each thread that copies between it and the program. */
+#define MAX_COPIERS 8
 #define SLOT_BYTES (INT64_C(2) << 20)
 
 struct session {
     gemmd_conn conn;
     gemmd_buffer window, scratch; /* on the host, and on the device */
     char *window_data;
-    int64_t porters;
+    int64_t copiers;
     uint64_t scratch_bytes;
 };
 

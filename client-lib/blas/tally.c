@@ -43,17 +43,17 @@ static struct tally *find_tally(void)
     return shared;
 }
 
-void tally_count(enum fate fate, double flops)
+void tally_count(enum outcome outcome, double flops)
 {
     struct tally *tally = find_tally();
 
     if (!tally)
         return;
-    atomic_fetch_add_explicit(&tally->calls[fate], 1, memory_order_relaxed);
+    atomic_fetch_add_explicit(&tally->calls[outcome], 1, memory_order_relaxed);
 
     /* The compiler's own += on an atomic double would need libatomic. */
-    double before = tally->flops[fate];
-    while (!atomic_compare_exchange_weak(&tally->flops[fate], &before, before + flops))
+    double before = tally->flops[outcome];
+    while (!atomic_compare_exchange_weak(&tally->flops[outcome], &before, before + flops))
         ;
 }
 
@@ -62,12 +62,12 @@ int64_t tally_clock(void)
     return find_tally() ? monotonic_ns() : 0;
 }
 
-void tally_time(enum fate fate, int64_t start_ns)
+void tally_time(enum outcome outcome, int64_t start_ns)
 {
     struct tally *tally = find_tally();
 
     if (tally)
-        atomic_fetch_add_explicit(&tally->ns[fate], (uint64_t)(monotonic_ns() - start_ns),
+        atomic_fetch_add_explicit(&tally->ns[outcome], (uint64_t)(monotonic_ns() - start_ns),
                                   memory_order_relaxed);
 }
 

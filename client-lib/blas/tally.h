@@ -10,33 +10,33 @@
 #define MIN_FLOPS_VARIABLE "GEMMD_BLAS_MIN_FLOPS"
 
 /* What became of a call: X(constant, name for scripts, words for people). All but SENT are kept. */
-#define FATE_LIST(X)                                   \
+#define OUTCOME_LIST(X)                                \
     X(SENT, "sent", "sent")                            \
     X(TOO_SMALL, "too_small", "too small")             \
     X(INVALID, "invalid", "invalid")                   \
     X(NO_DAEMON, "no_daemon", "with no daemon to use") \
     X(FAILED, "failed", "after the daemon failed")
 
-#define AS_FATE(constant, name, words) FATE_##constant,
-enum fate {
-    FATE_LIST(AS_FATE) FATE_COUNT
+#define AS_OUTCOME(constant, name, words) OUTCOME_##constant,
+enum outcome {
+    OUTCOME_LIST(AS_OUTCOME) OUTCOME_COUNT
 };
 
 struct tally {
     uint64_t magic;
-    _Atomic uint64_t calls[FATE_COUNT], ns[FATE_COUNT];
-    _Atomic double flops[FATE_COUNT]; /* a few days on a GPU would overflow 64 bits */
-    atomic_flag has_trouble; /* whoever sets it writes the text */
+    _Atomic uint64_t calls[OUTCOME_COUNT], ns[OUTCOME_COUNT];
+    _Atomic double flops[OUTCOME_COUNT]; /* a few days on a GPU would overflow 64 bits */
+    atomic_flag has_trouble;             /* whoever sets it writes the text */
     char trouble[400];
 };
 
-void tally_count(enum fate fate, double flops);
+void tally_count(enum outcome outcome, double flops);
 
 /* The time of a call's start, for tally_time(). It reads no clock if nobody is counting. */
 int64_t tally_clock(void);
 
 /* This is apart from the count, since a call that the program's BLAS refuses may never return. */
-void tally_time(enum fate fate, int64_t start_ns);
+void tally_time(enum outcome outcome, int64_t start_ns);
 
 /* Notes why a call that was worth sending was kept. Only the first reason is remembered. */
 void tally_explain(const char *trouble);

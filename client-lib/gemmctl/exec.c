@@ -19,10 +19,10 @@
 #define SMALL_SHARE 0.1
 #define SHORT_RUN_S 1.0
 
-#define AS_FATE_WORDS(constant, name, words) {name, words},
+#define AS_OUTCOME_WORDS(constant, name, words) {name, words},
 static const struct {
     const char *name, *words;
-} fates[] = {FATE_LIST(AS_FATE_WORDS)};
+} outcomes[] = {OUTCOME_LIST(AS_OUTCOME_WORDS)};
 
 /* Takes the value, which must be from malloc(). */
 static void export_variable(const char *name, char *value)
@@ -95,31 +95,31 @@ struct totals {
     double flops, seconds;
 };
 
-static struct totals totals_of(const struct tally *tally, enum fate first, enum fate end)
+static struct totals totals_of(const struct tally *tally, enum outcome first, enum outcome end)
 {
     struct totals totals = {0};
 
-    for (enum fate fate = first; fate < end; fate++) {
-        totals.calls += tally->calls[fate];
-        totals.flops += tally->flops[fate];
-        totals.seconds += (double)tally->ns[fate] / NS_PER_S;
+    for (enum outcome outcome = first; outcome < end; outcome++) {
+        totals.calls += tally->calls[outcome];
+        totals.flops += tally->flops[outcome];
+        totals.seconds += (double)tally->ns[outcome] / NS_PER_S;
     }
     return totals;
 }
 
 static struct totals sent_totals(const struct tally *tally)
 {
-    return totals_of(tally, FATE_SENT, FATE_SENT + 1);
+    return totals_of(tally, OUTCOME_SENT, OUTCOME_SENT + 1);
 }
 
 static struct totals kept_totals(const struct tally *tally)
 {
-    return totals_of(tally, FATE_SENT + 1, FATE_COUNT);
+    return totals_of(tally, OUTCOME_SENT + 1, OUTCOME_COUNT);
 }
 
 static void report_unseen_work(const struct tally *tally, double run_seconds)
 {
-    struct totals seen = totals_of(tally, FATE_SENT, FATE_COUNT);
+    struct totals seen = totals_of(tally, OUTCOME_SENT, OUTCOME_COUNT);
 
     if (seen.calls && (run_seconds < SHORT_RUN_S || seen.seconds >= SMALL_SHARE * run_seconds))
         return;
@@ -131,14 +131,14 @@ static void report_unseen_work(const struct tally *tally, double run_seconds)
 static void report(const struct tally *tally, double run_seconds)
 {
     struct totals sent = sent_totals(tally), kept = kept_totals(tally);
-    char reasons[FATE_COUNT * 64] = "";
+    char reasons[OUTCOME_COUNT * 64] = "";
     int length = 0;
 
-    for (enum fate fate = FATE_SENT + 1; fate < FATE_COUNT; fate++)
-        if (tally->calls[fate])
+    for (enum outcome outcome = OUTCOME_SENT + 1; outcome < OUTCOME_COUNT; outcome++)
+        if (tally->calls[outcome])
             length +=
                 snprintf(reasons + length, sizeof reasons - (size_t)length, "%s%" PRIu64 " %s",
-                         length ? ", " : " (", tally->calls[fate], fates[fate].words);
+                         length ? ", " : " (", tally->calls[outcome], outcomes[outcome].words);
     note("BLAS calls: %" PRIu64 " sent, %" PRIu64 " kept%s%s", sent.calls, kept.calls, reasons,
          length ? ")" : "");
     note("operations: %.3g sent in %.3f s, %.3g kept in %.3f s; the program ran for %.3f s",
@@ -160,8 +160,8 @@ static void report_json(const struct tally *tally, double run_seconds)
 {
     cJSON *root = cJSON_CreateObject();
 
-    for (enum fate fate = FATE_SENT; fate < FATE_COUNT; fate++)
-        json_add_count(root, fates[fate].name, tally->calls[fate]);
+    for (enum outcome outcome = OUTCOME_SENT; outcome < OUTCOME_COUNT; outcome++)
+        json_add_count(root, outcomes[outcome].name, tally->calls[outcome]);
     json_add_count(root, "kept", kept_totals(tally).calls);
     add_work(root, "sent_work", sent_totals(tally));
     add_work(root, "kept_work", kept_totals(tally));

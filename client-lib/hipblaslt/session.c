@@ -11,11 +11,11 @@
 #include "proto/util.h"
 
 /* Each has a queue, a thread and a pinned page. */
-#define MOST_LANES 32
+#define MAX_STREAMS 32
 #define STREAM_PER_THREAD ((hipStream_t)2)
 
 /* One of the program's streams. Nothing says when that is destroyed. */
-struct lane {
+struct stream_entry {
     hipStream_t native;
     pthread_t thread;
     gemmd_stream *stream;
@@ -30,8 +30,8 @@ struct session {
     struct plans plans; /* its connection is all zeros if there is none */
     gemmd_device_info device;
     bool shares_gpu;
-    size_t lane_count;
-    struct lane lanes[MOST_LANES]; /* the last used first */
+    size_t stream_count;
+    struct stream_entry streams[MAX_STREAMS]; /* the last used first */
 };
 
 /* It only grows, so it is read without a lock. */
@@ -43,7 +43,7 @@ static void start_again_in_child(void)
     for (struct session *session = sessions; session; session = session->next) {
         pthread_mutex_init(&session->lock, NULL);
         session->plans = (struct plans){0};
-        session->lane_count = 0;
+        session->stream_count = 0;
     }
 }
 
@@ -125,14 +125,15 @@ gemmd_status session_enter(struct session **session)
 }
 
 /* This and disconnect() keep the first failure, and its sentence. */
-static gemmd_status retire_lanes(struct session *session, gemmd_status status)
+static gemmd_status retire_streams(struct session *session, gemmd_status status)
 {
-    while (session->lane_count) {
+    while (session->stream_count) {
         struct reason cause;
 
         COPY_TEXT(cause.text, gemmd_last_error());
 
-        gemmd_status retired = gemmd_stream_retire(session->lanes[--session->lane_count].stream);
+        gemmd_status retired =
+            gemmd_stream_retire(session->streams[--session->stream_count].stream);
         status = status == GEMMD_OK ? retired : FAIL(status, "%s", cause.text);
     }
     return status;
@@ -142,7 +143,7 @@ static gemmd_status disconnect(struct session *session, gemmd_status status)
 {
     struct reason cause;
 
-    status = retire_lanes(session, status);
+    status = retire_streams(session, status);
     COPY_TEXT(cause.text, gemmd_last_error());
     if (session->plans.conn.id)
         gemmd_disconnect(session->plans.conn);
@@ -191,30 +192,30 @@ static gemmd_status open_stream(struct session *session, hipStream_t native, gem
     return gemmd_stream_create_blocking(session->plans.conn, native, stream);
 }
 
-static bool serves(const struct lane *lane, hipStream_t native)
+static bool serves(const struct stream_entry *entry, hipStream_t native)
 {
-    return lane->native == native &&
-           (native != STREAM_PER_THREAD || pthread_equal(lane->thread, pthread_self()));
+    return entry->native == native &&
+           (native != STREAM_PER_THREAD || pthread_equal(entry->thread, pthread_self()));
 }
 
 gemmd_status session_stream(struct session *session, hipStream_t native, gemmd_stream **stream)
 {
-    struct lane lane = {native, pthread_self()};
+    struct stream_entry entry = {native, pthread_self()};
     size_t at = 0;
 
-    while (at < session->lane_count && !serves(&session->lanes[at], native))
+    while (at < session->stream_count && !serves(&session->streams[at], native))
         at++;
-    if (at == MOST_LANES)
-        TRY(gemmd_stream_retire(session->lanes[at = --session->lane_count].stream));
-    if (at < session->lane_count) {
-        lane = session->lanes[at];
+    if (at == MAX_STREAMS)
+        TRY(gemmd_stream_retire(session->streams[at = --session->stream_count].stream));
+    if (at < session->stream_count) {
+        entry = session->streams[at];
     } else {
-        TRY(open_stream(session, native, &lane.stream));
-        session->lane_count++;
+        TRY(open_stream(session, native, &entry.stream));
+        session->stream_count++;
     }
-    memmove(session->lanes + 1, session->lanes, at * sizeof lane);
-    session->lanes[0] = lane;
-    *stream = lane.stream;
+    memmove(session->streams + 1, session->streams, at * sizeof entry);
+    session->streams[0] = entry;
+    *stream = entry.stream;
     return GEMMD_OK;
 }
 
@@ -279,7 +280,7 @@ gemmd_status session_release(struct session *session)
     pthread_mutex_lock(&session->lock);
     session->handles--;
     if (is_current)
-        status = session->handles ? retire_lanes(session, status) : disconnect(session, status);
+        status = session->handles ? retire_streams(session, status) : disconnect(session, status);
     return session_leave(session, status);
 }
 
@@ -287,8 +288,8 @@ void sessions_forget(const void *pointer)
 {
     for (struct session *session = sessions; session; session = session->next) {
         pthread_mutex_lock(&session->lock);
-        for (size_t i = 0; i < session->lane_count; i++)
-            gemmd_stream_forget(session->lanes[i].stream, pointer);
+        for (size_t i = 0; i < session->stream_count; i++)
+            gemmd_stream_forget(session->streams[i].stream, pointer);
         pthread_mutex_unlock(&session->lock);
     }
 }

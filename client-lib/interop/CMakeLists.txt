@@ -1,4 +1,4 @@
-add_library(interop OBJECT imports.c map.c outputs.c runtime.c stream.c twins.c)
+add_library(interop OBJECT bounce.c imports.c map.c outputs.c runtime.c stream.c)
 target_include_directories(interop PUBLIC ../include)
 
 add_library(libgemmd_interop SHARED $<TARGET_OBJECTS:interop>)

@@ -6,8 +6,8 @@
 
 #include <gemmd/interop.h>
 
+#include "client-lib/interop/bounce.h"
 #include "client-lib/interop/imports.h"
-#include "client-lib/interop/twins.h"
 #include "proto/util.h"
 
 #define PIN_PORTABLE_MAPPED 3
@@ -24,7 +24,7 @@ struct gemmd_stream {
     uint64_t gate_count;
     gemmd_ticket last_ticket, checked_ticket;
     struct imports imports;
-    struct twins twins;
+    struct bounce_buffer bounce;
     struct outputs outputs;
     gemmd_arg args[GEMMD_MAX_ARGS];
 };
@@ -34,7 +34,7 @@ static void free_stream(gemmd_stream *stream)
     char cause[REASON_BYTES];
 
     COPY_TEXT(cause, gemmd_last_error());
-    twins_clear(&stream->twins);
+    bounce_clear(&stream->bounce);
     imports_clear(&stream->imports);
     outputs_free(&stream->outputs);
     if (stream->is_pinned)
@@ -75,11 +75,11 @@ static gemmd_status create(gemmd_conn conn, const struct runtime *runtime, void 
 
     if (!made)
         return FAIL(GEMMD_NO_MEMORY, "no memory for another stream");
-    made->runtime = made->twins.runtime = made->imports.runtime = runtime;
+    made->runtime = made->bounce.runtime = made->imports.runtime = runtime;
     made->imports.policy = kind == IMPORTING_STREAM ? IMPORTS_UNDECIDED : IMPORTS_OFF;
-    made->twins.are_on_host = is_blocking;
-    made->imports.conn = made->twins.conn = conn;
-    made->native = made->twins.stream = native;
+    made->bounce.are_on_host = is_blocking;
+    made->imports.conn = made->bounce.conn = conn;
+    made->native = made->bounce.stream = native;
     pthread_mutex_init(&made->lock, NULL);
 
     gemmd_status status = gemmd_queue_create(conn, &made->queue);
@@ -256,7 +256,7 @@ gemmd_status gemmd_stream_read(gemmd_stream *stream, void *data, const void *poi
     REQUIRE(data);
     REQUIRE(pointer);
     TRY(refuse_capture(stream));
-    TRY(twins_copy(&stream->twins, (uintptr_t)data, (uintptr_t)pointer, bytes));
+    TRY(bounce_copy(&stream->bounce, (uintptr_t)data, (uintptr_t)pointer, bytes));
     return await_native(stream);
 }
 
@@ -289,7 +289,7 @@ static gemmd_status resolve_pointers(gemmd_stream *stream, const struct work *wo
             return FAIL(status, "argument %zu: %s", i, gemmd_last_error());
     }
     TRY(find_outputs(stream, work));
-    return twins_arrange(&stream->twins, stream->args, work->arg_count);
+    return bounce_arrange(&stream->bounce, stream->args, work->arg_count);
 }
 
 static uint64_t on_device(const gemmd_stream *stream, const uint64_t *word)
@@ -311,7 +311,7 @@ static gemmd_status run_blocking(gemmd_stream *stream, const struct work *work)
     TRY(await_native(stream));
     TRY(submit(stream, work));
     TRY(gemmd_wait(stream->queue, stream->last_ticket, GEMMD_FOREVER));
-    TRY(twins_copy_out(&stream->twins, &stream->outputs));
+    TRY(bounce_copy_out(&stream->bounce, &stream->outputs));
     return await_native(stream);
 }
 
@@ -331,14 +331,14 @@ static gemmd_status queue_behind_gate(gemmd_stream *stream, const struct work *w
         runtime,
         runtime->await_word(stream->native, on_device(stream, stream->gate->passed), *ticket),
         "have the stream wait"));
-    return twins_copy_out(&stream->twins, &stream->outputs);
+    return bounce_copy_out(&stream->bounce, &stream->outputs);
 }
 
 static gemmd_status enqueue(gemmd_stream *stream, const struct work *work)
 {
     TRY(refuse_capture(stream));
     TRY(resolve_pointers(stream, work));
-    TRY(twins_copy_in(&stream->twins));
+    TRY(bounce_copy_in(&stream->bounce));
     return stream->gate ? queue_behind_gate(stream, work) : run_blocking(stream, work);
 }
 
@@ -352,12 +352,12 @@ static gemmd_status check_and_enqueue(gemmd_stream *stream, const struct work *w
     if (status != GEMMD_LOST || await_native(stream) != GEMMD_OK)
         return status;
     imports_clear(&stream->imports);
-    twins_clear(&stream->twins);
+    bounce_clear(&stream->bounce);
     TRY(check(stream));
     return enqueue(stream, work);
 }
 
-static gemmd_status take_turn(gemmd_stream *stream, const struct work *work)
+static gemmd_status lock_and_enqueue(gemmd_stream *stream, const struct work *work)
 {
     const gemmd_arg *args = work->args;
 
@@ -374,11 +374,11 @@ static gemmd_status take_turn(gemmd_stream *stream, const struct work *work)
 gemmd_status gemmd_stream_submit(gemmd_stream *stream, gemmd_plan plan, const gemmd_arg *args,
                                  size_t arg_count)
 {
-    return take_turn(stream, &(struct work){false, plan, {0}, args, arg_count});
+    return lock_and_enqueue(stream, &(struct work){false, plan, {0}, args, arg_count});
 }
 
 gemmd_status gemmd_stream_replay(gemmd_stream *stream, gemmd_sequence sequence,
                                  const gemmd_arg *bindings, size_t binding_count)
 {
-    return take_turn(stream, &(struct work){true, {0}, sequence, bindings, binding_count});
+    return lock_and_enqueue(stream, &(struct work){true, {0}, sequence, bindings, binding_count});
 }

@@ -36,7 +36,7 @@ static void finalise_conn(struct object *object)
     free(conn->link);
     pthread_cond_destroy(&conn->changed);
     pthread_mutex_destroy(&conn->lock);
-    pthread_mutex_destroy(&conn->turn);
+    pthread_mutex_destroy(&conn->exchange_lock);
 }
 
 const struct object_class conn_class = {"connection", sizeof(struct conn), finalise_conn};
@@ -82,7 +82,7 @@ static gemmd_status open_conn(struct conn *conn, const gemmd_connect_options *op
 {
     struct answer welcome;
 
-    pthread_mutex_init(&conn->turn, NULL);
+    pthread_mutex_init(&conn->exchange_lock, NULL);
     pthread_mutex_init(&conn->lock, NULL);
     pthread_cond_init(&conn->changed, NULL);
     TRY(read_recovery_time(options, &conn->recovery_ns));
@@ -188,13 +188,13 @@ struct exchange {
 /* A daemon that hangs up with a reason, or makes no sense, would do so again. */
 static gemmd_status exchange_once(struct conn *conn, struct exchange *exchange)
 {
-    pthread_mutex_lock(&conn->turn);
+    pthread_mutex_lock(&conn->exchange_lock);
 
     gemmd_status status = exchange->run(exchange->context);
     uint64_t generation = conn->generation;
     bool has_ended = conn->link->ended;
     exchange->is_in_doubt = conn->link->is_in_doubt;
-    pthread_mutex_unlock(&conn->turn);
+    pthread_mutex_unlock(&conn->exchange_lock);
     if (has_ended && status == GEMMD_INTERRUPTED)
         recovery_begin(conn, generation);
     else if (has_ended && status != GEMMD_OK)

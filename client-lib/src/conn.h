@@ -12,7 +12,7 @@ struct conn {
     bool is_daemon_absent; /* when a recovery last ended; only the recovering thread uses it */
 
     /* Held for a call and for noting what that made, and for all of a restoration. */
-    pthread_mutex_t turn;
+    pthread_mutex_t exchange_lock;
     struct link *link; /* changed under both locks, as are the next two */
     _Atomic uint64_t generation;
     struct lease *lease; /* the newest; NULL if it does not recover */
@@ -43,8 +43,8 @@ static inline struct conn *conn_of(const struct object *owned)
 gemmd_status conn_create_object(gemmd_conn conn, const struct object_class *class,
                                 struct object **object);
 
-/* An exchange runs in the connection's turn. If the worker's end cuts it short, this says whether
- * it runs again after the recovery. */
+/* An exchange runs under the connection's exchange lock. If the worker's end cuts it short, this
+ * says whether it runs again after the recovery. */
 enum resending {
     RESEND_ALWAYS,    /* what it did has ended with the worker, or does no harm twice */
     RESEND_IF_UNREAD, /* what it did may last; if that cannot be known, it is interrupted */

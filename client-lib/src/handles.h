@@ -18,7 +18,7 @@ struct object_class {
     void (*finalise)(struct object *); /* releases its parts, however few were made */
 
     /* Makes it in the daemon: for the first time, or again if it is established. The caller holds
-     * the connection's turn. NULL for a connection. */
+     * the connection's exchange lock. NULL for a connection. */
     gemmd_status (*establish)(struct object *);
     enum {
         RESTORED_FIRST,
@@ -36,7 +36,7 @@ struct object {
         keepers; /* its handle and each use by a sequence; the daemon has it until the last */
     atomic_bool is_established, is_missing;
 
-    /* These need the connection's turn. */
+    /* These need the connection's exchange lock. */
     bool is_released;     /* the daemon is to have it only for as long as a restoration needs it */
     gemmd_status refusal; /* of a missing one, as is the next */
     char *why_missing;

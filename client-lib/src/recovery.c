@@ -85,7 +85,7 @@ static gemmd_status restore(struct conn *conn)
 /* Leaves the old link in *link. */
 static gemmd_status change_link_and_restore(struct conn *conn, struct link **link)
 {
-    pthread_mutex_lock(&conn->turn);
+    pthread_mutex_lock(&conn->exchange_lock);
     pthread_mutex_lock(&conn->lock);
 
     struct link *old = conn->link;
@@ -98,7 +98,7 @@ static gemmd_status change_link_and_restore(struct conn *conn, struct link **lin
     gemmd_status status = conn->is_closed ? conn_closed_error(conn) : restore(conn);
     if (status != GEMMD_OK)
         link_end(conn->link);
-    pthread_mutex_unlock(&conn->turn);
+    pthread_mutex_unlock(&conn->exchange_lock);
     return status;
 }
 

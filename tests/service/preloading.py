@@ -10,7 +10,7 @@ import harness
 RUNTIME = os.environ.get("GEMMD_TEST_PRELOAD")
 SANITIZED = {"LD_PRELOAD": RUNTIME, "ASAN_OPTIONS": "detect_leaks=0"} if RUNTIME else {}
 SEND_ALL = {"GEMMD_BLAS_MIN_FLOPS": "0"}
-FATES = "sent", "too_small", "invalid", "no_daemon", "failed"
+OUTCOMES = "sent", "too_small", "invalid", "no_daemon", "failed"
 
 
 def environment(**variables):
@@ -40,9 +40,9 @@ class Case(harness.Case):
     def execute(self, *program, **variables):
         return self.finish(self.start(*program, **variables))
 
-    def assert_fates(self, report, **counts):
+    def assert_outcomes(self, report, **counts):
         """Those that are not named must be 0."""
-        self.assertEqual({fate: report[fate] for fate in FATES if report[fate]}, counts, report)
+        self.assertEqual({outcome: report[outcome] for outcome in OUTCOMES if report[outcome]}, counts, report)
 
     def requests(self):
         return self.default_stats()["requests"]

@@ -31,7 +31,7 @@ class Sending(preloading.Case):
     def check_all_sent(self, scenario, **variables):
         before = self.requests()
         output, report = self.execute(*CALLER, scenario, **SEND_ALL, **variables)
-        self.assert_fates(report, sent=int(output))
+        self.assert_outcomes(report, sent=int(output))
         self.assertEqual(report["errors"], [])
         return (self.requests() - before) / int(output)
 
@@ -53,7 +53,7 @@ class Sending(preloading.Case):
     def test_numpy(self):
         for python in PYTHONS:
             with self.subTest(python):
-                self.assert_fates(self.execute(python, "-c", NUMPY_PROGRAM, **SEND_ALL)[1], sent=5)
+                self.assert_outcomes(self.execute(python, "-c", NUMPY_PROGRAM, **SEND_ALL)[1], sent=5)
 
     def test_the_memory_between_calls_is_bounded(self):
         program = "import numpy as np; np.ones((4500, 2)) @ np.ones((2, 4500)); input('\\n')"
@@ -63,14 +63,14 @@ class Sending(preloading.Case):
         process.stdout.readline()
         harness.wait_for(lambda: self.default_stats()["device_bytes"] == 0)
         self.assertIn(self.default_stats()["host_bytes"] >> 20, range(2, 17))
-        self.assert_fates(self.finish(process, "\n")[1], sent=1)
+        self.assert_outcomes(self.finish(process, "\n")[1], sent=1)
 
 
 class Keeping(preloading.Case):
     def test_small_calls_never_reach_the_daemon(self):
         before = self.default_stats()["connections"]
         output, report = self.execute(*CALLER, "options")
-        self.assert_fates(report, too_small=int(output))
+        self.assert_outcomes(report, too_small=int(output))
         self.assertEqual(self.default_stats()["connections"], before)
 
     def test_numpy_without_a_daemon(self):
@@ -80,33 +80,33 @@ class Keeping(preloading.Case):
                 _, report = self.execute(
                     python, "-c", NUMPY_PROGRAM, GEMMD_SOCKET=socket, **SEND_ALL
                 )
-                self.assert_fates(report, no_daemon=5)
+                self.assert_outcomes(report, no_daemon=5)
                 self.assertIn(socket, report["trouble"])
 
     def test_a_threshold_counts_operations_and_spares_a_cpu_daemon(self):
-        def fates(flops):
+        def outcomes(flops):
             return self.execute(*CALLER, "shaped", "zgemm", 5, 4, 3, GEMMD_BLAS_MIN_FLOPS=flops)[1]
 
-        self.assert_fates(fates("481"), too_small=1)
-        report = fates("4.8e2")
+        self.assert_outcomes(outcomes("481"), too_small=1)
+        report = outcomes("4.8e2")
         if harness.DEVICE == "cpu":
-            self.assert_fates(report, no_daemon=1)
+            self.assert_outcomes(report, no_daemon=1)
             self.assertIn("is the CPU", report["trouble"])
         else:
-            self.assert_fates(report, sent=1)
+            self.assert_outcomes(report, sent=1)
 
     def test_by_default_a_call_must_outweigh_its_copies(self):
         program = "import numpy as np; np.ones(({0}, {1}), 'f4') @ np.ones(({1}, {0}), 'f4')"
-        for shape, fate in [((1950, 1950), "too_small"), ((1960, 1960), "no_daemon"),
+        for shape, outcome in [((1950, 1950), "too_small"), ((1960, 1960), "no_daemon"),
                             ((9200, 90), "too_small")]:
             _, report = self.execute(
                 sys.executable, "-c", program.format(*shape), GEMMD_SOCKET=self.absent_socket()
             )
-            self.assert_fates(report, **{fate: 1})
+            self.assert_outcomes(report, **{outcome: 1})
 
     def test_a_bad_setting_is_named_and_ignored(self):
         _, report = self.execute(*CALLER, "shaped", "dgemm", 2, 2, 2, GEMMD_BLAS_MIN_FLOPS="0 GF")
-        self.assert_fates(report, too_small=1)
+        self.assert_outcomes(report, too_small=1)
         self.assertRegex("".join(report["errors"]), 'GEMMD_BLAS_MIN_FLOPS is "0 GF" but must be')
 
     def test_a_program_with_no_blas_is_told_so(self):
@@ -152,12 +152,12 @@ class Failing(preloading.Case):
     @unittest.skipUnless(harness.DEVICE == "cpu", "only the CPU's memory obeys a limit on files")
     def test_a_device_that_is_short_of_memory_gets_smaller_blocks(self):
         _, socket = self.start_own_daemon()
-        for mib, fate in (30, "sent"), (1, "failed"):
+        for mib, outcome in (30, "sent"), (1, "failed"):
             resource.prlimit(self.worker_of(socket), resource.RLIMIT_FSIZE, (mib << 20, mib << 20))
             _, report = self.execute(
                 *CALLER, "shaped", "dgemm", 32, 32, 70000, GEMMD_SOCKET=socket, **SEND_ALL
             )
-            self.assert_fates(report, **{fate: 1})
+            self.assert_outcomes(report, **{outcome: 1})
         self.assertIn("file size limit", report["trouble"])
 
     def test_a_daemon_that_starts_later_is_found(self):
@@ -176,7 +176,7 @@ class Failing(preloading.Case):
         _, report = self.execute(
             *CALLER, "shaped", "dgemm", 2, 2, 2, GEMMD_SOCKET=socket, **SEND_ALL
         )
-        self.assert_fates(report, no_daemon=1)
+        self.assert_outcomes(report, no_daemon=1)
         self.assertIn("did not answer", report["trouble"])
 
 

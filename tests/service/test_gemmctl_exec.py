@@ -54,7 +54,7 @@ class Exec(preloading.Case):
 
     def test_descendants_are_counted(self):
         program = f"import subprocess; [subprocess.run({PRODUCT!r}, check=True) for _ in 'ab']"
-        self.assert_fates(self.execute(sys.executable, "-c", program)[1], too_small=2)
+        self.assert_outcomes(self.execute(sys.executable, "-c", program)[1], too_small=2)
 
     def test_arguments_input_and_status_pass_through(self):
         result = self.launch(
@@ -104,7 +104,7 @@ class Exec(preloading.Case):
     def test_a_tally_that_is_some_other_file_is_left_alone(self):
         size = int(self.launch("--", "sh", "-c", 'stat -L -c %s "$GEMMD_BLAS_TALLY"').stdout)
         path = self.write("other", bytes(size))
-        self.assert_fates(self.execute("env", f"GEMMD_BLAS_TALLY={path}", *PRODUCT)[1])
+        self.assert_outcomes(self.execute("env", f"GEMMD_BLAS_TALLY={path}", *PRODUCT)[1])
         with open(path, "rb") as file:
             self.assertEqual(file.read(), bytes(size))
 

@@ -1,12 +1,12 @@
 /* Moves matrices between the program's memory and the device, through the window. One core copies
- * far more slowly than the bus, so several porters each take some columns at a time. */
-#ifndef BLAS_CARRY_H
-#define BLAS_CARRY_H
+ * far more slowly than the bus, so several threads each take some columns at a time. */
+#ifndef BLAS_TRANSFER_H
+#define BLAS_TRANSFER_H
 
 #include "client-lib/blas/call.h"
 #include "client-lib/blas/session.h"
 
-struct cargo {
+struct matrix {
     char *data;
     int64_t rows, columns, ld; /* as the program stores it; a column must fit a slot */
     gemmd_type type;
@@ -17,7 +17,7 @@ struct cargo {
 
 /* The columns that a failure left untouched. The others have been delivered whole. */
 struct shortfall {
-    struct range columns[MAX_PORTERS + 1];
+    struct range columns[MAX_COPIERS + 1];
     int count;
 };
 
@@ -25,8 +25,8 @@ struct shortfall {
 int64_t device_ld(gemmd_type type, int64_t rows);
 
 /* After a failure, these tell the tally why. */
-bool carry_to_device(const struct session *session, const struct cargo *cargo);
-bool carry_from_device(const struct session *session, const struct cargo *cargo,
-                       struct shortfall *shortfall);
+bool transfer_to_device(const struct session *session, const struct matrix *matrix);
+bool transfer_from_device(const struct session *session, const struct matrix *matrix,
+                          struct shortfall *shortfall);
 
 #endif

@@ -16,7 +16,7 @@ endforeach()
 
 add_subdirectory(hipsim)
 
-add_library(private_daemon STATIC support/daemon.c support/restarts.c support/steward.c)
+add_library(private_daemon STATIC support/admin_calls.c support/daemon.c support/restarts.c)
 target_link_libraries(private_daemon PUBLIC tooling)
 add_dependencies(private_daemon gemmd hipforward hipsim)
 
@@ -126,8 +126,8 @@ foreach(name IN LISTS SERVICE_TESTS)
 endforeach()
 # The test holds libgemmd's objects, and a second copy would know none of their handles.
 target_sources(test_interop PRIVATE support/own_runtime.c $<TARGET_OBJECTS:interop>)
-target_sources(test_soak PRIVATE support/soaker.c)
-target_sources(test_stopped_clients PRIVATE support/poses.c)
+target_sources(test_soak PRIVATE support/soak_client.c)
+target_sources(test_stopped_clients PRIVATE support/stop_points.c)
 target_link_options(test_lost_replies PRIVATE LINKER:--wrap=frame_send)
 target_link_options(test_refused_restores PRIVATE LINKER:--wrap=link_call LINKER:--wrap=pthread_create)
 target_link_libraries(test_store PRIVATE PkgConfig::SQLITE)

@@ -35,10 +35,10 @@ target_link_libraries(first_result_gemmd PRIVATE libgemmd)
 add_library(run_loop MODULE python/run_loop.c)
 target_link_libraries(run_loop PRIVATE libgemmd)
 
-add_library(crowd_member OBJECT processes/check.c processes/data.c processes/member.c)
-target_link_libraries(crowd_member PUBLIC timing)
+add_library(member_process OBJECT processes/check.c processes/data.c processes/member.c)
+target_link_libraries(member_process PUBLIC timing)
 add_executable(crowd_member_gemmd processes/caller_gemmd.c)
-target_link_libraries(crowd_member_gemmd PRIVATE crowd_member)
+target_link_libraries(crowd_member_gemmd PRIVATE member_process)
 
 add_executable(bench_crowd processes/main.c processes/cases.c common/mps.c
                            processes/results.c processes/group.c)
@@ -66,7 +66,7 @@ add_executable(first_result_cublaslt latency/first_result.c latency/first_result
 target_link_libraries(first_result_cublaslt PRIVATE peer)
 
 add_executable(crowd_member_cublaslt processes/caller_cublaslt.c)
-target_link_libraries(crowd_member_cublaslt PRIVATE crowd_member peer)
+target_link_libraries(crowd_member_cublaslt PRIVATE member_process peer)
 add_dependencies(bench_crowd crowd_member_cublaslt)
 
 add_library(side_by_side STATIC common/side_by_side.c)

@@ -115,7 +115,7 @@ def chart(rows):
     return picture(y + GAP, axis + marks)
 
 
-def print_crowd(rows):
+def print_processes(rows):
     loads = {}
     for row in rows:
         value = float(row["value"])
@@ -161,7 +161,7 @@ def panel(rows, start, heading):
     return marks
 
 
-def crowd_chart(sweep):
+def processes_chart(sweep):
     shape = sweep[0]["shape"].replace("x", "×")
     marks = [text(10, GAP, f"bf16 TN {shape}, call and wait", weight="bold")]
     for place, (name, colour) in enumerate(SIDES.values()):
@@ -178,13 +178,13 @@ def save(path, svg):
         file.write(svg)
 
 
-def report_crowd(rows, chart_path, parser):
+def report_processes(rows, chart_path, parser):
     sweep = [row for row in rows if row["case"] == "sweep"]
     if chart_path and not sweep:
         parser.error("the chart needs the case named sweep")
-    print_crowd(rows)
+    print_processes(rows)
     if chart_path:
-        save(chart_path, crowd_chart(sweep))
+        save(chart_path, processes_chart(sweep))
 
 
 def main():
@@ -195,7 +195,7 @@ def main():
     with open(arguments.results, encoding="utf-8", newline="") as file:
         rows = list(csv.DictReader(file))
     if rows and "side" in rows[0]:
-        report_crowd(rows, arguments.chart, parser)
+        report_processes(rows, arguments.chart, parser)
         return
     if not rows or any(row["wrong"] != "0" for row in rows):
         parser.error("the file has no results, or wrong ones")

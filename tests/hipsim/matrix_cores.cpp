@@ -182,10 +182,10 @@ template <const Form &FORM, int K, gemmd_type A, gemmd_type B> void run(const Po
     double a[SIDE][K] = {}, b[K][SIDE] = {}, products[SIDE][SIDE];
 
     for (int lane = 0; lane < FORM.lanes; lane++) {
-        const Posted &own = *wave[lane], &twin = *wave[lane % (FORM.lanes / FORM.copies)];
+        const Posted &own = *wave[lane], &original = *wave[lane % (FORM.lanes / FORM.copies)];
 
-        if (&own != &twin &&
-            (memcmp(own.a, twin.a, sizeof own.a) != 0 || memcmp(own.b, twin.b, sizeof own.b) != 0))
+        if (&own != &original && (memcmp(own.a, original.a, sizeof own.a) != 0 ||
+                                  memcmp(own.b, original.b, sizeof own.b) != 0))
             refuse("WMMA", "has other operands in each half of the wave");
         for (int e = 0; e < OF_A; e++)
             a[FORM.a(lane, e, OF_A).line][FORM.a(lane, e, OF_A).along] = value_of<A>(own.a, e);

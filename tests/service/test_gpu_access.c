@@ -13,9 +13,9 @@
 #include <unistd.h>
 
 #include "proto/socket_address.h"
+#include "tests/support/admin_calls.h"
 #include "tests/support/restarts.h"
 #include "tests/support/service.h"
-#include "tests/support/steward.h"
 #include "tests/support/wire_client.h"
 
 enum {

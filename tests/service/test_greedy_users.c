@@ -14,9 +14,9 @@
 #include <gemmd/foreign.h>
 
 #include "proto/shared_memory.h"
+#include "tests/support/admin_calls.h"
 #include "tests/support/restarts.h"
 #include "tests/support/service.h"
-#include "tests/support/steward.h"
 #include "tests/support/wire_client.h"
 
 #define KIB UINT64_C(1024)

@@ -8,7 +8,7 @@
 #define WIDTH 8
 #define MOST_TOKENS 24
 #define LAYERS 6
-#define CROWD 7
+#define CLIENT_COUNT 7
 #define MATRIX_BYTES (sizeof(float) * WIDTH * MOST_TOKENS)
 
 /* On a GPU, graphs are built in the background. */
@@ -473,7 +473,7 @@ TEST(graphs_of_different_clients_run_side_by_side)
 static void replay_side_by_side(const struct model *models, const struct call_data *calls,
                                 int count)
 {
-    gemmd_ticket tickets[CROWD];
+    gemmd_ticket tickets[CLIENT_COUNT];
 
     for (int round = 0; round < 20; round++)
         for (int i = 0; i < count; i++)
@@ -491,15 +491,15 @@ static bool replays_as_recorded(const struct model *model, const struct call_dat
     return daemon_count(&service, "cache_hits") == lookups;
 }
 
-/* The device then counts as crowded for some seconds, so this comes last. */
-TEST(graphs_are_recorded_anew_for_a_crowd_and_keep_their_results)
+/* The device then counts as contended for some seconds, so this comes last. */
+TEST(graphs_are_recorded_anew_under_contention_and_keep_their_results)
 {
-    struct model models[CROWD];
-    struct call_data calls[CROWD];
+    struct model models[CLIENT_COUNT];
+    struct call_data calls[CLIENT_COUNT];
 
     if (service.kind == ON_CPU)
         skip();
-    for (int i = 0; i < CROWD; i++) {
+    for (int i = 0; i < CLIENT_COUNT; i++) {
         make_model(&models[i]);
         calls[i] = make_call(GEMMD_DEVICE_BUFFER, 12);
     }
@@ -507,9 +507,9 @@ TEST(graphs_are_recorded_anew_for_a_crowd_and_keep_their_results)
     assert_true(replays_as_recorded(models, calls));
     for (int tries = 0; replays_as_recorded(models, calls); tries++) {
         assert_true(tries < 100);
-        replay_side_by_side(models + 1, calls + 1, CROWD - 1);
+        replay_side_by_side(models + 1, calls + 1, CLIENT_COUNT - 1);
     }
-    for (int i = 0; i < CROWD; i++)
+    for (int i = 0; i < CLIENT_COUNT; i++)
         replay_until_graphed(&models[i], &calls[i]);
 }
 
@@ -528,7 +528,7 @@ int main(void)
         SERVICE_TEST(a_graph_that_cannot_be_made_costs_only_speed),
         SERVICE_TEST(graphs_of_different_clients_run_side_by_side),
         SERVICE_TEST(a_graph_follows_tuning),
-        SERVICE_TEST(graphs_are_recorded_anew_for_a_crowd_and_keep_their_results),
+        SERVICE_TEST(graphs_are_recorded_anew_under_contention_and_keep_their_results),
     };
 
     /* For all the lanes. */

@@ -10,7 +10,7 @@
 
 #include "tests/support/restarts.h"
 #include "tests/support/service.h"
-#include "tests/support/soaker.h"
+#include "tests/support/soak_client.h"
 
 #define CLIENTS 4
 #define PATIENCE_NS (120 * NS_PER_S)
@@ -24,7 +24,7 @@
 
 static struct {
     pid_t pids[CLIENTS];
-    struct soaker_score *scores;
+    struct soak_score *scores;
     uint64_t random;
 } soaking = {.random = 1};
 

@@ -5,18 +5,18 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "tests/support/poses.h"
 #include "tests/support/restarts.h"
 #include "tests/support/sharing.h"
+#include "tests/support/stop_points.h"
 #include "tests/support/tuned_service.h"
 
 #define PATIENCE_NS (60 * NS_PER_S)
 
 /* More of a kind than a worker has lanes, or threads in its pool. */
-#define CROWD 5
+#define GROUP_SIZE 5
 
-struct crowd {
-    pid_t pids[CROWD];
+struct group {
+    pid_t pids[GROUP_SIZE];
 };
 
 static unsigned fds_at_start;
@@ -32,47 +32,47 @@ static void start_patient_service(void)
     fds_at_start = count_daemons_fds();
 }
 
-static void await_stops(const struct crowd *crowd)
+static void await_stops(const struct group *group)
 {
-    for (int i = 0, status; i < CROWD; i++) {
-        assert_int_equal(waitpid(crowd->pids[i], &status, WUNTRACED), crowd->pids[i]);
+    for (int i = 0, status; i < GROUP_SIZE; i++) {
+        assert_int_equal(waitpid(group->pids[i], &status, WUNTRACED), group->pids[i]);
         assert_true(WIFSTOPPED(status));
     }
 }
 
-static struct crowd stop_crowd(void (*live)(void))
+static struct group stop_group(void (*run)(void))
 {
-    struct crowd crowd;
+    struct group group;
 
-    for (int i = 0; i < CROWD; i++) {
-        crowd.pids[i] = fork_child();
-        if (crowd.pids[i] == 0) {
-            live();
+    for (int i = 0; i < GROUP_SIZE; i++) {
+        group.pids[i] = fork_child();
+        if (group.pids[i] == 0) {
+            run();
             _exit(EXIT_SUCCESS);
         }
     }
-    await_stops(&crowd);
-    return crowd;
+    await_stops(&group);
+    return group;
 }
 
-static void stop_in_every_pose(struct crowd *crowds)
+static void stop_at_every_point(struct group *groups)
 {
-    for (int i = 0; i < POSE_COUNT; i++)
-        crowds[i] = stop_crowd(poses[i].live);
+    for (int i = 0; i < STOP_POINT_COUNT; i++)
+        groups[i] = stop_group(stop_points[i].run);
 }
 
-static void signal_crowd(const struct crowd *crowd, int number)
+static void signal_group(const struct group *group, int number)
 {
-    for (int i = 0; i < CROWD; i++)
-        kill(crowd->pids[i], number);
+    for (int i = 0; i < GROUP_SIZE; i++)
+        kill(group->pids[i], number);
 }
 
 /* With SIGCONT they must finish their work. */
-static void end_crowd(const struct crowd *crowd, int number)
+static void end_group(const struct group *group, int number)
 {
-    signal_crowd(crowd, number);
-    for (int i = 0; i < CROWD; i++)
-        assert_int_equal(await_process(crowd->pids[i]), number == SIGCONT ? 0 : 128 + number);
+    signal_group(group, number);
+    for (int i = 0; i < GROUP_SIZE; i++)
+        assert_int_equal(await_process(group->pids[i]), number == SIGCONT ? 0 : 128 + number);
 }
 
 /* It needs the supervisor, and the worker's loop, pool and engine. */
@@ -102,38 +102,38 @@ static void await_emptiness(void)
     assert_int_equal(daemon_count(&service, "worker_restarts"), 0);
 }
 
-static void work_beside_every_pose(int ending)
+static void work_beside_every_stop_point(int ending)
 {
-    struct crowd crowds[POSE_COUNT];
+    struct group groups[STOP_POINT_COUNT];
 
     start_patient_service();
-    stop_in_every_pose(crowds);
+    stop_at_every_point(groups);
     do_a_newcomers_work();
-    for (int i = 0; i < POSE_COUNT; i++)
-        end_crowd(&crowds[i], ending);
+    for (int i = 0; i < STOP_POINT_COUNT; i++)
+        end_group(&groups[i], ending);
     await_emptiness();
 }
 
 TEST(others_finish_and_the_stopped_then_go_on)
 {
-    work_beside_every_pose(SIGCONT);
+    work_beside_every_stop_point(SIGCONT);
 }
 
 TEST(killed_where_they_stand_they_leave_nothing)
 {
-    work_beside_every_pose(SIGKILL);
+    work_beside_every_stop_point(SIGKILL);
 }
 
 TEST(a_planned_restart_does_not_wait_for_them)
 {
-    struct crowd crowds[POSE_COUNT];
+    struct group groups[STOP_POINT_COUNT];
 
     start_patient_service();
-    stop_in_every_pose(crowds);
+    stop_at_every_point(groups);
     upset_daemon(&service, RESTART_DAEMON);
     do_a_newcomers_work();
-    for (int i = 0; i < POSE_COUNT; i++)
-        end_crowd(&crowds[i], poses[i].outlasts_restart ? SIGCONT : SIGKILL);
+    for (int i = 0; i < STOP_POINT_COUNT; i++)
+        end_group(&groups[i], stop_points[i].outlasts_restart ? SIGCONT : SIGKILL);
     await_emptiness();
 }
 
@@ -141,13 +141,13 @@ TEST(a_stop_that_outlasts_the_time_to_recover_does_not_end_the_connection)
 {
     start_patient_service();
 
-    struct crowd crowd = stop_crowd(pose_amid_recovery);
+    struct group group = stop_group(stop_amid_recovery);
     assert_int_equal(signal_daemon(&service, SIGTERM), 0);
-    signal_crowd(&crowd, SIGCONT);
-    await_stops(&crowd);
-    usleep(POSE_RECOVERY_MS * 1000);
+    signal_group(&group, SIGCONT);
+    await_stops(&group);
+    usleep(STOP_RECOVERY_MS * 1000);
     daemon_launch(&service);
-    end_crowd(&crowd, SIGCONT);
+    end_group(&group, SIGCONT);
     await_emptiness();
 }
 
@@ -172,10 +172,10 @@ TEST(a_request_that_waits_behind_theirs_finishes)
 
     pid_t worker = daemon_worker(&service);
     struct tally tally = make_tally(conn);
-    struct crowd crowd = stop_crowd(pose_around_submitting);
+    struct group group = stop_group(stop_around_submitting);
     hold_device(worker, true);
-    signal_crowd(&crowd, SIGCONT);
-    await_stops(&crowd);
+    signal_group(&group, SIGCONT);
+    await_stops(&group);
 
     gemmd_ticket ticket = submit_tally(queue, &tally);
     assert_status(gemmd_poll(queue, ticket), GEMMD_PENDING, "");
@@ -184,7 +184,7 @@ TEST(a_request_that_waits_behind_theirs_finishes)
     assert_true(*tally.value == 1);
     assert_ok(gemmd_disconnect(conn));
     assert_true(daemon_reaches(&service, "queue_depth", 0));
-    end_crowd(&crowd, SIGCONT);
+    end_group(&group, SIGCONT);
     await_emptiness();
 }
 
@@ -195,10 +195,10 @@ TEST(imports_that_wait_for_them_hold_up_no_other_buffer)
     start_patient_service();
     set_trouble("hold_", "import", true);
 
-    struct crowd crowd = stop_crowd(pose_amid_import);
+    struct group group = stop_group(stop_amid_import);
     do_a_newcomers_work();
     set_trouble("hold_", "import", false);
-    end_crowd(&crowd, SIGCONT);
+    end_group(&group, SIGCONT);
     await_emptiness();
 }
 

@@ -3,8 +3,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "tests/support/admin_calls.h"
 #include "tests/support/sharing.h"
-#include "tests/support/steward.h"
 #include "tests/support/wire_client.h"
 
 enum {

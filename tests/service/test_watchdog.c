@@ -5,8 +5,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "tests/support/admin_calls.h"
 #include "tests/support/service.h"
-#include "tests/support/steward.h"
 
 #define HASTY "hang_timeout: 300ms\n"
 

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "tests/support/steward.h"
+#include "tests/support/admin_calls.h"
 
 #define PATIENCE_NS (15 * NS_PER_S)
 

@@ -3,8 +3,8 @@
 #ifndef TESTS_TUNED_SERVICE_H
 #define TESTS_TUNED_SERVICE_H
 
+#include "tests/support/admin_calls.h"
 #include "tests/support/service.h"
-#include "tests/support/steward.h"
 
 #define OWN_SERVICE_TEST(name) cmocka_unit_test_teardown(name, finish_own_service)
 void start_own_service(const char *config);

@@ -14,53 +14,52 @@ static void place_theirs(const struct sample *sample, char **operands)
     }
 }
 
-void contest_open(struct contest *contest, gemmd_conn conn, const struct peer *peer,
-                  gemmd_problem problem, unsigned copies)
+void side_by_side_open(struct side_by_side *pair, gemmd_conn conn, const struct peer *peer,
+                       gemmd_problem problem, unsigned copies)
 {
-    *contest = (struct contest){peer, make_sample(problem), copies};
-    must(gemmd_queue_create(conn, &contest->queue));
-    must(gemmd_plan_create(conn, &contest->sample.recipe.problem, NULL, &contest->plan));
-    contest->peer_plan = peer_plan(peer, &problem, 1);
+    *pair = (struct side_by_side){peer, make_sample(problem), copies};
+    must(gemmd_queue_create(conn, &pair->queue));
+    must(gemmd_plan_create(conn, &pair->sample.recipe.problem, NULL, &pair->plan));
+    pair->peer_plan = peer_plan(peer, &problem, 1);
     for (unsigned i = 0; i < copies; i++) {
-        must(placement_create(conn, &contest->sample, GEMMD_DEVICE_BUFFER, &contest->ours[i]));
-        place_theirs(&contest->sample, contest->theirs[i]);
+        must(placement_create(conn, &pair->sample, GEMMD_DEVICE_BUFFER, &pair->ours[i]));
+        place_theirs(&pair->sample, pair->theirs[i]);
     }
     CUDA_MUST(cudaDeviceSynchronize());
 }
 
-double contest_time_ours(const struct contest *contest, unsigned calls)
+double side_by_side_time_ours(const struct side_by_side *pair, unsigned calls)
 {
     int64_t start = monotonic_ns();
     gemmd_ticket last = 0;
 
     for (unsigned i = 0; i < calls; i++) {
-        const struct placement *copy = &contest->ours[i % contest->copies];
+        const struct placement *copy = &pair->ours[i % pair->copies];
 
-        must(gemmd_submit(contest->queue, contest->plan, copy->args, copy->arg_count, &last));
+        must(gemmd_submit(pair->queue, pair->plan, copy->args, copy->arg_count, &last));
     }
-    must(gemmd_wait(contest->queue, last, GEMMD_FOREVER));
+    must(gemmd_wait(pair->queue, last, GEMMD_FOREVER));
     return us_since(start) / calls;
 }
 
-static char *their_operand(const struct contest *contest, unsigned call, gemmd_role role)
+static char *their_operand(const struct side_by_side *pair, unsigned call, gemmd_role role)
 {
-    return contest->theirs[call % contest->copies][role] + contest->sample.images[role].offset;
+    return pair->theirs[call % pair->copies][role] + pair->sample.images[role].offset;
 }
 
-void contest_launch_theirs(const struct contest *contest, unsigned calls)
+void side_by_side_launch_theirs(const struct side_by_side *pair, unsigned calls)
 {
     for (unsigned i = 0; i < calls; i++)
-        peer_launch(contest->peer, &contest->peer_plan, 0, their_operand(contest, i, GEMMD_ROLE_A),
-                    their_operand(contest, i, GEMMD_ROLE_B),
-                    their_operand(contest, i, GEMMD_ROLE_D));
+        peer_launch(pair->peer, &pair->peer_plan, 0, their_operand(pair, i, GEMMD_ROLE_A),
+                    their_operand(pair, i, GEMMD_ROLE_B), their_operand(pair, i, GEMMD_ROLE_D));
 }
 
-double contest_time_theirs(const struct contest *contest, unsigned calls)
+double side_by_side_time_theirs(const struct side_by_side *pair, unsigned calls)
 {
     int64_t start = monotonic_ns();
 
-    contest_launch_theirs(contest, calls);
-    CUDA_MUST(cudaStreamSynchronize(contest->peer->stream));
+    side_by_side_launch_theirs(pair, calls);
+    CUDA_MUST(cudaStreamSynchronize(pair->peer->stream));
     return us_since(start) / calls;
 }
 
@@ -77,32 +76,32 @@ static void judge_unless_same(struct sample *sample, unsigned char **judged, con
     judge_or_exit(sample, whose);
 }
 
-void contest_judge(struct contest *contest)
+void side_by_side_judge(struct side_by_side *pair)
 {
-    const struct image *d = &contest->sample.images[GEMMD_ROLE_D];
+    const struct image *d = &pair->sample.images[GEMMD_ROLE_D];
     unsigned char *judged = NULL;
 
-    for (unsigned i = 0; i < contest->copies; i++) {
-        must(placement_fetch(&contest->ours[i], &contest->sample));
-        judge_unless_same(&contest->sample, &judged, "gemmd's");
+    for (unsigned i = 0; i < pair->copies; i++) {
+        must(placement_fetch(&pair->ours[i], &pair->sample));
+        judge_unless_same(&pair->sample, &judged, "gemmd's");
     }
-    for (unsigned i = 0; i < contest->copies; i++) {
-        CUDA_MUST(cudaMemcpy(d->after, contest->theirs[i][GEMMD_ROLE_D], d->bytes,
-                             cudaMemcpyDeviceToHost));
-        judge_unless_same(&contest->sample, &judged, "cuBLASLt's");
+    for (unsigned i = 0; i < pair->copies; i++) {
+        CUDA_MUST(
+            cudaMemcpy(d->after, pair->theirs[i][GEMMD_ROLE_D], d->bytes, cudaMemcpyDeviceToHost));
+        judge_unless_same(&pair->sample, &judged, "cuBLASLt's");
     }
     free(judged);
 }
 
-void contest_close(struct contest *contest)
+void side_by_side_close(struct side_by_side *pair)
 {
-    contest_judge(contest);
-    for (unsigned i = 0; i < contest->copies; i++) {
-        placement_destroy(&contest->ours[i]);
+    side_by_side_judge(pair);
+    for (unsigned i = 0; i < pair->copies; i++) {
+        placement_destroy(&pair->ours[i]);
         FOR_EACH_ROLE(role)
-            CUDA_MUST(cudaFree(contest->theirs[i][role]));
+            CUDA_MUST(cudaFree(pair->theirs[i][role]));
     }
-    must(gemmd_plan_destroy(contest->plan));
-    must(gemmd_queue_destroy(contest->queue));
-    sample_free(&contest->sample);
+    must(gemmd_plan_destroy(pair->plan));
+    must(gemmd_queue_destroy(pair->queue));
+    sample_free(&pair->sample);
 }

@@ -7,7 +7,7 @@
 
 #define MAX_COPIES 64
 
-struct contest {
+struct side_by_side {
     const struct peer *peer;
     struct sample sample;
     unsigned copies; /* of the operands, which the calls use in turn */
@@ -20,17 +20,17 @@ struct contest {
     char *theirs[MAX_COPIES][ROLE_LIMIT];
 };
 
-void contest_open(struct contest *contest, gemmd_conn conn, const struct peer *peer,
-                  gemmd_problem problem, unsigned copies);
+void side_by_side_open(struct side_by_side *pair, gemmd_conn conn, const struct peer *peer,
+                       gemmd_problem problem, unsigned copies);
 
 /* Each queues that many calls and waits for the last, and returns the microseconds for one. */
-double contest_time_ours(const struct contest *contest, unsigned calls);
-double contest_time_theirs(const struct contest *contest, unsigned calls);
+double side_by_side_time_ours(const struct side_by_side *pair, unsigned calls);
+double side_by_side_time_theirs(const struct side_by_side *pair, unsigned calls);
 
-void contest_launch_theirs(const struct contest *contest, unsigned calls);
+void side_by_side_launch_theirs(const struct side_by_side *pair, unsigned calls);
 
 /* Each exits unless both sides' results are right. */
-void contest_judge(struct contest *contest);
-void contest_close(struct contest *contest);
+void side_by_side_judge(struct side_by_side *pair);
+void side_by_side_close(struct side_by_side *pair);
 
 #endif

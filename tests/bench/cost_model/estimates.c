@@ -76,7 +76,7 @@ struct job {
     size_t count;
 };
 
-static void pose(const char *text, struct job *job)
+static void read_job(const char *text, struct job *job)
 {
     gemmd_problem *problem = &job->problem;
     const char *settings = strchr(text, ' ');
@@ -180,7 +180,7 @@ int main(int argc, char **argv)
     for (const struct shape *shape = shapes; shape < shapes + COUNT_OF(shapes); shape++) {
         snprintf(text, sizeof text, "%s%llu %s", shape->before,
                  (unsigned long long)shape->count * (on_cpu ? 1 : GPU_FACTOR), shape->after);
-        pose(text, &job);
+        read_job(text, &job);
         print_rows(text, &job);
         while (job.count)
             must(gemmd_buffer_destroy(job.buffers[--job.count]));

@@ -3,7 +3,7 @@
 #include <unistd.h>
 
 #include "tests/bench/common/timing.h"
-#include "tests/support/steward.h"
+#include "tests/support/admin_calls.h"
 
 #define CALLS 1500
 #define PAUSE_US 3000

@@ -12,73 +12,74 @@
 #define PAIRS 100
 #define OWN_KERNEL_BYTES 4096
 
-struct turns {
-    struct contest contest;
+struct program {
+    struct side_by_side pair;
     gemmd_stream *stream;
     gemmd_arg args[3];
     void *scribbled;
 };
 
-static void queue_ours(const struct turns *turns)
+static void queue_ours(const struct program *program)
 {
-    must(gemmd_stream_submit(turns->stream, turns->contest.plan, turns->args,
-                             COUNT_OF(turns->args)));
+    must(gemmd_stream_submit(program->stream, program->pair.plan, program->args,
+                             COUNT_OF(program->args)));
 }
 
-static void queue_theirs(const struct turns *turns)
+static void queue_theirs(const struct program *program)
 {
-    contest_launch_theirs(&turns->contest, 1);
+    side_by_side_launch_theirs(&program->pair, 1);
 }
 
 /* Microseconds for one of the program's kernels and one product. */
-static double time_pairs(const struct turns *turns, void (*queue_product)(const struct turns *))
+static double time_pairs(const struct program *program,
+                         void (*queue_product)(const struct program *))
 {
-    cudaStream_t stream = turns->contest.peer->stream;
+    cudaStream_t stream = program->pair.peer->stream;
     int64_t start = monotonic_ns();
 
     for (int i = 0; i < PAIRS; i++) {
-        CUDA_MUST(cudaMemsetAsync(turns->scribbled, i, OWN_KERNEL_BYTES, stream));
-        queue_product(turns);
+        CUDA_MUST(cudaMemsetAsync(program->scribbled, i, OWN_KERNEL_BYTES, stream));
+        queue_product(program);
     }
     CUDA_MUST(cudaStreamSynchronize(stream));
     return us_since(start) / PAIRS;
 }
 
-/* The inputs are the program's own, and the result goes where the contest judges it. */
-static void describe_operands(struct turns *turns)
+/* The inputs are the program's own, and the result goes where side_by_side_judge() reads it. */
+static void describe_operands(struct program *program)
 {
-    const struct contest *contest = &turns->contest;
+    const struct side_by_side *pair = &program->pair;
 
     for (gemmd_role role = GEMMD_ROLE_A; role <= GEMMD_ROLE_B; role++) {
-        const struct image *image = &contest->sample.images[role];
+        const struct image *image = &pair->sample.images[role];
 
-        turns->args[role - GEMMD_ROLE_A] = gemmd_pointer_arg(
-            role, contest->theirs[0][role] + image->offset, image->bytes - image->offset);
+        program->args[role - GEMMD_ROLE_A] = gemmd_pointer_arg(
+            role, pair->theirs[0][role] + image->offset, image->bytes - image->offset);
     }
-    turns->args[2] = gemmd_operand_arg(GEMMD_ROLE_D, contest->ours->buffers[GEMMD_ROLE_D],
-                                       contest->sample.images[GEMMD_ROLE_D].offset);
+    program->args[2] = gemmd_operand_arg(GEMMD_ROLE_D, pair->ours->buffers[GEMMD_ROLE_D],
+                                         pair->sample.images[GEMMD_ROLE_D].offset);
 }
 
 static void compare(gemmd_conn conn, const struct peer *peer, uint64_t size, const char *setting)
 {
-    static struct turns turns;
+    static struct program program;
     gemmd_problem problem = {.op = GEMMD_OP_MATMUL, .type = GEMMD_BF16, .trans_a = GEMMD_TRANS};
     double ours[ROUNDS], theirs[ROUNDS];
 
     problem.m = problem.n = problem.k = size;
-    contest_open(&turns.contest, conn, peer, problem, 1);
-    describe_operands(&turns);
-    CUDA_MUST(cudaMalloc(&turns.scribbled, OWN_KERNEL_BYTES));
-    must(gemmd_stream_create(conn, peer->stream, &turns.stream));
+    side_by_side_open(&program.pair, conn, peer, problem, 1);
+    describe_operands(&program);
+    CUDA_MUST(cudaMalloc(&program.scribbled, OWN_KERNEL_BYTES));
+    must(gemmd_stream_create(conn, peer->stream, &program.stream));
     for (int round = 0; round < ROUNDS; round++) {
-        ours[round] = time_pairs(&turns, queue_ours);
-        theirs[round] = time_pairs(&turns, queue_theirs);
+        ours[round] = time_pairs(&program, queue_ours);
+        theirs[round] = time_pairs(&program, queue_theirs);
     }
-    must(gemmd_stream_destroy(turns.stream));
+    must(gemmd_stream_destroy(program.stream));
     printf("%s, a kernel and bf16 TN %d^3: gemmd %.1f us, cuBLASLt %.1f\n", setting, (int)size,
            percentile(ours, ROUNDS, 0.5), percentile(theirs, ROUNDS, 0.5));
-    CUDA_MUST(cudaFree(turns.scribbled));
-    contest_close(&turns.contest);
+    CUDA_MUST(cudaFree(program.scribbled));
+    side_by_side_close(&program.pair);
 }
 
 static int measure(const struct mps *mps)

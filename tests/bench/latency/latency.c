@@ -13,16 +13,16 @@
 #define PAUSE_US 2000
 #define PAUSED_CALLS 100
 
-static void time_each(const struct contest *contest,
-                      double (*time_calls)(const struct contest *, unsigned), double *times,
+static void time_each(const struct side_by_side *pair,
+                      double (*time_calls)(const struct side_by_side *, unsigned), double *times,
                       size_t count, unsigned pause_us)
 {
     for (int i = 0; i < WARM_CALLS; i++)
-        time_calls(contest, 1);
+        time_calls(pair, 1);
     for (size_t i = 0; i < count; i++) {
         if (pause_us)
             usleep(pause_us);
-        times[i] = time_calls(contest, 1);
+        times[i] = time_calls(pair, 1);
     }
 }
 
@@ -39,20 +39,20 @@ static void report(const char *what, uint64_t size, double *ours, double *theirs
 static void compare(gemmd_conn conn, const struct peer *peer, uint64_t size)
 {
     static double ours[CALLS], theirs[CALLS];
-    static struct contest contest;
+    static struct side_by_side pair;
     gemmd_problem problem = {.op = GEMMD_OP_MATMUL, .type = GEMMD_BF16, .trans_a = GEMMD_TRANS};
 
     problem.m = problem.n = problem.k = size;
-    contest_open(&contest, conn, peer, problem, 1);
+    side_by_side_open(&pair, conn, peer, problem, 1);
     for (size_t done = 0; done < CALLS; done += CALLS_PER_ROUND) {
-        time_each(&contest, contest_time_ours, ours + done, CALLS_PER_ROUND, 0);
-        time_each(&contest, contest_time_theirs, theirs + done, CALLS_PER_ROUND, 0);
+        time_each(&pair, side_by_side_time_ours, ours + done, CALLS_PER_ROUND, 0);
+        time_each(&pair, side_by_side_time_theirs, theirs + done, CALLS_PER_ROUND, 0);
     }
     report("back to back", size, ours, theirs, CALLS);
-    time_each(&contest, contest_time_ours, ours, PAUSED_CALLS, PAUSE_US);
-    time_each(&contest, contest_time_theirs, theirs, PAUSED_CALLS, PAUSE_US);
+    time_each(&pair, side_by_side_time_ours, ours, PAUSED_CALLS, PAUSE_US);
+    time_each(&pair, side_by_side_time_theirs, theirs, PAUSED_CALLS, PAUSE_US);
     report("2 ms apart", size, ours, theirs, PAUSED_CALLS);
-    contest_close(&contest);
+    side_by_side_close(&pair);
 }
 
 int main(void)

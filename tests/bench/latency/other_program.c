@@ -8,7 +8,7 @@
 
 #include "tests/bench/common/peer.h"
 #include "tests/bench/common/timing.h"
-#include "tests/support/steward.h"
+#include "tests/support/admin_calls.h"
 
 #define PROBLEMS 3
 #define OPERAND_BYTES (UINT64_C(256) << 20)

@@ -11,7 +11,7 @@
 #define WARM_REPLAYS 40
 
 struct replayed {
-    struct contest contest;
+    struct side_by_side pair;
     gemmd_sequence sequence;
     cudaGraphExec_t graph;
 };
@@ -21,20 +21,20 @@ static void record_ours(struct replayed *both, gemmd_conn conn)
     gemmd_request requests[REQUESTS];
 
     for (unsigned i = 0; i < REQUESTS; i++) {
-        const struct placement *copy = &both->contest.ours[i % COPIES];
+        const struct placement *copy = &both->pair.ours[i % COPIES];
 
-        requests[i] = (gemmd_request){both->contest.plan, copy->args, copy->arg_count};
+        requests[i] = (gemmd_request){both->pair.plan, copy->args, copy->arg_count};
     }
     must(gemmd_sequence_create(conn, requests, REQUESTS, &both->sequence));
 }
 
 static void record_theirs(struct replayed *both)
 {
-    cudaStream_t stream = both->contest.peer->stream;
+    cudaStream_t stream = both->pair.peer->stream;
     cudaGraph_t captured;
 
     CUDA_MUST(cudaStreamBeginCapture(stream, cudaStreamCaptureModeThreadLocal));
-    contest_launch_theirs(&both->contest, REQUESTS);
+    side_by_side_launch_theirs(&both->pair, REQUESTS);
     CUDA_MUST(cudaStreamEndCapture(stream, &captured));
     CUDA_MUST(cudaGraphInstantiateWithFlags(&both->graph, captured, 0));
     CUDA_MUST(cudaGraphDestroy(captured));
@@ -44,19 +44,19 @@ static void replay_ours(const struct replayed *both)
 {
     gemmd_ticket ticket;
 
-    must(gemmd_replay(both->contest.queue, both->sequence, NULL, 0, &ticket));
-    must(gemmd_wait(both->contest.queue, ticket, GEMMD_FOREVER));
+    must(gemmd_replay(both->pair.queue, both->sequence, NULL, 0, &ticket));
+    must(gemmd_wait(both->pair.queue, ticket, GEMMD_FOREVER));
 }
 
 static void replay_theirs(const struct replayed *both)
 {
-    CUDA_MUST(cudaGraphLaunch(both->graph, both->contest.peer->stream));
-    CUDA_MUST(cudaStreamSynchronize(both->contest.peer->stream));
+    CUDA_MUST(cudaGraphLaunch(both->graph, both->pair.peer->stream));
+    CUDA_MUST(cudaStreamSynchronize(both->pair.peer->stream));
 }
 
 static void submit_each(const struct replayed *both)
 {
-    contest_time_ours(&both->contest, REQUESTS);
+    side_by_side_time_ours(&both->pair, REQUESTS);
 }
 
 static void time_round(const struct replayed *both, void (*run)(const struct replayed *),
@@ -80,7 +80,7 @@ static void compare(gemmd_conn conn, const struct peer *peer, uint64_t size)
     gemmd_problem problem = {.op = GEMMD_OP_MATMUL, .type = GEMMD_BF16, .trans_a = GEMMD_TRANS};
 
     problem.m = problem.n = problem.k = size;
-    contest_open(&both.contest, conn, peer, problem, COPIES);
+    side_by_side_open(&both.pair, conn, peer, problem, COPIES);
     record_ours(&both, conn);
     record_theirs(&both);
     for (size_t done = 0; done < REPLAYS; done += REPLAYS_PER_ROUND) {
@@ -88,9 +88,9 @@ static void compare(gemmd_conn conn, const struct peer *peer, uint64_t size)
         time_round(&both, replay_theirs, theirs + done);
     }
     for (unsigned i = 0; i < COPIES; i++)
-        must(placement_reset(&both.contest.ours[i], &both.contest.sample));
+        must(placement_reset(&both.pair.ours[i], &both.pair.sample));
     replay_ours(&both);
-    contest_judge(&both.contest);
+    side_by_side_judge(&both.pair);
     time_round(&both, submit_each, submitted);
 
     double our_us = percentile(ours, REPLAYS, 0.5), their_us = percentile(theirs, REPLAYS, 0.5);
@@ -101,7 +101,7 @@ static void compare(gemmd_conn conn, const struct peer *peer, uint64_t size)
         their_us / our_us);
     must(gemmd_sequence_destroy(both.sequence));
     CUDA_MUST(cudaGraphExecDestroy(both.graph));
-    contest_close(&both.contest);
+    side_by_side_close(&both.pair);
 }
 
 int main(void)

@@ -116,8 +116,8 @@ static gemmd_status check_whole(const struct workload *workload, gemmd_role role
 static const void *fetch(const struct workload *workload, enum side side, gemmd_role role,
                          unsigned number)
 {
-    return rig_fetch(workload_spot(workload, side, role, workload_checked(workload, 0, number)),
-                     workload->regions[role].bytes);
+    return testbed_fetch(workload_spot(workload, side, role, workload_checked(workload, 0, number)),
+                         workload->regions[role].bytes);
 }
 
 /* Rounding keeps order, so amax must round to D's largest. That holds only without scale_d. */

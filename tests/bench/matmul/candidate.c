@@ -23,50 +23,50 @@
 
 static unsigned wrong_count;
 
-static const struct side_ops *ops_of(const struct entrant *entrant)
+static const struct side_ops *ops_of(const struct candidate *candidate)
 {
-    return entrant->side == OURS ? &our_ops : &their_ops;
+    return candidate->side == OURS ? &our_ops : &their_ops;
 }
 
-struct sets entrant_sets(const struct entrant *entrant, unsigned call)
+struct sets candidate_sets(const struct candidate *candidate, unsigned call)
 {
-    unsigned set = call % entrant->workload->set_count;
+    unsigned set = call % candidate->workload->set_count;
 
-    if (call + 1 == entrant->calls)
-        return workload_checked(entrant->workload, set, entrant->checked);
+    if (call + 1 == candidate->calls)
+        return workload_checked(candidate->workload, set, candidate->checked);
     return (struct sets){set, set};
 }
 
-void entrant_ready(struct entrant *entrant, unsigned checked)
+void candidate_ready(struct candidate *candidate, unsigned checked)
 {
-    entrant->checked = checked;
-    ops_of(entrant)->open(entrant);
-    workload_poison(entrant->workload, entrant->side, checked);
+    candidate->checked = checked;
+    ops_of(candidate)->open(candidate);
+    workload_poison(candidate->workload, candidate->side, checked);
 }
 
-double entrant_time_once(const struct entrant *entrant)
+double candidate_time_once(const struct candidate *candidate)
 {
-    struct sets sets = workload_checked(entrant->workload, 0, entrant->checked);
+    struct sets sets = workload_checked(candidate->workload, 0, candidate->checked);
     int64_t start = monotonic_ns();
 
-    return ops_of(entrant)->run_once(entrant, sets) ? us_since(start) : INFINITY;
+    return ops_of(candidate)->run_once(candidate, sets) ? us_since(start) : INFINITY;
 }
 
-void entrant_warm(const struct entrant *entrant)
+void candidate_warm(const struct candidate *candidate)
 {
-    unsigned last = entrant->workload->set_count - 1;
+    unsigned last = candidate->workload->set_count - 1;
 
-    ops_of(entrant)->run_once(entrant, (struct sets){last, last});
+    ops_of(candidate)->run_once(candidate, (struct sets){last, last});
 }
 
-void entrant_size_bursts(struct entrant *entrant, double span_us)
+void candidate_size_bursts(struct candidate *candidate, double span_us)
 {
-    unsigned most = entrant->us < BRIEF_US ? MOST_BRIEF_CALLS : MOST_CALLS;
+    unsigned most = candidate->us < BRIEF_US ? MOST_BRIEF_CALLS : MOST_CALLS;
 
-    if (entrant->workload->expert_count)
+    if (candidate->workload->expert_count)
         most = MOST_GROUPS;
-    entrant->calls = (unsigned)fmin(fmax(ceil(span_us / entrant->us), 2), most);
-    ops_of(entrant)->record(entrant);
+    candidate->calls = (unsigned)fmin(fmax(ceil(span_us / candidate->us), 2), most);
+    ops_of(candidate)->record(candidate);
 }
 
 static uint64_t blocker_bytes(double us)
@@ -74,39 +74,41 @@ static uint64_t blocker_bytes(double us)
     static double bytes_per_us;
 
     if (bytes_per_us == 0)
-        bytes_per_us = LEAST_BLOCKER_BYTES / rig_time_copy_us((struct spot){&rig.landings[OURS]},
-                                                              (struct spot){&rig.arenas[OURS]},
-                                                              LEAST_BLOCKER_BYTES);
-    return min_u64(max_u64(round_up((uint64_t)(us * bytes_per_us), 1 << 20), LEAST_BLOCKER_BYTES),
-                   min_u64(rig.landings[OURS].bytes, rig.landings[THEIRS].bytes));
+        bytes_per_us =
+            LEAST_BLOCKER_BYTES / testbed_time_copy_us((struct spot){&testbed.bounce_buffers[OURS]},
+                                                       (struct spot){&testbed.arenas[OURS]},
+                                                       LEAST_BLOCKER_BYTES);
+    return min_u64(
+        max_u64(round_up((uint64_t)(us * bytes_per_us), 1 << 20), LEAST_BLOCKER_BYTES),
+        min_u64(testbed.bounce_buffers[OURS].bytes, testbed.bounce_buffers[THEIRS].bytes));
 }
 
-double entrant_time_burst(const struct entrant *entrant)
+double candidate_time_burst(const struct candidate *candidate)
 {
-    double blocker_us = BLOCKER_US + BLOCKER_US_PER_CALL * entrant->calls;
+    double blocker_us = BLOCKER_US + BLOCKER_US_PER_CALL * candidate->calls;
 
     for (int attempt = 0; attempt < MOST_TRIES; attempt++) {
-        double us = ops_of(entrant)->run_burst(entrant, blocker_bytes(blocker_us));
+        double us = ops_of(candidate)->run_burst(candidate, blocker_bytes(blocker_us));
 
         if (!isnan(us))
-            return us / entrant->calls;
+            return us / candidate->calls;
         blocker_us *= 1.5;
     }
-    give_up("the calls of %s could not be queued while a blocker ran", entrant->name);
+    give_up("the calls of %s could not be queued while a blocker ran", candidate->name);
 }
 
-void entrant_rest(struct entrant *entrant)
+void candidate_rest(struct candidate *candidate)
 {
-    const gemmd_problem *problem = &entrant->workload->problem;
+    const gemmd_problem *problem = &candidate->workload->problem;
     struct reason why;
 
-    ops_of(entrant)->close(entrant);
-    if (isinf(entrant->us) ||
-        answer_check(entrant->workload, entrant->side, entrant->checked, &why))
+    ops_of(candidate)->close(candidate);
+    if (isinf(candidate->us) ||
+        answer_check(candidate->workload, candidate->side, candidate->checked, &why))
         return;
-    printf("WRONG: %s on %s %" PRIu64 "x%" PRIu64 "x%" PRIu64 ": %s\n", entrant->name,
+    printf("WRONG: %s on %s %" PRIu64 "x%" PRIu64 "x%" PRIu64 ": %s\n", candidate->name,
            word_name(&type_words, problem->type), problem->m, problem->n, problem->k, why.text);
-    entrant->is_wrong = true;
+    candidate->is_wrong = true;
     wrong_count++;
 }
 

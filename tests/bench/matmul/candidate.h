@@ -1,4 +1,4 @@
-/* One way to run a workload, and timing a burst of its calls.
+/* A candidate is one way to run a workload. It is timed over a burst of calls.
  *
  * Neither side pays for launching. A burst is queued, or its graph launched, while a *blocker*
  * holds the stream: a copy to the host, which draws little power. The time runs from the blocker's
@@ -8,7 +8,7 @@
 
 #include "tests/bench/matmul/workload.h"
 
-struct entrant {
+struct candidate {
     const struct workload *workload;
     enum side side;
     int rank; /* in its side's order of preference; UNTUNED leaves the choice to gemmd */
@@ -16,7 +16,7 @@ struct entrant {
     double us; /* for one call, as last timed */
     bool is_wrong;
 
-    /* From entrant_ready() to entrant_rest(). */
+    /* From candidate_ready() to candidate_rest(). */
     unsigned calls, checked; /* the last call writes the checked outputs of this number */
     gemmd_plan plan;
     const struct peer_plan *peer_plans; /* for each expert, or the only one */
@@ -26,38 +26,38 @@ struct entrant {
 #define UNTUNED (-1)
 
 struct side_ops {
-    void (*open)(struct entrant *entrant);
-    void (*close)(struct entrant *entrant);
-    /* Readies bursts of entrant->calls. */
-    void (*record)(struct entrant *entrant);
+    void (*open)(struct candidate *candidate);
+    void (*close)(struct candidate *candidate);
+    /* Readies bursts of candidate->calls. */
+    void (*record)(struct candidate *candidate);
     /* Runs one call, and waits for it. False if a pinned solution declines it. */
-    bool (*run_once)(const struct entrant *entrant, struct sets sets);
+    bool (*run_once)(const struct candidate *candidate, struct sets sets);
     /* The microseconds of a burst, or NAN if the blocker ended before all of it was queued. */
-    double (*run_burst)(const struct entrant *entrant, uint64_t blocker_bytes);
+    double (*run_burst)(const struct candidate *candidate, uint64_t blocker_bytes);
 };
 
 extern const struct side_ops our_ops, their_ops;
 
 /* The sets that a burst's call of this number uses. */
-struct sets entrant_sets(const struct entrant *entrant, unsigned call);
+struct sets candidate_sets(const struct candidate *candidate, unsigned call);
 
 /* Also poisons the checked outputs. */
-void entrant_ready(struct entrant *entrant, unsigned checked);
+void candidate_ready(struct candidate *candidate, unsigned checked);
 
 /* One call that writes the checked outputs, and the wait for it. Infinity if it is declined. */
-double entrant_time_once(const struct entrant *entrant);
+double candidate_time_once(const struct candidate *candidate);
 
 /* Brings the GPU over to this side's context, by one call that leaves the checked outputs alone. */
-void entrant_warm(const struct entrant *entrant);
+void candidate_warm(const struct candidate *candidate);
 
-/* Sets the number of calls so that a burst lasts about this long, going by entrant->us. */
-void entrant_size_bursts(struct entrant *entrant, double span_us);
+/* Sets the number of calls so that a burst lasts about this long, going by candidate->us. */
+void candidate_size_bursts(struct candidate *candidate, double span_us);
 
 /* The microseconds for one call. The GPU's last kernel must have been this side's. */
-double entrant_time_burst(const struct entrant *entrant);
+double candidate_time_burst(const struct candidate *candidate);
 
-/* Unless the entrant declined, checks the outputs, and reports them if they are wrong. */
-void entrant_rest(struct entrant *entrant);
+/* Unless the candidate declined, checks the outputs, and reports them if they are wrong. */
+void candidate_rest(struct candidate *candidate);
 
 /* In all of this process. */
 unsigned wrong_results(void);

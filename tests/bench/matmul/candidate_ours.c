@@ -12,22 +12,23 @@
 /* The most requests that the engine starts from one queue before it turns to the next. */
 #define ENGINE_TURN 8
 
-static void open_ours(struct entrant *entrant)
+static void open_ours(struct candidate *candidate)
 {
     gemmd_plan_options options = {sizeof options,
-                                  .solution = entrant->rank == UNTUNED ? NULL : entrant->name};
+                                  .solution = candidate->rank == UNTUNED ? NULL : candidate->name};
 
-    must(gemmd_plan_create(rig.conn, &entrant->workload->problem, &options, &entrant->plan));
+    must(
+        gemmd_plan_create(testbed.conn, &candidate->workload->problem, &options, &candidate->plan));
 }
 
-static void close_ours(struct entrant *entrant)
+static void close_ours(struct candidate *candidate)
 {
-    must(gemmd_plan_destroy(entrant->plan));
+    must(gemmd_plan_destroy(candidate->plan));
 }
 
-static void record_nothing(struct entrant *entrant)
+static void record_nothing(struct candidate *candidate)
 {
-    (void)entrant;
+    (void)candidate;
 }
 
 static size_t add_operands(const struct workload *workload, struct sets sets, unsigned expert,
@@ -45,9 +46,9 @@ static size_t add_operands(const struct workload *workload, struct sets sets, un
     return count;
 }
 
-static gemmd_ticket submit(const struct entrant *entrant, struct sets sets)
+static gemmd_ticket submit(const struct candidate *candidate, struct sets sets)
 {
-    const struct workload *workload = entrant->workload;
+    const struct workload *workload = candidate->workload;
     gemmd_arg args[GEMMD_MAX_ARGS];
     size_t count = add_operands(workload, sets, 0, args);
     gemmd_ticket ticket;
@@ -59,8 +60,8 @@ static gemmd_ticket submit(const struct entrant *entrant, struct sets sets)
         }
         args[count++] = gemmd_size_arg(GEMMD_SIZE_N, workload->tokens[expert]);
     }
-    if (gemmd_submit(rig.queue, entrant->plan, args, count, &ticket) != GEMMD_OK)
-        give_up("%s: %s", entrant->name, gemmd_last_error());
+    if (gemmd_submit(testbed.queue, candidate->plan, args, count, &ticket) != GEMMD_OK)
+        give_up("%s: %s", candidate->name, gemmd_last_error());
     return ticket;
 }
 
@@ -79,7 +80,7 @@ struct sighting {
     int64_t before_ns, after_ns;
 };
 
-static struct sighting spin_for(const struct entrant *entrant, gemmd_queue queue,
+static struct sighting spin_for(const struct candidate *candidate, gemmd_queue queue,
                                 gemmd_ticket ticket)
 {
     const struct queue *inside = inside_of(queue);
@@ -90,49 +91,50 @@ static struct sighting spin_for(const struct entrant *entrant, gemmd_queue queue
         sighting.before_ns = now;
     sighting.after_ns = monotonic_ns();
     if (gemmd_poll(queue, ticket) != GEMMD_OK)
-        give_up("%s: %s", entrant->name, gemmd_last_error());
+        give_up("%s: %s", candidate->name, gemmd_last_error());
     return sighting;
 }
 
-static bool run_ours_once(const struct entrant *entrant, struct sets sets)
+static bool run_ours_once(const struct candidate *candidate, struct sets sets)
 {
-    gemmd_status status = gemmd_wait(rig.queue, submit(entrant, sets), PATIENCE_NS / NS_PER_MS);
+    gemmd_status status =
+        gemmd_wait(testbed.queue, submit(candidate, sets), PATIENCE_NS / NS_PER_MS);
 
-    if (status != GEMMD_OK && (status != GEMMD_UNSUPPORTED || entrant->rank == UNTUNED))
-        give_up("%s: %s", entrant->name, gemmd_last_error());
+    if (status != GEMMD_OK && (status != GEMMD_UNSUPPORTED || candidate->rank == UNTUNED))
+        give_up("%s: %s", candidate->name, gemmd_last_error());
     return status == GEMMD_OK;
 }
 
 /* The engine takes its queues in turn. So when a second queue has got through more empty requests
  * than the first had calls waiting, all of those have been launched. */
-static void await_launches(const struct entrant *entrant)
+static void await_launches(const struct candidate *candidate)
 {
     static gemmd_queue witness;
-    gemmd_arg args[] = {gemmd_operand_arg(GEMMD_ROLE_X, rig.arenas[OURS].buffer, 0),
-                        gemmd_operand_arg(GEMMD_ROLE_Y, rig.landings[OURS].buffer, 0),
+    gemmd_arg args[] = {gemmd_operand_arg(GEMMD_ROLE_X, testbed.arenas[OURS].buffer, 0),
+                        gemmd_operand_arg(GEMMD_ROLE_Y, testbed.bounce_buffers[OURS].buffer, 0),
                         gemmd_size_arg(GEMMD_SIZE_N, 0)};
     gemmd_ticket last = 0;
 
     if (!witness.id)
-        must(gemmd_queue_create(rig.conn, &witness));
-    for (unsigned i = 0; i < entrant->calls + 2 * ENGINE_TURN; i++)
-        must(gemmd_submit(witness, rig.copy_plan, args, COUNT_OF(args), &last));
-    spin_for(entrant, witness, last);
+        must(gemmd_queue_create(testbed.conn, &witness));
+    for (unsigned i = 0; i < candidate->calls + 2 * ENGINE_TURN; i++)
+        must(gemmd_submit(witness, testbed.copy_plan, args, COUNT_OF(args), &last));
+    spin_for(candidate, witness, last);
 }
 
-static double run_our_burst(const struct entrant *entrant, uint64_t blocker_bytes)
+static double run_our_burst(const struct candidate *candidate, uint64_t blocker_bytes)
 {
-    gemmd_ticket blocker =
-        rig_copy((struct spot){&rig.landings[OURS]},
-                 (struct spot){&rig.arenas[OURS], ARENA_BYTES - blocker_bytes}, blocker_bytes);
+    gemmd_ticket blocker = testbed_copy(
+        (struct spot){&testbed.bounce_buffers[OURS]},
+        (struct spot){&testbed.arenas[OURS], ARENA_BYTES - blocker_bytes}, blocker_bytes);
     gemmd_ticket last = 0;
 
-    for (unsigned call = 0; call < entrant->calls; call++)
-        last = submit(entrant, entrant_sets(entrant, call));
-    await_launches(entrant);
+    for (unsigned call = 0; call < candidate->calls; call++)
+        last = submit(candidate, candidate_sets(candidate, call));
+    await_launches(candidate);
 
-    struct sighting start = spin_for(entrant, rig.queue, blocker);
-    struct sighting end = spin_for(entrant, rig.queue, last);
+    struct sighting start = spin_for(candidate, testbed.queue, blocker);
+    struct sighting end = spin_for(candidate, testbed.queue, last);
     bool in_time = start.after_ns - start.before_ns < MOST_DOUBT_NS;
     return in_time ? (double)(end.after_ns - start.after_ns) / NS_PER_US : NAN;
 }

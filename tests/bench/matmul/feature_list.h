@@ -14,7 +14,7 @@ enum yardstick {
 struct feature {
     char name[48];
     enum yardstick yardstick;
-    bool is_close; /* subject and yardstick differ by a few percent, so they race closely */
+    bool is_close; /* subject and yardstick differ by a few percent, so they are timed closely */
     struct workload subject, plain;
 };
 

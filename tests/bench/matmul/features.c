@@ -7,54 +7,55 @@
 /* In microseconds. */
 struct result {
     double yardstick;
-    struct entrant untuned, best;
+    struct candidate untuned, best;
 };
 
 /* A gate's pass reads two halves and writes one. A copy of this size moves as much. */
 static double separate_pass_us(const struct workload *plain, uint64_t free_offset)
 {
     uint64_t bytes = plain->regions[GEMMD_ROLE_D].bytes * 3 / 4, copies = 32;
-    struct space *arena = &rig.arenas[THEIRS];
+    struct space *arena = &testbed.arenas[THEIRS];
 
     /* One long copy, so that the pass is charged nothing for starting. */
-    return rig_time_copy_us((struct spot){arena, free_offset + copies * bytes},
-                            (struct spot){arena, free_offset}, copies * bytes) /
+    return testbed_time_copy_us((struct spot){arena, free_offset + copies * bytes},
+                                (struct spot){arena, free_offset}, copies * bytes) /
            (double)copies;
 }
 
 /* The designs that are fastest at the power limit can screen poorly. If the yardstick has found
  * one, the feature must be tried with it too. Returns NULL if that adds nothing. */
-static struct entrant *namesake_of(const struct entrant *yardstick, struct field *field)
+static struct candidate *namesake_of(const struct candidate *yardstick, struct candidate_set *set)
 {
-    for (struct entrant *one = field->entrants; one < field->entrants + field->count; one++)
-        if (strcmp(one->name, yardstick->name) == 0 && strcmp(one->name, field->best.name) != 0)
+    for (struct candidate *one = set->candidates; one < set->candidates + set->count; one++)
+        if (strcmp(one->name, yardstick->name) == 0 && strcmp(one->name, set->best.name) != 0)
             return isinf(one->us) || one->is_wrong ? NULL : one;
     return NULL;
 }
 
-static struct result against_rival(const struct feature *feature, const struct options *options)
+static struct result against_other(const struct feature *feature, const struct options *options)
 {
-    static struct field ours, rival;
+    static struct candidate_set ours, other;
     struct workload subject = feature->subject, plain = feature->plain;
     bool by_peer = feature->yardstick == PEER_LOOP;
-    struct entrant *yardstick = by_peer ? &rival.first : &rival.best;
+    struct candidate *yardstick = by_peer ? &other.first : &other.best;
     uint64_t end = workload_place(&subject, 0);
 
     if (!by_peer)
         end = workload_place(&plain, end);
-    field_screen(&rival, by_peer ? &subject : &plain, by_peer ? THEIRS : OURS, options);
-    field_screen(&ours, &subject, OURS, options);
-    field_survey(&ours, feature->name, options);
+    candidate_set_screen(&other, by_peer ? &subject : &plain, by_peer ? THEIRS : OURS, options);
+    candidate_set_screen(&ours, &subject, OURS, options);
+    candidate_set_survey(&ours, feature->name, options);
 
-    struct entrant *namesake = feature->is_close ? namesake_of(yardstick, &ours) : NULL;
-    struct entrant *finalists[] = {yardstick, &ours.first, &ours.best, namesake};
-    (feature->is_close ? race_closely : race)(finalists, COUNT_OF(finalists) - !namesake, options);
+    struct candidate *namesake = feature->is_close ? namesake_of(yardstick, &ours) : NULL;
+    struct candidate *finalists[] = {yardstick, &ours.first, &ours.best, namesake};
+    (feature->is_close ? time_closely : time_interleaved)(finalists,
+                                                          COUNT_OF(finalists) - !namesake, options);
 
     struct result result = {yardstick->us, ours.first,
                             namesake && namesake->us < ours.best.us ? *namesake : ours.best};
     if (feature->yardstick == PLAIN_AND_PASS)
         result.yardstick += separate_pass_us(&plain, end);
-    field_free(&rival);
+    candidate_set_free(&other);
     workload_free(&subject);
     workload_free(&plain);
     return result;
@@ -75,7 +76,7 @@ static uint64_t host_bytes(const struct workload *workload, uint64_t roles)
 static double time_copies_us(uint64_t up, uint64_t down)
 {
     static cudaStream_t down_stream;
-    struct space *host = &rig.landings[THEIRS], *device = &rig.arenas[THEIRS];
+    struct space *host = &testbed.bounce_buffers[THEIRS], *device = &testbed.arenas[THEIRS];
     double least_us = INFINITY;
 
     if (!down_stream)
@@ -84,10 +85,10 @@ static double time_copies_us(uint64_t up, uint64_t down)
     for (int attempt = 0; attempt < 4; attempt++) {
         int64_t start = monotonic_ns();
 
-        rig_copy((struct spot){device}, (struct spot){host}, up);
+        testbed_copy((struct spot){device}, (struct spot){host}, up);
         CUDA_MUST(cudaMemcpyAsync(host->data + up, device->data + up, down, cudaMemcpyDefault,
                                   down_stream));
-        rig_drain(THEIRS);
+        testbed_drain(THEIRS);
         CUDA_MUST(cudaStreamSynchronize(down_stream));
         least_us = fmin(least_us, us_since(start));
     }
@@ -108,12 +109,12 @@ static double copies_us(const struct workload *workload)
 static struct result against_copies(const struct feature *feature, const struct options *options)
 {
     struct workload subject = feature->subject, plain = feature->plain;
-    struct entrant on_host = {&subject, OURS, UNTUNED, "untuned"};
-    struct entrant on_device = {&plain, OURS, UNTUNED, "untuned"};
+    struct candidate on_host = {&subject, OURS, UNTUNED, "untuned"};
+    struct candidate on_device = {&plain, OURS, UNTUNED, "untuned"};
 
     workload_place(&plain, workload_place(&subject, 0));
     on_host.us = on_device.us = INFINITY; /* which makes for the shortest bursts */
-    race((struct entrant *[]){&on_host, &on_device}, 2, options);
+    time_interleaved((struct candidate *[]){&on_host, &on_device}, 2, options);
     printf("# the arithmetic takes %.0f us\n", on_device.us);
     workload_free(&subject);
     workload_free(&plain);
@@ -123,7 +124,7 @@ static struct result against_copies(const struct feature *feature, const struct 
 static void measure(const struct feature *feature, const struct options *options)
 {
     struct result result =
-        (feature->yardstick == COPIES_OR_WORK ? against_copies : against_rival)(feature, options);
+        (feature->yardstick == COPIES_OR_WORK ? against_copies : against_other)(feature, options);
     bool is_wrong = result.untuned.is_wrong || result.best.is_wrong;
 
     printf("%-32s %9.2f %9.2f %9.2f %6.3f %s%s\n", feature->name, result.yardstick,
@@ -140,7 +141,7 @@ int main(int argc, char **argv)
     const struct feature *features;
     size_t count = feature_list(&features), done = 0;
 
-    rig_open();
+    testbed_open();
     printf("%-32s %9s %9s %9s %6s\n", "microseconds", "yardstick", "untuned", "best", "ratio");
     if (options.csv)
         fputs("feature,yardstick_us,untuned_us,best_us,best_solution,wrong\n", options.csv);
@@ -155,5 +156,5 @@ int main(int argc, char **argv)
     if (done == 0)
         give_up("there is no case to run");
     printf("%u wrong results\n", wrong_results());
-    return rig_close() != 0 || wrong_results() > 0;
+    return testbed_close() != 0 || wrong_results() > 0;
 }

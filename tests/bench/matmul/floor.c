@@ -9,7 +9,7 @@
 
 static double measure_peak(const gemmd_problem *like)
 {
-    static struct field field;
+    static struct candidate_set set;
     /* 8448 is 64 x 132, which gives a Hopper card whole waves of tiles. */
     struct workload workload = {{.type = like->type,
                                  .m = 8448,
@@ -22,10 +22,10 @@ static double measure_peak(const gemmd_problem *like)
                                 .has_peer = true};
 
     workload_place(&workload, 0);
-    field_screen(&field, &workload, THEIRS, &(struct options){.is_quick = true});
-    field_free(&field);
+    candidate_set_screen(&set, &workload, THEIRS, &(struct options){.is_quick = true});
+    candidate_set_free(&set);
     workload_free(&workload);
-    return workload_flops(&workload) / fmin(field.first.us, field.best.us);
+    return workload_flops(&workload) / fmin(set.first.us, set.best.us);
 }
 
 double peak_flops_per_us(const struct shape *shape)
@@ -44,11 +44,12 @@ double peak_flops_per_us(const struct shape *shape)
 double peak_bytes_per_us(void)
 {
     static double peak;
-    struct space *arena = &rig.arenas[THEIRS];
+    struct space *arena = &testbed.arenas[THEIRS];
 
     if (peak == 0) {
         peak = 2.0 * COPY_BYTES /
-               rig_time_copy_us((struct spot){arena, COPY_BYTES}, (struct spot){arena}, COPY_BYTES);
+               testbed_time_copy_us((struct spot){arena, COPY_BYTES}, (struct spot){arena},
+                                    COPY_BYTES);
         printf("# a copy moves %.2f TB/s\n", peak / 1e6);
     }
     return peak;

@@ -10,7 +10,7 @@ struct result {
     double their_first, their_best, untuned, best, floor;
 };
 
-static void report(const struct result *result, const struct field *ours, FILE *csv)
+static void report(const struct result *result, const struct candidate_set *ours, FILE *csv)
 {
     bool is_wrong = ours->first.is_wrong || ours->best.is_wrong;
 
@@ -25,17 +25,17 @@ static void report(const struct result *result, const struct field *ours, FILE *
 
 static struct result compare(const struct shape *shape, const struct options *options)
 {
-    static struct field ours, theirs;
+    static struct candidate_set ours, theirs;
     struct workload workload = {shape->problem, .has_peer = true};
-    struct entrant *finalists[] = {&theirs.first, &ours.first, &theirs.best, &ours.best};
+    struct candidate *finalists[] = {&theirs.first, &ours.first, &theirs.best, &ours.best};
     double flops_per_us = peak_flops_per_us(shape), bytes_per_us = peak_bytes_per_us();
 
     workload_place(&workload, 0);
-    field_screen(&theirs, &workload, THEIRS, options);
-    field_screen(&ours, &workload, OURS, options);
-    field_survey(&theirs, shape->line, options);
-    field_survey(&ours, shape->line, options);
-    race(finalists, COUNT_OF(finalists), options);
+    candidate_set_screen(&theirs, &workload, THEIRS, options);
+    candidate_set_screen(&ours, &workload, OURS, options);
+    candidate_set_survey(&theirs, shape->line, options);
+    candidate_set_survey(&ours, shape->line, options);
+    time_interleaved(finalists, COUNT_OF(finalists), options);
 
     struct result result = {shape,
                             theirs.first.us,
@@ -45,7 +45,7 @@ static struct result compare(const struct shape *shape, const struct options *op
                             fmax(workload_flops(&workload) / flops_per_us,
                                  (double)workload_bytes(&workload) / bytes_per_us)};
     report(&result, &ours, options->csv);
-    field_free(&theirs);
+    candidate_set_free(&theirs);
     workload_free(&workload);
     return result;
 }
@@ -109,7 +109,7 @@ int main(int argc, char **argv)
     size_t count = shape_list_read(options.shapes ? options.shapes : usual_list.text, shapes);
     size_t done = 0;
 
-    rig_open();
+    testbed_open();
     write_headings(&options);
     for (size_t i = 0; i < count; i++)
         if (options_want_case(&options, shapes[i].line))
@@ -118,5 +118,5 @@ int main(int argc, char **argv)
         give_up("there is no shape to run");
     summarise(results, done);
     printf("%u wrong results\n", wrong_results());
-    return rig_close() != 0 || wrong_results() > 0;
+    return testbed_close() != 0 || wrong_results() > 0;
 }

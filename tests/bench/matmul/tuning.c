@@ -4,7 +4,7 @@
 #include "kernels/ops/problem_text.h"
 #include "tests/bench/common/shape_list.h"
 #include "tests/bench/matmul/measure.h"
-#include "tests/support/steward.h"
+#include "tests/support/admin_calls.h"
 
 /* Nearly as far as a size can be from a tuned one without being tuned itself. */
 #define NEIGHBOUR_FACTOR 1.17
@@ -30,7 +30,7 @@ static void tune(const gemmd_problem *problem)
     if (key_of_problem(problem, 0, &key, &why) != GEMMD_OK)
         give_up("%s", why.text);
     key_to_text(&key, &text);
-    must(daemon_tune(&rig.daemon, text.text, NULL));
+    must(daemon_tune(&testbed.daemon, text.text, NULL));
 }
 
 /* With fewer tokens if it can be, in steps that keep the alignment. */
@@ -46,68 +46,69 @@ static gemmd_problem neighbour_of(gemmd_problem problem)
     return problem;
 }
 
-static struct entrant present_choice(const struct workload *workload)
+static struct candidate present_choice(const struct workload *workload)
 {
-    struct entrant entrant = {workload, OURS};
+    struct candidate candidate = {workload, OURS};
     const char *name;
     gemmd_plan plan;
 
-    must(gemmd_plan_create(rig.conn, &workload->problem, NULL, &plan));
+    must(gemmd_plan_create(testbed.conn, &workload->problem, NULL, &plan));
     must(gemmd_plan_solution(plan, 0, &name));
-    COPY_TEXT(entrant.name, name);
+    COPY_TEXT(candidate.name, name);
     must(gemmd_plan_destroy(plan));
-    return entrant;
+    return candidate;
 }
 
 /* A solution is timed once however many chose it, and the best is the fastest of them all. */
-static double race_distinct(struct entrant *entrants, unsigned count, const struct options *options)
+static double time_distinct(struct candidate *candidates, unsigned count,
+                            const struct options *options)
 {
-    struct entrant *distinct[CHOOSER_COUNT + 1], *twins[CHOOSER_COUNT + 1];
+    struct candidate *distinct[CHOOSER_COUNT + 1], *first_alike[CHOOSER_COUNT + 1];
     unsigned distinct_count = 0;
     double best_us = INFINITY;
 
     for (unsigned i = 0; i < count; i++) {
-        for (twins[i] = entrants; strcmp(twins[i]->name, entrants[i].name) != 0;)
-            twins[i]++;
-        if (twins[i] == &entrants[i])
-            distinct[distinct_count++] = &entrants[i];
-        entrants[i].us = entrants[count - 1].us;
+        for (first_alike[i] = candidates; strcmp(first_alike[i]->name, candidates[i].name) != 0;)
+            first_alike[i]++;
+        if (first_alike[i] == &candidates[i])
+            distinct[distinct_count++] = &candidates[i];
+        candidates[i].us = candidates[count - 1].us;
     }
-    race(distinct, distinct_count, options);
+    time_interleaved(distinct, distinct_count, options);
     for (unsigned i = 0; i < count; i++) {
-        entrants[i].us = twins[i]->us;
-        best_us = fmin(best_us, entrants[i].us);
+        candidates[i].us = first_alike[i]->us;
+        best_us = fmin(best_us, candidates[i].us);
     }
     return best_us;
 }
 
 static void compare(const struct shape *shape, const struct options *options, struct totals *totals)
 {
-    static struct field field;
+    static struct candidate_set set;
     struct workload workload = {shape->problem};
-    struct entrant entrants[CHOOSER_COUNT + 1];
+    struct candidate candidates[CHOOSER_COUNT + 1];
 
     workload_place(&workload, 0);
-    daemon_forget(&rig.daemon, "");
-    field_screen(&field, &workload, OURS, options);
-    entrants[CHOOSER_COUNT] = field.best;
-    entrants[BY_MODEL] = present_choice(&workload);
+    daemon_forget(&testbed.daemon, "");
+    candidate_set_screen(&set, &workload, OURS, options);
+    candidates[CHOOSER_COUNT] = set.best;
+    candidates[BY_MODEL] = present_choice(&workload);
     tune((gemmd_problem[]){neighbour_of(workload.problem)});
-    entrants[BY_NEIGHBOUR] = present_choice(&workload);
+    candidates[BY_NEIGHBOUR] = present_choice(&workload);
 
     int64_t start_ns = monotonic_ns();
     tune(&workload.problem);
     double tuning_ms = us_since(start_ns) / 1000;
-    entrants[BY_TUNING] = present_choice(&workload);
+    candidates[BY_TUNING] = present_choice(&workload);
 
-    double best_us = race_distinct(entrants, COUNT_OF(entrants), options);
+    double best_us = time_distinct(candidates, COUNT_OF(candidates), options);
     printf("%-38s %8.2f", shape->line, best_us);
     for (int i = 0; i < CHOOSER_COUNT; i++) {
-        printf(" %9.3f", entrants[i].us / best_us);
-        totals->logs[i] += log(entrants[i].us / best_us);
-        totals->worst[i] = fmax(totals->worst[i], entrants[i].us / best_us);
+        printf(" %9.3f", candidates[i].us / best_us);
+        totals->logs[i] += log(candidates[i].us / best_us);
+        totals->worst[i] = fmax(totals->worst[i], candidates[i].us / best_us);
     }
-    printf(" %9.0f %s %s\n", tuning_ms, entrants[BY_TUNING].name, field.best.name);
+    printf(" %9.0f %s %s\n", tuning_ms, candidates[BY_TUNING].name, set.best.name);
     totals->tuning_ms += tuning_ms;
     totals->count++;
     workload_free(&workload);
@@ -121,7 +122,7 @@ int main(int argc, char **argv)
     size_t count = shape_list_read(options.shapes ? options.shapes : usual_list.text, shapes);
     struct totals totals = {0};
 
-    rig_open();
+    testbed_open();
     printf("%-38s %8s %9s %9s %9s %9s\n", "time over the best's", "best, us", "model", "neighbour",
            "tuned", "tuning ms");
     for (size_t i = 0; i < count; i++)
@@ -136,5 +137,5 @@ int main(int argc, char **argv)
     for (int i = 0; i < CHOOSER_COUNT; i++)
         printf(" %9.3f", totals.worst[i]);
     printf("\n%u wrong results\n", wrong_results());
-    return rig_close() != 0 || wrong_results() > 0;
+    return testbed_close() != 0 || wrong_results() > 0;
 }

@@ -32,7 +32,7 @@ static void measure_region(struct workload *workload, gemmd_role role)
 /* Host operands never stay in the cache, and pinning their memory is slow. */
 static unsigned count_sets(const struct workload *workload)
 {
-    uint64_t count = ceil_div(ROTATED_CACHES * rig.cache_bytes, workload_bytes(workload));
+    uint64_t count = ceil_div(ROTATED_CACHES * testbed.cache_bytes, workload_bytes(workload));
 
     return workload->host_roles ? 1 : (unsigned)min_u64(max_u64(count, 2), MOST_SETS);
 }
@@ -51,7 +51,7 @@ static uint64_t assign_offsets(struct workload *workload, uint64_t device_end)
     }
     if (device_end > ARENA_BYTES)
         give_up("the operands are too large for the benchmark's memory");
-    space_reserve(&rig.host_arena, host_end);
+    space_reserve(&testbed.host_arena, host_end);
     return device_end;
 }
 
@@ -63,8 +63,8 @@ static void fill_inputs(const struct workload *workload, enum side side)
 
         if (!region->pool)
             continue;
-        rig_fill(spot, region->bytes, region->pool->codes, POOL_BYTES);
-        rig_repeat(spot, region->set_stride, workload->set_count * region->set_stride);
+        testbed_fill(spot, region->bytes, region->pool->codes, POOL_BYTES);
+        testbed_repeat(spot, region->set_stride, workload->set_count * region->set_stride);
     }
 }
 
@@ -99,7 +99,7 @@ struct spot workload_spot(const struct workload *workload, enum side side, gemmd
     const struct region *region = &workload->regions[role];
 
     return (struct spot){
-        workload->host_roles & ROLE_BIT(role) ? &rig.host_arena : &rig.arenas[side],
+        workload->host_roles & ROLE_BIT(role) ? &testbed.host_arena : &testbed.arenas[side],
         region->offset + region->set_stride * (region->pool ? sets.inputs : sets.outputs)};
 }
 
@@ -129,8 +129,8 @@ void workload_poison(const struct workload *workload, enum side side, unsigned n
         memset(poison, 0xff, sizeof poison);
     FOR_EACH_ROLE(role) {
         if (has(workload, role) && !workload->regions[role].pool)
-            rig_fill(workload_spot(workload, side, role, workload_checked(workload, 0, number)),
-                     workload->regions[role].bytes, poison, sizeof poison);
+            testbed_fill(workload_spot(workload, side, role, workload_checked(workload, 0, number)),
+                         workload->regions[role].bytes, poison, sizeof poison);
     }
 }
 

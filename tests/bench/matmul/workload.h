@@ -1,4 +1,4 @@
-/* A matmul with its operands in the rig's memory. They come in several sets with the same data,
+/* A matmul with its operands in the testbed's memory. They come in several sets with the same data,
  * which calls use in turn, so that no call finds its operands in the cache. */
 #ifndef TESTS_BENCH_WORKLOAD_H
 #define TESTS_BENCH_WORKLOAD_H

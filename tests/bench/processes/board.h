@@ -1,4 +1,4 @@
-/* The memory that bench_crowd shares with its member processes, each of which has a seat. */
+/* The memory that bench_crowd shares with its member processes, each of which has a slot. */
 #ifndef TESTS_BENCH_PROCESSES_BOARD_H
 #define TESTS_BENCH_PROCESSES_BOARD_H
 
@@ -36,7 +36,7 @@ enum order {
     ORDER_LEAVE
 };
 
-struct seat {
+struct slot {
     sem_t ordered;
     enum order order;
     struct load load;
@@ -51,7 +51,7 @@ struct seat {
 struct board {
     sem_t done;               /* posted on arriving, and after each order */
     int64_t start_ns, end_ns; /* the window; what runs before it is a warm-up */
-    struct seat seats[MAX_MEMBERS];
+    struct slot slots[MAX_MEMBERS];
 };
 
 #endif

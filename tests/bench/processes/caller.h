@@ -1,4 +1,4 @@
-/* How a member of the crowd has products computed. Its program links either gemmd's version of
+/* How a member process has products computed. Its program links either gemmd's version of
  * these or cuBLASLt's. They exit if they fail. */
 #ifndef TESTS_BENCH_PROCESSES_CALLER_H
 #define TESTS_BENCH_PROCESSES_CALLER_H

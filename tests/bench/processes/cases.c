@@ -6,7 +6,7 @@
 
 #include "client-lib/gemmctl/monitor/counters.h"
 #include "tests/bench/common/timing.h"
-#include "tests/support/steward.h"
+#include "tests/support/admin_calls.h"
 
 #define CLIENTS 1000
 #define TINY_CLIENTS 150
@@ -61,7 +61,7 @@ static void record(struct side *side, struct result result)
 static double call_and_wait(struct side *side, const char *name, uint32_t size, unsigned processes)
 {
     struct load load = cubes(side, size, 1);
-    struct outcome outcome = team_measure(&side->team, processes, load);
+    struct outcome outcome = group_measure(&side->group, processes, load);
 
     record(side, result_of(name, load, processes, outcome));
     return outcome.calls_per_s;
@@ -81,41 +81,41 @@ void case_two_cores(struct side *side)
 
 void case_sweep(struct side *side)
 {
-    for (unsigned count = 1; count <= side->team.size; count *= 2)
+    for (unsigned count = 1; count <= side->group.size; count *= 2)
         side->best_of_sweep = fmax(side->best_of_sweep, call_and_wait(side, "sweep", 512, count));
 }
 
-static double device_mib(struct team *team)
+static double device_mib(struct group *group)
 {
-    team_order(team, 1, ORDER_READ_MEMORY);
-    return (double)team->board->seats[0].device_bytes / 0x1p20;
+    group_order(group, 1, ORDER_READ_MEMORY);
+    return (double)group->board->slots[0].device_bytes / 0x1p20;
 }
 
 void case_weights(struct side *side)
 {
-    struct team *team = &side->team;
+    struct group *group = &side->group;
     struct load load = {product_of(side, 4096, 16, 4096), 1};
-    double before_mib = device_mib(team);
+    double before_mib = device_mib(group);
 
     load.product.has_common_weights = true;
-    team_assign(team, USUAL_MEMBERS, load);
-    team_order(team, USUAL_MEMBERS, ORDER_PLACE_WEIGHTS);
+    group_assign(group, USUAL_MEMBERS, load);
+    group_order(group, USUAL_MEMBERS, ORDER_PLACE_WEIGHTS);
 
-    double weights_mib = device_mib(team) - before_mib;
+    double weights_mib = device_mib(group) - before_mib;
     struct result result =
-        result_of("weights", load, USUAL_MEMBERS, team_measure(team, USUAL_MEMBERS, load));
+        result_of("weights", load, USUAL_MEMBERS, group_measure(group, USUAL_MEMBERS, load));
     add(&result, "weights_mib", weights_mib);
-    result.remark = team->board->seats[0].shares_weights ? "one published copy" : "private copies";
+    result.remark = group->board->slots[0].shares_weights ? "one published copy" : "private copies";
     record(side, result);
 }
 
-/* The clock falls as the GPU warms, so the yardstick is taken on both sides of the crowd. */
+/* The clock falls as the GPU warms, so the yardstick is taken before and after the group. */
 void case_large(struct side *side)
 {
     struct load load = cubes(side, 4096, BUSY_QUEUE);
-    double before = team_measure(&side->team, 1, load).calls_per_s;
-    struct outcome together = team_measure(&side->team, USUAL_MEMBERS, load);
-    double alone = (before + team_measure(&side->team, 1, load).calls_per_s) / 2;
+    double before = group_measure(&side->group, 1, load).calls_per_s;
+    struct outcome together = group_measure(&side->group, USUAL_MEMBERS, load);
+    double alone = (before + group_measure(&side->group, 1, load).calls_per_s) / 2;
     struct result result = result_of("large", load, USUAL_MEMBERS, together);
 
     add(&result, "alone_per_s", alone);
@@ -123,33 +123,33 @@ void case_large(struct side *side)
     record(side, result);
 }
 
-static void begin_pair(struct team *team, struct load first, struct load second)
+static void begin_pair(struct group *group, struct load first, struct load second)
 {
-    team->board->seats[0].load = first;
-    team->board->seats[1].load = second;
-    team_begin(team, 2);
+    group->board->slots[0].load = first;
+    group->board->slots[1].load = second;
+    group_begin(group, 2);
 }
 
 static void beside_flood(struct side *side, const char *name, struct load flood, double alone,
                          unsigned pause_us)
 {
-    struct team *team = &side->team;
+    struct group *group = &side->group;
     struct load small = cubes(side, 512, 1);
 
     small.pause_us = pause_us;
-    begin_pair(team, flood, small);
-    team_end(team, 2);
+    begin_pair(group, flood, small);
+    group_end(group, 2);
 
-    struct result result = result_of(name, small, 2, team_outcome(team, 1, 1));
+    struct result result = result_of(name, small, 2, group_outcome(group, 1, 1));
     add(&result, "large_alone_per_s", alone);
-    add(&result, "large_over_alone", team_outcome(team, 0, 1).calls_per_s / alone);
+    add(&result, "large_over_alone", group_outcome(group, 0, 1).calls_per_s / alone);
     record(side, result);
 }
 
 void case_flood(struct side *side)
 {
     struct load flood = cubes(side, 8192, FULL_QUEUE);
-    double alone = team_measure(&side->team, 1, flood).calls_per_s;
+    double alone = group_measure(&side->group, 1, flood).calls_per_s;
 
     beside_flood(side, "flood", flood, alone, 0);
     beside_flood(side, "flood_paused", flood, alone, PAUSE_US);
@@ -166,7 +166,7 @@ static void read_charges_at(const struct side *side, int64_t when_ns, double *de
     const Gemmd__Activity *activity = daemon_activity(side->daemon, &answer);
     for (size_t c = 0; c < activity->n_clients; c++)
         for (unsigned i = 0; i < 2; i++)
-            if ((pid_t)activity->clients[c]->pid == side->team.pids[i])
+            if ((pid_t)activity->clients[c]->pid == side->group.pids[i])
                 device_ns[i] = COUNTER(activity->clients[c], "device_ns");
     answer_clear(&answer);
 }
@@ -176,20 +176,20 @@ static void read_charges_at(const struct side *side, int64_t when_ns, double *de
 static void share_device(struct side *side, struct load large, double large_alone,
                          struct product product)
 {
-    struct team *team = &side->team;
+    struct group *group = &side->group;
     struct load small = {product, FULL_QUEUE};
-    double alone = team_measure(team, 1, small).calls_per_s;
+    double alone = group_measure(group, 1, small).calls_per_s;
     double before[2] = {NAN, NAN}, after[2] = {NAN, NAN};
 
-    begin_pair(team, large, small);
-    read_charges_at(side, team->board->start_ns, before);
-    read_charges_at(side, team->board->end_ns, after);
-    team_end(team, 2);
+    begin_pair(group, large, small);
+    read_charges_at(side, group->board->start_ns, before);
+    read_charges_at(side, group->board->end_ns, after);
+    group_end(group, 2);
 
-    struct result result = result_of("fair", small, 2, team_outcome(team, 1, 1));
+    struct result result = result_of("fair", small, 2, group_outcome(group, 1, 1));
     double large_ns = after[0] - before[0], small_ns = after[1] - before[1];
-    double large_use = team_outcome(team, 0, 1).calls_per_s / large_alone;
-    double small_use = team_outcome(team, 1, 1).calls_per_s / alone;
+    double large_use = group_outcome(group, 0, 1).calls_per_s / large_alone;
+    double small_use = group_outcome(group, 1, 1).calls_per_s / alone;
 
     add(&result, "share_by_daemon", small_ns / (small_ns + large_ns));
     add(&result, "share_by_rates", small_use / (small_use + large_use));
@@ -201,7 +201,7 @@ static void share_device(struct side *side, struct load large, double large_alon
 void case_fair(struct side *side)
 {
     struct load large = cubes(side, 4096, FULL_QUEUE);
-    double alone = team_measure(&side->team, 1, large).calls_per_s;
+    double alone = group_measure(&side->group, 1, large).calls_per_s;
 
     share_device(side, large, alone, product_of(side, 1024, 1024, 1024));
     share_device(side, large, alone, product_of(side, 4096, 16, 4096));
@@ -215,12 +215,12 @@ static double daemon_kib(const struct daemon *daemon)
 
 static void add_idlers(struct side *side, unsigned count)
 {
-    struct team *team = &side->team;
+    struct group *group = &side->group;
 
-    team_assign(team, team->size, cubes(side, 128, 1));
-    for (unsigned i = 0; i < team->size; i++)
-        team->board->seats[i].idlers = (count + i) / team->size;
-    team_order(team, team->size, ORDER_ADD_IDLERS);
+    group_assign(group, group->size, cubes(side, 128, 1));
+    for (unsigned i = 0; i < group->size; i++)
+        group->board->slots[i].idlers = (count + i) / group->size;
+    group_order(group, group->size, ORDER_ADD_IDLERS);
 }
 
 static double client_count(const struct daemon *daemon)
@@ -234,26 +234,26 @@ static double client_count(const struct daemon *daemon)
 
 void case_thousand(struct side *side)
 {
-    struct team *team = &side->team;
+    struct group *group = &side->group;
     struct load load = cubes(side, 512, 1);
-    unsigned idlers = (side->is_tiny ? TINY_CLIENTS : CLIENTS) - team->size;
+    unsigned idlers = (side->is_tiny ? TINY_CLIENTS : CLIENTS) - group->size;
 
     if (side->best_of_sweep == 0)
         case_sweep(side);
 
-    double before_kib = daemon_kib(side->daemon), before_mib = device_mib(team);
+    double before_kib = daemon_kib(side->daemon), before_mib = device_mib(group);
     add_idlers(side, idlers);
 
     double idle_kib = (daemon_kib(side->daemon) - before_kib) / idlers;
-    struct outcome outcome = team_measure(team, team->size, load);
-    struct result result = result_of("thousand", load, team->size, outcome);
+    struct outcome outcome = group_measure(group, group->size, load);
+    struct result result = result_of("thousand", load, group->size, outcome);
 
     add(&result, "over_best", outcome.calls_per_s / side->best_of_sweep);
     add(&result, "clients", client_count(side->daemon));
-    add(&result, "fewest_calls", (double)outcome.fewest_calls);
+    add(&result, "fewest_calls", (double)outcome.min_calls);
     add(&result, "idle_rss_kib", idle_kib);
-    add(&result, "idle_device_mib", (device_mib(team) - before_mib) / idlers);
-    team_order(team, team->size, ORDER_DROP_IDLERS);
-    result.remark = outcome.fewest_calls > 0 ? "all served" : "NOT all served within the window";
+    add(&result, "idle_device_mib", (device_mib(group) - before_mib) / idlers);
+    group_order(group, group->size, ORDER_DROP_IDLERS);
+    result.remark = outcome.min_calls > 0 ? "all served" : "NOT all served within the window";
     record(side, result);
 }

@@ -10,7 +10,7 @@
 
 struct side {
     const char *name;
-    struct team team;
+    struct group group;
     const struct daemon *daemon; /* NULL on cuBLASLt's sides */
     struct results *results;
     bool is_tiny;

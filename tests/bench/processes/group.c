@@ -14,19 +14,19 @@
 #define RETRY_US 2000
 #define WARM_UP_SHARE 0.2
 
-static void await_answers(const struct team *team, unsigned count)
+static void await_answers(const struct group *group, unsigned count)
 {
-    int64_t deadline_ns = monotonic_ns() + PATIENCE_NS + (int64_t)(2 * team->seconds * NS_PER_S);
+    int64_t deadline_ns = monotonic_ns() + PATIENCE_NS + (int64_t)(2 * group->seconds * NS_PER_S);
 
     while (count > 0) {
         struct timespec until = timespec_of_ns(monotonic_ns() + ROLL_CALL_NS);
 
-        if (sem_clockwait(&team->board->done, CLOCK_MONOTONIC, &until) == 0) {
+        if (sem_clockwait(&group->board->done, CLOCK_MONOTONIC, &until) == 0) {
             count--;
             continue;
         }
-        for (unsigned i = 0; i < team->size; i++)
-            if (waitpid(team->pids[i], NULL, WNOHANG) != 0)
+        for (unsigned i = 0; i < group->size; i++)
+            if (waitpid(group->pids[i], NULL, WNOHANG) != 0)
                 give_up("member %u has failed", i);
         if (monotonic_ns() > deadline_ns)
             give_up("%u members did not answer in time", count);
@@ -34,85 +34,85 @@ static void await_answers(const struct team *team, unsigned count)
 }
 
 /* Returns the descriptor, for the members to inherit. */
-static int make_board(struct team *team)
+static int make_board(struct group *group)
 {
     int fd = memfd_create("board", 0);
 
-    if (fd < 0 || ftruncate(fd, sizeof *team->board) != 0)
+    if (fd < 0 || ftruncate(fd, sizeof *group->board) != 0)
         give_up("cannot make the board: %m");
-    team->board = mmap(NULL, sizeof *team->board, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
-    if (team->board == MAP_FAILED)
+    group->board = mmap(NULL, sizeof *group->board, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
+    if (group->board == MAP_FAILED)
         give_up("cannot map the board: %m");
-    sem_init(&team->board->done, true, 0);
+    sem_init(&group->board->done, true, 0);
     for (unsigned i = 0; i < MAX_MEMBERS; i++)
-        sem_init(&team->board->seats[i].ordered, true, 0);
+        sem_init(&group->board->slots[i].ordered, true, 0);
     return fd;
 }
 
-void team_start(struct team *team, const char *program, unsigned size, double seconds)
+void group_start(struct group *group, const char *program, unsigned size, double seconds)
 {
     struct path path = built_file(program);
-    char board[16], seat[16];
+    char board[16], slot[16];
     /* The judge's threads would go on spinning into the next measurement. */
-    char *argv[] = {"env", "OPENBLAS_NUM_THREADS=1", path.text, board, seat, NULL};
+    char *argv[] = {"env", "OPENBLAS_NUM_THREADS=1", path.text, board, slot, NULL};
 
-    *team = (struct team){.seconds = seconds, .size = size};
+    *group = (struct group){.seconds = seconds, .size = size};
 
-    int fd = make_board(team);
+    int fd = make_board(group);
     snprintf(board, sizeof board, "%d", fd);
     for (unsigned i = 0; i < size; i++) {
-        snprintf(seat, sizeof seat, "%u", i);
-        team->pids[i] = start_process(argv, NULL);
+        snprintf(slot, sizeof slot, "%u", i);
+        group->pids[i] = start_process(argv, NULL);
     }
     close(fd);
-    await_answers(team, size);
+    await_answers(group, size);
 }
 
-static void post(struct team *team, unsigned count, enum order order)
+static void post(struct group *group, unsigned count, enum order order)
 {
     for (unsigned i = 0; i < count; i++) {
-        team->board->seats[i].order = order;
-        sem_post(&team->board->seats[i].ordered);
+        group->board->slots[i].order = order;
+        sem_post(&group->board->slots[i].ordered);
     }
 }
 
-void team_finish(struct team *team)
+void group_finish(struct group *group)
 {
     int64_t deadline_ns = monotonic_ns() + PATIENCE_NS;
 
-    post(team, team->size, ORDER_LEAVE);
-    for (unsigned i = 0; i < team->size; i++)
-        if (!reap_by(team->pids[i], deadline_ns))
+    post(group, group->size, ORDER_LEAVE);
+    for (unsigned i = 0; i < group->size; i++)
+        if (!reap_by(group->pids[i], deadline_ns))
             give_up("member %u did not leave cleanly", i);
-    munmap(team->board, sizeof *team->board);
+    munmap(group->board, sizeof *group->board);
 }
 
-void team_assign(struct team *team, unsigned count, struct load load)
+void group_assign(struct group *group, unsigned count, struct load load)
 {
     for (unsigned i = 0; i < count; i++)
-        team->board->seats[i].load = load;
+        group->board->slots[i].load = load;
 }
 
-void team_order(struct team *team, unsigned count, enum order order)
+void group_order(struct group *group, unsigned count, enum order order)
 {
-    post(team, count, order);
-    await_answers(team, count);
+    post(group, count, order);
+    await_answers(group, count);
 }
 
-void team_begin(struct team *team, unsigned count)
+void group_begin(struct group *group, unsigned count)
 {
-    double window_ns = team->seconds * NS_PER_S;
+    double window_ns = group->seconds * NS_PER_S;
 
-    team_order(team, count, ORDER_PREPARE);
-    team->board->start_ns = monotonic_ns() + (int64_t)(WARM_UP_SHARE * window_ns);
-    team->board->end_ns = team->board->start_ns + (int64_t)window_ns;
-    post(team, count, ORDER_RUN);
+    group_order(group, count, ORDER_PREPARE);
+    group->board->start_ns = monotonic_ns() + (int64_t)(WARM_UP_SHARE * window_ns);
+    group->board->end_ns = group->board->start_ns + (int64_t)window_ns;
+    post(group, count, ORDER_RUN);
 }
 
-void team_end(struct team *team, unsigned count)
+void group_end(struct group *group, unsigned count)
 {
-    await_answers(team, count);
-    team_order(team, count, ORDER_CHECK);
+    await_answers(group, count);
+    group_order(group, count, ORDER_CHECK);
 }
 
 static double quantile_us(const uint64_t *buckets, double fraction)
@@ -129,26 +129,26 @@ static double quantile_us(const uint64_t *buckets, double fraction)
     return NAN;
 }
 
-struct outcome team_outcome(const struct team *team, unsigned first, unsigned count)
+struct outcome group_outcome(const struct group *group, unsigned first, unsigned count)
 {
     uint64_t buckets[BUCKETS] = {0}, calls = 0, fewest = UINT64_MAX;
 
     for (unsigned i = first; i < first + count; i++) {
-        const struct seat *seat = &team->board->seats[i];
+        const struct slot *slot = &group->board->slots[i];
 
-        calls += seat->calls;
-        fewest = min_u64(fewest, seat->calls);
+        calls += slot->calls;
+        fewest = min_u64(fewest, slot->calls);
         for (unsigned b = 0; b < BUCKETS; b++)
-            buckets[b] += seat->buckets[b];
+            buckets[b] += slot->buckets[b];
     }
-    return (struct outcome){(double)calls / team->seconds, quantile_us(buckets, 0.5),
+    return (struct outcome){(double)calls / group->seconds, quantile_us(buckets, 0.5),
                             quantile_us(buckets, 0.99), fewest};
 }
 
-struct outcome team_measure(struct team *team, unsigned count, struct load load)
+struct outcome group_measure(struct group *group, unsigned count, struct load load)
 {
-    team_assign(team, count, load);
-    team_begin(team, count);
-    team_end(team, count);
-    return team_outcome(team, 0, count);
+    group_assign(group, count, load);
+    group_begin(group, count);
+    group_end(group, count);
+    return group_outcome(group, 0, count);
 }

@@ -6,7 +6,7 @@
 
 #include "tests/bench/processes/board.h"
 
-struct team {
+struct group {
     struct board *board;
     double seconds; /* of each window */
     unsigned size;
@@ -15,24 +15,24 @@ struct team {
 
 struct outcome {
     double calls_per_s, p50_us, p99_us;
-    uint64_t fewest_calls; /* of any one member */
+    uint64_t min_calls; /* of any one member */
 };
 
-void team_start(struct team *team, const char *program, unsigned size, double seconds);
-void team_finish(struct team *team);
+void group_start(struct group *group, const char *program, unsigned size, double seconds);
+void group_finish(struct group *group);
 
 /* Each of these concerns the first `count` members. The rest sleep. */
-void team_assign(struct team *team, unsigned count, struct load load);
-void team_order(struct team *team, unsigned count, enum order order);
+void group_assign(struct group *group, unsigned count, struct load load);
+void group_order(struct group *group, unsigned count, enum order order);
 
-/* A measurement of the seats' loads. The first returns during the warm-up, and the second when
+/* A measurement of the slots' loads. The first returns during the warm-up, and the second when
  * every result has been checked. */
-void team_begin(struct team *team, unsigned count);
-void team_end(struct team *team, unsigned count);
+void group_begin(struct group *group, unsigned count);
+void group_end(struct group *group, unsigned count);
 
-struct outcome team_outcome(const struct team *team, unsigned first, unsigned count);
+struct outcome group_outcome(const struct group *group, unsigned first, unsigned count);
 
 /* All the steps, for members with the same load. */
-struct outcome team_measure(struct team *team, unsigned count, struct load load);
+struct outcome group_measure(struct group *group, unsigned count, struct load load);
 
 #endif

@@ -24,7 +24,7 @@ static const char usage[] =
     "  --csv FILE      write the results there too\n"
     "  --tiny          small shapes, to try the benchmark with GEMMD_TEST_DEVICE=cpu or hipsim";
 
-static const struct crowd_case {
+static const struct bench_case {
     const char *name;
     void (*run)(struct side *side);
     unsigned members; /* the most that it can use */
@@ -102,7 +102,7 @@ static bool wants(const struct bench *bench, const char *name)
     return regexec(&bench->only, name, 0, NULL, 0) == 0;
 }
 
-static bool applies(const struct bench *bench, const struct crowd_case *one, bool has_daemon)
+static bool applies(const struct bench *bench, const struct bench_case *one, bool has_daemon)
 {
     return wants(bench, one->name) && (has_daemon || !one->needs_daemon);
 }
@@ -122,7 +122,7 @@ static struct side start_side(struct bench *bench, const char *name, const struc
 {
     struct side side = {name, .daemon = daemon, &bench->results, bench->is_tiny};
 
-    team_start(&side.team, daemon ? OUR_MEMBER : THEIR_MEMBER, members, bench->seconds);
+    group_start(&side.group, daemon ? OUR_MEMBER : THEIR_MEMBER, members, bench->seconds);
     return side;
 }
 
@@ -142,7 +142,7 @@ static struct side start_gemmd(struct bench *bench, struct daemon *daemon, unsig
 
 static void finish_gemmd(struct side *side, struct daemon *daemon)
 {
-    team_finish(&side->team);
+    group_finish(&side->group);
     if (daemon_finish(daemon) != 0)
         give_up("the daemon did not stop cleanly");
 }
@@ -198,7 +198,7 @@ static void run_plain(struct bench *bench)
     struct side side = start_side(bench, "plain", NULL, members_needed(bench, false));
 
     run_cases(bench, &side);
-    team_finish(&side.team);
+    group_finish(&side.group);
 }
 
 static void run_mps(struct bench *bench)
@@ -210,10 +210,10 @@ static void run_mps(struct bench *bench)
     struct side side = start_side(bench, "mps", NULL, members_needed(bench, false));
     unsigned joined = mps_client_count(&mps);
 
-    if (joined < side.team.size)
-        give_up("only %u of %u processes run under MPS", joined, side.team.size);
+    if (joined < side.group.size)
+        give_up("only %u of %u processes run under MPS", joined, side.group.size);
     run_cases(bench, &side);
-    team_finish(&side.team);
+    group_finish(&side.group);
     mps_finish(&mps);
 }
 

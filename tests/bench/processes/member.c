@@ -1,4 +1,4 @@
-/* One process of bench_crowd. It sleeps until its seat has an order, and dies with its parent. */
+/* One process of bench_crowd. It sleeps until its slot has an order, and dies with its parent. */
 #include <math.h>
 #include <stdlib.h>
 #include <sys/mman.h>
@@ -23,7 +23,7 @@ struct idler {
 
 struct member {
     struct board *board;
-    struct seat *seat;
+    struct slot *slot;
     uint32_t number;
     struct caller *caller;
     struct task tasks[MAX_TASKS];
@@ -44,7 +44,7 @@ static struct task task_open(struct caller *caller, struct data data)
 /* Products are kept, since later cases use them again. */
 static struct task *ordered_task(struct member *member)
 {
-    struct data data = {member->seat->load.product, member->number};
+    struct data data = {member->slot->load.product, member->number};
 
     for (unsigned i = 0; i < member->task_count; i++)
         if (is_same(member->tasks[i].data.product, data.product))
@@ -67,7 +67,7 @@ static void prepare(struct task *task)
 }
 
 /* A call that outlasts the window still has its latency counted, or starving would look good. */
-static void call_in_turn(const struct board *board, struct seat *seat, struct job *job)
+static void call_in_turn(const struct board *board, struct slot *slot, struct job *job)
 {
     int64_t before_ns = monotonic_ns();
 
@@ -78,52 +78,52 @@ static void call_in_turn(const struct board *board, struct seat *seat, struct jo
         if (after_ns >= board->start_ns) {
             double bucket = log1p((double)(after_ns - before_ns)) / log(BUCKET_GROWTH);
 
-            seat->buckets[min_u64((uint64_t)bucket, BUCKETS - 1)]++;
-            seat->calls += after_ns < board->end_ns;
+            slot->buckets[min_u64((uint64_t)bucket, BUCKETS - 1)]++;
+            slot->calls += after_ns < board->end_ns;
         }
-        if (seat->load.pause_us)
-            usleep(seat->load.pause_us);
+        if (slot->load.pause_us)
+            usleep(slot->load.pause_us);
         before_ns = monotonic_ns();
     } while (before_ns < board->end_ns);
 }
 
-static void keep_queued(const struct board *board, struct seat *seat, struct job *job)
+static void keep_queued(const struct board *board, struct slot *slot, struct job *job)
 {
     unsigned unfinished = 0;
     int64_t now_ns;
 
     do {
-        for (; unfinished < seat->load.depth; unfinished++)
+        for (; unfinished < slot->load.depth; unfinished++)
             job_submit(job);
         job_await_oldest(job);
         unfinished--;
         now_ns = monotonic_ns();
-        seat->calls += now_ns >= board->start_ns && now_ns < board->end_ns;
+        slot->calls += now_ns >= board->start_ns && now_ns < board->end_ns;
     } while (now_ns < board->end_ns);
     for (; unfinished > 0; unfinished--)
         job_await_oldest(job);
 }
 
-static void run(const struct board *board, struct seat *seat, struct job *job)
+static void run(const struct board *board, struct slot *slot, struct job *job)
 {
-    seat->calls = 0;
-    memset(seat->buckets, 0, sizeof seat->buckets);
-    if (seat->load.depth == 1)
-        call_in_turn(board, seat, job);
+    slot->calls = 0;
+    memset(slot->buckets, 0, sizeof slot->buckets);
+    if (slot->load.depth == 1)
+        call_in_turn(board, slot, job);
     else
-        keep_queued(board, seat, job);
+        keep_queued(board, slot, job);
 }
 
 static void add_idlers(struct member *member)
 {
-    if (member->seat->idlers > MAX_IDLERS)
+    if (member->slot->idlers > MAX_IDLERS)
         give_up("a member can keep only %d idle connections", MAX_IDLERS);
-    while (member->idler_count < member->seat->idlers) {
+    while (member->idler_count < member->slot->idlers) {
         struct idler *idler = &member->idlers[member->idler_count++];
         uint32_t owner = member->number + MAX_MEMBERS * member->idler_count;
 
         idler->caller = caller_open();
-        idler->task = task_open(idler->caller, (struct data){member->seat->load.product, owner});
+        idler->task = task_open(idler->caller, (struct data){member->slot->load.product, owner});
         prepare(&idler->task);
     }
 }
@@ -148,23 +148,23 @@ static void leave(struct member *member)
     exit(EXIT_SUCCESS);
 }
 
-static void obey(struct member *member, struct seat *seat)
+static void obey(struct member *member, struct slot *slot)
 {
-    switch (seat->order) {
+    switch (slot->order) {
     case ORDER_PLACE_WEIGHTS:
-        seat->shares_weights = job_shares_weights(ordered_task(member)->job);
+        slot->shares_weights = job_shares_weights(ordered_task(member)->job);
         break;
     case ORDER_PREPARE:
         prepare(ordered_task(member));
         break;
     case ORDER_RUN:
-        run(member->board, seat, ordered_task(member)->job);
+        run(member->board, slot, ordered_task(member)->job);
         break;
     case ORDER_CHECK:
         check_output(ordered_task(member)->job, &ordered_task(member)->data);
         break;
     case ORDER_READ_MEMORY:
-        seat->device_bytes = caller_device_bytes(member->caller);
+        slot->device_bytes = caller_device_bytes(member->caller);
         break;
     case ORDER_ADD_IDLERS:
         add_idlers(member);
@@ -182,18 +182,18 @@ int main(int argc, char **argv)
     static struct member member;
 
     if (argc != 3)
-        give_up("bench_crowd starts this, with its board's descriptor and a seat's number");
+        give_up("bench_crowd starts this, with its board's descriptor and a slot's number");
     member.number = (uint32_t)strtoul(argv[2], NULL, 10);
     member.board = mmap(NULL, sizeof *member.board, PROT_READ | PROT_WRITE, MAP_SHARED,
                         (int)strtol(argv[1], NULL, 10), 0);
     if (member.board == MAP_FAILED || member.number >= MAX_MEMBERS)
-        give_up("there is no such board or seat");
-    member.seat = &member.board->seats[member.number];
+        give_up("there is no such board or slot");
+    member.slot = &member.board->slots[member.number];
     member.caller = caller_open();
     for (;;) {
         sem_post(&member.board->done);
-        while (sem_wait(&member.seat->ordered) != 0)
+        while (sem_wait(&member.slot->ordered) != 0)
             continue;
-        obey(&member, member.seat);
+        obey(&member, member.slot);
     }
 }

@@ -1,4 +1,4 @@
-#include "tests/support/steward.h"
+#include "tests/support/admin_calls.h"
 
 #include <signal.h>
 #include <stdlib.h>

@@ -1,4 +1,4 @@
-#include "tests/support/poses.h"
+#include "tests/support/stop_points.h"
 
 #include <linux/sockios.h>
 #include <poll.h>
@@ -201,7 +201,7 @@ static void amid_loading(void)
     assert_pattern(buffer, 64, 1);
 }
 
-const struct pose poses[] = {
+const struct stop_point stop_points[] = {
     {before_hello},
     {amid_hello},
     {amid_frame},
@@ -213,7 +213,7 @@ const struct pose poses[] = {
     {amid_loading, .outlasts_restart = true},
 };
 
-void pose_around_submitting(void)
+void stop_around_submitting(void)
 {
     struct counting counting = prepare_to_count(AMPLE_MS);
 
@@ -223,9 +223,9 @@ void pose_around_submitting(void)
     check_count(&counting);
 }
 
-void pose_amid_recovery(void)
+void stop_amid_recovery(void)
 {
-    struct counting counting = prepare_to_count(POSE_RECOVERY_MS);
+    struct counting counting = prepare_to_count(STOP_RECOVERY_MS);
 
     raise(SIGSTOP);
     fill_ring(&counting);
@@ -234,7 +234,7 @@ void pose_amid_recovery(void)
     check_count(&counting);
 }
 
-void pose_amid_import(void)
+void stop_amid_import(void)
 {
     static const char handle[64];
     int socket = greet(false);

@@ -1,6 +1,6 @@
 /* What an administrator does to a private daemon. */
-#ifndef TESTS_STEWARD_H
-#define TESTS_STEWARD_H
+#ifndef TESTS_ADMIN_CALLS_H
+#define TESTS_ADMIN_CALLS_H
 
 #include "tests/support/daemon.h"
 

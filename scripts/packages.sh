@@ -141,7 +141,7 @@ install_packaging_tools() {
     install_packages dpkg-dev file
 }
 
-# The stand-in for HIP loads real AMD code objects.
+# The HIP simulator loads real AMD code objects.
 install_test_packages() {
     install_packages g++ libcmocka-dev python3-numpy python3-protobuf python3-yaml xz-utils
     install_packages libblas-test

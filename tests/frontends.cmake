@@ -9,7 +9,7 @@ add_library(tripwire MODULE support/tripwire.c)
 set(launch with_daemon ${CMAKE_COMMAND} -E env GEMMD_TEST_WHEEL_PYTHON=${venv_python})
 set(blas_devices ${DEVICES})
 if(GEMMD_SANITIZE)
-  # The library does the same on every device, and the sanitized stand-in would take minutes.
+  # The library does the same on every device, and the sanitized simulator would take minutes.
   set(blas_devices cpu)
 endif()
 if(GEMMD_SANITIZE MATCHES address)

@@ -16,7 +16,7 @@ function(add_race_tests devices)
 endfunction()
 
 add_race_tests("cpu;hipsim" merging monitoring published queues sequences soak waits)
-# A worker takes seconds to start on the watched stand-in, and most of these start many.
+# A worker takes seconds to start on the watched simulator, and most of these start many.
 add_race_tests(cpu buffers lifecycle lost_replies processes protocol recovery ring stopped_clients
                store)
 add_race_tests(hipsim interop staging tuning)

@@ -29,7 +29,7 @@ add_library(hipforward MODULE everyday.cpp forward.c)
 target_link_libraries(hipforward PRIVATE ${CMAKE_DL_LIBS})
 
 # Only a GPU can run the one that forwards, so a call that it lacks would otherwise show late.
-add_test(NAME unit.stand_ins_have_the_same_calls
+add_test(NAME unit.hip_substitutes_have_the_same_calls
          COMMAND bash -c [[calls() { nm -D --defined-only "$1" | grep -o ' T hip[A-Z].*'; }
                            calls "$0" | grep hipMalloc && diff <(calls "$0") <(calls "$1")]]
                  $<TARGET_FILE:hipsim> $<TARGET_FILE:hipforward>)

@@ -128,6 +128,7 @@ HIP_API HipError hipGetDevicePropertiesR0600(char *properties, int ordinal)
     const int units = number_setting("HIPSIM_UNITS", "2");
 
     memset(properties, 0, PROPERTIES_BYTES);
+    // The released tuning stores in tests/release know the simulator by this name.
     snprintf(properties, UUID_AT, "%s", setting("HIPSIM_MODEL", "HIP stand-in on the CPU"));
     if (getenv("HIPSIM_NO_UUIDS"))
         memcpy(properties + UUID_AT, PLACEHOLDER_UUID, sizeof PLACEHOLDER_UUID);

@@ -1,5 +1,5 @@
-// The calls that both stand-ins share, since they can be put in terms of others. Most are made only
-// by ordinary programs.
+// The calls that the simulator and forward.c share, since they can be put in terms of others. Most
+// are made only by ordinary programs.
 #include <cstdlib>
 #include <cstring>
 

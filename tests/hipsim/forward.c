@@ -1,4 +1,4 @@
-/* A second stand-in for libamdhip64, for tests only: it forwards to NVIDIA's driver, so that the
+/* A second substitute for libamdhip64, for tests only: it forwards to NVIDIA's driver, so that the
  * HIP binding and the portable kernels run on real hardware. It calls its chip sm_80, and so is
  * given the portable kernels' code for NVIDIA. HIPSIM_VERSION says which release it plays. */
 #include <dlfcn.h>

@@ -1,4 +1,4 @@
-// The kernels that the stand-in can run. Each one lists itself as the library is loaded.
+// The kernels that the simulator can run. Each one lists itself as the library is loaded.
 #ifndef TESTS_HIPSIM_FUNCTIONS_H
 #define TESTS_HIPSIM_FUNCTIONS_H
 

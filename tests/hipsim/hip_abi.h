@@ -1,4 +1,5 @@
-/* What both stand-ins know of HIP's binary interface, apart from the daemon's own declarations. */
+/* What the simulator and forward.c know of HIP's binary interface, apart from the daemon's own
+ * declarations. */
 #ifndef TESTS_HIPSIM_HIP_ABI_H
 #define TESTS_HIPSIM_HIP_ABI_H
 
@@ -17,7 +18,7 @@ enum {
 
 enum {
     COPY_DEFAULT = 4,
-    IPC_HANDLE_SIZE_AT = 32, /* where hipIpcMemHandle_t has the allocation's size, in 64 bits */
+    IPC_HANDLE_SIZE_AT = 32,  /* where hipIpcMemHandle_t has the allocation's size, in 64 bits */
     USUAL_VERSION = 60342134, /* major * 10^7 + minor * 10^5 + patch */
     IMPORTS_BY_VALUE_VERSION = 70100000,
 };

@@ -1,6 +1,6 @@
-// A stand-in for libamdhip64 that runs the portable kernels' source on the CPU, for tests only.
-// It checks indexing, barriers and the daemon's use of the runtime. It says nothing of AMD's speed,
-// rounding or real runtime.
+// The HIP simulator: a libamdhip64 that runs the portable kernels' source on the CPU, for tests
+// only. It checks indexing, barriers and the daemon's use of the runtime. It says nothing of AMD's
+// speed, rounding or real runtime.
 //
 // The environment sets it up:
 //   HIPSIM_DEVICES, HIPSIM_ARCH, HIPSIM_MODEL, HIPSIM_UNITS, HIPSIM_VERSION

@@ -1,4 +1,4 @@
-// Adapts the matrix-core kernels' source to the stand-in, as the chip that MATRIX_CHIP names.
+// Adapts the matrix-core kernels' source to the simulator, as the chip that MATRIX_CHIP names.
 #ifndef TESTS_HIPSIM_MACHINE_SIM_H
 #define TESTS_HIPSIM_MACHINE_SIM_H
 

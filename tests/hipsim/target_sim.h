@@ -1,4 +1,4 @@
-// Adapts the portable kernels' source to the stand-in.
+// Adapts the portable kernels' source to the simulator.
 #ifndef TESTS_HIPSIM_TARGET_SIM_H
 #define TESTS_HIPSIM_TARGET_SIM_H
 

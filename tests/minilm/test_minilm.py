@@ -24,7 +24,7 @@ from encoder import Encoder  # noqa: E402
 LINES = (HERE / "sentences.txt").read_text("utf-8").splitlines()
 EXPECTED = np.load(HERE / "embeddings.npy").astype(np.float32)
 
-# The stand-in for a GPU would take minutes over the first line's 256 tokens.
+# The HIP simulator would take minutes over the first line's 256 tokens.
 CHOSEN = slice(1, 4) if os.environ.get("GEMMD_TEST_DEVICE") == "hipsim" else slice(None)
 
 
@@ -80,7 +80,7 @@ def test_a_worker_reads_no_weights_that_another_has_published(folder, monkeypatc
     assert 21e6 < published["bytes"] < 22e6
 
 
-@pytest.mark.skipif(CHOSEN.stop, reason="too slow on the stand-in")
+@pytest.mark.skipif(CHOSEN.stop, reason="too slow on the simulator")
 def test_search(folder):
     result = embed(HERE / "sentences.txt", "--nearest", "how to bake bread", "--model", folder)
     assert result.stdout.splitlines()[0].endswith(LINES[4])

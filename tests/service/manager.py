@@ -1,4 +1,4 @@
-"""A stand-in for systemd's side of sd_listen_fds(3) and sd_notify(3), with a descriptor store."""
+"""A fake of systemd's side of sd_listen_fds(3) and sd_notify(3), with a descriptor store."""
 
 import fcntl
 import os

@@ -58,7 +58,7 @@ class Sending(preloading.Case):
     def test_the_memory_between_calls_is_bounded(self):
         program = "import numpy as np; np.ones((4500, 2)) @ np.ones((2, 4500)); input('\\n')"
         if harness.DEVICE == "hipsim":
-            self.skipTest("the stand-in is too slow for a result of 150 MiB")
+            self.skipTest("the simulator is too slow for a result of 150 MiB")
         process = self.start(sys.executable, "-c", program, **SEND_ALL)
         process.stdout.readline()
         harness.wait_for(lambda: self.default_stats()["device_bytes"] == 0)

@@ -101,7 +101,7 @@ class Doctor(OwnDaemon):
         self.assertRegex(self.gemmctl("devices"), r"\(default\) +unhealthy")
         self.assertRegex(self.gemmctl("stats", "--prometheus"), r"gemmd_device_unhealthy\S* 1")
 
-    @unittest.skipUnless(DEVICE == "hipsim", "only the stand-in can be made unusable")
+    @unittest.skipUnless(DEVICE == "hipsim", "only the simulator can be made unusable")
     def test_gpus_that_are_unusable(self) -> None:
         for config, variables, wanted in [
             ("", {"HIPSIM_ARCH": "gfx803"}, "no kernels for gfx803.*gemmd --version"),

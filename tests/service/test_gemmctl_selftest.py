@@ -18,7 +18,7 @@ def named(report: dict, result: str) -> set[str]:
     return {entry["name"] for entry in report["solutions"] if entry["result"] == result}
 
 
-@unittest.skipIf(DEVICE == "hipsim", "the stand-in has the cases below")
+@unittest.skipIf(DEVICE == "hipsim", "the simulator has the cases below")
 class Healthy(Case):
     def test_every_solution_that_runs_passes(self) -> None:
         report = self.json("selftest", *(["--quick"] if DEVICE == "cpu" else []))
@@ -26,7 +26,7 @@ class Healthy(Case):
         self.assertGreater(len(named(report, "passed")), len(named(report, "untried")))
 
 
-@unittest.skipUnless(DEVICE == "hipsim", "only the stand-in can be made to go wrong")
+@unittest.skipUnless(DEVICE == "hipsim", "only the simulator can be made to go wrong")
 class Broken(Case):
     def start(self, checks: str, *troubles: str) -> None:
         with open(os.path.join(DAEMON_FOLDER, "config.yaml"), encoding="utf-8") as file:

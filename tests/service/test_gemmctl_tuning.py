@@ -78,7 +78,7 @@ class Retune(Tuning):
         self.assertIn(f"{huge}: {failed['error']}", result.stderr)
         self.assertEqual((list(self.stored()), "error" in tuned), ([TEXT], False))
 
-    @unittest.skipUnless(DEVICE == "hipsim", "only the stand-in can be made to fault")
+    @unittest.skipUnless(DEVICE == "hipsim", "only the simulator can be made to fault")
     def test_a_candidate_that_faults_is_remembered_and_the_rest_are_tuned(self):
         victim = self.json("explain", *FLAGS)["choice"]
         trouble = os.path.join(DAEMON_FOLDER, "fault_" + victim)

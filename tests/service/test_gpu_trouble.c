@@ -1,4 +1,4 @@
-/* What the GPU layer does when its runtime misbehaves. Only the stand-in can be made to. */
+/* What the GPU layer does when its runtime misbehaves. Only the simulator can be made to. */
 #include <dlfcn.h>
 #include <signal.h>
 #include <stdlib.h>
@@ -81,7 +81,7 @@ TEST(a_refused_launch_fails_one_request)
     assert_true(*tally.value == 1);
 }
 
-/* The stand-in has 1 GiB, so a leak of any of these attempts would starve the last. */
+/* The simulator has 1 GiB, so a leak of any of these attempts would starve the last. */
 TEST(a_failure_at_any_step_of_making_a_buffer_leaks_nothing)
 {
     static const char *const calls[] = {"hipMemCreate",     "hipMemAddressReserve",
@@ -194,7 +194,7 @@ TEST(a_gpu_in_exclusive_mode_is_left_to_other_programs_unless_it_is_named)
     assert_computes("gpu");
 }
 
-/* A kept buffer is imported by the next worker. The stand-in crashes or refuses, as the real
+/* A kept buffer is imported by the next worker. The simulator crashes or refuses, as the real
  * releases do, if the descriptor comes in the other's way. */
 TEST(descriptors_are_imported_as_each_release_expects)
 {
@@ -212,7 +212,7 @@ TEST(descriptors_are_imported_as_each_release_expects)
     }
 }
 
-/* Each handle of the stand-in's holds a descriptor. It crashes if one is released too often. */
+/* Each handle of the simulator's holds a descriptor. It crashes if one is released too often. */
 TEST(imported_memory_is_freed_whether_or_not_the_release_leaks_it)
 {
     static const char *const leaks[] = {"imports", "none"};
@@ -237,8 +237,8 @@ TEST(imported_memory_is_freed_whether_or_not_the_release_leaks_it)
     }
 }
 
-/* The stand-in crashes, as HIP may, if a range is reserved while a copy in it is not retired. There
- * are more buffers here than the daemon keeps ranges back. */
+/* The simulator crashes, as HIP may, if a range is reserved while a copy in it is not retired.
+ * There are more buffers here than the daemon keeps ranges back. */
 TEST(a_freed_range_is_not_reserved_again_while_a_copy_holds_its_record)
 {
     gemmd_problem copy = {sizeof copy, GEMMD_OP_COPY, .n = 64};

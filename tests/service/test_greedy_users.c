@@ -820,7 +820,7 @@ int main(void)
         puts("skipped: only root can connect as other users");
         return EXIT_SKIP;
     }
-    if (device_under_test() == ON_GPU) {    /* the other tests are sized for the stand-in */
+    if (device_under_test() == ON_GPU) {    /* the other tests are sized for the simulator */
         daemon_start(&service, ON_GPU, ""); /* which exits if there is none */
         daemon_finish(&service);
         cmocka_set_test_filter("a_user_may_fill_most_of_a_gpu_*");

@@ -363,7 +363,7 @@ TEST(an_import_that_the_driver_sits_on_has_a_deadline)
     struct daemon own;
     gemmd_conn hasty;
 
-    require_stand_in();
+    require_simulator();
 
     void *memory = own_allocate(PLAIN_MEMORY, BYTES);
     daemon_start(&own, service.kind, "import_timeout: 200ms");

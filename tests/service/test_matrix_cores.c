@@ -1,4 +1,4 @@
-/* The portable matrix-core solutions. The stand-in plays each chip that the build has code for. */
+/* The portable matrix-core solutions. The simulator plays each chip that the build has code for. */
 #include <stdlib.h>
 
 #include "kernels/reference/numbers.h"

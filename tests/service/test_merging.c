@@ -85,9 +85,9 @@ static void require_a_gpu(void)
         skip();
 }
 
-static unsigned for_device(unsigned on_stand_in, unsigned on_gpu)
+static unsigned for_device(unsigned on_simulator, unsigned on_gpu)
 {
-    return service.kind == ON_GPU ? on_gpu : on_stand_in;
+    return service.kind == ON_GPU ? on_gpu : on_simulator;
 }
 
 TEST(requests_on_the_same_weights_are_stacked)
@@ -160,7 +160,7 @@ TEST(like_requests_share_a_launch)
     for (size_t c = 0; c < for_device(3, COUNT_OF(cases)); c++) {
         uint64_t merged = merge_alike(cases[c]);
 
-        if (stand_in_for(service.kind))
+        if (test_hip_library(service.kind))
             continue;
         /* A batch's operands must lie near each other, and now and then the driver moves on to
          * addresses that are far from the last. */
@@ -211,7 +211,7 @@ static gemmd_conn bring_company(void)
 TEST(a_long_product_is_sliced_beside_other_clients)
 {
     /* Mixed types keep these off the matrix cores, where they would be too brief. */
-    static const char *const on_stand_in[] = {
+    static const char *const on_simulator[] = {
         "matmul m=600 n=530 k=200 type=f16 b.type=bf16 c.type=f16 bias.type=f32 activation=relu",
         "matmul m=64 n=64 k=200 batch=70 type=f32 b.type=f16 a.batch_stride=12800 "
         "d.batch_stride=4096"};
@@ -224,7 +224,7 @@ TEST(a_long_product_is_sliced_beside_other_clients)
     for (size_t c = 0; c < COUNT_OF(on_gpu); c++) {
         uint64_t before = daemon_count(&service, "slices"), requests;
         struct recipe recipe =
-            recipe_of_text((service.kind == ON_GPU ? on_gpu : on_stand_in)[c], FILL_INTEGERS);
+            recipe_of_text((service.kind == ON_GPU ? on_gpu : on_simulator)[c], FILL_INTEGERS);
 
         recipe.in_place = recipe.beta != 0;
         enlist(&member, 0, recipe, 0, 0);
@@ -292,7 +292,7 @@ TEST(so_are_many_short_rows)
 {
     static const struct {
         const char *text;
-        unsigned on_cpu, on_stand_in;
+        unsigned on_cpu, on_simulator;
     } cases[] = {{"amax n=2 x.ld=3 type=bf16 m=", 1 << 21, 1 << 21},
                  {"softmax n=2 type=f32 m=", 1 << 19, 1 << 18},
                  {"layernorm n=3 type=f64 mean.type=f64 m=", 1 << 19, 1 << 17},
@@ -303,7 +303,7 @@ TEST(so_are_many_short_rows)
         skip();
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         snprintf(text, sizeof text, "%s%u", cases[i].text,
-                 service.kind == ON_CPU ? cases[i].on_cpu : cases[i].on_stand_in);
+                 service.kind == ON_CPU ? cases[i].on_cpu : cases[i].on_simulator);
         check_sliced(text, FILL_UNIFORM);
     }
 }

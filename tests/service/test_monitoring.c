@@ -84,7 +84,7 @@ TEST(waiting_requests_show_as_the_queue_depth)
 {
     gemmd_queue queue;
 
-    require_stand_in();
+    require_simulator();
     start_own_service("");
     conn = connect_as("", 0);
 

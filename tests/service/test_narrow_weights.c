@@ -17,7 +17,7 @@ struct side {
     gemmd_scale_mode scales;
 };
 
-/* Only a real GPU has the large tiles, and the stand-in is slow. */
+/* Only a real GPU has the large tiles, and the simulator is slow. */
 static uint64_t sized(uint64_t on_gpu)
 {
     return service.kind == ON_GPU ? on_gpu : on_gpu / 8 + 1;

@@ -386,7 +386,7 @@ TEST(a_graph_that_cannot_be_made_costs_only_speed)
     struct call_data call = make_call(GEMMD_HOST_BUFFER, 1);
     struct model model;
 
-    require_stand_in();
+    require_simulator();
     make_model(&model);
     for (size_t i = 0; i < COUNT_OF(calls); i++, call.pairs++) {
         struct path control = daemon_file(&service, calls[i]);
@@ -456,7 +456,7 @@ static gemmd_conn start_stuck_graph(struct path hold)
 
 TEST(graphs_of_different_clients_run_side_by_side)
 {
-    require_stand_in();
+    require_simulator();
 
     struct path hold = daemon_file(&service, "hold_portable_softmax");
     struct call_data call = make_call(GEMMD_DEVICE_BUFFER, 12);

@@ -1,4 +1,4 @@
-/* A machine with four stand-in GPUs. Number N has UUID bytes of N + 1, and is on bus N + 1. */
+/* A machine with four simulated GPUs. Number N has UUID bytes of N + 1, and is on bus N + 1. */
 #include <signal.h>
 #include <stdlib.h>
 #include <unistd.h>

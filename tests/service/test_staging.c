@@ -125,7 +125,7 @@ TEST(a_long_batch_shares_its_weights)
     check_staged(recipe);
 }
 
-/* Only the stand-in heeds the file. */
+/* Only the simulator heeds the file. */
 static void beside_trouble(const char *trouble, void (*check)(void))
 {
     struct path file = daemon_file(&service, trouble);

@@ -151,7 +151,7 @@ TEST(a_stop_that_outlasts_the_time_to_recover_does_not_end_the_connection)
     await_emptiness();
 }
 
-/* Only the stand-in's kernels can be held while the worker goes on. */
+/* Only the simulator's kernels can be held while the worker goes on. */
 static void hold_device(pid_t worker, bool is_held)
 {
     if (service.kind == ON_HIPSIM)
@@ -188,10 +188,10 @@ TEST(a_request_that_waits_behind_theirs_finishes)
     await_emptiness();
 }
 
-/* A driver may wait for the exporting process, as the stand-in is told to here. */
+/* A driver may wait for the exporting process, as the simulator is told to here. */
 TEST(imports_that_wait_for_them_hold_up_no_other_buffer)
 {
-    require_stand_in();
+    require_simulator();
     start_patient_service();
     set_trouble("hold_", "import", true);
 

@@ -218,7 +218,7 @@ TEST(a_later_releases_store_is_left_alone)
 
 TEST(an_earlier_releases_results_are_judged_one_by_one)
 {
-    require_stand_in();
+    require_simulator();
     start_own_service(ON_REQUEST);
     stop();
     unlink(store_file().text);
@@ -246,7 +246,7 @@ TEST(a_devices_own_result_comes_before_its_architectures)
 {
     struct made_up result;
 
-    require_stand_in();
+    require_simulator();
     start_own_service(ON_REQUEST);
     make_up(&result, SMALL, GENERAL, FAVOURITE);
     COPY_TEXT(result.architecture.text, "gfx90a");
@@ -272,7 +272,7 @@ TEST(a_result_reaches_every_worker_of_its_model)
     const char *name;
     gemmd_plan plan;
 
-    require_stand_in();
+    require_simulator();
     setenv("HIPSIM_DEVICES", "2", 1);
     start_own_service(ON_REQUEST);
     unsetenv("HIPSIM_DEVICES");
@@ -312,7 +312,7 @@ TEST(an_import_merges_and_the_later_result_stays)
 
 TEST(the_store_stays_within_its_limit_and_gives_up_only_background_results)
 {
-    require_stand_in();
+    require_simulator();
     start_own_service(
         "tuning: background\ntuning_idle: 1ms\ntuning_time: 50ms\ntuning_results: 3\n");
     solution_that_runs(SMALL, FREELY);

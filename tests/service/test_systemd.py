@@ -1,4 +1,4 @@
-"""The protocols of systemd, against systemd-socket-activate and a stand-in for the manager."""
+"""The protocols of systemd, against systemd-socket-activate and a fake service manager."""
 
 import fcntl
 import json
@@ -300,7 +300,7 @@ class DescriptorStore(Managed):
         self.assertEqual(list(self.published()), ["kept"])
         self.assertEqual(self.contents("kept"), kept)
 
-    @unittest.skipUnless(DEVICE == "hipsim", "only the stand-in can change its GPUs")
+    @unittest.skipUnless(DEVICE == "hipsim", "only the simulator can change its GPUs")
     def test_a_copy_follows_its_gpu_to_another_number_and_ends_with_it(self) -> None:
         self.start(HIPSIM_DEVICES="2")
         self.publish("on the first", 1, "--device", "gpu:0")
@@ -311,7 +311,7 @@ class DescriptorStore(Managed):
         self.assertEqual(self.contents("on the second", "cpu"), second)
         self.assertRegex(self.logged(), '"on the first" .* its device is no longer served')
 
-    @unittest.skipUnless(DEVICE == "hipsim", "only the stand-in can change its GPUs")
+    @unittest.skipUnless(DEVICE == "hipsim", "only the simulator can change its GPUs")
     def test_gpus_of_one_uuid_are_told_apart_by_their_pci_addresses(self) -> None:
         twins = {"HIPSIM_DEVICES": "2", "HIPSIM_NO_UUIDS": "1"}
         self.start(**twins)

@@ -1,4 +1,4 @@
-/* The tuner. Where a solution must win or lose, the stand-in is told to slow or break another. */
+/* The tuner. Where a solution must win or lose, the simulator is told to slow or break another. */
 #include <sched.h>
 #include <signal.h>
 #include <stdlib.h>
@@ -107,7 +107,7 @@ TEST(a_wrong_result_never_wins_whichever_solution_gives_it)
     const char *const liars[][2] = {
         {FAVOURITE, FAVOURITE}, {OUTSIDER, OUTSIDER}, {GENERAL, GENERAL_KERNEL}};
 
-    require_stand_in();
+    require_simulator();
     start_own_service("tuning: manual\n");
     for (size_t i = 0; i < COUNT_OF(liars); i++) {
         set_trouble("skip_", liars[i][1], true);
@@ -120,7 +120,7 @@ TEST(a_wrong_result_never_wins_whichever_solution_gives_it)
 
 TEST(a_solution_that_faults_is_not_tried_again_even_after_a_restart)
 {
-    require_stand_in();
+    require_simulator();
     start_own_service("tuning: manual\n");
     set_trouble("fault_", OUTSIDER, true);
     assert_status(daemon_tune(&service, SMALL, NULL), GEMMD_DEVICE_ERROR, OUTSIDER " faulted");
@@ -159,7 +159,7 @@ TEST(a_client_does_not_wait_for_a_trial)
 {
     gemmd_queue queue;
 
-    require_stand_in();
+    require_simulator();
 
     struct tally tally = start_a_trial_that_lasts(&queue);
     for (int i = 0; i < 20; i++)
@@ -175,7 +175,7 @@ TEST(a_worker_that_is_killed_in_a_trial_blames_no_solution)
 {
     gemmd_queue queue;
 
-    require_stand_in();
+    require_simulator();
     start_a_trial_that_lasts(&queue);
     kill(daemon_worker(&service), SIGKILL);
     assert_true(daemon_reaches(&service, "worker_restarts", 1));
@@ -188,7 +188,7 @@ TEST(a_tuned_size_serves_its_neighbours_which_are_not_tuned_themselves)
 {
     char problem[64];
 
-    require_stand_in();
+    require_simulator();
     start_own_service(EAGER);
     favour_the_outsider();
     assert_ok(daemon_tune(&service, SMALL, NULL));
@@ -218,7 +218,7 @@ TEST(the_hottest_problem_goes_first)
     gemmd_queue queue;
     gemmd_plan plan;
 
-    require_stand_in();
+    require_simulator();
     start_own_service(EAGER);
     assert_ok(daemon_connect(&service, &conn));
 
@@ -280,7 +280,7 @@ TEST(the_tuner_gives_its_memory_up_to_a_client)
 {
     gemmd_buffer buffer;
 
-    require_stand_in();
+    require_simulator();
     start_own_service("tuning: background\ntuning_idle: 1ms\ntuning_time: 10min\n");
     set_trouble("slow_", FAVOURITE, true);
     set_trouble("slow_", GENERAL_KERNEL, true);
@@ -289,7 +289,7 @@ TEST(the_tuner_gives_its_memory_up_to_a_client)
     while (daemon_count(&service, "tuning_bytes") == 0)
         usleep(1000);
 
-    /* The stand-in has 1 GiB, of which the lanes take 106 MiB. */
+    /* The simulator has 1 GiB, of which the lanes take 106 MiB. */
     assert_ok(daemon_connect(&service, &conn));
     assert_ok(gemmd_buffer_create(conn, GEMMD_DEVICE_BUFFER, UINT64_C(902) << 20, &buffer));
     assert_int_equal(daemon_count(&service, "tuning_bytes"), 0);
@@ -298,7 +298,8 @@ TEST(the_tuner_gives_its_memory_up_to_a_client)
 
 #define GIVES_WAY "another program is using the GPU"
 
-/* How many kernels have run beside the stand-in's other program: e for empty ones, k for others. */
+/* How many kernels have run beside the simulator's other program: e for empty ones, k for others.
+ */
 static unsigned kernels_beside(char letter)
 {
     FILE *file = fopen(daemon_file(&service, "other_program").text, "re");
@@ -321,7 +322,7 @@ static void await_log(const char *part)
 
 TEST(the_tuner_waits_for_another_program_and_retune_says_so)
 {
-    require_stand_in();
+    require_simulator();
     start_own_service(EAGER);
     set_trouble("other_program", "", true);
     solution_that_runs(SMALL, FREELY);
@@ -344,7 +345,7 @@ TEST(the_tuner_waits_for_another_program_and_retune_says_so)
  * whether it enters the final. Each then seems to take far longer than any other solution. */
 TEST(times_that_another_program_disturbed_are_dropped)
 {
-    require_stand_in();
+    require_simulator();
     start_own_service(EAGER "log_level: debug\n");
     favour_the_outsider();
     write_file(daemon_file(&service, "disturb_" OUTSIDER).text, "kkkk");
@@ -354,24 +355,24 @@ TEST(times_that_another_program_disturbed_are_dropped)
     assert_true(daemon_logged(&service, GIVES_WAY) > 0);
 }
 
-/* Gives the daemons that start later a sysfs in which the stand-in's GPU has a utilisation. */
+/* Gives the daemons that start later a sysfs in which the simulator's GPU has a utilisation. */
 #define PCI_FOLDER "/sys/bus/pci/devices"
-#define STAND_IN_FOLDER PCI_FOLDER "/5157:01:00.0"
+#define SIMULATOR_FOLDER PCI_FOLDER "/5157:01:00.0"
 
 static void set_utilisation(const char *percent)
 {
-    write_file(STAND_IN_FOLDER "/next", percent);
-    assert_int_equal(rename(STAND_IN_FOLDER "/next", STAND_IN_FOLDER "/gpu_busy_percent"), 0);
+    write_file(SIMULATOR_FOLDER "/next", percent);
+    assert_int_equal(rename(SIMULATOR_FOLDER "/next", SIMULATOR_FOLDER "/gpu_busy_percent"), 0);
 }
 
 static void require_own_sysfs(const char *percent)
 {
-    require_stand_in();
+    require_simulator();
     if (unshare(CLONE_NEWNS) != 0 || mount(NULL, "/", NULL, MS_REC | MS_PRIVATE, NULL) != 0 ||
         mount("tmpfs", "/sys/bus", "tmpfs", 0, NULL) != 0)
         skip_because("this user may not make namespaces");
     assert_int_equal(
-        mkdir("/sys/bus/pci", 0755) | mkdir(PCI_FOLDER, 0755) | mkdir(STAND_IN_FOLDER, 0755), 0);
+        mkdir("/sys/bus/pci", 0755) | mkdir(PCI_FOLDER, 0755) | mkdir(SIMULATOR_FOLDER, 0755), 0);
     set_utilisation(percent);
 }
 

@@ -1,4 +1,4 @@
-/* Workers that are stuck or keep dying, on the stand-in, whose kernels can be held. */
+/* Workers that are stuck or keep dying, on the simulator, whose kernels can be held. */
 #include <signal.h>
 #include <stdlib.h>
 #include <sys/ptrace.h>

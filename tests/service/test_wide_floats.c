@@ -6,7 +6,7 @@
 
 static const gemmd_type types[] = {GEMMD_F32, GEMMD_F64};
 
-/* Only a real GPU has the large tiles, and the stand-in is slow. */
+/* Only a real GPU has the large tiles, and the simulator is slow. */
 static uint64_t sized(uint64_t on_gpu)
 {
     return service.kind == ON_GPU ? on_gpu : on_gpu / 8 + 1;

@@ -38,7 +38,7 @@ enum device_kind device_under_test(void)
     give_up("GEMMD_TEST_DEVICE is %s but must be cpu, hipsim or gpu", name);
 }
 
-const char *stand_in_for(enum device_kind kind)
+const char *test_hip_library(enum device_kind kind)
 {
     if (kind == ON_GPU && getenv("GEMMD_TEST_THROUGH_HIP"))
         return "lib/libhipforward.so";
@@ -87,9 +87,9 @@ void daemon_configure(const struct daemon *daemon, const char *more_config)
 {
     char config[4 * PATH_MAX], runtimes[PATH_MAX + 64] = "";
 
-    if (stand_in_for(daemon->kind))
+    if (test_hip_library(daemon->kind))
         snprintf(runtimes, sizeof runtimes, "runtimes: [hip]\nhip_library: %s\n",
-                 built_file(stand_in_for(daemon->kind)).text);
+                 built_file(test_hip_library(daemon->kind)).text);
     snprintf(config, sizeof config, "%s%s%s%s%s%s",
              unless_set(more_config, "check_solutions:", "check_solutions: no\n"),
              unless_set(more_config, "log_level:", "log_level: warning\n"),

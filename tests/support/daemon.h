@@ -33,7 +33,7 @@ enum device_kind device_under_test(void);
 
 /* The built file that takes the place of HIP, or NULL. With $GEMMD_TEST_THROUGH_HIP set, an NVIDIA
  * GPU is reached through the one that forwards to its driver. */
-const char *stand_in_for(enum device_kind kind);
+const char *test_hip_library(enum device_kind kind);
 
 /* A file of the build or of the bundle, such as "bin/gemmd". */
 struct path built_file(const char *name);

@@ -14,7 +14,7 @@
 static struct fuse private_fuse;
 struct fuse *own_fuse = &private_fuse;
 
-/* The stand-in calls it too. */
+/* The simulator calls it too. */
 __attribute__((visibility("default"))) bool test_call_fails(const char *name);
 
 bool test_call_fails(const char *name)

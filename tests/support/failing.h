@@ -1,4 +1,4 @@
-/* Makes the Nth of a program's allocations, system calls and stand-in GPU calls fail. The linker
+/* Makes the Nth of a program's allocations, system calls and simulated GPU calls fail. The linker
  * puts these between our own code and the C library; CMakeLists.txt lists the calls. */
 #ifndef TESTS_FAILING_H
 #define TESTS_FAILING_H

@@ -41,8 +41,8 @@ void *own_open(enum device_kind kind)
 {
     void *context = NULL;
 
-    own.is_cuda = !stand_in_for(kind);
-    own.library = dlopen(own.is_cuda ? "libcuda.so.1" : built_file(stand_in_for(kind)).text,
+    own.is_cuda = !test_hip_library(kind);
+    own.library = dlopen(own.is_cuda ? "libcuda.so.1" : built_file(test_hip_library(kind)).text,
                          RTLD_NOW | (own.is_cuda ? RTLD_LOCAL : RTLD_GLOBAL));
     if (!own.library)
         give_up("%s", dlerror());
@@ -110,7 +110,7 @@ unsigned own_exported_handles(void)
     unsigned (*count)(void);
 
     if (!found)
-        give_up("only the stand-in counts exports");
+        give_up("only the simulator counts exports");
     memcpy(&count, &found, sizeof found);
     return count();
 }

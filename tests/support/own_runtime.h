@@ -1,4 +1,4 @@
-/* The GPU runtime of a test that plays a program with kernels of its own: the stand-in, or CUDA's
+/* The GPU runtime of a test that plays a program with kernels of its own: the simulator, or CUDA's
  * driver. Each of these fails the test if the runtime does. */
 #ifndef TESTS_OWN_RUNTIME_H
 #define TESTS_OWN_RUNTIME_H
@@ -28,7 +28,7 @@ void own_queue_copy(void *to, const void *from, size_t bytes);
 void own_hold(void);
 void own_release(void);
 
-/* How many IPC handles the process has made. Only the stand-in counts them. */
+/* How many IPC handles the process has made. Only the simulator counts them. */
 unsigned own_exported_handles(void);
 
 void own_begin_capture(void);

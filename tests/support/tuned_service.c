@@ -12,7 +12,7 @@ void require_device(void)
     daemon_finish(&service);
 }
 
-void require_stand_in(void)
+void require_simulator(void)
 {
     if (device_under_test() != ON_HIPSIM)
         skip();

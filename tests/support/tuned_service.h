@@ -13,10 +13,10 @@ int finish_own_service(void **state);
 /* Exits as a skipped test if the device under test is not there. */
 void require_device(void);
 
-/* Skips the test unless it is on the stand-in, which alone can be made to misbehave. */
-void require_stand_in(void);
+/* Skips the test unless it is on the simulator, which alone can be made to misbehave. */
+void require_simulator(void);
 
-/* Makes or removes one of the stand-in's control files, such as "slow_" and a kernel's name. */
+/* Makes or removes one of the simulator's control files, such as "slow_" and a kernel's name. */
 void set_trouble(const char *trouble, const char *kernel, bool is_on);
 
 gemmd_problem problem_of_text(const char *text);

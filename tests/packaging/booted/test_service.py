@@ -1,4 +1,4 @@
-"""The package under a real systemd, with the stand-in for a GPU. It changes the whole system, and
+"""The package under a real systemd, with a simulated GPU. It changes the whole system, and
 so runs only in the emulated one."""
 
 import glob
@@ -12,7 +12,7 @@ from pathlib import Path
 
 HERE = Path(__file__).parent
 CONFIG = Path("/etc/gemmd/gemmd.yaml")
-WITH_STAND_IN = f"hip_library: {HERE}/libhipsim.so\ncheck_solutions: no\ntuning: manual\n"
+WITH_SIMULATOR = f"hip_library: {HERE}/libhipsim.so\ncheck_solutions: no\ntuning: manual\n"
 PATIENCE_S = 120
 ORDINARY_USER = "setpriv", "--reuid=65534", "--regid=65534", "--clear-groups"
 
@@ -41,7 +41,7 @@ class Service(unittest.TestCase):
         install()
         cls.addClassCleanup(cls.purge)
         assert service("ActiveState") == "active", "the package did not start the service"
-        CONFIG.write_text(WITH_STAND_IN)
+        CONFIG.write_text(WITH_SIMULATOR)
         call("systemctl", "restart", "gemmd")
         importlib.invalidate_caches()
         cls.gemmd = importlib.import_module("gemmd")
@@ -100,10 +100,10 @@ class Service(unittest.TestCase):
         self.assertEqual(self.gemmd.Connection(timeout=PATIENCE_S).device.name, "gpu:0")
 
     def test_a_reload_takes_a_good_config_and_refuses_a_bad_one(self):
-        self.addCleanup(CONFIG.write_text, WITH_STAND_IN)
-        CONFIG.write_text(WITH_STAND_IN + "bench_log: yes\n")
+        self.addCleanup(CONFIG.write_text, WITH_SIMULATOR)
+        CONFIG.write_text(WITH_SIMULATOR + "bench_log: yes\n")
         call("systemctl", "reload", "gemmd")
-        CONFIG.write_text(WITH_STAND_IN + "bench_lug: no\n")
+        CONFIG.write_text(WITH_SIMULATOR + "bench_lug: no\n")
         call("systemctl", "reload", "gemmd", status=1)
         self.assert_computes()
         call("journalctl", "--sync")

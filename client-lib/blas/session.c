@@ -15,7 +15,7 @@
 
 /* A larger scratch buffer is given back after its call, which was long enough to pay for that. */
 #define LEAST_SCRATCH_BYTES (UINT64_C(1) << 20)
-#define MOST_KEPT_BYTES (UINT64_C(128) << 20)
+#define MAX_KEPT_BYTES (UINT64_C(128) << 20)
 
 static struct state {
     pthread_mutex_t lock;
@@ -124,7 +124,7 @@ void session_leave(struct session *session, bool has_failed)
         close_and_pause();
     else
         state.pause_ns = 0;
-    if (session->scratch_bytes > MOST_KEPT_BYTES)
+    if (session->scratch_bytes > MAX_KEPT_BYTES)
         drop_scratch(session);
     pthread_mutex_unlock(&state.lock);
 }

@@ -7,7 +7,7 @@
 #include "client-lib/blas/tally.h"
 
 #define MIB 0x1p20
-#define MOST_DEVICE_MIB 0x1p30
+#define MAX_DEVICE_MIB 0x1p30
 
 /* Beside a server's 16 cores, sending begins to pay a little under 2048 x 2048 x 2048. While
  * a byte is copied, a CPU of 1 TFLOP/s and 20 GB/s would have done 50 operations itself. */
@@ -40,8 +40,7 @@ static void read_settings(void)
         chosen.accepts_cpu = number == 0;
     }
     if (read_number("GEMMD_BLAS_DEVICE_MIB", 1, &number))
-        chosen.device_bytes =
-            (uint64_t)(MIB * (number < MOST_DEVICE_MIB ? number : MOST_DEVICE_MIB));
+        chosen.device_bytes = (uint64_t)(MIB * (number < MAX_DEVICE_MIB ? number : MAX_DEVICE_MIB));
 }
 
 const struct settings *settings(void)

@@ -9,7 +9,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#define MOST_N 32768
+#define MAX_N 32768
 
 static void must(gemmd_status status)
 {
@@ -120,8 +120,8 @@ int main(int argc, char **argv)
 
     if (argc > 1)
         loading.n = strtoull(argv[1], &end, 10);
-    if (argc > 2 || *end || loading.n < 1 || loading.n > MOST_N)
-        return fprintf(stderr, "Usage: mpi_blocks [N], with N from 1 to %d\n", MOST_N), 2;
+    if (argc > 2 || *end || loading.n < 1 || loading.n > MAX_N)
+        return fprintf(stderr, "Usage: mpi_blocks [N], with N from 1 to %d\n", MAX_N), 2;
     MPI_Init(&argc, &argv);
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     MPI_Comm_size(MPI_COMM_WORLD, &ranks);

@@ -5,7 +5,7 @@
 #include "client-lib/hipblaslt/log.h"
 #include "proto/util.h"
 
-#define MOST_PLANS 256
+#define MAX_PLANS 256
 
 struct kept_plan {
     struct kept_plan *next;
@@ -91,7 +91,7 @@ static struct kept_plan *take(struct plans *plans, const gemmd_problem *problem,
 static gemmd_status make(struct plans *plans, const gemmd_problem *problem, struct wishes wishes,
                          struct kept_plan **made)
 {
-    if (plans->newest && plans->count == MOST_PLANS)
+    if (plans->newest && plans->count == MAX_PLANS)
         drop_oldest(plans);
     if (!(*made = malloc(sizeof **made)))
         return FAIL(GEMMD_NO_MEMORY, "no memory for another plan");

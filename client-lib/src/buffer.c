@@ -13,7 +13,7 @@
 #include "proto/shared_memory.h"
 #include "proto/util.h"
 
-#define MOST_IPC_HANDLE_BYTES 4096
+#define MAX_IPC_HANDLE_BYTES 4096
 
 /* The descriptor of a device allocation. Small buffers share one. */
 struct held_allocation {
@@ -240,7 +240,7 @@ gemmd_status gemmd_buffer_import(gemmd_conn conn, const void *ipc_handle, size_t
     struct buffer *made;
 
     REQUIRE(ipc_handle);
-    if (ipc_handle_bytes > MOST_IPC_HANDLE_BYTES)
+    if (ipc_handle_bytes > MAX_IPC_HANDLE_BYTES)
         return FAIL(GEMMD_INVALID, "no IPC handle has %zu bytes", ipc_handle_bytes);
     TRY(begin_buffer(conn, GEMMD_IMPORTED_BUFFER, bytes, buffer, &made));
     made->offset = offset;

@@ -14,7 +14,7 @@
 #define LONGEST_RECOVERY_MS (UINT64_C(1) << 40)
 
 /* A message that ends every worker which reads it must not be sent for ever. */
-#define MOST_TRIES 4
+#define MAX_TRIES 4
 
 /* Their handles go with the connection, so only the memory is left to free. */
 static void free_callers(struct caller *first)
@@ -208,7 +208,7 @@ gemmd_status conn_exchange(struct conn *conn, gemmd_status (*run)(void *context)
     struct exchange exchange = {run, context};
     gemmd_status status = GEMMD_INTERRUPTED;
 
-    for (int tries = 0; tries < MOST_TRIES && status == GEMMD_INTERRUPTED; tries++) {
+    for (int tries = 0; tries < MAX_TRIES && status == GEMMD_INTERRUPTED; tries++) {
         TRY(recovery_await(conn));
         status = exchange_once(conn, &exchange);
         if (status == GEMMD_INTERRUPTED && exchange.is_in_doubt && resending == RESEND_IF_UNREAD)

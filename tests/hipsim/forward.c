@@ -23,7 +23,7 @@ enum {
 };
 
 /* Whole numbers and pointers all travel in words, so any such function can be called as this. */
-#define MOST_WORDS 11
+#define MAX_WORDS 11
 typedef int (*driver_call)(uint64_t, uint64_t, uint64_t, uint64_t, uint64_t, uint64_t, uint64_t,
                            uint64_t, uint64_t, uint64_t, uint64_t);
 
@@ -50,7 +50,7 @@ static void *find(_Atomic(void *) *kept, const char *name)
     return *kept;
 }
 
-static int call(void *address, const uint64_t w[MOST_WORDS])
+static int call(void *address, const uint64_t w[MAX_WORDS])
 {
     driver_call function;
 
@@ -59,10 +59,10 @@ static int call(void *address, const uint64_t w[MOST_WORDS])
                    : ERROR_NO_DEVICE;
 }
 
-#define CALL(name, ...)                                                      \
-    ({                                                                       \
-        static _Atomic(void *) kept;                                         \
-        call(find(&kept, #name), (const uint64_t[MOST_WORDS]){__VA_ARGS__}); \
+#define CALL(name, ...)                                                     \
+    ({                                                                      \
+        static _Atomic(void *) kept;                                        \
+        call(find(&kept, #name), (const uint64_t[MAX_WORDS]){__VA_ARGS__}); \
     })
 
 static void enter(void)

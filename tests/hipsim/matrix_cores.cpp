@@ -17,7 +17,7 @@
 namespace
 {
 
-constexpr int SIDE = 16, MOST_REGISTER_BYTES = 32, COPY_BYTES = 16;
+constexpr int SIDE = 16, MAX_REGISTER_BYTES = 32, COPY_BYTES = 16;
 
 // In A or B, a line and a k. Among the sums, a row and a column.
 struct Cell {
@@ -85,7 +85,7 @@ constexpr Form MMA = {32, 8, 1, mma_a, mma_b, mma_sums};
 
 struct Posted {
     const Instruction *instruction;
-    unsigned char a[MOST_REGISTER_BYTES], b[MOST_REGISTER_BYTES];
+    unsigned char a[MAX_REGISTER_BYTES], b[MAX_REGISTER_BYTES];
     void *sums;
 };
 

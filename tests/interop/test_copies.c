@@ -10,7 +10,7 @@
 #include "tests/support/own_runtime.h"
 #include "tests/support/tuned_service.h"
 
-#define MOST_MEMBERS 2
+#define MAX_MEMBERS 2
 #define RUBBISH 0x11
 #define SIZE_VARIABLE (GEMMD_MAX_VARIABLES - 1)
 
@@ -30,7 +30,7 @@ static struct member {
     struct placement placement;
     gemmd_plan plan;
     char *memory[ROLE_LIMIT];
-} members[MOST_MEMBERS];
+} members[MAX_MEMBERS];
 static size_t member_count;
 
 static void move(void *to, const void *from, size_t bytes)
@@ -213,7 +213,7 @@ TEST(each_product_of_a_group_has_its_own_plan_and_sizes)
 {
     const struct member *first = add_member(NARROW_PRODUCT, 3),
                         *next = add_member(OTHER_PRODUCT, 0);
-    gemmd_arg args[MOST_MEMBERS * PLACEMENT_ARGS];
+    gemmd_arg args[MAX_MEMBERS * PLACEMENT_ARGS];
     size_t count = list_args(first, args);
 
     args[count++] = gemmd_size_arg(GEMMD_SIZE_N, 6);
@@ -228,7 +228,7 @@ static void check_replay(bool is_group)
 {
     const struct member *first = add_member(NARROW_PRODUCT, 3),
                         *next = add_member(OTHER_PRODUCT, 0);
-    gemmd_arg args[MOST_MEMBERS * PLACEMENT_ARGS], bindings[GEMMD_MAX_VARIABLES];
+    gemmd_arg args[MAX_MEMBERS * PLACEMENT_ARGS], bindings[GEMMD_MAX_VARIABLES];
     size_t binding_count = 0, count = list_variables(first, args, bindings, &binding_count);
     gemmd_sequence sequence;
 

@@ -117,7 +117,7 @@ def test_a_repeated_call_sees_new_data_and_leaves_old_results_alone(integers):
 
 
 def test_a_large_call_pins_no_large_window(integers, stats, monkeypatch):
-    monkeypatch.setattr(gemmd._recipe, "_MOST_WINDOW_BYTES", 1 << 10)
+    monkeypatch.setattr(gemmd._recipe, "_MAX_WINDOW_BYTES", 1 << 10)
     connection, before = gemmd.Connection(), stats("host_bytes")
     a, b, c = integers((3, 1 << 18)).T, integers((3, 2), np.int16), np.float32(2)
     assert_same(gemmd.matmul(a, b, c=c, on=connection), a @ b + c)

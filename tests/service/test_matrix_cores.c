@@ -6,7 +6,7 @@
 #include "tests/support/service.h"
 
 #define PREFIX "portable_matrix_"
-#define MOST_MEMBERS 5
+#define MAX_MEMBERS 5
 
 /* Few enough for several waves of small tiles, and odd, so that shares straddle tiles. */
 #define SIMULATED_UNITS "5"
@@ -33,15 +33,15 @@ static const char *chip;
 
 struct group {
     size_t count;
-    struct sample samples[MOST_MEMBERS];
-    struct placement placements[MOST_MEMBERS];
-    gemmd_plan plans[MOST_MEMBERS];
+    struct sample samples[MAX_MEMBERS];
+    struct placement placements[MAX_MEMBERS];
+    gemmd_plan plans[MAX_MEMBERS];
 };
 
 /* False if the solution declines. */
 static bool check_solution(struct group *group, gemmd_queue queue, gemmd_plan_options options)
 {
-    gemmd_arg args[MOST_MEMBERS * PLACEMENT_ARGS];
+    gemmd_arg args[MAX_MEMBERS * PLACEMENT_ARGS];
     size_t count = placements_join(group->placements, group->plans, group->count, args);
     gemmd_ticket ticket;
     gemmd_plan plan;
@@ -216,14 +216,14 @@ TEST(swizzled_operands_in_every_transpose)
 
 TEST(a_group_shares_a_launch)
 {
-    static const uint64_t rows[MOST_MEMBERS] = {140, 0, 3, 65, 17};
-    struct recipe recipes[MOST_MEMBERS];
+    static const uint64_t rows[MAX_MEMBERS] = {140, 0, 3, 65, 17};
+    struct recipe recipes[MAX_MEMBERS];
 
-    for (unsigned i = 0; i < MOST_MEMBERS; i++) {
+    for (unsigned i = 0; i < MAX_MEMBERS; i++) {
         recipes[i] = product_of(pairs[0], 72, rows[i], i == 4 ? 0 : 160 + 48 * i, i);
         recipes[i].optional_roles = i % 2 ? ROLE(AMAX_D) | ROLE(SUM_A) : ROLE(BIAS);
     }
-    assert_true(check_group(recipes, MOST_MEMBERS, 0) > 0);
+    assert_true(check_group(recipes, MAX_MEMBERS, 0) > 0);
 }
 
 TEST(blocks_loop_when_a_plan_has_few_compute_units)

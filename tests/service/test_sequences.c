@@ -6,13 +6,13 @@
 #include "tests/support/tuned_service.h"
 
 #define WIDTH 8
-#define MOST_TOKENS 24
+#define MAX_TOKENS 24
 #define LAYERS 6
 #define CLIENT_COUNT 7
-#define MATRIX_BYTES (sizeof(float) * WIDTH * MOST_TOKENS)
+#define MATRIX_BYTES (sizeof(float) * WIDTH * MAX_TOKENS)
 
 /* On a GPU, graphs are built in the background. */
-#define MOST_TRIES 2000
+#define MAX_TRIES 2000
 
 enum variable {
     INPUT = 0,
@@ -40,7 +40,7 @@ static gemmd_arg activations(const struct model *model, gemmd_role role, unsigne
 
 static void describe_model(struct model *model)
 {
-    gemmd_problem problem = matmul_of(GEMMD_F32, WIDTH, MOST_TOKENS, WIDTH);
+    gemmd_problem problem = matmul_of(GEMMD_F32, WIDTH, MAX_TOKENS, WIDTH);
     float turn[WIDTH][WIDTH] = {0};
 
     for (int i = 0; i < WIDTH; i++)
@@ -111,15 +111,15 @@ static gemmd_status replay(const struct model *model, const struct call_data *ca
 static void replay_and_check(const struct model *model, const struct call_data *call)
 {
     static uint64_t random = 1;
-    float in[MOST_TOKENS][WIDTH], out[MOST_TOKENS][WIDTH] = {0};
+    float in[MAX_TOKENS][WIDTH], out[MAX_TOKENS][WIDTH] = {0};
 
-    for (int i = 0; i < MOST_TOKENS * WIDTH; i++)
+    for (int i = 0; i < MAX_TOKENS * WIDTH; i++)
         in[i / WIDTH][i % WIDTH] = (float)(1 + below(&random, 1000));
     assert_ok(gemmd_buffer_write(call->input, call->input_offset, in, sizeof in));
     assert_ok(gemmd_buffer_write(call->output, 64, out, sizeof out));
     assert_ok(replay(model, call));
     assert_ok(gemmd_buffer_read(call->output, 64, out, sizeof out));
-    for (uint64_t token = 0; token < MOST_TOKENS; token++)
+    for (uint64_t token = 0; token < MAX_TOKENS; token++)
         for (int i = 0; i < WIDTH; i++)
             assert_true(out[token][(i + LAYERS) % WIDTH] ==
                         (token < 2 * call->pairs ? in[token][i] * pow(call->gain, LAYERS) : 0));
@@ -133,7 +133,7 @@ static void replay_until_graphed(const struct model *model, const struct call_da
     do
         replay_and_check(model, call);
     while (service.kind != ON_CPU && daemon_count(&service, "graphed") == before &&
-           ++tries < MOST_TRIES);
+           ++tries < MAX_TRIES);
     assert_int_equal(daemon_count(&service, "graphed") - before,
                      service.kind == ON_CPU ? 0 : LAYERS);
 }
@@ -194,7 +194,7 @@ TEST(a_smaller_buffer_in_the_same_place_is_checked_anew)
 TEST(a_replay_that_is_refused_changes_nothing)
 {
     struct call_data call = make_call(GEMMD_HOST_BUFFER, 12);
-    float between[2 * WIDTH * MOST_TOKENS], one = 1;
+    float between[2 * WIDTH * MAX_TOKENS], one = 1;
     struct model model;
 
     make_model(&model);
@@ -322,7 +322,7 @@ TEST(the_longest_and_the_shortest_sequence_run)
 
 static void await_a_graph(void)
 {
-    for (int tries = 0; tries < MOST_TRIES && daemon_count(&service, "graphs") == 0; tries++)
+    for (int tries = 0; tries < MAX_TRIES && daemon_count(&service, "graphs") == 0; tries++)
         usleep(5000);
 }
 
@@ -392,7 +392,7 @@ TEST(a_graph_that_cannot_be_made_costs_only_speed)
         struct path control = daemon_file(&service, calls[i]);
 
         write_file(control.text, "");
-        for (int tries = 0; access(control.text, F_OK) == 0 && tries < MOST_TRIES; tries++)
+        for (int tries = 0; access(control.text, F_OK) == 0 && tries < MAX_TRIES; tries++)
             replay_and_check(&model, &call);
         assert_int_not_equal(access(control.text, F_OK), 0);
         replay_and_check(&model, &call);
@@ -432,7 +432,7 @@ static gemmd_conn start_stuck_graph(struct path hold)
 {
     gemmd_problem problem = rows_of(GEMMD_OP_SOFTMAX, GEMMD_F32, 1, WIDTH);
     uint64_t graphed = daemon_count(&service, "graphed");
-    gemmd_request requests[MOST_TOKENS];
+    gemmd_request requests[MAX_TOKENS];
     struct model other;
     gemmd_conn on;
 
@@ -446,7 +446,7 @@ static gemmd_conn start_stuck_graph(struct path hold)
     for (size_t i = 0; i < COUNT_OF(requests); i++)
         requests[i] = (gemmd_request){other.plan, args, COUNT_OF(args)};
     assert_ok(gemmd_sequence_create(on, requests, COUNT_OF(requests), &other.sequence));
-    for (int i = 0; i < MOST_TRIES && daemon_count(&service, "graphed") == graphed; i++)
+    for (int i = 0; i < MAX_TRIES && daemon_count(&service, "graphed") == graphed; i++)
         assert_ok(replay_with(&other, NULL, 0));
     write_file(hold.text, "");
     assert_ok(gemmd_replay(other.queue, other.sequence, NULL, 0, NULL));

@@ -11,7 +11,7 @@ from safetensors import safe_open
 from tokenizers import Tokenizer
 
 MODEL = "sentence-transformers/all-MiniLM-L6-v2"
-MOST_TOKENS = 256  # where sentence-transformers cuts this model's input
+MAX_TOKENS = 256  # where sentence-transformers cuts this model's input
 
 _FILES = ["config.json", "model.safetensors", "tokenizer.json"]
 
@@ -65,11 +65,11 @@ class Checkpoint:
     def tokenize(self, sentences: list[str]) -> list[list[int]]:
         tokenizer = Tokenizer.from_file(str(self.folder / "tokenizer.json"))
         tokenizer.no_padding()
-        tokenizer.enable_truncation(MOST_TOKENS)
+        tokenizer.enable_truncation(MAX_TOKENS)
         encodings = [tokenizer.encode(sentence) for sentence in sentences]
         if cut := [number for number, x in enumerate(encodings, 1) if x.overflowing]:
             print(
-                f"{Path(sys.argv[0]).name}: sentences cut at the model's {MOST_TOKENS} tokens: "
+                f"{Path(sys.argv[0]).name}: sentences cut at the model's {MAX_TOKENS} tokens: "
                 f"{len(cut)}, of which the first is number {cut[0]}",
                 file=sys.stderr,
             )
@@ -81,7 +81,7 @@ class Checkpoint:
 
     def shapes(self) -> dict[str, tuple[int, ...]]:
         """Of every tensor(), without reading any."""
-        shapes: dict[str, tuple[int, ...]] = {"positions": (MOST_TOKENS, self.width)}
+        shapes: dict[str, tuple[int, ...]] = {"positions": (MAX_TOKENS, self.width)}
         for part, modules in self._sources.items():
             for kind in "weight", "bias":
                 rows, *rest = self._file.get_slice(f"{modules[0]}.{kind}").get_shape()
@@ -90,7 +90,7 @@ class Checkpoint:
 
     def tensor(self, name: str) -> NDArray[Any]:
         if name == "positions":
-            positions = self._read("embeddings.position_embeddings.weight")[:MOST_TOKENS]
+            positions = self._read("embeddings.position_embeddings.weight")[:MAX_TOKENS]
             first_segment = self._read("embeddings.token_type_embeddings.weight")[0]
             return np.asarray(positions + first_segment)
         part, kind = name.rsplit(".", 1)

@@ -6,7 +6,7 @@ from typing import Any
 
 import gemmd
 import numpy as np
-from checkpoint import MOST_TOKENS, Checkpoint
+from checkpoint import MAX_TOKENS, Checkpoint
 from gemmd import DeviceArray
 from numpy.typing import NDArray
 
@@ -36,7 +36,7 @@ class Recording:
 
     def __init__(self, checkpoint: Checkpoint) -> None:
         self.sequence = gemmd.Sequence()
-        self.tokens = self.sequence.length(MOST_TOKENS)
+        self.tokens = self.sequence.length(MAX_TOKENS)
         self._checkpoint, self._weights = checkpoint, open_weights(checkpoint)
         self._results: dict[str, DeviceArray] = {}
 
@@ -92,8 +92,8 @@ class Encoder:
     def __init__(self, checkpoint: Checkpoint) -> None:
         self._vocabulary = checkpoint.words()
         arrays = (
-            gemmd.zeros((MOST_TOKENS, checkpoint.width), self._vocabulary.dtype, host=True),
-            gemmd.zeros(MOST_TOKENS, host=True),
+            gemmd.zeros((MAX_TOKENS, checkpoint.width), self._vocabulary.dtype, host=True),
+            gemmd.zeros(MAX_TOKENS, host=True),
             gemmd.zeros(checkpoint.width, host=True),
         )
         self._words, self._padding, self._pooled = (array.mapped() for array in arrays)
@@ -103,8 +103,8 @@ class Encoder:
     def embed(self, ids: Sequence[int] | NDArray[Any]) -> NDArray[Any]:
         """A sentence's embedding, of length 1, from the numbers of its tokens."""
         count = len(ids)
-        if not 0 < count <= MOST_TOKENS:
-            raise ValueError(f"a sentence has {count} tokens but needs 1 to {MOST_TOKENS}")
+        if not 0 < count <= MAX_TOKENS:
+            raise ValueError(f"a sentence has {count} tokens but needs 1 to {MAX_TOKENS}")
         padded = count + -count % TOKEN_STEP
         self._words[:count] = self._vocabulary[ids]
         self._padding[:count] = 0

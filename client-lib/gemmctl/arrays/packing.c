@@ -17,7 +17,7 @@
 #define WASTE_DIVISOR 200
 
 /* But each pack takes descriptors, so a load makes no more than about so many. */
-#define MOST_PACKS 256
+#define MAX_PACKS 256
 
 /* Holds the items from `first` up to `end`. */
 struct pack {
@@ -59,7 +59,7 @@ static struct layout lay_out(const struct load *load)
         pack.bytes = layout.offsets[i] + load->items[i].bytes;
         pack.end = i + 1;
         if (pack.end == load->count ||
-            (pack.bytes >= total / MOST_PACKS &&
+            (pack.bytes >= total / MAX_PACKS &&
              memory_for(pack.bytes) - pack.bytes <= pack.bytes / WASTE_DIVISOR)) {
             add_pack(&layout, pack);
             pack = (struct pack){pack.end};

@@ -5,7 +5,7 @@
 #include "client-lib/gemmctl/base/admin.h"
 
 /* The most that the daemon lists of anything. */
-#define MOST_LISTED 2000
+#define MAX_LISTED 2000
 
 /* A request whose body is `message`, in the member and the case of that name. */
 #define REQUEST(CASE, member, message)                                       \

@@ -67,7 +67,7 @@ int run_log(const struct command *self, int argc, char **argv)
 /* Exits if no device has that client. */
 static uint32_t interval_of_client(uint64_t id)
 {
-    struct snapshot snapshot = snapshot_take(LIST_CLIENTS, MOST_LISTED);
+    struct snapshot snapshot = snapshot_take(LIST_CLIENTS, MAX_LISTED);
     uint32_t every = 0;
     bool is_found = false;
 

@@ -144,7 +144,7 @@ static void add_clients(cJSON *root, const struct snapshot *snapshot, size_t top
 
 int run_clients(const struct command *self, int argc, char **argv)
 {
-    return view_run(&(struct view){LIST_CLIENTS, MOST_LISTED, print_clients, add_clients}, self,
+    return view_run(&(struct view){LIST_CLIENTS, MAX_LISTED, print_clients, add_clients}, self,
                     argc, argv);
 }
 
@@ -217,7 +217,7 @@ static void add_buffers(cJSON *root, const struct snapshot *snapshot, size_t top
 
 static int list_buffers(const struct command *self, int argc, char **argv, int wanted_words)
 {
-    return view_run(&(struct view){LIST_BUFFERS, MOST_LISTED, print_buffers, add_buffers,
+    return view_run(&(struct view){LIST_BUFFERS, MAX_LISTED, print_buffers, add_buffers,
                                    .wanted_words = wanted_words, .arguments = &buffer_arguments},
                     self, argc, argv);
 }

@@ -47,13 +47,13 @@ static void show_frame(const struct viewing *viewing, const struct snapshot *sna
 static void watch(const struct viewing *viewing)
 {
     struct timespec pause = timespec_of_ns((int64_t)(viewing->interval_s * NS_PER_S));
-    struct snapshot before = snapshot_take(viewing->view->listed, MOST_LISTED);
+    struct snapshot before = snapshot_take(viewing->view->listed, MAX_LISTED);
 
     show_frame(viewing, &before);
     for (uint64_t shown = 1; shown != viewing->frames; shown++) {
         nanosleep(&pause, NULL);
 
-        struct snapshot now = snapshot_take(viewing->view->listed, MOST_LISTED);
+        struct snapshot now = snapshot_take(viewing->view->listed, MAX_LISTED);
         struct snapshot growth = snapshot_since(&now, &before);
         show_frame(viewing, &growth);
         snapshot_free(&growth);
@@ -74,8 +74,8 @@ static void check_options(const struct viewing *viewing)
         usage_error("--count needs --watch");
     if (viewing->prometheus && (watches || viewing->json))
         usage_error("--prometheus cannot join --json or --watch");
-    if (viewing->top > MOST_LISTED)
-        usage_error("--top must be at most %d", MOST_LISTED);
+    if (viewing->top > MAX_LISTED)
+        usage_error("--top must be at most %d", MAX_LISTED);
 }
 
 int view_run(const struct view *view, const struct command *command, int argc, char **argv)

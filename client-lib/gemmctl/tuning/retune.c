@@ -9,7 +9,7 @@
 #include "client-lib/gemmctl/monitor/snapshot.h"
 
 /* Each fault rules out one candidate, but a broken device would fault for ever. */
-#define MOST_FAULTS 8
+#define MAX_FAULTS 8
 
 struct job {
     const char *device;
@@ -115,7 +115,7 @@ static gemmd_status run_job(struct job *job, size_t done, size_t total)
         gemmd_status status =
             try_asking(REQUEST(TUNE, tune, &tune), GEMMD__REPLY__BODY_TUNED, &job->reply);
         progress_clear();
-        if (status != GEMMD_DEVICE_ERROR || faults == MOST_FAULTS)
+        if (status != GEMMD_DEVICE_ERROR || faults == MAX_FAULTS)
             return status;
         note("%s: %s; tuning it again", job->problem, gemmd_last_error());
     }
@@ -252,7 +252,7 @@ int run_retune(const struct command *self, int argc, char **argv)
         bench_name_problem(flags, &key, NULL);
 
     struct snapshot snapshot =
-        snapshot_take(has_files || has_problem ? 0 : LIST_PROBLEMS, MOST_LISTED);
+        snapshot_take(has_files || has_problem ? 0 : LIST_PROBLEMS, MAX_LISTED);
     if (has_files || has_problem)
         retuning.device = chosen_device(snapshot.report);
     else

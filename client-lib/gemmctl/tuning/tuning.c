@@ -10,7 +10,7 @@
 #include "proto/tuning_table.h"
 
 #define BATCH_BYTES (FRAME_MAX_BODY_BYTES / 8)
-#define MOST_WARNINGS 10
+#define MAX_WARNINGS 10
 
 struct selection {
     bool json, with_shipped;
@@ -141,11 +141,11 @@ static size_t warn_of_unreadable(const Gemmd__TuningList *list)
 
     for (size_t i = 0; i < list->n_tunings; i++)
         if (key_from_text(list->tunings[i]->problem, &key, &why) != GEMMD_OK &&
-            count++ < MOST_WARNINGS)
+            count++ < MAX_WARNINGS)
             note("this release cannot use the result for \"%.200s\": %s", list->tunings[i]->problem,
                  why.text);
-    if (count > MOST_WARNINGS)
-        note("nor can it use %zu more", count - MOST_WARNINGS);
+    if (count > MAX_WARNINGS)
+        note("nor can it use %zu more", count - MAX_WARNINGS);
     return count;
 }
 

@@ -14,7 +14,7 @@ class Length:
     It has no value while calls are recorded, so whatever would need one raises TypeError.
     """
 
-    __slots__ = ("_factor", "_latest", "_most_of_n", "_n", "_offset")
+    __slots__ = ("_factor", "_latest", "_max_n", "_n", "_offset")
 
     # So that NumPy's integers leave their operators to ours.
     __array_ufunc__ = None
@@ -22,13 +22,13 @@ class Length:
     def __init__(self, most: int) -> None:
         """Use Sequence.length()."""
         self._n: Length | None = None  # None in n itself
-        self._most_of_n, self._factor, self._offset = most, 1, 0
+        self._max_n, self._factor, self._offset = most, 1, 0
         self._latest: int | None = None  # in n itself: what the latest replay gave it
 
     @property
     def most(self) -> int:
         """Its largest value."""
-        return max(self._at(0), self._at(self._most_of_n))
+        return max(self._at(0), self._at(self._max_n))
 
     @property
     def _base(self) -> Length:
@@ -49,7 +49,7 @@ class Length:
         """An int if n cancels out."""
         if factor == 0:
             return offset
-        length = Length(self._most_of_n)
+        length = Length(self._max_n)
         length._n, length._factor, length._offset = self._base, factor, offset
         return length
 
@@ -112,7 +112,7 @@ class Length:
     def __repr__(self) -> str:
         factor = "" if self._factor == 1 else f"{self._factor} * "
         offset = f" {'-' if self._offset < 0 else '+'} {abs(self._offset)}" if self._offset else ""
-        return f"{factor}Length({self._most_of_n}){offset}"
+        return f"{factor}Length({self._max_n}){offset}"
 
 
 class Varying(int):

@@ -23,7 +23,7 @@ Values: TypeAlias = list[Any]  # the inputs and then the result, each an array o
 
 _ALIGNMENT = 256
 # The window stays pinned, so a larger call's arrays visit the device instead.
-_MOST_WINDOW_BYTES = 64 << 20
+_MAX_WINDOW_BYTES = 64 << 20
 
 
 def _source(name: str, value: DeviceArray | NDArray[Any] | None) -> Source | None:
@@ -89,7 +89,7 @@ class Recipe:
     ) -> dict[int, tuple[int, int]]:
         """The buffer and offset of each that lies in the window."""
         size = sum(map(_room_for, sources.values()))
-        if not sources or size > _MOST_WINDOW_BYTES:
+        if not sources or size > _MAX_WINDOW_BYTES:
             self._visitors = {i: source.form for i, source in sources.items()}
             return {}
         window, places, offset = stage.window_of(size), {}, 0

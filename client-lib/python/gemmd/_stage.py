@@ -16,7 +16,7 @@ from ._errors import OutOfMemoryError
 from ._handles import SLICE_MS, Buffer, Link, Owned
 
 _LEAST_WINDOW_BYTES = 64 << 10
-_MOST_RECIPES = 1024
+_MAX_RECIPES = 1024
 _PENDING = int(_abi.Status.PENDING)
 
 
@@ -41,7 +41,7 @@ class Stage:
         return self.window
 
     def remember(self, key: tuple[Any, ...], recipe: Any) -> Any:
-        if len(self.recipes) >= _MOST_RECIPES:
+        if len(self.recipes) >= _MAX_RECIPES:
             del self.recipes[next(iter(self.recipes))]
         self.recipes[key] = recipe
         return recipe

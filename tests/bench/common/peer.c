@@ -88,7 +88,7 @@ static bool rounds_partial_sums(const gemmd_problem *problem, const cublasLtMatm
            (scheme & (CUBLASLT_REDUCTION_SCHEME_INPLACE | CUBLASLT_REDUCTION_SCHEME_OUTPUT_TYPE));
 }
 
-static void choose(const struct peer *peer, const gemmd_problem *problem, int most_choices,
+static void choose(const struct peer *peer, const gemmd_problem *problem, int max_choices,
                    struct peer_plan *plan)
 {
     const uint64_t workspace_bytes = WORKSPACE_BYTES;
@@ -102,9 +102,9 @@ static void choose(const struct peer *peer, const gemmd_problem *problem, int mo
                                                    &workspace_bytes, sizeof workspace_bytes));
     CUDA_MUST(cublasLtMatmulAlgoGetHeuristic(peer->handle, plan->operation, plan->a, plan->b,
                                              plan->d, plan->d, preference,
-                                             most_choices + MAX_PEER_CHOICES, found, &count));
+                                             max_choices + MAX_PEER_CHOICES, found, &count));
     CUDA_MUST(cublasLtMatmulPreferenceDestroy(preference));
-    for (int i = 0; i < count && plan->choice_count < most_choices; i++) {
+    for (int i = 0; i < count && plan->choice_count < max_choices; i++) {
         if (!rounds_partial_sums(problem, &found[i].algo))
             plan->choices[plan->choice_count++] = found[i];
         else if (i == 0)
@@ -113,7 +113,7 @@ static void choose(const struct peer *peer, const gemmd_problem *problem, int mo
     CUDA_MUST(plan->choice_count < 1);
 }
 
-struct peer_plan peer_plan(const struct peer *peer, const gemmd_problem *problem, int most_choices)
+struct peer_plan peer_plan(const struct peer *peer, const gemmd_problem *problem, int max_choices)
 {
     struct peer_plan plan = {
         .a = layout_of(problem, &problem->a, problem->m, problem->k, problem->trans_a),
@@ -121,7 +121,7 @@ struct peer_plan peer_plan(const struct peer *peer, const gemmd_problem *problem
         .d = layout_of(problem, &problem->d, problem->m, problem->n, GEMMD_NO_TRANS)};
 
     describe_operation(problem, &plan);
-    choose(peer, problem, most_choices, &plan);
+    choose(peer, problem, max_choices, &plan);
     return plan;
 }
 

@@ -29,7 +29,7 @@ struct peer_plan {
 struct peer peer_open(void);
 
 /* For a packed, column-major product with no epilogue, summed as precisely as gemmd does. */
-struct peer_plan peer_plan(const struct peer *peer, const gemmd_problem *problem, int most_choices);
+struct peer_plan peer_plan(const struct peer *peer, const gemmd_problem *problem, int max_choices);
 void peer_plan_free(const struct peer_plan *plan);
 
 void peer_launch(const struct peer *peer, const struct peer_plan *plan, int choice, const void *a,

@@ -41,18 +41,18 @@ static void report_trials(const struct daemon *daemon)
 {
     struct answer answer;
     const Gemmd__TuningList *list = daemon_tunings(daemon, &answer);
-    double least_ns = 1e18, most_ns = 0;
+    double least_ns = 1e18, max_ns = 0;
 
     for (size_t i = 0; i < list->n_tunings; i++) {
         for (size_t t = 0; t < list->tunings[i]->n_timings; t++) {
             least_ns = fmin(least_ns, list->tunings[i]->timings[t]->ns);
-            most_ns = fmax(most_ns, list->tunings[i]->timings[t]->ns);
+            max_ns = fmax(max_ns, list->tunings[i]->timings[t]->ns);
         }
     }
     if (daemon_count(daemon, "tuning_bytes") == 0)
         give_up("the tuner ran out of work");
     printf("; %zu tuned; the candidates on record take %.0f to %.0f us\n", list->n_tunings,
-           least_ns / 1000, most_ns / 1000);
+           least_ns / 1000, max_ns / 1000);
     answer_clear(&answer);
 }
 

@@ -10,7 +10,7 @@
 #include "tests/bench/matmul/expected.h"
 
 #define LEAST_PROBES 16
-#define MOST_PROBES 256
+#define MAX_PROBES 256
 #define PROBED_PRODUCTS 2000000
 
 struct probe {
@@ -25,7 +25,7 @@ struct whole {
 };
 
 struct answer_key {
-    struct probe probes[MOST_PROBES];
+    struct probe probes[MAX_PROBES];
     unsigned probe_count;
     struct whole d, aux;
 };
@@ -46,8 +46,8 @@ struct answer_key *answer_create(const struct workload *workload)
 
     if (!answer)
         give_up("out of memory");
-    answer->probe_count = (unsigned)min_u64(
-        max_u64(PROBED_PRODUCTS / workload->problem.k, LEAST_PROBES), MOST_PROBES);
+    answer->probe_count =
+        (unsigned)min_u64(max_u64(PROBED_PRODUCTS / workload->problem.k, LEAST_PROBES), MAX_PROBES);
     for (unsigned i = 0; i < answer->probe_count; i++) {
         struct probe *probe = &answer->probes[i];
 

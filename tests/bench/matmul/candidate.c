@@ -8,18 +8,18 @@
 
 /* A whole burst must fit in a lane of 256 launches. A call has up to four, or two if it is brief.
  */
-#define MOST_CALLS 60
-#define MOST_BRIEF_CALLS 120
+#define MAX_CALLS 60
+#define MAX_BRIEF_CALLS 120
 #define BRIEF_US 6
 
 /* A ring holds only so many groups. */
-#define MOST_GROUPS 12
+#define MAX_GROUPS 12
 
 /* A shorter blocker might not get a completion signal of its own. */
 #define LEAST_BLOCKER_BYTES (UINT64_C(24) << 20)
 #define BLOCKER_US 200
 #define BLOCKER_US_PER_CALL 8
-#define MOST_TRIES 12
+#define MAX_TRIES 12
 
 static unsigned wrong_count;
 
@@ -61,10 +61,10 @@ void candidate_warm(const struct candidate *candidate)
 
 void candidate_size_bursts(struct candidate *candidate, double span_us)
 {
-    unsigned most = candidate->us < BRIEF_US ? MOST_BRIEF_CALLS : MOST_CALLS;
+    unsigned most = candidate->us < BRIEF_US ? MAX_BRIEF_CALLS : MAX_CALLS;
 
     if (candidate->workload->expert_count)
-        most = MOST_GROUPS;
+        most = MAX_GROUPS;
     candidate->calls = (unsigned)fmin(fmax(ceil(span_us / candidate->us), 2), most);
     ops_of(candidate)->record(candidate);
 }
@@ -87,7 +87,7 @@ double candidate_time_burst(const struct candidate *candidate)
 {
     double blocker_us = BLOCKER_US + BLOCKER_US_PER_CALL * candidate->calls;
 
-    for (int attempt = 0; attempt < MOST_TRIES; attempt++) {
+    for (int attempt = 0; attempt < MAX_TRIES; attempt++) {
         double us = ops_of(candidate)->run_burst(candidate, blocker_bytes(blocker_us));
 
         if (!isnan(us))

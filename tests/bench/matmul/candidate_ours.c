@@ -7,7 +7,7 @@
 #define PATIENCE_NS (10 * NS_PER_S)
 
 /* To see the blocker's end late would flatter gemmd. */
-#define MOST_DOUBT_NS (5 * NS_PER_US)
+#define MAX_DOUBT_NS (5 * NS_PER_US)
 
 /* The most requests that the engine starts from one queue before it turns to the next. */
 #define ENGINE_TURN 8
@@ -135,7 +135,7 @@ static double run_our_burst(const struct candidate *candidate, uint64_t blocker_
 
     struct sighting start = spin_for(candidate, testbed.queue, blocker);
     struct sighting end = spin_for(candidate, testbed.queue, last);
-    bool in_time = start.after_ns - start.before_ns < MOST_DOUBT_NS;
+    bool in_time = start.after_ns - start.before_ns < MAX_DOUBT_NS;
     return in_time ? (double)(end.after_ns - start.after_ns) / NS_PER_US : NAN;
 }
 

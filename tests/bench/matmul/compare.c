@@ -7,7 +7,7 @@
 #include "kernels/reference/numbers.h"
 #include "tests/bench/common/timing.h"
 
-#define MOST_THREADS 12
+#define MAX_THREADS 12
 #define LEAST_SHARE (UINT64_C(1) << 19)
 
 struct reader {
@@ -76,9 +76,9 @@ static void *search(void *argument)
 uint64_t first_difference(gemmd_type type, const void *x, const void *y, uint64_t count,
                           double error)
 {
-    uint64_t threads = min_u64(min_u64(MOST_THREADS, (uint64_t)sysconf(_SC_NPROCESSORS_ONLN)),
+    uint64_t threads = min_u64(min_u64(MAX_THREADS, (uint64_t)sysconf(_SC_NPROCESSORS_ONLN)),
                                count / LEAST_SHARE + 1);
-    struct share shares[MOST_THREADS];
+    struct share shares[MAX_THREADS];
     uint64_t first = count;
 
     for (uint64_t i = 0; i < threads; i++) {

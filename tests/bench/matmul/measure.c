@@ -18,7 +18,7 @@
  * those within this ratio of the fastest meet again in longer bursts. */
 #define CLOSE_BEHIND 1.08
 
-#define MOST_ROUNDS 31
+#define MAX_ROUNDS 31
 
 struct pace {
     unsigned rounds;
@@ -50,8 +50,7 @@ static void list_ours(struct candidate_set *set, const struct workload *workload
     must(gemmd_plan_destroy(plan));
 }
 
-static void list_theirs(struct candidate_set *set, const struct workload *workload,
-                        int most_choices)
+static void list_theirs(struct candidate_set *set, const struct workload *workload, int max_choices)
 {
     set->peer_plan_count = (unsigned)max_u64(workload->expert_count, 1);
     for (unsigned expert = 0; expert < set->peer_plan_count; expert++) {
@@ -59,7 +58,7 @@ static void list_theirs(struct candidate_set *set, const struct workload *worklo
 
         if (workload->expert_count)
             problem.n = workload->tokens[expert];
-        set->peer_plans[expert] = peer_plan(&testbed.peer, &problem, most_choices);
+        set->peer_plans[expert] = peer_plan(&testbed.peer, &problem, max_choices);
     }
     for (int rank = 0; rank < set->peer_plans[0].choice_count; rank++) {
         struct candidate *candidate = &set->candidates[set->count++];
@@ -121,7 +120,7 @@ static double time_turn(const struct candidate *candidate)
 /* The card slows as it heats, so the order is reversed in every other round. */
 static void take_turns(struct candidate *const *candidates, unsigned count, struct pace pace)
 {
-    double times[CHECKED_SETS][MOST_ROUNDS];
+    double times[CHECKED_SETS][MAX_ROUNDS];
 
     ready_all(candidates, count, pace);
     for (unsigned round = 0; round < pace.rounds; round++) {
@@ -154,7 +153,7 @@ static void shuffle(unsigned *order, unsigned count)
  * round's first candidate's. */
 static void take_close_turns(struct candidate *const *candidates, unsigned count, struct pace pace)
 {
-    double times[MOST_ROUNDS], ratios[CHECKED_SETS][MOST_ROUNDS];
+    double times[MAX_ROUNDS], ratios[CHECKED_SETS][MAX_ROUNDS];
 
     ready_all(candidates, count, pace);
     for (unsigned round = 0; round < pace.rounds; round++) {
@@ -253,7 +252,6 @@ void time_closely(struct candidate *const *candidates, unsigned count,
                   const struct options *options)
 {
     take_close_turns(candidates, count,
-                     options->is_quick ? (struct pace){5, 3000}
-                                       : (struct pace){MOST_ROUNDS, 12000});
+                     options->is_quick ? (struct pace){5, 3000} : (struct pace){MAX_ROUNDS, 12000});
     warn_if_slowed();
 }

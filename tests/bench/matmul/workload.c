@@ -4,7 +4,7 @@
 #include "tests/bench/matmul/answer.h"
 
 #define ROTATED_CACHES 4
-#define MOST_SETS 256
+#define MAX_SETS 256
 #define SET_ALIGNMENT 1024
 
 static bool has(const struct workload *workload, gemmd_role role)
@@ -34,7 +34,7 @@ static unsigned count_sets(const struct workload *workload)
 {
     uint64_t count = ceil_div(ROTATED_CACHES * testbed.cache_bytes, workload_bytes(workload));
 
-    return workload->host_roles ? 1 : (unsigned)min_u64(max_u64(count, 2), MOST_SETS);
+    return workload->host_roles ? 1 : (unsigned)min_u64(max_u64(count, 2), MAX_SETS);
 }
 
 static uint64_t assign_offsets(struct workload *workload, uint64_t device_end)

@@ -4,13 +4,13 @@
 
 #include "tests/bench/common/timing.h"
 
-#define MOST_JUDGED_PRODUCTS (UINT64_C(512) * 512 * 512)
+#define MAX_JUDGED_PRODUCTS (UINT64_C(512) * 512 * 512)
 #define PROBED_COLUMNS 8
 #define PROBED_ROWS 12
 
 static bool is_small(struct product product)
 {
-    return (uint64_t)product.m * product.n * product.k <= MOST_JUDGED_PRODUCTS;
+    return (uint64_t)product.m * product.n * product.k <= MAX_JUDGED_PRODUCTS;
 }
 
 /* Evenly spread, from the first to the last. */

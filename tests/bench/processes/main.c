@@ -13,7 +13,7 @@
 #define THEIR_MEMBER "bench/crowd_member_cublaslt"
 
 /* Each takes a context, which is slow to make. */
-#define MOST_THEIR_MEMBERS 16
+#define MAX_THEIR_MEMBERS 16
 
 static const char usage[] =
     "  --only PATTERN  an extended regular expression for the cases to run, out of\n"
@@ -114,7 +114,7 @@ static unsigned members_needed(const struct bench *bench, bool has_daemon)
     for (size_t i = 0; i < COUNT_OF(cases); i++)
         if (applies(bench, &cases[i], has_daemon))
             most = max_u64(most, cases[i].members);
-    return (unsigned)(has_daemon ? most : min_u64(most, MOST_THEIR_MEMBERS));
+    return (unsigned)(has_daemon ? most : min_u64(most, MAX_THEIR_MEMBERS));
 }
 
 static struct side start_side(struct bench *bench, const char *name, const struct daemon *daemon,

@@ -23,11 +23,11 @@ SOURCE = HERE.parents[2]
 FOLDERS = [SOURCE / name for name in ("client-lib/python", "client-lib/examples/minilm")]
 sys.path[:0] = map(str, [*FOLDERS, SOURCE / "tests/minilm"])
 
-from checkpoint import MODEL, MOST_TOKENS, Checkpoint, find  # noqa: E402
+from checkpoint import MODEL, MAX_TOKENS, Checkpoint, find  # noqa: E402
 from minilm_workers import gpu_mib  # noqa: E402
 from reference import embed_all  # noqa: E402
 
-FEWEST_TOKENS = 5
+MIN_TOKENS = 5
 
 # Each side's encoder, and what it runs under.
 SIDES = {
@@ -43,7 +43,7 @@ CPU_SIDES = "gemmd", "PyTorch"
 def draw_sentences(folder):
     """One of each length."""
     random, words = np.random.default_rng(0), len(Checkpoint(folder).words())
-    return [random.integers(words, size=n) for n in range(FEWEST_TOKENS, MOST_TOKENS + 1)]
+    return [random.integers(words, size=n) for n in range(MIN_TOKENS, MAX_TOKENS + 1)]
 
 
 def run_side(side, job, options):

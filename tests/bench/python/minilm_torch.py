@@ -2,7 +2,7 @@
 
 import numpy as np
 import torch
-from checkpoint import MOST_TOKENS
+from checkpoint import MAX_TOKENS
 from torch.nn import functional
 
 TOKEN_STEP = 8  # as in the example
@@ -50,8 +50,8 @@ class GraphEncoder(Encoder):
 
     def __init__(self, checkpoint, device):
         super().__init__(checkpoint, device)
-        self.ids = torch.zeros(MOST_TOKENS, dtype=torch.int64).pin_memory()
-        self.padding = torch.zeros(MOST_TOKENS, dtype=self.dtype).pin_memory()
+        self.ids = torch.zeros(MAX_TOKENS, dtype=torch.int64).pin_memory()
+        self.padding = torch.zeros(MAX_TOKENS, dtype=self.dtype).pin_memory()
         self.pooled = torch.zeros(checkpoint.width, dtype=self.dtype).pin_memory()
         self.views = self.ids.numpy(), self.padding.numpy(), self.pooled.numpy()
         self.stream, self.pool = torch.cuda.Stream(), torch.cuda.graph_pool_handle()

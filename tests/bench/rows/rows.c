@@ -13,12 +13,12 @@
 /* Beyond these, a tensor would have too many rows for the kernels, or too few for the judge. */
 #define SHORTEST_ROW 8
 #define LONGEST_ROW (1 << 20)
-#define MOST_LENGTHS 256
+#define MAX_LENGTHS 256
 
 struct request {
     bool with_torch;
     size_t length_count;
-    uint64_t lengths[MOST_LENGTHS];
+    uint64_t lengths[MAX_LENGTHS];
 };
 
 static const struct request usual = {
@@ -41,12 +41,12 @@ static struct request parse_request(int argc, char **argv)
         if (strcmp(argv[i], "--no-torch") == 0) {
             request.with_torch = false;
         } else if (!*end && length >= SHORTEST_ROW && length <= LONGEST_ROW &&
-                   given < MOST_LENGTHS) {
+                   given < MAX_LENGTHS) {
             request.lengths[given++] = length;
             request.length_count = given;
         } else {
             give_up("usage: %s [--no-torch] [LENGTH]...\nwith up to %d lengths from %d to %d",
-                    argv[0], MOST_LENGTHS, SHORTEST_ROW, LONGEST_ROW);
+                    argv[0], MAX_LENGTHS, SHORTEST_ROW, LONGEST_ROW);
         }
     }
     return request;

@@ -115,7 +115,8 @@ class Installed(InFolder):
         return text
 
     def test_the_manual_has_every_option_command_and_setting(self) -> None:
-        keys = re.findall(r'^    {"(\w+)", [A-Z]', read(SOURCE, "daemon/supervisor/config/config.c"), re.M)
+        table = read(SOURCE, "daemon/supervisor/config/config.c")
+        keys = re.findall(r'^    {"(\w+)", [A-Z]', table, re.M)
         for page, words in [
             ("gemmd.8", re.findall(r"--[a-z-]+", call(f"{self.prefix}/bin/gemmd", "--help"))),
             ("gemmctl.1", ["gemmctl doctor", "gemmctl tuning export FILE", "--transA WORD\n"]),

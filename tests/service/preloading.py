@@ -42,7 +42,7 @@ class Case(harness.Case):
 
     def assert_outcomes(self, report, **counts):
         """Those that are not named must be 0."""
-        self.assertEqual({outcome: report[outcome] for outcome in OUTCOMES if report[outcome]}, counts, report)
+        self.assertEqual({name: report[name] for name in OUTCOMES if report[name]}, counts, report)
 
     def requests(self):
         return self.default_stats()["requests"]

@@ -53,7 +53,8 @@ class Sending(preloading.Case):
     def test_numpy(self):
         for python in PYTHONS:
             with self.subTest(python):
-                self.assert_outcomes(self.execute(python, "-c", NUMPY_PROGRAM, **SEND_ALL)[1], sent=5)
+                _, report = self.execute(python, "-c", NUMPY_PROGRAM, **SEND_ALL)
+                self.assert_outcomes(report, sent=5)
 
     def test_the_memory_between_calls_is_bounded(self):
         program = "import numpy as np; np.ones((4500, 2)) @ np.ones((2, 4500)); input('\\n')"
@@ -98,7 +99,7 @@ class Keeping(preloading.Case):
     def test_by_default_a_call_must_outweigh_its_copies(self):
         program = "import numpy as np; np.ones(({0}, {1}), 'f4') @ np.ones(({1}, {0}), 'f4')"
         for shape, outcome in [((1950, 1950), "too_small"), ((1960, 1960), "no_daemon"),
-                            ((9200, 90), "too_small")]:
+                               ((9200, 90), "too_small")]:
             _, report = self.execute(
                 sys.executable, "-c", program.format(*shape), GEMMD_SOCKET=self.absent_socket()
             )

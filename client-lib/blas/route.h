@@ -1,4 +1,10 @@
-/* Decides who computes each call that the library intercepts. */
+/* How libgemmd-blas works. It is preloaded into an unchanged program, where it intercepts gemm,
+ * syrk and herk (cblas.c, fortran.c). route() decides who computes each call. One that is invalid
+ * or too small goes on to the program's own BLAS (own_blas.c). The rest go to the daemon
+ * (offload.c): a call is cut into blocks that fit the device (blocks.c), and several threads copy
+ * each block's matrices through a host buffer, the window (transfer.c). If the daemon fails part of
+ * the way, the program's own BLAS computes what is left. Each call's outcome is counted for
+ * `gemmctl exec` to report (tally.c). */
 #ifndef BLAS_ROUTE_H
 #define BLAS_ROUTE_H
 

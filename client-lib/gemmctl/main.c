@@ -1,3 +1,7 @@
+/* How gemmctl works. The table below gives each command's name, help and function, and those lie in
+ * a folder for each job: monitor, bench, tuning, arrays and diagnose, over what they share in base.
+ * A command that reports on the daemon or changes it asks the supervisor, over an admin connection.
+ * One that computes is an ordinary client of libgemmd. */
 #include <fcntl.h>
 #include <locale.h>
 #include <signal.h>

@@ -1,5 +1,12 @@
-/* The process's connection for each of its devices, and one for threads that have none. All handles
- * share them. A session connects when it is first used, and again after it has lost the daemon. */
+/* How the hipBLASLt library works. Its descriptors hold whatever the program sets (descriptors.c).
+ * A call translates them into a gemmd_problem with the program's pointers (product.c, transform.c,
+ * rows.c), and checks that by the daemon's own rules (request.c). It then enters a session, takes a
+ * plan from the session's cache (plans.c), and submits it in the order of the program's stream,
+ * through libgemmd-interop.
+ *
+ * A session is the process's connection for one of its devices, and there is one more for threads
+ * that have no device. All handles share them. A session connects when it is first used, and again
+ * after it has lost the daemon. */
 #ifndef HIPBLASLT_SESSION_H
 #define HIPBLASLT_SESSION_H
 

@@ -1,6 +1,11 @@
-/* The program's stream opens a gate in a queue's shared memory, and then waits there for the ticket
- * of the request behind the gate. A blocking stream has no gate: there the host does the waiting.
- */
+/* How libgemmd-interop works. It runs requests on a program's own GPU memory, in the order of the
+ * program's own stream, using the CUDA or HIP that the program has loaded. First each pointer among
+ * a request's arguments becomes a place in a buffer: the daemon imports its allocation (imports.c),
+ * or else the data is copied to a bounce buffer (bounce.c) and the bytes that the request writes
+ * are copied back (outputs.c). map.c goes the other way, and shows the program a daemon's buffer.
+ *
+ * Then the program's stream opens a gate in a queue's shared memory, and waits there for the ticket
+ * of the request behind the gate. A blocking stream has no gate: there the host does the waiting. */
 #include <pthread.h>
 #include <stdlib.h>
 

@@ -1,3 +1,14 @@
+/* How libgemmd works. A connection is a socket to one device's worker (link.c). Buffers, plans,
+ * sequences and queues are objects behind numbered handles (handles.c). Making one is an exchange:
+ * a request over the socket and its reply, under the connection's exchange lock. Work bypasses the
+ * socket. A submit writes an entry on its queue's ring in shared memory (queue.c), and a wait polls
+ * the ring and then sleeps on the queue's doorbell (wait.c). A blocking call, such as gemmd_run(),
+ * borrows a queue and cached plans from the connection (caller.c).
+ *
+ * The library keeps what it needs to make each object again. When the worker ends, a thread
+ * connects anew and has each object's class establish it in the new worker (recovery.c). Rings go
+ * on from where they were (resumption.c). Each worker that a connection has had is one generation
+ * of it. */
 #ifndef CLIENT_CONN_H
 #define CLIENT_CONN_H
 

@@ -1,4 +1,7 @@
-/* One request whose operands come from .npy files and whose result goes to one. */
+/* The commands that work on arrays in files. matmul and the row operations each describe one
+ * request, declared here, whose operands come from .npy files and whose result goes to one.
+ * `buffers load` reads .npy files and safetensors checkpoints (npy.h, safetensors.h, shards.h), and
+ * publishes their arrays (packing.h). */
 #ifndef GEMMCTL_FILE_REQUEST_H
 #define GEMMCTL_FILE_REQUEST_H
 

@@ -1,3 +1,8 @@
+/* gemmctl bench and explain. A problem comes as hipblaslt-bench's flags (bench_flags.h), from the
+ * command line or from a file (problem_file.h). The flags become recipes, each a problem and how to
+ * fill its operands (bench_recipes.c). bench.c places those operands in buffers (placement.h),
+ * times the calls, and can check the result against the reference. explain.c instead shows which
+ * solutions the daemon has for the problem. */
 #ifndef GEMMCTL_BENCH_H
 #define GEMMCTL_BENCH_H
 

@@ -1,4 +1,6 @@
-/* The parts of gemmctl doctor. */
+/* gemmctl doctor looks for why a client cannot reach the daemon (doctor_socket.c) and why a GPU is
+ * not in use (doctor_devices.c), and gives a cure with each finding. The folder's other command,
+ * selftest, checks a device's solutions against the reference (selftest.h). */
 #ifndef GEMMCTL_DOCTOR_H
 #define GEMMCTL_DOCTOR_H
 

@@ -1,4 +1,7 @@
-/* The reports: each is shown once or over and over, for people or for scripts. */
+/* The commands that watch the daemon and adjust it. A report takes a snapshot of the daemon's
+ * counters and lists (snapshot.h), and a view prints that, once or over and over, for people or for
+ * scripts. Rates come from the difference between two snapshots. counters.h says what each counter
+ * means, for the tables and for Prometheus. */
 #ifndef GEMMCTL_VIEW_H
 #define GEMMCTL_VIEW_H
 

@@ -1,4 +1,11 @@
-"""The path that every operation takes. It is what a call costs beyond the library's own time."""
+"""How the package works: the path that every operation takes.
+
+The package is ctypes over libgemmd (_abi.py). A call's shapes, strides, types and settings make a
+key. On a key's first use the call is described as a gemmd_problem (_description.py) and prepared
+as a recipe, which holds its plan and arguments (_recipe.py). Later calls only copy their arrays
+and submit. Recipes are cached in a stage, which a call borrows from its connection (_stage.py).
+This path is what a call costs beyond the library's own time.
+"""
 
 from __future__ import annotations
 

@@ -21,7 +21,8 @@ install(EXPORT gemmd NAMESPACE gemmd:: FILE gemmd-config.cmake DESTINATION ${PAC
 write_basic_package_version_file(gemmd-config-version.cmake COMPATIBILITY SameMajorVersion)
 install(FILES ${CMAKE_CURRENT_BINARY_DIR}/gemmd-config-version.cmake DESTINATION ${PACKAGE_DIR})
 
-install(FILES ../README.md ../CHANGELOG.md ../config/gemmd.yaml ../proto/gemmd.proto TYPE DOC)
+install(FILES ../README.md ../CHANGELOG.md ../CONTRIBUTING.md ../config/gemmd.yaml
+              ../proto/gemmd.proto TYPE DOC)
 install(DIRECTORY ../docs ../client-lib/examples kubernetes TYPE DOC PATTERN __pycache__ EXCLUDE)
 install(FILES gemmctl.bash RENAME gemmctl
         DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions)

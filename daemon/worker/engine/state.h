@@ -9,6 +9,7 @@
 #include "daemon/worker/engine/engine.h"
 #include "daemon/worker/engine/stream_slots.h"
 
+/* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): there is only one */
 struct engine {
     int64_t now_ns;     /* as last read, which is at least once in each pass of its loop */
     bool is_shared;     /* several clients have lately wanted the device */
@@ -58,9 +59,9 @@ struct engine {
     } heads;
 
     struct {
+        struct step_sink sink;
         uint64_t merge_areas; /* 0: the device does not merge */
         bool has_warned_of_staging;
-        struct step_sink sink;
         struct merge merge;
         struct call slice[GEMMD_MAX_GROUP];
     } launch;

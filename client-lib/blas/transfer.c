@@ -141,9 +141,8 @@ static void add_shortfall(struct shortfall *shortfall, struct range columns)
         shortfall->columns[shortfall->count++] = columns;
 }
 
-/* The threads last only as long as the transfer, so none is left to trouble a fork() or an exit().
- */
-static bool carry(struct transfer *transfer, struct shortfall *shortfall)
+/* The threads end with the transfer, so none is left to trouble a fork() or an exit(). */
+static bool run_transfer(struct transfer *transfer, struct shortfall *shortfall)
 {
     const struct matrix *matrix = transfer->matrix;
     struct copier copiers[MAX_COPIERS] = {{transfer}};
@@ -170,11 +169,11 @@ static bool carry(struct transfer *transfer, struct shortfall *shortfall)
 
 bool transfer_to_device(const struct session *session, const struct matrix *matrix)
 {
-    return carry(&(struct transfer){session, matrix, true}, &(struct shortfall){0});
+    return run_transfer(&(struct transfer){session, matrix, true}, &(struct shortfall){0});
 }
 
 bool transfer_from_device(const struct session *session, const struct matrix *matrix,
                           struct shortfall *shortfall)
 {
-    return carry(&(struct transfer){session, matrix, false}, shortfall);
+    return run_transfer(&(struct transfer){session, matrix, false}, shortfall);
 }

@@ -5,7 +5,7 @@
  * are copied back (outputs.c). map.c goes the other way, and shows the program a daemon's buffer.
  *
  * Then the program's stream opens a gate in a queue's shared memory, and waits there for the ticket
- * of the request behind the gate. A blocking stream has no gate: there the host does the waiting. */
+ * of the request behind the gate. A blocking stream has no gate: there the host waits. */
 #include <pthread.h>
 #include <stdlib.h>
 

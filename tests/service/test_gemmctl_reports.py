@@ -214,12 +214,12 @@ class Clients(Reports):
             {("host", client["id"], client["device"])},
         )
 
-    def metrics_with_twins(self):
-        twins = [self.start_client(AWKWARD_NAME) for _ in range(2)]
-        return twins, self.gemmctl("stats", "--prometheus")
+    def metrics_with_namesakes(self):
+        namesakes = [self.start_client(AWKWARD_NAME) for _ in range(2)]
+        return namesakes, self.gemmctl("stats", "--prometheus")
 
     def test_metrics_agree_with_the_other_reports(self):
-        twins, text = self.metrics_with_twins()
+        namesakes, text = self.metrics_with_namesakes()
         lines = [line.rsplit(" ", 1) for line in text.splitlines() if not line.startswith("#")]
         series = {name: float(value) for name, value in lines}
         self.assertEqual(len(series), len(lines))
@@ -230,7 +230,7 @@ class Clients(Reports):
         self.assertAlmostEqual(seconds, stats["device_ns"] / 1e9)
         self.assertIn(f'gemmd_problem_requests_total{{{on},problem="{BUSY}"}}', series)
         escaped = re.sub(r'(["\\])', r"\\\1", AWKWARD_NAME)
-        for client in map(self.client_of, twins):
+        for client in map(self.client_of, namesakes):
             labels = f'{on},client="{client["id"]}",name="{escaped}"'
             self.assertEqual(series[f"gemmd_client_requests_total{{{labels}}}"], client["requests"])
         buckets = [v for k, v in series.items() if f"_latency_seconds_bucket{{{on}" in k]
@@ -243,7 +243,7 @@ class Clients(Reports):
     def test_promtool_accepts_the_metrics(self):
         if not PROMTOOL:
             self.skipTest("promtool is not installed")
-        _, text = self.metrics_with_twins()
+        _, text = self.metrics_with_namesakes()
         result = subprocess.run(
             [PROMTOOL, "check", "metrics"], input=text.encode(), capture_output=True, check=False
         )

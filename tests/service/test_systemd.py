@@ -313,8 +313,8 @@ class DescriptorStore(Managed):
 
     @unittest.skipUnless(DEVICE == "hipsim", "only the simulator can change its GPUs")
     def test_gpus_of_one_uuid_are_told_apart_by_their_pci_addresses(self) -> None:
-        twins = {"HIPSIM_DEVICES": "2", "HIPSIM_NO_UUIDS": "1"}
-        self.start(**twins)
+        two_alike = {"HIPSIM_DEVICES": "2", "HIPSIM_NO_UUIDS": "1"}
+        self.start(**two_alike)
         self.publish("first", 1, "--device", "gpu:0")
         self.publish("second", 2, "--device", "gpu:1")
         for visible, wanted in [
@@ -322,7 +322,7 @@ class DescriptorStore(Managed):
             ("1", {"second": "gpu:0"}),
         ]:
             self.stop(self.daemon)
-            self.start(**twins, HIP_VISIBLE_DEVICES=visible)
+            self.start(**two_alike, HIP_VISIBLE_DEVICES=visible)
             listed = self.json("buffers")["published"]
             self.assertEqual({b["name"]: b["copies"][0]["device"] for b in listed}, wanted)
 

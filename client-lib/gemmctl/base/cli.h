@@ -1,6 +1,6 @@
 /* What gemmctl's commands share. A command parses its options from a table (flags.h), asks the
  * daemon (ask.h), and prints either a table for people (table.h) or JSON for scripts (json.h). Each
- * run of gemmctl is one command, so most failures print a message and exit, by the functions here. */
+ * run of gemmctl is one command, so most failures print a message and exit, by these functions. */
 #ifndef GEMMCTL_CLI_H
 #define GEMMCTL_CLI_H
 

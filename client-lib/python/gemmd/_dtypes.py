@@ -71,7 +71,7 @@ def is_narrow_float(dtype: DType) -> bool:
 
 
 def widened(dtype: DType) -> DType:
-    """The ml_dtypes types that gemmd lacks, or stores packed, have exact stand-ins."""
+    """The ml_dtypes types that gemmd lacks, or stores packed, have exact substitutes."""
     if dtype.name in _TYPES:
         return storable(dtype)
     if dtype.type.__module__ == "ml_dtypes" and dtype.name.startswith("float"):

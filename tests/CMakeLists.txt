@@ -50,7 +50,7 @@ target_link_libraries(test_head PRIVATE daemon PkgConfig::CMOCKA)
 target_link_options(test_head PRIVATE LINKER:--wrap=request_prepare LINKER:--wrap=request_bind_again)
 add_test(NAME unit.head COMMAND test_head)
 
-add_executable(test_pipeline unit/test_pipeline.c unit/track_player.c)
+add_executable(test_pipeline unit/test_pipeline.c unit/stream_player.c)
 target_link_libraries(test_pipeline PRIVATE service_support daemon)
 add_test(NAME unit.pipeline COMMAND test_pipeline)
 

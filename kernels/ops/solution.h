@@ -39,7 +39,7 @@ struct target {
 };
 
 /* For a family that needs more than WORKSPACE_BYTES. A device has only one, so the steps from here
- * on wait for other lanes that have borrowed it. */
+ * on wait for other streams that have borrowed it. */
 static inline uint64_t borrow_large_workspace(const struct target *target, struct steps *steps)
 {
     steps->uses_large_workspace = true;

@@ -7,7 +7,7 @@
 #include "daemon/staging/slices.h"
 #include "tests/support/draw.h"
 #include "tests/support/service.h"
-#include "tests/unit/track_player.h"
+#include "tests/unit/stream_player.h"
 
 #define DRAWS 150
 #define GUARD_BYTES 4096

@@ -1,4 +1,4 @@
-#include "tests/unit/track_player.h"
+#include "tests/unit/stream_player.h"
 
 #include <stdlib.h>
 

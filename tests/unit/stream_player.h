@@ -1,7 +1,7 @@
 /* Takes down a staged call's steps, and plays them on the CPU in any order that their events allow.
  */
-#ifndef TESTS_TRACK_PLAYER_H
-#define TESTS_TRACK_PLAYER_H
+#ifndef TESTS_STREAM_PLAYER_H
+#define TESTS_STREAM_PLAYER_H
 
 #include "daemon/device/device.h"
 

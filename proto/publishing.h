@@ -14,7 +14,7 @@
 #define PART_ALIGNMENT 256
 
 /* So many fit a message, however long their texts. */
-#define MOST_PARTS_IN_A_MESSAGE 512
+#define MAX_PARTS_IN_A_MESSAGE 512
 
 extern const struct vocabulary audience_words;
 

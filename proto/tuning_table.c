@@ -68,8 +68,8 @@ gemmd_status tuning_check(const Gemmd__Tuning *tuning, struct reason *why)
     TRY(check_text("chip", tuning->chip, 0, LONGEST_NAME, why));
     TRY(check_text("release", tuning->release, 0, LONGEST_NAME, why));
     TRY(check_text("problem", tuning->problem, 1, LONGEST_PROBLEM, why));
-    if (tuning->n_timings == 0 || tuning->n_timings > MOST_TIMINGS)
-        return REFUSE(why, GEMMD_INVALID, "it must have 1 to %d timings", MOST_TIMINGS);
+    if (tuning->n_timings == 0 || tuning->n_timings > MAX_TIMINGS)
+        return REFUSE(why, GEMMD_INVALID, "it must have 1 to %d timings", MAX_TIMINGS);
     for (size_t i = 0; i < tuning->n_timings; i++) {
         const Gemmd__Timing *timing = tuning->timings[i];
 

@@ -7,7 +7,7 @@
 #include "gemmd.pb-c.h"
 #include "proto/reason.h"
 
-#define MOST_TIMINGS 256
+#define MAX_TIMINGS 256
 #define LONGEST_NAME 127
 #define LONGEST_PROBLEM 5119
 

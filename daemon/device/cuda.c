@@ -208,7 +208,7 @@ static int cuda_prepare(void *function, const struct kernel *kernel)
     int error = cuda.set_function_attribute(function, FUNCTION_MAX_DYNAMIC_SHARED_BYTES,
                                             (int)kernel->dynamic_shared_bytes);
 
-    if (error || !(kernel->traits & STARTS_EARLY))
+    if (error || !(kernel->traits & USES_PDL))
         return error;
     return cuda.set_function_attribute(function, FUNCTION_ALLOWS_LARGE_CLUSTERS, 1);
 }
@@ -231,7 +231,8 @@ static void cuda_measure(int ordinal, void *function, const struct kernel *large
     }
 }
 
-static int cuda_launch_early(void *function, const struct step *step, void *stream, void **params)
+static int cuda_launch_with_pdl(void *function, const struct step *step, void *stream,
+                                void **params)
 {
     const struct launch_attribute attributes[] = {
         {LAUNCH_PROGRAMMATIC_SERIALISATION, {1}},
@@ -291,6 +292,6 @@ const struct binding_ops cuda_binding = {
     .copy_lines = cuda_copy_lines,
     .prepare = cuda_prepare,
     .measure = cuda_measure,
-    .launch_early = cuda_launch_early,
+    .launch_with_pdl = cuda_launch_with_pdl,
     .encode_map = cuda_encode_map,
 };

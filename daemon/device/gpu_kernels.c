@@ -129,8 +129,8 @@ gemmd_status gpu_launch(struct gpu *gpu, void *stream, struct step *step, struct
 
     TRY(gpu_encode_maps(gpu, step, step->args, why));
 
-    int error = step->kernel->traits & STARTS_EARLY
-                    ? gpu->binding->launch_early(function, step, stream, params)
+    int error = step->kernel->traits & USES_PDL
+                    ? gpu->binding->launch_with_pdl(function, step, stream, params)
                     : gpu_calls.launch(function, step->blocks, 1, 1, step->threads, 1, 1,
                                        step->dynamic_shared_bytes, stream, params, NULL);
     return runtime_result(error, "launch a kernel", why);

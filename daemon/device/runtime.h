@@ -143,7 +143,7 @@ struct binding_ops {
     /* NULL where no kernel needs them. */
     int (*prepare)(void *function, const struct kernel *kernel);
     void (*measure)(int ordinal, void *function, const struct kernel *large, struct target *target);
-    int (*launch_early)(void *function, const struct step *step, void *stream, void **params);
+    int (*launch_with_pdl)(void *function, const struct step *step, void *stream, void **params);
     int (*encode_map)(const struct tensor_map_spec *spec, void *map);
 };
 

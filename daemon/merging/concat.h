@@ -12,7 +12,7 @@ struct concat {
     uint64_t area_bytes;
     uint64_t tokens, bytes_per_token;
     unsigned count;
-    const struct call *members[MOST_LINE_COPIES / 2];
+    const struct call *members[MAX_LINE_COPIES / 2];
 };
 
 /* False if the call cannot be concatenated on that side. The area is for the gathered matrices. */

@@ -13,7 +13,7 @@
 #include "daemon/merging/pointer_batch.h"
 #include "daemon/tuning/catalogue.h"
 
-#define MAX_MERGED MOST_SCATTERED
+#define MAX_MERGED MAX_SCATTERED
 
 /* The memory that each stream slot needs for a concatenation. */
 #define MERGE_AREA_BYTES (UINT64_C(8) << 20)

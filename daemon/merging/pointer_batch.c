@@ -6,7 +6,7 @@
 #include "proto/util.h"
 
 /* From the first member's, either way. */
-#define FARTHEST_BYTES ((uint64_t)MOST_SCATTER_STRIDES / 2 * SCATTER_GRAIN)
+#define FARTHEST_BYTES ((uint64_t)MAX_SCATTER_STRIDES / 2 * SCATTER_GRAIN)
 
 static bool same_tensor(const struct operand *a, const struct operand *b)
 {
@@ -39,7 +39,7 @@ bool pointer_batch_add(struct pointer_batch *batch, const struct call *call)
     const struct call *first = batch->members[0];
     uint64_t scattered = scattered_roles(first);
 
-    if (batch->count == MOST_SCATTERED || call->problem.m != first->problem.m ||
+    if (batch->count == MAX_SCATTERED || call->problem.m != first->problem.m ||
         call->problem.n != first->problem.n || !computes_alike(first, call) ||
         scattered_roles(call) != scattered)
         return false;

@@ -7,7 +7,7 @@
 
 struct pointer_batch {
     unsigned count;
-    const struct call *members[MOST_SCATTERED];
+    const struct call *members[MAX_SCATTERED];
 };
 
 /* These are false if the call does not belong. */

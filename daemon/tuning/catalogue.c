@@ -8,7 +8,7 @@
 
 static enum tier tier_of(const struct family *family)
 {
-    if (family->is_understudy)
+    if (family->is_fallback)
         return TIER_FALLBACK;
     return family->inspect ? TIER_GENERAL : TIER_NATIVE;
 }

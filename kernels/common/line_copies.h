@@ -4,7 +4,7 @@
 
 #include <stdint.h>
 
-#define MOST_LINE_COPIES 48
+#define MAX_LINE_COPIES 48
 
 /* Every address, pitch and length is a multiple of this. */
 #define LINE_COPY_UNIT 16
@@ -16,7 +16,7 @@ struct line_copy {
 
 struct line_copies {
     uint32_t count, blocks_each;
-    struct line_copy copies[MOST_LINE_COPIES];
+    struct line_copy copies[MAX_LINE_COPIES];
 };
 
 #endif

@@ -10,7 +10,7 @@
 #include "proto/util.h"
 
 #define LIBRARY "libopenblas.so.0"
-#define MOST_THREADS_KEY "MAX_THREADS="
+#define MAX_THREADS_KEY "MAX_THREADS="
 
 static __typeof__(cblas_sgemm) *sgemm;
 static __typeof__(cblas_dgemm) *dgemm;
@@ -62,11 +62,11 @@ gemmd_status blas_open(unsigned threads, struct reason *why)
     set_threads(1); /* for a program that had loaded it already */
 
     /* A threaded build has work areas for only so many callers. */
-    const char *most = strstr(get_config(), MOST_THREADS_KEY);
+    const char *most = strstr(get_config(), MAX_THREADS_KEY);
     is_serial = !most;
     if (most)
         thread_count =
-            (unsigned)min_u64(thread_count, strtoul(most + strlen(MOST_THREADS_KEY), NULL, 10));
+            (unsigned)min_u64(thread_count, strtoul(most + strlen(MAX_THREADS_KEY), NULL, 10));
     return GEMMD_OK;
 }
 

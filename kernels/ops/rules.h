@@ -1,4 +1,9 @@
-/* One description of each operation, from which every check and extent follows. */
+/* This folder turns what a client asks for into something that a solution may trust. Each operation
+ * has one row in rules.c, which lists its settings and its operands with their shapes and types.
+ * When a plan is made, problem_check.c checks the problem against that row, and shape.c works out
+ * each operand's strides and extent. For each request, call.c checks the arguments against those
+ * extents and gives a struct call. A solution (solution.h) then lowers the call to steps (steps.h).
+ * Nothing here calls a runtime, so client libraries can use the same checks. */
 #ifndef KERNELS_OPS_RULES_H
 #define KERNELS_OPS_RULES_H
 

@@ -6,12 +6,12 @@
 /* A batch whose matrices lie anywhere, as those of separate requests do. The batch stride of A, B
  * and D is then SCATTER_GRAIN bytes, and these say how many strides along each matrix lies. A C is
  * either the same for all or D itself. */
-#define MOST_SCATTERED 24
+#define MAX_SCATTERED 24
 #define SCATTER_GRAIN 256
-#define MOST_SCATTER_STRIDES (UINT32_C(1) << 30)
+#define MAX_SCATTER_STRIDES (UINT32_C(1) << 30)
 
 struct scatter {
-    uint32_t a[MOST_SCATTERED], b[MOST_SCATTERED], d[MOST_SCATTERED];
+    uint32_t a[MAX_SCATTERED], b[MAX_SCATTERED], d[MAX_SCATTERED];
 };
 
 #endif

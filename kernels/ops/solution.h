@@ -82,7 +82,7 @@ struct family {
     void (*copy_lines)(const struct line_copies *copies, const struct target *target,
                        struct steps *steps);
     /* It ranks below any family that was written for this very chip, whatever it estimates. */
-    bool is_understudy;
+    bool is_fallback;
 };
 
 extern const struct family cpu_family, portable_family;

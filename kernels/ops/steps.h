@@ -17,8 +17,9 @@
 #define TENSOR_MAP_RANK 4
 
 enum kernel_trait {
-    /* It waits for the kernel before it by itself, so its set-up may overlap that one's end. */
-    STARTS_EARLY = 1,
+    /* Programmatic dependent launch: it waits for the kernel before it by itself, so its set-up may
+     * overlap that one's end. */
+    USES_PDL = 1,
     /* Its arguments begin with a struct signal, which the device may fill in. */
     SENDS_SIGNAL = 2,
     /* A struct ending follows that, by which it can signal its own end. */
@@ -32,7 +33,7 @@ struct kernel {
     unsigned traits;
 };
 
-/* What a device encodes for Hopper's copy engine. */
+/* What a device encodes for Hopper's TMA. */
 struct tensor_map_spec {
     uint32_t offset;        /* of the map, in the step's arguments or its upload */
     uint16_t element_bytes; /* 1, 2, 4 or 8 */

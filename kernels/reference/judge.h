@@ -1,4 +1,8 @@
-/* What the files that work out each operation's answers share. */
+/* The reference checks what a device has computed. A sample (sample.h) is a problem with made-up
+ * data. For each element of its outputs, the operation's file here works out the right value in
+ * float64 and a bound on the error that rounding may cause, and the judge compares the device's
+ * value with those. It shares no arithmetic or layout code with the kernels, so that one mistake
+ * cannot be on both sides. This header has what the operations' files have in common. */
 #ifndef KERNELS_REFERENCE_JUDGE_H
 #define KERNELS_REFERENCE_JUDGE_H
 

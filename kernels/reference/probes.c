@@ -57,7 +57,7 @@ static const uint64_t row_lengths[COUNT_OF(shapes)] = {1000, 7,    64,    256,  
 #define F64_ROWS_SHAPE 2
 #define PROBES_PER_SHAPE (COUNT_OF(types) + COUNT_OF(other_ops))
 #define ROW_ELEMENTS 20000
-#define MOST_COMPLEX_ROWS 72 /* their judge is slow */
+#define MAX_COMPLEX_ROWS 72 /* their judge is slow */
 
 unsigned probe_count(bool only_quick)
 {
@@ -68,7 +68,7 @@ static struct recipe product_recipe(const struct shape *shape, unsigned row)
 {
     gemmd_type a = types[row].a, b = types[row].b;
     bool is_complex = number_part_type(a) != a;
-    uint64_t shrinking = is_complex ? ceil_div(shape->m, MOST_COMPLEX_ROWS) : 1;
+    uint64_t shrinking = is_complex ? ceil_div(shape->m, MAX_COMPLEX_ROWS) : 1;
     struct recipe recipe = {{sizeof(gemmd_problem), GEMMD_OP_MATMUL, a, .m = shape->m / shrinking,
                              .n = ceil_div(shape->n, shrinking),
                              .k = shape->k_bytes * 8 / number_bits(b), .batch = shape->batch,

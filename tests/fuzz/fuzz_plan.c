@@ -4,7 +4,7 @@
 #include "daemon/worker/requests/plan.h"
 #include "tests/fuzz/fuzz.h"
 
-#define MOST_EXTENT_BYTES (1 << 20)
+#define MAX_FUZZED_BYTES (1 << 20)
 
 extern const struct family hopper_matmul_family, hopper_narrow_family, hopper_rows_family,
     hopper_wide_family;
@@ -49,7 +49,7 @@ static void run_if_small(const struct problem_key *key)
     if (key_call(key, NULL, &call, &why) != GEMMD_OK || call_is_empty(&call) || !is_brief(&call))
         return;
     FOR_EACH_ROLE_IN(role, call.roles) {
-        if (call.operands[role].extent_bytes > MOST_EXTENT_BYTES)
+        if (call.operands[role].extent_bytes > MAX_FUZZED_BYTES)
             return;
     }
     FOR_EACH_ROLE_IN(role, call.roles)

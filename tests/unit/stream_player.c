@@ -6,7 +6,7 @@
 #include "tests/support/service.h"
 
 #define STREAM_COUNT 3
-#define MOST_STEPS 8192
+#define MAX_STEPS 8192
 
 struct recorded {
     struct step step;
@@ -16,13 +16,13 @@ struct recorded {
     bool is_done;
 };
 
-static struct recorded recording[MOST_STEPS];
+static struct recorded recording[MAX_STEPS];
 static const struct recorded *events[EVENT_COUNT];
 static unsigned count;
 
 static void take_down(const struct step *step)
 {
-    assert_true(count < MOST_STEPS);
+    assert_true(count < MAX_STEPS);
 
     struct recorded *entry = &recording[count++];
     *entry = (struct recorded){*step, STREAM_COMPUTE};

@@ -683,13 +683,13 @@ TEST(the_copies_around_a_concatenated_product_are_all_launched)
 {
     const uint32_t k = 4096, pitch = 2 * k, columns_each = 40;
     struct recipe recipe = recipe_of(
-        matmul_of(GEMMD_BF16, 64, (uint64_t)columns_each * MOST_LINE_COPIES, k), FILL_ZEROS);
+        matmul_of(GEMMD_BF16, 64, (uint64_t)columns_each * MAX_LINE_COPIES, k), FILL_ZEROS);
     const uint64_t b = imagine(&recipe)->operands[GEMMD_ROLE_B].tensor.address;
     const struct target target = target_of(132);
     struct line_copies all = {0};
     uint64_t bytes = 0;
 
-    while (all.count < MOST_LINE_COPIES) {
+    while (all.count < MAX_LINE_COPIES) {
         struct steps *steps = begin_steps();
         uint32_t lines = 1 + all.count % columns_each;
 

@@ -159,7 +159,7 @@ static gemmd_status publish_packs(const struct layout *layout, gemmd_buffer draf
 
 static gemmd_status name_parts(gemmd_conn conn, const struct layout *layout)
 {
-    static Gemmd__Part parts[MOST_PARTS_IN_A_MESSAGE], *list[MOST_PARTS_IN_A_MESSAGE];
+    static Gemmd__Part parts[MAX_PARTS_IN_A_MESSAGE], *list[MAX_PARTS_IN_A_MESSAGE];
     Gemmd__NameParts naming = GEMMD__NAME_PARTS__INIT;
     const struct load *load = layout->load;
     const struct pack *pack = layout->packs;
@@ -178,7 +178,7 @@ static gemmd_status name_parts(gemmd_conn conn, const struct layout *layout)
         part->pack = pack->id;
         part->offset = layout->offsets[i];
         part->bytes = load->items[i].bytes;
-        if (++naming.n_parts < MOST_PARTS_IN_A_MESSAGE && i + 1 < load->count)
+        if (++naming.n_parts < MAX_PARTS_IN_A_MESSAGE && i + 1 < load->count)
             continue;
         TRY(tell_at_most_once(conn, REQUEST(NAME_PARTS, name_parts, &naming)));
         naming.earlier += (uint32_t)naming.n_parts;

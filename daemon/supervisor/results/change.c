@@ -83,12 +83,12 @@ gemmd_status change_add_result(struct table_change *change, struct result_entry 
 static struct result_entry *with_earlier_timings(const Gemmd__Tuning *fault,
                                                  const Gemmd__Tuning *old)
 {
-    Gemmd__Timing *list[MOST_TIMINGS] = {fault->timings[0]};
+    Gemmd__Timing *list[MAX_TIMINGS] = {fault->timings[0]};
     Gemmd__Tuning merged = *old;
 
     merged.timings = list;
     merged.n_timings = 1;
-    for (size_t i = 0; i < old->n_timings && merged.n_timings < MOST_TIMINGS; i++)
+    for (size_t i = 0; i < old->n_timings && merged.n_timings < MAX_TIMINGS; i++)
         if (strcmp(old->timings[i]->solution, list[0]->solution) != 0)
             list[merged.n_timings++] = old->timings[i];
     return result_entry_create(&merged, false);

@@ -113,13 +113,13 @@ static char *text_at(sqlite3_stmt *row, int column)
 
 /* A result's timings, with their texts copied, since the next row overwrites those. */
 struct timings {
-    Gemmd__Timing timings[MOST_TIMINGS], *list[MOST_TIMINGS];
-    char solutions[MOST_TIMINGS][LONGEST_NAME + 1], flaws[MOST_TIMINGS][LONGEST_NAME + 1];
+    Gemmd__Timing timings[MAX_TIMINGS], *list[MAX_TIMINGS];
+    char solutions[MAX_TIMINGS][LONGEST_NAME + 1], flaws[MAX_TIMINGS][LONGEST_NAME + 1];
 };
 
 static int read_timings(sqlite3_stmt *select, struct timings *into, size_t *count)
 {
-    for (*count = 0; *count < MOST_TIMINGS && sqlite3_step(select) == SQLITE_ROW; ++*count) {
+    for (*count = 0; *count < MAX_TIMINGS && sqlite3_step(select) == SQLITE_ROW; ++*count) {
         Gemmd__Timing *timing = into->list[*count] = &into->timings[*count];
 
         COPY_TEXT(into->solutions[*count], text_at(select, 0));

@@ -212,9 +212,9 @@ static gemmd_status check_open(const Gemmd__Open *open, struct reason *why)
 
 static gemmd_status check_parts(const Gemmd__NameParts *naming, struct reason *why)
 {
-    if (naming->n_parts > MOST_PARTS_IN_A_MESSAGE)
+    if (naming->n_parts > MAX_PARTS_IN_A_MESSAGE)
         return REFUSE(why, GEMMD_LIMIT, "a message may name at most %d parts",
-                      MOST_PARTS_IN_A_MESSAGE);
+                      MAX_PARTS_IN_A_MESSAGE);
     for (size_t i = 0; i < naming->n_parts; i++)
         TRY(check_publishing(naming->parts[i]->name, naming->parts[i]->description, 0,
                              naming->audience, why));

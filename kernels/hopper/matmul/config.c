@@ -13,9 +13,8 @@
 
 #define AS_WGMMA_KERNEL(family, m64_blocks, cols, registers)                                   \
     {"hopper_" #family "_" #m64_blocks "x" #cols, MAX_THREADS_OF(registers), MAX_SHARED_BYTES, \
-     STARTS_EARLY | SENDS_SIGNAL | (FAMILY_##family == FAMILY_split ? 0 : SIGNALS_ITS_END)},
-#define AS_HELPER_KERNEL(name, threads, traits) \
-    {"hopper_" #name, threads, 0, STARTS_EARLY | (traits)},
+     USES_PDL | SENDS_SIGNAL | (FAMILY_##family == FAMILY_split ? 0 : SIGNALS_ITS_END)},
+#define AS_HELPER_KERNEL(name, threads, traits) {"hopper_" #name, threads, 0, USES_PDL | (traits)},
 const struct kernel matmul_kernels[] = {WGMMA_KERNEL_LIST(AS_WGMMA_KERNEL)
                                             HELPER_KERNEL_LIST(AS_HELPER_KERNEL)};
 

@@ -35,7 +35,7 @@ static void add_map(struct map_list *maps, size_t offset, const struct tensor *t
                                     .box = {LINE_BYTES / element_bytes, box_lines},
                                     .has_gaps = maps->is_scattered};
     if (maps->is_scattered)
-        size.batch = MOST_SCATTER_STRIDES;
+        size.batch = MAX_SCATTER_STRIDES;
     if (is_mn_major)
         describe_for_tma(map, transposed(*tensor),
                          (struct place){size.col, size.row, size.batch, size.outer});

@@ -12,7 +12,7 @@ _Static_assert(offsetof(struct stack_args, ending) == sizeof(struct signal),
                "the device fills it in");
 
 static const struct kernel kernel = {"hopper_copy_lines", STACK_THREADS, 0,
-                                     STARTS_EARLY | SENDS_SIGNAL | SIGNALS_ITS_END};
+                                     USES_PDL | SENDS_SIGNAL | SIGNALS_ITS_END};
 
 static void copy_lines(const struct line_copies *copies, const struct target *target,
                        struct steps *steps)

@@ -60,5 +60,5 @@ static const struct matrix_chip
                                                            TILES_f64_##chip(AS_F64_SOLUTIONS)};    \
     const struct family matrix_##chip##_family = {                                                 \
         "matrix",       chip##_solutions,         COUNT_OF(chip##_solutions),                      \
-        chip##_kernels, COUNT_OF(chip##_kernels), .is_understudy = true};
+        chip##_kernels, COUNT_OF(chip##_kernels), .is_fallback = true};
 MATRIX_CHIP_LIST(AS_FAMILY)

@@ -93,11 +93,11 @@ template <typename P> KERNEL_INLINE uint64_t bytes_to(const tensor &input, place
 
 template <typename P> KERNEL_INLINE bool has_whole_chunks(const tensor &input, uint64_t start)
 {
-    constexpr uint64_t MOST_PITCH = INT32_MAX / (P::LINES > P::DEPTH ? P::LINES : P::DEPTH);
+    constexpr uint64_t MAX_PITCH = INT32_MAX / (P::LINES > P::DEPTH ? P::LINES : P::DEPTH);
     const uint64_t pitch =
         (input.col_stride == 1 ? input.row_stride : input.col_stride) * P::ELEMENT_BYTES;
 
-    return (input.col_stride == 1 || input.row_stride <= 1) && pitch <= MOST_PITCH &&
+    return (input.col_stride == 1 || input.row_stride <= 1) && pitch <= MAX_PITCH &&
            (start | pitch) % LOAD_ALIGNMENT == 0;
 }
 

@@ -10,7 +10,7 @@
 _Static_assert(sizeof(struct product) <= SLOTS_OFFSET, "the product lies before the slots");
 
 #define LEAST_SHARE_STEPS 4
-#define MOST_TILE_SHARES 64
+#define MAX_TILE_SHARES 64
 
 /* Estimates for any of the chips, in nanoseconds and bytes. */
 #define LAUNCH_NS 3000.0
@@ -81,7 +81,7 @@ static bool cut_k(const struct matrix_design *design, const struct matrix_work *
 
     uint64_t shares =
         min_u64(min_u64(splits ? max_u64(at_once, 2 * tiles) : at_once, slots - tiles),
-                tiles * MOST_TILE_SHARES);
+                tiles * MAX_TILE_SHARES);
     if (splits)
         shares -= shares % tiles;
     if (shares <= tiles)

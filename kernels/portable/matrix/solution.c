@@ -8,12 +8,12 @@
 #include "proto/util.h"
 
 /* The kernels count tiles and k in 32 bits. */
-#define MOST_TILES (UINT64_C(1) << 30)
-#define MOST_K (UINT64_C(1) << 30)
-#define MOST_INTEGER_K (INT32_MAX / (128 * 128))
+#define MAX_TILES (UINT64_C(1) << 30)
+#define MAX_K (UINT64_C(1) << 30)
+#define MAX_INTEGER_K (INT32_MAX / (128 * 128))
 
 /* Beyond this the blocks loop. */
-#define MOST_BLOCKS (UINT64_C(1) << 20)
+#define MAX_BLOCKS (UINT64_C(1) << 20)
 #define GATHER_BLOCKS_PER_UNIT 16
 
 /* A tile of up to this many sums is offered however little of it a product fills. */
@@ -60,7 +60,7 @@ static bool takes_product(const struct matrix_design *design, const struct call 
            is_multiplied_as_stored(call, GEMMD_ROLE_A, problem->compute_a, problem->scale_a_mode) &&
            is_multiplied_as_stored(call, GEMMD_ROLE_B, problem->compute_b, problem->scale_b_mode) &&
            problem->activation_mode != GEMMD_GATED && !call_has(call, GEMMD_ROLE_BIAS_GRADIENT) &&
-           problem->k <= (design->kind == KIND_i8 ? MOST_INTEGER_K : MOST_K);
+           problem->k <= (design->kind == KIND_i8 ? MAX_INTEGER_K : MAX_K);
 }
 
 /* The members of a group must have the same formats, and one must be worth the tile. */
@@ -80,7 +80,7 @@ bool matrix_supports(const struct solution *self, const struct call *call)
 
         int own = formats_of(design, &args);
         tiles += matmul_tile_count(&args, design->m, design->n);
-        if (own == NO_FORMATS || (formats != NO_FORMATS && own != formats) || tiles > MOST_TILES)
+        if (own == NO_FORMATS || (formats != NO_FORMATS && own != formats) || tiles > MAX_TILES)
             return false;
         formats = own;
         is_worth_it |= 2 * args.m > design->m || 2 * args.n > design->n;
@@ -127,7 +127,7 @@ void matrix_lower(const struct solution *self, const struct call *call, const st
     if (call->next || needs_finish)
         args.list = upload_tiled_products(call, design->m, design->n, target, steps, &work.tiles);
     steps_add_kernel(steps, design->kernel,
-                     blocks_for(schedule->whole_tiles + schedule->shares, MOST_BLOCKS, target),
+                     blocks_for(schedule->whole_tiles + schedule->shares, MAX_BLOCKS, target),
                      &args, sizeof args);
     if (schedule->shares)
         steps_add_kernel(steps, design->gather,

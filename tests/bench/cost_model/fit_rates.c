@@ -7,7 +7,7 @@
 #include "tests/bench/cost_model/survey.h"
 #include "tests/support/hopper_cards.h"
 
-#define MOST_RATES 128
+#define MAX_RATES 128
 
 /* Estimates this close, as a ratio's logarithm, count as a doubtful choice. That smooths the loss.
  */
@@ -26,15 +26,15 @@
 static struct rate {
     const char *name;
     double *value, first, step;
-} rates[MOST_RATES];
+} rates[MAX_RATES];
 static size_t rate_count;
 
 static struct survey survey;
 
 void enrol_rate(const char *name, double *value)
 {
-    if (rate_count == MOST_RATES)
-        give_up("there are more than %d rates", MOST_RATES);
+    if (rate_count == MAX_RATES)
+        give_up("there are more than %d rates", MAX_RATES);
     rates[rate_count++] = (struct rate){name, value, *value, 0.2};
 }
 
@@ -47,7 +47,7 @@ struct score {
 
 static struct score score_shape(const struct surveyed *shape)
 {
-    double estimates[MOST_SURVEYED], best_ns = INFINITY, chances = 0, weights = 0;
+    double estimates[MAX_SURVEYED], best_ns = INFINITY, chances = 0, weights = 0;
     struct score score = {0};
     unsigned chosen = 0;
 

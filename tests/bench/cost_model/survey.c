@@ -60,7 +60,7 @@ static struct surveyed *add_shape(struct survey *survey, char *line, const struc
 
 static void add_time(struct surveyed *shape, const struct solution *solution, double us)
 {
-    if (us > 0 && shape->count < MOST_SURVEYED && solution->supports(solution, &shape->call)) {
+    if (us > 0 && shape->count < MAX_SURVEYED && solution->supports(solution, &shape->call)) {
         shape->solutions[shape->count] = solution;
         shape->ns[shape->count++] = us * NS_PER_US;
     }

@@ -5,15 +5,15 @@
 #include "kernels/ops/solution.h"
 #include "tests/bench/common/shape_list.h"
 
-#define MOST_SURVEYED 96
+#define MAX_SURVEYED 96
 
 struct surveyed {
     struct shape shape;
     struct call call;
     struct target target;
     unsigned count;
-    const struct solution *solutions[MOST_SURVEYED];
-    double ns[MOST_SURVEYED];
+    const struct solution *solutions[MAX_SURVEYED];
+    double ns[MAX_SURVEYED];
 };
 
 struct survey {

@@ -47,7 +47,8 @@ add_test(NAME unit.merge COMMAND test_merge)
 
 add_executable(test_head unit/test_head.c fuzz/no_kernels.c)
 target_link_libraries(test_head PRIVATE daemon PkgConfig::CMOCKA)
-target_link_options(test_head PRIVATE LINKER:--wrap=request_prepare LINKER:--wrap=request_bind_again)
+target_link_options(test_head PRIVATE LINKER:--wrap=request_prepare LINKER:--wrap=request_bind_again
+                                      LINKER:--wrap=problems_generation)
 add_test(NAME unit.head COMMAND test_head)
 
 add_executable(test_pipeline unit/test_pipeline.c unit/stream_player.c)

@@ -92,7 +92,7 @@ static bool plan_group(const struct catalogue *catalogue, const struct call *gro
 
     if (!catalogue_price(catalogue, choice.index, group, &predicted))
         return false;
-    *slices = (struct slices){choice.index, .is_group = true, .max_ns = max_ns,
+    *slices = (struct slices){choice.index, .max_ns = max_ns,
                               .correction = choice.estimate_ns / predicted.estimate_ns};
     return true;
 }

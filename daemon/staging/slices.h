@@ -6,8 +6,7 @@
 #include "daemon/staging/call_slices.h"
 
 struct slices {
-    unsigned solution; /* that most of the slices run */
-    bool is_group;
+    unsigned solution;   /* that most of the slices run */
     bool is_within_call; /* the next slice is one of `call` */
     struct call_slices call;
 

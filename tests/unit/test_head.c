@@ -7,11 +7,19 @@ static struct plan plan = {.catalogue = {.count = 2, .switched_off = switched_of
 static struct client client;
 static struct queue queues[2];
 static unsigned preparations, bindings;
+static uint32_t generation;
 
+uint32_t __wrap_problems_generation(struct problem_ref ref);
 gemmd_status __wrap_request_prepare(struct request *request, struct call *calls,
                                     struct call **first, struct choice *choice);
 gemmd_status __wrap_request_bind_again(struct request *request, struct call *calls,
                                        struct call **first);
+
+uint32_t __wrap_problems_generation(struct problem_ref ref)
+{
+    (void)ref;
+    return generation;
+}
 
 /* A call's m says which request it was bound for. */
 static void bind_call(const struct request *request, struct call *calls, struct call **first)
@@ -90,6 +98,15 @@ TEST(a_head_gets_another_solution_if_its_own_is_switched_off_while_it_waits)
     assert_int_equal(queues->schedule.prepared->choice.index, 1);
 }
 
+TEST(a_head_is_prepared_once_more_if_a_tuning_result_comes_while_it_waits)
+{
+    head_prepare(queues);
+    generation++;
+    head_prepare(queues);
+    head_prepare(queues);
+    assert_int_equal(preparations, 2);
+}
+
 TEST(a_prepared_head_does_not_run_once_its_client_has_gone)
 {
     head_prepare(queues);
@@ -120,6 +137,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         HEAD_TEST(a_head_that_waits_is_prepared_once),
         HEAD_TEST(a_head_gets_another_solution_if_its_own_is_switched_off_while_it_waits),
+        HEAD_TEST(a_head_is_prepared_once_more_if_a_tuning_result_comes_while_it_waits),
         HEAD_TEST(a_prepared_head_does_not_run_once_its_client_has_gone),
         HEAD_TEST(a_group_is_bound_again_only_after_another_has_displaced_it),
     };

@@ -8,7 +8,7 @@
 #include "daemon/supervisor/config/state.h"
 #include "proto/shared_memory.h"
 
-/* The delay doubles each time that a worker fails to last for STEADY_MS. */
+/* The delay doubles each time that a worker fails to last for STABLE_MS. */
 #define FIRST_RESTART_DELAY_MS 50
 #define STABLE_MS 10000
 #define UNHEALTHY_DEATHS 3

@@ -19,7 +19,7 @@
 
 #include "daemon/worker/requests/queue.h"
 
-/* The engine signals `mailbox` when engine_collect() has something. */
+/* The engine signals `loop_wakeup` when engine_collect() has something. */
 gemmd_status engine_start(uv_async_t *loop_wakeup, struct reason *why);
 
 /* The queue is new, has requests that did not come by its doorbell, or was closed. The engine

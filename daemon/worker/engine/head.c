@@ -57,11 +57,15 @@ void head_take(struct queue *queue, int64_t now_ns)
     queue->schedule.head = next_head(queue, now_ns);
 }
 
-/* Its solution may have been switched off while it waited. */
+/* While it waited, its solution may have been switched off, or tuning may have found it wrong. */
 static bool is_prepared(const struct request *head, const struct prepared *prepared)
 {
-    return prepared && (!prepared->call || prepared->is_sliced ||
-                        !catalogue_is_off(&head->submit.plan->catalogue, prepared->choice.index));
+    if (!prepared)
+        return false;
+    if (!prepared->call || prepared->is_sliced)
+        return true;
+    return !catalogue_is_off(&head->submit.plan->catalogue, prepared->choice.index) &&
+           problems_generation(head->problem) == prepared->generation;
 }
 
 static gemmd_status prepare(struct queue *queue)
@@ -80,6 +84,7 @@ static gemmd_status prepare(struct queue *queue)
         engine.heads.group_queue = queue;
     TRY(request_prepare(head, head->submit.is_group ? engine.heads.group : &prepared->own_call,
                         &prepared->call, &prepared->choice));
+    prepared->generation = problems_generation(head->problem);
     prepared->is_long = prepared->call && prepared->choice.estimate_ns > LONG_REQUEST_NS;
     return GEMMD_OK;
 }

@@ -11,6 +11,7 @@
 struct prepared {
     struct call *call; /* the first, or NULL if it has nothing to write */
     struct choice choice;
+    uint32_t generation; /* of the tuning results that the choice went by */
     bool is_long, is_sliced;
     struct call own_call; /* unless it is a group */
     struct slices slices;

@@ -136,7 +136,8 @@ static long render_minor(const struct gpu_list *list, size_t ordinal)
         listed += pci_slot_of(list->devices[i]) == pci_slot;
         before += pci_slot_of(list->devices[i]) == pci_slot && i < ordinal;
     }
-    return count == listed && (count == 1 || list->is_complete) ? minors[before] : -1;
+    bool is_told_apart = count == listed && (count == 1 || list->is_complete);
+    return is_told_apart && before < count ? minors[before] : -1;
 }
 
 /* Opening /dev/kfd ties a process to every GPU for life, so it is asked for only where it may shut

@@ -138,6 +138,8 @@ add_service_test(gpu_trouble hipsim test_gpu_trouble)
 target_compile_definitions(test_matrix_cores PRIVATE GEMMD_KERNELS="${KERNEL_SUMMARY}")
 list(FILTER DEVICES EXCLUDE REGEX cpu)
 add_service_test(matrix_cores "${DEVICES}" test_matrix_cores)
+# By far the longest test starts first, so that the others run beside it.
+set_tests_properties(hipsim.matrix_cores PROPERTIES COST 1000 TIMEOUT 1200)
 list(PREPEND DEVICES cpu)
 add_service_test(several_gpus hipsim test_several_gpus)
 add_service_test(users cpu test_users)

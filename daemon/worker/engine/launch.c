@@ -34,13 +34,12 @@ _Static_assert(MAX_SLOT_DEPTH + MAX_MERGED <= SLOT_CAPACITY, "a slot with room t
 gemmd_status launch_init(struct reason *why)
 {
     struct device *device = worker.device;
-    struct allocation areas; /* it lasts as long as the process */
+    struct allocation *areas = &engine.launch.merge_areas;
 
     if (device->memory_is_host)
         return GEMMD_OK;
-    TRY(device->ops->allocate(device, device->slot_count * MERGE_AREA_BYTES, &areas, why));
-    close(areas.fd);
-    engine.launch.merge_areas = areas.address;
+    TRY(device->ops->allocate(device, device->slot_count * MERGE_AREA_BYTES, areas, why));
+    close(areas->fd);
     return GEMMD_OK;
 }
 
@@ -298,12 +297,13 @@ static bool launch_merged(struct queue *const *queues, unsigned count, unsigned 
 {
     struct merge_candidate candidates[MAX_MERGED];
 
-    if (count < 2 || !engine.launch.merge_areas)
+    if (count < 2 || !engine.launch.merge_areas.address)
         return false;
     for (unsigned i = 0; i < count; i++)
         candidates[i] = candidate_of(queues[i], slot);
     if (!merge_plan(&worker.catalogue, candidates, count,
-                    engine.launch.merge_areas + slot * MERGE_AREA_BYTES, &engine.launch.merge))
+                    engine.launch.merge_areas.address + slot * MERGE_AREA_BYTES,
+                    &engine.launch.merge))
         return false;
     launch_merge(&engine.launch.merge, queues, candidates, slot);
     return true;

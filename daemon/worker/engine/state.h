@@ -60,7 +60,8 @@ struct engine {
 
     struct {
         struct step_sink sink;
-        uint64_t merge_areas; /* 0: the device does not merge */
+        /* They last as long as the process. Their address is 0 if the device does not merge. */
+        struct allocation merge_areas;
         bool has_warned_of_staging;
         struct merge merge;
         struct call slice[GEMMD_MAX_GROUP];

@@ -473,9 +473,11 @@ TEST(graphs_of_different_clients_run_side_by_side)
 static void replay_side_by_side(const struct model *models, const struct call_data *calls,
                                 int count)
 {
+    /* Under the sanitizers, many simulated replays would outlast the period of contention. */
+    int rounds = service.kind == ON_GPU ? 20 : 3;
     gemmd_ticket tickets[CLIENT_COUNT];
 
-    for (int round = 0; round < 20; round++)
+    for (int round = 0; round < rounds; round++)
         for (int i = 0; i < count; i++)
             assert_ok(start_replay(&models[i], &calls[i], &tickets[i]));
     for (int i = 0; i < count; i++)

@@ -4,6 +4,12 @@ add_library(hipsim MODULE devices.cpp everyday.cpp fibres.cpp graphs.cpp matrix_
                           ${kernel_sources})
 target_link_libraries(hipsim PRIVATE Threads::Threads)
 set_target_properties(hipsim PROPERTIES CXX_VISIBILITY_PRESET hidden)
+# Kernels use thread-local storage all the time. With descriptors that needs no call of
+# __tls_get_addr(), which AddressSanitizer intercepts at a cost of half the simulator's time.
+if(GEMMD_SANITIZE MATCHES address AND CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64
+   AND CMAKE_CXX_COMPILER_ID STREQUAL GNU)
+  target_compile_options(hipsim PRIVATE -mtls-dialect=gnu2)
+endif()
 
 # Kernels change stacks at each barrier, which ThreadSanitizer cannot follow. It does see the
 # streams, through which the daemon's threads are ordered.

@@ -256,7 +256,7 @@ pid_t daemon_worker(const struct daemon *daemon)
 
 bool daemon_reaches(const struct daemon *daemon, const char *name, uint64_t value)
 {
-    int64_t deadline = monotonic_ns() + PATIENCE_NS / 4;
+    int64_t deadline = monotonic_ns() + PATIENCE_NS;
 
     while (daemon_count(daemon, name) != value) {
         if (monotonic_ns() > deadline)

@@ -98,6 +98,8 @@ static void start_worker(void)
     dup2(ends[1], SUPERVISOR_FD);
     close(ends[1]);
     inner.supervisor_fd = ends[0];
+    /* First, since here the worker's thread shares the variables that this sets. */
+    assert_int_equal(memory_table_create(&fds[START_FD_MEMORY_TABLE], &why), 0);
     assert_int_equal(pthread_create(&inner.thread, NULL, run_worker, NULL), 0);
 
     diagnostics.log_level = (char *)"warning";
@@ -108,7 +110,6 @@ static void start_worker(void)
     assert_int_equal(
         shared_memory_create("counters", sizeof(struct counters), &fds[START_FD_COUNTERS], &why),
         0);
-    assert_int_equal(memory_table_create(&fds[START_FD_MEMORY_TABLE], &why), 0);
     fds[START_FD_GRANTS] = memfd_create("grants", MFD_CLOEXEC);
     send_to_worker(
         (Control__ToWorker){.body_case = CONTROL__TO_WORKER__BODY_START, .start = &start}, fds,

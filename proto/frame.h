@@ -7,8 +7,8 @@
 
 #include <protobuf-c/protobuf-c.h>
 
+#include "proto/base/reason.h"
 #include "proto/protocol.h"
-#include "proto/reason.h"
 
 #define FRAME_HEADER_BYTES 8
 #define FRAME_MAX_BODY_BYTES (PROTOCOL_MAX_INLINE_BYTES + 4096)

@@ -2,8 +2,8 @@
 #ifndef PROTO_HIP_RELEASES_H
 #define PROTO_HIP_RELEASES_H
 
-#include "proto/reason.h"
-#include "proto/util.h"
+#include "proto/base/reason.h"
+#include "proto/base/util.h"
 
 /* As hipRuntimeGetVersion() gives it. The last part is a build number, not ROCm's third digit. */
 #define HIP_VERSION_OF(major, minor, build) ((major)*10000000 + (minor)*100000 + (build))

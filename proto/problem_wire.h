@@ -3,8 +3,8 @@
 #define PROTO_PROBLEM_WIRE_H
 
 #include "gemmd.pb-c.h"
+#include "proto/base/reason.h"
 #include "proto/problem.h"
-#include "proto/reason.h"
 
 /* The message and the storage that it points into. */
 struct wire_problem {

@@ -3,8 +3,8 @@
 #include <string.h>
 #include <sys/random.h>
 
-#include "proto/printable.h"
-#include "proto/util.h"
+#include "proto/base/printable.h"
+#include "proto/base/util.h"
 
 #define KNOWN_FLAGS (GEMMD_PUBLISH_KEEP | GEMMD_PUBLISH_REPLACE)
 

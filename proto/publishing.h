@@ -4,7 +4,7 @@
 
 #include <gemmd/sharing.h>
 
-#include "proto/reason.h"
+#include "proto/base/reason.h"
 #include "proto/words.h"
 
 /* Each pack, and each published buffer that is in none, takes a multiple of this much memory. */

@@ -4,7 +4,7 @@
 #include <string.h>
 #include <sys/socket.h>
 
-#include "proto/util.h"
+#include "proto/base/util.h"
 
 #define CACHE_LINE_BYTES 64
 #define PREFETCHED_LINES 3

@@ -8,7 +8,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-#include "proto/reason.h"
+#include "proto/base/reason.h"
 
 #define RING_ENTRIES_OFFSET 4096
 

@@ -2,7 +2,7 @@
 #ifndef PROTO_SHARED_MEMORY_H
 #define PROTO_SHARED_MEMORY_H
 
-#include "proto/reason.h"
+#include "proto/base/reason.h"
 
 /* A zeroed memfd, sealed at this size. */
 gemmd_status shared_memory_create(const char *name, uint64_t bytes, int *fd, struct reason *why);

@@ -5,7 +5,7 @@
 #include <sys/socket.h>
 #include <sys/un.h>
 
-#include "proto/reason.h"
+#include "proto/base/reason.h"
 
 static inline gemmd_status socket_address(const char *path, struct sockaddr_un *address,
                                           struct reason *why)

@@ -7,7 +7,7 @@
 
 #include <gemmd/types.h>
 
-#include "proto/util.h"
+#include "proto/base/util.h"
 
 #define AS_WORD(constant, number, name) {number, name},
 #define AS_MEMBER_WORD(constant, number, member) {number, #member},

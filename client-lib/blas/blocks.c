@@ -1,6 +1,6 @@
 #include "client-lib/blas/blocks.h"
 
-#include "proto/util.h"
+#include "proto/base/util.h"
 
 #define OPERAND_ALIGNMENT 256
 

@@ -1,7 +1,7 @@
 #include "client-lib/blas/offload.h"
 
 #include "client-lib/blas/settings.h"
-#include "proto/util.h"
+#include "proto/base/util.h"
 
 /* On a device that is short of memory, smaller blocks than fit this would not pay. */
 #define MIN_USEFUL_BYTES (UINT64_C(32) << 20)

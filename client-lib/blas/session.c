@@ -6,8 +6,8 @@
 
 #include "client-lib/blas/settings.h"
 #include "client-lib/blas/tally.h"
-#include "proto/reason.h"
-#include "proto/util.h"
+#include "proto/base/reason.h"
+#include "proto/base/util.h"
 
 #define CONNECT_TIMEOUT_MS 2000
 #define FIRST_PAUSE_NS NS_PER_S

@@ -4,7 +4,7 @@
 #include <signal.h>
 
 #include "client-lib/blas/tally.h"
-#include "proto/util.h"
+#include "proto/base/util.h"
 
 #define COLUMN_ALIGNMENT 16
 

@@ -9,7 +9,7 @@
 #include <unistd.h>
 
 #include "client-lib/gemmctl/base/cli.h"
-#include "proto/util.h"
+#include "proto/base/util.h"
 
 static const struct command commands[] = {
     {"devices", "[OPTION]...", "List the daemon's devices", run_devices},

@@ -7,7 +7,7 @@
 
 #include "client-lib/hipblaslt/log.h"
 #include "client-lib/hipblaslt/vocabulary.h"
-#include "proto/util.h"
+#include "proto/base/util.h"
 
 #define ADDRESS_BITS 57 /* with five levels of page tables */
 

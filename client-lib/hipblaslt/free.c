@@ -5,7 +5,7 @@
 
 #include "client-lib/hipblaslt/session.h"
 #include "client-lib/interop/hip_names.h"
-#include "proto/util.h"
+#include "proto/base/util.h"
 
 #define HIP_ERROR_NOT_INITIALIZED 3
 

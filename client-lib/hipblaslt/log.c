@@ -7,7 +7,7 @@
 
 #include <gemmd/foreign.h>
 
-#include "proto/util.h"
+#include "proto/base/util.h"
 
 #define HIGHEST_LEVEL 5
 

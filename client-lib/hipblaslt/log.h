@@ -8,7 +8,7 @@
 #include <gemmd/gemmd.h>
 #include <hipblaslt/hipblaslt.h>
 
-#include "proto/reason.h"
+#include "proto/base/reason.h"
 
 enum log_layer {
     LOG_ERROR = 1,

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "client-lib/hipblaslt/log.h"
-#include "proto/util.h"
+#include "proto/base/util.h"
 
 #define MAX_PLANS 256
 

@@ -8,7 +8,7 @@
 
 #include "client-lib/hipblaslt/free.h"
 #include "kernels/ops/problem_key.h"
-#include "proto/util.h"
+#include "proto/base/util.h"
 
 /* Each has a queue, a thread and a pinned page. */
 #define MAX_STREAMS 32

@@ -4,7 +4,7 @@
 
 #include "kernels/common/formats.h"
 #include "kernels/common/tensor.h"
-#include "proto/util.h"
+#include "proto/base/util.h"
 
 #define SWIZZLE_RUN_BITS 128
 

@@ -5,7 +5,7 @@
 #include <gemmd/interop.h>
 
 #include "kernels/ops/steps.h"
-#include "proto/util.h"
+#include "proto/base/util.h"
 
 /* A copy lies as far past a multiple of this as its original, and so gets the same solution. */
 #define ALIGNMENT 256

@@ -5,7 +5,7 @@
 
 #include <gemmd/interop.h>
 
-#include "proto/util.h"
+#include "proto/base/util.h"
 
 #define ATTRIBUTE_BUFFER_ID 7
 

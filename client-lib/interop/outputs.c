@@ -6,7 +6,7 @@
 #include <gemmd/interop.h>
 
 #include "kernels/ops/call.h"
-#include "proto/util.h"
+#include "proto/base/util.h"
 #include "proto/words.h"
 
 struct search {

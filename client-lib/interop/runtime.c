@@ -10,9 +10,9 @@
 #include <gemmd/interop.h>
 
 #include "client-lib/interop/hip_names.h"
+#include "proto/base/util.h"
 #include "proto/cuda_line_copy.h"
 #include "proto/hip_mapping.h"
-#include "proto/util.h"
 
 #define OUT_OF_MEMORY 2
 #define AT_LEAST 0

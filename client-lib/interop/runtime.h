@@ -7,7 +7,7 @@
 
 #include <gemmd/foreign.h>
 
-#include "proto/reason.h"
+#include "proto/base/reason.h"
 
 #define FAIL(status, ...) (set_error(__VA_ARGS__), (gemmd_status)(status))
 __attribute__((format(printf, 1, 2))) void set_error(const char *format, ...);

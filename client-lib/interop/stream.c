@@ -13,7 +13,7 @@
 
 #include "client-lib/interop/bounce.h"
 #include "client-lib/interop/imports.h"
-#include "proto/util.h"
+#include "proto/base/util.h"
 
 #define PIN_PORTABLE_MAPPED 3
 

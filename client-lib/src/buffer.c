@@ -10,8 +10,8 @@
 #include "client-lib/src/lease.h"
 #include "client-lib/src/missing.h"
 #include "client-lib/src/owned_fds.h"
+#include "proto/base/util.h"
 #include "proto/shared_memory.h"
-#include "proto/util.h"
 
 #define MAX_IPC_HANDLE_BYTES 4096
 

@@ -8,7 +8,7 @@
 #include "client-lib/src/missing.h"
 #include "client-lib/src/queue.h"
 #include "client-lib/src/recovery.h"
-#include "proto/util.h"
+#include "proto/base/util.h"
 
 #define DEFAULT_RECOVERY_MS 10000
 #define LONGEST_RECOVERY_MS (UINT64_C(1) << 40)

@@ -2,7 +2,7 @@
 
 #include <gemmd/foreign.h>
 
-#include "proto/util.h"
+#include "proto/base/util.h"
 #include "proto/words.h"
 
 /* Beyond any real struct, so that an uninitialised size is caught and not followed. */

@@ -4,7 +4,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-#include "proto/reason.h"
+#include "proto/base/reason.h"
 
 /* What gemmd_last_error() returns in this thread. */
 struct reason *last_error(void);

@@ -3,7 +3,7 @@
 #include <inttypes.h>
 
 #include "client-lib/src/error.h"
-#include "proto/util.h"
+#include "proto/base/util.h"
 
 static struct failure *latest(struct failures *failures)
 {

@@ -9,7 +9,7 @@
 #include "client-lib/src/owned_fds.h"
 #include "client-lib/src/queue.h"
 #include "client-lib/src/recovery.h"
-#include "proto/util.h"
+#include "proto/base/util.h"
 
 /* While there is no worker. One that is being disconnected from still finishes its requests, and
  * lowers the word. */

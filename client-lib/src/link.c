@@ -8,8 +8,8 @@
 #include "client-lib/src/error.h"
 #include "client-lib/src/node_proof.h"
 #include "client-lib/src/owned_fds.h"
+#include "proto/base/util.h"
 #include "proto/socket_address.h"
-#include "proto/util.h"
 
 #define DEFAULT_TIMEOUT_MS 30000
 

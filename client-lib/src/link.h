@@ -10,8 +10,8 @@
 #include <gemmd/gemmd.h>
 
 #include "gemmd.pb-c.h"
+#include "proto/base/printable.h"
 #include "proto/frame.h"
-#include "proto/printable.h"
 
 #define NO_DEADLINE INT64_MAX
 

@@ -6,8 +6,8 @@
 
 #include "client-lib/src/conn.h"
 #include "client-lib/src/error.h"
+#include "proto/base/util.h"
 #include "proto/problem_wire.h"
-#include "proto/util.h"
 #include "proto/words.h"
 
 struct plan {

@@ -9,8 +9,8 @@
 #include "client-lib/src/error.h"
 #include "client-lib/src/lease.h"
 #include "client-lib/src/missing.h"
+#include "proto/base/util.h"
 #include "proto/publishing.h"
-#include "proto/util.h"
 
 #define DEFAULT_TIMEOUT_MS 600000
 #define FIRST_PAUSE_NS (200 * NS_PER_US)

@@ -8,7 +8,7 @@
 #include "client-lib/src/error.h"
 #include "client-lib/src/plan.h"
 #include "client-lib/src/recovery.h"
-#include "proto/util.h"
+#include "proto/base/util.h"
 #include "proto/words.h"
 
 #define FIRST_LOOK_NS (20 * NS_PER_US)

@@ -8,7 +8,7 @@
 #include "client-lib/src/lease.h"
 #include "client-lib/src/missing.h"
 #include "client-lib/src/queue.h"
-#include "proto/util.h"
+#include "proto/base/util.h"
 
 #define FIRST_PAUSE_NS (2 * NS_PER_MS)
 #define LONGEST_PAUSE_NS (50 * NS_PER_MS)

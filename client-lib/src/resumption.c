@@ -13,8 +13,8 @@
 #include "client-lib/src/owned_fds.h"
 #include "client-lib/src/queue.h"
 #include "client-lib/src/recovery.h"
+#include "proto/base/util.h"
 #include "proto/shared_memory.h"
-#include "proto/util.h"
 
 #define CLOSED_CHECK_MS 20
 

@@ -7,7 +7,7 @@
 #include "client-lib/src/caller.h"
 #include "client-lib/src/conn.h"
 #include "client-lib/src/error.h"
-#include "proto/util.h"
+#include "proto/base/util.h"
 
 #define CHUNK_BYTES (UINT64_C(512) << 10)
 #define LEAST_STAGING_BYTES (UINT64_C(64) << 10)

@@ -9,7 +9,7 @@
 #include "client-lib/src/error.h"
 #include "client-lib/src/owned_fds.h"
 #include "client-lib/src/queue.h"
-#include "proto/util.h"
+#include "proto/base/util.h"
 
 /* Long enough for a sleeping worker to wake and run a small request, so that such a call pays for
  * one wake-up and not two. */

@@ -7,7 +7,7 @@
 #include <sys/resource.h>
 
 #include "daemon/base/log.h"
-#include "proto/util.h"
+#include "proto/base/util.h"
 
 /* Linux's default, for a sandbox that does not show the setting. */
 #define USUAL_MAX_MAP_COUNT 65530

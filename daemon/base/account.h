@@ -5,7 +5,7 @@
 
 #include <stdbool.h>
 
-#include "proto/reason.h"
+#include "proto/base/reason.h"
 
 /* X(name, what it counts, the setting that bounds it). The first four have only a limit for each
  * user, and the rest only a capacity, which all users share. */

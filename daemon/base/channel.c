@@ -5,7 +5,7 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
-#include "proto/util.h"
+#include "proto/base/util.h"
 
 /* A peer that leaves this much unread is not read from until it catches up. */
 #define MAX_OUTGOING_BYTES (2u << 20)

@@ -5,7 +5,7 @@
 #include <stdatomic.h>
 #include <stdint.h>
 
-#include "proto/util.h"
+#include "proto/base/util.h"
 
 #define HISTOGRAM_STEPS 8
 #define HISTOGRAM_BUCKETS (40 * HISTOGRAM_STEPS) /* the last takes all beyond an hour */

@@ -4,7 +4,7 @@
 
 #include <stdbool.h>
 
-#include "proto/util.h"
+#include "proto/base/util.h"
 
 struct list {
     struct list *next, *previous;

@@ -3,8 +3,8 @@
 #include <pthread.h>
 #include <stdatomic.h>
 
+#include "proto/base/util.h"
 #include "proto/shared_memory.h"
-#include "proto/util.h"
 
 #define ROW_COUNT 16384
 

@@ -6,7 +6,7 @@
 
 #include <stdbool.h>
 
-#include "proto/reason.h"
+#include "proto/base/reason.h"
 
 /* A device is given by its worker slot's index. Host memory counts as the CPU's, which is first. */
 #define HOST_MEMORY 0

@@ -9,7 +9,7 @@
 #include <systemd/sd-daemon.h>
 
 #include "daemon/base/log.h"
-#include "proto/util.h"
+#include "proto/base/util.h"
 
 static gemmd_status take_socket(int fd, int *socket, struct reason *why)
 {

@@ -5,7 +5,7 @@
 
 #include <stdbool.h>
 
-#include "proto/reason.h"
+#include "proto/base/reason.h"
 
 /* Sorts the descriptors that the process was started with. *socket is the one to listen on, or -1.
  * Each of the rest is offered to `inherit`, which returns whether it has taken it. */

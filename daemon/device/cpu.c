@@ -11,8 +11,8 @@
 #include "kernels/cpu/blas.h"
 #include "kernels/cpu/functions.h"
 #include "kernels/cpu/pool.h"
+#include "proto/base/util.h"
 #include "proto/shared_memory.h"
-#include "proto/util.h"
 
 /* A virtual machine may report its whole host's. */
 #define MAX_CACHE_BYTES (UINT64_C(32) << 20)

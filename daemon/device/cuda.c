@@ -5,8 +5,8 @@
 
 #include "daemon/device/runtime.h"
 #include "daemon/device/utilisation.h"
+#include "proto/base/util.h"
 #include "proto/cuda_line_copy.h"
-#include "proto/util.h"
 
 enum {
     ATTRIBUTE_MULTIPROCESSORS = 16,

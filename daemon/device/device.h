@@ -11,7 +11,7 @@
 #define DAEMON_DEVICE_H
 
 #include "kernels/ops/solution.h"
-#include "proto/util.h"
+#include "proto/base/util.h"
 
 /* One for long requests, and up to eight in which short ones run side by side. */
 #define MAX_STREAM_SLOTS 9

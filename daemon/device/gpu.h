@@ -5,7 +5,7 @@
 #include <stdatomic.h>
 
 #include "daemon/device/runtime.h"
-#include "proto/util.h"
+#include "proto/base/util.h"
 
 /* Compiled kernels, built into the daemon. A family may have several for one architecture. */
 struct code_object {

@@ -5,8 +5,8 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "proto/base/util.h"
 #include "proto/protocol.h"
-#include "proto/util.h"
 
 struct gpu_calls gpu_calls;
 

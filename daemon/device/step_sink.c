@@ -3,7 +3,7 @@
 #include <unistd.h>
 
 #include "daemon/base/log.h"
-#include "proto/util.h"
+#include "proto/base/util.h"
 
 static void run_steps(struct steps *steps)
 {

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "daemon/merging/likeness.h"
-#include "proto/util.h"
+#include "proto/base/util.h"
 
 /* Beyond this the arithmetic, and not the weights, takes the time. */
 #define MAX_TOKENS 256

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "daemon/merging/likeness.h"
-#include "proto/util.h"
+#include "proto/base/util.h"
 
 /* From the first member's, either way. */
 #define FARTHEST_BYTES ((uint64_t)MAX_SCATTER_STRIDES / 2 * SCATTER_GRAIN)

@@ -3,7 +3,7 @@
 
 #include "daemon/staging/cut.h"
 #include "daemon/staging/layout.h"
-#include "proto/util.h"
+#include "proto/base/util.h"
 
 /* What a piece's copies and events cost, and the least time on the bus that makes up for it. */
 #define PIECE_NS 10000.0

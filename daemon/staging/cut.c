@@ -1,7 +1,7 @@
 #include "daemon/staging/cut.h"
 
 #include "daemon/staging/layout.h"
-#include "proto/util.h"
+#include "proto/base/util.h"
 
 #define REGION_ALIGNMENT 256
 

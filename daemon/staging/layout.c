@@ -1,6 +1,6 @@
 #include "daemon/staging/layout.h"
 
-#include "proto/util.h"
+#include "proto/base/util.h"
 
 /* Kernels are fastest on lines that start on a line of the cache, and need 16 bytes at least. */
 #define LONG_LINE_BYTES 1024

@@ -1,7 +1,7 @@
 #include "daemon/staging/window.h"
 
 #include "daemon/staging/layout.h"
-#include "proto/util.h"
+#include "proto/base/util.h"
 
 static uint64_t *size_along(const gemmd_problem *problem, enum axis axis)
 {

@@ -13,7 +13,7 @@
 #include "daemon/supervisor/published/restore.h"
 #include "daemon/supervisor/workers/assignment.h"
 #include "daemon/supervisor/workers/connection_counts.h"
-#include "proto/printable.h"
+#include "proto/base/printable.h"
 
 enum stage {
     AWAITING_HELLO,

@@ -4,7 +4,7 @@
 #include <stdatomic.h>
 
 #include "daemon/device/busy.h"
-#include "proto/util.h"
+#include "proto/base/util.h"
 
 #define LONGEST_NAP_NS (5 * NS_PER_MS)
 

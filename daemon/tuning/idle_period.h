@@ -4,7 +4,7 @@
 
 #include <stdbool.h>
 
-#include "proto/reason.h"
+#include "proto/base/reason.h"
 
 struct wait_limits {
     int64_t quiet_ns;      /* an idle period must have lasted this long */

@@ -6,7 +6,7 @@
 #include <math.h>
 #include <unistd.h>
 
-#include "proto/util.h"
+#include "proto/base/util.h"
 
 #define CACHES_TO_ROTATE 4
 #define OPERAND_ALIGNMENT 256

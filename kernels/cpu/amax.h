@@ -7,7 +7,7 @@
 #include "kernels/cpu/functions.h"
 #include "kernels/cpu/pool.h"
 #include "kernels/cpu/reals.h"
-#include "proto/util.h"
+#include "proto/base/util.h"
 
 /* Tasks count the elements through all the rows, so they may begin and end anywhere in one. */
 struct amax_job {

@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "proto/util.h"
+#include "proto/base/util.h"
 
 #define LIBRARY "libopenblas.so.0"
 #define MAX_THREADS_KEY "MAX_THREADS="

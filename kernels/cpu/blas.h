@@ -4,7 +4,7 @@
 
 #include <stdbool.h>
 
-#include "proto/reason.h"
+#include "proto/base/reason.h"
 
 /* With row order: (i, j) is at data[i * ld + j], or at data[j * ld + i] if transposed. */
 struct blas_matrix {

@@ -1,7 +1,7 @@
 #include "kernels/cpu/blocks.h"
 
 #include "kernels/cpu/pool.h"
-#include "proto/util.h"
+#include "proto/base/util.h"
 
 #define MIN_SIDE 32
 

@@ -4,7 +4,7 @@
 #include "kernels/cpu/blas.h"
 #include "kernels/cpu/functions.h"
 #include "kernels/cpu/pool.h"
-#include "proto/util.h"
+#include "proto/base/util.h"
 
 #define BLOCK COMPLEX_BLOCK
 

@@ -2,7 +2,7 @@
 
 #include "kernels/cpu/functions.h"
 #include "kernels/cpu/pool.h"
-#include "proto/util.h"
+#include "proto/base/util.h"
 
 #define TASK_BYTES (UINT64_C(1) << 20)
 

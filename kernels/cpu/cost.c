@@ -4,7 +4,7 @@
 #include "kernels/cpu/functions.h"
 #include "kernels/cpu/pool.h"
 #include "kernels/ops/product_args.h"
-#include "proto/util.h"
+#include "proto/base/util.h"
 
 /* Rough figures for one core. bench_estimates shows how well they hold. */
 #define F32_FLOPS_PER_NS 50.0

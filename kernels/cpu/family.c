@@ -2,7 +2,7 @@
 #include "kernels/cpu/cost.h"
 #include "kernels/cpu/functions.h"
 #include "kernels/ops/product_args.h"
-#include "proto/util.h"
+#include "proto/base/util.h"
 
 /* NOLINTBEGIN(bugprone-macro-parentheses) */
 #define ADD_STEP(kernel, type, value) \

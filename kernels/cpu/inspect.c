@@ -6,7 +6,7 @@
 
 #include "kernels/cpu/functions.h"
 #include "kernels/cpu/pool.h"
-#include "proto/util.h"
+#include "proto/base/util.h"
 
 #define TASK_UNITS (TASK_ELEMENTS / INSPECT_RUN)
 

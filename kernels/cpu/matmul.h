@@ -13,7 +13,7 @@
 #include "kernels/cpu/functions.h"
 #include "kernels/cpu/lines.h"
 #include "kernels/cpu/pool.h"
-#include "proto/util.h"
+#include "proto/base/util.h"
 
 #define REAL_TYPE (IS_WIDE ? GEMMD_F64 : GEMMD_F32)
 

@@ -4,7 +4,7 @@
 #include <stdatomic.h>
 #include <sys/mman.h>
 
-#include "proto/util.h"
+#include "proto/base/util.h"
 
 static struct {
     pthread_mutex_t lock;

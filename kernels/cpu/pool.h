@@ -5,7 +5,7 @@
 
 #include <stdint.h>
 
-#include "proto/reason.h"
+#include "proto/base/reason.h"
 
 /* Each thread has this much to itself. Pages that no task touches cost nothing. */
 #define SCRATCH_BYTES (UINT64_C(8) << 20)

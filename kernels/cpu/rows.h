@@ -7,7 +7,7 @@
 #include "kernels/cpu/functions.h"
 #include "kernels/cpu/pool.h"
 #include "kernels/cpu/reals.h"
-#include "proto/util.h"
+#include "proto/base/util.h"
 
 /* A row of up to this many elements is read once, and then stays in the scratch memory. */
 #define STRETCH_ELEMENTS (1 << 18)

@@ -6,7 +6,7 @@
 #include "kernels/cpu/functions.h"
 #include "kernels/cpu/lines.h"
 #include "kernels/cpu/pool.h"
-#include "proto/util.h"
+#include "proto/base/util.h"
 
 #define UNITS_PER_TASK 2048
 

@@ -9,7 +9,7 @@
 #define KERNELS_HOPPER_CHIP_H
 
 #include "kernels/ops/solution.h"
-#include "proto/util.h"
+#include "proto/base/util.h"
 
 /* Many more for one product would fill the stream, and keep the engine from other clients. */
 #define MAX_LAUNCHES 256

@@ -3,7 +3,7 @@
 #define KERNELS_HOPPER_PLACES_H
 
 #include "kernels/common/tensor.h"
-#include "proto/util.h"
+#include "proto/base/util.h"
 
 static inline void move_tensor(struct tensor *tensor, struct place origin)
 {

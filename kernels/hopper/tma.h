@@ -4,7 +4,7 @@
 
 #include "kernels/common/tensor.h"
 #include "kernels/ops/steps.h"
-#include "proto/util.h"
+#include "proto/base/util.h"
 
 /* TMA's rules. */
 #define TMA_ALIGNMENT 16

@@ -4,7 +4,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "proto/util.h"
+#include "proto/base/util.h"
 #include "proto/words.h"
 
 /* Where there is no flag, --set says it. */

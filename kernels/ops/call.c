@@ -3,7 +3,7 @@
 #include <inttypes.h>
 #include <math.h>
 
-#include "proto/util.h"
+#include "proto/base/util.h"
 #include "proto/words.h"
 
 #define DEFAULT_EPSILON 1e-5

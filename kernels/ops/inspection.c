@@ -1,6 +1,6 @@
 #include "kernels/ops/inspection.h"
 
-#include "proto/util.h"
+#include "proto/base/util.h"
 
 /* Along a stride of 0 there is only one element to look at. */
 static uint64_t distinct(uint64_t count, uint64_t stride)

@@ -1,6 +1,6 @@
 #include "kernels/ops/kernel_args.h"
 
-#include "proto/util.h"
+#include "proto/base/util.h"
 
 struct tensor tensor_of(const struct call *call, gemmd_role role, bool transposed)
 {

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "proto/util.h"
+#include "proto/base/util.h"
 
 _Static_assert(SETTING_masking < sizeof((struct problem_key *)0)->settings, "the settings fit");
 

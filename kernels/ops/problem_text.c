@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "proto/util.h"
+#include "proto/base/util.h"
 #include "proto/words.h"
 
 #define SPACES " \t\r\n"

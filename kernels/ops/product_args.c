@@ -1,6 +1,6 @@
 #include "kernels/ops/product_args.h"
 
-#include "proto/util.h"
+#include "proto/base/util.h"
 
 #define FINISHED_ROLES \
     (ROLE_BIT(GEMMD_ROLE_AMAX_D) | ROLE_BIT(GEMMD_ROLE_SUM_A) | ROLE_BIT(GEMMD_ROLE_SUM_B))

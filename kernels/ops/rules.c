@@ -1,6 +1,6 @@
 #include "kernels/ops/rules.h"
 
-#include "proto/util.h"
+#include "proto/base/util.h"
 
 #define NUMERIC_SETTINGS (SETTING_BIT(op) | SETTING_BIT(type) | SETTING_BIT(order))
 #define TRANSPOSES (SETTING_BIT(trans_a) | SETTING_BIT(trans_b))

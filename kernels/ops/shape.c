@@ -2,7 +2,7 @@
 
 #include <inttypes.h>
 
-#include "proto/util.h"
+#include "proto/base/util.h"
 #include "proto/words.h"
 
 #define SWIZZLE_RUN_BITS 128

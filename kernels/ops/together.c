@@ -2,7 +2,7 @@
 #include <string.h>
 
 #include "kernels/ops/call.h"
-#include "proto/util.h"
+#include "proto/base/util.h"
 #include "proto/words.h"
 
 /* One operand of one call. */

@@ -3,7 +3,7 @@
 #define KERNELS_OPS_TYPE_RULES_H
 
 #include "kernels/ops/rules.h"
-#include "proto/reason.h"
+#include "proto/base/reason.h"
 
 /* What a product or a row operation is computed in. The type of A or of X decides. */
 enum arithmetic {

@@ -6,7 +6,7 @@
 #include "kernels/common/transform.h"
 #include "kernels/ops/product_args.h"
 #include "kernels/portable/catalogue.h"
-#include "proto/util.h"
+#include "proto/base/util.h"
 
 /* Enough blocks to fill a compute unit; beyond that they loop. */
 #define BLOCKS_PER_UNIT 8

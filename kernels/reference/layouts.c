@@ -1,7 +1,7 @@
 /* Types and layouts, worked out afresh from docs/operations.md and not by the daemon's code. */
 #include "kernels/reference/numbers.h"
 #include "kernels/reference/sample.h"
-#include "proto/util.h"
+#include "proto/base/util.h"
 
 static gemmd_type own_type(const gemmd_problem *problem, gemmd_role role)
 {

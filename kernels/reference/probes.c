@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "kernels/reference/numbers.h"
-#include "proto/util.h"
+#include "proto/base/util.h"
 
 static const struct {
     gemmd_type a, b, d;

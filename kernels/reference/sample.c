@@ -6,7 +6,7 @@
 #include <string.h>
 
 #include "kernels/reference/numbers.h"
-#include "proto/util.h"
+#include "proto/base/util.h"
 #include "proto/words.h"
 
 #define GUARD_BYTES 256

@@ -6,8 +6,8 @@
 #ifndef KERNELS_REFERENCE_SAMPLE_H
 #define KERNELS_REFERENCE_SAMPLE_H
 
+#include "proto/base/reason.h"
 #include "proto/problem.h"
-#include "proto/reason.h"
 
 #define ROLE(name) ROLE_BIT(GEMMD_ROLE_##name)
 

@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "proto/util.h"
+#include "proto/base/util.h"
 
 struct call;
 

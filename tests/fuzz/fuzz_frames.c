@@ -6,9 +6,9 @@
 #include "daemon/base/reply.h"
 #include "daemon/supervisor/workers/gpu_proof.h"
 #include "daemon/supervisor/workers/visibility.h"
-#include "proto/printable.h"
+#include "proto/base/printable.h"
+#include "proto/files/tuning_table.h"
 #include "proto/publishing.h"
-#include "proto/tuning_table.h"
 #include "tests/fuzz/fuzz.h"
 
 static void check_hello(const Gemmd__Hello *hello)

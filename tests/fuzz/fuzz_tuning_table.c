@@ -1,5 +1,5 @@
 /* A tuning table. What passes must suit the store, and be read again once it has been exported. */
-#include "proto/tuning_table.h"
+#include "proto/files/tuning_table.h"
 #include "tests/fuzz/fuzz.h"
 
 static void export_and_import(const Gemmd__TuningList *list)

@@ -3,7 +3,7 @@
 #include <stdio.h>
 
 #include "kernels/portable/matrix/chips.h"
-#include "proto/util.h"
+#include "proto/base/util.h"
 
 extern const struct family hopper_matmul_family, hopper_narrow_family, hopper_rows_family,
     hopper_wide_family;

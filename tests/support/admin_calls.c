@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "proto/util.h"
+#include "proto/base/util.h"
 
 #define PATIENCE_NS (60 * NS_PER_S)
 #define RETRY_US 5000

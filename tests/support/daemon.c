@@ -11,7 +11,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "proto/util.h"
+#include "proto/base/util.h"
 
 #define PATIENCE_NS (60 * NS_PER_S)
 #define RETRY_US 2000

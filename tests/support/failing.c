@@ -9,7 +9,7 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-#include "proto/util.h"
+#include "proto/base/util.h"
 
 static struct fuse private_fuse;
 struct fuse *own_fuse = &private_fuse;

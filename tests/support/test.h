@@ -10,7 +10,7 @@
 
 #include <cmocka.h>
 
-#include "proto/util.h"
+#include "proto/base/util.h"
 
 #define TEST(name) static void name(__attribute__((unused)) void **state)
 

@@ -3,7 +3,7 @@
 #include "daemon/supervisor/results/table.h"
 #include "kernels/ops/problem_text.h"
 #include "kernels/ops/solution.h"
-#include "proto/tuning_table.h"
+#include "proto/files/tuning_table.h"
 #include "tests/support/test.h"
 
 extern const struct family hopper_matmul_family, hopper_narrow_family, hopper_wide_family;

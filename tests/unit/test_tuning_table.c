@@ -1,6 +1,6 @@
 #include <stdlib.h>
 
-#include "proto/tuning_table.h"
+#include "proto/files/tuning_table.h"
 #include "tests/support/test.h"
 
 /* Format 1 as it was first released. Every later release must read it. */

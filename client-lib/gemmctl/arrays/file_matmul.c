@@ -4,7 +4,7 @@
 #include <stdlib.h>
 
 #include "client-lib/gemmctl/arrays/file_request.h"
-#include "proto/util.h"
+#include "proto/base/util.h"
 
 /* The size of an axis counted from the last, or 1 beyond the first. */
 static uint64_t axis_from_end(const struct shape *shape, int back)

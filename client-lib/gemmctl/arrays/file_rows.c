@@ -2,7 +2,7 @@
 #include <stdlib.h>
 
 #include "client-lib/gemmctl/arrays/file_request.h"
-#include "proto/util.h"
+#include "proto/base/util.h"
 
 #define NORM_FLAG_COUNT 3
 

@@ -8,7 +8,7 @@
 #include "client-lib/gemmctl/base/cli.h"
 #include "client-lib/gemmctl/base/whole_file.h"
 #include "kernels/reference/numbers.h"
-#include "proto/util.h"
+#include "proto/base/util.h"
 
 #define MAGIC "\x93NUMPY"
 #define MAGIC_BYTES 6

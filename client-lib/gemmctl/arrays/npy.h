@@ -2,7 +2,7 @@
 #ifndef GEMMCTL_NPY_H
 #define GEMMCTL_NPY_H
 
-#include "proto/reason.h"
+#include "proto/base/reason.h"
 
 #include <stdbool.h>
 #include <stdio.h>

@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "client-lib/gemmctl/arrays/npy.h"
-#include "proto/util.h"
+#include "proto/base/util.h"
 
 static bool accept(const char **at, const char *token)
 {

@@ -7,7 +7,7 @@
 #include <stdlib.h>
 
 #include "client-lib/gemmctl/base/text.h"
-#include "proto/util.h"
+#include "proto/base/util.h"
 
 gemmd_connect_options connect_options = {.struct_size = sizeof connect_options};
 

@@ -2,7 +2,7 @@
 #ifndef GEMMCTL_COMMAND_WORDS_H
 #define GEMMCTL_COMMAND_WORDS_H
 
-#include "proto/reason.h"
+#include "proto/base/reason.h"
 
 /* All zeros is an empty one. */
 struct words {

@@ -2,8 +2,8 @@
 #ifndef GEMMCTL_FLAGS_H
 #define GEMMCTL_FLAGS_H
 
-#include "proto/reason.h"
-#include "proto/util.h"
+#include "proto/base/reason.h"
+#include "proto/base/util.h"
 #include "proto/words.h"
 
 enum flag_kind {

@@ -7,7 +7,7 @@
 
 #include "client-lib/gemmctl/base/cli.h"
 #include "client-lib/gemmctl/base/text.h"
-#include "proto/util.h"
+#include "proto/base/util.h"
 
 #define NO_BREAK_SPACE "\xc2\xa0"
 #define UTF8_MARK "\xef\xbb\xbf"

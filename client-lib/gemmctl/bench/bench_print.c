@@ -5,7 +5,7 @@
 #include "client-lib/gemmctl/bench/bench.h"
 #include "kernels/ops/bench_line.h"
 #include "kernels/reference/numbers.h"
-#include "proto/util.h"
+#include "proto/base/util.h"
 
 /* A header line and a value line, built side by side. */
 struct lines {

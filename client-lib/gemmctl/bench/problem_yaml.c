@@ -5,7 +5,7 @@
 #include <stdlib.h>
 
 #include "client-lib/gemmctl/bench/problem_reading.h"
-#include "proto/yaml_reader.h"
+#include "proto/files/yaml_reader.h"
 
 /* Aliases let a short file go round in circles, or multiply out without end. */
 #define MAX_DEPTH 1024

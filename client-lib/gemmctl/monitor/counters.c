@@ -1,6 +1,6 @@
 #include "client-lib/gemmctl/monitor/counters.h"
 
-#include "proto/util.h"
+#include "proto/base/util.h"
 
 #define GAUGE false
 #define TOTAL true

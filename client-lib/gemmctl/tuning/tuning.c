@@ -7,7 +7,7 @@
 #include "client-lib/gemmctl/base/table.h"
 #include "client-lib/gemmctl/base/whole_file.h"
 #include "client-lib/gemmctl/bench/bench.h"
-#include "proto/tuning_table.h"
+#include "proto/files/tuning_table.h"
 
 #define BATCH_BYTES (FRAME_MAX_BODY_BYTES / 8)
 #define MAX_WARNINGS 10

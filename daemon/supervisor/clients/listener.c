@@ -7,8 +7,8 @@
 #include <unistd.h>
 
 #include "daemon/base/log.h"
+#include "proto/base/util.h"
 #include "proto/socket_address.h"
-#include "proto/util.h"
 
 #define ACCEPTS_PER_WAKEUP 64
 #define RETRY_MS 100

@@ -9,9 +9,9 @@
 #include "daemon/supervisor/config/config_keys.h"
 #include "daemon/supervisor/config/selector.h"
 #include "kernels/ops/problem_text.h"
+#include "proto/base/util.h"
 #include "proto/protocol.h"
 #include "proto/socket_address.h"
-#include "proto/util.h"
 
 static const struct word runtimes[] = {{RUNTIME_CUDA, "cuda"}, {RUNTIME_HIP, "hip"}};
 const struct vocabulary runtime_words = {runtimes, COUNT_OF(runtimes)};

@@ -12,7 +12,7 @@
 #include <stdbool.h>
 
 #include "gemmd.pb-c.h"
-#include "proto/reason.h"
+#include "proto/base/reason.h"
 #include "proto/words.h"
 
 #define SYSTEM_CONFIG_PATH "/etc/gemmd/gemmd.yaml"

@@ -5,8 +5,8 @@
 #include <string.h>
 
 #include "daemon/supervisor/config/config_keys.h"
-#include "proto/util.h"
-#include "proto/yaml_reader.h"
+#include "proto/base/util.h"
+#include "proto/files/yaml_reader.h"
 
 #define MAX_FILE_BYTES (4 << 20)
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"

@@ -7,7 +7,7 @@
 #include <unistd.h>
 
 #include "daemon/base/log.h"
-#include "proto/util.h"
+#include "proto/base/util.h"
 
 struct supervisor supervisor;
 

@@ -9,7 +9,7 @@
 #include "daemon/base/account.h"
 #include "daemon/base/log.h"
 #include "daemon/base/systemd.h"
-#include "proto/util.h"
+#include "proto/base/util.h"
 
 #define INDEX_NAME "index1" /* another layout must have another name */
 #define TAG_PREFIX 'p'

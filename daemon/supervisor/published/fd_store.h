@@ -13,7 +13,7 @@
 
 #include "control.pb-c.h"
 #include "daemon/supervisor/workers/worker_slot.h"
-#include "proto/reason.h"
+#include "proto/base/reason.h"
 
 /* Keeps a descriptor that an earlier daemon stored, if its name is one of ours. */
 bool fd_store_inherit(const char *name, int fd);

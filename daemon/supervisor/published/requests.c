@@ -11,7 +11,7 @@
 #include "daemon/supervisor/config/state.h"
 #include "daemon/supervisor/published/fd_store.h"
 #include "daemon/supervisor/published/readers.h"
-#include "proto/printable.h"
+#include "proto/base/printable.h"
 
 #define PIPE_BYTES (1 << 20)
 

@@ -4,7 +4,7 @@
 #define DAEMON_CHANGE_H
 
 #include "daemon/supervisor/results/table.h"
-#include "proto/reason.h"
+#include "proto/base/reason.h"
 
 /* It starts as all zeros. */
 struct table_change {

@@ -4,7 +4,7 @@
 #define DAEMON_STORE_H
 
 #include "daemon/supervisor/results/table.h"
-#include "proto/reason.h"
+#include "proto/base/reason.h"
 
 /* Reads the store into the table, making one if there is none. A damaged one is set aside. After a
  * failure nothing is ever saved, so that what could not be read is not overwritten. */

@@ -4,7 +4,7 @@
 #define DAEMON_TABLE_H
 
 #include "daemon/base/list.h"
-#include "proto/tuning_table.h"
+#include "proto/files/tuning_table.h"
 
 #define ORIGIN_BACKGROUND "background"
 #define ORIGIN_REQUESTED "requested"

@@ -4,7 +4,7 @@
 #include <string.h>
 #include <strings.h>
 
-#include "proto/util.h"
+#include "proto/base/util.h"
 
 #define AS_VARIABLE_NAME(name) #name,
 static const char *const names[] = {VISIBILITY_VARIABLE_LIST(AS_VARIABLE_NAME)};

@@ -8,7 +8,7 @@
 
 #include <stdbool.h>
 
-#include "proto/reason.h"
+#include "proto/base/reason.h"
 
 struct grant {
     uint64_t device_bytes, host_bytes, allocations;

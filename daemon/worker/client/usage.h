@@ -3,8 +3,8 @@
 #define DAEMON_USAGE_H
 
 #include "daemon/base/histogram.h"
-#include "proto/printable.h"
-#include "proto/reason.h"
+#include "proto/base/printable.h"
+#include "proto/base/reason.h"
 
 struct identity {
     uint64_t id;

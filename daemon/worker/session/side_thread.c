@@ -1,6 +1,6 @@
 #include "daemon/worker/session/side_thread.h"
 
-#include "proto/util.h"
+#include "proto/base/util.h"
 
 static void *run(void *context)
 {

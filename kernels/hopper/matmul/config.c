@@ -1,7 +1,7 @@
 #include "kernels/hopper/matmul/config.h"
 
 #include "kernels/hopper/matmul/panels.h"
-#include "proto/util.h"
+#include "proto/base/util.h"
 
 #define USUAL_SMS 132
 #define LARGE_CLUSTERS 7

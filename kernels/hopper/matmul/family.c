@@ -4,7 +4,7 @@
 #include "kernels/hopper/matmul/launch.h"
 #include "kernels/hopper/matmul/lower.h"
 #include "kernels/hopper/matmul/panels.h"
-#include "proto/util.h"
+#include "proto/base/util.h"
 
 /* One product of a call, as a solution runs it. */
 struct member {

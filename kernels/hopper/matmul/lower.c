@@ -2,7 +2,7 @@
 
 #include "kernels/hopper/matmul/packing.h"
 #include "kernels/hopper/wide/no_epilogue.h"
-#include "proto/util.h"
+#include "proto/base/util.h"
 
 /* Stream-K takes counters from the start. */
 #define AMAX_COUNTER (COUNTER_COUNT - 1)

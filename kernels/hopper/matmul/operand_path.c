@@ -2,7 +2,7 @@
 
 #include "kernels/hopper/tma.h"
 #include "kernels/ops/type_rules.h"
-#include "proto/util.h"
+#include "proto/base/util.h"
 
 /* TMA's coordinates are signed 32-bit numbers, and may pass the edge. */
 #define MAX_DIMENSION ((UINT64_C(1) << 30) - 4096)

@@ -1,6 +1,6 @@
 #include "kernels/hopper/matmul/packing.h"
 
-#include "proto/util.h"
+#include "proto/base/util.h"
 
 /* Packings that wait to share a launch. */
 struct packer {

@@ -4,7 +4,7 @@
 #include "kernels/hopper/narrow/operands.h"
 #include "kernels/hopper/split_k.h"
 #include "kernels/hopper/tma.h"
-#include "proto/util.h"
+#include "proto/base/util.h"
 
 /* The most shared memory that one block may have, and that each of two may. */
 #define WHOLE_SHARED_BYTES (227u << 10)

@@ -1,5 +1,5 @@
 #include "kernels/hopper/rows/solutions.h"
-#include "proto/util.h"
+#include "proto/base/util.h"
 
 /* As many as are resident. */
 #define AMAX_BLOCKS_PER_SM 4

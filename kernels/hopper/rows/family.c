@@ -1,6 +1,6 @@
 /* Hopper's solutions for the operations that only stream through memory. */
 #include "kernels/hopper/rows/solutions.h"
-#include "proto/util.h"
+#include "proto/base/util.h"
 
 #define AS_SOLUTION(name, op, planner)                                                       \
     {                                                                                        \

@@ -1,6 +1,6 @@
 /* Plans softmax and the norms: how many threads hold a row, and how many rows each goes through. */
 #include "kernels/hopper/rows/solutions.h"
-#include "proto/util.h"
+#include "proto/base/util.h"
 
 /* What the largest cluster holds in f32, however it is aligned. */
 #define MAX_ROW_LENGTH ((MAX_CLUSTER_BLOCKS * MAX_ROW_THREADS * MANY_VECTORS - 2) * 4)

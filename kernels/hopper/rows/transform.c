@@ -1,5 +1,5 @@
 #include "kernels/hopper/rows/solutions.h"
-#include "proto/util.h"
+#include "proto/base/util.h"
 
 /* Memory minds scattered writes more than scattered reads, so tiles go along D's rows. But if they
  * share lines of the cache with the tiles below, and a row of them is too long for the cache to

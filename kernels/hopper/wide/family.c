@@ -5,7 +5,7 @@
 #include "kernels/hopper/wide/catalogue.h"
 #include "kernels/hopper/wide/no_epilogue.h"
 #include "kernels/hopper/wide/schedule.h"
-#include "proto/util.h"
+#include "proto/base/util.h"
 
 #define LAUNCH_NS 1000.0
 #define UPLOAD_NS 8000.0

@@ -1,6 +1,6 @@
 /* A family for each chip, with three solutions for each of its tiles. */
 #include "kernels/portable/matrix/solution.h"
-#include "proto/util.h"
+#include "proto/base/util.h"
 
 #define KIB 1024
 

@@ -3,7 +3,7 @@
 #include <math.h>
 
 #include "kernels/ops/product_args.h"
-#include "proto/util.h"
+#include "proto/base/util.h"
 
 /* The slots follow a list of one product. */
 #define SLOTS_OFFSET 4096

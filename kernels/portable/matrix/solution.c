@@ -5,7 +5,7 @@
 #include "kernels/ops/product_args.h"
 #include "kernels/portable/family.h"
 #include "kernels/portable/matrix/schedule.h"
-#include "proto/util.h"
+#include "proto/base/util.h"
 
 /* The kernels count tiles and k in 32 bits. */
 #define MAX_TILES (UINT64_C(1) << 30)

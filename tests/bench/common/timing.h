@@ -3,7 +3,7 @@
 #define TESTS_BENCH_TIMING_H
 
 #include "client-lib/gemmctl/bench/placement.h"
-#include "proto/util.h"
+#include "proto/base/util.h"
 #include "tests/support/daemon.h"
 
 /* Exits with the library's message unless all is well. */

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "proto/util.h"
+#include "proto/base/util.h"
 
 #define BF16_ONE 0x3f80
 #define BF16_SIDE 0x4300

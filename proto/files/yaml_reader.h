@@ -6,7 +6,7 @@
 
 #include <yaml.h>
 
-#include "proto/reason.h"
+#include "proto/base/reason.h"
 
 struct yaml_reader {
     yaml_document_t document;

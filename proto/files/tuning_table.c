@@ -1,7 +1,7 @@
 /* docs/gemmctl.md describes the format. A release that only adds keys or flaws calls its format
  * 1.1, 1.2 and so on, and earlier ones pass over what they do not know. In a format that this
  * release knows whole, an unknown key is a slip of the pen and is refused. */
-#include "proto/tuning_table.h"
+#include "proto/files/tuning_table.h"
 
 #include <ctype.h>
 #include <inttypes.h>
@@ -9,10 +9,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "proto/printable.h"
-#include "proto/util.h"
+#include "proto/base/printable.h"
+#include "proto/base/util.h"
+#include "proto/files/yaml_reader.h"
 #include "proto/words.h"
-#include "proto/yaml_reader.h"
 
 #define FORMAT 1
 #define FORMAT_TEXT "1"

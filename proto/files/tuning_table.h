@@ -5,7 +5,7 @@
 #include <stdio.h>
 
 #include "gemmd.pb-c.h"
-#include "proto/reason.h"
+#include "proto/base/reason.h"
 
 #define MAX_TIMINGS 256
 #define LONGEST_NAME 127

@@ -1,4 +1,4 @@
-#include "proto/yaml_reader.h"
+#include "proto/files/yaml_reader.h"
 
 #include <search.h>
 #include <stdlib.h>

@@ -1,9 +1,9 @@
-#include "proto/printable.h"
+#include "proto/base/printable.h"
 
 #include <stdint.h>
 #include <string.h>
 
-#include "proto/util.h"
+#include "proto/base/util.h"
 
 /* Its length in bytes, or 0 if it is not the shortest form of a character. */
 static size_t decode_utf8(const unsigned char *bytes, uint32_t *character)

@@ -1,4 +1,4 @@
-#include "proto/reason.h"
+#include "proto/base/reason.h"
 
 #include <stdarg.h>
 #include <stdio.h>

@@ -1,33 +1,33 @@
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bench)
 
-add_library(timing STATIC common/timing.c)
-target_link_libraries(timing PUBLIC private_daemon)
+add_library(benchmark_harness STATIC common/harness.c)
+target_link_libraries(benchmark_harness PUBLIC private_daemon)
 
 add_executable(bench_cpu rows/cpu.c rows/rows_case.c)
-target_link_libraries(bench_cpu PRIVATE timing PkgConfig::OPENBLAS)
+target_link_libraries(bench_cpu PRIVATE benchmark_harness PkgConfig::OPENBLAS)
 
 add_executable(bench_rows rows/rows.c rows/rows_case.c rows/rows_torch.c)
-target_link_libraries(bench_rows PRIVATE timing)
+target_link_libraries(bench_rows PRIVATE benchmark_harness)
 configure_file(rows/rows_torch.py ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/rows_torch.py COPYONLY)
 
 add_executable(bench_overheads latency/counting.c latency/overheads.c)
-target_link_libraries(bench_overheads PRIVATE timing daemon)
+target_link_libraries(bench_overheads PRIVATE benchmark_harness daemon)
 
 add_executable(bench_disturbance latency/disturbance.c)
-target_link_libraries(bench_disturbance PRIVATE timing)
+target_link_libraries(bench_disturbance PRIVATE benchmark_harness)
 
 add_executable(bench_estimates cost_model/estimates.c)
-target_link_libraries(bench_estimates PRIVATE timing)
+target_link_libraries(bench_estimates PRIVATE benchmark_harness)
 
 add_executable(bench_recovery latency/recovery.c)
-target_link_libraries(bench_recovery PRIVATE timing)
+target_link_libraries(bench_recovery PRIVATE benchmark_harness)
 
 # These two sources take the place of their copies in the library, with the rates as variables.
 add_executable(fit_rates cost_model/fit_rates.c common/shape_list.c cost_model/survey.c
                ${PROJECT_SOURCE_DIR}/kernels/hopper/matmul/cost.c
                ${PROJECT_SOURCE_DIR}/kernels/hopper/wide/schedule.c)
 target_compile_options(fit_rates PRIVATE -include tests/bench/cost_model/fitted_rate.h)
-target_link_libraries(fit_rates PRIVATE timing families)
+target_link_libraries(fit_rates PRIVATE benchmark_harness families)
 
 add_executable(first_result_gemmd latency/first_result.c latency/first_result_gemmd.c)
 target_link_libraries(first_result_gemmd PRIVATE libgemmd)
@@ -35,20 +35,20 @@ target_link_libraries(first_result_gemmd PRIVATE libgemmd)
 add_library(run_loop MODULE python/run_loop.c)
 target_link_libraries(run_loop PRIVATE libgemmd)
 
-add_library(member_process OBJECT processes/check.c processes/data.c processes/member.c)
-target_link_libraries(member_process PUBLIC timing)
-add_executable(crowd_member_gemmd processes/caller_gemmd.c)
-target_link_libraries(crowd_member_gemmd PRIVATE member_process)
+add_library(benchmark_process OBJECT processes/check.c processes/data.c processes/process.c)
+target_link_libraries(benchmark_process PUBLIC benchmark_harness)
+add_executable(benchmark_process_gemmd processes/backend_gemmd.c)
+target_link_libraries(benchmark_process_gemmd PRIVATE benchmark_process)
 
 add_executable(bench_crowd processes/main.c processes/cases.c common/mps.c
                            processes/results.c processes/group.c)
-target_link_libraries(bench_crowd PRIVATE timing)
-add_dependencies(bench_crowd crowd_member_gemmd)
+target_link_libraries(bench_crowd PRIVATE benchmark_harness)
+add_dependencies(bench_crowd benchmark_process_gemmd)
 
 add_executable(with_mps common/mps.c common/with_mps.c)
-target_link_libraries(with_mps PRIVATE timing)
+target_link_libraries(with_mps PRIVATE benchmark_harness)
 
-# The peer is cuBLASLt, which only the benchmarks use.
+# The rest need cuBLASLt, which only the benchmarks use.
 find_program(GEMMD_NVCC nvcc PATHS /usr/local/cuda/bin NO_CACHE)
 get_filename_component(cuda_bin "${GEMMD_NVCC}" DIRECTORY)
 find_path(CUDA_INCLUDE cublasLt.h HINTS ${cuda_bin}/../include)
@@ -58,38 +58,38 @@ if(NOT CUDA_INCLUDE OR NOT CUBLASLT OR NOT CUDART OR GEMMD_SANITIZE)
   return()
 endif()
 
-add_library(peer STATIC common/peer.c)
-target_include_directories(peer SYSTEM PUBLIC ${CUDA_INCLUDE})
-target_link_libraries(peer PUBLIC ${CUBLASLT} ${CUDART})
+add_library(cublaslt_baseline STATIC common/cublaslt.c)
+target_include_directories(cublaslt_baseline SYSTEM PUBLIC ${CUDA_INCLUDE})
+target_link_libraries(cublaslt_baseline PUBLIC ${CUBLASLT} ${CUDART})
 
 add_executable(first_result_cublaslt latency/first_result.c latency/first_result_cublaslt.c)
-target_link_libraries(first_result_cublaslt PRIVATE peer)
+target_link_libraries(first_result_cublaslt PRIVATE cublaslt_baseline)
 
-add_executable(crowd_member_cublaslt processes/caller_cublaslt.c)
-target_link_libraries(crowd_member_cublaslt PRIVATE member_process peer)
-add_dependencies(bench_crowd crowd_member_cublaslt)
+add_executable(benchmark_process_cublaslt processes/backend_cublaslt.c)
+target_link_libraries(benchmark_process_cublaslt PRIVATE benchmark_process cublaslt_baseline)
+add_dependencies(bench_crowd benchmark_process_cublaslt)
 
-add_library(side_by_side STATIC common/side_by_side.c)
-target_link_libraries(side_by_side PUBLIC timing peer)
+add_library(cublaslt_comparison STATIC common/comparison.c)
+target_link_libraries(cublaslt_comparison PUBLIC benchmark_harness cublaslt_baseline)
 foreach(name IN ITEMS latency other_program replay startup)
   add_executable(bench_${name} latency/${name}.c)
-  target_link_libraries(bench_${name} PRIVATE side_by_side)
+  target_link_libraries(bench_${name} PRIVATE cublaslt_comparison)
 endforeach()
 
 add_executable(bench_interop common/mps.c latency/interop.c $<TARGET_OBJECTS:interop>)
-target_link_libraries(bench_interop PRIVATE side_by_side)
+target_link_libraries(bench_interop PRIVATE cublaslt_comparison)
 
-add_library(measure STATIC common/health.c common/options.c matmul/answer.c matmul/candidate.c
-            matmul/candidate_ours.c matmul/candidate_theirs.c matmul/compare.c matmul/expected.c
-            matmul/measure.c matmul/pool.c matmul/testbed.c matmul/workload.c)
-target_link_libraries(measure PUBLIC timing peer ${CMAKE_DL_LIBS})
+add_library(matmul_measurement STATIC common/health.c matmul/options.c matmul/verifier.c matmul/candidate.c
+            matmul/candidate_gemmd.c matmul/candidate_cublaslt.c matmul/compare.c matmul/expected.c
+            matmul/measure.c matmul/pool.c matmul/fixture.c matmul/workload.c)
+target_link_libraries(matmul_measurement PUBLIC benchmark_harness cublaslt_baseline ${CMAKE_DL_LIBS})
 
 add_executable(bench_shapes matmul/floor.c common/shape_list.c matmul/shapes.c)
-target_link_libraries(bench_shapes PRIVATE measure)
+target_link_libraries(bench_shapes PRIVATE matmul_measurement)
 configure_file(matmul/shapes.csv ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/shapes.csv COPYONLY)
 
 add_executable(bench_tuning common/shape_list.c matmul/tuning.c)
-target_link_libraries(bench_tuning PRIVATE measure)
+target_link_libraries(bench_tuning PRIVATE matmul_measurement)
 
 add_executable(bench_features matmul/feature_list.c matmul/features.c)
-target_link_libraries(bench_features PRIVATE measure)
+target_link_libraries(bench_features PRIVATE matmul_measurement)

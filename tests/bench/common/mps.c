@@ -5,10 +5,10 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "tests/bench/common/timing.h"
+#include "tests/bench/common/harness.h"
 
 #define CONTROL "nvidia-cuda-mps-control"
-#define PATIENCE_NS (5 * NS_PER_S)
+#define TIMEOUT_NS (5 * NS_PER_S)
 #define RETRY_US 20000
 
 void mps_avoid(void)
@@ -25,24 +25,25 @@ static struct path file_of(const struct mps *mps, const char *name)
 }
 
 /* Leaves what it says in the file "answer". */
-static bool tell(const struct mps *mps, const char *command)
+static bool send_command(const struct mps *mps, const char *command)
 {
     static char script[] = "echo \"$0\" | " CONTROL;
     char *argv[] = {"sh", "-c", script, (char *)command, NULL};
 
-    return reap_by(start_process(argv, file_of(mps, "answer").text), monotonic_ns() + PATIENCE_NS);
+    return wait_or_kill(start_process(argv, file_of(mps, "answer").text),
+                        monotonic_ns() + TIMEOUT_NS);
 }
 
 /* For a command that lists processes. Returns how many, and the last of them. */
-static unsigned list(const struct mps *mps, const char *command, long *last)
+static unsigned list_processes(const struct mps *mps, const char *command, long *last)
 {
-    FILE *answer = tell(mps, command) ? fopen(file_of(mps, "answer").text, "re") : NULL;
+    FILE *reply = send_command(mps, command) ? fopen(file_of(mps, "answer").text, "re") : NULL;
     unsigned count = 0;
     char line[256];
 
-    if (!answer)
+    if (!reply)
         return 0;
-    while (fgets(line, sizeof line, answer)) {
+    while (fgets(line, sizeof line, reply)) {
         long pid = strtol(line, NULL, 10);
 
         if (pid > 0) {
@@ -50,31 +51,31 @@ static unsigned list(const struct mps *mps, const char *command, long *last)
             count++;
         }
     }
-    fclose(answer);
+    fclose(reply);
     return count;
 }
 
 /* Has its own process group, so that an interrupt from the terminal leaves it to do its job. */
-__attribute__((noreturn)) static void keep(const struct mps *mps, int lifeline)
+__attribute__((noreturn)) static void run_monitor(const struct mps *mps, int parent_pipe)
 {
     char byte;
 
     setpgid(0, 0);
 
     pid_t control = start_process((char *[]){CONTROL, "-f", NULL}, file_of(mps, "output").text);
-    while (read(lifeline, &byte, 1) < 0)
+    while (read(parent_pipe, &byte, 1) < 0)
         continue;
 
     /* With a time limit, it ends its server even if a client hangs. */
-    bool has_quit = tell(mps, "quit -t 3") || tell(mps, "quit");
-    reap_by(control, monotonic_ns() + (has_quit ? PATIENCE_NS : 0));
+    bool has_quit = send_command(mps, "quit -t 3") || send_command(mps, "quit");
+    wait_or_kill(control, monotonic_ns() + (has_quit ? TIMEOUT_NS : 0));
     await_process(start_process((char *[]){"rm", "-rf", (char *)mps->folder, NULL}, NULL));
     _exit(has_quit ? EXIT_SUCCESS : EXIT_FAILURE);
 }
 
 void mps_start(struct mps *mps)
 {
-    int64_t deadline_ns = monotonic_ns() + PATIENCE_NS;
+    int64_t deadline_ns = monotonic_ns() + TIMEOUT_NS;
     int ends[2];
 
     *mps = (struct mps){.folder = "/tmp/gemmd-mps-XXXXXX"};
@@ -82,16 +83,16 @@ void mps_start(struct mps *mps)
         give_up("cannot prepare for MPS: %m");
     setenv("CUDA_MPS_PIPE_DIRECTORY", mps->folder, 1);
     setenv("CUDA_MPS_LOG_DIRECTORY", mps->folder, 1);
-    mps->lifeline = ends[1];
-    mps->keeper = fork();
-    if (mps->keeper < 0)
+    mps->parent_pipe = ends[1];
+    mps->monitor = fork();
+    if (mps->monitor < 0)
         give_up("cannot fork: %m");
-    if (mps->keeper == 0) {
+    if (mps->monitor == 0) {
         close(ends[1]);
-        keep(mps, ends[0]);
+        run_monitor(mps, ends[0]);
     }
     close(ends[0]);
-    while (!tell(mps, "get_server_list")) {
+    while (!send_command(mps, "get_server_list")) {
         if (monotonic_ns() > deadline_ns)
             give_up(CONTROL " did not start: put it on the PATH, or leave mps out of --sides");
         usleep(RETRY_US);
@@ -103,16 +104,16 @@ unsigned mps_client_count(const struct mps *mps)
     char command[64];
     long pid;
 
-    if (list(mps, "get_server_list", &pid) == 0)
+    if (list_processes(mps, "get_server_list", &pid) == 0)
         return 0;
     snprintf(command, sizeof command, "get_client_list %ld", pid);
-    return list(mps, command, &pid);
+    return list_processes(mps, command, &pid);
 }
 
 void mps_finish(struct mps *mps)
 {
-    close(mps->lifeline);
-    if (!reap_by(mps->keeper, monotonic_ns() + 4 * PATIENCE_NS))
+    close(mps->parent_pipe);
+    if (!wait_or_kill(mps->monitor, monotonic_ns() + 4 * TIMEOUT_NS))
         give_up("MPS did not quit when it was told to");
     mps_avoid();
 }

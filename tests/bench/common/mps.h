@@ -1,14 +1,14 @@
 /* A private instance of NVIDIA's MPS. It is an ordinary process, and changes no setting of the GPU.
  * Processes join it, or stay out, by the environment that they inherit from this one. */
-#ifndef TESTS_BENCH_MPS_H
-#define TESTS_BENCH_MPS_H
+#ifndef TESTS_BENCH_COMMON_MPS_H
+#define TESTS_BENCH_COMMON_MPS_H
 
 #include <sys/types.h>
 
 struct mps {
     char folder[32];
-    pid_t keeper; /* tells it to quit when the lifeline closes, however this process ends */
-    int lifeline;
+    pid_t monitor; /* tells it to quit when the lifeline closes, however this process ends */
+    int parent_pipe;
 };
 
 /* Keeps later processes out of any MPS that the machine runs. */

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "proto/words.h"
-#include "tests/bench/common/timing.h"
+#include "tests/bench/common/harness.h"
 
 #define COLUMN_COUNT 8
 

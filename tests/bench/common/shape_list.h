@@ -1,6 +1,6 @@
 /* Reading a list such as shapes.csv, whose columns mean what they do in BLAS. */
-#ifndef TESTS_BENCH_SHAPE_LIST_H
-#define TESTS_BENCH_SHAPE_LIST_H
+#ifndef TESTS_BENCH_COMMON_SHAPE_LIST_H
+#define TESTS_BENCH_COMMON_SHAPE_LIST_H
 
 #include <stdbool.h>
 #include <stddef.h>

@@ -6,14 +6,14 @@
 #include "kernels/ops/problem_text.h"
 #include "kernels/reference/sample.h"
 #include "proto/words.h"
-#include "tests/bench/common/timing.h"
+#include "tests/bench/common/harness.h"
 
 #define TRIES 3
 
 /* A GPU gets this many times the CPU's count, and the portable kernels are timed only if they
  * expect to take no longer than this. */
 #define GPU_FACTOR 16
-#define LONGEST_RIVAL_NS 200e6
+#define MAX_ALTERNATIVE_NS 200e6
 
 /* The count goes between the two parts. Outputs of a batch are packed, and its inputs shared. */
 static const struct shape {
@@ -108,7 +108,7 @@ static void read_job(const char *text, struct job *job)
     }
 }
 
-static double least_ns(const struct job *job, const char *solution)
+static double min_time_ns(const struct job *job, const char *solution)
 {
     gemmd_plan_options options = {sizeof options, .solution = solution};
     double least = INFINITY;
@@ -152,11 +152,11 @@ static void print_rows(const char *text, const struct job *job)
         const Gemmd__Candidate *candidate = answer.reply->explanation->candidates[i];
         size_t kind = kind_of(candidate->solution);
 
-        if (is_shown[kind] || (i > 0 && candidate->predicted_ns > LONGEST_RIVAL_NS))
+        if (is_shown[kind] || (i > 0 && candidate->predicted_ns > MAX_ALTERNATIVE_NS))
             continue;
         is_shown[kind] = true;
 
-        double ns = least_ns(job, candidate->solution);
+        double ns = min_time_ns(job, candidate->solution);
         printf("| %s | %s | %.3f | %.3f | %.2f |\n", text, candidate->solution,
                candidate->predicted_ns / NS_PER_MS, ns / NS_PER_MS, ns / candidate->predicted_ns);
     }

@@ -2,7 +2,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "tests/bench/common/timing.h"
+#include "tests/bench/common/harness.h"
 #include "tests/bench/cost_model/fitted_rate.h"
 #include "tests/bench/cost_model/survey.h"
 #include "tests/support/hopper_cards.h"
@@ -11,12 +11,12 @@
 
 /* Estimates this close, as a ratio's logarithm, count as a doubtful choice. That smooths the loss.
  */
-#define DOUBT 0.015
+#define SOFTMIN_TEMPERATURE 0.015
 
 /* Slicing, merging and the watchdog need the estimates themselves, and not only their order. */
 #define ERROR_WEIGHT 0.25
-#define FAR_BEHIND_WEIGHT 0.15
-#define FAR_BEHIND 1.5
+#define SLOW_SOLUTION_WEIGHT 0.15
+#define SLOW_SOLUTION_RATIO 1.5
 
 /* A rate that no shape depends on stays as it is. */
 #define CHANGE_WEIGHT 3e-4
@@ -31,7 +31,7 @@ static size_t rate_count;
 
 static struct survey survey;
 
-void enrol_rate(const char *name, double *value)
+void register_rate(const char *name, double *value)
 {
     if (rate_count == MAX_RATES)
         give_up("there are more than %d rates", MAX_RATES);
@@ -41,13 +41,13 @@ void enrol_rate(const char *name, double *value)
 /* Logarithms of ratios: the chosen solution's time to the best, that with doubt, and an estimate to
  * its time. */
 struct score {
-    double regret, doubtful_regret, error;
+    double regret, smoothed_regret, error;
     const struct solution *choice;
 };
 
-static struct score score_shape(const struct surveyed *shape)
+static struct score score_shape(const struct surveyed_shape *shape)
 {
-    double estimates[MAX_SURVEYED], best_ns = INFINITY, chances = 0, weights = 0;
+    double estimates[MAX_SURVEYED_SOLUTIONS], best_ns = INFINITY, chances = 0, weights = 0;
     struct score score = {0};
     unsigned chosen = 0;
 
@@ -59,16 +59,16 @@ static struct score score_shape(const struct surveyed *shape)
         chosen = estimates[i] < estimates[chosen] ? i : chosen;
     }
     for (unsigned i = 0; i < shape->count; i++) {
-        double chance = exp((estimates[chosen] - estimates[i]) / DOUBT);
-        double weight = shape->ns[i] < FAR_BEHIND * best_ns ? 1 : FAR_BEHIND_WEIGHT;
+        double chance = exp((estimates[chosen] - estimates[i]) / SOFTMIN_TEMPERATURE);
+        double weight = shape->ns[i] < SLOW_SOLUTION_RATIO * best_ns ? 1 : SLOW_SOLUTION_WEIGHT;
 
         chances += chance;
         weights += weight;
-        score.doubtful_regret += chance * log(shape->ns[i] / best_ns);
+        score.smoothed_regret += chance * log(shape->ns[i] / best_ns);
         score.error += weight * fabs(estimates[i] - log(shape->ns[i]));
     }
     return shape->count
-               ? (struct score){log(shape->ns[chosen] / best_ns), score.doubtful_regret / chances,
+               ? (struct score){log(shape->ns[chosen] / best_ns), score.smoothed_regret / chances,
                                 score.error / weights, shape->solutions[chosen]}
                : score;
 }
@@ -81,7 +81,7 @@ static struct score score_survey(void)
         struct score score = score_shape(&survey.shapes[i]);
 
         mean.regret += score.regret / (double)survey.count;
-        mean.doubtful_regret += score.doubtful_regret / (double)survey.count;
+        mean.smoothed_regret += score.smoothed_regret / (double)survey.count;
         mean.error += score.error / (double)survey.count;
     }
     return mean;
@@ -94,29 +94,29 @@ static double loss(void)
 
     for (size_t i = 0; i < rate_count; i++)
         change += fabs(log(*rates[i].value / rates[i].first));
-    return score.doubtful_regret + ERROR_WEIGHT * score.error + CHANGE_WEIGHT * change;
+    return score.smoothed_regret + ERROR_WEIGHT * score.error + CHANGE_WEIGHT * change;
 }
 
 /* A step that helps grows, and one that does not turns round and shrinks. */
-static double try_step(struct rate *rate, double least_loss)
+static double try_step(struct rate *rate, double min_loss)
 {
     double before = *rate->value;
 
     *rate->value *= exp(rate->step);
 
     double now = loss();
-    if (now < least_loss) {
+    if (now < min_loss) {
         rate->step = copysign(fmin(2 * fabs(rate->step), 1), rate->step);
         return now;
     }
     *rate->value = before;
     rate->step = fabs(rate->step) < 0.003 ? -copysign(0.6, rate->step) : -0.6 * rate->step;
-    return least_loss;
+    return min_loss;
 }
 
 static void list_poor_choices(void)
 {
-    for (const struct surveyed *shape = survey.shapes; shape < survey.shapes + survey.count;
+    for (const struct surveyed_shape *shape = survey.shapes; shape < survey.shapes + survey.count;
          shape++) {
         struct score score = score_shape(shape);
 
@@ -149,10 +149,10 @@ int main(int argc, char **argv)
         survey_read(&survey, argv[i + 1], (struct target[]){target_of(argv[i])});
     report("before");
 
-    double least_loss = loss();
+    double min_loss = loss();
     for (long round = strtol(argv[1], NULL, 10); round > 0; round--)
         for (size_t i = 0; i < rate_count; i++)
-            least_loss = try_step(&rates[i], least_loss);
+            min_loss = try_step(&rates[i], min_loss);
     for (size_t i = 0; i < rate_count; i++)
         if (*rates[i].value != rates[i].first)
             printf("RATE(%s, %.4g)\n", rates[i].name, *rates[i].value);

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "kernels/ops/problem_check.h"
-#include "tests/bench/common/timing.h"
+#include "tests/bench/common/harness.h"
 
 enum column {
     RANK,
@@ -37,9 +37,10 @@ static bool cut_last_columns(char *line, char *cells[COLUMN_COUNT])
     return true;
 }
 
-static struct surveyed *add_shape(struct survey *survey, char *line, const struct target *target)
+static struct surveyed_shape *add_shape(struct survey *survey, char *line,
+                                        const struct target *target)
 {
-    struct surveyed *added = &survey->shapes[survey->count];
+    struct surveyed_shape *added = &survey->shapes[survey->count];
     struct reason why;
 
     if (survey->count++ == MAX_SHAPES || !shape_parse(line, &added->shape))
@@ -58,9 +59,10 @@ static struct surveyed *add_shape(struct survey *survey, char *line, const struc
     return added;
 }
 
-static void add_time(struct surveyed *shape, const struct solution *solution, double us)
+static void add_time(struct surveyed_shape *shape, const struct solution *solution, double us)
 {
-    if (us > 0 && shape->count < MAX_SURVEYED && solution->supports(solution, &shape->call)) {
+    if (us > 0 && shape->count < MAX_SURVEYED_SOLUTIONS &&
+        solution->supports(solution, &shape->call)) {
         shape->solutions[shape->count] = solution;
         shape->ns[shape->count++] = us * NS_PER_US;
     }
@@ -69,7 +71,7 @@ static void add_time(struct surveyed *shape, const struct solution *solution, do
 void survey_read(struct survey *survey, const char *path, const struct target *target)
 {
     FILE *file = fopen(path, "re");
-    struct surveyed *shape = NULL;
+    struct surveyed_shape *shape = NULL;
     char line[256], *cells[COLUMN_COUNT];
 
     if (!file)

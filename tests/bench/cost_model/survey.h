@@ -1,24 +1,24 @@
 /* What `bench_shapes --survey` wrote of Hopper's matmul and wide solutions. */
-#ifndef TESTS_BENCH_SURVEY_H
-#define TESTS_BENCH_SURVEY_H
+#ifndef TESTS_BENCH_COST_MODEL_SURVEY_H
+#define TESTS_BENCH_COST_MODEL_SURVEY_H
 
 #include "kernels/ops/solution.h"
 #include "tests/bench/common/shape_list.h"
 
-#define MAX_SURVEYED 96
+#define MAX_SURVEYED_SOLUTIONS 96
 
-struct surveyed {
+struct surveyed_shape {
     struct shape shape;
     struct call call;
     struct target target;
     unsigned count;
-    const struct solution *solutions[MAX_SURVEYED];
-    double ns[MAX_SURVEYED];
+    const struct solution *solutions[MAX_SURVEYED_SOLUTIONS];
+    double ns[MAX_SURVEYED_SOLUTIONS];
 };
 
 struct survey {
     size_t count;
-    struct surveyed shapes[MAX_SHAPES];
+    struct surveyed_shape shapes[MAX_SHAPES];
 };
 
 /* Adds a file's shapes, which were timed on this target. Exits if the file is wrong. */

@@ -10,7 +10,7 @@
 /* In place of the real one, whose file would bring in the whole worker. */
 struct worker worker;
 
-static void ignore_wish(void)
+static void do_nothing(void)
 {
 }
 
@@ -24,7 +24,7 @@ double counting_us(gemmd_problem problem, bool reads_clock)
     struct call call;
 
     worker.counters = &counters;
-    problems_init(NULL, &counters, ignore_wish);
+    problems_init(NULL, &counters, do_nothing);
     if (problem_check(&problem, &why) != GEMMD_OK)
         abort();
     call_imagine(&problem, &call);

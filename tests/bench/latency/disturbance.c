@@ -2,14 +2,14 @@
 #include <math.h>
 #include <unistd.h>
 
-#include "tests/bench/common/timing.h"
+#include "tests/bench/common/harness.h"
 #include "tests/support/admin_calls.h"
 
 #define CALLS 1500
 #define PAUSE_US 3000
 
 /* Far keener than the defaults, so that nearly every call meets a trial. */
-#define KEEN "tuning: manual\ntuning_idle: 1ms\ntuning_share: 100\ntune_at_start:\n"
+#define EAGER_TUNING_CONFIG "tuning: manual\ntuning_idle: 1ms\ntuning_share: 100\ntune_at_start:\n"
 
 static void time_calls(gemmd_conn conn, const char *what)
 {
@@ -61,7 +61,7 @@ static void beside_tuning(unsigned size)
 {
     static const char *const activations[] = {"none", "relu", "gelu", "swish", "sigmoid"};
     static const char *const types[] = {"bf16", "f16", "bf16 d.type=f16"};
-    char config[8192] = KEEN, what[32];
+    char config[8192] = EAGER_TUNING_CONFIG, what[32];
     struct daemon daemon;
 
     for (unsigned i = 0; i < 60; i++)

@@ -1,6 +1,6 @@
 /* A new process that computes one small product. It exists once for gemmd and once for cuBLASLt. */
-#ifndef TESTS_BENCH_FIRST_RESULT_H
-#define TESTS_BENCH_FIRST_RESULT_H
+#ifndef TESTS_BENCH_LATENCY_FIRST_RESULT_H
+#define TESTS_BENCH_LATENCY_FIRST_RESULT_H
 
 #include <gemmd/types.h>
 

@@ -6,16 +6,16 @@
 #include <stdatomic.h>
 #include <unistd.h>
 
-#include "tests/bench/common/peer.h"
-#include "tests/bench/common/timing.h"
+#include "tests/bench/common/cublaslt.h"
+#include "tests/bench/common/harness.h"
 #include "tests/support/admin_calls.h"
 
 #define PROBLEMS 3
 #define OPERAND_BYTES (UINT64_C(256) << 20)
-#define WARMING_US 400000
+#define WARM_UP_US 400000
 #define ROUNDS 3
 #define SPAN_US 600000
-#define PATIENCE_NS (10 * NS_PER_S)
+#define TIMEOUT_NS (10 * NS_PER_S)
 
 /* The program queues this many of cuBLASLt's square products, waits for them and then pauses. */
 static const struct pattern {
@@ -28,7 +28,7 @@ static const struct pattern {
 };
 
 static struct {
-    struct peer peer;
+    struct cublaslt_context cublaslt;
     const struct pattern *pattern;
     char *operands;
     atomic_bool should_stop;
@@ -50,15 +50,15 @@ static void *run_program(void *unused)
 {
     const struct pattern *pattern = program.pattern;
     gemmd_problem problem = product_of(pattern->size, pattern->size, pattern->size);
-    struct peer_plan plan = peer_plan(&program.peer, &problem, 1);
+    struct cublaslt_plan plan = cublaslt_plan_create(&program.cublaslt, &problem, 1);
 
     while (!program.should_stop) {
         int64_t start_ns = monotonic_ns();
 
         for (unsigned i = 0; i < pattern->calls; i++)
-            peer_launch(&program.peer, &plan, 0, program.operands, program.operands,
-                        program.operands + OPERAND_BYTES);
-        CUDA_MUST(cudaStreamSynchronize(program.peer.stream));
+            cublaslt_launch(&program.cublaslt, &plan, 0, program.operands, program.operands,
+                            program.operands + OPERAND_BYTES);
+        CUDA_MUST(cudaStreamSynchronize(program.cublaslt.stream));
         pthread_mutex_lock(&program.lock);
         program.progress.calls += pattern->calls;
         program.progress.busy_us += us_since(start_ns);
@@ -66,7 +66,7 @@ static void *run_program(void *unused)
         if (pattern->pause_us)
             usleep(pattern->pause_us);
     }
-    peer_plan_free(&plan);
+    cublaslt_plan_free(&plan);
     return unused;
 }
 
@@ -120,7 +120,7 @@ static void time_next_result(const struct daemon *daemon)
     int64_t start_ns = monotonic_ns();
 
     while (tuned < PROBLEMS && daemon_count(daemon, "tunings") == tuned) {
-        if (monotonic_ns() - start_ns > PATIENCE_NS)
+        if (monotonic_ns() - start_ns > TIMEOUT_NS)
             give_up("tuning did not resume");
         usleep(10000);
     }
@@ -136,7 +136,7 @@ static void measure(const struct daemon *daemon, gemmd_conn conn, const struct p
     program.should_stop = false;
     if (pthread_create(&thread, NULL, run_program, NULL) != 0)
         give_up("cannot start a thread");
-    usleep(WARMING_US);
+    usleep(WARM_UP_US);
     run_new_problems(conn);
     compare_speeds(daemon_worker(daemon), pattern->name);
     program.should_stop = true;
@@ -151,7 +151,7 @@ int main(void)
         gemmd_conn conn = start_bench_with(&daemon, ON_GPU, "tuning: background\n");
 
         if (i == 0) {
-            program.peer = peer_open();
+            program.cublaslt = cublaslt_open();
             CUDA_MUST(cudaMalloc((void **)&program.operands, 2 * OPERAND_BYTES));
             CUDA_MUST(cudaMemset(program.operands, 0, OPERAND_BYTES));
         }

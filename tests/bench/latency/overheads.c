@@ -4,7 +4,7 @@
 
 #include "client-lib/src/caller.h"
 #include "client-lib/src/plan.h"
-#include "tests/bench/common/timing.h"
+#include "tests/bench/common/harness.h"
 #include "tests/bench/latency/counting.h"
 
 #define ROUNDS 21

@@ -1,5 +1,5 @@
 /* How long a client goes unserved when its worker is killed, or the daemon restarted. */
-#include "tests/bench/common/timing.h"
+#include "tests/bench/common/harness.h"
 #include "tests/support/restarts.h"
 
 #define ROUNDS 3

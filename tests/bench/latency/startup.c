@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "tests/bench/common/side_by_side.h"
+#include "tests/bench/common/comparison.h"
 
 #define RUNS 11
 
@@ -43,13 +43,13 @@ static void measure(const char *program, struct cost *cost, int run)
     close(input[0]);
     close(output[1]);
 
-    bool answered = read(output[0], line, sizeof line - 1) > 0;
+    bool has_output = read(output[0], line, sizeof line - 1) > 0;
     cost->gpu_mib[run] = free_before - free_gpu_mib();
     cost->ms[run] = strtod(line, &rest);
     cost->host_mib[run] = strtod(rest, NULL) / 1024;
     close(input[1]);
     close(output[0]);
-    if (await_process(pid) != 0 || !answered)
+    if (await_process(pid) != 0 || !has_output)
         give_up("%s failed", program);
 }
 
@@ -65,17 +65,17 @@ static void report(const char *who, struct cost *cost)
 
 int main(void)
 {
-    struct cost ours, theirs;
+    struct cost gemmd_cost, cublaslt_cost;
     struct daemon daemon;
 
     start_bench(&daemon, ON_GPU);
     setenv("GEMMD_SOCKET", daemon.socket.text, 1);
     setenv("GEMMD_DEVICE", "gpu", 1);
     for (int run = 0; run < RUNS; run++) {
-        measure("bench/first_result_gemmd", &ours, run);
-        measure("bench/first_result_cublaslt", &theirs, run);
+        measure("bench/first_result_gemmd", &gemmd_cost, run);
+        measure("bench/first_result_cublaslt", &cublaslt_cost, run);
     }
-    report("gemmd", &ours);
-    report("cuBLASLt", &theirs);
+    report("gemmd", &gemmd_cost);
+    report("cuBLASLt", &cublaslt_cost);
     return daemon_finish(&daemon);
 }

@@ -4,7 +4,7 @@
 #include <math.h>
 
 #include "proto/words.h"
-#include "tests/bench/matmul/answer.h"
+#include "tests/bench/matmul/verifier.h"
 
 /* A whole burst must fit in a lane of 256 launches. A call has up to four, or two if it is brief.
  */
@@ -16,28 +16,28 @@
 #define MAX_GROUPS 12
 
 /* A shorter blocker might not get a completion signal of its own. */
-#define LEAST_BLOCKER_BYTES (UINT64_C(24) << 20)
-#define BLOCKER_US 200
-#define BLOCKER_US_PER_CALL 8
+#define MIN_DELAY_BYTES (UINT64_C(24) << 20)
+#define DELAY_US 200
+#define DELAY_US_PER_CALL 8
 #define MAX_TRIES 12
 
 static unsigned wrong_count;
 
 static const struct side_ops *ops_of(const struct candidate *candidate)
 {
-    return candidate->side == OURS ? &our_ops : &their_ops;
+    return candidate->side == SIDE_GEMMD ? &gemmd_side_ops : &cublaslt_side_ops;
 }
 
-struct sets candidate_sets(const struct candidate *candidate, unsigned call)
+struct set_indices candidate_set_indices(const struct candidate *candidate, unsigned call)
 {
     unsigned set = call % candidate->workload->set_count;
 
     if (call + 1 == candidate->calls)
         return workload_checked(candidate->workload, set, candidate->checked);
-    return (struct sets){set, set};
+    return (struct set_indices){set, set};
 }
 
-void candidate_ready(struct candidate *candidate, unsigned checked)
+void candidate_prepare(struct candidate *candidate, unsigned checked)
 {
     candidate->checked = checked;
     ops_of(candidate)->open(candidate);
@@ -46,7 +46,7 @@ void candidate_ready(struct candidate *candidate, unsigned checked)
 
 double candidate_time_once(const struct candidate *candidate)
 {
-    struct sets sets = workload_checked(candidate->workload, 0, candidate->checked);
+    struct set_indices sets = workload_checked(candidate->workload, 0, candidate->checked);
     int64_t start = monotonic_ns();
 
     return ops_of(candidate)->run_once(candidate, sets) ? us_since(start) : INFINITY;
@@ -56,7 +56,7 @@ void candidate_warm(const struct candidate *candidate)
 {
     unsigned last = candidate->workload->set_count - 1;
 
-    ops_of(candidate)->run_once(candidate, (struct sets){last, last});
+    ops_of(candidate)->run_once(candidate, (struct set_indices){last, last});
 }
 
 void candidate_size_bursts(struct candidate *candidate, double span_us)
@@ -69,42 +69,42 @@ void candidate_size_bursts(struct candidate *candidate, double span_us)
     ops_of(candidate)->record(candidate);
 }
 
-static uint64_t blocker_bytes(double us)
+static uint64_t delay_bytes(double us)
 {
     static double bytes_per_us;
 
     if (bytes_per_us == 0)
         bytes_per_us =
-            LEAST_BLOCKER_BYTES / testbed_time_copy_us((struct spot){&testbed.bounce_buffers[OURS]},
-                                                       (struct spot){&testbed.arenas[OURS]},
-                                                       LEAST_BLOCKER_BYTES);
-    return min_u64(
-        max_u64(round_up((uint64_t)(us * bytes_per_us), 1 << 20), LEAST_BLOCKER_BYTES),
-        min_u64(testbed.bounce_buffers[OURS].bytes, testbed.bounce_buffers[THEIRS].bytes));
+            MIN_DELAY_BYTES /
+            fixture_time_copy_us((struct location){&fixture.bounce_buffers[SIDE_GEMMD]},
+                                 (struct location){&fixture.arenas[SIDE_GEMMD]}, MIN_DELAY_BYTES);
+    return min_u64(max_u64(round_up((uint64_t)(us * bytes_per_us), 1 << 20), MIN_DELAY_BYTES),
+                   min_u64(fixture.bounce_buffers[SIDE_GEMMD].bytes,
+                           fixture.bounce_buffers[SIDE_CUBLASLT].bytes));
 }
 
 double candidate_time_burst(const struct candidate *candidate)
 {
-    double blocker_us = BLOCKER_US + BLOCKER_US_PER_CALL * candidate->calls;
+    double delay_us = DELAY_US + DELAY_US_PER_CALL * candidate->calls;
 
     for (int attempt = 0; attempt < MAX_TRIES; attempt++) {
-        double us = ops_of(candidate)->run_burst(candidate, blocker_bytes(blocker_us));
+        double us = ops_of(candidate)->run_burst(candidate, delay_bytes(delay_us));
 
         if (!isnan(us))
             return us / candidate->calls;
-        blocker_us *= 1.5;
+        delay_us *= 1.5;
     }
     give_up("the calls of %s could not be queued while a blocker ran", candidate->name);
 }
 
-void candidate_rest(struct candidate *candidate)
+void candidate_finish(struct candidate *candidate)
 {
     const gemmd_problem *problem = &candidate->workload->problem;
     struct reason why;
 
     ops_of(candidate)->close(candidate);
     if (isinf(candidate->us) ||
-        answer_check(candidate->workload, candidate->side, candidate->checked, &why))
+        verify_outputs(candidate->workload, candidate->side, candidate->checked, &why))
         return;
     printf("WRONG: %s on %s %" PRIu64 "x%" PRIu64 "x%" PRIu64 ": %s\n", candidate->name,
            word_name(&type_words, problem->type), problem->m, problem->n, problem->k, why.text);

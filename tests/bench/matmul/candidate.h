@@ -3,8 +3,8 @@
  * Neither side pays for launching. A burst is queued, or its graph launched, while a *blocker*
  * holds the stream: a copy to the host, which draws little power. The time runs from the blocker's
  * end to the last call's. */
-#ifndef TESTS_BENCH_CANDIDATE_H
-#define TESTS_BENCH_CANDIDATE_H
+#ifndef TESTS_BENCH_MATMUL_CANDIDATE_H
+#define TESTS_BENCH_MATMUL_CANDIDATE_H
 
 #include "tests/bench/matmul/workload.h"
 
@@ -16,10 +16,10 @@ struct candidate {
     double us; /* for one call, as last timed */
     bool is_wrong;
 
-    /* From candidate_ready() to candidate_rest(). */
+    /* From candidate_prepare() to candidate_finish(). */
     unsigned calls, checked; /* the last call writes the checked outputs of this number */
     gemmd_plan plan;
-    const struct peer_plan *peer_plans; /* for each expert, or the only one */
+    const struct cublaslt_plan *cublaslt_plans; /* for each expert, or the only one */
     cudaGraphExec_t graph;
 };
 
@@ -31,18 +31,18 @@ struct side_ops {
     /* Readies bursts of candidate->calls. */
     void (*record)(struct candidate *candidate);
     /* Runs one call, and waits for it. False if a pinned solution declines it. */
-    bool (*run_once)(const struct candidate *candidate, struct sets sets);
+    bool (*run_once)(const struct candidate *candidate, struct set_indices sets);
     /* The microseconds of a burst, or NAN if the blocker ended before all of it was queued. */
-    double (*run_burst)(const struct candidate *candidate, uint64_t blocker_bytes);
+    double (*run_burst)(const struct candidate *candidate, uint64_t delay_bytes);
 };
 
-extern const struct side_ops our_ops, their_ops;
+extern const struct side_ops gemmd_side_ops, cublaslt_side_ops;
 
 /* The sets that a burst's call of this number uses. */
-struct sets candidate_sets(const struct candidate *candidate, unsigned call);
+struct set_indices candidate_set_indices(const struct candidate *candidate, unsigned call);
 
 /* Also poisons the checked outputs. */
-void candidate_ready(struct candidate *candidate, unsigned checked);
+void candidate_prepare(struct candidate *candidate, unsigned checked);
 
 /* One call that writes the checked outputs, and the wait for it. Infinity if it is declined. */
 double candidate_time_once(const struct candidate *candidate);
@@ -57,7 +57,7 @@ void candidate_size_bursts(struct candidate *candidate, double span_us);
 double candidate_time_burst(const struct candidate *candidate);
 
 /* Unless the candidate declined, checks the outputs, and reports them if they are wrong. */
-void candidate_rest(struct candidate *candidate);
+void candidate_finish(struct candidate *candidate);
 
 /* In all of this process. */
 unsigned wrong_results(void);

@@ -5,17 +5,17 @@
 #include <unistd.h>
 
 #include "kernels/reference/numbers.h"
-#include "tests/bench/common/timing.h"
+#include "tests/bench/common/harness.h"
 
 #define MAX_THREADS 12
-#define LEAST_SHARE (UINT64_C(1) << 19)
+#define MIN_ELEMENTS_PER_THREAD (UINT64_C(1) << 19)
 
 struct reader {
     gemmd_type type;
     const float *table; /* for 16-bit types */
 };
 
-struct share {
+struct search_range {
     pthread_t thread;
     struct reader reader;
     const void *x, *y;
@@ -47,7 +47,7 @@ static inline double read_at(struct reader reader, const void *array, uint64_t i
 }
 
 /* The widest spacing of a type's numbers, relative to their size. */
-static double step_of(gemmd_type type)
+static double relative_spacing(gemmd_type type)
 {
     static const double steps[] = {[GEMMD_F32] = 0x1p-23,
                                    [GEMMD_F16] = 0x1p-10,
@@ -58,18 +58,18 @@ static double step_of(gemmd_type type)
     return steps[type];
 }
 
-static void *search(void *argument)
+static void *search_for_difference(void *argument)
 {
-    struct share share = *(struct share *)argument;
+    struct search_range range = *(struct search_range *)argument;
 
-    for (; share.at < share.end; share.at++) {
-        double x = read_at(share.reader, share.x, share.at);
-        double y = read_at(share.reader, share.y, share.at);
+    for (; range.at < range.end; range.at++) {
+        double x = read_at(range.reader, range.x, range.at);
+        double y = read_at(range.reader, range.y, range.at);
 
-        if (!(fabs(x - y) <= share.error + share.step * (fabs(y) + share.error)))
+        if (!(fabs(x - y) <= range.error + range.step * (fabs(y) + range.error)))
             break;
     }
-    ((struct share *)argument)->at = share.at;
+    ((struct search_range *)argument)->at = range.at;
     return NULL;
 }
 
@@ -77,21 +77,22 @@ uint64_t first_difference(gemmd_type type, const void *x, const void *y, uint64_
                           double error)
 {
     uint64_t threads = min_u64(min_u64(MAX_THREADS, (uint64_t)sysconf(_SC_NPROCESSORS_ONLN)),
-                               count / LEAST_SHARE + 1);
-    struct share shares[MAX_THREADS];
+                               count / MIN_ELEMENTS_PER_THREAD + 1);
+    struct search_range ranges[MAX_THREADS];
     uint64_t first = count;
 
     for (uint64_t i = 0; i < threads; i++) {
-        shares[i] = (struct share){.reader = reader_of(type), x, y, error, step_of(type)};
-        shares[i].at = count * i / threads;
-        shares[i].end = count * (i + 1) / threads;
-        if (pthread_create(&shares[i].thread, NULL, search, &shares[i]) != 0)
+        ranges[i] =
+            (struct search_range){.reader = reader_of(type), x, y, error, relative_spacing(type)};
+        ranges[i].at = count * i / threads;
+        ranges[i].end = count * (i + 1) / threads;
+        if (pthread_create(&ranges[i].thread, NULL, search_for_difference, &ranges[i]) != 0)
             give_up("cannot start a thread");
     }
     for (uint64_t i = 0; i < threads; i++) {
-        pthread_join(shares[i].thread, NULL);
-        if (shares[i].at < shares[i].end)
-            first = min_u64(first, shares[i].at);
+        pthread_join(ranges[i].thread, NULL);
+        if (ranges[i].at < ranges[i].end)
+            first = min_u64(first, ranges[i].at);
     }
     return first;
 }

@@ -1,6 +1,6 @@
 /* Going through whole results at the speed of memory. They are f64, f32, f16, bf16 or i32. */
-#ifndef TESTS_BENCH_COMPARE_H
-#define TESTS_BENCH_COMPARE_H
+#ifndef TESTS_BENCH_MATMUL_COMPARE_H
+#define TESTS_BENCH_MATMUL_COMPARE_H
 
 #include <gemmd/types.h>
 

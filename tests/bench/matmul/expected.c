@@ -54,7 +54,7 @@ static double sum_error(const struct workload *workload)
     return (double)(workload->problem.k + 64) * (a == GEMMD_F64 ? 0x1p-52 : 0x1p-23);
 }
 
-static struct bounded before_activation(const struct workload *workload, struct cell cell)
+static struct bounded_value before_activation(const struct workload *workload, struct cell cell)
 {
     const gemmd_problem *problem = &workload->problem;
     uint64_t a_start = expert_of(workload, cell.col) * problem->m * problem->k;
@@ -71,30 +71,31 @@ static struct bounded before_activation(const struct workload *workload, struct 
         squares += term * term;
     }
     sum += input_or(workload, GEMMD_ROLE_C, cell, 0) + input_or(workload, GEMMD_ROLE_BIAS, cell, 0);
-    return (struct bounded){sum, sum_error(workload) * sqrt(squares)};
+    return (struct bounded_value){sum, sum_error(workload) * sqrt(squares)};
 }
 
-static struct bounded activated(gemmd_activation activation, struct bounded t)
+static struct bounded_value activated(gemmd_activation activation, struct bounded_value t)
 {
     double x = t.value, error = STEEPEST_SLOPE * t.error + ACTIVATION_ERROR * fabs(x);
 
     if (activation == GEMMD_ACT_GELU)
-        return (struct bounded){x / 2 * (1 + tanh(sqrt(2 / M_PI) * (x + 0.044715 * x * x * x))),
-                                error};
-    return activation == GEMMD_ACT_SWISH ? (struct bounded){x / (1 + exp(-x)), error} : t;
+        return (struct bounded_value){
+            x / 2 * (1 + tanh(sqrt(2 / M_PI) * (x + 0.044715 * x * x * x))), error};
+    return activation == GEMMD_ACT_SWISH ? (struct bounded_value){x / (1 + exp(-x)), error} : t;
 }
 
-static struct bounded product_of(struct bounded x, struct bounded y)
+static struct bounded_value product_of(struct bounded_value x, struct bounded_value y)
 {
-    return (struct bounded){x.value * y.value,
-                            fabs(x.value) * y.error + (fabs(y.value) + y.error) * x.error};
+    return (struct bounded_value){x.value * y.value,
+                                  fabs(x.value) * y.error + (fabs(y.value) + y.error) * x.error};
 }
 
 struct expected expected_at(const struct workload *workload, struct cell cell)
 {
     const gemmd_problem *problem = &workload->problem;
-    struct bounded t = before_activation(workload, cell), y = activated(problem->activation, t);
-    struct bounded scale = {input_or(workload, GEMMD_ROLE_SCALE_D, cell, 1)};
+    struct bounded_value t = before_activation(workload, cell),
+                         y = activated(problem->activation, t);
+    struct bounded_value scale = {input_or(workload, GEMMD_ROLE_SCALE_D, cell, 1)};
 
     if (problem->activation_mode == GEMMD_GATED) {
         cell.row += problem->m;

@@ -6,7 +6,7 @@
 #define SCALES (ROLE(SCALE_A) | ROLE(SCALE_B))
 
 static struct feature features[MAX_FEATURES];
-static size_t count;
+static size_t feature_count;
 
 static struct workload product(gemmd_type type, uint64_t m, uint64_t n, uint64_t k)
 {
@@ -23,22 +23,22 @@ static struct workload square(gemmd_type type)
 }
 
 /* Returns the subject, which starts as the plain case with these operands too. */
-static struct workload *add(const char *name, enum yardstick yardstick, struct workload plain,
-                            uint64_t roles)
+static struct workload *add_feature(const char *name, enum baseline baseline, struct workload plain,
+                                    uint64_t roles)
 {
-    if (count == MAX_FEATURES)
+    if (feature_count == MAX_FEATURES)
         give_up("there are more than %d features", MAX_FEATURES);
 
-    struct feature *feature = &features[count++];
-    *feature = (struct feature){"", yardstick, .subject = plain, .plain = plain};
+    struct feature *feature = &features[feature_count++];
+    *feature = (struct feature){"", baseline, .variant = plain, .plain = plain};
     COPY_TEXT(feature->name, name);
-    feature->subject.roles = roles;
-    return &feature->subject;
+    feature->variant.roles = roles;
+    return &feature->variant;
 }
 
-static gemmd_problem *vary(const char *name, struct workload plain, uint64_t roles)
+static gemmd_problem *add_variant(const char *name, struct workload plain, uint64_t roles)
 {
-    return &add(name, PLAIN, plain, roles)->problem;
+    return &add_feature(name, BASELINE_PLAIN, plain, roles)->problem;
 }
 
 static void add_fusions(void)
@@ -46,46 +46,47 @@ static void add_fusions(void)
     struct workload bf16 = square(GEMMD_BF16), fp8 = square(GEMMD_E4M3);
     gemmd_problem *problem;
 
-    vary("fusion nothing", bf16, 0); /* shows what the method can resolve */
-    vary("fusion bias gelu", bf16, ROLE(BIAS))->activation = GEMMD_ACT_GELU;
-    vary("fusion aux", bf16, ROLE(AUX));
-    vary("fusion bias gelu aux", bf16, ROLE(BIAS) | ROLE(AUX))->activation = GEMMD_ACT_GELU;
-    vary("fusion scales", bf16, SCALES | ROLE(SCALE_D));
-    vary("fusion amax", bf16, ROLE(AMAX_D));
-    vary("fusion beta", bf16, ROLE(C));
-    vary("fusion fp8 scales", fp8, SCALES);
-    problem = vary("fusion fp8 vector scales", fp8, SCALES);
+    add_variant("fusion nothing", bf16, 0); /* shows what the method can resolve */
+    add_variant("fusion bias gelu", bf16, ROLE(BIAS))->activation = GEMMD_ACT_GELU;
+    add_variant("fusion aux", bf16, ROLE(AUX));
+    add_variant("fusion bias gelu aux", bf16, ROLE(BIAS) | ROLE(AUX))->activation = GEMMD_ACT_GELU;
+    add_variant("fusion scales", bf16, SCALES | ROLE(SCALE_D));
+    add_variant("fusion amax", bf16, ROLE(AMAX_D));
+    add_variant("fusion beta", bf16, ROLE(C));
+    add_variant("fusion fp8 scales", fp8, SCALES);
+    problem = add_variant("fusion fp8 vector scales", fp8, SCALES);
     problem->scale_a_mode = problem->scale_b_mode = GEMMD_SCALE_VECTOR;
 
-    problem = &add("fusion swiglu", PLAIN_AND_PASS, product(GEMMD_BF16, 2 * SIZE, SIZE, SIZE), 0)
+    problem = &add_feature("fusion swiglu", BASELINE_PLAIN_AND_COPY,
+                           product(GEMMD_BF16, 2 * SIZE, SIZE, SIZE), 0)
                    ->problem;
     problem->m = SIZE;
     problem->activation = GEMMD_ACT_SWISH;
     problem->activation_mode = GEMMD_GATED;
 }
 
-static void add_cliffs(void)
+static void add_slow_operands(void)
 {
     struct workload fp8 = square(GEMMD_E4M3);
     gemmd_problem *problem;
 
-    vary("cliff fp8 NN", fp8, 0)->trans_a = GEMMD_NO_TRANS;
-    problem = vary("cliff fp8 NT", fp8, 0);
+    add_variant("cliff fp8 NN", fp8, 0)->trans_a = GEMMD_NO_TRANS;
+    problem = add_variant("cliff fp8 NT", fp8, 0);
     problem->trans_a = GEMMD_NO_TRANS;
     problem->trans_b = GEMMD_TRANS;
-    vary("cliff fp8 TT", fp8, 0)->trans_b = GEMMD_TRANS;
-    problem = vary("cliff fp8 unaligned", fp8, 0);
+    add_variant("cliff fp8 TT", fp8, 0)->trans_b = GEMMD_TRANS;
+    problem = add_variant("cliff fp8 unaligned", fp8, 0);
     problem->m = SIZE - 1;
     problem->n = problem->k = SIZE + 1;
-    vary("cliff fp8 fnuz", fp8, 0)->type = GEMMD_E4M3_FNUZ;
-    vary("cliff f16 swizzled", square(GEMMD_F16), 0)->a.order = GEMMD_COL16_4R8;
-    vary("cliff fp8 swizzled", fp8, 0)->a.order = GEMMD_COL16_4R16;
-    problem = vary("cliff fp8 block32", fp8, SCALES);
+    add_variant("cliff fp8 fnuz", fp8, 0)->type = GEMMD_E4M3_FNUZ;
+    add_variant("cliff f16 swizzled", square(GEMMD_F16), 0)->a.order = GEMMD_COL16_4R8;
+    add_variant("cliff fp8 swizzled", fp8, 0)->a.order = GEMMD_COL16_4R16;
+    problem = add_variant("cliff fp8 block32", fp8, SCALES);
     problem->scale_a_mode = problem->scale_b_mode = GEMMD_SCALE_BLOCK_32;
-    problem = vary("cliff fp8 block128", fp8, SCALES);
+    problem = add_variant("cliff fp8 block128", fp8, SCALES);
     problem->scale_a_mode = GEMMD_SCALE_BLOCK_128X128;
     problem->scale_b_mode = GEMMD_SCALE_BLOCK_128;
-    vary("cliff f32 aux amax", square(GEMMD_F32), ROLE(AUX) | ROLE(AMAX_D));
+    add_variant("cliff f32 aux amax", square(GEMMD_F32), ROLE(AUX) | ROLE(AMAX_D));
 }
 
 static void add_narrow_weights(gemmd_type type, const char *type_name, gemmd_scale_mode mode)
@@ -97,8 +98,8 @@ static void add_narrow_weights(gemmd_type type, const char *type_name, gemmd_sca
 
         snprintf(name, sizeof name, "weights %s n=%u", type_name, tokens[i]);
 
-        gemmd_problem *problem =
-            vary(name, product(GEMMD_BF16, 14336, tokens[i], 4096), mode ? ROLE(SCALE_A) : 0);
+        gemmd_problem *problem = add_variant(name, product(GEMMD_BF16, 14336, tokens[i], 4096),
+                                             mode ? ROLE(SCALE_A) : 0);
         problem->a.type = type;
         problem->scale_a_mode = mode;
     }
@@ -107,10 +108,11 @@ static void add_narrow_weights(gemmd_type type, const char *type_name, gemmd_sca
 /* Routing is uneven: the counts run from 1 to three times their mean. */
 static void add_experts(const char *name, uint64_t m, uint64_t k, uint64_t mean_tokens)
 {
-    struct workload *group = add(name, PEER_LOOP, product(GEMMD_BF16, m, 0, k), 0);
+    struct workload *group =
+        add_feature(name, BASELINE_CUBLASLT_LOOP, product(GEMMD_BF16, m, 0, k), 0);
     uint64_t state = 1;
 
-    group->has_peer = true;
+    group->runs_on_cublaslt = true;
     group->expert_count = MAX_EXPERTS;
     for (unsigned i = 0; i < MAX_EXPERTS; i++) {
         double uniform = (double)(random_next(&state) >> 11) * 0x1p-53;
@@ -122,18 +124,18 @@ static void add_experts(const char *name, uint64_t m, uint64_t k, uint64_t mean_
 
 static void add_on_host(const char *name, struct workload plain, uint64_t roles)
 {
-    add(name, COPIES_OR_WORK, plain, 0)->host_roles = roles;
+    add_feature(name, BASELINE_COPIES_OR_ARITHMETIC, plain, 0)->host_roles = roles;
 }
 
 size_t feature_list(const struct feature **list)
 {
     const uint64_t all = ROLE(A) | ROLE(B) | ROLE(D);
 
-    count = 0;
+    feature_count = 0;
     add_fusions();
-    for (size_t i = 0; i < count; i++)
-        features[i].is_close = true;
-    add_cliffs();
+    for (size_t i = 0; i < feature_count; i++)
+        features[i].needs_paired_timing = true;
+    add_slow_operands();
     add_narrow_weights(GEMMD_E2M1, "fp4", GEMMD_SCALE_SCALAR);
     add_narrow_weights(GEMMD_E2M1, "mxfp4", GEMMD_SCALE_BLOCK_32);
     add_narrow_weights(GEMMD_E2M3, "fp6", GEMMD_SCALE_SCALAR);
@@ -147,5 +149,5 @@ size_t feature_list(const struct feature **list)
     add_on_host("host bf16 weights", product(GEMMD_BF16, 28672, 2048, 4096), ROLE(A));
     add_on_host("host f32 8192", product(GEMMD_F32, 8192, 8192, 8192), all);
     *list = features;
-    return count;
+    return feature_count;
 }

@@ -6,7 +6,7 @@
 
 /* In microseconds. */
 struct result {
-    double yardstick;
+    double baseline;
     struct candidate untuned, best;
 };
 
@@ -14,49 +14,53 @@ struct result {
 static double separate_pass_us(const struct workload *plain, uint64_t free_offset)
 {
     uint64_t bytes = plain->regions[GEMMD_ROLE_D].bytes * 3 / 4, copies = 32;
-    struct space *arena = &testbed.arenas[THEIRS];
+    struct memory_block *arena = &fixture.arenas[SIDE_CUBLASLT];
 
     /* One long copy, so that the pass is charged nothing for starting. */
-    return testbed_time_copy_us((struct spot){arena, free_offset + copies * bytes},
-                                (struct spot){arena, free_offset}, copies * bytes) /
+    return fixture_time_copy_us((struct location){arena, free_offset + copies * bytes},
+                                (struct location){arena, free_offset}, copies * bytes) /
            (double)copies;
 }
 
 /* The designs that are fastest at the power limit can screen poorly. If the yardstick has found
  * one, the feature must be tried with it too. Returns NULL if that adds nothing. */
-static struct candidate *namesake_of(const struct candidate *yardstick, struct candidate_set *set)
+static struct candidate *find_same_solution(const struct candidate *baseline,
+                                            struct candidate_set *set)
 {
     for (struct candidate *one = set->candidates; one < set->candidates + set->count; one++)
-        if (strcmp(one->name, yardstick->name) == 0 && strcmp(one->name, set->best.name) != 0)
+        if (strcmp(one->name, baseline->name) == 0 && strcmp(one->name, set->best.name) != 0)
             return isinf(one->us) || one->is_wrong ? NULL : one;
     return NULL;
 }
 
 static struct result against_other(const struct feature *feature, const struct options *options)
 {
-    static struct candidate_set ours, other;
-    struct workload subject = feature->subject, plain = feature->plain;
-    bool by_peer = feature->yardstick == PEER_LOOP;
-    struct candidate *yardstick = by_peer ? &other.first : &other.best;
-    uint64_t end = workload_place(&subject, 0);
+    static struct candidate_set gemmd_set, other;
+    struct workload variant = feature->variant, plain = feature->plain;
+    bool against_cublaslt = feature->baseline == BASELINE_CUBLASLT_LOOP;
+    struct candidate *baseline = against_cublaslt ? &other.first : &other.best;
+    uint64_t end = workload_place(&variant, 0);
 
-    if (!by_peer)
+    if (!against_cublaslt)
         end = workload_place(&plain, end);
-    candidate_set_screen(&other, by_peer ? &subject : &plain, by_peer ? THEIRS : OURS, options);
-    candidate_set_screen(&ours, &subject, OURS, options);
-    candidate_set_survey(&ours, feature->name, options);
+    candidate_set_screen(&other, against_cublaslt ? &variant : &plain,
+                         against_cublaslt ? SIDE_CUBLASLT : SIDE_GEMMD, options);
+    candidate_set_screen(&gemmd_set, &variant, SIDE_GEMMD, options);
+    candidate_set_survey(&gemmd_set, feature->name, options);
 
-    struct candidate *namesake = feature->is_close ? namesake_of(yardstick, &ours) : NULL;
-    struct candidate *finalists[] = {yardstick, &ours.first, &ours.best, namesake};
-    (feature->is_close ? time_closely : time_interleaved)(finalists,
-                                                          COUNT_OF(finalists) - !namesake, options);
+    struct candidate *same_solution =
+        feature->needs_paired_timing ? find_same_solution(baseline, &gemmd_set) : NULL;
+    struct candidate *compared[] = {baseline, &gemmd_set.first, &gemmd_set.best, same_solution};
+    (feature->needs_paired_timing ? time_paired : time_interleaved)(
+        compared, COUNT_OF(compared) - !same_solution, options);
 
-    struct result result = {yardstick->us, ours.first,
-                            namesake && namesake->us < ours.best.us ? *namesake : ours.best};
-    if (feature->yardstick == PLAIN_AND_PASS)
-        result.yardstick += separate_pass_us(&plain, end);
+    struct result result = {
+        baseline->us, gemmd_set.first,
+        same_solution && same_solution->us < gemmd_set.best.us ? *same_solution : gemmd_set.best};
+    if (feature->baseline == BASELINE_PLAIN_AND_COPY)
+        result.baseline += separate_pass_us(&plain, end);
     candidate_set_free(&other);
-    workload_free(&subject);
+    workload_free(&variant);
     workload_free(&plain);
     return result;
 }
@@ -76,23 +80,24 @@ static uint64_t host_bytes(const struct workload *workload, uint64_t roles)
 static double time_copies_us(uint64_t up, uint64_t down)
 {
     static cudaStream_t down_stream;
-    struct space *host = &testbed.bounce_buffers[THEIRS], *device = &testbed.arenas[THEIRS];
-    double least_us = INFINITY;
+    struct memory_block *host = &fixture.bounce_buffers[SIDE_CUBLASLT],
+                        *device = &fixture.arenas[SIDE_CUBLASLT];
+    double min_us = INFINITY;
 
     if (!down_stream)
         CUDA_MUST(cudaStreamCreateWithFlags(&down_stream, cudaStreamNonBlocking));
-    space_reserve(host, up + down);
+    memory_block_reserve(host, up + down);
     for (int attempt = 0; attempt < 4; attempt++) {
         int64_t start = monotonic_ns();
 
-        testbed_copy((struct spot){device}, (struct spot){host}, up);
+        fixture_copy((struct location){device}, (struct location){host}, up);
         CUDA_MUST(cudaMemcpyAsync(host->data + up, device->data + up, down, cudaMemcpyDefault,
                                   down_stream));
-        testbed_drain(THEIRS);
+        fixture_wait_for_copies(SIDE_CUBLASLT);
         CUDA_MUST(cudaStreamSynchronize(down_stream));
-        least_us = fmin(least_us, us_since(start));
+        min_us = fmin(min_us, us_since(start));
     }
-    return least_us;
+    return min_us;
 }
 
 /* On some hosts the two directions slow each other, so they are measured together. */
@@ -108,30 +113,31 @@ static double copies_us(const struct workload *workload)
 
 static struct result against_copies(const struct feature *feature, const struct options *options)
 {
-    struct workload subject = feature->subject, plain = feature->plain;
-    struct candidate on_host = {&subject, OURS, UNTUNED, "untuned"};
-    struct candidate on_device = {&plain, OURS, UNTUNED, "untuned"};
+    struct workload variant = feature->variant, plain = feature->plain;
+    struct candidate on_host = {&variant, SIDE_GEMMD, UNTUNED, "untuned"};
+    struct candidate on_device = {&plain, SIDE_GEMMD, UNTUNED, "untuned"};
 
-    workload_place(&plain, workload_place(&subject, 0));
+    workload_place(&plain, workload_place(&variant, 0));
     on_host.us = on_device.us = INFINITY; /* which makes for the shortest bursts */
     time_interleaved((struct candidate *[]){&on_host, &on_device}, 2, options);
     printf("# the arithmetic takes %.0f us\n", on_device.us);
-    workload_free(&subject);
+    workload_free(&variant);
     workload_free(&plain);
-    return (struct result){fmax(on_device.us, copies_us(&subject)), on_host, on_host};
+    return (struct result){fmax(on_device.us, copies_us(&variant)), on_host, on_host};
 }
 
 static void measure(const struct feature *feature, const struct options *options)
 {
     struct result result =
-        (feature->yardstick == COPIES_OR_WORK ? against_copies : against_other)(feature, options);
+        (feature->baseline == BASELINE_COPIES_OR_ARITHMETIC ? against_copies
+                                                            : against_other)(feature, options);
     bool is_wrong = result.untuned.is_wrong || result.best.is_wrong;
 
-    printf("%-32s %9.2f %9.2f %9.2f %6.3f %s%s\n", feature->name, result.yardstick,
-           result.untuned.us, result.best.us, result.yardstick / result.best.us, result.best.name,
+    printf("%-32s %9.2f %9.2f %9.2f %6.3f %s%s\n", feature->name, result.baseline,
+           result.untuned.us, result.best.us, result.baseline / result.best.us, result.best.name,
            is_wrong ? " WRONG" : "");
     if (options->csv)
-        fprintf(options->csv, "%s,%.3f,%.3f,%.3f,%s,%d\n", feature->name, result.yardstick,
+        fprintf(options->csv, "%s,%.3f,%.3f,%.3f,%s,%d\n", feature->name, result.baseline,
                 result.untuned.us, result.best.us, result.best.name, is_wrong);
 }
 
@@ -141,7 +147,7 @@ int main(int argc, char **argv)
     const struct feature *features;
     size_t count = feature_list(&features), done = 0;
 
-    testbed_open();
+    fixture_open();
     printf("%-32s %9s %9s %9s %6s\n", "microseconds", "yardstick", "untuned", "best", "ratio");
     if (options.csv)
         fputs("feature,yardstick_us,untuned_us,best_us,best_solution,wrong\n", options.csv);
@@ -156,5 +162,5 @@ int main(int argc, char **argv)
     if (done == 0)
         give_up("there is no case to run");
     printf("%u wrong results\n", wrong_results());
-    return testbed_close() != 0 || wrong_results() > 0;
+    return fixture_close() != 0 || wrong_results() > 0;
 }

@@ -19,10 +19,10 @@ static double measure_peak(const gemmd_problem *like)
                                  .compute_a = like->compute_a,
                                  .compute_b = like->compute_b,
                                  .d.type = like->d.type},
-                                .has_peer = true};
+                                .runs_on_cublaslt = true};
 
     workload_place(&workload, 0);
-    candidate_set_screen(&set, &workload, THEIRS, &(struct options){.is_quick = true});
+    candidate_set_screen(&set, &workload, SIDE_CUBLASLT, &(struct options){.is_quick = true});
     candidate_set_free(&set);
     workload_free(&workload);
     return workload_flops(&workload) / fmin(set.first.us, set.best.us);
@@ -44,11 +44,11 @@ double peak_flops_per_us(const struct shape *shape)
 double peak_bytes_per_us(void)
 {
     static double peak;
-    struct space *arena = &testbed.arenas[THEIRS];
+    struct memory_block *arena = &fixture.arenas[SIDE_CUBLASLT];
 
     if (peak == 0) {
         peak = 2.0 * COPY_BYTES /
-               testbed_time_copy_us((struct spot){arena, COPY_BYTES}, (struct spot){arena},
+               fixture_time_copy_us((struct location){arena, COPY_BYTES}, (struct location){arena},
                                     COPY_BYTES);
         printf("# a copy moves %.2f TB/s\n", peak / 1e6);
     }

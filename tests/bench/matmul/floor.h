@@ -1,7 +1,7 @@
 /* The least time that a product could take, by this card's measured ceilings. Each is measured, and
  * printed, when it is first needed, which uses the arenas. */
-#ifndef TESTS_BENCH_FLOOR_H
-#define TESTS_BENCH_FLOOR_H
+#ifndef TESTS_BENCH_MATMUL_FLOOR_H
+#define TESTS_BENCH_MATMUL_FLOOR_H
 
 #include "tests/bench/common/shape_list.h"
 

@@ -9,31 +9,31 @@
 
 /* A call's wait is short beside this, so one such call shows whether it is far behind. */
 #define LONG_CALL_US 300
-#define FAR_BEHIND 2
+#define CUTOFF_RATIO 2
 
 /* Now and then a short burst is timed far too low, so a clear new best is timed again. */
-#define SUSPECT_GAIN 0.95
+#define SUSPECT_RATIO 0.95
 
 /* Screening runs at the card's boost clock, which can favour a solution that draws more power. So
  * those within this ratio of the fastest meet again in longer bursts. */
-#define CLOSE_BEHIND 1.08
+#define RETIMING_RATIO 1.08
 
 #define MAX_ROUNDS 31
 
-struct pace {
+struct round_plan {
     unsigned rounds;
     double span_us;
 };
 
-static void list_ours(struct candidate_set *set, const struct workload *workload,
-                      const struct options *options)
+static void list_gemmd_candidates(struct candidate_set *set, const struct workload *workload,
+                                  const struct options *options)
 {
     const char *name;
     gemmd_plan plan;
 
-    must(gemmd_plan_create(testbed.conn, &workload->problem, NULL, &plan));
+    must(gemmd_plan_create(fixture.conn, &workload->problem, NULL, &plan));
     for (int rank = 0; must(gemmd_plan_solution(plan, (size_t)rank, &name)), name; rank++) {
-        struct candidate candidate = {workload, OURS, rank};
+        struct candidate candidate = {workload, SIDE_GEMMD, rank};
 
         COPY_TEXT(candidate.name, name);
         if (rank == 0)
@@ -50,20 +50,23 @@ static void list_ours(struct candidate_set *set, const struct workload *workload
     must(gemmd_plan_destroy(plan));
 }
 
-static void list_theirs(struct candidate_set *set, const struct workload *workload, int max_choices)
+static void list_cublaslt_candidates(struct candidate_set *set, const struct workload *workload,
+                                     int max_choices)
 {
-    set->peer_plan_count = (unsigned)max_u64(workload->expert_count, 1);
-    for (unsigned expert = 0; expert < set->peer_plan_count; expert++) {
+    set->cublaslt_plan_count = (unsigned)max_u64(workload->expert_count, 1);
+    for (unsigned expert = 0; expert < set->cublaslt_plan_count; expert++) {
         gemmd_problem problem = workload->problem;
 
         if (workload->expert_count)
             problem.n = workload->tokens[expert];
-        set->peer_plans[expert] = peer_plan(&testbed.peer, &problem, max_choices);
+        set->cublaslt_plans[expert] =
+            cublaslt_plan_create(&fixture.cublaslt, &problem, max_choices);
     }
-    for (int rank = 0; rank < set->peer_plans[0].choice_count; rank++) {
+    for (int rank = 0; rank < set->cublaslt_plans[0].choice_count; rank++) {
         struct candidate *candidate = &set->candidates[set->count++];
 
-        *candidate = (struct candidate){workload, THEIRS, rank, .peer_plans = set->peer_plans};
+        *candidate = (struct candidate){workload, SIDE_CUBLASLT, rank,
+                                        .cublaslt_plans = set->cublaslt_plans};
         snprintf(candidate->name, sizeof candidate->name, "cublaslt_%d", rank);
     }
     set->first = set->candidates[0];
@@ -87,52 +90,54 @@ static void time_briefly(struct candidate *candidate)
  * slow one is believed only if a second is as slow. */
 static void screen(struct candidate *candidate, double best_us)
 {
-    double hopeless_us = fmax(LONG_CALL_US, FAR_BEHIND * best_us);
+    double cutoff_us = fmax(LONG_CALL_US, CUTOFF_RATIO * best_us);
 
-    candidate_ready(candidate, 0);
+    candidate_prepare(candidate, 0);
     candidate->us = candidate_time_once(candidate);
-    if (candidate->us > hopeless_us || isinf(best_us))
+    if (candidate->us > cutoff_us || isinf(best_us))
         candidate->us = fmin(candidate->us, candidate_time_once(candidate));
-    if (candidate->us <= hopeless_us) {
+    if (candidate->us <= cutoff_us) {
         /* The wait for a brief call is mostly latency. */
         candidate->us = fmax(candidate->us / 4, fmin(candidate->us, best_us));
         time_briefly(candidate);
-        if (candidate->us < SUSPECT_GAIN * best_us)
+        if (candidate->us < SUSPECT_RATIO * best_us)
             time_briefly(candidate);
     }
-    candidate_rest(candidate);
+    candidate_finish(candidate);
 }
 
-static void ready_all(struct candidate *const *candidates, unsigned count, struct pace pace)
+static void prepare_all(struct candidate *const *candidates, unsigned count,
+                        struct round_plan round_plan)
 {
     for (unsigned i = 0; i < count; i++) {
-        candidate_ready(candidates[i], i);
-        candidate_size_bursts(candidates[i], pace.span_us);
+        candidate_prepare(candidates[i], i);
+        candidate_size_bursts(candidates[i], round_plan.span_us);
     }
 }
 
-static double time_turn(const struct candidate *candidate)
+static double warm_and_time(const struct candidate *candidate)
 {
     candidate_warm(candidate);
     return candidate_time_burst(candidate);
 }
 
 /* The card slows as it heats, so the order is reversed in every other round. */
-static void take_turns(struct candidate *const *candidates, unsigned count, struct pace pace)
+static void run_alternating_rounds(struct candidate *const *candidates, unsigned count,
+                                   struct round_plan round_plan)
 {
     double times[CHECKED_SETS][MAX_ROUNDS];
 
-    ready_all(candidates, count, pace);
-    for (unsigned round = 0; round < pace.rounds; round++) {
+    prepare_all(candidates, count, round_plan);
+    for (unsigned round = 0; round < round_plan.rounds; round++) {
         for (unsigned turn = 0; turn < count; turn++) {
             unsigned i = round % 2 ? count - 1 - turn : turn;
 
-            times[i][round] = time_turn(candidates[i]);
+            times[i][round] = warm_and_time(candidates[i]);
         }
     }
     for (unsigned i = 0; i < count; i++) {
-        candidates[i]->us = percentile(times[i], pace.rounds, 0.5);
-        candidate_rest(candidates[i]);
+        candidates[i]->us = percentile(times[i], round_plan.rounds, 0.5);
+        candidate_finish(candidates[i]);
     }
 }
 
@@ -151,26 +156,27 @@ static void shuffle(unsigned *order, unsigned count)
 /* At the power limit the clock swings by a tenth within 100 ms, so medians from different rounds
  * cannot be compared closely. Here the order is random, and each time counts as a share of its
  * round's first candidate's. */
-static void take_close_turns(struct candidate *const *candidates, unsigned count, struct pace pace)
+static void run_paired_rounds(struct candidate *const *candidates, unsigned count,
+                              struct round_plan round_plan)
 {
     double times[MAX_ROUNDS], ratios[CHECKED_SETS][MAX_ROUNDS];
 
-    ready_all(candidates, count, pace);
-    for (unsigned round = 0; round < pace.rounds; round++) {
+    prepare_all(candidates, count, round_plan);
+    for (unsigned round = 0; round < round_plan.rounds; round++) {
         unsigned order[CHECKED_SETS] = {0};
         double us[CHECKED_SETS] = {0};
 
         shuffle(order, count);
         for (unsigned turn = 0; turn < count; turn++)
-            us[order[turn]] = time_turn(candidates[order[turn]]);
+            us[order[turn]] = warm_and_time(candidates[order[turn]]);
         times[round] = us[0];
         for (unsigned i = 0; i < count; i++)
             ratios[i][round] = us[i] / us[0];
     }
     for (unsigned i = 0; i < count; i++) {
-        candidates[i]->us =
-            percentile(times, pace.rounds, 0.5) * percentile(ratios[i], pace.rounds, 0.5);
-        candidate_rest(candidates[i]);
+        candidates[i]->us = percentile(times, round_plan.rounds, 0.5) *
+                            percentile(ratios[i], round_plan.rounds, 0.5);
+        candidate_finish(candidates[i]);
     }
 }
 
@@ -186,17 +192,17 @@ static int faster_first(const void *a, const void *b)
 static struct candidate pick_best(const struct candidate_set *set, bool is_quick)
 {
     static struct candidate sorted[COUNT_OF(set->candidates)];
-    struct candidate *close[CHECKED_SETS];
+    struct candidate *fastest[CHECKED_SETS];
     unsigned count = 0;
 
     memcpy(sorted, set->candidates, set->count * sizeof *sorted);
     qsort(sorted, set->count, sizeof *sorted, faster_first);
     for (; count < min_u64(set->count, CHECKED_SETS) && !sorted[count].is_wrong &&
-           sorted[count].us <= CLOSE_BEHIND * sorted[0].us;
+           sorted[count].us <= RETIMING_RATIO * sorted[0].us;
          count++)
-        close[count] = &sorted[count];
+        fastest[count] = &sorted[count];
     if (count > 1 && !is_quick && !isinf(sorted[0].us)) {
-        take_close_turns(close, count, (struct pace){7, 3000});
+        run_paired_rounds(fastest, count, (struct round_plan){7, 3000});
         qsort(sorted, count, sizeof *sorted, faster_first);
     }
     return set->count && !isinf(sorted[0].us) ? sorted[0] : set->first;
@@ -207,11 +213,11 @@ void candidate_set_screen(struct candidate_set *set, const struct workload *work
 {
     double best_us = INFINITY;
 
-    set->count = set->peer_plan_count = 0;
-    if (side == OURS)
-        list_ours(set, workload, options);
+    set->count = set->cublaslt_plan_count = 0;
+    if (side == SIDE_GEMMD)
+        list_gemmd_candidates(set, workload, options);
     else
-        list_theirs(set, workload, options->is_quick ? 1 : MAX_PEER_CHOICES);
+        list_cublaslt_candidates(set, workload, options->is_quick ? 1 : MAX_CUBLASLT_CHOICES);
     screen(&set->first, best_us);
     best_us = set->first.us;
     for (unsigned i = 0; i < set->count; i++) {
@@ -224,8 +230,8 @@ void candidate_set_screen(struct candidate_set *set, const struct workload *work
 
 void candidate_set_free(struct candidate_set *set)
 {
-    for (unsigned i = 0; i < set->peer_plan_count; i++)
-        peer_plan_free(&set->peer_plans[i]);
+    for (unsigned i = 0; i < set->cublaslt_plan_count; i++)
+        cublaslt_plan_free(&set->cublaslt_plans[i]);
 }
 
 void candidate_set_survey(const struct candidate_set *set, const char *label,
@@ -243,15 +249,16 @@ void candidate_set_survey(const struct candidate_set *set, const char *label,
 void time_interleaved(struct candidate *const *candidates, unsigned count,
                       const struct options *options)
 {
-    take_turns(candidates, count,
-               options->is_quick ? (struct pace){3, 3000} : (struct pace){9, 12000});
-    warn_if_slowed();
+    run_alternating_rounds(candidates, count,
+                           options->is_quick ? (struct round_plan){3, 3000}
+                                             : (struct round_plan){9, 12000});
+    warn_if_throttled();
 }
 
-void time_closely(struct candidate *const *candidates, unsigned count,
-                  const struct options *options)
+void time_paired(struct candidate *const *candidates, unsigned count, const struct options *options)
 {
-    take_close_turns(candidates, count,
-                     options->is_quick ? (struct pace){5, 3000} : (struct pace){MAX_ROUNDS, 12000});
-    warn_if_slowed();
+    run_paired_rounds(candidates, count,
+                      options->is_quick ? (struct round_plan){5, 3000}
+                                        : (struct round_plan){MAX_ROUNDS, 12000});
+    warn_if_throttled();
 }

@@ -1,10 +1,10 @@
 /* Finding each side's best way to run a workload, and timing candidates fairly. */
-#ifndef TESTS_BENCH_MEASURE_H
-#define TESTS_BENCH_MEASURE_H
+#ifndef TESTS_BENCH_MATMUL_MEASURE_H
+#define TESTS_BENCH_MATMUL_MEASURE_H
 
 #include "daemon/base/counters.h"
-#include "tests/bench/common/options.h"
 #include "tests/bench/matmul/candidate.h"
+#include "tests/bench/matmul/options.h"
 
 /* All of one side's candidates. */
 struct candidate_set {
@@ -12,8 +12,8 @@ struct candidate_set {
     unsigned count;
     struct candidate first; /* what it picks by itself */
     struct candidate best;
-    struct peer_plan peer_plans[MAX_EXPERTS];
-    unsigned peer_plan_count;
+    struct cublaslt_plan cublaslt_plans[MAX_EXPERTS];
+    unsigned cublaslt_plan_count;
 };
 
 /* Times and checks every candidate briefly, and picks the best of those that are right. */
@@ -32,7 +32,7 @@ void time_interleaved(struct candidate *const *candidates, unsigned count,
                       const struct options *options);
 
 /* Likewise, but in enough rounds to tell times 1% apart. They must all be of one side. */
-void time_closely(struct candidate *const *candidates, unsigned count,
-                  const struct options *options);
+void time_paired(struct candidate *const *candidates, unsigned count,
+                 const struct options *options);
 
 #endif

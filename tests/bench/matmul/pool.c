@@ -4,7 +4,7 @@
 #include <stdlib.h>
 
 #include "kernels/reference/numbers.h"
-#include "tests/bench/common/timing.h"
+#include "tests/bench/common/harness.h"
 
 #define MAX_POOLS 64
 
@@ -20,10 +20,11 @@ static double draw(gemmd_type type, gemmd_role role, uint64_t *state)
     return (uniform - 0.5) * (type == GEMMD_I8 ? 255 : (number_bits(type) < 8 ? 14 : 1));
 }
 
-static struct pool draw_pool(gemmd_type type, gemmd_role role)
+static struct random_pool draw_pool(gemmd_type type, gemmd_role role)
 {
     uint64_t count = POOL_BYTES * 8 / number_bits(type), state = role;
-    struct pool pool = {type, role, count, calloc(POOL_BYTES, 1), calloc(count, sizeof(double))};
+    struct random_pool pool = {type, role, count, calloc(POOL_BYTES, 1),
+                               calloc(count, sizeof(double))};
 
     if (!pool.codes || !pool.values)
         give_up("out of memory");
@@ -36,9 +37,9 @@ static struct pool draw_pool(gemmd_type type, gemmd_role role)
     return pool;
 }
 
-const struct pool *pool_of(gemmd_type type, gemmd_role role)
+const struct random_pool *pool_of(gemmd_type type, gemmd_role role)
 {
-    static struct pool pools[MAX_POOLS];
+    static struct random_pool pools[MAX_POOLS];
     static unsigned count;
 
     for (unsigned i = 0; i < count; i++)

@@ -1,6 +1,6 @@
 /* Random numbers that are drawn once, and repeated to fill an operand of any size. */
-#ifndef TESTS_BENCH_POOL_H
-#define TESTS_BENCH_POOL_H
+#ifndef TESTS_BENCH_MATMUL_POOL_H
+#define TESTS_BENCH_MATMUL_POOL_H
 
 #include <gemmd/types.h>
 
@@ -8,7 +8,7 @@
  */
 #define POOL_BYTES (UINT64_C(48) * 10007)
 
-struct pool {
+struct random_pool {
     gemmd_type type;
     gemmd_role role;
     uint64_t count;
@@ -17,6 +17,6 @@ struct pool {
 };
 
 /* It lasts as long as the process. */
-const struct pool *pool_of(gemmd_type type, gemmd_role role);
+const struct random_pool *pool_of(gemmd_type type, gemmd_role role);
 
 #endif

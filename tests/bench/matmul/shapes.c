@@ -7,45 +7,47 @@
 /* In microseconds. */
 struct result {
     const struct shape *shape;
-    double their_first, their_best, untuned, best, floor;
+    double cublaslt_first, cublaslt_best, untuned, best, minimum;
 };
 
-static void report(const struct result *result, const struct candidate_set *ours, FILE *csv)
+static void report(const struct result *result, const struct candidate_set *gemmd_set, FILE *csv)
 {
-    bool is_wrong = ours->first.is_wrong || ours->best.is_wrong;
+    bool is_wrong = gemmd_set->first.is_wrong || gemmd_set->best.is_wrong;
 
     printf("%-38s %8.2f %8.2f %8.2f %8.2f %8.2f %6.3f %s%s\n", result->shape->line,
-           result->their_first, result->their_best, result->untuned, result->best, result->floor,
-           result->their_first / result->best, ours->best.name, is_wrong ? " WRONG" : "");
+           result->cublaslt_first, result->cublaslt_best, result->untuned, result->best,
+           result->minimum, result->cublaslt_first / result->best, gemmd_set->best.name,
+           is_wrong ? " WRONG" : "");
     if (csv)
         fprintf(csv, "%s,%.3f,%.3f,%.3f,%.3f,%.3f,%s,%s,%d\n", result->shape->line,
-                result->their_first, result->their_best, result->untuned, result->best,
-                result->floor, ours->first.name, ours->best.name, is_wrong);
+                result->cublaslt_first, result->cublaslt_best, result->untuned, result->best,
+                result->minimum, gemmd_set->first.name, gemmd_set->best.name, is_wrong);
 }
 
 static struct result compare(const struct shape *shape, const struct options *options)
 {
-    static struct candidate_set ours, theirs;
-    struct workload workload = {shape->problem, .has_peer = true};
-    struct candidate *finalists[] = {&theirs.first, &ours.first, &theirs.best, &ours.best};
+    static struct candidate_set gemmd_set, cublaslt_set;
+    struct workload workload = {shape->problem, .runs_on_cublaslt = true};
+    struct candidate *compared[] = {&cublaslt_set.first, &gemmd_set.first, &cublaslt_set.best,
+                                    &gemmd_set.best};
     double flops_per_us = peak_flops_per_us(shape), bytes_per_us = peak_bytes_per_us();
 
     workload_place(&workload, 0);
-    candidate_set_screen(&theirs, &workload, THEIRS, options);
-    candidate_set_screen(&ours, &workload, OURS, options);
-    candidate_set_survey(&theirs, shape->line, options);
-    candidate_set_survey(&ours, shape->line, options);
-    time_interleaved(finalists, COUNT_OF(finalists), options);
+    candidate_set_screen(&cublaslt_set, &workload, SIDE_CUBLASLT, options);
+    candidate_set_screen(&gemmd_set, &workload, SIDE_GEMMD, options);
+    candidate_set_survey(&cublaslt_set, shape->line, options);
+    candidate_set_survey(&gemmd_set, shape->line, options);
+    time_interleaved(compared, COUNT_OF(compared), options);
 
     struct result result = {shape,
-                            theirs.first.us,
-                            theirs.best.us,
-                            ours.first.us,
-                            ours.best.us,
+                            cublaslt_set.first.us,
+                            cublaslt_set.best.us,
+                            gemmd_set.first.us,
+                            gemmd_set.best.us,
                             fmax(workload_flops(&workload) / flops_per_us,
                                  (double)workload_bytes(&workload) / bytes_per_us)};
-    report(&result, &ours, options->csv);
-    candidate_set_free(&theirs);
+    report(&result, &gemmd_set, options->csv);
+    candidate_set_free(&cublaslt_set);
     workload_free(&workload);
     return result;
 }
@@ -53,19 +55,19 @@ static struct result compare(const struct shape *shape, const struct options *op
 /* NULL stands for all classes. */
 static void summarise_class(const struct result *results, size_t count, const char *class)
 {
-    double first = 0, best = 0, untuned = 0, floor = 0, members = 0;
+    double first = 0, best = 0, untuned = 0, minimum = 0, shape_count = 0;
 
     for (const struct result *result = results; result < results + count; result++) {
         if (class && strcmp(result->shape->class, class) != 0)
             continue;
-        first += log(result->their_first / result->best);
-        best += log(result->their_best / result->best);
+        first += log(result->cublaslt_first / result->best);
+        best += log(result->cublaslt_best / result->best);
         untuned += log(result->untuned / result->best);
-        floor += log(result->floor / result->best);
-        members++;
+        minimum += log(result->minimum / result->best);
+        shape_count++;
     }
-    printf("%-38s %8.3f %8.3f %8.3f %8s %8.3f\n", class ? class : "all", exp(first / members),
-           exp(best / members), exp(untuned / members), "", exp(floor / members));
+    printf("%-38s %8.3f %8.3f %8.3f %8s %8.3f\n", class ? class : "all", exp(first / shape_count),
+           exp(best / shape_count), exp(untuned / shape_count), "", exp(minimum / shape_count));
 }
 
 static void summarise(const struct result *results, size_t count)
@@ -80,11 +82,11 @@ static void summarise(const struct result *results, size_t count)
             first++;
         if (first == i)
             summarise_class(results, count, results[i].shape->class);
-        if (results[i].their_first / results[i].best < worst->their_first / worst->best)
+        if (results[i].cublaslt_first / results[i].best < worst->cublaslt_first / worst->best)
             worst = &results[i];
     }
     summarise_class(results, count, NULL);
-    printf("the worst ratio is %.3f, on %s\n", worst->their_first / worst->best,
+    printf("the worst ratio is %.3f, on %s\n", worst->cublaslt_first / worst->best,
            worst->shape->line);
 }
 
@@ -105,11 +107,11 @@ int main(int argc, char **argv)
     static struct shape shapes[MAX_SHAPES];
     static struct result results[MAX_SHAPES];
     struct options options = options_parse(argc, argv);
-    struct path usual_list = built_file("bench/shapes.csv");
-    size_t count = shape_list_read(options.shapes ? options.shapes : usual_list.text, shapes);
+    struct path default_list = built_file("bench/shapes.csv");
+    size_t count = shape_list_read(options.shapes ? options.shapes : default_list.text, shapes);
     size_t done = 0;
 
-    testbed_open();
+    fixture_open();
     write_headings(&options);
     for (size_t i = 0; i < count; i++)
         if (options_want_case(&options, shapes[i].line))
@@ -118,5 +120,5 @@ int main(int argc, char **argv)
         give_up("there is no shape to run");
     summarise(results, done);
     printf("%u wrong results\n", wrong_results());
-    return testbed_close() != 0 || wrong_results() > 0;
+    return fixture_close() != 0 || wrong_results() > 0;
 }

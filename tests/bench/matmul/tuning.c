@@ -9,15 +9,15 @@
 /* Nearly as far as a size can be from a tuned one without being tuned itself. */
 #define NEIGHBOUR_FACTOR 1.17
 
-enum chooser {
+enum selection_method {
     BY_MODEL,
     BY_NEIGHBOUR,
     BY_TUNING,
-    CHOOSER_COUNT
+    METHOD_COUNT
 };
 
 struct totals {
-    double logs[CHOOSER_COUNT], worst[CHOOSER_COUNT], tuning_ms;
+    double logs[METHOD_COUNT], worst[METHOD_COUNT], tuning_ms;
     unsigned count;
 };
 
@@ -30,7 +30,7 @@ static void tune(const gemmd_problem *problem)
     if (key_of_problem(problem, 0, &key, &why) != GEMMD_OK)
         give_up("%s", why.text);
     key_to_text(&key, &text);
-    must(daemon_tune(&testbed.daemon, text.text, NULL));
+    must(daemon_tune(&fixture.daemon, text.text, NULL));
 }
 
 /* With fewer tokens if it can be, in steps that keep the alignment. */
@@ -46,13 +46,13 @@ static gemmd_problem neighbour_of(gemmd_problem problem)
     return problem;
 }
 
-static struct candidate present_choice(const struct workload *workload)
+static struct candidate current_choice(const struct workload *workload)
 {
-    struct candidate candidate = {workload, OURS};
+    struct candidate candidate = {workload, SIDE_GEMMD};
     const char *name;
     gemmd_plan plan;
 
-    must(gemmd_plan_create(testbed.conn, &workload->problem, NULL, &plan));
+    must(gemmd_plan_create(fixture.conn, &workload->problem, NULL, &plan));
     must(gemmd_plan_solution(plan, 0, &name));
     COPY_TEXT(candidate.name, name);
     must(gemmd_plan_destroy(plan));
@@ -63,7 +63,7 @@ static struct candidate present_choice(const struct workload *workload)
 static double time_distinct(struct candidate *candidates, unsigned count,
                             const struct options *options)
 {
-    struct candidate *distinct[CHOOSER_COUNT + 1], *first_alike[CHOOSER_COUNT + 1];
+    struct candidate *distinct[METHOD_COUNT + 1], *first_alike[METHOD_COUNT + 1];
     unsigned distinct_count = 0;
     double best_us = INFINITY;
 
@@ -86,24 +86,24 @@ static void compare(const struct shape *shape, const struct options *options, st
 {
     static struct candidate_set set;
     struct workload workload = {shape->problem};
-    struct candidate candidates[CHOOSER_COUNT + 1];
+    struct candidate candidates[METHOD_COUNT + 1];
 
     workload_place(&workload, 0);
-    daemon_forget(&testbed.daemon, "");
-    candidate_set_screen(&set, &workload, OURS, options);
-    candidates[CHOOSER_COUNT] = set.best;
-    candidates[BY_MODEL] = present_choice(&workload);
+    daemon_forget(&fixture.daemon, "");
+    candidate_set_screen(&set, &workload, SIDE_GEMMD, options);
+    candidates[METHOD_COUNT] = set.best;
+    candidates[BY_MODEL] = current_choice(&workload);
     tune((gemmd_problem[]){neighbour_of(workload.problem)});
-    candidates[BY_NEIGHBOUR] = present_choice(&workload);
+    candidates[BY_NEIGHBOUR] = current_choice(&workload);
 
     int64_t start_ns = monotonic_ns();
     tune(&workload.problem);
     double tuning_ms = us_since(start_ns) / 1000;
-    candidates[BY_TUNING] = present_choice(&workload);
+    candidates[BY_TUNING] = current_choice(&workload);
 
     double best_us = time_distinct(candidates, COUNT_OF(candidates), options);
     printf("%-38s %8.2f", shape->line, best_us);
-    for (int i = 0; i < CHOOSER_COUNT; i++) {
+    for (int i = 0; i < METHOD_COUNT; i++) {
         printf(" %9.3f", candidates[i].us / best_us);
         totals->logs[i] += log(candidates[i].us / best_us);
         totals->worst[i] = fmax(totals->worst[i], candidates[i].us / best_us);
@@ -118,11 +118,11 @@ int main(int argc, char **argv)
 {
     static struct shape shapes[MAX_SHAPES];
     struct options options = options_parse(argc, argv);
-    struct path usual_list = built_file("bench/shapes.csv");
-    size_t count = shape_list_read(options.shapes ? options.shapes : usual_list.text, shapes);
+    struct path default_list = built_file("bench/shapes.csv");
+    size_t count = shape_list_read(options.shapes ? options.shapes : default_list.text, shapes);
     struct totals totals = {0};
 
-    testbed_open();
+    fixture_open();
     printf("%-38s %8s %9s %9s %9s %9s\n", "time over the best's", "best, us", "model", "neighbour",
            "tuned", "tuning ms");
     for (size_t i = 0; i < count; i++)
@@ -131,11 +131,11 @@ int main(int argc, char **argv)
     if (totals.count == 0)
         give_up("there is no shape to run");
     printf("%-47s", "geometric mean");
-    for (int i = 0; i < CHOOSER_COUNT; i++)
+    for (int i = 0; i < METHOD_COUNT; i++)
         printf(" %9.3f", exp(totals.logs[i] / totals.count));
     printf(" %9.0f\n%-47s", totals.tuning_ms / totals.count, "worst");
-    for (int i = 0; i < CHOOSER_COUNT; i++)
+    for (int i = 0; i < METHOD_COUNT; i++)
         printf(" %9.3f", totals.worst[i]);
     printf("\n%u wrong results\n", wrong_results());
-    return testbed_close() != 0 || wrong_results() > 0;
+    return fixture_close() != 0 || wrong_results() > 0;
 }

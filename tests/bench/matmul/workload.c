@@ -1,7 +1,7 @@
 #include "tests/bench/matmul/workload.h"
 
 #include "kernels/reference/numbers.h"
-#include "tests/bench/matmul/answer.h"
+#include "tests/bench/matmul/verifier.h"
 
 #define ROTATED_CACHES 4
 #define MAX_SETS 256
@@ -32,7 +32,7 @@ static void measure_region(struct workload *workload, gemmd_role role)
 /* Host operands never stay in the cache, and pinning their memory is slow. */
 static unsigned count_sets(const struct workload *workload)
 {
-    uint64_t count = ceil_div(ROTATED_CACHES * testbed.cache_bytes, workload_bytes(workload));
+    uint64_t count = ceil_div(ROTATED_CACHES * fixture.cache_bytes, workload_bytes(workload));
 
     return workload->host_roles ? 1 : (unsigned)min_u64(max_u64(count, 2), MAX_SETS);
 }
@@ -51,7 +51,7 @@ static uint64_t assign_offsets(struct workload *workload, uint64_t device_end)
     }
     if (device_end > ARENA_BYTES)
         give_up("the operands are too large for the benchmark's memory");
-    space_reserve(&testbed.host_arena, host_end);
+    memory_block_reserve(&fixture.host_arena, host_end);
     return device_end;
 }
 
@@ -59,12 +59,12 @@ static void fill_inputs(const struct workload *workload, enum side side)
 {
     FOR_EACH_ROLE(role) {
         const struct region *region = &workload->regions[role];
-        struct spot spot = workload_spot(workload, side, role, (struct sets){0});
+        struct location location = workload_location(workload, side, role, (struct set_indices){0});
 
         if (!region->pool)
             continue;
-        testbed_fill(spot, region->bytes, region->pool->codes, POOL_BYTES);
-        testbed_repeat(spot, region->set_stride, workload->set_count * region->set_stride);
+        fixture_fill(location, region->bytes, region->pool->codes, POOL_BYTES);
+        fixture_repeat(location, region->set_stride, workload->set_count * region->set_stride);
     }
 }
 
@@ -80,45 +80,46 @@ uint64_t workload_place(struct workload *workload, uint64_t arena_offset)
     workload->set_count = count_sets(workload);
 
     uint64_t end = assign_offsets(workload, arena_offset);
-    fill_inputs(workload, OURS);
-    if (workload->has_peer)
-        fill_inputs(workload, THEIRS);
-    workload->answer = answer_create(workload);
+    fill_inputs(workload, SIDE_GEMMD);
+    if (workload->runs_on_cublaslt)
+        fill_inputs(workload, SIDE_CUBLASLT);
+    workload->verifier = verifier_create(workload);
     return end;
 }
 
 void workload_free(struct workload *workload)
 {
-    if (workload->answer)
-        answer_free(workload->answer);
+    if (workload->verifier)
+        verifier_free(workload->verifier);
 }
 
-struct spot workload_spot(const struct workload *workload, enum side side, gemmd_role role,
-                          struct sets sets)
+struct location workload_location(const struct workload *workload, enum side side, gemmd_role role,
+                                  struct set_indices sets)
 {
     const struct region *region = &workload->regions[role];
 
-    return (struct spot){
-        workload->host_roles & ROLE_BIT(role) ? &testbed.host_arena : &testbed.arenas[side],
+    return (struct location){
+        workload->host_roles & ROLE_BIT(role) ? &fixture.host_arena : &fixture.arenas[side],
         region->offset + region->set_stride * (region->pool ? sets.inputs : sets.outputs)};
 }
 
-struct spot workload_expert_spot(const struct workload *workload, enum side side, gemmd_role role,
-                                 struct sets sets, unsigned expert)
+struct location workload_expert_location(const struct workload *workload, enum side side,
+                                         gemmd_role role, struct set_indices sets, unsigned expert)
 {
     const struct image *image = &workload->regions[role].image;
-    struct spot spot = workload_spot(workload, side, role, sets);
+    struct location location = workload_location(workload, side, role, sets);
     uint64_t columns = 0;
 
     for (unsigned i = 0; i < expert; i++)
         columns += role == GEMMD_ROLE_A ? image->counts.col : workload->tokens[i];
-    spot.offset += number_array_bytes(image->type, columns * image->counts.row);
-    return spot;
+    location.offset += number_array_bytes(image->type, columns * image->counts.row);
+    return location;
 }
 
-struct sets workload_checked(const struct workload *workload, unsigned inputs, unsigned number)
+struct set_indices workload_checked(const struct workload *workload, unsigned inputs,
+                                    unsigned number)
 {
-    return (struct sets){inputs, workload->set_count + number};
+    return (struct set_indices){inputs, workload->set_count + number};
 }
 
 void workload_poison(const struct workload *workload, enum side side, unsigned number)
@@ -129,8 +130,9 @@ void workload_poison(const struct workload *workload, enum side side, unsigned n
         memset(poison, 0xff, sizeof poison);
     FOR_EACH_ROLE(role) {
         if (has(workload, role) && !workload->regions[role].pool)
-            testbed_fill(workload_spot(workload, side, role, workload_checked(workload, 0, number)),
-                         workload->regions[role].bytes, poison, sizeof poison);
+            fixture_fill(
+                workload_location(workload, side, role, workload_checked(workload, 0, number)),
+                workload->regions[role].bytes, poison, sizeof poison);
     }
 }
 

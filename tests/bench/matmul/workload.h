@@ -1,10 +1,10 @@
 /* A matmul with its operands in the testbed's memory. They come in several sets with the same data,
  * which calls use in turn, so that no call finds its operands in the cache. */
-#ifndef TESTS_BENCH_WORKLOAD_H
-#define TESTS_BENCH_WORKLOAD_H
+#ifndef TESTS_BENCH_MATMUL_WORKLOAD_H
+#define TESTS_BENCH_MATMUL_WORKLOAD_H
 
+#include "tests/bench/matmul/fixture.h"
 #include "tests/bench/matmul/pool.h"
-#include "tests/bench/matmul/testbed.h"
 
 #define OUTPUT_ROLES (ROLE(D) | ROLE(AUX) | ROLE(AMAX_D))
 #define MAX_EXPERTS 32
@@ -15,15 +15,15 @@
 /* Where an operand's sets lie, on both sides. */
 struct region {
     struct image image;
-    const struct pool *pool; /* of an input */
+    const struct random_pool *pool; /* of an input */
     uint64_t bytes, offset, set_stride;
 };
 
 struct workload {
     gemmd_problem problem;
-    uint64_t roles;      /* besides A, B and D */
-    uint64_t host_roles; /* those in host buffers */
-    bool has_peer;       /* cuBLASLt runs it too */
+    uint64_t roles;        /* besides A, B and D */
+    uint64_t host_roles;   /* those in host buffers */
+    bool runs_on_cublaslt; /* cuBLASLt runs it too */
 
     /* With experts it is a group. Each has its own A, and takes the next columns of B and D. */
     unsigned expert_count;
@@ -32,11 +32,11 @@ struct workload {
     /* workload_place() sets the rest. */
     unsigned set_count;
     struct region regions[ROLE_LIMIT];
-    struct answer_key *answer;
+    struct verifier *verifier;
 };
 
 /* The sets that one call uses. */
-struct sets {
+struct set_indices {
     unsigned inputs, outputs;
 };
 
@@ -44,15 +44,16 @@ struct sets {
 uint64_t workload_place(struct workload *workload, uint64_t arena_offset);
 void workload_free(struct workload *workload);
 
-struct spot workload_spot(const struct workload *workload, enum side side, gemmd_role role,
-                          struct sets sets);
+struct location workload_location(const struct workload *workload, enum side side, gemmd_role role,
+                                  struct set_indices sets);
 
 /* For an expert's A, B or D, or with no experts for any operand. */
-struct spot workload_expert_spot(const struct workload *workload, enum side side, gemmd_role role,
-                                 struct sets sets, unsigned expert);
+struct location workload_expert_location(const struct workload *workload, enum side side,
+                                         gemmd_role role, struct set_indices sets, unsigned expert);
 
 /* The sets of the checked outputs with this number. */
-struct sets workload_checked(const struct workload *workload, unsigned inputs, unsigned number);
+struct set_indices workload_checked(const struct workload *workload, unsigned inputs,
+                                    unsigned number);
 void workload_poison(const struct workload *workload, enum side side, unsigned number);
 
 double workload_flops(const struct workload *workload);

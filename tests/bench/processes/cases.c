@@ -5,7 +5,7 @@
 #include <unistd.h>
 
 #include "client-lib/gemmctl/monitor/counters.h"
-#include "tests/bench/common/timing.h"
+#include "tests/bench/common/harness.h"
 #include "tests/support/admin_calls.h"
 
 #define CLIENTS 1000
@@ -13,7 +13,7 @@
 #define PAUSE_US 1000
 
 /* Enough that the device never idles, and soon drained. */
-#define BUSY_QUEUE 16
+#define BUSY_QUEUE_DEPTH 16
 
 /* Emulated devices are slow, and have little memory. */
 #define TINY_DIVISOR 32
@@ -26,19 +26,20 @@ static struct product product_of(const struct side *side, uint32_t m, uint32_t n
                             (uint32_t)ceil_div(k, divisor)};
 }
 
-static struct load cubes(const struct side *side, uint32_t size, unsigned depth)
+static struct load square_load(const struct side *side, uint32_t size, unsigned depth)
 {
     return (struct load){product_of(side, size, size, size), depth};
 }
 
 static struct result result_of(const char *name, struct load load, unsigned processes,
-                               struct outcome outcome)
+                               struct measurement measurement)
 {
-    struct result result = {name, load.product, processes, {{"calls_per_s", outcome.calls_per_s}}};
+    struct result result = {
+        name, load.product, processes, {{"calls_per_s", measurement.calls_per_s}}};
 
     if (load.depth == 1) {
-        result.figures[1] = (struct figure){"p50_us", outcome.p50_us};
-        result.figures[2] = (struct figure){"p99_us", outcome.p99_us};
+        result.figures[1] = (struct figure){"p50_us", measurement.p50_us};
+        result.figures[2] = (struct figure){"p99_us", measurement.p99_us};
     }
     return result;
 }
@@ -60,23 +61,23 @@ static void record(struct side *side, struct result result)
 
 static double call_and_wait(struct side *side, const char *name, uint32_t size, unsigned processes)
 {
-    struct load load = cubes(side, size, 1);
-    struct outcome outcome = group_measure(&side->group, processes, load);
+    struct load load = square_load(side, size, 1);
+    struct measurement measurement = group_measure(&side->group, processes, load);
 
-    record(side, result_of(name, load, processes, outcome));
-    return outcome.calls_per_s;
+    record(side, result_of(name, load, processes, measurement));
+    return measurement.calls_per_s;
 }
 
 void case_small(struct side *side)
 {
-    call_and_wait(side, "small", 512, USUAL_MEMBERS);
-    call_and_wait(side, "small", 128, USUAL_MEMBERS);
+    call_and_wait(side, "small", 512, DEFAULT_PROCESSES);
+    call_and_wait(side, "small", 128, DEFAULT_PROCESSES);
 }
 
 void case_two_cores(struct side *side)
 {
-    call_and_wait(side, "two_cores", 512, USUAL_MEMBERS);
-    call_and_wait(side, "two_cores", 128, USUAL_MEMBERS);
+    call_and_wait(side, "two_cores", 512, DEFAULT_PROCESSES);
+    call_and_wait(side, "two_cores", 128, DEFAULT_PROCESSES);
 }
 
 void case_sweep(struct side *side)
@@ -85,74 +86,75 @@ void case_sweep(struct side *side)
         side->best_of_sweep = fmax(side->best_of_sweep, call_and_wait(side, "sweep", 512, count));
 }
 
-static double device_mib(struct group *group)
+static double device_mib(struct process_group *group)
 {
-    group_order(group, 1, ORDER_READ_MEMORY);
-    return (double)group->board->slots[0].device_bytes / 0x1p20;
+    group_execute(group, 1, COMMAND_READ_MEMORY);
+    return (double)group->shared->slots[0].device_bytes / 0x1p20;
 }
 
 void case_weights(struct side *side)
 {
-    struct group *group = &side->group;
+    struct process_group *group = &side->group;
     struct load load = {product_of(side, 4096, 16, 4096), 1};
     double before_mib = device_mib(group);
 
     load.product.has_common_weights = true;
-    group_assign(group, USUAL_MEMBERS, load);
-    group_order(group, USUAL_MEMBERS, ORDER_PLACE_WEIGHTS);
+    group_assign(group, DEFAULT_PROCESSES, load);
+    group_execute(group, DEFAULT_PROCESSES, COMMAND_PLACE_WEIGHTS);
 
     double weights_mib = device_mib(group) - before_mib;
-    struct result result =
-        result_of("weights", load, USUAL_MEMBERS, group_measure(group, USUAL_MEMBERS, load));
+    struct result result = result_of("weights", load, DEFAULT_PROCESSES,
+                                     group_measure(group, DEFAULT_PROCESSES, load));
     add(&result, "weights_mib", weights_mib);
-    result.remark = group->board->slots[0].shares_weights ? "one published copy" : "private copies";
+    result.remark =
+        group->shared->slots[0].shares_weights ? "one published copy" : "private copies";
     record(side, result);
 }
 
 /* The clock falls as the GPU warms, so the yardstick is taken before and after the group. */
 void case_large(struct side *side)
 {
-    struct load load = cubes(side, 4096, BUSY_QUEUE);
+    struct load load = square_load(side, 4096, BUSY_QUEUE_DEPTH);
     double before = group_measure(&side->group, 1, load).calls_per_s;
-    struct outcome together = group_measure(&side->group, USUAL_MEMBERS, load);
+    struct measurement together = group_measure(&side->group, DEFAULT_PROCESSES, load);
     double alone = (before + group_measure(&side->group, 1, load).calls_per_s) / 2;
-    struct result result = result_of("large", load, USUAL_MEMBERS, together);
+    struct result result = result_of("large", load, DEFAULT_PROCESSES, together);
 
     add(&result, "alone_per_s", alone);
     add(&result, "over_alone", together.calls_per_s / alone);
     record(side, result);
 }
 
-static void begin_pair(struct group *group, struct load first, struct load second)
+static void begin_pair(struct process_group *group, struct load first, struct load second)
 {
-    group->board->slots[0].load = first;
-    group->board->slots[1].load = second;
+    group->shared->slots[0].load = first;
+    group->shared->slots[1].load = second;
     group_begin(group, 2);
 }
 
-static void beside_flood(struct side *side, const char *name, struct load flood, double alone,
-                         unsigned pause_us)
+static void measure_beside_flood(struct side *side, const char *name, struct load flood,
+                                 double alone, unsigned pause_us)
 {
-    struct group *group = &side->group;
-    struct load small = cubes(side, 512, 1);
+    struct process_group *group = &side->group;
+    struct load small = square_load(side, 512, 1);
 
     small.pause_us = pause_us;
     begin_pair(group, flood, small);
     group_end(group, 2);
 
-    struct result result = result_of(name, small, 2, group_outcome(group, 1, 1));
+    struct result result = result_of(name, small, 2, group_measurement(group, 1, 1));
     add(&result, "large_alone_per_s", alone);
-    add(&result, "large_over_alone", group_outcome(group, 0, 1).calls_per_s / alone);
+    add(&result, "large_over_alone", group_measurement(group, 0, 1).calls_per_s / alone);
     record(side, result);
 }
 
 void case_flood(struct side *side)
 {
-    struct load flood = cubes(side, 8192, FULL_QUEUE);
+    struct load flood = square_load(side, 8192, MAX_QUEUE_DEPTH);
     double alone = group_measure(&side->group, 1, flood).calls_per_s;
 
-    beside_flood(side, "flood", flood, alone, 0);
-    beside_flood(side, "flood_paused", flood, alone, PAUSE_US);
+    measure_beside_flood(side, "flood", flood, alone, 0);
+    measure_beside_flood(side, "flood_paused", flood, alone, PAUSE_US);
 }
 
 /* Sleeps until then, and reads what the daemon has charged the first two members. */
@@ -176,20 +178,20 @@ static void read_charges_at(const struct side *side, int64_t when_ns, double *de
 static void share_device(struct side *side, struct load large, double large_alone,
                          struct product product)
 {
-    struct group *group = &side->group;
-    struct load small = {product, FULL_QUEUE};
+    struct process_group *group = &side->group;
+    struct load small = {product, MAX_QUEUE_DEPTH};
     double alone = group_measure(group, 1, small).calls_per_s;
     double before[2] = {NAN, NAN}, after[2] = {NAN, NAN};
 
     begin_pair(group, large, small);
-    read_charges_at(side, group->board->start_ns, before);
-    read_charges_at(side, group->board->end_ns, after);
+    read_charges_at(side, group->shared->start_ns, before);
+    read_charges_at(side, group->shared->end_ns, after);
     group_end(group, 2);
 
-    struct result result = result_of("fair", small, 2, group_outcome(group, 1, 1));
+    struct result result = result_of("fair", small, 2, group_measurement(group, 1, 1));
     double large_ns = after[0] - before[0], small_ns = after[1] - before[1];
-    double large_use = group_outcome(group, 0, 1).calls_per_s / large_alone;
-    double small_use = group_outcome(group, 1, 1).calls_per_s / alone;
+    double large_use = group_measurement(group, 0, 1).calls_per_s / large_alone;
+    double small_use = group_measurement(group, 1, 1).calls_per_s / alone;
 
     add(&result, "share_by_daemon", small_ns / (small_ns + large_ns));
     add(&result, "share_by_rates", small_use / (small_use + large_use));
@@ -200,7 +202,7 @@ static void share_device(struct side *side, struct load large, double large_alon
 
 void case_fair(struct side *side)
 {
-    struct load large = cubes(side, 4096, FULL_QUEUE);
+    struct load large = square_load(side, 4096, MAX_QUEUE_DEPTH);
     double alone = group_measure(&side->group, 1, large).calls_per_s;
 
     share_device(side, large, alone, product_of(side, 1024, 1024, 1024));
@@ -213,14 +215,14 @@ static double daemon_kib(const struct daemon *daemon)
     return resident_kib(daemon->pid) + resident_kib(daemon_worker(daemon));
 }
 
-static void add_idlers(struct side *side, unsigned count)
+static void add_idle_clients(struct side *side, unsigned count)
 {
-    struct group *group = &side->group;
+    struct process_group *group = &side->group;
 
-    group_assign(group, group->size, cubes(side, 128, 1));
+    group_assign(group, group->size, square_load(side, 128, 1));
     for (unsigned i = 0; i < group->size; i++)
-        group->board->slots[i].idlers = (count + i) / group->size;
-    group_order(group, group->size, ORDER_ADD_IDLERS);
+        group->shared->slots[i].idle_clients = (count + i) / group->size;
+    group_execute(group, group->size, COMMAND_ADD_IDLE_CLIENTS);
 }
 
 static double client_count(const struct daemon *daemon)
@@ -234,26 +236,26 @@ static double client_count(const struct daemon *daemon)
 
 void case_thousand(struct side *side)
 {
-    struct group *group = &side->group;
-    struct load load = cubes(side, 512, 1);
-    unsigned idlers = (side->is_tiny ? TINY_CLIENTS : CLIENTS) - group->size;
+    struct process_group *group = &side->group;
+    struct load load = square_load(side, 512, 1);
+    unsigned idle_clients = (side->is_tiny ? TINY_CLIENTS : CLIENTS) - group->size;
 
     if (side->best_of_sweep == 0)
         case_sweep(side);
 
     double before_kib = daemon_kib(side->daemon), before_mib = device_mib(group);
-    add_idlers(side, idlers);
+    add_idle_clients(side, idle_clients);
 
-    double idle_kib = (daemon_kib(side->daemon) - before_kib) / idlers;
-    struct outcome outcome = group_measure(group, group->size, load);
-    struct result result = result_of("thousand", load, group->size, outcome);
+    double idle_kib = (daemon_kib(side->daemon) - before_kib) / idle_clients;
+    struct measurement measurement = group_measure(group, group->size, load);
+    struct result result = result_of("thousand", load, group->size, measurement);
 
-    add(&result, "over_best", outcome.calls_per_s / side->best_of_sweep);
+    add(&result, "over_best", measurement.calls_per_s / side->best_of_sweep);
     add(&result, "clients", client_count(side->daemon));
-    add(&result, "fewest_calls", (double)outcome.min_calls);
+    add(&result, "fewest_calls", (double)measurement.min_calls);
     add(&result, "idle_rss_kib", idle_kib);
-    add(&result, "idle_device_mib", (device_mib(group) - before_mib) / idlers);
-    group_order(group, group->size, ORDER_DROP_IDLERS);
-    result.remark = outcome.min_calls > 0 ? "all served" : "NOT all served within the window";
+    add(&result, "idle_device_mib", (device_mib(group) - before_mib) / idle_clients);
+    group_execute(group, group->size, COMMAND_DROP_IDLE_CLIENTS);
+    result.remark = measurement.min_calls > 0 ? "all served" : "NOT all served within the window";
     record(side, result);
 }

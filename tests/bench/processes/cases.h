@@ -6,11 +6,11 @@
 #include "tests/bench/processes/results.h"
 #include "tests/support/daemon.h"
 
-#define USUAL_MEMBERS 8
+#define DEFAULT_PROCESSES 8
 
 struct side {
     const char *name;
-    struct group group;
+    struct process_group group;
     const struct daemon *daemon; /* NULL on cuBLASLt's sides */
     struct results *results;
     bool is_tiny;

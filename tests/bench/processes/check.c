@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "tests/bench/common/timing.h"
+#include "tests/bench/common/harness.h"
 
 #define MAX_JUDGED_PRODUCTS (UINT64_C(512) * 512 * 512)
 #define PROBED_COLUMNS 8
@@ -19,7 +19,7 @@ static uint64_t probe(uint64_t index, uint64_t probes, uint64_t extent)
     return index * (extent - 1) / (probes - 1);
 }
 
-void poison_output(struct job *job, const struct data *data)
+void poison_output(struct job *job, const struct operand_data *data)
 {
     struct product product = data->product;
     uint64_t bytes = is_small(product) ? data_bytes(data, GEMMD_ROLE_D) : product.m * ELEMENT_BYTES;
@@ -30,7 +30,7 @@ void poison_output(struct job *job, const struct data *data)
     free(poison);
 }
 
-static void probe_output(struct job *job, const struct data *data)
+static void probe_output(struct job *job, const struct operand_data *data)
 {
     uint64_t bytes = data->product.m * ELEMENT_BYTES;
     uint16_t *codes = must_allocate(bytes);
@@ -42,14 +42,14 @@ static void probe_output(struct job *job, const struct data *data)
         for (unsigned j = 0; j < PROBED_ROWS; j++) {
             uint64_t row = probe(j, PROBED_ROWS, data->product.m);
 
-            if (!data_agrees(data, row, column, codes[row]))
+            if (!data_is_correct(data, row, column, codes[row]))
                 give_up("a member's result is wrong at row %d, column %d", (int)row, (int)column);
         }
     }
     free(codes);
 }
 
-static void replace_input(struct sample *sample, const struct data *data, gemmd_role role)
+static void replace_input(struct sample *sample, const struct operand_data *data, gemmd_role role)
 {
     const struct image *image = &sample->images[role];
     void *input = data_make(data, role);
@@ -60,7 +60,7 @@ static void replace_input(struct sample *sample, const struct data *data, gemmd_
     free(input);
 }
 
-static void judge_output(struct job *job, const struct data *data)
+static void judge_output(struct job *job, const struct operand_data *data)
 {
     struct sample sample = make_sample(data_problem(data));
     const struct image *d = &sample.images[GEMMD_ROLE_D];
@@ -73,7 +73,7 @@ static void judge_output(struct job *job, const struct data *data)
     sample_free(&sample);
 }
 
-void check_output(struct job *job, const struct data *data)
+void check_output(struct job *job, const struct operand_data *data)
 {
     if (is_small(data->product))
         judge_output(job, data);

@@ -2,12 +2,12 @@
 #ifndef TESTS_BENCH_PROCESSES_CHECK_H
 #define TESTS_BENCH_PROCESSES_CHECK_H
 
-#include "tests/bench/processes/caller.h"
+#include "tests/bench/processes/backend.h"
 
 /* Fills what will be checked with NaN. */
-void poison_output(struct job *job, const struct data *data);
+void poison_output(struct job *job, const struct operand_data *data);
 
 /* Exits unless it is right. */
-void check_output(struct job *job, const struct data *data);
+void check_output(struct job *job, const struct operand_data *data);
 
 #endif

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 
 #include "kernels/reference/numbers.h"
-#include "tests/bench/common/timing.h"
+#include "tests/bench/common/harness.h"
 
 #define PER_WORD 4
 #define IN_EACH(code) (UINT64_C(0x0001000100010001) * (code))
@@ -18,7 +18,7 @@ void *must_allocate(uint64_t bytes)
     return memory;
 }
 
-gemmd_problem data_problem(const struct data *data)
+gemmd_problem data_problem(const struct operand_data *data)
 {
     return (gemmd_problem){.struct_size = sizeof(gemmd_problem),
                            .op = GEMMD_OP_MATMUL,
@@ -29,18 +29,18 @@ gemmd_problem data_problem(const struct data *data)
                            .k = data->product.k};
 }
 
-uint64_t data_bytes(const struct data *data, gemmd_role role)
+uint64_t data_bytes(const struct operand_data *data, gemmd_role role)
 {
     uint64_t rows = role == GEMMD_ROLE_D ? data->product.m : data->product.k;
 
     return ELEMENT_BYTES * rows * (role == GEMMD_ROLE_A ? data->product.m : data->product.n);
 }
 
-static uint64_t seed_of(const struct data *data, gemmd_role role)
+static uint64_t seed_of(const struct operand_data *data, gemmd_role role)
 {
     bool is_common = role == GEMMD_ROLE_A && data->product.has_common_weights;
 
-    return hash_mix(hash_mix(1, role), is_common ? UINT64_MAX : data->owner);
+    return hash_mix(hash_mix(1, role), is_common ? UINT64_MAX : data->client_seed);
 }
 
 /* Four elements with random signs and fractions, between 1/8 and 2 in size. */
@@ -49,7 +49,7 @@ static uint64_t word_at(uint64_t seed, uint64_t index)
     return (hash_mix(hash_mix(seed, index), seed) & IN_EACH(0x81ff)) | IN_EACH(0x3e00);
 }
 
-void *data_make(const struct data *data, gemmd_role role)
+void *data_make(const struct operand_data *data, gemmd_role role)
 {
     uint64_t count = ceil_div(data_bytes(data, role), sizeof(uint64_t)), seed = seed_of(data, role);
     uint64_t *words = must_allocate(count * sizeof *words);
@@ -67,7 +67,7 @@ static double element_at(uint64_t seed, uint64_t index)
 }
 
 /* It allows for the store's rounding, and for tensor cores' sums as expected.c does. */
-bool data_agrees(const struct data *data, uint64_t row, uint64_t column, uint16_t code)
+bool data_is_correct(const struct operand_data *data, uint64_t row, uint64_t column, uint16_t code)
 {
     uint64_t a = seed_of(data, GEMMD_ROLE_A), b = seed_of(data, GEMMD_ROLE_B), k = data->product.k;
     double sum = 0, squares = 0;

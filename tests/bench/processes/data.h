@@ -4,23 +4,23 @@
 
 #include <gemmd/types.h>
 
-#include "tests/bench/processes/board.h"
+#include "tests/bench/processes/shared_state.h"
 
 #define ELEMENT_BYTES sizeof(uint16_t)
 
-struct data {
+struct operand_data {
     struct product product;
-    uint32_t owner; /* differs between clients, so that another's result is a wrong one */
+    uint32_t client_seed; /* differs between clients, so that another's result is a wrong one */
 };
 
-gemmd_problem data_problem(const struct data *data);
-uint64_t data_bytes(const struct data *data, gemmd_role role);
+gemmd_problem data_problem(const struct operand_data *data);
+uint64_t data_bytes(const struct operand_data *data, gemmd_role role);
 
 /* All of A or B, for the caller to free. */
-void *data_make(const struct data *data, gemmd_role role);
+void *data_make(const struct operand_data *data, gemmd_role role);
 
 /* Whether a code is the right element of D, against float64. */
-bool data_agrees(const struct data *data, uint64_t row, uint64_t column, uint16_t code);
+bool data_is_correct(const struct operand_data *data, uint64_t row, uint64_t column, uint16_t code);
 
 /* Zeroed. Exits if there is none. */
 void *must_allocate(uint64_t bytes);

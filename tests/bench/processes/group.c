@@ -7,21 +7,21 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "tests/bench/common/timing.h"
+#include "tests/bench/common/harness.h"
 
-#define PATIENCE_NS (30 * NS_PER_S)
-#define ROLL_CALL_NS (100 * NS_PER_MS)
+#define TIMEOUT_NS (30 * NS_PER_S)
+#define LIVENESS_CHECK_NS (100 * NS_PER_MS)
 #define RETRY_US 2000
 #define WARM_UP_SHARE 0.2
 
-static void await_answers(const struct group *group, unsigned count)
+static void await_processes(const struct process_group *group, unsigned count)
 {
-    int64_t deadline_ns = monotonic_ns() + PATIENCE_NS + (int64_t)(2 * group->seconds * NS_PER_S);
+    int64_t deadline_ns = monotonic_ns() + TIMEOUT_NS + (int64_t)(2 * group->seconds * NS_PER_S);
 
     while (count > 0) {
-        struct timespec until = timespec_of_ns(monotonic_ns() + ROLL_CALL_NS);
+        struct timespec until = timespec_of_ns(monotonic_ns() + LIVENESS_CHECK_NS);
 
-        if (sem_clockwait(&group->board->done, CLOCK_MONOTONIC, &until) == 0) {
+        if (sem_clockwait(&group->shared->done, CLOCK_MONOTONIC, &until) == 0) {
             count--;
             continue;
         }
@@ -34,85 +34,85 @@ static void await_answers(const struct group *group, unsigned count)
 }
 
 /* Returns the descriptor, for the members to inherit. */
-static int make_board(struct group *group)
+static int create_shared_state(struct process_group *group)
 {
     int fd = memfd_create("board", 0);
 
-    if (fd < 0 || ftruncate(fd, sizeof *group->board) != 0)
+    if (fd < 0 || ftruncate(fd, sizeof *group->shared) != 0)
         give_up("cannot make the board: %m");
-    group->board = mmap(NULL, sizeof *group->board, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
-    if (group->board == MAP_FAILED)
+    group->shared = mmap(NULL, sizeof *group->shared, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
+    if (group->shared == MAP_FAILED)
         give_up("cannot map the board: %m");
-    sem_init(&group->board->done, true, 0);
-    for (unsigned i = 0; i < MAX_MEMBERS; i++)
-        sem_init(&group->board->slots[i].ordered, true, 0);
+    sem_init(&group->shared->done, true, 0);
+    for (unsigned i = 0; i < MAX_PROCESSES; i++)
+        sem_init(&group->shared->slots[i].has_command, true, 0);
     return fd;
 }
 
-void group_start(struct group *group, const char *program, unsigned size, double seconds)
+void group_start(struct process_group *group, const char *program, unsigned size, double seconds)
 {
     struct path path = built_file(program);
-    char board[16], slot[16];
+    char shared[16], slot[16];
     /* The judge's threads would go on spinning into the next measurement. */
-    char *argv[] = {"env", "OPENBLAS_NUM_THREADS=1", path.text, board, slot, NULL};
+    char *argv[] = {"env", "OPENBLAS_NUM_THREADS=1", path.text, shared, slot, NULL};
 
-    *group = (struct group){.seconds = seconds, .size = size};
+    *group = (struct process_group){.seconds = seconds, .size = size};
 
-    int fd = make_board(group);
-    snprintf(board, sizeof board, "%d", fd);
+    int fd = create_shared_state(group);
+    snprintf(shared, sizeof shared, "%d", fd);
     for (unsigned i = 0; i < size; i++) {
         snprintf(slot, sizeof slot, "%u", i);
         group->pids[i] = start_process(argv, NULL);
     }
     close(fd);
-    await_answers(group, size);
+    await_processes(group, size);
 }
 
-static void post(struct group *group, unsigned count, enum order order)
+static void send_command(struct process_group *group, unsigned count, enum process_command command)
 {
     for (unsigned i = 0; i < count; i++) {
-        group->board->slots[i].order = order;
-        sem_post(&group->board->slots[i].ordered);
+        group->shared->slots[i].command = command;
+        sem_post(&group->shared->slots[i].has_command);
     }
 }
 
-void group_finish(struct group *group)
+void group_finish(struct process_group *group)
 {
-    int64_t deadline_ns = monotonic_ns() + PATIENCE_NS;
+    int64_t deadline_ns = monotonic_ns() + TIMEOUT_NS;
 
-    post(group, group->size, ORDER_LEAVE);
+    send_command(group, group->size, COMMAND_EXIT);
     for (unsigned i = 0; i < group->size; i++)
-        if (!reap_by(group->pids[i], deadline_ns))
+        if (!wait_or_kill(group->pids[i], deadline_ns))
             give_up("member %u did not leave cleanly", i);
-    munmap(group->board, sizeof *group->board);
+    munmap(group->shared, sizeof *group->shared);
 }
 
-void group_assign(struct group *group, unsigned count, struct load load)
+void group_assign(struct process_group *group, unsigned count, struct load load)
 {
     for (unsigned i = 0; i < count; i++)
-        group->board->slots[i].load = load;
+        group->shared->slots[i].load = load;
 }
 
-void group_order(struct group *group, unsigned count, enum order order)
+void group_execute(struct process_group *group, unsigned count, enum process_command command)
 {
-    post(group, count, order);
-    await_answers(group, count);
+    send_command(group, count, command);
+    await_processes(group, count);
 }
 
-void group_begin(struct group *group, unsigned count)
+void group_begin(struct process_group *group, unsigned count)
 {
     double window_ns = group->seconds * NS_PER_S;
 
-    group_order(group, count, ORDER_PREPARE);
-    group->board->start_ns = monotonic_ns() + (int64_t)(WARM_UP_SHARE * window_ns);
-    group->board->end_ns = group->board->start_ns + (int64_t)window_ns;
-    post(group, count, ORDER_RUN);
+    group_execute(group, count, COMMAND_PREPARE);
+    group->shared->start_ns = monotonic_ns() + (int64_t)(WARM_UP_SHARE * window_ns);
+    group->shared->end_ns = group->shared->start_ns + (int64_t)window_ns;
+    send_command(group, count, COMMAND_RUN);
 }
 
-void group_end(struct group *group, unsigned count)
+void group_end(struct process_group *group, unsigned count)
 {
-    await_answers(group, count);
-    group_order(group, count, ORDER_CHECK);
+    await_processes(group, count);
+    group_execute(group, count, COMMAND_CHECK);
 }
 
 static double quantile_us(const uint64_t *buckets, double fraction)
@@ -129,26 +129,27 @@ static double quantile_us(const uint64_t *buckets, double fraction)
     return NAN;
 }
 
-struct outcome group_outcome(const struct group *group, unsigned first, unsigned count)
+struct measurement group_measurement(const struct process_group *group, unsigned first,
+                                     unsigned count)
 {
     uint64_t buckets[BUCKETS] = {0}, calls = 0, fewest = UINT64_MAX;
 
     for (unsigned i = first; i < first + count; i++) {
-        const struct slot *slot = &group->board->slots[i];
+        const struct process_slot *slot = &group->shared->slots[i];
 
         calls += slot->calls;
         fewest = min_u64(fewest, slot->calls);
         for (unsigned b = 0; b < BUCKETS; b++)
             buckets[b] += slot->buckets[b];
     }
-    return (struct outcome){(double)calls / group->seconds, quantile_us(buckets, 0.5),
-                            quantile_us(buckets, 0.99), fewest};
+    return (struct measurement){(double)calls / group->seconds, quantile_us(buckets, 0.5),
+                                quantile_us(buckets, 0.99), fewest};
 }
 
-struct outcome group_measure(struct group *group, unsigned count, struct load load)
+struct measurement group_measure(struct process_group *group, unsigned count, struct load load)
 {
     group_assign(group, count, load);
     group_begin(group, count);
     group_end(group, count);
-    return group_outcome(group, 0, count);
+    return group_measurement(group, 0, count);
 }

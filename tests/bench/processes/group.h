@@ -4,35 +4,36 @@
 
 #include <sys/types.h>
 
-#include "tests/bench/processes/board.h"
+#include "tests/bench/processes/shared_state.h"
 
-struct group {
-    struct board *board;
+struct process_group {
+    struct shared_state *shared;
     double seconds; /* of each window */
     unsigned size;
-    pid_t pids[MAX_MEMBERS];
+    pid_t pids[MAX_PROCESSES];
 };
 
-struct outcome {
+struct measurement {
     double calls_per_s, p50_us, p99_us;
     uint64_t min_calls; /* of any one member */
 };
 
-void group_start(struct group *group, const char *program, unsigned size, double seconds);
-void group_finish(struct group *group);
+void group_start(struct process_group *group, const char *program, unsigned size, double seconds);
+void group_finish(struct process_group *group);
 
 /* Each of these concerns the first `count` members. The rest sleep. */
-void group_assign(struct group *group, unsigned count, struct load load);
-void group_order(struct group *group, unsigned count, enum order order);
+void group_assign(struct process_group *group, unsigned count, struct load load);
+void group_execute(struct process_group *group, unsigned count, enum process_command command);
 
 /* A measurement of the slots' loads. The first returns during the warm-up, and the second when
  * every result has been checked. */
-void group_begin(struct group *group, unsigned count);
-void group_end(struct group *group, unsigned count);
+void group_begin(struct process_group *group, unsigned count);
+void group_end(struct process_group *group, unsigned count);
 
-struct outcome group_outcome(const struct group *group, unsigned first, unsigned count);
+struct measurement group_measurement(const struct process_group *group, unsigned first,
+                                     unsigned count);
 
 /* All the steps, for members with the same load. */
-struct outcome group_measure(struct group *group, unsigned count, struct load load);
+struct measurement group_measure(struct process_group *group, unsigned count, struct load load);
 
 #endif

@@ -5,15 +5,15 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "tests/bench/common/harness.h"
 #include "tests/bench/common/mps.h"
-#include "tests/bench/common/timing.h"
 #include "tests/bench/processes/cases.h"
 
-#define OUR_MEMBER "bench/crowd_member_gemmd"
-#define THEIR_MEMBER "bench/crowd_member_cublaslt"
+#define GEMMD_PROGRAM "bench/benchmark_process_gemmd"
+#define CUBLASLT_PROGRAM "bench/benchmark_process_cublaslt"
 
 /* Each takes a context, which is slow to make. */
-#define MAX_THEIR_MEMBERS 16
+#define MAX_CUBLASLT_PROCESSES 16
 
 static const char usage[] =
     "  --only PATTERN  an extended regular expression for the cases to run, out of\n"
@@ -27,15 +27,15 @@ static const char usage[] =
 static const struct bench_case {
     const char *name;
     void (*run)(struct side *side);
-    unsigned members; /* the most that it can use */
+    unsigned process_count; /* the most that it can use */
     bool needs_daemon;
-} cases[] = {{"small", case_small, USUAL_MEMBERS},
-             {"sweep", case_sweep, MAX_MEMBERS},
-             {"weights", case_weights, USUAL_MEMBERS},
-             {"large", case_large, USUAL_MEMBERS},
+} cases[] = {{"small", case_small, DEFAULT_PROCESSES},
+             {"sweep", case_sweep, MAX_PROCESSES},
+             {"weights", case_weights, DEFAULT_PROCESSES},
+             {"large", case_large, DEFAULT_PROCESSES},
              {"flood", case_flood, 2},
              {"fair", case_fair, 2, true},
-             {"thousand", case_thousand, MAX_MEMBERS, true}};
+             {"thousand", case_thousand, MAX_PROCESSES, true}};
 
 struct bench {
     regex_t only;
@@ -51,7 +51,7 @@ static void choose_sides(struct bench *bench, char *list)
     if (!list) {
         bench->has_gemmd = true;
         bench->has_plain = bench->has_mps =
-            bench->device == ON_GPU && access(built_file(THEIR_MEMBER).text, X_OK) == 0;
+            bench->device == ON_GPU && access(built_file(CUBLASLT_PROGRAM).text, X_OK) == 0;
     }
     for (const char *name; (name = strsep(&list, ","));) {
         if (strcmp(name, "gemmd") == 0)
@@ -107,22 +107,23 @@ static bool applies(const struct bench *bench, const struct bench_case *one, boo
     return wants(bench, one->name) && (has_daemon || !one->needs_daemon);
 }
 
-static unsigned members_needed(const struct bench *bench, bool has_daemon)
+static unsigned processes_needed(const struct bench *bench, bool has_daemon)
 {
     uint64_t most = 0;
 
     for (size_t i = 0; i < COUNT_OF(cases); i++)
         if (applies(bench, &cases[i], has_daemon))
-            most = max_u64(most, cases[i].members);
-    return (unsigned)(has_daemon ? most : min_u64(most, MAX_THEIR_MEMBERS));
+            most = max_u64(most, cases[i].process_count);
+    return (unsigned)(has_daemon ? most : min_u64(most, MAX_CUBLASLT_PROCESSES));
 }
 
 static struct side start_side(struct bench *bench, const char *name, const struct daemon *daemon,
-                              unsigned members)
+                              unsigned process_count)
 {
     struct side side = {name, .daemon = daemon, &bench->results, bench->is_tiny};
 
-    group_start(&side.group, daemon ? OUR_MEMBER : THEIR_MEMBER, members, bench->seconds);
+    group_start(&side.group, daemon ? GEMMD_PROGRAM : CUBLASLT_PROGRAM, process_count,
+                bench->seconds);
     return side;
 }
 
@@ -133,11 +134,11 @@ static void run_cases(const struct bench *bench, struct side *side)
             cases[i].run(side);
 }
 
-static struct side start_gemmd(struct bench *bench, struct daemon *daemon, unsigned members)
+static struct side start_gemmd(struct bench *bench, struct daemon *daemon, unsigned process_count)
 {
     must(gemmd_disconnect(start_bench_with(daemon, bench->device, bench->config)));
     setenv("GEMMD_SOCKET", daemon->socket.text, 1);
-    return start_side(bench, "gemmd", daemon, members);
+    return start_side(bench, "gemmd", daemon, process_count);
 }
 
 static void finish_gemmd(struct side *side, struct daemon *daemon)
@@ -150,7 +151,7 @@ static void finish_gemmd(struct side *side, struct daemon *daemon)
 static void run_gemmd(struct bench *bench)
 {
     struct daemon daemon;
-    struct side side = start_gemmd(bench, &daemon, members_needed(bench, true));
+    struct side side = start_gemmd(bench, &daemon, processes_needed(bench, true));
 
     run_cases(bench, &side);
     finish_gemmd(&side, &daemon);
@@ -169,7 +170,7 @@ static cpu_set_t two_of(const cpu_set_t *all)
     return two;
 }
 
-static void confine(const cpu_set_t *cores)
+static void set_affinity(const cpu_set_t *cores)
 {
     if (sched_setaffinity(0, sizeof *cores, cores) != 0)
         give_up("cannot choose cores: %m");
@@ -185,17 +186,17 @@ static void run_on_two_cores(struct bench *bench)
         give_up("cannot list the cores: %m");
 
     cpu_set_t two = two_of(&all);
-    confine(&two);
+    set_affinity(&two);
 
-    struct side side = start_gemmd(bench, &daemon, USUAL_MEMBERS);
-    confine(&all);
+    struct side side = start_gemmd(bench, &daemon, DEFAULT_PROCESSES);
+    set_affinity(&all);
     case_two_cores(&side);
     finish_gemmd(&side, &daemon);
 }
 
 static void run_plain(struct bench *bench)
 {
-    struct side side = start_side(bench, "plain", NULL, members_needed(bench, false));
+    struct side side = start_side(bench, "plain", NULL, processes_needed(bench, false));
 
     run_cases(bench, &side);
     group_finish(&side.group);
@@ -207,7 +208,7 @@ static void run_mps(struct bench *bench)
 
     mps_start(&mps);
 
-    struct side side = start_side(bench, "mps", NULL, members_needed(bench, false));
+    struct side side = start_side(bench, "mps", NULL, processes_needed(bench, false));
     unsigned joined = mps_client_count(&mps);
 
     if (joined < side.group.size)
@@ -224,13 +225,13 @@ int main(int argc, char **argv)
     setvbuf(stdout, NULL, _IOLBF, 0);
     parse(argc, argv, &bench);
     mps_avoid();
-    if (bench.has_gemmd && members_needed(&bench, true) > 0)
+    if (bench.has_gemmd && processes_needed(&bench, true) > 0)
         run_gemmd(&bench);
     if (bench.has_gemmd && wants(&bench, "two_cores"))
         run_on_two_cores(&bench);
-    if (bench.has_plain && members_needed(&bench, false) > 0)
+    if (bench.has_plain && processes_needed(&bench, false) > 0)
         run_plain(&bench);
-    if (bench.has_mps && members_needed(&bench, false) > 0)
+    if (bench.has_mps && processes_needed(&bench, false) > 0)
         run_mps(&bench);
     if (bench.results.count == 0)
         give_up("no case of these sides matches --only");

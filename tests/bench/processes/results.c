@@ -1,6 +1,6 @@
 #include "tests/bench/processes/results.h"
 
-#include "tests/bench/common/timing.h"
+#include "tests/bench/common/harness.h"
 
 struct label {
     char text[64];

@@ -4,7 +4,7 @@
 
 #include <stdio.h>
 
-#include "tests/bench/processes/board.h"
+#include "tests/bench/processes/shared_state.h"
 
 #define MAX_FIGURES 8
 #define MAX_RESULTS 128

@@ -36,7 +36,7 @@ static double time_openblas(const struct sample *sample)
     return us_since(start) / CALLS_PER_ROUND;
 }
 
-struct contender {
+struct product_case {
     const char *name;
     gemmd_type type;
     gemmd_activation activation; /* with a bias, if there is one */
@@ -45,80 +45,80 @@ struct contender {
     double us[ROUNDS];
 };
 
-static void prepare(gemmd_conn conn, struct contender *contender)
+static void prepare(gemmd_conn conn, struct product_case *product_case)
 {
-    struct recipe recipe = {{sizeof(gemmd_problem), GEMMD_OP_MATMUL, contender->type, .m = SIZE,
-                             .n = SIZE, .k = SIZE, .activation = contender->activation},
-                            contender->activation ? ROLE(BIAS) : 0,
+    struct recipe recipe = {{sizeof(gemmd_problem), GEMMD_OP_MATMUL, product_case->type, .m = SIZE,
+                             .n = SIZE, .k = SIZE, .activation = product_case->activation},
+                            product_case->activation ? ROLE(BIAS) : 0,
                             .alpha = 1,
                             .seed = 1};
     struct reason why;
 
-    if (sample_create(&recipe, &contender->sample, &why) != GEMMD_OK)
+    if (sample_create(&recipe, &product_case->sample, &why) != GEMMD_OK)
         give_up("%s", why.text);
-    must(placement_create(conn, &contender->sample, GEMMD_HOST_BUFFER, &contender->placed));
+    must(placement_create(conn, &product_case->sample, GEMMD_HOST_BUFFER, &product_case->placed));
 }
 
-static double time_gemmd(gemmd_conn conn, const struct contender *contender)
+static double time_gemmd(gemmd_conn conn, const struct product_case *product_case)
 {
     int64_t start = monotonic_ns();
 
     for (int i = 0; i < CALLS_PER_ROUND; i++)
-        must(gemmd_run(conn, &contender->sample.recipe.problem, contender->placed.args,
-                       contender->placed.arg_count));
+        must(gemmd_run(conn, &product_case->sample.recipe.problem, product_case->placed.args,
+                       product_case->placed.arg_count));
     return us_since(start) / CALLS_PER_ROUND;
 }
 
-static void report_product(struct contender *contender, size_t rounds, double their_us)
+static void report_product(struct product_case *product_case, size_t rounds, double baseline_us)
 {
-    double our_us = percentile(contender->us, rounds, 0.5);
+    double gemmd_us = percentile(product_case->us, rounds, 0.5);
 
-    must(placement_fetch(&contender->placed, &contender->sample));
-    judge_or_exit(&contender->sample, "gemmd's");
-    placement_destroy(&contender->placed);
-    sample_free(&contender->sample);
+    must(placement_fetch(&product_case->placed, &product_case->sample));
+    judge_or_exit(&product_case->sample, "gemmd's");
+    placement_destroy(&product_case->placed);
+    sample_free(&product_case->sample);
     printf("%d^3 %s: gemmd %.1f ms, OpenBLAS's sgemm (%s) %.1f ms, ratio %.3f\n", SIZE,
-           contender->name, our_us / 1e3, openblas_get_corename(), their_us / 1e3,
-           their_us / our_us);
+           product_case->name, gemmd_us / 1e3, openblas_get_corename(), baseline_us / 1e3,
+           baseline_us / gemmd_us);
 }
 
 static void compare_products(gemmd_conn conn, size_t rounds)
 {
-    struct contender ours[] = {{"f16 with bias and GELU", GEMMD_F16, GEMMD_ACT_GELU},
-                               {"bf16 with bias and GELU", GEMMD_BF16, GEMMD_ACT_GELU},
-                               {"f32", GEMMD_F32}};
-    struct sample *plain = &ours[COUNT_OF(ours) - 1].sample;
+    struct product_case cases[] = {{"f16 with bias and GELU", GEMMD_F16, GEMMD_ACT_GELU},
+                                   {"bf16 with bias and GELU", GEMMD_BF16, GEMMD_ACT_GELU},
+                                   {"f32", GEMMD_F32}};
+    struct sample *plain = &cases[COUNT_OF(cases) - 1].sample;
     const struct image *d = &plain->images[GEMMD_ROLE_D];
-    double theirs[ROUNDS];
+    double openblas_times[ROUNDS];
 
-    for (size_t i = 0; i < COUNT_OF(ours); i++)
-        prepare(conn, &ours[i]);
+    for (size_t i = 0; i < COUNT_OF(cases); i++)
+        prepare(conn, &cases[i]);
     memcpy(d->after, d->before, d->bytes);
     for (size_t round = 0; round < rounds; round++) {
         usleep(SETTLE_US);
-        theirs[round] = time_openblas(plain);
+        openblas_times[round] = time_openblas(plain);
         usleep(SETTLE_US);
-        for (size_t i = 0; i < COUNT_OF(ours); i++)
-            ours[i].us[round] = time_gemmd(conn, &ours[i]);
+        for (size_t i = 0; i < COUNT_OF(cases); i++)
+            cases[i].us[round] = time_gemmd(conn, &cases[i]);
     }
     judge_or_exit(plain, "OpenBLAS's");
-    for (size_t i = 0; i < COUNT_OF(ours); i++)
-        report_product(&ours[i], rounds, percentile(theirs, rounds, 0.5));
+    for (size_t i = 0; i < COUNT_OF(cases); i++)
+        report_product(&cases[i], rounds, percentile(openblas_times, rounds, 0.5));
 }
 
 static void compare_rows(gemmd_conn conn)
 {
-    struct arena arena = arena_open(conn, TENSOR_BYTES, 1);
+    struct tensors tensors = tensors_open(conn, TENSOR_BYTES, 1);
 
     for (int half = 0; half < 2; half++) {
-        arena_fill(&arena, half ? GEMMD_BF16 : GEMMD_F32);
+        tensors_fill(&tensors, half ? GEMMD_BF16 : GEMMD_F32);
         printf("%s rows of %d, in GB/s: memcpy on every thread %.1f", half ? "bf16" : "f32",
-               ROW_LENGTH, copy_bytes_per_us(&arena) / 1e3);
+               ROW_LENGTH, copy_bytes_per_us(&tensors) / 1e3);
         for (const struct rows_case *which = rows_cases; which < rows_cases + ROWS_CASE_COUNT;
              which++)
             printf(", %s %.1f", which->name,
-                   case_bytes(&arena, which, ROW_LENGTH) / time_case_us(&arena, which, ROW_LENGTH) /
-                       1e3);
+                   case_bytes(&tensors, which, ROW_LENGTH) /
+                       time_case_us(&tensors, which, ROW_LENGTH) / 1e3);
         printf("\n");
     }
 }

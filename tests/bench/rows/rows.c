@@ -15,13 +15,13 @@
 #define LONGEST_ROW (1 << 20)
 #define MAX_LENGTHS 256
 
-struct request {
+struct arguments {
     bool with_torch;
     size_t length_count;
     uint64_t lengths[MAX_LENGTHS];
 };
 
-static const struct request usual = {
+static const struct arguments defaults = {
     true, 9, {256, 768, 1024, 4096, 11008, 16384, 50257, 65536, 131072}};
 
 static const struct {
@@ -29,9 +29,9 @@ static const struct {
     const char *name;
 } types[] = {{GEMMD_F32, "f32"}, {GEMMD_BF16, "bf16"}};
 
-static struct request parse_request(int argc, char **argv)
+static struct arguments parse_arguments(int argc, char **argv)
 {
-    struct request request = usual;
+    struct arguments arguments = defaults;
     size_t given = 0;
 
     for (int i = 1; i < argc; i++) {
@@ -39,17 +39,17 @@ static struct request parse_request(int argc, char **argv)
         uint64_t length = strtoull(argv[i], &end, 10);
 
         if (strcmp(argv[i], "--no-torch") == 0) {
-            request.with_torch = false;
+            arguments.with_torch = false;
         } else if (!*end && length >= SHORTEST_ROW && length <= LONGEST_ROW &&
                    given < MAX_LENGTHS) {
-            request.lengths[given++] = length;
-            request.length_count = given;
+            arguments.lengths[given++] = length;
+            arguments.length_count = given;
         } else {
             give_up("usage: %s [--no-torch] [LENGTH]...\nwith up to %d lengths from %d to %d",
                     argv[0], MAX_LENGTHS, SHORTEST_ROW, LONGEST_ROW);
         }
     }
-    return request;
+    return arguments;
 }
 
 static void print_heading(double copy_rate, bool with_torch)
@@ -67,49 +67,50 @@ static void print_heading(double copy_rate, bool with_torch)
 }
 
 /* `torch` may be NULL. */
-static void print_row(const struct arena *arena, struct torch *torch, const char *type, uint64_t n,
-                      double copy_rate)
+static void print_row(const struct tensors *tensors, struct torch *torch, const char *type,
+                      uint64_t n, double copy_rate)
 {
     printf("| %s | %" PRIu64 " |", type, n);
     for (const struct rows_case *which = rows_cases; which < rows_cases + ROWS_CASE_COUNT;
          which++) {
-        double copy_us = case_bytes(arena, which, n) / copy_rate;
+        double copy_us = case_bytes(tensors, which, n) / copy_rate;
 
-        printf(" %.0f", floor(100 * copy_us / time_case_us(arena, which, n)));
+        printf(" %.0f", floor(100 * copy_us / time_case_us(tensors, which, n)));
         if (torch)
-            printf(" / %.0f",
-                   floor(100 * copy_us /
-                         torch_time_us(torch, which->name, type, arena_rows(arena, n), n)));
+            printf(" / %.0f", floor(100 * copy_us /
+                                    torch_time_us(torch, which->name, type,
+                                                  tensors_row_count(tensors, n), n)));
         printf(" |");
     }
     printf("\n");
 }
 
 /* PyTorch's clone is a copy too, and the fastest of all counts. */
-static double fastest_copy_rate(const struct arena *arena, struct torch *torch)
+static double fastest_copy_rate(const struct tensors *tensors, struct torch *torch)
 {
-    double their_us =
+    double baseline_us =
         torch ? torch_time_us(torch, "transform", "f32", TENSOR_BYTES / 4096, 1024) : NAN;
 
-    return fmax(copy_bytes_per_us(arena), 2 * (double)TENSOR_BYTES / their_us);
+    return fmax(copy_bytes_per_us(tensors), 2 * (double)TENSOR_BYTES / baseline_us);
 }
 
 int main(int argc, char **argv)
 {
-    struct request request = parse_request(argc, argv);
-    struct torch started = request.with_torch ? torch_start() : (struct torch){0};
-    struct torch *torch = request.with_torch ? &started : NULL;
+    struct arguments arguments = parse_arguments(argc, argv);
+    struct torch started = arguments.with_torch ? torch_start() : (struct torch){0};
+    struct torch *torch = arguments.with_torch ? &started : NULL;
     struct daemon daemon;
-    struct arena arena = arena_open(start_bench(&daemon, ON_GPU), TENSOR_BYTES, CALLS_PER_ROUND);
+    struct tensors tensors =
+        tensors_open(start_bench(&daemon, ON_GPU), TENSOR_BYTES, CALLS_PER_ROUND);
 
-    arena_fill(&arena, GEMMD_F32);
+    tensors_fill(&tensors, GEMMD_F32);
 
-    double copy_rate = fastest_copy_rate(&arena, torch);
-    print_heading(copy_rate, request.with_torch);
+    double copy_rate = fastest_copy_rate(&tensors, torch);
+    print_heading(copy_rate, arguments.with_torch);
     for (size_t t = 0; t < COUNT_OF(types); t++) {
-        arena_fill(&arena, types[t].type);
-        for (size_t l = 0; l < request.length_count; l++)
-            print_row(&arena, torch, types[t].name, request.lengths[l], copy_rate);
+        tensors_fill(&tensors, types[t].type);
+        for (size_t l = 0; l < arguments.length_count; l++)
+            print_row(&tensors, torch, types[t].name, arguments.lengths[l], copy_rate);
     }
     daemon_finish(&daemon);
     if (torch)

@@ -1,11 +1,11 @@
 /* Timing and checking one row operation or transform on tensors too large to judge whole. */
-#ifndef TESTS_BENCH_ROWS_CASE_H
-#define TESTS_BENCH_ROWS_CASE_H
+#ifndef TESTS_BENCH_ROWS_ROWS_CASE_H
+#define TESTS_BENCH_ROWS_ROWS_CASE_H
 
-#include "tests/bench/common/timing.h"
+#include "tests/bench/common/harness.h"
 
 /* The tensors that all cases share. */
-struct arena {
+struct tensors {
     gemmd_conn conn;
     gemmd_queue queue;
     uint64_t bytes; /* of each */
@@ -24,19 +24,19 @@ struct rows_case {
 #define ROWS_CASE_COUNT 6
 extern const struct rows_case rows_cases[ROWS_CASE_COUNT];
 
-struct arena arena_open(gemmd_conn conn, uint64_t bytes, unsigned calls_per_round);
+struct tensors tensors_open(gemmd_conn conn, uint64_t bytes, unsigned calls_per_round);
 
 /* Gives X random elements of this type. */
-void arena_fill(struct arena *arena, gemmd_type type);
+void tensors_fill(struct tensors *tensors, gemmd_type type);
 
 /* About as many as fit. */
-uint64_t arena_rows(const struct arena *arena, uint64_t n);
+uint64_t tensors_row_count(const struct tensors *tensors, uint64_t n);
 
 /* These count the bytes read and written. The copy's rate is that of its fastest solution. */
-double copy_bytes_per_us(const struct arena *arena);
-double case_bytes(const struct arena *arena, const struct rows_case *which, uint64_t n);
+double copy_bytes_per_us(const struct tensors *tensors);
+double case_bytes(const struct tensors *tensors, const struct rows_case *which, uint64_t n);
 
 /* Exits if the result is wrong. */
-double time_case_us(const struct arena *arena, const struct rows_case *which, uint64_t n);
+double time_case_us(const struct tensors *tensors, const struct rows_case *which, uint64_t n);
 
 #endif

@@ -1,6 +1,6 @@
 /* PyTorch as a peer, in a process of its own that runs rows_torch.py. */
-#ifndef TESTS_BENCH_ROWS_TORCH_H
-#define TESTS_BENCH_ROWS_TORCH_H
+#ifndef TESTS_BENCH_ROWS_ROWS_TORCH_H
+#define TESTS_BENCH_ROWS_ROWS_TORCH_H
 
 #include <stdint.h>
 #include <stdio.h>
@@ -8,7 +8,7 @@
 
 struct torch {
     pid_t pid;
-    FILE *requests, *answers;
+    FILE *requests, *replies;
 };
 
 /* Returns at once, while PyTorch loads. */

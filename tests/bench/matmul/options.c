@@ -1,9 +1,9 @@
-#include "tests/bench/common/options.h"
+#include "tests/bench/matmul/options.h"
 
 #include <getopt.h>
 #include <regex.h>
 
-#include "tests/bench/common/timing.h"
+#include "tests/bench/common/harness.h"
 
 static const char usage[] =
     "  --only PATTERN       the shapes or features to run, such as ^decode or ^fusion\n"

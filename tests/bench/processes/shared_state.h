@@ -1,13 +1,13 @@
 /* The memory that bench_crowd shares with its member processes, each of which has a slot. */
-#ifndef TESTS_BENCH_PROCESSES_BOARD_H
-#define TESTS_BENCH_PROCESSES_BOARD_H
+#ifndef TESTS_BENCH_PROCESSES_SHARED_STATE_H
+#define TESTS_BENCH_PROCESSES_SHARED_STATE_H
 
 #include <semaphore.h>
 #include <stdbool.h>
 #include <stdint.h>
 
-#define MAX_MEMBERS 64
-#define FULL_QUEUE 256
+#define MAX_PROCESSES 64
+#define MAX_QUEUE_DEPTH 256
 
 /* Bucket i holds the latencies from BUCKET_GROWTH^i ns: to within 1%, up to two minutes. */
 #define BUCKETS 2560
@@ -25,22 +25,22 @@ struct load {
     unsigned pause_us; /* after each wait */
 };
 
-enum order {
-    ORDER_PLACE_WEIGHTS, /* put the load's A on the device, and nothing else */
-    ORDER_PREPARE,       /* make the load ready, and poison its output */
-    ORDER_RUN,
-    ORDER_CHECK,
-    ORDER_READ_MEMORY,
-    ORDER_ADD_IDLERS,  /* further connections, each of which runs the load's product once */
-    ORDER_DROP_IDLERS, /* after each has run it again */
-    ORDER_LEAVE
+enum process_command {
+    COMMAND_PLACE_WEIGHTS, /* put the load's A on the device, and nothing else */
+    COMMAND_PREPARE,       /* make the load ready, and poison its output */
+    COMMAND_RUN,
+    COMMAND_CHECK,
+    COMMAND_READ_MEMORY,
+    COMMAND_ADD_IDLE_CLIENTS,  /* further connections, each of which runs the load's product once */
+    COMMAND_DROP_IDLE_CLIENTS, /* after each has run it again */
+    COMMAND_EXIT
 };
 
-struct slot {
-    sem_t ordered;
-    enum order order;
+struct process_slot {
+    sem_t has_command;
+    enum process_command command;
     struct load load;
-    unsigned idlers;
+    unsigned idle_clients;
 
     bool shares_weights;
     uint64_t device_bytes;     /* in use by every process */
@@ -48,10 +48,10 @@ struct slot {
     uint32_t buckets[BUCKETS]; /* of the calls that overlapped it, if the depth is 1 */
 };
 
-struct board {
+struct shared_state {
     sem_t done;               /* posted on arriving, and after each order */
     int64_t start_ns, end_ns; /* the window; what runs before it is a warm-up */
-    struct slot slots[MAX_MEMBERS];
+    struct process_slot slots[MAX_PROCESSES];
 };
 
 #endif

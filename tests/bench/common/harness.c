@@ -1,4 +1,4 @@
-#include "tests/bench/common/timing.h"
+#include "tests/bench/common/harness.h"
 
 #include <signal.h>
 #include <stdlib.h>
@@ -57,15 +57,15 @@ struct sample make_sample(gemmd_problem problem)
     return sample;
 }
 
-void judge_or_exit(struct sample *sample, const char *whose)
+void judge_or_exit(struct sample *sample, const char *producer)
 {
     struct verdict verdict;
 
     if (!sample_judge(sample, &verdict))
-        give_up("%s result is wrong: %s", whose, verdict.first_fault.text);
+        give_up("%s result is wrong: %s", producer, verdict.first_fault.text);
 }
 
-bool reap_by(pid_t pid, int64_t deadline_ns)
+bool wait_or_kill(pid_t pid, int64_t deadline_ns)
 {
     int status = -1;
 

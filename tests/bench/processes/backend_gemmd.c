@@ -1,50 +1,50 @@
 #include <stdlib.h>
 
-#include "tests/bench/common/timing.h"
-#include "tests/bench/processes/caller.h"
+#include "tests/bench/common/harness.h"
+#include "tests/bench/processes/backend.h"
 
-#define PATIENCE_MS 20000
+#define TIMEOUT_MS 20000
 
-struct caller {
+struct backend {
     gemmd_conn conn;
     gemmd_queue queue;
     gemmd_ticket awaited;
 };
 
 struct job {
-    struct caller *caller;
+    struct backend *backend;
     gemmd_plan plan;
     gemmd_buffer a, b, d;
     bool shares_weights;
 };
 
-struct caller *caller_open(void)
+struct backend *backend_open(void)
 {
-    struct caller *caller = must_allocate(sizeof *caller);
+    struct backend *backend = must_allocate(sizeof *backend);
 
     must(gemmd_connect(&(gemmd_connect_options){sizeof(gemmd_connect_options), .device = ""},
-                       &caller->conn));
-    must(gemmd_queue_create(caller->conn, &caller->queue));
-    return caller;
+                       &backend->conn));
+    must(gemmd_queue_create(backend->conn, &backend->queue));
+    return backend;
 }
 
-void caller_close(struct caller *caller)
+void backend_close(struct backend *backend)
 {
-    must(gemmd_disconnect(caller->conn));
-    free(caller);
+    must(gemmd_disconnect(backend->conn));
+    free(backend);
 }
 
-uint64_t caller_device_bytes(const struct caller *caller)
+uint64_t backend_device_bytes(const struct backend *backend)
 {
     const char *socket = getenv("GEMMD_SOCKET");
     struct daemon daemon = {0};
 
-    (void)caller;
+    (void)backend;
     COPY_TEXT(daemon.socket.text, socket ? socket : "");
     return daemon_count(&daemon, "device_bytes");
 }
 
-static gemmd_status fill(gemmd_buffer buffer, const struct data *data, gemmd_role role)
+static gemmd_status fill(gemmd_buffer buffer, const struct operand_data *data, gemmd_role role)
 {
     void *input = data_make(data, role);
     gemmd_status status = gemmd_buffer_write(buffer, 0, input, data_bytes(data, role));
@@ -53,7 +53,7 @@ static gemmd_status fill(gemmd_buffer buffer, const struct data *data, gemmd_rol
     return status;
 }
 
-static gemmd_buffer place(gemmd_conn conn, const struct data *data, gemmd_role role)
+static gemmd_buffer place(gemmd_conn conn, const struct operand_data *data, gemmd_role role)
 {
     gemmd_buffer buffer;
 
@@ -67,9 +67,9 @@ static gemmd_status load_weights(gemmd_buffer buffer, void *data)
     return fill(buffer, data, GEMMD_ROLE_A);
 }
 
-static gemmd_buffer open_common_weights(gemmd_conn conn, struct data data)
+static gemmd_buffer open_common_weights(gemmd_conn conn, struct operand_data data)
 {
-    gemmd_publish_options options = {sizeof options, .timeout_ms = PATIENCE_MS};
+    gemmd_publish_options options = {sizeof options, .timeout_ms = TIMEOUT_MS};
     gemmd_buffer buffer;
 
     must(gemmd_buffer_open_or_load(conn, "weights", data_bytes(&data, GEMMD_ROLE_A), load_weights,
@@ -77,20 +77,20 @@ static gemmd_buffer open_common_weights(gemmd_conn conn, struct data data)
     return buffer;
 }
 
-struct job *job_open(struct caller *caller, const struct data *data)
+struct job *job_open(struct backend *backend, const struct operand_data *data)
 {
     struct job *job = must_allocate(sizeof *job);
 
-    job->caller = caller;
+    job->backend = backend;
     job->shares_weights = data->product.has_common_weights;
-    job->a = job->shares_weights ? open_common_weights(caller->conn, *data)
-                                 : place(caller->conn, data, GEMMD_ROLE_A);
+    job->a = job->shares_weights ? open_common_weights(backend->conn, *data)
+                                 : place(backend->conn, data, GEMMD_ROLE_A);
     return job;
 }
 
-void job_complete(struct job *job, const struct data *data)
+void job_finish_setup(struct job *job, const struct operand_data *data)
 {
-    gemmd_conn conn = job->caller->conn;
+    gemmd_conn conn = job->backend->conn;
     gemmd_problem problem = data_problem(data);
 
     job->b = place(conn, data, GEMMD_ROLE_B);
@@ -115,15 +115,15 @@ void job_submit(struct job *job)
                         gemmd_operand_arg(GEMMD_ROLE_B, job->b, 0),
                         gemmd_operand_arg(GEMMD_ROLE_D, job->d, 0)};
 
-    must(gemmd_submit(job->caller->queue, job->plan, args, COUNT_OF(args), NULL));
+    must(gemmd_submit(job->backend->queue, job->plan, args, COUNT_OF(args), NULL));
 }
 
 void job_await_oldest(struct job *job)
 {
-    gemmd_status status = gemmd_wait(job->caller->queue, ++job->caller->awaited, PATIENCE_MS);
+    gemmd_status status = gemmd_wait(job->backend->queue, ++job->backend->awaited, TIMEOUT_MS);
 
     if (status == GEMMD_PENDING)
-        give_up("a request was not served within %d ms", PATIENCE_MS);
+        give_up("a request was not served within %d ms", TIMEOUT_MS);
     must(status);
 }
 

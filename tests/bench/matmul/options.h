@@ -1,6 +1,6 @@
 /* The command line of bench_shapes and bench_features. */
-#ifndef TESTS_BENCH_OPTIONS_H
-#define TESTS_BENCH_OPTIONS_H
+#ifndef TESTS_BENCH_MATMUL_OPTIONS_H
+#define TESTS_BENCH_MATMUL_OPTIONS_H
 
 #include <stdbool.h>
 #include <stdio.h>

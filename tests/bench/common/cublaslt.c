@@ -1,4 +1,4 @@
-#include "tests/bench/common/peer.h"
+#include "tests/bench/common/cublaslt.h"
 
 #include <stdbool.h>
 #include <stdio.h>
@@ -6,7 +6,7 @@
 
 #define WORKSPACE_BYTES (UINT64_C(64) << 20)
 
-void peer_check(int error, const char *call)
+void exit_on_cuda_error(int error, const char *call)
 {
     if (error == 0)
         return;
@@ -14,17 +14,17 @@ void peer_check(int error, const char *call)
     exit(EXIT_FAILURE);
 }
 
-struct peer peer_open(void)
+struct cublaslt_context cublaslt_open(void)
 {
-    struct peer peer;
+    struct cublaslt_context cublaslt;
 
-    CUDA_MUST(cudaStreamCreateWithFlags(&peer.stream, cudaStreamNonBlocking));
-    CUDA_MUST(cudaMalloc(&peer.workspace, WORKSPACE_BYTES));
-    CUDA_MUST(cublasLtCreate(&peer.handle));
-    return peer;
+    CUDA_MUST(cudaStreamCreateWithFlags(&cublaslt.stream, cudaStreamNonBlocking));
+    CUDA_MUST(cudaMalloc(&cublaslt.workspace, WORKSPACE_BYTES));
+    CUDA_MUST(cublasLtCreate(&cublaslt.handle));
+    return cublaslt;
 }
 
-static cublasLtMatrixLayout_t layout_of(const gemmd_problem *problem, const gemmd_layout *ours,
+static cublasLtMatrixLayout_t layout_of(const gemmd_problem *problem, const gemmd_layout *operand,
                                         uint64_t rows, uint64_t cols, gemmd_transpose transposed)
 {
     static const cudaDataType types[] = {
@@ -35,14 +35,16 @@ static cublasLtMatrixLayout_t layout_of(const gemmd_problem *problem, const gemm
     int32_t batch = (int32_t)problem->batch;
     cublasLtMatrixLayout_t layout;
 
-    CUDA_MUST(cublasLtMatrixLayoutCreate(&layout, types[ours->type ? ours->type : problem->type],
+    CUDA_MUST(cublasLtMatrixLayoutCreate(&layout,
+                                         types[operand->type ? operand->type : problem->type],
                                          stored_rows, stored_cols, (int64_t)stored_rows));
     if (batch <= 1)
         return layout;
     CUDA_MUST(cublasLtMatrixLayoutSetAttribute(layout, CUBLASLT_MATRIX_LAYOUT_BATCH_COUNT, &batch,
                                                sizeof batch));
     CUDA_MUST(cublasLtMatrixLayoutSetAttribute(layout, CUBLASLT_MATRIX_LAYOUT_STRIDED_BATCH_OFFSET,
-                                               &ours->batch_stride, sizeof ours->batch_stride));
+                                               &operand->batch_stride,
+                                               sizeof operand->batch_stride));
     return layout;
 }
 
@@ -54,7 +56,7 @@ static void set_transpose(cublasLtMatmulDesc_t operation, cublasLtMatmulDescAttr
     CUDA_MUST(cublasLtMatmulDescSetAttribute(operation, which, &value, sizeof value));
 }
 
-static void describe_operation(const gemmd_problem *problem, struct peer_plan *plan)
+static void describe_operation(const gemmd_problem *problem, struct cublaslt_plan *plan)
 {
     static const float one_f32 = 1;
     static const double one_f64 = 1;
@@ -88,11 +90,11 @@ static bool rounds_partial_sums(const gemmd_problem *problem, const cublasLtMatm
            (scheme & (CUBLASLT_REDUCTION_SCHEME_INPLACE | CUBLASLT_REDUCTION_SCHEME_OUTPUT_TYPE));
 }
 
-static void choose(const struct peer *peer, const gemmd_problem *problem, int max_choices,
-                   struct peer_plan *plan)
+static void choose(const struct cublaslt_context *cublaslt, const gemmd_problem *problem,
+                   int max_choices, struct cublaslt_plan *plan)
 {
     const uint64_t workspace_bytes = WORKSPACE_BYTES;
-    cublasLtMatmulHeuristicResult_t found[2 * MAX_PEER_CHOICES];
+    cublasLtMatmulHeuristicResult_t found[2 * MAX_CUBLASLT_CHOICES];
     cublasLtMatmulPreference_t preference;
     int count = 0;
 
@@ -100,9 +102,9 @@ static void choose(const struct peer *peer, const gemmd_problem *problem, int ma
     CUDA_MUST(cublasLtMatmulPreferenceSetAttribute(preference,
                                                    CUBLASLT_MATMUL_PREF_MAX_WORKSPACE_BYTES,
                                                    &workspace_bytes, sizeof workspace_bytes));
-    CUDA_MUST(cublasLtMatmulAlgoGetHeuristic(peer->handle, plan->operation, plan->a, plan->b,
+    CUDA_MUST(cublasLtMatmulAlgoGetHeuristic(cublaslt->handle, plan->operation, plan->a, plan->b,
                                              plan->d, plan->d, preference,
-                                             max_choices + MAX_PEER_CHOICES, found, &count));
+                                             max_choices + MAX_CUBLASLT_CHOICES, found, &count));
     CUDA_MUST(cublasLtMatmulPreferenceDestroy(preference));
     for (int i = 0; i < count && plan->choice_count < max_choices; i++) {
         if (!rounds_partial_sums(problem, &found[i].algo))
@@ -113,19 +115,20 @@ static void choose(const struct peer *peer, const gemmd_problem *problem, int ma
     CUDA_MUST(plan->choice_count < 1);
 }
 
-struct peer_plan peer_plan(const struct peer *peer, const gemmd_problem *problem, int max_choices)
+struct cublaslt_plan cublaslt_plan_create(const struct cublaslt_context *cublaslt,
+                                          const gemmd_problem *problem, int max_choices)
 {
-    struct peer_plan plan = {
+    struct cublaslt_plan plan = {
         .a = layout_of(problem, &problem->a, problem->m, problem->k, problem->trans_a),
         .b = layout_of(problem, &problem->b, problem->k, problem->n, problem->trans_b),
         .d = layout_of(problem, &problem->d, problem->m, problem->n, GEMMD_NO_TRANS)};
 
     describe_operation(problem, &plan);
-    choose(peer, problem, max_choices, &plan);
+    choose(cublaslt, problem, max_choices, &plan);
     return plan;
 }
 
-void peer_plan_free(const struct peer_plan *plan)
+void cublaslt_plan_free(const struct cublaslt_plan *plan)
 {
     CUDA_MUST(cublasLtMatmulDescDestroy(plan->operation));
     CUDA_MUST(cublasLtMatrixLayoutDestroy(plan->a));
@@ -133,12 +136,12 @@ void peer_plan_free(const struct peer_plan *plan)
     CUDA_MUST(cublasLtMatrixLayoutDestroy(plan->d));
 }
 
-void peer_launch(const struct peer *peer, const struct peer_plan *plan, int choice, const void *a,
-                 const void *b, void *d)
+void cublaslt_launch(const struct cublaslt_context *cublaslt, const struct cublaslt_plan *plan,
+                     int choice, const void *a, const void *b, void *d)
 {
     static const double zero = 0; /* in every type */
 
-    CUDA_MUST(cublasLtMatmul(peer->handle, plan->operation, plan->one, a, plan->a, b, plan->b,
+    CUDA_MUST(cublasLtMatmul(cublaslt->handle, plan->operation, plan->one, a, plan->a, b, plan->b,
                              &zero, d, plan->d, d, plan->d, &plan->choices[choice].algo,
-                             peer->workspace, WORKSPACE_BYTES, peer->stream));
+                             cublaslt->workspace, WORKSPACE_BYTES, cublaslt->stream));
 }

@@ -1,6 +1,6 @@
 /* What all the benchmarks share. */
-#ifndef TESTS_BENCH_TIMING_H
-#define TESTS_BENCH_TIMING_H
+#ifndef TESTS_BENCH_COMMON_HARNESS_H
+#define TESTS_BENCH_COMMON_HARNESS_H
 
 #include "client-lib/gemmctl/bench/placement.h"
 #include "proto/base/util.h"
@@ -19,11 +19,11 @@ double percentile(double *values, size_t count, double fraction);
 double us_since(int64_t start_ns);
 
 /* Waits for a child, and kills it at the deadline. True if it exited with 0. */
-bool reap_by(pid_t pid, int64_t deadline_ns);
+bool wait_or_kill(pid_t pid, int64_t deadline_ns);
 
 struct sample make_sample(gemmd_problem problem);
 
 /* Exits unless the sample's outputs, as fetched, are right. */
-void judge_or_exit(struct sample *sample, const char *whose);
+void judge_or_exit(struct sample *sample, const char *producer);
 
 #endif

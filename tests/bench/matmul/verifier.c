@@ -1,4 +1,4 @@
-#include "tests/bench/matmul/answer.h"
+#include "tests/bench/matmul/verifier.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -9,7 +9,7 @@
 #include "tests/bench/matmul/compare.h"
 #include "tests/bench/matmul/expected.h"
 
-#define LEAST_PROBES 16
+#define MIN_PROBES 16
 #define MAX_PROBES 256
 #define PROBED_PRODUCTS 2000000
 
@@ -19,53 +19,53 @@ struct probe {
 };
 
 /* What is known of D, or of aux. */
-struct whole {
-    double error;  /* the largest of the probes' */
-    void *trusted; /* the first that passed */
+struct matrix_reference {
+    double error;        /* the largest of the probes' */
+    void *first_correct; /* the first that passed */
 };
 
-struct answer_key {
+struct verifier {
     struct probe probes[MAX_PROBES];
     unsigned probe_count;
-    struct whole d, aux;
+    struct matrix_reference d, aux;
 };
 
 /* The first probes go through every mix of first, last and random. */
-static uint64_t pick(unsigned probe, unsigned place, uint64_t count, uint64_t *state)
+static uint64_t pick_coordinate(unsigned probe, unsigned place, uint64_t count, uint64_t *state)
 {
     unsigned how = probe < 27 ? probe / place % 3 : 2;
 
     return how == 0 ? 0 : (how == 1 ? count - 1 : random_next(state) % count);
 }
 
-struct answer_key *answer_create(const struct workload *workload)
+struct verifier *verifier_create(const struct workload *workload)
 {
     struct cell counts = workload->regions[GEMMD_ROLE_D].image.counts;
-    struct answer_key *answer = calloc(1, sizeof *answer);
+    struct verifier *verifier = calloc(1, sizeof *verifier);
     uint64_t state = 1;
 
-    if (!answer)
+    if (!verifier)
         give_up("out of memory");
-    answer->probe_count =
-        (unsigned)min_u64(max_u64(PROBED_PRODUCTS / workload->problem.k, LEAST_PROBES), MAX_PROBES);
-    for (unsigned i = 0; i < answer->probe_count; i++) {
-        struct probe *probe = &answer->probes[i];
+    verifier->probe_count =
+        (unsigned)min_u64(max_u64(PROBED_PRODUCTS / workload->problem.k, MIN_PROBES), MAX_PROBES);
+    for (unsigned i = 0; i < verifier->probe_count; i++) {
+        struct probe *probe = &verifier->probes[i];
 
-        probe->cell.row = pick(i, 1, counts.row, &state);
-        probe->cell.col = pick(i, 3, counts.col, &state);
-        probe->cell.batch = pick(i, 9, counts.batch, &state);
+        probe->cell.row = pick_coordinate(i, 1, counts.row, &state);
+        probe->cell.col = pick_coordinate(i, 3, counts.col, &state);
+        probe->cell.batch = pick_coordinate(i, 9, counts.batch, &state);
         probe->expected = expected_at(workload, probe->cell);
-        answer->d.error = fmax(answer->d.error, probe->expected.d.error);
-        answer->aux.error = fmax(answer->aux.error, probe->expected.aux.error);
+        verifier->d.error = fmax(verifier->d.error, probe->expected.d.error);
+        verifier->aux.error = fmax(verifier->aux.error, probe->expected.aux.error);
     }
-    return answer;
+    return verifier;
 }
 
-void answer_free(struct answer_key *answer)
+void verifier_free(struct verifier *verifier)
 {
-    free(answer->d.trusted);
-    free(answer->aux.trusted);
-    free(answer);
+    free(verifier->d.first_correct);
+    free(verifier->aux.first_correct);
+    free(verifier);
 }
 
 static gemmd_status check_probes(const struct workload *workload, gemmd_role role, const void *data,
@@ -73,9 +73,10 @@ static gemmd_status check_probes(const struct workload *workload, gemmd_role rol
 {
     const struct image *image = &workload->regions[role].image;
 
-    for (unsigned i = 0; i < workload->answer->probe_count; i++) {
-        const struct probe *probe = &workload->answer->probes[i];
-        struct bounded wanted = role == GEMMD_ROLE_D ? probe->expected.d : probe->expected.aux;
+    for (unsigned i = 0; i < workload->verifier->probe_count; i++) {
+        const struct probe *probe = &workload->verifier->probes[i];
+        struct bounded_value wanted =
+            role == GEMMD_ROLE_D ? probe->expected.d : probe->expected.aux;
         double got = number_load(image->type, data, image_index(image, probe->cell));
 
         if (!(got >= number_round(image->type, wanted.value - wanted.error) &&
@@ -90,34 +91,36 @@ static gemmd_status check_probes(const struct workload *workload, gemmd_role rol
 }
 
 /* With nothing to trust yet, an output is compared with itself, which finds poison. */
-static gemmd_status check_whole(const struct workload *workload, gemmd_role role, const void *data,
-                                struct whole *whole, struct reason *why)
+static gemmd_status check_all_elements(const struct workload *workload, gemmd_role role,
+                                       const void *data, struct matrix_reference *reference,
+                                       struct reason *why)
 {
     const struct region *region = &workload->regions[role];
-    const void *other = whole->trusted ? whole->trusted : data;
+    const void *other = reference->first_correct ? reference->first_correct : data;
     gemmd_type type = region->image.type;
     uint64_t count = region->bytes * 8 / number_bits(type), rows = region->image.counts.row;
-    uint64_t at = first_difference(type, data, other, count, 2 * whole->error);
+    uint64_t at = first_difference(type, data, other, count, 2 * reference->error);
 
     if (at < count)
         return REFUSE(why, GEMMD_INVALID,
                       "%s(%" PRIu64 ", %" PRIu64 ") is %g, but was %g in the first result",
                       word_name(&role_words, role), at % rows, at / rows,
                       number_load(type, data, at), number_load(type, other, at));
-    if (whole->trusted)
+    if (reference->first_correct)
         return GEMMD_OK;
-    whole->trusted = malloc(region->bytes);
-    if (!whole->trusted)
+    reference->first_correct = malloc(region->bytes);
+    if (!reference->first_correct)
         give_up("out of memory");
-    memcpy(whole->trusted, data, region->bytes);
+    memcpy(reference->first_correct, data, region->bytes);
     return GEMMD_OK;
 }
 
 static const void *fetch(const struct workload *workload, enum side side, gemmd_role role,
                          unsigned number)
 {
-    return testbed_fetch(workload_spot(workload, side, role, workload_checked(workload, 0, number)),
-                         workload->regions[role].bytes);
+    return fixture_fetch(
+        workload_location(workload, side, role, workload_checked(workload, 0, number)),
+        workload->regions[role].bytes);
 }
 
 /* Rounding keeps order, so amax must round to D's largest. That holds only without scale_d. */
@@ -137,15 +140,16 @@ static gemmd_status check_amax(const struct workload *workload, enum side side, 
 static gemmd_status check_matrix(const struct workload *workload, enum side side, gemmd_role role,
                                  unsigned number, struct reason *why)
 {
-    struct answer_key *answer = workload->answer;
+    struct verifier *verifier = workload->verifier;
     const void *data = fetch(workload, side, role, number);
 
     TRY(check_probes(workload, role, data, why));
-    return check_whole(workload, role, data, role == GEMMD_ROLE_D ? &answer->d : &answer->aux, why);
+    return check_all_elements(workload, role, data,
+                              role == GEMMD_ROLE_D ? &verifier->d : &verifier->aux, why);
 }
 
-bool answer_check(const struct workload *workload, enum side side, unsigned number,
-                  struct reason *why)
+bool verify_outputs(const struct workload *workload, enum side side, unsigned number,
+                    struct reason *why)
 {
     return check_matrix(workload, side, GEMMD_ROLE_D, number, why) == GEMMD_OK &&
            (!(workload->roles & ROLE(AUX)) ||

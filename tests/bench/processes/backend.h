@@ -1,29 +1,29 @@
 /* How a member process has products computed. Its program links either gemmd's version of
  * these or cuBLASLt's. They exit if they fail. */
-#ifndef TESTS_BENCH_PROCESSES_CALLER_H
-#define TESTS_BENCH_PROCESSES_CALLER_H
+#ifndef TESTS_BENCH_PROCESSES_BACKEND_H
+#define TESTS_BENCH_PROCESSES_BACKEND_H
 
 #include "tests/bench/processes/data.h"
 
-struct caller; /* a connection, or a stream */
-struct job;    /* one product's operands and plan */
+struct backend; /* a connection, or a stream */
+struct job;     /* one product's operands and plan */
 
-struct caller *caller_open(void);
-void caller_close(struct caller *caller);
+struct backend *backend_open(void);
+void backend_close(struct backend *backend);
 
 /* What all processes have taken of the device's memory. */
-uint64_t caller_device_bytes(const struct caller *caller);
+uint64_t backend_device_bytes(const struct backend *backend);
 
 /* In two steps, so that the weights' memory can be measured apart. The first places only A. */
-struct job *job_open(struct caller *caller, const struct data *data);
-void job_complete(struct job *job, const struct data *data);
+struct job *job_open(struct backend *backend, const struct operand_data *data);
+void job_finish_setup(struct job *job, const struct operand_data *data);
 void job_close(struct job *job);
 
 bool job_shares_weights(const struct job *job);
 
 void job_call_and_wait(struct job *job);
 
-/* Up to FULL_QUEUE may be unfinished. */
+/* Up to MAX_QUEUE_DEPTH may be unfinished. */
 void job_submit(struct job *job);
 void job_await_oldest(struct job *job);
 

@@ -6,7 +6,7 @@ target_link_libraries(benchmark_harness PUBLIC private_daemon)
 add_executable(bench_cpu rows/cpu.c rows/rows_case.c)
 target_link_libraries(bench_cpu PRIVATE benchmark_harness PkgConfig::OPENBLAS)
 
-add_executable(bench_rows rows/rows.c rows/rows_case.c rows/rows_torch.c)
+add_executable(bench_rows rows/rows.c rows/rows_case.c)
 target_link_libraries(bench_rows PRIVATE benchmark_harness)
 configure_file(rows/rows_torch.py ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/rows_torch.py COPYONLY)
 
@@ -23,7 +23,7 @@ add_executable(bench_recovery latency/recovery.c)
 target_link_libraries(bench_recovery PRIVATE benchmark_harness)
 
 # These two sources take the place of their copies in the library, with the rates as variables.
-add_executable(fit_rates cost_model/fit_rates.c common/shape_list.c cost_model/survey.c
+add_executable(fit_rates cost_model/fit_rates.c common/shape_list.c
                ${PROJECT_SOURCE_DIR}/kernels/hopper/matmul/cost.c
                ${PROJECT_SOURCE_DIR}/kernels/hopper/wide/schedule.c)
 target_compile_options(fit_rates PRIVATE -include tests/bench/cost_model/fitted_rate.h)
@@ -35,7 +35,7 @@ target_link_libraries(first_result_gemmd PRIVATE libgemmd)
 add_library(run_loop MODULE python/run_loop.c)
 target_link_libraries(run_loop PRIVATE libgemmd)
 
-add_library(benchmark_process OBJECT processes/check.c processes/data.c processes/process.c)
+add_library(benchmark_process OBJECT processes/data.c processes/process.c)
 target_link_libraries(benchmark_process PUBLIC benchmark_harness)
 add_executable(benchmark_process_gemmd processes/backend_gemmd.c)
 target_link_libraries(benchmark_process_gemmd PRIVATE benchmark_process)
@@ -79,17 +79,17 @@ endforeach()
 add_executable(bench_interop common/mps.c latency/interop.c $<TARGET_OBJECTS:interop>)
 target_link_libraries(bench_interop PRIVATE cublaslt_comparison)
 
-add_library(matmul_measurement STATIC common/health.c matmul/options.c matmul/verifier.c matmul/candidate.c
-            matmul/candidate_gemmd.c matmul/candidate_cublaslt.c matmul/compare.c matmul/expected.c
-            matmul/measure.c matmul/pool.c matmul/fixture.c matmul/workload.c)
+add_library(matmul_measurement STATIC matmul/options.c matmul/verifier.c matmul/candidate.c
+            matmul/candidate_gemmd.c matmul/candidate_cublaslt.c
+            matmul/measure.c matmul/fixture.c matmul/workload.c)
 target_link_libraries(matmul_measurement PUBLIC benchmark_harness cublaslt_baseline ${CMAKE_DL_LIBS})
 
-add_executable(bench_shapes matmul/floor.c common/shape_list.c matmul/shapes.c)
+add_executable(bench_shapes common/shape_list.c matmul/shapes.c)
 target_link_libraries(bench_shapes PRIVATE matmul_measurement)
 configure_file(matmul/shapes.csv ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/shapes.csv COPYONLY)
 
 add_executable(bench_tuning common/shape_list.c matmul/tuning.c)
 target_link_libraries(bench_tuning PRIVATE matmul_measurement)
 
-add_executable(bench_features matmul/feature_list.c matmul/features.c)
+add_executable(bench_features matmul/features.c)
 target_link_libraries(bench_features PRIVATE matmul_measurement)

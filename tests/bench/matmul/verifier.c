@@ -2,16 +2,232 @@
 
 #include <inttypes.h>
 #include <math.h>
+#include <pthread.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 #include "kernels/reference/numbers.h"
 #include "proto/words.h"
-#include "tests/bench/matmul/compare.h"
-#include "tests/bench/matmul/expected.h"
+#include "tests/bench/common/harness.h"
+#include "tests/bench/matmul/workload.h"
+
+#define STEEPEST_SLOPE 1.13      /* of GELU and swish */
+#define ACTIVATION_ERROR 0x1p-10 /* relative to the argument: a GPU's own tanh is this coarse */
+
+#define MAX_THREADS 12
+#define MIN_ELEMENTS_PER_THREAD (UINT64_C(1) << 19)
 
 #define MIN_PROBES 16
 #define MAX_PROBES 256
 #define PROBED_PRODUCTS 2000000
+
+/* Before the store's rounding. */
+struct bounded_value {
+    double value, error;
+};
+
+struct expected {
+    struct bounded_value d, aux;
+};
+
+static double input_at(const struct workload *workload, gemmd_role role, struct cell cell,
+                       uint64_t start)
+{
+    const struct region *region = &workload->regions[role];
+
+    return region->pool->values[(start + image_index(&region->image, cell)) % region->pool->count];
+}
+
+static double input_or(const struct workload *workload, gemmd_role role, struct cell cell,
+                       double otherwise)
+{
+    return workload->roles & ROLE_BIT(role) ? input_at(workload, role, cell, 0) : otherwise;
+}
+
+static double scale_at(const struct workload *workload, gemmd_role role, gemmd_scale_mode mode,
+                       uint64_t line, uint64_t depth)
+{
+    struct cell cell = {mode == GEMMD_SCALE_BLOCK_128X128 ? line / 128 : line,
+                        depth / (mode == GEMMD_SCALE_BLOCK_32 ? 32 : 128)};
+
+    return input_or(workload, role, cell, 1);
+}
+
+static uint64_t expert_of(const struct workload *workload, uint64_t column)
+{
+    unsigned expert = 0;
+
+    for (; expert < workload->expert_count && column >= workload->tokens[expert]; expert++)
+        column -= workload->tokens[expert];
+    return expert;
+}
+
+/* How far a sum may be off, as a share of the root of its terms' squares, which is the typical size
+ * of such a sum. Tensor cores truncate, so errors grow with k. Hopper sums FP8 products with about
+ * 13 bits, and TF32 may be rounded to or truncated. */
+static double sum_error(const struct workload *workload)
+{
+    gemmd_type a = workload->regions[GEMMD_ROLE_A].image.type;
+    gemmd_type b = workload->regions[GEMMD_ROLE_B].image.type;
+
+    if (a == GEMMD_I8)
+        return 0;
+    if (workload->problem.compute_a == GEMMD_TF32 || (number_bits(a) <= 8 && number_bits(b) <= 8))
+        return 0x1p-6;
+    return (double)(workload->problem.k + 64) * (a == GEMMD_F64 ? 0x1p-52 : 0x1p-23);
+}
+
+static struct bounded_value before_activation(const struct workload *workload, struct cell cell)
+{
+    const gemmd_problem *problem = &workload->problem;
+    uint64_t a_start = expert_of(workload, cell.col) * problem->m * problem->k;
+    double sum = 0, squares = 0;
+
+    for (uint64_t depth = 0; depth < problem->k; depth++) {
+        double term =
+            input_at(workload, GEMMD_ROLE_A, (struct cell){cell.row, depth, cell.batch}, a_start) *
+            input_at(workload, GEMMD_ROLE_B, (struct cell){depth, cell.col, cell.batch}, 0) *
+            scale_at(workload, GEMMD_ROLE_SCALE_A, problem->scale_a_mode, cell.row, depth) *
+            scale_at(workload, GEMMD_ROLE_SCALE_B, problem->scale_b_mode, cell.col, depth);
+
+        sum += term;
+        squares += term * term;
+    }
+    sum += input_or(workload, GEMMD_ROLE_C, cell, 0) + input_or(workload, GEMMD_ROLE_BIAS, cell, 0);
+    return (struct bounded_value){sum, sum_error(workload) * sqrt(squares)};
+}
+
+static struct bounded_value activated(gemmd_activation activation, struct bounded_value t)
+{
+    double x = t.value, error = STEEPEST_SLOPE * t.error + ACTIVATION_ERROR * fabs(x);
+
+    if (activation == GEMMD_ACT_GELU)
+        return (struct bounded_value){
+            x / 2 * (1 + tanh(sqrt(2 / M_PI) * (x + 0.044715 * x * x * x))), error};
+    return activation == GEMMD_ACT_SWISH ? (struct bounded_value){x / (1 + exp(-x)), error} : t;
+}
+
+static struct bounded_value product_of(struct bounded_value x, struct bounded_value y)
+{
+    return (struct bounded_value){x.value * y.value,
+                                  fabs(x.value) * y.error + (fabs(y.value) + y.error) * x.error};
+}
+
+static struct expected expected_at(const struct workload *workload, struct cell cell)
+{
+    const gemmd_problem *problem = &workload->problem;
+    struct bounded_value t = before_activation(workload, cell),
+                         y = activated(problem->activation, t);
+    struct bounded_value scale = {input_or(workload, GEMMD_ROLE_SCALE_D, cell, 1)};
+
+    if (problem->activation_mode == GEMMD_GATED) {
+        cell.row += problem->m;
+        y = product_of(y, before_activation(workload, cell));
+    }
+    return (struct expected){product_of(y, scale), t};
+}
+
+struct reader {
+    gemmd_type type;
+    const float *table; /* for 16-bit types */
+};
+
+struct search_range {
+    pthread_t thread;
+    struct reader reader;
+    const void *x, *y;
+    double error, step;
+    uint64_t at, end; /* `at` stops at a difference */
+};
+
+static struct reader reader_of(gemmd_type type)
+{
+    static float tables[2][1 << 16];
+    float *table = tables[type == GEMMD_F16];
+
+    if (number_bits(type) != 16)
+        return (struct reader){type};
+    if (table[1] == 0)
+        for (uint64_t code = 0; code < COUNT_OF(tables[0]); code++)
+            table[code] = (float)number_of_code(type, code);
+    return (struct reader){type, table};
+}
+
+static inline double read_at(struct reader reader, const void *array, uint64_t index)
+{
+    if (reader.table)
+        return reader.table[((const uint16_t *)array)[index]];
+    if (reader.type == GEMMD_I32)
+        return ((const int32_t *)array)[index];
+    return reader.type == GEMMD_F32 ? ((const float *)array)[index]
+                                    : ((const double *)array)[index];
+}
+
+/* The widest spacing of a type's numbers, relative to their size. */
+static double relative_spacing(gemmd_type type)
+{
+    static const double steps[] = {[GEMMD_F32] = 0x1p-23,
+                                   [GEMMD_F16] = 0x1p-10,
+                                   [GEMMD_BF16] = 0x1p-7,
+                                   [GEMMD_F64] = 0x1p-52,
+                                   [GEMMD_I32] = 0};
+
+    return steps[type];
+}
+
+static void *search_for_difference(void *argument)
+{
+    struct search_range range = *(struct search_range *)argument;
+
+    for (; range.at < range.end; range.at++) {
+        double x = read_at(range.reader, range.x, range.at);
+        double y = read_at(range.reader, range.y, range.at);
+
+        if (!(fabs(x - y) <= range.error + range.step * (fabs(y) + range.error)))
+            break;
+    }
+    ((struct search_range *)argument)->at = range.at;
+    return NULL;
+}
+
+/* The first element that is not finite, or differs by more than `error` and the two roundings.
+ * `count` if there is none. */
+static uint64_t first_difference(gemmd_type type, const void *x, const void *y, uint64_t count,
+                                 double error)
+{
+    uint64_t threads = min_u64(min_u64(MAX_THREADS, (uint64_t)sysconf(_SC_NPROCESSORS_ONLN)),
+                               count / MIN_ELEMENTS_PER_THREAD + 1);
+    struct search_range ranges[MAX_THREADS];
+    uint64_t first = count;
+
+    for (uint64_t i = 0; i < threads; i++) {
+        ranges[i] =
+            (struct search_range){.reader = reader_of(type), x, y, error, relative_spacing(type)};
+        ranges[i].at = count * i / threads;
+        ranges[i].end = count * (i + 1) / threads;
+        if (pthread_create(&ranges[i].thread, NULL, search_for_difference, &ranges[i]) != 0)
+            give_up("cannot start a thread");
+    }
+    for (uint64_t i = 0; i < threads; i++) {
+        pthread_join(ranges[i].thread, NULL);
+        if (ranges[i].at < ranges[i].end)
+            first = min_u64(first, ranges[i].at);
+    }
+    return first;
+}
+
+static double largest_magnitude(gemmd_type type, const void *x, uint64_t count)
+{
+    struct reader reader = reader_of(type);
+    double largest = 0;
+
+    for (uint64_t i = 0; i < count; i++) {
+        double magnitude = fabs(read_at(reader, x, i));
+
+        largest = magnitude > largest ? magnitude : largest;
+    }
+    return largest;
+}
 
 struct probe {
     struct cell cell;

@@ -4,13 +4,21 @@
 #define TESTS_BENCH_MATMUL_WORKLOAD_H
 
 #include "tests/bench/matmul/fixture.h"
-#include "tests/bench/matmul/pool.h"
 
 #define OUTPUT_ROLES (ROLE(D) | ROLE(AUX) | ROLE(AMAX_D))
 #define MAX_EXPERTS 32
 
 /* The sets of outputs that are kept out of the rotation, to be poisoned and checked. */
 #define CHECKED_SETS 4
+
+/* Random numbers that are drawn once, and repeated to fill an operand of any size. */
+struct random_pool {
+    gemmd_type type;
+    gemmd_role role;
+    uint64_t count;
+    void *codes;
+    double *values;
+};
 
 /* Where an operand's sets lie, on both sides. */
 struct region {

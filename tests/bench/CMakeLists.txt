@@ -79,10 +79,11 @@ endforeach()
 add_executable(bench_interop common/mps.c latency/interop.c $<TARGET_OBJECTS:interop>)
 target_link_libraries(bench_interop PRIVATE cublaslt_comparison)
 
-add_library(matmul_measurement STATIC matmul/options.c matmul/verifier.c matmul/candidate.c
-            matmul/candidate_gemmd.c matmul/candidate_cublaslt.c
-            matmul/measure.c matmul/fixture.c matmul/workload.c)
-target_link_libraries(matmul_measurement PUBLIC benchmark_harness cublaslt_baseline ${CMAKE_DL_LIBS})
+add_library(matmul_measurement STATIC matmul/candidate.c matmul/candidate_cublaslt.c
+            matmul/candidate_gemmd.c matmul/fixture.c matmul/measure.c matmul/options.c
+            matmul/verifier.c matmul/workload.c)
+target_link_libraries(matmul_measurement PUBLIC benchmark_harness cublaslt_baseline
+                                                ${CMAKE_DL_LIBS})
 
 add_executable(bench_shapes common/shape_list.c matmul/shapes.c)
 target_link_libraries(bench_shapes PRIVATE matmul_measurement)

@@ -50,22 +50,23 @@ def print_table(words, numbers, lines):
 def print_classes(rows):
     columns = ("cublaslt_first_us", "cublaslt_best_us", "untuned_us", "floor_us")
     print_table(["Class"],
-                ["cuBLASLt's first", "Its best", "Our untuned", "Floor", "Worst shape"],
-                ([name, *(f"{mean_ratio(members, column):.2f}" for column in columns),
-                  f"{min(map(ratio, members)):.2f}"]
-                 for name, members in {**by_class(rows), "all": rows}.items()))
+                ["cuBLASLt's first", "Its best", "gemmd untuned", "Minimum time", "Worst shape"],
+                ([name, *(f"{mean_ratio(class_rows, column):.2f}" for column in columns),
+                  f"{min(map(ratio, class_rows)):.2f}"]
+                 for name, class_rows in {**by_class(rows), "all": rows}.items()))
 
 
 def print_shapes(rows):
     columns = ("cublaslt_first", "cublaslt_best", "untuned", "best", "floor")
     print_table(["Class", "Shape"],
-                ["cuBLASLt's first, µs", "Its best", "Our untuned", "Our best", "Floor", "Ratio"],
+                ["cuBLASLt's first, µs", "Its best", "gemmd untuned", "gemmd best", "Minimum time",
+                 "Ratio"],
                 ([row["class"], title(row), *times(row, *columns), f"{ratio(row):.2f}"]
                  for row in rows))
 
 
 def print_features(rows):
-    print_table(["Case"], ["Yardstick, µs", "Our untuned", "Our best", "Ratio"],
+    print_table(["Case"], ["Baseline, µs", "gemmd untuned", "gemmd best", "Ratio"],
                 ([row["feature"], *times(row, "yardstick", "untuned", "best"),
                   f"{ratio(row, 'yardstick_us'):.2f}"] for row in rows))
 
@@ -100,13 +101,14 @@ def chart(rows):
         return LABELS + (WIDTH - LABELS - MARGIN) * (math.log2(value) - low) / (high - low)
 
     marks, y = [], 2 * GAP
-    for name, members in by_class(rows).items():
+    for name, class_rows in by_class(rows).items():
         y += GAP
-        marks.append(text(10, y, f"{name}: {mean_ratio(members):.2f}", weight="bold"))
-        for row in members:
+        marks.append(text(10, y, f"{name}: {mean_ratio(class_rows):.2f}", weight="bold"))
+        for row in class_rows:
             y += ROW
             marks += bar(row, y, x_of)
-    axis = [text(10, GAP, "cuBLASLt's first choice's time over our best: above 1, gemmd is faster",
+    axis = [text(10, GAP,
+                 "cuBLASLt's first choice's time over gemmd's best: above 1, gemmd is faster",
                  weight="bold")]
     for tick in (2.0 ** power for power in range(low, high + 1)):
         axis += [f'<path d="M{x_of(tick):.1f} {2 * GAP + 6}V{y + 6}" '

@@ -24,7 +24,7 @@ void comparison_open(struct comparison *comparison, gemmd_conn conn,
                      const struct cublaslt_context *cublaslt, gemmd_problem problem,
                      unsigned copies);
 
-/* Each queues that many calls and waits for the last, and returns the microseconds for one. */
+/* Each queues that many calls, waits for the last, and returns the microseconds per call. */
 double comparison_time_gemmd(const struct comparison *comparison, unsigned calls);
 double comparison_time_cublaslt(const struct comparison *comparison, unsigned calls);
 

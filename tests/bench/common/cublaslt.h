@@ -1,4 +1,4 @@
-/* cuBLASLt in this process. These exit if it fails. */
+/* Calls to cuBLASLt in this process, as a baseline. These functions exit if it fails. */
 #ifndef TESTS_BENCH_COMMON_CUBLASLT_H
 #define TESTS_BENCH_COMMON_CUBLASLT_H
 

@@ -24,20 +24,20 @@ static struct path file_of(const struct mps *mps, const char *name)
     return path;
 }
 
-/* Leaves what it says in the file "answer". */
+/* Sends a command to the control daemon of MPS, and leaves its reply in the file "reply". */
 static bool send_command(const struct mps *mps, const char *command)
 {
     static char script[] = "echo \"$0\" | " CONTROL;
     char *argv[] = {"sh", "-c", script, (char *)command, NULL};
 
-    return wait_or_kill(start_process(argv, file_of(mps, "answer").text),
+    return wait_or_kill(start_process(argv, file_of(mps, "reply").text),
                         monotonic_ns() + TIMEOUT_NS);
 }
 
 /* For a command that lists processes. Returns how many, and the last of them. */
 static unsigned list_processes(const struct mps *mps, const char *command, long *last)
 {
-    FILE *reply = send_command(mps, command) ? fopen(file_of(mps, "answer").text, "re") : NULL;
+    FILE *reply = send_command(mps, command) ? fopen(file_of(mps, "reply").text, "re") : NULL;
     unsigned count = 0;
     char line[256];
 
@@ -55,7 +55,8 @@ static unsigned list_processes(const struct mps *mps, const char *command, long 
     return count;
 }
 
-/* Has its own process group, so that an interrupt from the terminal leaves it to do its job. */
+/* Runs the control daemon until the parent closes the pipe. The monitor has its own process
+ * group, so that it survives an interrupt from the terminal and can still stop MPS. */
 __attribute__((noreturn)) static void run_monitor(const struct mps *mps, int parent_pipe)
 {
     char byte;

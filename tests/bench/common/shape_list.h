@@ -17,7 +17,7 @@ struct shape {
     gemmd_problem problem;
 };
 
-/* One line, which it cuts up. */
+/* Parses one line, and overwrites its commas. */
 bool shape_parse(char *line, struct shape *shape);
 
 /* Returns how many there are. Exits if the file is wrong. */

@@ -127,8 +127,8 @@ static double min_time_ns(const struct job *job, const char *solution)
     return least;
 }
 
-/* The best of each of these is timed beside the model's choice, since other GPUs have only these.
- */
+/* Prefixes of solutions' names. The best of each kind is timed beside the model's choice, since
+ * other GPUs have only the portable ones. */
 static const char *const kinds[] = {"portable_matrix", "portable_matmul_general", "portable_", ""};
 
 static size_t kind_of(const char *solution)

@@ -1,4 +1,13 @@
-/* Fits Hopper's cost models to surveys, and prints the lines for their rates.h. */
+/* The two programs in this folder compare the cost models with measured times. estimates.c
+ * prints both for unusual problems, on any device.
+ *
+ * This one fits the constants of Hopper's models, which are called *rates*. Its input is a
+ * *survey*: the file from `bench_shapes --survey`, with the time of every solution on every
+ * shape, usually those of fitted_shapes.csv. It is linked with the real models, compiled so that
+ * their rates are variables (fitted_rate.h), and needs no GPU. It changes one rate at a time,
+ * and keeps each change that lowers the loss. The loss is mainly the *regret*, which is how much
+ * slower the model's choice is than the best solution. At the end it prints the changed lines
+ * for the models' rates.h. */
 #include <math.h>
 #include <stdlib.h>
 
@@ -13,8 +22,8 @@
 
 #define MAX_RATES 128
 
-/* Estimates this close, as a ratio's logarithm, count as a doubtful choice. That smooths the loss.
- */
+/* The loss is smoothed by weighting every solution with a softmin of the estimates' logarithms.
+ * Estimates about this close have similar weights. */
 #define SOFTMIN_TEMPERATURE 0.015
 
 /* Slicing, merging and the watchdog need the estimates themselves, and not only their order. */
@@ -144,8 +153,9 @@ void register_rate(const char *name, double *value)
     rates[rate_count++] = (struct rate){name, value, *value, 0.2};
 }
 
-/* Logarithms of ratios: the chosen solution's time to the best, that with doubt, and an estimate to
- * its time. */
+/* Each is the logarithm of a ratio. The regret is the chosen solution's time over the best, the
+ * smoothed regret is its mean under the softmin's weights, and the error compares estimates with
+ * times. */
 struct score {
     double regret, smoothed_regret, error;
     const struct solution *choice;

@@ -1,4 +1,4 @@
-/* Comes first in fit_rates' sources, so that each RATE() is a variable that enrols itself. */
+/* Comes first in fit_rates' sources, so that each RATE() is a variable that registers itself. */
 #ifndef TESTS_BENCH_COST_MODEL_FITTED_RATE_H
 #define TESTS_BENCH_COST_MODEL_FITTED_RATE_H
 

@@ -1,3 +1,5 @@
+/* A part of bench_overheads that calls the worker's own code. It is a file by itself because the
+ * rest of that benchmark includes the client library's private headers. */
 #ifndef TESTS_BENCH_LATENCY_COUNTING_H
 #define TESTS_BENCH_LATENCY_COUNTING_H
 

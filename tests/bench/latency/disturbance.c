@@ -8,7 +8,7 @@
 #define CALLS 1500
 #define PAUSE_US 3000
 
-/* Far keener than the defaults, so that nearly every call meets a trial. */
+/* The tuner works far more than by default, so that nearly every call arrives during a trial. */
 #define EAGER_TUNING_CONFIG "tuning: manual\ntuning_idle: 1ms\ntuning_share: 100\ntune_at_start:\n"
 
 static void time_calls(gemmd_conn conn, const char *what)

@@ -1,4 +1,14 @@
-/* Call and wait on small products, beside cuBLASLt's call and stream sync. */
+/* The benchmarks in this folder time what surrounds the arithmetic. Each is a program with a
+ * daemon of its own, and all go by the host's clock. Those that have cuBLASLt as a baseline
+ * alternate between it and gemmd on the same data (common/comparison.h).
+ *
+ * replay.c times sequences, and interop.c requests between a program's own kernels. startup.c
+ * times a new process, for which it runs the two first_result programs, and recovery.c times a
+ * restart. overheads.c and counting.c time planning and statistics. disturbance.c and
+ * other_program.c measure how much the tuner slows a client and an unrelated program.
+ *
+ * This file is bench_latency. It submits one small product at a time and waits for it, beside
+ * cuBLASLt's call and stream synchronisation. */
 #include <unistd.h>
 
 #include "tests/bench/common/comparison.h"

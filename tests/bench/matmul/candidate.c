@@ -6,8 +6,8 @@
 #include "proto/words.h"
 #include "tests/bench/matmul/verifier.h"
 
-/* A whole burst must fit in a lane of 256 launches. A call has up to four, or two if it is brief.
- */
+/* A whole burst must fit in a stream slot of the daemon, which holds 256 launches. A call has up
+ * to four launches, or two if it is brief. */
 #define MAX_CALLS 60
 #define MAX_BRIEF_CALLS 120
 #define BRIEF_US 6
@@ -15,7 +15,7 @@
 /* A ring holds only so many groups. */
 #define MAX_GROUPS 12
 
-/* A shorter blocker might not get a completion signal of its own. */
+/* A shorter delay copy might not get a completion signal of its own. */
 #define MIN_DELAY_BYTES (UINT64_C(24) << 20)
 #define DELAY_US 200
 #define DELAY_US_PER_CALL 8
@@ -94,7 +94,7 @@ double candidate_time_burst(const struct candidate *candidate)
             return us / candidate->calls;
         delay_us *= 1.5;
     }
-    give_up("the calls of %s could not be queued while a blocker ran", candidate->name);
+    give_up("the calls of %s could not be queued while a delay copy ran", candidate->name);
 }
 
 void candidate_finish(struct candidate *candidate)

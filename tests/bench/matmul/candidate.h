@@ -1,8 +1,9 @@
-/* A candidate is one way to run a workload. It is timed over a burst of calls.
+/* A candidate is one way to run a workload. It is timed over a *burst*, which is a run of calls
+ * with no wait between them.
  *
- * Neither side pays for launching. A burst is queued, or its graph launched, while a *blocker*
- * holds the stream: a copy to the host, which draws little power. The time runs from the blocker's
- * end to the last call's. */
+ * Neither side pays for launching. A burst is queued, or its graph launched, while the stream is
+ * held up by a *delay copy*: a large copy to the host, which draws little power. The time runs
+ * from the end of that copy to the end of the last call. */
 #ifndef TESTS_BENCH_MATMUL_CANDIDATE_H
 #define TESTS_BENCH_MATMUL_CANDIDATE_H
 
@@ -25,14 +26,15 @@ struct candidate {
 
 #define UNTUNED (-1)
 
+/* What gemmd and cuBLASLt each do in their own way. */
 struct side_ops {
     void (*open)(struct candidate *candidate);
     void (*close)(struct candidate *candidate);
-    /* Readies bursts of candidate->calls. */
+    /* Prepares bursts of candidate->calls calls. */
     void (*record)(struct candidate *candidate);
     /* Runs one call, and waits for it. False if a pinned solution declines it. */
     bool (*run_once)(const struct candidate *candidate, struct set_indices sets);
-    /* The microseconds of a burst, or NAN if the blocker ended before all of it was queued. */
+    /* The microseconds of a burst, or NAN if the delay copy ended before it was all queued. */
     double (*run_burst)(const struct candidate *candidate, uint64_t delay_bytes);
 };
 
@@ -41,7 +43,7 @@ extern const struct side_ops gemmd_side_ops, cublaslt_side_ops;
 /* The sets that a burst's call of this number uses. */
 struct set_indices candidate_set_indices(const struct candidate *candidate, unsigned call);
 
-/* Also poisons the checked outputs. */
+/* Opens the candidate, and poisons the checked outputs with this number. */
 void candidate_prepare(struct candidate *candidate, unsigned checked);
 
 /* One call that writes the checked outputs, and the wait for it. Infinity if it is declined. */
@@ -56,10 +58,11 @@ void candidate_size_bursts(struct candidate *candidate, double span_us);
 /* The microseconds for one call. The GPU's last kernel must have been this side's. */
 double candidate_time_burst(const struct candidate *candidate);
 
-/* Unless the candidate declined, checks the outputs, and reports them if they are wrong. */
+/* Closes the candidate. Unless it declined the call, checks the outputs, and reports them if
+ * they are wrong. */
 void candidate_finish(struct candidate *candidate);
 
-/* In all of this process. */
+/* Counts the wrong results that this process has seen. */
 unsigned wrong_results(void);
 
 #endif

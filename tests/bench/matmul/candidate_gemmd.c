@@ -6,7 +6,8 @@
 
 #define TIMEOUT_NS (10 * NS_PER_S)
 
-/* To see the blocker's end late would flatter gemmd. */
+/* Seeing the end of the delay copy late would shorten gemmd's time, so a burst counts only if
+ * that moment is known this closely. */
 #define MAX_START_UNCERTAINTY_NS (5 * NS_PER_US)
 
 /* The most requests that the engine starts from one queue before it turns to the next. */

@@ -1,4 +1,6 @@
-/* What fusion, awkward operands, narrow weights, groups and host buffers cost or gain. */
+/* bench_features: what fusion, awkward operands, narrow weights, groups and host buffers cost or
+ * gain. Each feature is a variant of a plain product, and is timed against a baseline, which the
+ * output calls the yardstick. */
 #include <math.h>
 
 #include "tests/bench/matmul/measure.h"
@@ -10,18 +12,16 @@
 #define SCALES (ROLE(SCALE_A) | ROLE(SCALE_B))
 
 enum baseline {
-    BASELINE_PLAIN,          /* our best on `plain` */
-    BASELINE_PLAIN_AND_COPY, /* and then a copy that moves as much as a separate activation would */
-    BASELINE_CUBLASLT_LOOP,  /* cuBLASLt's first choice for each expert in turn */
-    BASELINE_COPIES_OR_ARITHMETIC, /* the longer of the copies, up and down at once, and the call on
-                                      the device */
+    BASELINE_PLAIN,                /* gemmd's best on `plain` */
+    BASELINE_PLAIN_AND_COPY,       /* that, plus a copy in place of a separate activation */
+    BASELINE_CUBLASLT_LOOP,        /* cuBLASLt's first choice for each expert in turn */
+    BASELINE_COPIES_OR_ARITHMETIC, /* the transfers or the product, whichever is longer */
 };
 
 struct feature {
     char name[48];
     enum baseline baseline;
-    bool needs_paired_timing; /* subject and yardstick differ by a few percent, so they are timed
-                                 closely */
+    bool needs_paired_timing; /* it is within a few percent of its baseline */
     struct workload variant, plain;
 };
 
@@ -42,7 +42,7 @@ static struct workload square(gemmd_type type)
     return product(type, SIZE, SIZE, SIZE);
 }
 
-/* Returns the subject, which starts as the plain case with these operands too. */
+/* Returns the variant, which starts as the plain product with these further operands. */
 static struct workload *add_feature(const char *name, enum baseline baseline, struct workload plain,
                                     uint64_t roles)
 {
@@ -85,6 +85,7 @@ static void add_fusions(void)
     problem->activation_mode = GEMMD_GATED;
 }
 
+/* Operands that miss the fastest path. The output calls these cases cliffs. */
 static void add_slow_operands(void)
 {
     struct workload fp8 = square(GEMMD_E4M3);
@@ -187,8 +188,8 @@ static double separate_pass_us(const struct workload *plain, uint64_t free_offse
            (double)copies;
 }
 
-/* The designs that are fastest at the power limit can screen poorly. If the yardstick has found
- * one, the feature must be tried with it too. Returns NULL if that adds nothing. */
+/* The kernel configurations that are fastest at the power limit can do poorly in screening. So
+ * the baseline's best solution is tried with the feature too. Returns NULL if that adds nothing. */
 static struct candidate *find_same_solution(const struct candidate *baseline,
                                             struct candidate_set *set)
 {

@@ -1,4 +1,6 @@
-/* The two sides of a comparison on one GPU, and the memory that each is given once. */
+/* What a matmul benchmark sets up once: a private daemon and cuBLASLt on the same GPU, and the
+ * memory of each. Operands are placed in *arenas*, which are large blocks that every workload
+ * reuses. */
 #ifndef TESTS_BENCH_MATMUL_FIXTURE_H
 #define TESTS_BENCH_MATMUL_FIXTURE_H
 
@@ -13,13 +15,13 @@ enum side {
     SIDE_COUNT
 };
 
-/* One allocation of one side's. */
+/* One allocation, made through gemmd or through CUDA. */
 struct memory_block {
     enum side side;
     gemmd_buffer_kind kind;
     uint64_t bytes;
-    gemmd_buffer buffer; /* if it is ours */
-    char *data;          /* if it is theirs, or the host's */
+    gemmd_buffer buffer; /* if it is gemmd's */
+    char *data;          /* if it is cuBLASLt's, or on the host */
 };
 
 struct location {
@@ -34,10 +36,9 @@ struct fixture {
     gemmd_plan copy_plan;
     struct cublaslt_context cublaslt;
 
-    struct memory_block arenas[SIDE_COUNT]; /* on the device, for operands */
-    struct memory_block
-        bounce_buffers[SIDE_COUNT]; /* on the host, for data on its way to or from an arena */
-    struct memory_block host_arena; /* ours, for operands */
+    struct memory_block arenas[SIDE_COUNT];         /* on the device, for operands */
+    struct memory_block bounce_buffers[SIDE_COUNT]; /* on the host, to fill and read arenas */
+    struct memory_block host_arena;                 /* gemmd's, for operands */
     uint64_t cache_bytes;
 };
 
@@ -49,7 +50,7 @@ int fixture_close(void);
 /* Growing loses the contents. */
 void memory_block_reserve(struct memory_block *block, uint64_t bytes);
 
-/* Only queues the copy, unless it is within the host. Both spots are of one side. */
+/* Only queues the copy, unless it is within the host. Both locations are of one side. */
 gemmd_ticket fixture_copy(struct location to, struct location from, uint64_t bytes);
 
 /* Waits for all that the side has queued by fixture_copy(). */

@@ -13,15 +13,17 @@
 
 #define SCREENING_SPAN_US 600
 
-/* A call's wait is short beside this, so one such call shows whether it is far behind. */
+/* A candidate is timed no further if one call takes longer than LONG_CALL_US, beside which the
+ * cost of waiting is small, and longer than CUTOFF_RATIO times the best so far. */
 #define LONG_CALL_US 300
 #define CUTOFF_RATIO 2
 
-/* Now and then a short burst is timed far too low, so a clear new best is timed again. */
+/* Now and then a short burst is timed far too low, so a time under this fraction of the best so
+ * far is measured again. */
 #define SUSPECT_RATIO 0.95
 
-/* Screening runs at the card's boost clock, which can favour a solution that draws more power. So
- * those within this ratio of the fastest meet again in longer bursts. */
+/* Screening runs at the card's boost clock, which can favour a solution that draws more power.
+ * So those within this ratio of the fastest are timed again in longer bursts. */
 #define RETIMING_RATIO 1.08
 
 #define MAX_ROUNDS 31
@@ -74,6 +76,7 @@ static void warn_if_throttled(void)
         printf("# the card is slowed by heat or its hardware (%#llx), to %u MHz\n", reasons, mhz);
 }
 
+/* How many rounds to run, and how long a candidate's burst should last in each. */
 struct round_plan {
     unsigned rounds;
     double span_us;
@@ -96,7 +99,8 @@ static void list_gemmd_candidates(struct candidate_set *set, const struct worklo
             set->candidates[set->count++] = candidate;
     }
     set->first.rank = UNTUNED;
-    /* The ranking knows nothing of groups and optional operands, which may be run by another. */
+    /* The ranking knows nothing of groups and optional operands, which another solution may have to
+     * run. */
     if (workload->expert_count || workload->roles != (ROLE(A) | ROLE(B) | ROLE(D))) {
         COPY_TEXT(set->first.name, "untuned");
         set->candidates[set->count++] = set->first;

@@ -1,4 +1,4 @@
-/* The command line of bench_shapes and bench_features. */
+/* The command line of bench_shapes, bench_features and bench_tuning. */
 #ifndef TESTS_BENCH_MATMUL_OPTIONS_H
 #define TESTS_BENCH_MATMUL_OPTIONS_H
 

@@ -1,4 +1,6 @@
-/* A list of products through the daemon, beside cuBLASLt in this process. */
+/* bench_shapes: a list of products through the daemon, beside cuBLASLt in this process. It also
+ * gives each product's minimum time, from the card's measured peak arithmetic rate and
+ * bandwidth. The output calls that the floor. */
 #include <math.h>
 
 #include "proto/words.h"
@@ -28,7 +30,9 @@ static double measure_peak(const gemmd_problem *like)
     return workload_flops(&workload) / fmin(set.first.us, set.best.us);
 }
 
-/* cuBLASLt's, on a large product of the shape's types in a burst too short to be throttled. */
+/* The rate of cuBLASLt on a large product of the shape's types, in a burst too short to be
+ * throttled. Each peak is measured and printed when it is first needed, which overwrites the
+ * arenas. */
 static double peak_flops_per_us(const struct shape *shape)
 {
     static double peaks[GEMMD_TF32 + 1];
@@ -42,7 +46,7 @@ static double peak_flops_per_us(const struct shape *shape)
     return *peak;
 }
 
-/* Of a large copy, counting what is read and what is written. */
+/* The rate of a large copy, counting what is read and what is written. */
 static double peak_bytes_per_us(void)
 {
     static double peak;

@@ -1,4 +1,6 @@
-/* How near the best of all solutions each way of choosing comes, by this benchmark's own timing. */
+/* bench_tuning: how near each way of choosing a solution comes to the best of all, by this
+ * benchmark's own timing. The ways are the cost model, the tuning result of a neighbouring size,
+ * and tuning the problem itself. */
 #include <math.h>
 
 #include "kernels/ops/problem_text.h"

@@ -21,7 +21,7 @@
 #define MAX_PROBES 256
 #define PROBED_PRODUCTS 2000000
 
-/* Before the store's rounding. */
+/* A value before the store's rounding, and how far a correct result may be from it. */
 struct bounded_value {
     double value, error;
 };
@@ -113,6 +113,8 @@ static struct bounded_value product_of(struct bounded_value x, struct bounded_va
                                   fabs(x.value) * y.error + (fabs(y.value) + y.error) * x.error};
 }
 
+/* Works out one element of the result in float64. It knows the epilogues that the benchmarks
+ * use: scales, C, a bias, aux, GELU, and swish as a gate along the rows. */
 static struct expected expected_at(const struct workload *workload, struct cell cell)
 {
     const gemmd_problem *problem = &workload->problem;
@@ -127,11 +129,13 @@ static struct expected expected_at(const struct workload *workload, struct cell 
     return (struct expected){product_of(y, scale), t};
 }
 
+/* Reads whole results at the speed of memory. They are f64, f32, f16, bf16 or i32. */
 struct reader {
     gemmd_type type;
     const float *table; /* for 16-bit types */
 };
 
+/* The elements that one thread compares. */
 struct search_range {
     pthread_t thread;
     struct reader reader;
@@ -306,7 +310,7 @@ static gemmd_status check_probes(const struct workload *workload, gemmd_role rol
     return GEMMD_OK;
 }
 
-/* With nothing to trust yet, an output is compared with itself, which finds poison. */
+/* Until an output has passed, each is compared with itself, which finds the NaNs of poison. */
 static gemmd_status check_all_elements(const struct workload *workload, gemmd_role role,
                                        const void *data, struct matrix_reference *reference,
                                        struct reason *why)

@@ -1,6 +1,7 @@
-/* Checking a workload's outputs in milliseconds, where the judge would take seconds. Some elements,
- * corners and edges among them, are worked out in float64. All are compared with the first output
- * that passed, which is cuBLASLt's wherever that runs. */
+/* Checks a workload's outputs in milliseconds, where the full reference would take seconds. Some
+ * elements, the *probes*, are worked out in float64; they include corners and edges. All
+ * elements are compared with the first output that passed, which is cuBLASLt's wherever that
+ * runs. */
 #ifndef TESTS_BENCH_MATMUL_VERIFIER_H
 #define TESTS_BENCH_MATMUL_VERIFIER_H
 

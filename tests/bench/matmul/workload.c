@@ -7,8 +7,8 @@
 #include "tests/bench/common/harness.h"
 #include "tests/bench/matmul/verifier.h"
 
-/* Whole elements of every type, times a prime, so that no two nearby lines of a matrix are alike.
- */
+/* 48 bytes hold whole elements of every type. The other factor is prime, so that no two nearby rows
+ * or columns of a matrix are alike. */
 #define POOL_BYTES (UINT64_C(48) * 10007)
 
 #define MAX_POOLS 64

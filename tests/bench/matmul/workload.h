@@ -1,4 +1,4 @@
-/* A matmul with its operands in the testbed's memory. They come in several sets with the same data,
+/* A matmul with its operands in the fixture's memory. They come in several sets with the same data,
  * which calls use in turn, so that no call finds its operands in the cache. */
 #ifndef TESTS_BENCH_MATMUL_WORKLOAD_H
 #define TESTS_BENCH_MATMUL_WORKLOAD_H
@@ -8,7 +8,8 @@
 #define OUTPUT_ROLES (ROLE(D) | ROLE(AUX) | ROLE(AMAX_D))
 #define MAX_EXPERTS 32
 
-/* The sets of outputs that are kept out of the rotation, to be poisoned and checked. */
+/* The sets of outputs that are kept out of the rotation, to be checked. They are first
+ * *poisoned*, or filled with 0xff, so that an element which is never written is noticed. */
 #define CHECKED_SETS 4
 
 /* Random numbers that are drawn once, and repeated to fill an operand of any size. */
@@ -43,7 +44,7 @@ struct workload {
     struct verifier *verifier;
 };
 
-/* The sets that one call uses. */
+/* The numbers of the sets that one call uses. */
 struct set_indices {
     unsigned inputs, outputs;
 };

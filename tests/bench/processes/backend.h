@@ -1,5 +1,5 @@
-/* How a member process has products computed. Its program links either gemmd's version of
- * these or cuBLASLt's. They exit if they fail. */
+/* How a benchmark process has products computed. Its program links either gemmd's version of
+ * these functions or cuBLASLt's. They exit if they fail. */
 #ifndef TESTS_BENCH_PROCESSES_BACKEND_H
 #define TESTS_BENCH_PROCESSES_BACKEND_H
 
@@ -14,7 +14,8 @@ void backend_close(struct backend *backend);
 /* What all processes have taken of the device's memory. */
 uint64_t backend_device_bytes(const struct backend *backend);
 
-/* In two steps, so that the weights' memory can be measured apart. The first places only A. */
+/* A job is set up in two steps, so that the weights' memory can be measured by itself. The first
+ * places only A. */
 struct job *job_open(struct backend *backend, const struct operand_data *data);
 void job_finish_setup(struct job *job, const struct operand_data *data);
 void job_close(struct job *job);

@@ -111,7 +111,7 @@ void case_weights(struct side *side)
     record(side, result);
 }
 
-/* The clock falls as the GPU warms, so the yardstick is taken before and after the group. */
+/* The clock falls as the GPU warms, so the single process is timed before and after the group. */
 void case_large(struct side *side)
 {
     struct load load = square_load(side, 4096, BUSY_QUEUE_DEPTH);
@@ -157,7 +157,7 @@ void case_flood(struct side *side)
     measure_beside_flood(side, "flood_paused", flood, alone, PAUSE_US);
 }
 
-/* Sleeps until then, and reads what the daemon has charged the first two members. */
+/* Sleeps until then, and reads what the daemon has charged the first two processes. */
 static void read_charges_at(const struct side *side, int64_t when_ns, double *device_ns)
 {
     struct timespec when = timespec_of_ns(when_ns);

@@ -1,4 +1,4 @@
-/* The loads that bench_crowd puts on one side. */
+/* The cases of bench_crowd. Each puts a load on one side's processes, and records the figures. */
 #ifndef TESTS_BENCH_PROCESSES_CASES_H
 #define TESTS_BENCH_PROCESSES_CASES_H
 
@@ -17,15 +17,15 @@ struct side {
     double best_of_sweep; /* calls a second; 0 until it has run */
 };
 
-void case_small(struct side *side);
-void case_sweep(struct side *side);
-void case_weights(struct side *side);
-void case_large(struct side *side);
-void case_flood(struct side *side);
+void case_small(struct side *side);   /* small products, call and wait */
+void case_sweep(struct side *side);   /* the same with 1, 2, 4 and more processes */
+void case_weights(struct side *side); /* a few tokens through the same weights */
+void case_large(struct side *side);   /* large products, against one process alone */
+void case_flood(struct side *side);   /* small calls beside a full queue of large ones */
 
-/* For gemmd alone. The last is for a side that was started on two cores. */
-void case_fair(struct side *side);
-void case_thousand(struct side *side);
-void case_two_cores(struct side *side);
+/* These are for gemmd alone. The last needs a side that was started on two cores. */
+void case_fair(struct side *side);      /* how two busy clients share the device */
+void case_thousand(struct side *side);  /* a thousand clients, most of them idle */
+void case_two_cores(struct side *side); /* the small case, on too few cores */
 
 #endif

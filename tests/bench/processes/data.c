@@ -66,7 +66,7 @@ static double element_at(uint64_t seed, uint64_t index)
     return number_load(GEMMD_BF16, &word, index % PER_WORD);
 }
 
-/* It allows for the store's rounding, and for tensor cores' sums as expected.c does. */
+/* It allows for the store's rounding, and for tensor cores' sums as matmul/verifier.c does. */
 bool data_is_correct(const struct operand_data *data, uint64_t row, uint64_t column, uint16_t code)
 {
     uint64_t a = seed_of(data, GEMMD_ROLE_A), b = seed_of(data, GEMMD_ROLE_B), k = data->product.k;

@@ -27,22 +27,22 @@ static void await_processes(const struct process_group *group, unsigned count)
         }
         for (unsigned i = 0; i < group->size; i++)
             if (waitpid(group->pids[i], NULL, WNOHANG) != 0)
-                give_up("member %u has failed", i);
+                give_up("process %u has failed", i);
         if (monotonic_ns() > deadline_ns)
-            give_up("%u members did not answer in time", count);
+            give_up("%u processes did not finish a command in time", count);
     }
 }
 
-/* Returns the descriptor, for the members to inherit. */
+/* Returns the descriptor, for the processes to inherit. */
 static int create_shared_state(struct process_group *group)
 {
-    int fd = memfd_create("board", 0);
+    int fd = memfd_create("shared_state", 0);
 
     if (fd < 0 || ftruncate(fd, sizeof *group->shared) != 0)
-        give_up("cannot make the board: %m");
+        give_up("cannot make the shared state: %m");
     group->shared = mmap(NULL, sizeof *group->shared, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
     if (group->shared == MAP_FAILED)
-        give_up("cannot map the board: %m");
+        give_up("cannot map the shared state: %m");
     sem_init(&group->shared->done, true, 0);
     for (unsigned i = 0; i < MAX_PROCESSES; i++)
         sem_init(&group->shared->slots[i].has_command, true, 0);
@@ -83,7 +83,7 @@ void group_finish(struct process_group *group)
     send_command(group, group->size, COMMAND_EXIT);
     for (unsigned i = 0; i < group->size; i++)
         if (!wait_or_kill(group->pids[i], deadline_ns))
-            give_up("member %u did not leave cleanly", i);
+            give_up("process %u did not exit cleanly", i);
     munmap(group->shared, sizeof *group->shared);
 }
 

@@ -1,4 +1,4 @@
-/* The member processes of one side. These exit if a member fails or takes too long. */
+/* The benchmark processes of one side. These exit if a process fails or takes too long. */
 #ifndef TESTS_BENCH_PROCESSES_GROUP_H
 #define TESTS_BENCH_PROCESSES_GROUP_H
 
@@ -15,25 +15,25 @@ struct process_group {
 
 struct measurement {
     double calls_per_s, p50_us, p99_us;
-    uint64_t min_calls; /* of any one member */
+    uint64_t min_calls; /* of any one process */
 };
 
 void group_start(struct process_group *group, const char *program, unsigned size, double seconds);
 void group_finish(struct process_group *group);
 
-/* Each of these concerns the first `count` members. The rest sleep. */
+/* Each of these concerns the first `count` processes. The rest sleep. */
 void group_assign(struct process_group *group, unsigned count, struct load load);
 void group_execute(struct process_group *group, unsigned count, enum process_command command);
 
-/* A measurement of the slots' loads. The first returns during the warm-up, and the second when
- * every result has been checked. */
+/* These start and end a measurement of the slots' loads. The first returns during the warm-up,
+ * and the second when every result has been checked. */
 void group_begin(struct process_group *group, unsigned count);
 void group_end(struct process_group *group, unsigned count);
 
 struct measurement group_measurement(const struct process_group *group, unsigned first,
                                      unsigned count);
 
-/* All the steps, for members with the same load. */
+/* Makes a whole measurement, in which the processes all have the same load. */
 struct measurement group_measure(struct process_group *group, unsigned count, struct load load);
 
 #endif

@@ -1,4 +1,12 @@
-/* Many processes on one GPU: through gemmd, with cuBLASLt in each, and with that under MPS. */
+/* bench_crowd, the multi-process benchmark. It puts the same loads on one GPU in three ways,
+ * called *sides*: through gemmd, with cuBLASLt in each process, and with cuBLASLt under MPS.
+ *
+ * For each side this program starts a group of benchmark processes (group.h). They all run
+ * process.c, which is linked with a backend for gemmd or for cuBLASLt (backend.h). This program
+ * gives them commands through shared memory (shared_state.h). In a measurement each process
+ * repeats its product during a common window of time, leaves its count of calls and a histogram
+ * of their latencies in the shared memory, and checks its output. cases.c chooses the loads and
+ * works out the figures, and results.c prints them. */
 #include <getopt.h>
 #include <regex.h>
 #include <sched.h>
@@ -12,7 +20,7 @@
 #define GEMMD_PROGRAM "bench/benchmark_process_gemmd"
 #define CUBLASLT_PROGRAM "bench/benchmark_process_cublaslt"
 
-/* Each takes a context, which is slow to make. */
+/* Each of these processes needs a GPU context, which is slow to make. */
 #define MAX_CUBLASLT_PROCESSES 16
 
 static const char usage[] =
@@ -27,7 +35,7 @@ static const char usage[] =
 static const struct bench_case {
     const char *name;
     void (*run)(struct side *side);
-    unsigned process_count; /* the most that it can use */
+    unsigned max_processes;
     bool needs_daemon;
 } cases[] = {{"small", case_small, DEFAULT_PROCESSES},
              {"sweep", case_sweep, MAX_PROCESSES},
@@ -113,7 +121,7 @@ static unsigned processes_needed(const struct bench *bench, bool has_daemon)
 
     for (size_t i = 0; i < COUNT_OF(cases); i++)
         if (applies(bench, &cases[i], has_daemon))
-            most = max_u64(most, cases[i].process_count);
+            most = max_u64(most, cases[i].max_processes);
     return (unsigned)(has_daemon ? most : min_u64(most, MAX_CUBLASLT_PROCESSES));
 }
 

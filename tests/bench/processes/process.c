@@ -1,4 +1,4 @@
-/* One process of bench_crowd. It sleeps until its slot has an order, and dies with its parent. */
+/* One process of bench_crowd. It sleeps until its slot has a command, and dies with its parent. */
 #include <math.h>
 #include <stdlib.h>
 #include <sys/mman.h>
@@ -50,7 +50,7 @@ static void probe_output(struct job *job, const struct operand_data *data)
             uint64_t row = probe(j, PROBED_ROWS, data->product.m);
 
             if (!data_is_correct(data, row, column, codes[row]))
-                give_up("a member's result is wrong at row %d, column %d", (int)row, (int)column);
+                give_up("a process's result is wrong at row %d, column %d", (int)row, (int)column);
         }
     }
     free(codes);
@@ -76,11 +76,12 @@ static void judge_output(struct job *job, const struct operand_data *data)
     replace_input(&sample, data, GEMMD_ROLE_B);
     memcpy(d->after, d->before, d->bytes);
     job_read_output(job, 0, d->after + d->offset, data_bytes(data, GEMMD_ROLE_D));
-    judge_or_exit(&sample, "a member's");
+    judge_or_exit(&sample, "a process's");
     sample_free(&sample);
 }
 
-/* Exits unless it is right. */
+/* Exits unless the output is right. It checks all of a small product, and some elements of a
+ * large one. */
 static void check_output(struct job *job, const struct operand_data *data)
 {
     if (is_small(data->product))
@@ -129,7 +130,7 @@ static struct cached_job *current_job(struct process *process)
         if (is_same(process->cached_jobs[i].data.product, data.product))
             return &process->cached_jobs[i];
     if (process->job_count == MAX_CACHED_JOBS)
-        give_up("a member can keep only %d products", MAX_CACHED_JOBS);
+        give_up("a process can keep only %d products", MAX_CACHED_JOBS);
     process->cached_jobs[process->job_count] = cached_job_open(process->backend, data);
     return &process->cached_jobs[process->job_count++];
 }
@@ -198,7 +199,7 @@ static void run(const struct shared_state *shared, struct process_slot *slot, st
 static void add_idle_clients(struct process *process)
 {
     if (process->slot->idle_clients > MAX_IDLE_CLIENTS)
-        give_up("a member can keep only %d idle connections", MAX_IDLE_CLIENTS);
+        give_up("a process can keep only %d idle connections", MAX_IDLE_CLIENTS);
     while (process->idle_client_count < process->slot->idle_clients) {
         struct idle_client *idle_client = &process->idle_clients[process->idle_client_count++];
         uint32_t client_seed = process->number + MAX_PROCESSES * process->idle_client_count;
@@ -264,12 +265,12 @@ int main(int argc, char **argv)
     static struct process process;
 
     if (argc != 3)
-        give_up("bench_crowd starts this, with its board's descriptor and a slot's number");
+        give_up("bench_crowd starts this, with the shared state's descriptor and a slot's number");
     process.number = (uint32_t)strtoul(argv[2], NULL, 10);
     process.shared = mmap(NULL, sizeof *process.shared, PROT_READ | PROT_WRITE, MAP_SHARED,
                           (int)strtol(argv[1], NULL, 10), 0);
     if (process.shared == MAP_FAILED || process.number >= MAX_PROCESSES)
-        give_up("there is no such board or slot");
+        give_up("there is no such shared state or slot");
     process.slot = &process.shared->slots[process.number];
     process.backend = backend_open();
     for (;;) {

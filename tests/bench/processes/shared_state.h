@@ -1,4 +1,4 @@
-/* The memory that bench_crowd shares with its member processes, each of which has a slot. */
+/* The memory that bench_crowd shares with its benchmark processes, each of which has a slot. */
 #ifndef TESTS_BENCH_PROCESSES_SHARED_STATE_H
 #define TESTS_BENCH_PROCESSES_SHARED_STATE_H
 
@@ -49,7 +49,7 @@ struct process_slot {
 };
 
 struct shared_state {
-    sem_t done;               /* posted on arriving, and after each order */
+    sem_t done;               /* posted when a process starts, and after each command */
     int64_t start_ns, end_ns; /* the window; what runs before it is a warm-up */
     struct process_slot slots[MAX_PROCESSES];
 };

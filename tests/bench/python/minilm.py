@@ -5,6 +5,12 @@
 It needs PyTorch and transformers, and the GPU to itself. GEMMD_TEST_DEVICE=cpu compares on the CPU.
 A request goes from the tokens' numbers to a normalised embedding in the worker's memory. Sentences
 are of 5 to 256 random tokens, and every result is held to the transformers library's.
+
+This script draws the sentences and computes the expected embeddings. For each side, or way of
+running the model, it then starts minilm_workers.py, which runs the workers and reports their
+figures. gemmd's workers use the example's encoder, and PyTorch's use minilm_torch.py. The other
+benchmarks in this folder stand alone: numpy_blas.py times NumPy under `gemmctl exec`, and
+python_calls.py times the Python package against the same calls from C (run_loop.c).
 """
 
 import argparse

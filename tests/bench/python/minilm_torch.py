@@ -1,4 +1,4 @@
-"""The peer in minilm.py: the model in as few of PyTorch's calls as it takes, in f16 on a GPU."""
+"""The baseline of minilm.py: the model in as few PyTorch calls as possible, in f16 on a GPU."""
 
 import numpy as np
 import torch

@@ -11,8 +11,8 @@ import time
 
 import numpy as np
 
-LEAST_COSINE = 0.999
-WARMING_PASSES = 2  # gemmd records a graph when it sees a length for the second time
+MIN_COSINE = 0.999
+WARM_UP_PASSES = 2  # gemmd records a graph when it sees a length for the second time
 
 
 def gpu_mib(device):
@@ -37,17 +37,17 @@ def make_encoder(job):
     return kind(Checkpoint(job["folder"]), job["device"])
 
 
-def work(job, seed, leader):
+def work(job, seed, parent):
     sentences = job["sentences"]
     order = np.random.default_rng(seed).permutation(len(sentences)).tolist()
     encoder = make_encoder(job)
     encoder.embed(sentences[order[0]])
     first = time.monotonic()
-    for number in order * WARMING_PASSES:
+    for number in order * WARM_UP_PASSES:
         encoder.embed(sentences[number])
-    leader.send((first, time.monotonic()))
+    parent.send((first, time.monotonic()))
 
-    end, seconds, results = leader.recv(), [], []
+    end, seconds, results = parent.recv(), [], []
     for number in itertools.cycle(order):
         start = time.monotonic()
         if start >= end:
@@ -55,39 +55,39 @@ def work(job, seed, leader):
         results.append(encoder.embed(sentences[number]))
         seconds.append(time.monotonic() - start)
     expected = job["expected"][np.resize(order, len(results))]
-    leader.send((seconds, np.sum(results * expected, -1) / np.linalg.norm(results, axis=-1)))
-    leader.recv()
+    parent.send((seconds, np.sum(results * expected, -1) / np.linalg.norm(results, axis=-1)))
+    parent.recv()
 
 
 def start_workers(job):
     context, pipes = multiprocessing.get_context("spawn"), []
     for seed in range(job["workers"]):
-        ours, theirs = context.Pipe()
-        context.Process(target=work, args=(job, seed, theirs), daemon=True).start()
-        theirs.close()
-        pipes.append(ours)
+        parent_end, worker_end = context.Pipe()
+        context.Process(target=work, args=(job, seed, worker_end), daemon=True).start()
+        worker_end.close()
+        pipes.append(parent_end)
     return pipes
 
 
-def ask_all(pipes, message):
+def exchange_with_all(pipes, message):
     for pipe in pipes:
         pipe.send(message)
     return [pipe.recv() for pipe in pipes]
 
 
-def lead(job):
+def run_workers(job):
     idle_mib, start = gpu_mib(job["device"]) - job["mib_before"], time.monotonic()
     pipes = start_workers(job)
     first_s, warm_s = np.max([pipe.recv() for pipe in pipes], 0) - start
-    answers = ask_all(pipes, time.monotonic() + job["seconds"])
+    replies = exchange_with_all(pipes, time.monotonic() + job["seconds"])
     mib = gpu_mib(job["device"]) - job["mib_before"]
     for pipe in pipes:
         pipe.send(None)
     for worker in multiprocessing.active_children():
         worker.join()
 
-    seconds, cosines = map(np.concatenate, zip(*answers, strict=True))
-    if not cosines.min() >= LEAST_COSINE:
+    seconds, cosines = map(np.concatenate, zip(*replies, strict=True))
+    if not cosines.min() >= MIN_COSINE:
         sys.exit(f"an embedding has a cosine of only {cosines.min()} with that of transformers")
     p50_us, p99_us = 1e6 * np.percentile(seconds, [50, 99])
     return {"rate": len(seconds) / job["seconds"], "p50_us": p50_us, "p99_us": p99_us,
@@ -99,4 +99,4 @@ if __name__ == "__main__":
     # The workers are the parallelism. Threads of their own would only fight for the cores.
     os.environ["OMP_NUM_THREADS"] = "1"
     with open(sys.argv[1], "rb") as file:
-        print(json.dumps(lead(pickle.load(file))))
+        print(json.dumps(run_workers(pickle.load(file))))

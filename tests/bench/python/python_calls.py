@@ -48,7 +48,7 @@ def compare(title, call):
 
     turns = [(microseconds_each(from_c), microseconds_each(from_python)) for _ in range(TURNS)]
     c, python = map(statistics.median, zip(*turns))
-    added = statistics.median(ours - theirs for theirs, ours in turns)
+    added = statistics.median(python_us - c_us for c_us, python_us in turns)
     print(f"| {title} | {c:.1f} | {python:.1f} | {added:.1f} |")
 
 

@@ -1,4 +1,5 @@
-/* The row operations and the transform as shares of a copy's bandwidth, with PyTorch's beside. */
+/* bench_rows: the row operations and the transform as percentages of a copy's bandwidth, beside
+ * PyTorch's. */
 #include <fcntl.h>
 #include <inttypes.h>
 #include <math.h>
@@ -21,6 +22,7 @@
 #define LONGEST_ROW (1 << 20)
 #define MAX_LENGTHS 256
 
+/* PyTorch is the baseline, in a process of its own that runs rows_torch.py. */
 struct torch {
     pid_t pid;
     FILE *requests, *replies;

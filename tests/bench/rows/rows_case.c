@@ -126,7 +126,7 @@ static void swap_element(const struct tensors *tensors, uint64_t index, void *el
     memcpy(element, &old, bytes);
 }
 
-/* The answer is planted near the end, where a kernel that stopped early would miss it. */
+/* The largest element is put near the end, where a kernel that stopped early would miss it. */
 static double time_amax_us(const struct tensors *tensors, uint64_t m, uint64_t n)
 {
     gemmd_problem problem = problem_of(GEMMD_OP_AMAX, tensors->type, m, n);
@@ -145,7 +145,7 @@ static double time_amax_us(const struct tensors *tensors, uint64_t m, uint64_t n
     return us;
 }
 
-/* The poison is a NaN, which wins. */
+/* The poison is a NaN, and amax returns NaN if any element is one. */
 static void check_all_written(const struct tensors *tensors, uint64_t count, gemmd_buffer scratch)
 {
     gemmd_problem problem = problem_of(GEMMD_OP_AMAX, tensors->type, 1, count);

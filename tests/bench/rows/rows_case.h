@@ -1,4 +1,11 @@
-/* Timing and checking one row operation or transform on tensors too large to judge whole. */
+/* How the benchmarks of row operations and transforms work. Those are limited by memory, so each
+ * is measured against the bandwidth of a copy. All cases use the same pair of tensors, which are
+ * much larger than the cache. A case poisons the output with NaN and times rounds of queued
+ * calls. The tensors are too large to check whole, so it then checks that no NaN is left, and
+ * compares some rows with the reference.
+ *
+ * rows.c is bench_rows, which runs the cases on a GPU beside PyTorch (rows_torch.py). cpu.c is
+ * bench_cpu, which runs them on the CPU device, and also times its products and an idle daemon. */
 #ifndef TESTS_BENCH_ROWS_ROWS_CASE_H
 #define TESTS_BENCH_ROWS_ROWS_CASE_H
 
@@ -29,7 +36,7 @@ struct tensors tensors_open(gemmd_conn conn, uint64_t bytes, unsigned calls_per_
 /* Gives X random elements of this type. */
 void tensors_fill(struct tensors *tensors, gemmd_type type);
 
-/* About as many as fit. */
+/* Returns about as many rows of length n as fit. */
 uint64_t tensors_row_count(const struct tensors *tensors, uint64_t n);
 
 /* These count the bytes read and written. The copy's rate is that of its fastest solution. */

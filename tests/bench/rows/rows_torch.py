@@ -1,4 +1,4 @@
-"""Times PyTorch for bench_rows. Reads lines of "operation type m n" and answers in microseconds."""
+"""Times PyTorch for bench_rows. Reads lines of "operation type m n" and prints microseconds."""
 import math
 import statistics
 import sys

@@ -165,16 +165,16 @@ static struct score score_shape(const struct surveyed_shape *shape)
 {
     double estimates[MAX_SURVEYED_SOLUTIONS], best_ns = INFINITY, chances = 0, weights = 0;
     struct score score = {0};
-    unsigned chosen = 0;
+    unsigned chosen = 0, count = shape->count;
 
-    for (unsigned i = 0; i < shape->count; i++) {
+    for (unsigned i = 0; i < count; i++) {
         const struct solution *solution = shape->solutions[i];
 
         estimates[i] = log(solution->estimate_ns(solution, &shape->call, &shape->target));
         best_ns = fmin(best_ns, shape->ns[i]);
         chosen = estimates[i] < estimates[chosen] ? i : chosen;
     }
-    for (unsigned i = 0; i < shape->count; i++) {
+    for (unsigned i = 0; i < count; i++) {
         double chance = exp((estimates[chosen] - estimates[i]) / SOFTMIN_TEMPERATURE);
         double weight = shape->ns[i] < SLOW_SOLUTION_RATIO * best_ns ? 1 : SLOW_SOLUTION_WEIGHT;
 
@@ -183,10 +183,9 @@ static struct score score_shape(const struct surveyed_shape *shape)
         score.smoothed_regret += chance * log(shape->ns[i] / best_ns);
         score.error += weight * fabs(estimates[i] - log(shape->ns[i]));
     }
-    return shape->count
-               ? (struct score){log(shape->ns[chosen] / best_ns), score.smoothed_regret / chances,
-                                score.error / weights, shape->solutions[chosen]}
-               : score;
+    return count ? (struct score){log(shape->ns[chosen] / best_ns), score.smoothed_regret / chances,
+                                  score.error / weights, shape->solutions[chosen]}
+                 : score;
 }
 
 static struct score score_survey(void)

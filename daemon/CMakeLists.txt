@@ -4,8 +4,9 @@ include(${PROJECT_SOURCE_DIR}/cmake/shipped_tables.cmake)
 file(GLOB DAEMON_SOURCES CONFIGURE_DEPENDS */*.c */*/*.c)
 add_library(daemon STATIC ${DAEMON_SOURCES} ${SHIPPED_TABLES_C})
 target_protobuf(daemon control)
-target_link_libraries(daemon PUBLIC families judge tuning_table PkgConfig::SQLITE PkgConfig::UV
-                                    PkgConfig::SYSTEMD PkgConfig::YAML Threads::Threads)
+target_link_libraries(daemon PUBLIC families judge runtime tuning_table PkgConfig::SQLITE
+                                    PkgConfig::UV PkgConfig::SYSTEMD PkgConfig::YAML
+                                    Threads::Threads)
 
 # The tests link a second daemon from these.
 add_library(daemon_main OBJECT main.c ${CODE_OBJECTS_C})

@@ -4,7 +4,7 @@
 #include <stdatomic.h>
 
 #include "client-lib/hipblaslt/session.h"
-#include "client-lib/interop/hip_names.h"
+#include "kernels/runtime/hip_names.h"
 #include "proto/base/util.h"
 
 #define HIP_ERROR_NOT_INITIALIZED 3

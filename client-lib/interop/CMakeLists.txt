@@ -1,8 +1,8 @@
-add_library(interop OBJECT bounce.c imports.c map.c outputs.c runtime.c stream.c)
+add_library(interop OBJECT bounce.c error.c imports.c map.c outputs.c program_runtime.c stream.c)
 target_include_directories(interop PUBLIC ../include)
 
 add_library(libgemmd_interop SHARED $<TARGET_OBJECTS:interop>)
-target_link_libraries(libgemmd_interop PUBLIC libgemmd PRIVATE ops Threads::Threads ${CMAKE_DL_LIBS})
+target_link_libraries(libgemmd_interop PUBLIC libgemmd PRIVATE ops runtime Threads::Threads)
 target_link_options(libgemmd_interop PRIVATE LINKER:--as-needed)
 if(NOT GEMMD_SANITIZE)
   target_link_options(libgemmd_interop PRIVATE LINKER:--no-undefined)

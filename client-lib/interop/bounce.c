@@ -62,8 +62,8 @@ static gemmd_status make_room(struct bounce_buffer *bounce, uint64_t bytes)
     if (bounce->mapped && bytes <= bounce->bytes)
         return GEMMD_OK;
     if (bounce->mapped && !bounce->are_on_host)
-        TRY(runtime_result(bounce->runtime, bounce->runtime->synchronise(bounce->stream),
-                           "wait for the stream"));
+        TRY(call_result(bounce->runtime, bounce->runtime->stream_synchronise(bounce->stream),
+                        "wait for the stream"));
     bounce_clear(bounce);
     TRY(gemmd_buffer_create(bounce->conn,
                             bounce->are_on_host ? GEMMD_HOST_BUFFER : GEMMD_DEVICE_BUFFER, generous,
@@ -108,9 +108,8 @@ gemmd_status bounce_copy(const struct bounce_buffer *bounce, uint64_t to, uint64
                          uint64_t bytes)
 {
     if (bounce->runtime)
-        return runtime_result(bounce->runtime,
-                              bounce->runtime->copy(to, from, bytes, bounce->stream),
-                              "copy an operand");
+        return call_result(bounce->runtime, bounce->runtime->copy(to, from, bytes, bounce->stream),
+                           "copy an operand");
     memcpy((void *)to, (const void *)from, bytes);
     return GEMMD_OK;
 }
@@ -126,16 +125,16 @@ gemmd_status bounce_copy_in(const struct bounce_buffer *bounce)
 }
 
 /* A runtime may refuse a pitch that its own allocator would not have chosen. */
-static gemmd_status copy_lines(const struct bounce_buffer *bounce, const struct line_copy *copy)
+static gemmd_status copy_2d(const struct bounce_buffer *bounce, const struct transfer_args *copy)
 {
     const struct runtime *runtime = bounce->runtime;
 
-    if (runtime && copy->lines > 1 && copy->pitch <= MAX_TRANSFER_PITCH &&
-        !runtime_ask(runtime, runtime->copy_lines(copy, bounce->stream)))
+    if (runtime && copy->lines > 1 && copy->to_pitch <= MAX_TRANSFER_PITCH &&
+        !hide_from_program(runtime, runtime->copy_2d(copy, bounce->stream)))
         return GEMMD_OK;
     for (uint64_t line = 0; line < copy->lines; line++)
-        TRY(bounce_copy(bounce, copy->to + line * copy->pitch, copy->from + line * copy->pitch,
-                        copy->line_bytes));
+        TRY(bounce_copy(bounce, copy->to + line * copy->to_pitch,
+                        copy->from + line * copy->from_pitch, copy->line_bytes));
     return GEMMD_OK;
 }
 
@@ -152,9 +151,12 @@ static gemmd_status copy_output(const struct bounce_buffer *bounce, const struct
             offset += rest % axes[i].count * axes[i].stride;
         if (rest)
             return GEMMD_OK;
-        TRY(copy_lines(bounce,
-                       &(struct line_copy){output->start + offset, from + offset,
-                                           output->line_bytes, axes[0].count, axes[0].stride}));
+        TRY(copy_2d(bounce, &(struct transfer_args){.to = output->start + offset,
+                                                    .from = from + offset,
+                                                    .line_bytes = output->line_bytes,
+                                                    .lines = axes[0].count,
+                                                    .to_pitch = axes[0].stride,
+                                                    .from_pitch = axes[0].stride}));
     }
 }
 

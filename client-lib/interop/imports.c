@@ -5,9 +5,8 @@
 
 #include <gemmd/interop.h>
 
+#include "client-lib/interop/program_runtime.h"
 #include "proto/base/util.h"
-
-#define ATTRIBUTE_BUFFER_ID 7
 
 struct import {
     struct import *next;
@@ -22,8 +21,8 @@ static gemmd_status export_allocation(const struct runtime *runtime, uint64_t ad
     int error = runtime->address_range(&import->base, &import->bytes, address);
 
     if (!error)
-        error = runtime->export_handle(handle, import->base);
-    if (!runtime_ask(runtime, error))
+        error = runtime->ipc_export(handle, import->base);
+    if (!hide_from_program(runtime, error))
         return GEMMD_OK;
     return FAIL(GEMMD_UNSUPPORTED,
                 "the memory at %#" PRIx64 " cannot be exported (%s); it must be from hipMalloc or "
@@ -49,7 +48,7 @@ gemmd_status gemmd_import(gemmd_conn conn, const void *pointer, uint64_t bytes,
 
     REQUIRE(buffer);
     buffer->id = 0;
-    TRY(runtime_for(conn, &runtime));
+    TRY(program_runtime_for(conn, &runtime));
     TRY(ask_daemon(conn));
     if (runtime->ipc_audience() == IPC_ANYONE_BY_DEFAULT)
         return FAIL(GEMMD_UNSUPPORTED,
@@ -65,9 +64,9 @@ gemmd_status gemmd_import(gemmd_conn conn, const void *pointer, uint64_t bytes,
 static uint64_t id_at(const struct runtime *runtime, uint64_t address)
 {
     uint64_t id = 0;
-    int error = runtime->pointer_attribute(&id, ATTRIBUTE_BUFFER_ID, address);
+    int error = runtime->pointer_attribute(&id, GPU_POINTER_BUFFER_ID, address);
 
-    return runtime_ask(runtime, error) ? 0 : id + 1;
+    return hide_from_program(runtime, error) ? 0 : id + 1;
 }
 
 static void remove_import(struct import **link)
@@ -146,7 +145,7 @@ static gemmd_status check_copied_range(const struct runtime *runtime, const gemm
     size_t bytes = 0, next_bytes;
 
     for (uint64_t at = base; at < arg->buffer.id + arg->value; at = next_base + next_bytes) {
-        if (runtime_ask(runtime, runtime->address_range(&next_base, &next_bytes, at)) ||
+        if (hide_from_program(runtime, runtime->address_range(&next_base, &next_bytes, at)) ||
             next_base + next_bytes <= at)
             return bytes ? refuse_overrun(arg, base, bytes) : GEMMD_OK;
         base = min_u64(base, next_base);

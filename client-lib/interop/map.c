@@ -4,12 +4,7 @@
 
 #include <gemmd/interop.h>
 
-#include "client-lib/interop/runtime.h"
-
-enum {
-    LOCATION_DEVICE = 1,
-    READ_WRITE = 3
-};
+#include "client-lib/interop/program_runtime.h"
 
 /* A range of addresses, and the buffer's whole allocation in it, since a driver maps no part of
  * one.
@@ -20,7 +15,8 @@ struct mapping {
     struct mapping *next;
     const struct runtime *runtime;
     uint64_t start, range_bytes;
-    uint64_t memory, bytes, pointer;
+    uint64_t handle; /* the runtime's, for the imported memory */
+    uint64_t bytes, pointer;
 };
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
@@ -71,33 +67,40 @@ static gemmd_status find_range(const struct runtime *runtime, uint64_t bytes,
     if (!(*mapping = malloc(sizeof **mapping)))
         return FAIL(GEMMD_NO_MEMORY, "no memory for another mapping");
 
-    gemmd_status status = runtime_result(
-        runtime, runtime->reserve(&wanted.start, wanted.range_bytes, 0, 0, 0), "reserve addresses");
+    gemmd_status status =
+        call_result(runtime, runtime->address_reserve(&wanted.start, wanted.range_bytes, 0, 0, 0),
+                    "reserve addresses");
     **mapping = wanted;
     if (status != GEMMD_OK)
         free(*mapping);
     return status;
 }
 
+static void unmap_and_release(const struct mapping *mapping)
+{
+    mapping->runtime->memory_unmap_and_release(mapping->start, mapping->bytes, mapping->handle,
+                                               true);
+}
+
 static gemmd_status map_descriptor(struct mapping *mapping, int fd)
 {
     const struct runtime *runtime = mapping->runtime;
-    struct device_access access = {LOCATION_DEVICE, 0, READ_WRITE};
+    struct gpu_access access = {{GPU_LOCATION_DEVICE, 0}, GPU_ACCESS_READ_WRITE};
 
-    TRY(runtime_result(runtime, runtime->current_device(&access.ordinal),
-                       "find this thread's current device"));
-    TRY(runtime_result(runtime, runtime->import_descriptor(&mapping->memory, fd),
-                       "import the buffer, which must be on this thread's current device"));
+    TRY(call_result(runtime, runtime->current_device(&access.location.ordinal),
+                    "find this thread's current device"));
+    TRY(call_result(runtime, runtime->memory_import(&mapping->handle, fd),
+                    "import the buffer, which must be on this thread's current device"));
 
-    int error = runtime->map(mapping->start, mapping->bytes, mapping->memory);
+    int error = runtime->memory_map(mapping->start, mapping->bytes, mapping->handle);
     if (error) {
-        runtime->release(mapping->memory);
-        return runtime_result(runtime, error, "map the buffer");
+        runtime->memory_release(mapping->handle);
+        return call_result(runtime, error, "map the buffer");
     }
-    error = runtime->allow(mapping->start, mapping->bytes, &access, 1);
+    error = runtime->memory_set_access(mapping->start, mapping->bytes, &access, 1);
     if (error)
-        runtime->unmap_and_release(mapping->start, mapping->bytes, mapping->memory);
-    return runtime_result(runtime, error, "reach the buffer from this thread's current device");
+        unmap_and_release(mapping);
+    return call_result(runtime, error, "reach the buffer from this thread's current device");
 }
 
 gemmd_status gemmd_map(gemmd_buffer buffer, void **pointer)
@@ -109,7 +112,7 @@ gemmd_status gemmd_map(gemmd_buffer buffer, void **pointer)
     REQUIRE(pointer);
     *pointer = NULL;
     TRY(gemmd_buffer_get_memory(buffer, &memory));
-    TRY(runtime_for(memory.conn, &runtime));
+    TRY(program_runtime_for(memory.conn, &runtime));
     TRY(find_range(runtime, memory.allocation_bytes, &mapping));
     mapping->bytes = memory.allocation_bytes;
     mapping->pointer = mapping->start + memory.offset;
@@ -128,7 +131,7 @@ gemmd_status gemmd_unmap(void *pointer)
 
     if (!found)
         return FAIL(GEMMD_INVALID, "%p is not a pointer from gemmd_map()", pointer);
-    found->runtime->unmap_and_release(found->start, found->bytes, found->memory);
+    unmap_and_release(found);
     put_in(&spares, found);
     return GEMMD_OK;
 }

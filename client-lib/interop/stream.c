@@ -5,7 +5,10 @@
  * are copied back (outputs.c). map.c goes the other way, and shows the program a daemon's buffer.
  *
  * Then the program's stream opens a gate in a queue's shared memory, and waits there for the ticket
- * of the request behind the gate. A blocking stream has no gate: there the host waits. */
+ * of the request behind the gate. A blocking stream has no gate: there the host waits.
+ *
+ * program_runtime.c finds the program's runtime, and every call to it goes through
+ * kernels/runtime. */
 #include <pthread.h>
 #include <stdlib.h>
 
@@ -13,9 +16,8 @@
 
 #include "client-lib/interop/bounce.h"
 #include "client-lib/interop/imports.h"
+#include "client-lib/interop/program_runtime.h"
 #include "proto/base/util.h"
-
-#define PIN_PORTABLE_MAPPED 3
 
 struct gemmd_stream {
     const struct runtime *runtime; /* NULL only if it is blocking */
@@ -43,7 +45,7 @@ static void free_stream(gemmd_stream *stream)
     imports_clear(&stream->imports);
     outputs_free(&stream->outputs);
     if (stream->is_pinned)
-        stream->runtime->unpin(stream->gate->page);
+        stream->runtime->host_unregister(stream->gate->page);
     gemmd_gate_close(stream->gate);
     if (stream->queue.id)
         gemmd_queue_destroy(stream->queue);
@@ -57,13 +59,14 @@ static gemmd_status open_gate(gemmd_stream *stream)
     const struct runtime *runtime = stream->runtime;
 
     TRY(gemmd_gate_open(stream->queue, &stream->gate));
-    TRY(runtime_result(
-        runtime, runtime->pin(stream->gate->page, stream->gate->page_bytes, PIN_PORTABLE_MAPPED),
-        "pin a page for this thread's current device"));
+    TRY(call_result(runtime,
+                    runtime->host_register(stream->gate->page, stream->gate->page_bytes,
+                                           GPU_REGISTER_PORTABLE_MAPPED),
+                    "pin a page for this thread's current device"));
     stream->is_pinned = true;
-    return runtime_result(runtime,
-                          runtime->pinned_address(&stream->page_address, stream->gate->page, 0),
-                          "find the address of a pinned page");
+    return call_result(runtime,
+                       runtime->host_device_address(&stream->page_address, stream->gate->page, 0),
+                       "find the address of a pinned page");
 }
 
 enum stream_kind {
@@ -104,7 +107,7 @@ static gemmd_status create_with_gate(gemmd_conn conn, void *native, enum stream_
 
     REQUIRE(stream);
     *stream = NULL;
-    TRY(runtime_for(conn, &runtime));
+    TRY(program_runtime_for(conn, &runtime));
     return create(conn, runtime, native, kind, stream);
 }
 
@@ -124,22 +127,22 @@ gemmd_status gemmd_stream_create_blocking(gemmd_conn conn, void *native, gemmd_s
 
     REQUIRE(stream);
     *stream = NULL;
-    return create(conn, runtime_in_use(&ordinal), native, BLOCKING_STREAM, stream);
+    return create(conn, program_runtime_in_use(&ordinal), native, BLOCKING_STREAM, stream);
 }
 
 static gemmd_status await_native(const gemmd_stream *stream)
 {
     const struct runtime *runtime = stream->runtime;
 
-    return runtime ? runtime_result(runtime, runtime->synchronise(stream->native),
-                                    "wait for the stream")
+    return runtime ? call_result(runtime, runtime->stream_synchronise(stream->native),
+                                 "wait for the stream")
                    : GEMMD_OK;
 }
 
 static gemmd_status await_device(const gemmd_stream *stream)
 {
-    return runtime_result(stream->runtime, stream->runtime->synchronise_device(),
-                          "wait for the device");
+    return call_result(stream->runtime, stream->runtime->device_synchronise(),
+                       "wait for the device");
 }
 
 /* All that was queued behind a failure is cancelled, so the latest ticket speaks for all. */
@@ -239,8 +242,9 @@ static gemmd_status refuse_capture(const gemmd_stream *stream)
     int state = 0;
 
     if (stream->runtime)
-        TRY(runtime_result(stream->runtime, stream->runtime->is_capturing(stream->native, &state),
-                           "use the stream"));
+        TRY(call_result(stream->runtime,
+                        stream->runtime->stream_is_capturing(stream->native, &state),
+                        "use the stream"));
     return state
                ? FAIL(GEMMD_UNSUPPORTED, "a request cannot go into a stream that is being captured")
                : GEMMD_OK;
@@ -326,16 +330,17 @@ static gemmd_status queue_behind_gate(gemmd_stream *stream, const struct work *w
     const struct runtime *runtime = stream->runtime;
     gemmd_ticket *ticket = &stream->last_ticket;
 
-    TRY(runtime_result(runtime,
-                       runtime->write_word(stream->native, on_device(stream, stream->gate->opened),
-                                           ++stream->gate_count, 0),
-                       "have the stream signal"));
+    TRY(call_result(runtime,
+                    runtime->stream_write_value(stream->native,
+                                                on_device(stream, stream->gate->opened),
+                                                ++stream->gate_count, 0),
+                    "have the stream signal"));
     TRY(gemmd_submit_gate(stream->queue, stream->gate_count, ticket));
     TRY(submit(stream, work));
-    TRY(runtime_result(
-        runtime,
-        runtime->await_word(stream->native, on_device(stream, stream->gate->passed), *ticket),
-        "have the stream wait"));
+    TRY(call_result(runtime,
+                    runtime->stream_wait_value(stream->native,
+                                               on_device(stream, stream->gate->passed), *ticket),
+                    "have the stream wait"));
     return bounce_copy_out(&stream->bounce, &stream->outputs);
 }
 

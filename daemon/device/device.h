@@ -5,12 +5,14 @@
  * last. The device writes that value to host memory when the steps before it have finished, so
  * polling for completion takes no call to a runtime.
  *
- * cpu.c runs each step at once. The gpu*.c files serve both vendors, through a binding to CUDA or
- * HIP that is loaded at run time (runtime.h). */
+ * cpu.c runs each step at once. The gpu*.c files serve both vendors, through kernels/runtime.
+ * gpu_vendor.c loads CUDA or HIP for them, and holds the few settings that differ between the two.
+ */
 #ifndef DAEMON_DEVICE_H
 #define DAEMON_DEVICE_H
 
 #include "kernels/ops/solution.h"
+#include "kernels/runtime/device_info.h"
 #include "proto/base/util.h"
 
 /* One for long requests, and up to eight in which short ones run side by side. */
@@ -22,7 +24,6 @@
 /* One more stream slot is the tuner's, which brings its own workspace and counters. */
 #define TRIAL_SLOT MAX_STREAM_SLOTS
 #define ALL_STREAM_SLOTS (MAX_STREAM_SLOTS + 1)
-#define MAX_FAMILIES 12
 
 /* Allocations are multiples of this, the size of a GPU's page. */
 #define ALLOCATION_GRAIN (UINT64_C(2) << 20)
@@ -36,28 +37,11 @@ static inline uint64_t allocation_bytes(uint64_t buffer_bytes)
 /* Memory is pinned in whole pages of the host. */
 #define LARGEST_PAGE_BYTES 65536
 
-struct device_info {
-    char architecture[32];
-    char model[128];
-    char uuid[40];
-    char pci_address[32];
-    char runtime_version[32];
-    char chip[128]; /* its PCI vendor and device, or else its model */
-    uint32_t compute_units;
-    uint64_t memory_bytes;
-    uint64_t cache_bytes; /* of the last level, or a generous guess */
-};
-
 struct allocation {
     uint64_t address, bytes;
     uint64_t driver_handle;
     int fd; /* keeps the memory alive in whichever process holds it; the caller closes it */
     bool is_imported;
-};
-
-/* As hipIpcGetMemHandle() and cuIpcGetMemHandle() give it. */
-struct ipc_handle {
-    unsigned char bytes[64];
 };
 
 #define UTILISATION_UNKNOWN (-1)

@@ -28,8 +28,8 @@ static gemmd_status stage_upload(struct gpu *gpu, unsigned slot, struct copy_arg
 
     if (cursor->used + copy->bytes > sizeof pinned->uploads[0]) {
         if (pinned->completed_fence < cursor->free_at_fence[!cursor->half])
-            TRY(runtime_result(gpu_calls.stream_wait(gpu->streams[slot]), "wait for a stream",
-                               why));
+            TRY(gpu_result(gpu_runtime->stream_synchronise(gpu->streams[slot]), "wait for a stream",
+                           why));
         cursor->half = !cursor->half;
         cursor->used = 0;
     }
@@ -47,17 +47,17 @@ static gemmd_status run_step(struct gpu *gpu, unsigned slot, struct step *step, 
     struct copy_args *copy = (struct copy_args *)step->args;
 
     if (step->kind == STEP_KERNEL)
-        return gpu_launch(gpu, gpu->streams[slot], step, why);
+        return launcher_launch(&gpu->launcher, step, gpu->streams[slot], why);
     if (step->kind == STEP_GRAPH)
         return gpu_run_graph(gpu, slot, step, why);
     if (step->kind != STEP_COPY && step->kind != STEP_UPLOAD)
         return gpu_run_staging_step(gpu, slot, step, why);
     if (step->kind == STEP_UPLOAD) {
-        TRY(gpu_encode_maps(gpu, step, (unsigned char *)copy->from, why));
+        TRY(launcher_encode_tensor_maps(&gpu->launcher, step, (unsigned char *)copy->from, why));
         TRY(stage_upload(gpu, slot, copy, why));
     }
-    return runtime_result(gpu->binding->copy(copy->to, copy->from, copy->bytes, gpu->streams[slot]),
-                          "copy", why);
+    return gpu_result(gpu_runtime->copy(copy->to, copy->from, copy->bytes, gpu->streams[slot]),
+                      "copy", why);
 }
 
 static uint64_t signal_address(const struct gpu *gpu, unsigned slot)
@@ -72,8 +72,8 @@ static gemmd_status gpu_signal_fence(struct device *device, unsigned slot, uint6
 
     gpu->upload_cursors[slot].last_fence = fence;
     gpu->pending_fences[slot] = 0;
-    return runtime_result(
-        gpu_calls.stream_write(gpu->streams[slot], signal_address(gpu, slot), fence, 0),
+    return gpu_result(
+        gpu_runtime->stream_write_value(gpu->streams[slot], signal_address(gpu, slot), fence, 0),
         "queue a completion signal", why);
 }
 
@@ -134,7 +134,7 @@ static gemmd_status gpu_run(struct device *device, unsigned slot, struct steps *
     if (slot != TRIAL_SLOT)
         gpu_abandon_copy_streams(gpu, slot);
     /* The step that would have cleared them may be among those that did not run. */
-    gpu_calls.fill(device->targets[slot].counters, 0, COUNTER_BYTES, gpu->streams[slot]);
+    gpu_runtime->memory_set(device->targets[slot].counters, 0, COUNTER_BYTES, gpu->streams[slot]);
     return status;
 }
 
@@ -147,14 +147,14 @@ static uint64_t gpu_completed_fence(struct device *device, unsigned slot)
 
 static gemmd_status gpu_check(struct device *device, unsigned slot, struct reason *why)
 {
-    int error = gpu_calls.stream_query(gpu_enter(device)->streams[slot]);
+    int error = gpu_runtime->stream_query(gpu_enter(device)->streams[slot]);
 
-    return runtime_result(error == GPU_NOT_READY ? GPU_SUCCESS : error, "go on", why);
+    return gpu_result(error == GPU_NOT_READY ? GPU_SUCCESS : error, "go on", why);
 }
 
 static unsigned count_slots(const struct gpu *gpu)
 {
-    uint64_t spare_streams = max_u64(gpu->binding->max_streams(), OTHER_STREAMS) - OTHER_STREAMS;
+    uint64_t spare_streams = max_u64(gpu_vendor->max_streams(), OTHER_STREAMS) - OTHER_STREAMS;
     uint64_t wanted = min_u64(gpu->device.info.compute_units / UNITS_PER_SLOT, spare_streams);
 
     return (unsigned)min_u64(max_u64(wanted, MIN_SLOTS), MAX_STREAM_SLOTS);
@@ -176,6 +176,44 @@ static gemmd_status create_slots(struct gpu *gpu, struct reason *why)
     return gpu_create_clock(gpu, why);
 }
 
+static bool has_general_solutions(const struct device *device)
+{
+    for (unsigned f = 0; f < device->family_count; f++)
+        if (device->families[f] == &portable_family)
+            return true;
+    return false;
+}
+
+/* Runtimes put off much of the loading until a kernel's first launch. No client should pay. */
+static gemmd_status warm_up(const struct gpu *gpu, const struct family *family, struct reason *why)
+{
+    for (size_t i = 0; i < family->kernel_count; i++) {
+        void *stream = gpu->streams[i % gpu->device.slot_count];
+
+        TRY(launcher_prepare(&gpu->launcher, &family->kernels[i], why));
+        TRY(launcher_launch_empty(&gpu->launcher, &family->kernels[i], stream, why));
+    }
+    return GEMMD_OK;
+}
+
+static gemmd_status load_kernels(struct gpu *gpu, struct reason *why)
+{
+    struct device *device = &gpu->device;
+
+    gpu->launcher.runtime = gpu_runtime;
+    TRY(launcher_load(&gpu->launcher, code_objects, &device->info, why));
+    device->family_count = gpu->launcher.family_count;
+    for (unsigned f = 0; f < device->family_count; f++)
+        device->families[f] = gpu->launcher.families[f];
+    if (!has_general_solutions(device))
+        return REFUSE(why, GEMMD_NO_DEVICE,
+                      "this build has no kernels for %s; gemmd --version lists those that it has",
+                      device->info.architecture);
+    for (unsigned f = 0; f < device->family_count; f++)
+        TRY(warm_up(gpu, device->families[f], why));
+    return GEMMD_OK;
+}
+
 static gemmd_status create_targets(struct gpu *gpu, struct reason *why)
 {
     struct device *device = &gpu->device;
@@ -184,7 +222,7 @@ static gemmd_status create_targets(struct gpu *gpu, struct reason *why)
                             .staging = gpu->copy_streams.staging.address,
                             .staging_bytes = gpu->copy_streams.staging.bytes};
 
-    gpu_measure(gpu, &target);
+    launcher_query_target(&gpu->launcher, gpu->ordinal, &target);
     for (unsigned slot = 0; slot < device->slot_count; slot++)
         device->targets[slot] = target;
     return gpu_create_workspaces(gpu, why);
@@ -200,12 +238,13 @@ static gemmd_status try_slots(struct gpu *gpu, struct reason *why)
         uint64_t workspace = device->targets[slot].workspace;
         void *stream = gpu->streams[slot];
 
-        TRY(runtime_result(gpu->binding->copy(workspace, signal, 8, stream), "copy", why));
-        TRY(runtime_result(gpu->binding->copy(signal, workspace, 8, stream), "copy", why));
+        TRY(gpu_result(gpu_runtime->copy(workspace, signal, 8, stream), "copy", why));
+        TRY(gpu_result(gpu_runtime->copy(signal, workspace, 8, stream), "copy", why));
         TRY(gpu_signal_fence(device, slot, 1, why));
     }
     for (unsigned slot = 0; slot < device->slot_count; slot++) {
-        TRY(runtime_result(gpu_calls.stream_wait(gpu->streams[slot]), "run the kernels", why));
+        TRY(gpu_result(gpu_runtime->stream_synchronise(gpu->streams[slot]), "run the kernels",
+                       why));
         if (atomic_exchange(&gpu->slots[slot].completed_fence, 0) != 1)
             return REFUSE(why, GEMMD_DEVICE_ERROR, "the GPU's completion signals do not arrive");
         gpu->upload_cursors[slot].last_fence = 0;
@@ -241,12 +280,12 @@ gemmd_status gpu_open(const char *runtime, const char *library, unsigned ordinal
     static struct gpu gpu = {.device = {&ops, .slot_depth = MAX_SLOT_DEPTH}};
 
     gpu.ordinal = (int)ordinal;
-    TRY(runtime_open(runtime, library, &gpu.binding, why));
-    TRY(runtime_describe(gpu.ordinal, &gpu.device.info, why));
+    TRY(gpu_load_runtime(runtime, library, why));
+    TRY(gpu_describe(gpu.ordinal, &gpu.device.info, why));
     TRY(gpu_check_support(&gpu, why));
-    TRY(runtime_result(gpu.binding->enter(gpu.ordinal), "open the device", why));
+    TRY(gpu_result(gpu_runtime->set_device(gpu.ordinal), "open the device", why));
     TRY(create_slots(&gpu, why));
-    TRY(gpu_load_kernels(&gpu, why));
+    TRY(load_kernels(&gpu, why));
     TRY(gpu_check_memory_returns(&gpu, why));
     TRY(gpu_create_copy_streams(
         &gpu, min_u64(staging_bytes, gpu.device.info.memory_bytes / STAGING_DIVISOR), why));

@@ -24,8 +24,8 @@ int gpu_reserve(struct allocation *allocation)
 {
     pthread_mutex_lock(&calls_lock);
 
-    int error =
-        gpu_calls.address_reserve(&allocation->address, allocation->bytes, ALLOCATION_GRAIN, 0, 0);
+    int error = gpu_runtime->address_reserve(&allocation->address, allocation->bytes,
+                                             ALLOCATION_GRAIN, 0, 0);
     pthread_mutex_unlock(&calls_lock);
     return error;
 }
@@ -33,7 +33,7 @@ int gpu_reserve(struct allocation *allocation)
 static void free_range(struct range range)
 {
     pthread_mutex_lock(&calls_lock);
-    gpu_calls.address_free(range.address, range.bytes);
+    gpu_runtime->address_free(range.address, range.bytes);
     pthread_mutex_unlock(&calls_lock);
 }
 
@@ -41,10 +41,10 @@ static void free_range(struct range range)
 static void retire_copies(const struct gpu *gpu)
 {
     for (unsigned slot = 0; slot < gpu->device.slot_count; slot++)
-        gpu_calls.stream_wait(gpu->streams[slot]);
+        gpu_runtime->stream_synchronise(gpu->streams[slot]);
     if (gpu->copy_streams.h2d) {
-        gpu_calls.stream_wait(gpu->copy_streams.h2d);
-        gpu_calls.stream_wait(gpu->copy_streams.d2h);
+        gpu_runtime->stream_synchronise(gpu->copy_streams.h2d);
+        gpu_runtime->stream_synchronise(gpu->copy_streams.d2h);
     }
 }
 
@@ -52,7 +52,7 @@ void gpu_unreserve(const struct gpu *gpu, const struct allocation *allocation)
 {
     struct range range = {allocation->address, allocation->bytes};
 
-    if (!gpu->binding->remembers_freed_ranges) {
+    if (!gpu_vendor->remembers_freed_ranges) {
         free_range(range);
         return;
     }

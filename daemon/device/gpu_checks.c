@@ -3,8 +3,6 @@
 
 #include "daemon/device/gpu.h"
 
-#define EXCLUSIVE_PROCESS 3 /* a compute mode, in both runtimes */
-
 #define BLOCK_BYTES (4 * ALLOCATION_GRAIN)
 #define ATTEMPTS 3
 #define RETURN_TIMEOUT_NS (200 * NS_PER_MS)
@@ -12,10 +10,8 @@
 gemmd_status gpu_refuse_if_exclusive(const char *runtime, const char *library, unsigned ordinal,
                                      struct reason *why)
 {
-    const struct binding_ops *binding;
-
-    TRY(runtime_open(runtime, library, &binding, why));
-    if (binding->compute_mode((int)ordinal) != EXCLUSIVE_PROCESS)
+    TRY(gpu_load_runtime(runtime, library, why));
+    if (gpu_runtime->compute_mode((int)ordinal) != GPU_MODE_EXCLUSIVE_PROCESS)
         return GEMMD_OK;
     return REFUSE(why, GEMMD_NO_DEVICE,
                   "it is in exclusive-process mode, so serving it would shut out every other "
@@ -24,12 +20,12 @@ gemmd_status gpu_refuse_if_exclusive(const char *runtime, const char *library, u
 
 gemmd_status gpu_check_support(const struct gpu *gpu, struct reason *why)
 {
-    if (gpu->binding->has_virtual_memory(gpu->ordinal))
+    if (gpu_runtime->has_virtual_memory(gpu->ordinal))
         return GEMMD_OK;
     return REFUSE(why, GEMMD_NO_DEVICE,
                   "its driver offers no virtual memory management with sharing by descriptor, "
                   "which needs %s",
-                  gpu->binding->virtual_memory_needs);
+                  gpu_vendor->virtual_memory_needs);
 }
 
 static gemmd_status check_contents(struct device *device, const struct allocation *block,
@@ -93,7 +89,7 @@ static gemmd_status look_for_leak(struct device *device, bool *has_leaked, struc
 
 gemmd_status gpu_check_memory_returns(struct gpu *gpu, struct reason *why)
 {
-    bool has_leaked = gpu->binding->may_leak_memory;
+    bool has_leaked = gpu_vendor->may_leak_memory;
 
     for (int attempt = 0; attempt < ATTEMPTS && has_leaked; attempt++)
         TRY(look_for_leak(&gpu->device, &has_leaked, why));

@@ -8,25 +8,25 @@ struct gpu *gpu_enter(struct device *device)
 
     /* A failure shows in the call that follows. */
     if (!entered)
-        entered = gpu->binding->enter(gpu->ordinal) == GPU_SUCCESS;
+        entered = gpu_runtime->set_device(gpu->ordinal) == GPU_SUCCESS;
     return gpu;
 }
 
 gemmd_status gpu_create_stream(void **stream, struct reason *why)
 {
-    return runtime_result(gpu_calls.stream_create(stream, GPU_STREAM_NON_BLOCKING),
-                          "create a stream", why);
+    return gpu_result(gpu_runtime->stream_create(stream, GPU_STREAM_NON_BLOCKING),
+                      "create a stream", why);
 }
 
 gemmd_status gpu_create_event(void **event, struct reason *why)
 {
-    return runtime_result(gpu_calls.event_create(event, GPU_EVENT_WITHOUT_TIMING),
-                          "create an event", why);
+    return gpu_result(gpu_runtime->event_create(event, GPU_EVENT_WITHOUT_TIMING), "create an event",
+                      why);
 }
 
 int gpu_hand_over(void *event, void *from, void *to)
 {
-    int error = gpu_calls.event_record(event, from);
+    int error = gpu_runtime->event_record(event, from);
 
-    return error ? error : gpu_calls.event_await(to, event, 0);
+    return error ? error : gpu_runtime->stream_wait_event(to, event, 0);
 }

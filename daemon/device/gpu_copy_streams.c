@@ -16,8 +16,7 @@ gemmd_status gpu_create_copy_streams(struct gpu *gpu, uint64_t staging_bytes, st
     for (unsigned i = 0; i < EVENT_COUNT; i++)
         TRY(gpu_create_event(&copy_streams->events[i], why));
     copy_streams->staging.bytes = round_up(staging_bytes, ALLOCATION_GRAIN);
-    return runtime_result(gpu_reserve(&copy_streams->staging), "reserve addresses for staging",
-                          why);
+    return gpu_result(gpu_reserve(&copy_streams->staging), "reserve addresses for staging", why);
 }
 
 gemmd_status gpu_take_staging(struct device *device, struct reason *why)
@@ -26,8 +25,7 @@ gemmd_status gpu_take_staging(struct device *device, struct reason *why)
     struct copy_streams *copy_streams = &gpu->copy_streams;
 
     if (!copy_streams->has_staging_memory)
-        TRY(runtime_result(gpu_back(gpu, &copy_streams->staging), "allocate the staging_memory",
-                           why));
+        TRY(gpu_result(gpu_back(gpu, &copy_streams->staging), "allocate the staging_memory", why));
     copy_streams->has_staging_memory = true;
     return GEMMD_OK;
 }
@@ -42,7 +40,7 @@ static void *stream_of(const struct gpu *gpu, unsigned slot, enum stream_role ro
 /* Copies down follow kernels, so only those up need to be held back. */
 static int fork_copy_streams(struct copy_streams *copy_streams, void *slot)
 {
-    int error = gpu_calls.event_await(slot, copy_streams->released, 0);
+    int error = gpu_runtime->stream_wait_event(slot, copy_streams->released, 0);
 
     copy_streams->are_forked = true;
     return error ? error : gpu_hand_over(copy_streams->handover, slot, copy_streams->h2d);
@@ -54,17 +52,17 @@ static int join_copy_streams(struct copy_streams *copy_streams, void *slot)
 
     if ((error = gpu_hand_over(copy_streams->handover, copy_streams->h2d, slot)) ||
         (error = gpu_hand_over(copy_streams->handover, copy_streams->d2h, slot)) ||
-        (error = gpu_calls.event_record(copy_streams->released, slot)))
+        (error = gpu_runtime->event_record(copy_streams->released, slot)))
         return error;
     copy_streams->are_forked = false;
     return GPU_SUCCESS;
 }
 
-static int transfer(const struct gpu *gpu, const struct transfer_args *args, void *stream)
+static int transfer(const struct transfer_args *args, void *stream)
 {
     if (args->lines == 1)
-        return gpu->binding->copy(args->to, args->from, args->line_bytes, stream);
-    return gpu->binding->copy_lines(args, stream);
+        return gpu_runtime->copy(args->to, args->from, args->line_bytes, stream);
+    return gpu_runtime->copy_2d(args, stream);
 }
 
 static int run_sync_step(struct gpu *gpu, unsigned slot, enum step_kind kind,
@@ -76,8 +74,8 @@ static int run_sync_step(struct gpu *gpu, unsigned slot, enum step_kind kind,
     if (kind == STEP_FORK || kind == STEP_JOIN)
         return (kind == STEP_FORK ? fork_copy_streams : join_copy_streams)(&gpu->copy_streams,
                                                                            stream);
-    return kind == STEP_RECORD ? gpu_calls.event_record(event, stream)
-                               : gpu_calls.event_await(stream, event, 0);
+    return kind == STEP_RECORD ? gpu_runtime->event_record(event, stream)
+                               : gpu_runtime->stream_wait_event(stream, event, 0);
 }
 
 gemmd_status gpu_run_staging_step(struct gpu *gpu, unsigned slot, const struct step *step,
@@ -86,10 +84,9 @@ gemmd_status gpu_run_staging_step(struct gpu *gpu, unsigned slot, const struct s
     const struct transfer_args *args = (const struct transfer_args *)step->args;
 
     if (step->kind == STEP_TRANSFER)
-        return runtime_result(transfer(gpu, args, stream_of(gpu, slot, args->stream)), "copy", why);
-    return runtime_result(
-        run_sync_step(gpu, slot, step->kind, (const struct event_args *)step->args),
-        "order copies and kernels", why);
+        return gpu_result(transfer(args, stream_of(gpu, slot, args->stream)), "copy", why);
+    return gpu_result(run_sync_step(gpu, slot, step->kind, (const struct event_args *)step->args),
+                      "order copies and kernels", why);
 }
 
 void gpu_abandon_copy_streams(struct gpu *gpu, unsigned slot)
@@ -100,6 +97,6 @@ void gpu_abandon_copy_streams(struct gpu *gpu, unsigned slot)
         join_copy_streams(copy_streams, gpu->streams[slot]) == GPU_SUCCESS)
         return;
     for (enum stream_role role = STREAM_COMPUTE; role <= STREAM_D2H; role++)
-        gpu_calls.stream_wait(stream_of(gpu, slot, role));
+        gpu_runtime->stream_synchronise(stream_of(gpu, slot, role));
     copy_streams->are_forked = false;
 }

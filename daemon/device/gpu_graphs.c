@@ -9,25 +9,25 @@ static gemmd_status capture(struct gpu *gpu, struct step *steps, unsigned count,
     gemmd_status status = GEMMD_OK;
 
     /* In the other modes, a capture forbids other threads to allocate or to wait. */
-    TRY(runtime_result(gpu_calls.capture_begin(gpu->capture_stream, GPU_CAPTURE_RELAXED),
-                       "begin a capture", why));
+    TRY(gpu_result(gpu_runtime->capture_begin(gpu->capture_stream, GPU_CAPTURE_RELAXED),
+                   "begin a capture", why));
     for (unsigned i = 0; i < count && status == GEMMD_OK; i++)
-        status = gpu_launch(gpu, gpu->capture_stream, &steps[i], why);
+        status = launcher_launch(&gpu->launcher, &steps[i], gpu->capture_stream, why);
 
-    int error = gpu_calls.capture_end(gpu->capture_stream, draft);
-    return status == GEMMD_OK ? runtime_result(error, "end a capture", why) : status;
+    int error = gpu_runtime->capture_end(gpu->capture_stream, draft);
+    return status == GEMMD_OK ? gpu_result(error, "end a capture", why) : status;
 }
 
 /* Otherwise the engine would pay for this at the first launch. */
 static gemmd_status upload(const struct gpu *gpu, void *graph, struct reason *why)
 {
-    int error = gpu_calls.graph_upload(graph, gpu->capture_stream);
+    int error = gpu_runtime->graph_upload(graph, gpu->capture_stream);
 
     if (!error)
-        error = gpu_calls.stream_wait(gpu->capture_stream);
+        error = gpu_runtime->stream_synchronise(gpu->capture_stream);
     if (error)
-        gpu_calls.graph_destroy(graph);
-    return runtime_result(error, "upload a graph", why);
+        gpu_runtime->graph_exec_destroy(graph);
+    return gpu_result(error, "upload a graph", why);
 }
 
 gemmd_status gpu_record(struct device *device, struct step *steps, unsigned count, void **graph,
@@ -38,16 +38,16 @@ gemmd_status gpu_record(struct device *device, struct step *steps, unsigned coun
     gemmd_status status = capture(gpu, steps, count, &draft, why);
 
     if (status == GEMMD_OK)
-        status = runtime_result(gpu_calls.graph_create(graph, draft, 0), "make a graph", why);
+        status = gpu_result(gpu_runtime->graph_instantiate(graph, draft, 0), "make a graph", why);
     if (draft)
-        gpu_calls.draft_destroy(draft);
+        gpu_runtime->graph_destroy(draft);
     return status == GEMMD_OK ? upload(gpu, *graph, why) : status;
 }
 
 void gpu_discard(struct device *device, void *graph)
 {
     gpu_enter(device);
-    gpu_calls.graph_destroy(graph);
+    gpu_runtime->graph_exec_destroy(graph);
 }
 
 gemmd_status gpu_run_graph(struct gpu *gpu, unsigned slot, const struct step *step,
@@ -56,5 +56,5 @@ gemmd_status gpu_run_graph(struct gpu *gpu, unsigned slot, const struct step *st
     void *graph;
 
     memcpy(&graph, step->args, sizeof graph);
-    return runtime_result(gpu_calls.graph_launch(graph, gpu->streams[slot]), "launch a graph", why);
+    return gpu_result(gpu_runtime->graph_launch(graph, gpu->streams[slot]), "launch a graph", why);
 }

@@ -5,16 +5,24 @@
 
 #include "daemon/device/gpu.h"
 
+static void unmap_and_release(const struct allocation *allocation)
+{
+    gpu_runtime->memory_unmap_and_release(allocation->address, allocation->bytes,
+                                          allocation->driver_handle, allocation->is_imported);
+}
+
 /* A failure releases the handle. */
 static int map_for_gpu(const struct gpu *gpu, const struct allocation *allocation)
 {
     struct gpu_access access = {{GPU_LOCATION_DEVICE, gpu->ordinal}, GPU_ACCESS_READ_WRITE};
-    int error = gpu->binding->map(allocation);
+    int error =
+        gpu_runtime->memory_map(allocation->address, allocation->bytes, allocation->driver_handle);
 
     if (error)
-        gpu_calls.memory_release(allocation->driver_handle);
-    else if ((error = gpu_calls.set_access(allocation->address, allocation->bytes, &access, 1)))
-        gpu->binding->unmap_and_release(allocation);
+        gpu_runtime->memory_release(allocation->driver_handle);
+    else if ((error = gpu_runtime->memory_set_access(allocation->address, allocation->bytes,
+                                                     &access, 1)))
+        unmap_and_release(allocation);
     return error;
 }
 
@@ -23,14 +31,14 @@ int gpu_back(const struct gpu *gpu, struct allocation *allocation)
     struct gpu_memory_spec spec = {.type = GPU_MEMORY_PINNED,
                                    .handle_type = GPU_HANDLE_DESCRIPTOR,
                                    .location = {GPU_LOCATION_DEVICE, gpu->ordinal}};
-    int error = gpu_calls.memory_create(&allocation->driver_handle, allocation->bytes, &spec, 0);
+    int error = gpu_runtime->memory_create(&allocation->driver_handle, allocation->bytes, &spec, 0);
 
     return error ? error : map_for_gpu(gpu, allocation);
 }
 
 static int back_with_import(const struct gpu *gpu, int fd, struct allocation *allocation)
 {
-    int error = gpu->binding->import(&allocation->driver_handle, fd);
+    int error = gpu_runtime->memory_import(&allocation->driver_handle, fd);
 
     return error ? error : map_for_gpu(gpu, allocation);
 }
@@ -56,13 +64,13 @@ gemmd_status gpu_allocate(struct device *device, uint64_t bytes, struct allocati
 
     snprintf(action, sizeof action, "allocate %" PRIu64 " bytes of device memory", bytes);
     *allocation = (struct allocation){.bytes = bytes, .fd = -1};
-    TRY(runtime_result(reserve_and_back(gpu_enter(device), NULL, allocation), action, why));
+    TRY(gpu_result(reserve_and_back(gpu_enter(device), NULL, allocation), action, why));
 
     gemmd_status status = gpu_zero(device, allocation->address, bytes, why);
     if (status == GEMMD_OK)
-        status = runtime_result(gpu_calls.memory_export(&allocation->fd, allocation->driver_handle,
-                                                        GPU_HANDLE_DESCRIPTOR, 0),
-                                "make a descriptor for device memory", why);
+        status = gpu_result(gpu_runtime->memory_export(&allocation->fd, allocation->driver_handle,
+                                                       GPU_HANDLE_DESCRIPTOR, 0),
+                            "make a descriptor for device memory", why);
     if (status != GEMMD_OK)
         gpu_free(device, allocation);
     return status;
@@ -79,14 +87,14 @@ gemmd_status gpu_import(struct device *device, int fd, uint64_t bytes,
         return REFUSE(why, GEMMD_OUT_OF_BOUNDS, "the descriptor holds only %jd bytes",
                       (intmax_t)true_bytes);
     *allocation = (struct allocation){.bytes = bytes, .fd = -1, .is_imported = true};
-    return runtime_result(reserve_and_back(gpu, &fd, allocation), "import device memory", why);
+    return gpu_result(reserve_and_back(gpu, &fd, allocation), "import device memory", why);
 }
 
 void gpu_free(struct device *device, const struct allocation *allocation)
 {
     const struct gpu *gpu = gpu_enter(device);
 
-    gpu->binding->unmap_and_release(allocation);
+    unmap_and_release(allocation);
     gpu_unreserve(gpu, allocation);
 }
 
@@ -95,20 +103,21 @@ gemmd_status gpu_free_memory(struct device *device, uint64_t *bytes, struct reas
     size_t total_bytes;
 
     gpu_enter(device);
-    return runtime_result(gpu_calls.memory_info(bytes, &total_bytes), "read the free memory", why);
+    return gpu_result(gpu_runtime->memory_info(bytes, &total_bytes), "read the free memory", why);
 }
 
 static gemmd_status finish_service(const struct gpu *gpu, int error, const char *action,
                                    struct reason *why)
 {
-    return runtime_result(error ? error : gpu_calls.stream_wait(gpu->service_stream), action, why);
+    return gpu_result(error ? error : gpu_runtime->stream_synchronise(gpu->service_stream), action,
+                      why);
 }
 
 gemmd_status gpu_zero(struct device *device, uint64_t address, uint64_t bytes, struct reason *why)
 {
     struct gpu *gpu = gpu_enter(device);
 
-    return finish_service(gpu, gpu_calls.fill(address, 0, bytes, gpu->service_stream),
+    return finish_service(gpu, gpu_runtime->memory_set(address, 0, bytes, gpu->service_stream),
                           "zero device memory", why);
 }
 
@@ -117,7 +126,7 @@ gemmd_status gpu_copy(struct device *device, uint64_t to, uint64_t from, uint64_
 {
     struct gpu *gpu = gpu_enter(device);
 
-    return finish_service(gpu, gpu->binding->copy(to, from, bytes, gpu->service_stream), "copy",
+    return finish_service(gpu, gpu_runtime->copy(to, from, bytes, gpu->service_stream), "copy",
                           why);
 }
 
@@ -126,16 +135,16 @@ gemmd_status gpu_pin(struct device *device, void *data, uint64_t bytes, uint64_t
 {
     gpu_enter(device);
 
-    int error = gpu_calls.host_register(data, bytes, GPU_REGISTER_PORTABLE_MAPPED);
-    if (!error && (error = gpu_calls.host_address(address, data, 0)))
-        gpu_calls.host_unregister(data);
-    return runtime_result(error, "pin host memory", why);
+    int error = gpu_runtime->host_register(data, bytes, GPU_REGISTER_PORTABLE_MAPPED);
+    if (!error && (error = gpu_runtime->host_device_address(address, data, 0)))
+        gpu_runtime->host_unregister(data);
+    return gpu_result(error, "pin host memory", why);
 }
 
 void gpu_unpin(struct device *device, void *data)
 {
     gpu_enter(device);
-    gpu_calls.host_unregister(data);
+    gpu_runtime->host_unregister(data);
 }
 
 gemmd_status gpu_open_ipc(struct device *device, const struct ipc_handle *handle,
@@ -145,19 +154,19 @@ gemmd_status gpu_open_ipc(struct device *device, const struct ipc_handle *handle
     size_t bytes = 0;
 
     gpu_enter(device);
-    TRY(runtime_result(gpu_calls.ipc_open(&address, *handle, GPU_IPC_LAZY_PEER_ACCESS),
-                       "open the IPC handle", why));
+    TRY(gpu_result(gpu_runtime->ipc_open(&address, *handle, GPU_IPC_LAZY_PEER_ACCESS),
+                   "open the IPC handle", why));
 
-    int error = gpu_calls.address_range(&base, &bytes, address);
+    int error = gpu_runtime->address_range(&base, &bytes, address);
     if (error)
-        gpu_calls.ipc_close(address);
+        gpu_runtime->ipc_close(address);
     else
         *allocation = (struct allocation){address, base + bytes - address, .fd = -1};
-    return runtime_result(error, "find the size of imported memory", why);
+    return gpu_result(error, "find the size of imported memory", why);
 }
 
 void gpu_close_ipc(struct device *device, const struct allocation *allocation)
 {
     gpu_enter(device);
-    gpu_calls.ipc_close(allocation->address);
+    gpu_runtime->ipc_close(allocation->address);
 }

@@ -6,16 +6,15 @@
 gemmd_status gpu_create_clock(struct gpu *gpu, struct reason *why)
 {
     for (size_t i = 0; i < COUNT_OF(gpu->clock_events); i++)
-        TRY(runtime_result(gpu_calls.event_create(&gpu->clock_events[i], 0), "create an event",
-                           why));
+        TRY(gpu_result(gpu_runtime->event_create(&gpu->clock_events[i], 0), "create an event",
+                       why));
     return GEMMD_OK;
 }
 
 static gemmd_status read_clock(const struct gpu *gpu, unsigned event, struct reason *why)
 {
-    return runtime_result(
-        gpu_calls.event_record(gpu->clock_events[event], gpu->streams[TRIAL_SLOT]),
-        "read the clock", why);
+    return gpu_result(gpu_runtime->event_record(gpu->clock_events[event], gpu->streams[TRIAL_SLOT]),
+                      "read the clock", why);
 }
 
 gemmd_status gpu_start_clock(struct device *device, struct reason *why)
@@ -31,12 +30,12 @@ gemmd_status gpu_stop_clock(struct device *device, double *ns, struct reason *wh
 
     /* The stream slot is waited for in any case, since its memory may be freed next. */
     gemmd_status status = read_clock(gpu, 1, why);
-    gemmd_status waited = runtime_result(gpu_calls.stream_wait(gpu->streams[TRIAL_SLOT]),
-                                         "run a trial", status == GEMMD_OK ? why : &unused);
+    gemmd_status waited = gpu_result(gpu_runtime->stream_synchronise(gpu->streams[TRIAL_SLOT]),
+                                     "run a trial", status == GEMMD_OK ? why : &unused);
     TRY(status);
     TRY(waited);
-    TRY(runtime_result(gpu_calls.event_span(&ms, gpu->clock_events[0], gpu->clock_events[1]),
-                       "read the clock", why));
+    TRY(gpu_result(gpu_runtime->event_elapsed_ms(&ms, gpu->clock_events[0], gpu->clock_events[1]),
+                   "read the clock", why));
     *ns = (double)ms * NS_PER_MS;
     return GEMMD_OK;
 }
@@ -49,20 +48,21 @@ gemmd_status gpu_probe(struct device *device, bool *was_delayed, struct reason *
     void *stream = gpu->streams[TRIAL_SLOT];
     int error;
 
-    TRY(gpu_launch_empty(gpu, stream, gpu_largest_kernel(gpu), why));
+    TRY(launcher_launch_empty(&gpu->launcher, launcher_largest_kernel(&gpu->launcher), stream,
+                              why));
 
-    int64_t deadline_ns = monotonic_ns() + gpu->binding->max_probe_ns;
+    int64_t deadline_ns = monotonic_ns() + gpu_vendor->max_probe_ns;
     do {
         *was_delayed = monotonic_ns() > deadline_ns;
-        error = gpu_calls.stream_query(stream);
+        error = gpu_runtime->stream_query(stream);
     } while (error == GPU_NOT_READY && !*was_delayed);
     *was_delayed = error == GPU_NOT_READY;
-    return runtime_result(*was_delayed ? GPU_SUCCESS : error, "run a kernel", why);
+    return gpu_result(*was_delayed ? GPU_SUCCESS : error, "run a kernel", why);
 }
 
 int gpu_utilisation(struct device *device)
 {
     const struct gpu *gpu = gpu_enter(device);
 
-    return gpu->binding->utilisation(gpu->ordinal, &device->info);
+    return gpu_vendor->utilisation(gpu->ordinal, &device->info);
 }

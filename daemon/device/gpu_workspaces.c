@@ -47,7 +47,7 @@ gemmd_status gpu_lend_large_workspace(struct gpu *gpu, unsigned slot, struct rea
 {
     struct workspaces *workspaces = &gpu->workspaces;
 
-    TRY(runtime_result(
+    TRY(gpu_result(
         gpu_hand_over(workspaces->handover, gpu->streams[workspaces->borrower], gpu->streams[slot]),
         "pass the large workspace on", why));
     workspaces->borrower = slot;

@@ -4,7 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "daemon/device/runtime.h"
+#include "daemon/device/pci.h"
+#include "kernels/runtime/runtime.h"
 
 /* A reading below this shows that amdgpu's figure is not stuck. */
 #define STUCK_PERCENT 90
@@ -23,15 +24,17 @@ static struct {
 
 static void open_nvml(const char *pci_address)
 {
-    static const struct symbol symbols[] = {{"nvmlInit_v2", &nvml.init},
-                                            {"nvmlDeviceGetHandleByPciBusId_v2", &nvml.find_device},
-                                            {"nvmlDeviceGetUtilizationRates", &nvml.read_rates}};
+    static const struct symbol symbols[] = {
+        {"nvmlInit_v2", &nvml.init, FOR_DAEMON},
+        {"nvmlDeviceGetHandleByPciBusId_v2", &nvml.find_device, FOR_DAEMON},
+        {"nvmlDeviceGetUtilizationRates", &nvml.read_rates, FOR_DAEMON}};
     void *library = dlopen("libnvidia-ml.so.1", RTLD_NOW | RTLD_LOCAL);
     struct reason unused;
 
     nvml.was_opened = true;
     if (!library ||
-        runtime_find_symbols(library, symbols, COUNT_OF(symbols), &unused) != GEMMD_OK ||
+        runtime_find_symbols(library, symbols, COUNT_OF(symbols), FOR_DAEMON, &unused) !=
+            GEMMD_OK ||
         nvml.init() != 0 || nvml.find_device(pci_address, &nvml.device) != 0)
         nvml.device = NULL;
 }

@@ -1,10 +1,8 @@
 /* The binding to NVIDIA's driver, from CUDA 12.0. */
-#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "daemon/device/runtime.h"
-#include "daemon/device/utilisation.h"
+#include "kernels/runtime/runtime.h"
 #include "proto/base/util.h"
 #include "proto/cuda_line_copy.h"
 
@@ -27,11 +25,13 @@ enum {
     MAP_NO_PROMOTION = 0, /* fetching more than a box asks for slows streaming */
 };
 
+/* CUlaunchAttribute. */
 struct launch_attribute {
     int id;
     _Alignas(8) int value[16];
 };
 
+/* CUlaunchConfig. */
 struct launch_config {
     unsigned grid[3], block[3], shared_bytes;
     void *stream;
@@ -39,6 +39,7 @@ struct launch_config {
     unsigned attribute_count;
 };
 
+/* The calls that HIP lacks, or has with other parameters. */
 static struct {
     int (*driver_version)(int *version);
     int (*error_name)(int error, const char **name);
@@ -50,39 +51,45 @@ static struct {
     int (*retain_context)(void **context, int device);
     int (*set_context)(void *context);
     int (*copy)(uint64_t to, uint64_t from, size_t bytes, void *stream);
-    int (*copy_lines)(const struct cuda_line_copy *copy, void *stream);
+    int (*copy_2d)(const struct cuda_line_copy *copy, void *stream);
+    int (*stream_wait_value)(void *stream, uint64_t address, uint64_t value, unsigned flags);
     int (*set_function_attribute)(void *function, int attribute, int value);
     int (*launch)(const struct launch_config *config, void *function, void **params, void **extra);
     int (*clusters_at_once)(int *count, void *function, const struct launch_config *config);
-    int (*encode_map)(void *map, int type, uint32_t rank, uint64_t address, const uint64_t *counts,
-                      const uint64_t *strides, const uint32_t *box, const uint32_t *steps,
-                      int interleave, int swizzle, int promotion, int fill);
+    int (*encode_tensor_map)(void *map, int type, uint32_t rank, uint64_t address,
+                             const uint64_t *counts, const uint64_t *strides, const uint32_t *box,
+                             const uint32_t *element_strides, int interleave, int swizzle,
+                             int promotion, int fill);
 } cuda;
 
 static int driver_version;
 
-#define AS_SYMBOL(member, cuda_name, hip_name, parameters) {#cuda_name, &gpu_calls.member},
-static const struct symbol symbols[] = {{"cuDriverGetVersion", &cuda.driver_version},
-                                        {"cuGetErrorName", &cuda.error_name},
-                                        {"cuDeviceGet", &cuda.device},
-                                        {"cuDeviceGetName", &cuda.name},
-                                        {"cuDeviceGetUuid_v2", &cuda.uuid},
-                                        {"cuDeviceTotalMem_v2", &cuda.memory},
-                                        {"cuDeviceGetAttribute", &cuda.attribute},
-                                        {"cuDevicePrimaryCtxRetain", &cuda.retain_context},
-                                        {"cuCtxSetCurrent", &cuda.set_context},
-                                        {"cuMemcpyAsync", &cuda.copy},
-                                        {"cuMemcpy2DAsync_v2", &cuda.copy_lines},
-                                        {"cuFuncSetAttribute", &cuda.set_function_attribute},
-                                        {"cuLaunchKernelEx", &cuda.launch},
-                                        {"cuOccupancyMaxActiveClusters", &cuda.clusters_at_once},
-                                        {"cuTensorMapEncodeTiled", &cuda.encode_map},
-                                        GPU_CALL_LIST(AS_SYMBOL)};
+#define AS_SYMBOL(member, users, cuda_name, hip_name, parameters) \
+    {#cuda_name, &cuda_runtime.member, users},
+static const struct symbol symbols[] = {
+    {"cuDriverGetVersion", &cuda.driver_version, FOR_DAEMON},
+    {"cuDeviceGet", &cuda.device, FOR_DAEMON},
+    {"cuDeviceGetName", &cuda.name, FOR_DAEMON},
+    {"cuDeviceGetUuid_v2", &cuda.uuid, FOR_DAEMON},
+    {"cuDeviceTotalMem_v2", &cuda.memory, FOR_DAEMON},
+    {"cuDeviceGetAttribute", &cuda.attribute, FOR_DAEMON},
+    {"cuDevicePrimaryCtxRetain", &cuda.retain_context, FOR_DAEMON},
+    {"cuCtxSetCurrent", &cuda.set_context, FOR_DAEMON},
+    {"cuMemcpyAsync", &cuda.copy, FOR_BOTH},
+    {"cuMemcpy2DAsync_v2", &cuda.copy_2d, FOR_BOTH},
+    {"cuStreamWaitValue64_v2", &cuda.stream_wait_value, FOR_INTEROP},
+    {"cuGetErrorName", &cuda.error_name, FOR_BOTH},
+    {"cuFuncSetAttribute", &cuda.set_function_attribute, FOR_DAEMON},
+    {"cuLaunchKernelEx", &cuda.launch, FOR_DAEMON},
+    {"cuOccupancyMaxActiveClusters", &cuda.clusters_at_once, FOR_DAEMON},
+    {"cuTensorMapEncodeTiled", &cuda.encode_tensor_map, FOR_DAEMON},
+    RUNTIME_CALL_LIST(AS_SYMBOL)};
 
-static gemmd_status cuda_bind(void *library, struct reason *why)
+static gemmd_status cuda_bind(void *library, enum runtime_user user, struct reason *why)
 {
-    TRY(runtime_find_symbols(library, symbols, COUNT_OF(symbols), why));
-    cuda.driver_version(&driver_version);
+    TRY(runtime_find_symbols(library, symbols, COUNT_OF(symbols), user, why));
+    if (user == FOR_DAEMON)
+        cuda.driver_version(&driver_version);
     return GEMMD_OK;
 }
 
@@ -110,7 +117,7 @@ static int cuda_describe(int ordinal, struct device_info *info)
     snprintf(info->architecture, sizeof info->architecture, "sm_%d%d", major, minor);
     snprintf(info->runtime_version, sizeof info->runtime_version, "%d.%d", driver_version / 1000,
              driver_version / 10 % 100);
-    format_uuid(uuid, info);
+    runtime_format_uuid(uuid, info);
     info->compute_units = (uint32_t)units;
     info->memory_bytes = memory;
     info->cache_bytes = (uint64_t)cache;
@@ -134,7 +141,7 @@ static bool cuda_runs_code_for(const struct device_info *info, const char *code_
 }
 
 /* The first call comes before the process has other threads. */
-static int cuda_enter(int ordinal)
+static int cuda_set_device(int ordinal)
 {
     static void *context;
     int device, error;
@@ -153,12 +160,15 @@ static int attribute_of(int ordinal, int attribute)
     return cuda.device(&device, ordinal) || cuda.attribute(&value, attribute, device) ? 0 : value;
 }
 
+static bool cuda_is_under_mps(int ordinal)
+{
+    return attribute_of(ordinal, ATTRIBUTE_UNDER_MPS);
+}
+
 /* Under MPS the mode holds for its server, which all programs share. */
 static int cuda_compute_mode(int ordinal)
 {
-    return attribute_of(ordinal, ATTRIBUTE_UNDER_MPS)
-               ? 0
-               : attribute_of(ordinal, ATTRIBUTE_COMPUTE_MODE);
+    return cuda_is_under_mps(ordinal) ? 0 : attribute_of(ordinal, ATTRIBUTE_COMPUTE_MODE);
 }
 
 static bool cuda_has_virtual_memory(int ordinal)
@@ -167,26 +177,32 @@ static bool cuda_has_virtual_memory(int ordinal)
            attribute_of(ordinal, ATTRIBUTE_DESCRIPTOR_HANDLES);
 }
 
-static unsigned cuda_max_streams(void)
+static int cuda_memory_import(uint64_t *handle, int fd)
 {
-    return UINT_MAX;
+    return cuda_runtime.raw_import(handle, (void *)(intptr_t)fd, GPU_HANDLE_DESCRIPTOR);
 }
 
-/* Without MPS processes take turns, which a probe shows. */
-static int cuda_utilisation(int ordinal, const struct device_info *info)
+static int cuda_memory_map(uint64_t address, size_t bytes, uint64_t handle)
 {
-    return attribute_of(ordinal, ATTRIBUTE_UNDER_MPS) ? nvml_utilisation(info)
-                                                      : UTILISATION_UNKNOWN;
+    return cuda_runtime.raw_map(address, bytes, 0, handle, 0);
 }
 
-static int cuda_import(uint64_t *handle, int fd)
+static void cuda_memory_unmap_and_release(uint64_t address, size_t bytes, uint64_t handle,
+                                          bool is_imported)
 {
-    return gpu_calls.memory_import(handle, (void *)(intptr_t)fd, GPU_HANDLE_DESCRIPTOR);
+    (void)is_imported;
+    cuda_runtime.raw_unmap(address, bytes);
+    cuda_runtime.memory_release(handle);
 }
 
-static int cuda_map(const struct allocation *allocation)
+static enum ipc_audience cuda_ipc_audience(void)
 {
-    return gpu_calls.map(allocation->address, allocation->bytes, 0, allocation->driver_handle, 0);
+    return IPC_HANDLE_HOLDERS;
+}
+
+static int cuda_stream_wait_value(void *stream, uint64_t address, uint64_t at_least)
+{
+    return cuda.stream_wait_value(stream, address, at_least, GPU_WAIT_AT_LEAST);
 }
 
 static int cuda_copy(uint64_t to, uint64_t from, size_t bytes, void *stream)
@@ -194,16 +210,16 @@ static int cuda_copy(uint64_t to, uint64_t from, size_t bytes, void *stream)
     return cuda.copy(to, from, bytes, stream);
 }
 
-static int cuda_copy_lines(const struct transfer_args *args, void *stream)
+static int cuda_copy_2d(const struct transfer_args *args, void *stream)
 {
     struct cuda_line_copy copy = {cuda_lines_at(args->from, args->from_pitch),
                                   cuda_lines_at(args->to, args->to_pitch), args->line_bytes,
                                   args->lines};
 
-    return cuda.copy_lines(&copy, stream);
+    return cuda.copy_2d(&copy, stream);
 }
 
-static int cuda_prepare(void *function, const struct kernel *kernel)
+static int cuda_set_kernel_attributes(void *function, const struct kernel *kernel)
 {
     int error = cuda.set_function_attribute(function, FUNCTION_MAX_DYNAMIC_SHARED_BYTES,
                                             (int)kernel->dynamic_shared_bytes);
@@ -214,8 +230,8 @@ static int cuda_prepare(void *function, const struct kernel *kernel)
 }
 
 /* What the driver cannot tell stays 0. */
-static void cuda_measure(int ordinal, void *function, const struct kernel *large,
-                         struct target *target)
+static void cuda_query_target(int ordinal, void *function, const struct kernel *kernel,
+                              struct target *target)
 {
     int khz = attribute_of(ordinal, ATTRIBUTE_MEMORY_KHZ);
     int bus_bits = attribute_of(ordinal, ATTRIBUTE_MEMORY_BUS_BITS), count;
@@ -224,7 +240,7 @@ static void cuda_measure(int ordinal, void *function, const struct kernel *large
     for (unsigned size = 1; size <= MAX_CLUSTER_BLOCKS; size++) {
         struct launch_attribute cluster = {LAUNCH_CLUSTER_SIZE, {(int)size, 1, 1}};
         struct launch_config config = {
-            {size, 1, 1}, {large->threads, 1, 1}, large->dynamic_shared_bytes, NULL, &cluster, 1};
+            {size, 1, 1}, {kernel->threads, 1, 1}, kernel->dynamic_shared_bytes, NULL, &cluster, 1};
 
         if (!cuda.clusters_at_once(&count, function, &config))
             target->clusters_at_once[size] = (uint16_t)count;
@@ -253,15 +269,16 @@ static uint64_t span_bytes(const struct tensor_map_spec *spec)
     return bytes;
 }
 
-static int cuda_encode_map(const struct tensor_map_spec *spec, void *map)
+static int cuda_encode_tensor_map(const struct tensor_map_spec *spec, void *map)
 {
     static const int unsigned_types[] = {[1] = 0, [2] = 1, [4] = 2, [8] = 4};
     static const int swizzles[] = {[32 / 32] = 1, [64 / 32] = 2, [128 / 32] = 3};
     const uint32_t box[TENSOR_MAP_RANK] = {spec->box[0], spec->box[1], 1, 1};
-    const uint32_t steps[TENSOR_MAP_RANK] = {1, 1, 1, 1};
-    int error = cuda.encode_map(map, unsigned_types[spec->element_bytes], TENSOR_MAP_RANK,
-                                spec->address, spec->counts, spec->stride_bytes, box, steps, 0,
-                                swizzles[spec->swizzle_bytes / 32], MAP_NO_PROMOTION, 0);
+    const uint32_t element_strides[TENSOR_MAP_RANK] = {1, 1, 1, 1};
+    int error = cuda.encode_tensor_map(map, unsigned_types[spec->element_bytes], TENSOR_MAP_RANK,
+                                       spec->address, spec->counts, spec->stride_bytes, box,
+                                       element_strides, 0, swizzles[spec->swizzle_bytes / 32],
+                                       MAP_NO_PROMOTION, 0);
 
     /* Drivers up to 13.1 set a bit for tensors under 128 KiB that NVIDIA's CUTLASS clears. */
     if (driver_version <= 13010 && (spec->has_gaps || span_bytes(spec) < (128u << 10)))
@@ -269,29 +286,25 @@ static int cuda_encode_map(const struct tensor_map_spec *spec, void *map)
     return error;
 }
 
-const struct binding_ops cuda_binding = {
+struct runtime cuda_runtime = {
     .name = "cuda",
-    .libraries = {"libcuda.so.1"},
-    .device_node = "/dev/nvidiactl",
-    .virtual_memory_needs = "unified memory to be enabled, on a virtual GPU",
-    /* On an H200 it takes 4 us, and 136 after a switch from another process. */
-    .max_probe_ns = 60 * NS_PER_US,
     .bind = cuda_bind,
     .error_name = cuda_error_name,
+    .copy = cuda_copy,
+    .copy_2d = cuda_copy_2d,
+    .memory_import = cuda_memory_import,
+    .memory_map = cuda_memory_map,
+    .memory_unmap_and_release = cuda_memory_unmap_and_release,
+    .stream_wait_value = cuda_stream_wait_value,
+    .ipc_audience = cuda_ipc_audience,
     .describe = cuda_describe,
-    .runs_code_for = cuda_runs_code_for,
-    .enter = cuda_enter,
+    .set_device = cuda_set_device,
     .compute_mode = cuda_compute_mode,
     .has_virtual_memory = cuda_has_virtual_memory,
-    .max_streams = cuda_max_streams,
-    .utilisation = cuda_utilisation,
-    .import = cuda_import,
-    .map = cuda_map,
-    .unmap_and_release = runtime_unmap_and_release,
-    .copy = cuda_copy,
-    .copy_lines = cuda_copy_lines,
-    .prepare = cuda_prepare,
-    .measure = cuda_measure,
+    .is_under_mps = cuda_is_under_mps,
+    .runs_code_for = cuda_runs_code_for,
+    .set_kernel_attributes = cuda_set_kernel_attributes,
+    .query_target = cuda_query_target,
     .launch_with_pdl = cuda_launch_with_pdl,
-    .encode_map = cuda_encode_map,
+    .encode_tensor_map = cuda_encode_tensor_map,
 };

@@ -1,0 +1,280 @@
+/* The binding to AMD's HIP runtime. Some releases hide a mapping that failed, and never free an
+ * import. Both faults are made good through ROCr, the layer below HIP. */
+#include <dlfcn.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "kernels/runtime/runtime.h"
+#include "proto/base/util.h"
+
+enum {
+    ATTRIBUTE_COMPUTE_MODE = 6,
+    ATTRIBUTE_VIRTUAL_MEMORY = 89,
+    COPY_DEFAULT = 4,
+};
+
+/* As hipRuntimeGetVersion() gives it. The last part is a build number, not ROCm's third digit. */
+#define HIP_VERSION_OF(major, minor, build) ((major)*10000000 + (minor)*100000 + (build))
+#define HIP_VERSION_FORMAT "%d.%d.%d"
+#define HIP_VERSION_PARTS(version) \
+    (version) / 10000000, (version) / 100000 % 100, (version) % 100000
+
+/* ROCm's legacy IPC mode is known to be the default in the releases before this one. */
+#define HIP_IPC_MODE_UNKNOWN_VERSION HIP_VERSION_OF(7, 1, 0)
+
+/* What we use of hipDeviceProp_t as ROCm 6.0 laid it out, which later releases keep as R0600. */
+struct properties {
+    char name[256];
+    unsigned char uuid[16];
+    char unused_1[16];
+    size_t memory_bytes;
+    char unused_2[92];
+    int compute_units;
+    char unused_3[768];
+    char architecture[256]; /* with features, as in "gfx942:sramecc+:xnack-" */
+    char unused_4[56];
+};
+
+_Static_assert(offsetof(struct properties, memory_bytes) == 288 &&
+                   offsetof(struct properties, compute_units) == 388 &&
+                   offsetof(struct properties, architecture) == 1160 &&
+                   sizeof(struct properties) == 1472,
+               "the layout is HIP's");
+
+/* HIP tells only of the L2, not of the much larger cache behind it, so that is guessed. */
+#define MEMORY_PER_CACHE_BYTE 256
+#define MAX_CACHE_BYTES (UINT64_C(256) << 20)
+
+/* The calls that CUDA lacks, or has with other parameters. */
+static struct {
+    int (*version)(int *version);
+    const char *(*error_name)(int error);
+    int (*properties)(struct properties *properties, int ordinal);
+    int (*attribute)(int *value, int attribute, int ordinal);
+    int (*set_device)(int ordinal);
+    int (*copy)(uint64_t to, uint64_t from, size_t bytes, int kind, void *stream);
+    int (*copy_2d)(uint64_t to, size_t to_pitch, uint64_t from, size_t from_pitch,
+                   size_t line_bytes, size_t lines, int kind, void *stream);
+    int (*stream_wait_value)(void *stream, uint64_t address, uint64_t value, unsigned flags,
+                             uint64_t mask);
+} hip;
+
+/* These are NULL in a HIP that is not built on ROCr. */
+static struct {
+    int (*retain)(uint64_t *rocr_handle, uint64_t address);
+    int (*release)(uint64_t rocr_handle);
+} rocr;
+
+static int version;
+static atomic_bool frees_imports; /* as far as has been seen */
+
+#define AS_SYMBOL(member, users, cuda_name, hip_name, parameters) \
+    {#hip_name, &hip_runtime.member, users},
+static const struct symbol symbols[] = {
+    {"hipGetDevicePropertiesR0600", &hip.properties, FOR_DAEMON},
+    {"hipSetDevice", &hip.set_device, FOR_DAEMON},
+    {"hipMemcpyAsync", &hip.copy, FOR_BOTH},
+    {"hipMemcpy2DAsync", &hip.copy_2d, FOR_BOTH},
+    {"hipStreamWaitValue64", &hip.stream_wait_value, FOR_INTEROP},
+    {"hipGetErrorName", &hip.error_name, FOR_BOTH},
+    {"hipDeviceGetAttribute", &hip.attribute, FOR_DAEMON},
+    RUNTIME_CALL_LIST(AS_SYMBOL)};
+
+static gemmd_status hip_check_release(struct reason *why)
+{
+    static const struct {
+        int first, fixed_in;
+        const char *flaw;
+    } refused[] = {
+        {0, HIP_VERSION_OF(6, 2, 0), "ROCm before 6.2 cannot share memory by descriptor"},
+        {HIP_VERSION_OF(6, 2, 0), HIP_VERSION_OF(6, 3, 0),
+         "ROCm 6.2 aborts on importing shared memory, and never frees it"},
+        {HIP_VERSION_OF(6, 4, 0), HIP_VERSION_OF(6, 4, 43484),
+         "ROCm 6.4.0 and 6.4.1 never free shared memory"},
+    };
+
+    for (size_t i = 0; i < COUNT_OF(refused); i++)
+        if (version >= refused[i].first && version < refused[i].fixed_in)
+            return REFUSE(why, GEMMD_UNSUPPORTED,
+                          "HIP is version " HIP_VERSION_FORMAT
+                          ", but %s; install ROCm 6.3, or 6.4.2 or later",
+                          HIP_VERSION_PARTS(version), refused[i].flaw);
+    return GEMMD_OK;
+}
+
+static gemmd_status read_version(void *library, enum runtime_user user, struct reason *why)
+{
+    static const struct symbol symbol = {"hipRuntimeGetVersion", &hip.version, FOR_BOTH};
+
+    TRY(runtime_find_symbols(library, &symbol, 1, user, why));
+    hip.version(&version);
+    return GEMMD_OK;
+}
+
+/* The release is checked first, since an old one also lacks calls and its version explains why. */
+static gemmd_status bind_for_daemon(void *library, struct reason *why)
+{
+    TRY(read_version(library, FOR_DAEMON, why));
+    if (hip_check_release(why) != GEMMD_OK)
+        return GEMMD_NO_DEVICE;
+    return runtime_find_symbols(library, symbols, COUNT_OF(symbols), FOR_DAEMON, why);
+}
+
+/* Any release will do for copies, so none is refused here. */
+static gemmd_status bind_for_interop(void *library, struct reason *why)
+{
+    TRY(runtime_find_symbols(library, symbols, COUNT_OF(symbols), FOR_INTEROP, why));
+    *(void **)&hip_runtime.take_last_error = dlsym(library, "hipGetLastError");
+    return read_version(library, FOR_INTEROP, why);
+}
+
+static gemmd_status hip_bind(void *library, enum runtime_user user, struct reason *why)
+{
+    TRY(user == FOR_DAEMON ? bind_for_daemon(library, why) : bind_for_interop(library, why));
+    *(void **)&rocr.retain = dlsym(library, "hsa_amd_vmem_retain_alloc_handle");
+    *(void **)&rocr.release = dlsym(library, "hsa_amd_vmem_handle_release");
+    return GEMMD_OK;
+}
+
+static const char *hip_error_name(int error)
+{
+    return hip.error_name(error);
+}
+
+static int hip_describe(int ordinal, struct device_info *info)
+{
+    struct properties properties;
+    int error = hip.properties(&properties, ordinal);
+
+    if (error)
+        return error;
+    COPY_TEXT(info->model, properties.name);
+    COPY_TEXT(info->architecture, properties.architecture);
+    info->architecture[strcspn(info->architecture, ":")] = '\0';
+    snprintf(info->runtime_version, sizeof info->runtime_version, HIP_VERSION_FORMAT,
+             HIP_VERSION_PARTS(version));
+    runtime_format_uuid(properties.uuid, info);
+    info->compute_units = (uint32_t)properties.compute_units;
+    info->memory_bytes = properties.memory_bytes;
+    info->cache_bytes = min_u64(info->memory_bytes / MEMORY_PER_CACHE_BYTE, MAX_CACHE_BYTES);
+    return GPU_SUCCESS;
+}
+
+static bool hip_runs_code_for(const struct device_info *info, const char *code_architecture)
+{
+    return strcmp(info->architecture, code_architecture) == 0;
+}
+
+static int hip_set_device(int ordinal)
+{
+    return hip.set_device(ordinal);
+}
+
+/* 0 if HIP cannot tell. */
+static int attribute_of(int ordinal, int attribute)
+{
+    int value;
+
+    return hip.attribute(&value, attribute, ordinal) == GPU_SUCCESS ? value : 0;
+}
+
+static int hip_compute_mode(int ordinal)
+{
+    return attribute_of(ordinal, ATTRIBUTE_COMPUTE_MODE);
+}
+
+static bool hip_has_virtual_memory(int ordinal)
+{
+    return attribute_of(ordinal, ATTRIBUTE_VIRTUAL_MEMORY);
+}
+
+/* Releases before 7.1 take the descriptor's address, and crash on its value. */
+static int hip_memory_import(uint64_t *handle, int fd)
+{
+    bool takes_value = version >= HIP_VERSION_OF(7, 1, 0);
+
+    return hip_runtime.raw_import(handle, takes_value ? (void *)(intptr_t)fd : &fd,
+                                  GPU_HANDLE_DESCRIPTOR);
+}
+
+/* HIP reports success even when ROCr has refused, as it does when descriptors run out. Unmapping
+ * would then crash, so the reference that HIP took for the mapping is dropped here. */
+static int hip_memory_map(uint64_t address, size_t bytes, uint64_t handle)
+{
+    int error = hip_runtime.raw_map(address, bytes, 0, handle, 0);
+    uint64_t rocr_handle;
+
+    if (error || !rocr.retain)
+        return error;
+    if (rocr.retain(&rocr_handle, address) == 0)
+        return rocr.release(rocr_handle);
+    hip_runtime.memory_release(handle);
+    return GPU_OUT_OF_MEMORY;
+}
+
+/* A release of HIP that leaks imports still holds ROCr's handle afterwards, so that is released for
+ * it. In any other the handle is gone and ROCr refuses, after which this is not tried again. */
+static void hip_memory_unmap_and_release(uint64_t address, size_t bytes, uint64_t handle,
+                                         bool is_imported)
+{
+    uint64_t rocr_handle;
+    bool may_leak =
+        is_imported && rocr.retain && !frees_imports && rocr.retain(&rocr_handle, address) == 0;
+
+    hip_runtime.raw_unmap(address, bytes);
+    hip_runtime.memory_release(handle);
+    if (!may_leak)
+        return;
+    rocr.release(rocr_handle); /* the reference taken above */
+    if (rocr.release(rocr_handle) != 0)
+        frees_imports = true;
+}
+
+/* Outside the legacy mode, an export starts a server in the program that hands the memory to any
+ * local process which names its address. */
+static enum ipc_audience hip_ipc_audience(void)
+{
+    const char *legacy = getenv("HSA_ENABLE_IPC_MODE_LEGACY");
+
+    if (legacy && strcmp(legacy, "0") == 0)
+        return IPC_ANYONE_BY_CHOICE;
+    if ((legacy && strcmp(legacy, "1") == 0) || version < HIP_IPC_MODE_UNKNOWN_VERSION)
+        return IPC_HANDLE_HOLDERS;
+    return IPC_ANYONE_BY_DEFAULT;
+}
+
+static int hip_stream_wait_value(void *stream, uint64_t address, uint64_t at_least)
+{
+    return hip.stream_wait_value(stream, address, at_least, GPU_WAIT_AT_LEAST, UINT64_MAX);
+}
+
+static int hip_copy(uint64_t to, uint64_t from, size_t bytes, void *stream)
+{
+    return hip.copy(to, from, bytes, COPY_DEFAULT, stream);
+}
+
+static int hip_copy_2d(const struct transfer_args *args, void *stream)
+{
+    return hip.copy_2d(args->to, args->to_pitch, args->from, args->from_pitch, args->line_bytes,
+                       args->lines, COPY_DEFAULT, stream);
+}
+
+struct runtime hip_runtime = {
+    .name = "hip",
+    .bind = hip_bind,
+    .error_name = hip_error_name,
+    .copy = hip_copy,
+    .copy_2d = hip_copy_2d,
+    .memory_import = hip_memory_import,
+    .memory_map = hip_memory_map,
+    .memory_unmap_and_release = hip_memory_unmap_and_release,
+    .check_release = hip_check_release,
+    .stream_wait_value = hip_stream_wait_value,
+    .ipc_audience = hip_ipc_audience,
+    .describe = hip_describe,
+    .set_device = hip_set_device,
+    .compute_mode = hip_compute_mode,
+    .has_virtual_memory = hip_has_virtual_memory,
+    .runs_code_for = hip_runs_code_for,
+};

@@ -1,7 +1,7 @@
 include(GNUInstallDirs)
 include(CMakePackageConfigHelpers)
 
-add_library(gemmd-hipblaslt SHARED descriptors.c free.c handle.c held_halves.c log.c matmul.c
+add_library(gemmd-hipblaslt SHARED descriptors.c free.c half_scalars.c handle.c log.c matmul.c
             numerics.c plans.c pointer_arrays.c product.c request.c rows.c session.c transform.c
             vocabulary.c)
 add_library(roc::hipblaslt ALIAS gemmd-hipblaslt)

@@ -67,7 +67,7 @@ static const struct attribute of_matmul[] = {
     {MATMUL(EPILOGUE_ACT_ARG0_EXT, clamp_min)},
     {MATMUL(EPILOGUE_ACT_ARG1_EXT, clamp_max)},
     {MATMUL(STREAMK_TILE_SCHEDULING_EXT, stream_k), 2},
-    {MATMUL(UNIFORM_SUMMATION_ORDER_EXT, is_uniform), 1},
+    {MATMUL(UNIFORM_SUMMATION_ORDER_EXT, has_uniform_sum_order), 1},
 };
 
 /* In ROCm 6 these two numbers were A_SCALE_POINTER_VEC_EXT and B_SCALE_POINTER_VEC_EXT. Only the
@@ -179,7 +179,7 @@ hipblasStatus_t hipblasLtMatrixLayoutCreate(hipblasLtMatrixLayout_t *matLayout, 
 
     LOG_CALL("type=%d rows=%" PRIu64 " cols=%" PRIu64 " ld=%" PRId64, layout.type, rows, cols, ld);
     REQUIRE(matLayout, INVALID_VALUE);
-    return CONCLUDE(create((void *)matLayout, &layout, sizeof layout));
+    return FINISH_CALL(create((void *)matLayout, &layout, sizeof layout));
 }
 
 hipblasStatus_t hipblasLtMatrixLayoutDestroy(hipblasLtMatrixLayout_t matLayout)
@@ -196,7 +196,7 @@ hipblasStatus_t hipblasLtMatrixLayoutSetAttribute(hipblasLtMatrixLayout_t matLay
 {
     LOG_ATTRIBUTE(matLayout);
     REQUIRE(matLayout, NOT_INITIALIZED);
-    return CONCLUDE(set(ALL(of_layout), matLayout, attr, buf, sizeInBytes));
+    return FINISH_CALL(set(ALL(of_layout), matLayout, attr, buf, sizeInBytes));
 }
 
 hipblasStatus_t hipblasLtMatrixLayoutGetAttribute(hipblasLtMatrixLayout_t matLayout,
@@ -205,10 +205,10 @@ hipblasStatus_t hipblasLtMatrixLayoutGetAttribute(hipblasLtMatrixLayout_t matLay
 {
     LOG_ATTRIBUTE(matLayout);
     REQUIRE(matLayout, NOT_INITIALIZED);
-    return CONCLUDE(get(ALL(of_layout), matLayout, attr, buf, sizeInBytes, sizeWritten));
+    return FINISH_CALL(get(ALL(of_layout), matLayout, attr, buf, sizeInBytes, sizeWritten));
 }
 
-static int32_t with_override(hipblasComputeType_t type)
+static int32_t apply_compute_type_override(hipblasComputeType_t type)
 {
     const char *setting = getenv("HIPBLASLT_OVERRIDE_COMPUTE_TYPE_XF32");
 
@@ -238,7 +238,7 @@ hipblasStatus_t hipblasLtMatmulDescCreate(hipblasLtMatmulDesc_t *matmulDesc,
                                           hipblasComputeType_t computeType, hipDataType scaleType)
 {
     struct matmul_desc desc = {
-        .compute_type = with_override(computeType),
+        .compute_type = apply_compute_type_override(computeType),
         .scale_type = (int32_t)scaleType,
         .trans_a = HIPBLAS_OP_N,
         .trans_b = HIPBLAS_OP_N,
@@ -254,7 +254,8 @@ hipblasStatus_t hipblasLtMatmulDescCreate(hipblasLtMatmulDesc_t *matmulDesc,
     *matmulDesc = NULL;
 
     gemmd_status status = check_types(&desc);
-    return CONCLUDE(status == GEMMD_OK ? create((void *)matmulDesc, &desc, sizeof desc) : status);
+    return FINISH_CALL(status == GEMMD_OK ? create((void *)matmulDesc, &desc, sizeof desc)
+                                          : status);
 }
 
 hipblasStatus_t hipblasLtMatmulDescDestroy(hipblasLtMatmulDesc_t matmulDesc)
@@ -314,7 +315,7 @@ hipblasStatus_t hipblasLtMatmulDescSetAttribute(hipblasLtMatmulDesc_t matmulDesc
 {
     LOG_ATTRIBUTE(matmulDesc);
     REQUIRE(matmulDesc, NOT_INITIALIZED);
-    return CONCLUDE(set_in_matmul((void *)matmulDesc, attr, buf, sizeInBytes));
+    return FINISH_CALL(set_in_matmul((void *)matmulDesc, attr, buf, sizeInBytes));
 }
 
 hipblasStatus_t hipblasLtMatmulDescGetAttribute(hipblasLtMatmulDesc_t matmulDesc,
@@ -323,15 +324,16 @@ hipblasStatus_t hipblasLtMatmulDescGetAttribute(hipblasLtMatmulDesc_t matmulDesc
 {
     LOG_ATTRIBUTE(matmulDesc);
     REQUIRE(matmulDesc, NOT_INITIALIZED);
-    return CONCLUDE(get(is_rocm6_pointer(attr, sizeInBytes) ? ALL(of_rocm6_matmul) : ALL(of_matmul),
-                        matmulDesc, attr, buf, sizeInBytes, sizeWritten));
+    return FINISH_CALL(
+        get(is_rocm6_pointer(attr, sizeInBytes) ? ALL(of_rocm6_matmul) : ALL(of_matmul), matmulDesc,
+            attr, buf, sizeInBytes, sizeWritten));
 }
 
 hipblasStatus_t hipblasLtMatmulPreferenceCreate(hipblasLtMatmulPreference_t *pref)
 {
     LOG_CALL("pref=%p", (void *)pref);
     REQUIRE(pref, NOT_INITIALIZED);
-    return CONCLUDE(create((void *)pref, &(struct preference){0}, sizeof(struct preference)));
+    return FINISH_CALL(create((void *)pref, &(struct preference){0}, sizeof(struct preference)));
 }
 
 hipblasStatus_t hipblasLtMatmulPreferenceDestroy(hipblasLtMatmulPreference_t pref)
@@ -361,7 +363,7 @@ hipblasStatus_t hipblasLtMatmulPreferenceSetAttribute(hipblasLtMatmulPreference_
 {
     LOG_ATTRIBUTE(pref);
     REQUIRE(pref, INVALID_VALUE);
-    return CONCLUDE(set_in_preference((void *)pref, attr, buf, sizeInBytes));
+    return FINISH_CALL(set_in_preference((void *)pref, attr, buf, sizeInBytes));
 }
 
 hipblasStatus_t hipblasLtMatmulPreferenceGetAttribute(hipblasLtMatmulPreference_t pref,
@@ -371,7 +373,7 @@ hipblasStatus_t hipblasLtMatmulPreferenceGetAttribute(hipblasLtMatmulPreference_
 {
     LOG_ATTRIBUTE(pref);
     REQUIRE(pref, INVALID_VALUE);
-    return CONCLUDE(
+    return FINISH_CALL(
         get(ALL(of_preference), pref, attr, buf, sizeInBytes, sizeInBytes ? sizeWritten : NULL));
 }
 
@@ -383,7 +385,7 @@ hipblasStatus_t hipblasLtMatrixTransformDescCreate(hipblasLtMatrixTransformDesc_
 
     LOG_CALL("scaleType=%d", desc.scale_type);
     REQUIRE(transformDesc, INVALID_VALUE);
-    return CONCLUDE(create((void *)transformDesc, &desc, sizeof desc));
+    return FINISH_CALL(create((void *)transformDesc, &desc, sizeof desc));
 }
 
 hipblasStatus_t hipblasLtMatrixTransformDescDestroy(hipblasLtMatrixTransformDesc_t transformDesc)
@@ -405,9 +407,9 @@ hipblasLtMatrixTransformDescSetAttribute(hipblasLtMatrixTransformDesc_t transfor
 {
     LOG_ATTRIBUTE(transformDesc);
     REQUIRE(transformDesc, INVALID_VALUE);
-    return CONCLUDE(sizeInBytes == sizeof(int32_t)
-                        ? set(ALL(of_transform), transformDesc, attr, buf, sizeInBytes)
-                        : refuse_transform_size(sizeInBytes));
+    return FINISH_CALL(sizeInBytes == sizeof(int32_t)
+                           ? set(ALL(of_transform), transformDesc, attr, buf, sizeInBytes)
+                           : refuse_transform_size(sizeInBytes));
 }
 
 hipblasStatus_t
@@ -418,7 +420,7 @@ hipblasLtMatrixTransformDescGetAttribute(hipblasLtMatrixTransformDesc_t transfor
     LOG_ATTRIBUTE(transformDesc);
     REQUIRE(transformDesc, INVALID_VALUE);
     REQUIRE(sizeWritten, INVALID_VALUE);
-    return CONCLUDE(sizeInBytes == sizeof(int32_t)
-                        ? get(ALL(of_transform), transformDesc, attr, buf, sizeInBytes, sizeWritten)
-                        : refuse_transform_size(sizeInBytes));
+    return FINISH_CALL(sizeInBytes == sizeof(int32_t) ? get(ALL(of_transform), transformDesc, attr,
+                                                            buf, sizeInBytes, sizeWritten)
+                                                      : refuse_transform_size(sizeInBytes));
 }

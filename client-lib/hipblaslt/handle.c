@@ -15,7 +15,7 @@ static gemmd_status create(hipblasLtHandle_t *result)
         return session_leave(session, FAIL(GEMMD_NO_MEMORY, "no memory for another handle"));
     handle->session = session;
     numerics_start(&handle->numerics);
-    session_hold(session);
+    session_retain(session);
     *result = handle;
     return session_leave(session, GEMMD_OK);
 }
@@ -25,7 +25,7 @@ hipblasStatus_t hipblasLtCreate(hipblasLtHandle_t *handle)
     LOG_CALL("handle=%p", (void *)handle);
     REQUIRE(handle, INVALID_VALUE);
     *handle = NULL;
-    return CONCLUDE(create(handle));
+    return FINISH_CALL(create(handle));
 }
 
 hipblasStatus_t hipblasLtDestroy(hipblasLtHandle_t handle)
@@ -35,7 +35,7 @@ hipblasStatus_t hipblasLtDestroy(hipblasLtHandle_t handle)
 
     struct session *session = ((struct handle *)handle)->session;
     free(handle);
-    return CONCLUDE(session_release(session));
+    return FINISH_CALL(session_release(session));
 }
 
 hipblasStatus_t hipblasLtGetVersion(hipblasLtHandle_t handle, int *version)
@@ -69,7 +69,7 @@ hipblasStatus_t hipblasLtGetArchName(char **archName)
 {
     REQUIRE(archName, INVALID_VALUE);
     *archName = NULL;
-    return CONCLUDE(name_architecture(archName));
+    return FINISH_CALL(name_architecture(archName));
 }
 
 /* Each scan has been waited for already. */
@@ -83,10 +83,10 @@ hipblasStatus_t hipblasLtCheckNumericsDrain(hipblasLtHandle_t handle, uint32_t *
     return HIPBLAS_STATUS_SUCCESS;
 }
 
-static gemmd_status set_up_to(int32_t *setting, int32_t value, int32_t most)
+static gemmd_status set_in_range(int32_t *setting, int32_t value, int32_t max)
 {
-    if (value < 0 || value > most)
-        return FAIL(GEMMD_INVALID, "the value is %d but must be from 0 to %d", value, most);
+    if (value < 0 || value > max)
+        return FAIL(GEMMD_INVALID, "the value is %d but must be from 0 to %d", value, max);
     *setting = value;
     return GEMMD_OK;
 }
@@ -94,7 +94,8 @@ static gemmd_status set_up_to(int32_t *setting, int32_t value, int32_t most)
 hipblasStatus_t hipblasLtSetSmCountTarget(hipblasLtHandle_t handle, int32_t smCountTarget)
 {
     REQUIRE(handle, NOT_INITIALIZED);
-    return CONCLUDE(set_up_to(&((struct handle *)handle)->compute_units, smCountTarget, INT32_MAX));
+    return FINISH_CALL(
+        set_in_range(&((struct handle *)handle)->compute_units, smCountTarget, INT32_MAX));
 }
 
 hipblasStatus_t hipblasLtGetSmCountTarget(hipblasLtHandle_t handle, int32_t *smCountTarget)
@@ -108,13 +109,13 @@ hipblasStatus_t hipblasLtGetSmCountTarget(hipblasLtHandle_t handle, int32_t *smC
 hipblasStatus_t hipblasLtSetUniformSummationOrder(hipblasLtHandle_t handle, int32_t uniform)
 {
     REQUIRE(handle, NOT_INITIALIZED);
-    return CONCLUDE(set_up_to(&((struct handle *)handle)->is_uniform, uniform, 1));
+    return FINISH_CALL(set_in_range(&((struct handle *)handle)->has_uniform_sum_order, uniform, 1));
 }
 
 hipblasStatus_t hipblasLtGetUniformSummationOrder(hipblasLtHandle_t handle, int32_t *uniform)
 {
     REQUIRE(handle, NOT_INITIALIZED);
     REQUIRE(uniform, INVALID_VALUE);
-    *uniform = ((struct handle *)handle)->is_uniform;
+    *uniform = ((struct handle *)handle)->has_uniform_sum_order;
     return HIPBLAS_STATUS_SUCCESS;
 }

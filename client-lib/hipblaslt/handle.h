@@ -5,7 +5,7 @@
 
 struct handle {
     struct session *session; /* the one that it holds; a call uses the current device's */
-    int32_t compute_units, is_uniform;
+    int32_t compute_units, has_uniform_sum_order;
     struct numerics numerics;
 };
 

@@ -95,7 +95,7 @@ void log_plain(const char *format, ...)
     va_end(args);
 }
 
-void set_cause(const char *format, ...)
+void set_error(const char *format, ...)
 {
     struct reason cause;
     va_list args;
@@ -134,7 +134,7 @@ static hipblasStatus_t translate(gemmd_status status)
 }
 
 /* A program that knows nothing of a daemon would never guess that it is the cause. */
-hipblasStatus_t conclude(const char *function, gemmd_status status)
+hipblasStatus_t finish_call(const char *function, gemmd_status status)
 {
     hipblasStatus_t result = translate(status);
 
@@ -147,7 +147,7 @@ hipblasStatus_t conclude(const char *function, gemmd_status status)
 
 hipblasStatus_t refuse_null(const char *function, const char *name, hipblasStatus_t status)
 {
-    set_cause("%s must not be NULL", name);
+    set_error("%s must not be NULL", name);
     log_entry(LOG_ERROR, function, "%s", gemmd_last_error());
     return status;
 }

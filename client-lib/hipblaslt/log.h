@@ -32,14 +32,14 @@ __attribute__((format(printf, 1, 2))) void log_plain(const char *format, ...);
 
 #define LOG_CALL(...) log_entry(LOG_API, __func__, __VA_ARGS__)
 
-__attribute__((format(printf, 1, 2))) void set_cause(const char *format, ...);
-#define FAIL(status, ...) (set_cause(__VA_ARGS__), (gemmd_status)(status))
+__attribute__((format(printf, 1, 2))) void set_error(const char *format, ...);
+#define FAIL(status, ...) (set_error(__VA_ARGS__), (gemmd_status)(status))
 
 /* These end one of the API's calls, and log the cause of a failure. */
-hipblasStatus_t conclude(const char *function, gemmd_status status);
+hipblasStatus_t finish_call(const char *function, gemmd_status status);
 hipblasStatus_t refuse_null(const char *function, const char *name, hipblasStatus_t status);
 
-#define CONCLUDE(status) conclude(__func__, status)
+#define FINISH_CALL(status) finish_call(__func__, status)
 #define REQUIRE(pointer, status)                                             \
     do {                                                                     \
         if (!(pointer))                                                      \

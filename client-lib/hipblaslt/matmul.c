@@ -1,28 +1,28 @@
 /* hipblasLtMatmul(), and the heuristic that gives it algorithms. */
 #include <stdlib.h>
 
+#include "client-lib/hipblaslt/half_scalars.h"
 #include "client-lib/hipblaslt/handle.h"
-#include "client-lib/hipblaslt/held_halves.h"
 #include "client-lib/hipblaslt/pointer_arrays.h"
 #include "client-lib/hipblaslt/product.h"
 
-#define ALGO_MARK 0x646d6d67u /* "gmmd" */
+#define ALGO_MAGIC 0x646d6d67u /* "gmmd" */
 
 /* The data of a hipblasLtMatmulAlgo_t. hipBLASLt has its index first too, and a flag in byte 8. */
 struct algo {
     uint32_t solution; /* 0: the daemon chooses */
-    uint32_t compute_units, unused, mark;
+    uint32_t compute_units, unused, magic;
 };
 
 _Static_assert(sizeof(struct algo) == sizeof((hipblasLtMatmulAlgo_t){0}.data), "it fills the data");
 
-static struct wishes wishes_of(const struct handle *handle, const struct matmul_desc *desc,
-                               struct algo algo)
+static struct plan_hints hints_of(const struct handle *handle, const struct matmul_desc *desc,
+                                  struct algo algo)
 {
     uint32_t units = desc->compute_units ? (uint32_t)desc->compute_units : algo.compute_units;
 
-    return (struct wishes){algo.solution, units ? units : (uint32_t)handle->compute_units,
-                           desc->is_uniform || handle->is_uniform};
+    return (struct plan_hints){algo.solution, units ? units : (uint32_t)handle->compute_units,
+                               desc->has_uniform_sum_order || handle->has_uniform_sum_order};
 }
 
 static gemmd_status read_algo(const hipblasLtMatmulAlgo_t *given, struct algo *algo)
@@ -30,7 +30,7 @@ static gemmd_status read_algo(const hipblasLtMatmulAlgo_t *given, struct algo *a
     *algo = (struct algo){0};
     if (given)
         memcpy(algo, given->data, sizeof *algo);
-    if (algo->mark == ALGO_MARK)
+    if (algo->magic == ALGO_MAGIC)
         return GEMMD_OK;
     algo->compute_units = 0;
     if (!algo->solution)
@@ -41,15 +41,15 @@ static gemmd_status read_algo(const hipblasLtMatmulAlgo_t *given, struct algo *a
 
 static gemmd_status submit(struct handle *handle, struct session *session,
                            const struct product *product, const struct request *request,
-                           struct wishes wishes, hipStream_t native)
+                           struct plan_hints hints, hipStream_t native)
 {
     uint32_t scanned_call = numerics_count(&handle->numerics);
 
     if (has_pointer_arrays(product))
         return pointer_batch_submit(
-            &(struct pointer_batch){session, request, (size_t)product->d.layout->batch_count,
-                                    wishes, native, &handle->numerics, scanned_call});
-    TRY(session_submit(session, "hipblasLtMatmul", request, wishes, native));
+            &(struct pointer_batch){session, request, (size_t)product->d.layout->batch_count, hints,
+                                    native, &handle->numerics, scanned_call});
+    TRY(session_submit(session, "hipblasLtMatmul", request, hints, native));
     return numerics_scan(&handle->numerics, scanned_call, session, request, native);
 }
 
@@ -67,10 +67,11 @@ static gemmd_status multiply(struct handle *handle, const struct product *produc
     TRY(session_enter(&session));
 
     float *floats = NULL;
-    gemmd_status status =
-        holds_halves(product) ? held_halves_widen(session, native, &request, &floats) : GEMMD_OK;
+    gemmd_status status = has_half_scalars_on_device(product)
+                              ? half_scalars_widen(session, native, &request, &floats)
+                              : GEMMD_OK;
     if (status == GEMMD_OK)
-        status = submit(handle, session, product, &request, wishes_of(handle, product->desc, algo),
+        status = submit(handle, session, product, &request, hints_of(handle, product->desc, algo),
                         native);
     free(floats);
     return session_leave(session, status);
@@ -104,12 +105,12 @@ hipblasStatus_t hipblasLtMatmul(hipblasLtHandle_t handle, hipblasLtMatmulDesc_t 
     REQUIRE_DESCRIPTORS();
     if (workspaceSizeInBytes)
         REQUIRE(workspace, INVALID_VALUE);
-    return CONCLUDE(multiply(handle, &product, algo, stream));
+    return FINISH_CALL(multiply(handle, &product, algo, stream));
 }
 
 struct results {
     hipblasLtMatmulHeuristicResult_t *list;
-    int room, *count;
+    int capacity, *count;
     struct algo algo;
 };
 
@@ -123,14 +124,14 @@ static void add_result(struct results *results, uint32_t solution)
 }
 
 /* Rank 0 is what the daemon would choose now, and so is not named again. */
-static gemmd_status add_runners_up(struct session *session, const gemmd_problem *problem,
-                                   struct wishes wishes, struct results *results)
+static gemmd_status add_other_solutions(struct session *session, const gemmd_problem *problem,
+                                        struct plan_hints hints, struct results *results)
 {
     const char *name;
     gemmd_plan plan;
 
-    TRY(session_plan(session, problem, wishes, &plan));
-    while (*results->count < results->room) {
+    TRY(session_plan(session, problem, hints, &plan));
+    while (*results->count < results->capacity) {
         TRY(gemmd_plan_solution(plan, (size_t)*results->count, &name));
         if (!name)
             break;
@@ -145,7 +146,7 @@ static gemmd_status add_runners_up(struct session *session, const gemmd_problem 
 static gemmd_status rank(const struct handle *handle, const struct product *product,
                          struct results *results)
 {
-    struct wishes wishes = wishes_of(handle, product->desc, results->algo);
+    struct plan_hints hints = hints_of(handle, product->desc, results->algo);
     struct session *session;
     struct request request;
     gemmd_status status = product_translate(product, &request);
@@ -153,17 +154,17 @@ static gemmd_status rank(const struct handle *handle, const struct product *prod
     if (status == GEMMD_UNSUPPORTED)
         return status;
     add_result(results, 0);
-    if (status != GEMMD_OK || request.problem.m == 0 || results->room == 1 ||
+    if (status != GEMMD_OK || request.problem.m == 0 || results->capacity == 1 ||
         has_pointer_arrays(product))
         return GEMMD_OK;
     TRY(session_enter(&session));
-    return session_leave(session, add_runners_up(session, &request.problem, wishes, results));
+    return session_leave(session, add_other_solutions(session, &request.problem, hints, results));
 }
 
 static void clear_results(struct results *results)
 {
     *results->count = 0;
-    for (int i = 0; i < results->room; i++)
+    for (int i = 0; i < results->capacity; i++)
         results->list[i] = (hipblasLtMatmulHeuristicResult_t){.state = HIPBLAS_STATUS_NOT_SUPPORTED,
                                                               .wavesCount = 1};
 }
@@ -188,9 +189,9 @@ hipblasStatus_t hipblasLtMatmulAlgoGetHeuristic(
     hipblasLtMatmulHeuristicResult_t heuristicResultsArray[], int *returnAlgoCount)
 {
     struct product product = {(void *)matmulDesc, {(void *)Adesc}, {(void *)Bdesc},
-                              {(void *)Cdesc},    {(void *)Ddesc}, .is_imagined = true};
+                              {(void *)Cdesc},    {(void *)Ddesc}, .is_for_heuristic = true};
     struct results results = {
-        heuristicResultsArray, requestedAlgoCount, returnAlgoCount, {.mark = ALGO_MARK}};
+        heuristicResultsArray, requestedAlgoCount, returnAlgoCount, {.magic = ALGO_MAGIC}};
 
     LOG_CALL("handle=%p matmulDesc=%p requestedAlgoCount=%d", handle, (void *)matmulDesc,
              requestedAlgoCount);
@@ -200,8 +201,8 @@ hipblasStatus_t hipblasLtMatmulAlgoGetHeuristic(
     REQUIRE(returnAlgoCount, INVALID_VALUE);
     clear_results(&results);
     if (requestedAlgoCount < 1)
-        return CONCLUDE(FAIL(GEMMD_INVALID, "requestedAlgoCount is %d but must be positive",
-                             requestedAlgoCount));
+        return FINISH_CALL(FAIL(GEMMD_INVALID, "requestedAlgoCount is %d but must be positive",
+                                requestedAlgoCount));
     results.algo.compute_units = (uint32_t)((const struct preference *)pref)->compute_units;
-    return CONCLUDE(find_algorithms(handle, &product, &results));
+    return FINISH_CALL(find_algorithms(handle, &product, &results));
 }

@@ -65,11 +65,11 @@ gemmd_status numerics_scan(struct numerics *numerics, uint32_t call, struct sess
     amax.problem.batch = product->problem.batch;
     amax.problem.x = product->problem.d;
     amax.problem.y.type = GEMMD_F32;
-    request_give(&amax, GEMMD_ROLE_X, request_pointer(product, GEMMD_ROLE_D));
-    request_give(&amax, GEMMD_ROLE_Y, &largest);
-    TRY(request_settle(&amax));
+    request_set_operand(&amax, GEMMD_ROLE_X, request_pointer(product, GEMMD_ROLE_D));
+    request_set_operand(&amax, GEMMD_ROLE_Y, &largest);
+    TRY(request_check_problem(&amax));
     TRY(session_stream(session, native, &stream));
-    TRY(session_submit(session, VARIABLE, &amax, (struct wishes){0}, native));
+    TRY(session_submit(session, VARIABLE, &amax, (struct plan_hints){0}, native));
     TRY(gemmd_stream_wait(stream));
     if (isnan(largest) &&
         atomic_compare_exchange_strong(&numerics->first_nan, &(uint32_t){0}, call))

@@ -7,10 +7,10 @@
 
 #define MAX_PLANS 256
 
-struct kept_plan {
-    struct kept_plan *next;
+struct cached_plan {
+    struct cached_plan *next;
     gemmd_plan plan;
-    struct wishes wishes;
+    struct plan_hints hints;
     gemmd_problem problem;
 };
 
@@ -33,37 +33,37 @@ static gemmd_status find_solution(gemmd_plan plan, uint32_t number, const char *
     return GEMMD_OK;
 }
 
-/* Programs keep an algorithm for other sizes than they asked about, so it is only a wish. */
-static gemmd_status pin(gemmd_conn conn, gemmd_plan_options *options, struct kept_plan *kept)
+/* Programs keep an algorithm for other sizes than they asked about, so it is only a hint. */
+static gemmd_status pin(gemmd_conn conn, gemmd_plan_options *options, struct cached_plan *cached)
 {
-    gemmd_plan unpinned = kept->plan;
-    gemmd_status status = find_solution(unpinned, kept->wishes.solution, &options->solution);
+    gemmd_plan unpinned = cached->plan;
+    gemmd_status status = find_solution(unpinned, cached->hints.solution, &options->solution);
 
     if (status == GEMMD_OK && !options->solution) {
         log_entry(LOG_HINTS, "hipblasLtMatmul",
                   "algorithm %u does not suit this problem, so the daemon chooses",
-                  kept->wishes.solution);
+                  cached->hints.solution);
         return GEMMD_OK;
     }
     if (status == GEMMD_OK)
-        status = gemmd_plan_create(conn, &kept->problem, options, &kept->plan);
+        status = gemmd_plan_create(conn, &cached->problem, options, &cached->plan);
     gemmd_plan_destroy(unpinned);
     return status;
 }
 
-static gemmd_status create_plan(gemmd_conn conn, struct kept_plan *kept)
+static gemmd_status create_plan(gemmd_conn conn, struct cached_plan *cached)
 {
-    gemmd_wish cuts = kept->wishes.is_uniform ? GEMMD_FORBIDDEN : GEMMD_ALLOWED;
+    gemmd_wish cuts = cached->hints.has_uniform_sum_order ? GEMMD_FORBIDDEN : GEMMD_ALLOWED;
     gemmd_plan_options options = {sizeof options, .split_k = cuts, .stream_k = cuts,
-                                  .compute_units = kept->wishes.compute_units};
+                                  .compute_units = cached->hints.compute_units};
 
-    TRY(gemmd_plan_create(conn, &kept->problem, &options, &kept->plan));
-    return kept->wishes.solution ? pin(conn, &options, kept) : GEMMD_OK;
+    TRY(gemmd_plan_create(conn, &cached->problem, &options, &cached->plan));
+    return cached->hints.solution ? pin(conn, &options, cached) : GEMMD_OK;
 }
 
-static void drop_oldest(struct plans *plans)
+static void drop_oldest(struct plan_cache *plans)
 {
-    struct kept_plan **link = &plans->newest;
+    struct cached_plan **link = &plans->newest;
 
     while ((*link)->next)
         link = &(*link)->next;
@@ -73,29 +73,29 @@ static void drop_oldest(struct plans *plans)
     plans->count--;
 }
 
-static struct kept_plan *take(struct plans *plans, const gemmd_problem *problem,
-                              struct wishes wishes)
+static struct cached_plan *take(struct plan_cache *plans, const gemmd_problem *problem,
+                                struct plan_hints hints)
 {
-    for (struct kept_plan **link = &plans->newest; *link; link = &(*link)->next) {
-        struct kept_plan *kept = *link;
+    for (struct cached_plan **link = &plans->newest; *link; link = &(*link)->next) {
+        struct cached_plan *cached = *link;
 
-        if (memcmp(&kept->problem, problem, sizeof *problem) == 0 &&
-            memcmp(&kept->wishes, &wishes, sizeof wishes) == 0) {
-            *link = kept->next;
-            return kept;
+        if (memcmp(&cached->problem, problem, sizeof *problem) == 0 &&
+            memcmp(&cached->hints, &hints, sizeof hints) == 0) {
+            *link = cached->next;
+            return cached;
         }
     }
     return NULL;
 }
 
-static gemmd_status make(struct plans *plans, const gemmd_problem *problem, struct wishes wishes,
-                         struct kept_plan **made)
+static gemmd_status make(struct plan_cache *plans, const gemmd_problem *problem,
+                         struct plan_hints hints, struct cached_plan **made)
 {
     if (plans->newest && plans->count == MAX_PLANS)
         drop_oldest(plans);
     if (!(*made = malloc(sizeof **made)))
         return FAIL(GEMMD_NO_MEMORY, "no memory for another plan");
-    **made = (struct kept_plan){.wishes = wishes, .problem = *problem};
+    **made = (struct cached_plan){.hints = hints, .problem = *problem};
 
     gemmd_status status = create_plan(plans->conn, *made);
     if (status == GEMMD_OK)
@@ -105,26 +105,26 @@ static gemmd_status make(struct plans *plans, const gemmd_problem *problem, stru
     return status;
 }
 
-gemmd_status plans_get(struct plans *plans, const gemmd_problem *problem, struct wishes wishes,
-                       gemmd_plan *plan)
+gemmd_status plans_get(struct plan_cache *plans, const gemmd_problem *problem,
+                       struct plan_hints hints, gemmd_plan *plan)
 {
-    struct kept_plan *kept = take(plans, problem, wishes);
+    struct cached_plan *cached = take(plans, problem, hints);
 
-    if (!kept)
-        TRY(make(plans, problem, wishes, &kept));
-    kept->next = plans->newest;
-    plans->newest = kept;
-    *plan = kept->plan;
+    if (!cached)
+        TRY(make(plans, problem, hints, &cached));
+    cached->next = plans->newest;
+    plans->newest = cached;
+    *plan = cached->plan;
     return GEMMD_OK;
 }
 
-void plans_forget(struct plans *plans)
+void plans_forget(struct plan_cache *plans)
 {
     while (plans->newest) {
-        struct kept_plan *kept = plans->newest;
+        struct cached_plan *cached = plans->newest;
 
-        plans->newest = kept->next;
-        free(kept);
+        plans->newest = cached->next;
+        free(cached);
     }
-    *plans = (struct plans){0};
+    *plans = (struct plan_cache){0};
 }

@@ -7,14 +7,14 @@
 #include <gemmd/gemmd.h>
 
 /* All zeros leaves everything to the daemon. */
-struct wishes {
+struct plan_hints {
     uint32_t solution; /* its solution_number(), to be used if it suits the problem */
-    uint32_t compute_units, is_uniform;
+    uint32_t compute_units, has_uniform_sum_order;
 };
 
-struct plans {
+struct plan_cache {
     gemmd_conn conn;
-    struct kept_plan *newest;
+    struct cached_plan *newest;
     size_t count;
 };
 
@@ -22,10 +22,10 @@ struct plans {
 uint32_t solution_number(const char *name);
 
 /* The plan lasts until the next call. */
-gemmd_status plans_get(struct plans *plans, const gemmd_problem *problem, struct wishes wishes,
-                       gemmd_plan *plan);
+gemmd_status plans_get(struct plan_cache *plans, const gemmd_problem *problem,
+                       struct plan_hints hints, gemmd_plan *plan);
 
 /* For after the connection has ended. */
-void plans_forget(struct plans *plans);
+void plans_forget(struct plan_cache *plans);
 
 #endif

@@ -9,7 +9,7 @@ struct pointer_batch {
     struct session *session;
     const struct request *request; /* as product_translate() leaves it */
     size_t count;
-    struct wishes wishes;
+    struct plan_hints hints;
     hipStream_t native;
     struct numerics *numerics;
     uint32_t scanned_call;

@@ -6,7 +6,7 @@
 
 static gemmd_status require(const struct product *product, const void *pointer, const char *name)
 {
-    return pointer || product->is_imagined || is_empty(product->d.layout)
+    return pointer || product->is_for_heuristic || is_empty(product->d.layout)
                ? GEMMD_OK
                : FAIL(GEMMD_INVALID, "%s must not be NULL", name);
 }
@@ -39,14 +39,14 @@ static gemmd_status add_scalar(const struct product *product, bool is_alpha,
         gemmd_role role = mode == HIPBLASLT_POINTER_MODE_DEVICE ? one : GEMMD_ROLE_ALPHA_VECTOR;
 
         problem_layout(&request->problem, role)->type = type == GEMMD_F16 ? GEMMD_F32 : type;
-        request_give(request, role, pointer);
-    } else if (!product->is_imagined) {
+        request_set_operand(request, role, pointer);
+    } else if (!product->is_for_heuristic) {
         struct scalar value = scalar_at(pointer, type);
 
-        request_set(request, is_alpha ? GEMMD_SCALAR_ALPHA : GEMMD_SCALAR_BETA, value.real);
+        request_set_scalar(request, is_alpha ? GEMMD_SCALAR_ALPHA : GEMMD_SCALAR_BETA, value.real);
         if (value.imaginary != 0)
-            request_set(request, is_alpha ? GEMMD_SCALAR_ALPHA_IMAG : GEMMD_SCALAR_BETA_IMAG,
-                        value.imaginary);
+            request_set_scalar(request, is_alpha ? GEMMD_SCALAR_ALPHA_IMAG : GEMMD_SCALAR_BETA_IMAG,
+                               value.imaginary);
         *is_used = !is_zero(value);
     }
     return GEMMD_OK;
@@ -63,7 +63,7 @@ static gemmd_status add_pointers(const struct product *product, struct request *
     TRY(require(product, product->c.data, "C"));
     TRY(require(product, product->d.data, "D"));
     if (is_empty(product->d.layout)) {
-        request_set(request, GEMMD_SCALAR_ALPHA, 0);
+        request_set_scalar(request, GEMMD_SCALAR_ALPHA, 0);
     } else {
         TRY(add_scalar(product, true, request, &has_alpha));
         TRY(add_scalar(product, false, request, &has_beta));
@@ -72,11 +72,11 @@ static gemmd_status add_pointers(const struct product *product, struct request *
         TRY(require_factor(product, product->a, "A"));
     if (has_alpha || desc->epilogue == HIPBLASLT_EPILOGUE_BGRADB)
         TRY(require_factor(product, product->b, "B"));
-    request_give(request, GEMMD_ROLE_A, product->a.data);
-    request_give(request, GEMMD_ROLE_B, product->b.data);
-    request_give(request, GEMMD_ROLE_D, product->d.data);
+    request_set_operand(request, GEMMD_ROLE_A, product->a.data);
+    request_set_operand(request, GEMMD_ROLE_B, product->b.data);
+    request_set_operand(request, GEMMD_ROLE_D, product->d.data);
     if (has_beta)
-        request_give(request, GEMMD_ROLE_C, product->c.data);
+        request_set_operand(request, GEMMD_ROLE_C, product->c.data);
     return GEMMD_OK;
 }
 
@@ -194,8 +194,8 @@ static gemmd_status add_aux(const struct product *product, struct request *reque
                     "aux has ld %" PRIu64 " and batch stride %" PRIu64
                     ", which do not cover D's %" PRIu64 " x %" PRIu64,
                     p->aux.ld, p->aux.batch_stride, p->m, p->n);
-    request_give(request, GEMMD_ROLE_AUX, desc->aux);
-    request_offer(request, GEMMD_ROLE_SCALE_AUX, desc->scale_aux);
+    request_set_operand(request, GEMMD_ROLE_AUX, desc->aux);
+    request_set_optional_operand(request, GEMMD_ROLE_SCALE_AUX, desc->scale_aux);
     return GEMMD_OK;
 }
 
@@ -211,7 +211,7 @@ static gemmd_status add_bias(const struct product *product, gemmd_role role,
     if (is_empty(product->d.layout) && !desc->bias)
         return GEMMD_OK;
     layout->batch_stride = (uint64_t)desc->bias_stride;
-    request_give(request, role, desc->bias);
+    request_set_operand(request, role, desc->bias);
     TRY(translate_optional_type("the bias", desc->bias_type, &layout->type));
     /* The daemon's default for int8 is i32, but hipBLASLt's is that only under COMPUTE_32I. */
     if (!layout->type && request->problem.a.type == GEMMD_I8 &&
@@ -231,9 +231,9 @@ static gemmd_status add_epilogue(const struct product *product, struct request *
     request->problem.activation_mode = epilogue->mode;
     /* hipBLASLt applies the least last, so that wins if they cross. */
     if (epilogue->activation == GEMMD_ACT_CLAMP) {
-        request_set(request, GEMMD_SCALAR_CLAMP_MIN, desc->clamp_min);
-        request_set(request, GEMMD_SCALAR_CLAMP_MAX,
-                    desc->clamp_max < desc->clamp_min ? desc->clamp_min : desc->clamp_max);
+        request_set_scalar(request, GEMMD_SCALAR_CLAMP_MIN, desc->clamp_min);
+        request_set_scalar(request, GEMMD_SCALAR_CLAMP_MAX,
+                           desc->clamp_max < desc->clamp_min ? desc->clamp_min : desc->clamp_max);
     }
     if (epilogue->bias_role)
         TRY(add_bias(product, epilogue->bias_role, request));
@@ -269,21 +269,21 @@ static gemmd_status add_scales(const struct product *product, struct request *re
     struct scales a = scales_of(desc->scale_vector_a, desc->scale_a, desc->scale_a_mode);
     struct scales b = scales_of(desc->scale_vector_b, desc->scale_b, desc->scale_b_mode);
 
-    if (a.pointer || (product->is_imagined && a.mode)) {
+    if (a.pointer || (product->is_for_heuristic && a.mode)) {
         TRY(translate_scale_mode("A", a.mode, &request->problem.scale_a_mode));
-        request_give(request, GEMMD_ROLE_SCALE_A, a.pointer);
+        request_set_operand(request, GEMMD_ROLE_SCALE_A, a.pointer);
     }
-    if (b.pointer || (product->is_imagined && b.mode)) {
+    if (b.pointer || (product->is_for_heuristic && b.mode)) {
         TRY(translate_scale_mode("B", b.mode, &request->problem.scale_b_mode));
-        request_give(request, GEMMD_ROLE_SCALE_B, b.pointer);
+        request_set_operand(request, GEMMD_ROLE_SCALE_B, b.pointer);
     }
     if (a.pointer && b.pointer && a.mode != b.mode)
         return FAIL(GEMMD_INVALID, "A has scale mode %d and B %d, but they must be the same",
                     a.mode, b.mode);
     if (request_has(request, GEMMD_ROLE_C))
-        request_offer(request, GEMMD_ROLE_SCALE_C, desc->scale_c);
-    request_offer(request, GEMMD_ROLE_SCALE_D, desc->scale_d);
-    request_offer(request, GEMMD_ROLE_AMAX_D, desc->amax_d);
+        request_set_optional_operand(request, GEMMD_ROLE_SCALE_C, desc->scale_c);
+    request_set_optional_operand(request, GEMMD_ROLE_SCALE_D, desc->scale_d);
+    request_set_optional_operand(request, GEMMD_ROLE_AMAX_D, desc->amax_d);
     return check_block_scales(&request->problem);
 }
 
@@ -297,7 +297,7 @@ static gemmd_status check_pointer_arrays(const struct product *product, const ge
     return GEMMD_OK;
 }
 
-bool holds_halves(const struct product *product)
+bool has_half_scalars_on_device(const struct product *product)
 {
     return product->desc->pointer_mode != HIPBLASLT_POINTER_MODE_HOST &&
            scalar_type(product) == GEMMD_F16;
@@ -317,5 +317,5 @@ gemmd_status product_translate(const struct product *product, struct request *re
     TRY(add_scales(product, request));
     if (has_pointer_arrays(product))
         TRY(check_pointer_arrays(product, &request->problem));
-    return request_settle(request);
+    return request_check_problem(request);
 }

@@ -13,15 +13,15 @@ struct product {
     const struct matmul_desc *desc;
     struct matrix a, b, c, d;
     const void *alpha, *beta;
-    bool is_imagined; /* for the heuristic: no pointer is needed, and alpha and beta are 1 */
+    bool is_for_heuristic; /* for the heuristic: no pointer is needed, and alpha and beta are 1 */
 };
 
-/* The request is settled, unless m is 0, when there is nothing to do. With pointer arrays it is of
+/* The problem is checked, unless m is 0, when there is nothing to do. With pointer arrays it is of
  * one product of the batch, and its matrices' pointers are those of the arrays. */
 gemmd_status product_translate(const struct product *product, struct request *request);
 
 /* Whether the request describes as floats an alpha or a beta that the device holds as halves. */
-bool holds_halves(const struct product *product);
+bool has_half_scalars_on_device(const struct product *product);
 
 static inline bool has_pointer_arrays(const struct product *product)
 {

@@ -11,19 +11,19 @@ void request_start(struct request *request, gemmd_op op)
     request->arguments.scalars_given = request->arguments.sizes_given = 0;
 }
 
-void request_give(struct request *request, gemmd_role role, const void *pointer)
+void request_set_operand(struct request *request, gemmd_role role, const void *pointer)
 {
     request->arguments.roles_given |= ROLE_BIT(role);
     request->arguments.bindings[role] = (struct binding){0, UINT64_MAX, (uintptr_t)pointer};
 }
 
-void request_offer(struct request *request, gemmd_role role, const void *pointer)
+void request_set_optional_operand(struct request *request, gemmd_role role, const void *pointer)
 {
     if (pointer)
-        request_give(request, role, pointer);
+        request_set_operand(request, role, pointer);
 }
 
-void request_set(struct request *request, gemmd_scalar key, double value)
+void request_set_scalar(struct request *request, gemmd_scalar key, double value)
 {
     request->arguments.scalars_given |= SCALAR_BIT(key);
     request->arguments.scalars[SCALAR_INDEX(key)] = value;
@@ -52,7 +52,7 @@ static gemmd_status name_types(struct request *request, struct reason *why)
     return GEMMD_OK;
 }
 
-gemmd_status request_settle(struct request *request)
+gemmd_status request_check_problem(struct request *request)
 {
     struct reason why;
 
@@ -73,7 +73,7 @@ gemmd_status request_bind(const struct request *request, struct call *call)
 }
 
 /* What a zero scalar switches off is left out, and so is neither imported nor copied. */
-size_t request_list(const struct request *request, const struct call *call, gemmd_arg *args)
+size_t request_to_args(const struct request *request, const struct call *call, gemmd_arg *args)
 {
     size_t count = 0;
 

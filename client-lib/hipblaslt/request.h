@@ -14,11 +14,11 @@ struct request {
 };
 
 void request_start(struct request *request, gemmd_op op);
-void request_give(struct request *request, gemmd_role role, const void *pointer);
+void request_set_operand(struct request *request, gemmd_role role, const void *pointer);
 
 /* Unless the pointer is NULL. */
-void request_offer(struct request *request, gemmd_role role, const void *pointer);
-void request_set(struct request *request, gemmd_scalar key, double value);
+void request_set_optional_operand(struct request *request, gemmd_role role, const void *pointer);
+void request_set_scalar(struct request *request, gemmd_scalar key, double value);
 
 static inline bool request_has(const struct request *request, gemmd_role role)
 {
@@ -33,13 +33,13 @@ static inline const void *request_pointer(const struct request *request, gemmd_r
 }
 
 /* Checks the problem, and has it describe every operand that is given. */
-gemmd_status request_settle(struct request *request);
+gemmd_status request_check_problem(struct request *request);
 
-/* Checks the arguments of a settled request. */
+/* Checks the arguments of a request whose problem has been checked. */
 gemmd_status request_bind(const struct request *request, struct call *call);
 
 /* Writes the arguments for a stream, at most REQUEST_MAX_ARGS, and counts them. */
-size_t request_list(const struct request *request, const struct call *call, gemmd_arg *args);
+size_t request_to_args(const struct request *request, const struct call *call, gemmd_arg *args);
 
 /* To the logs of traces, benchmarks and profiles. */
 void request_log(const char *function, const struct call *call);

@@ -19,8 +19,8 @@ static gemmd_status start(struct request *request, gemmd_op op, hipDataType type
     request->problem.type = type_of((int32_t)type);
     request->problem.m = m;
     request->problem.n = n;
-    request_give(request, GEMMD_ROLE_X, input);
-    request_give(request, GEMMD_ROLE_Y, output);
+    request_set_operand(request, GEMMD_ROLE_X, input);
+    request_set_operand(request, GEMMD_ROLE_Y, output);
     return GEMMD_OK;
 }
 
@@ -38,7 +38,7 @@ hipblasStatus_t hipblasltExtSoftmax(hipDataType datatype, uint32_t m, uint32_t n
     LOG_ROWS();
     if (status == GEMMD_OK && n > LONGEST_SOFTMAX)
         status = FAIL(GEMMD_INVALID, "n is %u but must be at most %d", n, LONGEST_SOFTMAX);
-    return CONCLUDE(status == GEMMD_OK ? request_run(__func__, &request, stream) : status);
+    return FINISH_CALL(status == GEMMD_OK ? request_run(__func__, &request, stream) : status);
 }
 
 hipblasStatus_t hipblasltExtLayerNorm(hipDataType datatype, void *output, void *mean, void *invvar,
@@ -50,15 +50,15 @@ hipblasStatus_t hipblasltExtLayerNorm(hipDataType datatype, void *output, void *
 
     LOG_ROWS();
     if (status != GEMMD_OK)
-        return CONCLUDE(status);
+        return FINISH_CALL(status);
     REQUIRE(mean, INVALID_VALUE);
     REQUIRE(invvar, INVALID_VALUE);
-    request_give(&request, GEMMD_ROLE_MEAN, mean);
-    request_give(&request, GEMMD_ROLE_INVVAR, invvar);
-    request_offer(&request, GEMMD_ROLE_GAMMA, gamma);
-    request_offer(&request, GEMMD_ROLE_BIAS, beta);
-    request_set(&request, GEMMD_SCALAR_EPSILON, eps);
-    return CONCLUDE(request_run(__func__, &request, stream));
+    request_set_operand(&request, GEMMD_ROLE_MEAN, mean);
+    request_set_operand(&request, GEMMD_ROLE_INVVAR, invvar);
+    request_set_optional_operand(&request, GEMMD_ROLE_GAMMA, gamma);
+    request_set_optional_operand(&request, GEMMD_ROLE_BIAS, beta);
+    request_set_scalar(&request, GEMMD_SCALAR_EPSILON, eps);
+    return FINISH_CALL(request_run(__func__, &request, stream));
 }
 
 hipblasStatus_t hipblasltExtAMax(hipDataType datatype, hipDataType outDatatype, void *output,
@@ -72,7 +72,7 @@ hipblasStatus_t hipblasltExtAMax(hipDataType datatype, hipDataType outDatatype, 
 
     LOG_ROWS();
     if (status != GEMMD_OK)
-        return CONCLUDE(status);
+        return FINISH_CALL(status);
     request.problem.y.type = type_of((int32_t)outDatatype);
-    return CONCLUDE(request_run(__func__, &request, stream));
+    return FINISH_CALL(request_run(__func__, &request, stream));
 }

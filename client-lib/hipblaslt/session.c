@@ -27,7 +27,7 @@ struct session {
 
     pthread_mutex_t lock; /* guards the rest */
     unsigned handles;
-    struct plans plans; /* its connection is all zeros if there is none */
+    struct plan_cache plans; /* its connection is all zeros if there is none */
     gemmd_device_info device;
     bool shares_gpu;
     size_t stream_count;
@@ -42,7 +42,7 @@ static void start_again_in_child(void)
 {
     for (struct session *session = sessions; session; session = session->next) {
         pthread_mutex_init(&session->lock, NULL);
-        session->plans = (struct plans){0};
+        session->plans = (struct plan_cache){0};
         session->stream_count = 0;
     }
 }
@@ -220,14 +220,14 @@ gemmd_status session_stream(struct session *session, hipStream_t native, gemmd_s
 }
 
 gemmd_status session_plan(struct session *session, const gemmd_problem *problem,
-                          struct wishes wishes, gemmd_plan *plan)
+                          struct plan_hints hints, gemmd_plan *plan)
 {
-    return plans_get(&session->plans, problem, wishes, plan);
+    return plans_get(&session->plans, problem, hints, plan);
 }
 
 /* Solutions are ranked for aligned operands on the device, and one that is pinned refuses others.
  */
-static bool is_as_ranked(const struct session *session, const struct call *call)
+static bool matches_ranked_problem(const struct session *session, const struct call *call)
 {
     FOR_EACH_ROLE_IN(role, call->roles) {
         if (call->operands[role].tensor.address % KEY_ALIGNMENT)
@@ -238,7 +238,8 @@ static bool is_as_ranked(const struct session *session, const struct call *call)
 }
 
 gemmd_status session_submit(struct session *session, const char *function,
-                            const struct request *request, struct wishes wishes, hipStream_t native)
+                            const struct request *request, struct plan_hints hints,
+                            hipStream_t native)
 {
     gemmd_arg args[REQUEST_MAX_ARGS];
     gemmd_stream *stream;
@@ -250,23 +251,23 @@ gemmd_status session_submit(struct session *session, const char *function,
         return GEMMD_OK;
     request_log(function, &call);
     TRY(session_stream(session, native, &stream));
-    if (wishes.solution && !is_as_ranked(session, &call))
-        wishes.solution = 0;
-    TRY(session_plan(session, &request->problem, wishes, &plan));
-    return gemmd_stream_submit(stream, plan, args, request_list(request, &call, args));
+    if (hints.solution && !matches_ranked_problem(session, &call))
+        hints.solution = 0;
+    TRY(session_plan(session, &request->problem, hints, &plan));
+    return gemmd_stream_submit(stream, plan, args, request_to_args(request, &call, args));
 }
 
 gemmd_status request_run(const char *function, struct request *request, hipStream_t native)
 {
     struct session *session;
 
-    TRY(request_settle(request));
+    TRY(request_check_problem(request));
     TRY(session_enter(&session));
-    return session_leave(session,
-                         session_submit(session, function, request, (struct wishes){0}, native));
+    return session_leave(
+        session, session_submit(session, function, request, (struct plan_hints){0}, native));
 }
 
-void session_hold(struct session *session)
+void session_retain(struct session *session)
 {
     session->handles++;
 }

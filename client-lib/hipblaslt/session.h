@@ -25,19 +25,19 @@ gemmd_status session_leave(struct session *session, gemmd_status status);
 const gemmd_device_info *session_device(const struct session *session);
 gemmd_status session_stream(struct session *session, hipStream_t native, gemmd_stream **stream);
 gemmd_status session_plan(struct session *session, const gemmd_problem *problem,
-                          struct wishes wishes, gemmd_plan *plan);
+                          struct plan_hints hints, gemmd_plan *plan);
 
-/* Binds a settled request and queues it, if it has anything to write. */
+/* Binds a request whose problem has been checked, and queues it if it has anything to write. */
 gemmd_status session_submit(struct session *session, const char *function,
-                            const struct request *request, struct wishes wishes,
+                            const struct request *request, struct plan_hints hints,
                             hipStream_t native);
 
-/* All of settling a request, entering a session and submitting. */
+/* Checks the problem, enters a session and submits. */
 gemmd_status request_run(const char *function, struct request *request, hipStream_t native);
 
 /* These count handles, and the last to go disconnects. Releasing waits for the session's requests.
  * It needs no entering, and does only the counting if the session's device is not current. */
-void session_hold(struct session *session);
+void session_retain(struct session *session);
 gemmd_status session_release(struct session *session);
 
 /* Closes every import of the allocation that holds the pointer. */

@@ -6,7 +6,7 @@ struct term {
     const struct layout *layout;
     const void *data, *factor;
     int32_t transpose;
-    gemmd_role role, held_role;
+    gemmd_role role, device_factor_role;
     gemmd_scalar scalar;
 };
 
@@ -36,17 +36,18 @@ static gemmd_status add_term(const struct transform_desc *desc, const struct ter
     gemmd_type scale = type_of(desc->scale_type);
 
     if (!term->data) {
-        request_set(request, term->scalar, 0);
+        request_set_scalar(request, term->scalar, 0);
         return GEMMD_OK;
     }
     TRY(translate_transpose(term->name, term->transpose,
                             term->role == GEMMD_ROLE_A ? &p->trans_a : &p->trans_b));
-    request_give(request, term->role, term->data);
+    request_set_operand(request, term->role, term->data);
     if (desc->pointer_mode == HIPBLASLT_POINTER_MODE_HOST) {
-        request_set(request, term->scalar, term->factor ? scalar_at(term->factor, scale).real : 0);
+        request_set_scalar(request, term->scalar,
+                           term->factor ? scalar_at(term->factor, scale).real : 0);
     } else if (term->factor) {
-        problem_layout(p, term->held_role)->type = scale;
-        request_give(request, term->held_role, term->factor);
+        problem_layout(p, term->device_factor_role)->type = scale;
+        request_set_operand(request, term->device_factor_role, term->factor);
     }
     return add_layout(term->name, *term->layout, first, problem_layout(p, term->role));
 }
@@ -72,7 +73,7 @@ static gemmd_status transform(const struct transform_desc *desc, const struct te
     request.problem.m = layout->rows;
     request.problem.n = layout->cols;
     request.problem.batch = (uint64_t)first->batch_count;
-    request_give(&request, GEMMD_ROLE_D, result);
+    request_set_operand(&request, GEMMD_ROLE_D, result);
     TRY(add_term(desc, &terms[0], first, &request));
     TRY(add_term(desc, &terms[1], first, &request));
     return request_run("hipblasLtMatrixTransform", &request, native);
@@ -104,5 +105,5 @@ hipblasStatus_t hipblasLtMatrixTransform(hipblasLtHandle_t handle,
         {"B", (void *)Bdesc, B, beta, desc->trans_b, GEMMD_ROLE_B, GEMMD_ROLE_BETA,
          GEMMD_SCALAR_BETA},
     };
-    return CONCLUDE(transform(desc, terms, C, (void *)Cdesc, stream));
+    return FINISH_CALL(transform(desc, terms, C, (void *)Cdesc, stream));
 }

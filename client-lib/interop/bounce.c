@@ -33,7 +33,7 @@ static void join_overlapping(struct bounce_buffer *bounce)
 }
 
 /* Returns the bytes that they take. */
-static uint64_t lay_out(struct bounce_buffer *bounce)
+static uint64_t assign_offsets(struct bounce_buffer *bounce)
 {
     uint64_t bytes = 0;
 
@@ -46,7 +46,7 @@ static uint64_t lay_out(struct bounce_buffer *bounce)
 
 void bounce_clear(struct bounce_buffer *bounce)
 {
-    if (bounce->mapped && !bounce->are_on_host)
+    if (bounce->mapped && !bounce->is_on_host)
         gemmd_unmap(bounce->mapped);
     if (bounce->buffer.id)
         gemmd_buffer_destroy(bounce->buffer);
@@ -54,23 +54,23 @@ void bounce_clear(struct bounce_buffer *bounce)
     bounce->buffer.id = bounce->bytes = 0;
 }
 
-/* This alone waits for the stream, so it takes half as much again. */
-static gemmd_status make_room(struct bounce_buffer *bounce, uint64_t bytes)
+/* Growing waits for the stream, so the buffer grows by at least half to make that rare. */
+static gemmd_status ensure_capacity(struct bounce_buffer *bounce, uint64_t bytes)
 {
-    uint64_t generous = max_u64(bytes, bounce->bytes + bounce->bytes / 2);
+    uint64_t new_bytes = max_u64(bytes, bounce->bytes + bounce->bytes / 2);
 
     if (bounce->mapped && bytes <= bounce->bytes)
         return GEMMD_OK;
-    if (bounce->mapped && !bounce->are_on_host)
+    if (bounce->mapped && !bounce->is_on_host)
         TRY(call_result(bounce->runtime, bounce->runtime->stream_synchronise(bounce->stream),
                         "wait for the stream"));
     bounce_clear(bounce);
     TRY(gemmd_buffer_create(bounce->conn,
-                            bounce->are_on_host ? GEMMD_HOST_BUFFER : GEMMD_DEVICE_BUFFER, generous,
+                            bounce->is_on_host ? GEMMD_HOST_BUFFER : GEMMD_DEVICE_BUFFER, new_bytes,
                             &bounce->buffer));
-    TRY(bounce->are_on_host ? gemmd_buffer_data(bounce->buffer, &bounce->mapped)
-                            : gemmd_map(bounce->buffer, &bounce->mapped));
-    bounce->bytes = generous;
+    TRY(bounce->is_on_host ? gemmd_buffer_data(bounce->buffer, &bounce->mapped)
+                           : gemmd_map(bounce->buffer, &bounce->mapped));
+    bounce->bytes = new_bytes;
     return GEMMD_OK;
 }
 
@@ -87,7 +87,7 @@ static uint64_t offset_of(const struct bounce_buffer *bounce, uint64_t address)
     return bounce->list[low].offset + address - bounce->list[low].start;
 }
 
-gemmd_status bounce_arrange(struct bounce_buffer *bounce, gemmd_arg *args, size_t arg_count)
+gemmd_status bounce_redirect_args(struct bounce_buffer *bounce, gemmd_arg *args, size_t arg_count)
 {
     bounce->count = 0;
     for (const gemmd_arg *arg = args; arg < args + arg_count; arg++)
@@ -97,7 +97,7 @@ gemmd_status bounce_arrange(struct bounce_buffer *bounce, gemmd_arg *args, size_
     if (!bounce->count)
         return GEMMD_OK;
     join_overlapping(bounce);
-    TRY(make_room(bounce, lay_out(bounce)));
+    TRY(ensure_capacity(bounce, assign_offsets(bounce)));
     for (gemmd_arg *arg = args; arg < args + arg_count; arg++)
         if (arg->kind == GEMMD_ARG_POINTER)
             *arg = gemmd_operand_arg(arg->key, bounce->buffer, offset_of(bounce, arg->buffer.id));

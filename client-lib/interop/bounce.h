@@ -16,7 +16,7 @@ struct bounce_buffer {
     const struct runtime *runtime; /* NULL: the program has only host memory */
     gemmd_conn conn;
     void *stream;
-    bool are_on_host;
+    bool is_on_host;
 
     gemmd_buffer buffer;
     void *mapped;
@@ -26,8 +26,8 @@ struct bounce_buffer {
     struct span list[GEMMD_MAX_ARGS];
 };
 
-/* Makes every pointer's argument that is left an operand's. */
-gemmd_status bounce_arrange(struct bounce_buffer *bounce, gemmd_arg *args, size_t arg_count);
+/* Gives each pointer among the arguments a place in the buffer, and makes it an operand there. */
+gemmd_status bounce_redirect_args(struct bounce_buffer *bounce, gemmd_arg *args, size_t arg_count);
 
 /* In the stream's order, or at once if there is no runtime. */
 gemmd_status bounce_copy(const struct bounce_buffer *bounce, uint64_t to, uint64_t from,

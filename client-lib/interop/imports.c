@@ -31,7 +31,7 @@ static gemmd_status export_allocation(const struct runtime *runtime, uint64_t ad
 }
 
 /* The daemon refuses a user before it looks at a handle, so an empty one asks without exporting. */
-static gemmd_status ask_daemon(gemmd_conn conn)
+static gemmd_status check_imports_permitted(gemmd_conn conn)
 {
     gemmd_buffer none;
     gemmd_status status = gemmd_buffer_import(conn, "", 0, 0, 0, &none);
@@ -49,7 +49,7 @@ gemmd_status gemmd_import(gemmd_conn conn, const void *pointer, uint64_t bytes,
     REQUIRE(buffer);
     buffer->id = 0;
     TRY(program_runtime_for(conn, &runtime));
-    TRY(ask_daemon(conn));
+    TRY(check_imports_permitted(conn));
     if (runtime->ipc_audience() == IPC_ANYONE_BY_DEFAULT)
         return FAIL(GEMMD_UNSUPPORTED,
                     "this ROCm's default IPC mode may let any local process open exported memory; "
@@ -61,7 +61,7 @@ gemmd_status gemmd_import(gemmd_conn conn, const void *pointer, uint64_t bytes,
 }
 
 /* 0 if the runtime does not know the address. */
-static uint64_t id_at(const struct runtime *runtime, uint64_t address)
+static uint64_t allocation_id_at(const struct runtime *runtime, uint64_t address)
 {
     uint64_t id = 0;
     int error = runtime->pointer_attribute(&id, GPU_POINTER_BUFFER_ID, address);
@@ -82,7 +82,7 @@ static void remove_import(struct import **link)
 static void remove_freed(struct imports *imports)
 {
     for (struct import **link = &imports->first; *link;) {
-        if (id_at(imports->runtime, (*link)->base) != (*link)->id)
+        if (allocation_id_at(imports->runtime, (*link)->base) != (*link)->id)
             remove_import(link);
         else
             link = &(*link)->next;
@@ -90,7 +90,7 @@ static void remove_freed(struct imports *imports)
 }
 
 /* A refusal would be repeated for each allocation, and may take the whole import_timeout. */
-static void note_answer(struct imports *imports, gemmd_status status)
+static void update_policy(struct imports *imports, gemmd_status status)
 {
     if (status != GEMMD_INTERRUPTED && status != GEMMD_NO_MEMORY)
         imports->policy = status == GEMMD_OK ? IMPORTS_ON : IMPORTS_OFF;
@@ -102,23 +102,23 @@ static bool may_import(struct imports *imports)
         imports->runtime->ipc_audience() != IPC_HANDLE_HOLDERS)
         imports->policy = IMPORTS_OFF;
     if (imports->policy == IMPORTS_UNDECIDED)
-        note_answer(imports, ask_daemon(imports->conn));
+        update_policy(imports, check_imports_permitted(imports->conn));
     return imports->policy == IMPORTS_ON;
 }
 
 /* Whatever the reason for a failure, copying may still work. */
-static struct import *add(struct imports *imports, uint64_t id, uint64_t address)
+static struct import *add_import(struct imports *imports, uint64_t id, uint64_t address)
 {
-    struct import draft = {.id = id}, *made;
+    struct import pending = {.id = id}, *made;
     struct ipc_handle handle;
 
-    if (export_allocation(imports->runtime, address, &draft, &handle) != GEMMD_OK ||
+    if (export_allocation(imports->runtime, address, &pending, &handle) != GEMMD_OK ||
         !(made = malloc(sizeof *made)))
         return NULL;
     remove_freed(imports);
-    note_answer(imports, gemmd_buffer_import(imports->conn, &handle, sizeof handle, 0, draft.bytes,
-                                             &draft.buffer));
-    *made = draft;
+    update_policy(imports, gemmd_buffer_import(imports->conn, &handle, sizeof handle, 0,
+                                               pending.bytes, &pending.buffer));
+    *made = pending;
     made->next = imports->first;
     return imports->first = made;
 }
@@ -128,7 +128,7 @@ static struct import *find_or_add(struct imports *imports, uint64_t id, uint64_t
     for (struct import *import = imports->first; import; import = import->next)
         if (import->id == id)
             return import;
-    return may_import(imports) ? add(imports, id, address) : NULL;
+    return may_import(imports) ? add_import(imports, id, address) : NULL;
 }
 
 static gemmd_status refuse_overrun(const gemmd_arg *arg, uint64_t base, size_t bytes)
@@ -168,7 +168,7 @@ gemmd_status imports_resolve(struct imports *imports, gemmd_arg *arg)
                     "%" PRIu64 " bytes at %#" PRIx64 " are no memory of this program's", arg->value,
                     address);
 
-    uint64_t id = imports->runtime ? id_at(imports->runtime, address) : 0;
+    uint64_t id = imports->runtime ? allocation_id_at(imports->runtime, address) : 0;
     if (!id)
         return GEMMD_OK;
 
@@ -181,7 +181,7 @@ gemmd_status imports_resolve(struct imports *imports, gemmd_arg *arg)
     return GEMMD_OK;
 }
 
-static bool holds(const struct import *import, uint64_t address)
+static bool contains(const struct import *import, uint64_t address)
 {
     return address - import->base < import->bytes;
 }
@@ -190,7 +190,7 @@ bool imports_include(const struct imports *imports, uint64_t address)
 {
     const struct import *import = imports->first;
 
-    while (import && !holds(import, address))
+    while (import && !contains(import, address))
         import = import->next;
     return import;
 }
@@ -198,7 +198,7 @@ bool imports_include(const struct imports *imports, uint64_t address)
 void imports_forget(struct imports *imports, uint64_t address)
 {
     for (struct import **link = &imports->first; *link;) {
-        if (holds(*link, address))
+        if (contains(*link, address))
             remove_import(link);
         else
             link = &(*link)->next;

@@ -16,7 +16,7 @@ struct imports {
     struct import *first;
 };
 
-/* Makes a pointer's argument an operand's, if its memory is or can be imported. */
+/* Turns a pointer argument into an operand in a buffer, if its memory is or can be imported. */
 gemmd_status imports_resolve(struct imports *imports, gemmd_arg *arg);
 
 bool imports_include(const struct imports *imports, uint64_t address);

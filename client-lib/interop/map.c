@@ -20,9 +20,9 @@ struct mapping {
 };
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static struct mapping *mappings, *spares;
+static struct mapping *mappings, *unused_ranges;
 
-static void put_in(struct mapping **list, struct mapping *mapping)
+static void push_mapping(struct mapping **list, struct mapping *mapping)
 {
     pthread_mutex_lock(&lock);
     mapping->next = *list;
@@ -35,13 +35,13 @@ static bool has_same_pointer(const struct mapping *a, const struct mapping *b)
     return a->pointer == b->pointer;
 }
 
-static bool has_like_range(const struct mapping *a, const struct mapping *b)
+static bool has_same_range_size(const struct mapping *a, const struct mapping *b)
 {
     return a->runtime == b->runtime && a->range_bytes == b->range_bytes;
 }
 
-static struct mapping *take_from(struct mapping **link, const struct mapping *wanted,
-                                 bool (*matches)(const struct mapping *, const struct mapping *))
+static struct mapping *take_mapping(struct mapping **link, const struct mapping *wanted,
+                                    bool (*matches)(const struct mapping *, const struct mapping *))
 {
     pthread_mutex_lock(&lock);
     while (*link && !matches(*link, wanted))
@@ -62,7 +62,7 @@ static gemmd_status find_range(const struct runtime *runtime, uint64_t bytes,
 
     while (wanted.range_bytes < bytes)
         wanted.range_bytes *= 2;
-    if ((*mapping = take_from(&spares, &wanted, has_like_range)))
+    if ((*mapping = take_mapping(&unused_ranges, &wanted, has_same_range_size)))
         return GEMMD_OK;
     if (!(*mapping = malloc(sizeof **mapping)))
         return FAIL(GEMMD_NO_MEMORY, "no memory for another mapping");
@@ -120,18 +120,18 @@ gemmd_status gemmd_map(gemmd_buffer buffer, void **pointer)
     gemmd_status status = map_descriptor(mapping, memory.fd);
     if (status == GEMMD_OK)
         *pointer = (void *)mapping->pointer;
-    put_in(status == GEMMD_OK ? &mappings : &spares, mapping);
+    push_mapping(status == GEMMD_OK ? &mappings : &unused_ranges, mapping);
     return status;
 }
 
 gemmd_status gemmd_unmap(void *pointer)
 {
     struct mapping *found =
-        take_from(&mappings, &(struct mapping){.pointer = (uintptr_t)pointer}, has_same_pointer);
+        take_mapping(&mappings, &(struct mapping){.pointer = (uintptr_t)pointer}, has_same_pointer);
 
     if (!found)
         return FAIL(GEMMD_INVALID, "%p is not a pointer from gemmd_map()", pointer);
     unmap_and_release(found);
-    put_in(&spares, found);
+    push_mapping(&unused_ranges, found);
     return GEMMD_OK;
 }

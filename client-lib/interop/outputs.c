@@ -9,7 +9,7 @@
 #include "proto/base/util.h"
 #include "proto/words.h"
 
-struct search {
+struct output_search {
     struct outputs *outputs;
     const gemmd_arg *bindings[GEMMD_MAX_VARIABLES];
 };
@@ -68,23 +68,23 @@ static struct output output_of(const struct operand *operand)
     return output;
 }
 
-static gemmd_status add(struct outputs *outputs, struct output output)
+static gemmd_status add_output(struct outputs *outputs, struct output output)
 {
-    if (outputs->count == outputs->room) {
-        size_t room = 2 * outputs->room + 1;
-        struct output *list = reallocarray(outputs->list, room, sizeof *list);
+    if (outputs->count == outputs->capacity) {
+        size_t capacity = 2 * outputs->capacity + 1;
+        struct output *list = reallocarray(outputs->list, capacity, sizeof *list);
 
         if (!list)
             return FAIL(GEMMD_NO_MEMORY, "no memory for the list of outputs");
         outputs->list = list;
-        outputs->room = room;
+        outputs->capacity = capacity;
     }
     outputs->list[outputs->count++] = output;
     return GEMMD_OK;
 }
 
 /* Gives a variable its binding's value, as the daemon will. */
-static gemmd_status resolve(const struct search *search, gemmd_arg *arg)
+static gemmd_status resolve(const struct output_search *search, gemmd_arg *arg)
 {
     const gemmd_arg *binding = search->bindings[arg->buffer.id];
     uint64_t own_value = arg->value;
@@ -101,7 +101,7 @@ static gemmd_status resolve(const struct search *search, gemmd_arg *arg)
     return GEMMD_OK;
 }
 
-static gemmd_status note(gemmd_arg arg, struct operation *operation)
+static gemmd_status add_argument(gemmd_arg arg, struct operation *operation)
 {
     struct arguments *arguments = &operation->arguments;
     bool is_copied = arg.kind == GEMMD_ARG_POINTER;
@@ -136,8 +136,8 @@ static gemmd_status bind_call(gemmd_problem problem, const struct arguments *arg
     return status == GEMMD_OK ? GEMMD_OK : FAIL(status, "%s", why.text);
 }
 
-static gemmd_status add_copied(struct outputs *outputs, const gemmd_problem *problem,
-                               const struct operation *operation)
+static gemmd_status add_copied_outputs(struct outputs *outputs, const gemmd_problem *problem,
+                                       const struct operation *operation)
 {
     struct call call;
 
@@ -151,7 +151,7 @@ static gemmd_status add_copied(struct outputs *outputs, const gemmd_problem *pro
                         word_name(&role_words, role), operand->extent_bytes,
                         operation->bytes_given[role]);
         if (operand->extent_bytes && (call.output_roles & ROLE_BIT(role)))
-            TRY(add(outputs, output_of(operand)));
+            TRY(add_output(outputs, output_of(operand)));
     }
     return GEMMD_OK;
 }
@@ -159,7 +159,7 @@ static gemmd_status add_copied(struct outputs *outputs, const gemmd_problem *pro
 static gemmd_status visit(const gemmd_problem *problem, const gemmd_arg *args, size_t arg_count,
                           void *context)
 {
-    const struct search *search = context;
+    const struct output_search *search = context;
     struct operation operation = {0};
 
     for (size_t i = 0; i < arg_count; i++) {
@@ -167,9 +167,10 @@ static gemmd_status visit(const gemmd_problem *problem, const gemmd_arg *args, s
 
         if (arg.kind == GEMMD_ARG_VARIABLE && arg.buffer.id < GEMMD_MAX_VARIABLES)
             TRY(resolve(search, &arg));
-        TRY(note(arg, &operation));
+        TRY(add_argument(arg, &operation));
     }
-    return operation.copied_roles ? add_copied(search->outputs, problem, &operation) : GEMMD_OK;
+    return operation.copied_roles ? add_copied_outputs(search->outputs, problem, &operation)
+                                  : GEMMD_OK;
 }
 
 static bool is_contiguous(const struct output *output)
@@ -201,13 +202,13 @@ gemmd_status outputs_of_request(struct outputs *outputs, gemmd_plan plan, const 
 {
     outputs->count = 0;
     return gemmd_request_visit(&(gemmd_request){plan, args, arg_count}, visit,
-                               &(struct search){outputs});
+                               &(struct output_search){outputs});
 }
 
 gemmd_status outputs_of_replay(struct outputs *outputs, gemmd_sequence sequence,
                                const gemmd_arg *bindings, size_t binding_count)
 {
-    struct search search = {outputs};
+    struct output_search search = {outputs};
 
     for (const gemmd_arg *binding = bindings; binding < bindings + binding_count; binding++)
         if (binding->key < GEMMD_MAX_VARIABLES)

@@ -15,7 +15,7 @@ struct output {
 };
 
 struct outputs {
-    size_t count, room;
+    size_t count, capacity;
     struct output *list;
 };
 

@@ -85,7 +85,7 @@ static gemmd_status create(gemmd_conn conn, const struct runtime *runtime, void 
         return FAIL(GEMMD_NO_MEMORY, "no memory for another stream");
     made->runtime = made->bounce.runtime = made->imports.runtime = runtime;
     made->imports.policy = kind == IMPORTING_STREAM ? IMPORTS_UNDECIDED : IMPORTS_OFF;
-    made->bounce.are_on_host = is_blocking;
+    made->bounce.is_on_host = is_blocking;
     made->imports.conn = made->bounce.conn = conn;
     made->native = made->bounce.stream = native;
     pthread_mutex_init(&made->lock, NULL);
@@ -130,7 +130,7 @@ gemmd_status gemmd_stream_create_blocking(gemmd_conn conn, void *native, gemmd_s
     return create(conn, program_runtime_in_use(&ordinal), native, BLOCKING_STREAM, stream);
 }
 
-static gemmd_status await_native(const gemmd_stream *stream)
+static gemmd_status await_native_stream(const gemmd_stream *stream)
 {
     const struct runtime *runtime = stream->runtime;
 
@@ -186,7 +186,7 @@ static gemmd_status finish(gemmd_stream *stream, gemmd_status waited)
 
 gemmd_status gemmd_stream_destroy(gemmd_stream *stream)
 {
-    return stream ? finish(stream, await_native(stream)) : GEMMD_OK;
+    return stream ? finish(stream, await_native_stream(stream)) : GEMMD_OK;
 }
 
 gemmd_status gemmd_stream_retire(gemmd_stream *stream)
@@ -228,7 +228,7 @@ gemmd_status gemmd_stream_forget(gemmd_stream *stream, const void *pointer)
 }
 
 /* One of the plan and the sequence is all zeros. */
-struct work {
+struct submission {
     bool is_replay;
     gemmd_plan plan;
     gemmd_sequence sequence;
@@ -254,7 +254,7 @@ gemmd_status gemmd_stream_wait(gemmd_stream *stream)
 {
     REQUIRE(stream);
     TRY(refuse_capture(stream));
-    TRY(await_native(stream));
+    TRY(await_native_stream(stream));
     return gemmd_stream_check(stream);
 }
 
@@ -266,117 +266,119 @@ gemmd_status gemmd_stream_read(gemmd_stream *stream, void *data, const void *poi
     REQUIRE(pointer);
     TRY(refuse_capture(stream));
     TRY(bounce_copy(&stream->bounce, (uintptr_t)data, (uintptr_t)pointer, bytes));
-    return await_native(stream);
+    return await_native_stream(stream);
 }
 
-static gemmd_status find_outputs(gemmd_stream *stream, const struct work *work)
+static gemmd_status find_outputs(gemmd_stream *stream, const struct submission *submission)
 {
     bool copies = false;
 
     stream->outputs.count = 0;
-    for (size_t i = 0; i < work->arg_count; i++)
+    for (size_t i = 0; i < submission->arg_count; i++)
         copies |= stream->args[i].kind == GEMMD_ARG_POINTER;
     if (!copies)
         return GEMMD_OK;
-    return work->is_replay
-               ? outputs_of_replay(&stream->outputs, work->sequence, stream->args, work->arg_count)
-               : outputs_of_request(&stream->outputs, work->plan, stream->args, work->arg_count);
+    return submission->is_replay ? outputs_of_replay(&stream->outputs, submission->sequence,
+                                                     stream->args, submission->arg_count)
+                                 : outputs_of_request(&stream->outputs, submission->plan,
+                                                      stream->args, submission->arg_count);
 }
 
-static gemmd_status resolve_pointers(gemmd_stream *stream, const struct work *work)
+static gemmd_status resolve_pointers(gemmd_stream *stream, const struct submission *submission)
 {
-    if (work->arg_count > GEMMD_MAX_ARGS)
-        return FAIL(GEMMD_INVALID, "there are %zu arguments but may be at most %d", work->arg_count,
-                    GEMMD_MAX_ARGS);
-    for (size_t i = 0; i < work->arg_count; i++) {
-        stream->args[i] = work->args[i];
+    if (submission->arg_count > GEMMD_MAX_ARGS)
+        return FAIL(GEMMD_INVALID, "there are %zu arguments but may be at most %d",
+                    submission->arg_count, GEMMD_MAX_ARGS);
+    for (size_t i = 0; i < submission->arg_count; i++) {
+        stream->args[i] = submission->args[i];
 
-        gemmd_status status = work->args[i].kind == GEMMD_ARG_POINTER
+        gemmd_status status = submission->args[i].kind == GEMMD_ARG_POINTER
                                   ? imports_resolve(&stream->imports, &stream->args[i])
                                   : GEMMD_OK;
         if (status != GEMMD_OK)
             return FAIL(status, "argument %zu: %s", i, gemmd_last_error());
     }
-    TRY(find_outputs(stream, work));
-    return bounce_arrange(&stream->bounce, stream->args, work->arg_count);
+    TRY(find_outputs(stream, submission));
+    return bounce_redirect_args(&stream->bounce, stream->args, submission->arg_count);
 }
 
-static uint64_t on_device(const gemmd_stream *stream, const uint64_t *word)
+static uint64_t device_address_of(const gemmd_stream *stream, const uint64_t *word)
 {
     return stream->page_address + (uint64_t)((const char *)word - (const char *)stream->gate->page);
 }
 
-static gemmd_status submit(gemmd_stream *stream, const struct work *work)
+static gemmd_status submit(gemmd_stream *stream, const struct submission *submission)
 {
     gemmd_ticket *ticket = &stream->last_ticket;
 
-    return work->is_replay
-               ? gemmd_replay(stream->queue, work->sequence, stream->args, work->arg_count, ticket)
-               : gemmd_submit(stream->queue, work->plan, stream->args, work->arg_count, ticket);
+    return submission->is_replay ? gemmd_replay(stream->queue, submission->sequence, stream->args,
+                                                submission->arg_count, ticket)
+                                 : gemmd_submit(stream->queue, submission->plan, stream->args,
+                                                submission->arg_count, ticket);
 }
 
-static gemmd_status run_blocking(gemmd_stream *stream, const struct work *work)
+static gemmd_status run_blocking(gemmd_stream *stream, const struct submission *submission)
 {
-    TRY(await_native(stream));
-    TRY(submit(stream, work));
+    TRY(await_native_stream(stream));
+    TRY(submit(stream, submission));
     TRY(gemmd_wait(stream->queue, stream->last_ticket, GEMMD_FOREVER));
     TRY(bounce_copy_out(&stream->bounce, &stream->outputs));
-    return await_native(stream);
+    return await_native_stream(stream);
 }
 
 /* The stream is told to open a gate before that is queued, so a failure leaves none shut. */
-static gemmd_status queue_behind_gate(gemmd_stream *stream, const struct work *work)
+static gemmd_status queue_behind_gate(gemmd_stream *stream, const struct submission *submission)
 {
     const struct runtime *runtime = stream->runtime;
     gemmd_ticket *ticket = &stream->last_ticket;
 
     TRY(call_result(runtime,
                     runtime->stream_write_value(stream->native,
-                                                on_device(stream, stream->gate->opened),
+                                                device_address_of(stream, stream->gate->opened),
                                                 ++stream->gate_count, 0),
                     "have the stream signal"));
     TRY(gemmd_submit_gate(stream->queue, stream->gate_count, ticket));
-    TRY(submit(stream, work));
+    TRY(submit(stream, submission));
     TRY(call_result(runtime,
-                    runtime->stream_wait_value(stream->native,
-                                               on_device(stream, stream->gate->passed), *ticket),
+                    runtime->stream_wait_value(
+                        stream->native, device_address_of(stream, stream->gate->passed), *ticket),
                     "have the stream wait"));
     return bounce_copy_out(&stream->bounce, &stream->outputs);
 }
 
-static gemmd_status enqueue(gemmd_stream *stream, const struct work *work)
+static gemmd_status enqueue(gemmd_stream *stream, const struct submission *submission)
 {
     TRY(refuse_capture(stream));
-    TRY(resolve_pointers(stream, work));
+    TRY(resolve_pointers(stream, submission));
     TRY(bounce_copy_in(&stream->bounce));
-    return stream->gate ? queue_behind_gate(stream, work) : run_blocking(stream, work);
+    return stream->gate ? queue_behind_gate(stream, submission) : run_blocking(stream, submission);
 }
 
 /* What a restart has lost may be the stream's own, which the program cannot replace. An earlier
  * request that failed for that reason is still reported. */
-static gemmd_status check_and_enqueue(gemmd_stream *stream, const struct work *work)
+static gemmd_status check_and_enqueue(gemmd_stream *stream, const struct submission *submission)
 {
     TRY(check(stream));
 
-    gemmd_status status = enqueue(stream, work);
-    if (status != GEMMD_LOST || await_native(stream) != GEMMD_OK)
+    gemmd_status status = enqueue(stream, submission);
+    if (status != GEMMD_LOST || await_native_stream(stream) != GEMMD_OK)
         return status;
     imports_clear(&stream->imports);
     bounce_clear(&stream->bounce);
     TRY(check(stream));
-    return enqueue(stream, work);
+    return enqueue(stream, submission);
 }
 
-static gemmd_status lock_and_enqueue(gemmd_stream *stream, const struct work *work)
+static gemmd_status lock_and_enqueue(gemmd_stream *stream, const struct submission *submission)
 {
-    const gemmd_arg *args = work->args;
+    const gemmd_arg *args = submission->args;
 
     REQUIRE(stream);
-    if (work->arg_count)
+    if (submission->arg_count)
         REQUIRE(args);
     pthread_mutex_lock(&stream->lock);
 
-    gemmd_status status = check_and_enqueue(stream, work);
+    gemmd_status status = check_and_enqueue(stream, submission);
     pthread_mutex_unlock(&stream->lock);
     return status;
 }
@@ -384,11 +386,12 @@ static gemmd_status lock_and_enqueue(gemmd_stream *stream, const struct work *wo
 gemmd_status gemmd_stream_submit(gemmd_stream *stream, gemmd_plan plan, const gemmd_arg *args,
                                  size_t arg_count)
 {
-    return lock_and_enqueue(stream, &(struct work){false, plan, {0}, args, arg_count});
+    return lock_and_enqueue(stream, &(struct submission){false, plan, {0}, args, arg_count});
 }
 
 gemmd_status gemmd_stream_replay(gemmd_stream *stream, gemmd_sequence sequence,
                                  const gemmd_arg *bindings, size_t binding_count)
 {
-    return lock_and_enqueue(stream, &(struct work){true, {0}, sequence, bindings, binding_count});
+    return lock_and_enqueue(stream,
+                            &(struct submission){true, {0}, sequence, bindings, binding_count});
 }

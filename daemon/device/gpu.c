@@ -10,7 +10,7 @@
 #define MIN_SLOTS 4
 #define UNITS_PER_SLOT 12
 
-/* Those for trials, service, capture and each direction of staging, and the runtime's own. */
+/* The trial, utility and capture streams, the two copy streams, and the runtime's own. */
 #define OTHER_STREAMS 6
 
 /* However much is asked for, staging takes no more than one part in this many of the memory. */
@@ -60,7 +60,7 @@ static gemmd_status run_step(struct gpu *gpu, unsigned slot, struct step *step, 
                       "copy", why);
 }
 
-static uint64_t signal_address(const struct gpu *gpu, unsigned slot)
+static uint64_t fence_address(const struct gpu *gpu, unsigned slot)
 {
     return gpu->slots_address + slot * sizeof(struct pinned_slot);
 }
@@ -68,12 +68,12 @@ static uint64_t signal_address(const struct gpu *gpu, unsigned slot)
 static gemmd_status gpu_signal_fence(struct device *device, unsigned slot, uint64_t fence,
                                      struct reason *why)
 {
-    struct gpu *gpu = gpu_enter(device);
+    struct gpu *gpu = gpu_make_current(device);
 
     gpu->upload_cursors[slot].last_fence = fence;
     gpu->pending_fences[slot] = 0;
     return gpu_result(
-        gpu_runtime->stream_write_value(gpu->streams[slot], signal_address(gpu, slot), fence, 0),
+        gpu_runtime->stream_write_value(gpu->streams[slot], fence_address(gpu, slot), fence, 0),
         "queue a completion signal", why);
 }
 
@@ -82,12 +82,12 @@ static void gpu_signal_fence_with_next(struct device *device, unsigned slot, uin
     CONTAINER_OF(device, struct gpu, device)->pending_fences[slot] = fence;
 }
 
-/* A write between two kernels costs microseconds and keeps the second from starting early, so a
- * kernel that can sends the signal itself. */
+/* A write between two kernels costs microseconds and prevents programmatic dependent launch, so
+ * a kernel that can sends the signal itself. */
 static gemmd_status signal_pending_fence(struct gpu *gpu, unsigned slot, struct step *next,
                                          struct reason *why)
 {
-    struct signal signal = {signal_address(gpu, slot), gpu->pending_fences[slot]};
+    struct signal signal = {fence_address(gpu, slot), gpu->pending_fences[slot]};
 
     if (next->kind != STEP_KERNEL || !(next->kernel->traits & SENDS_SIGNAL))
         return gpu_signal_fence(&gpu->device, slot, signal.value, why);
@@ -97,10 +97,11 @@ static gemmd_status signal_pending_fence(struct gpu *gpu, unsigned slot, struct 
     return GEMMD_OK;
 }
 
-static void offer_final_fence(struct gpu *gpu, unsigned slot, struct steps *steps)
+/* Has the last kernel write the fence as it ends, if it can. */
+static void attach_final_fence(struct gpu *gpu, unsigned slot, struct steps *steps)
 {
     struct step *last = &steps->steps[steps->count - 1];
-    struct ending ending = {{signal_address(gpu, slot), steps->final_fence},
+    struct ending ending = {{fence_address(gpu, slot), steps->final_fence},
                             gpu->device.targets[slot].counters + ENDING_COUNTER * sizeof(uint32_t)};
 
     if (last->kind != STEP_KERNEL || !(last->kernel->traits & SIGNALS_ITS_END))
@@ -112,14 +113,14 @@ static void offer_final_fence(struct gpu *gpu, unsigned slot, struct steps *step
 static gemmd_status gpu_run(struct device *device, unsigned slot, struct steps *steps,
                             struct reason *why)
 {
-    struct gpu *gpu = gpu_enter(device);
+    struct gpu *gpu = gpu_make_current(device);
     uint64_t final_fence = steps->final_fence;
     /* The fence of the requests before must then not wait with these steps. */
     bool must_wait = steps->uses_large_workspace && !gpu_has_large_workspace(gpu, slot);
     gemmd_status status = GEMMD_OK;
 
     if (final_fence)
-        offer_final_fence(gpu, slot, steps);
+        attach_final_fence(gpu, slot, steps);
     if (gpu->pending_fences[slot])
         TRY(must_wait ? gpu_signal_fence(device, slot, gpu->pending_fences[slot], why)
                       : signal_pending_fence(gpu, slot, &steps->steps[0], why));
@@ -147,7 +148,7 @@ static uint64_t gpu_completed_fence(struct device *device, unsigned slot)
 
 static gemmd_status gpu_check(struct device *device, unsigned slot, struct reason *why)
 {
-    int error = gpu_runtime->stream_query(gpu_enter(device)->streams[slot]);
+    int error = gpu_runtime->stream_query(gpu_make_current(device)->streams[slot]);
 
     return gpu_result(error == GPU_NOT_READY ? GPU_SUCCESS : error, "go on", why);
 }
@@ -167,7 +168,7 @@ static gemmd_status create_slots(struct gpu *gpu, struct reason *why)
 
     gpu->slots = slots;
     device->slot_count = count_slots(gpu);
-    TRY(gpu_create_stream(&gpu->service_stream, why));
+    TRY(gpu_create_stream(&gpu->utility_stream, why));
     TRY(gpu_create_stream(&gpu->capture_stream, why));
     TRY(gpu_pin(device, slots, sizeof slots, &gpu->slots_address, why));
     for (unsigned slot = 0; slot < device->slot_count; slot++)
@@ -229,12 +230,12 @@ static gemmd_status create_targets(struct gpu *gpu, struct reason *why)
 }
 
 /* Proves the signals and the warmed kernels, and pays for the first copy in each direction. */
-static gemmd_status try_slots(struct gpu *gpu, struct reason *why)
+static gemmd_status test_slots(struct gpu *gpu, struct reason *why)
 {
     struct device *device = &gpu->device;
 
     for (unsigned slot = 0; slot < device->slot_count; slot++) {
-        uint64_t signal = signal_address(gpu, slot);
+        uint64_t signal = fence_address(gpu, slot);
         uint64_t workspace = device->targets[slot].workspace;
         void *stream = gpu->streams[slot];
 
@@ -286,11 +287,11 @@ gemmd_status gpu_open(const char *runtime, const char *library, unsigned ordinal
     TRY(gpu_result(gpu_runtime->set_device(gpu.ordinal), "open the device", why));
     TRY(create_slots(&gpu, why));
     TRY(load_kernels(&gpu, why));
-    TRY(gpu_check_memory_returns(&gpu, why));
+    TRY(gpu_check_for_leak(&gpu, why));
     TRY(gpu_create_copy_streams(
         &gpu, min_u64(staging_bytes, gpu.device.info.memory_bytes / STAGING_DIVISOR), why));
     TRY(create_targets(&gpu, why));
-    TRY(try_slots(&gpu, why));
+    TRY(test_slots(&gpu, why));
     *device = &gpu.device;
     return GEMMD_OK;
 }

@@ -26,7 +26,8 @@ struct upload_cursor {
 
 struct copy_streams {
     void *h2d, *d2h; /* streams */
-    void *events[EVENT_COUNT], *handover, *released;
+    void *events[EVENT_COUNT], *ordering_event;
+    void *staging_released; /* an event, which the last user of the staging memory has recorded */
     struct allocation staging; /* only addresses, until it is first needed */
     bool has_staging_memory, are_forked;
 };
@@ -34,7 +35,7 @@ struct copy_streams {
 struct workspaces {
     struct allocation memory;
     unsigned borrower; /* the last stream slot to have the large one */
-    void *handover;    /* an event */
+    void *ordering_event;
 };
 
 struct gpu {
@@ -45,7 +46,7 @@ struct gpu {
     void *streams[ALL_STREAM_SLOTS];
     void *clock_events[2];
     struct workspaces workspaces;
-    void *service_stream; /* for zeroing and copying outside the engine */
+    void *utility_stream; /* for zeroing and copying outside the engine */
     void *capture_stream;
     struct copy_streams copy_streams;
 
@@ -55,14 +56,14 @@ struct gpu {
     uint64_t slots_address;
 };
 
-/* gpu_context.c. The first also makes the GPU the calling thread's. */
-struct gpu *gpu_enter(struct device *device);
+/* gpu_context.c. The first makes the GPU the calling thread's current device, and returns it. */
+struct gpu *gpu_make_current(struct device *device);
 
 gemmd_status gpu_create_stream(void **stream, struct reason *why);
 gemmd_status gpu_create_event(void **event, struct reason *why);
 
 /* What follows in the stream `to` waits for all that is now in `from`. */
-int gpu_hand_over(void *event, void *from, void *to);
+int gpu_order_streams(void *event, void *from, void *to);
 
 /* gpu_workspaces.c */
 gemmd_status gpu_create_workspaces(struct gpu *gpu, struct reason *why);
@@ -93,14 +94,14 @@ gemmd_status gpu_run_graph(struct gpu *gpu, unsigned slot, const struct step *st
 
 /* gpu_checks.c */
 gemmd_status gpu_check_support(const struct gpu *gpu, struct reason *why);
-gemmd_status gpu_check_memory_returns(struct gpu *gpu, struct reason *why);
+gemmd_status gpu_check_for_leak(struct gpu *gpu, struct reason *why);
 
 /* gpu_addresses.c */
 int gpu_reserve(struct allocation *allocation);
 void gpu_unreserve(const struct gpu *gpu, const struct allocation *allocation);
 
 /* gpu_memory.c: gives a reserved range its memory, which is neither zeroed nor exported */
-int gpu_back(const struct gpu *gpu, struct allocation *allocation);
+int gpu_map_new_memory(const struct gpu *gpu, struct allocation *allocation);
 
 /* Members of device_ops */
 gemmd_status gpu_allocate(struct device *device, uint64_t bytes, struct allocation *allocation,

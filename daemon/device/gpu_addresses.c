@@ -18,7 +18,7 @@ static struct {
         uint64_t address, bytes;
     } ranges[2 * RANGES_PER_WAIT];
     uint64_t count; /* ever */
-} kept = {PTHREAD_MUTEX_INITIALIZER};
+} deferred = {PTHREAD_MUTEX_INITIALIZER};
 
 int gpu_reserve(struct allocation *allocation)
 {
@@ -38,7 +38,7 @@ static void free_range(struct range range)
 }
 
 /* The other streams are waited for after each use. */
-static void retire_copies(const struct gpu *gpu)
+static void await_copies(const struct gpu *gpu)
 {
     for (unsigned slot = 0; slot < gpu->device.slot_count; slot++)
         gpu_runtime->stream_synchronise(gpu->streams[slot]);
@@ -56,13 +56,13 @@ void gpu_unreserve(const struct gpu *gpu, const struct allocation *allocation)
         free_range(range);
         return;
     }
-    pthread_mutex_lock(&kept.lock);
+    pthread_mutex_lock(&deferred.lock);
 
-    struct range *oldest = &kept.ranges[kept.count++ % COUNT_OF(kept.ranges)];
+    struct range *oldest = &deferred.ranges[deferred.count++ % COUNT_OF(deferred.ranges)];
     if (oldest->bytes)
         free_range(*oldest);
     *oldest = range;
-    if (kept.count % RANGES_PER_WAIT == 0)
-        retire_copies(gpu);
-    pthread_mutex_unlock(&kept.lock);
+    if (deferred.count % RANGES_PER_WAIT == 0)
+        await_copies(gpu);
+    pthread_mutex_unlock(&deferred.lock);
 }

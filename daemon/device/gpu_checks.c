@@ -5,7 +5,7 @@
 
 #define BLOCK_BYTES (4 * ALLOCATION_GRAIN)
 #define ATTEMPTS 3
-#define RETURN_TIMEOUT_NS (200 * NS_PER_MS)
+#define FREE_TIMEOUT_NS (200 * NS_PER_MS)
 
 gemmd_status gpu_refuse_if_exclusive(const char *runtime, const char *library, unsigned ordinal,
                                      struct reason *why)
@@ -80,14 +80,14 @@ static gemmd_status look_for_leak(struct device *device, bool *has_leaked, struc
     gpu_free(device, &block);
 
     /* The kernel's driver may free it a little later. */
-    for (int64_t deadline_ns = monotonic_ns() + RETURN_TIMEOUT_NS;; nanosleep(&pause, NULL)) {
+    for (int64_t deadline_ns = monotonic_ns() + FREE_TIMEOUT_NS;; nanosleep(&pause, NULL)) {
         TRY(is_one_block_short(device, free_before, has_leaked, why));
         if (!*has_leaked || monotonic_ns() > deadline_ns)
             return GEMMD_OK;
     }
 }
 
-gemmd_status gpu_check_memory_returns(struct gpu *gpu, struct reason *why)
+gemmd_status gpu_check_for_leak(struct gpu *gpu, struct reason *why)
 {
     bool has_leaked = gpu_vendor->may_leak_memory;
 

@@ -1,14 +1,14 @@
 /* The calling thread's context, and the streams and events that are made in it. */
 #include "daemon/device/gpu.h"
 
-struct gpu *gpu_enter(struct device *device)
+struct gpu *gpu_make_current(struct device *device)
 {
-    static _Thread_local bool entered;
+    static _Thread_local bool is_current;
     struct gpu *gpu = CONTAINER_OF(device, struct gpu, device);
 
     /* A failure shows in the call that follows. */
-    if (!entered)
-        entered = gpu_runtime->set_device(gpu->ordinal) == GPU_SUCCESS;
+    if (!is_current)
+        is_current = gpu_runtime->set_device(gpu->ordinal) == GPU_SUCCESS;
     return gpu;
 }
 
@@ -24,7 +24,7 @@ gemmd_status gpu_create_event(void **event, struct reason *why)
                       why);
 }
 
-int gpu_hand_over(void *event, void *from, void *to)
+int gpu_order_streams(void *event, void *from, void *to)
 {
     int error = gpu_runtime->event_record(event, from);
 

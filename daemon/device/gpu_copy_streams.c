@@ -11,8 +11,8 @@ gemmd_status gpu_create_copy_streams(struct gpu *gpu, uint64_t staging_bytes, st
         return GEMMD_OK;
     TRY(gpu_create_stream(&copy_streams->h2d, why));
     TRY(gpu_create_stream(&copy_streams->d2h, why));
-    TRY(gpu_create_event(&copy_streams->handover, why));
-    TRY(gpu_create_event(&copy_streams->released, why));
+    TRY(gpu_create_event(&copy_streams->ordering_event, why));
+    TRY(gpu_create_event(&copy_streams->staging_released, why));
     for (unsigned i = 0; i < EVENT_COUNT; i++)
         TRY(gpu_create_event(&copy_streams->events[i], why));
     copy_streams->staging.bytes = round_up(staging_bytes, ALLOCATION_GRAIN);
@@ -21,11 +21,12 @@ gemmd_status gpu_create_copy_streams(struct gpu *gpu, uint64_t staging_bytes, st
 
 gemmd_status gpu_take_staging(struct device *device, struct reason *why)
 {
-    struct gpu *gpu = gpu_enter(device);
+    struct gpu *gpu = gpu_make_current(device);
     struct copy_streams *copy_streams = &gpu->copy_streams;
 
     if (!copy_streams->has_staging_memory)
-        TRY(gpu_result(gpu_back(gpu, &copy_streams->staging), "allocate the staging_memory", why));
+        TRY(gpu_result(gpu_map_new_memory(gpu, &copy_streams->staging),
+                       "allocate the staging_memory", why));
     copy_streams->has_staging_memory = true;
     return GEMMD_OK;
 }
@@ -37,22 +38,23 @@ static void *stream_of(const struct gpu *gpu, unsigned slot, enum stream_role ro
     return role == STREAM_H2D ? gpu->copy_streams.h2d : gpu->copy_streams.d2h;
 }
 
-/* Copies down follow kernels, so only those up need to be held back. */
-static int fork_copy_streams(struct copy_streams *copy_streams, void *slot)
+/* Copies to the host follow kernels, so only those to the device need to be held back. */
+static int fork_copy_streams(struct copy_streams *copy_streams, void *compute)
 {
-    int error = gpu_runtime->stream_wait_event(slot, copy_streams->released, 0);
+    int error = gpu_runtime->stream_wait_event(compute, copy_streams->staging_released, 0);
 
     copy_streams->are_forked = true;
-    return error ? error : gpu_hand_over(copy_streams->handover, slot, copy_streams->h2d);
+    return error ? error
+                 : gpu_order_streams(copy_streams->ordering_event, compute, copy_streams->h2d);
 }
 
-static int join_copy_streams(struct copy_streams *copy_streams, void *slot)
+static int join_copy_streams(struct copy_streams *copy_streams, void *compute)
 {
     int error;
 
-    if ((error = gpu_hand_over(copy_streams->handover, copy_streams->h2d, slot)) ||
-        (error = gpu_hand_over(copy_streams->handover, copy_streams->d2h, slot)) ||
-        (error = gpu_runtime->event_record(copy_streams->released, slot)))
+    if ((error = gpu_order_streams(copy_streams->ordering_event, copy_streams->h2d, compute)) ||
+        (error = gpu_order_streams(copy_streams->ordering_event, copy_streams->d2h, compute)) ||
+        (error = gpu_runtime->event_record(copy_streams->staging_released, compute)))
         return error;
     copy_streams->are_forked = false;
     return GPU_SUCCESS;

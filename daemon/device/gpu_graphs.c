@@ -3,7 +3,7 @@
 
 #include "daemon/device/gpu.h"
 
-static gemmd_status capture(struct gpu *gpu, struct step *steps, unsigned count, void **draft,
+static gemmd_status capture(struct gpu *gpu, struct step *steps, unsigned count, void **captured,
                             struct reason *why)
 {
     gemmd_status status = GEMMD_OK;
@@ -14,7 +14,7 @@ static gemmd_status capture(struct gpu *gpu, struct step *steps, unsigned count,
     for (unsigned i = 0; i < count && status == GEMMD_OK; i++)
         status = launcher_launch(&gpu->launcher, &steps[i], gpu->capture_stream, why);
 
-    int error = gpu_runtime->capture_end(gpu->capture_stream, draft);
+    int error = gpu_runtime->capture_end(gpu->capture_stream, captured);
     return status == GEMMD_OK ? gpu_result(error, "end a capture", why) : status;
 }
 
@@ -33,20 +33,21 @@ static gemmd_status upload(const struct gpu *gpu, void *graph, struct reason *wh
 gemmd_status gpu_record(struct device *device, struct step *steps, unsigned count, void **graph,
                         struct reason *why)
 {
-    struct gpu *gpu = gpu_enter(device);
-    void *draft = NULL;
-    gemmd_status status = capture(gpu, steps, count, &draft, why);
+    struct gpu *gpu = gpu_make_current(device);
+    void *captured = NULL;
+    gemmd_status status = capture(gpu, steps, count, &captured, why);
 
     if (status == GEMMD_OK)
-        status = gpu_result(gpu_runtime->graph_instantiate(graph, draft, 0), "make a graph", why);
-    if (draft)
-        gpu_runtime->graph_destroy(draft);
+        status =
+            gpu_result(gpu_runtime->graph_instantiate(graph, captured, 0), "make a graph", why);
+    if (captured)
+        gpu_runtime->graph_destroy(captured);
     return status == GEMMD_OK ? upload(gpu, *graph, why) : status;
 }
 
 void gpu_discard(struct device *device, void *graph)
 {
-    gpu_enter(device);
+    gpu_make_current(device);
     gpu_runtime->graph_exec_destroy(graph);
 }
 

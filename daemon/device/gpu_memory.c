@@ -26,7 +26,7 @@ static int map_for_gpu(const struct gpu *gpu, const struct allocation *allocatio
     return error;
 }
 
-int gpu_back(const struct gpu *gpu, struct allocation *allocation)
+int gpu_map_new_memory(const struct gpu *gpu, struct allocation *allocation)
 {
     struct gpu_memory_spec spec = {.type = GPU_MEMORY_PINNED,
                                    .handle_type = GPU_HANDLE_DESCRIPTOR,
@@ -36,7 +36,7 @@ int gpu_back(const struct gpu *gpu, struct allocation *allocation)
     return error ? error : map_for_gpu(gpu, allocation);
 }
 
-static int back_with_import(const struct gpu *gpu, int fd, struct allocation *allocation)
+static int map_imported_memory(const struct gpu *gpu, int fd, struct allocation *allocation)
 {
     int error = gpu_runtime->memory_import(&allocation->driver_handle, fd);
 
@@ -44,14 +44,14 @@ static int back_with_import(const struct gpu *gpu, int fd, struct allocation *al
 }
 
 /* With new memory if `fd` is NULL. */
-static int reserve_and_back(const struct gpu *gpu, const int *fd, struct allocation *allocation)
+static int reserve_and_map(const struct gpu *gpu, const int *fd, struct allocation *allocation)
 {
     int error = allocation->bytes > gpu->device.info.memory_bytes ? GPU_OUT_OF_MEMORY
                                                                   : gpu_reserve(allocation);
 
     if (error)
         return error;
-    error = fd ? back_with_import(gpu, *fd, allocation) : gpu_back(gpu, allocation);
+    error = fd ? map_imported_memory(gpu, *fd, allocation) : gpu_map_new_memory(gpu, allocation);
     if (error)
         gpu_unreserve(gpu, allocation);
     return error;
@@ -64,7 +64,7 @@ gemmd_status gpu_allocate(struct device *device, uint64_t bytes, struct allocati
 
     snprintf(action, sizeof action, "allocate %" PRIu64 " bytes of device memory", bytes);
     *allocation = (struct allocation){.bytes = bytes, .fd = -1};
-    TRY(gpu_result(reserve_and_back(gpu_enter(device), NULL, allocation), action, why));
+    TRY(gpu_result(reserve_and_map(gpu_make_current(device), NULL, allocation), action, why));
 
     gemmd_status status = gpu_zero(device, allocation->address, bytes, why);
     if (status == GEMMD_OK)
@@ -79,7 +79,7 @@ gemmd_status gpu_allocate(struct device *device, uint64_t bytes, struct allocati
 gemmd_status gpu_import(struct device *device, int fd, uint64_t bytes,
                         struct allocation *allocation, struct reason *why)
 {
-    struct gpu *gpu = gpu_enter(device);
+    struct gpu *gpu = gpu_make_current(device);
     off_t true_bytes = lseek(fd, 0, SEEK_END);
 
     /* The size may be a client's word. NVIDIA's descriptors have none, and its driver checks. */
@@ -87,12 +87,12 @@ gemmd_status gpu_import(struct device *device, int fd, uint64_t bytes,
         return REFUSE(why, GEMMD_OUT_OF_BOUNDS, "the descriptor holds only %jd bytes",
                       (intmax_t)true_bytes);
     *allocation = (struct allocation){.bytes = bytes, .fd = -1, .is_imported = true};
-    return gpu_result(reserve_and_back(gpu, &fd, allocation), "import device memory", why);
+    return gpu_result(reserve_and_map(gpu, &fd, allocation), "import device memory", why);
 }
 
 void gpu_free(struct device *device, const struct allocation *allocation)
 {
-    const struct gpu *gpu = gpu_enter(device);
+    const struct gpu *gpu = gpu_make_current(device);
 
     unmap_and_release(allocation);
     gpu_unreserve(gpu, allocation);
@@ -102,38 +102,39 @@ gemmd_status gpu_free_memory(struct device *device, uint64_t *bytes, struct reas
 {
     size_t total_bytes;
 
-    gpu_enter(device);
+    gpu_make_current(device);
     return gpu_result(gpu_runtime->memory_info(bytes, &total_bytes), "read the free memory", why);
 }
 
-static gemmd_status finish_service(const struct gpu *gpu, int error, const char *action,
-                                   struct reason *why)
+static gemmd_status await_utility_stream(const struct gpu *gpu, int error, const char *action,
+                                         struct reason *why)
 {
-    return gpu_result(error ? error : gpu_runtime->stream_synchronise(gpu->service_stream), action,
+    return gpu_result(error ? error : gpu_runtime->stream_synchronise(gpu->utility_stream), action,
                       why);
 }
 
 gemmd_status gpu_zero(struct device *device, uint64_t address, uint64_t bytes, struct reason *why)
 {
-    struct gpu *gpu = gpu_enter(device);
+    struct gpu *gpu = gpu_make_current(device);
 
-    return finish_service(gpu, gpu_runtime->memory_set(address, 0, bytes, gpu->service_stream),
-                          "zero device memory", why);
+    return await_utility_stream(gpu,
+                                gpu_runtime->memory_set(address, 0, bytes, gpu->utility_stream),
+                                "zero device memory", why);
 }
 
 gemmd_status gpu_copy(struct device *device, uint64_t to, uint64_t from, uint64_t bytes,
                       struct reason *why)
 {
-    struct gpu *gpu = gpu_enter(device);
+    struct gpu *gpu = gpu_make_current(device);
 
-    return finish_service(gpu, gpu_runtime->copy(to, from, bytes, gpu->service_stream), "copy",
-                          why);
+    return await_utility_stream(gpu, gpu_runtime->copy(to, from, bytes, gpu->utility_stream),
+                                "copy", why);
 }
 
 gemmd_status gpu_pin(struct device *device, void *data, uint64_t bytes, uint64_t *address,
                      struct reason *why)
 {
-    gpu_enter(device);
+    gpu_make_current(device);
 
     int error = gpu_runtime->host_register(data, bytes, GPU_REGISTER_PORTABLE_MAPPED);
     if (!error && (error = gpu_runtime->host_device_address(address, data, 0)))
@@ -143,7 +144,7 @@ gemmd_status gpu_pin(struct device *device, void *data, uint64_t bytes, uint64_t
 
 void gpu_unpin(struct device *device, void *data)
 {
-    gpu_enter(device);
+    gpu_make_current(device);
     gpu_runtime->host_unregister(data);
 }
 
@@ -153,7 +154,7 @@ gemmd_status gpu_open_ipc(struct device *device, const struct ipc_handle *handle
     uint64_t address, base = 0;
     size_t bytes = 0;
 
-    gpu_enter(device);
+    gpu_make_current(device);
     TRY(gpu_result(gpu_runtime->ipc_open(&address, *handle, GPU_IPC_LAZY_PEER_ACCESS),
                    "open the IPC handle", why));
 
@@ -167,6 +168,6 @@ gemmd_status gpu_open_ipc(struct device *device, const struct ipc_handle *handle
 
 void gpu_close_ipc(struct device *device, const struct allocation *allocation)
 {
-    gpu_enter(device);
+    gpu_make_current(device);
     gpu_runtime->ipc_close(allocation->address);
 }

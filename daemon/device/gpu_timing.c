@@ -19,12 +19,12 @@ static gemmd_status read_clock(const struct gpu *gpu, unsigned event, struct rea
 
 gemmd_status gpu_start_clock(struct device *device, struct reason *why)
 {
-    return read_clock(gpu_enter(device), 0, why);
+    return read_clock(gpu_make_current(device), 0, why);
 }
 
 gemmd_status gpu_stop_clock(struct device *device, double *ns, struct reason *why)
 {
-    const struct gpu *gpu = gpu_enter(device);
+    const struct gpu *gpu = gpu_make_current(device);
     struct reason unused;
     float ms = 0;
 
@@ -44,7 +44,7 @@ gemmd_status gpu_stop_clock(struct device *device, double *ns, struct reason *wh
  * kernel unfinished, so that no pause of this thread can add to it. */
 gemmd_status gpu_probe(struct device *device, bool *was_delayed, struct reason *why)
 {
-    struct gpu *gpu = gpu_enter(device);
+    struct gpu *gpu = gpu_make_current(device);
     void *stream = gpu->streams[TRIAL_SLOT];
     int error;
 
@@ -62,7 +62,7 @@ gemmd_status gpu_probe(struct device *device, bool *was_delayed, struct reason *
 
 int gpu_utilisation(struct device *device)
 {
-    const struct gpu *gpu = gpu_enter(device);
+    const struct gpu *gpu = gpu_make_current(device);
 
     return gpu_vendor->utilisation(gpu->ordinal, &device->info);
 }

@@ -22,7 +22,7 @@ gemmd_status gpu_create_workspaces(struct gpu *gpu, struct reason *why)
     uint64_t own_bytes = device->slot_count * WORKSPACE_BYTES;
 
     device->large_workspace_bytes = large_bytes_of(device);
-    TRY(gpu_create_event(&workspaces->handover, why));
+    TRY(gpu_create_event(&workspaces->ordering_event, why));
     TRY(gpu_allocate(device, ALLOCATION_GRAIN + own_bytes + device->large_workspace_bytes,
                      &workspaces->memory, why));
     close(workspaces->memory.fd);
@@ -41,15 +41,15 @@ bool gpu_has_large_workspace(const struct gpu *gpu, unsigned slot)
     return slot == TRIAL_SLOT || slot == gpu->workspaces.borrower;
 }
 
-/* An event after each use would keep the next kernel from starting early. So there is one only when
+/* An event after each use would prevent programmatic dependent launch. So there is one only when
  * the borrower changes, though it then covers all that the last one has queued since. */
 gemmd_status gpu_lend_large_workspace(struct gpu *gpu, unsigned slot, struct reason *why)
 {
     struct workspaces *workspaces = &gpu->workspaces;
 
-    TRY(gpu_result(
-        gpu_hand_over(workspaces->handover, gpu->streams[workspaces->borrower], gpu->streams[slot]),
-        "pass the large workspace on", why));
+    TRY(gpu_result(gpu_order_streams(workspaces->ordering_event, gpu->streams[workspaces->borrower],
+                                     gpu->streams[slot]),
+                   "pass the large workspace on", why));
     workspaces->borrower = slot;
     return GEMMD_OK;
 }

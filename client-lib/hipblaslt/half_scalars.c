@@ -1,4 +1,4 @@
-#include "client-lib/hipblaslt/held_halves.h"
+#include "client-lib/hipblaslt/half_scalars.h"
 
 #include <stdlib.h>
 
@@ -17,12 +17,12 @@ static gemmd_status widen(gemmd_stream *stream, struct request *request, gemmd_r
         memcpy(&half, (const char *)floats + count * sizeof half, sizeof half);
         floats[count] = decode_f16(half);
     }
-    request_give(request, role, floats);
+    request_set_operand(request, role, floats);
     return GEMMD_OK;
 }
 
-gemmd_status held_halves_widen(struct session *session, hipStream_t native, struct request *request,
-                               float **floats)
+gemmd_status half_scalars_widen(struct session *session, hipStream_t native,
+                                struct request *request, float **floats)
 {
     bool is_vector = request_has(request, GEMMD_ROLE_ALPHA_VECTOR);
     uint64_t alphas = is_vector ? request->problem.m : 1;

@@ -44,7 +44,7 @@ void doorbell_ring(int doorbell)
     (void)send(doorbell, "", 1, MSG_DONTWAIT | MSG_NOSIGNAL);
 }
 
-bool doorbell_silence(int doorbell)
+bool doorbell_drain(int doorbell)
 {
     char rings[256];
     ssize_t got = recv(doorbell, rings, sizeof rings, MSG_DONTWAIT);

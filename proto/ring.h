@@ -79,6 +79,6 @@ void ring_prefetch(const struct ring *ring, size_t capacity, uint64_t position);
 void doorbell_ring(int doorbell);
 
 /* Swallows the rings so far. False if the other end is closed. */
-bool doorbell_silence(int doorbell);
+bool doorbell_drain(int doorbell);
 
 #endif

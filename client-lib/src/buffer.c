@@ -16,54 +16,55 @@
 #define MAX_IPC_HANDLE_BYTES 4096
 
 /* The descriptor of a device allocation. Small buffers share one. */
-struct held_allocation {
-    struct held_allocation *next;
+struct device_allocation {
+    struct device_allocation *next;
     uint64_t id, bytes;
     uint64_t generation; /* the last whose worker knew it by that ID */
     int fd;
     unsigned buffer_count;
 };
 
-static gemmd_status hold_allocation(struct buffer *buffer, struct answer *answer)
+static gemmd_status keep_allocation(struct buffer *buffer, struct answer *answer)
 {
     struct conn *conn = conn_of(&buffer->object);
     const Gemmd__BufferCreated *created = answer->reply->buffer_created;
     uint64_t id = created->allocation;
-    struct held_allocation *held;
+    struct device_allocation *allocation;
 
     conn->last_allocation_id = max_u64(conn->last_allocation_id, id);
     if (answer->frame.fd_count != 1)
         return FAIL(GEMMD_NO_MEMORY, "no room for the buffer's descriptor; raise ulimit -n");
     pthread_mutex_lock(&conn->lock);
-    for (held = conn->allocations; held && (held->id != id || held->generation != conn->generation);
-         held = held->next)
+    for (allocation = conn->allocations;
+         allocation && (allocation->id != id || allocation->generation != conn->generation);
+         allocation = allocation->next)
         ;
-    if (!held && (held = malloc(sizeof *held))) {
-        *held = (struct held_allocation){conn->allocations,         id,
-                                         created->allocation_bytes, conn->generation,
-                                         answer->frame.fds[0],      0};
+    if (!allocation && (allocation = malloc(sizeof *allocation))) {
+        *allocation = (struct device_allocation){conn->allocations,         id,
+                                                 created->allocation_bytes, conn->generation,
+                                                 answer->frame.fds[0],      0};
         answer->frame.fds[0] = -1;
-        conn->allocations = held;
+        conn->allocations = allocation;
     }
-    if (held)
-        held->buffer_count++;
+    if (allocation)
+        allocation->buffer_count++;
     pthread_mutex_unlock(&conn->lock);
-    buffer->allocation = held;
+    buffer->allocation = allocation;
     buffer->offset = created->offset;
-    return held ? GEMMD_OK : FAIL(GEMMD_NO_MEMORY, "no memory for another buffer");
+    return allocation ? GEMMD_OK : FAIL(GEMMD_NO_MEMORY, "no memory for another buffer");
 }
 
-static void drop_allocation(struct conn *conn, struct held_allocation *held)
+static void drop_allocation(struct conn *conn, struct device_allocation *allocation)
 {
-    struct held_allocation **link = &conn->allocations;
+    struct device_allocation **link = &conn->allocations;
 
     pthread_mutex_lock(&conn->lock);
-    if (--held->buffer_count == 0) {
-        while (*link != held)
+    if (--allocation->buffer_count == 0) {
+        while (*link != allocation)
             link = &(*link)->next;
-        *link = held->next;
-        owned_fds_close(held->fd);
-        free(held);
+        *link = allocation->next;
+        owned_fds_close(allocation->fd);
+        free(allocation);
     }
     pthread_mutex_unlock(&conn->lock);
 }
@@ -90,24 +91,24 @@ static void finalise_buffer(struct object *object)
 
 /* A worker that has an allocation but not all of its buffers would give their places to new ones.
  */
-static gemmd_status fill_restored_allocations(struct conn *conn)
+static gemmd_status restore_rest_of_allocations(struct conn *conn)
 {
     gemmd_status status = GEMMD_OK;
     bool is_any_left = false;
     struct object *object;
 
-    if (!conn->may_miss_device_buffers)
+    if (!conn->may_have_missing_device_buffers)
         return GEMMD_OK;
     for (uint32_t i = 0; status == GEMMD_OK && (object = object_next_of(&conn->object, &i));) {
-        const struct held_allocation *held =
+        const struct device_allocation *allocation =
             object->class == &buffer_class ? ((struct buffer *)object)->allocation : NULL;
 
-        if (held && held->generation == conn->generation)
-            status = object_require(object);
-        is_any_left |= held && object->is_missing;
+        if (allocation && allocation->generation == conn->generation)
+            status = object_restore_if_missing(object);
+        is_any_left |= allocation && object->is_missing_in_worker;
         object_put(object);
     }
-    conn->may_miss_device_buffers = is_any_left;
+    conn->may_have_missing_device_buffers = is_any_left;
     return status;
 }
 
@@ -129,44 +130,44 @@ static gemmd_status send_create(const struct buffer *buffer, Gemmd__BufferCreate
                      GEMMD__REPLY__BODY_BUFFER_CREATED, answer);
 }
 
-static gemmd_status create_own(struct buffer *buffer)
+static gemmd_status create_ordinary_buffer(struct buffer *buffer)
 {
     bool is_on_device = buffer->kind == GEMMD_DEVICE_BUFFER;
     struct answer answer;
 
     if (is_on_device)
-        TRY(fill_restored_allocations(conn_of(&buffer->object)));
+        TRY(restore_rest_of_allocations(conn_of(&buffer->object)));
     TRY(send_create(buffer, NULL, &answer));
 
-    gemmd_status status = is_on_device ? hold_allocation(buffer, &answer) : GEMMD_OK;
+    gemmd_status status = is_on_device ? keep_allocation(buffer, &answer) : GEMMD_OK;
     answer_clear(&answer);
     if (status != GEMMD_OK)
-        conn_retract_object(&buffer->object);
+        conn_send_release(&buffer->object);
     return status;
 }
 
 /* An allocation gets a new ID, since the worker may have given its old one to another by now. */
-static gemmd_status restore_own(struct buffer *buffer)
+static gemmd_status restore_ordinary_buffer(struct buffer *buffer)
 {
     struct conn *conn = conn_of(&buffer->object);
-    struct held_allocation *held = buffer->allocation;
+    struct device_allocation *allocation = buffer->allocation;
     Gemmd__BufferCreated place = GEMMD__BUFFER_CREATED__INIT;
     struct answer answer;
 
-    if (held && held->generation != conn->generation)
-        held->id = ++conn->last_allocation_id;
-    place.allocation = held ? held->id : 0;
+    if (allocation && allocation->generation != conn->generation)
+        allocation->id = ++conn->last_allocation_id;
+    place.allocation = allocation ? allocation->id : 0;
     place.offset = buffer->offset;
 
     gemmd_status status = send_create(buffer, &place, &answer);
     answer_clear(&answer);
-    if (held && status == GEMMD_OK)
-        held->generation = conn->generation;
-    conn->may_miss_device_buffers |= held && status != GEMMD_OK;
+    if (allocation && status == GEMMD_OK)
+        allocation->generation = conn->generation;
+    conn->may_have_missing_device_buffers |= allocation && status != GEMMD_OK;
     return status;
 }
 
-static gemmd_status establish_imported(const struct buffer *buffer)
+static gemmd_status create_imported_in_worker(const struct buffer *buffer)
 {
     Gemmd__ImportBuffer import = GEMMD__IMPORT_BUFFER__INIT;
     Gemmd__Request request = GEMMD__REQUEST__INIT;
@@ -177,22 +178,24 @@ static gemmd_status establish_imported(const struct buffer *buffer)
     import.bytes = buffer->bytes;
     request.body_case = GEMMD__REQUEST__BODY_IMPORT_BUFFER;
     request.import_buffer = &import;
-    return conn_tell(conn_of(&buffer->object), &request, -1, GEMMD__REPLY__BODY_BUFFER_CREATED);
+    return conn_call_for_status(conn_of(&buffer->object), &request, -1,
+                                GEMMD__REPLY__BODY_BUFFER_CREATED);
 }
 
-static gemmd_status establish_buffer(struct object *object)
+static gemmd_status create_buffer_in_worker(struct object *object)
 {
     struct buffer *buffer = (struct buffer *)object;
 
-    if (buffer->opening || buffer->published_id)
-        return establish_published(buffer);
+    if (buffer->creating_request || buffer->published_id)
+        return create_published_in_worker(buffer);
     if (buffer->ipc_handle.data)
-        return establish_imported(buffer);
-    return object->is_established ? restore_own(buffer) : create_own(buffer);
+        return create_imported_in_worker(buffer);
+    return object->was_created_in_worker ? restore_ordinary_buffer(buffer)
+                                         : create_ordinary_buffer(buffer);
 }
 
 const struct object_class buffer_class = {"buffer", sizeof(struct buffer), finalise_buffer,
-                                          establish_buffer};
+                                          create_buffer_in_worker};
 
 static gemmd_status make_host_memory(struct buffer *buffer)
 {
@@ -230,7 +233,7 @@ gemmd_status gemmd_buffer_create(gemmd_conn conn, gemmd_buffer_kind kind, uint64
 
     gemmd_status status = kind == GEMMD_HOST_BUFFER ? make_host_memory(made) : GEMMD_OK;
     if (status == GEMMD_OK)
-        status = conn_establish(&made->object, RESEND_ALWAYS);
+        status = conn_create_in_worker(&made->object, RESEND_ALWAYS);
     return conn_finish_object(&made->object, status, &buffer->id);
 }
 
@@ -249,7 +252,7 @@ gemmd_status gemmd_buffer_import(gemmd_conn conn, const void *ipc_handle, size_t
         memcpy(made->ipc_handle.data, ipc_handle, ipc_handle_bytes);
     return conn_finish_object(&made->object,
                               made->ipc_handle.data
-                                  ? conn_establish(&made->object, RESEND_ALWAYS)
+                                  ? conn_create_in_worker(&made->object, RESEND_ALWAYS)
                                   : FAIL(GEMMD_NO_MEMORY, "no memory for a buffer"),
                               &buffer->id);
 }

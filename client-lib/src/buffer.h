@@ -15,12 +15,12 @@ struct buffer {
     void *data; /* of a host buffer, as is the next */
     int fd;
 
-    struct held_allocation *allocation; /* of a device buffer */
-    uint64_t offset;                    /* in that, or in an imported allocation */
-    ProtobufCBinaryData ipc_handle;     /* of an imported one */
+    struct device_allocation *allocation; /* of a device buffer */
+    uint64_t offset;                      /* in that, or in an imported allocation */
+    ProtobufCBinaryData ipc_handle;       /* of an imported one */
 
-    Gemmd__Request *opening; /* what makes a published one, while it is being made, */
-    struct object *source;   /* and the buffer that it is to be a copy of */
+    Gemmd__Request *creating_request; /* what makes a published one, while it is being made, */
+    struct object *source;            /* and the buffer that it is to be a copy of */
     struct lease *lease;
     uint64_t published_id;
     char description[GEMMD_MAX_NAME_BYTES + 1];
@@ -29,6 +29,6 @@ struct buffer {
 extern const struct object_class buffer_class;
 
 /* In published.c. */
-gemmd_status establish_published(struct buffer *buffer);
+gemmd_status create_published_in_worker(struct buffer *buffer);
 
 #endif

@@ -41,33 +41,33 @@ static struct caller *take_idle(struct conn *conn)
 }
 
 /* One that has no other way takes the spare queue, or else waits for another thread's caller. */
-static gemmd_status find_caller(struct conn *conn, bool has_no_other_way, struct caller **caller)
+static gemmd_status find_caller(struct conn *conn, bool has_no_fallback, struct caller **caller)
 {
     pthread_mutex_lock(&conn->lock);
     *caller = take_idle(conn);
     conn->caller_count += !*caller;
     pthread_mutex_unlock(&conn->lock);
 
-    gemmd_status status = *caller ? GEMMD_OK : make_caller(conn, has_no_other_way, caller);
+    gemmd_status status = *caller ? GEMMD_OK : make_caller(conn, has_no_fallback, caller);
     if (status == GEMMD_OK)
         return GEMMD_OK;
     pthread_mutex_lock(&conn->lock);
     conn->caller_count--;
     pthread_cond_broadcast(&conn->changed);
-    while (has_no_other_way && is_shortage(status) && conn->caller_count && !conn->is_closed &&
+    while (has_no_fallback && is_shortage(status) && conn->caller_count && !conn->is_closed &&
            !(*caller = take_idle(conn)))
         pthread_cond_wait(&conn->changed, &conn->lock);
     pthread_mutex_unlock(&conn->lock);
     return *caller ? GEMMD_OK : status;
 }
 
-gemmd_status caller_borrow(gemmd_conn conn, bool has_no_other_way, struct caller **caller)
+gemmd_status caller_borrow(gemmd_conn conn, bool has_no_fallback, struct caller **caller)
 {
     struct object *object;
 
     TRY(object_get(&conn_class, conn.id, &object));
 
-    gemmd_status status = find_caller((struct conn *)object, has_no_other_way, caller);
+    gemmd_status status = find_caller((struct conn *)object, has_no_fallback, caller);
     if (status != GEMMD_OK)
         object_put(object);
     return status;

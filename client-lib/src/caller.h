@@ -27,7 +27,7 @@ struct caller {
 };
 
 /* At the limit of queues it fails at once, unless the call has no other way to do its work. */
-gemmd_status caller_borrow(gemmd_conn conn, bool has_no_other_way, struct caller **caller);
+gemmd_status caller_borrow(gemmd_conn conn, bool has_no_fallback, struct caller **caller);
 /* Returns the call's status, corrected if a disconnect took the caller's own handles away. */
 gemmd_status caller_return(struct caller *caller, gemmd_status status);
 

@@ -11,7 +11,7 @@
 #include "proto/base/util.h"
 
 #define DEFAULT_RECOVERY_MS 10000
-#define LONGEST_RECOVERY_MS (UINT64_C(1) << 40)
+#define MAX_RECOVERY_MS (UINT64_C(1) << 40)
 
 /* A message that ends every worker which reads it must not be sent for ever. */
 #define MAX_TRIES 4
@@ -66,7 +66,7 @@ static gemmd_status read_recovery_time(const gemmd_connect_options *options, int
         return FAIL(GEMMD_INVALID, "recovery_ms is negative, but not GEMMD_NO_RECOVERY");
     if (!options->recovery_ms)
         TRY(number_from_environment("GEMMD_RECOVERY_MS", "a number of milliseconds", &ms));
-    *ns = options->recovery_ms < 0 ? 0 : (int64_t)min_u64(ms, LONGEST_RECOVERY_MS) * NS_PER_MS;
+    *ns = options->recovery_ms < 0 ? 0 : (int64_t)min_u64(ms, MAX_RECOVERY_MS) * NS_PER_MS;
     return GEMMD_OK;
 }
 
@@ -130,7 +130,7 @@ void conn_close(struct conn *conn, const char *cause)
     pthread_mutex_unlock(&conn->lock);
     for (uint32_t i = 0; (object = object_next_of(&conn->object, &i)); object_put(object))
         if (object->class == &queue_class)
-            queue_wake_for_good((struct queue *)object);
+            queue_wake_after_close((struct queue *)object);
 }
 
 gemmd_status gemmd_disconnect(gemmd_conn conn)
@@ -141,7 +141,7 @@ gemmd_status gemmd_disconnect(gemmd_conn conn)
     TRY(object_get(&conn_class, conn.id, &object));
     conn_close((struct conn *)object, "it was closed");
     object_put(object);
-    TRY(object_withdraw(&conn_class, conn.id, &object));
+    TRY(object_disable_handle(&conn_class, conn.id, &object));
     object_put(object);
     return GEMMD_OK;
 }
@@ -174,7 +174,7 @@ gemmd_status conn_create_object(gemmd_conn conn, const struct object_class *clas
 gemmd_status conn_finish_object(struct object *object, gemmd_status status, uint64_t *handle)
 {
     if (status == GEMMD_OK)
-        return object_publish(object, handle);
+        return object_enable_handle(object, handle);
     object_put(object);
     return status;
 }
@@ -182,7 +182,7 @@ gemmd_status conn_finish_object(struct object *object, gemmd_status status, uint
 struct exchange {
     gemmd_status (*run)(void *context);
     void *context;
-    bool is_in_doubt;
+    bool outcome_is_unknown;
 };
 
 /* A daemon that hangs up with a reason, or makes no sense, would do so again. */
@@ -193,7 +193,7 @@ static gemmd_status exchange_once(struct conn *conn, struct exchange *exchange)
     gemmd_status status = exchange->run(exchange->context);
     uint64_t generation = conn->generation;
     bool has_ended = conn->link->ended;
-    exchange->is_in_doubt = conn->link->is_in_doubt;
+    exchange->outcome_is_unknown = conn->link->outcome_is_unknown;
     pthread_mutex_unlock(&conn->exchange_lock);
     if (has_ended && status == GEMMD_INTERRUPTED)
         recovery_begin(conn, generation);
@@ -211,7 +211,8 @@ gemmd_status conn_exchange(struct conn *conn, gemmd_status (*run)(void *context)
     for (int tries = 0; tries < MAX_TRIES && status == GEMMD_INTERRUPTED; tries++) {
         TRY(recovery_await(conn));
         status = exchange_once(conn, &exchange);
-        if (status == GEMMD_INTERRUPTED && exchange.is_in_doubt && resending == RESEND_IF_UNREAD)
+        if (status == GEMMD_INTERRUPTED && exchange.outcome_is_unknown &&
+            resending == RESEND_IF_UNREAD)
             return FAIL(status, "the worker ended before it answered, so the call may or may not "
                                 "have taken effect");
     }
@@ -231,7 +232,7 @@ static gemmd_status make_plain_call(void *context)
     const struct plain_call *call = context;
 
     if (call->subject)
-        TRY(object_require(call->subject));
+        TRY(object_restore_if_missing(call->subject));
     return link_call(call->conn->link, call->request, -1, call->expected, call->answer);
 }
 
@@ -253,8 +254,8 @@ gemmd_status conn_call_about(struct object *subject, Gemmd__Request *request,
     return conn_exchange(call.conn, make_plain_call, &call, RESEND_ALWAYS);
 }
 
-gemmd_status conn_tell(struct conn *conn, Gemmd__Request *request, int fd,
-                       Gemmd__Reply__BodyCase expected)
+gemmd_status conn_call_for_status(struct conn *conn, Gemmd__Request *request, int fd,
+                                  Gemmd__Reply__BodyCase expected)
 {
     struct answer answer;
 
@@ -263,21 +264,21 @@ gemmd_status conn_tell(struct conn *conn, Gemmd__Request *request, int fd,
     return GEMMD_OK;
 }
 
-static gemmd_status establish_first(void *context)
+static gemmd_status create_for_the_first_time(void *context)
 {
     struct object *object = context;
 
-    TRY(object->class->establish(object));
-    object->is_established = true;
+    TRY(object->class->create_in_worker(object));
+    object->was_created_in_worker = true;
     return GEMMD_OK;
 }
 
-gemmd_status conn_establish(struct object *object, enum resending resending)
+gemmd_status conn_create_in_worker(struct object *object, enum resending resending)
 {
-    return conn_exchange(conn_of(object), establish_first, object, resending);
+    return conn_exchange(conn_of(object), create_for_the_first_time, object, resending);
 }
 
-gemmd_status conn_retract_object(const struct object *object)
+gemmd_status conn_send_release(const struct object *object)
 {
     Gemmd__Release release = GEMMD__RELEASE__INIT;
     Gemmd__Request request = GEMMD__REQUEST__INIT;
@@ -287,41 +288,44 @@ gemmd_status conn_retract_object(const struct object *object)
     request.body_case = GEMMD__REQUEST__BODY_RELEASE;
     request.release = &release;
 
-    gemmd_status status = conn_tell(conn_of(object), &request, -1, GEMMD__REPLY__BODY__NOT_SET);
+    gemmd_status status =
+        conn_call_for_status(conn_of(object), &request, -1, GEMMD__REPLY__BODY__NOT_SET);
     *last_error() = cause;
     return status;
 }
 
-static gemmd_status release(void *context)
+static gemmd_status release_in_worker(void *context)
 {
     struct object *object = context;
 
     object->is_released = true;
-    return object->is_missing && !conn_of(object)->link->ended ? GEMMD_OK
-                                                               : conn_retract_object(object);
+    return object->is_missing_in_worker && !conn_of(object)->link->ended
+               ? GEMMD_OK
+               : conn_send_release(object);
 }
 
-static bool has_unsent_requests(struct conn *conn)
+static bool has_untaken_entries(struct conn *conn)
 {
     struct object *object;
     bool has_some = false;
 
     for (uint32_t i = 0; !has_some && (object = object_next_of(&conn->object, &i));
          object_put(object))
-        has_some = object->class == &queue_class && queue_has_unsent((struct queue *)object);
+        has_some =
+            object->class == &queue_class && queue_has_untaken_entries((struct queue *)object);
     return has_some;
 }
 
 /* A daemon that is gone holds nothing, which is all that was asked. But requests that it never saw
  * will go to the next, and need the object there. */
-void conn_let_go(struct object *object)
+void conn_drop_worker_reference(struct object *object)
 {
     struct conn *conn = conn_of(object);
     struct reason before = *last_error();
 
-    if (--object->keepers == 0 &&
-        exchange_once(conn, &(struct exchange){release, object}) == GEMMD_INTERRUPTED &&
-        has_unsent_requests(conn))
+    if (--object->worker_references == 0 &&
+        exchange_once(conn, &(struct exchange){release_in_worker, object}) == GEMMD_INTERRUPTED &&
+        has_untaken_entries(conn))
         recovery_await(conn);
     *last_error() = before;
 }
@@ -330,8 +334,8 @@ gemmd_status conn_destroy_object(const struct object_class *class, uint64_t hand
 {
     struct object *object;
 
-    TRY(object_withdraw(class, handle, &object));
-    conn_let_go(object);
+    TRY(object_disable_handle(class, handle, &object));
+    conn_drop_worker_reference(object);
     object_put(object);
     return GEMMD_OK;
 }

@@ -28,17 +28,18 @@ struct conn {
     _Atomic uint64_t generation;
     struct lease *lease; /* the newest; NULL if it does not recover */
     uint64_t last_allocation_id;
-    bool may_miss_device_buffers;
+    bool may_have_missing_device_buffers;
 
     pthread_mutex_t lock; /* guards the rest */
     pthread_cond_t changed;
-    bool is_broken, is_recovering; /* this generation's worker is gone; a thread is seeing to it */
+    bool needs_recovery,
+        is_recovering; /* this generation's worker is gone; a thread is seeing to it */
     atomic_bool is_closed;
-    bool is_suspended; /* a recovery ran out of time; the next call tries again */
-    uint64_t suspension_count;
-    struct reason why_closed, why_suspended;
+    bool recovery_timed_out; /* a recovery ran out of time; the next call tries again */
+    uint64_t recovery_timeout_count;
+    struct reason why_closed, why_timed_out;
     struct lease *leases;
-    struct held_allocation *allocations;
+    struct device_allocation *allocations;
     struct caller *idle_callers;
     unsigned caller_count; /* with those that are busy or being made */
 };
@@ -73,20 +74,20 @@ gemmd_status conn_call_about(struct object *subject, Gemmd__Request *request,
                              Gemmd__Reply__BodyCase expected, struct answer *answer);
 
 /* Within an exchange: a request of whose reply only the kind matters. */
-gemmd_status conn_tell(struct conn *conn, Gemmd__Request *request, int fd,
-                       Gemmd__Reply__BodyCase expected);
+gemmd_status conn_call_for_status(struct conn *conn, Gemmd__Request *request, int fd,
+                                  Gemmd__Reply__BodyCase expected);
 
 /* Within an exchange: has the daemon forget an object. Keeps the last error. */
-gemmd_status conn_retract_object(const struct object *object);
+gemmd_status conn_send_release(const struct object *object);
 
 /* Has its class establish a new object, in an exchange. */
-gemmd_status conn_establish(struct object *object, enum resending resending);
+gemmd_status conn_create_in_worker(struct object *object, enum resending resending);
 
 /* Ends the making of an object: publishes it, or drops it if `status` is a failure. */
 gemmd_status conn_finish_object(struct object *object, gemmd_status status, uint64_t *handle);
 
 /* As one of its keepers. */
-void conn_let_go(struct object *object);
+void conn_drop_worker_reference(struct object *object);
 
 /* Destroys an object both here and in the daemon. */
 gemmd_status conn_destroy_object(const struct object_class *class, uint64_t handle);

@@ -31,9 +31,10 @@ static void copy_new_failure(struct failures *failures, const struct ring *ring)
 
     struct failure *failure = add(failures, failed, failed, (gemmd_status)ring->failed_status);
     COPY_TEXT(failure->why.text, ring->failed_reason);
-    if (failure->status == GEMMD_BAD_HANDLE && failed == failures->foreseen.ticket) {
-        failure->status = failures->foreseen.status;
-        reason_set(&failure->why, "%s; %s", failure->why.text, failures->foreseen.why.text);
+    if (failure->status == GEMMD_BAD_HANDLE && failed == failures->missing_object_failure.ticket) {
+        failure->status = failures->missing_object_failure.status;
+        reason_set(&failure->why, "%s; %s", failure->why.text,
+                   failures->missing_object_failure.why.text);
     }
 }
 
@@ -50,7 +51,7 @@ gemmd_status failures_outcome(struct failures *failures, const struct ring *ring
 
         if (ticket < failure->ticket || (failure->resumed_at && ticket >= failure->resumed_at))
             continue;
-        failures->seen = max_u64(failures->seen, failure->ticket);
+        failures->seen_failure = max_u64(failures->seen_failure, failure->ticket);
         if (ticket <= failure->last_ticket)
             return FAIL(failure->status, "%s", failure->why.text);
         return FAIL(GEMMD_CANCELLED, "not run, because ticket %" PRIu64 " failed: %s",
@@ -63,12 +64,12 @@ gemmd_ticket failures_on_submit(struct failures *failures, gemmd_ticket ticket)
 {
     struct failure *failure = latest(failures);
 
-    if (failure && failure->ticket == failures->seen && !failure->resumed_at)
+    if (failure && failure->ticket == failures->seen_failure && !failure->resumed_at)
         failure->resumed_at = ticket;
-    return failures->seen;
+    return failures->seen_failure;
 }
 
-void failures_take_over(struct failures *failures, struct ring *ring)
+void failures_move_from_ring(struct failures *failures, struct ring *ring)
 {
     copy_new_failure(failures, ring);
     ring->failed_ticket = 0;

@@ -20,8 +20,9 @@ struct failures {
     struct failure recent[REMEMBERED_FAILURES];
     uint64_t count;
     gemmd_ticket forgotten_below;
-    gemmd_ticket seen;       /* the last failure that the program was told of */
-    struct failure foreseen; /* the true cause of the daemon's "bad handle" for its ticket */
+    gemmd_ticket seen_failure; /* the last failure that the program was told of */
+    struct failure
+        missing_object_failure; /* the true cause of the daemon's "bad handle" for its ticket */
 };
 
 /* The outcome of a finished ticket. Reporting a failure counts as the program having seen it. */
@@ -32,7 +33,7 @@ gemmd_status failures_outcome(struct failures *failures, const struct ring *ring
 gemmd_ticket failures_on_submit(struct failures *failures, gemmd_ticket ticket);
 
 /* These are for a ring whose worker is gone. The first empties its record. */
-void failures_take_over(struct failures *failures, struct ring *ring);
+void failures_move_from_ring(struct failures *failures, struct ring *ring);
 
 /* Of these tickets, all that were not to be cancelled anyway. */
 void failures_interrupt(struct failures *failures, gemmd_ticket first, gemmd_ticket last,

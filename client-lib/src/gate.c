@@ -13,20 +13,20 @@
 
 /* While there is no worker. One that is being disconnected from still finishes its requests, and
  * lowers the word. */
-#define LOOK_AGAIN_MS 10
+#define RETRY_MS 10
 
 struct gate {
     gemmd_gate words;
     struct queue *queue;
     pthread_t watcher;
     pid_t process;
-    int closing; /* an eventfd */
+    int close_eventfd; /* an eventfd */
 };
 
 /* False once the gate is being closed. */
 static bool await_hangup(const struct gate *gate)
 {
-    struct pollfd watch[] = {{.fd = gate->closing, .events = POLLIN},
+    struct pollfd watch[] = {{.fd = gate->close_eventfd, .events = POLLIN},
                              {.fd = gate->queue->doorbell, .events = POLLRDHUP}};
 
     while (poll(watch, COUNT_OF(watch), -1) <= 0)
@@ -48,15 +48,15 @@ static void *watch_worker(void *context)
 {
     const struct gate *gate = context;
     struct queue *queue = gate->queue;
-    struct pollfd closing = {.fd = gate->closing, .events = POLLIN};
+    struct pollfd closing = {.fd = gate->close_eventfd, .events = POLLIN};
 
     for (uint64_t generation; generation = generation_of(queue), await_hangup(gate);) {
         pthread_mutex_lock(&queue->lock);
-        queue_lose_worker(queue, generation);
+        queue_note_worker_gone(queue, generation);
         pthread_mutex_unlock(&queue->lock);
         if (conn_of(&queue->object)->is_closed)
             atomic_store(&queue->ring->passed, GEMMD_ALL_PASSED);
-        poll(&closing, 1, LOOK_AGAIN_MS);
+        poll(&closing, 1, RETRY_MS);
     }
     return NULL;
 }
@@ -64,13 +64,13 @@ static void *watch_worker(void *context)
 static gemmd_status start_watcher(struct gate *gate)
 {
     owned_fds_lock();
-    gate->closing = owned_fds_add(eventfd(0, EFD_CLOEXEC));
+    gate->close_eventfd = owned_fds_add(eventfd(0, EFD_CLOEXEC));
     owned_fds_unlock();
-    if (gate->closing < 0)
+    if (gate->close_eventfd < 0)
         return FAIL(GEMMD_NO_MEMORY, "cannot make the gate's descriptor: %m");
     if (start_thread(&gate->watcher, watch_worker, gate))
         return GEMMD_OK;
-    owned_fds_close(gate->closing);
+    owned_fds_close(gate->close_eventfd);
     return FAIL(GEMMD_NO_MEMORY, "cannot start the gate's thread");
 }
 
@@ -107,9 +107,9 @@ void gemmd_gate_close(gemmd_gate *gate)
     struct gate *whole = (struct gate *)gate;
 
     if (whole && whole->process == getpid()) {
-        eventfd_write(whole->closing, 1);
+        eventfd_write(whole->close_eventfd, 1);
         pthread_join(whole->watcher, NULL);
-        owned_fds_close(whole->closing);
+        owned_fds_close(whole->close_eventfd);
         object_put(&whole->queue->object);
     }
     free(whole);
@@ -117,7 +117,7 @@ void gemmd_gate_close(gemmd_gate *gate)
 
 gemmd_status gemmd_submit_gate(gemmd_queue queue, uint64_t value, gemmd_ticket *ticket)
 {
-    gemmd_arg goal = {.value = value};
+    gemmd_arg wait_arg = {.value = value};
 
-    return queue_submit(queue, &(struct submission){RING_GATE, NULL, 0, &goal, 1}, ticket);
+    return queue_submit(queue, &(struct submission){RING_GATE, NULL, 0, &wait_arg, 1}, ticket);
 }

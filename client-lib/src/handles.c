@@ -14,7 +14,7 @@
 struct slot {
     struct object *object;
     uint32_t next_free;
-    bool published;
+    bool is_enabled;
 };
 
 static struct {
@@ -36,7 +36,7 @@ static void unlock_table(void)
 }
 
 /* The objects themselves are left alone: threads that no longer exist may hold their locks. */
-static void disown_in_child(void)
+static void mark_inherited_in_child(void)
 {
     table.last_inherited_serial = table.last_serial;
     unlock_table();
@@ -44,7 +44,7 @@ static void disown_in_child(void)
 
 __attribute__((constructor)) static void watch_forks(void)
 {
-    pthread_atfork(lock_table, unlock_table, disown_in_child);
+    pthread_atfork(lock_table, unlock_table, mark_inherited_in_child);
 }
 
 static uint32_t index_of(uint64_t handle)
@@ -52,7 +52,7 @@ static uint32_t index_of(uint64_t handle)
     return (uint32_t)(handle & (MAX_SLOTS - 1));
 }
 
-static uint32_t claim_slot(void)
+static uint32_t allocate_slot(void)
 {
     uint32_t index = table.first_free;
 
@@ -81,7 +81,7 @@ gemmd_status object_create(const struct object_class *class, struct object *owne
 
     lock_table();
     if (made)
-        index = claim_slot();
+        index = allocate_slot();
     if (index != NO_SLOT) {
         *made = (struct object){class, owner, ++table.last_serial << INDEX_BITS | index, 1, 1};
         table.slots[index] = (struct slot){.object = made};
@@ -97,13 +97,13 @@ gemmd_status object_create(const struct object_class *class, struct object *owne
     return GEMMD_OK;
 }
 
-gemmd_status object_publish(struct object *object, uint64_t *handle)
+gemmd_status object_enable_handle(struct object *object, uint64_t *handle)
 {
     lock_table();
 
-    bool orphaned = object->owner && !table.slots[index_of(object->owner->handle)].published;
+    bool orphaned = object->owner && !table.slots[index_of(object->owner->handle)].is_enabled;
     if (!orphaned) {
-        table.slots[index_of(object->handle)].published = true;
+        table.slots[index_of(object->handle)].is_enabled = true;
         *handle = object->handle;
     }
     unlock_table();
@@ -134,7 +134,7 @@ static gemmd_status resolve(const struct object_class *class, uint64_t handle, s
 {
     struct slot *slot = index_of(handle) < table.count ? &table.slots[index_of(handle)] : NULL;
 
-    if (!slot || !slot->published || slot->object->handle != handle)
+    if (!slot || !slot->is_enabled || slot->object->handle != handle)
         return FAIL(GEMMD_BAD_HANDLE, "%s handle %#" PRIx64 " was destroyed or never made",
                     class->name, handle);
     if (handle >> INDEX_BITS <= table.last_inherited_serial)
@@ -165,7 +165,7 @@ gemmd_status object_get(const struct object_class *class, uint64_t handle, struc
 }
 
 gemmd_status object_check_owner(const struct object_class *class, uint64_t handle,
-                                const struct object *owner, bool *is_missing)
+                                const struct object *owner, bool *is_missing_in_worker)
 {
     struct slot *slot;
 
@@ -175,7 +175,7 @@ gemmd_status object_check_owner(const struct object_class *class, uint64_t handl
     if (status == GEMMD_OK && slot->object->owner != owner)
         status = FAIL(GEMMD_BAD_HANDLE, "%s handle %#" PRIx64 " belongs to another connection",
                       class->name, handle);
-    *is_missing = status == GEMMD_OK && slot->object->is_missing;
+    *is_missing_in_worker = status == GEMMD_OK && slot->object->is_missing_in_worker;
     unlock_table();
     return status;
 }
@@ -197,7 +197,7 @@ struct object *object_if_missing(uint64_t handle, const struct object *owner)
     struct object *object =
         index_of(handle) < table.count ? table.slots[index_of(handle)].object : NULL;
     bool is_found = object && object->handle == handle && object->owner == owner &&
-                    object->is_missing && hold_if_alive(object);
+                    object->is_missing_in_worker && hold_if_alive(object);
     unlock_table();
     return is_found ? object : NULL;
 }
@@ -210,7 +210,8 @@ struct object *object_next_of(const struct object *owner, uint32_t *index)
     for (; !found && *index < table.count; ++*index) {
         struct object *object = table.slots[*index].object;
 
-        if (object && object->owner == owner && object->is_established && hold_if_alive(object))
+        if (object && object->owner == owner && object->was_created_in_worker &&
+            hold_if_alive(object))
             found = object;
     }
     unlock_table();
@@ -218,7 +219,7 @@ struct object *object_next_of(const struct object *owner, uint32_t *index)
 }
 
 /* Withdraws the owner's next object at or after *index, and returns it. */
-static struct object *withdraw_next_owned(const struct object *owner, uint32_t *index)
+static struct object *disable_next_owned(const struct object *owner, uint32_t *index)
 {
     struct object *found = NULL;
 
@@ -226,8 +227,8 @@ static struct object *withdraw_next_owned(const struct object *owner, uint32_t *
     for (; !found && *index < table.count; ++*index) {
         struct slot *slot = &table.slots[*index];
 
-        if (slot->published && slot->object->owner == owner) {
-            slot->published = false;
+        if (slot->is_enabled && slot->object->owner == owner) {
+            slot->is_enabled = false;
             found = slot->object;
         }
     }
@@ -235,8 +236,8 @@ static struct object *withdraw_next_owned(const struct object *owner, uint32_t *
     return found;
 }
 
-gemmd_status object_withdraw(const struct object_class *class, uint64_t handle,
-                             struct object **object)
+gemmd_status object_disable_handle(const struct object_class *class, uint64_t handle,
+                                   struct object **object)
 {
     struct slot *slot;
     struct object *owned;
@@ -246,12 +247,12 @@ gemmd_status object_withdraw(const struct object_class *class, uint64_t handle,
 
     gemmd_status status = resolve(class, handle, &slot);
     if (status == GEMMD_OK) {
-        slot->published = false;
+        slot->is_enabled = false;
         *object = slot->object;
     }
     unlock_table();
     if (status == GEMMD_OK && !(*object)->owner)
-        while ((owned = withdraw_next_owned(*object, &index)))
+        while ((owned = disable_next_owned(*object, &index)))
             object_put(owned);
     return status;
 }

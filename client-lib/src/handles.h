@@ -19,12 +19,12 @@ struct object_class {
 
     /* Makes it in the daemon: for the first time, or again if it is established. The caller holds
      * the connection's exchange lock. NULL for a connection. */
-    gemmd_status (*establish)(struct object *);
+    gemmd_status (*create_in_worker)(struct object *);
     enum {
-        RESTORED_FIRST,
-        RESTORED_NEXT,
-        RESTORED_LAST
-    } rank;
+        RESTORE_BUFFERS_AND_PLANS,
+        RESTORE_SEQUENCES,
+        RESTORE_QUEUES
+    } restore_stage;
 };
 
 struct object {
@@ -32,13 +32,13 @@ struct object {
     struct object *owner; /* its connection, kept alive by it; NULL for a connection */
     uint64_t handle;
     atomic_uint references;
-    atomic_uint
-        keepers; /* its handle and each use by a sequence; the daemon has it until the last */
-    atomic_bool is_established, is_missing;
+    atomic_uint worker_references; /* its handle and each use by a sequence; the daemon has it until
+                                      the last */
+    atomic_bool was_created_in_worker, is_missing_in_worker;
 
     /* These need the connection's exchange lock. */
-    bool is_released;     /* the daemon is to have it only for as long as a restoration needs it */
-    gemmd_status refusal; /* of a missing one, as is the next */
+    bool is_released; /* the daemon is to have it only for as long as a restoration needs it */
+    gemmd_status restore_status; /* of a missing one, as is the next */
     char *why_missing;
 };
 
@@ -48,7 +48,7 @@ gemmd_status object_create(const struct object_class *class, struct object *owne
 
 /* Makes the handle resolve; the table takes over the creator's reference. If the owner has been
  * withdrawn meanwhile, that reference is dropped instead. */
-gemmd_status object_publish(struct object *object, uint64_t *handle);
+gemmd_status object_enable_handle(struct object *object, uint64_t *handle);
 
 /* Takes a reference. */
 gemmd_status object_get(const struct object_class *class, uint64_t handle, struct object **object);
@@ -59,8 +59,8 @@ void object_put(struct object *object);
 struct object *object_next_of(const struct object *owner, uint32_t *index);
 
 /* Like object_get(), but the handle stops resolving, and so do those of all that it owns. */
-gemmd_status object_withdraw(const struct object_class *class, uint64_t handle,
-                             struct object **object);
+gemmd_status object_disable_handle(const struct object_class *class, uint64_t handle,
+                                   struct object **object);
 
 /* In missing.c. Whether the handle resolves to something of this connection's that the daemon has,
  * or can be given again. */
@@ -69,7 +69,7 @@ gemmd_status object_check(const struct object_class *class, uint64_t handle,
 
 /* Whether the handle resolves to something of this owner's. */
 gemmd_status object_check_owner(const struct object_class *class, uint64_t handle,
-                                const struct object *owner, bool *is_missing);
+                                const struct object *owner, bool *is_missing_in_worker);
 
 /* Takes a reference to the owner's object if it is missing, even if its handle has been withdrawn.
  * Otherwise NULL. */

@@ -15,7 +15,7 @@
 
 /* The pause before saying hello again doubles from the first of these to the second. */
 #define FIRST_HELLO_PAUSE_NS NS_PER_MS
-#define LAST_HELLO_PAUSE_NS (128 * NS_PER_MS)
+#define MAX_HELLO_PAUSE_NS (128 * NS_PER_MS)
 
 gemmd_status link_interrupted(void)
 {
@@ -70,7 +70,7 @@ static gemmd_status send_frame(struct link *link, struct frame *frame, int64_t d
 
     while ((progress = frame_send(link->socket, frame, last_error())) == FRAME_PARTIAL)
         TRY(await_socket(link->socket, POLLOUT, deadline));
-    link->is_in_doubt = progress == FRAME_COMPLETE;
+    link->outcome_is_unknown = progress == FRAME_COMPLETE;
     return progress == FRAME_BROKEN ? GEMMD_INTERRUPTED : GEMMD_OK;
 }
 
@@ -87,7 +87,7 @@ static gemmd_status receive_frame(struct link *link, struct frame *frame, int64_
         owned_fds_unlock();
     } while (progress == FRAME_PARTIAL);
     if (progress == FRAME_COMPLETE || progress == FRAME_UNHEARD)
-        link->is_in_doubt = false;
+        link->outcome_is_unknown = false;
     if (progress == FRAME_CLOSED || progress == FRAME_UNHEARD)
         return link_interrupted();
     return progress == FRAME_COMPLETE ? GEMMD_OK : GEMMD_PROTOCOL;
@@ -112,7 +112,7 @@ static gemmd_status call_locked(struct link *link, Gemmd__Request *request, int 
 {
     struct frame frame;
 
-    link->is_in_doubt = false;
+    link->outcome_is_unknown = false;
     if (atomic_load(&link->ended))
         return link_interrupted();
     request->id = ++link->last_id;
@@ -153,7 +153,7 @@ gemmd_status link_call(struct link *link, Gemmd__Request *request, int fd,
 }
 
 /* connect() blocks while the daemon's backlog is full, and obeys the send timeout. */
-static gemmd_status dial(struct link *link, const char *path, int64_t deadline)
+static gemmd_status connect_to_path(struct link *link, const char *path, int64_t deadline)
 {
     struct sockaddr_un address;
 
@@ -184,15 +184,15 @@ static gemmd_status find_daemon(struct link *link, const char *path, int64_t dea
     char user_path[256];
 
     if (path)
-        return dial(link, path, deadline);
+        return connect_to_path(link, path, deadline);
     if (!runtime_dir)
-        return dial(link, SYSTEM_SOCKET_PATH, deadline);
+        return connect_to_path(link, SYSTEM_SOCKET_PATH, deadline);
     snprintf(user_path, sizeof user_path, "%s/" USER_SOCKET_NAME, runtime_dir);
-    if (dial(link, user_path, deadline) == GEMMD_OK)
+    if (connect_to_path(link, user_path, deadline) == GEMMD_OK)
         return GEMMD_OK;
 
     struct reason first = *last_error();
-    if (dial(link, SYSTEM_SOCKET_PATH, deadline) == GEMMD_OK)
+    if (connect_to_path(link, SYSTEM_SOCKET_PATH, deadline) == GEMMD_OK)
         return GEMMD_OK;
     return FAIL(GEMMD_NO_DAEMON, "%s; %s", first.text, gemmd_last_error());
 }
@@ -331,7 +331,7 @@ gemmd_status link_open(struct link *link, const gemmd_connect_options *options, 
         gemmd_status status = open_once(link, options, admin, deadline, welcome);
         struct timespec pause = timespec_of_ns(pause_ns);
 
-        if (status != GEMMD_INTERRUPTED || pause_ns > LAST_HELLO_PAUSE_NS)
+        if (status != GEMMD_INTERRUPTED || pause_ns > MAX_HELLO_PAUSE_NS)
             return status;
         link_close(link);
         nanosleep(&pause, NULL);
@@ -345,7 +345,7 @@ gemmd_status link_reopen(struct link *link, const struct origin *origin, const c
     Gemmd__Hello hello = GEMMD__HELLO__INIT;
 
     TRY(make_socket(link));
-    TRY(dial(link, origin->path, deadline));
+    TRY(connect_to_path(link, origin->path, deadline));
     link->origin = *origin;
     if (peer_user(link->socket) != origin->user)
         return FAIL(GEMMD_DENIED, "the daemon at %s is now another user's", origin->path);

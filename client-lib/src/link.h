@@ -29,7 +29,7 @@ struct link {
     pthread_mutex_t lock; /* held from a request until its reply */
     uint64_t last_id;
     atomic_bool ended;
-    bool is_in_doubt; /* the last request got no answer, but the daemon may have read it */
+    bool outcome_is_unknown; /* the last request got no answer, but the daemon may have read it */
 };
 
 struct answer {

@@ -10,8 +10,8 @@ gemmd_status object_missing_error(const struct object *object)
 {
     const char *cause = object->why_missing ? object->why_missing : "";
 
-    if (is_shortage(object->refusal))
-        return FAIL(object->refusal,
+    if (is_shortage(object->restore_status))
+        return FAIL(object->restore_status,
                     "%s handle %#" PRIx64 " is intact, but the restarted worker has no room for "
                     "it yet: %s",
                     object->class->name, object->handle, cause);
@@ -21,39 +21,39 @@ gemmd_status object_missing_error(const struct object *object)
 
 gemmd_status object_restore(struct object *object)
 {
-    gemmd_status status = object->class->establish(object);
+    gemmd_status status = object->class->create_in_worker(object);
 
     if (conn_of(object)->link->ended)
         return status;
     free(object->why_missing);
     object->why_missing = status == GEMMD_OK ? NULL : strdup(gemmd_last_error());
-    object->refusal = status;
-    object->is_missing = status != GEMMD_OK;
+    object->restore_status = status;
+    object->is_missing_in_worker = status != GEMMD_OK;
     return status == GEMMD_OK ? GEMMD_OK : object_missing_error(object);
 }
 
-gemmd_status object_require(struct object *object)
+gemmd_status object_restore_if_missing(struct object *object)
 {
-    return object->is_missing && !object->is_released ? object_restore(object) : GEMMD_OK;
+    return object->is_missing_in_worker && !object->is_released ? object_restore(object) : GEMMD_OK;
 }
 
-static gemmd_status require(void *object)
+static gemmd_status restore_if_missing(void *object)
 {
-    return object_require(object);
+    return object_restore_if_missing(object);
 }
 
 gemmd_status object_check(const struct object_class *class, uint64_t handle,
                           const struct object *conn)
 {
     struct object *object;
-    bool is_missing;
+    bool is_missing_in_worker;
 
-    TRY(object_check_owner(class, handle, conn, &is_missing));
-    if (!is_missing)
+    TRY(object_check_owner(class, handle, conn, &is_missing_in_worker));
+    if (!is_missing_in_worker)
         return GEMMD_OK;
     TRY(object_get(class, handle, &object));
 
-    gemmd_status status = conn_exchange(conn_of(object), require, object, RESEND_ALWAYS);
+    gemmd_status status = conn_exchange(conn_of(object), restore_if_missing, object, RESEND_ALWAYS);
     object_put(object);
     return status;
 }

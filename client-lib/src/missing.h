@@ -9,7 +9,7 @@
  * does so only if it is missing. The third sets the error of a missing one, and returns its status.
  */
 gemmd_status object_restore(struct object *object);
-gemmd_status object_require(struct object *object);
+gemmd_status object_restore_if_missing(struct object *object);
 gemmd_status object_missing_error(const struct object *object);
 
 #endif

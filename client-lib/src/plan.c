@@ -40,7 +40,7 @@ gemmd_status import_problem(const gemmd_problem *problem, gemmd_problem *ours)
     return GEMMD_OK;
 }
 
-static gemmd_status establish_plan(struct object *object)
+static gemmd_status create_plan_in_worker(struct object *object)
 {
     const struct plan *plan = (struct plan *)object;
     const gemmd_plan_options *options = &plan->options;
@@ -59,10 +59,11 @@ static gemmd_status establish_plan(struct object *object)
         create.solution = (char *)options->solution;
     request.body_case = GEMMD__REQUEST__BODY_CREATE_PLAN;
     request.create_plan = &create;
-    return conn_tell(conn_of(object), &request, -1, GEMMD__REPLY__BODY_PLAN_CREATED);
+    return conn_call_for_status(conn_of(object), &request, -1, GEMMD__REPLY__BODY_PLAN_CREATED);
 }
 
-const struct object_class plan_class = {"plan", sizeof(struct plan), finalise_plan, establish_plan};
+const struct object_class plan_class = {"plan", sizeof(struct plan), finalise_plan,
+                                        create_plan_in_worker};
 
 static gemmd_status make_plan(struct plan *plan, const gemmd_problem *problem,
                               const gemmd_plan_options *options)
@@ -71,7 +72,7 @@ static gemmd_status make_plan(struct plan *plan, const gemmd_problem *problem,
     plan->options = *options;
     if (options->solution && !(plan->options.solution = strdup(options->solution)))
         return FAIL(GEMMD_NO_MEMORY, "no memory for another plan");
-    return conn_establish(&plan->object, RESEND_ALWAYS);
+    return conn_create_in_worker(&plan->object, RESEND_ALWAYS);
 }
 
 gemmd_status gemmd_plan_create(gemmd_conn conn, const gemmd_problem *problem,

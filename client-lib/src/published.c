@@ -14,14 +14,14 @@
 
 #define DEFAULT_TIMEOUT_MS 600000
 #define FIRST_PAUSE_NS (200 * NS_PER_US)
-#define LONGEST_PAUSE_NS (20 * NS_PER_MS)
+#define MAX_PAUSE_NS (20 * NS_PER_MS)
 
 static gemmd_status ask_for_handle(struct buffer *buffer, Gemmd__Request *request)
 {
     struct answer answer;
 
     if (buffer->source)
-        TRY(object_require(buffer->source));
+        TRY(object_restore_if_missing(buffer->source));
     TRY(link_call(conn_of(&buffer->object)->link, request, -1, GEMMD__REPLY__BODY_OPENED, &answer));
 
     const Gemmd__Opened *opened = answer.reply->opened;
@@ -30,18 +30,18 @@ static gemmd_status ask_for_handle(struct buffer *buffer, Gemmd__Request *reques
         buffer->bytes = opened->bytes;
         COPY_TEXT(buffer->description, opened->description);
     }
-    buffer->opening = NULL;
+    buffer->creating_request = NULL;
     buffer->source = NULL;
     if (opened->id)
         lease_move_to_newest(conn_of(&buffer->object), &buffer->lease);
     else /* a claim leaves nothing to restore */
-        buffer->object.is_missing = buffer->object.is_released = true;
+        buffer->object.is_missing_in_worker = buffer->object.is_released = true;
     answer_clear(&answer);
     return GEMMD_OK;
 }
 
 /* After a restart its name may mean another buffer, so it is asked for by its ID. */
-gemmd_status establish_published(struct buffer *buffer)
+gemmd_status create_published_in_worker(struct buffer *buffer)
 {
     Gemmd__Open open = GEMMD__OPEN__INIT;
     Gemmd__Request request = GEMMD__REQUEST__INIT;
@@ -50,26 +50,26 @@ gemmd_status establish_published(struct buffer *buffer)
     open.id = buffer->published_id;
     request.body_case = GEMMD__REQUEST__BODY_OPEN;
     request.open = &open;
-    return ask_for_handle(buffer, buffer->opening ? buffer->opening : &request);
+    return ask_for_handle(buffer, buffer->creating_request ? buffer->creating_request : &request);
 }
 
 static gemmd_status call_for_buffer(struct buffer *buffer, Gemmd__Request *request,
                                     enum resending resending)
 {
-    buffer->opening = request;
+    buffer->creating_request = request;
 
-    gemmd_status status = conn_establish(&buffer->object, resending);
+    gemmd_status status = conn_create_in_worker(&buffer->object, resending);
     if (status != GEMMD_OK)
-        buffer->opening = NULL;
+        buffer->creating_request = NULL;
     return status;
 }
 
-static gemmd_status call_patiently(struct buffer *buffer, Gemmd__Request *request,
-                                   uint32_t timeout_ms)
+static gemmd_status call_while_pending(struct buffer *buffer, Gemmd__Request *request,
+                                       uint32_t timeout_ms)
 {
     int64_t deadline = monotonic_ns() + (timeout_ms ? timeout_ms : DEFAULT_TIMEOUT_MS) * NS_PER_MS;
 
-    for (uint64_t pause_ns = FIRST_PAUSE_NS;; pause_ns = min_u64(2 * pause_ns, LONGEST_PAUSE_NS)) {
+    for (uint64_t pause_ns = FIRST_PAUSE_NS;; pause_ns = min_u64(2 * pause_ns, MAX_PAUSE_NS)) {
         gemmd_status status = call_for_buffer(buffer, request, RESEND_ALWAYS);
         int64_t left_ns = deadline - monotonic_ns();
 
@@ -93,7 +93,7 @@ static gemmd_status open_by_name(gemmd_conn conn, Gemmd__Open open, uint32_t tim
     request.body_case = GEMMD__REQUEST__BODY_OPEN;
     request.open = &open;
 
-    gemmd_status status = call_patiently((struct buffer *)object, &request, timeout_ms);
+    gemmd_status status = call_while_pending((struct buffer *)object, &request, timeout_ms);
     if (status != GEMMD_OK || ((struct buffer *)object)->published_id)
         return conn_finish_object(object, status, &buffer->id);
     object_put(object);
@@ -131,7 +131,7 @@ static gemmd_status read_options(const char *name, const gemmd_publish_options *
                             last_error());
 }
 
-static Gemmd__Publish naming(const char *name, const gemmd_publish_options *options)
+static Gemmd__Publish make_publish_message(const char *name, const gemmd_publish_options *options)
 {
     Gemmd__Publish publish = GEMMD__PUBLISH__INIT;
 
@@ -179,7 +179,7 @@ gemmd_status gemmd_buffer_publish(gemmd_buffer source, const char *name,
     REQUIRE(published);
     published->id = 0;
     TRY(read_options(name, options, &chosen));
-    return publish_copy(source, naming(name, &chosen), RESEND_IF_UNREAD, published);
+    return publish_copy(source, make_publish_message(name, &chosen), RESEND_IF_UNREAD, published);
 }
 
 gemmd_status publish_pack(gemmd_buffer source, uint64_t bytes, gemmd_buffer *pack)
@@ -254,8 +254,8 @@ static gemmd_status run_loader(const struct loading *loading, gemmd_buffer draft
 static gemmd_status publish_unless_taken(const struct loading *loading, gemmd_buffer draft,
                                          gemmd_buffer *buffer)
 {
-    gemmd_status status =
-        publish_copy(draft, naming(loading->name, &loading->options), RESEND_ALWAYS, buffer);
+    gemmd_status status = publish_copy(
+        draft, make_publish_message(loading->name, &loading->options), RESEND_ALWAYS, buffer);
 
     return status == GEMMD_PENDING || status == GEMMD_INVALID ? GEMMD_OK : status;
 }

@@ -11,8 +11,8 @@
 #include "proto/base/util.h"
 #include "proto/words.h"
 
-#define FIRST_LOOK_NS (20 * NS_PER_US)
-#define LONGEST_LOOK_NS (10 * NS_PER_MS)
+#define FIRST_PAUSE_NS (20 * NS_PER_US)
+#define MAX_PAUSE_NS (10 * NS_PER_MS)
 
 _Static_assert(sizeof(gemmd_arg) == sizeof(struct ring_arg) &&
                    offsetof(gemmd_arg, buffer) == offsetof(struct ring_arg, buffer) &&
@@ -23,7 +23,7 @@ static void initialise(struct queue *queue)
 {
     pthread_condattr_t monotonic;
 
-    queue->ring_fd = queue->doorbell = queue->watch_fd = queue->relay_fd = -1;
+    queue->ring_fd = queue->doorbell = queue->epoll_fd = queue->readiness_eventfd = -1;
     queue->submit_timeout_ms = GEMMD_FOREVER;
     pthread_mutex_init(&queue->lock, NULL);
     pthread_condattr_init(&monotonic);
@@ -41,7 +41,7 @@ gemmd_status queue_create(gemmd_conn conn, bool is_spare, gemmd_queue *queue)
     TRY(conn_create_object(conn, &queue_class, &object));
     initialise((struct queue *)object);
     ((struct queue *)object)->is_spare = is_spare;
-    return conn_finish_object(object, conn_establish(object, RESEND_ALWAYS), &queue->id);
+    return conn_finish_object(object, conn_create_in_worker(object, RESEND_ALWAYS), &queue->id);
 }
 
 gemmd_status gemmd_queue_create(gemmd_conn conn, gemmd_queue *queue)
@@ -116,7 +116,7 @@ static gemmd_status lock_with_room(struct queue *queue, size_t bytes)
 {
     int64_t deadline = 0;
 
-    for (uint64_t pause_ns = FIRST_LOOK_NS;; pause_ns = min_u64(2 * pause_ns, LONGEST_LOOK_NS)) {
+    for (uint64_t pause_ns = FIRST_PAUSE_NS;; pause_ns = min_u64(2 * pause_ns, MAX_PAUSE_NS)) {
         pthread_mutex_lock(&queue->lock);
 
         gemmd_ticket completed = queue_completed(queue);
@@ -141,7 +141,7 @@ static gemmd_status lock_with_room(struct queue *queue, size_t bytes)
     }
 }
 
-static void publish_tail(struct queue *queue)
+static void store_tail_and_wake_worker(struct queue *queue)
 {
     struct ring *ring = queue->ring;
 
@@ -184,9 +184,9 @@ static gemmd_status submit(struct queue *queue, const struct submission *what, g
     ring_put(queue->ring, queue->ring_bytes, queue->tail + sizeof entry, what->args,
              entry.bytes - sizeof entry);
     queue->tail += entry.bytes;
-    publish_tail(queue);
-    if (queue->is_suspended)
-        recovery_resume(conn_of(&queue->object));
+    store_tail_and_wake_worker(queue);
+    if (queue->recovery_timed_out)
+        recovery_retry_if_timed_out(conn_of(&queue->object));
     if (ticket)
         *ticket = queue->last_ticket;
     pthread_mutex_unlock(&queue->lock);
@@ -231,7 +231,7 @@ gemmd_status queue_check_ticket(struct queue *queue, gemmd_ticket ticket)
 /* A ticket that has been issued cannot depend on this one, so queues never wait in a circle. */
 gemmd_status gemmd_submit_await(gemmd_queue queue, gemmd_event event, gemmd_ticket *ticket)
 {
-    gemmd_arg goal = {.value = event.ticket};
+    gemmd_arg wait_arg = {.value = event.ticket};
     struct object *awaited;
 
     TRY(object_get(&queue_class, event.queue.id, &awaited));
@@ -240,5 +240,6 @@ gemmd_status gemmd_submit_await(gemmd_queue queue, gemmd_event event, gemmd_tick
     object_put(awaited);
     TRY(status);
     return queue_submit(
-        queue, &(struct submission){RING_AWAIT, &queue_class, event.queue.id, &goal, 1}, ticket);
+        queue, &(struct submission){RING_AWAIT, &queue_class, event.queue.id, &wait_arg, 1},
+        ticket);
 }

@@ -15,23 +15,23 @@ struct queue {
     bool is_spare;
     _Atomic uint64_t restoration_count; /* changed under the lock */
 
-    pthread_mutex_t lock; /* guards the rest */
-    bool is_destroyed;    /* the daemon takes nothing more from its ring */
-    bool is_suspended;    /* with its connection, so the next submit must resume that */
-    bool is_attached;     /* to a worker that is not known to be gone, */
-    uint64_t generation;  /* of this generation */
+    pthread_mutex_t lock;    /* guards the rest */
+    bool is_destroyed;       /* the daemon takes nothing more from its ring */
+    bool recovery_timed_out; /* with its connection, so the next submit must resume that */
+    bool is_attached;        /* to a worker that is not known to be gone, */
+    uint64_t generation;     /* of this generation */
     uint64_t tail;
     gemmd_ticket last_ticket;
     struct failures failures;
     int64_t submit_timeout_ms;
 
     /* One waiting thread at a time sleeps on the doorbell, and then wakes the others. */
-    bool has_listener;
+    bool has_doorbell_sleeper;
     pthread_cond_t changed; /* also when it is attached, or its connection closed */
 
     /* From gemmd_queue_fd(), else -1: an epoll set, and an eventfd in it that passes on a ring
      * of the doorbell that a waiting thread swallowed. */
-    int watch_fd, relay_fd;
+    int epoll_fd, readiness_eventfd;
     gemmd_ticket watched_ticket;
 };
 
@@ -76,16 +76,16 @@ extern const struct object_class queue_class;
 
 /* That generation's doorbell has closed, so the connection begins to recover. Needs the lock. False
  * if it has no thread for that yet. */
-bool queue_lose_worker(struct queue *queue, uint64_t generation);
+bool queue_note_worker_gone(struct queue *queue, uint64_t generation);
 
 /* Waits until the last worker can no longer touch the ring. */
-gemmd_status queue_outlast_worker(struct queue *queue, int64_t deadline);
+gemmd_status queue_await_worker_hangup(struct queue *queue, int64_t deadline);
 
 /* Interrupts all its unfinished requests, since no worker would take them. */
-void queue_suspend(struct queue *queue, const char *cause);
+void queue_interrupt_after_timeout(struct queue *queue, const char *cause);
 
-bool queue_has_unsent(struct queue *queue);
-void queue_wake_for_good(struct queue *queue);
+bool queue_has_untaken_entries(struct queue *queue);
+void queue_wake_after_close(struct queue *queue);
 
 /* A negative timeout never ends. */
 int64_t deadline_after(int64_t timeout_ms);

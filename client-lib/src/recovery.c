@@ -11,8 +11,8 @@
 #include "proto/base/util.h"
 
 #define FIRST_PAUSE_NS (2 * NS_PER_MS)
-#define LONGEST_PAUSE_NS (50 * NS_PER_MS)
-#define LONGEST_LAST_TRY_NS (2 * NS_PER_S)
+#define MAX_PAUSE_NS (50 * NS_PER_MS)
+#define MAX_LAST_TRY_NS (2 * NS_PER_S)
 
 bool start_thread(pthread_t *thread, void *(*body)(void *), void *context)
 {
@@ -41,30 +41,32 @@ static gemmd_status for_each_object(struct conn *conn,
     return status;
 }
 
-static gemmd_status leave_old_worker(struct object *object, int64_t deadline)
+static gemmd_status await_hangup_if_queue(struct object *object, int64_t deadline)
 {
-    return object->class == &queue_class ? queue_outlast_worker((struct queue *)object, deadline)
-                                         : GEMMD_OK;
+    return object->class == &queue_class
+               ? queue_await_worker_hangup((struct queue *)object, deadline)
+               : GEMMD_OK;
 }
 
 /* Only the loss of the new worker stops a restoration, or the refusal of a queue, on which threads
  * may be waiting. */
-static gemmd_status restore_if_of_rank(struct object *object, int64_t rank)
+static gemmd_status restore_if_in_stage(struct object *object, int64_t restore_stage)
 {
-    if (object->class->rank != rank || (object->is_released && object->is_missing))
+    if (object->class->restore_stage != restore_stage ||
+        (object->is_released && object->is_missing_in_worker))
         return GEMMD_OK;
     if (object->class == &queue_class)
-        return object->class->establish(object);
+        return object->class->create_in_worker(object);
 
     gemmd_status status = object_restore(object);
     return conn_of(object)->link->ended ? status : GEMMD_OK;
 }
 
-static gemmd_status release_again(struct object *object, int64_t unused)
+static gemmd_status release_if_destroyed(struct object *object, int64_t unused)
 {
     (void)unused;
-    if (object->is_released && !object->is_missing)
-        conn_retract_object(object);
+    if (object->is_released && !object->is_missing_in_worker)
+        conn_send_release(object);
     return GEMMD_OK;
 }
 
@@ -74,12 +76,13 @@ static gemmd_status restore(struct conn *conn)
     Gemmd__Request request = GEMMD__REQUEST__INIT;
 
     TRY(lease_take(conn));
-    for (int rank = RESTORED_FIRST; rank <= RESTORED_LAST; rank++)
-        TRY(for_each_object(conn, restore_if_of_rank, rank));
+    for (int restore_stage = RESTORE_BUFFERS_AND_PLANS; restore_stage <= RESTORE_QUEUES;
+         restore_stage++)
+        TRY(for_each_object(conn, restore_if_in_stage, restore_stage));
     request.body_case = GEMMD__REQUEST__BODY_RESUME;
     request.resume = &resume;
-    TRY(conn_tell(conn, &request, -1, GEMMD__REPLY__BODY__NOT_SET));
-    return for_each_object(conn, release_again, 0);
+    TRY(conn_call_for_status(conn, &request, -1, GEMMD__REPLY__BODY__NOT_SET));
+    return for_each_object(conn, release_if_destroyed, 0);
 }
 
 /* Leaves the old link in *link. */
@@ -92,7 +95,7 @@ static gemmd_status change_link_and_restore(struct conn *conn, struct link **lin
     conn->link = *link;
     *link = old;
     conn->generation++;
-    conn->is_broken = false;
+    conn->needs_recovery = false;
     pthread_mutex_unlock(&conn->lock);
 
     gemmd_status status = conn->is_closed ? conn_closed_error(conn) : restore(conn);
@@ -112,7 +115,8 @@ static gemmd_status check_is_same_device(const struct conn *conn, const Gemmd__D
 }
 
 /* *is_absent is set if nobody, or another user, is at the daemon's socket. */
-static gemmd_status rejoin(struct conn *conn, const char *device, int64_t deadline, bool *is_absent)
+static gemmd_status reconnect_and_restore(struct conn *conn, const char *device, int64_t deadline,
+                                          bool *is_absent)
 {
     const struct origin *origin = &conn->link->origin;
     struct link *link = malloc(sizeof *link);
@@ -133,55 +137,55 @@ static gemmd_status rejoin(struct conn *conn, const char *device, int64_t deadli
     return status;
 }
 
-static gemmd_status leave_worker(struct conn *conn, int64_t deadline)
+static gemmd_status disconnect_from_worker(struct conn *conn, int64_t deadline)
 {
     link_end(conn->link);
-    return for_each_object(conn, leave_old_worker, deadline);
+    return for_each_object(conn, await_hangup_if_queue, deadline);
 }
 
 /* A GPU's name may change with the daemon's start. Its PCI address does not, but the partitions of
  * a GPU share that, and GPUs with no ID share a UUID. So it is asked for in each of these ways. */
-static gemmd_status attempt(struct conn *conn, int64_t deadline, bool *is_absent)
+static gemmd_status try_to_recover(struct conn *conn, int64_t deadline, bool *is_absent)
 {
-    const char *ways[] = {conn->device.name, conn->pci_address, conn->device.uuid};
+    const char *device_names[] = {conn->device.name, conn->pci_address, conn->device.uuid};
     gemmd_status status = GEMMD_NO_DEVICE;
 
     *is_absent = false;
-    TRY(leave_worker(conn, deadline));
-    for (size_t i = 0; i < COUNT_OF(ways) && (status == GEMMD_NO_DEVICE || status == GEMMD_DENIED);
-         i++)
-        if (*ways[i])
-            status = rejoin(conn, ways[i], deadline, is_absent);
+    TRY(disconnect_from_worker(conn, deadline));
+    for (size_t i = 0;
+         i < COUNT_OF(device_names) && (status == GEMMD_NO_DEVICE || status == GEMMD_DENIED); i++)
+        if (*device_names[i])
+            status = reconnect_and_restore(conn, device_names[i], deadline, is_absent);
     return status;
 }
 
-static gemmd_status suspend_if_queue(struct object *object, int64_t unused)
+static gemmd_status interrupt_if_queue(struct object *object, int64_t unused)
 {
     (void)unused;
     if (object->class == &queue_class)
-        queue_suspend((struct queue *)object, conn_of(object)->why_suspended.text);
+        queue_interrupt_after_timeout((struct queue *)object, conn_of(object)->why_timed_out.text);
     return GEMMD_OK;
 }
 
 /* Ends every wait, but keeps every handle for the next call's recovery. */
-static void suspend(struct conn *conn, const struct reason *why)
+static void note_recovery_timeout(struct conn *conn, const struct reason *why)
 {
     pthread_mutex_lock(&conn->lock);
-    conn->is_broken = false;
-    conn->is_suspended = true;
-    conn->suspension_count++;
-    conn->why_suspended = *why;
+    conn->needs_recovery = false;
+    conn->recovery_timed_out = true;
+    conn->recovery_timeout_count++;
+    conn->why_timed_out = *why;
     pthread_mutex_unlock(&conn->lock);
-    for_each_object(conn, suspend_if_queue, 0);
+    for_each_object(conn, interrupt_if_queue, 0);
 }
 
 /* The last try begins after the deadline. This process may have been stopped until then, with the
  * device long since back. A daemon that was absent at the end of one recovery is not awaited again,
  * so that calls fail at once for as long as it stays away. */
-static void keep_trying(struct conn *conn)
+static void recover_until_deadline(struct conn *conn)
 {
     int64_t deadline = monotonic_ns() + conn->recovery_ns;
-    int64_t last_try_ns = (int64_t)min_u64((uint64_t)conn->recovery_ns, LONGEST_LAST_TRY_NS);
+    int64_t last_try_ns = (int64_t)min_u64((uint64_t)conn->recovery_ns, MAX_LAST_TRY_NS);
     bool is_over = conn->recovery_ns == 0, is_absent = false;
     struct reason why = {"the connection does not recover"};
 
@@ -191,7 +195,8 @@ static void keep_trying(struct conn *conn)
 
         is_over = now >= deadline;
 
-        gemmd_status status = attempt(conn, is_over ? now + last_try_ns : deadline, &is_absent);
+        gemmd_status status =
+            try_to_recover(conn, is_over ? now + last_try_ns : deadline, &is_absent);
         conn->is_daemon_absent = is_absent && (is_over || conn->is_daemon_absent);
         if (status == GEMMD_OK)
             return;
@@ -200,12 +205,12 @@ static void keep_trying(struct conn *conn)
                    conn->recovery_ns / NS_PER_MS, gemmd_last_error());
         if (!is_over)
             nanosleep(&pause, NULL);
-        pause_ns = (int64_t)min_u64(2 * (uint64_t)pause_ns, LONGEST_PAUSE_NS);
+        pause_ns = (int64_t)min_u64(2 * (uint64_t)pause_ns, MAX_PAUSE_NS);
     }
     reason_set(&why, "the daemon or its worker stopped, and %s", why.text);
     if (conn->recovery_ns && !conn->is_closed &&
-        leave_worker(conn, monotonic_ns() + LONGEST_LAST_TRY_NS) == GEMMD_OK)
-        suspend(conn, &why);
+        disconnect_from_worker(conn, monotonic_ns() + MAX_LAST_TRY_NS) == GEMMD_OK)
+        note_recovery_timeout(conn, &why);
     else
         conn_close(conn, why.text);
 }
@@ -215,10 +220,10 @@ static void *recover(void *context)
     struct conn *conn = context;
 
     pthread_mutex_lock(&conn->lock);
-    while (conn->is_broken && !conn->is_closed) {
-        conn->is_suspended = false;
+    while (conn->needs_recovery && !conn->is_closed) {
+        conn->recovery_timed_out = false;
         pthread_mutex_unlock(&conn->lock);
-        keep_trying(conn);
+        recover_until_deadline(conn);
         pthread_mutex_lock(&conn->lock);
         pthread_cond_broadcast(&conn->changed);
     }
@@ -233,7 +238,7 @@ static bool start_if_due(struct conn *conn)
 {
     pthread_t thread;
 
-    if (!conn->is_broken || conn->is_recovering || conn->is_closed)
+    if (!conn->needs_recovery || conn->is_recovering || conn->is_closed)
         return true;
     conn->object.references++;
     conn->is_recovering = start_thread(&thread, recover, conn);
@@ -247,35 +252,35 @@ static bool start_if_due(struct conn *conn)
 bool recovery_begin(struct conn *conn, uint64_t generation)
 {
     pthread_mutex_lock(&conn->lock);
-    conn->is_broken |= generation == conn->generation;
+    conn->needs_recovery |= generation == conn->generation;
 
     bool has_thread = start_if_due(conn);
     pthread_mutex_unlock(&conn->lock);
     return has_thread;
 }
 
-void recovery_resume(struct conn *conn)
+void recovery_retry_if_timed_out(struct conn *conn)
 {
     pthread_mutex_lock(&conn->lock);
-    conn->is_broken |= conn->is_suspended;
+    conn->needs_recovery |= conn->recovery_timed_out;
     start_if_due(conn);
     pthread_mutex_unlock(&conn->lock);
 }
 
 static gemmd_status await_locked(struct conn *conn)
 {
-    uint64_t suspensions = conn->suspension_count;
+    uint64_t timeouts = conn->recovery_timeout_count;
 
-    conn->is_broken |= conn->is_suspended;
+    conn->needs_recovery |= conn->recovery_timed_out;
     if (!start_if_due(conn))
         return FAIL(GEMMD_INTERRUPTED,
                     "the worker stopped, and there is no thread to recover with yet");
-    while (conn->is_recovering && !conn->is_closed && conn->suspension_count == suspensions)
+    while (conn->is_recovering && !conn->is_closed && conn->recovery_timeout_count == timeouts)
         pthread_cond_wait(&conn->changed, &conn->lock);
     if (conn->is_closed)
         return conn_closed_error(conn);
-    if (conn->suspension_count != suspensions)
-        return FAIL(GEMMD_INTERRUPTED, "%s", conn->why_suspended.text);
+    if (conn->recovery_timeout_count != timeouts)
+        return FAIL(GEMMD_INTERRUPTED, "%s", conn->why_timed_out.text);
     return GEMMD_OK;
 }
 

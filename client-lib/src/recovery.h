@@ -13,7 +13,7 @@
 bool recovery_begin(struct conn *conn, uint64_t generation);
 
 /* Begins another if the connection is suspended. */
-void recovery_resume(struct conn *conn);
+void recovery_retry_if_timed_out(struct conn *conn);
 
 /* Waits until the connection works, or is suspended or closed. */
 gemmd_status recovery_await(struct conn *conn);

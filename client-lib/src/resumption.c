@@ -18,16 +18,16 @@
 
 #define CLOSED_CHECK_MS 20
 
-/* These need the lock, down to queue_lose_worker(). */
+/* These need the lock, down to queue_note_worker_gone(). */
 static void wake_all(struct queue *queue)
 {
     pthread_cond_broadcast(&queue->changed);
-    if (queue->relay_fd >= 0)
-        eventfd_write(queue->relay_fd, 1);
+    if (queue->readiness_eventfd >= 0)
+        eventfd_write(queue->readiness_eventfd, 1);
 }
 
 /* A worker publishes its head before it starts a request, so these have certainly not run. */
-static uint64_t count_unsent(const struct queue *queue)
+static uint64_t count_untaken_entries(const struct queue *queue)
 {
     struct ring_entry entry = {sizeof entry};
     uint64_t count = 0;
@@ -47,10 +47,10 @@ static void interrupt_all(struct queue *queue, const char *cause)
 
 /* If any was under way, those behind it may depend on what it left undone, and end with it. That is
  * told only once a new worker has answered: the old one's kernels can outlast its doorbell. */
-static void settle(struct queue *queue)
+static void interrupt_if_any_had_started(struct queue *queue)
 {
-    failures_take_over(&queue->failures, queue->ring);
-    if (queue_completed(queue) + count_unsent(queue) != queue->last_ticket)
+    failures_move_from_ring(&queue->failures, queue->ring);
+    if (queue_completed(queue) + count_untaken_entries(queue) != queue->last_ticket)
         interrupt_all(queue, "the worker ended before the request had finished, and its outputs "
                              "are undefined");
     queue->ring->passed = queue->ring->completed;
@@ -81,7 +81,7 @@ static gemmd_status check_entry(const struct queue *queue, const struct ring_ent
 
 /* The new worker will say only that it has no such handle, so the true cause is noted for the first
  * entry that names a missing object and is not to be cancelled anyway. */
-static void foresee_failure(struct queue *queue)
+static void note_missing_object_failure(struct queue *queue)
 {
     gemmd_ticket ticket = queue_completed(queue), seen_failure = UINT64_MAX;
     struct ring_entry entry = {sizeof entry};
@@ -94,13 +94,14 @@ static void foresee_failure(struct queue *queue)
         gemmd_status status =
             entry.seen_failure == seen_failure ? GEMMD_OK : check_entry(queue, &entry, at);
         if (status != GEMMD_OK) {
-            queue->failures.foreseen = (struct failure){ticket, .status = status, *last_error()};
+            queue->failures.missing_object_failure =
+                (struct failure){ticket, .status = status, *last_error()};
             seen_failure = entry.seen_failure;
         }
     }
 }
 
-bool queue_lose_worker(struct queue *queue, uint64_t generation)
+bool queue_note_worker_gone(struct queue *queue, uint64_t generation)
 {
     struct conn *conn = conn_of(&queue->object);
     bool was_released = queue->is_destroyed && queue_completed(queue) == queue->last_ticket;
@@ -108,24 +109,24 @@ bool queue_lose_worker(struct queue *queue, uint64_t generation)
     if (!queue->is_attached || generation != queue->generation || conn->is_closed)
         return recovery_begin(conn, NO_GENERATION);
     queue->is_attached = false;
-    if (queue->watch_fd >= 0)
-        epoll_ctl(queue->watch_fd, EPOLL_CTL_DEL, queue->doorbell, NULL);
+    if (queue->epoll_fd >= 0)
+        epoll_ctl(queue->epoll_fd, EPOLL_CTL_DEL, queue->doorbell, NULL);
     return was_released || recovery_begin(conn, generation);
 }
 
-void queue_suspend(struct queue *queue, const char *cause)
+void queue_interrupt_after_timeout(struct queue *queue, const char *cause)
 {
     pthread_mutex_lock(&queue->lock);
-    settle(queue);
+    interrupt_if_any_had_started(queue);
     if (queue_completed(queue) != queue->last_ticket)
         interrupt_all(queue, cause);
     queue->ring->passed = queue->ring->completed;
-    queue->is_suspended = true;
+    queue->recovery_timed_out = true;
     wake_all(queue);
     pthread_mutex_unlock(&queue->lock);
 }
 
-gemmd_status queue_outlast_worker(struct queue *queue, int64_t deadline)
+gemmd_status queue_await_worker_hangup(struct queue *queue, int64_t deadline)
 {
     struct pollfd hangup = {.fd = queue->doorbell, .events = POLLRDHUP};
 
@@ -133,12 +134,12 @@ gemmd_status queue_outlast_worker(struct queue *queue, int64_t deadline)
         if (monotonic_ns() > deadline)
             return FAIL(GEMMD_INTERRUPTED, "the old worker has not let go of a queue");
     pthread_mutex_lock(&queue->lock);
-    queue_lose_worker(queue, queue->generation);
+    queue_note_worker_gone(queue, queue->generation);
     pthread_mutex_unlock(&queue->lock);
     return GEMMD_OK;
 }
 
-bool queue_has_unsent(struct queue *queue)
+bool queue_has_untaken_entries(struct queue *queue)
 {
     pthread_mutex_lock(&queue->lock);
 
@@ -147,7 +148,7 @@ bool queue_has_unsent(struct queue *queue)
     return has_some;
 }
 
-void queue_wake_for_good(struct queue *queue)
+void queue_wake_after_close(struct queue *queue)
 {
     pthread_mutex_lock(&queue->lock);
     shutdown(queue->doorbell, SHUT_RDWR);
@@ -175,7 +176,7 @@ static gemmd_status adopt_ring(struct queue *queue, struct answer *answer)
 
 static gemmd_status attach(struct queue *queue, struct answer *answer)
 {
-    struct epoll_event rings = {.events = EPOLLIN};
+    struct epoll_event readable = {.events = EPOLLIN};
 
     if (answer->frame.fd_count != 2)
         return FAIL(GEMMD_NO_MEMORY, "no room for the queue's descriptors; raise ulimit -n");
@@ -183,17 +184,17 @@ static gemmd_status attach(struct queue *queue, struct answer *answer)
         TRY(adopt_ring(queue, answer));
     else if (dup3(answer->frame.fds[1], queue->doorbell, O_CLOEXEC) < 0)
         return FAIL(GEMMD_NO_MEMORY, "cannot replace the queue's doorbell: %m");
-    if (queue->watch_fd >= 0 &&
-        epoll_ctl(queue->watch_fd, EPOLL_CTL_ADD, queue->doorbell, &rings) != 0)
+    if (queue->epoll_fd >= 0 &&
+        epoll_ctl(queue->epoll_fd, EPOLL_CTL_ADD, queue->doorbell, &readable) != 0)
         return FAIL(GEMMD_NO_MEMORY, "cannot watch the queue's doorbell: %m");
     queue->generation = conn_of(&queue->object)->generation;
     queue->is_attached = true;
-    queue->is_suspended = false;
+    queue->recovery_timed_out = false;
     wake_all(queue);
     return GEMMD_OK;
 }
 
-static gemmd_status establish_queue(struct object *object)
+static gemmd_status create_queue_in_worker(struct object *object)
 {
     struct queue *queue = (struct queue *)object;
     Gemmd__CreateQueue create = GEMMD__CREATE_QUEUE__INIT;
@@ -206,8 +207,8 @@ static gemmd_status establish_queue(struct object *object)
     create.spare = queue->is_spare;
     if (queue->ring) {
         pthread_mutex_lock(&queue->lock);
-        settle(queue);
-        foresee_failure(queue);
+        interrupt_if_any_had_started(queue);
+        note_missing_object_failure(queue);
         failures_to_wire(&queue->failures, queue_completed(queue), &state);
         state.message.head = queue->ring->head;
         pthread_mutex_unlock(&queue->lock);
@@ -223,7 +224,7 @@ static gemmd_status establish_queue(struct object *object)
     pthread_mutex_unlock(&queue->lock);
     answer_clear(&answer);
     if (status != GEMMD_OK)
-        conn_retract_object(object);
+        conn_send_release(object);
     return status;
 }
 
@@ -235,11 +236,11 @@ static void finalise_queue(struct object *object)
         munmap(queue->ring, queue_mapped_bytes(queue));
     owned_fds_close(queue->ring_fd);
     owned_fds_close(queue->doorbell);
-    owned_fds_close(queue->watch_fd);
-    owned_fds_close(queue->relay_fd);
+    owned_fds_close(queue->epoll_fd);
+    owned_fds_close(queue->readiness_eventfd);
     pthread_cond_destroy(&queue->changed);
     pthread_mutex_destroy(&queue->lock);
 }
 
 const struct object_class queue_class = {"queue", sizeof(struct queue), finalise_queue,
-                                         establish_queue, RESTORED_LAST};
+                                         create_queue_in_worker, RESTORE_QUEUES};

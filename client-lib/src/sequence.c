@@ -20,45 +20,46 @@ struct sequence {
     struct object object;
     Gemmd__Recorded *requests, **request_list;
     Gemmd__Arg *args, **arg_list;
-    struct object **held;
+    struct object **referenced;
     struct operation *operations;
     gemmd_arg *given_args;
-    size_t request_count, arg_count, held_count, operation_count;
+    size_t request_count, arg_count, referenced_count, operation_count;
 };
 
 static void finalise_sequence(struct object *object)
 {
     struct sequence *sequence = (struct sequence *)object;
 
-    for (size_t i = 0; i < sequence->held_count; i++)
-        object_put(sequence->held[i]);
+    for (size_t i = 0; i < sequence->referenced_count; i++)
+        object_put(sequence->referenced[i]);
     free(sequence->requests);
     free(sequence->request_list);
     free(sequence->args);
     free(sequence->arg_list);
-    free(sequence->held);
+    free(sequence->referenced);
     free(sequence->operations);
     free(sequence->given_args);
 }
 
-static gemmd_status establish_sequence(struct object *object)
+static gemmd_status create_sequence_in_worker(struct object *object)
 {
     const struct sequence *sequence = (struct sequence *)object;
     Gemmd__CreateSequence create = GEMMD__CREATE_SEQUENCE__INIT;
     Gemmd__Request message = GEMMD__REQUEST__INIT;
 
-    for (size_t i = 0; i < sequence->held_count; i++)
-        TRY(object_require(sequence->held[i]));
+    for (size_t i = 0; i < sequence->referenced_count; i++)
+        TRY(object_restore_if_missing(sequence->referenced[i]));
     create.handle = object->handle;
     create.requests = sequence->request_list;
     create.n_requests = sequence->request_count;
     message.body_case = GEMMD__REQUEST__BODY_CREATE_SEQUENCE;
     message.create_sequence = &create;
-    return conn_tell(conn_of(object), &message, -1, GEMMD__REPLY__BODY__NOT_SET);
+    return conn_call_for_status(conn_of(object), &message, -1, GEMMD__REPLY__BODY__NOT_SET);
 }
 
-static const struct object_class sequence_class = {
-    "sequence", sizeof(struct sequence), finalise_sequence, establish_sequence, RESTORED_NEXT};
+static const struct object_class sequence_class = {"sequence", sizeof(struct sequence),
+                                                   finalise_sequence, create_sequence_in_worker,
+                                                   RESTORE_SEQUENCES};
 
 static gemmd_status make_room(struct sequence *sequence, const gemmd_request *requests,
                               size_t count)
@@ -75,20 +76,20 @@ static gemmd_status make_room(struct sequence *sequence, const gemmd_request *re
     sequence->request_list = calloc(count + 1, sizeof(Gemmd__Recorded *));
     sequence->args = calloc(arg_count + 1, sizeof *sequence->args);
     sequence->arg_list = calloc(arg_count + 1, sizeof(Gemmd__Arg *));
-    sequence->held = calloc(count + arg_count + 1, sizeof(struct object *));
+    sequence->referenced = calloc(count + arg_count + 1, sizeof(struct object *));
     sequence->operations = calloc(count + arg_count + 1, sizeof *sequence->operations);
     sequence->given_args = calloc(arg_count + 1, sizeof *sequence->given_args);
     if (!sequence->requests || !sequence->request_list || !sequence->args || !sequence->arg_list ||
-        !sequence->held || !sequence->operations || !sequence->given_args)
+        !sequence->referenced || !sequence->operations || !sequence->given_args)
         return FAIL(GEMMD_NO_MEMORY, "no memory for another sequence");
     return GEMMD_OK;
 }
 
-static gemmd_status hold(struct sequence *sequence, const struct object_class *class,
-                         uint64_t handle)
+static gemmd_status add_reference(struct sequence *sequence, const struct object_class *class,
+                                  uint64_t handle)
 {
-    TRY(object_get(class, handle, &sequence->held[sequence->held_count]));
-    sequence->held[sequence->held_count++]->keepers++;
+    TRY(object_get(class, handle, &sequence->referenced[sequence->referenced_count]));
+    sequence->referenced[sequence->referenced_count++]->worker_references++;
     return GEMMD_OK;
 }
 
@@ -104,9 +105,10 @@ static gemmd_status add_arg(struct sequence *sequence, const gemmd_arg *given)
     arg->buffer = given->buffer.id;
     arg->value = given->value;
     if (arg->kind == GEMMD_ARG_OPERAND)
-        return hold(sequence, &buffer_class, arg->buffer);
-    return arg->kind == GEMMD_ARG_NEXT && arg->buffer ? hold(sequence, &plan_class, arg->buffer)
-                                                      : GEMMD_OK;
+        return add_reference(sequence, &buffer_class, arg->buffer);
+    return arg->kind == GEMMD_ARG_NEXT && arg->buffer
+               ? add_reference(sequence, &plan_class, arg->buffer)
+               : GEMMD_OK;
 }
 
 static void begin_operation(struct sequence *sequence, const struct object *plan)
@@ -115,21 +117,21 @@ static void begin_operation(struct sequence *sequence, const struct object *plan
         (struct operation){plan_problem(plan), sequence->request_count - 1, sequence->arg_count};
 }
 
-static const struct object *last_held(const struct sequence *sequence)
+static const struct object *last_referenced(const struct sequence *sequence)
 {
-    return sequence->held[sequence->held_count - 1];
+    return sequence->referenced[sequence->referenced_count - 1];
 }
 
 /* The request's plan is the last thing that the sequence holds. */
 static gemmd_status add_args(struct sequence *sequence, const gemmd_request *request)
 {
-    const struct object *plan = last_held(sequence);
+    const struct object *plan = last_referenced(sequence);
 
     begin_operation(sequence, plan);
     for (const gemmd_arg *arg = request->args; arg < request->args + request->arg_count; arg++) {
         TRY(add_arg(sequence, arg));
         if (arg->kind == GEMMD_ARG_NEXT)
-            begin_operation(sequence, arg->buffer.id ? last_held(sequence) : plan);
+            begin_operation(sequence, arg->buffer.id ? last_referenced(sequence) : plan);
         else
             sequence->operations[sequence->operation_count - 1].arg_count++;
     }
@@ -145,7 +147,7 @@ static gemmd_status add_request(struct sequence *sequence, const gemmd_request *
     REQUIRE(args);
     TRY(object_check(&plan_class, request->plan.id, conn));
     TRY(args_check_handles(conn, args, request->arg_count, false));
-    TRY(hold(sequence, &plan_class, request->plan.id));
+    TRY(add_reference(sequence, &plan_class, request->plan.id));
     sequence->request_list[sequence->request_count++] = recorded;
     gemmd__recorded__init(recorded);
     recorded->plan = request->plan.id;
@@ -164,13 +166,13 @@ static gemmd_status make_sequence(struct sequence *sequence, const gemmd_request
         if (status != GEMMD_OK)
             return FAIL(status, "request %zu: %s", i, gemmd_last_error());
     }
-    return conn_establish(&sequence->object, RESEND_ALWAYS);
+    return conn_create_in_worker(&sequence->object, RESEND_ALWAYS);
 }
 
-static void let_go_of_held(const struct sequence *sequence)
+static void drop_worker_references(const struct sequence *sequence)
 {
-    for (size_t i = 0; i < sequence->held_count; i++)
-        conn_let_go(sequence->held[i]);
+    for (size_t i = 0; i < sequence->referenced_count; i++)
+        conn_drop_worker_reference(sequence->referenced[i]);
 }
 
 gemmd_status gemmd_sequence_create(gemmd_conn conn, const gemmd_request *requests, size_t count,
@@ -188,7 +190,7 @@ gemmd_status gemmd_sequence_create(gemmd_conn conn, const gemmd_request *request
 
     gemmd_status status = make_sequence((struct sequence *)object, requests, count);
     if (status != GEMMD_OK)
-        let_go_of_held((struct sequence *)object);
+        drop_worker_references((struct sequence *)object);
     return conn_finish_object(object, status, &sequence->id);
 }
 
@@ -196,9 +198,9 @@ gemmd_status gemmd_sequence_destroy(gemmd_sequence sequence)
 {
     struct object *object;
 
-    TRY(object_withdraw(&sequence_class, sequence.id, &object));
-    conn_let_go(object);
-    let_go_of_held((struct sequence *)object);
+    TRY(object_disable_handle(&sequence_class, sequence.id, &object));
+    conn_drop_worker_reference(object);
+    drop_worker_references((struct sequence *)object);
     object_put(object);
     return GEMMD_OK;
 }

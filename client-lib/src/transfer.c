@@ -10,7 +10,7 @@
 #include "proto/base/util.h"
 
 #define CHUNK_BYTES (UINT64_C(512) << 10)
-#define LEAST_STAGING_BYTES (UINT64_C(64) << 10)
+#define MIN_STAGING_BYTES (UINT64_C(64) << 10)
 
 enum direction {
     TO_BUFFER,
@@ -75,7 +75,7 @@ static gemmd_status finish_chunk(struct transfer *transfer, uint64_t chunk)
 /* It is pinned for as long as the connection lasts, so it is only as large as has been needed. */
 static gemmd_status grow_staging(struct caller *caller, uint64_t transfer_bytes)
 {
-    uint64_t bytes = LEAST_STAGING_BYTES;
+    uint64_t bytes = MIN_STAGING_BYTES;
     gemmd_buffer larger;
 
     while (bytes < min_u64(transfer_bytes, 2 * CHUNK_BYTES))
@@ -111,7 +111,7 @@ static gemmd_status move_chunks(struct transfer *transfer)
 }
 
 /* Leaves the caller's queue idle, with any failure seen, for whoever borrows it next. */
-static void settle(const struct transfer *transfer)
+static void drain_queue(const struct transfer *transfer)
 {
     struct reason cause = *last_error();
     gemmd_ticket last = max_u64(transfer->tickets[0], transfer->tickets[1]);
@@ -127,7 +127,7 @@ static gemmd_status move_through_staging(struct transfer *transfer, const struct
 
     gemmd_status status = move_chunks(transfer);
     if (status != GEMMD_OK)
-        settle(transfer);
+        drain_queue(transfer);
     object_put(transfer->staging);
     return caller_return(transfer->caller, status);
 }
@@ -205,7 +205,7 @@ static gemmd_status move(struct transfer *transfer, struct buffer *buffer)
     return GEMMD_OK;
 }
 
-static gemmd_status carry_out(struct transfer transfer)
+static gemmd_status run_transfer(struct transfer transfer)
 {
     struct object *object;
 
@@ -219,10 +219,10 @@ static gemmd_status carry_out(struct transfer transfer)
 gemmd_status gemmd_buffer_write(gemmd_buffer buffer, uint64_t offset, const void *data,
                                 uint64_t bytes)
 {
-    return carry_out((struct transfer){TO_BUFFER, buffer, offset, bytes, .data = (char *)data});
+    return run_transfer((struct transfer){TO_BUFFER, buffer, offset, bytes, .data = (char *)data});
 }
 
 gemmd_status gemmd_buffer_read(gemmd_buffer buffer, uint64_t offset, void *data, uint64_t bytes)
 {
-    return carry_out((struct transfer){FROM_BUFFER, buffer, offset, bytes, .data = data});
+    return run_transfer((struct transfer){FROM_BUFFER, buffer, offset, bytes, .data = data});
 }

@@ -19,7 +19,7 @@
 #define YIELD_AFTER_NS (20 * NS_PER_US)
 
 /* A yield that takes this long has let another thread run. */
-#define TAKEN_YIELD_NS (6 * NS_PER_US)
+#define SLOW_YIELD_NS (6 * NS_PER_US)
 
 /* While there is no thread to recover with, a waiter asks for one this often. */
 #define THREAD_RETRY_NS (50 * NS_PER_MS)
@@ -51,7 +51,7 @@ static bool spin(const struct queue *queue, gemmd_ticket ticket, int64_t deadlin
         else
             sched_yield();
         now = monotonic_ns();
-        core_is_wanted |= now - before > TAKEN_YIELD_NS;
+        core_is_wanted |= now - before > SLOW_YIELD_NS;
         if (is_finished(queue, ticket))
             return true;
     }
@@ -70,7 +70,7 @@ static void ask_for_wakeup(struct queue *queue, gemmd_ticket ticket)
 }
 
 /* Sleeps on the doorbell. False if the worker is gone. */
-static bool listen_for_ring(const struct queue *queue, int64_t deadline)
+static bool await_doorbell(const struct queue *queue, int64_t deadline)
 {
     struct pollfd watch = {.fd = queue->doorbell, .events = POLLIN | POLLRDHUP};
     int64_t left = deadline - monotonic_ns();
@@ -78,34 +78,34 @@ static bool listen_for_ring(const struct queue *queue, int64_t deadline)
 
     if (ppoll(&watch, 1, deadline == NO_DEADLINE ? NULL : &timeout, NULL) <= 0)
         return true;
-    return !(watch.revents & POLLRDHUP) && doorbell_silence(queue->doorbell);
+    return !(watch.revents & POLLRDHUP) && doorbell_drain(queue->doorbell);
 }
 
-static void sleep_as_listener(struct queue *queue, int64_t deadline)
+static void sleep_on_doorbell(struct queue *queue, int64_t deadline)
 {
     uint64_t generation = queue->generation;
 
-    queue->has_listener = true;
+    queue->has_doorbell_sleeper = true;
     pthread_mutex_unlock(&queue->lock);
 
-    bool alive = listen_for_ring(queue, deadline);
+    bool alive = await_doorbell(queue, deadline);
     pthread_mutex_lock(&queue->lock);
     if (!alive)
-        queue_lose_worker(queue, generation);
-    queue->has_listener = false;
+        queue_note_worker_gone(queue, generation);
+    queue->has_doorbell_sleeper = false;
     pthread_cond_broadcast(&queue->changed);
-    if (queue->relay_fd >= 0)
-        eventfd_write(queue->relay_fd, 1);
+    if (queue->readiness_eventfd >= 0)
+        eventfd_write(queue->readiness_eventfd, 1);
 }
 
-static bool lacks_recovery(struct queue *queue)
+static bool lacks_recovery_thread(struct queue *queue)
 {
-    return !queue->is_attached && !queue_lose_worker(queue, queue->generation);
+    return !queue->is_attached && !queue_note_worker_gone(queue, queue->generation);
 }
 
-static void sleep_as_follower(struct queue *queue, int64_t deadline)
+static void sleep_on_condition_variable(struct queue *queue, int64_t deadline)
 {
-    if (lacks_recovery(queue) && monotonic_ns() + THREAD_RETRY_NS < deadline)
+    if (lacks_recovery_thread(queue) && monotonic_ns() + THREAD_RETRY_NS < deadline)
         deadline = monotonic_ns() + THREAD_RETRY_NS;
 
     struct timespec until = timespec_of_ns(deadline);
@@ -115,7 +115,7 @@ static void sleep_as_follower(struct queue *queue, int64_t deadline)
         pthread_cond_timedwait(&queue->changed, &queue->lock, &until);
 }
 
-static gemmd_status verdict(const struct queue *queue, gemmd_ticket ticket)
+static gemmd_status wait_status(const struct queue *queue, gemmd_ticket ticket)
 {
     if (is_finished(queue, ticket))
         return GEMMD_OK;
@@ -133,13 +133,13 @@ gemmd_status queue_await(struct queue *queue, gemmd_ticket ticket, int64_t deadl
         ask_for_wakeup(queue, ticket);
         if (is_finished(queue, ticket) || is_closed(queue))
             break;
-        if (queue->has_listener || !queue->is_attached)
-            sleep_as_follower(queue, deadline);
+        if (queue->has_doorbell_sleeper || !queue->is_attached)
+            sleep_on_condition_variable(queue, deadline);
         else
-            sleep_as_listener(queue, deadline);
+            sleep_on_doorbell(queue, deadline);
     } while (!is_finished(queue, ticket) && monotonic_ns() < deadline);
     pthread_mutex_unlock(&queue->lock);
-    return verdict(queue, ticket);
+    return wait_status(queue, ticket);
 }
 
 /* The descriptor is owed readiness for the oldest ticket that was reported as pending, until that
@@ -156,26 +156,26 @@ static void rearm_descriptor(struct queue *queue, gemmd_ticket polled, bool is_p
         return;
     ask_for_wakeup(queue, *watched);
     if (is_finished(queue, *watched))
-        eventfd_write(queue->relay_fd, 1);
+        eventfd_write(queue->readiness_eventfd, 1);
 }
 
 /* Looks once without sleeping, and readies the descriptor if there is one. */
-static gemmd_status glance(struct queue *queue, gemmd_ticket ticket)
+static gemmd_status poll_once(struct queue *queue, gemmd_ticket ticket)
 {
-    eventfd_t relayed;
+    eventfd_t unused;
 
     pthread_mutex_lock(&queue->lock);
-    if (queue->relay_fd >= 0 && !is_closed(queue))
-        eventfd_read(queue->relay_fd, &relayed);
+    if (queue->readiness_eventfd >= 0 && !is_closed(queue))
+        eventfd_read(queue->readiness_eventfd, &unused);
     /* A ring belongs to the listener if there is one, which also notices a hang-up. */
-    if (!queue->has_listener && queue->is_attached &&
-        (queue->watch_fd >= 0 || !is_finished(queue, ticket)) && !listen_for_ring(queue, 0))
-        queue_lose_worker(queue, queue->generation);
-    if (lacks_recovery(queue) && queue->relay_fd >= 0)
-        eventfd_write(queue->relay_fd, 1);
+    if (!queue->has_doorbell_sleeper && queue->is_attached &&
+        (queue->epoll_fd >= 0 || !is_finished(queue, ticket)) && !await_doorbell(queue, 0))
+        queue_note_worker_gone(queue, queue->generation);
+    if (lacks_recovery_thread(queue) && queue->readiness_eventfd >= 0)
+        eventfd_write(queue->readiness_eventfd, 1);
 
-    gemmd_status status = verdict(queue, ticket);
-    if (queue->watch_fd >= 0)
+    gemmd_status status = wait_status(queue, ticket);
+    if (queue->epoll_fd >= 0)
         rearm_descriptor(queue, ticket, status == GEMMD_PENDING);
     pthread_mutex_unlock(&queue->lock);
     return status;
@@ -192,7 +192,7 @@ static gemmd_status wait_for_outcome(struct queue *queue, gemmd_ticket ticket, i
 {
     TRY(queue_check_ticket(queue, ticket));
     TRY(timeout_ms ? queue_await(queue, ticket, deadline_after(timeout_ms))
-                   : glance(queue, ticket));
+                   : poll_once(queue, ticket));
     pthread_mutex_lock(&queue->lock);
 
     gemmd_status status = failures_outcome(&queue->failures, queue->ring, ticket);
@@ -221,24 +221,24 @@ static bool watch(int set, int fd, uint32_t events)
     return epoll_ctl(set, EPOLL_CTL_ADD, fd, &(struct epoll_event){.events = events}) == 0;
 }
 
-static gemmd_status make_watch_fd(struct queue *queue)
+static gemmd_status make_epoll_fd(struct queue *queue)
 {
     owned_fds_lock();
 
     int set = owned_fds_add(epoll_create1(EPOLL_CLOEXEC));
-    int relay = owned_fds_add(eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK));
+    int readiness = owned_fds_add(eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK));
     owned_fds_unlock();
-    if (set >= 0 && relay >= 0 && watch(set, relay, EPOLLIN) &&
+    if (set >= 0 && readiness >= 0 && watch(set, readiness, EPOLLIN) &&
         (!queue->is_attached || watch(set, queue->doorbell, EPOLLIN))) {
         /* Readable at first, since a poll that came before this call asked for no ring. */
-        eventfd_write(relay, 1);
-        queue->watch_fd = set;
-        queue->relay_fd = relay;
+        eventfd_write(readiness, 1);
+        queue->epoll_fd = set;
+        queue->readiness_eventfd = readiness;
         return GEMMD_OK;
     }
     reason_set(last_error(), "cannot make the queue's descriptor: %m");
     owned_fds_close(set);
-    owned_fds_close(relay);
+    owned_fds_close(readiness);
     return GEMMD_NO_MEMORY;
 }
 
@@ -252,8 +252,8 @@ gemmd_status gemmd_queue_fd(gemmd_queue queue, int *fd)
     struct queue *found = (struct queue *)object;
     pthread_mutex_lock(&found->lock);
 
-    gemmd_status status = found->watch_fd < 0 ? make_watch_fd(found) : GEMMD_OK;
-    *fd = found->watch_fd;
+    gemmd_status status = found->epoll_fd < 0 ? make_epoll_fd(found) : GEMMD_OK;
+    *fd = found->epoll_fd;
     pthread_mutex_unlock(&found->lock);
     object_put(object);
     return status;

@@ -57,7 +57,7 @@ static struct row *find(uint64_t key)
 }
 
 /* The length grows first, so that a row is never in use beyond it. */
-static struct row *claim(uint64_t key)
+static struct row *allocate_row(uint64_t key)
 {
     for (uint64_t i = 0; i < ROW_COUNT; i++) {
         atomic_compare_exchange_strong(&table->length, &(uint64_t){i}, i + 1);
@@ -74,7 +74,7 @@ bool memory_table_add(unsigned device, uint32_t uid, uint64_t bytes)
     pthread_mutex_lock(&lock);
 
     struct row *row = find(key);
-    if (row || (row = claim(key)))
+    if (row || (row = allocate_row(key)))
         row->bytes += bytes;
     pthread_mutex_unlock(&lock);
     return row != NULL;

@@ -9,7 +9,7 @@
 #define REPLY_TIMEOUT_MS 10000
 #define TIMEOUT_CHECK_MS 1000
 
-_Static_assert(MAX_WORKER_SLOTS <= 8 * sizeof((struct admin_request *)0)->awaited,
+_Static_assert(MAX_WORKER_SLOTS <= 8 * sizeof((struct admin_request *)0)->awaited_slots,
                "each slot has a bit");
 
 static uv_timer_t timeout_timer;
@@ -17,7 +17,8 @@ static uv_timer_t timeout_timer;
 /* Returns whether a reply from the slot was awaited. */
 static bool stop_awaiting(struct admin_request *pending, const struct worker_slot *slot)
 {
-    uint64_t *word = &pending->awaited[slot->index / 64], bit = UINT64_C(1) << slot->index % 64;
+    uint64_t *word = &pending->awaited_slots[slot->index / 64], bit = UINT64_C(1)
+                                                                      << slot->index % 64;
     bool was_awaited = *word & bit;
 
     *word &= ~bit;
@@ -26,7 +27,7 @@ static bool stop_awaiting(struct admin_request *pending, const struct worker_slo
 
 static bool awaits_any(const struct admin_request *pending)
 {
-    return pending->awaited[0] || pending->awaited[1] || pending->awaited[2];
+    return pending->awaited_slots[0] || pending->awaited_slots[1] || pending->awaited_slots[2];
 }
 
 static void on_timeout_check(uv_timer_t *timer)
@@ -58,7 +59,7 @@ static void set_deadline(struct admin_request *pending)
 static void forward(struct worker_slot *slot, struct admin_request *pending, Gemmd__Request request)
 {
     request.id = pending->number;
-    pending->awaited[slot->index / 64] |= UINT64_C(1) << slot->index % 64;
+    pending->awaited_slots[slot->index / 64] |= UINT64_C(1) << slot->index % 64;
     worker_slot_send_admin_request(slot, &request);
 }
 

@@ -52,12 +52,13 @@ static void add_counters(struct entry *entry, const struct worker_slot *slot)
     entry->report.counters = entry->counter_list;
     entry->report.n_counters = entry->counter_count;
     entry->report.solutions = entry->counter_list + entry->counter_count;
-    entry->report.n_solutions = slot->started ? slot->started->n_solutions : 0;
+    entry->report.n_solutions = slot->start_result ? slot->start_result->n_solutions : 0;
     entry->report.switched_off = entry->switched_off;
     for (size_t i = 0; i < entry->report.n_solutions; i++) {
-        add_counter(entry, slot->started->solutions[i], (double)slot->counters->solution_runs[i]);
+        add_counter(entry, slot->start_result->solutions[i],
+                    (double)slot->counters->solution_runs[i]);
         if (slot->counters->switched_off[i])
-            entry->switched_off[entry->report.n_switched_off++] = slot->started->solutions[i];
+            entry->switched_off[entry->report.n_switched_off++] = slot->start_result->solutions[i];
     }
     add_latencies(entry, &slot->counters->latencies);
 }

@@ -21,8 +21,8 @@ static void on_message(struct worker_slot *slot, Control__FromWorker *message, i
     case CONTROL__FROM_WORKER__BODY_ADMIN_REPLY:
         relay_on_reply(slot, message->admin_reply);
         break;
-    case CONTROL__FROM_WORKER__BODY_NAME_REQUEST:
-        published_on_name_request(slot, message->name_request, fd);
+    case CONTROL__FROM_WORKER__BODY_PUBLICATION_REQUEST:
+        published_on_request(slot, message->publication_request, fd);
         break;
     case CONTROL__FROM_WORKER__BODY_PEER_COPY_RESULT:
         published_on_peer_copy_result(slot, message->peer_copy_result, fd);
@@ -46,10 +46,11 @@ static bool blame_tuning_trial(struct worker_slot *slot, bool was_killed, struct
     uint32_t on_trial = atomic_exchange(&slot->counters->solution_on_trial, 0);
     struct problem_text problem = slot->counters->problem_on_trial;
 
-    if (!on_trial || was_killed || !slot->started || on_trial > slot->started->n_solutions)
+    if (!on_trial || was_killed || !slot->start_result ||
+        on_trial > slot->start_result->n_solutions)
         return false;
 
-    const char *solution = slot->started->solutions[on_trial - 1];
+    const char *solution = slot->start_result->solutions[on_trial - 1];
     problem.text[sizeof problem.text - 1] = '\0';
     reason_set(why, "%s faulted the device in a trial, and will not be tried again", solution);
     log_line(LEVEL_ERROR, "%s: %s (%s)", slot->name, why->text, problem.text);
@@ -76,7 +77,7 @@ static void on_change(void)
     if (devices.all_found)
         restore_published_buffers();
     report_status_to_systemd();
-    if (!supervisor.ready && !supervisor.stopping && devices_are_settled()) {
+    if (!supervisor.ready && !supervisor.stopping && devices_have_all_been_tried()) {
         supervisor.ready = true;
         log_line(LEVEL_INFO, "ready on %s", listener_path());
         systemd_notify_ready();

@@ -219,7 +219,7 @@ static void accept_client(const Control__NewClient *message, int socket)
 /* The engine is woken, so that even an idle one shows its heartbeat. */
 static void answer_ping(void)
 {
-    heartbeat_of_loop();
+    heartbeat_advance_loop();
     engine_wake();
 }
 
@@ -241,8 +241,8 @@ static void dispatch(const Control__ToWorker *message, struct frame *frame)
         results_learn(&worker.catalogue, message->tuning_update->tuning,
                       message->tuning_update->is_own);
         worker.counters->tuned_problems = results_count();
-    } else if (message->body_case == CONTROL__TO_WORKER__BODY_NAME_REPLY) {
-        handle_name_reply(message, take_fd(frame, 0));
+    } else if (message->body_case == CONTROL__TO_WORKER__BODY_PUBLICATION_REPLY) {
+        handle_publication_reply(message, take_fd(frame, 0));
     } else if (message->body_case == CONTROL__TO_WORKER__BODY_SEND) {
         peer_copy_send(&self.loop, message->send, take_fd(frame, 0), take_fd(frame, 1));
     } else if (message->body_case == CONTROL__TO_WORKER__BODY_RECEIVE) {

@@ -36,13 +36,13 @@ gemmd_status __wrap_draw_published_id(uint64_t *id, struct reason *why)
     return *id < MAX_IDS ? GEMMD_OK : REFUSE(why, GEMMD_NO_MEMORY, "no more IDs");
 }
 
-static void check_opened(const Gemmd__Opened *opened, const Control__Placement *place)
+static void check_opened(const Gemmd__Opened *opened, const Control__BufferLocation *place)
 {
     struct publication *publication = publication_with_id(opened->id);
 
     REQUIRE(publication && publication->state != PREPARING);
     REQUIRE(publication->uid == requester->uid || publication->audience == GEMMD_FOR_EVERYONE);
-    REQUIRE(memory_of(publication)->uid == publication->uid);
+    REQUIRE(backing_publication(publication)->uid == publication->uid);
     REQUIRE(place->offset <= place->memory_bytes &&
             opened->bytes <= place->memory_bytes - place->offset);
 }
@@ -51,12 +51,12 @@ static void check_opened(const Gemmd__Opened *opened, const Control__Placement *
 void __wrap_child_send(struct child *child, const Control__ToWorker *message, int fd)
 {
     (void)child;
-    last_status = (gemmd_status)message->name_reply->status;
-    if (message->placement) {
-        check_opened(message->name_reply->opened, message->placement);
-        requester->handles[message->name_reply->opened->id]++;
+    last_status = (gemmd_status)message->publication_reply->status;
+    if (message->location) {
+        check_opened(message->publication_reply->opened, message->location);
+        requester->handles[message->publication_reply->opened->id]++;
     }
-    if (!message->placement && last_status == GEMMD_OK && fd >= 0) {
+    if (!message->location && last_status == GEMMD_OK && fd >= 0) {
         if (requester->lease >= 0)
             close(requester->lease);
         requester->lease = fd;
@@ -65,26 +65,26 @@ void __wrap_child_send(struct child *child, const Control__ToWorker *message, in
     }
 }
 
-static void send_name_request(Gemmd__Request *request)
+static void send_publication_request(Gemmd__Request *request)
 {
-    Control__NameRequest name_request = CONTROL__NAME_REQUEST__INIT;
+    Control__PublicationRequest publication_request = CONTROL__PUBLICATION_REQUEST__INIT;
     bool publishes = request->body_case == GEMMD__REQUEST__BODY_PUBLISH;
     struct reason why;
 
     if (check_published_request(request, &why) != GEMMD_OK ||
-        (publishes && draw_published_id(&name_request.id, &why) != GEMMD_OK))
+        (publishes && draw_published_id(&publication_request.id, &why) != GEMMD_OK))
         return;
-    name_request.request = request;
-    name_request.client = requester->client;
-    name_request.uid = name_request.gid = requester->uid;
-    name_request.bytes = publishes ? SOURCE_BYTES : 0;
+    publication_request.request = request;
+    publication_request.client = requester->client;
+    publication_request.uid = publication_request.gid = requester->uid;
+    publication_request.bytes = publishes ? SOURCE_BYTES : 0;
 
     int fd = publishes ? open("/dev/null", O_RDONLY | O_CLOEXEC) : -1;
-    published_on_name_request(devices.slots, &name_request, &fd);
+    published_on_request(devices.slots, &publication_request, &fd);
     if (fd >= 0)
         close(fd);
     if (publishes && last_status == GEMMD_OK)
-        requester->handles[name_request.id]++;
+        requester->handles[publication_request.id]++;
 }
 
 static void close_handle(uint64_t id)
@@ -118,7 +118,7 @@ static void take_step(Gemmd__Request *request)
             reconnect(&connections[i]);
         break;
     default:
-        send_name_request(request);
+        send_publication_request(request);
     }
     uv_run(&supervisor.loop, UV_RUN_NOWAIT);
 }
@@ -166,7 +166,7 @@ static void check_all_ends(void)
     while (!list_is_empty(&publications)) {
         struct publication *last = PUBLICATION_AT(publications.previous);
 
-        REQUIRE(last->state == KEPT && list_is_empty(&last->holds));
+        REQUIRE(last->state == KEPT && list_is_empty(&last->refs));
         publication_withdraw(last);
     }
     REQUIRE(devices.slots->counters->published_bytes == 0);

@@ -113,11 +113,11 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     REQUIRE(queue_create(client, &create, fds, &queue, &why) == GEMMD_OK);
     memcpy(&ahead, data, sizeof ahead);
     ring_put(queue->ring, RING_BYTES, HEAD, data + sizeof ahead, size - sizeof ahead);
-    queue->head = HEAD;
+    queue->ring_read_position = HEAD;
     queue->ring->tail = HEAD + ahead;
     queue_take_from_ring(queue, 0);
-    REQUIRE(client->gone || queue->head == HEAD + ahead);
-    for (struct list *node; (node = list_take(&queue->waiting));) {
+    REQUIRE(client->gone || queue->ring_read_position == HEAD + ahead);
+    for (struct list *node; (node = list_take(&queue->queued_requests));) {
         run_request(CONTAINER_OF(node, struct request, node));
         request_free(CONTAINER_OF(node, struct request, node));
     }

@@ -111,7 +111,7 @@ TEST(nobody_takes_or_removes_anothers_name_but_root_may_remove_it)
     assert_ok(gemmd_disconnect(bob));
 }
 
-static void assert_share(gemmd_conn other, uint32_t weight, bool is_urgent)
+static void assert_share(gemmd_conn other, uint32_t weight, bool is_latency_class)
 {
     struct answer answer;
 
@@ -120,7 +120,7 @@ static void assert_share(gemmd_conn other, uint32_t weight, bool is_urgent)
     const Gemmd__Activity *activity = daemon_activity(&service, &answer);
     const Gemmd__ClientReport *client = activity->clients[activity->clients[0]->uid == 0];
     assert_int_equal(client->weight, weight);
-    assert_int_equal(client->latency_class, is_urgent);
+    assert_int_equal(client->latency_class, is_latency_class);
     answer_clear(&answer);
     assert_ok(gemmd_disconnect(other));
 }

@@ -120,9 +120,9 @@ TEST(gpus_and_shares_are_read)
 
     const struct share_rule *rules = config.shares.rules;
     assert_true(!rules[0].is_for_group && rules[0].id == 0 && rules[0].weight == 300 &&
-                !rules[0].is_urgent);
+                !rules[0].is_latency_class);
     assert_true(rules[1].is_for_group && rules[1].id == 77 && rules[1].weight == 0 &&
-                rules[1].is_urgent);
+                rules[1].is_latency_class);
 }
 
 TEST(a_gpu_is_known_by_what_its_vendors_tools_print)

@@ -56,18 +56,18 @@ static int give_heads(void **state)
 
         *head = (struct request){RING_SUBMIT, .ticket = i + 1, .submit.plan = &plan};
         queues[i] = (struct queue){.client = &client, .schedule.head = head};
-        list_init(&queues[i].schedule.waiting_node);
+        list_init(&queues[i].schedule.runnable_node);
     }
     return 0;
 }
 
-static int pass_heads(void **state)
+static int pop_heads(void **state)
 {
     (void)state;
     for (size_t i = 0; i < COUNT_OF(queues); i++) {
         struct request *head = queues[i].schedule.head;
 
-        head_pass(&queues[i]);
+        head_pop(&queues[i]);
         test_free(head);
     }
     return 0;
@@ -130,7 +130,7 @@ TEST(a_group_is_bound_again_only_after_another_has_displaced_it)
     assert_true(preparations == 2 && bindings == 2);
 }
 
-#define HEAD_TEST(test) cmocka_unit_test_setup_teardown(test, give_heads, pass_heads)
+#define HEAD_TEST(test) cmocka_unit_test_setup_teardown(test, give_heads, pop_heads)
 
 int main(void)
 {

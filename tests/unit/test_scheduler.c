@@ -72,7 +72,7 @@ static int clear_slots(void **state)
     (void)state;
     slots_collect(&completed, engine.now_ns);
     for (size_t i = 0; i < COUNT_OF(players); i++) {
-        placement_forget(&players[i].queue);
+        placement_leave_home_slot(&players[i].queue);
         test_free(players[i].request);
     }
     return 0;
@@ -96,7 +96,7 @@ static void enqueue(struct player *player, bool is_long)
     static struct prepared prepared[] = {{.is_long = false}, {.is_long = true}};
 
     player->queue.schedule.prepared = &prepared[is_long];
-    list_append(&engine.waiting, &player->queue.schedule.waiting_node);
+    list_append(&engine.runnable, &player->queue.schedule.runnable_node);
 }
 
 TEST(a_short_request_goes_beside_a_graph_and_a_long_one_waits_for_it)
@@ -142,13 +142,13 @@ TEST(a_short_request_takes_the_long_slot_only_if_no_other_is_empty)
 
 TEST(a_queue_that_is_forgotten_twice_frees_its_home_once)
 {
-    unsigned first = placement_home_of(&players[0].queue),
-             second = placement_home_of(&players[1].queue);
+    unsigned first = placement_home_slot(&players[0].queue),
+             second = placement_home_slot(&players[1].queue);
 
     assert_true(first != second && first != LONG_SLOT && second != LONG_SLOT);
-    placement_forget(&players[0].queue);
-    placement_forget(&players[0].queue);
-    assert_int_equal(placement_home_of(&players[2].queue), first);
+    placement_leave_home_slot(&players[0].queue);
+    placement_leave_home_slot(&players[0].queue);
+    assert_int_equal(placement_home_slot(&players[2].queue), first);
 }
 
 TEST(contention_passes_with_time_even_on_an_idle_device)
@@ -175,16 +175,16 @@ static struct {
 static void clear_group(void)
 {
     memset(&group, 0, sizeof group);
-    list_init(&engine.waiting);
+    list_init(&engine.runnable);
 }
 
 /* Returns its place in the crowd. */
-static unsigned join(unsigned user, uint32_t weight, bool is_urgent)
+static unsigned join(unsigned user, uint32_t weight, bool is_latency_class)
 {
     struct player *player = &group.players[group.count];
 
     *player = (struct player){
-        {.identity.id = group.count, .share = {&group.users[user], weight, is_urgent}},
+        {.identity.id = group.count, .share = {&group.users[user], weight, is_latency_class}},
         {.client = &player->client, .schedule.head = players[0].request},
         players[0].request};
     enqueue(player, true);

@@ -12,9 +12,9 @@ static struct player *next_of(struct player *const *players, size_t count)
     struct player *next = players[0];
 
     for (size_t i = 0; i < count; i++)
-        players[i]->share.user->first = NULL;
+        players[i]->share.user->furthest_behind = NULL;
     for (size_t i = 0; i < count; i++)
-        share_consider(&players[i]->share);
+        share_update_furthest_behind(&players[i]->share);
     for (size_t i = 0; i < count; i++)
         if (share_overall_virtual_time(&players[i]->share) <
             share_overall_virtual_time(&next->share))
@@ -38,12 +38,13 @@ static void play(struct player *a, struct player *b, double span_ns)
 /* Each test runs twice: its players are one user's clients, and then each is a user. */
 static bool is_one_user;
 
-static struct player player_of(uint32_t weight, bool is_urgent, double request_ns)
+static struct player player_of(uint32_t weight, bool is_latency_class, double request_ns)
 {
     static struct user_share users[32];
     static size_t count;
 
-    return (struct player){{&users[is_one_user ? 0 : ++count], weight, is_urgent}, request_ns};
+    return (struct player){{&users[is_one_user ? 0 : ++count], weight, is_latency_class},
+                           request_ns};
 }
 
 static unsigned percent_of(const struct player *one, const struct player *other)

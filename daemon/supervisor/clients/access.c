@@ -103,7 +103,7 @@ void assign_share(const struct share_list *shares, Control__NewClient *new_clien
     for (size_t i = 0; i < shares->count; i++) {
         if (applies_to(&shares->rules[i], CREDENTIALS_OF(new_client))) {
             new_client->weight = (uint32_t)shares->rules[i].weight;
-            new_client->is_urgent = shares->rules[i].is_urgent != 0;
+            new_client->is_latency_class = shares->rules[i].is_latency_class != 0;
             return;
         }
     }

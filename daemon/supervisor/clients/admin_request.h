@@ -13,10 +13,10 @@ struct admin_request {
     struct channel *channel;      /* NULL if the administrator has gone */
     struct credentials requester; /* valid while there is a channel */
 
-    bool awaits_device;   /* the device's worker is not ready yet */
-    uint64_t awaited[3];  /* a bit for each worker slot that has yet to reply */
-    uint64_t deadline_ms; /* 0: none */
-    bool has_succeeded;   /* in at least one worker */
+    bool awaits_device;        /* the device's worker is not ready yet */
+    uint64_t awaited_slots[3]; /* a bit for each worker slot that has yet to reply */
+    uint64_t deadline_ms;      /* 0: none */
+    bool has_succeeded;        /* in at least one worker */
 };
 
 extern struct list admin_requests;

@@ -235,7 +235,7 @@ void config_update(struct config *running, struct config *fresh, struct config_c
     *changes = (struct config_changes){0};
     for (const struct key *key = config_keys; key < config_keys + config_key_count; key++) {
         char *old = (char *)running + key->offset, *new = (char *)fresh + key->offset;
-        char spare[PATH_MAX];
+        char swapped[PATH_MAX];
         size_t bytes;
 
         if (same_value(key->kind, old, new, &bytes))
@@ -245,9 +245,9 @@ void config_update(struct config *running, struct config *fresh, struct config_c
             continue;
         }
         changes->applied[changes->applied_count++] = key->name;
-        memcpy(spare, old, bytes);
+        memcpy(swapped, old, bytes);
         memcpy(old, new, bytes);
-        memcpy(new, spare, bytes);
+        memcpy(new, swapped, bytes);
     }
 }
 

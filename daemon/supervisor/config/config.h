@@ -64,7 +64,7 @@ struct users_and_groups {
 struct share_rule {
     uint64_t is_for_group, id;
     uint64_t weight; /* 0: the default */
-    uint64_t is_urgent;
+    uint64_t is_latency_class;
 };
 
 struct share_list {

@@ -12,14 +12,14 @@
 #include "proto/base/util.h"
 
 #define INDEX_NAME "index1" /* another layout must have another name */
-#define TAG_PREFIX 'p'
+#define FD_NAME_PREFIX 'p'
 
 /* With the index, this is the unit's FileDescriptorStoreMax. */
 #define MAX_DESCRIPTORS 20479
 
 /* Linux's limit on one variable. The socket's name and the index's are in it too. */
 #define MAX_VARIABLE_BYTES (128 << 10)
-#define LAST_TAG UINT16_MAX
+#define MAX_STORED_FD_ID UINT16_MAX
 _Static_assert(MAX_DESCRIPTORS * sizeof "pffff" + 1024 <= MAX_VARIABLE_BYTES,
                "the daemon could not be started with a full store");
 
@@ -32,21 +32,21 @@ struct index_row {
     };
 };
 
-struct tag_name {
+struct fd_name {
     char text[24];
 };
 
 static struct {
-    unsigned row_count, first_free;
+    unsigned row_count, first_free_row;
 
     /* A queue, whose positions wrap round. */
-    uint16_t free_tags[LAST_TAG + 1], first_free_tag, end_of_free_tags;
-    bool has_free_tags;
+    uint16_t free_ids[MAX_STORED_FD_ID + 1], free_ids_start, free_ids_end;
+    bool has_listed_free_ids;
 
     struct descriptor {
-        uint64_t tag;
+        uint64_t stored_fd_id;
         uint32_t uid;
-        int inherited; /* -1 unless it has yet to be taken */
+        int inherited_fd; /* -1 unless it has yet to be taken */
     } descriptors[MAX_DESCRIPTORS];
     size_t count;
     size_t long_name_count; /* 0.1.0's tags had no bound, and these take two places each */
@@ -55,77 +55,79 @@ static struct {
 /* Apart from the rest, which starts as zeros and so takes no room in the program's file. */
 static int index_fd = -1;
 
-static struct tag_name name_of(uint64_t tag)
+static struct fd_name name_of(uint64_t stored_fd_id)
 {
-    struct tag_name name;
+    struct fd_name name;
 
-    snprintf(name.text, sizeof name.text, "%c%" PRIx64, TAG_PREFIX, tag);
+    snprintf(name.text, sizeof name.text, "%c%" PRIx64, FD_NAME_PREFIX, stored_fd_id);
     return name;
 }
 
 bool fd_store_inherit(const char *name, int fd)
 {
-    uint64_t tag = *name == TAG_PREFIX ? strtoull(name + 1, NULL, 16) : 0;
+    uint64_t stored_fd_id = *name == FD_NAME_PREFIX ? strtoull(name + 1, NULL, 16) : 0;
 
     if (strcmp(name, INDEX_NAME) == 0 && index_fd < 0) {
         index_fd = fd;
         return true;
     }
-    if (!tag || strcmp(name, name_of(tag).text) != 0 || store.count == MAX_DESCRIPTORS)
+    if (!stored_fd_id || strcmp(name, name_of(stored_fd_id).text) != 0 ||
+        store.count == MAX_DESCRIPTORS)
         return false;
-    store.descriptors[store.count++] = (struct descriptor){tag, .inherited = fd};
-    store.long_name_count += tag > LAST_TAG;
+    store.descriptors[store.count++] = (struct descriptor){stored_fd_id, .inherited_fd = fd};
+    store.long_name_count += stored_fd_id > MAX_STORED_FD_ID;
     return true;
 }
 
-static struct descriptor *descriptor_tagged(uint64_t tag)
+static struct descriptor *find_descriptor(uint64_t stored_fd_id)
 {
-    for (size_t i = 0; tag && i < store.count; i++)
-        if (store.descriptors[i].tag == tag)
+    for (size_t i = 0; stored_fd_id && i < store.count; i++)
+        if (store.descriptors[i].stored_fd_id == stored_fd_id)
             return &store.descriptors[i];
     return NULL;
 }
 
-int *fd_store_inherited(uint64_t tag, uint32_t uid)
+int *fd_store_inherited(uint64_t stored_fd_id, uint32_t uid)
 {
-    struct descriptor *found = descriptor_tagged(tag);
+    struct descriptor *found = find_descriptor(stored_fd_id);
 
-    if (!found || found->inherited < 0)
+    if (!found || found->inherited_fd < 0)
         return NULL;
     found->uid = uid;
-    return &found->inherited;
+    return &found->inherited_fd;
 }
 
-static void list_free_tags_once(void)
+static void list_free_ids_once(void)
 {
-    static bool is_inherited[LAST_TAG + 1];
+    static bool is_inherited[MAX_STORED_FD_ID + 1];
 
-    if (store.has_free_tags)
+    if (store.has_listed_free_ids)
         return;
-    store.has_free_tags = true;
+    store.has_listed_free_ids = true;
     for (size_t i = 0; i < store.count; i++)
-        if (store.descriptors[i].tag <= LAST_TAG)
-            is_inherited[store.descriptors[i].tag] = true;
-    for (unsigned tag = 1; tag <= LAST_TAG; tag++)
-        if (!is_inherited[tag])
-            store.free_tags[store.end_of_free_tags++] = (uint16_t)tag;
+        if (store.descriptors[i].stored_fd_id <= MAX_STORED_FD_ID)
+            is_inherited[store.descriptors[i].stored_fd_id] = true;
+    for (unsigned stored_fd_id = 1; stored_fd_id <= MAX_STORED_FD_ID; stored_fd_id++)
+        if (!is_inherited[stored_fd_id])
+            store.free_ids[store.free_ids_end++] = (uint16_t)stored_fd_id;
 }
 
 /* The last descriptor moves into its place. A tag that systemd may still hold is not used again. */
 static void discard(struct descriptor *descriptor)
 {
-    list_free_tags_once();
-    if (systemd_remove_fd(name_of(descriptor->tag).text) && descriptor->tag <= LAST_TAG)
-        store.free_tags[store.end_of_free_tags++] = (uint16_t)descriptor->tag;
-    store.long_name_count -= descriptor->tag > LAST_TAG;
+    list_free_ids_once();
+    if (systemd_remove_fd(name_of(descriptor->stored_fd_id).text) &&
+        descriptor->stored_fd_id <= MAX_STORED_FD_ID)
+        store.free_ids[store.free_ids_end++] = (uint16_t)descriptor->stored_fd_id;
+    store.long_name_count -= descriptor->stored_fd_id > MAX_STORED_FD_ID;
     *descriptor = store.descriptors[--store.count];
 }
 
 void fd_store_discard_untaken(void)
 {
     for (size_t i = store.count; i-- > 0;) {
-        if (store.descriptors[i].inherited >= 0) {
-            close(store.descriptors[i].inherited);
+        if (store.descriptors[i].inherited_fd >= 0) {
+            close(store.descriptors[i].inherited_fd);
             discard(&store.descriptors[i]);
         }
     }
@@ -176,26 +178,27 @@ gemmd_status fd_store_check_room(uint32_t uid, size_t more, enum store_use use, 
                   uid, own, place_count(), more);
 }
 
-gemmd_status fd_store_add_descriptor(int fd, uint32_t uid, uint64_t *tag, struct reason *why)
+gemmd_status fd_store_add_descriptor(int fd, uint32_t uid, uint64_t *stored_fd_id,
+                                     struct reason *why)
 {
     TRY(open_index(why));
-    list_free_tags_once();
-    if (used_place_count() >= place_count() || store.first_free_tag == store.end_of_free_tags)
+    list_free_ids_once();
+    if (used_place_count() >= place_count() || store.free_ids_start == store.free_ids_end)
         return REFUSE(why, GEMMD_LIMIT, "the descriptor store is full");
-    if (!systemd_store_fd(name_of(store.free_tags[store.first_free_tag]).text, fd))
+    if (!systemd_store_fd(name_of(store.free_ids[store.free_ids_start]).text, fd))
         return not_sent(why);
-    *tag = store.free_tags[store.first_free_tag++];
-    store.descriptors[store.count++] = (struct descriptor){*tag, uid, -1};
+    *stored_fd_id = store.free_ids[store.free_ids_start++];
+    store.descriptors[store.count++] = (struct descriptor){*stored_fd_id, uid, -1};
     return GEMMD_OK;
 }
 
-void fd_store_remove_descriptor(uint64_t *tag)
+void fd_store_remove_descriptor(uint64_t *stored_fd_id)
 {
-    struct descriptor *found = descriptor_tagged(*tag);
+    struct descriptor *found = find_descriptor(*stored_fd_id);
 
     if (found)
         discard(found);
-    *tag = 0;
+    *stored_fd_id = 0;
 }
 
 static off_t offset_of(unsigned number)
@@ -215,12 +218,12 @@ static bool write_row(unsigned number, const struct index_row *row)
 
 static unsigned allocate_row(void)
 {
-    unsigned number = store.first_free;
+    unsigned number = store.first_free_row;
     struct index_row row;
 
     if (!number || !read_row(number, &row))
         return ++store.row_count;
-    store.first_free = row.next_free;
+    store.first_free_row = row.next_free;
     return number;
 }
 
@@ -230,9 +233,9 @@ Control__StoreRecord fd_store_record_for(const struct worker_slot *slot)
     Control__StoreRecord record = CONTROL__STORE_RECORD__INIT;
 
     record.device = record.device_name = (char *)slot->name;
-    if (slot->probed) {
-        record.device = slot->probed->uuid;
-        record.pci_address = slot->probed->pci_address;
+    if (slot->probed_device) {
+        record.device = slot->probed_device->uuid;
+        record.pci_address = slot->probed_device->pci_address;
     }
     return record;
 }
@@ -257,9 +260,9 @@ void fd_store_erase_record(unsigned *row)
 {
     struct index_row contents = {0};
 
-    contents.next_free = store.first_free;
+    contents.next_free = store.first_free_row;
     if (*row && write_row(*row, &contents))
-        store.first_free = *row;
+        store.first_free_row = *row;
     *row = 0;
 }
 

@@ -20,7 +20,7 @@ bool fd_store_inherit(const char *name, int fd);
 
 /* The inherited descriptor of that tag, or NULL. Take it for the user by setting it to -1. The
  * pointer holds until a descriptor is removed. */
-int *fd_store_inherited(uint64_t tag, uint32_t uid);
+int *fd_store_inherited(uint64_t stored_fd_id, uint32_t uid);
 
 /* Closes and removes the inherited descriptors that nobody has taken. */
 void fd_store_discard_untaken(void);
@@ -51,7 +51,8 @@ enum store_use {
 gemmd_status fd_store_check_room(uint32_t uid, size_t more, enum store_use use, struct reason *why);
 
 /* It takes any free place, so check for room first. The descriptor stays the caller's too. */
-gemmd_status fd_store_add_descriptor(int fd, uint32_t uid, uint64_t *tag, struct reason *why);
+gemmd_status fd_store_add_descriptor(int fd, uint32_t uid, uint64_t *stored_fd_id,
+                                     struct reason *why);
 
 /* A record in which only the fields that name the device are set. */
 Control__StoreRecord fd_store_record_for(const struct worker_slot *slot);
@@ -61,7 +62,7 @@ gemmd_status fd_store_write_record(unsigned *row, const Control__StoreRecord *re
                                    struct reason *why);
 
 /* These two set their argument to 0, and do nothing if it is 0 already. */
-void fd_store_remove_descriptor(uint64_t *tag);
+void fd_store_remove_descriptor(uint64_t *stored_fd_id);
 void fd_store_erase_record(unsigned *row);
 
 #endif

@@ -48,14 +48,14 @@ static Gemmd__PublishedReport *describe(struct publication *publication, struct 
     report->description = publication->description;
     report->client = publication->client;
     report->copies = item->copy_list;
-    LIST_FOR_EACH(node, &memory_of(publication)->copies) {
+    LIST_FOR_EACH(node, &backing_publication(publication)->copies) {
         Gemmd__PublishedCopy *copy = &item->copies[report->n_copies];
 
         if (COPY_AT(node)->fd < 0)
             continue;
         gemmd__published_copy__init(copy);
         copy->device = COPY_AT(node)->slot->name;
-        copy->handles = handles_to(publication, COPY_AT(node)->slot);
+        copy->handles = publication_count_handles(publication, COPY_AT(node)->slot);
         report->copies[report->n_copies++] = copy;
     }
     return report;
@@ -65,7 +65,8 @@ static bool is_listed_for(const struct publication *publication,
                           const struct credentials *requester)
 {
     return !is_pack(publication) && publication->state != PREPARING &&
-           (publication_is_for(publication, requester) || is_admin(&supervisor.config, requester));
+           (publication_is_visible_to(publication, requester) ||
+            is_admin(&supervisor.config, requester));
 }
 
 void publications_send_list(struct admin_request *pending)

@@ -124,11 +124,11 @@ static gemmd_status write_copy(const struct publication *publication, struct cop
 {
     Control__StoreRecord record = fd_store_record_for(copy->slot);
 
-    if (!copy->tag)
-        TRY(fd_store_add_descriptor(copy->fd, publication->uid, &copy->tag, why));
-    record.tag = copy->tag;
+    if (!copy->stored_fd_id)
+        TRY(fd_store_add_descriptor(copy->fd, publication->uid, &copy->stored_fd_id, why));
+    record.stored_fd_id = copy->stored_fd_id;
     describe(publication, &record);
-    return fd_store_write_record(&copy->row, &record, why);
+    return fd_store_write_record(&copy->record_row, &record, why);
 }
 
 /* Without systemd there is no descriptor store, and this and the next two do nothing. */
@@ -150,7 +150,7 @@ static void save_part(struct publication *part)
     describe(part, &record);
     record.pack = part->pack->id;
     record.offset = part->offset;
-    if (systemd_is_present() && fd_store_write_record(&part->row, &record, &why) != GEMMD_OK)
+    if (systemd_is_present() && fd_store_write_record(&part->record_row, &record, &why) != GEMMD_OK)
         log_line(LEVEL_WARNING, "user %u's \"%s\" will not outlive a restart: %s", part->uid,
                  part->name, why.text);
 }
@@ -161,7 +161,7 @@ static void save_state(struct publication *publication)
     if (publication->pack)
         save_part(publication);
     LIST_FOR_EACH(node, &publication->copies) {
-        if (COPY_AT(node)->tag)
+        if (COPY_AT(node)->stored_fd_id)
             save_copy(publication, COPY_AT(node));
     }
 }
@@ -210,7 +210,7 @@ gemmd_status publication_create(const Control__StoreRecord *record,
     COPY_TEXT(made->description, record->description);
     list_init(&made->client_node);
     list_init(&made->copies);
-    list_init(&made->holds);
+    list_init(&made->refs);
     list_append(&publications, &made->node);
     count(made, 1);
     if (made->pack)
@@ -225,7 +225,7 @@ static void destroy(struct publication *publication)
         list_cursor = list_cursor->previous;
     if (publication->id)
         tdelete(publication, &by_id, compare_ids);
-    fd_store_erase_record(&publication->row);
+    fd_store_erase_record(&publication->record_row);
     count(publication, -1);
     list_remove(&publication->node);
     free(publication);
@@ -250,7 +250,7 @@ void publication_take_name(struct publication *publication, enum publication_sta
     save_state(publication);
 }
 
-bool publication_is_for(const struct publication *publication, const struct credentials *who)
+bool publication_is_visible_to(const struct publication *publication, const struct credentials *who)
 {
     return publication->uid == who->uid || publication->audience == GEMMD_FOR_EVERYONE ||
            (publication->audience == GEMMD_FOR_GROUP && is_in_group(who, publication->gid));
@@ -298,7 +298,7 @@ gemmd_status copy_create(struct publication *publication, struct worker_slot *sl
     return GEMMD_OK;
 }
 
-void copy_arrive(const struct publication *publication, struct copy *copy, int fd)
+void copy_attach_memory(const struct publication *publication, struct copy *copy, int fd)
 {
     copy->fd = fd;
     copy->slot->counters->published_bytes += allocation_bytes(publication->bytes);
@@ -310,8 +310,8 @@ void copy_arrive(const struct publication *publication, struct copy *copy, int f
 void copy_destroy(const struct publication *publication, struct copy *copy)
 {
     if (copy->fd >= 0) {
-        fd_store_remove_descriptor(&copy->tag);
-        fd_store_erase_record(&copy->row);
+        fd_store_remove_descriptor(&copy->stored_fd_id);
+        fd_store_erase_record(&copy->record_row);
         close(copy->fd);
         limits_remove_copy(publication->uid, copy->slot->index,
                            allocation_bytes(publication->bytes));
@@ -324,20 +324,20 @@ void copy_destroy(const struct publication *publication, struct copy *copy)
 }
 
 /* Whether it stays, with all its copies, even if nobody has it open. */
-static bool needs_no_reader(const struct publication *publication)
+static bool outlives_its_readers(const struct publication *publication)
 {
     return (publication->state != PUBLISHED && publication->state != WITHDRAWN) ||
            publication->named_part_count > 0;
 }
 
-static void prune_alone(struct publication *publication)
+static void prune_one(struct publication *publication)
 {
-    bool is_open = !list_is_empty(&publication->holds) || publication->part_count > 0;
+    bool is_open = !list_is_empty(&publication->refs) || publication->part_count > 0;
 
-    if (needs_no_reader(publication) || (is_open && publication->state == PUBLISHED))
+    if (outlives_its_readers(publication) || (is_open && publication->state == PUBLISHED))
         return;
     LIST_FOR_EACH(node, &publication->copies) {
-        if (COPY_AT(node)->hold_count == 0)
+        if (COPY_AT(node)->ref_count == 0)
             copy_destroy(publication, COPY_AT(node));
     }
     if (is_open)
@@ -351,9 +351,9 @@ void publication_prune(struct publication *publication)
 {
     struct publication *pack = publication->pack;
 
-    prune_alone(publication);
+    prune_one(publication);
     if (pack)
-        prune_alone(pack);
+        prune_one(pack);
 }
 
 void publication_withdraw(struct publication *publication)
@@ -370,12 +370,12 @@ void publication_withdraw(struct publication *publication)
     publication_prune(publication);
 }
 
-void publication_lose_hold(struct publication *publication, const struct worker_slot *slot)
+void publication_drop_ref(struct publication *publication, const struct worker_slot *slot)
 {
-    struct publication *memory = memory_of(publication);
+    struct publication *memory = backing_publication(publication);
     struct copy *copy = copy_on(memory, slot);
 
-    if (--copy->hold_count == 0 && !needs_no_reader(memory))
+    if (--copy->ref_count == 0 && !outlives_its_readers(memory))
         copy_destroy(memory, copy);
     publication_prune(publication);
 }

@@ -10,7 +10,7 @@
  * This is a buffer's way through a restart:
  *
  * 1. A client publishes it. The worker copies the data into new memory, and sends the supervisor
- *    a NameRequest with that memory's descriptor. requests.c checks the name and the user's
+ *    a PublicationRequest with that memory's descriptor. requests.c checks the name and the user's
  *    limits, and creates the publication with its first copy.
  * 2. Under systemd, the descriptor also goes into the service's descriptor store, with a record
  *    of the buffer's name, owner and device (fd_store.h). Readers are recorded there too.
@@ -43,11 +43,11 @@ enum publication_state {
 struct copy {
     struct list node;
     struct worker_slot *slot;
-    int fd;               /* -1 until it has arrived */
-    uint64_t hold_count;  /* on this device, with those on its parts */
-    uint64_t tag;         /* of its descriptor in the descriptor store; 0: none */
-    unsigned row;         /* of its record there; 0: none */
-    gemmd_status failure; /* of the peer copy; the next client to open it is told */
+    int fd;                /* -1 until it has arrived */
+    uint64_t ref_count;    /* on this device, with those on its parts */
+    uint64_t stored_fd_id; /* of its descriptor in the descriptor store; 0: none */
+    unsigned record_row;   /* of its record there; 0: none */
+    gemmd_status failure;  /* of the peer copy; the next client to open it is told */
     char *why_failed;
 };
 
@@ -61,11 +61,11 @@ struct publication {
     uint64_t client;         /* the one that loads or published it */
     struct list client_node; /* among that client's claims, or its parts that await their names */
     uint64_t id, bytes;
-    struct list copies, holds;
+    struct list copies, refs;
 
     struct publication *pack; /* these three are set only for a part */
     uint64_t offset;
-    unsigned row; /* of its record in the descriptor store; 0: none */
+    unsigned record_row; /* of its record in the descriptor store; 0: none */
 
     uint64_t part_count, named_part_count, part_bytes; /* of a pack */
 };
@@ -87,7 +87,7 @@ static inline bool is_pack(const struct publication *publication)
 }
 
 /* The publication whose copies have its contents: its pack, or else itself. */
-static inline struct publication *memory_of(struct publication *publication)
+static inline struct publication *backing_publication(struct publication *publication)
 {
     return publication->pack ? publication->pack : publication;
 }
@@ -114,7 +114,8 @@ gemmd_status publication_reserve_name(struct publication *publication,
 void publication_take_name(struct publication *publication, enum publication_state state);
 
 /* Whether it is the user's own, or they are in its audience. */
-bool publication_is_for(const struct publication *publication, const struct credentials *who);
+bool publication_is_visible_to(const struct publication *publication,
+                               const struct credentials *who);
 
 /* NULL if there is none. */
 struct publication *publication_named(uint32_t uid, const char *name);
@@ -124,18 +125,18 @@ struct copy *copy_on(const struct publication *publication, const struct worker_
 /* The node of the first that has this serial number or a higher one. */
 struct list *publications_from(uint64_t serial);
 
-/* The new copy has no memory until copy_arrive(). */
+/* The new copy has no memory until copy_attach_memory(). */
 gemmd_status copy_create(struct publication *publication, struct worker_slot *slot,
                          struct copy **copy, struct reason *why);
 
 /* The copy now owns the descriptor, and its user is charged for the memory. */
-void copy_arrive(const struct publication *publication, struct copy *copy, int fd);
+void copy_attach_memory(const struct publication *publication, struct copy *copy, int fd);
 void copy_destroy(const struct publication *publication, struct copy *copy);
 
 /* These three may free the publication. The first gives up its name. The second records that a hold
  * on it has ended. The third frees whatever of it can never be opened again. */
 void publication_withdraw(struct publication *publication);
-void publication_lose_hold(struct publication *publication, const struct worker_slot *slot);
+void publication_drop_ref(struct publication *publication, const struct worker_slot *slot);
 void publication_prune(struct publication *publication);
 
 /* Drops the copies that were on their way to a worker that has died. */

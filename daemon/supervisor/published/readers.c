@@ -17,10 +17,10 @@
 #define OLD_LEASES_PER_CONNECTION 4
 
 #define READER_AT(at) CONTAINER_OF(at, struct reader, node)
-#define HOLD_AT(at) CONTAINER_OF(at, struct hold, node)
+#define REF_AT(at) CONTAINER_OF(at, struct reader_ref, node)
 
-static const union charge hold_charge = {.objects =
-                                             sizeof(struct hold) + 2 * sizeof(struct hold *)};
+static const union charge ref_charge = {.objects = sizeof(struct reader_ref) +
+                                                   2 * sizeof(struct reader_ref *)};
 static const union charge lease_charge = {.open_files = 1};
 
 static struct list readers = {&readers, &readers};
@@ -54,18 +54,21 @@ static gemmd_status create(struct worker_slot *slot, uint64_t client, uint32_t u
     return GEMMD_OK;
 }
 
-gemmd_status reader_of(struct worker_slot *slot, const Control__NameRequest *name_request,
+gemmd_status reader_of(struct worker_slot *slot,
+                       const Control__PublicationRequest *publication_request,
                        struct reader **reader, struct reason *why)
 {
-    *reader = reader_connected_as(name_request->client);
-    return *reader ? GEMMD_OK : create(slot, name_request->client, name_request->uid, reader, why);
+    *reader = reader_connected_as(publication_request->client);
+    return *reader
+               ? GEMMD_OK
+               : create(slot, publication_request->client, publication_request->uid, reader, why);
 }
 
-struct hold *hold_of(const struct reader *reader, const struct publication *publication)
+struct reader_ref *reader_ref_to(const struct reader *reader, const struct publication *publication)
 {
-    LIST_FOR_EACH(node, &publication->holds) {
-        if (HOLD_AT(node)->reader == reader)
-            return HOLD_AT(node);
+    LIST_FOR_EACH(node, &publication->refs) {
+        if (REF_AT(node)->reader == reader)
+            return REF_AT(node);
     }
     return NULL;
 }
@@ -78,99 +81,102 @@ static void warn_of_reader(const struct reader *reader, const struct reason *why
 
 /* Rewrites one of the reader's records in the descriptor store. Its first hold stores its lease
  * too. */
-static void save_holds(struct reader *reader, size_t record_number)
+static void save_refs(struct reader *reader, size_t record_number)
 {
     Control__StoreRecord record = fd_store_record_for(reader->slot);
-    size_t first = record_number * HOLDS_PER_RECORD;
-    uint64_t ids[HOLDS_PER_RECORD];
+    size_t first = record_number * REFS_PER_RECORD;
+    uint64_t ids[REFS_PER_RECORD];
     struct reason why;
 
     if (!systemd_is_present())
         return;
-    if (first == reader->hold_count) {
-        fd_store_erase_record(&reader->rows[record_number]);
+    if (first == reader->ref_count) {
+        fd_store_erase_record(&reader->record_rows[record_number]);
         return;
     }
-    if (reader->hold_count == 1 && reader->lease >= 0 && !reader->lease_tag &&
-        fd_store_add_descriptor(reader->lease, reader->uid, &reader->lease_tag, &why) != GEMMD_OK)
+    if (reader->ref_count == 1 && reader->lease >= 0 && !reader->lease_stored_fd_id &&
+        fd_store_add_descriptor(reader->lease, reader->uid, &reader->lease_stored_fd_id, &why) !=
+            GEMMD_OK)
         warn_of_reader(reader, &why);
     record.uid = reader->uid;
-    record.lease = reader->lease_tag;
+    record.lease = reader->lease_stored_fd_id;
     record.open_ids = ids;
-    record.n_open_ids = min_u64(reader->hold_count - first, HOLDS_PER_RECORD);
+    record.n_open_ids = min_u64(reader->ref_count - first, REFS_PER_RECORD);
     for (size_t i = 0; i < record.n_open_ids; i++)
-        ids[i] = reader->holds[first + i]->publication->id;
-    if (fd_store_write_record(&reader->rows[record_number], &record, &why) != GEMMD_OK)
+        ids[i] = reader->refs[first + i]->publication->id;
+    if (fd_store_write_record(&reader->record_rows[record_number], &record, &why) != GEMMD_OK)
         warn_of_reader(reader, &why);
 }
 
-static bool make_room_for_hold(struct reader *reader)
+static bool make_room_for_ref(struct reader *reader)
 {
-    size_t old = reader->hold_capacity, capacity = old ? 2 * old : HOLDS_PER_RECORD;
+    size_t old = reader->ref_capacity, capacity = old ? 2 * old : REFS_PER_RECORD;
 
-    if (reader->hold_count < old)
+    if (reader->ref_count < old)
         return true;
 
-    struct hold **holds = realloc((void *)reader->holds, capacity * sizeof(struct hold *));
-    if (!holds)
+    struct reader_ref **refs =
+        realloc((void *)reader->refs, capacity * sizeof(struct reader_ref *));
+    if (!refs)
         return false;
-    reader->holds = holds;
+    reader->refs = refs;
 
-    unsigned *rows = realloc(reader->rows, capacity / HOLDS_PER_RECORD * sizeof *rows);
-    if (!rows)
+    unsigned *record_rows =
+        realloc(reader->record_rows, capacity / REFS_PER_RECORD * sizeof *record_rows);
+    if (!record_rows)
         return false;
-    for (size_t i = old / HOLDS_PER_RECORD; i < capacity / HOLDS_PER_RECORD; i++)
-        rows[i] = 0;
-    reader->rows = rows;
-    reader->hold_capacity = capacity;
+    for (size_t i = old / REFS_PER_RECORD; i < capacity / REFS_PER_RECORD; i++)
+        record_rows[i] = 0;
+    reader->record_rows = record_rows;
+    reader->ref_capacity = capacity;
     return true;
 }
 
 gemmd_status reader_open(struct reader *reader, struct publication *publication, struct reason *why)
 {
-    struct hold *hold = hold_of(reader, publication);
+    struct reader_ref *ref = reader_ref_to(reader, publication);
 
-    if (hold) {
-        hold->handles++;
+    if (ref) {
+        ref->handles++;
         return GEMMD_OK;
     }
     if (reader->client) /* otherwise it is an earlier daemon's */
-        TRY(limits_check(reader->uid, hold_charge, why));
-    if (!make_room_for_hold(reader) || !(hold = malloc(sizeof *hold)))
+        TRY(limits_check(reader->uid, ref_charge, why));
+    if (!make_room_for_ref(reader) || !(ref = malloc(sizeof *ref)))
         return no_memory(why);
-    *hold = (struct hold){
-        .reader = reader, .publication = publication, .handles = 1, .index = reader->hold_count};
-    limits_add(reader->uid, hold_charge);
-    reader->holds[reader->hold_count++] = hold;
-    list_append(&publication->holds, &hold->node);
-    copy_on(memory_of(publication), reader->slot)->hold_count++;
-    save_holds(reader, hold->index / HOLDS_PER_RECORD);
+    *ref = (struct reader_ref){
+        .reader = reader, .publication = publication, .handles = 1, .index = reader->ref_count};
+    limits_add(reader->uid, ref_charge);
+    reader->refs[reader->ref_count++] = ref;
+    list_append(&publication->refs, &ref->node);
+    copy_on(backing_publication(publication), reader->slot)->ref_count++;
+    save_refs(reader, ref->index / REFS_PER_RECORD);
     return GEMMD_OK;
 }
 
 /* The last hold moves into its place. That is recorded first, so that a crash loses none. */
-static void end_hold(struct hold *hold)
+static void drop_ref(struct reader_ref *ref)
 {
-    struct reader *reader = hold->reader;
-    struct hold *last = reader->holds[--reader->hold_count];
+    struct reader *reader = ref->reader;
+    struct reader_ref *last = reader->refs[--reader->ref_count];
 
-    last->index = hold->index;
-    reader->holds[last->index] = last;
-    if (last != hold)
-        save_holds(reader, last->index / HOLDS_PER_RECORD);
-    save_holds(reader, reader->hold_count / HOLDS_PER_RECORD);
-    list_remove(&hold->node);
-    publication_lose_hold(hold->publication, reader->slot);
-    limits_remove(reader->uid, hold_charge);
-    free(hold);
+    last->index = ref->index;
+    reader->refs[last->index] = last;
+    if (last != ref)
+        save_refs(reader, last->index / REFS_PER_RECORD);
+    save_refs(reader, reader->ref_count / REFS_PER_RECORD);
+    list_remove(&ref->node);
+    publication_drop_ref(ref->publication, reader->slot);
+    limits_remove(reader->uid, ref_charge);
+    free(ref);
 }
 
 void readers_close_handle(uint64_t client, uint64_t id)
 {
-    struct hold *hold = hold_of(reader_connected_as(client), publication_with_id(id));
+    struct reader_ref *ref = reader_ref_to(reader_connected_as(client), publication_with_id(id));
 
-    if (--hold->handles == 0)
-        end_hold(hold);
+    if (--ref->handles == 0)
+        drop_ref(ref);
 }
 
 static void free_reader(uv_handle_t *handle)
@@ -181,16 +187,16 @@ static void free_reader(uv_handle_t *handle)
         close(reader->lease);
         limits_remove(reader->uid, lease_charge);
     }
-    free((void *)reader->holds);
-    free(reader->rows);
+    free((void *)reader->refs);
+    free(reader->record_rows);
     free(reader);
 }
 
 static void destroy(struct reader *reader)
 {
-    while (reader->hold_count)
-        end_hold(reader->holds[reader->hold_count - 1]);
-    fd_store_remove_descriptor(&reader->lease_tag);
+    while (reader->ref_count)
+        drop_ref(reader->refs[reader->ref_count - 1]);
+    fd_store_remove_descriptor(&reader->lease_stored_fd_id);
     list_remove(&reader->node);
     if (reader->watch.handle.loop)
         uv_close(&reader->watch.handle, free_reader);
@@ -252,7 +258,7 @@ gemmd_status reader_create_lease(struct reader *reader, int *fd, struct reason *
 {
     int ends[2];
 
-    if (reader->lease >= 0 || reader->hold_count)
+    if (reader->lease >= 0 || reader->ref_count)
         return REFUSE(why, GEMMD_INVALID,
                       "a connection takes one lease, before it opens any published buffer");
     TRY(check_room_for_lease(reader->uid, why));
@@ -275,14 +281,14 @@ gemmd_status reader_restore(struct worker_slot *slot, const Control__StoreRecord
 {
     LIST_FOR_EACH(node, &readers) {
         *reader = READER_AT(node);
-        if ((*reader)->slot == slot && (*reader)->lease_tag == record->lease)
+        if ((*reader)->slot == slot && (*reader)->lease_stored_fd_id == record->lease)
             return GEMMD_OK;
     }
     if (record->lease && *lease < 0)
         return REFUSE(why, GEMMD_LOST, "its lease is gone");
     TRY(create(slot, 0, record->uid, reader, why));
     if (record->lease && watch_lease(*reader, *lease)) {
-        (*reader)->lease_tag = record->lease;
+        (*reader)->lease_stored_fd_id = record->lease;
         *lease = -1;
     } else {
         await_without_lease(*reader);
@@ -310,7 +316,7 @@ static void disconnect(struct reader *reader, bool was_cut_off)
     reader->client = 0;
     withdraw_all(&reader->claims);
     reader_drop_unnamed_parts(reader);
-    if (!may_return || reader->hold_count == 0)
+    if (!may_return || reader->ref_count == 0)
         destroy(reader);
     else if (reader->lease < 0)
         await_without_lease(reader);
@@ -332,19 +338,20 @@ void readers_forget_worker(const struct worker_slot *slot)
     }
 }
 
-uint64_t handles_to(const struct publication *publication, const struct worker_slot *slot)
+uint64_t publication_count_handles(const struct publication *publication,
+                                   const struct worker_slot *slot)
 {
     uint64_t count = 0;
 
-    LIST_FOR_EACH(node, &publication->holds)
-        count += HOLD_AT(node)->reader->slot == slot ? HOLD_AT(node)->handles : 0;
+    LIST_FOR_EACH(node, &publication->refs)
+        count += REF_AT(node)->reader->slot == slot ? REF_AT(node)->handles : 0;
     return count;
 }
 
 bool may_be_reader_of(const struct publication *publication, uint32_t uid)
 {
-    LIST_FOR_EACH(node, &publication->holds) {
-        const struct reader *reader = HOLD_AT(node)->reader;
+    LIST_FOR_EACH(node, &publication->refs) {
+        const struct reader *reader = REF_AT(node)->reader;
 
         if (!reader->client && (reader->uid == uid || reader->lease < 0))
             return true;

@@ -10,10 +10,10 @@
 #include "daemon/supervisor/published/publications.h"
 
 /* So many of a reader's holds share a record in the descriptor store. */
-#define HOLDS_PER_RECORD 64
+#define REFS_PER_RECORD 64
 
 /* One reader's handles to one publication. */
-struct hold {
+struct reader_ref {
     struct list node; /* among the publication's */
     struct reader *reader;
     struct publication *publication;
@@ -31,12 +31,12 @@ struct reader {
     struct list claims, unnamed_parts;
     uint64_t unnamed_part_count;
 
-    struct hold **holds;
-    unsigned *rows; /* of their records in the descriptor store */
-    size_t hold_count, hold_capacity;
+    struct reader_ref **refs;
+    unsigned *record_rows; /* of their records in the descriptor store */
+    size_t ref_count, ref_capacity;
 
-    int lease;          /* -1: it took none */
-    uint64_t lease_tag; /* in the descriptor store; 0: none */
+    int lease;                   /* -1: it took none */
+    uint64_t lease_stored_fd_id; /* in the descriptor store; 0: none */
     bool has_lease_ended;
     union {
         uv_handle_t handle;
@@ -46,7 +46,8 @@ struct reader {
 };
 
 /* Finds or creates the reader of the client that made the request. */
-gemmd_status reader_of(struct worker_slot *slot, const Control__NameRequest *name_request,
+gemmd_status reader_of(struct worker_slot *slot,
+                       const Control__PublicationRequest *publication_request,
                        struct reader **reader, struct reason *why);
 
 /* Finds or creates a reader that an earlier daemon recorded. A new one takes over *lease, unless
@@ -62,7 +63,8 @@ gemmd_status reader_open(struct reader *reader, struct publication *publication,
                          struct reason *why);
 
 /* NULL if it has none. */
-struct hold *hold_of(const struct reader *reader, const struct publication *publication);
+struct reader_ref *reader_ref_to(const struct reader *reader,
+                                 const struct publication *publication);
 
 void reader_drop_unnamed_parts(struct reader *reader);
 
@@ -70,7 +72,8 @@ void readers_close_handle(uint64_t client, uint64_t id);
 void readers_forget_client(uint64_t client);
 void readers_forget_worker(const struct worker_slot *slot);
 
-uint64_t handles_to(const struct publication *publication, const struct worker_slot *slot);
+uint64_t publication_count_handles(const struct publication *publication,
+                                   const struct worker_slot *slot);
 
 /* Whether this user may be a reader that had it open when its connection ended. */
 bool may_be_reader_of(const struct publication *publication, uint32_t uid);

@@ -15,10 +15,10 @@
 
 #define PIPE_BYTES (1 << 20)
 
-/* A NameRequest while it is being decided. */
+/* A PublicationRequest while it is being decided. */
 struct request_context {
     struct worker_slot *slot;
-    const Control__NameRequest *name_request;
+    const Control__PublicationRequest *publication_request;
     struct reader *reader;
     struct reason why;
     struct publication *opened; /* for a handle that the worker has yet to make */
@@ -40,11 +40,11 @@ static gemmd_status create_publication(struct request_context *context,
     struct published_amount room = {has_memory ? allocation_bytes(record->bytes) : 0, !record->pack,
                                     *record->name != '\0'};
 
-    record->uid = context->name_request->uid;
-    record->gid = context->name_request->gid;
+    record->uid = context->publication_request->uid;
+    record->gid = context->publication_request->gid;
     TRY(publications_check_room(record->uid, room, &context->why));
     TRY(publication_create(record, publication, &context->why));
-    (*publication)->client = context->name_request->client;
+    (*publication)->client = context->publication_request->client;
     return GEMMD_OK;
 }
 
@@ -57,7 +57,8 @@ static gemmd_status refuse_while_loading(const struct publication *publication, 
 static gemmd_status check_name_is_free(struct request_context *context,
                                        const struct publication *holder, bool replaces)
 {
-    if (holder && holder->state == LOADING && holder->client != context->name_request->client)
+    if (holder && holder->state == LOADING &&
+        holder->client != context->publication_request->client)
         return refuse_while_loading(holder, &context->why);
     if (holder && holder->state != LOADING && !replaces)
         return REFUSE(&context->why, GEMMD_INVALID,
@@ -99,12 +100,13 @@ static gemmd_status prepare_first_copy(struct request_context *context, struct p
 
 static gemmd_status handle_publish(struct request_context *context, int *fd)
 {
-    const Gemmd__Publish *publish = context->name_request->request->publish;
+    const Gemmd__Publish *publish = context->publication_request->request->publish;
     Control__StoreRecord record = CONTROL__STORE_RECORD__INIT;
     struct publication *made;
     struct copy *copy;
 
-    TRY(check_name_is_free(context, publication_named(context->name_request->uid, publish->name),
+    TRY(check_name_is_free(context,
+                           publication_named(context->publication_request->uid, publish->name),
                            publish->flags & GEMMD_PUBLISH_REPLACE));
     if (*fd < 0)
         return REFUSE(&context->why, GEMMD_NO_MEMORY,
@@ -112,8 +114,8 @@ static gemmd_status handle_publish(struct request_context *context, int *fd)
     record.name = publish->name;
     record.description = publish->description;
     record.audience = publish->audience;
-    record.id = context->name_request->id;
-    record.bytes = context->name_request->bytes;
+    record.id = context->publication_request->id;
+    record.bytes = context->publication_request->bytes;
     TRY(create_publication(context, &record, &made));
 
     gemmd_status status = prepare_first_copy(context, made, &copy);
@@ -122,7 +124,7 @@ static gemmd_status handle_publish(struct request_context *context, int *fd)
     else
         publication_take_name(made, publish->flags & GEMMD_PUBLISH_KEEP ? KEPT : PUBLISHED);
     TRY(status);
-    copy_arrive(made, copy, *fd);
+    copy_attach_memory(made, copy, *fd);
     *fd = -1;
     log_event(made, "is published");
     return GEMMD_OK;
@@ -134,7 +136,7 @@ static gemmd_status add_unnamed_part(struct request_context *context, const Gemm
     Control__StoreRecord record = CONTROL__STORE_RECORD__INIT;
     struct publication *made;
 
-    if (!pack || !is_pack(pack) || !hold_of(context->reader, pack))
+    if (!pack || !is_pack(pack) || !reader_ref_to(context->reader, pack))
         return REFUSE(&context->why, GEMMD_BAD_HANDLE,
                       "this connection has no pack %" PRIu64 " open", part->pack);
     if (part->offset % PART_ALIGNMENT || part->offset > pack->bytes ||
@@ -145,7 +147,7 @@ static gemmd_status add_unnamed_part(struct request_context *context, const Gemm
                       part->name, pack->bytes, PART_ALIGNMENT);
     record.name = part->name;
     record.description = part->description;
-    record.audience = context->name_request->request->name_parts->audience;
+    record.audience = context->publication_request->request->name_parts->audience;
     record.pack = part->pack;
     record.offset = part->offset;
     record.bytes = part->bytes;
@@ -191,7 +193,7 @@ static gemmd_status add_parts(struct request_context *context, const Gemmd__Name
 
 static gemmd_status handle_name_parts(struct request_context *context)
 {
-    gemmd_status status = add_parts(context, context->name_request->request->name_parts);
+    gemmd_status status = add_parts(context, context->publication_request->request->name_parts);
 
     if (status != GEMMD_OK)
         reader_drop_unnamed_parts(context->reader);
@@ -200,10 +202,10 @@ static gemmd_status handle_name_parts(struct request_context *context)
 
 static gemmd_status handle_check_room(struct request_context *context)
 {
-    const Gemmd__CheckRoom *check = context->name_request->request->check_room;
+    const Gemmd__CheckRoom *check = context->publication_request->request->check_room;
 
     return publications_check_room(
-        context->name_request->uid,
+        context->publication_request->uid,
         (struct published_amount){check->bytes, check->packs, check->names}, &context->why);
 }
 
@@ -214,7 +216,7 @@ static gemmd_status find_source(struct publication *publication, const struct co
     gemmd_status status =
         REFUSE(why, GEMMD_NO_DEVICE, "no device that has \"%s\" is working", publication->name);
 
-    LIST_FOR_EACH(node, &memory_of(publication)->copies) {
+    LIST_FOR_EACH(node, &backing_publication(publication)->copies) {
         *source = COPY_AT(node);
         if ((*source)->fd >= 0 && worker_slot_is_serving((*source)->slot))
             return GEMMD_OK;
@@ -256,7 +258,7 @@ static gemmd_status start_peer_copy(const struct publication *publication, const
 static gemmd_status start_copy(struct publication *publication, struct worker_slot *slot,
                                struct copy **copy, struct reason *why)
 {
-    struct publication *memory = memory_of(publication);
+    struct publication *memory = backing_publication(publication);
     const struct copy *source;
 
     TRY(find_source(publication, &source, why));
@@ -274,7 +276,7 @@ static gemmd_status start_copy(struct publication *publication, struct worker_sl
 static gemmd_status get_copy(struct publication *publication, struct worker_slot *slot,
                              struct copy **copy, struct reason *why)
 {
-    *copy = copy_on(memory_of(publication), slot);
+    *copy = copy_on(backing_publication(publication), slot);
     if (!*copy)
         TRY(start_copy(publication, slot, copy, why));
 
@@ -282,7 +284,7 @@ static gemmd_status get_copy(struct publication *publication, struct worker_slot
     if (failure != GEMMD_OK) {
         reason_set(why, "cannot copy \"%.100s\" to %s: %s", publication->name, slot->name,
                    (*copy)->why_failed ? (*copy)->why_failed : "out of memory");
-        copy_destroy(memory_of(publication), *copy);
+        copy_destroy(backing_publication(publication), *copy);
         return failure;
     }
     if ((*copy)->fd < 0)
@@ -301,34 +303,36 @@ static gemmd_status no_such_name(uint32_t owner, const char *name, struct reason
 
 /* An ID is no secret, so it opens a buffer that has lost its name only for one who had it open. */
 static bool may_reopen_by_id(const struct publication *publication,
-                             const Control__NameRequest *name_request)
+                             const Control__PublicationRequest *publication_request)
 {
-    return publication && publication_is_for(publication, CREDENTIALS_OF(name_request)) &&
+    return publication &&
+           publication_is_visible_to(publication, CREDENTIALS_OF(publication_request)) &&
            (publication->state == PUBLISHED || publication->state == KEPT ||
-            may_be_reader_of(publication, name_request->uid));
+            may_be_reader_of(publication, publication_request->uid));
 }
 
 static gemmd_status handle_open(struct request_context *context)
 {
-    const Control__NameRequest *name_request = context->name_request;
-    const Gemmd__Open *open = name_request->request->open;
-    uint32_t owner = open->set_owner_case ? open->owner : name_request->uid;
+    const Control__PublicationRequest *publication_request = context->publication_request;
+    const Gemmd__Open *open = publication_request->request->open;
+    uint32_t owner = open->set_owner_case ? open->owner : publication_request->uid;
     struct publication *publication =
         open->id ? publication_with_id(open->id) : publication_named(owner, open->name);
     struct copy *copy;
 
-    if (open->id && !may_reopen_by_id(publication, name_request))
+    if (open->id && !may_reopen_by_id(publication, publication_request))
         return REFUSE(&context->why, GEMMD_LOST, "the published buffer did not outlive its worker");
-    if (open->or_claim && owner != name_request->uid)
+    if (open->or_claim && owner != publication_request->uid)
         return REFUSE(&context->why, GEMMD_INVALID, "only its own user may claim a name");
     if (open->or_claim && !publication)
         return claim(context, open);
-    if (!publication || !publication_is_for(publication, CREDENTIALS_OF(name_request)))
+    if (!publication ||
+        !publication_is_visible_to(publication, CREDENTIALS_OF(publication_request)))
         return no_such_name(owner, open->name, &context->why);
     if (publication->state == LOADING)
         return refuse_while_loading(publication, &context->why);
-    if (context->reader->lease >= 0 && !context->reader->lease_tag)
-        TRY(fd_store_check_room(name_request->uid, 1,
+    if (context->reader->lease >= 0 && !context->reader->lease_stored_fd_id)
+        TRY(fd_store_check_room(publication_request->uid, 1,
                                 open->id ? STORE_FOR_RECOVERY : STORE_FOR_OPENING, &context->why));
     TRY(get_copy(publication, context->slot, &copy, &context->why));
     context->fd = fcntl(copy->fd, F_DUPFD_CLOEXEC, 0);
@@ -342,12 +346,12 @@ static gemmd_status handle_open(struct request_context *context)
 
 static gemmd_status handle_drop_claim(struct request_context *context)
 {
-    const Control__NameRequest *name_request = context->name_request;
-    const char *name = name_request->request->drop_claim->name;
-    struct publication *publication = publication_named(name_request->uid, name);
+    const Control__PublicationRequest *publication_request = context->publication_request;
+    const char *name = publication_request->request->drop_claim->name;
+    struct publication *publication = publication_named(publication_request->uid, name);
 
     if (!publication || publication->state != LOADING ||
-        publication->client != name_request->client)
+        publication->client != publication_request->client)
         return REFUSE(&context->why, GEMMD_BAD_HANDLE, "this connection has no claim to \"%s\"",
                       name);
     publication_withdraw(publication);
@@ -356,13 +360,13 @@ static gemmd_status handle_drop_claim(struct request_context *context)
 
 static gemmd_status handle_unpublish(struct request_context *context)
 {
-    const Gemmd__Unpublish *unpublish = context->name_request->request->unpublish;
-    uint32_t uid = context->name_request->uid;
+    const Gemmd__Unpublish *unpublish = context->publication_request->request->unpublish;
+    uint32_t uid = context->publication_request->uid;
     uint32_t owner = unpublish->set_owner_case ? unpublish->owner : uid;
     struct publication *publication = publication_named(owner, unpublish->name);
 
     if (owner != uid)
-        TRY(check_is_admin(&supervisor.config, CREDENTIALS_OF(context->name_request),
+        TRY(check_is_admin(&supervisor.config, CREDENTIALS_OF(context->publication_request),
                            "remove another user's buffer", &context->why));
     if (!publication)
         return REFUSE(&context->why, GEMMD_BAD_HANDLE,
@@ -374,8 +378,8 @@ static gemmd_status handle_unpublish(struct request_context *context)
 
 static gemmd_status dispatch(struct request_context *context, int *fd)
 {
-    TRY(reader_of(context->slot, context->name_request, &context->reader, &context->why));
-    switch (context->name_request->request->body_case) {
+    TRY(reader_of(context->slot, context->publication_request, &context->reader, &context->why));
+    switch (context->publication_request->request->body_case) {
     case GEMMD__REQUEST__BODY_TAKE_LEASE:
         return reader_create_lease(context->reader, &context->fd, &context->why);
     case GEMMD__REQUEST__BODY_CHECK_ROOM:
@@ -393,13 +397,13 @@ static gemmd_status dispatch(struct request_context *context, int *fd)
     }
 }
 
-void published_on_name_request(struct worker_slot *slot, const Control__NameRequest *name_request,
-                               int *fd)
+void published_on_request(struct worker_slot *slot,
+                          const Control__PublicationRequest *publication_request, int *fd)
 {
-    struct request_context context = {slot, name_request, .fd = -1};
+    struct request_context context = {slot, publication_request, .fd = -1};
     Gemmd__Opened opened = GEMMD__OPENED__INIT;
     Gemmd__Reply reply = GEMMD__REPLY__INIT;
-    Control__Placement placement = CONTROL__PLACEMENT__INIT;
+    Control__BufferLocation location = CONTROL__BUFFER_LOCATION__INIT;
     Control__ToWorker message = CONTROL__TO_WORKER__INIT;
 
     reply.status = dispatch(&context, fd);
@@ -411,13 +415,13 @@ void published_on_name_request(struct worker_slot *slot, const Control__NameRequ
         opened.description = (char *)context.opened->description;
         reply.body_case = GEMMD__REPLY__BODY_OPENED;
         reply.opened = &opened;
-        placement.memory_id = memory_of(context.opened)->id;
-        placement.memory_bytes = memory_of(context.opened)->bytes;
-        placement.offset = context.opened->offset;
-        message.placement = &placement;
+        location.memory_id = backing_publication(context.opened)->id;
+        location.memory_bytes = backing_publication(context.opened)->bytes;
+        location.offset = context.opened->offset;
+        message.location = &location;
     }
-    message.body_case = CONTROL__TO_WORKER__BODY_NAME_REPLY;
-    message.name_reply = &reply;
+    message.body_case = CONTROL__TO_WORKER__BODY_PUBLICATION_REPLY;
+    message.publication_reply = &reply;
     child_send(slot->worker, &message, context.fd);
 }
 
@@ -431,7 +435,7 @@ void published_on_peer_copy_result(const struct worker_slot *slot,
     if (!copy)
         return;
     if (*fd >= 0) {
-        copy_arrive(publication, copy, *fd);
+        copy_attach_memory(publication, copy, *fd);
         *fd = -1;
         return;
     }

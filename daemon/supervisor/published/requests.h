@@ -5,9 +5,9 @@
 
 #include "daemon/supervisor/workers/worker_slot.h"
 
-/* Decides the request, and sends the worker a name_reply. Sets *fd to -1 if it keeps it. */
-void published_on_name_request(struct worker_slot *slot, const Control__NameRequest *name_request,
-                               int *fd);
+/* Decides the request, and sends the worker a publication_reply. Sets *fd to -1 if it keeps it. */
+void published_on_request(struct worker_slot *slot,
+                          const Control__PublicationRequest *publication_request, int *fd);
 
 /* Records that a copy has reached the slot's device, or why not. Sets *fd to -1 if it keeps it. */
 void published_on_peer_copy_result(const struct worker_slot *slot,

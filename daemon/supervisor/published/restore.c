@@ -67,10 +67,10 @@ static gemmd_status restore_copy(struct stored_record *stored, int *fd, struct r
     if (copy_on(publication, slot))
         return REFUSE(why, GEMMD_INVALID, "the device has one already");
     TRY(copy_create(publication, slot, &copy, why));
-    copy->tag = record->tag;
-    copy->row = stored->row;
+    copy->stored_fd_id = record->stored_fd_id;
+    copy->record_row = stored->row;
     stored->row = 0;
-    copy_arrive(publication, copy, *fd);
+    copy_attach_memory(publication, copy, *fd);
     *fd = -1;
     return GEMMD_OK;
 }
@@ -82,13 +82,13 @@ static gemmd_status restore_part(struct stored_record *stored, struct reason *wh
     if (!publication_with_id(stored->record->pack))
         return REFUSE(why, GEMMD_NO_DEVICE, "its device is no longer served");
     TRY(restore_publication(stored->record, &part, why));
-    part->row = stored->row;
+    part->record_row = stored->row;
     stored->row = 0;
     return GEMMD_OK;
 }
 
 /* A buffer that the record names may have ended, and so may the reader. */
-static void restore_holds(const Control__StoreRecord *record, const uint64_t *ids, size_t count)
+static void restore_refs(const Control__StoreRecord *record, const uint64_t *ids, size_t count)
 {
     int none = -1, *lease = fd_store_inherited(record->lease, record->uid);
     struct worker_slot *slot = slot_of(record);
@@ -100,7 +100,7 @@ static void restore_holds(const Control__StoreRecord *record, const uint64_t *id
     for (size_t i = 0; i < count; i++) {
         struct publication *publication = publication_with_id(ids[i]);
 
-        if (publication && copy_on(memory_of(publication), slot))
+        if (publication && copy_on(backing_publication(publication), slot))
             reader_open(reader, publication, &why);
     }
 }
@@ -112,7 +112,7 @@ static size_t restore_copies(const struct stored_records *all)
 
     for (struct stored_record *stored = all->items; stored < all->items + all->count; stored++) {
         const Control__StoreRecord *record = stored->record;
-        int *fd = fd_store_inherited(record->tag, record->uid);
+        int *fd = fd_store_inherited(record->stored_fd_id, record->uid);
 
         if (fd && restore_copy(stored, fd, &why) == GEMMD_OK)
             restored++;
@@ -140,9 +140,9 @@ static void restore_readers(const struct stored_records *all)
         const Control__StoreRecord *record = stored->record;
 
         if (record->n_open_ids)
-            restore_holds(record, record->open_ids, record->n_open_ids);
+            restore_refs(record, record->open_ids, record->n_open_ids);
         else if (!record->readers_are_recorded && !record->is_kept)
-            restore_holds(record, &record->id, 1);
+            restore_refs(record, &record->id, 1);
     }
 }
 

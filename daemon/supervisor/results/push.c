@@ -16,8 +16,8 @@ static void push_result(struct worker_slot *slot, const char *problem,
 
     nothing.problem = (char *)problem;
     update.tuning = entry ? entry->tuning : &nothing;
-    update.is_own =
-        entry && !entry->is_shipped && tuning_is_of_model(entry->tuning, slot->started->devices[0]);
+    update.is_own = entry && !entry->is_shipped &&
+                    tuning_is_of_model(entry->tuning, slot->start_result->devices[0]);
     message.body_case = CONTROL__TO_WORKER__BODY_TUNING_UPDATE;
     message.tuning_update = &update;
     child_send(slot->worker, &message, -1);
@@ -43,7 +43,7 @@ void push_all_results(struct worker_slot *slot)
     LIST_FOR_EACH(node, &result_table.entries) {
         const struct result_entry *entry = CONTAINER_OF(node, struct result_entry, node);
 
-        if (result_table_best_for(slot->started->devices[0], entry->tuning->problem) == entry)
+        if (result_table_best_for(slot->start_result->devices[0], entry->tuning->problem) == entry)
             push_result(slot, entry->tuning->problem, entry);
     }
     for (size_t i = 0; i < named->count; i++)
@@ -54,7 +54,7 @@ void push_changed_result(const Gemmd__Tuning *key)
 {
     for (struct worker_slot *slot = devices.slots; slot < devices.slots + devices.count; slot++)
         if (supervisor.config.tuning != TUNING_OFF && slot->state == SLOT_READY && slot->worker &&
-            strcmp(slot->started->devices[0]->architecture, key->architecture) == 0)
+            strcmp(slot->start_result->devices[0]->architecture, key->architecture) == 0)
             push_result(slot, key->problem,
-                        result_table_best_for(slot->started->devices[0], key->problem));
+                        result_table_best_for(slot->start_result->devices[0], key->problem));
 }

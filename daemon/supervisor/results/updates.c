@@ -31,13 +31,13 @@ struct update_job {
 };
 
 static struct {
-    struct list waiting;
+    struct list queued_jobs;
     bool is_saving;
     struct reason save_error;
     uv_timer_t retry;
-} updates = {{&updates.waiting, &updates.waiting}};
+} updates = {{&updates.queued_jobs, &updates.queued_jobs}};
 
-static void run_waiting_jobs(void);
+static void run_queued_jobs(void);
 
 const char *updates_save_error(void)
 {
@@ -51,8 +51,8 @@ static void submit(struct update_job draft)
 
     if (job) {
         *job = draft;
-        list_append(&updates.waiting, &job->node);
-        run_waiting_jobs();
+        list_append(&updates.queued_jobs, &job->node);
+        run_queued_jobs();
         return;
     }
     if (draft.entry)
@@ -165,7 +165,7 @@ static void on_saved(uv_work_t *work, int status)
     updates.is_saving = false;
     note_outcome(job->saved, &job->why_unsaved);
     finish_job(job);
-    run_waiting_jobs();
+    run_queued_jobs();
 }
 
 static gemmd_status forget(struct table_change *change, const Gemmd__ForgetTuning *wanted,
@@ -219,9 +219,9 @@ static void run_job(struct update_job *job)
     }
 }
 
-static void run_waiting_jobs(void)
+static void run_queued_jobs(void)
 {
-    for (struct list *node; !updates.is_saving && (node = list_take(&updates.waiting));)
+    for (struct list *node; !updates.is_saving && (node = list_take(&updates.queued_jobs));)
         run_job(CONTAINER_OF(node, struct update_job, node));
 }
 
@@ -233,7 +233,7 @@ void updates_submit_request(struct admin_request *pending)
 static struct result_entry *entry_for_device(Gemmd__Tuning tuning, const struct worker_slot *slot,
                                              const char *origin)
 {
-    const Gemmd__Device *device = slot->started->devices[0];
+    const Gemmd__Device *device = slot->start_result->devices[0];
 
     tuning.architecture = device->architecture;
     tuning.chip = device->chip;

@@ -24,7 +24,8 @@ static struct worker_slot *find_selected(enum runtime runtime, const struct sele
 {
     for (struct worker_slot *slot = devices.slots; slot < devices.slots + devices.count; slot++)
         if (is_of(slot, runtime) &&
-            (!slot->probed || selector_matches(selector, slot->machine_index, slot->probed)))
+            (!slot->probed_device ||
+             selector_matches(selector, slot->machine_index, slot->probed_device)))
             return slot;
     return NULL;
 }

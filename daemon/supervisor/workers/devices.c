@@ -51,7 +51,7 @@ static unsigned count_earlier_with_uuid(const struct worker_slot *slot, const ch
     unsigned count = 0;
 
     for (const struct worker_slot *other = devices.slots; other < slot; other++)
-        count += other->probed && strcmp(other->probed->uuid, uuid) == 0;
+        count += other->probed_device && strcmp(other->probed_device->uuid, uuid) == 0;
     return count;
 }
 
@@ -59,7 +59,7 @@ static unsigned count_earlier_with_uuid(const struct worker_slot *slot, const ch
  * a state folder it is a memfd, which outlives a worker but not the daemon. */
 static int open_grants_file(const struct worker_slot *slot)
 {
-    const char *uuid = slot->probed ? slot->probed->uuid : "";
+    const char *uuid = slot->probed_device ? slot->probed_device->uuid : "";
     char path[PATH_MAX + 64];
 
     snprintf(path, sizeof path, "%s/grants-%s-%u", supervisor.state_dir, *uuid ? uuid : slot->name,
@@ -160,7 +160,7 @@ static void add_gpus(const Control__StartResult *result)
         slot->ordinal = i;
         slot->machine_index = found->machine_index;
         found->slot = slot;
-        slot->probed = result->devices[i];
+        slot->probed_device = result->devices[i];
         start_slot(slot);
     }
 }
@@ -168,7 +168,8 @@ static void add_gpus(const Control__StartResult *result)
 static bool is_served(const char *entry)
 {
     for (struct worker_slot *slot = devices.slots + 1; slot < devices.slots + devices.count; slot++)
-        if (entry_names(entry, (int)strtol(slot->name + strlen("gpu:"), NULL, 10), slot->probed))
+        if (entry_names(entry, (int)strtol(slot->name + strlen("gpu:"), NULL, 10),
+                        slot->probed_device))
             return true;
     return false;
 }
@@ -261,7 +262,7 @@ void devices_start(const struct worker_slot_handlers *handlers)
     probe_from(RUNTIME_CUDA);
 }
 
-bool devices_are_settled(void)
+bool devices_have_all_been_tried(void)
 {
     for (unsigned i = 0; i < devices.count; i++)
         if (devices.slots[i].state == SLOT_STARTING)
@@ -276,7 +277,7 @@ struct worker_slot *devices_find(const char *name)
 
     for (struct worker_slot *slot = devices.slots; slot < devices.slots + devices.count; slot++)
         if (any_gpu ? slot > devices.slots && slot->state != SLOT_FAILED
-                    : strcmp(slot->name, name) == 0 || entry_names(name, -1, slot->probed))
+                    : strcmp(slot->name, name) == 0 || entry_names(name, -1, slot->probed_device))
             return slot;
     if (any_gpu && devices.count > 1)
         return &devices.slots[1];

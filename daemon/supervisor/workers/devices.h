@@ -31,7 +31,7 @@ extern struct devices devices;
 void devices_start(const struct worker_slot_handlers *handlers);
 
 /* Whether every device has been found and is no longer starting. */
-bool devices_are_settled(void);
+bool devices_have_all_been_tried(void);
 
 /* `name` is as in a hello, but any GPU means the first that works. NULL if there is none. */
 struct worker_slot *devices_find(const char *name);

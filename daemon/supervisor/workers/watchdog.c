@@ -58,7 +58,7 @@ static void check_serving(struct worker_slot *slot, uint64_t elapsed_ms)
     for (int i = 0; i < BEAT_COUNT; i++)
         longest_stall_ms = max_u64(longest_stall_ms, watchdog->stalled_ms[i]);
     if ((double)longest_stall_ms <= (double)supervisor.config.hang_timeout_ms +
-                                        ESTIMATE_SLACK * heartbeat->longest_ns / NS_PER_MS)
+                                        ESTIMATE_SLACK * heartbeat->max_estimate_ns / NS_PER_MS)
         send_ping(slot);
     else if (watchdog->stalled_ms[BEAT_OF_LOOP])
         kill_worker(slot, "stopped answering", false);

@@ -41,7 +41,7 @@ static void schedule_restart(struct worker_slot *slot)
 
 bool worker_slot_is_unhealthy(const struct worker_slot *slot)
 {
-    return slot->deaths >= UNHEALTHY_DEATHS;
+    return slot->consecutive_deaths >= UNHEALTHY_DEATHS;
 }
 
 struct reason worker_slot_error(const struct worker_slot *slot)
@@ -51,8 +51,8 @@ struct reason worker_slot_error(const struct worker_slot *slot)
     if (slot->state == SLOT_FAILED)
         return slot->why_failed;
     if (worker_slot_is_unhealthy(slot))
-        reason_set(&why, "%u workers in a row have died; the last time, %s", slot->deaths,
-                   slot->last_death.text);
+        reason_set(&why, "%u workers in a row have died; the last time, %s",
+                   slot->consecutive_deaths, slot->last_death.text);
     return why;
 }
 
@@ -64,7 +64,7 @@ static void on_stable(uv_timer_t *timer)
         return;
     if (worker_slot_is_unhealthy(slot))
         log_line(LEVEL_INFO, "%s is healthy again", slot->name);
-    slot->deaths = 0;
+    slot->consecutive_deaths = 0;
     slot->restart_delay_ms = 0;
     slot->handlers->on_change();
 }
@@ -74,7 +74,7 @@ static void note_death(struct worker_slot *slot, const struct reason *why)
     log_line(LEVEL_ERROR, "%s: %s; starting another", slot->name, why->text);
     slot->counters->worker_restarts++;
     slot->last_death = *why;
-    if (++slot->deaths == UNHEALTHY_DEATHS)
+    if (++slot->consecutive_deaths == UNHEALTHY_DEATHS)
         log_line(LEVEL_ERROR, "%s is unhealthy: its workers keep dying", slot->name);
     set_state(slot, SLOT_STARTING);
 }
@@ -88,9 +88,9 @@ static void on_start_result(struct worker_slot *slot, Control__FromWorker *messa
         worker_slot_set_unusable(slot, result->reason);
         return;
     }
-    if (slot->started)
-        control__start_result__free_unpacked(slot->started, NULL);
-    slot->started = child_keep_start_result(message);
+    if (slot->start_result)
+        control__start_result__free_unpacked(slot->start_result, NULL);
+    slot->start_result = child_keep_start_result(message);
     log_line(LEVEL_INFO, "%s is %s (%s), with %zu solutions", slot->name, result->devices[0]->model,
              result->devices[0]->architecture, result->n_solutions);
     slot->handlers->on_ready(slot);
@@ -246,7 +246,7 @@ void worker_slot_send_admin_request(struct worker_slot *slot, Gemmd__Request *re
 
 const Gemmd__Device *worker_slot_device(const struct worker_slot *slot)
 {
-    return slot->started ? slot->started->devices[0] : slot->probed;
+    return slot->start_result ? slot->start_result->devices[0] : slot->probed_device;
 }
 
 void worker_slot_stop(struct worker_slot *slot)

@@ -50,13 +50,13 @@ struct worker_slot {
     unsigned index; /* in devices.slots */
     char name[16];
     const char *runtime, *library;
-    unsigned ordinal;      /* the runtime's number for it in this process's environment */
-    int machine_index;     /* among its runtime's GPUs if none were hidden; -1: not known */
-    Gemmd__Device *probed; /* what the probe saw; NULL for the CPU or an unusable runtime */
+    unsigned ordinal;             /* the runtime's number for it in this process's environment */
+    int machine_index;            /* among its runtime's GPUs if none were hidden; -1: not known */
+    Gemmd__Device *probed_device; /* what the probe saw; NULL for the CPU or an unusable runtime */
 
     enum worker_slot_state state;
     struct reason why_failed;
-    Control__StartResult *started; /* from the last worker that became ready */
+    Control__StartResult *start_result; /* from the last worker that became ready */
     struct child *worker;
     bool has_failed_for_good; /* another worker would fail in the same way */
     bool stopping, stopped_badly;
@@ -66,7 +66,7 @@ struct worker_slot {
     int counters_fd, grants_fd;
     uv_timer_t restart_timer;
     uint64_t restart_delay_ms;
-    unsigned deaths; /* in a row, with no worker lasting long between them */
+    unsigned consecutive_deaths; /* in a row, with no worker lasting long between them */
     struct reason last_death;
     uv_timer_t stable_timer;
     struct watchdog_state watchdog;

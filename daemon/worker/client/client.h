@@ -41,9 +41,9 @@ struct client {
     atomic_bool has_resumed, has_spare_queue;
     struct usage usage;
     struct share share;
-    _Atomic uint32_t check_interval; /* of its own, for NaN and Inf */
-    uint32_t unchecked;              /* the engine's, as are the next */
-    int64_t replay_checked_ns;
+    _Atomic uint32_t numerics_check_interval; /* of its own, for NaN and Inf */
+    uint32_t requests_since_numerics_check;   /* the engine's, as are the next */
+    int64_t last_replay_check_ns;
     atomic_uint queue_count; /* released ones too, until their requests have finished */
 
     pthread_mutex_t lock; /* guards what follows, and the intake of each of its queues */
@@ -55,7 +55,7 @@ struct client {
     uint64_t allocation_count;
     gemmd_status violation; /* not GEMMD_OK: the connection is to be ended */
     struct reason violation_reason;
-    struct reason last_finding; /* of NaN or Inf */
+    struct reason last_non_finite; /* of NaN or Inf */
 };
 
 /* With one reference. */

@@ -69,9 +69,9 @@ static void write_entry(struct user *user)
 {
     struct entry entry = {record.boot, user->uid, amount_to_record(&user->grants)};
 
-    if (!user->grants.place)
-        user->grants.place = ++record.length;
-    if (pwrite(record.fd, &entry, sizeof entry, offset_of(user->grants.place - 1)) < 0)
+    if (!user->grants.entry_number)
+        user->grants.entry_number = ++record.length;
+    if (pwrite(record.fd, &entry, sizeof entry, offset_of(user->grants.entry_number - 1)) < 0)
         log_for_user(user->uid, LEVEL_WARNING,
                      "cannot record user %u's memory, so after a restart the limits may delay its "
                      "return: %m",
@@ -104,20 +104,20 @@ void grants_add(struct user *user, struct grant grant)
     pthread_mutex_unlock(&record.lock);
 }
 
-bool grants_take_back(struct user *user, struct grant grant)
+bool grants_restore(struct user *user, struct grant grant)
 {
     pthread_mutex_lock(&record.lock);
 
-    bool is_awaited = decrease(&user->grants.awaited, grant);
+    bool was_granted = decrease(&user->grants.unrestored, grant);
     pthread_mutex_unlock(&record.lock);
-    return is_awaited;
+    return was_granted;
 }
 
 void grants_end(struct user *user, struct grant grant, bool client_keeps_it)
 {
     pthread_mutex_lock(&record.lock);
     if (client_keeps_it || record.keeps_all)
-        increase(&user->grants.awaited, grant);
+        increase(&user->grants.unrestored, grant);
     else if (decrease(&user->grants.total, grant))
         write_entry(user);
     pthread_mutex_unlock(&record.lock);

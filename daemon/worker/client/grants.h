@@ -17,9 +17,10 @@ struct grant {
 /* One user's. */
 struct grants {
     struct grant total;
-    struct grant awaited; /* the part that an earlier worker granted, and that has not come back */
+    struct grant
+        unrestored; /* the part that an earlier worker granted, and that has not come back */
     struct grant inherited; /* what the file said when this worker started */
-    unsigned place;         /* in the file, from 1; 0: none yet */
+    unsigned entry_number;  /* in the file, from 1; 0: none yet */
 };
 
 struct user;
@@ -30,7 +31,7 @@ gemmd_status grants_open(int fd, struct reason *why);
 void grants_add(struct user *user, struct grant grant);
 
 /* False, with nothing changed, if the user has less than this awaited. */
-bool grants_take_back(struct user *user, struct grant grant);
+bool grants_restore(struct user *user, struct grant grant);
 
 /* The worker has let go of it. If the client has not, it is awaited again. */
 void grants_end(struct user *user, struct grant grant, bool client_keeps_it);

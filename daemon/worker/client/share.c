@@ -4,7 +4,7 @@
 #define MAX_CREDIT_NS 2e6
 
 /* The latency class goes first until it is this far beyond its share, so it can starve nobody. */
-#define URGENT_LEAD_NS 20e6
+#define LATENCY_CLASS_LEAD_NS 20e6
 
 /* The device's virtual clock: the highest virtual time at which a user has been served. */
 static double device_clock_ns;
@@ -15,36 +15,38 @@ static double larger(double a, double b)
     return a > b ? a : b;
 }
 
-static double virtual_time_of(double *used_ns, double clock_ns, bool is_urgent)
+static double virtual_time_of(double *used_ns, double clock_ns, bool is_latency_class)
 {
     *used_ns = larger(*used_ns, clock_ns - MAX_CREDIT_NS);
-    return *used_ns - (is_urgent ? URGENT_LEAD_NS : 0);
+    return *used_ns - (is_latency_class ? LATENCY_CLASS_LEAD_NS : 0);
 }
 
 double share_virtual_time(struct share *share)
 {
-    return virtual_time_of(&share->used_ns, share->user->clock_ns, share->is_urgent);
+    return virtual_time_of(&share->used_ns, share->user->clock_ns, share->is_latency_class);
 }
 
 /* A user is of the class of the client whose turn it is. */
-static double virtual_time_of_user(const struct share *first)
+static double virtual_time_of_user(const struct share *furthest_behind)
 {
-    return virtual_time_of(&first->user->used_ns, device_clock_ns, first->is_urgent);
+    return virtual_time_of(&furthest_behind->user->used_ns, device_clock_ns,
+                           furthest_behind->is_latency_class);
 }
 
-void share_consider(struct share *share)
+void share_update_furthest_behind(struct share *share)
 {
-    struct share **first = &share->user->first;
+    struct share **furthest_behind = &share->user->furthest_behind;
 
-    if (!*first || share_virtual_time(share) < share_virtual_time(*first))
-        *first = share;
+    if (!*furthest_behind || share_virtual_time(share) < share_virtual_time(*furthest_behind))
+        *furthest_behind = share;
 }
 
 double share_overall_virtual_time(struct share *share)
 {
-    struct share *first = share->user->first;
+    struct share *furthest_behind = share->user->furthest_behind;
 
-    return virtual_time_of_user(first) + (share_virtual_time(share) - share_virtual_time(first));
+    return virtual_time_of_user(furthest_behind) +
+           (share_virtual_time(share) - share_virtual_time(furthest_behind));
 }
 
 void share_advance_user_clock(struct share *share)

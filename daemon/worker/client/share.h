@@ -16,13 +16,13 @@ struct user_share {
         clock_ns; /* the highest virtual time at which one of the user's clients has been served */
 
     /* Of the user's clients that wait, the one that is furthest behind. */
-    struct share *first;
+    struct share *furthest_behind;
 };
 
 struct share {
     struct user_share *user;
     uint32_t weight;
-    bool is_urgent;
+    bool is_latency_class;
     double used_ns;
 };
 
@@ -32,7 +32,7 @@ double share_virtual_time(struct share *share);
 
 /* Makes it its user's first, if there is none or it is further behind. The caller clears the user's
  * first before each round. */
-void share_consider(struct share *share);
+void share_update_furthest_behind(struct share *share);
 
 /* Among all users' clients, once all that wait have been considered: its user's virtual time, plus
  * how far it is ahead of that user's first. */

@@ -17,7 +17,7 @@ struct user *user_of(uint32_t uid)
     if (!account || !(user = malloc(sizeof *user)))
         return NULL;
     *user = (struct user){users, uid, account};
-    list_init(&user->waiting_sessions);
+    list_init(&user->sessions_awaiting_pool);
     list_init(&user->blocked_queues);
     return users = user;
 }

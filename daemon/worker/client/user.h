@@ -19,12 +19,13 @@ struct user {
 
     /* The loop's: its jobs on libuv's pool, and the sessions whose jobs wait for those. */
     unsigned pool_jobs;
-    struct list waiting_sessions;
+    struct list sessions_awaiting_pool;
 
     /* The engine's. */
     struct user_share share;
     struct list blocked_queues, blocked_node; /* the second is on the list of users who have any */
-    int64_t replay_checked_ns, replay_checking_ns; /* its latest look, and the time spent in that */
+    int64_t last_replay_check_ns,
+        replay_check_spent_ns; /* its latest look, and the time spent in that */
 };
 
 /* These are the loop's. A user lasts as long as the process, and is NULL only if memory ran out. */

@@ -34,9 +34,9 @@ static bool poll_user(struct user *user, uint64_t count, struct list *active, in
 
         struct queue *queue = CONTAINER_OF(node, struct queue, schedule.active_node);
         bool is_active =
-            queue_has_entries(queue) || wait_is_over(queue->schedule.head, cancels_waits);
+            queue_has_ring_entries(queue) || wait_is_over(queue->schedule.head, cancels_waits);
 
-        queue_count_taken(queue);
+        queue_update_depth_counter(queue);
         queue->schedule.last_busy_ns = now_ns;
         list_append(is_active ? active : &user->blocked_queues, node);
         any |= is_active;

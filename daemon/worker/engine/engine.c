@@ -32,10 +32,10 @@
 /* With nothing to do, the engine spins, then offers its core to others, and then takes naps that
  * are short beside the wait so far. Only a gate, which rings no doorbell, gets the longer ones. */
 #define YIELD_AFTER_NS (20 * NS_PER_US)
-#define NAP_AFTER_NS (2 * NS_PER_MS)
-#define NAP_NS (50 * NS_PER_US)
-#define LONGEST_NAP_NS NS_PER_MS
-#define WAIT_PER_NAP 32
+#define SLEEP_AFTER_NS (2 * NS_PER_MS)
+#define BUSY_DEVICE_SLEEP_NS (50 * NS_PER_US)
+#define MAX_SLEEP_NS NS_PER_MS
+#define IDLE_TIME_PER_SLEEP 32
 
 /* A stop waits this long for gates and events, once nothing else is left. */
 #define STOP_TIMEOUT_NS (2 * NS_PER_S)
@@ -66,7 +66,8 @@ static void register_queue(struct queue *queue)
     object_hold(&queue->object);
     queue->schedule.is_registered = true;
     engine.queue_count++;
-    if (!queue->ring || epoll_ctl(engine.doorbells, EPOLL_CTL_ADD, queue->doorbell, &event) == 0)
+    if (!queue->ring ||
+        epoll_ctl(engine.doorbell_epoll_fd, EPOLL_CTL_ADD, queue->doorbell, &event) == 0)
         return;
     pthread_mutex_lock(&client->lock);
     client->violation =
@@ -75,16 +76,16 @@ static void register_queue(struct queue *queue)
     report_violation();
 }
 
-static void ignore_doorbell(const struct queue *queue)
+static void stop_watching_doorbell(const struct queue *queue)
 {
     if (queue->ring)
-        epoll_ctl(engine.doorbells, EPOLL_CTL_DEL, queue->doorbell, NULL);
+        epoll_ctl(engine.doorbell_epoll_fd, EPOLL_CTL_DEL, queue->doorbell, NULL);
 }
 
 static void unregister_queue(struct queue *queue)
 {
-    ignore_doorbell(queue);
-    placement_forget(queue);
+    stop_watching_doorbell(queue);
+    placement_leave_home_slot(queue);
     list_remove(&queue->schedule.active_node);
     queue->schedule.is_registered = false;
     engine.queue_count--;
@@ -111,27 +112,27 @@ static void take_notifications(void)
     }
 }
 
-static void listen_to_doorbells(int timeout_ms)
+static void poll_doorbells(int timeout_ms)
 {
     struct epoll_event events[64];
-    int count = epoll_wait(engine.doorbells, events, COUNT_OF(events), timeout_ms);
+    int count = epoll_wait(engine.doorbell_epoll_fd, events, COUNT_OF(events), timeout_ms);
     eventfd_t unused;
 
-    engine.last_listen_ns = engine.now_ns = monotonic_ns();
+    engine.last_doorbell_poll_ns = engine.now_ns = monotonic_ns();
     for (int i = 0; i < count; i++) {
         struct queue *queue = events[i].data.ptr;
 
         if (!queue)
-            eventfd_read(engine.wakeup, &unused);
-        else if (doorbell_silence(queue->doorbell))
+            eventfd_read(engine.wakeup_fd, &unused);
+        else if (doorbell_drain(queue->doorbell))
             activate(queue);
         else
-            ignore_doorbell(queue);
+            stop_watching_doorbell(queue);
     }
 }
 
 /* A part of a replay counts to its problem, and leaves the rest to the replay. */
-static void book_part(const struct request *part)
+static void count_finished_part(const struct request *part)
 {
     part->submit.parent->device_ns += part->device_ns;
     if (part->status != GEMMD_OK)
@@ -140,14 +141,14 @@ static void book_part(const struct request *part)
     problems_charge(part->problem, part->flops, part->device_ns);
 }
 
-static void book(struct request *request)
+static void count_finished_request(struct request *request)
 {
     struct queue *queue = request->queue;
 
     if (request->kind == RING_SUBMIT && request->submit.scans && request->status == GEMMD_OK)
         numerics_report(request->submit.scans, queue->client, request->ticket);
     if (request_parent(request)) {
-        book_part(request);
+        count_finished_part(request);
         list_remove(&request->node);
         request_free(request);
         return;
@@ -159,7 +160,7 @@ static void book(struct request *request)
     queue->schedule.last_busy_ns = engine.now_ns;
 }
 
-static void release(struct request *request)
+static void notify_client(struct request *request)
 {
     struct queue *queue = request->queue;
 
@@ -177,21 +178,21 @@ static void release(struct request *request)
 
 /* Each report has to fetch a line from its client's cache. With no fence between them, those
  * fetches overlap. */
-static void finish(struct list *finished)
+static void finish_requests(struct list *finished)
 {
     LIST_FOR_EACH(node, finished)
-        book(CONTAINER_OF(node, struct request, node));
+        count_finished_request(CONTAINER_OF(node, struct request, node));
     LIST_FOR_EACH(node, finished) {
         const struct request *request = CONTAINER_OF(node, struct request, node);
 
-        queue_report(request->queue, request);
+        queue_write_result_to_ring(request->queue, request);
     }
     for (struct list *node; (node = list_take(finished));)
-        release(CONTAINER_OF(node, struct request, node));
+        notify_client(CONTAINER_OF(node, struct request, node));
 }
 
 /* Its client was charged the estimate at the launch, which the measured time corrects. */
-static void book_entry(const struct slot_entry *entry)
+static void count_finished_entry(const struct slot_entry *entry)
 {
     struct request *request = entry->request;
 
@@ -200,11 +201,11 @@ static void book_entry(const struct slot_entry *entry)
     if (!entry->graph)
         return;
     request->flops += entry->graph->flops;
-    graph_book(entry->graph, entry->device_ns);
+    graph_count_run(entry->graph, entry->device_ns);
     object_drop(&entry->graph->object);
 }
 
-static bool finish_completed(void)
+static bool finish_completed_entries(void)
 {
     const struct slot_entry *entries;
     size_t count = slots_collect(&entries, engine.now_ns);
@@ -212,11 +213,11 @@ static bool finish_completed(void)
 
     list_init(&finished);
     for (size_t i = 0; i < count; i++) {
-        book_entry(&entries[i]);
+        count_finished_entry(&entries[i]);
         if (entries[i].kind == ENTRY_REQUEST)
             list_append(&finished, &entries[i].request->node);
     }
-    finish(&finished);
+    finish_requests(&finished);
     return count > 0;
 }
 
@@ -228,7 +229,7 @@ static void take_requests(struct queue *queue)
     if (queue->schedule.head)
         queue_take_in(queue, engine.now_ns);
     else
-        head_take(queue, engine.now_ns);
+        head_fetch(queue, engine.now_ns);
     engine.last_progress_ns = engine.now_ns;
     if (!was_gone && queue->client->gone)
         report_violation();
@@ -256,30 +257,30 @@ static void fail_abandoned(struct queue *queue)
             head->status = REFUSE(&head->why, GEMMD_INTERRUPTED, "the connection has ended");
         if (!queue->schedule.graph) /* or else the replay comes again, as its own end */
             list_append(&failed, &head->node);
-        head_pass(queue);
-        head_take(queue, engine.now_ns);
+        head_pop(queue);
+        head_fetch(queue, engine.now_ns);
     }
-    queue_count_taken(queue);
-    finish(&failed);
+    queue_update_depth_counter(queue);
+    finish_requests(&failed);
 }
 
-static void offer_head(struct queue *queue)
+static void mark_runnable_if_ready(struct queue *queue)
 {
     struct queue_schedule *schedule = &queue->schedule;
 
-    if (schedule->head && list_is_empty(&schedule->waiting_node) &&
+    if (schedule->head && list_is_empty(&schedule->runnable_node) &&
         wait_is_over(schedule->head, engine.cancels_waits))
-        list_append(&engine.waiting, &schedule->waiting_node);
+        list_append(&engine.runnable, &schedule->runnable_node);
 }
 
-static void rest_if_idle(struct queue *queue)
+static void deactivate_if_idle(struct queue *queue)
 {
     /* Read first: once a queue is closed, nothing more is added to it. */
     bool closed = queue->closed;
 
     if (closed && has_abandoned_head(queue))
         fail_abandoned(queue);
-    if (queue->schedule.head && list_is_empty(&queue->schedule.waiting_node)) {
+    if (queue->schedule.head && list_is_empty(&queue->schedule.runnable_node)) {
         if (engine.now_ns - queue->schedule.last_busy_ns > PARK_AFTER_NS)
             blocked_add(queue);
         return;
@@ -299,11 +300,12 @@ static void poll_active_queues(void)
     LIST_FOR_EACH(node, &engine.active) {
         struct queue *queue = CONTAINER_OF(node, struct queue, schedule.active_node);
 
-        if (queue->schedule.head ? queue_has_entries(queue) : queue_has_more(queue))
+        if (queue->schedule.head ? queue_has_ring_entries(queue)
+                                 : queue_has_more_behind_head(queue))
             take_requests(queue);
-        queue_count_taken(queue);
-        offer_head(queue);
-        rest_if_idle(queue);
+        queue_update_depth_counter(queue);
+        mark_runnable_if_ready(queue);
+        deactivate_if_idle(queue);
     }
 }
 
@@ -314,7 +316,7 @@ static bool serve_one_round(void)
     if (worker.device->memory_is_host) /* the round before ran its steps on this thread */
         engine.now_ns = monotonic_ns();
     poll_active_queues();
-    if (!list_is_empty(&engine.waiting))
+    if (!list_is_empty(&engine.runnable))
         poll_active_queues();
     return scheduler_serve();
 }
@@ -332,12 +334,12 @@ static bool serve_active_queues(void)
     return any;
 }
 
-static void nap(int64_t idle_ns)
+static void sleep_briefly(int64_t idle_ns)
 {
-    struct pollfd doorbells = {.fd = engine.doorbells, .events = POLLIN};
+    struct pollfd doorbells = {.fd = engine.doorbell_epoll_fd, .events = POLLIN};
     struct timespec length = timespec_of_ns(
-        slots_are_busy() ? NAP_NS
-                         : (int64_t)min_u64((uint64_t)idle_ns / WAIT_PER_NAP, LONGEST_NAP_NS));
+        slots_are_busy() ? BUSY_DEVICE_SLEEP_NS
+                         : (int64_t)min_u64((uint64_t)idle_ns / IDLE_TIME_PER_SLEEP, MAX_SLEEP_NS));
 
     if (slots_are_busy())
         slots_exit_if_faulted();
@@ -347,25 +349,25 @@ static void nap(int64_t idle_ns)
 }
 
 /* The clock is read again after a pause, since requests are stamped with it as they come in. */
-static void give_way(int64_t idle_ns)
+static void yield_or_sleep(int64_t idle_ns)
 {
-    if (idle_ns < NAP_AFTER_NS)
+    if (idle_ns < SLEEP_AFTER_NS)
         sched_yield();
     else
-        nap(idle_ns);
+        sleep_briefly(idle_ns);
     engine.now_ns = monotonic_ns();
 }
 
-static void idle(void)
+static void wait_for_work(void)
 {
     int64_t idle_ns = engine.now_ns - engine.last_progress_ns;
 
     if (list_is_empty(&engine.active) && blocked_is_empty())
-        listen_to_doorbells(-1);
+        poll_doorbells(-1);
     else if (idle_ns < YIELD_AFTER_NS)
         cpu_relax();
     else
-        give_way(idle_ns);
+        yield_or_sleep(idle_ns);
 }
 
 static bool may_stop(void)
@@ -379,19 +381,19 @@ static void *run_engine(void *unused)
     pthread_setname_np(pthread_self(), "engine");
     prctl(PR_SET_TIMERSLACK, NS_PER_US);
     while (!may_stop()) {
-        heartbeat_of_engine();
+        heartbeat_advance_engine();
         take_notifications();
 
         bool progressed = serve_active_queues();
         engine.now_ns = monotonic_ns();
-        progressed |= finish_completed();
+        progressed |= finish_completed_entries();
         progressed |= blocked_poll(&engine.active, engine.now_ns, engine.cancels_waits);
         if (progressed)
             engine.last_progress_ns = engine.now_ns;
         else if (!may_stop() && !engine.has_notifications)
-            idle();
-        if (engine.now_ns - engine.last_listen_ns >= DOORBELL_INTERVAL_NS)
-            listen_to_doorbells(0);
+            wait_for_work();
+        if (engine.now_ns - engine.last_doorbell_poll_ns >= DOORBELL_INTERVAL_NS)
+            poll_doorbells(0);
     }
     pthread_mutex_lock(&engine.lock);
     engine.events.stopped = true;
@@ -407,9 +409,9 @@ gemmd_status engine_start(uv_async_t *loop_wakeup, struct reason *why)
     engine_state_init();
     engine.loop_wakeup = loop_wakeup;
     TRY(launch_init(why));
-    engine.doorbells = epoll_create1(EPOLL_CLOEXEC);
-    engine.wakeup = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
-    if (epoll_ctl(engine.doorbells, EPOLL_CTL_ADD, engine.wakeup, &event) != 0 ||
+    engine.doorbell_epoll_fd = epoll_create1(EPOLL_CLOEXEC);
+    engine.wakeup_fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
+    if (epoll_ctl(engine.doorbell_epoll_fd, EPOLL_CTL_ADD, engine.wakeup_fd, &event) != 0 ||
         pthread_create(&engine.thread, NULL, run_engine, NULL) != 0)
         return REFUSE(why, GEMMD_NO_MEMORY, "cannot start the engine: %m");
     return GEMMD_OK;
@@ -424,7 +426,7 @@ void engine_notify(struct queue *queue)
     }
     engine.has_notifications = true;
     pthread_mutex_unlock(&engine.lock);
-    eventfd_write(engine.wakeup, 1);
+    eventfd_write(engine.wakeup_fd, 1);
 }
 
 void engine_collect(struct engine_events *events)
@@ -439,13 +441,13 @@ void engine_collect(struct engine_events *events)
 
 void engine_wake(void)
 {
-    eventfd_write(engine.wakeup, 1);
+    eventfd_write(engine.wakeup_fd, 1);
 }
 
 void engine_ask_to_stop(void)
 {
     engine.should_stop = true;
-    eventfd_write(engine.wakeup, 1);
+    eventfd_write(engine.wakeup_fd, 1);
 }
 
 void engine_join(void)

@@ -14,16 +14,16 @@
 #define MAX_STEPS 256
 
 /* A longer request hides the launch of the next, and gains nothing from a graph. */
-#define LONGEST_MEMBER_NS 40e3
+#define MAX_MEMBER_NS 40e3
 
 /* A graph cannot be sliced, so it holds the device about as long as a slice may. The estimates
  * include launches that it does without. */
-#define LONGEST_GRAPH_NS (2 * SHARED_SLICE_NS)
+#define MAX_GRAPH_NS (2 * SHARED_SLICE_NS)
 
 /* Among other graphs, a product takes at most one part in this many of the device, unless it would
  * then take over so many times as long. */
-#define CU_LIMIT_DIVISOR 4
-#define MAX_CU_LIMIT_SLOWDOWN 3
+#define COMPUTE_UNIT_DIVISOR 4
+#define MAX_LIMITED_SLOWDOWN 3
 
 /* A bound on the work that waits for the reaper. */
 #define MAX_UNBUILT 4
@@ -33,9 +33,9 @@ static void refund_steps(struct account *account, unsigned count)
     account_refund(account, &(union charge){.graph_steps = count});
 }
 
-static void dispose(struct reaper_job *reaper_job)
+static void free_graph(struct reaper_job *reaper_job)
 {
-    struct graph *graph = CONTAINER_OF(reaper_job, struct graph, reaper_job);
+    struct graph *graph = CONTAINER_OF(reaper_job, struct graph, free_job);
 
     if (graph->executable) {
         worker.device->ops->discard(worker.device, graph->executable);
@@ -47,15 +47,15 @@ static void dispose(struct reaper_job *reaper_job)
 
 static void destroy_graph(struct object *object)
 {
-    reaper_add(&((struct graph *)object)->reaper_job);
+    reaper_add(&((struct graph *)object)->free_job);
 }
 
 static const struct object_class graph_class = {"graph", destroy_graph};
 
 /* On the reaper's thread, whose unpinning would spoil a capture on any other. */
-static void build(struct reaper_job *building)
+static void build(struct reaper_job *build_job)
 {
-    struct graph *graph = CONTAINER_OF(building, struct graph, building);
+    struct graph *graph = CONTAINER_OF(build_job, struct graph, build_job);
     struct device *device = worker.device;
     struct reason why;
     void *executable;
@@ -112,12 +112,12 @@ static bool lower(struct graph *graph, const struct catalogue *catalogue, const 
 
 /* The quickest solution spreads a small product thinly over the device, which pays only while that
  * has nothing else to do. Only a call with no alpha could share the plan's cache with these. */
-static void choose_cu_limited(struct plan *plan, const struct call *call,
-                              struct catalogue *catalogue, struct choice *choice)
+static void choose_for_fewer_compute_units(struct plan *plan, const struct call *call,
+                                           struct catalogue *catalogue, struct choice *choice)
 {
     struct constraints limited = {.forbidden_cuts = CUT_SPLIT_K | CUT_STREAM_K,
                                   .compute_units =
-                                      catalogue->target.compute_units / CU_LIMIT_DIVISOR};
+                                      catalogue->target.compute_units / COMPUTE_UNIT_DIVISOR};
 
     if (call->problem.op != GEMMD_OP_MATMUL || !plan->follows_tuning || plan->pinned >= 0 ||
         !call_has_alpha(call))
@@ -126,8 +126,8 @@ static void choose_cu_limited(struct plan *plan, const struct call *call,
     struct catalogue narrowed = catalogue_constrain(catalogue, limited);
     struct choice chosen = choose(&plan->cache, &narrowed, call);
     if (chosen.index != NO_SOLUTION &&
-        chosen.estimate_ns <= MAX_CU_LIMIT_SLOWDOWN * choice->estimate_ns &&
-        chosen.estimate_ns <= LONGEST_MEMBER_NS && !ranking_knows_flaw(call, chosen.index)) {
+        chosen.estimate_ns <= MAX_LIMITED_SLOWDOWN * choice->estimate_ns &&
+        chosen.estimate_ns <= MAX_MEMBER_NS && !ranking_knows_flaw(call, chosen.index)) {
         *catalogue = narrowed;
         *choice = chosen;
     }
@@ -136,15 +136,15 @@ static void choose_cu_limited(struct plan *plan, const struct call *call,
 static bool take_member(struct graph *graph, struct request *part)
 {
     struct catalogue catalogue = part->submit.plan->catalogue;
-    struct call room, *call;
+    struct call storage, *call;
     struct choice choice;
 
-    if (part->submit.is_group || request_prepare(part, &room, &call, &choice) != GEMMD_OK ||
-        !call || part->submit.is_transfer_bound || choice.estimate_ns > LONGEST_MEMBER_NS)
+    if (part->submit.is_group || request_prepare(part, &storage, &call, &choice) != GEMMD_OK ||
+        !call || part->submit.is_transfer_bound || choice.estimate_ns > MAX_MEMBER_NS)
         return false;
-    if (graph->is_cu_limited)
-        choose_cu_limited(part->submit.plan, call, &catalogue, &choice);
-    if (graph->estimate_ns + choice.estimate_ns > LONGEST_GRAPH_NS ||
+    if (graph->limits_compute_units)
+        choose_for_fewer_compute_units(part->submit.plan, call, &catalogue, &choice);
+    if (graph->estimate_ns + choice.estimate_ns > MAX_GRAPH_NS ||
         !lower(graph, &catalogue, call, choice))
         return false;
     graph->members[graph->count++] =
@@ -178,7 +178,7 @@ static void send_for_building(struct graph *graph)
         return;
     engine.unbuilt_graphs++;
     object_hold(&graph->object);
-    reaper_add(&graph->building);
+    reaper_add(&graph->build_job);
 }
 
 struct graph *graph_record(const struct request *request, unsigned slot)
@@ -203,22 +203,22 @@ struct graph *graph_record(const struct request *request, unsigned slot)
     }
     draft->account = account;
     draft->slot = slot;
-    draft->is_cu_limited = slots_are_contended();
+    draft->limits_compute_units = slots_are_contended();
     draft->steps = steps;
     take_members(draft, request, max_count);
 
     struct graph *fitted = realloc(draft, sizeof *draft + draft->count * sizeof *draft->members);
     struct graph *made = fitted ? fitted : draft;
     object_init(&made->object, &graph_class);
-    made->building.dispose = build;
-    made->reaper_job.dispose = dispose;
+    made->build_job.run = build;
+    made->free_job.run = free_graph;
     send_for_building(made);
     return made;
 }
 
 bool graph_is_current(const struct graph *graph)
 {
-    if (graph->is_cu_limited != slots_are_contended())
+    if (graph->limits_compute_units != slots_are_contended())
         return false;
     for (unsigned i = 0; i < graph->count; i++)
         if (!problems_is_current(graph->members[i].problem, graph->members[i].generation))
@@ -226,7 +226,7 @@ bool graph_is_current(const struct graph *graph)
     return true;
 }
 
-void graph_book(const struct graph *graph, uint64_t device_ns)
+void graph_count_run(const struct graph *graph, uint64_t device_ns)
 {
     double scale = (double)device_ns / graph->estimate_ns;
 

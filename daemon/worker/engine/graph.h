@@ -13,10 +13,10 @@ struct graph_member {
 
 struct graph {
     struct object object;
-    struct reaper_job building, reaper_job;
+    struct reaper_job build_job, free_job;
     struct account *account;
-    unsigned slot;      /* whose workspace its kernels use */
-    bool is_cu_limited; /* its solutions leave room for other graphs */
+    unsigned slot;             /* whose workspace its kernels use */
+    bool limits_compute_units; /* its solutions leave room for other graphs */
     double estimate_ns, flops;
 
     struct step *steps; /* until the graph has been built */
@@ -36,6 +36,6 @@ struct graph *graph_record(const struct request *request, unsigned slot);
 bool graph_is_current(const struct graph *graph);
 
 /* Counts a run to its members' problems and solutions. */
-void graph_book(const struct graph *graph, uint64_t device_ns);
+void graph_count_run(const struct graph *graph, uint64_t device_ns);
 
 #endif

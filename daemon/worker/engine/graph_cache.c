@@ -8,8 +8,8 @@
 
 /* All of a binding that its requests' checks and kernels depend on. Graphs hold nothing but
  * addresses, so one buffer is as good as another that has taken its place. */
-struct bound {
-    uint64_t value, address, bytes, traits;
+struct binding_key {
+    uint64_t value, address, bytes, buffer_flags;
 };
 
 struct graph_cache_entry {
@@ -18,7 +18,7 @@ struct graph_cache_entry {
     uint64_t hash, bytes;
     unsigned request_count;
     struct graph *(*graphs)[MAX_STREAM_SLOTS]; /* by first request; made when one is first wanted */
-    struct bound bindings[];
+    struct binding_key bindings[];
 };
 
 static void destroy_entry(struct object *object)
@@ -36,17 +36,18 @@ static void destroy_entry(struct object *object)
 static const struct object_class entry_class = {"graph cache entry", destroy_entry};
 
 /* Returns their hash. */
-static uint64_t describe_bindings(const struct request *request, struct bound *bindings)
+static uint64_t describe_bindings(const struct request *request, struct binding_key *bindings)
 {
     uint64_t hash = 0;
 
     for (size_t i = 0; i < request->arg_count; i++) {
         const struct buffer *buffer = (const struct buffer *)request->args[i].object;
 
-        bindings[i] = (struct bound){request->args[i].value};
+        bindings[i] = (struct binding_key){request->args[i].value};
         if (buffer)
-            bindings[i] = (struct bound){request->args[i].value, buffer->address, buffer->bytes,
-                                         (buffer->data ? 2U : 0U) | buffer->is_read_only};
+            bindings[i] =
+                (struct binding_key){request->args[i].value, buffer->address, buffer->bytes,
+                                     (buffer->data ? 2U : 0U) | buffer->is_read_only};
         hash = hash_mix(hash_mix(hash, bindings[i].value), bindings[i].address);
     }
     return hash;
@@ -55,7 +56,7 @@ static uint64_t describe_bindings(const struct request *request, struct bound *b
 struct graph_cache_entry *graph_cache_find(const struct request *request)
 {
     struct list *all = &request->replay.sequence->graph_cache;
-    struct bound bindings[GEMMD_MAX_VARIABLES];
+    struct binding_key bindings[GEMMD_MAX_VARIABLES];
     uint64_t hash = describe_bindings(request, bindings);
 
     for (struct list *node = all->previous; node != all; node = node->previous) {
@@ -90,7 +91,8 @@ static void *allocate_charged(struct account *account, uint64_t bytes)
 void graph_cache_add(const struct request *request)
 {
     struct sequence *sequence = request->replay.sequence;
-    uint64_t bytes = sizeof(struct graph_cache_entry) + request->arg_count * sizeof(struct bound);
+    uint64_t bytes =
+        sizeof(struct graph_cache_entry) + request->arg_count * sizeof(struct binding_key);
 
     if (sequence->graph_cache_count == MAX_ENTRIES)
         sequence_evict_graph_cache(sequence);

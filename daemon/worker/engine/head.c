@@ -52,7 +52,7 @@ static struct request *next_head(struct queue *queue, int64_t now_ns)
     return next_of_replay(&queue->schedule, now_ns);
 }
 
-void head_take(struct queue *queue, int64_t now_ns)
+void head_fetch(struct queue *queue, int64_t now_ns)
 {
     queue->schedule.head = next_head(queue, now_ns);
 }
@@ -74,8 +74,9 @@ static gemmd_status prepare(struct queue *queue)
     struct prepared *prepared = queue->schedule.prepared;
 
     if (!prepared)
-        prepared = engine.heads.spare_count ? engine.heads.spares[--engine.heads.spare_count]
-                                            : malloc(sizeof *prepared);
+        prepared = engine.heads.recycled_count
+                       ? engine.heads.recycled[--engine.heads.recycled_count]
+                       : malloc(sizeof *prepared);
     if (!prepared)
         return REFUSE(&head->why, GEMMD_NO_MEMORY, "the daemon has no memory for the request");
     queue->schedule.prepared = prepared;
@@ -111,28 +112,28 @@ void head_restore_group(struct queue *queue)
     head->status = request_bind_again(head, engine.heads.group, &queue->schedule.prepared->call);
 }
 
-static void give_up(struct prepared *prepared)
+static void recycle_prepared(struct prepared *prepared)
 {
-    if (prepared && engine.heads.spare_count < COUNT_OF(engine.heads.spares))
-        engine.heads.spares[engine.heads.spare_count++] = prepared;
+    if (prepared && engine.heads.recycled_count < COUNT_OF(engine.heads.recycled))
+        engine.heads.recycled[engine.heads.recycled_count++] = prepared;
     else
         free(prepared);
 }
 
-void head_pass(struct queue *queue)
+void head_pop(struct queue *queue)
 {
     struct queue_schedule *schedule = &queue->schedule;
 
     if (schedule->graph)
-        replay_pass_graph(schedule->replay, schedule->graph);
+        replay_advance_past_graph(schedule->replay, schedule->graph);
     else if (schedule->replay)
-        replay_pass_part(schedule->replay, schedule->head);
+        replay_advance_past_part(schedule->replay, schedule->head);
     else if (schedule->head->status != GEMMD_OK && !schedule->stopped_by)
         schedule->stopped_by = schedule->head->ticket;
     object_drop((struct object *)schedule->graph);
-    give_up(schedule->prepared);
+    recycle_prepared(schedule->prepared);
     schedule->graph = NULL;
     schedule->prepared = NULL;
     schedule->head = NULL;
-    list_remove(&schedule->waiting_node);
+    list_remove(&schedule->runnable_node);
 }

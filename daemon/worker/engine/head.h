@@ -6,7 +6,7 @@
 #include "daemon/worker/requests/queue.h"
 
 /* Makes the next request the head, if there is one and it is ready. */
-void head_take(struct queue *queue, int64_t now_ns);
+void head_fetch(struct queue *queue, int64_t now_ns);
 
 /* Checks a submit and chooses its solution, unless that has been done. A mistake, or the end of its
  * connection, becomes the head's status. */
@@ -36,6 +36,6 @@ static inline bool head_is_long(const struct queue *queue)
 }
 
 /* The head has gone into a stream slot. */
-void head_pass(struct queue *queue);
+void head_pop(struct queue *queue);
 
 #endif

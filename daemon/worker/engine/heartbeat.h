@@ -5,18 +5,18 @@
 #include <stdbool.h>
 
 /* The loop's answer to the supervisor's ping. */
-void heartbeat_of_loop(void);
+void heartbeat_advance_loop(void);
 
 /* The rest are the engine's. */
-void heartbeat_of_engine(void);
+void heartbeat_advance_engine(void);
 
 /* The stream slot has begun or finished something. */
-void heartbeat_of_slot(unsigned slot, bool has_work);
+void heartbeat_advance_slot(unsigned slot, bool has_work);
 
 /* Work of this length is about to start, and must not be taken for a hang. */
-void heartbeat_expect(double estimate_ns);
+void heartbeat_extend_timeout(double estimate_ns);
 
 /* The device has become idle. */
-void heartbeat_expect_nothing(void);
+void heartbeat_reset_timeout(void);
 
 #endif

@@ -19,12 +19,12 @@
 /* The longest that a request should hold a GPU that it has to itself, since another client may yet
  * come. A plan that is reproducible or keeps its solution is always sliced alike, so that its bits
  * do not depend on other clients. */
-#define LONE_SLICE_NS 4e6
+#define UNSHARED_SLICE_NS 4e6
 #define REPRODUCIBLE_SLICE_NS 1e6
 
 /* Work on host buffers leaves the GPU to others meanwhile, and each slice may send an operand
  * across the bus again. So it is sliced only to stop soon after its client has gone. */
-#define BUS_SLICE_NS 500e6
+#define TRANSFER_BOUND_SLICE_NS 500e6
 
 /* The CPU's threads need larger pieces to be kept busy. */
 #define CPU_SLICE_FACTOR 64
@@ -51,7 +51,7 @@ static void add_entry(const struct slot_entry *entry, unsigned slot)
     share_charge(&queue->client->share, entry->estimate_ns);
     slot_add(slot, entry, engine.now_ns);
     if (entry->kind != ENTRY_SLICE)
-        head_pass(queue);
+        head_pop(queue);
 }
 
 /* Without it kernels reach across the bus, which is slow and may change the last bits. */
@@ -81,7 +81,8 @@ static unsigned lower(struct slot_entry *entry, const struct call *call, struct 
     bool keeps_solution = plan_keeps_its_solution(request->submit.plan);
     struct cut cut;
 
-    heartbeat_expect(choice.estimate_ns); /* now, since the CPU runs steps as they are made */
+    heartbeat_extend_timeout(
+        choice.estimate_ns); /* now, since the CPU runs steps as they are made */
     if (cut_choose(call, catalogue, choice, &cut) &&
         (!keeps_solution || pipeline_suits(&cut, catalogue, choice.index)) &&
         take_staging(request->submit.plan, sink)) {
@@ -97,15 +98,15 @@ static unsigned lower(struct slot_entry *entry, const struct call *call, struct 
     return choice.index;
 }
 
-static void end_launch(struct slot_entry *entry, struct step_sink *sink, bool is_waiting)
+static void end_launch(struct slot_entry *entry, struct step_sink *sink, bool client_is_waiting)
 {
-    entry->request->status = slot_end_launch(sink, is_waiting, &entry->request->why);
+    entry->request->status = slot_end_launch(sink, client_is_waiting, &entry->request->why);
     entry->step_count = sink->step_count;
 }
 
 static bool client_waits_for_head(const struct queue *queue)
 {
-    return !queue->schedule.in_flight && !queue_has_more(queue);
+    return !queue->schedule.in_flight && !queue_has_more_behind_head(queue);
 }
 
 static void count_run(const struct request *request, unsigned solution)
@@ -119,10 +120,11 @@ static void count_members(const struct request *request, const struct call *firs
 {
     for (const struct call *call = first; call; call = call->next) {
         double flops = call_own_flops(call);
-        struct problem_memo memo = {0};
+        struct problem_memo lookup = {0};
 
-        problems_find(call, &memo);
-        problems_charge(memo.ref, flops, (uint64_t)(estimate_ns * flops / fmax(request->flops, 1)));
+        problems_find(call, &lookup);
+        problems_charge(lookup.ref, flops,
+                        (uint64_t)(estimate_ns * flops / fmax(request->flops, 1)));
     }
 }
 
@@ -131,10 +133,10 @@ static void launch_whole(const struct prepared *prepared, struct slot_entry *ent
     struct request *request = entry->request;
     struct step_sink *sink = slot_begin_launch(slot, engine.now_ns);
 
-    request->submit.scans = numerics_before(request->queue->client, prepared->call, sink);
+    request->submit.scans = numerics_scan_inputs(request->queue->client, prepared->call, sink);
 
     unsigned solution = lower(entry, prepared->call, prepared->choice, sink);
-    numerics_after(request->submit.scans, sink);
+    numerics_scan_outputs(request->submit.scans, sink);
     end_launch(entry, sink, client_waits_for_head(request->queue));
     count_run(request, solution);
     if (request->submit.is_group && request->status == GEMMD_OK)
@@ -147,12 +149,12 @@ static struct slice_goal slice_goal_for(const struct request *request)
     double factor = worker.device->memory_is_host ? CPU_SLICE_FACTOR : 1;
 
     if (request->submit.is_transfer_bound)
-        return (struct slice_goal){BUS_SLICE_NS};
+        return (struct slice_goal){TRANSFER_BOUND_SLICE_NS};
     if (plan->is_reproducible)
         return (struct slice_goal){REPRODUCIBLE_SLICE_NS * factor};
     if (!engine.is_shared || plan_keeps_its_solution(plan))
-        return (struct slice_goal){LONE_SLICE_NS * factor};
-    return (struct slice_goal){SHARED_SLICE_NS * factor, &plan->slice_memo};
+        return (struct slice_goal){UNSHARED_SLICE_NS * factor};
+    return (struct slice_goal){SHARED_SLICE_NS * factor, &plan->last_slice_choice};
 }
 
 /* Its estimate counts the bus too. Staging is quicker than reaching across the bus, so it is looked
@@ -164,7 +166,7 @@ static struct choice transfer_bound_choice(const struct catalogue *catalogue,
                                                                 prepared->choice.estimate_ns)};
     struct cut cut;
 
-    if (choice.estimate_ns > BUS_SLICE_NS &&
+    if (choice.estimate_ns > TRANSFER_BOUND_SLICE_NS &&
         cut_choose(prepared->call, catalogue, prepared->choice, &cut))
         choice.estimate_ns = cut.estimate_ns;
     return choice;
@@ -193,13 +195,13 @@ static void launch_slice(struct prepared *prepared, bool is_first, struct slot_e
     struct choice choice;
 
     if (is_first)
-        request->submit.scans = numerics_before(request->queue->client, prepared->call, sink);
+        request->submit.scans = numerics_scan_inputs(request->queue->client, prepared->call, sink);
 
     bool has_more = slices_take(&prepared->slices, &request->submit.plan->catalogue, prepared->call,
                                 engine.launch.slice, &choice);
     lower(entry, engine.launch.slice, choice, sink);
     if (!has_more)
-        numerics_after(request->submit.scans, sink);
+        numerics_scan_outputs(request->submit.scans, sink);
     end_launch(entry, sink, false);
     count_up(&worker.counters->slices, 1);
     if (has_more && request->status == GEMMD_OK)

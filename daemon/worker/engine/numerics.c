@@ -11,14 +11,14 @@
 
 /* Each answer costs a step, and a stream slot takes a request only while it has fewer than its
  * depth of those. So no answer is overwritten before it is read. */
-#define ANSWERS_PER_SLOT 16384
-_Static_assert(ANSWERS_PER_SLOT >= GEMMD_MAX_GROUP * ROLE_LIMIT + 1024, "a largest group fits");
+#define RESULTS_PER_SLOT 16384
+_Static_assert(RESULTS_PER_SLOT >= GEMMD_MAX_GROUP * ROLE_LIMIT + 1024, "a largest group fits");
 
 struct scan {
     unsigned member;
     gemmd_role role;
     bool is_output;
-    const uint64_t *answer;
+    const uint64_t *result;
     struct inspect_args args;
 };
 
@@ -31,16 +31,16 @@ struct scans {
 };
 
 static struct {
-    _Alignas(LARGEST_PAGE_BYTES) uint64_t answers[MAX_STREAM_SLOTS][ANSWERS_PER_SLOT];
-    uint64_t answers_address;
-    unsigned next_answers[MAX_STREAM_SLOTS];
+    _Alignas(LARGEST_PAGE_BYTES) uint64_t results[MAX_STREAM_SLOTS][RESULTS_PER_SLOT];
+    uint64_t results_address;
+    unsigned next_results[MAX_STREAM_SLOTS];
     _Atomic uint32_t interval;
 } numerics;
 
 gemmd_status numerics_open(struct reason *why)
 {
-    return worker.device->ops->pin(worker.device, numerics.answers, sizeof numerics.answers,
-                                   &numerics.answers_address, why);
+    return worker.device->ops->pin(worker.device, numerics.results, sizeof numerics.results,
+                                   &numerics.results_address, why);
 }
 
 void numerics_set_interval(uint32_t every)
@@ -50,7 +50,7 @@ void numerics_set_interval(uint32_t every)
 
 uint32_t numerics_interval(const struct client *client)
 {
-    uint32_t own = client->check_interval;
+    uint32_t own = client->numerics_check_interval;
 
     return own ? own : numerics.interval;
 }
@@ -67,11 +67,11 @@ static bool can_be_non_finite(const struct operand *operand)
 static void add_scan(struct scans *scans, const struct call *call, unsigned member, gemmd_role role,
                      unsigned slot)
 {
-    uint64_t *answer = &numerics.answers[slot][numerics.next_answers[slot]++ % ANSWERS_PER_SLOT];
-    uint64_t address = numerics.answers_address + ((uintptr_t)answer - (uintptr_t)numerics.answers);
+    uint64_t *result = &numerics.results[slot][numerics.next_results[slot]++ % RESULTS_PER_SLOT];
+    uint64_t address = numerics.results_address + ((uintptr_t)result - (uintptr_t)numerics.results);
 
     scans->scans[scans->count++] =
-        (struct scan){member, role, call->output_roles & ROLE_BIT(role), answer,
+        (struct scan){member, role, call->output_roles & ROLE_BIT(role), result,
                       inspection_of(&call->operands[role],
                                     role == GEMMD_ROLE_MASK ? FIND_NAN : FIND_NON_FINITE, address)};
 }
@@ -105,36 +105,37 @@ static struct scans *plan_scans(const struct call *first, unsigned slot)
     return scans;
 }
 
-static void launch(const struct scans *scans, bool outputs, struct step_sink *sink)
+static void add_scan_steps(const struct scans *scans, bool outputs, struct step_sink *sink)
 {
     for (size_t i = 0; scans && i < scans->count; i++)
         if (scans->scans[i].is_output == outputs)
             device_inspect(sink->device, sink->slot, &scans->scans[i].args, &sink->steps);
 }
 
-struct scans *numerics_before(struct client *client, const struct call *call,
-                              struct step_sink *sink)
+struct scans *numerics_scan_inputs(struct client *client, const struct call *call,
+                                   struct step_sink *sink)
 {
     uint32_t interval = numerics_interval(client);
 
-    if (!interval || call->problem.op == GEMMD_OP_COPY || ++client->unchecked < interval)
+    if (!interval || call->problem.op == GEMMD_OP_COPY ||
+        ++client->requests_since_numerics_check < interval)
         return NULL;
-    client->unchecked = 0;
+    client->requests_since_numerics_check = 0;
 
     struct scans *scans = plan_scans(call, sink->slot);
-    launch(scans, false, sink);
+    add_scan_steps(scans, false, sink);
     return scans;
 }
 
-void numerics_after(struct scans *scans, struct step_sink *sink)
+void numerics_scan_outputs(struct scans *scans, struct step_sink *sink)
 {
-    launch(scans, true, sink);
+    add_scan_steps(scans, true, sink);
 }
 
 static const struct scan *first_bad_output(const struct scans *scans)
 {
     for (const struct scan *p = scans->scans; p < scans->scans + scans->count; p++)
-        if (p->is_output && *p->answer)
+        if (p->is_output && *p->result)
             return p;
     return NULL;
 }
@@ -142,14 +143,14 @@ static const struct scan *first_bad_output(const struct scans *scans)
 static const struct scan *first_bad_input(const struct scans *scans, unsigned member)
 {
     for (const struct scan *p = scans->scans; p < scans->scans + scans->count; p++)
-        if (!p->is_output && p->member == member && *p->answer)
+        if (!p->is_output && p->member == member && *p->result)
             return p;
     return NULL;
 }
 
 static void append_element(struct problem_text *out, const struct scan *scan)
 {
-    struct place place = found_place(&scan->args, *scan->answer);
+    struct place place = found_place(&scan->args, *scan->result);
 
     text_append(out, "%s at row %" PRIu64 ", column %" PRIu64, word_name(&role_words, scan->role),
                 place.row, place.col);
@@ -202,7 +203,7 @@ void numerics_report(const struct scans *scans, struct client *client, uint64_t 
     count_up(&client->usage.non_finite, 1);
     describe(scans, output, ticket, &finding);
     pthread_mutex_lock(&client->lock);
-    COPY_TEXT(client->last_finding.text, finding.text);
+    COPY_TEXT(client->last_non_finite.text, finding.text);
     pthread_mutex_unlock(&client->lock);
     log_finding(scans, &client->identity, finding.text);
 }

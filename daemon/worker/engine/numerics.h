@@ -18,9 +18,9 @@ uint32_t numerics_interval(const struct client *client);
 
 /* Adds the steps that look at the inputs, which the outputs may replace. NULL if it is not this
  * request's turn. */
-struct scans *numerics_before(struct client *client, const struct call *call,
-                              struct step_sink *sink);
-void numerics_after(struct scans *scans, struct step_sink *sink);
+struct scans *numerics_scan_inputs(struct client *client, const struct call *call,
+                                   struct step_sink *sink);
+void numerics_scan_outputs(struct scans *scans, struct step_sink *sink);
 
 /* For a request that has finished without failing. The caller then frees the scans. */
 void numerics_report(const struct scans *scans, struct client *client, uint64_t ticket);

@@ -13,7 +13,7 @@
 /* On a shared device, requests that are long or have more behind them all go to this slot, where
  * they run in the order of their launch. The others keep clear of it unless it is empty. */
 #define LONG_SLOT 0
-#define BORROWING_NS 0.5 /* only so that any other empty stream slot comes first */
+#define LONG_SLOT_TIE_BREAK_NS 0.5 /* only so that any other empty stream slot comes first */
 
 static bool slot_has_room(unsigned index)
 {
@@ -58,7 +58,7 @@ static unsigned least_used_home(void)
     return best;
 }
 
-unsigned placement_home_of(struct queue *queue)
+unsigned placement_home_slot(struct queue *queue)
 {
     struct queue_schedule *schedule = &queue->schedule;
 
@@ -70,7 +70,7 @@ unsigned placement_home_of(struct queue *queue)
     return schedule->in_flight ? schedule->slot : schedule->home_slot;
 }
 
-void placement_forget(struct queue *queue)
+void placement_leave_home_slot(struct queue *queue)
 {
     engine.home_counts[queue->schedule.home_slot] -= queue->schedule.has_home;
     queue->schedule.has_home = false; /* a late notification can bring it here again */
@@ -85,7 +85,7 @@ static unsigned least_loaded_slot(const struct queue *queue, bool wants_long_slo
         double ns = engine.slots[i].queued_ns + (double)engine.slots[i].count;
 
         if (engine.is_shared && (i == LONG_SLOT) != wants_long_slot)
-            ns += may_borrow_long_slot(queue, i) ? BORROWING_NS : 2 * MAX_QUEUED_NS;
+            ns += may_borrow_long_slot(queue, i) ? LONG_SLOT_TIE_BREAK_NS : 2 * MAX_QUEUED_NS;
         if (slot_has_room(i) && ns < min_ns) {
             min_ns = ns;
             best = i;
@@ -98,15 +98,15 @@ unsigned placement_pick(struct queue *queue)
 {
     const struct request *head = queue->schedule.head;
 
-    if (request_parent(head) && !head_is_long(queue) && slot_has_room(placement_home_of(queue)))
-        return placement_home_of(queue);
-    return least_loaded_slot(queue, (head_is_long(queue) || queue_has_more(queue)) &&
+    if (request_parent(head) && !head_is_long(queue) && slot_has_room(placement_home_slot(queue)))
+        return placement_home_slot(queue);
+    return least_loaded_slot(queue, (head_is_long(queue) || queue_has_more_behind_head(queue)) &&
                                         !request_is_transfer_bound(head));
 }
 
 static bool has_only_graphs(const struct stream_slot *slot)
 {
-    return slot->computing_ns > 0 && !slot->ungraphed_count;
+    return slot->computing_ns > 0 && !slot->entries_outside_graphs;
 }
 
 /* Graphs that run side by side may each take as long as all would in turn. */
@@ -117,7 +117,7 @@ double placement_backlog_ns(int64_t now_ns)
     FOR_EACH_BUSY_SLOT(i)
         graph_slots += has_only_graphs(&engine.slots[i]);
     FOR_EACH_BUSY_SLOT(i) {
-        double elapsed_ns = (double)(now_ns - engine.slots[i].progress_ns);
+        double elapsed_ns = (double)(now_ns - engine.slots[i].last_progress_ns);
 
         ns += fmax(engine.slots[i].computing_ns -
                        elapsed_ns / (has_only_graphs(&engine.slots[i]) ? graph_slots : 1),
@@ -131,11 +131,11 @@ double placement_short_backlog_ns(const struct queue *queue, int64_t now_ns)
     double ns = 0;
 
     FOR_EACH_BUSY_SLOT(i) {
-        double left_ns =
-            fmax(engine.slots[i].computing_ns - (double)(now_ns - engine.slots[i].progress_ns), 0);
+        double left_ns = fmax(
+            engine.slots[i].computing_ns - (double)(now_ns - engine.slots[i].last_progress_ns), 0);
         bool is_own = keeps_its_slot(queue) && queue->schedule.slot == i;
 
-        ns += is_own ? left_ns : fmin(left_ns, engine.slots[i].ungraphed_ns);
+        ns += is_own ? left_ns : fmin(left_ns, engine.slots[i].computing_ns_outside_graphs);
     }
     return ns;
 }

@@ -15,8 +15,8 @@ unsigned placement_pick(struct queue *queue);
 
 /* Where a replay's short requests go. A graph is recorded for one stream slot, so each queue has a
  * home, which as few others share as can be. It may still have work elsewhere to follow. */
-unsigned placement_home_of(struct queue *queue);
-void placement_forget(struct queue *queue);
+unsigned placement_home_slot(struct queue *queue);
+void placement_leave_home_slot(struct queue *queue);
 
 /* About how long the device will compute with what it has been given. */
 double placement_backlog_ns(int64_t now_ns);

@@ -18,7 +18,8 @@ static gemmd_status refuse_for_memory(struct request *request)
 }
 
 /* `failed` is a part, or the replay itself if a graph has failed. */
-static gemmd_status blame(struct request *request, unsigned index, const struct request *failed)
+static gemmd_status fail_replay_at(struct request *request, unsigned index,
+                                   const struct request *failed)
 {
     return REFUSE(&request->why, failed->status, "request %u of the sequence: %s", index,
                   failed->why.text);
@@ -27,7 +28,7 @@ static gemmd_status blame(struct request *request, unsigned index, const struct 
 /* Choosing is slow for a new problem, and can fail only for a plan with demands. */
 static gemmd_status check_part(struct request *part)
 {
-    struct call *calls = engine.checked_calls;
+    struct call *calls = engine.replay_check_calls;
     struct choice choice;
     struct call *first;
 
@@ -45,7 +46,7 @@ static gemmd_status check_next_part(struct request *request)
     part->status = check_part(part);
 
     gemmd_status status =
-        part->status ? blame(request, request->replay.checked_parts, part) : GEMMD_OK;
+        part->status ? fail_replay_at(request, request->replay.checked_parts, part) : GEMMD_OK;
     request_free(part);
     request->replay.checked_parts++;
     return status;
@@ -71,11 +72,12 @@ static bool take_checking_budget(struct client *client, int64_t now_ns)
 {
     struct user *user = client->user;
 
-    if (user->replay_checked_ns != now_ns)
-        user->replay_checking_ns = 0;
-    if (client->replay_checked_ns == now_ns || user->replay_checking_ns >= USER_CHECKING_BUDGET_NS)
+    if (user->last_replay_check_ns != now_ns)
+        user->replay_check_spent_ns = 0;
+    if (client->last_replay_check_ns == now_ns ||
+        user->replay_check_spent_ns >= USER_CHECKING_BUDGET_NS)
         return false;
-    client->replay_checked_ns = user->replay_checked_ns = now_ns;
+    client->last_replay_check_ns = user->last_replay_check_ns = now_ns;
     return true;
 }
 
@@ -94,7 +96,7 @@ bool replay_check_some(struct request *request, int64_t now_ns)
         request->status = check_next_part(request);
         spent_ns = monotonic_ns() - start_ns;
     } while (has_unchecked_parts(request) && spent_ns < CLIENT_CHECKING_BUDGET_NS);
-    client->user->replay_checking_ns += spent_ns;
+    client->user->replay_check_spent_ns += spent_ns;
     if (request->status == GEMMD_OK && !has_unchecked_parts(request))
         graph_cache_add(request);
     return !has_unchecked_parts(request);
@@ -115,7 +117,7 @@ struct graph *replay_next_graph(struct request *request)
         numerics_interval(queue->client))
         return NULL;
 
-    queue->schedule.slot = placement_home_of(queue);
+    queue->schedule.slot = placement_home_slot(queue);
 
     struct graph *graph = graph_cache_graph(request, queue->schedule.slot);
     if (graph && graph->executable) {
@@ -141,16 +143,16 @@ struct request *replay_next_part(struct request *request)
     return part;
 }
 
-void replay_pass_part(struct request *request, const struct request *part)
+void replay_advance_past_part(struct request *request, const struct request *part)
 {
     if (part->status != GEMMD_OK)
-        request->status = blame(request, request->replay.next_part, part);
+        request->status = fail_replay_at(request, request->replay.next_part, part);
     request->replay.next_part++;
 }
 
-void replay_pass_graph(struct request *request, const struct graph *graph)
+void replay_advance_past_graph(struct request *request, const struct graph *graph)
 {
     if (request->status != GEMMD_OK)
-        request->status = blame(request, request->replay.next_part, request);
+        request->status = fail_replay_at(request, request->replay.next_part, request);
     request->replay.next_part += graph->count;
 }

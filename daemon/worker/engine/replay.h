@@ -23,7 +23,7 @@ struct graph *replay_next_graph(struct request *request);
 struct request *replay_next_part(struct request *request);
 
 /* For what it gave last, once that has gone into a stream slot. */
-void replay_pass_graph(struct request *request, const struct graph *graph);
-void replay_pass_part(struct request *request, const struct request *part);
+void replay_advance_past_graph(struct request *request, const struct graph *graph);
+void replay_advance_past_part(struct request *request, const struct request *part);
 
 #endif

@@ -12,7 +12,7 @@
 #define MAX_BACKLOG_NS 60e3
 
 /* Clients whose virtual times are this close go in one round, where they can share a launch. */
-#define ROUND_NS 300e3
+#define ROUND_WINDOW_NS 300e3
 
 /* The device counts as shared for this long after two clients last took turns. */
 #define SHARED_FOR_NS (5 * NS_PER_S)
@@ -39,15 +39,15 @@ static bool may_launch(const struct queue *queue)
     if (!placement_has_room(queue))
         return false;
     if (!engine.is_shared || !head_computes(queue) ||
-        (queue->client->share.is_urgent && !queue->schedule.in_flight))
+        (queue->client->share.is_latency_class && !queue->schedule.in_flight))
         return true;
-    if (!head_is_long(queue) && !engine.scheduler.long_one_waits)
+    if (!head_is_long(queue) && !engine.scheduler.long_head_is_waiting)
         return placement_short_backlog_ns(queue, engine.now_ns) < MAX_BACKLOG_NS;
-    engine.scheduler.long_one_waits = placement_backlog_ns(engine.now_ns) >= MAX_BACKLOG_NS;
-    return !engine.scheduler.long_one_waits;
+    engine.scheduler.long_head_is_waiting = placement_backlog_ns(engine.now_ns) >= MAX_BACKLOG_NS;
+    return !engine.scheduler.long_head_is_waiting;
 }
 
-static void note_client(const struct client *client)
+static void note_whether_shared(const struct client *client)
 {
     if (client->identity.id != engine.scheduler.last_client &&
         engine.now_ns - engine.scheduler.last_served_ns < SHARED_FOR_NS)
@@ -76,55 +76,55 @@ static void add_to_round(struct round *round, struct queue *queue, double virtua
 
 static struct queue *queue_at(struct list *node)
 {
-    return CONTAINER_OF(node, struct queue, schedule.waiting_node);
+    return CONTAINER_OF(node, struct queue, schedule.runnable_node);
 }
 
 /* The usual case takes one pass. False as soon as it meets a second user. */
-static bool select_for_one_user(struct list *waiting, struct round *round)
+static bool select_for_one_user(struct list *runnable, struct round *round)
 {
     round->count = 0;
-    LIST_FOR_EACH(node, waiting) {
+    LIST_FOR_EACH(node, runnable) {
         struct queue *queue = queue_at(node);
         struct share *share = &queue->client->share;
 
-        if (share->user != queue_at(waiting->next)->client->share.user)
+        if (share->user != queue_at(runnable->next)->client->share.user)
             return false;
-        note_client(queue->client);
+        note_whether_shared(queue->client);
         if (placement_has_room(queue))
             add_to_round(round, queue, share_virtual_time(share));
     }
     return true;
 }
 
-static void select_for_several_users(struct list *waiting, struct round *round)
+static void select_for_several_users(struct list *runnable, struct round *round)
 {
     round->count = 0;
-    LIST_FOR_EACH(node, waiting) {
-        note_client(queue_at(node)->client);
-        queue_at(node)->client->share.user->first = NULL;
+    LIST_FOR_EACH(node, runnable) {
+        note_whether_shared(queue_at(node)->client);
+        queue_at(node)->client->share.user->furthest_behind = NULL;
     }
-    LIST_FOR_EACH(node, waiting) {
+    LIST_FOR_EACH(node, runnable) {
         if (placement_has_room(queue_at(node)))
-            share_consider(&queue_at(node)->client->share);
+            share_update_furthest_behind(&queue_at(node)->client->share);
     }
-    LIST_FOR_EACH(node, waiting) {
+    LIST_FOR_EACH(node, runnable) {
         struct share *share = &queue_at(node)->client->share;
 
         if (!placement_has_room(queue_at(node)))
             continue;
-        share_advance_user_clock(share->user->first);
+        share_advance_user_clock(share->user->furthest_behind);
         add_to_round(round, queue_at(node), share_overall_virtual_time(share));
     }
 }
 
 /* Whoever is furthest behind holds the others back even while it cannot launch, unless only its own
  * stream slot stops it. */
-static void select_round(struct list *waiting, struct round *round)
+static void select_round(struct list *runnable, struct round *round)
 {
-    if (!select_for_one_user(waiting, round))
-        select_for_several_users(waiting, round);
+    if (!select_for_one_user(runnable, round))
+        select_for_several_users(runnable, round);
     while (round->count &&
-           round->virtual_times[round->count - 1] > round->virtual_times[0] + ROUND_NS)
+           round->virtual_times[round->count - 1] > round->virtual_times[0] + ROUND_WINDOW_NS)
         round->count--;
 }
 
@@ -158,8 +158,8 @@ bool scheduler_serve(void)
 {
     struct round round;
 
-    engine.scheduler.long_one_waits = false;
-    select_round(&engine.waiting, &round);
+    engine.scheduler.long_head_is_waiting = false;
+    select_round(&engine.runnable, &round);
     engine.is_shared =
         engine.now_ns < engine.scheduler.shared_until_ns && worker.counters->clients > 1;
     if (!launch_round(&round))

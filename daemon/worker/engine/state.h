@@ -17,15 +17,15 @@ struct engine {
 
     /* The queues. One that is on none of these lists is parked, and will ring its doorbell. */
     struct list active;        /* polled in every round */
-    struct list waiting;       /* the active ones that have a head which may start */
+    struct list runnable;      /* the active ones that have a head which may start */
     struct list blocked_users; /* see blocked.h */
     size_t queue_count;
-    int64_t last_progress_ns, last_listen_ns, last_blocked_poll_ns;
+    int64_t last_progress_ns, last_doorbell_poll_ns, last_blocked_poll_ns;
 
     /* What it shares with the loop thread. */
     pthread_t thread;
-    int doorbells; /* an epoll set */
-    int wakeup;    /* an eventfd in it, for notifications */
+    int doorbell_epoll_fd; /* an epoll set */
+    int wakeup_fd;         /* an eventfd in it, for notifications */
     uv_async_t *loop_wakeup;
     pthread_mutex_t lock; /* guards the notifications and the events */
     struct list notifications;
@@ -36,13 +36,13 @@ struct engine {
         uint64_t last_client;
         int64_t last_served_ns, shared_until_ns;
         bool expects_more;
-        bool long_one_waits; /* in this round */
+        bool long_head_is_waiting; /* in this round */
     } scheduler;
 
     /* The stream slots. */
     unsigned busy_slots;                    /* a bit for each that has work */
     unsigned home_counts[MAX_STREAM_SLOTS]; /* of the queues whose home each is */
-    uint64_t slot_beats;                    /* for the heartbeat */
+    uint64_t last_slot_beat;                /* for the heartbeat */
     int64_t apportioned_until_ns;           /* the busy ones have had their parts up to here */
     int64_t contended_until_ns;
     struct stream_slot slots[MAX_STREAM_SLOTS];
@@ -50,8 +50,8 @@ struct engine {
 
     struct {
         /* The last to be given up is the next to be used, while it is still in the cache. */
-        struct prepared *spares[MAX_MERGED];
-        unsigned spare_count;
+        struct prepared *recycled[MAX_MERGED];
+        unsigned recycled_count;
 
         /* A group's calls are too large for each queue to keep, so only the last one's are kept. */
         const struct queue *group_queue;
@@ -68,7 +68,7 @@ struct engine {
     } launch;
 
     /* Replays and their graphs. */
-    struct call checked_calls[GEMMD_MAX_GROUP];
+    struct call replay_check_calls[GEMMD_MAX_GROUP];
     atomic_uint unbuilt_graphs; /* the reaper counts it down */
     struct {
         struct steps steps;

@@ -35,7 +35,7 @@ static void apportion_time(int64_t now_ns)
     FOR_EACH_BUSY_SLOT(i)
         weights += weight_of(oldest_of(&engine.slots[i]));
     FOR_EACH_BUSY_SLOT(i)
-        engine.slots[i].busy_ns += ns * weight_of(oldest_of(&engine.slots[i])) / weights;
+        engine.slots[i].uncharged_busy_ns += ns * weight_of(oldest_of(&engine.slots[i])) / weights;
     engine.apportioned_until_ns = now_ns;
 }
 
@@ -61,8 +61,8 @@ static void make_busy(unsigned index, int64_t now_ns)
     if (engine.busy_slots & 1u << index)
         return;
     apportion_time(now_ns);
-    engine.slots[index].progress_ns = now_ns;
-    heartbeat_of_slot(index, true);
+    engine.slots[index].last_progress_ns = now_ns;
+    heartbeat_advance_slot(index, true);
     if (!engine.busy_slots)
         device_became_busy();
     engine.busy_slots |= 1u << index;
@@ -73,7 +73,7 @@ static void make_idle(unsigned index)
     engine.busy_slots &= ~(1u << index);
     if (engine.busy_slots)
         return;
-    heartbeat_expect_nothing();
+    heartbeat_reset_timeout();
     device_became_idle();
 }
 
@@ -82,18 +82,20 @@ struct step_sink *slot_begin_launch(unsigned index, int64_t now_ns)
     struct stream_slot *slot = &engine.slots[index];
 
     make_busy(index, now_ns);
-    slot->carries_fence = slot->needs_fence && slot->unfenced_ns >= FENCE_INTERVAL_NS;
-    if (slot->carries_fence)
+    slot->launch_signals_earlier_fence =
+        slot->needs_fence && slot->unfenced_ns >= FENCE_INTERVAL_NS;
+    if (slot->launch_signals_earlier_fence)
         worker.device->ops->signal_fence_with_next(worker.device, index, next_fence(slot));
     step_sink_begin(&engine.launch.sink, worker.device, index);
     return &engine.launch.sink;
 }
 
-gemmd_status slot_end_launch(struct step_sink *sink, bool is_waiting, struct reason *why)
+gemmd_status slot_end_launch(struct step_sink *sink, bool client_is_waiting, struct reason *why)
 {
     struct stream_slot *slot = &engine.slots[sink->slot];
     /* Two signals from one kernel could arrive in either order. */
-    uint64_t offered = is_waiting && !slot->carries_fence ? slot->last_fence + 1 : 0;
+    uint64_t offered =
+        client_is_waiting && !slot->launch_signals_earlier_fence ? slot->last_fence + 1 : 0;
 
     sink->steps.final_fence = offered;
     steps_drain(&sink->steps);
@@ -102,7 +104,7 @@ gemmd_status slot_end_launch(struct step_sink *sink, bool is_waiting, struct rea
     sink->steps.final_fence = 0;
     if (sink->status == GEMMD_DEVICE_ERROR)
         slots_exit_if_faulted();
-    if (slot->carries_fence && (sink->status != GEMMD_OK || !sink->step_count))
+    if (slot->launch_signals_earlier_fence && (sink->status != GEMMD_OK || !sink->step_count))
         signal_fence(sink->slot);
     slot->needs_fence |= sink->step_count > 0;
     if (is_fenced)
@@ -131,7 +133,7 @@ bool slots_are_contended(void)
     return monotonic_ns() < engine.contended_until_ns;
 }
 
-static double ungraphed_ns_of(const struct slot_entry *entry)
+static double ns_outside_graph(const struct slot_entry *entry)
 {
     return entry->kind == ENTRY_GRAPH ? 0 : entry->computing_ns;
 }
@@ -143,14 +145,14 @@ void slot_add(unsigned index, const struct slot_entry *entry, int64_t now_ns)
     struct queue_schedule *schedule = &entry->request->queue->schedule;
 
     make_busy(index, now_ns);
-    heartbeat_expect(entry->estimate_ns);
+    heartbeat_extend_timeout(entry->estimate_ns);
     *added = *entry;
     added->computing_ns = request_is_transfer_bound(entry->request) ? 0 : entry->estimate_ns;
     added->fence = slot->last_fence + slot->needs_fence;
 
     slot->count++;
-    slot->ungraphed_count += ungraphed_ns_of(added) > 0;
-    slot->ungraphed_ns += ungraphed_ns_of(added);
+    slot->entries_outside_graphs += ns_outside_graph(added) > 0;
+    slot->computing_ns_outside_graphs += ns_outside_graph(added);
     slot->step_count += added->step_count;
     slot->queued_ns += added->estimate_ns;
     slot->unfenced_ns += slot->needs_fence ? added->estimate_ns : 0;
@@ -181,8 +183,10 @@ static struct slot_entry remove_oldest(struct stream_slot *slot)
 
     slot->count--;
     slot->oldest = slot->count ? (slot->oldest + 1) % SLOT_CAPACITY : 0;
-    slot->ungraphed_count -= ungraphed_ns_of(&entry) > 0;
-    slot->ungraphed_ns = slot->ungraphed_count ? slot->ungraphed_ns - ungraphed_ns_of(&entry) : 0;
+    slot->entries_outside_graphs -= ns_outside_graph(&entry) > 0;
+    slot->computing_ns_outside_graphs =
+        slot->entries_outside_graphs ? slot->computing_ns_outside_graphs - ns_outside_graph(&entry)
+                                     : 0;
     slot->step_count -= entry.step_count;
     slot->queued_ns = slot->count ? slot->queued_ns - entry.estimate_ns : 0;
     slot->computing_ns = slot->count ? slot->computing_ns - entry.computing_ns : 0;
@@ -201,8 +205,9 @@ static size_t take_completed(struct stream_slot *slot, uint64_t fence, struct sl
         weights += weight_of(&taken[count]);
     }
     for (size_t i = 0; i < count; i++)
-        taken[i].device_ns = (uint64_t)ceil(slot->busy_ns * weight_of(&taken[i]) / weights);
-    slot->busy_ns = 0;
+        taken[i].device_ns =
+            (uint64_t)ceil(slot->uncharged_busy_ns * weight_of(&taken[i]) / weights);
+    slot->uncharged_busy_ns = 0;
     return count;
 }
 
@@ -217,8 +222,8 @@ size_t slots_collect(const struct slot_entry **completed, int64_t now_ns)
             continue;
         apportion_time(now_ns);
         count += take_completed(&engine.slots[i], fence, engine.completed + count);
-        engine.slots[i].progress_ns = now_ns;
-        heartbeat_of_slot(i, engine.slots[i].count > 0);
+        engine.slots[i].last_progress_ns = now_ns;
+        heartbeat_advance_slot(i, engine.slots[i].count > 0);
         if (!engine.slots[i].count)
             make_idle(i);
     }

@@ -30,22 +30,22 @@ struct slot_entry {
 
 struct stream_slot {
     unsigned oldest, count, step_count;
-    bool needs_fence, carries_fence;
-    unsigned ungraphed_count; /* entries that compute outside a graph */
-    double ungraphed_ns;
+    bool needs_fence, launch_signals_earlier_fence;
+    unsigned entries_outside_graphs; /* entries that compute outside a graph */
+    double computing_ns_outside_graphs;
     double queued_ns, unfenced_ns;
-    double busy_ns;      /* that its entries have not yet been charged for */
-    double computing_ns; /* the part of the queued time that is not the bus's */
-    int64_t progress_ns; /* when it last began or finished something */
+    double uncharged_busy_ns; /* that its entries have not yet been charged for */
+    double computing_ns;      /* the part of the queued time that is not the bus's */
+    int64_t last_progress_ns; /* when it last began or finished something */
     uint64_t last_fence;
     struct slot_entry entries[SLOT_CAPACITY];
 };
 
 /* Steps are added between these two, and slot_add() must follow. The second returns whether the
- * device took them. A fence is set sooner for steps that somebody `is_waiting` for, at some cost to
- * whatever follows. */
+ * device took them. A fence is set sooner for steps that somebody `client_is_waiting` for, at some
+ * cost to whatever follows. */
 struct step_sink *slot_begin_launch(unsigned index, int64_t now_ns);
-gemmd_status slot_end_launch(struct step_sink *sink, bool is_waiting, struct reason *why);
+gemmd_status slot_end_launch(struct step_sink *sink, bool client_is_waiting, struct reason *why);
 
 /* The entry completes with the steps that the slot has been given so far. A request that has failed
  * only takes its place in the order. The slot must have had room before the launch. */

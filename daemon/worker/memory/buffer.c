@@ -42,7 +42,7 @@ static struct charged_memory charged_host_memory(const struct buffer *buffer)
 {
     return (struct charged_memory){GEMMD_HOST_BUFFER,
                                    {.pinned_memory = in_whole_pages(buffer->bytes), .mappings = 1},
-                                   buffer->was_awaited};
+                                   buffer->was_granted_earlier};
 }
 
 static gemmd_status attach_host_memory(struct buffer *buffer, bool is_restored, int *fd,
@@ -51,7 +51,7 @@ static gemmd_status attach_host_memory(struct buffer *buffer, bool is_restored, 
     struct charged_memory charged = charged_host_memory(buffer);
 
     TRY(charged_memory_begin(buffer->client, &charged, is_restored, why));
-    buffer->was_awaited = charged.was_awaited;
+    buffer->was_granted_earlier = charged.was_granted_earlier;
 
     gemmd_status status = map_and_pin(buffer, fd, why);
     if (status == GEMMD_OK)
@@ -112,7 +112,7 @@ static void free_buffer(struct buffer *buffer)
     free(buffer);
 }
 
-static void dispose(struct reaper_job *reaper_job)
+static void free_memory_and_buffer(struct reaper_job *reaper_job)
 {
     struct buffer *buffer = CONTAINER_OF(reaper_job, struct buffer, reaper_job);
     struct client *client = buffer->client;
@@ -141,7 +141,7 @@ static struct buffer *finish_buffer(struct buffer *buffer)
 {
     object_init(&buffer->object, &buffer_class);
     object_hold(&buffer->client->object);
-    buffer->reaper_job.dispose = dispose;
+    buffer->reaper_job.run = free_memory_and_buffer;
     buffer->reaper_job.stalls_device =
         buffer_kind(buffer) != GEMMD_DEVICE_BUFFER && !worker.device->memory_is_host;
     worker.counters->buffers++;

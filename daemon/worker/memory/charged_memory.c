@@ -19,8 +19,8 @@ struct payer payer_of(const struct client *client, gemmd_buffer_kind kind)
 }
 
 /* With no allocation to make, it only counts. */
-static gemmd_status grant_anew(struct client *client, struct charged_memory *charged,
-                               struct allocation *allocation, struct reason *why)
+static gemmd_status charge_new_memory(struct client *client, struct charged_memory *charged,
+                                      struct allocation *allocation, struct reason *why)
 {
     struct payer payer = payer_of(client, charged->kind);
     struct user *user = client->user;
@@ -39,21 +39,22 @@ static gemmd_status grant_anew(struct client *client, struct charged_memory *cha
 gemmd_status charged_memory_allocate(struct client *client, struct charged_memory *charged,
                                      struct allocation *allocation, struct reason *why)
 {
-    return grant_anew(client, charged, allocation, why);
+    return charge_new_memory(client, charged, allocation, why);
 }
 
 gemmd_status charged_memory_begin(struct client *client, struct charged_memory *charged,
                                   bool is_restored, struct reason *why)
 {
-    charged->was_awaited = is_restored && grants_take_back(client->user, grant_of(charged));
-    if (!charged->was_awaited)
-        return grant_anew(client, charged, NULL, why);
+    charged->was_granted_earlier = is_restored && grants_restore(client->user, grant_of(charged));
+    if (!charged->was_granted_earlier)
+        return charge_new_memory(client, charged, NULL, why);
     account_force(client->user->account, &charged->charge);
     budget_force(client->user->uid, charged->kind, bytes_of(charged));
     return GEMMD_OK;
 }
 
-static void release(struct user *user, const struct charged_memory *charged, bool client_keeps_it)
+static void refund_everywhere(struct user *user, const struct charged_memory *charged,
+                              bool client_keeps_it)
 {
     grants_end(user, grant_of(charged), client_keeps_it);
     budget_refund(user->uid, charged->kind, bytes_of(charged));
@@ -62,11 +63,11 @@ static void release(struct user *user, const struct charged_memory *charged, boo
 
 void charged_memory_cancel(struct client *client, const struct charged_memory *charged)
 {
-    release(client->user, charged, charged->was_awaited);
+    refund_everywhere(client->user, charged, charged->was_granted_earlier);
 }
 
 /* A client that gave up part way through its recovery will try again. */
 void charged_memory_end(struct client *client, const struct charged_memory *charged)
 {
-    release(client->user, charged, charged->was_awaited && !client->has_resumed);
+    refund_everywhere(client->user, charged, charged->was_granted_earlier && !client->has_resumed);
 }

@@ -10,7 +10,7 @@
 struct charged_memory {
     gemmd_buffer_kind kind;
     union charge charge;
-    bool was_awaited; /* an earlier worker had granted it */
+    bool was_granted_earlier; /* an earlier worker had granted it */
 };
 
 struct payer payer_of(const struct client *client, gemmd_buffer_kind kind);

@@ -146,8 +146,8 @@ gemmd_status mapping_import(struct account *account, uint64_t id, int fd, uint64
     return status;
 }
 
-gemmd_status mapping_narrow(struct mapping **mapping, uint64_t id, uint64_t offset,
-                            struct reason *why)
+gemmd_status mapping_narrow_to_part(struct mapping **mapping, uint64_t id, uint64_t offset,
+                                    struct reason *why)
 {
     struct mapping *pack = *mapping, *part = malloc(sizeof *part);
 

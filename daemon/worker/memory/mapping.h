@@ -32,8 +32,8 @@ gemmd_status mapping_import(struct account *account, uint64_t id, int fd, uint64
                             struct mapping **mapping, struct reason *why);
 
 /* Turns a reference to a pack into one to a part of it. A failure drops the reference. */
-gemmd_status mapping_narrow(struct mapping **mapping, uint64_t id, uint64_t offset,
-                            struct reason *why);
+gemmd_status mapping_narrow_to_part(struct mapping **mapping, uint64_t id, uint64_t offset,
+                                    struct reason *why);
 
 void mapping_drop(struct mapping *mapping);
 

@@ -11,35 +11,35 @@
 static struct {
     pthread_mutex_t lock; /* guards the rest */
     pthread_cond_t changed;
-    struct list prompt, deferred;
+    struct list immediate, deferred;
     int64_t deferred_until_ns;
     uint64_t catch_ups_asked, catch_ups_done;
 } reaper = {PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER,
-            .prompt = {&reaper.prompt, &reaper.prompt},
+            .immediate = {&reaper.immediate, &reaper.immediate},
             .deferred = {&reaper.deferred, &reaper.deferred}};
 
 /* Disposes of what is on the list now, without the lock. */
-static void dispose_all(struct list *waiting)
+static void run_all(struct list *jobs)
 {
     struct list batch;
 
     list_init(&batch);
-    list_append_all(&batch, waiting);
+    list_append_all(&batch, jobs);
     pthread_mutex_unlock(&reaper.lock);
     for (struct list *node; (node = list_take(&batch));) {
         struct reaper_job *job = CONTAINER_OF(node, struct reaper_job, node);
 
-        job->dispose(job);
+        job->run(job);
     }
     pthread_mutex_lock(&reaper.lock);
 }
 
-static void dispose_deferred(bool at_any_cost)
+static void run_deferred(bool even_if_busy)
 {
     bool is_idle = device_try_keep_idle();
 
-    if (is_idle || at_any_cost)
-        dispose_all(&reaper.deferred);
+    if (is_idle || even_if_busy)
+        run_all(&reaper.deferred);
     if (is_idle)
         device_stop_keeping_idle();
 }
@@ -48,7 +48,7 @@ static void await_work(void)
 {
     struct timespec retry = timespec_of_ns(monotonic_ns() + RETRY_NS);
 
-    if (!list_is_empty(&reaper.prompt) || reaper.catch_ups_done < reaper.catch_ups_asked)
+    if (!list_is_empty(&reaper.immediate) || reaper.catch_ups_done < reaper.catch_ups_asked)
         return;
     if (list_is_empty(&reaper.deferred))
         pthread_cond_wait(&reaper.changed, &reaper.lock);
@@ -56,7 +56,7 @@ static void await_work(void)
         pthread_cond_clockwait(&reaper.changed, &reaper.lock, CLOCK_MONOTONIC, &retry);
 }
 
-static void *reap(void *unused)
+static void *run_reaper(void *unused)
 {
     (void)unused;
     pthread_setname_np(pthread_self(), "reaper");
@@ -65,10 +65,10 @@ static void *reap(void *unused)
         await_work();
 
         uint64_t requested = reaper.catch_ups_asked;
-        dispose_all(&reaper.prompt);
+        run_all(&reaper.immediate);
         if (!list_is_empty(&reaper.deferred))
-            dispose_deferred(requested > reaper.catch_ups_done ||
-                             monotonic_ns() > reaper.deferred_until_ns);
+            run_deferred(requested > reaper.catch_ups_done ||
+                         monotonic_ns() > reaper.deferred_until_ns);
         reaper.catch_ups_done = requested;
         pthread_cond_broadcast(&reaper.changed);
     }
@@ -79,7 +79,7 @@ bool reaper_start(void)
 {
     pthread_t thread;
 
-    return pthread_create(&thread, NULL, reap, NULL) == 0 && pthread_detach(thread) == 0;
+    return pthread_create(&thread, NULL, run_reaper, NULL) == 0 && pthread_detach(thread) == 0;
 }
 
 void reaper_add(struct reaper_job *job)
@@ -87,7 +87,7 @@ void reaper_add(struct reaper_job *job)
     pthread_mutex_lock(&reaper.lock);
     if (list_is_empty(&reaper.deferred))
         reaper.deferred_until_ns = monotonic_ns() + MAX_DEFERRAL_NS;
-    list_append(job->stalls_device ? &reaper.deferred : &reaper.prompt, &job->node);
+    list_append(job->stalls_device ? &reaper.deferred : &reaper.immediate, &job->node);
     pthread_cond_broadcast(&reaper.changed);
     pthread_mutex_unlock(&reaper.lock);
 }

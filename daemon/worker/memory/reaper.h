@@ -10,7 +10,7 @@
 
 struct reaper_job {
     struct list node;
-    void (*dispose)(struct reaper_job *job);
+    void (*run)(struct reaper_job *job);
     bool stalls_device;
 };
 

@@ -13,7 +13,7 @@
  * descriptor.
  */
 #define SLAB_BYTES ALLOCATION_GRAIN
-#define LARGEST_SHARED_SUBALLOCATION (SLAB_BYTES / 4)
+#define MAX_SHARED_SUBALLOCATION_BYTES (SLAB_BYTES / 4)
 #define UNIT_BYTES 256
 #define SLAB_UNITS (SLAB_BYTES / UNIT_BYTES)
 
@@ -80,7 +80,7 @@ static void destroy_slab(struct client *client, struct slab *slab)
 
 static bool is_shared(const struct suballocation *suballocation)
 {
-    return suballocation->bytes <= LARGEST_SHARED_SUBALLOCATION;
+    return suballocation->bytes <= MAX_SHARED_SUBALLOCATION_BYTES;
 }
 
 static void place_suballocation(struct slab *slab, uint64_t offset,
@@ -95,7 +95,7 @@ static void place_suballocation(struct slab *slab, uint64_t offset,
     }
 }
 
-static bool cut_from(struct slab *slab, struct suballocation *suballocation)
+static bool suballocate_from(struct slab *slab, struct suballocation *suballocation)
 {
     uint64_t wanted = suballocation->bytes / UNIT_BYTES, run = 0;
 
@@ -109,20 +109,21 @@ static bool cut_from(struct slab *slab, struct suballocation *suballocation)
     return false;
 }
 
-static bool cut_from_any(struct client *client, struct suballocation *suballocation)
+static bool suballocate_from_any_slab(struct client *client, struct suballocation *suballocation)
 {
     bool found = false;
 
     pthread_mutex_lock(&client->lock);
     for (struct list *node = client->slabs.previous; !found && node != &client->slabs;
          node = node->previous)
-        found = cut_from(CONTAINER_OF(node, struct slab, node), suballocation);
+        found = suballocate_from(CONTAINER_OF(node, struct slab, node), suballocation);
     pthread_mutex_unlock(&client->lock);
     return found;
 }
 
-static gemmd_status cut_from_new(struct client *client, struct suballocation *suballocation,
-                                 struct reason *why)
+static gemmd_status suballocate_from_new_slab(struct client *client,
+                                              struct suballocation *suballocation,
+                                              struct reason *why)
 {
     struct slab *slab;
 
@@ -155,11 +156,11 @@ gemmd_status suballocation_create(struct client *client, uint64_t bytes,
     gemmd_status status = GEMMD_OK;
 
     *suballocation = (struct suballocation){.bytes = round_up(max_u64(bytes, 1), UNIT_BYTES)};
-    if (is_shared(suballocation) && cut_from_any(client, suballocation))
+    if (is_shared(suballocation) && suballocate_from_any_slab(client, suballocation))
         status = worker.device->ops->zero(worker.device, suballocation->address,
                                           suballocation->bytes, why);
     else
-        TRY(cut_from_new(client, suballocation, why));
+        TRY(suballocate_from_new_slab(client, suballocation, why));
     if (status == GEMMD_OK)
         status = hand_out_descriptor(suballocation, fd, why);
     if (status != GEMMD_OK)
@@ -168,8 +169,8 @@ gemmd_status suballocation_create(struct client *client, uint64_t bytes,
 }
 
 /* GEMMD_PENDING if the client has no such slab yet. */
-static gemmd_status place_in_known(struct client *client, struct suballocation *suballocation,
-                                   struct reason *why)
+static gemmd_status restore_in_known_slab(struct client *client,
+                                          struct suballocation *suballocation, struct reason *why)
 {
     LIST_FOR_EACH(node, &client->slabs) {
         struct slab *slab = CONTAINER_OF(node, struct slab, node);
@@ -185,8 +186,9 @@ static gemmd_status place_in_known(struct client *client, struct suballocation *
     return GEMMD_PENDING;
 }
 
-static gemmd_status place_in_imported(struct client *client, struct suballocation *suballocation,
-                                      int *fd, struct reason *why)
+static gemmd_status restore_in_imported_slab(struct client *client,
+                                             struct suballocation *suballocation, int *fd,
+                                             struct reason *why)
 {
     struct slab *slab;
 
@@ -218,9 +220,10 @@ gemmd_status suballocation_restore(struct client *client, uint64_t bytes,
                       suballocation->offset);
     pthread_mutex_lock(&client->lock);
     if (is_shared(suballocation))
-        status = place_in_known(client, suballocation, why);
+        status = restore_in_known_slab(client, suballocation, why);
     pthread_mutex_unlock(&client->lock);
-    return status == GEMMD_PENDING ? place_in_imported(client, suballocation, fd, why) : status;
+    return status == GEMMD_PENDING ? restore_in_imported_slab(client, suballocation, fd, why)
+                                   : status;
 }
 
 void suballocation_free(struct client *client, const struct suballocation *suballocation)

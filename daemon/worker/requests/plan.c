@@ -31,7 +31,7 @@ static bool is_constrained(const struct plan *plan)
  * requests, so a reproducible plan goes without. */
 static struct choice choose_for_group(struct plan *plan, const struct call *call)
 {
-    struct group_choice now = {.flops = call_flops(call)}, *last = &plan->group;
+    struct group_choice now = {.flops = call_flops(call)}, *last = &plan->last_group_choice;
     struct choice choice;
 
     for (const struct call *member = call; member; member = member->next)
@@ -73,8 +73,8 @@ gemmd_status plan_choose(struct plan *plan, const struct call *call, bool is_gro
         return price_pinned(plan, call, choice, why);
     if (is_group)
         *choice = choose_for_group(plan, call);
-    else if (plan->memo.ref.serial && plan->follows_tuning)
-        *choice = problems_choose(&plan->memo, call);
+    else if (plan->last_problem.ref.serial && plan->follows_tuning)
+        *choice = problems_choose(&plan->last_problem, call);
     else
         *choice = choose(&plan->cache, &plan->catalogue, call);
     if (choice->index == NO_SOLUTION)
@@ -143,7 +143,7 @@ static gemmd_status pin(struct plan *plan, const char *solution, struct reason *
 }
 
 /* What can be refused now is, rather than at the first request. */
-static gemmd_status check_demands(struct plan *plan, struct reason *why)
+static gemmd_status check_pinned_or_forced(struct plan *plan, struct reason *why)
 {
     struct choice choice;
     struct call call;
@@ -167,7 +167,7 @@ gemmd_status plan_create(struct account *account, const Gemmd__CreatePlan *creat
     TRY(take_options(create, &draft, why));
     if (*create->solution)
         TRY(pin(&draft, create->solution, why));
-    TRY(check_demands(&draft, why));
+    TRY(check_pinned_or_forced(&draft, why));
     TRY(account_charge(account, &plan_charge, why));
     *plan = malloc(sizeof draft);
     if (!*plan) {

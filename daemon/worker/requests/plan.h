@@ -23,10 +23,10 @@ struct plan {
     bool is_reproducible, follows_tuning;
 
     /* The engine's. */
-    struct problem_memo memo;
+    struct problem_memo last_problem;
     struct choice_cache cache; /* if it does not follow tuning, or else for CU-limited graphs */
-    struct group_choice group;
-    struct slice_memo slice_memo;
+    struct group_choice last_group_choice;
+    struct slice_memo last_slice_choice;
 };
 
 extern const struct object_class plan_class;

@@ -15,14 +15,14 @@
 
 /* A queue's own charge covers so many bytes of requests. It takes more in steps, and gives them
  * back when it is idle, so that the engine seldom has to go to the account. */
-#define OWN_ROOM_BYTES (UINT64_C(16) << 10)
-#define ROOM_STEP_BYTES (UINT64_C(64) << 10)
+#define PREPAID_REQUEST_BYTES (UINT64_C(16) << 10)
+#define CHARGE_STEP_BYTES (UINT64_C(64) << 10)
 
 const union charge queue_charge = {.descriptors = 1,
                                    .open_files = 1,
                                    .mappings = 1,
                                    .objects = sizeof(struct queue) + sizeof(struct prepared) +
-                                              RING_FILE_BYTES + OWN_ROOM_BYTES};
+                                              RING_FILE_BYTES + PREPAID_REQUEST_BYTES};
 
 static const union charge refusal_charge = {.messages = sizeof(struct request)};
 
@@ -33,14 +33,15 @@ static struct account *account_of_queue(const struct queue *queue)
 
 /* Makes its room the least that holds so many bytes. Needs the client's lock, or the last
  * reference. */
-static gemmd_status fit_room(struct queue *queue, uint64_t bytes, struct reason *why)
+static gemmd_status adjust_request_charge(struct queue *queue, uint64_t bytes, struct reason *why)
 {
-    union charge held = {.requests = queue->room_bytes - OWN_ROOM_BYTES};
+    union charge held = {.requests = queue->charged_request_bytes - PREPAID_REQUEST_BYTES};
     union charge wanted = {
-        .requests = round_up(max_u64(bytes, OWN_ROOM_BYTES) - OWN_ROOM_BYTES, ROOM_STEP_BYTES)};
+        .requests = round_up(max_u64(bytes, PREPAID_REQUEST_BYTES) - PREPAID_REQUEST_BYTES,
+                             CHARGE_STEP_BYTES)};
 
     TRY(account_adjust(account_of_queue(queue), &held, &wanted, why));
-    queue->room_bytes = OWN_ROOM_BYTES + held.requests;
+    queue->charged_request_bytes = PREPAID_REQUEST_BYTES + held.requests;
     return GEMMD_OK;
 }
 
@@ -65,7 +66,7 @@ static void destroy_queue(struct object *object)
         munmap(queue->ring, RING_FILE_BYTES);
     if (queue->doorbell >= 0)
         close(queue->doorbell);
-    fit_room(queue, 0, NULL);
+    adjust_request_charge(queue, 0, NULL);
     refund_queue(queue->client, queue->is_spare);
     queue->client->queue_count--;
     object_drop(&queue->client->object);
@@ -95,13 +96,14 @@ static gemmd_status create_ring(struct queue *queue, int fds[2], struct reason *
 }
 
 /* These numbers order only the client's own requests, so it may claim what it likes. */
-static void restore(struct queue *queue, const Gemmd__RingState *state)
+static void restore_ring_state(struct queue *queue, const Gemmd__RingState *state)
 {
     struct failed_spans *failures = &queue->schedule.failures;
 
     queue->paused = true;
-    queue->head = state->head;
-    queue->taken = queue->finished = queue->schedule.counted = state->completed;
+    queue->ring_read_position = state->head;
+    queue->taken_count = queue->finished_count = queue->schedule.counted_in_depth =
+        state->completed;
     queue->schedule.stopped_by = state->stopped_by;
     for (size_t i = 0; i < state->n_failures; i++) {
         const Gemmd__FailedSpan *span = state->failures[i];
@@ -132,15 +134,15 @@ gemmd_status queue_create(struct client *client, const Gemmd__CreateQueue *creat
     made->client = client;
     made->doorbell = -1;
     made->is_spare = is_spare;
-    made->room_bytes = OWN_ROOM_BYTES;
+    made->charged_request_bytes = PREPAID_REQUEST_BYTES;
     list_init(&made->client_node);
-    list_init(&made->waiting);
+    list_init(&made->queued_requests);
     list_init(&made->schedule.active_node);
-    list_init(&made->schedule.waiting_node);
+    list_init(&made->schedule.runnable_node);
     list_init(&made->schedule.notification_node);
 
     if (create->restore)
-        restore(made, create->restore);
+        restore_ring_state(made, create->restore);
 
     gemmd_status status = create->ring ? create_ring(made, fds, why) : GEMMD_OK;
     if (status == GEMMD_OK)
@@ -165,9 +167,9 @@ static void record_violation(struct queue *queue, gemmd_status status, const str
 
 uint64_t queue_unfinished(const struct queue *queue)
 {
-    uint64_t finished = queue->finished; /* first, so that it cannot pass the other */
+    uint64_t finished = queue->finished_count; /* first, so that it cannot pass the other */
 
-    return queue->taken - finished;
+    return queue->taken_count - finished;
 }
 
 /* The refusal is reported in the request's turn, so something small has to wait in its place. A
@@ -201,12 +203,13 @@ void queue_add(struct queue *queue, struct request *request, int64_t now_ns)
     }
 
     uint64_t bytes = unfinished_bytes(queue) + request->bytes;
-    if (bytes > queue->room_bytes && fit_room(queue, bytes, &why) != GEMMD_OK)
+    if (bytes > queue->charged_request_bytes &&
+        adjust_request_charge(queue, bytes, &why) != GEMMD_OK)
         request = replace_with_refusal(queue, request, &why);
     if (!request)
         return;
     queue->taken_bytes += request->bytes;
-    count_up(&queue->taken, 1);
+    count_up(&queue->taken_count, 1);
     if (queue_unfinished(queue) > QUEUE_DEPTH)
         record_violation(queue,
                          REFUSE(&why, GEMMD_PROTOCOL,
@@ -214,8 +217,8 @@ void queue_add(struct queue *queue, struct request *request, int64_t now_ns)
                          &why);
     request->queue = queue;
     request->arrived_ns = now_ns;
-    list_append(&queue->waiting, &request->node);
-    queue->waiting_count++;
+    list_append(&queue->queued_requests, &request->node);
+    queue->queued_count++;
 }
 
 static gemmd_status check_entry(const struct ring_entry *entry, uint64_t available,
@@ -244,21 +247,21 @@ static void take_entry(struct queue *queue, uint64_t tail, int64_t now_ns)
     struct ring_arg args[GEMMD_MAX_ARGS];
     struct ring_entry entry;
     struct reason why;
-    uint64_t head = queue->head;
+    uint64_t position = queue->ring_read_position;
 
-    ring_get(queue->ring, RING_BYTES, head, &entry, sizeof entry);
-    if (check_entry(&entry, tail - head, &why) != GEMMD_OK) {
+    ring_get(queue->ring, RING_BYTES, position, &entry, sizeof entry);
+    if (check_entry(&entry, tail - position, &why) != GEMMD_OK) {
         record_violation(queue, GEMMD_PROTOCOL, &why);
         return;
     }
-    ring_get(queue->ring, RING_BYTES, head + sizeof entry, args, entry.bytes - sizeof entry);
-    queue->head = head + entry.bytes;
+    ring_get(queue->ring, RING_BYTES, position + sizeof entry, args, entry.bytes - sizeof entry);
+    queue->ring_read_position = position + entry.bytes;
 
     struct request *request =
         request_create(queue->client, (enum ring_entry_kind)entry.kind, entry.subject, args,
                        (entry.bytes - sizeof entry) / sizeof *args);
     if (request) {
-        request->ticket = queue->taken + 1;
+        request->ticket = queue->taken_count + 1;
         request->seen_failure = entry.seen_failure;
     }
     queue_add(queue, request, now_ns);
@@ -276,20 +279,20 @@ void queue_take_from_ring(struct queue *queue, int64_t now_ns)
 
     uint64_t tail = atomic_load_explicit(&queue->ring->tail, memory_order_acquire);
     tsan_acquire(queue->client, SOCKET_TO_RING);
-    while (queue->head != tail && takes_from_ring(queue))
+    while (queue->ring_read_position != tail && takes_from_ring(queue))
         take_entry(queue, tail, now_ns);
-    atomic_store_explicit(&queue->ring->head, queue->head, memory_order_release);
+    atomic_store_explicit(&queue->ring->head, queue->ring_read_position, memory_order_release);
 }
 
-bool queue_has_entries(const struct queue *queue)
+bool queue_has_ring_entries(const struct queue *queue)
 {
-    return takes_from_ring(queue) && atomic_load(&queue->ring->tail) != queue->head;
+    return takes_from_ring(queue) && atomic_load(&queue->ring->tail) != queue->ring_read_position;
 }
 
 void queue_prefetch(const struct queue *queue)
 {
-    if (queue_has_entries(queue))
-        ring_prefetch(queue->ring, RING_BYTES, queue->head);
+    if (queue_has_ring_entries(queue))
+        ring_prefetch(queue->ring, RING_BYTES, queue->ring_read_position);
 }
 
 void queue_take_in(struct queue *queue, int64_t now_ns)
@@ -301,42 +304,42 @@ void queue_take_in(struct queue *queue, int64_t now_ns)
 
 /* In this order, an entry that the loop is just now taking is seen in one place or the other,
  * or else the loop's own notification follows. */
-bool queue_has_more(const struct queue *queue)
+bool queue_has_more_behind_head(const struct queue *queue)
 {
-    return queue_has_entries(queue) || queue->waiting_count > 0 || queue->schedule.replay;
+    return queue_has_ring_entries(queue) || queue->queued_count > 0 || queue->schedule.replay;
 }
 
 bool queue_has_work(const struct queue *queue)
 {
-    return queue->schedule.head || queue_has_more(queue);
+    return queue->schedule.head || queue_has_more_behind_head(queue);
 }
 
 struct request *queue_next_request(struct queue *queue, int64_t now_ns)
 {
     pthread_mutex_lock(&queue->client->lock);
-    if (list_is_empty(&queue->waiting))
+    if (list_is_empty(&queue->queued_requests))
         queue_take_from_ring(queue, now_ns);
 
-    struct list *node = list_take(&queue->waiting);
+    struct list *node = list_take(&queue->queued_requests);
     if (node)
-        queue->waiting_count--;
+        queue->queued_count--;
     pthread_mutex_unlock(&queue->client->lock);
     return node ? CONTAINER_OF(node, struct request, node) : NULL;
 }
 
 bool queue_park(struct queue *queue)
 {
-    /* Sequential consistency pairs with the client's publish_tail(): either it sees the flag, or
-     * we see its tail. */
+    /* Sequential consistency pairs with the client's store_tail_and_wake_worker(): either it sees
+     * the flag, or we see its tail. */
     if (queue->ring)
         atomic_store(&queue->ring->worker_asleep, 1);
     if (queue_has_work(queue)) {
         queue_unpark(queue);
         return false;
     }
-    if (queue->room_bytes > OWN_ROOM_BYTES) {
+    if (queue->charged_request_bytes > PREPAID_REQUEST_BYTES) {
         pthread_mutex_lock(&queue->client->lock);
-        fit_room(queue, unfinished_bytes(queue), NULL);
+        adjust_request_charge(queue, unfinished_bytes(queue), NULL);
         pthread_mutex_unlock(&queue->client->lock);
     }
     return true;
@@ -348,27 +351,27 @@ void queue_unpark(struct queue *queue)
         atomic_store_explicit(&queue->ring->worker_asleep, 0, memory_order_relaxed);
 }
 
-void queue_count_taken(struct queue *queue)
+void queue_update_depth_counter(struct queue *queue)
 {
-    uint64_t taken = queue->taken;
+    uint64_t taken = queue->taken_count;
 
-    if (taken != queue->schedule.counted)
-        count_up(&worker.counters->queue_depth, taken - queue->schedule.counted);
-    queue->schedule.counted = taken;
+    if (taken != queue->schedule.counted_in_depth)
+        count_up(&worker.counters->queue_depth, taken - queue->schedule.counted_in_depth);
+    queue->schedule.counted_in_depth = taken;
 }
 
 void queue_count_finished(struct queue *queue, const struct request *request)
 {
-    queue->finished++;
+    queue->finished_count++;
     count_up(&queue->finished_bytes, request->bytes);
     if (request->is_over_limit)
         account_refund(account_of_queue(queue), &refusal_charge);
     count_down(&worker.counters->queue_depth, 1);
     if (request->status != GEMMD_OK)
-        failed_spans_add(&queue->schedule.failures, queue->finished, request->status);
+        failed_spans_add(&queue->schedule.failures, queue->finished_count, request->status);
 }
 
-void queue_report(struct queue *queue, const struct request *request)
+void queue_write_result_to_ring(struct queue *queue, const struct request *request)
 {
     struct ring *ring = queue->ring;
 

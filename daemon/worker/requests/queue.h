@@ -22,12 +22,12 @@ struct queue_schedule {
     bool is_registered;
     struct list active_node;   /* on the list of active queues, or of blocked ones */
     struct request *head;      /* the next to launch, once it has been taken in */
-    struct list waiting_node;  /* on the list of those that have one which may start */
+    struct list runnable_node; /* on the list of those that have one which may start */
     struct prepared *prepared; /* of the head, or NULL */
     struct request *replay;    /* whose parts are the heads for now */
     struct graph *graph; /* with a reference: its next part. The head is then the replay itself. */
     struct failed_spans failures;
-    uint64_t counted; /* of those taken, into the queue depth */
+    uint64_t counted_in_depth; /* of those taken, into the queue depth */
     int64_t last_busy_ns;
     unsigned slot, in_flight;
     bool has_home;
@@ -45,17 +45,17 @@ struct queue {
 
     /* Changed under the client's lock. The ring's own indices are never read back. */
     struct list client_node;
-    struct list waiting;
-    atomic_uint waiting_count;
-    _Atomic uint64_t head;
-    _Atomic uint64_t taken;
+    struct list queued_requests;
+    atomic_uint queued_count;
+    _Atomic uint64_t ring_read_position;
+    _Atomic uint64_t taken_count;
     atomic_bool closed; /* it takes no more */
     atomic_bool paused; /* it takes none yet */
     uint64_t taken_bytes;
     _Atomic uint64_t
-        room_bytes; /* that its unfinished requests may take, as they are charged for */
+        charged_request_bytes; /* that its unfinished requests may take, as they are charged for */
 
-    _Atomic uint64_t finished, finished_bytes;
+    _Atomic uint64_t finished_count, finished_bytes;
     struct queue_schedule schedule;
 };
 
@@ -79,14 +79,14 @@ uint64_t queue_unfinished(const struct queue *queue);
 
 /* The rest are the engine's. */
 bool queue_has_work(const struct queue *queue);
-bool queue_has_more(const struct queue *queue);    /* behind its head */
-bool queue_has_entries(const struct queue *queue); /* on its ring */
+bool queue_has_more_behind_head(const struct queue *queue); /* behind its head */
+bool queue_has_ring_entries(const struct queue *queue);     /* on its ring */
 void queue_prefetch(const struct queue *queue);
 void queue_take_in(struct queue *queue, int64_t now_ns);
 
 /* Adds to the device's queue depth, whichever thread took the requests in. So the depth has one
  * writer, and needs no atomic addition. */
-void queue_count_taken(struct queue *queue);
+void queue_update_depth_counter(struct queue *queue);
 
 /* Takes the oldest that has been taken in, or is on the ring. NULL if there is none. */
 struct request *queue_next_request(struct queue *queue, int64_t now_ns);
@@ -98,7 +98,7 @@ void queue_unpark(struct queue *queue);
 /* A finished request goes through these in turn. The second says so on the ring if there is one,
  * and the third needs one. */
 void queue_count_finished(struct queue *queue, const struct request *request);
-void queue_report(struct queue *queue, const struct request *request);
+void queue_write_result_to_ring(struct queue *queue, const struct request *request);
 void queue_wake_client(struct queue *queue, uint64_t ticket);
 
 #endif

@@ -67,15 +67,15 @@ static gemmd_status check_binding(const struct ring_arg *arg, struct reason *why
     return check_variable_number(arg->key, why);
 }
 
-static gemmd_status check_goal(const struct ring_arg *arg, struct reason *why)
+static gemmd_status check_wait_arg(const struct ring_arg *arg, struct reason *why)
 {
     if (arg->kind || arg->key || arg->buffer)
         return REFUSE(why, GEMMD_UNSUPPORTED, "a wait's argument has only a value");
     return GEMMD_OK;
 }
 
-static gemmd_status hold_buffer(struct request *request, const struct client *client,
-                                const struct ring_arg *arg, struct object **buffer)
+static gemmd_status resolve_buffer(struct request *request, const struct client *client,
+                                   const struct ring_arg *arg, struct object **buffer)
 {
     struct reason *why = &request->why;
 
@@ -86,31 +86,31 @@ static gemmd_status hold_buffer(struct request *request, const struct client *cl
     return REFUSE(why, GEMMD_BAD_HANDLE, "%s: %s", word_name(&role_words, arg->key), why->text);
 }
 
-static gemmd_status hold_arg(struct request *request, const struct client *client,
-                             const struct ring_arg *arg)
+static gemmd_status resolve_arg(struct request *request, const struct client *client,
+                                const struct ring_arg *arg)
 {
     struct object *object = NULL;
 
     if (arg->kind == GEMMD_ARG_OPERAND)
-        TRY(hold_buffer(request, client, arg, &object));
+        TRY(resolve_buffer(request, client, arg, &object));
     if (arg->kind == GEMMD_ARG_NEXT && arg->buffer)
         TRY(client_get(client, &plan_class, arg->buffer, &object, &request->why));
     if (arg->kind == GEMMD_ARG_NEXT)
         request->submit.is_group = true;
     request->args[request->arg_count++] =
-        (struct held_arg){arg->kind, arg->key, object, arg->value, (uint32_t)arg->buffer};
+        (struct resolved_arg){arg->kind, arg->key, object, arg->value, (uint32_t)arg->buffer};
     return GEMMD_OK;
 }
 
 /* What a kind of request is made of. */
-struct form {
+struct request_form {
     enum ring_entry_kind kind;
     const struct object_class *subject;
     gemmd_status (*check_arg)(const struct ring_arg *arg, struct reason *why);
 };
 
-static gemmd_status hold_subject(struct request *request, const struct client *client,
-                                 const struct object_class *class, uint64_t handle)
+static gemmd_status resolve_subject(struct request *request, const struct client *client,
+                                    const struct object_class *class, uint64_t handle)
 {
     struct object *object = NULL;
 
@@ -128,20 +128,21 @@ static gemmd_status hold_subject(struct request *request, const struct client *c
     return status;
 }
 
-static gemmd_status fill(struct request *request, const struct client *client,
-                         const struct form *form, const struct ring_arg *args, size_t arg_count)
+static gemmd_status check_and_resolve_args(struct request *request, const struct client *client,
+                                           const struct request_form *form,
+                                           const struct ring_arg *args, size_t arg_count)
 {
-    if (form->check_arg == check_goal && arg_count != 1)
+    if (form->check_arg == check_wait_arg && arg_count != 1)
         return REFUSE(&request->why, GEMMD_INVALID, "a wait has %zu arguments but must have one",
                       arg_count);
     for (size_t i = 0; i < arg_count; i++) {
         TRY(form->check_arg(&args[i], &request->why));
-        TRY(hold_arg(request, client, &args[i]));
+        TRY(resolve_arg(request, client, &args[i]));
     }
     return GEMMD_OK;
 }
 
-static struct request *create(const struct client *client, const struct form *form,
+static struct request *create(const struct client *client, const struct request_form *form,
                               uint64_t subject, const struct ring_arg *args, size_t arg_count)
 {
     /* Not calloc(), which goes round the C library's cache for each thread. */
@@ -150,23 +151,23 @@ static struct request *create(const struct client *client, const struct form *fo
     if (!request)
         return NULL;
     *request = (struct request){form->kind, .bytes = request_bytes(arg_count)};
-    request->status = hold_subject(request, client, form->subject, subject);
+    request->status = resolve_subject(request, client, form->subject, subject);
     /* A replay holds a copy of one of its requests at a time. */
     if (request->kind == RING_REPLAY && request->replay.sequence)
         request->bytes += request->replay.sequence->largest_request_bytes;
     if (request->status == GEMMD_OK)
-        request->status = fill(request, client, form, args, arg_count);
+        request->status = check_and_resolve_args(request, client, form, args, arg_count);
     return request;
 }
 
 struct request *request_create(const struct client *client, enum ring_entry_kind kind,
                                uint64_t subject, const struct ring_arg *args, size_t arg_count)
 {
-    static const struct form forms[] = {
+    static const struct request_form forms[] = {
         [RING_SUBMIT] = {RING_SUBMIT, &plan_class, check_submitted},
         [RING_REPLAY] = {RING_REPLAY, &sequence_class, check_binding},
-        [RING_AWAIT] = {RING_AWAIT, &queue_class, check_goal},
-        [RING_GATE] = {RING_GATE, NULL, check_goal}};
+        [RING_AWAIT] = {RING_AWAIT, &queue_class, check_wait_arg},
+        [RING_GATE] = {RING_GATE, NULL, check_wait_arg}};
 
     return create(client, &forms[kind], subject, args, arg_count);
 }
@@ -174,8 +175,8 @@ struct request *request_create(const struct client *client, enum ring_entry_kind
 struct request *request_create_recorded(const struct client *client, uint64_t plan,
                                         const struct ring_arg *args, size_t arg_count)
 {
-    return create(client, &(struct form){RING_SUBMIT, &plan_class, check_recorded}, plan, args,
-                  arg_count);
+    return create(client, &(struct request_form){RING_SUBMIT, &plan_class, check_recorded}, plan,
+                  args, arg_count);
 }
 
 void request_drop_args(struct request *request)

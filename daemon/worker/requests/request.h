@@ -16,7 +16,7 @@
 #include "proto/words.h"
 
 /* An argument with its handle resolved. */
-struct held_arg {
+struct resolved_arg {
     gemmd_arg_kind kind;
     uint32_t key;
     struct object *object; /* an operand's buffer, or the plan of a group's next product */
@@ -65,7 +65,7 @@ struct request {
     gemmd_status status;
     struct reason why;
     size_t arg_count;
-    struct held_arg args[];
+    struct resolved_arg args[];
 };
 
 /* These two are for a request of any kind. */
@@ -81,7 +81,7 @@ static inline bool request_is_transfer_bound(const struct request *request)
 
 static inline size_t request_bytes(size_t arg_count)
 {
-    return sizeof(struct request) + arg_count * sizeof(struct held_arg);
+    return sizeof(struct request) + arg_count * sizeof(struct resolved_arg);
 }
 
 /* Resolves the handles, under the client's lock. A mistake becomes the request's status, to be

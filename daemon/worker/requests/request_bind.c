@@ -5,9 +5,9 @@
 #include "daemon/worker/requests/request.h"
 
 /* With this much in host buffers, a request is a matter for the bus. */
-#define BUS_BYTES (UINT64_C(1) << 20)
+#define MIN_TRANSFER_BOUND_BYTES (UINT64_C(1) << 20)
 
-static gemmd_status note_arg(const struct held_arg *arg, struct arguments *arguments,
+static gemmd_status note_arg(const struct resolved_arg *arg, struct arguments *arguments,
                              struct reason *why)
 {
     const struct buffer *buffer = (const struct buffer *)arg->object;
@@ -103,7 +103,7 @@ static bool is_transfer_bound(const struct call *call)
 
     FOR_EACH_ROLE_IN(role, call->roles)
         bytes += call->operands[role].in_host_buffer ? call->operands[role].extent_bytes : 0;
-    return !worker.device->memory_is_host && bytes >= BUS_BYTES;
+    return !worker.device->memory_is_host && bytes >= MIN_TRANSFER_BOUND_BYTES;
 }
 
 gemmd_status request_prepare(struct request *request, struct call *calls, struct call **first,
@@ -115,8 +115,8 @@ gemmd_status request_prepare(struct request *request, struct call *calls, struct
     request->flops = call_flops(*first);
     request->submit.is_transfer_bound = is_transfer_bound(*first);
     if (!request->submit.is_group) {
-        problems_find(*first, &request->submit.plan->memo);
-        request->problem = request->submit.plan->memo.ref;
+        problems_find(*first, &request->submit.plan->last_problem);
+        request->problem = request->submit.plan->last_problem.ref;
     }
     return plan_choose(request->submit.plan, *first, request->submit.is_group, choice,
                        &request->why);

@@ -33,7 +33,7 @@ static const char *kind_name(gemmd_arg_kind kind)
     return word_name(&arg_kind_words, kind);
 }
 
-static gemmd_status note_variable(struct sequence *sequence, const struct held_arg *arg,
+static gemmd_status note_variable(struct sequence *sequence, const struct resolved_arg *arg,
                                   struct reason *why)
 {
     gemmd_arg_kind kind = kind_of_key(arg->key), *known = &sequence->variables[arg->variable];
@@ -130,8 +130,9 @@ gemmd_status sequence_create(struct client *client, const Gemmd__CreateSequence 
     return GEMMD_OK;
 }
 
-static gemmd_status check_binding(const struct sequence *sequence, const struct held_arg *binding,
-                                  uint64_t bound, struct reason *why)
+static gemmd_status check_binding(const struct sequence *sequence,
+                                  const struct resolved_arg *binding, uint64_t bound,
+                                  struct reason *why)
 {
     gemmd_arg_kind kind = sequence->variables[binding->key];
 
@@ -148,11 +149,11 @@ static gemmd_status check_binding(const struct sequence *sequence, const struct 
 gemmd_status sequence_order_bindings(struct request *request)
 {
     const struct sequence *sequence = request->replay.sequence;
-    struct held_arg ordered[GEMMD_MAX_VARIABLES];
+    struct resolved_arg ordered[GEMMD_MAX_VARIABLES];
     uint64_t bound = 0;
 
     for (size_t i = 0; i < request->arg_count; i++) {
-        const struct held_arg *binding = &request->args[i];
+        const struct resolved_arg *binding = &request->args[i];
 
         TRY(check_binding(sequence, binding, bound, &request->why));
         bound |= UINT64_C(1) << binding->key;
@@ -166,9 +167,10 @@ gemmd_status sequence_order_bindings(struct request *request)
 }
 
 /* What overflows becomes the largest number, which no buffer or plan has room for. */
-static struct held_arg resolve(const struct held_arg *arg, const struct held_arg *binding)
+static struct resolved_arg substitute_variable(const struct resolved_arg *arg,
+                                               const struct resolved_arg *binding)
 {
-    struct held_arg resolved = {binding->kind, arg->key, binding->object};
+    struct resolved_arg resolved = {binding->kind, arg->key, binding->object};
     bool overflows = binding->kind == GEMMD_ARG_SIZE
                          ? __builtin_mul_overflow(binding->value, arg->value, &resolved.value)
                          : __builtin_add_overflow(binding->value, arg->value, &resolved.value);
@@ -189,11 +191,12 @@ struct request *sequence_part(const struct request *request, unsigned index)
     *part = *recorded;
     object_hold(&part->submit.plan->object);
     for (size_t i = 0; i < part->arg_count; i++) {
-        const struct held_arg *arg = &recorded->args[i];
+        const struct resolved_arg *arg = &recorded->args[i];
 
-        part->args[i] = arg->kind == GEMMD_ARG_VARIABLE
-                            ? resolve(arg, &request->args[sequence->positions[arg->variable]])
-                            : *arg;
+        part->args[i] =
+            arg->kind == GEMMD_ARG_VARIABLE
+                ? substitute_variable(arg, &request->args[sequence->positions[arg->variable]])
+                : *arg;
         if (part->args[i].object)
             object_hold(part->args[i].object);
     }

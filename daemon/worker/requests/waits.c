@@ -35,18 +35,18 @@ static gemmd_status outcome_at(const struct failed_spans *spans, uint64_t positi
     return GEMMD_OK;
 }
 
-static bool event_has_come(struct request *request)
+static bool await_is_over(struct request *request)
 {
     const struct queue *awaited = request->awaited;
     uint64_t position = request->args->value;
 
-    if (awaited->finished >= position)
+    if (awaited->finished_count >= position)
         request->status = outcome_at(&awaited->schedule.failures, position, &request->why);
     else if (awaited == request->queue &&
-             position > awaited->finished + awaited->schedule.in_flight)
+             position > awaited->finished_count + awaited->schedule.in_flight)
         request->status = REFUSE(&request->why, GEMMD_INVALID,
                                  "a queue cannot wait for a later request of its own");
-    else if (awaited->closed && awaited->taken < position)
+    else if (awaited->closed && awaited->taken_count < position)
         request->status =
             REFUSE(&request->why, GEMMD_INVALID,
                    "the other queue was released before its request %" PRIu64, position);
@@ -66,7 +66,7 @@ bool wait_is_over(struct request *request, bool cancels_waits)
 {
     if ((request->kind != RING_AWAIT && request->kind != RING_GATE) ||
         request->status != GEMMD_OK || request->queue->client->gone ||
-        (request->kind == RING_AWAIT ? event_has_come(request) : gate_is_open(request)))
+        (request->kind == RING_AWAIT ? await_is_over(request) : gate_is_open(request)))
         return true;
     if (cancels_waits)
         request->status =

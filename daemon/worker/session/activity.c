@@ -122,9 +122,9 @@ static void describe_client(struct client *client, struct client_row *row)
     report->p99_ns = histogram_quantile_ns(&client->usage.latencies, 0.99);
     report->check_numerics = numerics_interval(client);
     report->weight = client->share.weight;
-    report->latency_class = client->share.is_urgent;
+    report->latency_class = client->share.is_latency_class;
     pthread_mutex_lock(&client->lock);
-    row->finding = client->last_finding;
+    row->finding = client->last_non_finite;
     pthread_mutex_unlock(&client->lock);
     report->last_non_finite = row->finding.text;
     count_for_client(client, row);

@@ -62,7 +62,7 @@ static void adjust_if_named(struct client *client, void *context)
 
     if (client->identity.id != search->adjust->client)
         return;
-    client->check_interval = search->adjust->check_numerics;
+    client->numerics_check_interval = search->adjust->check_numerics;
     search->is_found = true;
 }
 

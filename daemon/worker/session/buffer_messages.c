@@ -210,7 +210,7 @@ static gemmd_status await_reaper(struct job *job)
     return GEMMD_OK;
 }
 
-gemmd_status answer_when_closed(const struct message *message, struct reason *why)
+gemmd_status answer_once_memory_is_freed(const struct message *message, struct reason *why)
 {
     struct job *job;
 

@@ -108,10 +108,10 @@ static bool take_from_all_rings(struct client *client)
 
     LIST_FOR_EACH(node, &client->queues) {
         struct queue *queue = CONTAINER_OF(node, struct queue, client_node);
-        uint64_t head = queue->head;
+        uint64_t position = queue->ring_read_position;
 
         queue_take_from_ring(queue, monotonic_ns());
-        has_taken |= queue->head != head;
+        has_taken |= queue->ring_read_position != position;
     }
     return has_taken;
 }
@@ -127,7 +127,7 @@ void take_earlier_submits(struct client *client, bool close_queues)
 
         if (close_queues)
             queue_close(queue);
-        if (close_queues || queue->waiting_count > 0)
+        if (close_queues || queue->queued_count > 0)
             engine_notify(queue);
     }
 }
@@ -168,10 +168,10 @@ gemmd_status handle_release(const struct message *message, struct reason *why)
     /* The client frees imported memory next, which a driver forbids while it is open here. */
     bool is_import = object->class == &buffer_class &&
                      buffer_kind((struct buffer *)object) == GEMMD_IMPORTED_BUFFER;
-    report_release(object);
+    report_if_published_handle(object);
     object_drop(object);
     if (is_import)
-        return answer_when_closed(message, why);
+        return answer_once_memory_is_freed(message, why);
     reply_status(&message->session->channel, message->request->id, GEMMD_OK, why);
     return GEMMD_OK;
 }

@@ -31,7 +31,7 @@ struct peer_copy {
 static const union charge peer_copy_charge = {
     .open_files = 2, .mappings = 3, .messages = CHUNK_BYTES};
 
-static gemmd_status pass_chunk(struct peer_copy *copy, uint64_t bytes)
+static gemmd_status pipe_chunk(struct peer_copy *copy, uint64_t bytes)
 {
     for (uint64_t passed = 0; passed < bytes;) {
         char *rest = copy->chunk + passed;
@@ -46,7 +46,7 @@ static gemmd_status pass_chunk(struct peer_copy *copy, uint64_t bytes)
     return GEMMD_OK;
 }
 
-static gemmd_status pass_all(struct peer_copy *copy, uint64_t address)
+static gemmd_status copy_all_chunks(struct peer_copy *copy, uint64_t address)
 {
     struct device *device = worker.device;
     uint64_t chunk = (uintptr_t)copy->chunk;
@@ -56,7 +56,7 @@ static gemmd_status pass_all(struct peer_copy *copy, uint64_t address)
 
         if (copy->is_sender)
             TRY(device->ops->copy(device, chunk, address + offset, bytes, &copy->why));
-        TRY(pass_chunk(copy, bytes));
+        TRY(pipe_chunk(copy, bytes));
         if (!copy->is_sender)
             TRY(device->ops->copy(device, address + offset, chunk, bytes, &copy->why));
     }
@@ -70,7 +70,7 @@ static gemmd_status send_all(struct peer_copy *copy)
     TRY(mapping_import(copy->account, copy->id, copy->memory_fd, copy->bytes, &mapping,
                        &copy->why));
 
-    gemmd_status status = pass_all(copy, mapping->allocation.address);
+    gemmd_status status = copy_all_chunks(copy, mapping->allocation.address);
     mapping_drop(mapping);
     return status;
 }
@@ -83,7 +83,7 @@ static gemmd_status receive_all(struct peer_copy *copy)
     TRY(mapping_allocate(copy->owner, copy->bytes, &allocation, &copy->why));
     copy->memory_fd = allocation.fd;
 
-    gemmd_status status = pass_all(copy, allocation.address);
+    gemmd_status status = copy_all_chunks(copy, allocation.address);
     worker.device->ops->free(worker.device, &allocation);
     return status;
 }
@@ -113,7 +113,7 @@ static void report_result(struct peer_copy *copy)
         copy->memory_fd = -1;
 }
 
-static void conclude(struct peer_copy *copy)
+static void report_and_clean_up(struct peer_copy *copy)
 {
     if (!copy->is_sender && copy->memory_fd >= 0)
         mapping_stop_counting(copy->owner, copy->bytes);
@@ -134,7 +134,7 @@ static void finish(struct side_thread *side_thread)
 {
     struct peer_copy *copy = CONTAINER_OF(side_thread, struct peer_copy, side_thread);
 
-    conclude(copy);
+    report_and_clean_up(copy);
     free(copy);
 }
 
@@ -153,8 +153,8 @@ static struct peer_copy *allocate(struct peer_copy *planned)
     return account && planned->pipe >= 0 ? malloc(sizeof *planned + CHUNK_BYTES) : NULL;
 }
 
-static void launch(uv_loop_t *loop, const Control__PeerCopy *message, bool is_sender, int pipe,
-                   int memory_fd)
+static void start_peer_copy(uv_loop_t *loop, const Control__PeerCopy *message, bool is_sender,
+                            int pipe, int memory_fd)
 {
     struct peer_copy planned = {
         message->id, message->bytes, is_sender,
@@ -162,7 +162,7 @@ static void launch(uv_loop_t *loop, const Control__PeerCopy *message, bool is_se
     struct peer_copy *copy = allocate(&planned);
 
     if (!copy) {
-        conclude(&planned);
+        report_and_clean_up(&planned);
         return;
     }
     *copy = planned;
@@ -173,10 +173,10 @@ static void launch(uv_loop_t *loop, const Control__PeerCopy *message, bool is_se
 
 void peer_copy_send(uv_loop_t *loop, const Control__PeerCopy *message, int pipe, int memory_fd)
 {
-    launch(loop, message, true, pipe, memory_fd);
+    start_peer_copy(loop, message, true, pipe, memory_fd);
 }
 
 void peer_copy_receive(uv_loop_t *loop, const Control__PeerCopy *message, int pipe)
 {
-    launch(loop, message, false, pipe, -1);
+    start_peer_copy(loop, message, false, pipe, -1);
 }

@@ -1,6 +1,6 @@
 /* The messages about published buffers. The supervisor keeps the names, so each is sent on to it as
- * a NameRequest. It answers at once, and a client that must wait asks again, so no session is held
- * long. */
+ * a PublicationRequest. It answers at once, and a client that must wait asks again, so no session
+ * is held long. */
 #include "daemon/worker/session/publish_messages.h"
 
 #include <inttypes.h>
@@ -29,13 +29,13 @@ struct job {
     char name[GEMMD_MAX_NAME_BYTES + 1], description[GEMMD_MAX_NAME_BYTES + 1];
     uint32_t flags, audience;
     uint64_t id, bytes;
-    Control__Placement placement;
+    Control__BufferLocation location;
     struct buffer *source, *buffer;
     bool has_made_copy;
     int fd;
 };
 
-static struct list awaiting = {&awaiting, &awaiting};
+static struct list jobs_awaiting_reply = {&jobs_awaiting_reply, &jobs_awaiting_reply};
 
 static gemmd_status begin_job(const struct message *message, uint64_t handle, struct job **job,
                               struct reason *why)
@@ -97,22 +97,22 @@ static void end_job(struct job *job)
     free(job);
 }
 
-static void send_name_request(struct job *job, const Gemmd__Request *request)
+static void send_publication_request(struct job *job, const Gemmd__Request *request)
 {
-    Control__NameRequest name_request = CONTROL__NAME_REQUEST__INIT;
+    Control__PublicationRequest publication_request = CONTROL__PUBLICATION_REQUEST__INIT;
     Control__FromWorker to_supervisor = CONTROL__FROM_WORKER__INIT;
 
-    name_request.request = (Gemmd__Request *)request;
-    name_request.client = job->client->identity.id;
-    name_request.uid = job->client->identity.uid;
-    name_request.gid = job->session->gid;
-    name_request.groups = job->session->groups;
-    name_request.n_groups = job->session->group_count;
-    name_request.id = job->id;
-    name_request.bytes = job->bytes;
-    to_supervisor.body_case = CONTROL__FROM_WORKER__BODY_NAME_REQUEST;
-    to_supervisor.name_request = &name_request;
-    list_append(&awaiting, &job->node);
+    publication_request.request = (Gemmd__Request *)request;
+    publication_request.client = job->client->identity.id;
+    publication_request.uid = job->client->identity.uid;
+    publication_request.gid = job->session->gid;
+    publication_request.groups = job->session->groups;
+    publication_request.n_groups = job->session->group_count;
+    publication_request.id = job->id;
+    publication_request.bytes = job->bytes;
+    to_supervisor.body_case = CONTROL__FROM_WORKER__BODY_PUBLICATION_REQUEST;
+    to_supervisor.publication_request = &publication_request;
+    list_append(&jobs_awaiting_reply, &job->node);
     send_to_supervisor(&to_supervisor, job->fd);
     job->fd = -1;
 }
@@ -130,7 +130,7 @@ static void report_closed(const struct client *client, uint64_t id)
 }
 
 /* The handles that end with a session are not reported, since its client may come back for them. */
-void report_release(const struct object *object)
+void report_if_published_handle(const struct object *object)
 {
     const struct buffer *buffer = (const struct buffer *)object;
 
@@ -180,7 +180,7 @@ static void finish_copy(uv_work_t *work, int unused)
     publish.audience = job->audience;
     request.body_case = GEMMD__REQUEST__BODY_PUBLISH;
     request.publish = &publish;
-    send_name_request(job, &request);
+    send_publication_request(job, &request);
 }
 
 static gemmd_status get_buffer(struct client *client, uint64_t handle, struct object **object,
@@ -284,11 +284,11 @@ gemmd_status handle_open(const struct message *message, struct reason *why)
     TRY(check_published_request(message->request, why));
     TRY(check_new_handle(message->session, open->handle, why));
     TRY(begin_job(message, open->handle, &job, why));
-    send_name_request(job, message->request);
+    send_publication_request(job, message->request);
     return GEMMD_OK;
 }
 
-gemmd_status handle_name_request(const struct message *message, struct reason *why)
+gemmd_status forward_publication_request(const struct message *message, struct reason *why)
 {
     struct job *job;
 
@@ -298,7 +298,7 @@ gemmd_status handle_name_request(const struct message *message, struct reason *w
     TRY(begin_job(message, 0, &job, why));
     if (job->kind == GEMMD__REQUEST__BODY_CHECK_ROOM)
         job->bytes = message->request->check_room->bytes;
-    send_name_request(job, message->request);
+    send_publication_request(job, message->request);
     return GEMMD_OK;
 }
 
@@ -318,13 +318,13 @@ static void finish_room_check(uv_work_t *work, int unused)
 
 static gemmd_status import_as_buffer(struct job *job)
 {
-    const Control__Placement *place = &job->placement;
+    const Control__BufferLocation *location = &job->location;
     struct mapping *mapping;
 
-    TRY(mapping_import(job->client->user->account, place->memory_id, job->fd, place->memory_bytes,
-                       &mapping, &job->why));
-    if (place->memory_id != job->id)
-        TRY(mapping_narrow(&mapping, job->id, place->offset, &job->why));
+    TRY(mapping_import(job->client->user->account, location->memory_id, job->fd,
+                       location->memory_bytes, &mapping, &job->why));
+    if (location->memory_id != job->id)
+        TRY(mapping_narrow_to_part(&mapping, job->id, location->offset, &job->why));
     return buffer_of_mapping(job->client, mapping, job->bytes, &job->buffer, &job->why);
 }
 
@@ -346,17 +346,17 @@ static void finish_import(uv_work_t *work, int unused)
 }
 
 /* The supervisor answers every name request once, and in order. */
-void handle_name_reply(const Control__ToWorker *from_supervisor, int fd)
+void handle_publication_reply(const Control__ToWorker *from_supervisor, int fd)
 {
-    struct job *job = CONTAINER_OF(list_take(&awaiting), struct job, node);
-    const Gemmd__Reply *reply = from_supervisor->name_reply;
+    struct job *job = CONTAINER_OF(list_take(&jobs_awaiting_reply), struct job, node);
+    const Gemmd__Reply *reply = from_supervisor->publication_reply;
 
     job->fd = fd;
     job->status = REFUSE(&job->why, (gemmd_status)reply->status, "%s", reply->reason);
     if (reply->body_case == GEMMD__REPLY__BODY_OPENED) {
         job->id = reply->opened->id;
         job->bytes = reply->opened->bytes;
-        job->placement = *from_supervisor->placement;
+        job->location = *from_supervisor->location;
         COPY_TEXT(job->description, reply->opened->description);
         session_queue_work(job->session, &job->work, perform_import, finish_import);
     } else if (job->status == GEMMD_OK && job->kind == GEMMD__REQUEST__BODY_CHECK_ROOM) {

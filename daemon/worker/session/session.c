@@ -39,16 +39,16 @@ static gemmd_status dispatch(struct session *session, const Gemmd__Request *requ
         [GEMMD__REQUEST__BODY_EXPLAIN] = handle_explain,
         [GEMMD__REQUEST__BODY_PUBLISH] = handle_publish,
         [GEMMD__REQUEST__BODY_OPEN] = handle_open,
-        [GEMMD__REQUEST__BODY_DROP_CLAIM] = handle_name_request,
-        [GEMMD__REQUEST__BODY_UNPUBLISH] = handle_name_request,
-        [GEMMD__REQUEST__BODY_TAKE_LEASE] = handle_name_request,
-        [GEMMD__REQUEST__BODY_CHECK_ROOM] = handle_name_request,
-        [GEMMD__REQUEST__BODY_NAME_PARTS] = handle_name_request,
+        [GEMMD__REQUEST__BODY_DROP_CLAIM] = forward_publication_request,
+        [GEMMD__REQUEST__BODY_UNPUBLISH] = forward_publication_request,
+        [GEMMD__REQUEST__BODY_TAKE_LEASE] = forward_publication_request,
+        [GEMMD__REQUEST__BODY_CHECK_ROOM] = forward_publication_request,
+        [GEMMD__REQUEST__BODY_NAME_PARTS] = forward_publication_request,
     };
     unsigned kind = request->body_case, max_fds = kind == GEMMD__REQUEST__BODY_CREATE_BUFFER ||
                                                   (kind == GEMMD__REQUEST__BODY_CREATE_QUEUE &&
                                                    request->create_queue->restore);
-    int spare = -1;
+    int no_fd = -1;
 
     if (frame->fd_count > max_fds)
         return REFUSE(why, GEMMD_INVALID, "the message has %u descriptors but may have at most %u",
@@ -62,9 +62,9 @@ static gemmd_status dispatch(struct session *session, const Gemmd__Request *requ
         return REFUSE(why, GEMMD_INVALID, "the message is not one that a device takes");
 
     gemmd_status status = handlers[kind](
-        &(struct message){session, request, frame->fd_count ? frame->fds : &spare}, why);
-    if (spare >= 0)
-        close(spare);
+        &(struct message){session, request, frame->fd_count ? frame->fds : &no_fd}, why);
+    if (no_fd >= 0)
+        close(no_fd);
     return status;
 }
 
@@ -108,7 +108,7 @@ static void free_session(struct session *session)
     pthread_mutex_unlock(&client->lock);
     for (struct object *next; object; object = next) {
         next = object->next_in_bucket;
-        report_release(object);
+        report_if_published_handle(object);
         object_drop(object);
     }
     report_client_gone(client->identity.id);
@@ -199,10 +199,10 @@ void session_open(uv_loop_t *loop, int socket, const Control__NewClient *new_cli
     session->client = client;
     client->identity = (struct identity){new_client->client, new_client->pid, new_client->uid,
                                          printable_name(new_client->name), monotonic_ns()};
-    client->check_interval = new_client->check_numerics;
+    client->numerics_check_interval = new_client->check_numerics;
     client->share =
         (struct share){&user->share, new_client->weight ? new_client->weight : DEFAULT_WEIGHT,
-                       new_client->is_urgent};
+                       new_client->is_latency_class};
     client->session = session;
     list_append(&sessions, &session->node);
     /* In this order: until the second, the supervisor counts it as on its way. */
@@ -279,11 +279,11 @@ static void finish_work(uv_work_t *work, int status)
 {
     struct session *session = work->data;
     struct user *user = session->client->user;
-    struct list *next = list_take(&user->waiting_sessions);
+    struct list *next = list_take(&user->sessions_awaiting_pool);
 
     user->pool_jobs--;
     if (next)
-        start_work(CONTAINER_OF(next, struct session, waiting_node));
+        start_work(CONTAINER_OF(next, struct session, pool_wait_node));
     session->finish(work, status);
 }
 
@@ -298,7 +298,7 @@ void session_queue_work(struct session *session, uv_work_t *work, uv_work_cb per
     if (user->pool_jobs < MAX_POOL_JOBS)
         start_work(session);
     else
-        list_append(&user->waiting_sessions, &session->waiting_node);
+        list_append(&user->sessions_awaiting_pool, &session->pool_wait_node);
 }
 
 gemmd_status session_reserve_fds(struct session *session, unsigned count, struct reason *why)

@@ -32,7 +32,7 @@ struct session {
     uv_work_t *work;
     uv_work_cb perform;
     uv_after_work_cb finish;
-    struct list waiting_node;
+    struct list pool_wait_node;
 };
 
 /* Takes the socket, and welcomes the client to the device. */
@@ -89,7 +89,7 @@ gemmd_status handle_publish(const struct message *message, struct reason *why);
 gemmd_status handle_open(const struct message *message, struct reason *why);
 
 /* These tell the supervisor what it needs to know of a handle's end, and of a session's. */
-void report_release(const struct object *object);
+void report_if_published_handle(const struct object *object);
 void report_client_gone(uint64_t client);
 
 /* buffer_messages.c */
@@ -98,7 +98,7 @@ gemmd_status handle_import_buffer(const struct message *message, struct reason *
 
 /* Answers once the memory of all that has been released is closed, even if that stalls the device.
  */
-gemmd_status answer_when_closed(const struct message *message, struct reason *why);
+gemmd_status answer_once_memory_is_freed(const struct message *message, struct reason *why);
 gemmd_status handle_write(const struct message *message, struct reason *why);
 gemmd_status handle_read(const struct message *message, struct reason *why);
 

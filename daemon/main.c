@@ -31,7 +31,7 @@ struct options {
     bool check_only;
 };
 
-/* Returns an exit status, or CARRY_ON. */
+/* Returns an exit status, or KEEP_RUNNING. */
 static int parse_options(int argc, char **argv, struct options *options)
 {
     static const struct option known[] = {{"config", required_argument, NULL, 'c'},

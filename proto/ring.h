@@ -21,14 +21,14 @@ struct ring {
     _Atomic uint64_t failed_ticket;           /* worker: the last ticket that failed, or 0 */
 
     _Alignas(128) _Atomic uint32_t worker_asleep; /* set: ring the doorbell after a submit */
-    _Alignas(128) _Atomic uint64_t wake_at;       /* not 0: ring back when this ticket finishes */
+    _Alignas(128) _Atomic uint64_t wake_at;       /* not 0: wake the client when this ticket ends */
 
     _Alignas(128) uint32_t failed_status;
     uint32_t reserved;
     char failed_reason[REASON_BYTES];
 
-    /* For the client's own GPU streams. The second follows `completed`, and the client may raise it
-     * once the worker is gone. */
+    /* For the client's own GPU streams. They write `gate` to let a RING_GATE entry go on, and wait
+     * on `passed`. That follows `completed`, and the client may raise it if the worker is gone. */
     _Alignas(128) _Atomic uint64_t gate;
     _Alignas(128) _Atomic uint64_t passed;
 };
@@ -41,12 +41,14 @@ enum ring_entry_kind {
     RING_GATE = 4, /* of nothing; it waits until `gate` has reached the one argument's value */
 };
 
-/* Followed by its arguments. An entry may wrap round the end of the entry area. */
+/* Followed by its arguments. An entry may wrap round the end of the entry area. After a failure,
+ * the worker cancels entries until one has that ticket as its seen_failure. So nothing runs that
+ * was submitted in the belief that the failed request would succeed. */
 struct ring_entry {
     uint32_t bytes; /* of the whole entry */
     uint32_t kind;
-    uint64_t subject;      /* the handle of what its kind is of */
-    uint64_t seen_failure; /* the last failed ticket that the client knows of */
+    uint64_t subject;      /* the handle of the plan, the sequence or the awaited queue */
+    uint64_t seen_failure; /* the last failed ticket that the client knows of, or 0 */
 };
 
 struct ring_arg {
@@ -75,10 +77,11 @@ void ring_get(const struct ring *ring, size_t capacity, uint64_t position, void 
 /* Starts a usual entry on its way from the writer's cache. */
 void ring_prefetch(const struct ring *ring, size_t capacity, uint64_t position);
 
-/* Never blocks: a doorbell that is full has been rung already. */
+/* A doorbell is a socket pair, on which either side wakes the other by sending a byte. Ringing
+ * never blocks: a doorbell that is full has been rung already. */
 void doorbell_ring(int doorbell);
 
-/* Swallows the rings so far. False if the other end is closed. */
+/* Reads and discards the bytes so far. False if the other end is closed. */
 bool doorbell_drain(int doorbell);
 
 #endif

@@ -130,6 +130,7 @@ static gemmd_status send_create(const struct buffer *buffer, Gemmd__BufferCreate
                      GEMMD__REPLY__BODY_BUFFER_CREATED, answer);
 }
 
+/* An ordinary buffer is one that is neither published nor imported. */
 static gemmd_status create_ordinary_buffer(struct buffer *buffer)
 {
     bool is_on_device = buffer->kind == GEMMD_DEVICE_BUFFER;

@@ -19,10 +19,11 @@ struct buffer {
     uint64_t offset;                      /* in that, or in an imported allocation */
     ProtobufCBinaryData ipc_handle;       /* of an imported one */
 
-    Gemmd__Request *creating_request; /* what makes a published one, while it is being made, */
-    struct object *source;            /* and the buffer that it is to be a copy of */
-    struct lease *lease;
-    uint64_t published_id;
+    /* The rest are for a published one. */
+    Gemmd__Request *creating_request; /* its Publish or Open, until that is answered */
+    struct object *source;            /* the buffer that such a Publish copies */
+    struct lease *lease;              /* under which it was last opened */
+    uint64_t published_id;            /* by which it is opened again after a restart */
     char description[GEMMD_MAX_NAME_BYTES + 1];
 };
 

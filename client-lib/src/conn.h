@@ -6,9 +6,9 @@
  * borrows a queue and cached plans from the connection (caller.c).
  *
  * The library keeps what it needs to make each object again. When the worker ends, a thread
- * connects anew and has each object's class establish it in the new worker (recovery.c). Rings go
- * on from where they were (resumption.c). Each worker that a connection has had is one generation
- * of it. */
+ * connects anew and restores the objects: each one's class creates it again in the new worker
+ * (recovery.c). Rings go on from where they were (resumption.c). Each worker that a connection has
+ * had is one generation of it. */
 #ifndef CLIENT_CONN_H
 #define CLIENT_CONN_H
 
@@ -18,30 +18,30 @@
 struct conn {
     struct object object;
     gemmd_device_info device;
-    char pci_address[32];
-    int64_t recovery_ns;   /* 0: it does not recover */
+    char pci_address[32];  /* of the device, to find it again after a restart */
+    int64_t recovery_ns;   /* how long a recovery may take; 0: it does not recover */
     bool is_daemon_absent; /* when a recovery last ended; only the recovering thread uses it */
 
     /* Held for a call and for noting what that made, and for all of a restoration. */
     pthread_mutex_t exchange_lock;
-    struct link *link; /* changed under both locks, as are the next two */
-    _Atomic uint64_t generation;
-    struct lease *lease; /* the newest; NULL if it does not recover */
-    uint64_t last_allocation_id;
-    bool may_have_missing_device_buffers;
+    struct link *link;           /* the socket; changed under both locks, as are the next two */
+    _Atomic uint64_t generation; /* how many times it has moved to a new worker */
+    struct lease *lease;         /* the newest; NULL if it does not recover */
+    uint64_t last_allocation_id; /* the highest that any of its device allocations has had */
+    bool may_have_missing_device_buffers; /* a worker has refused to restore one */
 
     pthread_mutex_t lock; /* guards the rest */
     pthread_cond_t changed;
-    bool needs_recovery,
-        is_recovering; /* this generation's worker is gone; a thread is seeing to it */
-    atomic_bool is_closed;
-    bool recovery_timed_out; /* a recovery ran out of time; the next call tries again */
+    bool needs_recovery;     /* this generation's worker is gone */
+    bool is_recovering;      /* a thread is running the recovery */
+    atomic_bool is_closed;   /* for good, so that no recovery follows */
+    bool recovery_timed_out; /* no worker came in time; the next call starts another recovery */
     uint64_t recovery_timeout_count;
     struct reason why_closed, why_timed_out;
-    struct lease *leases;
-    struct device_allocation *allocations;
-    struct caller *idle_callers;
-    unsigned caller_count; /* with those that are busy or being made */
+    struct lease *leases;                  /* all that are still open */
+    struct device_allocation *allocations; /* the memory behind its device buffers */
+    struct caller *idle_callers;           /* for blocking calls to borrow (caller.h) */
+    unsigned caller_count;                 /* with those that are busy or being made */
 };
 
 extern const struct object_class conn_class;
@@ -77,16 +77,16 @@ gemmd_status conn_call_about(struct object *subject, Gemmd__Request *request,
 gemmd_status conn_call_for_status(struct conn *conn, Gemmd__Request *request, int fd,
                                   Gemmd__Reply__BodyCase expected);
 
-/* Within an exchange: has the daemon forget an object. Keeps the last error. */
+/* Within an exchange: has the worker forget an object's handle. Keeps the last error. */
 gemmd_status conn_send_release(const struct object *object);
 
-/* Has its class establish a new object, in an exchange. */
+/* Has a new object's class create it in the worker, in an exchange. */
 gemmd_status conn_create_in_worker(struct object *object, enum resending resending);
 
-/* Ends the making of an object: publishes it, or drops it if `status` is a failure. */
+/* Ends the making of an object: enables its handle, or drops it if `status` is a failure. */
 gemmd_status conn_finish_object(struct object *object, gemmd_status status, uint64_t *handle);
 
-/* As one of its keepers. */
+/* Drops one of its worker_references. With the last, the worker is sent a Release. */
 void conn_drop_worker_reference(struct object *object);
 
 /* Destroys an object both here and in the daemon. */

@@ -18,11 +18,12 @@ struct failure {
 
 struct failures {
     struct failure recent[REMEMBERED_FAILURES];
-    uint64_t count;
-    gemmd_ticket forgotten_below;
-    gemmd_ticket seen_failure; /* the last failure that the program was told of */
-    struct failure
-        missing_object_failure; /* the true cause of the daemon's "bad handle" for its ticket */
+    uint64_t count;               /* of failures, ever */
+    gemmd_ticket forgotten_below; /* the outcomes of earlier tickets are no longer known */
+    gemmd_ticket seen_failure;    /* the last failure that the program was told of */
+    /* An entry that names an object which a new worker has refused to restore. The worker will
+     * report only a bad handle for that ticket, so this has the true cause. */
+    struct failure missing_object_failure;
 };
 
 /* The outcome of a finished ticket. Reporting a failure counts as the program having seen it. */
@@ -32,7 +33,8 @@ gemmd_status failures_outcome(struct failures *failures, const struct ring *ring
 /* Notes a new ticket, and returns the seen_failure for its entry. */
 gemmd_ticket failures_on_submit(struct failures *failures, gemmd_ticket ticket);
 
-/* These are for a ring whose worker is gone. The first empties its record. */
+/* These are for a ring whose worker is gone. The first takes the ring's record of a failure, and
+ * clears it. */
 void failures_move_from_ring(struct failures *failures, struct ring *ring);
 
 /* Of these tickets, all that were not to be cancelled anyway. */

@@ -12,15 +12,15 @@
 #include "proto/base/util.h"
 
 /* While there is no worker. One that is being disconnected from still finishes its requests, and
- * lowers the word. */
+ * so lowers ring->passed again. */
 #define RETRY_MS 10
 
 struct gate {
-    gemmd_gate words;
+    gemmd_gate words; /* what the program is given: the addresses of ring->gate and ring->passed */
     struct queue *queue;
     pthread_t watcher;
     pid_t process;
-    int close_eventfd; /* an eventfd */
+    int close_eventfd; /* tells the watcher to end */
 };
 
 /* False once the gate is being closed. */

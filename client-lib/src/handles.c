@@ -14,7 +14,7 @@
 struct slot {
     struct object *object;
     uint32_t next_free;
-    bool is_enabled;
+    bool is_enabled; /* its handle resolves */
 };
 
 static struct {
@@ -22,7 +22,7 @@ static struct {
     struct slot *slots;
     uint32_t count, capacity, first_free;
     uint64_t last_serial;
-    uint64_t last_inherited_serial;
+    uint64_t last_inherited_serial; /* handles up to this one were made before a fork() */
 } table = {.lock = PTHREAD_MUTEX_INITIALIZER, .first_free = NO_SLOT};
 
 static void lock_table(void)
@@ -218,7 +218,7 @@ struct object *object_next_of(const struct object *owner, uint32_t *index)
     return found;
 }
 
-/* Withdraws the owner's next object at or after *index, and returns it. */
+/* Disables the handle of the owner's next object at or after *index, and returns it. */
 static struct object *disable_next_owned(const struct object *owner, uint32_t *index)
 {
     struct object *found = NULL;

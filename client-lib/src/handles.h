@@ -15,11 +15,12 @@ struct object;
 struct object_class {
     const char *name;
     size_t bytes;                      /* of a struct that begins with a struct object */
-    void (*finalise)(struct object *); /* releases its parts, however few were made */
+    void (*finalise)(struct object *); /* frees its parts, however few were made */
 
-    /* Makes it in the daemon: for the first time, or again if it is established. The caller holds
-     * the connection's exchange lock. NULL for a connection. */
+    /* Makes it in the worker: for the first time, or again after a restart. The caller holds the
+     * connection's exchange lock. NULL for a connection. */
     gemmd_status (*create_in_worker)(struct object *);
+    /* A recovery restores objects in this order, since each stage may name the earlier ones'. */
     enum {
         RESTORE_BUFFERS_AND_PLANS,
         RESTORE_SEQUENCES,
@@ -31,31 +32,35 @@ struct object {
     const struct object_class *class;
     struct object *owner; /* its connection, kept alive by it; NULL for a connection */
     uint64_t handle;
-    atomic_uint references;
-    atomic_uint worker_references; /* its handle and each use by a sequence; the daemon has it until
-                                      the last */
-    atomic_bool was_created_in_worker, is_missing_in_worker;
+    atomic_uint references; /* to this struct, which is freed with the last */
+    /* One for its handle and one for each use by a sequence. The worker has it until the last. */
+    atomic_uint worker_references;
+    atomic_bool was_created_in_worker; /* once, in any worker, so a recovery must restore it */
+    /* The present worker does not have it, as when that has refused to restore it (missing.h). */
+    atomic_bool is_missing_in_worker;
 
     /* These need the connection's exchange lock. */
-    bool is_released; /* the daemon is to have it only for as long as a restoration needs it */
-    gemmd_status restore_status; /* of a missing one, as is the next */
-    char *why_missing;
+    /* Its worker_references have ended. A new worker is given it only for the length of a
+     * restoration, since entries that are still on a ring may name it. */
+    bool is_released;
+    gemmd_status restore_status; /* with which a missing one was refused, */
+    char *why_missing;           /* and the reason */
 };
 
 /* Makes a zeroed object with a handle that does not resolve yet, and one reference. */
 gemmd_status object_create(const struct object_class *class, struct object *owner,
                            struct object **object);
 
-/* Makes the handle resolve; the table takes over the creator's reference. If the owner has been
- * withdrawn meanwhile, that reference is dropped instead. */
+/* Makes the handle resolve; the table takes over the creator's reference. If the owner's handle has
+ * been disabled meanwhile, that reference is dropped instead. */
 gemmd_status object_enable_handle(struct object *object, uint64_t *handle);
 
 /* Takes a reference. */
 gemmd_status object_get(const struct object_class *class, uint64_t handle, struct object **object);
 void object_put(struct object *object);
 
-/* Takes a reference to the owner's next established object at or after *index, which starts at 0.
- * NULL after the last. */
+/* Takes a reference to the owner's next object at or after *index, which starts at 0. It passes
+ * over those that no worker has had. NULL after the last. */
 struct object *object_next_of(const struct object *owner, uint32_t *index);
 
 /* Like object_get(), but the handle stops resolving, and so do those of all that it owns. */
@@ -71,7 +76,7 @@ gemmd_status object_check(const struct object_class *class, uint64_t handle,
 gemmd_status object_check_owner(const struct object_class *class, uint64_t handle,
                                 const struct object *owner, bool *is_missing_in_worker);
 
-/* Takes a reference to the owner's object if it is missing, even if its handle has been withdrawn.
+/* Takes a reference to the owner's object if it is missing, even if its handle has been disabled.
  * Otherwise NULL. */
 struct object *object_if_missing(uint64_t handle, const struct object *owner);
 

@@ -26,12 +26,13 @@ struct origin {
 struct link {
     struct origin origin;
     int socket;
-    pthread_mutex_t lock; /* held from a request until its reply */
-    uint64_t last_id;
-    atomic_bool ended;
+    pthread_mutex_t lock;    /* held from a request until its reply */
+    uint64_t last_id;        /* of a request */
+    atomic_bool ended;       /* the socket has been shut down, and takes no more requests */
     bool outcome_is_unknown; /* the last request got no answer, but the daemon may have read it */
 };
 
+/* A reply, with the descriptors that came with it. */
 struct answer {
     Gemmd__Reply *reply;
     struct frame frame; /* holds the descriptors; take one by setting it to -1 */

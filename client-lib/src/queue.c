@@ -98,7 +98,7 @@ gemmd_status args_check_handles(const struct object *conn, const gemmd_arg *args
     return GEMMD_OK;
 }
 
-/* The head is in the worker's cache, and a client that waits for each call never needs it. */
+/* The ring's head is in the worker's cache, and a client that waits for each call skips it. */
 static bool has_room(const struct queue *queue, gemmd_ticket completed, size_t bytes)
 {
     if (completed == queue->last_ticket)
@@ -111,7 +111,7 @@ static bool has_room(const struct queue *queue, gemmd_ticket completed, size_t b
 
 /* Returns with the lock held only if it succeeds. The worker frees the ring's bytes when it takes
  * an entry, long before that has finished, and rings no doorbell for it. So a submit that lacks
- * only bytes looks again at growing intervals. */
+ * only bytes tries again at growing intervals. */
 static gemmd_status lock_with_room(struct queue *queue, size_t bytes)
 {
     int64_t deadline = 0;

@@ -9,30 +9,35 @@
 struct queue {
     struct object object;
     struct ring *ring;
-    uint32_t ring_bytes, depth;
-    int ring_fd;
-    int doorbell; /* each worker's takes the number of the last one's */
+    uint32_t ring_bytes; /* of the ring's area for entries */
+    uint32_t depth;      /* how many of its requests may be unfinished */
+    int ring_fd;         /* kept, to give the same ring to each new worker */
+    /* A socket by which each side wakes the other. Each new worker's gets this same number. */
+    int doorbell;
+    /* It is the one queue that a connection may have beyond every limit, for blocking calls. */
     bool is_spare;
-    _Atomic uint64_t restoration_count; /* changed under the lock */
+    _Atomic uint64_t restoration_count; /* how often it was restored; changed under the lock */
 
     pthread_mutex_t lock;    /* guards the rest */
     bool is_destroyed;       /* the daemon takes nothing more from its ring */
-    bool recovery_timed_out; /* with its connection, so the next submit must resume that */
-    bool is_attached;        /* to a worker that is not known to be gone, */
-    uint64_t generation;     /* of this generation */
-    uint64_t tail;
+    bool recovery_timed_out; /* as in its connection, so the next submit must start another */
+    bool is_attached;        /* a worker has its ring, and is not known to be gone */
+    uint64_t generation;     /* of the connection, when it was last attached */
+    uint64_t tail;           /* bytes of entries written, ever; copied to ring->tail */
     gemmd_ticket last_ticket;
     struct failures failures;
-    int64_t submit_timeout_ms;
+    int64_t submit_timeout_ms; /* how long a submit waits while the queue is full */
 
-    /* One waiting thread at a time sleeps on the doorbell, and then wakes the others. */
+    /* Only one waiting thread at a time sleeps on the doorbell. The others sleep on `changed`, and
+     * that one wakes them. */
     bool has_doorbell_sleeper;
     pthread_cond_t changed; /* also when it is attached, or its connection closed */
 
-    /* From gemmd_queue_fd(), else -1: an epoll set, and an eventfd in it that passes on a ring
-     * of the doorbell that a waiting thread swallowed. */
+    /* These are -1 until gemmd_queue_fd() is called, which returns the first. It watches the
+     * doorbell and the second. The library writes to the second to make the first readable, as when
+     * a waiting thread has drained the doorbell. */
     int epoll_fd, readiness_eventfd;
-    gemmd_ticket watched_ticket;
+    gemmd_ticket watched_ticket; /* epoll_fd must become readable when this finishes; 0: none */
 };
 
 static inline size_t entry_bytes(size_t arg_count)
@@ -54,7 +59,7 @@ static inline gemmd_ticket queue_completed(const struct queue *queue)
 struct submission {
     enum ring_entry_kind kind;
     const struct object_class *subject_class; /* NULL: there is no subject */
-    uint64_t subject;
+    uint64_t subject;      /* the handle of the plan, the sequence or the awaited queue */
     const gemmd_arg *args; /* not NULL */
     size_t arg_count;
 };
@@ -84,7 +89,10 @@ gemmd_status queue_await_worker_hangup(struct queue *queue, int64_t deadline);
 /* Interrupts all its unfinished requests, since no worker would take them. */
 void queue_interrupt_after_timeout(struct queue *queue, const char *cause);
 
+/* Whether its ring has entries that no worker has taken in. */
 bool queue_has_untaken_entries(struct queue *queue);
+
+/* Wakes all who wait on it, since its connection has closed. */
 void queue_wake_after_close(struct queue *queue);
 
 /* A negative timeout never ends. */

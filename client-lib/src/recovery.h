@@ -12,10 +12,10 @@
  * recover with, so that it must be called again. */
 bool recovery_begin(struct conn *conn, uint64_t generation);
 
-/* Begins another if the connection is suspended. */
+/* Begins another recovery if the last one ran out of time. */
 void recovery_retry_if_timed_out(struct conn *conn);
 
-/* Waits until the connection works, or is suspended or closed. */
+/* Waits until the connection works or is closed, or the recovery runs out of time. */
 gemmd_status recovery_await(struct conn *conn);
 
 /* It takes none of the program's signals. */

@@ -26,7 +26,7 @@ static void wake_all(struct queue *queue)
         eventfd_write(queue->readiness_eventfd, 1);
 }
 
-/* A worker publishes its head before it starts a request, so these have certainly not run. */
+/* A worker advances the ring's head before it starts a request, so these have certainly not run. */
 static uint64_t count_untaken_entries(const struct queue *queue)
 {
     struct ring_entry entry = {sizeof entry};

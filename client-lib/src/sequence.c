@@ -20,7 +20,7 @@ struct sequence {
     struct object object;
     Gemmd__Recorded *requests, **request_list;
     Gemmd__Arg *args, **arg_list;
-    struct object **referenced;
+    struct object **referenced; /* the plans and buffers that it names, with a reference each */
     struct operation *operations;
     gemmd_arg *given_args;
     size_t request_count, arg_count, referenced_count, operation_count;

@@ -1,4 +1,4 @@
-/* Waiting for a ticket: spin briefly, then sleep until the worker rings back or hangs up. */
+/* Waiting for a ticket: spin briefly, then sleep on the queue's doorbell. */
 #include <inttypes.h>
 #include <poll.h>
 #include <sched.h>
@@ -58,7 +58,7 @@ static bool spin(const struct queue *queue, gemmd_ticket ticket, int64_t deadlin
     return false;
 }
 
-/* Asks for a ring when the ticket finishes, unless one is due sooner. Holds the lock. */
+/* Asks for the doorbell when the ticket finishes, unless it is due sooner. Needs the lock. */
 static void ask_for_wakeup(struct queue *queue, gemmd_ticket ticket)
 {
     uint64_t asked = atomic_load(&queue->ring->wake_at);
@@ -159,7 +159,7 @@ static void rearm_descriptor(struct queue *queue, gemmd_ticket polled, bool is_p
         eventfd_write(queue->readiness_eventfd, 1);
 }
 
-/* Looks once without sleeping, and readies the descriptor if there is one. */
+/* Checks the ticket without sleeping, and rearms gemmd_queue_fd()'s descriptor if there is one. */
 static gemmd_status poll_once(struct queue *queue, gemmd_ticket ticket)
 {
     eventfd_t unused;
@@ -167,7 +167,7 @@ static gemmd_status poll_once(struct queue *queue, gemmd_ticket ticket)
     pthread_mutex_lock(&queue->lock);
     if (queue->readiness_eventfd >= 0 && !is_closed(queue))
         eventfd_read(queue->readiness_eventfd, &unused);
-    /* A ring belongs to the listener if there is one, which also notices a hang-up. */
+    /* If a thread sleeps on the doorbell, it is the one to drain it and to notice a hang-up. */
     if (!queue->has_doorbell_sleeper && queue->is_attached &&
         (queue->epoll_fd >= 0 || !is_finished(queue, ticket)) && !await_doorbell(queue, 0))
         queue_note_worker_gone(queue, queue->generation);
@@ -230,7 +230,7 @@ static gemmd_status make_epoll_fd(struct queue *queue)
     owned_fds_unlock();
     if (set >= 0 && readiness >= 0 && watch(set, readiness, EPOLLIN) &&
         (!queue->is_attached || watch(set, queue->doorbell, EPOLLIN))) {
-        /* Readable at first, since a poll that came before this call asked for no ring. */
+        /* Readable at first, since a poll that came before this call asked for no wake-up. */
         eventfd_write(readiness, 1);
         queue->epoll_fd = set;
         queue->readiness_eventfd = readiness;

@@ -9,7 +9,14 @@
 
 #define MAX_SOLUTIONS 256
 
-/* X(name, whether it is a gauge, which starts from 0 with each worker, or else a running total) */
+/* X(name, whether it is a gauge, which starts from 0 with each worker, or else a running total).
+ * The names are public, since reports show them. Those that are adjectives count requests:
+ *
+ *   staged      whose host operands were copied through device memory
+ *   merged      that shared a launch with others
+ *   stacked     merged ones that were concatenated, since they have the same weights
+ *   graphed     of a replay, that ran in a graph
+ *   checked     that were scanned for NaN and Inf; non_finite counts those that had some */
 #define COUNTER_LIST(X)           \
     X(clients, true)              \
     X(queues, true)               \
@@ -52,7 +59,7 @@ struct counters {
     SUM_LIST(AS_SUM)
     _Atomic uint64_t solution_runs[MAX_SOLUTIONS];
     struct histogram latencies;
-    _Atomic bool switched_off[MAX_SOLUTIONS];
+    _Atomic bool switched_off[MAX_SOLUTIONS]; /* solutions that must not be chosen */
     struct heartbeat heartbeat;
 
     /* What the tuner is timing, so that the supervisor knows what to blame if the worker dies. */

@@ -17,8 +17,7 @@ enum heartbeat_source {
 
 struct heartbeat {
     _Atomic uint64_t beats[BEAT_COUNT];
-    _Atomic double
-        max_estimate_ns; /* the longest estimate of any work since the device was last idle */
+    _Atomic double max_estimate_ns; /* of any work since the device was last idle */
 };
 
 #endif

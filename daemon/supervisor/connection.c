@@ -27,10 +27,10 @@ struct connection {
     uv_timer_t hello_timer;
     struct list node;
     enum stage stage;
-    Control__NewClient new_client;
+    Control__NewClient new_client;      /* filled in for the worker, as the handshake goes on */
     struct counted_connection *counted; /* NULL once a worker has the connection */
     bool wants_admin;
-    char device[48];
+    char device[48]; /* as the hello names it */
     struct visibility visibility;
     struct gpu_proof proof;
     struct printable_name name;

@@ -256,7 +256,7 @@ static void on_supervisor_message(struct channel *channel, struct frame *frame)
 {
     Control__ToWorker *message = control__to_worker__unpack(NULL, frame->body_bytes, frame->body);
 
-    /* Name replies are matched by their order, so none may be passed over. */
+    /* Publication replies are matched by their order, so none may be passed over. */
     if (!message) {
         channel_close(channel);
         return;

@@ -49,7 +49,7 @@ static struct {
         int inherited_fd; /* -1 unless it has yet to be taken */
     } descriptors[MAX_DESCRIPTORS];
     size_t count;
-    size_t long_name_count; /* 0.1.0's tags had no bound, and these take two places each */
+    size_t long_name_count; /* 0.1.0's IDs had no bound, and these take two places each */
 } store;
 
 /* Apart from the rest, which starts as zeros and so takes no room in the program's file. */
@@ -112,7 +112,7 @@ static void list_free_ids_once(void)
             store.free_ids[store.free_ids_end++] = (uint16_t)stored_fd_id;
 }
 
-/* The last descriptor moves into its place. A tag that systemd may still hold is not used again. */
+/* The last descriptor moves into its place. An ID that systemd may still hold is not used again. */
 static void discard(struct descriptor *descriptor)
 {
     list_free_ids_once();

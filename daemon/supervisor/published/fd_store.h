@@ -1,11 +1,12 @@
 /* How published buffers are laid out in systemd's descriptor store, which keeps descriptors open
  * from one run of the daemon to the next.
  *
- * Each descriptor is stored under a short name, its tag, because systemd passes all the names in
- * one environment variable of at most 128 KiB. One more descriptor, the index, is a memfd of
- * fixed-size rows. Each row holds a StoreRecord, which says what a tagged descriptor is. A tag
- * is used again only after all other free ones, long after systemd has dropped it. So after a
- * crash at any point, a descriptor has either its own record or none. */
+ * Each descriptor is stored under a short name that is made from a number, its stored_fd_id,
+ * because systemd passes all the names in one environment variable of at most 128 KiB. One more
+ * descriptor, the index, is a memfd of fixed-size rows. Each row holds a StoreRecord, which says
+ * what the descriptor with a given ID is. An ID is used again only after all other free ones, long
+ * after systemd has dropped it. So after a crash at any point, a descriptor has either its own
+ * record or none. */
 #ifndef DAEMON_FD_STORE_H
 #define DAEMON_FD_STORE_H
 
@@ -18,7 +19,7 @@
 /* Keeps a descriptor that an earlier daemon stored, if its name is one of ours. */
 bool fd_store_inherit(const char *name, int fd);
 
-/* The inherited descriptor of that tag, or NULL. Take it for the user by setting it to -1. The
+/* The inherited descriptor with that ID, or NULL. Take it for the user by setting it to -1. The
  * pointer holds until a descriptor is removed. */
 int *fd_store_inherited(uint64_t stored_fd_id, uint32_t uid);
 
@@ -27,7 +28,7 @@ void fd_store_discard_untaken(void);
 
 struct stored_record {
     Control__StoreRecord *record;
-    unsigned row;
+    unsigned row; /* of the index, from 1 */
 };
 
 struct stored_records {

@@ -3,7 +3,7 @@
  * alive.
  *
  * A publication is one such buffer. It has a copy on each device where it has been opened. A
- * reader is a connection that has publications open, with one hold on each (readers.h). A pack
+ * reader is a connection that has publications open, with one reference to each (readers.h). A pack
  * is a publication with no name, whose memory contains several small ones, its parts. A part has
  * no copies of its own, and its pack lasts until the last part has ended.
  *
@@ -18,7 +18,7 @@
  *    If that worker's device has no copy yet, two workers first make one through a pipe: a peer
  *    copy.
  * 4. If a worker dies, the memory lives on through the supervisor's descriptor. The readers keep
- *    their holds for as long as their leases show that the clients are alive.
+ *    their references for as long as their leases show that the clients are alive.
  * 5. If the whole daemon restarts, systemd passes the stored descriptors to the new supervisor.
  *    When that has found its devices, restore.c rebuilds the publications and the readers from
  *    the records. New connections wait until then.
@@ -44,9 +44,9 @@ struct copy {
     struct list node;
     struct worker_slot *slot;
     int fd;                /* -1 until it has arrived */
-    uint64_t ref_count;    /* on this device, with those on its parts */
+    uint64_t ref_count;    /* readers' references on this device, with those to its parts */
     uint64_t stored_fd_id; /* of its descriptor in the descriptor store; 0: none */
-    unsigned record_row;   /* of its record there; 0: none */
+    unsigned record_row;   /* of its record in that store's index; 0: none */
     gemmd_status failure;  /* of the peer copy; the next client to open it is told */
     char *why_failed;
 };
@@ -55,17 +55,19 @@ struct publication {
     struct list node;
     uint64_t serial; /* rises along the list */
     enum publication_state state;
-    uint32_t uid, gid;
-    gemmd_audience audience;
+    uint32_t uid, gid;       /* of its owner */
+    gemmd_audience audience; /* who else may open it */
     char name[GEMMD_MAX_NAME_BYTES + 1], description[GEMMD_MAX_NAME_BYTES + 1];
     uint64_t client;         /* the one that loads or published it */
     struct list client_node; /* among that client's claims, or its parts that await their names */
-    uint64_t id, bytes;
-    struct list copies, refs;
+    uint64_t id;             /* random, and the same after a restart; 0 for a claim */
+    uint64_t bytes;
+    struct list copies; /* of struct copy */
+    struct list refs;   /* of struct reader_ref, one for each reader that has it open */
 
     struct publication *pack; /* these three are set only for a part */
     uint64_t offset;
-    unsigned record_row; /* of its record in the descriptor store; 0: none */
+    unsigned record_row; /* of its record in the descriptor store's index; 0: none */
 
     uint64_t part_count, named_part_count, part_bytes; /* of a pack */
 };
@@ -133,8 +135,8 @@ gemmd_status copy_create(struct publication *publication, struct worker_slot *sl
 void copy_attach_memory(const struct publication *publication, struct copy *copy, int fd);
 void copy_destroy(const struct publication *publication, struct copy *copy);
 
-/* These three may free the publication. The first gives up its name. The second records that a hold
- * on it has ended. The third frees whatever of it can never be opened again. */
+/* These three may free the publication. The first gives up its name. The second records that a
+ * reader's reference to it has ended. The third frees whatever of it can never be opened again. */
 void publication_withdraw(struct publication *publication);
 void publication_drop_ref(struct publication *publication, const struct worker_slot *slot);
 void publication_prune(struct publication *publication);

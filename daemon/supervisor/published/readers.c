@@ -79,8 +79,8 @@ static void warn_of_reader(const struct reader *reader, const struct reason *why
              reader->uid, reader->slot->name, why->text);
 }
 
-/* Rewrites one of the reader's records in the descriptor store. Its first hold stores its lease
- * too. */
+/* Rewrites one of the reader's records in the descriptor store. Its first reference stores its
+ * lease too. */
 static void save_refs(struct reader *reader, size_t record_number)
 {
     Control__StoreRecord record = fd_store_record_for(reader->slot);
@@ -154,7 +154,7 @@ gemmd_status reader_open(struct reader *reader, struct publication *publication,
     return GEMMD_OK;
 }
 
-/* The last hold moves into its place. That is recorded first, so that a crash loses none. */
+/* The last reference moves into its place. That is recorded first, so that a crash loses none. */
 static void drop_ref(struct reader_ref *ref)
 {
     struct reader *reader = ref->reader;

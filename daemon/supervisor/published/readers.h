@@ -9,35 +9,35 @@
 
 #include "daemon/supervisor/published/publications.h"
 
-/* So many of a reader's holds share a record in the descriptor store. */
+/* So many of a reader's references share a record in the descriptor store. */
 #define REFS_PER_RECORD 64
 
-/* One reader's handles to one publication. */
+/* A reader's reference to a publication, which lasts while it has any handle to that. */
 struct reader_ref {
     struct list node; /* among the publication's */
     struct reader *reader;
     struct publication *publication;
-    uint64_t handles;
-    size_t index; /* among the reader's */
+    uint64_t handles; /* how many it has open */
+    size_t index;     /* among the reader's */
 };
 
 struct reader {
     struct list node;
     uint64_t client; /* 0 once the connection is gone */
     uint32_t uid;
-    struct worker_slot *slot;
+    struct worker_slot *slot; /* of its device */
 
     /* Names that it is still loading, and parts that will get their names all at once. */
     struct list claims, unnamed_parts;
     uint64_t unnamed_part_count;
 
     struct reader_ref **refs;
-    unsigned *record_rows; /* of their records in the descriptor store */
+    unsigned *record_rows; /* in the descriptor store's index, one for each REFS_PER_RECORD */
     size_t ref_count, ref_capacity;
 
-    int lease;                   /* -1: it took none */
+    int lease;                   /* the pipe's read end; -1: it took none */
     uint64_t lease_stored_fd_id; /* in the descriptor store; 0: none */
-    bool has_lease_ended;
+    bool has_lease_ended;        /* the client has closed its end, or has exited */
     union {
         uv_handle_t handle;
         uv_poll_t poll;   /* of its lease */

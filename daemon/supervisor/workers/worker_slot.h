@@ -25,10 +25,11 @@ enum worker_slot_state {
 
 /* What the watchdog has seen of one worker. It starts as all zeros. */
 struct watchdog_state {
-    uint64_t beats[BEAT_COUNT], stalled_ms[BEAT_COUNT];
-    uint64_t starting_ms, dying_ms;
-    const char *kill_reason; /* NULL unless the watchdog has killed it */
-    bool blames_device;      /* the work on the device hung, and not the process */
+    uint64_t beats[BEAT_COUNT];      /* the heartbeat as last read */
+    uint64_t stalled_ms[BEAT_COUNT]; /* for how long each has not changed */
+    uint64_t starting_ms, dying_ms;  /* for how long the process has been starting, or ending */
+    const char *kill_reason;         /* NULL unless the watchdog has killed it */
+    bool blames_device;              /* the work on the device hung, and not the process */
 };
 
 struct worker_slot;
@@ -57,18 +58,19 @@ struct worker_slot {
     enum worker_slot_state state;
     struct reason why_failed;
     Control__StartResult *start_result; /* from the last worker that became ready */
-    struct child *worker;
-    bool has_failed_for_good; /* another worker would fail in the same way */
-    bool stopping, stopped_badly;
+    struct child *worker;               /* NULL between workers */
+    bool has_failed_for_good;           /* another worker would fail in the same way */
+    bool stopping;
+    bool stopped_badly; /* its worker did not exit cleanly when it was asked to stop */
 
-    struct counters *counters;
-    uint64_t handed_over; /* clients; those beyond counters->connections are in transit */
-    int counters_fd, grants_fd;
+    struct counters *counters;  /* shared with its workers, and kept from one to the next */
+    uint64_t handed_over;       /* clients; those beyond counters->connections are in transit */
+    int counters_fd, grants_fd; /* each worker gets duplicates; see worker/client/grants.h */
     uv_timer_t restart_timer;
     uint64_t restart_delay_ms;
-    unsigned consecutive_deaths; /* in a row, with no worker lasting long between them */
+    unsigned consecutive_deaths; /* with no worker lasting long between them */
     struct reason last_death;
-    uv_timer_t stable_timer;
+    uv_timer_t stable_timer; /* forgets the deaths once a worker has lasted long enough */
     struct watchdog_state watchdog;
 };
 

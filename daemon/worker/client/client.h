@@ -34,32 +34,35 @@ struct client {
     struct object object;
     struct session *session; /* the loop's; NULL once the connection has ended */
     atomic_bool gone;        /* its requests are no longer worth running */
-
     struct identity identity;
     struct user *user;
-    union charge charge; /* for the connection and its table of handles; the loop changes it */
-    atomic_bool has_resumed, has_spare_queue;
+    union charge charge;     /* for the connection and its table of handles; the loop changes it */
+    atomic_bool has_resumed; /* it has sent the Resume that ends its recovery from a restart */
+    atomic_bool has_spare_queue; /* see is_spare in struct queue */
     struct usage usage;
     struct share share;
-    _Atomic uint32_t numerics_check_interval; /* of its own, for NaN and Inf */
-    uint32_t requests_since_numerics_check;   /* the engine's, as are the next */
-    int64_t last_replay_check_ns;
-    atomic_uint queue_count; /* released ones too, until their requests have finished */
+    /* One request in so many is scanned for NaN and Inf. 0: the worker's setting applies. */
+    _Atomic uint32_t numerics_check_interval;
+    uint32_t requests_since_numerics_check; /* the engine's, as is the next */
+    int64_t last_replay_check_ns; /* engine.now_ns when parts of its replays were last checked */
+    atomic_uint queue_count;      /* released ones too, until their requests have finished */
 
-    pthread_mutex_t lock; /* guards what follows, and the intake of each of its queues */
-    struct object **buckets;
+    pthread_mutex_t lock;    /* guards what follows, and the intake of each of its queues */
+    struct object **buckets; /* the hash table of its handles */
     size_t bucket_count, object_count;
     uint64_t hash_multiplier;
-    struct list queues;
-    struct list slabs;
-    uint64_t allocation_count;
-    gemmd_status violation; /* not GEMMD_OK: the connection is to be ended */
+    struct list queues;        /* those that are not closed */
+    struct list slabs;         /* the allocations that its small device buffers share */
+    uint64_t allocation_count; /* the highest ID that an allocation of its has had */
+    gemmd_status violation;    /* not GEMMD_OK: it has broken a rule, and is to be disconnected */
     struct reason violation_reason;
-    struct reason last_non_finite; /* of NaN or Inf */
+    struct reason last_non_finite; /* where NaN or Inf was last found in its results */
 };
 
 /* With one reference. */
 void object_init(struct object *object, const struct object_class *class);
+
+/* These take and drop a reference. Dropping the last destroys the object, and NULL is ignored. */
 void object_hold(struct object *object);
 void object_drop(struct object *object);
 

@@ -20,7 +20,7 @@ static struct {
     int fd;
     sd_id128_t boot;
     unsigned length;
-    bool keeps_all;
+    bool keeps_all; /* see grants_keep_all() */
 } record = {PTHREAD_MUTEX_INITIALIZER};
 
 static off_t offset_of(unsigned index)

@@ -16,11 +16,10 @@ struct grant {
 
 /* One user's. */
 struct grants {
-    struct grant total;
-    struct grant
-        unrestored; /* the part that an earlier worker granted, and that has not come back */
-    struct grant inherited; /* what the file said when this worker started */
-    unsigned entry_number;  /* in the file, from 1; 0: none yet */
+    struct grant total;      /* all that the user has been granted and has not freed */
+    struct grant unrestored; /* granted by an earlier worker, and not yet brought back */
+    struct grant inherited;  /* what the file said when this worker started */
+    unsigned entry_number;   /* in the file, from 1; 0: none yet */
 };
 
 struct user;
@@ -30,10 +29,10 @@ gemmd_status grants_open(int fd, struct reason *why);
 
 void grants_add(struct user *user, struct grant grant);
 
-/* False, with nothing changed, if the user has less than this awaited. */
+/* A client brings back memory. False, with nothing changed, if less than this is unrestored. */
 bool grants_restore(struct user *user, struct grant grant);
 
-/* The worker has let go of it. If the client has not, it is awaited again. */
+/* The worker has let go of it. If the client has not, it counts as unrestored again. */
 void grants_end(struct user *user, struct grant grant, bool client_keeps_it);
 
 /* The worker is stopping, so its clients keep all that it lets go of from now on. */

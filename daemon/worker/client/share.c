@@ -6,7 +6,8 @@
 /* The latency class goes first until it is this far beyond its share, so it can starve nobody. */
 #define LATENCY_CLASS_LEAD_NS 20e6
 
-/* The device's virtual clock: the highest virtual time at which a user has been served. */
+/* The device's virtual clock: the highest virtual time at which a user has been served. It is not
+ * in struct engine, since this folder is a layer below the engine's. */
 static double device_clock_ns;
 
 /* Not fmax(), whose care for NaN makes it a call. */

@@ -14,7 +14,8 @@ struct user {
     struct user *next;
     uint32_t uid;
     struct account *account;
-    atomic_bool device_memory_is_auto, pinned_memory_is_auto; /* it must leave room for others */
+    /* The config's limit is "auto": the user has no fixed limit, but must leave room for others. */
+    atomic_bool device_memory_is_auto, pinned_memory_is_auto;
     struct grants grants;
 
     /* The loop's: its jobs on libuv's pool, and the sessions whose jobs wait for those. */
@@ -23,9 +24,10 @@ struct user {
 
     /* The engine's. */
     struct user_share share;
-    struct list blocked_queues, blocked_node; /* the second is on the list of users who have any */
-    int64_t last_replay_check_ns,
-        replay_check_spent_ns; /* its latest look, and the time spent in that */
+    struct list blocked_queues;    /* see engine/blocked.h */
+    struct list blocked_node;      /* on engine.blocked_users, while it has any of those */
+    int64_t last_replay_check_ns;  /* engine.now_ns when parts of its replays were last checked */
+    int64_t replay_check_spent_ns; /* the time that such checks took in that pass of the engine */
 };
 
 /* These are the loop's. A user lasts as long as the process, and is NULL only if memory ran out. */

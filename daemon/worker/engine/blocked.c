@@ -2,8 +2,9 @@
 
 #include "daemon/worker/engine/state.h"
 
-/* Of one user's queues in one call. More are polled when the last call was long ago, as after a nap
- * or a long step on the CPU, so that polling takes a small and steady part of the engine's time. */
+/* Of one user's queues in one call. More are polled when the last call was long ago, as after a
+ * sleep or a long step on the CPU, so that polling takes a small and steady part of the engine's
+ * time. */
 #define MIN_POLLED 4
 #define MAX_POLLED 256
 #define NS_PER_POLLED (4 * NS_PER_US)

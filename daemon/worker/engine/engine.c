@@ -19,7 +19,7 @@
 #include "daemon/worker/engine/state.h"
 #include "daemon/worker/engine/stream_slots.h"
 
-/* The rounds of launches between two looks at what has finished. */
+/* The rounds of launches between two checks for what has finished. */
 #define MAX_ROUNDS 8
 
 /* A queue is polled for this long after its last request, since the next often follows. One whose
@@ -29,8 +29,9 @@
 /* While some queues are polled, the others' doorbells are checked this often. */
 #define DOORBELL_INTERVAL_NS (10 * NS_PER_US)
 
-/* With nothing to do, the engine spins, then offers its core to others, and then takes naps that
- * are short beside the wait so far. Only a gate, which rings no doorbell, gets the longer ones. */
+/* With nothing to do, the engine spins, then offers its core to others, and then sleeps for
+ * times that are short beside the wait so far. Only a gate, which rings no doorbell, gets the
+ * longer ones. */
 #define YIELD_AFTER_NS (20 * NS_PER_US)
 #define SLEEP_AFTER_NS (2 * NS_PER_MS)
 #define BUSY_DEVICE_SLEEP_NS (50 * NS_PER_US)
@@ -176,8 +177,8 @@ static void notify_client(struct request *request)
     uv_async_send(engine.loop_wakeup);
 }
 
-/* Each report has to fetch a line from its client's cache. With no fence between them, those
- * fetches overlap. */
+/* Writing each result has to fetch a line from its client's cache. With no memory fence between
+ * them, those fetches overlap. */
 static void finish_requests(struct list *finished)
 {
     LIST_FOR_EACH(node, finished)
@@ -309,8 +310,8 @@ static void poll_active_queues(void)
     }
 }
 
-/* Clients that were answered a moment ago come back in about the time that one look takes. A second
- * look lets them join this launch, rather than wait for it to be made. */
+/* Clients that were answered a moment ago come back in about the time that one poll takes. A second
+ * poll lets them join this launch, rather than wait for it to be made. */
 static bool serve_one_round(void)
 {
     if (worker.device->memory_is_host) /* the round before ran its steps on this thread */

@@ -28,8 +28,8 @@ void engine_notify(struct queue *queue);
 
 struct engine_events {
     struct list replies; /* finished requests from the socket; each holds its queue */
-    bool has_violation;  /* some client's connection is to be ended */
-    bool stopped;
+    bool has_violation;  /* some client has broken the protocol, and is to be disconnected */
+    bool stopped;        /* the engine's thread has ended */
 };
 
 void engine_collect(struct engine_events *events);

@@ -5,15 +5,17 @@
 
 #include "daemon/worker/requests/request.h"
 
+/* One of the requests in a graph. */
 struct graph_member {
     struct problem_ref problem;
-    uint32_t generation, solution;
+    uint32_t generation; /* of the tuning results that its solution was chosen by */
+    uint32_t solution;   /* an index in the catalogue */
     double flops, estimate_ns;
 };
 
 struct graph {
     struct object object;
-    struct reaper_job build_job, free_job;
+    struct reaper_job build_job, free_job; /* the reaper's thread does both */
     struct account *account;
     unsigned slot;             /* whose workspace its kernels use */
     bool limits_compute_units; /* its solutions leave room for other graphs */
@@ -21,9 +23,8 @@ struct graph {
 
     struct step *steps; /* until the graph has been built */
     unsigned step_count;
-    _Atomic(void *) executable; /* NULL: not yet, or never */
-
-    unsigned count;
+    _Atomic(void *) executable; /* the runtime's graph; NULL: not built yet, or never */
+    unsigned count;             /* of its members */
     struct graph_member members[];
 };
 

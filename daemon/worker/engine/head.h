@@ -35,7 +35,7 @@ static inline bool head_is_long(const struct queue *queue)
     return queue->schedule.prepared && queue->schedule.prepared->is_long;
 }
 
-/* The head has gone into a stream slot. */
+/* Removes the head, which has gone into a stream slot or has been abandoned. */
 void head_pop(struct queue *queue);
 
 #endif

@@ -16,7 +16,7 @@ void heartbeat_advance_slot(unsigned slot, bool has_work);
 /* Work of this length is about to start, and must not be taken for a hang. */
 void heartbeat_extend_timeout(double estimate_ns);
 
-/* The device has become idle. */
+/* The device has become idle, so the extension ends. */
 void heartbeat_reset_timeout(void);
 
 #endif

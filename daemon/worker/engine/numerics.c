@@ -9,32 +9,37 @@
 #include "kernels/ops/inspection.h"
 #include "proto/words.h"
 
-/* Each answer costs a step, and a stream slot takes a request only while it has fewer than its
- * depth of those. So no answer is overwritten before it is read. */
+/* Each scan's result costs a step, and a stream slot takes a request only while it has fewer than
+ * its depth of those. So no result is overwritten before it is read. */
 #define RESULTS_PER_SLOT 16384
 _Static_assert(RESULTS_PER_SLOT >= GEMMD_MAX_GROUP * ROLE_LIMIT + 1024, "a largest group fits");
 
+/* A search of one operand for NaN and Inf. */
 struct scan {
-    unsigned member;
+    unsigned member; /* which product of a group it belongs to */
     gemmd_role role;
     bool is_output;
-    const uint64_t *result;
+    const uint64_t *result; /* the device writes where it found one, or 0 */
     struct inspect_args args;
 };
 
+/* All the scans of one request. */
 struct scans {
     struct problem_key key;
     bool has_key, is_group;
-    const char *bad_scalar;
+    const char *bad_scalar; /* the name of one that is not finite, or NULL */
     size_t count;
     struct scan scans[];
 };
 
+/* This is not in struct engine, since the results must be whole pages that are pinned for the
+ * device to write, and since the loop thread sets the interval and pins them before the engine
+ * starts. */
 static struct {
     _Alignas(LARGEST_PAGE_BYTES) uint64_t results[MAX_STREAM_SLOTS][RESULTS_PER_SLOT];
-    uint64_t results_address;
+    uint64_t results_address; /* as the device sees them */
     unsigned next_results[MAX_STREAM_SLOTS];
-    _Atomic uint32_t interval;
+    _Atomic uint32_t interval; /* one request in so many is scanned; 0: none */
 } numerics;
 
 gemmd_status numerics_open(struct reason *why)

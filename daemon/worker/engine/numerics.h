@@ -1,5 +1,5 @@
 /* Looking for NaN and Inf in a request's outputs, and in its inputs to say whose fault they are.
- * The device looks, in the request's own stream slot, so nothing waits for the answer. */
+ * The device looks, in the request's own stream slot, so nothing waits for the result. */
 #ifndef DAEMON_NUMERICS_H
 #define DAEMON_NUMERICS_H
 

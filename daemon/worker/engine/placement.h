@@ -14,7 +14,7 @@ bool placement_allows(unsigned slot, const struct queue *queue);
 unsigned placement_pick(struct queue *queue);
 
 /* Where a replay's short requests go. A graph is recorded for one stream slot, so each queue has a
- * home, which as few others share as can be. It may still have work elsewhere to follow. */
+ * home slot, which as few others share as can be. It may still have work elsewhere to follow. */
 unsigned placement_home_slot(struct queue *queue);
 void placement_leave_home_slot(struct queue *queue);
 

@@ -8,7 +8,7 @@
 #include "daemon/worker/engine/placement.h"
 #include "daemon/worker/engine/state.h"
 
-/* For each client and for each user, between two of the engine's looks at the device. */
+/* For each client and for each user, in one pass of the engine's loop. */
 #define CLIENT_CHECKING_BUDGET_NS (100 * NS_PER_US)
 #define USER_CHECKING_BUDGET_NS NS_PER_MS
 
@@ -25,7 +25,7 @@ static gemmd_status fail_replay_at(struct request *request, unsigned index,
                   failed->why.text);
 }
 
-/* Choosing is slow for a new problem, and can fail only for a plan with demands. */
+/* Choosing is slow for a new problem, and can fail only for a pinned solution or a forced cut. */
 static gemmd_status check_part(struct request *part)
 {
     struct call *calls = engine.replay_check_calls;

@@ -17,6 +17,7 @@
 /* The device counts as shared for this long after two clients last took turns. */
 #define SHARED_FOR_NS (5 * NS_PER_S)
 
+/* The queues whose heads are selected together, in the order of their virtual times. */
 struct round {
     unsigned count;
     struct queue *queues[MAX_MERGED];

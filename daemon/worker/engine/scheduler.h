@@ -5,8 +5,7 @@
 
 #include <stdbool.h>
 
-/* Launches what should run next of the waiting queues, and returns
- * whether there was anything. */
+/* Launches what should run next of the runnable queues, and returns whether there was anything. */
 bool scheduler_serve(void);
 
 /* Whether a queue of the last round had more behind the request that it launched. */

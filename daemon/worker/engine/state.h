@@ -17,59 +17,64 @@ struct engine {
 
     /* The queues. One that is on none of these lists is parked, and will ring its doorbell. */
     struct list active;        /* polled in every round */
-    struct list runnable;      /* the active ones that have a head which may start */
-    struct list blocked_users; /* see blocked.h */
-    size_t queue_count;
-    int64_t last_progress_ns, last_doorbell_poll_ns, last_blocked_poll_ns;
+    struct list runnable;      /* the active ones whose head waits for no gate or event */
+    struct list blocked_users; /* the users who have blocked queues (blocked.h) */
+    size_t queue_count;        /* of those that are registered, parked ones too */
+    int64_t last_progress_ns;  /* when it last took in, launched or completed anything */
+    int64_t last_doorbell_poll_ns, last_blocked_poll_ns;
 
     /* What it shares with the loop thread. */
     pthread_t thread;
-    int doorbell_epoll_fd; /* an epoll set */
-    int wakeup_fd;         /* an eventfd in it, for notifications */
-    uv_async_t *loop_wakeup;
-    pthread_mutex_t lock; /* guards the notifications and the events */
-    struct list notifications;
-    struct engine_events events;
+    int doorbell_epoll_fd;       /* watches every registered queue's doorbell */
+    int wakeup_fd;               /* an eventfd in that set, by which the loop wakes the engine */
+    uv_async_t *loop_wakeup;     /* by which the engine wakes the loop */
+    pthread_mutex_t lock;        /* guards the notifications and the events */
+    struct list notifications;   /* the queues that engine_notify() was called for */
+    struct engine_events events; /* what the loop has yet to collect */
     atomic_bool has_notifications, should_stop;
 
     struct {
-        uint64_t last_client;
-        int64_t last_served_ns, shared_until_ns;
-        bool expects_more;
-        bool long_head_is_waiting; /* in this round */
+        uint64_t last_client;      /* the ID of the last client to have had a runnable queue, */
+        int64_t last_served_ns;    /* and when that was */
+        int64_t shared_until_ns;   /* is_shared holds until then */
+        bool expects_more;         /* a queue of the last round still has work */
+        bool long_head_is_waiting; /* in this round, for the device's backlog to drain */
     } scheduler;
 
     /* The stream slots. */
     unsigned busy_slots;                    /* a bit for each that has work */
-    unsigned home_counts[MAX_STREAM_SLOTS]; /* of the queues whose home each is */
-    uint64_t last_slot_beat;                /* for the heartbeat */
-    int64_t apportioned_until_ns;           /* the busy ones have had their parts up to here */
-    int64_t contended_until_ns;
+    unsigned home_counts[MAX_STREAM_SLOTS]; /* how many queues have each as their home slot */
+    uint64_t last_slot_beat;                /* the last value given to a slot's heartbeat */
+    int64_t apportioned_until_ns;           /* time up to here is divided among the busy ones */
+    int64_t contended_until_ns;             /* slots_are_contended() holds until then */
     struct stream_slot slots[MAX_STREAM_SLOTS];
-    struct slot_entry completed[MAX_STREAM_SLOTS * SLOT_CAPACITY];
+    struct slot_entry completed[MAX_STREAM_SLOTS * SLOT_CAPACITY]; /* for slots_collect() */
 
     struct {
-        /* The last to be given up is the next to be used, while it is still in the cache. */
+        /* Unused ones, which save a malloc(). The newest goes first, while it is still cached. */
         struct prepared *recycled[MAX_MERGED];
         unsigned recycled_count;
 
         /* A group's calls are too large for each queue to keep, so only the last one's are kept. */
-        const struct queue *group_queue;
+        const struct queue *group_queue; /* whose head these calls belong to */
         struct call group[GEMMD_MAX_GROUP];
     } heads;
 
     struct {
-        struct step_sink sink;
-        /* They last as long as the process. Their address is 0 if the device does not merge. */
+        struct step_sink sink; /* passes the steps of the current launch to the device */
+        /* Device memory for merged launches, with an area for each stream slot. It lasts as long as
+         * the process. Its address is 0 if the device does not merge. */
         struct allocation merge_areas;
         bool has_warned_of_staging;
-        struct merge merge;
-        struct call slice[GEMMD_MAX_GROUP];
+        struct merge merge;                 /* the merged launch that is being made */
+        struct call slice[GEMMD_MAX_GROUP]; /* the calls of the slice that is being launched */
     } launch;
 
     /* Replays and their graphs. */
-    struct call replay_check_calls[GEMMD_MAX_GROUP];
-    atomic_uint unbuilt_graphs; /* the reaper counts it down */
+    struct call replay_check_calls[GEMMD_MAX_GROUP]; /* scratch, for checking a replay's part */
+    atomic_uint unbuilt_graphs; /* recorded, and waiting for the reaper, which counts it down */
+
+    /* Collects a part's steps into the graph that is being recorded, instead of launching them. */
     struct {
         struct steps steps;
         struct graph *graph;

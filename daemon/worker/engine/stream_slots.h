@@ -1,5 +1,6 @@
-/* The work that is on the device. Each stream slot has a ring of entries, in the order of their
- * launch, and an entry is complete when the device has signalled its fence value. */
+/* The work that is on the device. A stream slot is one in-order stream of the device. It has an
+ * entry for each launch, and an entry is complete when the device has signalled its fence value:
+ * a growing number that the device writes to host memory after the entry's steps. */
 #ifndef DAEMON_STREAM_SLOTS_H
 #define DAEMON_STREAM_SLOTS_H
 
@@ -24,26 +25,30 @@ struct slot_entry {
 
     /* The slot sets these. */
     double computing_ns; /* the estimate, or 0 if transfers take the time */
-    uint64_t fence;
-    uint64_t device_ns; /* once it is complete, its part of the time that the slot was busy */
+    uint64_t fence;      /* it is complete once the slot has signalled this value */
+    uint64_t device_ns;  /* once it is complete, its part of the time that the slot was busy */
 };
 
 struct stream_slot {
-    unsigned oldest, count, step_count;
-    bool needs_fence, launch_signals_earlier_fence;
-    unsigned entries_outside_graphs; /* entries that compute outside a graph */
-    double computing_ns_outside_graphs;
-    double queued_ns, unfenced_ns;
-    double uncharged_busy_ns; /* that its entries have not yet been charged for */
-    double computing_ns;      /* the part of the queued time that is not the bus's */
+    unsigned oldest, count; /* where its entries begin in the array, and how many there are */
+    unsigned step_count;    /* the sum of its entries' */
+    bool needs_fence;       /* it has been given steps since its last fence */
+    /* The launch that is being made also signals the fence of the steps before it. */
+    bool launch_signals_earlier_fence;
+    unsigned entries_outside_graphs;    /* those that compute, and are not graphs */
+    double computing_ns_outside_graphs; /* their part of computing_ns */
+    double queued_ns;                   /* the sum of its entries' estimates */
+    double unfenced_ns;                 /* the same, for the entries since its last fence */
+    double uncharged_busy_ns; /* device time that its next complete entries will be charged */
+    double computing_ns;      /* the part of queued_ns that is not spent on transfers */
     int64_t last_progress_ns; /* when it last began or finished something */
-    uint64_t last_fence;
-    struct slot_entry entries[SLOT_CAPACITY];
+    uint64_t last_fence;      /* the highest fence value that the device was told to signal */
+    struct slot_entry entries[SLOT_CAPACITY]; /* a circular buffer */
 };
 
 /* Steps are added between these two, and slot_add() must follow. The second returns whether the
- * device took them. A fence is set sooner for steps that somebody `client_is_waiting` for, at some
- * cost to whatever follows. */
+ * device took them. If `client_is_waiting` for them, the fence is set sooner, at some cost to
+ * whatever follows. */
 struct step_sink *slot_begin_launch(unsigned index, int64_t now_ns);
 gemmd_status slot_end_launch(struct step_sink *sink, bool client_is_waiting, struct reason *why);
 

@@ -88,8 +88,7 @@ static gemmd_status charge_and_allocate(struct payer payer, uint64_t bytes,
 
 /* Other programs use the GPU too, so users share what they have and what the driver says is free.
  * That is never taken to be more than users have left, since a driver need not count memory that
- * only the supervisor's descriptors hold.
- */
+ * only the supervisor's descriptors hold. */
 static gemmd_status check_gpu(uint32_t uid, uint64_t bytes, struct reason *why)
 {
     struct memory_use use = use_with(worker.device_index, uid, bytes);

@@ -6,6 +6,7 @@
 
 #include "daemon/device/device.h"
 
+/* The user to whom memory is counted. */
 struct payer {
     uint32_t uid;
     bool must_leave_room; /* for other users; see leaves_room() */

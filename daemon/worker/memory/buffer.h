@@ -21,7 +21,7 @@ struct buffer {
     uint64_t address, bytes; /* as the device sees it */
     void *data;              /* of a host buffer */
     bool is_read_only, is_import;
-    bool was_granted_earlier;           /* of a host buffer, as in struct holding */
+    bool was_granted_earlier;           /* of a host buffer, as in struct charged_memory */
     struct suballocation suballocation; /* of a device buffer */
     struct mapping *mapping;            /* of a published one, in place of a suballocation */
     struct allocation imported;         /* all that an imported one is part of */

@@ -18,7 +18,7 @@ static struct {
             .immediate = {&reaper.immediate, &reaper.immediate},
             .deferred = {&reaper.deferred, &reaper.deferred}};
 
-/* Disposes of what is on the list now, without the lock. */
+/* Runs the jobs that are on the list now, without the lock. */
 static void run_all(struct list *jobs)
 {
     struct list batch;

@@ -11,7 +11,7 @@
 struct reaper_job {
     struct list node;
     void (*run)(struct reaper_job *job);
-    bool stalls_device;
+    bool stalls_device; /* so it is put off until the device is idle */
 };
 
 bool reaper_start(void);

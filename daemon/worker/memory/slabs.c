@@ -10,8 +10,7 @@
 #include "daemon/worker/memory/charged_memory.h"
 
 /* Suballocations up to a quarter of a slab share one, so that each does not cost a page and a
- * descriptor.
- */
+ * descriptor. */
 #define SLAB_BYTES ALLOCATION_GRAIN
 #define MAX_SHARED_SUBALLOCATION_BYTES (SLAB_BYTES / 4)
 #define UNIT_BYTES 256

@@ -1,4 +1,5 @@
-/* Clients' device memory. All of it can be slow. */
+/* Clients' device memory. A slab is one allocation from the driver, which is shared if several of a
+ * client's small buffers lie in it. All of these functions can be slow. */
 #ifndef DAEMON_SLABS_H
 #define DAEMON_SLABS_H
 

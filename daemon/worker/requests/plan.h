@@ -15,18 +15,20 @@ struct group_choice {
 
 struct plan {
     struct object object;
-    struct account *account;
-    gemmd_problem problem; /* checked */
-    uint64_t expected_roles;
-    int pinned;                 /* an index in the catalogue, or -1 */
-    struct catalogue catalogue; /* under its constraints */
-    bool is_reproducible, follows_tuning;
+    struct account *account;    /* of its user, who is charged for it */
+    gemmd_problem problem;      /* checked */
+    uint64_t expected_roles;    /* a bit for each operand that the problem takes */
+    int pinned;                 /* the index of the solution that the client named, or -1 */
+    struct catalogue catalogue; /* the device's solutions, under this plan's constraints */
+    bool is_reproducible;       /* its results must not depend on tuning or on other clients */
+    bool follows_tuning;        /* it is neither reproducible nor constrained */
 
-    /* The engine's. */
-    struct problem_memo last_problem;
-    struct choice_cache cache; /* if it does not follow tuning, or else for CU-limited graphs */
+    /* The engine's. Each remembers a search, so that the plan's next request can skip it. */
+    struct problem_memo last_problem; /* where its last call is in the cache of problems */
+    /* Its own choices if it does not follow tuning, or else those for fewer compute units. */
+    struct choice_cache cache;
     struct group_choice last_group_choice;
-    struct slice_memo last_slice_choice;
+    struct slice_memo last_slice_choice; /* the solution that last ran a long request's slices */
 };
 
 extern const struct object_class plan_class;
@@ -34,10 +36,11 @@ extern const struct object_class plan_class;
 gemmd_status plan_create(struct account *account, const Gemmd__CreatePlan *create,
                          struct plan **plan, struct reason *why);
 
-/* Unless the call is a group's, the plan's memo must hold its problem. */
+/* Unless the call is a group's, plan->last_problem must be its problem. */
 gemmd_status plan_choose(struct plan *plan, const struct call *call, bool is_group,
                          struct choice *choice, struct reason *why);
 
+/* Whether its slices and staged pieces must all run the solution that was chosen for the whole. */
 static inline bool plan_keeps_its_solution(const struct plan *plan)
 {
     return plan->pinned >= 0 || plan->catalogue.target.forced_cuts;

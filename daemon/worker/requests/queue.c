@@ -31,8 +31,8 @@ static struct account *account_of_queue(const struct queue *queue)
     return queue->client->user->account;
 }
 
-/* Makes its room the least that holds so many bytes. Needs the client's lock, or the last
- * reference. */
+/* Sets its charge to the least that covers so many bytes of requests. Needs the client's lock, or
+ * the last reference. */
 static gemmd_status adjust_request_charge(struct queue *queue, uint64_t bytes, struct reason *why)
 {
     union charge held = {.requests = queue->charged_request_bytes - PREPAID_REQUEST_BYTES};

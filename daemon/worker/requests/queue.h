@@ -7,54 +7,62 @@
 #define QUEUE_DEPTH 256
 #define RING_BYTES (64u << 10)
 
-/* A submit that has been checked and has its solution, from then until it leaves its queue. */
+/* What head_prepare() has worked out for a submit, which is kept until that is launched. */
 struct prepared {
-    struct call *call; /* the first, or NULL if it has nothing to write */
-    struct choice choice;
-    uint32_t generation; /* of the tuning results that the choice went by */
-    bool is_long, is_sliced;
-    struct call own_call; /* unless it is a group */
-    struct slices slices;
+    struct call *call;    /* the first, or NULL if it has nothing to write */
+    struct choice choice; /* its solution, and the estimate of its time */
+    uint32_t generation;  /* of the tuning results that the choice went by */
+    bool is_long;         /* its estimate is above LONG_REQUEST_NS (head.c) */
+    bool is_sliced;       /* it is being launched a slice at a time */
+    struct call own_call; /* what `call` points to, unless it is a group */
+    struct slices slices; /* how it is cut, and which slice is next */
 };
 
-/* What only the engine touches. */
+/* The engine's state for one queue. No other thread touches it, but for notification_node. */
 struct queue_schedule {
-    bool is_registered;
-    struct list active_node;   /* on the list of active queues, or of blocked ones */
-    struct request *head;      /* the next to launch, once it has been taken in */
-    struct list runnable_node; /* on the list of those that have one which may start */
-    struct prepared *prepared; /* of the head, or NULL */
-    struct request *replay;    /* whose parts are the heads for now */
-    struct graph *graph; /* with a reference: its next part. The head is then the replay itself. */
-    struct failed_spans failures;
-    uint64_t counted_in_depth; /* of those taken, into the queue depth */
-    int64_t last_busy_ns;
-    unsigned slot, in_flight;
-    bool has_home;
-    unsigned home_slot;
-    uint64_t stopped_by;           /* a failed ticket that the client has not seen yet, or 0 */
-    struct list notification_node; /* under the engine's lock */
+    bool is_registered;      /* the engine has a reference to the queue, and watches its doorbell */
+    struct list active_node; /* on engine.active, or on its user's list of blocked queues */
+    struct request *head;    /* the request that it launches next (engine/head.h), or NULL */
+    struct list runnable_node; /* on engine.runnable, once the head waits for no gate or event */
+    struct prepared *prepared; /* the head's calls and solution, or NULL */
+    struct request *replay;    /* the replay whose parts are the heads for now, or NULL */
+    /* The replay's next part if that is a graph, with a reference. The head is then the replay. */
+    struct graph *graph;
+    struct failed_spans failures; /* for other queues that await this one's requests */
+    uint64_t counted_in_depth;    /* how much of taken_count the queue_depth counter includes */
+    int64_t last_busy_ns;         /* when it last had work, which decides when it is parked */
+    unsigned slot;                /* the stream slot that has its work, or last had it */
+    unsigned in_flight;           /* how many entries it has in that slot */
+    bool has_home;                /* home_slot has been chosen */
+    unsigned home_slot;           /* the stream slot that its replays use (engine/placement.h) */
+    /* The ticket of a failure that the client has not seen yet, or 0. Requests are cancelled until
+     * one carries this as its seen_failure. */
+    uint64_t stopped_by;
+    struct list notification_node; /* on engine.notifications, under the engine's lock */
 };
 
 struct queue {
     struct object object;
     struct client *client;
     struct ring *ring; /* NULL: submits come over the socket */
-    int doorbell;
-    bool is_spare; /* its connection has paid for it */
+    int doorbell;      /* the worker's end of the socket pair by which each side wakes the other */
+    /* It is the connection's spare queue: the one that it may have beyond every limit, so that a
+     * blocking call can always run. The connection was charged for it when it opened. */
+    bool is_spare;
 
     /* Changed under the client's lock. The ring's own indices are never read back. */
-    struct list client_node;
-    struct list queued_requests;
-    atomic_uint queued_count;
-    _Atomic uint64_t ring_read_position;
-    _Atomic uint64_t taken_count;
-    atomic_bool closed; /* it takes no more */
-    atomic_bool paused; /* it takes none yet */
-    uint64_t taken_bytes;
-    _Atomic uint64_t
-        charged_request_bytes; /* that its unfinished requests may take, as they are charged for */
+    struct list client_node;             /* on client->queues, until it is closed */
+    struct list queued_requests;         /* taken in, but not yet the head; the oldest first */
+    atomic_uint queued_count;            /* the length of that list */
+    _Atomic uint64_t ring_read_position; /* bytes of entries taken, ever; copied to ring->head */
+    _Atomic uint64_t taken_count;        /* requests taken in, ever */
+    atomic_bool closed;                  /* it takes no more requests */
+    atomic_bool paused;                  /* it was restored, and takes none until the Resume */
+    uint64_t taken_bytes;                /* the sum of request->bytes over all those taken in */
+    /* The memory that its user has been charged for its unfinished requests. */
+    _Atomic uint64_t charged_request_bytes;
 
+    /* The engine writes these: as taken_count and taken_bytes, for the requests that finished. */
     _Atomic uint64_t finished_count, finished_bytes;
     struct queue_schedule schedule;
 };
@@ -78,10 +86,12 @@ void queue_close(struct queue *queue);
 uint64_t queue_unfinished(const struct queue *queue);
 
 /* The rest are the engine's. */
-bool queue_has_work(const struct queue *queue);
-bool queue_has_more_behind_head(const struct queue *queue); /* behind its head */
-bool queue_has_ring_entries(const struct queue *queue);     /* on its ring */
+bool queue_has_work(const struct queue *queue); /* a head, or more behind it */
+bool queue_has_more_behind_head(const struct queue *queue);
+bool queue_has_ring_entries(const struct queue *queue);
 void queue_prefetch(const struct queue *queue);
+
+/* Takes the client's lock, and makes a request of each new entry on the ring. */
 void queue_take_in(struct queue *queue, int64_t now_ns);
 
 /* Adds to the device's queue depth, whichever thread took the requests in. So the depth has one
@@ -91,12 +101,13 @@ void queue_update_depth_counter(struct queue *queue);
 /* Takes the oldest that has been taken in, or is on the ring. NULL if there is none. */
 struct request *queue_next_request(struct queue *queue, int64_t now_ns);
 
-/* Asks for the doorbell. False if work has come meanwhile. */
+/* A parked queue is not polled, so this asks its client to ring the doorbell after a submit. False
+ * if work has come meanwhile. */
 bool queue_park(struct queue *queue);
 void queue_unpark(struct queue *queue);
 
-/* A finished request goes through these in turn. The second says so on the ring if there is one,
- * and the third needs one. */
+/* A finished request goes through these in turn. The second does nothing without a ring, and the
+ * third needs one. */
 void queue_count_finished(struct queue *queue, const struct request *request);
 void queue_write_result_to_ring(struct queue *queue, const struct request *request);
 void queue_wake_client(struct queue *queue, uint64_t ticket);

@@ -102,7 +102,7 @@ static gemmd_status resolve_arg(struct request *request, const struct client *cl
     return GEMMD_OK;
 }
 
-/* What a kind of request is made of. */
+/* What a kind of request is made of. Its subject is the plan, sequence or queue that it names. */
 struct request_form {
     enum ring_entry_kind kind;
     const struct object_class *subject;

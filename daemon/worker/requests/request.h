@@ -21,48 +21,52 @@ struct resolved_arg {
     uint32_t key;
     struct object *object; /* an operand's buffer, or the plan of a group's next product */
     uint64_t value;
-    uint32_t variable; /* of that kind of argument */
+    uint32_t variable; /* its number, if the kind is GEMMD_ARG_VARIABLE */
 };
 
 struct submit {
     struct plan *plan;
     struct request *parent; /* the replay that it is a part of, or NULL */
     struct scans *scans;    /* if it is being checked for NaN and Inf */
-    bool is_group;
-    bool is_transfer_bound; /* it has much in a GPU's host buffers; known once it is prepared */
+    bool is_group;          /* it has several products, which are launched together */
+    bool is_transfer_bound; /* reaching host buffers takes its time; known once it is prepared */
 };
 
 struct replay {
     struct sequence *sequence;
     struct graph_cache_entry *cache_entry; /* if it has had these bindings before */
-    unsigned checked_parts, next_part;
+    /* A part is one of the sequence's requests, with this replay's bindings. */
+    unsigned checked_parts;    /* how many have passed their checks */
+    unsigned next_part;        /* the index of the next to be launched */
     unsigned one_by_one_until; /* no graph is sought before this part */
 };
 
 /* What a client has put on a queue, or recorded in a sequence. */
 struct request {
     enum ring_entry_kind kind;
-    struct list node;
+    struct list node; /* on its queue's queued_requests, and later on a list of finished ones */
     struct queue *queue;
-    uint64_t ticket; /* for one that came over the socket, the id of its message */
+    uint64_t ticket; /* its number on its ring, from 1; over the socket, the id of its message */
+    /* The ticket of the last failure that the client knew of when it submitted this, or 0. It tells
+     * a request that was submitted in ignorance of a failure, and is cancelled, from a new one. */
     uint64_t seen_failure;
-    size_t bytes;       /* that its queue is charged for */
-    bool is_over_limit; /* it only reports that its queue had no room for the real one */
+    size_t bytes;       /* of memory, which its queue is charged for */
+    bool is_over_limit; /* it stands in for one that a limit refused, to report that in turn */
 
     /* By its kind; a gate has none. The plan, sequence or queue is NULL if its handle was bad. */
     union {
         struct submit submit;
         struct replay replay;
-        struct queue *awaited;
+        struct queue *awaited; /* the queue that an await waits for */
     };
 
     /* For the counters. A replay's are the sums of its parts'. */
-    int64_t arrived_ns;
-    uint64_t device_ns;
+    int64_t arrived_ns; /* when it was taken in */
+    uint64_t device_ns; /* its part of the time for which the device was busy */
     double flops;
-    struct problem_ref problem;
+    struct problem_ref problem; /* its entry in the worker's cache of problems */
 
-    gemmd_status status;
+    gemmd_status status; /* GEMMD_OK unless it has failed, and then `why` has the reason */
     struct reason why;
     size_t arg_count;
     struct resolved_arg args[];
@@ -98,8 +102,9 @@ extern const struct vocabulary *const keys_of_kind[GEMMD_ARG_SIZE + 1];
 /* What a variable with this key stands for: an operand, a scalar or a size. 0 if none. */
 gemmd_arg_kind kind_of_key(uint32_t key);
 
-/* Checks it into `calls`, which has room for one, or for a group GEMMD_MAX_GROUP. *first is the
- * first that has something to write, or NULL. */
+/* Checks its operands against their buffers, and resolves them to addresses in `calls`, which has
+ * room for one, or for a group GEMMD_MAX_GROUP. *first is the first that has something to write, or
+ * NULL. */
 gemmd_status request_bind(struct request *request, struct call *calls, struct call **first);
 
 /* Likewise for a request that has passed once. It leaves out the search for overlaps, whose time
@@ -111,7 +116,7 @@ gemmd_status request_bind_again(struct request *request, struct call *calls, str
 gemmd_status request_prepare(struct request *request, struct call *calls, struct call **first,
                              struct choice *choice);
 
-/* Books a finished request to its device, its client and its problem. */
+/* Adds a finished request to the counters of its device, its client and its problem. */
 void usage_book(const struct request *request, struct usage *usage, int64_t now_ns);
 
 /* Lets go of what its arguments name. */

@@ -4,7 +4,7 @@
 #include "daemon/worker/client/state.h"
 #include "daemon/worker/requests/request.h"
 
-/* With this much in host buffers, a request is a matter for the bus. */
+/* With this much in host buffers, a request's time goes on transfers rather than arithmetic. */
 #define MIN_TRANSFER_BOUND_BYTES (UINT64_C(1) << 20)
 
 static gemmd_status note_arg(const struct resolved_arg *arg, struct arguments *arguments,

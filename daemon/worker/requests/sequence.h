@@ -24,7 +24,7 @@ struct sequence {
     struct list graph_cache;
     unsigned graph_cache_count;
 
-    unsigned count;
+    unsigned count; /* of its requests */
     struct request *requests[];
 };
 

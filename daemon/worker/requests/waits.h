@@ -13,7 +13,8 @@ struct failed_spans {
         uint64_t first, last;
         gemmd_status status; /* of the first; the rest were cancelled */
     } recent[REMEMBERED_SPANS];
-    uint64_t count, forgotten_up_to;
+    uint64_t count;           /* of spans, ever */
+    uint64_t forgotten_up_to; /* outcomes up to this position are no longer known */
 };
 
 void failed_spans_add(struct failed_spans *spans, uint64_t position, gemmd_status status);

@@ -345,7 +345,7 @@ static void finish_import(uv_work_t *work, int unused)
     end_job(job);
 }
 
-/* The supervisor answers every name request once, and in order. */
+/* The supervisor answers every PublicationRequest once, and in order. */
 void handle_publication_reply(const Control__ToWorker *from_supervisor, int fd)
 {
     struct job *job = CONTAINER_OF(list_take(&jobs_awaiting_reply), struct job, node);

@@ -22,10 +22,10 @@ struct session {
     size_t group_count;
     bool may_import;
 
-    unsigned queue_count;
-    unsigned fds_maybe_unread;
-    union charge fds_charge; /* for those */
-    bool has_job, closed;    /* it is freed when it is closed and has no job */
+    unsigned queue_count;      /* of those with a handle, not counting the spare one */
+    unsigned fds_maybe_unread; /* descriptors sent since the socket was last seen to be empty */
+    union charge fds_charge;   /* for those */
+    bool has_job, closed;      /* it is freed when it is closed and has no job */
 
     /* Its job's work for libuv's pool, and its place among those of its user's that wait for that.
      */
@@ -44,7 +44,7 @@ void session_open(uv_loop_t *loop, int socket, const Control__NewClient *new_cli
 void sessions_drain(void (*on_drained)(void));
 void sessions_close(void);
 
-void sessions_close_violators(void);
+void sessions_close_violators(void); /* those whose client has a `violation` */
 void sessions_for_each_client(void (*visit)(struct client *, void *context), void *context);
 
 /* While a job runs off the loop, the session's later messages wait. */

@@ -1,5 +1,6 @@
 /* Clients' requests to publish, open or remove a buffer, which their workers forward as
- * NameRequests. One thread decides them all, which makes opening or claiming a name atomic. */
+ * PublicationRequests. One thread decides them all, which makes opening or claiming a name atomic.
+ */
 #ifndef DAEMON_REQUESTS_H
 #define DAEMON_REQUESTS_H
 

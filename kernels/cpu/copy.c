@@ -1,7 +1,7 @@
 #include <string.h>
 
+#include "kernels/cpu/family.h"
 #include "kernels/cpu/functions.h"
-#include "kernels/cpu/pool.h"
 #include "proto/base/util.h"
 
 #define TASK_BYTES (UINT64_C(1) << 20)
@@ -23,3 +23,18 @@ void cpu_copy(const void *copy_args, void *workspace)
     (void)workspace;
     cpu_pool_run(copy_part, args, ceil_div(args->bytes, TASK_BYTES));
 }
+
+static double estimate_ns(const struct call *call, const struct target *target)
+{
+    double bytes = (double)call->problem.n;
+
+    return shared_ns(spread_over(bytes / sizeof(float), bytes * VECTOR_NS / 2), target);
+}
+
+static void lower(const struct call *call, const struct target *target, struct steps *steps)
+{
+    (void)target;
+    ADD_STEP(steps, cpu_copy, struct copy_args, copy_args_of(call));
+}
+
+const struct cpu_operation cpu_OP_COPY = {estimate_ns, lower};

@@ -1,4 +1,5 @@
-/* The CPU's kernels. Each takes its struct from kernels/common/args.h, and the workspace. */
+/* The CPU's kernels that other files name. Each takes its struct from kernels/common/args.h, and
+ * the workspace. */
 #ifndef KERNELS_CPU_FUNCTIONS_H
 #define KERNELS_CPU_FUNCTIONS_H
 
@@ -10,15 +11,11 @@
 /* The side of the tiles in which a complex product is listed. */
 #define COMPLEX_BLOCK 256
 
-/* A transform turns an operand in squares of this side. */
-#define SQUARE_SIDE 8
-
 /* These take a struct product_list. */
 void cpu_matmul_f32(const void *product_list, void *workspace);
 void cpu_matmul_f64(const void *product_list, void *workspace);
 void cpu_matmul_complex(const void *product_list, void *workspace);
 
-void cpu_transform(const void *transform_args, void *workspace);
 void cpu_softmax_f32(const void *rows_args, void *workspace);
 void cpu_softmax_f64(const void *rows_args, void *workspace);
 void cpu_normalise_f32(const void *rows_args, void *workspace);
@@ -27,8 +24,5 @@ void cpu_amax_f32(const void *rows_args, void *workspace);
 void cpu_amax_f64(const void *rows_args, void *workspace);
 void cpu_copy(const void *copy_args, void *workspace);
 void cpu_inspect(const void *inspect_args, void *workspace);
-
-/* Otherwise it goes element by element, which is far slower. */
-bool cpu_transform_uses_tiles(const struct transform_args *args);
 
 #endif

@@ -3,9 +3,9 @@
 
 #include "kernels/common/transform.h"
 
+#include "kernels/cpu/family.h"
 #include "kernels/cpu/functions.h"
 #include "kernels/cpu/lines.h"
-#include "kernels/cpu/pool.h"
 #include "proto/base/util.h"
 
 #define UNITS_PER_TASK 2048
@@ -13,6 +13,10 @@
 /* Tiles are as wide as they can be, but square if an operand lies the other way. */
 #define TURN_SIDE 256
 #define TILE_ELEMENTS (TURN_SIDE * TURN_SIDE)
+
+/* Such an operand is transposed in squares of this side, each of which takes about this long. */
+#define SQUARE_SIDE 8
+#define SQUARE_NS 70.0
 
 struct job {
     const struct transform_args *args;
@@ -142,18 +146,19 @@ static struct job tiles_of(const struct transform_args *args)
     return job;
 }
 
-bool cpu_transform_uses_tiles(const struct transform_args *args)
+/* Otherwise it goes element by element, which is far slower. */
+static bool uses_tiles(const struct transform_args *args)
 {
     return is_plain_float(&args->a) && is_plain_float(&args->b) && is_plain_float(&args->d) &&
            !args->a_reading.scales.address;
 }
 
-void cpu_transform(const void *transform_args, void *workspace)
+static void transform(const void *transform_args, void *workspace)
 {
     const struct transform_args *args = transform_args;
 
     (void)workspace;
-    if (cpu_transform_uses_tiles(args)) {
+    if (uses_tiles(args)) {
         struct job job = tiles_of(args);
 
         cpu_pool_run(transform_tiles, &job, ceil_div(job.tile_count, job.tiles_per_task));
@@ -161,3 +166,41 @@ void cpu_transform(const void *transform_args, void *workspace)
         cpu_pool_run(transform_units, args, ceil_div(transform_unit_count(args), UNITS_PER_TASK));
     }
 }
+
+/* These two are for one matrix. */
+static double transform_tiles_ns(const struct transform_args *args)
+{
+    double m = (double)args->m, n = (double)args->n;
+    double squares =
+        (double)ceil_div(args->m, SQUARE_SIDE) * (double)ceil_div(args->n, SQUARE_SIDE);
+    double turning_ns = n * LINE_NS + squares * SQUARE_NS;
+
+    return LINE_NS + (2 + (args->b.address != 0)) * m * (LINE_NS + n * VECTOR_NS) +
+           ((args->a.col_stride > 1) + (args->b.col_stride > 1)) * turning_ns;
+}
+
+static double transform_elements_ns(const struct transform_args *args)
+{
+    double ns = ELEMENT_NS + lone_element_ns(args->a.type) + reading_ns(&args->a_reading) +
+                lone_element_ns(args->b.type) + lone_element_ns(args->d.type);
+
+    return (double)args->padded_m * (2 * LINE_NS + (double)args->padded_n * ns);
+}
+
+static double estimate_ns(const struct call *call, const struct target *target)
+{
+    const struct transform_args args = transform_args_of(call);
+    double matrices = matrix_count(&call->problem);
+    double elements = matrices * (double)args.padded_m * (double)args.padded_n;
+    double matrix_ns = uses_tiles(&args) ? transform_tiles_ns(&args) : transform_elements_ns(&args);
+
+    return shared_ns(spread_over(elements, matrices * matrix_ns), target);
+}
+
+static void lower(const struct call *call, const struct target *target, struct steps *steps)
+{
+    (void)target;
+    ADD_STEP(steps, transform, struct transform_args, transform_args_of(call));
+}
+
+const struct cpu_operation cpu_OP_TRANSFORM = {estimate_ns, lower};

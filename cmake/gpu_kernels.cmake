@@ -3,8 +3,9 @@
 
 set(AMD_ARCHITECTURES gfx90a gfx942 gfx950 gfx1100 gfx1201)
 set(ALL_ARCHITECTURES sm_90a sm_80 ${AMD_ARCHITECTURES})
-set(PORTABLE_SOURCES complex general_f32 general_f64 inspect line_copies matmul rows rows_f64
-                     transform)
+file(GLOB PORTABLE_SOURCES CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}/kernels/portable
+     ${PROJECT_SOURCE_DIR}/kernels/portable/*.hip)
+list(TRANSFORM PORTABLE_SOURCES REPLACE "\\.hip$" "")
 
 # An architecture that was asked for by name must be built. The rest are, if there is a compiler.
 if(GEMMD_ARCHITECTURES STREQUAL all)

@@ -10,10 +10,9 @@ target_include_directories(families SYSTEM PRIVATE ${OPENBLAS_INCLUDE_DIRS})
 target_compile_options(families PRIVATE -O3 -fno-trapping-math)
 target_link_libraries(families PUBLIC ops Threads::Threads ${CMAKE_DL_LIBS})
 
-add_library(judge STATIC reference/complex.c reference/elements.c reference/epilogue.c
-                         reference/judge.c reference/layouts.c reference/matmul.c
-                         reference/numbers.c reference/probes.c reference/rows.c
-                         reference/sample.c reference/transform.c)
+file(GLOB JUDGE_SOURCES CONFIGURE_DEPENDS reference/*.c)
+list(FILTER JUDGE_SOURCES EXCLUDE REGEX "/blas\\.c$")
+add_library(judge STATIC ${JUDGE_SOURCES})
 target_link_libraries(judge PUBLIC proto_archive m)
 
 # The judge with OpenBLAS for large products. Its weak reference alone would not fetch the function.

@@ -11,6 +11,7 @@
 
 /* Each of these vocabularies is numbered without gaps. */
 enum {
+    OP_LIMIT = 1 GEMMD_OP_LIST(PROBLEM_PLUS_ONE),
     ROLE_LIMIT = 1 GEMMD_ROLE_LIST(PROBLEM_PLUS_ONE),
     SCALAR_COUNT = 0 GEMMD_SCALAR_LIST(PROBLEM_PLUS_ONE),
     SIZE_COUNT = 0 GEMMD_SIZE_LIST(PROBLEM_PLUS_ONE),
@@ -21,21 +22,21 @@ enum {
 #define ROLE_BIT(role) (UINT64_C(1) << (role))
 #define FOR_EACH_ROLE(role) for (gemmd_role role = 1; (role) < ROLE_LIMIT; (role)++)
 
-/* The members that are neither sizes nor layouts: X(member, vocabulary). */
-#define PROBLEM_SETTING_LIST(X)               \
-    X(op, op_words)                           \
-    X(type, type_words)                       \
-    X(order, order_words)                     \
-    X(trans_a, transpose_words)               \
-    X(trans_b, transpose_words)               \
-    X(activation, activation_words)           \
-    X(bias_axis, axis_words)                  \
-    X(activation_mode, activation_mode_words) \
-    X(scale_a_mode, scale_mode_words)         \
-    X(scale_b_mode, scale_mode_words)         \
-    X(compute_a, type_words)                  \
-    X(compute_b, type_words)                  \
-    X(masking, masking_words)
+/* The members that are neither sizes nor layouts: X(member, vocabulary, list of its values). */
+#define PROBLEM_SETTING_LIST(X)                                           \
+    X(op, op_words, GEMMD_OP_LIST)                                        \
+    X(type, type_words, GEMMD_TYPE_LIST)                                  \
+    X(order, order_words, GEMMD_ORDER_LIST)                               \
+    X(trans_a, transpose_words, GEMMD_TRANSPOSE_LIST)                     \
+    X(trans_b, transpose_words, GEMMD_TRANSPOSE_LIST)                     \
+    X(activation, activation_words, GEMMD_ACTIVATION_LIST)                \
+    X(bias_axis, axis_words, GEMMD_AXIS_LIST)                             \
+    X(activation_mode, activation_mode_words, GEMMD_ACTIVATION_MODE_LIST) \
+    X(scale_a_mode, scale_mode_words, GEMMD_SCALE_MODE_LIST)              \
+    X(scale_b_mode, scale_mode_words, GEMMD_SCALE_MODE_LIST)              \
+    X(compute_a, type_words, GEMMD_TYPE_LIST)                             \
+    X(compute_b, type_words, GEMMD_TYPE_LIST)                             \
+    X(masking, masking_words, GEMMD_MASKING_LIST)
 
 #define LAYOUT_MEMBER_LIST(X) X(type) X(order) X(ld) X(batch_stride) X(outer_stride)
 

@@ -3,7 +3,7 @@
 #include "proto/words.h"
 
 #define COPY_MEMBER(member) to->member = from->member;
-#define COPY_SETTING(member, vocabulary) COPY_MEMBER(member)
+#define COPY_SETTING(member, vocabulary, LIST) COPY_MEMBER(member)
 #define COPY_SIZE(constant, number, member) COPY_MEMBER(member)
 
 static void layout_to_wire(const gemmd_layout *from, gemmd_role role, Gemmd__Layout *to)

@@ -9,7 +9,7 @@
 /* In all but m, n and their operands. The second must be a single matrix. */
 static inline bool computes_alike(const struct call *a, const struct call *b)
 {
-#define SETTING_DIFFERS(member, vocabulary)                                      \
+#define SETTING_DIFFERS(member, vocabulary, LIST)                                \
     || (SETTING_##member != SETTING_type && SETTING_##member != SETTING_order && \
         a->problem.member != b->problem.member)
     if (a->roles != b->roles PROBLEM_SETTING_LIST(SETTING_DIFFERS))

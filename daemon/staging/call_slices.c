@@ -26,9 +26,7 @@
 
 static bool can_cut(const struct call *call, const struct catalogue *catalogue, enum axis axis)
 {
-    if (axis > AXIS_N)
-        return true;
-    if (call->problem.op == GEMMD_OP_MATMUL && catalogue->target.staging_bytes &&
+    if (axis <= AXIS_N && call->problem.op == GEMMD_OP_MATMUL && catalogue->target.staging_bytes &&
         call_host_roles(call))
         return !must_stay_whole(call, axis);
     return can_cut_in_place(call, axis);

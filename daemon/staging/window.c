@@ -3,12 +3,12 @@
 #include "daemon/staging/layout.h"
 #include "proto/base/util.h"
 
+static const gemmd_size size_of_axis[AXIS_COUNT] = {GEMMD_SIZE_M, GEMMD_SIZE_N, GEMMD_SIZE_BATCH,
+                                                    GEMMD_SIZE_OUTER_BATCH};
+
 static uint64_t *size_along(const gemmd_problem *problem, enum axis axis)
 {
-    static const gemmd_size keys[] = {GEMMD_SIZE_M, GEMMD_SIZE_N, GEMMD_SIZE_BATCH,
-                                      GEMMD_SIZE_OUTER_BATCH};
-
-    return problem_size(problem, keys[axis]);
+    return problem_size(problem, size_of_axis[axis]);
 }
 
 struct window whole_window(const struct call *call)
@@ -23,7 +23,7 @@ struct window whole_window(const struct call *call)
 /* AXIS_COUNT if it lies along none. */
 static enum axis axis_of(const gemmd_problem *problem, gemmd_role role, enum extent extent)
 {
-    const struct operand_rule *rule = &op_rule(problem->op)->operands[role];
+    const struct operand_rule *rule = &operation_of(problem)->operands[role];
 
     if (extent == EXTENT_BATCH || extent == EXTENT_OUTER)
         return extent == EXTENT_BATCH ? AXIS_BATCH : AXIS_OUTER;
@@ -35,9 +35,8 @@ static enum axis axis_of(const gemmd_problem *problem, gemmd_role role, enum ext
     case DIM_N:
     case DIM_FULL_N:
     case DIM_B_SCALES:
+    case DIM_A_BLOCKS_ALONG_N:
         return AXIS_N;
-    case DIM_A_BLOCKS:
-        return problem->op == GEMMD_OP_TRANSFORM ? AXIS_N : AXIS_COUNT;
     default:
         return AXIS_COUNT;
     }
@@ -68,9 +67,10 @@ bool can_cut_in_place(const struct call *call, enum axis axis)
 {
     const gemmd_problem *problem = &call->problem;
 
-    if (problem->op == GEMMD_OP_SOFTMAX || problem->op == GEMMD_OP_LAYERNORM ||
-        problem->op == GEMMD_OP_RMSNORM)
-        return axis != AXIS_N;
+    if (!(operation_of(problem)->sliced_sizes & SIZE_BIT(size_of_axis[axis])))
+        return false;
+    if (axis > AXIS_N)
+        return true;
     if (is_gate_axis(problem, axis))
         return !call_has(call, axis == AXIS_M ? GEMMD_ROLE_SUM_A : GEMMD_ROLE_SUM_B);
     return is_bias_axis(problem, axis) || !call_has(call, GEMMD_ROLE_BIAS_GRADIENT);

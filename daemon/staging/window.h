@@ -34,8 +34,8 @@ struct window whole_window(const struct call *call);
 /* Whether the operand has other elements further along the axis. */
 bool operand_follows(const struct call *call, gemmd_role role, enum axis axis);
 
-/* For m or n, with the operands left where they are. The terms of a bias gradient stay together,
- * and so does a row of a softmax or a norm. */
+/* With the operands left where they are. The operation's descriptor must allow the axis, and the
+ * terms of a bias gradient stay together. */
 bool can_cut_in_place(const struct call *call, enum axis axis);
 
 /* For m or n of a matmul whose parts are copied. A gate's halves and the lines of a swizzled matrix

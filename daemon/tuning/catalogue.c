@@ -81,7 +81,7 @@ static bool keeps_to_cuts(const struct catalogue *catalogue, unsigned index,
     unsigned forced = catalogue->target.forced_cuts;
     unsigned minded = forced | catalogue->target.forbidden_cuts;
 
-    return !minded || call->problem.op != GEMMD_OP_MATMUL ||
+    return !minded || !(operation_of(&call->problem)->sizes & SIZE_BIT(GEMMD_SIZE_K)) ||
            (catalogue_cuts(catalogue, index, call) & minded) == forced;
 }
 

@@ -163,7 +163,7 @@ static struct entry *find_or_add(const struct call *call)
 {
     struct problem_key key;
 
-    if (call->problem.op == GEMMD_OP_COPY || !key_of_call(call, &key))
+    if (operation_of(&call->problem)->only_moves_data || !key_of_call(call, &key))
         return NULL;
 
     uint64_t hash = hash_of(&key);

@@ -3,9 +3,9 @@
 #include "daemon/tuning/scratch.h"
 
 #include <inttypes.h>
-#include <math.h>
 #include <unistd.h>
 
+#include "kernels/ops/descriptor.h"
 #include "proto/base/util.h"
 
 #define CACHES_TO_ROTATE 4
@@ -79,14 +79,12 @@ static gemmd_status spread(struct device *device, uint64_t address, uint64_t per
     return GEMMD_OK;
 }
 
-/* Large enough to use a narrow type's range, and small enough that long sums stay finite. */
-static double amplitude_of(const struct call *call, gemmd_role role, gemmd_type type)
+static struct value_range range_of(const struct call *call, gemmd_role role)
 {
-    if (type == GEMMD_I8 || type == GEMMD_I32)
-        return role == GEMMD_ROLE_A || role == GEMMD_ROLE_B ? 16 : 3;
-    if (type_bits(type) <= 8)
-        return type_bits(type) < 8 ? 3 : 1;
-    return role == GEMMD_ROLE_A ? fmin(1, 16 / sqrt((double)call->problem.k + 1)) : 1;
+    const struct operation *op = operation_of(&call->problem);
+
+    return op->tuning_range ? op->tuning_range(call, role)
+                            : usual_tuning_range(call->operands[role].tensor.type);
 }
 
 /* Random, since a GPU at its power limit runs faster on zeros and on dull numbers. */
@@ -94,9 +92,8 @@ static void make_pattern(const struct call *call, gemmd_role role, void *pattern
 {
     gemmd_type type = call->operands[role].tensor.type;
     bool is_pair = type == GEMMD_C32 || type == GEMMD_C64;
-    bool is_factor = role >= GEMMD_ROLE_SCALE_A && role <= GEMMD_ROLE_BETA;
     struct tensor tensor = {.address = (uintptr_t)pattern, .type = type};
-    double amplitude = amplitude_of(call, role, type);
+    struct value_range range = range_of(call, role);
 
     if (is_pair)
         tensor.type = type == GEMMD_C32 ? GEMMD_F32 : GEMMD_F64;
@@ -106,7 +103,7 @@ static void make_pattern(const struct call *call, gemmd_role role, void *pattern
         if (type == GEMMD_UE8M0)
             ((uint8_t *)pattern)[i] = unit < 0.5 ? 126 : 127;
         else
-            element_set(&tensor, i, is_factor ? 0.75 + unit / 2 : amplitude * (2 * unit - 1));
+            element_set(&tensor, i, range.lowest + unit * (range.highest - range.lowest));
     }
 }
 

@@ -260,7 +260,7 @@ gemmd_status tuning_run(struct trials *trials, const struct problem_key *key,
     struct call call;
 
     TRY(key_call(key, NULL, &call, why));
-    if (call.problem.op == GEMMD_OP_COPY || call_is_empty(&call))
+    if (operation_of(&call.problem)->only_moves_data || call_is_empty(&call))
         return REFUSE(why, GEMMD_INVALID, "a copy or an empty problem has nothing to tune");
     ranking_make(trials->catalogue, &call, key, &ranking);
     list_candidates(&run, &ranking);

@@ -113,7 +113,7 @@ static bool says_gradient(const struct line *line)
 static uint64_t roles_beyond_flags(const struct line *line)
 {
     uint64_t roles = line->roles & SUM_ROLES;
-    bool has_scaled = has(line, op_rule(line->problem.op)->beta_scales);
+    bool has_scaled = has(line, operation_of(&line->problem)->scaled_by_beta);
 
     if (says_gradient(line))
         roles &= roles - 1;
@@ -129,7 +129,7 @@ static void add_problem(struct line *line)
     if (p->op != GEMMD_OP_MATMUL)
         text_append(line->out, " -f %s", word_name(&op_words, p->op));
     text_append(line->out, " -m %" PRIu64 " -n %" PRIu64, p->m, p->n);
-    if (p->op == GEMMD_OP_MATMUL)
+    if (operation_of(p)->sizes & SIZE_BIT(GEMMD_SIZE_K))
         text_append(line->out, " -k %" PRIu64, p->k);
     text_append(line->out, " -r %s%s", word_name(&type_words, p->type), type_suffix(p->type));
     add_word(line, "transA", &transpose_words, p->trans_a);
@@ -249,11 +249,11 @@ static double scalar_or(const double *scalars, gemmd_scalar key, double otherwis
 
 static void add_scalars(struct line *line, const double *scalars)
 {
-    const struct op_rule *op = op_rule(line->problem.op);
+    const struct operation *op = operation_of(&line->problem);
 
     if (op->scalars & SCALAR_BIT(GEMMD_SCALAR_ALPHA))
         add_number(line, "alpha", scalar_or(scalars, GEMMD_SCALAR_ALPHA, 1), 1);
-    if (has(line, op->beta_scales))
+    if (has(line, op->scaled_by_beta))
         add_number(line, "beta", scalar_or(scalars, GEMMD_SCALAR_BETA, 1), 0);
     if (is_complex(&line->problem)) {
         add_number(line, "alphai", scalar_or(scalars, GEMMD_SCALAR_ALPHA_IMAG, 0), 0);
@@ -277,8 +277,9 @@ void bench_line(const struct problem_key *key, const double scalars[SCALAR_COUNT
 
     key_problem(key, &line.problem);
     COPY_TEXT(out->text, "gemmctl bench");
-    if (line.problem.op == GEMMD_OP_COPY) {
-        text_append(out, " -f copy -n %" PRIu64, line.problem.n);
+    if (operation_of(&line.problem)->only_moves_data) {
+        text_append(out, " -f %s -n %" PRIu64, word_name(&op_words, line.problem.op),
+                    line.problem.n);
     } else {
         add_problem(&line);
         add_modes(&line);

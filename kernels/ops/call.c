@@ -27,7 +27,7 @@ static gemmd_status bind_sizes(const struct arguments *arguments, struct call *c
 
         if (!(arguments->sizes_given & SIZE_BIT(key)))
             continue;
-        if (!(op_rule(call->problem.op)->sizes & SIZE_BIT(key)))
+        if (!(operation_of(&call->problem)->sizes & SIZE_BIT(key)))
             return not_taken(call, word_name(&size_words, key), why);
         if (arguments->sizes[SIZE_INDEX(key)] > *size)
             return REFUSE(why, GEMMD_INVALID,
@@ -42,7 +42,7 @@ static void set_default_scalars(struct call *call)
 {
     call->scalars[SCALAR_INDEX(GEMMD_SCALAR_ALPHA)] = 1;
     call->scalars[SCALAR_INDEX(GEMMD_SCALAR_BETA)] =
-        call_has(call, op_rule(call->problem.op)->beta_scales);
+        call_has(call, operation_of(&call->problem)->scaled_by_beta);
     call->scalars[SCALAR_INDEX(GEMMD_SCALAR_EPSILON)] = DEFAULT_EPSILON;
     call->scalars[SCALAR_INDEX(GEMMD_SCALAR_CLAMP_MIN)] = -INFINITY;
     call->scalars[SCALAR_INDEX(GEMMD_SCALAR_CLAMP_MAX)] = INFINITY;
@@ -50,7 +50,7 @@ static void set_default_scalars(struct call *call)
 
 static unsigned scalars_taken(const gemmd_problem *problem)
 {
-    unsigned taken = op_rule(problem->op)->scalars;
+    unsigned taken = operation_of(problem)->scalars;
 
     if (!is_complex(problem))
         taken &= ~(SCALAR_BIT(GEMMD_SCALAR_ALPHA_IMAG) | SCALAR_BIT(GEMMD_SCALAR_BETA_IMAG));
@@ -67,7 +67,7 @@ static bool has_beta(const struct call *call)
 
 static gemmd_status check_scalars(const struct call *call, struct reason *why)
 {
-    gemmd_role scaled = op_rule(call->problem.op)->beta_scales;
+    gemmd_role scaled = operation_of(&call->problem)->scaled_by_beta;
     double epsilon = call_scalar(call, GEMMD_SCALAR_EPSILON);
     double least = call_scalar(call, GEMMD_SCALAR_CLAMP_MIN),
            most = call_scalar(call, GEMMD_SCALAR_CLAMP_MAX);
@@ -100,8 +100,7 @@ static gemmd_status bind_scalars(const struct arguments *arguments, struct call 
 
 static gemmd_status check_roles_taken(const struct call *call, struct reason *why)
 {
-    const struct op_rule *op = op_rule(call->problem.op);
-    unsigned all_flags = 0;
+    const struct operation *op = operation_of(&call->problem);
 
     FOR_EACH_ROLE_IN(role, call->roles) {
         gemmd_role needed = op->operands[role].needs;
@@ -111,30 +110,23 @@ static gemmd_status check_roles_taken(const struct call *call, struct reason *wh
         if (needed && !call_has(call, needed))
             return REFUSE(why, GEMMD_INVALID, "%s is given, but not the %s that it scales",
                           role_name(role), role_name(needed));
-        all_flags |= op->operands[role].flags;
     }
-    if (call->problem.op == GEMMD_OP_TRANSFORM && call->problem.trans_b &&
-        !call_has(call, GEMMD_ROLE_B))
-        return REFUSE(why, GEMMD_INVALID, "trans_b is set, but no b is given");
-    if (call->problem.bias_axis && !(all_flags & ALONG_BIAS_AXIS) &&
-        call->problem.activation_mode != GEMMD_GATED)
-        return REFUSE(why, GEMMD_INVALID,
-                      "bias_axis is set, but no bias or other vector along it is given");
-    return GEMMD_OK;
+    return op->check_call ? op->check_call(call, why) : GEMMD_OK;
 }
 
-/* The operands that a zero scalar switches off. They may be absent, and are never read. */
+/* The operands that a zero scalar switches off. They may be absent, and are never read. The sums of
+ * A and of B need those operands whatever alpha is. */
 static uint64_t unread_roles(const struct call *call)
 {
-    uint64_t roles = has_beta(call) ? 0 : ROLE_BIT(op_rule(call->problem.op)->beta_scales);
+    const struct operation *op = operation_of(&call->problem);
+    uint64_t roles = has_beta(call) ? 0 : ROLE_BIT(op->scaled_by_beta);
 
     if (call_has_alpha(call))
         return roles;
-    if (!call_has(call, GEMMD_ROLE_SUM_A))
-        roles |= ROLE_BIT(GEMMD_ROLE_A);
-    if (!call_has(call, GEMMD_ROLE_SUM_B) && call->problem.op == GEMMD_OP_MATMUL)
-        roles |= ROLE_BIT(GEMMD_ROLE_B);
-    return roles | ROLE_BIT(GEMMD_ROLE_SCALE_A) | ROLE_BIT(GEMMD_ROLE_SCALE_B);
+
+    uint64_t summed = (call_has(call, GEMMD_ROLE_SUM_A) ? ROLE_BIT(GEMMD_ROLE_A) : 0) |
+                      (call_has(call, GEMMD_ROLE_SUM_B) ? ROLE_BIT(GEMMD_ROLE_B) : 0);
+    return roles | (op->scaled_by_alpha & ~summed);
 }
 
 uint32_t type_alignment(gemmd_type type)
@@ -229,18 +221,11 @@ bool call_is_empty(const struct call *call)
     return true;
 }
 
-static double element_count(const struct operand *operand)
-{
-    return (double)operand->rows * (double)operand->cols * (double)operand->batch *
-           (double)operand->outer_batch;
-}
-
 double call_own_flops(const struct call *call)
 {
-    if (call->problem.op != GEMMD_OP_MATMUL)
-        return 0;
-    return (is_complex(&call->problem) ? 8 : 2) * element_count(&call->operands[GEMMD_ROLE_A]) *
-           (double)call->operands[GEMMD_ROLE_B].cols;
+    const struct operation *op = operation_of(&call->problem);
+
+    return op->flops ? op->flops(call) : 0;
 }
 
 double call_flops(const struct call *call)
@@ -255,7 +240,7 @@ double call_flops(const struct call *call)
 double operand_bytes(const struct operand *operand)
 {
     return fmin((double)operand->extent_bytes,
-                element_count(operand) * type_bits(operand->tensor.type) / 8);
+                operand_element_count(operand) * type_bits(operand->tensor.type) / 8);
 }
 
 uint64_t call_host_roles(const struct call *call)

@@ -31,7 +31,7 @@ static gemmd_status check_taken(const gemmd_problem *problem, const char *member
 }
 
 /* Layouts come first here, since one operand's type can decide another's. */
-static gemmd_status check_words(const gemmd_problem *problem, const struct op_rule *op,
+static gemmd_status check_words(const gemmd_problem *problem, const struct operation *op,
                                 struct reason *why)
 {
     FOR_EACH_ROLE(role) {
@@ -40,7 +40,7 @@ static gemmd_status check_words(const gemmd_problem *problem, const struct op_ru
         TRY(check_word(word_name(&role_words, role), "type", layout->type, &type_words, why));
         TRY(check_word(word_name(&role_words, role), "order", layout->order, &order_words, why));
     }
-#define CHECK_SETTING(member, vocabulary)                              \
+#define CHECK_SETTING(member, vocabulary, LIST)                        \
     TRY(check_word("", #member, problem->member, &(vocabulary), why)); \
     TRY(check_taken(problem, #member, problem->member, op->settings &SETTING_BIT(member), why));
     PROBLEM_SETTING_LIST(CHECK_SETTING)
@@ -60,7 +60,7 @@ static gemmd_status check_modes(const gemmd_problem *problem, struct reason *why
     return check_compute_type(problem, "compute_b", problem->compute_b, why);
 }
 
-static gemmd_status check_sizes(const gemmd_problem *problem, const struct op_rule *op,
+static gemmd_status check_sizes(const gemmd_problem *problem, const struct operation *op,
                                 struct reason *why)
 {
     for (gemmd_size key = GEMMD_SIZE_M; key < GEMMD_SIZE_M + SIZE_COUNT; key++) {
@@ -109,12 +109,12 @@ uint64_t problem_expected_roles(const gemmd_problem *problem)
 
 gemmd_status problem_check(gemmd_problem *problem, struct reason *why)
 {
-    const struct op_rule *op = op_rule(problem->op);
-
-    if (!op)
+    if (!op_is_known(problem->op))
         return REFUSE(why, problem->op ? GEMMD_UNSUPPORTED : GEMMD_INVALID,
                       "op is %u but must be the constant for %s", problem->op,
                       word_choices(&op_words).text);
+
+    const struct operation *op = operation_of(problem);
     TRY(check_words(problem, op, why));
     drop_exact_compute_types(problem);
     TRY(check_modes(problem, why));

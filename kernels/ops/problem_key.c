@@ -4,12 +4,29 @@
 
 #include "proto/base/util.h"
 
-_Static_assert(SETTING_masking < sizeof((struct problem_key *)0)->settings, "the settings fit");
+/* A key is compared and hashed as bytes, in 64-bit words, so it must have no padding. */
+_Static_assert(SETTING_COUNT <= KEY_SETTING_BYTES, "each setting needs a byte of the key");
+_Static_assert(offsetof(struct problem_key, layouts) ==
+                   (SIZE_COUNT + 2) * sizeof(uint64_t) + KEY_SETTING_BYTES,
+               "the settings must fill whole words");
+_Static_assert(sizeof(struct key_layout) == 4 * sizeof(uint64_t), "a layout must fill whole words");
+
+/* The key keeps one byte of each setting's value. */
+#define ASSERT_FITS_BYTE(constant, number, name) \
+    _Static_assert((number) <= UINT8_MAX, "GEMMD_" #constant " does not fit a byte of the key");
+#define ASSERT_VALUES_FIT(member, vocabulary, LIST) LIST(ASSERT_FITS_BYTE)
+PROBLEM_SETTING_LIST(ASSERT_VALUES_FIT)
+
+/* A member of gemmd_problem that the lists lack would be missing from the key too. */
+_Static_assert(sizeof(gemmd_problem) == (1 + SETTING_COUNT + 1) / 2 * sizeof(uint64_t) +
+                                            SIZE_COUNT * sizeof(uint64_t) +
+                                            (ROLE_LIMIT - 1) * sizeof(gemmd_layout),
+               "gemmd_problem must be struct_size, the settings, the sizes and the layouts");
 
 /* Leaves out the scales of an operand that a beta of 0 has switched off. */
 static uint64_t meaningful_roles(const struct call *call)
 {
-    const struct op_rule *op = op_rule(call->problem.op);
+    const struct operation *op = operation_of(&call->problem);
     uint64_t roles = call->roles;
 
     FOR_EACH_ROLE_IN(role, call->roles) {
@@ -24,13 +41,14 @@ bool key_of_call(const struct call *call, struct problem_key *key)
     const gemmd_problem *problem = &call->problem;
     struct key_layout *next = key->layouts;
 
-    if (op_rule(problem->op)->beta_scales && !call_has_alpha(call))
+    if (operation_of(problem)->scaled_by_alpha && !call_has_alpha(call))
         return false;
     memset(key, 0, offsetof(struct problem_key, layouts));
 #define TAKE_SIZE(constant, number, member) key->sizes[SIZE_INDEX(number)] = problem->member;
     GEMMD_SIZE_LIST(TAKE_SIZE)
 #undef TAKE_SIZE
-#define TAKE_SETTING(member, vocabulary) key->settings[SETTING_##member] = (uint8_t)problem->member;
+#define TAKE_SETTING(member, vocabulary, LIST) \
+    key->settings[SETTING_##member] = (uint8_t)problem->member;
     PROBLEM_SETTING_LIST(TAKE_SETTING)
 #undef TAKE_SETTING
     key->settings[SETTING_type] = key->settings[SETTING_order] = 0;
@@ -104,7 +122,7 @@ void key_problem(const struct problem_key *key, gemmd_problem *problem)
 #define GIVE_SIZE(constant, number, member) problem->member = key->sizes[SIZE_INDEX(number)];
     GEMMD_SIZE_LIST(GIVE_SIZE)
 #undef GIVE_SIZE
-#define GIVE_SETTING(member, vocabulary) problem->member = key->settings[SETTING_##member];
+#define GIVE_SETTING(member, vocabulary, LIST) problem->member = key->settings[SETTING_##member];
     PROBLEM_SETTING_LIST(GIVE_SETTING)
 #undef GIVE_SETTING
     FOR_EACH_ROLE_IN(role, key->roles) {
@@ -112,13 +130,13 @@ void key_problem(const struct problem_key *key, gemmd_problem *problem)
                                                         next->batch_stride, next->outer_stride};
         next++;
     }
-    if (problem->op == GEMMD_OP_COPY) {
+    if (!(operation_of(problem)->sizes & SIZE_BIT(GEMMD_SIZE_BATCH)))
         problem->batch = problem->outer_batch = 0;
-    } else {
+    if (operation_of(problem)->settings & SETTING_BIT(type)) {
         const gemmd_layout *first = key->roles & ROLE_BIT(GEMMD_ROLE_A) ? &problem->a : &problem->x;
 
         problem->type = first->type;
-        if (first->order <= GEMMD_ROW_MAJOR && first->order != op_rule(problem->op)->default_order)
+        if (first->order <= GEMMD_ROW_MAJOR && first->order != operation_of(problem)->default_order)
             problem->order = first->order;
     }
     FOR_EACH_ROLE_IN(role, key->roles)

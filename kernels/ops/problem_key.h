@@ -8,6 +8,8 @@
 /* No solution asks more of an address than this. */
 #define KEY_ALIGNMENT 16
 
+#define KEY_SETTING_BYTES 16
+
 struct key_layout {
     gemmd_type type;
     gemmd_order order;
@@ -18,7 +20,7 @@ struct key_layout {
 struct problem_key {
     uint64_t sizes[SIZE_COUNT];
     uint64_t roles, unaligned_roles;
-    uint8_t settings[16];
+    uint8_t settings[KEY_SETTING_BYTES];
     struct key_layout layouts[ROLE_LIMIT]; /* one for each of the roles, with no gaps */
 };
 

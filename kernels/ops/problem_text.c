@@ -21,7 +21,7 @@ struct member {
 };
 
 #define AS_SIZE_MEMBER(constant, number, member) {#member, offsetof(gemmd_problem, member), NULL},
-#define AS_SETTING_MEMBER(member, words) {#member, offsetof(gemmd_problem, member), &(words)},
+#define AS_SETTING_MEMBER(member, words, LIST) {#member, offsetof(gemmd_problem, member), &(words)},
 static const struct member problem_members[] = {GEMMD_SIZE_LIST(AS_SIZE_MEMBER)
                                                     PROBLEM_SETTING_LIST(AS_SETTING_MEMBER)};
 

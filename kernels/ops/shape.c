@@ -11,7 +11,7 @@
 static void set_dimensions(const gemmd_problem *problem, gemmd_role role, unsigned flags,
                            struct operand *operand)
 {
-    const struct operand_rule *rule = &op_rule(problem->op)->operands[role];
+    const struct operand_rule *rule = &operation_of(problem)->operands[role];
 
     operand->rows = dimension_size(problem, rule->rows);
     operand->cols = dimension_size(problem, rule->cols);
@@ -54,7 +54,7 @@ gemmd_order operand_order(const gemmd_problem *problem, gemmd_role role)
         return problem_layout(problem, role)->order;
     if (operand_flags(problem, role) & ROWS_BY_DEFAULT)
         return GEMMD_ROW_MAJOR;
-    return problem->order ? problem->order : op_rule(problem->op)->default_order;
+    return problem->order ? problem->order : operation_of(problem)->default_order;
 }
 
 static bool is_transposed(const gemmd_problem *problem, unsigned flags)
@@ -164,22 +164,6 @@ static gemmd_status check_elements_distinct(const gemmd_layout *layout, gemmd_ro
                   overlap == TOO_INTRICATE ? ", and these interleave too finely to verify" : "");
 }
 
-/* Elsewhere the output's size bounds the work. Here a small buffer, read through windows that
- * overlap, could keep the device busy for years. A stride of 0 costs nothing: it is read once. */
-static gemmd_status check_amax_is_bounded(const struct operand *x, struct reason *why)
-{
-    double reads = (double)x->rows * (double)x->cols *
-                   (double)(x->tensor.batch_stride ? x->batch : 1) *
-                   (double)(x->tensor.outer_stride ? x->outer_batch : 1);
-
-    if (!x->extent_bytes || reads * type_bits(x->tensor.type) <= 8 * (double)x->extent_bytes)
-        return GEMMD_OK;
-    return REFUSE(why, GEMMD_INVALID,
-                  "x has batch_stride %" PRIu64 " and outer_stride %" PRIu64
-                  ", but for amax its matrices must not overlap, except with a stride of 0",
-                  x->tensor.batch_stride, x->tensor.outer_stride);
-}
-
 gemmd_status operand_shape(const gemmd_problem *problem, gemmd_role role, struct operand *operand,
                            struct reason *why)
 {
@@ -199,8 +183,8 @@ gemmd_status operand_shape(const gemmd_problem *problem, gemmd_role role, struct
                       "the size of %s overflows: %" PRIu64 " x %" PRIu64
                       " with its ld and strides must span at most 2^56 bytes",
                       word_name(&role_words, role), operand->rows, operand->cols);
-    if (problem->op == GEMMD_OP_AMAX)
-        TRY(check_amax_is_bounded(operand, why));
+    if (operation_of(problem)->check_operand)
+        TRY(operation_of(problem)->check_operand(operand, why));
     return flags & OUTPUT ? check_elements_distinct(layout, role, operand, why) : GEMMD_OK;
 }
 

@@ -30,6 +30,12 @@ static inline bool operand_is_whole(const struct operand *operand)
            operand->tensor.address % (type_bits(type) / 8) == 0;
 }
 
+static inline double operand_element_count(const struct operand *operand)
+{
+    return (double)operand->rows * (double)operand->cols * (double)operand->batch *
+           (double)operand->outer_batch;
+}
+
 gemmd_order operand_order(const gemmd_problem *problem, gemmd_role role);
 
 /* With its type and a matrix's order named, a packed ld as 0, and strides that go unused as 0. */

@@ -16,7 +16,7 @@ static bool may_replace(struct use output, struct use other)
     const gemmd_problem *problem = &output.call->problem;
 
     return output.call == other.call && problem->activation_mode != GEMMD_GATED &&
-           (op_rule(problem->op)->operands[output.role].in_place_of & ROLE_BIT(other.role));
+           (operation_of(problem)->operands[output.role].in_place_of & ROLE_BIT(other.role));
 }
 
 /* Operands whose extents meet lie in the same buffer, so their distance is small. */

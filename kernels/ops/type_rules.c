@@ -42,13 +42,16 @@ static bool is_among(gemmd_type type, unsigned types)
 
 enum arithmetic arithmetic_of(const gemmd_problem *problem)
 {
-    const struct op_rule *op = op_rule(problem->op);
+    if (!op_is_known(problem->op))
+        return ARITHMETIC_F32;
 
-    if (op && op->operands[GEMMD_ROLE_X].types == TYPES_ROW)
+    const struct operand_rule *rules = operation_of(problem)->operands;
+    if (rules[GEMMD_ROLE_X].types == TYPES_ROW)
         return own_or_inherited(problem, &problem->x) == GEMMD_F64 ? ARITHMETIC_F64
                                                                    : ARITHMETIC_F32;
-    for (enum arithmetic a = ARITHMETIC_F64; problem->op == GEMMD_OP_MATMUL && a <= ARITHMETIC_C64;
-         a++)
+    if (rules[GEMMD_ROLE_A].types != TYPES_FACTOR)
+        return ARITHMETIC_F32;
+    for (enum arithmetic a = ARITHMETIC_F64; a <= ARITHMETIC_C64; a++)
         if (is_among(own_or_inherited(problem, &problem->a), table[a].factors))
             return a;
     return ARITHMETIC_F32;
@@ -123,7 +126,7 @@ static struct word_list names_of(unsigned types)
 gemmd_status operand_type(const gemmd_problem *problem, gemmd_role role, gemmd_type *type,
                           struct reason *why)
 {
-    enum type_class class = op_rule(problem->op)->operands[role].types;
+    enum type_class class = operation_of(problem)->operands[role].types;
     struct type_rule rule = rule_of_class(problem, class);
 
     *type =

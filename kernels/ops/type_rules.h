@@ -2,8 +2,7 @@
 #ifndef KERNELS_OPS_TYPE_RULES_H
 #define KERNELS_OPS_TYPE_RULES_H
 
-#include "kernels/ops/rules.h"
-#include "proto/base/reason.h"
+#include "kernels/ops/operation.h"
 
 /* What a product or a row operation is computed in. The type of A or of X decides. */
 enum arithmetic {

@@ -17,6 +17,33 @@ struct judge {
     struct verdict *verdict;
 };
 
+/* All that the reference knows of an operation. The operation's file defines it. */
+struct reference_op {
+    /* The operands of every request, and a function for those that its modes add, or NULL. */
+    uint64_t required_roles;
+    uint64_t (*roles_of_modes)(const gemmd_problem *problem);
+    gemmd_role result, replaced; /* the main output, and the input that it overwrites in place */
+
+    gemmd_order default_order;
+    /* Of an operand whose layout names none. NULL: the problem's. */
+    gemmd_type (*default_type)(const gemmd_problem *problem, gemmd_role role);
+    void (*lay_out)(struct image_draft *draft, const gemmd_problem *problem, gemmd_role role);
+
+    /* Calls judge_element() for each element of each output. */
+    void (*judge)(const struct judge *judge);
+
+    /* The self-test offers each operation several problems of m rows of n floats. This changes the
+     * one of this number to suit the operation. NULL: they suit it as they are. */
+    void (*adapt_probe)(struct recipe *recipe, unsigned number);
+};
+
+/* Each row of GEMMD_OP_LIST needs one, or the reference does not link. */
+#define AS_REFERENCE_DECLARATION(constant, number, name) \
+    extern const struct reference_op reference_of_##constant;
+GEMMD_OP_LIST(AS_REFERENCE_DECLARATION)
+
+const struct reference_op *reference_of(gemmd_op op);
+
 /* The element must be what some number within `tolerance` of `expected` rounds to in its type.
  * With no tolerance, that is exactly one value. */
 void judge_element(const struct judge *judge, gemmd_role role, struct cell cell, double expected,
@@ -41,11 +68,6 @@ struct reason *judge_fault(const struct judge *judge);
 __attribute__((weak)) void multiply_by_blas(int m, int n, int k, const double *a, const double *b,
                                             double *to);
 
-void judge_matmul(const struct judge *judge);
 void judge_complex_matmul(const struct judge *judge);
-void judge_transform(const struct judge *judge);
-void judge_softmax(const struct judge *judge);
-void judge_norm(const struct judge *judge);
-void judge_amax(const struct judge *judge);
 
 #endif

@@ -252,11 +252,109 @@ static bool has_anything_to_judge(const struct sample *sample)
     return false;
 }
 
-void judge_matmul(const struct judge *judge)
+static void judge_matmul(const struct judge *judge)
 {
     gemmd_type type = judge->sample->images[GEMMD_ROLE_A].type;
 
     if (has_anything_to_judge(judge->sample))
-
         (number_part_type(type) == type ? judge_real_matmul : judge_complex_matmul)(judge);
 }
+
+static uint64_t roles_of_modes(const gemmd_problem *problem)
+{
+    return (problem->scale_a_mode ? ROLE(SCALE_A) : 0) |
+           (problem->scale_b_mode ? ROLE(SCALE_B) : 0) |
+           (problem->activation_mode == GEMMD_GRADIENT ? ROLE(AUX) : 0);
+}
+
+static bool is_fp8(gemmd_type type)
+{
+    return type >= GEMMD_E4M3 && type <= GEMMD_E5M2_FNUZ;
+}
+
+static gemmd_type default_bias_type(const gemmd_problem *problem)
+{
+    gemmd_type a = own_type(problem, GEMMD_ROLE_A), d = own_type(problem, GEMMD_ROLE_D);
+
+    if (a == GEMMD_I8 || problem->compute_a == GEMMD_TF32)
+        return a == GEMMD_I8 ? GEMMD_I32 : GEMMD_F32;
+    if (is_fp8(a) && is_fp8(own_type(problem, GEMMD_ROLE_B)))
+        return d == GEMMD_F32 || d == GEMMD_BF16 ? GEMMD_BF16 : GEMMD_F16;
+    return d;
+}
+
+static gemmd_type default_scalar_type(const gemmd_problem *problem)
+{
+    gemmd_type a = own_type(problem, GEMMD_ROLE_A);
+
+    if (a == GEMMD_I8)
+        return GEMMD_I32;
+    return number_bits(a) >= 64 ? a : GEMMD_F32;
+}
+
+static gemmd_type default_type(const gemmd_problem *problem, gemmd_role role)
+{
+    switch (role) {
+    case GEMMD_ROLE_A:
+    case GEMMD_ROLE_B:
+    case GEMMD_ROLE_D:
+        return problem->type;
+    case GEMMD_ROLE_C:
+    case GEMMD_ROLE_AUX:
+        return own_type(problem, GEMMD_ROLE_D);
+    case GEMMD_ROLE_BIAS:
+    case GEMMD_ROLE_BIAS_GRADIENT:
+    case GEMMD_ROLE_SUM_A:
+    case GEMMD_ROLE_SUM_B:
+        return default_bias_type(problem);
+    case GEMMD_ROLE_ALPHA:
+    case GEMMD_ROLE_ALPHA_VECTOR:
+    case GEMMD_ROLE_BETA:
+        return default_scalar_type(problem);
+    case GEMMD_ROLE_SCALE_A:
+        return default_scale_type(problem->scale_a_mode);
+    case GEMMD_ROLE_SCALE_B:
+        return default_scale_type(problem->scale_b_mode);
+    default:
+        return GEMMD_F32;
+    }
+}
+
+static void lay_out(struct image_draft *draft, const gemmd_problem *p, gemmd_role role)
+{
+    bool per_row = p->bias_axis == GEMMD_PER_ROW, gated = p->activation_mode == GEMMD_GATED;
+    uint64_t m = gated && per_row ? 2 * p->m : p->m, n = gated && !per_row ? 2 * p->n : p->n;
+
+    if (role == GEMMD_ROLE_A)
+        lay_matrix(draft, m, p->k, p->trans_a);
+    else if (role == GEMMD_ROLE_B)
+        lay_matrix(draft, p->k, n, p->trans_b);
+    else if (role == GEMMD_ROLE_C || role == GEMMD_ROLE_AUX)
+        lay_matrix(draft, m, n, false);
+    else if (role == GEMMD_ROLE_D)
+        lay_matrix(draft, p->m, p->n, false);
+    else if (role == GEMMD_ROLE_BIAS || role == GEMMD_ROLE_ALPHA_VECTOR)
+        lay_vector(draft, per_row, m, n);
+    else if (role == GEMMD_ROLE_BIAS_GRADIENT)
+        lay_vector(draft, per_row, p->m, p->n);
+    else if (role == GEMMD_ROLE_SUM_A || role == GEMMD_ROLE_SUM_B)
+        lay_vector(draft, role == GEMMD_ROLE_SUM_A, m, n);
+    else if (role == GEMMD_ROLE_SCALE_A)
+        lay_scales(draft, p->scale_a_mode, m, p->k);
+    else if (role == GEMMD_ROLE_SCALE_B)
+        lay_scales(draft, p->scale_b_mode, n, p->k);
+    else
+        lay_single(draft);
+}
+
+/* Its probes are in probes.c, since they go through many types. */
+const struct reference_op reference_of_OP_MATMUL = {
+    .required_roles = ROLE(A) | ROLE(B) | ROLE(D),
+    .roles_of_modes = roles_of_modes,
+    .result = GEMMD_ROLE_D,
+    .replaced = GEMMD_ROLE_C,
+    .default_order = GEMMD_COL_MAJOR,
+    .default_type = default_type,
+    .lay_out = lay_out,
+    .judge = judge_matmul,
+};

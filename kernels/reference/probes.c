@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "kernels/reference/judge.h"
 #include "kernels/reference/numbers.h"
 #include "proto/base/util.h"
 
@@ -46,16 +47,14 @@ static const struct shape {
     {1808, 1424, 1040, 1, GEMMD_TRANS, GEMMD_NO_TRANS},
 };
 
-static const gemmd_op other_ops[] = {GEMMD_OP_SOFTMAX, GEMMD_OP_LAYERNORM, GEMMD_OP_RMSNORM,
-                                     GEMMD_OP_AMAX,    GEMMD_OP_TRANSFORM, GEMMD_OP_COPY};
-
 /* One for each shape. */
 static const uint64_t row_lengths[COUNT_OF(shapes)] = {1000, 7,    64,    256,   2049,
                                                        4096, 8192, 32768, 100000};
 
 #define QUICK_SHAPES 2
 #define F64_ROWS_SHAPE 2
-#define PROBES_PER_SHAPE (COUNT_OF(types) + COUNT_OF(other_ops))
+#define OTHER_OP_COUNT (OP_LIMIT - 2) /* neither 0 nor matmul */
+#define PROBES_PER_SHAPE (COUNT_OF(types) + OTHER_OP_COUNT)
 #define ROW_ELEMENTS 20000
 #define MAX_COMPLEX_ROWS 72 /* their judge is slow */
 
@@ -90,30 +89,28 @@ static struct recipe product_recipe(const struct shape *shape, unsigned row)
     return recipe;
 }
 
-static struct recipe other_recipe(gemmd_op op, unsigned shape)
+/* `number` counts through the operations other than matmul. */
+static struct recipe other_recipe(unsigned number, unsigned shape)
 {
+    gemmd_op op = number + 1 < GEMMD_OP_MATMUL ? number + 1 : number + 2;
     uint64_t length = row_lengths[shape];
-    struct recipe recipe = {{sizeof(gemmd_problem), op, .n = length}, .alpha = 1, .epsilon = 1e-5};
-    gemmd_problem *problem = &recipe.problem;
+    struct recipe recipe = {{sizeof(gemmd_problem), op, shape % 2 ? GEMMD_F32 : GEMMD_BF16,
+                             .m = round_up(ROW_ELEMENTS / length + 1, 8), .n = length},
+                            .alpha = 1,
+                            .epsilon = 1e-5};
 
-    if (op == GEMMD_OP_COPY)
-        return recipe;
-    problem->type = shape % 2 ? GEMMD_F32 : GEMMD_BF16;
     if (shape == F64_ROWS_SHAPE)
-        problem->type = GEMMD_F64;
-    problem->m = round_up(ROW_ELEMENTS / length + 1, 8);
-    problem->trans_a = op == GEMMD_OP_TRANSFORM && shape % 3 == 0;
-    if (op == GEMMD_OP_LAYERNORM || op == GEMMD_OP_RMSNORM)
-        recipe.optional_roles = ROLE(GAMMA);
+        recipe.problem.type = GEMMD_F64;
+    if (reference_of(op)->adapt_probe)
+        reference_of(op)->adapt_probe(&recipe, shape);
     return recipe;
 }
 
 struct recipe probe_recipe(unsigned index)
 {
     unsigned shape = index / PROBES_PER_SHAPE, row = index % PROBES_PER_SHAPE;
-    struct recipe recipe = row < COUNT_OF(types)
-                               ? product_recipe(&shapes[shape], row)
-                               : other_recipe(other_ops[row - COUNT_OF(types)], shape);
+    struct recipe recipe = row < COUNT_OF(types) ? product_recipe(&shapes[shape], row)
+                                                 : other_recipe(row - COUNT_OF(types), shape);
 
     recipe.seed = index + 1;
     return recipe;
@@ -121,7 +118,7 @@ struct recipe probe_recipe(unsigned index)
 
 gemmd_role examiner_output(const struct examiner *examiner)
 {
-    return examiner->sample.images[GEMMD_ROLE_D].after ? GEMMD_ROLE_D : GEMMD_ROLE_Y;
+    return result_role(&examiner->sample.recipe.problem);
 }
 
 gemmd_status examiner_open(struct examiner *examiner, unsigned probe, struct reason *why)

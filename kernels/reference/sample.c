@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "kernels/reference/judge.h"
 #include "kernels/reference/numbers.h"
 #include "proto/base/util.h"
 #include "proto/words.h"
@@ -18,6 +19,42 @@
 #define SCALE_ROLES \
     (ROLE(SCALE_A) | ROLE(SCALE_B) | ROLE(SCALE_C) | ROLE(SCALE_D) | ROLE(SCALE_AUX))
 
+#define AS_REFERENCE(constant, number, name) [number] = &reference_of_##constant,
+static const struct reference_op *const references[OP_LIMIT] = {GEMMD_OP_LIST(AS_REFERENCE)};
+
+const struct reference_op *reference_of(gemmd_op op)
+{
+    return references[op];
+}
+
+static struct image_draft lay_out(const gemmd_problem *problem, gemmd_role role)
+{
+    const struct reference_op *op = reference_of(problem->op);
+    const gemmd_layout *layout = problem_layout(problem, role);
+    struct cell counts = {1, 1, max_u64(problem->batch, 1), max_u64(problem->outer_batch, 1)};
+    struct image_draft draft = {layout,
+                                problem->order ? problem->order : op->default_order,
+                                {.type = own_type(problem, role),
+                                 .counts = counts,
+                                 .padded = counts,
+                                 .strides = {0, 0, layout->batch_stride, layout->outer_stride}}};
+
+    if (!layout->type && op->default_type)
+        draft.image.type = op->default_type(problem, role);
+    op->lay_out(&draft, problem, role);
+    return draft;
+}
+
+struct image image_of(const gemmd_problem *problem, gemmd_role role)
+{
+    return lay_out(problem, role).image;
+}
+
+uint64_t packed_batch_stride(const gemmd_problem *problem, gemmd_role role)
+{
+    return lay_out(problem, role).span;
+}
+
 uint64_t random_next(uint64_t *state)
 {
     uint64_t z = *state += UINT64_C(0x9e3779b97f4a7c15); /* SplitMix64 */
@@ -25,61 +62,6 @@ uint64_t random_next(uint64_t *state)
     z = (z ^ z >> 30) * UINT64_C(0xbf58476d1ce4e5b9);
     z = (z ^ z >> 27) * UINT64_C(0x94d049bb133111eb);
     return z ^ z >> 31;
-}
-
-bool cells_exist(struct cell counts)
-{
-    return counts.row && counts.col && counts.batch && counts.outer;
-}
-
-bool cell_advance(struct cell *cell, struct cell counts)
-{
-    if (++cell->col < counts.col)
-        return true;
-    cell->col = 0;
-    if (++cell->row < counts.row)
-        return true;
-    cell->row = 0;
-    if (++cell->batch < counts.batch)
-        return true;
-    cell->batch = 0;
-    return ++cell->outer < counts.outer;
-}
-
-uint64_t image_index(const struct image *image, struct cell cell)
-{
-    uint64_t matrix = cell.batch * image->strides.batch + cell.outer * image->strides.outer;
-    uint64_t run = image->swizzle_run;
-
-    if (!run)
-        return matrix + cell.row * image->strides.row + cell.col * image->strides.col;
-
-    bool down = image->strides.row == 1;
-    uint64_t k = down ? cell.row : cell.col, r = down ? cell.col : cell.row;
-    return matrix + r / 16 * 16 * (down ? image->padded.row : image->padded.col) +
-           k / run * 16 * run + r % 16 * run + k % run;
-}
-
-struct image image_part(const struct image *image, unsigned part)
-{
-    struct image parts = *image;
-    struct cell strides = image->strides;
-
-    parts.type = number_part_type(image->type);
-    parts.strides =
-        (struct cell){2 * strides.row, 2 * strides.col, 2 * strides.batch, 2 * strides.outer};
-    parts.offset += number_array_bytes(parts.type, part);
-    return parts;
-}
-
-double image_get(const struct image *image, struct cell cell)
-{
-    return number_load(image->type, image->before + image->offset, image_index(image, cell));
-}
-
-void image_set(struct image *image, struct cell cell, double value)
-{
-    number_store(image->type, image->before + image->offset, image_index(image, cell), value);
 }
 
 static double draw_fraction(uint64_t *state)
@@ -195,19 +177,19 @@ static gemmd_status create_image(struct sample *sample, gemmd_role role, struct 
 
 uint64_t required_roles(const gemmd_problem *problem)
 {
-    if (problem->op != GEMMD_OP_MATMUL && problem->op != GEMMD_OP_TRANSFORM)
-        return ROLE(X) | ROLE(Y);
-    return ROLE(A) | ROLE(D) | (problem->op == GEMMD_OP_MATMUL ? ROLE(B) : 0) |
-           (problem->scale_a_mode ? ROLE(SCALE_A) : 0) |
-           (problem->scale_b_mode ? ROLE(SCALE_B) : 0) |
-           (problem->activation_mode == GEMMD_GRADIENT ? ROLE(AUX) : 0);
+    const struct reference_op *op = reference_of(problem->op);
+
+    return op->required_roles | (op->roles_of_modes ? op->roles_of_modes(problem) : 0);
+}
+
+gemmd_role result_role(const gemmd_problem *problem)
+{
+    return reference_of(problem->op)->result;
 }
 
 gemmd_role replaced_role(const gemmd_problem *problem)
 {
-    if (problem->op == GEMMD_OP_TRANSFORM)
-        return GEMMD_ROLE_A;
-    return problem->op == GEMMD_OP_MATMUL ? GEMMD_ROLE_C : GEMMD_ROLE_X;
+    return reference_of(problem->op)->replaced;
 }
 
 gemmd_status sample_create(const struct recipe *recipe, struct sample *sample, struct reason *why)
@@ -219,7 +201,7 @@ gemmd_status sample_create(const struct recipe *recipe, struct sample *sample, s
     *sample = (struct sample){.recipe = *recipe};
     if (recipe->in_place) {
         sample->replaced = replaced_role(&recipe->problem);
-        sample->replacing = roles & ROLE(D) ? GEMMD_ROLE_D : GEMMD_ROLE_Y;
+        sample->replacing = result_role(&recipe->problem);
     }
     FOR_EACH_ROLE(role) {
         if (status == GEMMD_OK && (roles & ROLE_BIT(role)))

@@ -6,8 +6,8 @@
 #ifndef KERNELS_REFERENCE_SAMPLE_H
 #define KERNELS_REFERENCE_SAMPLE_H
 
+#include "kernels/reference/image.h"
 #include "proto/base/reason.h"
-#include "proto/problem.h"
 
 #define ROLE(name) ROLE_BIT(GEMMD_ROLE_##name)
 
@@ -31,21 +31,6 @@ struct recipe {
     uint64_t seed;
 };
 
-struct cell {
-    uint64_t row, col, batch, outer;
-};
-
-/* One operand's memory, and its shape after any transpose. */
-struct image {
-    gemmd_type type;
-    struct cell counts, strides;
-    struct cell padded;     /* the counts, with a swizzled order's padding */
-    unsigned swizzle_run;   /* along the stride of 1; 0: not swizzled */
-    uint64_t offset, bytes; /* of its first element, and of all the memory */
-    unsigned char *before;
-    unsigned char *after; /* of an output: for the caller to fill before judging */
-};
-
 struct sample {
     struct recipe recipe;
     struct image images[ROLE_LIMIT]; /* `before` is NULL where there is no such operand */
@@ -64,6 +49,9 @@ void sample_free(struct sample *sample);
 /* The operands that every request of this problem has. */
 uint64_t required_roles(const gemmd_problem *problem);
 
+/* The main output, D or Y. */
+gemmd_role result_role(const gemmd_problem *problem);
+
 /* The input that the result replaces when it is in place. */
 gemmd_role replaced_role(const gemmd_problem *problem);
 
@@ -76,19 +64,6 @@ uint64_t packed_batch_stride(const gemmd_problem *problem, gemmd_role role);
 /* Compares every output with the answer in double, element by element, and checks that no other
  * byte has changed. It uses up the images' `after`. True if all is well. */
 bool sample_judge(struct sample *sample, struct verdict *verdict);
-
-uint64_t image_index(const struct image *image, struct cell cell);
-
-/* The real (0) or imaginary (1) parts of a complex image. */
-struct image image_part(const struct image *image, unsigned part);
-
-/* These read and write the memory as it is before the operation. */
-double image_get(const struct image *image, struct cell cell);
-void image_set(struct image *image, struct cell cell, double value);
-
-/* Steps through every cell below `counts`, starting from all zeros. False after the last. */
-bool cell_advance(struct cell *cell, struct cell counts);
-bool cells_exist(struct cell counts);
 
 /* The next of a seeded sequence. */
 uint64_t random_next(uint64_t *state);

@@ -22,7 +22,7 @@ static void judge_cell(const struct judge *judge, struct cell cell)
                   is_conversion ? 0 : 2 * step * (fabs(a) + fabs(b)));
 }
 
-void judge_transform(const struct judge *judge)
+static void judge_transform(const struct judge *judge)
 {
     const struct image *d = &judge->sample->images[GEMMD_ROLE_D];
     struct cell cell = {0};
@@ -34,3 +34,46 @@ void judge_transform(const struct judge *judge)
             judge_element(judge, GEMMD_ROLE_D, cell, 0, 0);
     }
 }
+
+static uint64_t roles_of_modes(const gemmd_problem *problem)
+{
+    return problem->scale_a_mode ? ROLE(SCALE_A) : 0;
+}
+
+static gemmd_type default_type(const gemmd_problem *problem, gemmd_role role)
+{
+    if (role == GEMMD_ROLE_SCALE_A)
+        return default_scale_type(problem->scale_a_mode);
+    return role == GEMMD_ROLE_ALPHA || role == GEMMD_ROLE_BETA ? GEMMD_F32 : problem->type;
+}
+
+static void lay_out(struct image_draft *draft, const gemmd_problem *p, gemmd_role role)
+{
+    if (role == GEMMD_ROLE_A)
+        lay_matrix(draft, p->m, p->n, p->trans_a);
+    else if (role == GEMMD_ROLE_B)
+        lay_matrix(draft, p->m, p->n, p->trans_b);
+    else if (role == GEMMD_ROLE_D)
+        lay_matrix(draft, p->m, p->n, false);
+    else if (role == GEMMD_ROLE_SCALE_A)
+        lay_scales(draft, p->scale_a_mode, p->m, p->n);
+    else
+        lay_single(draft);
+}
+
+static void adapt_probe(struct recipe *recipe, unsigned number)
+{
+    recipe->problem.trans_a = number % 3 == 0;
+}
+
+const struct reference_op reference_of_OP_TRANSFORM = {
+    .required_roles = ROLE(A) | ROLE(D),
+    .roles_of_modes = roles_of_modes,
+    .result = GEMMD_ROLE_D,
+    .replaced = GEMMD_ROLE_A,
+    .default_order = GEMMD_COL_MAJOR,
+    .default_type = default_type,
+    .lay_out = lay_out,
+    .judge = judge_transform,
+    .adapt_probe = adapt_probe,
+};

@@ -54,7 +54,7 @@ static void bind(struct sample *sample, uint64_t host_roles, struct call *call)
     give_scalar(&arguments, GEMMD_SCALAR_ALPHA, recipe->alpha);
     give_scalar(&arguments, GEMMD_SCALAR_BETA, recipe->beta);
     give_scalar(&arguments, GEMMD_SCALAR_EPSILON, recipe->epsilon);
-    arguments.scalars_given &= op_rule(problem.op)->scalars;
+    arguments.scalars_given &= operation_of(&problem)->scalars;
     if (is_complex(&problem)) {
         give_scalar(&arguments, GEMMD_SCALAR_ALPHA_IMAG, recipe->alpha_imag);
         give_scalar(&arguments, GEMMD_SCALAR_BETA_IMAG, recipe->beta_imag);

@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "client-lib/gemmctl/arrays/file_request.h"
+#include "kernels/ops/operation.h"
 #include "proto/base/util.h"
 
 #define NORM_FLAG_COUNT 3
@@ -9,7 +10,9 @@
 int run_file_rows(const struct command *self, int argc, char **argv)
 {
     static struct file_request request;
-    bool is_norm = self->op == GEMMD_OP_LAYERNORM || self->op == GEMMD_OP_RMSNORM;
+    const struct operation *op = operation_table[self->op];
+    bool is_norm = op->scalars & SCALAR_BIT(GEMMD_SCALAR_EPSILON);
+    bool has_one_result = op->operands[GEMMD_ROLE_Y].flags & UNBATCHED;
     const char *gamma_path = NULL, *bias_path = NULL;
     double epsilon = 1e-5;
     const struct flag flags[] = {
@@ -32,7 +35,6 @@ int run_file_rows(const struct command *self, int argc, char **argv)
     file_request_read_vector(&request, GEMMD_ROLE_BIAS, bias_path, request.problem.n);
     if (is_norm)
         file_request_add_scalar(&request, GEMMD_SCALAR_EPSILON, epsilon);
-    file_request_finish(&request, GEMMD_ROLE_Y,
-                        self->op == GEMMD_OP_AMAX ? &(struct shape){0} : &x->shape);
+    file_request_finish(&request, GEMMD_ROLE_Y, has_one_result ? &(struct shape){0} : &x->shape);
     return EXIT_SUCCESS;
 }

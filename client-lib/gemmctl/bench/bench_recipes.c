@@ -33,16 +33,12 @@ static void take_sizes(const struct problem_flags *x, size_t member, gemmd_probl
 
     p->m = count_for(&x->m, member, DEFAULT_SIZE);
     p->n = count_for(&x->n, member, DEFAULT_SIZE);
-    p->k = count_for(&x->k, member, p->op == GEMMD_OP_MATMUL ? DEFAULT_SIZE : 0);
+    p->k = count_for(&x->k, member,
+                     operation_of(p)->sizes & SIZE_BIT(GEMMD_SIZE_K) ? DEFAULT_SIZE : 0);
     for (size_t i = 0; i < MATRIX_COUNT; i++) {
         layouts[i]->ld = count_for(&x->lds[i], member, 0);
         layouts[i]->batch_stride = count_for(&x->strides[i], member, STRIDE_UNSET);
     }
-}
-
-static bool is_norm(const gemmd_problem *p)
-{
-    return p->op == GEMMD_OP_LAYERNORM || p->op == GEMMD_OP_RMSNORM;
 }
 
 static bool has_aux(const struct problem_flags *x)
@@ -82,7 +78,7 @@ static void note_idle_flags(const struct bench_flags *flags)
 /* A row operation takes A's flags for X and D's for Y. */
 static void rename_for_rows(gemmd_problem *p)
 {
-    if (required_roles(p) & ROLE(D))
+    if (result_role(p) == GEMMD_ROLE_D)
         return;
     p->x = p->a;
     p->y = p->d;
@@ -157,7 +153,7 @@ static gemmd_status apply_modes(const struct problem_flags *x, gemmd_problem *p,
     TRY(apply_scale("--scaleA", x->scale_a, &p->scale_a_mode, why));
     TRY(apply_scale("--scaleB", x->scale_b, &p->scale_b_mode, why));
     if (x->broadcast)
-        (p->op == GEMMD_OP_SOFTMAX ? &p->mask : &p->c)->ld = GEMMD_BROADCAST;
+        (operand_flags(p, GEMMD_ROLE_MASK) ? &p->mask : &p->c)->ld = GEMMD_BROADCAST;
     if (!has_aux(x))
         p->aux = unset_layout;
     return GEMMD_OK;
@@ -165,17 +161,18 @@ static gemmd_status apply_modes(const struct problem_flags *x, gemmd_problem *p,
 
 static void choose_operands(const struct problem_flags *x, struct recipe *recipe)
 {
-    gemmd_op op = recipe->problem.op;
-    bool has_scaled = op == GEMMD_OP_MATMUL || recipe->beta != 0;
+    const struct operation *op = operation_of(&recipe->problem);
+    /* hipblaslt-bench always has a C. An operation without a beta refuses the C that this gives. */
+    bool has_scaled = op->scaled_by_beta == GEMMD_ROLE_C || recipe->beta != 0;
 
     FOR_EACH_ROLE(role)
         want(recipe, role, x->wanted[role]);
     want(recipe, GEMMD_ROLE_SCALE_A, x->scale_a);
     want(recipe, GEMMD_ROLE_SCALE_B, x->scale_b);
-    want(recipe, op == GEMMD_OP_TRANSFORM ? GEMMD_ROLE_B : GEMMD_ROLE_C, has_scaled);
+    want(recipe, op->scaled_by_beta ? op->scaled_by_beta : GEMMD_ROLE_C, has_scaled);
     want(recipe, GEMMD_ROLE_ALPHA, x->held_scalars);
     want(recipe, GEMMD_ROLE_BETA, x->held_scalars && has_scaled);
-    want(recipe, GEMMD_ROLE_GAMMA, is_norm(&recipe->problem) && !x->no_gamma);
+    want(recipe, GEMMD_ROLE_GAMMA, op->operands[GEMMD_ROLE_GAMMA].flags && !x->no_gamma);
 }
 
 /* An operand that --set describes is there. */
@@ -308,7 +305,7 @@ static void raise_short_strides(struct recipe *recipe)
 static gemmd_status check_in_place(const struct recipe *recipe, struct reason *why)
 {
     const gemmd_problem *p = &recipe->problem;
-    gemmd_role output = required_roles(p) & ROLE(D) ? GEMMD_ROLE_D : GEMMD_ROLE_Y;
+    gemmd_role output = result_role(p);
     struct image result = image_of(p, output), replaced = image_of(p, replaced_role(p));
 
     if (recipe->in_place &&
@@ -387,6 +384,7 @@ gemmd_status bench_from_flags(const struct bench_flags *flags, struct bench *ben
                               struct reason *why)
 {
     const struct problem_flags *x = &flags->problem;
+    const struct operation *op = operation_of(&x->recipe.problem);
 
     *bench = (struct bench){
         .recipe_count = count_members(x), .run = flags->run, .is_upstream = flags->is_upstream};
@@ -403,7 +401,8 @@ gemmd_status bench_from_flags(const struct bench_flags *flags, struct bench *ben
         return WRONG("repeated sizes or strides need --grouped_gemm");
     TRY(check_selection(bench, why));
     TRY(take_plan_options(&flags->plan, &bench->plan, why));
-    if (!is_norm(&x->recipe.problem) && (x->no_gamma || x->recipe.epsilon != 1e-5))
+    if ((x->no_gamma && !op->operands[GEMMD_ROLE_GAMMA].flags) ||
+        (x->recipe.epsilon != 1e-5 && !(op->scalars & SCALAR_BIT(GEMMD_SCALAR_EPSILON))))
         return WRONG("--no_gamma and --epsilon are for layernorm and rmsnorm");
     if (!bench->is_upstream)
         note_idle_flags(flags);
@@ -423,14 +422,14 @@ gemmd_status bench_key(const struct bench *bench, size_t member, struct problem_
                        struct reason *why)
 {
     const struct recipe *recipe = &bench->recipes[member];
-    const struct op_rule *op = op_rule(recipe->problem.op);
+    const struct operation *op = operation_of(&recipe->problem);
     gemmd_problem problem = recipe->problem;
     uint64_t unaligned_roles = bench->unaligned_roles;
-    bool drops_scaled = op->beta_scales && recipe->beta == 0 && recipe->beta_imag == 0;
+    bool drops_scaled = op->scaled_by_beta && recipe->beta == 0 && recipe->beta_imag == 0;
 
     FOR_EACH_ROLE(role) {
         if (drops_scaled &&
-            (role == op->beta_scales || op->operands[role].needs == op->beta_scales)) {
+            (role == op->scaled_by_beta || op->operands[role].needs == op->scaled_by_beta)) {
             *problem_layout(&problem, role) = (gemmd_layout){0};
             unaligned_roles &= ~ROLE_BIT(role);
         }

@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "kernels/ops/operation.h"
+
 static gemmd_buffer buffer_of(const struct placement *placement, const struct sample *sample,
                               gemmd_role role)
 {
@@ -23,15 +25,14 @@ static void add_scalar(struct placement *placement, gemmd_scalar key, double val
 static void add_scalars(struct placement *placement, const struct sample *sample)
 {
     const struct recipe *recipe = &sample->recipe;
-    gemmd_op op = recipe->problem.op;
+    const struct operation *op = operation_of(&recipe->problem);
 
     add_scalar(placement, GEMMD_SCALAR_ALPHA, recipe->alpha, 1);
     add_scalar(placement, GEMMD_SCALAR_BETA, recipe->beta,
-               sample->images[op == GEMMD_OP_TRANSFORM ? GEMMD_ROLE_B : GEMMD_ROLE_C].before !=
-                   NULL);
+               sample->images[op->scaled_by_beta].before != NULL);
     add_scalar(placement, GEMMD_SCALAR_ALPHA_IMAG, recipe->alpha_imag, 0);
     add_scalar(placement, GEMMD_SCALAR_BETA_IMAG, recipe->beta_imag, 0);
-    if (op == GEMMD_OP_LAYERNORM || op == GEMMD_OP_RMSNORM)
+    if (op->scalars & SCALAR_BIT(GEMMD_SCALAR_EPSILON))
         add_scalar(placement, GEMMD_SCALAR_EPSILON, recipe->epsilon, 1e-5);
     if (recipe->problem.activation == GEMMD_ACT_CLAMP) {
         add_scalar(placement, GEMMD_SCALAR_CLAMP_MIN, recipe->clamp_min, -INFINITY);

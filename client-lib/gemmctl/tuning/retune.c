@@ -74,7 +74,7 @@ static void add_known(struct retuning *retuning, const char *problem)
 
     if (key_from_text(problem, &key, &why) != GEMMD_OK)
         note("\"%s\" is passed over, since this release cannot read it: %s", problem, why.text);
-    else if (key.settings[SETTING_op] != GEMMD_OP_COPY)
+    else if (!operation_table[key.settings[SETTING_op]]->only_moves_data)
         add_job(retuning, &key);
 }
 

@@ -1,0 +1,110 @@
+#include "kernels/reference/image.h"
+
+#include "kernels/reference/numbers.h"
+#include "proto/base/util.h"
+
+bool cells_exist(struct cell counts)
+{
+    return counts.row && counts.col && counts.batch && counts.outer;
+}
+
+bool cell_advance(struct cell *cell, struct cell counts)
+{
+    if (++cell->col < counts.col)
+        return true;
+    cell->col = 0;
+    if (++cell->row < counts.row)
+        return true;
+    cell->row = 0;
+    if (++cell->batch < counts.batch)
+        return true;
+    cell->batch = 0;
+    return ++cell->outer < counts.outer;
+}
+
+uint64_t image_index(const struct image *image, struct cell cell)
+{
+    uint64_t matrix = cell.batch * image->strides.batch + cell.outer * image->strides.outer;
+    uint64_t run = image->swizzle_run;
+
+    if (!run)
+        return matrix + cell.row * image->strides.row + cell.col * image->strides.col;
+
+    bool down = image->strides.row == 1;
+    uint64_t k = down ? cell.row : cell.col, r = down ? cell.col : cell.row;
+    return matrix + r / 16 * 16 * (down ? image->padded.row : image->padded.col) +
+           k / run * 16 * run + r % 16 * run + k % run;
+}
+
+struct image image_part(const struct image *image, unsigned part)
+{
+    struct image parts = *image;
+    struct cell strides = image->strides;
+
+    parts.type = number_part_type(image->type);
+    parts.strides =
+        (struct cell){2 * strides.row, 2 * strides.col, 2 * strides.batch, 2 * strides.outer};
+    parts.offset += number_array_bytes(parts.type, part);
+    return parts;
+}
+
+double image_get(const struct image *image, struct cell cell)
+{
+    return number_load(image->type, image->before + image->offset, image_index(image, cell));
+}
+
+void image_set(struct image *image, struct cell cell, double value)
+{
+    number_store(image->type, image->before + image->offset, image_index(image, cell), value);
+}
+
+void lay_matrix(struct image_draft *draft, uint64_t rows, uint64_t cols, bool transposed)
+{
+    struct image *image = &draft->image;
+    gemmd_order order = draft->layout->order ? draft->layout->order : draft->order;
+    bool by_rows = order == GEMMD_ROW_MAJOR;
+    uint64_t stored_rows = transposed ? cols : rows, stored_cols = transposed ? rows : cols;
+
+    if (order == GEMMD_COL16_4R8 || order == GEMMD_COL16_4R16) {
+        image->swizzle_run = order == GEMMD_COL16_4R8 ? 8 : 16;
+        stored_rows = round_up(stored_rows, 4 * image->swizzle_run);
+        stored_cols = round_up(stored_cols, 16);
+    }
+
+    uint64_t line = by_rows ? stored_cols : stored_rows, given = draft->layout->ld;
+    uint64_t ld = given == GEMMD_BROADCAST ? 0 : (given ? given : line);
+    image->counts.row = rows;
+    image->counts.col = cols;
+    image->padded.row = transposed ? stored_cols : stored_rows;
+    image->padded.col = transposed ? stored_rows : stored_cols;
+    image->strides.row = by_rows != transposed ? ld : 1;
+    image->strides.col = by_rows != transposed ? 1 : ld;
+    draft->span = ld ? ld * (by_rows ? stored_rows : stored_cols) : line;
+}
+
+void lay_vector(struct image_draft *draft, bool per_row, uint64_t rows, uint64_t cols)
+{
+    struct image *image = &draft->image;
+
+    image->counts.row = image->padded.row = per_row ? rows : 1;
+    image->counts.col = image->padded.col = per_row ? 1 : cols;
+    image->strides.row = per_row;
+    image->strides.col = !per_row;
+    draft->span = per_row ? rows : cols;
+}
+
+void lay_scales(struct image_draft *draft, gemmd_scale_mode mode, uint64_t rows, uint64_t depth)
+{
+    draft->order = GEMMD_ROW_MAJOR;
+    draft->span = 1;
+    if (mode == GEMMD_SCALE_VECTOR)
+        lay_vector(draft, true, rows, 1);
+    else if (mode != GEMMD_SCALE_SCALAR)
+        lay_matrix(draft, ceil_div(rows, mode == GEMMD_SCALE_BLOCK_128X128 ? 128 : 1),
+                   ceil_div(depth, mode == GEMMD_SCALE_BLOCK_32 ? 32 : 128), false);
+}
+
+void lay_single(struct image_draft *draft)
+{
+    draft->image.counts = draft->image.padded = (struct cell){1, 1, 1, 1};
+}

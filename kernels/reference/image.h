@@ -1,0 +1,67 @@
+/* An operand's elements in host memory. Layouts are worked out afresh from docs/operations.md, and
+ * not by the daemon's code. */
+#ifndef KERNELS_REFERENCE_IMAGE_H
+#define KERNELS_REFERENCE_IMAGE_H
+
+#include "proto/problem.h"
+
+struct cell {
+    uint64_t row, col, batch, outer;
+};
+
+/* One operand's memory, and its shape after any transpose. */
+struct image {
+    gemmd_type type;
+    struct cell counts, strides;
+    struct cell padded;     /* the counts, with a swizzled order's padding */
+    unsigned swizzle_run;   /* along the stride of 1; 0: not swizzled */
+    uint64_t offset, bytes; /* of its first element, and of all the memory */
+    unsigned char *before;
+    unsigned char *after; /* of an output: for the caller to fill before judging */
+};
+
+uint64_t image_index(const struct image *image, struct cell cell);
+
+/* The real (0) or imaginary (1) parts of a complex image. */
+struct image image_part(const struct image *image, unsigned part);
+
+/* These read and write the memory as it is before the operation. */
+double image_get(const struct image *image, struct cell cell);
+void image_set(struct image *image, struct cell cell, double value);
+
+/* Steps through every cell below `counts`, starting from all zeros. False after the last. */
+bool cell_advance(struct cell *cell, struct cell counts);
+bool cells_exist(struct cell counts);
+
+/* An image as it is being laid out. An operation gives it a shape by one of the functions below. */
+struct image_draft {
+    const gemmd_layout *layout;
+    gemmd_order order; /* unless the layout names one */
+    struct image image;
+    uint64_t span; /* the elements of one matrix, with all its padding */
+};
+
+void lay_matrix(struct image_draft *draft, uint64_t rows, uint64_t cols, bool transposed);
+
+/* The other dimension's stride is 0, so a vector can be indexed like the matrix it goes with. */
+void lay_vector(struct image_draft *draft, bool per_row, uint64_t rows, uint64_t cols);
+
+/* The scales of a matrix of `rows` rows, whose blocks lie along the `depth` elements of each. */
+void lay_scales(struct image_draft *draft, gemmd_scale_mode mode, uint64_t rows, uint64_t depth);
+
+/* One element for the whole batch. */
+void lay_single(struct image_draft *draft);
+
+static inline gemmd_type default_scale_type(gemmd_scale_mode mode)
+{
+    return mode == GEMMD_SCALE_BLOCK_32 ? GEMMD_UE8M0 : GEMMD_F32;
+}
+
+/* The type that the operand names, or else the problem's. */
+static inline gemmd_type own_type(const gemmd_problem *problem, gemmd_role role)
+{
+    return problem_layout(problem, role)->type ? problem_layout(problem, role)->type
+                                               : problem->type;
+}
+
+#endif

@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "client-lib/gemmctl/base/cli.h"
+#include "client-lib/gemmctl/tuning/tuning.h"
 #include "proto/base/util.h"
 
 static const struct command commands[] = {

@@ -15,7 +15,7 @@
 #define COPY_NS 3000.0
 
 /* A longer product gains nothing from a shared launch. */
-#define LONGEST_GROUPED_NS 12000.0
+#define MAX_GROUPED_NS 12000.0
 
 #define KEPT_CHOICES 256
 
@@ -46,7 +46,7 @@ static struct choice choose_by_hash(const struct catalogue *catalogue, const str
     struct ranking ranking;
     struct choice choice;
 
-    if (kept->hash == hash && kept->choice.index == NO_SOLUTION && call->scatter)
+    if (kept->hash == hash && kept->choice.index == NO_SOLUTION && call->batch_offsets)
         return none;
     if (kept->hash == hash && kept->choice.index != NO_SOLUTION) {
         if (key && catalogue_supports(catalogue, kept->choice.index, call))
@@ -66,8 +66,9 @@ static struct choice choose_for_one(const struct catalogue *catalogue, const str
     struct problem_key key;
 
     key_of_call(call, &key);
-    return choose_by_hash(catalogue, call, &key,
-                          hash_mix(key_hash(&key), results_generation(key_kin_hash(&key))));
+    return choose_by_hash(
+        catalogue, call, &key,
+        hash_mix(key_hash(&key), results_generation(key_hash_without_sizes(&key))));
 }
 
 static bool plan_concat(const struct catalogue *catalogue, const struct merge_candidate *candidates,
@@ -97,8 +98,7 @@ static bool plan_pointer_batch(const struct catalogue *catalogue,
 {
     struct pointer_batch batch;
 
-    if (candidates->estimate_ns > LONGEST_GROUPED_NS ||
-        !pointer_batch_begin(&batch, candidates->call))
+    if (candidates->estimate_ns > MAX_GROUPED_NS || !pointer_batch_begin(&batch, candidates->call))
         return false;
     merge->members = 1;
     for (unsigned i = 1; i < count; i++)
@@ -106,7 +106,7 @@ static bool plan_pointer_batch(const struct catalogue *catalogue,
             (uint32_t)(candidates[i].call && pointer_batch_add(&batch, candidates[i].call)) << i;
     if (batch.count < 2)
         return false;
-    pointer_batch_finish(&batch, &merge->whole, &merge->scatter);
+    pointer_batch_finish(&batch, &merge->whole, &merge->batch_offsets);
     merge->is_concatenated = false;
     merge->call = &merge->whole;
     merge->choice = choose_for_one(catalogue, &merge->whole);
@@ -115,7 +115,7 @@ static bool plan_pointer_batch(const struct catalogue *catalogue,
 
 static bool suits_a_group(const struct merge_candidate *candidate, const struct call *first)
 {
-    return candidate->call && candidate->estimate_ns <= LONGEST_GROUPED_NS &&
+    return candidate->call && candidate->estimate_ns <= MAX_GROUPED_NS &&
            arithmetic_of(&candidate->call->problem) == arithmetic_of(&first->problem);
 }
 

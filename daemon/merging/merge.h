@@ -13,7 +13,7 @@
 #include "daemon/merging/pointer_batch.h"
 #include "daemon/tuning/catalogue.h"
 
-#define MAX_MERGED MAX_SCATTERED
+#define MAX_MERGED MAX_POINTER_BATCH
 
 /* The memory that each stream slot needs for a concatenation. */
 #define MERGE_AREA_BYTES (UINT64_C(8) << 20)
@@ -31,7 +31,7 @@ struct merge {
 
     bool is_concatenated;
     struct call whole;
-    struct scatter scatter;
+    struct batch_offsets batch_offsets;
     struct line_copies before, after;
 };
 

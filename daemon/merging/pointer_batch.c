@@ -6,7 +6,7 @@
 #include "proto/base/util.h"
 
 /* From the first member's, either way. */
-#define FARTHEST_BYTES ((uint64_t)MAX_SCATTER_STRIDES / 2 * SCATTER_GRAIN)
+#define FARTHEST_BYTES ((uint64_t)MAX_BATCH_OFFSET / 2 * BATCH_OFFSET_UNIT)
 
 static bool same_tensor(const struct operand *a, const struct operand *b)
 {
@@ -19,7 +19,7 @@ static bool adds_to_d(const struct call *call)
            same_tensor(&call->operands[GEMMD_ROLE_C], &call->operands[GEMMD_ROLE_D]);
 }
 
-static uint64_t scattered_roles(const struct call *call)
+static uint64_t roles_with_offsets(const struct call *call)
 {
     return ROLE(A) | ROLE(B) | ROLE(D) | (adds_to_d(call) ? ROLE(C) : 0);
 }
@@ -31,21 +31,22 @@ static bool lies_in_reach(const struct operand *first, const struct operand *own
     uint64_t distance = max_u64(a, b) - min_u64(a, b);
 
     moved.tensor.address = a;
-    return distance % SCATTER_GRAIN == 0 && distance < FARTHEST_BYTES && same_tensor(first, &moved);
+    return distance % BATCH_OFFSET_UNIT == 0 && distance < FARTHEST_BYTES &&
+           same_tensor(first, &moved);
 }
 
 bool pointer_batch_add(struct pointer_batch *batch, const struct call *call)
 {
     const struct call *first = batch->members[0];
-    uint64_t scattered = scattered_roles(first);
+    uint64_t offset_roles = roles_with_offsets(first);
 
-    if (batch->count == MAX_SCATTERED || call->problem.m != first->problem.m ||
+    if (batch->count == MAX_POINTER_BATCH || call->problem.m != first->problem.m ||
         call->problem.n != first->problem.n || !computes_alike(first, call) ||
-        scattered_roles(call) != scattered)
+        roles_with_offsets(call) != offset_roles)
         return false;
     FOR_EACH_ROLE_IN(role, call->roles) {
-        if (!(scattered & ROLE_BIT(role) ? lies_in_reach : same_tensor)(&first->operands[role],
-                                                                        &call->operands[role]))
+        if (!(offset_roles & ROLE_BIT(role) ? lies_in_reach : same_tensor)(&first->operands[role],
+                                                                           &call->operands[role]))
             return false;
     }
     batch->members[batch->count++] = call;
@@ -56,7 +57,7 @@ bool pointer_batch_begin(struct pointer_batch *batch, const struct call *first)
 {
     batch->count = 0;
     batch->members[0] = first;
-    FOR_EACH_ROLE_IN(role, first->roles & scattered_roles(first)) {
+    FOR_EACH_ROLE_IN(role, first->roles & roles_with_offsets(first)) {
         if (type_bits(first->operands[role].tensor.type) < 8)
             return false;
     }
@@ -64,8 +65,8 @@ bool pointer_batch_begin(struct pointer_batch *batch, const struct call *first)
            pointer_batch_add(batch, first);
 }
 
-static void scatter_operand(const struct pointer_batch *batch, gemmd_role role, struct call *whole,
-                            uint32_t *places)
+static void set_operand_offsets(const struct pointer_batch *batch, gemmd_role role,
+                                struct call *whole, uint32_t *places)
 {
     struct tensor *tensor = &whole->operands[role].tensor;
 
@@ -75,23 +76,23 @@ static void scatter_operand(const struct pointer_batch *batch, gemmd_role role, 
     for (unsigned i = 0; i < batch->count; i++)
         places[i] =
             (uint32_t)((batch->members[i]->operands[role].tensor.address - tensor->address) /
-                       SCATTER_GRAIN);
-    tensor->batch_stride = SCATTER_GRAIN * 8 / type_bits(tensor->type);
+                       BATCH_OFFSET_UNIT);
+    tensor->batch_stride = BATCH_OFFSET_UNIT * 8 / type_bits(tensor->type);
 }
 
 void pointer_batch_finish(const struct pointer_batch *batch, struct call *whole,
-                          struct scatter *scatter)
+                          struct batch_offsets *batch_offsets)
 {
     *whole = *batch->members[0];
     whole->problem.batch = batch->count;
-    whole->scatter = scatter;
+    whole->batch_offsets = batch_offsets;
     FOR_EACH_ROLE_IN(role, whole->roles) {
         if (!(operand_flags(&whole->problem, (gemmd_role)role) & UNBATCHED))
             whole->operands[role].batch = batch->count;
     }
-    scatter_operand(batch, GEMMD_ROLE_A, whole, scatter->a);
-    scatter_operand(batch, GEMMD_ROLE_B, whole, scatter->b);
-    scatter_operand(batch, GEMMD_ROLE_D, whole, scatter->d);
+    set_operand_offsets(batch, GEMMD_ROLE_A, whole, batch_offsets->a);
+    set_operand_offsets(batch, GEMMD_ROLE_B, whole, batch_offsets->b);
+    set_operand_offsets(batch, GEMMD_ROLE_D, whole, batch_offsets->d);
     if (adds_to_d(batch->members[0]))
         whole->operands[GEMMD_ROLE_C].tensor = whole->operands[GEMMD_ROLE_D].tensor;
 }

@@ -22,7 +22,7 @@
 /* So many matrices of any packed type fill whole bytes. */
 #define PACKED_BATCH_GRAIN 4
 
-#define LINE_SUMS (ROLE_BIT(GEMMD_ROLE_SUM_A) | ROLE_BIT(GEMMD_ROLE_SUM_B))
+#define OPERAND_SUMS (ROLE_BIT(GEMMD_ROLE_SUM_A) | ROLE_BIT(GEMMD_ROLE_SUM_B))
 
 static bool can_cut(const struct call *call, const struct catalogue *catalogue, enum axis axis)
 {
@@ -43,12 +43,12 @@ static uint64_t grain_of(const struct call *call, enum axis axis)
     return 1;
 }
 
-static void leave_out(struct call *part, uint64_t roles)
+static void leave_out(struct call *slice, uint64_t roles)
 {
-    part->roles &= ~roles;
-    part->output_roles &= ~roles;
+    slice->roles &= ~roles;
+    slice->output_roles &= ~roles;
     FOR_EACH_ROLE_IN(role, roles)
-        part->operands[role] = (struct operand){0};
+        slice->operands[role] = (struct operand){0};
 }
 
 static struct window window_at(const struct call_slices *slices, const uint64_t *lengths)
@@ -85,7 +85,7 @@ static double total_ns_of(const struct call_slices *slices, const struct catalog
         fmax(call_has(call, GEMMD_ROLE_SUM_A) * down, call_has(call, GEMMD_ROLE_SUM_B) * across);
     struct choice bare = {.estimate_ns = first_ns};
 
-    leave_out(first, LINE_SUMS);
+    leave_out(first, OPERAND_SUMS);
     if (with_sums > 0)
         catalogue_price(catalogue, slices->choice.index, first, &bare);
     return matrices * (with_sums * first_ns + (down * across - with_sums) * bare.estimate_ns);
@@ -97,7 +97,7 @@ static struct slicing halved(const struct call_slices *slices, const struct cata
 {
     struct slicing slicing = {.total_ns = INFINITY};
     struct choice choice;
-    struct call part;
+    struct call slice;
 
     memcpy(slicing.lengths, slices->lengths, sizeof slicing.lengths);
     slicing.lengths[axis] =
@@ -106,11 +106,11 @@ static struct slicing halved(const struct call_slices *slices, const struct cata
         return slicing;
 
     struct window first = window_at(slices, slicing.lengths);
-    call_part(&slices->call, &first, &part);
-    if (!catalogue_price(catalogue, slices->choice.index, &part, &choice))
+    call_in_window(&slices->call, &first, &slice);
+    if (!catalogue_price(catalogue, slices->choice.index, &slice, &choice))
         return slicing;
     slicing.slice_ns = choice.estimate_ns * slices->correction;
-    slicing.total_ns = total_ns_of(slices, catalogue, slicing.lengths, &part, choice.estimate_ns) *
+    slicing.total_ns = total_ns_of(slices, catalogue, slicing.lengths, &slice, choice.estimate_ns) *
                        slices->correction;
     return slicing;
 }
@@ -234,26 +234,26 @@ bool call_slices_plan(const struct catalogue *catalogue, const struct call *call
 }
 
 struct choice slice_choice(const struct catalogue *catalogue, unsigned solution,
-                           const struct call *part)
+                           const struct call *slice)
 {
     struct choice choice;
 
-    if (catalogue_price(catalogue, solution, part, &choice))
+    if (catalogue_price(catalogue, solution, slice, &choice))
         return choice;
-    return choose(&(struct choice_cache){0}, catalogue, part);
+    return choose(&(struct choice_cache){0}, catalogue, slice);
 }
 
 bool call_slices_take(struct call_slices *slices, const struct catalogue *catalogue,
-                      struct call *part, struct choice *choice)
+                      struct call *slice, struct choice *choice)
 {
     struct window window = window_at(slices, slices->lengths), whole = whole_window(&slices->call);
 
-    call_part(&slices->call, &window, part);
+    call_in_window(&slices->call, &window, slice);
     for (enum axis axis = 0; axis < AXIS_COUNT; axis++)
-        part->continues_amax |= slices->starts[axis] > 0;
-    leave_out(part, (slices->starts[AXIS_N] ? ROLE_BIT(GEMMD_ROLE_SUM_A) : 0) |
-                        (slices->starts[AXIS_M] ? ROLE_BIT(GEMMD_ROLE_SUM_B) : 0));
-    *choice = slice_choice(catalogue, slices->choice.index, part);
+        slice->continues_amax |= slices->starts[axis] > 0;
+    leave_out(slice, (slices->starts[AXIS_N] ? ROLE_BIT(GEMMD_ROLE_SUM_A) : 0) |
+                         (slices->starts[AXIS_M] ? ROLE_BIT(GEMMD_ROLE_SUM_B) : 0));
+    *choice = slice_choice(catalogue, slices->choice.index, slice);
     choice->estimate_ns *= slices->correction;
     for (enum axis axis = 0; axis < AXIS_COUNT; axis++) {
         slices->starts[axis] += slices->lengths[axis];

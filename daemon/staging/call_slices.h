@@ -35,10 +35,10 @@ bool call_slices_plan(const struct catalogue *catalogue, const struct call *call
 
 /* Gives the next slice, and returns whether more follow. */
 bool call_slices_take(struct call_slices *slices, const struct catalogue *catalogue,
-                      struct call *part, struct choice *choice);
+                      struct call *slice, struct choice *choice);
 
 /* The whole's solution, or the model's choice where the slice is too thin for that one. */
 struct choice slice_choice(const struct catalogue *catalogue, unsigned solution,
-                           const struct call *part);
+                           const struct call *slice);
 
 #endif

@@ -165,7 +165,8 @@ static double transfers_for(const struct cut *cut, const struct window *window)
     double count = 0;
 
     FOR_EACH_ROLE_IN(role, cut->roles) {
-        struct operand part = operand_part(cut->call, role, &cut->call->operands[role], window);
+        struct operand part =
+            operand_in_window(cut->call, role, &cut->call->operands[role], window);
         struct operand packed = packed_like(&part, 0);
 
         count += (double)transfers_between(&packed, &part).count;
@@ -180,7 +181,7 @@ static double matrix_bytes(const struct cut *cut, uint64_t roles)
         cut_window(cut, cut_length(cut, cut->stationary), cut_length(cut, cut->streamed));
     struct call matrix;
 
-    call_part(cut->call, &window, &matrix);
+    call_in_window(cut->call, &window, &matrix);
     return bytes_of(&matrix, roles);
 }
 
@@ -198,7 +199,7 @@ static double estimate_ns(const struct cut *cut, const struct catalogue *catalog
 
     if (tally.pieces > MAX_PIECES || tally.pieces * transfers_for(cut, &window) > MAX_TRANSFERS)
         return INFINITY;
-    call_part(cut->call, &window, &part);
+    call_in_window(cut->call, &window, &part);
     if (catalogue_price(catalogue, choice.index, &part, &choice))
         work = panels * choice.estimate_ns;
 

@@ -28,7 +28,7 @@ struct window cut_window(const struct cut *cut, uint64_t stationary_count, uint6
 static struct operand packed_part(const struct cut *cut, gemmd_role role,
                                   const struct window *window, uint64_t address)
 {
-    struct operand part = operand_part(cut->call, role, &cut->call->operands[role], window);
+    struct operand part = operand_in_window(cut->call, role, &cut->call->operands[role], window);
 
     return packed_like(&part, address);
 }
@@ -103,7 +103,7 @@ struct operand cut_staged_part(const struct cut *cut, gemmd_role role,
     struct window all = stay_window(cut, region);
     struct operand staying = packed_part(cut, role, &all, staging_address + region->stay_offset);
     window.spans[cut->stationary].start -= piece->block_start;
-    return operand_part(cut->call, role, &staying, &window);
+    return operand_in_window(cut->call, role, &staying, &window);
 }
 
 struct walk {

@@ -49,7 +49,7 @@ static void stage_call(const struct pipeline *pipeline, const struct cut_piece *
     uint64_t staging = pipeline->target->staging;
     struct operand *amax = &call->operands[GEMMD_ROLE_AMAX_D];
 
-    call_part(cut->call, &piece->window, call);
+    call_in_window(cut->call, &piece->window, call);
     FOR_EACH_ROLE_IN(role, cut->roles)
         call->operands[role] = cut_staged_part(cut, role, piece, pipeline->number, staging);
     if (call_has(call, GEMMD_ROLE_AMAX_D)) {
@@ -61,7 +61,7 @@ static void stage_call(const struct pipeline *pipeline, const struct cut_piece *
 static struct operand host_part(const struct cut *cut, gemmd_role role,
                                 const struct cut_piece *piece)
 {
-    return operand_part(cut->call, role, &cut->call->operands[role], &piece->window);
+    return operand_in_window(cut->call, role, &cut->call->operands[role], &piece->window);
 }
 
 static bool arrives_with(const struct region *region, const struct cut_piece *piece)

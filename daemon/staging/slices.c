@@ -2,11 +2,12 @@
 
 /* Copies up to `most` products from `first` on into a group of their own, and returns the product
  * that follows them. */
-static const struct call *copy_run(const struct call *first, size_t max_count, struct call *parts)
+static const struct call *copy_run(const struct call *first, size_t max_count,
+                                   struct call *slice_calls)
 {
     for (size_t i = 0; first && i < max_count; i++, first = first->next) {
-        parts[i] = *first;
-        parts[i].next = first->next && i + 1 < max_count ? &parts[i + 1] : NULL;
+        slice_calls[i] = *first;
+        slice_calls[i].next = first->next && i + 1 < max_count ? &slice_calls[i + 1] : NULL;
     }
     return first;
 }
@@ -21,23 +22,23 @@ static struct choice run_choice(const struct slices *slices, const struct catalo
 }
 
 static double run_ns(const struct slices *slices, const struct catalogue *catalogue,
-                     const struct call *first, size_t length, struct call *parts)
+                     const struct call *first, size_t length, struct call *slice_calls)
 {
-    copy_run(first, length, parts);
-    return run_choice(slices, catalogue, parts).estimate_ns;
+    copy_run(first, length, slice_calls);
+    return run_choice(slices, catalogue, slice_calls).estimate_ns;
 }
 
 /* Doubles a run for as long as it is short enough, or its halves would waste the device apart. */
 static size_t run_length(const struct slices *slices, const struct catalogue *catalogue,
-                         const struct call *first, struct call *parts)
+                         const struct call *first, struct call *slice_calls)
 {
-    double ns = run_ns(slices, catalogue, first, 1, parts);
+    double ns = run_ns(slices, catalogue, first, 1, slice_calls);
     size_t length = 1;
 
-    for (const struct call *rest; (rest = copy_run(first, length, parts)); length *= 2) {
-        double apart_ns = ns + run_ns(slices, catalogue, rest, length, parts);
+    for (const struct call *rest; (rest = copy_run(first, length, slice_calls)); length *= 2) {
+        double apart_ns = ns + run_ns(slices, catalogue, rest, length, slice_calls);
 
-        ns = run_ns(slices, catalogue, first, 2 * length, parts);
+        ns = run_ns(slices, catalogue, first, 2 * length, slice_calls);
         if (ns > slices->max_ns && apart_ns <= SLICING_COST * ns)
             break;
     }
@@ -52,35 +53,36 @@ static const struct call *next_product(const struct slices *slices, const struct
 }
 
 static void begin_run(struct slices *slices, const struct catalogue *catalogue,
-                      const struct call *first, struct call *parts, struct choice *choice)
+                      const struct call *first, struct call *slice_calls, struct choice *choice)
 {
-    const struct call *rest = copy_run(first, run_length(slices, catalogue, first, parts), parts);
+    const struct call *rest =
+        copy_run(first, run_length(slices, catalogue, first, slice_calls), slice_calls);
 
     slices->next_member = rest ? rest->member : GEMMD_MAX_GROUP;
-    *choice = run_choice(slices, catalogue, parts);
-    slices->is_within_call = !parts->next && choice->index != NO_SOLUTION &&
-                             call_slices_plan(catalogue, parts, *choice,
+    *choice = run_choice(slices, catalogue, slice_calls);
+    slices->is_within_call = !slice_calls->next && choice->index != NO_SOLUTION &&
+                             call_slices_plan(catalogue, slice_calls, *choice,
                                               (struct slice_goal){slices->max_ns}, &slices->call);
 }
 
 bool slices_take(struct slices *slices, const struct catalogue *catalogue, const struct call *group,
-                 struct call *parts, struct choice *choice)
+                 struct call *slice_calls, struct choice *choice)
 {
     if (!slices->is_within_call)
-        begin_run(slices, catalogue, next_product(slices, group), parts, choice);
+        begin_run(slices, catalogue, next_product(slices, group), slice_calls, choice);
     if (slices->is_within_call)
-        slices->is_within_call = call_slices_take(&slices->call, catalogue, parts, choice);
+        slices->is_within_call = call_slices_take(&slices->call, catalogue, slice_calls, choice);
     return slices->is_within_call || slices->next_member < GEMMD_MAX_GROUP;
 }
 
 static bool has_one_solution(struct slices slices, const struct catalogue *catalogue,
-                             const struct call *group, struct call *parts)
+                             const struct call *group, struct call *slice_calls)
 {
     struct choice choice;
     bool has_more;
 
     do
-        has_more = slices_take(&slices, catalogue, group, parts, &choice);
+        has_more = slices_take(&slices, catalogue, group, slice_calls, &choice);
     while (has_more && choice.index == slices.solution);
     return choice.index == slices.solution;
 }
@@ -108,12 +110,12 @@ static bool plan_call(const struct catalogue *catalogue, const struct call *call
 }
 
 bool slices_plan(const struct catalogue *catalogue, const struct call *call, struct choice choice,
-                 struct slice_goal goal, bool keeps_solution, struct call *parts,
+                 struct slice_goal goal, bool keeps_solution, struct call *slice_calls,
                  struct slices *slices)
 {
     if (choice.estimate_ns <= goal.max_ns ||
         !(call->next ? plan_group(catalogue, call, choice, goal.max_ns, slices)
                      : plan_call(catalogue, call, choice, goal, slices)))
         return false;
-    return !keeps_solution || has_one_solution(*slices, catalogue, call, parts);
+    return !keeps_solution || has_one_solution(*slices, catalogue, call, slice_calls);
 }

@@ -16,14 +16,14 @@ struct slices {
 };
 
 /* False if the call is to stay whole. With `keeps_solution` it does unless every slice can run the
- * solution of `choice`. `parts` has room for the group, and is only scratch memory here. */
+ * solution of `choice`. `slice_calls` has room for the group, and is only scratch memory here. */
 bool slices_plan(const struct catalogue *catalogue, const struct call *call, struct choice choice,
-                 struct slice_goal goal, bool keeps_solution, struct call *parts,
+                 struct slice_goal goal, bool keeps_solution, struct call *slice_calls,
                  struct slices *slices);
 
-/* Puts the next slice in `parts`, and returns whether more follow. A group's calls are not kept, so
- * they must be given again. */
+/* Puts the next slice in `slice_calls`, and returns whether more follow. A group's calls are not
+ * kept, so they must be given again. */
 bool slices_take(struct slices *slices, const struct catalogue *catalogue, const struct call *group,
-                 struct call *parts, struct choice *choice);
+                 struct call *slice_calls, struct choice *choice);
 
 #endif

@@ -144,8 +144,8 @@ static void narrow(struct operand *part, enum extent extent, struct range range)
         part->extent_bytes = 0;
 }
 
-struct operand operand_part(const struct call *call, gemmd_role role, const struct operand *operand,
-                            const struct window *window)
+struct operand operand_in_window(const struct call *call, gemmd_role role,
+                                 const struct operand *operand, const struct window *window)
 {
     const struct layout layout = layout_of(operand);
     struct operand part = *operand;
@@ -163,7 +163,7 @@ struct operand operand_part(const struct call *call, gemmd_role role, const stru
     return part;
 }
 
-void call_part(const struct call *call, const struct window *window, struct call *part)
+void call_in_window(const struct call *call, const struct window *window, struct call *part)
 {
     const struct span rows = window->spans[AXIS_M];
 
@@ -175,5 +175,5 @@ void call_part(const struct call *call, const struct window *window, struct call
     }
     part->rows_below += call->problem.m - rows.start - rows.count;
     FOR_EACH_ROLE_IN(role, call->roles)
-        part->operands[role] = operand_part(call, role, &call->operands[role], window);
+        part->operands[role] = operand_in_window(call, role, &call->operands[role], window);
 }

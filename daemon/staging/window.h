@@ -43,10 +43,10 @@ bool can_cut_in_place(const struct call *call, enum axis axis);
 bool must_stay_whole(const struct call *call, enum axis axis);
 
 /* `operand` is the call's own, or a packed copy of a part of it that the window counts from. */
-struct operand operand_part(const struct call *call, gemmd_role role, const struct operand *operand,
-                            const struct window *window);
+struct operand operand_in_window(const struct call *call, gemmd_role role,
+                                 const struct operand *operand, const struct window *window);
 
 /* The call for that part, on its operands where they are. */
-void call_part(const struct call *call, const struct window *window, struct call *part);
+void call_in_window(const struct call *call, const struct window *window, struct call *part);
 
 #endif

@@ -90,7 +90,7 @@ bool catalogue_supports(const struct catalogue *catalogue, unsigned index, const
     const struct solution *solution = catalogue->solutions[index];
 
     return solution->op == call->problem.op && !catalogue_is_off(catalogue, index) &&
-           (!call->scatter || solution->takes_scatter) &&
+           (!call->batch_offsets || solution->takes_pointer_batch) &&
            (!solution->supports || solution->supports(solution, call));
 }
 

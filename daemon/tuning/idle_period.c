@@ -6,7 +6,7 @@
 #include "daemon/device/busy.h"
 #include "proto/base/util.h"
 
-#define LONGEST_NAP_NS (5 * NS_PER_MS)
+#define MAX_SLEEP_NS (5 * NS_PER_MS)
 
 static atomic_bool is_interrupted;
 
@@ -37,7 +37,7 @@ gemmd_status idle_period_await(struct wait_limits wait_limits, uint64_t *idle_pe
 {
     static uint64_t seen = 1;
     static int64_t seen_at_ns;
-    int64_t nap_ns = (int64_t)min_u64((uint64_t)wait_limits.quiet_ns / 2, LONGEST_NAP_NS);
+    int64_t nap_ns = (int64_t)min_u64((uint64_t)wait_limits.quiet_ns / 2, MAX_SLEEP_NS);
     int64_t start_ns = monotonic_ns();
 
     TRY(check_interruption(why));

@@ -18,7 +18,7 @@ struct kept_choice {
 
 struct entry {
     /* Set when the entry is filled. */
-    uint64_t serial, kin_hash;
+    uint64_t serial, hash_without_sizes;
     struct problem_key key;
 
     /* The engine's, though others read the atomic ones. */
@@ -122,7 +122,7 @@ static struct entry *fill_index(unsigned index, uint64_t hash, const struct prob
     else
         problems.counters->cached_problems++;
     problems.hashes[index] = hash;
-    *entry = (struct entry){++problems.last_serial, key_kin_hash(key), .solution = -1,
+    *entry = (struct entry){++problems.last_serial, key_hash_without_sizes(key), .solution = -1,
                             .due_at_ns = NEVER_DUE};
     memcpy(&entry->key, key, key_bytes(key));
     return entry;
@@ -229,7 +229,7 @@ static struct choice rank_and_choose(struct entry *entry, const struct call *cal
 
 static const struct choice *kept_choice(struct entry *entry, const struct call_class *class)
 {
-    uint32_t generation = results_generation(entry->kin_hash);
+    uint32_t generation = results_generation(entry->hash_without_sizes);
 
     if (entry->generation != generation)
         memset(entry->choices, 0, sizeof entry->choices);
@@ -261,7 +261,7 @@ uint32_t problems_generation(struct problem_ref ref)
 {
     const struct entry *entry = follow(ref);
 
-    return entry ? results_generation(entry->kin_hash) : 0;
+    return entry ? results_generation(entry->hash_without_sizes) : 0;
 }
 
 /* A problem that is due in the bench log gets there by being found again. */
@@ -272,7 +272,7 @@ bool problems_is_current(struct problem_ref ref, uint32_t generation)
     if (!entry)
         return !ref.serial;
     entry->last_use = ++problems.clock;
-    return generation == results_generation(entry->kin_hash) &&
+    return generation == results_generation(entry->hash_without_sizes) &&
            (!problems.logs_bench || entry->is_in_bench_log);
 }
 
@@ -304,7 +304,7 @@ void problems_prepare(const struct problem_key *key)
     if (!problems.hashes[index] && !find(key, hash)) {
         struct entry *entry = fill_index(index, hash, key);
 
-        entry->generation = results_generation(entry->kin_hash);
+        entry->generation = results_generation(entry->hash_without_sizes);
         keep_new_choice(entry, &call);
     }
     pthread_mutex_unlock(&problems.lock);

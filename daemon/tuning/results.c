@@ -21,7 +21,7 @@
  * priced for its own call. */
 struct result {
     struct result *next;
-    uint64_t hash, kin_hash;
+    uint64_t hash, hash_without_sizes;
     uint64_t sizes[SIZE_COUNT];
     float doublings[SIZE_COUNT];
     bool is_own, has_times;
@@ -48,7 +48,8 @@ const char *basis_name(enum basis basis)
 
 static void identify(const struct problem_key *key, struct result *result)
 {
-    *result = (struct result){.hash = key_hash(key), .kin_hash = key_kin_hash(key)};
+    *result =
+        (struct result){.hash = key_hash(key), .hash_without_sizes = key_hash_without_sizes(key)};
     for (unsigned i = 0; i < SIZE_COUNT; i++) {
         uint64_t size = max_u64(key->sizes[i], i <= SIZE_INDEX(GEMMD_SIZE_K) ? MIN_LINES : 1);
 
@@ -89,7 +90,7 @@ static void tally(const struct result *result, unsigned one)
 
 static void replace(const struct result *draft)
 {
-    struct result **link = &results.buckets[draft->kin_hash % BUCKET_COUNT];
+    struct result **link = &results.buckets[draft->hash_without_sizes % BUCKET_COUNT];
     struct result *made = draft->count ? malloc(sizeof *made) : NULL, *old;
 
     pthread_mutex_lock(&results.lock);
@@ -106,7 +107,7 @@ static void replace(const struct result *draft)
         made->next = *link;
         *link = made;
     }
-    results.generations[draft->kin_hash % BUCKET_COUNT]++;
+    results.generations[draft->hash_without_sizes % BUCKET_COUNT]++;
     pthread_mutex_unlock(&results.lock);
     free(old);
 }
@@ -167,10 +168,11 @@ void results_advise(const struct problem_key *key, struct advice *advice)
     identify(key, &wanted);
     *advice = (struct advice){BASIS_MODEL};
     pthread_mutex_lock(&results.lock);
-    for (const struct result *r = results.buckets[wanted.kin_hash % BUCKET_COUNT]; r; r = r->next) {
+    for (const struct result *r = results.buckets[wanted.hash_without_sizes % BUCKET_COUNT]; r;
+         r = r->next) {
         if (r->hash == wanted.hash) {
             exact = r;
-        } else if (r->kin_hash == wanted.kin_hash && r->has_times &&
+        } else if (r->hash_without_sizes == wanted.hash_without_sizes && r->has_times &&
                    distance_between(r, &wanted) <= min_distance) {
             min_distance = distance_between(r, &wanted);
             nearest = r;
@@ -185,9 +187,9 @@ void results_advise(const struct problem_key *key, struct advice *advice)
     pthread_mutex_unlock(&results.lock);
 }
 
-uint32_t results_generation(uint64_t kin_hash)
+uint32_t results_generation(uint64_t hash_without_sizes)
 {
-    return results.generations[kin_hash % BUCKET_COUNT];
+    return results.generations[hash_without_sizes % BUCKET_COUNT];
 }
 
 void results_outdate_all(void)

@@ -45,7 +45,7 @@ void results_learn(const struct catalogue *catalogue, const Gemmd__Tuning *tunin
 void results_advise(const struct problem_key *key, struct advice *advice);
 
 /* It changes whenever the advice for problems that differ from this one only in size may have. */
-uint32_t results_generation(uint64_t kin_hash);
+uint32_t results_generation(uint64_t hash_without_sizes);
 
 /* Changes every generation, so that remembered choices are made again. */
 void results_outdate_all(void);

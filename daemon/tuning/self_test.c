@@ -6,7 +6,7 @@
 #include "daemon/base/log.h"
 #include "daemon/device/step_sink.h"
 #include "daemon/tuning/results.h"
-#include "kernels/reference/probes.h"
+#include "kernels/reference/self_test_problems.h"
 
 #define PROBE_BYTES ALLOCATION_GRAIN
 #define OPERAND_ALIGNMENT 256
@@ -15,7 +15,7 @@ struct self_test {
     struct device *device;
     const struct catalogue *catalogue;
     struct allocation memory;
-    struct examiner examiner;
+    struct checker checker;
     uint64_t addresses[ROLE_LIMIT]; /* of the sample's images */
     struct call call;
     bool was_tried[MAX_SOLUTIONS];
@@ -41,7 +41,7 @@ static void switch_off(const struct catalogue *catalogue, unsigned index, const 
 
 static gemmd_status put_image(const struct self_test *test, gemmd_role role, struct reason *why)
 {
-    const struct image *image = &test->examiner.sample.images[role];
+    const struct image *image = &test->checker.sample.images[role];
 
     return test->device->ops->copy(test->device, test->addresses[role], (uintptr_t)image->before,
                                    image->bytes, why);
@@ -49,7 +49,7 @@ static gemmd_status put_image(const struct self_test *test, gemmd_role role, str
 
 static gemmd_status place_sample(struct self_test *test, struct reason *why)
 {
-    const struct sample *sample = &test->examiner.sample;
+    const struct sample *sample = &test->checker.sample;
     gemmd_problem problem = sample->recipe.problem;
     struct arguments arguments = {0};
     uint64_t used = 0;
@@ -78,8 +78,8 @@ static gemmd_status run_and_fetch(struct self_test *test, const struct solution 
 {
     static struct step_sink sink;
     struct device *device = test->device;
-    gemmd_role role = examiner_output(&test->examiner);
-    const struct image *output = &test->examiner.sample.images[role];
+    gemmd_role role = checker_output(&test->checker);
+    const struct image *output = &test->checker.sample.images[role];
     double ns;
 
     TRY(put_image(test, role, why));
@@ -104,7 +104,7 @@ static gemmd_status try_solution(struct self_test *test, unsigned index, struct 
     test->was_tried[index] = true;
     catalogue->switched_off[index] = true;
     if (run_and_fetch(test, solution, &fault) == GEMMD_OK &&
-        examiner_passes(&test->examiner, &fault)) {
+        checker_passes(&test->checker, &fault)) {
         catalogue->switched_off[index] = false;
         return GEMMD_OK;
     }
@@ -114,17 +114,17 @@ static gemmd_status try_solution(struct self_test *test, unsigned index, struct 
     return test->device->ops->check(test->device, TRIAL_SLOT, why);
 }
 
-static gemmd_status try_probe(struct self_test *test, unsigned probe, struct reason *why)
+static gemmd_status try_problem(struct self_test *test, unsigned problem_number, struct reason *why)
 {
     struct choice choice;
 
-    TRY(examiner_open(&test->examiner, probe, why));
+    TRY(checker_open(&test->checker, problem_number, why));
 
     gemmd_status status = place_sample(test, why);
     for (unsigned i = 0; status == GEMMD_OK && i < test->catalogue->count; i++)
         if (catalogue_price(test->catalogue, i, &test->call, &choice))
             status = try_solution(test, i, why);
-    examiner_close(&test->examiner);
+    checker_close(&test->checker);
     return status;
 }
 
@@ -155,8 +155,9 @@ gemmd_status self_test_run(struct device *device, const struct catalogue *catalo
         return GEMMD_OK;
     TRY(device->ops->allocate(device, PROBE_BYTES, &test.memory, why));
     close(test.memory.fd);
-    for (unsigned probe = 0; status == GEMMD_OK && probe < probe_count(true); probe++)
-        status = try_probe(&test, probe, why);
+    for (unsigned problem_number = 0;
+         status == GEMMD_OK && problem_number < self_test_problem_count(true); problem_number++)
+        status = try_problem(&test, problem_number, why);
     device->ops->free(device, &test.memory);
     return status == GEMMD_OK ? switch_off_untried(&test, why) : status;
 }

@@ -11,7 +11,7 @@
 #define GELU_CUBIC ((real)0.044715)
 
 struct limits {
-    real least, most;
+    real lowest, highest;
 };
 
 KERNEL_INLINE real real_exp(real x)
@@ -69,9 +69,9 @@ KERNEL_INLINE real normal_share(real x)
 
 KERNEL_INLINE real clamp(real x, struct limits limits)
 {
-    real capped = x > limits.most ? limits.most : x;
+    real capped = x > limits.highest ? limits.highest : x;
 
-    return capped > limits.least ? capped : limits.least;
+    return capped > limits.lowest ? capped : limits.lowest;
 }
 
 KERNEL_INLINE real gelu_slope(real x)
@@ -89,7 +89,7 @@ KERNEL_INLINE real gelu_slope(real x)
     X(GEMMD_ACT_GELU_ERF, normal_share(x) * x, normal_share(x) + normal_density(x) * x) \
     X(GEMMD_ACT_SWISH, sigmoid(x) * x, sigmoid(x) * (1 + x * (1 - sigmoid(x))))         \
     X(GEMMD_ACT_SIGMOID, sigmoid(x), sigmoid(x) * (1 - sigmoid(x)))                     \
-    X(GEMMD_ACT_CLAMP, clamp(x, limits), (real)(x > limits.least && x < limits.most))
+    X(GEMMD_ACT_CLAMP, clamp(x, limits), (real)(x > limits.lowest && x < limits.highest))
 
 KERNEL_INLINE void activate(gemmd_activation activation, struct limits limits, real *values,
                             int count)

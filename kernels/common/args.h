@@ -30,7 +30,7 @@ struct matmul_args {
 /* A product with all that only the general kernels do. */
 struct product {
     struct matmul_args matmul; /* its tiles are numbered through the whole list */
-    struct reading a_reading, b_reading;
+    struct conversion a_conversion, b_conversion;
 
     struct tensor row_sums;     /* of the results before rounding */
     struct tensor sum_a, sum_b; /* of each row of A and of B, as stored */
@@ -40,7 +40,7 @@ struct product {
     uint32_t amax_bits; /* gathered here, where atomics work, and then copied */
     uint32_t continues_amax;
 
-    struct complex_factors complex_factors;
+    struct complex_epilogue complex_epilogue;
 };
 
 /* Products in the device's memory. One launch computes them all. */
@@ -51,8 +51,8 @@ struct product_list {
 /* D (m x n) = alpha * A + beta * B, with rows that are contiguous in D. */
 struct transform_args {
     struct tensor a, b, d;
-    struct reading a_reading;
-    struct factor alpha, beta;
+    struct conversion a_conversion;
+    struct multiplier alpha, beta;
     uint64_t m, n, batch, outer_batch;
     uint64_t padded_m, padded_n; /* of a swizzled D, which gets zeros there */
     struct tile_range tiles;

@@ -9,9 +9,9 @@ struct complex_number {
 };
 
 /* All that a complex product has for an epilogue. */
-struct complex_factors {
+struct complex_epilogue {
     struct complex_number alpha, beta;
-    struct tensor held_alpha, held_beta, c;
+    struct tensor device_alpha, device_beta, c;
     uint32_t conjugates_a, conjugates_b;
 };
 
@@ -51,27 +51,28 @@ complex_add_product(struct complex_number sum, struct complex_number a, struct c
     return sum;
 }
 
-KERNEL_INLINE struct complex_number complex_factor(struct complex_number given,
-                                                   const struct tensor *held)
+KERNEL_INLINE struct complex_number complex_multiplier(struct complex_number given,
+                                                       const struct tensor *device_value)
 {
     struct complex_number zero = {0, 0};
     struct place first = {0, 0, 0, 0};
 
-    return held->address ? complex_add_product(zero, given, complex_get(held, first, false))
-                         : given;
+    return device_value->address
+               ? complex_add_product(zero, given, complex_get(device_value, first, false))
+               : given;
 }
 
-KERNEL_INLINE void complex_finish(const struct complex_factors *factors, const struct tensor *d,
+KERNEL_INLINE void complex_finish(const struct complex_epilogue *epilogue, const struct tensor *d,
                                   struct place place, struct complex_number sum)
 {
-    struct complex_number alpha = complex_factor(factors->alpha, &factors->held_alpha);
-    struct complex_number beta = complex_factor(factors->beta, &factors->held_beta),
+    struct complex_number alpha = complex_multiplier(epilogue->alpha, &epilogue->device_alpha);
+    struct complex_number beta = complex_multiplier(epilogue->beta, &epilogue->device_beta),
                           result = {0, 0};
 
     if (alpha.re != 0 || alpha.im != 0)
         result = complex_add_product(result, alpha, sum);
-    if (factors->c.address && (beta.re != 0 || beta.im != 0))
-        result = complex_add_product(result, beta, complex_get(&factors->c, place, false));
+    if (epilogue->c.address && (beta.re != 0 || beta.im != 0))
+        result = complex_add_product(result, beta, complex_get(&epilogue->c, place, false));
     complex_set(d, place, result);
 }
 

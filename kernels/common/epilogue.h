@@ -1,23 +1,23 @@
 /* What follows a product, for every kernel. The host lists the stages that a call needs, and a
- * kernel runs them on a fragment of sums. Each choice is made once for a whole fragment, and each
- * kind of stage exists once, so the code stays small and its loops tight. */
+ * kernel runs them on a fragment of accumulators. Each choice is made once for a whole fragment,
+ * and each kind of stage exists once, so the code stays small and its loops tight. */
 #ifndef KERNELS_COMMON_EPILOGUE_H
 #define KERNELS_COMMON_EPILOGUE_H
 
 #include "kernels/common/activations.h"
-#include "kernels/common/factor.h"
 #include "kernels/common/fragment.h"
+#include "kernels/common/multiplier.h"
 
 enum stage_kind {
     /* These load the stage's tensor. */
     STAGE_MULTIPLY,       /* by it */
     STAGE_MULTIPLY_ALPHA, /* likewise, but a zero wipes out even a NaN */
-    STAGE_ADD,            /* it times the factor, unless that is zero */
-    STAGE_GRADIENT,       /* multiply by the activation's slope at it times the factor */
+    STAGE_ADD,            /* it times the multiplier, unless that is zero */
+    STAGE_GRADIENT,       /* multiply by the activation's slope at it times the multiplier */
 
-    STAGE_SCALE, /* by the factor, where a zero wipes out even a NaN */
+    STAGE_SCALE, /* by the multiplier, where a zero wipes out even a NaN */
     STAGE_ACTIVATE,
-    STAGE_STORE, /* the values times the factor */
+    STAGE_STORE, /* the values times the multiplier */
     STAGE_AMAX,  /* gather the largest magnitude in the word at the tensor's address */
 };
 
@@ -25,7 +25,7 @@ enum stage_kind {
 
 struct stage {
     struct tensor tensor;
-    struct factor factor;
+    struct multiplier multiplier;
 };
 
 struct epilogue {
@@ -55,16 +55,16 @@ KERNEL_INLINE void gather_amax(uint32_t *word, const struct fragment *fragment, 
 }
 
 KERNEL_INLINE void combine_loaded(const struct epilogue *epilogue, enum stage_kind kind,
-                                  real factor, real *values, const real *loaded, int count)
+                                  real multiplier, real *values, const real *loaded, int count)
 {
     struct limits limits = {(real)epilogue->clamp_min, (real)epilogue->clamp_max};
 
     if (kind == STAGE_ADD) {
         FOR_EACH_INDEX(i, count)
-            values[i] += factor * loaded[i];
+            values[i] += multiplier * loaded[i];
     } else if (kind == STAGE_GRADIENT && !IS_PLAIN) {
         FOR_EACH_INDEX(i, count)
-            values[i] *= activation_slope(epilogue->activation, limits, factor * loaded[i]);
+            values[i] *= activation_slope(epilogue->activation, limits, multiplier * loaded[i]);
     } else {
         FOR_EACH_INDEX(i, count)
             values[i] = kind == STAGE_MULTIPLY_ALPHA && loaded[i] == 0 ? 0 : values[i] * loaded[i];
@@ -77,22 +77,22 @@ KERNEL_INLINE void run_stage(const struct epilogue *epilogue, uint32_t index,
     const struct stage *stage = &epilogue->stages[index];
     enum stage_kind kind = (enum stage_kind)epilogue->kinds[index];
     struct limits limits = {(real)epilogue->clamp_min, (real)epilogue->clamp_max};
-    real factor = factor_value(&stage->factor);
+    real multiplier = multiplier_value(&stage->multiplier);
     int count = fragment_count(fragment);
 
     if (kind <= STAGE_GRADIENT) {
-        if (kind == STAGE_ADD && factor == 0)
+        if (kind == STAGE_ADD && multiplier == 0)
             return;
         fragment_load(fragment, &stage->tensor, scratch);
-        combine_loaded(epilogue, kind, factor, values, scratch, count);
+        combine_loaded(epilogue, kind, multiplier, values, scratch, count);
     } else if (kind == STAGE_SCALE) {
         FOR_EACH_INDEX(i, count)
-            values[i] = factor == 0 ? 0 : values[i] * factor;
+            values[i] = multiplier == 0 ? 0 : values[i] * multiplier;
     } else if (kind == STAGE_ACTIVATE) {
         activate(epilogue->activation, limits, values, count);
     } else if (kind == STAGE_STORE && !IS_PLAIN) {
         FOR_EACH_INDEX(i, count)
-            scratch[i] = values[i] * factor;
+            scratch[i] = values[i] * multiplier;
         fragment_store(fragment, &stage->tensor, scratch);
     } else if (!IS_PLAIN) {
         gather_amax((uint32_t *)stage->tensor.address, fragment, values);

@@ -5,32 +5,33 @@
 #include "kernels/common/tensor.h"
 
 /* What happens to each element before it is multiplied. All zeros is nothing. */
-struct reading {
+struct conversion {
     struct tensor scales; /* one for each block of 2^row_shift x 2^col_shift elements */
     uint8_t row_shift, col_shift;
     uint16_t scales_before_rounding;
     gemmd_type round_to;
 };
 
-KERNEL_INLINE bool is_read_as_stored(const struct tensor *input, const struct reading *reading)
+KERNEL_INLINE bool is_read_as_stored(const struct tensor *input,
+                                     const struct conversion *conversion)
 {
-    return !input->swizzle_run && !reading->scales.address && !reading->round_to;
+    return !input->swizzle_run && !conversion->scales.address && !conversion->round_to;
 }
 
-KERNEL_INLINE real input_get(const struct tensor *input, const struct reading *reading,
+KERNEL_INLINE real input_get(const struct tensor *input, const struct conversion *conversion,
                              struct place place)
 {
     real value = element_get(input, swizzled_index(input, place));
 
-    place.row >>= reading->row_shift;
-    place.col >>= reading->col_shift;
+    place.row >>= conversion->row_shift;
+    place.col >>= conversion->col_shift;
 
-    real scale = reading->scales.address ? tensor_get(&reading->scales, place) : 1;
-    if (!reading->round_to)
+    real scale = conversion->scales.address ? tensor_get(&conversion->scales, place) : 1;
+    if (!conversion->round_to)
         return value * scale;
-    value *= reading->scales_before_rounding ? scale : 1;
-    value = decode_float(reading->round_to, encode_float(reading->round_to, (float)value));
-    return reading->scales_before_rounding ? value : value * scale;
+    value *= conversion->scales_before_rounding ? scale : 1;
+    value = decode_float(conversion->round_to, encode_float(conversion->round_to, (float)value));
+    return conversion->scales_before_rounding ? value : value * scale;
 }
 
 #endif

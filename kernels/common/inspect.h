@@ -23,7 +23,7 @@ struct inspect_args {
     double relative_tolerance, absolute_tolerance;
     uint64_t scores; /* where each block leaves its highest */
     uint32_t question;
-    uint16_t parts, lines_are_columns;
+    uint16_t components, lines_are_columns;
 };
 
 KERNEL_INLINE uint64_t inspect_unit_count(const struct inspect_args *args)
@@ -91,11 +91,11 @@ KERNEL_INLINE uint64_t inspect_unit(const struct inspect_args *args, uint64_t un
     uint64_t highest = 0;
 
     for (uint64_t at = first; at < first + INSPECT_RUN && at < args->line_length; at++) {
-        const uint64_t index = swizzled_index(&args->tensor, place) * args->parts;
+        const uint64_t index = swizzled_index(&args->tensor, place) * args->components;
 
-        for (uint32_t part = 0; part < args->parts; part++)
-            highest =
-                higher_score(highest, score_of(args, index + part, line * args->line_length + at));
+        for (uint32_t component = 0; component < args->components; component++)
+            highest = higher_score(
+                highest, score_of(args, index + component, line * args->line_length + at));
         place.row += args->lines_are_columns;
         place.col += !args->lines_are_columns;
     }

@@ -1,4 +1,4 @@
-/* The parts of a general product that come after its sums, for every kernel. */
+/* The parts of a general product that come after its accumulators, for every kernel. */
 #ifndef KERNELS_COMMON_PRODUCT_H
 #define KERNELS_COMMON_PRODUCT_H
 
@@ -17,8 +17,8 @@ KERNEL_INLINE enum phase first_phase(const struct matmul_args *args)
     return is_gated(args) ? PHASE_GATE : PHASE_RESULT;
 }
 
-/* Whether the phase starts from sums of its own. */
-KERNEL_INLINE bool phase_has_sums(const struct matmul_args *args, int phase)
+/* Whether the phase starts from accumulators of its own. */
+KERNEL_INLINE bool phase_has_accumulators(const struct matmul_args *args, int phase)
 {
     return phase != PHASE_RESULT || !is_gated(args);
 }
@@ -37,7 +37,7 @@ KERNEL_INLINE void run_phase(const struct matmul_args *args, int phase, struct f
                              real *values, real *gate, real *scratch)
 {
     const struct epilogue *epilogue = &args->epilogue;
-    uint32_t first = phase_has_sums(args, phase) ? 0 : epilogue->activation_stage + 1u;
+    uint32_t first = phase_has_accumulators(args, phase) ? 0 : epilogue->activation_stage + 1u;
     uint32_t end = phase == PHASE_RESULT ? epilogue->count
                                          : epilogue->activation_stage + (phase == PHASE_GATE);
 

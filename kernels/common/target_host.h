@@ -12,8 +12,8 @@
  * about one rounding, and flushes what would be subnormal, as GPUs do. */
 KERNEL_INLINE float target_exp(float x)
 {
-    const float least = -87.3365f, most = 89.0f, rounder = 0x1.8p23f;
-    float bounded = x < least ? least : (x > most ? most : x);
+    const float lowest = -87.3365f, highest = 89.0f, rounder = 0x1.8p23f;
+    float bounded = x < lowest ? lowest : (x > highest ? highest : x);
     union {
         float value;
         uint32_t bits;
@@ -25,13 +25,13 @@ KERNEL_INLINE float target_exp(float x)
         1.0f / 2 + r * (1.0f / 6) +
         square * (1.0f / 24 + r * (1.0f / 120) + square * (1.0f / 720 + r * (1.0f / 5040)));
 
-    /* 2^k may be out of range, so it is made of two factors. */
+    /* 2^k may be out of range, so it is made of two multipliers. */
     uint32_t exponents = (k.bits + 2 * 127) & 0x1ffu;
     first.bits = exponents / 2 << 23;
     second.bits = (exponents - exponents / 2) << 23;
 
     float power = (1 + (r + square * tail)) * first.value * second.value;
-    return x < least ? 0 : power;
+    return x < lowest ? 0 : power;
 }
 
 KERNEL_INLINE double target_wide_exp(double x)

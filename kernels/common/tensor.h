@@ -1,4 +1,10 @@
-/* A batch of matrices as a kernel sees it, and reading and writing its elements. */
+/* This folder has the arithmetic that every device's kernels share: the number formats (formats.h),
+ * the activations, the epilogue and the kernels' arguments (args.h). It is inline code that
+ * compiles as C for the CPU and as C++ for GPUs; target.h has what differs. It computes in `real`,
+ * which is float, or double in a file that defines KERNEL_WIDE.
+ *
+ * This file has a batch of matrices as a kernel sees it. Most code serves both row and column
+ * order, so it says "line" for whichever of a row or a column it goes along. */
 #ifndef KERNELS_COMMON_TENSOR_H
 #define KERNELS_COMMON_TENSOR_H
 

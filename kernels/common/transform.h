@@ -19,12 +19,12 @@ KERNEL_INLINE uint64_t transform_unit_count(const struct transform_args *args)
 
 KERNEL_INLINE real transformed(const struct transform_args *args, struct place at)
 {
-    real alpha = factor_value(&args->alpha), beta = factor_value(&args->beta), value = 0;
+    real alpha = multiplier_value(&args->alpha), beta = multiplier_value(&args->beta), value = 0;
 
     if (at.row >= args->m || at.col >= args->n)
         return 0;
     if (alpha != 0)
-        value = alpha * input_get(&args->a, &args->a_reading, at);
+        value = alpha * input_get(&args->a, &args->a_conversion, at);
     return beta != 0 ? value + beta * element_get(&args->b, swizzled_index(&args->b, at)) : value;
 }
 

@@ -62,11 +62,11 @@ gemmd_status blas_open(unsigned threads, struct reason *why)
     set_threads(1); /* for a program that had loaded it already */
 
     /* A threaded build has work areas for only so many callers. */
-    const char *most = strstr(get_config(), MAX_THREADS_KEY);
-    is_serial = !most;
-    if (most)
-        thread_count =
-            (unsigned)min_u64(thread_count, strtoul(most + strlen(MAX_THREADS_KEY), NULL, 10));
+    const char *max_threads_text = strstr(get_config(), MAX_THREADS_KEY);
+    is_serial = !max_threads_text;
+    if (max_threads_text)
+        thread_count = (unsigned)min_u64(
+            thread_count, strtoul(max_threads_text + strlen(MAX_THREADS_KEY), NULL, 10));
     return GEMMD_OK;
 }
 

@@ -7,7 +7,7 @@
 
 /* Smaller blocks convert the same inputs more often, so they are made only to have this many. */
 #define ENOUGH_BLOCKS 64
-#define LEAST_BLOCK_PRODUCTS (1 << 21)
+#define MIN_BLOCK_PRODUCTS (1 << 21)
 
 /* The side of `parts` or more equal parts, in whole vectors. */
 static uint64_t side_of(uint64_t length, uint64_t parts)
@@ -28,13 +28,13 @@ struct blocks cut_into_blocks(const struct matmul_args *args, bool sums_rows)
             ceil_div(args->m, blocks.rows) * blocks.across * args->batch * args->outer_batch;
         if (blocks.tasks >= ENOUGH_BLOCKS ||
             (halves_rows ? blocks.rows : blocks.cols) <= MIN_SIDE ||
-            args->k <= LEAST_BLOCK_PRODUCTS / (blocks.rows * blocks.cols))
+            args->k <= MIN_BLOCK_PRODUCTS / (blocks.rows * blocks.cols))
             return blocks;
         *(halves_rows ? &down : &across) *= 2;
     }
 }
 
-uint64_t line_sum_tasks(const struct matmul_args *args, uint64_t depth)
+uint64_t operand_sum_tasks(const struct matmul_args *args, uint64_t depth)
 {
     double lines = (double)(args->m + args->n) * (double)args->batch * (double)args->outer_batch;
 

@@ -16,6 +16,6 @@ struct blocks {
 struct blocks cut_into_blocks(const struct matmul_args *args, bool sums_rows);
 
 /* For the sums of the lines of A and of B, which are `depth` long. */
-uint64_t line_sum_tasks(const struct matmul_args *args, uint64_t depth);
+uint64_t operand_sum_tasks(const struct matmul_args *args, uint64_t depth);
 
 #endif

@@ -9,7 +9,7 @@
 #define BLOCK COMPLEX_BLOCK
 
 struct staging {
-    struct complex_number a[BLOCK * BLOCK], b[BLOCK * BLOCK], sums[BLOCK * BLOCK];
+    struct complex_number a[BLOCK * BLOCK], b[BLOCK * BLOCK], acc[BLOCK * BLOCK];
 };
 
 _Static_assert(sizeof(struct staging) <= SCRATCH_BYTES, "it must fit a thread's scratch memory");
@@ -35,23 +35,23 @@ static void compute_block(const void *job, uint64_t tile, void *scratch)
     const struct matmul_args *args = &product->matmul;
     struct place origin = tile_origin(args, BLOCK, BLOCK, tile);
     struct staging *staging = scratch;
-    const struct complex_factors *factors = &product->complex_factors;
+    const struct complex_epilogue *multipliers = &product->complex_epilogue;
     int rows = (int)min_u64(BLOCK, args->m - origin.row),
         cols = (int)min_u64(BLOCK, args->n - origin.col);
 
-    memset(staging->sums, 0, (size_t)rows * (size_t)cols * sizeof *staging->sums);
+    memset(staging->acc, 0, (size_t)rows * (size_t)cols * sizeof *staging->acc);
     for (uint64_t k = 0; k < args->k; k += BLOCK) {
         int depth = (int)min_u64(BLOCK, args->k - k);
         struct place in_a = {origin.row, k, origin.batch, origin.outer};
         struct place in_b = {origin.col, k, origin.batch, origin.outer};
 
         blas_multiply(GEMMD_C64, rows, cols, depth,
-                      stage(&args->a, factors->conjugates_a, in_a, rows, depth, staging->a),
-                      stage(&args->b, factors->conjugates_b, in_b, cols, depth, staging->b), true,
-                      staging->sums, cols);
+                      stage(&args->a, multipliers->conjugates_a, in_a, rows, depth, staging->a),
+                      stage(&args->b, multipliers->conjugates_b, in_b, cols, depth, staging->b),
+                      true, staging->acc, cols);
     }
     for (int i = 0; i < rows * cols; i++)
-        complex_finish(factors, &args->d, moved(origin, i / cols, i % cols), staging->sums[i]);
+        complex_finish(multipliers, &args->d, moved(origin, i / cols, i % cols), staging->acc[i]);
 }
 
 void cpu_matmul_complex(const void *product_list, void *workspace)

@@ -28,7 +28,7 @@ static double estimate_ns(const struct call *call, const struct target *target)
 {
     double bytes = (double)call->problem.n;
 
-    return shared_ns(spread_over(bytes / sizeof(float), bytes * VECTOR_NS / 2), target);
+    return parallel_ns(spread_over(bytes / sizeof(float), bytes * VECTOR_NS / 2), target);
 }
 
 static void lower(const struct call *call, const struct target *target, struct steps *steps)

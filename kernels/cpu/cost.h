@@ -27,7 +27,7 @@ struct work {
     double ns, tasks;
 };
 
-static inline double shared_ns(struct work work, const struct target *target)
+static inline double parallel_ns(struct work work, const struct target *target)
 {
     if (work.tasks < 1)
         return work.ns;
@@ -53,9 +53,9 @@ static inline double element_ns(const struct tensor *tensor, bool is_in_vectors)
                                                          : lone_element_ns(tensor->type);
 }
 
-static inline double reading_ns(const struct reading *reading)
+static inline double conversion_ns(const struct conversion *conversion)
 {
-    return lone_element_ns(reading->scales.type) + 2 * lone_element_ns(reading->round_to);
+    return lone_element_ns(conversion->scales.type) + 2 * lone_element_ns(conversion->round_to);
 }
 
 /* For work that is cut into tasks by its count of elements. */

@@ -11,18 +11,18 @@
 #define BLAS_SIDE 8 /* a narrower block takes about as long */
 
 /* For a whole input, on its way into blocks of `block_lines` lines. */
-static double staging_ns(const struct tensor *input, const struct reading *reading, uint64_t lines,
-                         uint64_t block_lines, uint64_t k, bool in_f32)
+static double staging_ns(const struct tensor *input, const struct conversion *conversion,
+                         uint64_t lines, uint64_t block_lines, uint64_t k, bool in_f32)
 {
-    bool is_as_stored = is_read_as_stored(input, reading);
+    bool is_as_stored = is_read_as_stored(input, conversion);
     double elements = (double)lines * (double)k;
-    double stretches = lies_by_columns(input) ? (double)ceil_div(lines, block_lines) * (double)k
-                                              : (double)lines * (double)ceil_div(k, SLICE_DEPTH);
+    double segments = lies_by_columns(input) ? (double)ceil_div(lines, block_lines) * (double)k
+                                             : (double)lines * (double)ceil_div(k, SLICE_DEPTH);
 
     if (is_as_stored && input->type == (in_f32 ? GEMMD_F32 : GEMMD_F64))
         return elements * VECTOR_NS;
-    return stretches * LINE_NS +
-           elements * (VECTOR_NS + element_ns(input, in_f32 && is_as_stored) + reading_ns(reading));
+    return segments * LINE_NS + elements * (VECTOR_NS + element_ns(input, in_f32 && is_as_stored) +
+                                            conversion_ns(conversion));
 }
 
 /* For one row of a block. Each operand beside A and B is a stage. */
@@ -57,8 +57,9 @@ static struct work real_product(const struct call *call, const struct product *p
     double matrix_ns =
         blas_ns(args->m, args->n, args->k, F32_FLOPS_PER_NS / (in_f32 ? 1 : 2)) +
         down * across * (double)ceil_div(args->k, SLICE_DEPTH) * BLAS_CALL_NS +
-        across * staging_ns(&args->a, &product->a_reading, args->m, blocks.rows, args->k, in_f32) +
-        down * staging_ns(&args->b, &product->b_reading, args->n, blocks.cols, args->k, in_f32) +
+        across *
+            staging_ns(&args->a, &product->a_conversion, args->m, blocks.rows, args->k, in_f32) +
+        down * staging_ns(&args->b, &product->b_conversion, args->n, blocks.cols, args->k, in_f32) +
         across * (double)args->m * epilogue_ns(call, (double)args->n / fmax(across, 1), in_f32);
 
     return (struct work){(1 + is_gated(args)) * matrix_count(&call->problem) * matrix_ns +
@@ -86,11 +87,11 @@ static double estimate_ns(const struct call *call, const struct target *target)
 
     product_outline(call, &product);
     if (is_complex(&call->problem))
-        return shared_ns(complex_product(call, args), target);
+        return parallel_ns(complex_product(call, args), target);
 
-    struct work sums = {call_summed_lines(call) * (LINE_NS + (double)call->problem.k * ELEMENT_NS),
-                        (double)line_sum_tasks(args, call->problem.k)};
-    return shared_ns(real_product(call, &product), target) + shared_ns(sums, target);
+    struct work sums = {operand_sum_count(call) * (LINE_NS + (double)call->problem.k * ELEMENT_NS),
+                        (double)operand_sum_tasks(args, call->problem.k)};
+    return parallel_ns(real_product(call, &product), target) + parallel_ns(sums, target);
 }
 
 static void lower(const struct call *call, const struct target *target, struct steps *steps)

@@ -10,8 +10,8 @@
 #include "kernels/common/product.h"
 #include "kernels/cpu/blas.h"
 #include "kernels/cpu/blocks.h"
+#include "kernels/cpu/f32_conversion.h"
 #include "kernels/cpu/functions.h"
-#include "kernels/cpu/lines.h"
 #include "kernels/cpu/pool.h"
 #include "proto/base/util.h"
 
@@ -19,7 +19,7 @@
 
 struct staging {
     real a[MAX_SIDE * SLICE_DEPTH], b[MAX_SIDE * SLICE_DEPTH];
-    real sums[MAX_SIDE * MAX_SIDE], gate[MAX_SIDE * MAX_SIDE];
+    real acc[MAX_SIDE * MAX_SIDE], gate[MAX_SIDE * MAX_SIDE];
 };
 
 _Static_assert(sizeof(struct staging) <= SCRATCH_BYTES, "it must fit a thread's scratch memory");
@@ -37,10 +37,10 @@ struct block {
     int rows, cols;
 };
 
-static bool suits_blas(const struct tensor *tensor, const struct reading *reading)
+static bool suits_blas(const struct tensor *tensor, const struct conversion *conversion)
 {
     return tensor->type == REAL_TYPE && tensor->row_stride <= INT_MAX &&
-           tensor->col_stride <= INT_MAX && is_read_as_stored(tensor, reading);
+           tensor->col_stride <= INT_MAX && is_read_as_stored(tensor, conversion);
 }
 
 static real *element_address(const struct tensor *tensor, struct place place)
@@ -49,45 +49,47 @@ static real *element_address(const struct tensor *tensor, struct place place)
 }
 
 /* `length` elements from `start`, down a column or along a row. */
-static void stage_line(const struct tensor *tensor, const struct reading *reading,
+static void stage_line(const struct tensor *tensor, const struct conversion *conversion,
                        struct place start, bool down, int length, real *to)
 {
-    if (!IS_WIDE && is_read_as_stored(tensor, reading)) {
-        line_load(tensor, tensor_index(tensor, start),
-                  down ? tensor->row_stride : tensor->col_stride, length, (float *)to);
+    if (!IS_WIDE && is_read_as_stored(tensor, conversion)) {
+        load_strided(tensor, tensor_index(tensor, start),
+                     down ? tensor->row_stride : tensor->col_stride, length, (float *)to);
         return;
     }
     for (int i = 0; i < length; i++, ++*(down ? &start.row : &start.col))
-        to[i] = input_get(tensor, reading, start);
+        to[i] = input_get(tensor, conversion, start);
 }
 
 /* The rows x cols block of an input that starts at `origin`, converted if it must be. */
-static struct blas_matrix input_block(const struct tensor *tensor, const struct reading *reading,
-                                      struct place origin, int rows, int cols, real *staging)
+static struct blas_matrix input_block(const struct tensor *tensor,
+                                      const struct conversion *conversion, struct place origin,
+                                      int rows, int cols, real *staging)
 {
     bool transposed = lies_by_columns(tensor);
     uint64_t ld = transposed ? tensor->col_stride : tensor->row_stride;
     int lines = transposed ? cols : rows, length = transposed ? rows : cols;
 
-    if (suits_blas(tensor, reading))
+    if (suits_blas(tensor, conversion))
         return (struct blas_matrix){element_address(tensor, origin), ld ? (int)ld : length,
                                     transposed};
     for (int line = 0; line < lines; line++, ++*(transposed ? &origin.col : &origin.row)) {
         if (line + LINES_AHEAD < lines && !tensor->swizzle_run)
-            line_prefetch(tensor, tensor_index(tensor, origin) + LINES_AHEAD * ld, length);
-        stage_line(tensor, reading, origin, transposed, length, staging + (ptrdiff_t)line * length);
+            prefetch_elements(tensor, tensor_index(tensor, origin) + LINES_AHEAD * ld, length);
+        stage_line(tensor, conversion, origin, transposed, length,
+                   staging + (ptrdiff_t)line * length);
     }
     return (struct blas_matrix){staging, length, transposed};
 }
 
-static void sum_block(const struct block *block, struct place origin)
+static void multiply_block(const struct block *block, struct place origin)
 {
     const struct product *product = block->product;
     const struct matmul_args *args = &product->matmul;
     struct staging *staging = block->staging;
 
     if (args->k == 0)
-        memset(staging->sums, 0, (size_t)block->rows * (size_t)block->cols * sizeof(real));
+        memset(staging->acc, 0, (size_t)block->rows * (size_t)block->cols * sizeof(real));
     for (uint64_t k = 0; k < args->k; k += SLICE_DEPTH) {
         int depth = (int)min_u64(SLICE_DEPTH, args->k - k);
         struct place in_a = {origin.row, k, origin.batch, origin.outer};
@@ -95,9 +97,9 @@ static void sum_block(const struct block *block, struct place origin)
 
         blas_multiply(
             REAL_TYPE, block->rows, block->cols, depth,
-            input_block(&args->a, &product->a_reading, in_a, block->rows, depth, staging->a),
-            input_block(&args->b, &product->b_reading, in_b, block->cols, depth, staging->b), k > 0,
-            staging->sums, block->cols);
+            input_block(&args->a, &product->a_conversion, in_a, block->rows, depth, staging->a),
+            input_block(&args->b, &product->b_conversion, in_b, block->cols, depth, staging->b),
+            k > 0, staging->acc, block->cols);
     }
 }
 
@@ -105,7 +107,7 @@ VECTORISED static void finish_row(const struct block *block, int phase, int row)
 {
     const struct product *product = block->product;
     struct fragment run = {pattern_of_run(block->cols), block->origin, 1, block->cols};
-    real *values = block->staging->sums + (ptrdiff_t)row * block->cols, scratch[MAX_SIDE];
+    real *values = block->staging->acc + (ptrdiff_t)row * block->cols, scratch[MAX_SIDE];
 
     run.origin.row += (uint64_t)row;
     run_phase(&product->matmul, phase, run, values,
@@ -125,8 +127,8 @@ static void compute_block(const struct block *block)
     const struct matmul_args *args = &block->product->matmul;
 
     for (int phase = first_phase(args); phase <= PHASE_RESULT; phase++) {
-        if (phase_has_sums(args, phase))
-            sum_block(block, place_in_phase(args, phase, block->origin));
+        if (phase_has_accumulators(args, phase))
+            multiply_block(block, place_in_phase(args, phase, block->origin));
         for (int row = 0; row < block->rows; row++)
             finish_row(block, phase, row);
     }
@@ -174,7 +176,7 @@ static void compute_product(const struct product *product)
     const struct matmul_args *args = &product->matmul;
     bool sums_lines = product->sum_a.address || product->sum_b.address;
     struct finishing finishing = {product,
-                                  sums_lines ? line_sum_tasks(args, product->stored_k) : 1};
+                                  sums_lines ? operand_sum_tasks(args, product->stored_k) : 1};
 
     /* With no tiles, the batch may be vast and still have nothing in it. */
     if (args->tiles.end > args->tiles.first) {

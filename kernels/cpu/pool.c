@@ -9,7 +9,7 @@
 static struct {
     pthread_mutex_t lock;
     pthread_cond_t has_seats, is_quiet;
-    unsigned thread_count, most_threads;
+    unsigned thread_count, max_threads;
     unsigned seats, busy; /* how many more threads may join the job, and how many are in it */
     char *scratch;
 
@@ -46,7 +46,7 @@ gemmd_status cpu_pool_open(unsigned threads, struct reason *why)
 {
     pthread_t thread;
 
-    pool.thread_count = pool.most_threads = threads;
+    pool.thread_count = pool.max_threads = threads;
     pool.scratch = mmap(NULL, threads * SCRATCH_BYTES, PROT_READ | PROT_WRITE,
                         MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     if (pool.scratch == MAP_FAILED)
@@ -83,7 +83,7 @@ static void await_quiet(void)
 
 void cpu_pool_limit(unsigned threads)
 {
-    pool.most_threads = threads && threads < pool.thread_count ? threads : pool.thread_count;
+    pool.max_threads = threads && threads < pool.thread_count ? threads : pool.thread_count;
 }
 
 void cpu_pool_run(cpu_task *task, const void *job, uint64_t count)
@@ -94,7 +94,7 @@ void cpu_pool_run(cpu_task *task, const void *job, uint64_t count)
     pool.job = job;
     pool.count = count;
     atomic_store(&pool.next, 0);
-    offer_seats((unsigned)min_u64(count, pool.most_threads) - 1);
+    offer_seats((unsigned)min_u64(count, pool.max_threads) - 1);
     take_tasks(pool.scratch);
     await_quiet();
 }

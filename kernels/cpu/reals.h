@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-#include "kernels/cpu/lines.h"
+#include "kernels/cpu/f32_conversion.h"
 
 #ifdef KERNEL_WIDE
 typedef int64_t real_bits;

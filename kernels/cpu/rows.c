@@ -30,7 +30,7 @@ static struct work work_on_rows(const struct call *call, double arithmetic_ns_pe
 
 static double estimate_softmax(const struct call *call, const struct target *target)
 {
-    return shared_ns(work_on_rows(call, is_in_f64(call) ? WIDE_CURVE_NS : CURVE_NS), target);
+    return parallel_ns(work_on_rows(call, is_in_f64(call) ? WIDE_CURVE_NS : CURVE_NS), target);
 }
 
 static void lower_softmax(const struct call *call, const struct target *target, struct steps *steps)
@@ -42,7 +42,7 @@ static void lower_softmax(const struct call *call, const struct target *target, 
 
 static double estimate_norm(const struct call *call, const struct target *target)
 {
-    return shared_ns(work_on_rows(call, (is_in_f64(call) ? 3 : 1) * VECTOR_NS), target);
+    return parallel_ns(work_on_rows(call, (is_in_f64(call) ? 3 : 1) * VECTOR_NS), target);
 }
 
 static void lower_norm(const struct call *call, const struct target *target, struct steps *steps)
@@ -57,7 +57,7 @@ static double estimate_amax(const struct call *call, const struct target *target
     const struct rows_args args = flat_rows_args_of(call);
     double rows = (double)row_count(&args), ns = rows * (LINE_NS + row_ns(&args.x, args.n));
 
-    return shared_ns(spread_over(rows * (double)args.n, ns), target);
+    return parallel_ns(spread_over(rows * (double)args.n, ns), target);
 }
 
 static void lower_amax(const struct call *call, const struct target *target, struct steps *steps)

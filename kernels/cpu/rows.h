@@ -10,7 +10,7 @@
 #include "proto/base/util.h"
 
 /* A row of up to this many elements is read once, and then stays in the scratch memory. */
-#define STRETCH_ELEMENTS (1 << 18)
+#define SEGMENT_ELEMENTS (1 << 18)
 
 /* Sums are kept in this many parts, whatever the width of the processor's vectors. */
 #define LANES 32
@@ -18,25 +18,25 @@
 /* In place of a power, for an element that gives 0 even if the row's sum is a NaN. */
 #define HIDDEN (-1.0f)
 
-_Static_assert(STRETCH_ELEMENTS * sizeof(real) <= SCRATCH_BYTES, "a stretch must fit");
+_Static_assert(SEGMENT_ELEMENTS * sizeof(real) <= SCRATCH_BYTES, "a segment must fit");
 
-struct stretch {
+struct row_segment {
     const struct rows_args *args;
     struct place start;
     real *values;
 };
 
-#define FOR_EACH_STRETCH(s) \
-    for ((s)->start.col = 0; (s)->start.col < (s)->args->n; (s)->start.col += STRETCH_ELEMENTS)
+#define FOR_EACH_SEGMENT(s) \
+    for ((s)->start.col = 0; (s)->start.col < (s)->args->n; (s)->start.col += SEGMENT_ELEMENTS)
 
-KERNEL_INLINE int length_of(const struct stretch *s)
+KERNEL_INLINE int length_of(const struct row_segment *s)
 {
-    return (int)min_u64(STRETCH_ELEMENTS, s->args->n - s->start.col);
+    return (int)min_u64(SEGMENT_ELEMENTS, s->args->n - s->start.col);
 }
 
-KERNEL_INLINE bool is_whole_row(const struct stretch *s)
+KERNEL_INLINE bool is_whole_row(const struct row_segment *s)
 {
-    return s->args->n <= STRETCH_ELEMENTS;
+    return s->args->n <= SEGMENT_ELEMENTS;
 }
 
 KERNEL_INLINE struct place moved_along(struct place place, int cols)
@@ -65,7 +65,7 @@ KERNEL_INLINE double term_of(enum term term, real value, struct row_sums so_far)
     return term == TERM_SQUARE ? deviation * deviation : deviation;
 }
 
-KERNEL_INLINE double sum_of(const struct stretch *s, enum term term, struct row_sums so_far)
+KERNEL_INLINE double sum_of(const struct row_segment *s, enum term term, struct row_sums so_far)
 {
     int length = length_of(s), whole = length - length % LANES;
     double lanes[LANES] = {0}, rest = 0;
@@ -81,7 +81,7 @@ KERNEL_INLINE double sum_of(const struct stretch *s, enum term term, struct row_
     return rest;
 }
 
-KERNEL_INLINE void load_logits(const struct stretch *s)
+KERNEL_INLINE void load_logits(const struct row_segment *s)
 {
     const struct rows_args *args = s->args;
     uint64_t columns = max_u64(visible_columns(args, s->start.row), s->start.col);
@@ -108,7 +108,7 @@ KERNEL_INLINE real_bits flip_negatives(real_bits bits)
     return bits < 0 ? bits ^ MAGNITUDE_BITS : bits;
 }
 
-KERNEL_INLINE real largest_of(const struct stretch *s, real so_far)
+KERNEL_INLINE real largest_of(const struct row_segment *s, real so_far)
 {
     real_bits largest = flip_negatives(bits_of_real(so_far));
 
@@ -120,7 +120,7 @@ KERNEL_INLINE real largest_of(const struct stretch *s, real so_far)
     return real_of_bits(flip_negatives(largest));
 }
 
-KERNEL_INLINE void load_powers(const struct stretch *s, real largest)
+KERNEL_INLINE void load_powers(const struct row_segment *s, real largest)
 {
     if (!is_whole_row(s))
         load_logits(s);
@@ -131,22 +131,25 @@ KERNEL_INLINE void load_powers(const struct stretch *s, real largest)
     }
 }
 
-VECTORISED static void softmax_row(struct stretch *s)
+VECTORISED static void softmax_row(struct row_segment *s)
 {
     real largest = NEGATIVE_INFINITY;
     double sum = 0;
 
-    FOR_EACH_STRETCH(s) {
+    FOR_EACH_SEGMENT(s)
+    {
         load_logits(s);
         largest = largest_of(s, largest);
     }
-    FOR_EACH_STRETCH(s) {
+    FOR_EACH_SEGMENT(s)
+    {
         load_powers(s, largest);
         sum += sum_of(s, TERM_POWER, (struct row_sums){0});
     }
 
     real inverse_sum = (real)(1 / sum);
-    FOR_EACH_STRETCH(s) {
+    FOR_EACH_SEGMENT(s)
+    {
         if (!is_whole_row(s))
             load_powers(s, largest);
         for (int i = 0, length = length_of(s); i < length; i++)
@@ -155,7 +158,7 @@ VECTORISED static void softmax_row(struct stretch *s)
     }
 }
 
-KERNEL_INLINE void store_normalised(const struct stretch *s, int from,
+KERNEL_INLINE void store_normalised(const struct row_segment *s, int from,
                                     struct row_statistics statistics)
 {
     const struct rows_args *args = s->args;
@@ -182,40 +185,42 @@ KERNEL_INLINE void store_normalised(const struct stretch *s, int from,
     row_store_reals(&args->y, start, count, values);
 }
 
-KERNEL_INLINE void load_values(const struct stretch *s)
+KERNEL_INLINE void load_values(const struct row_segment *s)
 {
     row_load_reals(&s->args->x, s->start, length_of(s), s->values);
 }
 
-KERNEL_INLINE void load_unless_kept(const struct stretch *s)
+KERNEL_INLINE void load_unless_kept(const struct row_segment *s)
 {
     if (!is_whole_row(s))
         load_values(s);
 }
 
-KERNEL_INLINE double scale_of_row(struct stretch *s)
+KERNEL_INLINE double scale_of_row(struct row_segment *s)
 {
     real_bits largest = 0;
 
-    FOR_EACH_STRETCH(s) {
+    FOR_EACH_SEGMENT(s)
+    {
         load_unless_kept(s);
         largest = largest_magnitude_bits(s->values, length_of(s), largest);
     }
     return scale_for_sums(real_of_bits(largest));
 }
 
-KERNEL_INLINE double sum_of_row(struct stretch *s, enum term term, struct row_sums so_far)
+KERNEL_INLINE double sum_of_row(struct row_segment *s, enum term term, struct row_sums so_far)
 {
     double sum = 0;
 
-    FOR_EACH_STRETCH(s) {
+    FOR_EACH_SEGMENT(s)
+    {
         load_unless_kept(s);
         sum += sum_of(s, term, so_far);
     }
     return sum;
 }
 
-VECTORISED static void normalise_row(struct stretch *s)
+VECTORISED static void normalise_row(struct row_segment *s)
 {
     const struct rows_args *args = s->args;
 
@@ -234,7 +239,8 @@ VECTORISED static void normalise_row(struct stretch *s)
     if (!IS_WIDE &&
         (double)statistics.rest * statistics.rest * (double)args->n < 0x1p-48 * sums.squares)
         statistics.rest = 0;
-    FOR_EACH_STRETCH(s) {
+    FOR_EACH_SEGMENT(s)
+    {
         load_unless_kept(s);
         for (int from = 0; from < length_of(s); from += RUN_ELEMENTS)
             store_normalised(s, from, statistics);
@@ -245,7 +251,7 @@ VECTORISED static void normalise_row(struct stretch *s)
 
 struct job {
     const struct rows_args *args;
-    void (*do_row)(struct stretch *s);
+    void (*do_row)(struct row_segment *s);
     uint64_t rows_per_task;
 };
 
@@ -255,10 +261,10 @@ static void do_rows(const void *rows_job, uint64_t task, void *scratch)
     uint64_t end = min_u64((task + 1) * job->rows_per_task, row_count(job->args));
 
     for (uint64_t row = task * job->rows_per_task; row < end; row++)
-        job->do_row(&(struct stretch){job->args, row_origin(job->args, row), scratch});
+        job->do_row(&(struct row_segment){job->args, row_origin(job->args, row), scratch});
 }
 
-static void share_rows(const struct rows_args *args, void (*do_row)(struct stretch *s))
+static void run_on_each_row(const struct rows_args *args, void (*do_row)(struct row_segment *s))
 {
     struct job job = {args, do_row, ceil_div(TASK_ELEMENTS, args->n + LANES)};
 
@@ -268,13 +274,13 @@ static void share_rows(const struct rows_args *args, void (*do_row)(struct stret
 void FOR_REAL(cpu_softmax)(const void *rows_args, void *workspace)
 {
     (void)workspace;
-    share_rows(rows_args, softmax_row);
+    run_on_each_row(rows_args, softmax_row);
 }
 
 void FOR_REAL(cpu_normalise)(const void *rows_args, void *workspace)
 {
     (void)workspace;
-    share_rows(rows_args, normalise_row);
+    run_on_each_row(rows_args, normalise_row);
 }
 
 #endif

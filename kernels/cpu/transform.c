@@ -3,16 +3,16 @@
 
 #include "kernels/common/transform.h"
 
+#include "kernels/cpu/f32_conversion.h"
 #include "kernels/cpu/family.h"
 #include "kernels/cpu/functions.h"
-#include "kernels/cpu/lines.h"
 #include "proto/base/util.h"
 
 #define UNITS_PER_TASK 2048
 
 /* Tiles are as wide as they can be, but square if an operand lies the other way. */
-#define TURN_SIDE 256
-#define TILE_ELEMENTS (TURN_SIDE * TURN_SIDE)
+#define TRANSPOSE_SIDE 256
+#define TILE_ELEMENTS (TRANSPOSE_SIDE * TRANSPOSE_SIDE)
 
 /* Such an operand is transposed in squares of this side, each of which takes about this long. */
 #define SQUARE_SIDE 8
@@ -45,37 +45,37 @@ static bool is_plain_float(const struct tensor *tensor)
                                                          minifloat_of(tensor->type).bits == 8));
 }
 
-static bool is_turned(const struct tensor *tensor)
+static bool needs_transpose(const struct tensor *tensor)
 {
     return tensor->col_stride > 1;
 }
 
 /* In small squares, which stay in the first-level cache. */
-static void turn(const struct tile *tile, const float *restrict from, float *restrict to)
+static void transpose(const struct tile *tile, const float *restrict from, float *restrict to)
 {
     for (int top = 0; top < tile->rows; top += SQUARE_SIDE)
         for (int left = 0; left < tile->cols; left += SQUARE_SIDE)
             for (int row = top; row < top + SQUARE_SIDE; row++)
                 for (int col = left; col < left + SQUARE_SIDE; col++)
-                    to[row * TURN_SIDE + col] = from[col * TURN_SIDE + row];
+                    to[row * TRANSPOSE_SIDE + col] = from[col * TRANSPOSE_SIDE + row];
 }
 
 static void load_tile(const struct tensor *tensor, const struct tile *tile, float *values,
                       float *spare)
 {
-    bool turned = is_turned(tensor);
-    int lines = turned ? tile->cols : tile->rows, length = turned ? tile->rows : tile->cols;
+    bool transposes = needs_transpose(tensor);
+    int lines = transposes ? tile->cols : tile->rows, length = transposes ? tile->rows : tile->cols;
     uint64_t index = tensor_index(tensor, tile->origin),
-             ld = turned ? tensor->col_stride : tensor->row_stride;
-    float *to = turned ? spare : values;
+             ld = transposes ? tensor->col_stride : tensor->row_stride;
+    float *to = transposes ? spare : values;
 
     for (int line = 0; line < lines; line++, index += ld, to += tile->pitch) {
-        if (turned && line + 2 * LINES_AHEAD < lines)
-            line_prefetch(tensor, index + 2 * LINES_AHEAD * ld, length);
-        line_load(tensor, index, 1, length, to);
+        if (transposes && line + 2 * LINES_AHEAD < lines)
+            prefetch_elements(tensor, index + 2 * LINES_AHEAD * ld, length);
+        load_strided(tensor, index, 1, length, to);
     }
-    if (turned)
-        turn(tile, spare, values);
+    if (transposes)
+        transpose(tile, spare, values);
 }
 
 /* A finite value must still be finite when it comes to saturate. */
@@ -98,7 +98,7 @@ VECTORISED static void combine(float *restrict a, const float *restrict b, int c
 static void transform_tile(const struct transform_args *args, const struct tile *tile,
                            float *scratch)
 {
-    double alpha = factor_value(&args->alpha), beta = factor_value(&args->beta);
+    double alpha = multiplier_value(&args->alpha), beta = multiplier_value(&args->beta);
     float *a = scratch, *b = a + TILE_ELEMENTS, *spare = b + TILE_ELEMENTS;
     struct place start = tile->origin;
 
@@ -135,8 +135,8 @@ static void transform_tiles(const void *tiles_job, uint64_t task, void *scratch)
 
 static struct job tiles_of(const struct transform_args *args)
 {
-    bool turns = is_turned(&args->a) || is_turned(&args->b);
-    uint64_t cols = turns ? TURN_SIDE : min_u64(args->n, TILE_ELEMENTS),
+    bool transposes = needs_transpose(&args->a) || needs_transpose(&args->b);
+    uint64_t cols = transposes ? TRANSPOSE_SIDE : min_u64(args->n, TILE_ELEMENTS),
              rows = TILE_ELEMENTS / cols;
     struct job job = {args, rows, cols, ceil_div(args->m, rows), ceil_div(args->n, cols)};
 
@@ -150,7 +150,7 @@ static struct job tiles_of(const struct transform_args *args)
 static bool uses_tiles(const struct transform_args *args)
 {
     return is_plain_float(&args->a) && is_plain_float(&args->b) && is_plain_float(&args->d) &&
-           !args->a_reading.scales.address;
+           !args->a_conversion.scales.address;
 }
 
 static void transform(const void *transform_args, void *workspace)
@@ -173,15 +173,15 @@ static double transform_tiles_ns(const struct transform_args *args)
     double m = (double)args->m, n = (double)args->n;
     double squares =
         (double)ceil_div(args->m, SQUARE_SIDE) * (double)ceil_div(args->n, SQUARE_SIDE);
-    double turning_ns = n * LINE_NS + squares * SQUARE_NS;
+    double transposing_ns = n * LINE_NS + squares * SQUARE_NS;
 
     return LINE_NS + (2 + (args->b.address != 0)) * m * (LINE_NS + n * VECTOR_NS) +
-           ((args->a.col_stride > 1) + (args->b.col_stride > 1)) * turning_ns;
+           ((args->a.col_stride > 1) + (args->b.col_stride > 1)) * transposing_ns;
 }
 
 static double transform_elements_ns(const struct transform_args *args)
 {
-    double ns = ELEMENT_NS + lone_element_ns(args->a.type) + reading_ns(&args->a_reading) +
+    double ns = ELEMENT_NS + lone_element_ns(args->a.type) + conversion_ns(&args->a_conversion) +
                 lone_element_ns(args->b.type) + lone_element_ns(args->d.type);
 
     return (double)args->padded_m * (2 * LINE_NS + (double)args->padded_n * ns);
@@ -194,7 +194,7 @@ static double estimate_ns(const struct call *call, const struct target *target)
     double elements = matrices * (double)args.padded_m * (double)args.padded_n;
     double matrix_ns = uses_tiles(&args) ? transform_tiles_ns(&args) : transform_elements_ns(&args);
 
-    return shared_ns(spread_over(elements, matrices * matrix_ns), target);
+    return parallel_ns(spread_over(elements, matrices * matrix_ns), target);
 }
 
 static void lower(const struct call *call, const struct target *target, struct steps *steps)

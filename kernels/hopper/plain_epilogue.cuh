@@ -17,10 +17,10 @@ struct __align__(16) Vector
     real at[VECTOR];
 };
 
-KERNEL_INLINE real held_factor_value(factor by)
+KERNEL_INLINE real device_multiplier_value(multiplier by)
 {
-    by.held_type = REAL_TYPE;
-    return factor_value(&by);
+    by.device_value_type = REAL_TYPE;
+    return multiplier_value(&by);
 }
 
 // For one tile of a product that suits_vectors().
@@ -38,10 +38,10 @@ struct VectorStore {
         const stage &adding = args.epilogue.stages[next];
 
         if (next)
-            alpha = held_factor_value(args.epilogue.stages[0].factor);
+            alpha = device_multiplier_value(args.epilogue.stages[0].multiplier);
         if (args.epilogue.count == next)
             return;
-        beta = held_factor_value(adding.factor);
+        beta = device_multiplier_value(adding.multiplier);
         c = reinterpret_cast<real *>(adding.tensor.address) + tensor_index(&adding.tensor, origin);
         c_stride = adding.tensor.row_stride;
     }
@@ -78,7 +78,7 @@ KERNEL_INLINE void run_stage_as(const epilogue &all, uint32_t index, uint8_t kin
         {kind}, 1, 0, all.activation, all.clamp_min, all.clamp_max, {all.stages[index]}};
 
     one.stages[0].tensor.type = type;
-    one.stages[0].factor.held_type = GEMMD_F64;
+    one.stages[0].multiplier.device_value_type = GEMMD_F64;
     run_stage(&one, 0, &piece, values, scratch);
 }
 

@@ -7,7 +7,7 @@
 /* These leave every count of blocks, lines and elements along k room in an int. */
 #define MAX_DIMENSION (UINT64_C(1) << 30)
 #define MAX_TILES (UINT64_C(1) << 27)
-#define SMALLEST_TILE_SIDE 8
+#define MIN_TILE_SIDE 8
 
 #define MEMORY_EFFICIENCY 0.9
 
@@ -21,7 +21,7 @@ bool suits_split_k_epilogue(const struct call *call, const struct matmul_args *o
         return false;
     return outline->k > 0 &&
            max_u64(outline->k, max_u64(outline->m, outline->n)) <= MAX_DIMENSION &&
-           matmul_tile_count(outline, SMALLEST_TILE_SIDE, SMALLEST_TILE_SIDE) <= MAX_TILES;
+           matmul_tile_count(outline, MIN_TILE_SIDE, MIN_TILE_SIDE) <= MAX_TILES;
 }
 
 static struct split split_among(uint32_t blocks, const struct tiling *tiling,

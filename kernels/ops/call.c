@@ -69,15 +69,15 @@ static gemmd_status check_scalars(const struct call *call, struct reason *why)
 {
     gemmd_role scaled = operation_of(&call->problem)->scaled_by_beta;
     double epsilon = call_scalar(call, GEMMD_SCALAR_EPSILON);
-    double least = call_scalar(call, GEMMD_SCALAR_CLAMP_MIN),
-           most = call_scalar(call, GEMMD_SCALAR_CLAMP_MAX);
+    double lowest = call_scalar(call, GEMMD_SCALAR_CLAMP_MIN),
+           highest = call_scalar(call, GEMMD_SCALAR_CLAMP_MAX);
 
     if (!(epsilon >= 0) || isinf(epsilon))
         return REFUSE(why, GEMMD_INVALID, "epsilon is %g but must be finite and not negative",
                       epsilon);
-    if (!(least <= most))
+    if (!(lowest <= highest))
         return REFUSE(why, GEMMD_INVALID, "clamp_min is %g but must be at most clamp_max, %g",
-                      least, most);
+                      lowest, highest);
     if (has_beta(call) && !call_has(call, scaled))
         return REFUSE(why, GEMMD_INVALID, "beta is %g but must be 0 when no %s is given",
                       call_scalar(call, GEMMD_SCALAR_BETA), role_name(scaled));

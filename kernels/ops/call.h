@@ -4,8 +4,8 @@
 #ifndef KERNELS_OPS_CALL_H
 #define KERNELS_OPS_CALL_H
 
+#include "kernels/ops/batch_offsets.h"
 #include "kernels/ops/problem_check.h"
-#include "kernels/ops/scatter.h"
 
 struct binding {
     uint64_t buffer_address; /* on the device */
@@ -29,9 +29,10 @@ struct call {
     uint64_t output_roles;
     struct operand operands[ROLE_LIMIT];
     double scalars[SCALAR_COUNT];
-    const struct scatter *scatter; /* usually NULL; only for solutions that say that they take it */
-    const struct call *next;       /* in a group */
-    unsigned member;               /* its number there */
+    const struct batch_offsets
+        *batch_offsets;      /* usually NULL; only for solutions that say that they take it */
+    const struct call *next; /* in a group */
+    unsigned member;         /* its number there */
 
     /* For a slice of a longer call. */
     bool continues_amax;    /* the output holds the amax of the slices before, which counts too */

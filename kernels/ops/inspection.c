@@ -21,12 +21,12 @@ struct inspect_args inspection_of(const struct operand *operand, uint32_t questi
                                 .outer_batch = distinct(operand->outer_batch, tensor->outer_stride),
                                 .scores = answer,
                                 .question = question,
-                                .parts = 1,
+                                .components = 1,
                                 .lines_are_columns = by_columns};
 
     if (tensor->type == GEMMD_C32 || tensor->type == GEMMD_C64) {
         args.tensor.type = tensor->type == GEMMD_C32 ? GEMMD_F32 : GEMMD_F64;
-        args.parts = 2;
+        args.components = 2;
     }
     return args;
 }

@@ -13,23 +13,24 @@ struct tensor tensor_of(const struct call *call, gemmd_role role, bool transpose
     return tensor;
 }
 
-struct factor factor_of(const struct call *call, double given, gemmd_role held, gemmd_role scale)
+struct multiplier multiplier_of(const struct call *call, double given, gemmd_role device_value,
+                                gemmd_role scale)
 {
-    const struct tensor *value = &call->operands[held].tensor;
+    const struct tensor *value = &call->operands[device_value].tensor;
 
-    return (struct factor){given, value->address, call->operands[scale].tensor.address, value->type,
-                           0};
+    return (struct multiplier){given, value->address, call->operands[scale].tensor.address,
+                               value->type, 0};
 }
 
-struct reading scaled_reading(const struct call *call, gemmd_role scale, bool transposed)
+struct conversion scaling_conversion(const struct call *call, gemmd_role scale, bool transposed)
 {
     const gemmd_problem *problem = &call->problem;
     struct scale_block block =
         scale_block_of(scale == GEMMD_ROLE_SCALE_A ? problem->scale_a_mode : problem->scale_b_mode);
 
-    return (struct reading){tensor_of(call, scale, transposed),
-                            transposed ? block.depth_shift : block.row_shift,
-                            transposed ? block.row_shift : block.depth_shift, false, 0};
+    return (struct conversion){tensor_of(call, scale, transposed),
+                               transposed ? block.depth_shift : block.row_shift,
+                               transposed ? block.row_shift : block.depth_shift, false, 0};
 }
 
 struct transform_args transform_args_of(const struct call *call)
@@ -41,12 +42,13 @@ struct transform_args transform_args_of(const struct call *call)
         .a = tensor_of(call, GEMMD_ROLE_A, flip),
         .b = tensor_of(call, GEMMD_ROLE_B, flip),
         .d = tensor_of(call, GEMMD_ROLE_D, flip),
-        .a_reading = scaled_reading(call, GEMMD_ROLE_SCALE_A, flip),
-        /* Where a zero has left its operand out, what is held must not make a NaN of it. */
-        .alpha = factor_of(call, call_scalar(call, GEMMD_SCALAR_ALPHA),
-                           call_has(call, GEMMD_ROLE_A) ? GEMMD_ROLE_ALPHA : 0, 0),
-        .beta = factor_of(call, call_scalar(call, GEMMD_SCALAR_BETA),
-                          call_has(call, GEMMD_ROLE_B) ? GEMMD_ROLE_BETA : 0, 0),
+        .a_conversion = scaling_conversion(call, GEMMD_ROLE_SCALE_A, flip),
+        /* Where a zero has left its operand out, the value in the buffer must not make a NaN of it.
+         */
+        .alpha = multiplier_of(call, call_scalar(call, GEMMD_SCALAR_ALPHA),
+                               call_has(call, GEMMD_ROLE_A) ? GEMMD_ROLE_ALPHA : 0, 0),
+        .beta = multiplier_of(call, call_scalar(call, GEMMD_SCALAR_BETA),
+                              call_has(call, GEMMD_ROLE_B) ? GEMMD_ROLE_BETA : 0, 0),
         .m = flip ? d->cols : d->rows,
         .n = flip ? d->rows : d->cols,
         .batch = d->batch,
@@ -116,14 +118,13 @@ struct copy_args copy_args_of(const struct call *call)
                               call->operands[GEMMD_ROLE_Y].tensor.address, call->problem.n};
 }
 
-uint32_t share_out_copies(struct line_copies *all, uint32_t threads, uint64_t most_blocks)
+uint32_t assign_blocks_to_copies(struct line_copies *all, uint32_t threads, uint64_t most_blocks)
 {
-    uint64_t most_units = 1;
+    uint64_t max_units = 1;
 
     for (uint32_t i = 0; i < all->count; i++)
-        most_units =
-            max_u64(most_units, (uint64_t)all->copies[i].lines * all->copies[i].line_units);
-    all->blocks_each = (uint32_t)min_u64(ceil_div(most_units, threads),
+        max_units = max_u64(max_units, (uint64_t)all->copies[i].lines * all->copies[i].line_units);
+    all->blocks_each = (uint32_t)min_u64(ceil_div(max_units, threads),
                                          ceil_div(most_blocks, max_u64(all->count, 1)));
     return all->blocks_each * all->count;
 }

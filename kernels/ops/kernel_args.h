@@ -18,12 +18,13 @@ struct rows_args flat_rows_args_of(const struct call *call);
 struct tensor tensor_of(const struct call *call, gemmd_role role, bool transposed);
 
 /* Either role may be 0 or absent. */
-struct factor factor_of(const struct call *call, double given, gemmd_role held, gemmd_role scale);
+struct multiplier multiplier_of(const struct call *call, double given, gemmd_role device_value,
+                                gemmd_role scale);
 
 /* Applies scale_a or scale_b to each element. */
-struct reading scaled_reading(const struct call *call, gemmd_role scale, bool transposed);
+struct conversion scaling_conversion(const struct call *call, gemmd_role scale, bool transposed);
 
 /* Sets `blocks_each`, and returns the blocks in all, which may be a few more than the most. */
-uint32_t share_out_copies(struct line_copies *all, uint32_t threads, uint64_t most_blocks);
+uint32_t assign_blocks_to_copies(struct line_copies *all, uint32_t threads, uint64_t most_blocks);
 
 #endif

@@ -30,7 +30,7 @@ enum dimension {
 /* What an operand is to the choice of its type; type_rules.c gives each its types and default. */
 enum type_class {
     TYPES_BYTE,
-    TYPES_FACTOR,
+    TYPES_A_OR_B,
     TYPES_RESULT,
     TYPES_LIKE_RESULT,
     TYPES_BIAS,

@@ -9,7 +9,7 @@
 
 /* stride * x for 0 <= x <= most */
 struct term {
-    int64_t stride, most;
+    int64_t stride, max_count;
 };
 
 struct equation {
@@ -18,22 +18,23 @@ struct equation {
     int64_t target;
 };
 
-static void add_term(struct equation *equation, int64_t stride, int64_t least, int64_t most)
+static void add_term(struct equation *equation, int64_t stride, int64_t min_count,
+                     int64_t max_count)
 {
     int at = 0;
 
-    equation->target -= stride * least;
-    if (stride == 0 || least == most)
+    equation->target -= stride * min_count;
+    if (stride == 0 || min_count == max_count)
         return;
     while (at < equation->count && equation->terms[at].stride > stride)
         at++;
     if (at < equation->count && equation->terms[at].stride == stride) {
-        equation->terms[at].most += most - least;
+        equation->terms[at].max_count += max_count - min_count;
         return;
     }
     for (int i = equation->count++; i > at; i--)
         equation->terms[i] = equation->terms[i - 1];
-    equation->terms[at] = (struct term){stride, most - least};
+    equation->terms[at] = (struct term){stride, max_count - min_count};
 }
 
 /* NOLINTNEXTLINE(misc-no-recursion): at most MAX_TERMS deep */
@@ -44,9 +45,10 @@ static enum overlap search(const struct term *terms, int count, int64_t target, 
     if (count == 0 || target < 0)
         return target == 0 ? OVERLAPPING : APART;
     for (int i = 1; i < count; i++)
-        reach_of_rest += terms[i].stride * terms[i].most;
+        reach_of_rest += terms[i].stride * terms[i].max_count;
 
-    int64_t x = target / terms->stride < terms->most ? target / terms->stride : terms->most;
+    int64_t x =
+        target / terms->stride < terms->max_count ? target / terms->stride : terms->max_count;
     for (; x >= 0 && target - x * terms->stride <= reach_of_rest; x--) {
         if (--*tries_left < 0)
             return TOO_INTRICATE;

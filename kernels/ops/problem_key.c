@@ -184,7 +184,7 @@ uint64_t key_hash(const struct problem_key *key)
     return hash_between(key, 0, key_bytes(key));
 }
 
-uint64_t key_kin_hash(const struct problem_key *key)
+uint64_t key_hash_without_sizes(const struct problem_key *key)
 {
     uint64_t hash = hash_between(key, offsetof(struct problem_key, roles),
                                  offsetof(struct problem_key, layouts));

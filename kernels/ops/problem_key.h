@@ -44,6 +44,6 @@ bool keys_equal(const struct problem_key *a, const struct problem_key *b);
 uint64_t key_hash(const struct problem_key *key);
 
 /* The same for problems that differ only in their sizes, and in strides that go with those. */
-uint64_t key_kin_hash(const struct problem_key *key);
+uint64_t key_hash_without_sizes(const struct problem_key *key);
 
 #endif

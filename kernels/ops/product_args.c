@@ -89,16 +89,17 @@ static bool scales_each_element(const struct call *call, gemmd_role input)
     return scale_block_of(mode).depth_shift || is_narrowed(call, input);
 }
 
-static struct reading input_reading(const struct call *call, gemmd_role input)
+static struct conversion conversion_of_input(const struct call *call, gemmd_role input)
 {
     bool is_a = input == GEMMD_ROLE_A;
-    struct reading reading = {0};
+    struct conversion conversion = {0};
 
     if (scales_each_element(call, input))
-        reading = scaled_reading(call, is_a ? GEMMD_ROLE_SCALE_A : GEMMD_ROLE_SCALE_B, false);
-    reading.scales_before_rounding = is_narrowed(call, input);
-    reading.round_to = is_a ? call->problem.compute_a : call->problem.compute_b;
-    return reading;
+        conversion =
+            scaling_conversion(call, is_a ? GEMMD_ROLE_SCALE_A : GEMMD_ROLE_SCALE_B, false);
+    conversion.scales_before_rounding = is_narrowed(call, input);
+    conversion.round_to = is_a ? call->problem.compute_a : call->problem.compute_b;
+    return conversion;
 }
 
 void product_outline(const struct call *call, struct product *product)
@@ -106,11 +107,11 @@ void product_outline(const struct call *call, struct product *product)
     bool flip = is_flipped(call);
 
     outline(call, flip, &product->matmul);
-    product->a_reading = input_reading(call, flip ? GEMMD_ROLE_B : GEMMD_ROLE_A);
-    product->b_reading = input_reading(call, flip ? GEMMD_ROLE_A : GEMMD_ROLE_B);
+    product->a_conversion = conversion_of_input(call, flip ? GEMMD_ROLE_B : GEMMD_ROLE_A);
+    product->b_conversion = conversion_of_input(call, flip ? GEMMD_ROLE_A : GEMMD_ROLE_B);
 }
 
-double call_summed_lines(const struct call *call)
+double operand_sum_count(const struct call *call)
 {
     const struct operand *a = &call->operands[GEMMD_ROLE_SUM_A],
                          *b = &call->operands[GEMMD_ROLE_SUM_B];
@@ -120,25 +121,25 @@ double call_summed_lines(const struct call *call)
 }
 
 static void add_stage(struct epilogue *epilogue, enum stage_kind kind, struct tensor tensor,
-                      struct factor factor)
+                      struct multiplier multiplier)
 {
     epilogue->kinds[epilogue->count] = (uint8_t)kind;
-    epilogue->stages[epilogue->count++] = (struct stage){tensor, factor};
+    epilogue->stages[epilogue->count++] = (struct stage){tensor, multiplier};
 }
 
 static void add_stage_on(struct epilogue *epilogue, enum stage_kind kind, struct tensor tensor,
-                         struct factor factor)
+                         struct multiplier multiplier)
 {
     if (tensor.address)
-        add_stage(epilogue, kind, tensor, factor);
+        add_stage(epilogue, kind, tensor, multiplier);
 }
 
-static const struct factor one = {.given = 1};
+static const struct multiplier one = {.given = 1};
 
 static void add_product_stages(const struct call *call, bool flip, struct epilogue *epilogue)
 {
-    struct factor alpha =
-        factor_of(call, call_scalar(call, GEMMD_SCALAR_ALPHA), GEMMD_ROLE_ALPHA, 0);
+    struct multiplier alpha =
+        multiplier_of(call, call_scalar(call, GEMMD_SCALAR_ALPHA), GEMMD_ROLE_ALPHA, 0);
 
     if (!scales_each_element(call, GEMMD_ROLE_A))
         add_stage_on(epilogue, STAGE_MULTIPLY, tensor_of(call, GEMMD_ROLE_SCALE_A, flip), one);
@@ -147,7 +148,7 @@ static void add_product_stages(const struct call *call, bool flip, struct epilog
     add_stage_on(epilogue, STAGE_MULTIPLY_ALPHA, tensor_of(call, GEMMD_ROLE_ALPHA_VECTOR, flip),
                  one);
     /* Last, so that a zero wipes out whatever the others made. */
-    if (alpha.given != 1 || alpha.held_address)
+    if (alpha.given != 1 || alpha.device_value_address)
         add_stage(epilogue, STAGE_SCALE, (struct tensor){0}, alpha);
 }
 
@@ -163,13 +164,13 @@ static void build_epilogue(const struct call *call, bool flip, uint64_t amax_wor
     /* An empty sum stays zero, whatever would scale it. */
     if (args->k)
         add_product_stages(call, flip, epilogue);
-    add_stage_on(
-        epilogue, STAGE_ADD, tensor_of(call, GEMMD_ROLE_C, flip),
-        factor_of(call, call_scalar(call, GEMMD_SCALAR_BETA), GEMMD_ROLE_BETA, GEMMD_ROLE_SCALE_C));
+    add_stage_on(epilogue, STAGE_ADD, tensor_of(call, GEMMD_ROLE_C, flip),
+                 multiplier_of(call, call_scalar(call, GEMMD_SCALAR_BETA), GEMMD_ROLE_BETA,
+                               GEMMD_ROLE_SCALE_C));
     add_stage_on(epilogue, STAGE_ADD, tensor_of(call, GEMMD_ROLE_BIAS, flip), one);
     add_stage_on(epilogue, is_gradient ? STAGE_GRADIENT : STAGE_STORE,
                  tensor_of(call, GEMMD_ROLE_AUX, flip),
-                 factor_of(call, 1, 0, GEMMD_ROLE_SCALE_AUX));
+                 multiplier_of(call, 1, 0, GEMMD_ROLE_SCALE_AUX));
     epilogue->activation_stage = epilogue->count;
     if (epilogue->activation && !is_gradient)
         add_stage(epilogue, STAGE_ACTIVATE, (struct tensor){0}, one);
@@ -188,13 +189,13 @@ struct matmul_args matmul_args_of(const struct call *call)
 }
 
 void matmul_outline_along_d(const struct call *call, struct matmul_args *args,
-                            struct reading *a_reading, struct reading *b_reading)
+                            struct conversion *a_conversion, struct conversion *b_conversion)
 {
     bool flip = d_lies_by_columns(call);
 
     outline(call, flip, args);
-    *a_reading = input_reading(call, flip ? GEMMD_ROLE_B : GEMMD_ROLE_A);
-    *b_reading = input_reading(call, flip ? GEMMD_ROLE_A : GEMMD_ROLE_B);
+    *a_conversion = conversion_of_input(call, flip ? GEMMD_ROLE_B : GEMMD_ROLE_A);
+    *b_conversion = conversion_of_input(call, flip ? GEMMD_ROLE_A : GEMMD_ROLE_B);
 }
 
 void matmul_epilogue_along_d(const struct call *call, uint64_t amax_word, struct matmul_args *args)
@@ -208,18 +209,18 @@ uint64_t matmul_tile_count(const struct matmul_args *args, uint32_t tile_m, uint
     return ceil_div(args->m, tile_m) * ceil_div(args->n, tile_n) * args->batch * args->outer_batch;
 }
 
-static struct complex_factors complex_factors_of(const struct call *call, bool flip)
+static struct complex_epilogue complex_epilogue_of(const struct call *call, bool flip)
 {
     const gemmd_problem *problem = &call->problem;
     struct complex_number alpha = {call_scalar(call, GEMMD_SCALAR_ALPHA),
                                    call_scalar(call, GEMMD_SCALAR_ALPHA_IMAG)};
 
-    return (struct complex_factors){
+    return (struct complex_epilogue){
         .alpha = problem->k ? alpha : (struct complex_number){0, 0},
         .beta = {call_scalar(call, GEMMD_SCALAR_BETA), call_scalar(call, GEMMD_SCALAR_BETA_IMAG)},
-        .held_alpha =
+        .device_alpha =
             tensor_of(call, problem->k && call_has_alpha(call) ? GEMMD_ROLE_ALPHA : 0, false),
-        .held_beta = tensor_of(call, GEMMD_ROLE_BETA, false),
+        .device_beta = tensor_of(call, GEMMD_ROLE_BETA, false),
         .c = tensor_of(call, GEMMD_ROLE_C, flip),
         .conjugates_a = (flip ? problem->trans_b : problem->trans_a) == GEMMD_CONJ_TRANS,
         .conjugates_b = (flip ? problem->trans_a : problem->trans_b) == GEMMD_CONJ_TRANS,
@@ -239,7 +240,7 @@ static void describe_product(const struct call *call, uint64_t address, struct p
         .stored_k = problem->k,
         .amax = tensor_of(call, GEMMD_ROLE_AMAX_D, false),
         .continues_amax = call->continues_amax,
-        .complex_factors = complex_factors_of(call, flip),
+        .complex_epilogue = complex_epilogue_of(call, flip),
     };
     product_outline(call, product);
     build_epilogue(call, flip, address + offsetof(struct product, amax_bits), &product->matmul);

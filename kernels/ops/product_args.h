@@ -18,11 +18,11 @@ void matmul_outline(const struct call *call, struct matmul_args *args);
 void product_outline(const struct call *call, struct product *product);
 
 /* How many lines of A and B have their sums taken, in the whole batch. */
-double call_summed_lines(const struct call *call);
+double operand_sum_count(const struct call *call);
 
 /* The outline of any real product, with D's rows contiguous even if it has a bias gradient. */
 void matmul_outline_along_d(const struct call *call, struct matmul_args *args,
-                            struct reading *a_reading, struct reading *b_reading);
+                            struct conversion *a_conversion, struct conversion *b_conversion);
 void matmul_epilogue_along_d(const struct call *call, uint64_t amax_word, struct matmul_args *args);
 
 static inline bool d_lies_by_columns(const struct call *call)

@@ -61,7 +61,7 @@ struct solution {
     /* The mask of enum k_cut that lower() would use. NULL: it never cuts k. */
     unsigned (*cuts_of_k)(const struct solution *self, const struct call *call,
                           const struct target *target);
-    bool takes_scatter; /* supports() can be asked about a scattered batch */
+    bool takes_pointer_batch; /* supports() can be asked about a pointer-array batch */
 };
 
 struct inspect_args;

@@ -12,9 +12,9 @@
 /* What compute_a and compute_b can round to. */
 #define ROUNDINGS (ONLY(F16) | ONLY(BF16) | ONLY(TF32) | FP8)
 
-/* The type table. The scalar is the type of an alpha or a beta that is held in a buffer. */
+/* The type table. The scalar is the type of an alpha or a beta that lies in a buffer. */
 static const struct {
-    unsigned factors, results, biases;
+    unsigned inputs, results, biases;
     gemmd_type scalar;
 } table[] = {
     [ARITHMETIC_F32] = {COMMON_FLOATS | FP8 | PACKED_FLOATS, COMMON_FLOATS | FP8,
@@ -49,10 +49,10 @@ enum arithmetic arithmetic_of(const gemmd_problem *problem)
     if (rules[GEMMD_ROLE_X].types == TYPES_ROW)
         return own_or_inherited(problem, &problem->x) == GEMMD_F64 ? ARITHMETIC_F64
                                                                    : ARITHMETIC_F32;
-    if (rules[GEMMD_ROLE_A].types != TYPES_FACTOR)
+    if (rules[GEMMD_ROLE_A].types != TYPES_A_OR_B)
         return ARITHMETIC_F32;
     for (enum arithmetic a = ARITHMETIC_F64; a <= ARITHMETIC_C64; a++)
-        if (is_among(own_or_inherited(problem, &problem->a), table[a].factors))
+        if (is_among(own_or_inherited(problem, &problem->a), table[a].inputs))
             return a;
     return ARITHMETIC_F32;
 }
@@ -85,8 +85,8 @@ static struct type_rule rule_of_class(const gemmd_problem *problem, enum type_cl
     switch (class) {
     case TYPES_BYTE:
         return (struct type_rule){ONLY(BYTE), GEMMD_BYTE};
-    case TYPES_FACTOR:
-        return (struct type_rule){table[a].factors, problem->type};
+    case TYPES_A_OR_B:
+        return (struct type_rule){table[a].inputs, problem->type};
     case TYPES_RESULT:
         return (struct type_rule){table[a].results, problem->type};
     case TYPES_LIKE_RESULT:
@@ -136,7 +136,7 @@ gemmd_status operand_type(const gemmd_problem *problem, gemmd_role role, gemmd_t
                       word_name(&role_words, role));
     if (is_among(*type, rule.allowed))
         return GEMMD_OK;
-    if (role == GEMMD_ROLE_A && class == TYPES_FACTOR)
+    if (role == GEMMD_ROLE_A && class == TYPES_A_OR_B)
         rule.allowed |= ONLY(F64) | ONLY(I8) | ONLY(C32) | ONLY(C64);
     if (role == GEMMD_ROLE_X)
         rule.allowed |= ONLY(F64);

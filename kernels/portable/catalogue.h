@@ -1,4 +1,7 @@
-/* The portable kernels, for both their source and the host code that launches them. */
+/* The portable family runs every valid call on any GPU, without matrix cores. Each .hip file is
+ * compiled for every AMD and NVIDIA architecture, with a target_*.h that adapts it. family.c has
+ * the solutions, which estimate a call's time and fill in a kernel's arguments. This file lists the
+ * kernels, for both their source and that host code. */
 #ifndef KERNELS_PORTABLE_CATALOGUE_H
 #define KERNELS_PORTABLE_CATALOGUE_H
 

@@ -20,7 +20,8 @@
 #define LOAD_NS 300.0      /* how long a thread waits for memory */
 #define BARRIERS_NS 1000.0 /* for the reductions of one row */
 #define BLOCKS_AT_ONCE 4
-#define BY_COLUMNS_SLOWING 4 /* a team then uses little of each line of the cache that it loads */
+#define BY_COLUMNS_SLOWING \
+    4 /* a row group then uses little of each line of the cache that it loads */
 #define LOADS_PER_NS 4.0
 #define BYTES_PER_NS 8.0
 #define COPY_ENGINE_BYTES_PER_NS 2000.0
@@ -43,10 +44,10 @@ struct tile {
 
 static uint64_t blocks_for(uint64_t tiles, const struct target *target)
 {
-    uint64_t most = target->most_blocks ? target->most_blocks
-                                        : (uint64_t)target->compute_units * BLOCKS_PER_UNIT;
+    uint64_t limit = target->most_blocks ? target->most_blocks
+                                         : (uint64_t)target->compute_units * BLOCKS_PER_UNIT;
 
-    return max_u64(1, min_u64(tiles, most));
+    return max_u64(1, min_u64(tiles, limit));
 }
 
 static double estimate_streaming(const struct solution *self, const struct call *call,
@@ -93,7 +94,7 @@ double product_finish_ns(const struct call *call, const struct target *target)
     double threads = (double)target->compute_units * PORTABLE_THREADS, ns = 0;
 
     for (; call; call = call->next)
-        ns += ceil(call_summed_lines(call) / threads) * (double)(call->problem.k + 1) * LOAD_NS;
+        ns += ceil(operand_sum_count(call) / threads) * (double)(call->problem.k + 1) * LOAD_NS;
     return ns;
 }
 
@@ -177,7 +178,7 @@ static void lower_transform(const struct solution *self, const struct call *call
     steps_add_kernel(steps, self->variant, blocks_for(args.tiles.end, target), &args, sizeof args);
 }
 
-static uint32_t team_size(uint64_t row_length)
+static uint32_t row_group_size(uint64_t row_length)
 {
     uint32_t threads = 1;
 
@@ -198,7 +199,7 @@ static struct rows_args divided_rows(const struct call *call)
 {
     struct rows_args args = rows_args_of(call);
 
-    args.threads_per_row = team_size(args.n);
+    args.threads_per_row = row_group_size(args.n);
     args.tiles.end = ceil_div(row_count(&args), PORTABLE_THREADS / args.threads_per_row);
     return args;
 }
@@ -227,7 +228,7 @@ static void lower_rows(const struct solution *self, const struct call *call,
 
 static void divide_for_amax(struct rows_args *args)
 {
-    args->threads_per_row = team_size(args->n);
+    args->threads_per_row = row_group_size(args->n);
 
     uint64_t piece = (uint64_t)args->threads_per_row * AMAX_ELEMENTS_PER_THREAD;
     args->tiles.end = ceil_div(row_count(args) * ceil_div(args->n, piece),
@@ -320,7 +321,7 @@ static void inspect(const struct inspect_args *args, const struct target *target
                                 .outer_batch = 1,
                                 .scores = args->scores,
                                 .question = FIND_HIGHEST_SCORE,
-                                .parts = 1};
+                                .components = 1};
 
     first.scores = target->workspace;
     if (blocks > 1)
@@ -332,7 +333,8 @@ static void copy_lines(const struct line_copies *copies, const struct target *ta
                        struct steps *steps)
 {
     struct line_copies args = *copies;
-    uint32_t blocks = share_out_copies(&args, PORTABLE_THREADS, blocks_for(UINT64_MAX, target));
+    uint32_t blocks =
+        assign_blocks_to_copies(&args, PORTABLE_THREADS, blocks_for(UINT64_MAX, target));
 
     steps_add_kernel(steps, &kernels[KERNEL_copy_lines], blocks, &args, sizeof args);
 }

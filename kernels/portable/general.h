@@ -12,14 +12,14 @@ namespace
 
 static_assert(GENERAL_TILE == SPAN, "each thread has one patch");
 
-// The compiler loads all of an unrolled stretch's operands before it multiplies any.
+// The compiler loads all of an unrolled loop's operands before it multiplies any.
 constexpr int UNROLLED_DEPTH = 4;
 
-using Patch = Sums<SPAN, SPAN>;
+using Patch = Accumulators<SPAN, SPAN>;
 
 // Of the panel's rows, the first `rows` exist.
-KERNEL_INLINE void fill_panel(const tensor &input, const reading &how, place origin, uint64_t rows,
-                              uint64_t depth, Panel<SPAN> &panel)
+KERNEL_INLINE void fill_panel(const tensor &input, const conversion &how, place origin,
+                              uint64_t rows, uint64_t depth, Panel<SPAN> &panel)
 {
     const Seat seat = seat_for(input);
 
@@ -31,22 +31,22 @@ KERNEL_INLINE void fill_panel(const tensor &input, const reading &how, place ori
     }
 }
 
-KERNEL_INLINE void sum_phase(const product &p, int phase, place tile, Patch &sums)
+KERNEL_INLINE void multiply_phase(const product &p, int phase, place tile, Patch &acc)
 {
     BLOCK_SHARED Panel<SPAN> a, b;
     const matmul_args &args = p.matmul;
     const place from = place_in_phase(&p.matmul, phase, tile);
 
-    sums = {};
+    acc = {};
     for (uint64_t k = 0; k < args.k; k += DEPTH) {
-        fill_panel(args.a, p.a_reading, {from.row, k, from.batch, from.outer}, args.m - tile.row,
+        fill_panel(args.a, p.a_conversion, {from.row, k, from.batch, from.outer}, args.m - tile.row,
                    args.k, a);
-        fill_panel(args.b, p.b_reading, {from.col, k, from.batch, from.outer}, args.n - tile.col,
+        fill_panel(args.b, p.b_conversion, {from.col, k, from.batch, from.outer}, args.n - tile.col,
                    args.k, b);
         block_barrier();
         NO_UNROLL
         for (int first = 0; first < DEPTH; first += UNROLLED_DEPTH)
-            accumulate<UNROLLED_DEPTH>(a, b, sums, first);
+            accumulate<UNROLLED_DEPTH>(a, b, acc, first);
         block_barrier();
     }
 }
@@ -81,19 +81,19 @@ KERNEL_INLINE void run_row(const matmul_args &args, int phase, place origin, rea
 KERNEL_INLINE void compute_tile(const product &p, place tile, real (&row_sums)[PATCH])
 {
     real gate[PATCH * PATCH] = {};
-    Patch sums = {};
+    Patch acc = {};
 
     NO_UNROLL
     for (int phase = first_phase(&p.matmul); phase <= PHASE_RESULT; phase++) {
         place origin = patch_origin(tile);
 
-        if (phase_has_sums(&p.matmul, phase))
-            sum_phase(p, phase, tile, sums);
+        if (phase_has_accumulators(&p.matmul, phase))
+            multiply_phase(p, phase, tile, acc);
         NO_UNROLL
         for (int r = 0; r < PATCH; r++, origin.row++) {
             if (origin.row < p.matmul.m && origin.col < p.matmul.n)
-                run_row(p.matmul, phase, origin, sums.at[0], gate, row_sums[0]);
-            rotate_rows(sums.at[0]);
+                run_row(p.matmul, phase, origin, acc.at[0], gate, row_sums[0]);
+            rotate_rows(acc.at[0]);
             rotate_rows(gate);
             rotate_rows(row_sums);
         }

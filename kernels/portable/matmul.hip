@@ -38,19 +38,20 @@ template <int ROWS> KERNEL_INLINE void deposit(const Share<ROWS> &share, Panel<R
 }
 
 template <int TILE_M, int TILE_N>
-KERNEL_INLINE void sum_tile(const matmul_args &args, place origin, Sums<TILE_M, TILE_N> &sums)
+KERNEL_INLINE void multiply_tile(const matmul_args &args, place origin,
+                                 Accumulators<TILE_M, TILE_N> &acc)
 {
     BLOCK_SHARED Panel<TILE_M> a_panel;
     BLOCK_SHARED Panel<TILE_N> b_panel;
     Share<TILE_M> a;
     Share<TILE_N> b;
 
-    // Each turn fetches one slice of k while it multiplies the one before.
+    // Each iteration fetches one slice of k while it multiplies the one before.
     for (uint64_t k = 0; k < args.k + DEPTH; k += DEPTH) {
         fetch(args.a, {origin.row, k, origin.batch, origin.outer}, args.m, args.k, a);
         fetch(args.b, {origin.col, k, origin.batch, origin.outer}, args.n, args.k, b);
         if (k > 0)
-            accumulate(a_panel, b_panel, sums);
+            accumulate(a_panel, b_panel, acc);
         block_barrier();
         deposit(a, a_panel);
         deposit(b, b_panel);
@@ -59,20 +60,21 @@ KERNEL_INLINE void sum_tile(const matmul_args &args, place origin, Sums<TILE_M, 
 }
 
 template <int TILE_M, int TILE_N>
-KERNEL_INLINE void finish_tile(const matmul_args &args, place origin, Sums<TILE_M, TILE_N> &sums)
+KERNEL_INLINE void finish_tile(const matmul_args &args, place origin,
+                               Accumulators<TILE_M, TILE_N> &acc)
 {
-    float scratch[PATCH * Sums<TILE_M, TILE_N>::COLS];
+    float scratch[PATCH * Accumulators<TILE_M, TILE_N>::COLS];
 
     origin = patch_origin(origin);
     UNROLL
-    for (int band = 0; band < sums.BANDS; band++, origin.row += SPAN) {
+    for (int band = 0; band < acc.BANDS; band++, origin.row += SPAN) {
         if (origin.row >= args.m || origin.col >= args.n)
             return;
 
         const fragment patch =
-            fragment_at(pattern_of(PATCH, 1, sums.COLS, PATCH, SPAN), origin, args.m, args.n);
-        epilogue_apply(&args.epilogue, &patch, sums.at[band], scratch);
-        fragment_store(&patch, &args.d, sums.at[band]);
+            fragment_at(pattern_of(PATCH, 1, acc.COLS, PATCH, SPAN), origin, args.m, args.n);
+        epilogue_apply(&args.epilogue, &patch, acc.at[band], scratch);
+        fragment_store(&patch, &args.d, acc.at[band]);
     }
 }
 
@@ -81,10 +83,10 @@ template <int TILE_M, int TILE_N> KERNEL_INLINE void matmul(const matmul_args &a
     for (uint64_t tile = args.tiles.first + block_id(); tile < args.tiles.end;
          tile += block_count()) {
         const place origin = tile_origin(&args, TILE_M, TILE_N, tile);
-        Sums<TILE_M, TILE_N> sums = {};
+        Accumulators<TILE_M, TILE_N> acc = {};
 
-        sum_tile(args, origin, sums);
-        finish_tile(args, origin, sums);
+        multiply_tile(args, origin, acc);
+        finish_tile(args, origin, acc);
     }
 }
 

@@ -1,5 +1,5 @@
-// Row operations, compiled once for each kind of `real`. A block's threads form teams, one to a
-// row. They combine through shared memory, so nothing depends on the size of a wave.
+// Row operations, compiled once for each kind of `real`. A block's threads form row groups, one to
+// a row. They combine through shared memory, so nothing depends on the size of a wave.
 #ifndef KERNELS_PORTABLE_ROWS_H
 #define KERNELS_PORTABLE_ROWS_H
 
@@ -19,16 +19,16 @@ KERNEL_INLINE real larger_of(real a, real b)
     return a > b ? a : b;
 }
 
-// Every thread of the block must call this. All of a team get its result.
+// Every thread of the block must call this. All of a row group get its result.
 template <auto combine, typename Number>
-KERNEL_INLINE Number reduce_team(Number value, uint32_t team_size)
+KERNEL_INLINE Number reduce_row_group(Number value, uint32_t row_group_size)
 {
     BLOCK_SHARED Number partial[PORTABLE_THREADS];
-    const uint32_t member = thread_id() % team_size;
+    const uint32_t member = thread_id() % row_group_size;
 
     partial[thread_id()] = value;
     block_barrier();
-    for (uint32_t half = team_size / 2; half > 0; half /= 2) {
+    for (uint32_t half = row_group_size / 2; half > 0; half /= 2) {
         if (member < half)
             partial[thread_id()] = combine(partial[thread_id()], partial[thread_id() + half]);
         block_barrier();
@@ -38,26 +38,27 @@ KERNEL_INLINE Number reduce_team(Number value, uint32_t team_size)
     return value;
 }
 
-// One thread's part of a row. A team past the last row gets an empty one, to reach the barriers.
-struct Part {
+// One thread's part of a row. A row group past the last row gets an empty one, to reach the
+// barriers.
+struct ThreadColumns {
     place first;
     uint64_t end;
 };
 
-#define FOR_EACH_PLACE(at, part) \
-    for (place at = (part).first; at.col < (part).end; at.col += args.threads_per_row)
+#define FOR_EACH_PLACE(at, columns) \
+    for (place at = (columns).first; at.col < (columns).end; at.col += args.threads_per_row)
 
-KERNEL_INLINE uint64_t team_number(const rows_args &args, uint64_t tile)
+KERNEL_INLINE uint64_t row_group_number(const rows_args &args, uint64_t tile)
 {
     return (tile * PORTABLE_THREADS + thread_id()) / args.threads_per_row;
 }
 
-KERNEL_INLINE Part part_of(const rows_args &args, uint64_t row)
+KERNEL_INLINE ThreadColumns columns_of(const rows_args &args, uint64_t row)
 {
-    Part part = {row_origin(&args, row), row < row_count(&args) ? args.n : 0};
+    ThreadColumns columns = {row_origin(&args, row), row < row_count(&args) ? args.n : 0};
 
-    part.first.col = thread_id() % args.threads_per_row;
-    return part;
+    columns.first.col = thread_id() % args.threads_per_row;
+    return columns;
 }
 
 KERNEL_INLINE real logit_at(const rows_args &args, const place &at)
@@ -68,59 +69,59 @@ KERNEL_INLINE real logit_at(const rows_args &args, const place &at)
                  args.mask.address ? tensor_get(&args.mask, at) : 0);
 }
 
-KERNEL_INLINE void softmax(const rows_args &args, const Part &part)
+KERNEL_INLINE void softmax(const rows_args &args, const ThreadColumns &columns)
 {
     real largest = NEGATIVE_INFINITY;
     double sum = 0;
 
-    FOR_EACH_PLACE(at, part)
+    FOR_EACH_PLACE(at, columns)
         largest = larger_of(logit_at(args, at), largest);
-    largest = reduce_team<larger_of>(largest, args.threads_per_row);
-    FOR_EACH_PLACE(at, part)
+    largest = reduce_row_group<larger_of>(largest, args.threads_per_row);
+    FOR_EACH_PLACE(at, columns)
         sum += softmax_value(logit_at(args, at), largest, 1);
 
-    const real inverse_sum = 1 / (real)reduce_team<sum_of>(sum, args.threads_per_row);
-    FOR_EACH_PLACE(at, part)
+    const real inverse_sum = 1 / (real)reduce_row_group<sum_of>(sum, args.threads_per_row);
+    FOR_EACH_PLACE(at, columns)
         tensor_set(&args.y, at, softmax_value(logit_at(args, at), largest, inverse_sum));
 }
 
-KERNEL_INLINE double scale_of_row(const rows_args &args, const Part &part)
+KERNEL_INLINE double scale_of_row(const rows_args &args, const ThreadColumns &columns)
 {
     real largest = 0;
 
-    FOR_EACH_PLACE(at, part)
+    FOR_EACH_PLACE(at, columns)
         largest = larger_magnitude(largest, tensor_get(&args.x, at));
-    return scale_for_sums(reduce_team<larger_magnitude>(largest, args.threads_per_row));
+    return scale_for_sums(reduce_row_group<larger_magnitude>(largest, args.threads_per_row));
 }
 
-KERNEL_INLINE row_sums sums_of_row(const rows_args &args, const Part &part)
+KERNEL_INLINE row_sums sums_of_row(const rows_args &args, const ThreadColumns &columns)
 {
-    row_sums sums = {IS_WIDE ? scale_of_row(args, part) : 1, 0, 0, 0};
+    row_sums sums = {IS_WIDE ? scale_of_row(args, columns) : 1, 0, 0, 0};
 
     if (args.subtracts_mean) {
-        FOR_EACH_PLACE(at, part)
+        FOR_EACH_PLACE(at, columns)
             sums.pivot += tensor_get(&args.x, at) * sums.scale;
-        sums.pivot = reduce_team<sum_of>(sums.pivot, args.threads_per_row) / (double)args.n;
+        sums.pivot = reduce_row_group<sum_of>(sums.pivot, args.threads_per_row) / (double)args.n;
     }
 
     double deviations = 0;
-    FOR_EACH_PLACE(at, part) {
+    FOR_EACH_PLACE(at, columns) {
         const double deviation = tensor_get(&args.x, at) * sums.scale - sums.pivot;
 
         deviations += deviation;
         sums.squares += deviation * deviation;
     }
-    sums.squares = reduce_team<sum_of>(sums.squares, args.threads_per_row);
+    sums.squares = reduce_row_group<sum_of>(sums.squares, args.threads_per_row);
     if (IS_WIDE && args.subtracts_mean)
-        sums.deviations = reduce_team<sum_of>(deviations, args.threads_per_row);
+        sums.deviations = reduce_row_group<sum_of>(deviations, args.threads_per_row);
     return sums;
 }
 
-KERNEL_INLINE void normalise(const rows_args &args, const Part &part)
+KERNEL_INLINE void normalise(const rows_args &args, const ThreadColumns &columns)
 {
-    const row_statistics statistics = statistics_of_sums(&args, sums_of_row(args, part));
+    const row_statistics statistics = statistics_of_sums(&args, sums_of_row(args, columns));
 
-    FOR_EACH_PLACE(at, part) {
+    FOR_EACH_PLACE(at, columns) {
         real value = normalised(statistics, tensor_get(&args.x, at));
 
         if (args.gamma.address)
@@ -129,8 +130,8 @@ KERNEL_INLINE void normalise(const rows_args &args, const Part &part)
             value += tensor_get(&args.bias, at);
         tensor_set(&args.y, at, value);
     }
-    if (part.first.col == 0 && part.end > 0)
-        store_statistics(&args, part.first, statistics.mean, statistics.invvar);
+    if (columns.first.col == 0 && columns.end > 0)
+        store_statistics(&args, columns.first, statistics.mean, statistics.invvar);
 }
 
 KERNEL_INLINE real amax_of_piece(const rows_args &args, uint64_t piece)
@@ -138,13 +139,13 @@ KERNEL_INLINE real amax_of_piece(const rows_args &args, uint64_t piece)
     const uint64_t length = uint64_t{args.threads_per_row} * AMAX_ELEMENTS_PER_THREAD;
     const uint64_t pieces_per_row = (args.n + length - 1) / length;
     const uint64_t start = piece % pieces_per_row * length;
-    Part part = part_of(args, piece / pieces_per_row);
+    ThreadColumns columns = columns_of(args, piece / pieces_per_row);
     real largest = 0;
 
-    part.first.col += start;
-    if (part.end > start + length)
-        part.end = start + length;
-    FOR_EACH_PLACE(at, part)
+    columns.first.col += start;
+    if (columns.end > start + length)
+        columns.end = start + length;
+    FOR_EACH_PLACE(at, columns)
         largest = larger_magnitude(largest, tensor_get(&args.x, at));
     return largest;
 }
@@ -156,7 +157,7 @@ KERNEL_INLINE real amax_of_piece(const rows_args &args, uint64_t piece)
 template <auto work> KERNEL_INLINE void for_each_row(const rows_args &args)
 {
     FOR_EACH_TILE(tile)
-        work(args, part_of(args, team_number(args, tile)));
+        work(args, columns_of(args, row_group_number(args, tile)));
 }
 
 // Where there are several blocks, Y has a `real` for the maximum of each.
@@ -166,8 +167,8 @@ KERNEL_INLINE void amax(const rows_args &args)
     tensor own = args.y;
 
     FOR_EACH_TILE(tile)
-        largest = larger_magnitude(largest, amax_of_piece(args, team_number(args, tile)));
-    largest = reduce_team<larger_magnitude>(largest, PORTABLE_THREADS);
+        largest = larger_magnitude(largest, amax_of_piece(args, row_group_number(args, tile)));
+    largest = reduce_row_group<larger_magnitude>(largest, PORTABLE_THREADS);
     own.address += block_id() * sizeof(real);
     if (thread_id() == 0 && args.y.address)
         store_amax(&own, largest, args.continues_amax);

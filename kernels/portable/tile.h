@@ -1,4 +1,4 @@
-// Summing a tile on the ordinary arithmetic units, through shared memory.
+// The mainloop: multiplying a tile on the ordinary arithmetic units, through shared memory.
 #ifndef KERNELS_PORTABLE_TILE_H
 #define KERNELS_PORTABLE_TILE_H
 
@@ -10,7 +10,7 @@ namespace
 
 constexpr int DEPTH = 16; // of k in shared memory at once
 constexpr int SIDE = 16;  // the threads form a square
-constexpr int PATCH = 4;  // and each has 4 x 4 sums in every 64 x 64 of the tile
+constexpr int PATCH = 4;  // and each has 4 x 4 accumulators in every 64 x 64 of the tile
 constexpr int SPAN = SIDE * PATCH;
 
 static_assert(SIDE * SIDE == PORTABLE_THREADS, "the threads form a square");
@@ -20,7 +20,7 @@ template <int ROWS> struct alignas(16) Panel {
     real at[DEPTH][ROWS + 4];
 };
 
-template <int TILE_M, int TILE_N> struct Sums {
+template <int TILE_M, int TILE_N> struct Accumulators {
     static constexpr int BANDS = TILE_M / SPAN, COLS = TILE_N / SIDE;
     real at[BANDS][PATCH * COLS];
 };
@@ -38,7 +38,7 @@ KERNEL_INLINE Seat seat_for(const tensor &input)
     return input.col_stride == 1 ? Seat{slow, fast} : Seat{fast, slow};
 }
 
-// Where this thread's sums start in a tile.
+// Where this thread's accumulators start in a tile.
 KERNEL_INLINE place patch_origin(place tile)
 {
     tile.row += thread_id() / SIDE * PATCH;
@@ -49,17 +49,17 @@ KERNEL_INLINE place patch_origin(place tile)
 // Adds COUNT of the panels' k, from `first` on.
 template <int COUNT = DEPTH, int TILE_M, int TILE_N>
 KERNEL_INLINE void accumulate(const Panel<TILE_M> &a, const Panel<TILE_N> &b,
-                              Sums<TILE_M, TILE_N> &sums, int first = 0)
+                              Accumulators<TILE_M, TILE_N> &acc, int first = 0)
 {
     const int row = thread_id() / SIDE * PATCH, col = thread_id() % SIDE * PATCH;
 
     UNROLL
     for (int k = first; k < first + COUNT; k++) {
         UNROLL
-        for (int r = 0; r < sums.BANDS * PATCH; r++) {
+        for (int r = 0; r < acc.BANDS * PATCH; r++) {
             UNROLL
-            for (int c = 0; c < sums.COLS; c++)
-                sums.at[r / PATCH][r % PATCH * sums.COLS + c] +=
+            for (int c = 0; c < acc.COLS; c++)
+                acc.at[r / PATCH][r % PATCH * acc.COLS + c] +=
                     a.at[k][row + r / PATCH * SPAN + r % PATCH] *
                     b.at[k][col + c / PATCH * SPAN + c % PATCH];
         }

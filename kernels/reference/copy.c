@@ -21,7 +21,7 @@ static void lay_out(struct image_draft *draft, const gemmd_problem *p, gemmd_rol
     lay_vector(draft, false, 1, p->n);
 }
 
-static void adapt_probe(struct recipe *recipe, unsigned number)
+static void adapt_self_test(struct recipe *recipe, unsigned number)
 {
     (void)number;
     recipe->problem.type = 0;
@@ -36,5 +36,5 @@ const struct reference_op reference_of_OP_COPY = {
     .default_type = default_type,
     .lay_out = lay_out,
     .judge = judge_copy,
-    .adapt_probe = adapt_probe,
+    .adapt_self_test = adapt_self_test,
 };

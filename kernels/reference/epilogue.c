@@ -77,12 +77,13 @@ bool is_scaled_first(const struct sample *sample, gemmd_role input)
 static struct estimate scaled_sum(const struct sample *sample, struct precision precision,
                                   struct cell cell, struct estimate t)
 {
-    double held = value_or(sample, GEMMD_ROLE_ALPHA, cell, 1),
+    double device_value = value_or(sample, GEMMD_ROLE_ALPHA, cell, 1),
            own = value_or(sample, GEMMD_ROLE_ALPHA_VECTOR, cell, 1);
 
-    if (sample->recipe.alpha == 0 || held == 0 || own == 0 || sample->recipe.problem.k == 0)
+    if (sample->recipe.alpha == 0 || device_value == 0 || own == 0 || sample->recipe.problem.k == 0)
         return (struct estimate){0, 0};
-    t = times(precision, times(precision, times(precision, t, sample->recipe.alpha), held), own);
+    t = times(precision, times(precision, times(precision, t, sample->recipe.alpha), device_value),
+              own);
     if (!is_scaled_first(sample, GEMMD_ROLE_A))
         t = times(precision, t, value_or(sample, GEMMD_ROLE_SCALE_A, cell, 1));
     cell.row = cell.col;
@@ -95,12 +96,12 @@ struct estimate before_activation(const struct sample *sample, struct precision 
                                   struct cell cell, struct estimate sum)
 {
     struct estimate t = scaled_sum(sample, precision, cell, sum);
-    double held = value_or(sample, GEMMD_ROLE_BETA, cell, 1);
+    double device_value = value_or(sample, GEMMD_ROLE_BETA, cell, 1);
 
-    if (sample->recipe.beta != 0 && held != 0) {
+    if (sample->recipe.beta != 0 && device_value != 0) {
         struct estimate c = {image_get(&sample->images[GEMMD_ROLE_C], cell), 0};
 
-        c = times(precision, times(precision, c, sample->recipe.beta), held);
+        c = times(precision, times(precision, c, sample->recipe.beta), device_value);
         t = plus(precision, t, times(precision, c, value_or(sample, GEMMD_ROLE_SCALE_C, cell, 1)));
     }
     return plus(precision, t, (struct estimate){value_or(sample, GEMMD_ROLE_BIAS, cell, 0), 0});

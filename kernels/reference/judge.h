@@ -34,7 +34,7 @@ struct reference_op {
 
     /* The self-test offers each operation several problems of m rows of n floats. This changes the
      * one of this number to suit the operation. NULL: they suit it as they are. */
-    void (*adapt_probe)(struct recipe *recipe, unsigned number);
+    void (*adapt_self_test)(struct recipe *recipe, unsigned number);
 };
 
 /* Each row of GEMMD_OP_LIST needs one, or the reference does not link. */

@@ -33,8 +33,8 @@ static struct cell cell_of(gemmd_role input, struct cell matrix, uint64_t line, 
 }
 
 /* An element of A or B as it enters the sum. */
-static double factor_at(const struct sample *sample, gemmd_role input, struct cell matrix,
-                        uint64_t line, uint64_t depth)
+static double input_at(const struct sample *sample, gemmd_role input, struct cell matrix,
+                       uint64_t line, uint64_t depth)
 {
     const struct image *image = &sample->images[input];
     bool is_a = input == GEMMD_ROLE_A;
@@ -60,7 +60,7 @@ static void gather(const struct sample *sample, gemmd_role input, struct cell ma
         for (uint64_t inner = 0; inner < (along_k ? k : lines); inner++) {
             uint64_t line = along_k ? outer : inner, depth = along_k ? inner : outer;
 
-            to[line * k + depth] = factor_at(sample, input, matrix, line, depth);
+            to[line * k + depth] = input_at(sample, input, matrix, line, depth);
         }
     }
 }
@@ -347,7 +347,7 @@ static void lay_out(struct image_draft *draft, const gemmd_problem *p, gemmd_rol
         lay_single(draft);
 }
 
-/* Its probes are in probes.c, since they go through many types. */
+/* Its self-test problems are in self_test_problems.c, since they go through many types. */
 const struct reference_op reference_of_OP_MATMUL = {
     .required_roles = ROLE(A) | ROLE(B) | ROLE(D),
     .roles_of_modes = roles_of_modes,

@@ -87,7 +87,7 @@ static void lay_out(struct image_draft *draft, const gemmd_problem *p, gemmd_rol
         lay_vector(draft, is_statistic(role), p->m, p->n);
 }
 
-static void adapt_probe(struct recipe *recipe, unsigned number)
+static void adapt_self_test(struct recipe *recipe, unsigned number)
 {
     (void)number;
     recipe->optional_roles = ROLE(GAMMA);
@@ -101,7 +101,7 @@ const struct reference_op reference_of_OP_LAYERNORM = {
     .default_type = default_type,
     .lay_out = lay_out,
     .judge = judge_norm,
-    .adapt_probe = adapt_probe,
+    .adapt_self_test = adapt_self_test,
 };
 
 const struct reference_op reference_of_OP_RMSNORM = {
@@ -112,5 +112,5 @@ const struct reference_op reference_of_OP_RMSNORM = {
     .default_type = default_type,
     .lay_out = lay_out,
     .judge = judge_norm,
-    .adapt_probe = adapt_probe,
+    .adapt_self_test = adapt_self_test,
 };

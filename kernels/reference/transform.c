@@ -61,7 +61,7 @@ static void lay_out(struct image_draft *draft, const gemmd_problem *p, gemmd_rol
         lay_single(draft);
 }
 
-static void adapt_probe(struct recipe *recipe, unsigned number)
+static void adapt_self_test(struct recipe *recipe, unsigned number)
 {
     recipe->problem.trans_a = number % 3 == 0;
 }
@@ -75,5 +75,5 @@ const struct reference_op reference_of_OP_TRANSFORM = {
     .default_type = default_type,
     .lay_out = lay_out,
     .judge = judge_transform,
-    .adapt_probe = adapt_probe,
+    .adapt_self_test = adapt_self_test,
 };

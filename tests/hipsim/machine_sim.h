@@ -31,22 +31,22 @@ struct alignas(sizeof(T) * COUNT < 16 ? sizeof(T) * COUNT : 16) Vector {
 using Chunk = Vector<uint32_t, 4>;
 
 template <typename A, typename B>
-KERNEL_INLINE void post(const Instruction &instruction, const A &a, const B &b, void *sums)
+KERNEL_INLINE void post(const Instruction &instruction, const A &a, const B &b, void *acc)
 {
-    post_instruction(instruction, {&a, sizeof a}, {&b, sizeof b}, sums);
+    post_instruction(instruction, {&a, sizeof a}, {&b, sizeof b}, acc);
 }
 
-#define MODEL(name, a, b, sums)                                                  \
+#define MODEL(name, a, b, acc)                                                   \
     do {                                                                         \
         static const Instruction &model = instruction_named(KERNEL_CHIP, #name); \
                                                                                  \
-        post(model, a, b, sums);                                                 \
+        post(model, a, b, acc);                                                  \
     } while (false)
-#define MFMA(name, a, b, sums) MODEL(name, a, b, &(sums))
+#define MFMA(name, a, b, acc) MODEL(name, a, b, &(acc))
 #define WMMA MFMA
 #define SIGNED_WMMA MFMA
 #define convert_f16 decode_f16
-#define MMA(name, a, b, sums, half) MODEL(name, a, b, &(sums)[4 * (half)])
+#define MMA(name, a, b, acc, half) MODEL(name, a, b, &(acc)[4 * (half)])
 
 // On the heap, where AddressSanitizer watches its ends.
 template <int BYTES> KERNEL_INLINE char *shared_memory()
@@ -82,11 +82,11 @@ KERNEL_INLINE Chunk load_matrices(const char *row)
     return words;
 }
 
-KERNEL_INLINE Chunk load_turned_matrices(const char *row)
+KERNEL_INLINE Chunk load_transposed_matrices(const char *row)
 {
     Chunk words;
 
-    load_four_turned_matrices(row, words.at);
+    load_four_transposed_matrices(row, words.at);
     return words;
 }
 
@@ -111,12 +111,12 @@ template <typename T> KERNEL_INLINE const T &listed_or_first(uint64_t address, c
     return address ? *reinterpret_cast<const T *>(address) : first;
 }
 
-template <int THREADS, typename T> KERNEL_INLINE const T &kept_at_hand(const T &original)
+template <int THREADS, typename T> KERNEL_INLINE const T &in_fast_memory(const T &original)
 {
     return original;
 }
 
-KERNEL_INLINE uint32_t afresh(uint32_t value)
+KERNEL_INLINE uint32_t opaque(uint32_t value)
 {
     return value;
 }

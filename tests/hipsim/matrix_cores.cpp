@@ -19,7 +19,7 @@ namespace
 
 constexpr int SIDE = 16, MAX_REGISTER_BYTES = 32, COPY_BYTES = 16;
 
-// In A or B, a line and a k. Among the sums, a row and a column.
+// In A or B, a line and a k. Among the accumulators, a row and a column.
 struct Cell {
     int line, along;
 };
@@ -29,7 +29,7 @@ using Layout = Cell (*)(int lane, int element, int count);
 
 struct Form {
     int lanes, columns, copies; // of each element of A and B in the wave
-    Layout a, b, sums;
+    Layout a, b, acc;
 };
 
 Cell in_runs(int lane, int element, int count)
@@ -71,7 +71,7 @@ Cell mma_b(int lane, int element, int count)
     return {lane / 4, (element / in_word * 4 + lane % 4) * in_word + element % in_word};
 }
 
-Cell mma_sums(int lane, int element, int)
+Cell mma_accumulate(int lane, int element, int)
 {
     return {element / 2 * 8 + lane / 4, lane % 4 * 2 + element % 2};
 }
@@ -81,12 +81,12 @@ constexpr Form CDNA_F64 = {64, 16, 1, in_runs, in_runs, rows_interleaved};
 constexpr Form RDNA3 = {32, 16, 2, whole_line, whole_line, rows_interleaved};
 constexpr Form RDNA4_16_BITS = {32, 16, 1, in_runs_of_four, in_runs_of_four, rows_in_runs};
 constexpr Form RDNA4_8_BITS = {32, 16, 1, in_runs, in_runs, rows_in_runs};
-constexpr Form MMA = {32, 8, 1, mma_a, mma_b, mma_sums};
+constexpr Form MMA = {32, 8, 1, mma_a, mma_b, mma_accumulate};
 
 struct Posted {
     const Instruction *instruction;
     unsigned char a[MAX_REGISTER_BYTES], b[MAX_REGISTER_BYTES];
-    void *sums;
+    void *acc;
 };
 
 struct Copy {
@@ -147,15 +147,15 @@ template <gemmd_type TYPE> double value_of(const unsigned char *registers, int e
     return byte_values<TYPE>[registers[element]];
 }
 
-template <gemmd_type TYPE> void add_to(void *sums, int element, double value)
+template <gemmd_type TYPE> void add_to(void *acc, int element, double value)
 {
     if (TYPE == GEMMD_F64)
-        static_cast<double *>(sums)[element] += value;
+        static_cast<double *>(acc)[element] += value;
     else if (TYPE == GEMMD_I8)
-        static_cast<int32_t *>(sums)[element] += static_cast<int32_t>(value);
+        static_cast<int32_t *>(acc)[element] += static_cast<int32_t>(value);
     else
-        static_cast<float *>(sums)[element] =
-            static_cast<float>(static_cast<float *>(sums)[element] + value);
+        static_cast<float *>(acc)[element] =
+            static_cast<float>(static_cast<float *>(acc)[element] + value);
 }
 
 #ifdef __x86_64__
@@ -164,21 +164,21 @@ __attribute__((target_clones("avx2", "default")))
 void multiply_row(const double *a, const double (*b)[SIDE], int depth, double *products)
 {
     using Quarter = double __attribute__((vector_size(SIDE / 4 * sizeof(double))));
-    Quarter sums[4] = {}, part;
+    Quarter acc[4] = {}, part;
 
     for (int k = 0; k < depth; k++) {
         for (size_t q = 0; q < 4; q++) {
             memcpy(&part, &b[k][q * SIDE / 4], sizeof part);
-            sums[q] += a[k] * part;
+            acc[q] += a[k] * part;
         }
     }
-    memcpy(products, sums, sizeof sums);
+    memcpy(products, acc, sizeof acc);
 }
 
 template <const Form &FORM, int K, gemmd_type A, gemmd_type B> void run(const Posted *const *wave)
 {
     constexpr int OF_A = SIDE * K * FORM.copies / FORM.lanes, OF_B = OF_A * FORM.columns / SIDE;
-    constexpr int OF_SUMS = SIDE * FORM.columns / FORM.lanes;
+    constexpr int OF_ACCUMULATORS = SIDE * FORM.columns / FORM.lanes;
     double a[SIDE][K] = {}, b[K][SIDE] = {}, products[SIDE][SIDE];
 
     for (int lane = 0; lane < FORM.lanes; lane++) {
@@ -195,10 +195,10 @@ template <const Form &FORM, int K, gemmd_type A, gemmd_type B> void run(const Po
     for (int i = 0; i < SIDE; i++)
         multiply_row(a[i], b, K, products[i]);
     for (int lane = 0; lane < FORM.lanes; lane++) {
-        for (int e = 0; e < OF_SUMS; e++) {
-            const Cell cell = FORM.sums(lane, e, OF_SUMS);
+        for (int e = 0; e < OF_ACCUMULATORS; e++) {
+            const Cell cell = FORM.acc(lane, e, OF_ACCUMULATORS);
 
-            add_to<A>(wave[lane]->sums, e, products[cell.line][cell.along]);
+            add_to<A>(wave[lane]->acc, e, products[cell.line][cell.along]);
         }
     }
 }
@@ -258,11 +258,11 @@ const Instruction &instruction_named(const char *chip, const char *name)
     refuse(name, "is not an instruction of this chip");
 }
 
-void post_instruction(const Instruction &instruction, Registers a, Registers b, void *sums)
+void post_instruction(const Instruction &instruction, Registers a, Registers b, void *acc)
 {
     const Form &form = *instruction.form;
     const size_t line_bits = size_t{type_bits(instruction.type)} * instruction.k * form.copies;
-    Posted posted = {&instruction, {}, {}, sums};
+    Posted posted = {&instruction, {}, {}, acc};
 
     if (8 * a.bytes * form.lanes != SIDE * line_bits ||
         8 * b.bytes * form.lanes != form.columns * line_bits)
@@ -316,7 +316,7 @@ void load_four_matrices(const char *row, uint32_t words[4])
     block_barrier();
 }
 
-void load_four_turned_matrices(const char *row, uint32_t words[4])
+void load_four_transposed_matrices(const char *row, uint32_t words[4])
 {
     const uint32_t thread = thread_id(), lane = thread % 32;
     uint16_t halves[8];

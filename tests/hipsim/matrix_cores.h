@@ -18,14 +18,14 @@ struct Registers {
 };
 
 // This lane's part. The instruction runs at the block's next barrier, by when every lane of the
-// wave must have reached it; only then do the sums change.
-void post_instruction(const Instruction &instruction, Registers a, Registers b, void *sums);
+// wave must have reached it; only then do the accumulators change.
+void post_instruction(const Instruction &instruction, Registers a, Registers b, void *acc);
 void run_posted_instructions(uint32_t threads);
 
 // NVIDIA's ldmatrix of four matrices, without and with .trans. The whole block must reach it
 // together.
 void load_four_matrices(const char *row, uint32_t words[4]);
-void load_four_turned_matrices(const char *row, uint32_t words[4]);
+void load_four_transposed_matrices(const char *row, uint32_t words[4]);
 
 // NVIDIA's cp.async. The copy's target holds rubbish until the thread waits for its group.
 void post_copy(char *to, const char *from);

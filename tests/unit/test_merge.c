@@ -88,11 +88,11 @@ TEST(products_that_differ_only_in_their_addresses_become_a_batch)
     while (count < MAX_MERGED)
         add(SMALL, OWN_WEIGHTS);
     candidates[1].call = NULL;
-    assert_true(is_merged() && !merge.is_concatenated && merge.call->scatter);
+    assert_true(is_merged() && !merge.is_concatenated && merge.call->batch_offsets);
     assert_int_equal(merge.members, ((UINT64_C(1) << MAX_MERGED) - 1) & ~(1U << 1));
     assert_int_equal(merge.call->problem.batch, MAX_MERGED - 1);
     assert_int_equal(address_of(merge.call, GEMMD_ROLE_D) +
-                         (uint64_t)merge.call->scatter->d[1] * SCATTER_GRAIN,
+                         (uint64_t)merge.call->batch_offsets->d[1] * BATCH_OFFSET_UNIT,
                      address_of(&calls[2], GEMMD_ROLE_D));
 }
 

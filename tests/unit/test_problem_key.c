@@ -78,10 +78,10 @@ TEST(kin_differ_only_in_sizes_and_strides)
     struct problem_key turned = key_of("matmul m=4 n=2 k=3 type=f16 trans_a=T");
     struct problem_key biased = key_of("matmul m=4 n=2 k=3 type=f16 bias.type=f16");
 
-    assert_int_equal(key_kin_hash(&key), key_kin_hash(&larger));
+    assert_int_equal(key_hash_without_sizes(&key), key_hash_without_sizes(&larger));
     assert_int_not_equal(key_hash(&key), key_hash(&larger));
-    assert_int_not_equal(key_kin_hash(&key), key_kin_hash(&turned));
-    assert_int_not_equal(key_kin_hash(&key), key_kin_hash(&biased));
+    assert_int_not_equal(key_hash_without_sizes(&key), key_hash_without_sizes(&turned));
+    assert_int_not_equal(key_hash_without_sizes(&key), key_hash_without_sizes(&biased));
 }
 
 TEST(a_mistake_is_named)

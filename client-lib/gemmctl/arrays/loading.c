@@ -109,7 +109,7 @@ static void add_path(struct load *load, const char *path, const char *given_name
 static void check_names(const struct load *load)
 {
     struct published_buffers published = ask_for_published();
-    struct text_set ours = {0}, taken = names_held(&published, geteuid());
+    struct text_set ours = {0}, taken = names_owned_by(&published, geteuid());
     struct reason why;
 
     published_buffers_free(&published);

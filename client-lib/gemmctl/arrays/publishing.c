@@ -98,7 +98,7 @@ int run_buffers_remove(const struct command *self, int argc, char **argv)
     cJSON *root = cJSON_CreateObject();
     removal.removed = cJSON_AddArrayToObject(root, "removed");
     removal.published = ask_for_published();
-    removal.listed = names_held(&removal.published, removal.owner);
+    removal.listed = names_owned_by(&removal.published, removal.owner);
     for (; *names; names++)
         is_clean &= remove_matching(&removal, *names);
     text_set_free(&removal.listed);

@@ -11,7 +11,7 @@
 
 #define LENGTH_BYTES 8
 #define MAX_HEADER_BYTES 100000000 /* the format's own limit */
-#define LARGEST_EXACT_DOUBLE 0x1p53
+#define MAX_EXACT_DOUBLE 0x1p53
 
 static const struct dtype {
     const char *theirs, *ours;
@@ -80,7 +80,7 @@ static cJSON *read_header(FILE *file, struct source *source)
 }
 
 /* How many there were, or -1 if it is not a list of at most so many whole numbers. */
-static int read_numbers(const cJSON *list, uint64_t *numbers, int most)
+static int read_numbers(const cJSON *list, uint64_t *numbers, int max_count)
 {
     const cJSON *item;
     int count = 0;
@@ -91,7 +91,7 @@ static int read_numbers(const cJSON *list, uint64_t *numbers, int most)
     {
         double value = cJSON_GetNumberValue(item);
 
-        if (count == most || !(value >= 0 && value < LARGEST_EXACT_DOUBLE) ||
+        if (count == max_count || !(value >= 0 && value < MAX_EXACT_DOUBLE) ||
             value != (double)(uint64_t)value)
             return -1;
         numbers[count++] = (uint64_t)value;

@@ -85,9 +85,9 @@ static gemmd_status set_number(const struct flag *flag, const char *text, struct
     return end == text || *end || isnan(*number) ? must_be(flag, text, "a number", why) : GEMMD_OK;
 }
 
-static gemmd_status too_often(const struct flag *flag, size_t most, struct reason *why)
+static gemmd_status too_often(const struct flag *flag, size_t max_count, struct reason *why)
 {
-    return REFUSE(why, GEMMD_INVALID, "--%s may be given at most %zu times", flag->name, most);
+    return REFUSE(why, GEMMD_INVALID, "--%s may be given at most %zu times", flag->name, max_count);
 }
 
 static gemmd_status append_count(const struct flag *flag, const char *text, struct reason *why)

@@ -7,10 +7,10 @@
 #include "client-lib/gemmctl/base/text.h"
 
 #define GAP 2
-#define INDENT 4         /* of a row's further lines */
-#define LEAST_TO_WRAP 32 /* a last column with less room starts a line of its own */
+#define INDENT 4             /* of a row's further lines */
+#define MIN_WIDTH_TO_WRAP 32 /* a last column with less room starts a line of its own */
 
-void table_head(struct table *table, const char *headings)
+void table_add_heading(struct table *table, const char *headings)
 {
     while (*headings) {
         bool is_right = *headings == '>';
@@ -116,11 +116,11 @@ static bool is_right_aligned(const struct table *table, size_t column)
 }
 
 /* The least room that a column needs. The words of a last one can be wrapped. */
-static size_t least_width(const struct layout *layout, size_t column)
+static size_t min_width(const struct layout *layout, size_t column)
 {
     bool wraps = column + 1 == layout->table->columns && !is_right_aligned(layout->table, column);
 
-    return min_u64(layout->column_widths[column], wraps ? LEAST_TO_WRAP : SIZE_MAX);
+    return min_u64(layout->column_widths[column], wraps ? MIN_WIDTH_TO_WRAP : SIZE_MAX);
 }
 
 static void cut_into_bands(struct layout *layout)
@@ -133,7 +133,7 @@ static void cut_into_bands(struct layout *layout)
 
     size_t margin = table->key_columns ? used : INDENT;
     for (size_t column = table->key_columns; column < table->columns; column++) {
-        if (layout->band_count == 0 || used + least_width(layout, column) > layout->width) {
+        if (layout->band_count == 0 || used + min_width(layout, column) > layout->width) {
             used = layout->band_count ? margin : used;
             layout->bands[layout->band_count++].first = column;
         }

@@ -17,7 +17,7 @@ struct table {
 };
 
 /* Headings with "|" between them. One that starts with ">" is aligned to the right. */
-void table_head(struct table *table, const char *headings);
+void table_add_heading(struct table *table, const char *headings);
 
 /* An empty cell shows as "-", and control characters as "?". */
 __attribute__((format(printf, 2, 3))) void table_add(struct table *table, const char *format, ...);

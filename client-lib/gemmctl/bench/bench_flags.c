@@ -92,7 +92,7 @@ static const struct flag problem_table[] = {
     {"beta", 0, FLAG_NUMBER, SAID(recipe.beta), "(0)"},
     {"alphai", 0, FLAG_NUMBER, SAID(recipe.alpha_imag), "alpha's imaginary part (0)"},
     {"betai", 0, FLAG_NUMBER, SAID(recipe.beta_imag), "beta's (0)"},
-    {"device_scalars", 0, FLAG_SWITCH, SAID(held_scalars), "hold an alpha and a beta in buffers"},
+    {"device_scalars", 0, FLAG_SWITCH, SAID(device_scalars), "hold an alpha and a beta in buffers"},
     {"precision", 'r', FLAG_TYPE, PROBLEM(type), "of every operand (f16_r)"},
     {"a_type", 0, FLAG_TYPE, PROBLEM(a.type), "A's type"},
     {"b_type", 0, FLAG_TYPE, PROBLEM(b.type), "B's"},

@@ -36,7 +36,7 @@ struct problem_flags {
     struct counts m, n, k, lds[MATRIX_COUNT], strides[MATRIX_COUNT];
     struct texts settings;
     uint32_t compute_type, bias_source, scale_a, scale_b, scale_type;
-    bool any_stride, grouped, bias_vector, gradient, gated, causal, held_scalars, broadcast,
+    bool any_stride, grouped, bias_vector, gradient, gated, causal, device_scalars, broadcast,
         no_gamma;
     bool swizzled[ROLE_LIMIT], wanted[ROLE_LIMIT];
 };

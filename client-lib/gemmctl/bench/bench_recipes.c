@@ -170,8 +170,8 @@ static void choose_operands(const struct problem_flags *x, struct recipe *recipe
     want(recipe, GEMMD_ROLE_SCALE_A, x->scale_a);
     want(recipe, GEMMD_ROLE_SCALE_B, x->scale_b);
     want(recipe, op->scaled_by_beta ? op->scaled_by_beta : GEMMD_ROLE_C, has_scaled);
-    want(recipe, GEMMD_ROLE_ALPHA, x->held_scalars);
-    want(recipe, GEMMD_ROLE_BETA, x->held_scalars && has_scaled);
+    want(recipe, GEMMD_ROLE_ALPHA, x->device_scalars);
+    want(recipe, GEMMD_ROLE_BETA, x->device_scalars && has_scaled);
     want(recipe, GEMMD_ROLE_GAMMA, op->operands[GEMMD_ROLE_GAMMA].flags && !x->no_gamma);
 }
 

@@ -19,7 +19,7 @@ static void print_explanation(const char *device, const Gemmd__Explanation *expl
 
     print_sentence("On %s: %s", device, explanation->problem);
     putchar('\n');
-    table_head(&table, ">RANK|SOLUTION|>PREDICTED|>MEASURED|>EXPECTED|CUT OF K|FLAW");
+    table_add_heading(&table, ">RANK|SOLUTION|>PREDICTED|>MEASURED|>EXPECTED|CUT OF K|FLAW");
     for (size_t i = 0; i < explanation->n_candidates; i++) {
         const Gemmd__Candidate *candidate = explanation->candidates[i];
 

@@ -1,20 +1,20 @@
 #include <ctype.h>
 #include <stdlib.h>
 
-#include "client-lib/gemmctl/bench/problem_reading.h"
+#include "client-lib/gemmctl/bench/problem_reader.h"
 #include "client-lib/gemmctl/bench/profile_line.h"
 
 #define BLANKS " \t"
 #define EN_DASH "\xe2\x80\x93"
 #define EM_DASH "\xe2\x80\x94"
 
-void reading_report(struct problem_reading *reading, struct file_line place, const char *mistake)
+void reader_report(struct problem_reader *reader, struct file_line place, const char *mistake)
 {
     char *message = format_text("%s:%zu: %s", place.file, place.line, mistake);
 
-    if (text_set_add(&reading->reported, message))
+    if (text_set_add(&reader->reported, message))
         note("%s", message);
-    reading->mistakes++;
+    reader->mistakes++;
     free(message);
 }
 
@@ -24,10 +24,9 @@ static bool is_copy(const struct words *words)
            strcmp(words->items[2], "copy") == 0;
 }
 
-void reading_take(struct problem_reading *reading, struct file_line place,
-                  const struct words *words)
+void reader_take(struct problem_reader *reader, struct file_line place, const struct words *words)
 {
-    const struct problem_visitor *visitor = reading->visitor;
+    const struct problem_visitor *visitor = reader->visitor;
     const struct bench_flags *flags;
     struct bench bench = {0};
     struct reason why;
@@ -35,11 +34,11 @@ void reading_take(struct problem_reading *reading, struct file_line place,
     /* The daemon logs them, but there is nothing to choose for one. */
     if (is_copy(words))
         return;
-    reading->found++;
+    reader->found++;
     if (bench_flags_read(words, visitor->command_line, visitor->use, &flags, &why) != GEMMD_OK ||
         bench_from_flags(flags, &bench, &why) != GEMMD_OK ||
         visitor->visit(&bench, visitor->context, &why) != GEMMD_OK)
-        reading_report(reading, place, why.text);
+        reader_report(reader, place, why.text);
     bench_free(&bench);
 }
 
@@ -107,7 +106,7 @@ static bool is_problem_text(const char *line)
     return word_parse(&op_words, word, &op) && setting[strcspn(setting, BLANKS "=")] == '=';
 }
 
-bool reading_take_line(struct problem_reading *reading, struct file_line place, const char *line)
+bool reader_take_line(struct problem_reader *reader, struct file_line place, const char *line)
 {
     const char *command = find_command(line);
     struct words words = {0};
@@ -119,9 +118,9 @@ bool reading_take_line(struct problem_reading *reading, struct file_line place, 
 
     char *text = format_text("%.*s", (int)strcspn(line, "#"), line);
     if ((command ? words_split(&words, command, &why) : bench_words_of_text(text, &words, &why)))
-        reading_report(reading, place, why.text);
+        reader_report(reader, place, why.text);
     else
-        reading_take(reading, place, &words);
+        reader_take(reader, place, &words);
     words_free(&words);
     free(text);
     return true;
@@ -167,7 +166,7 @@ static size_t join_continued(char *line, char **rest)
 }
 
 /* hipBLASLt's profile log has a YAML entry to a line, among whatever else the program prints. */
-static void read_lines(struct problem_reading *reading, const char *name, char *text)
+static void read_lines(struct problem_reader *reader, const char *name, char *text)
 {
     struct file_line place = {name, 1};
 
@@ -177,9 +176,9 @@ static void read_lines(struct problem_reading *reading, const char *name, char *
         char *profiled = profile_line_as_yaml(line);
 
         if (profiled || starts_with(start, "- {"))
-            reading_take_yaml(reading, place, profiled ? profiled : line);
+            reader_take_yaml(reader, place, profiled ? profiled : line);
         else
-            reading_take_line(reading, place, line);
+            reader_take_line(reader, place, line);
         free(profiled);
         place.line += joined;
     }
@@ -255,7 +254,7 @@ gemmd_status read_text_file(const char *path, struct contents *contents, struct 
 
 bool problem_file_read(const char *path, const struct problem_visitor *visitor)
 {
-    struct problem_reading reading = {visitor};
+    struct problem_reader reader = {visitor};
     struct contents contents;
     struct reason why;
 
@@ -264,14 +263,14 @@ bool problem_file_read(const char *path, const struct problem_visitor *visitor)
         return false;
     }
     if (is_yaml(contents.text))
-        reading_take_yaml(&reading, (struct file_line){contents.name, 1}, contents.text);
+        reader_take_yaml(&reader, (struct file_line){contents.name, 1}, contents.text);
     else
-        read_lines(&reading, contents.name, contents.text);
-    if (!reading.found && !reading.mistakes)
+        read_lines(&reader, contents.name, contents.text);
+    if (!reader.found && !reader.mistakes)
         note("%s holds no problem: no bench command, no YAML list and no line like "
              "\"matmul m=8 n=8 k=8 type=f16\"",
              contents.name);
-    text_set_free(&reading.reported);
+    text_set_free(&reader.reported);
     free(contents.text);
-    return reading.found && !reading.mistakes;
+    return reader.found && !reader.mistakes;
 }

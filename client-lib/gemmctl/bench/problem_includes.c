@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "client-lib/gemmctl/bench/problem_reading.h"
+#include "client-lib/gemmctl/bench/problem_reader.h"
 #include "client-lib/gemmctl/bench/profile_line.h"
 
 #define INCLUDE "include:"
@@ -13,7 +13,7 @@
 #define MAX_INCLUDES 1000
 
 struct splicing {
-    struct problem_reading *reading;
+    struct problem_reader *reader;
     struct spliced *out;
     FILE *stream;
     size_t include_count;
@@ -72,12 +72,12 @@ static void include(struct splicing *splicing, struct file_line place, const cha
     words_add(&splicing->out->paths, path);
     if (splicing->include_count++ >= MAX_INCLUDES) {
         reason_set(&why, "files are included more than %d times", MAX_INCLUDES);
-        reading_report(splicing->reading, place, why.text);
+        reader_report(splicing->reader, place, why.text);
     } else if (is_upstreams_own(path) && access(path, F_OK) != 0) {
         note_once("%s:%zu: there is no %s, so what it defines cannot be used", place.file,
                   place.line, path);
     } else if (read_text_file(path, &contents, &why) != GEMMD_OK) {
-        reading_report(splicing->reading, place, why.text);
+        reader_report(splicing->reader, place, why.text);
     } else {
         splice(splicing, (struct file_line){path, 1}, contents.text, includer);
         free(contents.text);
@@ -113,12 +113,12 @@ static void splice(struct splicing *splicing, struct file_line place, char *text
     free(source.resolved);
 }
 
-void splice_includes(struct problem_reading *reading, struct file_line place, char *text,
+void splice_includes(struct problem_reader *reader, struct file_line place, char *text,
                      struct spliced *spliced)
 {
     *spliced = (struct spliced){0};
 
-    struct splicing splicing = {reading, spliced, open_memstream(&spliced->text, &spliced->bytes)};
+    struct splicing splicing = {reader, spliced, open_memstream(&spliced->text, &spliced->bytes)};
     if (!splicing.stream)
         fatal("out of memory");
     splice(&splicing, place, text, NULL);

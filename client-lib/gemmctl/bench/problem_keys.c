@@ -1,7 +1,7 @@
 /* The keys and values of hipBLASLt's YAML, as bench's flags. Most keys are the flags' own names. */
 #include <stdlib.h>
 
-#include "client-lib/gemmctl/bench/problem_reading.h"
+#include "client-lib/gemmctl/bench/problem_reader.h"
 #include "client-lib/gemmctl/bench/profile_line.h"
 
 struct rename {

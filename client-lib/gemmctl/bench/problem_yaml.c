@@ -4,7 +4,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-#include "client-lib/gemmctl/bench/problem_reading.h"
+#include "client-lib/gemmctl/bench/problem_reader.h"
 #include "proto/files/yaml_reader.h"
 
 /* Aliases let a short file go round in circles, or multiply out without end. */
@@ -20,7 +20,7 @@ struct task {
 };
 
 struct expansion {
-    struct problem_reading *reading;
+    struct problem_reader *reader;
     struct spliced spliced;
     struct yaml_reader *yaml;
     struct file_line place; /* of the entry */
@@ -46,9 +46,9 @@ static void take_settings(struct expansion *x)
         if (strcmp(s->key, "function") == 0 && strstr(s->value, "_bad_arg"))
             return;
     if (settings_to_words(x->settings, x->setting_count, &words, &why) == GEMMD_OK)
-        reading_take(x->reading, x->place, &words);
+        reader_take(x->reader, x->place, &words);
     else
-        reading_report(x->reading, x->place, why.text);
+        reader_report(x->reader, x->place, why.text);
     words_free(&words);
 }
 
@@ -232,7 +232,8 @@ static gemmd_status expand(struct expansion *x, const struct task *task)
 }
 /* NOLINTEND(misc-no-recursion) */
 
-static gemmd_status expand_afresh(struct expansion *x, const struct task *task, bool only_counts)
+static gemmd_status expand_from_start(struct expansion *x, const struct task *task,
+                                      bool only_counts)
 {
     x->steps = x->problem_count = 0;
     x->only_counts = only_counts;
@@ -249,11 +250,11 @@ static gemmd_status expand_entry(struct expansion *x, const yaml_node_t *entry,
 
     if (!problem && entry->type == YAML_MAPPING_NODE) {
         /* So that none of an entry that is refused has run. */
-        TRY(expand_afresh(x, defaults ? &inherited : &own, true));
-        return expand_afresh(x, defaults ? &inherited : &own, false);
+        TRY(expand_from_start(x, defaults ? &inherited : &own, true));
+        return expand_from_start(x, defaults ? &inherited : &own, false);
     }
     if (yaml_text(x->yaml, problem ? problem : entry, "", &line) == GEMMD_OK &&
-        reading_take_line(x->reading, x->place, line))
+        reader_take_line(x->reader, x->place, line))
         return GEMMD_OK;
     return REFUSE(
         x->yaml->why, GEMMD_INVALID,
@@ -264,7 +265,7 @@ static void take_entry(struct expansion *x, const yaml_node_t *entry, const yaml
 {
     x->place = place_of_line(x, entry->start_mark.line + 1);
     if (expand_entry(x, entry, defaults) != GEMMD_OK)
-        reading_report(x->reading, x->place, x->yaml->why->text);
+        reader_report(x->reader, x->place, x->yaml->why->text);
 }
 
 static gemmd_status take_list(struct expansion *x, const yaml_node_t *list, const char *what,
@@ -333,17 +334,17 @@ static gemmd_status take_document(struct yaml_reader *yaml, const yaml_node_t *r
     return GEMMD_OK;
 }
 
-void reading_take_yaml(struct problem_reading *reading, struct file_line place, char *text)
+void reader_take_yaml(struct problem_reader *reader, struct file_line place, char *text)
 {
     struct expansion *x = allocate(1, sizeof *x);
     struct reason why;
     size_t line;
 
-    x->reading = reading;
+    x->reader = reader;
     x->place = place;
-    splice_includes(reading, place, text, &x->spliced);
+    splice_includes(reader, place, text, &x->spliced);
     if (yaml_read(x->spliced.text, x->spliced.bytes, take_document, x, &line, &why) != GEMMD_OK)
-        reading_report(reading, place_of_line(x, line), why.text);
+        reader_report(reader, place_of_line(x, line), why.text);
     spliced_free(&x->spliced);
     free(x);
 }

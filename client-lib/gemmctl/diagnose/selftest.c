@@ -8,7 +8,7 @@
 #include "client-lib/gemmctl/base/progress.h"
 #include "client-lib/gemmctl/bench/placement.h"
 #include "kernels/ops/problem_text.h"
-#include "kernels/reference/probes.h"
+#include "kernels/reference/self_test_problems.h"
 
 #define REQUEST_TIMEOUT_MS 300000
 #define RECONNECT_ATTEMPTS 600
@@ -17,7 +17,7 @@
 struct trial {
     gemmd_conn conn;
     gemmd_queue queue;
-    struct examiner examiner;
+    struct checker checker;
     struct placement placement;
 };
 
@@ -47,7 +47,7 @@ static void reconnect(struct trial *trial)
     }
     must(status);
     must(gemmd_queue_create(trial->conn, &trial->queue));
-    must(placement_create(trial->conn, &trial->examiner.sample, GEMMD_DEVICE_BUFFER,
+    must(placement_create(trial->conn, &trial->checker.sample, GEMMD_DEVICE_BUFFER,
                           &trial->placement));
 }
 
@@ -56,7 +56,7 @@ static gemmd_status run_pinned(struct trial *trial, const char *solution)
 {
     gemmd_plan_options options = {.struct_size = sizeof options, .solution = solution};
     const struct placement *placement = &trial->placement;
-    struct sample *sample = &trial->examiner.sample;
+    struct sample *sample = &trial->checker.sample;
     gemmd_ticket ticket;
     gemmd_plan plan;
 
@@ -111,43 +111,43 @@ static void try_solution(struct trial *trial, const struct findings *findings,
         return;
     if (status == GEMMD_PENDING)
         fatal("%s has not finished in %d s, on %s", finding->solution, REQUEST_TIMEOUT_MS / 1000,
-              text_of(&trial->examiner.sample.recipe));
+              text_of(&trial->checker.sample.recipe));
     if (status != GEMMD_INTERRUPTED && status != GEMMD_DEVICE_ERROR)
         must(status);
-    if (status == GEMMD_OK && examiner_passes(&trial->examiner, &fault)) {
+    if (status == GEMMD_OK && checker_passes(&trial->checker, &fault)) {
         finding->passes++;
         return;
     }
     finding->fault = format_text("%s", status == GEMMD_OK ? fault.text : gemmd_last_error());
-    finding->problem = text_of(&trial->examiner.sample.recipe);
+    finding->problem = text_of(&trial->checker.sample.recipe);
     if (status == GEMMD_INTERRUPTED)
         reconnect(trial);
     finding->is_off = switch_off(findings, finding);
 }
 
-static void try_probe(struct trial *trial, unsigned probe, struct findings *findings)
+static void try_problem(struct trial *trial, unsigned problem_number, struct findings *findings)
 {
     struct reason why;
 
-    if (examiner_open(&trial->examiner, probe, &why) != GEMMD_OK)
+    if (checker_open(&trial->checker, problem_number, &why) != GEMMD_OK)
         fatal("%s", why.text);
-    must(placement_create(trial->conn, &trial->examiner.sample, GEMMD_DEVICE_BUFFER,
+    must(placement_create(trial->conn, &trial->checker.sample, GEMMD_DEVICE_BUFFER,
                           &trial->placement));
     for (size_t i = 0; i < findings->count; i++)
         if (!findings->items[i].was_off && !findings->items[i].fault)
             try_solution(trial, findings, &findings->items[i]);
     placement_destroy(&trial->placement);
-    examiner_close(&trial->examiner);
+    checker_close(&trial->checker);
 }
 
-static void try_probes(struct trial *trial, bool is_quick, struct findings *findings)
+static void try_problems(struct trial *trial, bool is_quick, struct findings *findings)
 {
     int64_t start_ns = monotonic_ns();
 
     must(gemmd_queue_create(trial->conn, &trial->queue));
-    for (; findings->problems < probe_count(is_quick); findings->problems++) {
-        progress_show(findings->problems, probe_count(is_quick), "checking");
-        try_probe(trial, findings->problems, findings);
+    for (; findings->problems < self_test_problem_count(is_quick); findings->problems++) {
+        progress_show(findings->problems, self_test_problem_count(is_quick), "checking");
+        try_problem(trial, findings->problems, findings);
     }
     progress_clear();
     findings->seconds = (double)(monotonic_ns() - start_ns) / NS_PER_S;
@@ -186,7 +186,7 @@ int run_selftest(const struct command *self, int argc, char **argv)
     Gemmd__Reply *reply = ask_for_report();
     start_findings(find_device(reply->report, device.name), &findings);
     connect_options.device = findings.device->name;
-    try_probes(&trial, is_quick, &findings);
+    try_problems(&trial, is_quick, &findings);
     must(gemmd_disconnect(trial.conn));
     (json ? selftest_print_json : selftest_print)(&findings);
 

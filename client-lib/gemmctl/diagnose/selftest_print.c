@@ -50,7 +50,7 @@ void selftest_print(const struct findings *findings)
            gemmd_version(), system.release, system.machine, device->name, device->model,
            device->architecture, device->chip, device->compute_units, device->runtime,
            device->runtime_version);
-    table_head(&table, "SOLUTION|RESULT|>PROBLEMS PASSED");
+    table_add_heading(&table, "SOLUTION|RESULT|>PROBLEMS PASSED");
     for (size_t i = 0; i < findings->count; i++) {
         const struct finding *finding = &findings->items[i];
 

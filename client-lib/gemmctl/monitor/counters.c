@@ -51,7 +51,7 @@ const struct counter_kind *counter_kind_of(const char *name)
     return NULL;
 }
 
-void table_head_counters(struct table *table, const char *const *names, double interval_s)
+void table_add_counter_headings(struct table *table, const char *const *names, double interval_s)
 {
     char heading[48];
 
@@ -60,7 +60,7 @@ void table_head_counters(struct table *table, const char *const *names, double i
         bool is_rate = interval_s > 0 && kind->is_total && kind->unit == UNIT_COUNT;
 
         snprintf(heading, sizeof heading, ">%s%s", kind->heading, is_rate ? "/S" : "");
-        table_head(table, heading);
+        table_add_heading(table, heading);
     }
 }
 

@@ -28,7 +28,7 @@ const struct counter_kind *counter_kind_of(const char *name);
 #define COUNTER(report, name) counter_value((report)->counters, (report)->n_counters, name)
 
 /* The names end with NULL. Over an interval, totals are shown as rates, and times as shares. */
-void table_head_counters(struct table *table, const char *const *names, double interval_s);
+void table_add_counter_headings(struct table *table, const char *const *names, double interval_s);
 void table_add_counters(struct table *table, const char *const *names, double interval_s,
                         Gemmd__Counter *const *counters, size_t count);
 void table_add_amount(struct table *table, const char *name, double interval_s, double value);

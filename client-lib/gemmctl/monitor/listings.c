@@ -16,7 +16,8 @@ static void print_devices(const struct snapshot *snapshot, size_t top)
     struct table table = {.key_columns = 1};
 
     (void)top;
-    table_head(&table, "DEVICE|STATE|RUNTIME|ARCH|>UNITS|>MEMORY|>IN BUFFERS|>CLIENTS|PCI|MODEL");
+    table_add_heading(&table,
+                      "DEVICE|STATE|RUNTIME|ARCH|>UNITS|>MEMORY|>IN BUFFERS|>CLIENTS|PCI|MODEL");
     FOR_EACH_DEVICE(device, snapshot) {
         const Gemmd__Device *about = device->report->device;
 
@@ -109,10 +110,10 @@ void print_clients(const struct snapshot *snapshot, size_t top)
 {
     struct table table = {.key_columns = 2};
 
-    table_head(&table, "DEVICE|>CLIENT|>PID|>UID|NAME|>WEIGHT|CLASS");
-    table_head_counters(&table, client_work, snapshot->interval_s);
-    table_head(&table, ">TFLOP/S|>P50|>P99");
-    table_head_counters(&table, client_memory, snapshot->interval_s);
+    table_add_heading(&table, "DEVICE|>CLIENT|>PID|>UID|NAME|>WEIGHT|CLASS");
+    table_add_counter_headings(&table, client_work, snapshot->interval_s);
+    table_add_heading(&table, ">TFLOP/S|>P50|>P99");
+    table_add_counter_headings(&table, client_memory, snapshot->interval_s);
     FOR_EACH_DEVICE(device, snapshot) {
         for (size_t i = 0; i < min_u64(device->activity->n_clients, top); i++) {
             table_add(&table, "%s", device->name);
@@ -169,7 +170,7 @@ static void print_clients_buffers(const struct snapshot *snapshot, size_t top)
 {
     struct table table = {0};
 
-    table_head(&table, "DEVICE|>SIZE|KIND|>HANDLE|>CLIENT|>PID|NAME");
+    table_add_heading(&table, "DEVICE|>SIZE|KIND|>HANDLE|>CLIENT|>PID|NAME");
     FOR_EACH_DEVICE(device, snapshot) {
         for (size_t i = 0; i < min_u64(device->activity->n_buffers, top); i++) {
             const Gemmd__BufferReport *buffer = device->activity->buffers[i];

@@ -12,7 +12,7 @@ bool holds_name(const Gemmd__PublishedReport *buffer, uint32_t uid)
     return buffer->uid == uid && strcmp(buffer->state, "withdrawn") != 0;
 }
 
-struct text_set names_held(const struct published_buffers *published, uint32_t uid)
+struct text_set names_owned_by(const struct published_buffers *published, uint32_t uid)
 {
     struct text_set names = {0};
 
@@ -145,7 +145,7 @@ static void print_rows(const struct selection *found)
 {
     struct table table = {0};
 
-    table_head(&table, "PUBLISHED|>UID|FOR|STATE|>SIZE|>MEMORY|>OPEN|ON|DESCRIPTION");
+    table_add_heading(&table, "PUBLISHED|>UID|FOR|STATE|>SIZE|>MEMORY|>OPEN|ON|DESCRIPTION");
     for (size_t i = 0; i < found->shown_count; i++)
         add_published_row(&table, &found->rows[i]);
     table_print(&table);

@@ -9,7 +9,7 @@
 
 /* Whether it is the user's, and has not lost its name. */
 bool holds_name(const Gemmd__PublishedReport *buffer, uint32_t uid);
-struct text_set names_held(const struct published_buffers *published, uint32_t uid);
+struct text_set names_owned_by(const struct published_buffers *published, uint32_t uid);
 
 /* Whether it has any of the characters that are special in a shell's patterns. */
 bool is_pattern(const char *text);

@@ -31,15 +31,15 @@ static struct snapshot snapshot_of(Gemmd__Reply *reply)
     return snapshot;
 }
 
-struct snapshot snapshot_take(unsigned listed, uint32_t most)
+struct snapshot snapshot_take(unsigned listed, uint32_t max_count)
 {
     struct snapshot snapshot = snapshot_of(ask_for_report());
     Gemmd__GetActivity get = GEMMD__GET_ACTIVITY__INIT;
     Gemmd__Reply *reply;
 
-    get.most_clients = listed & LIST_CLIENTS ? most : 0;
-    get.most_problems = listed & LIST_PROBLEMS ? most : 0;
-    get.most_buffers = listed & LIST_BUFFERS ? most : 0;
+    get.most_clients = listed & LIST_CLIENTS ? max_count : 0;
+    get.most_problems = listed & LIST_PROBLEMS ? max_count : 0;
+    get.most_buffers = listed & LIST_BUFFERS ? max_count : 0;
     for (size_t i = 0; i < snapshot.count && listed; i++) {
         if (!device_is_ready(snapshot.devices[i].report))
             continue;

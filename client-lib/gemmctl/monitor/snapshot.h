@@ -30,8 +30,8 @@ struct snapshot {
     for (const struct device_snapshot *(device) = (snapshot)->devices; \
          (device) < (snapshot)->devices + (snapshot)->count; (device)++)
 
-/* With at most `most` of each of the `listed` things on each device. */
-struct snapshot snapshot_take(unsigned listed, uint32_t most);
+/* With at most `max_count` of each of the `listed` things on each device. */
+struct snapshot snapshot_take(unsigned listed, uint32_t max_count);
 
 /* Like `now`, but with only the growth of each total, and its lists in the order of that. */
 struct snapshot snapshot_since(const struct snapshot *now, const struct snapshot *before);

@@ -45,12 +45,13 @@ static double count_operations(const Gemmd__DeviceReport *report)
 }
 
 /* For counts that are not among the daemon's counters. */
-static void head_count(struct table *table, const char *heading, const struct snapshot *snapshot)
+static void add_count_heading(struct table *table, const char *heading,
+                              const struct snapshot *snapshot)
 {
     char text[32];
 
     snprintf(text, sizeof text, ">%s%s", heading, snapshot->interval_s > 0 ? "/S" : "");
-    table_head(table, text);
+    table_add_heading(table, text);
 }
 
 static void print_work(const struct snapshot *snapshot)
@@ -58,12 +59,12 @@ static void print_work(const struct snapshot *snapshot)
     static const char *const names[] = {"requests", "errors", "queue_depth", "replays", NULL};
     struct table table = {.key_columns = 1};
 
-    table_head(&table, "DEVICE");
-    table_head_counters(&table, names, snapshot->interval_s);
-    head_count(&table, "OPERATIONS", snapshot);
-    table_head(&table, ">DEVICE TIME|>TFLOP/S");
+    table_add_heading(&table, "DEVICE");
+    table_add_counter_headings(&table, names, snapshot->interval_s);
+    add_count_heading(&table, "OPERATIONS", snapshot);
+    table_add_heading(&table, ">DEVICE TIME|>TFLOP/S");
     for (size_t i = 0; i < COUNT_OF(percentiles); i++)
-        table_head(&table, percentiles[i].heading);
+        table_add_heading(&table, percentiles[i].heading);
     FOR_EACH_DEVICE(device, snapshot) {
         const Gemmd__DeviceReport *report = device->report;
 
@@ -85,8 +86,8 @@ static void print_counters(const struct snapshot *snapshot, const char *const *n
 {
     struct table table = {.key_columns = 1};
 
-    table_head(&table, "DEVICE");
-    table_head_counters(&table, names, snapshot->interval_s);
+    table_add_heading(&table, "DEVICE");
+    table_add_counter_headings(&table, names, snapshot->interval_s);
     FOR_EACH_DEVICE(device, snapshot) {
         table_add(&table, "%s", device->name);
         table_add_counters(&table, names, snapshot->interval_s, device->report->counters,
@@ -110,9 +111,9 @@ static void print_problems(const struct snapshot *snapshot, size_t top)
 {
     struct table table = {0};
 
-    table_head(&table, "DEVICE");
-    head_count(&table, "CALLS", snapshot);
-    table_head(&table, ">DEVICE TIME|>TFLOP/S|SOLUTION|BASIS|PROBLEM");
+    table_add_heading(&table, "DEVICE");
+    add_count_heading(&table, "CALLS", snapshot);
+    table_add_heading(&table, ">DEVICE TIME|>TFLOP/S|SOLUTION|BASIS|PROBLEM");
     FOR_EACH_DEVICE(device, snapshot) {
         for (size_t i = 0; i < min_u64(device->activity->n_problems, top); i++) {
             const Gemmd__ProblemReport *problem = device->activity->problems[i];
@@ -135,8 +136,8 @@ static void print_solutions(const struct snapshot *snapshot)
 {
     struct table table = {0};
 
-    table_head(&table, "DEVICE|SOLUTION");
-    head_count(&table, "OPERATIONS", snapshot);
+    table_add_heading(&table, "DEVICE|SOLUTION");
+    add_count_heading(&table, "OPERATIONS", snapshot);
     FOR_EACH_DEVICE(device, snapshot) {
         for (size_t i = 0; i < device->report->n_solutions; i++) {
             const Gemmd__Counter *solution = device->report->solutions[i];

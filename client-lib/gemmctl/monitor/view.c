@@ -5,8 +5,8 @@
 #include <unistd.h>
 
 #define CLEAR_SCREEN "\033[H\033[J"
-#define SHORTEST_INTERVAL_S 0.01
-#define LONGEST_INTERVAL_S 86400
+#define MIN_INTERVAL_S 0.01
+#define MAX_INTERVAL_S 86400
 #define TOP_NOT_GIVEN UINT64_MAX
 
 struct viewing {
@@ -67,9 +67,9 @@ static void check_options(const struct viewing *viewing)
 {
     bool watches = !isnan(viewing->interval_s);
 
-    if (viewing->interval_s < SHORTEST_INTERVAL_S || viewing->interval_s > LONGEST_INTERVAL_S)
+    if (viewing->interval_s < MIN_INTERVAL_S || viewing->interval_s > MAX_INTERVAL_S)
         usage_error("--watch is %g but must be from %g to %d seconds", viewing->interval_s,
-                    SHORTEST_INTERVAL_S, LONGEST_INTERVAL_S);
+                    MIN_INTERVAL_S, MAX_INTERVAL_S);
     if (viewing->frames && !watches)
         usage_error("--count needs --watch");
     if (viewing->prometheus && (watches || viewing->json))

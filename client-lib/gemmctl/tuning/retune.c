@@ -7,6 +7,7 @@
 #include "client-lib/gemmctl/base/text.h"
 #include "client-lib/gemmctl/bench/problem_file.h"
 #include "client-lib/gemmctl/monitor/snapshot.h"
+#include "client-lib/gemmctl/tuning/tuning.h"
 
 /* Each fault rules out one candidate, but a broken device would fault for ever. */
 #define MAX_FAULTS 8
@@ -171,7 +172,7 @@ static void print_table(const struct retuning *retuning)
     size_t changed = 0, failed = 0;
     struct table table = {0};
 
-    table_head(&table, "DEVICE|BEFORE|>TIME|AFTER|>TIME|>SPEEDUP|PROBLEM");
+    table_add_heading(&table, "DEVICE|BEFORE|>TIME|AFTER|>TIME|>SPEEDUP|PROBLEM");
     for (const struct job *job = retuning->jobs; job < retuning->jobs + retuning->count; job++) {
         struct comparison result = compare(job);
 

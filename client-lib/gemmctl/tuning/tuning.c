@@ -7,6 +7,7 @@
 #include "client-lib/gemmctl/base/table.h"
 #include "client-lib/gemmctl/base/whole_file.h"
 #include "client-lib/gemmctl/bench/bench.h"
+#include "client-lib/gemmctl/tuning/tuning.h"
 #include "proto/files/tuning_table.h"
 
 #define BATCH_BYTES (FRAME_MAX_BODY_BYTES / 8)
@@ -80,7 +81,7 @@ int run_tuning_list(const struct command *self, int argc, char **argv)
     } else {
         struct table table = {0};
 
-        table_head(&table, "ARCH|CHIP|>UNITS|SOLUTION|>TIME|>FLAWS|ORIGIN|TUNED|PROBLEM");
+        table_add_heading(&table, "ARCH|CHIP|>UNITS|SOLUTION|>TIME|>FLAWS|ORIGIN|TUNED|PROBLEM");
         for (size_t i = 0; i < stored->count; i++)
             add_row(&table, stored->items[i]);
         table_print(&table);

@@ -15,7 +15,7 @@ from ._connection import Connection
 from ._errors import OutOfMemoryError
 from ._handles import SLICE_MS, Buffer, Link, Owned
 
-_LEAST_WINDOW_BYTES = 64 << 10
+_MIN_WINDOW_BYTES = 64 << 10
 _MAX_RECIPES = 1024
 _PENDING = int(_abi.Status.PENDING)
 
@@ -35,7 +35,7 @@ class Stage:
     def window_of(self, size: int) -> Buffer:
         if self.window is None or self.window.size < size:
             self.recipes.clear()
-            size = max(_LEAST_WINDOW_BYTES, 1 << (size - 1).bit_length())
+            size = max(_MIN_WINDOW_BYTES, 1 << (size - 1).bit_length())
             window = Buffer.create(self.link, _abi.HOST_BUFFER, size)
             self.window, self.memory = window, np.asarray(window)
         return self.window
@@ -66,7 +66,7 @@ class Stage:
     def copy(self, buffer: Buffer, offset: int, data: NDArray[np.uint8], is_write: bool) -> None:
         window = self.window_of(data.size)
         if self._copy_plan is None:
-            problem = _abi.Problem(op=_abi.OPS["copy"], n=_LEAST_WINDOW_BYTES)
+            problem = _abi.Problem(op=_abi.OPS["copy"], n=_MIN_WINDOW_BYTES)
             self._copy_plan = self.link.plan_of(problem)
         near, far = ("x", "y") if is_write else ("y", "x")
         args = (_abi.Arg * 3)(
@@ -99,7 +99,7 @@ def transfer(
     """Reads or writes a buffer. A small copy takes less time than a handover to the helper."""
     if buffer.last_uses:
         buffer.await_queues(is_write)
-    if buffer.is_host or not 0 < data.size <= _LEAST_WINDOW_BYTES:
+    if buffer.is_host or not 0 < data.size <= _MIN_WINDOW_BYTES:
         buffer.transfer(offset, data, is_write)
         return
     stage = borrow_stage(connection)

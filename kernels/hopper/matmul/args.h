@@ -5,8 +5,8 @@
 #include "kernels/common/args.h"
 #include "kernels/hopper/matmul/catalogue.h"
 #include "kernels/hopper/tensor_map.h"
+#include "kernels/ops/batch_offsets.h"
 #include "kernels/ops/ending.h"
-#include "kernels/ops/scatter.h"
 
 /* For numbers below 2^31, the quotient is number * multiplier >> shift. */
 struct divisor {
@@ -28,8 +28,9 @@ struct launch_config {
     struct divisor splits;
     uint32_t prefetched_k_tiles;
     uint32_t delays_dependents; /* the next kernel may not start until the last load is issued */
-    uint32_t is_scattered;
-    struct scatter scatter; /* for this kernel's A and B, which may be the call's B and A */
+    uint32_t is_pointer_batch;
+    struct batch_offsets
+        batch_offsets; /* for this kernel's A and B, which may be the call's B and A */
 };
 
 /* The TMA loads that fill an operand's part of a stage. */
@@ -139,7 +140,7 @@ struct grouped_gemm_args {
 /* Copies `lines` of A or B, from `origin` on, into the form that wgmma takes. */
 struct packing {
     struct tensor from, to;
-    struct reading reading;
+    struct conversion conversion;
     struct place origin;
     uint32_t lines, depth, batch;
     uint32_t converts, from_bits, to_bits;

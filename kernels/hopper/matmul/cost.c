@@ -19,8 +19,8 @@
 #define LONE_ACTIVATION_SLOWING 3.0
 #define NS_PER_FINISHED_VALUE 0.004
 #define UPLOAD_NS 8000.0
-#define LINE_SUM_STEP_NS 430.0
-#define LINE_SUM_BLOCKS_PER_SM 2
+#define OPERAND_SUM_STEP_NS 430.0
+#define OPERAND_SUM_BLOCKS_PER_SM 2
 
 /* Multicast gains nothing in the short bursts that a survey times, but saves power, which is worth
  * a few percent under a lasting load. */
@@ -348,15 +348,15 @@ static double wide_product_ns(const struct operand_path *path, const struct targ
 }
 
 /* A block sums a few lines from end to end, however long they are. */
-static double line_sums_ns(const struct call *call, gemmd_role role, uint64_t depth,
-                           const struct target *target)
+static double operand_sums_ns(const struct call *call, gemmd_role role, uint64_t depth,
+                              const struct target *target)
 {
     const struct operand *sums = &call->operands[role];
     uint64_t lines = sums->rows * sums->cols * sums->batch * sums->outer_batch;
-    uint64_t waves =
-        ceil_div(lines, (uint64_t)LINE_SUM_SIDE * LINE_SUM_BLOCKS_PER_SM * target->compute_units);
+    uint64_t waves = ceil_div(lines, (uint64_t)OPERAND_SUM_SIDE * OPERAND_SUM_BLOCKS_PER_SM *
+                                         target->compute_units);
 
-    return (double)waves * (double)(ceil_div(depth, LINE_SUM_SIDE) + 1) * LINE_SUM_STEP_NS;
+    return (double)waves * (double)(ceil_div(depth, OPERAND_SUM_SIDE) + 1) * OPERAND_SUM_STEP_NS;
 }
 
 double product_ns(const struct kernel_config *config, const struct operand_path *path,
@@ -366,10 +366,10 @@ double product_ns(const struct kernel_config *config, const struct operand_path 
     const gemmd_problem *problem = &call->problem;
 
     return (config ? wgmma_product_ns(config, path, target) : wide_product_ns(path, target)) +
-           line_sums_ns(call, GEMMD_ROLE_SUM_A, problem->k, target) +
-           line_sums_ns(call, GEMMD_ROLE_SUM_B, problem->k, target) +
-           line_sums_ns(call, GEMMD_ROLE_BIAS_GRADIENT,
-                        problem->bias_axis == GEMMD_PER_ROW ? problem->n : problem->m, target);
+           operand_sums_ns(call, GEMMD_ROLE_SUM_A, problem->k, target) +
+           operand_sums_ns(call, GEMMD_ROLE_SUM_B, problem->k, target) +
+           operand_sums_ns(call, GEMMD_ROLE_BIAS_GRADIENT,
+                           problem->bias_axis == GEMMD_PER_ROW ? problem->n : problem->m, target);
 }
 
 static unsigned cuts_of_panel(const struct kernel_config *config, const struct operand_path *path,

@@ -32,7 +32,7 @@ KERNEL_INLINE uint64_t row_index(const tensor &from, const WarpTile &warp_tile, 
 
 // For a tensor that is the same all along a row.
 template <int COUNT>
-KERNEL_INLINE void apply_by_row(const tensor &from, bool adds, float factor,
+KERNEL_INLINE void apply_by_row(const tensor &from, bool adds, float multiplier,
                                 const WarpTile &warp_tile, float (&values)[COUNT])
 {
     float loaded[2] = {1, 1}, times[2], plus[2];
@@ -40,7 +40,7 @@ KERNEL_INLINE void apply_by_row(const tensor &from, bool adds, float factor,
     if (from.address)
         load_common(from, loaded, [&](int half) { return row_index(from, warp_tile, half); });
     FOR_EACH_INDEX(half, 2) {
-        const float mine = factor * loaded[half];
+        const float mine = multiplier * loaded[half];
 
         times[half] = adds ? 1 : mine;
         plus[half] = adds ? mine : -0.0f;
@@ -63,18 +63,18 @@ template <int COUNT>
 KERNEL_INLINE uint32_t apply_scales(const gemm_params &gemm, uint32_t index,
                                     const WarpTile &warp_tile, float (&values)[COUNT])
 {
-    float factor = scale_of(gemm, index, warp_tile);
+    float multiplier = scale_of(gemm, index, warp_tile);
 
     NO_UNROLL
     for (; gemm.ops[index + 1].kind == FUSED_SCALE; index++) {
-        const float product = factor * scale_of(gemm, index + 1, warp_tile);
+        const float product = multiplier * scale_of(gemm, index + 1, warp_tile);
 
         if (!__all_sync(~0u, fabsf(product) >= 0x1p-126f && isfinite(product)))
             break;
-        factor = product;
+        multiplier = product;
     }
     FOR_EACH_INDEX(i, COUNT)
-        values[i] *= factor;
+        values[i] *= multiplier;
     return index;
 }
 
@@ -86,7 +86,7 @@ KERNEL_INLINE float one_of(float2 pair, int index)
 // For a tensor that is the same all down a column. The warp lays it out in a staging buffer, as
 // floats.
 template <int COUNT>
-KERNEL_INLINE void apply_by_column(const tensor &from, bool adds, float factor,
+KERNEL_INLINE void apply_by_column(const tensor &from, bool adds, float multiplier,
                                    const WarpTile &warp_tile, uint64_t up_col, float *laid_out,
                                    float (&values)[COUNT])
 {
@@ -103,7 +103,7 @@ KERNEL_INLINE void apply_by_column(const tensor &from, bool adds, float factor,
                            from.col_stride;
     });
     FOR_EACH_INDEX(i, ROUNDS)
-        laid_out[i * 32 + lane] = factor * loaded[i];
+        laid_out[i * 32 + lane] = multiplier * loaded[i];
     __syncwarp();
 
     const float2 *mine = (const float2 *)laid_out + lane % 4;
@@ -117,7 +117,7 @@ KERNEL_INLINE void apply_by_column(const tensor &from, bool adds, float factor,
 }
 
 template <gemmd_type TYPE, int COUNT>
-KERNEL_INLINE void add_pairs_of(const tensor &from, float factor, const WarpTile &warp_tile,
+KERNEL_INLINE void add_pairs_of(const tensor &from, float multiplier, const WarpTile &warp_tile,
                                 float (&values)[COUNT])
 {
     constexpr int BYTES = TYPE == GEMMD_F32 ? 4 : 2;
@@ -131,22 +131,22 @@ KERNEL_INLINE void add_pairs_of(const tensor &from, float factor, const WarpTile
                                     ? __ldca((const float2 *)row + group * 4)
                                     : decode_pair(TYPE, __ldca((const uint32_t *)row + group * 4));
 
-            values[group * 4 + half * 2] += factor * pair.x;
-            values[group * 4 + half * 2 + 1] += factor * pair.y;
+            values[group * 4 + half * 2] += multiplier * pair.x;
+            values[group * 4 + half * 2 + 1] += multiplier * pair.y;
         }
     }
 }
 
 template <int COUNT>
-KERNEL_INLINE void add_pairs(const tensor &from, float factor, const WarpTile &warp_tile,
+KERNEL_INLINE void add_pairs(const tensor &from, float multiplier, const WarpTile &warp_tile,
                              float (&values)[COUNT])
 {
     if (from.type == GEMMD_BF16)
-        add_pairs_of<GEMMD_BF16>(from, factor, warp_tile, values);
+        add_pairs_of<GEMMD_BF16>(from, multiplier, warp_tile, values);
     else if (from.type == GEMMD_F16)
-        add_pairs_of<GEMMD_F16>(from, factor, warp_tile, values);
+        add_pairs_of<GEMMD_F16>(from, multiplier, warp_tile, values);
     else
-        add_pairs_of<GEMMD_F32>(from, factor, warp_tile, values);
+        add_pairs_of<GEMMD_F32>(from, multiplier, warp_tile, values);
 }
 
 // x * sigmoid(t), given -t / ln 2.
@@ -245,10 +245,10 @@ KERNEL_INLINE void run_on_piece(const epilogue &list, uint32_t index, const frag
         return run_stage(&list, index, &where, piece, scratch);
 
     const limits range = {float(list.clamp_min), float(list.clamp_max)};
-    const float factor = factor_value(&current.factor);
+    const float multiplier = multiplier_value(&current.multiplier);
     fragment_load(&where, &current.tensor, scratch);
     FOR_EACH_INDEX(i, PIECE)
-        piece[i] *= activation_slope(list.activation, range, factor * scratch[i]);
+        piece[i] *= activation_slope(list.activation, range, multiplier * scratch[i]);
 }
 
 template <int COUNT>
@@ -275,23 +275,23 @@ KERNEL_INLINE void run_by_pieces(const matmul_args &args, uint32_t index, const 
     }
 }
 
-// A zero factor must keep NaNs out, which only the shared epilogue sees to.
+// A zero multiplier must keep NaNs out, which only the shared epilogue sees to.
 template <int COUNT>
 KERNEL_INLINE void run_loading_op(const launch_config &launch, const matmul_args &args, fused_op op,
                                   const WarpTile &warp_tile, float (&values)[COUNT],
                                   const StagingBuffers &staging)
 {
     const tensor &from = args.epilogue.stages[op.stage].tensor;
-    const float factor = factor_value(&args.epilogue.stages[op.stage].factor);
+    const float multiplier = multiplier_value(&args.epilogue.stages[op.stage].multiplier);
     const bool adds = args.epilogue.kinds[op.stage] == STAGE_ADD;
 
-    if (factor != 0 && op.kind == FUSED_BY_ROW)
-        apply_by_row(from, adds, factor, warp_tile, values);
-    else if (factor != 0 && op.kind == FUSED_BY_COLUMN)
-        apply_by_column(from, adds, factor, warp_tile, args.up_col,
+    if (multiplier != 0 && op.kind == FUSED_BY_ROW)
+        apply_by_row(from, adds, multiplier, warp_tile, values);
+    else if (multiplier != 0 && op.kind == FUSED_BY_COLUMN)
+        apply_by_column(from, adds, multiplier, warp_tile, args.up_col,
                         (float *)(shared_memory + staging.acquire(launch)), values);
-    else if (factor != 0 && op.kind == FUSED_ADD_PAIRS && warp_tile.cols == 2 * COUNT)
-        add_pairs(from, factor, warp_tile, values);
+    else if (multiplier != 0 && op.kind == FUSED_ADD_PAIRS && warp_tile.cols == 2 * COUNT)
+        add_pairs(from, multiplier, warp_tile, values);
     else
         run_by_pieces(args, op.stage, warp_tile, values);
 }
@@ -309,9 +309,10 @@ KERNEL_INLINE void run_fused_epilogue(const launch_config &launch, const gemm_pa
         const fused_op op = gemm.ops[index];
 
         if (op.kind == FUSED_STORE)
-            store_warp_tile(launch, gemm, op, warp_tile, values,
-                            op.output == OUTPUT_D ? 1 : factor_value(&list.stages[op.stage].factor),
-                            staging);
+            store_warp_tile(
+                launch, gemm, op, warp_tile, values,
+                op.output == OUTPUT_D ? 1 : multiplier_value(&list.stages[op.stage].multiplier),
+                staging);
         else if (op.kind == FUSED_ACTIVATE_LEFT)
             activate_quickly<COUNT / 2>(list, values);
         else if (op.kind == FUSED_ACTIVATE_RIGHT)

@@ -62,15 +62,15 @@ KERNEL_INLINE void fetch_for_tile(const launch_config &launch, const gemm_params
     const int rows = min(int(args.m) - int(coord.row), int(gemm.schedule.tile_rows));
     const int cols = min(int(args.n) - int(coord.col), int(gemm.schedule.tile_cols));
 
-    coord.batch = batch_in(launch, launch.scatter.d, coord.batch);
+    coord.batch = batch_in(launch, launch.batch_offsets.d, coord.batch);
     NO_UNROLL
     for (uint32_t index = 0; index < args.epilogue.count && rows > 0 && cols > 0; index++) {
         const stage &current = args.epilogue.stages[index];
 
-        if (current.factor.held_address)
-            fetch_into_l1(launch, current.factor.held_address);
-        if (current.factor.scale_address)
-            fetch_into_l1(launch, current.factor.scale_address);
+        if (current.multiplier.device_value_address)
+            fetch_into_l1(launch, current.multiplier.device_value_address);
+        if (current.multiplier.scale_address)
+            fetch_into_l1(launch, current.multiplier.scale_address);
         if (current.tensor.address && args.epilogue.kinds[index] <= STAGE_GRADIENT)
             fetch_tensor(launch, current.tensor, coord, rows, cols, args.up_col);
     }

@@ -44,7 +44,7 @@ static bool is_for_groups(const struct kernel_config *config)
 }
 
 /* Only a persistent kernel takes a pointer-array batch, so it must need no other kernel. */
-static bool takes_scattered(const struct member *member)
+static bool can_take_pointer_batch(const struct member *member)
 {
     const struct kernel_config *config = member->config;
 
@@ -61,7 +61,7 @@ static bool supports(const struct solution *self, const struct call *call)
         return false;
     for (struct member member; call; call = call->next) {
         if (!prepare_member(config, call, &member) || !can_be_laid_out(&member) ||
-            (call->scatter && !takes_scattered(&member)))
+            (call->batch_offsets && !can_take_pointer_batch(&member)))
             return false;
         is_needed |= member.config != NULL;
     }

@@ -18,7 +18,7 @@ KERNEL_INLINE void run_epilogue(const matmul_args &args, const fragment &where, 
 
     NO_UNROLL
     for (int phase = first_phase(&args); phase <= PHASE_RESULT; phase++) {
-        if (phase_has_sums(&args, phase))
+        if (phase_has_accumulators(&args, phase))
             load(phase == PHASE_UP, values);
         run_phase(&args, phase, where, values, gate, scratch);
     }

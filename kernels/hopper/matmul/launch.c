@@ -20,7 +20,7 @@ _Static_assert(GEMMD_MAX_GROUP * sizeof(struct gemm_params) <= MAX_UPLOAD_BYTES 
 struct map_list {
     struct tensor_map_spec *specs;
     uint32_t count, gemm_offset;
-    bool is_scattered;
+    bool is_pointer_batch;
 };
 
 static void add_map(struct map_list *maps, size_t offset, const struct tensor *tensor,
@@ -33,9 +33,9 @@ static void add_map(struct map_list *maps, size_t offset, const struct tensor *t
                                     .element_bytes = element_bytes,
                                     .swizzle_bytes = LINE_BYTES,
                                     .box = {LINE_BYTES / element_bytes, box_lines},
-                                    .has_gaps = maps->is_scattered};
-    if (maps->is_scattered)
-        size.batch = MAX_SCATTER_STRIDES;
+                                    .has_gaps = maps->is_pointer_batch};
+    if (maps->is_pointer_batch)
+        size.batch = MAX_BATCH_OFFSET;
     if (is_mn_major)
         describe_for_tma(map, transposed(*tensor),
                          (struct place){size.col, size.row, size.batch, size.outer});
@@ -192,13 +192,13 @@ static struct step *add_launch(enum kernel_id kernel, const struct launch_geomet
     return step;
 }
 
-static void scatter_batch(const struct call *call, struct launch_config *launch)
+static void set_batch_offsets(const struct call *call, struct launch_config *launch)
 {
-    launch->is_scattered = true;
-    launch->scatter = *call->scatter;
+    launch->is_pointer_batch = true;
+    launch->batch_offsets = *call->batch_offsets;
     if (d_lies_by_columns(call)) {
-        memcpy(launch->scatter.a, call->scatter->b, sizeof launch->scatter.a);
-        memcpy(launch->scatter.b, call->scatter->a, sizeof launch->scatter.b);
+        memcpy(launch->batch_offsets.a, call->batch_offsets->b, sizeof launch->batch_offsets.a);
+        memcpy(launch->batch_offsets.b, call->batch_offsets->a, sizeof launch->batch_offsets.b);
     }
 }
 
@@ -206,13 +206,14 @@ void launch_product(const struct kernel_config *config, const struct operand_pat
                     const struct launch_geometry *geometry, const struct ready_product *product,
                     struct steps *steps)
 {
-    const struct grouped_gemm_args head = {.launch = geometry->launch};
-    struct step *step = add_launch(single_kernel_of(config), geometry, &head, sizeof head, steps);
+    const struct grouped_gemm_args first_args = {.launch = geometry->launch};
+    struct step *step =
+        add_launch(single_kernel_of(config), geometry, &first_args, sizeof first_args, steps);
     struct map_list maps = {step->maps, 0, offsetof(struct gemm_args, gemm),
-                            path->call->scatter != NULL};
+                            path->call->batch_offsets != NULL};
 
-    if (maps.is_scattered)
-        scatter_batch(path->call, &((struct gemm_args *)step->args)->launch);
+    if (maps.is_pointer_batch)
+        set_batch_offsets(path->call, &((struct gemm_args *)step->args)->launch);
     describe_gemm(path, geometry, product, &((struct gemm_args *)step->args)->gemm, &maps);
     step->map_count = maps.count;
 }

@@ -28,8 +28,8 @@ static void sum_lines(struct steps *steps, const struct kernel *kernel, struct l
 {
     if (args.to.address)
         steps_add_kernel(steps, kernel,
-                         ceil_div(args.lines * args.batch * args.outer_batch, LINE_SUM_SIDE), &args,
-                         sizeof args);
+                         ceil_div(args.lines * args.batch * args.outer_batch, OPERAND_SUM_SIDE),
+                         &args, sizeof args);
 }
 
 static void sum_gradient(const struct lowering *l, const struct panel *panel, struct tensor results)

@@ -23,51 +23,51 @@ bool suits_tma(const struct tensor *tensor)
            stride_bits < MAX_TMA_STRIDE_BYTES;
 }
 
-static gemmd_type rounded_type(const struct tensor *tensor, const struct reading *reading)
+static gemmd_type rounded_type(const struct tensor *tensor, const struct conversion *conversion)
 {
-    return reading->round_to ? reading->round_to : tensor->type;
+    return conversion->round_to ? conversion->round_to : tensor->type;
 }
 
-static bool has_late_scales(const struct reading *reading)
+static bool has_late_scales(const struct conversion *conversion)
 {
-    return reading->scales.address && !reading->scales_before_rounding;
+    return conversion->scales.address && !conversion->scales_before_rounding;
 }
 
 /* A power of two goes into the elements exactly, given the range. Any other scale must wait for the
  * accumulators of a k-tile. */
-static bool folds_scales(const struct reading *reading)
+static bool folds_scales(const struct conversion *conversion)
 {
-    return has_late_scales(reading) && reading->scales.type == GEMMD_UE8M0 &&
-           reading->col_shift == MX_DEPTH_SHIFT;
+    return has_late_scales(conversion) && conversion->scales.type == GEMMD_UE8M0 &&
+           conversion->col_shift == MX_DEPTH_SHIFT;
 }
 
 /* The types of wgmma that hold all of an operand's values, as a mask. */
-static unsigned mma_types_of(const struct tensor *tensor, const struct reading *reading)
+static unsigned mma_types_of(const struct tensor *tensor, const struct conversion *conversion)
 {
-    gemmd_type type = rounded_type(tensor, reading);
+    gemmd_type type = rounded_type(tensor, conversion);
     unsigned mma_types = ONLY(TF32) | 1u << type;
 
-    if (type == GEMMD_F32 || (type == GEMMD_I8 && reading->scales.address))
+    if (type == GEMMD_F32 || (type == GEMMD_I8 && conversion->scales.address))
         return 0;
     if (type_bits(type) <= 8)
         mma_types |= ONLY(F16) | ONLY(BF16);
-    if (folds_scales(reading))
+    if (folds_scales(conversion))
         return mma_types & (ONLY(BF16) | ONLY(TF32));
     /* Only TF32's k-tiles are as short as such blocks. */
-    return has_late_scales(reading) && reading->col_shift == MX_DEPTH_SHIFT ? ONLY(TF32)
-                                                                            : mma_types;
+    return has_late_scales(conversion) && conversion->col_shift == MX_DEPTH_SHIFT ? ONLY(TF32)
+                                                                                  : mma_types;
 }
 
 static bool choose_mma_types(struct operand_path *path)
 {
     const unsigned fp8 = ONLY(E4M3) | ONLY(E5M2);
     struct input *a = &path->inputs[SIDE_A], *b = &path->inputs[SIDE_B];
-    unsigned for_a = mma_types_of(&path->matmul.a, &a->reading);
-    unsigned for_b = mma_types_of(&path->matmul.b, &b->reading), for_both = for_a & for_b;
+    unsigned for_a = mma_types_of(&path->matmul.a, &a->conversion);
+    unsigned for_b = mma_types_of(&path->matmul.b, &b->conversion), for_both = for_a & for_b;
 
     if (path->matmul.a.type == GEMMD_I8 || (for_a & fp8 && for_b & fp8)) {
-        a->mma_type = rounded_type(&path->matmul.a, &a->reading);
-        b->mma_type = rounded_type(&path->matmul.b, &b->reading);
+        a->mma_type = rounded_type(&path->matmul.a, &a->conversion);
+        b->mma_type = rounded_type(&path->matmul.b, &b->conversion);
     } else if (for_both & (ONLY(BF16) | ONLY(F16))) {
         a->mma_type = b->mma_type = for_both & ONLY(BF16) ? GEMMD_BF16 : GEMMD_F16;
     } else {
@@ -79,14 +79,14 @@ static bool choose_mma_types(struct operand_path *path)
 static void choose_input_path(const struct operand_path *path, enum side side, struct input *input)
 {
     const struct tensor *tensor = side_of(&path->matmul, side);
-    const struct reading *reading = &input->reading;
+    const struct conversion *conversion = &input->conversion;
     gemmd_type as_stored = tensor->type == GEMMD_F32 ? GEMMD_TF32 : tensor->type;
     bool is_stored_mn_major = lies_by_columns(tensor);
     bool may_be_mn_major = path->element_bytes == 2 && !path->is_scaled;
 
     input->converts = input->mma_type != as_stored ||
-                      (reading->round_to && reading->round_to != as_stored) ||
-                      (reading->scales.address && !input->has_k_tile_scales);
+                      (conversion->round_to && conversion->round_to != as_stored) ||
+                      (conversion->scales.address && !input->has_k_tile_scales);
     input->is_packed = input->converts || !suits_tma(tensor) ||
                        (is_stored_mn_major &&
                         (!may_be_mn_major || up_lines_of(&path->matmul, side) * 2 % TMA_ALIGNMENT));
@@ -167,8 +167,8 @@ static bool begin_path(const struct call *call, struct operand_path *path)
 {
     path->call = call;
     path->min_slices = 1;
-    matmul_outline_along_d(call, &path->matmul, &path->inputs[SIDE_A].reading,
-                           &path->inputs[SIDE_B].reading);
+    matmul_outline_along_d(call, &path->matmul, &path->inputs[SIDE_A].conversion,
+                           &path->inputs[SIDE_B].conversion);
     return !is_complex(&call->problem) && has_workable_sizes(&path->matmul) &&
            can_be_packed(&path->matmul, SIDE_A) && can_be_packed(&path->matmul, SIDE_B);
 }
@@ -191,8 +191,8 @@ bool operand_path_of(const struct call *call, struct operand_path *path)
         return false;
     if (!choose_mma_types(path) || (a->mma_type == GEMMD_I8 && !slice_integers(path)))
         return false;
-    a->has_k_tile_scales = has_late_scales(&a->reading) && !folds_scales(&a->reading);
-    b->has_k_tile_scales = has_late_scales(&b->reading) && !folds_scales(&b->reading);
+    a->has_k_tile_scales = has_late_scales(&a->conversion) && !folds_scales(&a->conversion);
+    b->has_k_tile_scales = has_late_scales(&b->conversion) && !folds_scales(&b->conversion);
     path->is_scaled = a->has_k_tile_scales || b->has_k_tile_scales;
     path->acc_type = a->mma_type == GEMMD_I8 ? GEMMD_I32 : GEMMD_F32;
     path->element_bytes = type_bits(a->mma_type) / 8;
@@ -217,7 +217,7 @@ bool wide_path_of(const struct call *call, struct operand_path *path)
         input->mma_type = path->acc_type;
         input->is_packed = input->converts =
             path->matmul.k &&
-            (tensor->type != input->mma_type || !is_read_as_stored(tensor, &input->reading));
+            (tensor->type != input->mma_type || !is_read_as_stored(tensor, &input->conversion));
         input->is_mn_major = lies_by_columns(tensor);
         input->has_k_tile_scales = false;
     }

@@ -13,7 +13,7 @@ enum side {
 };
 
 struct input {
-    struct reading reading;
+    struct conversion conversion;
     gemmd_type mma_type; /* the type that wgmma takes, which holds every value exactly */
     bool is_packed;      /* it is first copied into the workspace */
     bool converts;       /* that copy changes its codes */

@@ -74,7 +74,7 @@ struct Scales {
 
     __device__ Scales(const Patch &patch, uint32_t depth)
     {
-        const reading &how = patch.task.reading;
+        const conversion &how = patch.task.conversion;
         const place origin = patch.in_source(0, 0);
 
         are_powers = how.scales.type == GEMMD_UE8M0;
@@ -195,7 +195,7 @@ KERNEL_INLINE void convert(const Patch &patch, uint32_t inner, uint32_t outer,
                            const uint32_t (&run_scales)[RUNS_PER_THREAD],
                            Codes (&codes)[RUNS_PER_THREAD])
 {
-    const reading &how = patch.task.reading;
+    const conversion &how = patch.task.conversion;
     Floats values;
 
     decode(patch.task, codes, values);
@@ -261,7 +261,7 @@ KERNEL_INLINE void pack_elements(const Patch &patch)
     uint32_t run_scales[RUNS_PER_THREAD] = {};
 
     // 1. Load the codes and their block scales.
-    if (task.reading.scales.address && !patch.is_mn_major)
+    if (task.conversion.scales.address && !patch.is_mn_major)
         load_run_scales(patch, inner + first, outer + line, run_scales);
     load_runs(patch, inner + first, outer + line, codes);
     // 2. Decode, round, scale, and encode in the type that wgmma takes.
@@ -290,8 +290,9 @@ KERNEL_INLINE void pack_scales(const Patch &patch)
 
         if (line < task.lines && step < task.depth)
             __stcg((float *)task.to.address + tensor_index(&task.to, patch.in_copy(line, step)),
-                   task.reading.scales.address ? scales.value(scales.code(line, step * task.tile_k))
-                                               : 1);
+                   task.conversion.scales.address
+                       ? scales.value(scales.code(line, step * task.tile_k))
+                       : 1);
     }
 }
 

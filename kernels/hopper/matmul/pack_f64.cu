@@ -21,5 +21,5 @@ KERNEL(hopper_pack_f64, PACK_THREADS, pack_args)
     for (uint32_t outer = first + thread_id() / PACK_SIDE; outer < end;
          outer += PACK_THREADS / PACK_SIDE)
         __stcg((double *)task.to.address + tensor_index(&task.to, patch.in_copy(inner, outer)),
-               input_get(&task.from, &task.reading, patch.in_source(inner, outer)));
+               input_get(&task.from, &task.conversion, patch.in_source(inner, outer)));
 }

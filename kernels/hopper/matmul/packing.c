@@ -69,19 +69,19 @@ static struct packing element_packing(const struct operand_path *path, enum side
     const struct input *input = &path->inputs[side];
     const struct tensor *from = side_of(&path->matmul, side);
     struct packing packing = {.from = *from,
-                              .reading = input->reading,
+                              .conversion = input->conversion,
                               .depth = (uint32_t)path->matmul.k,
                               .converts = input->converts,
                               .from_bits = type_bits(from->type),
                               .from_format = minifloat_of(from->type)};
-    struct reading *reading = &packing.reading;
+    struct conversion *conversion = &packing.conversion;
 
     if (input->has_k_tile_scales)
-        reading->scales = (struct tensor){0};
+        conversion->scales = (struct tensor){0};
     /* The store rounds just so. */
-    if (reading->round_to == input->mma_type &&
-        (!reading->scales.address || reading->scales_before_rounding))
-        reading->round_to = 0;
+    if (conversion->round_to == input->mma_type &&
+        (!conversion->scales.address || conversion->scales_before_rounding))
+        conversion->round_to = 0;
     return packing;
 }
 
@@ -90,8 +90,9 @@ static struct packing scale_packing(const struct operand_path *path, enum side s
     const struct input *input = &path->inputs[side];
 
     return (struct packing){.from = {.row_stride = 1},
-                            .reading = input->has_k_tile_scales ? input->reading
-                                                                : (struct reading){.round_to = 0},
+                            .conversion = input->has_k_tile_scales
+                                              ? input->conversion
+                                              : (struct conversion){.round_to = 0},
                             .depth = (uint32_t)ceil_div(path->matmul.k, path->tile_k),
                             .tile_k = path->tile_k};
 }

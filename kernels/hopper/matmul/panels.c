@@ -50,7 +50,7 @@ static struct copy lay_out_copy(gemmd_type type, uint64_t lines, uint64_t depth,
 static struct copy packed_copy(const struct operand_path *path, enum side side, struct place size)
 {
     const struct input *input = &path->inputs[side];
-    const struct tensor *from = side_of(&path->matmul, side), *scales = &input->reading.scales;
+    const struct tensor *from = side_of(&path->matmul, side), *scales = &input->conversion.scales;
 
     if (!input->is_packed)
         return (struct copy){0};

@@ -114,7 +114,7 @@ struct WarpTiles {
         rows_left = cols > 0 ? rows - int(row) : -WGMMA_M;
         first = {coord.row + row,
                  coord.col,
-                 batch_in(launch, launch.scatter.d, coord.batch),
+                 batch_in(launch, launch.batch_offsets.d, coord.batch),
                  coord.outer + coord.slice * uint32_t(gemm.matmul.outer_batch),
                  0,
                  min(uint32_t(cols), gemm.schedule.tile_cols)};

@@ -58,8 +58,9 @@ struct Boxes {
         first = shift ? multicast_rank(launch) * count : 0;
         end = first + count;
         line = min(is_a ? coord.row : coord.col, from.last_start);
-        batch = batch_in(launch, is_a ? launch.scatter.a : launch.scatter.b, coord.batch) &
-                from.batch_mask;
+        batch =
+            batch_in(launch, is_a ? launch.batch_offsets.a : launch.batch_offsets.b, coord.batch) &
+            from.batch_mask;
         outer = coord.outer & from.outer_mask;
         multicast_mask = shift ? ((1u << (1u << shift)) - 1) << (split_rank(launch) << shift) : 0;
     }

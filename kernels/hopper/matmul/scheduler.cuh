@@ -61,7 +61,7 @@ KERNEL_INLINE TileCoord tile_coord_of(const launch_config &launch, const tile_sc
 // How many batch strides along a matrix lies.
 KERNEL_INLINE uint32_t batch_in(const launch_config &launch, const uint32_t *places, uint32_t batch)
 {
-    return launch.is_scattered ? places[batch] : batch;
+    return launch.is_pointer_batch ? places[batch] : batch;
 }
 
 KERNEL_INLINE WorkUnit piece_of(const launch_config &launch, const tile_schedule &schedule,

@@ -63,7 +63,8 @@ struct narrow_args {
     uint32_t weight_bits, scaling;
     uint32_t stages;
     struct tensor_map tokens, weights;
-    struct reading token_reading, weight_reading; /* only their scales, which span under 4 GiB */
+    struct conversion token_conversion,
+        weight_conversion; /* only their scales, which span under 4 GiB */
     struct matmul_args matmul;
 };
 
@@ -76,7 +77,7 @@ struct narrow_args {
 struct widen_args {
     struct signal signal;
     struct tensor from, to;
-    struct reading reading;
+    struct conversion conversion;
     uint32_t runs, runs_in_line, lines, batch, depth;
 };
 

@@ -128,16 +128,17 @@ template <int TOKENS, bool F16> struct ScalingAccumulators {
     float line_scales[2], token_scales[SCALES_PER_LANE];
 
     __device__ __forceinline__ ScalingAccumulators(const narrow_args &args, const Chunk &chunk)
-        : lines(args, chunk), tokens(args.token_reading, chunk.origin.row + thread_id() % 32,
+        : lines(args, chunk), tokens(args.token_conversion, chunk.origin.row + thread_id() % 32,
                                      args.matmul.m, chunk.origin)
     {
     }
 
     __device__ __forceinline__ void fetch(const narrow_args &args)
     {
-        lines.fetch(args.weight_reading.scales.type, lines.column(args));
-        if (!IN_F16 && args.token_reading.scales.type == GEMMD_F32)
-            tokens.fetch(GEMMD_F32, tokens.column_of(args.token_reading, lines.k, args.matmul.k));
+        lines.fetch(args.weight_conversion.scales.type, lines.column(args));
+        if (!IN_F16 && args.token_conversion.scales.type == GEMMD_F32)
+            tokens.fetch(GEMMD_F32,
+                         tokens.column_of(args.token_conversion, lines.k, args.matmul.k));
     }
 
     // A block beyond k gets 1, so that an infinite scale makes no NaN of its zeros.
@@ -147,7 +148,7 @@ template <int TOKENS, bool F16> struct ScalingAccumulators {
                        powers = powers_of_two(lines.codes[0], lines.codes[1]);
 
         FOR_EACH_INDEX(i, 2) {
-            const float scale = args.weight_reading.scales.type == GEMMD_UE8M0
+            const float scale = args.weight_conversion.scales.type == GEMMD_UE8M0
                                     ? decode_bf16(powers >> 16 * i)
                                     : decode_f32(lines.codes[i]);
 

@@ -37,24 +37,24 @@ static bool weights_are_a(const struct call *call)
     return is_narrow(a->tensor.type) && (!is_narrow(b->tensor.type) || a->rows >= b->cols);
 }
 
-static bool find_scales(const struct call *call, gemmd_role role, struct reading *reading)
+static bool find_scales(const struct call *call, gemmd_role role, struct conversion *conversion)
 {
-    *reading = scaled_reading(call, role, false);
-    if (!reading->col_shift)
-        *reading = (struct reading){0};
-    return !reading->col_shift || call->operands[role].extent_bytes < MAX_SCALE_BYTES;
+    *conversion = scaling_conversion(call, role, false);
+    if (!conversion->col_shift)
+        *conversion = (struct conversion){0};
+    return !conversion->col_shift || call->operands[role].extent_bytes < MAX_SCALE_BYTES;
 }
 
-static bool is_per_32(const struct reading *reading)
+static bool is_per_32(const struct conversion *conversion)
 {
-    return reading->col_shift == scale_block_of(GEMMD_SCALE_BLOCK_32).depth_shift;
+    return conversion->col_shift == scale_block_of(GEMMD_SCALE_BLOCK_32).depth_shift;
 }
 
 static enum narrow_scaling scaling_of(const struct narrow_args *args)
 {
-    const struct reading *weights = &args->weight_reading;
+    const struct conversion *weights = &args->weight_conversion;
 
-    if (args->token_reading.scales.type != GEMMD_F32) {
+    if (args->token_conversion.scales.type != GEMMD_F32) {
         if (!weights->scales.address)
             return NARROW_UNSCALED;
         if (weights->scales.type == GEMMD_UE8M0 && args->matmul.a.type != GEMMD_F16)
@@ -66,14 +66,14 @@ static enum narrow_scaling scaling_of(const struct narrow_args *args)
 bool narrow_must_widen(const struct narrow_args *args)
 {
     return is_narrow(args->matmul.a.type) || !suits_tma(&args->matmul.a) ||
-           args->token_reading.scales.type == GEMMD_UE8M0;
+           args->token_conversion.scales.type == GEMMD_UE8M0;
 }
 
 /* A batch that shares its tokens and their scales has them widened once. */
 static struct place widened_counts(const struct narrow_args *args)
 {
     const struct matmul_args *matmul = &args->matmul;
-    const struct tensor *tokens = &matmul->a, *scales = &args->token_reading.scales;
+    const struct tensor *tokens = &matmul->a, *scales = &args->token_conversion.scales;
 
     return (struct place){matmul->m, round_up(matmul->k, WIDEN_LINE_MULTIPLE),
                           tokens->batch_stride || scales->batch_stride ? matmul->batch : 1,
@@ -92,16 +92,16 @@ struct widen_args narrow_widening(const struct narrow_args *args, uint64_t to)
     const struct tensor *from = &args->matmul.a;
     struct place counts = widened_counts(args);
     uint64_t matrix = counts.row * counts.col;
-    struct reading reading = {0};
+    struct conversion conversion = {0};
 
-    if (args->token_reading.scales.type == GEMMD_UE8M0)
-        reading = args->token_reading;
+    if (args->token_conversion.scales.type == GEMMD_UE8M0)
+        conversion = args->token_conversion;
     return (struct widen_args){
         .from = *from,
         .to = {to, counts.col, 1, counts.batch > 1 ? matrix : 0,
                counts.outer > 1 ? matrix * counts.batch : 0,
                from->type == GEMMD_F16 ? GEMMD_F16 : GEMMD_BF16, 0},
-        .reading = reading,
+        .conversion = conversion,
         .runs = (uint32_t)(narrow_widened_elements(args) / WIDEN_RUN),
         .runs_in_line = (uint32_t)(counts.col / WIDEN_RUN),
         .lines = (uint32_t)counts.row,
@@ -113,14 +113,14 @@ struct widen_args narrow_widening(const struct narrow_args *args, uint64_t to)
 static bool tokens_suit(const struct narrow_args *args)
 {
     const struct matmul_args *matmul = &args->matmul;
-    const struct reading *reading = &args->token_reading;
+    const struct conversion *conversion = &args->token_conversion;
 
     /* The largest exponent of E5M2 FNUZ would read as f16's infinity. */
     if (matmul->a.type == GEMMD_F16 &&
-        (matmul->b.type == GEMMD_E5M2_FNUZ || reading->scales.address))
+        (matmul->b.type == GEMMD_E5M2_FNUZ || conversion->scales.address))
         return false;
     return type_bits(matmul->a.type) <= 16 &&
-           !(reading->scales.type == GEMMD_F32 && is_per_32(reading)) &&
+           !(conversion->scales.type == GEMMD_F32 && is_per_32(conversion)) &&
            (!narrow_must_widen(args) || 2 * narrow_widened_elements(args) <= WORKSPACE_BYTES);
 }
 
@@ -146,8 +146,9 @@ bool narrow_outline(const struct call *call, struct narrow_args *args)
     matmul->m = in_a ? call->problem.n : call->problem.m;
     matmul->n = in_a ? call->problem.m : call->problem.n;
     args->weight_bits = type_bits(matmul->b.type);
-    if (!find_scales(call, in_a ? GEMMD_ROLE_SCALE_A : GEMMD_ROLE_SCALE_B, &args->weight_reading) ||
-        !find_scales(call, in_a ? GEMMD_ROLE_SCALE_B : GEMMD_ROLE_SCALE_A, &args->token_reading))
+    if (!find_scales(call, in_a ? GEMMD_ROLE_SCALE_A : GEMMD_ROLE_SCALE_B,
+                     &args->weight_conversion) ||
+        !find_scales(call, in_a ? GEMMD_ROLE_SCALE_B : GEMMD_ROLE_SCALE_A, &args->token_conversion))
         return false;
     args->scaling = scaling_of(args);
     return is_narrow(matmul->b.type) && suits_tma(&matmul->b) && tokens_suit(args);

@@ -21,8 +21,8 @@ template <int COUNT, int LINE_STEP> struct ScaleFetcher {
     const unsigned char *starts[COUNT];
     uint32_t codes[COUNT];
 
-    __device__ __forceinline__ ScaleFetcher(const reading &how, uint32_t first_line, uint32_t lines,
-                                            const place &origin)
+    __device__ __forceinline__ ScaleFetcher(const conversion &how, uint32_t first_line,
+                                            uint32_t lines, const place &origin)
     {
         FOR_EACH_INDEX(i, COUNT) {
             const uint32_t row = min(first_line + i * LINE_STEP, lines - 1) >> how.row_shift;
@@ -34,12 +34,12 @@ template <int COUNT, int LINE_STEP> struct ScaleFetcher {
         }
     }
 
-    KERNEL_INLINE uint32_t column_of(const reading &how, uint32_t k, uint32_t depth)
+    KERNEL_INLINE uint32_t column_of(const conversion &how, uint32_t k, uint32_t depth)
     {
         return (min(k, depth - 1) >> how.col_shift) * uint32_t(how.scales.col_stride);
     }
 
-    __device__ __forceinline__ void prefetch(const reading &how, uint32_t column) const
+    __device__ __forceinline__ void prefetch(const conversion &how, uint32_t column) const
     {
         FOR_EACH_INDEX(i, COUNT)
             if (how.scales.address)
@@ -68,16 +68,16 @@ struct LineScales : ScaleFetcher<2, 8> {
     uint32_t k;
 
     __device__ __forceinline__ LineScales(const narrow_args &args, const Chunk &chunk)
-        : ScaleFetcher(args.weight_reading, chunk.origin.col + lane_line(), args.matmul.n,
+        : ScaleFetcher(args.weight_conversion, chunk.origin.col + lane_line(), args.matmul.n,
                        chunk.origin),
           k(chunk.k + lane_quarter() * BLOCK_DEPTH)
     {
-        prefetch(args.weight_reading, column(args));
+        prefetch(args.weight_conversion, column(args));
     }
 
     __device__ __forceinline__ uint32_t column(const narrow_args &args) const
     {
-        return column_of(args.weight_reading, k, args.matmul.k);
+        return column_of(args.weight_conversion, k, args.matmul.k);
     }
 };
 

@@ -39,7 +39,7 @@ KERNEL(hopper_narrow_widen, WIDEN_THREADS, widen_args)
     if (run >= args.runs)
         return;
 
-    const tensor &from = args.from, &scales = args.reading.scales;
+    const tensor &from = args.from, &scales = args.conversion.scales;
     const minifloat format = minifloat_of(from.type);
     const uint32_t bits = format.bits ? format.bits : 16;
     place at = start_of_run(args, run);
@@ -50,8 +50,8 @@ KERNEL(hopper_narrow_widen, WIDEN_THREADS, widen_args)
     const uint64_t first = tensor_index(&from, at),
                    second = first + (at.col + 1 < args.depth) * from.col_stride;
     const uint64_t scale_index =
-        tensor_index(&scales, {at.row >> args.reading.row_shift, at.col >> args.reading.col_shift,
-                               at.batch, at.outer});
+        tensor_index(&scales, {at.row >> args.conversion.row_shift,
+                               at.col >> args.conversion.col_shift, at.batch, at.outer});
 
     // Before the wait, so that the product's blocks can fetch their weights meanwhile.
     asm volatile("griddepcontrol.launch_dependents;");

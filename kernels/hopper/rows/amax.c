@@ -1,7 +1,7 @@
 #include "kernels/hopper/rows/solutions.h"
 #include "proto/base/util.h"
 
-/* As many as are resident. */
+/* As many as run at once. */
 #define AMAX_BLOCKS_PER_SM 4
 
 static struct amax_args amax_args_of(const struct call *call)

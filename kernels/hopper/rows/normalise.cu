@@ -50,14 +50,16 @@ template <typename Rows> struct Weights {
     __device__ void apply(float *values) const
     {
         const uint32_t gamma = args.mask_or_gamma_offset, bias = args.bias_offset;
-        const auto both = [](float x, float factor, float term) { return fmaf(x, factor, term); };
+        const auto both = [](float x, float multiplier, float term) {
+            return fmaf(x, multiplier, term);
+        };
 
         // Two that are wider than X would not fit the registers together.
         if (Rows::OTHER_TYPE == Rows::X_TYPE && args.rows.gamma.address && args.rows.bias.address)
             return combine_at(values, both, gamma, bias);
         if (args.rows.gamma.address)
             combine_at(
-                values, [](float x, float factor) { return x * factor; }, gamma);
+                values, [](float x, float multiplier) { return x * multiplier; }, gamma);
         if (args.rows.bias.address)
             combine_at(
                 values, [](float x, float term) { return x + term; }, bias);

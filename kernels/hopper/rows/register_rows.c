@@ -9,8 +9,8 @@
 #define USUAL_BLOCK_THREADS 256
 
 /* What one SM has room for, and the shared memory that each block costs it extra. */
-#define RESIDENT_THREADS 512
-#define RESIDENT_BYTES (228 << 10)
+#define THREADS_PER_SM 512
+#define SHARED_BYTES_PER_SM (228 << 10)
 #define BLOCK_OVERHEAD_BYTES 1040
 
 /* Each block of a cluster makes its exchange a little slower. */
@@ -29,7 +29,7 @@
  * often for its start, but let the clusters drift apart. */
 #define MAX_STATIC_WORK 3
 
-/* With no more work items than this for each resident cluster, claiming them from a counter is not
+/* With no more work items than this for each running cluster, claiming them from a counter is not
  * worth its delay. */
 #define MIN_DYNAMIC_WORK 2
 
@@ -154,9 +154,9 @@ static uint32_t thread_vectors(const struct rows_args *rows)
 /* The more of a row that an SM holds, the more of the next is on its way. */
 static double merit_of(struct row_groups row_groups)
 {
-    uint32_t resident_blocks = RESIDENT_THREADS / row_groups.threads;
+    uint32_t blocks_per_sm = THREADS_PER_SM / row_groups.threads;
 
-    return resident_blocks * (1 - SLOWING_PER_BLOCK * row_groups.cluster_blocks) /
+    return blocks_per_sm * (1 - SLOWING_PER_BLOCK * row_groups.cluster_blocks) /
            row_groups.cluster_blocks;
 }
 
@@ -243,18 +243,17 @@ static uint32_t lay_out_shared_memory(struct register_rows_args *args, uint32_t 
 /* Memory takes writes fastest in the order of their addresses. Persistent clusters keep gamma and
  * the bias, but they keep that order only if they claim their work from a counter. */
 static void schedule_work(struct register_rows_args *args, uint32_t groups_per_block,
-                          uint64_t resident_clusters, const struct target *target)
+                          uint64_t clusters_at_once, const struct target *target)
 {
     const struct rows_args *rows = &args->rows;
     uint64_t matrices = rows->batch * rows->outer_batch,
              work_count = ceil_div(rows->m, groups_per_block);
-    uint64_t clusters =
-        max_u64(resident_clusters / matrices, ceil_div(work_count, MAX_STATIC_WORK));
+    uint64_t clusters = max_u64(clusters_at_once / matrices, ceil_div(work_count, MAX_STATIC_WORK));
     uint64_t register_bytes =
-        resident_clusters * groups_per_block * rows->n * element_bytes(&rows->x);
+        clusters_at_once * groups_per_block * rows->n * element_bytes(&rows->x);
 
-    if (matrices == 1 && work_count > MIN_DYNAMIC_WORK * resident_clusters) {
-        clusters = resident_clusters;
+    if (matrices == 1 && work_count > MIN_DYNAMIC_WORK * clusters_at_once) {
+        clusters = clusters_at_once;
         args->counter = target->counters;
     }
     args->clusters = (uint32_t)min_u64(clusters, work_count);
@@ -290,12 +289,12 @@ void launch_register_rows(gemmd_op op, struct rows_args given, const struct targ
 
     uint32_t threads = block_threads(&args, row_groups);
     uint32_t shared_bytes = lay_out_shared_memory(&args, threads);
-    uint64_t resident =
-        target->compute_units * min_u64(max_u64(1, RESIDENT_THREADS / threads),
-                                        RESIDENT_BYTES / (shared_bytes + BLOCK_OVERHEAD_BYTES));
+    uint64_t blocks_at_once = target->compute_units *
+                              min_u64(max_u64(1, THREADS_PER_SM / threads),
+                                      SHARED_BYTES_PER_SM / (shared_bytes + BLOCK_OVERHEAD_BYTES));
 
     schedule_work(&args, threads / row_groups.threads,
-                  max_u64(1, resident / row_groups.cluster_blocks), target);
+                  max_u64(1, blocks_at_once / row_groups.cluster_blocks), target);
     args.y_shift = (uint32_t)__builtin_ctz(element_bytes(&rows->y));
 
     uint64_t clusters = args.clusters * rows->batch * rows->outer_batch;

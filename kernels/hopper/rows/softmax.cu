@@ -78,10 +78,10 @@ template <bool MASKED, typename Rows> KERNEL_INLINE void softmax(Rows &rows)
         hide_invisible(rows, values);
         return exponentiate_row(rows.row_group, values);
     };
-    const auto finish = [&](typename Rows::Values &values, float factor) {
+    const auto finish = [&](typename Rows::Values &values, float multiplier) {
         FOR_EACH_INDEX(i, Rows::ELEMENTS)
-            values[i] *= factor;
-        if (isnan(factor))
+            values[i] *= multiplier;
+        if (isnan(multiplier))
             store_nan_row(rows);
         else
             rows.store(values);

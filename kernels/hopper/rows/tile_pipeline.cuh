@@ -149,10 +149,10 @@ template <gemmd_type TYPE> struct Producer {
     // It takes the whole vectors that the tile's ends lie in.
     __device__ void start_load(const PipelineState &at, Span tile, uint32_t barrier) const
     {
-        const uint32_t head = tile.start % VECTOR_BYTES;
+        const uint32_t leading_bytes = tile.start % VECTOR_BYTES;
         const uint32_t bytes =
-            (head + tile.length + VECTOR_BYTES - 1) / VECTOR_BYTES * VECTOR_BYTES;
-        const uint64_t from = base.rows.x.address + tile.start - head;
+            (leading_bytes + tile.length + VECTOR_BYTES - 1) / VECTOR_BYTES * VECTOR_BYTES;
+        const uint64_t from = base.rows.x.address + tile.start - leading_bytes;
 
         mbarrier_arrive_expect_tx(barrier, bytes);
         asm volatile("cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes"
@@ -187,18 +187,18 @@ template <gemmd_type TYPE> struct Producer {
         const Span tile = span_of(at.state().work_id);
         const uint64_t to = base.rows.y.address + tile.start;
         const uint32_t from = at.offset_for(args, base.rows.x.address + tile.start);
-        const uint32_t head = -uint32_t(to) % VECTOR_BYTES;
-        const uint32_t body = (tile.length - head) / VECTOR_BYTES * VECTOR_BYTES;
+        const uint32_t leading_bytes = -uint32_t(to) % VECTOR_BYTES;
+        const uint32_t body = (tile.length - leading_bytes) / VECTOR_BYTES * VECTOR_BYTES;
         const uint32_t own =
-            lane < PER_VECTOR ? lane * BYTES : head + body + (lane - PER_VECTOR) * BYTES;
+            lane < PER_VECTOR ? lane * BYTES : leading_bytes + body + (lane - PER_VECTOR) * BYTES;
 
         mbarrier_wait(shared_address(&at.state().finished), at.phase);
         if (lane == 0)
             asm volatile("cp.async.bulk.global.shared::cta.bulk_group [%0], [%1], %2;\n"
-                         "cp.async.bulk.commit_group;" ::"l"(to + head),
-                         "r"(shared_address(&shared_at<char>(from + head))), "r"(body)
+                         "cp.async.bulk.commit_group;" ::"l"(to + leading_bytes),
+                         "r"(shared_address(&shared_at<char>(from + leading_bytes))), "r"(body)
                          : "memory");
-        if (own < (lane < PER_VECTOR ? head : tile.length))
+        if (own < (lane < PER_VECTOR ? leading_bytes : tile.length))
             global_at<Code<TYPE>>(to + own) = shared_at<Code<TYPE>>(from + own);
     }
 };

@@ -3,7 +3,7 @@
 #include "kernels/hopper/rows/solutions.h"
 
 #define HALF_WARP (WARP_LANES / 2)
-#define LONGEST_ROW_BYTES (MAX_CLUSTER_BLOCKS * TILED_CONSUMER_THREADS * SLOT_BYTES)
+#define MAX_ROW_BYTES (MAX_CLUSTER_BLOCKS * TILED_CONSUMER_THREADS * SLOT_BYTES)
 
 /* Smaller tiles would keep the row groups waiting for the producer. */
 #define MIN_TILE_BYTES (12 << 10)
@@ -44,10 +44,10 @@ bool tiled_rows_supports(const struct solution *self, const struct call *call)
     return rows_fit_registers(&rows) && has_one_type(&rows) && is_packed(&rows, &rows.x) &&
            is_packed(&rows, &rows.y) && row_count(&rows) == rows.m && !rows.mask.address &&
            !rows.causal_rows && rows.n > HALF_WARP * (MIN_SLOTS - SLOT_GROUP) &&
-           row_bytes(&rows) <= LONGEST_ROW_BYTES;
+           row_bytes(&rows) <= MAX_ROW_BYTES;
 }
 
-static void share_out_row(struct tiled_args *args)
+static void divide_row(struct tiled_args *args)
 {
     uint64_t n = args->base.rows.n, needed = ceil_div(row_bytes(&args->base.rows), SLOT_BYTES);
     uint64_t blocks = ceil_div(needed, TILED_CONSUMER_THREADS);
@@ -93,14 +93,14 @@ void tiled_rows_lower(const struct solution *self, const struct call *call,
     enum rows_kernel first =
         self->op == GEMMD_OP_SOFTMAX ? KERNEL_TILED_SOFTMAX : KERNEL_TILED_NORMALISE;
 
-    share_out_row(&args);
+    divide_row(&args);
 
     uint32_t shared_bytes = lay_out_stages(&args);
-    uint64_t resident =
+    uint64_t blocks_at_once =
         (uint64_t)TILED_BLOCKS_PER_SM * target->compute_units / base->cluster_blocks;
 
     base->work_count = (uint32_t)ceil_div(base->rows.m, args.tile_rows);
-    base->clusters = (uint32_t)min_u64(base->work_count, max_u64(resident, 1));
+    base->clusters = (uint32_t)min_u64(base->work_count, max_u64(blocks_at_once, 1));
     base->counter = target->counters;
 
     struct step *step =

@@ -84,11 +84,11 @@ template <typename Own> struct Softmax {
         FOR_EACH_INDEX(i, Own::COUNT)
             values[i] = logit_at(first, i);
 
-        const float factor = exponentiate_row(row_group, values);
-        if (isnan(factor))
+        const float multiplier = exponentiate_row(row_group, values);
+        if (isnan(multiplier))
             return store_nan_row(first);
         FOR_EACH_INDEX(i, Own::COUNT)
-            own.put(first, i, values[i] * factor);
+            own.put(first, i, values[i] * multiplier);
     }
 
     // Hidden elements stay zeros.

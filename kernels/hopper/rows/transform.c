@@ -42,7 +42,7 @@ static bool continues_rows(struct transform_args *args, size_t stride_offset)
     for (size_t i = 0; i < OPERAND_COUNT; i++)
         if (operands[i]->address && *tensor_stride(operands[i], stride_offset) != args->n)
             return false;
-    return *tensor_stride(&args->a_reading.scales, stride_offset) == 0;
+    return *tensor_stride(&args->a_conversion.scales, stride_offset) == 0;
 }
 
 /* Joins an axis to the rows if it continues them in every operand. */
@@ -221,7 +221,7 @@ static struct transform_args columns_of(struct transform_args args, uint64_t fir
 bool streamed_transform_supports(const struct solution *self, const struct call *call)
 {
     struct transform_args args = joined_args_of(call);
-    const struct tensor *scales = &args.a_reading.scales;
+    const struct tensor *scales = &args.a_conversion.scales;
     bool has_one_scale =
         scales->type == GEMMD_F32 && (scales->row_stride | scales->col_stride) == 0;
 

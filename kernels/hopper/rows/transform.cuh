@@ -53,14 +53,14 @@ KERNEL_INLINE void store_runs(const tensor &operand, Runs own, const Values &val
 }
 
 // A product of two floats rounds alike in either precision, and in f32 needs no conversions.
-KERNEL_INLINE void scale(Values &values, double factor)
+KERNEL_INLINE void scale(Values &values, double multiplier)
 {
-    if ((float)factor == factor) {
+    if ((float)multiplier == multiplier) {
         FOR_EACH_INDEX(i, THREAD_ELEMENTS)
-            values[i] *= (float)factor;
+            values[i] *= (float)multiplier;
     } else {
         FOR_EACH_INDEX(i, THREAD_ELEMENTS)
-            values[i] = (float)(values[i] * factor);
+            values[i] = (float)(values[i] * multiplier);
     }
 }
 
@@ -68,8 +68,8 @@ KERNEL_INLINE void scale(Values &values, double factor)
 template <int WIDTH, bool HAS_B, typename Load>
 KERNEL_INLINE void transform(const transform_args &args, Runs in_d, Load load)
 {
-    const tensor &scales = args.a_reading.scales;
-    double alpha = factor_value(&args.alpha);
+    const tensor &scales = args.a_conversion.scales;
+    double alpha = multiplier_value(&args.alpha);
     Values values = {};
 
     if (alpha != 0) {
@@ -78,7 +78,7 @@ KERNEL_INLINE void transform(const transform_args &args, Runs in_d, Load load)
         load(args.a, values);
     }
     if constexpr (HAS_B) {
-        const double beta = factor_value(&args.beta);
+        const double beta = multiplier_value(&args.beta);
         Values others = {};
 
         if (beta != 0)

@@ -18,8 +18,8 @@ static void copy_lines(const struct line_copies *copies, const struct target *ta
                        struct steps *steps)
 {
     struct stack_args args = {.copies = *copies};
-    uint32_t blocks = share_out_copies(&args.copies, STACK_THREADS,
-                                       (uint64_t)target->compute_units * BLOCKS_PER_SM);
+    uint32_t blocks = assign_blocks_to_copies(&args.copies, STACK_THREADS,
+                                              (uint64_t)target->compute_units * BLOCKS_PER_SM);
 
     steps_add_kernel(steps, &kernel, blocks, &args, sizeof args);
 }

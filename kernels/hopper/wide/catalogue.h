@@ -64,7 +64,7 @@ struct wide_stream_k {
 struct wide_args {
     struct signal signal;
     struct matmul_args matmul;
-    uint64_t complex_factors; /* the address of a complex product's */
+    uint64_t complex_epilogue; /* the address of a complex product's */
     struct wide_stream_k stream_k;
 };
 

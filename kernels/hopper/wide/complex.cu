@@ -30,9 +30,9 @@ template <int COUNT> struct Parts {
     }
 };
 
-KERNEL_INLINE const complex_factors &factors_of(const wide_args &args)
+KERNEL_INLINE const complex_epilogue &complex_epilogue_in(const wide_args &args)
 {
-    return *reinterpret_cast<const complex_factors *>(args.complex_factors);
+    return *reinterpret_cast<const complex_epilogue *>(args.complex_epilogue);
 }
 
 template <typename T> struct Warp {
@@ -74,8 +74,8 @@ template <typename T> struct Warp {
     __device__ __forceinline__ void multiply(const wide_args &args, PipelineState<T> &pipe,
                                              int k_tiles)
     {
-        conjugates_a = factors_of(args).conjugates_a;
-        conjugates_b = factors_of(args).conjugates_b;
+        conjugates_a = complex_epilogue_in(args).conjugates_a;
+        conjugates_b = complex_epilogue_in(args).conjugates_b;
         multiply_steps(*this, args.matmul, pipe, k_tiles);
     }
 
@@ -97,7 +97,7 @@ template <typename T> struct Warp {
 
     KERNEL_INLINE void finish(const wide_args &args, Accumulators &all, const place &origin)
     {
-        const complex_factors factors = factors_of(args);
+        const complex_epilogue epilogue = complex_epilogue_in(args);
 
         all.reduce(args.matmul, origin, [&](const split_k::ThreadRows &mine) {
             place at = {0, origin.col + mine.col / 2, origin.batch, origin.outer};
@@ -108,7 +108,7 @@ template <typename T> struct Warp {
                 const split_k::Vector sum = all.reduced_at(row, mine.col);
 
                 at.row = origin.row + row;
-                complex_finish(&factors, &args.matmul.d, at, {sum.at[0], sum.at[1]});
+                complex_finish(&epilogue, &args.matmul.d, at, {sum.at[0], sum.at[1]});
             }
         });
     }

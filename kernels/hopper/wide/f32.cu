@@ -38,15 +38,15 @@ KERNEL_INLINE void read_runs(const float *from, float (&to)[COUNT])
 }
 
 // A thread's elements of A and B at one k.
-template <int ROWS> struct Factors {
+template <int ROWS> struct Fragments {
     float a[ROWS], b[COLS];
 };
 
 template <int ROWS>
-KERNEL_INLINE void read_factors(const float *a, const float *b, Factors<ROWS> &factors)
+KERNEL_INLINE void read_fragments(const float *a, const float *b, Fragments<ROWS> &fragments)
 {
-    read_runs<ROW_RUN_STEP>(a, factors.a);
-    read_runs<COL_RUN_STEP>(b, factors.b);
+    read_runs<ROW_RUN_STEP>(a, fragments.a);
+    read_runs<COL_RUN_STEP>(b, fragments.b);
 }
 
 template <typename T> struct Warp {
@@ -62,13 +62,13 @@ template <typename T> struct Warp {
     float acc[ROWS][COLS];
 
     // Back and forth, so that each FMA shares a factor with the last and reads only two registers.
-    __device__ __forceinline__ void add_products(const Factors<ROWS> &factors)
+    __device__ __forceinline__ void add_products(const Fragments<ROWS> &fragments)
     {
         FOR_EACH_INDEX(r, ROWS) {
             FOR_EACH_INDEX(step, COLS) {
                 const int c = r % 2 ? COLS - 1 - step : step;
 
-                acc[r][c ^ 1] = fmaf(factors.a[r], factors.b[c], acc[r][c ^ 1]);
+                acc[r][c ^ 1] = fmaf(fragments.a[r], fragments.b[c], acc[r][c ^ 1]);
             }
         }
     }
@@ -81,14 +81,14 @@ template <typename T> struct Warp {
         const int first_k = T::group() * T::WARP_DEPTH;
         const float *a = stage.a.at + first_k * A_PITCH + T::warp_row() + lane_row();
         const float *b = stage.b.at + first_k * B_PITCH + T::warp_col() + lane_col();
-        Factors<ROWS> factors[2];
+        Fragments<ROWS> fragments[2];
 
-        read_factors(a, b, factors[0]);
+        read_fragments(a, b, fragments[0]);
         NO_UNROLL
         for (int left = T::WARP_DEPTH; left > 0; left -= UNROLLED_DEPTH) {
             FOR_EACH_INDEX(k, UNROLLED_DEPTH) {
-                read_factors(a += A_PITCH, b += B_PITCH, factors[(k + 1) % 2]);
-                add_products(factors[k % 2]);
+                read_fragments(a += A_PITCH, b += B_PITCH, fragments[(k + 1) % 2]);
+                add_products(fragments[k % 2]);
             }
         }
     }

@@ -84,13 +84,13 @@ static double estimate_ns(const struct solution *self, const struct call *call,
 }
 
 /* Returns the address of the first member's. */
-static uint64_t upload_factors(const struct call *call, const struct target *target,
-                               struct steps *steps)
+static uint64_t upload_complex_epilogues(const struct call *call, const struct target *target,
+                                         struct steps *steps)
 {
     uint64_t tiles;
 
     return upload_products(call, 1, target, steps, &tiles).address +
-           offsetof(struct product, complex_factors);
+           offsetof(struct product, complex_epilogue);
 }
 
 static void launch(const struct wide_tile *tile, struct wide_args *args,
@@ -115,11 +115,13 @@ static void launch(const struct wide_tile *tile, struct wide_args *args,
 static void lower(const struct solution *self, const struct call *call, const struct target *target,
                   struct steps *steps)
 {
-    uint64_t factors = is_complex(&call->problem) ? upload_factors(call, target, steps) : 0;
+    uint64_t epilogue_address =
+        is_complex(&call->problem) ? upload_complex_epilogues(call, target, steps) : 0;
 
-    for (; call; call = call->next, factors += factors ? sizeof(struct product) : 0)
-        launch(self->variant, &(struct wide_args){.matmul = matmul_args_of(call), factors}, target,
-               steps);
+    for (; call;
+         call = call->next, epilogue_address += epilogue_address ? sizeof(struct product) : 0)
+        launch(self->variant, &(struct wide_args){.matmul = matmul_args_of(call), epilogue_address},
+               target, steps);
 }
 
 #define TILE_LIST(X) \

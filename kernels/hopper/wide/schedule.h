@@ -7,8 +7,8 @@
 #include "kernels/hopper/wide/catalogue.h"
 
 /* Under two waves are streamed. A part's place is its block's number plus its tile's. */
-#define WIDE_LARGEST_PART_BYTES (UINT64_C(128) << 10)
-#define WIDE_WORKSPACE_BYTES (WIDE_LARGEST_PART_BYTES * 3 * MAX_SMS)
+#define WIDE_MAX_PARTIAL_BYTES (UINT64_C(128) << 10)
+#define WIDE_WORKSPACE_BYTES (WIDE_MAX_PARTIAL_BYTES * 3 * MAX_SMS)
 
 enum wide_scheduling {
     TILE_PER_CLUSTER,

@@ -1,11 +1,15 @@
-/* The matrix-core kernels, for both their source and the host code that launches them. */
+/* Matmul on the matrix cores of AMD's chips and of NVIDIA's from sm_80 on, with a family for each
+ * chip (chips.c). On the host, schedule.c deals a call's tiles and ranges of k to the blocks. In
+ * kernels.h a block finds its tile, runs the mainloop over k (mainloop.h, or async_mainloop.h where
+ * the chip has cp.async) and stores its accumulators through the epilogue (results.h). This file
+ * lists the kernels, for both their source and the host code that launches them. */
 #ifndef KERNELS_PORTABLE_MATRIX_CATALOGUE_H
 #define KERNELS_PORTABLE_MATRIX_CATALOGUE_H
 
 #include "kernels/common/args.h"
 
-/* A kernel serves one kind of element: X(kind, its bytes, the bytes of a sum, the `real` of its
- * epilogue). `half` is f16 and bf16, and `fp8` the chip's two 8-bit floats in any pair. */
+/* A kernel serves one kind of element: X(kind, its bytes, the bytes of an accumulator, the `real`
+ * of its epilogue). `half` is f16 and bf16, and `fp8` the chip's two 8-bit floats in any pair. */
 #define MATRIX_KIND_LIST(X) \
     X(half, 2, 4, f32)      \
     X(fp8, 1, 4, f32)       \
@@ -18,8 +22,8 @@ enum matrix_kind {
     MATRIX_KIND_LIST(AS_KIND) KIND_COUNT
 };
 
-#define AS_KIND_BYTES(kind, bytes, sum_bytes, real) \
-    ELEMENT_BYTES_##kind = (bytes), SUM_BYTES_##kind = (sum_bytes),
+#define AS_KIND_BYTES(kind, bytes, acc_bytes, real) \
+    ELEMENT_BYTES_##kind = (bytes), ACC_BYTES_##kind = (acc_bytes),
 enum {
     MATRIX_KIND_LIST(AS_KIND_BYTES)
 };
@@ -71,7 +75,7 @@ enum {
 #define MATRIX_TILE_LIST(X, chip) TILES_f32_##chip(X) TILES_f64_##chip(X)
 
 /* X(chip, lanes in a wave, whether a launch must ask for its shared memory, the shared memory that
- * a third stage may fill, the sums of padding that spread a band's rows over the banks) */
+ * a third stage may fill, the accumulators of padding that spread a band's rows over the banks) */
 #define MATRIX_CHIP_LIST(X) \
     X(gfx90a, 64, 0, 0, 4)  \
     X(gfx942, 64, 0, 0, 4)  \
@@ -90,29 +94,30 @@ enum {
 #define MATRIX_KERNEL_NAME(kind, m, n) "portable_matrix_" #kind "_" #m "x" #n
 #define MATRIX_THREADS(chip, waves_m, waves_n) (LANES_##chip * (waves_m) * (waves_n))
 
-#define MATRIX_SIDE 16 /* of the square of sums that a wave's instruction makes */
+#define MATRIX_SIDE 16 /* of the square of accumulators that a wave's instruction makes */
 
-/* Shared memory holds some steps of A and B, and afterwards one band of sums at a time. */
+/* Shared memory holds some steps of A and B, and afterwards one band of accumulators at a time. */
 #define STAGE_COUNT(ring_bytes, stage_bytes) (3 * (stage_bytes) <= (ring_bytes) ? 3 : 2)
 #define STAGES_BYTES(chip, stage_bytes) \
     (STAGE_COUNT(RING_BYTES_##chip, stage_bytes) * (stage_bytes))
 #define BAND_BYTES(chip, kind, n, waves_m) \
-    (MATRIX_SIDE * (waves_m) * ((n) + BAND_PADDING_##chip) * SUM_BYTES_##kind)
+    (MATRIX_SIDE * (waves_m) * ((n) + BAND_PADDING_##chip) * ACC_BYTES_##kind)
 #define LARGER_BYTES(a, b) ((a) > (b) ? (a) : (b))
 #define MATRIX_SHARED_BYTES(chip, kind, m, n, step, waves_m) \
     LARGER_BYTES(STAGES_BYTES(chip, ((m) + (n)) * (step)), BAND_BYTES(chip, kind, n, waves_m))
 
-/* The kernel that adds partial sums: each thread takes a run of neighbours in a row. */
+/* The kernel that adds partial accumulators: each thread takes a run of neighbours in a row. */
 #define GATHER_THREADS 128
 #define RUN_f32 4
 #define RUN_f64 2
 
 /* The first tiles are each summed by one block. The steps of the rest are laid end to end, with
- * `tile_steps` for each, and dealt out in shares. A share leaves the sums of each tile that it
- * touches in the slot whose number is its own plus that tile's, for a second kernel to add. */
+ * `tile_steps` for each, and dealt out in ranges of k. A range of k leaves the accumulators of each
+ * tile that it touches in the slot whose number is its own plus that tile's, for a second kernel to
+ * add. */
 struct matrix_schedule {
-    uint32_t whole_tiles, cut_tiles;
-    uint32_t tile_steps, share_steps, shares;
+    uint32_t whole_tiles, split_tiles;
+    uint32_t tile_steps, k_range_steps, k_range_count;
     uint32_t chiplets;
     uint32_t tile_m, tile_n;
     uint64_t slots;

@@ -30,7 +30,7 @@ static const struct matrix_chip
 #define SOLUTION(name, cut, real, chip, kind, m, n, step, waves_m, waves_n)                    \
     {name,                                                                                     \
      GEMMD_OP_MATMUL,                                                                          \
-     &(const struct matrix_design){&(chip), &chip##_kernels[TILE_ID(chip, kind, m, n)],        \
+     &(const struct matrix_config){&(chip), &chip##_kernels[TILE_ID(chip, kind, m, n)],        \
                                    &chip##_kernels[GATHER_##chip##_##real], KIND_##kind, m, n, \
                                    step, (waves_m) * (waves_n),                                \
                                    MATRIX_SHARED_BYTES(chip, kind, m, n, step, waves_m), cut}, \

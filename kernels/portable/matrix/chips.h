@@ -17,7 +17,7 @@ struct matrix_chip {
 };
 
 /* A tile's kernel, and how it cuts k. */
-struct matrix_design {
+struct matrix_config {
     const struct matrix_chip *chip;
     const struct kernel *kernel, *gather;
     enum matrix_kind kind;

@@ -10,8 +10,8 @@ namespace
 
 // The block copies one patch at a time, with a chunk for each thread.
 template <typename P, bool IS_ACROSS_> struct CopiedPanel : P {
-    static constexpr bool IS_ACROSS = IS_ACROSS_;
-    static constexpr uint32_t ROWS = IS_ACROSS ? P::DEPTH : P::LINES, ROW_BYTES = P::BYTES / ROWS;
+    static constexpr bool IS_MN_MAJOR = IS_ACROSS_;
+    static constexpr uint32_t ROWS = IS_MN_MAJOR ? P::DEPTH : P::LINES, ROW_BYTES = P::BYTES / ROWS;
     static constexpr uint32_t PATCH_BYTES = ROW_BYTES < BANKS_BYTES ? ROW_BYTES : BANKS_BYTES;
     static constexpr uint32_t ABREAST = PATCH_BYTES / CHUNK_BYTES;
     static constexpr uint32_t PATCH_ROWS = P::THREADS / ABREAST,
@@ -23,18 +23,18 @@ template <typename P, bool IS_ACROSS_> struct CopiedPanel : P {
 };
 
 // Chunks change places, so that one chunk of eight neighbouring rows lies in different banks.
-template <typename C> KERNEL_INLINE constexpr uint32_t copied_offset(Spot spot)
+template <typename C> KERNEL_INLINE constexpr uint32_t copied_offset(Coord coord)
 {
-    return (spot.row * C::ROW_BYTES + spot.col) ^
-           spot.row % 8 * C::PATCH_BYTES / BANKS_BYTES * CHUNK_BYTES;
+    return (coord.row * C::ROW_BYTES + coord.col) ^
+           coord.row % 8 * C::PATCH_BYTES / BANKS_BYTES * CHUNK_BYTES;
 }
 
 // The line and the k of a row and a byte of it.
-template <typename C> KERNEL_INLINE constexpr place place_of(Spot spot)
+template <typename C> KERNEL_INLINE constexpr place place_of(Coord coord)
 {
-    const uint32_t element = spot.col / C::ELEMENT_BYTES;
+    const uint32_t element = coord.col / C::ELEMENT_BYTES;
 
-    return {C::IS_ACROSS ? element : spot.row, C::IS_ACROSS ? spot.row : element, 0, 0};
+    return {C::IS_MN_MAJOR ? element : coord.row, C::IS_MN_MAJOR ? coord.row : element, 0, 0};
 }
 
 // How a thread copies its chunks of each panel of one tile.
@@ -46,13 +46,14 @@ struct Copier {
 };
 
 template <typename C>
-KERNEL_INLINE Copier copier_of(const tensor &input, const Feed &feed, uint32_t lines, uint32_t step)
+KERNEL_INLINE Copier copier_of(const tensor &input, const Loader &loader, uint32_t lines,
+                               uint32_t step)
 {
-    const uint32_t thread = afresh(thread_id());
-    const Spot own = {thread / C::ABREAST, thread % C::ABREAST * CHUNK_BYTES};
+    const uint32_t thread = opaque(thread_id());
+    const Coord own = {thread / C::ABREAST, thread % C::ABREAST * CHUNK_BYTES};
 
-    return {feed.start + step * feed.step_bytes + bytes_to<C>(input, place_of<C>(own)),
-            feed.step_bytes,
+    return {loader.start + step * loader.step_bytes + bytes_to<C>(input, place_of<C>(own)),
+            loader.step_bytes,
             (uint32_t)bytes_to<C>(input, place_of<C>({C::PATCH_ROWS, 0})),
             (uint32_t)bytes_to<C>(input, place_of<C>({0, C::PATCH_BYTES})),
             (int)lines - (int)place_of<C>(own).row,
@@ -60,16 +61,16 @@ KERNEL_INLINE Copier copier_of(const tensor &input, const Feed &feed, uint32_t l
 }
 
 // Starts the copies of the next step, if there is one. Lines past the last keep what they held, and
-// their sums are dropped.
+// their accumulators are dropped.
 template <typename C> KERNEL_INLINE void start_copies(Copier &copier, bool has_step, char *panel)
 {
     const int lines_left = has_step ? copier.lines_left : 0;
 
     FOR_EACH_INDEX(i, C::THREAD_CHUNKS) {
         const uint32_t down = i / C::ROW_PATCHES, right = i % C::ROW_PATCHES;
-        const Spot patch = {down * C::PATCH_ROWS, right * C::PATCH_BYTES};
-        const uint64_t from = copier.from + uint64_t{afresh(copier.down_bytes)} * down +
-                              uint64_t{afresh(copier.right_bytes)} * right;
+        const Coord patch = {down * C::PATCH_ROWS, right * C::PATCH_BYTES};
+        const uint64_t from = copier.from + uint64_t{opaque(copier.down_bytes)} * down +
+                              uint64_t{opaque(copier.right_bytes)} * right;
 
         start_chunk_copy_if((int)place_of<C>(patch).row < lines_left,
                             panel + copier.to + copied_offset<C>(patch), from);
@@ -78,14 +79,15 @@ template <typename C> KERNEL_INLINE void start_copies(Copier &copier, bool has_s
 }
 
 // Where this lane reads its first operand.
-template <typename C> KERNEL_INLINE uint32_t copied_reading_offset(Side side, uint32_t wave_line)
+template <typename C> KERNEL_INLINE uint32_t copied_read_offset(Side side, uint32_t wave_line)
 {
     const uint32_t lane = thread_id() % LANES;
-    const Spot spot = C::IS_ACROSS ? turned_operand_spot(side, lane) : operand_spot(side, lane);
+    const Coord coord =
+        C::IS_MN_MAJOR ? transposed_operand_coord(side, lane) : operand_coord(side, lane);
 
-    if (C::IS_ACROSS)
-        return copied_offset<C>({spot.row, spot.col + wave_line * C::ELEMENT_BYTES});
-    return copied_offset<C>({spot.row + wave_line, spot.col});
+    if (C::IS_MN_MAJOR)
+        return copied_offset<C>({coord.row, coord.col + wave_line * C::ELEMENT_BYTES});
+    return copied_offset<C>({coord.row + wave_line, coord.col});
 }
 
 template <typename C>
@@ -94,8 +96,8 @@ KERNEL_INLINE Operand read_operand(const char *panel, uint32_t first, uint32_t s
 {
     const uint32_t line = square * MATRIX_SIDE, byte = slice * SLICE_BYTES;
 
-    if (C::IS_ACROSS)
-        return load_turned_operand(
+    if (C::IS_MN_MAJOR)
+        return load_transposed_operand(
             panel,
             moved_by(first, copied_offset<C>({byte / C::ELEMENT_BYTES, line * C::ELEMENT_BYTES})));
     return load_operand(panel, moved_by(first, copied_offset<C>({line, byte})));

@@ -3,13 +3,13 @@
 // lane takes 16 neighbouring bytes of a line and feeds them to as many instructions as they fill.
 //
 // Each of the headers below defines:
-//   SLICE_BYTES, SUMS_PER_LANE   of one multiply()
+//   SLICE_BYTES, ACC_PER_LANE   of one multiply()
 //   LOAD_ALIGNMENT               that load_chunk() needs
-//   COPIES_TO_SHARED             if there are start_chunk_copy_if() and turned operands, for ring.h
-//   UNROLLS_DRAIN                if results.h should read all of a thread's runs of a band at once
-//   operand_spot(), load_operand(), Operand   where a lane reads in a slice, and what it gets
-//   sum_spot()                   where each of a lane's sums lies in the square
-//   multiply()
+//   COPIES_TO_SHARED             if there are start_chunk_copy_if() and transposed operands, for
+//   async_mainloop.h UNROLLS_DRAIN                if results.h should read all of a thread's runs
+//   of a band at once operand_coord(), load_operand(), Operand   where a lane reads in a slice, and
+//   what it gets acc_coord()                   where each of a lane's accumulators lies in the
+//   square multiply()
 #ifndef KERNELS_PORTABLE_MATRIX_CORES_H
 #define KERNELS_PORTABLE_MATRIX_CORES_H
 
@@ -38,21 +38,21 @@ enum Side {
     SIDE_B
 };
 
-// In a panel, a line and a byte of it. Among sums, a row and a column.
-struct Spot {
+// In a panel, a line and a byte of it. Among accumulators, a row and a column.
+struct Coord {
     uint32_t row, col;
 };
 
 template <matrix_kind KIND> struct Numbers {
-    using Sum = float;
+    using Accumulator = float;
 };
 
 template <> struct Numbers<KIND_i8> {
-    using Sum = int32_t;
+    using Accumulator = int32_t;
 };
 
 template <> struct Numbers<KIND_f64> {
-    using Sum = double;
+    using Accumulator = double;
 };
 
 template <int WORDS> KERNEL_INLINE Vector<uint32_t, WORDS> part_of(const Chunk &chunk, int part)
@@ -69,7 +69,7 @@ template <int WORDS> KERNEL_INLINE Vector<uint32_t, WORDS> part_of(const Chunk &
 // Runs an instruction whose operands have this many words on each part of the chunks a and b.
 #define ON_PARTS(words, INSTRUCTION, name) \
     FOR_EACH_INDEX(part, 4 / (words))      \
-    INSTRUCTION(name, part_of<words>(a, part), part_of<words>(b, part), sums)
+    INSTRUCTION(name, part_of<words>(a, part), part_of<words>(b, part), acc)
 
 #if IS_CHIP(sm_80)
 #include "kernels/portable/matrix/cores_mma.h"

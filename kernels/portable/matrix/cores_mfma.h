@@ -5,11 +5,11 @@
 namespace
 {
 
-constexpr int SLICE_BYTES = 64, SUMS_PER_LANE = 4, LOAD_ALIGNMENT = 1;
+constexpr int SLICE_BYTES = 64, ACC_PER_LANE = 4, LOAD_ALIGNMENT = 1;
 
 using Operand = Chunk;
 
-KERNEL_INLINE Spot operand_spot(Side, uint32_t lane)
+KERNEL_INLINE Coord operand_coord(Side, uint32_t lane)
 {
     return {lane % 16, lane / 16 * CHUNK_BYTES};
 }
@@ -19,7 +19,7 @@ KERNEL_INLINE Operand load_operand(const char *shared, uint32_t offset)
     return *(const Chunk *)(shared + offset);
 }
 
-template <matrix_kind KIND> KERNEL_INLINE Spot sum_spot(uint32_t lane, uint32_t index)
+template <matrix_kind KIND> KERNEL_INLINE Coord acc_coord(uint32_t lane, uint32_t index)
 {
     return {KIND == KIND_f64 ? 4 * index + lane / 16 : lane / 16 * 4 + index, lane % 16};
 }
@@ -30,8 +30,8 @@ KERNEL_INLINE Vector<uint32_t, 1> widened_f16(const Chunk &chunk, int index)
     return {bits_of_f32(convert_f16((uint16_t)(chunk[index / 2] >> index % 2 * 16)))};
 }
 
-template <matrix_kind KIND, int FORMATS, typename Sums>
-KERNEL_INLINE void multiply(const Operand &a, const Operand &b, Sums &sums)
+template <matrix_kind KIND, int FORMATS, typename Accumulators>
+KERNEL_INLINE void multiply(const Operand &a, const Operand &b, Accumulators &acc)
 {
     if constexpr (KIND == KIND_f32) {
         ON_PARTS(1, MFMA, f32_16x16x4f32);
@@ -64,7 +64,7 @@ KERNEL_INLINE void multiply(const Operand &a, const Operand &b, Sums &sums)
     } else if constexpr (FORMATS == 0 && IS_CHIP(gfx90a)) {
         // This chip's f16 instruction takes subnormals as zero, and real data has many.
         FOR_EACH_INDEX(i, 8)
-            MFMA(f32_16x16x4f32, widened_f16(a, i), widened_f16(b, i), sums);
+            MFMA(f32_16x16x4f32, widened_f16(a, i), widened_f16(b, i), acc);
     } else if constexpr (FORMATS == 0) {
         ON_PARTS(2, MFMA, f32_16x16x16f16);
     } else {

@@ -8,12 +8,12 @@
 namespace
 {
 
-constexpr int SLICE_BYTES = 32, SUMS_PER_LANE = 8, LOAD_ALIGNMENT = CHUNK_BYTES;
+constexpr int SLICE_BYTES = 32, ACC_PER_LANE = 8, LOAD_ALIGNMENT = CHUNK_BYTES;
 
 using Operand = Chunk;
 
 // Each eight lanes point ldmatrix at the rows that make one register of the operand.
-KERNEL_INLINE Spot operand_spot(Side side, uint32_t lane)
+KERNEL_INLINE Coord operand_coord(Side side, uint32_t lane)
 {
     if (side == SIDE_A)
         return {lane % 16, lane / 16 * CHUNK_BYTES};
@@ -26,33 +26,33 @@ KERNEL_INLINE Operand load_operand(const char *shared, uint32_t offset)
 }
 
 // The same for 16-bit elements in rows that each hold one k: the k, and a byte of its row.
-KERNEL_INLINE Spot turned_operand_spot(Side side, uint32_t lane)
+KERNEL_INLINE Coord transposed_operand_coord(Side side, uint32_t lane)
 {
-    return operand_spot(side == SIDE_A ? SIDE_B : SIDE_A, lane);
+    return operand_coord(side == SIDE_A ? SIDE_B : SIDE_A, lane);
 }
 
-KERNEL_INLINE Operand load_turned_operand(const char *shared, uint32_t offset)
+KERNEL_INLINE Operand load_transposed_operand(const char *shared, uint32_t offset)
 {
-    return load_turned_matrices(shared + offset);
+    return load_transposed_matrices(shared + offset);
 }
 
-template <matrix_kind> KERNEL_INLINE Spot sum_spot(uint32_t lane, uint32_t index)
+template <matrix_kind> KERNEL_INLINE Coord acc_coord(uint32_t lane, uint32_t index)
 {
     return {index / 2 % 2 * 8 + lane / 4, index / 4 * 8 + lane % 4 * 2 + index % 2};
 }
 
-template <matrix_kind KIND, int FORMATS, typename Sums>
-KERNEL_INLINE void multiply(const Operand &a, const Operand &b, Sums &sums)
+template <matrix_kind KIND, int FORMATS, typename Accumulators>
+KERNEL_INLINE void multiply(const Operand &a, const Operand &b, Accumulators &acc)
 {
     FOR_EACH_INDEX(half, 2) {
         const Vector<uint32_t, 2> columns = part_of<2>(b, half);
 
         if constexpr (KIND == KIND_i8)
-            MMA(m16n8k32_s8, a, columns, sums, half);
+            MMA(m16n8k32_s8, a, columns, acc, half);
         else if constexpr (FORMATS == 0)
-            MMA(m16n8k16_f16, a, columns, sums, half);
+            MMA(m16n8k16_f16, a, columns, acc, half);
         else
-            MMA(m16n8k16_bf16, a, columns, sums, half);
+            MMA(m16n8k16_bf16, a, columns, acc, half);
     }
 }
 

@@ -5,7 +5,7 @@
 
 #include "kernels/portable/matrix/results.h"
 #ifdef COPIES_TO_SHARED
-#include "kernels/portable/matrix/ring.h"
+#include "kernels/portable/matrix/async_mainloop.h"
 #endif
 
 namespace
@@ -15,13 +15,15 @@ constexpr uint32_t TILES_PER_CHIPLET = 32;
 
 // Blocks are dealt to the chiplets in turn, and each chiplet has its own L2. So the blocks of one
 // take neighbouring tiles, which share their operands.
-KERNEL_INLINE uint32_t tile_for_turn(const matrix_schedule &schedule, uint32_t turn)
+KERNEL_INLINE uint32_t tile_for_work_index(const matrix_schedule &schedule, uint32_t work_index)
 {
-    const uint32_t chiplets = schedule.chiplets, within = turn % (chiplets * TILES_PER_CHIPLET);
-    const uint32_t start = turn - within;
+    const uint32_t chiplets = schedule.chiplets,
+                   within = work_index % (chiplets * TILES_PER_CHIPLET);
+    const uint32_t start = work_index - within;
     const uint32_t each = smaller((schedule.whole_tiles - start) / chiplets, TILES_PER_CHIPLET);
 
-    return within < each * chiplets ? start + within % chiplets * each + within / chiplets : turn;
+    return within < each * chiplets ? start + within % chiplets * each + within / chiplets
+                                    : work_index;
 }
 
 KERNEL_INLINE const matmul_args &product_with(const matrix_args &args, uint32_t tile)
@@ -40,8 +42,8 @@ KERNEL_INLINE const matmul_args &product_with(const matrix_args &args, uint32_t 
     return listed_or_first(args.list.address + first * sizeof(product), args.only);
 }
 
-KERNEL_INLINE Stretch stretch_of(const matmul_args &args, uint32_t tile_m, uint32_t tile_n,
-                                 uint32_t tile)
+KERNEL_INLINE WorkTile work_tile_of(const matmul_args &args, uint32_t tile_m, uint32_t tile_n,
+                                    uint32_t tile)
 {
     const place origin = tile_origin(&args, tile_m, tile_n, tile - (uint32_t)args.tiles.first);
 
@@ -55,45 +57,49 @@ struct Job {
     uint64_t slot;
 };
 
-// A share is no longer than a tile, so it has two parts at the most. Its second may have no steps.
+// A range of k is no longer than a tile, so it touches two at the most. It may have no steps in the
+// second.
 template <typename T>
-KERNEL_INLINE Job job_of(const matrix_schedule &schedule, uint32_t turn, uint32_t part)
+KERNEL_INLINE Job job_of(const matrix_schedule &schedule, uint32_t work_index, uint32_t which_tile)
 {
-    if (turn < schedule.whole_tiles)
-        return {tile_for_turn(schedule, turn), 0, part ? 0 : UINT32_MAX, 0};
+    if (work_index < schedule.whole_tiles)
+        return {tile_for_work_index(schedule, work_index), 0, which_tile ? 0 : UINT32_MAX, 0};
 
-    const uint32_t share = turn - schedule.whole_tiles, first = share * schedule.share_steps;
-    const uint32_t tile = first / schedule.tile_steps + part, start = tile * schedule.tile_steps;
-    const uint32_t end = first + schedule.share_steps;
+    const uint32_t k_range = work_index - schedule.whole_tiles,
+                   first = k_range * schedule.k_range_steps;
+    const uint32_t tile = first / schedule.tile_steps + which_tile,
+                   start = tile * schedule.tile_steps;
+    const uint32_t end = first + schedule.k_range_steps;
 
-    return {schedule.whole_tiles + tile, part ? 0 : first - start,
-            tile < schedule.cut_tiles && end > start ? end - start : 0,
-            schedule.slots + uint64_t{share + tile} * T::M * T::N * sizeof(typename T::Sum)};
+    return {schedule.whole_tiles + tile, which_tile ? 0 : first - start,
+            tile < schedule.split_tiles && end > start ? end - start : 0,
+            schedule.slots +
+                uint64_t{k_range + tile} * T::M * T::N * sizeof(typename T::Accumulator)};
 }
 
 template <typename T>
 KERNEL_INLINE void do_job(const matrix_args &args, const Job &job, char *shared)
 {
-    const matmul_args &matmul = kept_at_hand<T::THREADS>(product_with(args, job.tile));
-    Stretch stretch = stretch_of(matmul, T::M, T::N, job.tile);
-    typename T::Sums sums = {};
+    const matmul_args &matmul = in_fast_memory<T::THREADS>(product_with(args, job.tile));
+    WorkTile work_tile = work_tile_of(matmul, T::M, T::N, job.tile);
+    typename T::Accumulators acc = {};
 
-    stretch.first_step = job.first_step;
-    stretch.end_step = smaller((matmul.k + T::A::DEPTH - 1) / T::A::DEPTH, job.end_step);
+    work_tile.first_step = job.first_step;
+    work_tile.end_step = smaller((matmul.k + T::A::DEPTH - 1) / T::A::DEPTH, job.end_step);
 #ifdef COPIES_TO_SHARED
-    stretch.first_step = sum_copied_steps<T>(matmul, args.formats, stretch, shared, sums);
-    if (stretch.first_step < stretch.end_step)
+    work_tile.first_step = run_async_mainloop<T>(matmul, args.formats, work_tile, shared, acc);
+    if (work_tile.first_step < work_tile.end_step)
 #endif
-        sum_stretch<T>(matmul, args.formats, stretch, shared, sums);
-    put_results<T>(matmul, stretch, job.slot, sums, shared);
+        run_mainloop<T>(matmul, args.formats, work_tile, shared, acc);
+    put_results<T>(matmul, work_tile, job.slot, acc, shared);
 }
 
 template <typename T> KERNEL_INLINE void do_jobs(const matrix_args &args, char *shared)
 {
-    const uint32_t turns = args.schedule.whole_tiles + args.schedule.shares;
+    const uint32_t work_count = args.schedule.whole_tiles + args.schedule.k_range_count;
 
     NO_UNROLL
-    for (uint32_t i = 2 * block_id(); i / 2 < turns; i += i % 2 ? 2 * block_count() - 1 : 1) {
+    for (uint32_t i = 2 * block_id(); i / 2 < work_count; i += i % 2 ? 2 * block_count() - 1 : 1) {
         const Job job = job_of<T>(args.schedule, i / 2, i % 2);
 
         if (job.end_step > 0)
@@ -101,17 +107,18 @@ template <typename T> KERNEL_INLINE void do_jobs(const matrix_args &args, char *
     }
 }
 
-// The shares are added in their order, so the bits never vary.
-template <typename Sum>
-KERNEL_INLINE void add_shares(const matrix_schedule &schedule, uint32_t cut_tile, Spot spot,
-                              real *values)
+// The ranges of k are added in their order, so the bits never vary.
+template <typename Accumulator>
+KERNEL_INLINE void add_k_ranges(const matrix_schedule &schedule, uint32_t split_tile, Coord coord,
+                                real *values)
 {
-    const uint32_t first = cut_tile * schedule.tile_steps / schedule.share_steps;
-    const uint32_t last = ((cut_tile + 1) * schedule.tile_steps - 1) / schedule.share_steps;
-    const Sum *sums = (const Sum *)schedule.slots + spot.row * schedule.tile_n + spot.col;
+    const uint32_t first = split_tile * schedule.tile_steps / schedule.k_range_steps;
+    const uint32_t last = ((split_tile + 1) * schedule.tile_steps - 1) / schedule.k_range_steps;
+    const Accumulator *acc =
+        (const Accumulator *)schedule.slots + coord.row * schedule.tile_n + coord.col;
 
-    for (uint32_t slot = cut_tile + first; slot <= cut_tile + last; slot++)
-        add_run(sums + slot * schedule.tile_m * schedule.tile_n, values);
+    for (uint32_t slot = split_tile + first; slot <= split_tile + last; slot++)
+        add_run(acc + slot * schedule.tile_m * schedule.tile_n, values);
 }
 
 } // namespace
@@ -121,21 +128,21 @@ KERNEL(FOR_REAL(portable_matrix_gather), GATHER_THREADS, matrix_args)
     const matrix_schedule &schedule = args.schedule;
     const uint32_t tile_blocks = schedule.tile_m * schedule.tile_n / (RUN * GATHER_THREADS);
 
-    for (uint32_t i = block_id(); i < schedule.cut_tiles * tile_blocks; i += block_count()) {
-        const uint32_t cut_tile = i / tile_blocks, tile = schedule.whole_tiles + cut_tile;
+    for (uint32_t i = block_id(); i < schedule.split_tiles * tile_blocks; i += block_count()) {
+        const uint32_t split_tile = i / tile_blocks, tile = schedule.whole_tiles + split_tile;
         const uint32_t element = (i % tile_blocks * GATHER_THREADS + thread_id()) * RUN;
-        const Spot spot = {element / schedule.tile_n, element % schedule.tile_n};
+        const Coord coord = {element / schedule.tile_n, element % schedule.tile_n};
         const matmul_args &matmul = product_with(args, tile);
-        const Stretch stretch = stretch_of(matmul, schedule.tile_m, schedule.tile_n, tile);
+        const WorkTile work_tile = work_tile_of(matmul, schedule.tile_m, schedule.tile_n, tile);
         real values[RUN] = {};
 
-        if (spot.row >= stretch.rows || spot.col >= stretch.cols)
+        if (coord.row >= work_tile.rows || coord.col >= work_tile.cols)
             continue;
         if (IS_WIDE && matmul.a.type == GEMMD_I8)
-            add_shares<int32_t>(schedule, cut_tile, spot, values);
+            add_k_ranges<int32_t>(schedule, split_tile, coord, values);
         else
-            add_shares<real>(schedule, cut_tile, spot, values);
-        finish_run(matmul, stretch.origin, spot, values);
+            add_k_ranges<real>(schedule, split_tile, coord, values);
+        finish_run(matmul, work_tile.origin, coord, values);
     }
 }
 

@@ -21,11 +21,11 @@ template <typename From> struct Bits {
 };
 
 #define AS_BITS(value) (Bits<decltype(+(value))>{value})
-#define MFMA(name, a, b, sums) \
-    sums = __builtin_amdgcn_mfma_##name(AS_BITS(a), AS_BITS(b), sums, 0, 0, 0)
-#define WMMA(name, a, b, sums) sums = __builtin_amdgcn_wmma_##name(AS_BITS(a), AS_BITS(b), sums)
-#define SIGNED_WMMA(name, a, b, sums) \
-    sums = __builtin_amdgcn_wmma_##name(true, AS_BITS(a), true, AS_BITS(b), sums, false)
+#define MFMA(name, a, b, acc) \
+    acc = __builtin_amdgcn_mfma_##name(AS_BITS(a), AS_BITS(b), acc, 0, 0, 0)
+#define WMMA(name, a, b, acc) acc = __builtin_amdgcn_wmma_##name(AS_BITS(a), AS_BITS(b), acc)
+#define SIGNED_WMMA(name, a, b, acc) \
+    acc = __builtin_amdgcn_wmma_##name(true, AS_BITS(a), true, AS_BITS(b), acc, false)
 
 template <int BYTES> KERNEL_INLINE char *shared_memory()
 {
@@ -72,13 +72,13 @@ template <typename T> KERNEL_INLINE const T &listed_or_first(uint64_t address, c
 }
 
 // The scalar unit reads it quickly where it is.
-template <int THREADS, typename T> KERNEL_INLINE const T &kept_at_hand(const T &original)
+template <int THREADS, typename T> KERNEL_INLINE const T &in_fast_memory(const T &original)
 {
     return original;
 }
 
 // Keeps what is worked out from the value out of registers until here.
-KERNEL_INLINE uint32_t afresh(uint32_t value)
+KERNEL_INLINE uint32_t opaque(uint32_t value)
 {
     asm volatile("" : "+v"(value));
     return value;

@@ -20,23 +20,24 @@ struct alignas(sizeof(T) * COUNT < 16 ? sizeof(T) * COUNT : 16) Vector {
 };
 using Chunk = Vector<uint32_t, 4>;
 
-#define MMA_WITH(instruction, kept_in, a, b, sums, half)                                         \
+#define MMA_WITH(instruction, kept_in, a, b, acc, half)                                          \
     asm("mma.sync.aligned." instruction " {%0,%1,%2,%3}, {%4,%5,%6,%7}, {%8,%9}, {%0,%1,%2,%3};" \
-        : kept_in(sums[4 * half]), kept_in(sums[4 * half + 1]), kept_in(sums[4 * half + 2]),     \
-          kept_in(sums[4 * half + 3])                                                            \
+        : kept_in(acc[4 * half]), kept_in(acc[4 * half + 1]), kept_in(acc[4 * half + 2]),        \
+          kept_in(acc[4 * half + 3])                                                             \
         : "r"(a[0]), "r"(a[1]), "r"(a[2]), "r"(a[3]), "r"(b[0]), "r"(b[1]))
 #define MMA_m16n8k16_f16(...) MMA_WITH("m16n8k16.row.col.f32.f16.f16.f32", "+f", __VA_ARGS__)
 #define MMA_m16n8k16_bf16(...) MMA_WITH("m16n8k16.row.col.f32.bf16.bf16.f32", "+f", __VA_ARGS__)
 #define MMA_m16n8k32_s8(...) MMA_WITH("m16n8k32.row.col.s32.s8.s8.s32", "+r", __VA_ARGS__)
 
-// Adds to one half of the eight sums.
-#define MMA(name, a, b, sums, half) MMA_##name(a, b, sums, half)
+// Adds to one half of the eight accumulators.
+#define MMA(name, a, b, acc, half) MMA_##name(a, b, acc, half)
 
 template <int BYTES> KERNEL_INLINE char *shared_memory()
 {
     extern __shared__ __align__(128) char asked_for[];
 
-    static_assert(BYTES <= 96 << 10, "with kept_at_hand(), it fits the 99 KiB of sm_86 and sm_89");
+    static_assert(BYTES <= 96 << 10,
+                  "with in_fast_memory(), it fits the 99 KiB of sm_86 and sm_89");
     return asked_for;
 }
 
@@ -56,7 +57,7 @@ KERNEL_INLINE Chunk load_matrices(const char *row)
     return words;
 }
 
-KERNEL_INLINE Chunk load_turned_matrices(const char *row)
+KERNEL_INLINE Chunk load_transposed_matrices(const char *row)
 {
     Chunk words;
 
@@ -110,7 +111,7 @@ template <typename T> KERNEL_INLINE const T &listed_or_first(uint64_t address, c
 
 // A copy in shared memory, which the whole block makes. Through a pointer that may be to the
 // arguments or to a list, each field is a slow load that the compiler takes to differ by lane.
-template <int THREADS, typename T> KERNEL_INLINE const T &kept_at_hand(const T &original)
+template <int THREADS, typename T> KERNEL_INLINE const T &in_fast_memory(const T &original)
 {
     BLOCK_SHARED T copy;
 
@@ -125,7 +126,7 @@ template <int THREADS, typename T> KERNEL_INLINE const T &kept_at_hand(const T &
 #define ROUNDS_PAIRS // with pack_pair()
 
 // Keeps what is worked out from the value out of registers until here.
-KERNEL_INLINE uint32_t afresh(uint32_t value)
+KERNEL_INLINE uint32_t opaque(uint32_t value)
 {
     asm volatile("" : "+r"(value));
     return value;

@@ -42,13 +42,13 @@ template <int LINES_, int STEP_BYTES_, int ELEMENT_BYTES_, int THREADS_> struct 
 
 // Chunks change places within each 128 bytes. The first term puts one chunk of eight neighbouring
 // lines, which are read together, in different banks. The second does so for the lines that
-// neighbouring threads write when they turn an operand.
+// neighbouring threads write when they transpose an operand.
 template <typename P> KERNEL_INLINE constexpr uint32_t offset_in(uint32_t line, uint32_t byte)
 {
     const uint32_t for_reads = P::STEP_BYTES < BANKS_BYTES ? line / 2 % 4 : line;
-    const uint32_t for_turns = line / (P::ELEMENT_BYTES == 1 ? 16 : 8) * 2;
+    const uint32_t for_transposes = line / (P::ELEMENT_BYTES == 1 ? 16 : 8) * 2;
 
-    return (line * P::STEP_BYTES + byte) ^ (for_reads ^ for_turns) % 8 * CHUNK_BYTES;
+    return (line * P::STEP_BYTES + byte) ^ (for_reads ^ for_transposes) % 8 * CHUNK_BYTES;
 }
 
 // The offset that lies further by that of some lines and bytes, which must have no bit in common
@@ -65,8 +65,8 @@ template <typename P> KERNEL_INLINE uint32_t moved(uint32_t offset, uint32_t lin
 }
 
 // How a thread brings its chunks of each panel of one tile.
-struct Feed {
-    bool is_across;       // neighbours in memory are of different lines
+struct Loader {
+    bool is_mn_major;     // neighbours in memory are of different lines
     uint32_t quick_steps; // those from here on are gathered element by element
     uint64_t start, step_bytes;
     uint32_t first, spacing, last; // of the chunks, from the step's start
@@ -75,12 +75,12 @@ struct Feed {
 
 // Along k, a thread has a chunk of every so many lines. Across, it has a chunk of lines at each of
 // some neighbouring k, and four neighbouring threads read 64 bytes together.
-template <typename P> KERNEL_INLINE Spot first_spot(bool is_across, uint32_t thread)
+template <typename P> KERNEL_INLINE Coord first_spot(bool is_mn_major, uint32_t thread)
 {
     constexpr uint32_t GROUPS = P::LINES / P::CHUNK_ELEMENTS, NEAR = GROUPS < 4 ? GROUPS : 4;
     constexpr uint32_t PIECES = P::DEPTH / P::THREAD_CHUNKS;
 
-    if (!is_across)
+    if (!is_mn_major)
         return {thread / P::LINE_CHUNKS, thread % P::LINE_CHUNKS * P::CHUNK_ELEMENTS};
     return {(thread / (NEAR * PIECES) * NEAR + thread % NEAR) * P::CHUNK_ELEMENTS,
             thread / NEAR % PIECES * P::THREAD_CHUNKS};
@@ -101,71 +101,74 @@ template <typename P> KERNEL_INLINE bool has_whole_chunks(const tensor &input, u
            (start | pitch) % LOAD_ALIGNMENT == 0;
 }
 
-// Lines past the last repeat others, and their sums are dropped. A chunk that lies across the last
-// line stays within the operand as long as enough of k follows it.
+// Lines past the last repeat others, and their accumulators are dropped. A chunk that lies across
+// the last line stays within the operand as long as enough of k follows it.
 template <typename P>
-KERNEL_INLINE Feed feed_of(const tensor &input, place origin, uint32_t lines, uint32_t k)
+KERNEL_INLINE Loader loader_of(const tensor &input, place origin, uint32_t lines, uint32_t k)
 {
-    Feed feed;
+    Loader loader;
 
-    feed.is_across = input.col_stride != 1;
-    feed.start = input.address + bytes_to<P>(input, origin);
-    feed.step_bytes = bytes_to<P>(input, {0, P::DEPTH, 0, 0});
+    loader.is_mn_major = input.col_stride != 1;
+    loader.start = input.address + bytes_to<P>(input, origin);
+    loader.step_bytes = bytes_to<P>(input, {0, P::DEPTH, 0, 0});
 
-    const uint32_t spared = feed.is_across && lines % P::CHUNK_ELEMENTS ? P::CHUNK_ELEMENTS : 0;
-    feed.quick_steps =
-        has_whole_chunks<P>(input, feed.start) && k > spared ? (k - spared) / P::DEPTH : 0;
+    const uint32_t spared = loader.is_mn_major && lines % P::CHUNK_ELEMENTS ? P::CHUNK_ELEMENTS : 0;
+    loader.quick_steps =
+        has_whole_chunks<P>(input, loader.start) && k > spared ? (k - spared) / P::DEPTH : 0;
 
-    const Spot spot = first_spot<P>(feed.is_across, afresh(thread_id()));
-    const uint32_t last_line = lines - 1 - (feed.is_across ? (lines - 1) % P::CHUNK_ELEMENTS : 0);
-    const uint32_t line = spot.row < last_line ? spot.row : last_line;
-    feed.first = (uint32_t)bytes_to<P>(input, {line, spot.col, 0, 0});
-    feed.spacing = (uint32_t)bytes_to<P>(
-        input, {feed.is_across ? 0 : P::PASS_LINES, feed.is_across ? 1u : 0u, 0, 0});
-    feed.last =
-        feed.is_across ? UINT32_MAX : (uint32_t)bytes_to<P>(input, {last_line, spot.col, 0, 0});
-    feed.to = offset_in<P>(spot.row, spot.col * P::ELEMENT_BYTES);
-    return feed;
+    const Coord coord = first_spot<P>(loader.is_mn_major, opaque(thread_id()));
+    const uint32_t last_line =
+        lines - 1 - (loader.is_mn_major ? (lines - 1) % P::CHUNK_ELEMENTS : 0);
+    const uint32_t line = coord.row < last_line ? coord.row : last_line;
+    loader.first = (uint32_t)bytes_to<P>(input, {line, coord.col, 0, 0});
+    loader.spacing = (uint32_t)bytes_to<P>(
+        input, {loader.is_mn_major ? 0 : P::PASS_LINES, loader.is_mn_major ? 1u : 0u, 0, 0});
+    loader.last = loader.is_mn_major ? UINT32_MAX
+                                     : (uint32_t)bytes_to<P>(input, {last_line, coord.col, 0, 0});
+    loader.to = offset_in<P>(coord.row, coord.col * P::ELEMENT_BYTES);
+    return loader;
 }
 
-template <typename P> struct Held {
+template <typename P> struct Fetched {
     Chunk chunks[P::THREAD_CHUNKS];
 };
 
-KERNEL_INLINE uint32_t chunk_offset(const Feed &feed, uint32_t first, int chunk)
+KERNEL_INLINE uint32_t chunk_offset(const Loader &loader, uint32_t first, int chunk)
 {
-    const uint32_t offset = first + chunk * feed.spacing;
+    const uint32_t offset = first + chunk * loader.spacing;
 
-    return offset < feed.last ? offset : feed.last;
+    return offset < loader.last ? offset : loader.last;
 }
 
 // Starts the loads of a step, and does not wait for them.
-template <typename P> KERNEL_INLINE void fetch(const Feed &feed, uint32_t step, Held<P> &held)
+template <typename P>
+KERNEL_INLINE void fetch(const Loader &loader, uint32_t step, Fetched<P> &fetched)
 {
-    const uint32_t first = afresh(feed.first);
+    const uint32_t first = opaque(loader.first);
 
     FOR_EACH_INDEX(i, P::THREAD_CHUNKS)
-        held.chunks[i] = any_chunk();
-    if (step >= feed.quick_steps)
+        fetched.chunks[i] = any_chunk();
+    if (step >= loader.quick_steps)
         return;
     FOR_EACH_INDEX(i, P::THREAD_CHUNKS)
-        held.chunks[i] =
-            load_chunk(feed.start + step * feed.step_bytes, chunk_offset(feed, first, i));
+        fetched.chunks[i] =
+            load_chunk(loader.start + step * loader.step_bytes, chunk_offset(loader, first, i));
 }
 
 // A word of one line, from chunks that each hold one k of many lines.
-template <typename P> KERNEL_INLINE uint32_t turned_word(const Held<P> &held, int line, int word)
+template <typename P>
+KERNEL_INLINE uint32_t transposed_word(const Fetched<P> &fetched, int line, int word)
 {
     if constexpr (P::ELEMENT_BYTES >= 4) {
         constexpr int WORDS = P::ELEMENT_BYTES / 4;
 
-        return held.chunks[word / WORDS][line * WORDS + word % WORDS];
+        return fetched.chunks[word / WORDS][line * WORDS + word % WORDS];
     } else {
         constexpr int SHARING = 4 / P::ELEMENT_BYTES, BITS = 8 * P::ELEMENT_BYTES;
         uint32_t bits = 0;
 
         FOR_EACH_INDEX(i, SHARING < P::THREAD_CHUNKS ? SHARING : P::THREAD_CHUNKS) {
-            const uint32_t among = held.chunks[word * SHARING + i][line / SHARING];
+            const uint32_t among = fetched.chunks[word * SHARING + i][line / SHARING];
 
             bits |= (among >> line % SHARING * BITS) % (1u << BITS) << i * BITS;
         }
@@ -173,7 +176,8 @@ template <typename P> KERNEL_INLINE uint32_t turned_word(const Held<P> &held, in
     }
 }
 
-template <typename P> KERNEL_INLINE void store_turned(const Held<P> &held, char *panel, uint32_t to)
+template <typename P>
+KERNEL_INLINE void store_transposed(const Fetched<P> &fetched, char *panel, uint32_t to)
 {
     constexpr int PIECE_BYTES = P::THREAD_CHUNKS * P::ELEMENT_BYTES;
 
@@ -182,12 +186,12 @@ template <typename P> KERNEL_INLINE void store_turned(const Held<P> &held, char 
         char *at = panel + moved<P>(to, line, 0);
 
         if constexpr (PIECE_BYTES < 4) {
-            *(typename Unsigned<PIECE_BYTES>::Type *)at = turned_word(held, line, 0);
+            *(typename Unsigned<PIECE_BYTES>::Type *)at = transposed_word(fetched, line, 0);
         } else {
             Vector<uint32_t, PIECE_BYTES / 4> piece;
 
             FOR_EACH_INDEX(word, PIECE_BYTES / 4)
-                piece[word] = turned_word(held, line, word);
+                piece[word] = transposed_word(fetched, line, word);
             *(decltype(piece) *)at = piece;
         }
     }
@@ -215,18 +219,18 @@ KERNEL_INLINE Chunk gather_chunk(uint64_t address, uint64_t spacing, uint32_t co
 
 // For the end of k, and for an operand that cannot be loaded in chunks.
 template <typename P>
-KERNEL_INLINE void gather_panel(const tensor &input, const Feed &feed, uint32_t lines, uint32_t k,
-                                uint32_t step, char *panel)
+KERNEL_INLINE void gather_panel(const tensor &input, const Loader &loader, uint32_t lines,
+                                uint32_t k, uint32_t step, char *panel)
 {
     NO_UNROLL
-    for (uint32_t i = afresh(thread_id()); i < P::LINES * P::LINE_CHUNKS; i += P::THREADS) {
-        const uint32_t line = feed.is_across ? i % P::LINES : i / P::LINE_CHUNKS;
-        const uint32_t chunk = feed.is_across ? i / P::LINES : i % P::LINE_CHUNKS;
+    for (uint32_t i = opaque(thread_id()); i < P::LINES * P::LINE_CHUNKS; i += P::THREADS) {
+        const uint32_t line = loader.is_mn_major ? i % P::LINES : i / P::LINE_CHUNKS;
+        const uint32_t chunk = loader.is_mn_major ? i / P::LINES : i % P::LINE_CHUNKS;
         const uint32_t depth = step * P::DEPTH + chunk * P::CHUNK_ELEMENTS;
         Chunk gathered = {};
 
         if (line < lines && depth < k)
-            gathered = gather_chunk<P>(feed.start + bytes_to<P>(input, {line, depth, 0, 0}),
+            gathered = gather_chunk<P>(loader.start + bytes_to<P>(input, {line, depth, 0, 0}),
                                        bytes_to<P>(input, {0, 1, 0, 0}), k - depth);
         *(Chunk *)(panel + offset_in<P>(line, chunk * CHUNK_BYTES)) = gathered;
     }
@@ -234,16 +238,17 @@ KERNEL_INLINE void gather_panel(const tensor &input, const Feed &feed, uint32_t 
 
 // Completes what fetch() started, if it started anything.
 template <typename P>
-KERNEL_INLINE void deposit(const Feed &feed, uint32_t step, const Held<P> &held, char *panel)
+KERNEL_INLINE void store_fetched(const Loader &loader, uint32_t step, const Fetched<P> &fetched,
+                                 char *panel)
 {
-    const uint32_t to = afresh(feed.to);
+    const uint32_t to = opaque(loader.to);
 
-    if (step >= feed.quick_steps)
+    if (step >= loader.quick_steps)
         return;
-    if (feed.is_across)
-        return store_turned(held, panel, to);
+    if (loader.is_mn_major)
+        return store_transposed(fetched, panel, to);
     FOR_EACH_INDEX(i, P::THREAD_CHUNKS)
-        *(Chunk *)(panel + moved<P>(to, i * P::PASS_LINES, 0)) = held.chunks[i];
+        *(Chunk *)(panel + moved<P>(to, i * P::PASS_LINES, 0)) = fetched.chunks[i];
 }
 
 } // namespace

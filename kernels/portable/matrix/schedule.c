@@ -9,7 +9,7 @@
 #define SLOTS_OFFSET 4096
 _Static_assert(sizeof(struct product) <= SLOTS_OFFSET, "the product lies before the slots");
 
-#define LEAST_SHARE_STEPS 4
+#define MIN_K_RANGE_STEPS 4
 #define MAX_TILE_SHARES 64
 
 /* Estimates for any of the chips, in nanoseconds and bytes. */
@@ -25,41 +25,41 @@ _Static_assert(sizeof(struct product) <= SLOTS_OFFSET, "the product lies before 
          */
 
 #define AS_ELEMENT_BYTES(kind, bytes, ...) [KIND_##kind] = (bytes),
-#define AS_SUM_BYTES(kind, bytes, sum_bytes, real) [KIND_##kind] = (sum_bytes),
+#define AS_ACC_BYTES(kind, bytes, acc_bytes, real) [KIND_##kind] = (acc_bytes),
 static const uint32_t element_bytes[] = {MATRIX_KIND_LIST(AS_ELEMENT_BYTES)};
-static const uint32_t sum_bytes[] = {MATRIX_KIND_LIST(AS_SUM_BYTES)};
+static const uint32_t acc_bytes[] = {MATRIX_KIND_LIST(AS_ACC_BYTES)};
 
-static uint32_t step_depth(const struct matrix_design *design)
+static uint32_t step_depth(const struct matrix_config *config)
 {
-    return design->step_bytes / element_bytes[design->kind];
+    return config->step_bytes / element_bytes[config->kind];
 }
 
-static uint64_t slot_bytes(const struct matrix_design *design)
+static uint64_t slot_bytes(const struct matrix_config *config)
 {
-    return (uint64_t)design->m * design->n * sum_bytes[design->kind];
+    return (uint64_t)config->m * config->n * acc_bytes[config->kind];
 }
 
-static uint64_t blocks_per_unit(const struct matrix_design *design, const struct target *target)
+static uint64_t blocks_per_unit(const struct matrix_config *config, const struct target *target)
 {
-    const struct matrix_chip *chip = design->chip;
+    const struct matrix_chip *chip = config->chip;
 
     if (target->most_blocks)
         return 1;
-    return min_u64(chip->shared_bytes / design->shared_bytes, chip->waves_at_once / design->waves);
+    return min_u64(chip->shared_bytes / config->shared_bytes, chip->waves_at_once / config->waves);
 }
 
-struct matrix_work matrix_work_of(const struct matrix_design *design, const struct call *call)
+struct matrix_work matrix_work_of(const struct matrix_config *config, const struct call *call)
 {
     bool is_widened =
-        design->chip->widens_f16 && call->operands[GEMMD_ROLE_A].tensor.type == GEMMD_F16;
+        config->chip->widens_f16 && call->operands[GEMMD_ROLE_A].tensor.type == GEMMD_F16;
     struct matrix_work work = {
-        .flops_per_ns = design->chip->flops_per_ns[is_widened ? KIND_f32 : design->kind]};
+        .flops_per_ns = config->chip->flops_per_ns[is_widened ? KIND_f32 : config->kind]};
 
     for (struct matmul_args args; call; call = call->next) {
         matmul_outline(call, &args);
 
-        uint64_t tiles = matmul_tile_count(&args, design->m, design->n);
-        uint64_t steps = tiles ? ceil_div(args.k, step_depth(design)) : 0;
+        uint64_t tiles = matmul_tile_count(&args, config->m, config->n);
+        uint64_t steps = tiles ? ceil_div(args.k, step_depth(config)) : 0;
         work.tiles += tiles;
         work.longest_steps = max_u64(work.longest_steps, steps);
         work.steps += (double)tiles * (double)steps;
@@ -69,78 +69,80 @@ struct matrix_work matrix_work_of(const struct matrix_design *design, const stru
 
 /* Split-K cuts every tile at the same places, and stream-K spreads the tiles of a last, part-filled
  * wave over the whole chip. */
-static bool cut_k(const struct matrix_design *design, const struct matrix_work *work,
-                  uint64_t at_once, struct matrix_schedule *schedule)
+static bool divide_k(const struct matrix_config *config, const struct matrix_work *work,
+                     uint64_t at_once, struct matrix_schedule *schedule)
 {
-    bool splits = design->cut == CUT_SPLIT_K;
-    uint64_t slots = (WORKSPACE_BYTES - SLOTS_OFFSET) / slot_bytes(design);
+    bool splits = config->cut == CUT_SPLIT_K;
+    uint64_t slots = (WORKSPACE_BYTES - SLOTS_OFFSET) / slot_bytes(config);
     uint64_t tiles = splits ? work->tiles : work->tiles % at_once, steps = work->longest_steps;
 
     if (tiles == 0 || tiles > at_once || tiles >= slots || tiles * steps > INT32_MAX)
         return false;
 
-    uint64_t shares =
+    uint64_t k_range_count =
         min_u64(min_u64(splits ? max_u64(at_once, 2 * tiles) : at_once, slots - tiles),
                 tiles * MAX_TILE_SHARES);
     if (splits)
-        shares -= shares % tiles;
-    if (shares <= tiles)
+        k_range_count -= k_range_count % tiles;
+    if (k_range_count <= tiles)
         return false;
 
-    uint64_t share_steps = max_u64(ceil_div(tiles * steps, shares), LEAST_SHARE_STEPS);
+    uint64_t k_range_steps = max_u64(ceil_div(tiles * steps, k_range_count), MIN_K_RANGE_STEPS);
     schedule->whole_tiles = (uint32_t)(work->tiles - tiles);
-    schedule->cut_tiles = (uint32_t)tiles;
-    schedule->share_steps = (uint32_t)share_steps;
-    schedule->tile_steps = (uint32_t)(splits ? round_up(steps, share_steps) : steps);
-    schedule->shares = (uint32_t)ceil_div(tiles * schedule->tile_steps, share_steps);
-    return share_steps < steps;
+    schedule->split_tiles = (uint32_t)tiles;
+    schedule->k_range_steps = (uint32_t)k_range_steps;
+    schedule->tile_steps = (uint32_t)(splits ? round_up(steps, k_range_steps) : steps);
+    schedule->k_range_count = (uint32_t)ceil_div(tiles * schedule->tile_steps, k_range_steps);
+    return k_range_steps < steps;
 }
 
-bool matrix_schedule_of(const struct matrix_design *design, const struct matrix_work *work,
+bool matrix_schedule_of(const struct matrix_config *config, const struct matrix_work *work,
                         const struct target *target, struct matrix_schedule *schedule)
 {
-    uint32_t units = target->compute_units, per_chiplet = design->chip->units_per_chiplet;
+    uint32_t units = target->compute_units, per_chiplet = config->chip->units_per_chiplet;
     bool has_chiplets = per_chiplet && !target->most_blocks;
 
     *schedule = (struct matrix_schedule){
         .whole_tiles = (uint32_t)work->tiles,
         .chiplets = has_chiplets ? (uint32_t)ceil_div(units, per_chiplet) : 1,
-        .tile_m = design->m,
-        .tile_n = design->n,
+        .tile_m = config->m,
+        .tile_n = config->n,
         .slots = target->workspace + SLOTS_OFFSET};
-    return !design->cut || cut_k(design, work, units * blocks_per_unit(design, target), schedule);
+    return !config->cut ||
+           divide_k(config, work, units * blocks_per_unit(config, target), schedule);
 }
 
 /* Blocks on one compute unit share its rates, but hide each other's waiting. */
-static double blocks_ns(const struct matrix_design *design, const struct matrix_work *work,
+static double blocks_ns(const struct matrix_config *config, const struct matrix_work *work,
                         const struct target *target, uint64_t blocks, double steps)
 {
-    double results = (double)design->m * design->n;
-    double multiplying = 2 * results * step_depth(design) / (SHARE_OF_PEAK * work->flops_per_ns);
-    double loading = (design->m + design->n) * design->step_bytes / CACHE_BYTES_PER_NS;
+    double results = (double)config->m * config->n;
+    double multiplying = 2 * results * step_depth(config) / (SHARE_OF_PEAK * work->flops_per_ns);
+    double loading = (config->m + config->n) * config->step_bytes / CACHE_BYTES_PER_NS;
     double step_ns = fmax(multiplying, loading) + LOADING_IN_THE_OPEN * fmin(multiplying, loading);
     uint64_t each = ceil_div(blocks, target->compute_units);
-    double rounds = (double)ceil_div(each, blocks_per_unit(design, target));
+    double rounds = (double)ceil_div(each, blocks_per_unit(config, target));
 
     return fmax((double)each * steps * step_ns, rounds * steps * LOAD_LATENCY_NS) +
            (double)each * results * NS_PER_RESULT + rounds * TILE_NS;
 }
 
-double matrix_schedule_ns(const struct matrix_design *design, const struct matrix_work *work,
+double matrix_schedule_ns(const struct matrix_config *config, const struct matrix_work *work,
                           const struct matrix_schedule *schedule, const struct target *target,
-                          double least_bytes)
+                          double min_bytes)
 {
     double bytes_per_ns = target->memory_bytes_per_ns
                               ? target->memory_bytes_per_ns
-                              : design->chip->memory_bytes_per_ns * target->compute_units;
-    double ns = blocks_ns(design, work, target, schedule->whole_tiles,
+                              : config->chip->memory_bytes_per_ns * target->compute_units;
+    double ns = blocks_ns(config, work, target, schedule->whole_tiles,
                           work->steps / (double)max_u64(work->tiles, 1)) +
-                blocks_ns(design, work, target, schedule->shares, schedule->share_steps);
-    double memory_ns = least_bytes / bytes_per_ns;
+                blocks_ns(config, work, target, schedule->k_range_count, schedule->k_range_steps);
+    double memory_ns = min_bytes / bytes_per_ns;
 
     ns = LAUNCH_NS + fmax(ns, memory_ns) + LOADING_IN_THE_OPEN * fmin(ns, memory_ns);
-    if (!schedule->shares)
+    if (!schedule->k_range_count)
         return ns;
-    return ns + LAUNCH_NS + NS_PER_GATHERED_SHARE * schedule->shares / schedule->cut_tiles +
-           2.0 * schedule->shares * (double)slot_bytes(design) / bytes_per_ns;
+    return ns + LAUNCH_NS +
+           NS_PER_GATHERED_SHARE * schedule->k_range_count / schedule->split_tiles +
+           2.0 * schedule->k_range_count * (double)slot_bytes(config) / bytes_per_ns;
 }

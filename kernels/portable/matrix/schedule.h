@@ -11,14 +11,14 @@ struct matrix_work {
     double flops_per_ns; /* of a compute unit, for their type */
 };
 
-struct matrix_work matrix_work_of(const struct matrix_design *design, const struct call *call);
+struct matrix_work matrix_work_of(const struct matrix_config *config, const struct call *call);
 
-/* False if the design cuts k and there is nothing here to cut. */
-bool matrix_schedule_of(const struct matrix_design *design, const struct matrix_work *work,
+/* False if the configuration divides k and there is nothing here to divide. */
+bool matrix_schedule_of(const struct matrix_config *config, const struct matrix_work *work,
                         const struct target *target, struct matrix_schedule *schedule);
 
-double matrix_schedule_ns(const struct matrix_design *design, const struct matrix_work *work,
+double matrix_schedule_ns(const struct matrix_config *config, const struct matrix_work *work,
                           const struct matrix_schedule *schedule, const struct target *target,
-                          double least_bytes);
+                          double min_bytes);
 
 #endif

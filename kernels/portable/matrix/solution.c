@@ -16,31 +16,31 @@
 #define MAX_BLOCKS (UINT64_C(1) << 20)
 #define GATHER_BLOCKS_PER_UNIT 16
 
-/* A tile of up to this many sums is offered however little of it a product fills. */
-#define SMALL_TILE_SUMS 1024
+/* A tile of up to this many accumulators is offered however little of it a product fills. */
+#define SMALL_TILE_ELEMENTS 1024
 
 /* Less than this takes no longer than its launch on any kernel. */
-#define LEAST_FLOPS 0x1p17
+#define MIN_FLOPS 0x1p17
 
 #define NO_FORMATS (-1)
 
 /* 0 or 1 for the kind's first or second format. */
-static int format_of(const struct matrix_design *design, gemmd_type type)
+static int format_of(const struct matrix_config *config, gemmd_type type)
 {
     static const gemmd_type types[KIND_COUNT][2] = {[KIND_half] = {GEMMD_F16, GEMMD_BF16},
                                                     [KIND_f32] = {GEMMD_F32},
                                                     [KIND_i8] = {GEMMD_I8},
                                                     [KIND_f64] = {GEMMD_F64}};
-    const gemmd_type *pair = design->kind == KIND_fp8 ? design->chip->fp8 : types[design->kind];
+    const gemmd_type *pair = config->kind == KIND_fp8 ? config->chip->fp8 : types[config->kind];
 
     return !type ? NO_FORMATS : type == pair[0] ? 0 : type == pair[1] ? 1 : NO_FORMATS;
 }
 
-static int formats_of(const struct matrix_design *design, const struct matmul_args *args)
+static int formats_of(const struct matrix_config *config, const struct matmul_args *args)
 {
-    int a = format_of(design, args->a.type), b = format_of(design, args->b.type);
+    int a = format_of(config, args->a.type), b = format_of(config, args->b.type);
 
-    if (a == NO_FORMATS || b == NO_FORMATS || (a != b && design->kind != KIND_fp8))
+    if (a == NO_FORMATS || b == NO_FORMATS || (a != b && config->kind != KIND_fp8))
         return NO_FORMATS;
     return a * SECOND_FORMAT_A + b * SECOND_FORMAT_B;
 }
@@ -52,38 +52,38 @@ static bool is_multiplied_as_stored(const struct call *call, gemmd_role input, g
            !scale_block_of(mode).depth_shift;
 }
 
-static bool takes_product(const struct matrix_design *design, const struct call *call)
+static bool takes_product(const struct matrix_config *config, const struct call *call)
 {
     const gemmd_problem *problem = &call->problem;
 
-    return format_of(design, call->operands[GEMMD_ROLE_A].tensor.type) != NO_FORMATS &&
+    return format_of(config, call->operands[GEMMD_ROLE_A].tensor.type) != NO_FORMATS &&
            is_multiplied_as_stored(call, GEMMD_ROLE_A, problem->compute_a, problem->scale_a_mode) &&
            is_multiplied_as_stored(call, GEMMD_ROLE_B, problem->compute_b, problem->scale_b_mode) &&
            problem->activation_mode != GEMMD_GATED && !call_has(call, GEMMD_ROLE_BIAS_GRADIENT) &&
-           problem->k <= (design->kind == KIND_i8 ? MAX_INTEGER_K : MAX_K);
+           problem->k <= (config->kind == KIND_i8 ? MAX_INTEGER_K : MAX_K);
 }
 
 /* The members of a group must have the same formats, and one must be worth the tile. */
 bool matrix_supports(const struct solution *self, const struct call *call)
 {
-    const struct matrix_design *design = self->variant;
-    bool is_worth_it = design->m * design->n <= SMALL_TILE_SUMS;
+    const struct matrix_config *config = self->variant;
+    bool is_worth_it = config->m * config->n <= SMALL_TILE_ELEMENTS;
     int formats = NO_FORMATS;
     uint64_t tiles = 0;
 
-    if ((call->next && design->cut) || call_flops(call) < LEAST_FLOPS)
+    if ((call->next && config->cut) || call_flops(call) < MIN_FLOPS)
         return false;
     for (struct matmul_args args; call; call = call->next) {
-        if (!takes_product(design, call))
+        if (!takes_product(config, call))
             return false;
         matmul_outline(call, &args);
 
-        int own = formats_of(design, &args);
-        tiles += matmul_tile_count(&args, design->m, design->n);
+        int own = formats_of(config, &args);
+        tiles += matmul_tile_count(&args, config->m, config->n);
         if (own == NO_FORMATS || (formats != NO_FORMATS && own != formats) || tiles > MAX_TILES)
             return false;
         formats = own;
-        is_worth_it |= 2 * args.m > design->m || 2 * args.n > design->n;
+        is_worth_it |= 2 * args.m > config->m || 2 * args.n > config->n;
     }
     return is_worth_it;
 }
@@ -93,7 +93,7 @@ unsigned matrix_cuts_of_k(const struct solution *self, const struct call *call,
 {
     (void)call;
     (void)target;
-    return ((const struct matrix_design *)self->variant)->cut;
+    return ((const struct matrix_config *)self->variant)->cut;
 }
 
 double matrix_estimate_ns(const struct solution *self, const struct call *call,
@@ -108,30 +108,31 @@ double matrix_estimate_ns(const struct solution *self, const struct call *call,
            product_finish_ns(call, target);
 }
 
-static uint64_t blocks_for(uint64_t wanted, uint64_t most, const struct target *target)
+static uint64_t blocks_for(uint64_t wanted, uint64_t limit, const struct target *target)
 {
-    return max_u64(1, min_u64(wanted, target->most_blocks ? target->most_blocks : most));
+    return max_u64(1, min_u64(wanted, target->most_blocks ? target->most_blocks : limit));
 }
 
 void matrix_lower(const struct solution *self, const struct call *call, const struct target *target,
                   struct steps *steps)
 {
-    const struct matrix_design *design = self->variant;
-    struct matrix_work work = matrix_work_of(design, call);
+    const struct matrix_config *config = self->variant;
+    struct matrix_work work = matrix_work_of(config, call);
     struct matrix_args args = {matmul_args_of(call)};
     const struct matrix_schedule *schedule = &args.schedule;
     bool needs_finish = group_needs_finish(call);
 
-    args.formats = (uint32_t)formats_of(design, &args.only);
-    matrix_schedule_of(design, &work, target, &args.schedule);
+    args.formats = (uint32_t)formats_of(config, &args.only);
+    matrix_schedule_of(config, &work, target, &args.schedule);
     if (call->next || needs_finish)
-        args.list = upload_tiled_products(call, design->m, design->n, target, steps, &work.tiles);
-    steps_add_kernel(steps, design->kernel,
-                     blocks_for(schedule->whole_tiles + schedule->shares, MAX_BLOCKS, target),
-                     &args, sizeof args);
-    if (schedule->shares)
-        steps_add_kernel(steps, design->gather,
-                         blocks_for((uint64_t)schedule->cut_tiles * design->m * design->n /
+        args.list = upload_tiled_products(call, config->m, config->n, target, steps, &work.tiles);
+    steps_add_kernel(
+        steps, config->kernel,
+        blocks_for(schedule->whole_tiles + schedule->k_range_count, MAX_BLOCKS, target), &args,
+        sizeof args);
+    if (schedule->k_range_count)
+        steps_add_kernel(steps, config->gather,
+                         blocks_for((uint64_t)schedule->split_tiles * config->m * config->n /
                                         ((uint64_t)RUN_f32 * GATHER_THREADS),
                                     (uint64_t)target->compute_units * GATHER_BLOCKS_PER_UNIT,
                                     target),

@@ -1,4 +1,4 @@
-/* What every matrix-core solution does. Its variant is a struct matrix_design. */
+/* What every matrix-core solution does. Its variant is a struct matrix_config. */
 #ifndef KERNELS_PORTABLE_MATRIX_SOLUTION_H
 #define KERNELS_PORTABLE_MATRIX_SOLUTION_H
 

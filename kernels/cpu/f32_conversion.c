@@ -1,4 +1,4 @@
-#include "kernels/cpu/lines.h"
+#include "kernels/cpu/f32_conversion.h"
 
 #ifdef __x86_64__
 #include <immintrin.h>
@@ -88,7 +88,7 @@ static bool suits_f16_vectors(const struct tensor *tensor, uint64_t stride)
     return tensor->type == GEMMD_F16 && stride == 1 && HAS_F16_INSTRUCTIONS;
 }
 
-void line_prefetch(const struct tensor *tensor, uint64_t index, int count)
+void prefetch_elements(const struct tensor *tensor, uint64_t index, int count)
 {
     uint64_t bits = type_bits(tensor->type), start = tensor->address + index * bits / 8;
 
@@ -96,8 +96,8 @@ void line_prefetch(const struct tensor *tensor, uint64_t index, int count)
         __builtin_prefetch((const void *)(start + at));
 }
 
-void line_load(const struct tensor *tensor, uint64_t index, uint64_t stride, int count,
-               float *values)
+void load_strided(const struct tensor *tensor, uint64_t index, uint64_t stride, int count,
+                  float *values)
 {
     int i = suits_f16_vectors(tensor, stride)
                 ? load_f16_vectors((const uint16_t *)tensor->address + index, count, values)
@@ -110,8 +110,8 @@ void line_load(const struct tensor *tensor, uint64_t index, uint64_t stride, int
         values[i] = element_get(tensor, index);
 }
 
-void line_store(const struct tensor *tensor, uint64_t index, uint64_t stride, int count,
-                const float *values)
+void store_strided(const struct tensor *tensor, uint64_t index, uint64_t stride, int count,
+                   const float *values)
 {
     int i = suits_f16_vectors(tensor, stride)
                 ? store_f16_vectors((uint16_t *)tensor->address + index, count, values)

@@ -1,6 +1,6 @@
 /* What the readers of the several forms of problem file share. */
-#ifndef GEMMCTL_PROBLEM_READING_H
-#define GEMMCTL_PROBLEM_READING_H
+#ifndef GEMMCTL_PROBLEM_READER_H
+#define GEMMCTL_PROBLEM_READER_H
 
 #include "client-lib/gemmctl/base/text.h"
 #include "client-lib/gemmctl/base/whole_file.h"
@@ -11,20 +11,19 @@ struct file_line {
     size_t line;
 };
 
-struct problem_reading {
+struct problem_reader {
     const struct problem_visitor *visitor;
     struct text_set reported; /* lists that multiply out would repeat a mistake many times */
     size_t found, mistakes;
 };
 
-void reading_report(struct problem_reading *reading, struct file_line place, const char *mistake);
+void reader_report(struct problem_reader *reader, struct file_line place, const char *mistake);
 
 /* Visits the problem of a bench command, whose first word is passed over. */
-void reading_take(struct problem_reading *reading, struct file_line place,
-                  const struct words *words);
+void reader_take(struct problem_reader *reader, struct file_line place, const struct words *words);
 
 /* False if the line holds neither a command nor a problem's text. */
-bool reading_take_line(struct problem_reading *reading, struct file_line place, const char *line);
+bool reader_take_line(struct problem_reader *reader, struct file_line place, const char *line);
 
 /* Ends the line that *rest starts with, and moves on. NULL after the last. */
 char *cut_line(char **rest);
@@ -42,11 +41,11 @@ struct spliced {
 };
 
 /* Cuts up `text`, which starts at `place`. */
-void splice_includes(struct problem_reading *reading, struct file_line place, char *text,
+void splice_includes(struct problem_reader *reader, struct file_line place, char *text,
                      struct spliced *spliced);
 void spliced_free(struct spliced *spliced);
 
-void reading_take_yaml(struct problem_reading *reading, struct file_line place, char *text);
+void reader_take_yaml(struct problem_reader *reader, struct file_line place, char *text);
 
 /* One of the "key: value" pairs that make up a YAML problem. */
 struct setting {

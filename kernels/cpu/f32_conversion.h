@@ -1,6 +1,6 @@
-/* Converting a stretch of a row to and from f32, in vectors wherever it is contiguous. */
-#ifndef KERNELS_CPU_LINES_H
-#define KERNELS_CPU_LINES_H
+/* Converting a segment of a row to and from f32, in vectors wherever it is contiguous. */
+#ifndef KERNELS_CPU_F32_CONVERSION_H
+#define KERNELS_CPU_F32_CONVERSION_H
 
 #include "kernels/common/tensor.h"
 
@@ -15,25 +15,25 @@
 #endif
 
 /* `count` elements from `index` on, `stride` apart, of any type that f32 holds exactly. */
-void line_load(const struct tensor *tensor, uint64_t index, uint64_t stride, int count,
-               float *values);
-void line_store(const struct tensor *tensor, uint64_t index, uint64_t stride, int count,
-                const float *values);
+void load_strided(const struct tensor *tensor, uint64_t index, uint64_t stride, int count,
+                  float *values);
+void store_strided(const struct tensor *tensor, uint64_t index, uint64_t stride, int count,
+                   const float *values);
 
 /* Processors do not foresee short lines that lie far apart. Ask for them this many lines ahead. */
 #define LINES_AHEAD 4
-void line_prefetch(const struct tensor *tensor, uint64_t index, int count);
+void prefetch_elements(const struct tensor *tensor, uint64_t index, int count);
 
 static inline void row_load(const struct tensor *tensor, struct place start, int count,
                             float *values)
 {
-    line_load(tensor, tensor_index(tensor, start), tensor->col_stride, count, values);
+    load_strided(tensor, tensor_index(tensor, start), tensor->col_stride, count, values);
 }
 
 static inline void row_store(const struct tensor *tensor, struct place start, int count,
                              const float *values)
 {
-    line_store(tensor, tensor_index(tensor, start), tensor->col_stride, count, values);
+    store_strided(tensor, tensor_index(tensor, start), tensor->col_stride, count, values);
 }
 
 #endif

@@ -1,4 +1,4 @@
-#include "kernels/reference/probes.h"
+#include "kernels/reference/self_test_problems.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -54,13 +54,13 @@ static const uint64_t row_lengths[COUNT_OF(shapes)] = {1000, 7,    64,    256,  
 #define QUICK_SHAPES 2
 #define F64_ROWS_SHAPE 2
 #define OTHER_OP_COUNT (OP_LIMIT - 2) /* neither 0 nor matmul */
-#define PROBES_PER_SHAPE (COUNT_OF(types) + OTHER_OP_COUNT)
+#define PROBLEMS_PER_SHAPE (COUNT_OF(types) + OTHER_OP_COUNT)
 #define ROW_ELEMENTS 20000
 #define MAX_COMPLEX_ROWS 72 /* their judge is slow */
 
-unsigned probe_count(bool only_quick)
+unsigned self_test_problem_count(bool only_quick)
 {
-    return (only_quick ? QUICK_SHAPES : COUNT_OF(shapes)) * PROBES_PER_SHAPE;
+    return (only_quick ? QUICK_SHAPES : COUNT_OF(shapes)) * PROBLEMS_PER_SHAPE;
 }
 
 static struct recipe product_recipe(const struct shape *shape, unsigned row)
@@ -101,14 +101,14 @@ static struct recipe other_recipe(unsigned number, unsigned shape)
 
     if (shape == F64_ROWS_SHAPE)
         recipe.problem.type = GEMMD_F64;
-    if (reference_of(op)->adapt_probe)
-        reference_of(op)->adapt_probe(&recipe, shape);
+    if (reference_of(op)->adapt_self_test)
+        reference_of(op)->adapt_self_test(&recipe, shape);
     return recipe;
 }
 
-struct recipe probe_recipe(unsigned index)
+struct recipe self_test_recipe(unsigned index)
 {
-    unsigned shape = index / PROBES_PER_SHAPE, row = index % PROBES_PER_SHAPE;
+    unsigned shape = index / PROBLEMS_PER_SHAPE, row = index % PROBLEMS_PER_SHAPE;
     struct recipe recipe = row < COUNT_OF(types) ? product_recipe(&shapes[shape], row)
                                                  : other_recipe(row - COUNT_OF(types), shape);
 
@@ -116,48 +116,48 @@ struct recipe probe_recipe(unsigned index)
     return recipe;
 }
 
-gemmd_role examiner_output(const struct examiner *examiner)
+gemmd_role checker_output(const struct checker *checker)
 {
-    return result_role(&examiner->sample.recipe.problem);
+    return result_role(&checker->sample.recipe.problem);
 }
 
-gemmd_status examiner_open(struct examiner *examiner, unsigned probe, struct reason *why)
+gemmd_status checker_open(struct checker *checker, unsigned problem_number, struct reason *why)
 {
-    struct recipe recipe = probe_recipe(probe);
+    struct recipe recipe = self_test_recipe(problem_number);
 
-    *examiner = (struct examiner){0};
-    TRY(sample_create(&recipe, &examiner->sample, why));
+    *checker = (struct checker){0};
+    TRY(sample_create(&recipe, &checker->sample, why));
 
-    uint64_t bytes = examiner->sample.images[examiner_output(examiner)].bytes;
-    examiner->passed = malloc(bytes);
-    examiner->latest = malloc(bytes);
-    if (examiner->passed && examiner->latest)
+    uint64_t bytes = checker->sample.images[checker_output(checker)].bytes;
+    checker->passed = malloc(bytes);
+    checker->latest = malloc(bytes);
+    if (checker->passed && checker->latest)
         return GEMMD_OK;
-    examiner_close(examiner);
+    checker_close(checker);
     return REFUSE(why, GEMMD_NO_MEMORY, "no memory to check results in");
 }
 
-void examiner_close(struct examiner *examiner)
+void checker_close(struct checker *checker)
 {
-    sample_free(&examiner->sample);
-    free(examiner->passed);
-    free(examiner->latest);
+    sample_free(&checker->sample);
+    free(checker->passed);
+    free(checker->latest);
 }
 
-bool examiner_passes(struct examiner *examiner, struct reason *fault)
+bool checker_passes(struct checker *checker, struct reason *fault)
 {
-    const struct image *output = &examiner->sample.images[examiner_output(examiner)];
+    const struct image *output = &checker->sample.images[checker_output(checker)];
     struct verdict verdict;
 
-    if (examiner->has_passed && memcmp(examiner->passed, output->after, output->bytes) == 0)
+    if (checker->has_passed && memcmp(checker->passed, output->after, output->bytes) == 0)
         return true;
-    memcpy(examiner->latest, output->after, output->bytes);
-    if (!sample_judge(&examiner->sample, &verdict)) {
+    memcpy(checker->latest, output->after, output->bytes);
+    if (!sample_judge(&checker->sample, &verdict)) {
         reason_set(fault, "%" PRIu64 " of %" PRIu64 " are wrong; %s", verdict.wrong,
                    verdict.checked, verdict.first_fault.text);
         return false;
     }
-    memcpy(examiner->passed, examiner->latest, output->bytes);
-    examiner->has_passed = true;
+    memcpy(checker->passed, checker->latest, output->bytes);
+    checker->has_passed = true;
     return true;
 }

@@ -25,7 +25,7 @@ KERNEL_INLINE float target_exp(float x)
         1.0f / 2 + r * (1.0f / 6) +
         square * (1.0f / 24 + r * (1.0f / 120) + square * (1.0f / 720 + r * (1.0f / 5040)));
 
-    /* 2^k may be out of range, so it is made of two multipliers. */
+    /* 2^k may be out of range, so it is made of two factors. */
     uint32_t exponents = (k.bits + 2 * 127) & 0x1ffu;
     first.bits = exponents / 2 << 23;
     second.bits = (exponents - exponents / 2) << 23;

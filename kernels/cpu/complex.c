@@ -35,7 +35,7 @@ static void compute_block(const void *job, uint64_t tile, void *scratch)
     const struct matmul_args *args = &product->matmul;
     struct place origin = tile_origin(args, BLOCK, BLOCK, tile);
     struct staging *staging = scratch;
-    const struct complex_epilogue *multipliers = &product->complex_epilogue;
+    const struct complex_epilogue *epilogue = &product->complex_epilogue;
     int rows = (int)min_u64(BLOCK, args->m - origin.row),
         cols = (int)min_u64(BLOCK, args->n - origin.col);
 
@@ -46,12 +46,12 @@ static void compute_block(const void *job, uint64_t tile, void *scratch)
         struct place in_b = {origin.col, k, origin.batch, origin.outer};
 
         blas_multiply(GEMMD_C64, rows, cols, depth,
-                      stage(&args->a, multipliers->conjugates_a, in_a, rows, depth, staging->a),
-                      stage(&args->b, multipliers->conjugates_b, in_b, cols, depth, staging->b),
-                      true, staging->acc, cols);
+                      stage(&args->a, epilogue->conjugates_a, in_a, rows, depth, staging->a),
+                      stage(&args->b, epilogue->conjugates_b, in_b, cols, depth, staging->b), true,
+                      staging->acc, cols);
     }
     for (int i = 0; i < rows * cols; i++)
-        complex_finish(multipliers, &args->d, moved(origin, i / cols, i % cols), staging->acc[i]);
+        complex_finish(epilogue, &args->d, moved(origin, i / cols, i % cols), staging->acc[i]);
 }
 
 void cpu_matmul_complex(const void *product_list, void *workspace)

@@ -22,11 +22,11 @@
 #define A_OR_B (INPUT | MATRIX | MAY_SWIZZLE | FOR_COMPLEX_TOO)
 
 /* X and Y are both m rows of n elements, and Y may replace X. */
-#define ROWS_IN_AND_OUT                                                                         \
-    [GEMMD_ROLE_X] = {INPUT | MATRIX, TYPES_ROW, DIM_M, DIM_N}, [GEMMD_ROLE_Y] = {              \
-                                                                    OUTPUT | MATRIX, TYPES_ROW, \
-                                                                    DIM_M, DIM_N,               \
-                                                                    ROLE_BIT(GEMMD_ROLE_X)}
+/* clang-format off */
+#define ROWS_IN_AND_OUT                                                                            \
+    [GEMMD_ROLE_X] = {INPUT | MATRIX, TYPES_ROW, DIM_M, DIM_N},                                    \
+    [GEMMD_ROLE_Y] = {OUTPUT | MATRIX, TYPES_ROW, DIM_M, DIM_N, ROLE_BIT(GEMMD_ROLE_X)}
+/* clang-format on */
 
 /* For tuning: a scale near 1 leaves the results about as large as they would be without it. */
 #define RANGE_OF_SCALES ((struct value_range){0.75, 1.25})

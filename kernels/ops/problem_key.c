@@ -4,8 +4,9 @@
 
 #include "proto/base/util.h"
 
-/* A key is compared and hashed as bytes, in 64-bit words, so it must have no padding. */
 _Static_assert(SETTING_COUNT <= KEY_SETTING_BYTES, "each setting needs a byte of the key");
+
+/* A key is compared and hashed as bytes, in 64-bit words, so it must have no padding. */
 _Static_assert(offsetof(struct problem_key, layouts) ==
                    (SIZE_COUNT + 2) * sizeof(uint64_t) + KEY_SETTING_BYTES,
                "the settings must fill whole words");

@@ -128,18 +128,19 @@ double bench_bytes(const struct bench *bench, const struct sample *samples)
     return bytes;
 }
 
-static double bench_flops(const struct bench *bench, const struct sample *samples)
+/* As the daemon counts them, by the operation's descriptor. */
+static double bench_flops(const struct bench *bench)
 {
     double flops = 0;
 
-    for (size_t i = 0; i < bench->recipe_count && samples->recipe.problem.op == GEMMD_OP_MATMUL;
-         i++) {
-        const struct image *a = &samples[i].images[GEMMD_ROLE_A],
-                           *b = &samples[i].images[GEMMD_ROLE_B];
+    for (size_t member = 0; member < bench->recipe_count; member++) {
+        struct problem_key key;
+        struct reason unused;
+        struct call call;
 
-        flops += (number_part_type(a->type) == a->type ? 2 : 8) * (double)a->counts.row *
-                 (double)a->counts.col * (double)b->counts.col * (double)a->counts.batch *
-                 (double)a->counts.outer;
+        if (bench_key(bench, member, &key, &unused) == GEMMD_OK &&
+            key_call(&key, NULL, &call, &unused) == GEMMD_OK)
+            flops += call_own_flops(&call);
     }
     return flops;
 }
@@ -148,7 +149,7 @@ void bench_print(const struct bench *bench, const struct sample *samples,
                  const struct result *result, const char *label)
 {
     const struct verdict *verdict = &result->verdict;
-    double flops = bench_flops(bench, samples);
+    double flops = bench_flops(bench);
     struct lines lines = {"", ""};
 
     if (samples->recipe.problem.op == GEMMD_OP_MATMUL)

@@ -81,7 +81,7 @@ static gemmd_status spread(struct device *device, uint64_t address, uint64_t per
 
 static struct value_range range_of(const struct call *call, gemmd_role role)
 {
-    const struct operation *op = operation_of(&call->problem);
+    const struct op_descriptor *op = operation_of(&call->problem);
 
     return op->tuning_range ? op->tuning_range(call, role)
                             : usual_tuning_range(call->operands[role].tensor.type);

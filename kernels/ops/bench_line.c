@@ -249,7 +249,7 @@ static double scalar_or(const double *scalars, gemmd_scalar key, double otherwis
 
 static void add_scalars(struct line *line, const double *scalars)
 {
-    const struct operation *op = operation_of(&line->problem);
+    const struct op_descriptor *op = operation_of(&line->problem);
 
     if (op->scalars & SCALAR_BIT(GEMMD_SCALAR_ALPHA))
         add_number(line, "alpha", scalar_or(scalars, GEMMD_SCALAR_ALPHA, 1), 1);

@@ -100,7 +100,7 @@ static gemmd_status bind_scalars(const struct arguments *arguments, struct call 
 
 static gemmd_status check_roles_taken(const struct call *call, struct reason *why)
 {
-    const struct operation *op = operation_of(&call->problem);
+    const struct op_descriptor *op = operation_of(&call->problem);
 
     FOR_EACH_ROLE_IN(role, call->roles) {
         gemmd_role needed = op->operands[role].needs;
@@ -118,7 +118,7 @@ static gemmd_status check_roles_taken(const struct call *call, struct reason *wh
  * A and of B need those operands whatever alpha is. */
 static uint64_t unread_roles(const struct call *call)
 {
-    const struct operation *op = operation_of(&call->problem);
+    const struct op_descriptor *op = operation_of(&call->problem);
     uint64_t roles = has_beta(call) ? 0 : ROLE_BIT(op->scaled_by_beta);
 
     if (call_has_alpha(call))
@@ -223,7 +223,7 @@ bool call_is_empty(const struct call *call)
 
 double call_own_flops(const struct call *call)
 {
-    const struct operation *op = operation_of(&call->problem);
+    const struct op_descriptor *op = operation_of(&call->problem);
 
     return op->flops ? op->flops(call) : 0;
 }

@@ -21,7 +21,7 @@ static gemmd_status check_work_is_bounded(const struct operand *x, struct reason
 }
 
 /* clang-format off */
-const struct operation descriptor_of_OP_AMAX = {
+const struct op_descriptor descriptor_of_OP_AMAX = {
     .settings = NUMERIC_SETTINGS,
     .sizes = MATRIX_SIZES,
     .default_order = GEMMD_ROW_MAJOR,

@@ -2,7 +2,7 @@
 #include "kernels/ops/descriptor.h"
 
 /* clang-format off */
-const struct operation descriptor_of_OP_COPY = {
+const struct op_descriptor descriptor_of_OP_COPY = {
     .settings = SETTING_BIT(op),
     .sizes = SIZE_BIT(GEMMD_SIZE_N),
     .operands = {

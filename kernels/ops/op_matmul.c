@@ -52,7 +52,7 @@ static struct value_range tuning_range(const struct call *call, gemmd_role role)
 }
 
 /* clang-format off */
-const struct operation descriptor_of_OP_MATMUL = {
+const struct op_descriptor descriptor_of_OP_MATMUL = {
     .settings = NUMERIC_SETTINGS | TRANSPOSES | SETTING_BIT(activation) |
                 SETTING_BIT(activation_mode) | SETTING_BIT(bias_axis) |
                 SETTING_BIT(scale_a_mode) | SETTING_BIT(scale_b_mode) |

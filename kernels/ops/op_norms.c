@@ -8,7 +8,7 @@
     [GEMMD_ROLE_BIAS] = {MAY_READ, TYPES_ROW, DIM_ONE, DIM_N},                                     \
     [GEMMD_ROLE_INVVAR] = {MAY_WRITE, TYPES_STATISTIC, DIM_M, DIM_ONE}
 
-const struct operation descriptor_of_OP_LAYERNORM = {
+const struct op_descriptor descriptor_of_OP_LAYERNORM = {
     .settings = NUMERIC_SETTINGS,
     .sizes = MATRIX_SIZES,
     .scalars = SCALAR_BIT(GEMMD_SCALAR_EPSILON),
@@ -20,7 +20,7 @@ const struct operation descriptor_of_OP_LAYERNORM = {
     .sliced_sizes = BETWEEN_ROWS,
 };
 
-const struct operation descriptor_of_OP_RMSNORM = {
+const struct op_descriptor descriptor_of_OP_RMSNORM = {
     .settings = NUMERIC_SETTINGS,
     .sizes = MATRIX_SIZES,
     .scalars = SCALAR_BIT(GEMMD_SCALAR_EPSILON),

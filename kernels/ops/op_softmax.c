@@ -2,7 +2,7 @@
 #include "kernels/ops/descriptor.h"
 
 /* clang-format off */
-const struct operation descriptor_of_OP_SOFTMAX = {
+const struct op_descriptor descriptor_of_OP_SOFTMAX = {
     .settings = NUMERIC_SETTINGS | SETTING_BIT(masking),
     .sizes = MATRIX_SIZES,
     .scalars = SCALAR_BIT(GEMMD_SCALAR_ALPHA),

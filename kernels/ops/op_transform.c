@@ -18,7 +18,7 @@ static struct value_range tuning_range(const struct call *call, gemmd_role role)
 }
 
 /* clang-format off */
-const struct operation descriptor_of_OP_TRANSFORM = {
+const struct op_descriptor descriptor_of_OP_TRANSFORM = {
     .settings = NUMERIC_SETTINGS | TRANSPOSES | SETTING_BIT(scale_a_mode),
     .sizes = MATRIX_SIZES,
     .scalars = ALPHA_AND_BETA,

@@ -3,7 +3,7 @@
 #include "proto/base/util.h"
 
 #define AS_DESCRIPTOR(constant, number, name) [number] = &descriptor_of_##constant,
-const struct operation *const operation_table[OP_LIMIT] = {GEMMD_OP_LIST(AS_DESCRIPTOR)};
+const struct op_descriptor *const operation_table[OP_LIMIT] = {GEMMD_OP_LIST(AS_DESCRIPTOR)};
 
 struct scale_block scale_block_of(gemmd_scale_mode mode)
 {

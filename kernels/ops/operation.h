@@ -1,5 +1,5 @@
 /* This folder turns what a client asks for into something that a solution may trust. Each operation
- * has a descriptor, the struct operation below, in a file op_NAME.c. It lists the operation's
+ * has a descriptor, the struct op_descriptor below, in a file op_NAME.c. It lists the operation's
  * settings and its operands with their shapes and types, and tells the daemon how to count, slice
  * and tune it. When a plan is made, problem_check.c checks the problem against the descriptor, and
  * shape.c works out each operand's strides and extent. For each request, call.c checks the
@@ -85,7 +85,7 @@ struct value_range {
 };
 
 /* The descriptor of an operation. Any of its functions may be NULL. */
-struct operation {
+struct op_descriptor {
     unsigned settings, sizes, scalars; /* those that it takes */
     gemmd_order default_order;
     struct operand_rule operands[ROLE_LIMIT];
@@ -116,10 +116,10 @@ struct operation {
 
 /* Each row of GEMMD_OP_LIST needs a descriptor, or the table below does not link. */
 #define AS_DESCRIPTOR_DECLARATION(constant, number, name) \
-    extern const struct operation descriptor_of_##constant;
+    extern const struct op_descriptor descriptor_of_##constant;
 GEMMD_OP_LIST(AS_DESCRIPTOR_DECLARATION)
 
-extern const struct operation *const operation_table[OP_LIMIT];
+extern const struct op_descriptor *const operation_table[OP_LIMIT];
 
 static inline bool op_is_known(gemmd_op op)
 {
@@ -127,7 +127,7 @@ static inline bool op_is_known(gemmd_op op)
 }
 
 /* The problem's operation must be a known one. */
-static inline const struct operation *operation_of(const gemmd_problem *problem)
+static inline const struct op_descriptor *operation_of(const gemmd_problem *problem)
 {
     return operation_table[problem->op];
 }

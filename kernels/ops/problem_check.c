@@ -31,7 +31,7 @@ static gemmd_status check_taken(const gemmd_problem *problem, const char *member
 }
 
 /* Layouts come first here, since one operand's type can decide another's. */
-static gemmd_status check_words(const gemmd_problem *problem, const struct operation *op,
+static gemmd_status check_words(const gemmd_problem *problem, const struct op_descriptor *op,
                                 struct reason *why)
 {
     FOR_EACH_ROLE(role) {
@@ -60,7 +60,7 @@ static gemmd_status check_modes(const gemmd_problem *problem, struct reason *why
     return check_compute_type(problem, "compute_b", problem->compute_b, why);
 }
 
-static gemmd_status check_sizes(const gemmd_problem *problem, const struct operation *op,
+static gemmd_status check_sizes(const gemmd_problem *problem, const struct op_descriptor *op,
                                 struct reason *why)
 {
     for (gemmd_size key = GEMMD_SIZE_M; key < GEMMD_SIZE_M + SIZE_COUNT; key++) {
@@ -114,7 +114,7 @@ gemmd_status problem_check(gemmd_problem *problem, struct reason *why)
                       "op is %u but must be the constant for %s", problem->op,
                       word_choices(&op_words).text);
 
-    const struct operation *op = operation_of(problem);
+    const struct op_descriptor *op = operation_of(problem);
     TRY(check_words(problem, op, why));
     drop_exact_compute_types(problem);
     TRY(check_modes(problem, why));

@@ -27,7 +27,7 @@ _Static_assert(sizeof(gemmd_problem) == (1 + SETTING_COUNT + 1) / 2 * sizeof(uin
 /* Leaves out the scales of an operand that a beta of 0 has switched off. */
 static uint64_t meaningful_roles(const struct call *call)
 {
-    const struct operation *op = operation_of(&call->problem);
+    const struct op_descriptor *op = operation_of(&call->problem);
     uint64_t roles = call->roles;
 
     FOR_EACH_ROLE_IN(role, call->roles) {

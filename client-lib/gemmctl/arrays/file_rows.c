@@ -10,7 +10,7 @@
 int run_file_rows(const struct command *self, int argc, char **argv)
 {
     static struct file_request request;
-    const struct operation *op = operation_table[self->op];
+    const struct op_descriptor *op = operation_table[self->op];
     bool is_norm = op->scalars & SCALAR_BIT(GEMMD_SCALAR_EPSILON);
     bool has_one_result = op->operands[GEMMD_ROLE_Y].flags & UNBATCHED;
     const char *gamma_path = NULL, *bias_path = NULL;

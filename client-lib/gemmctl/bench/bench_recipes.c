@@ -161,7 +161,7 @@ static gemmd_status apply_modes(const struct problem_flags *x, gemmd_problem *p,
 
 static void choose_operands(const struct problem_flags *x, struct recipe *recipe)
 {
-    const struct operation *op = operation_of(&recipe->problem);
+    const struct op_descriptor *op = operation_of(&recipe->problem);
     /* hipblaslt-bench always has a C. An operation without a beta refuses the C that this gives. */
     bool has_scaled = op->scaled_by_beta == GEMMD_ROLE_C || recipe->beta != 0;
 
@@ -384,7 +384,7 @@ gemmd_status bench_from_flags(const struct bench_flags *flags, struct bench *ben
                               struct reason *why)
 {
     const struct problem_flags *x = &flags->problem;
-    const struct operation *op = operation_of(&x->recipe.problem);
+    const struct op_descriptor *op = operation_of(&x->recipe.problem);
 
     *bench = (struct bench){
         .recipe_count = count_members(x), .run = flags->run, .is_upstream = flags->is_upstream};
@@ -422,7 +422,7 @@ gemmd_status bench_key(const struct bench *bench, size_t member, struct problem_
                        struct reason *why)
 {
     const struct recipe *recipe = &bench->recipes[member];
-    const struct operation *op = operation_of(&recipe->problem);
+    const struct op_descriptor *op = operation_of(&recipe->problem);
     gemmd_problem problem = recipe->problem;
     uint64_t unaligned_roles = bench->unaligned_roles;
     bool drops_scaled = op->scaled_by_beta && recipe->beta == 0 && recipe->beta_imag == 0;

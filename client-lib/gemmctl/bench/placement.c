@@ -25,7 +25,7 @@ static void add_scalar(struct placement *placement, gemmd_scalar key, double val
 static void add_scalars(struct placement *placement, const struct sample *sample)
 {
     const struct recipe *recipe = &sample->recipe;
-    const struct operation *op = operation_of(&recipe->problem);
+    const struct op_descriptor *op = operation_of(&recipe->problem);
 
     add_scalar(placement, GEMMD_SCALAR_ALPHA, recipe->alpha, 1);
     add_scalar(placement, GEMMD_SCALAR_BETA, recipe->beta,

@@ -35,7 +35,7 @@ static bool can_cut(const struct call *call, const struct catalogue *catalogue, 
 static uint64_t grain_of(const struct call *call, enum axis axis)
 {
     if (axis <= AXIS_N)
-        return axis == AXIS_M && call_has(call, GEMMD_ROLE_X) ? ROW_GRAIN : GOOD_GRAIN;
+        return axis == AXIS_M && call_has(call, GEMMD_ROLE_X) ? ROW_GRAIN : WHOLE_TILE_GRAIN;
     FOR_EACH_ROLE_IN(role, call->roles) {
         if (!lies_on_bytes(&call->operands[role]))
             return PACKED_BATCH_GRAIN;

@@ -57,7 +57,7 @@ static uint64_t part_length(const struct cut *cut, enum axis axis, uint64_t leng
         return part;
     if (must_stay_whole(cut->call, axis))
         return length;
-    return min_u64(round_up(part, part > SPAN_GRAIN ? GOOD_GRAIN : SPAN_GRAIN), length);
+    return min_u64(round_up(part, part > SPAN_GRAIN ? WHOLE_TILE_GRAIN : SPAN_GRAIN), length);
 }
 
 static bool halve(const struct cut *cut, enum axis axis, uint64_t *length)
@@ -255,7 +255,7 @@ static double times_read(const gemmd_problem *problem, gemmd_role role)
 {
     if (problem->op != GEMMD_OP_MATMUL || (role != GEMMD_ROLE_A && role != GEMMD_ROLE_B))
         return 1;
-    return (double)ceil_div(role == GEMMD_ROLE_A ? problem->n : problem->m, GOOD_GRAIN);
+    return (double)ceil_div(role == GEMMD_ROLE_A ? problem->n : problem->m, WHOLE_TILE_GRAIN);
 }
 
 double unstaged_ns(const struct call *call, const struct target *target, double device_ns)

@@ -19,7 +19,7 @@ enum axis {
 #define SPAN_GRAIN 128
 
 /* Whole tiles, for the largest that a kernel has. */
-#define GOOD_GRAIN 256
+#define WHOLE_TILE_GRAIN 256
 
 struct span {
     uint64_t start, count;

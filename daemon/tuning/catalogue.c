@@ -79,10 +79,10 @@ static bool keeps_to_cuts(const struct catalogue *catalogue, unsigned index,
                           const struct call *call)
 {
     unsigned forced = catalogue->target.forced_cuts;
-    unsigned minded = forced | catalogue->target.forbidden_cuts;
+    unsigned constrained = forced | catalogue->target.forbidden_cuts;
 
-    return !minded || !(operation_of(&call->problem)->sizes & SIZE_BIT(GEMMD_SIZE_K)) ||
-           (catalogue_cuts(catalogue, index, call) & minded) == forced;
+    return !constrained || !(operation_of(&call->problem)->sizes & SIZE_BIT(GEMMD_SIZE_K)) ||
+           (catalogue_cuts(catalogue, index, call) & constrained) == forced;
 }
 
 bool catalogue_supports(const struct catalogue *catalogue, unsigned index, const struct call *call)

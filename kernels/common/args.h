@@ -74,20 +74,22 @@ struct copy_args {
     uint64_t from, to, bytes;
 };
 
-/* Tiles are numbered down bands of this many rows, so that those in flight together share their
- * operands in the cache. */
-#define TILE_BAND_ROWS 8
+/* Tiles are numbered down raster groups of this many rows, so that those in flight together share
+ * their operands in the cache. */
+#define MATMUL_RASTER_ROWS 8
 
 KERNEL_INLINE struct place tile_origin(const struct matmul_args *args, uint32_t tile_m,
                                        uint32_t tile_n, uint64_t tile)
 {
     uint64_t rows = (args->m + tile_m - 1) / tile_m, cols = (args->n + tile_n - 1) / tile_n;
     uint64_t matrix = tile / (rows * cols), in_matrix = tile % (rows * cols);
-    uint64_t band_row = in_matrix / (TILE_BAND_ROWS * cols) * TILE_BAND_ROWS;
-    uint64_t band_rows = rows - band_row < TILE_BAND_ROWS ? rows - band_row : TILE_BAND_ROWS;
-    uint64_t in_band = in_matrix - band_row * cols;
-    struct place origin = {(band_row + in_band % band_rows) * tile_m, in_band / band_rows * tile_n,
-                           matrix % args->batch, matrix / args->batch};
+    uint64_t group_row = in_matrix / (MATMUL_RASTER_ROWS * cols) * MATMUL_RASTER_ROWS;
+    uint64_t group_rows =
+        rows - group_row < MATMUL_RASTER_ROWS ? rows - group_row : MATMUL_RASTER_ROWS;
+    uint64_t in_group = in_matrix - group_row * cols;
+    struct place origin = {(group_row + in_group % group_rows) * tile_m,
+                           in_group / group_rows * tile_n, matrix % args->batch,
+                           matrix / args->batch};
 
     return origin;
 }

@@ -1,5 +1,4 @@
-/* A scalar such as alpha, which comes partly with the request and partly from the device's memory.
- */
+/* A scalar such as alpha, partly from the request and partly from the device's memory. */
 #ifndef KERNELS_COMMON_MULTIPLIER_H
 #define KERNELS_COMMON_MULTIPLIER_H
 

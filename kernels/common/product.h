@@ -1,4 +1,4 @@
-/* The parts of a general product that come after its accumulators, for every kernel. */
+/* The parts of a general product that come after its mainloop, for every kernel. */
 #ifndef KERNELS_COMMON_PRODUCT_H
 #define KERNELS_COMMON_PRODUCT_H
 

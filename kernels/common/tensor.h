@@ -45,10 +45,10 @@ KERNEL_INLINE uint64_t swizzled_index(const struct tensor *tensor, struct place 
 
     bool by_columns = tensor->row_stride == 1;
     uint64_t inner = by_columns ? place.row : place.col, line = by_columns ? place.col : place.row;
-    uint64_t in_run = inner & (tensor->swizzle_run - 1), in_band = line % SWIZZLE_LINES;
+    uint64_t in_run = inner & (tensor->swizzle_run - 1), line_in_block = line % SWIZZLE_LINES;
 
-    return (line - in_band) * (by_columns ? tensor->col_stride : tensor->row_stride) +
-           (inner - in_run) * SWIZZLE_LINES + in_band * tensor->swizzle_run + in_run +
+    return (line - line_in_block) * (by_columns ? tensor->col_stride : tensor->row_stride) +
+           (inner - in_run) * SWIZZLE_LINES + line_in_block * tensor->swizzle_run + in_run +
            place.batch * tensor->batch_stride + place.outer * tensor->outer_stride;
 }
 

@@ -15,8 +15,8 @@
 #define VECTOR_NS 0.4  /* for an element of a contiguous line */
 #define ELEMENT_NS 5.0 /* for one that is taken by itself */
 #define MINIFLOAT_NS 18.0
-#define CURVE_NS 1.5 /* for an exponential in f32 */
-#define WIDE_CURVE_NS 8.0
+#define EXP_NS 1.5 /* for an exponential in f32 */
+#define F64_EXP_NS 8.0
 
 /* What more threads do not shorten: the memory, and handing out the tasks. */
 #define MEMORY_BYTES_PER_NS 40.0

@@ -30,7 +30,7 @@ static double epilogue_ns(const struct call *call, double cols, bool in_f32)
 {
     double ns = 0;
     gemmd_activation activation = call->problem.activation;
-    bool has_curve = activation > GEMMD_ACT_RELU && activation != GEMMD_ACT_CLAMP;
+    bool needs_exp = activation > GEMMD_ACT_RELU && activation != GEMMD_ACT_CLAMP;
 
     FOR_EACH_ROLE_IN(role, call->roles & ~(ROLE_BIT(GEMMD_ROLE_A) | ROLE_BIT(GEMMD_ROLE_B))) {
         gemmd_type type = call->operands[role].tensor.type;
@@ -38,7 +38,7 @@ static double epilogue_ns(const struct call *call, double cols, bool in_f32)
 
         ns += 2 * LINE_NS + cols * (is_in_vectors ? 2 * VECTOR_NS : lone_element_ns(type) / 2);
     }
-    return ns + has_curve * cols * (in_f32 ? CURVE_NS : WIDE_CURVE_NS);
+    return ns + needs_exp * cols * (in_f32 ? EXP_NS : F64_EXP_NS);
 }
 
 static double blas_ns(uint64_t m, uint64_t n, uint64_t k, double flops_per_ns)

@@ -30,7 +30,7 @@ static struct work work_on_rows(const struct call *call, double arithmetic_ns_pe
 
 static double estimate_softmax(const struct call *call, const struct target *target)
 {
-    return parallel_ns(work_on_rows(call, is_in_f64(call) ? WIDE_CURVE_NS : CURVE_NS), target);
+    return parallel_ns(work_on_rows(call, is_in_f64(call) ? F64_EXP_NS : EXP_NS), target);
 }
 
 static void lower_softmax(const struct call *call, const struct target *target, struct steps *steps)

@@ -57,8 +57,8 @@ KERNEL_INLINE WorkUnit work_unit_of(const matmul_args &args, uint32_t block)
     const uint32_t tile = uint32_t(args.tiles.first) + block / splits;
     const uint32_t matrix = tile / (rows * cols);
     const uint32_t in_matrix = tile - matrix * rows * cols;
-    const uint32_t group_row = in_matrix / (TILE_BAND_ROWS * cols) * TILE_BAND_ROWS;
-    const uint32_t group_rows = min(rows - group_row, TILE_BAND_ROWS);
+    const uint32_t group_row = in_matrix / (MATMUL_RASTER_ROWS * cols) * MATMUL_RASTER_ROWS;
+    const uint32_t group_rows = min(rows - group_row, MATMUL_RASTER_ROWS);
     const uint32_t in_group = in_matrix - group_row * cols, first = k_tiles * rank / splits;
 
     return {{(group_row + in_group % group_rows) * TILE_M, in_group / group_rows * TILE_N,

@@ -35,7 +35,7 @@ bool is_common_format(gemmd_type type);
 uint64_t matmul_tile_count(const struct matmul_args *args, uint32_t tile_m, uint32_t tile_n);
 
 /* Adds the step that puts the call's whole group at the start of the workspace, in tiles of this
- * size, and gives their count. A product with row sums counts a band of tiles as one. */
+ * size, and gives their count. A product with row sums counts a row of tiles as one. */
 struct product_list upload_tiled_products(const struct call *call, uint32_t tile_m, uint32_t tile_n,
                                           const struct target *target, struct steps *steps,
                                           uint64_t *tile_count);

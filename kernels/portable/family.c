@@ -99,7 +99,7 @@ double product_finish_ns(const struct call *call, const struct target *target)
 }
 
 /* A tile takes as long however little of it a matrix fills. For a bias gradient, one block takes a
- * whole band of them. */
+ * whole row of them. */
 static double estimate_general(const struct solution *self, const struct call *call,
                                const struct target *target)
 {
@@ -112,9 +112,10 @@ static double estimate_general(const struct solution *self, const struct call *c
         matmul_outline(member, &args);
 
         double tile_ns = (1 + is_gated(&args)) * (double)(args.k + 16) * step_ns;
-        uint64_t band = call_has(member, GEMMD_ROLE_BIAS_GRADIENT) ? ceil_div(args.n, side) : 1;
+        uint64_t tiles_per_block =
+            call_has(member, GEMMD_ROLE_BIAS_GRADIENT) ? ceil_div(args.n, side) : 1;
         all_ns += (double)matmul_tile_count(&args, side, side) * tile_ns;
-        longest_ns = fmax(longest_ns, (double)band * tile_ns);
+        longest_ns = fmax(longest_ns, (double)tiles_per_block * tile_ns);
     }
     return LAUNCH_NS + estimate_streaming(self, call, target) + longest_ns +
            all_ns / target->compute_units + product_finish_ns(call, target);

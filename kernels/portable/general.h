@@ -100,7 +100,7 @@ KERNEL_INLINE void compute_tile(const product &p, place tile, real (&row_sums)[P
     }
 }
 
-KERNEL_INLINE void store_row_sums(const product &p, place band, const real (&row_sums)[PATCH])
+KERNEL_INLINE void store_row_sums(const product &p, place row_start, const real (&row_sums)[PATCH])
 {
     BLOCK_SHARED real shares[SPAN][SIDE];
     real sum = 0;
@@ -108,28 +108,28 @@ KERNEL_INLINE void store_row_sums(const product &p, place band, const real (&row
     FOR_EACH_INDEX(r, PATCH)
         shares[thread_id() / SIDE * PATCH + r][thread_id() % SIDE] = row_sums[r];
     block_barrier();
-    band.row += thread_id();
-    if (thread_id() < SPAN && band.row < p.matmul.m) {
+    row_start.row += thread_id();
+    if (thread_id() < SPAN && row_start.row < p.matmul.m) {
         FOR_EACH_INDEX(i, SIDE)
             sum += shares[thread_id()][i];
-        tensor_set(&p.row_sums, band, sum);
+        tensor_set(&p.row_sums, row_start, sum);
     }
     block_barrier();
 }
 
-// For row sums one block takes a whole band of tiles, so they are added in a fixed order.
+// For row sums one block takes a whole row of tiles, so they are added in a fixed order.
 KERNEL_INLINE void compute(const product &p, uint64_t tile)
 {
     const matmul_args &args = p.matmul;
-    const bool takes_band = p.row_sums.address != 0;
-    place start = takes_band ? place_of_row(tile, (args.m + SPAN - 1) / SPAN, args.batch)
-                             : tile_origin(&args, SPAN, SPAN, tile);
+    const bool takes_row_of_tiles = p.row_sums.address != 0;
+    place start = takes_row_of_tiles ? place_of_row(tile, (args.m + SPAN - 1) / SPAN, args.batch)
+                                     : tile_origin(&args, SPAN, SPAN, tile);
     real row_sums[PATCH] = {};
 
-    start.row *= takes_band ? SPAN : 1;
-    for (place at = start; at.col < (takes_band ? args.n : start.col + 1); at.col += SPAN)
+    start.row *= takes_row_of_tiles ? SPAN : 1;
+    for (place at = start; at.col < (takes_row_of_tiles ? args.n : start.col + 1); at.col += SPAN)
         compute_tile(p, at, row_sums);
-    if (takes_band)
+    if (takes_row_of_tiles)
         store_row_sums(p, start, row_sums);
 }
 

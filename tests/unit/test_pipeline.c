@@ -203,8 +203,8 @@ static double finest_slice(const struct call *call)
                       type_bits(call->operands[GEMMD_ROLE_B].tensor.type) < 8;
     uint64_t along = max_u64(per_row ? p->m : p->n, 1), across = max_u64(per_row ? p->n : p->m, 1);
 
-    return (double)(min_u64(along, keeps_along ? along : GOOD_GRAIN) *
-                    min_u64(across, keeps_across ? across : GOOD_GRAIN) *
+    return (double)(min_u64(along, keeps_along ? along : WHOLE_TILE_GRAIN) *
+                    min_u64(across, keeps_across ? across : WHOLE_TILE_GRAIN) *
                     (has_packed ? min_u64(p->batch, 4) * min_u64(p->outer_batch, 4) : 1));
 }
 

@@ -3,13 +3,14 @@
 // lane takes 16 neighbouring bytes of a line and feeds them to as many instructions as they fill.
 //
 // Each of the headers below defines:
-//   SLICE_BYTES, ACC_PER_LANE   of one multiply()
-//   LOAD_ALIGNMENT               that load_chunk() needs
-//   COPIES_TO_SHARED             if there are start_chunk_copy_if() and transposed operands, for
-//   async_mainloop.h UNROLLS_DRAIN                if results.h should read all of a thread's runs
-//   of a band at once operand_coord(), load_operand(), Operand   where a lane reads in a slice, and
-//   what it gets acc_coord()                   where each of a lane's accumulators lies in the
-//   square multiply()
+//   SLICE_BYTES, ACC_PER_LANE   the bytes of k and the accumulators of one multiply()
+//   LOAD_ALIGNMENT              that load_chunk() needs
+//   COPIES_TO_SHARED            if the chip has what async_mainloop.h needs
+//   UNROLLS_DRAIN               if results.h should read all of a thread's runs of a band at once
+//   operand_coord()             where a lane reads in a slice
+//   load_operand(), Operand     what it gets there
+//   acc_coord()                 where each of a lane's accumulators lies in the square
+//   multiply()
 #ifndef KERNELS_PORTABLE_MATRIX_CORES_H
 #define KERNELS_PORTABLE_MATRIX_CORES_H
 

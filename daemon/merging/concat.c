@@ -43,7 +43,7 @@ static uint64_t sharable_roles(const struct concat *concat)
 }
 
 /* From the operand's tokens, with no destination yet. No lines if they cannot be copied so. */
-static struct line_copy lines_of(const struct concat *concat, const struct operand *operand)
+static struct pitched_copy copy_of(const struct concat *concat, const struct operand *operand)
 {
     const struct tensor *tensor = &operand->tensor;
     bool by_columns = tokens_are_columns(concat);
@@ -53,15 +53,15 @@ static struct line_copy lines_of(const struct concat *concat, const struct opera
     uint64_t lines = by_columns ? operand->cols : operand->rows;
 
     if ((by_columns ? tensor->row_stride : tensor->col_stride) != 1 || tensor->swizzle_run ||
-        (line_bits | pitch_bits) % (UINT64_C(8) * LINE_COPY_UNIT) ||
-        tensor->address % LINE_COPY_UNIT || lines > MAX_TOKENS ||
+        (line_bits | pitch_bits) % (UINT64_C(8) * PITCHED_COPY_UNIT) ||
+        tensor->address % PITCHED_COPY_UNIT || lines > MAX_TOKENS ||
         line_bits / 8 > concat->area_bytes)
-        return (struct line_copy){0};
-    return (struct line_copy){.from = tensor->address,
-                              .from_pitch = pitch_bits / 8,
-                              .to_pitch = line_bits / 8,
-                              .line_units = (uint32_t)(line_bits / 8 / LINE_COPY_UNIT),
-                              .lines = (uint32_t)lines};
+        return (struct pitched_copy){0};
+    return (struct pitched_copy){.from = tensor->address,
+                                 .from_pitch = pitch_bits / 8,
+                                 .to_pitch = line_bits / 8,
+                                 .line_units = (uint32_t)(line_bits / 8 / PITCHED_COPY_UNIT),
+                                 .lines = (uint32_t)lines};
 }
 
 static bool operand_fits(const struct concat *concat, const struct call *call, gemmd_role role)
@@ -71,7 +71,7 @@ static bool operand_fits(const struct concat *concat, const struct call *call, g
     if (!(concatenated_roles(concat) & ROLE_BIT(role)))
         return memcmp(&first->tensor, &own->tensor, sizeof own->tensor) == 0 &&
                first->rows == own->rows && first->cols == own->cols;
-    return first->tensor.type == own->tensor.type && lines_of(concat, own).lines > 0;
+    return first->tensor.type == own->tensor.type && copy_of(concat, own).lines > 0;
 }
 
 bool concat_add(struct concat *concat, const struct call *call)
@@ -104,7 +104,7 @@ bool concat_begin(struct concat *concat, const struct call *first, gemmd_role we
         (first->roles & ~(concatenated_roles(concat) | sharable_roles(concat))))
         return false;
     FOR_EACH_ROLE_IN(role, concatenated_roles(concat))
-        concat->bytes_per_token += lines_of(concat, &first->operands[role]).to_pitch;
+        concat->bytes_per_token += copy_of(concat, &first->operands[role]).to_pitch;
     return concat_add(concat, first);
 }
 
@@ -125,14 +125,14 @@ static void shape_concatenated(const struct concat *concat, gemmd_role role, uin
     whole->operands[role].tensor.address = address;
 }
 
-static struct line_copy reversed(struct line_copy copy)
+static struct pitched_copy reversed(struct pitched_copy copy)
 {
-    return (struct line_copy){copy.to,         copy.from,       copy.to_pitch,
-                              copy.from_pitch, copy.line_units, copy.lines};
+    return (struct pitched_copy){copy.to,         copy.from,       copy.to_pitch,
+                                 copy.from_pitch, copy.line_units, copy.lines};
 }
 
 void concat_finish(const struct concat *concat, uint64_t area, struct call *whole,
-                   struct line_copies *before, struct line_copies *after)
+                   struct pitched_copies *before, struct pitched_copies *after)
 {
     *whole = *concat->first;
     *tokens_of(concat, whole) = concat->tokens;
@@ -140,7 +140,7 @@ void concat_finish(const struct concat *concat, uint64_t area, struct call *whol
     FOR_EACH_ROLE_IN(role, concatenated_roles(concat)) {
         shape_concatenated(concat, (gemmd_role)role, area, whole);
         for (unsigned i = 0; i < concat->count; i++) {
-            struct line_copy copy = lines_of(concat, &concat->members[i]->operands[role]);
+            struct pitched_copy copy = copy_of(concat, &concat->members[i]->operands[role]);
 
             copy.to = area;
             area += copy.lines * copy.to_pitch;

@@ -3,7 +3,7 @@
 #ifndef DAEMON_CONCAT_H
 #define DAEMON_CONCAT_H
 
-#include "kernels/common/line_copies.h"
+#include "kernels/common/pitched_copies.h"
 #include "kernels/ops/call.h"
 
 struct concat {
@@ -12,7 +12,7 @@ struct concat {
     uint64_t area_bytes;
     uint64_t tokens, bytes_per_token;
     unsigned count;
-    const struct call *members[MAX_LINE_COPIES / 2];
+    const struct call *members[MAX_PITCHED_COPIES / 2];
 };
 
 /* False if the call cannot be concatenated on that side. The area is for the gathered matrices. */
@@ -24,6 +24,6 @@ bool concat_add(struct concat *concat, const struct call *call);
 
 /* The one product, and the copies that go before and after it. */
 void concat_finish(const struct concat *concat, uint64_t area, struct call *whole,
-                   struct line_copies *before, struct line_copies *after);
+                   struct pitched_copies *before, struct pitched_copies *after);
 
 #endif

@@ -177,7 +177,7 @@ bool merge_plan(const struct catalogue *catalogue, const struct merge_candidate 
 static const struct family *copier_of(const struct device *device)
 {
     for (unsigned i = 0; i < device->family_count; i++)
-        if (device->families[i]->copy_lines && device->families[i] != &portable_family)
+        if (device->families[i]->copy_pitched && device->families[i] != &portable_family)
             return device->families[i];
     return &portable_family;
 }
@@ -190,8 +190,8 @@ void merge_lower(const struct merge *merge, const struct device *device,
     const struct family *copier = merge->is_concatenated ? copier_of(device) : NULL;
 
     if (copier)
-        copier->copy_lines(&merge->before, target, steps);
+        copier->copy_pitched(&merge->before, target, steps);
     solution->lower(solution, merge->call, target, steps);
     if (copier)
-        copier->copy_lines(&merge->after, target, steps);
+        copier->copy_pitched(&merge->after, target, steps);
 }

@@ -32,7 +32,7 @@ struct merge {
     bool is_concatenated;
     struct call whole;
     struct batch_offsets batch_offsets;
-    struct line_copies before, after;
+    struct pitched_copies before, after;
 };
 
 /* Finds candidates that can share a launch with the first. False if none would save time. A merge

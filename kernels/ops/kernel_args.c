@@ -118,7 +118,7 @@ struct copy_args copy_args_of(const struct call *call)
                               call->operands[GEMMD_ROLE_Y].tensor.address, call->problem.n};
 }
 
-uint32_t assign_blocks_to_copies(struct line_copies *all, uint32_t threads, uint64_t most_blocks)
+uint32_t assign_blocks_to_copies(struct pitched_copies *all, uint32_t threads, uint64_t most_blocks)
 {
     uint64_t max_units = 1;
 

@@ -3,7 +3,7 @@
 #define KERNELS_OPS_KERNEL_ARGS_H
 
 #include "kernels/common/args.h"
-#include "kernels/common/line_copies.h"
+#include "kernels/common/pitched_copies.h"
 #include "kernels/ops/call.h"
 
 /* These leave the tiles and the threads for a row to the solution. */
@@ -25,6 +25,7 @@ struct multiplier multiplier_of(const struct call *call, double given, gemmd_rol
 struct conversion scaling_conversion(const struct call *call, gemmd_role scale, bool transposed);
 
 /* Sets `blocks_each`, and returns the blocks in all, which may be a few more than the most. */
-uint32_t assign_blocks_to_copies(struct line_copies *all, uint32_t threads, uint64_t most_blocks);
+uint32_t assign_blocks_to_copies(struct pitched_copies *all, uint32_t threads,
+                                 uint64_t most_blocks);
 
 #endif

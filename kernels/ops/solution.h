@@ -65,7 +65,7 @@ struct solution {
 };
 
 struct inspect_args;
-struct line_copies;
+struct pitched_copies;
 
 /* Solutions that are built and loaded together. */
 struct family {
@@ -79,8 +79,8 @@ struct family {
     void (*inspect)(const struct inspect_args *args, const struct target *target,
                     struct steps *steps);
     /* There must be at least one copy. The portable family has this, and a chip's own may too. */
-    void (*copy_lines)(const struct line_copies *copies, const struct target *target,
-                       struct steps *steps);
+    void (*copy_pitched)(const struct pitched_copies *copies, const struct target *target,
+                         struct steps *steps);
     /* It ranks below any family that was written for this very chip, whatever it estimates. */
     bool is_fallback;
 };

@@ -19,7 +19,7 @@
     X(normalise_f64, rows_args)        \
     X(amax_f64, rows_args)             \
     X(copy, copy_args)                 \
-    X(copy_lines, line_copies)         \
+    X(copy_pitched, pitched_copies)    \
     X(transform, transform_args)       \
     X(inspect, inspect_args)           \
     X(general_f32, product_list)       \

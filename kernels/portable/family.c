@@ -2,7 +2,7 @@
 #include "kernels/portable/family.h"
 
 #include "kernels/common/inspect.h"
-#include "kernels/common/line_copies.h"
+#include "kernels/common/pitched_copies.h"
 #include "kernels/common/transform.h"
 #include "kernels/ops/product_args.h"
 #include "kernels/portable/catalogue.h"
@@ -330,14 +330,14 @@ static void inspect(const struct inspect_args *args, const struct target *target
     steps_add_kernel(steps, &kernels[KERNEL_inspect], 1, blocks > 1 ? &last : args, sizeof last);
 }
 
-static void copy_lines(const struct line_copies *copies, const struct target *target,
-                       struct steps *steps)
+static void copy_pitched(const struct pitched_copies *copies, const struct target *target,
+                         struct steps *steps)
 {
-    struct line_copies args = *copies;
+    struct pitched_copies args = *copies;
     uint32_t blocks =
         assign_blocks_to_copies(&args, PORTABLE_THREADS, blocks_for(UINT64_MAX, target));
 
-    steps_add_kernel(steps, &kernels[KERNEL_copy_lines], blocks, &args, sizeof args);
+    steps_add_kernel(steps, &kernels[KERNEL_copy_pitched], blocks, &args, sizeof args);
 }
 
 #define AS_MATMUL_SOLUTION(m, n)                          \
@@ -367,5 +367,5 @@ static const struct solution solutions[] = {
     PORTABLE_TILE_LIST(AS_MATMUL_SOLUTION)};
 
 const struct family portable_family = {
-    "portable",        solutions,          COUNT_OF(solutions),     kernels,
-    COUNT_OF(kernels), .inspect = inspect, .copy_lines = copy_lines};
+    "portable",        solutions,          COUNT_OF(solutions),         kernels,
+    COUNT_OF(kernels), .inspect = inspect, .copy_pitched = copy_pitched};

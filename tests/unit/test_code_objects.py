@@ -16,7 +16,7 @@ INCLUDES = ["-I" + SOURCE, "-I" + os.path.join(SOURCE, "proto")]
 HEADERS = (
     "kernels/common/inspect.h",
     "kernels/portable/catalogue.h",
-    "kernels/common/line_copies.h",
+    "kernels/common/pitched_copies.h",
     "kernels/portable/matrix/catalogue.h",
 )
 

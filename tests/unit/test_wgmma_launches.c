@@ -165,7 +165,7 @@ static void check_tile_range(const struct step *step, const struct matmul_args *
     struct place tile = tile_of(step->kernel);
 
     assert_int_equal(args->tiles.first, seen.next_tile);
-    if (!strstr(step->kernel->name, "resident"))
+    if (!strstr(step->kernel->name, "persistent"))
         assert_int_equal(step->blocks,
                          (args->tiles.end - args->tiles.first) * step->cluster_blocks);
     seen.next_tile = args->tiles.end;
@@ -186,7 +186,7 @@ static void check_wide_stream_k(const struct step *step, const struct wide_args 
     uint64_t parts_bytes =
         (step->blocks + tiles) * tile.row * tile.col * type_bits(args->matmul.a.type) / 8;
 
-    if (!strstr(step->kernel->name, "resident") || tiles == 0)
+    if (!strstr(step->kernel->name, "persistent") || tiles == 0)
         return;
     assert_int_equal(stream_k->k_tiles, tiles * ceil_div(args->matmul.k, PERSISTENT_DEPTH));
     assert_in_range(stream_k->k_tiles, 1, (uint64_t)step->blocks * stream_k->k_tiles_per_block);
@@ -332,11 +332,11 @@ static void check_rows_kernel(const struct step *step)
 }
 
 /* A block finds its copy by dividing, so there must be neither more blocks nor fewer. */
-static void check_line_copies(const struct step *step, const struct line_copies *all)
+static void check_pitched_copies(const struct step *step, const struct pitched_copies *all)
 {
     assert_int_equal(step->blocks, all->count * all->blocks_each);
-    for (const struct line_copy *copy = all->copies; copy < all->copies + all->count; copy++) {
-        uint64_t line_bytes = (uint64_t)copy->line_units * LINE_COPY_UNIT;
+    for (const struct pitched_copy *copy = all->copies; copy < all->copies + all->count; copy++) {
+        uint64_t line_bytes = (uint64_t)copy->line_units * PITCHED_COPY_UNIT;
 
         check_range(copy->from, (copy->lines - 1) * copy->from_pitch + line_bytes);
         check_range(copy->to, (copy->lines - 1) * copy->to_pitch + line_bytes);
@@ -368,7 +368,7 @@ static void check_kernel(const struct step *step)
     else if (is_of(&hopper_rows_family, step->kernel))
         check_rows_kernel(step);
     else if (is_of(&hopper_stack_family, step->kernel))
-        check_line_copies(step, &((const struct stack_args *)step->args)->copies);
+        check_pitched_copies(step, &((const struct stack_args *)step->args)->copies);
     else if (step->map_count)
         check_tile_range(step, &((const struct narrow_args *)step->args)->matmul);
 }
@@ -683,20 +683,20 @@ TEST(the_copies_around_a_concatenated_product_are_all_launched)
 {
     const uint32_t k = 4096, pitch = 2 * k, columns_each = 40;
     struct recipe recipe = recipe_of(
-        matmul_of(GEMMD_BF16, 64, (uint64_t)columns_each * MAX_LINE_COPIES, k), FILL_ZEROS);
+        matmul_of(GEMMD_BF16, 64, (uint64_t)columns_each * MAX_PITCHED_COPIES, k), FILL_ZEROS);
     const uint64_t b = imagine(&recipe)->operands[GEMMD_ROLE_B].tensor.address;
     const struct target target = target_of(132);
-    struct line_copies all = {0};
+    struct pitched_copies all = {0};
     uint64_t bytes = 0;
 
-    while (all.count < MAX_LINE_COPIES) {
+    while (all.count < MAX_PITCHED_COPIES) {
         struct steps *steps = begin_steps();
         uint32_t lines = 1 + all.count % columns_each;
 
-        all.copies[all.count++] = (struct line_copy){b + bytes, WORKSPACE + bytes,      pitch,
-                                                     pitch,     pitch / LINE_COPY_UNIT, lines};
+        all.copies[all.count++] = (struct pitched_copy){
+            b + bytes, WORKSPACE + bytes, pitch, pitch, pitch / PITCHED_COPY_UNIT, lines};
         bytes += (uint64_t)lines * pitch;
-        hopper_stack_family.copy_lines(&all, &target, steps);
+        hopper_stack_family.copy_pitched(&all, &target, steps);
         steps_drain(steps);
         assert_int_equal(seen.results_stored, bytes);
         assert_in_range(seen.most_blocks, all.count, target.compute_units + all.count - 1);

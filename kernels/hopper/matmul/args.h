@@ -175,7 +175,7 @@ struct finish_args {
 };
 
 /* Sums each row of `from`. */
-struct line_sum_args {
+struct row_sum_args {
     struct tensor from, to;
     uint64_t lines, depth, batch, outer_batch;
 };

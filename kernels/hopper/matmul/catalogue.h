@@ -15,24 +15,23 @@
 
 /* A kernel is compiled only for the accumulators that one warpgroup holds: `m64_blocks` times 64
  * rows by `cols`. Types, layouts, the pipeline and the schedule are all chosen at run time. The
- * family is part of the entry name: `resident` is the persistent kernel, and `light` is the same
- * with few registers.
+ * family is part of the entry name. `light` is the persistent kernel with few registers.
  * X(family, m64_blocks, cols, registers a thread) */
 #define PERSISTENT_KERNEL_LIST(X) \
     X(light, 1, 32, 80)           \
     X(light, 1, 64, 80)           \
-    X(resident, 1, 64, 168)       \
-    X(resident, 1, 96, 168)       \
-    X(resident, 1, 128, 168)      \
-    X(resident, 1, 144, 232)      \
-    X(resident, 1, 160, 232)      \
-    X(resident, 1, 192, 232)      \
-    X(resident, 1, 208, 232)      \
-    X(resident, 1, 224, 232)      \
-    X(resident, 1, 256, 232)      \
-    X(resident, 2, 128, 232)      \
-    X(resident, 2, 144, 232)      \
-    X(resident, 2, 160, 232)
+    X(persistent, 1, 64, 168)     \
+    X(persistent, 1, 96, 168)     \
+    X(persistent, 1, 128, 168)    \
+    X(persistent, 1, 144, 232)    \
+    X(persistent, 1, 160, 232)    \
+    X(persistent, 1, 192, 232)    \
+    X(persistent, 1, 208, 232)    \
+    X(persistent, 1, 224, 232)    \
+    X(persistent, 1, 256, 232)    \
+    X(persistent, 2, 128, 232)    \
+    X(persistent, 2, 144, 232)    \
+    X(persistent, 2, 160, 232)
 
 #define GROUPED_KERNEL_LIST(X) \
     X(grouped, 1, 128, 232) X(grouped, 1, 192, 232) X(grouped, 1, 256, 232)
@@ -48,14 +47,14 @@
 #define FINISH_THREADS 128
 #define OPERAND_SUM_SIDE 32
 #define OPERAND_SUM_THREADS (OPERAND_SUM_SIDE * OPERAND_SUM_SIDE)
-#define HELPER_KERNEL_LIST(X)                \
-    X(pack, PACK_THREADS, SENDS_SIGNAL)      \
-    X(realign, PACK_THREADS, SENDS_SIGNAL)   \
-    X(pack_f64, PACK_THREADS, SENDS_SIGNAL)  \
-    X(finish_f32, FINISH_THREADS, 0)         \
-    X(finish_f64, FINISH_THREADS, 0)         \
-    X(sum_lines_f32, OPERAND_SUM_THREADS, 0) \
-    X(sum_lines_f64, OPERAND_SUM_THREADS, 0) \
+#define HELPER_KERNEL_LIST(X)               \
+    X(pack, PACK_THREADS, SENDS_SIGNAL)     \
+    X(realign, PACK_THREADS, SENDS_SIGNAL)  \
+    X(pack_f64, PACK_THREADS, SENDS_SIGNAL) \
+    X(finish_f32, FINISH_THREADS, 0)        \
+    X(finish_f64, FINISH_THREADS, 0)        \
+    X(sum_rows_f32, OPERAND_SUM_THREADS, 0) \
+    X(sum_rows_f64, OPERAND_SUM_THREADS, 0) \
     X(move_amax, 1, 0)
 
 /* The kinds of wgmma. A and B are each K-major (K), with k contiguous, or MN-major (M), with m or n

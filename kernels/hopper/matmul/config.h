@@ -23,8 +23,7 @@ enum kernel_family {
     FAMILY_persistent,
     FAMILY_grouped,
     FAMILY_split,
-    FAMILY_resident = FAMILY_persistent, /* as the entry names spell it */
-    FAMILY_light = FAMILY_persistent,    /* with so few registers that four blocks fit together */
+    FAMILY_light = FAMILY_persistent, /* with so few registers that four blocks fit together */
 };
 
 struct kernel_shape {
@@ -69,7 +68,7 @@ static inline enum kernel_id single_kernel_of(const struct kernel_config *config
 {
 #define AS_SINGLE(family, m64_blocks, cols, registers)             \
     if (config->kernel == KERNEL_##family##_##m64_blocks##x##cols) \
-        return KERNEL_resident_##m64_blocks##x##cols;
+        return KERNEL_persistent_##m64_blocks##x##cols;
     GROUPED_KERNEL_LIST(AS_SINGLE)
 #undef AS_SINGLE
     return config->kernel;

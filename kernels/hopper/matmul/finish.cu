@@ -129,7 +129,7 @@ extern "C" __global__ void __launch_bounds__(FINISH_THREADS, IS_WIDE ? 4 : 8)
 }
 
 // A block has a square of threads, which lies so that a warp's elements adjoin.
-KERNEL(FOR_REAL(hopper_sum_lines), OPERAND_SUM_THREADS, line_sum_args)
+KERNEL(FOR_REAL(hopper_sum_rows), OPERAND_SUM_THREADS, row_sum_args)
 {
     BLOCK_SHARED real partials[OPERAND_SUM_SIDE][OPERAND_SUM_SIDE + 1];
     const bool is_mn_major = lies_by_columns(&args.from);

@@ -24,7 +24,7 @@ static const struct kernel *for_real(const struct operand_path *path, enum kerne
     return &matmul_kernels[path->acc_type == GEMMD_F32 ? f32 : f64];
 }
 
-static void sum_lines(struct steps *steps, const struct kernel *kernel, struct line_sum_args args)
+static void sum_rows(struct steps *steps, const struct kernel *kernel, struct row_sum_args args)
 {
     if (args.to.address)
         steps_add_kernel(steps, kernel,
@@ -37,18 +37,18 @@ static void sum_gradient(const struct lowering *l, const struct panel *panel, st
     const struct call *call = l->path->call;
     bool per_column = call->problem.bias_axis == GEMMD_PER_COLUMN;
     enum side side = per_column == d_lies_by_columns(call) ? SIDE_A : SIDE_B;
-    struct line_sum_args args = {results,
-                                 tensor_of(call, GEMMD_ROLE_BIAS_GRADIENT, per_column),
-                                 lines_of(panel->size, side),
-                                 lines_of(panel->size, !side),
-                                 panel->size.batch,
-                                 panel->size.outer};
+    struct row_sum_args args = {results,
+                                tensor_of(call, GEMMD_ROLE_BIAS_GRADIENT, per_column),
+                                lines_of(panel->size, side),
+                                lines_of(panel->size, !side),
+                                panel->size.batch,
+                                panel->size.outer};
 
     if (side == SIDE_B)
         args.from = transposed(results);
     move_tensor(&args.to, (struct place){lines_of(panel->origin, side), 0, panel->origin.batch,
                                          panel->origin.outer});
-    sum_lines(l->steps, for_real(l->path, KERNEL_sum_lines_f32, KERNEL_sum_lines_f64), args);
+    sum_rows(l->steps, for_real(l->path, KERNEL_sum_rows_f32, KERNEL_sum_rows_f64), args);
 }
 
 static void finish(const struct lowering *l, const struct panel *panel, struct finish_args *args)
@@ -148,11 +148,11 @@ static void sum_stored_lines(const struct lowering *l, gemmd_role input, gemmd_r
     const struct call *call = l->path->call;
 
     if (call_has(call, sums))
-        sum_lines(l->steps, for_real(l->path, KERNEL_sum_lines_f32, KERNEL_sum_lines_f64),
-                  (struct line_sum_args){tensor_of(call, input, input == GEMMD_ROLE_B),
-                                         tensor_of(call, sums, false),
-                                         dimension_size(&call->problem, lines), call->problem.k,
-                                         call->problem.batch, call->problem.outer_batch});
+        sum_rows(l->steps, for_real(l->path, KERNEL_sum_rows_f32, KERNEL_sum_rows_f64),
+                 (struct row_sum_args){tensor_of(call, input, input == GEMMD_ROLE_B),
+                                       tensor_of(call, sums, false),
+                                       dimension_size(&call->problem, lines), call->problem.k,
+                                       call->problem.batch, call->problem.outer_batch});
 }
 
 void lower_product(const struct kernel_config *config, struct operand_path *path,

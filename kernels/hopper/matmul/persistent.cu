@@ -318,12 +318,12 @@ template <typename T, typename Gemms> KERNEL_INLINE void run_block(const Gemms &
     }
 }
 
-#define DEFINE_resident(name, m64_blocks, cols, registers)                                    \
+#define DEFINE_persistent(name, m64_blocks, cols, registers)                                  \
     extern "C" __global__ void BOUNDS(registers) name(const __grid_constant__ gemm_args args) \
     {                                                                                         \
         run_block<Tile<m64_blocks, cols, registers>>(SingleGemm{args});                       \
     }
-#define DEFINE_light DEFINE_resident
+#define DEFINE_light DEFINE_persistent
 #define DEFINE_grouped(name, m64_blocks, cols, registers)                 \
     extern "C" __global__ void BOUNDS(registers)                          \
         name(const __grid_constant__ grouped_gemm_args args)              \

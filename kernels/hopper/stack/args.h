@@ -4,7 +4,7 @@
 #ifndef KERNELS_HOPPER_STACK_ARGS_H
 #define KERNELS_HOPPER_STACK_ARGS_H
 
-#include "kernels/common/line_copies.h"
+#include "kernels/common/pitched_copies.h"
 #include "kernels/ops/ending.h"
 
 #define STACK_THREADS 256
@@ -12,7 +12,7 @@
 struct stack_args {
     struct signal signal;
     struct ending ending;
-    struct line_copies copies;
+    struct pitched_copies copies;
 };
 
 #endif

@@ -1,1 +1,1 @@
-add_hopper_code(stack copy_lines copy_lines.cu)
+add_hopper_code(stack copy_pitched copy_pitched.cu)

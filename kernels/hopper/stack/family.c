@@ -11,11 +11,11 @@
 _Static_assert(offsetof(struct stack_args, ending) == sizeof(struct signal),
                "the device fills it in");
 
-static const struct kernel kernel = {"hopper_copy_lines", STACK_THREADS, 0,
+static const struct kernel kernel = {"hopper_copy_pitched", STACK_THREADS, 0,
                                      USES_PDL | SENDS_SIGNAL | SIGNALS_ITS_END};
 
-static void copy_lines(const struct line_copies *copies, const struct target *target,
-                       struct steps *steps)
+static void copy_pitched(const struct pitched_copies *copies, const struct target *target,
+                         struct steps *steps)
 {
     struct stack_args args = {.copies = *copies};
     uint32_t blocks = assign_blocks_to_copies(&args.copies, STACK_THREADS,
@@ -25,4 +25,4 @@ static void copy_lines(const struct line_copies *copies, const struct target *ta
 }
 
 const struct family hopper_stack_family = {"hopper_stack", .kernels = &kernel, .kernel_count = 1,
-                                           .copy_lines = copy_lines};
+                                           .copy_pitched = copy_pitched};

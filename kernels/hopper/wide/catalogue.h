@@ -32,7 +32,7 @@
     X(f64, 128, 128, 32, 3) X(f64, 128, 64, 32, 4) X(f64, 64, 96, 32, 5)
 
 #define WIDE_KERNEL_NAME(type, m, n) hopper_wide_##type##_##m##x##n
-#define WIDE_PERSISTENT_NAME(type, m, n) hopper_wide_##type##_##m##x##n##_resident
+#define WIDE_PERSISTENT_NAME(type, m, n) hopper_wide_##type##_##m##x##n##_persistent
 
 /* Eight consumer warps and four producer warps. */
 #define WIDE_THREADS 384

@@ -155,10 +155,10 @@ static const struct kernel kernels[] = {TILE_LIST(AS_KERNEL)
 #define AS_SOLUTION(type, m, n, depth, stages)                                                     \
     SOLUTION_OF(NAME_OF(WIDE_KERNEL_NAME(type, m, n)), TYPE_##type, m, n, depth, TILE_PER_CLUSTER, \
                 &kernels[INDEX_##type##_##m##x##n])
-#define AS_PERSISTENT_SOLUTIONS(type, m, n, depth, stages)                                       \
-    SOLUTION_OF(NAME_OF(WIDE_PERSISTENT_NAME(type, m, n)), TYPE_##type, m, n, depth, PERSISTENT, \
-                &kernels[PERSISTENT_##type##_##m##x##n])                                         \
-    SOLUTION_OF(NAME_OF(WIDE_KERNEL_NAME(type, m, n)) "_stream", TYPE_##type, m, n, depth,       \
+#define AS_PERSISTENT_SOLUTIONS(type, m, n, depth, stages)                                   \
+    SOLUTION_OF(NAME_OF(WIDE_KERNEL_NAME(type, m, n)) "_resident", TYPE_##type, m, n, depth, \
+                PERSISTENT, &kernels[PERSISTENT_##type##_##m##x##n])                         \
+    SOLUTION_OF(NAME_OF(WIDE_KERNEL_NAME(type, m, n)) "_stream", TYPE_##type, m, n, depth,   \
                 STREAM_K, &kernels[PERSISTENT_##type##_##m##x##n])
 static const struct solution solutions[] = {TILE_LIST(AS_SOLUTION)
                                                 PERSISTENT_TILE_LIST(AS_PERSISTENT_SOLUTIONS)};

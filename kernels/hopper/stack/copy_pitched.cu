@@ -1,13 +1,13 @@
 // Many small strided copies in one launch. Each block does its part of one copy, and the last block
 // to finish tells the host, if the device has asked for that.
-#include "kernels/common/line_copier.h"
+#include "kernels/common/pitched_copier.h"
 #include "kernels/hopper/ptx.cuh"
 #include "kernels/hopper/stack/args.h"
 
-KERNEL(hopper_copy_lines, STACK_THREADS, stack_args)
+KERNEL(hopper_copy_pitched, STACK_THREADS, stack_args)
 {
     pdl_wait_and_signal(args.signal);
-    copy_own_lines(&args.copies, STACK_THREADS);
+    copy_own_units(&args.copies, STACK_THREADS);
     if (!args.ending.signal.address)
         return;
     block_barrier();

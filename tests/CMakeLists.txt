@@ -127,6 +127,7 @@ foreach(name IN LISTS SERVICE_TESTS)
 endforeach()
 # The test holds libgemmd's objects, and a second copy would know none of their handles.
 target_sources(test_interop PRIVATE support/own_runtime.c $<TARGET_OBJECTS:interop>)
+target_link_libraries(test_interop PRIVATE runtime)
 target_sources(test_soak PRIVATE support/soak_client.c)
 target_sources(test_stopped_clients PRIVATE support/stop_points.c)
 target_link_options(test_lost_replies PRIVATE LINKER:--wrap=frame_send)

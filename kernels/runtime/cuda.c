@@ -2,9 +2,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "kernels/runtime/cuda_line_copy.h"
 #include "kernels/runtime/runtime.h"
 #include "proto/base/util.h"
-#include "proto/cuda_line_copy.h"
 
 enum {
     ATTRIBUTE_MULTIPROCESSORS = 16,

@@ -77,7 +77,7 @@ foreach(name IN ITEMS latency other_program replay startup)
 endforeach()
 
 add_executable(bench_interop common/mps.c latency/interop.c $<TARGET_OBJECTS:interop>)
-target_link_libraries(bench_interop PRIVATE cublaslt_comparison)
+target_link_libraries(bench_interop PRIVATE runtime cublaslt_comparison)
 
 add_library(matmul_measurement STATIC matmul/candidate.c matmul/candidate_cublaslt.c
             matmul/candidate_gemmd.c matmul/fixture.c matmul/measure.c matmul/options.c

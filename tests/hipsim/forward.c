@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "proto/cuda_line_copy.h"
+#include "kernels/runtime/cuda_line_copy.h"
 #include "tests/hipsim/hip_abi.h"
 
 #define EXPORTED __attribute__((visibility("default")))

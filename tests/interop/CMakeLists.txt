@@ -9,7 +9,3 @@ target_link_options(test_interop_imports PRIVATE
                     LINKER:--wrap=gemmd_buffer_import,--wrap=gemmd_poll)
 add_service_test(interop_copies "${DEVICES}" test_interop_copies)
 add_service_test(interop_imports hipsim test_interop_imports)
-
-# These hold the objects of libgemmd-interop too.
-target_link_libraries(test_interop PRIVATE runtime)
-target_link_libraries(bench_interop PRIVATE runtime)

@@ -1,7 +1,6 @@
-/* CUDA_MEMCPY2D, the argument of cuMemcpy2DAsync(), for the daemon and the interop library alike.
- */
-#ifndef PROTO_CUDA_LINE_COPY_H
-#define PROTO_CUDA_LINE_COPY_H
+/* CUDA_MEMCPY2D, the argument of cuMemcpy2DAsync(). */
+#ifndef KERNELS_RUNTIME_CUDA_LINE_COPY_H
+#define KERNELS_RUNTIME_CUDA_LINE_COPY_H
 
 #include <stddef.h>
 #include <stdint.h>

@@ -35,7 +35,7 @@ static inline uint64_t allocation_bytes(uint64_t buffer_bytes)
 }
 
 /* Memory is pinned in whole pages of the host. */
-#define LARGEST_PAGE_BYTES 65536
+#define MAX_PAGE_BYTES 65536
 
 struct allocation {
     uint64_t address, bytes;

@@ -163,7 +163,7 @@ static unsigned count_slots(const struct gpu *gpu)
 
 static gemmd_status create_slots(struct gpu *gpu, struct reason *why)
 {
-    static _Alignas(LARGEST_PAGE_BYTES) struct pinned_slot slots[ALL_STREAM_SLOTS];
+    static _Alignas(MAX_PAGE_BYTES) struct pinned_slot slots[ALL_STREAM_SLOTS];
     struct device *device = &gpu->device;
 
     gpu->slots = slots;

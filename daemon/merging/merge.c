@@ -37,6 +37,7 @@ static double alone_ns(const struct merge_candidate *candidates, uint32_t member
 static struct choice choose_by_hash(const struct catalogue *catalogue, const struct call *call,
                                     const struct problem_key *key, uint64_t hash)
 {
+    /* Only the engine comes here. This is not in struct engine, which is in a layer above. */
     static struct kept {
         uint64_t hash;
         struct choice choice;

@@ -169,14 +169,14 @@ static struct slicing cut_down(struct call_slices *slices, const struct catalogu
 /* Ranking all solutions takes about as long as a shared device's queue lasts, so for a call like
  * the last the only alternative is that one's winner. */
 static unsigned list_alternatives(const struct call_slices *slices,
-                                  const struct catalogue *catalogue, struct slice_memo *last,
+                                  const struct catalogue *catalogue, struct last_slice_choice *last,
                                   struct choice alternatives[MAX_SOLUTIONS])
 {
     struct call_class class = call_class_of(&slices->call);
 
     if (last->incumbent == slices->choice.index && memcmp(&last->class, &class, sizeof class) == 0)
         return catalogue_price(catalogue, last->winner, &slices->call, alternatives);
-    *last = (struct slice_memo){class, slices->choice.index};
+    *last = (struct last_slice_choice){class, slices->choice.index};
     return (unsigned)min_u64(catalogue_rank(catalogue, &slices->call, alternatives),
                              MAX_ALTERNATIVES);
 }
@@ -196,7 +196,7 @@ static void try_alternatives(struct call_slices *slices, const struct catalogue 
 {
     const struct choice incumbent = slices->choice;
     struct choice alternatives[MAX_SOLUTIONS];
-    unsigned count = list_alternatives(slices, catalogue, goal.slice_memo, alternatives);
+    unsigned count = list_alternatives(slices, catalogue, goal.last_slice_choice, alternatives);
     struct call_slices alternative = *slices;
 
     for (unsigned i = 0; i < count; i++) {
@@ -213,7 +213,7 @@ static void try_alternatives(struct call_slices *slices, const struct catalogue 
             current = slicing;
         }
     }
-    goal.slice_memo->winner = slices->choice.index;
+    goal.last_slice_choice->winner = slices->choice.index;
 }
 
 bool call_slices_plan(const struct catalogue *catalogue, const struct call *call,
@@ -227,8 +227,8 @@ bool call_slices_plan(const struct catalogue *catalogue, const struct call *call
     *slices = (struct call_slices){*call, choice, choice.estimate_ns / predicted.estimate_ns};
 
     struct slicing current = cut_down(slices, catalogue, choice.estimate_ns, goal.max_ns);
-    if (goal.slice_memo && (current.slice_ns > MUCH_LONGER * goal.max_ns ||
-                            current.total_ns > MUCH_COSTLIER * choice.estimate_ns))
+    if (goal.last_slice_choice && (current.slice_ns > MUCH_LONGER * goal.max_ns ||
+                                   current.total_ns > MUCH_COSTLIER * choice.estimate_ns))
         try_alternatives(slices, catalogue, current, goal);
     return is_cut(slices);
 }

@@ -18,14 +18,15 @@ struct call_slices {
 
 /* Which solution last got the slices of such a call, when `incumbent` was the choice for the whole.
  */
-struct slice_memo {
+struct last_slice_choice {
     struct call_class class;
     unsigned incumbent, winner;
 };
 
 struct slice_goal {
     double max_ns;
-    struct slice_memo *slice_memo; /* NULL: no other solution may take the slices over */
+    struct last_slice_choice
+        *last_slice_choice; /* NULL: no other solution may take the slices over */
 };
 
 /* Leaves slices longer than the aim rather than waste much of the device. False if that leaves the

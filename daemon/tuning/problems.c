@@ -176,15 +176,15 @@ static struct entry *find_or_add(const struct call *call)
     return entry;
 }
 
-void problems_find(const struct call *call, struct problem_memo *memo)
+void problems_find(const struct call *call, struct problem_lookup *lookup)
 {
     struct call_class class = call_class_of(call);
     struct entry *entry =
-        memcmp(&memo->class, &class, sizeof class) == 0 ? follow(memo->ref) : NULL;
+        memcmp(&lookup->class, &class, sizeof class) == 0 ? follow(lookup->ref) : NULL;
 
     if (!entry) {
         entry = find_or_add(call);
-        *memo = (struct problem_memo){class, entry ? ref_to(entry) : (struct problem_ref){0}};
+        *lookup = (struct problem_lookup){class, entry ? ref_to(entry) : (struct problem_ref){0}};
     }
     if (!entry)
         return;
@@ -248,10 +248,10 @@ static struct choice keep_new_choice(struct entry *entry, const struct call *cal
     return kept->choice;
 }
 
-struct choice problems_choose(const struct problem_memo *memo, const struct call *call)
+struct choice problems_choose(const struct problem_lookup *lookup, const struct call *call)
 {
-    struct entry *entry = &problems.entries[memo->ref.index];
-    const struct choice *kept = kept_choice(entry, &memo->class);
+    struct entry *entry = &problems.entries[lookup->ref.index];
+    const struct choice *kept = kept_choice(entry, &lookup->class);
 
     count_up(kept ? &problems.counters->cache_hits : &problems.counters->cache_misses, 1);
     return kept ? *kept : keep_new_choice(entry, call);

@@ -30,19 +30,19 @@ void problems_init(const struct catalogue *catalogue, struct counters *counters,
                    void (*on_due)(void));
 
 /* A plan's last call, by which its next like it is found without making a key. Zeros at first. */
-struct problem_memo {
+struct problem_lookup {
     struct call_class class;
     struct problem_ref ref;
 };
 
 /* These five are the engine's. */
 
-/* Leaves the call's problem in the memo, or none if the call has no key. */
-void problems_find(const struct call *call, struct problem_memo *memo);
+/* Leaves the call's problem in the lookup, or none if the call has no key. */
+void problems_find(const struct call *call, struct problem_lookup *lookup);
 
 /* For a call that was just found, and whose plan leaves the choice free. Only such problems are
  * worth tuning. */
-struct choice problems_choose(const struct problem_memo *memo, const struct call *call);
+struct choice problems_choose(const struct problem_lookup *lookup, const struct call *call);
 
 /* For a choice that is kept elsewhere: it holds until tuning learns more of that problem. Asking
  * counts as a use. */

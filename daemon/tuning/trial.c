@@ -99,9 +99,9 @@ static gemmd_status measure_delay(struct trials *trials, struct reason *why)
 
 gemmd_status trials_open(struct trials *trials, struct reason *why)
 {
-    static _Alignas(LARGEST_PAGE_BYTES) union {
+    static _Alignas(MAX_PAGE_BYTES) union {
         struct pinned pinned;
-        char whole_pages[DELAY_COPY_BYTES + LARGEST_PAGE_BYTES];
+        char whole_pages[DELAY_COPY_BYTES + MAX_PAGE_BYTES];
     } memory;
     struct device *device = device_of(trials);
 

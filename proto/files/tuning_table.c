@@ -64,17 +64,17 @@ static gemmd_status check_text(const char *name, const char *text, size_t least,
 
 gemmd_status tuning_check(const Gemmd__Tuning *tuning, struct reason *why)
 {
-    TRY(check_text("architecture", tuning->architecture, 1, LONGEST_NAME, why));
-    TRY(check_text("chip", tuning->chip, 0, LONGEST_NAME, why));
-    TRY(check_text("release", tuning->release, 0, LONGEST_NAME, why));
-    TRY(check_text("problem", tuning->problem, 1, LONGEST_PROBLEM, why));
+    TRY(check_text("architecture", tuning->architecture, 1, MAX_TUNING_NAME_LENGTH, why));
+    TRY(check_text("chip", tuning->chip, 0, MAX_TUNING_NAME_LENGTH, why));
+    TRY(check_text("release", tuning->release, 0, MAX_TUNING_NAME_LENGTH, why));
+    TRY(check_text("problem", tuning->problem, 1, MAX_TUNING_PROBLEM_LENGTH, why));
     if (tuning->n_timings == 0 || tuning->n_timings > MAX_TIMINGS)
         return REFUSE(why, GEMMD_INVALID, "it must have 1 to %d timings", MAX_TIMINGS);
     for (size_t i = 0; i < tuning->n_timings; i++) {
         const Gemmd__Timing *timing = tuning->timings[i];
 
-        TRY(check_text("solution", timing->solution, 1, LONGEST_NAME, why));
-        TRY(check_text("flaw", timing->flaw, 0, LONGEST_NAME, why));
+        TRY(check_text("solution", timing->solution, 1, MAX_TUNING_NAME_LENGTH, why));
+        TRY(check_text("flaw", timing->flaw, 0, MAX_TUNING_NAME_LENGTH, why));
         if (!isfinite(timing->ns) || timing->ns < 0 || (timing->ns == 0 && !*timing->flaw))
             return REFUSE(why, GEMMD_INVALID, "the time of %s must be above 0", timing->solution);
     }

@@ -8,8 +8,8 @@
 #include "proto/base/reason.h"
 
 #define MAX_TIMINGS 256
-#define LONGEST_NAME 127
-#define LONGEST_PROBLEM 5119
+#define MAX_TUNING_NAME_LENGTH 127
+#define MAX_TUNING_PROBLEM_LENGTH 5119
 
 /* Whether it has the form that the store takes. All that tuning_table_read() gives has. */
 gemmd_status tuning_check(const Gemmd__Tuning *tuning, struct reason *why);

@@ -15,10 +15,10 @@
 
 extern const struct family hopper_matmul_family, hopper_rows_family, hopper_wide_family;
 
-static struct slice_memo slice_memo;
-static const struct slice_goal beside_others = {SHARED_SLICE_NS, &slice_memo};
+static struct last_slice_choice last_slice_choice;
+static const struct slice_goal beside_others = {SHARED_SLICE_NS, &last_slice_choice};
 /* So short that stream-K cannot afford it. */
-static const struct slice_goal very_short = {100e3, &slice_memo};
+static const struct slice_goal very_short = {100e3, &last_slice_choice};
 static struct catalogue catalogue;
 static struct call call;
 static struct choice ranking[MAX_SOLUTIONS];

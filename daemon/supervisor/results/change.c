@@ -7,7 +7,7 @@
 #include "daemon/supervisor/config/state.h"
 #include "kernels/ops/problem_text.h"
 
-_Static_assert(LONGEST_PROBLEM < PROBLEM_TEXT_BYTES, "every stored problem fits a text");
+_Static_assert(MAX_TUNING_PROBLEM_LENGTH < PROBLEM_TEXT_BYTES, "every stored problem fits a text");
 
 static gemmd_status no_memory(struct reason *why)
 {

@@ -114,7 +114,8 @@ static char *text_at(sqlite3_stmt *row, int column)
 /* A result's timings, with their texts copied, since the next row overwrites those. */
 struct timings {
     Gemmd__Timing timings[MAX_TIMINGS], *list[MAX_TIMINGS];
-    char solutions[MAX_TIMINGS][LONGEST_NAME + 1], flaws[MAX_TIMINGS][LONGEST_NAME + 1];
+    char solutions[MAX_TIMINGS][MAX_TUNING_NAME_LENGTH + 1],
+        flaws[MAX_TIMINGS][MAX_TUNING_NAME_LENGTH + 1];
 };
 
 static int read_timings(sqlite3_stmt *select, struct timings *into, size_t *count)

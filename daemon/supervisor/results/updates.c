@@ -22,7 +22,7 @@ struct update_job {
     struct result_entry *entry; /* a new result or a fault */
     bool is_fault;
     Gemmd__Timing before; /* the solution that was in use until this result */
-    char before_solution[LONGEST_NAME + 1];
+    char before_solution[MAX_TUNING_NAME_LENGTH + 1];
 
     struct table_change change;
     uv_work_t work;

@@ -154,7 +154,7 @@ static void count_finished_request(struct request *request)
         request_free(request);
         return;
     }
-    usage_book(request, &queue->client->usage, engine.now_ns);
+    usage_count_request(request, &queue->client->usage, engine.now_ns);
     /* Before the client hears of it, so that a release which follows closes an import at once. */
     request_drop_args(request);
     queue_count_finished(queue, request);

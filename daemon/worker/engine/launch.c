@@ -120,7 +120,7 @@ static void count_members(const struct request *request, const struct call *firs
 {
     for (const struct call *call = first; call; call = call->next) {
         double flops = call_own_flops(call);
-        struct problem_memo lookup = {0};
+        struct problem_lookup lookup = {0};
 
         problems_find(call, &lookup);
         problems_charge(lookup.ref, flops,

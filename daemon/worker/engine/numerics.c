@@ -36,7 +36,7 @@ struct scans {
  * device to write, and since the loop thread sets the interval and pins them before the engine
  * starts. */
 static struct {
-    _Alignas(LARGEST_PAGE_BYTES) uint64_t results[MAX_STREAM_SLOTS][RESULTS_PER_SLOT];
+    _Alignas(MAX_PAGE_BYTES) uint64_t results[MAX_STREAM_SLOTS][RESULTS_PER_SLOT];
     uint64_t results_address; /* as the device sees them */
     unsigned next_results[MAX_STREAM_SLOTS];
     _Atomic uint32_t interval; /* one request in so many is scanned; 0: none */

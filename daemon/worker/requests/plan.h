@@ -24,11 +24,12 @@ struct plan {
     bool follows_tuning;        /* it is neither reproducible nor constrained */
 
     /* The engine's. Each remembers a search, so that the plan's next request can skip it. */
-    struct problem_memo last_problem; /* where its last call is in the cache of problems */
+    struct problem_lookup last_problem; /* where its last call is in the cache of problems */
     /* Its own choices if it does not follow tuning, or else those for fewer compute units. */
     struct choice_cache cache;
     struct group_choice last_group_choice;
-    struct slice_memo last_slice_choice; /* the solution that last ran a long request's slices */
+    struct last_slice_choice
+        last_slice_choice; /* the solution that last ran a long request's slices */
 };
 
 extern const struct object_class plan_class;

@@ -117,7 +117,7 @@ gemmd_status request_prepare(struct request *request, struct call *calls, struct
                              struct choice *choice);
 
 /* Adds a finished request to the counters of its device, its client and its problem. */
-void usage_book(const struct request *request, struct usage *usage, int64_t now_ns);
+void usage_count_request(const struct request *request, struct usage *usage, int64_t now_ns);
 
 /* Lets go of what its arguments name. */
 void request_drop_args(struct request *request);

@@ -2,7 +2,7 @@
 #include "daemon/worker/client/state.h"
 #include "daemon/worker/requests/request.h"
 
-void usage_book(const struct request *request, struct usage *usage, int64_t now_ns)
+void usage_count_request(const struct request *request, struct usage *usage, int64_t now_ns)
 {
     struct counters *counters = worker.counters;
     bool has_failed = request->status != GEMMD_OK;

@@ -19,7 +19,7 @@ double counting_us(gemmd_problem problem, bool reads_clock)
     static struct counters counters;
     static struct usage usage;
     static struct request request;
-    struct problem_memo memo = {0};
+    struct problem_lookup lookup = {0};
     struct reason why;
     struct call call;
 
@@ -34,9 +34,9 @@ double counting_us(gemmd_problem problem, bool reads_clock)
         count_up(&counters.queue_depth, 1);
         request.arrived_ns = reads_clock ? monotonic_ns() : start_ns;
         request.flops = call_flops(&call);
-        problems_find(&call, &memo);
-        request.problem = memo.ref;
-        usage_book(&request, &usage, request.arrived_ns + i);
+        problems_find(&call, &lookup);
+        request.problem = lookup.ref;
+        usage_count_request(&request, &usage, request.arrived_ns + i);
         count_down(&counters.queue_depth, 1);
     }
     return (double)(monotonic_ns() - start_ns) / NS_PER_US / REPEATS;

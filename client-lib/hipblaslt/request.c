@@ -69,7 +69,7 @@ gemmd_status request_bind(const struct request *request, struct call *call)
     TRY(with_reason(
         call_bind(problem, problem_expected_roles(problem), &request->arguments, call, &why),
         &why));
-    return with_reason(calls_check_together(call, 1, &why), &why);
+    return with_reason(calls_check_overlaps(call, 1, &why), &why);
 }
 
 /* What a zero scalar switches off is left out, and so is neither imported nor copied. */

@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-#include "kernels/ops/ending.h"
+#include "kernels/ops/end_signal.h"
 
 /* Each stream slot costs memory, and a small GPU has no room to run many side by side. */
 #define MIN_SLOTS 4
@@ -101,12 +101,13 @@ static gemmd_status signal_pending_fence(struct gpu *gpu, unsigned slot, struct 
 static void attach_final_fence(struct gpu *gpu, unsigned slot, struct steps *steps)
 {
     struct step *last = &steps->steps[steps->count - 1];
-    struct ending ending = {{fence_address(gpu, slot), steps->final_fence},
-                            gpu->device.targets[slot].counters + ENDING_COUNTER * sizeof(uint32_t)};
+    struct end_signal end_signal = {{fence_address(gpu, slot), steps->final_fence},
+                                    gpu->device.targets[slot].counters +
+                                        END_SIGNAL_COUNTER * sizeof(uint32_t)};
 
     if (last->kind != STEP_KERNEL || !(last->kernel->traits & SIGNALS_ITS_END))
         return;
-    memcpy(last->args + sizeof(struct signal), &ending, sizeof ending);
+    memcpy(last->args + sizeof(struct signal), &end_signal, sizeof end_signal);
     steps->final_fence = 0;
 }
 

@@ -24,12 +24,12 @@
 
 #define OPERAND_SUMS (ROLE_BIT(GEMMD_ROLE_SUM_A) | ROLE_BIT(GEMMD_ROLE_SUM_B))
 
-static bool can_cut(const struct call *call, const struct catalogue *catalogue, enum axis axis)
+static bool can_slice(const struct call *call, const struct catalogue *catalogue, enum axis axis)
 {
     if (axis <= AXIS_N && call->problem.op == GEMMD_OP_MATMUL && catalogue->target.staging_bytes &&
         call_host_roles(call))
         return !must_stay_whole(call, axis);
-    return can_cut_in_place(call, axis);
+    return can_divide_in_place(call, axis);
 }
 
 static uint64_t grain_of(const struct call *call, enum axis axis)
@@ -102,7 +102,8 @@ static struct slicing halved(const struct call_slices *slices, const struct cata
     memcpy(slicing.lengths, slices->lengths, sizeof slicing.lengths);
     slicing.lengths[axis] =
         round_up(ceil_div(slicing.lengths[axis], 2), grain_of(&slices->call, axis));
-    if (slicing.lengths[axis] >= slices->lengths[axis] || !can_cut(&slices->call, catalogue, axis))
+    if (slicing.lengths[axis] >= slices->lengths[axis] ||
+        !can_slice(&slices->call, catalogue, axis))
         return slicing;
 
     struct window first = window_at(slices, slicing.lengths);
@@ -133,7 +134,7 @@ static struct slicing best_halving(const struct call_slices *slices,
     return best;
 }
 
-static bool is_cut(const struct call_slices *slices)
+static bool is_sliced(const struct call_slices *slices)
 {
     struct window whole = whole_window(&slices->call);
 
@@ -145,8 +146,8 @@ static bool is_cut(const struct call_slices *slices)
 
 /* Halves the slices for as long as they are too long, and the waste over `whole_ns` is bearable.
  * Returns the last trial that stood. */
-static struct slicing cut_down(struct call_slices *slices, const struct catalogue *catalogue,
-                               double whole_ns, double max_ns)
+static struct slicing shorten_slices(struct call_slices *slices, const struct catalogue *catalogue,
+                                     double whole_ns, double max_ns)
 {
     struct window whole = whole_window(&slices->call);
     struct slicing kept = {.slice_ns = slices->choice.estimate_ns,
@@ -206,8 +207,8 @@ static void try_alternatives(struct call_slices *slices, const struct catalogue 
             continue;
 
         struct slicing slicing =
-            cut_down(&alternative, catalogue, incumbent.estimate_ns, goal.max_ns);
-        if (is_cut(&alternative) && is_better(slicing, current, goal.max_ns) &&
+            shorten_slices(&alternative, catalogue, incumbent.estimate_ns, goal.max_ns);
+        if (is_sliced(&alternative) && is_better(slicing, current, goal.max_ns) &&
             !ranking_knows_flaw(&alternative.call, alternative.choice.index)) {
             *slices = alternative;
             current = slicing;
@@ -226,11 +227,11 @@ bool call_slices_plan(const struct catalogue *catalogue, const struct call *call
         return false;
     *slices = (struct call_slices){*call, choice, choice.estimate_ns / predicted.estimate_ns};
 
-    struct slicing current = cut_down(slices, catalogue, choice.estimate_ns, goal.max_ns);
+    struct slicing current = shorten_slices(slices, catalogue, choice.estimate_ns, goal.max_ns);
     if (goal.last_slice_choice && (current.slice_ns > MUCH_LONGER * goal.max_ns ||
                                    current.total_ns > MUCH_COSTLIER * choice.estimate_ns))
         try_alternatives(slices, catalogue, current, goal);
-    return is_cut(slices);
+    return is_sliced(slices);
 }
 
 struct choice slice_choice(const struct catalogue *catalogue, unsigned solution,

@@ -11,7 +11,7 @@ enum event {
 _Static_assert(DOWNLOADED + PIECE_BUFFERS <= EVENT_COUNT, "a device has too few events");
 
 struct pipeline {
-    const struct cut *cut;
+    const struct partition *partition;
     const struct catalogue *catalogue;
     int solution;
     const struct target *target;
@@ -42,29 +42,31 @@ static void transfer(const struct pipeline *pipeline, enum stream_role stream,
 }
 
 /* The piece's call on its staged operands. */
-static void stage_call(const struct pipeline *pipeline, const struct cut_piece *piece,
+static void stage_call(const struct pipeline *pipeline, const struct partition_piece *piece,
                        struct call *call)
 {
-    const struct cut *cut = pipeline->cut;
+    const struct partition *partition = pipeline->partition;
     uint64_t staging = pipeline->target->staging;
     struct operand *amax = &call->operands[GEMMD_ROLE_AMAX_D];
 
-    call_in_window(cut->call, &piece->window, call);
-    FOR_EACH_ROLE_IN(role, cut->roles)
-        call->operands[role] = cut_staged_part(cut, role, piece, pipeline->number, staging);
+    call_in_window(partition->call, &piece->window, call);
+    FOR_EACH_ROLE_IN(role, partition->roles)
+        call->operands[role] =
+            partition_staged_operand(partition, role, piece, pipeline->number, staging);
     if (call_has(call, GEMMD_ROLE_AMAX_D)) {
         amax->tensor.address = staging + pipeline->number * sizeof(float);
         amax->in_host_buffer = call->continues_amax = false;
     }
 }
 
-static struct operand host_part(const struct cut *cut, gemmd_role role,
-                                const struct cut_piece *piece)
+static struct operand host_part(const struct partition *partition, gemmd_role role,
+                                const struct partition_piece *piece)
 {
-    return operand_in_window(cut->call, role, &cut->call->operands[role], &piece->window);
+    return operand_in_window(partition->call, role, &partition->call->operands[role],
+                             &piece->window);
 }
 
-static bool arrives_with(const struct region *region, const struct cut_piece *piece)
+static bool arrives_with(const struct region *region, const struct partition_piece *piece)
 {
     if (region->follows_stationary)
         return region->follows_streamed || piece->brings_stationary;
@@ -72,20 +74,20 @@ static bool arrives_with(const struct region *region, const struct cut_piece *pi
 }
 
 /* A block's first piece replaces what stayed for the last block, so it waits for all before it. */
-static void upload(const struct pipeline *pipeline, const struct cut_piece *piece,
+static void upload(const struct pipeline *pipeline, const struct partition_piece *piece,
                    const struct call *staged)
 {
-    const struct cut *cut = pipeline->cut;
+    const struct partition *partition = pipeline->partition;
     unsigned number = pipeline->number;
 
     if (piece->brings_stationary && piece->brings_streamed && number > 0)
         add_sync_step(pipeline, STEP_AWAIT, STREAM_H2D, COMPUTED + (number - 1) % PIECE_BUFFERS);
-    FOR_EACH_ROLE_IN(role, cut->roles & ~cut->call->output_roles) {
-        struct operand source = host_part(cut, role, piece);
+    FOR_EACH_ROLE_IN(role, partition->roles & ~partition->call->output_roles) {
+        struct operand source = host_part(partition, role, piece);
 
-        if (!arrives_with(&cut->regions[role], piece))
+        if (!arrives_with(&partition->regions[role], piece))
             continue;
-        if (number >= PIECE_BUFFERS && cut_uses_buffer(cut, role, piece))
+        if (number >= PIECE_BUFFERS && partition_uses_buffer(partition, role, piece))
             add_sync_step(pipeline, STEP_AWAIT, STREAM_H2D, COMPUTED + number % PIECE_BUFFERS);
         transfer(pipeline, STREAM_H2D, &staged->operands[role], &source);
     }
@@ -121,31 +123,31 @@ static void compute(struct pipeline *pipeline, const struct call *staged)
     unsigned buffer = pipeline->number % PIECE_BUFFERS;
 
     add_sync_step(pipeline, STEP_AWAIT, STREAM_COMPUTE, UPLOADED);
-    if (pipeline->number >= PIECE_BUFFERS && pipeline->cut->roles & staged->output_roles)
+    if (pipeline->number >= PIECE_BUFFERS && pipeline->partition->roles & staged->output_roles)
         add_sync_step(pipeline, STEP_AWAIT, STREAM_COMPUTE, DOWNLOADED + buffer);
     pipeline->last_solution = solution_for(pipeline, staged);
     lower(pipeline, pipeline->last_solution, staged);
     add_sync_step(pipeline, STEP_RECORD, STREAM_COMPUTE, COMPUTED + buffer);
 }
 
-static void download(const struct pipeline *pipeline, const struct cut_piece *piece,
+static void download(const struct pipeline *pipeline, const struct partition_piece *piece,
                      const struct call *staged)
 {
-    uint64_t outputs = pipeline->cut->roles & staged->output_roles;
+    uint64_t outputs = pipeline->partition->roles & staged->output_roles;
     unsigned buffer = pipeline->number % PIECE_BUFFERS;
 
     if (!outputs)
         return;
     add_sync_step(pipeline, STEP_AWAIT, STREAM_D2H, COMPUTED + buffer);
     FOR_EACH_ROLE_IN(role, outputs) {
-        struct operand destination = host_part(pipeline->cut, role, piece);
+        struct operand destination = host_part(pipeline->partition, role, piece);
 
         transfer(pipeline, STREAM_D2H, &destination, &staged->operands[role]);
     }
     add_sync_step(pipeline, STEP_RECORD, STREAM_D2H, DOWNLOADED + buffer);
 }
 
-static bool lower_piece(const struct cut_piece *piece, void *context)
+static bool lower_piece(const struct partition_piece *piece, void *context)
 {
     struct pipeline *pipeline = context;
     struct call staged;
@@ -161,7 +163,7 @@ static bool lower_piece(const struct cut_piece *piece, void *context)
 /* The call's amax is that of its pieces'. Nothing about this operation can be refused. */
 static void gather_maxima(const struct pipeline *pipeline)
 {
-    const struct operand *result = &pipeline->cut->call->operands[GEMMD_ROLE_AMAX_D];
+    const struct operand *result = &pipeline->partition->call->operands[GEMMD_ROLE_AMAX_D];
     gemmd_problem problem = {.op = GEMMD_OP_AMAX,
                              .type = GEMMD_F32,
                              .m = 1,
@@ -177,24 +179,24 @@ static void gather_maxima(const struct pipeline *pipeline)
     struct call call;
 
     call_bind(&problem, arguments.roles_given, &arguments, &call, &unused);
-    call.continues_amax = pipeline->cut->call->continues_amax;
+    call.continues_amax = pipeline->partition->call->continues_amax;
     lower(pipeline, best_for(pipeline->catalogue, &call), &call);
 }
 
-unsigned pipeline_lower(const struct cut *cut, const struct catalogue *catalogue, int solution,
-                        const struct target *target, struct steps *steps)
+unsigned pipeline_lower(const struct partition *partition, const struct catalogue *catalogue,
+                        int solution, const struct target *target, struct steps *steps)
 {
-    struct pipeline pipeline = {cut, catalogue, solution, target, steps};
+    struct pipeline pipeline = {partition, catalogue, solution, target, steps};
 
     add_sync_step(&pipeline, STEP_FORK, STREAM_COMPUTE, 0);
-    cut_walk(cut, lower_piece, &pipeline);
-    if (call_has(cut->call, GEMMD_ROLE_AMAX_D))
+    partition_walk(partition, lower_piece, &pipeline);
+    if (call_has(partition->call, GEMMD_ROLE_AMAX_D))
         gather_maxima(&pipeline);
     add_sync_step(&pipeline, STEP_JOIN, STREAM_COMPUTE, 0);
     return pipeline.last_solution;
 }
 
-static bool suits_piece(const struct cut_piece *piece, void *context)
+static bool suits_piece(const struct partition_piece *piece, void *context)
 {
     struct pipeline *pipeline = context;
     struct choice unused;
@@ -205,9 +207,10 @@ static bool suits_piece(const struct cut_piece *piece, void *context)
     return catalogue_price(pipeline->catalogue, (unsigned)pipeline->solution, &staged, &unused);
 }
 
-bool pipeline_suits(const struct cut *cut, const struct catalogue *catalogue, unsigned solution)
+bool pipeline_suits(const struct partition *partition, const struct catalogue *catalogue,
+                    unsigned solution)
 {
-    struct pipeline pipeline = {cut, catalogue, (int)solution, &catalogue->target};
+    struct pipeline pipeline = {partition, catalogue, (int)solution, &catalogue->target};
 
-    return cut_walk(cut, suits_piece, &pipeline);
+    return partition_walk(partition, suits_piece, &pipeline);
 }

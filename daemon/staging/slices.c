@@ -104,9 +104,9 @@ static bool plan_call(const struct catalogue *catalogue, const struct call *call
 {
     *slices = (struct slices){.is_within_call = true, .next_member = GEMMD_MAX_GROUP};
 
-    bool is_cut = call_slices_plan(catalogue, call, choice, goal, &slices->call);
+    bool is_sliced = call_slices_plan(catalogue, call, choice, goal, &slices->call);
     slices->solution = slices->call.choice.index;
-    return is_cut;
+    return is_sliced;
 }
 
 bool slices_plan(const struct catalogue *catalogue, const struct call *call, struct choice choice,

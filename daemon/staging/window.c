@@ -63,7 +63,7 @@ static bool is_gate_axis(const gemmd_problem *problem, enum axis axis)
 }
 
 /* The kernels that sum the lines of A or B take a gate's halves to adjoin. */
-bool can_cut_in_place(const struct call *call, enum axis axis)
+bool can_divide_in_place(const struct call *call, enum axis axis)
 {
     const gemmd_problem *problem = &call->problem;
 
@@ -78,7 +78,7 @@ bool can_cut_in_place(const struct call *call, enum axis axis)
 
 bool must_stay_whole(const struct call *call, enum axis axis)
 {
-    return !can_cut_in_place(call, axis) || is_gate_axis(&call->problem, axis) ||
+    return !can_divide_in_place(call, axis) || is_gate_axis(&call->problem, axis) ||
            call->operands[axis == AXIS_M ? GEMMD_ROLE_A : GEMMD_ROLE_B].tensor.swizzle_run;
 }
 
@@ -93,7 +93,7 @@ static unsigned shift_of(const gemmd_problem *problem, gemmd_role role, enum ext
     return extent == EXTENT_ROWS ? block.row_shift : block.depth_shift;
 }
 
-static bool is_cut_along(const struct call *call, const struct window *window, enum axis axis)
+static bool is_divided_along(const struct call *call, const struct window *window, enum axis axis)
 {
     return axis != AXIS_COUNT && window->spans[axis].count != *size_along(&call->problem, axis);
 }
@@ -153,7 +153,7 @@ struct operand operand_in_window(const struct call *call, gemmd_role role,
     for (enum extent extent = 0; extent < EXTENT_COUNT; extent++) {
         enum axis axis = axis_of(&call->problem, role, extent);
 
-        if (!is_cut_along(call, window, axis) || layout.counts[extent] == 1)
+        if (!is_divided_along(call, window, axis) || layout.counts[extent] == 1)
             continue;
 
         struct range range = range_of(call, role, extent, axis, window->spans[axis]);
@@ -170,7 +170,7 @@ void call_in_window(const struct call *call, const struct window *window, struct
     *part = *call;
     for (enum axis axis = 0; axis < AXIS_COUNT; axis++) {
         *size_along(&part->problem, axis) = window->spans[axis].count;
-        if (is_gate_axis(&call->problem, axis) && is_cut_along(call, window, axis))
+        if (is_gate_axis(&call->problem, axis) && is_divided_along(call, window, axis))
             part->gate_distance = *size_along(&call->problem, axis);
     }
     part->rows_below += call->problem.m - rows.start - rows.count;

@@ -36,7 +36,7 @@ bool operand_follows(const struct call *call, gemmd_role role, enum axis axis);
 
 /* With the operands left where they are. The operation's descriptor must allow the axis, and the
  * terms of a bias gradient stay together. */
-bool can_cut_in_place(const struct call *call, enum axis axis);
+bool can_divide_in_place(const struct call *call, enum axis axis);
 
 /* For m or n of a matmul whose parts are copied. A gate's halves and the lines of a swizzled matrix
  * then stay together too. */

@@ -40,11 +40,11 @@ struct catalogue catalogue_constrain(const struct catalogue *whole, struct const
     struct target *target = &part.target;
     uint32_t units = constraints.compute_units;
 
-    target->forced_cuts = constraints.forced_cuts;
-    target->forbidden_cuts = constraints.forbidden_cuts;
+    target->forced_decompositions = constraints.forced_decompositions;
+    target->forbidden_decompositions = constraints.forbidden_decompositions;
     if (units == 0 || units >= target->compute_units)
         return part;
-    target->compute_units = target->most_blocks = units;
+    target->compute_units = target->max_blocks = units;
     for (uint32_t blocks = 1; blocks <= MAX_CLUSTER_BLOCKS; blocks++)
         target->clusters_at_once[blocks] =
             (uint16_t)min_u64(target->clusters_at_once[blocks], units / blocks);
@@ -68,21 +68,24 @@ int catalogue_find(const struct catalogue *catalogue, gemmd_op op, const char *n
     return -1;
 }
 
-unsigned catalogue_cuts(const struct catalogue *catalogue, unsigned index, const struct call *call)
+unsigned catalogue_decompositions(const struct catalogue *catalogue, unsigned index,
+                                  const struct call *call)
 {
     const struct solution *solution = catalogue->solutions[index];
 
-    return solution->cuts_of_k ? solution->cuts_of_k(solution, call, &catalogue->target) : 0;
+    return solution->k_decompositions
+               ? solution->k_decompositions(solution, call, &catalogue->target)
+               : 0;
 }
 
-static bool keeps_to_cuts(const struct catalogue *catalogue, unsigned index,
-                          const struct call *call)
+static bool has_allowed_decomposition(const struct catalogue *catalogue, unsigned index,
+                                      const struct call *call)
 {
-    unsigned forced = catalogue->target.forced_cuts;
-    unsigned constrained = forced | catalogue->target.forbidden_cuts;
+    unsigned forced = catalogue->target.forced_decompositions;
+    unsigned constrained = forced | catalogue->target.forbidden_decompositions;
 
     return !constrained || !(operation_of(&call->problem)->sizes & SIZE_BIT(GEMMD_SIZE_K)) ||
-           (catalogue_cuts(catalogue, index, call) & constrained) == forced;
+           (catalogue_decompositions(catalogue, index, call) & constrained) == forced;
 }
 
 bool catalogue_supports(const struct catalogue *catalogue, unsigned index, const struct call *call)
@@ -102,7 +105,7 @@ bool catalogue_price(const struct catalogue *catalogue, unsigned index, const st
     if (!catalogue_supports(catalogue, index, call))
         return false;
     *choice = (struct choice){index, solution->estimate_ns(solution, call, &catalogue->target)};
-    return isfinite(choice->estimate_ns) && keeps_to_cuts(catalogue, index, call);
+    return isfinite(choice->estimate_ns) && has_allowed_decomposition(catalogue, index, call);
 }
 
 static void hold_back_fallbacks(const struct catalogue *catalogue, struct choice *choices,

@@ -32,7 +32,7 @@ struct choice {
 
 /* What a plan may ask of its products. All zeros asks nothing. */
 struct constraints {
-    unsigned forced_cuts, forbidden_cuts;
+    unsigned forced_decompositions, forbidden_decompositions;
     uint32_t compute_units;
 };
 
@@ -49,8 +49,9 @@ struct target catalogue_target(const struct catalogue *catalogue, const struct t
 /* The index of the solution of that name for that operation, or -1. */
 int catalogue_find(const struct catalogue *catalogue, gemmd_op op, const char *name);
 
-/* A mask of enum k_cut. The solution must be able to run the call. */
-unsigned catalogue_cuts(const struct catalogue *catalogue, unsigned index, const struct call *call);
+/* A mask of enum k_decomposition. The solution must be able to run the call. */
+unsigned catalogue_decompositions(const struct catalogue *catalogue, unsigned index,
+                                  const struct call *call);
 
 /* It leaves the constraints out of account. */
 bool catalogue_supports(const struct catalogue *catalogue, unsigned index, const struct call *call);

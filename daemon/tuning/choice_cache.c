@@ -9,8 +9,8 @@ struct call_class call_class_of(const struct call *call)
     FOR_EACH_ROLE_IN(role, call->roles) {
         if (call->operands[role].tensor.address % KEY_ALIGNMENT == 0)
             class.aligned_roles |= ROLE_BIT(role);
-        if (operand_is_whole(&call->operands[role]))
-            class.whole_roles |= ROLE_BIT(role);
+        if (operand_is_naturally_aligned(&call->operands[role]))
+            class.naturally_aligned_roles |= ROLE_BIT(role);
         if (call->operands[role].in_host_buffer)
             class.host_roles |= ROLE_BIT(role);
     }

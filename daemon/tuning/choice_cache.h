@@ -8,7 +8,7 @@
 #define CACHED_CHOICES 4
 
 struct call_class {
-    uint64_t roles, aligned_roles, whole_roles, host_roles, has_alpha;
+    uint64_t roles, aligned_roles, naturally_aligned_roles, host_roles, has_alpha;
     uint64_t sizes[SIZE_COUNT];
 };
 
@@ -21,7 +21,8 @@ struct choice_cache {
 
 struct call_class call_class_of(const struct call *call);
 
-/* The index of a choice that there is not, which happens only where a cut of k is forced. */
+/* The index of a choice that there is not, which happens only where split-K or stream-K is forced.
+ */
 #define NO_SOLUTION MAX_SOLUTIONS
 
 struct choice choose(struct choice_cache *cache, const struct catalogue *catalogue,

@@ -106,7 +106,7 @@ static void lower(const struct call *call, const struct target *target, struct s
     struct product_list list = upload_products(call, COMPLEX_BLOCK, target, steps, &tiles);
 
     ADD_STEP(steps, functions[arithmetic_of(&call->problem)], struct product_list, list);
-    steps->steps[steps->count - 1].blocks = target->most_blocks;
+    steps->steps[steps->count - 1].blocks = target->max_blocks;
 }
 
 const struct cpu_operation cpu_OP_MATMUL = {estimate_ns, lower};

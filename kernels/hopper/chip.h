@@ -37,7 +37,7 @@ static inline uint64_t clusters_in_a_wave(const struct target *target, uint32_t 
 /* How many clusters of this size a plan lets one launch have. It may be none. */
 static inline uint64_t clusters_allowed(const struct target *target, uint32_t blocks)
 {
-    return target->most_blocks ? target->most_blocks / blocks : UINT32_MAX;
+    return target->max_blocks ? target->max_blocks / blocks : UINT32_MAX;
 }
 
 #endif

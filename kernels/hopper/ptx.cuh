@@ -5,7 +5,7 @@
 
 #include "kernels/common/args.h"
 #include "kernels/hopper/tensor_map.h"
-#include "kernels/ops/ending.h"
+#include "kernels/ops/end_signal.h"
 
 struct Coordinates {
     int inner, line, batch, outer;
@@ -77,7 +77,7 @@ KERNEL_INLINE void send_signal(const signal &done)
 
 // For one thread of each of so many parties, once all of that party's stores are made. The last to
 // come sends the signal.
-KERNEL_INLINE void arrive_at_end(const ending &end, uint32_t parties)
+KERNEL_INLINE void arrive_at_end(const end_signal &end, uint32_t parties)
 {
     __threadfence();
     if (atomicInc((uint32_t *)end.counter, parties - 1) == parties - 1) {

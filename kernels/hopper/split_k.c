@@ -41,14 +41,15 @@ static struct split split_among(uint32_t blocks, const struct tiling *tiling,
 
 struct split best_split(const struct tiling *tiling, const struct target *target)
 {
-    uint64_t limit =
-        target->forbidden_cuts & CUT_SPLIT_K ? 1 : min_u64(tiling->k_tiles, MAX_SPLITS);
+    uint64_t limit = target->forbidden_decompositions & DECOMPOSITION_SPLIT_K
+                         ? 1
+                         : min_u64(tiling->k_tiles, MAX_SPLITS);
 
-    if (target->most_blocks)
-        limit = min_u64(limit, target->most_blocks);
+    if (target->max_blocks)
+        limit = min_u64(limit, target->max_blocks);
 
-    struct split best =
-        split_among(target->forced_cuts & CUT_SPLIT_K && limit > 1 ? 2 : 1, tiling, target);
+    struct split best = split_among(
+        target->forced_decompositions & DECOMPOSITION_SPLIT_K && limit > 1 ? 2 : 1, tiling, target);
     for (uint32_t blocks = best.blocks + 1; blocks <= limit; blocks++) {
         struct split split = split_among(blocks, tiling, target);
 

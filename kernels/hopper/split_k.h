@@ -34,9 +34,9 @@ struct split {
 /* The fastest that the plan allows. One that must cut k is still whole if nothing else can be. */
 struct split best_split(const struct tiling *tiling, const struct target *target);
 
-static inline unsigned cuts_of_split(struct split split)
+static inline unsigned decompositions_of_split(struct split split)
 {
-    return split.blocks > 1 ? CUT_SPLIT_K : 0;
+    return split.blocks > 1 ? DECOMPOSITION_SPLIT_K : 0;
 }
 
 /* The blocks of the launch after the one that `range` has, which starts as zeros; or 0. */

@@ -170,7 +170,7 @@ static gemmd_status bind_operand(const struct binding *binding, gemmd_role role,
  * kernels take 0 for an operand that the problem lacks. */
 static gemmd_status bind_absent_operand(gemmd_role role, struct call *call, struct reason *why)
 {
-    const struct binding nowhere = {IMAGINARY_ADDRESS};
+    const struct binding nowhere = {PLACEHOLDER_ADDRESS};
 
     if (bind_operand(&nowhere, role, call, why) != GEMMD_OK)
         return REFUSE(why, GEMMD_INVALID, "the operand %s is missing, though the %s",
@@ -198,7 +198,7 @@ gemmd_status call_bind(const gemmd_problem *planned, uint64_t expected_roles,
     return GEMMD_OK;
 }
 
-void call_imagine(const gemmd_problem *planned, struct call *call)
+void call_for_ranking(const gemmd_problem *planned, struct call *call)
 {
     struct reason unused;
 
@@ -206,7 +206,7 @@ void call_imagine(const gemmd_problem *planned, struct call *call)
     set_default_scalars(call);
     FOR_EACH_ROLE_IN(role, call->roles) {
         operand_shape(planned, role, &call->operands[role], &unused);
-        call->operands[role].tensor.address = IMAGINARY_ADDRESS;
+        call->operands[role].tensor.address = PLACEHOLDER_ADDRESS;
     }
 }
 

@@ -52,15 +52,15 @@ gemmd_status call_bind(const gemmd_problem *planned, uint64_t expected_roles,
 
 /* Checks the calls of one request against each other, and each against itself: every output lies
  * apart from all else, and a group can be one launch. */
-gemmd_status calls_check_together(const struct call *calls, size_t count, struct reason *why);
+gemmd_status calls_check_overlaps(const struct call *calls, size_t count, struct reason *why);
 
 /* A complex number is aligned as its parts are, and a packed one to a byte. */
 uint32_t type_alignment(gemmd_type type);
 
-#define IMAGINARY_ADDRESS 4096
+#define PLACEHOLDER_ADDRESS 4096
 
 /* A call of the whole problem on aligned operands in device buffers, to rank solutions by. */
-void call_imagine(const gemmd_problem *planned, struct call *call);
+void call_for_ranking(const gemmd_problem *planned, struct call *call);
 
 /* Whether there is nothing to write. No solution is asked to run such a call. */
 bool call_is_empty(const struct call *call);

@@ -118,13 +118,13 @@ struct copy_args copy_args_of(const struct call *call)
                               call->operands[GEMMD_ROLE_Y].tensor.address, call->problem.n};
 }
 
-uint32_t assign_blocks_to_copies(struct pitched_copies *all, uint32_t threads, uint64_t most_blocks)
+uint32_t assign_blocks_to_copies(struct pitched_copies *all, uint32_t threads, uint64_t max_blocks)
 {
     uint64_t max_units = 1;
 
     for (uint32_t i = 0; i < all->count; i++)
         max_units = max_u64(max_units, (uint64_t)all->copies[i].lines * all->copies[i].line_units);
     all->blocks_each = (uint32_t)min_u64(ceil_div(max_units, threads),
-                                         ceil_div(most_blocks, max_u64(all->count, 1)));
+                                         ceil_div(max_blocks, max_u64(all->count, 1)));
     return all->blocks_each * all->count;
 }

@@ -25,7 +25,6 @@ struct multiplier multiplier_of(const struct call *call, double given, gemmd_rol
 struct conversion scaling_conversion(const struct call *call, gemmd_role scale, bool transposed);
 
 /* Sets `blocks_each`, and returns the blocks in all, which may be a few more than the most. */
-uint32_t assign_blocks_to_copies(struct pitched_copies *all, uint32_t threads,
-                                 uint64_t most_blocks);
+uint32_t assign_blocks_to_copies(struct pitched_copies *all, uint32_t threads, uint64_t max_blocks);
 
 #endif

@@ -77,7 +77,7 @@ static gemmd_status bind_at(const gemmd_problem *problem, uint64_t unaligned_rol
         gemmd_type type;
 
         TRY(operand_type(problem, role, &type, why));
-        *binding = (struct binding){addresses ? addresses[role] : IMAGINARY_ADDRESS, UINT64_MAX};
+        *binding = (struct binding){addresses ? addresses[role] : PLACEHOLDER_ADDRESS, UINT64_MAX};
         if (unaligned_roles & ROLE_BIT(role))
             binding->offset = type == GEMMD_C32 ? 2 * type_alignment(type) : type_alignment(type);
     }

@@ -22,7 +22,7 @@ gemmd_status operand_shape(const gemmd_problem *problem, gemmd_role role, struct
                            struct reason *why);
 
 /* Whether its address is a multiple of an element's size, as only a complex one's may not be. */
-static inline bool operand_is_whole(const struct operand *operand)
+static inline bool operand_is_naturally_aligned(const struct operand *operand)
 {
     gemmd_type type = operand->tensor.type;
 

@@ -11,15 +11,15 @@
 
 /* A GPU also has 32-bit counters, which are zero when a call starts and must be when it ends. */
 #define COUNTER_COUNT 16384
-#define ENDING_COUNTER (COUNTER_COUNT - 2) /* the device's own */
+#define END_SIGNAL_COUNTER (COUNTER_COUNT - 2) /* the device's own */
 #define COUNTER_BYTES (COUNTER_COUNT * sizeof(uint32_t))
 
 #define MAX_CLUSTER_BLOCKS 16
 
 /* The ways to share one tile's k among several blocks. */
-enum k_cut {
-    CUT_SPLIT_K = 1,
-    CUT_STREAM_K = 2,
+enum k_decomposition {
+    DECOMPOSITION_SPLIT_K = 1,
+    DECOMPOSITION_STREAM_K = 2,
 };
 
 /* What solutions may know of the device, and what a plan asks of them. */
@@ -27,10 +27,11 @@ struct target {
     uint32_t compute_units;
     /* If not 0, the two counts of units are a plan's share, and no kernel that multiplies may have
      * more blocks than this at once. A solution that cannot keep to it estimates INFINITY. */
-    uint32_t most_blocks;
-    unsigned forced_cuts, forbidden_cuts; /* for solutions that choose how to cut k */
-    double memory_bytes_per_ns;           /* by the data sheet; 0: unknown */
-    double bus_bytes_per_ns;              /* to or from the host */
+    uint32_t max_blocks;
+    unsigned forced_decompositions,
+        forbidden_decompositions; /* for solutions that choose how to cut k */
+    double memory_bytes_per_ns;   /* by the data sheet; 0: unknown */
+    double bus_bytes_per_ns;      /* to or from the host */
     /* For each size, how many clusters run at once if each block needs a compute unit. */
     uint16_t clusters_at_once[MAX_CLUSTER_BLOCKS + 1];
     uint64_t workspace, counters;    /* their addresses */
@@ -58,9 +59,9 @@ struct solution {
                           const struct target *target);
     void (*lower)(const struct solution *self, const struct call *call, const struct target *target,
                   struct steps *steps);
-    /* The mask of enum k_cut that lower() would use. NULL: it never cuts k. */
-    unsigned (*cuts_of_k)(const struct solution *self, const struct call *call,
-                          const struct target *target);
+    /* The mask of enum k_decomposition that lower() would use. NULL: it never cuts k. */
+    unsigned (*k_decompositions)(const struct solution *self, const struct call *call,
+                                 const struct target *target);
     bool takes_pointer_batch; /* supports() can be asked about a pointer-array batch */
 };
 

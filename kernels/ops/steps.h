@@ -22,7 +22,7 @@ enum kernel_trait {
     USES_PDL = 1,
     /* Its arguments begin with a struct signal, which the device may fill in. */
     SENDS_SIGNAL = 2,
-    /* A struct ending follows that, by which it can signal its own end. */
+    /* A struct end_signal follows that, by which it can signal its own end. */
     SIGNALS_ITS_END = 4,
 };
 

@@ -44,8 +44,8 @@ struct tile {
 
 static uint64_t blocks_for(uint64_t tiles, const struct target *target)
 {
-    uint64_t limit = target->most_blocks ? target->most_blocks
-                                         : (uint64_t)target->compute_units * BLOCKS_PER_UNIT;
+    uint64_t limit =
+        target->max_blocks ? target->max_blocks : (uint64_t)target->compute_units * BLOCKS_PER_UNIT;
 
     return max_u64(1, min_u64(tiles, limit));
 }

@@ -7,8 +7,8 @@ static double complex complex_at(const struct sample *sample, gemmd_role role, s
     if (!sample->images[role].before)
         return 1;
 
-    struct image re = image_part(&sample->images[role], 0),
-                 im = image_part(&sample->images[role], 1);
+    struct image re = image_component(&sample->images[role], 0),
+                 im = image_component(&sample->images[role], 1);
     return image_get(&re, cell) + image_get(&im, cell) * I;
 }
 
@@ -43,9 +43,9 @@ static void judge_cell(const struct judge *judge, struct cell cell)
     double tolerance =
         estimate_sum(precision_of(sample), 0, magnitude, 2 * recipe->problem.k + 4).error;
     for (unsigned part = 0; part < 2; part++) {
-        struct image d = image_part(&sample->images[GEMMD_ROLE_D], part);
+        struct image d = image_component(&sample->images[GEMMD_ROLE_D], part);
 
-        judge_part(judge, GEMMD_ROLE_D, &d, cell, part ? cimag(sum) : creal(sum), tolerance);
+        judge_component(judge, GEMMD_ROLE_D, &d, cell, part ? cimag(sum) : creal(sum), tolerance);
     }
 }
 

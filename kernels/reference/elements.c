@@ -40,11 +40,11 @@ double scale_of(const struct sample *sample, gemmd_role scale, struct cell line_
 void judge_element(const struct judge *judge, gemmd_role role, struct cell cell, double expected,
                    double tolerance)
 {
-    judge_part(judge, role, &judge->sample->images[role], cell, expected, tolerance);
+    judge_component(judge, role, &judge->sample->images[role], cell, expected, tolerance);
 }
 
-void judge_part(const struct judge *judge, gemmd_role role, const struct image *image,
-                struct cell cell, double expected, double tolerance)
+void judge_component(const struct judge *judge, gemmd_role role, const struct image *image,
+                     struct cell cell, double expected, double tolerance)
 {
     struct verdict *verdict = judge->verdict;
     uint64_t index = image_index(image, cell);

@@ -36,16 +36,16 @@ uint64_t image_index(const struct image *image, struct cell cell)
            k / run * 16 * run + r % 16 * run + k % run;
 }
 
-struct image image_part(const struct image *image, unsigned part)
+struct image image_component(const struct image *image, unsigned component)
 {
-    struct image parts = *image;
+    struct image components = *image;
     struct cell strides = image->strides;
 
-    parts.type = number_part_type(image->type);
-    parts.strides =
+    components.type = number_component_type(image->type);
+    components.strides =
         (struct cell){2 * strides.row, 2 * strides.col, 2 * strides.batch, 2 * strides.outer};
-    parts.offset += number_array_bytes(parts.type, part);
-    return parts;
+    components.offset += number_array_bytes(components.type, component);
+    return components;
 }
 
 double image_get(const struct image *image, struct cell cell)

@@ -23,7 +23,7 @@ struct image {
 uint64_t image_index(const struct image *image, struct cell cell);
 
 /* The real (0) or imaginary (1) parts of a complex image. */
-struct image image_part(const struct image *image, unsigned part);
+struct image image_component(const struct image *image, unsigned component);
 
 /* These read and write the memory as it is before the operation. */
 double image_get(const struct image *image, struct cell cell);

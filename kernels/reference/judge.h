@@ -50,8 +50,8 @@ void judge_element(const struct judge *judge, gemmd_role role, struct cell cell,
                    double tolerance);
 
 /* Likewise for one part of a complex element. */
-void judge_part(const struct judge *judge, gemmd_role role, const struct image *image,
-                struct cell cell, double expected, double tolerance);
+void judge_component(const struct judge *judge, gemmd_role role, const struct image *image,
+                     struct cell cell, double expected, double tolerance);
 
 /* The operand's value at the cell, or `otherwise` if there is no such operand. */
 double value_or(const struct sample *sample, gemmd_role role, struct cell cell, double otherwise);

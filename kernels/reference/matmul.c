@@ -257,7 +257,7 @@ static void judge_matmul(const struct judge *judge)
     gemmd_type type = judge->sample->images[GEMMD_ROLE_A].type;
 
     if (has_anything_to_judge(judge->sample))
-        (number_part_type(type) == type ? judge_real_matmul : judge_complex_matmul)(judge);
+        (number_component_type(type) == type ? judge_real_matmul : judge_complex_matmul)(judge);
 }
 
 static uint64_t roles_of_modes(const gemmd_problem *problem)

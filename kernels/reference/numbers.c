@@ -61,7 +61,7 @@ unsigned number_bits(gemmd_type type)
     return (unsigned)formats[type].bits;
 }
 
-gemmd_type number_part_type(gemmd_type type)
+gemmd_type number_component_type(gemmd_type type)
 {
     if (type == GEMMD_C32 || type == GEMMD_C64)
         return type == GEMMD_C32 ? GEMMD_F32 : GEMMD_F64;

@@ -7,7 +7,7 @@
 
 /* These serve complex types too. */
 unsigned number_bits(gemmd_type type);
-gemmd_type number_part_type(gemmd_type type);
+gemmd_type number_component_type(gemmd_type type);
 
 static inline uint64_t number_array_bytes(gemmd_type type, uint64_t count)
 {

@@ -135,12 +135,12 @@ static void fill_image(const struct recipe *recipe, gemmd_role role, const struc
 {
     uint64_t state = recipe->seed * ROLE_LIMIT + role;
 
-    if (number_part_type(image->type) == image->type) {
+    if (number_component_type(image->type) == image->type) {
         fill_real(recipe->fill, role, *image, &state);
         return;
     }
-    fill_real(recipe->fill, role, image_part(image, 0), &state);
-    fill_real(recipe->fill, role, image_part(image, 1), &state);
+    fill_real(recipe->fill, role, image_component(image, 0), &state);
+    fill_real(recipe->fill, role, image_component(image, 1), &state);
 }
 
 static bool is_output(const gemmd_problem *problem, gemmd_role role)
@@ -159,8 +159,8 @@ static gemmd_status create_image(struct sample *sample, gemmd_role role, struct 
 
     struct cell all = image->padded,
                 last = {all.row - 1, all.col - 1, all.batch - 1, all.outer - 1};
-    image->offset = GUARD_BYTES +
-                    recipe->misplace[source] * number_array_bytes(number_part_type(image->type), 1);
+    image->offset = GUARD_BYTES + recipe->misplace[source] *
+                                      number_array_bytes(number_component_type(image->type), 1);
     image->bytes =
         image->offset + GUARD_BYTES +
         number_array_bytes(image->type, cells_exist(all) ? image_index(image, last) + 1 : 0);

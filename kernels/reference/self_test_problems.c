@@ -66,7 +66,7 @@ unsigned self_test_problem_count(bool only_quick)
 static struct recipe product_recipe(const struct shape *shape, unsigned row)
 {
     gemmd_type a = types[row].a, b = types[row].b;
-    bool is_complex = number_part_type(a) != a;
+    bool is_complex = number_component_type(a) != a;
     uint64_t shrinking = is_complex ? ceil_div(shape->m, MAX_COMPLEX_ROWS) : 1;
     struct recipe recipe = {{sizeof(gemmd_problem), GEMMD_OP_MATMUL, a, .m = shape->m / shrinking,
                              .n = ceil_div(shape->n, shrinking),

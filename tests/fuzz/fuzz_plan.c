@@ -66,7 +66,7 @@ static void try_problem(const gemmd_problem *problem)
     struct reason why;
     struct call call;
 
-    call_imagine(problem, &call);
+    call_for_ranking(problem, &call);
     price_on_gpus(&call);
     if (key_of_problem(problem, 0, &key, &why) == GEMMD_OK) {
         check_text(&key);

@@ -171,8 +171,8 @@ static void place(struct lt_call *call)
 
 static void store_scalar(void *to, gemmd_type type, double real, double imaginary)
 {
-    number_store(number_part_type(type), to, 0, real);
-    number_store(number_part_type(type), to, 1, imaginary);
+    number_store(number_component_type(type), to, 0, real);
+    number_store(number_component_type(type), to, 1, imaginary);
 }
 
 void call_store_scalars(struct lt_call *call, gemmd_type type)

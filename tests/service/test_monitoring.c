@@ -197,7 +197,7 @@ static struct reason finding_for(struct recipe recipe, gemmd_role role, struct c
     gemmd_plan plan;
 
     if (image.type == GEMMD_C32)
-        image = image_part(&image, 1);
+        image = image_component(&image, 1);
     image_set(&image, cell, value);
     conn = connect_as("model", 1);
     assert_ok(placement_create(conn, &sample, GEMMD_DEVICE_BUFFER, &placement));

@@ -201,7 +201,7 @@ static void enlarge(gemmd_problem *p, uint64_t *random)
 
 static struct recipe draw_any_matmul(uint64_t *random, gemmd_type family, bool is_larger)
 {
-    bool is_complex = number_part_type(family) != family;
+    bool is_complex = number_component_type(family) != family;
     struct recipe recipe = draw_product(random, family, is_complex ? COMPLEX_ROLES : ALL_ROLES);
     gemmd_problem *p = &recipe.problem;
     uint64_t matrices = PRODUCT_MATRICES;

@@ -68,18 +68,19 @@ static void bind(struct sample *sample, uint64_t host_roles, struct call *call)
         give_up("%s", why.text);
 }
 
-static void note(const struct cut *cut)
+static void note(const struct partition *partition)
 {
-    uint64_t streamed = cut_length(cut, cut->streamed);
+    uint64_t streamed = partition_length(partition, partition->streamed);
 
-    seen.prologues += cut->prologue_panels > 0;
-    seen.blocks += cut->block < cut_length(cut, cut->stationary);
-    seen.batches += cut->streamed == AXIS_BATCH;
-    seen.reused_buffers += streamed > PIECE_BUFFERS * cut->streamed_panel;
-    seen.maxima += call_has(cut->call, GEMMD_ROLE_AMAX_D) && streamed > cut->streamed_panel;
+    seen.prologues += partition->prologue_panels > 0;
+    seen.blocks += partition->block < partition_length(partition, partition->stationary);
+    seen.batches += partition->streamed == AXIS_BATCH;
+    seen.reused_buffers += streamed > PIECE_BUFFERS * partition->streamed_panel;
+    seen.maxima +=
+        call_has(partition->call, GEMMD_ROLE_AMAX_D) && streamed > partition->streamed_panel;
 }
 
-static void play_cut(const struct cut *cut, uint64_t *random)
+static void play_partition(const struct partition *partition, uint64_t *random)
 {
     struct target target = catalogue.target;
     uint64_t bytes = round_up(target.staging_bytes, GUARD_BYTES) + 2 * GUARD_BYTES;
@@ -89,7 +90,7 @@ static void play_cut(const struct cut *cut, uint64_t *random)
     assert_non_null(memory);
     memset(memory, RUBBISH, bytes);
     target.staging = (uintptr_t)memory + GUARD_BYTES;
-    pipeline_lower(cut, &catalogue, ANY_SOLUTION, &target, steps);
+    pipeline_lower(partition, &catalogue, ANY_SOLUTION, &target, steps);
     steps_drain(steps);
     player_play(cpu, random);
     for (uint64_t i = 0; i < GUARD_BYTES; i++)
@@ -103,15 +104,15 @@ static void check_one(struct recipe recipe, uint64_t *random)
     struct sample sample = make_sample(recipe);
     struct choice ranking[MAX_SOLUTIONS];
     struct call call;
-    struct cut cut;
+    struct partition partition;
 
     bind(&sample, below(random, 2) ? UINT64_MAX : random_next(random), &call);
     catalogue.target.bus_bytes_per_ns = 1e-3 / (double)(1 + below(random, 100));
     catalogue.target.staging_bytes = UINT64_C(1) << (18 + below(random, 6));
     catalogue_rank(&catalogue, &call, ranking);
-    if (!call_is_empty(&call) && cut_choose(&call, &catalogue, ranking[0], &cut)) {
-        note(&cut);
-        play_cut(&cut, random);
+    if (!call_is_empty(&call) && partition_choose(&call, &catalogue, ranking[0], &partition)) {
+        note(&partition);
+        play_partition(&partition, random);
         judge_or_fail(&sample, "the pipeline");
     }
     sample_free(&sample);
@@ -153,11 +154,11 @@ static void run_slice(const struct call *slice, uint64_t *random)
 {
     struct choice choice = choose(&(struct choice_cache){0}, &catalogue, slice);
     const struct solution *solution = catalogue.solutions[choice.index];
-    struct cut cut;
+    struct partition partition;
 
-    if (cut_choose(slice, &catalogue, choice, &cut)) {
+    if (partition_choose(slice, &catalogue, choice, &partition)) {
         seen.continued_maxima += slice->continues_amax && call_has(slice, GEMMD_ROLE_AMAX_D);
-        play_cut(&cut, random);
+        play_partition(&partition, random);
         return;
     }
 

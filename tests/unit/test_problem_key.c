@@ -57,7 +57,7 @@ TEST(a_drawn_problems_text_gives_back_the_same_operands)
         FOR_EACH_ROLE_IN(role, recipe.optional_roles)
             problem_layout(&recipe.problem, role)->type = image_of(&recipe.problem, role).type;
         assert_int_equal(problem_check(&recipe.problem, &why), GEMMD_OK);
-        call_imagine(&recipe.problem, &drawn);
+        call_for_ranking(&recipe.problem, &drawn);
         assert_true(key_of_call(&drawn, &key));
         key_to_text(&key, &text);
 

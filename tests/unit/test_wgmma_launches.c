@@ -28,8 +28,8 @@ static const struct call *current;
 /* Of one solution's steps. */
 static struct {
     uint64_t results_stored, next_tile;
-    uint32_t most_blocks;
-    unsigned cuts;
+    uint32_t max_blocks;
+    unsigned decompositions;
     bool has_large_workspace;
 } seen;
 
@@ -104,9 +104,9 @@ static void check_gemm(const struct gemm_params *gemm)
 {
     count_results(&gemm->matmul);
     if (gemm->schedule.piece_k_tiles < gemm->schedule.k_tiles.value)
-        seen.cuts |= CUT_SPLIT_K;
+        seen.decompositions |= DECOMPOSITION_SPLIT_K;
     if (streams_part_of_a_tile(&gemm->schedule))
-        seen.cuts |= CUT_STREAM_K;
+        seen.decompositions |= DECOMPOSITION_STREAM_K;
 }
 
 /* Each cluster leaves a part for each tile of its share. */
@@ -137,7 +137,7 @@ static void check_matmul_kernel(const struct step *step, size_t kernel)
 {
     if (kernel < KERNEL_pack) {
         check_launch_config(step, &((const struct gemm_args *)step->args)->launch);
-        seen.most_blocks = max_u64(seen.most_blocks, step->blocks);
+        seen.max_blocks = max_u64(seen.max_blocks, step->blocks);
     }
     if (kernel < KERNEL_pack && step->map_count) {
         check_gemm(&((const struct gemm_args *)step->args)->gemm);
@@ -173,8 +173,8 @@ static void check_tile_range(const struct step *step, const struct matmul_args *
         count_results(args);
         seen.next_tile = 0;
     }
-    seen.most_blocks = max_u64(seen.most_blocks, step->blocks);
-    seen.cuts |= step->cluster_blocks > 1 ? CUT_SPLIT_K : 0;
+    seen.max_blocks = max_u64(seen.max_blocks, step->blocks);
+    seen.decompositions |= step->cluster_blocks > 1 ? DECOMPOSITION_SPLIT_K : 0;
 }
 
 /* The blocks' k-tiles must cover the streamed tiles, and each part must have its place. */
@@ -192,7 +192,7 @@ static void check_wide_stream_k(const struct step *step, const struct wide_args 
     assert_in_range(stream_k->k_tiles, 1, (uint64_t)step->blocks * stream_k->k_tiles_per_block);
     if (stream_k->k_tiles_per_block % (stream_k->k_tiles / tiles) == 0)
         return;
-    seen.cuts |= CUT_STREAM_K;
+    seen.decompositions |= DECOMPOSITION_STREAM_K;
     check_range(stream_k->partials, parts_bytes);
     assert_in_range(parts_bytes, 1, hopper_wide_family.large_workspace_bytes);
 }
@@ -342,7 +342,7 @@ static void check_pitched_copies(const struct step *step, const struct pitched_c
         check_range(copy->to, (copy->lines - 1) * copy->to_pitch + line_bytes);
         seen.results_stored += copy->lines * line_bytes;
     }
-    seen.most_blocks = step->blocks;
+    seen.max_blocks = step->blocks;
 }
 
 static size_t index_in(const struct family *family, const struct kernel *kernel)
@@ -393,13 +393,13 @@ static struct target target_of(uint32_t units)
 }
 
 /* As a plan sees a GPU of 132 units. */
-static struct target capped_target(uint32_t most_blocks)
+static struct target capped_target(uint32_t max_blocks)
 {
-    struct target target = target_of(most_blocks);
+    struct target target = target_of(max_blocks);
 
-    target.most_blocks = most_blocks;
+    target.max_blocks = max_blocks;
     for (uint32_t size = 1; size <= MAX_CLUSTER_BLOCKS; size++)
-        target.clusters_at_once[size] = (size > 2 ? 120 : 132) / size * most_blocks / 132;
+        target.clusters_at_once[size] = (size > 2 ? 120 : 132) / size * max_blocks / 132;
     return target;
 }
 
@@ -410,7 +410,7 @@ static const struct call *imagine(struct recipe *recipe)
 
     if (problem_check(&recipe->problem, &why) != GEMMD_OK)
         fail_msg("%s", why.text);
-    call_imagine(&recipe->problem, &call);
+    call_for_ranking(&recipe->problem, &call);
     FOR_EACH_ROLE_IN(role, recipe->problem.op == GEMMD_OP_MATMUL ? 0 : recipe->optional_roles) {
         assert_int_equal(operand_shape(&call.problem, role, &call.operands[role], &why), GEMMD_OK);
         call.roles |= ROLE_BIT(role);
@@ -452,14 +452,14 @@ static bool check_solution(const struct solution *solution, const struct call *c
         return false;
 
     double ns = solution->estimate_ns(solution, call, target);
-    assert_true(ns > 0 && (isfinite(ns) || target->most_blocks));
+    assert_true(ns > 0 && (isfinite(ns) || target->max_blocks));
     if (isinf(ns))
         return false;
     lower_and_check(solution, call, target);
     assert_int_equal(seen.results_stored, p->m * p->n * p->batch * p->outer_batch);
-    assert_in_range(seen.most_blocks, call_has_alpha(call),
-                    target->most_blocks ? target->most_blocks : INT32_MAX);
-    assert_int_equal(solution->cuts_of_k(solution, call, target), seen.cuts);
+    assert_in_range(seen.max_blocks, call_has_alpha(call),
+                    target->max_blocks ? target->max_blocks : INT32_MAX);
+    assert_int_equal(solution->k_decompositions(solution, call, target), seen.decompositions);
     return true;
 }
 
@@ -511,8 +511,8 @@ TEST(a_cap_on_blocks_is_kept_and_leaves_the_tensor_cores_a_solution)
         struct target target = capped_target(caps[i % COUNT_OF(caps)]);
         struct operand_path path;
 
-        target.forced_cuts = i % 3 == 1 ? CUT_SPLIT_K : 0;
-        target.forbidden_cuts = i % 3 == 2 ? CUT_SPLIT_K : 0;
+        target.forced_decompositions = i % 3 == 1 ? DECOMPOSITION_SPLIT_K : 0;
+        target.forbidden_decompositions = i % 3 == 2 ? DECOMPOSITION_SPLIT_K : 0;
         if (!check_problem(recipe, target) && operand_path_of(imagine(&recipe), &path))
             assert_int_equal(check_problem(recipe, target_of(132)), 0);
     }
@@ -542,7 +542,8 @@ static bool chooses_its_split(const struct solution *solution)
 }
 
 /* Those solutions must all cut k so, and there must be some. */
-static void expect_cuts(struct recipe recipe, const struct target *target, unsigned cuts)
+static void expect_decompositions(struct recipe recipe, const struct target *target,
+                                  unsigned decompositions)
 {
     const struct call *call = imagine(&recipe);
     unsigned taken = 0;
@@ -552,7 +553,7 @@ static void expect_cuts(struct recipe recipe, const struct target *target, unsig
             const struct solution *solution = &families[f]->solutions[i];
 
             if (chooses_its_split(solution) && check_solution(solution, call, target)) {
-                assert_int_equal(seen.cuts, cuts);
+                assert_int_equal(seen.decompositions, decompositions);
                 taken++;
             }
         }
@@ -564,12 +565,12 @@ TEST(solutions_that_choose_a_split_obey_the_plan)
 {
     struct target free = target_of(132), forced = free, forbidden = free;
 
-    forced.forced_cuts = forbidden.forbidden_cuts = CUT_SPLIT_K;
+    forced.forced_decompositions = forbidden.forbidden_decompositions = DECOMPOSITION_SPLIT_K;
     for (unsigned i = 0; i < CHOOSING_PROBLEMS; i++) {
-        expect_cuts(choosing_problem(i, 64, 16384), &free, CUT_SPLIT_K);
-        expect_cuts(choosing_problem(i, 64, 16384), &forbidden, 0);
-        expect_cuts(choosing_problem(i, 16896, 512), &free, 0);
-        expect_cuts(choosing_problem(i, 16896, 512), &forced, CUT_SPLIT_K);
+        expect_decompositions(choosing_problem(i, 64, 16384), &free, DECOMPOSITION_SPLIT_K);
+        expect_decompositions(choosing_problem(i, 64, 16384), &forbidden, 0);
+        expect_decompositions(choosing_problem(i, 16896, 512), &free, 0);
+        expect_decompositions(choosing_problem(i, 16896, 512), &forced, DECOMPOSITION_SPLIT_K);
     }
 }
 
@@ -578,7 +579,7 @@ TEST(wide_and_narrow_products_run_one_block_at_a_time)
     const struct target target = capped_target(1);
 
     for (unsigned i = 0; i < CHOOSING_PROBLEMS; i++)
-        expect_cuts(choosing_problem(i, 1024, 1024), &target, 0);
+        expect_decompositions(choosing_problem(i, 1024, 1024), &target, 0);
 }
 
 TEST(an_operand_that_a_batch_shares_is_not_packed_for_each_matrix)
@@ -699,7 +700,7 @@ TEST(the_copies_around_a_concatenated_product_are_all_launched)
         hopper_stack_family.copy_pitched(&all, &target, steps);
         steps_drain(steps);
         assert_int_equal(seen.results_stored, bytes);
-        assert_in_range(seen.most_blocks, all.count, target.compute_units + all.count - 1);
+        assert_in_range(seen.max_blocks, all.count, target.compute_units + all.count - 1);
     }
 }
 

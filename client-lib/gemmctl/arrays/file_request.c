@@ -46,7 +46,7 @@ struct file_operand *file_request_read(struct file_request *request, gemmd_role 
 
 static bool is_complex_type(gemmd_type type)
 {
-    return number_part_type(type) != type;
+    return number_component_type(type) != type;
 }
 
 /* NumPy has none of the other floats, and a sum of int8 needs more room. */
@@ -94,7 +94,7 @@ static gemmd_type own_type(const struct file_request *request, const struct arra
 /* As NumPy promotes them. */
 static gemmd_type common_type(gemmd_type a, gemmd_type b)
 {
-    gemmd_type a_part = number_part_type(a), b_part = number_part_type(b);
+    gemmd_type a_part = number_component_type(a), b_part = number_component_type(b);
     gemmd_type wider = number_bits(a_part) > number_bits(b_part) ? a_part : b_part;
 
     if (a == a_part && b == b_part)

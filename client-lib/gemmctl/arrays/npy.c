@@ -151,7 +151,7 @@ static double array_value(const struct array *array, uint64_t index, unsigned pa
     bool is_signed = array->kind == 'i';
 
     if (array->kind == 'c')
-        return number_load(number_part_type(array->type), data, 2 * index + part);
+        return number_load(number_component_type(array->type), data, 2 * index + part);
     if (part)
         return 0;
     if (array->type)
@@ -188,7 +188,7 @@ static void broadcast_strides(const struct array *array, const struct shape *sha
 static void store_element(const struct array *array, uint64_t from, gemmd_type type, void *data,
                           uint64_t to)
 {
-    gemmd_type part_type = number_part_type(type);
+    gemmd_type part_type = number_component_type(type);
     double value = array_value(array, from, 0);
 
     if (part_type != type) {

@@ -30,7 +30,7 @@ __attribute__((format(printf, 3, 4))) static void add(struct lines *lines, const
 static void add_type(struct lines *lines, const char *name, gemmd_type type)
 {
     add(lines, name, "%s%s", word_name(&type_words, type),
-        number_part_type(type) == type ? "_r" : "");
+        number_component_type(type) == type ? "_r" : "");
 }
 
 static void add_layout(struct lines *lines, const char *ld_name, const char *stride_name,

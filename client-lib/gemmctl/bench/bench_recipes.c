@@ -88,7 +88,7 @@ static void rename_for_rows(gemmd_problem *p)
 static gemmd_status apply_compute_type(gemmd_problem *problem, gemmd_type chosen, const char **name,
                                        struct reason *why)
 {
-    gemmd_type stored = image_of(problem, GEMMD_ROLE_A).type, a = number_part_type(stored);
+    gemmd_type stored = image_of(problem, GEMMD_ROLE_A).type, a = number_component_type(stored);
     gemmd_type own = a == GEMMD_I8 ? GEMMD_I32 : (a == GEMMD_F64 ? GEMMD_F64 : GEMMD_F32);
 
     /* XLA and rocBLAS ask for f32 with these two, which still sum in their own types. */

@@ -115,9 +115,9 @@ static bool lower(struct graph *graph, const struct catalogue *catalogue, const 
 static void choose_for_fewer_compute_units(struct plan *plan, const struct call *call,
                                            struct catalogue *catalogue, struct choice *choice)
 {
-    struct constraints limited = {.forbidden_cuts = CUT_SPLIT_K | CUT_STREAM_K,
-                                  .compute_units =
-                                      catalogue->target.compute_units / COMPUTE_UNIT_DIVISOR};
+    struct constraints limited = {
+        .forbidden_decompositions = DECOMPOSITION_SPLIT_K | DECOMPOSITION_STREAM_K,
+        .compute_units = catalogue->target.compute_units / COMPUTE_UNIT_DIVISOR};
 
     if (call->problem.op != GEMMD_OP_MATMUL || !plan->follows_tuning || plan->pinned >= 0 ||
         !call_has_alpha(call))

@@ -79,17 +79,18 @@ static unsigned lower(struct slot_entry *entry, const struct call *call, struct 
     const struct solution *solution = catalogue->solutions[choice.index];
     struct target target = catalogue_target(catalogue, &worker.device->targets[sink->slot]);
     bool keeps_solution = plan_keeps_its_solution(request->submit.plan);
-    struct cut cut;
+    struct partition partition;
 
     heartbeat_extend_timeout(
         choice.estimate_ns); /* now, since the CPU runs steps as they are made */
-    if (cut_choose(call, catalogue, choice, &cut) &&
-        (!keeps_solution || pipeline_suits(&cut, catalogue, choice.index)) &&
+    if (partition_choose(call, catalogue, choice, &partition) &&
+        (!keeps_solution || pipeline_suits(&partition, catalogue, choice.index)) &&
         take_staging(request->submit.plan, sink)) {
-        entry->estimate_ns = cut.estimate_ns;
+        entry->estimate_ns = partition.estimate_ns;
         worker.counters->staged++;
-        return pipeline_lower(&cut, catalogue, keeps_solution ? (int)choice.index : ANY_SOLUTION,
-                              &target, &sink->steps);
+        return pipeline_lower(&partition, catalogue,
+                              keeps_solution ? (int)choice.index : ANY_SOLUTION, &target,
+                              &sink->steps);
     }
     entry->estimate_ns = choice.estimate_ns;
     if (request->submit.is_transfer_bound)
@@ -164,11 +165,11 @@ static struct choice transfer_bound_choice(const struct catalogue *catalogue,
 {
     struct choice choice = {prepared->choice.index, unstaged_ns(prepared->call, &catalogue->target,
                                                                 prepared->choice.estimate_ns)};
-    struct cut cut;
+    struct partition partition;
 
     if (choice.estimate_ns > TRANSFER_BOUND_SLICE_NS &&
-        cut_choose(prepared->call, catalogue, prepared->choice, &cut))
-        choice.estimate_ns = cut.estimate_ns;
+        partition_choose(prepared->call, catalogue, prepared->choice, &partition))
+        choice.estimate_ns = partition.estimate_ns;
     return choice;
 }
 

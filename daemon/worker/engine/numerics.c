@@ -122,7 +122,7 @@ struct scans *numerics_scan_inputs(struct client *client, const struct call *cal
 {
     uint32_t interval = numerics_interval(client);
 
-    if (!interval || call->problem.op == GEMMD_OP_COPY ||
+    if (!interval || operation_of(&call->problem)->only_moves_data ||
         ++client->requests_since_numerics_check < interval)
         return NULL;
     client->requests_since_numerics_check = 0;

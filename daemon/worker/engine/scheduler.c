@@ -29,8 +29,9 @@ static bool head_computes(const struct queue *queue)
     const struct request *request = queue->schedule.head;
 
     return request->status == GEMMD_OK &&
-           (request->kind == RING_SUBMIT ? request->submit.plan->problem.op != GEMMD_OP_COPY
-                                         : queue->schedule.graph != NULL);
+           (request->kind == RING_SUBMIT
+                ? !operation_of(&request->submit.plan->problem)->only_moves_data
+                : queue->schedule.graph != NULL);
 }
 
 /* The latency class does not wait for the backlog. Nothing behind a long request that waits may

@@ -24,7 +24,7 @@ static bool is_constrained(const struct plan *plan)
 {
     const struct target *target = &plan->catalogue.target;
 
-    return target->forced_cuts || target->forbidden_cuts || target->most_blocks;
+    return target->forced_decompositions || target->forbidden_decompositions || target->max_blocks;
 }
 
 /* Ranking a large group takes longer than running it. What is remembered depends on earlier
@@ -80,7 +80,9 @@ gemmd_status plan_choose(struct plan *plan, const struct call *call, bool is_gro
     if (choice->index == NO_SOLUTION)
         return REFUSE(why, GEMMD_UNSUPPORTED,
                       "%s is forced, but no solution of this device cuts this problem's k so",
-                      plan->catalogue.target.forced_cuts & CUT_STREAM_K ? "stream_k" : "split_k");
+                      plan->catalogue.target.forced_decompositions & DECOMPOSITION_STREAM_K
+                          ? "stream_k"
+                          : "split_k");
     return GEMMD_OK;
 }
 
@@ -93,21 +95,21 @@ gemmd_status plan_check_member(const struct plan *first, const struct plan *memb
         return REFUSE(why, GEMMD_INVALID,
                       "its plan pins a solution that the request's plan does not");
     if ((member->is_reproducible && !first->is_reproducible) ||
-        (is_constrained(member) &&
-         (a->forced_cuts != b->forced_cuts || a->forbidden_cuts != b->forbidden_cuts ||
-          a->most_blocks != b->most_blocks)))
+        (is_constrained(member) && (a->forced_decompositions != b->forced_decompositions ||
+                                    a->forbidden_decompositions != b->forbidden_decompositions ||
+                                    a->max_blocks != b->max_blocks)))
         return REFUSE(why, GEMMD_INVALID, "its plan has options that the request's plan lacks");
     return GEMMD_OK;
 }
 
-static gemmd_status take_wish(const char *name, gemmd_wish wish, enum k_cut cut,
+static gemmd_status take_wish(const char *name, gemmd_wish wish, enum k_decomposition decomposition,
                               struct constraints *constraints, struct reason *why)
 {
     if (!word_name(&wish_words, wish))
         return REFUSE(why, GEMMD_UNSUPPORTED, "%s is %u but must be the constant for %s", name,
                       wish, word_choices(&wish_words).text);
-    constraints->forced_cuts |= wish == GEMMD_FORCED ? cut : 0;
-    constraints->forbidden_cuts |= wish == GEMMD_FORBIDDEN ? cut : 0;
+    constraints->forced_decompositions |= wish == GEMMD_FORCED ? decomposition : 0;
+    constraints->forbidden_decompositions |= wish == GEMMD_FORBIDDEN ? decomposition : 0;
     return GEMMD_OK;
 }
 
@@ -120,12 +122,12 @@ static gemmd_status take_options(const Gemmd__CreatePlan *create, struct plan *p
         return REFUSE(why, GEMMD_UNSUPPORTED,
                       "flags is %#x, which has bits that gemmd " GEMMD_RELEASE " lacks",
                       create->flags);
-    TRY(take_wish("split_k", create->split_k, CUT_SPLIT_K, &constraints, why));
-    TRY(take_wish("stream_k", create->stream_k, CUT_STREAM_K, &constraints, why));
+    TRY(take_wish("split_k", create->split_k, DECOMPOSITION_SPLIT_K, &constraints, why));
+    TRY(take_wish("stream_k", create->stream_k, DECOMPOSITION_STREAM_K, &constraints, why));
     if (plan->problem.op != GEMMD_OP_MATMUL &&
         (create->split_k || create->stream_k || create->compute_units))
         return REFUSE(why, GEMMD_INVALID, "split_k, stream_k and compute_units are for a matmul");
-    if (constraints.forced_cuts == (CUT_SPLIT_K | CUT_STREAM_K))
+    if (constraints.forced_decompositions == (DECOMPOSITION_SPLIT_K | DECOMPOSITION_STREAM_K))
         return REFUSE(why, GEMMD_INVALID, "split_k and stream_k cannot both be forced");
     plan->catalogue = catalogue_constrain(&worker.catalogue, constraints);
     plan->is_reproducible = create->flags & GEMMD_PLAN_REPRODUCIBLE;
@@ -148,9 +150,9 @@ static gemmd_status check_pinned_or_forced(struct plan *plan, struct reason *why
     struct choice choice;
     struct call call;
 
-    if (plan->pinned < 0 && !plan->catalogue.target.forced_cuts)
+    if (plan->pinned < 0 && !plan->catalogue.target.forced_decompositions)
         return GEMMD_OK;
-    call_imagine(&plan->problem, &call);
+    call_for_ranking(&plan->problem, &call);
     return plan_choose(plan, &call, false, &choice, why);
 }
 

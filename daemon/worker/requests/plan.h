@@ -44,7 +44,7 @@ gemmd_status plan_choose(struct plan *plan, const struct call *call, bool is_gro
 /* Whether its slices and staged pieces must all run the solution that was chosen for the whole. */
 static inline bool plan_keeps_its_solution(const struct plan *plan)
 {
-    return plan->pinned >= 0 || plan->catalogue.target.forced_cuts;
+    return plan->pinned >= 0 || plan->catalogue.target.forced_decompositions;
 }
 
 /* A group runs as its first plan says, so a later member's must ask nothing else. */

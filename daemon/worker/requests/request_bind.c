@@ -83,7 +83,7 @@ gemmd_status request_bind(struct request *request, struct call *calls, struct ca
     size_t count = 0;
 
     TRY(bind_all(request, calls, &count));
-    TRY(calls_check_together(calls, count, &request->why));
+    TRY(calls_check_overlaps(calls, count, &request->why));
     *first = link_nonempty(calls, count);
     return GEMMD_OK;
 }

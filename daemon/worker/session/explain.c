@@ -55,7 +55,7 @@ static void say_why(const struct plan *plan, const struct ranking *ranking, stru
 static void describe_candidate(const struct catalogue *catalogue, const struct call *call,
                                const struct rank *rank, Gemmd__Candidate *candidate)
 {
-    unsigned cuts = catalogue_cuts(catalogue, rank->index, call);
+    unsigned decompositions = catalogue_decompositions(catalogue, rank->index, call);
 
     gemmd__candidate__init(candidate);
     candidate->solution = (char *)catalogue->solutions[rank->index]->name;
@@ -63,8 +63,8 @@ static void describe_candidate(const struct catalogue *catalogue, const struct c
     candidate->measured_ns = rank->measured_ns;
     candidate->expected_ns = rank->expected_ns;
     candidate->flaw = (char *)flaw_name(rank->flaw);
-    candidate->splits_k = (cuts & CUT_SPLIT_K) != 0;
-    candidate->streams_k = (cuts & CUT_STREAM_K) != 0;
+    candidate->splits_k = (decompositions & DECOMPOSITION_SPLIT_K) != 0;
+    candidate->streams_k = (decompositions & DECOMPOSITION_STREAM_K) != 0;
 }
 
 static void explain(const struct plan *plan, struct storage *storage)
@@ -74,7 +74,7 @@ static void explain(const struct plan *plan, struct storage *storage)
     struct ranking ranking;
     struct call call;
 
-    call_imagine(&plan->problem, &call);
+    call_for_ranking(&plan->problem, &call);
     key_of_call(&call, &key);
     key_to_text(&key, &storage->problem);
     ranking_make(&plan->catalogue, &call, plan->follows_tuning ? &key : NULL, &ranking);

@@ -6,7 +6,7 @@
 #include "kernels/hopper/matmul/catalogue.h"
 #include "kernels/hopper/tensor_map.h"
 #include "kernels/ops/batch_offsets.h"
-#include "kernels/ops/ending.h"
+#include "kernels/ops/end_signal.h"
 
 /* For numbers below 2^31, the quotient is number * multiplier >> shift. */
 struct divisor {
@@ -125,14 +125,14 @@ struct gemm_params {
 
 struct gemm_args {
     struct signal signal;
-    struct ending ending;
+    struct end_signal end_signal;
     struct launch_config launch;
     struct gemm_params gemm;
 };
 
 struct grouped_gemm_args {
     struct signal signal;
-    struct ending ending;
+    struct end_signal end_signal;
     struct launch_config launch;
     uint64_t address, count;
 };

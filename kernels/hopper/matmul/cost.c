@@ -169,7 +169,7 @@ static double reduction_ns(const struct candidate *l)
 
     if (l->geometry.launch.splits.value > 1)
         return bytes * NS_PER_SPLIT_BYTE;
-    if (!(cuts_of_geometry(&l->geometry) & CUT_STREAM_K))
+    if (!(decompositions_of_geometry(&l->geometry) & DECOMPOSITION_STREAM_K))
         return 0;
     return STREAM_K_NS +
            bytes * NS_PER_STREAMED_BYTE *
@@ -372,31 +372,32 @@ double product_ns(const struct kernel_config *config, const struct operand_path 
                            problem->bias_axis == GEMMD_PER_ROW ? problem->n : problem->m, target);
 }
 
-static unsigned cuts_of_panel(const struct kernel_config *config, const struct operand_path *path,
-                              struct place size, const struct target *target)
+static unsigned decompositions_of_panel(const struct kernel_config *config,
+                                        const struct operand_path *path, struct place size,
+                                        const struct target *target)
 {
     struct launch_geometry geometry;
 
     if (!config)
-        return cuts_of_split(wide_split_of(path, size, target));
+        return decompositions_of_split(wide_split_of(path, size, target));
     compute_geometry(config, path, size, target, &geometry);
-    return cuts_of_geometry(&geometry);
+    return decompositions_of_geometry(&geometry);
 }
 
 /* The last panel along an axis may be shorter, and so be cut otherwise. */
-unsigned cuts_of_product(const struct kernel_config *config, const struct operand_path *path,
-                         const struct target *target)
+unsigned decompositions_of_product(const struct kernel_config *config,
+                                   const struct operand_path *path, const struct target *target)
 {
     struct place sizes[MAX_PANEL_SIZES];
     struct panel_layout layout;
-    unsigned cuts = 0;
+    unsigned decompositions = 0;
 
     if (config && !config->splits && !config->uses_stream_k)
-        return path->min_slices > 1 ? CUT_SPLIT_K : 0;
+        return path->min_slices > 1 ? DECOMPOSITION_SPLIT_K : 0;
     lay_out_panels(path, config_fuses(config, path), &layout);
     for (size_t i = list_panel_sizes(whole_size(&path->matmul), layout.size, sizes); i-- > 0;)
-        cuts |= cuts_of_panel(config, path, sizes[i], target);
-    return cuts;
+        decompositions |= decompositions_of_panel(config, path, sizes[i], target);
+    return decompositions;
 }
 
 /* What a group's members ask of the chip. */

@@ -9,9 +9,9 @@
 double product_ns(const struct kernel_config *config, const struct operand_path *path,
                   const struct target *target);
 
-/* A mask of enum k_cut. */
-unsigned cuts_of_product(const struct kernel_config *config, const struct operand_path *path,
-                         const struct target *target);
+/* A mask of enum k_decomposition. */
+unsigned decompositions_of_product(const struct kernel_config *config,
+                                   const struct operand_path *path, const struct target *target);
 
 /* Of the members that share the group's launch. */
 double group_launch_ns(const struct kernel_config *config, const struct call *first,

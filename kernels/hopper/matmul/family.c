@@ -100,19 +100,19 @@ static void lower(const struct solution *self, const struct call *call, const st
             lower_product(member.config, &member.path, target, steps);
 }
 
-static unsigned cuts_of_k(const struct solution *self, const struct call *call,
-                          const struct target *target)
+static unsigned k_decompositions(const struct solution *self, const struct call *call,
+                                 const struct target *target)
 {
-    unsigned cuts = 0;
+    unsigned decompositions = 0;
 
     for (struct member member; call; call = call->next)
         if (runs_alone(self->variant, call, &member))
-            cuts |= cuts_of_product(member.config, &member.path, target);
-    return cuts;
+            decompositions |= decompositions_of_product(member.config, &member.path, target);
+    return decompositions;
 }
 
 #define SOLUTION_OF(name, config) \
-    {"hopper_" name, GEMMD_OP_MATMUL, config, supports, estimate_ns, lower, cuts_of_k, true},
+    {"hopper_" name, GEMMD_OP_MATMUL, config, supports, estimate_ns, lower, k_decompositions, true},
 #define AS_SOLUTION(name, kernel, ...) \
     SOLUTION_OF(name, (&(const struct kernel_config){KERNEL_##kernel, __VA_ARGS__}))
 static const struct solution solutions[] = {SOLUTION_OF("wide_unfused", NULL)

@@ -298,12 +298,12 @@ bool keeps_to_cap(const struct launch_geometry *geometry, const struct target *t
     return geometry->clusters <= clusters_allowed(target, cluster_blocks_of(&geometry->launch));
 }
 
-unsigned cuts_of_geometry(const struct launch_geometry *geometry)
+unsigned decompositions_of_geometry(const struct launch_geometry *geometry)
 {
     const struct tile_schedule *schedule = &geometry->schedule;
     bool uses_stream_k =
         schedule->streamed_k_tiles && schedule->k_tiles_per_cluster.value % schedule->k_tiles.value;
 
-    return (geometry->launch.splits.value * geometry->slices > 1 ? CUT_SPLIT_K : 0) |
-           (uses_stream_k ? CUT_STREAM_K : 0);
+    return (geometry->launch.splits.value * geometry->slices > 1 ? DECOMPOSITION_SPLIT_K : 0) |
+           (uses_stream_k ? DECOMPOSITION_STREAM_K : 0);
 }

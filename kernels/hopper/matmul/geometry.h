@@ -34,8 +34,9 @@ uint64_t stream_k_partials_bytes(const struct kernel_config *config,
 
 bool keeps_to_cap(const struct launch_geometry *geometry, const struct target *target);
 
-/* A mask of enum k_cut. Stream-K cuts nothing if each cluster's k-tiles end with a tile. */
-unsigned cuts_of_geometry(const struct launch_geometry *geometry);
+/* A mask of enum k_decomposition. Stream-K cuts nothing if each cluster's k-tiles end with a tile.
+ */
+unsigned decompositions_of_geometry(const struct launch_geometry *geometry);
 
 /* 0 if a plan's cap is less than one cluster. */
 uint32_t clusters_at_once(const struct kernel_config *config, uint32_t blocks,

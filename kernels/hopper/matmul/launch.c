@@ -9,7 +9,7 @@
 #define MAPS_PER_GEMM 4
 
 _Static_assert(sizeof(struct gemm_args) <= MAX_STEP_ARG_BYTES, "the arguments must fit a step");
-_Static_assert(offsetof(struct gemm_args, ending) == sizeof(struct signal),
+_Static_assert(offsetof(struct gemm_args, end_signal) == sizeof(struct signal),
                "the device fills it in");
 _Static_assert(sizeof(struct tensor_map) == TENSOR_MAP_BYTES, "the driver's size");
 _Static_assert(GEMMD_MAX_GROUP * sizeof(struct gemm_params) <= MAX_UPLOAD_BYTES &&

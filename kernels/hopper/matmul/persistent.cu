@@ -273,7 +273,7 @@ KERNEL_INLINE void run_consumer(const Gemms &gemms, uint32_t warp)
     }
     // Shared memory must outlast the TMA stores that read it.
     self.staging.drain();
-    signal_end(gemms.args.ending, block_count() * launch.consumers * 4);
+    signal_end(gemms.args.end_signal, block_count() * launch.consumers * 4);
 }
 
 template <typename T, typename Gemms>

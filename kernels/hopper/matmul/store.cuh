@@ -46,7 +46,7 @@ struct StagingBuffers {
 
 // Each warp that stores comes here when it has, and the last of them signals. One that had nothing
 // to do may come before the previous kernel has finished with the counter.
-KERNEL_INLINE void signal_end(const ending &end, uint32_t warps)
+KERNEL_INLINE void signal_end(const end_signal &end, uint32_t warps)
 {
     if (!end.signal.address)
         return;

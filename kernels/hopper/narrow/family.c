@@ -79,13 +79,13 @@ static struct split split_of(const struct tile *tile, const struct narrow_args *
     return best_split(&tiling, target);
 }
 
-static unsigned cuts_of_k(const struct solution *self, const struct call *call,
-                          const struct target *target)
+static unsigned k_decompositions(const struct solution *self, const struct call *call,
+                                 const struct target *target)
 {
     struct narrow_args args;
 
     narrow_outline(call, &args);
-    return cuts_of_split(split_of(self->variant, &args, target));
+    return decompositions_of_split(split_of(self->variant, &args, target));
 }
 
 static double estimate_ns(const struct solution *self, const struct call *call,
@@ -170,7 +170,7 @@ static void lower(const struct solution *self, const struct call *call, const st
      supports,                                                               \
      estimate_ns,                                                            \
      lower,                                                                  \
-     cuts_of_k},
+     k_decompositions},
 static const struct solution solutions[] = {NARROW_TILE_LIST(AS_SOLUTION)};
 
 const struct family hopper_narrow_family = {"hopper_narrow", solutions, COUNT_OF(solutions),

@@ -244,18 +244,20 @@ KERNEL_INLINE uint32_t shared_address(const void *pointer)
 }
 
 // Which piece of which row a thread works on, in amax and the straight transform.
-KERNEL_INLINE uint32_t first_piece(const pieces &cut)
+KERNEL_INLINE uint32_t first_piece(const pieces &division)
 {
-    return block_id() * (PIECE_THREADS >> cut.group_shift) + (thread_id() >> cut.group_shift);
+    return block_id() * (PIECE_THREADS >> division.group_shift) +
+           (thread_id() >> division.group_shift);
 }
 
 // Where this thread's first run lies. A piece has `runs` of them for each member of its row group.
-KERNEL_INLINE place place_in_piece(const pieces &cut, uint32_t piece, uint32_t m, uint32_t batch,
-                                   int runs, int width)
+KERNEL_INLINE place place_in_piece(const pieces &division, uint32_t piece, uint32_t m,
+                                   uint32_t batch, int runs, int width)
 {
-    const uint32_t row = piece / cut.per_row, matrix = row / m;
-    const uint32_t member = thread_id() & ((1u << cut.group_shift) - 1);
-    const uint64_t run = ((uint64_t)(piece % cut.per_row) * runs << cut.group_shift) + member;
+    const uint32_t row = piece / division.per_row, matrix = row / m;
+    const uint32_t member = thread_id() & ((1u << division.group_shift) - 1);
+    const uint64_t run =
+        ((uint64_t)(piece % division.per_row) * runs << division.group_shift) + member;
 
     return {row % m, run * width, matrix % batch, matrix / batch};
 }

@@ -5,13 +5,13 @@
 #define KERNELS_HOPPER_STACK_ARGS_H
 
 #include "kernels/common/pitched_copies.h"
-#include "kernels/ops/ending.h"
+#include "kernels/ops/end_signal.h"
 
 #define STACK_THREADS 256
 
 struct stack_args {
     struct signal signal;
-    struct ending ending;
+    struct end_signal end_signal;
     struct pitched_copies copies;
 };
 

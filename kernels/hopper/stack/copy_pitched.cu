@@ -8,9 +8,9 @@ KERNEL(hopper_copy_pitched, STACK_THREADS, stack_args)
 {
     pdl_wait_and_signal(args.signal);
     copy_own_units(&args.copies, STACK_THREADS);
-    if (!args.ending.signal.address)
+    if (!args.end_signal.signal.address)
         return;
     block_barrier();
     if (thread_id() == 0)
-        arrive_at_end(args.ending, block_count());
+        arrive_at_end(args.end_signal, block_count());
 }

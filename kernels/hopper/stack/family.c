@@ -8,7 +8,7 @@
 /* Each block adds to one counter at the end, and keeps the product from starting beside it. */
 #define BLOCKS_PER_SM 1
 
-_Static_assert(offsetof(struct stack_args, ending) == sizeof(struct signal),
+_Static_assert(offsetof(struct stack_args, end_signal) == sizeof(struct signal),
                "the device fills it in");
 
 static const struct kernel kernel = {"hopper_copy_pitched", STACK_THREADS, 0,

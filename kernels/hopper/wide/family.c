@@ -27,8 +27,8 @@ static bool ends_in_vectors(const struct call *call, gemmd_type type)
 /* Complex numbers are loaded whole, but a client need align only their parts. */
 static bool inputs_are_whole(const struct call *call)
 {
-    return operand_is_whole(&call->operands[GEMMD_ROLE_A]) &&
-           operand_is_whole(&call->operands[GEMMD_ROLE_B]);
+    return operand_is_naturally_aligned(&call->operands[GEMMD_ROLE_A]) &&
+           operand_is_naturally_aligned(&call->operands[GEMMD_ROLE_B]);
 }
 
 static bool supports_member(const struct wide_tile *tile, const struct call *call)
@@ -60,14 +60,14 @@ static struct wide_schedule schedule_of_call(const struct solution *self, const 
     return wide_schedule_of(self->variant, &args, target);
 }
 
-static unsigned cuts_of_k(const struct solution *self, const struct call *call,
-                          const struct target *target)
+static unsigned k_decompositions(const struct solution *self, const struct call *call,
+                                 const struct target *target)
 {
-    unsigned cuts = 0;
+    unsigned decompositions = 0;
 
     for (; call; call = call->next)
-        cuts |= schedule_of_call(self, call, target).cuts;
-    return cuts;
+        decompositions |= schedule_of_call(self, call, target).decompositions;
+    return decompositions;
 }
 
 static double estimate_ns(const struct solution *self, const struct call *call,
@@ -151,7 +151,7 @@ static const struct kernel kernels[] = {TILE_LIST(AS_KERNEL)
 
 #define SOLUTION_OF(name, ...)                                                              \
     {name,  GEMMD_OP_MATMUL, &(const struct wide_tile){__VA_ARGS__}, supports, estimate_ns, \
-     lower, cuts_of_k},
+     lower, k_decompositions},
 #define AS_SOLUTION(type, m, n, depth, stages)                                                     \
     SOLUTION_OF(NAME_OF(WIDE_KERNEL_NAME(type, m, n)), TYPE_##type, m, n, depth, TILE_PER_CLUSTER, \
                 &kernels[INDEX_##type##_##m##x##n])
@@ -169,8 +169,9 @@ const struct family hopper_wide_family = {"hopper_wide", solutions,         COUN
 /* A short k can be cut only by the tiles with shallow stages. */
 static bool is_better(struct split split, struct split other, const struct target *target)
 {
-    if (target->forced_cuts & CUT_SPLIT_K && cuts_of_split(split) != cuts_of_split(other))
-        return cuts_of_split(split);
+    if (target->forced_decompositions & DECOMPOSITION_SPLIT_K &&
+        decompositions_of_split(split) != decompositions_of_split(other))
+        return decompositions_of_split(split);
     return split.ns < other.ns;
 }
 

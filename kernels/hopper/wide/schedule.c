@@ -87,8 +87,10 @@ static double schedule_stream_k(const struct wide_tile *tile, const struct tilin
 
     double places = (double)(out->persistent_blocks + tiling->tiles - stream_k->first_tile);
     double parts = 1 + k_tiles / stream_k->k_tiles_per_block;
-    out->cuts = stream_k->k_tiles_per_block % tiling->k_tiles ? CUT_STREAM_K : 0;
-    out->needs_large_workspace = out->cuts && places * tile_acc_bytes(tile) > WORKSPACE_BYTES;
+    out->decompositions =
+        stream_k->k_tiles_per_block % tiling->k_tiles ? DECOMPOSITION_STREAM_K : 0;
+    out->needs_large_workspace =
+        out->decompositions && places * tile_acc_bytes(tile) > WORKSPACE_BYTES;
     return stream_k->k_tiles_per_block * tiling->k_tile_ns * OUT_OF_STEP_SLOWING +
            ceil(stream_k->k_tiles_per_block / k_tiles) * tiling->tile_ns + (1 + parts) * part_ns +
            out->needs_large_workspace * BORROWING_NS;
@@ -102,7 +104,7 @@ struct wide_schedule wide_schedule_of(const struct wide_tile *tile, const struct
     if (tile->scheduling == TILE_PER_CLUSTER) {
         struct split split = best_split(&tiling, target);
 
-        return (struct wide_schedule){split, cuts_of_split(split)};
+        return (struct wide_schedule){split, decompositions_of_split(split)};
     }
 
     uint64_t blocks = min_u64(min_u64(target->compute_units, MAX_SMS), clusters_allowed(target, 1));

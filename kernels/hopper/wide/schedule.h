@@ -26,7 +26,7 @@ struct wide_tile {
 /* `stream_k` still lacks its addresses. */
 struct wide_schedule {
     struct split split;
-    unsigned cuts;
+    unsigned decompositions;
     uint32_t persistent_blocks;
     struct wide_stream_k stream_k;
     bool needs_large_workspace;

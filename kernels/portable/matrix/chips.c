@@ -27,23 +27,23 @@ static const struct matrix_chip
     {MATRIX_KERNEL_NAME(kind, m, n), MATRIX_THREADS(chip, waves_m, waves_n), \
      ASKS_FOR_SHARED_##chip ? MATRIX_SHARED_BYTES(chip, kind, m, n, step, waves_m) : 0},
 
-#define SOLUTION(name, cut, real, chip, kind, m, n, step, waves_m, waves_n)                    \
-    {name,                                                                                     \
-     GEMMD_OP_MATMUL,                                                                          \
-     &(const struct matrix_config){&(chip), &chip##_kernels[TILE_ID(chip, kind, m, n)],        \
-                                   &chip##_kernels[GATHER_##chip##_##real], KIND_##kind, m, n, \
-                                   step, (waves_m) * (waves_n),                                \
-                                   MATRIX_SHARED_BYTES(chip, kind, m, n, step, waves_m), cut}, \
-     matrix_supports,                                                                          \
-     matrix_estimate_ns,                                                                       \
-     matrix_lower,                                                                             \
-     matrix_cuts_of_k},
-#define SOLUTIONS(real, chip, kind, m, n, ...)                                               \
-    SOLUTION(MATRIX_KERNEL_NAME(kind, m, n), 0, real, chip, kind, m, n, __VA_ARGS__)         \
-    SOLUTION(MATRIX_KERNEL_NAME(kind, m, n) "_split", CUT_SPLIT_K, real, chip, kind, m, n,   \
-             __VA_ARGS__)                                                                    \
-    SOLUTION(MATRIX_KERNEL_NAME(kind, m, n) "_stream", CUT_STREAM_K, real, chip, kind, m, n, \
-             __VA_ARGS__)
+#define SOLUTION(name, decomposition, real, chip, kind, m, n, step, waves_m, waves_n)             \
+    {name,                                                                                        \
+     GEMMD_OP_MATMUL,                                                                             \
+     &(const struct matrix_config){                                                               \
+         &(chip), &chip##_kernels[TILE_ID(chip, kind, m, n)],                                     \
+         &chip##_kernels[GATHER_##chip##_##real], KIND_##kind, m, n, step, (waves_m) * (waves_n), \
+         MATRIX_SHARED_BYTES(chip, kind, m, n, step, waves_m), decomposition},                    \
+     matrix_supports,                                                                             \
+     matrix_estimate_ns,                                                                          \
+     matrix_lower,                                                                                \
+     matrix_k_decompositions},
+#define SOLUTIONS(real, chip, kind, m, n, ...)                                                    \
+    SOLUTION(MATRIX_KERNEL_NAME(kind, m, n), 0, real, chip, kind, m, n, __VA_ARGS__)              \
+    SOLUTION(MATRIX_KERNEL_NAME(kind, m, n) "_split", DECOMPOSITION_SPLIT_K, real, chip, kind, m, \
+             n, __VA_ARGS__)                                                                      \
+    SOLUTION(MATRIX_KERNEL_NAME(kind, m, n) "_stream", DECOMPOSITION_STREAM_K, real, chip, kind,  \
+             m, n, __VA_ARGS__)
 #define AS_F32_SOLUTIONS(...) SOLUTIONS(f32, __VA_ARGS__)
 #define AS_F64_SOLUTIONS(...) SOLUTIONS(f64, __VA_ARGS__)
 

@@ -22,7 +22,7 @@ struct matrix_config {
     const struct kernel *kernel, *gather;
     enum matrix_kind kind;
     uint32_t m, n, step_bytes, waves, shared_bytes;
-    unsigned cut; /* 0, or one enum k_cut */
+    unsigned decomposition; /* 0, or one enum k_decomposition */
 };
 
 #define AS_FAMILY_DECLARATION(chip, ...) extern const struct family matrix_##chip##_family;

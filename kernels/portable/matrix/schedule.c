@@ -43,7 +43,7 @@ static uint64_t blocks_per_unit(const struct matrix_config *config, const struct
 {
     const struct matrix_chip *chip = config->chip;
 
-    if (target->most_blocks)
+    if (target->max_blocks)
         return 1;
     return min_u64(chip->shared_bytes / config->shared_bytes, chip->waves_at_once / config->waves);
 }
@@ -72,7 +72,7 @@ struct matrix_work matrix_work_of(const struct matrix_config *config, const stru
 static bool divide_k(const struct matrix_config *config, const struct matrix_work *work,
                      uint64_t at_once, struct matrix_schedule *schedule)
 {
-    bool splits = config->cut == CUT_SPLIT_K;
+    bool splits = config->decomposition == DECOMPOSITION_SPLIT_K;
     uint64_t slots = (WORKSPACE_BYTES - SLOTS_OFFSET) / slot_bytes(config);
     uint64_t tiles = splits ? work->tiles : work->tiles % at_once, steps = work->longest_steps;
 
@@ -100,7 +100,7 @@ bool matrix_schedule_of(const struct matrix_config *config, const struct matrix_
                         const struct target *target, struct matrix_schedule *schedule)
 {
     uint32_t units = target->compute_units, per_chiplet = config->chip->units_per_chiplet;
-    bool has_chiplets = per_chiplet && !target->most_blocks;
+    bool has_chiplets = per_chiplet && !target->max_blocks;
 
     *schedule = (struct matrix_schedule){
         .whole_tiles = (uint32_t)work->tiles,
@@ -108,7 +108,7 @@ bool matrix_schedule_of(const struct matrix_config *config, const struct matrix_
         .tile_m = config->m,
         .tile_n = config->n,
         .slots = target->workspace + SLOTS_OFFSET};
-    return !config->cut ||
+    return !config->decomposition ||
            divide_k(config, work, units * blocks_per_unit(config, target), schedule);
 }
 

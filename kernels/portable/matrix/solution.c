@@ -71,7 +71,7 @@ bool matrix_supports(const struct solution *self, const struct call *call)
     int formats = NO_FORMATS;
     uint64_t tiles = 0;
 
-    if ((call->next && config->cut) || call_flops(call) < MIN_FLOPS)
+    if ((call->next && config->decomposition) || call_flops(call) < MIN_FLOPS)
         return false;
     for (struct matmul_args args; call; call = call->next) {
         if (!takes_product(config, call))
@@ -88,12 +88,12 @@ bool matrix_supports(const struct solution *self, const struct call *call)
     return is_worth_it;
 }
 
-unsigned matrix_cuts_of_k(const struct solution *self, const struct call *call,
-                          const struct target *target)
+unsigned matrix_k_decompositions(const struct solution *self, const struct call *call,
+                                 const struct target *target)
 {
     (void)call;
     (void)target;
-    return ((const struct matrix_config *)self->variant)->cut;
+    return ((const struct matrix_config *)self->variant)->decomposition;
 }
 
 double matrix_estimate_ns(const struct solution *self, const struct call *call,
@@ -110,7 +110,7 @@ double matrix_estimate_ns(const struct solution *self, const struct call *call,
 
 static uint64_t blocks_for(uint64_t wanted, uint64_t limit, const struct target *target)
 {
-    return max_u64(1, min_u64(wanted, target->most_blocks ? target->most_blocks : limit));
+    return max_u64(1, min_u64(wanted, target->max_blocks ? target->max_blocks : limit));
 }
 
 void matrix_lower(const struct solution *self, const struct call *call, const struct target *target,

@@ -9,7 +9,7 @@ double matrix_estimate_ns(const struct solution *self, const struct call *call,
                           const struct target *target);
 void matrix_lower(const struct solution *self, const struct call *call, const struct target *target,
                   struct steps *steps);
-unsigned matrix_cuts_of_k(const struct solution *self, const struct call *call,
-                          const struct target *target);
+unsigned matrix_k_decompositions(const struct solution *self, const struct call *call,
+                                 const struct target *target);
 
 #endif

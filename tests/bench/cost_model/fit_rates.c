@@ -99,7 +99,7 @@ static struct surveyed_shape *add_shape(struct survey *survey, char *line,
     problem.d.batch_stride = problem.m * problem.n;
     if (problem_check(&problem, &why) != GEMMD_OK)
         return NULL;
-    call_imagine(&problem, &added->call);
+    call_for_ranking(&problem, &added->call);
     added->target = *target;
     return added;
 }

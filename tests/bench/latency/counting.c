@@ -27,7 +27,7 @@ double counting_us(gemmd_problem problem, bool reads_clock)
     problems_init(NULL, &counters, do_nothing);
     if (problem_check(&problem, &why) != GEMMD_OK)
         abort();
-    call_imagine(&problem, &call);
+    call_for_ranking(&problem, &call);
 
     int64_t start_ns = monotonic_ns();
     for (int i = 0; i < REPEATS; i++) {

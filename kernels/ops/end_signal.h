@@ -1,10 +1,10 @@
 /* How a kernel tells the host that it has itself finished, which saves the host a command. */
-#ifndef KERNELS_OPS_ENDING_H
-#define KERNELS_OPS_ENDING_H
+#ifndef KERNELS_OPS_END_SIGNAL_H
+#define KERNELS_OPS_END_SIGNAL_H
 
 #include "kernels/common/args.h"
 
-struct ending {
+struct end_signal {
     struct signal signal;
     uint64_t counter; /* the address of 32 bits that are 0 before and after */
 };

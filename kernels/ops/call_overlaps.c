@@ -62,7 +62,7 @@ static gemmd_status check_apart(struct use output, const struct call *calls, siz
     return GEMMD_OK;
 }
 
-gemmd_status calls_check_together(const struct call *calls, size_t count, struct reason *why)
+gemmd_status calls_check_overlaps(const struct call *calls, size_t count, struct reason *why)
 {
     /* One allowance for the whole request, so that no client can keep the engine searching. */
     int tries_left = OVERLAP_TRIES * (count > 1 ? 10 : 1);

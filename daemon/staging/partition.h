@@ -8,8 +8,8 @@
  *
  * A batch of small matrices is streamed along the batch instead, and keeps what its matrices share.
  */
-#ifndef DAEMON_STAGING_CUT_H
-#define DAEMON_STAGING_CUT_H
+#ifndef DAEMON_STAGING_PARTITION_H
+#define DAEMON_STAGING_PARTITION_H
 
 #include "daemon/staging/window.h"
 #include "daemon/tuning/catalogue.h"
@@ -28,7 +28,7 @@ struct region {
         buffer_bytes; /* of PIECE_BUFFERS piece buffers, for what one piece alone uses */
 };
 
-struct cut {
+struct partition {
     const struct call *call;
     uint64_t roles; /* the operands that are staged */
     enum axis stationary, streamed;
@@ -37,7 +37,7 @@ struct cut {
     double estimate_ns;
 };
 
-struct cut_piece {
+struct partition_piece {
     struct window window;
     uint64_t block_start;
     bool brings_stationary, brings_streamed; /* a block's first brings both */
@@ -48,32 +48,35 @@ struct cut_piece {
 
 /* False if the call is better run in place, or cannot be staged. `choice` is the solution for the
  * whole call, by which the pieces' times are guessed. */
-bool cut_choose(const struct call *call, const struct catalogue *catalogue, struct choice choice,
-                struct cut *cut);
+bool partition_choose(const struct call *call, const struct catalogue *catalogue,
+                      struct choice choice, struct partition *partition);
 
 /* How long a call or a group takes if its kernels reach across the bus for what is in host buffers,
  * where it would take `device_ns` on device buffers. */
 double unstaged_ns(const struct call *call, const struct target *target, double device_ns);
 
 /* Stops, and returns false, when a visit does. */
-bool cut_walk(const struct cut *cut, bool (*visit)(const struct cut_piece *piece, void *context),
-              void *context);
+bool partition_walk(const struct partition *partition,
+                    bool (*visit)(const struct partition_piece *piece, void *context),
+                    void *context);
 
 /* Where the operand's part lies on the device while the piece of this number is computed. */
-struct operand cut_staged_part(const struct cut *cut, gemmd_role role,
-                               const struct cut_piece *piece, unsigned number,
-                               uint64_t staging_address);
+struct operand partition_staged_operand(const struct partition *partition, gemmd_role role,
+                                        const struct partition_piece *piece, unsigned number,
+                                        uint64_t staging_address);
 
 /* Whether that is in a piece buffer, which an earlier piece has used. */
-bool cut_uses_buffer(const struct cut *cut, gemmd_role role, const struct cut_piece *piece);
+bool partition_uses_buffer(const struct partition *partition, gemmd_role role,
+                           const struct partition_piece *piece);
 
-/* For choose.c. */
+/* For partition_choice.c. */
 
 /* Sets the regions, and returns the bytes that they take. */
-uint64_t cut_lay_out(struct cut *cut);
-uint64_t cut_length(const struct cut *cut, enum axis axis);
+uint64_t partition_lay_out(struct partition *partition);
+uint64_t partition_length(const struct partition *partition, enum axis axis);
 
 /* At the start of the first block. Along the other axes, it holds one matrix. */
-struct window cut_window(const struct cut *cut, uint64_t stationary_count, uint64_t streamed_count);
+struct window partition_window(const struct partition *partition, uint64_t stationary_count,
+                               uint64_t streamed_count);
 
 #endif

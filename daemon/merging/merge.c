@@ -32,8 +32,8 @@ static double alone_ns(const struct merge_candidate *candidates, uint32_t member
 }
 
 /* Ranking takes longer than these products do, so a choice is kept for all that hash alike. Each is
- * asked whether it can run it, and priced too unless it has a key, which settles the price. Only a
- * pointer batch may have none. */
+ * asked whether it can run it, and for its estimate too unless it has a key, which settles that.
+ * Only a pointer batch may have none. */
 static struct choice choose_by_hash(const struct catalogue *catalogue, const struct call *call,
                                     const struct problem_key *key, uint64_t hash)
 {
@@ -52,7 +52,7 @@ static struct choice choose_by_hash(const struct catalogue *catalogue, const str
     if (kept->hash == hash && kept->choice.index != NO_SOLUTION) {
         if (key && catalogue_supports(catalogue, kept->choice.index, call))
             return kept->choice;
-        if (!key && catalogue_price(catalogue, kept->choice.index, call, &choice))
+        if (!key && catalogue_estimate(catalogue, kept->choice.index, call, &choice))
             return choice;
     }
     ranking_make(catalogue, call, key, &ranking);

@@ -87,7 +87,7 @@ static double total_ns_of(const struct call_slices *slices, const struct catalog
 
     leave_out(first, OPERAND_SUMS);
     if (with_sums > 0)
-        catalogue_price(catalogue, slices->choice.index, first, &bare);
+        catalogue_estimate(catalogue, slices->choice.index, first, &bare);
     return matrices * (with_sums * first_ns + (down * across - with_sums) * bare.estimate_ns);
 }
 
@@ -108,7 +108,7 @@ static struct slicing halved(const struct call_slices *slices, const struct cata
 
     struct window first = window_at(slices, slicing.lengths);
     call_in_window(&slices->call, &first, &slice);
-    if (!catalogue_price(catalogue, slices->choice.index, &slice, &choice))
+    if (!catalogue_estimate(catalogue, slices->choice.index, &slice, &choice))
         return slicing;
     slicing.slice_ns = choice.estimate_ns * slices->correction;
     slicing.total_ns = total_ns_of(slices, catalogue, slicing.lengths, &slice, choice.estimate_ns) *
@@ -176,7 +176,7 @@ static unsigned list_alternatives(const struct call_slices *slices,
     struct call_class class = call_class_of(&slices->call);
 
     if (last->incumbent == slices->choice.index && memcmp(&last->class, &class, sizeof class) == 0)
-        return catalogue_price(catalogue, last->winner, &slices->call, alternatives);
+        return catalogue_estimate(catalogue, last->winner, &slices->call, alternatives);
     *last = (struct last_slice_choice){class, slices->choice.index};
     return (unsigned)min_u64(catalogue_rank(catalogue, &slices->call, alternatives),
                              MAX_ALTERNATIVES);
@@ -223,7 +223,7 @@ bool call_slices_plan(const struct catalogue *catalogue, const struct call *call
     struct choice predicted;
 
     if (choice.estimate_ns <= goal.max_ns ||
-        !catalogue_price(catalogue, choice.index, call, &predicted))
+        !catalogue_estimate(catalogue, choice.index, call, &predicted))
         return false;
     *slices = (struct call_slices){*call, choice, choice.estimate_ns / predicted.estimate_ns};
 
@@ -239,7 +239,7 @@ struct choice slice_choice(const struct catalogue *catalogue, unsigned solution,
 {
     struct choice choice;
 
-    if (catalogue_price(catalogue, solution, slice, &choice))
+    if (catalogue_estimate(catalogue, solution, slice, &choice))
         return choice;
     return choose(&(struct choice_cache){0}, catalogue, slice);
 }

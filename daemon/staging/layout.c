@@ -9,7 +9,7 @@
 
 /* The dimensions that have a stride, innermost first. */
 struct nesting {
-    enum extent extents[EXTENT_COUNT];
+    enum tensor_dim dims[TENSOR_DIM_COUNT];
     unsigned count;
 };
 
@@ -31,21 +31,21 @@ void operand_set_layout(struct operand *operand, struct layout layout)
 {
     uint64_t elements = 1;
 
-    for (enum extent extent = 0; extent < EXTENT_COUNT; extent++) {
-        if (layout.counts[extent] == 1)
-            layout.strides[extent] = 0;
-        elements += (layout.counts[extent] - 1) * layout.strides[extent];
+    for (enum tensor_dim dim = 0; dim < TENSOR_DIM_COUNT; dim++) {
+        if (layout.counts[dim] == 1)
+            layout.strides[dim] = 0;
+        elements += (layout.counts[dim] - 1) * layout.strides[dim];
     }
     if (!operand->tensor.swizzle_run) {
-        operand->rows = operand->padded_rows = layout.counts[EXTENT_ROWS];
-        operand->cols = operand->padded_cols = layout.counts[EXTENT_COLS];
+        operand->rows = operand->padded_rows = layout.counts[TENSOR_ROWS];
+        operand->cols = operand->padded_cols = layout.counts[TENSOR_COLS];
     }
-    operand->batch = layout.counts[EXTENT_BATCH];
-    operand->outer_batch = layout.counts[EXTENT_OUTER];
-    operand->tensor.row_stride = layout.strides[EXTENT_ROWS];
-    operand->tensor.col_stride = layout.strides[EXTENT_COLS];
-    operand->tensor.batch_stride = layout.strides[EXTENT_BATCH];
-    operand->tensor.outer_stride = layout.strides[EXTENT_OUTER];
+    operand->batch = layout.counts[TENSOR_BATCH];
+    operand->outer_batch = layout.counts[TENSOR_OUTER];
+    operand->tensor.row_stride = layout.strides[TENSOR_ROWS];
+    operand->tensor.col_stride = layout.strides[TENSOR_COLS];
+    operand->tensor.batch_stride = layout.strides[TENSOR_BATCH];
+    operand->tensor.outer_stride = layout.strides[TENSOR_OUTER];
     operand->extent_bytes = bytes_of(operand, elements);
 }
 
@@ -53,10 +53,10 @@ bool lies_on_bytes(const struct operand *operand)
 {
     struct layout layout = layout_of(operand);
 
-    for (enum extent extent = 0; extent < EXTENT_COUNT; extent++) {
-        bool is_line = layout.strides[extent] == 1 && extent < EXTENT_BATCH;
+    for (enum tensor_dim dim = 0; dim < TENSOR_DIM_COUNT; dim++) {
+        bool is_line = layout.strides[dim] == 1 && dim < TENSOR_BATCH;
 
-        if (!is_line && layout.strides[extent] * type_bits(operand->tensor.type) % 8)
+        if (!is_line && layout.strides[dim] * type_bits(operand->tensor.type) % 8)
             return false;
     }
     return true;
@@ -66,14 +66,14 @@ static struct nesting nesting_of(const struct layout *layout)
 {
     struct nesting nesting = {0};
 
-    for (enum extent extent = 0; extent < EXTENT_COUNT; extent++) {
-        if (!layout->strides[extent])
+    for (enum tensor_dim dim = 0; dim < TENSOR_DIM_COUNT; dim++) {
+        if (!layout->strides[dim])
             continue;
 
         unsigned at = nesting.count++;
-        for (; at > 0 && layout->strides[nesting.extents[at - 1]] > layout->strides[extent]; at--)
-            nesting.extents[at] = nesting.extents[at - 1];
-        nesting.extents[at] = extent;
+        for (; at > 0 && layout->strides[nesting.dims[at - 1]] > layout->strides[dim]; at--)
+            nesting.dims[at] = nesting.dims[at - 1];
+        nesting.dims[at] = dim;
     }
     return nesting;
 }
@@ -85,13 +85,13 @@ bool is_transferable(const struct operand *operand)
     uint64_t reach = 1;
 
     for (unsigned i = 0; i < nesting.count; i++) {
-        enum extent extent = nesting.extents[i];
-        uint64_t stride = layout.strides[extent];
+        enum tensor_dim dim = nesting.dims[i];
+        uint64_t stride = layout.strides[dim];
 
         if (stride < reach ||
-            (extent != EXTENT_OUTER && bytes_of(operand, stride) > MAX_TRANSFER_PITCH))
+            (dim != TENSOR_OUTER && bytes_of(operand, stride) > MAX_TRANSFER_PITCH))
             return false;
-        reach += (layout.counts[extent] - 1) * stride;
+        reach += (layout.counts[dim] - 1) * stride;
     }
     return true;
 }
@@ -117,14 +117,14 @@ struct operand packed_like(const struct operand *operand, uint64_t address)
     bool past_line = false;
 
     for (unsigned i = 0; i < nesting.count; i++) {
-        enum extent extent = nesting.extents[i];
+        enum tensor_dim dim = nesting.dims[i];
 
-        if (!past_line && layout.strides[extent] != 1) {
+        if (!past_line && layout.strides[dim] != 1) {
             reach = aligned_line(operand, reach);
             past_line = true;
         }
-        layout.strides[extent] = reach;
-        reach *= layout.counts[extent];
+        layout.strides[dim] = reach;
+        reach *= layout.counts[dim];
     }
     packed.tensor.address = address;
     packed.in_host_buffer = false;
@@ -140,16 +140,16 @@ struct run {
 /* Joins the dimensions that continue one another on both sides. The first run is contiguous. Of the
  * others there are at most two, since either the rows or the columns have a stride of 1 or none. */
 static void find_runs(const struct layout *to, const struct layout *from,
-                      struct run runs[EXTENT_COUNT + 1])
+                      struct run runs[TENSOR_DIM_COUNT + 1])
 {
     struct nesting nesting = nesting_of(from);
     struct run *last = runs;
 
-    for (unsigned i = 0; i <= EXTENT_COUNT; i++)
+    for (unsigned i = 0; i <= TENSOR_DIM_COUNT; i++)
         runs[i] = (struct run){1, 1, 1};
     for (unsigned i = 0; i < nesting.count; i++) {
-        enum extent extent = nesting.extents[i];
-        struct run next = {from->counts[extent], to->strides[extent], from->strides[extent]};
+        enum tensor_dim dim = nesting.dims[i];
+        struct run next = {from->counts[dim], to->strides[dim], from->strides[dim]};
 
         if (next.to_stride == last->count * last->to_stride &&
             next.from_stride == last->count * last->from_stride)
@@ -162,7 +162,7 @@ static void find_runs(const struct layout *to, const struct layout *from,
 struct transfers transfers_between(const struct operand *to, const struct operand *from)
 {
     struct layout to_layout = layout_of(to), from_layout = layout_of(from);
-    struct run runs[EXTENT_COUNT + 1];
+    struct run runs[TENSOR_DIM_COUNT + 1];
 
     find_runs(&to_layout, &from_layout, runs);
 

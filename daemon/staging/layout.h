@@ -5,17 +5,17 @@
 #include "kernels/ops/shape.h"
 #include "kernels/ops/steps.h"
 
-enum extent {
-    EXTENT_ROWS,
-    EXTENT_COLS,
-    EXTENT_BATCH,
-    EXTENT_OUTER,
-    EXTENT_COUNT
+enum tensor_dim {
+    TENSOR_ROWS,
+    TENSOR_COLS,
+    TENSOR_BATCH,
+    TENSOR_OUTER,
+    TENSOR_DIM_COUNT
 };
 
 /* A swizzled matrix counts as a plain one of its padded size. */
 struct layout {
-    uint64_t counts[EXTENT_COUNT], strides[EXTENT_COUNT];
+    uint64_t counts[TENSOR_DIM_COUNT], strides[TENSOR_DIM_COUNT];
 };
 
 struct layout layout_of(const struct operand *operand);

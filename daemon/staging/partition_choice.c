@@ -42,8 +42,8 @@ static double bytes_of(const struct call *call, uint64_t roles)
         struct layout layout = layout_of(&call->operands[role]);
         double elements = 1;
 
-        for (enum extent extent = 0; extent < EXTENT_COUNT; extent++)
-            elements *= layout.strides[extent] ? (double)layout.counts[extent] : 1;
+        for (enum tensor_dim dim = 0; dim < TENSOR_DIM_COUNT; dim++)
+            elements *= layout.strides[dim] ? (double)layout.counts[dim] : 1;
         bytes += elements * type_bits(call->operands[role].tensor.type) / 8;
     }
     return bytes;
@@ -209,7 +209,7 @@ static double estimate_ns(const struct partition *partition, const struct catalo
         tally.pieces * transfers_for(partition, &window) > MAX_TRANSFERS)
         return INFINITY;
     call_in_window(partition->call, &window, &part);
-    if (catalogue_price(catalogue, choice.index, &part, &choice))
+    if (catalogue_estimate(catalogue, choice.index, &part, &choice))
         work = panels * choice.estimate_ns;
 
     double up =

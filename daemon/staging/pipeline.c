@@ -106,7 +106,7 @@ static unsigned solution_for(struct pipeline *pipeline, const struct call *stage
         return (unsigned)pipeline->solution;
 
     struct choice choice = choose(&pipeline->cache, pipeline->catalogue, staged);
-    return catalogue_price(pipeline->catalogue, choice.index, staged, &choice)
+    return catalogue_estimate(pipeline->catalogue, choice.index, staged, &choice)
                ? choice.index
                : best_for(pipeline->catalogue, staged);
 }
@@ -204,7 +204,7 @@ static bool suits_piece(const struct partition_piece *piece, void *context)
 
     stage_call(pipeline, piece, &staged);
     pipeline->number++;
-    return catalogue_price(pipeline->catalogue, (unsigned)pipeline->solution, &staged, &unused);
+    return catalogue_estimate(pipeline->catalogue, (unsigned)pipeline->solution, &staged, &unused);
 }
 
 bool pipeline_suits(const struct partition *partition, const struct catalogue *catalogue,

@@ -92,7 +92,7 @@ static bool plan_group(const struct catalogue *catalogue, const struct call *gro
 {
     struct choice predicted;
 
-    if (!catalogue_price(catalogue, choice.index, group, &predicted))
+    if (!catalogue_estimate(catalogue, choice.index, group, &predicted))
         return false;
     *slices = (struct slices){choice.index, .max_ns = max_ns,
                               .correction = choice.estimate_ns / predicted.estimate_ns};

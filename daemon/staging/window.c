@@ -21,13 +21,13 @@ struct window whole_window(const struct call *call)
 }
 
 /* AXIS_COUNT if it lies along none. */
-static enum axis axis_of(const gemmd_problem *problem, gemmd_role role, enum extent extent)
+static enum axis axis_of(const gemmd_problem *problem, gemmd_role role, enum tensor_dim dim)
 {
     const struct operand_rule *rule = &operation_of(problem)->operands[role];
 
-    if (extent == EXTENT_BATCH || extent == EXTENT_OUTER)
-        return extent == EXTENT_BATCH ? AXIS_BATCH : AXIS_OUTER;
-    switch (extent == EXTENT_ROWS ? rule->rows : rule->cols) {
+    if (dim == TENSOR_BATCH || dim == TENSOR_OUTER)
+        return dim == TENSOR_BATCH ? AXIS_BATCH : AXIS_OUTER;
+    switch (dim == TENSOR_ROWS ? rule->rows : rule->cols) {
     case DIM_M:
     case DIM_FULL_M:
     case DIM_A_SCALES:
@@ -46,8 +46,8 @@ bool operand_follows(const struct call *call, gemmd_role role, enum axis axis)
 {
     struct layout layout = layout_of(&call->operands[role]);
 
-    for (enum extent extent = 0; extent < EXTENT_COUNT; extent++)
-        if (axis_of(&call->problem, role, extent) == axis && layout.strides[extent])
+    for (enum tensor_dim dim = 0; dim < TENSOR_DIM_COUNT; dim++)
+        if (axis_of(&call->problem, role, dim) == axis && layout.strides[dim])
             return true;
     return false;
 }
@@ -83,14 +83,14 @@ bool must_stay_whole(const struct call *call, enum axis axis)
 }
 
 /* One scale may serve many lines, and many elements of each. */
-static unsigned shift_of(const gemmd_problem *problem, gemmd_role role, enum extent extent)
+static unsigned shift_of(const gemmd_problem *problem, gemmd_role role, enum tensor_dim dim)
 {
-    if (extent >= EXTENT_BATCH || (role != GEMMD_ROLE_SCALE_A && role != GEMMD_ROLE_SCALE_B))
+    if (dim >= TENSOR_BATCH || (role != GEMMD_ROLE_SCALE_A && role != GEMMD_ROLE_SCALE_B))
         return 0;
 
     struct scale_block block =
         scale_block_of(role == GEMMD_ROLE_SCALE_A ? problem->scale_a_mode : problem->scale_b_mode);
-    return extent == EXTENT_ROWS ? block.row_shift : block.depth_shift;
+    return dim == TENSOR_ROWS ? block.row_shift : block.depth_shift;
 }
 
 static bool is_divided_along(const struct call *call, const struct window *window, enum axis axis)
@@ -103,11 +103,11 @@ struct range {
     uint64_t first, count, reach;
 };
 
-static struct range range_of(const struct call *call, gemmd_role role, enum extent extent,
+static struct range range_of(const struct call *call, gemmd_role role, enum tensor_dim dim,
                              enum axis axis, struct span span)
 {
     const gemmd_problem *problem = &call->problem;
-    uint64_t block = UINT64_C(1) << shift_of(problem, role, extent);
+    uint64_t block = UINT64_C(1) << shift_of(problem, role, dim);
     bool has_halves =
         is_gate_axis(problem, axis) && role != GEMMD_ROLE_D && role != GEMMD_ROLE_BIAS_GRADIENT;
 
@@ -117,9 +117,9 @@ static struct range range_of(const struct call *call, gemmd_role role, enum exte
 
 /* A swizzled part keeps the whole's strides, and the last one its padding too. Along the stride of
  * 1, the runs of several lines lie between two runs of one. */
-static void narrow_swizzled(struct operand *part, enum extent extent, struct range range)
+static void narrow_swizzled(struct operand *part, enum tensor_dim dim, struct range range)
 {
-    bool is_rows = extent == EXTENT_ROWS;
+    bool is_rows = dim == TENSOR_ROWS;
     uint64_t *count = is_rows ? &part->rows : &part->cols;
     uint64_t *padded = is_rows ? &part->padded_rows : &part->padded_cols;
     uint64_t stride = is_rows ? part->tensor.row_stride : part->tensor.col_stride;
@@ -130,16 +130,16 @@ static void narrow_swizzled(struct operand *part, enum extent extent, struct ran
     *count = range.count;
 }
 
-static void narrow(struct operand *part, enum extent extent, struct range range)
+static void narrow(struct operand *part, enum tensor_dim dim, struct range range)
 {
     struct layout layout = layout_of(part);
     const struct operand before = *part;
 
-    part->tensor.address += range.first * layout.strides[extent] * type_bits(part->tensor.type) / 8;
-    layout.counts[extent] = range.reach;
+    part->tensor.address += range.first * layout.strides[dim] * type_bits(part->tensor.type) / 8;
+    layout.counts[dim] = range.reach;
     operand_set_layout(part, layout);
-    part->rows = extent == EXTENT_ROWS ? range.count : before.rows;
-    part->cols = extent == EXTENT_COLS ? range.count : before.cols;
+    part->rows = dim == TENSOR_ROWS ? range.count : before.rows;
+    part->cols = dim == TENSOR_COLS ? range.count : before.cols;
     if (before.extent_bytes == 0)
         part->extent_bytes = 0;
 }
@@ -150,15 +150,15 @@ struct operand operand_in_window(const struct call *call, gemmd_role role,
     const struct layout layout = layout_of(operand);
     struct operand part = *operand;
 
-    for (enum extent extent = 0; extent < EXTENT_COUNT; extent++) {
-        enum axis axis = axis_of(&call->problem, role, extent);
+    for (enum tensor_dim dim = 0; dim < TENSOR_DIM_COUNT; dim++) {
+        enum axis axis = axis_of(&call->problem, role, dim);
 
-        if (!is_divided_along(call, window, axis) || layout.counts[extent] == 1)
+        if (!is_divided_along(call, window, axis) || layout.counts[dim] == 1)
             continue;
 
-        struct range range = range_of(call, role, extent, axis, window->spans[axis]);
-        (part.tensor.swizzle_run && extent < EXTENT_BATCH ? narrow_swizzled : narrow)(&part, extent,
-                                                                                      range);
+        struct range range = range_of(call, role, dim, axis, window->spans[axis]);
+        (part.tensor.swizzle_run && dim < TENSOR_BATCH ? narrow_swizzled : narrow)(&part, dim,
+                                                                                   range);
     }
     return part;
 }

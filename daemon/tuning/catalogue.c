@@ -10,7 +10,7 @@ static enum tier tier_of(const struct family *family)
 {
     if (family->is_fallback)
         return TIER_FALLBACK;
-    return family->inspect ? TIER_GENERAL : TIER_NATIVE;
+    return family->inspect ? TIER_PORTABLE : TIER_NATIVE;
 }
 
 gemmd_status catalogue_init(struct catalogue *catalogue, const struct device *device,
@@ -97,8 +97,8 @@ bool catalogue_supports(const struct catalogue *catalogue, unsigned index, const
            (!solution->supports || solution->supports(solution, call));
 }
 
-bool catalogue_price(const struct catalogue *catalogue, unsigned index, const struct call *call,
-                     struct choice *choice)
+bool catalogue_estimate(const struct catalogue *catalogue, unsigned index, const struct call *call,
+                        struct choice *choice)
 {
     const struct solution *solution = catalogue->solutions[index];
 
@@ -127,7 +127,7 @@ unsigned catalogue_rank(const struct catalogue *catalogue, const struct call *ca
     unsigned count = 0;
 
     for (unsigned index = 0; index < catalogue->count; index++)
-        count += catalogue_price(catalogue, index, call, &ranking[count]);
+        count += catalogue_estimate(catalogue, index, call, &ranking[count]);
     hold_back_fallbacks(catalogue, ranking, count);
     for (unsigned sorted = 1; sorted < count; sorted++) {
         struct choice choice = ranking[sorted];

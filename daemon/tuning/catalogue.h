@@ -7,9 +7,9 @@
 
 /* Of a solution, by its family. */
 enum tier {
-    TIER_GENERAL,
-    TIER_NATIVE, /* written for this very chip */
-    TIER_FALLBACK,
+    TIER_PORTABLE, /* of the family that runs on every chip of its kind, and has every operation */
+    TIER_NATIVE,   /* written for this very chip */
+    TIER_FALLBACK, /* portable matrix-core kernels, on a chip that has native ones */
 };
 
 struct catalogue {
@@ -56,12 +56,12 @@ unsigned catalogue_decompositions(const struct catalogue *catalogue, unsigned in
 /* It leaves the constraints out of account. */
 bool catalogue_supports(const struct catalogue *catalogue, unsigned index, const struct call *call);
 
-/* False if that solution cannot run the call. */
-bool catalogue_price(const struct catalogue *catalogue, unsigned index, const struct call *call,
-                     struct choice *choice);
+/* Sets the choice to that solution and its estimated time. False if it cannot run the call. */
+bool catalogue_estimate(const struct catalogue *catalogue, unsigned index, const struct call *call,
+                        struct choice *choice);
 
-/* Lists those that can run the call, fastest first, and returns how many: at least one, unless a
- * cut of k is forced. */
+/* Lists those that can run the call, fastest first, and returns how many: at least one, unless
+ * split-K or stream-K is forced. */
 unsigned catalogue_rank(const struct catalogue *catalogue, const struct call *call,
                         struct choice ranking[MAX_SOLUTIONS]);
 

@@ -18,7 +18,7 @@
 #define TILE_GRAIN 64
 
 /* A hash stands for the problem. A collision could only make a choice slower, since each choice is
- * priced for its own call. */
+ * estimated for its own call. */
 struct result {
     struct result *next;
     uint64_t hash, hash_without_sizes;
@@ -69,7 +69,7 @@ static void judge_timing(const struct catalogue *catalogue, const struct call *c
     enum flaw flaw = flaw_named(timing->flaw);
     struct choice choice;
 
-    if (index < 0 || !catalogue_price(catalogue, (unsigned)index, call, &choice) ||
+    if (index < 0 || !catalogue_estimate(catalogue, (unsigned)index, call, &choice) ||
         (flaw ? !is_current : !(timing->ns > 0 && timing->ns < 1e15)))
         return;
 

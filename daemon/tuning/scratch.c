@@ -1,4 +1,4 @@
-#define KERNEL_WIDE
+#define KERNEL_DOUBLE
 
 #include "daemon/tuning/scratch.h"
 

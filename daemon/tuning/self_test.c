@@ -122,7 +122,7 @@ static gemmd_status try_problem(struct self_test *test, unsigned problem_number,
 
     gemmd_status status = place_sample(test, why);
     for (unsigned i = 0; status == GEMMD_OK && i < test->catalogue->count; i++)
-        if (catalogue_price(test->catalogue, i, &test->call, &choice))
+        if (catalogue_estimate(test->catalogue, i, &test->call, &choice))
             status = try_solution(test, i, why);
     checker_close(&test->checker);
     return status;

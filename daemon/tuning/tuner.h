@@ -1,8 +1,8 @@
 /* This folder chooses a solution for each call, and improves the choices by timing them.
  *
- * The catalogue (catalogue.h) lists the device's solutions and prices them with the cost model.
- * ranking.h corrects those prices with the times that have been measured (results.h). problems.h
- * caches the choice for each problem, and counts the device time that it takes.
+ * The catalogue (catalogue.h) lists the device's solutions and estimates their times with the cost
+ * model. ranking.h corrects those estimates with the times that have been measured (results.h).
+ * problems.h caches the choice for each problem, and counts the device time that it takes.
  *
  * The tuner is a thread. It tunes first what administrators ask for, and then the problems that
  * clients spend the most time on. A tuning run (tuning_run.h) checks and times the candidates in

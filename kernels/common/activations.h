@@ -16,12 +16,12 @@ struct limits {
 
 KERNEL_INLINE real real_exp(real x)
 {
-    return IS_WIDE ? (real)target_wide_exp(x) : target_exp((float)x);
+    return IS_DOUBLE ? (real)target_wide_exp(x) : target_exp((float)x);
 }
 
 KERNEL_INLINE real sigmoid(real x)
 {
-    return IS_WIDE ? 1 / (1 + real_exp(-x)) : target_divide(1, 1 + target_exp((float)-x));
+    return IS_DOUBLE ? 1 / (1 + real_exp(-x)) : target_divide(1, 1 + target_exp((float)-x));
 }
 
 /* 0.5 (1 + tanh u) is sigmoid(2u). */
@@ -64,7 +64,7 @@ KERNEL_INLINE real wide_normal_share(real x)
 /* The share of a standard normal distribution that lies below x. */
 KERNEL_INLINE real normal_share(real x)
 {
-    return IS_WIDE ? wide_normal_share(x) : narrow_normal_share((float)x);
+    return IS_DOUBLE ? wide_normal_share(x) : narrow_normal_share((float)x);
 }
 
 KERNEL_INLINE real clamp(real x, struct limits limits)

@@ -109,7 +109,7 @@ KERNEL_INLINE struct place place_of_row(uint64_t row, uint64_t rows, uint64_t ba
 
 KERNEL_INLINE real larger_magnitude(real a, real b)
 {
-    if (!IS_WIDE)
+    if (!IS_DOUBLE)
         return max_magnitude((float)a, (float)b);
     a = (real)__builtin_fabs(a);
     b = (real)__builtin_fabs(b);

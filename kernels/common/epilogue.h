@@ -21,7 +21,7 @@ enum stage_kind {
     STAGE_AMAX,  /* gather the largest magnitude in the word at the tensor's address */
 };
 
-#define MAX_STAGES 10
+#define MAX_EPILOGUE_STAGES 10
 
 struct stage {
     struct tensor tensor;
@@ -29,12 +29,12 @@ struct stage {
 };
 
 struct epilogue {
-    uint8_t kinds[MAX_STAGES];
+    uint8_t kinds[MAX_EPILOGUE_STAGES];
     uint8_t count;
     uint8_t activation_stage; /* a gate's first half runs through this one, its second up to it */
     gemmd_activation activation;
     double clamp_min, clamp_max;
-    struct stage stages[MAX_STAGES];
+    struct stage stages[MAX_EPILOGUE_STAGES];
 };
 
 /* NOLINTBEGIN(bugprone-macro-parentheses) */

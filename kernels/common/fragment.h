@@ -110,10 +110,10 @@ COMMON_FORMAT_LIST(DEFINE_FRAGMENT_ACCESS)
 
 KERNEL_INLINE void fragment_load(const struct fragment *f, const struct tensor *t, real *values)
 {
-#define AS_BRANCH(constant, name, storage)   \
-    if (!IS_WIDE && t->type == (constant)) { \
-        fragment_load_##name(f, t, values);  \
-        return;                              \
+#define AS_BRANCH(constant, name, storage)     \
+    if (!IS_DOUBLE && t->type == (constant)) { \
+        fragment_load_##name(f, t, values);    \
+        return;                                \
     }
     COMMON_FORMAT_LIST(AS_BRANCH)
 #undef AS_BRANCH
@@ -127,10 +127,10 @@ KERNEL_INLINE void fragment_load(const struct fragment *f, const struct tensor *
 KERNEL_INLINE void fragment_store(const struct fragment *f, const struct tensor *t,
                                   const real *values)
 {
-#define AS_BRANCH(constant, name, storage)   \
-    if (!IS_WIDE && t->type == (constant)) { \
-        fragment_store_##name(f, t, values); \
-        return;                              \
+#define AS_BRANCH(constant, name, storage)     \
+    if (!IS_DOUBLE && t->type == (constant)) { \
+        fragment_store_##name(f, t, values);   \
+        return;                                \
     }
     COMMON_FORMAT_LIST(AS_BRANCH)
 #undef AS_BRANCH

@@ -43,7 +43,7 @@ KERNEL_INLINE struct place inspected_place(const struct inspect_args *args, uint
     return place;
 }
 
-#ifdef KERNEL_WIDE
+#ifdef KERNEL_DOUBLE
 
 KERNEL_INLINE double magnitude_of(double value)
 {

@@ -19,7 +19,7 @@ KERNEL_INLINE real multiplier_value(const struct multiplier *multiplier)
                                   0,
                                   0,
                                   0,
-                                  IS_WIDE ? multiplier->device_value_type : (gemmd_type)GEMMD_F32,
+                                  IS_DOUBLE ? multiplier->device_value_type : (gemmd_type)GEMMD_F32,
                                   0};
     real value = (real)multiplier->given;
 

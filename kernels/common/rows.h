@@ -16,7 +16,7 @@ KERNEL_INLINE uint64_t visible_columns(const struct rows_args *args, uint64_t ro
 
 KERNEL_INLINE real logit_scale(const struct rows_args *args)
 {
-    return IS_WIDE ? (real)args->wide_scale : args->scale;
+    return IS_DOUBLE ? (real)args->wide_scale : args->scale;
 }
 
 /* A mask of -inf hides its element, whatever that holds. */
@@ -57,7 +57,7 @@ KERNEL_INLINE double inverse_deviation(double scaled_variance, double scale, dou
     double square = scaled_variance + epsilon * scale * scale;
 
     /* Epsilon may have left the range as it was scaled. */
-    if (IS_WIDE && (scaled_variance <= 0 || (scale > 1 && square - square != 0)))
+    if (IS_DOUBLE && (scaled_variance <= 0 || (scale > 1 && square - square != 0)))
         return 1 / target_sqrt(epsilon);
     return scale / target_sqrt(square);
 }

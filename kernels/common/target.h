@@ -11,15 +11,15 @@
 #endif
 
 /* A source file chooses what it computes in before it includes anything:
- *   KERNEL_WIDE   double, where the default is float
- *   KERNEL_PLAIN  only the common formats and the plain stages of the epilogue, to stay small */
-#ifdef KERNEL_WIDE
+ *   KERNEL_DOUBLE  double, where the default is float
+ *   KERNEL_PLAIN   only the common formats and the plain stages of the epilogue, to stay small */
+#ifdef KERNEL_DOUBLE
 typedef double real;
-#define IS_WIDE true
+#define IS_DOUBLE true
 #define FOR_REAL(name) name##_f64
 #else
 typedef float real;
-#define IS_WIDE false
+#define IS_DOUBLE false
 #define FOR_REAL(name) name##_f32
 #endif
 

@@ -1,7 +1,7 @@
 /* This folder has the arithmetic that every device's kernels share: the number formats (formats.h),
  * the activations, the epilogue and the kernels' arguments (args.h). It is inline code that
  * compiles as C for the CPU and as C++ for GPUs; target.h has what differs. It computes in `real`,
- * which is float, or double in a file that defines KERNEL_WIDE.
+ * which is float, or double in a file that defines KERNEL_DOUBLE.
  *
  * This file has a batch of matrices as a kernel sees it. Most code serves both row and column
  * order, so it says "line" for whichever of a row or a column it goes along. */
@@ -20,6 +20,7 @@ struct tensor {
     uint32_t swizzle_run;
 };
 
+/* A position along a tensor's four axes, or the tensor's size along each. */
 struct place {
     uint64_t row, col, batch, outer;
 };
@@ -86,11 +87,11 @@ KERNEL_INLINE void store_code(uint64_t address, uint32_t bits, uint64_t index, u
 /* Any real type; f64 and the integers only where `real` is double. */
 KERNEL_INLINE real element_get(const struct tensor *t, uint64_t index)
 {
-    if (IS_WIDE && t->type == GEMMD_F64)
+    if (IS_DOUBLE && t->type == GEMMD_F64)
         return (real)((const double *)t->address)[index];
-    if (IS_WIDE && t->type == GEMMD_I32)
+    if (IS_DOUBLE && t->type == GEMMD_I32)
         return (real)((const int32_t *)t->address)[index];
-    if (IS_WIDE && t->type == GEMMD_I8)
+    if (IS_DOUBLE && t->type == GEMMD_I8)
         return (real)((const int8_t *)t->address)[index];
     return decode_float(t->type, load_code(t->address, type_bits(t->type), index));
 }
@@ -99,15 +100,15 @@ KERNEL_INLINE real element_get(const struct tensor *t, uint64_t index)
 KERNEL_INLINE void element_set(const struct tensor *t, uint64_t index, real value)
 {
     /* A finite value must still be finite when it comes to saturate. */
-    bool overflows = IS_WIDE && type_bits(t->type) <= 8 && value - value == 0 &&
+    bool overflows = IS_DOUBLE && type_bits(t->type) <= 8 && value - value == 0 &&
                      (value > 0x1p100 || value < -0x1p100);
     float narrow = overflows ? (value < 0 ? -0x1p100f : 0x1p100f) : (float)value;
 
-    if (IS_WIDE && t->type == GEMMD_F64)
+    if (IS_DOUBLE && t->type == GEMMD_F64)
         ((double *)t->address)[index] = value;
-    else if (IS_WIDE && t->type == GEMMD_I32)
+    else if (IS_DOUBLE && t->type == GEMMD_I32)
         ((int32_t *)t->address)[index] = encode_integer(value, INT32_MAX);
-    else if (IS_WIDE && t->type == GEMMD_I8)
+    else if (IS_DOUBLE && t->type == GEMMD_I8)
         ((int8_t *)t->address)[index] = (int8_t)encode_integer(value, INT8_MAX);
     else
         store_code(t->address, type_bits(t->type), index, encode_float(t->type, narrow));

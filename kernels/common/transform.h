@@ -1,4 +1,4 @@
-/* The transform, for every kernel. It needs KERNEL_WIDE, so that i32 and f64 lose nothing. */
+/* The transform, for every kernel. It needs KERNEL_DOUBLE, so that i32 and f64 lose nothing. */
 #ifndef KERNELS_COMMON_TRANSFORM_H
 #define KERNELS_COMMON_TRANSFORM_H
 

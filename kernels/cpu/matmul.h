@@ -15,7 +15,7 @@
 #include "kernels/cpu/pool.h"
 #include "proto/base/util.h"
 
-#define REAL_TYPE (IS_WIDE ? GEMMD_F64 : GEMMD_F32)
+#define REAL_TYPE (IS_DOUBLE ? GEMMD_F64 : GEMMD_F32)
 
 struct staging {
     real a[MAX_SIDE * SLICE_DEPTH], b[MAX_SIDE * SLICE_DEPTH];
@@ -52,7 +52,7 @@ static real *element_address(const struct tensor *tensor, struct place place)
 static void stage_line(const struct tensor *tensor, const struct conversion *conversion,
                        struct place start, bool down, int length, real *to)
 {
-    if (!IS_WIDE && is_read_as_stored(tensor, conversion)) {
+    if (!IS_DOUBLE && is_read_as_stored(tensor, conversion)) {
         load_strided(tensor, tensor_index(tensor, start),
                      down ? tensor->row_stride : tensor->col_stride, length, (float *)to);
         return;
@@ -114,7 +114,7 @@ VECTORISED static void finish_row(const struct block *block, int phase, int row)
               block->staging->gate + (ptrdiff_t)row * block->cols, scratch);
     if (phase != PHASE_RESULT)
         return;
-    if (IS_WIDE)
+    if (IS_DOUBLE)
         fragment_store(&run, &product->matmul.d, values);
     else
         row_store(&product->matmul.d, run.origin, block->cols, (float *)values);

@@ -1,3 +1,3 @@
-#define KERNEL_WIDE
+#define KERNEL_DOUBLE
 
 #include "kernels/cpu/matmul.h"

@@ -6,7 +6,7 @@
 
 #include "kernels/cpu/f32_conversion.h"
 
-#ifdef KERNEL_WIDE
+#ifdef KERNEL_DOUBLE
 typedef int64_t real_bits;
 #define MAGNITUDE_BITS INT64_MAX
 #else
@@ -48,7 +48,7 @@ KERNEL_INLINE bool is_contiguous_f64(const struct tensor *tensor)
 KERNEL_INLINE void row_load_reals(const struct tensor *tensor, struct place start, int count,
                                   real *values)
 {
-    if (!IS_WIDE)
+    if (!IS_DOUBLE)
         row_load(tensor, start, count, (float *)values);
     else if (is_contiguous_f64(tensor))
         memcpy(values, (const real *)tensor->address + tensor_index(tensor, start),
@@ -61,7 +61,7 @@ KERNEL_INLINE void row_load_reals(const struct tensor *tensor, struct place star
 KERNEL_INLINE void row_store_reals(const struct tensor *tensor, struct place start, int count,
                                    const real *values)
 {
-    if (!IS_WIDE)
+    if (!IS_DOUBLE)
         row_store(tensor, start, count, (const float *)values);
     else if (is_contiguous_f64(tensor))
         memcpy((real *)tensor->address + tensor_index(tensor, start), values,

@@ -58,7 +58,7 @@ enum term {
 
 KERNEL_INLINE double term_of(enum term term, real value, struct row_sums so_far)
 {
-    double deviation = (IS_WIDE ? value * so_far.scale : value) - so_far.pivot;
+    double deviation = (IS_DOUBLE ? value * so_far.scale : value) - so_far.pivot;
 
     if (term == TERM_POWER)
         return value == HIDDEN ? 0 : value;
@@ -227,16 +227,16 @@ VECTORISED static void normalise_row(struct row_segment *s)
     if (is_whole_row(s))
         load_values(s);
 
-    struct row_sums sums = {IS_WIDE ? scale_of_row(s) : 1};
+    struct row_sums sums = {IS_DOUBLE ? scale_of_row(s) : 1};
     if (args->subtracts_mean)
         sums.pivot = sum_of_row(s, TERM_DEVIATION, sums) / (double)args->n;
-    if (args->subtracts_mean && IS_WIDE)
+    if (args->subtracts_mean && IS_DOUBLE)
         sums.deviations = sum_of_row(s, TERM_DEVIATION, sums);
     sums.squares = sum_of_row(s, TERM_SQUARE, sums);
 
     struct row_statistics statistics = statistics_of_sums(args, sums);
     /* Most rows of f32 can do without the rest, which is below one rounding of their deviation. */
-    if (!IS_WIDE &&
+    if (!IS_DOUBLE &&
         (double)statistics.rest * statistics.rest * (double)args->n < 0x1p-48 * sums.squares)
         statistics.rest = 0;
     FOR_EACH_SEGMENT(s)

@@ -1,4 +1,4 @@
-#define KERNEL_WIDE
+#define KERNEL_DOUBLE
 
 #include "kernels/cpu/amax.h"
 #include "kernels/cpu/rows.h"

@@ -1,5 +1,5 @@
 /* Plain floats go through f32 in tiles, and all else element by element. */
-#define KERNEL_WIDE
+#define KERNEL_DOUBLE
 
 #include "kernels/common/transform.h"
 

@@ -10,7 +10,7 @@ namespace split_k
 {
 
 constexpr int VECTOR = 16 / sizeof(real);
-constexpr gemmd_type REAL_TYPE = IS_WIDE ? GEMMD_F64 : GEMMD_F32;
+constexpr gemmd_type REAL_TYPE = IS_DOUBLE ? GEMMD_F64 : GEMMD_F32;
 
 struct __align__(16) Vector
 {
@@ -61,9 +61,9 @@ struct VectorStore {
             if (beta != 0)
                 acc.at[i] += beta * of_c.at[i];
         }
-        if (IS_WIDE || d.type == GEMMD_F32)
+        if (IS_DOUBLE || d.type == GEMMD_F32)
             *reinterpret_cast<Vector *>(d.address + index * sizeof(real)) = acc;
-        else if constexpr (!IS_WIDE)
+        else if constexpr (!IS_DOUBLE)
             *reinterpret_cast<uint2 *>(d.address + index * 2) = {
                 pack_pair(d.type == GEMMD_BF16, acc.at[0], acc.at[1]),
                 pack_pair(d.type == GEMMD_BF16, acc.at[VECTOR - 2], acc.at[VECTOR - 1])};
@@ -109,7 +109,7 @@ KERNEL_INLINE void finish_fragment(const matmul_args &args, const fragment &piec
     real scratch[COUNT];
     tensor d = args.d;
 
-    if constexpr (IS_WIDE) {
+    if constexpr (IS_DOUBLE) {
         d.type = GEMMD_F64;
         apply_f64_epilogue(args.epilogue, piece, values, scratch);
     } else {

@@ -152,7 +152,7 @@ static void add_product_stages(const struct call *call, bool flip, struct epilog
         add_stage(epilogue, STAGE_SCALE, (struct tensor){0}, alpha);
 }
 
-static void build_epilogue(const struct call *call, bool flip, uint64_t amax_word,
+static void build_epilogue(const struct call *call, bool flip, uint64_t amax_scratch_address,
                            struct matmul_args *args)
 {
     struct epilogue *epilogue = &args->epilogue;
@@ -175,7 +175,7 @@ static void build_epilogue(const struct call *call, bool flip, uint64_t amax_wor
     if (epilogue->activation && !is_gradient)
         add_stage(epilogue, STAGE_ACTIVATE, (struct tensor){0}, one);
     if (call_has(call, GEMMD_ROLE_AMAX_D))
-        add_stage(epilogue, STAGE_AMAX, (struct tensor){.address = amax_word}, one);
+        add_stage(epilogue, STAGE_AMAX, (struct tensor){.address = amax_scratch_address}, one);
     add_stage_on(epilogue, STAGE_MULTIPLY, tensor_of(call, GEMMD_ROLE_SCALE_D, false), one);
 }
 
@@ -198,10 +198,11 @@ void matmul_outline_along_d(const struct call *call, struct matmul_args *args,
     *b_conversion = conversion_of_input(call, flip ? GEMMD_ROLE_A : GEMMD_ROLE_B);
 }
 
-void matmul_epilogue_along_d(const struct call *call, uint64_t amax_word, struct matmul_args *args)
+void matmul_epilogue_along_d(const struct call *call, uint64_t amax_scratch_address,
+                             struct matmul_args *args)
 {
     args->epilogue = (struct epilogue){0};
-    build_epilogue(call, d_lies_by_columns(call), amax_word, args);
+    build_epilogue(call, d_lies_by_columns(call), amax_scratch_address, args);
 }
 
 uint64_t matmul_tile_count(const struct matmul_args *args, uint32_t tile_m, uint32_t tile_n)

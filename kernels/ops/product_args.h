@@ -23,7 +23,8 @@ double operand_sum_count(const struct call *call);
 /* The outline of any real product, with D's rows contiguous even if it has a bias gradient. */
 void matmul_outline_along_d(const struct call *call, struct matmul_args *args,
                             struct conversion *a_conversion, struct conversion *b_conversion);
-void matmul_epilogue_along_d(const struct call *call, uint64_t amax_word, struct matmul_args *args);
+void matmul_epilogue_along_d(const struct call *call, uint64_t amax_scratch_address,
+                             struct matmul_args *args);
 
 static inline bool d_lies_by_columns(const struct call *call)
 {

@@ -88,7 +88,7 @@ struct step {
     const struct kernel *kernel;
     uint32_t blocks; /* for a function, the most threads that it may use; 0: all */
     uint32_t threads, dynamic_shared_bytes;
-    uint32_t cluster_blocks; /* divides `blocks`; above 1 only for a kernel that starts early */
+    uint32_t cluster_blocks; /* divides `blocks`; above 1 only for a kernel that USES_PDL */
     uint32_t map_count;
     struct tensor_map_spec *maps; /* room for MAX_TENSOR_MAPS, or in an upload MAX_UPLOAD_MAPS */
     struct tensor_map_spec own_maps[MAX_TENSOR_MAPS];

@@ -96,7 +96,7 @@ KERNEL_INLINE double scale_of_row(const rows_args &args, const ThreadColumns &co
 
 KERNEL_INLINE row_sums sums_of_row(const rows_args &args, const ThreadColumns &columns)
 {
-    row_sums sums = {IS_WIDE ? scale_of_row(args, columns) : 1, 0, 0, 0};
+    row_sums sums = {IS_DOUBLE ? scale_of_row(args, columns) : 1, 0, 0, 0};
 
     if (args.subtracts_mean) {
         FOR_EACH_PLACE(at, columns)
@@ -112,7 +112,7 @@ KERNEL_INLINE row_sums sums_of_row(const rows_args &args, const ThreadColumns &c
         sums.squares += deviation * deviation;
     }
     sums.squares = reduce_row_group<sum_of>(sums.squares, args.threads_per_row);
-    if (IS_WIDE && args.subtracts_mean)
+    if (IS_DOUBLE && args.subtracts_mean)
         sums.deviations = reduce_row_group<sum_of>(deviations, args.threads_per_row);
     return sums;
 }

@@ -1,4 +1,4 @@
-#define KERNEL_WIDE
+#define KERNEL_DOUBLE
 
 #include "kernels/common/transform.h"
 #include "kernels/portable/catalogue.h"

@@ -32,7 +32,7 @@ struct launch_attribute {
 };
 
 /* CUlaunchConfig. */
-struct launch_config {
+struct cuda_launch_config {
     unsigned grid[3], block[3], shared_bytes;
     void *stream;
     const struct launch_attribute *attributes;
@@ -54,8 +54,9 @@ static struct {
     int (*copy_2d)(const struct cuda_line_copy *copy, void *stream);
     int (*stream_wait_value)(void *stream, uint64_t address, uint64_t value, unsigned flags);
     int (*set_function_attribute)(void *function, int attribute, int value);
-    int (*launch)(const struct launch_config *config, void *function, void **params, void **extra);
-    int (*clusters_at_once)(int *count, void *function, const struct launch_config *config);
+    int (*launch)(const struct cuda_launch_config *config, void *function, void **params,
+                  void **extra);
+    int (*clusters_at_once)(int *count, void *function, const struct cuda_launch_config *config);
     int (*encode_tensor_map)(void *map, int type, uint32_t rank, uint64_t address,
                              const uint64_t *counts, const uint64_t *strides, const uint32_t *box,
                              const uint32_t *element_strides, int interleave, int swizzle,
@@ -239,7 +240,7 @@ static void cuda_query_target(int ordinal, void *function, const struct kernel *
     target->memory_bytes_per_ns = 2 * (khz / 1e6) * (bus_bits / 8.0);
     for (unsigned size = 1; size <= MAX_CLUSTER_BLOCKS; size++) {
         struct launch_attribute cluster = {LAUNCH_CLUSTER_SIZE, {(int)size, 1, 1}};
-        struct launch_config config = {
+        struct cuda_launch_config config = {
             {size, 1, 1}, {kernel->threads, 1, 1}, kernel->dynamic_shared_bytes, NULL, &cluster, 1};
 
         if (!cuda.clusters_at_once(&count, function, &config))
@@ -253,7 +254,7 @@ static int cuda_launch_with_pdl(void *function, const struct step *step, void *s
     const struct launch_attribute attributes[] = {
         {LAUNCH_PROGRAMMATIC_SERIALISATION, {1}},
         {LAUNCH_CLUSTER_SIZE, {(int)step->cluster_blocks, 1, 1}}};
-    struct launch_config config = {
+    struct cuda_launch_config config = {
         {step->blocks, 1, 1}, {step->threads, 1, 1},           step->dynamic_shared_bytes, stream,
         attributes,           step->cluster_blocks > 1 ? 2 : 1};
 

@@ -276,7 +276,7 @@ typedef struct gemmd_problem {
     uint32_t struct_size; /* sizeof(gemmd_problem) */
     gemmd_op op;
     gemmd_type type;   /* for every operand that names none */
-    gemmd_order order; /* likewise; by default column order for matmul, else row order */
+    gemmd_order order; /* likewise; by default columns for matmul and transform, else rows */
 
     uint64_t m, n, k;     /* matmul: D is m x n and k is summed over; else m rows of n */
     uint64_t batch;       /* 0 counts as 1 */

@@ -77,7 +77,7 @@ static struct choice stream_k(void)
     int index = catalogue_find(&catalogue, GEMMD_OP_MATMUL, "hopper_128x256_b2_stream");
     struct choice choice = {0};
 
-    assert_true(index >= 0 && catalogue_price(&catalogue, (unsigned)index, &call, &choice));
+    assert_true(index >= 0 && catalogue_estimate(&catalogue, (unsigned)index, &call, &choice));
     return choice;
 }
 

@@ -103,7 +103,7 @@ static bool streams_part_of_a_tile(const struct tile_schedule *schedule)
 static void check_gemm(const struct gemm_params *gemm)
 {
     count_results(&gemm->matmul);
-    if (gemm->schedule.piece_k_tiles < gemm->schedule.k_tiles.value)
+    if (gemm->schedule.range_k_tiles < gemm->schedule.k_tiles.value)
         seen.decompositions |= DECOMPOSITION_SPLIT_K;
     if (streams_part_of_a_tile(&gemm->schedule))
         seen.decompositions |= DECOMPOSITION_STREAM_K;
@@ -128,8 +128,8 @@ static void check_finish(const struct finish_args *args)
     struct place size = whole_size(&args->matmul);
 
     count_results(&args->matmul);
-    size.outer *= args->slices;
-    if (args->slices)
+    size.outer *= args->k_slices;
+    if (args->k_slices)
         check_tensor(&args->acc, size);
 }
 

@@ -214,7 +214,7 @@ gemmd_status publication_create(const Control__StoreRecord *record,
     list_append(&publications, &made->node);
     count(made, 1);
     if (made->pack)
-        made->pack->named_part_count++;
+        made->pack->published_part_count++;
     *publication = made;
     return GEMMD_OK;
 }
@@ -327,7 +327,7 @@ void copy_destroy(const struct publication *publication, struct copy *copy)
 static bool outlives_its_readers(const struct publication *publication)
 {
     return (publication->state != PUBLISHED && publication->state != WITHDRAWN) ||
-           publication->named_part_count > 0;
+           publication->published_part_count > 0;
 }
 
 static void prune_one(struct publication *publication)
@@ -363,7 +363,7 @@ void publication_withdraw(struct publication *publication)
     if (entry && *entry == publication)
         tdelete(publication, &by_name, compare_names);
     if (publication->pack)
-        publication->pack->named_part_count--;
+        publication->pack->published_part_count--;
     list_remove(&publication->client_node);
     publication->state = WITHDRAWN;
     save_state(publication);

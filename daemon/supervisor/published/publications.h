@@ -69,7 +69,8 @@ struct publication {
     uint64_t offset;
     unsigned record_row; /* of its record in the descriptor store's index; 0: none */
 
-    uint64_t part_count, named_part_count, part_bytes; /* of a pack */
+    /* Of a pack: its parts, those of them that have not been unpublished, and their size. */
+    uint64_t part_count, published_part_count, part_bytes;
 };
 
 #define PUBLICATION_AT(at) CONTAINER_OF(at, struct publication, node)

@@ -93,14 +93,16 @@ struct step_sink *slot_begin_launch(unsigned index, int64_t now_ns)
 gemmd_status slot_end_launch(struct step_sink *sink, bool client_is_waiting, struct reason *why)
 {
     struct stream_slot *slot = &engine.slots[sink->slot];
-    /* Two signals from one kernel could arrive in either order. */
-    uint64_t offered =
+    /* A waiting client hears sooner if the last kernel signals the fence itself. That kernel must
+     * not signal an earlier fence too, since the two could arrive in either order. */
+    uint64_t last_kernel_fence =
         client_is_waiting && !slot->launch_signals_earlier_fence ? slot->last_fence + 1 : 0;
 
-    sink->steps.final_fence = offered;
+    sink->steps.final_fence = last_kernel_fence;
     steps_drain(&sink->steps);
 
-    bool is_fenced = sink->status == GEMMD_OK && sink->steps.final_fence != offered;
+    /* The device clears final_fence if the kernel will signal it. */
+    bool is_fenced = sink->status == GEMMD_OK && sink->steps.final_fence != last_kernel_fence;
     sink->steps.final_fence = 0;
     if (sink->status == GEMMD_DEVICE_ERROR)
         slots_exit_if_faulted();

@@ -39,7 +39,7 @@ static struct choice choose_for_group(struct plan *plan, const struct call *call
     if (!plan->is_reproducible && last->members && now.flops <= GROUP_DRIFT * last->flops &&
         last->flops <= GROUP_DRIFT * now.flops && now.members <= 2 * last->members &&
         last->members <= 2 * now.members &&
-        catalogue_price(&plan->catalogue, last->index, call, &choice) &&
+        catalogue_estimate(&plan->catalogue, last->index, call, &choice) &&
         choice.estimate_ns <= 2 * last->estimate_ns)
         return choice;
     choice = choose(&(struct choice_cache){0}, &plan->catalogue, call);
@@ -50,10 +50,10 @@ static struct choice choose_for_group(struct plan *plan, const struct call *call
     return choice;
 }
 
-static gemmd_status price_pinned(const struct plan *plan, const struct call *call,
-                                 struct choice *choice, struct reason *why)
+static gemmd_status estimate_pinned(const struct plan *plan, const struct call *call,
+                                    struct choice *choice, struct reason *why)
 {
-    if (catalogue_price(&plan->catalogue, (unsigned)plan->pinned, call, choice))
+    if (catalogue_estimate(&plan->catalogue, (unsigned)plan->pinned, call, choice))
         return GEMMD_OK;
     if (catalogue_is_off(&plan->catalogue, (unsigned)plan->pinned))
         return REFUSE(why, GEMMD_UNSUPPORTED,
@@ -66,24 +66,29 @@ static gemmd_status price_pinned(const struct plan *plan, const struct call *cal
                   is_constrained(plan) ? ", with this split_k, stream_k and compute_units" : "");
 }
 
+static gemmd_status refuse_for_no_solution(const struct plan *plan, struct reason *why)
+{
+    unsigned forced = plan->catalogue.target.forced_decompositions;
+
+    if (!forced)
+        return REFUSE(why, GEMMD_UNSUPPORTED, "no solution of this device runs this problem");
+    return REFUSE(why, GEMMD_UNSUPPORTED,
+                  "%s is forced, but no solution of this device cuts this problem's k so",
+                  forced & DECOMPOSITION_STREAM_K ? "stream_k" : "split_k");
+}
+
 gemmd_status plan_choose(struct plan *plan, const struct call *call, bool is_group,
                          struct choice *choice, struct reason *why)
 {
     if (plan->pinned >= 0)
-        return price_pinned(plan, call, choice, why);
+        return estimate_pinned(plan, call, choice, why);
     if (is_group)
         *choice = choose_for_group(plan, call);
     else if (plan->last_problem.ref.serial && plan->follows_tuning)
         *choice = problems_choose(&plan->last_problem, call);
     else
         *choice = choose(&plan->cache, &plan->catalogue, call);
-    if (choice->index == NO_SOLUTION)
-        return REFUSE(why, GEMMD_UNSUPPORTED,
-                      "%s is forced, but no solution of this device cuts this problem's k so",
-                      plan->catalogue.target.forced_decompositions & DECOMPOSITION_STREAM_K
-                          ? "stream_k"
-                          : "split_k");
-    return GEMMD_OK;
+    return choice->index == NO_SOLUTION ? refuse_for_no_solution(plan, why) : GEMMD_OK;
 }
 
 gemmd_status plan_check_member(const struct plan *first, const struct plan *member,

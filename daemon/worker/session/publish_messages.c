@@ -360,7 +360,7 @@ void handle_publication_reply(const Control__ToWorker *from_supervisor, int fd)
         COPY_TEXT(job->description, reply->opened->description);
         session_queue_work(job->session, &job->work, perform_import, finish_import);
     } else if (job->status == GEMMD_OK && job->kind == GEMMD__REQUEST__BODY_CHECK_ROOM) {
-        /* The user's limits have allowed it, so the trial takes no more than they could keep. */
+        /* The user's limits have allowed it, so the test allocates no more than they could keep. */
         session_queue_work(job->session, &job->work, perform_room_check, finish_room_check);
     } else {
         end_job(job);

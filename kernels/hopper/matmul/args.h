@@ -23,7 +23,7 @@ struct launch_config {
     uint32_t is_ping_pong; /* each consumer has tiles of its own */
     uint32_t tile_rows;    /* that wgmma computes, of which the schedule may use fewer */
     /* A cluster has 2^multicast_shift blocks that multicast one operand to each other, for each of
-     * its pieces of k. */
+     * its ranges of k. */
     uint32_t multicast_shift;
     struct divisor splits;
     uint32_t prefetched_k_tiles;
@@ -52,20 +52,20 @@ struct k_tile_scales {
 };
 
 /* A tile here is that of a whole cluster. Tiles are numbered down raster groups of rows, so that
- * those in flight together share their operands in the cache; then by matrix; then by slice of
- * k. */
+ * those in flight together share their operands in the cache; then by matrix; then by
+ * k-slice. */
 struct tile_schedule {
     uint32_t first_tile, end_tile; /* of those that one cluster multiplies alone */
     uint32_t tile_rows, tile_cols; /* of D, for one block */
-    struct divisor per_slice, per_matrix, per_raster_group, raster_group_rows,
+    struct divisor tiles_per_k_slice, tiles_per_matrix, tiles_per_raster_group, raster_group_rows,
         last_raster_group_rows, batch;
-    uint32_t last_raster_group, cols;
+    uint32_t last_raster_group, tiles_per_row;
     uint32_t multicasts_a; /* a cluster's blocks lie side by side, not one below the other */
 
     struct divisor k_tiles;
     uint32_t tile_k;
-    uint32_t piece_k_tiles,
-        longer_pieces; /* k is cut for slices and splits; the first get one more */
+    /* Split-K gives each block a range of this many k-tiles. The first few ranges have one more. */
+    uint32_t range_k_tiles, longer_range_count;
 
     /* Stream-K: the k-tiles of the remaining tiles, end to end, are divided among the clusters. */
     uint32_t streamed_k_tiles;
@@ -90,15 +90,15 @@ struct output {
 /* The epilogue as a persistent kernel runs it, on all of a warp's accumulators at once. */
 enum fused_kind {
     FUSED_STORE,
-    FUSED_SCALE,     /* multiplies by an f32 that is the same in all of a matrix */
-    FUSED_BY_ROW,    /* multiplies by or adds a tensor that is the same all along a row */
-    FUSED_BY_COLUMN, /* or all down a column */
-    FUSED_ADD_PAIRS, /* adds a matrix whose pairs are aligned */
-    FUSED_ACTIVATE_LEFT,
-    FUSED_ACTIVATE_RIGHT,
+    FUSED_SCALE,          /* multiplies by an f32 that is the same in all of a matrix */
+    FUSED_BY_ROW,         /* multiplies by or adds a tensor that is the same all along a row */
+    FUSED_BY_COLUMN,      /* or all down a column */
+    FUSED_ADD_PAIRS,      /* adds a matrix whose pairs are aligned */
+    FUSED_ACTIVATE_LEFT,  /* runs the activation on the left half of the tile's columns */
+    FUSED_ACTIVATE_RIGHT, /* or on the right half */
     FUSED_GATE,
     FUSED_AMAX,
-    FUSED_BY_PIECES, /* any stage, slowly */
+    FUSED_BY_PIECES, /* any stage of the epilogue, slowly, on eight values at a time */
 };
 
 struct fused_op {
@@ -108,9 +108,9 @@ struct fused_op {
 };
 
 /* The activation takes two, and so may the store of D. */
-#define MAX_FUSED_OPS (MAX_STAGES + 3)
+#define MAX_FUSED_OPS (MAX_EPILOGUE_STAGES + 3)
 
-/* One product. Each slice of k has a batch of D to itself, after the last one's. */
+/* One product. Each k-slice has a batch of D to itself, after the last one's. */
 struct gemm_params {
     struct tensor_map a_map, b_map, output_maps[OUTPUT_COUNT];
     struct tile_schedule schedule;
@@ -160,15 +160,16 @@ struct pack_args {
     struct packing packings[MAX_PACKINGS];
 };
 
+/* A run is this many consecutive columns of D, which one thread finishes. */
 #define FINISH_RUN 4
 
 /* Runs the epilogue on accumulators in f32 or i32 that lie in the workspace, in whole runs. */
 struct finish_args {
     struct tensor acc;
-    uint64_t slice_stride, up_offset;
-    uint32_t slices;        /* 0: k is 0, so there are no accumulators */
-    uint32_t lane_shift;    /* 2^this threads share the slices of a run */
-    uint32_t keeps_results; /* in place of the first slice's accumulators, for a bias gradient */
+    uint64_t k_slice_stride, up_offset;
+    uint32_t k_slices;      /* 0: k is 0, so there are no accumulators */
+    uint32_t lane_shift;    /* 2^this threads share the k-slices of a run */
+    uint32_t keeps_results; /* in place of the first k-slice's accumulators, for a bias gradient */
     uint32_t runs;
     struct divisor runs_per_row, rows, batch;
     struct matmul_args matmul;

@@ -15,8 +15,8 @@
 
 /* A kernel is compiled only for the accumulators that one warpgroup holds: `m64_blocks` times 64
  * rows by `cols`. Types, layouts, the pipeline and the schedule are all chosen at run time. The
- * family is part of the entry name. `light` is the persistent kernel with few registers.
- * X(family, m64_blocks, cols, registers a thread) */
+ * kind is part of the entry name. `light` is the persistent kernel with few registers.
+ * X(kind, m64_blocks, cols, registers a thread) */
 #define PERSISTENT_KERNEL_LIST(X) \
     X(light, 1, 32, 80)           \
     X(light, 1, 64, 80)           \
@@ -85,6 +85,7 @@ enum wgmma_kind {
 #define WGMMA_M 64
 #define M64_BYTES (WGMMA_M * LINE_BYTES)
 #define WARPGROUP_THREADS 128
+#define WARPGROUP_WARPS 4
 
 /* A warp tile is a warp's 16 rows of an m64 block. The epilogue stores it through staging buffers
  * of 16 lines. */

@@ -11,15 +11,14 @@
 
 #define MAX_STREAMED_K_TILES (1 << 22)
 
-#define AS_WGMMA_KERNEL(family, m64_blocks, cols, registers)                                   \
-    {"hopper_" #family "_" #m64_blocks "x" #cols, MAX_THREADS_OF(registers), MAX_SHARED_BYTES, \
-     USES_PDL | SENDS_SIGNAL | (FAMILY_##family == FAMILY_split ? 0 : SIGNALS_ITS_END)},
+#define AS_WGMMA_KERNEL(kind, m64_blocks, cols, registers)                                   \
+    {"hopper_" #kind "_" #m64_blocks "x" #cols, MAX_THREADS_OF(registers), MAX_SHARED_BYTES, \
+     USES_PDL | SENDS_SIGNAL | (KIND_##kind == KIND_split ? 0 : SIGNALS_ITS_END)},
 #define AS_HELPER_KERNEL(name, threads, traits) {"hopper_" #name, threads, 0, USES_PDL | (traits)},
 const struct kernel matmul_kernels[] = {WGMMA_KERNEL_LIST(AS_WGMMA_KERNEL)
                                             HELPER_KERNEL_LIST(AS_HELPER_KERNEL)};
 
-#define AS_SHAPE(family, m64_blocks, cols, registers) \
-    {FAMILY_##family, m64_blocks, cols, registers},
+#define AS_SHAPE(kind, m64_blocks, cols, registers) {KIND_##kind, m64_blocks, cols, registers},
 const struct kernel_shape kernel_shapes[] = {WGMMA_KERNEL_LIST(AS_SHAPE)};
 
 struct place tile_counts(const struct kernel_config *config, const struct operand_path *path,
@@ -50,12 +49,12 @@ static bool can_load(const struct kernel_config *config, const struct operand_pa
  * tokens. */
 struct kernel_config config_for(const struct kernel_config *config, const struct operand_path *path)
 {
-    struct kernel_config settled = *config;
+    struct kernel_config resolved_config = *config;
 
     if (config->multicasts_either)
-        settled.multicasts_a =
+        resolved_config.multicasts_a =
             path->matmul.m <= tile_rows_of(config) || !can_load(config, path, SIDE_B);
-    return settled;
+    return resolved_config;
 }
 
 static bool can_run(const struct kernel_config *config, const struct operand_path *path)
@@ -67,10 +66,10 @@ static bool can_run(const struct kernel_config *config, const struct operand_pat
     /* The epilogue takes 16 columns at a time, all of one half of a gate. */
     if (fuses_gate(config, path) && shape->cols % 32)
         return false;
-    if (path->wgmma_kind == WGMMA_I8 && (shape->family == FAMILY_split || config->uses_stream_k))
+    if (path->wgmma_kind == WGMMA_I8 && (shape->kind == KIND_split || config->uses_stream_k))
         return false;
     return can_load(config, path, SIDE_A) && can_load(config, path, SIDE_B) &&
-           !(config->slices && is_gated(&path->matmul));
+           !(config->k_slices && is_gated(&path->matmul));
 }
 
 static bool fits_sizes(const struct kernel_config *config, const struct operand_path *path)
@@ -92,11 +91,11 @@ bool config_suits(const struct kernel_config *config, const struct operand_path 
 
     if (tiles > MAX_TILES || !can_run(config, path))
         return false;
-    if (shape_of(config)->family == FAMILY_grouped)
+    if (shape_of(config)->kind == KIND_grouped)
         return tiles <= MAX_TILES / GEMMD_MAX_GROUP;
     if (!fits_sizes(config, path))
         return false;
-    if (config->slices)
+    if (config->k_slices)
         return 2 * waves * config->splits <= 1 && k_tiles >= 2 * MIN_PIECE_K_TILES * config->splits;
     if (config->splits > USUAL_SPLITS)
         return tiles <= LARGE_CLUSTERS && k_tiles >= (uint64_t)MIN_PIECE_K_TILES * config->splits;

@@ -9,8 +9,7 @@
 #define MIN_PIECE_K_TILES 2
 #define MIN_STREAMED_K_TILES 4
 
-#define AS_WGMMA_KERNEL_ID(family, m64_blocks, cols, registers) \
-    KERNEL_##family##_##m64_blocks##x##cols,
+#define AS_WGMMA_KERNEL_ID(kind, m64_blocks, cols, registers) KERNEL_##kind##_##m64_blocks##x##cols,
 #define AS_HELPER_KERNEL_ID(name, threads, traits) KERNEL_##name,
 enum kernel_id {
     WGMMA_KERNEL_LIST(AS_WGMMA_KERNEL_ID)
@@ -19,15 +18,15 @@ enum kernel_id {
 
 extern const struct kernel matmul_kernels[MATMUL_KERNEL_COUNT];
 
-enum kernel_family {
-    FAMILY_persistent,
-    FAMILY_grouped,
-    FAMILY_split,
-    FAMILY_light = FAMILY_persistent, /* with so few registers that four blocks fit together */
+enum kernel_kind {
+    KIND_persistent,
+    KIND_grouped,
+    KIND_split,
+    KIND_light = KIND_persistent, /* with so few registers that four blocks fit together */
 };
 
 struct kernel_shape {
-    enum kernel_family family;
+    enum kernel_kind kind;
     uint32_t m64_blocks, cols, registers;
 };
 
@@ -43,8 +42,8 @@ struct kernel_config {
 
     uint8_t smem_shift;      /* a block takes an SM's shared memory over 2^this */
     uint8_t occupancy_shift; /* an SM gets 2^this blocks; the rest is for the next kernel's */
-    uint8_t splits;          /* of k in a cluster: the most, or with slices exactly so many */
-    bool slices; /* k is also cut between clusters, whose accumulators meet in the workspace */
+    uint8_t splits;          /* of k in a cluster: the most, or with k-slices exactly so many */
+    bool k_slices; /* k is also cut between clusters, whose accumulators meet in the workspace */
     bool uses_stream_k; /* the last wave's k-tiles are divided evenly */
 };
 
@@ -66,8 +65,8 @@ static inline uint32_t multicast_blocks(const struct kernel_config *config, enum
 /* Each grouped kernel has a persistent one of the same tile, for the members that run alone. */
 static inline enum kernel_id single_kernel_of(const struct kernel_config *config)
 {
-#define AS_SINGLE(family, m64_blocks, cols, registers)             \
-    if (config->kernel == KERNEL_##family##_##m64_blocks##x##cols) \
+#define AS_SINGLE(kind, m64_blocks, cols, registers)             \
+    if (config->kernel == KERNEL_##kind##_##m64_blocks##x##cols) \
         return KERNEL_persistent_##m64_blocks##x##cols;
     GROUPED_KERNEL_LIST(AS_SINGLE)
 #undef AS_SINGLE
@@ -79,8 +78,8 @@ static inline bool config_fuses(const struct kernel_config *config, const struct
 {
     if (!config)
         return false;
-    return shape_of(config)->family == FAMILY_split ? path->fuses_after_split
-                                                    : path->fuses_in_registers;
+    return shape_of(config)->kind == KIND_split ? path->fuses_after_split
+                                                : path->fuses_in_registers;
 }
 
 static inline bool fuses_gate(const struct kernel_config *config, const struct operand_path *path)

@@ -65,7 +65,7 @@ static double mma_k_tile_ns(const struct candidate *l)
 
 static bool is_fused(const struct candidate *l)
 {
-    return config_fuses(l->config, l->path) && l->geometry.slices == 1;
+    return config_fuses(l->config, l->path) && l->geometry.k_slices == 1;
 }
 
 static bool stores_unaligned(const struct candidate *l)
@@ -181,7 +181,7 @@ static double busiest_block_ns(const struct candidate *l, double neighbours)
 {
     const struct tile_schedule *schedule = &l->geometry.schedule;
     double tiles = ceil((double)schedule->end_tile / l->geometry.clusters);
-    double k_tiles = schedule->piece_k_tiles + (schedule->longer_pieces > 0);
+    double k_tiles = schedule->range_k_tiles + (schedule->longer_range_count > 0);
     double summing = k_tiles * k_tile_ns(l, neighbours), finishing = tile_finish_ns(l);
     double tile_ns = summing + finishing;
 
@@ -297,8 +297,8 @@ static double helpers_ns(const struct candidate *l, const struct panel_layout *l
 
     if (packed_bytes > 0)
         ns += PACK_NS + 2 * packed_bytes * NS_PER_PACKED_BYTE;
-    if (l->geometry.slices > 1)
-        return ns + SLICE_NS + values * l->geometry.slices * sizeof(float) * NS_PER_SLICED_BYTE;
+    if (l->geometry.k_slices > 1)
+        return ns + SLICE_NS + values * l->geometry.k_slices * sizeof(float) * NS_PER_SLICED_BYTE;
     return config_fuses(l->config, l->path) ? ns : ns + SLICE_NS + values * NS_PER_FINISHED_VALUE;
 }
 
@@ -393,7 +393,7 @@ unsigned decompositions_of_product(const struct kernel_config *config,
     unsigned decompositions = 0;
 
     if (config && !config->splits && !config->uses_stream_k)
-        return path->min_slices > 1 ? DECOMPOSITION_SPLIT_K : 0;
+        return path->min_k_slices > 1 ? DECOMPOSITION_SPLIT_K : 0;
     lay_out_panels(path, config_fuses(config, path), &layout);
     for (size_t i = list_panel_sizes(whole_size(&path->matmul), layout.size, sizes); i-- > 0;)
         decompositions |= decompositions_of_panel(config, path, sizes[i], target);
@@ -436,9 +436,9 @@ double group_launch_ns(const struct kernel_config *config, const struct call *fi
         if (!operand_path_of(call, &path) || !joins_group_launch(&path))
             continue;
 
-        const struct kernel_config settled = config_for(config, &path);
-        struct candidate l = {&settled, &path, whole_size(&path.matmul)};
-        compute_geometry(&settled, &path, l.size, target, &l.geometry);
+        const struct kernel_config resolved_config = config_for(config, &path);
+        struct candidate l = {&resolved_config, &path, whole_size(&path.matmul)};
+        compute_geometry(&resolved_config, &path, l.size, target, &l.geometry);
         if (!keeps_to_cap(&l.geometry, target))
             return INFINITY;
         /* So that a lone product is judged as the other configurations judge it. */

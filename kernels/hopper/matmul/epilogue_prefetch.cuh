@@ -62,7 +62,7 @@ KERNEL_INLINE void fetch_for_tile(const launch_config &launch, const gemm_params
     const int rows = min(int(args.m) - int(coord.row), int(gemm.schedule.tile_rows));
     const int cols = min(int(args.n) - int(coord.col), int(gemm.schedule.tile_cols));
 
-    coord.batch = batch_in(launch, launch.batch_offsets.d, coord.batch);
+    coord.batch = batch_offset_of(launch, launch.batch_offsets.d, coord.batch);
     NO_UNROLL
     for (uint32_t index = 0; index < args.epilogue.count && rows > 0 && cols > 0; index++) {
         const stage &current = args.epilogue.stages[index];

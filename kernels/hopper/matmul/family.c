@@ -9,21 +9,22 @@
 /* One product of a call, as a solution runs it. */
 struct member {
     struct operand_path path;
-    struct kernel_config settled;
-    const struct kernel_config
-        *config; /* NULL: the wide kernels multiply, since wgmma would round */
+    /* The solution's configuration, with what it leaves open decided for this product. */
+    struct kernel_config resolved_config;
+    /* It points to that, or is NULL if the wide kernels multiply because wgmma would round. */
+    const struct kernel_config *config;
 };
 
-static bool prepare_member(const struct kernel_config *offered, const struct call *call,
+static bool prepare_member(const struct kernel_config *listed_config, const struct call *call,
                            struct member *member)
 {
     member->config = NULL;
     if (!operand_path_of(call, &member->path))
         return wide_path_of(call, &member->path);
-    if (!offered)
+    if (!listed_config)
         return false;
-    member->settled = config_for(offered, &member->path);
-    member->config = &member->settled;
+    member->resolved_config = config_for(listed_config, &member->path);
+    member->config = &member->resolved_config;
     return true;
 }
 
@@ -40,7 +41,7 @@ static bool can_be_laid_out(const struct member *member)
 
 static bool is_for_groups(const struct kernel_config *config)
 {
-    return config && shape_of(config)->family == FAMILY_grouped;
+    return config && shape_of(config)->kind == KIND_grouped;
 }
 
 /* Only a persistent kernel takes a pointer-array batch, so it must need no other kernel. */
@@ -48,7 +49,7 @@ static bool can_take_pointer_batch(const struct member *member)
 {
     const struct kernel_config *config = member->config;
 
-    return config && shape_of(config)->family == FAMILY_persistent && !config->slices &&
+    return config && shape_of(config)->kind == KIND_persistent && !config->k_slices &&
            !config->uses_stream_k && joins_group_launch(&member->path);
 }
 

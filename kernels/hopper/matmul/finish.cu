@@ -1,32 +1,32 @@
 // The epilogue as a kernel of its own, for products that left their accumulators in the workspace.
-// A thread takes a run of four: it adds their slices of k in order, applies the epilogue and stores
+// A thread takes a run of four: it adds their k-slices in order, applies the epilogue and stores
 // D. The small kernels for the sums of rows and for amax follow. This file is compiled once for
 // each kind of `real`: float for accumulators in f32, and double for those in f64 and for integers.
 #include "kernels/hopper/matmul/finish.cuh"
 
 KERNEL_INLINE real acc_of_bits(uint32_t bits)
 {
-    return IS_WIDE ? real(int32_t(bits)) : real(f32_of_bits(bits));
+    return IS_DOUBLE ? real(int32_t(bits)) : real(f32_of_bits(bits));
 }
 
-// Several lanes, evenly spaced through the warp, share a run. Each adds some of the slices, with
+// Several lanes, evenly spaced through the warp, share a run. Each adds some of the k-slices, with
 // several loads in flight, and then they add up their results.
-KERNEL_INLINE void add_slices(const finish_args &args, const uint4 *first, Values &values)
+KERNEL_INLINE void add_k_slices(const finish_args &args, const uint4 *first, Values &values)
 {
     constexpr int AT_ONCE = 8;
     const uint32_t lanes = 1 << args.lane_shift, spacing = 32 >> args.lane_shift;
-    const uint32_t stride = uint32_t(args.slice_stride / FINISH_RUN);
+    const uint32_t stride = uint32_t(args.k_slice_stride / FINISH_RUN);
 
     FOR_EACH_INDEX(i, FINISH_RUN)
         values[i] = 0;
     NO_UNROLL
-    for (uint32_t slice = lane_id() >> (5 - args.lane_shift); slice < args.slices;
-         slice += AT_ONCE * lanes) {
+    for (uint32_t k_slice = lane_id() >> (5 - args.lane_shift); k_slice < args.k_slices;
+         k_slice += AT_ONCE * lanes) {
         uint4 loaded[AT_ONCE] = {};
 
         FOR_EACH_INDEX(i, AT_ONCE)
-            if (slice + i * lanes < args.slices)
-                loaded[i] = __ldcg(first + (slice + i * lanes) * stride);
+            if (k_slice + i * lanes < args.k_slices)
+                loaded[i] = __ldcg(first + (k_slice + i * lanes) * stride);
         FOR_EACH_INDEX(i, AT_ONCE) {
             values[0] += acc_of_bits(loaded[i].x);
             values[1] += acc_of_bits(loaded[i].y);
@@ -78,7 +78,7 @@ KERNEL_INLINE void store_at_once(gemmd_type type, uint64_t address, float4 v)
 }
 
 // A gate is never sliced.
-extern "C" __global__ void __launch_bounds__(FINISH_THREADS, IS_WIDE ? 4 : 8)
+extern "C" __global__ void __launch_bounds__(FINISH_THREADS, IS_DOUBLE ? 4 : 8)
     FOR_REAL(hopper_finish)(const __grid_constant__ finish_args args)
 {
     const matmul_args &matmul = args.matmul;
@@ -91,7 +91,7 @@ extern "C" __global__ void __launch_bounds__(FINISH_THREADS, IS_WIDE ? 4 : 8)
                           matrix % args.batch, matrix / args.batch};
     const fragment run = fragment_at(pattern_of_run(FINISH_RUN), origin, matmul.m, matmul.n);
     uint64_t whole_store = address_for_one_store(matmul.d, run);
-    const bool are_f64 = IS_WIDE && args.acc.type == GEMMD_F64;
+    const bool are_f64 = IS_DOUBLE && args.acc.type == GEMMD_F64;
     uint4 *acc =
         (uint4 *)args.acc.address + (tensor_index(&args.acc, origin) / FINISH_RUN << are_f64);
     Values values = {};
@@ -99,29 +99,29 @@ extern "C" __global__ void __launch_bounds__(FINISH_THREADS, IS_WIDE ? 4 : 8)
     // Keeps the arithmetic ahead of the wait, where it costs nothing.
     asm volatile("" : "+l"(whole_store), "+l"(acc));
     pdl_wait_and_launch_dependents();
-    // 1. Add the slices of k.
-    if (args.slices > 1)
-        add_slices(args, acc, values);
+    // 1. Add the k-slices.
+    if (args.k_slices > 1)
+        add_k_slices(args, acc, values);
     if (own >= args.runs || lane_id() >= spacing)
         return;
     // 2. Apply the epilogue.
-    if (args.slices == 1 || matmul.epilogue.count)
+    if (args.k_slices == 1 || matmul.epilogue.count)
         run_epilogue(matmul, run, values, [&](bool is_up, Values &loaded) {
-            if (args.slices == 1)
+            if (args.k_slices == 1)
                 load_acc(are_f64, acc + (is_up ? args.up_offset / FINISH_RUN << are_f64 : 0),
                          loaded);
-            if (args.slices == 0)
+            if (args.k_slices == 0)
                 FOR_EACH_INDEX(i, FINISH_RUN)
                     loaded[i] = 0;
         });
 
     // 3. Store D, and keep the results if a bias gradient will sum them.
     const float4 results = {float(values[0]), float(values[1]), float(values[2]), float(values[3])};
-    if (!IS_WIDE && whole_store)
+    if (!IS_DOUBLE && whole_store)
         store_at_once(matmul.d.type, whole_store, results);
     else
         fragment_store(&run, &matmul.d, values);
-    if (!IS_WIDE && args.keeps_results)
+    if (!IS_DOUBLE && args.keeps_results)
         __stcg((float4 *)acc, results);
     if (are_f64 && args.keeps_results)
         FOR_EACH_INDEX(i, FINISH_RUN)
@@ -153,7 +153,7 @@ KERNEL(FOR_REAL(hopper_sum_rows), OPERAND_SUM_THREADS, row_sum_args)
     tensor_set(&args.to, start, sum);
 }
 
-#ifndef KERNEL_WIDE
+#ifndef KERNEL_DOUBLE
 // The word is one of the counters, so it is left zero.
 KERNEL(hopper_move_amax, 1, move_amax_args)
 {

@@ -39,8 +39,8 @@ uint32_t clusters_at_once(const struct kernel_config *config, uint32_t blocks,
     return (uint32_t)min_u64(clusters << config->occupancy_shift, clusters_allowed(target, blocks));
 }
 
-static void choose_pieces(const struct kernel_config *config, uint32_t min_slices,
-                          const struct target *target, struct launch_geometry *out)
+static void choose_k_ranges(const struct kernel_config *config, uint32_t min_k_slices,
+                            const struct target *target, struct launch_geometry *out)
 {
     uint32_t k_tiles = out->schedule.k_tiles.value,
              max_pieces = max_u64(1, k_tiles / MIN_PIECE_K_TILES);
@@ -48,14 +48,14 @@ static void choose_pieces(const struct kernel_config *config, uint32_t min_slice
     uint32_t room =
         clusters_at_once(config, splits << config->multicast_shift, target) / out->tiles;
 
-    while (!config->slices && splits > 2 && room == 0)
+    while (!config->k_slices && splits > 2 && room == 0)
         room = clusters_at_once(config, --splits << config->multicast_shift, target) / out->tiles;
     out->launch.splits = divisor_of(splits);
-    out->slices = config->slices ? max_u64(1, min_u64(room, max_pieces / splits)) : 1;
-    if (min_slices > out->slices)
-        out->slices = min_slices;
-    out->schedule.piece_k_tiles = k_tiles / (splits * out->slices);
-    out->schedule.longer_pieces = k_tiles % (splits * out->slices);
+    out->k_slices = config->k_slices ? max_u64(1, min_u64(room, max_pieces / splits)) : 1;
+    if (min_k_slices > out->k_slices)
+        out->k_slices = min_k_slices;
+    out->schedule.range_k_tiles = k_tiles / (splits * out->k_slices);
+    out->schedule.longer_range_count = k_tiles % (splits * out->k_slices);
 }
 
 /* A wave that is about square reads the fewest lines of A and B. */
@@ -67,14 +67,14 @@ static void order_tiles(const struct kernel_config *config, struct place counts,
     uint64_t groups = max_u64(1, (uint64_t)lround((double)counts.row / sqrt(at_once * aspect)));
     uint64_t raster_group_rows = ceil_div(counts.row, groups);
 
-    schedule->cols = (uint32_t)counts.col;
+    schedule->tiles_per_row = (uint32_t)counts.col;
     schedule->last_raster_group = (uint32_t)((counts.row - 1) / raster_group_rows);
     schedule->raster_group_rows = divisor_of(raster_group_rows);
     schedule->last_raster_group_rows =
         divisor_of(counts.row - schedule->last_raster_group * raster_group_rows);
-    schedule->per_raster_group = divisor_of(raster_group_rows * counts.col);
-    schedule->per_matrix = divisor_of(counts.row * counts.col);
-    schedule->per_slice = divisor_of(counts.row * counts.col * counts.batch * counts.outer);
+    schedule->tiles_per_raster_group = divisor_of(raster_group_rows * counts.col);
+    schedule->tiles_per_matrix = divisor_of(counts.row * counts.col);
+    schedule->tiles_per_k_slice = divisor_of(counts.row * counts.col * counts.batch * counts.outer);
     schedule->batch = divisor_of(counts.batch);
 }
 
@@ -100,13 +100,13 @@ static void schedule_tiles(const struct kernel_config *config, const struct oper
                            struct launch_geometry *out)
 {
     out->tiles = (uint32_t)(counts.row * counts.col * counts.batch * counts.outer);
-    choose_pieces(config, path->min_slices, target, out);
+    choose_k_ranges(config, path->min_k_slices, target, out);
 
     uint32_t at_once =
         max_u64(1, clusters_at_once(config, cluster_blocks_of(&out->launch), target));
     order_tiles(config, counts, at_once, &out->schedule);
-    out->clusters = out->schedule.end_tile = out->tiles * out->slices;
-    if (shape_of(config)->family != FAMILY_split)
+    out->clusters = out->schedule.end_tile = out->tiles * out->k_slices;
+    if (shape_of(config)->kind != KIND_split)
         out->clusters = min_u64(out->clusters, at_once);
     if (config->uses_stream_k)
         schedule_stream_k(target, at_once, out);
@@ -156,7 +156,7 @@ static void lay_out_loads(const struct kernel_config *config, const struct opera
     b->first_up_box >>= fuses_gate(config, path);
     out->launch.b_offset = a->boxes * a->box_bytes;
     out->launch.stage_bytes = out->loaded_bytes = out->launch.b_offset + b->boxes * b->box_bytes;
-    if (shape_of(config)->family == FAMILY_grouped) {
+    if (shape_of(config)->kind == KIND_grouped) {
         out->launch.b_offset = tile_rows_of(config) * LINE_BYTES;
         out->launch.stage_bytes = out->launch.b_offset + shape_of(config)->cols * LINE_BYTES;
     }
@@ -218,7 +218,7 @@ static void divide_shared_memory(const struct kernel_config *config,
 {
     struct launch_config *launch = &out->launch;
     uint32_t scale_bytes = path->is_scaled ? (launch->tile_rows + shape_of(config)->cols) * 4 : 0;
-    bool is_split = shape_of(config)->family == FAMILY_split;
+    bool is_split = shape_of(config)->kind == KIND_split;
 
     launch->staging_buffers = is_split ? 0 : staging_buffers(config, path, launch);
     out->loaded_bytes += scale_bytes;
@@ -304,6 +304,6 @@ unsigned decompositions_of_geometry(const struct launch_geometry *geometry)
     bool uses_stream_k =
         schedule->streamed_k_tiles && schedule->k_tiles_per_cluster.value % schedule->k_tiles.value;
 
-    return (geometry->launch.splits.value * geometry->slices > 1 ? DECOMPOSITION_SPLIT_K : 0) |
+    return (geometry->launch.splits.value * geometry->k_slices > 1 ? DECOMPOSITION_SPLIT_K : 0) |
            (uses_stream_k ? DECOMPOSITION_STREAM_K : 0);
 }

@@ -82,7 +82,7 @@ static void describe_output(const struct launch_geometry *geometry, const struct
                              : is_common_format(tensor->type) && (low_bits & (2 * bytes - 1)) == 0;
     output->uses_tma =
         has_staging && output->is_aligned && size.col * bytes >= LINE_BYTES && suits_tma(tensor);
-    size.outer *= geometry->slices;
+    size.outer *= geometry->k_slices;
     if (output->uses_tma)
         add_map(maps, offsetof(struct gemm_params, output_maps) + index * sizeof(struct tensor_map),
                 tensor, size, false, WARP_TILE_ROWS);
@@ -202,13 +202,18 @@ static void set_batch_offsets(const struct call *call, struct launch_config *lau
     }
 }
 
+_Static_assert(offsetof(struct gemm_args, launch) == offsetof(struct grouped_gemm_args, launch),
+               "both kinds of arguments begin alike");
+
+/* The arguments are large, so only the beginning that they share with a group's is copied into the
+ * step, and the rest is filled in there. */
 void launch_product(const struct kernel_config *config, const struct operand_path *path,
                     const struct launch_geometry *geometry, const struct ready_product *product,
                     struct steps *steps)
 {
-    const struct grouped_gemm_args first_args = {.launch = geometry->launch};
+    const struct grouped_gemm_args common_prefix = {.launch = geometry->launch};
     struct step *step =
-        add_launch(single_kernel_of(config), geometry, &first_args, sizeof first_args, steps);
+        add_launch(single_kernel_of(config), geometry, &common_prefix, sizeof common_prefix, steps);
     struct map_list maps = {step->maps, 0, offsetof(struct gemm_args, gemm),
                             path->call->batch_offsets != NULL};
 
@@ -239,8 +244,8 @@ void launch_group(const struct kernel_config *config, const struct call *first,
         if (!operand_path_of(call, &path) || !joins_group_launch(&path))
             continue;
         matmul_epilogue_along_d(call, 0, &path.matmul);
-        const struct kernel_config settled = config_for(config, &path);
-        compute_geometry(&settled, &path, whole_size(&path.matmul), target, &geometry);
+        const struct kernel_config resolved_config = config_for(config, &path);
+        compute_geometry(&resolved_config, &path, whole_size(&path.matmul), target, &geometry);
         geometry.schedule.first_tile = tiles;
         geometry.schedule.end_tile = tiles += geometry.tiles;
         maps.gemm_offset = (uint32_t)(list.count * sizeof(struct gemm_params));

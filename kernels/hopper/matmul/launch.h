@@ -8,8 +8,9 @@
 struct ready_product {
     struct matmul_args matmul;
     struct tensor scales[SIDE_COUNT];
-    uint64_t
-        up_lines[SIDE_COUNT]; /* in A and B, where the matmul's are in the epilogue's tensors */
+    /* For a gated activation, how many lines into A or B the up half begins. Packing can make this
+     * differ from the matmul's up_row and up_col, which hold for the epilogue's tensors. */
+    uint64_t up_lines[SIDE_COUNT];
 };
 
 void launch_product(const struct kernel_config *config, const struct operand_path *path,

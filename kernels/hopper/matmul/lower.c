@@ -18,8 +18,8 @@ struct lowering {
     struct steps *steps;
 };
 
-static const struct kernel *for_real(const struct operand_path *path, enum kernel_id f32,
-                                     enum kernel_id f64)
+static const struct kernel *kernel_for_acc_type(const struct operand_path *path, enum kernel_id f32,
+                                                enum kernel_id f64)
 {
     return &matmul_kernels[path->acc_type == GEMMD_F32 ? f32 : f64];
 }
@@ -48,7 +48,8 @@ static void sum_gradient(const struct lowering *l, const struct panel *panel, st
         args.from = transposed(results);
     move_tensor(&args.to, (struct place){lines_of(panel->origin, side), 0, panel->origin.batch,
                                          panel->origin.outer});
-    sum_rows(l->steps, for_real(l->path, KERNEL_sum_rows_f32, KERNEL_sum_rows_f64), args);
+    sum_rows(l->steps, kernel_for_acc_type(l->path, KERNEL_sum_rows_f32, KERNEL_sum_rows_f64),
+             args);
 }
 
 static void finish(const struct lowering *l, const struct panel *panel, struct finish_args *args)
@@ -57,12 +58,13 @@ static void finish(const struct lowering *l, const struct panel *panel, struct f
 
     args->keeps_results = call_has(l->path->call, GEMMD_ROLE_BIAS_GRADIENT);
     args->runs = (uint32_t)(runs_per_row * panel->size.row * panel->size.batch * panel->size.outer);
-    while (args->lane_shift < MAX_LANE_SHIFT && args->slices > SLICES_PER_LANE << args->lane_shift)
+    while (args->lane_shift < MAX_LANE_SHIFT && args->k_slices > SLICES_PER_LANE
+                                                                     << args->lane_shift)
         args->lane_shift++;
     args->runs_per_row = divisor_of(runs_per_row);
     args->rows = divisor_of(panel->size.row);
     args->batch = divisor_of(panel->size.batch);
-    steps_add_kernel(l->steps, for_real(l->path, KERNEL_finish_f32, KERNEL_finish_f64),
+    steps_add_kernel(l->steps, kernel_for_acc_type(l->path, KERNEL_finish_f32, KERNEL_finish_f64),
                      ceil_div(args->runs, FINISH_THREADS >> args->lane_shift), args, sizeof *args);
     sum_gradient(l, panel, args->acc);
 }
@@ -81,16 +83,17 @@ static void lower_unfused(const struct lowering *l, const struct panel *panel,
                           const struct launch_geometry *geometry, struct ready_product *product)
 {
     struct finish_args args = {.acc = acc_tensor(l->path, panel->size),
-                               .slices = geometry->slices,
+                               .k_slices = geometry->k_slices,
                                .matmul = product->matmul};
     enum side gated = product->matmul.up_row ? SIDE_A : SIDE_B;
     struct place up = {product->up_lines[gated]};
 
-    args.slice_stride = args.up_offset = args.acc.outer_stride * panel->size.outer;
-    args.acc.address = args.slices > l->path->min_slices
-                           ? place_partials(args.slices * args.slice_stride * acc_bytes_of(l->path),
-                                            l->target, l->steps)
-                           : panel->workspace + panel->layout->acc;
+    args.k_slice_stride = args.up_offset = args.acc.outer_stride * panel->size.outer;
+    args.acc.address =
+        args.k_slices > l->path->min_k_slices
+            ? place_partials(args.k_slices * args.k_slice_stride * acc_bytes_of(l->path), l->target,
+                             l->steps)
+            : panel->workspace + panel->layout->acc;
     product->matmul.d = args.acc;
     product->matmul.epilogue.count = 0;
     product->matmul.up_row = product->matmul.up_col = product->up_lines[gated] = 0;
@@ -108,7 +111,7 @@ static void lower_panel(const struct lowering *l, const struct panel *panel)
 {
     struct ready_product product = {l->path->matmul};
     struct matmul_args *args = &product.matmul;
-    struct launch_geometry geometry = {.slices = args->k > 0};
+    struct launch_geometry geometry = {.k_slices = args->k > 0};
 
     args->m = panel->size.row;
     args->n = panel->size.col;
@@ -123,7 +126,7 @@ static void lower_panel(const struct lowering *l, const struct panel *panel)
     if (geometry.schedule.streamed_k_tiles)
         geometry.schedule.partials =
             place_partials(stream_k_partials_bytes(l->config, &geometry), l->target, l->steps);
-    if (config_fuses(l->config, l->path) && geometry.slices == 1)
+    if (config_fuses(l->config, l->path) && geometry.k_slices == 1)
         launch_product(l->config, l->path, &geometry, &product, l->steps);
     else
         lower_unfused(l, panel, &geometry, &product);
@@ -148,7 +151,7 @@ static void sum_stored_lines(const struct lowering *l, gemmd_role input, gemmd_r
     const struct call *call = l->path->call;
 
     if (call_has(call, sums))
-        sum_rows(l->steps, for_real(l->path, KERNEL_sum_rows_f32, KERNEL_sum_rows_f64),
+        sum_rows(l->steps, kernel_for_acc_type(l->path, KERNEL_sum_rows_f32, KERNEL_sum_rows_f64),
                  (struct row_sum_args){tensor_of(call, input, input == GEMMD_ROLE_B),
                                        tensor_of(call, sums, false),
                                        dimension_size(&call->problem, lines), call->problem.k,

@@ -138,7 +138,7 @@ static void choose_fusion(const struct call *call, struct operand_path *path)
                               !call_has(call, GEMMD_ROLE_BIAS_GRADIENT);
     path->fuses_in_registers =
         path->wgmma_kind == WGMMA_I8
-            ? is_bare_integer_product(call) && path->min_slices == 1
+            ? is_bare_integer_product(call) && path->min_k_slices == 1
             : path->fuses_after_split && aux_suits_registers(call) &&
                   (is_common_format(args->d.type) || args->d.type == GEMMD_E4M3) &&
                   is_common_or_absent(call, GEMMD_ROLE_C) &&
@@ -166,21 +166,21 @@ static bool can_be_packed(const struct matmul_args *args, enum side side)
 static bool begin_path(const struct call *call, struct operand_path *path)
 {
     path->call = call;
-    path->min_slices = 1;
+    path->min_k_slices = 1;
     matmul_outline_along_d(call, &path->matmul, &path->inputs[SIDE_A].conversion,
                            &path->inputs[SIDE_B].conversion);
     return !is_complex(&call->problem) && has_workable_sizes(&path->matmul) &&
            can_be_packed(&path->matmul, SIDE_A) && can_be_packed(&path->matmul, SIDE_B);
 }
 
-/* The finishing kernel adds slices of i32 in f64, but neither for a gate, nor so as to leave its
+/* The finishing kernel adds k-slices of i32 in f64, but neither for a gate, nor so as to leave its
  * results in their place for a bias gradient. */
 static bool slice_integers(struct operand_path *path)
 {
     if (path->matmul.k > MAX_INTEGER_DEPTH)
-        path->min_slices = (uint32_t)ceil_div(path->matmul.k, MAX_INTEGER_SLICE);
+        path->min_k_slices = (uint32_t)ceil_div(path->matmul.k, MAX_INTEGER_SLICE);
     return !call_has(path->call, GEMMD_ROLE_BIAS_GRADIENT) &&
-           !(path->min_slices > 1 && is_gated(&path->matmul));
+           !(path->min_k_slices > 1 && is_gated(&path->matmul));
 }
 
 bool operand_path_of(const struct call *call, struct operand_path *path)

@@ -28,8 +28,8 @@ struct operand_path {
     enum wgmma_kind wgmma_kind;
     gemmd_type acc_type;
     uint32_t element_bytes, tile_k;
-    uint32_t min_slices; /* of k, so that no slice's accumulators can overflow */
-    bool is_scaled;      /* each k-tile's accumulators are scaled */
+    uint32_t min_k_slices; /* so that no k-slice's accumulators can overflow */
+    bool is_scaled;        /* each k-tile's accumulators are scaled */
 
     /* Which kernels can run the epilogue themselves. The others leave accumulators in the
      * workspace. */

@@ -1,6 +1,6 @@
 // Copies f64 or i8 operands into the workspace as f64, times their block scales. The copy lies as
 // its source does, since the wide kernels take either way.
-#define KERNEL_WIDE
+#define KERNEL_DOUBLE
 
 #include "kernels/hopper/matmul/pack.cuh"
 

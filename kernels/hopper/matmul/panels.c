@@ -102,7 +102,7 @@ static void lay_out(const struct operand_path *path, bool is_fused, struct panel
     }
     layout->acc =
         take(&layout->end, is_fused ? 0
-                                    : capped_product(acc, path->min_slices) * acc_bytes_of(path) *
+                                    : capped_product(acc, path->min_k_slices) * acc_bytes_of(path) *
                                           (1 + is_gated(&path->matmul)));
     layout->end += SLACK_BYTES;
 }

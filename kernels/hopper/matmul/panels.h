@@ -7,7 +7,7 @@
 #include "kernels/hopper/places.h"
 #include "kernels/ops/solution.h"
 
-/* The large workspace begins with the partial accumulators of stream-K or of slices. */
+/* The large workspace begins with the partial accumulators of stream-K or of k-slices. */
 #define PARTIALS_BYTES (UINT64_C(48) << 20)
 #define MATMUL_WORKSPACE_BYTES (UINT64_C(208) << 20)
 

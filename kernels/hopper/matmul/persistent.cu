@@ -114,8 +114,8 @@ struct WarpTiles {
         rows_left = cols > 0 ? rows - int(row) : -WGMMA_M;
         first = {coord.row + row,
                  coord.col,
-                 batch_in(launch, launch.batch_offsets.d, coord.batch),
-                 coord.outer + coord.slice * uint32_t(gemm.matmul.outer_batch),
+                 batch_offset_of(launch, launch.batch_offsets.d, coord.batch),
+                 coord.outer + coord.k_slice * uint32_t(gemm.matmul.outer_batch),
                  0,
                  min(uint32_t(cols), gemm.schedule.tile_cols)};
         // Keeps the arithmetic ahead of the mainloop, where a first tile's costs nothing.
@@ -304,7 +304,7 @@ template <typename T, typename Gemms> KERNEL_INLINE void run_block(const Gemms &
     if (launch.consumers == 0)
         return pdl_wait();
     // 1. Initialise the barriers, while the kernel before may still be running.
-    set_up_pipeline(launch, warp, 4);
+    set_up_pipeline(launch, warp, WARPGROUP_WARPS);
     // 2. Move registers from the producer's warpgroup to the consumers, and take up the roles.
     if (warp >= producer_warp(launch)) {
         if constexpr (T::REGISTERS > EVEN_REGISTERS)
@@ -330,7 +330,7 @@ template <typename T, typename Gemms> KERNEL_INLINE void run_block(const Gemms &
     {                                                                     \
         run_block<Tile<m64_blocks, cols, registers>>(GroupedGemms{args}); \
     }
-#define DEFINE_KERNEL(family, m64_blocks, cols, registers) \
-    DEFINE_##family(hopper_##family##_##m64_blocks##x##cols, m64_blocks, cols, registers)
+#define DEFINE_KERNEL(kind, m64_blocks, cols, registers) \
+    DEFINE_##kind(hopper_##kind##_##m64_blocks##x##cols, m64_blocks, cols, registers)
 #define DEFINE_CHOSEN(...) DEFINE_KERNEL(__VA_ARGS__)
-DEFINE_CHOSEN(FAMILY, M64_COUNT, COL_COUNT, REGISTER_COUNT)
+DEFINE_CHOSEN(KERNEL_KIND, M64_COUNT, COL_COUNT, REGISTER_COUNT)

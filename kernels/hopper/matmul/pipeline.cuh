@@ -102,8 +102,9 @@ KERNEL_INLINE void named_barrier_arrive(NamedBarrier barrier)
 
 KERNEL_INLINE void init_barriers(const launch_config &launch, uint32_t order_arrivals)
 {
-    const uint32_t lane = thread_id() % 32,
-                   readers = launch.is_ping_pong ? 4 : 4 * launch.consumers;
+    const uint32_t lane = thread_id() % 32, readers = launch.is_ping_pong
+                                                          ? WARPGROUP_WARPS
+                                                          : WARPGROUP_WARPS * launch.consumers;
     PipelineState pipe(launch);
 
     pipe.move_to(launch, lane);

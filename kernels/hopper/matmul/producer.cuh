@@ -58,9 +58,9 @@ struct Boxes {
         first = shift ? multicast_rank(launch) * count : 0;
         end = first + count;
         line = min(is_a ? coord.row : coord.col, from.last_start);
-        batch =
-            batch_in(launch, is_a ? launch.batch_offsets.a : launch.batch_offsets.b, coord.batch) &
-            from.batch_mask;
+        batch = batch_offset_of(launch, is_a ? launch.batch_offsets.a : launch.batch_offsets.b,
+                                coord.batch) &
+                from.batch_mask;
         outer = coord.outer & from.outer_mask;
         multicast_mask = shift ? ((1u << (1u << shift)) - 1) << (split_rank(launch) << shift) : 0;
     }
@@ -143,11 +143,12 @@ template <bool IS_MULTICAST, bool HAS_SEVERAL> struct BoxRow {
     }
 };
 
-// A small tile's k-tile takes less time than the general loop's arithmetic.
+// The producer's loop for operands whose boxes lie evenly in a row. It exists because a small
+// tile's k-tile takes less time than the arithmetic of the general loop in load_work_unit().
 template <bool MULTICASTS_A, bool MULTICASTS_B, bool HAS_SEVERAL>
-KERNEL_INLINE void load_rows_as(const launch_config &launch, const gemm_params &gemm,
-                                const WorkUnit &unit, const Boxes &a_boxes, const Boxes &b_boxes,
-                                PipelineState &pipe, bool is_first)
+KERNEL_INLINE void load_k_tiles_fast_as(const launch_config &launch, const gemm_params &gemm,
+                                        const WorkUnit &unit, const Boxes &a_boxes,
+                                        const Boxes &b_boxes, PipelineState &pipe, bool is_first)
 {
     const uint32_t depth = gemm.schedule.tile_k, k = unit.first_k_tile * depth;
     BoxRow<MULTICASTS_A, HAS_SEVERAL> a(a_boxes, gemm.a, k, depth, 0);
@@ -165,16 +166,16 @@ KERNEL_INLINE void load_rows_as(const launch_config &launch, const gemm_params &
 }
 
 template <bool HAS_SEVERAL>
-KERNEL_INLINE void load_rows(const launch_config &launch, const gemm_params &gemm,
-                             const WorkUnit &unit, const Boxes &a, const Boxes &b,
-                             PipelineState &pipe, bool is_first)
+KERNEL_INLINE void load_k_tiles_fast(const launch_config &launch, const gemm_params &gemm,
+                                     const WorkUnit &unit, const Boxes &a, const Boxes &b,
+                                     PipelineState &pipe, bool is_first)
 {
     if (a.multicast_mask)
-        load_rows_as<true, false, HAS_SEVERAL>(launch, gemm, unit, a, b, pipe, is_first);
+        load_k_tiles_fast_as<true, false, HAS_SEVERAL>(launch, gemm, unit, a, b, pipe, is_first);
     else if (b.multicast_mask)
-        load_rows_as<false, true, HAS_SEVERAL>(launch, gemm, unit, a, b, pipe, is_first);
+        load_k_tiles_fast_as<false, true, HAS_SEVERAL>(launch, gemm, unit, a, b, pipe, is_first);
     else
-        load_rows_as<false, false, HAS_SEVERAL>(launch, gemm, unit, a, b, pipe, is_first);
+        load_k_tiles_fast_as<false, false, HAS_SEVERAL>(launch, gemm, unit, a, b, pipe, is_first);
 }
 
 template <typename T>
@@ -185,12 +186,12 @@ KERNEL_INLINE void load_work_unit(const launch_config &launch, const gemm_params
     const Boxes a(launch, gemm, true, coord), b(launch, gemm, false, coord);
 
     if (a.end - a.first == 1 && b.end - b.first == 1 && !gemm.a_scales.address)
-        return load_rows<false>(launch, gemm, unit, a, b, pipe, is_first);
+        return load_k_tiles_fast<false>(launch, gemm, unit, a, b, pipe, is_first);
     // Only a gate's halves make several boxes in any other way. The largest tiles have time for the
     // general loop, and no registers for another.
     if (T::M64_BLOCKS * T::COLS < 256 && gemm.b.first_up_box == gemm.b.boxes &&
         !gemm.a_scales.address)
-        return load_rows<true>(launch, gemm, unit, a, b, pipe, is_first);
+        return load_k_tiles_fast<true>(launch, gemm, unit, a, b, pipe, is_first);
     if (is_first)
         await_start(launch, producer_start_barrier());
     NO_UNROLL

@@ -33,21 +33,21 @@ struct WorkUnit {
 
 // The corner of a block's tile. Past D's edge, a block still loads its part for the others.
 struct TileCoord {
-    uint32_t row, col, batch, outer, slice;
+    uint32_t row, col, batch, outer, k_slice;
 };
 
 KERNEL_INLINE TileCoord tile_coord_of(const launch_config &launch, const tile_schedule &schedule,
                                       uint32_t tile)
 {
-    const uint32_t matrix = tile % schedule.per_slice / schedule.per_matrix;
-    const uint32_t in_matrix = tile % schedule.per_matrix;
-    const uint32_t group = in_matrix / schedule.per_raster_group,
-                   in_group = in_matrix % schedule.per_raster_group;
+    const uint32_t matrix = tile % schedule.tiles_per_k_slice / schedule.tiles_per_matrix;
+    const uint32_t in_matrix = tile % schedule.tiles_per_matrix;
+    const uint32_t group = in_matrix / schedule.tiles_per_raster_group,
+                   in_group = in_matrix % schedule.tiles_per_raster_group;
     const divisor rows = group == schedule.last_raster_group ? schedule.last_raster_group_rows
                                                              : schedule.raster_group_rows;
     // Every other raster group runs backwards, to begin with the columns that the last left in the
     // cache.
-    uint32_t col = group % 2 ? schedule.cols - 1 - in_group / rows : in_group / rows;
+    uint32_t col = group % 2 ? schedule.tiles_per_row - 1 - in_group / rows : in_group / rows;
     uint32_t row = group * schedule.raster_group_rows.value + in_group % rows;
 
     if (schedule.multicasts_a)
@@ -55,22 +55,24 @@ KERNEL_INLINE TileCoord tile_coord_of(const launch_config &launch, const tile_sc
     else
         row = (row << launch.multicast_shift) + multicast_rank(launch);
     return {row * schedule.tile_rows, col * schedule.tile_cols, matrix % schedule.batch,
-            matrix / schedule.batch, tile / schedule.per_slice};
+            matrix / schedule.batch, tile / schedule.tiles_per_k_slice};
 }
 
 // How many batch strides along a matrix lies.
-KERNEL_INLINE uint32_t batch_in(const launch_config &launch, const uint32_t *places, uint32_t batch)
+KERNEL_INLINE uint32_t batch_offset_of(const launch_config &launch, const uint32_t *offsets,
+                                       uint32_t batch)
 {
-    return launch.is_pointer_batch ? places[batch] : batch;
+    return launch.is_pointer_batch ? offsets[batch] : batch;
 }
 
-KERNEL_INLINE WorkUnit piece_of(const launch_config &launch, const tile_schedule &schedule,
-                                uint32_t tile)
+KERNEL_INLINE WorkUnit k_range_of(const launch_config &launch, const tile_schedule &schedule,
+                                  uint32_t tile)
 {
-    const uint32_t piece = tile / schedule.per_slice * launch.splits.value + split_rank(launch);
+    const uint32_t k_range =
+        tile / schedule.tiles_per_k_slice * launch.splits.value + split_rank(launch);
 
-    return {tile, piece * schedule.piece_k_tiles + min(piece, schedule.longer_pieces),
-            schedule.piece_k_tiles + (piece < schedule.longer_pieces)};
+    return {tile, k_range * schedule.range_k_tiles + min(k_range, schedule.longer_range_count),
+            schedule.range_k_tiles + (k_range < schedule.longer_range_count)};
 }
 
 // The producer and each consumer have a copy, and so see the same work units: whole tiles first,
@@ -81,7 +83,7 @@ struct TileScheduler {
     __device__ bool next(const launch_config &launch, const tile_schedule &schedule, WorkUnit &unit)
     {
         if (tile < schedule.end_tile) {
-            unit = piece_of(launch, schedule, tile - schedule.first_tile);
+            unit = k_range_of(launch, schedule, tile - schedule.first_tile);
             tile += cluster_count();
             return true;
         }

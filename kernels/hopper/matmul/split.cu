@@ -112,7 +112,7 @@ struct ThreadOutput {
 
     __device__ ThreadOutput(const gemm_params &gemm, const TileCoord &coord)
         : row(coord.row + lane_id() / 4), col(coord.col + lane_id() % 4 * 2), batch(coord.batch),
-          outer(coord.outer + coord.slice * uint32_t(gemm.matmul.outer_batch)),
+          outer(coord.outer + coord.k_slice * uint32_t(gemm.matmul.outer_batch)),
           rows_left(int(gemm.matmul.m) - int(row)), cols_left(int(gemm.matmul.n) - int(col)),
           element_bytes(gemm.outputs[OUTPUT_D].type == GEMMD_F32 ? 4 : 2)
     {
@@ -199,7 +199,7 @@ template <typename T> KERNEL_INLINE void run_block(const gemm_args &args)
         return pdl_wait();
     set_up_pipeline(launch, warp, 1);
 
-    const WorkUnit unit = piece_of(launch, args.gemm.schedule, cluster_id());
+    const WorkUnit unit = k_range_of(launch, args.gemm.schedule, cluster_id());
     if (warp < producer_warp(launch)) {
         run_consumer<T>(launch, args.gemm, unit, warp);
     } else if (warp == producer_warp(launch)) {
@@ -216,10 +216,10 @@ template <typename T> KERNEL_INLINE void run_block(const gemm_args &args)
     }
 }
 
-#define DEFINE_KERNEL(family, m64_blocks, cols, registers)                              \
-    extern "C" __global__ void BOUNDS(registers)                                        \
-        hopper_##family##_##m64_blocks##x##cols(const __grid_constant__ gemm_args args) \
-    {                                                                                   \
-        run_block<Tile<m64_blocks, cols, registers>>(args);                             \
+#define DEFINE_KERNEL(kind, m64_blocks, cols, registers)                              \
+    extern "C" __global__ void BOUNDS(registers)                                      \
+        hopper_##kind##_##m64_blocks##x##cols(const __grid_constant__ gemm_args args) \
+    {                                                                                 \
+        run_block<Tile<m64_blocks, cols, registers>>(args);                           \
     }
 SPLIT_KERNEL_LIST(DEFINE_KERNEL)

@@ -1,6 +1,6 @@
 // Transposes of A alone. A block copies its tile's lines to shared memory in aligned vectors,
 // whatever their own alignment, and then gathers each run of D from as many lines.
-#define KERNEL_WIDE
+#define KERNEL_DOUBLE
 
 #include "kernels/hopper/rows/transform.cuh"
 

@@ -2,7 +2,7 @@
 // as D does, and the transposing one takes the others through a tile of shared memory. Both end in
 // transform() of transform.cuh. A thread loads all its elements before it uses any, in runs of
 // WIDTH neighbours. Each matrix is a whole number of runs.
-#define KERNEL_WIDE
+#define KERNEL_DOUBLE
 
 #include "kernels/hopper/rows/runs.cuh"
 #include "kernels/hopper/rows/transform.cuh"

@@ -1,7 +1,7 @@
 // Complex products in f64 on the tensor cores, four real products to each. A warp has 32 x 32
 // accumulators. The build names the elements' type in WIDE_ELEMENT, and its tiles in
 // WIDE_TILE_LIST.
-#define KERNEL_WIDE
+#define KERNEL_DOUBLE
 
 #include "kernels/hopper/wide/dmma.cuh"
 #include "kernels/hopper/wide/matmul.cuh"

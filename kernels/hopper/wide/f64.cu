@@ -1,6 +1,6 @@
 // f64 products on the tensor cores. A warp has 32 x 64 accumulators, or in a persistent tile an
 // eighth of it.
-#define KERNEL_WIDE
+#define KERNEL_DOUBLE
 
 #include "kernels/hopper/wide/dmma.cuh"
 #include "kernels/hopper/wide/matmul.cuh"

@@ -18,8 +18,8 @@ template <int M_, int N_, int DEPTH_, int STAGES_, int WARP_M_, int WARP_N_> str
     static constexpr int GROUPS = split_k::WARPS / GROUP_WARPS, WARP_DEPTH = DEPTH / GROUPS;
 
     struct Stage {
-        OperandTile<M, DEPTH, !IS_WIDE> a;
-        OperandTile<N, DEPTH, !IS_WIDE> b;
+        OperandTile<M, DEPTH, !IS_DOUBLE> a;
+        OperandTile<N, DEPTH, !IS_DOUBLE> b;
     };
 
     static_assert(2 * STAGES * sizeof(uint64_t) <= WIDE_BARRIER_BYTES, "the barriers must fit");

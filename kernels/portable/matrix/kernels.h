@@ -138,7 +138,7 @@ KERNEL(FOR_REAL(portable_matrix_gather), GATHER_THREADS, matrix_args)
 
         if (coord.row >= work_tile.rows || coord.col >= work_tile.cols)
             continue;
-        if (IS_WIDE && matmul.a.type == GEMMD_I8)
+        if (IS_DOUBLE && matmul.a.type == GEMMD_I8)
             add_k_ranges<int32_t>(schedule, split_tile, coord, values);
         else
             add_k_ranges<real>(schedule, split_tile, coord, values);

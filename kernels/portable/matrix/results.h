@@ -44,7 +44,7 @@ KERNEL_INLINE void store_codes(uint64_t address, const real *values)
 KERNEL_INLINE void store_run(const fragment &run, const tensor &d, const real *values)
 {
     const uint64_t index = tensor_index(&d, run.origin);
-    const bool is_whole = !IS_WIDE && run.cols_left >= RUN && d.col_stride == 1;
+    const bool is_whole = !IS_DOUBLE && run.cols_left >= RUN && d.col_stride == 1;
 
 #define AS_BRANCH(constant, name, storage)                                                    \
     if (is_whole && d.type == (constant) && (d.address / sizeof(storage) + index) % RUN == 0) \
@@ -149,7 +149,7 @@ KERNEL_INLINE void drain_band(const matmul_args &args, const WorkTile &work_tile
 {
     using Accumulator = typename T::Accumulator;
     const uint64_t first = tensor_index(&args.d, work_tile.origin), pitch = args.d.row_stride;
-    const bool is_bare = !IS_WIDE && args.epilogue.count == 0 && args.d.col_stride == 1;
+    const bool is_bare = !IS_DOUBLE && args.epilogue.count == 0 && args.d.col_stride == 1;
 
     if (slot)
         return for_each_run<T>(work_tile, band, shared, [&](const Accumulator *acc, Coord coord) {

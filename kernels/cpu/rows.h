@@ -136,20 +136,17 @@ VECTORISED static void softmax_row(struct row_segment *s)
     real largest = NEGATIVE_INFINITY;
     double sum = 0;
 
-    FOR_EACH_SEGMENT(s)
-    {
+    FOR_EACH_SEGMENT(s) {
         load_logits(s);
         largest = largest_of(s, largest);
     }
-    FOR_EACH_SEGMENT(s)
-    {
+    FOR_EACH_SEGMENT(s) {
         load_powers(s, largest);
         sum += sum_of(s, TERM_POWER, (struct row_sums){0});
     }
 
     real inverse_sum = (real)(1 / sum);
-    FOR_EACH_SEGMENT(s)
-    {
+    FOR_EACH_SEGMENT(s) {
         if (!is_whole_row(s))
             load_powers(s, largest);
         for (int i = 0, length = length_of(s); i < length; i++)
@@ -200,8 +197,7 @@ KERNEL_INLINE double scale_of_row(struct row_segment *s)
 {
     real_bits largest = 0;
 
-    FOR_EACH_SEGMENT(s)
-    {
+    FOR_EACH_SEGMENT(s) {
         load_unless_kept(s);
         largest = largest_magnitude_bits(s->values, length_of(s), largest);
     }
@@ -212,8 +208,7 @@ KERNEL_INLINE double sum_of_row(struct row_segment *s, enum term term, struct ro
 {
     double sum = 0;
 
-    FOR_EACH_SEGMENT(s)
-    {
+    FOR_EACH_SEGMENT(s) {
         load_unless_kept(s);
         sum += sum_of(s, term, so_far);
     }
@@ -239,8 +234,7 @@ VECTORISED static void normalise_row(struct row_segment *s)
     if (!IS_DOUBLE &&
         (double)statistics.rest * statistics.rest * (double)args->n < 0x1p-48 * sums.squares)
         statistics.rest = 0;
-    FOR_EACH_SEGMENT(s)
-    {
+    FOR_EACH_SEGMENT(s) {
         load_unless_kept(s);
         for (int from = 0; from < length_of(s); from += RUN_ELEMENTS)
             store_normalised(s, from, statistics);

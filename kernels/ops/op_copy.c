@@ -9,6 +9,7 @@ const struct op_descriptor descriptor_of_OP_COPY = {
         [GEMMD_ROLE_X] = {INPUT | UNBATCHED, TYPES_BYTE, DIM_ONE, DIM_N},
         [GEMMD_ROLE_Y] = {OUTPUT | UNBATCHED, TYPES_BYTE, DIM_ONE, DIM_N},
     },
+    .sliced_sizes = SIZE_BIT(GEMMD_SIZE_N),
     .only_moves_data = true,
 };
 /* clang-format on */

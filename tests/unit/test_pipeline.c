@@ -198,8 +198,9 @@ static double finest_slice(const struct call *call)
     const gemmd_problem *p = &call->problem;
     bool per_row = p->bias_axis == GEMMD_PER_ROW, is_gated = p->activation_mode == GEMMD_GATED;
     bool keeps_along = is_gated && call_has(call, per_row ? GEMMD_ROLE_SUM_A : GEMMD_ROLE_SUM_B);
-    bool keeps_across = call_has(call, GEMMD_ROLE_BIAS_GRADIENT) ||
-                        (call_has(call, GEMMD_ROLE_X) && p->op != GEMMD_OP_AMAX);
+    bool keeps_across =
+        call_has(call, GEMMD_ROLE_BIAS_GRADIENT) ||
+        (call_has(call, GEMMD_ROLE_X) && p->op != GEMMD_OP_AMAX && p->op != GEMMD_OP_COPY);
     bool has_packed = type_bits(call->operands[GEMMD_ROLE_A].tensor.type) < 8 ||
                       type_bits(call->operands[GEMMD_ROLE_B].tensor.type) < 8;
     uint64_t along = max_u64(per_row ? p->m : p->n, 1), across = max_u64(per_row ? p->n : p->m, 1);

@@ -22,7 +22,8 @@ struct conn {
     int64_t recovery_ns;   /* how long a recovery may take; 0: it does not recover */
     bool is_daemon_absent; /* when a recovery last ended; only the recovering thread uses it */
 
-    /* Held for a call and for noting what that made, and for all of a restoration. */
+    /* Held for an exchange of messages and for noting what that made, and for a whole restoration.
+     */
     pthread_mutex_t exchange_lock;
     struct link *link;           /* the socket; changed under both locks, as are the next two */
     _Atomic uint64_t generation; /* how many times it has moved to a new worker */

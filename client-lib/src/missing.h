@@ -1,5 +1,6 @@
-/* An object is missing when a new worker has refused to make it again. No refusal is final: the
- * library keeps all that the object needs, and tries again at each use and each recovery. */
+/* A buffer, plan or sequence is missing when a new worker has refused to make it again. No refusal
+ * is final: the library keeps all that the object needs, and tries again at each use and each
+ * recovery. */
 #ifndef CLIENT_MISSING_H
 #define CLIENT_MISSING_H
 

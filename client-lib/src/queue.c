@@ -98,7 +98,7 @@ gemmd_status args_check_handles(const struct object *conn, const gemmd_arg *args
     return GEMMD_OK;
 }
 
-/* The ring's head is in the worker's cache, and a client that waits for each call skips it. */
+/* Reading the ring's head costs a CPU cache miss, so it is skipped when nothing is outstanding. */
 static bool has_room(const struct queue *queue, gemmd_ticket completed, size_t bytes)
 {
     if (completed == queue->last_ticket)

@@ -104,14 +104,15 @@ static void note_missing_object_failure(struct queue *queue)
 bool queue_note_worker_gone(struct queue *queue, uint64_t generation)
 {
     struct conn *conn = conn_of(&queue->object);
-    bool was_released = queue->is_destroyed && queue_completed(queue) == queue->last_ticket;
+    bool is_destroyed_and_drained =
+        queue->is_destroyed && queue_completed(queue) == queue->last_ticket;
 
     if (!queue->is_attached || generation != queue->generation || conn->is_closed)
         return recovery_begin(conn, NO_GENERATION);
     queue->is_attached = false;
     if (queue->epoll_fd >= 0)
         epoll_ctl(queue->epoll_fd, EPOLL_CTL_DEL, queue->doorbell, NULL);
-    return was_released || recovery_begin(conn, generation);
+    return is_destroyed_and_drained || recovery_begin(conn, generation);
 }
 
 void queue_interrupt_after_timeout(struct queue *queue, const char *cause)

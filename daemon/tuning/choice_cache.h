@@ -8,7 +8,9 @@
 #define CACHED_CHOICES 4
 
 struct call_class {
-    uint64_t roles, aligned_roles, naturally_aligned_roles, host_roles, has_alpha;
+    uint64_t roles;
+    uint64_t aligned_roles, naturally_aligned_roles; /* to 16 bytes, and to one element */
+    uint64_t host_roles, has_alpha;
     uint64_t sizes[SIZE_COUNT];
 };
 

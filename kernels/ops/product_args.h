@@ -20,7 +20,9 @@ void product_outline(const struct call *call, struct product *product);
 /* How many lines of A and B have their sums taken, in the whole batch. */
 double operand_sum_count(const struct call *call);
 
-/* The outline of any real product, with D's rows contiguous even if it has a bias gradient. */
+/* The outline of any real product, with D's rows contiguous even if it has a bias gradient. If the
+ * call's D is column-major, these describe the transposed product, in which A and B change places
+ * and so do m and n. */
 void matmul_outline_along_d(const struct call *call, struct matmul_args *args,
                             struct conversion *a_conversion, struct conversion *b_conversion);
 void matmul_epilogue_along_d(const struct call *call, uint64_t amax_scratch_address,
@@ -31,6 +33,7 @@ static inline bool d_lies_by_columns(const struct call *call)
     return lies_by_columns(&call->operands[GEMMD_ROLE_D].tensor);
 }
 
+/* Whether it is f32, f16 or bf16. */
 bool is_common_format(gemmd_type type);
 
 uint64_t matmul_tile_count(const struct matmul_args *args, uint32_t tile_m, uint32_t tile_n);

@@ -103,7 +103,7 @@ struct steps {
     /* Not 0: no steps will follow, and the device may set this fence as the last one ends. It then
      * leaves 0 here. */
     uint64_t final_fence;
-    bool uses_large_workspace; /* it stays set until the request's end */
+    bool uses_large_workspace; /* it stays set until the launch's end */
     uint32_t count;
     struct step steps[MAX_WAITING_STEPS];
 };

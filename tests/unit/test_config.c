@@ -90,7 +90,7 @@ TEST(amounts_may_be_spelt_in_many_ways)
                  {"host_memory: 4096B", &config.host_memory_bytes, 4096},
                  {"hang_timeout: 0.05s", &config.hang_timeout_ms, 50},
                  {"hang_timeout: 2m", &config.hang_timeout_ms, 120000},
-                 {"restart_delay: 1.5h", &config.restart_delay_ms, 5400000},
+                 {"restart_delay: 1.5h", &config.max_restart_delay_ms, 5400000},
                  {"connections_per_user: 7.0", &config.connections_per_user, 7},
                  {"socket_mode: 0o640", &config.socket_mode, 0640},
                  {"socket_mode: 666", &config.socket_mode, 0666}};

@@ -89,7 +89,7 @@ struct config {
     uint64_t host_memory_bytes, worker_memory_bytes;
     uint64_t staging_bytes;
     uint64_t imports, import_timeout_ms;
-    uint64_t hello_timeout_ms, stop_timeout_ms, hang_timeout_ms, restart_delay_ms;
+    uint64_t hello_timeout_ms, stop_timeout_ms, hang_timeout_ms, max_restart_delay_ms;
 
     uint64_t tuning, shipped_tuning, check_solutions;
     uint64_t tuning_idle_ms, tuning_share_percent, tuning_time_ms, tuning_bytes, tuning_results;

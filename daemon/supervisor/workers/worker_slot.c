@@ -9,7 +9,7 @@
 #include "proto/shared_memory.h"
 
 /* The delay doubles each time that a worker fails to last for STABLE_MS. */
-#define FIRST_RESTART_DELAY_MS 50
+#define MIN_BACKOFF_MS 50
 #define STABLE_MS 10000
 #define UNHEALTHY_DEATHS 3
 
@@ -33,10 +33,10 @@ void worker_slot_set_unusable(struct worker_slot *slot, const char *reason)
 
 static void schedule_restart(struct worker_slot *slot)
 {
-    uint64_t delay_ms = min_u64(slot->restart_delay_ms, supervisor.config.restart_delay_ms);
+    uint64_t delay_ms = min_u64(slot->restart_delay_ms, supervisor.config.max_restart_delay_ms);
 
     uv_timer_start(&slot->restart_timer, start_worker, delay_ms, 0);
-    slot->restart_delay_ms = max_u64(2 * delay_ms, FIRST_RESTART_DELAY_MS);
+    slot->restart_delay_ms = max_u64(2 * delay_ms, MIN_BACKOFF_MS);
 }
 
 bool worker_slot_is_unhealthy(const struct worker_slot *slot)

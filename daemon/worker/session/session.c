@@ -108,7 +108,6 @@ static void free_session(struct session *session)
     pthread_mutex_unlock(&client->lock);
     for (struct object *next; object; object = next) {
         next = object->next_in_bucket;
-        report_if_published_handle(object);
         object_drop(object);
     }
     report_client_gone(client->identity.id);

@@ -146,7 +146,8 @@ struct packing {
     uint32_t converts, from_bits, to_bits;
     struct minifloat from_format;
     uint32_t tile_k; /* not 0: it copies the scales instead, one for each k-tile */
-    uint32_t inner_tiles, outer_tiles, end_block;
+    uint32_t inner_tiles, outer_tiles; /* along the contiguous dimension, and across it */
+    uint32_t end_block; /* one past the last thread block that works on this packing */
 };
 
 #define PACK_SIDE 64
@@ -182,7 +183,7 @@ struct row_sum_args {
 };
 
 struct move_amax_args {
-    uint64_t word;
+    uint64_t scratch_address; /* where the kernels before have gathered the amax */
     struct tensor to;
     uint32_t continues; /* as in store_amax() */
 };

@@ -4,7 +4,7 @@
 #include "proto/base/util.h"
 
 #define USUAL_SMS 132
-#define LARGE_CLUSTERS 7
+#define LARGE_CLUSTERS_AT_ONCE 7
 
 #define NARROWEST_TILE 32
 #define MAX_TILES ((double)(1 << 30))
@@ -96,11 +96,13 @@ bool config_suits(const struct kernel_config *config, const struct operand_path 
     if (!fits_sizes(config, path))
         return false;
     if (config->k_slices)
-        return 2 * waves * config->splits <= 1 && k_tiles >= 2 * MIN_PIECE_K_TILES * config->splits;
+        return 2 * waves * config->splits <= 1 &&
+               k_tiles >= 2 * MIN_K_TILES_PER_RANGE * config->splits;
     if (config->splits > USUAL_SPLITS)
-        return tiles <= LARGE_CLUSTERS && k_tiles >= (uint64_t)MIN_PIECE_K_TILES * config->splits;
+        return tiles <= LARGE_CLUSTERS_AT_ONCE &&
+               k_tiles >= (uint64_t)MIN_K_TILES_PER_RANGE * config->splits;
     if (config->splits > 1)
-        return 2 * waves <= 1 && k_tiles >= 2 * MIN_PIECE_K_TILES;
+        return 2 * waves <= 1 && k_tiles >= 2 * MIN_K_TILES_PER_RANGE;
     if (config->uses_stream_k)
         return k_tiles >= 2 * MIN_STREAMED_K_TILES && k_tiles <= MAX_STREAMED_K_TILES;
     return !(config->is_ping_pong || config->occupancy_shift) ||

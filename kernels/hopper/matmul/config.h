@@ -6,7 +6,7 @@
 #include "kernels/hopper/matmul/operand_path.h"
 
 /* A piece of k shorter than this costs more to reduce than to multiply. */
-#define MIN_PIECE_K_TILES 2
+#define MIN_K_TILES_PER_RANGE 2
 #define MIN_STREAMED_K_TILES 4
 
 #define AS_WGMMA_KERNEL_ID(kind, m64_blocks, cols, registers) KERNEL_##kind##_##m64_blocks##x##cols,

@@ -56,6 +56,7 @@ static bool can_take_pointer_batch(const struct member *member)
 static bool supports(const struct solution *self, const struct call *call)
 {
     const struct kernel_config *config = self->variant;
+    /* A wgmma solution declines if the wide kernels would multiply every member. */
     bool is_needed = !config;
 
     if (call->next && config && !is_for_groups(config))

@@ -154,13 +154,13 @@ KERNEL(FOR_REAL(hopper_sum_rows), OPERAND_SUM_THREADS, row_sum_args)
 }
 
 #ifndef KERNEL_DOUBLE
-// The word is one of the counters, so it is left zero.
+// The scratch word is one of the counters, so it is left zero.
 KERNEL(hopper_move_amax, 1, move_amax_args)
 {
     pdl_wait_and_launch_dependents();
-    if (!args.word)
+    if (!args.scratch_address)
         return;
-    store_amax(&args.to, *(const float *)args.word, args.continues);
-    *(uint32_t *)args.word = 0;
+    store_amax(&args.to, *(const float *)args.scratch_address, args.continues);
+    *(uint32_t *)args.scratch_address = 0;
 }
 #endif

@@ -43,7 +43,7 @@ static void choose_k_ranges(const struct kernel_config *config, uint32_t min_k_s
                             const struct target *target, struct launch_geometry *out)
 {
     uint32_t k_tiles = out->schedule.k_tiles.value,
-             max_pieces = max_u64(1, k_tiles / MIN_PIECE_K_TILES);
+             max_pieces = max_u64(1, k_tiles / MIN_K_TILES_PER_RANGE);
     uint32_t splits = min_u64(config->splits ? config->splits : 1, max_pieces);
     uint32_t room =
         clusters_at_once(config, splits << config->multicast_shift, target) / out->tiles;

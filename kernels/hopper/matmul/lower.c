@@ -169,7 +169,7 @@ void lower_product(const struct kernel_config *config, struct operand_path *path
     struct panel_layout layout;
     struct panel panel = {path, &layout};
 
-    matmul_epilogue_along_d(path->call, amax.word, &path->matmul);
+    matmul_epilogue_along_d(path->call, amax.scratch_address, &path->matmul);
     lay_out_panels(path, config_fuses(config, path), &layout);
     panel.workspace = place_panels(&layout, target, steps);
     do {

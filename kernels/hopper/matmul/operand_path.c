@@ -28,7 +28,7 @@ static gemmd_type rounded_type(const struct tensor *tensor, const struct convers
     return conversion->round_to ? conversion->round_to : tensor->type;
 }
 
-static bool has_late_scales(const struct conversion *conversion)
+static bool has_scales_after_rounding(const struct conversion *conversion)
 {
     return conversion->scales.address && !conversion->scales_before_rounding;
 }
@@ -37,7 +37,7 @@ static bool has_late_scales(const struct conversion *conversion)
  * accumulators of a k-tile. */
 static bool folds_scales(const struct conversion *conversion)
 {
-    return has_late_scales(conversion) && conversion->scales.type == GEMMD_UE8M0 &&
+    return has_scales_after_rounding(conversion) && conversion->scales.type == GEMMD_UE8M0 &&
            conversion->col_shift == MX_DEPTH_SHIFT;
 }
 
@@ -54,8 +54,9 @@ static unsigned mma_types_of(const struct tensor *tensor, const struct conversio
     if (folds_scales(conversion))
         return mma_types & (ONLY(BF16) | ONLY(TF32));
     /* Only TF32's k-tiles are as short as such blocks. */
-    return has_late_scales(conversion) && conversion->col_shift == MX_DEPTH_SHIFT ? ONLY(TF32)
-                                                                                  : mma_types;
+    return has_scales_after_rounding(conversion) && conversion->col_shift == MX_DEPTH_SHIFT
+               ? ONLY(TF32)
+               : mma_types;
 }
 
 static bool choose_mma_types(struct operand_path *path)
@@ -191,8 +192,10 @@ bool operand_path_of(const struct call *call, struct operand_path *path)
         return false;
     if (!choose_mma_types(path) || (a->mma_type == GEMMD_I8 && !slice_integers(path)))
         return false;
-    a->has_k_tile_scales = has_late_scales(&a->conversion) && !folds_scales(&a->conversion);
-    b->has_k_tile_scales = has_late_scales(&b->conversion) && !folds_scales(&b->conversion);
+    a->has_k_tile_scales =
+        has_scales_after_rounding(&a->conversion) && !folds_scales(&a->conversion);
+    b->has_k_tile_scales =
+        has_scales_after_rounding(&b->conversion) && !folds_scales(&b->conversion);
     path->is_scaled = a->has_k_tile_scales || b->has_k_tile_scales;
     path->acc_type = a->mma_type == GEMMD_I8 ? GEMMD_I32 : GEMMD_F32;
     path->element_bytes = type_bits(a->mma_type) / 8;

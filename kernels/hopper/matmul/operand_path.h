@@ -6,6 +6,7 @@
 #include "kernels/hopper/matmul/args.h"
 #include "kernels/ops/product_args.h"
 
+/* The kernel's A and B. They are the call's B and A if its D is column-major. */
 enum side {
     SIDE_A,
     SIDE_B,
@@ -63,6 +64,7 @@ static inline uint64_t up_lines_of(const struct matmul_args *args, enum side sid
     return side == SIDE_A ? args->up_row : args->up_col;
 }
 
+/* The stride that is not 1: between lines if the operand is K-major, and along k otherwise. */
 static inline uint64_t line_stride(const struct tensor *tensor)
 {
     return lies_by_columns(tensor) ? tensor->col_stride : tensor->row_stride;

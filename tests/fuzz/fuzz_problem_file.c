@@ -1,4 +1,4 @@
-/* The logs, lists and YAML files that `gemmctl retune` reads. */
+/* The logs, lists, YAML and tuning files that `gemmctl retune` reads. */
 #include "client-lib/gemmctl/base/cli.h"
 #include "client-lib/gemmctl/bench/problem_file.h"
 #include "tests/fuzz/fuzz.h"

@@ -160,6 +160,7 @@ def problem_file() -> list[bytes]:
         b"gemmctl bench -f softmax -m 8 -n 8 -r 'f32_r' --set 'unaligned=x'\n",
         b"matmul m=8 n=8 k=8 type=f16 a.ld=9\n- { function: matmul, M: 8, N: 8, K: 8 }\n",
         b"Tests:\n- &a\n  function: matmul\n  matrix_size: [{M: 4, K: 4}]\n  transA: [N, T]\n",
+        b"Git Version: 1\n  transA,transB,m,n,k,beta,a_type,c_type,us\n  T,N,8,8,8,(1,2),c,c,3\n",
         *tuning_table(),
     ]
 

@@ -70,6 +70,25 @@ Tests:
 ...
 """
 
+# A row of a hipBLASLt tuning file, for the problem of LOGGED.
+TUNED = {
+    "transA": "T", "transB": "N", "grouped_gemm": 0, "batch_count": 1, "m": 8, "n": 4, "k": 16,
+    "alpha": 1, "lda": 16, "stride_a": 128, "beta": 0, "ldb": 16, "stride_b": 64, "ldc": 8,
+    "stride_c": 32, "ldd": 8, "stride_d": 32, "a_type": "bf16_r", "b_type": "bf16_r",
+    "c_type": "bf16_r", "d_type": "bf16_r", "compute_type": "f32_r", "scaleA": 0, "scaleB": 0,
+    "scaleC": 0, "scaleD": 0, "amaxD": 0, "swizzle_a": 0, "swizzle_b": 0,
+    "activation_type": "none", "bias_vector": 0, "bias_type": "non-supported type",
+    "aux_type": "bf16_r", "splitK": 4, "rotating_buffer": 512, "hipblaslt-Gflops": "1.3e+06",
+    "us": 16.1, "batch": 50, "solution_index": 56537, "kernel_name": "Cijk_Alik",
+    "gcnArchName": "gfx942:sramecc+:xnack-", "CUs": 304,
+}
+
+
+def tuned(without=(), **changes):
+    """The two lines that hipblaslt-bench writes for a problem."""
+    cells = {k: str(v) for k, v in {**TUNED, **changes}.items() if k not in without}
+    return f"    {','.join(cells)}\n    {','.join(cells.values())}\n"
+
 
 def square(size):
     return f"matmul m={size} n={size} k={size} type=f16"
@@ -265,6 +284,72 @@ class Files(Case):
         self.assertEqual(problems, [square(2)])
         for number, (_, message) in enumerate(lines, 1):
             self.assertIn(f"list:{number}: {message}", messages)
+
+    def test_a_tuning_file_however_it_was_saved(self):
+        clean = "Git Version: 844d-dirty\n" + tuned() + tuned(solution_index=7) + tuned(n=2)
+        lines = [line.strip() for line in clean.splitlines()]
+        printed = "[0]:" + tuned(n=3).lstrip() + "[1]:function," + tuned(n=3).lstrip()
+        for text in [
+            clean,
+            "\ufeff" + clean.replace("\n", "\r\n\r\n"),
+            clean.replace(",", ";").replace("16.1", "16,1"),
+            clean.replace(",", "\t").replace("\t0", "\t0.0"),
+            clean.replace(",", ", ").replace("solution_index", "soulution_index"),
+            "".join(line + ",,\n,,,\n" for line in lines),
+            "\n".join('"' + line.replace(",", '","') + '"' for line in lines),
+            "\n".join(",".join(line.split(",")[::-1]) for line in lines),
+            "\n".join([lines[1], "# " + lines[2], lines[2], lines[-1]]),
+            f"{clean}epoch 1, loss 2\n{LOGGED}\n{printed}{clean}",
+            clean + 'gemmd: client "x,transA,transB," left\n',
+            tuned(without=["b_type", "d_type", "lda", "beta"]) + tuned(n=2),
+        ]:
+            with self.subTest(text):
+                other = LOGGED_TEXT.replace("n=4", "n=2")
+                self.assertEqual(self.retune(text), ([LOGGED_TEXT, other], ""))
+
+    def test_each_column_of_a_tuning_file_means_what_its_flag_does(self):
+        complex_types = {f"{matrix}_type": "f32_c" for matrix in "abcd"}
+        floats = {f"{matrix}_type": "f32_r" for matrix in "abcd"}
+        for cells, flags in [
+            (dict(transA="N", transB="T", lda=9, ldb=5, ldc=10, ldd=11, alpha=2, beta=3), None),
+            (dict(batch_count=2, stride_a=130, stride_b=0, stride_c=33, stride_d=34), None),
+            (dict(a_type="f8_r", b_type="bf8_r", c_type="f16_r", d_type="f8_r", scaleA=1, scaleB=2,
+                  scaleC=1, scaleD=1, amaxD=1, beta=1), None),
+            (dict(floats, compute_type="xf32_r"), None),
+            (dict(activation_type="gelu", bias_vector=1, bias_type="f32_r"), None),
+            (dict(swizzle_a=1, swizzle_b=1), "--swizzleA --swizzleB"),
+            (dict(grouped_gemm=2), "--grouped_gemm -m 8"),
+            (dict(complex_types, beta="(2,3)"), "-r f32_c --beta 2 --betai 3"),
+        ]:
+            flags = flags or " ".join(f"--{name} {value}" for name, value in cells.items())
+            with self.subTest(flags):
+                expected = self.bench(f"gemmctl bench -m 8 -n 4 -k 16 -r bf16_r --transA T {flags}")
+                derived = {"aux_type", *(f"stride_{matrix}" for matrix in "abcd")} - set(cells)
+                self.assertEqual(self.bench(tuned(without=derived, **cells)), expected)
+        (problem,), _ = self.retune(tuned(**complex_types, beta="(0,3)"))
+        self.assertIn("c.type=f32_c", problem)
+
+    def test_a_mistake_in_a_tuning_file_is_named_with_its_line(self):
+        header, row = tuned().splitlines(keepends=True)
+        entries = [
+            (tuned(m="eight"), 2, '--sizem is "eight"'),
+            (tuned(k=""), 2, "k has no value"),
+            (tuned(a_type="non-supported type"), 2, '--a_type is "non-supported type"'),
+            (tuned(scaleA=4), 2, "--scaleA 4 means"),
+            (tuned(m="1,024"), 2, "this row has 43 cells but its header in line 9 has 42"),
+            (tuned() + row[:11] + "\n", 3, "this row has 4 cells"),
+            (header, 1, "no row of values follows"),
+            (tuned(without=["a_type"]), 1, "this header lacks the column a_type"),
+            (tuned(M=2), 1, "this header has the column m twice"),
+            (tuned(schema_version=1), 1, "rows that HIPBLASLT_TUNING_MODE wrote"),
+            (header, 1, "no row of values follows"),
+        ]
+        problems, messages = self.retune("".join(text for text, _, _ in entries), status=1)
+        self.assertEqual((problems, messages.count("\n")), ([LOGGED_TEXT], len(entries)))
+        before = 0
+        for text, line, message in entries:
+            self.assertIn(f"list:{before + line}: {message}", messages)
+            before += text.count("\n")
 
     def test_values_by_their_names_in_hipblaslts_enums(self):
         line = ("- {M: 2, N: 2, K: 2, scaleA: Scalar, scaleB: Vector, "

@@ -169,6 +169,7 @@ static size_t join_continued(char *line, char **rest)
 static void read_lines(struct problem_reader *reader, const char *name, char *text)
 {
     struct file_line place = {name, 1};
+    struct csv_header header = {0};
 
     for (char *line; (line = cut_line(&text)); place.line++) {
         const char *start = line + strspn(line, BLANKS);
@@ -177,11 +178,12 @@ static void read_lines(struct problem_reader *reader, const char *name, char *te
 
         if (profiled || starts_with(start, "- {"))
             reader_take_yaml(reader, place, profiled ? profiled : line);
-        else
-            reader_take_line(reader, place, line);
+        else if (!reader_take_line(reader, place, line))
+            reader_take_csv(reader, &header, place, line);
         free(profiled);
         place.line += joined;
     }
+    reader_end_csv(reader, &header);
 }
 
 static bool has_yaml_heading(const char *line)
@@ -267,8 +269,8 @@ bool problem_file_read(const char *path, const struct problem_visitor *visitor)
     else
         read_lines(&reader, contents.name, contents.text);
     if (!reader.found && !reader.mistakes)
-        note("%s holds no problem: no bench command, no YAML list and no line like "
-             "\"matmul m=8 n=8 k=8 type=f16\"",
+        note("%s holds no problem: no bench command, no YAML list, no row of a hipBLASLt tuning "
+             "file and no line like \"matmul m=8 n=8 k=8 type=f16\"",
              contents.name);
     text_set_free(&reader.reported);
     free(contents.text);

@@ -1,4 +1,5 @@
-/* The problems in a file: logs, lists of commands or of problems' texts, and hipBLASLt's YAML. */
+/* The problems in a file: logs, lists of commands or of problems' texts, and hipBLASLt's YAML and
+ * tuning files. */
 #ifndef GEMMCTL_PROBLEM_FILE_H
 #define GEMMCTL_PROBLEM_FILE_H
 

@@ -47,7 +47,23 @@ void spliced_free(struct spliced *spliced);
 
 void reader_take_yaml(struct problem_reader *reader, struct file_line place, char *text);
 
-/* One of the "key: value" pairs that make up a YAML problem. */
+/* The header that the next rows of a hipBLASLt tuning file belong to. All zeros is none. */
+struct csv_header {
+    struct file_line place;
+    char separator;
+    int cell_count;
+    int *positions; /* of each column that describes a problem, or -1 */
+    bool has_row;
+};
+
+/* Takes a header or a row of a tuning file, and passes over any other line. */
+void reader_take_csv(struct problem_reader *reader, struct csv_header *header,
+                     struct file_line place, const char *line);
+
+/* Frees the header, and reports it if it had no row. */
+void reader_end_csv(struct problem_reader *reader, struct csv_header *header);
+
+/* One of the "key: value" pairs that make up a YAML problem, or a cell of a tuning file. */
 struct setting {
     const char *key, *value;
 };

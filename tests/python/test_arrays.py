@@ -117,7 +117,7 @@ def test_memory_goes_with_the_last_reference(gemmctl, stats):
         (lambda x: x[[0, 1]], TypeError, "list"),
         (lambda x: x.transpose(0, 0, 1), ValueError, "once"),
         (lambda x: x.reshape(7, -1), ValueError, "cannot reshape"),
-        (lambda x: x[:, 0].write(0), ValueError, "gaps"),
+        (lambda x: x[:, 0].write(x), ValueError, "cannot broadcast"),
         (lambda x: x.mapped(), ValueError, "host=True"),
         (lambda x: x @ np.ones(6), TypeError, "a is float32 but this call needs float64"),
         (lambda x: gemmd.softmax(x[:, ::2, ::2]), ValueError, "adjoin along neither"),

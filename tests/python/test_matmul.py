@@ -93,6 +93,7 @@ def test_complex_factors(integers):
         ("gelu", lambda x: x / 2 * (1 + np.tanh((2 / np.pi) ** 0.5 * (x + 0.044715 * x**3)))),
         ("gelu_erf", lambda x: x / 2 * (1 + np.vectorize(math.erf)(x / 2**0.5))),
         ("swish", lambda x: x / (1 + np.exp(-x))),
+        ("silu", lambda x: x / (1 + np.exp(-x))),
         ("sigmoid", lambda x: 1 / (1 + np.exp(-x))),
     ],
 )

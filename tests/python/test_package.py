@@ -8,13 +8,16 @@ import sys
 from pathlib import Path
 
 import gemmd
+import numpy as np
 from gemmd import _abi
+from safetensors.numpy import save_file
 
 ROOT = Path(__file__).parents[2]
 PREFIXES = {
     "OPS": "OP_",
     "TYPES": "",
     "ACTIVATIONS": "ACT_",
+    "SCALE_MODES": "SCALE_",
     "ROLES": "ROLE_",
     "SCALARS": "SCALAR_",
     "SIZES": "SIZE_",
@@ -86,7 +89,9 @@ def test_ml_dtypes_is_needed_only_for_its_types():
     assert run_python("-c", program).stdout == "2.0\n"
 
 
-def test_the_manuals_examples_run():
+def test_the_manuals_examples_run(tmp_path, monkeypatch):
+    save_file({"up.weight": np.ones((32, 64), np.float32)}, tmp_path / "model.safetensors")
+    monkeypatch.chdir(tmp_path)
     manual = (ROOT / "docs/python.md").read_text()
     examples = re.findall("```python\n(.*?)```", manual, re.DOTALL)
     result = run_python("-c", "".join(examples) + "print(y.shape)")

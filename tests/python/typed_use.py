@@ -16,3 +16,7 @@ assert_type(gemmd.layernorm(x, eps=1e-6), NDArray[Any])
 
 gemmd.matmul(x, x, activation="tanh")  # type: ignore[call-overload]
 gemmd.softmax(x, biass=x)  # type: ignore[call-overload]
+gemmd.matmul(x, x, gated=True, scale=2.0)  # type: ignore[call-overload]
+
+with gemmd.Group() as group:
+    assert_type(gemmd.matmul(w, w, scale_a=w[0, 0], gated=True, on=group), gemmd.DeviceArray)

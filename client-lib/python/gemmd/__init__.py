@@ -1,7 +1,9 @@
 """Matrix products and row operations on NumPy arrays, run by the gemmd daemon."""
 
 from ._array import DeviceArray, to_device, zeros
+from ._checkpoint import load_checkpoint
 from ._connection import Connection, Device, default_connection
+from ._conversion import to_torch
 from ._errors import (
     CancelledError,
     ConnectionLostError,
@@ -16,6 +18,7 @@ from ._errors import (
     OutOfMemoryError,
     TimedOutError,
 )
+from ._group import Group
 from ._length import Length
 from ._operations import amax, layernorm, matmul, rmsnorm, softmax, transform
 from ._published import open_or_load, open_published, publish, unpublish
@@ -34,6 +37,7 @@ __all__ = [
     "Error",
     "Event",
     "ForkedError",
+    "Group",
     "InvalidError",
     "Length",
     "LostError",
@@ -47,6 +51,7 @@ __all__ = [
     "amax",
     "default_connection",
     "layernorm",
+    "load_checkpoint",
     "matmul",
     "open_or_load",
     "open_published",
@@ -54,6 +59,7 @@ __all__ = [
     "rmsnorm",
     "softmax",
     "to_device",
+    "to_torch",
     "transform",
     "unpublish",
     "zeros",

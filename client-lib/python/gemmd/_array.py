@@ -12,12 +12,14 @@ from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from . import _abi
 from ._connection import Connection, default_connection
-from ._conversion import as_numpy, converted
-from ._dtypes import INT8, DType, storable
-from ._form import Form, Index, Reach, Sizes, as_shape, axis_number
+from ._conversion import always_fits, as_numpy, converted
+from ._dlpack import CPU_DEVICE, to_capsule
+from ._dtypes import INT8, DType, bits_of, byte_offset, is_stored, is_sub_byte, storable, widened
+from ._form import Form, Index, Reach, Sizes, as_shape, axis_number, broadcast_shapes
 from ._handles import Buffer
 from ._length import inner_size, lengths_among, users_size, value_of
 from ._stage import transfer
+from ._sub_byte import pack, unpack
 
 
 class Variable(NamedTuple):
@@ -71,7 +73,8 @@ class DeviceArray:
 
     @property
     def nbytes(self) -> int:
-        return self.size * self.dtype.itemsize
+        bits = bits_of(self.dtype)
+        return -(-self.size * bits // 8) if bits < 8 else self.size * self.dtype.itemsize
 
     def __len__(self) -> int:
         if not self.shape:
@@ -84,8 +87,8 @@ class DeviceArray:
     def __repr__(self) -> str:
         return f"DeviceArray(shape={self.shape}, dtype={self.dtype})"
 
-    def _view(self, form: Form, byte_offset: int = 0, reaches: Iterable[Reach] = ()) -> DeviceArray:
-        offset = self._offset + byte_offset
+    def _view(self, form: Form, distance: int = 0, reaches: Iterable[Reach] = ()) -> DeviceArray:
+        offset = self._offset + distance
         view = DeviceArray(self.connection, self._buffer, form, offset, self._reopen)
         view._reaches = (*self._reaches, *reaches)
         return view
@@ -93,7 +96,7 @@ class DeviceArray:
     def __getitem__(self, indices: Index | tuple[Index, ...]) -> DeviceArray:
         indices = indices if isinstance(indices, tuple) else (indices,)
         form, first, reaches = self._form.indexed(indices)
-        return self._view(form, first * self.dtype.itemsize, reaches)
+        return self._view(form, byte_offset(first, self.dtype), reaches)
 
     def transpose(self, *axes: int | Iterable[int]) -> DeviceArray:
         order = [axis_number(axis, self.ndim) for axis in _flattened(axes)]
@@ -119,6 +122,13 @@ class DeviceArray:
             sizes[sizes.index(-1)] = inner_size(whole // others)
         return self._view(self._form.reshaped(as_shape(map(users_size, sizes))))
 
+    def view(self, dtype: DTypeLike) -> DeviceArray:
+        """The same bits as another type, such as bytes as twice as many of FP4."""
+        form = self._form.reinterpreted(storable(dtype))
+        if self._offset % form.dtype.itemsize:
+            raise ValueError(f"a view of {form.dtype} cannot start at byte {self._offset}")
+        return self._view(form)
+
     def _fixed_form(self) -> Form:
         if lengths_among(*self._form.shape):
             raise ValueError(
@@ -142,13 +152,15 @@ class DeviceArray:
         buffer, form = self._memory(), self._latest_form()
         data = np.empty(form.span, np.uint8)
         transfer(self.connection, buffer, self._offset, data, is_write=False)
-        array = view_in(data, form)
+        array = values_in(data, form)
         return array if array.nbytes == data.size else array.copy()
 
     def mapped(self) -> NDArray[Any]:
         """The memory itself, of an array that was made with host=True."""
         if not self._memory().is_host:
             raise ValueError("only an array made with host=True is mapped; use numpy() or write()")
+        if is_sub_byte(self.dtype):
+            raise ValueError(f"NumPy cannot map {self.dtype}, which is packed; use numpy()")
         return view_in(np.asarray(self._buffer), self._fixed_form(), self._offset)
 
     def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> NDArray[Any]:
@@ -156,12 +168,74 @@ class DeviceArray:
             raise ValueError("a device array reaches NumPy only as a copy")
         return np.asarray(self.numpy(), dtype)
 
-    def write(self, values: ArrayLike) -> None:
-        """Broadcasts them into a view that has no gaps. Its type must hold them, if rounded."""
-        buffer, data = self._memory(), bytes_of(values, self._fixed_form())
+    def __dlpack_device__(self) -> tuple[int, int]:
+        """This process has no GPU context, so what it exports is in its own memory."""
+        return CPU_DEVICE
+
+    def __dlpack__(
+        self,
+        *,
+        stream: object = None,
+        max_version: tuple[int, int] | None = None,
+        dl_device: tuple[int, int] | None = None,
+        copy: bool | None = None,
+    ) -> Any:
+        """Shares the memory of an array that was made with host=True, and copies any other."""
+        if stream is not None or dl_device not in (None, CPU_DEVICE):
+            raise BufferError("a device array is exported only to the CPU, and with no stream")
+        if self._memory().is_host and not copy:
+            self._memory().await_queues(is_write=True)
+            return to_capsule(self.mapped(), max_version)
+        if copy is False:
+            raise BufferError("only an array made with host=True is exported without a copy")
+        return to_capsule(self.numpy(), max_version)
+
+    def write(self, values: DeviceArray | ArrayLike) -> None:
+        """Broadcasts them into the view. Its type must hold them, if rounded."""
+        form = self._fixed_form()
+        if isinstance(values, DeviceArray) and self._takes_unchecked(values):
+            self._copy_from(values._view(values._latest_form()))
+        elif form.transposed(form.order()).is_packed():
+            self._write_bytes(bytes_of(values, form))
+        else:
+            # The daemon would broadcast element by element, but can store only whole bytes.
+            if is_sub_byte(self.dtype):
+                values = np.broadcast_to(as_numpy(values), form.shape)
+            self._copy_from(to_device(values, self.dtype, on=self.connection))
+
+    def _takes_unchecked(self, source: DeviceArray) -> bool:
+        """Whether the daemon can copy it here, with no value that might be out of range."""
+        types = source.dtype, self.dtype
+        return (
+            source.connection is self.connection
+            and all(is_stored(x.name) and widened(x) == x and not is_sub_byte(x) for x in types)
+            and (source.dtype.kind == "c") == (self.dtype.kind == "c")
+            and always_fits(*types)
+        )
+
+    def _write_bytes(self, data: NDArray[np.uint8]) -> None:
+        buffer = self._memory()
+        if own_bits := self._form.size * bits_of(self.dtype) % 8:
+            # The rest of the last byte belongs to the next element.
+            last = np.empty(1, np.uint8)
+            transfer(self.connection, buffer, self._offset + data.size - 1, last, is_write=False)
+            data[-1:] |= last >> own_bits << own_bits
         transfer(self.connection, buffer, self._offset, data, is_write=True)
 
-    def __setitem__(self, indices: Index | tuple[Index, ...], values: ArrayLike) -> None:
+    def _copy_from(self, source: DeviceArray) -> None:
+        from ._operations import transform  # which builds on this module
+
+        shape = self._form.shape
+        if broadcast_shapes(source._form.shape, shape) != shape:
+            raise ValueError(f"cannot broadcast {source.shape} into the shape {self.shape}")
+        source, target = source._as_reals(), self._as_reals()
+        if source._memory() is self._memory():
+            source = transform(source)  # since the two may overlap
+        transform(source._view(source._form.broadcast(target._form.shape)), out=target)
+
+    def __setitem__(
+        self, indices: Index | tuple[Index, ...], values: DeviceArray | ArrayLike
+    ) -> None:
         view = self[indices]
         # `array[i] @= b` ends by assigning the view to itself.
         if not isinstance(values, DeviceArray) or values._place() != view._place():
@@ -184,7 +258,7 @@ class DeviceArray:
     __hash__ = object.__hash__
 
     def __matmul__(self, other: DeviceArray | ArrayLike) -> DeviceArray:
-        from ._operations import matmul  # which builds on this module
+        from ._operations import matmul
 
         return matmul(self, other)
 
@@ -194,7 +268,7 @@ class DeviceArray:
         return matmul(other, self)
 
     def __imatmul__(self, other: DeviceArray | ArrayLike) -> DeviceArray:
-        from ._operations import matmul, transform
+        from ._operations import matmul
 
         if self.dtype == INT8:
             raise TypeError("the product is int32, which @= cannot store in an array of int8")
@@ -202,7 +276,7 @@ class DeviceArray:
         product = matmul(self, other, dtype=self.dtype)
         if product.shape != self.shape:
             raise ValueError(f"@= cannot store a product of {product.shape} in {self.shape}")
-        transform(product._as_reals(), out=self._as_reals())
+        self._copy_from(product)
         return self
 
     def _as_reals(self) -> DeviceArray:
@@ -241,13 +315,16 @@ def view_in(data: NDArray[np.uint8], form: Form, offset: int = 0) -> NDArray[Any
     return np.ndarray(form.shape, form.dtype, data, offset, strides)
 
 
+def values_in(data: NDArray[np.uint8], form: Form) -> NDArray[Any]:
+    """As view_in(), but FP4 and FP6 are unpacked into a copy."""
+    return view_in(unpack(data, bits_of(form.dtype)) if is_sub_byte(form.dtype) else data, form)
+
+
 def bytes_of(values: ArrayLike, form: Form) -> NDArray[np.uint8]:
-    """The values as the form has them in memory."""
-    order = form.order()
-    if not form.transposed(order).is_packed():
-        raise ValueError("cannot write to a view with gaps; write to the whole array")
+    """The values as the form, which has no gaps, has them in memory."""
     spread = np.broadcast_to(converted("the data", as_numpy(values), form.dtype), form.shape)
-    return np.ascontiguousarray(spread.transpose(order)).reshape(-1).view(np.uint8)
+    data = np.ascontiguousarray(spread.transpose(form.order())).reshape(-1).view(np.uint8)
+    return pack(data, bits_of(form.dtype)) if is_sub_byte(form.dtype) else data
 
 
 def allocate(connection: Connection, form: Form, kind: int = _abi.DEVICE_BUFFER) -> DeviceArray:

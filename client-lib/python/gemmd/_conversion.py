@@ -1,12 +1,14 @@
 """Users' values as NumPy arrays and numbers. A conversion that changes their meaning is refused."""
 
+import importlib
 import sys
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ._dtypes import DType, is_foreign, is_stored, storable, widened
+from ._dlpack import from_dlpack
+from ._dtypes import DType, is_foreign, is_stored, is_sub_byte, storable, widened
 
 
 def _has_mask(value: object) -> bool:
@@ -26,6 +28,8 @@ def as_numpy(value: object) -> NDArray[Any]:
                 "gemmd takes no masked array, since the hidden values would count; give "
                 "array.filled(value)"
             )
+        if hasattr(value, "__dlpack__") and not hasattr(value, "__array__"):
+            return from_dlpack(value)
         return np.asarray(value)
     if value.device.type != "cpu":
         raise TypeError(f"a tensor is on {value.device}, but gemmd takes only those on the CPU")
@@ -35,6 +39,38 @@ def as_numpy(value: object) -> NDArray[Any]:
         return np.asarray(tensor.numpy())
     bits = tensor.view(torch.int16 if tensor.element_size() == 2 else torch.int8)
     return np.asarray(bits.numpy()).view(storable(name))
+
+
+def as_output(name: str, value: Any) -> NDArray[Any]:
+    """The memory of a NumPy array or a PyTorch tensor, for a call to write."""
+    torch: Any = sys.modules.get("torch")
+    if torch is not None and isinstance(value, torch.Tensor):
+        if value.requires_grad or value.is_conj() or value.is_neg():
+            raise TypeError(f"{name} must not require a gradient, nor be a conjugated view")
+    elif not isinstance(value, np.ndarray):
+        raise TypeError(
+            f"{name} is a {type(value).__name__} but must be a NumPy or device array, or a tensor"
+        )
+    return as_numpy(value)
+
+
+def to_torch(array: Any) -> Any:
+    """A CPU tensor that shares a NumPy array's memory, or holds a copy of a device array."""
+    torch: Any = importlib.import_module("torch")
+    values = as_numpy(array)
+    if not is_foreign(values.dtype):
+        return torch.from_numpy(values)
+    if not hasattr(torch, values.dtype.name):
+        raise TypeError(f"PyTorch has no {values.dtype}; convert the array first")
+    bits = torch.from_numpy(values.view(f"i{values.itemsize}"))
+    return bits.view(getattr(torch, values.dtype.name))
+
+
+def _overflows(values: NDArray[Any], dtype: DType) -> Any:
+    """FP4 and FP6 have no infinity or NaN that would show it after the conversion."""
+    info = importlib.import_module("ml_dtypes").finfo(dtype)
+    limit = float(info.max) + 2.0 ** (info.maxexp - info.nmant - 2)  # half a step further
+    return ~((-limit < values) & (values < limit))
 
 
 def _in_numpys_types(dtype: DType) -> DType:
@@ -59,6 +95,8 @@ def converted(name: str, values: NDArray[Any], dtype: DType, exact: bool = False
         result = values.astype(dtype)
         if exact or dtype.kind == "i":
             is_changed = (result != values) & ~(np.isnan(result) & np.isnan(values))
+        elif is_sub_byte(dtype):
+            is_changed = _overflows(values, dtype)
         else:
             is_changed = np.isfinite(values) & ~np.isfinite(result)
     if is_changed.any():

@@ -24,6 +24,7 @@ class Source:
     on_host: bool
     role: str = ""
     is_exact: bool = False  # whether its values may not even be rounded on their way
+    is_written: bool = False
 
     @property
     def shape(self) -> Shape:
@@ -40,6 +41,7 @@ class Matrices(NamedTuple):
     role: str
     form: Form
     has_m_rows: bool = True
+    is_vector: bool = False  # one contiguous row or column, which takes no order or ld
 
 
 class _Axis(NamedTuple):
@@ -47,9 +49,12 @@ class _Axis(NamedTuple):
     strides: Shape  # of each of the operands
 
 
-def _layout(role: str, form: Form) -> tuple[int, int] | None:
+def layout_of(operand: Matrices) -> tuple[int, int] | None:
     """The order and the leading dimension of the last two axes, if they have any."""
+    role, form = operand.role, operand.form
     rows, columns = form.axes()[-2:]
+    if operand.is_vector:
+        return (0, 0) if form.with_axes([rows, columns]).is_packed() else None
     if form.size == 0:
         return _abi.ROW_MAJOR, 0
     for order, (lines, ld), (length, step) in (
@@ -93,7 +98,8 @@ def _stacked(operand: Matrices, count: int, stride: int) -> Matrices | None:
     if not _are_fixed(count, rows) or (rows != 1 and stride != rows * row_stride):
         return None
     form = operand.form.with_axes([(count * rows, stride if rows == 1 else row_stride), columns])
-    return operand._replace(form=form) if _layout(operand.role, form) else None
+    tall = operand._replace(form=form)
+    return tall if layout_of(tall) else None
 
 
 class Description:
@@ -106,6 +112,7 @@ class Description:
         self.starts: list[dict[str, int]] = []  # for each request, elements into the operands
         self.result = out
         self._result_on_host = result_on_host
+        self._has_more_outputs = False
 
     def take(self, source: Source, role: str, dtype: DType, staged: Form | None = None) -> Form:
         """A host array is converted as it is copied, by default into C's order."""
@@ -138,6 +145,18 @@ class Description:
         staged = shape if in_full else (*source.shape[:-1], *shape[-1:])
         return self.take(source, role, dtype, Form.packed(staged, dtype))
 
+    def take_single(self, source: Source, role: str, dtype: DType) -> None:
+        if source.form.size != 1:
+            raise ValueError(f"{source.name} has the shape {source.shape} but must be one number")
+        self.take(source, role, dtype)
+
+    def take_output(self, source: Source, role: str, shape: Shape) -> Form:
+        """An array that the call writes beside its result."""
+        if source.shape != shape:
+            raise ValueError(f"{source.name} has the shape {source.shape} but needs {shape}")
+        source.is_written = self._has_more_outputs = True
+        return self.take(source, role, source.dtype)
+
     def give(self, role: str, shape: Shape, asked: DType | None, usual: DType) -> Form:
         """Settles the result. `asked` is the call's dtype, if it has one."""
         if self.result is None:
@@ -147,6 +166,7 @@ class Description:
             raise ValueError(f"out has the shape {self.result.shape} but the result has {shape}")
         elif asked is not None and self.result.dtype != asked:
             raise TypeError(f"out is {self.result.dtype} but dtype is {asked}")
+        self.result.is_written = True
         return self.take(self.result, role, self.result.dtype)
 
     def set_scalar(self, name: str, value: float) -> None:
@@ -174,12 +194,12 @@ class Description:
         if not _are_fixed(*(axis.size for axis in axes[:-2])):
             raise ValueError("a Length must be among the last two axes of a batch")
         assert self.result
-        if self.result.form.size:
+        if self.result.form.size or self._has_more_outputs:
             self._set_starts(operands, axes[:-2])
 
     def _set_layouts(self, operands: list[Matrices], axes: list[_Axis]) -> None:
         for operand in operands:
-            found = _layout(operand.role, operand.form)
+            found = layout_of(operand)
             if found is None:
                 raise ValueError(
                     f"the operand {operand.role} is a view whose elements adjoin along neither of "

@@ -15,6 +15,7 @@ class _Type(NamedTuple):
     constant: str
     word: str  # as gemmctl spells it
     is_narrow_float: bool = False  # any two such multiply as they are, with sums in float32
+    packed_bits: int = 0  # of a type that NumPy gives a whole byte, but gemmd less
 
 
 _TYPES = {
@@ -25,6 +26,10 @@ _TYPES = {
     "float8_e5m2": _Type("e5m2", "bf8", True),
     "float8_e4m3fnuz": _Type("e4m3_fnuz", "f8_fnuz", True),
     "float8_e5m2fnuz": _Type("e5m2_fnuz", "bf8_fnuz", True),
+    "float6_e2m3fn": _Type("e2m3", "f6", True, 6),
+    "float6_e3m2fn": _Type("e3m2", "bf6", True, 6),
+    "float4_e2m1fn": _Type("e2m1", "f4", True, 4),
+    "float8_e8m0fnu": _Type("ue8m0", "e8"),
     "float64": _Type("f64", "f64"),
     "complex64": _Type("c32", "f32_c"),
     "complex128": _Type("c64", "f64_c"),
@@ -32,11 +37,14 @@ _TYPES = {
     "int32": _Type("i32", "i32"),
 }
 
+# By the name of the scalar's class, since NumPy takes microseconds to work out a dtype's name.
+_PACKED_BITS = {name: row.packed_bits for name, row in _TYPES.items() if row.packed_bits}
+
 FLOAT32, FLOAT64 = np.dtype(np.float32), np.dtype(np.float64)
 INT8, INT32 = np.dtype(np.int8), np.dtype(np.int32)
 
 
-def _named(name: str) -> DType:
+def named(name: str) -> DType:
     module = np if hasattr(np, name) else importlib.import_module("ml_dtypes")
     dtype: DType = np.dtype(getattr(module, name))
     return dtype
@@ -51,19 +59,40 @@ def storable(dtype: DTypeLike) -> DType:
     name = dtype if isinstance(dtype, str) and dtype in _TYPES else np.dtype(dtype).name
     if name not in _TYPES:
         raise TypeError(f"gemmd has no {name}; it has {', '.join(_TYPES)}")
-    return _named(name)
+    return named(name)
 
 
 def number_of(dtype: DType) -> int:
     return _abi.TYPES[_TYPES[storable(dtype).name].constant]
 
 
+def bits_of(dtype: DType) -> int:
+    """Of one element in the daemon's memory."""
+    return _PACKED_BITS.get(dtype.type.__name__) or 8 * dtype.itemsize
+
+
+def is_sub_byte(dtype: DType) -> bool:
+    return dtype.type.__name__ in _PACKED_BITS
+
+
+def is_exponent_only(dtype: DType) -> bool:
+    """Whether it is the type of MX scales, which the daemon reads only as block scales."""
+    return dtype.name == "float8_e8m0fnu"
+
+
+def byte_offset(elements: int, dtype: DType) -> int:
+    offset, spare_bits = divmod(elements * bits_of(dtype), 8)
+    if spare_bits:
+        raise ValueError(f"a view of {dtype} must start on a whole byte, not at element {elements}")
+    return offset
+
+
 def word_of(dtype: DType) -> str:
-    return _TYPES[dtype.name].word
+    return _TYPES[storable(dtype).name].word
 
 
 def from_word(word: str) -> DType | None:
-    return next((_named(name) for name, row in _TYPES.items() if row.word == word), None)
+    return next((named(name) for name, row in _TYPES.items() if row.word == word), None)
 
 
 def is_narrow_float(dtype: DType) -> bool:
@@ -71,8 +100,8 @@ def is_narrow_float(dtype: DType) -> bool:
 
 
 def widened(dtype: DType) -> DType:
-    """The ml_dtypes types that gemmd lacks, or stores packed, have exact substitutes."""
-    if dtype.name in _TYPES:
+    """The ml_dtypes types that gemmd cannot compute with have exact substitutes."""
+    if dtype.name in _TYPES and not is_exponent_only(dtype):
         return storable(dtype)
     if dtype.type.__module__ == "ml_dtypes" and dtype.name.startswith("float"):
         return FLOAT32

@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from types import EllipsisType
 from typing import NamedTuple, SupportsIndex, TypeAlias
 
-from ._dtypes import DType
+from ._dtypes import DType, bits_of
 from ._length import Length, Varying, inner_size
 
 Shape: TypeAlias = tuple[int, ...]
@@ -67,7 +67,7 @@ class Form(NamedTuple):
     def span(self) -> int:
         """The bytes from the first element to the end of the last."""
         last = sum((size - 1) * stride for size, stride in self.axes())
-        return (last + 1) * self.dtype.itemsize if self.size else 0
+        return -(-(last + 1) * bits_of(self.dtype) // 8) if self.size else 0
 
     def axes(self) -> list[tuple[int, int]]:
         return list(zip(self.shape, self.strides, strict=True))
@@ -121,6 +121,21 @@ class Form(NamedTuple):
         if result._varying_extents() != self._varying_extents():
             raise ValueError(f"reshaping {self.shape} into {shape} would not keep each Length")
         return result
+
+    def reinterpreted(self, dtype: DType) -> Form:
+        """The same bits as another type. If its width differs, so does the last axis's size."""
+        old, new = bits_of(self.dtype), bits_of(dtype)
+        if old == new:
+            return self._replace(dtype=dtype)
+        *outer, (size, step) = self.axes() or [(0, 0)]
+        runs = size, *(stride for count, stride in outer if count > 1)
+        if step != 1 or isinstance(size, Varying) or any(run * old % new for run in runs):
+            raise ValueError(
+                f"to view {self.shape} of {self.dtype} as {dtype}, its last axis must be "
+                "contiguous and hold a whole number of the new elements"
+            )
+        axes = [(count, stride * old // new) for count, stride in outer]
+        return self.with_axes([*axes, (size * old // new, 1)])._replace(dtype=dtype)
 
     def _varying_extents(self) -> list[Length]:
         """For each axis that varies, the elements in it and in the axes after it."""

@@ -1,30 +1,45 @@
 """The operations, with NumPy's meaning.
 
 Each result is a DeviceArray if the first argument is one, and otherwise a NumPy array. `out`
-receives it, and `dtype` is its type. `on` is a Connection, or a Queue or Sequence that takes the
-call for later.
+receives it, and `dtype` is its type. `on` is a Connection, or a Queue, Sequence or Group that
+takes the call for later.
 """
 
 from __future__ import annotations
 
+import math
 import operator
 from collections.abc import Callable
-from typing import Any, Concatenate, Literal, ParamSpec, Protocol, TypeAlias, cast, overload
+from typing import (
+    TYPE_CHECKING,
+    Any,
+    Concatenate,
+    Literal,
+    ParamSpec,
+    Protocol,
+    TypeAlias,
+    cast,
+    overload,
+)
 
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from ._array import DeviceArray
 from ._connection import Connection
-from ._conversion import as_number, as_real
+from ._conversion import as_number, as_output, as_real
+from ._epilogue import OUTPUTS, SETTINGS, Epilogue, MatmulOptions, describe_matmul_with_options
 from ._perform import Target, perform
 from ._product import describe_matmul
-from ._rows import describe_amax, describe_norm, describe_softmax
-from ._transform import describe_transform
+from ._rows import describe_amax, describe_norm, describe_norm_with_statistics, describe_softmax
+from ._transform import describe_scaled_transform, describe_transform
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
 
 Operand: TypeAlias = DeviceArray | ArrayLike
-Out: TypeAlias = DeviceArray | NDArray[Any] | None
+Out: TypeAlias = DeviceArray | ArrayLike | None  # a device array, a NumPy array or a tensor
 On: TypeAlias = Connection | Target | None
-Activation: TypeAlias = Literal["relu", "gelu", "gelu_erf", "swish", "sigmoid"]
+Activation: TypeAlias = Literal["relu", "gelu", "gelu_erf", "silu", "swish", "sigmoid"]
 
 P = ParamSpec("P")
 
@@ -51,19 +66,75 @@ def matmul(
     bias: Operand | None = None,
     activation: Activation | None = None,
     c: Operand | None = None,
-    alpha: complex = 1.0,
-    beta: complex | None = None,
+    alpha: complex | DeviceArray = 1.0,
+    beta: complex | DeviceArray | None = None,
     dtype: DTypeLike | None = None,
     out: Out = None,
     on: On = None,
+    **options: Unpack[MatmulOptions],
 ) -> Any:
     """activation(alpha * (a @ b) + beta * c + bias)
 
     The bias lies along the last axis, and c is broadcast to the result. With a c, beta is 1.
+    docs/python.md defines the options:
+
+    gated, clamp, gradient_at                        other forms of the activation
+    scale_a, scale_b, scale_c, scale_d, scale_aux    scales for narrow types
+    alpha_vector, compute_a, compute_b               a factor for each column, and rounding
+    aux, amax_d, bias_gradient, sum_a, sum_b         arrays that receive more results
     """
-    beta = None if beta is None else as_number("beta", beta)
-    settings = activation, as_number("alpha", alpha), beta, dtype
+    if options or type(alpha) is DeviceArray or type(beta) is DeviceArray:
+        arrays, epilogue = _sort_options(activation, alpha, beta, dtype, dict(options))
+        names, values = ("a", "b", "c", "bias", *arrays), [a, b, c, bias, *arrays.values(), out]
+        return perform(describe_matmul_with_options, names, values, (epilogue,), on)
+    if type(alpha) is not float:
+        alpha = as_number("alpha", alpha)
+    settings = activation, alpha, None if beta is None else as_number("beta", beta), dtype
     return perform(describe_matmul, ("a", "b", "c", "bias"), [a, b, c, bias, out], settings, on)
+
+
+def _output(name: str, value: Any) -> Any:
+    return value if value is None or isinstance(value, DeviceArray) else as_output(name, value)
+
+
+def _split_held(alpha: Any, beta: Any) -> tuple[Any, Any, dict[str, Any]]:
+    """Alpha and beta as numbers, and then those of them that are held in device arrays."""
+    held = {k: x for k, x in (("alpha", alpha), ("beta", beta)) if isinstance(x, DeviceArray)}
+    return 1.0 if "alpha" in held else alpha, None if "beta" in held else beta, held
+
+
+def _clamp_limits(clamp: Any) -> tuple[float, float]:
+    if not isinstance(clamp, tuple | list) or len(clamp) != 2:
+        raise TypeError(f"clamp is {clamp!r} but must be a pair (least, most)")
+    least, most = clamp
+    return (
+        -math.inf if least is None else as_real("clamp", least),
+        math.inf if most is None else as_real("clamp", most),
+    )
+
+
+def _sort_options(
+    activation: str | None, alpha: Any, beta: Any, dtype: DTypeLike | None, options: dict[str, Any]
+) -> tuple[dict[str, Any], Epilogue]:
+    """Separates matmul's optional arrays from its settings."""
+    alpha, beta, arrays = _split_held(alpha, beta)
+    for name, value in options.items():
+        if name not in MatmulOptions.__optional_keys__:
+            raise TypeError(f"matmul() got an unexpected keyword argument {name!r}")
+        if value is not None and name not in SETTINGS:
+            arrays[name] = _output(name, value) if name in OUTPUTS else value
+    gated, clamp, compute_a, compute_b = map(options.get, SETTINGS)
+    return arrays, Epilogue(
+        activation,
+        as_number("alpha", alpha),
+        None if beta is None else as_number("beta", beta),
+        dtype,
+        bool(gated),
+        None if clamp is None else _clamp_limits(clamp),
+        compute_a,
+        compute_b,
+        tuple(arrays),
+    )
 
 
 @_operation
@@ -72,16 +143,24 @@ def transform(
     b: Operand | None = None,
     /,
     *,
-    alpha: float = 1.0,
-    beta: float | None = None,
+    alpha: float | DeviceArray = 1.0,
+    beta: float | DeviceArray | None = None,
+    scale_a: Operand | None = None,
     dtype: DTypeLike | None = None,
     out: Out = None,
     on: On = None,
 ) -> Any:
-    """alpha * a + beta * b, by default of a's type. With a b, which has a's shape, beta is 1.
+    """alpha * scale_a * a + beta * b. With a b, which has a's shape, beta is 1.
 
+    The result is by default of a's type, or float32 if that is 8 bits or fewer and has scales.
     It is how a device array is copied, converted or packed. Integers round and saturate.
     """
+    if scale_a is not None or type(alpha) is DeviceArray or type(beta) is DeviceArray:
+        alpha, beta, held = _split_held(alpha, beta)
+        names = "a", "b", "scale_a", "alpha", "beta"
+        values = [a, b, scale_a, held.get("alpha"), held.get("beta"), out]
+        settings = as_real("alpha", alpha), None if beta is None else as_real("beta", beta), dtype
+        return perform(describe_scaled_transform, names, values, settings, on)
     settings = as_real("alpha", alpha), None if beta is None else as_real("beta", beta), dtype
     return perform(describe_transform, ("a", "b"), [a, b, out], settings, on)
 
@@ -107,6 +186,14 @@ def softmax(
     return perform(describe_softmax, ("x", "mask"), [x, mask, out], settings, on)
 
 
+def _norm_with_statistics(
+    inputs: list[Any], mean: Out, invvar: Out, out: Out, settings: tuple[Any, ...], on: On
+) -> Any:
+    names = "x", "weight", "bias", "mean", "invvar"
+    values = [*inputs, _output("mean", mean), _output("invvar", invvar), out]
+    return perform(describe_norm_with_statistics, names, values, settings, on)
+
+
 @_operation
 def layernorm(
     x: Operand,
@@ -115,12 +202,19 @@ def layernorm(
     bias: Operand | None = None,
     *,
     eps: float = 1e-5,
+    mean: Out = None,
+    invvar: Out = None,
     dtype: DTypeLike | None = None,
     out: Out = None,
     on: On = None,
 ) -> Any:
-    """(x - mean) / sqrt(variance + eps) * weight + bias, along the last axis."""
+    """(x - mean) / sqrt(variance + eps) * weight + bias, along the last axis.
+
+    `mean` and `invvar` receive each row's mean and 1 / sqrt(variance + eps).
+    """
     settings = "layernorm", as_real("eps", eps), dtype
+    if mean is not None or invvar is not None:
+        return _norm_with_statistics([x, weight, bias], mean, invvar, out, settings, on)
     return perform(describe_norm, ("x", "weight", "bias"), [x, weight, bias, out], settings, on)
 
 
@@ -132,12 +226,18 @@ def rmsnorm(
     bias: Operand | None = None,
     *,
     eps: float = 1e-5,
+    invvar: Out = None,
     dtype: DTypeLike | None = None,
     out: Out = None,
     on: On = None,
 ) -> Any:
-    """x / sqrt(mean(x * x) + eps) * weight + bias, along the last axis."""
+    """x / sqrt(mean(x * x) + eps) * weight + bias, along the last axis.
+
+    `invvar` receives each row's 1 / sqrt(mean(x * x) + eps).
+    """
     settings = "rmsnorm", as_real("eps", eps), dtype
+    if invvar is not None:
+        return _norm_with_statistics([x, weight, bias], None, invvar, out, settings, on)
     return perform(describe_norm, ("x", "weight", "bias"), [x, weight, bias, out], settings, on)
 
 

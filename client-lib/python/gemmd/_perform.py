@@ -16,7 +16,7 @@ from numpy import ndarray
 
 from ._array import DeviceArray
 from ._connection import Connection, default_connection
-from ._conversion import as_numpy
+from ._conversion import as_numpy, as_output
 from ._recipe import Describe, Recipe, Values
 from ._stage import borrow_stage
 
@@ -38,10 +38,12 @@ def perform(
     settings: tuple[Any, ...],
     on: Connection | Target | None,
 ) -> Any:
-    """`values` are the inputs that `names` lists, and then `out`."""
+    """`values` are the operands that `names` lists, and then `out`."""
     connection = on if on is None or isinstance(on, Connection) else _connection_of(on)
     if values[-1] is not None and not isinstance(values[-1], ndarray | DeviceArray):
-        raise TypeError(f"out is a {type(values[-1]).__name__} but must be a NumPy or device array")
+        tensor, values[-1] = values[-1], as_output("out", values[-1])
+        perform(describe, names, values, settings, on)
+        return tensor
     traits: list[Any] = [describe, settings]
     for i, value in enumerate(values):
         if value is None:
@@ -73,7 +75,9 @@ def perform(
 
 def _connection_of(target: object) -> Connection:
     if not isinstance(target, Target):
-        raise TypeError(f"on is {target!r} but must be a Connection, a Queue or a Sequence")
+        raise TypeError(
+            f"on is {target!r} but must be a Connection, a Queue or a Sequence, or a Group"
+        )
     return target.connection
 
 

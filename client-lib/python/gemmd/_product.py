@@ -1,11 +1,63 @@
 """Describes a @ b."""
 
+from typing import NamedTuple
+
 from numpy.typing import DTypeLike
 
 from . import _abi
 from ._description import Description, Matrices, Source
 from ._dtypes import FLOAT32, DType, addend_type, factor_types, is_narrow_float, storable
 from ._form import Form, Shape, broadcast_shapes
+from ._length import inner_size, users_size
+
+_ACTIVATIONS = _abi.ACTIVATIONS | {"silu": _abi.ACTIVATIONS["swish"]}
+
+
+class Product(NamedTuple):
+    """A matmul whose factors and result have been taken, and which more operands may join.
+
+    A vector is a row on the left and a column on the right, and the result lacks that axis.
+    """
+
+    call: Description
+    a: Source
+    b: Source
+    batch: Shape
+    shape: Shape  # of a @ b, whose last axis a gate halves for the result
+    sums: DType
+    operands: list[Matrices]
+
+    def add_matrices(self, role: str, form: Form) -> None:
+        """For an operand that has the axes of the result."""
+        if len(self.a.shape) == 1:
+            form = form.with_new_axis(len(self.batch))
+        if len(self.b.shape) == 1:
+            form = form.with_new_axis(len(self.batch) + 1)
+        self.operands.append(Matrices(role, form))
+
+    def add_vectors(self, role: str, form: Form, has_m_rows: bool = False) -> None:
+        """For an operand that has the batch's axes, and then at most one more."""
+        while len(form.shape) < len(self.batch) + 2:
+            form = form.with_new_axis(len(form.shape))
+        self.operands.append(Matrices(role, form, has_m_rows, is_vector=True))
+
+    def take_along_last_axis(self, source: Source, role: str, dtype: DType) -> None:
+        """One vector for the whole batch, or with the shape (..., 1, n) one for each matrix."""
+        length = self.shape[-1] if self.shape else 1
+        if len(source.shape) < 3 or len(self.shape) != len(self.batch) + 2:
+            self.call.take_vector(source, role, dtype, length)
+            return
+        shape = (*self.batch, 1, length)
+        form = self.call.take_broadcast(source, role, dtype, shape)
+        self.add_vectors(role, form.broadcast(shape))
+
+    def arrange(self, may_stack: bool = True) -> None:
+        """If b is a vector, the result's last axis is A's rows, which a stack would lengthen."""
+        problem = self.call.problem
+        has_row_vectors = len(self.b.shape) == 1 and (
+            problem.bias.type or problem.alpha_vector.type
+        )
+        self.call.arrange("matmul", self.operands, may_stack and not has_row_vectors)
 
 
 def _take_factor(call: Description, source: Source, role: str, dtype: DType) -> Form:
@@ -47,6 +99,65 @@ def _set_factor(call: Description, name: str, value: complex, dtype: DType) -> N
         call.set_scalar(name + "_imag", value.imag)
 
 
+def _halved(shape: Shape, b: Source) -> Shape:
+    if len(b.shape) < 2 or b.shape[-1] % 2:
+        raise ValueError(f"b is {b.shape}, but a gated product needs an even number of columns")
+    return (*shape[:-1], inner_size(users_size(shape[-1]) // 2))
+
+
+def take_factors(
+    call: Description, a: Source, b: Source | None, dtype: DTypeLike | None, gated: bool = False
+) -> Product:
+    if b is None:
+        raise TypeError("b must be an array, not None")
+    batch = _batch_shape(a, b)
+    a_type, b_type, usual = factor_types(a.dtype, b.dtype)
+    _check_one_conversion(a, b, a_type, b_type)
+    a_is_vector, b_is_vector = len(a.shape) == 1, len(b.shape) == 1
+    shape = (*batch, *a.shape[-2:-1], *(() if b_is_vector else b.shape[-1:]))
+    product = Product(call, a, b, batch, shape, FLOAT32 if is_narrow_float(usual) else usual, [])
+
+    left, right = _take_factor(call, a, "a", a_type), _take_factor(call, b, "b", b_type)
+    left = left.with_new_axis(0) if a_is_vector else left
+    right = right.with_new_axis(1) if b_is_vector else right
+    shape = _halved(shape, b) if gated else shape
+    result = call.give("d", shape, None if dtype is None else storable(dtype), usual)
+    product.add_matrices("d", result.broadcast(shape))
+    product.operands.append(Matrices("a", left.broadcast((*batch, *left.shape[-2:]))))
+    product.operands.append(Matrices("b", right.broadcast((*batch, *right.shape[-2:])), False))
+    call.set_size("k", a.shape[-1])
+    return product
+
+
+def set_bias_axis(product: Product) -> None:
+    """Makes it the result's last axis."""
+    is_rows = len(product.b.shape) == 1
+    product.call.problem.bias_axis = _abi.PER_ROW if is_rows else _abi.PER_COLUMN
+
+
+def take_terms(
+    product: Product,
+    c: Source | None,
+    bias: Source | None,
+    activation: str | None,
+    alpha: complex,
+    beta: complex | None,
+) -> None:
+    call, sums = product.call, product.sums
+    if c:
+        form = call.take_broadcast(c, "c", addend_type("c", c.dtype, sums), product.shape)
+        product.add_matrices("c", form.broadcast(product.shape))
+    if bias:
+        set_bias_axis(product)
+        product.take_along_last_axis(bias, "bias", addend_type("bias", bias.dtype, sums))
+    if activation is not None:
+        call.problem.activation = _abi.choose("activation", activation, _ACTIVATIONS)
+    if alpha != 1:  # the default is left out, since a group has room for only so many arguments
+        _set_factor(call, "alpha", alpha, sums)
+    if beta is not None:
+        _set_factor(call, "beta", beta, sums)
+
+
 def describe_matmul(
     call: Description,
     a: Source,
@@ -58,46 +169,6 @@ def describe_matmul(
     beta: complex | None,
     dtype: DTypeLike | None,
 ) -> None:
-    """A vector is a row on the left and a column on the right, and the result lacks that axis."""
-    if b is None:
-        raise TypeError("b must be an array, not None")
-    batch = _batch_shape(a, b)
-    a_type, b_type, usual = factor_types(a.dtype, b.dtype)
-    _check_one_conversion(a, b, a_type, b_type)
-    sums = FLOAT32 if is_narrow_float(usual) else usual
-    a_is_vector, b_is_vector = len(a.shape) == 1, len(b.shape) == 1
-    shape = (*batch, *a.shape[-2:-1], *(() if b_is_vector else b.shape[-1:]))
-
-    def like_result(role: str, form: Form) -> Matrices:
-        form = form.broadcast(shape)
-        form = form.with_new_axis(len(batch)) if a_is_vector else form
-        return Matrices(role, form.with_new_axis(len(batch) + 1) if b_is_vector else form)
-
-    left, right = _take_factor(call, a, "a", a_type), _take_factor(call, b, "b", b_type)
-    left = left.with_new_axis(0) if a_is_vector else left
-    right = right.with_new_axis(1) if b_is_vector else right
-    operands = [
-        like_result("d", call.give("d", shape, None if dtype is None else storable(dtype), usual)),
-        Matrices("a", left.broadcast((*batch, *left.shape[-2:]))),
-        Matrices("b", right.broadcast((*batch, *right.shape[-2:])), has_m_rows=False),
-    ]
-    if c:
-        form = call.take_broadcast(c, "c", addend_type("c", c.dtype, sums), shape)
-        operands.append(like_result("c", form))
-    if bias:
-        _take_bias(call, bias, sums, shape, b_is_vector, a_is_vector)
-    if activation is not None:
-        call.problem.activation = _abi.choose("activation", activation, _abi.ACTIVATIONS)
-    _set_factor(call, "alpha", alpha, usual)
-    if beta is not None:
-        _set_factor(call, "beta", beta, usual)
-    call.set_size("k", a.shape[-1])
-    call.arrange("matmul", operands, may_stack=not (bias and b_is_vector))
-
-
-def _take_bias(
-    call: Description, bias: Source, sums: DType, shape: Shape, b_is_vector: bool, a_is_vector: bool
-) -> None:
-    call.problem.bias_axis = _abi.PER_ROW if b_is_vector else _abi.PER_COLUMN
-    length = 1 if a_is_vector and b_is_vector else shape[-1]
-    call.take_vector(bias, "bias", addend_type("bias", bias.dtype, sums), length)
+    product = take_factors(call, a, b, dtype)
+    take_terms(product, c, bias, activation, alpha, beta)
+    product.arrange()

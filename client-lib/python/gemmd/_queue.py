@@ -5,10 +5,11 @@ from __future__ import annotations
 import math
 import threading
 from collections.abc import Callable
+from ctypes import Array
 
 from . import _abi
 from ._connection import Connection, default_connection
-from ._handles import QueueHandle
+from ._handles import Buffer, Owned, QueueHandle
 from ._perform import Target
 from ._recipe import Recipe, Values
 
@@ -54,12 +55,24 @@ class Queue(Target):
                 status = function(self._handle.id, *arguments, self._handle.last_ticket)
             link.check(status)
 
+    def _submit_using(
+        self,
+        submit: Callable[..., int],
+        subject: Owned,
+        args: Array[_abi.Arg],
+        buffers: list[tuple[Buffer, bool]],
+    ) -> None:
+        """Submits a plan or a sequence, and notes it in its buffers, each written or only read."""
+        self._submit(submit, subject.id, args, len(args))
+        for buffer, is_written in buffers:
+            buffer.note_use(self._handle, is_written)
+
     def _accept(self, recipe: Recipe, values: Values) -> None:
         recipe.bind(values)
         for args in recipe.requests:
             self._submit(_abi.submit, recipe.plan().id, args, len(args))
         for i, _, _ in recipe.device_args:
-            values[i]._buffer.note_use(self._handle, i == len(values) - 1)
+            values[i]._buffer.note_use(self._handle, i in recipe.written)
 
     def event(self) -> Event:
         return Event(self._handle, self._handle.last_ticket.value)

@@ -1,5 +1,7 @@
 """Describes softmax, the norms and amax."""
 
+from collections.abc import Iterable
+
 from numpy.typing import DTypeLike
 
 from . import _abi
@@ -82,13 +84,31 @@ def describe_norm(
     op: str,
     eps: float,
     dtype: DTypeLike | None,
+    statistics: Iterable[Source] = (),
 ) -> None:
     operands = _take_x_and_y(call, x, axis_number(-1, len(x.shape)), dtype, weight, bias)
     for source, role in (weight, "gamma"), (bias, "bias"):
         if source:
             call.take_vector(source, role, _type_beside(x, source), x.shape[-1])
+    for source in statistics:
+        form = call.take_output(source, source.name, x.shape[:-1]).with_new_axis(len(x.shape) - 1)
+        operands.append(_as_rows(source.name, form, len(x.shape) - 1)._replace(is_vector=True))
     call.set_scalar("epsilon", eps)
     call.arrange(op, operands)
+
+
+def describe_norm_with_statistics(
+    call: Description,
+    x: Source,
+    weight: Source | None,
+    bias: Source | None,
+    mean: Source | None,
+    invvar: Source | None,
+    op: str,
+    eps: float,
+    dtype: DTypeLike | None,
+) -> None:
+    describe_norm(call, x, weight, bias, op, eps, dtype, filter(None, (mean, invvar)))
 
 
 def describe_amax(call: Description, x: Source, dtype: DTypeLike | None) -> None:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import operator
 from collections.abc import Mapping
-from ctypes import Array
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -19,8 +18,8 @@ from ._handles import Buffer, Owned
 from ._length import Length, Varying, lengths_among, value_of
 from ._perform import Target
 from ._queue import Queue
-from ._recipe import Recipe, Values
-from ._stage import borrow_stage
+from ._recipe import Recipe, Request, Uses, Values
+from ._stage import submit_and_wait
 
 # A DeviceArray for each placeholder, and a number for each Length.
 Bindings: TypeAlias = Mapping[Any, DeviceArray | int]
@@ -40,7 +39,8 @@ class Sequence(Target):
         self._used: set[int] = set()  # the variables of the recorded requests
         self._needed: dict[DeviceArray | Length, None] = {}  # the keys that a replay binds
         self._reaches: set[Reach] = set()
-        self._requests: list[tuple[Owned, Array[_abi.Arg]]] = []
+        self._requests: list[Request] = []
+        self._plans: list[Owned] = []  # those that groups name among their arguments
         self._is_written: dict[Buffer | Variable, bool] = {}  # for all that the calls use
         self._handle: Owned | None = None
 
@@ -90,6 +90,9 @@ class Sequence(Target):
         return self._variables[length]
 
     def _accept(self, recipe: Recipe, values: Values) -> None:
+        self._append(self._requests_of(recipe, values), recipe.uses(values))
+
+    def _requests_of(self, recipe: Recipe, values: Values) -> list[Request]:
         self._check_recording()
         arrays = [value for value in values if value is not None]
         self._check_own([x for array in arrays for x in lengths_among(*array._form.shape)])
@@ -104,12 +107,19 @@ class Sequence(Target):
         finally:
             for _, arg, _ in recipe.device_args:
                 arg.kind = _abi.ARG_OPERAND
-        self._requests += [(recipe.plan(), args) for args in recorded]
-        self._used |= {x.buffer for args in recorded for x in args if x.kind == _abi.ARG_VARIABLE}
-        for array in arrays:
+        return [(recipe.plan(), args) for args in recorded]
+
+    def _append(self, requests: list[Request], uses: Uses) -> None:
+        self._check_recording()
+        self._requests += requests
+        self._used |= {
+            x.buffer for _, args in requests for x in args if x.kind == _abi.ARG_VARIABLE
+        }
+        for array, is_written in uses:
             self._note_needs(array)
-            self._is_written.setdefault(array._buffer, False)
-        self._is_written[values[-1]._buffer] = True
+            self._is_written[array._buffer] = is_written or self._is_written.get(
+                array._buffer, False
+            )
 
     def _note_needs(self, array: DeviceArray) -> None:
         """A fixed slice of another sequence's result depends on no binding of this one's."""
@@ -199,11 +209,9 @@ class Sequence(Target):
         handle, args = self._handle or self._finish(), (_abi.Arg * len(given))(*given)
         buffers = self._buffers(bindings)
         if on is None:
-            _replay_and_wait(self.connection, handle, args, buffers)
+            submit_and_wait(self.connection, _abi.replay, handle, args, buffers)
         elif on.connection is self.connection:
-            on._submit(_abi.replay, handle.id, args, len(args))
-            for buffer, is_written in buffers:
-                buffer.note_use(on._handle, is_written)
+            on._submit_using(_abi.replay, handle, args, buffers)
         else:
             raise ValueError("the queue belongs to another connection")
         for length, value in bound.items():
@@ -232,19 +240,3 @@ def _check_fit(given: Form, wanted: Form, bound: dict[Length, int]) -> None:
             f"an array of {given.dtype} with the shape {given.shape} and strides {given.strides} "
             f"does not fit a placeholder of {wanted.dtype}, {wanted.shape} and {wanted.strides}"
         )
-
-
-def _replay_and_wait(
-    connection: Connection,
-    sequence: Owned,
-    args: Array[_abi.Arg],
-    buffers: list[tuple[Buffer, bool]],
-) -> None:
-    for buffer, is_written in buffers:
-        if buffer.last_uses:
-            buffer.await_queues(is_written)
-    stage = borrow_stage(connection)
-    try:
-        stage.run(_abi.replay, sequence, args)
-    finally:
-        connection._idle_stages.append(stage)

@@ -93,6 +93,24 @@ def borrow_stage(connection: Connection) -> Stage:
     return stage
 
 
+def submit_and_wait(
+    connection: Connection,
+    submit: Callable[..., int],
+    subject: Owned,
+    args: Array[_abi.Arg],
+    buffers: list[tuple[Buffer, bool]],
+) -> None:
+    """Runs a plan or a sequence after the queued calls on its buffers, each written or not."""
+    for buffer, is_written in buffers:
+        if buffer.last_uses:
+            buffer.await_queues(is_written)
+    stage = borrow_stage(connection)
+    try:
+        stage.run(submit, subject, args)
+    finally:
+        connection._idle_stages.append(stage)
+
+
 def transfer(
     connection: Connection, buffer: Buffer, offset: int, data: NDArray[np.uint8], is_write: bool
 ) -> None:

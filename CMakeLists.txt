@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.21)
-project(gemmd VERSION 0.2.0 LANGUAGES C)
+project(gemmd VERSION 0.2.0 LANGUAGES C CXX)
 
 if(NOT CMAKE_SYSTEM_NAME STREQUAL "Linux" OR NOT CMAKE_SIZEOF_VOID_P EQUAL 8)
   message(FATAL_ERROR "gemmd is for 64-bit Linux only")

@@ -70,9 +70,9 @@ install_nvidia_compiler() {
 }
 
 install_product_packages() {
-    install_packages gcc libc6-dev binutils cmake ninja-build pkg-config libuv1-dev libyaml-dev \
-        libprotobuf-c-dev protobuf-c-compiler libopenblas-dev libcjson-dev libsqlite3-dev \
-        libsystemd-dev
+    install_packages gcc g++ libc6-dev binutils cmake ninja-build pkg-config libuv1-dev \
+        libyaml-dev libprotobuf-c-dev protobuf-c-compiler libopenblas-dev libcjson-dev \
+        libsqlite3-dev libsystemd-dev
     [[ ! -e /dev/kfd ]] || install_amd_compiler
     [[ ! -e /dev/nvidiactl ]] || install_nvidia_compiler
 }
@@ -143,7 +143,7 @@ install_packaging_tools() {
 
 # The HIP simulator loads real AMD code objects.
 install_test_packages() {
-    install_packages g++ libcmocka-dev python3-numpy python3-protobuf python3-yaml xz-utils
+    install_packages libcmocka-dev python3-numpy python3-protobuf python3-yaml xz-utils
     install_packages libblas-test
     command -v mpicc >/dev/null || install_packages mpich libmpich-dev
     install_python_tools

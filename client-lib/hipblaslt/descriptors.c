@@ -234,12 +234,12 @@ static gemmd_status check_types(const struct matmul_desc *desc)
                 desc->scale_type);
 }
 
-hipblasStatus_t hipblasLtMatmulDescCreate(hipblasLtMatmulDesc_t *matmulDesc,
-                                          hipblasComputeType_t computeType, hipDataType scaleType)
+gemmd_status matmul_desc_start(struct matmul_desc *desc, hipblasComputeType_t compute_type,
+                               hipDataType scale_type)
 {
-    struct matmul_desc desc = {
-        .compute_type = apply_compute_type_override(computeType),
-        .scale_type = (int32_t)scaleType,
+    *desc = (struct matmul_desc){
+        .compute_type = apply_compute_type_override(compute_type),
+        .scale_type = (int32_t)scale_type,
         .trans_a = HIPBLAS_OP_N,
         .trans_b = HIPBLAS_OP_N,
         .epilogue = HIPBLASLT_EPILOGUE_DEFAULT,
@@ -248,12 +248,18 @@ hipblasStatus_t hipblasLtMatmulDescCreate(hipblasLtMatmulDesc_t *matmulDesc,
         .input_type_a = TYPE_UNSET,
         .input_type_b = TYPE_UNSET,
     };
+    return check_types(desc);
+}
+
+hipblasStatus_t hipblasLtMatmulDescCreate(hipblasLtMatmulDesc_t *matmulDesc,
+                                          hipblasComputeType_t computeType, hipDataType scaleType)
+{
+    struct matmul_desc desc;
+    gemmd_status status = matmul_desc_start(&desc, computeType, scaleType);
 
     LOG_CALL("computeType=%d scaleType=%d", desc.compute_type, desc.scale_type);
     REQUIRE(matmulDesc, INVALID_VALUE);
     *matmulDesc = NULL;
-
-    gemmd_status status = check_types(&desc);
     return FINISH_CALL(status == GEMMD_OK ? create((void *)matmulDesc, &desc, sizeof desc)
                                           : status);
 }

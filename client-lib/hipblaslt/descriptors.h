@@ -2,6 +2,7 @@
 #ifndef HIPBLASLT_DESCRIPTORS_H
 #define HIPBLASLT_DESCRIPTORS_H
 
+#include <gemmd/types.h>
 #include <hipblaslt/hipblaslt.h>
 
 struct layout {
@@ -19,6 +20,10 @@ struct matmul_desc {
     const void *bias, *aux, *amax_d, *scale_a, *scale_b, *scale_c, *scale_d, *scale_aux;
     const void *scale_vector_a, *scale_vector_b; /* ROCm 6's; they outrank scale_a and scale_b */
 };
+
+/* Gives every attribute its default, and checks the two types. */
+gemmd_status matmul_desc_start(struct matmul_desc *desc, hipblasComputeType_t compute_type,
+                               hipDataType scale_type);
 
 struct preference {
     uint64_t workspace_bytes;

@@ -12,18 +12,25 @@
 typedef int free_function(void *pointer);
 HIPBLASLT_EXPORT free_function hipFree;
 
-/* A HIP that was loaded with RTLD_LOCAL is not next to anything. */
+/* A HIP that was loaded with RTLD_LOCAL is in no scope, so it is also sought by name. */
+void *find_hip_function(void *scope, const char *name)
+{
+    static const char *const libraries[] = {HIP_LIBRARY_NAMES};
+    void *found = dlsym(scope, name);
+
+    for (size_t i = 0; i < COUNT_OF(libraries) && !found; i++) {
+        void *library = dlopen(libraries[i], RTLD_NOW | RTLD_NOLOAD);
+
+        found = library ? dlsym(library, name) : NULL;
+    }
+    return found;
+}
+
 static free_function *find_real_free(void)
 {
-    static const char *const names[] = {HIP_LIBRARY_NAMES};
-    void *found = dlsym(RTLD_NEXT, "hipFree");
+    void *found = find_hip_function(RTLD_NEXT, "hipFree");
     free_function *function;
 
-    for (size_t i = 0; i < COUNT_OF(names) && !found; i++) {
-        void *library = dlopen(names[i], RTLD_NOW | RTLD_NOLOAD);
-
-        found = library ? dlsym(library, "hipFree") : NULL;
-    }
     memcpy((void *)&function, (const void *)&found, sizeof found);
     return function;
 }

@@ -7,4 +7,7 @@
 
 bool program_calls_our_free(void);
 
+/* One of HIP's functions, or NULL. `scope` is RTLD_DEFAULT or RTLD_NEXT. */
+void *find_hip_function(void *scope, const char *name);
+
 #endif

@@ -46,4 +46,13 @@ hipblasStatus_t refuse_null(const char *function, const char *name, hipblasStatu
             return refuse_null(__func__, #pointer, HIPBLAS_STATUS_##status); \
     } while (0)
 
+/* For the functions that take a product's descriptors under these names. */
+#define REQUIRE_DESCRIPTORS()             \
+    REQUIRE(handle, NOT_INITIALIZED);     \
+    REQUIRE(matmulDesc, NOT_INITIALIZED); \
+    REQUIRE(Adesc, NOT_INITIALIZED);      \
+    REQUIRE(Bdesc, NOT_INITIALIZED);      \
+    REQUIRE(Cdesc, NOT_INITIALIZED);      \
+    REQUIRE(Ddesc, NOT_INITIALIZED)
+
 #endif

@@ -1,42 +1,21 @@
 /* hipblasLtMatmul(), and the heuristic that gives it algorithms. */
+#include "client-lib/hipblaslt/matmul.h"
+
 #include <stdlib.h>
 
+#include "client-lib/hipblaslt/algorithms.h"
 #include "client-lib/hipblaslt/half_scalars.h"
-#include "client-lib/hipblaslt/handle.h"
 #include "client-lib/hipblaslt/pointer_arrays.h"
-#include "client-lib/hipblaslt/product.h"
 
-#define ALGO_MAGIC 0x646d6d67u /* "gmmd" */
-
-/* The data of a hipblasLtMatmulAlgo_t. hipBLASLt has its index first too, and a flag in byte 8. */
-struct algo {
-    uint32_t solution; /* 0: the daemon chooses */
-    uint32_t compute_units, unused, magic;
-};
-
-_Static_assert(sizeof(struct algo) == sizeof((hipblasLtMatmulAlgo_t){0}.data), "it fills the data");
-
-static struct plan_hints hints_of(const struct handle *handle, const struct matmul_desc *desc,
-                                  struct algo algo)
+struct plan_hints matmul_hints(const struct handle *handle, const struct matmul_desc *desc,
+                               struct plan_hints chosen)
 {
-    uint32_t units = desc->compute_units ? (uint32_t)desc->compute_units : algo.compute_units;
-
-    return (struct plan_hints){algo.solution, units ? units : (uint32_t)handle->compute_units,
-                               desc->has_uniform_sum_order || handle->has_uniform_sum_order};
-}
-
-static gemmd_status read_algo(const hipblasLtMatmulAlgo_t *given, struct algo *algo)
-{
-    *algo = (struct algo){0};
-    if (given)
-        memcpy(algo, given->data, sizeof *algo);
-    if (algo->magic == ALGO_MAGIC)
-        return GEMMD_OK;
-    algo->compute_units = 0;
-    if (!algo->solution)
-        return GEMMD_OK;
-    return FAIL(GEMMD_UNSUPPORTED, "algorithm %d is not from this library's heuristic",
-                (int32_t)algo->solution);
+    if (desc->compute_units)
+        chosen.compute_units = (uint32_t)desc->compute_units;
+    if (!chosen.compute_units)
+        chosen.compute_units = (uint32_t)handle->compute_units;
+    chosen.has_uniform_sum_order |= desc->has_uniform_sum_order || handle->has_uniform_sum_order;
+    return chosen;
 }
 
 static gemmd_status submit(struct handle *handle, struct session *session,
@@ -53,17 +32,15 @@ static gemmd_status submit(struct handle *handle, struct session *session,
     return numerics_scan(&handle->numerics, scanned_call, session, request, native);
 }
 
-static gemmd_status multiply(struct handle *handle, const struct product *product,
-                             const hipblasLtMatmulAlgo_t *given, hipStream_t native)
+gemmd_status matmul_run(struct handle *handle, const struct product *product,
+                        struct plan_hints chosen, hipStream_t native)
 {
     struct session *session;
     struct request request;
-    struct algo algo;
 
     TRY(product_translate(product, &request));
     if (request.problem.m == 0)
         return GEMMD_OK;
-    TRY(read_algo(given, &algo));
     TRY(session_enter(&session));
 
     float *floats = NULL;
@@ -71,19 +48,11 @@ static gemmd_status multiply(struct handle *handle, const struct product *produc
                               ? half_scalars_widen(session, native, &request, &floats)
                               : GEMMD_OK;
     if (status == GEMMD_OK)
-        status = submit(handle, session, product, &request, hints_of(handle, product->desc, algo),
-                        native);
+        status = submit(handle, session, product, &request,
+                        matmul_hints(handle, product->desc, chosen), native);
     free(floats);
     return session_leave(session, status);
 }
-
-#define REQUIRE_DESCRIPTORS()             \
-    REQUIRE(handle, NOT_INITIALIZED);     \
-    REQUIRE(matmulDesc, NOT_INITIALIZED); \
-    REQUIRE(Adesc, NOT_INITIALIZED);      \
-    REQUIRE(Bdesc, NOT_INITIALIZED);      \
-    REQUIRE(Cdesc, NOT_INITIALIZED);      \
-    REQUIRE(Ddesc, NOT_INITIALIZED)
 
 hipblasStatus_t hipblasLtMatmul(hipblasLtHandle_t handle, hipblasLtMatmulDesc_t matmulDesc,
                                 const void *alpha, const void *A, hipblasLtMatrixLayout_t Adesc,
@@ -99,45 +68,48 @@ hipblasStatus_t hipblasLtMatmul(hipblasLtHandle_t handle, hipblasLtMatmulDesc_t 
                               {(void *)Ddesc, D},
                               alpha,
                               beta};
+    struct plan_hints chosen;
 
     LOG_CALL("handle=%p matmulDesc=%p A=%p B=%p C=%p D=%p stream=%p", handle, (void *)matmulDesc, A,
              B, C, D, (void *)stream);
     REQUIRE_DESCRIPTORS();
     if (workspaceSizeInBytes)
         REQUIRE(workspace, INVALID_VALUE);
-    return FINISH_CALL(multiply(handle, &product, algo, stream));
+
+    gemmd_status status = algorithm_read(algo, &chosen);
+    return FINISH_CALL(status == GEMMD_OK ? matmul_run(handle, &product, chosen, stream) : status);
 }
 
 struct results {
     hipblasLtMatmulHeuristicResult_t *list;
     int capacity, *count;
-    struct algo algo;
+    const struct preference *preference;
 };
+
+static struct plan_hints hints_for(const struct results *results, uint32_t solution)
+{
+    return (struct plan_hints){solution, (uint32_t)results->preference->compute_units};
+}
 
 static void add_result(struct results *results, uint32_t solution)
 {
-    hipblasLtMatmulHeuristicResult_t *result = &results->list[(*results->count)++];
-
-    results->algo.solution = solution;
-    memcpy(result->algo.data, &results->algo, sizeof results->algo);
-    result->state = HIPBLAS_STATUS_SUCCESS;
+    algorithm_write(hints_for(results, solution), results->preference->workspace_bytes,
+                    &results->list[(*results->count)++]);
 }
 
 /* Rank 0 is what the daemon would choose now, and so is not named again. */
 static gemmd_status add_other_solutions(struct session *session, const gemmd_problem *problem,
                                         struct plan_hints hints, struct results *results)
 {
-    const char *name;
-    gemmd_plan plan;
+    struct ranked_solutions ranked;
 
-    TRY(session_plan(session, problem, hints, &plan));
-    while (*results->count < results->capacity) {
-        TRY(gemmd_plan_solution(plan, (size_t)*results->count, &name));
-        if (!name)
-            break;
-        add_result(results, solution_number(name));
+    TRY(session_rank(session, problem, hints, &ranked));
+    for (size_t i = 1; i < ranked.count && *results->count < results->capacity; i++) {
+        const char *name = log_wants(LOG_INFO) ? algorithm_name(ranked.indices[i]) : NULL;
+
+        add_result(results, ranked.indices[i]);
         log_entry(LOG_INFO, "hipblasLtMatmulAlgoGetHeuristic", "algorithm=%u solution=%s",
-                  results->algo.solution, name);
+                  ranked.indices[i], name ? name : "unknown");
     }
     return GEMMD_OK;
 }
@@ -146,7 +118,7 @@ static gemmd_status add_other_solutions(struct session *session, const gemmd_pro
 static gemmd_status rank(const struct handle *handle, const struct product *product,
                          struct results *results)
 {
-    struct plan_hints hints = hints_of(handle, product->desc, results->algo);
+    struct plan_hints hints = matmul_hints(handle, product->desc, hints_for(results, 0));
     struct session *session;
     struct request request;
     gemmd_status status = product_translate(product, &request);
@@ -190,8 +162,8 @@ hipblasStatus_t hipblasLtMatmulAlgoGetHeuristic(
 {
     struct product product = {(void *)matmulDesc, {(void *)Adesc}, {(void *)Bdesc},
                               {(void *)Cdesc},    {(void *)Ddesc}, .is_for_heuristic = true};
-    struct results results = {
-        heuristicResultsArray, requestedAlgoCount, returnAlgoCount, {.magic = ALGO_MAGIC}};
+    struct results results = {heuristicResultsArray, requestedAlgoCount, returnAlgoCount,
+                              (void *)pref};
 
     LOG_CALL("handle=%p matmulDesc=%p requestedAlgoCount=%d", handle, (void *)matmulDesc,
              requestedAlgoCount);
@@ -203,6 +175,5 @@ hipblasStatus_t hipblasLtMatmulAlgoGetHeuristic(
     if (requestedAlgoCount < 1)
         return FINISH_CALL(FAIL(GEMMD_INVALID, "requestedAlgoCount is %d but must be positive",
                                 requestedAlgoCount));
-    results.algo.compute_units = (uint32_t)((const struct preference *)pref)->compute_units;
     return FINISH_CALL(find_algorithms(handle, &product, &results));
 }

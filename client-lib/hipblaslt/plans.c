@@ -5,8 +5,6 @@
 #include "client-lib/hipblaslt/log.h"
 #include "proto/base/util.h"
 
-#define MAX_PLANS 256
-
 struct cached_plan {
     struct cached_plan *next;
     gemmd_plan plan;
@@ -14,22 +12,28 @@ struct cached_plan {
     gemmd_problem problem;
 };
 
-uint32_t solution_number(const char *name)
+/* rocBLAS adds 1 to an index in an int32_t, and takes a low byte of 0 to mean that there is none.
+ */
+uint32_t solution_index(const char *name)
 {
     uint64_t hash = 0;
 
     for (; *name; name++)
         hash = hash_mix(hash, (unsigned char)*name);
-    return (uint32_t)(hash % INT32_MAX) + 1;
+
+    uint32_t index = (uint32_t)(hash % INT32_MAX) + 1;
+    if (index == INT32_MAX)
+        return index - 1;
+    return index & 0xff ? index : index + 1;
 }
 
-static gemmd_status find_solution(gemmd_plan plan, uint32_t number, const char **name)
+static gemmd_status find_solution(gemmd_plan plan, uint32_t index, const char **name)
 {
     size_t rank = 0;
 
     do
         TRY(gemmd_plan_solution(plan, rank++, name));
-    while (*name && solution_number(*name) != number);
+    while (*name && solution_index(*name) != index);
     return GEMMD_OK;
 }
 
@@ -54,8 +58,9 @@ static gemmd_status pin(gemmd_conn conn, gemmd_plan_options *options, struct cac
 static gemmd_status create_plan(gemmd_conn conn, struct cached_plan *cached)
 {
     gemmd_wish cuts = cached->hints.has_uniform_sum_order ? GEMMD_FORBIDDEN : GEMMD_ALLOWED;
-    gemmd_plan_options options = {sizeof options, .split_k = cuts, .stream_k = cuts,
-                                  .compute_units = cached->hints.compute_units};
+    gemmd_plan_options options = {sizeof options,
+                                  .split_k = cuts == GEMMD_FORBIDDEN ? cuts : cached->hints.split_k,
+                                  .stream_k = cuts, .compute_units = cached->hints.compute_units};
 
     TRY(gemmd_plan_create(conn, &cached->problem, &options, &cached->plan));
     return cached->hints.solution ? pin(conn, &options, cached) : GEMMD_OK;

@@ -2,14 +2,15 @@
 
 #include <stdlib.h>
 
+#include "client-lib/hipblaslt/group.h"
+
 #define MATRICES 4 /* the roles from A to D */
 
 struct submission {
     const struct pointer_batch *batch;
-    gemmd_stream *stream;
+    struct group group;
     struct request member;
     struct call call;
-    gemmd_arg args[GEMMD_MAX_ARGS];
     const void *pointers[]; /* the four arrays, one after another */
 };
 
@@ -26,8 +27,8 @@ static gemmd_status read_arrays(struct submission *submission)
         const void *array = request_pointer(batch->request, role);
 
         if (array)
-            TRY(gemmd_stream_read(submission->stream, (void *)array_of(submission, role), array,
-                                  batch->count * sizeof array));
+            TRY(gemmd_stream_read(submission->group.stream, (void *)array_of(submission, role),
+                                  array, batch->count * sizeof array));
     }
     return GEMMD_OK;
 }
@@ -45,41 +46,23 @@ static gemmd_status bind_member(struct submission *submission, size_t index)
     return status == GEMMD_OK ? status : FAIL(status, "product %zu: %s", index, gemmd_last_error());
 }
 
-static gemmd_status submit_groups(struct submission *submission, gemmd_plan plan)
-{
-    for (size_t next = 0; next < submission->batch->count;) {
-        size_t count = 0, first = next;
-
-        for (; next < submission->batch->count && next - first < GEMMD_MAX_GROUP &&
-               count + 1 + REQUEST_MAX_ARGS <= GEMMD_MAX_ARGS;
-             next++) {
-            if (next > first)
-                submission->args[count++] = gemmd_next_arg((gemmd_plan){0});
-            TRY(bind_member(submission, next));
-            count +=
-                request_to_args(&submission->member, &submission->call, submission->args + count);
-        }
-        TRY(gemmd_stream_submit(submission->stream, plan, submission->args, count));
-    }
-    return GEMMD_OK;
-}
-
-/* All are checked before any is queued. Solutions are ranked for one product, so none is pinned. */
+/* All are checked before any is queued. */
 static gemmd_status run(struct submission *submission)
 {
     const struct pointer_batch *batch = submission->batch;
-    struct plan_hints hints = {0, batch->hints.compute_units, batch->hints.has_uniform_sum_order};
-    gemmd_plan plan;
 
-    TRY(session_stream(batch->session, batch->native, &submission->stream));
+    TRY(group_start(&submission->group, batch->session, batch->hints, batch->native));
     TRY(read_arrays(submission));
     for (size_t i = 0; i < batch->count; i++)
         TRY(bind_member(submission, i));
     if (call_is_empty(&submission->call))
         return GEMMD_OK;
     request_log("hipblasLtMatmul", &submission->call);
-    TRY(session_plan(batch->session, &submission->member.problem, hints, &plan));
-    TRY(submit_groups(submission, plan));
+    for (size_t i = 0; i < batch->count; i++) {
+        TRY(bind_member(submission, i));
+        TRY(group_add(&submission->group, &submission->member, &submission->call));
+    }
+    TRY(group_flush(&submission->group));
     for (size_t i = 0; batch->scanned_call && i < batch->count; i++) {
         TRY(bind_member(submission, i));
         TRY(numerics_scan(batch->numerics, batch->scanned_call, batch->session, &submission->member,

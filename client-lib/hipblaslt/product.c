@@ -17,8 +17,7 @@ static gemmd_status require_factor(const struct product *product, struct matrix 
     return is_empty(factor.layout) ? GEMMD_OK : require(product, factor.data, name);
 }
 
-/* The compute type's, except that complex matrices have complex scalars. */
-static gemmd_type scalar_type(const struct product *product)
+gemmd_type product_scalar_type(const struct product *product)
 {
     gemmd_type a = type_of(product->a.layout->type);
 
@@ -28,7 +27,7 @@ static gemmd_type scalar_type(const struct product *product)
 static gemmd_status add_scalar(const struct product *product, bool is_alpha,
                                struct request *request, bool *is_used)
 {
-    gemmd_type type = scalar_type(product);
+    gemmd_type type = product_scalar_type(product);
     int32_t mode = product->desc->pointer_mode;
     const void *pointer = is_alpha ? product->alpha : product->beta;
 
@@ -240,16 +239,23 @@ static gemmd_status add_epilogue(const struct product *product, struct request *
     return epilogue->has_aux ? add_aux(product, request) : GEMMD_OK;
 }
 
-/* hipBLASLt defines where block scales lie only for one matrix in which k is contiguous. */
-static gemmd_status check_block_scales(const gemmd_problem *p)
+/* Block scales lie as their matrix does, but packed, and with one for every 32 along k. gemmd calls
+ * that row order if k is contiguous, for A and B alike. */
+static void lay_block_scales(gemmd_problem *p)
 {
-    bool a_fits = (p->a.order != GEMMD_ROW_MAJOR) == (p->trans_a != GEMMD_NO_TRANS);
-    bool b_fits = (p->b.order != GEMMD_ROW_MAJOR) == (p->trans_b == GEMMD_NO_TRANS);
+    bool is_k_contiguous_in_a = (p->a.order != GEMMD_ROW_MAJOR) == (p->trans_a != GEMMD_NO_TRANS);
+    bool is_k_contiguous_in_b = (p->b.order != GEMMD_ROW_MAJOR) == (p->trans_b == GEMMD_NO_TRANS);
 
-    if ((p->scale_a_mode == GEMMD_SCALE_BLOCK_32 && (!a_fits || p->batch > 1)) ||
-        (p->scale_b_mode == GEMMD_SCALE_BLOCK_32 && (!b_fits || p->batch > 1)))
-        return FAIL(GEMMD_UNSUPPORTED, "block scales need A transposed, B not, and a batch of 1");
-    return GEMMD_OK;
+    if (p->scale_a_mode == GEMMD_SCALE_BLOCK_32) {
+        p->scale_a.order = is_k_contiguous_in_a ? 0 : GEMMD_COL_MAJOR;
+        if (p->batch > 1 && p->a.batch_stride)
+            p->scale_a.batch_stride = p->m * dimension_size(p, DIM_A_BLOCKS);
+    }
+    if (p->scale_b_mode == GEMMD_SCALE_BLOCK_32) {
+        p->scale_b.order = is_k_contiguous_in_b ? 0 : GEMMD_COL_MAJOR;
+        if (p->batch > 1 && p->b.batch_stride)
+            p->scale_b.batch_stride = p->n * dimension_size(p, DIM_B_BLOCKS);
+    }
 }
 
 struct scales {
@@ -284,7 +290,8 @@ static gemmd_status add_scales(const struct product *product, struct request *re
         request_set_optional_operand(request, GEMMD_ROLE_SCALE_C, desc->scale_c);
     request_set_optional_operand(request, GEMMD_ROLE_SCALE_D, desc->scale_d);
     request_set_optional_operand(request, GEMMD_ROLE_AMAX_D, desc->amax_d);
-    return check_block_scales(&request->problem);
+    lay_block_scales(&request->problem);
+    return GEMMD_OK;
 }
 
 static gemmd_status check_pointer_arrays(const struct product *product, const gemmd_problem *p)
@@ -300,7 +307,7 @@ static gemmd_status check_pointer_arrays(const struct product *product, const ge
 bool has_half_scalars_on_device(const struct product *product)
 {
     return product->desc->pointer_mode != HIPBLASLT_POINTER_MODE_HOST &&
-           scalar_type(product) == GEMMD_F16;
+           product_scalar_type(product) == GEMMD_F16;
 }
 
 gemmd_status product_translate(const struct product *product, struct request *request)

@@ -20,6 +20,9 @@ struct product {
  * one product of the batch, and its matrices' pointers are those of the arrays. */
 gemmd_status product_translate(const struct product *product, struct request *request);
 
+/* The compute type's, except that complex matrices have complex scalars. */
+gemmd_type product_scalar_type(const struct product *product);
+
 /* Whether the request describes as floats an alpha or a beta that the device holds as halves. */
 bool has_half_scalars_on_device(const struct product *product);
 

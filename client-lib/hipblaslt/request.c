@@ -2,6 +2,7 @@
 
 #include <gemmd/interop.h>
 
+#include "client-lib/hipblaslt/bench_hooks.h"
 #include "kernels/ops/bench_line.h"
 
 void request_start(struct request *request, gemmd_op op)
@@ -103,5 +104,6 @@ void request_log(const char *function, const struct call *call)
     if (!log_wants(LOG_BENCH) || call->problem.op != GEMMD_OP_MATMUL)
         return;
     bench_line(&key, call->scalars, &line);
-    log_plain("hipblaslt-bench --api_method c%s", strstr(line.text, " -"));
+    log_plain("hipblaslt-bench --api_method c%s%s", strstr(line.text, " -"),
+              bench_flags_now().text);
 }

@@ -225,6 +225,29 @@ gemmd_status session_plan(struct session *session, const gemmd_problem *problem,
     return plans_get(&session->plans, problem, hints, plan);
 }
 
+bool session_can_pin(const struct session *session)
+{
+    return session->shares_gpu || strcmp(session->device.runtime, "cpu") == 0;
+}
+
+gemmd_status session_rank(struct session *session, const gemmd_problem *problem,
+                          struct plan_hints hints, struct ranked_solutions *ranked)
+{
+    const char *name;
+    gemmd_plan plan;
+
+    hints.solution = 0;
+    ranked->count = 0;
+    TRY(session_plan(session, problem, hints, &plan));
+    while (ranked->count < MAX_RANKED_SOLUTIONS) {
+        TRY(gemmd_plan_solution(plan, ranked->count, &name));
+        if (!name)
+            break;
+        ranked->indices[ranked->count++] = solution_index(name);
+    }
+    return GEMMD_OK;
+}
+
 /* Solutions are ranked for aligned operands on the device, and one that is pinned refuses others.
  */
 static bool matches_ranked_problem(const struct session *session, const struct call *call)
@@ -233,8 +256,7 @@ static bool matches_ranked_problem(const struct session *session, const struct c
         if (call->operands[role].tensor.address % KEY_ALIGNMENT)
             return false;
     }
-    return call_has_alpha(call) &&
-           (session->shares_gpu || strcmp(session->device.runtime, "cpu") == 0);
+    return call_has_alpha(call) && session_can_pin(session);
 }
 
 gemmd_status session_submit(struct session *session, const char *function,
@@ -251,8 +273,11 @@ gemmd_status session_submit(struct session *session, const char *function,
         return GEMMD_OK;
     request_log(function, &call);
     TRY(session_stream(session, native, &stream));
-    if (hints.solution && !matches_ranked_problem(session, &call))
+    if ((hints.solution || hints.split_k == GEMMD_FORCED) &&
+        !matches_ranked_problem(session, &call)) {
         hints.solution = 0;
+        hints.split_k = hints.split_k == GEMMD_FORCED ? GEMMD_ALLOWED : hints.split_k;
+    }
     TRY(session_plan(session, &request->problem, hints, &plan));
     return gemmd_stream_submit(stream, plan, args, request_to_args(request, &call, args));
 }

@@ -2,7 +2,8 @@
  * A call translates them into a gemmd_problem with the program's pointers (product.c, transform.c,
  * rows.c), and checks that by the daemon's own rules (request.c). It then enters a session, takes a
  * plan from the session's cache (plans.c), and submits it in the order of the program's stream,
- * through libgemmd-interop.
+ * through libgemmd-interop. The C++ API, in the folder ext, keeps copies of descriptors and takes
+ * the same way (stored_product.c).
  *
  * A session is the process's connection for one of its devices, and there is one more for threads
  * that have no device. All handles share them. A session connects when it is first used, and again
@@ -26,6 +27,13 @@ const gemmd_device_info *session_device(const struct session *session);
 gemmd_status session_stream(struct session *session, hipStream_t native, gemmd_stream **stream);
 gemmd_status session_plan(struct session *session, const gemmd_problem *problem,
                           struct plan_hints hints, gemmd_plan *plan);
+
+/* Solutions are ranked for operands on the device. This says whether requests have them there. */
+bool session_can_pin(const struct session *session);
+
+/* Lists the solutions for a problem, whichever the hints name. */
+gemmd_status session_rank(struct session *session, const gemmd_problem *problem,
+                          struct plan_hints hints, struct ranked_solutions *ranked);
 
 /* Binds a request whose problem has been checked, and queues it if it has anything to write. */
 gemmd_status session_submit(struct session *session, const char *function,

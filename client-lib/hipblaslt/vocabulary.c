@@ -110,6 +110,23 @@ const struct epilogue *epilogue_of(int32_t number)
     return NULL;
 }
 
+int32_t number_of_type(gemmd_type type)
+{
+    for (size_t i = 0; i < COUNT_OF(types); i++)
+        if (types[i].type == type)
+            return types[i].number;
+    return TYPE_UNSET;
+}
+
+const struct epilogue *epilogue_like(struct epilogue wanted)
+{
+    for (const struct epilogue *row = epilogues; row < epilogues + COUNT_OF(epilogues); row++)
+        if (row->activation == wanted.activation && row->mode == wanted.mode &&
+            row->bias_role == wanted.bias_role && row->has_aux == wanted.has_aux)
+            return row;
+    return NULL;
+}
+
 static const struct order *order_of(int32_t number)
 {
     RETURN_ROW_IF_FOUND(orders, number);

@@ -26,6 +26,12 @@ gemmd_type type_of(int32_t number);
 const struct compute *compute_of(int32_t number);
 const struct epilogue *epilogue_of(int32_t number);
 
+/* The reverse of type_of(). It gives TYPE_UNSET if hipBLASLt has no such type. */
+int32_t number_of_type(gemmd_type type);
+
+/* The epilogue that is like `wanted` in all but its number, or NULL. */
+const struct epilogue *epilogue_like(struct epilogue wanted);
+
 gemmd_status translate_type(const char *name, int32_t number, gemmd_type *type);
 
 /* TYPE_UNSET gives 0. */

@@ -150,6 +150,19 @@ gemmd_status plan_explain(gemmd_plan plan, struct answer *answer)
     return status;
 }
 
+gemmd_status gemmd_plan_is_tuned(gemmd_plan plan, int *is_tuned)
+{
+    struct answer answer;
+
+    REQUIRE(is_tuned);
+    TRY(plan_explain(plan, &answer));
+
+    const char *basis = answer.reply->explanation->basis;
+    *is_tuned = strcmp(basis, "tuned") == 0 || strcmp(basis, "borrowed") == 0;
+    answer_clear(&answer);
+    return GEMMD_OK;
+}
+
 /* Of threads that ask together, the first to be answered decides. */
 static gemmd_status fetch_ranking(struct plan *plan)
 {

@@ -10,6 +10,10 @@ foreach(name IN ITEMS results sessions statuses)
   add_service_test(hipblaslt_${name} "${DEVICES}" test_hipblaslt_${name})
 endforeach()
 
+add_executable(test_hipblaslt_ext test_ext.cpp ext_support.c)
+target_link_libraries(test_hipblaslt_ext PRIVATE hipblaslt_support)
+add_service_test(hipblaslt_ext "${DEVICES}" test_hipblaslt_ext)
+
 add_executable(test_hipblaslt_elements test_elements.cpp)
 target_link_libraries(test_hipblaslt_elements PRIVATE reference roc::hipblaslt)
 target_compile_definitions(test_hipblaslt_elements PRIVATE GEMMD_HIPBLASLT_WITHOUT_HIP)

@@ -2,34 +2,9 @@
 #ifndef TESTS_HIPBLASLT_CALL_H
 #define TESTS_HIPBLASLT_CALL_H
 
-#include <hipblaslt/hipblaslt-ext-op.h>
-
+#include "tests/hipblaslt/program.h"
 #include "tests/support/own_runtime.h"
 #include "tests/support/service.h"
-
-/* The program. Until load_runtime() it has only host memory. */
-extern hipblasLtHandle_t handle;
-extern hipStream_t native;
-extern bool has_runtime;
-
-void load_runtime(void);
-void *program_copy_of(const void *data, size_t bytes);
-void program_read(void *data, const void *memory, size_t bytes);
-void program_free(void *memory);
-
-#define LT_TEST(name) cmocka_unit_test_setup_teardown(name, create_handle, destroy_handle)
-int create_handle(void **state);
-
-/* Fails the test if the daemon does not then free all that it made. */
-int destroy_handle(void **state);
-
-#define assert_success(call) assert_lt(call, SUCCESS, "")
-
-/* The call must return this status, and leave a sentence that contains `part`. */
-#define assert_lt(call, status, part) \
-    check_lt(call, HIPBLAS_STATUS_##status, part, __FILE__, __LINE__)
-void check_lt(hipblasStatus_t got, hipblasStatus_t wanted, const char *part, const char *file,
-              int line);
 
 #define SET_DESC(call, key, type, value)                                                     \
     assert_success(hipblasLtMatmulDescSetAttribute((call).desc, HIPBLASLT_MATMUL_DESC_##key, \

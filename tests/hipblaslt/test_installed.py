@@ -51,6 +51,21 @@ class Installed(unittest.TestCase):
     def test_a_hip_program_on_the_null_stream_and_on_many(self) -> None:
         self.assertEqual(run(self.program, "with many streams"), "")
 
+    def test_a_hip_program_that_uses_the_cxx_api(self) -> None:
+        self.assertEqual(run(self.folder / "build/ext_program"), "")
+
+    def test_the_cxx_symbols_are_the_listed_ones(self) -> None:
+        library = next(self.folder.glob("moved/**/libgemmd-hipblaslt.so.0"))
+        exported = set(run("nm", "-D", "--defined-only", "--format=just-symbols", library).split())
+        listed = set((Path(__file__).parent / "ext_symbols.txt").read_text().split())
+        for_hip_5 = {name.replace("11hipDataType", "19gemmd_hip_data_type") for name in listed}
+        self.assertEqual({name for name in exported if not name.startswith("hip")},
+                         listed | for_hip_5)
+
+    def test_the_bench_log_repeats_what_the_program_set(self) -> None:
+        self.assertRegex(run(self.folder / "build/ext_program", HIPBLASLT_LOG_MASK=32),
+                         r"(?m)^hipblaslt-bench .* --flush --rotating 4 --cold_iters 5 --iters 6$")
+
     def test_pkg_config_and_the_other_name(self) -> None:
         alias = next(self.folder.glob("moved/**/libhipblaslt.so.1"))
         flags = run("pkg-config", "--cflags", "gemmd-hipblaslt",

@@ -297,6 +297,28 @@ TEST(scales_and_amax)
     }
 }
 
+/* Where k is not contiguous in a matrix, it is not in its scales either. */
+TEST(mx_scales_in_batches_and_with_any_transpose)
+{
+    for (unsigned bits = 0; bits < 8; bits++) {
+        struct recipe recipe = product_of(GEMMD_E4M3);
+        gemmd_problem *p = &recipe.problem;
+
+        p->k = 96;
+        p->trans_a = bits & 1;
+        p->trans_b = bits >> 1 & 1;
+        p->batch = bits & 4 ? 3 : 1;
+        p->d.type = p->c.type = GEMMD_F32;
+        p->scale_a_mode = p->scale_b_mode = GEMMD_SCALE_BLOCK_32;
+        p->scale_a.order = p->trans_a ? GEMMD_ROW_MAJOR : GEMMD_COL_MAJOR;
+        p->scale_b.order = p->trans_b ? GEMMD_COL_MAJOR : GEMMD_ROW_MAJOR;
+        p->scale_a.batch_stride = p->batch > 1 ? p->m * 3 : 0;
+        p->scale_b.batch_stride = p->batch > 1 ? p->n * 3 : 0;
+        recipe.optional_roles |= ROLE(SCALE_A) | ROLE(SCALE_B);
+        check(recipe);
+    }
+}
+
 /* The scalars that are set afterwards take the vectors' place. */
 TEST(rocm_6_gives_vectors_of_scales_as_attributes_102_and_103)
 {
@@ -658,6 +680,7 @@ int main(void)
         LT_TEST(input_types_and_the_override_of_tf32),
         LT_TEST(every_epilogue),
         LT_TEST(scales_and_amax),
+        LT_TEST(mx_scales_in_batches_and_with_any_transpose),
         LT_TEST(rocm_6_gives_vectors_of_scales_as_attributes_102_and_103),
         LT_TEST(scalars_on_the_device),
         LT_TEST(scalars_on_the_device_are_halves_under_compute_16f),

@@ -353,8 +353,6 @@ TEST(a_matmul_of_unsupported_kinds)
     REFUSED(NOT_SUPPORTED, "algorithm 513", call.algo = &foreign);
     REFUSED(NOT_SUPPORTED, "scale mode 1", SET_DESC(call, A_SCALE_MODE, int32_t, 1);
             SET_DESC(call, A_SCALE_POINTER, void *, &value));
-    REFUSED(NOT_SUPPORTED, "A transposed", SET_DESC(call, A_SCALE_MODE, int32_t, 2);
-            SET_DESC(call, A_SCALE_POINTER, void *, &value));
     REFUSED(NOT_SUPPORTED, "compute type 6", use_types(HIPBLAS_COMPUTE_32F_FAST_TF32, HIP_R_32F));
     assert_success(hipblasLtMatmulDescDestroy(call.desc));
     REFUSED(NOT_SUPPORTED, "compute type 9", use_types(HIPBLAS_COMPUTE_32I, HIP_R_32I));

@@ -174,7 +174,8 @@ class Package(InFolder):
 
     def test_it_names_its_needs_and_its_kernels(self) -> None:
         control = call("dpkg-deb", "--field", self.package)
-        for library in ["libopenblas0", "libuv1", "libprotobuf-c1", "libsystemd0", "libyaml"]:
+        for library in ["libopenblas0", "libuv1", "libprotobuf-c1", "libsystemd0", "libyaml",
+                        r"libstdc\+\+6"]:
             self.assertRegex(control, f"Depends: .*{library}")
         self.assertIn(call(f"{BUILD}/bin/gemmd", "--version").splitlines()[1], control)
 

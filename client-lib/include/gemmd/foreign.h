@@ -39,6 +39,10 @@ GEMMD_API gemmd_status gemmd_request_visit(const gemmd_request *request, gemmd_v
 GEMMD_API gemmd_status gemmd_sequence_visit(gemmd_sequence sequence, gemmd_visitor visitor,
                                             void *context);
 
+/* Asks the daemon whether its choice for the plan won a tuning run of this very problem, here or in
+ * a table. *is_tuned becomes 1 or 0. */
+GEMMD_API gemmd_status gemmd_plan_is_tuned(gemmd_plan plan, int *is_tuned);
+
 /* Two words of a queue's shared memory, for a GPU stream to write and to wait on. */
 typedef struct gemmd_gate {
     void *page; /* holds them both, for pinning */

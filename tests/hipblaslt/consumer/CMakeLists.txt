@@ -23,6 +23,9 @@ target_compile_definitions(abi_c_hip PRIVATE WITHOUT_PREFIX)
 target_link_libraries(abi_c_hip hip)
 target_link_libraries(abi_cxx_hip hip)
 
+add_executable(ext_program ext_program.cpp)
+target_link_libraries(ext_program hip ${HIP_LIBRARY})
+
 add_executable(program program.cpp)
 target_compile_definitions(program PRIVATE __HIP_PLATFORM_AMD__)
 target_link_libraries(program hip ${HIP_LIBRARY})

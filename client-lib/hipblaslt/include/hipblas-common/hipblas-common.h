@@ -17,11 +17,15 @@ typedef enum {
     HIPBLAS_STATUS_UNKNOWN = 11
 } hipblasStatus_t;
 
+/* hipBLAS's own header may have declared it, under the same guard. */
+#ifndef HIPBLAS_OPERATION_DECLARED
+#define HIPBLAS_OPERATION_DECLARED
 typedef enum {
     HIPBLAS_OP_N = 111,
     HIPBLAS_OP_T = 112,
     HIPBLAS_OP_C = 113
 } hipblasOperation_t;
+#endif
 
 typedef enum {
     HIPBLAS_COMPUTE_16F = 0,

@@ -10,6 +10,7 @@
 #define GEMMD_HIP_RELEASE 0
 
 typedef struct ihipStream_t *hipStream_t;
+typedef struct ihipEvent_t *hipEvent_t;
 
 typedef struct {
     uint16_t data;
@@ -28,8 +29,13 @@ typedef struct {
 #include <hip/hip_bfloat16.h>
 #include <hip/hip_version.h>
 #include <hip/library_types.h>
-#ifdef __HIPCC__
+#if defined(__HIPCC__) || (defined(__cplusplus) && !defined(GEMMD_HIPBLASLT_LEAN))
+#if __has_include(<hip/hip_runtime.h>)
 #include <hip/hip_runtime.h>
+#endif
+#if __has_include(<hip/hip_complex.h>)
+#include <hip/hip_complex.h>
+#endif
 #endif
 
 #endif
@@ -43,10 +49,17 @@ typedef struct {
 /* An old hipDataType is too narrow to hold the newer values in C++, so this takes its name. Where a
  * release has one of the names below after all, the macro hides an enumerator of the same value. */
 #if GEMMD_HIP_RELEASE < 6
+#if GEMMD_HIP_RELEASE == 0 && defined(__cplusplus)
+/* The tag is part of the C++ API's symbols. */
+typedef enum hipDataType {
+    GEMMD_HIP_TYPE_LIMIT = 1023
+} gemmd_hip_data_type;
+#else
 typedef enum gemmd_hip_data_type {
     GEMMD_HIP_TYPE_LIMIT = 1023
 } gemmd_hip_data_type;
 #define hipDataType gemmd_hip_data_type
+#endif
 
 #define HIP_R_32F GEMMD_HIP_TYPE(0)
 #define HIP_R_64F GEMMD_HIP_TYPE(1)

@@ -3,6 +3,10 @@
 #define GEMMD_HIPBLASLT_TYPES_H
 
 #include "hipblaslt-hip.h"
+#include "hipblaslt_bfloat6.h"
+#include "hipblaslt_e8.h"
+#include "hipblaslt_float4.h"
+#include "hipblaslt_float6.h"
 #include "hipblaslt_float8.h"
 
 typedef float hipblasLtFloat;

@@ -7,6 +7,7 @@
 #include <stdint.h>
 
 #include "../hipblas-common/hipblas-common.h"
+#include "hipblaslt-export.h"
 #include "hipblaslt-habits.h"
 #include "hipblaslt-types.h"
 #include "hipblaslt-version.h"
@@ -15,7 +16,23 @@
 extern "C" {
 #endif
 
-#define HIPBLASLT_EXPORT __attribute__((visibility("default")))
+#ifdef __cplusplus
+#define HIPBLASLT_COMPUTE_TYPE_INVALID (static_cast<hipblasComputeType_t>(0))
+#define HIPBLASLT_OPERATION_INVALID (static_cast<hipblasOperation_t>(0))
+#else
+#define HIPBLASLT_COMPUTE_TYPE_INVALID ((hipblasComputeType_t)0)
+#define HIPBLASLT_OPERATION_INVALID ((hipblasOperation_t)0)
+#endif
+
+/* In C++11 a struct whose members have defaults cannot be initialised from a list. */
+#if defined(__cplusplus) && __cplusplus >= 201402L
+#define GEMMD_HIPBLASLT_DEFAULT(value) \
+    {                                  \
+        value                          \
+    }
+#else
+#define GEMMD_HIPBLASLT_DEFAULT(value)
+#endif
 
 /* AUX writes what the activation is given, and DRELU and DGELU read that. A BGRAD writes the bias.
  */
@@ -65,6 +82,12 @@ typedef enum {
     HIPBLASLT_BATCH_MODE_STRIDED = 0,
     HIPBLASLT_BATCH_MODE_POINTER_ARRAY = 1
 } hipblasLtBatchMode_t;
+
+typedef enum {
+    HIPBLASLT_STREAMK_TILE_SCHEDULING_OFF = 0,
+    HIPBLASLT_STREAMK_TILE_SCHEDULING_ON = 1,
+    HIPBLASLT_STREAMK_TILE_SCHEDULING_AUTO = 2
+} hipblasLtStreamKTileSchedulingMode_t;
 
 /* SCALAR_32F, VEC32_UE8M0 and OUTER_VEC_32F are supported. */
 typedef enum {
@@ -165,16 +188,16 @@ typedef hipblasLtMatrixTransformDescOpaque_t *hipblasLtMatrixTransformDesc_t;
 
 /* It may be saved, and used again with any problem. All zeros leaves the choice to the daemon. */
 typedef struct _hipblasLtMatmulAlgo_t {
-    uint8_t data[16];
-    size_t max_workspace_bytes;
+    uint8_t data[16] GEMMD_HIPBLASLT_DEFAULT(0);
+    size_t max_workspace_bytes GEMMD_HIPBLASLT_DEFAULT(0);
 } hipblasLtMatmulAlgo_t;
 
 typedef struct _hipblasLtMatmulHeuristicResult_t {
     hipblasLtMatmulAlgo_t algo;
-    size_t workspaceSize; /* always 0: the daemon has its own */
-    hipblasStatus_t state;
-    float wavesCount;
-    int reserved[4];
+    size_t workspaceSize GEMMD_HIPBLASLT_DEFAULT(0); /* always 0: the daemon has its own */
+    hipblasStatus_t state GEMMD_HIPBLASLT_DEFAULT(HIPBLAS_STATUS_SUCCESS);
+    float wavesCount GEMMD_HIPBLASLT_DEFAULT(1);
+    int reserved[4] GEMMD_HIPBLASLT_DEFAULT(0);
 } hipblasLtMatmulHeuristicResult_t;
 
 /* ---- Handles ---- */
@@ -188,7 +211,7 @@ HIPBLASLT_EXPORT hipblasStatus_t hipblasLtDestroy(hipblasLtHandle_t handle);
 /* major * 100000 + minor * 100 + patch */
 HIPBLASLT_EXPORT hipblasStatus_t hipblasLtGetVersion(hipblasLtHandle_t handle, int *version);
 
-/* Writes the 6 bytes of "gemmd". */
+/* Writes the 6 bytes of "gemmd". It never changes, since an algorithm's index never does. */
 HIPBLASLT_EXPORT hipblasStatus_t hipblasLtGetGitRevision(hipblasLtHandle_t handle, char *rev);
 
 /* Of the daemon's device. The caller frees it. */

@@ -1,0 +1,260 @@
+#include "client-lib/hipblaslt/stored_product.h"
+
+#include <stdlib.h>
+
+#include <gemmd/foreign.h>
+
+#include "client-lib/hipblaslt/group.h"
+#include "client-lib/hipblaslt/half_scalars.h"
+#include "client-lib/hipblaslt/matmul.h"
+#include "kernels/common/tensor.h"
+#include "proto/base/util.h"
+
+#define GROUP_FUNCTION "GroupedGemm::run"
+
+static const void *pointer_to(const struct stored_scalar *scalar)
+{
+    return scalar->on_device ? scalar->on_device : scalar->value;
+}
+
+static struct product view_of(const struct stored_product *stored)
+{
+    return (struct product){&stored->desc,
+                            {&stored->a.layout, stored->a.data},
+                            {&stored->b.layout, stored->b.data},
+                            {&stored->c.layout, stored->c.data},
+                            {&stored->d.layout, stored->d.data},
+                            pointer_to(&stored->alpha),
+                            pointer_to(&stored->beta),
+                            stored->is_for_heuristic};
+}
+
+static gemmd_status translate(const struct stored_product *stored, struct request *request)
+{
+    struct product product = view_of(stored);
+
+    return product_translate(&product, request);
+}
+
+gemmd_type stored_product_scalar_type(const struct stored_product *product)
+{
+    struct product view = view_of(product);
+
+    return product_scalar_type(&view);
+}
+
+static struct stored_scalar store(const void *pointer, bool is_on_device, gemmd_type type)
+{
+    struct stored_scalar scalar = {is_on_device ? pointer : NULL};
+
+    if (pointer && !is_on_device)
+        memcpy(scalar.value, pointer, type_bits(type) / 8);
+    return scalar;
+}
+
+gemmd_status stored_product_set_scalars(struct stored_product *product, const void *alpha,
+                                        const void *beta)
+{
+    gemmd_type type = stored_product_scalar_type(product);
+    int32_t mode = product->desc.pointer_mode;
+
+    if ((!alpha || !beta) && !is_empty(&product->d.layout))
+        return FAIL(GEMMD_INVALID, "%s must not be NULL", alpha ? "beta" : "alpha");
+    product->alpha = store(alpha, mode != HIPBLASLT_POINTER_MODE_HOST, type);
+    product->beta = store(beta, mode == HIPBLASLT_POINTER_MODE_DEVICE, type);
+    return GEMMD_OK;
+}
+
+gemmd_type stored_product_bias_type(const struct stored_product *product)
+{
+    const struct epilogue *epilogue = epilogue_of(product->desc.epilogue);
+    gemmd_role role = epilogue && epilogue->bias_role ? epilogue->bias_role : GEMMD_ROLE_BIAS;
+    struct stored_product with_bias = *product;
+    struct request request;
+
+    /* The type does not depend on the sizes, but an empty product has no bias. */
+    with_bias.is_for_heuristic = true;
+    with_bias.a.layout.rows = with_bias.a.layout.cols = 1;
+    with_bias.b.layout.rows = with_bias.b.layout.cols = 1;
+    with_bias.c.layout.rows = with_bias.c.layout.cols = 1;
+    with_bias.d.layout.rows = with_bias.d.layout.cols = 1;
+    if (!epilogue || !epilogue->bias_role)
+        with_bias.desc.epilogue = HIPBLASLT_EPILOGUE_BIAS;
+    return translate(&with_bias, &request) == GEMMD_OK
+               ? problem_layout(&request.problem, role)->type
+               : 0;
+}
+
+gemmd_status stored_product_check(const struct stored_product *product)
+{
+    struct request request;
+
+    return translate(product, &request);
+}
+
+gemmd_status stored_product_rank(hipblasLtHandle_t handle, const struct stored_product *product,
+                                 struct plan_hints chosen, struct ranked_solutions *ranked)
+{
+    struct product view = view_of(product);
+    struct session *session;
+    struct request request;
+    gemmd_status status = GEMMD_OK;
+
+    ranked->count = 0;
+    TRY(product_translate(&view, &request));
+    if (is_empty(view.d.layout) || has_pointer_arrays(&view))
+        return GEMMD_OK;
+    TRY(session_enter(&session));
+    if (session_can_pin(session))
+        status = session_rank(session, &request.problem, matmul_hints(handle, view.desc, chosen),
+                              ranked);
+    return session_leave(session, status);
+}
+
+gemmd_status stored_product_is_tuned(hipblasLtHandle_t handle, const struct stored_product *product,
+                                     bool *is_tuned)
+{
+    struct plan_hints hints = matmul_hints(handle, &product->desc, (struct plan_hints){0});
+    struct session *session;
+    struct request request;
+    gemmd_plan plan;
+    int answer = 0;
+
+    *is_tuned = false;
+    if (translate(product, &request) != GEMMD_OK || is_empty(&product->d.layout))
+        return GEMMD_OK;
+    TRY(session_enter(&session));
+
+    gemmd_status status = session_plan(session, &request.problem, hints, &plan);
+    if (status == GEMMD_OK)
+        status = gemmd_plan_is_tuned(plan, &answer);
+    *is_tuned = answer;
+    return session_leave(session, status);
+}
+
+gemmd_status stored_product_run(hipblasLtHandle_t handle, const struct stored_product *product,
+                                struct plan_hints chosen, hipStream_t native)
+{
+    struct product view = view_of(product);
+
+    return matmul_run(handle, &view, chosen, native);
+}
+
+/* A group's products that are not empty. The arrays have an entry for each. */
+struct group_run {
+    struct group group;
+    size_t count;
+    struct request *requests;
+    struct call *calls;
+    float **widened_scalars;
+};
+
+static gemmd_status add_product(struct group_run *run, const struct stored_product *stored,
+                                hipStream_t native)
+{
+    struct product product = view_of(stored);
+    struct request *request = &run->requests[run->count];
+    size_t at = run->count;
+
+    TRY(product_translate(&product, request));
+    if (has_pointer_arrays(&product))
+        return FAIL(GEMMD_UNSUPPORTED, "a group takes no pointer arrays");
+    if (request->problem.m == 0)
+        return GEMMD_OK;
+    run->count++;
+    if (has_half_scalars_on_device(&product))
+        TRY(half_scalars_widen(run->group.session, native, request, &run->widened_scalars[at]));
+    return request_bind(request, &run->calls[at]);
+}
+
+/* Only products that may share a request are compared, so the cost grows as the count does. */
+static gemmd_status check_overlaps(const struct group_run *run)
+{
+    struct reason why;
+
+    for (size_t first = 0; first < run->count; first += GEMMD_MAX_GROUP) {
+        size_t count = min_u64(run->count - first, GEMMD_MAX_GROUP);
+        gemmd_status status = calls_check_overlaps(run->calls + first, count, &why);
+
+        if (status != GEMMD_OK)
+            return FAIL(status, "%s", why.text);
+    }
+    return GEMMD_OK;
+}
+
+static gemmd_status submit_group(struct group_run *run, struct handle *handle,
+                                 const struct stored_product *products, size_t count,
+                                 hipStream_t native)
+{
+    for (size_t i = 0; i < count; i++) {
+        gemmd_status status = add_product(run, &products[i], native);
+
+        if (status != GEMMD_OK)
+            return FAIL(status, "product %zu: %s", i, gemmd_last_error());
+    }
+    TRY(check_overlaps(run));
+    for (size_t i = 0; i < run->count; i++) {
+        request_log(GROUP_FUNCTION, &run->calls[i]);
+        TRY(group_add(&run->group, &run->requests[i], &run->calls[i]));
+    }
+    TRY(group_flush(&run->group));
+
+    uint32_t scanned_call = numerics_count(&handle->numerics);
+    for (size_t i = 0; i < run->count; i++)
+        TRY(numerics_scan(&handle->numerics, scanned_call, run->group.session, &run->requests[i],
+                          native));
+    return GEMMD_OK;
+}
+
+static gemmd_status run_group(struct group_run *run, struct handle *handle,
+                              const struct stored_product *products, size_t count,
+                              struct plan_hints chosen, hipStream_t native)
+{
+    struct session *session;
+
+    if (!run->requests || !run->calls || !run->widened_scalars)
+        return FAIL(GEMMD_NO_MEMORY, "no memory for a group of %zu products", count);
+    TRY(session_enter(&session));
+
+    gemmd_status status =
+        group_start(&run->group, session, matmul_hints(handle, &products->desc, chosen), native);
+    if (status == GEMMD_OK)
+        status = submit_group(run, handle, products, count, native);
+    return session_leave(session, status);
+}
+
+gemmd_status stored_products_run_as_group(hipblasLtHandle_t handle,
+                                          const struct stored_product *products, size_t count,
+                                          struct plan_hints chosen, hipStream_t native)
+{
+    struct group_run *run = malloc(sizeof *run);
+
+    if (!run)
+        return FAIL(GEMMD_NO_MEMORY, "no memory for a group");
+    run->count = 0;
+    run->requests = calloc(count, sizeof *run->requests);
+    run->calls = calloc(count, sizeof *run->calls);
+    run->widened_scalars = (float **)calloc(count, sizeof *run->widened_scalars);
+
+    gemmd_status status = run_group(run, handle, products, count, chosen, native);
+    for (size_t i = 0; i < run->count; i++)
+        free(run->widened_scalars[i]);
+    free((void *)run->widened_scalars);
+    free(run->calls);
+    free(run->requests);
+    free(run);
+    return status;
+}
+
+gemmd_status read_in_stream_order(void *data, const void *pointer, size_t bytes, hipStream_t native)
+{
+    struct session *session;
+    gemmd_stream *stream;
+
+    TRY(session_enter(&session));
+
+    gemmd_status status = session_stream(session, native, &stream);
+    if (status == GEMMD_OK)
+        status = gemmd_stream_read(stream, data, pointer, bytes);
+    return session_leave(session, status);
+}

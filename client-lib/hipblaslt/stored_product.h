@@ -1,0 +1,61 @@
+/* The products that the C++ classes keep between calls, and what they do with them. It is all that
+ * the folder ext needs of sessions and requests, whose headers only C can read. */
+#ifndef HIPBLASLT_STORED_PRODUCT_H
+#define HIPBLASLT_STORED_PRODUCT_H
+
+#include "client-lib/hipblaslt/plans.h"
+#include "client-lib/hipblaslt/vocabulary.h"
+
+#define SCALAR_BYTES 16 /* of the widest, a complex double */
+
+struct stored_matrix {
+    struct layout layout;
+    const void *data;
+};
+
+struct stored_scalar {
+    const void *on_device; /* if not NULL, it counts and the value does not */
+    uint8_t value[SCALAR_BYTES];
+};
+
+/* Copies of the arguments of hipblasLtMatmul(). */
+struct stored_product {
+    struct matmul_desc desc;
+    struct stored_matrix a, b, c, d;
+    struct stored_scalar alpha, beta;
+    bool is_for_heuristic; /* it has no pointers and no scalars */
+};
+
+/* Keeps the value, or the pointer if the descriptor's pointer mode puts it on the device. */
+gemmd_status stored_product_set_scalars(struct stored_product *product, const void *alpha,
+                                        const void *beta);
+gemmd_type stored_product_scalar_type(const struct stored_product *product);
+
+/* The type that the bias has or would have, with the default filled in. */
+gemmd_type stored_product_bias_type(const struct stored_product *product);
+
+/* It follows no pointer, and asks nothing of the daemon. */
+gemmd_status stored_product_check(const struct stored_product *product);
+
+/* Lists the solutions that an algorithm can pin for it under these hints, best first. There are
+ * none for pointer arrays, or where operands are copied to a GPU through the host. */
+gemmd_status stored_product_rank(hipblasLtHandle_t handle, const struct stored_product *product,
+                                 struct plan_hints chosen, struct ranked_solutions *ranked);
+
+/* Whether the daemon's choice for it is the winner of a tuning run of this very problem. */
+gemmd_status stored_product_is_tuned(hipblasLtHandle_t handle, const struct stored_product *product,
+                                     bool *is_tuned);
+
+gemmd_status stored_product_run(hipblasLtHandle_t handle, const struct stored_product *product,
+                                struct plan_hints chosen, hipStream_t native);
+
+/* All are checked before any is queued. */
+gemmd_status stored_products_run_as_group(hipblasLtHandle_t handle,
+                                          const struct stored_product *products, size_t count,
+                                          struct plan_hints chosen, hipStream_t native);
+
+/* Copies the program's memory to the host, after what is in the stream, and waits for that. */
+gemmd_status read_in_stream_order(void *data, const void *pointer, size_t bytes,
+                                  hipStream_t native);
+
+#endif

@@ -108,3 +108,21 @@ def test_bytes_are_viewed_as_other_types():
     for view in array.T, array[:, :3]:
         with pytest.raises(ValueError, match="last axis must be contiguous"):
             view.view("float16")
+
+
+@pytest.mark.parametrize("place", [np.asarray, gemmd.to_device])
+@pytest.mark.parametrize("index", [np.s_[1], np.s_[:, 1]])
+def test_extra_leading_axes_of_one_are_dropped(integers, place, index):
+    expected, row = integers((3, 3)), integers((1, 1, 3))
+    array = gemmd.to_device(expected)
+    array[index], expected[index] = place(row), row
+    assert_array_equal(array.numpy(), expected)
+    with pytest.raises(ValueError, match=r"cannot broadcast \(2, 3\) into the shape \(3,\)"):
+        array[index] = place(integers((2, 3)))
+
+
+@pytest.mark.parametrize("place", [np.asarray, gemmd.to_device])
+def test_mx_scales_are_assigned_to_a_view_with_gaps(place):
+    scales = gemmd.to_device(np.ones((2, 2)), "float8_e8m0fnu")
+    scales[:, 1] = place([0.25, 8])
+    assert scales.numpy().astype(float).tolist() == [[1, 0.25], [1, 8]]

@@ -62,3 +62,5 @@ def test_tensors_out():
     assert torch.equal(gemmd.matmul(a, a, out=out).float(), a @ a)
     with pytest.raises(TypeError, match="require a gradient"):
         gemmd.matmul(a, a, out=torch.nn.Parameter(a))
+    with pytest.raises(ValueError, match="expanded tensor"):
+        gemmd.matmul(a, a, out=torch.zeros(4).expand(4, 4))

@@ -190,3 +190,28 @@ def test_an_empty_product_still_writes_its_other_outputs():
 def test_mistakes(integers, options, error, words):
     with pytest.raises(error, match=words):
         gemmd.matmul(integers((4, 2)), integers((2, 3)), **options)
+
+
+def test_a_flat_scale_for_each_row_is_not_taken_for_blocks():
+    """Two rows, and also two blocks of 128 along k."""
+    a, scales = np.ones((2, 256), np.float32), np.float32([1, 2])
+    with pytest.raises(ValueError, match=r"scale_a has the shape \(2,\).*\(2, 1\)"):
+        gemmd.matmul(a, a.T, scale_a=scales)
+    with pytest.raises(ValueError, match=r"scale_a has the shape \(2,\)"):
+        gemmd.transform(a, scale_a=scales)
+
+
+def test_the_bytes_of_mx_scales_are_not_taken_for_numbers():
+    a, ones = np.ones((1, 64), np.float32), np.full((1, 2), 127, np.uint8)
+    with pytest.raises(TypeError, match=r"view.*float8_e8m0fnu"):
+        gemmd.matmul(a, a.T, scale_a=ones)
+    assert gemmd.matmul(a, a.T, scale_a=ones.view("float8_e8m0fnu")) == 64
+
+
+def test_an_empty_batch_writes_nothing():
+    a, out, aux = (gemmd.to_device(np.ones((2, 3, 3), np.float32)) for _ in range(3))
+    sums = gemmd.to_device(np.ones((2, 3), np.float32))
+    gemmd.matmul(a[:0], a[:0], out=out[:0], aux=aux[:0], bias_gradient=sums[:0])
+    assert all((x.numpy() == 1).all() for x in (out, aux, sums))
+    with pytest.raises(ValueError, match="amax_d, the batch must not be empty"):
+        gemmd.matmul(a[:0], a[:0], amax_d=gemmd.zeros(()))

@@ -14,8 +14,18 @@ from . import _abi
 from ._connection import Connection, default_connection
 from ._conversion import always_fits, as_numpy, converted
 from ._dlpack import CPU_DEVICE, to_capsule
-from ._dtypes import INT8, DType, bits_of, byte_offset, is_stored, is_sub_byte, storable, widened
-from ._form import Form, Index, Reach, Sizes, as_shape, axis_number, broadcast_shapes
+from ._dtypes import (
+    INT8,
+    DType,
+    bits_of,
+    byte_offset,
+    is_exponent_only,
+    is_stored,
+    is_sub_byte,
+    storable,
+    widened,
+)
+from ._form import Form, Index, Reach, Shape, Sizes, as_shape, axis_number, broadcast_shapes
 from ._handles import Buffer
 from ._length import inner_size, lengths_among, users_size, value_of
 from ._stage import transfer
@@ -194,13 +204,17 @@ class DeviceArray:
         """Broadcasts them into the view. Its type must hold them, if rounded."""
         form = self._fixed_form()
         if isinstance(values, DeviceArray) and self._takes_unchecked(values):
-            self._copy_from(values._view(values._latest_form()))
-        elif form.transposed(form.order()).is_packed():
+            source = values._view(values._latest_form())
+            self._copy_from(source.reshape(_assigned_shape(source.shape, form.shape)))
+            return
+        values = as_numpy(values)
+        values = values.reshape(_assigned_shape(values.shape, form.shape))
+        if form.transposed(form.order()).is_packed():
             self._write_bytes(bytes_of(values, form))
         else:
             # The daemon would broadcast element by element, but can store only whole bytes.
             if is_sub_byte(self.dtype):
-                values = np.broadcast_to(as_numpy(values), form.shape)
+                values = np.broadcast_to(values, form.shape)
             self._copy_from(to_device(values, self.dtype, on=self.connection))
 
     def _takes_unchecked(self, source: DeviceArray) -> bool:
@@ -225,9 +239,6 @@ class DeviceArray:
     def _copy_from(self, source: DeviceArray) -> None:
         from ._operations import transform  # which builds on this module
 
-        shape = self._form.shape
-        if broadcast_shapes(source._form.shape, shape) != shape:
-            raise ValueError(f"cannot broadcast {source.shape} into the shape {self.shape}")
         source, target = source._as_reals(), self._as_reals()
         if source._memory() is self._memory():
             source = transform(source)  # since the two may overlap
@@ -280,7 +291,9 @@ class DeviceArray:
         return self
 
     def _as_reals(self) -> DeviceArray:
-        """Complex numbers, which transform() does not take, as a last axis of two parts."""
+        """For transform(): MX scales as bytes, and complex numbers as a last axis of two parts."""
+        if is_exponent_only(self.dtype):
+            return self.view(INT8)
         if self.dtype.kind != "c":
             return self
         strides = (*(2 * stride for stride in self._form.strides), 1)
@@ -303,6 +316,16 @@ class DeviceArray:
 
 def _unpickle(reopen: Callable[[], DeviceArray], form: Form, offset: int) -> DeviceArray:
     return reopen()._view(form, offset)
+
+
+def _assigned_shape(given: Shape, target: Shape) -> Shape:
+    """Without the extra leading axes of one element, which NumPy's assignment also drops."""
+    shape = given
+    while len(shape) > len(target) and shape[0] == 1:
+        shape = shape[1:]
+    if broadcast_shapes(shape, target) != target:
+        raise ValueError(f"cannot broadcast {given} into the shape {target}")
+    return shape
 
 
 def _flattened(numbers: tuple[Sizes, ...]) -> list[SupportsIndex]:

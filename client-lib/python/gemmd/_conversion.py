@@ -47,6 +47,9 @@ def as_output(name: str, value: Any) -> NDArray[Any]:
     if torch is not None and isinstance(value, torch.Tensor):
         if value.requires_grad or value.is_conj() or value.is_neg():
             raise TypeError(f"{name} must not require a gradient, nor be a conjugated view")
+        axes = zip(value.shape, value.stride(), strict=True)
+        if value.numel() and any(size > 1 and stride == 0 for size, stride in axes):
+            raise ValueError(f"{name} is an expanded tensor, whose elements share their memory")
     elif not isinstance(value, np.ndarray):
         raise TypeError(
             f"{name} is a {type(value).__name__} but must be a NumPy or device array, or a tensor"

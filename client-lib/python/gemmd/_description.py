@@ -194,7 +194,9 @@ class Description:
         if not _are_fixed(*(axis.size for axis in axes[:-2])):
             raise ValueError("a Length must be among the last two axes of a batch")
         assert self.result
-        if self.result.form.size or self._has_more_outputs:
+        # The daemon reads a batch size of 0 as 1, so an empty batch must send no request.
+        has_matrices = all(axis.size for axis in axes)
+        if has_matrices and (self.result.form.size or self._has_more_outputs):
             self._set_starts(operands, axes[:-2])
 
     def _set_layouts(self, operands: list[Matrices], axes: list[_Axis]) -> None:

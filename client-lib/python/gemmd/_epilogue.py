@@ -141,5 +141,7 @@ def describe_matmul_with_options(
     call.problem.compute_a = _compute_type(epilogue.compute_a)
     call.problem.compute_b = _compute_type(epilogue.compute_b)
     product.arrange(may_stack=not prevents_stacking(call))
+    if "amax_d" in given and not call.starts:
+        raise ValueError("with amax_d, the batch must not be empty")
     if "amax_d" in given and len(call.starts) > 1:
         raise ValueError("with amax_d, the batch's axes must merge into two; reshape the operands")

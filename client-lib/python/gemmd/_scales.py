@@ -42,11 +42,19 @@ def _by_lines(form: Form, is_b: bool, is_of_vector: bool) -> Form:
 
 def take_scale(call: Description, source: Source, factor: Source, batch: Shape) -> Matrices:
     """The scales have the factor's own axes, each divided by the size of a block along it."""
+    if source.dtype.name == "uint8":
+        raise TypeError(
+            f"{source.name} is uint8; if those are the bytes of MX scales, give its "
+            "view(ml_dtypes.float8_e8m0fnu), and otherwise convert it to float32"
+        )
     role, is_b, is_of_vector = "scale_" + factor.role, factor.role == "b", len(factor.shape) < 2
-    shapes = _shapes_by_mode(source, *_by_lines(factor.form, is_b, is_of_vector).shape[-2:])
+    lines, depth = _by_lines(factor.form, is_b, is_of_vector).shape[-2:]
+    shapes = _shapes_by_mode(source, lines, depth)
     given = _by_lines(source.form, is_b, is_of_vector).shape
     mode = next((mode for mode, shape in shapes.items() if shape == given[-2:]), None)
-    if mode is None or broadcast_shapes(given[:-2], batch) != batch:
+    # One axis beside several lines may be meant as a scale for each, and fit blocks by chance.
+    is_ambiguous = len(source.shape) == 1 and not is_b and lines > 1 and source.form.size > 1
+    if mode is None or is_ambiguous or broadcast_shapes(given[:-2], batch) != batch:
         legal = dict.fromkeys(str(x[::-1] if is_b else x) for x in shapes.values())
         raise ValueError(
             f"{source.name} has the shape {source.shape}, but for {factor.name} of {factor.shape} "

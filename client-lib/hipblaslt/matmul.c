@@ -76,7 +76,8 @@ hipblasStatus_t hipblasLtMatmul(hipblasLtHandle_t handle, hipblasLtMatmulDesc_t 
     if (workspaceSizeInBytes)
         REQUIRE(workspace, INVALID_VALUE);
 
-    gemmd_status status = algorithm_read(algo, &chosen);
+    /* A program may have found no algorithm for an empty product, and left it unset. */
+    gemmd_status status = algorithm_read(product.d.layout->rows ? algo : NULL, &chosen);
     return FINISH_CALL(status == GEMMD_OK ? matmul_run(handle, &product, chosen, stream) : status);
 }
 

@@ -65,6 +65,13 @@ gemmd_status stored_product_set_scalars(struct stored_product *product, const vo
     return GEMMD_OK;
 }
 
+/* A shape that suits every type, order and scale mode. */
+static void give_plain_shape(struct layout *layout)
+{
+    layout->rows = layout->cols = layout->ld = 256;
+    layout->batch_count = 1;
+}
+
 gemmd_type stored_product_bias_type(const struct stored_product *product)
 {
     const struct epilogue *epilogue = epilogue_of(product->desc.epilogue);
@@ -74,10 +81,11 @@ gemmd_type stored_product_bias_type(const struct stored_product *product)
 
     /* The type does not depend on the sizes, but an empty product has no bias. */
     with_bias.is_for_heuristic = true;
-    with_bias.a.layout.rows = with_bias.a.layout.cols = 1;
-    with_bias.b.layout.rows = with_bias.b.layout.cols = 1;
-    with_bias.c.layout.rows = with_bias.c.layout.cols = 1;
-    with_bias.d.layout.rows = with_bias.d.layout.cols = 1;
+    with_bias.desc.aux_ld = with_bias.desc.aux_stride = 0;
+    give_plain_shape(&with_bias.a.layout);
+    give_plain_shape(&with_bias.b.layout);
+    give_plain_shape(&with_bias.c.layout);
+    give_plain_shape(&with_bias.d.layout);
     if (!epilogue || !epilogue->bias_role)
         with_bias.desc.epilogue = HIPBLASLT_EPILOGUE_BIAS;
     return translate(&with_bias, &request) == GEMMD_OK

@@ -15,7 +15,8 @@ constexpr struct {
 } bias_types[] = {{0, GEMMD_F32}, {1, GEMMD_F64},  {4, GEMMD_F16},
                   {6, GEMMD_I32}, {7, GEMMD_BF16}, {8, GEMMD_I8}};
 
-// AMD's numbers for the last two are not known, so they may differ.
+// When Tensile gained ReLU's gradient as 9, swish and the clamp each moved up by one. No epilogue
+// of hipBLASLt has had their other numbers, so both are read. The first row that fits is written.
 constexpr struct {
     int number;
     gemmd_activation activation;
@@ -26,19 +27,22 @@ constexpr struct {
     {5, GEMMD_ACT_RELU},
     {6, GEMMD_ACT_SIGMOID},
     {8, GEMMD_ACT_GELU, GEMMD_GRADIENT},
+    {9, GEMMD_ACT_RELU, GEMMD_GRADIENT},
+    {11, GEMMD_ACT_SWISH},
+    {13, GEMMD_ACT_CLAMP},
     {10, GEMMD_ACT_SWISH},
     {12, GEMMD_ACT_CLAMP},
-    {13, GEMMD_ACT_RELU, GEMMD_GRADIENT},
 };
 
 constexpr uint16_t HALF_ONE = 0x3c00;
 
+// Returns -1 if the type has no number.
 int number_of_bias_type(gemmd_type type)
 {
     for (const auto &row : bias_types)
         if (row.type == type)
             return row.number;
-    return 0;
+    return -1;
 }
 
 int number_of_activation(const epilogue &wanted)
@@ -136,6 +140,8 @@ gemmd_status write_epilogue(const stored_product &product, UserArguments &to)
     to.act0 = desc.clamp_min;
     to.act1 = desc.clamp_max;
     to.biasType = number_of_bias_type(stored_product_bias_type(&product));
+    if (stored->bias_role && to.biasType < 0)
+        return FAIL(GEMMD_UNSUPPORTED, "user arguments have no biasType for this product's bias");
     if (stored->bias_role)
         to.bias = const_cast<void *>(desc.bias);
     if (stored->has_aux) {
@@ -232,7 +238,7 @@ gemmd_status read_epilogue(const UserArguments &from, matmul_desc &desc)
     desc.clamp_max = from.act1;
     desc.aux = from.e;
     desc.aux_ld = from.strideE1;
-    desc.aux_stride = from.strideE2;
+    desc.aux_stride = from.batch > 1 ? from.strideE2 : 0;
     return read_bias(from, desc);
 }
 

@@ -222,10 +222,12 @@ static gemmd_status run_group(struct group_run *run, struct handle *handle,
 
     if (!run->requests || !run->calls || !run->widened_scalars)
         return FAIL(GEMMD_NO_MEMORY, "no memory for a group of %zu products", count);
+    /* A group has one plan, so what any of its descriptors asks for holds for all. */
+    for (size_t i = count; i-- > 0;)
+        chosen = matmul_hints(handle, &products[i].desc, chosen);
     TRY(session_enter(&session));
 
-    gemmd_status status =
-        group_start(&run->group, session, matmul_hints(handle, &products->desc, chosen), native);
+    gemmd_status status = group_start(&run->group, session, chosen, native);
     if (status == GEMMD_OK)
         status = submit_group(run, handle, products, count, native);
     return session_leave(session, status);

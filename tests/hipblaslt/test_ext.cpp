@@ -273,8 +273,10 @@ TEST(each_algorithm_that_is_supported_runs_its_own_solution)
         x.judge();
         assert_true(gemm.getKernelName() == name && runs_reach(name.c_str(), before + 1));
     }
-    assert_true(is_on_cpu() ? !supported.empty()
-                            : supported.size() > 1 && supported.size() + 1 < all.size());
+    assert_true(supported.size() > (is_on_cpu() ? 0u : 1u));
+    // Some of the simulator's solutions decline so small a product, while Hopper's all take it.
+    if (const char *device = getenv("GEMMD_TEST_DEVICE"); device && std::string(device) == "hipsim")
+        assert_true(supported.size() + 1 < all.size());
 }
 
 TEST(the_list_for_the_types_holds_what_the_heuristic_gives)

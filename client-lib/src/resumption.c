@@ -16,7 +16,7 @@
 #include "proto/base/util.h"
 #include "proto/shared_memory.h"
 
-#define CLOSED_CHECK_MS 20
+#define DEADLINE_CHECK_MS 20
 
 /* These need the lock, down to queue_note_worker_gone(). */
 static void wake_all(struct queue *queue)
@@ -46,7 +46,8 @@ static void interrupt_all(struct queue *queue, const char *cause)
 }
 
 /* If any was under way, those behind it may depend on what it left undone, and end with it. That is
- * told only once a new worker has answered: the old one's kernels can outlast its doorbell. */
+ * told only once a new worker has answered or the recovery's time is up, since the old one's
+ * kernels can outlast its doorbell. */
 static void interrupt_if_any_had_started(struct queue *queue)
 {
     failures_move_from_ring(&queue->failures, queue->ring);
@@ -131,7 +132,7 @@ gemmd_status queue_await_worker_hangup(struct queue *queue, int64_t deadline)
 {
     struct pollfd hangup = {.fd = queue->doorbell, .events = POLLRDHUP};
 
-    while (poll(&hangup, 1, CLOSED_CHECK_MS) <= 0)
+    while (poll(&hangup, 1, DEADLINE_CHECK_MS) <= 0)
         if (monotonic_ns() > deadline)
             return FAIL(GEMMD_INTERRUPTED, "the old worker has not let go of a queue");
     pthread_mutex_lock(&queue->lock);

@@ -89,7 +89,7 @@ static gemmd_status signal_pending_fence(struct gpu *gpu, unsigned slot, struct 
 {
     struct signal signal = {fence_address(gpu, slot), gpu->pending_fences[slot]};
 
-    if (next->kind != STEP_KERNEL || !(next->kernel->traits & SENDS_SIGNAL))
+    if (next->kind != STEP_KERNEL || !(next->kernel->traits & SIGNALS_EARLIER_WORK))
         return gpu_signal_fence(&gpu->device, slot, signal.value, why);
     memcpy(next->args, &signal, sizeof signal);
     gpu->upload_cursors[slot].last_fence = signal.value;

@@ -20,8 +20,9 @@ enum kernel_trait {
     /* Programmatic dependent launch: it waits for the kernel before it by itself, so its set-up may
      * overlap that one's end. */
     USES_PDL = 1,
-    /* Its arguments begin with a struct signal, which the device may fill in. */
-    SENDS_SIGNAL = 2,
+    /* Its arguments begin with a struct signal, by which it can tell the host that the work before
+     * it is done. */
+    SIGNALS_EARLIER_WORK = 2,
     /* A struct end_signal follows that, by which it can signal its own end. */
     SIGNALS_ITS_END = 4,
 };

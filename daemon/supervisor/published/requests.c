@@ -301,7 +301,8 @@ static gemmd_status no_such_name(uint32_t owner, const char *name, struct reason
                   name);
 }
 
-/* An ID is no secret, so it opens a buffer that has lost its name only for one who had it open. */
+/* An ID is no secret, so it opens a buffer that has lost its name only for one who had it open.
+ * While a reader with no lease is awaited, whose user may be unknown, all the audience may. */
 static bool may_reopen_by_id(const struct publication *publication,
                              const Control__PublicationRequest *publication_request)
 {

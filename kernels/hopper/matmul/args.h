@@ -116,7 +116,8 @@ struct gemm_params {
     struct tile_schedule schedule;
     struct operand_load a, b;
     struct k_tile_scales a_scales, b_scales;
-    uint32_t wgmma_kind, loaded_bytes;
+    uint32_t wgmma_kind;
+    uint32_t loaded_bytes; /* that TMA delivers to each stage, and its mbarrier expects */
     uint32_t op_count;
     struct fused_op ops[MAX_FUSED_OPS];
     struct output outputs[OUTPUT_COUNT];
@@ -134,7 +135,7 @@ struct grouped_gemm_args {
     struct signal signal;
     struct end_signal end_signal;
     struct launch_config launch;
-    uint64_t address, count;
+    uint64_t address, count; /* of the group's array of struct gemm_params, in the workspace */
 };
 
 /* Copies `lines` of A or B, from `origin` on, into the form that wgmma takes. */
@@ -150,7 +151,7 @@ struct packing {
     uint32_t end_block; /* one past the last thread block that works on this packing */
 };
 
-#define PACK_SIDE 64
+#define PACK_TILE_EDGE 64
 #define REALIGN_BYTES 1024
 #define REALIGN_LINES (PACK_THREADS / 32)
 #define MAX_PACKINGS 4
@@ -164,7 +165,7 @@ struct pack_args {
 /* A run is this many consecutive columns of D, which one thread finishes. */
 #define FINISH_RUN 4
 
-/* Runs the epilogue on accumulators in f32 or i32 that lie in the workspace, in whole runs. */
+/* Runs the epilogue on accumulators in f32, f64 or i32 that lie in the workspace, in whole runs. */
 struct finish_args {
     struct tensor acc;
     uint64_t k_slice_stride, up_offset;

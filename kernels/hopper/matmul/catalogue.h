@@ -45,16 +45,16 @@
 /* The kernels that run before and after those. X(name, threads, traits) */
 #define PACK_THREADS 128
 #define FINISH_THREADS 128
-#define OPERAND_SUM_SIDE 32
-#define OPERAND_SUM_THREADS (OPERAND_SUM_SIDE * OPERAND_SUM_SIDE)
-#define HELPER_KERNEL_LIST(X)               \
-    X(pack, PACK_THREADS, SENDS_SIGNAL)     \
-    X(realign, PACK_THREADS, SENDS_SIGNAL)  \
-    X(pack_f64, PACK_THREADS, SENDS_SIGNAL) \
-    X(finish_f32, FINISH_THREADS, 0)        \
-    X(finish_f64, FINISH_THREADS, 0)        \
-    X(sum_rows_f32, OPERAND_SUM_THREADS, 0) \
-    X(sum_rows_f64, OPERAND_SUM_THREADS, 0) \
+#define OPERAND_SUM_TILE_EDGE 32
+#define OPERAND_SUM_THREADS (OPERAND_SUM_TILE_EDGE * OPERAND_SUM_TILE_EDGE)
+#define HELPER_KERNEL_LIST(X)                       \
+    X(pack, PACK_THREADS, SIGNALS_EARLIER_WORK)     \
+    X(realign, PACK_THREADS, SIGNALS_EARLIER_WORK)  \
+    X(pack_f64, PACK_THREADS, SIGNALS_EARLIER_WORK) \
+    X(finish_f32, FINISH_THREADS, 0)                \
+    X(finish_f64, FINISH_THREADS, 0)                \
+    X(sum_rows_f32, OPERAND_SUM_THREADS, 0)         \
+    X(sum_rows_f64, OPERAND_SUM_THREADS, 0)         \
     X(move_amax, 1, 0)
 
 /* The kinds of wgmma. A and B are each K-major (K), with k contiguous, or MN-major (M), with m or n

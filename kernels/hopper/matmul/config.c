@@ -13,7 +13,7 @@
 
 #define AS_WGMMA_KERNEL(kind, m64_blocks, cols, registers)                                   \
     {"hopper_" #kind "_" #m64_blocks "x" #cols, MAX_THREADS_OF(registers), MAX_SHARED_BYTES, \
-     USES_PDL | SENDS_SIGNAL | (KIND_##kind == KIND_split ? 0 : SIGNALS_ITS_END)},
+     USES_PDL | SIGNALS_EARLIER_WORK | (KIND_##kind == KIND_split ? 0 : SIGNALS_ITS_END)},
 #define AS_HELPER_KERNEL(name, threads, traits) {"hopper_" #name, threads, 0, USES_PDL | (traits)},
 const struct kernel matmul_kernels[] = {WGMMA_KERNEL_LIST(AS_WGMMA_KERNEL)
                                             HELPER_KERNEL_LIST(AS_HELPER_KERNEL)};

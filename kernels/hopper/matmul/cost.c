@@ -353,10 +353,11 @@ static double operand_sums_ns(const struct call *call, gemmd_role role, uint64_t
 {
     const struct operand *sums = &call->operands[role];
     uint64_t lines = sums->rows * sums->cols * sums->batch * sums->outer_batch;
-    uint64_t waves = ceil_div(lines, (uint64_t)OPERAND_SUM_SIDE * OPERAND_SUM_BLOCKS_PER_SM *
+    uint64_t waves = ceil_div(lines, (uint64_t)OPERAND_SUM_TILE_EDGE * OPERAND_SUM_BLOCKS_PER_SM *
                                          target->compute_units);
 
-    return (double)waves * (double)(ceil_div(depth, OPERAND_SUM_SIDE) + 1) * OPERAND_SUM_STEP_NS;
+    return (double)waves * (double)(ceil_div(depth, OPERAND_SUM_TILE_EDGE) + 1) *
+           OPERAND_SUM_STEP_NS;
 }
 
 double product_ns(const struct kernel_config *config, const struct operand_path *path,

@@ -131,24 +131,25 @@ extern "C" __global__ void __launch_bounds__(FINISH_THREADS, IS_DOUBLE ? 4 : 8)
 // A block has a square of threads, which lies so that a warp's elements adjoin.
 KERNEL(FOR_REAL(hopper_sum_rows), OPERAND_SUM_THREADS, row_sum_args)
 {
-    BLOCK_SHARED real partials[OPERAND_SUM_SIDE][OPERAND_SUM_SIDE + 1];
+    BLOCK_SHARED real partials[OPERAND_SUM_TILE_EDGE][OPERAND_SUM_TILE_EDGE + 1];
     const bool is_mn_major = lies_by_columns(&args.from);
     const uint32_t mine = is_mn_major ? lane_id() : thread_id() / 32;
     const uint32_t part = is_mn_major ? thread_id() / 32 : lane_id();
-    const uint64_t line = uint64_t{block_id()} * OPERAND_SUM_SIDE + mine;
+    const uint64_t line = uint64_t{block_id()} * OPERAND_SUM_TILE_EDGE + mine;
     const bool is_inside = line < args.lines * args.batch * args.outer_batch;
     const place start = is_inside ? place_of_row(line, args.lines, args.batch) : place{};
     real sum = 0;
 
     pdl_wait_and_launch_dependents();
-    _Pragma("unroll 4") for (uint64_t k = part; is_inside && k < args.depth; k += OPERAND_SUM_SIDE)
-        sum += element_get(&args.from,
-                           swizzled_index(&args.from, {start.row, k, start.batch, start.outer}));
+    _Pragma("unroll 4") for (uint64_t k = part; is_inside && k < args.depth;
+                             k += OPERAND_SUM_TILE_EDGE) sum +=
+        element_get(&args.from,
+                    swizzled_index(&args.from, {start.row, k, start.batch, start.outer}));
     partials[mine][part] = sum;
     block_barrier();
     if (!is_inside || part != 0)
         return;
-    for (int i = 1; i < OPERAND_SUM_SIDE; i++)
+    for (int i = 1; i < OPERAND_SUM_TILE_EDGE; i++)
         sum += partials[mine][i];
     tensor_set(&args.to, start, sum);
 }

@@ -9,8 +9,8 @@ struct launch_geometry {
     struct launch_config launch;
     struct tile_schedule schedule;
     struct operand_load loads[SIDE_COUNT];
-    uint32_t reach[SIDE_COUNT]; /* how far into a stage wgmma reads, but at an edge */
-    uint32_t loaded_bytes;
+    uint32_t reach[SIDE_COUNT];         /* how far into a stage wgmma reads, but at an edge */
+    uint32_t loaded_bytes;              /* that TMA delivers to each stage, scales included */
     uint32_t tiles, k_slices, clusters; /* `tiles` counts those of one k-slice */
     uint32_t shared_bytes;
 };

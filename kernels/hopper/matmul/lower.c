@@ -27,9 +27,10 @@ static const struct kernel *kernel_for_acc_type(const struct operand_path *path,
 static void sum_rows(struct steps *steps, const struct kernel *kernel, struct row_sum_args args)
 {
     if (args.to.address)
-        steps_add_kernel(steps, kernel,
-                         ceil_div(args.lines * args.batch * args.outer_batch, OPERAND_SUM_SIDE),
-                         &args, sizeof args);
+        steps_add_kernel(
+            steps, kernel,
+            ceil_div(args.lines * args.batch * args.outer_batch, OPERAND_SUM_TILE_EDGE), &args,
+            sizeof args);
 }
 
 static void sum_gradient(const struct lowering *l, const struct panel *panel, struct tensor results)

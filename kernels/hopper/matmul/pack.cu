@@ -5,8 +5,8 @@
 #include "kernels/hopper/matmul/pack.cuh"
 
 constexpr int RUN = 8;
-constexpr int RUNS_PER_LINE = PACK_SIDE / RUN;
-constexpr int RUNS_PER_THREAD = PACK_SIDE * RUNS_PER_LINE / PACK_THREADS;
+constexpr int RUNS_PER_LINE = PACK_TILE_EDGE / RUN;
+constexpr int RUNS_PER_THREAD = PACK_TILE_EDGE * RUNS_PER_LINE / PACK_THREADS;
 
 constexpr int LINES_AT_ONCE = PACK_THREADS / RUNS_PER_LINE;
 constexpr int TABLE_CODES = 256;
@@ -239,7 +239,7 @@ KERNEL_INLINE void store_runs(const packing &task, place at, const Codes (&codes
 
 KERNEL_INLINE void transpose(Codes (&codes)[RUNS_PER_THREAD])
 {
-    BLOCK_SHARED uint32_t square[PACK_SIDE][PACK_SIDE + 1];
+    BLOCK_SHARED uint32_t square[PACK_TILE_EDGE][PACK_TILE_EDGE + 1];
     const uint32_t first = thread_id() % RUNS_PER_LINE * RUN, line = thread_id() / RUNS_PER_LINE;
 
     FOR_EACH_INDEX(r, RUNS_PER_THREAD)
@@ -256,7 +256,8 @@ KERNEL_INLINE void pack_elements(const Patch &patch)
     const packing &task = patch.task;
     const bool transposes = patch.is_mn_major != lies_by_columns(&task.to);
     const uint32_t first = thread_id() % RUNS_PER_LINE * RUN, line = thread_id() / RUNS_PER_LINE;
-    const uint32_t inner = patch.inner_tile * PACK_SIDE, outer = patch.outer_tile * PACK_SIDE;
+    const uint32_t inner = patch.inner_tile * PACK_TILE_EDGE,
+                   outer = patch.outer_tile * PACK_TILE_EDGE;
     Codes codes[RUNS_PER_THREAD];
     uint32_t run_scales[RUNS_PER_THREAD] = {};
 
@@ -280,13 +281,13 @@ KERNEL_INLINE void pack_elements(const Patch &patch)
 KERNEL_INLINE void pack_scales(const Patch &patch)
 {
     const packing &task = patch.task;
-    const uint32_t line = patch.inner_tile * PACK_SIDE + thread_id() % PACK_SIDE;
+    const uint32_t line = patch.inner_tile * PACK_TILE_EDGE + thread_id() % PACK_TILE_EDGE;
     const Scales scales(patch, task.depth * task.tile_k);
 
-    _Pragma("unroll 4") for (uint32_t i = thread_id() / PACK_SIDE; i < PACK_SIDE;
-                             i += PACK_THREADS / PACK_SIDE)
+    _Pragma("unroll 4") for (uint32_t i = thread_id() / PACK_TILE_EDGE; i < PACK_TILE_EDGE;
+                             i += PACK_THREADS / PACK_TILE_EDGE)
     {
-        const uint32_t step = patch.outer_tile * PACK_SIDE + i;
+        const uint32_t step = patch.outer_tile * PACK_TILE_EDGE + i;
 
         if (line < task.lines && step < task.depth)
             __stcg((float *)task.to.address + tensor_index(&task.to, patch.in_copy(line, step)),

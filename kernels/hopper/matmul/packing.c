@@ -28,9 +28,9 @@ static void add_packing(struct packer *packer, struct packing packing, uint64_t 
         flush(packer->steps, realigns ? KERNEL_realign : packer->general_kernel, args);
     packing.inner_tiles =
         (uint32_t)ceil_div(is_mn_major ? packing.lines : packing.depth,
-                           realigns ? REALIGN_BYTES * 8 / packing.from_bits : PACK_SIDE);
+                           realigns ? REALIGN_BYTES * 8 / packing.from_bits : PACK_TILE_EDGE);
     packing.outer_tiles = (uint32_t)ceil_div(is_mn_major ? packing.depth : packing.lines,
-                                             realigns ? REALIGN_LINES : PACK_SIDE);
+                                             realigns ? REALIGN_LINES : PACK_TILE_EDGE);
     packing.end_block =
         (args->count ? args->packings[args->count - 1].end_block : 0) +
         packing.inner_tiles * packing.outer_tiles * packing.batch * (uint32_t)outer_batch;

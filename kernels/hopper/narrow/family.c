@@ -27,9 +27,9 @@ _Static_assert(sizeof(struct narrow_args) <= MAX_STEP_ARG_BYTES, "the arguments 
 
 #define AS_KERNEL(tokens, lines, blocks)                                      \
     {"hopper_narrow_" #tokens "x" #lines, NARROW_THREADS, WHOLE_SHARED_BYTES, \
-     USES_PDL | SENDS_SIGNAL},
-static const struct kernel kernels[] = {
-    NARROW_TILE_LIST(AS_KERNEL){"hopper_narrow_widen", WIDEN_THREADS, 0, USES_PDL | SENDS_SIGNAL}};
+     USES_PDL | SIGNALS_EARLIER_WORK},
+static const struct kernel kernels[] = {NARROW_TILE_LIST(AS_KERNEL){
+    "hopper_narrow_widen", WIDEN_THREADS, 0, USES_PDL | SIGNALS_EARLIER_WORK}};
 
 #define AS_INDEX(tokens, lines, blocks) KERNEL_##tokens##x##lines,
 enum kernel_index {

@@ -15,7 +15,7 @@
 #define GATHER_TILE_BYTES GATHERED_BYTES(GATHERED_ROWS, 2)
 
 #define KERNEL_NAMED(name, threads, shared_bytes) \
-    {"hopper_" name, threads, shared_bytes, USES_PDL | SENDS_SIGNAL},
+    {"hopper_" name, threads, shared_bytes, USES_PDL | SIGNALS_EARLIER_WORK},
 #define FOR_EACH_TYPE(name, ...)           \
     KERNEL_NAMED(name "_f32", __VA_ARGS__) \
     KERNEL_NAMED(name "_f16", __VA_ARGS__) KERNEL_NAMED(name "_bf16", __VA_ARGS__)

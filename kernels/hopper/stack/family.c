@@ -12,7 +12,7 @@ _Static_assert(offsetof(struct stack_args, end_signal) == sizeof(struct signal),
                "the device fills it in");
 
 static const struct kernel kernel = {"hopper_copy_pitched", STACK_THREADS, 0,
-                                     USES_PDL | SENDS_SIGNAL | SIGNALS_ITS_END};
+                                     USES_PDL | SIGNALS_EARLIER_WORK | SIGNALS_ITS_END};
 
 static void copy_pitched(const struct pitched_copies *copies, const struct target *target,
                          struct steps *steps)

@@ -141,7 +141,7 @@ enum kernel_index {
 };
 
 #define KERNEL_OF(name, ...) \
-    {NAME_OF(name), WIDE_THREADS, WIDE_SHARED_BYTES(__VA_ARGS__), USES_PDL | SENDS_SIGNAL},
+    {NAME_OF(name), WIDE_THREADS, WIDE_SHARED_BYTES(__VA_ARGS__), USES_PDL | SIGNALS_EARLIER_WORK},
 #define AS_KERNEL(type, m, n, ...) KERNEL_OF(WIDE_KERNEL_NAME(type, m, n), type, m, n, __VA_ARGS__)
 #define AS_PERSISTENT_KERNEL(type, m, n, ...) \
     KERNEL_OF(WIDE_PERSISTENT_NAME(type, m, n), type, m, n, __VA_ARGS__)

@@ -23,6 +23,17 @@ add_library(service_support STATIC support/draw.c support/service.c support/shar
                                    support/tuned_service.c support/wire_client.c)
 target_link_libraries(service_support PUBLIC private_daemon PkgConfig::CMOCKA)
 
+# A generic target's source is that of gfx1100 or gfx1201. The sanitizers slow the simulator
+# greatly, so they take one chip of each kind: gfx90a's loops are gfx942's, and gfx1100's gfx1201's.
+string(REPLACE " " ";" tested_chips "${KERNEL_SUMMARY}")
+list(FILTER tested_chips EXCLUDE REGEX "sm_90a|generic")
+if(GEMMD_SANITIZE)
+  list(REMOVE_ITEM tested_chips gfx90a gfx1100)
+endif()
+list(JOIN tested_chips " " tested_chips)
+set_source_files_properties(support/service.c PROPERTIES
+                            COMPILE_DEFINITIONS TESTED_CHIPS="${tested_chips}")
+
 foreach(name IN ITEMS read_published with_daemon)
   add_executable(${name} support/${name}.c)
   target_link_libraries(${name} PRIVATE private_daemon)
@@ -139,12 +150,10 @@ target_link_libraries(test_store PRIVATE PkgConfig::SQLITE)
 target_compile_definitions(test_gpu_trouble PRIVATE GEMMD_KERNELS="${KERNEL_SUMMARY}")
 add_service_test(cpu_threads cpu test_cpu_threads)
 add_service_test(gpu_trouble hipsim test_gpu_trouble)
-target_compile_definitions(test_matrix_cores PRIVATE GEMMD_KERNELS="${KERNEL_SUMMARY}")
 list(FILTER DEVICES EXCLUDE REGEX cpu)
 add_service_test(matrix_cores "${DEVICES}" test_matrix_cores)
 # By far the longest test starts first, so that the others run beside it.
 set_tests_properties(hipsim.matrix_cores PROPERTIES COST 1000 TIMEOUT 1200)
-target_compile_definitions(test_attention_kernels PRIVATE GEMMD_KERNELS="${KERNEL_SUMMARY}")
 add_service_test(attention_kernels "${DEVICES}" test_attention_kernels)
 list(PREPEND DEVICES cpu)
 add_service_test(several_gpus hipsim test_several_gpus)

@@ -28,7 +28,11 @@ set_source_files_properties(matrix_cores.cpp PROPERTIES COMPILE_OPTIONS "-O3;-fn
 file(GLOB cdna_sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/kernels/portable/matrix/cdna/*.hip)
 set_source_files_properties(${cdna_sources} PROPERTIES COMPILE_OPTIONS
                             -includetests/hipsim/cdna_sim.h)
-foreach(chip IN ITEMS gfx90a gfx942 gfx950 gfx1100 gfx1201 sm_80)
+set(chips gfx90a gfx942 gfx950 gfx1100 gfx1201 sm_80)
+if(GEMMD_SANITIZE MATCHES thread)
+  set(chips gfx942 gfx1100) # the tests of races use no other
+endif()
+foreach(chip IN LISTS chips)
   matrix_sources_of(${chip} matrix_sources)
   list(TRANSFORM matrix_sources PREPEND ${PROJECT_SOURCE_DIR}/)
   list(REMOVE_ITEM matrix_sources ${pack_sources})

@@ -471,21 +471,8 @@ static int run_on_device(void)
 /* An argument is a pattern, such as "packing*", for the tests to run. */
 int main(int argc, char **argv)
 {
-    char built[] = GEMMD_KERNELS, *rest = built;
-    int failures = 0;
-
     if (argc > 1)
         cmocka_set_test_filter(argv[1]);
     setenv("HIPSIM_UNITS", SIMULATED_UNITS, 0);
-    if (device_under_test() == ON_CPU)
-        return EXIT_SKIP;
-    if (device_under_test() == ON_GPU || getenv("HIPSIM_ARCH"))
-        return run_on_device();
-    for (char *name; (name = strsep(&rest, " "));) {
-        setenv("HIPSIM_ARCH", name, 1);
-        /* A generic target's source is that of gfx1100 or gfx1201. */
-        if (strcmp(name, "sm_90a") != 0 && !strstr(name, "generic"))
-            failures += run_on_device();
-    }
-    return failures != 0;
+    return run_on_each_chip(run_on_device);
 }

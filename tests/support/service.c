@@ -279,3 +279,19 @@ pid_t fork_child(void)
     }
     return pid;
 }
+
+int run_on_each_chip(int (*run)(void))
+{
+    char chips[] = TESTED_CHIPS, *rest = chips;
+    int failures = 0;
+
+    if (device_under_test() == ON_CPU)
+        return EXIT_SKIP;
+    if (device_under_test() == ON_GPU || getenv("HIPSIM_ARCH"))
+        return run();
+    for (char *name; (name = strsep(&rest, " "));) {
+        setenv("HIPSIM_ARCH", name, 1);
+        failures += run();
+    }
+    return failures != 0;
+}

@@ -61,6 +61,11 @@ struct tally {
 struct tally make_tally(gemmd_conn on);
 gemmd_ticket submit_tally(gemmd_queue queue, const struct tally *tally);
 
+/* For the tests of kernels that differ between chips. It calls `run` once on a GPU or if
+ * HIPSIM_ARCH is set, and otherwise once for each simulated chip. Returns the program's exit
+ * status. */
+int run_on_each_chip(int (*run)(void));
+
 /* A failed assertion in the child ends it, instead of running on through the parent's tests. */
 pid_t fork_child(void);
 

@@ -12,6 +12,9 @@ struct binding {
     uint64_t buffer_bytes;
     uint64_t offset;
     bool in_host_buffer, is_read_only;
+    /* The buffer was complete before the request was made, and nothing writes it while the request
+     * holds it. That is more than read-only: a program's earlier kernel may write its `const`s. */
+    bool is_constant;
 };
 
 /* Unchecked, except that the keys exist. Only what is marked as given need be set. */
@@ -21,6 +24,13 @@ struct arguments {
     struct binding bindings[ROLE_LIMIT];
     double scalars[SCALAR_COUNT];
     uint64_t sizes[SIZE_COUNT];
+};
+
+/* Enough for weights, their scales and offsets, and a bias. */
+#define MAX_CONSTANT_RANGES 4
+
+struct address_range {
+    uint64_t start, bytes;
 };
 
 struct call {
@@ -33,6 +43,10 @@ struct call {
         *batch_offsets;      /* usually NULL; only for solutions that say that they take it */
     const struct call *next; /* in a group */
     unsigned member;         /* its number there */
+
+    /* Memory that nothing writes. These are addresses and not roles, so that they stay true in a
+     * copy of the call whose operands have been moved, as to the workspace. */
+    struct address_range constant_ranges[MAX_CONSTANT_RANGES];
 
     /* For a slice of a longer call. */
     bool continues_amax;    /* the output holds the amax of the slices before, which counts too */
@@ -85,6 +99,38 @@ static inline double call_scalar(const struct call *call, gemmd_scalar key)
 static inline bool call_has(const struct call *call, gemmd_role role)
 {
     return call->roles & ROLE_BIT(role);
+}
+
+/* Says that nothing writes the memory in which this operand now lies. */
+static inline void call_note_constant(struct call *call, gemmd_role role)
+{
+    const struct operand *operand = &call->operands[role];
+    struct address_range *range = call->constant_ranges;
+
+    while (range->bytes && range + 1 < call->constant_ranges + MAX_CONSTANT_RANGES)
+        range++;
+    if (!range->bytes)
+        *range = (struct address_range){operand->tensor.address, operand->extent_bytes};
+}
+
+/* Whether a kernel may read these bytes while the kernels before it are still running. The answer
+ * may steer when it loads them, but never which solution runs or what bits it gives. */
+static inline bool call_range_is_constant(const struct call *call, uint64_t start, uint64_t bytes)
+{
+    for (unsigned i = 0; i < MAX_CONSTANT_RANGES && !call->batch_offsets; i++) {
+        const struct address_range *range = &call->constant_ranges[i];
+
+        if (start - range->start < range->bytes && bytes <= range->start + range->bytes - start)
+            return true;
+    }
+    return false;
+}
+
+static inline bool call_is_constant(const struct call *call, gemmd_role role)
+{
+    const struct operand *operand = &call->operands[role];
+
+    return call_range_is_constant(call, operand->tensor.address, operand->extent_bytes);
 }
 
 /* Whether A and B are multiplied at all. */

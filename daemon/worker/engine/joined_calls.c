@@ -53,6 +53,8 @@ static bool bind_operands(const struct joined_launch *launch, const struct form_
             return false;
         operand->tensor.address = address_of(launch, &part->operands[role], member);
         operand->in_host_buffer = part->operands[role].in_host_buffer;
+        if (part->operands[role].kind == OPERAND_SHARED)
+            call_note_constant(call, role);
     }
     return true;
 }

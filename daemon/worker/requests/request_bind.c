@@ -18,7 +18,8 @@ static gemmd_status note_arg(const struct resolved_arg *arg, struct arguments *a
         twice = arguments->roles_given & ROLE_BIT(arg->key);
         arguments->roles_given |= ROLE_BIT(arg->key);
         arguments->bindings[arg->key] = (struct binding){
-            buffer->address, buffer->bytes, arg->value, buffer->data != NULL, buffer->is_read_only};
+            buffer->address,      buffer->bytes,        arg->value,
+            buffer->data != NULL, buffer->is_read_only, .is_constant = buffer->mapping != NULL};
     } else if (arg->kind == GEMMD_ARG_SCALAR) {
         twice = arguments->scalars_given & SCALAR_BIT(arg->key);
         arguments->scalars_given |= SCALAR_BIT(arg->key);

@@ -33,6 +33,7 @@ static uint64_t sharable_roles(const struct concat *concat)
     uint64_t roles =
         ROLE_BIT(concat->weights) | ROLE(SCALE_C) | ROLE(SCALE_D) | ROLE(ALPHA) | ROLE(BETA);
 
+    roles |= by_columns ? ROLE(ZERO_A) : ROLE(ZERO_B);
     if (by_columns || problem->scale_a_mode == GEMMD_SCALE_SCALAR)
         roles |= ROLE(SCALE_A);
     if (!by_columns || problem->scale_b_mode == GEMMD_SCALE_SCALAR)

@@ -86,14 +86,16 @@ bool must_stay_whole(const struct call *call, enum axis axis)
            call->operands[axis == AXIS_M ? GEMMD_ROLE_A : GEMMD_ROLE_B].tensor.swizzle_run;
 }
 
-/* One scale may serve many lines, and many elements of each. */
+/* One scale or zero point may serve many lines, and many elements of each. */
 static unsigned shift_of(const gemmd_problem *problem, gemmd_role role, enum tensor_dim dim)
 {
-    if (dim >= TENSOR_BATCH || (role != GEMMD_ROLE_SCALE_A && role != GEMMD_ROLE_SCALE_B))
+    const uint64_t block_roles =
+        ROLE_BIT(GEMMD_ROLE_SCALE_A) | ROLE_BIT(GEMMD_ROLE_SCALE_B) | ZERO_ROLES;
+
+    if (dim >= TENSOR_BATCH || !(block_roles & ROLE_BIT(role)))
         return 0;
 
-    struct scale_block block =
-        scale_block_of(role == GEMMD_ROLE_SCALE_A ? problem->scale_a_mode : problem->scale_b_mode);
+    struct scale_block block = scale_block_of(scale_mode_of(problem, role));
     return dim == TENSOR_ROWS ? block.row_shift : block.depth_shift;
 }
 

@@ -132,12 +132,28 @@ KERNEL_INLINE uint32_t type_bits(gemmd_type type)
         return 64;
     if (type == GEMMD_C64)
         return 128;
+    if (type == GEMMD_I4)
+        return 4;
     return minifloat_of(type).bits ? minifloat_of(type).bits : 8;
+}
+
+/* The types that integer weights may have. */
+KERNEL_INLINE bool is_narrow_integer(gemmd_type type)
+{
+    return type == GEMMD_I4 || type == GEMMD_I8;
 }
 
 KERNEL_INLINE bool is_integer_type(gemmd_type type)
 {
-    return type == GEMMD_I8 || type == GEMMD_I32 || type == GEMMD_I64;
+    return is_narrow_integer(type) || type == GEMMD_I32 || type == GEMMD_I64;
+}
+
+/* From two's complement in the lowest `bits` of the code, whose other bits must be 0. */
+KERNEL_INLINE float decode_integer(uint32_t bits, uint32_t code)
+{
+    uint32_t sign = 1u << (bits - 1);
+
+    return (float)((int32_t)(code ^ sign) - (int32_t)sign);
 }
 
 KERNEL_INLINE uint32_t minifloat_sign(struct minifloat format)

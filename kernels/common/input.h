@@ -10,6 +10,9 @@ struct conversion {
     uint8_t row_shift, col_shift;
     uint16_t scales_before_rounding;
     gemmd_type round_to;
+    /* The zero points of integer weights, which are subtracted first. They have the scales' shape
+     * and type, but strides of their own. */
+    struct tensor zeros;
 };
 
 KERNEL_INLINE bool is_read_as_stored(const struct tensor *input,
@@ -18,13 +21,26 @@ KERNEL_INLINE bool is_read_as_stored(const struct tensor *input,
     return !input->swizzle_run && !conversion->scales.address && !conversion->round_to;
 }
 
+/* Unlike element_get(), it reads integer weights in f32 too. */
+KERNEL_INLINE real stored_input_get(const struct tensor *input, struct place place)
+{
+    uint64_t index = swizzled_index(input, place);
+    uint32_t bits = input->type == GEMMD_I4 ? 4 : 8;
+
+    if (!IS_DOUBLE && is_narrow_integer(input->type))
+        return decode_integer(bits, load_code(input->address, bits, index));
+    return element_get(input, index);
+}
+
 KERNEL_INLINE real input_get(const struct tensor *input, const struct conversion *conversion,
                              struct place place)
 {
-    real value = element_get(input, swizzled_index(input, place));
+    real value = stored_input_get(input, place);
 
     place.row >>= conversion->row_shift;
     place.col >>= conversion->col_shift;
+    if (!IS_DOUBLE && conversion->zeros.address)
+        value -= tensor_get(&conversion->zeros, place);
 
     real scale = conversion->scales.address ? tensor_get(&conversion->scales, place) : 1;
     if (!conversion->round_to)

@@ -65,7 +65,7 @@ KERNEL_INLINE void sum_stored_rows(const struct product *product, const struct t
         real sum = 0;
 
         for (struct place at = start; at.col < product->stored_k; at.col++)
-            sum += element_get(input, swizzled_index(input, at));
+            sum += stored_input_get(input, at);
         tensor_set(sums, start, sum);
     }
 }

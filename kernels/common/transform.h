@@ -35,7 +35,7 @@ KERNEL_INLINE real ready_for(gemmd_type type, real value)
     float nearest = (float)value;
     uint32_t bits = bits_of_f32(nearest);
 
-    if (type_bits(type) >= 32 || type == GEMMD_I8 || !(nearest < value || nearest > value))
+    if (type_bits(type) >= 32 || is_narrow_integer(type) || !(nearest < value || nearest > value))
         return value;
     return f32_of_bits((bits - (__builtin_fabs(nearest) > __builtin_fabs(value))) | 1);
 }

@@ -52,7 +52,7 @@ static real *element_address(const struct tensor *tensor, struct place place)
 static void stage_line(const struct tensor *tensor, const struct conversion *conversion,
                        struct place start, bool down, int length, real *to)
 {
-    if (!IS_DOUBLE && is_read_as_stored(tensor, conversion)) {
+    if (!IS_DOUBLE && is_read_as_stored(tensor, conversion) && !is_integer_type(tensor->type)) {
         load_strided(tensor, tensor_index(tensor, start),
                      down ? tensor->row_stride : tensor->col_stride, length, (float *)to);
         return;

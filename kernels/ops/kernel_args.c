@@ -24,13 +24,13 @@ struct multiplier multiplier_of(const struct call *call, double given, gemmd_rol
 
 struct conversion scaling_conversion(const struct call *call, gemmd_role scale, bool transposed)
 {
-    const gemmd_problem *problem = &call->problem;
-    struct scale_block block =
-        scale_block_of(scale == GEMMD_ROLE_SCALE_A ? problem->scale_a_mode : problem->scale_b_mode);
+    struct scale_block block = scale_block_of(scale_mode_of(&call->problem, scale));
+    gemmd_role zero = scale == GEMMD_ROLE_SCALE_A ? GEMMD_ROLE_ZERO_A : GEMMD_ROLE_ZERO_B;
 
     return (struct conversion){tensor_of(call, scale, transposed),
                                transposed ? block.depth_shift : block.row_shift,
-                               transposed ? block.row_shift : block.depth_shift, false, 0};
+                               transposed ? block.row_shift : block.depth_shift,
+                               .zeros = tensor_of(call, zero, transposed)};
 }
 
 struct transform_args transform_args_of(const struct call *call)

@@ -8,6 +8,7 @@ const struct op_descriptor *const operation_table[OP_LIMIT] = {GEMMD_OP_LIST(AS_
 struct scale_block scale_block_of(gemmd_scale_mode mode)
 {
     static const struct scale_block blocks[] = {[GEMMD_SCALE_BLOCK_32] = {0, 5},
+                                                [GEMMD_SCALE_BLOCK_64] = {0, 6},
                                                 [GEMMD_SCALE_BLOCK_128] = {0, 7},
                                                 [GEMMD_SCALE_BLOCK_128X128] = {7, 7}};
 
@@ -29,8 +30,7 @@ unsigned operand_flags(const gemmd_problem *problem, gemmd_role role)
     if (op->unused_roles && (op->unused_roles(problem) & ROLE_BIT(role)))
         return 0;
     if (flags && (role == GEMMD_ROLE_SCALE_A || role == GEMMD_ROLE_SCALE_B))
-        return flags_of_scale(role == GEMMD_ROLE_SCALE_A ? problem->scale_a_mode
-                                                         : problem->scale_b_mode);
+        return flags_of_scale(scale_mode_of(problem, role));
     if (problem->activation_mode == GEMMD_GRADIENT && role == GEMMD_ROLE_AUX)
         return INPUT | MATRIX;
     return problem->activation_mode == GEMMD_GRADIENT && role == GEMMD_ROLE_BIAS ? 0 : flags;

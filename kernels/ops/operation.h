@@ -39,6 +39,8 @@ enum type_class {
     TYPES_F32,
     TYPES_SCALE_A,
     TYPES_SCALE_B,
+    TYPES_ZERO_A,
+    TYPES_ZERO_B,
     TYPES_ROW,
     TYPES_STATISTIC,
     TYPES_ANY_REAL,
@@ -165,5 +167,15 @@ struct scale_block {
 };
 
 struct scale_block scale_block_of(gemmd_scale_mode mode);
+
+/* The mode that the scales or the zero points of A or of B follow. */
+static inline gemmd_scale_mode scale_mode_of(const gemmd_problem *problem, gemmd_role role)
+{
+    bool is_of_a = role == GEMMD_ROLE_SCALE_A || role == GEMMD_ROLE_ZERO_A;
+
+    return is_of_a ? problem->scale_a_mode : problem->scale_b_mode;
+}
+
+#define ZERO_ROLES (ROLE_BIT(GEMMD_ROLE_ZERO_A) | ROLE_BIT(GEMMD_ROLE_ZERO_B))
 
 #endif

@@ -56,6 +56,7 @@ static gemmd_status check_modes(const gemmd_problem *problem, struct reason *why
     if (problem->activation && is_complex(problem))
         return REFUSE(why, GEMMD_INVALID, "activation is %s, but a complex product can have none",
                       word_name(&activation_words, problem->activation));
+    TRY(check_scale_modes(problem, why));
     TRY(check_compute_type(problem, "compute_a", problem->compute_a, why));
     return check_compute_type(problem, "compute_b", problem->compute_b, why);
 }

@@ -1,5 +1,6 @@
 #include "kernels/ops/product_args.h"
 
+#include "kernels/ops/type_rules.h"
 #include "proto/base/util.h"
 
 #define FINISHED_ROLES \
@@ -75,7 +76,8 @@ void matmul_outline(const struct call *call, struct matmul_args *args)
 
 static bool is_narrowed(const struct call *call, gemmd_role input)
 {
-    gemmd_type round_to = input == GEMMD_ROLE_A ? call->problem.compute_a : call->problem.compute_b;
+    gemmd_type round_to =
+        rounding_of(input == GEMMD_ROLE_A ? call->problem.compute_a : call->problem.compute_b);
 
     return round_to && type_bits(round_to) < type_bits(call->operands[input].tensor.type);
 }
@@ -98,7 +100,7 @@ static struct conversion conversion_of_input(const struct call *call, gemmd_role
         conversion =
             scaling_conversion(call, is_a ? GEMMD_ROLE_SCALE_A : GEMMD_ROLE_SCALE_B, false);
     conversion.scales_before_rounding = is_narrowed(call, input);
-    conversion.round_to = is_a ? call->problem.compute_a : call->problem.compute_b;
+    conversion.round_to = rounding_of(is_a ? call->problem.compute_a : call->problem.compute_b);
     return conversion;
 }
 

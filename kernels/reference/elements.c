@@ -33,7 +33,7 @@ double scale_of(const struct sample *sample, gemmd_role scale, struct cell line_
         scale == GEMMD_ROLE_SCALE_A ? problem->scale_a_mode : problem->scale_b_mode;
 
     line_and_depth.row /= mode == GEMMD_SCALE_BLOCK_128X128 ? 128 : 1;
-    line_and_depth.col /= mode == GEMMD_SCALE_BLOCK_32 ? 32 : 128;
+    line_and_depth.col /= block_depth(mode);
     return value_or(sample, scale, line_and_depth, 1);
 }
 

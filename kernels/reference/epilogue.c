@@ -24,9 +24,10 @@ struct precision precision_of(const struct sample *sample)
                     is_whole(4 * recipe->clamp_min) && is_whole(4 * recipe->clamp_max) &&
                     is_whole(4 * recipe->alpha_imag) && is_whole(4 * recipe->beta_imag);
 
-    return (struct precision){a == GEMMD_F64 || a == GEMMD_C64 || a == GEMMD_I8 ? F64_STEP
-                                                                                : F32_STEP,
-                              is_exact ? 0x1p19 : 0};
+    return (struct precision){
+        a == GEMMD_F64 || a == GEMMD_C64 || is_integer_product(&recipe->problem) ? F64_STEP
+                                                                                 : F32_STEP,
+        is_exact ? 0x1p19 : 0};
 }
 
 /* Each addition errs by at most a step of the sum of the magnitudes. Over data of mixed signs the

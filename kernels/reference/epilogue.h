@@ -15,6 +15,13 @@ struct precision {
         exact_below; /* results smaller than this have no error: they are short binary fractions */
 };
 
+/* Whether both inputs are integers, and not only the weights. */
+static inline bool is_integer_product(const gemmd_problem *problem)
+{
+    return own_type(problem, GEMMD_ROLE_A) == GEMMD_I8 &&
+           own_type(problem, GEMMD_ROLE_B) == GEMMD_I8;
+}
+
 struct precision precision_of(const struct sample *sample);
 
 /* Of `count` terms whose magnitudes add up to `magnitude`. */

@@ -101,7 +101,7 @@ void lay_scales(struct image_draft *draft, gemmd_scale_mode mode, uint64_t rows,
         lay_vector(draft, true, rows, 1);
     else if (mode != GEMMD_SCALE_SCALAR)
         lay_matrix(draft, ceil_div(rows, mode == GEMMD_SCALE_BLOCK_128X128 ? 128 : 1),
-                   ceil_div(depth, mode == GEMMD_SCALE_BLOCK_32 ? 32 : 128), false);
+                   ceil_div(depth, block_depth(mode)), false);
 }
 
 void lay_single(struct image_draft *draft)

@@ -61,6 +61,14 @@ static inline gemmd_type default_scale_type(gemmd_scale_mode mode)
     return mode == GEMMD_SCALE_BLOCK_32 ? GEMMD_UE8M0 : GEMMD_F32;
 }
 
+/* How many elements along k share a block scale. */
+static inline uint64_t block_depth(gemmd_scale_mode mode)
+{
+    if (mode == GEMMD_SCALE_BLOCK_32 || mode == GEMMD_SCALE_BLOCK_64)
+        return mode == GEMMD_SCALE_BLOCK_32 ? 32 : 64;
+    return 128;
+}
+
 /* The type that the operand names, or else the problem's. */
 static inline gemmd_type own_type(const gemmd_problem *problem, gemmd_role role)
 {

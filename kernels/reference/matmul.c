@@ -13,6 +13,11 @@
  * that costs less than this share of the magnitudes, and on small integers nothing. */
 #define FP8_SUM_ERROR 0x1p-10
 
+/* A weight that is an integer with a block scale may be rounded twice to the tokens' type. These
+ * are the shares of its magnitude that this can cost. */
+#define F16_WEIGHT_ERROR 0x1p-10
+#define BF16_WEIGHT_ERROR 0x1p-7
+
 /* One matrix of the batch, in double, before any gate: A is m x k and B is n x k, both by rows. */
 struct product {
     const struct judge *judge;
@@ -32,9 +37,37 @@ static struct cell cell_of(gemmd_role input, struct cell matrix, uint64_t line, 
     return matrix;
 }
 
-/* An element of A or B as it enters the sum. */
+/* The other input's type if this one is integer weights with block scales, and otherwise 0. */
+static gemmd_type token_type_against(const gemmd_problem *problem, gemmd_role input)
+{
+    bool is_a = input == GEMMD_ROLE_A;
+
+    if (!number_is_integer(own_type(problem, input)) || is_integer_product(problem) ||
+        (is_a ? problem->scale_a_mode : problem->scale_b_mode) <= GEMMD_SCALE_VECTOR)
+        return 0;
+    return own_type(problem, is_a ? GEMMD_ROLE_B : GEMMD_ROLE_A);
+}
+
+static double zero_point_at(const struct sample *sample, gemmd_role input, struct cell matrix,
+                            uint64_t line, uint64_t depth)
+{
+    const gemmd_problem *problem = &sample->recipe.problem;
+    bool is_a = input == GEMMD_ROLE_A;
+
+    matrix.row = line;
+    matrix.col = depth / block_depth(is_a ? problem->scale_a_mode : problem->scale_b_mode);
+    return value_or(sample, is_a ? GEMMD_ROLE_ZERO_A : GEMMD_ROLE_ZERO_B, matrix, 0);
+}
+
+static bool has_zero_points(const struct sample *sample, gemmd_role input)
+{
+    return sample->images[input == GEMMD_ROLE_A ? GEMMD_ROLE_ZERO_A : GEMMD_ROLE_ZERO_B].before;
+}
+
+/* An element of A or B as it enters the sum. `as_bound` adds the magnitude of a zero point to the
+ * element's, since a kernel may sum the two apart. */
 static double input_at(const struct sample *sample, gemmd_role input, struct cell matrix,
-                       uint64_t line, uint64_t depth)
+                       uint64_t line, uint64_t depth, bool as_bound)
 {
     const struct image *image = &sample->images[input];
     bool is_a = input == GEMMD_ROLE_A;
@@ -42,6 +75,11 @@ static double input_at(const struct sample *sample, gemmd_role input, struct cel
         is_a ? sample->recipe.problem.compute_a : sample->recipe.problem.compute_b;
     double value = image_get(image, cell_of(input, matrix, line, depth)), scale = 1;
 
+    if (has_zero_points(sample, input)) {
+        double zero = zero_point_at(sample, input, matrix, line, depth);
+
+        value = as_bound ? fabs(value) + fabs(zero) : value - zero;
+    }
     if (is_scaled_first(sample, input))
         scale = scale_of(sample, is_a ? GEMMD_ROLE_SCALE_A : GEMMD_ROLE_SCALE_B,
                          cell_of(GEMMD_ROLE_A, matrix, line, depth));
@@ -51,7 +89,7 @@ static double input_at(const struct sample *sample, gemmd_role input, struct cel
 }
 
 static void gather(const struct sample *sample, gemmd_role input, struct cell matrix,
-                   uint64_t lines, uint64_t k, double *to)
+                   uint64_t lines, uint64_t k, bool as_bound, double *to)
 {
     const struct image *image = &sample->images[input];
     bool along_k = (input == GEMMD_ROLE_A ? image->strides.col : image->strides.row) == 1;
@@ -60,7 +98,7 @@ static void gather(const struct sample *sample, gemmd_role input, struct cell ma
         for (uint64_t inner = 0; inner < (along_k ? k : lines); inner++) {
             uint64_t line = along_k ? outer : inner, depth = along_k ? inner : outer;
 
-            to[line * k + depth] = input_at(sample, input, matrix, line, depth);
+            to[line * k + depth] = input_at(sample, input, matrix, line, depth, as_bound);
         }
     }
 }
@@ -83,9 +121,13 @@ static void multiply(const struct product *p, double *to)
 
 static void compute_sums(const struct product *p, struct cell matrix)
 {
-    gather(p->judge->sample, GEMMD_ROLE_A, matrix, p->m, p->k, p->a);
-    gather(p->judge->sample, GEMMD_ROLE_B, matrix, p->n, p->k, p->b);
+    gather(p->judge->sample, GEMMD_ROLE_A, matrix, p->m, p->k, false, p->a);
+    gather(p->judge->sample, GEMMD_ROLE_B, matrix, p->n, p->k, false, p->b);
     multiply(p, p->sums);
+    if (has_zero_points(p->judge->sample, GEMMD_ROLE_A))
+        gather(p->judge->sample, GEMMD_ROLE_A, matrix, p->m, p->k, true, p->a);
+    if (has_zero_points(p->judge->sample, GEMMD_ROLE_B))
+        gather(p->judge->sample, GEMMD_ROLE_B, matrix, p->n, p->k, true, p->b);
     for (uint64_t i = 0; i < p->m * p->k; i++)
         p->a[i] = fabs(p->a[i]);
     for (uint64_t i = 0; i < p->n * p->k; i++)
@@ -115,10 +157,24 @@ static void judge_estimate(const struct product *p, gemmd_role role, struct cell
 
 static bool enters_as_ocp_fp8(const struct sample *sample, gemmd_role input, gemmd_type round_to)
 {
-    bool is_as_stored = !round_to || round_to == GEMMD_F32 || round_to == GEMMD_F64;
+    bool is_as_stored =
+        !round_to || round_to == GEMMD_F32 || round_to == GEMMD_F32_TERMS || round_to == GEMMD_F64;
     gemmd_type type = is_as_stored ? sample->images[input].type : round_to;
 
     return type == GEMMD_E4M3 || type == GEMMD_E5M2;
+}
+
+/* The share of a sum's magnitude that the rounding of integer weights may cost. Their errors have
+ * mixed signs, so in a long sum they mostly cancel. */
+static double weight_error_of(const gemmd_problem *problem)
+{
+    gemmd_type tokens =
+        token_type_against(problem, GEMMD_ROLE_A) | token_type_against(problem, GEMMD_ROLE_B);
+
+    if (!tokens)
+        return 0;
+    return (tokens == GEMMD_F16 ? F16_WEIGHT_ERROR : BF16_WEIGHT_ERROR) *
+           fmin(1, 6 / sqrt((double)problem->k));
 }
 
 static struct estimate estimate_sum_at(const struct product *p, uint64_t at)
@@ -130,6 +186,8 @@ static struct estimate estimate_sum_at(const struct product *p, uint64_t at)
         enters_as_ocp_fp8(sample, GEMMD_ROLE_A, sample->recipe.problem.compute_a) &&
         enters_as_ocp_fp8(sample, GEMMD_ROLE_B, sample->recipe.problem.compute_b))
         sum.error += FP8_SUM_ERROR * p->magnitudes[at];
+    if (sample->recipe.fill != FILL_INTEGERS)
+        sum.error += weight_error_of(&sample->recipe.problem) * p->magnitudes[at];
     return sum;
 }
 
@@ -276,8 +334,10 @@ static gemmd_type default_bias_type(const gemmd_problem *problem)
 {
     gemmd_type a = own_type(problem, GEMMD_ROLE_A), d = own_type(problem, GEMMD_ROLE_D);
 
-    if (a == GEMMD_I8 || problem->compute_a == GEMMD_TF32)
-        return a == GEMMD_I8 ? GEMMD_I32 : GEMMD_F32;
+    if (is_integer_product(problem))
+        return GEMMD_I32;
+    if (problem->compute_a == GEMMD_TF32 && !number_is_integer(a))
+        return GEMMD_F32;
     if (is_fp8(a) && is_fp8(own_type(problem, GEMMD_ROLE_B)))
         return d == GEMMD_F32 || d == GEMMD_BF16 ? GEMMD_BF16 : GEMMD_F16;
     return d;
@@ -287,9 +347,19 @@ static gemmd_type default_scalar_type(const gemmd_problem *problem)
 {
     gemmd_type a = own_type(problem, GEMMD_ROLE_A);
 
-    if (a == GEMMD_I8)
+    if (is_integer_product(problem))
         return GEMMD_I32;
     return number_bits(a) >= 64 ? a : GEMMD_F32;
+}
+
+static gemmd_type default_scale_type_of(const gemmd_problem *problem, gemmd_role input)
+{
+    gemmd_type tokens = token_type_against(problem, input);
+
+    if (tokens)
+        return tokens;
+    return default_scale_type(input == GEMMD_ROLE_A ? problem->scale_a_mode
+                                                    : problem->scale_b_mode);
 }
 
 static gemmd_type default_type(const gemmd_problem *problem, gemmd_role role)
@@ -312,9 +382,13 @@ static gemmd_type default_type(const gemmd_problem *problem, gemmd_role role)
     case GEMMD_ROLE_BETA:
         return default_scalar_type(problem);
     case GEMMD_ROLE_SCALE_A:
-        return default_scale_type(problem->scale_a_mode);
+    case GEMMD_ROLE_ZERO_A:
+        return problem->scale_a.type ? problem->scale_a.type
+                                     : default_scale_type_of(problem, GEMMD_ROLE_A);
     case GEMMD_ROLE_SCALE_B:
-        return default_scale_type(problem->scale_b_mode);
+    case GEMMD_ROLE_ZERO_B:
+        return problem->scale_b.type ? problem->scale_b.type
+                                     : default_scale_type_of(problem, GEMMD_ROLE_B);
     default:
         return GEMMD_F32;
     }
@@ -339,9 +413,9 @@ static void lay_out(struct image_draft *draft, const gemmd_problem *p, gemmd_rol
         lay_vector(draft, per_row, p->m, p->n);
     else if (role == GEMMD_ROLE_SUM_A || role == GEMMD_ROLE_SUM_B)
         lay_vector(draft, role == GEMMD_ROLE_SUM_A, m, n);
-    else if (role == GEMMD_ROLE_SCALE_A)
+    else if (role == GEMMD_ROLE_SCALE_A || role == GEMMD_ROLE_ZERO_A)
         lay_scales(draft, p->scale_a_mode, m, p->k);
-    else if (role == GEMMD_ROLE_SCALE_B)
+    else if (role == GEMMD_ROLE_SCALE_B || role == GEMMD_ROLE_ZERO_B)
         lay_scales(draft, p->scale_b_mode, n, p->k);
     else
         lay_single(draft);

@@ -27,6 +27,7 @@ static const struct format formats[] = {
     [GEMMD_F64] = {OTHER, 64},
     [GEMMD_C32] = {OTHER, 64},
     [GEMMD_C64] = {OTHER, 128},
+    [GEMMD_I4] = {INTEGER, 4, .largest = 7},
     [GEMMD_I8] = {INTEGER, 8, .largest = INT8_MAX},
     [GEMMD_I32] = {INTEGER, 32, .largest = INT32_MAX},
     [GEMMD_I64] = {INTEGER, 64, .largest = 0x1p63},
@@ -38,6 +39,7 @@ static const struct format formats[] = {
     [GEMMD_E3M2] = {ALL_FINITE, 6, 2, 3, 28},
     [GEMMD_E2M1] = {ALL_FINITE, 4, 1, 1, 6},
     [GEMMD_UE8M0] = {OTHER, 8},
+    [GEMMD_F32_TERMS] = {IEEE, 32, 23, 127, 0x1.fffffep127},
     [GEMMD_TF32] = {IEEE, 32, 23, 127, 0x1.fffffep127},
 };
 

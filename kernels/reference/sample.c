@@ -95,7 +95,7 @@ static double draw(enum fill fill, gemmd_type type, uint64_t index, uint64_t *st
     double span = number_bits(type) < 8 ? 14 : 1;
 
     if (number_is_integer(type))
-        span = 255;
+        span = type == GEMMD_I4 ? 16 : 255;
     switch (fill) {
     case FILL_UNIFORM:
         return span * (draw_fraction(state) - 0.5);
@@ -110,6 +110,17 @@ static double draw(enum fill fill, gemmd_type type, uint64_t index, uint64_t *st
     default:
         return 0;
     }
+}
+
+/* A zero point need not be whole. */
+static double draw_for(gemmd_role role, enum fill fill, gemmd_type type, uint64_t index,
+                       uint64_t *state)
+{
+    bool is_zero_point = role == GEMMD_ROLE_ZERO_A || role == GEMMD_ROLE_ZERO_B;
+
+    if (SCALE_ROLES & ROLE_BIT(role))
+        return draw_scale(fill, type, state);
+    return draw(fill, type, index, state) * (is_zero_point && fill != FILL_INTEGERS ? 8 : 1);
 }
 
 static struct cell transposed_cell(struct cell cell)
@@ -128,10 +139,7 @@ static void fill_real(enum fill fill, gemmd_role role, struct image image, uint6
         image.strides = transposed_cell(image.strides);
     }
     for (bool more = cells_exist(image.counts); more; more = cell_advance(&cell, image.counts))
-        image_set(&image, cell,
-                  SCALE_ROLES & ROLE_BIT(role)
-                      ? draw_scale(fill, image.type, state)
-                      : draw(fill, image.type, image_index(&image, cell), state));
+        image_set(&image, cell, draw_for(role, fill, image.type, image_index(&image, cell), state));
 }
 
 static void fill_image(const struct recipe *recipe, gemmd_role role, const struct image *image)

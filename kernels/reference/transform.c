@@ -1,6 +1,7 @@
 #include <math.h>
 
 #include "kernels/reference/judge.h"
+#include "kernels/reference/numbers.h"
 
 static void judge_cell(const struct judge *judge, struct cell cell)
 {
@@ -14,7 +15,7 @@ static void judge_cell(const struct judge *judge, struct cell cell)
     double b = beta ? beta * image_get(&sample->images[GEMMD_ROLE_B], cell) : 0;
     gemmd_type type = sample->images[GEMMD_ROLE_D].type;
     /* A conversion is rounded once. Other results may reach the narrower floats by way of f32. */
-    double step = type == GEMMD_F64 || type == GEMMD_I32 || type == GEMMD_I8 ? F64_STEP : F32_STEP;
+    double step = type == GEMMD_F64 || number_is_integer(type) ? F64_STEP : F32_STEP;
     bool is_conversion =
         alpha == 1 && beta == 0 && ((float)a == a || !sample->images[GEMMD_ROLE_SCALE_A].before);
 

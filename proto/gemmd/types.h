@@ -51,26 +51,28 @@ enum {
 };
 
 /* Element types, stored in the machine's byte order. */
-#define GEMMD_TYPE_LIST(X)                                              \
-    X(BYTE, 1, "byte") /* for copies */                                 \
-    X(F32, 2, "f32")                                                    \
-    X(F16, 3, "f16")                                                    \
-    X(BF16, 4, "bf16")                                                  \
-    X(F64, 5, "f64")                                                    \
-    X(C32, 6, "f32_c") /* complex: the real part, then the imaginary */ \
-    X(C64, 7, "f64_c")                                                  \
-    X(I8, 8, "i8")                                                      \
-    X(I32, 9, "i32")                                                    \
-    X(E4M3, 10, "f8")                                                   \
-    X(E5M2, 11, "bf8")                                                  \
-    X(E4M3_FNUZ, 12, "f8_fnuz")                                         \
-    X(E5M2_FNUZ, 13, "bf8_fnuz")                                        \
-    X(E2M3, 14, "f6") /* these three are packed, lowest bits first */   \
-    X(E3M2, 15, "bf6")                                                  \
-    X(E2M1, 16, "f4")                                                   \
-    X(UE8M0, 17, "e8")  /* for block scales */                          \
-    X(TF32, 18, "xf32") /* for compute_a and compute_b */               \
-    X(I64, 19, "i64")
+#define GEMMD_TYPE_LIST(X)                                                            \
+    X(BYTE, 1, "byte") /* for copies */                                               \
+    X(F32, 2, "f32")                                                                  \
+    X(F16, 3, "f16")                                                                  \
+    X(BF16, 4, "bf16")                                                                \
+    X(F64, 5, "f64")                                                                  \
+    X(C32, 6, "f32_c") /* complex: the real part, then the imaginary */               \
+    X(C64, 7, "f64_c")                                                                \
+    X(I8, 8, "i8")                                                                    \
+    X(I32, 9, "i32")                                                                  \
+    X(E4M3, 10, "f8")                                                                 \
+    X(E5M2, 11, "bf8")                                                                \
+    X(E4M3_FNUZ, 12, "f8_fnuz")                                                       \
+    X(E5M2_FNUZ, 13, "bf8_fnuz")                                                      \
+    X(E2M3, 14, "f6") /* these three are packed, lowest bits first */                 \
+    X(E3M2, 15, "bf6")                                                                \
+    X(E2M1, 16, "f4")                                                                 \
+    X(UE8M0, 17, "e8")  /* for block scales */                                        \
+    X(TF32, 18, "xf32") /* for compute_a and compute_b */                             \
+    X(I64, 19, "i64")                                                                 \
+    X(I4, 20, "i4")               /* signed, and packed with the lowest bits first */ \
+    X(F32_TERMS, 21, "f32_terms") /* for compute_a and compute_b: f32, which may be split */
 
 typedef uint32_t gemmd_type;
 enum {
@@ -128,7 +130,8 @@ enum {
     X(SCALE_VECTOR, 1, "vector")      /* a row of op(A) or a column of op(B) */ \
     X(SCALE_BLOCK_32, 2, "block32")   /* 32 along k; MX */                      \
     X(SCALE_BLOCK_128, 3, "block128") /* 128 along k */                         \
-    X(SCALE_BLOCK_128X128, 4, "block128x128")
+    X(SCALE_BLOCK_128X128, 4, "block128x128")                                   \
+    X(SCALE_BLOCK_64, 5, "block64") /* 64 along k; only for integer weights */
 
 typedef uint32_t gemmd_scale_mode;
 enum {
@@ -238,7 +241,9 @@ enum {
     X(ROLE_SINES, 28, sines)                 \
     X(ROLE_LENGTHS, 29, lengths)             \
     X(ROLE_INDICES, 30, indices)             \
-    X(ROLE_SEEDS, 31, seeds)
+    X(ROLE_SEEDS, 31, seeds)                 \
+    X(ROLE_ZERO_A, 32, zero_a)               \
+    X(ROLE_ZERO_B, 33, zero_b)
 
 typedef uint32_t gemmd_role;
 enum {
@@ -378,6 +383,7 @@ typedef struct gemmd_problem {
     gemmd_pairing pairing;
     gemmd_function function;
     gemmd_layout keys, values, cosines, sines, lengths, indices, seeds;
+    gemmd_layout zero_a, zero_b; /* an integer weight q stands for scale * (q - zero) */
 } gemmd_problem;
 
 #endif

@@ -20,14 +20,16 @@ OPS = _numbered(
     1,
 )
 TYPES = _numbered(
-    "f32 f16 bf16 f64 c32 c64 i8 i32 e4m3 e5m2 e4m3_fnuz e5m2_fnuz e2m3 e3m2 e2m1 ue8m0 tf32 i64", 2
+    "f32 f16 bf16 f64 c32 c64 i8 i32 e4m3 e5m2 e4m3_fnuz e5m2_fnuz e2m3 e3m2 e2m1 ue8m0 tf32 i64 "
+    "i4 f32_terms",
+    2,
 )
 ACTIVATIONS = _numbered("relu gelu gelu_erf swish sigmoid clamp", 1)
-SCALE_MODES = _numbered("scalar vector block_32 block_128 block_128x128", 0)
+SCALE_MODES = _numbered("scalar vector block_32 block_128 block_128x128 block_64", 0)
 ROLES = _numbered(
     "a b c d bias x y gamma mean invvar mask aux scale_a scale_b scale_c scale_d scale_aux "
     "alpha alpha_vector beta amax_d bias_gradient sum_a sum_b "
-    "keys values cosines sines lengths indices seeds",
+    "keys values cosines sines lengths indices seeds zero_a zero_b",
     1,
 )
 SCALARS = _numbered(
@@ -106,7 +108,7 @@ class Problem(Sized):
         *_fields(Layout, "alpha alpha_vector beta amax_d bias_gradient sum_a sum_b"),
         *_fields(u64, "heads_per_kv window rotated"),
         *_fields(u32, "pairing function"),
-        *_fields(Layout, "keys values cosines sines lengths indices seeds"),
+        *_fields(Layout, "keys values cosines sines lengths indices seeds zero_a zero_b"),
     )
 
 

@@ -170,8 +170,9 @@ static bool begin_path(const struct call *call, struct operand_path *path)
     path->min_k_slices = 1;
     matmul_outline_along_d(call, &path->matmul, &path->inputs[SIDE_A].conversion,
                            &path->inputs[SIDE_B].conversion);
-    return !is_complex(&call->problem) && has_workable_sizes(&path->matmul) &&
-           can_be_packed(&path->matmul, SIDE_A) && can_be_packed(&path->matmul, SIDE_B);
+    return !is_complex(&call->problem) && !integer_weights_of(&call->problem) &&
+           has_workable_sizes(&path->matmul) && can_be_packed(&path->matmul, SIDE_A) &&
+           can_be_packed(&path->matmul, SIDE_B);
 }
 
 /* The finishing kernel adds k-slices of i32 in f64, but neither for a gate, nor so as to leave its

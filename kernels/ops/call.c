@@ -179,6 +179,8 @@ static gemmd_status bind_operand(const struct binding *binding, gemmd_role role,
                       binding->buffer_bytes);
     operand->tensor.address = binding->buffer_address + binding->offset;
     operand->in_host_buffer = binding->in_host_buffer;
+    if (binding->is_constant)
+        call_note_constant(call, role);
     if (!(operand_flags(&call->problem, role) & OUTPUT))
         return GEMMD_OK;
     if (binding->is_read_only)

@@ -32,6 +32,15 @@ static struct recipe draw_in_another(uint64_t *random)
     return draw_matmul(random, families[below(random, COUNT_OF(families))]);
 }
 
+static struct recipe draw_with_integer_weights(uint64_t *random)
+{
+    if (below(random, 2))
+        return draw_matmul(random, GEMMD_I4);
+    if (service.kind != ON_GPU)
+        return draw_weights_by_tokens(random, 70, 20, 300);
+    return draw_weights_by_tokens(random, 300, below(random, 3) ? 16 : 150, 1100);
+}
+
 TEST(plain_products)
 {
     check_drawn(draw_plain_matmul, 1);
@@ -45,6 +54,11 @@ TEST(products_that_sum_in_f32)
 TEST(f64_integer_and_complex_products)
 {
     check_drawn(draw_in_another, 3);
+}
+
+TEST(products_with_integer_weights)
+{
+    check_drawn(draw_with_integer_weights, 14);
 }
 
 TEST(transforms)
@@ -90,6 +104,7 @@ int main(void)
         SERVICE_TEST(plain_products),
         SERVICE_TEST(products_that_sum_in_f32),
         SERVICE_TEST(f64_integer_and_complex_products),
+        SERVICE_TEST(products_with_integer_weights),
         SERVICE_TEST(transforms),
         SERVICE_TEST(row_operations),
         SERVICE_TEST(attentions),

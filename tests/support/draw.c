@@ -17,9 +17,10 @@
 #define SINGLES \
     (ROLE(SCALE_C) | ROLE(SCALE_D) | ROLE(SCALE_AUX) | ROLE(ALPHA) | ROLE(BETA) | ROLE(AMAX_D))
 #define ALONG_AXIS (ROLE(BIAS) | ROLE(ALPHA_VECTOR) | ROLE(BIAS_GRADIENT))
-#define BATCH_INPUTS                                                                         \
-    (ROLE(A) | ROLE(B) | ROLE(C) | ROLE(BIAS) | ROLE(SCALE_A) | ROLE(SCALE_B) | ROLE(MASK) | \
-     ROLE(GAMMA) | ROLE(COSINES) | ROLE(SINES) | ROLE(INDICES) | ROLE(SEEDS))
+#define BATCH_INPUTS                                                                           \
+    (ROLE(A) | ROLE(B) | ROLE(C) | ROLE(BIAS) | ROLE(SCALE_A) | ROLE(SCALE_B) | ROLE(MASK) |   \
+     ROLE(ZERO_A) | ROLE(ZERO_B) | ROLE(GAMMA) | ROLE(COSINES) | ROLE(SINES) | ROLE(INDICES) | \
+     ROLE(SEEDS))
 
 static uint64_t draw_size(uint64_t *random)
 {
@@ -177,6 +178,28 @@ static void draw_float_types(gemmd_problem *p, uint64_t *random)
     p->compute_b = ONE_IN(4) ? ONE_OF(GEMMD_TF32, GEMMD_F16, GEMMD_BF16, FP8) : 0;
 }
 
+/* Makes one input integer weights. Returns the roles of the scales and zero points that are now
+ * matrices. */
+static uint64_t draw_integer_weights(struct recipe *recipe, bool in_a, uint64_t *random)
+{
+    gemmd_problem *p = &recipe->problem;
+    gemmd_role scale = in_a ? GEMMD_ROLE_SCALE_A : GEMMD_ROLE_SCALE_B;
+    uint64_t zero = in_a ? ROLE(ZERO_A) : ROLE(ZERO_B);
+    gemmd_scale_mode mode =
+        ONE_IN(6) ? ONE_OF(GEMMD_SCALE_SCALAR, GEMMD_SCALE_VECTOR)
+                  : ONE_OF(GEMMD_SCALE_BLOCK_32, GEMMD_SCALE_BLOCK_64, GEMMD_SCALE_BLOCK_128);
+
+    (in_a ? &p->a : &p->b)->type = ONE_OF(GEMMD_I4, GEMMD_I4, GEMMD_I8);
+    *(in_a ? &p->scale_a_mode : &p->scale_b_mode) = mode;
+    if (recipe->optional_roles & (in_a ? ROLE(SCALE_B) : ROLE(SCALE_A)))
+        *(in_a ? &p->scale_b_mode : &p->scale_a_mode) = ONE_IN(2);
+    if (mode <= GEMMD_SCALE_VECTOR)
+        return 0;
+    problem_layout(p, scale)->type = ONE_OF(0, 0, 0, COMMON);
+    recipe->optional_roles |= ONE_IN(2) ? zero : 0;
+    return ROLE_BIT(scale) | zero;
+}
+
 static void draw_activation(struct recipe *recipe, uint64_t *random)
 {
     gemmd_problem *p = &recipe->problem;
@@ -203,7 +226,8 @@ static void enlarge(gemmd_problem *p, uint64_t *random)
 static struct recipe draw_any_matmul(uint64_t *random, gemmd_type family, bool is_larger)
 {
     bool is_complex = number_component_type(family) != family;
-    struct recipe recipe = draw_product(random, family, is_complex ? COMPLEX_ROLES : ALL_ROLES);
+    gemmd_type type = family == GEMMD_I4 ? ONE_OF(GEMMD_F16, GEMMD_BF16) : family;
+    struct recipe recipe = draw_product(random, type, is_complex ? COMPLEX_ROLES : ALL_ROLES);
     gemmd_problem *p = &recipe.problem;
     uint64_t matrices = PRODUCT_MATRICES;
 
@@ -220,8 +244,15 @@ static struct recipe draw_any_matmul(uint64_t *random, gemmd_type family, bool i
         draw_float_types(p, random);
     if (family == GEMMD_I8)
         p->d.type = ONE_OF(GEMMD_I8, GEMMD_I32, GEMMD_I32, GEMMD_F32);
-    matrices |= draw_scale_mode(&recipe, GEMMD_ROLE_SCALE_A, &p->scale_a_mode, random);
-    matrices |= draw_scale_mode(&recipe, GEMMD_ROLE_SCALE_B, &p->scale_b_mode, random);
+    if (family == GEMMD_I4) {
+        p->k *= ONE_OF(1, 1, 3);
+        p->d.type = ONE_OF(0, COMMON, GEMMD_E4M3);
+        p->bias.type = p->bias_gradient.type = p->sum_a.type = p->sum_b.type = ONE_OF(COMMON);
+        matrices |= draw_integer_weights(&recipe, ONE_IN(2), random);
+    } else {
+        matrices |= draw_scale_mode(&recipe, GEMMD_ROLE_SCALE_A, &p->scale_a_mode, random);
+        matrices |= draw_scale_mode(&recipe, GEMMD_ROLE_SCALE_B, &p->scale_b_mode, random);
+    }
     maybe_swizzle(p, GEMMD_ROLE_A, random);
     maybe_swizzle(p, GEMMD_ROLE_B, random);
     draw_layouts(&recipe, matrices, SINGLES, 0, random);
@@ -276,6 +307,34 @@ struct recipe draw_matmul_like(uint64_t *random, const gemmd_problem *model)
     return recipe;
 }
 
+struct recipe draw_weights_by_tokens(uint64_t *random, uint64_t lines, uint64_t tokens, uint64_t k)
+{
+    struct recipe recipe =
+        draw_product(random, ONE_OF(GEMMD_F16, GEMMD_BF16), ONE_IN(2) ? PLAIN_ROLES : 0);
+    gemmd_problem *p = &recipe.problem;
+    bool in_a = ONE_IN(2);
+    uint64_t scales = draw_integer_weights(&recipe, in_a, random);
+
+    *(in_a ? &p->m : &p->n) = draw_up_to(lines, random);
+    *(in_a ? &p->n : &p->m) = 1 + below(random, tokens);
+    p->k = round_up(draw_up_to(k, random), ONE_OF(1, 32, 128, 128));
+    p->batch = 1 + ONE_IN(6);
+    p->outer_batch = 1;
+    p->trans_a = GEMMD_TRANS;
+    p->trans_b = GEMMD_NO_TRANS;
+    p->a.order = p->b.order = GEMMD_COL_MAJOR;
+    p->a.ld = p->b.ld = round_up(p->k, 32) + 32 * below(random, 2);
+    p->d.type = ONE_OF(0, 0, GEMMD_F32);
+    recipe.alpha = recipe.alpha != 0 ? recipe.alpha : 1;
+    if (ONE_IN(3))
+        draw_activation(&recipe, random);
+    draw_layouts(&recipe, PRODUCT_MATRICES | (ONE_IN(3) ? scales : 0), SINGLES,
+                 ONE_IN(3) ? ROLE(A) | ROLE(B) : UINT64_MAX, random);
+    /* For i4, 16 bytes are 32 elements. */
+    (in_a ? &p->a : &p->b)->batch_stride = round_up((in_a ? &p->a : &p->b)->batch_stride, 32);
+    return recipe;
+}
+
 struct recipe draw_matmul(uint64_t *random, gemmd_type family)
 {
     return draw_any_matmul(random, family, false);
@@ -300,7 +359,8 @@ static struct recipe draw_any_transform(uint64_t *random, bool is_larger)
     p->trans_a = ONE_IN(2);
     p->trans_b = (recipe.optional_roles & ROLE(B)) && ONE_IN(2);
     for (gemmd_role role = GEMMD_ROLE_A; role <= GEMMD_ROLE_D; role++) {
-        problem_layout(p, role)->type = ONE_OF(COMMON, FP8, PACKED, GEMMD_F64, GEMMD_I8, GEMMD_I32);
+        problem_layout(p, role)->type =
+            ONE_OF(COMMON, FP8, PACKED, GEMMD_F64, GEMMD_I4, GEMMD_I8, GEMMD_I32);
         maybe_swizzle(p, role, random);
     }
 

@@ -115,6 +115,8 @@ static const struct flag problem_table[] = {
     {"bias_axis", 0, FLAG_WORD, PROBLEM(bias_axis), "a bias for each (row)", &axis_words},
     {"scaleA", 0, FLAG_WORD, SAID(scale_a), "A's scales; 0 to 3 are the first four", &scale_kinds, "1", &scale_synonyms},
     {"scaleB", 0, FLAG_WORD, SAID(scale_b), "B's", &scale_kinds, "1", &scale_synonyms},
+    {"zeroA", 0, FLAG_SWITCH, SAID(wanted[GEMMD_ROLE_ZERO_A]), "A's integer weights have zero points"},
+    {"zeroB", 0, FLAG_SWITCH, SAID(wanted[GEMMD_ROLE_ZERO_B]), "B's have"},
     {"scaleC", 0, FLAG_TOGGLE, SAID(wanted[GEMMD_ROLE_SCALE_C]), "scale C"},
     {"scaleD", 0, FLAG_TOGGLE, SAID(wanted[GEMMD_ROLE_SCALE_D]), "scale D"},
     {"scaleE", 0, FLAG_TOGGLE, SAID(wanted[GEMMD_ROLE_SCALE_AUX]), "scale aux"},

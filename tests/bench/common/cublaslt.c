@@ -78,6 +78,31 @@ static void describe_operation(const gemmd_problem *problem, struct cublaslt_pla
     set_transpose(plan->operation, CUBLASLT_MATMUL_DESC_TRANSB, problem->trans_b);
 }
 
+static void set_scale_modes(const gemmd_problem *problem, cublasLtMatmulDesc_t operation)
+{
+#if CUBLAS_VERSION >= 120900
+    static const int32_t modes[] = {
+        [GEMMD_SCALE_BLOCK_128] = CUBLASLT_MATMUL_MATRIX_SCALE_VEC128_32F,
+        [GEMMD_SCALE_BLOCK_128X128] = CUBLASLT_MATMUL_MATRIX_SCALE_BLK128x128_32F};
+
+    CUDA_MUST(cublasLtMatmulDescSetAttribute(operation, CUBLASLT_MATMUL_DESC_A_SCALE_MODE,
+                                             &modes[problem->scale_a_mode], sizeof *modes));
+    CUDA_MUST(cublasLtMatmulDescSetAttribute(operation, CUBLASLT_MATMUL_DESC_B_SCALE_MODE,
+                                             &modes[problem->scale_b_mode], sizeof *modes));
+#else
+    (void)problem, (void)operation;
+    exit_on_cuda_error(CUBLAS_STATUS_NOT_SUPPORTED, "setting block scales, before CUDA 12.9,");
+#endif
+}
+
+void cublaslt_set_scales(const struct cublaslt_plan *plan, const void *of_a, const void *of_b)
+{
+    CUDA_MUST(cublasLtMatmulDescSetAttribute(plan->operation, CUBLASLT_MATMUL_DESC_A_SCALE_POINTER,
+                                             (const void *)&of_a, sizeof of_a));
+    CUDA_MUST(cublasLtMatmulDescSetAttribute(plan->operation, CUBLASLT_MATMUL_DESC_B_SCALE_POINTER,
+                                             (const void *)&of_b, sizeof of_b));
+}
+
 /* Some choices round a split sum's parts to a 16-bit D's type, which gemmd never does. */
 static bool rounds_partial_sums(const gemmd_problem *problem, const cublasLtMatmulAlgo_t *algorithm)
 {
@@ -124,6 +149,11 @@ struct cublaslt_plan cublaslt_plan_create(const struct cublaslt_context *cublasl
         .d = layout_of(problem, &problem->d, problem->m, problem->n, GEMMD_NO_TRANS)};
 
     describe_operation(problem, &plan);
+    if (problem->scale_a_mode) {
+        set_scale_modes(problem, plan.operation);
+        /* The choice depends on there being scales, and on their alignment. */
+        cublaslt_set_scales(&plan, cublaslt->workspace, cublaslt->workspace);
+    }
     choose(cublaslt, problem, max_choices, &plan);
     return plan;
 }

@@ -28,10 +28,15 @@ struct cublaslt_plan {
 
 struct cublaslt_context cublaslt_open(void);
 
-/* For a packed, column-major product with no epilogue, summed as precisely as gemmd does. */
+/* For a packed, column-major product with no epilogue, summed as precisely as gemmd does. FP8
+ * may have f32 block scales: BLOCK_128's by columns, and BLOCK_128X128's by rows, of which each has
+ * a multiple of four. */
 struct cublaslt_plan cublaslt_plan_create(const struct cublaslt_context *cublaslt,
                                           const gemmd_problem *problem, int max_choices);
 void cublaslt_plan_free(const struct cublaslt_plan *plan);
+
+/* For the launches that follow. */
+void cublaslt_set_scales(const struct cublaslt_plan *plan, const void *of_a, const void *of_b);
 
 void cublaslt_launch(const struct cublaslt_context *cublaslt, const struct cublaslt_plan *plan,
                      int choice, const void *a, const void *b, void *d);

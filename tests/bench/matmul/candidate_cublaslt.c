@@ -34,6 +34,9 @@ static void launch(const struct candidate *candidate, struct set_indices sets)
     for (unsigned expert = 0; expert < max_u64(candidate->workload->expert_count, 1); expert++) {
         const struct cublaslt_plan *plan = &candidate->cublaslt_plans[expert];
 
+        if (candidate->workload->roles & ROLE(SCALE_A))
+            cublaslt_set_scales(plan, operand(candidate, GEMMD_ROLE_SCALE_A, sets, expert),
+                                operand(candidate, GEMMD_ROLE_SCALE_B, sets, expert));
         cublaslt_launch(&fixture.cublaslt, plan,
                         candidate->rank < plan->choice_count ? candidate->rank : 0,
                         operand(candidate, GEMMD_ROLE_A, sets, expert),

@@ -151,7 +151,8 @@ static double best_ns(const struct job *job, char *best, size_t size)
     return least;
 }
 
-int main(void)
+/* An argument is a part of the settings of the rows to run, such as type=i8. */
+int main(int argc, char **argv)
 {
     struct daemon daemon;
     struct job job = {start_bench(&daemon, ON_GPU)};
@@ -162,6 +163,8 @@ int main(void)
     printf("| Product | Best portable solution | µs | Of the plain product's speed "
            "|\n|---|---|---:|---:|\n");
     for (size_t i = 0; i < COUNT_OF(rows); i++) {
+        if (argc > 1 && !strstr(rows[i].settings, argv[1]))
+            continue;
         place(rows[i].settings, &job);
 
         double ns = best_ns(&job, best, sizeof best);

@@ -30,36 +30,58 @@ struct expected {
     struct bounded_value d, aux;
 };
 
-static double input_at(const struct workload *workload, gemmd_role role, struct cell cell,
-                       uint64_t start)
-{
-    const struct region *region = &workload->regions[role];
-
-    return region->pool->values[(start + image_index(&region->image, cell)) % region->pool->count];
-}
-
 static double input_or(const struct workload *workload, gemmd_role role, struct cell cell,
                        double otherwise)
 {
-    return workload->roles & ROLE_BIT(role) ? input_at(workload, role, cell, 0) : otherwise;
+    const struct region *region = &workload->regions[role];
+
+    if (!(workload->roles & ROLE_BIT(role)))
+        return otherwise;
+    return region->pool->values[image_index(&region->image, cell) % region->pool->count];
 }
 
-static double scale_at(const struct workload *workload, gemmd_role role, gemmd_scale_mode mode,
-                       uint64_t line, uint64_t depth)
-{
-    struct cell cell = {mode == GEMMD_SCALE_BLOCK_128X128 ? line / 128 : line,
-                        depth / (mode == GEMMD_SCALE_BLOCK_32 ? 32 : 128)};
+/* The product that gives a column of D. Without experts it is the whole workload. */
+struct member {
+    const struct workload *workload;
+    uint64_t col; /* among its own */
+    uint64_t starts[ROLE_LIMIT];
+    struct image images[ROLE_LIMIT];
+};
 
-    return input_or(workload, role, cell, 1);
-}
-
-static uint64_t expert_of(const struct workload *workload, uint64_t column)
+static void find_member(const struct workload *workload, uint64_t col, struct member *member)
 {
+    gemmd_problem problem = workload->problem;
     unsigned expert = 0;
 
-    for (; expert < workload->expert_count && column >= workload->tokens[expert]; expert++)
-        column -= workload->tokens[expert];
-    return expert;
+    for (; expert < workload->expert_count && col >= workload->tokens[expert]; expert++)
+        col -= workload->tokens[expert];
+    if (workload->expert_count)
+        problem.n = workload->tokens[expert];
+    member->workload = workload;
+    member->col = col;
+    FOR_EACH_ROLE(role) {
+        if (!(workload->roles & ROLE_BIT(role)))
+            continue;
+        member->starts[role] = workload_expert_start(workload, role, expert);
+        member->images[role] = image_of(&problem, role);
+    }
+}
+
+/* It is 1 if there is no such operand. */
+static double factor_at(const struct member *member, gemmd_role role, struct cell cell)
+{
+    const struct random_pool *pool = member->workload->regions[role].pool;
+
+    if (!(member->workload->roles & ROLE_BIT(role)))
+        return 1;
+    return pool
+        ->values[(member->starts[role] + image_index(&member->images[role], cell)) % pool->count];
+}
+
+static struct cell scale_cell(gemmd_scale_mode mode, uint64_t line, uint64_t depth)
+{
+    return (struct cell){mode == GEMMD_SCALE_BLOCK_128X128 ? line / 128 : line,
+                         depth / (mode == GEMMD_SCALE_BLOCK_32 ? 32 : 128)};
 }
 
 /* How far a sum may be off, as a share of the root of its terms' squares, which is the typical size
@@ -80,15 +102,18 @@ static double sum_error(const struct workload *workload)
 static struct bounded_value before_activation(const struct workload *workload, struct cell cell)
 {
     const gemmd_problem *problem = &workload->problem;
-    uint64_t a_start = expert_of(workload, cell.col) * problem->m * problem->k;
+    struct member member;
     double sum = 0, squares = 0;
 
+    find_member(workload, cell.col, &member);
     for (uint64_t depth = 0; depth < problem->k; depth++) {
         double term =
-            input_at(workload, GEMMD_ROLE_A, (struct cell){cell.row, depth, cell.batch}, a_start) *
-            input_at(workload, GEMMD_ROLE_B, (struct cell){depth, cell.col, cell.batch}, 0) *
-            scale_at(workload, GEMMD_ROLE_SCALE_A, problem->scale_a_mode, cell.row, depth) *
-            scale_at(workload, GEMMD_ROLE_SCALE_B, problem->scale_b_mode, cell.col, depth);
+            factor_at(&member, GEMMD_ROLE_A, (struct cell){cell.row, depth, cell.batch}) *
+            factor_at(&member, GEMMD_ROLE_B, (struct cell){depth, member.col, cell.batch}) *
+            factor_at(&member, GEMMD_ROLE_SCALE_A,
+                      scale_cell(problem->scale_a_mode, cell.row, depth)) *
+            factor_at(&member, GEMMD_ROLE_SCALE_B,
+                      scale_cell(problem->scale_b_mode, member.col, depth));
 
         sum += term;
         squares += term * term;

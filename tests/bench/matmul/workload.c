@@ -66,6 +66,11 @@ static bool has(const struct workload *workload, gemmd_role role)
     return workload->roles & ROLE_BIT(role);
 }
 
+static bool is_of_weights(gemmd_role role)
+{
+    return role == GEMMD_ROLE_A || role == GEMMD_ROLE_SCALE_A;
+}
+
 static void measure_region(struct workload *workload, gemmd_role role)
 {
     gemmd_problem *problem = &workload->problem;
@@ -74,7 +79,7 @@ static void measure_region(struct workload *workload, gemmd_role role)
 
     if (matrices > 1)
         problem_layout(problem, role)->batch_stride = span;
-    if (workload->expert_count && role == GEMMD_ROLE_A)
+    if (workload->expert_count && is_of_weights(role))
         matrices = workload->expert_count;
     region->image = image_of(problem, role);
     region->bytes = number_array_bytes(region->image.type, max_u64(span, 1) * matrices);
@@ -157,16 +162,25 @@ struct location workload_location(const struct workload *workload, enum side sid
         region->offset + region->set_stride * (region->pool ? sets.inputs : sets.outputs)};
 }
 
+uint64_t workload_expert_start(const struct workload *workload, gemmd_role role, unsigned expert)
+{
+    struct cell counts = workload->regions[role].image.counts;
+    uint64_t tokens = 0;
+
+    if (is_of_weights(role))
+        return expert * counts.row * counts.col;
+    for (unsigned i = 0; i < expert; i++)
+        tokens += workload->tokens[i];
+    return tokens * (role == GEMMD_ROLE_SCALE_B ? counts.col : counts.row);
+}
+
 struct location workload_expert_location(const struct workload *workload, enum side side,
                                          gemmd_role role, struct set_indices sets, unsigned expert)
 {
-    const struct image *image = &workload->regions[role].image;
     struct location location = workload_location(workload, side, role, sets);
-    uint64_t columns = 0;
 
-    for (unsigned i = 0; i < expert; i++)
-        columns += role == GEMMD_ROLE_A ? image->counts.col : workload->tokens[i];
-    location.offset += number_array_bytes(image->type, columns * image->counts.row);
+    location.offset += number_array_bytes(workload->regions[role].image.type,
+                                          workload_expert_start(workload, role, expert));
     return location;
 }
 

@@ -56,7 +56,10 @@ void workload_free(struct workload *workload);
 struct location workload_location(const struct workload *workload, enum side side, gemmd_role role,
                                   struct set_indices sets);
 
-/* For an expert's A, B or D, or with no experts for any operand. */
+/* The element at which an expert's A, B, D or block scales begin. Each is a packed matrix. */
+uint64_t workload_expert_start(const struct workload *workload, gemmd_role role, unsigned expert);
+
+/* For those operands of an expert, or with no experts for any operand. */
 struct location workload_expert_location(const struct workload *workload, enum side side,
                                          gemmd_role role, struct set_indices sets, unsigned expert);
 

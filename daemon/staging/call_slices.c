@@ -55,6 +55,25 @@ static uint64_t grain_of(const struct call *call, enum axis axis)
     return 1;
 }
 
+/* A slice of an attention holds all the keys, so over a long cache one grain can be too long. Its
+ * heads then divide those that share their keys, so that no slice has parts of two such groups. */
+static uint64_t part_of_grain(enum axis axis, uint64_t length)
+{
+    uint64_t part = ceil_div(length, 2);
+
+    while (axis == AXIS_BATCH && length % part)
+        part--;
+    return part;
+}
+
+static uint64_t half_of(const struct call_slices *slices, enum axis axis)
+{
+    uint64_t length = slices->lengths[axis], grain = grain_of(&slices->call, axis);
+
+    return slices->divides_grains && length <= grain ? part_of_grain(axis, length)
+                                                     : round_up(ceil_div(length, 2), grain);
+}
+
 static struct window window_at(const struct call_slices *slices, const uint64_t *lengths)
 {
     struct window window = whole_window(&slices->call);
@@ -104,8 +123,7 @@ static struct slicing halved(const struct call_slices *slices, const struct cata
     struct call slice;
 
     memcpy(slicing.lengths, slices->lengths, sizeof slicing.lengths);
-    slicing.lengths[axis] =
-        round_up(ceil_div(slicing.lengths[axis], 2), grain_of(&slices->call, axis));
+    slicing.lengths[axis] = half_of(slices, axis);
     if (slicing.lengths[axis] >= slices->lengths[axis] ||
         !can_slice(&slices->call, catalogue, axis))
         return slicing;
@@ -184,8 +202,10 @@ static struct slicing halve_slices(struct call_slices *slices, const struct cata
     struct slicing kept = adopt(slices, unsliced(slices));
 
     while (kept.slice_ns > max_ns) {
-        struct slicing slicing = best_halving(slices, catalogue);
+        slices->divides_grains =
+            slices->call.problem.op == GEMMD_OP_ATTENTION && kept.slice_ns > FAR_TOO_LONG * max_ns;
 
+        struct slicing slicing = best_halving(slices, catalogue);
         if (slicing.total_ns > bearable_cost(slices, kept.slice_ns, max_ns) * whole_ns)
             break;
         kept = adopt(slices, slicing);

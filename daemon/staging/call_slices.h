@@ -14,6 +14,7 @@ struct call_slices {
     double correction;     /* of the model's estimates, as for the whole */
     uint64_t partial_sums; /* the address of their area */
     double spare_cost;     /* the goal's */
+    bool divides_grains;   /* the next halving may go below an axis's usual grain */
     uint64_t lengths[AXIS_COUNT];
     uint64_t starts[AXIS_COUNT]; /* of the next */
 };

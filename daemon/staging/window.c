@@ -189,6 +189,8 @@ void call_in_window(const struct call *call, const struct window *window, struct
         if (is_gate_axis(&call->problem, axis) && is_divided_along(call, window, axis))
             part->gate_distance = *size_along(&call->problem, axis);
     }
+    if (part->problem.batch < part->problem.heads_per_kv)
+        part->problem.heads_per_kv = part->problem.batch;
     part->rows_below += call->problem.m - rows.start - rows.count;
     FOR_EACH_ROLE_IN(role, call->roles)
         part->operands[role] = operand_in_window(call, role, &call->operands[role], window);

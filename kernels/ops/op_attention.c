@@ -2,9 +2,8 @@
 #include "kernels/ops/descriptor.h"
 #include "kernels/ops/visible_pairs.h"
 
-/* A slice holds all the keys, and all the heads that share them. With no limits on those, one slice
- * could keep the device from other clients for many minutes. */
-#define MAX_KEYS (1 << 24)
+/* A slice holds all the keys. With more, one could keep a GPU from other clients for seconds. */
+#define MAX_KEYS (1 << 21)
 #define MAX_HEADS_PER_KV 256
 
 static gemmd_status check_sizes(const gemmd_problem *problem, struct reason *why)

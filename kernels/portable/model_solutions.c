@@ -11,7 +11,10 @@
 #define BLOCKS_PER_UNIT 16
 #define BLOCKS_AT_ONCE 4
 #define ATTENTION_BLOCKS_AT_ONCE 2
-#define MAX_SPLITS 32
+
+/* Combining more splits than these pays only if each has at least so many keys. */
+#define USUAL_SPLITS 32
+#define LONG_SPLIT_KEYS 2048
 
 /* Argmax gives a thread at least this many elements of a piece. */
 #define ARGMAX_ELEMENTS_PER_THREAD RUN_LENGTH
@@ -83,8 +86,8 @@ static struct tiled_attention_args tile_attention(const struct call *call,
     uint64_t wanted = min_u64(block_limit(target, ATTENTION_BLOCKS_AT_ONCE) / max_u64(tiles, 1),
                               ceil_div(whole->n, ATTENTION_TILE_KEYS));
 
-    args.splits =
-        max_u64(1, min_u64(min_u64(wanted, MAX_SPLITS), WORKSPACE_BYTES / max_u64(split_bytes, 1)));
+    wanted = min_u64(wanted, max_u64(USUAL_SPLITS, whole->n / LONG_SPLIT_KEYS));
+    args.splits = max_u64(1, min_u64(wanted, WORKSPACE_BYTES / max_u64(split_bytes, 1)));
     args.tiles.col *= args.splits;
     args.call.tiles.end = tiles * args.splits;
     return args;

@@ -25,7 +25,7 @@
 TEST(problems_that_break_a_rule)
 {
     assert_plan_refused(ATTENTION, p.k = 257, "at most 256 elements");
-    assert_plan_refused(ATTENTION, p.n = (1 << 24) + 1, "at most 16777216 keys");
+    assert_plan_refused(ATTENTION, p.n = (1 << 21) + 1, "at most 2097152 keys");
     assert_plan_refused(ATTENTION, p.heads_per_kv = 2, "must divide the batch of 1 heads");
     assert_plan_refused(ATTENTION, p.batch = p.heads_per_kv = 257, "heads_per_kv is 257");
     assert_plan_refused(ATTENTION, p.lengths.type = GEMMD_F32, "must be i32 or i64");
@@ -229,6 +229,8 @@ TEST(long_calls_are_sliced)
         "attention m=64 n=300 k=8 type=f64 masking=causal lengths.type=i32", 18, 3, 2));
     check_in_slices(
         packed_recipe("attention m=1400 n=1450 k=2 type=f64 masking=causal window=150", 2, 2, 1));
+    /* Its slices have only some of the heads that share their keys. */
+    check_in_slices(packed_recipe("attention m=3 n=9000 k=2 type=f64 masking=causal", 90, 45, 1));
     check_in_slices(
         packed_recipe("rope m=3400 n=3500 k=32 type=bf16 order=column" CACHED, 4, 4, 1));
     check_in_slices(packed_recipe("gather m=2500 n=301 k=50 type=f32", 1, 0, 1));

@@ -4,7 +4,9 @@
 #include "daemon/staging/pipeline.h"
 #include "daemon/tuning/results.h"
 #include "daemon/worker/engine/launch.h"
+#include "kernels/ops/problem_check.h"
 #include "kernels/ops/problem_text.h"
+#include "kernels/reference/sample.h"
 #include "tests/support/hopper_cards.h"
 #include "tests/support/test.h"
 
@@ -13,7 +15,8 @@
 /* Any of this many of the model's likeliest solutions may win a tuning. */
 #define LIKELY_WINNERS 4
 
-extern const struct family hopper_matmul_family, hopper_rows_family, hopper_wide_family;
+extern const struct family hopper_matmul_family, hopper_rows_family, hopper_wide_family,
+    hopper_attention_family;
 
 static struct last_slice_choice last_slice_choice;
 static const struct slice_goal beside_others = {SHARED_SLICE_NS, &last_slice_choice};
@@ -31,8 +34,9 @@ struct outcome {
 static int simulate_an_h200(void **state)
 {
     static struct device device = {.families = {&hopper_matmul_family, &hopper_wide_family,
-                                                &hopper_rows_family, &portable_family},
-                                   .family_count = 4};
+                                                &hopper_rows_family, &hopper_attention_family,
+                                                &portable_family},
+                                   .family_count = 5};
     struct reason why;
 
     (void)state;
@@ -276,6 +280,39 @@ TEST(estimates_count_each_matrix_and_line)
     }
 }
 
+static unsigned set_attention(gemmd_problem problem)
+{
+    struct reason why;
+
+    problem.struct_size = sizeof problem;
+    problem.op = GEMMD_OP_ATTENTION;
+    problem.n = 1 << 21;
+    pack_heads(&problem, required_roles(&problem));
+    assert_int_equal(problem_check(&problem, &why), GEMMD_OK);
+    call_for_ranking(&problem, &call);
+    return catalogue_rank(&catalogue, &call, ranking);
+}
+
+static void check_longest_attentions(struct slice_goal goal, double most_ns)
+{
+    static const gemmd_problem problems[] = {
+        {.type = GEMMD_F64, .m = 32, .k = 256, .batch = 256, .heads_per_kv = 256},
+        {.type = GEMMD_F32, .m = 64, .k = 256, .batch = 14, .heads_per_kv = 7},
+        {.type = GEMMD_E4M3, .m = 33, .k = 256, .batch = 250, .heads_per_kv = 250},
+        {.type = GEMMD_F32, .m = 1, .k = 8, .batch = 256, .heads_per_kv = 256},
+        {.type = GEMMD_BF16, .m = 512, .k = 256, .batch = 16, .heads_per_kv = 8}};
+
+    for (size_t p = 0; p < COUNT_OF(problems); p++)
+        for (unsigned i = 0, count = set_attention(problems[p]); i < count; i++)
+            if (ranking[i].estimate_ns > most_ns)
+                assert_in_range(slice(ranking[i], goal).longest_ns, 1, most_ns);
+}
+
+TEST(attention_over_the_most_keys_has_no_long_slice)
+{
+    check_longest_attentions(beside_others, 60e6);
+}
+
 /* It replaces the catalogue, so it comes last. One core takes 50 ns or more for each of these
  * matrices or rows, so a slice must not have many. */
 TEST(the_cpu_slices_many_tiny_matrices_and_rows)
@@ -297,6 +334,7 @@ TEST(the_cpu_slices_many_tiny_matrices_and_rows)
         assert_true(ranking[0].estimate_ns >= 15e6 * 50);
         assert_in_range(slice(ranking[0], goal).longest_ns, 1, goal.max_ns);
     }
+    check_longest_attentions(goal, 2e9);
 }
 
 int main(void)
@@ -312,6 +350,7 @@ int main(void)
         cmocka_unit_test(the_pieces_of_a_staged_product_have_short_slices),
         cmocka_unit_test(no_feature_keeps_a_long_call_whole),
         cmocka_unit_test(estimates_count_each_matrix_and_line),
+        cmocka_unit_test(attention_over_the_most_keys_has_no_long_slice),
         cmocka_unit_test(the_cpu_slices_many_tiny_matrices_and_rows),
     };
 

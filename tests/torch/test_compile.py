@@ -1,8 +1,10 @@
 """torch.compile(backend="gemmd"): each translation, what stays with PyTorch, and the weights."""
 
+import ctypes
 import gc
 import math
 import mmap
+import os
 from concurrent.futures import ThreadPoolExecutor
 from unittest import mock
 
@@ -11,7 +13,7 @@ import numpy as np
 import pytest
 import torch
 from compiling import assert_same, compiled, left_behind, segments, taken
-from gemmd.torch._compile import operators, segment
+from gemmd.torch._compile import operators, segment, watch
 from gemmd.torch._compile.changes import Snapshot
 from torch import nn
 from torch.nn import functional
@@ -168,6 +170,62 @@ def test_a_bad_index_raises(index):
         optimized(torch.tensor([0, index]))
 
 
+@pytest.fixture
+def unwatched(monkeypatch):
+    """As on a kernel, or in a container, that has no asynchronous userfaultfd."""
+    monkeypatch.setattr(watch, "_protect", lambda _: False)
+
+
+@pytest.fixture(params=["as Linux allows", "unwatched"])
+def either_way(request):
+    if request.param == "unwatched":
+        request.getfixturevalue("unwatched")
+
+
+@pytest.fixture
+def watched():
+    try:
+        watch._descriptors(os.getpid())
+    except OSError:
+        pytest.skip("this user may not make an asynchronous userfaultfd")
+
+
+def raw_view(weight):
+    """PyTorch knows nothing of it."""
+    floats = (ctypes.c_float * weight.numel()).from_address(weight.data_ptr())
+    return np.ctypeslib.as_array(floats).reshape(weight.shape)
+
+
+@pytest.mark.usefixtures("watched")
+@pytest.mark.parametrize("take_view", [raw_view, lambda x: np.from_dlpack(x.detach())])
+def test_a_write_through_an_earlier_pointer_is_seen(take_view):
+    model, x = After(lambda y, _: model.layer(y.cumsum(1))), torch.randn(3, 128) / 64
+    model.layer = nn.Linear(128, 128)
+    view = take_view(model.layer.weight)
+    spy = mock.patch.object(segment, "publish", wraps=segment.publish)
+    with compiled(model) as optimized, spy as publish:
+        for count, row in enumerate((40, 40, 0, 127, 90), 1):
+            for _ in range(2):
+                assert_same(optimized(x), model(x))
+            assert publish.call_count == 2 * count
+            view[row, 9] += 1
+
+
+@pytest.mark.usefixtures("watched")
+@pytest.mark.filterwarnings("ignore:.*fork")
+def test_a_forked_child_sees_its_own_writes_and_those_before_the_fork():
+    weights = [torch.ones(8192) for _ in range(2)]
+    (early, late), views = [Snapshot([x]) for x in weights], list(map(raw_view, weights))
+    views[0][4000] = 2
+    if not (child := os.fork()):
+        answers = [early.matches(weights[:1]), late.matches(weights[1:])]
+        views[1][4000] = 2
+        os._exit([*answers, late.matches(weights[1:])] != [False, True, False])
+    assert os.waitpid(child, 0)[1] == 0
+    assert late.matches(weights[1:])
+
+
+@pytest.mark.usefixtures("either_way")
 def test_changed_weights_are_seen():
     outside = np.ones((8, 8), np.float32)
     model, x = After(lambda y, _: y), torch.randn(3, 8)
@@ -188,6 +246,7 @@ def test_changed_weights_are_seen():
             assert_same(optimized(x), model(x))
 
 
+@pytest.mark.usefixtures("either_way")
 @pytest.mark.parametrize("kind", ["mapped", "shared", "viewed"])
 def test_a_partial_write_that_pytorch_does_not_record_is_seen(kind, tmp_path):
     model, x = nn.Linear(64, 64), torch.ones(3, 64)
@@ -208,6 +267,7 @@ def test_a_partial_write_that_pytorch_does_not_record_is_seen(kind, tmp_path):
     assert model.weight.data_ptr() == address
 
 
+@pytest.mark.usefixtures("unwatched")
 def test_only_the_written_pages_of_a_mapped_checkpoint_are_read(tmp_path):
     np.ones(20 << 20, np.int8).tofile(tmp_path / "weights")
     weight = torch.from_file(str(tmp_path / "weights"), False, 20 << 20, dtype=torch.int8)
@@ -219,6 +279,7 @@ def test_only_the_written_pages_of_a_mapped_checkpoint_are_read(tmp_path):
         Snapshot([weight.clone().share_memory_()])
 
 
+@pytest.mark.usefixtures("either_way")
 def test_two_segments_publish_a_weight_again_only_when_it_has_changed():
     model, x = After(lambda y, _: model.layer(y.cumsum(1))), torch.randn(3, 8)
     spy = mock.patch.object(segment, "publish", wraps=segment.publish)

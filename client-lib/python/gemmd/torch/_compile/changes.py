@@ -1,12 +1,13 @@
 """Notices that weights have changed since they were published, mostly without reading them.
 
-A tensor's version misses a write through `.data` or in inference mode. So each weight's storage is
-marked as copy-on-write. It has no other owner, so nothing is ever copied, but PyTorch takes the
-mark away as soon as anything asks to write there.
+A tensor's version misses a write through `.data`, in inference mode or through a raw pointer. So
+Linux is asked to record the writes to each weight's pages (watch.py).
 
-Memory that PyTorch has not allocated, such as a mapped file, cannot be marked, so checksums of
-it are compared (contents.py). So are those of a weight that NumPy may have a view of. Nothing
-tells of a raw pointer that was taken earlier, so a few bytes of each weight are compared too.
+Where it cannot, the weight's storage is marked as copy-on-write. It has no other owner, so nothing
+is ever copied, but PyTorch takes the mark away as soon as anything asks to write there. Memory that
+PyTorch has not allocated, such as a mapped file, cannot be marked, so checksums of it are compared
+(contents.py). So are those of a weight that NumPy may have a view of. Nothing then tells of a raw
+pointer that was taken earlier, so a few bytes of each weight are compared too.
 """
 
 from __future__ import annotations
@@ -16,11 +17,11 @@ import threading
 import warnings
 import weakref
 from collections.abc import Iterable, Sequence
-from typing import Any
 
 import torch
 
 from .contents import Contents, Span
+from .watch import Watch
 
 _SAMPLE_BYTES = 32
 _SLOW_BYTES = 16 << 20  # their checksum takes several milliseconds
@@ -64,48 +65,50 @@ def _warn_if_slow(spans: Iterable[Span]) -> None:
         )
 
 
-def _windows(weight: torch.Tensor) -> list[Any]:
-    """A few bytes of its memory, from the middle and from the end."""
-    start, end = _span(weight)
-    size = end - start
-    window = ctypes.c_char * min(size, _SAMPLE_BYTES)
-    last = size - ctypes.sizeof(window)
-    return [window.from_address(start + offset) for offset in (last // 2, last)]
+def _samples(start: int, end: int) -> list[Span]:
+    """A few bytes from the middle and from the end."""
+    size = min(end - start, _SAMPLE_BYTES)
+    return [(first, first + size) for first in ((start + end - size) // 2, end - size)]
+
+
+def _places(weights: Sequence[torch.Tensor]) -> list[int]:
+    return [*map(_storage_address, weights), *map(torch.Tensor.storage_offset, weights)]
 
 
 class Snapshot:
     """Enough of the weights' present state to tell later whether they are the same."""
 
     def __init__(self, weights: Sequence[torch.Tensor]) -> None:
+        spans = list(map(_span, weights))
+        self._watch = Watch(spans)
+        pairs = zip(weights, spans, strict=True)
+        unwatched = {x: span for x, span in pairs if span not in self._watch.spans}
         with _lock:
             # Another segment may use these weights, and a new mark would hide a change from it.
             for other in _snapshots:
                 other._note_lost_marks()
-            self._has_mark = [_mark(x) for x in weights]
-            pairs = list(zip(weights, self._has_mark, strict=True))
-            self._marked = [weakref.ref(x) for x, has_mark in pairs if has_mark]
+            marked = {x for x in unwatched if _mark(x)}
+            self._marked = list(map(weakref.ref, marked))
             self._has_lost_mark = False
             _snapshots.add(self)
-        self._state = self._state_of(weights)
-        self._windows = [window for x in weights for window in _windows(x)]
+        self._places = _places(weights)
+        compared = self._watch.ends + [x for span in unwatched.values() for x in _samples(*span)]
+        self._windows = [(ctypes.c_char * (b - a)).from_address(a) for a, b in compared if a < b]
         self._sample = b"".join(self._windows)
-        self._contents = Contents(_span(x) for x, has_mark in pairs if not has_mark)
+        self._contents = Contents(span for x, span in unwatched.items() if x not in marked)
         self._checksums = self._contents.checksums()
         _warn_if_slow(self._checksums)
 
     def _note_lost_marks(self) -> None:
         weights = (reference() for reference in self._marked)
-        self._has_lost_mark |= any(x is None or not _is_marked(x) for x in weights)
-
-    def _state_of(self, weights: Sequence[torch.Tensor]) -> list[tuple[int, int, int]]:
-        return [
-            (_storage_address(x), x.storage_offset(), has_mark and _is_marked(x))
-            for x, has_mark in zip(weights, self._has_mark, strict=True)
-        ]
+        if any(x is None or not _is_marked(x) for x in weights):
+            self._has_lost_mark = True
 
     def matches(self, weights: Sequence[torch.Tensor]) -> bool:
+        self._note_lost_marks()
         return (
-            self._state_of(weights) == self._state  # then the windows are in live memory
+            _places(weights) == self._places  # then the windows are in live memory
+            and not self._watch.saw_write()
             and not self._has_lost_mark
             and b"".join(self._windows) == self._sample
             and self._contents.checksums() == self._checksums

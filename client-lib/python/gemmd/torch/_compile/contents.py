@@ -17,17 +17,18 @@ import numpy as np
 
 Span = tuple[int, int]  # the first address, and the one after the last
 
-_PAGE_MAP = "/proc/self/pagemap"
+PAGE_MAP = "/proc/self/pagemap"
 _ENTRY_BYTES = 8
 _IS_FILE_PAGE, _IS_SWAPPED = 1 << 61, 1 << 62  # above them is the bit for a page that is present
 
 
-def _private_file_mappings() -> list[Span]:
-    if not os.access(_PAGE_MAP, os.R_OK):
+def private_mappings(of_files: bool = False) -> list[Span]:
+    if not os.access(PAGE_MAP, os.R_OK):
         return []
     with open("/proc/self/maps", "rb") as lines:
         rows = [line.split() for line in lines]
-    bounds = (row[0].split(b"-") for row in rows if row[1].endswith(b"p") and int(row[4]))
+    private = (row for row in rows if row[1].endswith(b"p"))
+    bounds = (row[0].split(b"-") for row in private if int(row[4]) or not of_files)
     return [(int(start, 16), int(end, 16)) for start, end in bounds]
 
 
@@ -36,7 +37,7 @@ def _written_parts(spans: list[Span]) -> Iterator[Span]:
     first = min(start for start, _ in spans) // mmap.PAGESIZE
     count = -(-max(end for _, end in spans) // mmap.PAGESIZE) - first
     try:
-        with open(_PAGE_MAP, "rb", buffering=0) as file:
+        with open(PAGE_MAP, "rb", buffering=0) as file:
             data = os.pread(file.fileno(), count * _ENTRY_BYTES, first * _ENTRY_BYTES)
         entries = np.frombuffer(data, np.uint64, count)
     except (OSError, ValueError):
@@ -55,7 +56,7 @@ def _written_parts(spans: list[Span]) -> Iterator[Span]:
 class Contents:
     def __init__(self, spans: Iterable[Span]) -> None:
         spans = [(start, end) for start, end in spans if start < end]
-        mappings = _private_file_mappings() if spans else []
+        mappings = private_mappings(of_files=True) if spans else []
         self._by_mapping: dict[Span | None, list[Span]] = {}
         for start, end in spans:
             mapping = next((x for x in mappings if x[0] <= start and end <= x[1]), None)

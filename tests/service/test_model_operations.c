@@ -124,7 +124,6 @@ TEST(a_decoders_sizes)
 
 TEST(argmax_takes_the_first_nan_and_else_the_first_of_a_tie)
 {
-    struct sample sample = make_sample(recipe_of_text("argmax m=3 n=9000 type=f32", FILL_INTEGERS));
     struct image *x = &sample.images[GEMMD_ROLE_X];
 
     image_set(x, (struct cell){0, 5}, INFINITY);
@@ -229,8 +228,6 @@ TEST(long_calls_are_sliced)
         "attention m=64 n=300 k=8 type=f64 masking=causal lengths.type=i32", 18, 3, 2));
     check_in_slices(
         packed_recipe("attention m=1400 n=1450 k=2 type=f64 masking=causal window=150", 2, 2, 1));
-    /* Its slices have only some of the heads that share their keys. */
-    check_in_slices(packed_recipe("attention m=3 n=9000 k=2 type=f64 masking=causal", 90, 45, 1));
     check_in_slices(
         packed_recipe("rope m=3400 n=3500 k=32 type=bf16 order=column" CACHED, 4, 4, 1));
     check_in_slices(packed_recipe("gather m=2500 n=301 k=50 type=f32", 1, 0, 1));

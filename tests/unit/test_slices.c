@@ -55,6 +55,25 @@ static unsigned set_problem(const char *problem)
     return catalogue_rank(&catalogue, &call, ranking);
 }
 
+static uint64_t first_head_of(const struct call *part, gemmd_role role)
+{
+    const struct tensor *whole = &call.operands[role].tensor;
+
+    return (part->operands[role].tensor.address - whole->address) /
+           (whole->batch_stride * type_bits(whole->type) / 8);
+}
+
+/* The slice's first and last heads must find the same keys as they do in the whole. */
+static void check_heads(const struct call *part)
+{
+    uint64_t first = first_head_of(part, GEMMD_ROLE_X), last = part->problem.batch - 1;
+
+    assert_int_equal(part->problem.batch % part->problem.heads_per_kv, 0);
+    assert_int_equal(first_head_of(part, GEMMD_ROLE_KEYS), first / call.problem.heads_per_kv);
+    assert_int_equal(first_head_of(part, GEMMD_ROLE_VALUES) + last / part->problem.heads_per_kv,
+                     (first + last) / call.problem.heads_per_kv);
+}
+
 static struct outcome slice(struct choice whole, struct slice_goal goal)
 {
     static struct call_slices slices;
@@ -68,6 +87,8 @@ static struct outcome slice(struct choice whole, struct slice_goal goal)
         struct choice choice;
 
         has_more = call_slices_take(&slices, &catalogue, &part, &choice);
+        if (call.problem.op == GEMMD_OP_ATTENTION)
+            check_heads(&part);
         outcome.longest_ns = fmax(outcome.longest_ns, choice.estimate_ns);
         outcome.total_ns += choice.estimate_ns;
         products +=

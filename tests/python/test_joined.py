@@ -28,7 +28,7 @@ def turn(x, positions):
 class Member:
     """One layer of a decoder, with a connection and a KV cache of its own."""
 
-    def __init__(self, daemon, number, dtype="float32", tokens=1, mix="mix"):
+    def __init__(self, daemon, number, dtype="float32", tokens=1, mix="mix", capacity=CAPACITY):
         self.connection = on = gemmd.Connection(daemon.socket, recovery=60)
         self.queue, self.sequence = gemmd.Queue(on), gemmd.Sequence(on)
         self.random, self.tokens = np.random.default_rng(number), tokens
@@ -38,8 +38,8 @@ class Member:
             gemmd.open_or_load(name, values.shape, dtype, lambda values=values: values, on=on)
             for name, values in [("table", TABLE), ("qkv", QKV), (mix, self.mix)]
         ]
-        self.past = self.random.normal(size=(2, HEADS, CAPACITY, DEPTH)).astype(dtype)
-        self.cache = gemmd.to_device(self.past, on=on)
+        self.past = self.random.normal(size=(2, HEADS, capacity, DEPTH)).astype(dtype)
+        self.cache, self.capacity = gemmd.to_device(self.past, on=on), capacity
         self.inputs = gemmd.zeros(1 + tokens, np.int64, host=True, on=on)
         self.outputs = gemmd.zeros((2, tokens, WIDTH), host=True, on=on)
         self.record(dtype)
@@ -50,7 +50,8 @@ class Member:
         inputs = on.temporary(1 + tokens, np.int64)
         heads = on.temporary((tokens, 3 * HEADS, DEPTH), dtype)
         q, k, v = heads.reshape(tokens, 3, HEADS, DEPTH).transpose(1, 2, 0, 3)
-        cos, sin = gemmd.to_device([np.cos(ANGLES), np.sin(ANGLES)], "float32", on=self.connection)
+        angles = ANGLES[: self.capacity]
+        cos, sin = gemmd.to_device([np.cos(angles), np.sin(angles)], "float32", on=self.connection)
         (keys, values), length = self.cache, inputs[0]
         gemmd.elementwise("copy", x, out=self.outputs[1], on=on)  # before anything has written x
         gemmd.elementwise("copy", self.inputs, out=inputs, on=on)
@@ -82,7 +83,7 @@ class Member:
         gemmd.elementwise("copy", x, out=self.outputs[0], on=on)
 
     def submit(self, inputs=None):
-        length = self.random.integers(self.tokens, CAPACITY + 1)
+        length = self.random.integers(self.tokens, self.capacity + 1)
         self.inputs.mapped()[:] = inputs or [length, *self.random.integers(WORDS, size=self.tokens)]
         self.sequence.replay(on=self.queue)
 
@@ -137,6 +138,14 @@ def test_each_member_gets_its_own_results_and_sees_nobody_elses(own_daemon, dtyp
         for member, own in zip(members, own_results, strict=True):
             member.check()
             assert any(np.array_equal(member.outputs.mapped()[1], earlier) for earlier in own)
+
+
+@pytest.mark.parametrize("dtype", ["float32", "float16"])
+def test_members_with_other_capacities_are_joined(own_daemon, dtype):
+    members = [Member(own_daemon, i, dtype, capacity=n) for i, n in enumerate((3, 8, 5, 8, 5))]
+    for _ in rounds(own_daemon, members):
+        for member in members:
+            member.check()
 
 
 def test_nans_and_bad_indices_stay_with_their_members(own_daemon):

@@ -1,5 +1,6 @@
 /* Temporaries, and which replays run as one. tests/python/test_joined.py checks a decoder's. */
 #include <signal.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "tests/support/service.h"
@@ -9,6 +10,9 @@
 #define MEMBERS 5
 #define VECTOR_BYTES (WIDTH * sizeof(float))
 #define MAX_ROUNDS 500
+#define FIRST_USER 61001
+#define USER_BYTES (UINT64_C(40) << 20)
+#define PAGE_BYTES (UINT64_C(2) << 20)
 
 /* Its replay copies a vector in, turns it round by one place in each layer, and copies it out. */
 struct member {
@@ -30,11 +34,11 @@ static gemmd_status load_weights(gemmd_buffer draft, void *unused)
     return gemmd_buffer_write(draft, 0, turn, sizeof turn);
 }
 
-static void record(struct member *member, uint32_t flags)
+static void record(struct member *member, gemmd_buffer turn, uint32_t flags)
 {
     gemmd_problem product = matmul_of(GEMMD_F32, WIDTH, 1, WIDTH);
     gemmd_problem copy = rows_of(GEMMD_OP_ELEMENTWISE, GEMMD_F32, 1, WIDTH);
-    gemmd_buffer between = make_buffer(member->conn, GEMMD_DEVICE_BUFFER, 2 * VECTOR_BYTES), turn;
+    gemmd_buffer between = make_buffer(member->conn, GEMMD_DEVICE_BUFFER, 2 * VECTOR_BYTES);
     gemmd_plan_options options = {sizeof options, flags};
     gemmd_plan multiplying, copying;
     gemmd_arg layers[2][3];
@@ -44,8 +48,6 @@ static void record(struct member *member, uint32_t flags)
                        gemmd_variable_operand_arg(GEMMD_ROLE_D, 0, VECTOR_BYTES)};
     gemmd_request requests[LAYERS + 2];
 
-    assert_ok(gemmd_buffer_open_or_load(member->conn, "turn", WIDTH * VECTOR_BYTES, load_weights,
-                                        NULL, NULL, &turn));
     assert_ok(gemmd_plan_create(member->conn, &product, &options, &multiplying));
     assert_ok(gemmd_plan_create(member->conn, &copy, NULL, &copying));
     for (unsigned i = 0; i < 2; i++) {
@@ -62,14 +64,23 @@ static void record(struct member *member, uint32_t flags)
     assert_ok(gemmd_buffer_destroy(between));
 }
 
+static void open_member(struct member *member, gemmd_buffer turn, uint32_t flags)
+{
+    assert_ok(gemmd_queue_create(member->conn, &member->queue));
+    member->vectors = make_buffer(member->conn, GEMMD_HOST_BUFFER, 2 * VECTOR_BYTES);
+    assert_ok(gemmd_buffer_data(member->vectors, (void **)&member->values));
+    record(member, turn, flags);
+}
+
 static void open_members(struct member *members, uint32_t flags)
 {
     for (struct member *member = members; member < members + MEMBERS; member++) {
+        gemmd_buffer turn;
+
         assert_ok(daemon_connect(&service, &member->conn));
-        assert_ok(gemmd_queue_create(member->conn, &member->queue));
-        member->vectors = make_buffer(member->conn, GEMMD_HOST_BUFFER, 2 * VECTOR_BYTES);
-        assert_ok(gemmd_buffer_data(member->vectors, (void **)&member->values));
-        record(member, flags);
+        assert_ok(gemmd_buffer_open_or_load(member->conn, "turn", WIDTH * VECTOR_BYTES,
+                                            load_weights, NULL, NULL, &turn));
+        open_member(member, turn, flags);
     }
 }
 
@@ -201,6 +212,72 @@ static void reproducible_plans_and_a_lone_queue_are_never_joined(void **state)
     close_members(plain, MEMBERS);
 }
 
+/* Each is another user's, and opens the weights that this process has published for everyone. */
+static void open_members_of_other_users(struct member *members)
+{
+    const gemmd_publish_options for_all = {sizeof for_all, .audience = GEMMD_FOR_EVERYONE};
+    const gemmd_open_options roots = {sizeof roots, .has_owner = 1};
+    gemmd_buffer draft = make_buffer(conn, GEMMD_DEVICE_BUFFER, WIDTH * VECTOR_BYTES), turn;
+
+    assert_ok(load_weights(draft, NULL));
+    assert_ok(gemmd_buffer_publish(draft, "for all", &for_all, &turn));
+    assert_int_equal(chmod(service.folder, 0711), 0);
+    for (unsigned i = 0; i < MEMBERS; i++) {
+        assert_int_equal(seteuid(FIRST_USER + i), 0);
+
+        gemmd_status status = daemon_connect(&service, &members[i].conn);
+        assert_int_equal(seteuid(0), 0);
+        assert_ok(status);
+        assert_ok(gemmd_buffer_open(members[i].conn, "for all", &roots, &turn));
+        open_member(&members[i], turn, 0);
+    }
+}
+
+/* Makes buffers until the member's user is at their limit, and returns how many. */
+static unsigned take_all_pages(const struct member *member, gemmd_buffer *pages)
+{
+    unsigned count = 0;
+
+    while (gemmd_buffer_create(member->conn, GEMMD_DEVICE_BUFFER, PAGE_BYTES, &pages[count]) ==
+           GEMMD_OK)
+        assert_true(++count < USER_BYTES / PAGE_BYTES);
+    return count;
+}
+
+static void destroy_pages(const gemmd_buffer *pages, unsigned count)
+{
+    for (unsigned i = 0; i < count; i++)
+        assert_ok(gemmd_buffer_destroy(pages[i]));
+}
+
+static void users_are_joined_and_one_who_has_room_pays_for_the_memory(void **state)
+{
+    gemmd_buffer pages[MEMBERS][USER_BYTES / PAGE_BYTES];
+    struct member members[MEMBERS];
+    unsigned room = 0;
+
+    (void)state;
+    if (service.kind == ON_CPU)
+        skip();
+    if (geteuid() != 0)
+        skip_because("only root can connect as other users");
+    open_members_of_other_users(members);
+    for (unsigned i = 0; i < MEMBERS; i++)
+        room = take_all_pages(&members[i], pages[i]);
+    for (int round = 0; round < 8; round++)
+        assert_int_equal(run_round(members, MEMBERS), 0);
+    /* The memory goes with its payer, and then another pays. */
+    for (unsigned count = MEMBERS; count > MEMBERS - 2; count--) {
+        destroy_pages(pages[count - 1], room);
+        run_until_joined(members, count);
+        assert_int_equal(take_all_pages(&members[count - 1], pages[count - 1]), room - 1);
+        close_members(&members[count - 1], 1);
+        for (int round = 0; run_round(members, count - 1) != 0; round++)
+            assert_true(round < MAX_ROUNDS);
+    }
+    close_members(members, MEMBERS - 2);
+}
+
 static gemmd_status create_with(const gemmd_buffer *temporaries, size_t count)
 {
     gemmd_sequence sequence;
@@ -229,8 +306,10 @@ int main(void)
         SERVICE_TEST(a_refused_replay_leaves_the_others_joined),
         SERVICE_TEST(a_client_that_dies_harms_no_other_member),
         SERVICE_TEST(reproducible_plans_and_a_lone_queue_are_never_joined),
+        SERVICE_TEST(users_are_joined_and_one_who_has_room_pays_for_the_memory),
         SERVICE_TEST(bad_temporaries_are_named),
     };
 
-    return RUN_SERVICE_TESTS(tests, "tuning: manual");
+    return RUN_SERVICE_TESTS(
+        tests, "tuning: manual\nsocket_mode: 0666\ngpu_access: all\ndevice_memory_per_user: 40MiB");
 }

@@ -17,6 +17,7 @@ struct user {
     /* The config's limit is "auto": the user has no fixed limit, but must leave room for others. */
     atomic_bool device_memory_is_auto, pinned_memory_is_auto;
     struct grants grants;
+    _Atomic uint64_t form_area_bytes; /* see engine/form_area.h */
 
     /* The loop's: its jobs on libuv's pool, and the sessions whose jobs wait for those. */
     unsigned pool_jobs;

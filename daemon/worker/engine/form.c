@@ -3,9 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
-#include "daemon/base/log.h"
 #include "daemon/merging/concat.h"
 #include "daemon/worker/client/state.h"
 
@@ -20,25 +18,10 @@
 #define MAX_COPIED_BYTES (UINT64_C(1) << 20)
 
 #define MAX_AREA_BYTES (UINT64_C(64) << 20)
-#define MAX_ALL_AREAS_BYTES (UINT64_C(256) << 20)
 
 /* Any thread may drop a form's last reference. */
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct list forms = {&forms, &forms};
-static _Atomic uint64_t all_areas_bytes;
-
-static void free_form(struct reaper_job *job)
-{
-    struct form *form = CONTAINER_OF(job, struct form, free_job);
-
-    if (form->has_area) {
-        worker.device->ops->free(worker.device, &form->area);
-        all_areas_bytes -= form->area_bytes;
-    }
-    account_refund(form->account, &(union charge){.graph_cache = form->charged_bytes});
-    free(form->lookups);
-    free(form);
-}
 
 static void drop_form(struct form *form)
 {
@@ -52,41 +35,30 @@ static void drop_form(struct form *form)
         reaper_add(&form->free_job);
 }
 
-static void allocate_area(struct reaper_job *job)
+static void free_form(struct reaper_job *job)
 {
-    struct form *form = CONTAINER_OF(job, struct form, allocate_job);
-    struct reason why;
+    struct form *form = CONTAINER_OF(job, struct form, free_job);
 
-    if (worker.device->ops->allocate(worker.device, form->area_bytes, &form->area, &why) ==
-        GEMMD_OK) {
-        close(form->area.fd);
-        form->has_area = true;
-    } else {
-        all_areas_bytes -= form->area_bytes;
-        log_line(LEVEL_WARNING, "some replays will not be joined: %s", why.text);
-    }
-    drop_form(form);
+    if (form->base != form)
+        drop_form(form->base);
+    account_refund(form->account, &(union charge){.graph_cache = form->charged_bytes});
+    free(form->lookups);
+    free(form);
 }
 
-void form_ask_for_area(struct form *form)
+struct form_area *form_take_area(struct form_member *member, struct user *user)
 {
-    uint64_t bytes =
-        allocation_bytes(form_temporaries_offset(form) + form->max_members * form->temporary_bytes);
+    struct form *base = member->form->base;
+    uint64_t bytes = form_temporaries_offset(base) + base->max_members * base->temporary_bytes;
 
-    if (form->area_bytes || all_areas_bytes + bytes > MAX_ALL_AREAS_BYTES)
-        return;
-    form->area_bytes = bytes;
-    all_areas_bytes += bytes;
-    pthread_mutex_lock(&lock);
-    form->references++;
-    pthread_mutex_unlock(&lock);
-    reaper_add(&form->allocate_job);
+    return form_area_take(&base->area_place, &member->area_claim, user, allocation_bytes(bytes));
 }
 
 static void destroy_member(struct object *object)
 {
     struct form_member *member = (struct form_member *)object;
 
+    form_area_leave(&member->form->base->area_place, &member->area_claim);
     drop_form(member->form);
     account_refund(member->account, &(union charge){.graph_cache = member->charged_bytes});
     free(member);
@@ -101,7 +73,7 @@ static void init_draft(struct form *form, struct account *account, uint64_t byte
     form->references = 1;
     form->account = account;
     form->charged_bytes = bytes;
-    form->allocate_job.run = allocate_area;
+    form->base = form;
     form->free_job.run = free_form;
 }
 
@@ -346,6 +318,39 @@ static struct form *find_equal(const struct form *draft)
     return NULL;
 }
 
+static bool are_alike(const struct form_part *part, const struct form_part *other)
+{
+    return part_may_differ(part)
+               ? part->problem.op == other->problem.op
+               : memcmp((const char *)part, (const char *)other, sizeof *part) == 0;
+}
+
+/* A variant's parts run on its base's table and temporaries, so those must be laid out alike. */
+static bool is_variant_of(const struct form *draft, const struct form *base)
+{
+    if (draft->part_count != base->part_count || draft->private_count != base->private_count ||
+        memcmp(draft->temporaries, base->temporaries, sizeof base->temporaries) != 0)
+        return false;
+    for (unsigned i = 0; i < draft->part_count; i++)
+        if (!are_alike(&draft->parts[i], &base->parts[i]))
+            return false;
+    return true;
+}
+
+static void add_new_form(struct form *draft)
+{
+    LIST_FOR_EACH(node, &forms) {
+        struct form *form = CONTAINER_OF(node, struct form, node);
+
+        if (form->base == form && is_variant_of(draft, form)) {
+            draft->base = form;
+            form->references++;
+            break;
+        }
+    }
+    list_append(&forms, &draft->node);
+}
+
 static uint64_t hash_of(const struct form *form)
 {
     uint64_t hash = 0;
@@ -376,7 +381,7 @@ bool form_finish(struct form_member *member)
     if (equal)
         equal->references++;
     else
-        list_append(&forms, &draft->node);
+        add_new_form(draft);
     pthread_mutex_unlock(&lock);
     if (equal) {
         member->form = equal;

@@ -3,10 +3,14 @@
  * Only their other operands' addresses may differ.
  *
  * A form is made from calls that have passed their checks, and two are compared byte for byte. So
- * what was checked for each member's own calls holds for the calls that the form gives. */
+ * what was checked for each member's own calls holds for the calls that the form gives.
+ *
+ * Decoders whose caches have other capacities have other forms. Those are variants of one base
+ * form, and are joined too: their attention and RoPE run once for each variant. */
 #ifndef DAEMON_FORM_H
 #define DAEMON_FORM_H
 
+#include "daemon/worker/engine/form_area.h"
 #include "daemon/worker/requests/sequence.h"
 
 #define MAX_FORM_MEMBERS 64
@@ -62,22 +66,21 @@ struct gathering {
     /* The join that is being launched. */
     struct queue *queues[MAX_FORM_MEMBERS];
     unsigned count, next_part;
+    struct form_area *area; /* with a reference, while any of its replays are running */
 };
 
 struct form {
     struct list node; /* on the list of all forms, whose lock also guards the next */
     unsigned references;
+    struct form *base; /* itself, or with a reference the one that it is a variant of */
+    struct reaper_job free_job;
     struct account *account; /* of the user who made it, and is charged for it */
     uint64_t charged_bytes;
     unsigned max_members, private_count;
-    double estimate_ns, flops; /* of one replay alone */
-    struct gathering gathering;
+    double estimate_ns, flops;  /* of one replay alone */
+    struct gathering gathering; /* only a base's is used, as is the next */
+    struct area_place area_place;
 
-    /* The area is device memory for the table of private addresses, and then the temporaries. */
-    struct reaper_job allocate_job, free_job;
-    uint64_t area_bytes;      /* 0 until it has been asked for */
-    struct allocation area;   /* the reaper's thread sets it, */
-    atomic_bool has_area;     /* and then this */
     uint64_t temporary_bytes; /* for each member */
     struct form_temporary temporaries[GEMMD_MAX_TEMPORARIES];
 
@@ -93,6 +96,7 @@ struct form_member {
     struct form *form; /* with a reference; until form_finish(), a draft of its own */
     uint64_t charged_bytes;
     struct account *account;
+    struct area_claim area_claim;
 
     /* For the draft: the time of the products that can be joined, of the requests that must run for
      * each member in turn, and of the longest whose time may grow with the number of members. */
@@ -114,8 +118,14 @@ bool form_add_part(struct form_member *member, const struct sequence *sequence,
 /* Exchanges the draft for an equal form if there is one. False if joining would not pay. */
 bool form_finish(struct form_member *member);
 
-/* Has the area allocated in the background, unless all forms' areas would then be too large. */
-void form_ask_for_area(struct form *form);
+/* As form_area_take(), for the member's base form. */
+struct form_area *form_take_area(struct form_member *member, struct user *user);
+
+/* Between variants. These operations' sizes and strides follow from a cache's capacity. */
+static inline bool part_may_differ(const struct form_part *part)
+{
+    return part->problem.op == GEMMD_OP_ATTENTION || part->problem.op == GEMMD_OP_ROPE;
+}
 
 static inline uint64_t form_table_bytes(const struct form *form, unsigned members)
 {

@@ -127,7 +127,7 @@ void graph_cache_set_member(const struct request *request, struct form_member *m
     request->replay.cache_entry->member = member;
 }
 
-const struct form_member *graph_cache_member(const struct request *request)
+struct form_member *graph_cache_member(const struct request *request)
 {
     return request->replay.cache_entry ? request->replay.cache_entry->member : NULL;
 }

@@ -17,7 +17,7 @@ void graph_cache_add(const struct request *request);
  * and the second takes over a reference. The third gives NULL if they have no form. */
 bool graph_cache_wants_form(const struct request *request);
 void graph_cache_set_member(const struct request *request, struct form_member *member);
-const struct form_member *graph_cache_member(const struct request *request);
+struct form_member *graph_cache_member(const struct request *request);
 
 /* The graph that begins at the replay's next part, for that stream slot. It is recorded now if
  * there is none or its choices are out of date. NULL if that must wait. */

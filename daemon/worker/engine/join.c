@@ -25,11 +25,12 @@
 
 _Static_assert(MAX_SLOT_DEPTH + MAX_FORM_MEMBERS <= SLOT_CAPACITY, "a slot with room takes a join");
 
+/* The base form, under which the replays of all its variants gather. */
 static struct form *form_of(const struct request *replay)
 {
     const struct form_member *member = graph_cache_member(replay);
 
-    return member ? member->form : NULL;
+    return member ? member->form->base : NULL;
 }
 
 static void stop_waiting(struct gathering *gathering, struct queue *queue)
@@ -60,23 +61,58 @@ static void start_running(struct gathering *gathering, struct queue *queue)
     queue->schedule.replay->replay.started_ns = engine.now_ns;
 }
 
+static struct queue *waiting_queue_at(struct list *node)
+{
+    return CONTAINER_OF(node, struct queue, schedule.joining.node);
+}
+
+static const struct form *variant_of(const struct queue *queue)
+{
+    return graph_cache_member(queue->schedule.replay)->form;
+}
+
+/* The oldest, for as long as the base and every variant among them allow so many. */
+static unsigned count_next_members(const struct form *form)
+{
+    uint64_t most = form->max_members;
+    unsigned count = 0;
+
+    LIST_FOR_EACH(node, &form->gathering.waiting) {
+        most = min_u64(most, variant_of(waiting_queue_at(node))->max_members);
+        count += count < most;
+    }
+    return count;
+}
+
+/* Members of one variant are kept together, so that they can be one batch. */
+static void insert_member(struct gathering *gathering, unsigned count, struct queue *queue)
+{
+    unsigned at = count;
+
+    for (; at && (uintptr_t)variant_of(gathering->queues[at - 1]) > (uintptr_t)variant_of(queue);
+         at--)
+        gathering->queues[at] = gathering->queues[at - 1];
+    gathering->queues[at] = queue;
+}
+
 /* Membership counts as work in flight. So the queue stays on the join's stream slot, and its head
  * is not taken away even if its client goes. */
-static void start_join(struct form *form)
+static void start_join(struct form *form, struct form_area *area)
 {
     struct gathering *gathering = &form->gathering;
     unsigned slot = 0;
 
-    gathering->count = (unsigned)min_u64(gathering->waiting_count, form->max_members);
+    object_hold(&area->object);
+    gathering->area = area;
+    gathering->count = count_next_members(form);
     gathering->running_joined = gathering->count;
     gathering->next_part = 0;
     for (unsigned i = 0; i < gathering->count; i++) {
-        struct queue *queue =
-            CONTAINER_OF(gathering->waiting.next, struct queue, schedule.joining.node);
+        struct queue *queue = waiting_queue_at(gathering->waiting.next);
         struct queue_schedule *schedule = &queue->schedule;
 
         start_running(gathering, queue);
-        gathering->queues[i] = queue;
+        insert_member(gathering, i, queue);
         schedule->head = schedule->replay;
         schedule->head->replay.is_joined = schedule->joining.is_member = true;
         schedule->slot = slot = i ? slot : placement_pick(queue);
@@ -112,7 +148,8 @@ static bool has_waited_enough(const struct form *form, const struct queue_joinin
 }
 
 /* A queue's earlier work may be on another stream slot, so it must have finished. */
-static enum join_decision decide_among_others(struct form *form, struct queue *queue)
+static enum join_decision decide_among_others(struct form *form, struct form_area *area,
+                                              struct queue *queue)
 {
     struct gathering *gathering = &form->gathering;
     struct queue_joining *joining = &queue->schedule.joining;
@@ -130,7 +167,7 @@ static enum join_decision decide_among_others(struct form *form, struct queue *q
         return JOIN_WAIT;
     if (gathering->waiting_count < 2 || gathering->running_joined)
         return JOIN_ALONE;
-    start_join(form);
+    start_join(form, area);
     return joining->is_member ? JOIN_MEMBER : JOIN_WAIT;
 }
 
@@ -152,8 +189,11 @@ enum join_decision join_decide(struct queue *queue)
     } else if (form) {
         note_arrival(&form->gathering, queue);
         if (form->gathering.waiting_count || expects_others(&form->gathering, queue)) {
-            form_ask_for_area(form);
-            decision = form->has_area ? decide_among_others(form, queue) : JOIN_ALONE;
+            struct form_area *area =
+                form_take_area(graph_cache_member(queue->schedule.replay), queue->client->user);
+
+            decision = area ? decide_among_others(form, area, queue) : JOIN_ALONE;
+            object_drop((struct object *)area);
         }
         if (decision == JOIN_ALONE)
             start_running(&form->gathering, queue);
@@ -172,6 +212,8 @@ void join_note_finished(const struct request *replay)
     struct gathering *gathering = &form_of(replay)->gathering;
     gathering->running--;
     gathering->running_joined -= replay->replay.is_joined;
+    if (replay->replay.is_joined && !gathering->running_joined)
+        object_drop(&gathering->area->object);
     joining->finished_ns = engine.now_ns;
     joining->run_ns = engine.now_ns - replay->replay.started_ns;
     if (!joining->is_prompt || replay->status != GEMMD_OK)
@@ -195,12 +237,12 @@ static void lower_slice(struct joined_launch *launch)
            launch->sink->step_count < JOIN_SLICE_STEPS);
 }
 
-static void end_membership(struct queue *queue, const struct form *form)
+static void end_membership(struct queue *queue)
 {
     struct queue_schedule *schedule = &queue->schedule;
 
     if (schedule->head->status == GEMMD_OK) {
-        schedule->head->flops = form->flops;
+        schedule->head->flops = variant_of(queue)->flops;
         count_up(&worker.counters->joined, 1);
     }
     schedule->joining.is_member = false;
@@ -234,7 +276,7 @@ void join_launch(struct queue *queue)
         share_charge(&member->client->share, entry.estimate_ns);
         slot_add(slot, &entry, engine.now_ns);
         if (is_last)
-            end_membership(member, form);
+            end_membership(member);
     }
     count_up(&worker.counters->joins, is_last && status == GEMMD_OK);
 }

@@ -10,15 +10,27 @@
 /* Roughly the time of one launch of pitched copies. */
 #define COPIES_NS 3000.0
 
+/* Members that follow each other in a join, and for which a part is the same. */
+struct member_range {
+    unsigned first, count;
+};
+
+static uint64_t area_address(const struct form *form)
+{
+    return form->gathering.area->allocation.address;
+}
+
 static uint64_t temporaries_address(const struct form *form)
 {
-    return form->area.address + form_temporaries_offset(form);
+    return area_address(form) + form_temporaries_offset(form);
 }
 
 /* The table has a row for each private operand, with an address for each member. */
-static uint64_t table_row_address(const struct joined_launch *launch, uint32_t index)
+static uint64_t table_entry_address(const struct joined_launch *launch, uint32_t index,
+                                    unsigned member)
 {
-    return launch->form->area.address + (uint64_t)index * launch->count * sizeof(uint64_t);
+    return area_address(launch->form) +
+           ((uint64_t)index * launch->count + member) * sizeof(uint64_t);
 }
 
 static uint64_t address_of(const struct joined_launch *launch, const struct form_operand *operand,
@@ -61,7 +73,7 @@ static bool bind_operands(const struct joined_launch *launch, const struct form_
 
 /* False unless each member's tokens follow the last one's as they follow each other. */
 static bool take_all_tokens(const struct joined_launch *launch, const struct form_part *part,
-                            gemmd_problem *problem)
+                            unsigned count, gemmd_problem *problem)
 {
     uint64_t tokens = *token_count(problem, part->weights);
 
@@ -78,15 +90,15 @@ static bool take_all_tokens(const struct joined_launch *launch, const struct for
             (part->weights == GEMMD_ROLE_A) != is_transposed ? GEMMD_COL_MAJOR : GEMMD_ROW_MAJOR,
             stride_bytes / tokens / (type_bits(operand->type) / 8)};
     }
-    *token_count(problem, part->weights) = tokens * launch->count;
+    *token_count(problem, part->weights) = tokens * count;
     return true;
 }
 
 /* For the choice of a solution, private operands are described as if they lay side by side. */
 static void take_members_as_batch(const struct joined_launch *launch, const struct form_part *part,
-                                  gemmd_problem *problem)
+                                  unsigned count, gemmd_problem *problem)
 {
-    problem->outer_batch = launch->count;
+    problem->outer_batch = count;
     FOR_EACH_ROLE_IN(role, part->roles) {
         const struct form_operand *operand = &part->operands[role];
         uint64_t stride_bytes = 0;
@@ -100,14 +112,14 @@ static void take_members_as_batch(const struct joined_launch *launch, const stru
 }
 
 static bool make_joined_call(const struct joined_launch *launch, const struct form_part *part,
-                             struct call *call)
+                             struct member_range range, struct call *call)
 {
     begin_call(part, call);
     if (part->is_batchable)
-        take_members_as_batch(launch, part, &call->problem);
-    else if (!part->weights || !take_all_tokens(launch, part, &call->problem))
+        take_members_as_batch(launch, part, range.count, &call->problem);
+    else if (!part->weights || !take_all_tokens(launch, part, range.count, &call->problem))
         return false;
-    return bind_operands(launch, part, 0, call);
+    return bind_operands(launch, part, range.first, call);
 }
 
 /* With no lookup, the problem is neither tuned nor listed. */
@@ -148,11 +160,11 @@ static void lower(struct joined_launch *launch, const struct call *call, struct 
 }
 
 static bool add_as_one_call(struct joined_launch *launch, const struct form_part *part,
-                            struct problem_lookup *lookup)
+                            struct member_range range, struct problem_lookup *lookup)
 {
     struct call call;
 
-    if (!make_joined_call(launch, part, &call))
+    if (!make_joined_call(launch, part, range, &call))
         return false;
 
     struct choice choice = choose_for(&call, lookup);
@@ -161,7 +173,8 @@ static bool add_as_one_call(struct joined_launch *launch, const struct form_part
         return false;
     FOR_EACH_ROLE_IN(role, part->private_roles)
         call.operands[role].tensor.outer_stride =
-            SEQUENCES_BY_TABLE | table_row_address(launch, part->operands[role].index);
+            SEQUENCES_BY_TABLE |
+            table_entry_address(launch, part->operands[role].index, range.first);
     lower(launch, &call, choice, lookup);
     return true;
 }
@@ -186,18 +199,17 @@ static void add_as_pitched_copies(struct joined_launch *launch, const struct for
     }
 }
 
-void joined_calls_add_part(struct joined_launch *launch, unsigned index)
+static void add_for_range(struct joined_launch *launch, unsigned index, struct member_range range)
 {
-    const struct form_part *part = &launch->form->parts[index];
-    struct problem_lookup *lookup = &launch->form->lookups[index];
+    const struct form *variant = launch->members[range.first]->form;
+    const struct form_part *part = &variant->parts[index];
+    struct problem_lookup *lookup = &variant->lookups[index];
     struct call call;
 
-    if (part->copied_bytes)
-        add_as_pitched_copies(launch, part);
-    if (!part->roles || part->copied_bytes || add_as_one_call(launch, part, lookup))
+    if (!part->roles || (range.count > 1 && add_as_one_call(launch, part, range, lookup)))
         return;
     begin_call(part, &call);
-    for (unsigned member = 0; member < launch->count; member++) {
+    for (unsigned member = range.first; member < range.first + range.count; member++) {
         if (bind_operands(launch, part, member, &call))
             lower(launch, &call, choose_for(&call, lookup), lookup);
         else
@@ -205,11 +217,36 @@ void joined_calls_add_part(struct joined_launch *launch, unsigned index)
     }
 }
 
+static struct member_range range_from(const struct joined_launch *launch, unsigned index,
+                                      unsigned first)
+{
+    const struct form_member *const *members = launch->members;
+    unsigned end = part_may_differ(&launch->form->parts[index]) ? first + 1 : launch->count;
+
+    while (end < launch->count && members[end]->form == members[first]->form)
+        end++;
+    return (struct member_range){first, end - first};
+}
+
+void joined_calls_add_part(struct joined_launch *launch, unsigned index)
+{
+    if (launch->form->parts[index].copied_bytes) {
+        add_as_pitched_copies(launch, &launch->form->parts[index]);
+        return;
+    }
+    for (unsigned first = 0; first < launch->count;) {
+        struct member_range range = range_from(launch, index, first);
+
+        add_for_range(launch, index, range);
+        first += range.count;
+    }
+}
+
 static void upload_table(const struct joined_launch *launch)
 {
     struct steps *steps = &launch->sink->steps;
     uint64_t *entry = steps->upload;
-    const struct copy_args upload = {(uintptr_t)steps->upload, launch->form->area.address,
+    const struct copy_args upload = {(uintptr_t)steps->upload, area_address(launch->form),
                                      form_table_bytes(launch->form, launch->count)};
 
     for (unsigned index = 0; index < launch->form->private_count; index++)

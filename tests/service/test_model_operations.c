@@ -124,6 +124,7 @@ TEST(a_decoders_sizes)
 
 TEST(argmax_takes_the_first_nan_and_else_the_first_of_a_tie)
 {
+    struct sample sample = make_sample(recipe_of_text("argmax m=3 n=9000 type=f32", FILL_INTEGERS));
     struct image *x = &sample.images[GEMMD_ROLE_X];
 
     image_set(x, (struct cell){0, 5}, INFINITY);

@@ -12,6 +12,9 @@
  * changes, and less than a missing step of k does. */
 #define TOLERATED_FRACTION 0x1p-9
 
+/* Some solutions round integer weights to the tokens' type, and others do not. */
+#define TOLERATED_WITH_ROUNDED_WEIGHTS 0x1p-6
+
 /* A generous time for the host to launch one call's kernels. */
 #define LAUNCH_NS 14000.0
 
@@ -201,13 +204,16 @@ gemmd_status trial_set_reference(struct trials *trials, unsigned solution, bool 
 
     TRY(run_once(trials, solution, &call, why));
     *is_finite = true;
+
+    double fraction =
+        integer_weights_of(&call.problem) ? TOLERATED_WITH_ROUNDED_WEIGHTS : TOLERATED_FRACTION;
     FOR_EACH_ROLE_IN(role, call.output_roles) {
         const struct operand *output = &call.operands[role];
 
         TRY(ask(trials, inspection_of(output, FIND_LARGEST_MAGNITUDE, 0), &bits, why));
         memcpy(&largest, &bits, sizeof largest);
         *is_finite &= isfinite(largest) != 0;
-        trials->tolerances[role] = largest * TOLERATED_FRACTION;
+        trials->tolerances[role] = largest * fraction;
         if (output->extent_bytes)
             TRY(device->ops->copy(device, trials->scratch.expected[role], output->tensor.address,
                                   output->extent_bytes, why));

@@ -122,6 +122,11 @@ KERNEL_INLINE struct minifloat minifloat_of(gemmd_type type)
     return format;
 }
 
+KERNEL_INLINE bool is_int4(gemmd_type type)
+{
+    return type == GEMMD_I4 || type == GEMMD_I4_BIASED;
+}
+
 KERNEL_INLINE uint32_t type_bits(gemmd_type type)
 {
     if (type == GEMMD_F32 || type == GEMMD_I32 || type == GEMMD_TF32)
@@ -132,7 +137,7 @@ KERNEL_INLINE uint32_t type_bits(gemmd_type type)
         return 64;
     if (type == GEMMD_C64)
         return 128;
-    if (type == GEMMD_I4)
+    if (is_int4(type))
         return 4;
     return minifloat_of(type).bits ? minifloat_of(type).bits : 8;
 }
@@ -140,7 +145,7 @@ KERNEL_INLINE uint32_t type_bits(gemmd_type type)
 /* The types that integer weights may have. */
 KERNEL_INLINE bool is_narrow_integer(gemmd_type type)
 {
-    return type == GEMMD_I4 || type == GEMMD_I8;
+    return is_int4(type) || type == GEMMD_I8;
 }
 
 KERNEL_INLINE bool is_integer_type(gemmd_type type)
@@ -148,12 +153,16 @@ KERNEL_INLINE bool is_integer_type(gemmd_type type)
     return is_narrow_integer(type) || type == GEMMD_I32 || type == GEMMD_I64;
 }
 
-/* From two's complement in the lowest `bits` of the code, whose other bits must be 0. */
-KERNEL_INLINE float decode_integer(uint32_t bits, uint32_t code)
+/* For a narrow integer. Flipping these bits of a code makes it the value plus 8, or plus 128. */
+KERNEL_INLINE uint32_t flipped_bits_of(gemmd_type type)
 {
-    uint32_t sign = 1u << (bits - 1);
+    return type == GEMMD_I4_BIASED ? 0 : type == GEMMD_I4 ? 0x8 : 0x80;
+}
 
-    return (float)((int32_t)(code ^ sign) - (int32_t)sign);
+/* The code's other bits must be 0. */
+KERNEL_INLINE float decode_narrow_integer(gemmd_type type, uint32_t code)
+{
+    return (float)((int32_t)(code ^ flipped_bits_of(type)) - (is_int4(type) ? 0x8 : 0x80));
 }
 
 KERNEL_INLINE uint32_t minifloat_sign(struct minifloat format)

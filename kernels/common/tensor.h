@@ -95,8 +95,8 @@ KERNEL_INLINE real element_get(const struct tensor *t, uint64_t index)
         return (real)((const int32_t *)t->address)[index];
     if (IS_DOUBLE && t->type == GEMMD_I8)
         return (real)((const int8_t *)t->address)[index];
-    if (IS_DOUBLE && t->type == GEMMD_I4)
-        return decode_integer(4, load_code(t->address, 4, index));
+    if (IS_DOUBLE && is_int4(t->type))
+        return decode_narrow_integer(t->type, load_code(t->address, 4, index));
     return decode_float(t->type, load_code(t->address, type_bits(t->type), index));
 }
 
@@ -116,8 +116,9 @@ KERNEL_INLINE void element_set(const struct tensor *t, uint64_t index, real valu
         ((int32_t *)t->address)[index] = encode_integer(value, INT32_MAX);
     else if (IS_DOUBLE && t->type == GEMMD_I8)
         ((int8_t *)t->address)[index] = (int8_t)encode_integer(value, INT8_MAX);
-    else if (IS_DOUBLE && t->type == GEMMD_I4)
-        store_code(t->address, 4, index, (uint32_t)encode_integer(value, 7) & 0xf);
+    else if (IS_DOUBLE && is_int4(t->type))
+        store_code(t->address, 4, index,
+                   (uint32_t)(encode_integer(value, 7) + 8) ^ flipped_bits_of(t->type));
     else
         store_code(t->address, type_bits(t->type), index, encode_float(t->type, narrow));
 }

@@ -15,6 +15,13 @@ struct blocks {
 
 struct blocks cut_into_blocks(const struct matmul_args *args, bool sums_rows);
 
+/* Whether a product in f32 can convert the input in vectors although it has integers. */
+static inline bool has_integer_lines(const struct tensor *input, const struct conversion *how)
+{
+    return is_narrow_integer(input->type) && !input->swizzle_run &&
+           !(lies_by_columns(input) && how->scales.address);
+}
+
 /* For the sums of the lines of A and of B, which are `depth` long. */
 uint64_t operand_sum_tasks(const struct matmul_args *args, uint64_t depth);
 

@@ -1,5 +1,7 @@
 #include "kernels/cpu/f32_conversion.h"
 
+#include <stddef.h>
+
 #ifdef __x86_64__
 #include <immintrin.h>
 #endif
@@ -108,6 +110,39 @@ void load_strided(const struct tensor *tensor, uint64_t index, uint64_t stride, 
         return;
     for (; i < count; i++, index += stride)
         values[i] = element_get(tensor, index);
+}
+
+VECTORISED static void load_bytes(const int8_t *codes, int count, float *restrict values)
+{
+    for (int i = 0; i < count; i++)
+        values[i] = codes[i];
+}
+
+VECTORISED static void load_nibbles(gemmd_type type, const uint8_t *bytes, ptrdiff_t pairs,
+                                    float *restrict values)
+{
+    for (ptrdiff_t i = 0; i < pairs; i++) {
+        values[2 * i] = decode_narrow_integer(type, bytes[i] & 0xf);
+        values[2 * i + 1] = decode_narrow_integer(type, bytes[i] >> 4);
+    }
+}
+
+void load_integers(const struct tensor *tensor, uint64_t index, int count, float *values)
+{
+    if (tensor->type == GEMMD_I8) {
+        load_bytes((const int8_t *)tensor->address + index, count, values);
+        return;
+    }
+
+    /* The first and the last may each share a byte with an element that is not wanted. */
+    int first = count > 0 && index % 2;
+    if (first)
+        values[0] = decode_narrow_integer(tensor->type, load_code(tensor->address, 4, index));
+    load_nibbles(tensor->type, (const uint8_t *)tensor->address + (index + 1) / 2,
+                 (count - first) / 2, values + first);
+    if ((count - first) % 2)
+        values[count - 1] = decode_narrow_integer(
+            tensor->type, load_code(tensor->address, 4, index + (uint64_t)count - 1));
 }
 
 void store_strided(const struct tensor *tensor, uint64_t index, uint64_t stride, int count,

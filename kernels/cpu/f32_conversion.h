@@ -20,6 +20,9 @@ void load_strided(const struct tensor *tensor, uint64_t index, uint64_t stride, 
 void store_strided(const struct tensor *tensor, uint64_t index, uint64_t stride, int count,
                    const float *values);
 
+/* `count` contiguous elements of i4 or i8, from `index` on. */
+void load_integers(const struct tensor *tensor, uint64_t index, int count, float *values);
+
 /* Processors do not foresee short lines that lie far apart. Ask for them this many lines ahead. */
 #define LINES_AHEAD 4
 void prefetch_elements(const struct tensor *tensor, uint64_t index, int count);

@@ -21,6 +21,9 @@ static double staging_ns(const struct tensor *input, const struct conversion *co
 
     if (is_as_stored && input->type == (in_f32 ? GEMMD_F32 : GEMMD_F64))
         return elements * VECTOR_NS;
+    if (in_f32 && has_integer_lines(input, conversion))
+        return segments * LINE_NS + elements * (VECTOR_NS + 2 * conversion_ns(conversion) /
+                                                                (1 << conversion->col_shift));
     return segments * LINE_NS + elements * (VECTOR_NS + element_ns(input, in_f32 && is_as_stored) +
                                             conversion_ns(conversion));
 }

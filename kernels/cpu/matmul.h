@@ -48,6 +48,23 @@ static real *element_address(const struct tensor *tensor, struct place place)
     return (real *)tensor->address + tensor_index(tensor, place);
 }
 
+/* Of integer weights along k. The line starts where a block of scales does. */
+VECTORISED static void dequantise_line(const struct conversion *how, struct place start, int length,
+                                       real *restrict values)
+{
+    const int depth = 1 << how->col_shift;
+
+    start.col >>= how->col_shift;
+    for (int first = 0; first < length; first += depth, start.col++) {
+        const real scale = tensor_get(&how->scales, start);
+        const real zero = how->zeros.address ? tensor_get(&how->zeros, start) : 0;
+        const int end = first + depth < length ? first + depth : length;
+
+        for (int i = first; i < end; i++)
+            values[i] = (values[i] - zero) * scale;
+    }
+}
+
 /* `length` elements from `start`, down a column or along a row. */
 static void stage_line(const struct tensor *tensor, const struct conversion *conversion,
                        struct place start, bool down, int length, real *to)
@@ -55,6 +72,12 @@ static void stage_line(const struct tensor *tensor, const struct conversion *con
     if (!IS_DOUBLE && is_read_as_stored(tensor, conversion) && !is_integer_type(tensor->type)) {
         load_strided(tensor, tensor_index(tensor, start),
                      down ? tensor->row_stride : tensor->col_stride, length, (float *)to);
+        return;
+    }
+    if (!IS_DOUBLE && has_integer_lines(tensor, conversion)) {
+        load_integers(tensor, tensor_index(tensor, start), length, (float *)to);
+        if (conversion->scales.address)
+            dequantise_line(conversion, start, length, to);
         return;
     }
     for (int i = 0; i < length; i++, ++*(down ? &start.row : &start.col))

@@ -194,10 +194,17 @@ void matmul_outline_along_d(const struct call *call, struct matmul_args *args,
                             struct conversion *a_conversion, struct conversion *b_conversion)
 {
     bool flip = d_lies_by_columns(call);
+    gemmd_role weights = integer_weights_of(&call->problem);
 
     outline(call, flip, args);
     *a_conversion = conversion_of_input(call, flip ? GEMMD_ROLE_B : GEMMD_ROLE_A);
     *b_conversion = conversion_of_input(call, flip ? GEMMD_ROLE_A : GEMMD_ROLE_B);
+    if (weights) {
+        struct conversion *how = (weights == GEMMD_ROLE_A) != flip ? a_conversion : b_conversion;
+
+        how->round_to = token_type_of(&call->problem);
+        how->scales_before_rounding = true;
+    }
 }
 
 void matmul_epilogue_along_d(const struct call *call, uint64_t amax_scratch_address,

@@ -22,7 +22,8 @@ double operand_sum_count(const struct call *call);
 
 /* The outline of any real product, with D's rows contiguous even if it has a bias gradient. If the
  * call's D is column-major, these describe the transposed product, in which A and B change places
- * and so do m and n. */
+ * and so do m and n. Integer weights are rounded to the tokens' type once they are scaled, so that
+ * matrix cores can take them. */
 void matmul_outline_along_d(const struct call *call, struct matmul_args *args,
                             struct conversion *a_conversion, struct conversion *b_conversion);
 void matmul_epilogue_along_d(const struct call *call, uint64_t amax_scratch_address,
@@ -31,6 +32,17 @@ void matmul_epilogue_along_d(const struct call *call, uint64_t amax_scratch_addr
 static inline bool d_lies_by_columns(const struct call *call)
 {
     return lies_by_columns(&call->operands[GEMMD_ROLE_D].tensor);
+}
+
+/* The size, but with one matrix along an axis of the batch where all would be read alike. */
+static inline struct place distinct_matrices(const struct tensor *input,
+                                             const struct conversion *how, struct place size)
+{
+    if (!(input->batch_stride | how->scales.batch_stride | how->zeros.batch_stride))
+        size.batch = 1;
+    if (!(input->outer_stride | how->scales.outer_stride | how->zeros.outer_stride))
+        size.outer = 1;
+    return size;
 }
 
 /* Whether it is f32, f16 or bf16. */

@@ -8,7 +8,8 @@
 #define FP8 (ONLY(E4M3) | ONLY(E5M2) | ONLY(E4M3_FNUZ) | ONLY(E5M2_FNUZ))
 #define PACKED_FLOATS (ONLY(E2M3) | ONLY(E3M2) | ONLY(E2M1))
 #define INTEGERS (ONLY(I8) | ONLY(I32))
-#define INTEGER_WEIGHTS (ONLY(I4) | ONLY(I8))
+#define INT4 (ONLY(I4) | ONLY(I4_BIASED))
+#define INTEGER_WEIGHTS (INT4 | ONLY(I8))
 #define HALVES (ONLY(F16) | ONLY(BF16))
 #define WIDE_FLOATS (ONLY(F32) | ONLY(F64))
 
@@ -150,8 +151,8 @@ static struct type_rule rule_of_class(const gemmd_problem *problem, enum type_cl
     case TYPES_STATISTIC:
         return (struct type_rule){COMMON_FLOATS | f64_if_x_is, table[a].scalar};
     case TYPES_ANY_REAL:
-        return (struct type_rule){
-            COMMON_FLOATS | FP8 | PACKED_FLOATS | INTEGERS | ONLY(I4) | ONLY(F64), problem->type};
+        return (struct type_rule){COMMON_FLOATS | FP8 | PACKED_FLOATS | INTEGERS | INT4 | ONLY(F64),
+                                  problem->type};
     case TYPES_WHOLE_BYTES:
         return (struct type_rule){COMMON_FLOATS | FP8 | INTEGERS | ONLY(I64) | ONLY(F64),
                                   problem->type};
@@ -191,9 +192,9 @@ gemmd_status operand_type(const gemmd_problem *problem, gemmd_role role, gemmd_t
                       word_name(&role_words, role));
     if (is_among(*type, rule.allowed))
         return GEMMD_OK;
-    if (*type == GEMMD_I4 && class == TYPES_A_OR_B)
-        return REFUSE(why, GEMMD_INVALID, "%s has type i4, so the other input must be f16 or bf16",
-                      word_name(&role_words, role));
+    if (is_among(*type, INT4) && class == TYPES_A_OR_B)
+        return REFUSE(why, GEMMD_INVALID, "%s has type %s, so the other input must be f16 or bf16",
+                      word_name(&role_words, role), word_name(&type_words, *type));
     if (role == GEMMD_ROLE_A && class == TYPES_A_OR_B)
         rule.allowed |= ONLY(F64) | ONLY(I8) | ONLY(C32) | ONLY(C64);
     if (role == GEMMD_ROLE_X)
@@ -216,7 +217,8 @@ static unsigned holders_of(gemmd_type type)
     case GEMMD_I8:
         return INTEGERS | COMMON_FLOATS | ONLY(TF32) | ONLY(F64);
     case GEMMD_I4:
-        return ONLY(I4) | INTEGERS | COMMON_FLOATS | ONLY(TF32) | ONLY(F64);
+    case GEMMD_I4_BIASED:
+        return INT4 | INTEGERS | COMMON_FLOATS | ONLY(TF32) | ONLY(F64);
     case GEMMD_E2M1:
         return PACKED_FLOATS | WIDE_FLOATS;
     default:

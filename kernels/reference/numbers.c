@@ -28,6 +28,7 @@ static const struct format formats[] = {
     [GEMMD_C32] = {OTHER, 64},
     [GEMMD_C64] = {OTHER, 128},
     [GEMMD_I4] = {INTEGER, 4, .largest = 7},
+    [GEMMD_I4_BIASED] = {INTEGER, 4, .bias = 8, .largest = 7},
     [GEMMD_I8] = {INTEGER, 8, .largest = INT8_MAX},
     [GEMMD_I32] = {INTEGER, 32, .largest = INT32_MAX},
     [GEMMD_I64] = {INTEGER, 64, .largest = 0x1p63},
@@ -94,6 +95,8 @@ int64_t integer_of_code(gemmd_type type, uint64_t code)
 {
     uint64_t sign_bit = bit(formats[type].bits - 1);
 
+    if (formats[type].bias)
+        return (int64_t)code - formats[type].bias;
     return (int64_t)((code & (sign_bit - 1)) - (code & sign_bit));
 }
 
@@ -146,9 +149,10 @@ uint64_t code_of_number(gemmd_type type, double value)
         return value >= format->largest ? INT64_MAX
                                         : (uint64_t)llrint(fmax(value, -format->largest));
     if (format->kind == INTEGER)
-        return (uint64_t)(isnan(value)
-                              ? 0
-                              : llrint(fmax(-format->largest - 1, fmin(value, format->largest)))) &
+        return (uint64_t)(format->bias + (isnan(value)
+                                              ? 0
+                                              : llrint(fmax(-format->largest - 1,
+                                                            fmin(value, format->largest))))) &
                (bit(format->bits) - 1);
     return code_of_float(format, value) & (type == GEMMD_TF32 ? 0xffffe000 : UINT64_MAX);
 }

@@ -95,7 +95,7 @@ static double draw(enum fill fill, gemmd_type type, uint64_t index, uint64_t *st
     double span = number_bits(type) < 8 ? 14 : 1;
 
     if (number_is_integer(type))
-        span = type == GEMMD_I4 ? 16 : 255;
+        span = number_bits(type) == 4 ? 16 : 255;
     switch (fill) {
     case FILL_UNIFORM:
         return span * (draw_fraction(state) - 0.5);

@@ -57,7 +57,8 @@ static const struct special {
         GATED,
         TF32,
         MX,
-        BLOCK_128
+        BLOCK_128,
+        ZERO_POINTS /* for A alone, in blocks of 64 */
     } feature;
     bool has_few_tokens;
 } specials[] = {
@@ -81,12 +82,14 @@ static const struct special {
     {GEMMD_E4M3, GEMMD_E4M3, "TN", BLOCK_128},
     {GEMMD_E4M3, GEMMD_F16, "TN", BLOCK_128},
     {GEMMD_I8, GEMMD_I8, "TN", BLOCK_128},
+    {GEMMD_I8, GEMMD_F16, "TN", ZERO_POINTS},
     {GEMMD_BF16, GEMMD_BF16, "TN", PLAIN, true},
     {GEMMD_F16, GEMMD_F16, "TN", GATED, true},
     {GEMMD_E4M3, GEMMD_E5M2, "TN", PLAIN, true},
     {GEMMD_E4M3_FNUZ, GEMMD_E5M2_FNUZ, "TN", PLAIN, true},
     {GEMMD_E4M3, GEMMD_BF16, "TN", BLOCK_128, true},
     {GEMMD_E2M1, GEMMD_F16, "TN", MX, true},
+    {GEMMD_I4, GEMMD_BF16, "TN", ZERO_POINTS, true},
 };
 
 /* One for each shape. */
@@ -139,23 +142,27 @@ static uint64_t special_columns(const char *architecture)
 
 static struct recipe special_recipe(const struct special *special, const char *architecture)
 {
-    static const gemmd_scale_mode modes[] = {
-        [MX] = GEMMD_SCALE_BLOCK_32, [BLOCK_128] = GEMMD_SCALE_BLOCK_128};
+    static const gemmd_scale_mode modes[] = {[MX] = GEMMD_SCALE_BLOCK_32,
+                                             [BLOCK_128] = GEMMD_SCALE_BLOCK_128,
+                                             [ZERO_POINTS] = GEMMD_SCALE_BLOCK_64};
     bool is_decode = special->has_few_tokens;
     struct recipe recipe = {
         {sizeof(gemmd_problem), GEMMD_OP_MATMUL, special->a, .m = is_decode ? 40 : 136,
          .n = is_decode ? 5 : special_columns(architecture),
          .k = (is_decode ? 4480 : 656) * 8 / number_bits(special->b),
          .trans_a = special->transposes[0] == 'T', .trans_b = special->transposes[1] == 'T',
-         .b.type = special->b, .d.type = special->a == GEMMD_I8 ? GEMMD_I32 : GEMMD_F32},
+         .b.type = special->b, .d.type = special->b == GEMMD_I8 ? GEMMD_I32 : GEMMD_F32},
         .alpha = 1,
         .fill = FILL_INTEGERS};
     gemmd_problem *problem = &recipe.problem;
 
     problem->scale_a_mode = modes[special->feature];
-    problem->scale_b_mode = is_decode ? 0 : modes[special->feature];
+    problem->scale_b_mode =
+        is_decode || special->feature == ZERO_POINTS ? 0 : modes[special->feature];
     recipe.optional_roles =
         (problem->scale_a_mode ? ROLE(SCALE_A) : 0) | (problem->scale_b_mode ? ROLE(SCALE_B) : 0);
+    if (special->feature == ZERO_POINTS)
+        recipe.optional_roles |= ROLE(ZERO_A);
     if (special->feature == TF32)
         problem->compute_a = problem->compute_b = GEMMD_TF32;
     if (special->feature == GATED) {

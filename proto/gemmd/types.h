@@ -51,28 +51,29 @@ enum {
 };
 
 /* Element types, stored in the machine's byte order. */
-#define GEMMD_TYPE_LIST(X)                                                            \
-    X(BYTE, 1, "byte") /* for copies */                                               \
-    X(F32, 2, "f32")                                                                  \
-    X(F16, 3, "f16")                                                                  \
-    X(BF16, 4, "bf16")                                                                \
-    X(F64, 5, "f64")                                                                  \
-    X(C32, 6, "f32_c") /* complex: the real part, then the imaginary */               \
-    X(C64, 7, "f64_c")                                                                \
-    X(I8, 8, "i8")                                                                    \
-    X(I32, 9, "i32")                                                                  \
-    X(E4M3, 10, "f8")                                                                 \
-    X(E5M2, 11, "bf8")                                                                \
-    X(E4M3_FNUZ, 12, "f8_fnuz")                                                       \
-    X(E5M2_FNUZ, 13, "bf8_fnuz")                                                      \
-    X(E2M3, 14, "f6") /* these three are packed, lowest bits first */                 \
-    X(E3M2, 15, "bf6")                                                                \
-    X(E2M1, 16, "f4")                                                                 \
-    X(UE8M0, 17, "e8")  /* for block scales */                                        \
-    X(TF32, 18, "xf32") /* for compute_a and compute_b */                             \
-    X(I64, 19, "i64")                                                                 \
-    X(I4, 20, "i4")               /* signed, and packed with the lowest bits first */ \
-    X(F32_TERMS, 21, "f32_terms") /* for compute_a and compute_b: f32, which may be split */
+#define GEMMD_TYPE_LIST(X)                                                                   \
+    X(BYTE, 1, "byte") /* for copies */                                                      \
+    X(F32, 2, "f32")                                                                         \
+    X(F16, 3, "f16")                                                                         \
+    X(BF16, 4, "bf16")                                                                       \
+    X(F64, 5, "f64")                                                                         \
+    X(C32, 6, "f32_c") /* complex: the real part, then the imaginary */                      \
+    X(C64, 7, "f64_c")                                                                       \
+    X(I8, 8, "i8")                                                                           \
+    X(I32, 9, "i32")                                                                         \
+    X(E4M3, 10, "f8")                                                                        \
+    X(E5M2, 11, "bf8")                                                                       \
+    X(E4M3_FNUZ, 12, "f8_fnuz")                                                              \
+    X(E5M2_FNUZ, 13, "bf8_fnuz")                                                             \
+    X(E2M3, 14, "f6") /* these three are packed, lowest bits first */                        \
+    X(E3M2, 15, "bf6")                                                                       \
+    X(E2M1, 16, "f4")                                                                        \
+    X(UE8M0, 17, "e8")  /* for block scales */                                               \
+    X(TF32, 18, "xf32") /* for compute_a and compute_b */                                    \
+    X(I64, 19, "i64")                                                                        \
+    X(I4, 20, "i4")               /* signed, and packed with the lowest bits first */        \
+    X(F32_TERMS, 21, "f32_terms") /* for compute_a and compute_b: f32, which may be split */ \
+    X(I4_BIASED, 22, "i4_biased") /* i4 whose codes are its values plus 8, as in GPTQ */
 
 typedef uint32_t gemmd_type;
 enum {

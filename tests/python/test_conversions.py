@@ -177,7 +177,7 @@ def test_assigning_to_an_index():
 @pytest.mark.parametrize(
     ("a_type", "b_type", "words", "converted"),
     [
-        ("bfloat16", "int8", "b is int8 but this call needs float32", (None, "float32")),
+        ("float32", "int8", "b is int8 but this call needs float32", (None, "float32")),
         ("int8", "float8_e5m2", "a is int8 but this call needs float32", ("float32", None)),
         ("int32", "float16", "a is int32 and b is float16 .* both in float64", ("f8", "f8")),
     ],

@@ -77,6 +77,17 @@ TEST(types_and_modes_that_do_not_go_together)
                           "complex");
     assert_matmul_refused((p.type = GEMMD_C32, p.bias.type = GEMMD_C32), GEMMD_INVALID,
                           "a complex product takes no bias");
+    assert_matmul_refused(p.a.type = GEMMD_I4, GEMMD_INVALID, "must be f16 or bf16");
+    assert_matmul_refused(p.scale_a_mode = GEMMD_SCALE_BLOCK_64, GEMMD_INVALID,
+                          "only for i4 or i8");
+    assert_matmul_refused((p.type = p.zero_b.type = GEMMD_F16, p.b.type = GEMMD_I8), GEMMD_INVALID,
+                          "that have block scales");
+    assert_matmul_refused(
+        (p.type = GEMMD_F16, p.b.type = GEMMD_I4, p.scale_a_mode = GEMMD_SCALE_BLOCK_32),
+        GEMMD_INVALID, "must be scalar or vector");
+    assert_matmul_refused((p.type = GEMMD_F16, p.b.type = GEMMD_I4,
+                           p.scale_b_mode = GEMMD_SCALE_BLOCK_32, p.zero_b.type = GEMMD_F32),
+                          GEMMD_INVALID, "zero_b has type f32");
     assert_matmul_refused(p.scale_a.type = GEMMD_UE8M0, GEMMD_INVALID, "scale_a has type e8");
     assert_matmul_refused(p.activation_mode = GEMMD_GATED, GEMMD_INVALID, "needs an activation");
     assert_matmul_refused(

@@ -51,6 +51,18 @@ class Bench(Case):
                 self.bench(f"-f {function} -m 9 --batch_count 2 -v")["function"], function
             )
 
+    def test_integer_weights(self):
+        upstream = "--a_type i4_r --compute_type f32_r --scaleA 1016 --int4_encoding unsigned_bias8"
+        own = "--a_type i4_biased_r --scaleA block64 --zeroA"
+        first, second, plain = (
+            self.bench(f"-v -m 24 -n 3 -k 160 --transA T {flags}")
+            for flags in (upstream, own, own.removesuffix("--zeroA"))
+        )
+        self.assertEqual((first["a_type"], first["scaleA"]), ("i4_biased_r", "block64"))
+        self.assertEqual(first["atol"], second["atol"])
+        self.assertNotEqual(first["atol"], plain["atol"])
+        self.assertEqual(self.bench("-v -k 9 --a_type i8_r")["compute_type"], "f32_r")
+
     def test_each_initialization_gives_data_of_its_own(self):
         errors = {
             fill: self.bench(f"-v -r f16_r -k 9 --initialization {fill}")["atol"]
@@ -121,7 +133,10 @@ class Bench(Case):
             ("--scaleA 4", "--scaleA 4 means a UE8M0 scale for each 16 elements"),
             ("--scaleB 5", "--scaleB 5 means a UE4M3 scale for each 32 elements"),
             ("--scaleA 8", "block128"),
-            ("--scaleA 1006", "must be none, scalar"),
+            ("--scaleA 1018", "must be none, scalar"),
+            ("--scaleB 1006", "only for A"),
+            ("--scaleA 1007", "only for i4 or i8 weights"),
+            ("--a_type i4_r --zeroA", "that have block scales"),
             ("--scaleA 3 --scaleABlockRowSize 16", "must be 32"),
             ("--uniform_summation_order on --splitk 2", "is forced"),
             ("--batch_mode 1", "--grouped_gemm takes the place"),

@@ -129,7 +129,8 @@ TEST(no_member_sends_its_group_to_the_general_kernels)
 
 TEST(each_product_has_its_own_sizes_types_layouts_and_epilogue)
 {
-    static const gemmd_type families[] = {GEMMD_F32, GEMMD_F32, GEMMD_F64, GEMMD_I8, GEMMD_C32};
+    static const gemmd_type families[] = {GEMMD_F32, GEMMD_F32, GEMMD_F64,
+                                          GEMMD_I8,  GEMMD_I4,  GEMMD_C32};
     struct recipe recipes[MEMBERS];
     uint64_t random = 7;
 

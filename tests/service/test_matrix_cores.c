@@ -339,6 +339,25 @@ TEST(packing_with_drawn_layouts_batches_and_epilogues)
     assert_true(ran > 0);
 }
 
+/* Only the zero points differ through the batch, which is enough to need a copy for each matrix. */
+TEST(packing_dequantises_integer_weights)
+{
+    static const gemmd_problem kinds[] = {{TYPES(BF16, I4)}, {TYPES(F16, I8)}};
+
+    for (unsigned i = 0; i < COUNT_OF(kinds); i++) {
+        struct recipe recipe = product_of(kinds[i], 70, 37, 150, 2 * i);
+        gemmd_problem *p = &recipe.problem;
+
+        recipe.fill = FILL_UNIFORM;
+        scale_by_blocks(&recipe, 0, GEMMD_SCALE_BLOCK_64);
+        recipe.optional_roles |= ROLE(ZERO_B);
+        p->batch = 2;
+        p->zero_b.batch_stride = packed_batch_stride(p, GEMMD_ROLE_ZERO_B);
+        p->d.batch_stride = packed_batch_stride(p, GEMMD_ROLE_D);
+        check_with("_packed", &recipe, 1);
+    }
+}
+
 /* A term of 0 must not turn the other operand's infinity into a NaN. */
 TEST(packing_in_several_terms_keeps_infinities)
 {
@@ -453,6 +472,7 @@ static int run_on_device(void)
         SERVICE_TEST(decode_of_every_type_with_the_weights_on_either_side),
         SERVICE_TEST(packing_takes_each_kind_of_product_that_the_usual_tiles_leave),
         SERVICE_TEST(packing_with_drawn_layouts_batches_and_epilogues),
+        SERVICE_TEST(packing_dequantises_integer_weights),
         SERVICE_TEST(packing_in_several_terms_keeps_infinities),
         SERVICE_TEST(packing_cuts_a_product_into_panels),
         SERVICE_TEST(every_solution_has_run_and_is_checked_at_start_up),

@@ -118,6 +118,8 @@ TEST(requests_on_the_same_weights_are_stacked)
         {"m", "n", "type=f16 order=row trans_b=T bias_axis=column bias.type=f32",
          ROLE(B) | ROLE(BIAS)},
         {"n", "m", "type=f32 trans_b=T b.order=row c.type=f32 c.ld=broadcast", ROLE(A)},
+        {"n", "m", "type=bf16 trans_a=T a.type=i4 scale_a_mode=block32 zero_a.type=bf16",
+         ROLE(A) | ROLE(SCALE_A) | ROLE(ZERO_A)},
     };
     struct member members[MEMBERS];
     char text[256];

@@ -64,17 +64,18 @@ TEST(what_one_client_ran_is_tuned_for_the_next_and_after_a_kill)
 
 TEST(every_kind_of_problem_can_be_tuned_and_no_right_solution_is_called_wrong)
 {
-    static const gemmd_type families[] = {GEMMD_F32, GEMMD_F32, GEMMD_F64, GEMMD_I8, GEMMD_C32};
-    uint64_t random = 5, draws = device_under_test() == ON_GPU ? 160 : 16;
+    static const gemmd_type families[] = {GEMMD_F32, GEMMD_F32, GEMMD_F64,
+                                          GEMMD_I8,  GEMMD_I4,  GEMMD_C32};
+    uint64_t random = 5, draws = device_under_test() == ON_GPU ? 180 : 18;
     struct problem_text text;
     struct problem_key key;
     struct reason why;
 
     start_own_service("tuning: manual\ntuning_time: 100ms\n");
     for (uint64_t i = 0; i < draws; i++) {
-        struct recipe recipe = i % 8 < 5    ? draw_matmul(&random, families[i % 8])
-                               : i % 8 == 5 ? draw_plain_matmul(&random)
-                               : i % 8 == 6 ? draw_rows(&random)
+        struct recipe recipe = i % 9 < 6    ? draw_matmul(&random, families[i % 9])
+                               : i % 9 == 6 ? draw_plain_matmul(&random)
+                               : i % 9 == 7 ? draw_rows(&random)
                                             : draw_transform(&random);
         uint64_t unaligned = i % 3 ? 0 : required_roles(&recipe.problem);
 

@@ -1,4 +1,5 @@
 /* Every row of the type table, and the defaults. */
+#include <math.h>
 
 #include "kernels/reference/numbers.h"
 #include "tests/support/service.h"
@@ -239,9 +240,65 @@ TEST(operands_with_no_elements_may_be_left_out)
     assert_true(data[1][0] == 0);
 }
 
+/* The reference reads what gemmd_quantise() wrote into a sample, and judges a product of it. */
+TEST(quantised_weights_are_near_their_floats_and_multiply)
+{
+    enum {
+        LINES = 5,
+        DEPTH = 75
+    };
+    static const gemmd_type types[] = {GEMMD_I4, GEMMD_I4_BIASED, GEMMD_I8};
+    float floats[LINES * DEPTH];
+    uint64_t random = 1;
+
+    for (size_t i = 0; i < COUNT_OF(floats); i++)
+        floats[i] = (float)below(&random, 1000) / 100 - 3;
+    for (size_t t = 0; t < COUNT_OF(types); t++) {
+        gemmd_quantisation how = {sizeof how,           GEMMD_F32,      types[t],  GEMMD_F16,
+                                  GEMMD_SCALE_BLOCK_32, .lines = LINES, .k = DEPTH};
+        struct recipe recipe = recipe_of(matmul_of(GEMMD_F16, LINES, 3, DEPTH), FILL_UNIFORM);
+
+        recipe.problem.trans_a = GEMMD_TRANS;
+        recipe.problem.a.type = how.type;
+        recipe.problem.scale_a_mode = how.scale_mode;
+        recipe.optional_roles = ROLE(ZERO_A);
+
+        struct sample sample = make_sample(recipe);
+        const struct image *q = &sample.images[GEMMD_ROLE_A],
+                           *scales = &sample.images[GEMMD_ROLE_SCALE_A],
+                           *zeros = &sample.images[GEMMD_ROLE_ZERO_A];
+        assert_ok(gemmd_quantise(&how, floats, q->before + q->offset,
+                                 scales->before + scales->offset, zeros->before + zeros->offset));
+        for (uint64_t i = 0; i < COUNT_OF(floats); i++) {
+            struct cell at = {i / DEPTH, i % DEPTH}, block = {at.row, at.col / 32};
+            double steps = floats[i] / image_get(scales, block) + image_get(zeros, block);
+
+            assert_true(fabs(steps - image_get(q, at)) <= 0.5001);
+        }
+        check_sample(&sample, GEMMD_DEVICE_BUFFER);
+        sample_free(&sample);
+    }
+}
+
+TEST(quantising_names_mistakes)
+{
+    gemmd_quantisation how = {sizeof how, GEMMD_F32, GEMMD_I4, GEMMD_F16, .lines = 1, .k = 1};
+
+    assert_status(gemmd_quantise(&how, NULL, NULL, NULL, NULL), GEMMD_INVALID, "scale_mode is 0");
+    how.scale_mode = GEMMD_SCALE_BLOCK_64;
+    assert_status(gemmd_quantise(&how, NULL, NULL, NULL, NULL), GEMMD_INVALID,
+                  "source must not be NULL");
+    how.lines = how.k = UINT64_C(1) << 32;
+    assert_status(gemmd_quantise(&how, NULL, NULL, NULL, NULL), GEMMD_INVALID, "overflow");
+    how.scale_type = GEMMD_UE8M0;
+    assert_status(gemmd_quantise(&how, NULL, NULL, NULL, NULL), GEMMD_INVALID, "scale_type 17");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        SERVICE_TEST(quantised_weights_are_near_their_floats_and_multiply),
+        SERVICE_TEST(quantising_names_mistakes),
         SERVICE_TEST(any_pair_of_fp8_types_in_any_transpose_at_an_odd_size),
         SERVICE_TEST(fp8_beside_f16),
         SERVICE_TEST(c_and_d_may_differ_in_type),

@@ -189,7 +189,7 @@ static uint64_t draw_integer_weights(struct recipe *recipe, bool in_a, uint64_t 
         ONE_IN(6) ? ONE_OF(GEMMD_SCALE_SCALAR, GEMMD_SCALE_VECTOR)
                   : ONE_OF(GEMMD_SCALE_BLOCK_32, GEMMD_SCALE_BLOCK_64, GEMMD_SCALE_BLOCK_128);
 
-    (in_a ? &p->a : &p->b)->type = ONE_OF(GEMMD_I4, GEMMD_I4, GEMMD_I8);
+    (in_a ? &p->a : &p->b)->type = ONE_OF(GEMMD_I4, GEMMD_I4_BIASED, GEMMD_I8);
     *(in_a ? &p->scale_a_mode : &p->scale_b_mode) = mode;
     if (recipe->optional_roles & (in_a ? ROLE(SCALE_B) : ROLE(SCALE_A)))
         *(in_a ? &p->scale_b_mode : &p->scale_a_mode) = ONE_IN(2);
@@ -360,7 +360,7 @@ static struct recipe draw_any_transform(uint64_t *random, bool is_larger)
     p->trans_b = (recipe.optional_roles & ROLE(B)) && ONE_IN(2);
     for (gemmd_role role = GEMMD_ROLE_A; role <= GEMMD_ROLE_D; role++) {
         problem_layout(p, role)->type =
-            ONE_OF(COMMON, FP8, PACKED, GEMMD_F64, GEMMD_I4, GEMMD_I8, GEMMD_I32);
+            ONE_OF(COMMON, FP8, PACKED, GEMMD_F64, GEMMD_I4, GEMMD_I4_BIASED, GEMMD_I8, GEMMD_I32);
         maybe_swizzle(p, role, random);
     }
 

@@ -67,7 +67,7 @@ static struct problem_key key_of_text(const char *text)
 
 TEST(drawn_problems_come_back)
 {
-    static const gemmd_type families[] = {GEMMD_F64, GEMMD_I8, GEMMD_C32, GEMMD_C64};
+    static const gemmd_type families[] = {GEMMD_F64, GEMMD_I8, GEMMD_I4, GEMMD_C32, GEMMD_C64};
     uint64_t random = 1;
 
     for (unsigned i = 0; i < DRAWS; i++) {

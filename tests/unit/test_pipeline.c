@@ -129,7 +129,7 @@ static void check_one(struct recipe recipe, uint64_t *random)
 TEST(any_cut_in_any_order_gives_the_whole_result)
 {
     static const gemmd_type families[] = {GEMMD_F32, GEMMD_F32, GEMMD_F32, GEMMD_F32,
-                                          GEMMD_F64, GEMMD_I8,  GEMMD_C32};
+                                          GEMMD_F64, GEMMD_I8,  GEMMD_I4,  GEMMD_C32};
     uint64_t random = 1;
 
     for (unsigned i = 0; i < DRAWS; i++)
@@ -234,7 +234,7 @@ static void check_sliced(struct recipe recipe, uint64_t *random)
 TEST(the_slices_of_any_product_are_small_and_give_the_whole_result)
 {
     static const gemmd_type families[] = {GEMMD_F32, GEMMD_F32, GEMMD_F32, GEMMD_F32,
-                                          GEMMD_F64, GEMMD_I8,  GEMMD_C32};
+                                          GEMMD_F64, GEMMD_I8,  GEMMD_I4,  GEMMD_C32};
     uint64_t random = 2;
 
     for (unsigned i = 0; i < SLICED_DRAWS; i++)
@@ -295,6 +295,7 @@ TEST(a_product_that_is_cut_along_k_gives_the_whole_result)
         "matmul m=8 n=40 k=2400 type=f16 b.type=f4",
         "matmul m=20 n=24 k=2400 type=i8"};
     static const char *const others[] = {
+        "matmul m=9 n=7 k=1300 type=bf16 a.type=i4 trans_a=T scale_a_mode=block64 zero_a.type=bf16",
         "matmul m=9 n=7 k=1300 type=f32_c c.type=f32_c trans_a=C",
         "matmul m=40 n=30 k=1300 type=f16 a.order=col16_4r8 b.order=col16_4r8",
         "matmul m=40 n=30 k=1300 type=f16 trans_a=T trans_b=T a.order=col16_4r8 b.order=col16_4r8"};

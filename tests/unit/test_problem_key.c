@@ -43,15 +43,15 @@ TEST(every_spelling_of_a_problem_gets_the_same_text)
 
 TEST(a_drawn_problems_text_gives_back_the_same_operands)
 {
-    static const gemmd_type families[] = {GEMMD_F32, GEMMD_F64, GEMMD_I8, GEMMD_C64};
+    static const gemmd_type families[] = {GEMMD_F32, GEMMD_F64, GEMMD_I8, GEMMD_I4, GEMMD_C64};
     struct problem_key key;
     struct problem_text text;
     struct call drawn, read;
     uint64_t random = 1;
 
     for (unsigned i = 0; i < 3000; i++) {
-        struct recipe recipe = i % 6 < 4    ? draw_matmul(&random, families[i % 6])
-                               : i % 6 == 4 ? draw_rows(&random)
+        struct recipe recipe = i % 7 < 5    ? draw_matmul(&random, families[i % 7])
+                               : i % 7 == 5 ? draw_rows(&random)
                                             : draw_transform(&random);
 
         FOR_EACH_ROLE_IN(role, recipe.optional_roles)

@@ -501,6 +501,20 @@ TEST(launches_stay_within_their_memory_and_store_each_result_once)
     assert_in_range(taken, draws * 3 / 4, draws);
 }
 
+TEST(integer_weights_reach_the_tensor_cores_for_any_count_of_tokens)
+{
+    uint64_t random = 2;
+
+    for (unsigned i = 0; i < 20; i++) {
+        struct recipe recipe = draw_weights_by_tokens(&random, 5000, i % 2 ? 16 : 3000, 5000);
+        struct operand_path path;
+
+        assert_true(check_problem(recipe, target_of(132)) > 0);
+        assert_true(operand_path_of(imagine(&recipe), &path));
+        assert_int_equal(path.element_bytes, 2);
+    }
+}
+
 TEST(a_cap_on_blocks_is_kept_and_leaves_the_tensor_cores_a_solution)
 {
     static const uint32_t caps[] = {1, 2, 3, 7, 8, 17, 66, 131};
@@ -721,6 +735,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(launches_stay_within_their_memory_and_store_each_result_once),
+        cmocka_unit_test(integer_weights_reach_the_tensor_cores_for_any_count_of_tokens),
         cmocka_unit_test(a_cap_on_blocks_is_kept_and_leaves_the_tensor_cores_a_solution),
         cmocka_unit_test(solutions_that_choose_a_split_obey_the_plan),
         cmocka_unit_test(wide_and_narrow_products_run_one_block_at_a_time),

@@ -36,7 +36,8 @@ WORDS(type_synonyms,
       {GEMMD_E4M3_FNUZ, "f8n"}, {GEMMD_E5M2_FNUZ, "b8n"},
       /* NumPy's. */
       {GEMMD_F16, "float16"}, {GEMMD_BF16, "bfloat16"}, {GEMMD_F32, "float32"},
-      {GEMMD_F64, "float64"}, {GEMMD_I8, "int8"}, {GEMMD_C32, "complex64"}, {GEMMD_C64, "complex128"},
+      {GEMMD_F64, "float64"}, {GEMMD_I4, "int4"}, {GEMMD_I8, "int8"},
+      {GEMMD_C32, "complex64"}, {GEMMD_C64, "complex128"},
       /* How hipBLASLt says that a type is left to the default. */
       {0, "default"}, {0, "invalid"}, {0, "hipblaslt_datatype_invalid"});
 /* clang-format on */

@@ -23,7 +23,13 @@ WORDS(scale_synonyms, {0, "0"}, {0, "false"},
       {SCALE_OF_MODE(GEMMD_SCALE_VECTOR), "2"}, {SCALE_OF_MODE(GEMMD_SCALE_VECTOR), "v"},
       {SCALE_OF_MODE(GEMMD_SCALE_BLOCK_32), "3"}, {SCALE_SHUFFLED, "1001"},
       {SCALE_ABSENT + 4, "4"}, {SCALE_ABSENT + 5, "5"}, {SCALE_ABSENT + 6, "6"},
-      {SCALE_ABSENT + 7, "7"}, {SCALE_ABSENT + 8, "8"});
+      {SCALE_ABSENT + 7, "7"}, {SCALE_ABSENT + 8, "8"},
+      {SCALE_INT4, "1006"}, {SCALE_INT4 + 1, "1007"}, {SCALE_INT4 + 2, "1008"},
+      {SCALE_INT4 + 3, "1009"}, {SCALE_INT4 + 4, "1010"}, {SCALE_INT4 + 5, "1011"},
+      {SCALE_INT4 + 6, "1012"}, {SCALE_INT4 + 7, "1013"}, {SCALE_INT4 + 8, "1014"},
+      {SCALE_INT4 + 9, "1015"}, {SCALE_INT4 + 10, "1016"}, {SCALE_INT4 + 11, "1017"});
+WORDS(int4_encodings, {false, "signed"}, {true, "unsigned_bias8"});
+WORDS(int4_encoding_numbers, {false, "0"}, {true, "1"});
 
 WORDS(compute_synonyms,
       {GEMMD_F32, "s"}, {GEMMD_F32, "h"}, {GEMMD_F32, "c"}, {GEMMD_F32, "f32"}, {GEMMD_F32, "f32_c"},
@@ -115,6 +121,7 @@ static const struct flag problem_table[] = {
     {"bias_axis", 0, FLAG_WORD, PROBLEM(bias_axis), "a bias for each (row)", &axis_words},
     {"scaleA", 0, FLAG_WORD, SAID(scale_a), "A's scales; 0 to 3 are the first four", &scale_kinds, "1", &scale_synonyms},
     {"scaleB", 0, FLAG_WORD, SAID(scale_b), "B's", &scale_kinds, "1", &scale_synonyms},
+    {"int4_encoding", 0, FLAG_WORD, SAID(is_int4_biased), "of an A of i4 (signed)", &int4_encodings, NULL, &int4_encoding_numbers},
     {"zeroA", 0, FLAG_SWITCH, SAID(wanted[GEMMD_ROLE_ZERO_A]), "A's integer weights have zero points"},
     {"zeroB", 0, FLAG_SWITCH, SAID(wanted[GEMMD_ROLE_ZERO_B]), "B's have"},
     {"scaleC", 0, FLAG_TOGGLE, SAID(wanted[GEMMD_ROLE_SCALE_C]), "scale C"},
@@ -184,7 +191,6 @@ static const struct flag run_table[] = {
     {"use_user_args", 0, FLAG_IDLE_TOGGLE, NULL, "a group's arguments always travel with its request"},
     {"workspace", 0, FLAG_IDLE_VALUE, NULL, "the daemon has workspace of its own"},
     {"dump_matrix", 0, FLAG_IDLE_TOGGLE, NULL, "'gemmctl matmul' computes on files"},
-    {"int4_encoding", 0, FLAG_IDLE_VALUE, NULL, "there are no 4-bit integers"},
     {"cotenant-cus", 0, FLAG_FIXED, NULL, "run a second bench beside this one"},
     {"cotenant-max-occupancy", 0, FLAG_IDLE_VALUE, NULL, "there is no cotenant"},
     {"adaptive", 0, FLAG_IDLE_TOGGLE, NULL, FIXED_COUNT},

@@ -14,6 +14,7 @@
 #define SCALE_OF_MODE(mode) (1 + (mode))
 #define SCALE_SHUFFLED 100 /* block32, in an order that suits AMD's kernels */
 #define SCALE_ABSENT 200   /* plus hipblaslt-bench's number, for a mode that gemmd lacks */
+#define SCALE_INT4 300     /* plus the place among hipBLASLt's twelve modes for int4, from 1006 */
 
 enum algo_method {
     ALGO_HEURISTIC,
@@ -38,6 +39,7 @@ struct problem_flags {
     uint32_t compute_type, bias_source, scale_a, scale_b, scale_type;
     bool any_stride, grouped, bias_vector, gradient, gated, causal, device_scalars, broadcast,
         no_gamma, constant_a, constant_b;
+    uint32_t is_int4_biased;
     bool swizzled[ROLE_LIMIT], wanted[ROLE_LIMIT];
 };
 

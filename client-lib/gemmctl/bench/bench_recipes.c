@@ -5,6 +5,7 @@
 #include "client-lib/gemmctl/bench/bench.h"
 #include "kernels/ops/bench_line.h"
 #include "kernels/ops/overlap.h"
+#include "kernels/ops/type_rules.h"
 #include "kernels/reference/numbers.h"
 
 #define DEFAULT_SIZE 128
@@ -88,7 +89,9 @@ static void rename_for_rows(gemmd_problem *p)
 static gemmd_status apply_compute_type(gemmd_problem *problem, gemmd_type chosen, const char **name,
                                        struct reason *why)
 {
-    gemmd_type stored = image_of(problem, GEMMD_ROLE_A).type, a = number_component_type(stored);
+    gemmd_type stored =
+        integer_weights_of(problem) ? token_type_of(problem) : image_of(problem, GEMMD_ROLE_A).type;
+    gemmd_type a = number_component_type(stored);
     gemmd_type own = a == GEMMD_I8 ? GEMMD_I32 : (a == GEMMD_F64 ? GEMMD_F64 : GEMMD_F32);
 
     /* XLA and rocBLAS ask for f32 with these two, which still sum in their own types. */
@@ -131,10 +134,13 @@ static gemmd_status apply_scale(const char *flag, uint32_t kind, gemmd_scale_mod
                                          [7] = "a UE5M3 scale for each 32",
                                          [8] = "a UE5M3 scale for each 16"};
 
+    if (kind >= SCALE_INT4)
+        return WRONG("%s has one of the modes 1006 to 1017, which are only for A", flag);
     if (kind >= SCALE_ABSENT)
-        return WRONG("%s %u means %s elements, which gemmd lacks; its blocks are block32, block128 "
-                     "and block128x128",
-                     flag, kind - SCALE_ABSENT, absent[kind - SCALE_ABSENT]);
+        return WRONG(
+            "%s %u means %s elements, which gemmd lacks; its blocks are block32, block64, block128 "
+            "and block128x128",
+            flag, kind - SCALE_ABSENT, absent[kind - SCALE_ABSENT]);
     if (kind == SCALE_SHUFFLED) {
         note_once("%s 1001 runs as block32, since scales are never shuffled here", flag);
         kind = SCALE_OF_MODE(GEMMD_SCALE_BLOCK_32);
@@ -143,14 +149,34 @@ static gemmd_status apply_scale(const char *flag, uint32_t kind, gemmd_scale_mod
     return GEMMD_OK;
 }
 
-static gemmd_status apply_modes(const struct problem_flags *x, gemmd_problem *p, struct reason *why)
+/* hipBLASLt's modes go through the blocks' lengths, then without zero points and with, and then
+ * through the scales' types. */
+static void apply_int4_scale(unsigned place, struct recipe *recipe)
 {
+    static const gemmd_scale_mode blocks[] = {GEMMD_SCALE_BLOCK_32, GEMMD_SCALE_BLOCK_64,
+                                              GEMMD_SCALE_BLOCK_128};
+
+    recipe->problem.scale_a_mode = blocks[place % 3];
+    want(recipe, GEMMD_ROLE_ZERO_A, place / 3 % 2);
+    recipe->problem.scale_a.type = place / 6 ? GEMMD_F16 : GEMMD_BF16;
+}
+
+static gemmd_status apply_modes(const struct problem_flags *x, struct recipe *recipe,
+                                struct reason *why)
+{
+    gemmd_problem *p = &recipe->problem;
+
     if (x->gradient && (x->gated || (!p->activation && !x->bias_vector)))
         return WRONG("--gradient needs an activation or a bias, and cannot be gated");
     p->activation_mode =
         x->gated ? GEMMD_GATED : (x->gradient && p->activation ? GEMMD_GRADIENT : GEMMD_FORWARD);
     p->masking = x->causal ? GEMMD_CAUSAL : GEMMD_NOT_CAUSAL;
-    TRY(apply_scale("--scaleA", x->scale_a, &p->scale_a_mode, why));
+    if (x->is_int4_biased && image_of(p, GEMMD_ROLE_A).type == GEMMD_I4)
+        p->a.type = GEMMD_I4_BIASED;
+    if (x->scale_a >= SCALE_INT4)
+        apply_int4_scale(x->scale_a - SCALE_INT4, recipe);
+    else
+        TRY(apply_scale("--scaleA", x->scale_a, &p->scale_a_mode, why));
     TRY(apply_scale("--scaleB", x->scale_b, &p->scale_b_mode, why));
     if (x->broadcast)
         (operand_flags(p, GEMMD_ROLE_MASK) ? &p->mask : &p->c)->ld = GEMMD_BROADCAST;
@@ -342,7 +368,7 @@ static gemmd_status make_recipe(const struct problem_flags *x, size_t member, st
     rename_for_rows(&recipe->problem);
     TRY(apply_compute_type(&recipe->problem, x->compute_type, &bench->compute_type, why));
     apply_bias(x, recipe);
-    TRY(apply_modes(x, &recipe->problem, why));
+    TRY(apply_modes(x, recipe, why));
     choose_operands(x, recipe);
     TRY(apply_settings(x, recipe, &bench->unaligned_roles, why));
     TRY(spell_out_layouts(x, recipe, why));

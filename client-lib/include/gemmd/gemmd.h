@@ -380,6 +380,26 @@ GEMMD_API gemmd_status gemmd_replay(gemmd_queue queue, gemmd_sequence sequence,
                                     const gemmd_arg *bindings, size_t binding_count,
                                     gemmd_ticket *ticket);
 
+/* ---- Quantising ---- */
+
+typedef struct gemmd_quantisation {
+    uint32_t struct_size;
+    gemmd_type source_type;      /* GEMMD_F32, GEMMD_F16 or GEMMD_BF16 */
+    gemmd_type type;             /* GEMMD_I4, GEMMD_I4_BIASED or GEMMD_I8 */
+    gemmd_type scale_type;       /* of the scales and the zero points; as for source_type */
+    gemmd_scale_mode scale_mode; /* GEMMD_SCALE_BLOCK_32, _64 or _128 */
+    uint32_t reserved;
+    uint64_t lines, k;
+} gemmd_quantisation;
+
+/* Turns `lines` rows of k floats into integer weights for a matmul, in this thread and with no
+ * daemon. `weights` receives lines x k integers, and `scales` and `zeros` a row for each line with
+ * a value for each block. All lie by rows, with no gaps. `zeros` may be NULL, for weights that are
+ * symmetric about 0. Each weight comes within half of its scale. One that is not finite gives
+ * GEMMD_INVALID, and the outputs are then undefined. */
+GEMMD_API gemmd_status gemmd_quantise(const gemmd_quantisation *how, const void *source,
+                                      void *weights, void *scales, void *zeros);
+
 #ifdef __cplusplus
 }
 #endif

@@ -39,6 +39,7 @@ from ._operations import (
     where,
 )
 from ._published import open_or_load, open_published, publish, unpublish
+from ._quantise import quantise
 from ._queue import Event, Queue
 from ._sequence import Sequence
 
@@ -77,6 +78,7 @@ __all__ = [
     "open_or_load",
     "open_published",
     "publish",
+    "quantise",
     "rmsnorm",
     "rope",
     "silu",

@@ -21,7 +21,7 @@ OPS = _numbered(
 )
 TYPES = _numbered(
     "f32 f16 bf16 f64 c32 c64 i8 i32 e4m3 e5m2 e4m3_fnuz e5m2_fnuz e2m3 e3m2 e2m1 ue8m0 tf32 i64 "
-    "i4 f32_terms",
+    "i4 f32_terms i4_biased",
     2,
 )
 ACTIVATIONS = _numbered("relu gelu gelu_erf swish sigmoid clamp", 1)
@@ -156,6 +156,13 @@ class OpenOptions(Sized):
     _fields_ = tuple(_fields(u32, "struct_size timeout_ms has_owner owner"))
 
 
+class Quantisation(Sized):
+    _fields_ = (
+        *_fields(u32, "struct_size source_type type scale_type scale_mode reserved"),
+        *_fields(u64, "lines k"),
+    )
+
+
 class Event(Structure):
     _fields_ = tuple(_fields(u64, "queue ticket"))
 
@@ -233,6 +240,7 @@ sequence_create = _function(
 )
 sequence_destroy = _function("sequence_destroy", u64)
 replay = _function("replay", u64, u64, *_ARGS, _OUT)
+quantise = _function("quantise", POINTER(Quantisation), *[c_void_p] * 4)
 
 
 def text(value: str | None) -> bytes | None:

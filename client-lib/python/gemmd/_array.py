@@ -329,7 +329,7 @@ def view_in(data: NDArray[np.uint8], form: Form, offset: int = 0) -> NDArray[Any
 
 
 def values_in(data: NDArray[np.uint8], form: Form) -> NDArray[Any]:
-    """As view_in(), but FP4 and FP6 are unpacked into a copy."""
+    """As view_in(), but types of under 8 bits are unpacked into a copy."""
     return view_in(unpack(data, bits_of(form.dtype)) if is_sub_byte(form.dtype) else data, form)
 
 

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ._dlpack import from_dlpack
-from ._dtypes import DType, is_foreign, is_stored, is_sub_byte, storable, widened
+from ._dtypes import DType, is_foreign, is_int4, is_stored, is_sub_byte, storable, widened
 
 
 def _has_mask(value: object) -> bool:
@@ -96,7 +96,7 @@ def converted(name: str, values: NDArray[Any], dtype: DType, exact: bool = False
         raise TypeError(f"{name} is {values.dtype.name}, which cannot be converted to {dtype}")
     with np.errstate(over="ignore", invalid="ignore"):
         result = values.astype(dtype)
-        if exact or dtype.kind in "ib":
+        if exact or dtype.kind in "ib" or is_int4(dtype):
             is_changed = (result != values) & ~(np.isnan(result) & np.isnan(values))
         elif is_sub_byte(dtype):
             is_changed = _overflows(values, dtype)

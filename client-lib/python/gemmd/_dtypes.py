@@ -33,6 +33,7 @@ _TYPES = {
     "float64": _Type("f64", "f64"),
     "complex64": _Type("c32", "f32_c"),
     "complex128": _Type("c64", "f64_c"),
+    "int4": _Type("i4", "i4", False, 4),
     "int8": _Type("i8", "i8"),
     "int32": _Type("i32", "i32"),
     "int64": _Type("i64", "i64"),
@@ -104,9 +105,22 @@ def is_narrow_float(dtype: DType) -> bool:
     return dtype.name in _TYPES and _TYPES[dtype.name].is_narrow_float
 
 
+def is_half(dtype: DType) -> bool:
+    return dtype.name in ("float16", "bfloat16")
+
+
+def is_int4(dtype: DType) -> bool:
+    return dtype.name == "int4"
+
+
+def is_integer_weight(dtype: DType) -> bool:
+    """Whether a factor of this type can be multiplied by a half as it is."""
+    return dtype == INT8 or is_int4(dtype)
+
+
 def widened(dtype: DType) -> DType:
-    """The ml_dtypes types that gemmd cannot compute with have exact substitutes."""
-    if dtype.name in _TYPES and not is_exponent_only(dtype):
+    """The ml_dtypes types that most operations cannot compute with have exact substitutes."""
+    if dtype.name in _TYPES and not is_exponent_only(dtype) and not is_int4(dtype):
         return storable(dtype)
     if dtype.type.__module__ == "ml_dtypes" and dtype.name.startswith("float"):
         return FLOAT32
@@ -179,7 +193,7 @@ def element_type(name: str, given: DType) -> DType:
 
 def real_type(name: str, given: DType) -> DType:
     """What an operand of a transform is sent as."""
-    given = widened(given)
+    given = given if is_int4(given) else widened(given)
     if given.kind == "c" or given.name not in _TYPES or given in (INT64, BOOL):
-        raise TypeError(f"{name} is {given} but must be of a float type, int8 or int32")
+        raise TypeError(f"{name} is {given} but must be of a float type, int4, int8 or int32")
     return given

@@ -14,7 +14,7 @@ from ._array import DeviceArray
 from ._description import Description, Source
 from ._dtypes import FLOAT32, INT32, DType, addend_type, number_of, storable
 from ._product import Product, set_bias_axis, take_factors, take_terms
-from ._scales import prevents_stacking, take_scale
+from ._scales import prevents_stacking, take_scale, take_weight_scales
 
 
 class MatmulOptions(TypedDict, total=False):
@@ -24,6 +24,8 @@ class MatmulOptions(TypedDict, total=False):
     compute_b: DTypeLike | None
     scale_a: DeviceArray | ArrayLike | None
     scale_b: DeviceArray | ArrayLike | None
+    zero_a: DeviceArray | ArrayLike | None
+    zero_b: DeviceArray | ArrayLike | None
     scale_c: DeviceArray | ArrayLike | None
     scale_d: DeviceArray | ArrayLike | None
     scale_aux: DeviceArray | ArrayLike | None
@@ -87,13 +89,24 @@ def _factor_type(product: Product, source: Source) -> DType:
     return FLOAT32 if product.sums == INT32 and source.dtype != INT32 else product.sums
 
 
+def _take_scales(product: Product, factor: Source, given: dict[str, Source]) -> None:
+    call, batch = product.call, product.batch
+    scales, zeros = given.get(f"scale_{factor.role}"), given.get(f"zero_{factor.role}")
+    if scales and factor is product.integer_weights:
+        product.operands.extend(take_weight_scales(call, scales, zeros, factor, batch))
+    elif zeros:
+        raise TypeError(
+            f"{zeros.name} needs scale_{factor.role}, {factor.name} in int4 or int8, and the other "
+            "factor in float16 or bfloat16"
+        )
+    elif scales:
+        product.operands.append(take_scale(call, scales, factor, batch))
+
+
 def _take_multipliers(product: Product, given: dict[str, Source]) -> None:
     call = product.call
     for name, source in given.items():
-        if name in ("scale_a", "scale_b"):
-            factor = product.a if name == "scale_a" else product.b
-            product.operands.append(take_scale(call, source, factor, product.batch))
-        elif name in ("scale_c", "scale_d", "scale_aux"):
+        if name in ("scale_c", "scale_d", "scale_aux"):
             call.take_single(source, name, FLOAT32)
         elif name in ("alpha", "beta"):
             call.take_single(source, name, _factor_type(product, source))
@@ -133,9 +146,11 @@ def describe_matmul_with_options(
     """`rest` is a source for each of the epilogue's names, and then the epilogue."""
     epilogue: Epilogue = rest[-1]
     given = dict(zip(epilogue.names, rest[:-1], strict=True))
-    product = take_factors(call, a, b, epilogue.dtype, epilogue.gated)
+    product = take_factors(call, a, b, epilogue.dtype, epilogue.gated, given)
     take_terms(product, c, bias, epilogue.activation, epilogue.alpha, epilogue.beta)
     _set_activation(product, epilogue, given.get("gradient_at"))
+    _take_scales(product, product.a, given)
+    _take_scales(product, product.b, given)
     _take_multipliers(product, given)
     _take_outputs(product, given)
     call.problem.compute_a = _compute_type(epilogue.compute_a)

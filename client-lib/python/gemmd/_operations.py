@@ -91,6 +91,7 @@ def matmul(
 
     gated, clamp, gradient_at                        other forms of the activation
     scale_a, scale_b, scale_c, scale_d, scale_aux    scales for narrow types
+    zero_a, zero_b                                   zero points for integer weights
     alpha_vector, compute_a, compute_b               a factor for each column, and rounding
     aux, amax_d, bias_gradient, sum_a, sum_b         arrays that receive more results
     """

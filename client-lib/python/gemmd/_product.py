@@ -1,12 +1,22 @@
 """Describes a @ b."""
 
+from collections.abc import Collection
 from typing import NamedTuple
 
 from numpy.typing import DTypeLike
 
 from . import _abi
 from ._description import Description, Matrices, Source
-from ._dtypes import FLOAT32, DType, addend_type, factor_types, is_narrow_float, storable
+from ._dtypes import (
+    FLOAT32,
+    DType,
+    addend_type,
+    factor_types,
+    is_half,
+    is_integer_weight,
+    is_narrow_float,
+    storable,
+)
 from ._form import Form, Shape, broadcast_shapes
 from ._length import inner_size, users_size
 
@@ -26,6 +36,7 @@ class Product(NamedTuple):
     shape: Shape  # of a @ b, whose last axis a gate halves for the result
     sums: DType
     operands: list[Matrices]
+    integer_weights: Source | None  # a or b, if the other has 16-bit floats
 
     def add_matrices(self, role: str, form: Form) -> None:
         """For an operand that has the axes of the result."""
@@ -105,17 +116,35 @@ def _halved(shape: Shape, b: Source) -> Shape:
     return (*shape[:-1], inner_size(users_size(shape[-1]) // 2))
 
 
+def _integer_weights(a: Source, b: Source, options: Collection[str]) -> Source | None:
+    """A host array that has no scales is no quantised one, and is promoted as in NumPy."""
+    for weights, tokens, scale in (a, b, "scale_a"), (b, a, "scale_b"):
+        if is_integer_weight(weights.dtype) and is_half(tokens.dtype):
+            return weights if scale in options or not weights.on_host else None
+    return None
+
+
 def take_factors(
-    call: Description, a: Source, b: Source | None, dtype: DTypeLike | None, gated: bool = False
+    call: Description,
+    a: Source,
+    b: Source | None,
+    dtype: DTypeLike | None,
+    gated: bool = False,
+    options: Collection[str] = (),
 ) -> Product:
+    """`options` names the call's optional arrays."""
     if b is None:
         raise TypeError("b must be an array, not None")
     batch = _batch_shape(a, b)
-    a_type, b_type, usual = factor_types(a.dtype, b.dtype)
+    if weights := _integer_weights(a, b, options):
+        a_type, b_type, usual = a.dtype, b.dtype, (b if weights is a else a).dtype
+    else:
+        a_type, b_type, usual = factor_types(a.dtype, b.dtype)
     _check_one_conversion(a, b, a_type, b_type)
     a_is_vector, b_is_vector = len(a.shape) == 1, len(b.shape) == 1
     shape = (*batch, *a.shape[-2:-1], *(() if b_is_vector else b.shape[-1:]))
-    product = Product(call, a, b, batch, shape, FLOAT32 if is_narrow_float(usual) else usual, [])
+    sums = FLOAT32 if is_narrow_float(usual) else usual
+    product = Product(call, a, b, batch, shape, sums, [], weights)
 
     left, right = _take_factor(call, a, "a", a_type), _take_factor(call, b, "b", b_type)
     left = left.with_new_axis(0) if a_is_vector else left

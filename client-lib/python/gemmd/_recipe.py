@@ -14,7 +14,7 @@ from ._array import DeviceArray, allocate, bytes_of, values_in, view_in
 from ._connection import Connection
 from ._conversion import always_fits, converted
 from ._description import Description, Source
-from ._dtypes import FLOAT32, byte_offset, is_sub_byte
+from ._dtypes import FLOAT32, byte_offset, is_int4, is_sub_byte
 from ._form import Form
 from ._handles import Owned
 from ._stage import Stage
@@ -37,7 +37,7 @@ def _source(name: str, value: DeviceArray | NDArray[Any] | None) -> Source | Non
     # Only the order of a host array's strides matters. A copy changes its byte order, which would
     # also make messages call float64 ">f8".
     dtype = value.dtype if value.dtype.isnative else value.dtype.newbyteorder("=")
-    if is_sub_byte(dtype) and name != "out":
+    if is_sub_byte(dtype) and not is_int4(dtype) and name != "out":
         dtype = FLOAT32  # which is exact, and which NumPy can copy into the window
     return Source(name, Form(value.shape, tuple(map(abs, value.strides)), dtype), True)
 

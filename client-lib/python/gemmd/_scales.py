@@ -1,8 +1,10 @@
 """Describes the scales of a factor, whose mode follows from their shape."""
 
+from collections.abc import Sequence
+
 from . import _abi
 from ._description import Description, Matrices, Source
-from ._dtypes import FLOAT32, is_exponent_only
+from ._dtypes import FLOAT32, DType, is_exponent_only, is_half
 from ._form import Form, Shape, broadcast_shapes
 
 # For each mode, the lines and the elements along k that share a scale; 0 is all of them. A line is
@@ -11,9 +13,13 @@ _SHARED_BY = {
     "scalar": (0, 0),
     "vector": (1, 0),
     "block_32": (1, 32),
+    "block_64": (1, 64),
     "block_128": (1, 128),
     "block_128x128": (128, 128),
 }
+_WHOLE_LINES: tuple[str, ...] = "scalar", "vector"
+_BLOCKS: tuple[str, ...] = "block_32", "block_128", "block_128x128"
+_WEIGHT_BLOCKS: tuple[str, ...] = "block_128", "block_64", "block_32"
 
 
 def _scale_count(size: int, shared_by: int) -> int:
@@ -22,35 +28,37 @@ def _scale_count(size: int, shared_by: int) -> int:
     return size if shared_by == 1 else -(-size // shared_by)
 
 
-def _shapes_by_mode(source: Source, lines: int, depth: int) -> dict[str, Shape]:
-    return {
-        mode: (_scale_count(lines, across), _scale_count(depth, along))
-        for mode, (across, along) in _SHARED_BY.items()
-        if along or not is_exponent_only(source.dtype)
-    }
+def _shape_in(mode: str, lines: int, depth: int) -> Shape:
+    across, along = _SHARED_BY[mode]
+    return _scale_count(lines, across), _scale_count(depth, along)
 
 
-def _by_lines(form: Form, is_b: bool, is_of_vector: bool) -> Form:
+def _by_lines(form: Form, factor: Source) -> Form:
     """With the lines and then k as the last two axes."""
     while len(form.shape) < 2:
         form = form.with_new_axis(0)
     rank = len(form.shape)
-    if is_b and not is_of_vector:
+    if factor.role == "b" and len(factor.shape) >= 2:
         return form.transposed([*range(rank - 2), rank - 1, rank - 2])
     return form
 
 
-def take_scale(call: Description, source: Source, factor: Source, batch: Shape) -> Matrices:
-    """The scales have the factor's own axes, each divided by the size of a block along it."""
+def _set_mode(
+    call: Description, source: Source, factor: Source, batch: Shape, modes: Sequence[str]
+) -> str:
+    """The first of the modes that fits.
+
+    The scales have the factor's own axes, each divided by the size of a block along it.
+    """
     if source.dtype.name == "uint8":
         raise TypeError(
             f"{source.name} is uint8; if those are the bytes of MX scales, give its "
             "view(ml_dtypes.float8_e8m0fnu), and otherwise convert it to float32"
         )
-    role, is_b, is_of_vector = "scale_" + factor.role, factor.role == "b", len(factor.shape) < 2
-    lines, depth = _by_lines(factor.form, is_b, is_of_vector).shape[-2:]
-    shapes = _shapes_by_mode(source, lines, depth)
-    given = _by_lines(source.form, is_b, is_of_vector).shape
+    is_b = factor.role == "b"
+    lines, depth = _by_lines(factor.form, factor).shape[-2:]
+    shapes = {mode: _shape_in(mode, lines, depth) for mode in modes}
+    given = _by_lines(source.form, factor).shape
     mode = next((mode for mode, shape in shapes.items() if shape == given[-2:]), None)
     # One axis beside several lines may be meant as a scale for each, and fit blocks by chance.
     is_ambiguous = len(source.shape) == 1 and not is_b and lines > 1 and source.form.size > 1
@@ -60,11 +68,44 @@ def take_scale(call: Description, source: Source, factor: Source, batch: Shape) 
             f"{source.name} has the shape {source.shape}, but for {factor.name} of {factor.shape} "
             f"it must be {' or '.join(legal)}, after any of the batch's axes"
         )
-    setattr(call.problem, role + "_mode", _abi.SCALE_MODES[mode])
-    form = call.take(source, role, source.dtype if is_exponent_only(source.dtype) else FLOAT32)
-    form = _by_lines(form, is_b, is_of_vector).broadcast((*batch, *given[-2:]))
+    setattr(call.problem, f"scale_{factor.role}_mode", _abi.SCALE_MODES[mode])
+    return mode
+
+
+def _take(
+    call: Description, source: Source, dtype: DType, factor: Source, batch: Shape, mode: str
+) -> Matrices:
+    """The source's name is that of its role."""
+    form = _by_lines(call.take(source, source.name, dtype), factor)
     across, along = _SHARED_BY[mode]
-    return Matrices(role, form, has_m_rows=not is_b and across == 1, is_vector=not along)
+    has_m_rows = factor.role != "b" and across == 1
+    return Matrices(source.name, form.broadcast((*batch, *form.shape[-2:])), has_m_rows, not along)
+
+
+def take_scale(call: Description, source: Source, factor: Source, batch: Shape) -> Matrices:
+    are_powers = is_exponent_only(source.dtype)
+    mode = _set_mode(call, source, factor, batch, _BLOCKS if are_powers else _WHOLE_LINES + _BLOCKS)
+    return _take(call, source, source.dtype if are_powers else FLOAT32, factor, batch, mode)
+
+
+def take_weight_scales(
+    call: Description, scales: Source, zeros: Source | None, weights: Source, batch: Shape
+) -> list[Matrices]:
+    """For integer weights. Only their blocks can have zero points, or scales of 16 bits."""
+    if zeros:
+        modes = _WEIGHT_BLOCKS
+    elif is_half(scales.dtype):
+        modes = _WEIGHT_BLOCKS + _WHOLE_LINES
+    else:
+        modes = _WHOLE_LINES + _WEIGHT_BLOCKS
+    mode = _set_mode(call, scales, weights, batch, modes)
+    if zeros and zeros.shape != scales.shape:
+        raise ValueError(
+            f"{zeros.name} has the shape {zeros.shape} but needs that of {scales.name}, "
+            f"{scales.shape}"
+        )
+    dtype = scales.dtype if mode in _WEIGHT_BLOCKS and is_half(scales.dtype) else FLOAT32
+    return [_take(call, x, dtype, weights, batch, mode) for x in (scales, zeros) if x]
 
 
 def prevents_stacking(call: Description) -> bool:

@@ -1,4 +1,4 @@
-"""FP4 and FP6, of which NumPy keeps one in each byte, and gemmd packs them, lowest bits first."""
+"""FP6, FP4 and int4: NumPy keeps one in each byte, and gemmd packs them, lowest bits first."""
 
 import math
 from typing import Any

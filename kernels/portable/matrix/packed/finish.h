@@ -86,7 +86,7 @@ KERNEL_INLINE void sum_lines(const line_sum_args &args, uint64_t first_line, uin
 
     for (place at = {start.row, share, start.batch, start.outer};
          line < line_count && at.col < args.size.col; at.col += SHARES)
-        sum += element_get(&args.from, swizzled_index(&args.from, at));
+        sum += stored_input_get(&args.from, at);
     shares[own][share] = sum;
     block_barrier();
     if (share == 0 && line < line_count) {

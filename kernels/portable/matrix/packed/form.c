@@ -236,8 +236,7 @@ bool packed_product_of(const struct packed_config *config, const struct call *ca
     FOR_EACH_INPUT(input, product)
     if (input->conversion.round_to == input->tensor.type)
         input->conversion.round_to = 0;
-    if (product->outline.k == 0 || integer_weights_of(problem) ||
-        !choose_types(config, arithmetic, product))
+    if (product->outline.k == 0 || !choose_types(config, arithmetic, product))
         return false;
     product->passes = a->terms * b->terms;
     product->parts = is_complex(problem) ? 2 : 1;

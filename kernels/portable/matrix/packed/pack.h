@@ -107,6 +107,9 @@ KERNEL_INLINE void decode_run(gemmd_type type, const Codes &codes, float (&value
     } else if (type == GEMMD_F16) {
         FOR_EACH_INDEX(i, PACK_RUN)
             values[i] = decode_f16(codes[i]);
+    } else if (is_narrow_integer(type)) {
+        FOR_EACH_INDEX(i, PACK_RUN)
+            values[i] = decode_narrow_integer(type, codes[i]);
     } else {
         FOR_EACH_INDEX(i, PACK_RUN)
             values[i] = type == GEMMD_BF16 ? decode_bf16(codes[i]) : decode_f32(codes[i]);
@@ -133,7 +136,8 @@ KERNEL_INLINE void encode_run(gemmd_type type, const float (&values)[PACK_RUN], 
     }
 }
 
-// As input_get() does for one element. No run crosses a block of scales.
+// As input_get() does for one element. No run crosses a block of scales, and an input with zero
+// points is always rounded.
 KERNEL_INLINE void convert_run(const conversion &how, place at, float (&values)[PACK_RUN])
 {
     const place block = {at.row >> how.row_shift, at.col >> how.col_shift, at.batch, at.outer};
@@ -142,8 +146,10 @@ KERNEL_INLINE void convert_run(const conversion &how, place at, float (&values)[
     Codes rounded;
 
     if (how.round_to) {
+        const float zero = how.zeros.address ? tensor_get(&how.zeros, block) : 0;
+
         for (float &value : values)
-            value *= scales_first ? scale : 1;
+            value = (value - zero) * (scales_first ? scale : 1);
         encode_run(how.round_to, values, rounded);
         decode_run(how.round_to, rounded, values);
     }

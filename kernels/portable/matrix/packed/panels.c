@@ -1,5 +1,6 @@
 #include "kernels/portable/matrix/packed/panels.h"
 
+#include "kernels/ops/product_args.h"
 #include "kernels/portable/matrix/cdna/catalogue.h"
 #include "kernels/portable/matrix/solution.h"
 #include "proto/base/util.h"
@@ -24,12 +25,10 @@ uint64_t pass_depth_of(const struct packed_config *config, const struct packed_p
 struct place packed_size_of(const struct packed_product *product, int side, struct place size,
                             uint64_t depth)
 {
-    const struct tensor *values = &product->inputs[side].tensor,
-                        *scales = &product->inputs[side].conversion.scales;
+    const struct packed_input *input = &product->inputs[side];
 
-    return (struct place){side ? size.col : size.row, depth,
-                          values->batch_stride || scales->batch_stride ? size.batch : 1,
-                          values->outer_stride || scales->outer_stride ? size.outer : 1};
+    size = distinct_matrices(&input->tensor, &input->conversion, size);
+    return (struct place){side ? size.col : size.row, depth, size.batch, size.outer};
 }
 
 static struct tensor rows_tensor(gemmd_type type, uint64_t rows, uint64_t pitch, struct place size)

@@ -1,5 +1,7 @@
 #include "client-lib/hipblaslt/algorithms.h"
 
+#include <inttypes.h>
+
 #include "client-lib/hipblaslt/log.h"
 #include "kernels/portable/matrix/chips.h"
 #include "proto/base/util.h"
@@ -70,4 +72,13 @@ gemmd_status algorithm_read(const hipblasLtMatmulAlgo_t *algo, struct plan_hints
         return GEMMD_OK;
     return FAIL(GEMMD_UNSUPPORTED, "algorithm %d is not from this library's heuristic",
                 (int32_t)data.index);
+}
+
+gemmd_status check_workspace_limit(uint64_t needed_bytes, uint64_t allowed_bytes)
+{
+    if (needed_bytes <= allowed_bytes)
+        return GEMMD_OK;
+    return FAIL(GEMMD_UNSUPPORTED,
+                "the zero points need a workspace of %" PRIu64 " bytes, but its limit is %" PRIu64,
+                needed_bytes, allowed_bytes);
 }

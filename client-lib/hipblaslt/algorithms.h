@@ -18,4 +18,7 @@ void algorithm_write(struct plan_hints hints, size_t max_workspace_bytes,
 /* The reverse. `algo` may be NULL, and one of AMD's library is GEMMD_UNSUPPORTED. */
 gemmd_status algorithm_read(const hipblasLtMatmulAlgo_t *algo, struct plan_hints *hints);
 
+/* GEMMD_UNSUPPORTED, which leaves a heuristic no algorithm, if more is needed than is allowed. */
+gemmd_status check_workspace_limit(uint64_t needed_bytes, uint64_t allowed_bytes);
+
 #endif

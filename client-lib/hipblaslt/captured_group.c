@@ -65,6 +65,12 @@ gemmd_status stored_products_capture(hipblasLtHandle_t handle,
     struct request request;
 
     TRY(check_scalars(&plain));
+    for (size_t i = 0; i < count; i++) {
+        const struct int4_mode *mode = int4_mode_of(products[i].desc.scale_a_mode);
+
+        if (mode && mode->has_zero_points)
+            return FAIL(GEMMD_UNSUPPORTED, "a graph with user arguments takes no zero points");
+    }
     TRY(stored_product_translate(&plain, &request));
     TRY(plan_for(&request, matmul_hints(handle, &plain.desc, (struct plan_hints){0}), &like));
 

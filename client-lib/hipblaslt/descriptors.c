@@ -68,6 +68,7 @@ static const struct attribute of_matmul[] = {
     {MATMUL(EPILOGUE_ACT_ARG1_EXT, clamp_max)},
     {MATMUL(STREAMK_TILE_SCHEDULING_EXT, stream_k), 2},
     {MATMUL(UNIFORM_SUMMATION_ORDER_EXT, has_uniform_sum_order), 1},
+    {MATMUL(A_INT4_ENCODING_EXT, int4_encoding), HIPBLASLT_INT4_ENCODING_UNSIGNED_BIAS8_EXT},
 };
 
 /* In ROCm 6 these two numbers were A_SCALE_POINTER_VEC_EXT and B_SCALE_POINTER_VEC_EXT. Only the

@@ -5,6 +5,7 @@
 
 #include "client-lib/hipblaslt/algorithms.h"
 #include "client-lib/hipblaslt/half_scalars.h"
+#include "client-lib/hipblaslt/int4_weights.h"
 #include "client-lib/hipblaslt/pointer_arrays.h"
 
 struct plan_hints matmul_hints(const struct handle *handle, const struct matmul_desc *desc,
@@ -40,6 +41,7 @@ gemmd_status matmul_run(struct handle *handle, const struct product *product,
     TRY(product_translate(product, &request));
     if (request.problem.m == 0)
         return GEMMD_OK;
+    TRY(int4_unpack_zero_points(product, native));
 
     float *floats = NULL;
     gemmd_status status = has_half_scalars_on_device(product)
@@ -65,7 +67,8 @@ hipblasStatus_t hipblasLtMatmul(hipblasLtHandle_t handle, hipblasLtMatmulDesc_t 
                               {(void *)Cdesc, C},
                               {(void *)Ddesc, D},
                               alpha,
-                              beta};
+                              beta,
+                              .workspace = {workspace, workspaceSizeInBytes}};
     struct plan_hints chosen;
 
     LOG_CALL("handle=%p matmulDesc=%p A=%p B=%p C=%p D=%p stream=%p", handle, (void *)matmulDesc, A,
@@ -83,6 +86,7 @@ struct results {
     hipblasLtMatmulHeuristicResult_t *list;
     int capacity, *count;
     const struct preference *preference;
+    uint64_t workspace_bytes; /* that each of them needs */
 };
 
 static struct plan_hints hints_for(const struct results *results, uint32_t solution)
@@ -92,8 +96,10 @@ static struct plan_hints hints_for(const struct results *results, uint32_t solut
 
 static void add_result(struct results *results, uint32_t solution)
 {
-    algorithm_write(hints_for(results, solution), results->preference->workspace_bytes,
-                    &results->list[(*results->count)++]);
+    hipblasLtMatmulHeuristicResult_t *result = &results->list[(*results->count)++];
+
+    algorithm_write(hints_for(results, solution), results->preference->workspace_bytes, result);
+    result->workspaceSize = results->workspace_bytes;
 }
 
 /* Rank 0 is what gemmd would choose now, and so is not named again. */
@@ -123,6 +129,8 @@ static gemmd_status rank(const struct handle *handle, const struct product *prod
 
     if (status == GEMMD_UNSUPPORTED)
         return status;
+    results->workspace_bytes = status == GEMMD_OK ? int4_workspace_bytes(product) : 0;
+    TRY(check_workspace_limit(results->workspace_bytes, results->preference->workspace_bytes));
     add_result(results, 0);
     if (status != GEMMD_OK || request.problem.m == 0 || results->capacity == 1 ||
         has_pointer_arrays(product))

@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "client-lib/hipblaslt/int4_weights.h"
 #include "proto/words.h"
 
 static gemmd_status require(const struct product *product, const void *pointer, const char *name)
@@ -100,7 +101,7 @@ static bool compute_suits(const struct compute *compute, const gemmd_problem *pr
     if (compute->number == HIPBLAS_COMPUTE_32F)
         return a != GEMMD_F64;
     return (compute->scalars == GEMMD_F64) == (a == GEMMD_F64 || a == GEMMD_C64) &&
-           (compute->scalars == GEMMD_I32) == (a == GEMMD_I8);
+           (compute->scalars == GEMMD_I32) == (a == GEMMD_I8 && problem->b.type == GEMMD_I8);
 }
 
 static gemmd_status add_types(const struct product *product, gemmd_problem *problem)
@@ -239,35 +240,23 @@ static gemmd_status add_epilogue(const struct product *product, struct request *
     return epilogue->has_aux ? add_aux(product, request) : GEMMD_OK;
 }
 
-/* Nothing says whether the matrices of a batch that share A or B also share its scales. */
-static gemmd_status check_block_scales(const gemmd_problem *p, bool is_a)
-{
-    if (p->batch > 1 && p->k && !(is_a ? p->a : p->b).batch_stride)
-        return FAIL(GEMMD_UNSUPPORTED, "with block scales, %s's batch stride must not be 0",
-                    is_a ? "A" : "B");
-    return GEMMD_OK;
-}
-
 /* Block scales lie as their matrix does, but packed, and with one for every 32 along k. gemmd calls
  * that row order if k is contiguous, for A and B alike. Only the shuffled mode of
  * hipBLASLt's has padding, though some of its releases pad this one too. */
-static gemmd_status lay_block_scales(gemmd_problem *p)
+static gemmd_status lay_block_scales(gemmd_problem *p, bool is_a)
 {
-    bool is_k_contiguous_in_a = (p->a.order != GEMMD_ROW_MAJOR) == (p->trans_a != GEMMD_NO_TRANS);
-    bool is_k_contiguous_in_b = (p->b.order != GEMMD_ROW_MAJOR) == (p->trans_b == GEMMD_NO_TRANS);
+    const gemmd_layout *matrix = is_a ? &p->a : &p->b;
+    gemmd_layout *scales = is_a ? &p->scale_a : &p->scale_b;
+    bool k_is_along_columns = is_a ? p->trans_a != GEMMD_NO_TRANS : p->trans_b == GEMMD_NO_TRANS;
 
-    if (p->scale_a_mode == GEMMD_SCALE_BLOCK_32) {
-        TRY(check_block_scales(p, true));
-        p->scale_a.order = is_k_contiguous_in_a ? 0 : GEMMD_COL_MAJOR;
-        if (p->batch > 1)
-            p->scale_a.batch_stride = p->m * dimension_size(p, DIM_A_BLOCKS);
-    }
-    if (p->scale_b_mode == GEMMD_SCALE_BLOCK_32) {
-        TRY(check_block_scales(p, false));
-        p->scale_b.order = is_k_contiguous_in_b ? 0 : GEMMD_COL_MAJOR;
-        if (p->batch > 1)
-            p->scale_b.batch_stride = p->n * dimension_size(p, DIM_B_BLOCKS);
-    }
+    /* Nothing says whether the matrices of a batch that share A or B also share its scales. */
+    if (p->batch > 1 && p->k && !matrix->batch_stride)
+        return FAIL(GEMMD_UNSUPPORTED, "with block scales, %s's batch stride must not be 0",
+                    is_a ? "A" : "B");
+    scales->order = (matrix->order != GEMMD_ROW_MAJOR) == k_is_along_columns ? 0 : GEMMD_COL_MAJOR;
+    if (p->batch > 1)
+        scales->batch_stride =
+            (is_a ? p->m : p->n) * dimension_size(p, is_a ? DIM_A_BLOCKS : DIM_B_BLOCKS);
     return GEMMD_OK;
 }
 
@@ -282,28 +271,40 @@ static struct scales scales_of(const void *rocm6_vector, const void *pointer, in
                         : (struct scales){pointer, mode};
 }
 
+static gemmd_status add_input_scales(const struct product *product, struct scales scales, bool is_a,
+                                     struct request *request)
+{
+    gemmd_problem *p = &request->problem;
+    gemmd_scale_mode *mode = is_a ? &p->scale_a_mode : &p->scale_b_mode;
+
+    if (!scales.pointer && !(product->is_for_heuristic && scales.mode))
+        return GEMMD_OK;
+    TRY(translate_scale_mode(is_a ? "A" : "B", scales.mode, mode));
+    request_set_operand(request, is_a ? GEMMD_ROLE_SCALE_A : GEMMD_ROLE_SCALE_B, scales.pointer);
+    if (*mode != GEMMD_SCALE_BLOCK_32)
+        return GEMMD_OK;
+    /* The default would be another type for integer weights. */
+    (is_a ? &p->scale_a : &p->scale_b)->type = GEMMD_UE8M0;
+    return lay_block_scales(p, is_a);
+}
+
 static gemmd_status add_scales(const struct product *product, struct request *request)
 {
     const struct matmul_desc *desc = product->desc;
     struct scales a = scales_of(desc->scale_vector_a, desc->scale_a, desc->scale_a_mode);
     struct scales b = scales_of(desc->scale_vector_b, desc->scale_b, desc->scale_b_mode);
 
-    if (a.pointer || (product->is_for_heuristic && a.mode)) {
-        TRY(translate_scale_mode("A", a.mode, &request->problem.scale_a_mode));
-        request_set_operand(request, GEMMD_ROLE_SCALE_A, a.pointer);
-    }
-    if (b.pointer || (product->is_for_heuristic && b.mode)) {
-        TRY(translate_scale_mode("B", b.mode, &request->problem.scale_b_mode));
-        request_set_operand(request, GEMMD_ROLE_SCALE_B, b.pointer);
-    }
-    if (a.pointer && b.pointer && a.mode != b.mode)
+    TRY(int4_mode_of(a.mode) ? int4_add_scales(product, request)
+                             : add_input_scales(product, a, true, request));
+    TRY(add_input_scales(product, b, false, request));
+    if (a.pointer && b.pointer && a.mode != b.mode && !int4_mode_of(a.mode))
         return FAIL(GEMMD_INVALID, "A has scale mode %d and B %d, but they must be the same",
                     a.mode, b.mode);
     if (request_has(request, GEMMD_ROLE_C))
         request_set_optional_operand(request, GEMMD_ROLE_SCALE_C, desc->scale_c);
     request_set_optional_operand(request, GEMMD_ROLE_SCALE_D, desc->scale_d);
     request_set_optional_operand(request, GEMMD_ROLE_AMAX_D, desc->amax_d);
-    return lay_block_scales(&request->problem);
+    return GEMMD_OK;
 }
 
 static gemmd_status check_pointer_arrays(const struct product *product, const gemmd_problem *p)

@@ -14,6 +14,7 @@ struct product {
     struct matrix a, b, c, d;
     const void *alpha, *beta;
     bool is_for_heuristic; /* for the heuristic: no pointer is needed, and alpha and beta are 1 */
+    struct workspace workspace;
 };
 
 /* The problem is checked, unless m is 0, when there is nothing to do. With pointer arrays it is of

@@ -4,6 +4,7 @@
 
 #include "client-lib/hipblaslt/group.h"
 #include "client-lib/hipblaslt/half_scalars.h"
+#include "client-lib/hipblaslt/int4_weights.h"
 #include "client-lib/hipblaslt/matmul.h"
 #include "kernels/common/tensor.h"
 #include "proto/base/util.h"
@@ -24,7 +25,8 @@ static struct product view_of(const struct stored_product *stored)
                             {&stored->d.layout, stored->d.data},
                             pointer_to(&stored->alpha),
                             pointer_to(&stored->beta),
-                            stored->is_for_heuristic};
+                            stored->is_for_heuristic,
+                            stored->workspace};
 }
 
 gemmd_status stored_product_translate(const struct stored_product *stored, struct request *request)
@@ -39,6 +41,13 @@ bool stored_product_has_half_scalars_on_device(const struct stored_product *prod
     struct product view = view_of(product);
 
     return has_half_scalars_on_device(&view);
+}
+
+uint64_t stored_product_workspace_bytes(const struct stored_product *product)
+{
+    struct product view = view_of(product);
+
+    return int4_workspace_bytes(&view);
 }
 
 gemmd_type stored_product_scalar_type(const struct stored_product *product)
@@ -167,6 +176,7 @@ static gemmd_status add_product(struct group_run *run, const struct stored_produ
     if (request->problem.m == 0)
         return GEMMD_OK;
     run->count++;
+    TRY(int4_unpack_zero_points(&product, native));
     if (has_half_scalars_on_device(&product))
         TRY(half_scalars_widen(native, request, &run->widened_scalars[at]));
     return request_bind(request, &run->calls[at]);

@@ -24,6 +24,7 @@ struct stored_product {
     struct stored_matrix a, b, c, d;
     struct stored_scalar alpha, beta;
     bool is_for_heuristic; /* it has no pointers and no scalars */
+    struct workspace workspace;
 };
 
 /* Keeps the value, or the pointer if the descriptor's pointer mode puts it on the device. */
@@ -44,6 +45,8 @@ gemmd_status stored_product_translate(const struct stored_product *stored, struc
 
 /* Whether alpha or beta must be read back from the device before it can run. */
 bool stored_product_has_half_scalars_on_device(const struct stored_product *product);
+
+uint64_t stored_product_workspace_bytes(const struct stored_product *product);
 
 /* It follows no pointer, and asks nothing of the daemon. */
 gemmd_status stored_product_check(const struct stored_product *product);

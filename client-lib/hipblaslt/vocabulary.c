@@ -18,6 +18,7 @@ static const struct {
     {HIP_R_16BF, GEMMD_BF16},
     {HIP_C_32F, GEMMD_C32},
     {HIP_C_64F, GEMMD_C64},
+    {HIP_R_4I, GEMMD_I4},
     {HIP_R_8I, GEMMD_I8},
     {HIP_R_32I, GEMMD_I32},
     {HIP_R_8F_E4M3, GEMMD_E4M3},
@@ -71,6 +72,21 @@ static const struct epilogue epilogues[] = {
     {HIPBLASLT_EPILOGUE_CLAMP_AUX_BIAS_EXT, GEMMD_ACT_CLAMP, GEMMD_ROLE_BIAS, true},
 };
 
+#define INT4_MODES_OF(length)                                                                 \
+    {HIPBLASLT_MATMUL_MATRIX_SCALE_VEC##length##_16BF_EXT, GEMMD_SCALE_BLOCK_##length,        \
+     GEMMD_BF16},                                                                             \
+        {HIPBLASLT_MATMUL_MATRIX_SCALE_VEC##length##_16F_EXT, GEMMD_SCALE_BLOCK_##length,     \
+         GEMMD_F16},                                                                          \
+        {HIPBLASLT_MATMUL_MATRIX_SCALE_VEC##length##_16BF_ZP_EXT, GEMMD_SCALE_BLOCK_##length, \
+         GEMMD_BF16, true},                                                                   \
+    {                                                                                         \
+        HIPBLASLT_MATMUL_MATRIX_SCALE_VEC##length##_16F_ZP_EXT, GEMMD_SCALE_BLOCK_##length,   \
+            GEMMD_F16, true                                                                   \
+    }
+
+static const struct int4_mode int4_modes[] = {INT4_MODES_OF(32), INT4_MODES_OF(64),
+                                              INT4_MODES_OF(128)};
+
 static const struct order {
     int32_t number;
     gemmd_order order;
@@ -107,6 +123,12 @@ const struct compute *compute_of(int32_t number)
 const struct epilogue *epilogue_of(int32_t number)
 {
     RETURN_ROW_IF_FOUND(epilogues, number);
+    return NULL;
+}
+
+const struct int4_mode *int4_mode_of(int32_t number)
+{
+    RETURN_ROW_IF_FOUND(int4_modes, number);
     return NULL;
 }
 

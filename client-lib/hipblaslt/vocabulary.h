@@ -21,10 +21,19 @@ struct epilogue {
     gemmd_activation_mode mode;
 };
 
+/* A scale mode that is for an A of HIP_R_4I. */
+struct int4_mode {
+    int32_t number;
+    gemmd_scale_mode blocks;
+    gemmd_type scale_type;
+    bool has_zero_points;
+};
+
 /* 0 or NULL if it is unknown. */
 gemmd_type type_of(int32_t number);
 const struct compute *compute_of(int32_t number);
 const struct epilogue *epilogue_of(int32_t number);
+const struct int4_mode *int4_mode_of(int32_t number);
 
 /* The reverse of type_of(). It gives TYPE_UNSET if hipBLASLt has no such type. */
 int32_t number_of_type(gemmd_type type);

@@ -88,10 +88,12 @@ void check_lt(hipblasStatus_t got, hipblasStatus_t wanted, const char *part, con
 hipDataType hip_type_of(gemmd_type type)
 {
     static const int numbers[] = {
-        [GEMMD_F32] = 0,   [GEMMD_F64] = 1,          [GEMMD_F16] = 2,         [GEMMD_I8] = 3,
-        [GEMMD_C32] = 4,   [GEMMD_C64] = 5,          [GEMMD_I32] = 10,        [GEMMD_BF16] = 14,
-        [GEMMD_E4M3] = 28, [GEMMD_E5M2] = 29,        [GEMMD_E2M3] = 31,       [GEMMD_E3M2] = 32,
-        [GEMMD_E2M1] = 33, [GEMMD_E4M3_FNUZ] = 1000, [GEMMD_E5M2_FNUZ] = 1001};
+        [GEMMD_F32] = 0,          [GEMMD_F64] = 1,         [GEMMD_F16] = 2,
+        [GEMMD_I8] = 3,           [GEMMD_C32] = 4,         [GEMMD_C64] = 5,
+        [GEMMD_I32] = 10,         [GEMMD_BF16] = 14,       [GEMMD_E4M3] = 28,
+        [GEMMD_E5M2] = 29,        [GEMMD_E2M3] = 31,       [GEMMD_E3M2] = 32,
+        [GEMMD_E2M1] = 33,        [GEMMD_I4] = 16,         [GEMMD_I4_BIASED] = 16,
+        [GEMMD_E4M3_FNUZ] = 1000, [GEMMD_E5M2_FNUZ] = 1001};
 
     return (hipDataType)numbers[type];
 }
@@ -132,7 +134,8 @@ static void describe_bias(struct lt_call *call, gemmd_role role)
 
 static void describe_matmul(struct lt_call *call)
 {
-    static const int32_t modes[] = {[GEMMD_SCALE_VECTOR] = 3, [GEMMD_SCALE_BLOCK_32] = 2};
+    static const int32_t modes[GEMMD_SCALE_BLOCK_64 + 1] = {
+        [GEMMD_SCALE_VECTOR] = 3, [GEMMD_SCALE_BLOCK_32] = 2};
     const gemmd_problem *p = &call->sample.recipe.problem;
 
     SET_DESC(*call, TRANSA, int32_t, 111 + (int32_t)p->trans_a);
@@ -228,7 +231,8 @@ hipblasStatus_t call_matmul(const struct lt_call *call)
     return hipblasLtMatmul(handle, call->desc, alpha ? alpha : call->scalars[0], POINTER(*call, A),
                            LAYOUT(*call, A), POINTER(*call, B), LAYOUT(*call, B),
                            beta ? beta : call->scalars[1], POINTER(*call, C), LAYOUT(*call, C),
-                           POINTER(*call, D), LAYOUT(*call, D), call->algo, NULL, 0, native);
+                           POINTER(*call, D), LAYOUT(*call, D), call->algo, call->workspace,
+                           call->workspace_bytes, native);
 }
 
 hipblasStatus_t call_heuristic(const struct lt_call *call, int wanted,
@@ -237,6 +241,9 @@ hipblasStatus_t call_heuristic(const struct lt_call *call, int wanted,
     hipblasLtMatmulPreference_t preference;
 
     assert_success(hipblasLtMatmulPreferenceCreate(&preference));
+    assert_success(hipblasLtMatmulPreferenceSetAttribute(
+        preference, HIPBLASLT_MATMUL_PREF_MAX_WORKSPACE_BYTES, &call->workspace_bytes,
+        sizeof call->workspace_bytes));
 
     hipblasStatus_t status = hipblasLtMatmulAlgoGetHeuristic(
         handle, call->desc, LAYOUT(*call, A), LAYOUT(*call, B), LAYOUT(*call, C), LAYOUT(*call, D),
@@ -253,6 +260,8 @@ void call_free(struct lt_call *call)
         if (role <= GEMMD_ROLE_D && call->layouts[role])
             assert_success(hipblasLtMatrixLayoutDestroy(call->layouts[role]));
     }
+    if (call->workspace)
+        program_free(call->workspace);
     if (call->desc)
         assert_success(hipblasLtMatmulDescDestroy(call->desc));
     sample_free(&call->sample);

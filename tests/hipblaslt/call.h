@@ -22,6 +22,8 @@ struct lt_call {
     hipblasLtMatmulDesc_t desc; /* of a matmul */
     double scalars[2][2];       /* room for alpha and beta */
     const hipblasLtMatmulAlgo_t *algo;
+    void *workspace;
+    uint64_t workspace_bytes;
 };
 
 hipDataType hip_type_of(gemmd_type type);

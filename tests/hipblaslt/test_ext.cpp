@@ -121,6 +121,57 @@ TEST(values_have_defaults_and_copy_deeply)
     assert_true(gemmType2String(GemmType::HIPBLASLT_GROUPED_GEMM) == "grouped gemm");
 }
 
+// In f16, every scale is 1 and every token 1. So each result is 32 times (weight - zero point).
+TEST(a_group_of_int4_weights_divides_its_workspace)
+{
+    constexpr uint16_t ONE = 0x3c00;
+    constexpr float alpha = 1, beta = 0;
+    const Array<uint8_t> weights(std::vector<uint8_t>(8 * 32 / 2, 0xcc));
+    const Array<uint16_t> tokens(std::vector<uint16_t>(32, ONE));
+    std::vector<Array<uint16_t>> scales;
+    std::vector<Array<float>> results;
+    std::vector<GemmEpilogue> epilogues(1);
+    std::vector<GemmInputs> inputs(2);
+
+    for (int i = 0; i < 2; i++) {
+        std::vector<uint16_t> words(128, ONE);
+
+        words.insert(words.end(), 2, i ? 0xffff : 0x2222);
+        inputs[i].setScaleA(scales.emplace_back(words).device.get());
+        inputs[i].setD(results.emplace_back(std::vector<float>(8)).device.get());
+        inputs[i].setC(inputs[i].getD());
+        inputs[i].setA(weights.device.get());
+        inputs[i].setB(tokens.device.get());
+        inputs[i].setAlpha(&alpha);
+        inputs[i].setBeta(&beta);
+    }
+    epilogues[0].setScalingAType(HIPBLASLT_MATMUL_MATRIX_SCALE_VEC32_16F_ZP_EXT);
+
+    GemmProblemType type(HIPBLAS_OP_T, HIPBLAS_OP_N, HIP_R_4I, HIP_R_16F, HIP_R_32F, HIP_R_32F,
+                         HIPBLAS_COMPUTE_32F);
+    GroupedGemm group(handle, PLAIN_F32);
+    GemmPreference preference;
+    Numbers m = {8, 8}, k = {32, 32}, one = {1, 1};
+    Results found;
+
+    assert_true(throws([&] { type.setInt4EncodingA(HIPBLASLT_INT4_ENCODING_END_EXT); }));
+    type.setInt4EncodingA(HIPBLASLT_INT4_ENCODING_UNSIGNED_BIAS8_EXT);
+    assert_success(
+        group.setProblem(m, one, k, one, k, k, m, m, m, m, m, m, epilogues, inputs, type));
+    assert_success(group.algoGetHeuristic(1, preference, found));
+    assert_true(found.empty());
+    preference.setMaxWorkspaceBytes(4096);
+    assert_success(group.algoGetHeuristic(1, preference, found));
+    assert_int_equal(found.at(0).workspaceSize, 512);
+    assert_lt(group.initialize(found[0].algo, nullptr, false), INVALID_VALUE, "workspace of 512");
+
+    const Array<uint8_t> workspace{std::vector<uint8_t>(found[0].workspaceSize)};
+    assert_success(group.initialize(found[0].algo, workspace.device.get(), false));
+    assert_success(group.run(native));
+    assert_true(results[0].read() == std::vector<float>(8, 32 * (12 - 2)));
+    assert_true(results[1].read() == std::vector<float>(8, 32 * (12 - 15)));
+}
+
 TEST(products_of_packed_and_of_pitched_matrices)
 {
     for (unsigned bits = 0; bits < 8; bits++) {
@@ -535,6 +586,7 @@ int main()
 {
     const CMUnitTest tests[] = {
         LT_TEST(values_have_defaults_and_copy_deeply),
+        LT_TEST(a_group_of_int4_weights_divides_its_workspace),
         LT_TEST(products_of_packed_and_of_pitched_matrices),
         LT_TEST(scales_a_clamp_and_aux_reach_the_product),
         LT_TEST(an_object_outlives_its_descriptors_and_scalars_and_may_be_moved),

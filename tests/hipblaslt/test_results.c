@@ -319,6 +319,85 @@ TEST(mx_scales_in_batches_and_with_any_transpose)
     }
 }
 
+/* The sample's scales, and behind them its zero points, with eight rows in each 32-bit word. */
+static void *int4_scales_of(struct sample *sample)
+{
+    struct image *scales = &sample->images[GEMMD_ROLE_SCALE_A],
+                 *zeros = &sample->images[GEMMD_ROLE_ZERO_A];
+    const uint64_t rows = scales->counts.row, blocks = scales->counts.col;
+    const uint64_t start = round_up(2 * rows * blocks, 256);
+    uint8_t bytes[1024] = {0};
+
+    for (uint64_t i = 0; i < rows * blocks; i++) {
+        struct cell cell = {i / blocks, i % blocks};
+        double zero = (double)(i * 7 % 16) - 8;
+
+        number_store(scales->type, bytes, i, image_get(scales, cell));
+        if (!zeros->before)
+            continue;
+        image_set(zeros, cell, zero);
+        number_store(sample->images[GEMMD_ROLE_A].type, bytes + start,
+                     (cell.row / 8 * blocks + cell.col) * 8 + cell.row % 8, zero);
+    }
+    return program_copy_of(bytes, start + 4 * ceil_div(rows, 8) * blocks);
+}
+
+/* `place` counts hipBLASLt's modes from 1006. */
+static struct lt_call int4_call(unsigned place, bool is_biased)
+{
+    static const gemmd_scale_mode modes[] = {GEMMD_SCALE_BLOCK_32, GEMMD_SCALE_BLOCK_64,
+                                             GEMMD_SCALE_BLOCK_128};
+    struct recipe recipe = product_of(place < 6 ? GEMMD_BF16 : GEMMD_F16);
+
+    recipe.problem.k = 288;
+    recipe.problem.trans_a = place != 4;
+    recipe.problem.a.type = is_biased ? GEMMD_I4_BIASED : GEMMD_I4;
+    recipe.problem.scale_a_mode = modes[place % 3];
+    recipe.optional_roles |= place / 3 % 2 ? ROLE(ZERO_A) : 0;
+
+    struct lt_call call = call_of(recipe);
+    call.memory[GEMMD_ROLE_X] = int4_scales_of(&call.sample); /* so that it is freed */
+    SET_DESC(call, A_SCALE_MODE, int32_t, 1006 + (int32_t)place);
+    SET_DESC(call, A_SCALE_POINTER, void *, call.memory[GEMMD_ROLE_X]);
+    SET_DESC(call, A_INT4_ENCODING_EXT, int32_t, is_biased);
+    return call;
+}
+
+TEST(int4_weights_in_every_mode)
+{
+    static const char room[4096];
+    hipblasLtMatmulHeuristicResult_t result;
+    int count;
+
+    for (unsigned place = 0; place < 12; place++) {
+        struct lt_call call = int4_call(place, place % 2);
+
+        call.workspace_bytes = sizeof room;
+        assert_success(call_heuristic(&call, 1, &result, &count));
+        assert_int_equal(count, 1);
+        assert_int_equal(result.workspaceSize > 0, place / 3 % 2);
+        call.workspace_bytes = result.workspaceSize;
+        call.workspace = call.workspace_bytes ? program_copy_of(room, call.workspace_bytes) : NULL;
+        call_check(&call);
+    }
+}
+
+TEST(int4_weights_need_their_scales_and_room_for_their_zero_points)
+{
+    struct lt_call call = int4_call(3, false);
+    hipblasLtMatmulHeuristicResult_t result;
+    int count;
+
+    assert_success(call_heuristic(&call, 1, &result, &count));
+    assert_int_equal(count, 0);
+    assert_lt(call_matmul(&call), INVALID_VALUE, "zero points need 512");
+    SET_DESC(call, A_SCALE_POINTER, void *, NULL);
+    assert_lt(call_matmul(&call), INVALID_VALUE, "scale pointer must not be NULL");
+    SET_LAYOUT(LAYOUT(call, A), TYPE, int32_t, HIP_R_8I);
+    assert_lt(call_matmul(&call), NOT_SUPPORTED, "only for HIP_R_4I");
+    call_free(&call);
+}
+
 /* The scalars that are set afterwards take the vectors' place. */
 TEST(rocm_6_gives_vectors_of_scales_as_attributes_102_and_103)
 {
@@ -681,6 +760,8 @@ int main(void)
         LT_TEST(every_epilogue),
         LT_TEST(scales_and_amax),
         LT_TEST(mx_scales_in_batches_and_with_any_transpose),
+        LT_TEST(int4_weights_in_every_mode),
+        LT_TEST(int4_weights_need_their_scales_and_room_for_their_zero_points),
         LT_TEST(rocm_6_gives_vectors_of_scales_as_attributes_102_and_103),
         LT_TEST(scalars_on_the_device),
         LT_TEST(scalars_on_the_device_are_halves_under_compute_16f),

@@ -370,7 +370,7 @@ TEST(a_matmul_of_unsupported_kinds)
     REFUSED(NOT_SUPPORTED, "input type is i32",
             SET_DESC(call, COMPUTE_INPUT_TYPE_A_EXT, int32_t, HIP_R_32I));
     REFUSED(NOT_SUPPORTED, "A has type 77", SET_LAYOUT(LAYOUT(call, A), TYPE, int32_t, NO_SUCH));
-    REFUSED(NOT_SUPPORTED, "b has type i8", SET_LAYOUT(LAYOUT(call, B), TYPE, int32_t, HIP_R_8I));
+    REFUSED(NOT_SUPPORTED, "b has type i32", SET_LAYOUT(LAYOUT(call, B), TYPE, int32_t, HIP_R_32I));
     REFUSED(NOT_SUPPORTED, "B has operation 0", SET_DESC(call, TRANSB, int32_t, 0));
     REFUSED(NOT_SUPPORTED, "D has order 77", SET_LAYOUT(LAYOUT(call, D), ORDER, int32_t, NO_SUCH));
     REFUSED(NOT_SUPPORTED, "epilogue 77", SET_DESC(call, EPILOGUE, int32_t, NO_SUCH));

@@ -135,8 +135,6 @@ class Bench(Case):
             ("--scaleA 8", "block128"),
             ("--scaleA 1018", "must be none, scalar"),
             ("--scaleB 1006", "only for A"),
-            ("--scaleA 1007", "only for i4 or i8 weights"),
-            ("--a_type i4_r --zeroA", "that have block scales"),
             ("--scaleA 3 --scaleABlockRowSize 16", "must be 32"),
             ("--uniform_summation_order on --splitk 2", "is forced"),
             ("--batch_mode 1", "--grouped_gemm takes the place"),

@@ -35,6 +35,33 @@ gemmd_status check_products(const Products &products)
     return GEMMD_OK;
 }
 
+size_t workspace_bytes_of(const Products &products)
+{
+    size_t bytes = 0;
+
+    for (const stored_product &product : products)
+        bytes += stored_product_workspace_bytes(&product);
+    return bytes;
+}
+
+// A program that sets no size has gone by the heuristic's.
+gemmd_status divide_workspace(State &state, void *workspace)
+{
+    const size_t needed = workspace_bytes_of(state.products);
+    char *next = static_cast<char *>(workspace);
+
+    if (!workspace && state.max_workspace_bytes)
+        return FAIL(GEMMD_INVALID, "workspace is NULL, but its size is set to %zu",
+                    state.max_workspace_bytes);
+    if (!workspace || state.max_workspace_bytes)
+        TRY(as_answer(check_workspace_limit(needed, state.max_workspace_bytes)));
+    for (stored_product &product : state.products) {
+        product.workspace = {next, stored_product_workspace_bytes(&product)};
+        next += product.workspace.bytes;
+    }
+    return GEMMD_OK;
+}
+
 gemmd_wish split_k_of(const hipblaslt_ext::GemmTuning &tuning)
 {
     if (tuning.getSplitK() == 0)
@@ -136,15 +163,19 @@ hipblasStatus_t GemmInstance::algoGetHeuristic(int requestedAlgoCount, const Gem
 
         State &state = state_in(m_data);
         state.has_uniform_sum_order = pref.getUniformSummationOrder();
-        if (check_products(state.products) != GEMMD_OK) {
+        const size_t needed = workspace_bytes_of(state.products);
+        if (check_products(state.products) != GEMMD_OK ||
+            check_workspace_limit(needed, pref.getMaxWorkspaceBytes()) != GEMMD_OK) {
             log_entry(LOG_ERROR, "algoGetHeuristic", "no algorithm: %s", gemmd_last_error());
             return GEMMD_OK;
         }
         add_result(heuristicResults, 0, pref.getMaxWorkspaceBytes());
-        if (requestedAlgoCount == 1 || m_gemm_type != GemmType::HIPBLASLT_GEMM)
-            return GEMMD_OK;
-        return add_other_solutions(m_handle, state, static_cast<size_t>(requestedAlgoCount),
-                                   pref.getMaxWorkspaceBytes(), heuristicResults);
+        if (requestedAlgoCount > 1 && m_gemm_type == GemmType::HIPBLASLT_GEMM)
+            TRY(add_other_solutions(m_handle, state, static_cast<size_t>(requestedAlgoCount),
+                                    pref.getMaxWorkspaceBytes(), heuristicResults));
+        for (hipblasLtMatmulHeuristicResult_t &result : heuristicResults)
+            result.workspaceSize = needed;
+        return GEMMD_OK;
     });
 }
 
@@ -168,6 +199,7 @@ hipblasStatus_t GemmInstance::isAlgoSupported(hipblasLtMatmulAlgo_t &algo, GemmT
 
         TRY(check_has_problem(m_gemm_count));
         TRY(read_choice(state, algo, tuning, chosen));
+        workspaceSizeInBytes = workspace_bytes_of(state.products);
         if (m_gemm_type == GemmType::HIPBLASLT_GEMM)
             return as_answer(check_solution(m_handle, state.products.front(), chosen));
         if (chosen.solution)
@@ -206,13 +238,11 @@ hipblasStatus_t GemmInstance::initialize(const hipblasLtMatmulAlgo_t &algo, Gemm
         plan_hints chosen;
 
         TRY(check_has_problem(m_gemm_count));
-        if (!workspace && state.max_workspace_bytes)
-            return FAIL(GEMMD_INVALID, "workspace is NULL, but its size is set to %zu",
-                        state.max_workspace_bytes);
         TRY(read_choice(state, algo, tuning, chosen));
         TRY(check_products(state.products));
         if (chosen.split_k != GEMMD_ALLOWED && m_gemm_type == GemmType::HIPBLASLT_GEMM)
             TRY(apply_tuning(m_handle, state.products.front(), chosen));
+        TRY(divide_workspace(state, workspace));
         state.chosen = chosen;
         state.uses_user_arguments = useUserArgs;
         state.is_initialized = true;

@@ -128,6 +128,7 @@ GemmProblemType problem_type_of(const stored_product &product)
 
     type.setOrderA(static_cast<hipblasLtOrder_t>(product.a.layout.order));
     type.setOrderB(static_cast<hipblasLtOrder_t>(product.b.layout.order));
+    type.setInt4EncodingA(static_cast<hipblasLtInt4Encoding_t>(product.desc.int4_encoding));
     return type;
 }
 
@@ -214,6 +215,7 @@ gemmd_status gemmd_ext::packed_product(const GemmProblemType &type, Sizes sizes,
     TRY(matmul_desc_start(&product.desc, type.getTypeCompute(), HIP_R_32F));
     product.desc.trans_a = type.getOpA();
     product.desc.trans_b = type.getOpB();
+    product.desc.int4_encoding = type.getInt4EncodingA();
     product.a.layout = {type.getTypeA(), type.getOrderA()};
     product.b.layout = {type.getTypeB(), type.getOrderB()};
     product.c.layout = {type.getTypeC()};

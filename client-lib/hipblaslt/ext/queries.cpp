@@ -138,11 +138,13 @@ hipblasStatus_t matmulIsAlgoSupported(hipblasLtHandle_t handle, hipblasLtMatmulD
     REQUIRE(alpha, INVALID_VALUE);
     REQUIRE(beta, INVALID_VALUE);
 
+    const stored_product product = question_of({matmulDesc, Adesc, Bdesc, Cdesc, Ddesc});
     plan_hints chosen;
     gemmd_status status = algorithm_read(&algo, &chosen);
     if (status == GEMMD_OK)
-        status =
-            check_solution(handle, question_of({matmulDesc, Adesc, Bdesc, Cdesc, Ddesc}), chosen);
+        status = check_solution(handle, product, chosen);
+    if (status == GEMMD_OK)
+        workspaceSizeInBytes = stored_product_workspace_bytes(&product);
     return FINISH_CALL(as_answer(status));
 }
 

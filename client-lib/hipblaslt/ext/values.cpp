@@ -6,7 +6,8 @@
 namespace
 {
 
-constexpr auto UNSET_SCALE_MODE = HIPBLASLT_MATMUL_MATRIX_SCALE_END;
+constexpr auto UNSET_SCALE_MODE =
+    static_cast<hipblasLtMatmulMatrixScale_t>(1000); // no mode's number
 
 // A null pointer stands for the defaults, so an object stays usable after it has been moved from.
 template <typename Properties> const Properties &readable(const std::unique_ptr<Properties> &pimpl)
@@ -29,7 +30,8 @@ hipblasLtMatmulMatrixScale_t supported(hipblasLtMatmulMatrixScale_t mode, const 
 
     if (mode == UNSET_SCALE_MODE)
         throw std::invalid_argument(std::string(name) + " has no scaling type");
-    if (translate_scale_mode(name, mode, &unused) != GEMMD_OK)
+    if (!(*name == 'A' && int4_mode_of(mode)) &&
+        translate_scale_mode(name, mode, &unused) != GEMMD_OK)
         throw std::invalid_argument(gemmd_last_error());
     return mode;
 }
@@ -94,6 +96,7 @@ class GemmProblemType::GemmProblemTypeImpl
     hipDataType TypeA, TypeB, TypeC, TypeD;
     hipblasComputeType_t TypeCompute;
     hipblasLtOrder_t OrderA, OrderB;
+    hipblasLtInt4Encoding_t Int4EncodingA;
 };
 
 DEFINE_LIFETIME(GemmProblemType)
@@ -107,6 +110,19 @@ DEFINE_PROPERTY(GemmProblemType, hipblasComputeType_t, TypeCompute)
 DEFINE_PROPERTY(GemmProblemType, hipblasLtOrder_t, OrderA)
 DEFINE_PROPERTY(GemmProblemType, hipblasLtOrder_t, OrderB)
 
+void GemmProblemType::setInt4EncodingA(hipblasLtInt4Encoding_t value)
+{
+    if (value != HIPBLASLT_INT4_ENCODING_SIGNED_EXT &&
+        value != HIPBLASLT_INT4_ENCODING_UNSIGNED_BIAS8_EXT)
+        throw std::invalid_argument("there is no int4 encoding " + std::to_string(value));
+    writable(pimpl).Int4EncodingA = value;
+}
+
+hipblasLtInt4Encoding_t GemmProblemType::getInt4EncodingA() const
+{
+    return readable(pimpl).Int4EncodingA;
+}
+
 GemmProblemType::GemmProblemType(hipblasOperation_t opA, hipblasOperation_t opB, hipDataType typeA,
                                  hipDataType typeB, hipDataType typeC, hipDataType typeD,
                                  hipblasComputeType_t typeCompute)
@@ -119,7 +135,8 @@ GemmProblemType::GemmProblemType(hipblasOperation_t opA, hipblasOperation_t opB,
                        typeD,
                        typeCompute,
                        HIPBLASLT_ORDER_COL,
-                       HIPBLASLT_ORDER_COL};
+                       HIPBLASLT_ORDER_COL,
+                       HIPBLASLT_INT4_ENCODING_SIGNED_EXT};
 }
 
 GemmProblemType::GemmProblemType(const GemmProblemTypeImpl &properties)

@@ -38,7 +38,7 @@ def quantise(
     if not values.ndim:
         raise ValueError("weights is a scalar, but needs at least one axis")
     source_type = storable(values.dtype) if is_half(values.dtype) else FLOAT32
-    source = np.require(converted("weights", values, source_type), requirements="CA")
+    source = np.require(converted("weights", values, source_type), requirements=["C", "A"])
 
     *lines, depth = source.shape
     form = Form.packed(source.shape, integer_type)

@@ -94,6 +94,7 @@ class GemmProblemType
     void setTypeCompute(hipblasComputeType_t value);
     void setOrderA(hipblasLtOrder_t value);
     void setOrderB(hipblasLtOrder_t value);
+    void setInt4EncodingA(hipblasLtInt4Encoding_t value); // throws std::invalid_argument
 
     hipblasOperation_t getOpA() const;
     hipblasOperation_t getOpB() const;
@@ -104,6 +105,7 @@ class GemmProblemType
     hipblasComputeType_t getTypeCompute() const;
     hipblasLtOrder_t getOrderA() const;
     hipblasLtOrder_t getOrderB() const;
+    hipblasLtInt4Encoding_t getInt4EncodingA() const;
 };
 
 class GemmEpilogue

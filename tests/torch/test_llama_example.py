@@ -6,6 +6,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import gemmd
 import pytest
 import torch
 import transformers
@@ -15,6 +16,7 @@ sys.path.insert(0, str(EXAMPLE))
 
 import decoder  # noqa: E402
 from llama_files import MODEL, Checkpoint, find  # noqa: E402
+from weights import Quantising  # noqa: E402
 
 PROMPTS = [
     "The capital of France is",
@@ -84,6 +86,19 @@ def test_each_kind_of_model(kind, options, tmp_path, monkeypatch):
     ours = decoder.Decoder(Checkpoint(tmp_path), capacity=24)
     for prompt in list(range(5, 24)), [7, 3, 100]:
         assert list(ours.generate(prompt)) == greedy(model, prompt, 25 - len(prompt))
+
+
+@pytest.mark.parametrize("dtype", ["int4", "int8"])
+def test_integer_weights_give_the_tokens_of_the_rounded_model(dtype, tmp_path):
+    model = small_model(tmp_path, "qwen2")
+    for parameter in model.model.layers.parameters():
+        if parameter.ndim == 2:
+            parts = gemmd.quantise(parameter, dtype, block=32, scale_dtype="float16")
+            q, scales, zeros = (torch.from_numpy(x.astype("float32")) for x in parts)
+            blocks = torch.arange(q.shape[1]) // 32
+            parameter.data = scales[:, blocks] * (q - zeros[:, blocks])
+    ours = decoder.Decoder(Checkpoint(tmp_path), 10, "float16", quantising=Quantising(dtype, 32))
+    assert list(ours.generate([7, 3, 100])) == greedy(model, [7, 3, 100], 8)
 
 
 def test_sampling_follows_the_seed(tmp_path):

@@ -6,8 +6,6 @@ the daemon runs every step as the same graph. All that lies between the requests
 so the daemon can also run the steps of several workers as one.
 """
 
-import hashlib
-import math
 from collections.abc import Iterator, Sequence
 from typing import Any
 
@@ -15,61 +13,29 @@ import gemmd
 import numpy as np
 from gemmd import DeviceArray
 from llama_files import Checkpoint
-
-Weights = dict[str, DeviceArray]
+from weights import LAYER_PARTS, OUTER_PARTS, Quantising, Weights, open_weights
 
 PROMPT_STEP = 256  # the most tokens that one replay takes
 
 # A step's inputs lie in one array, so that one copy brings them all to the device.
 LENGTH, LAST_ROW, SEED, FIRST_TOKEN = range(4)
 
-# Each part of a layer, and the checkpoint's modules that are stacked to make it.
-LAYER_PARTS = {
-    "attention_norm": ["input_layernorm"],
-    "qkv": ["self_attn.q_proj", "self_attn.k_proj", "self_attn.v_proj"],
-    "q_norm": ["self_attn.q_norm"],
-    "k_norm": ["self_attn.k_norm"],
-    "mix": ["self_attn.o_proj"],
-    "mlp_norm": ["post_attention_layernorm"],
-    "gate_and_up": ["mlp.gate_proj", "mlp.up_proj"],
-    "down": ["mlp.down_proj"],
-}
-OUTER_PARTS = {"words": ["model.embed_tokens"], "norm": ["model.norm"], "head": ["lm_head"]}
-
-
-def open_weights(
-    checkpoint: Checkpoint, prefix: str, parts: dict[str, list[str]], dtype: str
-) -> Weights:
-    """Those of the parts that the model has, as views of one array that all workers share."""
-    sources = {
-        f"{part}.{kind}": [f"{prefix}{module}.{kind}" for module in modules]
-        for part, modules in parts.items()
-        for kind in ("weight", "bias")
-        if f"{prefix}{modules[0]}.{kind}" in checkpoint.shapes
-    }
-    names = [name for stacked in sources.values() for name in stacked]
-    digest = hashlib.sha256(repr((checkpoint.identity, names, dtype)).encode()).hexdigest()
-    rest = gemmd.open_or_load(
-        f"llama/{digest[:32]}",
-        sum(math.prod(checkpoint.shapes[name]) for name in names),
-        dtype,
-        lambda: np.concatenate([checkpoint.read(name).astype(dtype).ravel() for name in names]),
-    )
-    weights = {}
-    for part, stacked in sources.items():
-        size = sum(math.prod(checkpoint.shapes[name]) for name in stacked)
-        weights[part] = rest[:size].reshape(-1, *checkpoint.shapes[stacked[0]][1:])
-        rest = rest[size:]
-    return weights
-
 
 class Decoder:
     """One conversation of up to `capacity` tokens, for one thread."""
 
     def __init__(
-        self, checkpoint: Checkpoint, capacity: int, dtype: str = "float32", temperature: float = 0
+        self,
+        checkpoint: Checkpoint,
+        capacity: int,
+        dtype: str = "float32",
+        temperature: float = 0,
+        quantising: Quantising | None = None,
     ) -> None:
+        if quantising and dtype == "float32":
+            raise ValueError("integer weights need the dtype bfloat16 or float16")
         self._sizes, self._capacity, self._dtype = checkpoint.sizes, capacity, dtype
+        self._quantising = quantising
         self._sequence = gemmd.Sequence()
         self._tokens = self._sequence.length(min(PROMPT_STEP, capacity))
         self._results: dict[str, DeviceArray] = {}
@@ -110,7 +76,8 @@ class Decoder:
         words = outer["words.weight"]
         x = gemmd.gather(words, inputs[FIRST_TOKEN:], out=self._result("x", words.shape[1]), on=on)
         for layer in range(self._sizes.layers):
-            weights = open_weights(checkpoint, f"model.layers.{layer}.", LAYER_PARTS, self._dtype)
+            prefix = f"model.layers.{layer}."
+            weights = open_weights(checkpoint, prefix, LAYER_PARTS, self._dtype, self._quantising)
             self._record_layer(weights, x, inputs[LENGTH])
         last = on.temporary((1, x.shape[1]), self._dtype)
         gemmd.gather(x, inputs[LAST_ROW, None], out=last, on=on)
@@ -160,6 +127,8 @@ class Decoder:
         self, weights: Weights, part: str, x: DeviceArray, out: DeviceArray, **epilogue: Any
     ) -> None:
         weight, bias = weights[f"{part}.weight"], weights.get(f"{part}.bias")
+        if self._quantising:
+            epilogue |= {"scale_b": weights[f"{part}.scale"].T, "zero_b": weights[f"{part}.zero"].T}
         gemmd.matmul(x, weight.T, bias=bias, out=out, on=self._sequence, **epilogue)
 
     def _norm(self, weights: Weights, part: str, x: DeviceArray, out: DeviceArray) -> None:

@@ -17,6 +17,9 @@ import gemmd
 from decoder import Decoder
 from llama_files import MODEL, Checkpoint, find
 from tokenizers import Tokenizer
+from weights import Quantising
+
+DTYPES = "float32", "bfloat16", "float16"
 
 
 class Job(NamedTuple):
@@ -26,13 +29,15 @@ class Job(NamedTuple):
     capacity: int
     dtype: str
     temperature: float
+    quantising: Quantising | None
     max_new_tokens: int
 
 
 @functools.cache
 def own_model(job: Job) -> tuple[Decoder, list[int]]:
     checkpoint = Checkpoint(job.folder)
-    return Decoder(checkpoint, job.capacity, job.dtype, job.temperature), checkpoint.end_tokens
+    decoder = Decoder(checkpoint, job.capacity, job.dtype, job.temperature, job.quantising)
+    return decoder, checkpoint.end_tokens
 
 
 def continue_prompt(job: Job, prompt: list[int], seed: int) -> list[int]:
@@ -60,7 +65,9 @@ def parse_arguments() -> argparse.Namespace:
     add("--prompt", action="append", required=True, help="a text to continue; give any number")
     add("--max-new-tokens", type=positive, default=64, help="the most for each prompt (64)")
     add("--workers", type=positive, default=1, help="processes (1); spare ones repeat the prompts")
-    add("--dtype", choices=["float32", "bfloat16", "float16"], default="float32")
+    add("--dtype", choices=DTYPES, help="(float32, or bfloat16 with --weights)")
+    add("--weights", choices=["int4", "int8"], help="quantise the layers' matrices")
+    add("--block", type=int, choices=[32, 64, 128], default=64, help="weights for each scale (64)")
     add("--temperature", type=float, default=0, help="0 takes the likeliest token (0)")
     add("--seed", type=int, default=0, help="of the first prompt; the next has one more (0)")
     add("--json", action="store_true", help="print a line for each prompt, with the tokens too")
@@ -77,7 +84,9 @@ def main() -> None:
     texts = list(itertools.islice(itertools.cycle(arguments.prompt), count))
     prompts = [tokenizer.encode(text).ids for text in texts]
     capacity = max(map(len, prompts)) + arguments.max_new_tokens
-    job = Job(folder, capacity, arguments.dtype, arguments.temperature, arguments.max_new_tokens)
+    quantising = Quantising(arguments.weights, arguments.block) if arguments.weights else None
+    dtype = arguments.dtype or ("bfloat16" if quantising else "float32")
+    job = Job(folder, capacity, dtype, arguments.temperature, quantising, arguments.max_new_tokens)
     with ProcessPoolExecutor(arguments.workers) as pool:
         seeds = itertools.count(arguments.seed)
         results = pool.map(functools.partial(continue_prompt, job), prompts, seeds)

@@ -16,10 +16,9 @@ struct blocks {
 struct blocks cut_into_blocks(const struct matmul_args *args, bool sums_rows);
 
 /* Whether a product in f32 can convert the input in vectors although it has integers. */
-static inline bool has_integer_lines(const struct tensor *input, const struct conversion *how)
+static inline bool has_integer_lines(const struct tensor *input)
 {
-    return is_narrow_integer(input->type) && !input->swizzle_run &&
-           !(lies_by_columns(input) && how->scales.address);
+    return is_narrow_integer(input->type) && !input->swizzle_run;
 }
 
 /* For the sums of the lines of A and of B, which are `depth` long. */

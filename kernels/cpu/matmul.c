@@ -10,6 +10,16 @@
 #define BLAS_CALL_NS 100.0
 #define BLAS_SIDE 8 /* a narrower block takes about as long */
 
+/* For each of an input's integers, to apply either its scales or its zero points. */
+static double dequantising_ns(const struct tensor *input, const struct tensor *applied,
+                              unsigned block_shift)
+{
+    if (!applied->address)
+        return 0;
+    return lies_by_columns(input) ? element_ns(applied, applied->row_stride == 1)
+                                  : ELEMENT_NS / (1 << block_shift);
+}
+
 /* For a whole input, on its way into blocks of `block_lines` lines. */
 static double staging_ns(const struct tensor *input, const struct conversion *conversion,
                          uint64_t lines, uint64_t block_lines, uint64_t k, bool in_f32)
@@ -21,9 +31,11 @@ static double staging_ns(const struct tensor *input, const struct conversion *co
 
     if (is_as_stored && input->type == (in_f32 ? GEMMD_F32 : GEMMD_F64))
         return elements * VECTOR_NS;
-    if (in_f32 && has_integer_lines(input, conversion))
-        return segments * LINE_NS + elements * (VECTOR_NS + 2 * conversion_ns(conversion) /
-                                                                (1 << conversion->col_shift));
+    if (in_f32 && has_integer_lines(input))
+        return segments * LINE_NS +
+               elements *
+                   (VECTOR_NS + dequantising_ns(input, &conversion->scales, conversion->col_shift) +
+                    dequantising_ns(input, &conversion->zeros, conversion->col_shift));
     return segments * LINE_NS + elements * (VECTOR_NS + element_ns(input, in_f32 && is_as_stored) +
                                             conversion_ns(conversion));
 }

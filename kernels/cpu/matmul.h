@@ -49,8 +49,8 @@ static real *element_address(const struct tensor *tensor, struct place place)
 }
 
 /* Of integer weights along k. The line starts where a block of scales does. */
-VECTORISED static void dequantise_line(const struct conversion *how, struct place start, int length,
-                                       real *restrict values)
+VECTORISED static void dequantise_row(const struct conversion *how, struct place start, int length,
+                                      real *restrict values)
 {
     const int depth = 1 << how->col_shift;
 
@@ -65,6 +65,25 @@ VECTORISED static void dequantise_line(const struct conversion *how, struct plac
     }
 }
 
+/* Of integer weights across their lines, so that each has a scale of its own. */
+VECTORISED static void dequantise_column(const struct conversion *how, struct place start,
+                                         int length, real *restrict values)
+{
+    float loaded[MAX_SIDE];
+
+    start.col >>= how->col_shift;
+    if (how->zeros.address) {
+        load_strided(&how->zeros, tensor_index(&how->zeros, start), how->zeros.row_stride, length,
+                     loaded);
+        for (int i = 0; i < length; i++)
+            values[i] -= loaded[i];
+    }
+    load_strided(&how->scales, tensor_index(&how->scales, start), how->scales.row_stride, length,
+                 loaded);
+    for (int i = 0; i < length; i++)
+        values[i] *= loaded[i];
+}
+
 /* `length` elements from `start`, down a column or along a row. */
 static void stage_line(const struct tensor *tensor, const struct conversion *conversion,
                        struct place start, bool down, int length, real *to)
@@ -74,10 +93,10 @@ static void stage_line(const struct tensor *tensor, const struct conversion *con
                      down ? tensor->row_stride : tensor->col_stride, length, (float *)to);
         return;
     }
-    if (!IS_DOUBLE && has_integer_lines(tensor, conversion)) {
+    if (!IS_DOUBLE && has_integer_lines(tensor)) {
         load_integers(tensor, tensor_index(tensor, start), length, (float *)to);
         if (conversion->scales.address)
-            dequantise_line(conversion, start, length, to);
+            (down ? dequantise_column : dequantise_row)(conversion, start, length, to);
         return;
     }
     for (int i = 0; i < length; i++, ++*(down ? &start.row : &start.col))

@@ -142,6 +142,7 @@ class Matmul(Case):
     def test_an_integer_that_does_not_fit_is_refused(self):
         one, as_int8 = np.ones((1, 1)), ["--precision", "i8"]
         self.assert_refused("holds 300, which does not fit", "matmul", 300 * one, one, *as_int8)
+        self.assert_refused("does not fit in int4", "matmul", 8 * one, one, "--precision", "i4")
         bias = np.array([2**31 + 5])
         self.assert_refused("holds 2147483653", "matmul", one, one, "--bias", bias, *as_int8)
 

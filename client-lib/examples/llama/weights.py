@@ -95,8 +95,8 @@ def open_weights(
     identity = checkpoint.identity, sources, dtype, quantising
     if not quantising:
         return _open_together(identity, shapes, dtype, load)
-    matrices = {name: shape for name, shape in shapes.items() if len(shape) == 2}
-    floats = {name: shape for name, shape in shapes.items() if name not in matrices}
+    matrices: Shapes = {name: shape for name, shape in shapes.items() if len(shape) == 2}
+    floats: Shapes = {name: shape for name, shape in shapes.items() if name not in matrices}
     for name, (lines, depth) in matrices.items():
         part, blocks = name.removesuffix(".weight"), math.ceil(depth / quantising.block)
         floats[f"{part}.scale"] = floats[f"{part}.zero"] = lines, blocks

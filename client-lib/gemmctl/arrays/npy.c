@@ -197,7 +197,8 @@ static void store_element(const struct array *array, uint64_t from, gemmd_type t
         return;
     }
     number_store(type, data, to, value);
-    if ((type == GEMMD_I8 || type == GEMMD_I32) && number_load(type, data, to) != nearbyint(value))
+    if (number_is_integer(type) && number_bits(type) <= 32 &&
+        number_load(type, data, to) != nearbyint(value))
         fatal("%s holds %.17g, which does not fit in int%u", array->path, value, number_bits(type));
 }
 

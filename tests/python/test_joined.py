@@ -34,9 +34,16 @@ class Member:
         self.random, self.tokens = np.random.default_rng(number), tokens
         self.tolerance = 1e-4 if dtype == "float32" else 0.02
         self.mix = MIX if mix == "mix" else -MIX
+        arrays = {"table": TABLE.astype(dtype), "qkv": QKV.astype(dtype)}
+        if mix == "int4":
+            q, scales, zeros = gemmd.quantise(MIX, block=64, scale_dtype=dtype)
+            self.mix = (q.astype(float) - zeros.repeat(64, 1)) * scales.repeat(64, 1)
+            arrays |= {mix: q, "scales": scales, "zeros": zeros}
+        else:
+            arrays[mix] = self.mix.astype(dtype)
         self.weights = [
-            gemmd.open_or_load(name, values.shape, dtype, lambda values=values: values, on=on)
-            for name, values in [("table", TABLE), ("qkv", QKV), (mix, self.mix)]
+            gemmd.open_or_load(name, values.shape, values.dtype, values.copy, on=on)
+            for name, values in arrays.items()
         ]
         self.past = self.random.normal(size=(2, HEADS, capacity, DEPTH)).astype(dtype)
         self.cache, self.capacity = gemmd.to_device(self.past, on=on), capacity
@@ -45,7 +52,8 @@ class Member:
         self.record(dtype)
 
     def record(self, dtype):
-        on, tokens, (table, qkv, mix) = self.sequence, self.tokens, self.weights
+        on, tokens, (table, qkv, mix, *blocks) = self.sequence, self.tokens, self.weights
+        scales = {name: x.T for name, x in zip(("scale_b", "zero_b"), blocks, strict=False)}
         x, context = on.temporary((tokens, WIDTH), dtype), on.temporary((tokens, WIDTH), dtype)
         inputs = on.temporary(1 + tokens, np.int64)
         heads = on.temporary((tokens, 3 * HEADS, DEPTH), dtype)
@@ -79,7 +87,7 @@ class Member:
             on=on,
             out=context.reshape(tokens, HEADS, DEPTH).transpose(1, 0, 2),
         )
-        gemmd.matmul(context, mix.T, c=x, out=x, on=on)
+        gemmd.matmul(context, mix.T, c=x, out=x, on=on, **scales)
         gemmd.elementwise("copy", x, out=self.outputs[0], on=on)
 
     def submit(self, inputs=None):
@@ -143,6 +151,13 @@ def test_each_member_gets_its_own_results_and_sees_nobody_elses(own_daemon, dtyp
 @pytest.mark.parametrize("dtype", ["float32", "float16"])
 def test_members_with_other_capacities_are_joined(own_daemon, dtype):
     members = [Member(own_daemon, i, dtype, capacity=n) for i, n in enumerate((3, 8, 5, 8, 5))]
+    for _ in rounds(own_daemon, members):
+        for member in members:
+            member.check()
+
+
+def test_integer_weights_are_shared_too(own_daemon):
+    members = [Member(own_daemon, i, "float16", mix="int4") for i in range(MEMBERS)]
     for _ in rounds(own_daemon, members):
         for member in members:
             member.check()

@@ -143,8 +143,7 @@ KERNEL(FOR_REAL(hopper_sum_rows), OPERAND_SUM_THREADS, row_sum_args)
     pdl_wait_and_launch_dependents();
     _Pragma("unroll 4") for (uint64_t k = part; is_inside && k < args.depth;
                              k += OPERAND_SUM_TILE_EDGE) sum +=
-        element_get(&args.from,
-                    swizzled_index(&args.from, {start.row, k, start.batch, start.outer}));
+        stored_input_get(&args.from, {start.row, k, start.batch, start.outer});
     partials[mine][part] = sum;
     block_barrier();
     if (!is_inside || part != 0)

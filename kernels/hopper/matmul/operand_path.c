@@ -66,7 +66,7 @@ static bool choose_mma_types(struct operand_path *path)
     unsigned for_a = mma_types_of(&path->matmul.a, &a->conversion);
     unsigned for_b = mma_types_of(&path->matmul.b, &b->conversion), for_both = for_a & for_b;
 
-    if (path->matmul.a.type == GEMMD_I8 || (for_a & fp8 && for_b & fp8)) {
+    if (arithmetic_of(&path->call->problem) == ARITHMETIC_INTEGER || (for_a & fp8 && for_b & fp8)) {
         a->mma_type = rounded_type(&path->matmul.a, &a->conversion);
         b->mma_type = rounded_type(&path->matmul.b, &b->conversion);
     } else if (for_both & (ONLY(BF16) | ONLY(F16))) {
@@ -170,9 +170,8 @@ static bool begin_path(const struct call *call, struct operand_path *path)
     path->min_k_slices = 1;
     matmul_outline_along_d(call, &path->matmul, &path->inputs[SIDE_A].conversion,
                            &path->inputs[SIDE_B].conversion);
-    return !is_complex(&call->problem) && !integer_weights_of(&call->problem) &&
-           has_workable_sizes(&path->matmul) && can_be_packed(&path->matmul, SIDE_A) &&
-           can_be_packed(&path->matmul, SIDE_B);
+    return !is_complex(&call->problem) && has_workable_sizes(&path->matmul) &&
+           can_be_packed(&path->matmul, SIDE_A) && can_be_packed(&path->matmul, SIDE_B);
 }
 
 /* The finishing kernel adds k-slices of i32 in f64, but neither for a gate, nor so as to leave its

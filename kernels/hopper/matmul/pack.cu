@@ -66,23 +66,22 @@ KERNEL_INLINE void load_runs(const Patch &patch, uint32_t inner, uint32_t outer,
         load_runs_of<4>(patch, inner, outer, codes);
 }
 
-// The scales of a patch's matrix. Lines count from the copy's first.
+// The scales of a patch's matrix, or its zero points. Lines count from the copy's first.
 struct Scales {
     uint64_t address, row_bytes, col_bytes;
     uint32_t first_line, last_line, last_k, row_shift, col_shift;
-    bool are_powers;
+    gemmd_type type;
 
-    __device__ Scales(const Patch &patch, uint32_t depth)
+    __device__ Scales(const Patch &patch, const tensor &from, uint32_t depth)
     {
         const conversion &how = patch.task.conversion;
         const place origin = patch.in_source(0, 0);
+        const uint32_t bytes = from.type == GEMMD_UE8M0 ? 1 : from.type == GEMMD_F32 ? 4 : 2;
 
-        are_powers = how.scales.type == GEMMD_UE8M0;
-        address =
-            how.scales.address +
-            tensor_index(&how.scales, {0, 0, origin.batch, origin.outer}) * (are_powers ? 1 : 4);
-        row_bytes = how.scales.row_stride * (are_powers ? 1 : 4);
-        col_bytes = how.scales.col_stride * (are_powers ? 1 : 4);
+        type = from.type;
+        address = from.address + tensor_index(&from, {0, 0, origin.batch, origin.outer}) * bytes;
+        row_bytes = from.row_stride * bytes;
+        col_bytes = from.col_stride * bytes;
         first_line = uint32_t(origin.row);
         last_line = patch.task.lines - 1;
         last_k = depth - 1;
@@ -97,12 +96,16 @@ struct Scales {
                             ((first_line + min(line, last_line)) >> row_shift) * row_bytes +
                             (min(k, last_k) >> col_shift) * col_bytes;
 
-        return are_powers ? __ldca((const uint8_t *)at) : __ldca((const uint32_t *)at);
+        if (type == GEMMD_UE8M0)
+            return __ldca((const uint8_t *)at);
+        return type == GEMMD_F32 ? __ldca((const uint32_t *)at) : __ldca((const uint16_t *)at);
     }
 
     __device__ float value(uint32_t code) const
     {
-        return are_powers ? decode_ue8m0(code) : f32_of_bits(code);
+        if (type == GEMMD_UE8M0)
+            return decode_ue8m0(code);
+        return type == GEMMD_F32 ? f32_of_bits(code) : decode_pair(type, code).x;
     }
 };
 
@@ -112,27 +115,39 @@ using Floats = float[RUNS_PER_THREAD][RUN];
     FOR_EACH_INDEX(r, RUNS_PER_THREAD) \
         FOR_EACH_INDEX(i, RUN)
 
-// A run along k lies within one block of scales, whose load can go with the run's own.
-KERNEL_INLINE void load_run_scales(const Patch &patch, uint32_t inner, uint32_t outer,
-                                   uint32_t (&codes)[RUNS_PER_THREAD])
-{
-    const Scales scales(patch, patch.task.depth);
+// The codes of each run's scale and zero point.
+struct RunScales {
+    uint32_t scales[RUNS_PER_THREAD], zeros[RUNS_PER_THREAD];
+};
 
+// A run along k lies within one block of scales, whose load can go with the run's own.
+KERNEL_INLINE void load_run_scales(const Patch &patch, const tensor &from, uint32_t inner,
+                                   uint32_t outer, uint32_t (&codes)[RUNS_PER_THREAD])
+{
+    if (!from.address || patch.is_mn_major)
+        return;
+
+    const Scales scales(patch, from, patch.task.depth);
     FOR_EACH_INDEX(r, RUNS_PER_THREAD)
         codes[r] = scales.code(outer + r * LINES_AT_ONCE, inner);
 }
 
-KERNEL_INLINE void scale(const Patch &patch, uint32_t inner, uint32_t outer,
-                         const uint32_t (&run_scales)[RUNS_PER_THREAD], Floats &values)
+// Multiplies by scales, or subtracts zero points.
+template <bool ARE_ZEROS>
+KERNEL_INLINE void apply(const Patch &patch, const tensor &from, uint32_t inner, uint32_t outer,
+                         const uint32_t (&run_codes)[RUNS_PER_THREAD], Floats &values)
 {
-    const Scales scales(patch, patch.task.depth);
+    const Scales scales(patch, from, patch.task.depth);
+    const auto apply_to = [&](float &value, uint32_t code) {
+        value = ARE_ZEROS ? value - scales.value(code) : value * scales.value(code);
+    };
 
     if (patch.is_mn_major) {
         FOR_EACH_CODE(r, i)
-        values[r][i] *= scales.value(scales.code(inner + i, outer + r * LINES_AT_ONCE));
+        apply_to(values[r][i], scales.code(inner + i, outer + r * LINES_AT_ONCE));
     } else {
         FOR_EACH_CODE(r, i)
-        values[r][i] *= scales.value(run_scales[r]);
+        apply_to(values[r][i], run_codes[r]);
     }
 }
 
@@ -144,7 +159,8 @@ KERNEL_INLINE void decode(const packing &task, const Codes (&codes)[RUNS_PER_THR
     if (task.from_bits <= 8) {
         NO_UNROLL
         for (uint32_t code = thread_id(); code < 1u << task.from_bits; code += PACK_THREADS)
-            table[code] = decode_minifloat(task.from_format, code);
+            table[code] = task.from_format.bits ? decode_minifloat(task.from_format, code)
+                                                : decode_narrow_integer(task.from.type, code);
         block_barrier();
         FOR_EACH_CODE(r, i)
         values[r][i] = table[codes[r][i]];
@@ -191,8 +207,7 @@ KERNEL_INLINE void round_all(gemmd_type type, Floats &values)
     values[r][i] = round_slowly(type, values[r][i]);
 }
 
-KERNEL_INLINE void convert(const Patch &patch, uint32_t inner, uint32_t outer,
-                           const uint32_t (&run_scales)[RUNS_PER_THREAD],
+KERNEL_INLINE void convert(const Patch &patch, uint32_t inner, uint32_t outer, const RunScales &run,
                            Codes (&codes)[RUNS_PER_THREAD])
 {
     const conversion &how = patch.task.conversion;
@@ -201,8 +216,10 @@ KERNEL_INLINE void convert(const Patch &patch, uint32_t inner, uint32_t outer,
     decode(patch.task, codes, values);
     if (how.round_to && !how.scales_before_rounding)
         round_all(how.round_to, values);
+    if (how.zeros.address)
+        apply<true>(patch, how.zeros, inner, outer, run.zeros, values);
     if (how.scales.address)
-        scale(patch, inner, outer, run_scales, values);
+        apply<false>(patch, how.scales, inner, outer, run.scales, values);
     if (how.round_to && how.scales_before_rounding)
         round_all(how.round_to, values);
     encode(patch.task.to.type, values, codes);
@@ -259,15 +276,15 @@ KERNEL_INLINE void pack_elements(const Patch &patch)
     const uint32_t inner = patch.inner_tile * PACK_TILE_EDGE,
                    outer = patch.outer_tile * PACK_TILE_EDGE;
     Codes codes[RUNS_PER_THREAD];
-    uint32_t run_scales[RUNS_PER_THREAD] = {};
+    RunScales run = {};
 
-    // 1. Load the codes and their block scales.
-    if (task.conversion.scales.address && !patch.is_mn_major)
-        load_run_scales(patch, inner + first, outer + line, run_scales);
+    // 1. Load the codes and their block scales and zero points.
+    load_run_scales(patch, task.conversion.scales, inner + first, outer + line, run.scales);
+    load_run_scales(patch, task.conversion.zeros, inner + first, outer + line, run.zeros);
     load_runs(patch, inner + first, outer + line, codes);
     // 2. Decode, round, scale, and encode in the type that wgmma takes.
     if (task.converts)
-        convert(patch, inner + first, outer + line, run_scales, codes);
+        convert(patch, inner + first, outer + line, run, codes);
     // 3. Transpose through shared memory if the copy lies the other way, and store.
     if (transposes)
         transpose(codes);
@@ -282,7 +299,7 @@ KERNEL_INLINE void pack_scales(const Patch &patch)
 {
     const packing &task = patch.task;
     const uint32_t line = patch.inner_tile * PACK_TILE_EDGE + thread_id() % PACK_TILE_EDGE;
-    const Scales scales(patch, task.depth * task.tile_k);
+    const Scales scales(patch, task.conversion.scales, task.depth * task.tile_k);
 
     _Pragma("unroll 4") for (uint32_t i = thread_id() / PACK_TILE_EDGE; i < PACK_TILE_EDGE;
                              i += PACK_THREADS / PACK_TILE_EDGE)

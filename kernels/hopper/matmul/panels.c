@@ -50,12 +50,10 @@ static struct copy lay_out_copy(gemmd_type type, uint64_t lines, uint64_t depth,
 static struct copy packed_copy(const struct operand_path *path, enum side side, struct place size)
 {
     const struct input *input = &path->inputs[side];
-    const struct tensor *from = side_of(&path->matmul, side), *scales = &input->conversion.scales;
 
     if (!input->is_packed)
         return (struct copy){0};
-    size.batch = from->batch_stride || scales->batch_stride ? size.batch : 1;
-    size.outer = from->outer_stride || scales->outer_stride ? size.outer : 1;
+    size = distinct_matrices(side_of(&path->matmul, side), &input->conversion, size);
     return lay_out_copy(input->mma_type, lines_of(size, side), path->matmul.k,
                         up_lines_of(&path->matmul, side), input->is_mn_major, size);
 }

@@ -31,7 +31,7 @@ struct self_test {
     const struct catalogue *catalogue;
     struct checker checker;
     struct placed one;
-    bool was_tried[MAX_SOLUTIONS];
+    bool was_tried[MAX_SOLUTIONS], has_filled_device[MAX_SOLUTIONS];
 };
 
 static bool is_proven(const struct device *device)
@@ -164,13 +164,29 @@ static gemmd_status check_on_full_device(const struct self_test *test,
     return status;
 }
 
-static bool passes(struct self_test *test, const struct solution *solution, struct reason *fault)
+static bool must_fill_device(const struct self_test *test, unsigned index)
 {
+    const gemmd_problem *problem = &test->one.call.problem;
+    enum hand_written_waits waits = test->catalogue->solutions[index]->waits_by_hand;
+
+    if (waits == WAITS_IN_ONE_LOOP)
+        return !test->has_filled_device[index] &&
+               (type_bits(problem->type) == 16 || (problem->trans_a && !problem->trans_b));
+    return waits == WAITS_IN_EACH_LOOP;
+}
+
+static bool passes(struct self_test *test, unsigned index, struct reason *fault)
+{
+    const struct solution *solution = test->catalogue->solutions[index];
     unsigned char *output = test->checker.sample.images[checker_output(&test->checker)].after;
 
-    return run_and_fetch(test, &test->one, solution, output, fault) == GEMMD_OK &&
-           checker_passes(&test->checker, fault) &&
-           (!solution->waits_by_hand || check_on_full_device(test, solution, fault) == GEMMD_OK);
+    if (run_and_fetch(test, &test->one, solution, output, fault) != GEMMD_OK ||
+        !checker_passes(&test->checker, fault))
+        return false;
+    if (!must_fill_device(test, index))
+        return true;
+    test->has_filled_device[index] = true;
+    return check_on_full_device(test, solution, fault) == GEMMD_OK;
 }
 
 /* It is off while it runs, so that after a fault the next worker goes without it. */
@@ -182,7 +198,7 @@ static gemmd_status try_solution(struct self_test *test, unsigned index, struct 
 
     test->was_tried[index] = true;
     catalogue->switched_off[index] = true;
-    if (passes(test, solution, &fault)) {
+    if (passes(test, index, &fault)) {
         catalogue->switched_off[index] = false;
         return GEMMD_OK;
     }

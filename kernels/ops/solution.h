@@ -47,6 +47,14 @@ static inline uint64_t borrow_large_workspace(const struct target *target, struc
     return target->large_workspace;
 }
 
+/* A mistake in waits for memory that are not the compiler's may show only on a busy device. So the
+ * check at start-up fills the device with such a solution. */
+enum hand_written_waits {
+    WAITS_OF_COMPILER,
+    WAITS_IN_ONE_LOOP,  /* any product of 16-bit or K-major operands reaches them */
+    WAITS_IN_EACH_LOOP, /* each type and layout may have its own */
+};
+
 /* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): in the order that tables give it */
 struct solution {
     const char *name; /* stable: programs pin it */
@@ -65,9 +73,7 @@ struct solution {
     bool takes_pointer_batch; /* supports() can be asked about a pointer-array batch */
     /* It runs a group whose products have the same weights, and reads those once. */
     bool shares_weights;
-    /* Its kernel's waits for memory are not the compiler's, so a mistake may show only on a busy
-     * device. The check at start-up fills the device with it. */
-    bool waits_by_hand;
+    enum hand_written_waits waits_by_hand;
     /* The operands whose steps of the outer batch may lie anywhere, since its kernels find them
      * only by tensor_of_sequence() (kernels/common/indices.h). supports() sees ordinary strides. */
     uint64_t roles_by_table;

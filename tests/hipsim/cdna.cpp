@@ -21,9 +21,10 @@ enum Kind {
     BARRIER,
     SHARED_WAIT,
     COPY_WAIT,
+    WAVE_BARRIER,
     KIND_COUNT
 };
-const char *const kind_names[KIND_COUNT] = {"barrier", "shared_wait", "copy_wait"};
+const char *const kind_names[KIND_COUNT] = {"barrier", "shared_wait", "copy_wait", "wave_barrier"};
 
 // With no source it moves its own value.
 struct Move {
@@ -130,6 +131,17 @@ void bare_barrier()
         block_barrier();
 }
 
+void omittable_wave_barrier()
+{
+    if (!is_omitted(WAVE_BARRIER))
+        wave_barrier();
+}
+
+bool copy_wait_is_omitted()
+{
+    return is_omitted(COPY_WAIT);
+}
+
 void post_shared_read(void *to, const char *from, size_t bytes)
 {
     Lane &lane = own_lane();
@@ -171,7 +183,7 @@ void await_direct_copies_but(size_t count)
 {
     std::deque<Move> &copies = own_lane().copies;
 
-    if (is_omitted(COPY_WAIT))
+    if (copy_wait_is_omitted())
         return;
     for (; copies.size() > count; copies.pop_front())
         finish_move(copies.front());

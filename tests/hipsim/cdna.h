@@ -4,7 +4,7 @@
 //
 // To show that, a test can write "KIND N BLOCK" in the control file `omit`. From that block on,
 // every work-item then leaves out that one of its calls, counted from 0. KIND is barrier,
-// shared_wait or copy_wait.
+// wave_barrier, shared_wait or copy_wait. The last also leaves out a wait for NVIDIA's cp.async.
 //
 // A read of 16 bytes in which two lanes meet in a bank ends the process.
 #ifndef TESTS_HIPSIM_CDNA_H
@@ -18,6 +18,10 @@
 void begin_cdna_block();
 
 void bare_barrier();
+void omittable_wave_barrier();
+
+// Counts a wait for copies.
+bool copy_wait_is_omitted();
 
 void post_shared_read(void *to, const char *from, size_t bytes);
 void post_shared_write(char *to, const void *value, size_t bytes);

@@ -38,6 +38,7 @@ template <typename T = Chunk> KERNEL_INLINE T buffer_load(Buffer buffer, uint32_
     return value;
 }
 
+#define wave_barrier omittable_wave_barrier
 #define buffer_load_once buffer_load
 #define buffer_load_word buffer_load<uint32_t>
 

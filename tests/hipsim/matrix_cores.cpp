@@ -10,6 +10,7 @@
 #include <deque>
 #include <vector>
 
+#include "tests/hipsim/cdna.h"
 #include "tests/hipsim/target_sim.h"
 
 #include "kernels/common/formats.h"
@@ -399,6 +400,8 @@ void run_copies_but_last(uint32_t groups)
 {
     Lane &lane = lane_of(thread_id());
 
+    if (copy_wait_is_omitted())
+        return;
     while (!lane.copies.empty() && lane.copies.front().group + groups < lane.closed_groups) {
         memcpy(lane.copies.front().to, lane.copies.front().from, COPY_BYTES);
         lane.copies.pop_front();

@@ -105,6 +105,24 @@ class Broken(Case):
         wait_for(lambda: "half_pingpong_packed: it is right alone, but wrong when" in self.log())
         self.assertNotIn("_pingpong: ", self.log())
 
+    def test_the_decode_kernels_fill_the_device_too(self) -> None:
+        """Alone, each of their problems is three blocks. The slow kernels fail at once."""
+        self.write("omit", "wave_barrier 0 3")
+        slow = ("pingpong_f32", "pingpong_f64", "half_16x64", "half_64x64", "half_128x128",
+                "half_256x128", "half_256x256", "scaled_128x128")
+        self.start("yes", *("skip_portable_matrix_" + name for name in slow), chip="gfx942",
+                   units=1)
+        for kind in ("half", "fp8", "narrow"):
+            wait_for(lambda: f"{kind}_decode: it is right alone, but wrong when" in self.log())
+
+    def test_so_do_the_kernels_that_wait_for_cp_async(self) -> None:
+        """Alone, the first problem is two such tiles."""
+        if "sm_80" not in run("bin/gemmd", "--version").stdout:
+            self.skipTest("no compiler here builds for sm_80")
+        self.write("omit", "copy_wait 0 2")
+        self.start("yes", chip="sm_80", units=1)
+        wait_for(lambda: "_half_128x128: it is right alone, but wrong when" in self.log())
+
     def test_a_wait_for_the_second_half_of_a_tile_is_caught_by_the_first_problem(self) -> None:
         """Some mainloops, such as that of MX, meet only problems of its size."""
         if "gfx950" not in run("bin/gemmd", "--version").stdout:

@@ -33,9 +33,6 @@ MAX_ENDING = {"gfx90a": 1500, "gfx942": 1500, "gfx950": 600}
 WAVES, WAVE_SQUARES, LOAD_BYTES = 8, 32, 1024
 MIN_RUN, MIN_MFMAS_BEFORE_WAIT, MFMAS_PER_VECTOR_INSTRUCTION = 16, 32, 8
 
-# Without a transposing read, an MN-major operand takes a v_perm for each of a thread's words.
-PERMUTES_PER_OPERAND = 16
-
 
 def output_of(*command: str) -> str:
     return subprocess.run(command, check=True, capture_output=True, encoding="utf-8").stdout
@@ -130,15 +127,13 @@ class CdnaCode(unittest.TestCase):
     def test_a_mainloop_has_one_branch_and_little_beside_its_mfmas(self) -> None:
         for chip, loop in self.each_loop():
             with self.subTest(chip=chip, loop=hex(loop[0].address)):
-                permutes = count(loop, "v_perm_b32")
                 self.assertEqual(count(loop, "|".join(BRANCHES)), 1)
                 self.assertEqual(count(loop, "scratch_|flat_|v_accvgpr|v_readlane"), 0)
                 self.assertFalse(any(re.search(r"\ba[\[\d]", each.operands) for each in loop))
-                self.assertLessEqual(count(loop, "v_(?!mfma)") - permutes,
+                self.assertLessEqual(count(loop, "v_(?!mfma)"),
                                      count(loop, "v_mfma") / MFMAS_PER_VECTOR_INSTRUCTION)
-                self.assertIn(permutes / PERMUTES_PER_OPERAND, (0, 1, 2))
                 if chip == "gfx950":
-                    self.assertEqual(count(loop, "ds_write") + permutes, 0)
+                    self.assertEqual(count(loop, "ds_write|v_perm_b32"), 0)
 
     def test_a_mainloop_is_one_block_that_branches_to_itself(self) -> None:
         for chip, name in itertools.product(CHIPS, PINGPONG):
@@ -190,6 +185,13 @@ class CdnaCode(unittest.TestCase):
             for block in blocks for each in block
         ]
         self.assertTrue(Kernel(code).early_uses())
+
+    def test_each_form_of_narrow_weights_has_a_decode_loop_with_one_branch(self) -> None:
+        """They have 8 bits or 4, zero points or none, and tokens in f16 or bf16."""
+        for chip in CHIPS:
+            loops = loops_of(chip, DECODE[1:])
+            self.assertEqual([count(loop, "|".join(BRANCHES)) for loop in loops], [1] * 8, chip)
+            self.assertEqual(sum(count(loop, "scratch_|flat_") for loop in loops), 0, chip)
 
     def test_a_decode_block_keeps_32_kib_of_weights_in_flight(self) -> None:
         for chip, loop in self.each_loop(DECODE):

@@ -52,13 +52,14 @@ struct mx_scale_args {
 };
 
 /* A decode kernel's tile is one square. `portable_matrix_decode` multiplies two operands of one
- * width, and `portable_matrix_decode_narrow` FP8 or FP4 weights by 16-bit tokens. */
+ * width, and `portable_matrix_decode_narrow` weights of 8 or 4 bits by 16-bit tokens. */
 #define DECODE_STEP_BYTES 128
 #define DECODES_FP8 4 /* in the formats of the first */
 
 struct decode_args {
     struct matrix_args matrix;
     struct block_scales scales; /* of the weights */
+    struct tensor zeros;        /* of integer weights, with the shape and type of their scales */
     uint32_t weights_are_a;
     uint32_t token_tiles, line_tiles, padding;
 };

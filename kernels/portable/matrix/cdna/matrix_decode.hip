@@ -27,7 +27,9 @@ constexpr uint32_t TABLE_COPIES = 16, ENTRY_BYTES = TABLE_COPIES * sizeof(uint32
 constexpr uint32_t TABLE_BYTES = 256 * ENTRY_BYTES, STAGING_BYTES = WAVES * Staging::BYTES;
 
 // A slice is what one multiply() takes. Of narrow weights that is 32 elements, which share a scale.
-template <matrix_kind KIND_, int FORMATS_, int NARROW_BITS_ = 0> struct Form {
+template <matrix_kind KIND_, int FORMATS_, int NARROW_BITS_ = 0, bool HAS_ZEROS_ = false>
+struct Form {
+    static constexpr bool HAS_ZEROS = HAS_ZEROS_;
     static constexpr matrix_kind KIND = KIND_;
     static constexpr int FORMATS = FORMATS_, NARROW_BITS = NARROW_BITS_;
     static constexpr int LANE_BYTES =
@@ -38,18 +40,25 @@ template <matrix_kind KIND_, int FORMATS_, int NARROW_BITS_ = 0> struct Form {
     static constexpr int STEPS_AHEAD = NARROW_BITS ? 3 : 4;
 };
 
+// A number for each block of weights: their scales, or their zero points.
+struct BlockNumbers {
+    Buffer buffer;
+    uint32_t offset, stride;
+};
+
 // One tile's operands. An offset is this lane's in the first step, or OUTSIDE past the last line.
 struct Operands {
-    Buffer weights, tokens, scales;
-    uint32_t weight_offsets[Staging::THREAD_CHUNKS], token_offset, scale_offset;
+    Buffer weights, tokens;
+    BlockNumbers scales, zeros;
+    uint32_t weight_offsets[Staging::THREAD_CHUNKS], token_offset;
     uint32_t weight_bytes, token_bytes; // of a line
-    uint32_t scale_stride, depth_shift;
-    uint32_t is_f32, is_power, without_scales; // for scale_bits()
+    uint32_t depth_shift;
+    uint32_t upper_bits, is_f16, is_power, without_scales; // for number_bits_of()
 };
 
 template <typename F> struct Step {
     Chunk weights[Staging::THREAD_CHUNKS], tokens[F::SLICES];
-    uint32_t scales[F::SCALES];
+    uint32_t scales[F::SCALES], zeros[F::SCALES];
 };
 
 KERNEL_INLINE Buffer lines_at(const tensor &input, place origin)
@@ -63,24 +72,33 @@ KERNEL_INLINE uint32_t line_offset(const tensor &input, uint32_t line, uint32_t 
     return line < lines ? line * (uint32_t)(input.row_stride * type_bits(input.type) / 8) : OUTSIDE;
 }
 
-// A scale of one byte is loaded with the aligned word around it.
-KERNEL_INLINE void find_scales(const block_scales &scales, place origin, uint32_t lines,
-                               Operands &operands)
+// A number of under four bytes is loaded with the aligned word around it.
+KERNEL_INLINE BlockNumbers numbers_at(const tensor &given, uint32_t line_shift, place origin,
+                                      uint32_t lines)
 {
-    const tensor &given = scales.tensor;
-    const uint32_t bytes = given.type == GEMMD_F32 ? 4 : 1, line = lane_id() % MATRIX_SIDE;
+    const uint32_t bytes = uniform(type_bits(given.type) / 8), line = lane_id() % MATRIX_SIDE;
     const uint64_t start =
         given.address + tensor_index(&given, {0, 0, origin.batch, origin.outer}) * bytes;
-    const uint32_t row = (uint32_t)((origin.row + line) >> scales.line_shift);
+    const uint32_t row = (uint32_t)((origin.row + line) >> line_shift);
+    const uint32_t offset = (uint32_t)start % 4 + row * (uint32_t)given.row_stride * bytes;
 
-    operands.scales = buffer_at(start - start % 4, given.address ? BUFFER_REACH : 0);
-    operands.scale_offset =
-        line < lines ? (uint32_t)start % 4 + row * (uint32_t)given.row_stride * bytes : OUTSIDE;
-    operands.scale_stride = (uint32_t)given.col_stride * bytes;
+    return {buffer_at(start - start % 4, given.address ? BUFFER_REACH : 0),
+            line < lines ? offset : OUTSIDE, (uint32_t)given.col_stride * bytes};
+}
+
+KERNEL_INLINE void find_scales(const decode_args &args, place origin, uint32_t lines,
+                               Operands &operands)
+{
+    const block_scales &scales = args.scales;
+    const gemmd_type type = scales.tensor.address ? scales.tensor.type : 0;
+
+    operands.scales = numbers_at(scales.tensor, scales.line_shift, origin, lines);
+    operands.zeros = numbers_at(args.zeros, scales.line_shift, origin, lines);
     operands.depth_shift = scales.depth_shift;
-    operands.is_f32 = given.address && bytes == 4 ? UINT32_MAX : 0;
-    operands.is_power = given.address && bytes == 1 ? UINT32_MAX : 0;
-    operands.without_scales = given.address ? 0 : bits_of_f32(1);
+    operands.upper_bits = type == GEMMD_F32 ? UINT32_MAX : type == GEMMD_BF16 ? 0xffff0000 : 0;
+    operands.is_f16 = type == GEMMD_F16 ? UINT32_MAX : 0;
+    operands.is_power = type == GEMMD_UE8M0 ? UINT32_MAX : 0;
+    operands.without_scales = type ? 0 : bits_of_f32(1);
 }
 
 KERNEL_INLINE Operands operands_of(const decode_args &args, const matmul_args &matmul,
@@ -101,17 +119,18 @@ KERNEL_INLINE Operands operands_of(const decode_args &args, const matmul_args &m
     operands.token_offset = line_offset(tokens, lane % MATRIX_SIDE, are_a ? tile.cols : tile.rows);
     operands.weight_bytes = (uint32_t)(matmul.k * type_bits(weights.type) / 8);
     operands.token_bytes = (uint32_t)(matmul.k * type_bits(tokens.type) / 8);
-    find_scales(args.scales, first_line, lines, operands);
+    find_scales(args, first_line, lines, operands);
     return operands;
 }
 
-// Of the four lanes of a line, each has the scale of one slice in four.
+// Of the four lanes of a line, each has the numbers of one slice in four.
 template <typename F>
-KERNEL_INLINE uint32_t scale_offset(const Operands &from, uint32_t step, int number, uint32_t lane)
+KERNEL_INLINE uint32_t number_offset(const Operands &from, const BlockNumbers &numbers,
+                                     uint32_t step, int number, uint32_t lane)
 {
     const uint32_t slice = step * F::SLICES + 4 * number + lane / MATRIX_SIDE;
     const uint32_t offset =
-        from.scale_offset + (slice * MX_BLOCK_DEPTH >> from.depth_shift) * from.scale_stride;
+        numbers.offset + (slice * MX_BLOCK_DEPTH >> from.depth_shift) * numbers.stride;
 
     return slice * SLICE_BYTES < from.token_bytes ? offset : OUTSIDE;
 }
@@ -136,21 +155,28 @@ KERNEL_INLINE void load_step(const Operands &from, uint32_t step, uint32_t lane,
     }
     if constexpr (F::NARROW_BITS)
         FOR_EACH_INDEX(i, F::SCALES)
-            to.scales[i] =
-                buffer_load_word(from.scales, scale_offset<F>(from, step, i, lane) & ~3u);
+            to.scales[i] = buffer_load_word(
+                from.scales.buffer, number_offset<F>(from, from.scales, step, i, lane) & ~3u);
+    if constexpr (F::HAS_ZEROS)
+        FOR_EACH_INDEX(i, F::SCALES)
+            to.zeros[i] = buffer_load_word(from.zeros.buffer,
+                                           number_offset<F>(from, from.zeros, step, i, lane) & ~3u);
     keep_order();
 }
 
 KERNEL_INLINE void fill_table(gemmd_type weights, bool to_bf16, char *table)
 {
     const uint32_t thread = thread_id(), byte = thread / 2;
-    const minifloat format = minifloat_of(weights);
+    const uint32_t bits = type_bits(weights);
     uint32_t entry = 0;
 
     static_assert(CDNA_THREADS * 2 * CHUNK_BYTES == TABLE_BYTES, "each thread fills two chunks");
     NO_UNROLL
-    for (uint32_t i = 0; i * format.bits < 8; i++) {
-        const float value = decode_minifloat(format, byte >> 4 * i & ((1u << format.bits) - 1));
+    for (uint32_t i = 0; i * bits < 8; i++) {
+        const uint32_t code = byte >> 4 * i & ((1u << bits) - 1);
+        const float value = is_narrow_integer(weights)
+                                ? decode_narrow_integer(weights, code)
+                                : decode_minifloat(minifloat_of(weights), code);
 
         entry |= (to_bf16 ? encode_bf16(value) : encode_f16(value)) << 16 * i;
     }
@@ -176,13 +202,16 @@ template <typename F> KERNEL_INLINE Chunk widened(const char *codes, const char 
     return chunk;
 }
 
-// As decode_ue8m0(), or the word itself, or 1. It uses masks, since a choice would become a branch.
-KERNEL_INLINE uint32_t scale_bits(const Operands &from, uint32_t word, uint32_t byte)
+// The bits of the f32 that a loaded word holds from this byte on, or of 1 if there are no scales.
+// It uses masks, since a choice would become a branch.
+KERNEL_INLINE uint32_t number_bits_of(const Operands &from, uint32_t word, uint32_t byte)
 {
-    const uint32_t code = word >> 8 * byte & 0xff;
+    const uint32_t low = opaque(word) >> 8 * byte, code = low & 0xff;
     const uint32_t power = code << 23 | (uint32_t)(((code + 1) & 0xff) < 2) << 22;
 
-    return (word & from.is_f32) | (power & from.is_power) | from.without_scales;
+    return (low << (from.upper_bits & 1 ? 0 : 16) & from.upper_bits) |
+           (bits_of_f32(convert_f16((uint16_t)low)) & from.is_f16) | (power & from.is_power) |
+           from.without_scales;
 }
 
 template <typename F>
@@ -192,25 +221,41 @@ KERNEL_INLINE const char *own_weights(const char *staging, int slice, uint32_t l
            offset_in<Staging>(lane % MATRIX_SIDE, (4 * slice + lane / MATRIX_SIDE) * F::LANE_BYTES);
 }
 
-// Multiplies four slices, whose scales the four lanes of a line have.
-template <typename F>
-KERNEL_INLINE void add_scaled(const Chunk *tokens, int first_slice, uint32_t own_scale,
-                              uint32_t lane, const char *staging, const char *shared, Sums &sums)
-{
-    const char *own_table = shared + STAGING_BYTES + lane % TABLE_COPIES * sizeof(uint32_t);
-    Sums of_slices[4] = {};
+// Of the slice whose numbers one lane of each line has.
+struct OwnNumbers {
+    uint32_t scale, zero;
+};
 
-    FOR_EACH_INDEX(i, 4)
+KERNEL_INLINE float number_of_slice(uint32_t own, int slice, uint32_t lane)
+{
+    return f32_of_bits(word_of_lane(own, slice * MATRIX_SIDE + lane % MATRIX_SIDE));
+}
+
+// Multiplies four slices. A zero point need not be an integer, so it cannot go into the weights
+// exactly. It multiplies the slice's sum of tokens instead, which weights of 1 give.
+template <typename F>
+KERNEL_INLINE void add_scaled(const Chunk *tokens, int first_slice, OwnNumbers own, uint32_t lane,
+                              const char *staging, const char *shared, Sums &sums)
+{
+    constexpr uint32_t ONES = F::FORMATS == BOTH_SECOND ? 0x3f803f80 : 0x3c003c00;
+    const char *own_table = shared + STAGING_BYTES + lane % TABLE_COPIES * sizeof(uint32_t);
+    Sums of_slices[4] = {}, of_tokens[4] = {};
+
+    FOR_EACH_INDEX(i, 4) {
         multiply<F::KIND, F::FORMATS>(
             tokens[first_slice + i],
             widened<F>(own_weights<F>(staging, first_slice + i, lane), own_table), of_slices[i]);
+        if constexpr (F::HAS_ZEROS)
+            multiply<F::KIND, F::FORMATS>(tokens[first_slice + i], Chunk{ONES, ONES, ONES, ONES},
+                                          of_tokens[i]);
+    }
     await_accumulators();
     FOR_EACH_INDEX(i, 4) {
-        const float scale =
-            f32_of_bits(word_of_lane(own_scale, i * MATRIX_SIDE + lane % MATRIX_SIDE));
+        const float scale = number_of_slice(own.scale, i, lane);
+        const float zero = F::HAS_ZEROS ? number_of_slice(own.zero, i, lane) : 0;
 
         FOR_EACH_INDEX(token, ACC_PER_LANE)
-            sums[token] += scale * of_slices[i][token];
+            sums[token] += scale * (of_slices[i][token] - zero * of_tokens[i][token]);
     }
     // Else the compiler puts these additions off, and runs out of registers for the loads in
     // flight.
@@ -232,11 +277,17 @@ KERNEL_INLINE void multiply_step(const Operands &from, const Step<F> &loaded, ui
                                  lane % Staging::LINE_CHUNKS * CHUNK_BYTES)) = loaded.weights[i];
     wave_barrier();
     if constexpr (F::NARROW_BITS) {
-        FOR_EACH_INDEX(i, F::SCALES)
-            add_scaled<F>(loaded.tokens, 4 * i,
-                          scale_bits(from, opaque(loaded.scales[i]),
-                                     scale_offset<F>(from, step, i, lane) % 4),
-                          lane, staging, shared, sums);
+        FOR_EACH_INDEX(i, F::SCALES) {
+            OwnNumbers own = {
+                number_bits_of(from, loaded.scales[i],
+                               number_offset<F>(from, from.scales, step, i, lane) % 4),
+                0};
+
+            if constexpr (F::HAS_ZEROS)
+                own.zero = number_bits_of(from, loaded.zeros[i],
+                                          number_offset<F>(from, from.zeros, step, i, lane) % 4);
+            add_scaled<F>(loaded.tokens, 4 * i, own, lane, staging, shared, sums);
+        }
     } else {
         FOR_EACH_INDEX(slice, F::SLICES)
             multiply<F::KIND, F::FORMATS>(
@@ -263,17 +314,25 @@ template <typename F> KERNEL_INLINE void run_steps(const Operands &from, char *s
     } while (step * DECODE_STEP_BYTES < from.weight_bytes);
 }
 
+template <int BITS, bool HAS_ZEROS>
+KERNEL_INLINE void run_narrow(const Operands &from, bool in_bf16, char *shared, Sums &sums)
+{
+    in_bf16 ? run_steps<Form<KIND_half, BOTH_SECOND, BITS, HAS_ZEROS>>(from, shared, sums)
+            : run_steps<Form<KIND_half, 0, BITS, HAS_ZEROS>>(from, shared, sums);
+}
+
 // In the formats, the tokens are A and the weights B.
 template <bool IS_NARROW>
-KERNEL_INLINE void run_in_format(const Operands &from, uint32_t formats, char *shared, Sums &sums)
+KERNEL_INLINE void run_in_format(const Operands &from, uint32_t formats, bool has_zeros,
+                                 char *shared, Sums &sums)
 {
     if constexpr (IS_NARROW) {
         if (2 * from.weight_bytes == from.token_bytes)
-            formats ? run_steps<Form<KIND_half, BOTH_SECOND, 8>>(from, shared, sums)
-                    : run_steps<Form<KIND_half, 0, 8>>(from, shared, sums);
+            has_zeros ? run_narrow<8, true>(from, formats, shared, sums)
+                      : run_narrow<8, false>(from, formats, shared, sums);
         else
-            formats ? run_steps<Form<KIND_half, BOTH_SECOND, 4>>(from, shared, sums)
-                    : run_steps<Form<KIND_half, 0, 4>>(from, shared, sums);
+            has_zeros ? run_narrow<4, true>(from, formats, shared, sums)
+                      : run_narrow<4, false>(from, formats, shared, sums);
     } else {
         switch (formats) {
 #if !IS_CHIP(gfx90a)
@@ -342,7 +401,7 @@ KERNEL_INLINE void compute_tile(const decode_args &args, const matmul_args &matm
 
             run_in_format<IS_NARROW>(
                 operands_of(args, matmul, tile, place_in_phase(&matmul, phase, tile.origin)),
-                args.matrix.formats, shared, sums);
+                args.matrix.formats, args.zeros.address, shared, sums);
             add_waves(sums, args.weights_are_a, shared, values);
         }
 

@@ -15,6 +15,10 @@
 #define MAX_DECODE_TOKENS 32
 #define MAX_NARROW_DECODE_TOKENS 64
 
+#define BLOCK_NUMBER_ROLES                                                                       \
+    (ROLE_BIT(GEMMD_ROLE_SCALE_A) | ROLE_BIT(GEMMD_ROLE_SCALE_B) | ROLE_BIT(GEMMD_ROLE_ZERO_A) | \
+     ROLE_BIT(GEMMD_ROLE_ZERO_B))
+
 #define DECODE_TILE_NS 1500.0
 #define DECODE_BYTES_PER_NS 50.0 /* to one compute unit */
 
@@ -117,6 +121,14 @@ bool cdna_decode_supports(const struct solution *self, const struct call *call)
            formats_of(self->variant, &decoding) != NO_FORMATS;
 }
 
+static bool scales_are_within_reach(const struct call *call)
+{
+    FOR_EACH_ROLE_IN(role, call->roles & BLOCK_NUMBER_ROLES)
+        if (call->operands[role].extent_bytes > BUFFER_REACH / 2)
+            return false;
+    return true;
+}
+
 bool cdna_narrow_decode_supports(const struct solution *self, const struct call *call)
 {
     struct decoding decoding;
@@ -125,13 +137,9 @@ bool cdna_narrow_decode_supports(const struct solution *self, const struct call 
     if (!can_decode(call, MAX_NARROW_DECODE_TOKENS, &decoding))
         return false;
 
-    const struct tensor *scales = &decoding.weight_conversion->scales;
-    uint32_t bits = minifloat_of(decoding.weights->type).bits;
-    gemmd_role role = call->operands[GEMMD_ROLE_SCALE_A].tensor.address == scales->address
-                          ? GEMMD_ROLE_SCALE_A
-                          : GEMMD_ROLE_SCALE_B;
+    uint32_t bits = type_bits(decoding.weights->type);
     return (bits == 8 || bits == 4) && type_bits(decoding.tokens->type) == 16 &&
-           (!scales->address || call->operands[role].extent_bytes <= BUFFER_REACH / 2);
+           scales_are_within_reach(call);
 }
 
 double cdna_decode_estimate_ns(const struct solution *self, const struct call *call,
@@ -170,6 +178,7 @@ void cdna_decode_lower(const struct solution *self, const struct call *call,
                                     : config->format_base + (uint32_t)formats_of(config, &decoding);
     args.matrix.schedule.whole_tiles = (uint32_t)decoding.tiles;
     args.scales = (struct block_scales){how->scales, 0, how->row_shift, how->col_shift};
+    args.zeros = how->zeros;
     args.weights_are_a = decoding.weights_are_a;
     args.token_tiles = (uint32_t)ceil_div(decoding.token_count, MATRIX_SIDE);
     args.line_tiles = (uint32_t)decoding.line_tiles;

@@ -83,6 +83,44 @@ KERNEL_INLINE void write_step(bool is_mn_major, const Chunk (&chunks)[STEP_CHUNK
                           halves_of(chunks[2][line / 2], chunks[3][line / 2], line % 2)});
 }
 
+// That transposition takes as many vector instructions as a step may have. So if both operands are
+// MN-major, A's elements are written to LDS one at a time instead, which takes none. Every other 16
+// lanes then have their two pairs of k in the other order, so that 32 lanes reach all the banks.
+KERNEL_INLINE bool swaps_pairs()
+{
+    return lane_id() / 16 % 2;
+}
+
+KERNEL_INLINE Offsets with_pairs_swapped(const Offsets &offsets)
+{
+    const bool swaps = swaps_pairs();
+    Offsets swapped;
+
+    FOR_EACH_INDEX(i, STEP_CHUNKS)
+        swapped.of[i] = swaps ? opaque(offsets.of[i ^ 2]) : opaque(offsets.of[i]);
+    return swapped;
+}
+
+KERNEL_INLINE Targets targets_of_pair(Targets targets, int pair)
+{
+    for (uint32_t &at : targets.at)
+        at = opaque(at + (pair ^ swaps_pairs()) * sizeof(uint32_t));
+    return targets;
+}
+
+KERNEL_INLINE void write_elements(const Chunk (&chunks)[STEP_CHUNKS], const Targets (&pairs)[2],
+                                  char *shared)
+{
+    FOR_EACH_INDEX(i, STEP_CHUNKS) {
+        FOR_EACH_INDEX(line, 8)
+            write_shared(shared + pairs[i / 2].at[line % 4] + line / 4 * SQUARE_BYTES +
+                             i % 2 * sizeof(uint16_t),
+                         (uint16_t)(chunks[i][line / 2] >> line % 2 * 16));
+        // Else the compiler joins neighbours in registers after all.
+        keep_order();
+    }
+}
+
 KERNEL_INLINE void load_step(Source &source, const Offsets &offsets, bool exists,
                              Chunk (&chunks)[STEP_CHUNKS])
 {
@@ -135,9 +173,13 @@ template <typename L>
 KERNEL_INLINE void run_steps(Pipeline pipeline, char *shared, Accumulators &acc)
 {
     constexpr int HALF = SQUARES / 2;
+    constexpr bool BY_ELEMENTS = L::A_IS_MN_MAJOR && L::B_IS_MN_MAJOR;
     const Targets a_targets = targets_of(L::A_IS_MN_MAJOR, SIDE_A),
                   b_targets = targets_of(L::B_IS_MN_MAJOR, SIDE_B);
-    const Offsets a_offsets = offsets_in(pipeline.a, L::A_IS_MN_MAJOR),
+    const Targets a_pairs[] = {BY_ELEMENTS ? targets_of_pair(a_targets, 0) : a_targets,
+                               BY_ELEMENTS ? targets_of_pair(a_targets, 1) : a_targets};
+    const Offsets in_a = offsets_in(pipeline.a, L::A_IS_MN_MAJOR);
+    const Offsets a_offsets = BY_ELEMENTS ? with_pairs_swapped(in_a) : in_a,
                   b_offsets = offsets_in(pipeline.b, L::B_IS_MN_MAJOR);
     const Reader a_reader = reader_of(SIDE_A), b_reader = reader_of(SIDE_B);
     Chunk next_a[STEP_CHUNKS], next_b[STEP_CHUNKS];
@@ -159,7 +201,10 @@ KERNEL_INLINE void run_steps(Pipeline pipeline, char *shared, Accumulators &acc)
         multiplying_phase<L, 0, HALF>(a, b, acc[1]);
 
         read_squares<0, HALF>(shared, b_reader, b);
-        write_step(L::A_IS_MN_MAJOR, next_a, a_targets, shared);
+        if constexpr (BY_ELEMENTS)
+            write_elements(next_a, a_pairs, shared);
+        else
+            write_step(L::A_IS_MN_MAJOR, next_a, a_targets, shared);
         multiplying_phase<L, HALF, HALF>(a, b, acc[1]);
     } while (--pipeline.steps);
 }

@@ -146,8 +146,11 @@ static const struct matrix_config gfx950_mx_pingpong = {
 
 #define SOLUTION(chip, name, supports, ...) \
     {"portable_matrix_" #name, GEMMD_OP_MATMUL, &chip##_##name, supports, __VA_ARGS__},
-#define TILE_SOLUTION(chip, name) \
-    SOLUTION(chip, name, matrix_supports, matrix_estimate_ns, matrix_lower, matrix_k_decompositions)
+/* A chip that has a ring of stages fills it by copies, which async_mainloop.h waits for by hand. */
+#define TILE_WAITS(chip) (RING_BYTES_##chip > 0 ? WAITS_IN_ONE_LOOP : WAITS_OF_COMPILER)
+#define TILE_SOLUTION(chip, name)                                           \
+    SOLUTION(chip, name, matrix_supports, matrix_estimate_ns, matrix_lower, \
+             matrix_k_decompositions, .waits_by_hand = TILE_WAITS(chip))
 #define AS_TILE_SOLUTIONS(chip, kind, m, n, ...)  \
     TILE_SOLUTION(chip, kind##_##m##x##n)         \
     TILE_SOLUTION(chip, kind##_##m##x##n##_split) \
@@ -162,13 +165,15 @@ static const struct matrix_config gfx950_mx_pingpong = {
      packed_lower,                                                                                \
      .waits_by_hand = (by_hand)},
 #define AS_PACKED_SOLUTION(chip, form, tile) \
-    PACKED_SOLUTION(chip, form, tile, FORM_##form == FORM_mx)
+    PACKED_SOLUTION(chip, form, tile,        \
+                    FORM_##form == FORM_mx ? WAITS_IN_EACH_LOOP : TILE_WAITS(chip))
 #define AS_PINGPONG_SOLUTIONS(chip, input, ...)                                           \
     SOLUTION(chip, input##_pingpong, pingpong_supports, matrix_estimate_ns, matrix_lower, \
-             .waits_by_hand = true)                                                       \
-    PACKED_SOLUTION(chip, input, pingpong, true)
-#define AS_DECODE_SOLUTION(chip, word, tokens, code, supports) \
-    SOLUTION(chip, word##_decode, supports, cdna_decode_estimate_ns, cdna_decode_lower)
+             .waits_by_hand = WAITS_IN_EACH_LOOP)                                         \
+    PACKED_SOLUTION(chip, input, pingpong, WAITS_IN_EACH_LOOP)
+#define AS_DECODE_SOLUTION(chip, word, tokens, code, supports)                          \
+    SOLUTION(chip, word##_decode, supports, cdna_decode_estimate_ns, cdna_decode_lower, \
+             .waits_by_hand = WAITS_IN_EACH_LOOP)
 
 #define AS_FAMILY(chip, ...)                                                                       \
     static const struct solution chip##_solutions[] = {                                            \

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "kernels/hopper/chip.h"
+#include "kernels/ops/type_rules.h"
 
 /* These leave every count of blocks, lines and elements along k room in an int. */
 #define MAX_DIMENSION (UINT64_C(1) << 30)
@@ -16,8 +17,7 @@ bool suits_split_k_epilogue(const struct call *call, const struct matmul_args *o
     const gemmd_problem *problem = &call->problem;
 
     if (has_later_outputs(call) || call_has(call, GEMMD_ROLE_BIAS_GRADIENT) || is_gated(outline) ||
-        problem->compute_a || problem->compute_b || outline->a.swizzle_run ||
-        outline->b.swizzle_run)
+        rounds_an_input(problem) || outline->a.swizzle_run || outline->b.swizzle_run)
         return false;
     return outline->k > 0 &&
            max_u64(outline->k, max_u64(outline->m, outline->n)) <= MAX_DIMENSION &&

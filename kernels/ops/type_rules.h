@@ -38,6 +38,11 @@ static inline gemmd_type rounding_of(gemmd_type compute_type)
     return compute_type == GEMMD_F32_TERMS ? 0 : compute_type;
 }
 
+static inline bool rounds_an_input(const gemmd_problem *problem)
+{
+    return rounding_of(problem->compute_a) || rounding_of(problem->compute_b);
+}
+
 /* Sets compute_a or compute_b to 0 where it asks for no rounding, as i32 does of i8. The problem's
  * words must be known ones. This comes before check_compute_type(). */
 void drop_exact_compute_types(gemmd_problem *problem);

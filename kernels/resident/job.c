@@ -1,5 +1,6 @@
 /* From a checked call to a job. */
 #include "kernels/ops/product_args.h"
+#include "kernels/ops/type_rules.h"
 #include "kernels/resident/resident.h"
 #include "proto/base/util.h"
 
@@ -103,8 +104,8 @@ static bool describe_product(const struct call *call, struct job *job)
 {
     const gemmd_problem *problem = &call->problem;
 
-    if (call->roles & UNEXPRESSED_ROLES || problem->activation_mode || problem->compute_a ||
-        problem->compute_b || scale_block_of(problem->scale_a_mode).depth_shift ||
+    if (call->roles & UNEXPRESSED_ROLES || problem->activation_mode || rounds_an_input(problem) ||
+        scale_block_of(problem->scale_a_mode).depth_shift ||
         scale_block_of(problem->scale_b_mode).depth_shift || problem->k > UINT16_MAX)
         return false;
 

@@ -131,7 +131,8 @@ def test_scales_as_numbers_and_of_vectors(integers):
 
 
 @pytest.mark.parametrize(
-    ("compute", "expected"), [(None, 1 + 2**-12), ("tf32", 1), ("bfloat16", 1)]
+    ("compute", "expected"),
+    [(None, 1 + 2**-12), ("f32_terms", 1 + 2**-12), ("tf32", 1), ("bfloat16", 1)],
 )
 def test_rounding_before_the_product(compute, expected):
     a, b = single([[1 + 2**-12]]), single([[1]])

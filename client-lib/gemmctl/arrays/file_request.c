@@ -110,8 +110,8 @@ void file_request_choose_type(struct file_request *request, const struct array *
     *type = request->precision;
     if (*type == GEMMD_UE8M0 || *type == GEMMD_I32 || *type == GEMMD_I64)
         usage_error("--precision %s is not for files", word_name(&type_words, *type));
-    if (*type == GEMMD_TF32) {
-        request->problem.compute_a = request->problem.compute_b = GEMMD_TF32;
+    if (*type == GEMMD_TF32 || *type == GEMMD_F32_TERMS) {
+        request->problem.compute_a = request->problem.compute_b = *type;
         *type = GEMMD_F32;
     }
     if (!*type)

@@ -4,7 +4,8 @@
  * matmul.cuh has the algorithm. f32.cu, f64.cu and complex.cu each give it a `Warp`, which holds a
  * warp's accumulators and multiplies a stage. family.c has the solutions, and schedule.c divides
  * the tiles among blocks and estimates the time. The matmul family borrows these kernels through
- * no_epilogue.h. */
+ * no_epilogue.h. terms_args.h describes the kernels that bring f32 to wgmma after all, for a plan
+ * that allows it. */
 #ifndef KERNELS_HOPPER_WIDE_CATALOGUE_H
 #define KERNELS_HOPPER_WIDE_CATALOGUE_H
 

@@ -1,5 +1,5 @@
-foreach(type IN ITEMS f32 f64)
-  add_hopper_code(wide ${type} ${type}.cu)
+foreach(part IN ITEMS f32 f64 terms terms_pack)
+  add_hopper_code(wide ${part} ${part}.cu)
 endforeach()
 add_hopper_code(wide c32 complex.cu -DWIDE_ELEMENT=float2 -DWIDE_TILE_LIST=WIDE_C32_TILE_LIST)
 add_hopper_code(wide c64 complex.cu -DWIDE_ELEMENT=double2 -DWIDE_TILE_LIST=WIDE_C64_TILE_LIST)

@@ -5,10 +5,15 @@
 #include "kernels/hopper/wide/catalogue.h"
 #include "kernels/hopper/wide/no_epilogue.h"
 #include "kernels/hopper/wide/schedule.h"
+#include "kernels/hopper/wide/terms.h"
 #include "proto/base/util.h"
 
 #define LAUNCH_NS 1000.0
 #define UPLOAD_NS 8000.0
+
+/* It holds the terms of two matrices of 4096 x 4096, and is no more than the matmul family's. */
+#define LARGE_WORKSPACE_BYTES (UINT64_C(208) << 20)
+_Static_assert(LARGE_WORKSPACE_BYTES >= WIDE_WORKSPACE_BYTES, "stream-K's parts must fit too");
 
 static bool is_plain_in_f64(const struct call *call)
 {
@@ -137,6 +142,8 @@ static void lower(const struct solution *self, const struct call *call, const st
 #define AS_INDEX(type, m, n, depth, stages) INDEX_##type##_##m##x##n,
 #define AS_PERSISTENT_INDEX(type, m, n, depth, stages) PERSISTENT_##type##_##m##x##n,
 enum kernel_index {
+    INDEX_terms_pack,
+    INDEX_terms,
     TILE_LIST(AS_INDEX) PERSISTENT_TILE_LIST(AS_PERSISTENT_INDEX)
 };
 
@@ -145,9 +152,63 @@ enum kernel_index {
 #define AS_KERNEL(type, m, n, ...) KERNEL_OF(WIDE_KERNEL_NAME(type, m, n), type, m, n, __VA_ARGS__)
 #define AS_PERSISTENT_KERNEL(type, m, n, ...) \
     KERNEL_OF(WIDE_PERSISTENT_NAME(type, m, n), type, m, n, __VA_ARGS__)
-/* NOLINTNEXTLINE(bugprone-branch-clone): either side of a square tile is its longer one */
-static const struct kernel kernels[] = {TILE_LIST(AS_KERNEL)
-                                            PERSISTENT_TILE_LIST(AS_PERSISTENT_KERNEL)};
+static const struct kernel kernels[] = {
+    {"hopper_wide_terms_pack", TERMS_PACK_THREADS, 0, USES_PDL | SIGNALS_EARLIER_WORK},
+    {"hopper_wide_terms_128x128", WIDE_THREADS, TERMS_SHARED_BYTES, USES_PDL},
+    /* NOLINTNEXTLINE(bugprone-branch-clone): either side of a square tile is its longer one */
+    TILE_LIST(AS_KERNEL) PERSISTENT_TILE_LIST(AS_PERSISTENT_KERNEL)};
+
+static const struct terms_limits usual_limits = {WORKSPACE_BYTES, LARGE_WORKSPACE_BYTES,
+                                                 MAX_LAUNCHES};
+
+static struct terms_product terms_of(const struct matmul_args *args, struct terms_limits limits)
+{
+    return (struct terms_product){args, limits, &kernels[INDEX_terms_pack], &kernels[INDEX_terms]};
+}
+
+static bool supports_terms(const struct solution *self, const struct call *call)
+{
+    struct matmul_args args;
+    const struct terms_product product = terms_of(&args, usual_limits);
+
+    if (!may_use_terms(call) || !supports_member(self->variant, call))
+        return false;
+    matmul_outline(call, &args);
+    return terms_fit(&product);
+}
+
+static struct split split_of_terms(const struct call *call, const struct target *target)
+{
+    struct matmul_args args;
+    const struct terms_product product = terms_of(&args, usual_limits);
+
+    matmul_outline(call, &args);
+    return terms_split(&product, target);
+}
+
+static double estimate_terms_ns(const struct solution *self, const struct call *call,
+                                const struct target *target)
+{
+    (void)self;
+    return split_of_terms(call, target).ns;
+}
+
+static unsigned k_decompositions_of_terms(const struct solution *self, const struct call *call,
+                                          const struct target *target)
+{
+    (void)self;
+    return decompositions_of_split(split_of_terms(call, target));
+}
+
+static void lower_terms(const struct solution *self, const struct call *call,
+                        const struct target *target, struct steps *steps)
+{
+    const struct matmul_args args = matmul_args_of(call);
+    const struct terms_product product = terms_of(&args, usual_limits);
+
+    (void)self;
+    terms_launch(&product, target, steps);
+}
 
 #define SOLUTION_OF(name, ...)                                                              \
     {name,  GEMMD_OP_MATMUL, &(const struct wide_tile){__VA_ARGS__}, supports, estimate_ns, \
@@ -160,11 +221,14 @@ static const struct kernel kernels[] = {TILE_LIST(AS_KERNEL)
                 PERSISTENT, &kernels[PERSISTENT_##type##_##m##x##n])                         \
     SOLUTION_OF(NAME_OF(WIDE_KERNEL_NAME(type, m, n)) "_stream", TYPE_##type, m, n, depth,   \
                 STREAM_K, &kernels[PERSISTENT_##type##_##m##x##n])
-static const struct solution solutions[] = {TILE_LIST(AS_SOLUTION)
-                                                PERSISTENT_TILE_LIST(AS_PERSISTENT_SOLUTIONS)};
+static const struct solution solutions[] = {
+    {"hopper_wide_terms_128x128", GEMMD_OP_MATMUL,
+     &(const struct wide_tile){GEMMD_F32, TERMS_TILE, TERMS_TILE, TERMS_DEPTH}, supports_terms,
+     estimate_terms_ns, lower_terms, k_decompositions_of_terms},
+    TILE_LIST(AS_SOLUTION) PERSISTENT_TILE_LIST(AS_PERSISTENT_SOLUTIONS)};
 
 const struct family hopper_wide_family = {"hopper_wide", solutions,         COUNT_OF(solutions),
-                                          kernels,       COUNT_OF(kernels), WIDE_WORKSPACE_BYTES};
+                                          kernels,       COUNT_OF(kernels), LARGE_WORKSPACE_BYTES};
 
 /* A short k can be cut only by the tiles with shallow stages. */
 static bool is_better(struct split split, struct split other, const struct target *target)
@@ -184,7 +248,8 @@ static const struct wide_tile *fastest_tile(const struct matmul_args *args,
     for (size_t i = 0; i < COUNT_OF(solutions); i++) {
         const struct wide_tile *tile = solutions[i].variant;
 
-        if (tile->type != args->a.type || tile->scheduling != TILE_PER_CLUSTER)
+        if (solutions[i].lower != lower || tile->type != args->a.type ||
+            tile->scheduling != TILE_PER_CLUSTER)
             continue;
 
         struct split split = wide_schedule_of(tile, args, target).split;
@@ -196,7 +261,7 @@ static const struct wide_tile *fastest_tile(const struct matmul_args *args,
     return fastest;
 }
 
-struct split wide_split_no_epilogue(const struct matmul_args *args, const struct target *target)
+static struct split split_of_best_tile(const struct matmul_args *args, const struct target *target)
 {
     struct split split = wide_schedule_of(fastest_tile(args, target), args, target).split;
 
@@ -204,8 +269,28 @@ struct split wide_split_no_epilogue(const struct matmul_args *args, const struct
     return split;
 }
 
-void wide_launch_no_epilogue(const struct matmul_args *args, const struct target *target,
-                             struct steps *steps)
+static bool terms_are_better(const struct terms_product *terms, const struct target *target)
 {
-    launch(fastest_tile(args, target), &(struct wide_args){.matmul = *args}, target, steps);
+    return terms->limits.launches && terms_fit(terms) &&
+           is_better(terms_split(terms, target), split_of_best_tile(terms->matmul, target), target);
+}
+
+struct split wide_no_epilogue_split(const struct matmul_args *args, struct terms_limits limits,
+                                    const struct target *target)
+{
+    const struct terms_product terms = terms_of(args, limits);
+
+    return terms_are_better(&terms, target) ? terms_split(&terms, target)
+                                            : split_of_best_tile(args, target);
+}
+
+void wide_no_epilogue_launch(const struct matmul_args *args, struct terms_limits limits,
+                             const struct target *target, struct steps *steps)
+{
+    const struct terms_product terms = terms_of(args, limits);
+
+    if (terms_are_better(&terms, target))
+        terms_launch(&terms, target, steps);
+    else
+        launch(fastest_tile(args, target), &(struct wide_args){.matmul = *args}, target, steps);
 }

@@ -2,11 +2,18 @@
 #ifndef KERNELS_HOPPER_WIDE_NO_EPILOGUE_H
 #define KERNELS_HOPPER_WIDE_NO_EPILOGUE_H
 
-#include "kernels/hopper/split_k.h"
+#include "kernels/hopper/wide/terms.h"
 
-/* These go by A's type, and take the tile that should be the fastest. */
-struct split wide_split_no_epilogue(const struct matmul_args *args, const struct target *target);
-void wide_launch_no_epilogue(const struct matmul_args *args, const struct target *target,
-                             struct steps *steps);
+/* These go by A's type, and take the tile that should be the fastest. Unless the limits are 0,
+ * f32 may be multiplied in bf16 terms. */
+struct split wide_no_epilogue_split(const struct matmul_args *args, struct terms_limits limits,
+                                    const struct target *target);
+void wide_no_epilogue_launch(const struct matmul_args *args, struct terms_limits limits,
+                             const struct target *target, struct steps *steps);
+
+#define wide_split_no_epilogue(args, target) \
+    wide_no_epilogue_split(args, (struct terms_limits){0}, target)
+#define wide_launch_no_epilogue(args, ...) \
+    wide_no_epilogue_launch(args, (struct terms_limits){0}, __VA_ARGS__)
 
 #endif

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "kernels/ops/product_args.h"
+#include "kernels/ops/type_rules.h"
 #include "kernels/portable/family.h"
 #include "kernels/portable/matrix/scaled_args.h"
 #include "kernels/portable/matrix/schedule.h"
@@ -38,7 +39,8 @@ int matrix_formats_of(const struct matrix_config *config, const struct matmul_ar
 static bool is_multiplied_as_stored(const struct matrix_config *config, const struct call *call,
                                     gemmd_role input, gemmd_type round_to, gemmd_scale_mode mode)
 {
-    return (round_to == call->operands[input].tensor.type ? 0 : round_to) == config->rounds_to &&
+    return (round_to == call->operands[input].tensor.type ? 0 : rounding_of(round_to)) ==
+               config->rounds_to &&
            !scale_block_of(mode).depth_shift;
 }
 

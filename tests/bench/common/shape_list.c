@@ -9,17 +9,18 @@
 
 static bool parse_type(const char *name, struct shape *shape)
 {
-    static const struct word words[] = {
-        {GEMMD_BF16, "bf16_r"}, {GEMMD_F16, "f16_r"}, {GEMMD_E4M3, "f8_r"}, {GEMMD_F32, "f32_r"},
-        {GEMMD_TF32, "xf32_r"}, {GEMMD_F64, "f64_r"}, {GEMMD_I8, "i8_r"}};
+    static const struct word words[] = {{GEMMD_BF16, "bf16_r"}, {GEMMD_F16, "f16_r"},
+                                        {GEMMD_E4M3, "f8_r"},   {GEMMD_F32, "f32_r"},
+                                        {GEMMD_TF32, "xf32_r"}, {GEMMD_F64, "f64_r"},
+                                        {GEMMD_I8, "i8_r"},     {GEMMD_F32_TERMS, "f32_terms"}};
     gemmd_problem *problem = &shape->problem;
 
     if (!word_parse(&(struct vocabulary){words, COUNT_OF(words)}, name, &shape->named_type))
         return false;
     problem->type = shape->named_type;
-    if (problem->type == GEMMD_TF32) {
+    if (problem->type == GEMMD_TF32 || problem->type == GEMMD_F32_TERMS) {
         problem->type = GEMMD_F32;
-        problem->compute_a = problem->compute_b = GEMMD_TF32;
+        problem->compute_a = problem->compute_b = shape->named_type;
     }
     if (problem->type == GEMMD_E4M3 || problem->type == GEMMD_I8)
         problem->d.type = problem->type == GEMMD_I8 ? GEMMD_I32 : GEMMD_BF16;

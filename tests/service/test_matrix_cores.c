@@ -266,6 +266,43 @@ TEST(decode_of_every_type_with_the_weights_on_either_side)
     }
 }
 
+/* Each number picks the weights' type and side, the tokens' type, the blocks, the scales' type and
+ * layout, and whether there are zero points. */
+TEST(decode_of_integer_weights_with_scales_and_zero_points)
+{
+    static const gemmd_scale_mode modes[] = {GEMMD_SCALE_BLOCK_32, GEMMD_SCALE_BLOCK_64,
+                                             GEMMD_SCALE_BLOCK_128};
+    static const gemmd_type scale_types[] = {0, GEMMD_F32, GEMMD_F16, 0, GEMMD_BF16};
+
+    if (!is_chip("gfx9"))
+        skip();
+    for (unsigned i = 0; i < 10; i++) {
+        gemmd_problem pair = {.type = i % 2   ? GEMMD_I8
+                                      : i % 3 ? GEMMD_I4
+                                              : GEMMD_I4_BIASED,
+                              .b.type = i / 2 % 2 ? GEMMD_F16 : GEMMD_BF16};
+        struct recipe recipe = product_of(pair, i % 3 ? 37 : 150, i % 4 ? 3 : 19, 0, 1);
+        gemmd_problem *p = &recipe.problem;
+        bool has_zeros = i >= 4 && i < 9;
+
+        p->d.type = GEMMD_F32;
+        p->k = i % 3 ? 6560 : 416;
+        p->d.order = i % 3 == 2 ? GEMMD_ROW_MAJOR : 0;
+        p->batch = i % 5 ? 1 : 2;
+        p->scale_a.type = i < 9 ? scale_types[i % 5] : 0;
+        p->zero_a.order = has_zeros && i % 2 ? GEMMD_COL_MAJOR : 0;
+        recipe.misplace[GEMMD_ROLE_SCALE_A] = i % 2;
+        recipe.misplace[GEMMD_ROLE_ZERO_A] = i / 2 % 2;
+        recipe.optional_roles = has_zeros ? ROLE(ZERO_A) : 0;
+        recipe.fill = i % 4 == 1 ? FILL_UNIFORM : FILL_INTEGERS;
+        scale_by_blocks(&recipe, i < 9 ? modes[(i + i / 3) % 3] : GEMMD_SCALE_VECTOR, 0);
+        if (i % 4 == 3)
+            gate(&recipe);
+        recipe = aligned(recipe);
+        check_with("_decode", &recipe, 1);
+    }
+}
+
 TEST(packing_takes_each_kind_of_product_that_the_usual_tiles_leave)
 {
     static const gemmd_problem kinds[] = {
@@ -470,6 +507,7 @@ static int run_on_device(void)
         SERVICE_TEST(pingpong_epilogues_batches_and_groups),
         SERVICE_TEST(pingpong_goes_wrong_without_any_one_wait_or_barrier),
         SERVICE_TEST(decode_of_every_type_with_the_weights_on_either_side),
+        SERVICE_TEST(decode_of_integer_weights_with_scales_and_zero_points),
         SERVICE_TEST(packing_takes_each_kind_of_product_that_the_usual_tiles_leave),
         SERVICE_TEST(packing_with_drawn_layouts_batches_and_epilogues),
         SERVICE_TEST(packing_dequantises_integer_weights),

@@ -129,6 +129,7 @@ endif()
 
 set(SERVICE_TESTS bad_input buffers drawn epilogues groups huge lifecycle matmul processes protocol
                   queues rows staging tensor_cores transform types narrow_weights wide_floats
+                  terms
                   merging monitoring plan_options interop limits published recovery soak sequences
                   store tuning waits lost_replies refused_restores stopped_clients model_operations
                   joined)

@@ -25,7 +25,7 @@ bool matmul_is_plain(const struct call *call)
             call->operands[role].tensor.swizzle_run)
             return false;
     }
-    return !call->next && !problem->activation_mode && !problem->compute_a && !problem->compute_b &&
+    return !call->next && !problem->activation_mode && !rounds_an_input(problem) &&
            !scale_block_of(problem->scale_a_mode).depth_shift &&
            !scale_block_of(problem->scale_b_mode).depth_shift &&
            !(call->roles &

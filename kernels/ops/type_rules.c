@@ -232,11 +232,14 @@ static bool can_round_to(const gemmd_problem *problem, gemmd_type type)
            is_among(type, ROUNDINGS);
 }
 
-/* A type that can be rounded to stays, since it also chooses the tensor cores' type. */
+/* A type that can be rounded to stays, since it also chooses the tensor cores' type. Only f32 is
+ * ever split into terms. */
 static void drop_if_exact(const gemmd_problem *problem, const gemmd_layout *input, gemmd_type *type)
 {
-    if (!can_round_to(problem, *type) &&
-        is_among(*type, holders_of(own_or_inherited(problem, input))))
+    gemmd_type stored = own_or_inherited(problem, input);
+
+    if (can_round_to(problem, *type) ? *type == GEMMD_F32_TERMS && stored != GEMMD_F32
+                                     : is_among(*type, holders_of(stored)))
         *type = 0;
 }
 

@@ -78,6 +78,7 @@ class Bench(Case):
             ("-r f32_c --transA C --alphai 2 --beta 1 --betai -1", dict(a_type="f32_c")),
             ("-r i8_r --d_type i32_r --compute_type i32_r --bias_vector", dict(bias_type="i32_r")),
             ("-r f32_r --compute_type xf32_r", dict(compute_type="xf32_r")),
+            ("-r f32_r --compute_type f32_terms", dict(compute_type="f32_terms")),
             ("--compute_input_typeA f8_fnuz_r --compute_input_typeB bf8_fnuz_r --scaleA 1", {}),
             ("-r f8_r --scaleA 2 --scaleB 2 --scaleC --scaleD --amaxD --beta 1", dict(amaxD="1")),
             ("--a_type f4_r --b_type bf6_r --scaleA 3 --scaleB 3 --transA T", dict(scaleA="3")),

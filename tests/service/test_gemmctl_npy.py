@@ -124,6 +124,7 @@ class Matmul(Case):
         a, b = np.array([[1 + 2.0**-9, 3]]), np.array([[1], [1]], dtype=">i8")
         for precision, value, dtype in [
             ("f32", 4 + 2.0**-9, "f4"),
+            ("f32_terms", 4 + 2.0**-9, "f4"),
             ("bf16", 4, "f4"),
             ("f16_r", 4, "f2"),
         ]:

@@ -8,6 +8,7 @@
 #include "kernels/hopper/rows/catalogue.h"
 #include "kernels/hopper/stack/catalogue.h"
 #include "kernels/hopper/wide/schedule.h"
+#include "kernels/hopper/wide/terms_args.h"
 #include "tests/support/draw.h"
 #include "tests/support/service.h"
 
@@ -203,6 +204,46 @@ static void check_wide_kernel(const struct step *step, const struct wide_args *a
     check_wide_stream_k(step, args);
 }
 
+static void check_packed_terms(const struct packed_terms *packed, uint64_t tiles, uint64_t k)
+{
+    assert_int_equal(packed->k_tiles % 16, 0);
+    assert_int_equal(packed->ranges - packed->k_tiles,
+                     tiles * ceil_div(k, TERMS_DEPTH) * TERMS_K_TILE_BYTES);
+    check_range(packed->k_tiles,
+                packed->ranges - packed->k_tiles + tiles * TERMS_TILE * sizeof(struct line_range));
+}
+
+static void check_terms_pack(const struct terms_pack_args *args)
+{
+    for (const struct terms_pack_input *input = args->inputs; input < args->inputs + 2; input++) {
+        uint64_t tiles = input->blocks / (TERMS_TILE / TERMS_PACK_LINES);
+        uint64_t matrices = tiles / ceil_div(input->lines, TERMS_TILE);
+
+        if (!tiles)
+            continue;
+        check_tensor(&input->from,
+                     (struct place){input->lines, args->k, input->batch, matrices / input->batch});
+        check_packed_terms(&input->to, tiles, args->k);
+    }
+    assert_in_range(args->inputs[0].to.ranges, 0, args->inputs[1].to.k_tiles);
+}
+
+static uint64_t tiles_read(const struct matmul_args *args, const struct packed_terms *packed,
+                           uint64_t lines)
+{
+    return ceil_div(lines, TERMS_TILE) + (args->batch - 1) * packed->batch_stride +
+           (args->outer_batch - 1) * packed->outer_stride;
+}
+
+static void check_terms(const struct step *step, const struct terms_args *args)
+{
+    const struct matmul_args *matmul = &args->matmul;
+
+    check_packed_terms(&args->a, tiles_read(matmul, &args->a, matmul->m), matmul->k);
+    check_packed_terms(&args->b, tiles_read(matmul, &args->b, matmul->n), matmul->k);
+    check_tile_range(step, matmul);
+}
+
 static bool is_named(const struct step *step, const char *part)
 {
     return strstr(step->kernel->name, part) != NULL;
@@ -363,6 +404,10 @@ static void check_kernel(const struct step *step)
     assert_in_range(step->dynamic_shared_bytes, 0, step->kernel->dynamic_shared_bytes);
     if (is_of(&hopper_matmul_family, step->kernel))
         check_matmul_kernel(step, index_in(&hopper_matmul_family, step->kernel));
+    else if (is_named(step, "terms_pack"))
+        check_terms_pack((const struct terms_pack_args *)step->args);
+    else if (is_named(step, "terms"))
+        check_terms(step, (const struct terms_args *)step->args);
     else if (is_of(&hopper_wide_family, step->kernel))
         check_wide_kernel(step, (const struct wide_args *)step->args);
     else if (is_of(&hopper_rows_family, step->kernel))
@@ -482,6 +527,8 @@ static struct recipe draw_problem(uint64_t *random, unsigned number)
     static const uint64_t sizes[] = {1, 40, 300, 5000, 40000};
     gemmd_problem model = matmul_of(types[number % COUNT_OF(types)], 0, 0, 0);
 
+    if (model.type == GEMMD_F32 && number % 3)
+        model.compute_a = model.compute_b = GEMMD_F32_TERMS;
     model.m = sizes[below(random, COUNT_OF(sizes))];
     model.n = sizes[below(random, COUNT_OF(sizes))];
     model.k = sizes[below(random, COUNT_OF(sizes))];

@@ -43,10 +43,10 @@ WORDS(compute_synonyms,
 /* clang-format on */
 
 /* Each by the type that it sums in, or that it rounds the inputs to. f16_r sums in f32 too. */
-static const struct word compute_types[] = {{GEMMD_F32, "f32_r"},      {GEMMD_F32, "f16_r"},
-                                            {GEMMD_F64, "f64_r"},      {GEMMD_I32, "i32_r"},
-                                            {GEMMD_TF32, "xf32_r"},    {GEMMD_F16, "f32_f16_r"},
-                                            {GEMMD_BF16, "f32_bf16_r"}};
+static const struct word compute_types[] = {
+    {GEMMD_F32, "f32_r"},       {GEMMD_F32, "f16_r"},          {GEMMD_F64, "f64_r"},
+    {GEMMD_I32, "i32_r"},       {GEMMD_TF32, "xf32_r"},        {GEMMD_F16, "f32_f16_r"},
+    {GEMMD_BF16, "f32_bf16_r"}, {GEMMD_F32_TERMS, "f32_terms"}};
 const struct vocabulary compute_type_words = {compute_types, COUNT_OF(compute_types)};
 
 /* The first operation, copy, is not one that the reference judges. */

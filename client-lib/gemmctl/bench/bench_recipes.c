@@ -97,7 +97,8 @@ static gemmd_status apply_compute_type(gemmd_problem *problem, gemmd_type chosen
     /* XLA and rocBLAS ask for f32 with these two, which still sum in their own types. */
     if (chosen == GEMMD_F32 && (stored == GEMMD_I8 || stored == GEMMD_C64))
         chosen = own;
-    if (chosen == GEMMD_TF32 || chosen == GEMMD_F16 || chosen == GEMMD_BF16) {
+    if (chosen == GEMMD_TF32 || chosen == GEMMD_F16 || chosen == GEMMD_BF16 ||
+        chosen == GEMMD_F32_TERMS) {
         problem->compute_a = problem->compute_a ? problem->compute_a : chosen;
         problem->compute_b = problem->compute_b ? problem->compute_b : chosen;
     } else if (chosen && chosen != own) {

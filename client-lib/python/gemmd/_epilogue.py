@@ -80,8 +80,9 @@ def _set_activation(product: Product, epilogue: Epilogue, gradient_at: Source | 
 def _compute_type(dtype: DTypeLike | None) -> int:
     if dtype is None:
         return 0
-    is_tf32 = isinstance(dtype, str) and dtype == "tf32"
-    return _abi.TYPES["tf32"] if is_tf32 else number_of(storable(dtype))
+    if isinstance(dtype, str) and dtype in ("tf32", "f32_terms"):
+        return _abi.TYPES[dtype]
+    return number_of(storable(dtype))
 
 
 def _factor_type(product: Product, source: Source) -> DType:

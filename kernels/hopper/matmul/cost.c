@@ -322,14 +322,17 @@ static double wgmma_product_ns(const struct kernel_config *config, const struct 
 static struct split wide_split_of(const struct operand_path *path, struct place size,
                                   const struct target *target)
 {
-    const struct matmul_args panel = {.a.type = path->acc_type,
-                                      .m = size.row,
-                                      .n = size.col,
-                                      .k = path->matmul.k,
-                                      .batch = size.batch,
-                                      .outer_batch = size.outer};
+    struct matmul_args panel = {.a = path->matmul.a,
+                                .b = path->matmul.b,
+                                .m = size.row,
+                                .n = size.col,
+                                .k = path->matmul.k,
+                                .batch = size.batch,
+                                .outer_batch = size.outer};
 
-    return panel.k ? wide_split_no_epilogue(&panel, target) : (struct split){0};
+    panel.a.type = path->acc_type;
+    return panel.k ? wide_no_epilogue_split(&panel, room_for_terms(path), target)
+                   : (struct split){0};
 }
 
 static double wide_product_ns(const struct operand_path *path, const struct target *target)

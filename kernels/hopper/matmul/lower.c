@@ -76,7 +76,7 @@ static void launch_mainloop(const struct lowering *l, const struct launch_geomet
     if (l->config)
         launch_product(l->config, l->path, geometry, product, l->steps);
     else if (product->matmul.k)
-        wide_launch_no_epilogue(&product->matmul, l->target, l->steps);
+        wide_no_epilogue_launch(&product->matmul, room_for_terms(l->path), l->target, l->steps);
 }
 
 /* Each half of a gate is then a product of its own. */

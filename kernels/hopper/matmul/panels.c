@@ -175,6 +175,18 @@ bool lay_out_panels(const struct operand_path *path, bool is_fused, struct panel
            part_count(whole_size(&path->matmul), layout->size) <= MAX_LAUNCHES;
 }
 
+struct terms_limits room_for_terms(const struct operand_path *path)
+{
+    struct panel_layout layout;
+
+    if (!may_use_terms(path->call) || path->inputs[SIDE_A].is_packed ||
+        path->inputs[SIDE_B].is_packed || !lay_out_panels(path, false, &layout))
+        return (struct terms_limits){0};
+    return (struct terms_limits){0, PARTIALS_BYTES,
+                                 MAX_LAUNCHES /
+                                     (uint64_t)part_count(whole_size(&path->matmul), layout.size)};
+}
+
 uint64_t place_partials(uint64_t bytes, const struct target *target, struct steps *steps)
 {
     return bytes <= OWN_PARTIALS_BYTES ? target->workspace : borrow_large_workspace(target, steps);

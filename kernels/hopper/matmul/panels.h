@@ -5,6 +5,7 @@
 
 #include "kernels/hopper/matmul/operand_path.h"
 #include "kernels/hopper/places.h"
+#include "kernels/hopper/wide/terms.h"
 #include "kernels/ops/solution.h"
 
 /* The large workspace begins with the partial accumulators of stream-K or of k-slices. */
@@ -32,6 +33,9 @@ bool lay_out_panels(const struct operand_path *path, bool is_fused, struct panel
 uint64_t place_partials(uint64_t bytes, const struct target *target, struct steps *steps);
 uint64_t place_panels(const struct panel_layout *layout, const struct target *target,
                       struct steps *steps);
+
+/* The wide kernels leave the partial accumulators' room free, so f32's terms may have it. */
+struct terms_limits room_for_terms(const struct operand_path *path);
 
 /* The different sizes among such panels. Returns their count. */
 #define MAX_PANEL_SIZES 16

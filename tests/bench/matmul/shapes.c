@@ -35,11 +35,14 @@ static double measure_peak(const gemmd_problem *like)
  * arenas. */
 static double peak_flops_per_us(const struct shape *shape)
 {
-    static double peaks[GEMMD_TF32 + 1];
+    static double peaks[GEMMD_F32_TERMS + 1];
     double *peak = &peaks[shape->named_type];
 
     if (*peak == 0) {
-        *peak = measure_peak(&shape->problem);
+        /* A product in terms is six in bf16. */
+        *peak = shape->named_type == GEMMD_F32_TERMS
+                    ? measure_peak(&(gemmd_problem){.type = GEMMD_BF16}) / 6
+                    : measure_peak(&shape->problem);
         printf("# the peak in %s is %.0f TFLOP/s\n", word_name(&type_words, shape->named_type),
                *peak / 1e6);
     }

@@ -11,9 +11,4 @@ struct split wide_no_epilogue_split(const struct matmul_args *args, struct terms
 void wide_no_epilogue_launch(const struct matmul_args *args, struct terms_limits limits,
                              const struct target *target, struct steps *steps);
 
-#define wide_split_no_epilogue(args, target) \
-    wide_no_epilogue_split(args, (struct terms_limits){0}, target)
-#define wide_launch_no_epilogue(args, ...) \
-    wide_no_epilogue_launch(args, (struct terms_limits){0}, __VA_ARGS__)
-
 #endif

@@ -2,13 +2,15 @@
 
     python3 tests/bench/python/llama.py build [--processes 1 8 32] [--tokens 200]
 
-It needs PyTorch, and the GPU to itself. The weights are random and in bf16. Each process has a
-context of its own, of about 512 tokens, and reads every token back before it asks for the next.
-gemmd's processes run the example's decoder, whose tokens the tests check. PyTorch's each have a
-CUDA graph (llama_torch.py), and run under MPS. Neither the prompt nor the first tokens are timed.
+It needs PyTorch, and the GPU to itself, with 3 GB for each of PyTorch's processes. The weights are
+random and in bf16. Each process has a context of its own, of about 512 tokens, and reads every
+token back before it asks for the next. gemmd's processes run the example's decoder, whose tokens
+the tests check. PyTorch's each have a CUDA graph (llama_torch.py), and run under MPS. Neither the
+prompt nor the first tokens are timed.
 """
 
 import argparse
+import importlib
 import itertools
 import math
 import multiprocessing
@@ -38,7 +40,7 @@ LAYER_SHAPES = {
 }
 CONTEXT, WARM_UP_TOKENS = 512, 20
 PATTERN_LENGTH = 100003  # a prime, so that no two rows of a weight are alike
-SIDES = "gemmd", "PyTorch"
+MODULES = {"gemmd": "decoder", "PyTorch": "llama_torch"}  # with each side's Decoder
 
 
 class RandomCheckpoint:
@@ -58,45 +60,58 @@ class RandomCheckpoint:
             "bfloat16").reshape(shape)
 
 
-def decode(side, rank, processes, tokens, barrier, parent):
-    shortest = max(1, CONTEXT - WARM_UP_TOKENS - tokens // 2 - processes)
-    capacity = shortest + 2 * processes + WARM_UP_TOKENS + tokens
-    if side == "gemmd":
-        from decoder import Decoder
-    else:
-        from llama_torch import Decoder
-    prompt = np.random.default_rng(rank).integers(VOCABULARY, size=shortest + 2 * rank).tolist()
-    stream = Decoder(RandomCheckpoint(), capacity, "bfloat16").generate(prompt)
-    list(itertools.islice(stream, WARM_UP_TOKENS))
-    barrier.wait()
-    start = time.monotonic()
-    made = len(list(itertools.islice(stream, tokens)))
-    parent.send((start, time.monotonic(), made))
-    barrier.wait()
+def decode(decoder_class, rank, most_processes, tokens, parent):
+    """Each time that the parent asks, it starts a conversation and then times it."""
+    shortest = max(1, CONTEXT - WARM_UP_TOKENS - tokens // 2 - most_processes // 2)
+    capacity = shortest + most_processes + WARM_UP_TOKENS + tokens
+    decoder = decoder_class(RandomCheckpoint(), capacity, "bfloat16")
+    while processes := parent.recv():
+        length = shortest + (most_processes - processes) // 2 + rank
+        prompt = np.random.default_rng(rank).integers(VOCABULARY, size=length).tolist()
+        stream = decoder.generate(prompt)
+        list(itertools.islice(stream, WARM_UP_TOKENS))
+        parent.send("ready")
+        parent.recv()
+        start = time.monotonic()
+        made = len(list(itertools.islice(stream, tokens)))
+        parent.send((start, time.monotonic(), made))
 
 
-def measure(side, processes, tokens):
-    """Tokens a second in all, from the first start to the last end."""
-    context, pipes = multiprocessing.get_context("spawn"), []
-    barrier = context.Barrier(processes, timeout=300)
-    for rank in range(processes):
-        ours, theirs = context.Pipe()
-        arguments = side, rank, processes, tokens, barrier, theirs
-        context.Process(target=decode, args=arguments, daemon=True).start()
-        theirs.close()
-        pipes.append(ours)
-    starts, ends, made = zip(*(pipe.recv() for pipe in pipes), strict=True)
+def ask(pipes, message):
+    for pipe in pipes:
+        pipe.send(message)
+    return [pipe.recv() for pipe in pipes]
+
+
+def measure(side, counts, tokens):
+    """Prints the tokens a second in all, from the first start to the last end.
+
+    Importing and loading take far longer than decoding. So the processes are forked once the
+    imports are done, and those of one count stay for the next.
+    """
+    decoder_class = importlib.import_module(MODULES[side]).Decoder
+    context, pipes = multiprocessing.get_context("fork"), []
+    for count in sorted(counts):
+        for rank in range(len(pipes), count):
+            ours, theirs = context.Pipe()
+            arguments = decoder_class, rank, max(counts), tokens, theirs
+            context.Process(target=decode, args=arguments, daemon=True).start()
+            theirs.close()
+            pipes.append(ours)
+        ask(pipes, count)
+        starts, ends, made = zip(*ask(pipes, "start"), strict=True)
+        print(f"| {side} | {count} | {sum(made) / (max(ends) - min(starts)):.0f} |", flush=True)
+    for pipe in pipes:
+        pipe.send(None)
     for process in multiprocessing.active_children():
         process.join()
-    return sum(made) / (max(ends) - min(starts))
 
 
-def run_side(side, processes, options):
+def run_side(side, options):
     launcher = [options.build / "tests/with_daemon"] if side == "gemmd" else [
-        options.build / "bench/with_mps", str(processes)]
-    command = [*launcher, sys.executable, "-B", __file__, options.build, f"--measure={side}",
-               f"--processes={processes}", f"--tokens={options.tokens}"]
-    return float(subprocess.check_output(command).splitlines()[-1])
+        options.build / "bench/with_mps", str(max(options.processes))]
+    subprocess.run([*launcher, sys.executable, "-B", __file__, *sys.argv[1:], f"--measure={side}"],
+                   check=True)
 
 
 def main():
@@ -106,19 +121,19 @@ def main():
     parser.add_argument("build", type=Path, help="the build's folder, or an unpacked bundle")
     parser.add_argument("--processes", type=int, nargs="+", default=[1, 8, 32])
     parser.add_argument("--tokens", type=int, default=200, help="that each process is timed for")
-    parser.add_argument("--sides", nargs="+", choices=SIDES, default=SIDES)
-    parser.add_argument("--measure", choices=SIDES, help=argparse.SUPPRESS)
+    parser.add_argument("--sides", nargs="+", choices=MODULES, default=MODULES)
+    parser.add_argument("--measure", choices=MODULES, help=argparse.SUPPRESS)
     options = parser.parse_args()
     if options.measure:
-        print(measure(options.measure, options.processes[0], options.tokens))
+        measure(options.measure, options.processes, options.tokens)
         return
     os.environ.setdefault("GEMMD_TEST_DEVICE", "gpu")
     os.environ["GEMMD_LIBRARY"] = str(options.build.resolve() / "lib/libgemmd.so")
     os.environ["CUDA_MPS_PIPE_DIRECTORY"] = "/nonexistent"  # keeps out of the machine's own MPS
     os.environ["OMP_NUM_THREADS"] = "1"
-    print("| Processes | Side | Tokens a second |\n|---:|---|---:|")
-    for processes, side in itertools.product(options.processes, options.sides):
-        print(f"| {processes} | {side} | {run_side(side, processes, options):.0f} |", flush=True)
+    print("| Side | Processes | Tokens a second |\n|---|---:|---:|", flush=True)
+    for side in options.sides:
+        run_side(side, options)
 
 
 if __name__ == "__main__":

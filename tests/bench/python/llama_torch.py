@@ -29,6 +29,7 @@ class Decoder:
         padded = capacity + -capacity % 16  # or the attention would pad each mask itself
         self.masks = torch.full((capacity, padded), -torch.inf, dtype=self.dtype).triu(1)
         self.token, self.position = torch.zeros(2, 1, dtype=torch.int64)
+        self.graph = self.capture()
 
     def random(self, *shape):
         return torch.empty(shape, dtype=self.dtype).normal_(0, 0.02)
@@ -58,14 +59,17 @@ class Decoder:
         torch.argmax(self.norm(x) @ self.words.T, 1, out=self.token)
         self.position += 1
 
-    def generate(self, prompt):
+    def capture(self):
         stream, graph = torch.cuda.Stream(), torch.cuda.CUDAGraph()
         torch.cuda.synchronize()
         torch.cuda.set_stream(stream)
         self.step()  # libraries set themselves up, which a capture forbids
         with torch.cuda.graph(graph, stream=stream):
             self.step()
+        return graph
+
+    def generate(self, prompt):
         self.position.fill_(len(prompt) - 1)
         for _ in range(len(prompt) - 1, self.capacity):
-            graph.replay()
+            self.graph.replay()
             yield self.token.item()

@@ -39,8 +39,8 @@ struct tensor_map_spec {
     uint32_t offset;        /* of the map, in the step's arguments or its upload */
     uint16_t element_bytes; /* 1, 2, 4 or 8 */
     uint16_t swizzle_bytes; /* 0, 32, 64 or 128 */
-    uint32_t box[2];
-    bool has_gaps; /* not all that it spans is there to be read */
+    uint32_t box[3];        /* a third size of 0 stands for 1 */
+    bool has_gaps;          /* not all that it spans is there to be read */
     uint64_t address;
     uint64_t counts[TENSOR_MAP_RANK];           /* the contiguous dimension first */
     uint64_t stride_bytes[TENSOR_MAP_RANK - 1]; /* of the other dimensions */

@@ -327,7 +327,8 @@ static int cuda_encode_tensor_map(const struct tensor_map_spec *spec, void *map)
 {
     static const int unsigned_types[] = {[1] = 0, [2] = 1, [4] = 2, [8] = 4};
     static const int swizzles[] = {[32 / 32] = 1, [64 / 32] = 2, [128 / 32] = 3};
-    const uint32_t box[TENSOR_MAP_RANK] = {spec->box[0], spec->box[1], 1, 1};
+    const uint32_t box[TENSOR_MAP_RANK] = {spec->box[0], spec->box[1],
+                                           spec->box[2] ? spec->box[2] : 1, 1};
     const uint32_t element_strides[TENSOR_MAP_RANK] = {1, 1, 1, 1};
     int error = cuda.encode_tensor_map(map, unsigned_types[spec->element_bytes], TENSOR_MAP_RANK,
                                        spec->address, spec->counts, spec->stride_bytes, box,

@@ -38,7 +38,8 @@ static struct recipe draw_with_integer_weights(uint64_t *random)
         return draw_matmul(random, GEMMD_I4);
     if (service.kind != ON_GPU)
         return draw_weights_by_tokens(random, 70, 20, 300);
-    return draw_weights_by_tokens(random, 300, below(random, 3) ? 16 : 150, 1100);
+    return draw_weights_by_tokens(random, 300, below(random, 3) ? 16 : 150,
+                                  below(random, 3) ? 1100 : 4500);
 }
 
 TEST(plain_products)

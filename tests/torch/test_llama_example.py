@@ -98,7 +98,10 @@ def test_integer_weights_give_the_tokens_of_the_rounded_model(dtype, tmp_path):
             blocks = torch.arange(q.shape[1]) // 32
             parameter.data = scales[:, blocks] * (q - zeros[:, blocks])
     ours = decoder.Decoder(Checkpoint(tmp_path), 10, "float16", quantising=Quantising(dtype, 32))
-    assert list(ours.generate([7, 3, 100])) == greedy(model, [7, 3, 100], 8)
+    tokens = [7, 3, 100, *ours.generate([7, 3, 100])]
+    logits = model(torch.tensor([tokens[:-1]])).logits[0, 2:]
+    # float16 may decide a near tie the other way.
+    assert (logits.amax(-1) - logits[range(8), tokens[3:]]).max() < 0.05
 
 
 def test_sampling_follows_the_seed(tmp_path):

@@ -44,6 +44,13 @@ foreach(chip IN LISTS chips)
   target_link_libraries(hipsim PRIVATE hipsim_${chip})
 endforeach()
 
+foreach(chip IN ITEMS gfx1100 gfx1201)
+  add_executable(test_banks_${chip} banks.cpp)
+  target_compile_options(test_banks_${chip} PRIVATE -include tests/hipsim/machine_sim.h -O1 -g1
+                                                    -fno-strict-aliasing -DMATRIX_CHIP=${chip})
+  add_test(NAME unit.banks_of_${chip} COMMAND test_banks_${chip})
+endforeach()
+
 add_library(hipforward MODULE everyday.cpp forward.c)
 target_link_libraries(hipforward PRIVATE ${CMAKE_DL_LIBS})
 

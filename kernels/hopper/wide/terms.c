@@ -100,7 +100,7 @@ static bool find_panel_size(const struct terms_product *product, struct place *s
             size->col = smaller_part(whole.col, size->col, TERMS_TILE);
         else
             return false;
-        if (2 * part_count(whole, *size) > product->limits.launches)
+        if (2 * part_count(whole, *size) > (double)product->limits.launches)
             return false;
     }
     return true;

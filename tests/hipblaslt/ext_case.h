@@ -117,11 +117,11 @@ struct Described {
     hipblasLtMatmulDesc_t desc = nullptr;
     hipblasLtMatrixLayout_t a = nullptr, b = nullptr, d = nullptr;
 
-    explicit Described(const Case &of)
+    explicit Described(const Case &of, hipDataType inputs = HIP_R_32F)
     {
         assert_success(hipblasLtMatmulDescCreate(&desc, HIPBLAS_COMPUTE_32F, HIP_R_32F));
-        assert_success(hipblasLtMatrixLayoutCreate(&a, HIP_R_32F, of.m, of.k, of.lda));
-        assert_success(hipblasLtMatrixLayoutCreate(&b, HIP_R_32F, of.k, of.n, of.ldb));
+        assert_success(hipblasLtMatrixLayoutCreate(&a, inputs, of.m, of.k, of.lda));
+        assert_success(hipblasLtMatrixLayoutCreate(&b, inputs, of.k, of.n, of.ldb));
         assert_success(hipblasLtMatrixLayoutCreate(&d, HIP_R_32F, of.m, of.n, of.ldd));
     }
     Described(const Described &) = delete;

@@ -353,7 +353,11 @@ TEST(a_launch_runs_the_algorithms_solution)
     if (service.kind == ON_CPU)
         skip();
 
-    struct lt_call call = call_of(recipe_of(matmul_of(GEMMD_F32, 16, 16, 2048), FILL_UNIFORM));
+    gemmd_problem problem = matmul_of(GEMMD_F32, 16, 16, 2048);
+
+    problem.a.type = problem.b.type = GEMMD_F16; /* for which every GPU has matrix cores */
+
+    struct lt_call call = call_of(recipe_of(problem, FILL_UNIFORM));
     hipblasLtMatmulHeuristicResult_t results[32];
     float first[16 * 16], next[16 * 16];
     bool any_differs = false;

@@ -167,24 +167,25 @@ TEST(a_graph_reads_the_arguments_each_time_that_it_runs)
     assert_true(untouched.d.read() == untouched.d.host && planned.d.read() == planned.d.host);
 }
 
-// The second product is empty, so the first runs alone, and could have its long sums split.
+// The second product is empty, so the first runs alone, and could have its long sums split. Only
+// kernels for matrix cores split sums, and every GPU has those for f16.
 std::vector<float> sums_in_group(bool is_first_uniform, bool is_second_uniform)
 {
     Case deep{16, 16, 4096}, empty{0, 16, 16};
-    std::vector<float> values(deep.a.host.size());
-    Described first(deep), second(empty);
+    std::vector<hipblasLtHalf> values(deep.a.host.size());
+    Described first(deep, HIP_R_16F), second(empty, HIP_R_16F);
     const int32_t flags[] = {is_first_uniform, is_second_uniform};
 
     for (size_t i = 0; i < values.size(); i++)
-        values[i] = std::sin(static_cast<float>(i));
-    deep.a = Array<float>(values);
+        values[i] = static_cast<hipblasLtHalf>(std::sin(static_cast<float>(i)));
 
+    Array<hipblasLtHalf> inputs(values);
     std::vector<hipblasLtMatmulDesc_t> descs = {first.desc, second.desc};
     std::vector<hipblasLtMatrixLayout_t> a_layouts = {first.a, second.a},
                                          b_layouts = {first.b, second.b},
                                          d_layouts = {first.d, second.d};
-    std::vector<void *> alpha(2, &deep.alpha), beta(2, &deep.beta), a(2, deep.a.device.get()),
-        b(2, deep.b.device.get()), c(2, deep.c.device.get()), d(2, deep.d.device.get());
+    std::vector<void *> alpha(2, &deep.alpha), beta(2, &deep.beta), a(2, inputs.device.get()),
+        b(2, inputs.device.get()), c(2, deep.c.device.get()), d(2, deep.d.device.get());
     for (size_t i = 0; i < descs.size(); i++)
         assert_success(hipblasLtMatmulDescSetAttribute(
             descs[i], HIPBLASLT_MATMUL_DESC_UNIFORM_SUMMATION_ORDER_EXT, &flags[i],

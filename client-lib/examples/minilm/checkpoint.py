@@ -81,6 +81,7 @@ class Checkpoint:
         shapes: dict[str, tuple[int, ...]] = {
             "words": (self.vocabulary, self.width),
             "positions": (MAX_TOKENS, self.width),
+            "zeros": (1, self.width),
         }
         for part, modules in self._sources.items():
             for kind in "weight", "bias":
@@ -91,6 +92,8 @@ class Checkpoint:
     def tensor(self, name: str) -> NDArray[Any]:
         if name == "words":
             return self._read("embeddings.word_embeddings.weight")
+        if name == "zeros":
+            return np.zeros((1, self.width), np.float32)
         if name == "positions":
             positions = self._read("embeddings.position_embeddings.weight")[:MAX_TOKENS]
             first_segment = self._read("embeddings.token_type_embeddings.weight")[0]

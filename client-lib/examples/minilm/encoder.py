@@ -14,6 +14,9 @@ from numpy.typing import NDArray
 # each that it sees, and 256 for every worker would be more than a device holds.
 TOKEN_STEP = 8
 
+# A sentence's count of tokens comes first, in a unit of 16 bytes, which is how copies are joined.
+FIRST_TOKEN = 4
+
 
 def open_weights(checkpoint: Checkpoint) -> dict[str, DeviceArray]:
     """Views of one published array, since each would otherwise take whole pages of its own."""
@@ -32,7 +35,7 @@ def open_weights(checkpoint: Checkpoint) -> dict[str, DeviceArray]:
 
 
 class Recording:
-    """The model as a sequence, from a sentence's tokens to the sum of their embeddings."""
+    """The model as a sequence, from a sentence's tokens to the mean of their embeddings."""
 
     def __init__(self, checkpoint: Checkpoint) -> None:
         self.sequence = gemmd.Sequence()
@@ -44,16 +47,17 @@ class Recording:
         """`sentence` has the count of its tokens, and then their numbers. Padding follows those."""
         on, tokens = self.sequence, self.tokens
         # It is in host memory, so it is copied, to cross the bus just once.
-        sentence = gemmd.elementwise("copy", sentence[: tokens + 1], on=on)
-        count, ids = sentence[0], sentence[1:]
-        x = gemmd.gather(self._weights["words"], ids, on=on)
+        sentence = sentence[: tokens + FIRST_TOKEN]
+        given = gemmd.elementwise("copy", sentence, out=on.temporary(sentence.shape, "i4"), on=on)
+        count, ids, x = given[0], given[FIRST_TOKEN:], self._result("down", self._checkpoint.width)
+        gemmd.gather(self._weights["words"], ids, out=x, on=on)
         gemmd.elementwise("add", x, self._weights["positions"][:tokens], out=x, on=on)
         x = self._norm("norm", x)
         for layer in range(self._checkpoint.layers):
             x = self._layer(layer, x, count)
-        places = gemmd.to_device(np.arange(MAX_TOKENS), np.int32)[:tokens]
-        is_token = gemmd.elementwise("less", places, count, dtype=np.float16, on=on)
-        gemmd.matmul(is_token, x, out=pooled, on=on)
+        # A query of zeros gives all tokens the same weight, so this attention is their mean.
+        q, x, pooled = map(self._by_head, (self._weights["zeros"], x, pooled))
+        gemmd.attention(q, x, x, lengths=count, out=pooled, on=on)
 
     def _layer(self, layer: int, x: DeviceArray, count: DeviceArray) -> DeviceArray:
         context = self._attend(self._dense(f"{layer}.qkv", x), count)
@@ -62,17 +66,19 @@ class Recording:
         return self._norm(f"{layer}.down_norm", self._dense(f"{layer}.down", inner, c=x))
 
     def _attend(self, qkv: DeviceArray, count: DeviceArray) -> DeviceArray:
-        """The heads are a batch of views, so nothing is moved to split or join them."""
-        tokens, heads = self.tokens, self._checkpoint.heads
-        q, k, v = (qkv.reshape(tokens, 3, heads, -1)[:, i].transpose(1, 0, 2) for i in range(3))
-        context = self._result("context", tokens, self._checkpoint.width)
-        by_head = context.reshape(tokens, heads, -1).transpose(1, 0, 2)
-        gemmd.attention(q, k, v, lengths=count, out=by_head, on=self.sequence)
+        width = self._checkpoint.width
+        q, k, v = (self._by_head(qkv[:, i * width : (i + 1) * width]) for i in range(3))
+        context = self._result("context", width)
+        gemmd.attention(q, k, v, lengths=count, out=self._by_head(context), on=self.sequence)
         return context
+
+    def _by_head(self, x: DeviceArray) -> DeviceArray:
+        """A view with the axes (heads, tokens, head size), so nothing is moved."""
+        return x.reshape(x.shape[0], self._checkpoint.heads, -1).transpose(1, 0, 2)
 
     def _dense(self, part: str, x: DeviceArray, **epilogue: Any) -> DeviceArray:
         weight, bias = self._weights[f"{part}.weight"], self._weights[f"{part}.bias"]
-        out = self._result(part.partition(".")[2], self.tokens, len(weight))
+        out = self._result(part.partition(".")[2], len(weight))
         gemmd.matmul(x, weight.T, bias=bias, out=out, on=self.sequence, **epilogue)
         return out
 
@@ -81,10 +87,10 @@ class Recording:
         epsilon = self._checkpoint.epsilon
         return gemmd.layernorm(x, weight, bias, eps=epsilon, out=x, on=self.sequence)
 
-    def _result(self, name: str, *shape: int | gemmd.Length) -> DeviceArray:
-        """The layers take turns in the same memory."""
+    def _result(self, name: str, width: int) -> DeviceArray:
+        """A row for each token. The layers take turns in the same memory."""
         if name not in self._results:
-            self._results[name] = gemmd.zeros(shape, np.float16)
+            self._results[name] = self.sequence.temporary((self.tokens, width), np.float16)
         return self._results[name]
 
 
@@ -92,8 +98,8 @@ class Encoder:
     """For one thread."""
 
     def __init__(self, checkpoint: Checkpoint) -> None:
-        sentence = gemmd.zeros(1 + MAX_TOKENS, np.int32, host=True)
-        pooled = gemmd.zeros(checkpoint.width, host=True)
+        sentence = gemmd.zeros(FIRST_TOKEN + MAX_TOKENS, np.int32, host=True)
+        pooled = gemmd.zeros((1, checkpoint.width), np.float16, host=True)
         self._sentence, self._pooled = sentence.mapped(), pooled.mapped()
         self._recording = Recording(checkpoint)
         self._recording.record(sentence, pooled)
@@ -103,6 +109,7 @@ class Encoder:
         count = len(ids)
         if not 0 < count <= MAX_TOKENS:
             raise ValueError(f"a sentence has {count} tokens but needs 1 to {MAX_TOKENS}")
-        self._sentence[0], self._sentence[1 : 1 + count] = count, ids
+        self._sentence[0], self._sentence[FIRST_TOKEN : FIRST_TOKEN + count] = count, ids
         self._recording.sequence.replay({self._recording.tokens: count + -count % TOKEN_STEP})
-        return np.asarray(self._pooled / math.sqrt(self._pooled @ self._pooled))
+        mean = self._pooled[0].astype(np.float32)
+        return np.asarray(mean / math.sqrt(mean @ mean))

@@ -1,101 +1,129 @@
 """Workers that each embed one sentence a request with all-MiniLM-L6-v2, on gemmd and on PyTorch.
 
-    python3 tests/bench/python/minilm.py build [--workers 8] [--seconds 3] [--model FOLDER]
+    python3 tests/bench/python/minilm.py build [--workers 8] [--model FOLDER] [--sides SIDE...]
 
 It needs PyTorch and transformers, and the GPU to itself. GEMMD_TEST_DEVICE=cpu compares on the CPU.
-A request goes from the tokens' numbers to a normalised embedding in the worker's memory. Sentences
-are of 5 to 256 random tokens, and every result is held to the transformers library's.
+The weights are random unless a model is named. A request goes from the tokens' numbers to a
+normalised embedding in the worker's memory. Sentences are of 5 to 256 random tokens, and every
+result is held to the transformers library's.
 
-This script draws the sentences and computes the expected embeddings. For each side, or way of
-running the model, it then starts minilm_workers.py, which runs the workers and reports their
-figures. gemmd's workers use the example's encoder, and PyTorch's use minilm_torch.py. The other
-benchmarks in this folder stand alone: numpy_blas.py times NumPy under `gemmctl exec`, and
-python_calls.py times the Python package against the same calls from C (run_loop.c).
+gemmd's workers use the example's encoder, and PyTorch's use minilm_torch.py. By default PyTorch
+runs only in its fastest way, with graphs under MPS. numpy_blas.py in this folder times NumPy under
+`gemmctl exec`, and python_calls.py the Python package against the same calls from C (run_loop.c).
 """
 
 import argparse
-import json
-import os
-import pickle
+import importlib
 import subprocess
 import sys
 import tempfile
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 
-HERE = Path(__file__).resolve().parent
-SOURCE = HERE.parents[2]
-FOLDERS = [SOURCE / name for name in ("client-lib/python", "client-lib/examples/minilm")]
-sys.path[:0] = map(str, [*FOLDERS, SOURCE / "tests/minilm"])
+SOURCE = Path(__file__).resolve().parents[3]
+FOLDERS = "client-lib/python", "client-lib/examples/minilm", "tests/minilm"
+sys.path[:0] = (str(SOURCE / name) for name in FOLDERS)
 
-from checkpoint import MODEL, MAX_TOKENS, Checkpoint, find  # noqa: E402
-from minilm_workers import gpu_mib  # noqa: E402
-from reference import embed_all  # noqa: E402
+from checkpoint import MAX_TOKENS, Checkpoint, find  # noqa: E402
+from minilm_random import write_random_model  # noqa: E402
+from model_workers import Child, Service, Workers, largest_error, prepare_environment  # noqa: E402
 
 MIN_TOKENS = 5
+MAX_ERROR = 0.01  # a cosine of 0.99995
 
 # Each side's encoder, and what it runs under.
 SIDES = {
     "gemmd": ("gemmd", "daemon"),
-    "PyTorch": ("eager", None),
-    "PyTorch with graphs": ("graphs", None),
-    "PyTorch under MPS": ("eager", "mps"),
-    "PyTorch with graphs under MPS": ("graphs", "mps"),
+    "eager": ("eager", None),
+    "graphs": ("graphs", None),
+    "eager-mps": ("eager", "mps"),
+    "graphs-mps": ("graphs", "mps"),
 }
-CPU_SIDES = "gemmd", "PyTorch"
+DEFAULT_SIDES = {"cuda": ["gemmd", "graphs-mps"], "cpu": ["gemmd", "eager"]}
 
 
-def draw_sentences(folder):
-    """One of each length."""
+def gpu_mib(device):
+    """All that is in use on the card, so contexts and the daemon's own memory count."""
+    if device == "cpu":
+        return 0
+    query = "nvidia-smi", "--id=0", "--query-gpu=memory.used", "--format=csv,noheader,nounits"
+    return int(subprocess.check_output(query))
+
+
+def draw_sentences(folder, step):
     random, words = np.random.default_rng(0), Checkpoint(folder).vocabulary
-    return [random.integers(words, size=n) for n in range(MIN_TOKENS, MAX_TOKENS + 1)]
+    return [random.integers(words, size=n) for n in range(MIN_TOKENS, MAX_TOKENS + 1, step)]
 
 
-def run_side(side, job, options):
-    encoder, under = SIDES[side]
-    launcher = {
-        None: [],
-        "daemon": [options.build / "tests/with_daemon"],
-        "mps": [options.build / "bench/with_mps", str(options.workers)],
-    }[under]
-    with tempfile.NamedTemporaryFile() as file:
-        pickle.dump({**job, "encoder": encoder, "mib_before": gpu_mib(job["device"])}, file)
-        file.flush()
-        command = [*launcher, sys.executable, "-B", HERE / "minilm_workers.py", file.name]
-        return json.loads(subprocess.check_output(command).splitlines()[-1])
+def send_expected(parent, folder, sentences, threads):
+    import torch
+    import transformers
+    from reference import embed_all
+
+    transformers.logging.disable_progress_bar()
+    torch.set_num_threads(threads)
+    parent.send(embed_all(folder, sentences))
 
 
-def parse_options():
+def make_encoder(kind, folder, device):
+    if kind == "gemmd":
+        from encoder import Encoder
+
+        return Encoder(Checkpoint(folder)).embed
+    from minilm_torch import Encoder, GraphEncoder
+
+    return (GraphEncoder if kind == "graphs" else Encoder)(Checkpoint(folder), device).embed
+
+
+def start_service(under, options):
+    if under == "daemon":
+        return Service(options.build / "tests/with_daemon")
+    return Service(options.build / "bench/with_mps", str(options.workers)) if under else None
+
+
+def compare(folder, device, options):
+    sentences, expected = draw_sentences(folder, options.step), None
+    reference = Child(send_expected, folder, sentences, options.workers)
+    print("| Side | Sentences a second | p50, µs | p99 | GPU MiB | Largest error |")
+    print("|---" + "|---:" * 5 + "|")
+    for side in options.sides or DEFAULT_SIDES[device]:
+        (kind, under), mib_before = SIDES[side], gpu_mib(device)
+        service = start_service(under, options)
+        if kind != "gemmd":
+            importlib.import_module("minilm_torch")
+        prepare = partial(make_encoder, kind, folder, device)
+        workers = Workers(options.workers, service, prepare, sentences)
+        # The import and the reference take seconds, which pass while the first side warms up.
+        importlib.import_module("minilm_torch")
+        expected = reference.pipe.recv() if expected is None else expected
+
+        figures, numbers, results = workers.run(options.seconds)
+        mib, error = gpu_mib(device) - mib_before, largest_error(results, expected[numbers])
+        workers.stop()
+        if service:
+            service.stop()
+        print(f"| {side} |", *(f"{x:.0f} |" for x in (*figures, mib)), f"{error:.4f} |", flush=True)
+        if not error <= MAX_ERROR:
+            sys.exit("an embedding differs from that of transformers")
+
+
+def main():
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
     parser.add_argument("build", type=Path, help="the build's folder, or an unpacked bundle")
     parser.add_argument("--workers", type=int, default=8)
-    parser.add_argument("--seconds", type=float, default=3)
-    parser.add_argument("--model", default=MODEL)
+    parser.add_argument("--seconds", type=float, default=1.5)
+    parser.add_argument("--step", type=int, default=1, help="between the sentences' lengths")
+    parser.add_argument("--model", help="a folder, or a name on Hugging Face's hub")
     parser.add_argument("--sides", nargs="+", choices=SIDES)
-    return parser.parse_args()
-
-
-def main():
-    options = parse_options()
-    on_cpu = os.environ.setdefault("GEMMD_TEST_DEVICE", "gpu") == "cpu"
-    os.environ["GEMMD_LIBRARY"] = str(options.build.resolve() / "lib/libgemmd.so")
-    os.environ["PYTHONPATH"] = os.pathsep.join([*map(str, FOLDERS), os.getenv("PYTHONPATH", "")])
-    os.environ["CUDA_MPS_PIPE_DIRECTORY"] = "/nonexistent"  # keeps out of the machine's own MPS
-    folder = find(options.model)
-    sentences = draw_sentences(folder)
-    job = {"folder": folder, "sentences": sentences, "expected": embed_all(folder, sentences)}
-    job |= {"device": "cpu" if on_cpu else "cuda"}
-    job |= {"workers": options.workers, "seconds": options.seconds}
-
-    print("| Side | Sentences a second | p50, µs | p99 | GPU MiB | of that, before the workers "
-          "| First result, s | Warm, s | Least cosine |\n|---" + "|---:" * 8 + "|")
-    row = ("| {side} | {rate:.0f} | {p50_us:.0f} | {p99_us:.0f} | {mib} | {idle_mib} "
-           "| {first_s:.2f} | {warm_s:.2f} | {cosine:.5f} |")
-    for side in options.sides or (CPU_SIDES if on_cpu else SIDES):
-        print(row.format(side=side, **run_side(side, job, options)), flush=True)
+    options = parser.parse_args()
+    device = prepare_environment(options.build)
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = find(options.model) if options.model else write_random_model(Path(scratch))
+        compare(folder, device, options)
 
 
 if __name__ == "__main__":

@@ -1,28 +1,29 @@
 """Eight workers that each run transformers' BERT-base in f16 on one sentence a request.
 
-    with_daemon python3 compiled.py gemmd     # torch.compile(backend="gemmd"), with no GPU context
-    with_mps 8 python3 compiled.py graphs     # the baseline: a CUDA graph for each length
+    python3 tests/bench/torch/compiled.py build [--workers 8] [--seconds 1.5]
 
-The weights are random. A request goes from the tokens' numbers to the model's results, both in the
-worker's own memory. Each worker's results are held to those of PyTorch in f32 on the CPU.
+One side is torch.compile(backend="gemmd"), with no GPU context. The other has a CUDA graph for each
+length in each process, under MPS, and is left out if GEMMD_TEST_DEVICE is cpu. The weights are
+random. A request goes from the tokens' numbers to the model's results, both in the worker's own
+memory. The last token of every result is held to PyTorch's in f32 on the CPU.
 """
 
 import argparse
-import itertools
-import multiprocessing
 import os
-import time
+import sys
+from functools import partial
+from pathlib import Path
 
-# Otherwise importing transformers may start CUDA, which a forked process cannot use.
-os.environ["PYTORCH_NVML_BASED_CUDA_CHECK"] = "1"
+import numpy as np
+import torch
 
-import gemmd.torch  # noqa: E402
-import numpy as np  # noqa: E402
-import torch  # noqa: E402
-import transformers  # noqa: E402
+SOURCE = Path(__file__).resolve().parents[3]
+sys.path[:0] = (str(SOURCE / name) for name in ("client-lib/python", "tests/bench/python"))
+
+from model_workers import Child, Service, Workers, largest_error, prepare_environment  # noqa: E402
 
 LENGTHS = range(16, 129, 16)
-TIMEOUT_S = 120
+MAX_ERROR = 0.01
 
 
 def as_graphs(model):
@@ -51,58 +52,78 @@ def as_graphs(model):
     return run
 
 
-def work(number, prepare, sentences, expected, seconds, barrier, times):
-    run = prepare()
-    order = np.random.default_rng(number).permutation(len(sentences))
-    for i in [*order] * 3:
-        run(sentences[i])
-    error = (run(sentences[0])[0] - expected).norm() / expected.norm()
-    assert error < 1e-2, error
-    barrier.wait(TIMEOUT_S)
-    end, taken = time.monotonic() + seconds, []
-    for i in itertools.cycle(order):
-        if (start := time.monotonic()) >= end:
-            break
-        run(sentences[i])
-        taken.append(time.monotonic() - start)
-    times.put(taken)
+def as_compiled(model, sentence, daemon):
+    """It is compiled once, before the fork. Each worker then has a connection of its own."""
+    import gemmd.torch
+
+    os.environ.update(daemon.environment())
+    torch.cuda.is_available = lambda: False  # or the compiler would make a context, to save a seed
+    model = torch.compile(model, backend=gemmd.torch.backend)
+    torch._dynamo.mark_dynamic(sentence, 1)
+    model(sentence)
+    return model
 
 
-def run_workers(count, seconds, *job):
-    context = multiprocessing.get_context("fork")
-    barrier, times = context.Barrier(count), context.Queue()
-    for number in range(count):
-        context.Process(target=work, args=(number, *job, seconds, barrier, times)).start()
-    taken = np.concatenate([times.get(timeout=TIMEOUT_S) for _ in range(count)])
-    for worker in multiprocessing.active_children():
-        worker.join()
-    p50, p99 = 1e6 * np.percentile(taken, [50, 99])
-    return f"{len(taken) / seconds:.0f} sentences a second, p50 {p50:.0f} µs, p99 {p99:.0f} µs"
+def last_token(results):
+    return results[0].numpy()[0, -1].copy()
+
+
+def send_expected(parent, model, sentences):
+    parent.send(np.array([last_token(model(x)) for x in sentences]))
+
+
+def make_model(layers):
+    import transformers
+
+    config = transformers.BertConfig(num_hidden_layers=layers)
+    sentences = [torch.randint(config.vocab_size, (1, n)) for n in LENGTHS]
+    return transformers.BertModel(config).eval(), sentences
+
+
+def measure(side, workers, service, expected, seconds):
+    figures, numbers, results = workers.run(seconds)
+    error = largest_error(results, expected[numbers])
+    workers.stop()
+    service.stop()
+    print(f"| {side} |", *(f"{x:.0f} |" for x in figures), f"{error:.4f} |", flush=True)
+    if not error <= MAX_ERROR:
+        sys.exit("a result differs from PyTorch's")
+
+
+def compare(device, options):
+    """The baseline warms up while the model is compiled, and is idle while gemmd is measured."""
+    count, sides = options.workers, {}
+    daemon = Service(options.build / "tests/with_daemon")
+    mps = Service(options.build / "bench/with_mps", str(count)) if device == "cuda" else None
+    model, sentences = make_model(options.layers)
+    reference = Child(send_expected, model, sentences)
+    model.half()
+    if mps:
+        baseline = Workers(count, mps, partial(as_graphs, model), sentences, last_token)
+        sides["graphs-mps"] = baseline, mps
+    compiled = as_compiled(model, sentences[0].clone(), daemon)
+    workers = Workers(count, daemon, lambda: compiled, sentences, last_token)
+    sides = {"gemmd": (workers, daemon)} | sides
+    expected = reference.pipe.recv()
+    for workers, _ in sides.values():
+        workers.await_warm()
+    print("| Side | Sentences a second | p50, µs | p99 | Largest error |\n|---" + "|---:" * 4 + "|")
+    for side, (workers, service) in sides.items():
+        measure(side, workers, service, expected, options.seconds)
 
 
 @torch.no_grad()
 def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("side", choices=["gemmd", "graphs"])
-    parser.add_argument("--workers", type=int, nargs="+", default=[8])
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
+    parser.add_argument("build", type=Path, help="the build's folder, or an unpacked bundle")
+    parser.add_argument("--workers", type=int, default=8)
     parser.add_argument("--seconds", type=float, default=1.5)
     parser.add_argument("--layers", type=int, default=12)
     options = parser.parse_args()
-    torch.set_num_threads(1)  # the workers are the parallelism
-    config = transformers.BertConfig(num_hidden_layers=options.layers)
-    model = transformers.BertModel(config).eval()
-    sentences = [torch.randint(config.vocab_size, (1, n)) for n in LENGTHS]
-    expected = model(sentences[0])[0]
-    model.half()
-    if options.side == "gemmd":
-        # It is compiled once, before the fork. Each worker then has a connection of its own.
-        model = torch.compile(model, backend=gemmd.torch.backend)
-        torch._dynamo.mark_dynamic(sentences[0], 1)
-        model(sentences[0])
-    prepare = (lambda: model) if options.side == "gemmd" else (lambda: as_graphs(model))
-    for count in options.workers:
-        figures = run_workers(count, options.seconds, prepare, sentences, expected)
-        print(f"{options.side}, {count} workers: {figures}", flush=True)
+    torch.set_num_threads(1)
+    compare(prepare_environment(options.build), options)
 
 
 if __name__ == "__main__":

@@ -136,6 +136,16 @@ def test_mistakes(call, error, words):
         call(gemmd.to_device(X))
 
 
+def test_an_element_is_a_number_and_an_array_is_no_index():
+    array = gemmd.to_device([1.5, 7], "bfloat16")
+    assert (float(array[0]), int(gemmd.argmax(array))) == (1.5, 1)
+    with pytest.raises(TypeError, match="is not a number"):
+        float(array)
+    for index in [0], array > 2:
+        with pytest.raises(TypeError, match="gather"):
+            array[index]
+
+
 def test_pytorch_tensors():
     torch = pytest.importorskip("torch")
     a, b = torch.randint(-3, 4, (2, 5, 5)).float()

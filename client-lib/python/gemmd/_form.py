@@ -178,6 +178,8 @@ def _spelt_out(indices: tuple[Index, ...], rank: int) -> list[SupportsIndex | sl
 def _position(index: SupportsIndex, size: int) -> int:
     if isinstance(index, bool | Length):
         raise IndexError(f"{index!r} cannot be an index")
+    if isinstance(index, list) or getattr(index, "ndim", 0) > 0:
+        raise TypeError("an index cannot be a list or array; use gemmd.gather() or gemmd.where()")
     if not -size <= operator.index(index) < size:
         raise IndexError(f"index {index} is out of bounds for an axis of {size}")
     if isinstance(size, Varying) and operator.index(index) < 0:

@@ -25,6 +25,8 @@ from ._stage import submit_and_wait
 # A DeviceArray for each placeholder, and a number for each Length.
 Bindings: TypeAlias = Mapping[Any, DeviceArray | int]
 
+_MAX_PREPARED = 512
+
 
 class _Replay(NamedTuple):
     """What is submitted for some bindings, once they have been checked."""
@@ -54,7 +56,7 @@ class Sequence(Target):
         self._is_written: dict[Buffer | Variable, bool] = {}  # for all that the calls use
         self._temporaries: list[Buffer] = []
         self._handle: Owned | None = None
-        self._latest: _Replay | None = None
+        self._prepared: dict[tuple[Any, ...], _Replay] = {}  # by the lengths' values
 
     def _next_variable(self) -> int:
         self._check_recording()
@@ -226,13 +228,12 @@ class Sequence(Target):
         ]
 
     def _prepare(self, bindings: Bindings) -> _Replay:
-        """A decoder binds the same lengths for every token, so the latest such checks are kept."""
-        if (
-            self._latest
-            and all(type(x) is int for x in bindings.values())
-            and bindings == self._latest.lengths
-        ):
-            return self._latest
+        """A model binds the same few lengths again and again, so the checks of those are kept."""
+        values = tuple(bindings.values())
+        has_only_lengths = all(type(x) is int for x in values)
+        known = self._prepared.get(values) if has_only_lengths else None
+        if known and bindings == known.lengths:
+            return known
         self._check_keys(bindings)
         bound = self._bound_lengths(bindings)
         given = [
@@ -240,8 +241,10 @@ class Sequence(Target):
         ]
         handle, args = self._handle or self._finish(), (_abi.Arg * len(given))(*given)
         replay = _Replay(handle, args, self._buffers(bindings), bound)
-        if len(bound) == len(bindings):  # so that it keeps no placeholder's array alive
-            self._latest = replay
+        if has_only_lengths:  # so that it keeps no placeholder's array alive
+            if len(self._prepared) == _MAX_PREPARED:
+                self._prepared.clear()
+            self._prepared[values] = replay
         return replay
 
     def replay(self, bindings: Bindings | None = None, *, on: Queue | None = None) -> None:

@@ -34,7 +34,8 @@ _found_region = (ctypes.c_uint64 * 3)()  # a scan must have room for one, but no
 
 
 def _ioctl(descriptor: int, request: int, *fields: int) -> int:
-    return fcntl.ioctl(descriptor, request, bytearray(struct.pack(f"{len(fields)}Q", *fields)))
+    argument = bytearray(struct.pack(f"{len(fields)}Q", *fields))
+    return int(fcntl.ioctl(descriptor, request, argument))
 
 
 @functools.cache

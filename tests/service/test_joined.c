@@ -300,7 +300,7 @@ static void bad_temporaries_are_named(void **state)
     assert_status(create_with(buffers, 2), GEMMD_INVALID, "not published");
 }
 
-int main(void)
+int main(int argc, char **argv)
 {
     const struct CMUnitTest tests[] = {
         SERVICE_TEST(a_refused_replay_leaves_the_others_joined),
@@ -310,6 +310,8 @@ int main(void)
         SERVICE_TEST(bad_temporaries_are_named),
     };
 
+    if (argc > 1)
+        cmocka_set_test_filter(argv[1]);
     return RUN_SERVICE_TESTS(
         tests, "tuning: manual\nsocket_mode: 0666\ngpu_access: all\ndevice_memory_per_user: 40MiB");
 }

@@ -351,7 +351,7 @@ TEST(indices_that_change_in_mid_run_reach_nothing_outside_their_operands)
         GEMMD_ROLE_LENGTHS, 300);
 }
 
-int main(void)
+int main(int argc, char **argv)
 {
     const struct CMUnitTest tests[] = {
         SERVICE_TEST(problems_that_break_a_rule),
@@ -364,5 +364,7 @@ int main(void)
         SERVICE_TEST(indices_that_change_in_mid_run_reach_nothing_outside_their_operands),
     };
 
+    if (argc > 1)
+        cmocka_set_test_filter(argv[1]);
     return RUN_SERVICE_TESTS(tests, "");
 }

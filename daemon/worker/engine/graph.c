@@ -20,8 +20,8 @@
  * include launches that it does without. */
 #define MAX_GRAPH_NS (2 * SHARED_SLICE_NS)
 
-/* Among other graphs, a product takes at most one part in this many of the device, unless it would
- * then take over so many times as long. */
+/* Among other graphs, a product or an attention takes at most one part in this many of the device,
+ * unless it would then take over so many times as long. */
 #define COMPUTE_UNIT_DIVISOR 4
 #define MAX_LIMITED_SLOWDOWN 3
 
@@ -110,8 +110,15 @@ static bool lower(struct graph *graph, const struct catalogue *catalogue, const 
     return !engine.recorder.has_unsuitable_step;
 }
 
-/* The quickest solution spreads a small product thinly over the device, which pays only while that
- * has nothing else to do. Only a call with no alpha could share the plan's cache with these. */
+/* Only a product with no alpha could share the plan's cache with the choices made here. */
+static bool multiplies(const struct call *call)
+{
+    return call->problem.op == GEMMD_OP_MATMUL ? call_has_alpha(call)
+                                               : call->problem.op == GEMMD_OP_ATTENTION;
+}
+
+/* The quickest solution spreads a small call thinly over the device, which pays only while that
+ * has nothing else to do. */
 static void choose_for_fewer_compute_units(struct plan *plan, const struct call *call,
                                            struct catalogue *catalogue, struct choice *choice)
 {
@@ -119,8 +126,7 @@ static void choose_for_fewer_compute_units(struct plan *plan, const struct call 
         .forbidden_decompositions = DECOMPOSITION_SPLIT_K | DECOMPOSITION_STREAM_K,
         .compute_units = catalogue->target.compute_units / COMPUTE_UNIT_DIVISOR};
 
-    if (call->problem.op != GEMMD_OP_MATMUL || !plan->follows_tuning || plan->pinned >= 0 ||
-        !call_has_alpha(call))
+    if (!multiplies(call) || !plan->follows_tuning || plan->pinned >= 0)
         return;
 
     struct catalogue narrowed = catalogue_constrain(catalogue, limited);

@@ -8,6 +8,9 @@
 #include "kernels/ops/batch_offsets.h"
 #include "kernels/ops/end_signal.h"
 
+/* A wider tile has no registers to spare for unrolled code for GEMMD_ACT_GELU_ERF. */
+#define MAX_QUICK_ERF_COLS 192
+
 /* For numbers below 2^31, the quotient is number * multiplier >> shift. */
 struct divisor {
     uint32_t value, multiplier, shift;

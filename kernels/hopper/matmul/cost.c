@@ -17,6 +17,7 @@
 #define NS_PER_C_VALUE 0.1
 #define NS_PER_ACTIVATED_VALUE 0.085
 #define LONE_ACTIVATION_SLOWING 3.0
+#define WIDE_ERF_SLOWING 4.0
 #define NS_PER_FINISHED_VALUE 0.004
 #define UPLOAD_NS 8000.0
 #define OPERAND_SUM_STEP_NS 430.0
@@ -137,8 +138,10 @@ static double k_tile_ns(const struct candidate *l, double neighbours)
  * beside the other's wgmma. */
 static double epilogue_ns(const struct candidate *l)
 {
-    double activation_ns =
-        NS_PER_ACTIVATED_VALUE * (l->config->is_ping_pong ? LONE_ACTIVATION_SLOWING : 1);
+    bool is_wide_erf = l->path->call->problem.activation == GEMMD_ACT_GELU_ERF &&
+                       l->geometry.schedule.tile_cols > MAX_QUICK_ERF_COLS;
+    double activation_ns = NS_PER_ACTIVATED_VALUE * (is_wide_erf ? WIDE_ERF_SLOWING : 1) *
+                           (l->config->is_ping_pong ? LONE_ACTIVATION_SLOWING : 1);
     uint64_t joining_scale_a = ROLE_BIT(GEMMD_ROLE_SCALE_B) | ROLE_BIT(GEMMD_ROLE_SCALE_D);
     int stages = __builtin_popcountll(l->path->call->roles & ~joining_scale_a) - 3;
     double ns_per_value = stages * NS_PER_STAGE_VALUE + fuses_smooth_activation(l) * activation_ns +

@@ -159,6 +159,20 @@ KERNEL_INLINE float sigmoid_weighted(float x, float exponent)
     return x * sigmoid;
 }
 
+// The polynomial is a fit to the logarithm of the normal distribution's tail, which it gives to
+// within 4e-8. Its highest term is negative, so the tail goes to 0 however large x is.
+KERNEL_INLINE float gelu_by_erf(float x)
+{
+    constexpr float TERMS[] = {3.93785727e-5f, -1.86183351e-4f, -1.36931085e-4f, 7.06341568e-3f,
+                               -0.0524961767f, -0.459208197f,   -1.15110521f,    -1};
+    float exponent = -2.83500831e-6f, tail;
+
+    FOR_EACH_INDEX(i, 8)
+        exponent = fmaf(exponent, fabsf(x), TERMS[i]);
+    asm("ex2.approx.ftz.f32 %0, %1;" : "=f"(tail) : "f"(exponent));
+    return x * (x < 0 ? tail : 1 - tail);
+}
+
 template <int COUNT> KERNEL_INLINE void activate_quickly(const epilogue &list, float *values)
 {
     constexpr float LOG2_E = 1.4426950408889634f;
@@ -168,6 +182,9 @@ template <int COUNT> KERNEL_INLINE void activate_quickly(const epilogue &list, f
         FOR_EACH_INDEX(i, COUNT)
             values[i] =
                 sigmoid_weighted(values[i], values[i] * fmaf(values[i] * values[i], CUBIC, LINEAR));
+    } else if (4 * COUNT <= MAX_QUICK_ERF_COLS && list.activation == GEMMD_ACT_GELU_ERF) {
+        FOR_EACH_INDEX(i, COUNT)
+            values[i] = gelu_by_erf(values[i]);
     } else if (list.activation == GEMMD_ACT_SWISH) {
         FOR_EACH_INDEX(i, COUNT)
             values[i] = sigmoid_weighted(values[i], values[i] * -LOG2_E);

@@ -138,6 +138,14 @@ static uint32_t add_activation(struct gemm_params *gemm, bool is_last)
     return early;
 }
 
+static bool activates_quickly(const struct gemm_params *gemm)
+{
+    gemmd_activation activation = gemm->matmul.epilogue.activation;
+
+    return is_quick_activation(activation) ||
+           (activation == GEMMD_ACT_GELU_ERF && gemm->schedule.tile_cols <= MAX_QUICK_ERF_COLS);
+}
+
 /* Turns the GEMM's epilogue into its fused ops. Its schedule and outputs must be set. */
 static void list_fused_ops(struct gemm_params *gemm)
 {
@@ -145,7 +153,7 @@ static void list_fused_ops(struct gemm_params *gemm)
     uint32_t stored = 0, cols = gemm->schedule.tile_cols;
 
     for (uint32_t i = 0; i < epilogue->count; i++) {
-        if (epilogue->kinds[i] == STAGE_ACTIVATE && is_quick_activation(epilogue->activation))
+        if (epilogue->kinds[i] == STAGE_ACTIVATE && activates_quickly(gemm))
             stored = add_activation(gemm, i + 1 == epilogue->count);
         else
             add_op(gemm,

@@ -30,6 +30,31 @@ static gemmd_problem in_terms(uint64_t m, uint64_t n, uint64_t k)
     return problem;
 }
 
+/* Fetches the outputs into the sample. False if the plan's solution declines. */
+static bool run(struct sample *sample, const gemmd_problem *problem,
+                const gemmd_plan_options *options)
+{
+    struct placement placement;
+    gemmd_ticket ticket;
+    gemmd_queue queue;
+    gemmd_plan plan;
+    gemmd_status status = gemmd_plan_create(conn, problem, options, &plan);
+
+    if (status == GEMMD_UNSUPPORTED)
+        return false;
+    assert_ok(status);
+    assert_ok(gemmd_queue_create(conn, &queue));
+    assert_ok(placement_create(conn, sample, GEMMD_DEVICE_BUFFER, &placement));
+    assert_ok(gemmd_submit(queue, plan, placement.args, placement.arg_count, &ticket));
+    status = gemmd_wait(queue, ticket, GEMMD_FOREVER);
+    assert_true(status == GEMMD_OK || status == GEMMD_UNSUPPORTED);
+    assert_ok(placement_fetch(&placement, sample));
+    placement_destroy(&placement);
+    assert_ok(gemmd_queue_destroy(queue));
+    assert_ok(gemmd_plan_destroy(plan));
+    return status == GEMMD_OK;
+}
+
 /* Runs the sample with the cost model's choice, or with this solution, and never cuts k. The caller
  * frees the copy of D, which lies by columns. */
 static float *multiply(struct sample *sample, gemmd_type compute, const char *solution)
@@ -39,23 +64,11 @@ static float *multiply(struct sample *sample, gemmd_type compute, const char *so
     const struct image *d = &sample->images[GEMMD_ROLE_D];
     gemmd_problem problem = sample->recipe.problem;
     float *results = malloc(problem.m * problem.n * sizeof *results);
-    struct placement placement;
-    gemmd_ticket ticket;
-    gemmd_queue queue;
-    gemmd_plan plan;
 
     problem.compute_a = problem.compute_b = compute;
     assert_non_null(results);
-    assert_ok(gemmd_plan_create(conn, &problem, &options, &plan));
-    assert_ok(gemmd_queue_create(conn, &queue));
-    assert_ok(placement_create(conn, sample, GEMMD_DEVICE_BUFFER, &placement));
-    assert_ok(gemmd_submit(queue, plan, placement.args, placement.arg_count, &ticket));
-    assert_ok(gemmd_wait(queue, ticket, GEMMD_FOREVER));
-    assert_ok(placement_fetch(&placement, sample));
+    assert_true(run(sample, &problem, &options));
     memcpy(results, d->after + d->offset, problem.m * problem.n * sizeof *results);
-    placement_destroy(&placement);
-    assert_ok(gemmd_queue_destroy(queue));
-    assert_ok(gemmd_plan_destroy(plan));
     return results;
 }
 
@@ -170,7 +183,7 @@ TEST(the_error_is_no_larger_than_plain_f32s_at_any_range)
     if (!is_hopper())
         skip_because("it needs a real GPU");
     for (unsigned i = 0; i < 2 * COUNT_OF(range_cases); i++) {
-        gemmd_problem problem = in_terms(250, 131 + i % 3 * 60, i % 2 ? 4096 : 259);
+        gemmd_problem problem = in_terms(250, 131 + i % 3 * 60, i % 2 ? 4096 : 515);
 
         problem.trans_a = i >> 1 & 1;
         problem.trans_b = i >> 2 & 1;
@@ -236,34 +249,57 @@ TEST(only_a_plan_that_asks_gets_terms_and_asking_loses_no_kernel)
     }
 }
 
+/* On Hopper it runs only the solutions that may use terms, and returns how many took the recipe. */
+static unsigned check_in_terms(struct recipe recipe)
+{
+    static const char *const solutions[] = {TERMS_SOLUTION, "hopper_wide_unfused"};
+    unsigned ran = 0;
+
+    if (!is_hopper())
+        return check_recipe(recipe);
+
+    struct sample sample = make_sample(recipe);
+    for (size_t i = 0; i < COUNT_OF(solutions); i++) {
+        const gemmd_plan_options options = {sizeof options, .solution = solutions[i]};
+
+        if (run(&sample, &recipe.problem, &options)) {
+            judge_or_fail(&sample, solutions[i]);
+            ran++;
+        }
+    }
+    sample_free(&sample);
+    return ran;
+}
+
 TEST(every_layout_batch_and_epilogue)
 {
+    unsigned taken_by_both = 0;
     uint64_t random = 5;
 
-    for (unsigned i = 0; i < (service.kind == ON_GPU ? 24 : 4); i++) {
-        gemmd_problem model = i % 4 ? in_terms(300, 300, 900) : in_terms(1100, 900, 500);
+    for (unsigned i = 0; i < (service.kind == ON_GPU ? 28 : 4); i++) {
+        gemmd_problem model = i % 4 ? in_terms(260, 200, 1100) : in_terms(600, 500, 1100);
 
         model.b.type = GEMMD_F32;
-        model.batch = 1 + i % 3;
+        model.batch = i % 4 ? 1 + i % 3 : 1;
         model.outer_batch = 1 + (i % 5 == 1);
 
         struct recipe recipe = draw_matmul_like(&random, &model);
         recipe.fill = i % 2 ? FILL_UNIFORM : FILL_INTEGERS;
-        check_recipe(recipe);
+        taken_by_both += check_in_terms(recipe) > 1;
     }
+    if (is_hopper())
+        assert_in_range(taken_by_both, 3, UINT32_MAX);
 }
 
 /* The terms of A and B together are more than the workspace holds. */
 TEST(a_long_k_is_cut_into_panels_and_among_a_cluster)
 {
-    for (unsigned i = 0; i < 2; i++) {
-        struct recipe recipe = recipe_of(in_terms(300, 260, 50001), FILL_INTEGERS);
+    struct recipe recipe = recipe_of(in_terms(130, 260, 57001), FILL_INTEGERS);
 
-        recipe.problem.trans_a = i;
-        recipe.beta = 2;
-        recipe.optional_roles = ROLE(C) | ROLE(BIAS);
-        check_recipe(recipe);
-    }
+    recipe.problem.trans_a = GEMMD_TRANS;
+    recipe.beta = 2;
+    recipe.optional_roles = ROLE(C) | ROLE(BIAS);
+    assert_in_range(check_in_terms(recipe), is_hopper() ? 2 : 1, UINT32_MAX);
 }
 
 /* An argument is a pattern for the tests to run. */

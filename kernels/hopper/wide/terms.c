@@ -6,8 +6,8 @@
 #include "kernels/hopper/places.h"
 
 /* The terms err by about one rounding of the result whatever k is, and plain f32 by more as k
- * grows. */
-#define MIN_K 256
+ * grows. From here up they err less even if the elements' exponents are spread over 100. */
+#define MIN_K 512
 
 /* Measured on an H200, for operands that need no tile on the FMA units. */
 #define K_TILE_NS 950.0

@@ -145,6 +145,8 @@ TEST(pingpong_in_every_type_and_transpose)
                                    : has_instruction_for(pair.type) && pair.type != GEMMD_F64 &&
                                          !(pair.type == GEMMD_F16 && is_chip("gfx90a")))
             check_with("_pingpong", &recipe, 1);
+        else if (pair.type == GEMMD_F16)
+            check_with("_packed", &recipe, 1);
     }
 }
 

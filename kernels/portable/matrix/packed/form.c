@@ -245,7 +245,9 @@ bool packed_product_of(const struct packed_config *config, const struct call *ca
     product->has_gradient_by_row = (problem->bias_axis == GEMMD_PER_ROW) != d_lies_by_columns(call);
     product->needs_finish =
         is_complex(problem) || is_gated(&product->outline) || product->has_gradient;
-    product->is_needed = product->needs_finish || !has_usual_types(config, product) ||
+    /* On gfx90a only terms bring f16 to the ping-pong loop. */
+    product->is_needed = (product->passes > 1 && config->tile->is_pingpong) ||
+                         product->needs_finish || !has_usual_types(config, product) ||
                          operand_sum_count(call) > 0 ||
                          (config->form == FORM_i8 && problem->k > MAX_INTEGER_K);
     decide_packing(config, product);

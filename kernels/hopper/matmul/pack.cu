@@ -2,6 +2,7 @@
 // can. A block takes one square patch through the steps of pack_elements(). These kernels read
 // whole aligned words, of which a few bytes may lie just outside the operand, but never outside its
 // buffer; no such byte reaches an accumulator.
+#include "kernels/hopper/matmul/dequantising.h"
 #include "kernels/hopper/matmul/pack.cuh"
 
 constexpr int RUN = 8;
@@ -294,6 +295,63 @@ KERNEL_INLINE void pack_elements(const Patch &patch)
         codes);
 }
 
+// A code that is flipped and put below the bits of 2^23 is that much more than its value, and half
+// of the type's range more. So a subtraction takes the place of a slow conversion.
+template <int BITS>
+KERNEL_INLINE uint4 dequantise_run(const packing &task, const uint32_t (&words)[BITS / 4],
+                                   float scale, float zero)
+{
+    constexpr uint32_t MASK = (1u << BITS) - 1;
+    const uint32_t flips = bits_of_f32(0x1p23f) | flipped_bits_of(task.from.type);
+    float values[RUN];
+
+    FOR_EACH_INDEX(i, RUN) {
+        const float raised = f32_of_bits((words[i * BITS / 32] >> i * BITS % 32 & MASK) ^ flips);
+
+        values[i] = (raised - (0x1p23f + (1 << BITS) / 2) - zero) * scale;
+    }
+
+    const auto as_pairs = [&](bool is_bf16) {
+        return uint4{
+            pack_pair(is_bf16, values[0], values[1]), pack_pair(is_bf16, values[2], values[3]),
+            pack_pair(is_bf16, values[4], values[5]), pack_pair(is_bf16, values[6], values[7])};
+    };
+    return task.to.type == GEMMD_BF16 ? as_pairs(true) : as_pairs(false);
+}
+
+// A lane has every 32nd run of its warp's part of a line, and loads them all before it stores any.
+template <int BITS> KERNEL_INLINE void dequantise_lines(const Patch &patch)
+{
+    constexpr int RUNS = DEQUANTISED_DEPTH / RUN / 32, WORDS = BITS / 4, APART = 32 * RUN;
+    const packing &task = patch.task;
+    const conversion &how = task.conversion;
+    const uint32_t line = patch.outer_tile * DEQUANTISED_LINES + thread_id() / 32;
+    const uint32_t first = patch.inner_tile * DEQUANTISED_DEPTH + lane_id() * RUN;
+    const int left = line < task.lines ? int(task.depth - first) : 0;
+    const uint32_t *from = (const uint32_t *)task.from.address +
+                           tensor_index(&task.from, patch.in_source(first, line)) * BITS / 32;
+    uint4 *to = (uint4 *)task.to.address + tensor_index(&task.to, patch.in_copy(first, line)) / RUN;
+    const Scales scales(patch, how.scales, task.depth), zeros(patch, how.zeros, task.depth);
+    uint32_t words[RUNS][WORDS] = {}, scale_codes[RUNS] = {}, zero_codes[RUNS] = {};
+
+    FOR_EACH_INDEX(r, RUNS)
+        FOR_EACH_INDEX(i, WORDS)
+            if (r * APART + i * 32 / BITS < left)
+                words[r][i] = __ldcs(from + r * 32 * WORDS + i);
+    if (how.scales.address)
+        FOR_EACH_INDEX(r, RUNS)
+            scale_codes[r] = scales.code(line, first + r * APART);
+    if (how.zeros.address)
+        FOR_EACH_INDEX(r, RUNS)
+            zero_codes[r] = zeros.code(line, first + r * APART);
+    FOR_EACH_INDEX(r, RUNS)
+        if (r * APART < left)
+            __stcg(to + r * 32,
+                   dequantise_run<BITS>(task, words[r],
+                                        how.scales.address ? scales.value(scale_codes[r]) : 1,
+                                        zeros.value(zero_codes[r])));
+}
+
 // The copy's rows are lines, and its columns k-tiles. An operand without scales gets ones.
 KERNEL_INLINE void pack_scales(const Patch &patch)
 {
@@ -324,8 +382,12 @@ extern "C" __global__ void __launch_bounds__(PACK_THREADS, 5)
     pdl_wait_and_signal(args.signal);
     if (patch.task.tile_k)
         pack_scales(patch);
-    else
+    else if (!is_dequantised_by_lines(&patch.task))
         pack_elements(patch);
+    else if (patch.task.from_bits == 4)
+        dequantise_lines<4>(patch);
+    else
+        dequantise_lines<8>(patch);
 }
 
 // For lines that only need to move to aligned addresses. A warp has one, and a lane every 32nd

@@ -1,5 +1,6 @@
 #include "kernels/hopper/matmul/packing.h"
 
+#include "kernels/hopper/matmul/dequantising.h"
 #include "proto/base/util.h"
 
 /* Packings that wait to share a launch. */
@@ -17,6 +18,16 @@ static void flush(struct steps *steps, enum kernel_id kernel, struct pack_args *
     args->count = 0;
 }
 
+static void cut_into_tiles(struct packing *packing, uint32_t inner_edge, uint32_t outer_edge)
+{
+    bool is_mn_major = lies_by_columns(&packing->from);
+
+    packing->inner_tiles =
+        (uint32_t)ceil_div(is_mn_major ? packing->lines : packing->depth, inner_edge);
+    packing->outer_tiles =
+        (uint32_t)ceil_div(is_mn_major ? packing->depth : packing->lines, outer_edge);
+}
+
 static void add_packing(struct packer *packer, struct packing packing, uint64_t outer_batch)
 {
     bool is_mn_major = lies_by_columns(&packing.from);
@@ -26,11 +37,12 @@ static void add_packing(struct packer *packer, struct packing packing, uint64_t 
 
     if (args->count == MAX_PACKINGS)
         flush(packer->steps, realigns ? KERNEL_realign : packer->general_kernel, args);
-    packing.inner_tiles =
-        (uint32_t)ceil_div(is_mn_major ? packing.lines : packing.depth,
-                           realigns ? REALIGN_BYTES * 8 / packing.from_bits : PACK_TILE_EDGE);
-    packing.outer_tiles = (uint32_t)ceil_div(is_mn_major ? packing.depth : packing.lines,
-                                             realigns ? REALIGN_LINES : PACK_TILE_EDGE);
+    if (realigns)
+        cut_into_tiles(&packing, REALIGN_BYTES * 8 / packing.from_bits, REALIGN_LINES);
+    else if (is_dequantised_by_lines(&packing))
+        cut_into_tiles(&packing, DEQUANTISED_DEPTH, DEQUANTISED_LINES);
+    else
+        cut_into_tiles(&packing, PACK_TILE_EDGE, PACK_TILE_EDGE);
     packing.end_block =
         (args->count ? args->packings[args->count - 1].end_block : 0) +
         packing.inner_tiles * packing.outer_tiles * packing.batch * (uint32_t)outer_batch;

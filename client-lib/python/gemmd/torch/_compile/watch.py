@@ -33,9 +33,12 @@ _lock = threading.RLock()
 _found_region = (ctypes.c_uint64 * 3)()  # a scan must have room for one, but nothing reads it
 
 
-def _ioctl(descriptor: int, request: int, *fields: int) -> int:
-    argument = bytearray(struct.pack(f"{len(fields)}Q", *fields))
-    return int(fcntl.ioctl(descriptor, request, argument))
+def _packed(*fields: int) -> bytearray:
+    return bytearray(struct.pack(f"{len(fields)}Q", *fields))
+
+
+def _ioctl(descriptor: int, request: int, *fields: int) -> None:
+    fcntl.ioctl(descriptor, request, _packed(*fields))
 
 
 @functools.cache
@@ -64,13 +67,18 @@ def _protect(runs: list[Span]) -> bool:
     return True
 
 
-def _is_written(run: Span) -> bool:
-    """Memory that is no longer watched, as after it has been unmapped, counts as written."""
+def _scan_of(run: Span) -> bytearray:
+    """The argument that asks for the run's first written page."""
     output = 0, ctypes.addressof(_found_region), 1, 1
     query = 0, _PAGE_IS_WRITTEN, 0, _PAGE_IS_WRITTEN
-    arguments = _SCAN_ARG_BYTES, _SCAN_CHECK_WPASYNC, *run, *output, *query
+    return _packed(_SCAN_ARG_BYTES, _SCAN_CHECK_WPASYNC, *run, *output, *query)
+
+
+def _finds_write(scans: list[bytearray]) -> bool:
+    """Memory that is no longer watched, as after it has been unmapped, counts as written."""
     try:
-        return _ioctl(_descriptors(os.getpid())[1], _PAGEMAP_SCAN, *arguments) > 0
+        page_map = _descriptors(os.getpid())[1]
+        return any(fcntl.ioctl(page_map, _PAGEMAP_SCAN, scan) for scan in scans)
     except OSError:
         return True
 
@@ -108,13 +116,14 @@ class Watch:
             _note_writes()
             if not _protect(self._runs):
                 self.spans, self.ends, self._runs = set(), [], []
+            self._scans = list(map(_scan_of, self._runs))
             _watches.add(self)
 
     def saw_write(self) -> bool:
         """A first write is a page fault, so the scan is left out while there has been none."""
         with _lock:
-            if not self._saw_write and (faults := _page_faults()) != self._faults:
-                self._saw_write, self._faults = any(map(_is_written, self._runs)), faults
+            if self._scans and not self._saw_write and (faults := _page_faults()) != self._faults:
+                self._saw_write, self._faults = _finds_write(self._scans), faults
             return self._saw_write
 
 

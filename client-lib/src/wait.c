@@ -2,6 +2,7 @@
 #include <inttypes.h>
 #include <poll.h>
 #include <sched.h>
+#include <string.h>
 #include <sys/epoll.h>
 #include <sys/eventfd.h>
 
@@ -14,6 +15,11 @@
 /* Long enough for a sleeping worker to wake and run a small request, so that such a call pays for
  * one wake-up and not two. It also outlasts a slice of another client's long request. */
 #define SPIN_NS (500 * NS_PER_US)
+
+/* A decoder's steps take a millisecond or two, and waking many sleepers after each one leaves the
+ * GPU idle for a sixth of the time. So a thread whose last wait for a GPU was within this limit
+ * spins for up to twice as long as that took. */
+#define MAX_SPIN_NS (2500 * NS_PER_US)
 
 /* After this long the worker may be waiting for this very core. */
 #define YIELD_AFTER_NS (20 * NS_PER_US)
@@ -44,15 +50,13 @@ static void relax_until_finished(const struct queue *queue, gemmd_ticket ticket)
 }
 
 /* If others wanted the core during this thread's last wait, it offers it from the start. */
-static bool spin(const struct queue *queue, gemmd_ticket ticket, int64_t deadline)
+static bool spin(const struct queue *queue, gemmd_ticket ticket, int64_t start, int64_t end)
 {
     static _Thread_local bool core_is_wanted;
-    int64_t start = monotonic_ns(), yield_from = start + (core_is_wanted ? 0 : YIELD_AFTER_NS);
+    int64_t yield_from = start + (core_is_wanted ? 0 : YIELD_AFTER_NS);
 
-    if (is_finished(queue, ticket))
-        return true;
     core_is_wanted = false;
-    for (int64_t now = start; now - start < SPIN_NS && now < deadline;) {
+    for (int64_t now = start; now < end;) {
         int64_t before = now;
 
         if (now < yield_from)
@@ -133,10 +137,8 @@ static gemmd_status wait_status(const struct queue *queue, gemmd_ticket ticket)
     return FAIL(GEMMD_PENDING, "ticket %" PRIu64 " has not finished yet", ticket);
 }
 
-gemmd_status queue_await(struct queue *queue, gemmd_ticket ticket, int64_t deadline)
+static void sleep_until_finished(struct queue *queue, gemmd_ticket ticket, int64_t deadline)
 {
-    if (spin(queue, ticket, deadline))
-        return GEMMD_OK;
     pthread_mutex_lock(&queue->lock);
     do {
         ask_for_wakeup(queue, ticket);
@@ -148,6 +150,27 @@ gemmd_status queue_await(struct queue *queue, gemmd_ticket ticket, int64_t deadl
             sleep_on_doorbell(queue, deadline);
     } while (!is_finished(queue, ticket) && monotonic_ns() < deadline);
     pthread_mutex_unlock(&queue->lock);
+}
+
+/* The CPU device needs the cores for its own threads. */
+static int64_t spin_ns(const struct queue *queue, int64_t last_wait_ns)
+{
+    if (last_wait_ns > MAX_SPIN_NS || strcmp(conn_of(&queue->object)->device.runtime, "cpu") == 0)
+        return SPIN_NS;
+    return (int64_t)min_u64(max_u64(2 * (uint64_t)last_wait_ns, SPIN_NS), MAX_SPIN_NS);
+}
+
+gemmd_status queue_await(struct queue *queue, gemmd_ticket ticket, int64_t deadline)
+{
+    static _Thread_local int64_t last_wait_ns;
+
+    if (is_finished(queue, ticket))
+        return GEMMD_OK;
+
+    int64_t start = monotonic_ns(), end = start + spin_ns(queue, last_wait_ns);
+    if (!spin(queue, ticket, start, end < deadline ? end : deadline))
+        sleep_until_finished(queue, ticket, deadline);
+    last_wait_ns = monotonic_ns() - start;
     return wait_status(queue, ticket);
 }
 

@@ -355,6 +355,8 @@ template <int DEPTH, int KEYS, bool BF16> KERNEL_INLINE void decode(const decode
 
     if (splits == 0)
         return;
+    // The product that follows in a decoder can then load its weights meanwhile.
+    asm volatile("griddepcontrol.launch_dependents;");
 
     // 1. Work out all that needs no memory, while the kernel before is still running. Without
     // opaque(), here and in the stream, the compiler would put that work off until after the wait.

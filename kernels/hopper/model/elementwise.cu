@@ -2,6 +2,7 @@
 // repeated. Every index fits 32 bits, and the arguments' units of work are those vectors.
 #include "kernels/common/elementwise.h"
 #include "kernels/hopper/model/catalogue.h"
+#include "kernels/hopper/model/halves.cuh"
 #include "kernels/hopper/ptx.cuh"
 #include "kernels/portable/catalogue.h"
 
@@ -58,14 +59,6 @@ KERNEL_INLINE Bits fetch(const tensor &input, Place at)
     return bits;
 }
 
-KERNEL_INLINE float widen_f16(uint16_t code)
-{
-    float value;
-
-    asm("cvt.f32.f16 %0, %1;" : "=f"(value) : "h"(code));
-    return value;
-}
-
 KERNEL_INLINE void decode(const tensor &input, double constant, const Bits &bits,
                           float (&values)[VECTOR_ELEMENTS])
 {
@@ -76,10 +69,10 @@ KERNEL_INLINE void decode(const tensor &input, double constant, const Bits &bits
             values[i] = decode_f32(bits.words[i]);
     } else if (input.type == GEMMD_BF16) {
         FOR_EACH_IN_VECTOR(i)
-            values[i] = decode_bf16(bits.words[i / 2] >> i % 2 * 16);
+            values[i] = widen<true>(bits.words[i / 2] >> i % 2 * 16);
     } else {
         FOR_EACH_IN_VECTOR(i)
-            values[i] = widen_f16(uint16_t(bits.words[i / 2] >> i % 2 * 16));
+            values[i] = widen<false>(bits.words[i / 2] >> i % 2 * 16);
     }
     if (!input.col_stride) {
         FOR_EACH_IN_VECTOR(i)
@@ -103,12 +96,6 @@ KERNEL_INLINE void apply(gemmd_function function, float (&first)[VECTOR_ELEMENTS
         SHORT_FORMULA_LIST(AS_CASE)
     }
 #undef AS_CASE
-}
-
-template <bool as_bf16> KERNEL_INLINE uint4 packed(const float (&values)[VECTOR_ELEMENTS])
-{
-    return {pack_pair(as_bf16, values[0], values[1]), pack_pair(as_bf16, values[2], values[3]),
-            pack_pair(as_bf16, values[4], values[5]), pack_pair(as_bf16, values[6], values[7])};
 }
 
 KERNEL_INLINE void store(const tensor &output, Place at, const float (&values)[VECTOR_ELEMENTS])

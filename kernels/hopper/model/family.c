@@ -2,6 +2,7 @@
 #include "kernels/common/elementwise.h"
 #include "kernels/hopper/chip.h"
 #include "kernels/hopper/model/catalogue.h"
+#include "kernels/hopper/model/few_tokens.h"
 #include "kernels/ops/model_args.h"
 #include "kernels/ops/product_args.h"
 #include "kernels/portable/model_solutions.h"
@@ -14,12 +15,20 @@
 
 #define AS_ID(name, args) KERNEL_##name,
 enum kernel_id {
-    MODEL_KERNEL_LIST(AS_ID) KERNEL_vectors
+    MODEL_KERNEL_LIST(AS_ID) KERNEL_vectors,
+    KERNEL_rope_f16,
+    KERNEL_rope_bf16,
+    KERNEL_rmsnorm_f16,
+    KERNEL_rmsnorm_bf16
 };
 
 #define AS_KERNEL(name, args) {"hopper_general_" #name, PORTABLE_THREADS, 0, USES_PDL},
 static const struct kernel kernels[] = {
-    MODEL_KERNEL_LIST(AS_KERNEL){"hopper_elementwise", PORTABLE_THREADS, 0, USES_PDL}};
+    MODEL_KERNEL_LIST(AS_KERNEL){"hopper_elementwise", PORTABLE_THREADS, 0, USES_PDL},
+    {"hopper_few_rope_f16", FEW_TOKENS_THREADS, 0, USES_PDL},
+    {"hopper_few_rope_bf16", FEW_TOKENS_THREADS, 0, USES_PDL},
+    {"hopper_few_rmsnorm_f16", FEW_TOKENS_THREADS, 0, USES_PDL | SIGNALS_EARLIER_WORK},
+    {"hopper_few_rmsnorm_bf16", FEW_TOKENS_THREADS, 0, USES_PDL | SIGNALS_EARLIER_WORK}};
 
 /* An input may also be absent, or the same all along each row. */
 static bool lies_in_vectors(const struct tensor *tensor)
@@ -69,6 +78,10 @@ static void lower_vectors(const struct solution *self, const struct call *call,
 }
 
 static const struct solution solutions[] = {
+    {"hopper_rope_few", GEMMD_OP_ROPE, &kernels[KERNEL_rope_f16], few_rope_supports, few_rope_ns,
+     lower_few_rope, .roles_by_table = UINT64_MAX},
+    {"hopper_rmsnorm_few", GEMMD_OP_RMSNORM, &kernels[KERNEL_rmsnorm_f16], few_rmsnorm_supports,
+     few_rmsnorm_ns, lower_few_rmsnorm},
     {"hopper_elementwise", GEMMD_OP_ELEMENTWISE, &kernels[KERNEL_vectors], supports_vectors,
      estimate_vectors, lower_vectors},
     MODEL_SOLUTION("hopper_general_", attention, GEMMD_OP_ATTENTION,

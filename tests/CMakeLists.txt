@@ -85,6 +85,10 @@ add_executable(test_wgmma_launches unit/test_wgmma_launches.c)
 target_link_libraries(test_wgmma_launches PRIVATE service_support families)
 add_test(NAME unit.wgmma_launches COMMAND test_wgmma_launches)
 
+add_executable(test_gemv_launches unit/test_gemv_launches.c)
+target_link_libraries(test_gemv_launches PRIVATE service_support families)
+add_test(NAME unit.gemv_launches COMMAND test_gemv_launches)
+
 add_executable(test_attention_launches unit/test_attention_launches.c)
 target_link_libraries(test_attention_launches PRIVATE service_support families)
 add_test(NAME unit.attention_launches COMMAND test_attention_launches)
@@ -132,7 +136,7 @@ set(SERVICE_TESTS bad_input buffers drawn epilogues groups huge lifecycle matmul
                   terms
                   merging monitoring plan_options interop limits published recovery soak sequences
                   store tuning waits lost_replies refused_restores stopped_clients model_operations
-                  joined)
+                  joined few_tokens)
 foreach(name IN LISTS SERVICE_TESTS ITEMS cpu_threads gpu_trouble matrix_cores several_gpus users
                                          greedy_users attention_kernels)
   add_executable(test_${name} service/test_${name}.c)

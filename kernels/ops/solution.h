@@ -77,6 +77,9 @@ struct solution {
     /* The operands whose steps of the outer batch may lie anywhere, since its kernels find them
      * only by tensor_of_sequence() (kernels/common/indices.h). supports() sees ordinary strides. */
     uint64_t roles_by_table;
+    /* What it saves in a chain of requests by loading constant operands early, which neither its
+     * estimate nor a tuner's time shows. NULL: nothing. */
+    double (*preload_ns)(const struct solution *self, const struct call *call);
 };
 
 struct inspect_args;

@@ -63,6 +63,39 @@ static bool move_to_front(struct ranking *ranking, unsigned index)
     return false;
 }
 
+/* The tuner's choice stands even if another was faster, but by less than the noise. */
+static void keep_tuners_choice(struct ranking *ranking)
+{
+    const struct advice *advice = &ranking->advice;
+
+    if (advice->basis != BASIS_TUNED && advice->basis != BASIS_BORROWED)
+        return;
+    for (unsigned i = 0; i < advice->count; i++)
+        if (move_to_front(ranking, advice->measures[i].index))
+            break;
+}
+
+/* Published weights usually belong to a model, whose requests follow one another. Only a solution
+ * that gains from that may overtake the first. */
+static void prefer_preloading(const struct catalogue *catalogue, const struct call *call,
+                              struct ranking *ranking)
+{
+    const struct rank *best = NULL;
+    double min_ns = 0;
+
+    for (const struct rank *rank = ranking->ranks; rank < ranking->ranks + ranking->count; rank++) {
+        const struct solution *solution = catalogue->solutions[rank->index];
+        double saved_ns = solution->preload_ns ? solution->preload_ns(solution, call) : 0;
+
+        if (!best || (saved_ns > 0 && !rank->flaw && rank->expected_ns - saved_ns < min_ns)) {
+            best = rank;
+            min_ns = rank->expected_ns - saved_ns;
+        }
+    }
+    if (best)
+        move_to_front(ranking, best->index);
+}
+
 void ranking_make(const struct catalogue *catalogue, const struct call *call,
                   const struct problem_key *key, struct ranking *ranking)
 {
@@ -78,12 +111,8 @@ void ranking_make(const struct catalogue *catalogue, const struct call *call,
     for (unsigned i = 0; i < ranking->count; i++)
         ranking->ranks[i] = advised(choices[i], advice, correction);
     qsort(ranking->ranks, ranking->count, sizeof *ranking->ranks, compare_ranks);
-    if (advice->basis != BASIS_TUNED && advice->basis != BASIS_BORROWED)
-        return;
-    /* The tuner's choice stands even if another was faster, but by less than the noise. */
-    for (unsigned i = 0; i < advice->count; i++)
-        if (move_to_front(ranking, advice->measures[i].index))
-            break;
+    keep_tuners_choice(ranking);
+    prefer_preloading(catalogue, call, ranking);
 }
 
 bool ranking_knows_flaw(const struct call *call, unsigned index)

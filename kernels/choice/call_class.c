@@ -11,6 +11,8 @@ struct call_class call_class_of(const struct call *call)
             class.naturally_aligned_roles |= ROLE_BIT(role);
         if (call->operands[role].in_host_buffer)
             class.host_roles |= ROLE_BIT(role);
+        if (call->constant_ranges[0].bytes && call_is_constant(call, role))
+            class.constant_roles |= ROLE_BIT(role);
     }
     for (gemmd_size i = 0; i < SIZE_COUNT; i++)
         class.sizes[i] = *problem_size(&call->problem, GEMMD_SIZE_M + i);

@@ -7,7 +7,7 @@
 struct call_class {
     uint64_t roles;
     uint64_t aligned_roles, naturally_aligned_roles; /* to 16 bytes, and to one element */
-    uint64_t host_roles, has_alpha;
+    uint64_t host_roles, constant_roles, has_alpha;
     uint64_t sizes[SIZE_COUNT];
 };
 

@@ -114,7 +114,7 @@ static inline void call_note_constant(struct call *call, gemmd_role role)
 }
 
 /* Whether a kernel may read these bytes while the kernels before it are still running. The answer
- * may steer when it loads them, but never which solution runs or what bits it gives. */
+ * may steer when it loads them, but not a solution's bits, its support or its estimate. */
 static inline bool call_range_is_constant(const struct call *call, uint64_t start, uint64_t bytes)
 {
     for (unsigned i = 0; i < MAX_CONSTANT_RANGES && !call->batch_offsets; i++) {

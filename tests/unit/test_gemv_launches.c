@@ -1,6 +1,8 @@
 /* The launches of Hopper's gemv family, which no device here can run. */
 #include <math.h>
 
+#include "daemon/tuning/ranking.h"
+#include "kernels/choice/call_class.h"
 #include "kernels/hopper/gemv/layout.h"
 #include "tests/support/service.h"
 
@@ -128,11 +130,51 @@ TEST(only_constant_weights_are_loaded_before_the_wait)
     }
 }
 
+static double rival_ns(const struct solution *self, const struct call *call,
+                       const struct target *target)
+{
+    const struct solution *gemv = hopper_gemv_family.solutions;
+
+    return gemv->estimate_ns(gemv, call, target) - *(const double *)self->variant;
+}
+
+/* Against a solution that is so much faster when it runs alone. */
+static bool ranks_first(const struct call *call, double lead_ns)
+{
+    const struct solution rival = {"rival", GEMMD_OP_MATMUL, &lead_ns, .estimate_ns = rival_ns};
+    const struct family *families[] = {&(const struct family){"rivals", &rival, 1},
+                                       &hopper_gemv_family};
+    struct catalogue catalogue = {.target = {132}};
+    struct catalogue_storage storage;
+    struct ranking ranking;
+    struct reason why;
+
+    assert_int_equal(catalogue_fill(&catalogue, &storage, families, COUNT_OF(families), &why),
+                     GEMMD_OK);
+    ranking_make(&catalogue, call, NULL, &ranking);
+    return ranking.ranks[0].index != 0;
+}
+
+TEST(constant_weights_outweigh_a_small_lead_and_have_a_choice_of_their_own)
+{
+    struct call call = call_of(GEMMD_ROLE_A, 8192, 1, 8192, false);
+    const struct call_class before = call_class_of(&call);
+
+    assert_false(ranks_first(&call, 1000));
+    call_note_constant(&call, GEMMD_ROLE_A);
+    assert_true(ranks_first(&call, 1000));
+    assert_false(ranks_first(&call, 10000));
+
+    const struct call_class after = call_class_of(&call);
+    assert_memory_not_equal(&before, &after, sizeof before);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(launches_cover_the_product_and_stay_within_their_memory),
         cmocka_unit_test(only_constant_weights_are_loaded_before_the_wait),
+        cmocka_unit_test(constant_weights_outweigh_a_small_lead_and_have_a_choice_of_their_own),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -12,6 +12,9 @@
 /* For each block, of weights that are not constant. More made a chain of products slower. */
 #define PREFETCHED_BYTES (32u << 10)
 
+/* In a decoder on an H200, constant weights save a product about this much. */
+#define PRELOAD_NS 2500.0
+
 #define SUPPORTED_ROLES                                                         \
     (ROLE_BIT(GEMMD_ROLE_A) | ROLE_BIT(GEMMD_ROLE_B) | ROLE_BIT(GEMMD_ROLE_C) | \
      ROLE_BIT(GEMMD_ROLE_D) | ROLE_BIT(GEMMD_ROLE_BIAS))
@@ -28,9 +31,14 @@ static const struct kernel kernels[] = {GEMV_TOKENS_LIST(AS_KERNELS)};
 
 static const struct kernel *kernel_for(const struct matmul_args *outline)
 {
-#define AS_TEST(tokens) +(outline->m > (tokens))
-    return &kernels[2 * (0 GEMV_TOKENS_LIST(AS_TEST)) + (outline->b.type == GEMMD_BF16)];
-#undef AS_TEST
+#define AS_ELEMENT(tokens) tokens,
+    static const uint32_t most_tokens[] = {GEMV_TOKENS_LIST(AS_ELEMENT)};
+#undef AS_ELEMENT
+    size_t index = 0;
+
+    while (index + 1 < COUNT_OF(most_tokens) && most_tokens[index] < outline->m)
+        index++;
+    return &kernels[2 * index + (outline->b.type == GEMMD_BF16)];
 }
 
 /* The outline's A is the tokens and its B the weights, whichever way D lies. There is so little of
@@ -118,6 +126,17 @@ static double estimate_ns(const struct solution *self, const struct call *call,
     return gemv_ns(&outline, &layout, target);
 }
 
+static bool has_constant_weights(const struct call *call)
+{
+    return call_is_constant(call, is_flipped(call) ? GEMMD_ROLE_A : GEMMD_ROLE_B);
+}
+
+static double preload_ns(const struct solution *self, const struct call *call)
+{
+    (void)self;
+    return has_constant_weights(call) ? PRELOAD_NS : 0;
+}
+
 static struct gemv_epilogue epilogue_of(const struct call *call)
 {
     struct gemv_epilogue epilogue = {.bias = tensor_of(call, GEMMD_ROLE_BIAS, is_flipped(call)),
@@ -150,7 +169,7 @@ static void add_map(struct step *step, uint32_t offset, struct tensor lines, str
 static struct gemv_args args_of(const struct solution *self, const struct call *call,
                                 const struct matmul_args *outline, const struct target *target)
 {
-    bool is_constant = call_is_constant(call, is_flipped(call) ? GEMMD_ROLE_A : GEMMD_ROLE_B);
+    bool is_constant = has_constant_weights(call);
     struct gemv_args args = {.tokens = (uint32_t)outline->m,
                              .lines = (uint32_t)outline->n,
                              .up_line = (uint32_t)outline->up_col,
@@ -188,7 +207,7 @@ static void lower(const struct solution *self, const struct call *call, const st
 #define SOLUTION(name, splits)                                                          \
     {                                                                                   \
         name, GEMMD_OP_MATMUL, &(const uint32_t){splits}, supports, estimate_ns, lower, \
-            k_decompositions                                                            \
+            k_decompositions, .preload_ns = preload_ns                                  \
     }
 
 static const struct solution solutions[] = {SOLUTION("hopper_gemv", 1),

@@ -11,9 +11,8 @@
  * more of each line. */
 #define FEW_TOKENS 8
 
-/* An H200. The launch counts for less than it takes between two like products, since in a decoder
- * it overlaps the kernels before. */
-#define LAUNCH_NS 1100.0
+/* An H200. */
+#define LAUNCH_NS 2100.0
 #define SPLIT_NS 300.0  /* for each doubling */
 #define STEP_NS 130.0   /* however few bytes it has */
 #define FINISH_NS 350.0 /* for each run that a thread stores at the end */

@@ -86,7 +86,7 @@ target_link_libraries(test_wgmma_launches PRIVATE service_support families)
 add_test(NAME unit.wgmma_launches COMMAND test_wgmma_launches)
 
 add_executable(test_gemv_launches unit/test_gemv_launches.c)
-target_link_libraries(test_gemv_launches PRIVATE service_support families)
+target_link_libraries(test_gemv_launches PRIVATE service_support daemon families)
 add_test(NAME unit.gemv_launches COMMAND test_gemv_launches)
 
 add_executable(test_attention_launches unit/test_attention_launches.c)

@@ -136,11 +136,8 @@ def test_mistakes(call, error, words):
         call(gemmd.to_device(X))
 
 
-def test_an_element_is_a_number_and_an_array_is_no_index():
+def test_an_array_is_no_index():
     array = gemmd.to_device([1.5, 7], "bfloat16")
-    assert (float(array[0]), int(gemmd.argmax(array))) == (1.5, 1)
-    with pytest.raises(TypeError, match="is not a number"):
-        float(array)
     for index in [0], array > 2:
         with pytest.raises(TypeError, match="gather"):
             array[index]

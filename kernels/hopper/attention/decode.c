@@ -111,6 +111,8 @@ double decode_ns(const struct attention_tile *tile, const struct attention_args 
 {
     struct decode_work work = work_of(tile, problem, target);
 
+    if (target->max_blocks && work.tiles > target->max_blocks)
+        return INFINITY;
     return LAUNCH_NS + best_split(&work).ns;
 }
 

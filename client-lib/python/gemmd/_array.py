@@ -267,17 +267,6 @@ class DeviceArray(Operators):
             raise ValueError(f"the truth value of an array of {self.size} elements is ambiguous")
         return bool(self.numpy())
 
-    def __float__(self) -> float:
-        return float(self._number())
-
-    def __int__(self) -> int:
-        return int(self._number())
-
-    def _number(self) -> Any:
-        if self.ndim:
-            raise TypeError(f"an array of the shape {self.shape} is not a number")
-        return self.numpy().item()
-
     def __matmul__(self, other: DeviceArray | ArrayLike) -> DeviceArray:
         from ._operations import matmul
 

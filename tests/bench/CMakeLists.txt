@@ -28,9 +28,10 @@ target_link_libraries(bench_portable PRIVATE benchmark_harness)
 add_executable(bench_recovery latency/recovery.c)
 target_link_libraries(bench_recovery PRIVATE benchmark_harness)
 
-# These two sources take the place of their copies in the library, with the rates as variables.
+# These sources take the place of their copies in the library, with the rates as variables.
 add_executable(fit_rates cost_model/fit_rates.c common/shape_list.c
                ${PROJECT_SOURCE_DIR}/kernels/hopper/matmul/cost.c
+               ${PROJECT_SOURCE_DIR}/kernels/hopper/tokens/cost.c
                ${PROJECT_SOURCE_DIR}/kernels/hopper/wide/schedule.c)
 target_compile_options(fit_rates PRIVATE -include tests/bench/cost_model/fitted_rate.h)
 target_link_libraries(fit_rates PRIVATE benchmark_harness families)

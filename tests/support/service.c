@@ -129,9 +129,9 @@ static bool note_outputs(const struct sample *sample, struct judged *judged)
 
 /* False if the solution is pinned and declines these operands. */
 static bool check_solution(struct sample *sample, const struct placement *placement,
-                           gemmd_queue queue, const char *solution, struct judged *judged)
+                           gemmd_queue queue, gemmd_plan_options options, struct judged *judged)
 {
-    gemmd_plan_options options = {.struct_size = sizeof options, .solution = solution};
+    const char *solution = options.solution;
     gemmd_ticket ticket;
     gemmd_plan plan;
 
@@ -151,32 +151,58 @@ static bool check_solution(struct sample *sample, const struct placement *placem
     return true;
 }
 
-unsigned check_sample(struct sample *sample, gemmd_buffer_kind kind)
+unsigned check_placed(struct sample *sample, const struct placement *placement, const char *prefix,
+                      uint64_t compute_units)
 {
+    const gemmd_plan_options unpinned = {sizeof unpinned, .compute_units = compute_units};
+    gemmd_plan_options pinned = unpinned;
     struct judged judged = {0};
-    struct placement placement;
-    const char *solution;
     gemmd_queue queue;
     gemmd_plan ranking;
     unsigned ran = 0;
 
-    assert_ok(gemmd_plan_create(conn, &sample->recipe.problem, NULL, &ranking));
+    assert_ok(gemmd_plan_create(conn, &sample->recipe.problem, &unpinned, &ranking));
     assert_ok(gemmd_queue_create(conn, &queue));
-    assert_ok(placement_create(conn, sample, kind, &placement));
-    for (size_t rank = 0; gemmd_plan_solution(ranking, rank, &solution) == GEMMD_OK && solution;
+    for (size_t rank = 0;
+         gemmd_plan_solution(ranking, rank, &pinned.solution) == GEMMD_OK && pinned.solution;
          rank++) {
-        if (check_solution(sample, &placement, queue, solution, &judged))
+        if (strncmp(pinned.solution, prefix, strlen(prefix)) != 0)
+            continue;
+        if (check_solution(sample, placement, queue, pinned, &judged))
             ran++;
         else if (rank == 0)
-            check_solution(sample, &placement, queue, NULL, &judged);
+            check_solution(sample, placement, queue, unpinned, &judged);
     }
     FOR_EACH_ROLE(role)
         free(judged.outputs[role]);
     assert_true(ran > 0);
-    placement_destroy(&placement);
     assert_ok(gemmd_queue_destroy(queue));
     assert_ok(gemmd_plan_destroy(ranking));
     return ran;
+}
+
+unsigned check_sample(struct sample *sample, gemmd_buffer_kind kind)
+{
+    struct placement placement;
+
+    assert_ok(placement_create(conn, sample, kind, &placement));
+
+    unsigned ran = check_placed(sample, &placement, "", 0);
+    placement_destroy(&placement);
+    return ran;
+}
+
+void publish_placed(struct placement *placement, gemmd_role role)
+{
+    const gemmd_publish_options options = {sizeof options, GEMMD_PUBLISH_REPLACE};
+    gemmd_buffer published;
+
+    assert_ok(gemmd_buffer_publish(placement->buffers[role], "weights", &options, &published));
+    for (gemmd_arg *arg = placement->args; arg < placement->args + placement->arg_count; arg++)
+        if (arg->kind == GEMMD_ARG_OPERAND && arg->key == role)
+            *arg = gemmd_operand_arg(role, published, arg->value);
+    assert_ok(gemmd_buffer_destroy(placement->buffers[role]));
+    placement->buffers[role] = published;
 }
 
 struct sample make_sample(struct recipe recipe)

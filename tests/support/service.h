@@ -43,6 +43,13 @@ struct recipe recipe_of(gemmd_problem problem, enum fill fill);
 unsigned check_sample(struct sample *sample, gemmd_buffer_kind kind);
 unsigned check_recipe(struct recipe recipe);
 
+/* The same with only the solutions whose names start so, on so many compute units (0: all). */
+unsigned check_placed(struct sample *sample, const struct placement *placement, const char *prefix,
+                      uint64_t compute_units);
+
+/* Publishes an operand as "weights". The copy takes the place of its own buffer. */
+void publish_placed(struct placement *placement, gemmd_role role);
+
 /* For a sample whose outputs have been fetched. */
 void judge_or_fail(struct sample *sample, const char *solution);
 

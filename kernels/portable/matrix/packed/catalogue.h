@@ -59,18 +59,18 @@ struct line_sum_args {
 };
 
 /* The kernels that multiply each 128 elements of k by their f32 scales. That for 16-bit floats has
- * its totals in f32, and that for i8 in f64, which leaves registers for half the columns. */
+ * its totals in f32. That for i8 has them in f64, which leaves registers for half the columns. Its
+ * blocks have half the rows too, so that two share a compute unit and one promotes while the other
+ * multiplies. */
 #define SCALED_DEPTH_SHIFT 7
-#define SCALED_M 128
-#define SCALED_N_f32 128
-#define SCALED_N_f64 64
-#define SCALED_STEP_BYTES_f32(chip) (RING_BYTES_##chip > 0 ? 128 : 64)
-#define SCALED_STEP_BYTES_f64(chip) 128
-#define SCALED_WAVES_M 4
+#define SCALED_SIDE_f32 128
+#define SCALED_SIDE_f64 64
+#define SCALED_STEP_BYTES(chip) (RING_BYTES_##chip > 0 ? 128 : 64)
+#define SCALED_WAVES_M(real) (SCALED_SIDE_##real / 32)
 #define SCALED_WAVES_N 2
-#define SCALED_THREADS(chip) MATRIX_THREADS(chip, SCALED_WAVES_M, SCALED_WAVES_N)
-#define SCALED_SHARED_BYTES(chip, real)                                                        \
-    MATRIX_SHARED_BYTES(chip, real, SCALED_M, SCALED_N_##real, SCALED_STEP_BYTES_##real(chip), \
-                        SCALED_WAVES_M)
+#define SCALED_THREADS(chip, real) MATRIX_THREADS(chip, SCALED_WAVES_M(real), SCALED_WAVES_N)
+#define SCALED_SHARED_BYTES(chip, real)                                     \
+    MATRIX_SHARED_BYTES(chip, real, SCALED_SIDE_##real, SCALED_SIDE_##real, \
+                        SCALED_STEP_BYTES(chip), SCALED_WAVES_M(real))
 
 #endif

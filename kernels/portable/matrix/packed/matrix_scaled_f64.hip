@@ -2,7 +2,7 @@
 
 #include "kernels/portable/matrix/packed/scaled.h"
 
-KERNEL(portable_matrix_i8_scaled_128x64, T::THREADS, scaled_args)
+KERNEL(portable_matrix_i8_scaled_64x64, T::THREADS, scaled_args)
 {
     compute_tile(args);
 }

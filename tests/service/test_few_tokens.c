@@ -40,20 +40,6 @@ static bool check_pinned(struct sample *sample, const struct placement *placemen
     return status == GEMMD_OK;
 }
 
-/* The copy takes the place of the operand's own buffer. */
-static void publish_operand(struct placement *placement, gemmd_role role)
-{
-    const gemmd_publish_options options = {sizeof options, GEMMD_PUBLISH_REPLACE};
-    gemmd_buffer published;
-
-    assert_ok(gemmd_buffer_publish(placement->buffers[role], "weights", &options, &published));
-    for (gemmd_arg *arg = placement->args; arg < placement->args + placement->arg_count; arg++)
-        if (arg->kind == GEMMD_ARG_OPERAND && arg->key == role)
-            *arg = gemmd_operand_arg(role, published, arg->value);
-    assert_ok(gemmd_buffer_destroy(placement->buffers[role]));
-    placement->buffers[role] = published;
-}
-
 static struct recipe draw_recipe(uint64_t *random, uint64_t lines, uint64_t k)
 {
     static const gemmd_type results[] = {0, 0, GEMMD_F32};
@@ -106,7 +92,7 @@ TEST(every_way_to_divide_the_weights_is_right)
 
         assert_ok(placement_create(conn, &sample, GEMMD_DEVICE_BUFFER, &placement));
         if (i % 2)
-            publish_operand(&placement, p->m > p->n ? GEMMD_ROLE_A : GEMMD_ROLE_B);
+            publish_placed(&placement, p->m > p->n ? GEMMD_ROLE_A : GEMMD_ROLE_B);
         for (size_t s = 0; s < COUNT_OF(solutions); s++)
             runs[s] += check_pinned(&sample, &placement, solutions[s], sizes[i / 8].compute_units);
         placement_destroy(&placement);

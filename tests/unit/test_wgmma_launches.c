@@ -7,6 +7,7 @@
 #include "kernels/hopper/narrow/catalogue.h"
 #include "kernels/hopper/rows/catalogue.h"
 #include "kernels/hopper/stack/catalogue.h"
+#include "kernels/hopper/tokens/catalogue.h"
 #include "kernels/hopper/wide/schedule.h"
 #include "kernels/hopper/wide/terms_args.h"
 #include "tests/support/draw.h"
@@ -20,9 +21,9 @@
 #define PERSISTENT_DEPTH 32
 
 extern const struct family hopper_matmul_family, hopper_narrow_family, hopper_wide_family,
-    hopper_rows_family, hopper_stack_family;
+    hopper_rows_family, hopper_stack_family, hopper_tokens_family;
 static const struct family *const families[] = {&hopper_matmul_family, &hopper_narrow_family,
-                                                &hopper_wide_family};
+                                                &hopper_wide_family, &hopper_tokens_family};
 
 static const struct call *current;
 
@@ -386,6 +387,43 @@ static void check_pitched_copies(const struct step *step, const struct pitched_c
     seen.max_blocks = step->blocks;
 }
 
+/* The parts must be the whole, and the last is the largest. Returns its size. */
+static uint64_t check_partition(struct partition partition, uint64_t parts, uint64_t whole)
+{
+    assert_in_range(partition.size, 1, whole);
+    assert_in_range(partition.first_longer, 1, parts);
+    assert_int_equal(parts * partition.size + parts - partition.first_longer, whole);
+    return partition.size + (partition.first_longer < parts);
+}
+
+static void check_tokens_kernel(const struct step *step, const struct tokens_args *args)
+{
+    const struct matmul_args *matmul = &args->matmul;
+    uint64_t line_tiles = step->blocks / args->splits / args->token_tiles;
+    uint64_t lines = (args->up_line ? 2 : 1) *
+                     check_partition(args->lines, line_tiles, matmul->n / LINE_STEP) * LINE_STEP;
+    uint64_t tokens = check_partition(args->tokens, args->token_tiles, matmul->m);
+    uint64_t read_lines =
+        (uint64_t)(step->threads - TOKENS_PRODUCER_THREADS) / 128 * CONSUMER_LINES;
+    uint64_t room = (args->factors_offset ? args->factors_offset : step->dynamic_shared_bytes) -
+                    TOKENS_BARRIER_BYTES;
+
+    check_partition(args->k_tiles, args->splits, ceil_div(matmul->k, args->k_tile_depth));
+    assert_int_equal(args->token_tiles % (1 << args->multicast_shift), 0);
+    assert_int_equal(args->weight_bytes, lines * K_TILE_BYTES);
+    assert_int_equal(args->token_bytes, tokens * K_TILE_BYTES);
+    assert_in_range(lines, 1, read_lines);
+    assert_in_range(args->width, tokens, args->stage_bytes / K_TILE_BYTES - lines);
+    assert_in_range(args->stages, 2, MAX_TOKENS_STAGES);
+    assert_in_range((uint64_t)(args->stages - 1) * args->stage_bytes +
+                        max_u64(args->stage_bytes, read_lines * K_TILE_BYTES),
+                    1, room);
+    assert_in_range((uint64_t)args->width * args->result_pitch, 1, room);
+    count_results(matmul);
+    seen.max_blocks = step->blocks;
+    seen.decompositions |= args->splits > 1 ? DECOMPOSITION_SPLIT_K : 0;
+}
+
 static size_t index_in(const struct family *family, const struct kernel *kernel)
 {
     return ((uintptr_t)kernel - (uintptr_t)family->kernels) / sizeof *kernel;
@@ -412,6 +450,8 @@ static void check_kernel(const struct step *step)
         check_wide_kernel(step, (const struct wide_args *)step->args);
     else if (is_of(&hopper_rows_family, step->kernel))
         check_rows_kernel(step);
+    else if (is_of(&hopper_tokens_family, step->kernel))
+        check_tokens_kernel(step, (const struct tokens_args *)step->args);
     else if (is_of(&hopper_stack_family, step->kernel))
         check_pitched_copies(step, &((const struct stack_copy_args *)step->args)->copies);
     else if (step->map_count)
@@ -576,6 +616,29 @@ TEST(a_cap_on_blocks_is_kept_and_leaves_the_tensor_cores_a_solution)
         target.forbidden_decompositions = i % 3 == 2 ? DECOMPOSITION_SPLIT_K : 0;
         if (!check_problem(recipe, target) && operand_path_of(imagine(&recipe), &path))
             assert_int_equal(check_problem(recipe, target_of(132)), 0);
+    }
+}
+
+TEST(the_tokens_family_finds_tiles_for_any_layer)
+{
+    static const uint32_t units[] = {132, 114, 16};
+    uint64_t random = 5;
+
+    for (unsigned i = 0; i < 600; i++) {
+        gemmd_problem problem =
+            matmul_of(i % 4 ? GEMMD_BF16 : GEMMD_E4M3, 64 + 8 * below(&random, 2 << i % 13),
+                      2 + below(&random, 2 << i % 11), 1024 + 16 * below(&random, 999));
+        const struct target target = target_of(units[i % COUNT_OF(units)]);
+
+        problem.trans_a = GEMMD_TRANS;
+        problem.d.type = GEMMD_BF16;
+        problem.activation = GEMMD_ACT_SWISH;
+        problem.activation_mode = i % 5 ? 0 : GEMMD_GATED;
+
+        struct recipe recipe = recipe_of(problem, FILL_ZEROS);
+        for (size_t s = 0; s < hopper_tokens_family.solution_count; s++)
+            assert_true(
+                check_solution(&hopper_tokens_family.solutions[s], imagine(&recipe), &target));
     }
 }
 
@@ -784,6 +847,7 @@ int main(void)
         cmocka_unit_test(launches_stay_within_their_memory_and_store_each_result_once),
         cmocka_unit_test(integer_weights_reach_the_tensor_cores_for_any_count_of_tokens),
         cmocka_unit_test(a_cap_on_blocks_is_kept_and_leaves_the_tensor_cores_a_solution),
+        cmocka_unit_test(the_tokens_family_finds_tiles_for_any_layer),
         cmocka_unit_test(solutions_that_choose_a_split_obey_the_plan),
         cmocka_unit_test(wide_and_narrow_products_run_one_block_at_a_time),
         cmocka_unit_test(an_operand_that_a_batch_shares_is_not_packed_for_each_matrix),

@@ -18,9 +18,9 @@
 #include "tests/bench/cost_model/fitted_rate.h"
 #include "tests/support/hopper_cards.h"
 
-#define MAX_SURVEYED_SOLUTIONS 96
+#define MAX_SURVEYED_SOLUTIONS 128
 
-#define MAX_RATES 128
+#define MAX_RATES 160
 
 /* The loss is smoothed by weighting every solution with a softmin of the estimates' logarithms.
  * Estimates about this close have similar weights. */
@@ -58,11 +58,12 @@ enum column {
     COLUMN_COUNT
 };
 
-extern const struct family hopper_matmul_family, hopper_wide_family;
+extern const struct family hopper_matmul_family, hopper_tokens_family, hopper_wide_family;
 
 static const struct solution *solution_named(const char *name)
 {
-    static const struct family *const families[] = {&hopper_matmul_family, &hopper_wide_family};
+    static const struct family *const families[] = {&hopper_matmul_family, &hopper_tokens_family,
+                                                    &hopper_wide_family};
 
     for (size_t f = 0; f < COUNT_OF(families); f++)
         for (size_t i = 0; i < families[f]->solution_count; i++)

@@ -353,6 +353,26 @@ TEST(packing_takes_each_kind_of_product_that_the_usual_tiles_leave)
     }
 }
 
+/* With whole blocks along k the operands are read where they lie. Seven blocks go round the stages
+ * of scales twice. */
+TEST(packing_leaves_whole_blocks_with_scales_in_place)
+{
+    static const gemmd_problem kinds[] = {{TYPES(I8, I8)}, {TYPES(I8, I8)}, {TYPES(BF16, BF16)}};
+
+    for (unsigned i = 0; i < COUNT_OF(kinds); i++) {
+        struct recipe recipe = product_of(kinds[i], 69, 131, 0, 1);
+
+        recipe.problem.k = 7 * 128;
+        recipe.problem.d.type = GEMMD_F32;
+        recipe.problem.scale_a.order = i ? GEMMD_COL_MAJOR : 0;
+        recipe.optional_roles = i == 1 ? ROLE(BIAS) : 0;
+        recipe.fill = FILL_UNIFORM;
+        scale_by_blocks(&recipe, GEMMD_SCALE_BLOCK_128, i == 1 ? 0 : GEMMD_SCALE_BLOCK_128);
+        recipe = aligned(recipe);
+        check_with("_packed", &recipe, 1);
+    }
+}
+
 TEST(packing_with_drawn_layouts_batches_and_epilogues)
 {
     static const gemmd_problem models[] = {
@@ -511,6 +531,7 @@ static int run_on_device(void)
         SERVICE_TEST(decode_of_every_type_with_the_weights_on_either_side),
         SERVICE_TEST(decode_of_integer_weights_with_scales_and_zero_points),
         SERVICE_TEST(packing_takes_each_kind_of_product_that_the_usual_tiles_leave),
+        SERVICE_TEST(packing_leaves_whole_blocks_with_scales_in_place),
         SERVICE_TEST(packing_with_drawn_layouts_batches_and_epilogues),
         SERVICE_TEST(packing_dequantises_integer_weights),
         SERVICE_TEST(packing_in_several_terms_keeps_infinities),

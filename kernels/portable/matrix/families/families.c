@@ -51,7 +51,7 @@
 /* Rough speeds beside the usual mainloop, for the estimates. None is from an AMD GPU. */
 #define PINGPONG_SPEEDUP 1.3
 #define SCALED_SPEEDUP_f32 0.6
-#define SCALED_SPEEDUP_f64 0.3
+#define SCALED_SPEEDUP_f64 0.45
 
 #define KERNEL_OF(chip, name) &chip##_kernels[KERNEL_##chip##_##name]
 
@@ -61,7 +61,8 @@
     {MATRIX_KERNEL_NAME(kind, m, n), MATRIX_THREADS(chip, waves_m, waves_n), \
      ASKS_FOR_SHARED_##chip ? MATRIX_SHARED_BYTES(chip, kind, m, n, step, waves_m) : 0},
 #define SCALED_KERNEL(chip, name, real) \
-    {name, SCALED_THREADS(chip), ASKS_FOR_SHARED_##chip ? SCALED_SHARED_BYTES(chip, real) : 0},
+    {name, SCALED_THREADS(chip, real),  \
+     ASKS_FOR_SHARED_##chip ? SCALED_SHARED_BYTES(chip, real) : 0},
 #define AS_OWN_KERNEL(chip, name) {"portable_matrix_" #name, CDNA_THREADS},
 #define AS_PACKED_KERNEL(name) {"portable_matrix_" #name, PACK_THREADS},
 
@@ -78,7 +79,7 @@
         {"portable_matrix_gather_f32", GATHER_THREADS},                                  \
         {"portable_matrix_gather_f64", GATHER_THREADS},                                  \
         SCALED_KERNEL(chip, "portable_matrix_scaled_128x128", f32)                       \
-            SCALED_KERNEL(chip, "portable_matrix_i8_scaled_128x64", f64)                 \
+            SCALED_KERNEL(chip, "portable_matrix_i8_scaled_64x64", f64)                  \
                 MATRIX_TILE_LIST(AS_TILE_KERNEL, chip) OWN_KERNELS_##chip(AS_OWN_KERNEL) \
                     PACKED_KERNEL_LIST(AS_PACKED_KERNEL)};
 #define AS_KERNELS(chip, ...) DEFINE_KERNELS(chip)
@@ -120,24 +121,24 @@ MATRIX_CHIP_LIST(AS_KERNELS)
         &matrix_##name##_chip, KERNEL_OF(name, code), NULL, KIND_##tokens, \
         .format_base = KIND_##tokens == KIND_fp8 ? DECODES_FP8 : 0};
 
-#define DEFINE_SCALED(chip, name, kind, real)                                            \
-    static const struct matrix_config chip##_##name = {&matrix_##chip##_chip,            \
-                                                       KERNEL_OF(chip, scaled_##real),   \
-                                                       NULL,                             \
-                                                       KIND_##kind,                      \
-                                                       SCALED_M,                         \
-                                                       SCALED_N_##real,                  \
-                                                       SCALED_STEP_BYTES_##real(chip),   \
-                                                       SCALED_WAVES_M * SCALED_WAVES_N,  \
-                                                       SCALED_SHARED_BYTES(chip, real),  \
-                                                       .speedup = SCALED_SPEEDUP_##real, \
+#define DEFINE_SCALED(chip, name, kind, real)                                                 \
+    static const struct matrix_config chip##_##name = {&matrix_##chip##_chip,                 \
+                                                       KERNEL_OF(chip, scaled_##real),        \
+                                                       NULL,                                  \
+                                                       KIND_##kind,                           \
+                                                       SCALED_SIDE_##real,                    \
+                                                       SCALED_SIDE_##real,                    \
+                                                       SCALED_STEP_BYTES(chip),               \
+                                                       SCALED_WAVES_M(real) * SCALED_WAVES_N, \
+                                                       SCALED_SHARED_BYTES(chip, real),       \
+                                                       .speedup = SCALED_SPEEDUP_##real,      \
                                                        .has_block_per_tile = true};
 
 #define AS_CONFIGS(chip, ...)                                             \
     TILES_f32_##chip(DEFINE_F32_TILES) TILES_f64_##chip(DEFINE_F64_TILES) \
         OWN_SOLUTIONS_##chip(DEFINE_PINGPONG, DEFINE_DECODE)              \
             DEFINE_SCALED(chip, scaled_128x128, half, f32)                \
-                DEFINE_SCALED(chip, i8_scaled_128x64, i8, f64)
+                DEFINE_SCALED(chip, i8_scaled_64x64, i8, f64)
 MATRIX_CHIP_LIST(AS_CONFIGS)
 
 /* MX always needs its scales packed, so it has no other solution. */
@@ -180,7 +181,7 @@ static const struct matrix_config gfx950_mx_pingpong = {
         MATRIX_TILE_LIST(AS_TILE_SOLUTIONS, chip)                                                  \
             OWN_SOLUTIONS_##chip(AS_PINGPONG_SOLUTIONS, AS_DECODE_SOLUTION)                        \
                 PACKED_##chip(AS_PACKED_SOLUTION) AS_PACKED_SOLUTION(chip, scaled, 128x128)        \
-                    AS_PACKED_SOLUTION(chip, i8_scaled, 128x64)};                                  \
+                    AS_PACKED_SOLUTION(chip, i8_scaled, 64x64)};                                   \
     const struct family matrix_##chip##_family = {"matrix",                                        \
                                                   chip##_solutions,                                \
                                                   COUNT_OF(chip##_solutions),                      \

@@ -11,9 +11,6 @@
 #define F16_BITS 11
 #define F32_BITS 24
 
-/* The scaled kernel reaches a tile's scales by offsets of 32 bits. */
-#define MAX_SCALE_PITCH (INT32_MAX / SCALED_M / sizeof(float))
-
 /* NOLINTBEGIN(bugprone-macro-parentheses) */
 #define FOR_EACH_INPUT(input, product) \
     for (struct packed_input *input = (product)->inputs; (input) < (product)->inputs + 2; (input)++)
@@ -80,8 +77,7 @@ static bool defer_f32_scales(struct packed_product *product)
     FOR_EACH_INPUT(input, product)
     {
         if (is_scaled_last(input) && input->conversion.scales.type == GEMMD_F32 &&
-            input->conversion.col_shift == SCALED_DEPTH_SHIFT &&
-            input->conversion.scales.row_stride <= MAX_SCALE_PITCH) {
+            input->conversion.col_shift == SCALED_DEPTH_SHIFT) {
             defer_scales(input);
             defers = true;
         }
@@ -192,6 +188,7 @@ static bool lies_well(const struct tensor *input, uint64_t up_lines)
 static void decide_packing(const struct packed_config *config, struct packed_product *product)
 {
     const uint64_t up_lines[] = {product->outline.up_row, product->outline.up_col};
+    const bool needs_whole_blocks = config->form == FORM_scaled || config->form == FORM_i8_scaled;
 
     FOR_EACH_INPUT(input, product)
     {
@@ -199,11 +196,12 @@ static void decide_packing(const struct packed_config *config, struct packed_pro
                             input->scales.tensor.address;
         bool is_badly_laid = !lies_well(&input->tensor, up_lines[input - product->inputs]);
         bool is_mn_major_i8 = input->type == GEMMD_I8 && input->tensor.col_stride != 1;
+        bool has_whole_blocks =
+            input->tensor.col_stride == 1 && product->outline.k % (1 << SCALED_DEPTH_SHIFT) == 0;
 
         input->is_packed = input->conversion.round_to || input->conversion.scales.address ||
                            input->type != input->tensor.type || product->passes > 1 ||
-                           is_badly_laid || config->form == FORM_scaled ||
-                           config->form == FORM_i8_scaled;
+                           is_badly_laid || (needs_whole_blocks && !has_whole_blocks);
         product->is_needed |= is_converted || is_mn_major_i8 ||
                               (is_badly_laid && config->tile->is_pingpong && product->passes == 1);
     }

@@ -103,7 +103,7 @@ class Retune(Tuning):
 
     def test_wrong_calls(self):
         self.assertIn("cannot join", self.gemmctl("retune", "list", "-m", 1, status=2))
-        self.assertIn("has type i8", self.gemmctl("retune", "--b_type", "i8_r", status=1))
+        self.assertIn("has type i32", self.gemmctl("retune", "--b_type", "i32_r", status=1))
         self.assertIn("gpu:9", self.gemmctl("retune", *FLAGS, "--device", 9, status=1))
         self.assertIn("list, export, import or forget", self.gemmctl("tuning", status=2))
         self.assertIn("or --all", self.gemmctl("tuning", "forget", status=2))

@@ -18,6 +18,10 @@ def ratio(row, column="cublaslt_first_us"):
     return float(row[column]) / float(row["best_us"])
 
 
+def untuned_ratio(row):
+    return ratio(row) / ratio(row, "untuned_us")
+
+
 def mean_ratio(rows, column="cublaslt_first_us"):
     return statistics.geometric_mean(ratio(row, column) for row in rows)
 
@@ -51,9 +55,11 @@ def print_table(words, numbers, lines):
 def print_classes(rows):
     columns = ("cublaslt_first_us", "cublaslt_best_us", "untuned_us", "floor_us")
     print_table(["Class"],
-                ["cuBLASLt's first", "Its best", "gemmd untuned", "Minimum time", "Worst shape"],
+                ["cuBLASLt's first", "Its best", "gemmd untuned", "Minimum time", "Worst shape",
+                 "Worst untuned"],
                 ([name, *(f"{mean_ratio(class_rows, column):.2f}" for column in columns),
-                  f"{min(map(ratio, class_rows)):.2f}"]
+                  f"{min(map(ratio, class_rows)):.2f}",
+                  f"{min(map(untuned_ratio, class_rows)):.2f}"]
                  for name, class_rows in {**by_class(rows), "all": rows}.items()))
 
 

@@ -16,36 +16,52 @@ struct divisor {
     uint32_t value, multiplier, shift;
 };
 
+/* A block's first reading of each line of its arguments stalls it for about 110 cycles, and the
+ * first load waits for all those before it. So what that load needs lies in few lines. */
+#define CONSTANT_LINE __attribute__((aligned(64)))
+
 /* What holds for a whole launch: the warps' roles, the cluster and the layout of shared memory. */
-struct launch_config {
+struct CONSTANT_LINE launch_config {
     struct divisor stages;
-    uint32_t stage_bytes, b_offset;           /* A's part of a stage comes first */
-    uint32_t staging_offset, staging_buffers; /* a split has its reduction buffer there instead */
+    uint32_t stage_bytes, b_offset; /* A's part of a stage comes first */
+    uint32_t staging_offset;        /* a split has its reduction buffer there instead */
     uint32_t scales_offset, barriers_offset;
-    uint32_t consumers;    /* warpgroups that run wgmma */
-    uint32_t is_ping_pong; /* each consumer has tiles of its own */
-    uint32_t tile_rows;    /* that wgmma computes, of which the schedule may use fewer */
-    /* A cluster has 2^multicast_shift blocks that multicast one operand to each other, for each of
-     * its ranges of k. */
+    uint32_t consumers; /* warpgroups that run wgmma */
+    /* A cluster has 2^multicast_shift blocks that multicast operands to each other, or one block
+     * for each of its ranges of k. */
     uint32_t multicast_shift;
     struct divisor splits;
-    uint32_t prefetched_k_tiles;
-    uint32_t delays_dependents; /* the next kernel may not start until the last load is issued */
-    uint32_t is_pointer_batch;
+    uint16_t tile_rows; /* that wgmma computes, of which the schedule may use fewer */
+    uint8_t staging_buffers;
+    uint8_t is_ping_pong; /* each consumer has tiles of its own */
+    uint8_t lead_k_tiles; /* or else the first multiplies so many ahead of the second at the end */
+    uint8_t prefetched_k_tiles;
+    uint8_t delays_dependents; /* the next kernel may not start until the last load is issued */
+    uint8_t is_in_cluster, is_pointer_batch;
     struct batch_offsets
         batch_offsets; /* for this kernel's A and B, which may be the call's B and A */
 };
 
 /* The TMA loads that fill an operand's part of a stage. */
 struct operand_load {
-    uint32_t boxes, box_lines, box_bytes;
-    uint32_t is_mn_major;         /* m or n is contiguous, not k */
-    uint32_t first_up_box, up_by; /* if gated, boxes from this one on lie so many lines further */
-    uint32_t batch_mask, outer_mask; /* 0 where all matrices are the same one */
+    uint64_t cache_policy;
     /* TMA is slower to make up a line past the edge than to fetch one. So no tile is loaded from
      * further on than `last_start`, and the last lies `edge_bytes` into its part. */
     uint32_t last_start, edge_bytes;
-    uint64_t cache_policy;
+    uint32_t up_by; /* if gated, boxes from `first_up_box` on lie so many lines further */
+    uint16_t box_lines, box_bytes;
+    uint8_t boxes, first_up_box;
+    uint8_t is_mn_major;           /* m or n is contiguous, not k */
+    int8_t batch_mask, outer_mask; /* 0 where all matrices are the same one, and otherwise -1 */
+
+    /* The blocks that multicast the operand each load a share: some of the boxes, or else some of
+     * the depth of every box. Their ranks differ in `rank_mask`, whose lowest bit is `rank_shift`.
+     */
+    uint8_t rank_mask, rank_shift;
+    uint8_t own_boxes, boxes_per_share, depth_per_share;
+    uint16_t multicast_mask; /* of the block of rank 0; 0 without multicast */
+    /* So many clusters of the first wave read the same lines, and take turns to prefetch them. */
+    uint32_t readers;
 };
 
 /* Block scales as f32, with a row of lines for each k-tile. */
@@ -60,16 +76,17 @@ struct k_tile_scales {
 struct tile_schedule {
     uint32_t first_tile, end_tile; /* of those that one cluster multiplies alone */
     uint32_t tile_rows, tile_cols; /* of D, for one block */
-    struct divisor tiles_per_k_slice, tiles_per_matrix, tiles_per_raster_group, raster_group_rows,
-        last_raster_group_rows, batch;
-    uint32_t last_raster_group, tiles_per_row;
-    uint32_t multicasts_a; /* a cluster's blocks lie side by side, not one below the other */
-
-    struct divisor k_tiles;
-    uint32_t tile_k;
+    uint8_t row_shift, col_shift;  /* a cluster is 2^these blocks high and wide */
+    uint16_t tile_k;
     /* Split-K gives each block a range of this many k-tiles. The first few ranges have one more. */
     uint32_t range_k_tiles, longer_range_count;
+    struct divisor tiles_per_k_slice, raster_group_rows, tiles_per_raster_group;
 
+    /* No tile of the first raster group needs these. */
+    struct divisor tiles_per_matrix, last_raster_group_rows, batch;
+    uint32_t last_raster_group, tiles_per_row;
+
+    struct divisor k_tiles;
     /* Stream-K: the k-tiles of the remaining tiles, end to end, are divided among the clusters. */
     uint32_t streamed_k_tiles;
     struct divisor k_tiles_per_cluster;
@@ -116,21 +133,40 @@ struct fused_op {
 /* One product. Each k-slice has a batch of D to itself, after the last one's. */
 struct gemm_params {
     struct tensor_map a_map, b_map, output_maps[OUTPUT_COUNT];
-    struct tile_schedule schedule;
     struct operand_load a, b;
-    struct k_tile_scales a_scales, b_scales;
     uint32_t wgmma_kind;
     uint32_t loaded_bytes; /* that TMA delivers to each stage, and its mbarrier expects */
+    uint32_t is_scaled;
+    /* Not 0: the whole epilogue is the quickest kind of store to D, which has this type. */
+    gemmd_type bare_store_type;
+    uint32_t rows, cols; /* of D */
+    uint32_t outer_batch;
+    struct tile_schedule schedule CONSTANT_LINE;
+    struct k_tile_scales a_scales, b_scales;
     uint32_t op_count;
     struct fused_op ops[MAX_FUSED_OPS];
     struct output outputs[OUTPUT_COUNT];
     struct matmul_args matmul;
 };
 
+struct first_unit_load {
+    uint32_t tile_lines, last_start, boxes, is_mn_major;
+    uint32_t cache_policy; /* its upper half, since the lower is 0 */
+};
+
+/* All that a block needs to load its first work unit, in the commonest launches. */
+struct CONSTANT_LINE first_unit {
+    uint32_t k_tiles; /* 0: the launch is not one of those */
+    uint32_t tile_k, loaded_bytes;
+    struct divisor raster_group_rows;
+    struct first_unit_load a, b;
+};
+
 struct gemm_args {
     struct signal signal;
     struct end_signal end_signal;
     struct launch_config launch;
+    struct first_unit first_unit;
     struct gemm_params gemm;
 };
 

@@ -21,10 +21,13 @@
     X(light, 1, 32, 80)           \
     X(light, 1, 64, 80)           \
     X(persistent, 1, 64, 168)     \
+    X(persistent, 1, 80, 168)     \
     X(persistent, 1, 96, 168)     \
+    X(persistent, 1, 112, 168)    \
     X(persistent, 1, 128, 168)    \
     X(persistent, 1, 144, 232)    \
     X(persistent, 1, 160, 232)    \
+    X(persistent, 1, 176, 232)    \
     X(persistent, 1, 192, 232)    \
     X(persistent, 1, 208, 232)    \
     X(persistent, 1, 224, 232)    \

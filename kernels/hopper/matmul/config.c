@@ -31,18 +31,11 @@ struct place tile_counts(const struct kernel_config *config, const struct operan
     return size;
 }
 
-/* An MN-major operand comes in m64 blocks, which must divide evenly among the blocks that multicast
- * it and between a gate's halves. */
-static bool can_load(const struct kernel_config *config, const struct operand_path *path,
-                     enum side side)
+/* An MN-major B comes in m64 blocks, which must divide evenly between a gate's halves. */
+static bool can_load(const struct kernel_config *config, const struct operand_path *path)
 {
-    uint32_t lines = side == SIDE_A ? tile_rows_of(config) : shape_of(config)->cols;
-
-    if (!path->inputs[side].is_mn_major)
-        return true;
-    if (side == SIDE_B && fuses_gate(config, path) && lines % (2 * WGMMA_M))
-        return false;
-    return ceil_div(lines, WGMMA_M) % multicast_blocks(config, side) == 0;
+    return !path->inputs[SIDE_B].is_mn_major || !fuses_gate(config, path) ||
+           shape_of(config)->cols % (2 * WGMMA_M) == 0;
 }
 
 /* An expert with more tokens than a tile has rows multicasts its weights, and any other its
@@ -51,9 +44,10 @@ struct kernel_config config_for(const struct kernel_config *config, const struct
 {
     struct kernel_config resolved_config = *config;
 
-    if (config->multicasts_either)
-        resolved_config.multicasts_a =
-            path->matmul.m <= tile_rows_of(config) || !can_load(config, path, SIDE_B);
+    if (config->multicasts_either && path->matmul.m <= tile_rows_of(config)) {
+        resolved_config.multicast_shifts[SIDE_A] = config->multicast_shifts[SIDE_B];
+        resolved_config.multicast_shifts[SIDE_B] = 0;
+    }
     return resolved_config;
 }
 
@@ -68,8 +62,7 @@ static bool can_run(const struct kernel_config *config, const struct operand_pat
         return false;
     if (path->wgmma_kind == WGMMA_I8 && (shape->kind == KIND_split || config->uses_stream_k))
         return false;
-    return can_load(config, path, SIDE_A) && can_load(config, path, SIDE_B) &&
-           !(config->k_slices && is_gated(&path->matmul));
+    return can_load(config, path) && !(config->k_slices && is_gated(&path->matmul));
 }
 
 static bool fits_sizes(const struct kernel_config *config, const struct operand_path *path)
@@ -86,7 +79,7 @@ bool config_suits(const struct kernel_config *config, const struct operand_path 
 {
     struct place counts = tile_counts(config, path, whole_size(&path->matmul));
     double tiles = (double)counts.row * (double)counts.col * (double)(counts.batch * counts.outer);
-    double waves = tiles / (USUAL_SMS >> config->multicast_shift << config->occupancy_shift);
+    double waves = tiles / (USUAL_SMS >> multicast_shift_of(config) << config->occupancy_shift);
     uint64_t k_tiles = ceil_div(path->matmul.k, path->tile_k);
 
     if (tiles > MAX_TILES || !can_run(config, path))

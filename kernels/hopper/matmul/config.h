@@ -36,9 +36,8 @@ struct kernel_config {
     enum kernel_id kernel;
     uint8_t consumers;
     bool is_ping_pong;
-    uint8_t multicast_shift;
-    bool multicasts_a;
-    bool multicasts_either; /* config_for() settles which */
+    uint8_t multicast_shifts[SIDE_COUNT]; /* 2^these blocks multicast A, and B */
+    bool multicasts_either;               /* config_for() may swap those */
 
     uint8_t smem_shift;      /* a block takes an SM's shared memory over 2^this */
     uint8_t occupancy_shift; /* an SM gets 2^this blocks; the rest is for the next kernel's */
@@ -59,7 +58,13 @@ static inline uint32_t tile_rows_of(const struct kernel_config *config)
 
 static inline uint32_t multicast_blocks(const struct kernel_config *config, enum side side)
 {
-    return config->multicasts_a == (side == SIDE_A) ? 1u << config->multicast_shift : 1;
+    return 1u << config->multicast_shifts[side];
+}
+
+/* A cluster has 2^this blocks that multicast. */
+static inline uint32_t multicast_shift_of(const struct kernel_config *config)
+{
+    return (uint32_t)config->multicast_shifts[SIDE_A] + config->multicast_shifts[SIDE_B];
 }
 
 /* Each grouped kernel has a persistent one of the same tile, for the members that run alone. */

@@ -89,15 +89,18 @@ static double multicast_ns(const struct candidate *l)
            fmax(0, 1 - mma_k_tile_ns(l) / MULTICAST_HIDDEN_NS);
 }
 
-/* 0 if the operand's lines start with the cache's. */
+/* 0 if the operand's lines start with the cache's. An MN-major line starts where its tile does. */
 static double unaligned_line_ns(const struct candidate *l, enum side side)
 {
+    const struct input *input = &l->path->inputs[side];
     uint64_t pitch = line_stride(side_of(&l->path->matmul, side)) * l->path->element_bytes;
+    uint64_t starts = input->is_packed || pitch < CACHE_LINE_BYTES ? 0 : pitch;
 
-    if (l->path->inputs[side].is_packed || pitch < CACHE_LINE_BYTES ||
-        pitch % CACHE_LINE_BYTES == 0)
+    if (side == SIDE_B && input->is_mn_major && l->size.col > l->geometry.schedule.tile_cols)
+        starts |= (uint64_t)l->geometry.schedule.tile_cols * l->path->element_bytes;
+    if (starts % CACHE_LINE_BYTES == 0)
         return 0;
-    return pitch % SECTOR_BYTES ? NS_PER_MID_SECTOR_LINE : NS_PER_STRADDLING_LINE;
+    return starts % SECTOR_BYTES ? NS_PER_MID_SECTOR_LINE : NS_PER_STRADDLING_LINE;
 }
 
 /* TMA is slow to ask for unaligned lines. With multicast, each block asks for only its part. */
@@ -121,7 +124,7 @@ static double k_tile_ns(const struct candidate *l, double neighbours)
     const struct launch_config *launch = &l->geometry.launch;
     double read_bytes =
         (double)launch->tile_rows / WGMMA_M * (M64_BYTES + shape_of(l->config)->cols * LINE_BYTES);
-    double boxes = l->geometry.loads[SIDE_A].boxes + l->geometry.loads[SIDE_B].boxes;
+    double boxes = l->geometry.loads[SIDE_A].own_boxes + l->geometry.loads[SIDE_B].own_boxes;
     double loading =
         fmax(overlap(l->geometry.loaded_bytes * NS_PER_LOADED_BYTE, boxes * NS_PER_BOX),
              tma_request_ns(l));
@@ -131,7 +134,8 @@ static double k_tile_ns(const struct candidate *l, double neighbours)
     if (needs_promotion(l->path) && (launch->consumers == 1 || launch->is_ping_pong))
         waiting =
             fmax(waiting, mma_k_tile_ns(l) + LONE_PROMOTION_NS * shape_of(l->config)->cols / 128);
-    return overlap(neighbours * overlap(mma_k_tile_ns(l), moving), waiting) + multicast_ns(l);
+    return overlap(neighbours * overlap(mma_k_tile_ns(l), moving), waiting) + multicast_ns(l) +
+           tma_request_ns(l) * UNHIDDEN_REQUEST_FRACTION;
 }
 
 /* Of one tile, beyond its store. With ping-pong a consumer works out the activation alone, and
@@ -160,6 +164,8 @@ static double tile_finish_ns(const struct candidate *l)
 
     if (stores_unaligned(l))
         ns_per_value *= UNALIGNED_STORE_SLOWING;
+    else if (is_fused(l) && (uint64_t)(shape_of(l->config)->cols * bytes) % CACHE_LINE_BYTES)
+        ns_per_value *= STRADDLING_STORE_SLOWING;
 
     return TILE_NS + epilogue_ns(l) +
            stored_accumulators(l) * ns_per_value / l->geometry.launch.splits.value;
@@ -213,7 +219,7 @@ static double memory_bytes(const struct candidate *l)
 static double all_k_tiles(const struct candidate *l)
 {
     return (double)l->geometry.tiles * l->geometry.schedule.k_tiles.value *
-           (1 << l->config->multicast_shift);
+           (1 << multicast_shift_of(l->config));
 }
 
 static double cached_bytes(const struct candidate *l)
@@ -276,6 +282,27 @@ static double pair_ns(const struct candidate *l, const struct target *target)
            (memory_bytes(l) * NS_PER_DRAWN_BYTE + cached_bytes(l) * NS_PER_PAIR_BYTE);
 }
 
+/* Whatever bounds a launch, its first wave also waits a little for the cache and the memory. */
+static double queueing_ns(const struct candidate *l, const struct target *target)
+{
+    double waves = ceil((double)l->geometry.tiles * l->geometry.k_slices / l->geometry.clusters);
+
+    return (cached_bytes(l) * QUEUEING_NS_PER_CACHED_BYTE +
+            memory_ns(l, target) * QUEUEING_FRACTION) /
+           waves;
+}
+
+/* With over half of the SMs taken, some of the next kernel's blocks cannot set up early. */
+static double start_ns(const struct candidate *l, double fill)
+{
+    const struct launch_config *launch = &l->geometry.launch;
+    double late_ns = LATE_START_NS * fmin(fill, 1) + (fill > 0.5) * CROWDED_START_NS;
+
+    return (l->config->smem_shift ? DELAYED_DEPENDENTS_NS : late_ns) +
+           (launch->splits.value > 1) * CLUSTER_NS +
+           (launch->multicast_shift > 0) * MULTICAST_START_NS;
+}
+
 /* Blocks that could share an SM sometimes do, even while others stand idle. */
 static double launch_ns(const struct candidate *l, const struct target *target)
 {
@@ -283,13 +310,11 @@ static double launch_ns(const struct candidate *l, const struct target *target)
     double neighbours =
         fill > 1 ? ceil(fill) : 1 + (l->config->smem_shift > 0) * CO_RESIDENCY * fill;
 
-    return LAUNCH_NS +
-           (l->config->smem_shift ? DELAYED_DEPENDENTS_NS : LATE_START_NS * fmin(fill, 1)) +
-           (cluster_blocks_of(&l->geometry.launch) > 1) * CLUSTER_NS +
+    return LAUNCH_NS + start_ns(l, fill) +
            overlap(overlap(busiest_block_ns(l, neighbours), pair_ns(l, target)),
                    chip_ns(l, target)) +
            rereading_ns(l, target) + cached_bytes(l) * POWER_NS_PER_CACHED_BYTE +
-           (fill > 1) * DOUBLING_NS + reduction_ns(l) + tile_finish_ns(l);
+           queueing_ns(l, target) + (fill > 1) * DOUBLING_NS + reduction_ns(l) + tile_finish_ns(l);
 }
 
 static double helpers_ns(const struct candidate *l, const struct panel_layout *layout)
@@ -424,7 +449,7 @@ static void add_member(const struct candidate *l, const struct target *target,
                      tile_finish_ns(l) * (config->is_ping_pong ? HIDDEN_TILE_FRACTION : 1);
 
     demand->blocks_ns +=
-        tile_ns * l->geometry.tiles * (1 << config->multicast_shift) / target->compute_units;
+        tile_ns * l->geometry.tiles * (1 << multicast_shift_of(config)) / target->compute_units;
     demand->longest_tile_ns = fmax(demand->longest_tile_ns, tile_ns);
     demand->memory_ns += memory_ns(l, target);
     demand->power_ns +=

@@ -81,9 +81,9 @@ template <typename Gemms> KERNEL_INLINE void prefetch_epilogue_operands(const Ge
     constexpr uint32_t NAP_NS = 256;
     const launch_config &launch = gemms.args.launch;
     uint32_t seen = 0;
-    TileScheduler scheduler;
+    TileScheduler scheduler(launch);
 
-    if (!Gemms::IS_GROUPED && gemms[0].matmul.epilogue.count == 0)
+    if (!Gemms::IS_GROUPED && (gemms[0].bare_store_type || gemms[0].matmul.epilogue.count == 0))
         return;
     pdl_wait();
     for (uint32_t i = 0; i < gemms.count(); i++) {

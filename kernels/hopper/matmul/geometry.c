@@ -12,9 +12,17 @@
 /* Four stages of this size fit beside two staging buffers for each warp. */
 #define LARGE_STAGE_BYTES (48 << 10)
 
-/* By each block, while the kernel before is finishing. A block that starts beside one of that
- * kernel's takes a quarter of this, lest it slow that one. */
-#define PREFETCHED_BYTES (108 << 10)
+/* For each block, while the kernel before is finishing. A block that starts beside one of that
+ * kernel's takes a quarter of this, lest it slow that one, and so does a k-slice, which starts
+ * beside a kernel that adds k-slices. */
+#define PREFETCHED_BYTES (216 << 10)
+
+/* Blocks of the kernel that adds k-slices can then wait on the SM, which saves about 1 us. */
+#define WAITING_FINISH_BLOCKS 4
+
+/* A lone consumer cannot keep the tensor cores busy with fewer columns than this. */
+#define MIN_LONE_COLS 128
+#define SHORT_LEAD_K_TILES 2
 
 /* The L2 cache's policies, as createpolicy makes them. */
 #define EVICT_NORMALLY UINT64_C(0x1000000000000000)
@@ -46,10 +54,11 @@ static void choose_k_ranges(const struct kernel_config *config, uint32_t min_k_s
              max_pieces = max_u64(1, k_tiles / MIN_K_TILES_PER_RANGE);
     uint32_t splits = min_u64(config->splits ? config->splits : 1, max_pieces);
     uint32_t room =
-        clusters_at_once(config, splits << config->multicast_shift, target) / out->tiles;
+        clusters_at_once(config, splits << multicast_shift_of(config), target) / out->tiles;
 
     while (!config->k_slices && splits > 2 && room == 0)
-        room = clusters_at_once(config, --splits << config->multicast_shift, target) / out->tiles;
+        room =
+            clusters_at_once(config, --splits << multicast_shift_of(config), target) / out->tiles;
     out->launch.splits = divisor_of(splits);
     out->k_slices = config->k_slices ? max_u64(1, min_u64(room, max_pieces / splits)) : 1;
     if (min_k_slices > out->k_slices)
@@ -58,14 +67,16 @@ static void choose_k_ranges(const struct kernel_config *config, uint32_t min_k_s
     out->schedule.longer_range_count = k_tiles % (splits * out->k_slices);
 }
 
-/* A wave that is about square reads the fewest lines of A and B. */
+/* A wave that is about square reads the fewest lines of A and B. A matrix that fits one wave is one
+ * raster group, whose tiles are the quickest to find. */
 static void order_tiles(const struct kernel_config *config, struct place counts, uint32_t at_once,
                         struct tile_schedule *schedule)
 {
     double aspect = (double)shape_of(config)->cols * multicast_blocks(config, SIDE_A) /
                     (tile_rows_of(config) * multicast_blocks(config, SIDE_B));
     uint64_t groups = max_u64(1, (uint64_t)lround((double)counts.row / sqrt(at_once * aspect)));
-    uint64_t raster_group_rows = ceil_div(counts.row, groups);
+    uint64_t raster_group_rows =
+        counts.row * counts.col <= at_once ? counts.row : ceil_div(counts.row, groups);
 
     schedule->tiles_per_row = (uint32_t)counts.col;
     schedule->last_raster_group = (uint32_t)((counts.row - 1) / raster_group_rows);
@@ -127,14 +138,39 @@ static struct operand_load operand_load_of(uint32_t lines, uint32_t parts, bool 
 {
     uint32_t box_lines =
         is_mn_major ? WGMMA_M : (uint32_t)round_up(ceil_div(lines, parts), LINES_PER_SWIZZLE);
-    uint32_t boxes = (uint32_t)round_up(ceil_div(lines, box_lines), parts);
+    uint8_t boxes = (uint8_t)(is_mn_major ? ceil_div(lines, box_lines) : parts);
 
     return (struct operand_load){.boxes = boxes,
-                                 .box_lines = box_lines,
-                                 .box_bytes = box_lines * LINE_BYTES,
+                                 .box_lines = (uint16_t)box_lines,
+                                 .box_bytes = (uint16_t)(box_lines * LINE_BYTES),
                                  .is_mn_major = is_mn_major,
                                  .first_up_box = boxes,
                                  .cache_policy = is_read_once ? EVICT_FIRST : EVICT_NORMALLY};
+}
+
+/* The blocks that multicast A have neighbouring ranks. Where m64 blocks do not divide evenly among
+ * them, their depth does. */
+static void share_out(const struct kernel_config *config, enum side side, struct operand_load *load)
+{
+    uint32_t blocks = multicast_blocks(config, side);
+    bool shares_boxes = load->boxes % blocks == 0;
+
+    load->rank_shift = side == SIDE_A ? 0 : config->multicast_shifts[SIDE_A];
+    load->rank_mask = (uint8_t)((blocks - 1) << load->rank_shift);
+    load->own_boxes = (uint8_t)(shares_boxes ? load->boxes / blocks : load->boxes);
+    load->boxes_per_share = shares_boxes ? load->own_boxes : 0;
+    load->depth_per_share = (uint8_t)(shares_boxes ? 0 : WGMMA_M / blocks);
+    for (uint32_t share = 0; blocks > 1 && share < blocks; share++)
+        load->multicast_mask |= (uint16_t)(1 << (share << load->rank_shift));
+}
+
+/* The first wave runs down the first raster group, a column at a time. */
+static void count_readers(struct place counts, struct launch_geometry *out)
+{
+    uint32_t rows = (uint32_t)min_u64(out->schedule.raster_group_rows.value, out->clusters);
+
+    out->loads[SIDE_B].readers = rows;
+    out->loads[SIDE_A].readers = (uint32_t)min_u64(counts.col, out->clusters / rows);
 }
 
 /* A stage has no more lines than a tile needs, but that a gate's halves have fixed places. The
@@ -154,6 +190,9 @@ static void lay_out_loads(const struct kernel_config *config, const struct opera
                          max_u64(multicast_blocks(config, SIDE_B), 1 + fuses_gate(config, path)),
                          path->inputs[SIDE_B].is_mn_major, counts.row == 1);
     b->first_up_box >>= fuses_gate(config, path);
+    share_out(config, SIDE_A, a);
+    share_out(config, SIDE_B, b);
+    count_readers(counts, out);
     out->launch.b_offset = a->boxes * a->box_bytes;
     out->launch.stage_bytes = out->loaded_bytes = out->launch.b_offset + b->boxes * b->box_bytes;
     if (shape_of(config)->kind == KIND_grouped) {
@@ -224,11 +263,34 @@ static void divide_shared_memory(const struct kernel_config *config,
     out->loaded_bytes += scale_bytes;
     out->shared_bytes =
         ((MAX_SHARED_BYTES + RESERVED_SHARED_BYTES) >> config->smem_shift) - RESERVED_SHARED_BYTES;
+    if (out->k_slices > 1 && !config->smem_shift)
+        out->shared_bytes -= WAITING_FINISH_BLOCKS * RESERVED_SHARED_BYTES;
     launch->barriers_offset = out->shared_bytes - BARRIER_BYTES - PREFETCH_SINK_BYTES;
     fit_pipeline(is_split ? reduction_buffer_bytes(config, rows, out) : staging_bytes(launch),
                  scale_bytes, out);
-    launch->prefetched_k_tiles =
-        (PREFETCHED_BYTES >> 2 * launch->delays_dependents) / launch->stage_bytes;
+}
+
+/* The second consumer's barrier has only two phases, so the first must not finish another work unit
+ * before the second has waited. The longest lead sees to that by leaving the pipeline full. */
+static uint8_t lead_k_tiles(const struct kernel_config *config,
+                            const struct launch_geometry *geometry)
+{
+    const struct tile_schedule *schedule = &geometry->schedule;
+    uint32_t stages = geometry->launch.stages.value;
+    bool may_be_short = !schedule->streamed_k_tiles && (geometry->clusters == schedule->end_tile ||
+                                                        schedule->range_k_tiles >= stages);
+
+    if (may_be_short && shape_of(config)->cols < MIN_LONE_COLS)
+        return (uint8_t)min_u64(stages - 1, SHORT_LEAD_K_TILES);
+    return (uint8_t)(stages - 1);
+}
+
+static uint8_t prefetched_k_tiles(const struct launch_geometry *geometry)
+{
+    bool starts_beside_another = geometry->launch.delays_dependents || geometry->k_slices > 1;
+
+    return (uint8_t)min_u64(UINT8_MAX, (PREFETCHED_BYTES >> 2 * starts_beside_another) /
+                                           geometry->launch.stage_bytes);
 }
 
 /* Completes a geometry that has its schedule. `counts` are of its tiles. */
@@ -238,6 +300,8 @@ static void lay_out_stages(const struct kernel_config *config, const struct oper
     lay_out_loads(config, path, size, counts, out);
     note_reach(config, out);
     divide_shared_memory(config, path, size.row, out);
+    out->launch.lead_k_tiles = lead_k_tiles(config, out);
+    out->launch.prefetched_k_tiles = prefetched_k_tiles(out);
 }
 
 /* The last tile's loads start as far back as spares the lines past the edge, in whole rounds of the
@@ -270,16 +334,18 @@ void compute_geometry(const struct kernel_config *config, const struct operand_p
         .launch = {.consumers = config->consumers,
                    .is_ping_pong = config->is_ping_pong,
                    .tile_rows = tile_rows_of(config),
-                   .multicast_shift = config->multicast_shift,
+                   .multicast_shift = multicast_shift_of(config),
                    .delays_dependents = config->smem_shift > 0},
         .schedule = {.tile_rows = rows_per_tile(config, path, size.row, counts),
                      .tile_cols = tile_cols_of(config, path),
-                     .multicasts_a = config->multicasts_a,
+                     .row_shift = config->multicast_shifts[SIDE_B],
+                     .col_shift = config->multicast_shifts[SIDE_A],
                      .k_tiles = divisor_of(ceil_div(path->matmul.k, path->tile_k)),
                      .tile_k = path->tile_k},
     };
     schedule_tiles(config, path, counts, target, out);
     lay_out_stages(config, path, size, counts, out);
+    out->launch.is_in_cluster = cluster_blocks_of(&out->launch) > 1;
 }
 
 /* A part's place is its cluster's number plus its tile's. */
@@ -289,7 +355,7 @@ uint64_t stream_k_partials_bytes(const struct kernel_config *config,
     const struct tile_schedule *schedule = &geometry->schedule;
     uint64_t places = geometry->clusters + schedule->streamed_k_tiles / schedule->k_tiles.value;
 
-    return places * (tile_rows_of(config) << config->multicast_shift) * shape_of(config)->cols *
+    return places * (tile_rows_of(config) << multicast_shift_of(config)) * shape_of(config)->cols *
            sizeof(float);
 }
 

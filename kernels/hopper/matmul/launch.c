@@ -54,12 +54,13 @@ static void describe_input(const struct ready_product *product, enum side side,
     size.col = args->k;
     /* TMA's coordinates wrap, so this may be a step back. */
     load->up_by = (uint32_t)product->up_lines[side] - load->first_up_box * load->box_lines;
-    load->batch_mask = tensor->batch_stride ? ~0u : 0;
-    load->outer_mask = tensor->outer_stride ? ~0u : 0;
+    load->batch_mask = tensor->batch_stride ? -1 : 0;
+    load->outer_mask = tensor->outer_stride ? -1 : 0;
     add_map(maps,
             side == SIDE_A ? offsetof(struct gemm_params, a_map)
                            : offsetof(struct gemm_params, b_map),
-            tensor, size, load->is_mn_major, load->box_lines);
+            tensor, size, load->is_mn_major,
+            load->depth_per_share ? load->depth_per_share : load->box_lines);
 }
 
 static void describe_output(const struct launch_geometry *geometry, const struct tensor *tensor,
@@ -164,6 +165,16 @@ static void list_fused_ops(struct gemm_params *gemm)
                                    .end_col = cols});
 }
 
+/* A split has no staging buffers, and stores pairs instead of by TMA. */
+static bool is_bare_store(const struct launch_geometry *geometry, const struct gemm_params *gemm)
+{
+    const struct output *d = &gemm->outputs[OUTPUT_D];
+
+    return gemm->matmul.epilogue.count == 0 && !is_gated(&gemm->matmul) &&
+           is_common_format(d->type) &&
+           (geometry->launch.staging_buffers ? d->uses_tma : d->is_aligned);
+}
+
 static void describe_gemm(const struct operand_path *path, const struct launch_geometry *geometry,
                           const struct ready_product *product, struct gemm_params *gemm,
                           struct map_list *maps)
@@ -175,6 +186,10 @@ static void describe_gemm(const struct operand_path *path, const struct launch_g
                                  .b_scales = k_tile_scales_of(&product->scales[SIDE_B]),
                                  .wgmma_kind = path->wgmma_kind,
                                  .loaded_bytes = geometry->loaded_bytes,
+                                 .is_scaled = path->is_scaled,
+                                 .rows = (uint32_t)product->matmul.m,
+                                 .cols = (uint32_t)product->matmul.n,
+                                 .outer_batch = (uint32_t)product->matmul.outer_batch,
                                  .matmul = product->matmul};
     describe_input(product, SIDE_A, &gemm->a, maps);
     describe_input(product, SIDE_B, &gemm->b, maps);
@@ -184,6 +199,8 @@ static void describe_gemm(const struct operand_path *path, const struct launch_g
             describe_output(geometry, &gemm->matmul.epilogue.stages[i].tensor, OUTPUT_AUX, gemm,
                             maps);
     list_fused_ops(gemm);
+    if (is_bare_store(geometry, gemm))
+        gemm->bare_store_type = gemm->matmul.d.type;
 }
 
 static struct step *add_launch(enum kernel_id kernel, const struct launch_geometry *geometry,
@@ -210,6 +227,45 @@ static void set_batch_offsets(const struct call *call, struct launch_config *lau
     }
 }
 
+/* The first load waits for every stage's barriers to be initialised. */
+static void drop_unused_stages(const struct launch_geometry *geometry, struct launch_config *launch)
+{
+    const struct tile_schedule *schedule = &geometry->schedule;
+    uint32_t used =
+        (uint32_t)max_u64(2, schedule->range_k_tiles + (schedule->longer_range_count > 0));
+
+    if (geometry->clusters == schedule->end_tile && !schedule->streamed_k_tiles &&
+        used < launch->stages.value)
+        launch->stages = divisor_of(used);
+}
+
+static struct first_unit_load first_unit_load_of(const struct operand_load *load,
+                                                 uint32_t tile_lines)
+{
+    return (struct first_unit_load){tile_lines, load->last_start, load->boxes, load->is_mn_major,
+                                    (uint32_t)(load->cache_policy >> 32)};
+}
+
+/* Every block must be alone, begin with a whole tile of the first raster group, and load its boxes
+ * in even rows. */
+static struct first_unit first_unit_of(const struct launch_geometry *geometry,
+                                       const struct gemm_args *args)
+{
+    const struct gemm_params *gemm = &args->gemm;
+    const struct tile_schedule *schedule = &gemm->schedule;
+
+    if (args->launch.is_in_cluster || args->launch.is_pointer_batch || gemm->is_scaled ||
+        gemm->b.first_up_box < gemm->b.boxes || geometry->k_slices > 1 ||
+        geometry->clusters > min_u64(schedule->end_tile, schedule->tiles_per_raster_group.value))
+        return (struct first_unit){0};
+    return (struct first_unit){schedule->k_tiles.value,
+                               schedule->tile_k,
+                               gemm->loaded_bytes,
+                               schedule->raster_group_rows,
+                               first_unit_load_of(&gemm->a, schedule->tile_rows),
+                               first_unit_load_of(&gemm->b, schedule->tile_cols)};
+}
+
 _Static_assert(offsetof(struct gemm_args, launch) == offsetof(struct grouped_gemm_args, launch),
                "both kinds of arguments begin alike");
 
@@ -222,12 +278,15 @@ void launch_product(const struct kernel_config *config, const struct operand_pat
     const struct grouped_gemm_args common_prefix = {.launch = geometry->launch};
     struct step *step =
         add_launch(single_kernel_of(config), geometry, &common_prefix, sizeof common_prefix, steps);
+    struct gemm_args *args = (struct gemm_args *)step->args;
     struct map_list maps = {step->maps, 0, offsetof(struct gemm_args, gemm),
                             path->call->batch_offsets != NULL};
 
     if (maps.is_pointer_batch)
-        set_batch_offsets(path->call, &((struct gemm_args *)step->args)->launch);
-    describe_gemm(path, geometry, product, &((struct gemm_args *)step->args)->gemm, &maps);
+        set_batch_offsets(path->call, &args->launch);
+    describe_gemm(path, geometry, product, &args->gemm, &maps);
+    drop_unused_stages(geometry, &args->launch);
+    args->first_unit = first_unit_of(geometry, args);
     step->map_count = maps.count;
 }
 

@@ -275,7 +275,7 @@ KERNEL_INLINE Mainloop mainloop_for(const launch_config &launch, const gemm_para
             __shfl_sync(~0u, first_row * LINE_BYTES + offset_in_part(gemm.a, tile.row), 0),
             __shfl_sync(~0u, launch.b_offset + offset_in_part(gemm.b, tile.col), 0),
             order,
-            may_be_scaled && __any_sync(~0u, gemm.a_scales.address != 0) != 0,
+            may_be_scaled && __any_sync(~0u, gemm.is_scaled) != 0,
             StageReleaser(launch)};
 }
 

@@ -8,7 +8,7 @@
 //   (mainloop.cuh). They apply the epilogue there (epilogue.cuh), and store D through staging
 //   buffers (store.cuh). Two consumers either share a tile, or ping-pong: each has tiles of its
 //   own, and runs wgmma while the other stores.
-// - The prefetch warp sets up the barriers, and warms the caches (epilogue_prefetch.cuh).
+// - The prefetch warp warms the caches (epilogue_prefetch.cuh).
 // The producer runs ahead, so a tile's epilogue overlaps the loading of the next.
 //
 // Below come the producer, the consumer, and run_block(), which gives each warp its role. The build
@@ -37,7 +37,13 @@ struct SingleGemm {
 
     __device__ void prefetch() const
     {
-        prefetch_first_unit(args.launch, args.gemm);
+        WorkUnit unit;
+
+        prefetch_tensor_maps(args.gemm);
+        if (TileScheduler(args.launch).next(args.launch, args.gemm.schedule, unit))
+            prefetch_unit(args.launch, args.gemm, unit);
+        if (args.gemm.outputs[OUTPUT_D].uses_tma)
+            prefetch_tensor_map(args.gemm.output_maps[OUTPUT_D]);
     }
 
     __device__ void acquire(const tensor_map &) const
@@ -80,11 +86,20 @@ template <typename T, typename Gemms> KERNEL_INLINE void run_producer(const Gemm
 {
     const launch_config &launch = gemms.args.launch;
     PipelineState pipe(launch);
-    TileScheduler scheduler;
+    TileScheduler scheduler(launch);
     uint32_t begun = 0;
 
-    if constexpr (Gemms::IS_GROUPED)
-        await_start(launch, producer_start_barrier());
+    if constexpr (Gemms::IS_GROUPED) {
+        await_set_up(launch);
+        pdl_wait();
+    } else if (__builtin_expect(gemms.args.first_unit.k_tiles > 0, true)) {
+        units_begun(launch) = ++begun;
+        if (gemms.args.first_unit.a.boxes + gemms.args.first_unit.b.boxes == 2)
+            load_first_unit<false>(gemms.args, pipe);
+        else
+            load_first_unit<true>(gemms.args, pipe);
+        scheduler.tile += block_count();
+    }
     for (uint32_t i = 0; i < gemms.count(); i++) {
         if (scheduler.tile < gemms[i].schedule.end_tile) {
             gemms.acquire(gemms[i].a_map);
@@ -108,14 +123,14 @@ struct WarpTiles {
                          uint32_t row)
     {
         const TileCoord coord = tile_coord_of(launch, gemm.schedule, tile);
-        const int cols = int(gemm.matmul.n) - int(coord.col);
-        const int rows = min(int(gemm.matmul.m) - int(coord.row), int(gemm.schedule.tile_rows));
+        const int cols = int(gemm.cols) - int(coord.col);
+        const int rows = min(int(gemm.rows) - int(coord.row), int(gemm.schedule.tile_rows));
 
         rows_left = cols > 0 ? rows - int(row) : -WGMMA_M;
         first = {coord.row + row,
                  coord.col,
                  batch_offset_of(launch, launch.batch_offsets.d, coord.batch),
-                 coord.outer + coord.k_slice * uint32_t(gemm.matmul.outer_batch),
+                 coord.outer + coord.k_slice * gemm.outer_batch,
                  0,
                  min(uint32_t(cols), gemm.schedule.tile_cols)};
         // Keeps the arithmetic ahead of the mainloop, where a first tile's costs nothing.
@@ -153,7 +168,7 @@ KERNEL_INLINE bool fix_up_stream_k(const launch_config &launch, const tile_sched
         (multicast_rank(launch) * launch.tile_rows + row) / WARP_TILE_ROWS,
         launch.tile_rows / WARP_TILE_ROWS << launch.multicast_shift);
 
-    return fixup.reduce(cluster_id(), acc);
+    return fixup.reduce(cluster_id(launch), acc);
 }
 
 // One warp of a consumer warpgroup.
@@ -174,7 +189,8 @@ template <typename T, typename Gemms> struct Consumer {
     {
     }
 
-    // The warpgroup's first row in the block's tile, and the warp's.
+    // The warpgroup's first row in the block's tile, and the warp's. The widest tile has no
+    // register to keep the latter in.
     __device__ uint32_t group_row() const
     {
         return launch.is_ping_pong ? 0 : warp / 4 * T::M64_BLOCKS * WGMMA_M;
@@ -182,11 +198,10 @@ template <typename T, typename Gemms> struct Consumer {
 
     __device__ uint32_t own_row() const
     {
-        return group_row() + warp % 4 * WARP_TILE_ROWS;
+        return group_row() + opaque(warp) % 4 * WARP_TILE_ROWS;
     }
 
     // Without ping-pong, the second consumer lets the first multiply the last k-tiles ahead of it.
-    // The pipeline is full while it waits, so the first cannot get a further phase ahead.
     __device__ MmaOrder order_for(uint32_t k_tiles) const
     {
         const uint32_t consumer = warp / 4, other = order_barrier(launch, consumer ^ 1);
@@ -196,14 +211,14 @@ template <typename T, typename Gemms> struct Consumer {
         if (consumer == 0)
             return {0, 0, 0, other};
         return {order_barrier(launch, 1), units_seen % 2,
-                k_tiles - min(k_tiles, launch.stages.value - 1), 0};
+                k_tiles - min(k_tiles, uint32_t{launch.lead_k_tiles}), 0};
     }
 
     __device__ __forceinline__ void mainloop(const gemm_params &gemm, const Mainloop &loop,
                                              typename T::Accumulators &acc)
     {
         if (!Gemms::IS_GROUPED && units_seen <= launch.is_ping_pong)
-            await_start(launch, consumer_start_barrier(warp / 4));
+            pdl_wait();
         FOR_EACH_INDEX(output, OUTPUT_COUNT)
             if (Gemms::IS_GROUPED && gemm.outputs[output].uses_tma)
                 gemms.acquire(gemm.output_maps[output]);
@@ -211,6 +226,19 @@ template <typename T, typename Gemms> struct Consumer {
         if (launch.is_ping_pong)
             mbarrier_wait(loop.order.own, loop.order.phase);
         run_mainloop<T>(launch, loop, pipe, acc);
+    }
+
+    __device__ __forceinline__ void finish(const gemm_params &gemm, const WarpTile &warp_tile,
+                                           float (&values)[T::COUNT])
+    {
+        if (!Gemms::IS_GROUPED && gemm.bare_store_type == GEMMD_BF16)
+            store_bare<SixteenBits<true>>(launch, gemm, warp_tile, values, staging);
+        else if (!Gemms::IS_GROUPED && gemm.bare_store_type == GEMMD_F16)
+            store_bare<SixteenBits<false>>(launch, gemm, warp_tile, values, staging);
+        else if (!Gemms::IS_GROUPED && gemm.bare_store_type == GEMMD_F32)
+            store_bare<ThirtyTwoBits>(launch, gemm, warp_tile, values, staging);
+        else
+            run_fused_epilogue(launch, gemm, warp_tile, values, staging);
     }
 
     // A second m64 block moves into the first one's registers, so that the epilogue exists once.
@@ -225,10 +253,9 @@ template <typename T, typename Gemms> struct Consumer {
             values[i] = f32_of_bits(acc[0][i]);
         NO_UNROLL
         for (int m64 = 0; m64 < T::M64_BLOCKS && warp_tiles.has(m64); m64++) {
-
             if (is_whole ||
                 fix_up_stream_k(launch, gemm.schedule, tile, own_row() + m64 * WGMMA_M, values))
-                run_fused_epilogue(launch, gemm, warp_tiles[m64], values, staging);
+                finish(gemm, warp_tiles[m64], values);
             FOR_EACH_INDEX(i, T::COUNT)
                 values[i] = f32_of_bits(acc[T::M64_BLOCKS - 1][i]);
         }
@@ -258,10 +285,10 @@ KERNEL_INLINE void run_consumer(const Gemms &gemms, uint32_t warp)
 {
     const launch_config &launch = gemms.args.launch;
     Consumer<T, Gemms> self(gemms, warp);
-    TileScheduler scheduler;
+    TileScheduler scheduler(launch);
 
     if constexpr (Gemms::IS_GROUPED)
-        await_start(launch, consumer_start_barrier(warp / 4));
+        pdl_wait();
     for (uint32_t i = 0; i < gemms.count(); i++) {
         for (WorkUnit unit; scheduler.next(launch, gemms[i].schedule, unit); self.units_seen++) {
             // With ping-pong, every other work unit is the other consumer's.
@@ -286,6 +313,7 @@ KERNEL_INLINE void run_producer_warpgroup(const Gemms &gemms, uint32_t warp)
             run_producer<T>(gemms);
         return;
     }
+    pass_set_up(launch);
     if (warp == prefetch_warp(launch) && elect_one()) {
         gemms.prefetch();
         pdl_hand_over(launch, gemms.args.signal);
@@ -303,15 +331,14 @@ template <typename T, typename Gemms> KERNEL_INLINE void run_block(const Gemms &
 
     if (launch.consumers == 0)
         return pdl_wait();
-    // 1. Initialise the barriers, while the kernel before may still be running.
-    set_up_pipeline(launch, warp, WARPGROUP_WARPS);
-    // 2. Move registers from the producer's warpgroup to the consumers, and take up the roles.
+    // The producer's warpgroup gives its registers to the consumers, and all take up their roles.
     if (warp >= producer_warp(launch)) {
         if constexpr (T::REGISTERS > EVEN_REGISTERS)
             asm volatile(
                 "setmaxnreg.dec.sync.aligned.u32 %0;" ::"n"(3 * EVEN_REGISTERS - 2 * T::REGISTERS));
         run_producer_warpgroup<T>(gemms, warp);
     } else {
+        set_up_pipeline(launch, warp, WARPGROUP_WARPS);
         if constexpr (T::REGISTERS > EVEN_REGISTERS)
             asm volatile("setmaxnreg.inc.sync.aligned.u32 %0;" ::"n"(T::REGISTERS));
         run_consumer<T>(gemms, warp);

@@ -74,71 +74,62 @@ KERNEL_INLINE uint32_t prefetch_warp(const launch_config &launch)
     return producer_warp(launch) + 1;
 }
 
-// Outside a cluster, its barrier is the block's, at which every warp would wait for the slowest.
-// There each waits for the prefetch warp alone, at a named barrier.
-KERNEL_INLINE bool is_in_cluster(const launch_config &launch)
+// A warp initialises one barrier at a time however many of its lanes ask, so the first consumer's
+// warps divide the stages among them.
+KERNEL_INLINE void init_barriers(const launch_config &launch, uint32_t warp,
+                                 uint32_t order_arrivals)
 {
-    return launch.multicast_shift || launch.splits.value > 1;
-}
+    const uint32_t readers =
+        launch.is_ping_pong ? WARPGROUP_WARPS : WARPGROUP_WARPS * launch.consumers;
 
-struct NamedBarrier {
-    uint32_t id, threads;
-};
+    if (elect_one()) {
+        NO_UNROLL
+        for (uint32_t stage = warp; stage < launch.stages.value; stage += WARPGROUP_WARPS) {
+            const uint32_t full = order_barrier(launch, 2 + 2 * stage);
 
-KERNEL_INLINE NamedBarrier producer_start_barrier()
-{
-    return {1, 2 * 32};
-}
-
-KERNEL_INLINE NamedBarrier consumer_start_barrier(uint32_t consumer)
-{
-    return {2 + consumer, WARPGROUP_THREADS + 32};
-}
-
-KERNEL_INLINE void named_barrier_arrive(NamedBarrier barrier)
-{
-    asm volatile("barrier.arrive %0, %1;" ::"r"(barrier.id), "r"(barrier.threads) : "memory");
-}
-
-KERNEL_INLINE void init_barriers(const launch_config &launch, uint32_t order_arrivals)
-{
-    const uint32_t lane = thread_id() % 32, readers = launch.is_ping_pong
-                                                          ? WARPGROUP_WARPS
-                                                          : WARPGROUP_WARPS * launch.consumers;
-    PipelineState pipe(launch);
-
-    pipe.move_to(launch, lane);
-    if (lane < launch.stages.value) {
-        mbarrier_init(pipe.full, 1);
-        mbarrier_init(pipe.empty(), readers << launch.multicast_shift);
+            mbarrier_init(full, 1);
+            mbarrier_init(full + 8, readers << launch.multicast_shift);
+        }
+        if (warp >= 2)
+            mbarrier_init(order_barrier(launch, warp - 2), order_arrivals);
+        fence_mbarrier_init();
     }
-    if (lane < 2)
-        mbarrier_init(order_barrier(launch, lane), order_arrivals);
-    fence_mbarrier_init();
     __syncwarp();
 }
 
-// Every warp calls this, and must await_start(), once, before it uses the pipeline.
+// A block starts in this order. The producer works out its first loads while the consumers
+// initialise the barriers, and then they all meet here. The consumers work out their first tile
+// only afterwards, since they would slow the producer. Multicast needs the whole cluster to meet.
+KERNEL_INLINE void await_set_up(const launch_config &launch)
+{
+    if (launch.is_in_cluster)
+        asm volatile("barrier.cluster.arrive.relaxed;\nbarrier.cluster.wait;" ::: "memory");
+    else
+        asm volatile("barrier.sync 1, %0;" ::"r"(launch.consumers * WARPGROUP_THREADS + 32)
+                     : "memory");
+}
+
+// Any other warp begins with this, and ends with leave_set_up(), so that it neither holds up the
+// cluster's barrier nor exits in the middle of it.
+KERNEL_INLINE void pass_set_up(const launch_config &launch)
+{
+    if (launch.is_in_cluster)
+        asm volatile("barrier.cluster.arrive.relaxed;" ::: "memory");
+}
+
+KERNEL_INLINE void leave_set_up(const launch_config &launch)
+{
+    if (launch.is_in_cluster)
+        asm volatile("barrier.cluster.wait;" ::: "memory");
+}
+
+// For every consumer warp.
 KERNEL_INLINE void set_up_pipeline(const launch_config &launch, uint32_t warp,
                                    uint32_t order_arrivals)
 {
-    if (warp == prefetch_warp(launch))
-        init_barriers(launch, order_arrivals);
-    if (is_in_cluster(launch)) {
-        asm volatile("barrier.cluster.arrive.relaxed;" ::: "memory");
-    } else if (warp == prefetch_warp(launch)) {
-        named_barrier_arrive(producer_start_barrier());
-        named_barrier_arrive(consumer_start_barrier(0));
-        if (launch.consumers > 1)
-            named_barrier_arrive(consumer_start_barrier(1));
-    }
-}
-
-// For a warp that will not use the pipeline, so that it does not exit in the middle of a barrier.
-KERNEL_INLINE void leave_set_up(const launch_config &launch)
-{
-    if (is_in_cluster(launch))
-        asm volatile("barrier.cluster.wait;" ::: "memory");
+    if (warp < WARPGROUP_WARPS)
+        init_barriers(launch, warp, order_arrivals);
+    await_set_up(launch);
 }
 
 // Programmatic dependent launch: nothing but a prefetch may touch global memory before this.
@@ -150,17 +141,6 @@ KERNEL_INLINE void pdl_wait()
 KERNEL_INLINE void pdl_launch_dependents()
 {
     asm volatile("griddepcontrol.launch_dependents;" ::: "memory");
-}
-
-// A lone warp runs some 350 instructions in a microsecond, so each works out all that it can about
-// its first tile before it waits here.
-KERNEL_INLINE void await_start(const launch_config &launch, NamedBarrier barrier)
-{
-    if (is_in_cluster(launch))
-        asm volatile("barrier.cluster.wait;" ::: "memory");
-    else
-        asm volatile("barrier.sync %0, %1;" ::"r"(barrier.id), "r"(barrier.threads) : "memory");
-    pdl_wait();
 }
 
 // All the blocks that multicast write into a stage, so all must hear that it is free. One lane

@@ -4,26 +4,29 @@
 
 #include "kernels/hopper/matmul/device.cuh"
 
-#define DEFINE_SPECIAL_REGISTER(function, name)       \
-    KERNEL_INLINE uint32_t function()                 \
-    {                                                 \
-        uint32_t value;                               \
-                                                      \
-        asm("mov.u32 %0, %%" name ";" : "=r"(value)); \
-        return value;                                 \
-    }
-DEFINE_SPECIAL_REGISTER(cluster_id, "clusterid.x")
-DEFINE_SPECIAL_REGISTER(cluster_count, "nclusterid.x")
-DEFINE_SPECIAL_REGISTER(rank_in_cluster, "cluster_ctarank")
+// For a kernel that does not split k in its clusters. The special registers for these are slow,
+// since the compiler works them out in floating point.
+KERNEL_INLINE uint32_t cluster_id(const launch_config &launch)
+{
+    return block_id() >> launch.multicast_shift;
+}
+
+KERNEL_INLINE uint32_t cluster_count(const launch_config &launch)
+{
+    return block_count() >> launch.multicast_shift;
+}
 
 KERNEL_INLINE uint32_t multicast_rank(const launch_config &launch)
 {
-    return rank_in_cluster() & ((1u << launch.multicast_shift) - 1);
+    return block_id() & ((1u << launch.multicast_shift) - 1);
 }
 
-KERNEL_INLINE uint32_t split_rank(const launch_config &launch)
+KERNEL_INLINE uint32_t rank_in_cluster()
 {
-    return rank_in_cluster() >> launch.multicast_shift;
+    uint32_t rank;
+
+    asm("mov.u32 %0, %%cluster_ctarank;" : "=r"(rank));
+    return rank;
 }
 
 // Some k-tiles of one tile.
@@ -36,26 +39,47 @@ struct TileCoord {
     uint32_t row, col, batch, outer, k_slice;
 };
 
-KERNEL_INLINE TileCoord tile_coord_of(const launch_config &launch, const tile_schedule &schedule,
-                                      uint32_t tile)
+// Here the row and the column count the tiles of whole clusters.
+KERNEL_INLINE TileCoord cluster_coord_of(const tile_schedule &schedule, uint32_t tile)
 {
-    const uint32_t matrix = tile % schedule.tiles_per_k_slice / schedule.tiles_per_matrix;
-    const uint32_t in_matrix = tile % schedule.tiles_per_matrix;
+    const uint32_t k_slice = tile / schedule.tiles_per_k_slice,
+                   in_slice = tile % schedule.tiles_per_k_slice;
+
+    // Most blocks begin here, where nothing hides the time that the arithmetic takes.
+    if (__builtin_expect(in_slice < schedule.tiles_per_raster_group.value, true))
+        return {in_slice % schedule.raster_group_rows, in_slice / schedule.raster_group_rows, 0, 0,
+                k_slice};
+
+    const uint32_t matrix = in_slice / schedule.tiles_per_matrix;
+    const uint32_t in_matrix = in_slice % schedule.tiles_per_matrix;
     const uint32_t group = in_matrix / schedule.tiles_per_raster_group,
                    in_group = in_matrix % schedule.tiles_per_raster_group;
     const divisor rows = group == schedule.last_raster_group ? schedule.last_raster_group_rows
                                                              : schedule.raster_group_rows;
+
     // Every other raster group runs backwards, to begin with the columns that the last left in the
     // cache.
-    uint32_t col = group % 2 ? schedule.tiles_per_row - 1 - in_group / rows : in_group / rows;
-    uint32_t row = group * schedule.raster_group_rows.value + in_group % rows;
+    return {group * schedule.raster_group_rows.value + in_group % rows,
+            group % 2 ? schedule.tiles_per_row - 1 - in_group / rows : in_group / rows,
+            matrix % schedule.batch, matrix / schedule.batch, k_slice};
+}
 
-    if (schedule.multicasts_a)
-        col = (col << launch.multicast_shift) + multicast_rank(launch);
-    else
-        row = (row << launch.multicast_shift) + multicast_rank(launch);
-    return {row * schedule.tile_rows, col * schedule.tile_cols, matrix % schedule.batch,
-            matrix / schedule.batch, tile / schedule.tiles_per_k_slice};
+// A cluster's ranks run along its rows of blocks.
+KERNEL_INLINE TileCoord block_coord_of(const launch_config &launch, const tile_schedule &schedule,
+                                       TileCoord coord)
+{
+    const uint32_t row = multicast_rank(launch) >> schedule.col_shift;
+    const uint32_t col = multicast_rank(launch) - (row << schedule.col_shift);
+
+    coord.row = ((coord.row << schedule.row_shift) + row) * schedule.tile_rows;
+    coord.col = ((coord.col << schedule.col_shift) + col) * schedule.tile_cols;
+    return coord;
+}
+
+KERNEL_INLINE TileCoord tile_coord_of(const launch_config &launch, const tile_schedule &schedule,
+                                      uint32_t tile)
+{
+    return block_coord_of(launch, schedule, cluster_coord_of(schedule, tile));
 }
 
 // How many batch strides along a matrix lies.
@@ -65,12 +89,8 @@ KERNEL_INLINE uint32_t batch_offset_of(const launch_config &launch, const uint32
     return launch.is_pointer_batch ? offsets[batch] : batch;
 }
 
-KERNEL_INLINE WorkUnit k_range_of(const launch_config &launch, const tile_schedule &schedule,
-                                  uint32_t tile)
+KERNEL_INLINE WorkUnit k_range_of(const tile_schedule &schedule, uint32_t tile, uint32_t k_range)
 {
-    const uint32_t k_range =
-        tile / schedule.tiles_per_k_slice * launch.splits.value + split_rank(launch);
-
     return {tile, k_range * schedule.range_k_tiles + min(k_range, schedule.longer_range_count),
             schedule.range_k_tiles + (k_range < schedule.longer_range_count)};
 }
@@ -78,17 +98,23 @@ KERNEL_INLINE WorkUnit k_range_of(const launch_config &launch, const tile_schedu
 // The producer and each consumer have a copy, and so see the same work units: whole tiles first,
 // and then the cluster's part of stream-K. It carries on from one GEMM of a group to the next.
 struct TileScheduler {
-    uint32_t tile = cluster_id(), streamed = 0;
+    uint32_t tile, streamed = 0;
+
+    __device__ explicit TileScheduler(const launch_config &launch) : tile(cluster_id(launch))
+    {
+    }
 
     __device__ bool next(const launch_config &launch, const tile_schedule &schedule, WorkUnit &unit)
     {
-        if (tile < schedule.end_tile) {
-            unit = k_range_of(launch, schedule, tile - schedule.first_tile);
-            tile += cluster_count();
+        if (__builtin_expect(tile < schedule.end_tile, true)) {
+            const uint32_t own = tile - schedule.first_tile;
+
+            unit = k_range_of(schedule, own, own / schedule.tiles_per_k_slice);
+            tile += cluster_count(launch);
             return true;
         }
 
-        const uint32_t k_tile = cluster_id() * schedule.k_tiles_per_cluster.value + streamed;
+        const uint32_t k_tile = cluster_id(launch) * schedule.k_tiles_per_cluster.value + streamed;
         if (k_tile >= schedule.streamed_k_tiles || streamed == schedule.k_tiles_per_cluster.value)
             return false;
         unit.tile = schedule.end_tile + k_tile / schedule.k_tiles;

@@ -19,7 +19,7 @@ template <typename T> struct Patches {
         : halves(gemm.schedule.tile_cols < T::COLS ? 2 : 1),
           per_warp_shift(31 - __clz(gemm.schedule.tile_cols / PATCH_COLS))
     {
-        const int rows = min(int(gemm.matmul.m) - int(coord.row), int(gemm.schedule.tile_rows));
+        const int rows = min(int(gemm.rows) - int(coord.row), int(gemm.schedule.tile_rows));
 
         count = (max(rows, 0) + WARP_TILE_ROWS - 1) / WARP_TILE_ROWS << per_warp_shift;
     }
@@ -31,7 +31,7 @@ template <typename T> struct Patches {
 
     __device__ uint32_t own_slots(const launch_config &launch) const
     {
-        return (count + launch.splits.value - 1 - split_rank(launch)) / launch.splits;
+        return (count + launch.splits.value - 1 - rank_in_cluster()) / launch.splits;
     }
 };
 
@@ -49,10 +49,9 @@ struct PatchSender {
     {
         const uint32_t in_warp = lane_id() & ((1 << patches.per_warp_shift) - 1);
         const uint32_t patch = (warp << patches.per_warp_shift) + in_warp;
-        const uint32_t owner =
-            (patch % launch.splits << launch.multicast_shift) + multicast_rank(launch);
+        const uint32_t owner = patch % launch.splits;
 
-        address = map_to_block(owner, shared_base() + split_rank(launch) * PATCH_BYTES +
+        address = map_to_block(owner, shared_base() + rank_in_cluster() * PATCH_BYTES +
                                           patches.offset(launch, patch / launch.splits,
                                                          lane_id() >> patches.per_warp_shift & 1));
         barrier = map_to_block(owner, reduction_barrier(launch));
@@ -95,12 +94,12 @@ KERNEL_INLINE void add_pieces(const launch_config &launch, uint32_t offset, Valu
 
 KERNEL_INLINE void store_pair(gemmd_type type, char *to, float low, float high)
 {
-    if (type == GEMMD_BF16)
-        __stcg((uint32_t *)to, pack_pair(true, low, high));
-    else if (type == GEMMD_F16)
-        __stcg((uint32_t *)to, pack_pair(false, low, high));
-    else
+    const uint32_t as_bf16 = pack_pair(true, low, high), as_f16 = pack_pair(false, low, high);
+
+    if (type == GEMMD_F32)
         __stcg((float2 *)to, {low, high});
+    else
+        __stcg((uint32_t *)to, type == GEMMD_BF16 ? as_bf16 : as_f16);
 }
 
 // This thread's first value of the tile, and its distances to D's edges.
@@ -108,29 +107,33 @@ struct ThreadOutput {
     uint32_t row, col, batch, outer;
     int rows_left, cols_left;
     uint32_t element_bytes;
+    uint64_t row_bytes;
     char *address;
 
     __device__ ThreadOutput(const gemm_params &gemm, const TileCoord &coord)
         : row(coord.row + lane_id() / 4), col(coord.col + lane_id() % 4 * 2), batch(coord.batch),
-          outer(coord.outer + coord.k_slice * uint32_t(gemm.matmul.outer_batch)),
-          rows_left(int(gemm.matmul.m) - int(row)), cols_left(int(gemm.matmul.n) - int(col)),
-          element_bytes(gemm.outputs[OUTPUT_D].type == GEMMD_F32 ? 4 : 2)
+          outer(coord.outer + coord.k_slice * gemm.outer_batch),
+          rows_left(int(gemm.rows) - int(row)), cols_left(int(gemm.cols) - int(col)),
+          element_bytes(gemm.outputs[OUTPUT_D].type == GEMMD_F32 ? 4 : 2),
+          row_bytes(gemm.outputs[OUTPUT_D].row_bytes)
     {
         const output &d = gemm.outputs[OUTPUT_D];
 
         address = (char *)d.address + row * d.row_bytes + batch * d.batch_bytes +
                   outer * d.outer_bytes + uint64_t{col} * element_bytes;
-        asm volatile("" : "+l"(address), "+r"(rows_left), "+r"(cols_left));
+        asm volatile(""
+                     : "+l"(address), "+r"(rows_left), "+r"(cols_left), "+l"(row_bytes),
+                       "+r"(element_bytes));
     }
 };
 
-template <typename T>
+template <typename T, bool IS_BARE>
 KERNEL_INLINE void finish_patch(const launch_config &launch, const gemm_params &gemm,
                                 const Patches<T> &patches, const ThreadOutput &mine_in_d,
                                 uint32_t slot)
 {
     const output &d = gemm.outputs[OUTPUT_D];
-    const uint32_t patch = slot * launch.splits.value + split_rank(launch);
+    const uint32_t patch = slot * launch.splits.value + rank_in_cluster();
     const int row = (patch >> patches.per_warp_shift) * WARP_TILE_ROWS;
     const int col = (patch & ((1 << patches.per_warp_shift) - 1)) * PATCH_COLS;
     const fragment mine = {
@@ -145,17 +148,29 @@ KERNEL_INLINE void finish_patch(const launch_config &launch, const gemm_params &
 
     if (mine.rows_left <= 0 || mine.cols_left <= 0)
         return;
-    if (__builtin_expect(gemm.matmul.epilogue.count == 0, true))
+    if (IS_BARE || gemm.matmul.epilogue.count == 0)
         load(false, values);
     else
         run_epilogue(gemm.matmul, mine, values, load);
-    if (__builtin_expect(!d.is_aligned, false))
+    if (!IS_BARE && !d.is_aligned)
         return fragment_store(&mine, &gemm.matmul.d, values);
 
-    char *to = mine_in_d.address + row * d.row_bytes + col * mine_in_d.element_bytes;
-    store_pair(d.type, to, values[0], values[1]);
+    const gemmd_type type = IS_BARE ? gemm.bare_store_type : d.type;
+    char *to = mine_in_d.address + row * mine_in_d.row_bytes + col * mine_in_d.element_bytes;
+
+    store_pair(type, to, values[0], values[1]);
     if (mine.rows_left > 8)
-        store_pair(d.type, to + 8 * d.row_bytes, values[2], values[3]);
+        store_pair(type, to + 8 * mine_in_d.row_bytes, values[2], values[3]);
+}
+
+template <typename T, bool IS_BARE>
+KERNEL_INLINE void finish_patches(const launch_config &launch, const gemm_params &gemm,
+                                  const Patches<T> &patches, const ThreadOutput &mine_in_d,
+                                  uint32_t warp, uint32_t slots)
+{
+    NO_UNROLL
+    for (uint32_t slot = warp; slot < slots; slot += 4 * launch.consumers)
+        finish_patch<T, IS_BARE>(launch, gemm, patches, mine_in_d, slot);
 }
 
 template <typename T>
@@ -172,8 +187,8 @@ KERNEL_INLINE void run_consumer(const launch_config &launch, const gemm_params &
     typename T::Accumulators acc;
     PipelineState pipe(launch);
 
-    // 1. Wait for the barriers and the kernel before, and expect the patches that will come here.
-    await_start(launch, consumer_start_barrier(warp / 4));
+    // 1. Wait for the kernel before, and expect the patches that will come here.
+    pdl_wait();
     if (thread_id() == 0)
         mbarrier_arrive_expect_tx(reduction_barrier(launch),
                                   patches.offset(launch, slots, 0) - launch.staging_offset);
@@ -185,9 +200,10 @@ KERNEL_INLINE void run_consumer(const launch_config &launch, const gemm_params &
         sender.send(acc[0]);
     // 4. Add up this block's own patches, apply the epilogue and store.
     mbarrier_wait(reduction_barrier(launch), 0);
-    NO_UNROLL
-    for (uint32_t slot = warp; slot < slots; slot += 4 * launch.consumers)
-        finish_patch(launch, gemm, patches, mine_in_d, slot);
+    if (__builtin_expect(gemm.bare_store_type != 0, true))
+        finish_patches<T, true>(launch, gemm, patches, mine_in_d, warp, slots);
+    else
+        finish_patches<T, false>(launch, gemm, patches, mine_in_d, warp, slots);
 }
 
 template <typename T> KERNEL_INLINE void run_block(const gemm_args &args)
@@ -197,10 +213,13 @@ template <typename T> KERNEL_INLINE void run_block(const gemm_args &args)
 
     if (launch.consumers == 0)
         return pdl_wait();
-    set_up_pipeline(launch, warp, 1);
 
-    const WorkUnit unit = k_range_of(launch, args.gemm.schedule, cluster_id());
+    const uint32_t tile = block_id() / launch.splits;
+    const WorkUnit unit = k_range_of(
+        args.gemm.schedule, tile,
+        tile / args.gemm.schedule.tiles_per_k_slice * launch.splits.value + rank_in_cluster());
     if (warp < producer_warp(launch)) {
+        set_up_pipeline(launch, warp, 1);
         run_consumer<T>(launch, args.gemm, unit, warp);
     } else if (warp == producer_warp(launch)) {
         if (elect_one()) {
@@ -210,7 +229,9 @@ template <typename T> KERNEL_INLINE void run_block(const gemm_args &args)
             producer_tail(launch, pipe);
         }
     } else if (elect_one()) {
-        prefetch_first_unit(launch, args.gemm);
+        pass_set_up(launch);
+        prefetch_tensor_maps(args.gemm);
+        prefetch_unit(launch, args.gemm, unit);
         pdl_hand_over(launch, args.signal);
         leave_set_up(launch);
     }

@@ -235,6 +235,43 @@ KERNEL_INLINE void store_aligned(const launch_config &launch, const output &to,
     }
 }
 
+// For a tile whose columns fill whole staging buffers. TMA leaves out what lies past D's edge.
+template <typename Format, int COUNT>
+KERNEL_INLINE void store_by_tma(const launch_config &launch, const tensor_map &map,
+                                const WarpTile &warp_tile, const float (&values)[COUNT],
+                                StagingBuffers &staging)
+{
+    constexpr int WIDTH = LINE_BYTES / Format::BYTES;
+
+    FOR_EACH_INDEX(index, 2 * COUNT / WIDTH) {
+        if (index > 0 && index * WIDTH >= warp_tile.cols)
+            break;
+
+        const uint32_t buffer = staging.acquire(launch);
+        fill_as<Format>(buffer, index * WIDTH, values, 1);
+        tma_store(map, warp_tile, index * WIDTH, buffer);
+        staging.commit(launch);
+    }
+}
+
+// The commonest epilogue, without the list of fused ops, whose every step would miss a cache in a
+// block's first tile.
+template <typename Format, int COUNT>
+KERNEL_INLINE void store_bare(const launch_config &launch, const gemm_params &gemm,
+                              const WarpTile &warp_tile, const float (&values)[COUNT],
+                              StagingBuffers &staging)
+{
+    constexpr int WIDTH = LINE_BYTES / Format::BYTES;
+    // Else the compiler keeps the map's address in registers through the mainloop.
+    const tensor_map &map = gemm.output_maps[opaque(uint32_t{OUTPUT_D})];
+
+    store_by_tma<Format>(launch, map, warp_tile, values, staging);
+    if constexpr (2 * COUNT % WIDTH != 0)
+        store_aligned<Format>(launch, gemm.outputs[OUTPUT_D], map,
+                              {FUSED_STORE, 0, OUTPUT_D, 2 * COUNT / WIDTH * WIDTH, 2 * COUNT},
+                              warp_tile, values, 1, staging);
+}
+
 template <int COUNT>
 KERNEL_INLINE void store_unaligned(const launch_config &launch, const output &to,
                                    const WarpTile &warp_tile, const float (&values)[COUNT],

@@ -130,9 +130,14 @@ static void summarise_class(const struct result *results, size_t count, const ch
            exp(best / shape_count), exp(untuned / shape_count), "", exp(minimum / shape_count));
 }
 
+static double untuned_ratio(const struct result *result)
+{
+    return result->cublaslt_first / result->untuned;
+}
+
 static void summarise(const struct result *results, size_t count)
 {
-    const struct result *worst = results;
+    const struct result *worst = results, *worst_untuned = results;
 
     printf("\ngeometric means over our best:\n");
     for (size_t i = 0; i < count; i++) {
@@ -144,10 +149,13 @@ static void summarise(const struct result *results, size_t count)
             summarise_class(results, count, results[i].shape->class);
         if (results[i].cublaslt_first / results[i].best < worst->cublaslt_first / worst->best)
             worst = &results[i];
+        if (untuned_ratio(&results[i]) < untuned_ratio(worst_untuned))
+            worst_untuned = &results[i];
     }
     summarise_class(results, count, NULL);
     printf("the worst ratio is %.3f, on %s\n", worst->cublaslt_first / worst->best,
            worst->shape->line);
+    printf("untuned it is %.3f, on %s\n", untuned_ratio(worst_untuned), worst_untuned->shape->line);
 }
 
 static void write_headings(const struct options *options)

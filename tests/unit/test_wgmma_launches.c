@@ -111,6 +111,37 @@ static void check_gemm(const struct gemm_params *gemm)
         seen.decompositions |= DECOMPOSITION_STREAM_K;
 }
 
+/* A stage's barrier expects every byte once, so the shares of the blocks that multicast an operand
+ * must make up its boxes, and each must go to all of those blocks. */
+static uint32_t check_shares(const struct operand_load *load, uint32_t blocks,
+                             const struct tensor_map_spec *map)
+{
+    uint32_t sharers = 0;
+
+    for (uint32_t rank = 0; rank < blocks; rank++)
+        sharers |= (uint32_t)((rank & ~load->rank_mask) == 0) << rank;
+    assert_int_equal(load->multicast_mask, sharers == 1 ? 0 : sharers);
+
+    uint32_t count = (uint32_t)__builtin_popcount(sharers);
+    assert_int_equal(count * load->own_boxes * map->box[1], load->boxes * load->box_lines);
+    if (load->depth_per_share)
+        assert_int_equal(count * load->depth_per_share, load->box_lines);
+    else
+        assert_int_equal(count * load->boxes_per_share, load->boxes);
+    return count;
+}
+
+static void check_multicast(const struct step *step, const struct gemm_args *args)
+{
+    uint32_t blocks = 1u << args->launch.multicast_shift;
+
+    assert_int_equal(check_shares(&args->gemm.a, blocks, &step->maps[0]) *
+                         check_shares(&args->gemm.b, blocks, &step->maps[1]),
+                     blocks);
+    assert_int_equal(args->gemm.a.rank_mask & args->gemm.b.rank_mask, 0);
+    assert_int_equal(args->launch.is_in_cluster, step->cluster_blocks > 1);
+}
+
 /* Each cluster leaves a part for each tile of its share. */
 static void check_stream_k_partials(const struct gemm_args *args)
 {
@@ -144,6 +175,7 @@ static void check_matmul_kernel(const struct step *step, size_t kernel)
     if (kernel < KERNEL_pack && step->map_count) {
         check_gemm(&((const struct gemm_args *)step->args)->gemm);
         check_stream_k_partials((const struct gemm_args *)step->args);
+        check_multicast(step, (const struct gemm_args *)step->args);
     }
     if (kernel == KERNEL_pack || kernel == KERNEL_pack_f64 || kernel == KERNEL_realign)
         check_packings((const struct pack_args *)step->args);

@@ -118,3 +118,6 @@ target_link_libraries(bench_tuning PRIVATE matmul_measurement)
 
 add_executable(bench_features matmul/features.c)
 target_link_libraries(bench_features PRIVATE matmul_measurement)
+
+add_executable(bench_block_scales matmul/block_scales.c)
+target_link_libraries(bench_block_scales PRIVATE matmul_measurement)

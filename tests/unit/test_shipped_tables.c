@@ -7,13 +7,13 @@
 #include "tests/support/test.h"
 
 extern const struct family hopper_matmul_family, hopper_narrow_family, hopper_wide_family,
-    hopper_gemv_family;
+    hopper_gemv_family, hopper_scaled_family;
 
 static const struct solution *solution_named(const char *name)
 {
     static const struct family *const families[] = {&hopper_matmul_family, &hopper_narrow_family,
-                                                    &hopper_wide_family, &hopper_gemv_family,
-                                                    &portable_family};
+                                                    &hopper_wide_family,   &hopper_gemv_family,
+                                                    &hopper_scaled_family, &portable_family};
 
     for (size_t f = 0; f < COUNT_OF(families); f++)
         for (size_t i = 0; i < families[f]->solution_count; i++)

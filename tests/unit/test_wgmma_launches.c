@@ -6,6 +6,7 @@
 #include "kernels/hopper/matmul/panels.h"
 #include "kernels/hopper/narrow/catalogue.h"
 #include "kernels/hopper/rows/catalogue.h"
+#include "kernels/hopper/scaled/catalogue.h"
 #include "kernels/hopper/stack/catalogue.h"
 #include "kernels/hopper/tokens/catalogue.h"
 #include "kernels/hopper/wide/schedule.h"
@@ -21,7 +22,11 @@
 #define PERSISTENT_DEPTH 32
 
 extern const struct family hopper_matmul_family, hopper_narrow_family, hopper_wide_family,
+<<<<<<< Updated upstream
     hopper_rows_family, hopper_stack_family, hopper_tokens_family;
+=======
+    hopper_rows_family, hopper_scaled_family, hopper_stack_family;
+>>>>>>> Stashed changes
 static const struct family *const families[] = {&hopper_matmul_family, &hopper_narrow_family,
                                                 &hopper_wide_family, &hopper_tokens_family};
 
@@ -32,7 +37,7 @@ static struct {
     uint64_t results_stored, next_tile;
     uint32_t max_blocks;
     unsigned decompositions;
-    bool has_large_workspace;
+    bool has_large_workspace, uploads_scaled_products;
 } seen;
 
 static void check_range(uint64_t address, uint64_t bytes)
@@ -282,6 +287,43 @@ static bool is_named(const struct step *step, const char *part)
     return strstr(step->kernel->name, part) != NULL;
 }
 
+static void check_scaled_product(const struct scaled_product *product)
+{
+    const struct matmul_args *args = &product->matmul;
+    const struct conversion *scales[] = {&product->a_scales, &product->b_scales};
+
+    for (size_t side = 0; side < COUNT_OF(scales); side++)
+        check_tensor(&scales[side]->scales,
+                     (struct place){
+                         ceil_div(side ? args->n : args->m, UINT64_C(1) << scales[side]->row_shift),
+                         ceil_div(args->k, SCALED_K_TILE), args->batch, args->outer_batch});
+}
+
+static void check_scaled_kernel(const struct step *step, const struct scaled_product *uploaded)
+{
+    const struct scaled_args *args = (const struct scaled_args *)step->args;
+    const struct scaled_product *product = args->group_count ? uploaded : &args->product;
+    const struct matmul_args *matmul = &product->matmul;
+    const struct scaled_layout *layout = &args->layout;
+
+    check_scaled_product(product);
+    assert_in_range(layout->stages[RING_OF_OPERANDS], 3, SCALED_MAX_STAGES);
+    assert_in_range(layout->stages[RING_OF_SCALES], 2, SCALED_MAX_STAGES);
+    assert_in_range(product->a_box_lines * SCALED_K_TILE, 1, layout->b_offset);
+    assert_in_range(layout->stages[RING_OF_OPERANDS] * layout->stage_bytes, 1,
+                    layout->scales_offset);
+    assert_in_range(layout->barriers_offset + SCALED_TAIL_BYTES, 1, step->dynamic_shared_bytes);
+    if (is_named(step, "split")) {
+        check_tile_range(step, matmul);
+        return;
+    }
+    assert_int_equal(args->tiles, matmul_tile_count(matmul, product->tile_rows,
+                                                    (layout->stage_bytes - layout->b_offset) /
+                                                        SCALED_K_TILE * step->cluster_blocks));
+    count_results(matmul);
+    seen.max_blocks = step->blocks;
+}
+
 static uint64_t elements_in(struct place size)
 {
     return size.row * size.col * size.batch * size.outer;
@@ -466,7 +508,7 @@ static bool is_of(const struct family *family, const struct kernel *kernel)
     return index_in(family, kernel) < family->kernel_count;
 }
 
-static void check_kernel(const struct step *step)
+static void check_kernel(const struct step *step, const void *upload)
 {
     assert_in_range(step->blocks, 1, INT32_MAX);
     assert_int_equal(step->blocks % step->cluster_blocks, 0);
@@ -482,8 +524,13 @@ static void check_kernel(const struct step *step)
         check_wide_kernel(step, (const struct wide_args *)step->args);
     else if (is_of(&hopper_rows_family, step->kernel))
         check_rows_kernel(step);
+<<<<<<< Updated upstream
     else if (is_of(&hopper_tokens_family, step->kernel))
         check_tokens_kernel(step, (const struct tokens_args *)step->args);
+=======
+    else if (is_of(&hopper_scaled_family, step->kernel))
+        check_scaled_kernel(step, upload);
+>>>>>>> Stashed changes
     else if (is_of(&hopper_stack_family, step->kernel))
         check_pitched_copies(step, &((const struct stack_copy_args *)step->args)->copies);
     else if (step->map_count)
@@ -497,8 +544,8 @@ static void check_steps(struct steps *steps)
         for (uint32_t i = 0; i < step->map_count; i++)
             check_map(&step->maps[i]);
         if (step->kind == STEP_KERNEL)
-            check_kernel(step);
-        else if (step->map_count)
+            check_kernel(step, steps->upload);
+        else if (step->map_count && !seen.uploads_scaled_products)
             check_gemm(steps->upload);
     }
 }
@@ -555,6 +602,7 @@ static void lower_and_check(const struct solution *solution, const struct call *
 {
     struct steps *steps = begin_steps();
 
+    seen.uploads_scaled_products = strstr(solution->name, "_scaled_") != NULL;
     solution->lower(solution, call, target, steps);
     steps_drain(steps);
 }
@@ -576,7 +624,9 @@ static bool check_solution(const struct solution *solution, const struct call *c
     assert_int_equal(seen.results_stored, p->m * p->n * p->batch * p->outer_batch);
     assert_in_range(seen.max_blocks, call_has_alpha(call),
                     target->max_blocks ? target->max_blocks : INT32_MAX);
-    assert_int_equal(solution->k_decompositions(solution, call, target), seen.decompositions);
+    assert_int_equal(solution->k_decompositions ? solution->k_decompositions(solution, call, target)
+                                                : 0,
+                     seen.decompositions);
     return true;
 }
 
@@ -651,6 +701,7 @@ TEST(a_cap_on_blocks_is_kept_and_leaves_the_tensor_cores_a_solution)
     }
 }
 
+<<<<<<< Updated upstream
 TEST(the_tokens_family_finds_tiles_for_any_layer)
 {
     static const uint32_t units[] = {132, 114, 16};
@@ -671,6 +722,33 @@ TEST(the_tokens_family_finds_tiles_for_any_layer)
         for (size_t s = 0; s < hopper_tokens_family.solution_count; s++)
             assert_true(
                 check_solution(&hopper_tokens_family.solutions[s], imagine(&recipe), &target));
+=======
+TEST(fp8_with_block_scales_of_any_size_and_under_any_cap)
+{
+    static const uint64_t sizes[] = {8, 40, 304, 5008, 40000};
+    const struct family *family = &hopper_scaled_family;
+    uint64_t random = 5;
+
+    for (unsigned i = 0; i < 200; i++) {
+        gemmd_problem p = matmul_of(GEMMD_E4M3, sizes[below(&random, 5)], sizes[below(&random, 5)],
+                                    2 * sizes[below(&random, 5)]);
+        const struct target target = i % 3 ? target_of(132) : capped_target(1 + i % 17);
+        unsigned taken = 0;
+
+        p.trans_a = GEMMD_TRANS;
+        p.scale_a_mode = i & 1 ? GEMMD_SCALE_BLOCK_128 : GEMMD_SCALE_BLOCK_128X128;
+        p.scale_b_mode = i & 2 ? GEMMD_SCALE_BLOCK_128 : GEMMD_SCALE_BLOCK_128X128;
+        p.d = (gemmd_layout){.type = i % 5 ? GEMMD_BF16 : GEMMD_F32,
+                             .order = i & 4 ? GEMMD_ROW_MAJOR : GEMMD_COL_MAJOR};
+        p.batch = 1 + i % 7 / 5;
+        p.d.batch_stride = p.m * p.n;
+
+        struct recipe recipe = recipe_of(p, FILL_ZEROS);
+        const struct call *call = imagine(&recipe);
+        for (size_t s = 0; s < family->solution_count; s++)
+            taken += check_solution(&family->solutions[s], call, &target);
+        assert_true(taken > (target.max_blocks ? 0 : family->solution_count / 2));
+>>>>>>> Stashed changes
     }
 }
 
@@ -879,7 +957,11 @@ int main(void)
         cmocka_unit_test(launches_stay_within_their_memory_and_store_each_result_once),
         cmocka_unit_test(integer_weights_reach_the_tensor_cores_for_any_count_of_tokens),
         cmocka_unit_test(a_cap_on_blocks_is_kept_and_leaves_the_tensor_cores_a_solution),
+<<<<<<< Updated upstream
         cmocka_unit_test(the_tokens_family_finds_tiles_for_any_layer),
+=======
+        cmocka_unit_test(fp8_with_block_scales_of_any_size_and_under_any_cap),
+>>>>>>> Stashed changes
         cmocka_unit_test(solutions_that_choose_a_split_obey_the_plan),
         cmocka_unit_test(wide_and_narrow_products_run_one_block_at_a_time),
         cmocka_unit_test(an_operand_that_a_batch_shares_is_not_packed_for_each_matrix),

@@ -18,6 +18,7 @@
 #define NS_PER_ACTIVATED_VALUE 0.085
 #define LONE_ACTIVATION_SLOWING 3.0
 #define WIDE_ERF_SLOWING 4.0
+#define BLOCK_SCALES_SLOWING 1.7 /* of a promotion */
 #define NS_PER_FINISHED_VALUE 0.004
 #define UPLOAD_NS 8000.0
 #define OPERAND_SUM_STEP_NS 430.0
@@ -61,7 +62,8 @@ static double mma_k_tile_ns(const struct candidate *l)
 
     if (!needs_promotion(l->path))
         return ns;
-    return ns * PROMOTION_SLOWING * (PROMOTED_COLS(cols) < cols ? HALVED_PROMOTION_SLOWING : 1);
+    return ns * (l->path->is_scaled ? BLOCK_SCALES_SLOWING : PROMOTION_SLOWING) *
+           (PROMOTED_COLS(cols) < cols ? HALVED_PROMOTION_SLOWING : 1);
 }
 
 static bool is_fused(const struct candidate *l)

@@ -4,7 +4,8 @@
  * The kernel (matmul.cu) decodes the weights in registers, so they are read once and never copied.
  * The tokens are always its A and the weights its B; operands.c turns a call into that form. Tokens
  * that TMA cannot load as they are first go through widen.cu. family.c has a solution for each
- * tile. A line is one token, or the weights of one output, along k. */
+ * tile. Integer weights, and FP4 against the fewest tokens, have kernels of their own
+ * (quantised.h). A line is one token, or the weights of one output, along k. */
 #ifndef KERNELS_HOPPER_NARROW_CATALOGUE_H
 #define KERNELS_HOPPER_NARROW_CATALOGUE_H
 

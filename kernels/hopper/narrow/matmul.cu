@@ -8,6 +8,7 @@
 #define KERNEL_PLAIN
 
 #include "kernels/hopper/narrow/mma.cuh"
+#include "kernels/hopper/narrow/pipeline.cuh"
 #include "kernels/hopper/split_k.cuh"
 
 namespace narrow
@@ -15,46 +16,6 @@ namespace narrow
 
 // Any more would hold up the loads that queue behind them.
 constexpr int PREFETCHED_K_TILES = 2;
-
-extern __shared__ __align__(1024) unsigned char shared[];
-
-// A broadcast operand's map has one matrix along that batch.
-KERNEL_INLINE Coordinates coordinates_in(const tensor &input, uint32_t inner, uint32_t line,
-                                         const place &origin)
-{
-    return {int(inner), int(line), input.batch_stride ? int(origin.batch) : 0,
-            input.outer_stride ? int(origin.outer) : 0};
-}
-
-// True in one lane of the warp.
-KERNEL_INLINE bool elect_one()
-{
-    uint32_t elected;
-
-    asm volatile("{ .reg .pred p;\nelect.sync _|p, 0xffffffff;\nselp.u32 %0, 1, 0, p; }"
-                 : "=r"(elected));
-    return elected;
-}
-
-struct PipelineState {
-    uint32_t slot = 0, phase = 0;
-
-    __device__ __forceinline__ uint32_t full() const
-    {
-        return __cvta_generic_to_shared(shared) + slot * 16;
-    }
-
-    __device__ __forceinline__ uint32_t empty() const
-    {
-        return full() + 8;
-    }
-
-    __device__ __forceinline__ void advance(uint32_t stages)
-    {
-        slot = slot + 1 == stages ? 0 : slot + 1;
-        phase ^= slot == 0;
-    }
-};
 
 // A block's work. A stage holds its tokens and then its two chunks of weights.
 template <int TOKENS, int LINES> struct MixedInputGemm {
@@ -92,17 +53,11 @@ template <int TOKENS, int LINES> struct MixedInputGemm {
                               unit.origin.col + line_of(chunk), unit.origin);
     }
 
-    // The L2 is coherent, so this may come before the previous kernel's end.
     __device__ __forceinline__ void prefetch_weights() const
     {
         NO_UNROLL
-        for (int i = 0; i < 2 * min(unit.k_tiles, PREFETCHED_K_TILES); i++) {
-            const Coordinates at = chunk_at(i / 2, i % 2);
-
-            asm volatile("cp.async.bulk.prefetch.tensor.4d.L2.global [%0, {%1, %2, %3, %4}];" ::"l"(
-                             &args.weights),
-                         "r"(at.inner), "r"(at.line), "r"(at.batch), "r"(at.outer));
-        }
+        for (int i = 0; i < 2 * min(unit.k_tiles, PREFETCHED_K_TILES); i++)
+            prefetch_box(args.weights, chunk_at(i / 2, i % 2));
     }
 
     __device__ __forceinline__ void load(int k_tile, const PipelineState &pipe) const

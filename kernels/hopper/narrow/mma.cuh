@@ -62,20 +62,20 @@ template <int TOKENS, bool F16> struct Unscaled {
     }
 };
 
-// The product of a pair and one half of `scales`.
-KERNEL_INLINE uint32_t scale_pair(uint32_t pair, uint32_t scales, bool by_high)
+// In this form, the instruction that uses it selects the half at no cost.
+KERNEL_INLINE uint32_t half_twice(uint32_t halves, bool high)
 {
     uint32_t twice;
 
-    if (by_high)
+    if (high)
         asm("{ .reg .b16 l, h;\nmov.b32 {l, h}, %1;\nmov.b32 %0, {h, h}; }"
             : "=r"(twice)
-            : "r"(scales));
+            : "r"(halves));
     else
         asm("{ .reg .b16 l, h;\nmov.b32 {l, h}, %1;\nmov.b32 %0, {l, l}; }"
             : "=r"(twice)
-            : "r"(scales));
-    return multiply_pairs<false>(pair, twice);
+            : "r"(halves));
+    return twice;
 }
 
 template <int TOKENS> struct ScalingWeights {
@@ -111,7 +111,7 @@ template <int TOKENS> struct ScalingWeights {
             FOR_EACH_INDEX(i, 2 * PAIRS) {
                 uint32_t &pair = weights.at[block][i / 2][i % 2];
 
-                pair = scale_pair(pair, scales[block], i % 2);
+                pair = multiply_pairs<false>(pair, half_twice(scales[block], i % 2));
             }
         }
         multiply_blocks<false, BLOCKS>(weights, tokens, 0, true, acc);

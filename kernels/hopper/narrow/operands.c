@@ -3,8 +3,10 @@
 #include "kernels/hopper/places.h"
 #include "kernels/hopper/split_k.h"
 #include "kernels/hopper/tma.h"
+#include "kernels/ops/type_rules.h"
 
 #define MAX_SCALE_BYTES (UINT64_C(1) << 32)
+#define MAX_GATE_DISTANCE (UINT64_C(1) << 29) /* so that a line's number fits an int */
 #define INPUT_ROLES                                                                   \
     (ROLE_BIT(GEMMD_ROLE_A) | ROLE_BIT(GEMMD_ROLE_B) | ROLE_BIT(GEMMD_ROLE_SCALE_A) | \
      ROLE_BIT(GEMMD_ROLE_SCALE_B))
@@ -30,10 +32,12 @@ static bool is_narrow(gemmd_type type)
 }
 
 /* Of two narrow operands, the weights are the one with more lines. */
-static bool weights_are_a(const struct call *call)
+bool narrow_weights_are_a(const struct call *call)
 {
     const struct operand *a = &call->operands[GEMMD_ROLE_A], *b = &call->operands[GEMMD_ROLE_B];
 
+    if (integer_weights_of(&call->problem))
+        return integer_weights_of(&call->problem) == GEMMD_ROLE_A;
     return is_narrow(a->tensor.type) && (!is_narrow(b->tensor.type) || a->rows >= b->cols);
 }
 
@@ -42,7 +46,11 @@ static bool find_scales(const struct call *call, gemmd_role role, struct convers
     *conversion = scaling_conversion(call, role, false);
     if (!conversion->col_shift)
         *conversion = (struct conversion){0};
-    return !conversion->col_shift || call->operands[role].extent_bytes < MAX_SCALE_BYTES;
+    FOR_EACH_ROLE_IN(each, conversion->col_shift ? ROLE_BIT(role) | ZERO_ROLES : 0) {
+        if (call->operands[each].extent_bytes >= MAX_SCALE_BYTES)
+            return false;
+    }
+    return true;
 }
 
 static bool is_per_32(const struct conversion *conversion)
@@ -133,25 +141,38 @@ static bool has_plain_epilogue(const struct call *call)
     return !call_has(call, GEMMD_ROLE_AUX);
 }
 
-bool narrow_outline(const struct call *call, struct narrow_args *args)
+bool narrow_find_operands(const struct call *call, struct narrow_args *args)
 {
     struct matmul_args *matmul = &args->matmul;
-    bool in_a = weights_are_a(call);
+    bool in_a = narrow_weights_are_a(call);
 
     matmul_outline(call, matmul);
-    if (call->next || !suits_split_k_epilogue(call, matmul) || !has_plain_epilogue(call))
+
+    /* The quantised kernels apply a gate themselves. */
+    uint64_t up = matmul->up_row + matmul->up_col;
+    matmul->up_row = matmul->up_col = 0;
+    if (!suits_split_k_epilogue(call, matmul) || !has_plain_epilogue(call) ||
+        up > MAX_GATE_DISTANCE)
         return false;
+    *((call->problem.bias_axis == GEMMD_PER_ROW) == in_a ? &matmul->up_col : &matmul->up_row) = up;
     *(in_a ? &matmul->b : &matmul->a) = tensor_of(call, GEMMD_ROLE_A, false);
     *(in_a ? &matmul->a : &matmul->b) = tensor_of(call, GEMMD_ROLE_B, true);
     matmul->m = in_a ? call->problem.n : call->problem.m;
     matmul->n = in_a ? call->problem.m : call->problem.n;
     args->weight_bits = type_bits(matmul->b.type);
-    if (!find_scales(call, in_a ? GEMMD_ROLE_SCALE_A : GEMMD_ROLE_SCALE_B,
-                     &args->weight_conversion) ||
-        !find_scales(call, in_a ? GEMMD_ROLE_SCALE_B : GEMMD_ROLE_SCALE_A, &args->token_conversion))
+    return find_scales(call, in_a ? GEMMD_ROLE_SCALE_A : GEMMD_ROLE_SCALE_B,
+                       &args->weight_conversion) &&
+           find_scales(call, in_a ? GEMMD_ROLE_SCALE_B : GEMMD_ROLE_SCALE_A,
+                       &args->token_conversion) &&
+           suits_tma(&matmul->b) && tokens_suit(args);
+}
+
+bool narrow_outline(const struct call *call, struct narrow_args *args)
+{
+    if (call->next || !narrow_find_operands(call, args))
         return false;
     args->scaling = scaling_of(args);
-    return is_narrow(matmul->b.type) && suits_tma(&matmul->b) && tokens_suit(args);
+    return is_narrow(args->matmul.b.type) && !is_gated(&args->matmul);
 }
 
 static struct narrow_decoding decoding_of(gemmd_type weights, bool to_f16)
@@ -177,17 +198,22 @@ static struct narrow_decoding decoding_of(gemmd_type weights, bool to_f16)
     };
 }
 
-void narrow_complete(const struct call *call, struct narrow_args *args)
+void narrow_add_epilogue(const struct call *call, struct matmul_args *matmul)
 {
-    struct matmul_args *matmul = &args->matmul, along_d = matmul_args_of(call);
+    struct matmul_args along_d = matmul_args_of(call);
 
     matmul->d = along_d.d;
     matmul->epilogue = along_d.epilogue;
-    args->decoding = decoding_of(matmul->b.type, matmul->a.type == GEMMD_F16);
     /* Those were made for a product whose rows are D's contiguous lines. Ours are the tokens. */
-    if (d_lies_by_columns(call) == weights_are_a(call))
+    if (d_lies_by_columns(call) == narrow_weights_are_a(call))
         return;
     matmul->d = transposed(matmul->d);
     for (unsigned i = 0; i < matmul->epilogue.count; i++)
         matmul->epilogue.stages[i].tensor = transposed(matmul->epilogue.stages[i].tensor);
+}
+
+void narrow_complete(const struct call *call, struct narrow_args *args)
+{
+    narrow_add_epilogue(call, &args->matmul);
+    args->decoding = decoding_of(args->matmul.b.type, args->matmul.a.type == GEMMD_F16);
 }

@@ -66,9 +66,17 @@ template <int COUNT> KERNEL_INLINE void begin_products(float (&acc)[COUNT])
     asm volatile("wgmma.fence.sync.aligned;" ::: "memory");
 }
 
+// Ends a group of products, and waits until no more than this many groups are unfinished.
+template <int UNFINISHED> KERNEL_INLINE void commit_products()
+{
+    asm volatile(
+        "wgmma.commit_group.sync.aligned;\nwgmma.wait_group.sync.aligned %0;" ::"n"(UNFINISHED)
+        : "memory");
+}
+
 template <int COUNT> KERNEL_INLINE void await_products(float (&acc)[COUNT])
 {
-    asm volatile("wgmma.commit_group.sync.aligned;\nwgmma.wait_group.sync.aligned 0;" ::: "memory");
+    commit_products<0>();
     fence_acc(acc);
 }
 

@@ -1,13 +1,14 @@
 /* bench_features: what fusion, awkward operands, narrow weights, groups and host buffers cost or
  * gain. Each feature is a variant of a plain product, and is timed against a baseline, which the
  * output calls the yardstick. */
+#include <inttypes.h>
 #include <math.h>
 
 #include "tests/bench/matmul/measure.h"
 #include "tests/bench/matmul/workload.h"
 
 #define SIZE 4096
-#define MAX_FEATURES 64
+#define MAX_FEATURES 96
 
 #define SCALES (ROLE(SCALE_A) | ROLE(SCALE_B))
 
@@ -110,19 +111,50 @@ static void add_slow_operands(void)
     add_variant("cliff f32 aux amax", square(GEMMD_F32), ROLE(AUX) | ROLE(AMAX_D));
 }
 
-static void add_narrow_weights(gemmd_type type, const char *type_name, gemmd_scale_mode mode)
+struct weight_format {
+    const char *name;
+    gemmd_type type;
+    gemmd_scale_mode mode;
+    uint64_t roles;
+};
+
+static void add_weights(const struct weight_format *format, uint64_t lines, uint64_t k,
+                        uint64_t tokens)
 {
-    static const unsigned tokens[] = {1, 16, 64};
+    char name[sizeof features->name];
 
-    for (size_t i = 0; i < COUNT_OF(tokens); i++) {
-        char name[sizeof features->name];
+    snprintf(name, sizeof name, "weights %s %" PRIu64 "x%" PRIu64 " n=%" PRIu64, format->name,
+             lines, k, tokens);
 
-        snprintf(name, sizeof name, "weights %s n=%u", type_name, tokens[i]);
+    gemmd_problem *problem =
+        add_variant(name, product(GEMMD_BF16, lines, tokens, k), format->roles);
+    problem->a.type = format->type;
+    problem->scale_a_mode = format->mode;
+}
 
-        gemmd_problem *problem = add_variant(name, product(GEMMD_BF16, 14336, tokens[i], 4096),
-                                             mode ? ROLE(SCALE_A) : 0);
-        problem->a.type = type;
-        problem->scale_a_mode = mode;
+/* The main formats also get more tokens, and other shapes of Llama's and Qwen's. */
+static void add_narrow_weights(void)
+{
+    static const struct weight_format formats[] = {
+        {"int4", GEMMD_I4, GEMMD_SCALE_BLOCK_128, ROLE(SCALE_A)},
+        {"int8", GEMMD_I8, GEMMD_SCALE_BLOCK_128, ROLE(SCALE_A)},
+        {"int4-zeros", GEMMD_I4, GEMMD_SCALE_BLOCK_128, ROLE(SCALE_A) | ROLE(ZERO_A)},
+        {"int4-zeros-32", GEMMD_I4, GEMMD_SCALE_BLOCK_32, ROLE(SCALE_A) | ROLE(ZERO_A)},
+        {"fp4", GEMMD_E2M1},
+        {"mxfp4", GEMMD_E2M1, GEMMD_SCALE_BLOCK_32, ROLE(SCALE_A)},
+        {"fp6", GEMMD_E2M3},
+        {"mxfp6", GEMMD_E2M3, GEMMD_SCALE_BLOCK_32, ROLE(SCALE_A)}};
+    static const uint64_t tokens[] = {1, 16, 64}, more_tokens[] = {32, 128, 1024};
+    static const uint64_t shapes[][2] = {{4096, 14336}, {18944, 3584}, {28672, 8192}};
+    const size_t main_formats = 2;
+
+    for (size_t f = 0; f < COUNT_OF(formats); f++) {
+        for (size_t i = 0; i < COUNT_OF(tokens); i++)
+            add_weights(&formats[f], 14336, 4096, tokens[i]);
+        for (size_t i = 0; f < main_formats && i < COUNT_OF(more_tokens); i++)
+            add_weights(&formats[f], 14336, 4096, more_tokens[i]);
+        for (size_t i = 0; f < main_formats && i < 2 * COUNT_OF(shapes); i++)
+            add_weights(&formats[f], shapes[i / 2][0], shapes[i / 2][1], tokens[i % 2]);
     }
 }
 
@@ -156,10 +188,7 @@ static void add_all_features(void)
     for (size_t i = 0; i < feature_count; i++)
         features[i].needs_paired_timing = true;
     add_slow_operands();
-    add_narrow_weights(GEMMD_E2M1, "fp4", GEMMD_SCALE_SCALAR);
-    add_narrow_weights(GEMMD_E2M1, "mxfp4", GEMMD_SCALE_BLOCK_32);
-    add_narrow_weights(GEMMD_E2M3, "fp6", GEMMD_SCALE_SCALAR);
-    add_narrow_weights(GEMMD_E2M3, "mxfp6", GEMMD_SCALE_BLOCK_32);
+    add_narrow_weights();
     add_experts("experts 1536x2048 of 16 tokens", 1536, 2048, 16);
     add_experts("experts 1536x2048 of 128 tokens", 1536, 2048, 128);
     add_experts("experts 4096x7168 of 128 tokens", 4096, 7168, 128);
@@ -299,7 +328,7 @@ static void measure(const struct feature *feature, const struct options *options
                                                             : against_other)(feature, options);
     bool is_wrong = result.untuned.is_wrong || result.best.is_wrong;
 
-    printf("%-32s %9.2f %9.2f %9.2f %6.3f %s%s\n", feature->name, result.baseline,
+    printf("%-38s %9.2f %9.2f %9.2f %6.3f %s%s\n", feature->name, result.baseline,
            result.untuned.us, result.best.us, result.baseline / result.best.us, result.best.name,
            is_wrong ? " WRONG" : "");
     if (options->csv)
@@ -314,7 +343,7 @@ int main(int argc, char **argv)
 
     add_all_features();
     fixture_open();
-    printf("%-32s %9s %9s %9s %6s\n", "microseconds", "yardstick", "untuned", "best", "ratio");
+    printf("%-38s %9s %9s %9s %6s\n", "microseconds", "yardstick", "untuned", "best", "ratio");
     if (options.csv)
         fputs("feature,yardstick_us,untuned_us,best_us,best_solution,wrong\n", options.csv);
     if (options.survey)

@@ -7,11 +7,7 @@
 
 extern const struct family hopper_matmul_family, hopper_model_family, hopper_narrow_family,
     hopper_resident_family, hopper_rows_family, hopper_stack_family, hopper_wide_family,
-<<<<<<< Updated upstream
-    hopper_attention_family, hopper_gemv_family, hopper_tokens_family;
-=======
-    hopper_attention_family, hopper_gemv_family, hopper_scaled_family;
->>>>>>> Stashed changes
+    hopper_attention_family, hopper_gemv_family, hopper_tokens_family, hopper_scaled_family;
 
 #define AS_DECLARATION(chip, ...) extern const struct family attention_##chip##_family;
 MATRIX_CHIP_LIST(AS_DECLARATION)
@@ -20,23 +16,14 @@ MATRIX_CHIP_LIST(AS_DECLARATION)
 
 int main(void)
 {
-    static const struct family *const families[] = {&cpu_family,
-                                                    &portable_family,
-                                                    &hopper_matmul_family,
-                                                    &hopper_model_family,
-                                                    &hopper_narrow_family,
-                                                    &hopper_resident_family,
-                                                    &hopper_rows_family,
-                                                    &hopper_stack_family,
-                                                    &hopper_wide_family,
-                                                    &hopper_attention_family,
-                                                    &hopper_gemv_family,
-<<<<<<< Updated upstream
-                                                    &hopper_tokens_family,
-=======
-                                                    &hopper_scaled_family,
->>>>>>> Stashed changes
-                                                    MATRIX_CHIP_LIST(AS_FAMILIES)};
+    static const struct family *const families[] = {
+        &cpu_family,           &portable_family,
+        &hopper_matmul_family, &hopper_model_family,
+        &hopper_narrow_family, &hopper_resident_family,
+        &hopper_rows_family,   &hopper_stack_family,
+        &hopper_wide_family,   &hopper_attention_family,
+        &hopper_gemv_family,   &hopper_tokens_family,
+        &hopper_scaled_family, MATRIX_CHIP_LIST(AS_FAMILIES)};
 
     for (size_t f = 0; f < COUNT_OF(families); f++)
         for (size_t i = 0; i < families[f]->solution_count; i++)

@@ -22,11 +22,7 @@
 #define PERSISTENT_DEPTH 32
 
 extern const struct family hopper_matmul_family, hopper_narrow_family, hopper_wide_family,
-<<<<<<< Updated upstream
-    hopper_rows_family, hopper_stack_family, hopper_tokens_family;
-=======
-    hopper_rows_family, hopper_scaled_family, hopper_stack_family;
->>>>>>> Stashed changes
+    hopper_rows_family, hopper_stack_family, hopper_tokens_family, hopper_scaled_family;
 static const struct family *const families[] = {&hopper_matmul_family, &hopper_narrow_family,
                                                 &hopper_wide_family, &hopper_tokens_family};
 
@@ -524,13 +520,10 @@ static void check_kernel(const struct step *step, const void *upload)
         check_wide_kernel(step, (const struct wide_args *)step->args);
     else if (is_of(&hopper_rows_family, step->kernel))
         check_rows_kernel(step);
-<<<<<<< Updated upstream
     else if (is_of(&hopper_tokens_family, step->kernel))
         check_tokens_kernel(step, (const struct tokens_args *)step->args);
-=======
     else if (is_of(&hopper_scaled_family, step->kernel))
         check_scaled_kernel(step, upload);
->>>>>>> Stashed changes
     else if (is_of(&hopper_stack_family, step->kernel))
         check_pitched_copies(step, &((const struct stack_copy_args *)step->args)->copies);
     else if (step->map_count)
@@ -701,7 +694,6 @@ TEST(a_cap_on_blocks_is_kept_and_leaves_the_tensor_cores_a_solution)
     }
 }
 
-<<<<<<< Updated upstream
 TEST(the_tokens_family_finds_tiles_for_any_layer)
 {
     static const uint32_t units[] = {132, 114, 16};
@@ -722,7 +714,9 @@ TEST(the_tokens_family_finds_tiles_for_any_layer)
         for (size_t s = 0; s < hopper_tokens_family.solution_count; s++)
             assert_true(
                 check_solution(&hopper_tokens_family.solutions[s], imagine(&recipe), &target));
-=======
+    }
+}
+
 TEST(fp8_with_block_scales_of_any_size_and_under_any_cap)
 {
     static const uint64_t sizes[] = {8, 40, 304, 5008, 40000};
@@ -748,7 +742,6 @@ TEST(fp8_with_block_scales_of_any_size_and_under_any_cap)
         for (size_t s = 0; s < family->solution_count; s++)
             taken += check_solution(&family->solutions[s], call, &target);
         assert_true(taken > (target.max_blocks ? 0 : family->solution_count / 2));
->>>>>>> Stashed changes
     }
 }
 
@@ -957,11 +950,8 @@ int main(void)
         cmocka_unit_test(launches_stay_within_their_memory_and_store_each_result_once),
         cmocka_unit_test(integer_weights_reach_the_tensor_cores_for_any_count_of_tokens),
         cmocka_unit_test(a_cap_on_blocks_is_kept_and_leaves_the_tensor_cores_a_solution),
-<<<<<<< Updated upstream
         cmocka_unit_test(the_tokens_family_finds_tiles_for_any_layer),
-=======
         cmocka_unit_test(fp8_with_block_scales_of_any_size_and_under_any_cap),
->>>>>>> Stashed changes
         cmocka_unit_test(solutions_that_choose_a_split_obey_the_plan),
         cmocka_unit_test(wide_and_narrow_products_run_one_block_at_a_time),
         cmocka_unit_test(an_operand_that_a_batch_shares_is_not_packed_for_each_matrix),

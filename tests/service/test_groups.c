@@ -106,6 +106,23 @@ TEST(aligned_experts_with_few_and_many_tokens)
     }
 }
 
+TEST(experts_with_integer_weights)
+{
+    struct recipe recipes[4];
+
+    for (size_t i = 0; i < COUNT_OF(recipes); i++) {
+        gemmd_problem problem =
+            matmul_of(GEMMD_BF16, service.kind == ON_GPU ? 328 : 8, 1 + 5 * i * i, 256);
+
+        problem.trans_a = GEMMD_TRANS;
+        problem.a.type = i % 2 ? GEMMD_I8 : GEMMD_I4;
+        problem.scale_a_mode = GEMMD_SCALE_BLOCK_64;
+        recipes[i] = recipe_of(problem, FILL_INTEGERS);
+        recipes[i].misplace[GEMMD_ROLE_B] = i >= 2;
+    }
+    check_tuned_group(recipes, COUNT_OF(recipes));
+}
+
 TEST(no_member_sends_its_group_to_the_general_kernels)
 {
     static const gemmd_type types[][2] = {{GEMMD_BF16, GEMMD_F32},
@@ -229,6 +246,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         SERVICE_TEST(experts_of_many_tiles),
+        SERVICE_TEST(experts_with_integer_weights),
         SERVICE_TEST(each_product_has_its_own_sizes_types_layouts_and_epilogue),
         SERVICE_TEST(empty_products_are_passed_over),
         SERVICE_TEST(the_largest_groups_back_to_back),

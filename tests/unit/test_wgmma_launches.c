@@ -4,7 +4,7 @@
 
 #include "kernels/hopper/matmul/geometry.h"
 #include "kernels/hopper/matmul/panels.h"
-#include "kernels/hopper/narrow/catalogue.h"
+#include "kernels/hopper/narrow/quantised.h"
 #include "kernels/hopper/rows/catalogue.h"
 #include "kernels/hopper/scaled/catalogue.h"
 #include "kernels/hopper/stack/catalogue.h"
@@ -195,10 +195,8 @@ static struct place tile_of(const struct kernel *kernel)
 }
 
 /* Such a kernel's launches must take the tiles in turn. */
-static void check_tile_range(const struct step *step, const struct matmul_args *args)
+static void check_tiles(const struct step *step, const struct matmul_args *args, struct place tile)
 {
-    struct place tile = tile_of(step->kernel);
-
     assert_int_equal(args->tiles.first, seen.next_tile);
     if (!strstr(step->kernel->name, "persistent"))
         assert_int_equal(step->blocks,
@@ -210,6 +208,29 @@ static void check_tile_range(const struct step *step, const struct matmul_args *
     }
     seen.max_blocks = max_u64(seen.max_blocks, step->blocks);
     seen.decompositions |= step->cluster_blocks > 1 ? DECOMPOSITION_SPLIT_K : 0;
+}
+
+static void check_tile_range(const struct step *step, const struct matmul_args *args)
+{
+    check_tiles(step, args, tile_of(step->kernel));
+}
+
+static void check_quantised_kernel(const struct step *step, const struct quantised_args *args)
+{
+    const struct matmul_args *matmul = &args->matmul;
+    const struct place scales = {matmul->n + matmul->up_col, args->groups, matmul->batch,
+                                 matmul->outer_batch};
+    uint64_t tokens = strtoul(strrchr(step->kernel->name, '_') + 1, NULL, 10);
+
+    assert_in_range(args->tile_lines, args->box_lines, QUANTISED_LINES);
+    assert_in_range(args->k_tiles, step->cluster_blocks, INT32_MAX);
+    assert_in_range(args->stages, QUANTISED_SCALE_WARPS,
+                    (step->dynamic_shared_bytes - NARROW_HEADER_BYTES) / args->stage_bytes);
+    if (args->scales.address)
+        check_tensor(&args->scales, scales);
+    if (args->zeros.address)
+        check_tensor(&args->zeros, scales);
+    check_tiles(step, matmul, (struct place){tokens, args->box_lines});
 }
 
 /* The blocks' k-tiles must cover the streamed tiles, and each part must have its place. */
@@ -526,6 +547,8 @@ static void check_kernel(const struct step *step, const void *upload)
         check_scaled_kernel(step, upload);
     else if (is_of(&hopper_stack_family, step->kernel))
         check_pitched_copies(step, &((const struct stack_copy_args *)step->args)->copies);
+    else if (strstr(step->kernel->name, "quantised"))
+        check_quantised_kernel(step, (const struct quantised_args *)step->args);
     else if (step->map_count)
         check_tile_range(step, &((const struct narrow_args *)step->args)->matmul);
 }
@@ -675,6 +698,18 @@ TEST(integer_weights_reach_the_tensor_cores_for_any_count_of_tokens)
         assert_true(operand_path_of(imagine(&recipe), &path));
         assert_int_equal(path.element_bytes, 2);
     }
+}
+
+TEST(launches_for_integer_weights_suit_any_count_of_lines_and_tokens)
+{
+    uint64_t random = 2;
+    unsigned taken = 0, draws = 300;
+
+    for (unsigned i = 0; i < draws; i++)
+        taken += check_problem(
+                     draw_weights_by_tokens(&random, i % 2 ? 40000 : 300, i % 3 ? 20 : 700, 20000),
+                     i % 5 ? target_of(132) : capped_target(1 + i % 64)) > 0;
+    assert_in_range(taken, draws / 2, draws);
 }
 
 TEST(a_cap_on_blocks_is_kept_and_leaves_the_tensor_cores_a_solution)
@@ -949,6 +984,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(launches_stay_within_their_memory_and_store_each_result_once),
         cmocka_unit_test(integer_weights_reach_the_tensor_cores_for_any_count_of_tokens),
+        cmocka_unit_test(launches_for_integer_weights_suit_any_count_of_lines_and_tokens),
         cmocka_unit_test(a_cap_on_blocks_is_kept_and_leaves_the_tensor_cores_a_solution),
         cmocka_unit_test(the_tokens_family_finds_tiles_for_any_layer),
         cmocka_unit_test(fp8_with_block_scales_of_any_size_and_under_any_cap),

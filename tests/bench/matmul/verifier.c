@@ -84,16 +84,25 @@ static struct cell scale_cell(gemmd_scale_mode mode, uint64_t line, uint64_t dep
                          depth / (mode == GEMMD_SCALE_BLOCK_32 ? 32 : 128)};
 }
 
+static double zero_point_at(const struct member *member, uint64_t row, uint64_t depth)
+{
+    if (!(member->workload->roles & ROLE(ZERO_A)))
+        return 0;
+    return factor_at(member, GEMMD_ROLE_ZERO_A,
+                     scale_cell(member->workload->problem.scale_a_mode, row, depth));
+}
+
 /* How far a sum may be off, as a share of the root of its terms' squares, which is the typical size
  * of such a sum. Tensor cores truncate, so errors grow with k. Hopper sums FP8 products with about
- * 13 bits, and TF32 may be rounded to or truncated. */
+ * 13 bits, and TF32 may be rounded to or truncated. Scaled integer weights may be rounded to
+ * bf16. */
 static double sum_error(const struct workload *workload)
 {
     gemmd_type a = workload->regions[GEMMD_ROLE_A].image.type;
     gemmd_type b = workload->regions[GEMMD_ROLE_B].image.type;
 
-    if (a == GEMMD_I8)
-        return 0;
+    if (number_is_integer(a))
+        return a == b ? 0 : 0x1p-6;
     if (workload->problem.compute_a == GEMMD_TF32 || (number_bits(a) <= 8 && number_bits(b) <= 8))
         return 0x1p-6;
     return (double)(workload->problem.k + 64) * (a == GEMMD_F64 ? 0x1p-52 : 0x1p-23);
@@ -108,7 +117,8 @@ static struct bounded_value before_activation(const struct workload *workload, s
     find_member(workload, cell.col, &member);
     for (uint64_t depth = 0; depth < problem->k; depth++) {
         double term =
-            factor_at(&member, GEMMD_ROLE_A, (struct cell){cell.row, depth, cell.batch}) *
+            (factor_at(&member, GEMMD_ROLE_A, (struct cell){cell.row, depth, cell.batch}) -
+             zero_point_at(&member, cell.row, depth)) *
             factor_at(&member, GEMMD_ROLE_B, (struct cell){depth, member.col, cell.batch}) *
             factor_at(&member, GEMMD_ROLE_SCALE_A,
                       scale_cell(problem->scale_a_mode, cell.row, depth)) *

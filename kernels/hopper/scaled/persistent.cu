@@ -113,7 +113,8 @@ KERNEL_INLINE void find_tiles_and_load_scales(const scaled_args &args)
     uint32_t member = 0;
 
     NO_UNROLL
-    for (uint32_t tile = cluster_id(); tile < args.tiles; tile = tile_after<IS_GROUP>(args, tile)) {
+    for (uint32_t tile = in_clusters(block_id()); tile < args.tiles;
+         tile = tile_after<IS_GROUP>(args, tile)) {
         if constexpr (IS_GROUP) {
             pdl_wait();
             member = member_with(args, tile, member);

@@ -22,6 +22,12 @@ struct __align__(16) WorkUnit
 };
 static_assert(sizeof(WorkUnit) == SCALED_TILE_STAGE_BYTES);
 
+// A cluster has one block or two. The special registers for its number are slow to read.
+KERNEL_INLINE uint32_t in_clusters(uint32_t blocks)
+{
+    return blocks >> (__clusterSizeInBlocks() - 1);
+}
+
 using TileRing = Ring<RING_OF_TILES>;
 
 KERNEL_INLINE WorkUnit &unit_in(const TileRing &ring)
@@ -83,7 +89,7 @@ template <bool IS_GROUP> KERNEL_INLINE uint32_t tile_after(const scaled_args &ar
             tile = atomicInc((uint32_t *)args.counter, args.tiles - 1);
         tile = __shfl_sync(~0u, tile, 0);
     }
-    return tile + cluster_count();
+    return tile + in_clusters(block_count());
 }
 
 // Tiles are numbered as tile_origin() has it, but in 32 bits.

@@ -37,6 +37,9 @@ RATE(TOKENS_POWER_NS_PER_REREAD_LINE, 0.000733)
 RATE(TOKENS_POWER_SLOWING_PER_NS, 7.71e-07)
 RATE(TOKENS_SPLIT_NS_PER_TOKEN_LINE, 0.00091)
 
+/* Two such blocks sometimes share an SM while others stand idle. */
+RATE(TOKENS_HALF_SLOWING, 1.07)
+
 /* The start and the end of a wave of blocks. */
 RATE(TOKENS_START_NS, 2080)
 RATE(TOKENS_LATE_START_NS, 175)

@@ -13,7 +13,7 @@
 
 #define SCALE_BYTES 2
 
-static gemmd_type weight_type_of(const struct matmul_desc *desc)
+gemmd_type int4_type_of_a(const struct matmul_desc *desc)
 {
     return desc->int4_encoding == HIPBLASLT_INT4_ENCODING_UNSIGNED_BIAS8_EXT ? GEMMD_I4_BIASED
                                                                              : GEMMD_I4;
@@ -33,7 +33,7 @@ gemmd_status int4_add_scales(const struct product *product, struct request *requ
     const struct int4_mode *mode = int4_mode_of(desc->scale_a_mode);
     gemmd_problem *p = &request->problem;
 
-    if (p->a.type != GEMMD_I4)
+    if (product->a.layout->type != HIP_R_4I)
         return FAIL(GEMMD_UNSUPPORTED, "A has scale mode %d, which is only for HIP_R_4I",
                     desc->scale_a_mode);
     /* Nothing says where the scales of a second matrix would lie. */
@@ -43,7 +43,6 @@ gemmd_status int4_add_scales(const struct product *product, struct request *requ
     if (!desc->scale_a && !product->is_for_heuristic && p->n && p->k)
         return FAIL(GEMMD_INVALID, "with scale mode %d, A's scale pointer must not be NULL",
                     desc->scale_a_mode);
-    p->a.type = weight_type_of(desc);
     p->scale_a_mode = mode->blocks;
     p->scale_a.type = mode->scale_type;
     request_set_operand(request, GEMMD_ROLE_SCALE_A, desc->scale_a);
@@ -75,7 +74,7 @@ static void describe_unpacking(const struct product *product, struct request *re
     p->m = ROWS_PER_WORD;
     p->n = blocks;
     p->batch = ceil_div(rows, ROWS_PER_WORD);
-    p->a = (gemmd_layout){weight_type_of(product->desc), GEMMD_COL_MAJOR, 0, p->m * p->n};
+    p->a = (gemmd_layout){int4_type_of_a(product->desc), GEMMD_COL_MAJOR, 0, p->m * p->n};
     p->d = (gemmd_layout){mode->scale_type, GEMMD_ROW_MAJOR, 0, p->m * p->n};
     request_set_operand(request, GEMMD_ROLE_A,
                         (const char *)product->desc->scale_a +

@@ -6,6 +6,9 @@
 
 #include "client-lib/hipblaslt/product.h"
 
+/* What an A of HIP_R_4I is in the descriptor's encoding, whatever its scale mode is. */
+gemmd_type int4_type_of_a(const struct matmul_desc *desc);
+
 /* For a product with one of those modes, whose request has its types and sizes. */
 gemmd_status int4_add_scales(const struct product *product, struct request *request);
 

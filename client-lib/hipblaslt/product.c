@@ -168,6 +168,8 @@ static gemmd_status add_matrices(const struct product *product, struct request *
     p->n = product->d.layout->cols;
     p->k = p->trans_a ? a->rows : a->cols;
     TRY(add_matrix("A", a, p->trans_a, p->m, p->k, &p->a));
+    if (p->a.type == GEMMD_I4)
+        p->a.type = int4_type_of_a(product->desc);
     TRY(add_matrix("B", b, p->trans_b, p->k, p->n, &p->b));
     TRY(add_matrix("D", product->d.layout, false, p->m, p->n, &p->d));
     if (!request_has(request, GEMMD_ROLE_C))

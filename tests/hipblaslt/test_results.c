@@ -382,6 +382,19 @@ TEST(int4_weights_in_every_mode)
     }
 }
 
+TEST(the_int4_encoding_holds_without_block_scales)
+{
+    for (int32_t is_biased = 0; is_biased < 2; is_biased++) {
+        struct recipe recipe = product_of(GEMMD_F16);
+
+        recipe.problem.a.type = is_biased ? GEMMD_I4_BIASED : GEMMD_I4;
+
+        struct lt_call call = call_of(recipe);
+        SET_DESC(call, A_INT4_ENCODING_EXT, int32_t, is_biased);
+        call_check(&call);
+    }
+}
+
 TEST(int4_weights_need_their_scales_and_room_for_their_zero_points)
 {
     struct lt_call call = int4_call(3, false);
@@ -761,6 +774,7 @@ int main(void)
         LT_TEST(scales_and_amax),
         LT_TEST(mx_scales_in_batches_and_with_any_transpose),
         LT_TEST(int4_weights_in_every_mode),
+        LT_TEST(the_int4_encoding_holds_without_block_scales),
         LT_TEST(int4_weights_need_their_scales_and_room_for_their_zero_points),
         LT_TEST(rocm_6_gives_vectors_of_scales_as_attributes_102_and_103),
         LT_TEST(scalars_on_the_device),

@@ -118,7 +118,7 @@ typedef enum {
     HIPBLASLT_MATMUL_MATRIX_SCALE_VEC128_16F_ZP_EXT = 1017
 } hipblasLtMatmulMatrixScale_t;
 
-/* Of A and its zero points, in the scale modes that are for HIP_R_4I. */
+/* Of an A of HIP_R_4I, and of its zero points. */
 typedef enum {
     HIPBLASLT_INT4_ENCODING_SIGNED_EXT = 0,
     HIPBLASLT_INT4_ENCODING_UNSIGNED_BIAS8_EXT = 1, /* each code is its value plus 8 */

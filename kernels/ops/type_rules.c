@@ -237,9 +237,9 @@ static bool can_round_to(const gemmd_problem *problem, gemmd_type type)
 static void drop_if_exact(const gemmd_problem *problem, const gemmd_layout *input, gemmd_type *type)
 {
     gemmd_type stored = own_or_inherited(problem, input);
+    bool is_exact = !can_round_to(problem, *type) && is_among(*type, holders_of(stored));
 
-    if (can_round_to(problem, *type) ? *type == GEMMD_F32_TERMS && stored != GEMMD_F32
-                                     : is_among(*type, holders_of(stored)))
+    if (is_exact || (*type == GEMMD_F32_TERMS && stored != GEMMD_F32))
         *type = 0;
 }
 

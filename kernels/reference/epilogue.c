@@ -69,7 +69,7 @@ static struct estimate plus(struct precision precision, struct estimate a, struc
 bool is_scaled_first(const struct sample *sample, gemmd_role input)
 {
     const gemmd_problem *p = &sample->recipe.problem;
-    gemmd_type round_to = input == GEMMD_ROLE_A ? p->compute_a : p->compute_b;
+    gemmd_type round_to = input_rounding(p, input);
 
     return (input == GEMMD_ROLE_A ? p->scale_a_mode : p->scale_b_mode) > GEMMD_SCALE_VECTOR ||
            (round_to && number_bits(round_to) < number_bits(sample->images[input].type));

@@ -69,6 +69,14 @@ static inline uint64_t block_depth(gemmd_scale_mode mode)
     return 128;
 }
 
+/* What A or B is rounded to before it is multiplied, or 0. Terms hold a value exactly. */
+static inline gemmd_type input_rounding(const gemmd_problem *problem, gemmd_role input)
+{
+    gemmd_type type = input == GEMMD_ROLE_A ? problem->compute_a : problem->compute_b;
+
+    return type == GEMMD_F32_TERMS ? 0 : type;
+}
+
 /* The type that the operand names, or else the problem's. */
 static inline gemmd_type own_type(const gemmd_problem *problem, gemmd_role role)
 {

@@ -71,8 +71,7 @@ static double input_at(const struct sample *sample, gemmd_role input, struct cel
 {
     const struct image *image = &sample->images[input];
     bool is_a = input == GEMMD_ROLE_A;
-    gemmd_type round_to =
-        is_a ? sample->recipe.problem.compute_a : sample->recipe.problem.compute_b;
+    gemmd_type round_to = input_rounding(&sample->recipe.problem, input);
     double value = image_get(image, cell_of(input, matrix, line, depth)), scale = 1;
 
     if (has_zero_points(sample, input)) {
@@ -155,10 +154,10 @@ static void judge_estimate(const struct product *p, gemmd_role role, struct cell
     judge_element(p->judge, role, cell, x.value, x.error);
 }
 
-static bool enters_as_ocp_fp8(const struct sample *sample, gemmd_role input, gemmd_type round_to)
+static bool enters_as_ocp_fp8(const struct sample *sample, gemmd_role input)
 {
-    bool is_as_stored =
-        !round_to || round_to == GEMMD_F32 || round_to == GEMMD_F32_TERMS || round_to == GEMMD_F64;
+    gemmd_type round_to = input_rounding(&sample->recipe.problem, input);
+    bool is_as_stored = !round_to || round_to == GEMMD_F32 || round_to == GEMMD_F64;
     gemmd_type type = is_as_stored ? sample->images[input].type : round_to;
 
     return type == GEMMD_E4M3 || type == GEMMD_E5M2;
@@ -182,9 +181,8 @@ static struct estimate estimate_sum_at(const struct product *p, uint64_t at)
     const struct sample *sample = p->judge->sample;
     struct estimate sum = estimate_sum(p->precision, p->sums[at], p->magnitudes[at], p->k);
 
-    if (sample->recipe.fill != FILL_INTEGERS &&
-        enters_as_ocp_fp8(sample, GEMMD_ROLE_A, sample->recipe.problem.compute_a) &&
-        enters_as_ocp_fp8(sample, GEMMD_ROLE_B, sample->recipe.problem.compute_b))
+    if (sample->recipe.fill != FILL_INTEGERS && enters_as_ocp_fp8(sample, GEMMD_ROLE_A) &&
+        enters_as_ocp_fp8(sample, GEMMD_ROLE_B))
         sum.error += FP8_SUM_ERROR * p->magnitudes[at];
     if (sample->recipe.fill != FILL_INTEGERS)
         sum.error += weight_error_of(&sample->recipe.problem) * p->magnitudes[at];

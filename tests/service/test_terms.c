@@ -249,6 +249,23 @@ TEST(only_a_plan_that_asks_gets_terms_and_asking_loses_no_kernel)
     }
 }
 
+TEST(asking_changes_nothing_for_other_types)
+{
+    static const gemmd_type types[][3] = {{GEMMD_F64, GEMMD_F64, GEMMD_F64},
+                                          {GEMMD_C32, GEMMD_C32, GEMMD_C32},
+                                          {GEMMD_I8, GEMMD_I8, GEMMD_I32},
+                                          {GEMMD_I4, GEMMD_F16, GEMMD_F16}};
+
+    for (size_t i = 0; i < COUNT_OF(types); i++) {
+        gemmd_problem problem = matmul_of(types[i][2], 5, 3, 8);
+
+        problem.a.type = types[i][0];
+        problem.b.type = types[i][1];
+        problem.compute_a = problem.compute_b = GEMMD_F32_TERMS;
+        assert_in_range(check_recipe(recipe_of(problem, FILL_UNIFORM)), 1, UINT32_MAX);
+    }
+}
+
 /* On Hopper it runs only the solutions that may use terms, and returns how many took the recipe. */
 static unsigned check_in_terms(struct recipe recipe)
 {
@@ -309,6 +326,7 @@ int main(int argc, char **argv)
         SERVICE_TEST(the_error_is_no_larger_than_plain_f32s_at_any_range),
         SERVICE_TEST(infinities_nans_and_overflows_are_those_of_plain_f32),
         SERVICE_TEST(only_a_plan_that_asks_gets_terms_and_asking_loses_no_kernel),
+        SERVICE_TEST(asking_changes_nothing_for_other_types),
         SERVICE_TEST(every_layout_batch_and_epilogue),
         SERVICE_TEST(a_long_k_is_cut_into_panels_and_among_a_cluster),
     };

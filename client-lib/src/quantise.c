@@ -1,4 +1,5 @@
 /* Quantising weights on the host, each block to the nearest of its evenly spaced values. */
+#include <float.h>
 #include <inttypes.h>
 
 #include <gemmd/gemmd.h>
@@ -105,6 +106,16 @@ static float smaller(float a, float b)
     return a < b ? a : b;
 }
 
+/* A subnormal f32 is too coarse to be a scale: it could fall well short of its block, or be 0. */
+static float scale_for(const struct job *job, float low, float high)
+{
+    float steps = job->most - job->least;
+    float needed =
+        job->zeros ? high / steps - low / steps : larger(high / job->most, low / job->least);
+
+    return high > low ? larger(needed, FLT_MIN) : 0;
+}
+
 /* The range always includes 0 and the zero point is whole, so a weight of 0 stays exact. */
 static gemmd_status quantise_block(const struct job *job, uint64_t block, uint64_t first,
                                    unsigned count)
@@ -121,10 +132,7 @@ static gemmd_status quantise_block(const struct job *job, uint64_t block, uint64
         high = larger(high, values[i]);
     }
 
-    float steps = job->most - job->least;
-    float scale = store_float(how->scale_type, job->scales, block,
-                              job->zeros ? high / steps - low / steps
-                                         : larger(high / job->most, low / job->least));
+    float scale = store_float(how->scale_type, job->scales, block, scale_for(job, low, high));
     if (!is_finite(scale))
         return FAIL(GEMMD_INVALID, "line %" PRIu64 " has a weight of %g, too large for f16 scales",
                     first / how->k, (double)larger(high, -low));

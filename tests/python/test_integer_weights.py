@@ -46,6 +46,16 @@ def test_each_weight_comes_within_half_a_step(dtype, block, scale_dtype, source_
     assert float(scales[0, 3, 0]) <= 1.01 * needed
 
 
+@pytest.mark.parametrize("scale_dtype", ["float32", "bfloat16", "float16"])
+@pytest.mark.parametrize("symmetric", [False, True])
+def test_subnormal_weights_come_within_half_a_step(scale_dtype, symmetric):
+    weights = np.array([[1e-45, 3e-45], [1e-43, 5e-43], [0, 0]], "float32")
+    q, scales, zeros = gemmd.quantise(weights, "int8", scale_dtype=scale_dtype, symmetric=symmetric)
+    assert (abs(dequantised(q, scales, zeros, 128) - weights) <= scales.astype(float) / 2).all()
+    assert scales[2, 0] == 0
+    assert not np.signbit(scales[2, 0])
+
+
 def test_quantise_names_mistakes():
     weights = np.ones((3, 40))
     assert gemmd.quantise(weights[:0])[1].shape == (0, 1)
@@ -53,8 +63,9 @@ def test_quantise_names_mistakes():
         gemmd.quantise(weights, "int32")
     with pytest.raises(TypeError, match="scale_dtype is float64"):
         gemmd.quantise(weights, scale_dtype="float64")
-    with pytest.raises(ValueError, match="block is 48"):
-        gemmd.quantise(weights, block=48)
+    for block in 48, 32.0:
+        with pytest.raises(ValueError, match=f"block is {block}"):
+            gemmd.quantise(weights, block=block)
     with pytest.raises(ValueError, match="too large for f16 scales"):
         gemmd.quantise(weights * 1e7, scale_dtype="float16")
     weights[2, 35] = np.inf
@@ -73,6 +84,13 @@ def test_int4_is_packed_on_the_device():
     for unfit in 8, 0.5:
         with pytest.raises(TypeError, match="int4 cannot hold"):
             gemmd.to_device([unfit], "int4")
+
+
+def test_a_transform_of_numpys_int4_gives_int8():
+    values = np.arange(-7, 8).reshape(3, 5)
+    result = gemmd.transform(values.astype("int4"), alpha=3)
+    assert result.dtype == "int8"
+    assert_array_equal(result, 3 * values)
 
 
 @pytest.mark.parametrize("place", [np.asarray, gemmd.to_device])
@@ -100,6 +118,14 @@ def test_scales_for_whole_lines_or_none(integers):
     expected = x.astype(float) @ q.astype(float)
     assert_array_equal(gemmd.matmul(x, gemmd.to_device(q)), expected)
     assert_array_equal(gemmd.matmul(x, q, scale_b=scales), expected * scales)
+
+
+def test_zero_points_are_not_rounded_to_the_type_of_the_scales():
+    q, x = np.full((32, 2), 100, "int8"), np.ones((1, 32), "bfloat16")
+    scales, zeros = np.ones((1, 2), "bfloat16"), np.full((1, 2), 100.25)
+    assert_array_equal(gemmd.matmul(x, q, scale_b=scales, zero_b=zeros), [[-8, -8]])
+    with pytest.raises(TypeError, match="zero_b is float64 but must be bfloat16, as scale_b is"):
+        gemmd.matmul(x, q, scale_b=gemmd.to_device(scales), zero_b=zeros)
 
 
 def test_zero_points_need_block_scales_of_their_shape(integers):

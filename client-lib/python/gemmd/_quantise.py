@@ -33,7 +33,7 @@ def quantise(
         raise TypeError(f"dtype is {integer_type} but must be int4 or int8")
     if not is_half(scale_type) and scale_type != FLOAT32:
         raise TypeError(f"scale_dtype is {scale_type} but must be bfloat16, float16 or float32")
-    if block not in _BLOCKS:
+    if isinstance(block, float) or block not in _BLOCKS:
         raise ValueError(f"block is {block!r} but must be 32, 64 or 128")
     if not values.ndim:
         raise ValueError("weights is a scalar, but needs at least one axis")

@@ -105,6 +105,13 @@ def take_weight_scales(
             f"{scales.shape}"
         )
     dtype = scales.dtype if mode in _WEIGHT_BLOCKS and is_half(scales.dtype) else FLOAT32
+    # To round a zero point to 16 bits would move its whole block, by up to a quarter of a step.
+    if zeros and zeros.dtype != dtype and (zeros.dtype.kind == "f" or is_half(zeros.dtype)):
+        if not scales.on_host and dtype != FLOAT32:
+            raise TypeError(
+                f"{zeros.name} is {zeros.dtype} but must be {dtype}, as {scales.name} is"
+            )
+        dtype = FLOAT32
     return [_take(call, x, dtype, weights, batch, mode) for x in (scales, zeros) if x]
 
 

@@ -3,7 +3,7 @@
 from numpy.typing import DTypeLike
 
 from ._description import Description, Matrices, Source, layout_of
-from ._dtypes import FLOAT32, is_narrow_float, real_type, storable
+from ._dtypes import FLOAT32, is_narrow_float, real_type, storable, widened
 from ._form import Form
 from ._scales import prevents_stacking, take_scale
 
@@ -38,7 +38,9 @@ def describe_transform(
     scale_a: Source | None = None,
 ) -> None:
     a_type = real_type("a", a.dtype)
-    usual = FLOAT32 if scale_a and a_type.itemsize == 1 else a_type
+    # NumPy's int4 gives int8, which takes no more room there and suits rows of any length.
+    own = widened(a_type) if a.on_host else a_type
+    usual = FLOAT32 if scale_a and a_type.itemsize == 1 else own
     result = call.give("d", a.shape, None if dtype is None else storable(dtype), usual)
     forms = {"d": result, "a": call.take(a, "a", a_type)}
     if b:

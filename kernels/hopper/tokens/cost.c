@@ -139,7 +139,8 @@ double tokens_geometry_ns(const struct tokens_config *config, const struct token
     l.reread_weights =
         k_tiles * l.tiles * geometry->tile_lines / config->multicast_blocks - l.weights;
     l.token_loads = k_tiles * geometry->line_tiles * product->tokens;
-    return longest_of(mainloops_ns(&l), memory_ns(&l), drawing_ns(&l), power_ns(&l)) *
-               (l.is_half ? TOKENS_HALF_SLOWING : 1) +
-           l.waves * start_and_end_ns(&l);
+
+    double ns = longest_of(mainloops_ns(&l), memory_ns(&l), drawing_ns(&l), power_ns(&l)) *
+                (l.is_half ? TOKENS_HALF_SLOWING : 1);
+    return (ns + l.waves * start_and_end_ns(&l)) * TOKENS_ESTIMATE_FRACTION;
 }

@@ -49,4 +49,8 @@ RATE(TOKENS_HALF_NS_PER_RESULT, 0.0179)
 RATE(TOKENS_SPLIT_NS, 797)
 RATE(TOKENS_NS_PER_SENT_SUM, 0.196)
 
+/* The least of the matmul family's many estimates tends to be too low. This makes it a fair match.
+ */
+RATE(TOKENS_ESTIMATE_FRACTION, 0.94)
+
 #endif

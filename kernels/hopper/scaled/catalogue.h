@@ -70,19 +70,20 @@ struct scaled_args {
     struct scaled_product product; /* if there is no group */
 };
 
-/* Two consumer warpgroups have two m64 blocks each. */
-#define SCALED_CONSUMER_WARPS (2 * WARPGROUP_WARPS)
-#define SCALED_MAX_ROWS (4 * WGMMA_M)
-#define SCALED_PERSISTENT_THREADS (3 * WARPGROUP_THREADS)
+/* Of the persistent kernel's consumer warpgroups, two have two m64 blocks each, or three have one.
+ */
+#define SCALED_MAX_ROWS(consumers) ((consumers) == 2 ? 4 * WGMMA_M : 3 * WGMMA_M)
+#define SCALED_PERSISTENT_THREADS(consumers) (((consumers) + 1) * WARPGROUP_THREADS)
 
 /* A staging buffer holds a warp's 16 rows of 16-bit results. They leave in swizzled boxes of 128
  * bytes if they divide into those, and otherwise in one box. */
 #define SCALED_STAGING_BYTES(cols) (WARP_TILE_ROWS * (cols)*2)
 #define SCALED_SWIZZLES_RESULTS(cols) ((cols)*2 % LINE_BYTES == 0)
 
-/* X(kind, columns). code.cmake has the same list. A tile that is not as wide as a block of scales
- * takes only 16-bit results, and only columns that share their scales. */
-#define SCALED_PERSISTENT_LIST(X) X(single, 128) X(single, 112) X(group, 128)
+/* X(kind, consumers, columns). code.cmake has the same list. A tile that is not as wide as a block
+ * of scales takes only 16-bit results, and only columns that share their scales. */
+#define SCALED_PERSISTENT_LIST(X) \
+    X(single, 2, 128) X(single, 2, 112) X(single, 3, 128) X(group, 2, 128)
 
 /* X(tokens, lines of weights, blocks that an SM has registers for). Two consumer warpgroups take 64
  * lines each, or with 64 lines in all, every other k-tile. */

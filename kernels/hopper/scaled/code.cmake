@@ -1,4 +1,5 @@
-add_hopper_code(scaled single_128 persistent.cu -DKERNEL_KIND=single -DCOL_COUNT=128)
-add_hopper_code(scaled single_112 persistent.cu -DKERNEL_KIND=single -DCOL_COUNT=112)
-add_hopper_code(scaled group_128 persistent.cu -DKERNEL_KIND=group -DCOL_COUNT=128)
+add_hopper_code(scaled single_2x128 persistent.cu -DKERNEL_KIND=single -DCONSUMER_COUNT=2 -DCOL_COUNT=128)
+add_hopper_code(scaled single_2x112 persistent.cu -DKERNEL_KIND=single -DCONSUMER_COUNT=2 -DCOL_COUNT=112)
+add_hopper_code(scaled single_3x128 persistent.cu -DKERNEL_KIND=single -DCONSUMER_COUNT=3 -DCOL_COUNT=128)
+add_hopper_code(scaled group_2x128 persistent.cu -DKERNEL_KIND=group -DCONSUMER_COUNT=2 -DCOL_COUNT=128)
 add_hopper_code(scaled split split.cu)

@@ -22,7 +22,9 @@
 #define LONE_M64_FACTOR 1.35   /* no other consumer multiplies while this one promotes */
 #define NARROW_TILE_SAVING 0.4 /* of the time that the missing columns would take */
 #define SHORT_TILE_FACTOR 1.03 /* for up to 128 rows, which load more for each product */
-#define MULTICAST_FACTOR 0.99  /* it saves power, which sets the clock */
+#define THREE_CONSUMERS_FACTOR 1.02
+#define THREE_CONSUMERS_MIN_TURNS 2.3 /* a guess, for tiles that leave some of them idle */
+#define MULTICAST_FACTOR 0.99         /* it saves power, which sets the clock */
 
 /* For one block of the split kernel. */
 #define SPLIT_TILE_NS 1500.0
@@ -37,14 +39,15 @@ _Static_assert(GEMMD_MAX_GROUP * sizeof(struct scaled_product) <= MAX_UPLOAD_BYT
                "a group must fit one upload");
 
 #define TRAITS (USES_PDL | SIGNALS_EARLIER_WORK)
-#define AS_PERSISTENT_KERNEL(kind, cols) \
-    {"hopper_scaled_" #kind "_" #cols, SCALED_PERSISTENT_THREADS, MAX_SHARED_BYTES, TRAITS},
+#define AS_PERSISTENT_KERNEL(kind, consumers, cols)                                         \
+    {"hopper_scaled_" #kind "_" #consumers "x" #cols, SCALED_PERSISTENT_THREADS(consumers), \
+     MAX_SHARED_BYTES, TRAITS},
 #define AS_SPLIT_KERNEL(tokens, lines, blocks) \
     {"hopper_scaled_" #tokens "x" #lines "_split", SCALED_SPLIT_THREADS, MAX_SHARED_BYTES, TRAITS},
 static const struct kernel kernels[] = {SCALED_PERSISTENT_LIST(AS_PERSISTENT_KERNEL)
                                             SCALED_SPLIT_LIST(AS_SPLIT_KERNEL)};
 
-#define AS_PERSISTENT_INDEX(kind, cols) KERNEL_##kind##_##cols,
+#define AS_PERSISTENT_INDEX(kind, consumers, cols) KERNEL_##kind##_##consumers##x##cols,
 #define AS_SPLIT_INDEX(tokens, lines, blocks) KERNEL_split_##tokens##x##lines,
 enum kernel_index {
     SCALED_PERSISTENT_LIST(AS_PERSISTENT_INDEX) SCALED_SPLIT_LIST(AS_SPLIT_INDEX)
@@ -53,15 +56,15 @@ enum kernel_index {
 struct variant {
     enum scaled_kind kind;
     enum kernel_index kernel;
-    uint32_t rows, cols;     /* of the largest tile */
-    uint32_t cluster_blocks; /* of the persistent kernel */
-    uint32_t blocks_per_sm;  /* of the split kernel */
-    uint32_t staging_buffers;
+    uint32_t rows, cols;                 /* of the largest tile */
+    uint32_t cluster_blocks;             /* of the persistent kernel */
+    uint32_t blocks_per_sm;              /* of the split kernel */
+    uint32_t staging_buffers, consumers; /* of the persistent kernel */
 };
 
 static bool is_for_groups(const struct variant *variant)
 {
-    return variant->kernel == KERNEL_group_128;
+    return variant->kernel == KERNEL_group_2x128;
 }
 
 static bool suits_width(const struct variant *variant, const struct scaled_product *product)
@@ -94,8 +97,8 @@ static struct scaled_layout layout_of(const struct variant *variant, uint32_t a_
 {
     const bool is_split = variant->kind == SCALED_SPLIT;
     const uint32_t stage_multiple = is_split ? 2 * WGMMA_M / variant->cols : 1;
-    const uint32_t scale_stage_bytes =
-        SCALE_STAGE_BYTES(is_split ? variant->rows : SCALED_MAX_ROWS, variant->cols);
+    const uint32_t scale_stage_bytes = SCALE_STAGE_BYTES(
+        is_split ? variant->rows : SCALED_MAX_ROWS(variant->consumers), variant->cols);
     struct scaled_layout layout = {
         .stages = {[RING_OF_OPERANDS] = SCALED_MAX_STAGES + stage_multiple,
                    [RING_OF_TILES] = SCALED_TILE_STAGES},
@@ -109,7 +112,7 @@ static struct scaled_layout layout_of(const struct variant *variant, uint32_t a_
         stages[RING_OF_SCALES] =
             (uint32_t)ceil_div(stages[RING_OF_OPERANDS], SCALE_STAGE_K_TILES) + 1;
         layout.staging_offset = stages[RING_OF_OPERANDS] * layout.stage_bytes;
-        layout.scales_offset = layout.staging_offset + SCALED_CONSUMER_WARPS *
+        layout.scales_offset = layout.staging_offset + variant->consumers * WARPGROUP_WARPS *
                                                            layout.staging_buffers *
                                                            SCALED_STAGING_BYTES(variant->cols);
         layout.barriers_offset = layout.scales_offset + stages[RING_OF_SCALES] * scale_stage_bytes;
@@ -143,11 +146,13 @@ static double tile_ns(const struct variant *variant, const struct scaled_product
         (1 - NARROW_TILE_SAVING * (1 - (double)variant->cols / SCALE_BLOCK_LINES)) *
         (blocks <= 2 ? SHORT_TILE_FACTOR : 1) *
         (variant->cluster_blocks > 1 ? MULTICAST_FACTOR : 1);
-    const double k_tile_ns =
-        m64_ns * ((double)blocks + (LONE_M64_FACTOR - 1) * (double)(blocks % 2));
+    const double turns =
+        variant->consumers == 3
+            ? THREE_CONSUMERS_FACTOR * fmax((double)blocks, THREE_CONSUMERS_MIN_TURNS)
+            : (double)blocks + (LONE_M64_FACTOR - 1) * (double)(blocks % 2);
 
     return TILE_NS + M64_EPILOGUE_NS * (double)blocks +
-           (double)ceil_div(product->matmul.k, SCALED_K_TILE) * k_tile_ns;
+           (double)ceil_div(product->matmul.k, SCALED_K_TILE) * turns * m64_ns;
 }
 
 /* Clusters take the tiles in turn, so the last wave costs as much as a full one. */
@@ -301,13 +306,18 @@ static void lower_split(const struct solution *self, const struct call *call,
     }
 }
 
-#define PERSISTENT(suffix, kind, rows, cols, cluster_blocks, staging_buffers)             \
-    {                                                                                     \
-        "hopper_scaled_" #rows "x" #cols suffix, GEMMD_OP_MATMUL,                         \
-            &(const struct variant){                                                      \
-                SCALED_PERSISTENT, KERNEL_##kind##_##cols, rows, cols, cluster_blocks, 1, \
-                staging_buffers},                                                         \
-            supports, persistent_ns, lower_persistent                                     \
+#define PERSISTENT(suffix, kind, consumers, rows, cols, cluster_blocks, staging_buffers) \
+    {                                                                                    \
+        "hopper_scaled_" #rows "x" #cols suffix, GEMMD_OP_MATMUL,                        \
+            &(const struct variant){SCALED_PERSISTENT,                                   \
+                                    KERNEL_##kind##_##consumers##x##cols,                \
+                                    rows,                                                \
+                                    cols,                                                \
+                                    cluster_blocks,                                      \
+                                    1,                                                   \
+                                    staging_buffers,                                     \
+                                    consumers},                                          \
+            supports, persistent_ns, lower_persistent                                    \
     }
 #define AS_SPLIT(tokens, lines, blocks)                                                       \
     {"hopper_scaled_" #tokens "x" #lines "_split",                                            \
@@ -319,12 +329,13 @@ static void lower_split(const struct solution *self, const struct call *call,
      lower_split,                                                                             \
      split_decompositions},
 static const struct solution solutions[] = {
-    PERSISTENT("", single, 256, 128, 1, 2),      PERSISTENT("_a2", single, 256, 128, 2, 2),
-    PERSISTENT("", single, 256, 112, 1, 2),      PERSISTENT("_a2", single, 256, 112, 2, 2),
-    PERSISTENT("", single, 128, 128, 1, 1),      PERSISTENT("_a2", single, 128, 128, 2, 1),
-    PERSISTENT("", single, 128, 112, 1, 1),      PERSISTENT("", single, 64, 128, 1, 1),
-    PERSISTENT("", single, 64, 112, 1, 1),       PERSISTENT("_group", group, 256, 128, 1, 1),
-    PERSISTENT("_group", group, 128, 128, 1, 1), SCALED_SPLIT_LIST(AS_SPLIT)};
+    PERSISTENT("", single, 2, 256, 128, 1, 2),      PERSISTENT("_a2", single, 2, 256, 128, 2, 2),
+    PERSISTENT("", single, 2, 256, 112, 1, 2),      PERSISTENT("_a2", single, 2, 256, 112, 2, 2),
+    PERSISTENT("", single, 3, 192, 128, 1, 1),      PERSISTENT("_a2", single, 3, 192, 128, 2, 1),
+    PERSISTENT("", single, 2, 128, 128, 1, 1),      PERSISTENT("_a2", single, 2, 128, 128, 2, 1),
+    PERSISTENT("", single, 2, 128, 112, 1, 1),      PERSISTENT("", single, 2, 64, 128, 1, 1),
+    PERSISTENT("", single, 2, 64, 112, 1, 1),       PERSISTENT("_group", group, 2, 256, 128, 1, 1),
+    PERSISTENT("_group", group, 2, 128, 128, 1, 1), SCALED_SPLIT_LIST(AS_SPLIT)};
 
 const struct family hopper_scaled_family = {"hopper_scaled", solutions, COUNT_OF(solutions),
                                             kernels, COUNT_OF(kernels)};

@@ -104,7 +104,7 @@ static struct tensor_map_spec map_of_d(const struct matmul_args *matmul, uint32_
                                        size_t offset)
 {
     const bool is_transposed = matmul->d.col_stride != 1;
-    const uint16_t bytes = (uint16_t)(type_bits(matmul->d.type) / 8);
+    const uint16_t bytes = matmul->d.type == GEMMD_F32 ? 4 : 2;
     struct tensor_map_spec map = {(uint32_t)offset, bytes, 0, {cols, WARP_TILE_ROWS}};
 
     if (is_transposed)

@@ -3,8 +3,8 @@
 //
 // A block takes tile after tile, of up to 256 rows. The warp that loads the scales runs furthest
 // ahead, so it also finds the tiles (tiles.cuh). One thread loads the operands, and two blocks of a
-// cluster lie side by side and multicast A. Two consumer warpgroups take alternate m64 blocks, so
-// that a short tile still keeps both at work, and one promotes while the other has the tensor
+// cluster lie side by side and multicast A. The consumer warpgroups take alternate m64 blocks, so
+// that a short tile still keeps several at work, and one promotes while another has the tensor
 // cores. Blocks that lie past D's edge are neither loaded nor multiplied.
 #define KERNEL_PLAIN
 
@@ -22,13 +22,16 @@ namespace scaled
 
 constexpr bool IS_GROUP = JOIN(IS_GROUP_, KERNEL_KIND);
 constexpr int COLS = COL_COUNT, COUNT = COLS / 2;
-constexpr int PRODUCER_REGISTERS = 40, CONSUMER_REGISTERS = 232;
-constexpr uint32_t CONSUMER_WARPS = SCALED_CONSUMER_WARPS;
+constexpr int CONSUMERS = CONSUMER_COUNT, THREADS = SCALED_PERSISTENT_THREADS(CONSUMERS);
+constexpr int MAX_ROWS = SCALED_MAX_ROWS(CONSUMERS), MAX_BLOCKS = MAX_ROWS / WGMMA_M / CONSUMERS;
+constexpr int PRODUCER_REGISTERS = CONSUMERS == 2 ? 40 : 32,
+              CONSUMER_REGISTERS = CONSUMERS == 2 ? 232 : 160;
+constexpr uint32_t CONSUMER_WARPS = CONSUMERS * WARPGROUP_WARPS;
 
 // The columns that are sure to lie in one block of scales, wherever the tile starts.
 constexpr int RUN_COLS = COLS & -COLS;
 
-using Scales = ScaleStage<SCALED_MAX_ROWS, COLS>;
+using Scales = ScaleStage<MAX_ROWS, COLS>;
 using SharedScales = ScalesOfRuns<COLS / RUN_COLS>;
 
 KERNEL_INLINE void tma_multicast(uint32_t to, const tensor_map &map, Coordinates at,
@@ -137,14 +140,14 @@ KERNEL_INLINE void find_tiles_and_load_scales(const scaled_args &args)
 
 // One warp of a consumer warpgroup.
 struct Consumer {
-    static constexpr uint32_t BLOCK_STEP = 2 * WGMMA_M;
+    static constexpr uint32_t BLOCK_STEP = CONSUMERS * WGMMA_M;
 
     const scaled_args &args;
     const uint32_t first_row; // of its warpgroup's first m64 block
     OperandRing operands{args.layout};
     ScaleRing scales{args.layout};
     Staging<COLS> staging{args.layout};
-    float acc[2][COUNT];
+    float acc[MAX_BLOCKS][COUNT];
 
     // Every block that multicasts writes into the stage, so one lane tells each.
     KERNEL_INLINE void release(uint32_t empty)
@@ -239,7 +242,7 @@ struct Consumer {
             }
             scales.release_and_advance();
         }
-        clear_blocks<BLOCKS, 2>();
+        clear_blocks<BLOCKS, MAX_BLOCKS>();
     }
 
     // The votes tell the compiler that the warp does not diverge.
@@ -248,10 +251,11 @@ struct Consumer {
         const uint32_t rows = unit.cols ? unit.rows : 0;
         const bool has_runs = COLS != SCALE_BLOCK_LINES || __any_sync(~0u, unit.cols_share_scales);
 
-        if (__any_sync(~0u, rows > first_row + BLOCK_STEP))
-            has_runs ? multiply<2, SharedScales>(k_tiles) : multiply<2, ScalesOfColumns>(k_tiles);
+        if (MAX_BLOCKS > 1 && __any_sync(~0u, rows > first_row + BLOCK_STEP))
+            has_runs ? multiply<MAX_BLOCKS, SharedScales>(k_tiles)
+                     : multiply<MAX_BLOCKS, ScalesOfColumns>(k_tiles);
         else if (__any_sync(~0u, rows > first_row))
-            has_runs ? multiply<1, SharedScales, true>(k_tiles)
+            has_runs ? multiply<1, SharedScales, (MAX_BLOCKS > 1)>(k_tiles)
                      : multiply<1, ScalesOfColumns>(k_tiles);
         else
             multiply<0, SharedScales>(k_tiles);
@@ -273,7 +277,7 @@ struct Consumer {
         const uint32_t rows = unit.cols ? unit.rows : 0;
 
         if (matmul.epilogue.count == 0 && matmul.d.type == GEMMD_BF16 && matmul.d.col_stride == 1) {
-            FOR_EACH_INDEX(block, 2)
+            FOR_EACH_INDEX(block, MAX_BLOCKS)
                 if (row + block * BLOCK_STEP < rows)
                     store_rows<true>(product.d_map, warp_tile(unit, row + block * BLOCK_STEP),
                                      acc[block], staging);
@@ -288,7 +292,7 @@ struct Consumer {
                 apply_stage(product, i, tile, acc[0], staging);
             store(product, tile, acc[0], staging);
             FOR_EACH_INDEX(i, COUNT)
-                acc[0][i] = acc[1][i];
+                acc[0][i] = acc[MAX_BLOCKS - 1][i];
         }
     }
 };
@@ -334,7 +338,7 @@ KERNEL_INLINE void run_block(const scaled_args &args)
             load_operands(args);
         } else if (warp == CONSUMER_WARPS + 1) {
             find_tiles_and_load_scales(args);
-        } else if (thread_id() == SCALED_PERSISTENT_THREADS - 1) {
+        } else if (thread_id() == THREADS - 1) {
             pdl_wait_and_launch_dependents();
             if (block_id() == 0)
                 send_signal(args.signal);
@@ -344,9 +348,10 @@ KERNEL_INLINE void run_block(const scaled_args &args)
 
 } // namespace scaled
 
-extern "C" __global__ void __launch_bounds__(SCALED_PERSISTENT_THREADS, 1)
-    JOIN(JOIN(hopper_scaled_, KERNEL_KIND),
-         JOIN(_, COL_COUNT))(const __grid_constant__ scaled_args args)
+#define NAME_OF(kind, consumers, cols) hopper_scaled_##kind##_##consumers##x##cols
+#define CHOSEN_NAME(...) NAME_OF(__VA_ARGS__)
+extern "C" __global__ void __launch_bounds__(scaled::THREADS, 1)
+    CHOSEN_NAME(KERNEL_KIND, CONSUMER_COUNT, COL_COUNT)(const __grid_constant__ scaled_args args)
 {
     scaled::run_block(args);
 }

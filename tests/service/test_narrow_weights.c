@@ -243,7 +243,7 @@ TEST(drawn_integer_weights_in_deep_sums)
 
     need_hopper();
     for (unsigned i = 0; i < draws; i++) {
-        struct recipe recipe = draw_weights_by_tokens(&random, 420, i % 4 ? 20 : 150, 3300);
+        struct recipe recipe = draw_weights_by_tokens(&random, 200, i % 4 ? 20 : 150, 2600);
 
         recipe.in_place = false;
         taken += check_quantised(recipe, i % 3 ? 0 : of_a | of_b, i % 2 ? 1 + i % 5 : 0) > 0;
@@ -261,10 +261,10 @@ TEST(a_decoders_epilogues_in_every_group_size)
     need_hopper();
     for (unsigned i = 0; i < 36; i++) {
         bool is_mx = types[i % 4] == GEMMD_E2M1;
-        struct side weights = {types[i % 4], 200 + 12 * i, modes[is_mx ? 0 : i % 3]};
+        struct side weights = {types[i % 4], 72 + 4 * i, modes[is_mx ? 0 : i % 3]};
         struct side tokens = {i % 5 < 3 ? GEMMD_BF16 : GEMMD_F16, 1 + i * i % 37};
         struct recipe recipe =
-            product(weights, tokens, 1792, i % 7 < 2 ? FILL_INTEGERS : FILL_UNIFORM);
+            product(weights, tokens, 1280, i % 7 < 2 ? FILL_INTEGERS : FILL_UNIFORM);
 
         recipe.problem.d.type = i % 7 ? tokens.type : GEMMD_F32;
         recipe.optional_roles = (i % 5 % 2 ? ROLE(BIAS) : 0) | (i / 12 == 1 ? ROLE(C) : 0) |

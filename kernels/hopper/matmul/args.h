@@ -105,6 +105,7 @@ struct output {
     gemmd_type type;
     uint32_t is_aligned; /* every row is whole pieces of 16 bytes, or for a split of pairs */
     uint32_t uses_tma;
+    uint32_t is_transposed; /* its columns are contiguous instead, and `row_bytes` apart */
 };
 
 /* The epilogue as a persistent kernel runs it, on all of a warp's accumulators at once. */
@@ -170,6 +171,7 @@ struct gemm_args {
     struct gemm_params gemm;
 };
 
+/* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): it begins as gemm_args does */
 struct grouped_gemm_args {
     struct signal signal;
     struct end_signal end_signal;

@@ -111,6 +111,9 @@ enum wgmma_kind {
     ((m64_blocks) == 1 && PROMOTED_COLS(cols) % 16 == 0 && \
      ((cols) + PROMOTED_COLS(cols)) / 2 + ((cols) > 64 ? 40 : 32) <= (registers))
 
+/* A tile whose columns are a power of two gains little when A and B are swapped. */
+#define CAN_SWAP(cols) (((cols) & ((cols)-1)) != 0)
+
 /* The blocks of a split send each other patches of 16 x 8 accumulators. */
 #define PATCH_COLS 8
 #define PATCH_BYTES (WARP_TILE_ROWS * PATCH_COLS * 4)

@@ -57,6 +57,8 @@ static bool can_run(const struct kernel_config *config, const struct operand_pat
 
     if (needs_promotion(path) && !CAN_PROMOTE(shape->m64_blocks, shape->cols, shape->registers))
         return false;
+    if (config->swaps_sides && !CAN_SWAP(shape->cols))
+        return false;
     /* The epilogue takes 16 columns at a time, all of one half of a gate. */
     if (fuses_gate(config, path) && shape->cols % 32)
         return false;

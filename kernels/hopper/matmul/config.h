@@ -42,7 +42,8 @@ struct kernel_config {
     uint8_t smem_shift;      /* a block takes an SM's shared memory over 2^this */
     uint8_t occupancy_shift; /* an SM gets 2^this blocks; the rest is for the next kernel's */
     uint8_t splits;          /* of k in a cluster: the most, or with k-slices exactly so many */
-    bool k_slices; /* k is also cut between clusters, whose accumulators meet in the workspace */
+    bool k_slices;    /* k is also cut between clusters, whose accumulators meet in the workspace */
+    bool swaps_sides; /* the tile's columns run across D's contiguous side */
     bool uses_stream_k; /* the last wave's k-tiles are divided evenly */
 };
 

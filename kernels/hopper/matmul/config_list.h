@@ -7,6 +7,7 @@
  *   stream       stream-K
  *   split        split-K within a cluster, into as many pieces as fill the GPU, up to 8 or 16
  *   sliced       split-K through the workspace, between blocks or clusters of eight
+ *   swapped      A and B change places, so the columns run across D's contiguous side
  *   group        it takes a group in one launch */
 #ifndef KERNELS_HOPPER_MATMUL_CONFIG_LIST_H
 #define KERNELS_HOPPER_MATMUL_CONFIG_LIST_H
@@ -14,6 +15,7 @@
 #define MULTICAST_A(shift) .multicast_shifts[SIDE_A] = (shift)
 #define MULTICAST_B(shift) .multicast_shifts[SIDE_B] = (shift)
 #define MULTICAST_EITHER(shift) MULTICAST_B(shift), .multicasts_either = true
+#define SWAPPED .swaps_sides = true
 #define SLICED .k_slices = true, .splits = 1
 #define PER_SM(shift) .smem_shift = (shift), .occupancy_shift = (shift)
 
@@ -88,6 +90,10 @@
     X("64x64_turns", persistent_1x64, 2, .is_ping_pong = true)                             \
     X("64x64_x4", light_1x64, 1, PER_SM(2))                                                \
     X("64x32_x4", light_1x32, 1, PER_SM(2))                                                \
+    X("128x176_b2_swapped", persistent_1x176, 2, MULTICAST_B(1), SWAPPED)                  \
+    X("128x160_b2_swapped", persistent_1x160, 2, MULTICAST_B(1), SWAPPED)                  \
+    X("256x160_a2_swapped", persistent_2x160, 2, MULTICAST_A(1), SWAPPED)                  \
+    X("128x96_a2_b2_swapped", persistent_1x96, 2, MULTICAST_A(1), MULTICAST_B(1), SWAPPED) \
     X("128x128_split", split_1x128, 2, .splits = 8)                                        \
     X("128x64_split", split_1x64, 2, .splits = 8)                                          \
     X("64x128_split_half", split_1x128, 1, .splits = 8, .smem_shift = 1)                   \

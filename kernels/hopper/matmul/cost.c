@@ -164,12 +164,14 @@ static double tile_finish_ns(const struct candidate *l)
     double bytes = is_fused(l) ? type_bits(d->type) / 8.0 : sizeof(float);
     double ns_per_value = bytes * NS_PER_STORED_BYTE;
 
-    if (stores_unaligned(l))
+    if (l->path->is_swapped)
+        ns_per_value *= TRANSPOSED_STORE_SLOWING;
+    else if (stores_unaligned(l))
         ns_per_value *= UNALIGNED_STORE_SLOWING;
     else if (is_fused(l) && (uint64_t)(shape_of(l->config)->cols * bytes) % CACHE_LINE_BYTES)
         ns_per_value *= STRADDLING_STORE_SLOWING;
 
-    return TILE_NS + epilogue_ns(l) +
+    return TILE_NS + l->path->is_swapped * TRANSPOSED_TILE_NS + epilogue_ns(l) +
            stored_accumulators(l) * ns_per_value / l->geometry.launch.splits.value;
 }
 

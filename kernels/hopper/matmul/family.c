@@ -25,7 +25,7 @@ static bool prepare_member(const struct kernel_config *listed_config, const stru
         return false;
     member->resolved_config = config_for(listed_config, &member->path);
     member->config = &member->resolved_config;
-    return true;
+    return !listed_config->swaps_sides || swap_sides(&member->path);
 }
 
 /* Whether an integer product is fused depends on alpha, which a remembered choice ignores. */

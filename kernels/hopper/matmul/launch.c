@@ -27,7 +27,7 @@ static void add_map(struct map_list *maps, size_t offset, const struct tensor *t
                     struct place size, bool is_mn_major, uint32_t box_lines)
 {
     struct tensor_map_spec *map = &maps->specs[maps->count++];
-    uint16_t element_bytes = (uint16_t)(type_bits(tensor->type) / 8);
+    uint16_t element_bytes = (uint16_t)max_u64(1, type_bits(tensor->type) / 8);
 
     *map = (struct tensor_map_spec){.offset = maps->gemm_offset + (uint32_t)offset,
                                     .element_bytes = element_bytes,
@@ -87,6 +87,16 @@ static void describe_output(const struct launch_geometry *geometry, const struct
     if (output->uses_tma)
         add_map(maps, offsetof(struct gemm_params, output_maps) + index * sizeof(struct tensor_map),
                 tensor, size, false, WARP_TILE_ROWS);
+}
+
+/* It is not marked as aligned, so it is stored by one fused op. */
+static struct output transposed_output(const struct tensor *d)
+{
+    uint64_t bytes = type_bits(d->type) / 8;
+
+    return (struct output){
+        d->address, d->col_stride * bytes, d->batch_stride * bytes, d->outer_stride * bytes,
+        d->type,    .is_transposed = true};
 }
 
 static struct k_tile_scales k_tile_scales_of(const struct tensor *scales)
@@ -193,7 +203,10 @@ static void describe_gemm(const struct operand_path *path, const struct launch_g
                                  .matmul = product->matmul};
     describe_input(product, SIDE_A, &gemm->a, maps);
     describe_input(product, SIDE_B, &gemm->b, maps);
-    describe_output(geometry, &gemm->matmul.d, OUTPUT_D, gemm, maps);
+    if (path->is_swapped)
+        gemm->outputs[OUTPUT_D] = transposed_output(&gemm->matmul.d);
+    else
+        describe_output(geometry, &gemm->matmul.d, OUTPUT_D, gemm, maps);
     for (int i = 0; i < gemm->matmul.epilogue.count; i++)
         if (gemm->matmul.epilogue.kinds[i] == STAGE_STORE)
             describe_output(geometry, &gemm->matmul.epilogue.stages[i].tensor, OUTPUT_AUX, gemm,

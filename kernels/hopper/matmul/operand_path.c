@@ -1,5 +1,6 @@
 #include "kernels/hopper/matmul/operand_path.h"
 
+#include "kernels/hopper/places.h"
 #include "kernels/hopper/tma.h"
 #include "kernels/ops/type_rules.h"
 #include "proto/base/util.h"
@@ -168,6 +169,7 @@ static bool begin_path(const struct call *call, struct operand_path *path)
 {
     path->call = call;
     path->min_k_slices = 1;
+    path->is_swapped = false;
     matmul_outline_along_d(call, &path->matmul, &path->inputs[SIDE_A].conversion,
                            &path->inputs[SIDE_B].conversion);
     return !is_complex(&call->problem) && has_workable_sizes(&path->matmul) &&
@@ -204,6 +206,31 @@ bool operand_path_of(const struct call *call, struct operand_path *path)
     choose_input_path(path, SIDE_B, b);
     path->wgmma_kind = wgmma_kind_of(a, b);
     choose_fusion(call, path);
+    return true;
+}
+
+bool swap_sides(struct operand_path *path)
+{
+    const uint64_t roles = ROLE_BIT(GEMMD_ROLE_A) | ROLE_BIT(GEMMD_ROLE_B) | ROLE_BIT(GEMMD_ROLE_D);
+    struct matmul_args *args = &path->matmul;
+    const struct input a = path->inputs[SIDE_A], b = path->inputs[SIDE_B];
+    const struct tensor a_tensor = args->a;
+    const uint64_t m = args->m;
+
+    if (path->call->roles != roles || path->call->problem.activation || path->call->batch_offsets ||
+        a.is_packed || b.is_packed || path->is_scaled || !path->fuses_in_registers ||
+        is_gated(args) || type_bits(args->d.type) != 16 || args->d.col_stride != 1 ||
+        !suits_tma(&args->d) || args->n * 2 % TMA_ALIGNMENT)
+        return false;
+    path->inputs[SIDE_A] = b;
+    path->inputs[SIDE_B] = a;
+    path->wgmma_kind = wgmma_kind_of(&b, &a);
+    path->is_swapped = true;
+    args->a = args->b;
+    args->b = a_tensor;
+    args->d = transposed(args->d);
+    args->m = args->n;
+    args->n = m;
     return true;
 }
 

@@ -35,6 +35,7 @@ struct operand_path {
     /* Which kernels can run the epilogue themselves. The others leave accumulators in the
      * workspace. */
     bool fuses_in_registers, fuses_after_split;
+    bool is_swapped;
 };
 
 /* False if the tensor cores cannot give the right answer. */
@@ -43,6 +44,10 @@ bool operand_path_of(const struct call *call, struct operand_path *path);
 /* For the wide kernels instead, in f32 or f64, with nothing fused. It has no kind of wgmma. It also
  * takes a product whose k is 0, which is only its epilogue. */
 bool wide_path_of(const struct call *call, struct operand_path *path);
+
+/* Makes it the transposed product, whose D has contiguous columns, so that the fine steps of a
+ * tile's width fall on D's other side. Only a plain product of 16-bit results can be. */
+bool swap_sides(struct operand_path *path);
 
 /* Whether TMA can reach the tensor. */
 bool suits_tma(const struct tensor *tensor);

@@ -272,6 +272,46 @@ KERNEL_INLINE void store_bare(const launch_config &launch, const gemm_params &ge
                               warp_tile, values, 1, staging);
 }
 
+// For a 16-bit D whose columns are contiguous and aligned. A warp has a sector of each column, and
+// a lane stores half of one.
+template <bool AS_BF16, int COUNT>
+KERNEL_INLINE void store_transposed(const output &to, const WarpTile &warp_tile,
+                                    const float (&values)[COUNT], uint32_t buffer)
+{
+    constexpr int PIECE_BYTES = 16 * WARP_TILE_ROWS * 2, PIECES = COUNT / 8;
+    constexpr int AT_ONCE = STAGING_BUFFER_BYTES / PIECE_BYTES;
+    const uint32_t lane = lane_id(), col = lane / 2, row = lane % 2 * 8;
+    // A piece is four squares of 8 x 8, each of which stmatrix writes a column at a time.
+    const uint32_t written = shared_base() + buffer + lane * 16;
+    const char *read = shared_memory + buffer + (col / 8 * 16 + row + col % 8) * 16;
+    const int cols_left = row < warp_tile.rows ? int(warp_tile.cols - col) : 0;
+    char *next = (char *)to.address + (warp_tile.col + col) * to.row_bytes +
+                 warp_tile.batch * to.batch_bytes + warp_tile.outer * to.outer_bytes +
+                 uint64_t{warp_tile.row + row} * 2;
+
+    FOR_EACH_INDEX(round, (PIECES + AT_ONCE - 1) / AT_ONCE) {
+        FOR_EACH_INDEX(i, min(AT_ONCE, PIECES - round * AT_ONCE)) {
+            const float *v = values + (round * AT_ONCE + i) * 8;
+
+            asm volatile(
+                "stmatrix.sync.aligned.m8n8.x4.trans.shared.b16 [%0], {%1, %2, %3, %4};" ::"r"(
+                    written + i * PIECE_BYTES),
+                "r"(pack_pair(AS_BF16, v[0], v[1])), "r"(pack_pair(AS_BF16, v[2], v[3])),
+                "r"(pack_pair(AS_BF16, v[4], v[5])), "r"(pack_pair(AS_BF16, v[6], v[7]))
+                : "memory");
+        }
+        __syncwarp();
+        FOR_EACH_INDEX(i, min(AT_ONCE, PIECES - round * AT_ONCE)) {
+            const uint4 piece = *(const uint4 *)(read + i * PIECE_BYTES);
+
+            if ((round * AT_ONCE + i) * 16 < cols_left)
+                __stcg((uint4 *)next, piece);
+            next += 16 * to.row_bytes;
+        }
+        __syncwarp();
+    }
+}
+
 template <int COUNT>
 KERNEL_INLINE void store_unaligned(const launch_config &launch, const output &to,
                                    const WarpTile &warp_tile, const float (&values)[COUNT],
@@ -304,6 +344,13 @@ KERNEL_INLINE void store_warp_tile(const launch_config &launch, const gemm_param
 {
     const output &to = gemm.outputs[op.output];
     const tensor_map &map = gemm.output_maps[op.output];
+
+    if constexpr (CAN_SWAP(2 * COUNT)) {
+        if (to.is_transposed && to.type == GEMMD_BF16)
+            return store_transposed<true>(to, warp_tile, values, staging.acquire(launch));
+        if (to.is_transposed)
+            return store_transposed<false>(to, warp_tile, values, staging.acquire(launch));
+    }
     if (!to.is_aligned)
         store_unaligned(launch, to, warp_tile, values, scale, staging);
     else if (to.type == GEMMD_BF16)

@@ -106,10 +106,11 @@ void candidate_finish(struct candidate *candidate)
     if (isinf(candidate->us) ||
         verify_outputs(candidate->workload, candidate->side, candidate->checked, &why))
         return;
-    printf("WRONG: %s on %s %" PRIu64 "x%" PRIu64 "x%" PRIu64 ": %s\n", candidate->name,
+    printf("%s: %s on %s %" PRIu64 "x%" PRIu64 "x%" PRIu64 ": %s\n",
+           candidate->side == SIDE_GEMMD ? "WRONG" : "# the baseline is inexact", candidate->name,
            word_name(&type_words, problem->type), problem->m, problem->n, problem->k, why.text);
     candidate->is_wrong = true;
-    wrong_count++;
+    wrong_count += candidate->side == SIDE_GEMMD;
 }
 
 unsigned wrong_results(void)

@@ -283,6 +283,10 @@ void candidate_set_screen(struct candidate_set *set, const struct workload *work
         if (!set->candidates[i].is_wrong)
             best_us = fmin(best_us, set->candidates[i].us);
     }
+    /* cuBLASLt's first choice is the first that is right, if any is. */
+    for (unsigned i = 0; side == SIDE_CUBLASLT && set->first.is_wrong && i < set->count; i++)
+        if (!set->candidates[i].is_wrong)
+            set->first = set->candidates[i];
     set->best = pick_best(set, options->is_quick);
 }
 

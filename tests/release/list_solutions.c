@@ -4,10 +4,7 @@
 
 #include "kernels/portable/matrix/chips.h"
 #include "proto/base/util.h"
-
-extern const struct family hopper_matmul_family, hopper_model_family, hopper_narrow_family,
-    hopper_resident_family, hopper_rows_family, hopper_stack_family, hopper_wide_family,
-    hopper_attention_family, hopper_gemv_family, hopper_tokens_family, hopper_scaled_family;
+#include "tests/support/hopper_families.h"
 
 #define AS_DECLARATION(chip, ...) extern const struct family attention_##chip##_family;
 MATRIX_CHIP_LIST(AS_DECLARATION)
@@ -16,14 +13,8 @@ MATRIX_CHIP_LIST(AS_DECLARATION)
 
 int main(void)
 {
-    static const struct family *const families[] = {
-        &cpu_family,           &portable_family,
-        &hopper_matmul_family, &hopper_model_family,
-        &hopper_narrow_family, &hopper_resident_family,
-        &hopper_rows_family,   &hopper_stack_family,
-        &hopper_wide_family,   &hopper_attention_family,
-        &hopper_gemv_family,   &hopper_tokens_family,
-        &hopper_scaled_family, MATRIX_CHIP_LIST(AS_FAMILIES)};
+    static const struct family *const families[] = {&cpu_family, &portable_family, HOPPER_FAMILIES,
+                                                    MATRIX_CHIP_LIST(AS_FAMILIES)};
 
     for (size_t f = 0; f < COUNT_OF(families); f++)
         for (size_t i = 0; i < families[f]->solution_count; i++)

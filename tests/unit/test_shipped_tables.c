@@ -1,20 +1,22 @@
 /* A shipped result is passed over in silence once its solution is renamed or no longer takes its
  * problem, so that is caught here. */
+#include "daemon/device/device.h"
 #include "daemon/supervisor/results/table.h"
+#include "daemon/tuning/catalogue.h"
 #include "kernels/ops/problem_text.h"
 #include "kernels/ops/solution.h"
+#include "kernels/portable/matrix/chips.h"
 #include "proto/files/tuning_table.h"
+#include "tests/support/hopper_families.h"
 #include "tests/support/test.h"
 
-extern const struct family hopper_matmul_family, hopper_narrow_family, hopper_wide_family,
-    hopper_gemv_family, hopper_scaled_family;
+extern const struct family attention_sm_80_family;
+
+static const struct family *const families[] = {HOPPER_FAMILIES, &portable_family,
+                                                &matrix_sm_80_family, &attention_sm_80_family};
 
 static const struct solution *solution_named(const char *name)
 {
-    static const struct family *const families[] = {&hopper_matmul_family, &hopper_narrow_family,
-                                                    &hopper_wide_family,   &hopper_gemv_family,
-                                                    &hopper_scaled_family, &portable_family};
-
     for (size_t f = 0; f < COUNT_OF(families); f++)
         for (size_t i = 0; i < families[f]->solution_count; i++)
             if (strcmp(families[f]->solutions[i].name, name) == 0)
@@ -54,6 +56,19 @@ static int enter_tables(void **state)
     return 0;
 }
 
+/* With too many families or solutions, the daemon would refuse the GPU. */
+TEST(all_that_hopper_runs_fits_one_catalogue)
+{
+    static struct device device = {.family_count = COUNT_OF(families)};
+    static struct catalogue catalogue;
+    struct reason why;
+
+    assert_true(COUNT_OF(families) <= COUNT_OF(device.families));
+    memcpy(device.families, families, sizeof families);
+    if (catalogue_init(&catalogue, &device, &why) != GEMMD_OK)
+        fail_msg("%s", why.text);
+}
+
 TEST(every_winner_exists_and_takes_its_problem)
 {
     assert_false(list_is_empty(&result_table.entries));
@@ -82,6 +97,7 @@ TEST(a_chip_gets_its_own_table_or_else_one_of_its_architecture)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(all_that_hopper_runs_fits_one_catalogue),
         cmocka_unit_test(every_winner_exists_and_takes_its_problem),
         cmocka_unit_test(a_chip_gets_its_own_table_or_else_one_of_its_architecture),
     };

@@ -55,12 +55,13 @@ static unsigned set_problem(const char *problem)
     return catalogue_rank(&catalogue, &call, ranking);
 }
 
+/* An operand with one head has no stride. */
 static uint64_t first_head_of(const struct call *part, gemmd_role role)
 {
     const struct tensor *whole = &call.operands[role].tensor;
 
     return (part->operands[role].tensor.address - whole->address) /
-           (whole->batch_stride * type_bits(whole->type) / 8);
+           max_u64(whole->batch_stride * type_bits(whole->type) / 8, 1);
 }
 
 /* The slice's first and last heads must find the same keys as they do in the whole. */
@@ -144,11 +145,14 @@ TEST(slices_are_short_and_cheap_whichever_solution_wins_the_whole)
 
 TEST(slices_that_are_short_enough_still_go_to_a_cheaper_solution)
 {
+    /* Stream-K can afford slices of this length, though they cost it more than others. */
+    const struct slice_goal goal = {400e3, &last_slice_choice};
+
     set_problem(CUBE);
 
-    struct outcome kept = slice(stream_k(), (struct slice_goal){SHARED_SLICE_NS});
-    assert_in_range(kept.longest_ns, 1, SHARED_SLICE_NS);
-    assert_true(slice(stream_k(), beside_others).total_ns < 0.98 * kept.total_ns);
+    struct outcome kept = slice(stream_k(), (struct slice_goal){goal.max_ns});
+    assert_in_range(kept.longest_ns, 1, goal.max_ns);
+    assert_true(slice(stream_k(), goal).total_ns < 0.98 * kept.total_ns);
 }
 
 TEST(the_solution_changes_only_where_that_is_allowed)

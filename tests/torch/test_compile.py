@@ -225,6 +225,20 @@ def test_a_forked_child_sees_its_own_writes_and_those_before_the_fork():
     assert late.matches(weights[1:])
 
 
+@pytest.mark.usefixtures("watched")
+def test_another_file_mapped_at_the_same_address_is_seen(tmp_path):
+    count, paths = 1 << 18, [str(tmp_path / name) for name in "ab"]
+    for number, path in enumerate(paths):
+        np.where(np.arange(count) == 5000, number, 1).astype(np.float32).tofile(path)
+    weight, nothing = torch.from_file(paths[0], False, count), torch.empty(0)
+    for path in paths[::-1] * 5:
+        snapshot = Snapshot([weight])
+        assert snapshot.matches([weight])
+        weight.data = nothing
+        weight.data = torch.from_file(path, False, count)
+        assert not snapshot.matches([weight])
+
+
 @pytest.mark.usefixtures("either_way")
 def test_changed_weights_are_seen():
     outside = np.ones((8, 8), np.float32)

@@ -7,7 +7,9 @@ Where it cannot, the weight's storage is marked as copy-on-write. It has no othe
 is ever copied, but PyTorch takes the mark away as soon as anything asks to write there. Memory that
 PyTorch has not allocated, such as a mapped file, cannot be marked, so checksums of it are compared
 (contents.py). So are those of a weight that NumPy may have a view of. Nothing then tells of a raw
-pointer that was taken earlier, so a few bytes of each weight are compared too.
+pointer that was taken earlier.
+
+Either way, a few bytes of each weight are compared too.
 """
 
 from __future__ import annotations
@@ -92,7 +94,7 @@ class Snapshot:
             self._has_lost_mark = False
             _snapshots.add(self)
         self._places = _places(weights)
-        compared = self._watch.ends + [x for span in unwatched.values() for x in _samples(*span)]
+        compared = self._watch.ends + [x for span in spans for x in _samples(*span)]
         self._windows = [(ctypes.c_char * (b - a)).from_address(a) for a, b in compared if a < b]
         self._sample = b"".join(self._windows)
         self._contents = Contents(span for x, span in unwatched.items() if x not in marked)
@@ -108,8 +110,10 @@ class Snapshot:
         self._note_lost_marks()
         return (
             _places(weights) == self._places  # then the windows are in live memory
-            and not self._watch.saw_write()
             and not self._has_lost_mark
+            # This must come first. To read a new mapping at the old address is a page fault, and
+            # the watch looks only after one.
             and b"".join(self._windows) == self._sample
+            and not self._watch.saw_write()
             and self._contents.checksums() == self._checksums
         )

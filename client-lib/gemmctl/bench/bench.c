@@ -133,10 +133,12 @@ static gemmd_status place_copies(struct run *run)
     return GEMMD_OK;
 }
 
-/* A plan ranks the solutions for its own problem, on aligned operands in device buffers. */
+/* A plan ranks the solutions for its own problem, on aligned operands in device buffers, and with
+ * an alpha that is not 0. */
 static bool ranking_holds(const struct bench *bench)
 {
-    return bench->recipe_count == 1 && !bench->unaligned_roles && !bench->run.in_host_buffers;
+    return bench->recipe_count == 1 && !bench->unaligned_roles && !bench->run.in_host_buffers &&
+           (bench->recipes->alpha != 0 || bench->recipes->alpha_imag != 0);
 }
 
 static gemmd_status measure_choice(struct run *run)

@@ -18,6 +18,14 @@
  * accumulators and counters are sized by it. */
 #define MAX_SMS 144
 
+/* The most shared memory that one block may have, and that each of two on an SM may. */
+#define WHOLE_SHARED_BYTES (227u << 10)
+#define HALF_SHARED_BYTES (113u << 10)
+
+/* The L2 cache's policies, as createpolicy makes them. */
+#define EVICT_NORMALLY UINT64_C(0x1000000000000000)
+#define EVICT_FIRST UINT64_C(0x12F0000000000000)
+
 #define H100_MEMORY_BYTES_PER_NS 3350.0
 
 /* By the data sheet. */

@@ -4,10 +4,6 @@
 
 #include "kernels/hopper/chip.h"
 
-/* The most that one block may have, and the most that lets two share an SM. */
-#define WHOLE_SHARED_BYTES (227u << 10)
-#define HALF_SHARED_BYTES (113u << 10)
-
 /* What tells one solution from the others. */
 struct tokens_config {
     uint32_t splits;

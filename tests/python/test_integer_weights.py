@@ -120,6 +120,19 @@ def test_scales_for_whole_lines_or_none(integers):
     assert_array_equal(gemmd.matmul(x, q, scale_b=scales), expected * scales)
 
 
+def test_one_block_of_a_wider_array_of_scales(integers):
+    q, x = integers((6, 256), "int8"), integers((256, 3), "float16")
+    scales = (2.0 ** integers((6, 2))).astype("float32")
+    q_there, column = gemmd.to_device(q), gemmd.to_device(scales)[:, 1:]
+    expected = q[:, 128:].astype(float) * scales[:, 1:] @ x[128:].astype(float)
+    result = gemmd.matmul(q_there[:, 128:], x[128:], scale_a=column, dtype="float32")
+    assert_array_equal(result, expected)
+    result = gemmd.matmul(x[128:].T, q_there[:, 128:].T, scale_b=column.T, dtype="float32")
+    assert_array_equal(result, expected.T)
+    with pytest.raises(ValueError, match="the elements of scale_a must adjoin"):
+        gemmd.matmul(q_there, x, scale_a=column)
+
+
 def test_zero_points_are_not_rounded_to_the_type_of_the_scales():
     q, x = np.full((32, 2), 100, "int8"), np.ones((1, 32), "bfloat16")
     scales, zeros = np.ones((1, 2), "bfloat16"), np.full((1, 2), 100.25)

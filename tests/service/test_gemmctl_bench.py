@@ -107,6 +107,7 @@ class Bench(Case):
             ("--HMM --log_function_name", dict(function="matmul")),
             ("--scaleA --scaleB --bias_type default", dict(scaleA="1", scaleB="1")),
             ("--set 'unaligned=a,d bias.type=f32' --algo_method all", dict(bias_type="f32_r")),
+            ("--alpha 0 --beta 1 --algo_method all", dict(alpha="0")),
             ("--set outer_batch=2 --set d.outer_stride=660", {}),
             ("--splitk 1 --stream_k forbidden --compute_units 1 --reproducible", {}),
             ("--orderA row --orderD row --transB T --swizzleB --ldb 20", dict(lda="45")),

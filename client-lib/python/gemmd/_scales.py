@@ -43,6 +43,11 @@ def _by_lines(form: Form, factor: Source) -> Form:
     return form
 
 
+def _has_gaps(source: Source, factor: Source) -> bool:
+    form = _by_lines(source.form, factor)
+    return not source.on_host and not form.with_axes(form.axes()[-2:]).is_packed()
+
+
 def _set_mode(
     call: Description, source: Source, factor: Source, batch: Shape, modes: Sequence[str]
 ) -> str:
@@ -59,7 +64,11 @@ def _set_mode(
     lines, depth = _by_lines(factor.form, factor).shape[-2:]
     shapes = {mode: _shape_in(mode, lines, depth) for mode in modes}
     given = _by_lines(source.form, factor).shape
-    mode = next((mode for mode, shape in shapes.items() if shape == given[-2:]), None)
+    fitting = [mode for mode, shape in shapes.items() if shape == given[-2:]]
+    # Unlike a vector of scales, those of blocks may have a gap after each line.
+    if _has_gaps(source, factor):
+        fitting.sort(key=_WHOLE_LINES.__contains__)
+    mode = next(iter(fitting), None)
     # One axis beside several lines may be meant as a scale for each, and fit blocks by chance.
     is_ambiguous = len(source.shape) == 1 and not is_b and lines > 1 and source.form.size > 1
     if mode is None or is_ambiguous or broadcast_shapes(given[:-2], batch) != batch:
@@ -68,6 +77,8 @@ def _set_mode(
             f"{source.name} has the shape {source.shape}, but for {factor.name} of {factor.shape} "
             f"it must be {' or '.join(legal)}, after any of the batch's axes"
         )
+    if mode == "vector" and _has_gaps(source, factor):
+        raise ValueError(f"the elements of {source.name} must adjoin; transform() packs a view")
     setattr(call.problem, f"scale_{factor.role}_mode", _abi.SCALE_MODES[mode])
     return mode
 

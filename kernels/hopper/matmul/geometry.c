@@ -24,10 +24,6 @@
 #define MIN_LONE_COLS 128
 #define SHORT_LEAD_K_TILES 2
 
-/* The L2 cache's policies, as createpolicy makes them. */
-#define EVICT_NORMALLY UINT64_C(0x1000000000000000)
-#define EVICT_FIRST UINT64_C(0x12F0000000000000)
-
 struct divisor divisor_of(uint64_t value)
 {
     if (value <= 1)

@@ -2,11 +2,8 @@
 #ifndef KERNELS_HOPPER_NARROW_LAUNCH_H
 #define KERNELS_HOPPER_NARROW_LAUNCH_H
 
+#include "kernels/hopper/chip.h"
 #include "kernels/hopper/narrow/operands.h"
-
-/* The most shared memory that one block may have, and that each of two may. */
-#define WHOLE_SHARED_BYTES (227u << 10)
-#define HALF_SHARED_BYTES (113u << 10)
 
 static inline uint32_t narrow_shared_bytes(uint32_t blocks_per_sm)
 {

@@ -33,10 +33,6 @@
  * block takes all of the shared memory. The next kernel then cannot start early. */
 #define MAX_SPLITS_IN_HALF_AN_SM 2
 
-/* The L2's policies, as createpolicy gives them for all accesses. */
-#define EVICT_NORMALLY UINT64_C(0x1000000000000000)
-#define EVICT_FIRST UINT64_C(0x12f0000000000000)
-
 #define VECTOR 4
 
 _Static_assert(sizeof(struct quantised_args) <= MAX_STEP_ARG_BYTES,

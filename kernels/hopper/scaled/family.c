@@ -6,9 +6,6 @@
 #include "kernels/hopper/scaled/operands.h"
 #include "kernels/hopper/split_k.h"
 
-/* What each of two blocks on an SM may have. */
-#define HALF_SHARED_BYTES (113u << 10)
-
 /* The times are those of an H200. */
 #define LAUNCH_NS 3000.0
 #define UPLOAD_NS 12000.0

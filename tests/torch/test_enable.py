@@ -304,9 +304,12 @@ def test_models_with_the_same_weights_share_them(gemmctl):
         layers[1].weight = layers[0].weight
         return layers
 
-    x = torch.randn(3, 64)
+    def published():
+        return {buffer["id"] for buffer in gemmctl("buffers")["published"]}
+
+    x, earlier = torch.randn(3, 64), published()
     shared = [gemmd.torch.share_weights(model(seed)) for seed in (1, 1, 2)]
-    assert len(gemmctl("buffers")["published"]) == 2
+    assert len(published() - earlier) == 2
     for seed, layers in zip((1, 1, 2), shared, strict=True):
         torch.testing.assert_close(layers(x.cuda()).cpu(), model(seed)(x))
         assert layers[1].weight is layers[0].weight

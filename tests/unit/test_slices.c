@@ -145,14 +145,11 @@ TEST(slices_are_short_and_cheap_whichever_solution_wins_the_whole)
 
 TEST(slices_that_are_short_enough_still_go_to_a_cheaper_solution)
 {
-    /* Stream-K can afford slices of this length, though they cost it more than others. */
-    const struct slice_goal goal = {400e3, &last_slice_choice};
+    set_problem("matmul m=7168 n=7168 k=8192 type=bf16 trans_a=T");
 
-    set_problem(CUBE);
-
-    struct outcome kept = slice(stream_k(), (struct slice_goal){goal.max_ns});
-    assert_in_range(kept.longest_ns, 1, goal.max_ns);
-    assert_true(slice(stream_k(), goal).total_ns < 0.98 * kept.total_ns);
+    struct outcome kept = slice(stream_k(), (struct slice_goal){SHARED_SLICE_NS});
+    assert_in_range(kept.longest_ns, 1, SHARED_SLICE_NS);
+    assert_true(slice(stream_k(), beside_others).total_ns < 0.98 * kept.total_ns);
 }
 
 TEST(the_solution_changes_only_where_that_is_allowed)

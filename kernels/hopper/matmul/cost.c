@@ -18,7 +18,8 @@
 #define NS_PER_ACTIVATED_VALUE 0.085
 #define LONE_ACTIVATION_SLOWING 3.0
 #define WIDE_ERF_SLOWING 4.0
-#define BLOCK_SCALES_SLOWING 1.7 /* of a promotion */
+#define BLOCK_SCALES_SLOWING 1.7   /* of a promotion */
+#define MIN_SCALED_K_TILE_NS 650.0 /* even the smallest tile takes this long with block scales */
 #define NS_PER_FINISHED_VALUE 0.004
 #define UPLOAD_NS 8000.0
 #define OPERAND_SUM_STEP_NS 430.0
@@ -62,8 +63,9 @@ static double mma_k_tile_ns(const struct candidate *l)
 
     if (!needs_promotion(l->path))
         return ns;
-    return ns * (l->path->is_scaled ? BLOCK_SCALES_SLOWING : PROMOTION_SLOWING) *
-           (PROMOTED_COLS(cols) < cols ? HALVED_PROMOTION_SLOWING : 1);
+    ns *= PROMOTED_COLS(cols) < cols ? HALVED_PROMOTION_SLOWING : 1;
+    return l->path->is_scaled ? fmax(ns * BLOCK_SCALES_SLOWING, MIN_SCALED_K_TILE_NS)
+                              : ns * PROMOTION_SLOWING;
 }
 
 static bool is_fused(const struct candidate *l)

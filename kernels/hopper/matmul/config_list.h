@@ -35,10 +35,12 @@
     X("128x192_a2", persistent_1x192, 2, MULTICAST_A(1))                                   \
     X("128x192_b2_stream", persistent_1x192, 2, MULTICAST_B(1), .uses_stream_k = true)     \
     X("128x176", persistent_1x176, 2)                                                      \
+    X("128x176_a2", persistent_1x176, 2, MULTICAST_A(1))                                   \
     X("128x176_b2", persistent_1x176, 2, MULTICAST_B(1))                                   \
     X("128x160", persistent_1x160, 2)                                                      \
     X("128x160_a2", persistent_1x160, 2, MULTICAST_A(1))                                   \
     X("128x160_b2", persistent_1x160, 2, MULTICAST_B(1))                                   \
+    X("128x160_a2_b2", persistent_1x160, 2, MULTICAST_A(1), MULTICAST_B(1))                \
     X("256x160_a2", persistent_2x160, 2, MULTICAST_A(1))                                   \
     X("128x160_turns", persistent_2x160, 2, .is_ping_pong = true)                          \
     X("128x160_turns_a2", persistent_2x160, 2, .is_ping_pong = true, MULTICAST_A(1))       \
@@ -68,6 +70,7 @@
     X("128x80", persistent_1x80, 2)                                                        \
     X("128x64", persistent_1x64, 2)                                                        \
     X("128x64_b2", persistent_1x64, 2, MULTICAST_B(1))                                     \
+    X("128x64_a2_b2", persistent_1x64, 2, MULTICAST_A(1), MULTICAST_B(1))                  \
     X("64x224", persistent_1x224, 1)                                                       \
     X("64x160", persistent_1x160, 1)                                                       \
     X("64x160_b4", persistent_1x160, 1, MULTICAST_B(2))                                    \
@@ -91,6 +94,7 @@
     X("64x64_x4", light_1x64, 1, PER_SM(2))                                                \
     X("64x32_x4", light_1x32, 1, PER_SM(2))                                                \
     X("128x176_b2_swapped", persistent_1x176, 2, MULTICAST_B(1), SWAPPED)                  \
+    X("128x160_swapped", persistent_1x160, 2, SWAPPED)                                     \
     X("128x160_b2_swapped", persistent_1x160, 2, MULTICAST_B(1), SWAPPED)                  \
     X("256x160_a2_swapped", persistent_2x160, 2, MULTICAST_A(1), SWAPPED)                  \
     X("128x96_a2_b2_swapped", persistent_1x96, 2, MULTICAST_A(1), MULTICAST_B(1), SWAPPED) \
@@ -103,10 +107,13 @@
     X("128x128_split16", split_1x128, 2, .splits = 16)                                     \
     X("128x64_split16", split_1x64, 2, .splits = 16)                                       \
     X("64x64_split16", split_1x64, 1, .splits = 16)                                        \
+    X("128x192_sliced", persistent_1x192, 2, SLICED)                                       \
+    X("128x144_sliced", persistent_1x144, 2, SLICED)                                       \
     X("128x128_sliced", persistent_1x128, 2, SLICED)                                       \
     X("128x128_b2_sliced", persistent_1x128, 2, MULTICAST_B(1), SLICED)                    \
     X("128x128_a2_b2_sliced", persistent_1x128, 2, MULTICAST_A(1), MULTICAST_B(1), SLICED) \
     X("128x64_sliced", persistent_1x64, 2, SLICED)                                         \
+    X("64x192_sliced", persistent_1x192, 1, SLICED)                                        \
     X("64x128_sliced", persistent_1x128, 1, SLICED)                                        \
     X("64x96_sliced", persistent_1x96, 1, SLICED)                                          \
     X("64x64_sliced", persistent_1x64, 1, SLICED)                                          \

@@ -309,18 +309,21 @@ static double start_ns(const struct candidate *l, double fill)
            (launch->multicast_shift > 0) * MULTICAST_START_NS;
 }
 
-/* Blocks that could share an SM sometimes do, even while others stand idle. */
+/* Blocks that could share an SM sometimes do, even while others stand idle. Slices of k measure
+ * slower with multicast than the other terms predict. */
 static double launch_ns(const struct candidate *l, const struct target *target)
 {
     double fill = fill_of(l, target);
     double neighbours =
         fill > 1 ? ceil(fill) : 1 + (l->config->smem_shift > 0) * CO_RESIDENCY * fill;
+    double working_ns =
+        overlap(overlap(busiest_block_ns(l, neighbours), pair_ns(l, target)), chip_ns(l, target));
 
-    return LAUNCH_NS + start_ns(l, fill) +
-           overlap(overlap(busiest_block_ns(l, neighbours), pair_ns(l, target)),
-                   chip_ns(l, target)) +
-           rereading_ns(l, target) + cached_bytes(l) * POWER_NS_PER_CACHED_BYTE +
-           queueing_ns(l, target) + (fill > 1) * DOUBLING_NS + reduction_ns(l) + tile_finish_ns(l);
+    if (l->geometry.k_slices > 1 && multicast_shift_of(l->config))
+        working_ns *= SLICED_MULTICAST_SLOWING;
+    return LAUNCH_NS + start_ns(l, fill) + working_ns + rereading_ns(l, target) +
+           cached_bytes(l) * POWER_NS_PER_CACHED_BYTE + queueing_ns(l, target) +
+           (fill > 1) * DOUBLING_NS + reduction_ns(l) + tile_finish_ns(l);
 }
 
 static double helpers_ns(const struct candidate *l, const struct panel_layout *layout)

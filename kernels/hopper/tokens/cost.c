@@ -125,6 +125,16 @@ static double start_and_end_ns(const struct launch *l)
            epilogue_ns(l, own);
 }
 
+/* This is the same for every tile, so it affects only the choice of a solution. */
+static double many_tokens_slowing(const struct launch *l)
+{
+    if (l->product->tokens <= MAX_TILE_SIDE)
+        return 1;
+    if (l->config->multicast_blocks > 1)
+        return TOKENS_MANY_MULTICAST_SLOWING;
+    return l->config->splits > 1 ? TOKENS_MANY_SPLIT_SLOWING : TOKENS_MANY_SLOWING;
+}
+
 double tokens_geometry_ns(const struct tokens_config *config, const struct tokens_product *product,
                           const struct tokens_geometry *geometry, const struct target *target)
 {
@@ -142,5 +152,6 @@ double tokens_geometry_ns(const struct tokens_config *config, const struct token
 
     double ns = longest_of(mainloops_ns(&l), memory_ns(&l), drawing_ns(&l), power_ns(&l)) *
                 (l.is_half ? TOKENS_HALF_SLOWING : 1);
-    return (ns + l.waves * start_and_end_ns(&l)) * TOKENS_ESTIMATE_FRACTION;
+    return (ns + l.waves * start_and_end_ns(&l)) * many_tokens_slowing(&l) *
+           TOKENS_ESTIMATE_FRACTION;
 }

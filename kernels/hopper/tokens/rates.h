@@ -49,6 +49,11 @@ RATE(TOKENS_HALF_NS_PER_RESULT, 0.0179)
 RATE(TOKENS_SPLIT_NS, 797)
 RATE(TOKENS_NS_PER_SENT_SUM, 0.196)
 
+/* With more tokens than fit one tile, the terms above come out too low. */
+RATE(TOKENS_MANY_SLOWING, 1.06)
+RATE(TOKENS_MANY_SPLIT_SLOWING, 1.07)
+RATE(TOKENS_MANY_MULTICAST_SLOWING, 1.11)
+
 /* The least of the matmul family's many estimates tends to be too low. This makes it a fair match.
  */
 RATE(TOKENS_ESTIMATE_FRACTION, 0.94)

@@ -55,6 +55,14 @@ KERNEL_INLINE void mbarrier_arrive(uint32_t barrier)
     asm volatile("mbarrier.arrive.shared::cta.b64 _, [%0];" ::"r"(barrier) : "memory");
 }
 
+// Orders this thread's accesses to shared memory with those of TMA and wgmma. An mbarrier does not:
+// its arrival can overtake a load. So a warp that has itself loaded from a stage needs this before
+// it releases the stage to TMA.
+KERNEL_INLINE void fence_async_proxy()
+{
+    asm volatile("fence.proxy.async.shared::cta;" ::: "memory");
+}
+
 KERNEL_INLINE void cluster_barrier()
 {
     asm volatile("barrier.cluster.arrive;\nbarrier.cluster.wait;" ::: "memory");

@@ -2,9 +2,10 @@
  * while the kernels before them are running, and load published weights at once. */
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "tests/support/draw.h"
-#include "tests/support/service.h"
+#include "tests/support/tuned_service.h"
 
 #define WIDTH UINT64_C(256)
 #define TOKENS UINT64_C(3)
@@ -289,6 +290,83 @@ TEST(weights_that_the_kernel_before_writes_are_awaited)
     check_chain(&chain);
 }
 
+/* One product that a queue of its own runs again and again. */
+struct repeated {
+    struct sample sample;
+    struct placement placement;
+    gemmd_plan plan;
+    gemmd_queue queue;
+    gemmd_ticket ticket;
+};
+
+static void make_repeated(struct repeated *made, const char *problem, const char *solution,
+                          uint32_t compute_units)
+{
+    const gemmd_plan_options options = {
+        .struct_size = sizeof options, .solution = solution, .compute_units = compute_units};
+
+    made->sample = make_sample(recipe_of_text(problem, FILL_UNIFORM));
+    if (gemmd_plan_create(conn, &made->sample.recipe.problem, &options, &made->plan) != GEMMD_OK)
+        skip(); /* the GPU is no Hopper */
+    assert_ok(placement_create(conn, &made->sample, GEMMD_DEVICE_BUFFER, &made->placement));
+    assert_ok(gemmd_queue_create(conn, &made->queue));
+}
+
+static void repeat(struct repeated *product, gemmd_buffer d, uint64_t offset)
+{
+    gemmd_arg args[PLACEMENT_ARGS];
+
+    for (size_t i = 0; i < product->placement.arg_count; i++) {
+        args[i] = product->placement.args[i];
+        if (args[i].kind == GEMMD_ARG_OPERAND && args[i].key == GEMMD_ROLE_D)
+            args[i] = gemmd_operand_arg(GEMMD_ROLE_D, d, offset);
+    }
+    assert_ok(gemmd_submit(product->queue, product->plan, args, product->placement.arg_count,
+                           &product->ticket));
+}
+
+/* Another block's wgmma on the same SM holds up a warp's loads from a stage, and TMA must not
+ * refill the stage before those are done. */
+TEST(results_keep_their_bits_beside_other_products)
+{
+    enum {
+        CALLS = 64,
+        RESULT_BYTES = 768 * 16 * 2,
+        OTHERS = 4
+    };
+    static char first[RESULT_BYTES], results[CALLS][RESULT_BYTES];
+    struct repeated few, others[OTHERS];
+    unsigned changed = 0;
+
+    if (service.kind != ON_GPU)
+        skip_because("it needs a real GPU");
+    make_repeated(&few, "matmul m=768 n=16 k=3072 type=f16 trans_a=T", "hopper_gemv", 33);
+    publish_placed(&few.placement, GEMMD_ROLE_A);
+    for (int i = 0; i < OTHERS; i++)
+        make_repeated(&others[i], "matmul m=1024 n=256 k=3072 type=f16 trans_a=T",
+                      i % 2 ? "hopper_64x64_half" : "hopper_64x128_twice", 0);
+
+    gemmd_buffer d = make_buffer(conn, GEMMD_DEVICE_BUFFER, sizeof results);
+    for (int round = 0; round < 300; round++) {
+        for (uint64_t call = 0; call < CALLS; call++) {
+            struct repeated *other = &others[call % OTHERS];
+
+            repeat(other, other->placement.buffers[GEMMD_ROLE_D], 0);
+            repeat(&few, d, call * RESULT_BYTES);
+        }
+        assert_ok(gemmd_wait(few.queue, few.ticket, GEMMD_FOREVER));
+        assert_ok(gemmd_buffer_read(d, 0, results, sizeof results));
+        if (round == 0)
+            memcpy(first, results[0], sizeof first);
+        for (int call = 0; call < CALLS; call++)
+            changed += memcmp(first, results[call], sizeof first) != 0;
+    }
+    assert_int_equal(changed, 0);
+    sample_free(&few.sample);
+    for (int i = 0; i < OTHERS; i++)
+        sample_free(&others[i].sample);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -297,6 +375,7 @@ int main(void)
         SERVICE_TEST(rms_norms_of_every_length_and_magnitude),
         SERVICE_TEST(weights_that_were_written_just_before_they_were_published_are_whole),
         SERVICE_TEST(weights_that_the_kernel_before_writes_are_awaited),
+        SERVICE_TEST(results_keep_their_bits_beside_other_products),
     };
 
     return RUN_SERVICE_TESTS(tests, "");

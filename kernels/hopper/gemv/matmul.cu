@@ -102,6 +102,7 @@ template <int TOKENS, bool IS_BF16> struct Consumer : Finisher {
                 multiply<IS_BF16>(sums[group], second, tokens.at + 2);
             }
         }
+        fence_async_proxy();
         __syncwarp();
         if (lane == 0)
             mbarrier_arrive(empty_barrier(turn.stage));

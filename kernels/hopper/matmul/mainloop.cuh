@@ -179,6 +179,7 @@ KERNEL_INLINE void accumulate_with_promotion(const launch_config &launch, const 
                 promote(acc[0] + col / 2, part);
         }
         if constexpr (IS_SCALED) {
+            fence_async_proxy();
             __syncwarp();
             loop.releaser.release(pipe.empty());
         }

@@ -184,7 +184,7 @@ KERNEL_INLINE void copy_out(uint32_t buffer, char *to, uint64_t pitch, uint32_t 
 KERNEL_INLINE void tma_store(const tensor_map &map, const WarpTile &warp_tile, uint32_t col,
                              uint32_t buffer)
 {
-    asm volatile("fence.proxy.async.shared::cta;" ::: "memory");
+    fence_async_proxy();
     __syncwarp();
     if (elect_one())
         asm volatile("cp.async.bulk.tensor.4d.global.shared::cta.bulk_group"

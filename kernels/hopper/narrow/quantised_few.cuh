@@ -216,6 +216,7 @@ template <int TOKENS, typename Format, int SPANS, bool HAS_ZEROS> struct SumScal
                 add_bands<2, 2>(args, flips, tokens, stage + weights_at, stage + scales_at, acc);
             else if (bands.count == 3)
                 add_bands<2, 1>(args, flips, tokens, stage + weights_at, stage + scales_at, acc);
+            fence_async_proxy();
             __syncwarp();
             if (elect_one())
                 mbarrier_arrive(pipe.empty());

@@ -60,7 +60,7 @@ template <int TILE, int BYTES> struct TensorCores {
             a += warpgroup * M64_BYTES;
         else
             b += warpgroup * COLS * (!PROMOTES && KIND & 1 ? BYTES : K_TILE_BYTES);
-        asm volatile("fence.proxy.async.shared::cta;" ::: "memory");
+        fence_async_proxy();
         if constexpr (PROMOTES) {
             FOR_EACH_INDEX(part, PARTS) {
                 uint32_t partial[COUNT / PARTS];

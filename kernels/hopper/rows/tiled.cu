@@ -237,7 +237,7 @@ KERNEL_INLINE void work_on_tiles(const tiled_args &args, RowGroup row_group)
         for (uint32_t row = 0; row < args.tile_rows; row += row_groups)
             work(row_group, first + row * row_bytes, first_row + row + row_group.number);
         // 3. Make them visible to TMA, and hand the stage back to be stored.
-        asm volatile("fence.proxy.async.shared::cta;" ::: "memory");
+        fence_async_proxy();
         __syncwarp();
         if (thread_id() % WARP_LANES == 0)
             mbarrier_arrive(shared_address(&at.state().finished));

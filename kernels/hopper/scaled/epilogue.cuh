@@ -31,7 +31,7 @@ template <int COLS> struct Staging {
     template <int BOXES, int BOX_COLS>
     __device__ void send(const tensor_map &map, Coordinates at, uint32_t buffer)
     {
-        asm volatile("fence.proxy.async.shared::cta;" ::: "memory");
+        fence_async_proxy();
         __syncwarp();
         if (elect_one()) {
             FOR_EACH_INDEX(box, BOXES)

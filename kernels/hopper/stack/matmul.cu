@@ -202,7 +202,7 @@ template <int TOKENS> struct StackedGemm {
 
             mbarrier_wait(shared_address(&trailer.full[turn.stage]), turn.phase);
             // wgmma reads through the async proxy what cp.async wrote through the generic one.
-            asm volatile("fence.proxy.async.shared::cta;" ::: "memory");
+            fence_async_proxy();
             if constexpr (TYPE == GEMMD_E4M3)
                 multiply_fp8_k_tile(acc, weights, tokens);
             else

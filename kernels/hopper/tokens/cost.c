@@ -10,6 +10,7 @@
 #define EPILOGUE_NS 300.0
 #define NS_PER_STAGE_VALUE 0.04
 #define NS_PER_FACTORED_VALUE 0.01
+#define MANY_STRADDLING_SLOWING 1.4
 #define SLOWEST_CLOCK_AFTER_NS 50000.0
 
 struct launch {
@@ -132,6 +133,8 @@ static double many_tokens_slowing(const struct launch *l)
         return 1;
     if (l->config->multicast_blocks > 1)
         return TOKENS_MANY_MULTICAST_SLOWING;
+    if (l->product->straddles)
+        return MANY_STRADDLING_SLOWING;
     return l->config->splits > 1 ? TOKENS_MANY_SPLIT_SLOWING : TOKENS_MANY_SLOWING;
 }
 

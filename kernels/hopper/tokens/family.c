@@ -56,6 +56,11 @@ static uint32_t k_tiles_of(const struct matmul_args *outline)
     return (uint32_t)ceil_div(outline->k * type_bits(outline->b.type) / 8, K_TILE_BYTES);
 }
 
+static bool straddles(const struct tensor *lines)
+{
+    return lines->row_stride * type_bits(lines->type) / 8 % K_TILE_BYTES != 0;
+}
+
 static struct tokens_product product_of(const struct call *call, const struct matmul_args *outline)
 {
     const bool activates = call->problem.activation || is_gated(outline);
@@ -67,6 +72,7 @@ static struct tokens_product product_of(const struct call *call, const struct ma
         .boxes = is_gated(outline) ? 2 : 1,
         .epilogue_stages = (uint32_t)__builtin_popcountll(call->roles) - 3 + activates,
         .is_fp8 = outline->b.type == GEMMD_E4M3,
+        .straddles = straddles(&outline->a) || straddles(&outline->b),
         .has_only_factors =
             !activates && !call_has(call, GEMMD_ROLE_C) && outline->d.type != GEMMD_F32};
 }

@@ -15,6 +15,7 @@ struct tokens_product {
     uint32_t lines, tokens, k_tiles; /* the lines are D's */
     uint32_t boxes;                  /* of weights in a stage: two if the product is gated */
     uint32_t is_fp8;
+    uint32_t straddles; /* a pitch is no multiple of a k-tile, so loads span two cache lines */
     uint32_t epilogue_stages, has_only_factors; /* roughly, since they are only for the estimate */
 };
 

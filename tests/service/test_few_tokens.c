@@ -306,8 +306,7 @@ static void make_repeated(struct repeated *made, const char *problem, const char
         .struct_size = sizeof options, .solution = solution, .compute_units = compute_units};
 
     made->sample = make_sample(recipe_of_text(problem, FILL_UNIFORM));
-    if (gemmd_plan_create(conn, &made->sample.recipe.problem, &options, &made->plan) != GEMMD_OK)
-        skip(); /* the GPU is no Hopper */
+    assert_ok(gemmd_plan_create(conn, &made->sample.recipe.problem, &options, &made->plan));
     assert_ok(placement_create(conn, &made->sample, GEMMD_DEVICE_BUFFER, &made->placement));
     assert_ok(gemmd_queue_create(conn, &made->queue));
 }
@@ -334,17 +333,20 @@ TEST(results_keep_their_bits_beside_other_products)
         RESULT_BYTES = 768 * 16 * 2,
         OTHERS = 4
     };
+    static const char problem[] = "matmul m=768 n=16 k=3072 type=f16 trans_a=T";
     static char first[RESULT_BYTES], results[CALLS][RESULT_BYTES];
     struct repeated few, others[OTHERS];
     unsigned changed = 0;
 
     if (service.kind != ON_GPU)
         skip_because("it needs a real GPU");
-    make_repeated(&few, "matmul m=768 n=16 k=3072 type=f16 trans_a=T", "hopper_gemv", 33);
+    if (!check_once(make_sample(recipe_of_text(problem, FILL_UNIFORM)), "hopper_gemv"))
+        skip(); /* the GPU is no Hopper */
+    make_repeated(&few, problem, "hopper_gemv", 33);
     publish_placed(&few.placement, GEMMD_ROLE_A);
     for (int i = 0; i < OTHERS; i++)
         make_repeated(&others[i], "matmul m=1024 n=256 k=3072 type=f16 trans_a=T",
-                      i % 2 ? "hopper_64x64_half" : "hopper_64x128_twice", 0);
+                      i % 2 ? "hopper_64x64_half" : "hopper_tokens_half", 0);
 
     gemmd_buffer d = make_buffer(conn, GEMMD_DEVICE_BUFFER, sizeof results);
     for (int round = 0; round < 300; round++) {

@@ -23,7 +23,7 @@ sys.path[:0] = (str(SOURCE / name) for name in ("client-lib/python", "tests/benc
 from model_workers import Child, Service, Workers, largest_error, prepare_environment  # noqa: E402
 
 LENGTHS = range(16, 129, 16)
-MAX_ERROR = 0.01
+MAX_ERROR = 0.0025  # rounding to f16 gives about 0.0015, and one wrong k-tile little more
 
 
 def as_graphs(model):

@@ -25,10 +25,12 @@ KERNEL_INLINE bool is_read_as_stored(const struct tensor *input,
 KERNEL_INLINE real stored_input_get(const struct tensor *input, struct place place)
 {
     uint64_t index = swizzled_index(input, place);
-    uint32_t bits = is_int4(input->type) ? 4 : 8;
 
-    if (!IS_DOUBLE && is_narrow_integer(input->type))
+    if (!IS_DOUBLE && is_narrow_integer(input->type)) {
+        uint32_t bits = is_int4(input->type) ? 4 : 8;
+
         return decode_narrow_integer(input->type, load_code(input->address, bits, index));
+    }
     return element_get(input, index);
 }
 

@@ -186,7 +186,12 @@ add_service_test(failing_calls "cpu;hipsim" test_failing_calls)
 # The system's own Python comes first, since that is the one that its NumPy package serves.
 find_program(GEMMD_PYTHON python3 HINTS /usr/bin)
 foreach(name IN ITEMS npy bench buffers problem_files reports selftest tuning)
-  add_service_test(gemmctl_${name} "${DEVICES}" with_daemon --config "tuning: manual"
+  set(devices ${DEVICES})
+  # The sanitizers already see each of the simulator's kernels in matrix_cores.
+  if(GEMMD_SANITIZE AND name STREQUAL selftest)
+    set(devices cpu)
+  endif()
+  add_service_test(gemmctl_${name} "${devices}" with_daemon --config "tuning: manual"
                    ${GEMMD_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/service/test_gemmctl_${name}.py)
 endforeach()
 

@@ -19,6 +19,7 @@ if(GEMMD_SANITIZE MATCHES address)
 endif()
 set(script ${launch} ${GEMMD_PYTHON} -B)
 add_service_test(blas "${blas_devices}" ${script} ${CMAKE_CURRENT_LIST_DIR}/service/test_blas.py)
+list(REMOVE_ITEM blas_devices hipsim) # on which Netlib's many small calls take minutes
 add_service_test(blas_netlib "${blas_devices}" ${script}
                  ${CMAKE_CURRENT_LIST_DIR}/service/test_blas_netlib.py)
 add_service_test(gemmctl_exec cpu ${script} ${CMAKE_CURRENT_LIST_DIR}/service/test_gemmctl_exec.py)

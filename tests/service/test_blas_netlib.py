@@ -9,7 +9,6 @@ import re
 import sys
 import unittest
 
-import harness
 import preloading
 
 PROGRAMS = glob.glob("/usr/lib/*/blas/xblat3d")
@@ -22,7 +21,7 @@ class Netlib(preloading.Case):
         folder = os.path.dirname(PROGRAMS[0])
         with open(os.path.join(folder, data), encoding="ascii") as file:
             settings = file.read()
-        if harness.DEVICE == "hipsim" or preloading.SANITIZED:  # fewer sizes, as these are slow
+        if preloading.SANITIZED:  # fewer sizes, as that is slow
             settings = re.sub(r"6( +NUMBER OF VALUES OF N\n)0 1 2 3 5 9", r"3\g<1>0 2 9", settings)
         process = self.start(
             os.path.join(folder, program),

@@ -63,6 +63,16 @@ KERNEL_INLINE void fence_async_proxy()
     asm volatile("fence.proxy.async.shared::cta;" ::: "memory");
 }
 
+// One lane of the warp. The compiler then knows that it may use the warp's uniform registers.
+KERNEL_INLINE bool elect_one()
+{
+    uint32_t is_elected;
+
+    asm volatile("{ .reg .pred p;\nelect.sync _|p, 0xffffffff;\nselp.u32 %0, 1, 0, p; }"
+                 : "=r"(is_elected));
+    return is_elected;
+}
+
 KERNEL_INLINE void cluster_barrier()
 {
     asm volatile("barrier.cluster.arrive;\nbarrier.cluster.wait;" ::: "memory");
@@ -73,6 +83,12 @@ KERNEL_INLINE void cluster_barrier()
 KERNEL_INLINE void pdl_wait_and_launch_dependents()
 {
     asm volatile("griddepcontrol.wait;\ngriddepcontrol.launch_dependents;" ::: "memory");
+}
+
+// For a thread that must wait for the kernels before, but leaves it to another to start the next.
+KERNEL_INLINE void pdl_wait()
+{
+    asm volatile("griddepcontrol.wait;" ::: "memory");
 }
 
 // For one thread of the grid, once the kernels before this one have finished.

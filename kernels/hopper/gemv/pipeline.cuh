@@ -12,16 +12,6 @@ namespace gemv
 
 extern __shared__ __align__(1024) unsigned char shared[];
 
-// One lane of the warp. The compiler then knows that it may use the warp's uniform registers.
-KERNEL_INLINE bool elect_one()
-{
-    uint32_t is_elected;
-
-    asm volatile("{ .reg .pred p; elect.sync _|p, 0xffffffff; selp.u32 %0, 1, 0, p; }"
-                 : "=r"(is_elected));
-    return is_elected;
-}
-
 // What the producer and the consumers both know of their block.
 struct Block {
     const gemv_args &args;

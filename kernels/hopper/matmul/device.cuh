@@ -11,16 +11,6 @@ KERNEL_INLINE uint32_t warp_id()
     return __shfl_sync(~0u, thread_id() / 32, 0);
 }
 
-// True in one lane. Unlike a test of the lane, it lets the compiler use the warp's own registers.
-KERNEL_INLINE bool elect_one()
-{
-    uint32_t chosen;
-
-    asm volatile("{ .reg .pred p;\nelect.sync _|p, 0xffffffff;\nselp.u32 %0, 1, 0, p; }"
-                 : "=r"(chosen));
-    return chosen;
-}
-
 // Bounds that hold a kernel to its registers.
 #define BOUNDS(registers) __launch_bounds__(MAX_THREADS_OF(registers), BLOCKS_PER_SM(registers))
 

@@ -132,12 +132,6 @@ KERNEL_INLINE void set_up_pipeline(const launch_config &launch, uint32_t warp,
     await_set_up(launch);
 }
 
-// Programmatic dependent launch: nothing but a prefetch may touch global memory before this.
-KERNEL_INLINE void pdl_wait()
-{
-    asm volatile("griddepcontrol.wait;" ::: "memory");
-}
-
 KERNEL_INLINE void pdl_launch_dependents()
 {
     asm volatile("griddepcontrol.launch_dependents;" ::: "memory");

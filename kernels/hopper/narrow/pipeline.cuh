@@ -17,16 +17,6 @@ KERNEL_INLINE Coordinates coordinates_in(const tensor &input, uint32_t inner, ui
             input.outer_stride ? int(origin.outer) : 0};
 }
 
-// True in one lane of the warp.
-KERNEL_INLINE bool elect_one()
-{
-    uint32_t elected;
-
-    asm volatile("{ .reg .pred p;\nelect.sync _|p, 0xffffffff;\nselp.u32 %0, 1, 0, p; }"
-                 : "=r"(elected));
-    return elected;
-}
-
 struct PipelineState {
     uint32_t slot = 0, phase = 0;
 

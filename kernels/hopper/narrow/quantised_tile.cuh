@@ -65,11 +65,6 @@ KERNEL_INLINE void prefetch_to_l2(uint64_t address)
     asm volatile("prefetch.global.L2 [%0];" ::"l"(address));
 }
 
-KERNEL_INLINE void pdl_wait()
-{
-    asm volatile("griddepcontrol.wait;" ::: "memory");
-}
-
 } // namespace narrow
 
 #endif

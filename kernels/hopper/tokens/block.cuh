@@ -60,20 +60,6 @@ KERNEL_INLINE void sync_consumers()
     asm volatile("bar.sync 1, %0;" ::"r"(consumer_threads()) : "memory");
 }
 
-KERNEL_INLINE bool is_elected()
-{
-    uint32_t elected;
-
-    asm volatile("{ .reg .pred p;\nelect.sync _|p, 0xffffffff;\nselp.u32 %0, 1, 0, p; }"
-                 : "=r"(elected));
-    return elected;
-}
-
-KERNEL_INLINE void await_previous_kernel()
-{
-    asm volatile("griddepcontrol.wait;" ::: "memory");
-}
-
 // A place in the ring of stages. A stage has the weights and then the tokens. TMA completes its
 // `full` barrier, and each consumer warp arrives on its `empty` one.
 struct Stage {

@@ -151,7 +151,7 @@ KERNEL_INLINE void run_consumer(const tokens_args &args, const Tile &tile, uint3
     if (!args.rounds_in_registers)
         prefetch_epilogue(args, tile);
     __syncwarp();
-    await_previous_kernel();
+    pdl_wait();
     if (args.factors_offset)
         fetch_factors(args, tile);
     __syncwarp();
@@ -190,14 +190,14 @@ template <int... WIDTHS> KERNEL_INLINE void matmul(const tokens_args &args)
         return;
     if (warp >= consumer_warps)
         prefetch_tensor_map(loads_weights ? args.weight_map : args.token_map);
-    else if (is_elected())
+    else if (elect_one())
         make_barriers(args, warp, consumer_warps);
     __syncwarp();
     if (args.multicast_shift)
         split_k::cluster_arrive();
 
     const Tile tile = tile_of(args);
-    if (warp >= consumer_warps && is_elected())
+    if (warp >= consumer_warps && elect_one())
         loads_weights ? prefetch_weights(args, tile) : prefetch_tokens(args, tile);
     __syncwarp();
     if (args.multicast_shift)
@@ -206,7 +206,7 @@ template <int... WIDTHS> KERNEL_INLINE void matmul(const tokens_args &args)
         __syncthreads();
     if (warp < consumer_warps)
         run_consumer<WIDTHS...>(args, tile, warp);
-    else if (is_elected())
+    else if (elect_one())
         loads_weights ? run_producer<true>(args, tile) : run_producer<false>(args, tile);
 }
 

@@ -95,7 +95,7 @@ template <bool IS_WEIGHTS, bool IS_MULTICAST> struct Producer {
     __device__ __forceinline__ void run()
     {
         if (!IS_WEIGHTS || !args.weights_are_constant)
-            await_previous_kernel();
+            pdl_wait();
         NO_UNROLL
         for (uint32_t free = min(left, args.stages); free > 0; free--)
             load_k_tile();

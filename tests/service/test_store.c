@@ -95,26 +95,22 @@ TEST(a_kill_at_any_moment_loses_nothing_that_was_answered)
 
     start_own_service(ON_REQUEST);
     for (unsigned round = 0; round < 8; round++) {
-        static struct made_up result;
-
-        make_up(&result, "", OUTSIDER, FAVOURITE);
+        /* A write can outlast the killer's delay, so each round has one before that starts. */
+        assert_ok(put_numbered(++answered, 1));
 
         pid_t killer = fork();
         if (killer == 0) {
             usleep(3000 + round * 3700);
             _exit(kill(service.pid, SIGKILL));
         }
-        do
-            snprintf(result.problem.text, sizeof result.problem.text, "amax m=1 n=%u type=f32",
-                     answered + 1);
-        while (put_results(&result, 1, NULL) == GEMMD_OK && ++answered);
+        while (put_numbered(answered + 1, 1) == GEMMD_OK)
+            answered++;
         assert_int_equal(await_process(killer), 0);
         daemon_restart(&service, SIGKILL);
         assert_in_range(daemon_tunings(&service, &answer)->n_tunings, answered, answered + 1);
         answer_clear(&answer);
         assert_int_equal(daemon_logged(&service, "damaged"), 0);
     }
-    assert_true(answered > 0);
 }
 
 static void scribble_on_store(void)

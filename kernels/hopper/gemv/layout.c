@@ -87,7 +87,8 @@ bool gemv_lay_out(const struct matmul_args *outline, uint32_t splits, uint32_t s
         return false;
     cut_into_tiles(outline, clusters, layout);
     cut_into_steps(outline, shared_bytes, layout);
-    return layout->steps >= splits && (splits == 1 || layout->rounds == 1);
+    /* The pieces that four blocks send each other for 32 tokens can leave no room for a stage. */
+    return layout->stages > 0 && layout->steps >= splits && (splits == 1 || layout->rounds == 1);
 }
 
 double gemv_ns(const struct matmul_args *outline, const struct gemv_layout *layout,

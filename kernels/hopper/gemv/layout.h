@@ -11,8 +11,9 @@
 #define GEMV_SHARED_BYTES (112u << 10)
 #define GEMV_PRELOADING_SHARED_BYTES (150u << 10)
 
-/* The outline's A is the tokens. False if the product cannot be split so many ways. Only the number
- * of stages depends on `shared_bytes`, so the results' bits do not. */
+/* The outline's A is the tokens. False if the product cannot be split so many ways, or not in so
+ * much shared memory. Only the number of stages depends on `shared_bytes`, so the results' bits do
+ * not. */
 bool gemv_lay_out(const struct matmul_args *outline, uint32_t splits, uint32_t shared_bytes,
                   const struct target *target, struct gemv_layout *layout);
 

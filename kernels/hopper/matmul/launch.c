@@ -149,6 +149,8 @@ static uint32_t add_activation(struct gemm_params *gemm, bool is_last)
     return early;
 }
 
+/* The limit is on the kernel's width. That is `tile_cols` except for a gate, and choose_fusion()
+ * brings no gate here unless is_quick_activation() holds. */
 static bool activates_quickly(const struct gemm_params *gemm)
 {
     gemmd_activation activation = gemm->matmul.epilogue.activation;

@@ -19,15 +19,6 @@ struct takers {
     unsigned persistent, split;
 };
 
-static void need_hopper(void)
-{
-    gemmd_device_info device = {.struct_size = sizeof device};
-
-    assert_ok(gemmd_get_device(conn, &device));
-    if (service.kind != ON_GPU || strcmp(device.architecture, "sm_90") != 0)
-        skip_because("it needs a Hopper GPU");
-}
-
 static struct recipe product(struct side a, struct side b, uint64_t k, enum fill fill)
 {
     gemmd_problem problem = matmul_of(GEMMD_E4M3, a.lines, b.lines, k);
@@ -136,7 +127,7 @@ TEST(any_count_of_tokens_on_either_side)
     static const uint64_t counts[] = {1, 7, 32, 47, 64, 70, 129, 200, 300};
     static const gemmd_type results[] = {GEMMD_BF16, GEMMD_F32, GEMMD_F16};
 
-    need_hopper();
+    require_hopper();
     for (unsigned i = 0; i < 2 * COUNT_OF(counts); i++) {
         struct side weights = {120 + 8 * i, SQUARES}, tokens = {counts[i / 2], LINES};
         uint64_t k = 100 + 35 * i;
@@ -153,7 +144,7 @@ TEST(every_pair_of_modes_with_scales_that_lie_either_way)
 {
     static const gemmd_type results[] = {GEMMD_BF16, GEMMD_F32, GEMMD_F16};
 
-    need_hopper();
+    require_hopper();
     for (unsigned i = 0; i < 12; i++) {
         struct recipe recipe =
             product((struct side){264 + 8 * i, i & 1 ? LINES : SQUARES},
@@ -169,23 +160,17 @@ TEST(every_pair_of_modes_with_scales_that_lie_either_way)
 
 TEST(epilogues_through_batches)
 {
-    need_hopper();
+    require_hopper();
     for (unsigned i = 0; i < 8; i++) {
         struct side weights = {136, SQUARES}, tokens = {i % 4 ? 88 : 144, LINES};
         struct recipe recipe = i % 2 ? product(weights, tokens, 272, FILL_UNIFORM)
                                      : product(tokens, weights, 272, FILL_UNIFORM);
         gemmd_problem *p = &recipe.problem;
 
-        p->batch = p->outer_batch = 2;
         p->d.type = i % 3 ? GEMMD_BF16 : GEMMD_F32;
         p->activation = i % 7;
         p->bias_axis = i & 2 ? GEMMD_PER_COLUMN : GEMMD_PER_ROW;
-        p->a.batch_stride = packed_batch_stride(p, GEMMD_ROLE_A);
-        p->b.outer_stride = packed_batch_stride(p, GEMMD_ROLE_B);
-        p->scale_a.outer_stride = packed_batch_stride(p, GEMMD_ROLE_SCALE_A);
-        p->scale_b.batch_stride = packed_batch_stride(p, GEMMD_ROLE_SCALE_B);
-        p->d.batch_stride = packed_batch_stride(p, GEMMD_ROLE_D);
-        p->d.outer_stride = 2 * p->d.batch_stride;
+        batch_across_scales(p);
         recipe.optional_roles = ROLE(C) | ROLE(BIAS) | (i & 4 ? ROLE(SCALE_D) : ROLE(ALPHA_VECTOR));
         recipe.alpha = 0.25;
         recipe.beta = -2;
@@ -196,7 +181,7 @@ TEST(epilogues_through_batches)
 /* One block has all of k, and goes round both rings of stages several times. */
 TEST(deep_sums)
 {
-    need_hopper();
+    require_hopper();
     check_both_kinds(
         product((struct side){136, SQUARES}, (struct side){5, LINES}, 9000, FILL_UNIFORM), 1);
     check_both_kinds(
@@ -211,7 +196,7 @@ TEST(experts_with_few_and_many_tokens)
     static const uint64_t tokens[] = {8, 136, 1, 300, 72, 16, 256, 128, 200, 0, 33};
     struct recipe recipes[MAX_MEMBERS];
 
-    need_hopper();
+    require_hopper();
     for (unsigned round = 0; round < 3; round++) {
         for (size_t i = 0; i < MAX_MEMBERS; i++) {
             uint64_t count = tokens[i % COUNT_OF(tokens)];
@@ -232,7 +217,7 @@ TEST(rows_of_results_that_end_inside_16_bytes)
     struct recipe recipe =
         product((struct side){131, SQUARES}, (struct side){40, LINES}, 256, FILL_UNIFORM);
 
-    need_hopper();
+    require_hopper();
     recipe.problem.d.ld = 136;
 
     struct takers takers = check_group(&recipe, 1, 0);

@@ -118,16 +118,10 @@ TEST(epilogues_through_batches)
                                      : product(tokens, weights, sized(520), FILL_UNIFORM);
         gemmd_problem *p = &recipe.problem;
 
-        p->batch = p->outer_batch = 2;
         p->d.type = results[i % 3];
         p->activation = i % 7;
         p->bias_axis = i % 3 ? GEMMD_PER_COLUMN : GEMMD_PER_ROW;
-        p->a.batch_stride = packed_batch_stride(p, GEMMD_ROLE_A);
-        p->b.outer_stride = packed_batch_stride(p, GEMMD_ROLE_B);
-        p->scale_a.outer_stride = packed_batch_stride(p, GEMMD_ROLE_SCALE_A);
-        p->scale_b.batch_stride = packed_batch_stride(p, GEMMD_ROLE_SCALE_B);
-        p->d.batch_stride = packed_batch_stride(p, GEMMD_ROLE_D);
-        p->d.outer_stride = 2 * p->d.batch_stride;
+        batch_across_scales(p);
         recipe.optional_roles = ROLE(C) | ROLE(BIAS) | ROLE(SCALE_D);
         recipe.alpha = 0.25;
         recipe.beta = -2;
@@ -221,17 +215,6 @@ static unsigned check_quantised(struct recipe recipe, uint64_t published_roles,
     return ran;
 }
 
-static void need_hopper(void)
-{
-    gemmd_device_info device = {sizeof device};
-
-    assert_ok(gemmd_get_device(conn, &device));
-    if (service.kind != ON_GPU)
-        skip_because("it needs a real GPU");
-    if (strcmp(device.architecture, "sm_90") != 0)
-        skip();
-}
-
 /* On a few compute units, a block has all of k and goes round its ring of stages. Published weights
  * and scales are loaded early. */
 TEST(drawn_integer_weights_in_deep_sums)
@@ -241,7 +224,7 @@ TEST(drawn_integer_weights_in_deep_sums)
     uint64_t random = 1;
     unsigned taken = 0, draws = 48;
 
-    need_hopper();
+    require_hopper();
     for (unsigned i = 0; i < draws; i++) {
         struct recipe recipe = draw_weights_by_tokens(&random, 200, i % 4 ? 20 : 150, 2600);
 
@@ -258,7 +241,7 @@ TEST(a_decoders_epilogues_in_every_group_size)
     static const gemmd_scale_mode modes[] = {GEMMD_SCALE_BLOCK_32, GEMMD_SCALE_BLOCK_64,
                                              GEMMD_SCALE_BLOCK_128};
 
-    need_hopper();
+    require_hopper();
     for (unsigned i = 0; i < 36; i++) {
         bool is_mx = types[i % 4] == GEMMD_E2M1;
         struct side weights = {types[i % 4], 72 + 4 * i, modes[is_mx ? 0 : i % 3]};

@@ -29,25 +29,15 @@ TEST(clients_that_run_together_each_get_their_own_results)
         assert_int_equal(await_process(children[i]), 0);
 }
 
-static const char *first_choice(void)
-{
-    gemmd_problem problem = matmul_of(GEMMD_BF16, 1000, 264, 4096);
-    const char *name;
-    gemmd_plan plan;
-
-    assert_ok(gemmd_plan_create(conn, &problem, NULL, &plan));
-    assert_ok(gemmd_plan_solution(plan, 0, &name));
-    return name;
-}
-
 TEST(every_process_gets_the_same_solution)
 {
-    const char *ours = first_choice();
+    const gemmd_problem problem = matmul_of(GEMMD_BF16, 1000, 264, 4096);
+    const char *ours = first_choice(problem);
     pid_t child = fork_child();
 
     if (child == 0) {
         assert_ok(daemon_connect(&service, &conn));
-        _exit(strcmp(first_choice(), ours) == 0 ? EXIT_SUCCESS : EXIT_FAILURE);
+        _exit(strcmp(first_choice(problem), ours) == 0 ? EXIT_SUCCESS : EXIT_FAILURE);
     }
     assert_int_equal(await_process(child), 0);
 }

@@ -9,14 +9,6 @@
 
 #define TERMS_SOLUTION "hopper_wide_terms_128x128"
 
-static bool is_hopper(void)
-{
-    gemmd_device_info device = {.struct_size = sizeof device};
-
-    assert_ok(gemmd_get_device(conn, &device));
-    return strcmp(device.architecture, "sm_90") == 0;
-}
-
 static uint64_t sized(uint64_t on_gpu)
 {
     return service.kind == ON_GPU ? on_gpu : min_u64(on_gpu / 16 + 1, 40);
@@ -180,8 +172,7 @@ TEST(the_error_is_no_larger_than_plain_f32s_at_any_range)
 {
     uint64_t random = 1;
 
-    if (!is_hopper())
-        skip_because("it needs a real GPU");
+    require_hopper();
     for (unsigned i = 0; i < 2 * COUNT_OF(range_cases); i++) {
         gemmd_problem problem = in_terms(250, 131 + i % 3 * 60, i % 2 ? 4096 : 515);
 
@@ -209,7 +200,8 @@ TEST(infinities_nans_and_overflows_are_those_of_plain_f32)
             image_set(b, (struct cell){last, col}, (double[]){0, 1, 4, 0x1p-149}[col]);
 
         float *plain = multiply(&sample, 0, NULL);
-        float *terms = multiply(&sample, GEMMD_F32_TERMS, is_hopper() ? TERMS_SOLUTION : NULL);
+        float *terms =
+            multiply(&sample, GEMMD_F32_TERMS, device_is_hopper() ? TERMS_SOLUTION : NULL);
         for (uint64_t at = 0; at < problem.m * problem.n; at++) {
             not_finite += !isfinite(plain[at]);
             if (isfinite(plain[at]))
@@ -224,16 +216,6 @@ TEST(infinities_nans_and_overflows_are_those_of_plain_f32)
     }
 }
 
-static const char *first_choice(gemmd_problem problem)
-{
-    const char *name;
-    gemmd_plan plan;
-
-    assert_ok(gemmd_plan_create(conn, &problem, NULL, &plan));
-    assert_ok(gemmd_plan_solution(plan, 0, &name));
-    return name;
-}
-
 TEST(only_a_plan_that_asks_gets_terms_and_asking_loses_no_kernel)
 {
     for (unsigned i = 0; i < 4; i++) {
@@ -245,7 +227,7 @@ TEST(only_a_plan_that_asks_gets_terms_and_asking_loses_no_kernel)
         asking.compute_b = i == 1 ? 0 : GEMMD_F32_TERMS;
         assert_null(strstr(first_choice(plain), "terms"));
         assert_string_equal(first_choice(asking),
-                            i == 0 && is_hopper() ? TERMS_SOLUTION : first_choice(plain));
+                            i == 0 && device_is_hopper() ? TERMS_SOLUTION : first_choice(plain));
     }
 }
 
@@ -272,7 +254,7 @@ static unsigned check_in_terms(struct recipe recipe)
     static const char *const solutions[] = {TERMS_SOLUTION, "hopper_wide_unfused"};
     unsigned ran = 0;
 
-    if (!is_hopper())
+    if (!device_is_hopper())
         return check_recipe(recipe);
 
     struct sample sample = make_sample(recipe);
@@ -304,7 +286,7 @@ TEST(every_layout_batch_and_epilogue)
         recipe.fill = i % 2 ? FILL_UNIFORM : FILL_INTEGERS;
         taken_by_both += check_in_terms(recipe) > 1;
     }
-    if (is_hopper())
+    if (device_is_hopper())
         assert_in_range(taken_by_both, 3, UINT32_MAX);
 }
 
@@ -316,7 +298,7 @@ TEST(a_long_k_is_cut_into_panels_and_among_a_cluster)
     recipe.problem.trans_a = GEMMD_TRANS;
     recipe.beta = 2;
     recipe.optional_roles = ROLE(C) | ROLE(BIAS);
-    assert_in_range(check_in_terms(recipe), is_hopper() ? 2 : 1, UINT32_MAX);
+    assert_in_range(check_in_terms(recipe), device_is_hopper() ? 2 : 1, UINT32_MAX);
 }
 
 /* An argument is a pattern for the tests to run. */

@@ -4,15 +4,6 @@
 
 static const gemmd_type types[] = {GEMMD_BF16, GEMMD_F16, GEMMD_E4M3};
 
-static void require_hopper(void)
-{
-    gemmd_device_info device = {.struct_size = sizeof device};
-
-    assert_ok(gemmd_get_device(conn, &device));
-    if (service.kind != ON_GPU || strcmp(device.architecture, "sm_90") != 0)
-        skip_because("it needs a Hopper GPU");
-}
-
 static struct recipe layer(gemmd_type type, uint64_t lines, uint64_t tokens, uint64_t k)
 {
     gemmd_problem problem = matmul_of(type, lines, tokens, k);

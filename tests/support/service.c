@@ -82,6 +82,41 @@ gemmd_problem rows_of(gemmd_op op, gemmd_type type, uint64_t m, uint64_t n)
     return (gemmd_problem){sizeof(gemmd_problem), op, type, .m = m, .n = n};
 }
 
+void batch_across_scales(gemmd_problem *problem)
+{
+    problem->batch = problem->outer_batch = 2;
+    problem->a.batch_stride = packed_batch_stride(problem, GEMMD_ROLE_A);
+    problem->b.outer_stride = packed_batch_stride(problem, GEMMD_ROLE_B);
+    problem->scale_a.outer_stride = packed_batch_stride(problem, GEMMD_ROLE_SCALE_A);
+    problem->scale_b.batch_stride = packed_batch_stride(problem, GEMMD_ROLE_SCALE_B);
+    problem->d.batch_stride = packed_batch_stride(problem, GEMMD_ROLE_D);
+    problem->d.outer_stride = 2 * problem->d.batch_stride;
+}
+
+const char *first_choice(gemmd_problem problem)
+{
+    const char *name;
+    gemmd_plan plan;
+
+    assert_ok(gemmd_plan_create(conn, &problem, NULL, &plan));
+    assert_ok(gemmd_plan_solution(plan, 0, &name));
+    return name;
+}
+
+bool device_is_hopper(void)
+{
+    gemmd_device_info device = {.struct_size = sizeof device};
+
+    assert_ok(gemmd_get_device(conn, &device));
+    return service.kind == ON_GPU && strcmp(device.architecture, "sm_90") == 0;
+}
+
+void require_hopper(void)
+{
+    if (!device_is_hopper())
+        skip_because("it needs a Hopper GPU");
+}
+
 struct recipe recipe_of(gemmd_problem problem, enum fill fill)
 {
     static uint64_t seed;

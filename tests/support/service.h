@@ -33,6 +33,18 @@ void check_status(gemmd_status got, gemmd_status wanted, const char *part, const
 gemmd_problem matmul_of(gemmd_type type, uint64_t m, uint64_t n, uint64_t k);
 gemmd_problem rows_of(gemmd_op op, gemmd_type type, uint64_t m, uint64_t n);
 
+/* Makes a product with scales a batch of 2 x 2. Each input varies along one axis of the batch, and
+ * its scales along the other. */
+void batch_across_scales(gemmd_problem *problem);
+
+/* The solution that ranks first for a plan with no options. */
+const char *first_choice(gemmd_problem problem);
+
+bool device_is_hopper(void);
+
+/* Skips the test on any other device. */
+void require_hopper(void);
+
 uint64_t below(uint64_t *random, uint64_t limit);
 
 /* With alpha 1, and a new seed each time. */

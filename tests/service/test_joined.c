@@ -6,7 +6,8 @@
 #include "tests/support/service.h"
 
 #define WIDTH 32
-#define LAYERS 6
+#define LAYERS 6 /* even, so that the vector ends where it began */
+#define MAX_TYPES 2
 #define MEMBERS 5
 #define VECTOR_BYTES (WIDTH * sizeof(float))
 #define MAX_ROUNDS 500
@@ -34,33 +35,47 @@ static gemmd_status load_weights(gemmd_buffer draft, void *unused)
     return gemmd_buffer_write(draft, 0, turn, sizeof turn);
 }
 
-static void record(struct member *member, gemmd_buffer turn, uint32_t flags)
+static gemmd_plan plan_for(const struct member *member, gemmd_problem problem, uint32_t flags)
 {
-    gemmd_problem product = matmul_of(GEMMD_F32, WIDTH, 1, WIDTH);
-    gemmd_problem copy = rows_of(GEMMD_OP_ELEMENTWISE, GEMMD_F32, 1, WIDTH);
-    gemmd_buffer between = make_buffer(member->conn, GEMMD_DEVICE_BUFFER, 2 * VECTOR_BYTES);
     gemmd_plan_options options = {sizeof options, flags};
-    gemmd_plan multiplying, copying;
+    gemmd_plan plan;
+
+    assert_ok(gemmd_plan_create(member->conn, &problem, &options, &plan));
+    return plan;
+}
+
+/* After the layers comes a product with no alpha in each of the types, which copies C to D. They
+ * all have half as many elements as the vector, so only f64 copies the whole of it. */
+static void record(struct member *member, gemmd_buffer turn, uint32_t flags,
+                   const gemmd_type *types, unsigned type_count)
+{
+    gemmd_buffer between = make_buffer(member->conn, GEMMD_DEVICE_BUFFER, 2 * VECTOR_BYTES);
+    gemmd_plan multiplying = plan_for(member, matmul_of(GEMMD_F32, WIDTH, 1, WIDTH), flags);
+    gemmd_plan copying = plan_for(member, rows_of(GEMMD_OP_ELEMENTWISE, GEMMD_F32, 1, WIDTH), 0);
     gemmd_arg layers[2][3];
     gemmd_arg in[] = {gemmd_variable_operand_arg(GEMMD_ROLE_A, 0, 0),
                       gemmd_operand_arg(GEMMD_ROLE_D, between, 0)};
-    gemmd_arg out[] = {gemmd_operand_arg(GEMMD_ROLE_A, between, LAYERS % 2 * VECTOR_BYTES),
+    gemmd_arg across[] = {gemmd_operand_arg(GEMMD_ROLE_C, between, 0),
+                          gemmd_operand_arg(GEMMD_ROLE_D, between, VECTOR_BYTES),
+                          gemmd_scalar_arg(GEMMD_SCALAR_ALPHA, 0)};
+    gemmd_arg out[] = {gemmd_operand_arg(GEMMD_ROLE_A, between, type_count ? VECTOR_BYTES : 0),
                        gemmd_variable_operand_arg(GEMMD_ROLE_D, 0, VECTOR_BYTES)};
-    gemmd_request requests[LAYERS + 2];
+    gemmd_request requests[LAYERS + MAX_TYPES + 2], *next = requests;
 
-    assert_ok(gemmd_plan_create(member->conn, &product, &options, &multiplying));
-    assert_ok(gemmd_plan_create(member->conn, &copy, NULL, &copying));
     for (unsigned i = 0; i < 2; i++) {
         layers[i][0] = gemmd_operand_arg(GEMMD_ROLE_A, turn, 0);
         layers[i][1] = gemmd_operand_arg(GEMMD_ROLE_B, between, i * VECTOR_BYTES);
         layers[i][2] = gemmd_operand_arg(GEMMD_ROLE_D, between, (1 - i) * VECTOR_BYTES);
     }
-    requests[0] = (gemmd_request){copying, in, 2};
+    *next++ = (gemmd_request){copying, in, 2};
     for (unsigned i = 0; i < LAYERS; i++)
-        requests[1 + i] = (gemmd_request){multiplying, layers[i % 2], 3};
-    requests[LAYERS + 1] = (gemmd_request){copying, out, 2};
-    assert_ok(gemmd_sequence_create_with_temporaries(member->conn, requests, COUNT_OF(requests),
-                                                     &between, 1, &member->sequence));
+        *next++ = (gemmd_request){multiplying, layers[i % 2], 3};
+    for (unsigned i = 0; i < type_count; i++)
+        *next++ =
+            (gemmd_request){plan_for(member, matmul_of(types[i], WIDTH / 2, 1, 8), 0), across, 3};
+    *next++ = (gemmd_request){copying, out, 2};
+    assert_ok(gemmd_sequence_create_with_temporaries(
+        member->conn, requests, (size_t)(next - requests), &between, 1, &member->sequence));
     assert_ok(gemmd_buffer_destroy(between));
 }
 
@@ -69,7 +84,7 @@ static void open_member(struct member *member, gemmd_buffer turn, uint32_t flags
     assert_ok(gemmd_queue_create(member->conn, &member->queue));
     member->vectors = make_buffer(member->conn, GEMMD_HOST_BUFFER, 2 * VECTOR_BYTES);
     assert_ok(gemmd_buffer_data(member->vectors, (void **)&member->values));
-    record(member, turn, flags);
+    record(member, turn, flags, NULL, 0);
 }
 
 static void open_members(struct member *members, uint32_t flags)
@@ -153,6 +168,21 @@ static void a_refused_replay_leaves_the_others_joined(void **state)
                   "request 7 of the sequence");
     for (unsigned i = 0; i < MEMBERS - 1; i++)
         check(&members[i]);
+    run_until_joined(members, MEMBERS);
+    close_members(members, MEMBERS);
+}
+
+TEST(each_product_without_alpha_gets_a_solution_for_its_own_type)
+{
+    static const gemmd_type types[MAX_TYPES] = {GEMMD_F32, GEMMD_F64};
+    struct member members[MEMBERS];
+    gemmd_buffer turn;
+
+    open_members(members, 0);
+    for (unsigned i = 0; i < MEMBERS; i++) {
+        assert_ok(gemmd_buffer_open(members[i].conn, "turn", NULL, &turn));
+        record(&members[i], turn, 0, types, MAX_TYPES);
+    }
     run_until_joined(members, MEMBERS);
     close_members(members, MEMBERS);
 }
@@ -304,6 +334,7 @@ int main(int argc, char **argv)
 {
     const struct CMUnitTest tests[] = {
         SERVICE_TEST(a_refused_replay_leaves_the_others_joined),
+        SERVICE_TEST(each_product_without_alpha_gets_a_solution_for_its_own_type),
         SERVICE_TEST(a_client_that_dies_harms_no_other_member),
         SERVICE_TEST(reproducible_plans_and_a_lone_queue_are_never_joined),
         SERVICE_TEST(users_are_joined_and_one_who_has_room_pays_for_the_memory),

@@ -122,15 +122,12 @@ static bool make_joined_call(const struct joined_launch *launch, const struct fo
     return bind_operands(launch, part, range.first, call);
 }
 
-/* With no lookup, the problem is neither tuned nor listed. */
+/* A call that no listed problem stands for, such as a product with no alpha, is not tuned. */
 static struct choice choose_for(const struct call *call, struct problem_lookup *lookup)
 {
-    static struct choice_cache cache;
-
-    if (lookup)
-        problems_find(call, lookup);
-    return lookup && lookup->ref.serial ? problems_choose(lookup, call)
-                                        : choose(&cache, &worker.catalogue, call);
+    problems_find(call, lookup);
+    return lookup->ref.serial ? problems_choose(lookup, call)
+                              : catalogue_best(&worker.catalogue, call);
 }
 
 static void fail(struct joined_launch *launch)
@@ -256,8 +253,10 @@ static void upload_table(const struct joined_launch *launch)
     steps_drain(steps);
 }
 
+/* The fill is neither tuned nor listed. Only its size varies, so one cache serves every form. */
 static void zero_temporaries(struct joined_launch *launch)
 {
+    static struct choice_cache cache;
     uint64_t bytes = launch->count * launch->form->temporary_bytes;
     const gemmd_problem fill = {sizeof fill,     GEMMD_OP_ELEMENTWISE,       GEMMD_F32,
                                 .m = 1,          .n = bytes / sizeof(float), .batch = 1,
@@ -270,7 +269,7 @@ static void zero_temporaries(struct joined_launch *launch)
     struct call call;
 
     if (call_bind(&fill, arguments.roles_given, &arguments, &call, &unused) == GEMMD_OK)
-        lower(launch, &call, choose_for(&call, NULL), NULL);
+        lower(launch, &call, choose(&cache, &worker.catalogue, &call), NULL);
     else
         fail(launch);
 }

@@ -14,6 +14,8 @@ PACKAGE = Path(__file__).parents[2] / "client-lib/python"
 os.environ["GEMMD_LIBRARY"] = str(BUILD / "lib/libgemmd.so")
 os.environ["PYTHONPATH"] = str(PACKAGE)
 os.environ["XDG_CACHE_HOME"] = str(BUILD / "cache")  # where enable() keeps what it compiles
+# Threads gain these small cases nothing, and spin while they wait for a core that other tests have.
+os.environ["OMP_NUM_THREADS"] = os.environ["OPENBLAS_NUM_THREADS"] = "1"
 sys.path.insert(0, str(PACKAGE))
 
 

@@ -123,11 +123,17 @@ def test_eight_workers_on_the_real_model():
     result = generate("--model", folder, *prompts, "--max-new-tokens=5", "--workers=8", "--json")
     assert result.returncode == 0, result.stderr
     tokens = [json.loads(line)["tokens"] for line in result.stdout.splitlines()]
-    assert tokens == [greedy(model, tokenizer.encode(text), 5) for text in PROMPTS]
+    assert [len(x) for x in tokens] == [5] * len(PROMPTS)
+    # Each token must be the likeliest after those before it, which one pass shows for all five.
+    for text, new in zip(PROMPTS, tokens, strict=True):
+        with torch.no_grad():
+            logits = model(torch.tensor([tokenizer.encode(text) + new[:-1]]), logits_to_keep=5)[0]
+        assert logits[0].argmax(-1).tolist() == new
 
 
 def test_mistakes_are_named(tmp_path):
     assert "has no tokenizer.json" in generate("--model", tmp_path, "--prompt=x").stderr
+    assert "--block needs --weights" in generate("--prompt=x", "--block=32").stderr
     small_model(tmp_path, "gemma")
     with pytest.raises(ValueError, match="the model is 'gemma' but must be one of llama"):
         Checkpoint(tmp_path)

@@ -20,6 +20,7 @@ from tokenizers import Tokenizer
 from weights import Quantising
 
 DTYPES = "float32", "bfloat16", "float16"
+BLOCK = 64
 
 
 class Job(NamedTuple):
@@ -67,11 +68,14 @@ def parse_arguments() -> argparse.Namespace:
     add("--workers", type=positive, default=1, help="processes (1); spare ones repeat the prompts")
     add("--dtype", choices=DTYPES, help="(float32, or bfloat16 with --weights)")
     add("--weights", choices=["int4", "int8"], help="quantise the layers' matrices")
-    add("--block", type=int, choices=[32, 64, 128], default=64, help="weights for each scale (64)")
+    add("--block", type=int, choices=[32, 64, 128], help=f"weights for each scale ({BLOCK})")
     add("--temperature", type=float, default=0, help="0 takes the likeliest token (0)")
     add("--seed", type=int, default=0, help="of the first prompt; the next has one more (0)")
     add("--json", action="store_true", help="print a line for each prompt, with the tokens too")
-    return parser.parse_args()
+    arguments = parser.parse_args()
+    if arguments.block and not arguments.weights:
+        parser.error("--block needs --weights")
+    return arguments
 
 
 def main() -> None:
@@ -84,7 +88,8 @@ def main() -> None:
     texts = list(itertools.islice(itertools.cycle(arguments.prompt), count))
     prompts = [tokenizer.encode(text).ids for text in texts]
     capacity = max(map(len, prompts)) + arguments.max_new_tokens
-    quantising = Quantising(arguments.weights, arguments.block) if arguments.weights else None
+    block = arguments.block or BLOCK
+    quantising = Quantising(arguments.weights, block) if arguments.weights else None
     dtype = arguments.dtype or ("bfloat16" if quantising else "float32")
     job = Job(folder, capacity, dtype, arguments.temperature, quantising, arguments.max_new_tokens)
     with ProcessPoolExecutor(arguments.workers) as pool:

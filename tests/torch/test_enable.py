@@ -323,6 +323,11 @@ def test_a_published_array_becomes_a_tensor():
     assert torch.equal(tensors["w"].cpu(), values[1:].T)
 
 
+def test_an_array_of_int4_does_not_become_a_tensor():
+    with pytest.raises(TypeError, match="PyTorch has no int4"):
+        gemmd.to_torch(gemmd.to_device([1, -2], "int4"))
+
+
 def test_the_launcher_runs_a_script_as_python_would(tmp_path, monkeypatch, capsys):
     from gemmd.torch import __main__ as launcher
 

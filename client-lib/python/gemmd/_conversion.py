@@ -63,7 +63,8 @@ def to_torch(array: Any) -> Any:
     values = as_numpy(array)
     if not is_foreign(values.dtype):
         return torch.from_numpy(values)
-    if not hasattr(torch, values.dtype.name):
+    # torch.int4 is only a name, and nothing can read a tensor of it.
+    if is_int4(values.dtype) or not hasattr(torch, values.dtype.name):
         raise TypeError(f"PyTorch has no {values.dtype}; convert the array first")
     bits = torch.from_numpy(values.view(f"i{values.itemsize}"))
     return bits.view(getattr(torch, values.dtype.name))

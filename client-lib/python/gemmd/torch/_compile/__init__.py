@@ -1,6 +1,7 @@
 """The backend of torch.compile, which runs a CPU model's forward pass in the daemon.
 
-PyTorch hands over a graph of ATen operators that mutate nothing. It goes through these steps:
+PyTorch hands over a graph of ATen operators that mutate nothing, and has replaced a few of them by
+those in decompositions.py. It goes through these steps:
 
 1. simplify.py removes copies and views that change nothing, and puts products, norms and attention
    in the forms of fused.py. fusions.py then merges their neighbours into them.
@@ -23,6 +24,7 @@ from torch._dynamo.backends.common import aot_autograd
 from torch.fx import GraphModule
 
 from .._report import compiled
+from .decompositions import DECOMPOSITIONS
 from .fusions import fuse
 from .nodes import constants_of
 from .placement import Placement
@@ -64,5 +66,9 @@ def compile_graph(module: GraphModule, inputs: list[Any]) -> Any:
         """For a graph that turns gradients on by itself."""
         return make_boxed_func(_leave(aten_module, "it needs gradients"))
 
-    lower = aot_autograd(fw_compiler=leave_training, inference_compiler=compile_inference)
+    lower = aot_autograd(
+        fw_compiler=leave_training,
+        inference_compiler=compile_inference,
+        decompositions=DECOMPOSITIONS,
+    )
     return lower(module, inputs)

@@ -50,11 +50,15 @@ def _along(axis: int, rank: int, index: Any) -> tuple[Any, ...]:
     return (*[slice(None)] * (axis % rank), index)
 
 
-def _reshape(step: Step, x: Array, *_: Any) -> Array:
+def _reshaped(step: Step, x: Array, sizes: tuple[Any, ...]) -> Array:
     try:
-        return x.reshape(step.shape)
+        return x.reshape(sizes)
     except ValueError:
-        return step.packed(x).reshape(step.shape)
+        return step.packed(x).reshape(sizes)
+
+
+def _reshape(step: Step, x: Array, *_: Any) -> Array:
+    return _reshaped(step, x, step.shape)
 
 
 def _transpose(_: Step, x: Array, first: int, second: int) -> Array:
@@ -86,6 +90,27 @@ def _stack(step: Step, parts: list[Array], dim: int = 0) -> Array:
     return result
 
 
+def _slice_scatter(
+    step: Step,
+    x: Array,
+    part: Array,
+    dim: int = 0,
+    start: Any = None,
+    _: Any = None,
+    stride: int = 1,
+) -> Array:
+    result = step.packed(x)
+    rest = result[_along(dim, x.ndim, slice(start, None, stride))]
+    step.copy(part, rest[_along(dim, x.ndim, slice(part.shape[dim]))])
+    return result
+
+
+def _select_scatter(step: Step, x: Array, part: Array, dim: int, index: Any) -> Array:
+    result = step.packed(x)
+    step.copy(part, result[_along(dim, x.ndim, index)])
+    return result
+
+
 def _function(function: str, step: Step, *operands: Any) -> Array:
     return step.apply(function, *operands)
 
@@ -109,8 +134,12 @@ def _reduce(
     is_mean: bool, step: Step, x: Array, axes: list[int], keepdim: bool = False, **_: Any
 ) -> Array:
     """gemmd has no reductions, but a sum is a product with ones."""
-    axis = axes[0] % x.ndim
-    rows = step.matrices(x.transpose(*(i for i in range(x.ndim) if i != axis), axis))
+    reduced = sorted(axis % x.ndim for axis in axes)
+    kept = [i for i in range(x.ndim) if i not in reduced]
+    rows = x.transpose(*kept, *reduced)
+    if len(reduced) > 1:
+        rows = _reshaped(step, rows, (*rows.shape[: len(kept)], -1))
+    rows = step.matrices(rows)
     count = rows.shape[-1]
     ones = step.copy(1.0, step.empty((count, 1), x.dtype))
     result = step.empty((*rows.shape[:-1], 1))
@@ -175,11 +204,14 @@ TRANSLATIONS: dict[str, Callable[..., Array]] = {
     "select": lambda _, x, dim, index: x[_along(dim, x.ndim, index)],
     "cat": _cat,
     "stack": _stack,
+    "slice_scatter": _slice_scatter,
+    "select_scatter": _select_scatter,
     "clone": lambda _, x, **__: x,  # nothing is mutated, and each output is copied anyway
     "_to_copy": lambda step, x, **_: step.apply("copy", x),
     "copy": lambda step, _, x, *__: step.apply("copy", x),
-    "zeros_like": lambda step, *_, **__: step.apply("copy", 0.0),
-    "ones_like": lambda step, *_, **__: step.apply("copy", 1.0),
+    **dict.fromkeys(("zeros_like", "new_zeros"), lambda step, *_, **__: step.apply("copy", 0.0)),
+    **dict.fromkeys(("ones_like", "new_ones"), lambda step, *_, **__: step.apply("copy", 1.0)),
+    "new_full": lambda step, _, __, number, **___: step.apply("copy", number),
     "full_like": lambda step, _, number, **__: step.apply("copy", number),
     **{key: partial(_function, ours) for key, ours in (_FUNCTIONS | _COMPARISONS).items()},
     "add": partial(_sum, "add"),
@@ -206,8 +238,8 @@ def _objection_to_settings(node: Node) -> str | None:
     operator, args = name(node), node.args
     if operator == "div" and node.kwargs:
         return "gemmd takes no rounding mode here"
-    if operator in ("sum", "mean") and len((args[1:2] and args[1]) or ()) != 1:
-        return "gemmd reduces only along one axis"
+    if operator in ("sum", "mean") and not (args[1:2] and args[1]):
+        return "gemmd reduces only along named axes"
     if operator in ("sum", "mean", "_softmax", "_safe_softmax") and not shape(args[0]):
         return "the operand has no axis"
     if operator in ("sum", "mean") and value(args[0]).dtype != value(node).dtype:

@@ -91,11 +91,10 @@ class Recording:
     def _evaluate(self, term: Any) -> Any:
         if self._varying not in term.free_symbols:
             return number_of(term, self._numbers)
-        rest = term.subs(self._numbers)
-        offset = rest.subs(self._varying, 0)
-        factor = rest.subs(self._varying, 1) - offset
-        is_linear = (rest - factor * self._varying - offset).expand() == 0
-        if not (is_linear and offset.is_Integer and factor.is_Integer):
+        rest = term.subs(self._numbers).expand()
+        factor = rest.coeff(self._varying)
+        offset = rest - factor * self._varying
+        if not (offset.is_Integer and factor.is_Integer):
             raise TypeError(f"the size {term} is not a multiple of the length plus a number")
         return int(factor) * self._length + int(offset)
 

@@ -9,13 +9,13 @@ import torch
 from gemmd.torch._compile import placement
 from torch.utils._pytree import tree_leaves
 
-_segments = []
+noted_segments = []
 
 
 class _NotedSegment(placement.Segment):
     def __init__(self, *args):
         super().__init__(*args)
-        _segments.append(self)
+        noted_segments.append(self)
 
 
 @contextlib.contextmanager
@@ -23,7 +23,7 @@ def compiled(function, **options):
     """In the block there are no gradients, and leaving a graph to PyTorch is an error."""
     torch.compiler.reset()
     gemmd.torch.compile_report(reset=True)
-    _segments.clear()
+    noted_segments.clear()
     noting = mock.patch.object(placement, "Segment", _NotedSegment)
     with torch.no_grad(), warnings.catch_warnings(), noting:
         warnings.filterwarnings("error", "gemmd leaves")
@@ -34,7 +34,7 @@ def segments():
     """For each since the block began, the sequences that it holds."""
     return [
         sum(x is not None for model in segment._models.values() for x in model.recordings.values())
-        for segment in _segments
+        for segment in noted_segments
     ]
 
 

@@ -4,15 +4,17 @@ import ctypes
 import gc
 import math
 import mmap
+import multiprocessing
 import os
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 from unittest import mock
 
 import gemmd.torch
 import numpy as np
 import pytest
 import torch
-from compiling import assert_same, compiled, left_behind, segments, taken
+from compiling import assert_same, compiled, left_behind, noted_segments, segments, taken
 from gemmd.torch._compile import operators, segment, watch
 from gemmd.torch._compile.changes import Snapshot
 from torch import nn
@@ -42,6 +44,7 @@ def arithmetic(y, x):
         *(y.double() / 3, y * (x > 0), y * x.long(), y.half().to(torch.bfloat16).float() * 0),
         *(torch.where(y > 0.1, y, x), y.masked_fill(x < 0, -math.inf), y <= x, y != 0),
         *(torch.zeros_like(y), torch.ones_like(y), torch.full_like(y, 2.5)),
+        *(y.new_zeros(3), y.new_ones(3), y * (100 // y.shape[1])),
     ]
 
 
@@ -67,8 +70,18 @@ def rows_and_products(y, x):
     ]
 
 
+def rearrangements(y, x):
+    edited = y.clone()
+    edited[:, -1], edited[..., 1::3] = x[:, 0], y[..., :3] * 2
+    return [
+        *(edited, y.repeat(2, 1, 3, 1), y.roll((1, -3), (0, 2))),
+        *(functional.pad(y, (1, 2, 0, 3), value=2), y.mean((0, 2)), y.sum((1, 2), keepdim=True)),
+        *(functional.normalize(y, dim=-1), y.var(-1), y.var(0, correction=0, keepdim=True)),
+    ]
+
+
 @pytest.mark.parametrize("dynamic", [False, True])
-@pytest.mark.parametrize("function", [arithmetic, views, rows_and_products])
+@pytest.mark.parametrize("function", [arithmetic, views, rows_and_products, rearrangements])
 def test_translations(function, dynamic):
     torch.manual_seed(0)
     model = After(function)
@@ -100,6 +113,26 @@ def test_a_layer_takes_few_operations():
     with compiled(model) as optimized:
         assert_same(optimized(x), model(x))
     assert taken() == {"product": 4, "norm": 1, "attention": 1}
+
+
+def test_pytorchs_own_encoder_layers():
+    plain, other = (
+        nn.TransformerEncoderLayer(8, 2, 12, batch_first=True, **options).eval()
+        for options in ({}, {"norm_first": True, "activation": "gelu"})
+    )
+    for parameter in (*plain.parameters(), *other.parameters()):
+        parameter.data += torch.randn_like(parameter) / 8
+    padding = torch.arange(5) >= torch.tensor([[5], [3]])
+    causal = nn.Transformer.generate_square_subsequent_mask(5)
+
+    def encode(x):
+        return other(plain(plain(x), src_key_padding_mask=padding), causal)
+
+    x = torch.randn(2, 5, 8)
+    with compiled(encode) as optimized:
+        assert_same(optimized(x), encode(x))
+        assert segments() == [1]
+    assert taken()["attention"] == 3
 
 
 def test_a_layer_that_is_also_applied_to_a_weight():
@@ -185,7 +218,7 @@ def either_way(request):
 @pytest.fixture
 def watched():
     try:
-        watch._descriptors(os.getpid())
+        watch._descriptors()
     except OSError:
         pytest.skip("this user may not make an asynchronous userfaultfd")
 
@@ -196,9 +229,25 @@ def raw_view(weight):
     return np.ctypeslib.as_array(floats).reshape(weight.shape)
 
 
-@pytest.mark.usefixtures("watched")
-@pytest.mark.parametrize("take_view", [raw_view, lambda x: np.from_dlpack(x.detach())])
-def test_a_write_through_an_earlier_pointer_is_seen(take_view):
+def exported_view(weight):
+    return np.from_dlpack(weight.detach())
+
+
+def exported_itself(weight):
+    return np.from_dlpack(weight.requires_grad_(False))
+
+
+@pytest.mark.parametrize(
+    ("take_view", "way"),
+    [
+        (raw_view, "watched"),
+        (exported_view, "watched"),
+        (exported_view, "unwatched"),
+        (exported_itself, "unwatched"),
+    ],
+)
+def test_a_write_through_an_earlier_pointer_is_seen(take_view, way, request):
+    request.getfixturevalue(way)
     model, x = After(lambda y, _: model.layer(y.cumsum(1))), torch.randn(3, 128) / 64
     model.layer = nn.Linear(128, 128)
     view = take_view(model.layer.weight)
@@ -211,18 +260,69 @@ def test_a_write_through_an_earlier_pointer_is_seen(take_view):
             view[row, 9] += 1
 
 
+@pytest.mark.usefixtures("unwatched")
+def test_a_weight_is_read_only_while_it_is_exported():
+    model = nn.Linear(128, 128)
+    weights, state = [model.weight], model.state_dict()
+    snapshot = Snapshot(weights)
+    assert not snapshot._checksums
+    view = exported_view(model.weight)
+    assert not snapshot.matches(weights)
+    snapshot = Snapshot(weights)
+    assert snapshot._checksums
+    del view
+    assert snapshot.matches(weights)
+    assert not snapshot._checksums
+    state["weight"][40, 9] += 1
+    assert not snapshot.matches(weights)
+
+
 @pytest.mark.usefixtures("watched")
+def test_a_write_during_the_publishing_is_seen():
+    model, x, publish = nn.Linear(128, 128), torch.ones(3, 128), segment.publish
+
+    def publish_and_write(*arguments):
+        arrays = list(publish(*arguments))
+        model.weight.data[40, 9] += 1
+        return arrays
+
+    with compiled(model) as optimized:
+        with mock.patch.object(segment, "publish", publish_and_write):
+            optimized(x)
+        assert_same(optimized(x), model(x))
+
+
+def watch_descriptors():
+    names = (os.path.realpath(x) for x in Path("/proc/self/fd").iterdir())
+    return [x for x in names if x.endswith(("[userfaultfd]", "/pagemap"))]
+
+
+@pytest.mark.usefixtures("either_way")
 @pytest.mark.filterwarnings("ignore:.*fork")
-def test_a_forked_child_sees_its_own_writes_and_those_before_the_fork():
-    weights = [torch.ones(8192) for _ in range(2)]
-    (early, late), views = [Snapshot([x]) for x in weights], list(map(raw_view, weights))
-    views[0][4000] = 2
-    if not (child := os.fork()):
-        answers = [early.matches(weights[:1]), late.matches(weights[1:])]
-        views[1][4000] = 2
-        os._exit([*answers, late.matches(weights[1:])] != [False, True, False])
-    assert os.waitpid(child, 0)[1] == 0
-    assert late.matches(weights[1:])
+def test_a_parent_and_its_forked_child_each_see_their_own_writes():
+    model, x = nn.Linear(64, 64), torch.ones(3, 64)
+
+    def write_and_check(*rows):
+        for row in rows:
+            model.weight.data[row, 9] += 1
+            assert_same(optimized(x), model(x))
+
+    def in_child():
+        assert not watch_descriptors()
+        write_and_check(20, 40)
+
+    child = multiprocessing.get_context("fork").Process(target=in_child)
+    spy = mock.patch.object(segment, "publish", wraps=segment.publish)
+    with compiled(model) as optimized, spy as publish:
+        optimized(x)
+        with noted_segments[0]._lock:  # as if another thread were in a call
+            child.start()
+        write_and_check(30)
+        child.join(60)
+        child.kill()
+        assert child.exitcode == 0
+        assert_same(optimized(x), model(x))
+        assert publish.call_count == 2
 
 
 @pytest.mark.usefixtures("watched")

@@ -6,6 +6,7 @@ segment keeps what it has published, and the sequences on that, for each set of 
 
 from __future__ import annotations
 
+import os
 import threading
 import warnings
 import weakref
@@ -56,11 +57,13 @@ class _Model:
         self, constants: list[Node], weights: dict[Node, torch.Tensor], connection: Connection
     ) -> None:
         self.connection = connection
+        # This comes first, so that the next call sees a write that comes during the publishing.
+        self._snapshot = Snapshot(list(weights.values()))
         # Publishing a weight's own memory would look like a write to it, so copies are published.
         packed = torch.contiguous_format
         values = (_evaluate(node, weights).clone(memory_format=packed) for node in constants)
         self.arrays = dict(zip(constants, publish(values, connection), strict=True))
-        self._snapshot = Snapshot(list(weights.values()))
+        self._snapshot.restore_marks(list(weights.values()))
         # None marks sizes that could not be recorded.
         self.recordings: OrderedDict[Sizes, Recording | None] = OrderedDict()
         self.watchers: list[weakref.ref[torch.Tensor]] = []
@@ -93,6 +96,7 @@ class Segment:
         self._lock = threading.Lock()  # the recordings share their scratch memory
         self._scratch = Scratch()
         self._models: dict[tuple[int, ...], _Model] = {}
+        _segments.add(self)
 
     def give(self, node: Node) -> int:
         """Makes it an output, and returns its place among them."""
@@ -170,3 +174,15 @@ class Segment:
             known[node] = _evaluate(node, known)
         outputs = self._outline.outputs
         return [empty_result(x, known[x].shape).copy_(known[x]) for x in outputs]
+
+
+_segments: weakref.WeakSet[Segment] = weakref.WeakSet()
+
+
+def _renew_locks() -> None:
+    """A thread that was in a call at the fork does not exist in the child."""
+    for segment in _segments:
+        segment._lock = threading.Lock()
+
+
+os.register_at_fork(after_in_child=_renew_locks)

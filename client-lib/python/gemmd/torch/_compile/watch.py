@@ -7,6 +7,7 @@ needs Linux 6.7, and a container may forbid it.
 
 from __future__ import annotations
 
+import contextlib
 import ctypes
 import fcntl
 import functools
@@ -42,8 +43,8 @@ def _ioctl(descriptor: int, request: int, *fields: int) -> None:
 
 
 @functools.cache
-def _descriptors(_pid: int) -> tuple[int, int]:
-    """The userfaultfd and the page map. A forked child needs its own."""
+def _descriptors() -> tuple[int, int]:
+    """The userfaultfd and the page map."""
     number, flags = _SYSTEM_CALLS.get(platform.machine()), os.O_CLOEXEC | _USER_MODE_ONLY
     faults = ctypes.CDLL(None).syscall(number, flags) if number else -1
     if faults < 0:
@@ -58,7 +59,7 @@ def _descriptors(_pid: int) -> tuple[int, int]:
 
 def _protect(runs: list[Span]) -> bool:
     try:
-        faults = _descriptors(os.getpid())[0]
+        faults = _descriptors()[0]
         for start, end in runs:
             _ioctl(faults, _UFFDIO_REGISTER, start, end - start, _REGISTER_MODE_WP, 0)
             _ioctl(faults, _UFFDIO_WRITEPROTECT, start, end - start, _WRITEPROTECT_MODE_WP)
@@ -77,15 +78,15 @@ def _scan_of(run: Span) -> bytearray:
 def _finds_write(scans: list[bytearray]) -> bool:
     """Memory that is no longer watched, as after it has been unmapped, counts as written."""
     try:
-        page_map = _descriptors(os.getpid())[1]
+        page_map = _descriptors()[1]
         return any(fcntl.ioctl(page_map, _PAGEMAP_SCAN, scan) for scan in scans)
     except OSError:
         return True
 
 
-def _page_faults() -> tuple[int, int]:
+def _page_faults() -> int:
     usage = resource.getrusage(resource.RUSAGE_SELF)
-    return os.getpid(), usage.ru_minflt + usage.ru_majflt
+    return usage.ru_minflt + usage.ru_majflt
 
 
 def _merged(spans: Iterable[Span]) -> list[Span]:
@@ -111,9 +112,11 @@ class Watch:
             first, last = start + -start % mmap.PAGESIZE, end - end % mmap.PAGESIZE
             self._runs += [(first, last)] if first < last else []
             self.ends += [(start, first), (last, end)] if first < last else [(start, end)]
-        self._saw_write, self._faults = False, (0, 0)
+        self._saw_write, self._faults = False, -1
         with _lock:
-            _note_writes()
+            # Protecting pages again would hide earlier writes from those who watch them.
+            for other in _watches:
+                other.saw_write()
             if not _protect(self._runs):
                 self.spans, self.ends, self._runs = set(), [], []
             self._scans = list(map(_scan_of, self._runs))
@@ -127,23 +130,18 @@ class Watch:
             return self._saw_write
 
 
-def _note_writes() -> None:
-    """Protecting pages again would hide earlier writes from those who watch them."""
+def _start_afresh() -> None:
+    """A forked child's pages are not protected, and its descriptors are for the parent's memory."""
     for watch in _watches:
-        watch.saw_write()
-
-
-def _before_fork() -> None:
-    _lock.acquire()
-    _note_writes()
-
-
-def _resume_in_child() -> None:
-    for watch in _watches:
-        watch._saw_write |= bool(watch._runs) and not _protect(watch._runs)
+        watch._saw_write = True
+    if _descriptors.cache_info().currsize:
+        for descriptor in _descriptors():
+            with contextlib.suppress(OSError):
+                os.close(descriptor)
+        _descriptors.cache_clear()
     _lock.release()
 
 
 os.register_at_fork(
-    before=_before_fork, after_in_parent=_lock.release, after_in_child=_resume_in_child
+    before=_lock.acquire, after_in_parent=_lock.release, after_in_child=_start_afresh
 )

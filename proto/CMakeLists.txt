@@ -1,5 +1,5 @@
-add_library(proto OBJECT base/printable.c base/reason.c frame.c problem.c problem_wire.c
-                         publishing.c ring.c shared_memory.c sized_struct.c words.c)
+add_library(proto OBJECT base/printable.c base/reason.c frame.c passed_fds.c problem.c
+                         problem_wire.c publishing.c ring.c shared_memory.c sized_struct.c words.c)
 target_protobuf(proto gemmd)
 target_link_libraries(proto PUBLIC PkgConfig::PROTOBUF_C)
 

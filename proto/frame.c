@@ -4,17 +4,11 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/socket.h>
 #include <unistd.h>
 
 enum header_word {
     BODY_BYTES,
     FD_COUNT
-};
-
-union fd_space {
-    struct cmsghdr alignment;
-    char bytes[CMSG_SPACE(FRAME_MAX_FDS * sizeof(int))];
 };
 
 static uint32_t header_get(const struct frame *frame, enum header_word word)
@@ -66,33 +60,17 @@ bool frame_pack(struct frame *frame, const ProtobufCMessage *message)
     return true;
 }
 
-static void attach_fds(const struct frame *frame, struct msghdr *message, union fd_space *space)
-{
-    size_t bytes = frame->fd_count * sizeof(int);
-
-    *space = (union fd_space){.bytes = {0}};
-    space->alignment.cmsg_level = SOL_SOCKET;
-    space->alignment.cmsg_type = SCM_RIGHTS;
-    space->alignment.cmsg_len = CMSG_LEN(bytes);
-    memcpy(space->bytes + CMSG_LEN(0), frame->fds, bytes);
-    message->msg_control = space;
-    message->msg_controllen = CMSG_SPACE(bytes);
-}
-
 enum frame_progress frame_send(int socket, struct frame *frame, struct reason *why)
 {
     header_set(frame, BODY_BYTES, (uint32_t)frame->body_bytes);
     header_set(frame, FD_COUNT, frame->fd_count);
     while (!is_whole(frame)) {
         struct iovec parts[2];
-        struct msghdr message = {.msg_iov = parts, .msg_iovlen = 2};
-        union fd_space space;
 
         describe_rest(frame, parts);
-        if (frame->moved_bytes == 0 && frame->fd_count > 0)
-            attach_fds(frame, &message, &space);
 
-        ssize_t sent = sendmsg(socket, &message, MSG_DONTWAIT | MSG_NOSIGNAL);
+        ssize_t sent =
+            send_with_fds(socket, parts, 2, frame->fds, frame->moved_bytes ? 0 : frame->fd_count);
         if (sent < 0)
             return progress_of_errno("write to", why);
         frame->moved_bytes += (size_t)sent;
@@ -100,25 +78,16 @@ enum frame_progress frame_send(int socket, struct frame *frame, struct reason *w
     return FRAME_COMPLETE;
 }
 
-static void collect_fds(struct frame *frame, struct msghdr *message)
+/* Leaves those that the frame has no room for. */
+static void collect_fds(struct frame *frame, struct passed_fds *passed)
 {
-    if (message->msg_flags & MSG_CTRUNC)
-        frame->fds_lost = true;
-    for (struct cmsghdr *c = CMSG_FIRSTHDR(message); c; c = CMSG_NXTHDR(message, c)) {
-        if (c->cmsg_level != SOL_SOCKET || c->cmsg_type != SCM_RIGHTS)
-            continue;
-        for (size_t i = 0; CMSG_LEN((i + 1) * sizeof(int)) <= c->cmsg_len; i++) {
-            int fd;
+    unsigned taken = 0;
 
-            memcpy(&fd, CMSG_DATA(c) + i * sizeof fd, sizeof fd);
-            if (frame->fd_count < FRAME_MAX_FDS) {
-                frame->fds[frame->fd_count++] = fd;
-            } else {
-                close(fd);
-                frame->fds_lost = true;
-            }
-        }
-    }
+    while (taken < passed->count && frame->fd_count < FRAME_MAX_FDS)
+        frame->fds[frame->fd_count++] = passed->fds[taken++];
+    passed->count -= taken;
+    memmove(passed->fds, passed->fds + taken, passed->count * sizeof *passed->fds);
+    frame->fds_lost |= passed->some_are_lost || passed->count > 0;
 }
 
 static bool make_room_for_body(struct frame *frame, struct reason *why)
@@ -143,24 +112,23 @@ static enum frame_progress end_of_stream(const struct frame *frame, struct reaso
                   frame->moved_bytes, FRAME_HEADER_BYTES + frame->body_bytes);
 }
 
-enum frame_progress frame_receive(int socket, struct frame *frame, struct reason *why)
+enum frame_progress frame_receive_with_excess(int socket, struct frame *frame,
+                                              struct passed_fds *excess, struct reason *why)
 {
+    excess->count = 0;
     while (!is_whole(frame)) {
         struct iovec parts[2];
-        union fd_space space;
-        struct msghdr message = {.msg_iov = parts,
-                                 .msg_iovlen = 2,
-                                 .msg_control = &space,
-                                 .msg_controllen = sizeof space};
 
+        if (excess->count > 0)
+            return FRAME_PARTIAL;
         describe_rest(frame, parts);
 
-        ssize_t got = recvmsg(socket, &message, MSG_DONTWAIT | MSG_CMSG_CLOEXEC);
+        ssize_t got = receive_with_fds(socket, parts, 2, excess);
         if (got < 0)
             return progress_of_errno("read from", why);
         if (got == 0)
             return end_of_stream(frame, why);
-        collect_fds(frame, &message);
+        collect_fds(frame, excess);
         frame->moved_bytes += (size_t)got;
         if (frame->moved_bytes == FRAME_HEADER_BYTES && !make_room_for_body(frame, why))
             return FRAME_BROKEN;
@@ -169,6 +137,19 @@ enum frame_progress frame_receive(int socket, struct frame *frame, struct reason
         return REFUSE(why, FRAME_BROKEN, "a frame announces %u descriptors but carries %u",
                       header_get(frame, FD_COUNT), frame->fd_count);
     return FRAME_COMPLETE;
+}
+
+enum frame_progress frame_receive(int socket, struct frame *frame, struct reason *why)
+{
+    struct passed_fds excess;
+    enum frame_progress progress;
+
+    do {
+        progress = frame_receive_with_excess(socket, frame, &excess, why);
+        for (unsigned i = 0; i < excess.count; i++)
+            close(excess.fds[i]);
+    } while (progress == FRAME_PARTIAL && excess.count > 0);
+    return progress;
 }
 
 void frame_clear(struct frame *frame)

@@ -8,6 +8,7 @@
 #include <protobuf-c/protobuf-c.h>
 
 #include "proto/base/reason.h"
+#include "proto/passed_fds.h"
 #include "proto/protocol.h"
 
 #define FRAME_HEADER_BYTES 8
@@ -39,6 +40,11 @@ enum frame_progress frame_send(int socket, struct frame *frame, struct reason *w
 
 /* Never reads past the frame's end, so the socket can be handed on between frames. */
 enum frame_progress frame_receive(int socket, struct frame *frame, struct reason *why);
+
+/* The same, but the caller closes the descriptors that the frame has no room for. If there are any,
+ * it may return before the socket is empty. */
+enum frame_progress frame_receive_with_excess(int socket, struct frame *frame,
+                                              struct passed_fds *excess, struct reason *why);
 
 /* Frees the body and closes those descriptors that have not been taken (set to -1). */
 void frame_clear(struct frame *frame);

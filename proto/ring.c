@@ -44,10 +44,12 @@ void doorbell_ring(int doorbell)
     (void)send(doorbell, "", 1, MSG_DONTWAIT | MSG_NOSIGNAL);
 }
 
-bool doorbell_drain(int doorbell)
+bool doorbell_drain(int doorbell, struct passed_fds *passed)
 {
     char rings[256];
-    ssize_t got = recv(doorbell, rings, sizeof rings, MSG_DONTWAIT);
+    ssize_t got = passed
+                      ? receive_with_fds(doorbell, &(struct iovec){rings, sizeof rings}, 1, passed)
+                      : recv(doorbell, rings, sizeof rings, MSG_DONTWAIT);
 
     return got > 0 || (got < 0 && (errno == EAGAIN || errno == EINTR));
 }

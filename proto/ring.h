@@ -9,6 +9,7 @@
 #include <stddef.h>
 
 #include "proto/base/reason.h"
+#include "proto/passed_fds.h"
 
 #define RING_ENTRIES_OFFSET 4096
 
@@ -81,7 +82,8 @@ void ring_prefetch(const struct ring *ring, size_t capacity, uint64_t position);
  * never blocks: a doorbell that is full has been rung already. */
 void doorbell_ring(int doorbell);
 
-/* Reads and discards the bytes so far. False if the other end is closed. */
-bool doorbell_drain(int doorbell);
+/* Reads and discards the bytes so far. False if the other end is closed. Descriptors that came
+ * with them are discarded too if `passed` is NULL. */
+bool doorbell_drain(int doorbell, struct passed_fds *passed);
 
 #endif

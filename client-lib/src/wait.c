@@ -91,7 +91,7 @@ static bool await_doorbell(const struct queue *queue, int64_t deadline)
 
     if (ppoll(&watch, 1, deadline == NO_DEADLINE ? NULL : &timeout, NULL) <= 0)
         return true;
-    return !(watch.revents & POLLRDHUP) && doorbell_drain(queue->doorbell);
+    return !(watch.revents & POLLRDHUP) && doorbell_drain(queue->doorbell, NULL);
 }
 
 static void sleep_on_doorbell(struct queue *queue, int64_t deadline)

@@ -24,6 +24,7 @@ struct account {
     uint32_t uid;
     bool is_for_published;
     union charge used, limits;
+    atomic_uint closing_count;
 };
 
 static struct {
@@ -95,6 +96,11 @@ struct account *account_of(uint32_t uid)
 struct account *account_of_published(uint32_t uid)
 {
     return find_or_add(uid, true);
+}
+
+atomic_uint *account_closing_count(struct account *account)
+{
+    return &account->closing_count;
 }
 
 void account_set_limits(struct account *account, const union charge *limits)

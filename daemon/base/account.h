@@ -3,6 +3,7 @@
 #ifndef DAEMON_ACCOUNT_H
 #define DAEMON_ACCOUNT_H
 
+#include <stdatomic.h>
 #include <stdbool.h>
 
 #include "proto/base/reason.h"
@@ -57,6 +58,9 @@ struct account *account_of(uint32_t uid);
 /* A second account, for the descriptors of the user's published buffers. Those outlast the user's
  * connections, and on one account they could leave no room for the connection that removes them. */
 struct account *account_of_published(uint32_t uid);
+
+/* How many of the user's descriptors are being closed (closer.h). */
+atomic_uint *account_closing_count(struct account *account);
 
 /* 0 is no limit. */
 void account_set_limits(struct account *account, const union charge *limits);

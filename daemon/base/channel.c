@@ -5,6 +5,7 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
+#include "daemon/base/closer.h"
 #include "proto/base/util.h"
 
 /* A peer that leaves this much unread is not read from until it catches up. */
@@ -44,13 +45,26 @@ static size_t queued_bytes(const struct queued_frame *queued)
     return sizeof *queued + queued->frame.body_bytes;
 }
 
+/* A socket that goes from the supervisor to a worker is a client's, and may have descriptors in it.
+ */
+static void close_sent_fds(const struct channel *channel, const int *fds, unsigned count)
+{
+    for (unsigned i = 0; i < count; i++) {
+        if (!channel->account && fd_is_socket(fds[i]))
+            closer_close(fds[i], NULL);
+        else
+            close(fds[i]);
+    }
+}
+
 static void drop_first_queued(struct channel *channel)
 {
     struct queued_frame *queued =
         CONTAINER_OF(list_take(&channel->outgoing), struct queued_frame, node);
 
     channel->outgoing_bytes -= queued_bytes(queued);
-    frame_clear(&queued->frame);
+    close_sent_fds(channel, queued->frame.fds, queued->frame.fd_count);
+    free(queued->frame.body);
     free(queued);
 }
 
@@ -88,22 +102,65 @@ static gemmd_status update_charge(struct channel *channel, struct reason *why)
     return account_adjust(channel->account, &channel->charge, &wanted, why);
 }
 
+static void clear_incoming(struct channel *channel)
+{
+    struct frame *frame = &channel->incoming;
+
+    while (frame->fd_count > 0)
+        closer_close(frame->fds[--frame->fd_count], channel->account);
+    frame_clear(frame);
+}
+
+/* A worker that is being started closes the supervisor's descriptors, and the supervisor waits for
+ * that. So it must not keep a file on FUSE while it awaits the rest of a frame. */
+static void drop_unwanted_fds(struct channel *channel)
+{
+    struct frame *frame = &channel->incoming;
+
+    for (unsigned i = frame->fd_count; channel->keeps_only_known_fds && i-- > 0;) {
+        if (!fd_is_memory_or_device(frame->fds[i])) {
+            closer_close(frame->fds[i], channel->account);
+            frame->fds[i] = frame->fds[--frame->fd_count];
+            frame->fds_lost = true;
+        }
+    }
+}
+
+static enum frame_progress receive_frame(struct channel *channel, gemmd_status *status,
+                                         struct reason *why)
+{
+    struct passed_fds excess;
+
+    *status = closer_check_room(channel->account, why);
+    if (*status != GEMMD_OK)
+        return FRAME_BROKEN;
+    *status = GEMMD_PROTOCOL;
+
+    enum frame_progress progress =
+        frame_receive_with_excess(channel->socket, &channel->incoming, &excess, why);
+    closer_close_all(&excess, channel->account);
+    if (progress == FRAME_PARTIAL)
+        drop_unwanted_fds(channel);
+    return progress;
+}
+
 static void receive(struct channel *channel)
 {
+    gemmd_status status;
     struct reason why;
 
     for (int i = 0; i < FRAMES_PER_WAKEUP && wants_input(channel); i++) {
-        enum frame_progress progress = frame_receive(channel->socket, &channel->incoming, &why);
+        enum frame_progress progress = receive_frame(channel, &status, &why);
 
         if (progress == FRAME_PARTIAL)
             return;
         if (progress == FRAME_COMPLETE)
             channel->handlers->on_frame(channel, &channel->incoming);
         if (progress == FRAME_BROKEN)
-            channel->handlers->on_broken(channel, &why);
+            channel->handlers->on_broken(channel, status, &why);
         if (progress != FRAME_COMPLETE)
             channel_close(channel);
-        frame_clear(&channel->incoming);
+        clear_incoming(channel);
     }
 }
 
@@ -116,7 +173,7 @@ static void on_event(uv_poll_t *poll, int status, int events)
     flush(channel);
     receive(channel);
     if (update_charge(channel, &why) != GEMMD_OK) {
-        channel->handlers->on_broken(channel, &why);
+        channel->handlers->on_broken(channel, GEMMD_PROTOCOL, &why);
         channel_close(channel);
     }
     if (status < 0)
@@ -129,6 +186,7 @@ bool channel_open(struct channel *channel, uv_loop_t *loop, int socket,
 {
     *channel = (struct channel){.handlers = handlers, .socket = socket};
     list_init(&channel->outgoing);
+    closer_prepare_socket(socket);
     if (uv_poll_init(loop, &channel->poll, socket) != 0)
         return false;
     update_interest(channel);
@@ -140,6 +198,7 @@ gemmd_status channel_charge_to(struct channel *channel, uint32_t uid, struct rea
     channel->account = account_of(uid);
     if (!channel->account)
         return REFUSE(why, GEMMD_NO_MEMORY, "the daemon has no memory for another user");
+    TRY(closer_check_room(channel->account, why));
     return update_charge(channel, why);
 }
 
@@ -150,8 +209,7 @@ void channel_send(struct channel *channel, const ProtobufCMessage *message, cons
     struct reason why;
 
     if (!queued || !frame_pack(&queued->frame, message)) {
-        for (unsigned i = 0; i < fd_count; i++)
-            close(fds[i]);
+        close_sent_fds(channel, fds, fd_count);
         free(queued);
         channel_close(channel);
         return;
@@ -186,9 +244,9 @@ static void on_poll_closed(uv_handle_t *handle)
 
     while (!list_is_empty(&channel->outgoing))
         drop_first_queued(channel);
-    frame_clear(&channel->incoming);
+    clear_incoming(channel);
     if (channel->socket >= 0)
-        close(channel->socket);
+        closer_close_socket(channel->socket, channel->account);
     if (channel->account)
         account_refund(channel->account, &channel->charge);
     channel->handlers->on_closed(channel);

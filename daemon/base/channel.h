@@ -32,7 +32,7 @@ struct channel_handlers {
     /* To keep one of the frame's descriptors, set it to -1. */
     void (*on_frame)(struct channel *channel, struct frame *frame);
     /* The peer has sent a bad frame, or passed a limit. The channel closes after this returns. */
-    void (*on_broken)(struct channel *channel, const struct reason *why);
+    void (*on_broken)(struct channel *channel, gemmd_status status, const struct reason *why);
     /* Is called once, from the loop and never from within another call. It may free the channel. */
     void (*on_closed)(struct channel *channel);
 };
@@ -42,6 +42,7 @@ struct channel {
     const struct channel_handlers *handlers;
     int socket, events;
     bool paused, closing;
+    bool keeps_only_known_fds; /* an incomplete frame loses all but memfds and devices */
     struct frame incoming;
     struct list outgoing;
     size_t outgoing_bytes;

@@ -91,8 +91,3 @@ void reply_and_hang_up(struct channel *channel, gemmd_status status, const struc
     reply_status(channel, 0, status, why);
     channel_close(channel);
 }
-
-void reply_to_broken_frame(struct channel *channel, const struct reason *why)
-{
-    reply_and_hang_up(channel, GEMMD_PROTOCOL, why);
-}

@@ -21,7 +21,4 @@ void reply_welcome(struct channel *channel, uint64_t id, uint32_t version, Gemmd
 /* Tells the client why, and closes the channel. */
 void reply_and_hang_up(struct channel *channel, gemmd_status status, const struct reason *why);
 
-/* For channel_handlers. */
-void reply_to_broken_frame(struct channel *channel, const struct reason *why);
-
 #endif

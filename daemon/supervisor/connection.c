@@ -2,8 +2,8 @@
 
 #include <inttypes.h>
 #include <stdlib.h>
-#include <unistd.h>
 
+#include "daemon/base/closer.h"
 #include "daemon/base/reply.h"
 #include "daemon/supervisor/admin.h"
 #include "daemon/supervisor/clients/access.h"
@@ -241,21 +241,22 @@ static gemmd_status accept_user(struct connection *connection, struct reason *wh
 
 void connection_open(int socket)
 {
-    static const struct channel_handlers handlers = {on_frame, reply_to_broken_frame, on_closed};
+    static const struct channel_handlers handlers = {on_frame, reply_and_hang_up, on_closed};
     struct connection *connection = calloc(1, sizeof *connection);
     struct reason why;
 
     if (!connection) {
-        close(socket);
+        closer_close_socket(socket, NULL);
         return;
     }
     control__new_client__init(&connection->new_client);
     if (!read_credentials(socket, &connection->new_client) ||
         !channel_open(&connection->channel, &supervisor.loop, socket, &handlers)) {
         free_connection(connection);
-        close(socket);
+        closer_close_socket(socket, NULL);
         return;
     }
+    connection->channel.keeps_only_known_fds = true;
     list_append(&connections, &connection->node);
     uv_timer_init(&supervisor.loop, &connection->hello_timer);
 

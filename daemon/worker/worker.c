@@ -273,9 +273,10 @@ static void on_supervisor_message(struct channel *channel, struct frame *frame)
     control__to_worker__free_unpacked(message, NULL);
 }
 
-static void on_broken(struct channel *channel, const struct reason *why)
+static void on_broken(struct channel *channel, gemmd_status status, const struct reason *why)
 {
     (void)channel;
+    (void)status;
     log_line(LEVEL_ERROR, "lost the supervisor: %s", why->text);
 }
 

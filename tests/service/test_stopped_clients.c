@@ -1,14 +1,19 @@
 /* Stopped clients delay no one. They stay stopped until the others have finished, and none of the
  * daemon's timeouts can come to the rescue, so a delay is a hang. */
+#include <fcntl.h>
+#include <netinet/in.h>
+#include <poll.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "daemon/base/closer.h"
 #include "tests/support/restarts.h"
 #include "tests/support/sharing.h"
 #include "tests/support/stop_points.h"
 #include "tests/support/tuned_service.h"
+#include "tests/support/wire_client.h"
 
 #define PATIENCE_NS (60 * NS_PER_S)
 
@@ -202,6 +207,227 @@ TEST(imports_that_wait_for_them_hold_up_no_other_buffer)
     await_emptiness();
 }
 
+/* Descriptors are closed in the same way on every device. */
+static void start_service_on_cpu_only(void)
+{
+    if (device_under_test() != ON_CPU)
+        skip();
+    start_patient_service();
+}
+
+/* It accepts nothing, so what is sent to it stays unsent. Closing it ends all lingering. */
+static int deaf_listener;
+
+static void start_service_and_deaf_listener(void)
+{
+    const struct sockaddr_in loopback = {AF_INET, .sin_addr = {htonl(INADDR_LOOPBACK)}};
+
+    start_service_on_cpu_only();
+    deaf_listener = socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0);
+    setsockopt(deaf_listener, SOL_SOCKET, SO_RCVBUF, &(int){1}, sizeof(int));
+    assert_int_equal(bind(deaf_listener, (const struct sockaddr *)&loopback, sizeof loopback), 0);
+    assert_int_equal(listen(deaf_listener, SOMAXCONN), 0);
+}
+
+/* Whoever closes it last waits for an hour. */
+static int make_lingering_socket(void)
+{
+    static const char data[16 << 10];
+    struct sockaddr_in address;
+    int fd = socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0);
+
+    getsockname(deaf_listener, (struct sockaddr *)&address, &(socklen_t){sizeof address});
+    setsockopt(fd, SOL_SOCKET, SO_SNDBUF, &(int){1}, sizeof(int));
+    setsockopt(fd, SOL_SOCKET, SO_LINGER, &(struct linger){true, 3600}, sizeof(struct linger));
+    assert_int_equal(connect(fd, (struct sockaddr *)&address, sizeof address), 0);
+    while (send(fd, data, sizeof data, MSG_DONTWAIT) > 0)
+        ;
+    return fd;
+}
+
+static int dial(void)
+{
+    return wire_dial(service.socket.text);
+}
+
+static int greet(void)
+{
+    int socket = dial();
+
+    assert_ok(wire_call(socket, HELLO, NUMBERS(1, 1)).status);
+    return socket;
+}
+
+static void pass_with_hello(int socket, int fd)
+{
+    wire_send(socket, HELLO, NUMBERS(1, 1), &fd, 1);
+}
+
+static void pass_as_memory(int socket, int fd)
+{
+    wire_send(socket, CREATE_BUFFER, NUMBERS(1, GEMMD_HOST_BUFFER, 8), &fd, 1);
+}
+
+static void pass_after_too_many(int socket, int fd)
+{
+    const int other = STDERR_FILENO, fds[] = {other, other, other, other, other, other, fd};
+
+    wire_send(socket, RELEASE, NUMBERS(1), fds, COUNT_OF(fds));
+}
+
+static void pass_in_truncated_frame(int socket, int fd)
+{
+    wire_send_bytes(socket, "x", 1, &fd, 1, 0);
+    shutdown(socket, SHUT_WR);
+}
+
+static void pass_behind_broken_frame(int socket, int fd)
+{
+    wire_send_bytes(socket, "too long", FRAME_HEADER_BYTES, NULL, 0, 0);
+    wire_send_bytes(socket, "x", 1, &fd, 1, 0);
+}
+
+/* Not every kernel has such data. */
+static void pass_out_of_band(int socket, int fd)
+{
+    if (send(socket, "x", 1, MSG_OOB) == 1)
+        wire_send_bytes(socket, "x", 1, &fd, 1, MSG_OOB);
+    pass_behind_broken_frame(socket, fd);
+}
+
+static void pass_behind_another(int socket, int fd)
+{
+    wire_send_bytes(socket, "x", 1, &(int){STDERR_FILENO}, 1, 0);
+    wire_send_bytes(socket, "x", 1, &fd, 1, 0);
+}
+
+/* The daemon is frozen meanwhile, so that its descriptor is the last. */
+static void pass_lingering_socket(int socket, void (*pass)(int socket, int fd))
+{
+    pid_t worker = daemon_worker(&service);
+    int fd = make_lingering_socket();
+
+    freeze(service.pid);
+    freeze(worker);
+    pass(socket, fd);
+    close(fd);
+    kill(worker, SIGCONT);
+    kill(service.pid, SIGCONT);
+}
+
+TEST(a_descriptor_that_is_slow_to_close_delays_no_one_however_it_comes)
+{
+    static void (*const ways[])(int socket, int fd) = {
+        pass_with_hello,         pass_as_memory,           pass_after_too_many,
+        pass_in_truncated_frame, pass_behind_broken_frame, pass_out_of_band};
+
+    start_service_and_deaf_listener();
+    for (size_t i = 0; i < 2 * COUNT_OF(ways); i++) {
+        int socket = i % 2 ? greet() : dial();
+
+        pass_lingering_socket(socket, ways[i / 2]);
+        wire_receive(socket);
+        close(socket);
+        do_a_newcomers_work();
+    }
+    await_emptiness();
+    assert_int_equal(signal_daemon(&service, SIGTERM), 0);
+    daemon_finish(&service);
+    close(deaf_listener);
+}
+
+TEST(a_descriptor_on_a_doorbell_ends_only_its_own_connection)
+{
+    static void (*const ways[])(int socket, int fd) = {pass_with_hello, pass_behind_another,
+                                                       pass_out_of_band};
+
+    start_service_and_deaf_listener();
+    for (size_t i = 0; i < COUNT_OF(ways); i++) {
+        int socket = greet();
+        struct wire_reply queue = wire_call(socket, CREATE_QUEUE, NUMBERS(1, true));
+
+        pass_lingering_socket(queue.fds[1], ways[i]);
+        assert_contains((char *)wire_receive(socket).reason.bytes, "doorbell");
+        do_a_newcomers_work();
+        close(queue.fds[0]);
+        close(queue.fds[1]);
+        close(socket);
+    }
+    await_emptiness();
+    close(deaf_listener);
+}
+
+/* A splice into a pipe holds the pipe's lock while it waits, and closing either end needs that. */
+TEST(a_lease_that_is_slow_to_close_delays_no_one)
+{
+    int silent[2];
+
+    start_service_on_cpu_only();
+    assert_int_equal(socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, silent), 0);
+
+    int socket = greet(), lease = wire_call(socket, TAKE_LEASE, EMPTY).fds[0];
+    pid_t splicer = fork_child();
+    if (splicer == 0) {
+        close(socket);
+        _exit(splice(silent[0], NULL, lease, NULL, 1, 0) < 0);
+    }
+    await_sleep(splicer);
+    close(socket);
+    assert_true(daemon_reaches(&service, "clients", 0));
+    do_a_newcomers_work();
+    kill(splicer, SIGKILL);
+    await_process(splicer);
+    close(lease);
+    close(silent[0]);
+    close(silent[1]);
+    await_emptiness();
+}
+
+static void pass_many_lingering_sockets(int socket)
+{
+    pid_t worker = daemon_worker(&service);
+    int fds[MAX_PASSED_FDS];
+
+    freeze(worker);
+    for (unsigned sent = 0; sent < MAX_CLOSING_FDS; sent += MAX_PASSED_FDS) {
+        for (size_t i = 0; i < COUNT_OF(fds); i++)
+            fds[i] = make_lingering_socket();
+        wire_send(socket, RELEASE, NUMBERS(1), fds, COUNT_OF(fds));
+        for (size_t i = 0; i < COUNT_OF(fds); i++)
+            close(fds[i]);
+    }
+}
+
+/* The pipe stays unread in the socket, and its end shows that the daemon has let go of both. */
+TEST(a_user_with_too_many_that_do_not_close_is_refused_until_they_do)
+{
+    struct wire_reply reply;
+    int ends[2];
+
+    start_service_and_deaf_listener();
+
+    int socket = greet();
+    pass_many_lingering_sockets(socket);
+    assert_int_equal(pipe2(ends, O_CLOEXEC), 0);
+    pass_as_memory(socket, ends[1]);
+    close(ends[1]);
+    kill(daemon_worker(&service), SIGCONT);
+    while ((reply = wire_receive(socket)).id != 0)
+        assert_int_equal(reply.status, GEMMD_INVALID);
+    assert_int_equal(reply.status, GEMMD_LIMIT);
+    assert_contains((char *)reply.reason.bytes, "do not close");
+    assert_int_equal(poll(&(struct pollfd){ends[0], POLLIN}, 1, PATIENCE_NS / NS_PER_MS), 1);
+    assert_status(daemon_connect(&service, &conn), GEMMD_LIMIT, "do not close");
+    close(ends[0]);
+    close(socket);
+    close(deaf_listener);
+    for (int64_t deadline = monotonic_ns() + PATIENCE_NS;
+         daemon_connect(&service, &conn) != GEMMD_OK; usleep(1000))
+        assert_true(monotonic_ns() < deadline);
+    assert_ok(gemmd_disconnect(conn));
+    await_emptiness();
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -211,6 +437,10 @@ int main(void)
         OWN_SERVICE_TEST(a_stop_that_outlasts_the_time_to_recover_does_not_end_the_connection),
         OWN_SERVICE_TEST(a_request_that_waits_behind_theirs_finishes),
         OWN_SERVICE_TEST(imports_that_wait_for_them_hold_up_no_other_buffer),
+        OWN_SERVICE_TEST(a_descriptor_that_is_slow_to_close_delays_no_one_however_it_comes),
+        OWN_SERVICE_TEST(a_descriptor_on_a_doorbell_ends_only_its_own_connection),
+        OWN_SERVICE_TEST(a_lease_that_is_slow_to_close_delays_no_one),
+        OWN_SERVICE_TEST(a_user_with_too_many_that_do_not_close_is_refused_until_they_do),
     };
 
     require_device();

@@ -13,7 +13,7 @@ enum wire_type {
 
 union fd_space {
     struct cmsghdr header;
-    char bytes[CMSG_SPACE(4 * sizeof(int))];
+    char bytes[CMSG_SPACE(MAX_PASSED_FDS * sizeof(int))];
 };
 
 static void put(struct wire *message, const void *data, size_t size)
@@ -116,14 +116,11 @@ int wire_dial(const char *path)
     return fd;
 }
 
-uint64_t wire_send(int socket, unsigned field, struct wire body, const int *fds, unsigned fd_count)
+void wire_send_bytes(int socket, const void *data, size_t size, const int *fds, unsigned fd_count,
+                     int flags)
 {
-    static uint64_t last_id;
-    uint64_t id = ++last_id;
-    struct wire request = with_message(NUMBERS(id), field, body);
-    uint32_t header[] = {(uint32_t)request.size, fd_count};
-    struct iovec parts[] = {{header, sizeof header}, {request.bytes, request.size}};
-    struct msghdr message = {.msg_iov = parts, .msg_iovlen = 2};
+    struct iovec part = {(void *)data, size};
+    struct msghdr message = {.msg_iov = &part, .msg_iovlen = 1};
     union fd_space space = {.bytes = {0}};
 
     if (fd_count) {
@@ -132,7 +129,20 @@ uint64_t wire_send(int socket, unsigned field, struct wire body, const int *fds,
         message.msg_control = &space;
         message.msg_controllen = CMSG_SPACE(fd_count * sizeof(int));
     }
-    assert_int_equal(sendmsg(socket, &message, MSG_NOSIGNAL), sizeof header + request.size);
+    assert_int_equal(sendmsg(socket, &message, flags | MSG_NOSIGNAL), size);
+}
+
+uint64_t wire_send(int socket, unsigned field, struct wire body, const int *fds, unsigned fd_count)
+{
+    static uint64_t last_id;
+    uint64_t id = ++last_id;
+    struct wire request = with_message(NUMBERS(id), field, body);
+    uint32_t header[] = {(uint32_t)request.size, fd_count};
+    uint8_t frame[sizeof header + sizeof request.bytes];
+
+    memcpy(frame, header, sizeof header);
+    memcpy(frame + sizeof header, request.bytes, request.size);
+    wire_send_bytes(socket, frame, sizeof header + request.size, fds, fd_count, 0);
     return id;
 }
 

@@ -42,6 +42,7 @@ enum request_field {
     OPEN,
     DROP_CLAIM,
     UNPUBLISH,
+    TAKE_LEASE = 23,
     CREATE_SEQUENCE = 40,
     IMPORT_BUFFER,
     RESUME
@@ -55,6 +56,13 @@ struct wire_reply {
 };
 
 int wire_dial(const char *path);
+
+/* As many as Linux lets one message carry. */
+#define MAX_PASSED_FDS 253
+
+/* The flags are those of sendmsg(). */
+void wire_send_bytes(int socket, const void *data, size_t size, const int *fds, unsigned fd_count,
+                     int flags);
 
 /* Returns the request's id. */
 uint64_t wire_send(int socket, unsigned field, struct wire body, const int *fds, unsigned fd_count);

@@ -6,6 +6,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "daemon/base/closer.h"
 #include "daemon/base/log.h"
 #include "proto/base/util.h"
 #include "proto/socket_address.h"
@@ -141,5 +142,5 @@ void listener_close(void)
         unlink(listener.address.sun_path);
     uv_close((uv_handle_t *)&listener.poll, NULL);
     uv_close((uv_handle_t *)&listener.retry, NULL);
-    close(listener.socket);
+    closer_close(listener.socket, NULL); /* with the connections that were never accepted */
 }

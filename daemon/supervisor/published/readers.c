@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "daemon/base/closer.h"
 #include "daemon/base/log.h"
 #include "daemon/base/systemd.h"
 #include "daemon/supervisor/clients/user_limits.h"
@@ -184,7 +185,7 @@ static void free_reader(uv_handle_t *handle)
     struct reader *reader = CONTAINER_OF(handle, struct reader, watch.handle);
 
     if (reader->lease >= 0) {
-        close(reader->lease);
+        closer_close(reader->lease, account_of(reader->uid));
         limits_remove(reader->uid, lease_charge);
     }
     free((void *)reader->refs);

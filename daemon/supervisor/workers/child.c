@@ -77,9 +77,10 @@ Control__StartResult *child_keep_start_result(Control__FromWorker *message)
     return result;
 }
 
-static void on_broken(struct channel *channel, const struct reason *why)
+static void on_broken(struct channel *channel, gemmd_status status, const struct reason *why)
 {
     (void)channel;
+    (void)status;
     log_line(LEVEL_ERROR, "lost a worker: %s", why->text);
 }
 

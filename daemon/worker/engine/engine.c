@@ -119,6 +119,18 @@ static void take_notifications(void)
     }
 }
 
+static void answer_doorbell(struct queue *queue)
+{
+    enum doorbell_state state = queue_drain_doorbell(queue);
+
+    if (state == DOORBELL_OPEN)
+        activate(queue);
+    else
+        stop_watching_doorbell(queue);
+    if (state == DOORBELL_VIOLATED)
+        report_violation();
+}
+
 static void poll_doorbells(int timeout_ms)
 {
     struct epoll_event events[64];
@@ -129,12 +141,10 @@ static void poll_doorbells(int timeout_ms)
     for (int i = 0; i < count; i++) {
         struct queue *queue = events[i].data.ptr;
 
-        if (!queue)
-            eventfd_read(engine.wakeup_fd, &unused);
-        else if (doorbell_drain(queue->doorbell))
-            activate(queue);
+        if (queue)
+            answer_doorbell(queue);
         else
-            stop_watching_doorbell(queue);
+            eventfd_read(engine.wakeup_fd, &unused);
     }
 }
 

@@ -5,8 +5,8 @@
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/socket.h>
-#include <unistd.h>
 
+#include "daemon/base/closer.h"
 #include "daemon/worker/client/state.h"
 #include "daemon/worker/requests/tsan_order.h"
 #include "proto/shared_memory.h"
@@ -65,7 +65,7 @@ static void destroy_queue(struct object *object)
     if (queue->ring)
         munmap(queue->ring, RING_FILE_BYTES);
     if (queue->doorbell >= 0)
-        close(queue->doorbell);
+        closer_close_socket(queue->doorbell, account_of_queue(queue));
     adjust_request_charge(queue, 0, NULL);
     refund_queue(queue->client, queue->is_spare);
     queue->client->queue_count--;
@@ -90,6 +90,7 @@ static gemmd_status create_ring(struct queue *queue, int fds[2], struct reason *
     if (status == GEMMD_OK && socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)
         status = REFUSE(why, GEMMD_NO_MEMORY, "the daemon cannot make a doorbell: %m");
     TRY(status);
+    closer_prepare_socket(ends[0]);
     queue->doorbell = ends[0];
     fds[1] = ends[1];
     return GEMMD_OK;
@@ -163,6 +164,32 @@ static void record_violation(struct queue *queue, gemmd_status status, const str
     queue->client->violation = status;
     queue->client->violation_reason = *why;
     atomic_store(&queue->client->gone, true);
+}
+
+static gemmd_status read_doorbell(const struct queue *queue, bool *is_open, struct reason *why)
+{
+    struct passed_fds passed;
+
+    TRY(closer_check_room(account_of_queue(queue), why));
+    *is_open = doorbell_drain(queue->doorbell, &passed);
+    if (passed.count == 0)
+        return GEMMD_OK;
+    closer_close_all(&passed, account_of_queue(queue));
+    return REFUSE(why, GEMMD_PROTOCOL, "a doorbell carries no descriptors");
+}
+
+enum doorbell_state queue_drain_doorbell(struct queue *queue)
+{
+    struct reason why;
+    bool is_open = false;
+    gemmd_status status = read_doorbell(queue, &is_open, &why);
+
+    if (status == GEMMD_OK)
+        return is_open ? DOORBELL_OPEN : DOORBELL_CLOSED;
+    pthread_mutex_lock(&queue->client->lock);
+    record_violation(queue, status, &why);
+    pthread_mutex_unlock(&queue->client->lock);
+    return DOORBELL_VIOLATED;
 }
 
 uint64_t queue_unfinished(const struct queue *queue)

@@ -109,6 +109,14 @@ void queue_take_from_ring(struct queue *queue, int64_t now_ns);
 void queue_add(struct queue *queue, struct request *request, int64_t now_ns);
 void queue_close(struct queue *queue);
 
+enum doorbell_state {
+    DOORBELL_OPEN,
+    DOORBELL_CLOSED,
+    DOORBELL_VIOLATED /* it must not be read again, and the client's violation says why */
+};
+
+enum doorbell_state queue_drain_doorbell(struct queue *queue);
+
 /* Any thread may ask. */
 uint64_t queue_unfinished(const struct queue *queue);
 

@@ -2,8 +2,8 @@
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
+#include "daemon/base/closer.h"
 #include "daemon/worker/memory/buffer.h"
 #include "daemon/worker/memory/ipc_import.h"
 #include "daemon/worker/requests/tsan_order.h"
@@ -12,7 +12,7 @@
 
 struct job {
     uv_work_t work;
-    struct side_thread side_thread; /* in its place, for an import */
+    struct side_thread side_thread; /* in its place, for work that may wait for a client */
     struct session *session;
     struct client *client;
     uint64_t id;
@@ -50,8 +50,7 @@ static void end_job(struct job *job)
         job->answer(job);
     else
         reply_status(&job->session->channel, job->id, job->status, &job->why);
-    if (job->fd >= 0)
-        close(job->fd);
+    closer_close(job->fd, job->account);
     object_drop((struct object *)job->buffer);
     session_end_job(job->session);
     free_job(job);
@@ -92,6 +91,25 @@ static void start_job(struct job *job)
 {
     session_begin_job(job->session);
     session_queue_work(job->session, &job->work, perform_job, finish_job);
+}
+
+static void perform_on_side_thread(struct side_thread *side_thread)
+{
+    perform_job(&CONTAINER_OF(side_thread, struct job, side_thread)->work);
+}
+
+static void finish_on_side_thread(struct side_thread *side_thread)
+{
+    end_job(CONTAINER_OF(side_thread, struct job, side_thread));
+}
+
+static void start_job_that_may_wait(struct job *job)
+{
+    job->side_thread = (struct side_thread){perform_on_side_thread, finish_on_side_thread};
+    job->status =
+        REFUSE(&job->why, GEMMD_NO_MEMORY, "the daemon cannot start a thread for the import");
+    session_begin_job(job->session);
+    side_thread_start(job->session->channel.poll.loop, &job->side_thread);
 }
 
 static gemmd_status perform_create(struct job *job)
@@ -155,31 +173,19 @@ gemmd_status handle_create_buffer(const struct message *message, struct reason *
     job->sends_fd = create->want_descriptor;
     job->fd = *message->fd;
     *message->fd = -1;
-    start_job(job);
+    /* To import a file is to ask its file system, which may be the client itself. */
+    if (job->fd >= 0 && !fd_is_memory_or_device(job->fd))
+        start_job_that_may_wait(job);
+    else
+        start_job(job);
     return GEMMD_OK;
 }
 
-static void perform_import(struct side_thread *side_thread)
-{
-    struct job *job = CONTAINER_OF(side_thread, struct job, side_thread);
-
-    job->status = buffer_import(job->client, (const struct ipc_handle *)job->data, job->offset,
-                                job->bytes, &job->buffer, &job->why);
-}
-
-static void finish_import(struct side_thread *side_thread)
-{
-    end_job(CONTAINER_OF(side_thread, struct job, side_thread));
-}
-
 /* A driver can wait for the exporting process, which may be stopped. */
-static void start_import(struct job *job)
+static gemmd_status perform_import(struct job *job)
 {
-    job->side_thread = (struct side_thread){perform_import, finish_import};
-    job->status =
-        REFUSE(&job->why, GEMMD_NO_MEMORY, "the daemon cannot start a thread for the import");
-    session_begin_job(job->session);
-    side_thread_start(job->session->channel.poll.loop, &job->side_thread);
+    return buffer_import(job->client, (const struct ipc_handle *)job->data, job->offset, job->bytes,
+                         &job->buffer, &job->why);
 }
 
 gemmd_status handle_import_buffer(const struct message *message, struct reason *why)
@@ -195,11 +201,12 @@ gemmd_status handle_import_buffer(const struct message *message, struct reason *
     TRY(check_new_handle(message->session, import->handle, why));
     TRY(create_job(message, import->ipc_handle.len, &job, why));
     memcpy(job->data, import->ipc_handle.data, import->ipc_handle.len);
+    job->perform = perform_import;
     job->answer = answer_create;
     job->handle = import->handle;
     job->offset = import->offset;
     job->bytes = import->bytes;
-    start_import(job);
+    start_job_that_may_wait(job);
     return GEMMD_OK;
 }
 

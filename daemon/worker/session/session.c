@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "daemon/base/closer.h"
 #include "daemon/base/log.h"
 #include "daemon/worker/client/state.h"
 #include "daemon/worker/requests/queue.h"
@@ -182,7 +183,7 @@ static void answer_hello(struct session *session, const Control__NewClient *new_
 void session_open(uv_loop_t *loop, int socket, const Control__NewClient *new_client,
                   Gemmd__Device *device)
 {
-    static const struct channel_handlers handlers = {on_frame, reply_to_broken_frame, on_closed};
+    static const struct channel_handlers handlers = {on_frame, reply_and_hang_up, on_closed};
     struct session *session = draining ? NULL : create_session(new_client);
     struct user *user = session ? user_of_connection(new_client) : NULL;
     struct client *client = user ? client_create(user) : NULL;
@@ -192,7 +193,7 @@ void session_open(uv_loop_t *loop, int socket, const Control__NewClient *new_cli
         object_drop((struct object *)client);
         free(session ? session->groups : NULL);
         free(session);
-        close(socket);
+        closer_close_socket(socket, account_of(new_client->uid));
         worker.counters->connections++;
         report_client_gone(new_client->client);
         return;

@@ -25,7 +25,7 @@ struct ring {
     _Alignas(128) _Atomic uint64_t wake_at;       /* not 0: wake the client when this ticket ends */
 
     _Alignas(128) uint32_t failed_status;
-    uint32_t reserved;
+    _Atomic uint32_t is_released; /* worker: none of the queue's requests runs any longer */
     char failed_reason[REASON_BYTES];
 
     /* For the client's own GPU streams. They write `gate` to let a RING_GATE entry go on, and wait
@@ -64,6 +64,7 @@ _Static_assert(offsetof(struct ring, head) == 128 && offsetof(struct ring, compl
                    offsetof(struct ring, worker_asleep) == 384 &&
                    offsetof(struct ring, wake_at) == 512 &&
                    offsetof(struct ring, failed_status) == 640 &&
+                   offsetof(struct ring, is_released) == 644 &&
                    offsetof(struct ring, failed_reason) == 648 && REASON_BYTES == 384 &&
                    offsetof(struct ring, gate) == 1152 && offsetof(struct ring, passed) == 1280,
                "the ring's layout is part of the protocol");

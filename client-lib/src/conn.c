@@ -10,7 +10,6 @@
 #include "client-lib/src/recovery.h"
 #include "proto/base/util.h"
 
-#define DEFAULT_RECOVERY_MS 10000
 #define MAX_RECOVERY_MS (UINT64_C(1) << 40)
 
 /* A message that ends every worker which reads it must not be sent for ever. */

@@ -21,6 +21,9 @@ struct conn {
     char pci_address[32];  /* of the device, to find it again after a restart */
     int64_t recovery_ns;   /* how long a recovery may take; 0: it does not recover */
     bool is_daemon_absent; /* when a recovery last ended; only the recovering thread uses it */
+    /* The worker was lost with requests under way, and nothing has shown yet that they have
+     * stopped. Only the recovering thread changes it. */
+    atomic_bool may_still_run;
 
     /* Held for an exchange of messages and for noting what that made, and for a whole restoration.
      */
@@ -95,6 +98,11 @@ gemmd_status conn_destroy_object(const struct object_class *class, uint64_t hand
 
 /* For good. It wakes every thread that waits on the connection. */
 void conn_close(struct conn *conn, const char *cause);
+
+/* Why a request gives GEMMD_DEVICE_ERROR if its recovery ends while may_still_run is set. */
+#define MAY_STILL_RUN_REASON                                                                     \
+    "the worker has stopped serving but has not exited, so it may still write to the request's " \
+    "outputs"
 
 /* Sets the error of a connection that is closed, and returns its status. */
 gemmd_status conn_closed_error(const struct conn *conn);

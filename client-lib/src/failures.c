@@ -76,14 +76,14 @@ void failures_move_from_ring(struct failures *failures, struct ring *ring)
 }
 
 void failures_interrupt(struct failures *failures, gemmd_ticket first, gemmd_ticket last,
-                        const char *cause)
+                        gemmd_status status, const char *cause)
 {
     const struct failure *before = latest(failures);
 
     if (before && !before->resumed_at)
         return;
     first = max_u64(first, before ? before->resumed_at : 0);
-    reason_set(&add(failures, first, last, GEMMD_INTERRUPTED)->why, "%s", cause);
+    reason_set(&add(failures, first, last, status)->why, "%s", cause);
 }
 
 void failures_to_wire(const struct failures *failures, gemmd_ticket completed,

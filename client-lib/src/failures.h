@@ -39,7 +39,7 @@ void failures_move_from_ring(struct failures *failures, struct ring *ring);
 
 /* Of these tickets, all that were not to be cancelled anyway. */
 void failures_interrupt(struct failures *failures, gemmd_ticket first, gemmd_ticket last,
-                        const char *cause);
+                        gemmd_status status, const char *cause);
 
 struct wire_failures {
     Gemmd__RingState message;

@@ -29,9 +29,16 @@ void link_end(struct link *link)
     shutdown(link->socket, SHUT_RDWR);
 }
 
+bool link_await_worker_exit(const struct link *link, int timeout_ms)
+{
+    return link->worker_pidfd < 0 ||
+           poll(&(struct pollfd){link->worker_pidfd, POLLIN}, 1, timeout_ms) > 0;
+}
+
 void link_close(struct link *link)
 {
     owned_fds_close(link->socket);
+    owned_fds_close(link->worker_pidfd);
     pthread_mutex_destroy(&link->lock);
 }
 
@@ -247,7 +254,7 @@ static void pass_on_environment(struct environment *environment, Gemmd__Hello *h
 
 static gemmd_status make_socket(struct link *link)
 {
-    *link = (struct link){.lock = PTHREAD_MUTEX_INITIALIZER};
+    *link = (struct link){.worker_pidfd = -1, .lock = PTHREAD_MUTEX_INITIALIZER};
     owned_fds_lock();
     link->socket = owned_fds_add(socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0));
     owned_fds_unlock();
@@ -290,6 +297,7 @@ static gemmd_status say_hello(struct link *link, Gemmd__Hello *hello, int64_t de
     hello->oldest_version = PROTOCOL_OLDEST_VERSION;
     hello->name = link->origin.name.text;
     hello->check_numerics = link->origin.check_numerics;
+    hello->want_pidfd = !hello->admin;
     request.body_case = GEMMD__REQUEST__BODY_HELLO;
     request.hello = hello;
     *welcome = (struct answer){0};
@@ -297,6 +305,12 @@ static gemmd_status say_hello(struct link *link, Gemmd__Hello *hello, int64_t de
     gemmd_status status = call_locked(link, &request, -1, deadline, welcome);
     while (status == GEMMD_OK && welcome->reply->body_case == GEMMD__REPLY__BODY_NODE_QUERY)
         status = answer_query(link, deadline, welcome);
+    if (status == GEMMD_OK && welcome->frame.fds_lost)
+        status = FAIL(GEMMD_NO_MEMORY, "no room for the connection's descriptors; raise ulimit -n");
+    if (status == GEMMD_OK && welcome->frame.fd_count == 1) {
+        link->worker_pidfd = welcome->frame.fds[0];
+        welcome->frame.fds[0] = -1;
+    }
     return check_answer(status, GEMMD__REPLY__BODY_WELCOME, welcome);
 }
 

@@ -26,6 +26,7 @@ struct origin {
 struct link {
     struct origin origin;
     int socket;
+    int worker_pidfd;        /* -1 if the daemon sent none */
     pthread_mutex_t lock;    /* held from a request until its reply */
     uint64_t last_id;        /* of a request */
     atomic_bool ended;       /* the socket has been shut down, and takes no more requests */
@@ -53,6 +54,9 @@ void answer_clear(struct answer *answer);
 
 /* Ends the connection, which wakes every thread that waits on it. */
 void link_end(struct link *link);
+
+/* Waits so long for the worker's process to be gone. True at once if that cannot be known. */
+bool link_await_worker_exit(const struct link *link, int timeout_ms);
 
 /* Sets the error of a connection that has ended, and returns its status. */
 gemmd_status link_interrupted(void);

@@ -86,6 +86,10 @@ bool queue_note_worker_gone(struct queue *queue, uint64_t generation);
 /* Waits until the last worker can no longer touch the ring. */
 gemmd_status queue_await_worker_hangup(struct queue *queue, int64_t deadline);
 
+/* After that: whether the worker died with some of its requests under way. A process closes its
+ * sockets before its kernels have stopped. */
+bool queue_may_still_run(struct queue *queue);
+
 /* Interrupts all its unfinished requests, since no worker would take them. */
 void queue_interrupt_after_timeout(struct queue *queue, const char *cause);
 

@@ -137,10 +137,29 @@ static gemmd_status reconnect_and_restore(struct conn *conn, const char *device,
     return status;
 }
 
-static gemmd_status disconnect_from_worker(struct conn *conn, int64_t deadline)
+static gemmd_status await_hangups(struct conn *conn, int64_t deadline)
 {
     link_end(conn->link);
     return for_each_object(conn, await_hangup_if_queue, deadline);
+}
+
+static gemmd_status note_if_may_still_run(struct object *object, int64_t unused)
+{
+    (void)unused;
+    if (object->class == &queue_class && queue_may_still_run((struct queue *)object))
+        conn_of(object)->may_still_run = true;
+    return GEMMD_OK;
+}
+
+/* A new worker's answer is no proof, since a new daemon knows nothing of the old one's workers. */
+static gemmd_status await_end_of_kernels(struct conn *conn, int64_t deadline)
+{
+    for_each_object(conn, note_if_may_still_run, 0);
+    while (conn->may_still_run && !link_await_worker_exit(conn->link, DEADLINE_CHECK_MS))
+        if (conn->is_closed || monotonic_ns() > deadline)
+            return FAIL(GEMMD_INTERRUPTED, "the old worker has not exited");
+    conn->may_still_run = false;
+    return GEMMD_OK;
 }
 
 /* A GPU's name may change with the daemon's start. Its PCI address does not, but the partitions of
@@ -151,7 +170,8 @@ static gemmd_status try_to_recover(struct conn *conn, int64_t deadline, bool *is
     gemmd_status status = GEMMD_NO_DEVICE;
 
     *is_absent = false;
-    TRY(disconnect_from_worker(conn, deadline));
+    TRY(await_hangups(conn, deadline));
+    TRY(await_end_of_kernels(conn, deadline));
     for (size_t i = 0;
          i < COUNT_OF(device_names) && (status == GEMMD_NO_DEVICE || status == GEMMD_DENIED); i++)
         if (*device_names[i])
@@ -177,6 +197,24 @@ static void note_recovery_timeout(struct conn *conn, const struct reason *why)
     conn->why_timed_out = *why;
     pthread_mutex_unlock(&conn->lock);
     for_each_object(conn, interrupt_if_queue, 0);
+}
+
+/* Even a connection that does not recover waits for the old worker, so that an interrupted
+ * request's outputs can be used again. */
+static void give_up(struct conn *conn, const struct reason *why)
+{
+    int64_t deadline =
+        monotonic_ns() + (conn->recovery_ns ? MAX_LAST_TRY_NS : DEFAULT_RECOVERY_MS * NS_PER_MS);
+    bool has_hung_up = await_hangups(conn, deadline) == GEMMD_OK;
+
+    if (has_hung_up)
+        await_end_of_kernels(conn, deadline);
+    else
+        conn->may_still_run = true;
+    if (has_hung_up && conn->recovery_ns && !conn->is_closed)
+        note_recovery_timeout(conn, why);
+    else
+        conn_close(conn, why->text);
 }
 
 /* The last try begins after the deadline. This process may have been stopped until then, with the
@@ -208,11 +246,8 @@ static void recover_until_deadline(struct conn *conn)
         pause_ns = (int64_t)min_u64(2 * (uint64_t)pause_ns, MAX_PAUSE_NS);
     }
     reason_set(&why, "the daemon or its worker stopped, and %s", why.text);
-    if (conn->recovery_ns && !conn->is_closed &&
-        disconnect_from_worker(conn, monotonic_ns() + MAX_LAST_TRY_NS) == GEMMD_OK)
-        note_recovery_timeout(conn, &why);
-    else
-        conn_close(conn, why.text);
+    if (!conn->is_closed)
+        give_up(conn, &why);
 }
 
 static void *recover(void *context)

@@ -5,6 +5,11 @@
 
 #include "client-lib/src/conn.h"
 
+#define DEFAULT_RECOVERY_MS 10000
+
+/* How often a recovery that waits for the old worker looks whether it should give up. */
+#define DEADLINE_CHECK_MS 20
+
 /* No worker's, for a caller that only wants a recovery started if one is due. */
 #define NO_GENERATION UINT64_MAX
 

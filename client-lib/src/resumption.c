@@ -16,8 +16,6 @@
 #include "proto/base/util.h"
 #include "proto/shared_memory.h"
 
-#define DEADLINE_CHECK_MS 20
-
 /* These need the lock, down to queue_note_worker_gone(). */
 static void wake_all(struct queue *queue)
 {
@@ -38,22 +36,29 @@ static uint64_t count_untaken_entries(const struct queue *queue)
     return count;
 }
 
-static void interrupt_all(struct queue *queue, const char *cause)
+static bool has_started_requests(const struct queue *queue)
 {
-    failures_interrupt(&queue->failures, queue_completed(queue) + 1, queue->last_ticket, cause);
+    return queue_completed(queue) + count_untaken_entries(queue) != queue->last_ticket;
+}
+
+static void interrupt_all(struct queue *queue, gemmd_status status, const char *cause)
+{
+    failures_interrupt(&queue->failures, queue_completed(queue) + 1, queue->last_ticket, status,
+                       cause);
     queue->ring->head = queue->tail;
     queue->ring->completed = queue->last_ticket;
 }
 
-/* If any was under way, those behind it may depend on what it left undone, and end with it. That is
- * told only once a new worker has answered or the recovery's time is up, since the old one's
- * kernels can outlast its doorbell. */
+/* If any was under way, those behind it may depend on what it left undone, and end with it. */
 static void interrupt_if_any_had_started(struct queue *queue)
 {
     failures_move_from_ring(&queue->failures, queue->ring);
-    if (queue_completed(queue) + count_untaken_entries(queue) != queue->last_ticket)
-        interrupt_all(queue, "the worker ended before the request had finished, and its outputs "
-                             "are undefined");
+    if (has_started_requests(queue) && conn_of(&queue->object)->may_still_run)
+        interrupt_all(queue, GEMMD_DEVICE_ERROR, MAY_STILL_RUN_REASON);
+    else if (has_started_requests(queue))
+        interrupt_all(queue, GEMMD_INTERRUPTED,
+                      "the worker ended before the request had finished, and its outputs "
+                      "are undefined");
     queue->ring->passed = queue->ring->completed;
 }
 
@@ -121,7 +126,7 @@ void queue_interrupt_after_timeout(struct queue *queue, const char *cause)
     pthread_mutex_lock(&queue->lock);
     interrupt_if_any_had_started(queue);
     if (queue_completed(queue) != queue->last_ticket)
-        interrupt_all(queue, cause);
+        interrupt_all(queue, GEMMD_INTERRUPTED, cause);
     queue->ring->passed = queue->ring->completed;
     queue->recovery_timed_out = true;
     wake_all(queue);
@@ -139,6 +144,16 @@ gemmd_status queue_await_worker_hangup(struct queue *queue, int64_t deadline)
     queue_note_worker_gone(queue, queue->generation);
     pthread_mutex_unlock(&queue->lock);
     return GEMMD_OK;
+}
+
+bool queue_may_still_run(struct queue *queue)
+{
+    pthread_mutex_lock(&queue->lock);
+
+    bool may_run = queue->generation == conn_of(&queue->object)->generation &&
+                   !queue->ring->is_released && has_started_requests(queue);
+    pthread_mutex_unlock(&queue->lock);
+    return may_run;
 }
 
 bool queue_has_untaken_entries(struct queue *queue)

@@ -7,6 +7,7 @@
 #include "client-lib/src/caller.h"
 #include "client-lib/src/conn.h"
 #include "client-lib/src/error.h"
+#include "client-lib/src/recovery.h"
 #include "proto/base/util.h"
 
 #define CHUNK_BYTES (UINT64_C(512) << 10)
@@ -98,6 +99,9 @@ static gemmd_status move_chunks(struct transfer *transfer)
     struct caller *caller = transfer->caller;
     uint64_t chunks = ceil_div(transfer->bytes, CHUNK_BYTES);
 
+    /* Until then, an earlier transfer could write to the staging buffer. */
+    if (caller->conn->may_still_run)
+        TRY(recovery_await(caller->conn));
     TRY(grow_staging(caller, transfer->bytes));
     TRY(object_get(&buffer_class, caller->staging.id, &transfer->staging));
     TRY(caller_plan(caller, &copy, &transfer->copy));

@@ -132,6 +132,8 @@ static gemmd_status wait_status(const struct queue *queue, gemmd_ticket ticket)
 {
     if (is_finished(queue, ticket))
         return GEMMD_OK;
+    if (is_closed(queue) && conn_of(&queue->object)->may_still_run)
+        return FAIL(GEMMD_DEVICE_ERROR, MAY_STILL_RUN_REASON);
     if (is_closed(queue))
         return conn_closed_error(conn_of(&queue->object));
     return FAIL(GEMMD_PENDING, "ticket %" PRIu64 " has not finished yet", ticket);

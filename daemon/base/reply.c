@@ -71,7 +71,8 @@ void reply_status(struct channel *channel, uint64_t id, gemmd_status status,
     channel_send(channel, &reply.base, NULL, 0);
 }
 
-void reply_welcome(struct channel *channel, uint64_t id, uint32_t version, Gemmd__Device *device)
+void reply_welcome(struct channel *channel, uint64_t id, uint32_t version, Gemmd__Device *device,
+                   int pidfd)
 {
     Gemmd__Welcome welcome = GEMMD__WELCOME__INIT;
     Gemmd__Reply reply = GEMMD__REPLY__INIT;
@@ -82,7 +83,7 @@ void reply_welcome(struct channel *channel, uint64_t id, uint32_t version, Gemmd
     reply.id = id;
     reply.body_case = GEMMD__REPLY__BODY_WELCOME;
     reply.welcome = &welcome;
-    channel_send(channel, &reply.base, NULL, 0);
+    channel_send(channel, &reply.base, &pidfd, pidfd >= 0);
 }
 
 void reply_and_hang_up(struct channel *channel, gemmd_status status, const struct reason *why)

@@ -15,8 +15,9 @@ gemmd_status refuse_unknown_fields(const ProtobufCMessage *message, struct reaso
 void reply_status(struct channel *channel, uint64_t id, gemmd_status status,
                   const struct reason *why);
 
-/* `device` is NULL for an admin connection. */
-void reply_welcome(struct channel *channel, uint64_t id, uint32_t version, Gemmd__Device *device);
+/* `device` is NULL for an admin connection. `pidfd` is sent and closed, unless it is -1. */
+void reply_welcome(struct channel *channel, uint64_t id, uint32_t version, Gemmd__Device *device,
+                   int pidfd);
 
 /* Tells the client why, and closes the channel. */
 void reply_and_hang_up(struct channel *channel, gemmd_status status, const struct reason *why);

@@ -52,7 +52,7 @@ static void admit_admin(struct connection *connection)
         return;
     connection->stage = SERVING_ADMIN;
     reply_welcome(&connection->channel, connection->new_client.hello_id,
-                  connection->new_client.version, NULL);
+                  connection->new_client.version, NULL, -1);
 }
 
 static void hand_over(struct connection *connection, struct worker_slot *slot)
@@ -139,6 +139,7 @@ static gemmd_status handle_hello(struct connection *connection, const Gemmd__Req
     connection->name = printable_name(hello->name);
     connection->new_client.name = connection->name.text;
     connection->new_client.check_numerics = hello->check_numerics;
+    connection->new_client.wants_pidfd = hello->want_pidfd;
     connection->new_client.client = hello->admin ? 0 : ++last_client_id;
     connection->new_client.may_import =
         may_import(&supervisor.config, CREDENTIALS_OF(&connection->new_client));

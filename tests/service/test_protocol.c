@@ -47,6 +47,7 @@ static int greet(void)
     struct wire welcome = get_bytes(&reply.whole, 4);
 
     assert_int_equal(get_number(&welcome, 1), 1);
+    assert_int_equal(reply.fd_count, 0);
     return socket;
 }
 

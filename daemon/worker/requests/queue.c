@@ -62,8 +62,10 @@ static void destroy_queue(struct object *object)
 {
     struct queue *queue = (struct queue *)object;
 
-    if (queue->ring)
+    if (queue->ring) {
+        queue->ring->is_released = true;
         munmap(queue->ring, RING_FILE_BYTES);
+    }
     if (queue->doorbell >= 0)
         closer_close_socket(queue->doorbell, account_of_queue(queue));
     adjust_request_charge(queue, 0, NULL);
@@ -90,6 +92,7 @@ static gemmd_status create_ring(struct queue *queue, int fds[2], struct reason *
     if (status == GEMMD_OK && socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)
         status = REFUSE(why, GEMMD_NO_MEMORY, "the daemon cannot make a doorbell: %m");
     TRY(status);
+    queue->ring->is_released = false;
     closer_prepare_socket(ends[0]);
     queue->doorbell = ends[0];
     fds[1] = ends[1];

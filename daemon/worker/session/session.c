@@ -1,7 +1,9 @@
 #include "daemon/worker/session/session.h"
 
+#include <errno.h>
 #include <inttypes.h>
 #include <stdlib.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include "daemon/base/closer.h"
@@ -166,14 +168,27 @@ static gemmd_status charge_connection(struct session *session, struct reason *wh
     return channel_charge_to(&session->channel, client->user->uid, why);
 }
 
+/* Linux has pidfds from 5.3, and a sandbox may forbid them. The client then does without. */
+static gemmd_status open_pidfd(struct session *session, int *pidfd, struct reason *why)
+{
+    TRY(session_reserve_fds(session, 1, why));
+    *pidfd = (int)syscall(SYS_pidfd_open, getpid(), 0);
+    if (*pidfd < 0 && (errno == EMFILE || errno == ENFILE || errno == ENOMEM))
+        return REFUSE(why, GEMMD_NO_MEMORY, "the daemon cannot make a pidfd: %m");
+    return GEMMD_OK;
+}
+
 static void answer_hello(struct session *session, const Control__NewClient *new_client,
                          Gemmd__Device *device)
 {
     struct reason why;
     gemmd_status status = charge_connection(session, &why);
+    int pidfd = -1;
 
+    if (status == GEMMD_OK && new_client->wants_pidfd)
+        status = open_pidfd(session, &pidfd, &why);
     if (status == GEMMD_OK) {
-        reply_welcome(&session->channel, new_client->hello_id, new_client->version, device);
+        reply_welcome(&session->channel, new_client->hello_id, new_client->version, device, pidfd);
         return;
     }
     reply_status(&session->channel, new_client->hello_id, status, &why);

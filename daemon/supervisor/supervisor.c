@@ -11,6 +11,7 @@
 #include "daemon/supervisor/config/state.h"
 #include "daemon/supervisor/connection.h"
 #include "daemon/supervisor/published/restore.h"
+#include "daemon/supervisor/published/store_retry.h"
 #include "daemon/supervisor/reload.h"
 #include "daemon/supervisor/results/updates.h"
 #include "daemon/supervisor/worker_events.h"
@@ -111,6 +112,7 @@ int supervisor_main(void)
         return EXIT_FAILURE;
     }
     uv_run(&supervisor.loop, UV_RUN_DEFAULT);
+    store_retry_now();
     updates_close();
     for (unsigned i = 0; i < devices.count; i++)
         if (devices.slots[i].stopped_badly)

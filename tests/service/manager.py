@@ -1,10 +1,12 @@
 """A fake of systemd's side of sd_listen_fds(3) and sd_notify(3), with a descriptor store."""
 
+import contextlib
 import fcntl
 import os
 import socket
 import subprocess
 import threading
+from collections.abc import Iterator
 from typing import Optional
 
 from harness import PATIENCE_S
@@ -57,6 +59,14 @@ class Manager:
     def catch_up(self) -> None:
         self.post(b"catch up")
         assert self.caught_up.acquire(timeout=PATIENCE_S)
+
+    @contextlib.contextmanager
+    def unreachable(self) -> Iterator[None]:
+        os.rename(self.notify_path, self.notify_path + ".away")
+        try:
+            yield
+        finally:
+            os.rename(self.notify_path + ".away", self.notify_path)
 
     def heard(self, key: str) -> list[str]:
         self.catch_up()

@@ -206,6 +206,27 @@ class DescriptorStore(Managed):
         wait_for(lambda: self.manager.stored_names() == ["index1"])
         self.assertEqual((self.published(), self.default_stats()["device_bytes"]), ({}, 0))
 
+    def test_what_the_manager_has_missed_is_sent_again(self) -> None:
+        self.start()
+        self.publish("removed", 1)
+        removed = self.manager.stored_names()[-1]
+        with self.manager.unreachable():
+            self.gemmctl("buffers", "remove", "removed")
+            wanted = self.publish("w", 2)
+            reader = self.start_stopped_reader("w")
+            self.gemmctl("buffers", "remove", "w")
+        # The index, the buffer and the reader's lease.
+        wait_for(lambda: len(set(self.manager.stored_names()) - {removed}) == 3)
+        self.assertNotIn(removed, self.manager.stored_names())
+        self.assertEqual(list(self.published()), ["w"])
+        self.crash()
+        self.start()
+        self.assertEqual(len(self.manager.stored_names()), 3)
+        reader.send_signal(signal.SIGCONT)
+        self.assertEqual(reader.wait(), 0)
+        self.assertEqual(pathlib.Path(self.folder, "w").read_bytes(), wanted)
+        wait_for(lambda: self.manager.stored_names() == ["index1"])
+
     def test_more_packed_names_than_the_store_has_descriptors_outlive_restarts(self) -> None:
         self.start()
         arrays = {f"t{i}": str(i).encode() for i in range(9000)}

@@ -9,6 +9,7 @@
 #include "daemon/base/account.h"
 #include "daemon/base/log.h"
 #include "daemon/base/systemd.h"
+#include "daemon/supervisor/published/store_retry.h"
 #include "proto/base/util.h"
 
 #define INDEX_NAME "index1" /* another layout must have another name */
@@ -46,7 +47,8 @@ static struct {
     struct descriptor {
         uint64_t stored_fd_id;
         uint32_t uid;
-        int inherited_fd; /* -1 unless it has yet to be taken */
+        int inherited_fd;  /* -1 unless it has yet to be taken */
+        bool is_discarded; /* but systemd has yet to be told */
     } descriptors[MAX_DESCRIPTORS];
     size_t count;
     size_t long_name_count; /* 0.1.0's IDs had no bound, and these take two places each */
@@ -112,12 +114,17 @@ static void list_free_ids_once(void)
             store.free_ids[store.free_ids_end++] = (uint16_t)stored_fd_id;
 }
 
-/* The last descriptor moves into its place. An ID that systemd may still hold is not used again. */
+/* The last descriptor moves into its place. One that systemd still holds keeps its place and its
+ * ID. */
 static void discard(struct descriptor *descriptor)
 {
     list_free_ids_once();
-    if (systemd_remove_fd(name_of(descriptor->stored_fd_id).text) &&
-        descriptor->stored_fd_id <= MAX_STORED_FD_ID)
+    if (!systemd_remove_fd(name_of(descriptor->stored_fd_id).text) && systemd_is_present()) {
+        descriptor->is_discarded = true;
+        store_retry_later();
+        return;
+    }
+    if (descriptor->stored_fd_id <= MAX_STORED_FD_ID)
         store.free_ids[store.free_ids_end++] = (uint16_t)descriptor->stored_fd_id;
     store.long_name_count -= descriptor->stored_fd_id > MAX_STORED_FD_ID;
     *descriptor = store.descriptors[--store.count];
@@ -128,9 +135,17 @@ void fd_store_discard_untaken(void)
     for (size_t i = store.count; i-- > 0;) {
         if (store.descriptors[i].inherited_fd >= 0) {
             close(store.descriptors[i].inherited_fd);
+            store.descriptors[i].inherited_fd = -1;
             discard(&store.descriptors[i]);
         }
     }
+}
+
+void fd_store_retry_removals(void)
+{
+    for (size_t i = store.count; i-- > 0;)
+        if (store.descriptors[i].is_discarded)
+            discard(&store.descriptors[i]);
 }
 
 static gemmd_status not_sent(struct reason *why)

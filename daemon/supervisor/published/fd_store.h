@@ -66,4 +66,7 @@ gemmd_status fd_store_write_record(unsigned *row, const Control__StoreRecord *re
 void fd_store_remove_descriptor(uint64_t *stored_fd_id);
 void fd_store_erase_record(unsigned *row);
 
+/* See store_retry.h. */
+void fd_store_retry_removals(void);
+
 #endif

@@ -12,6 +12,7 @@
 #include "daemon/supervisor/clients/user_limits.h"
 #include "daemon/supervisor/config/state.h"
 #include "daemon/supervisor/published/fd_store.h"
+#include "daemon/supervisor/published/store_retry.h"
 
 /* For one user. An allocation takes a descriptor for every device that it is on. */
 #define MAX_ALLOCATIONS 16384
@@ -131,38 +132,53 @@ static gemmd_status write_copy(const struct publication *publication, struct cop
     return fd_store_write_record(&copy->record_row, &record, why);
 }
 
-/* Without systemd there is no descriptor store, and this and the next two do nothing. */
-static void save_copy(const struct publication *publication, struct copy *copy)
-{
-    struct reason why;
-
-    if (systemd_is_present() && write_copy(publication, copy, &why) != GEMMD_OK)
-        log_line(LEVEL_WARNING, "user %u's \"%s\" will not outlive a restart on %s: %s",
-                 publication->uid, is_pack(publication) ? "pack" : publication->name,
-                 copy->slot->name, why.text);
-}
-
-static void save_part(struct publication *part)
+static gemmd_status write_part(struct publication *part, struct reason *why)
 {
     Control__StoreRecord record = CONTROL__STORE_RECORD__INIT;
-    struct reason why;
 
     describe(part, &record);
     record.pack = part->pack->id;
     record.offset = part->offset;
-    if (systemd_is_present() && fd_store_write_record(&part->record_row, &record, &why) != GEMMD_OK)
-        log_line(LEVEL_WARNING, "user %u's \"%s\" will not outlive a restart: %s", part->uid,
-                 part->name, why.text);
+    return fd_store_write_record(&part->record_row, &record, why);
 }
 
-/* Brings its records up to date after a change of its state. */
-static void save_state(struct publication *publication)
+/* One failure does not keep the other copies' records from being brought up to date. */
+static gemmd_status write_copies(const struct publication *publication, struct reason *why)
 {
-    if (publication->pack)
-        save_part(publication);
+    gemmd_status status = GEMMD_OK;
+
     LIST_FOR_EACH(node, &publication->copies) {
-        if (COPY_AT(node)->stored_fd_id)
-            save_copy(publication, COPY_AT(node));
+        gemmd_status of_copy =
+            COPY_AT(node)->fd < 0 ? GEMMD_OK : write_copy(publication, COPY_AT(node), why);
+
+        status = of_copy == GEMMD_OK ? status : of_copy;
+    }
+    return status;
+}
+
+/* Brings its descriptors and records in the descriptor store up to date, if there is a store. */
+static void save(struct publication *publication)
+{
+    struct reason why;
+
+    if (!systemd_is_present())
+        return;
+
+    gemmd_status status =
+        publication->pack ? write_part(publication, &why) : write_copies(publication, &why);
+    if (status != GEMMD_OK && !publication->is_unsaved)
+        log_line(LEVEL_WARNING, "user %u's \"%s\" would not outlive a restart yet: %s",
+                 publication->uid, is_pack(publication) ? "pack" : publication->name, why.text);
+    publication->is_unsaved = status != GEMMD_OK;
+    if (publication->is_unsaved)
+        store_retry_later();
+}
+
+void publications_retry_saves(void)
+{
+    LIST_FOR_EACH(node, &publications) {
+        if (PUBLICATION_AT(node)->is_unsaved)
+            save(PUBLICATION_AT(node));
     }
 }
 
@@ -247,7 +263,7 @@ void publication_take_name(struct publication *publication, enum publication_sta
     if (old != publication)
         publication_withdraw(old);
     publication->state = state;
-    save_state(publication);
+    save(publication);
 }
 
 bool publication_is_visible_to(const struct publication *publication, const struct credentials *who)
@@ -298,13 +314,13 @@ gemmd_status copy_create(struct publication *publication, struct worker_slot *sl
     return GEMMD_OK;
 }
 
-void copy_attach_memory(const struct publication *publication, struct copy *copy, int fd)
+void copy_attach_memory(struct publication *publication, struct copy *copy, int fd)
 {
     copy->fd = fd;
     copy->slot->counters->published_bytes += allocation_bytes(publication->bytes);
     copy->slot->counters->device_bytes += allocation_bytes(publication->bytes);
     limits_add_copy(publication->uid, copy->slot->index, allocation_bytes(publication->bytes));
-    save_copy(publication, copy);
+    save(publication);
 }
 
 void copy_destroy(const struct publication *publication, struct copy *copy)
@@ -366,7 +382,7 @@ void publication_withdraw(struct publication *publication)
         publication->pack->published_part_count--;
     list_remove(&publication->client_node);
     publication->state = WITHDRAWN;
-    save_state(publication);
+    save(publication);
     publication_prune(publication);
 }
 

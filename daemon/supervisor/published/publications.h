@@ -64,6 +64,7 @@ struct publication {
     uint64_t bytes;
     struct list copies; /* of struct copy */
     struct list refs;   /* of struct reader_ref, one for each reader that has it open */
+    bool is_unsaved;    /* the descriptor store lacks some of it */
 
     struct publication *pack; /* these three are set only for a part */
     uint64_t offset;
@@ -133,7 +134,7 @@ gemmd_status copy_create(struct publication *publication, struct worker_slot *sl
                          struct copy **copy, struct reason *why);
 
 /* The copy now owns the descriptor, and its user is charged for the memory. */
-void copy_attach_memory(const struct publication *publication, struct copy *copy, int fd);
+void copy_attach_memory(struct publication *publication, struct copy *copy, int fd);
 void copy_destroy(const struct publication *publication, struct copy *copy);
 
 /* These three may free the publication. The first gives up its name. The second records that a
@@ -141,6 +142,9 @@ void copy_destroy(const struct publication *publication, struct copy *copy);
 void publication_withdraw(struct publication *publication);
 void publication_drop_ref(struct publication *publication, const struct worker_slot *slot);
 void publication_prune(struct publication *publication);
+
+/* See store_retry.h. */
+void publications_retry_saves(void);
 
 /* Drops the copies that were on their way to a worker that has died. */
 void publications_forget_worker(const struct worker_slot *slot);

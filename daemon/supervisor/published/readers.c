@@ -10,6 +10,7 @@
 #include "daemon/supervisor/clients/user_limits.h"
 #include "daemon/supervisor/config/state.h"
 #include "daemon/supervisor/published/fd_store.h"
+#include "daemon/supervisor/published/store_retry.h"
 
 /* How long a reader with no lease is awaited, since nothing tells whether its client lives. */
 #define WAIT_WITHOUT_LEASE_MS 60000
@@ -74,39 +75,71 @@ struct reader_ref *reader_ref_to(const struct reader *reader, const struct publi
     return NULL;
 }
 
-static void warn_of_reader(const struct reader *reader, const struct reason *why)
+static gemmd_status store_lease(struct reader *reader, struct reason *why)
 {
-    log_line(LEVEL_WARNING, "a restart may end what a client of user %u has open on %s: %s",
-             reader->uid, reader->slot->name, why->text);
+    if (reader->lease < 0 || reader->lease_stored_fd_id || !reader->ref_count)
+        return GEMMD_OK;
+    return fd_store_add_descriptor(reader->lease, reader->uid, &reader->lease_stored_fd_id, why);
 }
 
-/* Rewrites one of the reader's records in the descriptor store. Its first reference stores its
- * lease too. */
-static void save_refs(struct reader *reader, size_t record_number)
+static gemmd_status write_refs(struct reader *reader, size_t record_number, struct reason *why)
 {
     Control__StoreRecord record = fd_store_record_for(reader->slot);
     size_t first = record_number * REFS_PER_RECORD;
     uint64_t ids[REFS_PER_RECORD];
-    struct reason why;
 
-    if (!systemd_is_present())
-        return;
     if (first == reader->ref_count) {
         fd_store_erase_record(&reader->record_rows[record_number]);
-        return;
+        return GEMMD_OK;
     }
-    if (reader->ref_count == 1 && reader->lease >= 0 && !reader->lease_stored_fd_id &&
-        fd_store_add_descriptor(reader->lease, reader->uid, &reader->lease_stored_fd_id, &why) !=
-            GEMMD_OK)
-        warn_of_reader(reader, &why);
     record.uid = reader->uid;
     record.lease = reader->lease_stored_fd_id;
     record.open_ids = ids;
     record.n_open_ids = min_u64(reader->ref_count - first, REFS_PER_RECORD);
     for (size_t i = 0; i < record.n_open_ids; i++)
         ids[i] = reader->refs[first + i]->publication->id;
-    if (fd_store_write_record(&reader->record_rows[record_number], &record, &why) != GEMMD_OK)
-        warn_of_reader(reader, &why);
+    return fd_store_write_record(&reader->record_rows[record_number], &record, why);
+}
+
+/* Rewrites one of the reader's records in the descriptor store. Its first reference stores its
+ * lease too. After a failure, only the retry does that, since it rewrites every record. */
+static void save_refs(struct reader *reader, size_t record_number)
+{
+    struct reason why;
+
+    if (!systemd_is_present())
+        return;
+
+    gemmd_status of_lease = reader->is_unsaved ? GEMMD_OK : store_lease(reader, &why);
+    if (write_refs(reader, record_number, &why) == GEMMD_OK && of_lease == GEMMD_OK)
+        return;
+    if (!reader->is_unsaved)
+        log_line(LEVEL_WARNING,
+                 "what a client of user %u has open on %s might not outlive a restart yet: %s",
+                 reader->uid, reader->slot->name, why.text);
+    reader->is_unsaved = true;
+    store_retry_later();
+}
+
+static gemmd_status write_all(struct reader *reader, struct reason *why)
+{
+    TRY(store_lease(reader, why));
+    for (size_t number = 0; number < ceil_div(reader->ref_count, REFS_PER_RECORD); number++)
+        TRY(write_refs(reader, number, why));
+    return GEMMD_OK;
+}
+
+void readers_retry_saves(void)
+{
+    struct reason unused;
+
+    LIST_FOR_EACH(node, &readers) {
+        struct reader *reader = READER_AT(node);
+
+        reader->is_unsaved = reader->is_unsaved && write_all(reader, &unused) != GEMMD_OK;
+        if (reader->is_unsaved)
+            store_retry_later();
+    }
 }
 
 static bool make_room_for_ref(struct reader *reader)

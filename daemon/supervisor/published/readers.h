@@ -34,6 +34,7 @@ struct reader {
     struct reader_ref **refs;
     unsigned *record_rows; /* in the descriptor store's index, one for each REFS_PER_RECORD */
     size_t ref_count, ref_capacity;
+    bool is_unsaved; /* that store lacks its lease or a record */
 
     int lease;                   /* the pipe's read end; -1: it took none */
     uint64_t lease_stored_fd_id; /* in the descriptor store; 0: none */
@@ -71,6 +72,9 @@ void reader_drop_unnamed_parts(struct reader *reader);
 void readers_close_handle(uint64_t client, uint64_t id);
 void readers_forget_client(uint64_t client);
 void readers_forget_worker(const struct worker_slot *slot);
+
+/* See store_retry.h. */
+void readers_retry_saves(void);
 
 uint64_t publication_count_handles(const struct publication *publication,
                                    const struct worker_slot *slot);

@@ -467,7 +467,7 @@ void published_on_request(struct worker_slot *slot,
 void published_on_peer_copy_result(const struct worker_slot *slot,
                                    const Control__PeerCopyResult *result, int *fd)
 {
-    const struct publication *publication = publication_with_id(result->id);
+    struct publication *publication = publication_with_id(result->id);
     struct copy *copy = publication ? copy_on(publication, slot) : NULL;
 
     if (!copy)

@@ -51,5 +51,5 @@ bool doorbell_drain(int doorbell, struct passed_fds *passed)
                       ? receive_with_fds(doorbell, &(struct iovec){rings, sizeof rings}, 1, passed)
                       : recv(doorbell, rings, sizeof rings, MSG_DONTWAIT);
 
-    return got > 0 || (got < 0 && (errno == EAGAIN || errno == EINTR));
+    return got > 0 || (got < 0 && (errno == EAGAIN || errno == EINTR || errno == ENOMEM));
 }

@@ -13,6 +13,7 @@
 #include <gemmd/foreign.h>
 
 #include "client-lib/src/conn.h"
+#include "client-lib/src/queue.h"
 #include "tests/support/restarts.h"
 #include "tests/support/sharing.h"
 #include "tests/support/tuned_service.h"
@@ -618,14 +619,16 @@ TEST(a_worker_that_does_not_exit_in_time_is_an_error_and_loses_no_data)
     assert_ok(gemmd_disconnect(hasty));
 }
 
-/* The worker has abandoned the request, and lives on. */
-TEST(a_connection_that_breaks_by_itself_does_not_wait_for_an_exit)
+/* A worker that has no memory for a request hangs up, and lives on. It leaves a ticket that is
+ * neither on the ring nor finished, as here. */
+TEST(a_living_worker_that_hangs_up_is_not_expected_to_exit)
 {
-    gemmd_queue queue = make_busy_queue(conn);
+    gemmd_queue queue = make_queue();
     struct object *object;
 
-    assert_ok(object_get(&conn_class, conn.id, &object));
-    link_end(((struct conn *)object)->link);
+    assert_ok(object_get(&queue_class, queue.id, &object));
+    ((struct queue *)object)->last_ticket++;
+    link_end(conn_of(object)->link);
     object_put(object);
     assert_status(gemmd_wait(queue, 1, AMPLE_MS / 2), GEMMD_INTERRUPTED, "");
     assert_int_equal(daemon_count(&service, "worker_restarts"), 0);
@@ -707,7 +710,7 @@ int main(void)
         RECOVERY_TEST(a_daemon_that_stays_away_ends_only_a_connection_that_does_not_recover),
         RECOVERY_TEST(a_request_is_interrupted_only_once_its_worker_has_exited),
         RECOVERY_TEST(a_worker_that_does_not_exit_in_time_is_an_error_and_loses_no_data),
-        RECOVERY_TEST(a_connection_that_breaks_by_itself_does_not_wait_for_an_exit),
+        RECOVERY_TEST(a_living_worker_that_hangs_up_is_not_expected_to_exit),
         RECOVERY_TEST(memory_comes_back_to_a_device_that_another_user_has_filled),
     };
 

@@ -133,6 +133,13 @@ def test_one_block_of_a_wider_array_of_scales(integers):
         gemmd.matmul(q_there, x, scale_a=column)
 
 
+def test_strided_scales_of_the_tokens_are_refused_as_such(integers):
+    q, x = gemmd.to_device(integers((64, 6), "int8")), integers((3, 64), "float16")
+    column = gemmd.to_device(integers((3, 2)))[:, 1:]
+    with pytest.raises(ValueError, match="the elements of scale_a must adjoin"):
+        gemmd.matmul(x, q, scale_a=column)
+
+
 def test_zero_points_are_not_rounded_to_the_type_of_the_scales():
     q, x = np.full((32, 2), 100, "int8"), np.ones((1, 32), "bfloat16")
     scales, zeros = np.ones((1, 2), "bfloat16"), np.full((1, 2), 100.25)

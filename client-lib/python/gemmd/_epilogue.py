@@ -14,7 +14,7 @@ from ._array import DeviceArray
 from ._description import Description, Source
 from ._dtypes import FLOAT32, INT32, DType, addend_type, number_of, storable
 from ._product import Product, set_bias_axis, take_factors, take_terms
-from ._scales import prevents_stacking, take_scale, take_weight_scales
+from ._scales import prevents_stacking, take_scale, take_token_scales, take_weight_scales
 
 
 class MatmulOptions(TypedDict, total=False):
@@ -100,6 +100,8 @@ def _take_scales(product: Product, factor: Source, given: dict[str, Source]) -> 
             f"{zeros.name} needs scale_{factor.role}, {factor.name} in int4 or int8, and the other "
             "factor in float16 or bfloat16"
         )
+    elif scales and product.integer_weights:
+        product.operands.append(take_token_scales(call, scales, factor, batch))
     elif scales:
         product.operands.append(take_scale(call, scales, factor, batch))
 

@@ -99,6 +99,12 @@ def take_scale(call: Description, source: Source, factor: Source, batch: Shape) 
     return _take(call, source, source.dtype if are_powers else FLOAT32, factor, batch, mode)
 
 
+def take_token_scales(call: Description, source: Source, tokens: Source, batch: Shape) -> Matrices:
+    """For the factor that meets integer weights, which cannot have block scales."""
+    mode = _set_mode(call, source, tokens, batch, _WHOLE_LINES)
+    return _take(call, source, FLOAT32, tokens, batch, mode)
+
+
 def take_weight_scales(
     call: Description, scales: Source, zeros: Source | None, weights: Source, batch: Shape
 ) -> list[Matrices]:

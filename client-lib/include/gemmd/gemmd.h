@@ -9,7 +9,8 @@
  * Handles  They are small values to copy freely. One that was destroyed, or that belongs to
  *          another connection, gives GEMMD_BAD_HANDLE.
  * Restarts Handles and the contents of buffers outlive the daemon's crash or restart. A request
- *          that was running reports GEMMD_INTERRUPTED, and what cannot be restored GEMMD_LOST.
+ *          that was running reports GEMMD_INTERRUPTED, or GEMMD_DEVICE_ERROR if its worker has not
+ *          exited and may still write. What cannot be restored gives GEMMD_LOST.
  *          What there is no room for yet gives GEMMD_NO_MEMORY or GEMMD_LIMIT, and is kept.
  * fork()   A child may connect anew. Inherited handles give it GEMMD_FORKED.
  * Structs  Zero them, then set struct_size to their sizeof. That lets them grow.

@@ -34,15 +34,17 @@ if(GEMMD_FUZZ)
   set(GEMMD_SANITIZE fuzzer-no-link,address,undefined)
 endif()
 if(GEMMD_SANITIZE)
-  # A sanitizer's report needs only line numbers, and those alone are much quicker to compile.
+  # These builds take longer than their tests. A report needs only line numbers, and only the
+  # libraries that do the arithmetic ask for more than -O1.
   add_compile_options(-fsanitize=${GEMMD_SANITIZE} -fno-sanitize-recover=all
-                      -fno-omit-frame-pointer -g1)
+                      -fno-omit-frame-pointer -g1 -O1)
+  # A function's clones for wider vectors have the same source, so one is enough to check. The
+  # loader would also pick among them before ThreadSanitizer is ready for that code.
+  add_compile_options("-Dtarget_clones(...)=")
   add_link_options(-fsanitize=${GEMMD_SANITIZE})
 endif()
 if(GEMMD_SANITIZE MATCHES thread)
   add_compile_definitions(GEMMD_SANITIZE_THREADS)
-  # The loader picks among a function's clones before the sanitizer is ready for that code.
-  add_compile_options("-Dtarget_clones(...)=")
 endif()
 include_directories(${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/proto)
 

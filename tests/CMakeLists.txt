@@ -198,13 +198,14 @@ foreach(name IN ITEMS npy bench buffers problem_files reports selftest tuning)
                    ${GEMMD_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/service/test_gemmctl_${name}.py)
 endforeach()
 
-if(KERNEL_SUMMARY MATCHES gfx942)
+# Code objects are checked in the folder that has compiled them.
+if(KERNEL_SUMMARY MATCHES gfx942 AND NOT GEMMD_KERNELS_FROM)
   add_test(NAME unit.code_objects
            COMMAND ${GEMMD_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/unit/test_code_objects.py
                    ${CODE_DIR} ${PROJECT_SOURCE_DIR} ${AMD_CLANG} ${CMAKE_C_COMPILER})
   add_test(NAME unit.cdna_code COMMAND ${GEMMD_PYTHON} -B
            ${CMAKE_CURRENT_SOURCE_DIR}/unit/test_cdna_code.py ${CODE_DIR} ${AMD_CLANG})
-else()
+elseif(NOT GEMMD_KERNELS_FROM)
   add_skipped_test(unit.code_objects "no compiler here builds for gfx942")
 endif()
 

@@ -7,6 +7,7 @@ add_library(hipsim MODULE cdna.cpp devices.cpp everyday.cpp fibres.cpp graphs.cp
                           modules.cpp programs.cpp streams.cpp virtual_memory.cpp
                           ${kernel_sources})
 target_link_libraries(hipsim PRIVATE Threads::Threads)
+target_compile_options(hipsim PRIVATE -O2 -g1)
 set_target_properties(hipsim PROPERTIES CXX_VISIBILITY_PRESET hidden)
 # Kernels use thread-local storage all the time. With descriptors that needs no call of
 # __tls_get_addr(), which AddressSanitizer intercepts at a cost of half the simulator's time.
@@ -31,6 +32,8 @@ set_source_files_properties(${cdna_sources} PROPERTIES COMPILE_OPTIONS
 set(chips gfx90a gfx942 gfx950 gfx1100 gfx1201 sm_80)
 if(GEMMD_SANITIZE MATCHES thread)
   set(chips gfx942 gfx1100) # the tests of races use no other
+elseif(GEMMD_SANITIZE)
+  list(REMOVE_ITEM chips gfx90a) # which no sanitized test uses
 endif()
 foreach(chip IN LISTS chips)
   matrix_sources_of(${chip} matrix_sources)

@@ -139,7 +139,7 @@ set(SERVICE_TESTS bad_input buffers drawn epilogues groups huge lifecycle matmul
                   terms
                   merging monitoring plan_options interop limits published recovery soak sequences
                   store tuning waits lost_replies refused_restores stopped_clients model_operations
-                  joined few_tokens tokens)
+                  joined few_tokens tokens interruptions)
 foreach(name IN LISTS SERVICE_TESTS ITEMS cpu_threads gpu_trouble matrix_cores several_gpus users
                                          greedy_users attention_kernels block_scales)
   add_executable(test_${name} service/test_${name}.c)

@@ -15,7 +15,7 @@ function(add_race_tests devices)
   endforeach()
 endfunction()
 
-add_race_tests("cpu;hipsim" monitoring published queues sequences soak waits)
+add_race_tests("cpu;hipsim" interruptions monitoring published queues sequences soak waits)
 # A worker takes seconds to start on the watched simulator, and most of these start many.
 add_race_tests(cpu buffers lifecycle lost_replies processes protocol recovery ring stopped_clients
                store)

@@ -197,7 +197,7 @@ static gemmd_status exchange_once(struct conn *conn, struct exchange *exchange)
     if (has_ended && status == GEMMD_INTERRUPTED)
         recovery_begin(conn, generation);
     else if (has_ended && status != GEMMD_OK)
-        conn_close(conn, gemmd_last_error());
+        recovery_close_refused(conn, generation);
     return status;
 }
 

@@ -39,9 +39,10 @@ struct conn {
     bool needs_recovery;     /* this generation's worker is gone */
     bool is_recovering;      /* a thread is running the recovery */
     atomic_bool is_closed;   /* for good, so that no recovery follows */
+    atomic_bool is_refused;  /* the daemon hung up for why_refused, so a recovery only closes it */
     bool recovery_timed_out; /* no worker came in time; the next call starts another recovery */
     uint64_t recovery_timeout_count;
-    struct reason why_closed, why_timed_out;
+    struct reason why_closed, why_refused, why_timed_out;
     struct lease *leases;                  /* all that are still open */
     struct device_allocation *allocations; /* the memory behind its device buffers */
     struct caller *idle_callers;           /* for blocking calls to borrow (caller.h) */

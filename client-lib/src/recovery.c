@@ -203,15 +203,16 @@ static void note_recovery_timeout(struct conn *conn, const struct reason *why)
  * request's outputs can be used again. */
 static void give_up(struct conn *conn, const struct reason *why)
 {
+    bool recovers = conn->recovery_ns && !conn->is_refused;
     int64_t deadline =
-        monotonic_ns() + (conn->recovery_ns ? MAX_LAST_TRY_NS : DEFAULT_RECOVERY_MS * NS_PER_MS);
+        monotonic_ns() + (recovers ? MAX_LAST_TRY_NS : DEFAULT_RECOVERY_MS * NS_PER_MS);
     bool has_hung_up = await_hangups(conn, deadline) == GEMMD_OK;
 
     if (has_hung_up)
         await_end_of_kernels(conn, deadline);
     else
         conn->may_still_run = true;
-    if (has_hung_up && conn->recovery_ns && !conn->is_closed)
+    if (has_hung_up && recovers && !conn->is_closed)
         note_recovery_timeout(conn, why);
     else
         conn_close(conn, why->text);
@@ -258,7 +259,10 @@ static void *recover(void *context)
     while (conn->needs_recovery && !conn->is_closed) {
         conn->recovery_timed_out = false;
         pthread_mutex_unlock(&conn->lock);
-        recover_until_deadline(conn);
+        if (conn->is_refused)
+            give_up(conn, &conn->why_refused);
+        else
+            recover_until_deadline(conn);
         pthread_mutex_lock(&conn->lock);
         pthread_cond_broadcast(&conn->changed);
     }
@@ -326,4 +330,19 @@ gemmd_status recovery_await(struct conn *conn)
     gemmd_status status = await_locked(conn);
     pthread_mutex_unlock(&conn->lock);
     return status;
+}
+
+void recovery_close_refused(struct conn *conn, uint64_t generation)
+{
+    const struct reason why = *last_error();
+
+    pthread_mutex_lock(&conn->lock);
+    if (!conn->is_refused)
+        conn->why_refused = why;
+    conn->is_refused = true;
+    conn->needs_recovery |= generation == conn->generation;
+    await_locked(conn);
+    pthread_mutex_unlock(&conn->lock);
+    conn_close(conn, why.text);
+    *last_error() = why;
 }

@@ -23,6 +23,10 @@ void recovery_retry_if_timed_out(struct conn *conn);
 /* Waits until the connection works or is closed, or the recovery runs out of time. */
 gemmd_status recovery_await(struct conn *conn);
 
+/* Closes a connection on which the daemon has hung up for the last error, which it keeps. First it
+ * waits until the worker has stopped running the connection's requests. */
+void recovery_close_refused(struct conn *conn, uint64_t generation);
+
 /* It takes none of the program's signals. */
 bool start_thread(pthread_t *thread, void *(*body)(void *), void *context);
 

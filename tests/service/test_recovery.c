@@ -1,19 +1,15 @@
 /* A client's handles and data across the end of its worker, or of the whole daemon. */
-#include <dirent.h>
 #include <poll.h>
 #include <pthread.h>
 #include <semaphore.h>
 #include <signal.h>
 #include <stdlib.h>
-#include <sys/ptrace.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include <gemmd/foreign.h>
 
-#include "client-lib/src/conn.h"
-#include "client-lib/src/queue.h"
 #include "tests/support/restarts.h"
 #include "tests/support/sharing.h"
 #include "tests/support/tuned_service.h"
@@ -540,100 +536,6 @@ TEST(a_daemon_that_stays_away_ends_only_a_connection_that_does_not_recover)
     assert_ok(gemmd_disconnect(never));
 }
 
-/* A traced thread stays until its tracer reaps it. So the worker closes its sockets but does not
- * exit, like one that a driver holds. Returns that thread. */
-static pid_t kill_worker_but_delay_its_exit(void)
-{
-    pid_t worker = daemon_worker(&service), thread = 0;
-    char path[64];
-
-    snprintf(path, sizeof path, "/proc/%d/task", worker);
-
-    DIR *threads = opendir(path);
-    assert_non_null(threads);
-    for (struct dirent *entry; (!thread || thread == worker) && (entry = readdir(threads));)
-        thread = (pid_t)strtol(entry->d_name, NULL, 10);
-    closedir(threads);
-    if (ptrace(PTRACE_SEIZE, thread, NULL, NULL) != 0)
-        skip_because("this user may not trace a process");
-    kill(worker, SIGKILL);
-    return thread;
-}
-
-static void let_worker_exit(pid_t thread)
-{
-    assert_int_equal(waitpid(thread, NULL, __WALL), thread);
-}
-
-/* The worker has taken the queue's first request, and does not finish it. */
-static gemmd_queue make_busy_queue(gemmd_conn on)
-{
-    gemmd_queue queue;
-
-    assert_ok(gemmd_queue_create(on, &queue));
-    assert_ok(gemmd_submit_gate(queue, 1, NULL));
-    assert_ok(gemmd_buffer_destroy(make_buffer(on, GEMMD_HOST_BUFFER, 1)));
-    return queue;
-}
-
-TEST(a_request_is_interrupted_only_once_its_worker_has_exited)
-{
-    gemmd_conn never;
-
-    if (service.kind != ON_CPU)
-        skip();
-    assert_ok(daemon_connect(&service, &never));
-
-    gemmd_conn idle = connect_recovering(&service, AMPLE_MS);
-    gemmd_queue queues[] = {make_busy_queue(conn), make_busy_queue(never)};
-    pid_t thread = kill_worker_but_delay_its_exit();
-    upset_daemon(&service, KILL_DAEMON);
-    assert_ok(gemmd_queue_create(idle, &(gemmd_queue){0}));
-    for (size_t i = 0; i < COUNT_OF(queues); i++)
-        assert_status(gemmd_wait(queues[i], 1, 100), GEMMD_PENDING, "");
-    let_worker_exit(thread);
-    for (size_t i = 0; i < COUNT_OF(queues); i++)
-        assert_status(gemmd_wait(queues[i], 1, GEMMD_FOREVER), GEMMD_INTERRUPTED, "");
-    assert_ok(gemmd_disconnect(idle));
-    assert_ok(gemmd_disconnect(never));
-}
-
-TEST(a_worker_that_does_not_exit_in_time_is_an_error_and_loses_no_data)
-{
-    if (service.kind != ON_CPU)
-        skip();
-
-    gemmd_conn hasty = connect_recovering(&service, 50);
-    gemmd_buffer buffer = make_buffer(hasty, GEMMD_DEVICE_BUFFER, 1000);
-    write_pattern(buffer, 1);
-
-    gemmd_queue queue = make_busy_queue(hasty);
-    pid_t thread = kill_worker_but_delay_its_exit();
-    gemmd_status status = gemmd_wait(queue, 1, GEMMD_FOREVER);
-    let_worker_exit(thread);
-    assert_status(status, GEMMD_DEVICE_ERROR, "may still write");
-    assert_true(daemon_reaches(&service, "worker_restarts", 1));
-    for (int tries = 0; status != GEMMD_OK && tries < 400; tries++)
-        status = gemmd_buffer_read(buffer, 0, &(char){0}, 1);
-    assert_pattern(buffer, 1000, 1);
-    assert_ok(gemmd_disconnect(hasty));
-}
-
-/* A worker that has no memory for a request hangs up, and lives on. It leaves a ticket that is
- * neither on the ring nor finished, as here. */
-TEST(a_living_worker_that_hangs_up_is_not_expected_to_exit)
-{
-    gemmd_queue queue = make_queue();
-    struct object *object;
-
-    assert_ok(object_get(&queue_class, queue.id, &object));
-    ((struct queue *)object)->last_ticket++;
-    link_end(conn_of(object)->link);
-    object_put(object);
-    assert_status(gemmd_wait(queue, 1, AMPLE_MS / 2), GEMMD_INTERRUPTED, "");
-    assert_int_equal(daemon_count(&service, "worker_restarts"), 0);
-}
-
 static gemmd_conn connect_as(uid_t uid)
 {
     assert_int_equal(seteuid(uid), 0);
@@ -708,9 +610,6 @@ int main(void)
         RECOVERY_TEST(a_planned_restart_interrupts_nothing),
         RECOVERY_TEST(an_event_loop_is_woken_and_timeouts_hold_meanwhile),
         RECOVERY_TEST(a_daemon_that_stays_away_ends_only_a_connection_that_does_not_recover),
-        RECOVERY_TEST(a_request_is_interrupted_only_once_its_worker_has_exited),
-        RECOVERY_TEST(a_worker_that_does_not_exit_in_time_is_an_error_and_loses_no_data),
-        RECOVERY_TEST(a_living_worker_that_hangs_up_is_not_expected_to_exit),
         RECOVERY_TEST(memory_comes_back_to_a_device_that_another_user_has_filled),
     };
 

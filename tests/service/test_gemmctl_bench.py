@@ -137,6 +137,7 @@ class Bench(Case):
             ("--scaleA 8", "block128"),
             ("--scaleA 1018", "must be none, scalar"),
             ("--scaleB 1006", "only for A"),
+            ("--scaleA 1006", "need an A of i4"),
             ("--scaleA 3 --scaleABlockRowSize 16", "must be 32"),
             ("--uniform_summation_order on --splitk 2", "is forced"),
             ("--batch_mode 1", "--grouped_gemm takes the place"),

@@ -372,6 +372,8 @@ static gemmd_status make_recipe(const struct problem_flags *x, size_t member, st
     TRY(apply_modes(x, recipe, why));
     choose_operands(x, recipe);
     TRY(apply_settings(x, recipe, &bench->unaligned_roles, why));
+    if (x->scale_a >= SCALE_INT4 && integer_weights_of(&recipe->problem) != GEMMD_ROLE_A)
+        return WRONG("--scaleA 1006 to 1017 need an A of i4 or i8, and a B of f16 or bf16");
     TRY(spell_out_layouts(x, recipe, why));
     if (!x->any_stride && recipe->problem.batch > 1)
         raise_short_strides(recipe);

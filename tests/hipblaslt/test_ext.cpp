@@ -379,10 +379,12 @@ TEST(an_index_finds_its_algorithm_again)
         assert_success(gemm.isAlgoSupported(found[0].algo, bytes));
     }
 
-    // Programs save indices, so this one must never change.
-    indices = {124490371};
+    // Programs save indices, so these must never change.
+    indices = {124490371, 837310999};
     assert_success(getAlgosFromIndex(handle, indices, found));
     assert_string_equal(getKernelNameFromAlgo(handle, found[0].algo).c_str(), "cpu_matmul");
+    assert_int_equal(found.size(), 2);
+    assert_string_equal(getKernelNameFromAlgo(handle, found[1].algo).c_str(), "hopper_tokens");
 }
 
 TEST(a_tuning_asks_for_split_k)

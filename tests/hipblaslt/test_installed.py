@@ -54,6 +54,14 @@ class Installed(unittest.TestCase):
     def test_a_hip_program_that_uses_the_cxx_api(self) -> None:
         self.assertEqual(run(self.folder / "build/ext_program"), "")
 
+    def test_it_has_the_names_of_each_hopper_family_that_multiplies(self) -> None:
+        """The stack family takes only groups, whose one algorithm is index 0."""
+        symbols = run("nm", BUILD / "lib/libgemmd-hipblaslt.so.0").split()
+        sources = (Path(__file__).parents[2] / "kernels/hopper").glob("*/family.c")
+        names = {path.parent.name for path in sources if "GEMMD_OP_MATMUL" in path.read_text()}
+        self.assertEqual({name for name in names if f"hopper_{name}_family" not in symbols},
+                         {"stack"})
+
     def test_the_cxx_symbols_are_the_listed_ones(self) -> None:
         library = next(self.folder.glob("moved/**/libgemmd-hipblaslt.so.0"))
         exported = set(run("nm", "-D", "--defined-only", "--format=just-symbols", library).split())

@@ -55,8 +55,7 @@ uint64_t int4_workspace_bytes(const struct product *product)
 {
     const struct int4_mode *mode = int4_mode_of(product->desc->scale_a_mode);
 
-    if (!mode || !mode->has_zero_points || product->desc->scale_vector_a ||
-        is_empty(product->d.layout))
+    if (!mode || !mode->has_zero_points || product->desc->scale_vector_a)
         return 0;
     return round_up(round_up(product->d.layout->rows, ROWS_PER_WORD) *
                         blocks_in_row(product, mode) * SCALE_BYTES,
@@ -87,7 +86,7 @@ gemmd_status int4_unpack_zero_points(const struct product *product, hipStream_t 
     uint64_t needed = int4_workspace_bytes(product);
     struct request request;
 
-    if (needed == 0)
+    if (needed == 0 || is_empty(product->d.layout))
         return GEMMD_OK;
     if (product->workspace.bytes < needed)
         return FAIL(GEMMD_INVALID,

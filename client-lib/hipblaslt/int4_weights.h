@@ -12,7 +12,8 @@ gemmd_type int4_type_of_a(const struct matmul_desc *desc);
 /* For a product with one of those modes, whose request has its types and sizes. */
 gemmd_status int4_add_scales(const struct product *product, struct request *request);
 
-/* What the zero points take, or 0. No other product needs a workspace. */
+/* What the zero points take, or 0. No other product needs a workspace. It does not depend on n, not
+ * even if that is 0, since programs ask once and then change n. */
 uint64_t int4_workspace_bytes(const struct product *product);
 
 /* Queues the transform, if the product has zero points. It must have been translated. */

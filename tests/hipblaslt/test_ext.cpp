@@ -121,43 +121,66 @@ TEST(values_have_defaults_and_copy_deeply)
     assert_true(gemmType2String(GemmType::HIPBLASLT_GROUPED_GEMM) == "grouped gemm");
 }
 
-// In f16, every scale is 1 and every token 1. So each result is 32 times (weight - zero point).
-TEST(a_group_of_int4_weights_divides_its_workspace)
+// Two products of up to 16 x 1 x 512, whose weights are all 12 and whose zero points are 2 and 15.
+// Every scale and every token is 1, so each result is k times (weight - zero point).
+class Int4Products
 {
-    constexpr uint16_t ONE = 0x3c00;
-    constexpr float alpha = 1, beta = 0;
-    const Array<uint8_t> weights(std::vector<uint8_t>(8 * 32 / 2, 0xcc));
-    const Array<uint16_t> tokens(std::vector<uint16_t>(32, ONE));
+    static constexpr uint16_t ONE = 0x3c00;
+    static constexpr float alpha = 1, beta = 0;
+    static constexpr int64_t DEPTH = 512;
+
+    const Array<uint8_t> weights{std::vector<uint8_t>(16 * DEPTH / 2, 0xcc)};
+    const Array<uint16_t> tokens{std::vector<uint16_t>(DEPTH, ONE)};
     std::vector<Array<uint16_t>> scales;
     std::vector<Array<float>> results;
-    std::vector<GemmEpilogue> epilogues(1);
-    std::vector<GemmInputs> inputs(2);
 
-    for (int i = 0; i < 2; i++) {
-        std::vector<uint16_t> words(128, ONE);
+  public:
+    // For each 8 rows, the zero points take 256 bytes of workspace.
+    hipblasStatus_t set(GroupedGemm &group, Numbers m, Numbers n)
+    {
+        GemmProblemType type(HIPBLAS_OP_T, HIPBLAS_OP_N, HIP_R_4I, HIP_R_16F, HIP_R_32F, HIP_R_32F,
+                             HIPBLAS_COMPUTE_32F);
+        std::vector<GemmEpilogue> epilogues(1);
+        std::vector<GemmInputs> inputs(2);
+        Numbers k = {DEPTH, DEPTH}, one = {1, 1};
 
-        words.insert(words.end(), 2, i ? 0xffff : 0x2222);
-        inputs[i].setScaleA(scales.emplace_back(words).device.get());
-        inputs[i].setD(results.emplace_back(std::vector<float>(8)).device.get());
-        inputs[i].setC(inputs[i].getD());
-        inputs[i].setA(weights.device.get());
-        inputs[i].setB(tokens.device.get());
-        inputs[i].setAlpha(&alpha);
-        inputs[i].setBeta(&beta);
+        scales.clear();
+        results.clear();
+        for (int i = 0; i < 2; i++) {
+            std::vector<uint16_t> words(m[i] * DEPTH / 32, ONE);
+
+            words.insert(words.end(), words.size() / 4, i ? 0xffff : 0x2222);
+            inputs[i].setScaleA(scales.emplace_back(words).device.get());
+            inputs[i].setD(results.emplace_back(std::vector<float>(m[i])).device.get());
+            inputs[i].setC(inputs[i].getD());
+            inputs[i].setA(weights.device.get());
+            inputs[i].setB(tokens.device.get());
+            inputs[i].setAlpha(&alpha);
+            inputs[i].setBeta(&beta);
+        }
+        epilogues[0].setScalingAType(HIPBLASLT_MATMUL_MATRIX_SCALE_VEC32_16F_ZP_EXT);
+        type.setInt4EncodingA(HIPBLASLT_INT4_ENCODING_UNSIGNED_BIAS8_EXT);
+        return group.setProblem(m, n, k, one, k, k, m, m, m, m, m, m, epilogues, inputs, type);
     }
-    epilogues[0].setScalingAType(HIPBLASLT_MATMUL_MATRIX_SCALE_VEC32_16F_ZP_EXT);
 
-    GemmProblemType type(HIPBLAS_OP_T, HIPBLAS_OP_N, HIP_R_4I, HIP_R_16F, HIP_R_32F, HIP_R_32F,
-                         HIPBLAS_COMPUTE_32F);
+    void judge() const
+    {
+        for (int i = 0; i < 2; i++)
+            for (float result : results[i].read())
+                assert_true(result == DEPTH * (12 - (i ? 15 : 2)));
+    }
+};
+
+TEST(a_group_of_int4_weights_divides_its_workspace)
+{
     GroupedGemm group(handle, PLAIN_F32);
     GemmPreference preference;
-    Numbers m = {8, 8}, k = {32, 32}, one = {1, 1};
+    Int4Products products;
     Results found;
 
-    assert_true(throws([&] { type.setInt4EncodingA(HIPBLASLT_INT4_ENCODING_END_EXT); }));
-    type.setInt4EncodingA(HIPBLASLT_INT4_ENCODING_UNSIGNED_BIAS8_EXT);
-    assert_success(
-        group.setProblem(m, one, k, one, k, k, m, m, m, m, m, m, epilogues, inputs, type));
+    assert_true(
+        throws([] { GemmProblemType().setInt4EncodingA(HIPBLASLT_INT4_ENCODING_END_EXT); }));
+    assert_success(products.set(group, {8, 8}, {1, 1}));
     assert_success(group.algoGetHeuristic(1, preference, found));
     assert_true(found.empty());
     preference.setMaxWorkspaceBytes(4096);
@@ -168,8 +191,80 @@ TEST(a_group_of_int4_weights_divides_its_workspace)
     const Array<uint8_t> workspace{std::vector<uint8_t>(found[0].workspaceSize)};
     assert_success(group.initialize(found[0].algo, workspace.device.get(), false));
     assert_success(group.run(native));
-    assert_true(results[0].read() == std::vector<float>(8, 32 * (12 - 2)));
-    assert_true(results[1].read() == std::vector<float>(8, 32 * (12 - 15)));
+    products.judge();
+}
+
+TEST(a_workspace_has_only_the_size_that_was_set_or_reported)
+{
+    const Array<uint8_t> workspace{std::vector<uint8_t>(1024)};
+    hipblasLtMatmulAlgo_t algo = {.max_workspace_bytes = 512};
+    GroupedGemm group(handle, PLAIN_F32);
+    Int4Products products;
+    size_t bytes;
+
+    assert_success(products.set(group, {8, 8}, {1, 1}));
+    assert_lt(group.initialize(algo, workspace.device.get()), INVALID_VALUE, "is 0");
+    assert_success(group.isAlgoSupported(algo, bytes));
+    assert_success(group.initialize(algo, workspace.device.get()));
+
+    assert_success(products.set(group, {16, 16}, {1, 1}));
+    assert_lt(group.isAlgoSupported(algo, bytes), INVALID_VALUE, "workspace of 1024");
+    assert_int_equal(bytes, 0);
+    assert_lt(group.initialize(algo, workspace.device.get()), INVALID_VALUE, "is 512");
+    group.setMaxWorkspaceBytes(1024);
+    assert_success(group.initialize(algo, workspace.device.get(), false));
+    assert_success(group.run(native));
+    products.judge();
+}
+
+TEST(an_algorithm_is_supported_only_within_its_workspace_limit)
+{
+    const Case x = {8, 1, 32};
+    const Described of(x, HIP_R_16F);
+    const int32_t type = HIP_R_4I, mode = HIPBLASLT_MATMUL_MATRIX_SCALE_VEC32_16F_ZP_EXT;
+    size_t bytes;
+
+    auto ask = [&](size_t limit) {
+        hipblasLtMatmulAlgo_t algo = {.max_workspace_bytes = limit};
+
+        return matmulIsAlgoSupported(handle, of.desc, &x.alpha, of.a, of.b, &x.beta, of.d, of.d,
+                                     algo, bytes);
+    };
+    assert_success(
+        hipblasLtMatrixLayoutSetAttribute(of.a, HIPBLASLT_MATRIX_LAYOUT_TYPE, &type, sizeof type));
+    assert_success(hipblasLtMatmulDescSetAttribute(of.desc, HIPBLASLT_MATMUL_DESC_A_SCALE_MODE,
+                                                   &mode, sizeof mode));
+    assert_success(ask(256));
+    assert_int_equal(bytes, 256);
+    assert_lt(ask(255), INVALID_VALUE, "workspace of 256");
+    assert_int_equal(bytes, 0);
+}
+
+// An expert that had no tokens when its group was set may get some later.
+TEST(user_arguments_divide_the_workspace_anew)
+{
+    GroupedGemm group(handle, PLAIN_F32), other(handle, PLAIN_F32);
+    hipblasLtMatmulAlgo_t algo = {.max_workspace_bytes = SIZE_MAX};
+    Int4Products planned, given;
+    size_t bytes;
+
+    assert_success(planned.set(group, {8, 16}, {0, 1}));
+    assert_success(group.isAlgoSupported(algo, bytes));
+
+    const Array<uint8_t> workspace{std::vector<uint8_t>(bytes)};
+    auto run = [&](const Numbers &m) {
+        std::vector<UserArguments> arguments(2);
+
+        assert_success(given.set(other, m, {1, 1}));
+        assert_success(other.getDefaultValueForDeviceUserArguments(arguments.data()));
+        return group.run(Array<UserArguments>(arguments).device.get(), native);
+    };
+    assert_success(group.initialize(algo, workspace.device.get()));
+    for (const Numbers &m : {Numbers{8, 16}, Numbers{16, 8}}) {
+        assert_success(run(m));
+        given.judge();
+    }
+    assert_lt(run({16, 16}), INVALID_VALUE, "workspace of 1024");
 }
 
 TEST(products_of_packed_and_of_pitched_matrices)
@@ -589,6 +684,9 @@ int main()
     const CMUnitTest tests[] = {
         LT_TEST(values_have_defaults_and_copy_deeply),
         LT_TEST(a_group_of_int4_weights_divides_its_workspace),
+        LT_TEST(a_workspace_has_only_the_size_that_was_set_or_reported),
+        LT_TEST(an_algorithm_is_supported_only_within_its_workspace_limit),
+        LT_TEST(user_arguments_divide_the_workspace_anew),
         LT_TEST(products_of_packed_and_of_pitched_matrices),
         LT_TEST(scales_a_clamp_and_aux_reach_the_product),
         LT_TEST(an_object_outlives_its_descriptors_and_scalars_and_may_be_moved),

@@ -411,6 +411,22 @@ TEST(int4_weights_need_their_scales_and_room_for_their_zero_points)
     call_free(&call);
 }
 
+/* Programs ask once for each shape of weights, and keep the answer for any number of tokens. */
+TEST(the_workspace_is_the_same_for_no_tokens)
+{
+    struct lt_call call = int4_call(3, false);
+    hipblasLtMatmulHeuristicResult_t result;
+    int count;
+
+    for (gemmd_role role = GEMMD_ROLE_B; role <= GEMMD_ROLE_D; role++)
+        SET_LAYOUT(call.layouts[role], COLS, uint64_t, 0);
+    assert_success(call_matmul(&call));
+    call.workspace_bytes = 4096;
+    assert_success(call_heuristic(&call, 1, &result, &count));
+    assert_int_equal(result.workspaceSize, 512);
+    call_free(&call);
+}
+
 /* The scalars that are set afterwards take the vectors' place. */
 TEST(rocm_6_gives_vectors_of_scales_as_attributes_102_and_103)
 {
@@ -776,6 +792,7 @@ int main(void)
         LT_TEST(int4_weights_in_every_mode),
         LT_TEST(the_int4_encoding_holds_without_block_scales),
         LT_TEST(int4_weights_need_their_scales_and_room_for_their_zero_points),
+        LT_TEST(the_workspace_is_the_same_for_no_tokens),
         LT_TEST(rocm_6_gives_vectors_of_scales_as_attributes_102_and_103),
         LT_TEST(scalars_on_the_device),
         LT_TEST(scalars_on_the_device_are_halves_under_compute_16f),

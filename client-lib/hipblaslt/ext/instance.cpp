@@ -44,22 +44,31 @@ size_t workspace_bytes_of(const Products &products)
     return bytes;
 }
 
-// A program that sets no size has gone by the heuristic's.
-gemmd_status divide_workspace(State &state, void *workspace)
+size_t report_workspace_bytes(State &state)
 {
     const size_t needed = workspace_bytes_of(state.products);
-    char *next = static_cast<char *>(workspace);
 
-    if (!workspace && state.max_workspace_bytes)
-        return FAIL(GEMMD_INVALID, "workspace is NULL, but its size is set to %zu",
-                    state.max_workspace_bytes);
-    if (!workspace || state.max_workspace_bytes)
-        TRY(as_answer(check_workspace_limit(needed, state.max_workspace_bytes)));
-    for (stored_product &product : state.products) {
-        product.workspace = {next, stored_product_workspace_bytes(&product)};
-        next += product.workspace.bytes;
-    }
-    return GEMMD_OK;
+    state.reported_workspace_bytes = std::max(state.reported_workspace_bytes, needed);
+    return needed;
+}
+
+// A program that sets no size has gone by what this object told it. One that does may give a limit
+// far beyond what it has allocated, so no more is ever taken than these products need.
+gemmd_status take_workspace(State &state, void *workspace)
+{
+    const size_t needed = workspace_bytes_of(state.products), set = state.max_workspace_bytes;
+
+    if (!workspace && set)
+        return FAIL(GEMMD_INVALID, "workspace is NULL, but its size is set to %zu", set);
+    if (!workspace || set)
+        TRY(as_answer(check_workspace_limit(needed, set)));
+    else if (needed > state.reported_workspace_bytes)
+        return FAIL(GEMMD_INVALID,
+                    "the zero points need a workspace of %zu bytes, but setMaxWorkspaceBytes() has "
+                    "set no size, and the most that this object has reported is %zu",
+                    needed, state.reported_workspace_bytes);
+    state.workspace = {workspace, needed};
+    return divide_workspace(state.workspace, state.products);
 }
 
 gemmd_wish split_k_of(const hipblaslt_ext::GemmTuning &tuning)
@@ -108,6 +117,18 @@ gemmd_status add_other_solutions(hipblasLtHandle_t handle, const State &state, s
 }
 
 } // namespace
+
+gemmd_status gemmd_ext::divide_workspace(struct workspace whole, Products &products)
+{
+    char *next = static_cast<char *>(whole.data);
+
+    TRY(as_answer(check_workspace_limit(workspace_bytes_of(products), whole.bytes)));
+    for (stored_product &product : products) {
+        product.workspace = {next, stored_product_workspace_bytes(&product)};
+        next += product.workspace.bytes;
+    }
+    return GEMMD_OK;
+}
 
 hipblasStatus_t gemmd_ext::check_ready(const char *function, size_t count,
                                        const std::shared_ptr<void> &data)
@@ -174,7 +195,7 @@ hipblasStatus_t GemmInstance::algoGetHeuristic(int requestedAlgoCount, const Gem
             TRY(add_other_solutions(m_handle, state, static_cast<size_t>(requestedAlgoCount),
                                     pref.getMaxWorkspaceBytes(), heuristicResults));
         for (hipblasLtMatmulHeuristicResult_t &result : heuristicResults)
-            result.workspaceSize = needed;
+            result.workspaceSize = report_workspace_bytes(state);
         return GEMMD_OK;
     });
 }
@@ -194,18 +215,22 @@ hipblasStatus_t GemmInstance::isAlgoSupported(hipblasLtMatmulAlgo_t &algo, GemmT
     if (m_gemm_count)
         REQUIRE(m_handle, NOT_INITIALIZED);
     return finish(__func__, [&]() -> gemmd_status {
-        const State &state = state_in(m_data);
+        State &state = state_in(m_data);
         plan_hints chosen;
 
         TRY(check_has_problem(m_gemm_count));
         TRY(read_choice(state, algo, tuning, chosen));
-        workspaceSizeInBytes = workspace_bytes_of(state.products);
         if (m_gemm_type == GemmType::HIPBLASLT_GEMM)
-            return as_answer(check_solution(m_handle, state.products.front(), chosen));
-        if (chosen.solution)
+            TRY(as_answer(check_solution(m_handle, state.products.front(), chosen)));
+        else if (chosen.solution)
             return FAIL(GEMMD_INVALID, "the index is %u, but a group takes only 0",
                         chosen.solution);
-        return as_answer(check_products(state.products));
+        else
+            TRY(as_answer(check_products(state.products)));
+        TRY(as_answer(
+            check_workspace_limit(workspace_bytes_of(state.products), algo.max_workspace_bytes)));
+        workspaceSizeInBytes = report_workspace_bytes(state);
+        return GEMMD_OK;
     });
 }
 
@@ -242,7 +267,7 @@ hipblasStatus_t GemmInstance::initialize(const hipblasLtMatmulAlgo_t &algo, Gemm
         TRY(check_products(state.products));
         if (chosen.split_k != GEMMD_ALLOWED && m_gemm_type == GemmType::HIPBLASLT_GEMM)
             TRY(apply_tuning(m_handle, state.products.front(), chosen));
-        TRY(divide_workspace(state, workspace));
+        TRY(take_workspace(state, workspace));
         state.chosen = chosen;
         state.uses_user_arguments = useUserArgs;
         state.is_initialized = true;

@@ -25,11 +25,13 @@ using Results = std::vector<hipblasLtMatmulHeuristicResult_t>;
 struct State {
     Products products;
     size_t max_workspace_bytes = 0;
-    bool has_uniform_sum_order = false; // from the preference of the last heuristic
+    size_t reported_workspace_bytes = 0; // the most that this object has said that it needs
+    bool has_uniform_sum_order = false;  // from the preference of the last heuristic
 
     // What initialize() was given.
     bool is_initialized = false, uses_user_arguments = false;
     plan_hints chosen = {};
+    struct workspace workspace = {}; // only as much of it as the products then needed
 };
 
 // Makes the state on first use, so that an object that has been moved from can be used again.
@@ -47,6 +49,9 @@ template <typename Body> hipblasStatus_t finish(const char *function, Body body)
 
 // Whether an object with this many products may run. It logs the cause if not.
 hipblasStatus_t check_ready(const char *function, size_t count, const std::shared_ptr<void> &data);
+
+// Gives each product its own part. It is GEMMD_INVALID if they do not fit.
+gemmd_status divide_workspace(struct workspace whole, Products &products);
 
 inline void add_result(Results &results, uint32_t index, size_t max_workspace_bytes)
 {

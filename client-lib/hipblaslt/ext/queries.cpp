@@ -139,12 +139,15 @@ hipblasStatus_t matmulIsAlgoSupported(hipblasLtHandle_t handle, hipblasLtMatmulD
     REQUIRE(beta, INVALID_VALUE);
 
     const stored_product product = question_of({matmulDesc, Adesc, Bdesc, Cdesc, Ddesc});
+    const size_t needed = stored_product_workspace_bytes(&product);
     plan_hints chosen;
     gemmd_status status = algorithm_read(&algo, &chosen);
     if (status == GEMMD_OK)
         status = check_solution(handle, product, chosen);
     if (status == GEMMD_OK)
-        workspaceSizeInBytes = stored_product_workspace_bytes(&product);
+        status = check_workspace_limit(needed, algo.max_workspace_bytes);
+    if (status == GEMMD_OK)
+        workspaceSizeInBytes = needed;
     return FINISH_CALL(as_answer(status));
 }
 

@@ -304,6 +304,7 @@ hipblasStatus_t GroupedGemm::run(void *deviceUserArgs, hipStream_t stream)
         for (size_t i = 0; i < products.size(); i++)
             if (gemmd_status status = read_arguments(arguments[i], products[i]))
                 return FAIL(status, "product %zu: %s", i, gemmd_last_error());
+        TRY(divide_workspace(state.workspace, products));
         return stored_products_run_as_group(m_handle, products.data(), products.size(),
                                             state.chosen, stream);
     });

@@ -196,7 +196,7 @@ gemmd_status operand_type(const gemmd_problem *problem, gemmd_role role, gemmd_t
         return REFUSE(why, GEMMD_INVALID, "%s has type %s, so the other input must be f16 or bf16",
                       word_name(&role_words, role), word_name(&type_words, *type));
     if (role == GEMMD_ROLE_A && class == TYPES_A_OR_B)
-        rule.allowed |= ONLY(F64) | ONLY(I8) | ONLY(C32) | ONLY(C64);
+        rule.allowed |= ONLY(F64) | INTEGER_WEIGHTS | ONLY(C32) | ONLY(C64);
     if (role == GEMMD_ROLE_X)
         rule.allowed |= ONLY(F64);
     return REFUSE(why, GEMMD_INVALID, "%s has type %s, but in this %s it must be %s",

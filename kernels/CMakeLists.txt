@@ -17,7 +17,9 @@ target_link_libraries(families PUBLIC ops Threads::Threads ${CMAKE_DL_LIBS})
 file(GLOB JUDGE_SOURCES CONFIGURE_DEPENDS reference/*.c)
 list(FILTER JUDGE_SOURCES EXCLUDE REGEX "/blas\\.c$")
 add_library(judge STATIC ${JUDGE_SOURCES})
-target_compile_options(judge PRIVATE $<$<BOOL:${GEMMD_SANITIZE}>:-O2>)
+if(GEMMD_SANITIZE)
+  target_compile_options(judge PRIVATE -O2)
+endif()
 target_link_libraries(judge PUBLIC proto_archive m)
 
 # The judge with OpenBLAS for large products. Its weak reference alone would not fetch the function.

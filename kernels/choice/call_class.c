@@ -1,9 +1,13 @@
 #include "kernels/choice/call_class.h"
 
+#include "kernels/ops/model_args.h"
+
 struct call_class call_class_of(const struct call *call)
 {
     struct call_class class = {.roles = call->roles, .has_alpha = call_has_alpha(call)};
 
+    if (call->problem.op == GEMMD_OP_ATTENTION)
+        class.has_usual_scale = attention_has_usual_scale(call);
     FOR_EACH_ROLE_IN(role, call->roles) {
         if (call->operands[role].tensor.address % KEY_ALIGNMENT == 0)
             class.aligned_roles |= ROLE_BIT(role);

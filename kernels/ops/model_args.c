@@ -14,10 +14,22 @@ static uint64_t place_count(struct place counts)
     return counts.row * counts.col * counts.batch * counts.outer;
 }
 
+static double attention_scale(const struct call *call)
+{
+    return call_scalar(call, GEMMD_SCALAR_ALPHA) / sqrt((double)max_u64(call->problem.k, 1));
+}
+
+bool attention_has_usual_scale(const struct call *call)
+{
+    double scale = attention_scale(call);
+
+    return scale >= 0x1p-60 && scale <= 0x1p60;
+}
+
 struct attention_args attention_args_of(const struct call *call)
 {
     const gemmd_problem *problem = &call->problem;
-    double scale = call_scalar(call, GEMMD_SCALAR_ALPHA) / sqrt((double)max_u64(problem->k, 1));
+    double scale = attention_scale(call);
 
     return (struct attention_args){
         .queries = TENSOR(X),

@@ -16,6 +16,9 @@ struct elementwise_args;
 /* This leaves the tiles to the solution. */
 struct attention_args attention_args_of(const struct call *call);
 
+/* Whether the scale of the scores is positive, and far from the ends of a float's range. */
+bool attention_has_usual_scale(const struct call *call);
+
 struct rope_args rope_args_of(const struct call *call);
 struct gather_args gather_args_of(const struct call *call);
 

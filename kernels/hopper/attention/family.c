@@ -3,16 +3,12 @@
 #include "kernels/ops/model_args.h"
 
 /* The prefill kernel finds the largest score before scaling, which needs a positive scale. */
-#define MIN_PREFILL_SCALE 0x1p-60f
-#define MAX_PREFILL_SCALE 0x1p60f
-
 static bool prefill_supports(const struct solution *self, const struct call *call)
 {
     const struct attention_tile *tile = self->variant;
     struct attention_args problem = attention_args_of(call);
 
-    return suits_fused_attention(&problem, tile->depth) && problem.scale >= MIN_PREFILL_SCALE &&
-           problem.scale <= MAX_PREFILL_SCALE &&
+    return suits_fused_attention(&problem, tile->depth) && attention_has_usual_scale(call) &&
            lies_in_chunks(&problem.out, problem.out.type, problem.m);
 }
 

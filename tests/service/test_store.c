@@ -88,22 +88,31 @@ static gemmd_status put_numbered(unsigned first, unsigned count)
     return put_results(results, count, NULL);
 }
 
+/* Unlike put_numbered(), it asserts nothing of the daemon, which may be dead by now. */
+static gemmd_status put_renumbered(struct made_up *result, unsigned number)
+{
+    snprintf(result->problem.text, sizeof result->problem.text, "amax m=1 n=%u type=f32", number);
+    return put_results(result, 1, NULL);
+}
+
 TEST(a_kill_at_any_moment_loses_nothing_that_was_answered)
 {
+    static struct made_up result;
     unsigned answered = 0;
     struct answer answer;
 
     start_own_service(ON_REQUEST);
+    make_up(&result, "", OUTSIDER, FAVOURITE);
     for (unsigned round = 0; round < 8; round++) {
         /* A write can outlast the killer's delay, so each round has one before that starts. */
-        assert_ok(put_numbered(++answered, 1));
+        assert_ok(put_renumbered(&result, ++answered));
 
         pid_t killer = fork();
         if (killer == 0) {
             usleep(3000 + round * 3700);
             _exit(kill(service.pid, SIGKILL));
         }
-        while (put_numbered(answered + 1, 1) == GEMMD_OK)
+        while (put_renumbered(&result, answered + 1) == GEMMD_OK)
             answered++;
         assert_int_equal(await_process(killer), 0);
         daemon_restart(&service, SIGKILL);

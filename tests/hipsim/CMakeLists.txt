@@ -32,8 +32,6 @@ set_source_files_properties(${cdna_sources} PROPERTIES COMPILE_OPTIONS
 set(chips gfx90a gfx942 gfx950 gfx1100 gfx1201 sm_80)
 if(GEMMD_SANITIZE MATCHES thread)
   set(chips gfx942 gfx1100) # the tests of races use no other
-elseif(GEMMD_SANITIZE)
-  list(REMOVE_ITEM chips gfx90a) # which no sanitized test uses
 endif()
 foreach(chip IN LISTS chips)
   matrix_sources_of(${chip} matrix_sources)

@@ -357,7 +357,7 @@ struct choice slice_choice(const struct catalogue *catalogue, unsigned solution,
 
     if (catalogue_estimate(catalogue, solution, slice, &choice))
         return choice;
-    return choose(&(struct choice_cache){0}, catalogue, slice);
+    return catalogue_best(catalogue, slice);
 }
 
 bool call_slices_take(struct call_slices *slices, const struct catalogue *catalogue,

@@ -190,7 +190,7 @@ static void gather_maxima(const struct pipeline *pipeline)
 
     call_bind(&problem, arguments.roles_given, &arguments, &call, &unused);
     call.continues_amax = pipeline->call.continues_amax;
-    lower(pipeline, choose(&(struct choice_cache){0}, pipeline->catalogue, &call).index, &call);
+    lower(pipeline, catalogue_best(pipeline->catalogue, &call).index, &call);
 }
 
 static bool list_piece(const struct partition_piece *piece, void *context)

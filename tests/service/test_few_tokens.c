@@ -338,10 +338,8 @@ TEST(results_keep_their_bits_beside_other_products)
     struct repeated few, others[OTHERS];
     unsigned changed = 0;
 
-    if (service.kind != ON_GPU)
-        skip_because("it needs a real GPU");
-    if (!check_once(make_sample(recipe_of_text(problem, FILL_UNIFORM)), "hopper_gemv"))
-        skip(); /* the GPU is no Hopper */
+    require_hopper();
+    assert_true(check_once(make_sample(recipe_of_text(problem, FILL_UNIFORM)), "hopper_gemv"));
     make_repeated(&few, problem, "hopper_gemv", 33);
     publish_placed(&few.placement, GEMMD_ROLE_A);
     for (int i = 0; i < OTHERS; i++)

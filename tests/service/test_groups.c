@@ -60,10 +60,7 @@ static unsigned check_group(const struct recipe *recipes, size_t count)
 
 static void check_tuned_group(const struct recipe *recipes, size_t count)
 {
-    gemmd_device_info device = {.struct_size = sizeof device};
-
-    assert_ok(gemmd_get_device(conn, &device));
-    assert_int_equal(check_group(recipes, count) > 0, strcmp(device.architecture, "sm_90") == 0);
+    assert_int_equal(check_group(recipes, count) > 0, device_is_hopper());
 }
 
 TEST(experts_of_many_tiles)

@@ -288,16 +288,11 @@ TEST(large_problems)
 
 TEST(hopper_runs_aligned_16_bit_products_on_its_own_kernels)
 {
-    gemmd_device_info device = {.struct_size = sizeof device};
     gemmd_problem problem = matmul_of(GEMMD_BF16, 512, 512, 512);
-    const char *best;
-    gemmd_plan plan;
 
-    assert_ok(gemmd_get_device(conn, &device));
-    if (strcmp(device.architecture, "sm_90") != 0)
-        skip_because("it needs a Hopper GPU");
-    assert_ok(gemmd_plan_create(conn, &problem, NULL, &plan));
-    assert_ok(gemmd_plan_solution(plan, 0, &best));
+    require_hopper();
+
+    const char *best = first_choice(problem);
     assert_contains(best, "hopper");
 
     uint64_t before = daemon_count(&service, best);

@@ -30,21 +30,13 @@ static void assert_all_candidates(const char *problem, gemmd_plan_options option
     answer_clear(&answer);
 }
 
-static bool is_on_hopper(void)
-{
-    gemmd_device_info info = {sizeof info};
-
-    assert_ok(gemmd_get_device(conn, &info));
-    return strcmp(info.architecture, "sm_90") == 0;
-}
-
 static const char *const deep[] = {
     "matmul m=130 n=70 k=2048 type=bf16 trans_a=T", "matmul m=64 n=64 k=2048 type=f32",
     "matmul m=64 n=64 k=1024 type=f64", "matmul m=256 n=16 k=2048 type=bf16 trans_a=T a.type=f4"};
 
 TEST(cuts_of_k_can_be_forbidden)
 {
-    for (size_t i = 0; i < (is_on_hopper() ? COUNT_OF(deep) : 1); i++)
+    for (size_t i = 0; i < (device_is_hopper() ? COUNT_OF(deep) : 1); i++)
         assert_all_candidates(
             deep[i], (gemmd_plan_options){.split_k = GEMMD_FORBIDDEN, .stream_k = GEMMD_FORBIDDEN});
 }
@@ -61,10 +53,10 @@ TEST(cuts_of_k_can_be_forced_where_the_device_has_them)
                       "stream_k is forced, but no solution");
         return;
     }
-    for (size_t i = 0; i < (is_on_hopper() ? COUNT_OF(deep) : 1); i++)
+    for (size_t i = 0; i < (device_is_hopper() ? COUNT_OF(deep) : 1); i++)
         assert_all_candidates(deep[i], split);
     assert_all_candidates(
-        is_on_hopper() ? "matmul m=1700 n=1400 k=1024 type=bf16 trans_a=T" : deep[0], streamed);
+        device_is_hopper() ? "matmul m=1700 n=1400 k=1024 type=bf16 trans_a=T" : deep[0], streamed);
 }
 
 TEST(a_share_of_the_compute_units_gives_the_same_results)
@@ -74,8 +66,8 @@ TEST(a_share_of_the_compute_units_gives_the_same_results)
         "matmul m=300 n=300 k=300 type=f64", "matmul m=333 n=300 k=301 type=f8 d.type=bf16"};
     static const uint64_t shares[] = {1, UINT64_MAX, 3, 20};
 
-    for (size_t i = 0; i < (is_on_hopper() ? COUNT_OF(problems) : 1); i++)
-        for (size_t s = 0; s < (is_on_hopper() ? COUNT_OF(shares) : 2); s++)
+    for (size_t i = 0; i < (device_is_hopper() ? COUNT_OF(problems) : 1); i++)
+        for (size_t s = 0; s < (device_is_hopper() ? COUNT_OF(shares) : 2); s++)
             assert_all_candidates(problems[i], (gemmd_plan_options){.compute_units = shares[s]});
 }
 

@@ -225,10 +225,7 @@ TEST(amax_reaches_the_last_element)
 /* Hopper's kernels must be among those that run it. */
 static void check_streamed(struct recipe recipe)
 {
-    gemmd_device_info device = {.struct_size = sizeof device};
-
-    assert_ok(gemmd_get_device(conn, &device));
-    assert_true(check_recipe(recipe) >= (strcmp(device.architecture, "sm_90") == 0 ? 2 : 1));
+    assert_true(check_recipe(recipe) >= (device_is_hopper() ? 2 : 1));
 }
 
 /* On Hopper these take parts of a warp, warps that straddle teams, blocks and clusters. */

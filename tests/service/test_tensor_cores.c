@@ -138,11 +138,7 @@ TEST(queues_take_turns_with_the_large_workspace)
 /* The general kernel is the only portable one for these, so on Hopper there must be another. */
 static void check_tuned(struct sample *sample)
 {
-    gemmd_device_info device = {.struct_size = sizeof device};
-
-    assert_ok(gemmd_get_device(conn, &device));
-    assert_true(check_sample(sample, GEMMD_DEVICE_BUFFER) >
-                (strcmp(device.architecture, "sm_90") == 0));
+    assert_true(check_sample(sample, GEMMD_DEVICE_BUFFER) > device_is_hopper());
     sample_free(sample);
 }
 

@@ -2,8 +2,6 @@
 
 #include "kernels/hopper/matmul/panels.h"
 
-extern const struct family hopper_rows_family;
-
 struct seen seen;
 
 static const struct call *current;

@@ -3,7 +3,7 @@
 #ifndef TESTS_LAUNCH_CHECKS_H
 #define TESTS_LAUNCH_CHECKS_H
 
-#include "kernels/ops/solution.h"
+#include "tests/support/hopper_families.h"
 #include "tests/support/service.h"
 
 /* Each operand and workspace has a range of its own, so an address tells whose it is. */

@@ -4,9 +4,6 @@
 
 #include "tests/unit/launch_checks.h"
 
-extern const struct family hopper_matmul_family, hopper_narrow_family, hopper_wide_family,
-    hopper_tokens_family, hopper_scaled_family;
-
 /* Returns whether the solution takes the call. If so, `seen` describes its steps. */
 bool check_solution(const struct solution *solution, const struct call *call,
                     const struct target *target);

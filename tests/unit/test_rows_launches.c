@@ -7,8 +7,6 @@
 #include "tests/support/draw.h"
 #include "tests/unit/launch_checks.h"
 
-extern const struct family hopper_rows_family, hopper_stack_family;
-
 static uint64_t elements_in(struct place size)
 {
     return size.row * size.col * size.batch * size.outer;

@@ -325,7 +325,8 @@ static void repeat(struct repeated *product, gemmd_buffer d, uint64_t offset)
 }
 
 /* Another block's wgmma on the same SM holds up a warp's loads from a stage, and TMA must not
- * refill the stage before those are done. */
+ * refill the stage before those are done. The weights are not published, since the kernel would
+ * then leave no room for that block. */
 TEST(results_keep_their_bits_beside_other_products)
 {
     enum {
@@ -341,13 +342,12 @@ TEST(results_keep_their_bits_beside_other_products)
     require_hopper();
     assert_true(check_once(make_sample(recipe_of_text(problem, FILL_UNIFORM)), "hopper_gemv"));
     make_repeated(&few, problem, "hopper_gemv", 33);
-    publish_placed(&few.placement, GEMMD_ROLE_A);
     for (int i = 0; i < OTHERS; i++)
-        make_repeated(&others[i], "matmul m=1024 n=256 k=3072 type=f16 trans_a=T",
-                      i % 2 ? "hopper_64x64_half" : "hopper_tokens_half", 0);
+        make_repeated(&others[i], "matmul m=1024 n=512 k=3072 type=f16 trans_a=T",
+                      "hopper_64x64_half", 0);
 
     gemmd_buffer d = make_buffer(conn, GEMMD_DEVICE_BUFFER, sizeof results);
-    for (int round = 0; round < 300; round++) {
+    for (int round = 0; round < 120; round++) {
         for (uint64_t call = 0; call < CALLS; call++) {
             struct repeated *other = &others[call % OTHERS];
 

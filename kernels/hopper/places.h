@@ -1,4 +1,5 @@
-/* For solutions that go through a large call a part at a time. */
+/* The host's arithmetic on tensors, and on the parts of a large call that is run a part at a time.
+ */
 #ifndef KERNELS_HOPPER_PLACES_H
 #define KERNELS_HOPPER_PLACES_H
 
@@ -9,6 +10,11 @@ static inline void move_tensor(struct tensor *tensor, struct place origin)
 {
     if (tensor->address)
         tensor->address += tensor_index(tensor, origin) * (type_bits(tensor->type) / 8);
+}
+
+static inline uint64_t line_stride(const struct tensor *tensor)
+{
+    return lies_by_columns(tensor) ? tensor->col_stride : tensor->row_stride;
 }
 
 static inline struct tensor transposed(struct tensor tensor)

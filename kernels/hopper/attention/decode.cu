@@ -10,6 +10,7 @@
 // elements. That does no harm as long as the depth is permuted alike in the queries and the keys,
 // and the results are put back in order.
 #include "kernels/hopper/attention/parts.cuh"
+#include "kernels/hopper/mma_sync.cuh"
 
 namespace attention
 {
@@ -29,21 +30,6 @@ KERNEL_INLINE Chunk load_if(bool is_wanted, uint64_t address)
                  : "l"(address), "r"(uint32_t(is_wanted))
                  : "memory");
     return chunk;
-}
-
-#define MMA(type)                                                                       \
-    asm("mma.sync.aligned.m16n8k16.row.col.f32." type "." type ".f32 {%0, %1, %2, %3}," \
-        " {%4, %5, %6, %7}, {%8, %9}, {%0, %1, %2, %3};"                                \
-        : "+f"(acc[0]), "+f"(acc[1]), "+f"(acc[2]), "+f"(acc[3])                        \
-        : "r"(a.at[0]), "r"(a.at[1]), "r"(a.at[2]), "r"(a.at[3]), "r"(b0), "r"(b1))
-
-template <bool BF16>
-KERNEL_INLINE void mma(float (&acc)[4], const Chunk &a, uint32_t b0, uint32_t b1)
-{
-    if constexpr (BF16)
-        MMA("bf16");
-    else
-        MMA("f16");
 }
 
 // Rows are numbered by query, and then by the heads that share the keys.
@@ -188,8 +174,8 @@ template <int DEPTH, int KEYS, bool BF16> struct Stream {
                 const uint32_t *query = queries[chunk].at, *key = keys[i][chunk].at;
                 const Chunk halves = {query[0], query[2], query[1], query[3]};
 
-                mma<BF16>(upper, halves, key[0], key[1]);
-                mma<BF16>(lower, halves, key[2], key[3]);
+                mma_sync<BF16>(upper, halves.at, key[0], key[1]);
+                mma_sync<BF16>(lower, halves.at, key[2], key[3]);
             }
             FOR_EACH_INDEX(j, 2)
                 scores[2 * i + j] = (upper[j] + lower[2 + j]) * args.scale;
@@ -255,7 +241,7 @@ template <int DEPTH, int KEYS, bool BF16> struct Stream {
                         __byte_perm(values[4 * i + j / 2 * 2][word / 4].at[word % 4],
                                     values[4 * i + j / 2 * 2 + 1][word / 4].at[word % 4],
                                     j % 2 ? HIGH_HALVES : LOW_HALVES);
-                mma<BF16>(sums[word], columns, first, second);
+                mma_sync<BF16>(sums[word], columns.at, first, second);
             }
         }
     }

@@ -11,38 +11,10 @@
 #define KERNEL_PLAIN
 
 #include "kernels/hopper/gemv/finish.cuh"
+#include "kernels/hopper/mma_sync.cuh"
 
 namespace gemv
 {
-
-// Four matrices of 8 x 8 elements, whose rows' addresses the lanes give.
-struct Matrices {
-    uint32_t at[4];
-
-    METHOD explicit Matrices(uint32_t address)
-    {
-        asm volatile("ldmatrix.sync.aligned.m8n8.x4.shared.b16 {%0, %1, %2, %3}, [%4];"
-                     : "=r"(at[0]), "=r"(at[1]), "=r"(at[2]), "=r"(at[3])
-                     : "r"(address)
-                     : "memory");
-    }
-};
-
-#define MULTIPLY(type)                                                                            \
-    asm("mma.sync.aligned.m16n8k16.row.col.f32." type "." type ".f32 {%0, %1, %2, %3},"           \
-        " {%4, %5, %6, %7}, {%8, %9}, {%0, %1, %2, %3};"                                          \
-        : "+f"(sums[0]), "+f"(sums[1]), "+f"(sums[2]), "+f"(sums[3])                              \
-        : "r"(strip.at[0]), "r"(strip.at[1]), "r"(strip.at[2]), "r"(strip.at[3]), "r"(tokens[0]), \
-          "r"(tokens[1]))
-
-template <bool IS_BF16>
-KERNEL_INLINE void multiply(float (&sums)[4], const Matrices &strip, const uint32_t *tokens)
-{
-    if constexpr (IS_BF16)
-        MULTIPLY("bf16");
-    else
-        MULTIPLY("f16");
-}
 
 // Where 16 bytes of a line lie in a box, with TMA's swizzle.
 KERNEL_INLINE uint32_t chunk_offset(uint32_t line, uint32_t chunk)
@@ -92,14 +64,14 @@ template <int TOKENS, bool IS_BF16> struct Consumer : Finisher {
 
         mbarrier_wait(full_barrier(turn.stage), turn.phase);
         FOR_EACH_INDEX(i, 2) {
-            const Matrices first(stage + offsets.weights ^ 64 * i);
-            const Matrices second(stage + offsets.weights ^ 64 * i + 32);
+            uint32_t first[4], second[4], tokens[4];
 
+            load_matrices(stage + offsets.weights ^ 64 * i, first);
+            load_matrices(stage + offsets.weights ^ 64 * i + 32, second);
             FOR_EACH_INDEX(group, GROUPS) {
-                const Matrices tokens(stage + offsets.tokens[group] ^ 64 * i);
-
-                multiply<IS_BF16>(sums[group], first, tokens.at);
-                multiply<IS_BF16>(sums[group], second, tokens.at + 2);
+                load_matrices(stage + offsets.tokens[group] ^ 64 * i, tokens);
+                mma_sync<IS_BF16>(sums[group], first, tokens[0], tokens[1]);
+                mma_sync<IS_BF16>(sums[group], second, tokens[2], tokens[3]);
             }
         }
         fence_async_proxy();

@@ -3,6 +3,7 @@
 #define KERNELS_HOPPER_MATMUL_ARGS_H
 
 #include "kernels/common/args.h"
+#include "kernels/hopper/divisor.h"
 #include "kernels/hopper/matmul/catalogue.h"
 #include "kernels/hopper/tensor_map.h"
 #include "kernels/ops/batch_offsets.h"
@@ -10,11 +11,6 @@
 
 /* A wider tile has no registers to spare for unrolled code for GEMMD_ACT_GELU_ERF. */
 #define MAX_QUICK_ERF_COLS 192
-
-/* For numbers below 2^31, the quotient is number * multiplier >> shift. */
-struct divisor {
-    uint32_t value, multiplier, shift;
-};
 
 /* A block's first reading of each line of its arguments stalls it for about 110 cycles, and the
  * first load waits for all those before it. So what that load needs lies in few lines. */

@@ -14,16 +14,6 @@ KERNEL_INLINE uint32_t warp_id()
 // Bounds that hold a kernel to its registers.
 #define BOUNDS(registers) __launch_bounds__(MAX_THREADS_OF(registers), BLOCKS_PER_SM(registers))
 
-KERNEL_INLINE uint32_t operator/(uint32_t number, const divisor &by)
-{
-    return uint32_t(uint64_t{number} * by.multiplier >> by.shift);
-}
-
-KERNEL_INLINE uint32_t operator%(uint32_t number, const divisor &by)
-{
-    return number - number / by * by.value;
-}
-
 KERNEL_INLINE float2 decode_pair(gemmd_type type, uint32_t codes)
 {
     float2 pair = {decode_bf16(codes & 0xffff), f32_of_bits(codes & 0xffff0000)};

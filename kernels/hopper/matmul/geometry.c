@@ -24,17 +24,6 @@
 #define MIN_LONE_COLS 128
 #define SHORT_LEAD_K_TILES 2
 
-struct divisor divisor_of(uint64_t value)
-{
-    if (value <= 1)
-        return (struct divisor){1, UINT32_C(1) << 31, 31};
-
-    uint32_t shift = 31 + 64 - (uint32_t)__builtin_clzll(value - 1);
-
-    return (struct divisor){(uint32_t)value, (uint32_t)ceil_div(UINT64_C(1) << shift, value),
-                            shift};
-}
-
 uint32_t clusters_at_once(const struct kernel_config *config, uint32_t blocks,
                           const struct target *target)
 {

@@ -42,6 +42,4 @@ unsigned decompositions_of_geometry(const struct launch_geometry *geometry);
 uint32_t clusters_at_once(const struct kernel_config *config, uint32_t blocks,
                           const struct target *target);
 
-struct divisor divisor_of(uint64_t value);
-
 #endif

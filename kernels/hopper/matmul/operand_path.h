@@ -4,6 +4,7 @@
 #define KERNELS_HOPPER_MATMUL_OPERAND_PATH_H
 
 #include "kernels/hopper/matmul/args.h"
+#include "kernels/hopper/places.h"
 #include "kernels/ops/product_args.h"
 
 /* The kernel's A and B. They are the call's B and A if its D is column-major. */
@@ -70,11 +71,6 @@ static inline uint64_t up_lines_of(const struct matmul_args *args, enum side sid
 }
 
 /* The stride that is not 1: between lines if the operand is K-major, and along k otherwise. */
-static inline uint64_t line_stride(const struct tensor *tensor)
-{
-    return lies_by_columns(tensor) ? tensor->col_stride : tensor->row_stride;
-}
-
 static inline uint64_t acc_bytes_of(const struct operand_path *path)
 {
     return type_bits(path->acc_type) / 8;

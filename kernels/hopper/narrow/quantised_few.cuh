@@ -6,6 +6,7 @@
 #ifndef KERNELS_HOPPER_NARROW_QUANTISED_FEW_CUH
 #define KERNELS_HOPPER_NARROW_QUANTISED_FEW_CUH
 
+#include "kernels/hopper/mma_sync.cuh"
 #include "kernels/hopper/narrow/quantised_tile.cuh"
 #include "kernels/hopper/narrow/scales.cuh"
 #include "kernels/hopper/narrow/words.cuh"
@@ -49,28 +50,6 @@ KERNEL_INLINE uint32_t in_register(uint32_t argument)
 KERNEL_INLINE uint32_t token_in_column(uint32_t column)
 {
     return 0x36147250 >> 4 * column & 7;
-}
-
-#define MMA_SYNC(type)                                                                  \
-    asm("mma.sync.aligned.m16n8k16.row.col.f32." type "." type ".f32 {%0, %1, %2, %3}," \
-        " {%4, %5, %6, %7}, {%8, %9}, {%0, %1, %2, %3};"                                \
-        : "+f"(sum[0]), "+f"(sum[1]), "+f"(sum[2]), "+f"(sum[3])                        \
-        : "r"(a[0]), "r"(a[1]), "r"(a[2]), "r"(a[3]), "r"(b[0]), "r"(b[1]))
-
-template <bool F16>
-KERNEL_INLINE void mma_sync(float (&sum)[4], const uint32_t (&a)[4], const uint32_t *b)
-{
-    if constexpr (F16)
-        MMA_SYNC("f16");
-    else
-        MMA_SYNC("bf16");
-}
-
-KERNEL_INLINE void load_matrices(uint32_t address, uint32_t (&to)[4])
-{
-    asm volatile("ldmatrix.sync.aligned.m8n8.x4.shared.b16 {%0, %1, %2, %3}, [%4];"
-                 : "=r"(to[0]), "=r"(to[1]), "=r"(to[2]), "=r"(to[3])
-                 : "r"(address));
 }
 
 template <int TOKENS, typename Format, int SPANS, bool HAS_ZEROS> struct SumScalingLoop {
@@ -126,7 +105,8 @@ template <int TOKENS, typename Format, int SPANS, bool HAS_ZEROS> struct SumScal
                                    weights(piece, 0, pair + 1), weights(piece, 1, pair + 1)};
 
             FOR_EACH_INDEX(octet, OCTETS)
-                mma_sync<F16>(sums[octet], a, tokens.pairs[piece][octet] + pair);
+                mma_sync<!F16>(sums[octet], a, tokens.pairs[piece][octet][pair],
+                               tokens.pairs[piece][octet][pair + 1]);
         }
     }
 

@@ -34,6 +34,7 @@ struct CONSTANT_LINE launch_config {
     uint8_t prefetched_k_tiles;
     uint8_t delays_dependents; /* the next kernel may not start until the last load is issued */
     uint8_t is_in_cluster, is_pointer_batch;
+    uint8_t releases_by_warpgroup; /* a block hears from one warp of each that a stage is free */
     struct batch_offsets
         batch_offsets; /* for this kernel's A and B, which may be the call's B and A */
 };

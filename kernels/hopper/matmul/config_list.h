@@ -33,19 +33,23 @@
     X("128x192", persistent_1x192, 2)                                                      \
     X("128x192_b2", persistent_1x192, 2, MULTICAST_B(1))                                   \
     X("128x192_a2", persistent_1x192, 2, MULTICAST_A(1))                                   \
+    X("128x192_b4", persistent_1x192, 2, MULTICAST_B(2))                                   \
     X("128x192_b2_stream", persistent_1x192, 2, MULTICAST_B(1), .uses_stream_k = true)     \
     X("128x176", persistent_1x176, 2)                                                      \
     X("128x176_a2", persistent_1x176, 2, MULTICAST_A(1))                                   \
     X("128x176_b2", persistent_1x176, 2, MULTICAST_B(1))                                   \
+    X("128x176_b4", persistent_1x176, 2, MULTICAST_B(2))                                   \
     X("128x160", persistent_1x160, 2)                                                      \
     X("128x160_a2", persistent_1x160, 2, MULTICAST_A(1))                                   \
     X("128x160_b2", persistent_1x160, 2, MULTICAST_B(1))                                   \
+    X("128x160_b4", persistent_1x160, 2, MULTICAST_B(2))                                   \
     X("128x160_a2_b2", persistent_1x160, 2, MULTICAST_A(1), MULTICAST_B(1))                \
     X("256x160_a2", persistent_2x160, 2, MULTICAST_A(1))                                   \
     X("128x160_turns", persistent_2x160, 2, .is_ping_pong = true)                          \
     X("128x160_turns_a2", persistent_2x160, 2, .is_ping_pong = true, MULTICAST_A(1))       \
     X("128x160_turns_b2", persistent_2x160, 2, .is_ping_pong = true, MULTICAST_B(1))       \
     X("128x144", persistent_1x144, 2)                                                      \
+    X("128x144_a2", persistent_1x144, 2, MULTICAST_A(1))                                   \
     X("128x144_b2", persistent_1x144, 2, MULTICAST_B(1))                                   \
     X("256x144_a2", persistent_2x144, 2, MULTICAST_A(1))                                   \
     X("128x144_turns_a2", persistent_2x144, 2, .is_ping_pong = true, MULTICAST_A(1))       \
@@ -61,6 +65,7 @@
     X("128x128_turns_b2", persistent_2x128, 2, .is_ping_pong = true, MULTICAST_B(1))       \
     X("128x112", persistent_1x112, 2)                                                      \
     X("128x112_a2", persistent_1x112, 2, MULTICAST_A(1))                                   \
+    X("128x112_a4", persistent_1x112, 2, MULTICAST_A(2))                                   \
     X("128x112_a2_b2", persistent_1x112, 2, MULTICAST_A(1), MULTICAST_B(1))                \
     X("128x96", persistent_1x96, 2)                                                        \
     X("128x96_b2", persistent_1x96, 2, MULTICAST_B(1))                                     \
@@ -68,8 +73,10 @@
     X("128x96_a4", persistent_1x96, 2, MULTICAST_A(2))                                     \
     X("128x96_a2_b2", persistent_1x96, 2, MULTICAST_A(1), MULTICAST_B(1))                  \
     X("128x80", persistent_1x80, 2)                                                        \
+    X("128x80_a4", persistent_1x80, 2, MULTICAST_A(2))                                     \
     X("128x64", persistent_1x64, 2)                                                        \
     X("128x64_b2", persistent_1x64, 2, MULTICAST_B(1))                                     \
+    X("128x64_a4", persistent_1x64, 2, MULTICAST_A(2))                                     \
     X("128x64_a2_b2", persistent_1x64, 2, MULTICAST_A(1), MULTICAST_B(1))                  \
     X("64x224", persistent_1x224, 1)                                                       \
     X("64x160", persistent_1x160, 1)                                                       \
@@ -81,13 +88,17 @@
     X("64x128_twice", persistent_1x128, 1, PER_SM(1))                                      \
     X("64x128_turns", persistent_1x128, 2, .is_ping_pong = true)                           \
     X("64x128_stream", persistent_1x128, 1, .uses_stream_k = true)                         \
+    X("64x112_a4_b2", persistent_1x112, 1, MULTICAST_A(2), MULTICAST_B(1))                 \
     X("64x96", persistent_1x96, 1)                                                         \
     X("64x96_a2", persistent_1x96, 1, MULTICAST_A(1))                                      \
+    X("64x96_a4_b2", persistent_1x96, 1, MULTICAST_A(2), MULTICAST_B(1))                   \
     X("64x80_a2", persistent_1x80, 1, MULTICAST_A(1))                                      \
+    X("64x80_a4_b2", persistent_1x80, 1, MULTICAST_A(2), MULTICAST_B(1))                   \
     X("64x64", persistent_1x64, 1)                                                         \
     X("64x64_b2", persistent_1x64, 1, MULTICAST_B(1))                                      \
     X("64x64_a2", persistent_1x64, 1, MULTICAST_A(1))                                      \
     X("64x64_a2_b2", persistent_1x64, 1, MULTICAST_A(1), MULTICAST_B(1))                   \
+    X("64x64_a4_b2", persistent_1x64, 1, MULTICAST_A(2), MULTICAST_B(1))                   \
     X("64x64_half", persistent_1x64, 1, .smem_shift = 1)                                   \
     X("64x64_twice", persistent_1x64, 1, PER_SM(1))                                        \
     X("64x64_turns", persistent_1x64, 2, .is_ping_pong = true)                             \
@@ -97,6 +108,7 @@
     X("128x160_swapped", persistent_1x160, 2, SWAPPED)                                     \
     X("128x160_b2_swapped", persistent_1x160, 2, MULTICAST_B(1), SWAPPED)                  \
     X("256x160_a2_swapped", persistent_2x160, 2, MULTICAST_A(1), SWAPPED)                  \
+    X("128x144_a2_swapped", persistent_1x144, 2, MULTICAST_A(1), SWAPPED)                  \
     X("128x96_a2_b2_swapped", persistent_1x96, 2, MULTICAST_A(1), MULTICAST_B(1), SWAPPED) \
     X("128x128_split", split_1x128, 2, .splits = 8)                                        \
     X("128x64_split", split_1x64, 2, .splits = 8)                                          \
@@ -107,10 +119,13 @@
     X("128x128_split16", split_1x128, 2, .splits = 16)                                     \
     X("128x64_split16", split_1x64, 2, .splits = 16)                                       \
     X("64x64_split16", split_1x64, 1, .splits = 16)                                        \
+    X("128x208_b2_sliced", persistent_1x208, 2, MULTICAST_B(1), SLICED)                    \
     X("128x192_sliced", persistent_1x192, 2, SLICED)                                       \
+    X("128x160_sliced", persistent_1x160, 2, SLICED)                                       \
     X("128x144_sliced", persistent_1x144, 2, SLICED)                                       \
     X("128x128_sliced", persistent_1x128, 2, SLICED)                                       \
     X("128x128_b2_sliced", persistent_1x128, 2, MULTICAST_B(1), SLICED)                    \
+    X("128x128_b4_sliced", persistent_1x128, 2, MULTICAST_B(2), SLICED)                    \
     X("128x128_a2_b2_sliced", persistent_1x128, 2, MULTICAST_A(1), MULTICAST_B(1), SLICED) \
     X("128x64_sliced", persistent_1x64, 2, SLICED)                                         \
     X("64x192_sliced", persistent_1x192, 1, SLICED)                                        \

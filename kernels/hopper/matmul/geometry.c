@@ -24,6 +24,8 @@
 #define MIN_LONE_COLS 128
 #define SHORT_LEAD_K_TILES 2
 
+#define LARGE_CLUSTER_BLOCKS 8
+
 uint32_t clusters_at_once(const struct kernel_config *config, uint32_t blocks,
                           const struct target *target)
 {
@@ -278,6 +280,16 @@ static uint8_t prefetched_k_tiles(const struct launch_geometry *geometry)
                                            geometry->launch.stage_bytes);
 }
 
+/* In a cluster of eight, an arrival from every warp slows a short k-tile by up to a quarter. A
+ * warpgroup's wgmma ends for all its warps at once, so one can speak for the rest, unless they also
+ * load scales from the stage. */
+static bool releases_by_warpgroup(const struct kernel_config *config,
+                                  const struct operand_path *path)
+{
+    return 1 << multicast_shift_of(config) >= LARGE_CLUSTER_BLOCKS && !path->is_scaled &&
+           shape_of(config)->kind == KIND_persistent;
+}
+
 /* Completes a geometry that has its schedule. `counts` are of its tiles. */
 static void lay_out_stages(const struct kernel_config *config, const struct operand_path *path,
                            struct place size, struct place counts, struct launch_geometry *out)
@@ -290,7 +302,8 @@ static void lay_out_stages(const struct kernel_config *config, const struct oper
 }
 
 /* The last tile's loads start as far back as spares the lines past the edge, in whole rounds of the
- * swizzle or whole m64 blocks, and as keeps wgmma within the block's memory. */
+ * swizzle or whole m64 blocks, and as keeps wgmma within the block's memory. They never start
+ * before the previous tile, whose loads the kernel would then move too. */
 struct operand_load operand_load_with_edge(const struct launch_geometry *geometry, enum side side,
                                            uint64_t lines)
 {
@@ -303,7 +316,7 @@ struct operand_load operand_load_with_edge(const struct launch_geometry *geometr
     uint32_t room = (launch->barriers_offset - last_stage - geometry->reach[side]) / LINE_BYTES;
     uint64_t start = (lines - 1) / tile_lines * tile_lines;
     uint64_t past_edge = start + (uint64_t)load.first_up_box * load.box_lines - lines;
-    uint64_t back = min_u64(min_u64(past_edge, start), room) / grain * grain;
+    uint64_t back = min_u64(min_u64(past_edge, min_u64(start, tile_lines)), room) / grain * grain;
 
     load.last_start = (uint32_t)(start - back);
     load.edge_bytes = (uint32_t)back * LINE_BYTES;
@@ -330,6 +343,7 @@ void compute_geometry(const struct kernel_config *config, const struct operand_p
     };
     schedule_tiles(config, path, counts, target, out);
     lay_out_stages(config, path, size, counts, out);
+    out->launch.releases_by_warpgroup = releases_by_warpgroup(config, path);
     out->launch.is_in_cluster = cluster_blocks_of(&out->launch) > 1;
 }
 

@@ -79,8 +79,8 @@ KERNEL_INLINE uint32_t prefetch_warp(const launch_config &launch)
 KERNEL_INLINE void init_barriers(const launch_config &launch, uint32_t warp,
                                  uint32_t order_arrivals)
 {
-    const uint32_t readers =
-        launch.is_ping_pong ? WARPGROUP_WARPS : WARPGROUP_WARPS * launch.consumers;
+    const uint32_t readers = (launch.is_ping_pong ? 1 : launch.consumers) *
+                             (launch.releases_by_warpgroup ? 1 : WARPGROUP_WARPS);
 
     if (elect_one()) {
         NO_UNROLL
@@ -138,17 +138,21 @@ KERNEL_INLINE void pdl_launch_dependents()
 }
 
 // All the blocks that multicast write into a stage, so all must hear that it is free. One lane
-// tells each.
+// of each warp tells each, or else one lane of the whole warpgroup.
 struct StageReleaser {
     uint32_t to_peer; // from an address in this block to the same one there
     bool takes_part;
 
     __device__ explicit StageReleaser(const launch_config &launch)
-        : takes_part(lane_id() >> launch.multicast_shift == 0)
     {
-        const uint32_t rank =
-            rank_in_cluster() - multicast_rank(launch) + (takes_part ? lane_id() : 0);
+        const uint32_t peer =
+            launch.releases_by_warpgroup
+                ? lane_id() * WARPGROUP_WARPS + opaque(thread_id()) / 32 % WARPGROUP_WARPS
+                : lane_id();
 
+        takes_part = peer >> launch.multicast_shift == 0;
+
+        const uint32_t rank = rank_in_cluster() - multicast_rank(launch) + (takes_part ? peer : 0);
         to_peer = map_to_block(rank, shared_base()) - shared_base();
     }
 

@@ -141,7 +141,7 @@ set(SERVICE_TESTS bad_input buffers drawn epilogues groups huge lifecycle matmul
                   store tuning waits lost_replies refused_restores stopped_clients model_operations
                   joined few_tokens tokens interruptions)
 foreach(name IN LISTS SERVICE_TESTS ITEMS cpu_threads gpu_trouble matrix_cores several_gpus users
-                                         greedy_users attention_kernels block_scales)
+                                         greedy_users attention_kernels block_scales batched)
   add_executable(test_${name} service/test_${name}.c)
   target_link_libraries(test_${name} PRIVATE service_support)
 endforeach()
@@ -165,6 +165,7 @@ set_tests_properties(hipsim.matrix_cores PROPERTIES COST 1000 TIMEOUT 1200)
 add_service_test(attention_kernels "${DEVICES}" test_attention_kernels)
 if(gpu IN_LIST DEVICES)
   add_service_test(block_scales gpu test_block_scales)
+  add_service_test(batched gpu test_batched)
 endif()
 list(PREPEND DEVICES cpu)
 add_service_test(several_gpus hipsim test_several_gpus)

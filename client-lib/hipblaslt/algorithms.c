@@ -16,7 +16,8 @@ struct algo {
 _Static_assert(sizeof(struct algo) == sizeof((hipblasLtMatmulAlgo_t){0}.data), "it fills the data");
 
 extern const struct family hopper_matmul_family, hopper_narrow_family, hopper_resident_family,
-    hopper_wide_family, hopper_gemv_family, hopper_scaled_family, hopper_tokens_family;
+    hopper_wide_family, hopper_gemv_family, hopper_scaled_family, hopper_tokens_family,
+    hopper_batched_family;
 
 #define AS_MATRIX_FAMILY(chip, ...) &matrix_##chip##_family,
 
@@ -29,6 +30,7 @@ static const struct family *const matmul_families[] = {&cpu_family,
                                                        &hopper_gemv_family,
                                                        &hopper_scaled_family,
                                                        &hopper_tokens_family,
+                                                       &hopper_batched_family,
                                                        MATRIX_CHIP_LIST(AS_MATRIX_FAMILY)};
 
 static const char *name_in(const struct family *family, uint32_t index)

@@ -30,6 +30,7 @@ target_link_libraries(bench_recovery PRIVATE benchmark_harness)
 
 # These sources take the place of their copies in the library, with the rates as variables.
 add_executable(fit_rates cost_model/fit_rates.c common/shape_list.c
+               ${PROJECT_SOURCE_DIR}/kernels/hopper/batched/tiles.c
                ${PROJECT_SOURCE_DIR}/kernels/hopper/matmul/cost.c
                ${PROJECT_SOURCE_DIR}/kernels/hopper/tokens/cost.c
                ${PROJECT_SOURCE_DIR}/kernels/hopper/wide/schedule.c)

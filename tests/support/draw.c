@@ -335,6 +335,23 @@ struct recipe draw_weights_by_tokens(uint64_t *random, uint64_t lines, uint64_t 
     return recipe;
 }
 
+struct recipe draw_small_matrices(uint64_t *random, uint64_t batch)
+{
+    struct recipe recipe = draw_product(random, ONE_OF(GEMMD_F16, GEMMD_BF16), 0);
+    gemmd_problem *p = &recipe.problem;
+    bool is_by_rows = ONE_IN(2);
+
+    *(is_by_rows ? &p->m : &p->n) = 1 + below(random, ONE_OF(8, 40, 100, 256));
+    *(is_by_rows ? &p->n : &p->m) = 8 + 8 * below(random, ONE_OF(4, 16, 40));
+    p->k = 1 + below(random, ONE_OF(20, 130, 512));
+    p->batch = 16 + below(random, batch - 15);
+    p->outer_batch = 1 + ONE_IN(3);
+    p->d.order = is_by_rows ? GEMMD_ROW_MAJOR : GEMMD_COL_MAJOR;
+    recipe.alpha = recipe.alpha != 0 ? recipe.alpha : 1;
+    draw_layouts(&recipe, ROLE(A) | ROLE(B), 0, UINT64_MAX, random);
+    return recipe;
+}
+
 struct recipe draw_matmul(uint64_t *random, gemmd_type family)
 {
     return draw_any_matmul(random, family, false);

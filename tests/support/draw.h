@@ -22,6 +22,10 @@ struct recipe draw_larger_matmul(uint64_t *random, gemmd_type family);
  * from half of `lines` and `k` up to about those, and from 1 up to `tokens`. */
 struct recipe draw_weights_by_tokens(uint64_t *random, uint64_t lines, uint64_t tokens, uint64_t k);
 
+/* From 16 up to so many products of small f16 or bf16 matrices with aligned lines, and no epilogue
+ * but alpha. D's lines are whole multiples of 16 bytes. */
+struct recipe draw_small_matrices(uint64_t *random, uint64_t batch);
+
 struct recipe draw_transform(uint64_t *random);
 struct recipe draw_larger_transform(uint64_t *random); /* with m or n of several hundred */
 struct recipe draw_rows(uint64_t *random);

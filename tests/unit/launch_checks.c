@@ -106,6 +106,7 @@ struct steps *begin_steps(step_check *check)
 
     check_particulars = check;
     memset(&seen, 0, sizeof seen);
+    steps.count = 0;
     steps.uses_large_workspace = false;
     return &steps;
 }

@@ -3,6 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "kernels/hopper/batched/catalogue.h"
 #include "kernels/hopper/matmul/geometry.h"
 #include "kernels/hopper/matmul/panels.h"
 #include "kernels/hopper/narrow/quantised.h"
@@ -44,8 +45,19 @@ static bool streams_part_of_a_tile(const struct tile_schedule *schedule)
     return false;
 }
 
+/* Only the last tile is read at an offset, so only its loads may start further back. */
+static void check_edge(const struct operand_load *load, uint32_t lines, uint32_t tile_lines)
+{
+    uint32_t last = (lines - 1) / tile_lines * tile_lines;
+
+    assert_int_equal(load->last_start + load->edge_bytes / LINE_BYTES, last);
+    assert_in_range(last - load->last_start, 0, tile_lines);
+}
+
 static void check_gemm(const struct gemm_params *gemm)
 {
+    check_edge(&gemm->a, gemm->rows, gemm->schedule.tile_rows);
+    check_edge(&gemm->b, gemm->cols, gemm->schedule.tile_cols);
     count_results(&gemm->matmul);
     if (gemm->schedule.range_k_tiles < gemm->schedule.k_tiles.value)
         seen.decompositions |= DECOMPOSITION_SPLIT_K;
@@ -314,6 +326,57 @@ static void check_tokens_kernel(const struct step *step, const struct tokens_arg
     seen.decompositions |= args->splits > 1 ? DECOMPOSITION_SPLIT_K : 0;
 }
 
+/* `lines` and `elements` are those of a matrix, and `tile_lines` of a block's part. Returns where
+ * that part ends in shared memory. */
+static uint32_t check_batched_operand(const struct step *step,
+                                      const struct batched_operand *operand, uint64_t lines,
+                                      uint64_t elements, uint32_t tile_lines)
+{
+    const struct batched_args *args = (const struct batched_args *)step->args;
+    uint64_t outer_batch = step->blocks / args->matrix_tiles.value / args->batch.value;
+    uint32_t end = operand->shared_offset + tile_lines * operand->shared_pitch, banks = 0;
+
+    check_range(operand->address, (lines - 1) * operand->line_bytes + elements * sizeof(uint16_t) +
+                                      (args->batch.value - 1) * operand->batch_bytes +
+                                      (outer_batch - 1) * operand->outer_bytes);
+    assert_in_range(operand->lines_at_once * operand->chunks.value, 1, step->threads);
+    assert_in_range(end, 1, step->dynamic_shared_bytes);
+    for (uint32_t line = 0; line < 8; line++) {
+        uint32_t start = operand->shared_offset + line * operand->shared_pitch;
+        uint32_t swizzled = start ^ (line * operand->swizzle_step & operand->swizzle_mask);
+
+        assert_in_range(swizzled, start, start + operand->shared_pitch - 1);
+        banks |= 1u << swizzled / BATCHED_CHUNK_BYTES % 8;
+    }
+    assert_int_equal(banks, 0xff);
+    return end;
+}
+
+static uint32_t check_batched_input(const struct step *step, const struct batched_operand *input,
+                                    bool is_mn_major, uint32_t side, uint32_t tile_side)
+{
+    const struct batched_args *args = (const struct batched_args *)step->args;
+
+    assert_int_equal(input->chunks.value * BATCHED_CHUNK, is_mn_major ? tile_side : args->tile_k);
+    return is_mn_major ? check_batched_operand(step, input, args->k, side, args->tile_k)
+                       : check_batched_operand(step, input, side, args->k, tile_side);
+}
+
+static void check_batched_kernel(const struct step *step, const struct batched_args *args)
+{
+    assert_int_equal(args->matrix_tiles.value,
+                     ceil_div(args->m, args->tile_rows) * ceil_div(args->n, args->tile_cols));
+    assert_in_range(args->warps_in_a_row.value * ceil_div(args->tile_rows, BATCHED_WARP_SIDE), 1,
+                    step->threads / 32);
+    assert_int_equal(
+        check_batched_input(step, &args->a, args->a_is_mn_major, args->m, args->tile_rows),
+        args->b.shared_offset);
+    check_batched_input(step, &args->b, args->b_is_mn_major, args->n, args->tile_cols);
+    check_batched_operand(step, &args->d, args->m, args->n, args->tile_rows);
+    seen.results_stored += (uint64_t)step->blocks / args->matrix_tiles.value * args->m * args->n;
+    seen.max_blocks = step->blocks;
+}
+
 static size_t index_in(const struct family *family, const struct kernel *kernel)
 {
     return ((uintptr_t)kernel - (uintptr_t)family->kernels) / sizeof *kernel;
@@ -341,6 +404,8 @@ static void check_step(const struct step *step, const void *upload)
         check_wide_kernel(step, (const struct wide_args *)step->args);
     else if (is_of(&hopper_tokens_family, step->kernel))
         check_tokens_kernel(step, (const struct tokens_args *)step->args);
+    else if (is_of(&hopper_batched_family, step->kernel))
+        check_batched_kernel(step, (const struct batched_args *)step->args);
     else if (is_named(step, "quantised"))
         check_quantised_kernel(step, (const struct quantised_args *)step->args);
     else if (step->map_count)

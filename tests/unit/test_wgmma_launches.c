@@ -4,7 +4,8 @@
 #include "tests/unit/product_checks.h"
 
 static const struct family *const families[] = {&hopper_matmul_family, &hopper_narrow_family,
-                                                &hopper_wide_family, &hopper_tokens_family};
+                                                &hopper_wide_family, &hopper_tokens_family,
+                                                &hopper_batched_family};
 
 /* Returns how many solutions take it. */
 static unsigned check_problem(struct recipe recipe, struct target target)
@@ -109,6 +110,31 @@ TEST(the_tokens_family_finds_tiles_for_any_layer)
         for (size_t s = 0; s < hopper_tokens_family.solution_count; s++)
             assert_true(
                 check_solution(&hopper_tokens_family.solutions[s], imagine(&recipe), &target));
+    }
+}
+
+TEST(the_batched_family_takes_any_small_aligned_matrices)
+{
+    const struct target target = target_of(132);
+    uint64_t random = 6;
+
+    for (unsigned i = 0; i < 2000; i++) {
+        struct recipe recipe = draw_small_matrices(&random, i % 2 ? 20 : 100000);
+
+        for (size_t s = 0; s < hopper_batched_family.solution_count; s++)
+            assert_true(
+                check_solution(&hopper_batched_family.solutions[s], imagine(&recipe), &target));
+    }
+}
+
+/* Four blocks that share a tile's loads may load more lines than it has. */
+TEST(a_last_tile_of_few_lines_moves_no_other_tile)
+{
+    for (uint64_t side = 520; side < 2000; side += 16) {
+        gemmd_problem problem = matmul_of(GEMMD_BF16, side, side, 1024);
+
+        problem.trans_a = GEMMD_TRANS;
+        assert_true(check_problem(recipe_of(problem, FILL_ZEROS), target_of(132)) > 0);
     }
 }
 
@@ -257,6 +283,8 @@ int main(void)
         cmocka_unit_test(launches_for_integer_weights_suit_any_count_of_lines_and_tokens),
         cmocka_unit_test(a_cap_on_blocks_is_kept_and_leaves_the_tensor_cores_a_solution),
         cmocka_unit_test(the_tokens_family_finds_tiles_for_any_layer),
+        cmocka_unit_test(the_batched_family_takes_any_small_aligned_matrices),
+        cmocka_unit_test(a_last_tile_of_few_lines_moves_no_other_tile),
         cmocka_unit_test(fp8_with_block_scales_of_any_size_and_under_any_cap),
         cmocka_unit_test(solutions_that_choose_a_split_obey_the_plan),
         cmocka_unit_test(wide_and_narrow_products_run_one_block_at_a_time),

@@ -17,8 +17,9 @@
 #include "tests/bench/common/shape_list.h"
 #include "tests/bench/cost_model/fitted_rate.h"
 #include "tests/support/hopper_cards.h"
+#include "tests/support/hopper_families.h"
 
-#define MAX_SURVEYED_SOLUTIONS 128
+#define MAX_SURVEYED_SOLUTIONS 160
 
 #define MAX_RATES 160
 
@@ -58,12 +59,10 @@ enum column {
     COLUMN_COUNT
 };
 
-extern const struct family hopper_matmul_family, hopper_tokens_family, hopper_wide_family;
-
 static const struct solution *solution_named(const char *name)
 {
-    static const struct family *const families[] = {&hopper_matmul_family, &hopper_tokens_family,
-                                                    &hopper_wide_family};
+    static const struct family *const families[] = {&hopper_batched_family, &hopper_matmul_family,
+                                                    &hopper_tokens_family, &hopper_wide_family};
 
     for (size_t f = 0; f < COUNT_OF(families); f++)
         for (size_t i = 0; i < families[f]->solution_count; i++)
@@ -155,8 +154,8 @@ void register_rate(const char *name, double *value)
 }
 
 /* Each is the logarithm of a ratio. The regret is the chosen solution's time over the best, the
- * smoothed regret is its mean under the softmin's weights, and the error compares estimates with
- * times. */
+ * smoothed regret is its mean under the softmin's weights, in which a poor choice counts double,
+ * and the error compares estimates with times. */
 struct score {
     double regret, smoothed_regret, error;
     const struct solution *choice;
@@ -177,11 +176,12 @@ static struct score score_shape(const struct surveyed_shape *shape)
     }
     for (unsigned i = 0; i < count; i++) {
         double chance = exp((estimates[chosen] - estimates[i]) / SOFTMIN_TEMPERATURE);
+        double regret = log(shape->ns[i] / best_ns);
         double weight = shape->ns[i] < SLOW_SOLUTION_RATIO * best_ns ? 1 : SLOW_SOLUTION_WEIGHT;
 
         chances += chance;
         weights += weight;
-        score.smoothed_regret += chance * log(shape->ns[i] / best_ns);
+        score.smoothed_regret += chance * regret * (1 + regret / log(POOR_CHOICE));
         score.error += weight * fabs(estimates[i] - log(shape->ns[i]));
     }
     return count ? (struct score){log(shape->ns[chosen] / best_ns), score.smoothed_regret / chances,

@@ -1,0 +1,1 @@
+add_hopper_code(batched matmul matmul.cu)

@@ -259,11 +259,20 @@ static double rereading_ns(const struct candidate *l, const struct target *targe
     return overlap(reread / memory_bytes_per_ns(target), otherwise_ns) - otherwise_ns;
 }
 
+/* The chip merges the loads of blocks that want the same lines at the same time. Over a long k
+ * blocks drift apart, and fewer are merged. */
+static double cached_byte_ns(const struct candidate *l)
+{
+    double drift = fmin(1, l->geometry.schedule.range_k_tiles / DRIFTING_K_TILES);
+
+    return (NS_PER_CACHED_BYTE + drift * NS_PER_UNMERGED_BYTE) *
+           (stores_unaligned(l) ? UNALIGNED_CACHE_SLOWING : 1);
+}
+
 static double chip_ns(const struct candidate *l, const struct target *target)
 {
     double power_ns = all_k_tiles(l) * mma_k_tile_ns(l) * POWER_FRACTION / target->compute_units;
-    double cache_ns =
-        cached_bytes(l) * NS_PER_CACHED_BYTE * (stores_unaligned(l) ? UNALIGNED_CACHE_SLOWING : 1);
+    double cache_ns = cached_bytes(l) * cached_byte_ns(l);
 
     return overlap(overlap(cache_ns, memory_ns(l, target) + cache_ns * CACHE_IN_MEMORY_FRACTION),
                    power_ns);

@@ -10,7 +10,6 @@
 #define EPILOGUE_NS 300.0
 #define NS_PER_STAGE_VALUE 0.04
 #define NS_PER_FACTORED_VALUE 0.01
-#define MANY_STRADDLING_SLOWING 1.4
 #define SLOWEST_CLOCK_AFTER_NS 50000.0
 
 struct launch {
@@ -126,15 +125,27 @@ static double start_and_end_ns(const struct launch *l)
            epilogue_ns(l, own);
 }
 
+/* Blocks that load the same lines drift apart over a long k, and the chip then merges fewer of
+ * their loads. Like what follows, this is the same for every tile. */
+static double drift_slowing(const struct launch *l)
+{
+    double k_tiles = (double)l->product->k_tiles / l->config->splits;
+
+    if (l->product->tokens <= MAX_TILE_SIDE || l->config->multicast_blocks > 1)
+        return 1;
+    return 1 + TOKENS_MANY_DRIFT_SLOWING * fmin(1, k_tiles / TOKENS_MANY_DRIFTING_K_TILES);
+}
+
 /* This is the same for every tile, so it affects only the choice of a solution. */
 static double many_tokens_slowing(const struct launch *l)
 {
     if (l->product->tokens <= MAX_TILE_SIDE)
         return 1;
+    if (l->product->straddles)
+        return l->config->multicast_blocks > 1 ? TOKENS_MANY_STRADDLING_MULTICAST_SLOWING
+                                               : TOKENS_MANY_STRADDLING_SLOWING;
     if (l->config->multicast_blocks > 1)
         return TOKENS_MANY_MULTICAST_SLOWING;
-    if (l->product->straddles)
-        return MANY_STRADDLING_SLOWING;
     return l->config->splits > 1 ? TOKENS_MANY_SPLIT_SLOWING : TOKENS_MANY_SLOWING;
 }
 
@@ -155,6 +166,6 @@ double tokens_geometry_ns(const struct tokens_config *config, const struct token
 
     double ns = longest_of(mainloops_ns(&l), memory_ns(&l), drawing_ns(&l), power_ns(&l)) *
                 (l.is_half ? TOKENS_HALF_SLOWING : 1);
-    return (ns + l.waves * start_and_end_ns(&l)) * many_tokens_slowing(&l) *
+    return (ns + l.waves * start_and_end_ns(&l)) * many_tokens_slowing(&l) * drift_slowing(&l) *
            TOKENS_ESTIMATE_FRACTION;
 }

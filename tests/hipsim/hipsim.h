@@ -76,6 +76,8 @@ class Stream;
 
 // In order, on the stream's own thread. After a fault nothing more runs, and every call fails.
 HipError stream_enqueue(Stream *stream, std::function<void()> work);
+// Likewise, for work that reads no device memory.
+HipError stream_enqueue_without_reads(Stream *stream, std::function<void()> work);
 // Whether the stream is being captured, in which case the work has gone into its graph.
 bool capture_work(const Stream *stream, const std::function<void()> &work);
 // For a call that a capture forbids unless the thread has relaxed that. It fails the capture too.
@@ -101,6 +103,11 @@ bool is_device_visible(const void *address, size_t bytes);
 void make_visible(const void *start, size_t bytes);
 bool hide(const void *start);
 bool has_virtual_memory_at(const void *start);
+// New device memory is a file of zeros until this fills it with rubbish, before any possible read.
+void fill_new_memory();
+bool is_whole_of_new_memory(const void *start, size_t bytes);
+// Spares that memory its rubbish. False if it is too late for that.
+bool leave_new_memory_zero(const void *start);
 // A program may use its pageable memory as soon as the call that copies it has returned.
 HipError copy_pageable(void *to, const void *from, size_t bytes, Stream *stream);
 

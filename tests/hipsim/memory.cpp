@@ -124,6 +124,11 @@ HIP_API HipError hipMemsetD8Async(void *address, unsigned char value, size_t byt
 {
     if (control_take(__func__) || !is_device_visible(address, bytes))
         return hipErrorInvalidValue;
+    if (value == 0 && is_whole_of_new_memory(address, bytes))
+        return stream_enqueue_without_reads(stream, [=] {
+            if (!leave_new_memory_zero(address))
+                memset(address, 0, bytes);
+        });
     return stream_enqueue(stream, [=] { memset(address, value, bytes); });
 }
 

@@ -186,6 +186,12 @@ bool is_in_daemon()
 
 HipError stream_enqueue(Stream *stream, std::function<void()> work)
 {
+    fill_new_memory();
+    return stream_enqueue_without_reads(stream, std::move(work));
+}
+
+HipError stream_enqueue_without_reads(Stream *stream, std::function<void()> work)
+{
     if (!stream && is_in_daemon())
         return hipErrorInvalidValue; // the daemon must never use the null stream
     if (capture_work(stream, work))

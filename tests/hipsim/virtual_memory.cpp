@@ -56,6 +56,10 @@ std::map<uint64_t, Memory> memories;
 std::map<const void *, Allocation *> mappings;
 uint64_t last_rocr_handle;
 
+// New memory gets its rubbish only when something could see it. The daemon zeroes nearly all of it
+// first, and then neither has to touch a page. The keys are the mapped addresses.
+std::map<const void *, const Memory *> untouched;
+
 // Only this process's handles count, and memory that several of them share counts once.
 std::map<ino_t, unsigned> handle_counts;
 size_t taken_bytes;
@@ -125,23 +129,48 @@ void release_allocation(Allocation *handle)
     delete handle;
 }
 
-// Every worker's start waits for this, and writing the file spares it a fault on each page.
-bool fill_with_rubbish(int fd, size_t bytes)
+// Writing the file spares a fault on each page.
+void fill_with_rubbish(const Memory &memory)
 {
-    const std::string rubbish(size_t{256} << 10, static_cast<char>(RUBBISH));
+    const std::string rubbish(std::min(memory.bytes, size_t{256} << 10),
+                              static_cast<char>(RUBBISH));
 
-    for (size_t done = 0; done < bytes;) {
-        const ssize_t written = pwrite(fd, rubbish.data(), std::min(rubbish.size(), bytes - done),
-                                       static_cast<off_t>(done));
+    for (size_t done = 0; done < memory.bytes;) {
+        const ssize_t written =
+            pwrite(memory.fd, rubbish.data(), std::min(rubbish.size(), memory.bytes - done),
+                   static_cast<off_t>(done));
 
         if (written <= 0)
-            return false;
+            abort();
         done += written;
     }
-    return true;
 }
 
 } // namespace
+
+void fill_new_memory()
+{
+    const std::lock_guard<std::mutex> guard(lock);
+
+    for (const auto &entry : untouched)
+        fill_with_rubbish(*entry.second);
+    untouched.clear();
+}
+
+bool is_whole_of_new_memory(const void *start, size_t bytes)
+{
+    const std::lock_guard<std::mutex> guard(lock);
+    const auto entry = untouched.find(start);
+
+    return entry != untouched.end() && entry->second->bytes == bytes;
+}
+
+bool leave_new_memory_zero(const void *start)
+{
+    const std::lock_guard<std::mutex> guard(lock);
+
+    return untouched.erase(start) == 1;
+}
 
 bool has_virtual_memory_at(const void *start)
 {
@@ -186,8 +215,9 @@ HIP_API HipError hipMemRelease(Allocation *handle)
 
 HIP_API HipError hipMemExportToShareableHandle(int *fd, Allocation *handle, int type, uint64_t)
 {
-    const std::lock_guard<std::mutex> guard(lock);
+    fill_new_memory();
 
+    const std::lock_guard<std::mutex> guard(lock);
     if (control_take(__func__))
         return hipErrorOutOfMemory;
     return result_of(type == POSIX_DESCRIPTOR &&
@@ -230,23 +260,19 @@ HIP_API HipError hipMemAddressFree(char *address, size_t bytes)
 
 HIP_API HipError hipMemMap(void *address, size_t bytes, size_t offset, Allocation *handle, uint64_t)
 {
-    std::unique_lock<std::mutex> guard(lock);
+    const std::lock_guard<std::mutex> guard(lock);
     Memory &memory = memories.at(handle->rocr_handle);
 
     if (offset != 0 || bytes != memory.bytes)
         return hipErrorInvalidValue;
     handle->references++;
     if (control_take(__func__) ||
-        mmap(address, bytes, PROT_WRITE, MAP_SHARED | MAP_FIXED, memory.fd, 0) == MAP_FAILED)
+        mmap(address, bytes, PROT_NONE, MAP_SHARED | MAP_FIXED, memory.fd, 0) == MAP_FAILED)
         return hipSuccess;
     mappings[address] = handle;
-
-    const bool is_new = std::exchange(memory.is_new, false);
-    const int fd = memory.fd;
-    guard.unlock();
-    if (is_new && !fill_with_rubbish(fd, bytes))
-        return hipErrorOutOfMemory;
-    return result_of(mprotect(address, bytes, PROT_NONE) == 0);
+    if (std::exchange(memory.is_new, false))
+        untouched[address] = &memory;
+    return hipSuccess;
 }
 
 HIP_API HipError hipMemSetAccess(void *address, size_t bytes, const Access *access, size_t count)
@@ -265,6 +291,7 @@ HIP_API HipError hipMemSetAccess(void *address, size_t bytes, const Access *acce
 // It does not wait for the streams, so a kernel that still uses the memory crashes.
 HIP_API HipError hipMemUnmap(void *address, size_t bytes)
 {
+    fill_new_memory();
     hide(address);
 
     const void *cleared =

@@ -21,11 +21,6 @@ static bool is_acceptable(gemmd_type type, double got, double expected, double t
            got <= number_round(type, expected + tolerance);
 }
 
-double value_or(const struct sample *sample, gemmd_role role, struct cell cell, double otherwise)
-{
-    return sample->images[role].before ? image_get(&sample->images[role], cell) : otherwise;
-}
-
 double scale_of(const struct sample *sample, gemmd_role scale, struct cell line_and_depth)
 {
     const gemmd_problem *problem = &sample->recipe.problem;

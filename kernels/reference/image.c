@@ -8,34 +8,6 @@ bool cells_exist(struct cell counts)
     return counts.row && counts.col && counts.batch && counts.outer;
 }
 
-bool cell_advance(struct cell *cell, struct cell counts)
-{
-    if (++cell->col < counts.col)
-        return true;
-    cell->col = 0;
-    if (++cell->row < counts.row)
-        return true;
-    cell->row = 0;
-    if (++cell->batch < counts.batch)
-        return true;
-    cell->batch = 0;
-    return ++cell->outer < counts.outer;
-}
-
-uint64_t image_index(const struct image *image, struct cell cell)
-{
-    uint64_t matrix = cell.batch * image->strides.batch + cell.outer * image->strides.outer;
-    uint64_t run = image->swizzle_run;
-
-    if (!run)
-        return matrix + cell.row * image->strides.row + cell.col * image->strides.col;
-
-    bool down = image->strides.row == 1;
-    uint64_t k = down ? cell.row : cell.col, r = down ? cell.col : cell.row;
-    return matrix + r / 16 * 16 * (down ? image->padded.row : image->padded.col) +
-           k / run * 16 * run + r % 16 * run + k % run;
-}
-
 struct image image_component(const struct image *image, unsigned component)
 {
     struct image components = *image;
@@ -46,16 +18,6 @@ struct image image_component(const struct image *image, unsigned component)
         (struct cell){2 * strides.row, 2 * strides.col, 2 * strides.batch, 2 * strides.outer};
     components.offset += number_array_bytes(components.type, component);
     return components;
-}
-
-double image_get(const struct image *image, struct cell cell)
-{
-    return number_load(image->type, image->before + image->offset, image_index(image, cell));
-}
-
-void image_set(struct image *image, struct cell cell, double value)
-{
-    number_store(image->type, image->before + image->offset, image_index(image, cell), value);
 }
 
 void lay_matrix(struct image_draft *draft, uint64_t rows, uint64_t cols, bool transposed)

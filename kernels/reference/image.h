@@ -3,6 +3,7 @@
 #ifndef KERNELS_REFERENCE_IMAGE_H
 #define KERNELS_REFERENCE_IMAGE_H
 
+#include "kernels/reference/numbers.h"
 #include "proto/problem.h"
 
 struct cell {
@@ -20,17 +21,50 @@ struct image {
     unsigned char *after; /* of an output: for the caller to fill before judging */
 };
 
-uint64_t image_index(const struct image *image, struct cell cell);
+/* The functions that run for every element are inline, since a call would copy the cell. */
+static inline uint64_t image_index(const struct image *image, struct cell cell)
+{
+    uint64_t matrix = cell.batch * image->strides.batch + cell.outer * image->strides.outer;
+    uint64_t run = image->swizzle_run;
+
+    if (!run)
+        return matrix + cell.row * image->strides.row + cell.col * image->strides.col;
+
+    bool down = image->strides.row == 1;
+    uint64_t k = down ? cell.row : cell.col, r = down ? cell.col : cell.row;
+    return matrix + r / 16 * 16 * (down ? image->padded.row : image->padded.col) +
+           k / run * 16 * run + r % 16 * run + k % run;
+}
 
 /* The real (0) or imaginary (1) parts of a complex image. */
 struct image image_component(const struct image *image, unsigned component);
 
 /* These read and write the memory as it is before the operation. */
-double image_get(const struct image *image, struct cell cell);
-void image_set(struct image *image, struct cell cell, double value);
+static inline double image_get(const struct image *image, struct cell cell)
+{
+    return number_load(image->type, image->before + image->offset, image_index(image, cell));
+}
+
+static inline void image_set(struct image *image, struct cell cell, double value)
+{
+    number_store(image->type, image->before + image->offset, image_index(image, cell), value);
+}
 
 /* Steps through every cell below `counts`, starting from all zeros. False after the last. */
-bool cell_advance(struct cell *cell, struct cell counts);
+static inline bool cell_advance(struct cell *cell, struct cell counts)
+{
+    if (++cell->col < counts.col)
+        return true;
+    cell->col = 0;
+    if (++cell->row < counts.row)
+        return true;
+    cell->row = 0;
+    if (++cell->batch < counts.batch)
+        return true;
+    cell->batch = 0;
+    return ++cell->outer < counts.outer;
+}
+
 bool cells_exist(struct cell counts);
 
 #define FOR_EACH_CELL(at, counts)                                                    \

@@ -58,7 +58,11 @@ void judge_component(const struct judge *judge, gemmd_role role, const struct im
                      struct cell cell, double expected, double tolerance);
 
 /* The operand's value at the cell, or `otherwise` if there is no such operand. */
-double value_or(const struct sample *sample, gemmd_role role, struct cell cell, double otherwise);
+static inline double value_or(const struct sample *sample, gemmd_role role, struct cell cell,
+                              double otherwise)
+{
+    return sample->images[role].before ? image_get(&sample->images[role], cell) : otherwise;
+}
 
 /* The scale of the element at (line, depth) of A or B, where a line is a row of op(A) or a column
  * of op(B). */

@@ -92,14 +92,44 @@ static void gather(const struct sample *sample, gemmd_role input, struct cell ma
 {
     const struct image *image = &sample->images[input];
     bool along_k = (input == GEMMD_ROLE_A ? image->strides.col : image->strides.row) == 1;
+    bool is_as_stored = !has_zero_points(sample, input) && !is_scaled_first(sample, input) &&
+                        !input_rounding(&sample->recipe.problem, input);
 
     for (uint64_t outer = 0; outer < (along_k ? lines : k); outer++) {
         for (uint64_t inner = 0; inner < (along_k ? k : lines); inner++) {
             uint64_t line = along_k ? outer : inner, depth = along_k ? inner : outer;
 
-            to[line * k + depth] = input_at(sample, input, matrix, line, depth, as_bound);
+            to[line * k + depth] = is_as_stored
+                                       ? image_get(image, cell_of(input, matrix, line, depth))
+                                       : input_at(sample, input, matrix, line, depth, as_bound);
         }
     }
+}
+
+/* Four sums at once, since each addition has to wait for the one before it in its own sum. */
+static void multiply_by_four(const double *a, const double *b, uint64_t k, double *to)
+{
+    double first = 0, second = 0, third = 0, fourth = 0;
+
+    for (uint64_t d = 0; d < k; d++) {
+        first += a[d] * b[d];
+        second += a[d] * b[k + d];
+        third += a[d] * b[2 * k + d];
+        fourth += a[d] * b[3 * k + d];
+    }
+    to[0] = first;
+    to[1] = second;
+    to[2] = third;
+    to[3] = fourth;
+}
+
+static double dot_product(const double *a, const double *b, uint64_t k)
+{
+    double sum = 0;
+
+    for (uint64_t d = 0; d < k; d++)
+        sum += a[d] * b[d];
+    return sum;
 }
 
 static void multiply(const struct product *p, double *to)
@@ -109,12 +139,13 @@ static void multiply(const struct product *p, double *to)
         multiply_by_blas((int)p->m, (int)p->n, (int)p->k, p->a, p->b, to);
         return;
     }
-    for (uint64_t i = 0; i < p->m; i++) {
-        for (uint64_t j = 0; j < p->n; j++, to++) {
-            *to = 0;
-            for (uint64_t d = 0; d < p->k; d++)
-                *to += p->a[i * p->k + d] * p->b[j * p->k + d];
-        }
+    for (uint64_t i = 0; i < p->m; i++, to += p->n) {
+        uint64_t j = 0;
+
+        for (; j + 4 <= p->n; j += 4)
+            multiply_by_four(p->a + i * p->k, p->b + j * p->k, p->k, to + j);
+        for (; j < p->n; j++)
+            to[j] = dot_product(p->a + i * p->k, p->b + j * p->k, p->k);
     }
 }
 

@@ -60,6 +60,12 @@ static double power_of_two(int exponent)
     return (union f64_view){.bits = (uint64_t)(exponent + 1023) << 52}.value;
 }
 
+/* ilogb() of a number that is finite and not negative, but -1023 for a subnormal or 0. */
+static int exponent_of(double size)
+{
+    return (int)((union f64_view){size}.bits >> 52) - 1023;
+}
+
 unsigned number_bits(gemmd_type type)
 {
     return (unsigned)formats[type].bits;
@@ -72,7 +78,7 @@ gemmd_type number_component_type(gemmd_type type)
     return type;
 }
 
-static double float_of_code(const struct format *format, uint64_t code)
+static inline double float_of_code(const struct format *format, uint64_t code)
 {
     uint64_t sign_bit = bit(format->bits - 1), fraction = code & (bit(format->fraction_bits) - 1);
     int exponent = (int)((code & ~sign_bit) >> format->fraction_bits);
@@ -83,7 +89,10 @@ static double float_of_code(const struct format *format, uint64_t code)
         return NAN;
     if (size > format->largest)
         size = fraction ? NAN : INFINITY;
-    return code & sign_bit ? -size : size;
+    /* Signs are random, so a branch would often be mispredicted. */
+    return (union f64_view){.bits = (union f64_view){size}.bits | (code & sign_bit)
+                                                                      << (64 - format->bits)}
+        .value;
 }
 
 bool number_is_integer(gemmd_type type)
@@ -100,10 +109,17 @@ int64_t integer_of_code(gemmd_type type, uint64_t code)
     return (int64_t)((code & (sign_bit - 1)) - (code & sign_bit));
 }
 
+/* The commonest formats are named, here and below, so that the compiler knows their constants. */
 double number_of_code(gemmd_type type, uint64_t code)
 {
     if (type == GEMMD_F64)
         return (union f64_view){.bits = code}.value;
+    if (type == GEMMD_F32)
+        return float_of_code(&formats[GEMMD_F32], code);
+    if (type == GEMMD_F16)
+        return float_of_code(&formats[GEMMD_F16], code);
+    if (type == GEMMD_BF16)
+        return float_of_code(&formats[GEMMD_BF16], code);
     if (type == GEMMD_UE8M0)
         return code == 0xff ? NAN : power_of_two((int)code - 127);
     if (formats[type].kind == INTEGER)
@@ -112,15 +128,15 @@ double number_of_code(gemmd_type type, uint64_t code)
 }
 
 /* A fraction that rounds up to 2 carries into the exponent, and from there to infinity. */
-static uint64_t code_of_size(const struct format *format, double size)
+static inline uint64_t code_of_size(const struct format *format, double size)
 {
-    int least = 1 - format->bias, exponent = size < power_of_two(least) ? least : ilogb(size);
+    int least = 1 - format->bias, exponent = exponent_of(size) < least ? least : exponent_of(size);
     double steps = rint(size * power_of_two(format->fraction_bits - exponent));
 
     return ((uint64_t)(exponent - least) << format->fraction_bits) + (uint64_t)steps;
 }
 
-static uint64_t code_of_float(const struct format *format, double value)
+static inline uint64_t code_of_float(const struct format *format, double value)
 {
     uint64_t sign_bit = bit(format->bits - 1), sign = signbit(value) ? sign_bit : 0;
     bool overflows = format->kind == IEEE || (format->kind == SATURATING_IEEE && isinf(value));
@@ -143,6 +159,12 @@ uint64_t code_of_number(gemmd_type type, double value)
 
     if (type == GEMMD_F64)
         return (union f64_view){value}.bits;
+    if (type == GEMMD_F32)
+        return code_of_float(&formats[GEMMD_F32], value);
+    if (type == GEMMD_F16)
+        return code_of_float(&formats[GEMMD_F16], value);
+    if (type == GEMMD_BF16)
+        return code_of_float(&formats[GEMMD_BF16], value);
     if (type == GEMMD_UE8M0)
         return isnan(value) ? 0xff : (uint64_t)ilogb(value) + 127;
     if (type == GEMMD_I64 && !isnan(value))
@@ -165,15 +187,24 @@ double number_round(gemmd_type type, double value)
 uint64_t code_load(gemmd_type type, const void *array, uint64_t index)
 {
     unsigned bits = number_bits(type);
-    uint64_t code = 0;
 
     if (bits >= 16)
         return bits == 16 ? ((const uint16_t *)array)[index]
                           : (bits == 32 ? ((const uint32_t *)array)[index]
                                         : ((const uint64_t *)array)[index]);
-    for (uint64_t i = 0, at = index * bits; i < bits; i++, at++)
-        code |= (uint64_t)(((const uint8_t *)array)[at / 8] >> at % 8 & 1) << i;
-    return code;
+
+    const uint8_t *bytes = (const uint8_t *)array + index * bits / 8;
+    unsigned shift = index * bits % 8;
+    return (bytes[0] | (shift + bits > 8 ? bytes[1] << 8 : 0)) >> shift & (bit((int)bits) - 1);
+}
+
+/* A code of 8 bits or fewer, which may lie across two bytes. */
+static void store_bits(uint8_t *array, uint64_t at, unsigned bits, uint64_t code)
+{
+    uint64_t mask = (bit((int)bits) - 1) << at % 8, placed = code << at % 8 & mask;
+
+    for (uint8_t *byte = array + at / 8; mask; byte++, mask >>= 8, placed >>= 8)
+        *byte = (uint8_t)((*byte & ~mask) | placed);
 }
 
 void code_store(gemmd_type type, void *array, uint64_t index, uint64_t code)
@@ -186,11 +217,8 @@ void code_store(gemmd_type type, void *array, uint64_t index, uint64_t code)
         ((uint32_t *)array)[index] = (uint32_t)code;
     else if (bits == 64)
         ((uint64_t *)array)[index] = code;
-    for (uint64_t i = 0, at = index * bits; bits <= 8 && i < bits; i++, at++) {
-        uint8_t *byte = (uint8_t *)array + at / 8;
-
-        *byte = (uint8_t)((*byte & ~(1u << at % 8)) | (code >> i & 1) << at % 8);
-    }
+    else if (bits <= 8)
+        store_bits(array, index * bits, bits, code);
 }
 
 double number_load(gemmd_type type, const void *array, uint64_t index)

@@ -14,7 +14,6 @@
 #include "tests/hipsim/target_sim.h"
 
 #include "kernels/common/formats.h"
-#include "tests/hipsim/cdna.h"
 #include "tests/hipsim/hipsim.h"
 
 namespace
@@ -101,8 +100,13 @@ constexpr Form MMA = {32, 8, 1, mma_a, mma_b, mma_accumulate};
 constexpr Form MMA_F64 = {32, 8, 1, mma_f64, mma_f64, mma_accumulate, 8};
 
 struct Posted {
+    // Without it, each would be cleared as a whole first, which is slow.
+    explicit Posted(const Instruction &of) : instruction(&of)
+    {
+    }
+
     const Instruction *instruction;
-    unsigned char a[MAX_REGISTER_BYTES], b[MAX_REGISTER_BYTES];
+    unsigned char a[MAX_REGISTER_BYTES] = {}, b[MAX_REGISTER_BYTES] = {};
     void *acc;
     uint8_t a_scale, b_scale;
 };
@@ -179,21 +183,71 @@ template <gemmd_type TYPE> void add_to(void *acc, int element, double value)
             static_cast<float>(static_cast<float *>(acc)[element] + value);
 }
 
-#ifdef __x86_64__
-__attribute__((target_clones("avx2", "default")))
-#endif
-void multiply_row(const double *a, const double (*b)[SIDE], int depth, double *products)
+// Two rows at once, since each addition has to wait for the one before it in its own sum.
+template <int BYTES>
+inline __attribute__((always_inline)) void
+multiply_in_vectors(const double *a, const double (*b)[SIDE], int rows, int columns, int depth,
+                    double (*products)[SIDE])
 {
-    using Quarter = double __attribute__((vector_size(SIDE / 4 * sizeof(double))));
-    Quarter acc[4] = {}, part;
+    typedef double Part __attribute__((vector_size(BYTES), aligned(sizeof(double))));
+    constexpr int LENGTH = BYTES / sizeof(double), PARTS = 8 / LENGTH;
 
-    for (int k = 0; k < depth; k++) {
-        for (size_t q = 0; q < 4; q++) {
-            memcpy(&part, &b[k][q * SIDE / 4], sizeof part);
-            acc[q] += a[k] * part;
+    for (int row = 0; row < rows; row += 2, a += ptrdiff_t{2} * depth) {
+        for (int column = 0; column < columns; column += PARTS * LENGTH) {
+            Part upper[PARTS] = {}, lower[PARTS] = {};
+
+            for (int k = 0; k < depth; k++) {
+                for (int p = 0; p < PARTS; p++) {
+                    const Part part = reinterpret_cast<const Part *>(&b[k][column])[p];
+
+                    upper[p] += a[k] * part;
+                    lower[p] += a[depth + k] * part;
+                }
+            }
+            for (int p = 0; p < PARTS; p++) {
+                reinterpret_cast<Part *>(&products[row][column])[p] = upper[p];
+                reinterpret_cast<Part *>(&products[row + 1][column])[p] = lower[p];
+            }
         }
     }
-    memcpy(products, acc, sizeof acc);
+}
+
+#ifdef __x86_64__
+__attribute__((target("avx2"))) void multiply_with_avx2(const double *a, const double (*b)[SIDE],
+                                                        int rows, int columns, int depth,
+                                                        double (*products)[SIDE])
+{
+    multiply_in_vectors<32>(a, b, rows, columns, depth, products);
+}
+#endif
+
+// The sanitized builds have no target_clones, so the choice is made here.
+void multiply(const double *a, const double (*b)[SIDE], int rows, int columns, int depth,
+              double (*products)[SIDE])
+{
+#ifdef __x86_64__
+    if (__builtin_cpu_supports("avx2"))
+        return multiply_with_avx2(a, b, rows, columns, depth, products);
+#endif
+    multiply_in_vectors<16>(a, b, rows, columns, depth, products);
+}
+
+bool have_same_operands(const Posted &one, const Posted &other)
+{
+    return memcmp(one.a, other.a, sizeof one.a) == 0 && memcmp(one.b, other.b, sizeof one.b) == 0;
+}
+
+// With its size known, the copy needs no call, which a sanitizer would intercept.
+void copy_registers(unsigned char *to, Registers from)
+{
+    if (from.bytes == 4)
+        memcpy(to, from.words, 4);
+    else if (from.bytes == 8)
+        memcpy(to, from.words, 8);
+    else if (from.bytes == 16)
+        memcpy(to, from.words, 16);
+    else
+        memcpy(to, from.words, from.bytes);
 }
 
 template <const Form &FORM, int K, gemmd_type A, gemmd_type B> void run(const Posted *const *wave)
@@ -201,16 +255,17 @@ template <const Form &FORM, int K, gemmd_type A, gemmd_type B> void run(const Po
     constexpr int OF_A = FORM.rows * K * FORM.copies / FORM.lanes;
     constexpr int OF_B = OF_A * FORM.columns / FORM.rows;
     constexpr int OF_ACCUMULATORS = FORM.rows * FORM.columns / FORM.lanes;
-    double a[SIDE][K] = {}, b[K][SIDE] = {}, products[SIDE][SIDE];
+    constexpr int ORIGINALS = FORM.lanes / FORM.copies;
+    double a[SIDE * K], b[K][SIDE], products[SIDE][SIDE];
 
-    for (int lane = 0; lane < FORM.lanes; lane++) {
-        const Posted &own = *wave[lane], &original = *wave[lane % (FORM.lanes / FORM.copies)];
-
-        if (&own != &original && (memcmp(own.a, original.a, sizeof own.a) != 0 ||
-                                  memcmp(own.b, original.b, sizeof own.b) != 0))
+    for (int lane = ORIGINALS; lane < FORM.lanes; lane++)
+        if (!have_same_operands(*wave[lane], *wave[lane % ORIGINALS]))
             refuse("WMMA", "has other operands in each half of the wave");
+    for (int lane = 0; lane < ORIGINALS; lane++) {
+        const Posted &own = *wave[lane];
+
         for (int e = 0; e < OF_A; e++)
-            a[FORM.a(lane, e, OF_A).line][FORM.a(lane, e, OF_A).along] = value_of<A>(own.a, e);
+            a[FORM.a(lane, e, OF_A).line * K + FORM.a(lane, e, OF_A).along] = value_of<A>(own.a, e);
         for (int e = 0; e < OF_B; e++)
             b[FORM.b(lane, e, OF_B).along][FORM.b(lane, e, OF_B).line] = value_of<B>(own.b, e);
     }
@@ -220,12 +275,11 @@ template <const Form &FORM, int K, gemmd_type A, gemmd_type B> void run(const Po
                      b_scale = decode_ue8m0(wave[lane]->b_scale);
 
         for (int k = lane / SIDE * SCALE_BLOCK; k < (lane / SIDE + 1) * SCALE_BLOCK; k++) {
-            a[lane % SIDE][k % K] *= a_scale;
+            a[lane % SIDE * K + k % K] *= a_scale;
             b[k % K][lane % SIDE] *= b_scale;
         }
     }
-    for (int i = 0; i < FORM.rows; i++)
-        multiply_row(a[i], b, K, products[i]);
+    multiply(a, b, FORM.rows, FORM.columns, K, products);
 
     // RDNA 3 misses the last bit even of a sum of small integers. The chip errs by another rule.
     const double kept = &FORM == &RDNA3 && A != GEMMD_I8 ? 1 - 0x1p-23 : 1;
@@ -311,14 +365,17 @@ void post_scaled_instruction(const Instruction &instruction, Registers a, Regist
 {
     const Form &form = *instruction.form;
     const size_t line_bits = size_t{type_bits(instruction.type)} * instruction.k * form.copies;
-    Posted posted = {&instruction, {}, {}, acc, a_scale, b_scale};
 
     if (8 * a.bytes * form.lanes != form.rows * line_bits ||
         8 * b.bytes * form.lanes != form.columns * line_bits)
         refuse(instruction.name, "has operands of the wrong size");
-    memcpy(posted.a, a.words, a.bytes);
-    memcpy(posted.b, b.words, b.bytes);
-    lane_of(thread_id()).posted.push_back(posted);
+
+    Posted &posted = lane_of(thread_id()).posted.emplace_back(instruction);
+    posted.acc = acc;
+    posted.a_scale = a_scale;
+    posted.b_scale = b_scale;
+    copy_registers(posted.a, a);
+    copy_registers(posted.b, b);
 }
 
 // Returns the size of the wave.

@@ -35,7 +35,7 @@ if(GEMMD_FUZZ)
 endif()
 if(GEMMD_SANITIZE)
   # These builds take longer than their tests. A report needs only line numbers, and only the
-  # libraries that do the arithmetic ask for more than -O1.
+  # reference and the simulator ask for more than -O1.
   add_compile_options(-fsanitize=${GEMMD_SANITIZE} -fno-sanitize-recover=all
                       -fno-omit-frame-pointer -g1 -O1)
   # A function's clones for wider vectors have the same source, so one is enough to check. The

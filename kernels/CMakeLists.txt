@@ -11,12 +11,18 @@ file(GLOB FAMILY_SOURCES CONFIGURE_DEPENDS cpu/*.c portable/*.c portable/*/*.c
 add_library(families STATIC ${FAMILY_SOURCES})
 target_include_directories(families SYSTEM PRIVATE ${OPENBLAS_INCLUDE_DIRS})
 # Loops that choose between floats become vectors only if nobody minds the exception flags.
-target_compile_options(families PRIVATE -O3 -fno-trapping-math)
+target_compile_options(families PRIVATE -fno-trapping-math)
+# A sanitizer's checks prevent that, so with them -O3 would only slow the build.
+if(NOT GEMMD_SANITIZE)
+  target_compile_options(families PRIVATE -O3)
+endif()
 target_link_libraries(families PUBLIC ops Threads::Threads ${CMAKE_DL_LIBS})
 
 file(GLOB JUDGE_SOURCES CONFIGURE_DEPENDS reference/*.c)
 list(FILTER JUDGE_SOURCES EXCLUDE REGEX "/blas\\.c$")
 add_library(judge STATIC ${JUDGE_SOURCES})
+# GCC would pass each value and its error through memory, to make a vector of the two.
+target_compile_options(judge PRIVATE -fno-tree-slp-vectorize)
 if(GEMMD_SANITIZE)
   target_compile_options(judge PRIVATE -O2)
 endif()

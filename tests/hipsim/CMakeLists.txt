@@ -10,8 +10,8 @@ target_link_libraries(hipsim PRIVATE Threads::Threads)
 target_compile_options(hipsim PRIVATE -O2 -g1)
 set_target_properties(hipsim PROPERTIES CXX_VISIBILITY_PRESET hidden)
 # Kernels use thread-local storage all the time. With descriptors that needs no call of
-# __tls_get_addr(), which AddressSanitizer intercepts at a cost of half the simulator's time.
-if(GEMMD_SANITIZE MATCHES address AND CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64
+# __tls_get_addr(), which the sanitizers intercept at a cost of up to half the simulator's time.
+if(GEMMD_SANITIZE AND CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64
    AND CMAKE_CXX_COMPILER_ID STREQUAL GNU)
   target_compile_options(hipsim PRIVATE -mtls-dialect=gnu2)
 endif()
@@ -42,6 +42,10 @@ foreach(chip IN LISTS chips)
   target_compile_options(hipsim_${chip} PRIVATE -include tests/hipsim/machine_sim.h -O1 -g1
                                                 -fno-strict-aliasing -DMATRIX_CHIP=${chip}
                                                 ${unfollowed})
+  # The sanitized tests run little on these two, so a quick build matters more.
+  if(GEMMD_SANITIZE MATCHES address AND chip MATCHES "gfx90a|gfx1100")
+    target_compile_options(hipsim_${chip} PRIVATE -Og)
+  endif()
   target_link_libraries(hipsim PRIVATE hipsim_${chip})
 endforeach()
 

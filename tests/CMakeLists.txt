@@ -15,6 +15,12 @@ endforeach()
 
 add_subdirectory(hipsim)
 
+# This needs the sanitizer's runtime to be a library of its own, as GCC's is.
+if(GEMMD_SANITIZE MATCHES address AND CMAKE_C_COMPILER_ID STREQUAL GNU)
+  add_library(leak_roots OBJECT support/leak_roots.c)
+  target_sources(daemon_main INTERFACE $<TARGET_OBJECTS:leak_roots>)
+endif()
+
 add_library(private_daemon STATIC support/admin_calls.c support/daemon.c support/restarts.c)
 target_link_libraries(private_daemon PUBLIC tooling)
 add_dependencies(private_daemon gemmd hipforward hipsim)
@@ -116,14 +122,16 @@ else()
 endif()
 
 # add_service_test(<name> <devices> <command>...). A test on a GPU is skipped where there is none.
+# OpenBLAS's threads are told to sleep as soon as they are idle. By default they first spin for tens
+# of milliseconds, at the start of each program and after each product of the reference.
 function(add_service_test name devices)
   foreach(device IN LISTS devices)
     if(device STREQUAL "hipsim" AND NOT KERNEL_SUMMARY MATCHES gfx942)
       add_skipped_test(${device}.${name} "no compiler here builds for gfx942")
     else()
       add_test(NAME ${device}.${name} COMMAND ${ARGN})
-      set_tests_properties(${device}.${name} PROPERTIES
-                           ENVIRONMENT GEMMD_TEST_DEVICE=${device} SKIP_RETURN_CODE 77 TIMEOUT 600)
+      set_tests_properties(${device}.${name} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 600
+                           ENVIRONMENT "GEMMD_TEST_DEVICE=${device};OPENBLAS_THREAD_TIMEOUT=4")
     endif()
   endforeach()
 endfunction()

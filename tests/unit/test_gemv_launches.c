@@ -1,11 +1,9 @@
-/* The launches of Hopper's gemv family, and of gates in its matmul family, without a GPU. */
+/* The launches of Hopper's gemv family, without a GPU. */
 #include <math.h>
 
 #include "daemon/tuning/ranking.h"
 #include "kernels/choice/call_class.h"
 #include "kernels/hopper/gemv/layout.h"
-#include "kernels/hopper/matmul/config.h"
-#include "proto/words.h"
 #include "tests/support/hopper_cards.h"
 #include "tests/support/hopper_families.h"
 #include "tests/support/service.h"
@@ -190,59 +188,6 @@ TEST(constant_weights_outweigh_a_small_lead_and_have_a_choice_of_their_own)
     assert_memory_not_equal(&before, &after, sizeof before);
 }
 
-static bool has_op(const struct gemm_params *gemm, enum fused_kind kind)
-{
-    for (uint32_t i = 0; i < gemm->op_count; i++)
-        if (gemm->ops[i].kind == kind)
-            return true;
-    return false;
-}
-
-static unsigned gates_in_registers;
-
-/* A persistent kernel multiplies a gate's halves only after its unrolled code for the activation,
- * and that code runs a ReLU in place of any activation that it lacks. */
-static void check_fused_activations(struct steps *steps)
-{
-    for (const struct step *step = steps->steps; step < steps->steps + steps->count; step++) {
-        if (step->kind != STEP_KERNEL || !step->map_count)
-            continue;
-
-        const struct kernel_shape *shape = &kernel_shapes[step->kernel - matmul_kernels];
-        const struct gemm_params *gemm = &((const struct gemm_args *)step->args)->gemm;
-        gemmd_activation activation = gemm->matmul.epilogue.activation;
-        if (shape->kind != KIND_persistent)
-            continue;
-        assert_int_equal(has_op(gemm, FUSED_GATE), is_gated(&gemm->matmul));
-        assert_true(!has_op(gemm, FUSED_ACTIVATE_LEFT) || is_quick_activation(activation) ||
-                    (activation == GEMMD_ACT_GELU_ERF && shape->cols <= MAX_QUICK_ERF_COLS));
-        gates_in_registers += has_op(gemm, FUSED_GATE);
-    }
-}
-
-TEST(matmul_fuses_only_the_activations_that_a_kernel_has_code_for)
-{
-    static _Alignas(64) char upload[MAX_UPLOAD_BYTES];
-    static struct tensor_map_spec maps[MAX_UPLOAD_MAPS];
-    static struct steps steps = {upload, maps, check_fused_activations};
-    const struct target target = hopper_target(H200_BYTES_PER_NS);
-
-    for (size_t i = 0; i < 2 * activation_words.count; i++) {
-        struct call call = call_of(GEMMD_ROLE_A, 4096, 2048, 1024, i % 2);
-
-        call.problem.activation = activation_words.words[i / 2].number;
-        for (size_t s = 0; s < hopper_matmul_family.solution_count && call.problem.activation;
-             s++) {
-            const struct solution *solution = &hopper_matmul_family.solutions[s];
-
-            if (solution->supports(solution, &call))
-                solution->lower(solution, &call, &target, &steps);
-            steps_drain(&steps);
-        }
-    }
-    assert_true(gates_in_registers > 0);
-}
-
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -250,7 +195,6 @@ int main(void)
         cmocka_unit_test(every_tile_has_room_for_a_stage_or_is_declined),
         cmocka_unit_test(only_constant_weights_are_loaded_before_the_wait),
         cmocka_unit_test(constant_weights_outweigh_a_small_lead_and_have_a_choice_of_their_own),
-        cmocka_unit_test(matmul_fuses_only_the_activations_that_a_kernel_has_code_for),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -1,5 +1,6 @@
 /* The steps that Hopper's products make, for problems far too large to run in a test. */
 #include "kernels/hopper/matmul/geometry.h"
+#include "proto/words.h"
 #include "tests/support/draw.h"
 #include "tests/unit/product_checks.h"
 
@@ -262,6 +263,59 @@ TEST(small_products_leave_the_large_workspace_to_others)
     expect_no_borrowing(&hopper_wide_family, matmul_of(GEMMD_F32, 512, 512, 384));
 }
 
+static bool has_op(const struct gemm_params *gemm, enum fused_kind kind)
+{
+    for (uint32_t i = 0; i < gemm->op_count; i++)
+        if (gemm->ops[i].kind == kind)
+            return true;
+    return false;
+}
+
+static unsigned gates_in_registers;
+
+/* A persistent kernel multiplies a gate's halves only after its unrolled code for the activation,
+ * and that code runs a ReLU in place of any activation that it lacks. */
+static void check_fused_activations(const struct step *step, const void *upload)
+{
+    (void)upload;
+    if (step->kind != STEP_KERNEL || !step->map_count)
+        return;
+
+    const struct kernel_shape *shape = &kernel_shapes[step->kernel - matmul_kernels];
+    const struct gemm_params *gemm = &((const struct gemm_args *)step->args)->gemm;
+    gemmd_activation activation = gemm->matmul.epilogue.activation;
+    if (shape->kind != KIND_persistent)
+        return;
+    assert_int_equal(has_op(gemm, FUSED_GATE), is_gated(&gemm->matmul));
+    assert_true(!has_op(gemm, FUSED_ACTIVATE_LEFT) || is_quick_activation(activation) ||
+                (activation == GEMMD_ACT_GELU_ERF && shape->cols <= MAX_QUICK_ERF_COLS));
+    gates_in_registers += has_op(gemm, FUSED_GATE);
+}
+
+TEST(matmul_fuses_only_the_activations_that_a_kernel_has_code_for)
+{
+    const struct target target = target_of(132);
+
+    for (size_t i = 0; i < 2 * activation_words.count; i++) {
+        struct recipe recipe = recipe_of(matmul_of(GEMMD_BF16, 4096, 2048, 1024), FILL_ZEROS);
+
+        recipe.problem.trans_a = GEMMD_TRANS;
+        recipe.problem.activation = activation_words.words[i / 2].number;
+        recipe.problem.activation_mode = i % 2 ? GEMMD_GATED : 0;
+        if (!recipe.problem.activation)
+            continue;
+
+        const struct call *call = imagine(&recipe);
+        for (size_t s = 0; s < hopper_matmul_family.solution_count; s++) {
+            const struct solution *solution = &hopper_matmul_family.solutions[s];
+
+            if (solution->supports(solution, call))
+                lower_and_check(solution, call, &target, check_fused_activations);
+        }
+    }
+    assert_true(gates_in_registers > 0);
+}
+
 TEST(divisors_are_exact_below_two_to_the_31)
 {
     uint64_t random = 2;
@@ -290,6 +344,7 @@ int main(void)
         cmocka_unit_test(wide_and_narrow_products_run_one_block_at_a_time),
         cmocka_unit_test(an_operand_that_a_batch_shares_is_not_packed_for_each_matrix),
         cmocka_unit_test(small_products_leave_the_large_workspace_to_others),
+        cmocka_unit_test(matmul_fuses_only_the_activations_that_a_kernel_has_code_for),
         cmocka_unit_test(divisors_are_exact_below_two_to_the_31),
     };
 

@@ -87,7 +87,7 @@ target_link_libraries(test_user_caps PRIVATE daemon PkgConfig::CMOCKA)
 target_link_options(test_user_caps PRIVATE LINKER:--wrap=request_prepare)
 add_test(NAME unit.user_caps COMMAND test_user_caps)
 
-foreach(name IN ITEMS wgmma_launches rows_launches call_class)
+foreach(name IN ITEMS wgmma_launches rows_launches call_class hopper_solutions)
   add_executable(test_${name} unit/test_${name}.c unit/launch_checks.c)
   target_link_libraries(test_${name} PRIVATE service_support choice families)
   add_test(NAME unit.${name} COMMAND test_${name})

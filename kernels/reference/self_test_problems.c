@@ -92,20 +92,36 @@ static const struct special {
     {GEMMD_I4, GEMMD_BF16, "TN", ZERO_POINTS, true},
 };
 
+/* Products for the solutions that take none of the above. They come last, and are K-major. */
+static const struct rarity {
+    gemmd_type type, compute;
+    uint64_t m, n, k, batch;
+    gemmd_scale_mode scale_a_mode;
+} rarities[] = {
+    {GEMMD_BF16, 0, 24, 40, 72, 300},
+    {GEMMD_F16, 0, 136, 200, 200, 17},
+    {GEMMD_BF16, 0, 120, 136, 8192, 1},
+    {GEMMD_F32, GEMMD_F32_TERMS, 264, 136, 1040, 1},
+    {GEMMD_E4M3, 0, 400, 264, 656, 1, GEMMD_SCALE_BLOCK_128X128},
+};
+
 /* One for each shape. */
 static const uint64_t row_lengths[COUNT_OF(shapes)] = {1000, 7,    64,    256,   2049,
                                                        4096, 8192, 32768, 100000};
 
 #define QUICK_SHAPES 2
 #define F64_ROWS_SHAPE 2
+#define ROWS_BY_COLUMNS_SHAPE 3
 #define OTHER_OP_COUNT (OP_LIMIT - 2) /* neither 0 nor matmul */
 #define PROBLEMS_PER_SHAPE (COUNT_OF(types) + OTHER_OP_COUNT)
+#define FIRST_RARITY (COUNT_OF(specials) + COUNT_OF(shapes) * PROBLEMS_PER_SHAPE)
 #define ROW_ELEMENTS 20000
 #define MAX_COMPLEX_ROWS 72 /* their judge is slow */
 
 unsigned self_test_problem_count(bool only_quick)
 {
-    return COUNT_OF(specials) + (only_quick ? QUICK_SHAPES : COUNT_OF(shapes)) * PROBLEMS_PER_SHAPE;
+    return only_quick ? COUNT_OF(specials) + QUICK_SHAPES * PROBLEMS_PER_SHAPE
+                      : FIRST_RARITY + COUNT_OF(rarities);
 }
 
 static struct recipe product_recipe(const struct shape *shape, unsigned row)
@@ -172,6 +188,26 @@ static struct recipe special_recipe(const struct special *special, const char *a
     return recipe;
 }
 
+static struct recipe rare_recipe(const struct rarity *rarity)
+{
+    struct recipe recipe = {{sizeof(gemmd_problem), GEMMD_OP_MATMUL, rarity->type, .m = rarity->m,
+                             .n = rarity->n, .k = rarity->k, .batch = rarity->batch,
+                             .trans_a = GEMMD_TRANS, .compute_a = rarity->compute,
+                             .compute_b = rarity->compute, .scale_a_mode = rarity->scale_a_mode},
+                            .alpha = 1,
+                            .fill = FILL_INTEGERS};
+    gemmd_problem *problem = &recipe.problem;
+
+    problem->a.batch_stride = packed_batch_stride(problem, GEMMD_ROLE_A);
+    problem->d.batch_stride = packed_batch_stride(problem, GEMMD_ROLE_D);
+    if (rarity->scale_a_mode) {
+        problem->scale_b_mode = GEMMD_SCALE_BLOCK_128;
+        problem->d.type = GEMMD_BF16;
+        recipe.optional_roles = ROLE(SCALE_A) | ROLE(SCALE_B);
+    }
+    return recipe;
+}
+
 /* `number` counts through the operations other than matmul. */
 static struct recipe other_recipe(unsigned number, unsigned shape)
 {
@@ -184,6 +220,9 @@ static struct recipe other_recipe(unsigned number, unsigned shape)
 
     if (shape == F64_ROWS_SHAPE)
         recipe.problem.type = GEMMD_F64;
+    if (shape == ROWS_BY_COLUMNS_SHAPE &&
+        (op == GEMMD_OP_SOFTMAX || op == GEMMD_OP_LAYERNORM || op == GEMMD_OP_RMSNORM))
+        recipe.problem.order = GEMMD_COL_MAJOR;
     if (reference_of(op)->adapt_self_test)
         reference_of(op)->adapt_self_test(&recipe, shape);
     return recipe;
@@ -199,10 +238,14 @@ static struct recipe usual_recipe(unsigned index)
 
 struct recipe self_test_recipe(unsigned index, const char *architecture)
 {
-    struct recipe recipe = index < COUNT_OF(specials)
-                               ? special_recipe(&specials[index], architecture)
-                               : usual_recipe(index - COUNT_OF(specials));
+    struct recipe recipe;
 
+    if (index < COUNT_OF(specials))
+        recipe = special_recipe(&specials[index], architecture);
+    else if (index < FIRST_RARITY)
+        recipe = usual_recipe(index - COUNT_OF(specials));
+    else
+        recipe = rare_recipe(&rarities[index - FIRST_RARITY]);
     recipe.seed = index + 1;
     recipe.has_inexact_sums = chip_has_inexact_sums(architecture);
     return recipe;

@@ -8,15 +8,15 @@
 
 extern const struct family hopper_matmul_family, hopper_narrow_family, hopper_rows_family,
     hopper_scaled_family, hopper_gemv_family, hopper_tokens_family, hopper_wide_family,
-    hopper_attention_family, attention_gfx942_family;
+    hopper_attention_family, hopper_batched_family, attention_gfx942_family;
 
 static void price_on_gpus(const struct call *call)
 {
     static const struct family *const families[] = {
-        &portable_family,        &hopper_matmul_family, &hopper_narrow_family,
-        &hopper_rows_family,     &hopper_scaled_family, &hopper_gemv_family,
-        &hopper_tokens_family,   &hopper_wide_family,   &hopper_attention_family,
-        &attention_gfx942_family};
+        &portable_family,       &hopper_matmul_family,   &hopper_narrow_family,
+        &hopper_rows_family,    &hopper_scaled_family,   &hopper_gemv_family,
+        &hopper_tokens_family,  &hopper_wide_family,     &hopper_attention_family,
+        &hopper_batched_family, &attention_gfx942_family};
     struct target target = {132, .memory_bytes_per_ns = 3350, .bus_bytes_per_ns = 50};
 
     for (uint16_t size = 1; size <= MAX_CLUSTER_BLOCKS; size++)

@@ -46,7 +46,8 @@ set(for_mpi ${CMAKE_COMMAND} -E env OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_R
             OMPI_MCA_rmaps_base_oversubscribe=1 PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe)
 
 add_service_test(ways_in cpu ${for_mpi} GEMMD_BUILD=${PROJECT_BINARY_DIR} ${GEMMD_PYTHON} -B
-                 ${CMAKE_CURRENT_LIST_DIR}/packaging/test_ways_in.py ${venv_python})
+                 ${CMAKE_CURRENT_LIST_DIR}/packaging/test_ways_in.py ${venv_python}
+                 ${GEMMD_TORCH_PYTHON})
 
 find_program(GEMMD_MPIRUN mpirun)
 if(TARGET mpi_blocks AND GEMMD_MPIRUN)

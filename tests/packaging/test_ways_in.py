@@ -1,6 +1,7 @@
 """Each way in, with the daemon, libraries and examples of the Debian package and none of the build.
 
-The argument is a Python that has NumPy and the MiniLM example's requirements.
+The arguments are a Python that has NumPy and the MiniLM example's requirements, and one that has
+PyTorch.
 """
 
 import glob
@@ -14,8 +15,13 @@ import unittest
 import numpy as np
 from installing import PRODUCT, SOURCE, InFolder, call, make_package, read, write
 
-PYTHON = sys.argv[1]
+PYTHON, TORCH_PYTHON = sys.argv[1:]
 FACTORS = "numpy.array([[1.0, 2], [3, 4]]), numpy.array([[5.0, 6], [7, 8]])"
+TORCH_SCRIPT = """
+import torch
+a, b = torch.tensor([[1.0, 2], [3, 4]]), torch.tensor([[5.0, 6], [7, 8]])
+print(torch.compile(lambda x, y: x @ y, backend="gemmd")(a, b).tolist())
+"""
 ORDINARY_USER = ["setpriv", "--reuid=65534", "--regid=65534", "--clear-groups"]
 
 
@@ -72,6 +78,12 @@ class WaysIn(InFolder):
     def test_python(self) -> None:
         program = f"import gemmd, numpy; print(gemmd.matmul({FACTORS}).tolist())"
         self.assertEqual(call(PYTHON, "-c", program), "[[19.0, 22.0], [43.0, 50.0]]\n")
+
+    def test_pytorch(self) -> None:
+        """The launcher loads libgemmd-interop, though on the CPU only torch.compile has work."""
+        script = write(f"{self.folder}/script.py", TORCH_SCRIPT)
+        self.assertIn("[[19.0, 22.0], [43.0, 50.0]]\n",
+                      call(TORCH_PYTHON, "-m", "gemmd.torch", script))
 
     @unittest.skipUnless(shutil.which("mpicc"), "there is no MPI")
     def test_the_mpi_example(self) -> None:

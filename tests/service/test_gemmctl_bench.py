@@ -14,7 +14,8 @@ SMALL = "-m 24 -n 16 -k 40 -r f32_r".split()
 class Bench(Case):
     def bench(self, flags):
         output = self.gemmctl("bench", *shlex.split(flags))
-        self.assertTrue(output.startswith("[0]:"))
+        # Of all solutions, it passes over those that take the problem but not this call.
+        self.assertRegex(output, r"^\[\d+\]:" if "--algo_method all" in flags else r"^\[0\]:")
         return bench_rows(output)[0]
 
     def test_a_line_from_hipblaslts_log(self):

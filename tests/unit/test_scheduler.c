@@ -1,5 +1,6 @@
 /* Whose turn it is and on which stream slot, played out on a device that runs nothing. */
 #include "daemon/worker/client/state.h"
+#include "daemon/worker/engine/head.h"
 #include "daemon/worker/engine/placement.h"
 #include "daemon/worker/engine/scheduler.h"
 #include "daemon/worker/engine/state.h"
@@ -19,6 +20,13 @@ struct player {
 static struct player players[SLOTS + 1];
 static struct player *first_in_round;
 
+static void start(struct player *player, unsigned slot, double ns)
+{
+    slot_add(slot,
+             &(struct slot_entry){ENTRY_REQUEST, .request = player->request, .estimate_ns = ns},
+             engine.now_ns);
+}
+
 void __wrap_launch_heads(struct queue *const *queues, unsigned count, unsigned slot);
 
 void __wrap_launch_heads(struct queue *const *queues, unsigned count, unsigned slot)
@@ -26,8 +34,11 @@ void __wrap_launch_heads(struct queue *const *queues, unsigned count, unsigned s
     struct player *player = CONTAINER_OF(queues[0], struct player, queue);
 
     (void)count;
-    (void)slot;
     assert_true(engine.is_shared);
+    if (head_has_calls(queues[0])) {
+        start(player, slot, 10e3);
+        list_remove(&player->queue.schedule.runnable_node);
+    }
     player->has_launched = true;
     if (!first_in_round)
         first_in_round = player;
@@ -46,7 +57,7 @@ static int set_up_players(void **state)
     static struct device device = {&ops, .slot_count = SLOTS, .slot_depth = 16};
     static struct counters counters = {.clients = COUNT_OF(players)};
     static struct user_share user;
-    static struct plan plan = {.problem.op = GEMMD_OP_MATMUL};
+    static struct plan plan = {.problem.op = GEMMD_OP_MATMUL, .pinned = -1, .follows_tuning = true};
 
     (void)state;
     worker = (struct worker){&device, .counters = &counters};
@@ -76,13 +87,6 @@ static int clear_slots(void **state)
         test_free(players[i].request);
     }
     return 0;
-}
-
-static void start(struct player *player, unsigned slot, double ns)
-{
-    slot_add(slot,
-             &(struct slot_entry){ENTRY_REQUEST, .request = player->request, .estimate_ns = ns},
-             engine.now_ns);
 }
 
 static void start_graph(struct player *player, unsigned slot, double ns)
@@ -117,6 +121,34 @@ TEST(a_short_request_does_not_pass_a_long_one_that_waits)
     engine.now_ns += NS_PER_MS;
     assert_true(scheduler_serve());
     assert_true(players[1].has_launched);
+}
+
+/* Its client waits for a product whose published weights lie at this address. */
+static void enqueue_on_weights(struct player *player, uint64_t address)
+{
+    static struct prepared all[COUNT_OF(players)];
+    struct prepared *prepared = &all[player - players];
+
+    prepared->call = &prepared->own_call;
+    prepared->own_call = (struct call){.problem.op = GEMMD_OP_MATMUL};
+    prepared->call->operands[GEMMD_ROLE_A].tensor.address = address;
+    prepared->call->operands[GEMMD_ROLE_A].extent_bytes = 32 << 20;
+    call_note_constant(prepared->call, GEMMD_ROLE_A);
+    player->queue.schedule.prepared = prepared;
+    list_append(&engine.runnable, &player->queue.schedule.runnable_node);
+}
+
+TEST(a_product_waits_while_two_launches_read_its_weights)
+{
+    const struct slot_entry *completed;
+
+    for (size_t i = 0; i < 4; i++)
+        enqueue_on_weights(&players[i], i < 3 ? 1 << 30 : 1 << 29);
+    assert_true(scheduler_serve());
+    assert_true(players[0].has_launched && players[1].has_launched && players[3].has_launched);
+    assert_false(players[2].has_launched);
+    slots_collect(&completed, engine.now_ns);
+    assert_true(scheduler_serve() && players[2].has_launched);
 }
 
 TEST(only_what_is_outside_its_graphs_makes_another_slot_a_wait)
@@ -254,6 +286,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         PLAYED(a_short_request_goes_beside_a_graph_and_a_long_one_waits_for_it),
         PLAYED(a_short_request_does_not_pass_a_long_one_that_waits),
+        PLAYED(a_product_waits_while_two_launches_read_its_weights),
         PLAYED(only_what_is_outside_its_graphs_makes_another_slot_a_wait),
         PLAYED(a_short_request_takes_the_long_slot_only_if_no_other_is_empty),
         PLAYED(a_queue_that_is_forgotten_twice_frees_its_home_once),

@@ -35,6 +35,14 @@ static inline bool head_is_long(const struct queue *queue)
     return queue->schedule.prepared && queue->schedule.prepared->is_long;
 }
 
+/* Whether it is a product that may share a launch. What a plan or a client has asked for is had
+ * only alone. */
+bool head_may_merge(const struct queue *queue);
+
+/* If it may merge, its client waits for it, and it has large published weights, their address.
+ * Otherwise 0. */
+uint64_t head_stackable_weights(const struct queue *queue);
+
 /* Removes the head, which has gone into a stream slot or has been abandoned. */
 void head_pop(struct queue *queue);
 

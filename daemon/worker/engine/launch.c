@@ -385,16 +385,11 @@ static void launch_alone(struct queue *queue, unsigned slot)
     add_entry(&entry, slot);
 }
 
-/* What a plan or a client has asked for is had only alone. */
 static struct merge_candidate candidate_of(const struct queue *queue, unsigned slot)
 {
-    const struct request *head = queue->schedule.head;
     const struct prepared *prepared = queue->schedule.prepared;
 
-    if (!head_has_calls(queue) || head->submit.is_group || prepared->is_sliced ||
-        prepared->call->problem.op != GEMMD_OP_MATMUL || !head->submit.plan->follows_tuning ||
-        head->submit.plan->pinned >= 0 || head->submit.is_transfer_bound ||
-        prepared->choice.estimate_ns > SHARED_SLICE_NS || numerics_interval(queue->client) ||
+    if (!head_may_merge(queue) || prepared->choice.estimate_ns > SHARED_SLICE_NS ||
         !placement_allows(slot, queue))
         return (struct merge_candidate){NULL};
     return (struct merge_candidate){prepared->call, prepared->choice.estimate_ns};

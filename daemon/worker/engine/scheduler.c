@@ -19,6 +19,9 @@
 /* The device counts as shared for this long after two clients last took turns. */
 #define SHARED_FOR_NS (5 * NS_PER_S)
 
+/* One of these keeps the memory busy while another starts or ends. */
+#define MAX_LAUNCHES_ON_WEIGHTS 2
+
 /* The queues whose heads are selected together, in the order of their virtual times. */
 struct round {
     unsigned count;
@@ -38,6 +41,20 @@ static bool head_computes(const struct queue *queue)
                 : queue->schedule.graph != NULL);
 }
 
+/* If each request on the same weights went out as it came, they would finish one by one, and their
+ * clients would never again be waiting together. */
+static bool waits_for_stack(const struct queue *queue)
+{
+    uint64_t weights = head_stackable_weights(queue);
+    unsigned launches = 0;
+
+    if (!weights)
+        return false;
+    FOR_EACH_BUSY_SLOT(i)
+        launches += engine.slots[i].weights == weights;
+    return launches >= MAX_LAUNCHES_ON_WEIGHTS;
+}
+
 /* The latency class does not wait for the backlog. Nothing behind a long request that waits may
  * keep the device busy, or that one's turn might never come. */
 static bool may_launch(const struct queue *queue)
@@ -47,6 +64,8 @@ static bool may_launch(const struct queue *queue)
     if (!engine.is_shared || !head_computes(queue) ||
         (queue->client->share.is_latency_class && !queue->schedule.in_flight))
         return true;
+    if (waits_for_stack(queue))
+        return false;
     if (!head_is_long(queue) && !engine.scheduler.long_head_is_waiting)
         return placement_short_backlog_ns(queue, engine.now_ns) < MAX_BACKLOG_NS;
     engine.scheduler.long_head_is_waiting = placement_backlog_ns(engine.now_ns) >= MAX_BACKLOG_NS;
@@ -150,6 +169,16 @@ static bool post_jobs(const struct round *round, struct round *rest)
     return has_posted;
 }
 
+/* A launch behind other work may be long in starting, so nobody waits for it. */
+static void launch_from(struct queue *const *queues, unsigned count)
+{
+    unsigned slot = placement_pick(queues[0]);
+    uint64_t weights = engine.slots[slot].count ? 0 : head_stackable_weights(queues[0]);
+
+    launch_heads(queues, count, slot);
+    engine.slots[slot].weights = engine.slots[slot].count ? weights : 0;
+}
+
 /* Any head may be merged into an earlier one's launch, so all are prepared first. Groups are never
  * merged, and would displace each other's calls, so each is prepared in its turn. */
 static bool launch_round(const struct round *round, struct client *furthest_behind)
@@ -174,7 +203,7 @@ static bool launch_round(const struct round *round, struct client *furthest_behi
         if (queue->schedule.joining.is_member)
             join_launch(queue);
         else
-            launch_heads(&round->queues[i], round->count - i, placement_pick(queue));
+            launch_from(&round->queues[i], round->count - i);
     }
     return has_launched;
 }

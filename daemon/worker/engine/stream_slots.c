@@ -82,6 +82,7 @@ struct step_sink *slot_begin_launch(unsigned index, int64_t now_ns)
     struct stream_slot *slot = &engine.slots[index];
 
     make_busy(index, now_ns);
+    slot->weights = 0;
     slot->launch_signals_earlier_fence =
         slot->needs_fence && slot->unfenced_ns >= FENCE_INTERVAL_NS;
     if (slot->launch_signals_earlier_fence)

@@ -30,7 +30,7 @@ struct CONSTANT_LINE launch_config {
     uint16_t tile_rows; /* that wgmma computes, of which the schedule may use fewer */
     uint8_t staging_buffers;
     uint8_t is_ping_pong; /* each consumer has tiles of its own */
-    uint8_t lead_k_tiles; /* or else the first multiplies so many ahead of the second at the end */
+    uint8_t lead_k_tiles; /* or else the first multiplies so many ahead of the rest at the end */
     uint8_t prefetched_k_tiles;
     uint8_t delays_dependents; /* the next kernel may not start until the last load is issued */
     uint8_t is_in_cluster, is_pointer_batch;

@@ -15,7 +15,8 @@
 
 /* A kernel is compiled only for the accumulators that one warpgroup holds: `m64_blocks` times 64
  * rows by `cols`. Types, layouts, the pipeline and the schedule are all chosen at run time. The
- * kind is part of the entry name. `light` is the persistent kernel with few registers.
+ * kind is part of the entry name. `light` is the persistent kernel with few registers, and `triple`
+ * the one with three consumers.
  * X(kind, m64_blocks, cols, registers a thread) */
 #define PERSISTENT_KERNEL_LIST(X) \
     X(light, 1, 32, 80)           \
@@ -34,7 +35,9 @@
     X(persistent, 1, 256, 232)    \
     X(persistent, 2, 128, 232)    \
     X(persistent, 2, 144, 232)    \
-    X(persistent, 2, 160, 232)
+    X(persistent, 2, 160, 232)    \
+    X(triple, 1, 160, 152)        \
+    X(triple, 1, 192, 152)
 
 #define GROUPED_KERNEL_LIST(X) \
     X(grouped, 1, 128, 232) X(grouped, 1, 192, 232) X(grouped, 1, 256, 232)
@@ -95,13 +98,18 @@ enum wgmma_kind {
 #define WARP_TILE_ROWS 16
 #define STAGING_BUFFER_BYTES (WARP_TILE_ROWS * LINE_BYTES)
 
-/* Up to this many registers, a block's threads all have the same number. Above it, the producer's
- * warpgroup gives up its own to the two consumers. */
-#define EVEN_REGISTERS 168
+/* A block starts with an equal part of an SM's registers for each thread. If the consumers need
+ * more, the producer's warpgroup gives up its own to them. */
+#define MAX_CONSUMERS_OF(registers) ((registers) <= 80 ? 1 : (registers) < 168 ? 3 : 2)
+#define EVEN_REGISTERS_OF(registers) (MAX_CONSUMERS_OF(registers) == 3 ? 128 : 168)
+#define MOVES_REGISTERS(registers) ((registers) > EVEN_REGISTERS_OF(registers))
+#define PRODUCER_REGISTERS_OF(registers) \
+    (EVEN_REGISTERS_OF(registers) -      \
+     MAX_CONSUMERS_OF(registers) * ((registers)-EVEN_REGISTERS_OF(registers)))
 /* Beside the consumer warpgroups there are a producer warp and a prefetch warp. */
 #define THREADS_OF(registers, consumers) \
-    ((consumers)*WARPGROUP_THREADS + ((registers) > EVEN_REGISTERS ? WARPGROUP_THREADS : 64))
-#define MAX_THREADS_OF(registers) THREADS_OF(registers, (registers) > 80 ? 2 : 1)
+    ((consumers)*WARPGROUP_THREADS + (MOVES_REGISTERS(registers) ? WARPGROUP_THREADS : 64))
+#define MAX_THREADS_OF(registers) THREADS_OF(registers, MAX_CONSUMERS_OF(registers))
 #define BLOCKS_PER_SM(registers) ((registers) > 80 ? 1 : 4)
 
 /* Promotion, for FP8 and block scales, needs a second set of accumulators. The widest tiles have

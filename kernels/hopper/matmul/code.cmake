@@ -2,7 +2,7 @@
 set(catalogue ${CMAKE_CURRENT_LIST_DIR}/catalogue.h)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${catalogue})
 file(READ ${catalogue} text)
-set(row "X\\((persistent|light|grouped), ([0-9]+), ([0-9]+), ([0-9]+)\\)")
+set(row "X\\((persistent|light|triple|grouped), ([0-9]+), ([0-9]+), ([0-9]+)\\)")
 string(REGEX MATCHALL "${row}" rows "${text}")
 foreach(kernel IN LISTS rows)
   string(REGEX REPLACE "${row}" "\\1_\\2x\\3" name "${kernel}")

@@ -23,6 +23,7 @@ enum kernel_kind {
     KIND_grouped,
     KIND_split,
     KIND_light = KIND_persistent, /* with so few registers that four blocks fit together */
+    KIND_triple = KIND_persistent,
 };
 
 struct kernel_shape {

@@ -35,6 +35,10 @@
     X("128x192_a2", persistent_1x192, 2, MULTICAST_A(1))                                   \
     X("128x192_b4", persistent_1x192, 2, MULTICAST_B(2))                                   \
     X("128x192_b2_stream", persistent_1x192, 2, MULTICAST_B(1), .uses_stream_k = true)     \
+    X("192x192_a2", triple_1x192, 3, MULTICAST_A(1))                                       \
+    X("192x192_b2", triple_1x192, 3, MULTICAST_B(1))                                       \
+    X("192x192_a2_b2", triple_1x192, 3, MULTICAST_A(1), MULTICAST_B(1))                    \
+    X("192x192_a4_b2", triple_1x192, 3, MULTICAST_A(2), MULTICAST_B(1))                    \
     X("128x176", persistent_1x176, 2)                                                      \
     X("128x176_a2", persistent_1x176, 2, MULTICAST_A(1))                                   \
     X("128x176_b2", persistent_1x176, 2, MULTICAST_B(1))                                   \
@@ -45,6 +49,8 @@
     X("128x160_b4", persistent_1x160, 2, MULTICAST_B(2))                                   \
     X("128x160_a2_b2", persistent_1x160, 2, MULTICAST_A(1), MULTICAST_B(1))                \
     X("256x160_a2", persistent_2x160, 2, MULTICAST_A(1))                                   \
+    X("192x160_b2", triple_1x160, 3, MULTICAST_B(1))                                       \
+    X("192x160_a4_b2", triple_1x160, 3, MULTICAST_A(2), MULTICAST_B(1))                    \
     X("128x160_turns", persistent_2x160, 2, .is_ping_pong = true)                          \
     X("128x160_turns_a2", persistent_2x160, 2, .is_ping_pong = true, MULTICAST_A(1))       \
     X("128x160_turns_b2", persistent_2x160, 2, .is_ping_pong = true, MULTICAST_B(1))       \
@@ -108,6 +114,7 @@
     X("128x160_swapped", persistent_1x160, 2, SWAPPED)                                     \
     X("128x160_b2_swapped", persistent_1x160, 2, MULTICAST_B(1), SWAPPED)                  \
     X("256x160_a2_swapped", persistent_2x160, 2, MULTICAST_A(1), SWAPPED)                  \
+    X("192x160_b2_swapped", triple_1x160, 3, MULTICAST_B(1), SWAPPED)                      \
     X("128x144_a2_swapped", persistent_1x144, 2, MULTICAST_A(1), SWAPPED)                  \
     X("128x96_a2_b2_swapped", persistent_1x96, 2, MULTICAST_A(1), MULTICAST_B(1), SWAPPED) \
     X("128x128_split", split_1x128, 2, .splits = 8)                                        \

@@ -9,8 +9,8 @@
 #define LINES_PER_SWIZZLE 8
 #define RESERVED_SHARED_BYTES 1024 /* by the driver, for each block */
 
-/* Four stages of this size fit beside two staging buffers for each warp. */
-#define LARGE_STAGE_BYTES (48 << 10)
+/* With fewer stages than this, loads do not arrive in time. */
+#define ENOUGH_STAGES 4
 
 /* For each block, while the kernel before is finishing. A block that starts beside one of that
  * kernel's takes a quarter of this, lest it slow that one, and so does a k-slice, which starts
@@ -233,7 +233,10 @@ static uint32_t staging_bytes(const struct launch_config *launch)
 static uint32_t staging_buffers(const struct kernel_config *config, const struct operand_path *path,
                                 const struct launch_config *launch)
 {
-    bool is_tight = launch->stage_bytes > LARGE_STAGE_BYTES || config->smem_shift > 1;
+    uint32_t roomy_bytes = ENOUGH_STAGES * launch->stage_bytes +
+                           2 * WARPGROUP_WARPS * launch->consumers * STAGING_BUFFER_BYTES;
+    bool is_tight = roomy_bytes + BARRIER_BYTES + PREFETCH_SINK_BYTES > MAX_SHARED_BYTES ||
+                    config->smem_shift > 1;
 
     return path->is_scaled || is_tight ? 1 : 2;
 }
@@ -257,8 +260,8 @@ static void divide_shared_memory(const struct kernel_config *config,
                  scale_bytes, out);
 }
 
-/* The second consumer's barrier has only two phases, so the first must not finish another work unit
- * before the second has waited. The longest lead sees to that by leaving the pipeline full. */
+/* The later consumers' barrier has only two phases, so the first must not finish another work unit
+ * before those have waited. The longest lead sees to that by leaving the pipeline full. */
 static uint8_t lead_k_tiles(const struct kernel_config *config,
                             const struct launch_geometry *geometry)
 {

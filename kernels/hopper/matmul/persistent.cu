@@ -4,9 +4,9 @@
 // warps have three roles:
 // - One thread of the producer warp fills a pipeline of stages in shared memory by TMA, a k-tile of
 //   A and B to a stage. The blocks of a cluster may multicast one operand (producer.cuh).
-// - One or two consumer warpgroups run wgmma on each stage, into accumulators in registers
+// - One to three consumer warpgroups run wgmma on each stage, into accumulators in registers
 //   (mainloop.cuh). They apply the epilogue there (epilogue.cuh), and store D through staging
-//   buffers (store.cuh). Two consumers either share a tile, or ping-pong: each has tiles of its
+//   buffers (store.cuh). Consumers share a tile, or two of them ping-pong: each has tiles of its
 //   own, and runs wgmma while the other stores.
 // - The prefetch warp warms the caches (epilogue_prefetch.cuh).
 // The producer runs ahead, so a tile's epilogue overlaps the loading of the next.
@@ -201,7 +201,7 @@ template <typename T, typename Gemms> struct Consumer {
         return group_row() + opaque(warp) % 4 * WARP_TILE_ROWS;
     }
 
-    // Without ping-pong, the second consumer lets the first multiply the last k-tiles ahead of it.
+    // Without ping-pong, the other consumers let the first multiply the last k-tiles ahead.
     __device__ MmaOrder order_for(uint32_t k_tiles) const
     {
         const uint32_t consumer = warp / 4, other = order_barrier(launch, consumer ^ 1);
@@ -333,13 +333,13 @@ template <typename T, typename Gemms> KERNEL_INLINE void run_block(const Gemms &
         return pdl_wait();
     // The producer's warpgroup gives its registers to the consumers, and all take up their roles.
     if (warp >= producer_warp(launch)) {
-        if constexpr (T::REGISTERS > EVEN_REGISTERS)
+        if constexpr (MOVES_REGISTERS(T::REGISTERS))
             asm volatile(
-                "setmaxnreg.dec.sync.aligned.u32 %0;" ::"n"(3 * EVEN_REGISTERS - 2 * T::REGISTERS));
+                "setmaxnreg.dec.sync.aligned.u32 %0;" ::"n"(PRODUCER_REGISTERS_OF(T::REGISTERS)));
         run_producer_warpgroup<T>(gemms, warp);
     } else {
         set_up_pipeline(launch, warp, WARPGROUP_WARPS);
-        if constexpr (T::REGISTERS > EVEN_REGISTERS)
+        if constexpr (MOVES_REGISTERS(T::REGISTERS))
             asm volatile("setmaxnreg.inc.sync.aligned.u32 %0;" ::"n"(T::REGISTERS));
         run_consumer<T>(gemms, warp);
     }
@@ -351,6 +351,7 @@ template <typename T, typename Gemms> KERNEL_INLINE void run_block(const Gemms &
         run_block<Tile<m64_blocks, cols, registers>>(SingleGemm{args});                       \
     }
 #define DEFINE_light DEFINE_persistent
+#define DEFINE_triple DEFINE_persistent
 #define DEFINE_grouped(name, m64_blocks, cols, registers)                 \
     extern "C" __global__ void BOUNDS(registers)                          \
         name(const __grid_constant__ grouped_gemm_args args)              \

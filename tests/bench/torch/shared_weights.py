@@ -2,7 +2,7 @@
 
     with_daemon python3 shared_weights.py
 
-The memory is that of the whole device, so nothing else may be using it.
+The memory is that of the whole device, so nothing else may be using it, not even the tuner.
 """
 
 import copy

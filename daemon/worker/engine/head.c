@@ -142,7 +142,7 @@ bool head_may_merge(const struct queue *queue)
 
 uint64_t head_stackable_weights(const struct queue *queue)
 {
-    if (!head_may_merge(queue) || queue->schedule.in_flight || queue_has_more_behind_head(queue))
+    if (!head_may_merge(queue) || !client_waits_for_head(queue))
         return 0;
 
     const struct call *call = queue->schedule.prepared->call;

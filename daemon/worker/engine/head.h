@@ -35,6 +35,12 @@ static inline bool head_is_long(const struct queue *queue)
     return queue->schedule.prepared && queue->schedule.prepared->is_long;
 }
 
+/* Nothing of its queue is before it or behind it. */
+static inline bool client_waits_for_head(const struct queue *queue)
+{
+    return !queue->schedule.in_flight && !queue_has_more_behind_head(queue);
+}
+
 /* Whether it is a product that may share a launch. What a plan or a client has asked for is had
  * only alone. */
 bool head_may_merge(const struct queue *queue);

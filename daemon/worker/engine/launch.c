@@ -104,11 +104,6 @@ static void end_launch(struct slot_entry *entry, struct step_sink *sink, bool cl
     entry->step_count = sink->step_count;
 }
 
-static bool client_waits_for_head(const struct queue *queue)
-{
-    return !queue->schedule.in_flight && !queue_has_more_behind_head(queue);
-}
-
 static void count_run(const struct request *request, unsigned solution)
 {
     count_up(&worker.counters->solution_runs[solution], request->status == GEMMD_OK);

@@ -86,11 +86,6 @@ static void pause_for_other_process(void)
     pause_for(self.pause_ns);
 }
 
-static bool is_queued(const struct queue *queue)
-{
-    return queue->schedule.in_flight || queue_has_more_behind_head(queue);
-}
-
 /* A queue that mixes jobs and launches would have to drain at each change, so only a request that
  * its client waits for is launched beside the kernel. */
 static bool launch_needs_room(struct queue *queue)
@@ -99,7 +94,7 @@ static bool launch_needs_room(struct queue *queue)
 
     if (head->kind != RING_SUBMIT || head->status != GEMMD_OK)
         return queue->schedule.graph || queue->schedule.joining.is_member;
-    if (head->submit.is_group || head->submit.parent || is_queued(queue))
+    if (head->submit.is_group || head->submit.parent || !client_waits_for_head(queue))
         return true;
     head_prepare(queue);
     if (!head_has_calls(queue))
@@ -177,7 +172,7 @@ static enum resident_answer post(struct queue *queue, const struct checked_job *
     unsigned spread = choose_spread(queue, job);
 
     if ((schedule->in_flight && !schedule->job_shares) ||
-        !teams_post(queue, job, spread && !is_queued(queue) ? spread : 0))
+        !teams_post(queue, job, spread && client_waits_for_head(queue) ? spread : 0))
         return RESIDENT_DEFERS;
     count_up(&worker.counters->resident, 1);
     count_up(&worker.counters->solution_runs[job->solution], 1);
@@ -189,7 +184,7 @@ static enum resident_answer post(struct queue *queue, const struct checked_job *
 /* Queued requests follow one another in one team, where a launch would have the whole GPU. */
 static bool suits(const struct queue *queue, const struct checked_job *job)
 {
-    return job && (queue->schedule.head->submit.plan->pinned >= 0 || !is_queued(queue) ||
+    return job && (queue->schedule.head->submit.plan->pinned >= 0 || client_waits_for_head(queue) ||
                    job->spreads[0].ns <= fmax(job->launched_ns, LAUNCH_COST_NS));
 }
 

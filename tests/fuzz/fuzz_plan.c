@@ -3,12 +3,11 @@
  * objects. */
 #include "daemon/worker/requests/plan.h"
 #include "tests/fuzz/fuzz.h"
+#include "tests/support/hopper_families.h"
 
 #define MAX_FUZZED_BYTES (1 << 20)
 
-extern const struct family hopper_matmul_family, hopper_narrow_family, hopper_rows_family,
-    hopper_scaled_family, hopper_gemv_family, hopper_tokens_family, hopper_wide_family,
-    hopper_attention_family, hopper_batched_family, attention_gfx942_family;
+extern const struct family attention_gfx942_family;
 
 static void price_on_gpus(const struct call *call)
 {

@@ -18,6 +18,9 @@
  * accumulators and counters are sized by it. */
 #define MAX_SMS 144
 
+#define SHARED_BYTES_PER_SM (228 << 10)
+#define RESERVED_SHARED_BYTES 1024 /* by the driver, for each block */
+
 /* The most shared memory that one block may have, and that each of two on an SM may. */
 #define WHOLE_SHARED_BYTES (227u << 10)
 #define HALF_SHARED_BYTES (113u << 10)

@@ -20,6 +20,8 @@ KERNEL_INLINE uint32_t operator%(uint32_t number, const divisor &by)
     return number - number / by * by.value;
 }
 #else
+#include "proto/base/util.h"
+
 static inline struct divisor divisor_of(uint64_t value)
 {
     if (value <= 1)
@@ -27,7 +29,7 @@ static inline struct divisor divisor_of(uint64_t value)
 
     uint32_t shift = 31 + 64 - (uint32_t)__builtin_clzll(value - 1);
 
-    return (struct divisor){(uint32_t)value, (uint32_t)(((UINT64_C(1) << shift) - 1) / value + 1),
+    return (struct divisor){(uint32_t)value, (uint32_t)ceil_div(UINT64_C(1) << shift, value),
                             shift};
 }
 #endif

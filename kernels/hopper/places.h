@@ -12,6 +12,7 @@ static inline void move_tensor(struct tensor *tensor, struct place origin)
         tensor->address += tensor_index(tensor, origin) * (type_bits(tensor->type) / 8);
 }
 
+/* The stride that is not 1: between lines if the operand is K-major, and along k otherwise. */
 static inline uint64_t line_stride(const struct tensor *tensor)
 {
     return lies_by_columns(tensor) ? tensor->col_stride : tensor->row_stride;

@@ -5,6 +5,7 @@
 #define KERNELS_HOPPER_ATTENTION_STAGING_CUH
 
 #include "kernels/hopper/attention/softmax.cuh"
+#include "kernels/hopper/mma_sync.cuh"
 
 namespace attention
 {
@@ -66,10 +67,7 @@ struct Staging {
         FOR_EACH_INDEX(square, COUNT / 8) {
             uint32_t pairs[4];
 
-            asm volatile("ldmatrix.sync.aligned.m8n8.x4.shared.b16 {%0, %1, %2, %3}, [%4];"
-                         : "=r"(pairs[0]), "=r"(pairs[1]), "=r"(pairs[2]), "=r"(pairs[3])
-                         : "r"(square_at(square))
-                         : "memory");
+            load_matrices(square_at(square), pairs);
             FOR_EACH_INDEX(i, 8)
                 scores[8 * square + i] =
                     fmaf(scores[8 * square + i], scale, widen<BF16>(pairs[i / 2] >> i % 2 * 16));

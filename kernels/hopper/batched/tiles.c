@@ -6,10 +6,8 @@
 #include "kernels/hopper/chip.h"
 #include "kernels/ops/product_args.h"
 
-/* What an SM holds, of which the kernel's registers set the warps. */
+/* The kernel's registers allow so many. */
 #define WARPS_PER_SM 32
-#define SHARED_BYTES_PER_SM (228u << 10)
-#define RESERVED_SHARED_BYTES 1024 /* by the driver, for each block */
 
 /* A k-tile that is cut from a longer k is whole cache lines. */
 #define SHORTEST_CUT_K 64

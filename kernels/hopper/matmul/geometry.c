@@ -7,7 +7,6 @@
 #define MAX_STREAMED_PIECES 5
 
 #define LINES_PER_SWIZZLE 8
-#define RESERVED_SHARED_BYTES 1024 /* by the driver, for each block */
 
 /* With fewer stages than this, loads do not arrive in time. */
 #define ENOUGH_STAGES 4
@@ -223,9 +222,9 @@ static void fit_pipeline(uint32_t other_bytes, uint32_t scale_bytes, struct laun
     launch->scales_offset = launch->staging_offset + after_stages;
 }
 
-static uint32_t staging_bytes(const struct launch_config *launch)
+static uint32_t staging_bytes(const struct launch_config *launch, uint32_t buffers)
 {
-    return 4 * launch->consumers * launch->staging_buffers * STAGING_BUFFER_BYTES;
+    return WARPGROUP_WARPS * launch->consumers * buffers * STAGING_BUFFER_BYTES;
 }
 
 /* A second staging buffer lets a warp fill one while the other leaves, but the pipeline comes
@@ -233,8 +232,7 @@ static uint32_t staging_bytes(const struct launch_config *launch)
 static uint32_t staging_buffers(const struct kernel_config *config, const struct operand_path *path,
                                 const struct launch_config *launch)
 {
-    uint32_t roomy_bytes = ENOUGH_STAGES * launch->stage_bytes +
-                           2 * WARPGROUP_WARPS * launch->consumers * STAGING_BUFFER_BYTES;
+    uint32_t roomy_bytes = ENOUGH_STAGES * launch->stage_bytes + staging_bytes(launch, 2);
     bool is_tight = roomy_bytes + BARRIER_BYTES + PREFETCH_SINK_BYTES > MAX_SHARED_BYTES ||
                     config->smem_shift > 1;
 
@@ -256,7 +254,8 @@ static void divide_shared_memory(const struct kernel_config *config,
     if (out->k_slices > 1 && !config->smem_shift)
         out->shared_bytes -= WAITING_FINISH_BLOCKS * RESERVED_SHARED_BYTES;
     launch->barriers_offset = out->shared_bytes - BARRIER_BYTES - PREFETCH_SINK_BYTES;
-    fit_pipeline(is_split ? reduction_buffer_bytes(config, rows, out) : staging_bytes(launch),
+    fit_pipeline(is_split ? reduction_buffer_bytes(config, rows, out)
+                          : staging_bytes(launch, launch->staging_buffers),
                  scale_bytes, out);
 }
 

@@ -70,7 +70,6 @@ static inline uint64_t up_lines_of(const struct matmul_args *args, enum side sid
     return side == SIDE_A ? args->up_row : args->up_col;
 }
 
-/* The stride that is not 1: between lines if the operand is K-major, and along k otherwise. */
 static inline uint64_t acc_bytes_of(const struct operand_path *path)
 {
     return type_bits(path->acc_type) / 8;

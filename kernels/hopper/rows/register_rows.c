@@ -1,4 +1,5 @@
 /* Plans softmax and the norms: how many threads hold a row, and how many rows each goes through. */
+#include "kernels/hopper/chip.h"
 #include "kernels/hopper/rows/solutions.h"
 #include "proto/base/util.h"
 
@@ -10,7 +11,6 @@
 
 /* What one SM has room for, and the shared memory that each block costs it extra. */
 #define THREADS_PER_SM 512
-#define SHARED_BYTES_PER_SM (228 << 10)
 #define BLOCK_OVERHEAD_BYTES 1040
 
 /* Each block of a cluster makes its exchange a little slower. */

@@ -131,16 +131,34 @@ static struct span next_panel(uint64_t *arrived, uint64_t panel, uint64_t length
     return span;
 }
 
+/* What one step along the stationary axis, or else the streamed one, brings of what stays. */
+static double staying_bytes_per_step(const struct partition *partition, bool stationary)
+{
+    uint64_t bytes = 0;
+
+    FOR_EACH_ROLE_IN(role, partition->roles) {
+        const struct region *region = &partition->regions[role];
+
+        if (region->follows_stationary == stationary && region->follows_streamed != stationary)
+            bytes += region->stay_bytes;
+    }
+    return (double)bytes /
+           (double)max_u64(stationary ? partition->block : prologue_length(partition), 1);
+}
+
+/* The axis that has had fewer bytes goes next, since its panel allows the most work for a byte. */
 static bool walk_block(const struct walk *walk, struct window window, struct span block)
 {
     const struct partition *partition = walk->partition;
     uint64_t length = partition_length(partition, partition->streamed),
              prologue = prologue_length(partition), stationary = 0, streamed = 0;
+    double stationary_step_bytes = staying_bytes_per_step(partition, true),
+           streamed_step_bytes = staying_bytes_per_step(partition, false);
 
     while (stationary < block.count || streamed < length) {
         bool stationary_is_behind =
             streamed >= prologue ||
-            (double)stationary * (double)prologue <= (double)streamed * (double)block.count;
+            (double)stationary * stationary_step_bytes <= (double)streamed * streamed_step_bytes;
         struct partition_piece piece = {window, block.start,
                                         stationary < block.count && stationary_is_behind};
         struct span *spans = piece.window.spans;

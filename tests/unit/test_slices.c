@@ -11,6 +11,7 @@
 #include "tests/support/test.h"
 
 #define CUBE "matmul m=8192 n=8192 k=8192 type=bf16 trans_a=T"
+#define F64_CUBE "matmul m=8192 n=8192 k=8192 type=f64 trans_a=T"
 
 /* Any of this many of the model's likeliest solutions may win a tuning. */
 #define LIKELY_WINNERS 4
@@ -232,20 +233,28 @@ static void ignore_steps(struct steps *steps)
     (void)steps;
 }
 
+/* Puts every operand in a host buffer, and returns a catalogue with the default staging memory. */
+static struct catalogue stage_problem(const char *problem, struct partition *partition)
+{
+    struct catalogue staging = catalogue;
+
+    staging.target.staging_bytes = UINT64_C(1) << 30;
+    staging.target.bus_bytes_per_ns = 50;
+    set_problem(problem);
+    FOR_EACH_ROLE_IN(role, call.roles)
+        call.operands[role].in_host_buffer = true;
+    assert_true(partition_choose(&call, &staging, ranking[0], partition));
+    return staging;
+}
+
 TEST(the_pieces_of_a_staged_product_have_short_slices)
 {
     static struct pipeline pipeline;
     static struct steps steps = {.run = ignore_steps};
-    struct catalogue staging = catalogue;
     struct partition partition;
+    const struct catalogue staging = stage_problem(F64_CUBE, &partition);
     double longest_ns = 0;
 
-    staging.target.staging_bytes = UINT64_C(1) << 30;
-    staging.target.bus_bytes_per_ns = 50;
-    set_problem("matmul m=8192 n=8192 k=8192 type=f64 trans_a=T");
-    FOR_EACH_ROLE_IN(role, call.roles)
-        call.operands[role].in_host_buffer = true;
-    assert_true(partition_choose(&call, &staging, ranking[0], &partition));
     pipeline_begin(&pipeline, &partition, &staging, ANY_SOLUTION, beside_others);
     while (!pipeline_has_ended(&pipeline)) {
         double ns = pipeline_advance(&pipeline, &staging.target, &steps);
@@ -255,6 +264,37 @@ TEST(the_pieces_of_a_staged_product_have_short_slices)
             longest_ns = fmax(longest_ns, ns);
     }
     assert_in_range(longest_ns, 1, 1.25 * SHARED_SLICE_NS);
+}
+
+/* The results that the first so many pieces make. */
+struct first_pieces {
+    unsigned left;
+    uint64_t results;
+};
+
+static bool add_results(const struct partition_piece *piece, void *context)
+{
+    struct first_pieces *first = context;
+
+    first->results += piece->window.spans[AXIS_M].count * piece->window.spans[AXIS_N].count;
+    return --first->left > 0;
+}
+
+/* The first piece brings two panels, and each of the others one. */
+TEST(the_first_panels_of_a_staged_cube_make_a_square_of_results)
+{
+    struct partition partition;
+
+    stage_problem(F64_CUBE, &partition);
+    assert_int_equal(partition.stationary_panel, partition.streamed_panel);
+    assert_true(partition.prologue_panels > 1);
+    for (unsigned panels = 1; panels <= partition.prologue_panels; panels++) {
+        struct first_pieces first = {2 * panels - 1};
+        uint64_t side = panels * partition.streamed_panel;
+
+        partition_walk(&partition, add_results, &first);
+        assert_int_equal(first.results, side * side);
+    }
 }
 
 #define LARGE_CUBE "matmul m=16384 n=16384 k=16384 type=bf16 trans_a=T"
@@ -370,6 +410,7 @@ int main(void)
         cmocka_unit_test(k_stays_whole_where_a_plan_forbids_cutting_it),
         cmocka_unit_test(no_product_keeps_the_partial_sums_for_long),
         cmocka_unit_test(the_pieces_of_a_staged_product_have_short_slices),
+        cmocka_unit_test(the_first_panels_of_a_staged_cube_make_a_square_of_results),
         cmocka_unit_test(no_feature_keeps_a_long_call_whole),
         cmocka_unit_test(estimates_count_each_matrix_and_line),
         cmocka_unit_test(attention_over_the_most_keys_has_no_long_slice),

@@ -50,8 +50,8 @@ target_link_libraries(static_cxx_client PRIVATE libgemmd_static)
 target_compile_options(static_cxx_client PRIVATE -pedantic -Wconversion -Wold-style-cast)
 set_target_properties(static_cxx_client PROPERTIES CXX_STANDARD 11 CXX_EXTENSIONS OFF)
 
-foreach(name IN ITEMS config formats judge overlap problem_key samples share shipped_tables slices
-                     stages)
+foreach(name IN ITEMS config formats judge overlap planned_shapes problem_key samples share
+                     shipped_tables slices stages)
   add_executable(test_${name} unit/test_${name}.c)
   target_link_libraries(test_${name} PRIVATE service_support daemon)
   add_test(NAME unit.${name} COMMAND test_${name})

@@ -24,6 +24,8 @@ static gemmd_status bind_sizes(const struct arguments *arguments, struct call *c
 {
     const struct op_descriptor *op = operation_of(&call->problem);
 
+    if (!arguments->sizes_given)
+        return GEMMD_OK;
     for (gemmd_size key = GEMMD_SIZE_M; key < GEMMD_SIZE_M + SIZE_COUNT; key++) {
         uint64_t *size = problem_size(&call->problem, key);
 
@@ -37,8 +39,7 @@ static gemmd_status bind_sizes(const struct arguments *arguments, struct call *c
                           word_name(&size_words, key), arguments->sizes[SIZE_INDEX(key)], *size);
         *size = arguments->sizes[SIZE_INDEX(key)];
     }
-    return arguments->sizes_given && op->check_sizes ? op->check_sizes(&call->problem, why)
-                                                     : GEMMD_OK;
+    return op->check_sizes ? op->check_sizes(&call->problem, why) : GEMMD_OK;
 }
 
 static void set_default_scalars(struct call *call)
@@ -159,12 +160,37 @@ uint32_t type_alignment(gemmd_type type)
     return type == GEMMD_C32 || type == GEMMD_C64 ? bytes / 2 : bytes;
 }
 
-static gemmd_status bind_operand(const struct binding *binding, gemmd_role role, struct call *call,
-                                 struct reason *why)
+void planned_shapes_make(const gemmd_problem *planned, struct planned_shapes *shapes)
+{
+    struct reason unused;
+    unsigned count = 0;
+
+    shapes->roles = 0;
+    FOR_EACH_ROLE_IN(role, problem_expected_roles(planned)) {
+        if (count == MAX_PLANNED_SHAPES ||
+            operand_shape(planned, role, &shapes->operands[count], &unused) != GEMMD_OK)
+            continue;
+        shapes->roles |= ROLE_BIT(role);
+        count++;
+    }
+}
+
+static gemmd_status shape_operand(const struct planned_shapes *shapes, gemmd_role role,
+                                  struct call *call, struct reason *why)
+{
+    if (!shapes || !(shapes->roles & ROLE_BIT(role)))
+        return operand_shape(&call->problem, role, &call->operands[role], why);
+    call->operands[role] =
+        shapes->operands[__builtin_popcountll(shapes->roles & (ROLE_BIT(role) - 1))];
+    return GEMMD_OK;
+}
+
+static gemmd_status bind_operand(const struct binding *binding, const struct planned_shapes *shapes,
+                                 gemmd_role role, struct call *call, struct reason *why)
 {
     struct operand *operand = &call->operands[role];
 
-    TRY(operand_shape(&call->problem, role, operand, why));
+    TRY(shape_operand(shapes, role, call, why));
     if (binding->offset % type_alignment(operand->tensor.type) != 0)
         return REFUSE(why, GEMMD_INVALID,
                       "the offset of %s is %" PRIu64 " but must be a multiple of %u for %s",
@@ -197,7 +223,7 @@ static gemmd_status bind_absent_operand(gemmd_role role, struct call *call, stru
 {
     const struct binding nowhere = {PLACEHOLDER_ADDRESS};
 
-    if (bind_operand(&nowhere, role, call, why) != GEMMD_OK)
+    if (bind_operand(&nowhere, NULL, role, call, why) != GEMMD_OK)
         return REFUSE(why, GEMMD_INVALID, "the operand %s is missing, though the %s",
                       role_name(role),
                       operand_flags(&call->problem, role) & OPTIONAL ? "problem describes it"
@@ -206,22 +232,32 @@ static gemmd_status bind_absent_operand(gemmd_role role, struct call *call, stru
     return GEMMD_OK;
 }
 
-gemmd_status call_bind(const gemmd_problem *planned, uint64_t expected_roles,
-                       const struct arguments *arguments, struct call *call, struct reason *why)
+gemmd_status call_bind_with_shapes(const gemmd_problem *planned, uint64_t expected_roles,
+                                   const struct planned_shapes *shapes,
+                                   const struct arguments *arguments, struct call *call,
+                                   struct reason *why)
 {
-    *call = (struct call){.problem = *planned, .roles = arguments->roles_given};
+    *call = (struct call){.roles = arguments->roles_given};
+    call->problem = *planned; /* in the line above, the compiler would copy it twice */
     TRY(bind_sizes(arguments, call, why));
     TRY(bind_scalars(arguments, call, why));
     TRY(check_constants_given(arguments, expected_roles, call, why));
     TRY(check_roles_taken(call, why));
 
+    const struct planned_shapes *known = arguments->sizes_given ? NULL : shapes;
     uint64_t unread = unread_roles(call);
     call->roles &= ~unread;
     FOR_EACH_ROLE_IN(role, (call->roles | expected_roles) & ~unread) {
-        TRY(call_has(call, role) ? bind_operand(&arguments->bindings[role], role, call, why)
+        TRY(call_has(call, role) ? bind_operand(&arguments->bindings[role], known, role, call, why)
                                  : bind_absent_operand(role, call, why));
     }
     return GEMMD_OK;
+}
+
+gemmd_status call_bind(const gemmd_problem *planned, uint64_t expected_roles,
+                       const struct arguments *arguments, struct call *call, struct reason *why)
+{
+    return call_bind_with_shapes(planned, expected_roles, NULL, arguments, call, why);
 }
 
 void call_for_ranking(const gemmd_problem *planned, struct call *call)

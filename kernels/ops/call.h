@@ -60,9 +60,28 @@ struct call {
          left_##role && ((role) = (uint64_t)__builtin_ctzll(left_##role), true); \
          left_##role &= left_##role - 1)
 
-/* `planned` must have passed problem_check(), and `expected_roles` be its own. */
+/* `planned` must have passed problem_check() and lie outside `call`, and `expected_roles` be its
+ * own. */
 gemmd_status call_bind(const gemmd_problem *planned, uint64_t expected_roles,
                        const struct arguments *arguments, struct call *call, struct reason *why);
+
+/* Enough for a product with C, a bias and a scale. */
+#define MAX_PLANNED_SHAPES 6
+
+/* Some operands as a planned problem has them, with no address. Working those out is most of the
+ * cost of binding a call. All zeros holds none. */
+struct planned_shapes {
+    uint64_t roles;
+    struct operand operands[MAX_PLANNED_SHAPES]; /* in the order of their roles */
+};
+
+void planned_shapes_make(const gemmd_problem *planned, struct planned_shapes *shapes);
+
+/* Gives the same as call_bind(), but sooner. The shapes must be those of `planned`. */
+gemmd_status call_bind_with_shapes(const gemmd_problem *planned, uint64_t expected_roles,
+                                   const struct planned_shapes *shapes,
+                                   const struct arguments *arguments, struct call *call,
+                                   struct reason *why);
 
 /* Checks the calls of one request against each other, and each against itself: every output lies
  * apart from all else, and a group can be one launch. */

@@ -123,6 +123,7 @@ gemmd_status plan_create(struct account *account, const Gemmd__CreatePlan *creat
     TRY(problem_from_wire(create->problem, &draft.problem, why));
     TRY(problem_check(&draft.problem, why));
     draft.expected_roles = problem_expected_roles(&draft.problem);
+    planned_shapes_make(&draft.problem, &draft.shapes);
     TRY(take_options(create, &draft, why));
     if (*create->solution)
         TRY(pin(&draft, create->solution, why));

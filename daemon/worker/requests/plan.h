@@ -9,10 +9,11 @@
 
 struct plan {
     struct object object;
-    uint64_t serial;            /* no other plan of this worker has had it */
-    struct account *account;    /* of its user, who is charged for it */
-    gemmd_problem problem;      /* checked */
-    uint64_t expected_roles;    /* a bit for each operand that the problem takes */
+    uint64_t serial;         /* no other plan of this worker has had it */
+    struct account *account; /* of its user, who is charged for it */
+    gemmd_problem problem;   /* checked */
+    uint64_t expected_roles; /* a bit for each operand that the problem takes */
+    struct planned_shapes shapes;
     int pinned;                 /* the index of the solution that the client named, or -1 */
     struct catalogue catalogue; /* the device's solutions, under this plan's constraints */
     bool is_reproducible;       /* its results must not depend on tuning or on other clients */

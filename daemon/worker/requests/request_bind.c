@@ -45,7 +45,8 @@ static gemmd_status bind_one(struct request *request, const struct plan *plan, s
     arguments.roles_given = arguments.scalars_given = arguments.sizes_given = 0;
     for (; *arg < request->arg_count && request->args[*arg].kind != GEMMD_ARG_NEXT; ++*arg)
         TRY(note_arg(&request->args[*arg], &arguments, &request->why));
-    return call_bind(&plan->problem, plan->expected_roles, &arguments, call, &request->why);
+    return call_bind_with_shapes(&plan->problem, plan->expected_roles, &plan->shapes, &arguments,
+                                 call, &request->why);
 }
 
 static gemmd_status bind_all(struct request *request, struct call *calls, size_t *count)

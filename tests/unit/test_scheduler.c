@@ -8,6 +8,7 @@
 #include "tests/support/test.h"
 
 #define SLOTS 4
+#define PLAYERS 10
 #define LONG_SLOT 0
 
 struct player {
@@ -17,14 +18,30 @@ struct player {
     bool has_launched;
 };
 
-static struct player players[SLOTS + 1];
+static struct player players[PLAYERS];
 static struct player *first_in_round;
+static bool can_stack;
 
 static void start(struct player *player, unsigned slot, double ns)
 {
+    engine.slots[slot].weights = 0;
     slot_add(slot,
              &(struct slot_entry){ENTRY_REQUEST, .request = player->request, .estimate_ns = ns},
              engine.now_ns);
+}
+
+/* All that have the first one's weights go with it. */
+static void start_stack(struct queue *const *queues, unsigned count, unsigned slot)
+{
+    for (unsigned i = 0; i < count; i++) {
+        struct queue_schedule *schedule = &queues[i]->schedule;
+
+        if (!schedule->head || schedule->stackable_weights != queues[0]->schedule.stackable_weights)
+            continue;
+        start(CONTAINER_OF(queues[i], struct player, queue), slot, 1e3);
+        list_remove(&schedule->runnable_node);
+        schedule->head = NULL;
+    }
 }
 
 void __wrap_launch_heads(struct queue *const *queues, unsigned count, unsigned slot);
@@ -33,12 +50,9 @@ void __wrap_launch_heads(struct queue *const *queues, unsigned count, unsigned s
 {
     struct player *player = CONTAINER_OF(queues[0], struct player, queue);
 
-    (void)count;
     assert_true(engine.is_shared);
-    if (head_has_calls(queues[0])) {
-        start(player, slot, 10e3);
-        list_remove(&player->queue.schedule.runnable_node);
-    }
+    if (head_has_calls(queues[0]))
+        start_stack(queues, can_stack ? count : 1, slot);
     player->has_launched = true;
     if (!first_in_round)
         first_in_round = player;
@@ -63,7 +77,7 @@ static int set_up_players(void **state)
     worker = (struct worker){&device, .counters = &counters};
     engine.now_ns = monotonic_ns();
     engine_state_init();
-    engine.is_shared = true;
+    engine.is_shared = can_stack = true;
     for (size_t i = 0; i < COUNT_OF(players); i++) {
         struct player *player = &players[i];
         struct request *request = test_malloc(sizeof *request);
@@ -123,32 +137,138 @@ TEST(a_short_request_does_not_pass_a_long_one_that_waits)
     assert_true(players[1].has_launched);
 }
 
-/* Its client waits for a product whose published weights lie at this address. */
-static void enqueue_on_weights(struct player *player, uint64_t address)
-{
-    static struct prepared all[COUNT_OF(players)];
-    struct prepared *prepared = &all[player - players];
+#define WEIGHTS (1 << 30)
+#define OTHER_WEIGHTS (1 << 29)
+#define SHORT_NS 10e3
+#define LONG_NS 60e3
 
-    prepared->call = &prepared->own_call;
-    prepared->own_call = (struct call){.problem.op = GEMMD_OP_MATMUL};
-    prepared->call->operands[GEMMD_ROLE_A].tensor.address = address;
-    prepared->call->operands[GEMMD_ROLE_A].extent_bytes = 32 << 20;
-    call_note_constant(prepared->call, GEMMD_ROLE_A);
-    player->queue.schedule.prepared = prepared;
-    list_append(&engine.runnable, &player->queue.schedule.runnable_node);
+/* So many players each wait for a product whose published weights lie at this address. */
+static void call_on_weights(unsigned first, unsigned count, uint64_t address, double ns)
+{
+    static struct prepared all[PLAYERS];
+
+    for (unsigned i = first; i < first + count; i++) {
+        struct queue_schedule *schedule = &players[i].queue.schedule;
+        struct call *call = &all[i].own_call;
+
+        all[i] = (struct prepared){call, {.estimate_ns = ns}, .is_long = ns == LONG_NS};
+        call->problem.op = GEMMD_OP_MATMUL;
+        call->operands[GEMMD_ROLE_A].tensor.address = address;
+        call->operands[GEMMD_ROLE_A].extent_bytes = 32 << 20;
+        call_note_constant(call, GEMMD_ROLE_A);
+        if (!schedule->prepared)
+            list_append(&engine.active, &schedule->active_node);
+        schedule->prepared = &all[i];
+        schedule->head = players[i].request;
+        list_append(&engine.runnable, &schedule->runnable_node);
+    }
+}
+
+static void answer_all(void)
+{
+    const struct slot_entry *completed;
+
+    for (size_t i = slots_collect(&completed, engine.now_ns); i-- > 0;)
+        completed[i].request->queue->schedule.last_finished_ns = engine.now_ns;
+}
+
+/* Serves a round. Each digit is then the number of requests in a busy slot, the largest first. */
+static unsigned stacks_after_round(void)
+{
+    unsigned digits = 0;
+
+    scheduler_serve();
+    for (unsigned count = PLAYERS; count > 0; count--)
+        FOR_EACH_BUSY_SLOT(i)
+            digits = engine.slots[i].count == count ? 10 * digits + count : digits;
+    return digits;
+}
+
+TEST(products_on_the_same_weights_go_in_two_halves)
+{
+    call_on_weights(0, 7, WEIGHTS, SHORT_NS);
+    assert_int_equal(stacks_after_round(), 43);
+}
+
+TEST(but_two_go_together)
+{
+    call_on_weights(0, 2, WEIGHTS, SHORT_NS);
+    assert_int_equal(stacks_after_round(), 2);
+}
+
+TEST(they_are_not_divided_while_the_device_has_other_work)
+{
+    start(&players[8], 1, 1e3);
+    call_on_weights(0, 8, WEIGHTS, SHORT_NS);
+    assert_int_equal(stacks_after_round(), 81);
 }
 
 TEST(a_product_waits_while_two_launches_read_its_weights)
 {
-    const struct slot_entry *completed;
+    call_on_weights(0, 4, WEIGHTS, SHORT_NS);
+    assert_int_equal(stacks_after_round(), 22);
+    call_on_weights(4, 5, WEIGHTS, SHORT_NS);
+    call_on_weights(9, 1, OTHER_WEIGHTS, SHORT_NS);
+    assert_int_equal(stacks_after_round(), 221);
+    answer_all();
+    assert_int_equal(stacks_after_round(), 5);
+}
 
-    for (size_t i = 0; i < 4; i++)
-        enqueue_on_weights(&players[i], i < 3 ? 1 << 30 : 1 << 29);
-    assert_true(scheduler_serve());
-    assert_true(players[0].has_launched && players[1].has_launched && players[3].has_launched);
-    assert_false(players[2].has_launched);
-    slots_collect(&completed, engine.now_ns);
-    assert_true(scheduler_serve() && players[2].has_launched);
+TEST(behind_one_launch_it_waits_until_half_of_the_clients_do)
+{
+    call_on_weights(0, 8, WEIGHTS, SHORT_NS);
+    stacks_after_round();
+    answer_all();
+    call_on_weights(0, 4, WEIGHTS, SHORT_NS);
+    assert_int_equal(stacks_after_round(), 4);
+    call_on_weights(4, 3, WEIGHTS, SHORT_NS);
+    assert_int_equal(stacks_after_round(), 4);
+    call_on_weights(7, 1, WEIGHTS, SHORT_NS);
+    assert_int_equal(stacks_after_round(), 44);
+}
+
+TEST(a_few_long_products_go_together)
+{
+    call_on_weights(0, 3, WEIGHTS, LONG_NS);
+    assert_int_equal(stacks_after_round(), 3);
+    call_on_weights(3, 5, WEIGHTS, LONG_NS);
+    assert_int_equal(stacks_after_round(), 3);
+    answer_all();
+    assert_int_equal(stacks_after_round(), 0);
+    call_on_weights(0, 3, WEIGHTS, LONG_NS);
+    assert_int_equal(stacks_after_round(), 8);
+}
+
+TEST(long_products_that_cannot_be_stacked_stop_waiting_for_each_other)
+{
+    can_stack = false;
+    call_on_weights(0, 2, WEIGHTS, LONG_NS);
+    assert_int_equal(stacks_after_round(), 1);
+    answer_all();
+    engine.now_ns += 5 * NS_PER_US;
+    assert_int_equal(stacks_after_round(), 1);
+    call_on_weights(0, 1, WEIGHTS, LONG_NS);
+    assert_int_equal(stacks_after_round(), 2);
+}
+
+TEST(the_halves_of_many_long_products_share_a_slot_and_still_count_as_two_launches)
+{
+    call_on_weights(0, 9, WEIGHTS, LONG_NS);
+    assert_int_equal(stacks_after_round(), 9);
+    assert_int_equal(engine.slots[LONG_SLOT].weight_launches, 2);
+    call_on_weights(9, 1, WEIGHTS, LONG_NS);
+    assert_int_equal(stacks_after_round(), 9);
+}
+
+TEST(nobody_waits_long_for_a_client_that_does_not_return)
+{
+    call_on_weights(0, 4, WEIGHTS, SHORT_NS);
+    stacks_after_round();
+    answer_all();
+    call_on_weights(0, 1, WEIGHTS, SHORT_NS);
+    assert_int_equal(stacks_after_round(), 0);
+    engine.now_ns += 5 * NS_PER_US;
+    assert_int_equal(stacks_after_round(), 1);
 }
 
 TEST(only_what_is_outside_its_graphs_makes_another_slot_a_wait)
@@ -286,7 +406,15 @@ int main(void)
     const struct CMUnitTest tests[] = {
         PLAYED(a_short_request_goes_beside_a_graph_and_a_long_one_waits_for_it),
         PLAYED(a_short_request_does_not_pass_a_long_one_that_waits),
+        PLAYED(products_on_the_same_weights_go_in_two_halves),
+        PLAYED(but_two_go_together),
+        PLAYED(they_are_not_divided_while_the_device_has_other_work),
         PLAYED(a_product_waits_while_two_launches_read_its_weights),
+        PLAYED(behind_one_launch_it_waits_until_half_of_the_clients_do),
+        PLAYED(a_few_long_products_go_together),
+        PLAYED(long_products_that_cannot_be_stacked_stop_waiting_for_each_other),
+        PLAYED(the_halves_of_many_long_products_share_a_slot_and_still_count_as_two_launches),
+        PLAYED(nobody_waits_long_for_a_client_that_does_not_return),
         PLAYED(only_what_is_outside_its_graphs_makes_another_slot_a_wait),
         PLAYED(a_short_request_takes_the_long_slot_only_if_no_other_is_empty),
         PLAYED(a_queue_that_is_forgotten_twice_frees_its_home_once),

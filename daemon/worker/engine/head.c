@@ -11,9 +11,6 @@
 /* A request that is estimated to take longer than this is long. */
 #define LONG_REQUEST_NS 30e3
 
-/* Two products on smaller weights than these leave the device time for more. */
-#define LARGE_WEIGHT_BYTES (16 << 20)
-
 /* After a failure, what follows is cancelled until a request shows that the client knows. */
 static void cancel_if_stopped(struct request *request, uint64_t *stopped_by)
 {
@@ -138,18 +135,6 @@ bool head_may_merge(const struct queue *queue)
            prepared->call->problem.op == GEMMD_OP_MATMUL && head->submit.plan->follows_tuning &&
            head->submit.plan->pinned < 0 && !head->submit.is_transfer_bound &&
            !numerics_interval(queue->client);
-}
-
-uint64_t head_stackable_weights(const struct queue *queue)
-{
-    if (!head_may_merge(queue) || !client_waits_for_head(queue))
-        return 0;
-
-    const struct call *call = queue->schedule.prepared->call;
-    for (gemmd_role role = GEMMD_ROLE_A; role <= GEMMD_ROLE_B; role++)
-        if (call->operands[role].extent_bytes >= LARGE_WEIGHT_BYTES && call_is_constant(call, role))
-            return call->operands[role].tensor.address;
-    return 0;
 }
 
 void head_pop(struct queue *queue)

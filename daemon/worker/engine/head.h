@@ -45,10 +45,6 @@ static inline bool client_waits_for_head(const struct queue *queue)
  * only alone. */
 bool head_may_merge(const struct queue *queue);
 
-/* If it may merge, its client waits for it, and it has large published weights, their address.
- * Otherwise 0. */
-uint64_t head_stackable_weights(const struct queue *queue);
-
 /* Removes the head, which has gone into a stream slot or has been abandoned. */
 void head_pop(struct queue *queue);
 

@@ -4,9 +4,9 @@
 #include "daemon/worker/client/state.h"
 #include "daemon/worker/engine/head.h"
 #include "daemon/worker/engine/join.h"
-#include "daemon/worker/engine/launch.h"
 #include "daemon/worker/engine/placement.h"
 #include "daemon/worker/engine/resident.h"
+#include "daemon/worker/engine/stacking.h"
 #include "daemon/worker/engine/state.h"
 
 /* A shared device is given more only when it has less than this left to do. That covers a launch
@@ -18,9 +18,6 @@
 
 /* The device counts as shared for this long after two clients last took turns. */
 #define SHARED_FOR_NS (5 * NS_PER_S)
-
-/* One of these keeps the memory busy while another starts or ends. */
-#define MAX_LAUNCHES_ON_WEIGHTS 2
 
 /* The queues whose heads are selected together, in the order of their virtual times. */
 struct round {
@@ -41,30 +38,18 @@ static bool head_computes(const struct queue *queue)
                 : queue->schedule.graph != NULL);
 }
 
-/* If each request on the same weights went out as it came, they would finish one by one, and their
- * clients would never again be waiting together. */
-static bool waits_for_stack(const struct queue *queue)
+/* Of the first queue. The latency class does not wait for the backlog. Nothing behind a long
+ * request that waits may keep the device busy, or that one's turn might never come. */
+static bool may_launch(struct queue *const *queues, unsigned count)
 {
-    uint64_t weights = head_stackable_weights(queue);
-    unsigned launches = 0;
+    const struct queue *queue = queues[0];
 
-    if (!weights)
-        return false;
-    FOR_EACH_BUSY_SLOT(i)
-        launches += engine.slots[i].weights == weights;
-    return launches >= MAX_LAUNCHES_ON_WEIGHTS;
-}
-
-/* The latency class does not wait for the backlog. Nothing behind a long request that waits may
- * keep the device busy, or that one's turn might never come. */
-static bool may_launch(const struct queue *queue)
-{
     if (!placement_has_room(queue))
         return false;
     if (!engine.is_shared || !head_computes(queue) ||
         (queue->client->share.is_latency_class && !queue->schedule.in_flight))
         return true;
-    if (waits_for_stack(queue))
+    if (stacking_must_wait(queues, count))
         return false;
     if (!head_is_long(queue) && !engine.scheduler.long_head_is_waiting)
         return placement_short_backlog_ns(queue, engine.now_ns) < MAX_BACKLOG_NS;
@@ -169,16 +154,6 @@ static bool post_jobs(const struct round *round, struct round *rest)
     return has_posted;
 }
 
-/* A launch behind other work may be long in starting, so nobody waits for it. */
-static void launch_from(struct queue *const *queues, unsigned count)
-{
-    unsigned slot = placement_pick(queues[0]);
-    uint64_t weights = engine.slots[slot].count ? 0 : head_stackable_weights(queues[0]);
-
-    launch_heads(queues, count, slot);
-    engine.slots[slot].weights = engine.slots[slot].count ? weights : 0;
-}
-
 /* Any head may be merged into an earlier one's launch, so all are prepared first. Groups are never
  * merged, and would displace each other's calls, so each is prepared in its turn. */
 static bool launch_round(const struct round *round, struct client *furthest_behind)
@@ -188,6 +163,7 @@ static bool launch_round(const struct round *round, struct client *furthest_behi
     for (unsigned i = 0; i < round->count; i++)
         if (!head_is_group(round->queues[i]))
             head_prepare(round->queues[i]);
+    stacking_begin_round(round->queues, round->count);
     for (unsigned i = 0; i < round->count; i++) {
         struct queue *queue = round->queues[i];
 
@@ -195,7 +171,7 @@ static bool launch_round(const struct round *round, struct client *furthest_behi
             continue;
         if (head_is_group(queue))
             head_prepare(queue);
-        if (!may_launch(queue))
+        if (!may_launch(&round->queues[i], round->count - i))
             continue;
         if (!has_launched)
             share_advance_clocks(&furthest_behind->share);
@@ -203,7 +179,7 @@ static bool launch_round(const struct round *round, struct client *furthest_behi
         if (queue->schedule.joining.is_member)
             join_launch(queue);
         else
-            launch_from(&round->queues[i], round->count - i);
+            stacking_launch(&round->queues[i], round->count - i, placement_pick(queue));
     }
     return has_launched;
 }

@@ -43,6 +43,12 @@ struct engine {
         bool long_head_is_waiting; /* in this round, for the device's backlog to drain */
     } scheduler;
 
+    /* As of the last round that had a product on large published weights. */
+    struct {
+        unsigned queues;            /* the busy ones that have lately had such a product */
+        uint64_t returning_weights; /* of one that has just been answered, or 0 */
+    } stacking;
+
     /* The stream slots. */
     unsigned busy_slots;                    /* a bit for each that has work */
     unsigned home_counts[MAX_STREAM_SLOTS]; /* how many queues have each as their home slot */

@@ -226,6 +226,7 @@ size_t slots_collect(const struct slot_entry **completed, int64_t now_ns)
         apportion_time(now_ns);
         count += take_completed(&engine.slots[i], fence, engine.completed + count);
         engine.slots[i].last_progress_ns = now_ns;
+        engine.slots[i].weight_launches -= engine.slots[i].weight_launches > 1;
         heartbeat_advance_slot(i, engine.slots[i].count > 0);
         if (!engine.slots[i].count)
             make_idle(i);

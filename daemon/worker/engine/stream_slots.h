@@ -42,7 +42,8 @@ struct stream_slot {
     double uncharged_busy_ns; /* device time that its next complete entries will be charged */
     double computing_ns;      /* the part of queued_ns that is not spent on transfers */
     int64_t last_progress_ns; /* when it last began or finished something */
-    uint64_t weights;         /* if it holds just one launch, its head_stackable_weights() */
+    uint64_t weights;         /* if all its launches have the same stackable_weights, those */
+    unsigned weight_launches; /* and how many launches that is */
     uint64_t last_fence;      /* the highest fence value that the device was told to signal */
     struct slot_entry entries[SLOT_CAPACITY]; /* a circular buffer */
 };

@@ -63,6 +63,11 @@ struct queue_schedule {
     bool has_wide_job;   /* it has one job instead, which several teams share */
     uint32_t last_resident_launch; /* the last launch of that kernel to get a job of it */
 
+    /* For products on large published weights (engine/stacking.h). */
+    uint64_t stackable_weights; /* their address, if its head in this round is one; or else 0 */
+    int64_t stacks_until_ns;    /* until then it counts as having had one lately */
+    bool failed_to_stack;       /* the last time that it had company, its launch left some out */
+
     int64_t last_finished_ns;      /* when its last request finished */
     bool returns_soon;             /* its last pause was short, so it is polled through the next */
     struct list notification_node; /* on engine.notifications, under the engine's lock */

@@ -88,6 +88,19 @@ uint64_t partition_lay_out(struct partition *partition)
     return end;
 }
 
+uint64_t partition_roles_following(const struct partition *partition, bool stationary,
+                                   bool streamed)
+{
+    uint64_t roles = 0;
+
+    FOR_EACH_ROLE_IN(role, partition->roles) {
+        if (partition->regions[role].follows_stationary == stationary &&
+            partition->regions[role].follows_streamed == streamed)
+            roles |= ROLE_BIT(role);
+    }
+    return roles;
+}
+
 bool partition_uses_buffer(const struct partition *partition, gemmd_role role,
                            const struct partition_piece *piece)
 {
@@ -136,12 +149,8 @@ static double staying_bytes_per_step(const struct partition *partition, bool sta
 {
     uint64_t bytes = 0;
 
-    FOR_EACH_ROLE_IN(role, partition->roles) {
-        const struct region *region = &partition->regions[role];
-
-        if (region->follows_stationary == stationary && region->follows_streamed != stationary)
-            bytes += region->stay_bytes;
-    }
+    FOR_EACH_ROLE_IN(role, partition_roles_following(partition, stationary, !stationary))
+        bytes += partition->regions[role].stay_bytes;
     return (double)bytes /
            (double)max_u64(stationary ? partition->block : prologue_length(partition), 1);
 }

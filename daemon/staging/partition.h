@@ -75,6 +75,10 @@ bool partition_uses_buffer(const struct partition *partition, gemmd_role role,
 uint64_t partition_lay_out(struct partition *partition);
 uint64_t partition_length(const struct partition *partition, enum axis axis);
 
+/* The operands that follow the stationary axis or the streamed one, as given. */
+uint64_t partition_roles_following(const struct partition *partition, bool stationary,
+                                   bool streamed);
+
 /* At the start of the first block. Along the other axes, it holds one matrix. */
 struct window partition_window(const struct partition *partition, uint64_t stationary_count,
                                uint64_t streamed_count);

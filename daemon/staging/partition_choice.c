@@ -70,19 +70,6 @@ static bool halve(const struct partition *partition, enum axis axis, uint64_t *l
     return *length < before;
 }
 
-/* The operands that follow the stationary axis or the streamed one, as given. */
-static uint64_t roles_following(const struct partition *partition, bool stationary, bool streamed)
-{
-    uint64_t roles = 0;
-
-    FOR_EACH_ROLE_IN(role, partition->roles) {
-        if (partition->regions[role].follows_stationary == stationary &&
-            partition->regions[role].follows_streamed == streamed)
-            roles |= ROLE_BIT(role);
-    }
-    return roles;
-}
-
 /* Halves whichever takes the most memory, of the prologue, the piece buffers and the block. */
 static bool shrink(struct partition *partition)
 {
@@ -136,7 +123,7 @@ static bool divide(struct partition *partition, uint64_t panels, const struct ta
     partition->streamed_panel = part_length(partition, partition->streamed, length, panels);
     partition_lay_out(partition);
 
-    uint64_t stationary_roles = roles_following(partition, true, false);
+    uint64_t stationary_roles = partition_roles_following(partition, true, false);
     uint64_t stationary_panels = (uint64_t)fmin(
         (double)panels, worthwhile_pieces(partition->call, stationary_roles, target));
     if (stationary_panels > 1 && partition->streamed != AXIS_BATCH) {
@@ -212,14 +199,14 @@ static double estimate_ns(const struct partition *partition, const struct catalo
     if (catalogue_estimate(catalogue, choice.index, &part, &choice))
         work = panels * choice.estimate_ns;
 
-    double up =
-        ns_per_byte *
-        (matrix_bytes(partition, partition->roles & ~outputs) +
-         (tally.blocks - 1) * matrix_bytes(partition, roles_following(partition, false, true)));
+    double up = ns_per_byte *
+                (matrix_bytes(partition, partition->roles & ~outputs) +
+                 (tally.blocks - 1) *
+                     matrix_bytes(partition, partition_roles_following(partition, false, true)));
     double down = ns_per_byte * matrix_bytes(partition, outputs),
            longest = fmax(work, fmax(up, down));
     double stationary =
-        ns_per_byte * matrix_bytes(partition, roles_following(partition, true, false));
+        ns_per_byte * matrix_bytes(partition, partition_roles_following(partition, true, false));
     return longest + (up + work + down - longest) / panels +
            fmin(stationary, fmax(work, down)) / (partition->prologue_panels ? 4 : 1) +
            tally.pieces * PIECE_NS;

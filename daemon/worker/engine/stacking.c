@@ -129,7 +129,7 @@ static bool device_has_other_work(uint64_t weights)
 
 /* How many of the queues, from the first, may have their heads in its launch. Two halves read the
  * weights twice, which is free only while the device has no other work. */
-static unsigned limit_of(struct queue *const *queues, unsigned count, uint64_t weights)
+static unsigned max_candidates(struct queue *const *queues, unsigned count, uint64_t weights)
 {
     uint64_t room = max_u64(ceil_div(engine.stacking.queues, 2), MIN_HALF);
     unsigned limit = 0;
@@ -144,11 +144,11 @@ static unsigned limit_of(struct queue *const *queues, unsigned count, uint64_t w
 static void launch_stack(struct queue *const *queues, unsigned count, unsigned slot)
 {
     uint64_t weights = queues[0]->schedule.stackable_weights;
-    unsigned limit = limit_of(queues, count, weights);
-    bool has_company = count_waiting(queues, limit, weights) > 1;
+    unsigned limit = max_candidates(queues, count, weights);
+    bool offers_several = count_waiting(queues, limit, weights) > 1;
 
     launch_heads(queues, limit, slot);
-    if (has_company)
+    if (offers_several)
         queues[0]->schedule.failed_to_stack = count_waiting(queues, limit, weights) > 0;
 }
 

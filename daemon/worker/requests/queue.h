@@ -66,7 +66,7 @@ struct queue_schedule {
     /* For products on large published weights (engine/stacking.h). */
     uint64_t stackable_weights; /* their address, if its head in this round is one; or else 0 */
     int64_t stacks_until_ns;    /* until then it counts as having had one lately */
-    bool failed_to_stack;       /* the last time that it had company, its launch left some out */
+    bool failed_to_stack;       /* the last stack that it led left out some that were waiting */
 
     int64_t last_finished_ns;      /* when its last request finished */
     bool returns_soon;             /* its last pause was short, so it is polled through the next */
